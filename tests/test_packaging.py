@@ -43,7 +43,7 @@ def test_an_install_outside_the_checkout_serves_the_page_and_its_assets(source, 
     offline = ["--no-deps", "--no-index", "--no-build-isolation", "--no-compile"]
     python("-m", "pip", "install", *offline, "--target", site, source(tmp_path / "dist"))
     env = {**os.environ, "PYTHONPATH": str(site)}
-    where = "from reviewtool.resources import resource as r; print(r('static'), r('SKILL.md'))"
+    where = "from reviewtool.base.resources import resource as r; print(r('static'), r('SKILL.md'))"
     assert python("-c", where, env=env, cwd=tmp_path).split() == [
         str(site / "reviewtool" / name) for name in ("static", "SKILL.md")
     ]

@@ -4,9 +4,9 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from reviewtool.agents.withholding import SECRET, holds_private_key, reason_to_withhold
-from reviewtool.annotations.leads import Lead, find_leads
-from reviewtool.credentials import PRIVATE_KEY
-from reviewtool.diff.model import UNKNOWN_LINE, Change, FileDiff
+from reviewtool.base.credentials import PRIVATE_KEY
+from reviewtool.diff.change import UNKNOWN_LINE, Change, FileDiff
+from reviewtool.leads import Lead, find_leads
 from reviewtool.review.listing import numbered_diff
 from reviewtool.review.review import Review
 

@@ -3,10 +3,10 @@
 import math
 
 from reviewtool.agents.backends.base import ModelFailure
-from reviewtool.config import Limits
+from reviewtool.base.config import Limits
+from reviewtool.base.text import counted
 from reviewtool.store.model_calls import CallLog, ModelCall
 from reviewtool.store.store import Store
-from reviewtool.text import counted
 
 _FREE = ("missing-program", "unreachable", "capped")  # no model was reached
 

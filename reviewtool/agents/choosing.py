@@ -7,8 +7,8 @@ from reviewtool.agents.backends.base import Backend
 from reviewtool.agents.backends.endpoint import Endpoint
 from reviewtool.agents.backends.presets import PRESETS
 from reviewtool.agents.backends.program import Program
-from reviewtool.config import AgentSettings, Config, Limits, config_path
-from reviewtool.errors import BadInput
+from reviewtool.base.config import AgentSettings, Config, Limits, config_path
+from reviewtool.base.errors import BadInput
 
 _ENDPOINTS = {"ollama": "http://127.0.0.1:11434/v1"}
 # Characters of the change. An endpoint is often a local model with a small context.

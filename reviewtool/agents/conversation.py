@@ -18,12 +18,12 @@ from reviewtool.agents.backends.base import (
 )
 from reviewtool.agents.choosing import Agent
 from reviewtool.agents.prompting import section
-from reviewtool.annotations.payload import read_payload
-from reviewtool.credentials import masked
-from reviewtool.errors import BadInput
+from reviewtool.base.credentials import masked
+from reviewtool.base.errors import BadInput
+from reviewtool.base.text import counted
+from reviewtool.records.payload import read_payload
 from reviewtool.review.describing import Json
 from reviewtool.store.model_calls import ModelCall, Outcome
-from reviewtool.text import counted
 
 T = TypeVar("T")
 

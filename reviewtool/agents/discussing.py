@@ -10,11 +10,11 @@ from reviewtool.agents.prompting import build_prompt, transcript
 from reviewtool.agents.schemas import thread_schema
 from reviewtool.agents.vetting import Draft, Vetter
 from reviewtool.agents.withholding import cited_position
-from reviewtool.annotations.answer import without_reference
-from reviewtool.annotations.payload import validate
-from reviewtool.annotations.question import Question, choices_of, rubric_of
-from reviewtool.annotations.thread import Reply
-from reviewtool.errors import BadInput
+from reviewtool.base.errors import BadInput
+from reviewtool.records.answer import without_reference
+from reviewtool.records.payload import validate
+from reviewtool.records.question import Question, choices_of, rubric_of
+from reviewtool.records.thread import Reply
 from reviewtool.review import handling
 from reviewtool.review.answering import shown_order
 from reviewtool.review.describing import Json

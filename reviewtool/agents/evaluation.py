@@ -8,16 +8,16 @@ from typing import Annotated, get_args
 
 from pydantic import Field
 
-from reviewtool import limits
 from reviewtool.agents.backends.base import ModelFailure, total
 from reviewtool.agents.choosing import Agent
 from reviewtool.agents.conversation import Conversation
 from reviewtool.agents.grading import ask_for_grade
-from reviewtool.anchors.fields import AnySpelling, Model
-from reviewtool.annotations.answer import GradeVerdict
-from reviewtool.annotations.fields import Code, Id, Prose
-from reviewtool.annotations.payload import read_payload, validate_each
-from reviewtool.errors import BadInput
+from reviewtool.base import limits
+from reviewtool.base.errors import BadInput
+from reviewtool.base.fields import AnySpelling, Model
+from reviewtool.records.answer import GradeVerdict
+from reviewtool.records.fields import Code, Id, Prose
+from reviewtool.records.payload import read_payload, validate_each
 from reviewtool.review.describing import Json
 from reviewtool.store.model_calls import ModelCall
 

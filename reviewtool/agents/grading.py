@@ -7,10 +7,10 @@ from reviewtool.agents.conversation import Conversation
 from reviewtool.agents.prompting import build_prompt
 from reviewtool.agents.schemas import grade_schema
 from reviewtool.agents.withholding import cited_position
-from reviewtool.annotations.answer import Grade
-from reviewtool.annotations.payload import validate
-from reviewtool.annotations.question import WrittenQuestion
-from reviewtool.errors import BadInput
+from reviewtool.base.errors import BadInput
+from reviewtool.records.answer import Grade
+from reviewtool.records.payload import validate
+from reviewtool.records.question import WrittenQuestion
 from reviewtool.review import handling
 from reviewtool.review.describing import Json
 from reviewtool.review.review import Review

@@ -5,8 +5,8 @@ from typing import Annotated, Any
 
 from pydantic import Field, WithJsonSchema
 
-from reviewtool.annotations.payload import read_payload
-from reviewtool.annotations.schemas import PAYLOADS
+from reviewtool.records.payload import read_payload
+from reviewtool.records.schemas import PAYLOADS
 
 
 def objects_of(payload: Any) -> list[Any]:

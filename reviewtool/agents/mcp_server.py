@@ -12,7 +12,7 @@ from mcp.types import ToolAnnotations
 from pydantic import ValidationError
 
 from reviewtool.agents.mcp_tools import Tools
-from reviewtool.errors import ReviewError
+from reviewtool.base.errors import ReviewError
 
 _READING = ("watch", "show", "diff", "status", "schema")
 _WRITING = (

@@ -21,9 +21,9 @@ from reviewtool.agents.mcp_arguments import (
     Suggestions,
     objects_of,
 )
-from reviewtool.annotations.payload import only_item
-from reviewtool.annotations.schemas import payload_schema
-from reviewtool.errors import BadInput, ReviewError
+from reviewtool.base.errors import BadInput, ReviewError
+from reviewtool.records.payload import only_item
+from reviewtool.records.schemas import payload_schema
 from reviewtool.review import handling, listing, snapshot, watching
 from reviewtool.review.applying import mark_edits
 from reviewtool.review.attending import attending, submitting

@@ -6,7 +6,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from reviewtool.agents.backends.base import Prompt
-from reviewtool.annotations.thread import Message
+from reviewtool.records.thread import Message
 from reviewtool.review.describing import Json
 
 _INSTRUCTIONS = Path(__file__).parent / "instructions"

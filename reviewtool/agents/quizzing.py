@@ -7,7 +7,7 @@ from reviewtool.agents.prompting import build_prompt, transcript
 from reviewtool.agents.schemas import quiz_schema
 from reviewtool.agents.vetting import Draft, Vetter
 from reviewtool.agents.withholding import cited_position, has_secret_name
-from reviewtool.errors import ReviewError
+from reviewtool.base.errors import ReviewError
 from reviewtool.review.describing import Json
 from reviewtool.review.quizzes import submit_quiz
 from reviewtool.review.review import Review

@@ -8,8 +8,8 @@ from functools import partial
 from typing import Literal
 
 from reviewtool.agents.backends.base import Interrupted
-from reviewtool.config import config_path, load_config
-from reviewtool.errors import BadInput, ReviewError
+from reviewtool.base.config import config_path, load_config
+from reviewtool.base.errors import BadInput, ReviewError
 from reviewtool.review.queue import Entry, queue
 from reviewtool.review.review import Review
 from reviewtool.review.state import Need, QuestionItem, State

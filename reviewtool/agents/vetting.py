@@ -5,14 +5,14 @@ from typing import Any
 
 from reviewtool.agents.briefing import Briefing
 from reviewtool.anchors.paths import path_spellings
-from reviewtool.annotations.payload import validate
-from reviewtool.annotations.question import Question, Quiz
-from reviewtool.errors import BadInput
+from reviewtool.base.errors import BadInput
+from reviewtool.base.text import counted
+from reviewtool.records.payload import validate
+from reviewtool.records.question import Question, Quiz
 from reviewtool.review.describing import Json
 from reviewtool.review.quizzes import submit_quiz
 from reviewtool.review.review import Review
 from reviewtool.review.state import QuestionItem
-from reviewtool.text import counted
 
 # For the reviewer. Unlike the details that the model gets, none says anything about a key.
 _MALFORMED = "malformed"

@@ -5,9 +5,9 @@ from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
 
 from reviewtool.anchors.anchor import Position
-from reviewtool.credentials import PRIVATE_KEY
-from reviewtool.diff.model import FileDiff, Text
-from reviewtool.errors import ReviewError
+from reviewtool.base.credentials import PRIVATE_KEY
+from reviewtool.base.errors import ReviewError
+from reviewtool.diff.change import FileDiff, Text
 from reviewtool.review.locating import Locator
 from reviewtool.review.review import Review
 from reviewtool.review.state import QuestionItem

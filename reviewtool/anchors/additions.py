@@ -4,8 +4,8 @@ from array import array
 from collections.abc import Iterable, Sequence
 
 from reviewtool.anchors.passages import has_words
-from reviewtool.cache import Cache
-from reviewtool.diff.model import Change, FileDiff
+from reviewtool.base.cache import Cache
+from reviewtool.diff.change import Change, FileDiff
 
 _added: Cache[tuple[str, str], Sequence[int]] = Cache(1_000_000, lambda found: 30 + len(found))
 _adders: Cache[tuple[tuple[str, str], ...], dict[int, str | None]] = Cache(1)

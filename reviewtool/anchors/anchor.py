@@ -5,9 +5,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
-from reviewtool import limits
-from reviewtool.anchors.fields import AnySpelling, Integer, Model
-from reviewtool.diff.model import Side
+from reviewtool.base import limits
+from reviewtool.base.fields import AnySpelling, Integer, Model
+from reviewtool.diff.change import Side
 
 Kind = Literal["line", "text", "file", "area", "region"]
 Grounding = Literal["ok", "ungrounded", "absent"]

@@ -6,9 +6,9 @@ from itertools import islice
 from reviewtool.anchors.anchor import Anchor
 from reviewtool.anchors.passages import occurrences
 from reviewtool.anchors.quotes import Span, find_quote
+from reviewtool.base.text import counted
+from reviewtool.diff.change import UNKNOWN_LINE, FileDiff, Text
 from reviewtool.diff.compare import without_whitespace
-from reviewtool.diff.model import UNKNOWN_LINE, FileDiff, Text
-from reviewtool.text import counted
 
 _PLACES_WEIGHED = 100
 

@@ -8,8 +8,8 @@ from typing import Literal
 
 from reviewtool.anchors.passages import shared_passage
 from reviewtool.anchors.relocation import line_map, relocate
-from reviewtool.diff.matching import common_ends
-from reviewtool.diff.model import Text
+from reviewtool.diff.align import common_ends
+from reviewtool.diff.change import Text
 
 # Stands before the first line and after the last, so that every place has two neighbours
 # and an index is a line number.

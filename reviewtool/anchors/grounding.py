@@ -9,7 +9,7 @@ from reviewtool.anchors.citations import FalseClaim, cited_span, whole_lines_spa
 from reviewtool.anchors.paths import find_path, path_spellings
 from reviewtool.anchors.quotes import Span
 from reviewtool.anchors.sides import base_path, citable_text, image_digest
-from reviewtool.diff.model import Change, FileDiff, Side, Text
+from reviewtool.diff.change import Change, FileDiff, Side, Text
 
 FindSpan = Callable[[FileDiff, Text], tuple[Span, bool]]
 

@@ -8,7 +8,7 @@ from reviewtool.anchors.additions import line_hashes, sole_adders
 from reviewtool.anchors.passages import has_words, occurrences, shared_passage
 from reviewtool.anchors.relocation import CONTEXT, line_map, sole_best
 from reviewtool.anchors.sides import citable_text
-from reviewtool.diff.model import Change, FileDiff, Text
+from reviewtool.diff.change import Change, FileDiff, Text
 
 # Less than this stands in two files by chance. The letters are git's bar for a moved block.
 _LEAST_LINES = 2

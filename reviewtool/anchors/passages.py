@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from reviewtool.cache import Cache
-from reviewtool.diff.model import UNKNOWN_LINE, Text
+from reviewtool.base.cache import Cache
+from reviewtool.diff.change import UNKNOWN_LINE, Text
 
 _WORD = re.compile(r"\w")
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
+from reviewtool.diff.change import UNKNOWN_LINE, Side
 from reviewtool.diff.compare import without_whitespace
-from reviewtool.diff.model import UNKNOWN_LINE, Side
 
 
 class Span(NamedTuple):

@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeVar
 
 from reviewtool.anchors.passages import has_words, headings, occurrences, shared_passage
-from reviewtool.cache import Cache
+from reviewtool.base.cache import Cache
+from reviewtool.diff.change import Text
 from reviewtool.diff.linemap import LineMap, edit_distances
-from reviewtool.diff.model import Text
 
 T = TypeVar("T")
 

@@ -4,7 +4,7 @@ from reviewtool.anchors.additions import added_hashes, line_hashes
 from reviewtool.anchors.anchor import Stamp
 from reviewtool.anchors.relocation import sole_best
 from reviewtool.anchors.sides import base_path, image_digest
-from reviewtool.diff.model import Change, FileDiff, Text
+from reviewtool.diff.change import Change, FileDiff, Text
 
 _LEAST_RENAME_LIKENESS = 0.5
 

@@ -2,7 +2,7 @@
 
 from hashlib import sha256
 
-from reviewtool.diff.model import UNKNOWN_LINE, Change, FileDiff, Side, Text
+from reviewtool.diff.change import UNKNOWN_LINE, Change, FileDiff, Side, Text
 
 
 def citable_text(change: Change, file: FileDiff, side: Side) -> Text | None:

@@ -6,10 +6,10 @@ from typing import Any
 
 import click
 
-from reviewtool import limits
+from reviewtool.base import limits
+from reviewtool.base.errors import BadInput, ReviewError
+from reviewtool.base.text import counted, printable
 from reviewtool.cli.shared import print_json, read_input, review_options
-from reviewtool.errors import BadInput, ReviewError
-from reviewtool.text import counted, printable
 
 _FITNESS = {
     "fit": "Fit for use (80% or more).",
@@ -46,7 +46,7 @@ def eval(
     """
     from reviewtool.agents.choosing import choose_agent
     from reviewtool.agents.evaluation import SAMPLE, measure, read_answers, run_trial
-    from reviewtool.config import config_path, load_config
+    from reviewtool.base.config import config_path, load_config
 
     if sample == bool(file):
         raise BadInput("Give either a FILE of labelled answers or --sample.")

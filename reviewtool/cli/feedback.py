@@ -9,9 +9,9 @@ from urllib.parse import urlsplit
 
 import click
 
+from reviewtool.base.errors import BadInput, ReviewError
+from reviewtool.base.text import counted, printable
 from reviewtool.cli.shared import review_options
-from reviewtool.errors import BadInput, ReviewError
-from reviewtool.text import counted, printable
 
 if TYPE_CHECKING:
     from reviewtool.feedback import Report
@@ -75,7 +75,7 @@ def _show(report: "Report", review_id: str | None) -> None:
 
 
 def _chosen_path(start: Path, output: str | None, report: "Report") -> Path | None:
-    from reviewtool.store.layout import STORE_NAME
+    from reviewtool.store.folders import STORE_NAME
 
     if not output:
         return None

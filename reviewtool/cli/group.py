@@ -7,8 +7,8 @@ from importlib import import_module
 
 import click
 
-from reviewtool.errors import ReviewError
-from reviewtool.text import printable
+from reviewtool.base.errors import ReviewError
+from reviewtool.base.text import printable
 
 # Each command is the attribute of its own name in its module, with _ for -.
 REVIEWER_COMMANDS = {

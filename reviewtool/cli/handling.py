@@ -4,10 +4,10 @@ from pathlib import Path
 
 import click
 
-from reviewtool import limits
+from reviewtool.base import limits
+from reviewtool.base.errors import BadInput
+from reviewtool.base.text import decode_text
 from reviewtool.cli.shared import file_option, print_json, read_input, read_objects, review_options
-from reviewtool.errors import BadInput
-from reviewtool.text import decode_text
 
 _ids = click.argument("ids", metavar="ID...", nargs=-1, required=True)
 
@@ -120,7 +120,7 @@ def grade(id: str, file: str, start: Path, review_id: str | None) -> None:
     Example:
       echo '{"met": [true, false], "feedback": "See line 9."}' | reviewtool grade z1:q4 --file -
     """
-    from reviewtool.annotations.payload import only_item
+    from reviewtool.records.payload import only_item
     from reviewtool.review import handling
     from reviewtool.review.attending import attending
 

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
+from reviewtool.base.errors import ReviewError
 from reviewtool.cli.shared import review_options
-from reviewtool.errors import ReviewError
 
 
 @click.command()

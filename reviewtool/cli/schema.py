@@ -5,8 +5,8 @@ from pathlib import Path
 
 import click
 
+from reviewtool.base.errors import ReviewError
 from reviewtool.cli.shared import print_json, review_options
-from reviewtool.errors import ReviewError
 
 _NAMES = ("quiz", "comment", "suggestion", "suggest", "grade")
 
@@ -23,7 +23,7 @@ def schema(name: str, start: Path, review_id: str | None) -> None:
     Example:
       reviewtool schema quiz
     """
-    from reviewtool.annotations.schemas import payload_schema
+    from reviewtool.records.schemas import payload_schema
     from reviewtool.review.opening import find_review
 
     review = None

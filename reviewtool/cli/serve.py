@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from reviewtool import limits
+from reviewtool.base import limits
+from reviewtool.base.errors import BadInput
 from reviewtool.cli.launch.background import is_detached, run_detached
 from reviewtool.cli.launch.options import (
     CommandWithPaths,
@@ -16,7 +17,6 @@ from reviewtool.cli.launch.options import (
 )
 from reviewtool.cli.launch.stopping import stop_server, until_stopped
 from reviewtool.cli.shared import read_input, review_options
-from reviewtool.errors import BadInput
 
 if TYPE_CHECKING:
     from reviewtool.review.opening import Opened
@@ -99,7 +99,7 @@ def stop(start: Path, review_id: str | None) -> None:
     """
     from reviewtool.cli.launch.directions import say
     from reviewtool.review.opening import find_review
-    from reviewtool.store.layout import review_folders
+    from reviewtool.store.folders import review_folders
     from reviewtool.store.presence import is_served
     from reviewtool.store.store import Store
 
@@ -117,7 +117,7 @@ def _serve(given: dict[str, Any], *, with_quiz: bool) -> None:
         from reviewtool.agents.runner import runner_for
         from reviewtool.cli.launch.starting import serve_review
         from reviewtool.cli.launch.taking import ask_for_quiz
-        from reviewtool.diff.model import Change
+        from reviewtool.diff.change import Change
         from reviewtool.review.opening import reopen_hint
         from reviewtool.review.review import Review
         from reviewtool.store.presence import ServerInfo
@@ -146,7 +146,7 @@ def _server_options(given: dict[str, Any]) -> ServerOptions:
 
 def _open(given: dict[str, Any]) -> "Opened":
     from reviewtool.review.opening import open_review
-    from reviewtool.sources.target import TargetOptions
+    from reviewtool.sources.targets.target import TargetOptions
 
     start, patch = given["start"], given["patch"]
     target = TargetOptions(

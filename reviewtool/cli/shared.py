@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 
 import click
 
-from reviewtool import limits
-from reviewtool.errors import BadInput
+from reviewtool.base import limits
+from reviewtool.base.errors import BadInput
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -57,7 +57,7 @@ def read_input(name: str, start: Path, limit: int) -> bytes:
 
 
 def read_objects(name: str, start: Path) -> list[Any]:
-    from reviewtool.annotations.payload import read_payload
+    from reviewtool.records.payload import read_payload
 
     return read_payload(read_input(name, start, limits.PAYLOAD_BYTES))
 

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import click
 
+from reviewtool.base.errors import ReviewError
+from reviewtool.base.resources import resource
+from reviewtool.base.text import printable
 from reviewtool.cli.shared import review_options
-from reviewtool.errors import ReviewError
-from reviewtool.resources import resource
-from reviewtool.text import printable
 
 _READERS = {
     ".claude": "Claude Code, Cursor and opencode",
@@ -45,7 +45,7 @@ def install_skill(project: bool, start: Path, review_id: str | None) -> None:
 
 
 def _install(file: Path, skill: bytes) -> str:
-    from reviewtool.store.files import explained, read_file, replace_file
+    from reviewtool.store.durable import explained, read_file, replace_file
 
     before = read_file(file)
     if before == skill:

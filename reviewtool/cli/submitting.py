@@ -25,7 +25,7 @@ def quiz(
     Example:
       reviewtool quiz --file - --strict < quiz.json
     """
-    from reviewtool.annotations.payload import only_item
+    from reviewtool.records.payload import only_item
     from reviewtool.review.attending import submitting
     from reviewtool.review.quizzes import StrictRefusal, submit_quiz
 

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
+from reviewtool.diff.align import Run, matching_runs
+from reviewtool.diff.change import Hunk, Line
 from reviewtool.diff.linemap import LineMap
-from reviewtool.diff.matching import Run, matching_runs
-from reviewtool.diff.model import Hunk, Line
 
 Gap = tuple[range, range]
 

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 
-from reviewtool.diff.matching import Run, bit_masks, gaps, matching_runs
+from reviewtool.diff.align import Run, bit_masks, gaps, matching_runs
 
 
 class LineMap:

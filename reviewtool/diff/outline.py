@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
-from reviewtool.diff.model import UNKNOWN_LINE, Hunk, Line, Side, Text
+from reviewtool.diff.change import UNKNOWN_LINE, Hunk, Line, Side, Text
 
 Range = tuple[Side, int, int]
 

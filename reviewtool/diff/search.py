@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from reviewtool.diff.model import FileDiff, Line
+from reviewtool.diff.change import FileDiff, Line
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, groupby
 from math import sqrt
 
-from reviewtool.diff.matching import gaps, matching_runs
-from reviewtool.diff.model import Line
+from reviewtool.diff.align import gaps, matching_runs
+from reviewtool.diff.change import Line
 
 Span = tuple[int, int]
 

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from reviewtool.config import config_path, load_config
-from reviewtool.errors import BadInput, ReviewError
+from reviewtool.base.config import config_path, load_config
+from reviewtool.base.errors import BadInput, ReviewError
+from reviewtool.base.http_client import client_options
+from reviewtool.base.user_folder import state_folder
 from reviewtool.feedback.report import InvalidArchive, Report, read_archive
-from reviewtool.http_client import client_options
-from reviewtool.store.files import make_folder, replace_file
-from reviewtool.user_folder import state_folder
+from reviewtool.store.durable import make_folder, replace_file
 
 _TIMEOUT_SECONDS = 30
 

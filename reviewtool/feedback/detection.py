@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from reviewtool.credentials import ISSUED_TOKEN, MASK, PRIVATE_KEY, SECRET_NAME, URL_PASSWORD
+from reviewtool.base.credentials import ISSUED_TOKEN, MASK, PRIVATE_KEY, SECRET_NAME, URL_PASSWORD
 
 _NAME = rf"(?:(?i:{SECRET_NAME}(?:[_-][\w-]{{0,30}})?)|_KEY|_PASS|_PWD|[Pp]wd)"
 _NAME_END = r"""\\?["']?\]?"""

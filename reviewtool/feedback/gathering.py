@@ -11,18 +11,18 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from reviewtool import limits
-from reviewtool.annotations.fields import now
-from reviewtool.config import load_config
-from reviewtool.credentials import environment_secrets
-from reviewtool.errors import BadInput
+from reviewtool.base import limits
+from reviewtool.base.config import load_config
+from reviewtool.base.credentials import environment_secrets
+from reviewtool.base.errors import BadInput
 from reviewtool.feedback import summary
 from reviewtool.feedback.build import build_facts
 from reviewtool.feedback.evidence import head_and_tail, parse_records, read_text
 from reviewtool.feedback.redaction import Redactor
 from reviewtool.feedback.report import Attachment, Build, Calls, Cover, Report, Summary
+from reviewtool.records.fields import now
 from reviewtool.review.review import Review
-from reviewtool.store.layout import META_NAME
+from reviewtool.store.folders import META_NAME
 from reviewtool.store.model_calls import CallLog, ModelCall
 
 _LOG_CHARS = 100_000

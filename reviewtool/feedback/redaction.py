@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from reviewtool.credentials import MASK, PRIVATE_KEY
+from reviewtool.base.credentials import MASK, PRIVATE_KEY
 from reviewtool.feedback.detection import is_secret_field, secrets_in, without_labelled
 
 _SPREAD_CHARS = 6

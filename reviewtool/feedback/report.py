@@ -10,8 +10,8 @@ from typing import Literal
 
 from pydantic import BaseModel, RootModel, ValidationError
 
-from reviewtool.anchors.fields import Model
-from reviewtool.errors import ReviewError
+from reviewtool.base.errors import ReviewError
+from reviewtool.base.fields import Model
 from reviewtool.store.model_calls import ModelCall
 
 _UNPACKED_BYTES = 100_000_000

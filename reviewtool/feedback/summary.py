@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from reviewtool.annotations.lint import lint
+from reviewtool.records.lint import lint
 from reviewtool.review.locating import Locator
 from reviewtool.review.queue import queue
 from reviewtool.review.review import Review

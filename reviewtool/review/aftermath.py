@@ -1,8 +1,8 @@
 """Where to look for what became of the code that an outdated card was about."""
 
 from reviewtool.anchors.anchor import Position
+from reviewtool.diff.change import Change
 from reviewtool.diff.linemap import LineMap
-from reviewtool.diff.model import Change
 from reviewtool.store.store import Store
 
 

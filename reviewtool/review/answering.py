@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from reviewtool.annotations.answer import Answer, Confidence
-from reviewtool.annotations.marks import ReviewerMark
-from reviewtool.annotations.payload import validate
-from reviewtool.annotations.question import choices_of
-from reviewtool.annotations.shuffle import option_order
-from reviewtool.errors import BadInput
+from reviewtool.base.errors import BadInput
+from reviewtool.records.answer import Answer, Confidence
+from reviewtool.records.marks import ReviewerMark
+from reviewtool.records.payload import validate
+from reviewtool.records.question import choices_of
+from reviewtool.records.shuffle import option_order
 from reviewtool.review.handling import checked_grade
 from reviewtool.review.review import Review
 from reviewtool.review.state import QuestionItem

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import Literal
 
 from reviewtool.anchors.edits import locate_edit
-from reviewtool.annotations.marks import AgentMark
-from reviewtool.annotations.suggestion import lines_of
-from reviewtool.diff.model import Text
-from reviewtool.errors import BadInput
+from reviewtool.base.errors import BadInput
+from reviewtool.diff.change import Text
+from reviewtool.records.marks import AgentMark
+from reviewtool.records.suggestion import lines_of
 from reviewtool.review.describing import Json
 from reviewtool.review.handling import handled
 from reviewtool.review.locating import Locator, ground_annotation

@@ -2,13 +2,13 @@
 
 from reviewtool.anchors.anchor import Anchor
 from reviewtool.anchors.grounding import Grounded, ground
-from reviewtool.annotations.comment import CommentRecord, Request
-from reviewtool.annotations.fields import fresh_ids
-from reviewtool.annotations.marks import ReviewerMark
-from reviewtool.annotations.payload import validate
-from reviewtool.annotations.thread import Reply
-from reviewtool.diff.model import Change
-from reviewtool.errors import BadInput
+from reviewtool.base.errors import BadInput
+from reviewtool.diff.change import Change
+from reviewtool.records.comment import CommentRecord, Request
+from reviewtool.records.fields import fresh_ids
+from reviewtool.records.marks import ReviewerMark
+from reviewtool.records.payload import validate
+from reviewtool.records.thread import Reply
 from reviewtool.review.review import Review, Writer
 from reviewtool.review.state import CommentItem, Item
 

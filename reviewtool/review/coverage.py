@@ -1,6 +1,6 @@
 """What the quiz leaves out."""
 
-from reviewtool.annotations.leads import Lead, find_leads
+from reviewtool.leads import Lead, find_leads
 from reviewtool.review.placement import Card, Placement
 from reviewtool.review.requesting import lead_title
 from reviewtool.review.state import CommentItem, QuestionItem

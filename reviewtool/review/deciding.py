@@ -1,9 +1,9 @@
 """The reviewer's verdicts on suggestions and on the review, and the marks made on the way."""
 
 from reviewtool.anchors.anchor import Position
-from reviewtool.annotations.marks import ReviewerMark, ReviewVerdict, SuggestionVerdict, Verdict
-from reviewtool.diff.model import Change
-from reviewtool.errors import BadInput
+from reviewtool.base.errors import BadInput
+from reviewtool.diff.change import Change
+from reviewtool.records.marks import ReviewerMark, ReviewVerdict, SuggestionVerdict, Verdict
 from reviewtool.review.locating import Locator
 from reviewtool.review.review import Review
 from reviewtool.review.state import State, SuggestionItem

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from reviewtool.anchors.anchor import Anchor, Position, Stamp
-from reviewtool.diff.model import FileDiff
+from reviewtool.diff.change import FileDiff
 from reviewtool.review.locating import Locator
 from reviewtool.review.queue import Entry
 from reviewtool.review.state import Attempt, CommentItem, Item, QuestionItem, State, SuggestionItem

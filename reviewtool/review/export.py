@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
-from reviewtool.annotations.question import DiagramQuestion, choices_of, rubric_of
-from reviewtool.annotations.suggestion import lines_of
+from reviewtool.records.question import DiagramQuestion, choices_of, rubric_of
+from reviewtool.records.suggestion import lines_of
 from reviewtool.review.markup import fenced, quoted, span
 from reviewtool.review.placement import Card, Placement
 from reviewtool.review.readable import readable, readable_thread

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 
 from reviewtool.anchors.anchor import Stamp
-from reviewtool.annotations.question import Question, Quiz
+from reviewtool.records.question import Question, Quiz
 from reviewtool.review.state import CommentItem, State
 
 

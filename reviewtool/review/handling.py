@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
-from reviewtool.annotations.answer import Grade
-from reviewtool.annotations.marks import AgentMark
-from reviewtool.annotations.payload import refusal, validate
-from reviewtool.annotations.question import WrittenQuestion
-from reviewtool.annotations.thread import Reply
-from reviewtool.errors import BadInput
+from reviewtool.base.errors import BadInput
+from reviewtool.records.answer import Grade
+from reviewtool.records.marks import AgentMark
+from reviewtool.records.payload import refusal, validate
+from reviewtool.records.question import WrittenQuestion
+from reviewtool.records.thread import Reply
 from reviewtool.review.describing import Json
 from reviewtool.review.queue import entries_of
 from reviewtool.review.readable import readable

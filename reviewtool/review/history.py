@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
-from reviewtool.annotations.answer import Answer
-from reviewtool.annotations.fields import Record
-from reviewtool.annotations.marks import AgentMark, ReviewerMark, Switch, Verdict
-from reviewtool.annotations.thread import Message
+from reviewtool.records.answer import Answer
+from reviewtool.records.fields import Record
+from reviewtool.records.marks import AgentMark, ReviewerMark, Switch, Verdict
+from reviewtool.records.thread import Message
 from reviewtool.review.state import Ask, Need
 from reviewtool.store.store import Store
 

@@ -4,14 +4,14 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from reviewtool import limits
-from reviewtool.annotations.leads import Lead, find_leads
-from reviewtool.diff.model import Change, FileDiff, Hunk, Line
-from reviewtool.errors import BadInput
+from reviewtool.base import limits
+from reviewtool.base.errors import BadInput
+from reviewtool.base.text import counted
+from reviewtool.diff.change import Change, FileDiff, Hunk, Line
+from reviewtool.leads import Lead, find_leads
 from reviewtool.review.describing import Json, describe_file
 from reviewtool.review.review import Review
 from reviewtool.review.wording import one_line
-from reviewtool.text import counted
 
 _SIGNS = {"context": " ", "added": "+", "removed": "-"}
 _UNSHOWN = {"binary": "binary", "too-large": "too large to show"}

@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
-from reviewtool.annotations.comment import CommentRecord
-from reviewtool.annotations.fields import Author
-from reviewtool.annotations.marks import ReviewVerdict
-from reviewtool.annotations.question import QuizRecord
-from reviewtool.annotations.suggestion import SuggestionRecord
+from reviewtool.records.comment import CommentRecord
+from reviewtool.records.fields import Author
+from reviewtool.records.marks import ReviewVerdict
+from reviewtool.records.question import QuizRecord
+from reviewtool.records.suggestion import SuggestionRecord
 from reviewtool.review.history import History
 from reviewtool.review.loading_quizzes import load_quiz
 from reviewtool.review.state import (

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from reviewtool.annotations.answer import Answer, GradeVerdict, Result
-from reviewtool.annotations.question import Question, QuizRecord, choices_of, rubric_of, with_ids
+from reviewtool.records.answer import Answer, GradeVerdict, Result
+from reviewtool.records.question import Question, QuizRecord, choices_of, rubric_of, with_ids
 from reviewtool.review.history import History
 from reviewtool.review.state import Ask, Attempt, QuestionItem, QuizItem
 

@@ -3,10 +3,10 @@
 from functools import lru_cache
 
 from reviewtool.anchors.anchor import Anchor, Position, Stamp
-from reviewtool.anchors.following import follow
 from reviewtool.anchors.grounding import Grounded, ground, ground_whole_lines
-from reviewtool.annotations.suggestion import Suggestion
-from reviewtool.diff.model import Change
+from reviewtool.anchors.tracker import follow
+from reviewtool.diff.change import Change
+from reviewtool.records.suggestion import Suggestion
 from reviewtool.review.state import Item
 from reviewtool.store.store import Store
 

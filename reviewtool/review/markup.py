@@ -2,8 +2,8 @@
 
 import re
 
+from reviewtool.base.text import printable
 from reviewtool.review.wording import one_line
-from reviewtool.text import printable
 
 # The start of a tag, an image, a link definition, or a link to anything but the web.
 _MORE_THAN_TEXT = re.compile(r"<[^\s=<]|!\[|\]:|\]\((?!https?://)")

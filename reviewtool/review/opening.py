@@ -9,14 +9,14 @@ from pathlib import Path
 from string import digits
 from typing import Literal
 
-from reviewtool.errors import BadInput, ReviewError
+from reviewtool.base.errors import BadInput, ReviewError
 from reviewtool.review.review import Review
-from reviewtool.sources.checkout import Checkout, current_checkout
 from reviewtool.sources.git import Git, GitError, repository_root
-from reviewtool.sources.matching import belongs_to, is_same_subject, name_for
-from reviewtool.sources.target import Target, TargetOptions
-from reviewtool.store.files import make_folder, replace_file
-from reviewtool.store.layout import (
+from reviewtool.sources.targets.checkout import Checkout, current_checkout
+from reviewtool.sources.targets.identity import belongs_to, is_same_subject, name_for
+from reviewtool.sources.targets.target import Target, TargetOptions
+from reviewtool.store.durable import make_folder, replace_file
+from reviewtool.store.folders import (
     META_NAME,
     STORE_NAME,
     free_review_folder,
@@ -51,7 +51,7 @@ def open_review(
     start: Path, options: TargetOptions, *, review_id: str | None = None, fresh: bool = False
 ) -> Opened:
     """For `serve`: resumes the target's review, or begins a new one."""
-    from reviewtool.sources.resolving import resolve_target
+    from reviewtool.sources.targets.resolver import resolve_target
 
     is_patch = options.patch is not None
     root = (_root_or_none(start) or start.resolve()) if is_patch else find_root(start)
@@ -89,7 +89,7 @@ def find_review(
     if create == "never":
         raise ReviewError("There is no review of this branch yet. Open one with `reviewtool`.")
 
-    from reviewtool.sources.resolving import resolve_target
+    from reviewtool.sources.targets.resolver import resolve_target
 
     _require_repository(root)
     target = resolve_target(root, root, TargetOptions())
@@ -220,7 +220,7 @@ def _belongs_here(git: Git, review: Review, now: Checkout) -> bool:
 
 
 def _can_resume(review: Review) -> bool:
-    from reviewtool.sources.outgrown import is_outgrown
+    from reviewtool.sources.targets.outgrown import is_outgrown
 
     if review.state().verdict:
         return False
@@ -242,7 +242,7 @@ def _brought_up_to_date(review: Review, target: Target) -> Review:
 
 def _keep_patch(folder: Path, patch: bytes | None) -> None:
     if patch is not None:
-        from reviewtool.sources.patch import PATCH_NAME
+        from reviewtool.sources.patch_source import PATCH_NAME
 
         make_folder(folder)
         replace_file(folder / PATCH_NAME, patch)

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from reviewtool.anchors.anchor import Position
-from reviewtool.diff.model import Change, FileDiff, Side
+from reviewtool.diff.change import Change, FileDiff, Side
 from reviewtool.review.locating import Locator
 from reviewtool.review.scores import Score, score
 from reviewtool.review.state import CommentItem, Item, QuestionItem, State, SuggestionItem

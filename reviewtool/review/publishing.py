@@ -1,7 +1,7 @@
 """The scorecard as a pull request comment. Only the page calls `publish`, on the reviewer's tap."""
 
-from reviewtool.annotations.marks import ReviewerMark
-from reviewtool.errors import BadInput, ReviewError
+from reviewtool.base.errors import BadInput, ReviewError
+from reviewtool.records.marks import ReviewerMark
 from reviewtool.review.markup import span
 from reviewtool.review.placement import Card, Placement
 from reviewtool.review.review import Review

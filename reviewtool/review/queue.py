@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 
-from reviewtool.annotations.marks import AgentMark
+from reviewtool.records.marks import AgentMark
 from reviewtool.review.review import Review
 from reviewtool.review.state import Item, Need, State
-from reviewtool.store.files import StoreError
+from reviewtool.store.durable import StoreError
 
 
 @dataclass(frozen=True)

@@ -5,18 +5,18 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from reviewtool import limits
 from reviewtool.anchors.anchor import Stamp
 from reviewtool.anchors.grounding import Grounded, ground
 from reviewtool.anchors.paths import path_spellings, resolve_path
-from reviewtool.annotations.fields import fresh_ids
-from reviewtool.annotations.lint import lint
-from reviewtool.annotations.marks import AgentMark
-from reviewtool.annotations.payload import refusal
-from reviewtool.annotations.problems import describe
-from reviewtool.annotations.question import Question, Quiz, QuizRecord, with_ids
-from reviewtool.diff.model import Change
-from reviewtool.errors import BadInput
+from reviewtool.base import limits
+from reviewtool.base.errors import BadInput
+from reviewtool.diff.change import Change
+from reviewtool.records.fields import fresh_ids
+from reviewtool.records.lint import lint
+from reviewtool.records.marks import AgentMark
+from reviewtool.records.payload import refusal
+from reviewtool.records.problems import describe
+from reviewtool.records.question import Question, Quiz, QuizRecord, with_ids
 from reviewtool.review.describing import Json, describe_grounding
 from reviewtool.review.fulfilling import request_problem, requests_for_quiz
 from reviewtool.review.ids import id_problem

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from reviewtool.annotations.answer import without_reference
-from reviewtool.annotations.thread import Message
+from reviewtool.records.answer import without_reference
+from reviewtool.records.thread import Message
 from reviewtool.review.state import Item
 
 

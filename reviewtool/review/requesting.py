@@ -7,10 +7,10 @@ from typing import Literal
 
 from reviewtool.anchors.anchor import Anchor
 from reviewtool.anchors.grounding import ground
-from reviewtool.annotations.comment import Request
-from reviewtool.annotations.leads import Lead
-from reviewtool.diff.model import Change
-from reviewtool.errors import BadInput
+from reviewtool.base.errors import BadInput
+from reviewtool.diff.change import Change
+from reviewtool.leads import Lead
+from reviewtool.records.comment import Request
 from reviewtool.review.commenting import write_comment
 from reviewtool.review.locating import Locator
 from reviewtool.review.placement import Placement

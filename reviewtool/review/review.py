@@ -6,8 +6,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-from reviewtool.annotations.fields import Record, now
-from reviewtool.diff.model import Change, Text
+from reviewtool.diff.change import Change, Text
+from reviewtool.records.fields import Record, now
 from reviewtool.review.loading import FoldedComments, load_state
 from reviewtool.review.state import State
 from reviewtool.store.log import Log
@@ -15,7 +15,7 @@ from reviewtool.store.store import Store
 
 if TYPE_CHECKING:
     from reviewtool.sources.source import Source
-    from reviewtool.sources.target import Target
+    from reviewtool.sources.targets.target import Target
 
 R = TypeVar("R", bound=Record)
 
@@ -33,7 +33,7 @@ class Review:
 
     @cached_property
     def target(self) -> "Target":
-        from reviewtool.sources.target import Target
+        from reviewtool.sources.targets.target import Target
 
         return Target.from_json(self.store.read_meta()["target"])
 

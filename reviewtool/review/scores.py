@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import get_args
 
-from reviewtool.annotations.question import Probe
+from reviewtool.records.question import Probe
 from reviewtool.review.locating import Locator
 from reviewtool.review.state import QuestionItem, QuizItem
 

@@ -6,14 +6,14 @@ from functools import cached_property
 from typing import ClassVar, Literal, TypeVar
 
 from reviewtool.anchors.anchor import Anchor, Stamp
-from reviewtool.annotations.answer import Answer, Grade, Result
-from reviewtool.annotations.comment import CommentRecord, Request
-from reviewtool.annotations.fields import Author
-from reviewtool.annotations.marks import ReviewerMark, ReviewVerdict
-from reviewtool.annotations.question import Question, QuizRecord
-from reviewtool.annotations.suggestion import SuggestionRecord
-from reviewtool.annotations.thread import Message
-from reviewtool.errors import BadInput
+from reviewtool.base.errors import BadInput
+from reviewtool.records.answer import Answer, Grade, Result
+from reviewtool.records.comment import CommentRecord, Request
+from reviewtool.records.fields import Author
+from reviewtool.records.marks import ReviewerMark, ReviewVerdict
+from reviewtool.records.question import Question, QuizRecord
+from reviewtool.records.suggestion import SuggestionRecord
+from reviewtool.records.thread import Message
 from reviewtool.store.log import BadLine
 
 Need = Literal["comment", "quiz", "suggest", "reply", "apply", "revert", "grade"]

@@ -6,10 +6,10 @@ from typing import Any, TypeVar
 
 from reviewtool.anchors.anchor import Stamp
 from reviewtool.anchors.grounding import Grounded
-from reviewtool.annotations.comment import Comment, CommentRecord
-from reviewtool.annotations.fields import fresh_ids
-from reviewtool.annotations.payload import refusal, validate_each
-from reviewtool.annotations.suggestion import Suggestion, SuggestionRecord
+from reviewtool.records.comment import Comment, CommentRecord
+from reviewtool.records.fields import fresh_ids
+from reviewtool.records.payload import refusal, validate_each
+from reviewtool.records.suggestion import Suggestion, SuggestionRecord
 from reviewtool.review.describing import Json, describe_grounding
 from reviewtool.review.fulfilling import request_for_suggestions, request_problem
 from reviewtool.review.ids import id_problem

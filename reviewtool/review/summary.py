@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from reviewtool.base.text import counted
 from reviewtool.review.placement import Card, Placement
 from reviewtool.review.queue import queue
 from reviewtool.review.state import CommentItem, QuestionItem, SuggestionItem
@@ -14,7 +15,6 @@ from reviewtool.review.wording import (
     place_of,
     score_line,
 )
-from reviewtool.text import counted
 
 Row = Sequence[str]
 

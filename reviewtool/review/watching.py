@@ -4,7 +4,7 @@ import threading
 import time
 from typing import Literal
 
-from reviewtool.errors import BadInput
+from reviewtool.base.errors import BadInput
 from reviewtool.review.describing import Json
 from reviewtool.review.holding import GRACE_SECONDS, HOLDING_SECONDS
 from reviewtool.review.locating import Locator

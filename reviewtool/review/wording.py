@@ -1,9 +1,9 @@
 """The words that `status`, the export and the scorecard share."""
 
 from reviewtool.anchors.anchor import Position
+from reviewtool.base.text import printable
 from reviewtool.review.scores import Score
 from reviewtool.review.state import QuestionItem
-from reviewtool.text import printable
 
 VERDICTS = {"approved": "Approved", "changes-requested": "Changes requested"}
 _RESULTS = {"partial": "partly right", "pending": "waiting for a grade"}

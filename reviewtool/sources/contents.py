@@ -2,16 +2,16 @@
 
 from collections.abc import Callable, Hashable, Sequence
 
-from reviewtool import limits
-from reviewtool.cache import Cache
-from reviewtool.diff.model import FileDiff, Side, Text
-from reviewtool.diff.parse_files import SUBMODULE_MODE
-from reviewtool.diff.parse_hunks import apply_hunks, is_binary, parse_text, shown_text
+from reviewtool.base import limits
+from reviewtool.base.cache import Cache
+from reviewtool.diff.change import FileDiff, Side, Text
+from reviewtool.diff.patch.file_diffs import SUBMODULE_MODE
+from reviewtool.diff.patch.hunks import apply_hunks, is_binary, parse_text, shown_text
 from reviewtool.sources.blobs import Blobs
-from reviewtool.sources.comparison import Comparison
+from reviewtool.sources.changed_files import Entry
 from reviewtool.sources.disk import Disk
 from reviewtool.sources.git import Git, literal
-from reviewtool.sources.listing import Entry
+from reviewtool.sources.targets.comparison import Comparison
 
 _CACHED_BYTES = 12_000_000
 _BYTES_PER_LINE = 60  # what Python spends on a string besides its characters

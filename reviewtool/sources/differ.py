@@ -6,17 +6,17 @@ import time
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
-from reviewtool import limits
+from reviewtool.base import limits
+from reviewtool.diff.change import FileDiff
 from reviewtool.diff.generated import looks_generated
-from reviewtool.diff.model import FileDiff
-from reviewtool.diff.parse_files import SUBMODULE_MODE, file_of, version_of
-from reviewtool.diff.parse_headers import Section, split_git_diff
-from reviewtool.diff.parse_series import fold
+from reviewtool.diff.patch.file_diffs import SUBMODULE_MODE, file_of, version_of
+from reviewtool.diff.patch.sections import Section, split_git_diff
+from reviewtool.diff.patch.series import fold
 from reviewtool.sources.blobs import Blobs
-from reviewtool.sources.comparison import Comparison
+from reviewtool.sources.changed_files import DIFF, Entry, Listing, shown, status_of
 from reviewtool.sources.disk import Disk
 from reviewtool.sources.git import Git, join_z, literal, split_z
-from reviewtool.sources.listing import DIFF, Entry, Listing, shown, status_of
+from reviewtool.sources.targets.comparison import Comparison
 from reviewtool.sources.unloaded import as_too_large, deferred_file, is_too_large, without_lines
 
 _PATCH = (

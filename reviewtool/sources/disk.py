@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from reviewtool import limits
-from reviewtool.diff.model import Text
-from reviewtool.diff.parse_hunks import is_binary, parse_text
+from reviewtool.base import limits
+from reviewtool.diff.change import Text
+from reviewtool.diff.patch.hunks import is_binary, parse_text
 
 STORE_NAME = ".reviewtool"
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 
-from reviewtool.errors import ReviewError
+from reviewtool.base.errors import ReviewError
 
 _SETTINGS = (
     "core.fsmonitor=false",

@@ -7,9 +7,9 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-from reviewtool.errors import BadInput, ReviewError
+from reviewtool.base.errors import BadInput, ReviewError
 from reviewtool.sources.git import Git, GitError
-from reviewtool.sources.target import Target
+from reviewtool.sources.targets.target import Target
 
 COMMENT_CHARS = 65_536
 _SECONDS = 60
@@ -93,7 +93,7 @@ def fetch_commits(git: Git, pull_request: PullRequest) -> tuple[str, str, str]:
 
 
 def _is_checked_out(root: Path, target: Target, branch: str) -> bool:
-    from reviewtool.sources.checkout import current_checkout, lineage_of
+    from reviewtool.sources.targets.checkout import current_checkout, lineage_of
 
     git = Git(root)
     now = current_checkout(git)

@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Protocol
 
-from reviewtool.diff.model import Change
-from reviewtool.sources.target import Target
+from reviewtool.diff.change import Change
+from reviewtool.sources.targets.target import Target
 
 
 class Source(Protocol):
@@ -31,9 +31,9 @@ class Source(Protocol):
 def open_source(root: Path, target: Target, folder: Path) -> Source:
     """`folder` is the review's own."""
     if target.kind == "patch":
-        from reviewtool.sources.patch import PatchSource
+        from reviewtool.sources.patch_source import PatchSource
 
         return PatchSource(root, target, folder)
-    from reviewtool.sources.repository import RepositorySource
+    from reviewtool.sources.git_source import RepositorySource
 
     return RepositorySource(root, target, folder)

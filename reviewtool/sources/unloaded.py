@@ -5,11 +5,11 @@ import stat
 from dataclasses import replace
 from functools import partial
 
-from reviewtool import limits
+from reviewtool.base import limits
+from reviewtool.diff.change import FileDiff, Hunk
 from reviewtool.diff.generated import looks_generated
-from reviewtool.diff.model import FileDiff, Hunk
-from reviewtool.diff.parse_files import is_bitmap, version_of
-from reviewtool.diff.parse_hunks import body_of_addition, is_binary, parse_hunks
+from reviewtool.diff.patch.file_diffs import is_bitmap, version_of
+from reviewtool.diff.patch.hunks import body_of_addition, is_binary, parse_hunks
 from reviewtool.sources.disk import Disk
 
 

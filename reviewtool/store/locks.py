@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from reviewtool.store.files import StoreError, explained
+from reviewtool.store.durable import StoreError, explained
 
 _POLL = 0.005
 

@@ -9,9 +9,9 @@ from typing import Any, Generic, TypeVar
 
 from pydantic import ValidationError
 
-from reviewtool.annotations.fields import FORMAT_VERSION, Author, Record
-from reviewtool.annotations.problems import describe
-from reviewtool.store.files import StoreError, append_lines, fingerprint, read_file, replace_file
+from reviewtool.records.fields import FORMAT_VERSION, Author, Record
+from reviewtool.records.problems import describe
+from reviewtool.store.durable import StoreError, append_lines, fingerprint, read_file, replace_file
 
 R = TypeVar("R", bound=Record)
 

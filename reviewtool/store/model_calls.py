@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from reviewtool.annotations.fields import Record, now
+from reviewtool.records.fields import Record, now
 from reviewtool.store.log import Log
 from reviewtool.store.store import Store
 

@@ -11,7 +11,7 @@ from operator import index
 from pathlib import Path
 from typing import Any, Literal
 
-from reviewtool.store.files import StoreError, fingerprint, read_file, replace_file
+from reviewtool.store.durable import StoreError, fingerprint, read_file, replace_file
 from reviewtool.store.locks import holding, is_held
 from reviewtool.store.store import Store
 

@@ -7,15 +7,15 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from reviewtool.annotations.answer import Answer
-from reviewtool.annotations.comment import CommentRecord
-from reviewtool.annotations.fields import FORMAT_VERSION, now
-from reviewtool.annotations.marks import AgentMark, ReviewerMark, Verdict
-from reviewtool.annotations.question import QuizRecord
-from reviewtool.annotations.suggestion import SuggestionRecord
-from reviewtool.annotations.thread import Reply
-from reviewtool.diff.model import Text
-from reviewtool.store.files import (
+from reviewtool.diff.change import Text
+from reviewtool.records.answer import Answer
+from reviewtool.records.comment import CommentRecord
+from reviewtool.records.fields import FORMAT_VERSION, now
+from reviewtool.records.marks import AgentMark, ReviewerMark, Verdict
+from reviewtool.records.question import QuizRecord
+from reviewtool.records.suggestion import SuggestionRecord
+from reviewtool.records.thread import Reply
+from reviewtool.store.durable import (
     StoreError,
     fingerprint,
     make_folder,
@@ -23,7 +23,7 @@ from reviewtool.store.files import (
     remove_leftovers,
     replace_file,
 )
-from reviewtool.store.layout import META_NAME, locked, make_store_folder, require_plain_folder
+from reviewtool.store.folders import META_NAME, locked, make_store_folder, require_plain_folder
 from reviewtool.store.log import Log, refuse_if_newer
 
 _DIGEST = re.compile(r"[0-9a-f]{64}")

@@ -11,7 +11,7 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Mount
 
-from reviewtool.errors import BadInput, ReviewError
+from reviewtool.base.errors import BadInput, ReviewError
 from reviewtool.web.assets import Assets
 from reviewtool.web.live import Live
 from reviewtool.web.routes import feedback, page, quiz_actions, review_actions, sheets, stream

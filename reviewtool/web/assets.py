@@ -8,7 +8,7 @@ from starlette.responses import Response
 from starlette.staticfiles import StaticFiles
 from starlette.types import Scope
 
-from reviewtool.resources import resource
+from reviewtool.base.resources import resource
 
 _FOLDER = resource("static")
 

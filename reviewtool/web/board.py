@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from reviewtool.annotations.marks import ReviewerMark
-from reviewtool.diff.model import Change, FileDiff
+from reviewtool.diff.change import Change, FileDiff
+from reviewtool.records.marks import ReviewerMark
 from reviewtool.review.deciding import viewed_marks
 from reviewtool.review.locating import Locator
 from reviewtool.review.placement import Placement

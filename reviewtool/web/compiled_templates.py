@@ -6,7 +6,7 @@ from hashlib import sha256
 import jinja2
 from jinja2.bccache import Bucket, FileSystemBytecodeCache
 
-from reviewtool.user_folder import cache_folder
+from reviewtool.base.user_folder import cache_folder
 
 
 class CompiledTemplates(FileSystemBytecodeCache):

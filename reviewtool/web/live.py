@@ -8,8 +8,8 @@ from functools import reduce
 from operator import or_
 from typing import TYPE_CHECKING
 
-from reviewtool.diff.model import Change
-from reviewtool.errors import ReviewError
+from reviewtool.base.errors import ReviewError
+from reviewtool.diff.change import Change
 from reviewtool.review.locating import Locator
 from reviewtool.review.placement import place, place_again
 from reviewtool.review.review import Review

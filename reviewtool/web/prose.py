@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
-from reviewtool.text import printable
+from reviewtool.base.text import printable
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt

@@ -7,9 +7,9 @@ from urllib.parse import urlencode
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from reviewtool import limits
-from reviewtool.resources import resource
-from reviewtool.text import counted, printable
+from reviewtool.base import limits
+from reviewtool.base.resources import resource
+from reviewtool.base.text import counted, printable
 from reviewtool.web import assets
 from reviewtool.web.compiled_templates import CompiledTemplates
 from reviewtool.web.dom_ids import card_id, file_id

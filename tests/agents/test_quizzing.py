@@ -2,7 +2,7 @@ import pytest
 
 from reviewtool.agents.briefing import brief
 from reviewtool.agents.schemas import quiz_schema
-from reviewtool.annotations.question import QUESTION_TYPES
+from reviewtool.records.question import QUESTION_TYPES
 from reviewtool.review import requesting
 from tests.support import payments
 from tests.support.driven import asked, draft

@@ -5,7 +5,7 @@ import time
 import pytest
 
 from reviewtool.agents.runner import Job, runner_for
-from reviewtool.errors import BadInput
+from reviewtool.base.errors import BadInput
 from reviewtool.review import commenting
 from reviewtool.review.queue import queue
 from tests.support import payments

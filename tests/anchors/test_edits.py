@@ -3,7 +3,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from reviewtool.anchors.edits import Edit, locate_edit
-from reviewtool.diff.model import Text
+from reviewtool.diff.change import Text
 
 
 def located(origin, proposed, today):

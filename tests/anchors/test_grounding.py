@@ -6,7 +6,7 @@ import pytest
 from reviewtool.anchors.anchor import Anchor
 from reviewtool.anchors.grounding import ground, ground_whole_lines
 from reviewtool.anchors.paths import path_spellings, resolve_path
-from reviewtool.diff.model import UNKNOWN_LINE
+from reviewtool.diff.change import UNKNOWN_LINE
 from tests.support.changes import ROOT, make_change
 
 TAIL = "".join(f"step_{n}()\n" for n in range(6, 21))

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from reviewtool import limits
+from reviewtool.base import limits
 from reviewtool.review import deciding
 from reviewtool.store.presence import agent_presence, serving
 from tests.support.goldens import assert_golden
@@ -207,4 +207,4 @@ def test_quiz_and_reply_import_nothing_heavy_but_pydantic(repo, args, monkeypatc
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert done.returncode == 0 and "pydantic" in imported
     heavy = {"starlette", "uvicorn", "jinja2", "pygments", "markdown_it", "httpx", "mcp"}
-    assert not imported & {*heavy, "reviewtool.annotations.leads"}
+    assert not imported & {*heavy, "reviewtool.leads"}

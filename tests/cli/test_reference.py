@@ -7,7 +7,7 @@ from pathlib import Path
 
 from click.testing import CliRunner
 
-from reviewtool import limits
+from reviewtool.base import limits
 from reviewtool.cli.group import AGENT_COMMANDS, REVIEWER_COMMANDS, reviewtool
 from reviewtool.review import handling
 from reviewtool.review.quizzes import submit_quiz

@@ -2,13 +2,13 @@ import json
 
 import pytest
 
+from reviewtool.base.errors import ReviewError
 from reviewtool.cli.launch.taking import ask_for_quiz
-from reviewtool.errors import ReviewError
 from reviewtool.review import answering, handling
 from reviewtool.review.opening import find_review
 from reviewtool.review.quizzes import submit_quiz
 from reviewtool.sources import github
-from reviewtool.sources.target import Target
+from reviewtool.sources.targets.target import Target
 from tests.support.models import StandIns
 from tests.support.server import Server
 

@@ -6,9 +6,9 @@ import sys
 from pathlib import Path
 from typing import get_args
 
-from reviewtool.annotations.question import QUESTION_TYPES, Probe
+from reviewtool.base.resources import resource
 from reviewtool.cli.group import AGENT_COMMANDS
-from reviewtool.resources import resource
+from reviewtool.records.question import QUESTION_TYPES, Probe
 from reviewtool.review.state import Need
 from tests.support.payments import PAYMENT, write_change
 from tests.support.scene import Scene

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from reviewtool.diff.change import Hunk, Line
 from reviewtool.diff.compare import compare, ignoring_whitespace
 from reviewtool.diff.linemap import LineMap, edit_distances
-from reviewtool.diff.model import Hunk, Line
 
 texts = st.lists(st.sampled_from(["", "}", " }", "a", " a", "b", "c", "d", "e"]), max_size=30)
 

@@ -1,8 +1,8 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from reviewtool.diff.change import UNKNOWN_LINE, Line, Text
 from reviewtool.diff.compare import compare, ignoring_whitespace
-from reviewtool.diff.model import UNKNOWN_LINE, Line, Text
 from reviewtool.diff.outline import PART_ROWS, Gap, outline
 
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reviewtool.diff.model import Line
+from reviewtool.diff.change import Line
 from reviewtool.diff.words import changed_words
 
 KINDS = {"-": "removed", "+": "added", " ": "context"}

@@ -5,7 +5,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from reviewtool.errors import BadInput, ReviewError
+from reviewtool.base.errors import BadInput, ReviewError
 from reviewtool.feedback import collector_url, deliver, gather
 from reviewtool.feedback.delivery import outbox, retry_kept
 from reviewtool.feedback.report import (

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from reviewtool.errors import BadInput
+from reviewtool.base.errors import BadInput
 from reviewtool.review import answering, deciding, handling, snapshot
 from tests.support.payments import REFERENCE, choice, written
 

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from reviewtool.errors import BadInput, ReviewError
+from reviewtool.base.errors import BadInput, ReviewError
 from reviewtool.review import answering, deciding, handling, markup, snapshot
 from reviewtool.review.export import export_markdown
 from reviewtool.review.publishing import publish, scorecard_comment

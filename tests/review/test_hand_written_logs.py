@@ -1,6 +1,6 @@
 import pytest
 
-from reviewtool.errors import ReviewError
+from reviewtool.base.errors import ReviewError
 from reviewtool.review.applying import mark_edits
 from reviewtool.review.summary import summary
 from tests.support.payments import choice, quiz, suggestion

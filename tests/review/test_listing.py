@@ -1,5 +1,5 @@
-from reviewtool import limits
-from reviewtool.diff.model import FileDiff, Hunk, Line
+from reviewtool.base import limits
+from reviewtool.diff.change import FileDiff, Hunk, Line
 from reviewtool.review.listing import numbered_diff
 from tests.support.changes import make_change
 

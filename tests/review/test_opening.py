@@ -6,13 +6,13 @@ from contextlib import contextmanager
 
 import pytest
 
-from reviewtool.annotations.marks import Verdict
-from reviewtool.errors import BadInput, ReviewError
+from reviewtool.base.errors import BadInput, ReviewError
+from reviewtool.records.marks import Verdict
 from reviewtool.review.opening import find_review, find_root, open_review, reopen_hint
-from reviewtool.sources.target import TargetOptions
-from reviewtool.store.layout import review_folders
+from reviewtool.sources.targets.target import TargetOptions
+from reviewtool.store.folders import review_folders
 from reviewtool.store.presence import ServerInfo, record_server, serving
-from tests.sources.reading import opened, paths, push, with_colleague
+from tests.sources.changes import opened, paths, push, with_colleague
 
 
 @pytest.fixture

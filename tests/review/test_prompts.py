@@ -1,7 +1,7 @@
 import pytest
 
-from reviewtool import limits
-from reviewtool.errors import BadInput
+from reviewtool.base import limits
+from reviewtool.base.errors import BadInput
 from reviewtool.review import requesting
 from reviewtool.review.prompts import load_library
 

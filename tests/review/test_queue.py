@@ -1,6 +1,6 @@
 import pytest
 
-from reviewtool.errors import BadInput
+from reviewtool.base.errors import BadInput
 from reviewtool.review import commenting, deciding, handling, snapshot
 from reviewtool.review.submitting import submit_comments, submit_suggestions
 from tests.support.payments import comment, suggestion, written

@@ -1,7 +1,7 @@
 import pytest
 
-from reviewtool import limits
-from reviewtool.errors import BadInput
+from reviewtool.base import limits
+from reviewtool.base.errors import BadInput
 from reviewtool.review import handling
 from reviewtool.review.quizzes import StrictRefusal, submit_quiz
 from reviewtool.review.submitting import submit_comments, submit_suggestions

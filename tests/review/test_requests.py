@@ -1,7 +1,7 @@
 import pytest
 
-from reviewtool.annotations.leads import find_leads
-from reviewtool.errors import BadInput
+from reviewtool.base.errors import BadInput
+from reviewtool.leads import find_leads
 from reviewtool.review import commenting, handling, requesting
 from reviewtool.review.quizzes import submit_quiz
 from reviewtool.review.submitting import submit_suggestions

@@ -1,6 +1,6 @@
 import pytest
 
-from reviewtool.errors import BadInput
+from reviewtool.base.errors import BadInput
 from reviewtool.review import commenting, deciding, handling
 from reviewtool.review.applying import mark_edits
 from reviewtool.review.submitting import submit_suggestions

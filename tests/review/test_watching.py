@@ -3,7 +3,7 @@ import time
 
 import pytest
 
-from reviewtool.errors import BadInput
+from reviewtool.base.errors import BadInput
 from reviewtool.review import deciding, handling, loading, watching
 from reviewtool.review.holding import at_work
 from reviewtool.store.presence import agent_presence, serving

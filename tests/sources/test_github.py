@@ -4,9 +4,9 @@ import shutil
 
 import pytest
 
-from reviewtool.errors import BadInput, ReviewError
+from reviewtool.base.errors import BadInput, ReviewError
 from reviewtool.sources.github import post_comment, pull_request_of
-from tests.sources.reading import opened, paths, with_colleague
+from tests.sources.changes import opened, paths, with_colleague
 
 URL = "https://github.example/acme/shop/pull/7"
 STAND_IN = """#!/bin/sh

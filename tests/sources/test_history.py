@@ -1,9 +1,9 @@
 import pytest
 
-from reviewtool.errors import BadInput, ReviewError
+from reviewtool.base.errors import BadInput, ReviewError
 from reviewtool.review.opening import open_review
-from reviewtool.sources.target import Target, TargetOptions
-from tests.sources.reading import TEN, change_of, edits, opened, paths, push, with_colleague
+from reviewtool.sources.targets.target import Target, TargetOptions
+from tests.sources.changes import TEN, change_of, edits, opened, paths, push, with_colleague
 from tests.support.repo import Repo
 
 

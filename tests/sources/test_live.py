@@ -6,10 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from reviewtool.diff.model import Text
+from reviewtool.diff.change import Text
 from reviewtool.sources import contents, differ
 from reviewtool.sources.git import Git
-from tests.sources.reading import TEN, edits, opened, paths
+from tests.sources.changes import TEN, edits, opened, paths
 
 NAMES = [f"src/{number}.py" for number in range(6)]
 

@@ -15,11 +15,11 @@ from urllib.parse import urlsplit
 import httpx
 
 from reviewtool.cli import main
-from reviewtool.store import files
+from reviewtool.store import durable
 
 _WARMED = (
     *("cli.serve", "cli.launch.starting", "cli.submitting", "cli.handling", "review.attending"),
-    *("review.quizzes", "review.submitting", "sources.repository", "sources.resolving"),
+    *("review.quizzes", "review.submitting", "sources.git_source", "sources.targets.resolver"),
     *("web.app", "web.serving.guard", "web.serving.server", "agents.runner"),
 )
 
@@ -108,7 +108,7 @@ def die_in_write(step, moment):
 
         def call(*args):
             callers = (sys._getframe(depth).f_code.co_filename for depth in (1, 2))
-            if files.__file__ in callers:
+            if durable.__file__ in callers:
                 remaining[0] -= 1
                 if remaining[0] == 0:
                     if moment == "after":

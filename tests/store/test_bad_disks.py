@@ -6,7 +6,7 @@ from functools import partial
 import pytest
 
 from reviewtool.review import commenting, handling
-from reviewtool.store.files import StoreError
+from reviewtool.store.durable import StoreError
 from tests.store.forked import Forked, ForkedServer, fill_disk, obey_permissions
 from tests.store.writes import (
     AGENT_KINDS,

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from reviewtool.review import commenting, handling
-from reviewtool.store.files import StoreError
+from reviewtool.store.durable import StoreError
 from tests.store.forked import Forked
 from tests.store.writes import agent_write, files_in, marks_in, page_write, reread, start_review
 from tests.support.server import Server

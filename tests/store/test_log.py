@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reviewtool.annotations.thread import Reply
-from reviewtool.store import files
+from reviewtool.records.thread import Reply
+from reviewtool.store import durable
 from reviewtool.store.log import Log
 
 SIDES = ("agent", "reviewer")
@@ -113,9 +113,9 @@ def test_a_write_is_on_the_disk_before_it_is_acknowledged(tmp_path, monkeypatch,
 
 
 def test_a_rewrite_removes_a_dead_writers_temporary_file_but_not_a_live_ones(tmp_path):
-    dead, _ = files._claim_temporary(tmp_path)
-    live, in_use = files._claim_temporary(tmp_path)
+    dead, _ = durable._claim_temporary(tmp_path)
+    live, in_use = durable._claim_temporary(tmp_path)
     os.close(dead)
-    files.replace_file(tmp_path / "file", b"new")
+    durable.replace_file(tmp_path / "file", b"new")
     os.close(live)
     assert set(tmp_path.iterdir()) == {tmp_path / "file", in_use}

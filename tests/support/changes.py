@@ -3,8 +3,8 @@
 from dataclasses import dataclass, replace
 from hashlib import sha256
 
+from reviewtool.diff.change import UNKNOWN_LINE, Change, FileDiff, Text
 from reviewtool.diff.compare import compare
-from reviewtool.diff.model import UNKNOWN_LINE, Change, FileDiff, Text
 
 ROOT = "/project"
 

@@ -14,12 +14,12 @@ from hashlib import sha256
 import pytest
 from starlette.testclient import TestClient
 
-from reviewtool.diff import parse_hunks
+from reviewtool.diff.patch import hunks
 from reviewtool.review import handling, loading, placement
 from reviewtool.review.opening import open_review
 from reviewtool.review.submitting import submit_comments
 from reviewtool.sources.git import Git
-from reviewtool.sources.target import TargetOptions
+from reviewtool.sources.targets.target import TargetOptions
 from reviewtool.web.app import ReviewApp
 from reviewtool.web.dom_ids import file_id
 from reviewtool.web.highlight.pool import Worker
@@ -119,7 +119,7 @@ def lines_lexed(requests):
 
 
 def test_the_first_page_of_a_large_change_is_small_and_reads_few_files(large, calls):
-    parsed, gits = calls(parse_hunks, "_parse"), calls(Git, "start")
+    parsed, gits = calls(hunks, "_parse"), calls(Git, "start")
     page = large.get("/")
     assert page.text.count("data-file=") == FILES
     assert 40 <= page.text.count('<div class="row') <= 300
@@ -169,7 +169,7 @@ def test_only_a_saved_file_is_highlighted_and_sent_again(large, repo):
 def test_placing_cards_parses_no_hunks(large, calls):
     large.annotate(questions=5, comments=100)
     review = open_review(large.review.root, TargetOptions()).review
-    parsed = calls(parse_hunks, "_parse")
+    parsed = calls(hunks, "_parse")
     change = review.change()
     for file in change.files[:100]:
         assert change.text(file, "new").lines[EDITED_LINE - 1] == "    return y - 1"
@@ -192,7 +192,7 @@ def test_reading_a_change_takes_as_many_git_processes_whatever_its_size(tmp_path
 def test_a_file_of_20_000_lines_costs_only_what_is_shown_of_it(repo, calls, is_new):
     repo.commit({} if is_new else {"long.py": code("long", 5_000)})
     repo.write("long.py", code("long", 5_000, edited=(1, 4_990)))
-    lexed, parsed = calls(Worker, "ask"), calls(parse_hunks, "_parse")
+    lexed, parsed = calls(Worker, "ask"), calls(hunks, "_parse")
     with opened(repo) as page:
         html = page.get("/").text
     assert f'data-new="{7 if is_new else 19_963}"' in html

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from reviewtool.diff.model import UNKNOWN_LINE, Text
+from reviewtool.diff.change import UNKNOWN_LINE, Text
 from reviewtool.web.highlight import Highlighter
 from reviewtool.web.highlight.sections import section_starts
 
@@ -157,7 +157,7 @@ def test_the_worker_imports_nothing_from_the_current_folder(own_highlighter, tmp
 
 PARENT = """
 import sys
-from reviewtool.diff.model import Text
+from reviewtool.diff.change import Text
 from reviewtool.web.highlight import Highlighter
 highlighter = Highlighter(batch_seconds=0.5)
 highlighter.snippet("tsx", "const a = 1")

@@ -11,7 +11,7 @@ from starlette.testclient import TestClient
 from reviewtool.review import handling
 from reviewtool.review.opening import open_review
 from reviewtool.review.submitting import submit_comments, submit_suggestions
-from reviewtool.sources.target import TargetOptions
+from reviewtool.sources.targets.target import TargetOptions
 from reviewtool.web import preferences
 from reviewtool.web.app import ReviewApp
 from reviewtool.web.dom_ids import file_id

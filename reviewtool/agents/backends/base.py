@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from reviewtool.credentials import environment_secrets, masked
-from reviewtool.errors import ReviewError
+from reviewtool.base.credentials import environment_secrets, masked
+from reviewtool.base.errors import ReviewError
+from reviewtool.base.text import printable
 from reviewtool.store.model_calls import Outcome, Stage
-from reviewtool.text import printable
 
 POLL_SECONDS = 0.05
 REPLY_BYTES = 4_000_000

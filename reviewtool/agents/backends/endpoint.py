@@ -22,7 +22,7 @@ from reviewtool.agents.backends.base import (
     excerpt,
     too_long,
 )
-from reviewtool.http_client import client_options
+from reviewtool.base.http_client import client_options
 
 
 @dataclass(frozen=True)

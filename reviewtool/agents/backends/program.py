@@ -22,8 +22,8 @@ from reviewtool.agents.backends.base import (
     too_long,
 )
 from reviewtool.agents.backends.watchdog import watched
-from reviewtool.text import encoding_of
-from reviewtool.user_folder import config_folder
+from reviewtool.base.text import encoding_of
+from reviewtool.base.user_folder import config_folder
 
 
 class Complaint(Exception):

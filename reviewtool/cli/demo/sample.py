@@ -8,12 +8,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from reviewtool.errors import ReviewError
+from reviewtool.base.errors import ReviewError
 from reviewtool.review.opening import open_review
 from reviewtool.review.quizzes import submit_quiz
 from reviewtool.review.review import Review
 from reviewtool.review.submitting import submit_suggestions
-from reviewtool.sources.target import TargetOptions
+from reviewtool.sources.targets.target import TargetOptions
 
 _HERE = Path(__file__).parent
 

@@ -7,7 +7,7 @@ import tempfile
 from functools import cache
 from typing import NoReturn
 
-from reviewtool.errors import ReviewError
+from reviewtool.base.errors import ReviewError
 
 _READY_PIPE = "REVIEWTOOL_READY_FD"
 

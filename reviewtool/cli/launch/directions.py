@@ -11,10 +11,10 @@ from contextlib import suppress
 
 import click
 
+from reviewtool.base.http_client import is_loopback
+from reviewtool.base.text import printable
 from reviewtool.cli.launch.options import ServerOptions
-from reviewtool.http_client import is_loopback
 from reviewtool.store.presence import ServerInfo
-from reviewtool.text import printable
 from reviewtool.web.serving.addresses import interfaces, tailnet_addresses
 from reviewtool.web.serving.hosts import Authority
 

@@ -12,6 +12,8 @@ from typing import TYPE_CHECKING
 
 import click
 
+from reviewtool.base.errors import ReviewError
+from reviewtool.base.text import printable
 from reviewtool.cli.launch import background
 from reviewtool.cli.launch.directions import (
     give_directions,
@@ -22,13 +24,11 @@ from reviewtool.cli.launch.directions import (
     say,
 )
 from reviewtool.cli.launch.options import LOOPBACK, ServerOptions
-from reviewtool.diff.model import Change
-from reviewtool.errors import ReviewError
+from reviewtool.diff.change import Change
 from reviewtool.review.review import Review
 from reviewtool.store import presence
-from reviewtool.store.layout import locked
+from reviewtool.store.folders import locked
 from reviewtool.store.presence import ServerInfo
-from reviewtool.text import printable
 from reviewtool.web.serving.addresses import interfaces, phone_address
 from reviewtool.web.serving.hosts import Hosts, as_address
 from reviewtool.web.serving.log import start_logging

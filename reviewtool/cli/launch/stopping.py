@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from types import FrameType
 from typing import TYPE_CHECKING
 
-from reviewtool.errors import ReviewError
+from reviewtool.base.errors import ReviewError
 
 if TYPE_CHECKING:
     from reviewtool.store.store import Store

@@ -2,8 +2,8 @@
 
 import re
 
-from reviewtool.diff.model import Change
-from reviewtool.errors import ReviewError
+from reviewtool.base.errors import ReviewError
+from reviewtool.diff.change import Change
 from reviewtool.review.review import Review
 
 # A line of its own, so that a description which only mentions the marker does not count.

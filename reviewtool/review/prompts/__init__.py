@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from reviewtool import limits
-from reviewtool.errors import BadInput
-from reviewtool.text import decode_text
-from reviewtool.user_folder import config_folder
+from reviewtool.base import limits
+from reviewtool.base.errors import BadInput
+from reviewtool.base.text import decode_text
+from reviewtool.base.user_folder import config_folder
 
 RequestNeed = Literal["quiz", "suggest"]
 DEFAULT = "default"

@@ -8,8 +8,8 @@ from pathlib import PurePosixPath
 from threading import Lock
 from typing import overload
 
-from reviewtool.cache import Cache
-from reviewtool.diff.model import UNKNOWN_LINE, Text
+from reviewtool.base.cache import Cache
+from reviewtool.diff.change import UNKNOWN_LINE, Text
 from reviewtool.web.highlight.languages import PLAIN, language_named, language_of
 from reviewtool.web.highlight.pool import Pool
 from reviewtool.web.highlight.sections import section_starts

@@ -10,8 +10,8 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
-from reviewtool.diff.model import FileDiff
-from reviewtool.errors import BadInput
+from reviewtool.base.errors import BadInput
+from reviewtool.diff.change import FileDiff
 from reviewtool.web import preferences
 from reviewtool.web.board import Board
 from reviewtool.web.dom_ids import file_id

@@ -6,9 +6,9 @@ from typing import Any
 
 from starlette.responses import Response
 
-from reviewtool.diff.model import Side
+from reviewtool.base.errors import BadInput
+from reviewtool.diff.change import Side
 from reviewtool.diff.outline import Range
-from reviewtool.errors import BadInput
 from reviewtool.review.aftermath import line_in_its_place
 from reviewtool.review.placement import Card
 from reviewtool.review.state import Item

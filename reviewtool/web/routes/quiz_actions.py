@@ -2,9 +2,9 @@
 
 from typing import get_args
 
-from reviewtool.annotations.answer import Confidence
-from reviewtool.annotations.question import rubric_of
-from reviewtool.errors import BadInput
+from reviewtool.base.errors import BadInput
+from reviewtool.records.answer import Confidence
+from reviewtool.records.question import rubric_of
 from reviewtool.review import answering, commenting, requesting
 from reviewtool.review.prompts import RequestNeed
 from reviewtool.review.state import CommentItem, QuestionItem
@@ -48,7 +48,7 @@ def missed(call: Call) -> Reply:
 
 @routes.post("/ui/lead")
 def lead(call: Call) -> Reply:
-    from reviewtool.annotations.leads import find_leads
+    from reviewtool.leads import find_leads
 
     change, wanted = call.board.change, (call.file().path, call.text("summary"))
     for lead in find_leads(change):

@@ -3,9 +3,9 @@
 from typing import get_args
 
 from reviewtool.anchors.anchor import Anchor
-from reviewtool.annotations.marks import ReviewVerdict, SuggestionVerdict
-from reviewtool.annotations.payload import only_item, read_payload, validate
-from reviewtool.errors import BadInput
+from reviewtool.base.errors import BadInput
+from reviewtool.records.marks import ReviewVerdict, SuggestionVerdict
+from reviewtool.records.payload import only_item, read_payload, validate
 from reviewtool.review import commenting, deciding
 from reviewtool.web.dom_ids import card_id
 from reviewtool.web.rendering import ui

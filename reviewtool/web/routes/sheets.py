@@ -4,8 +4,8 @@ from collections.abc import Callable
 from itertools import islice
 from typing import get_args
 
+from reviewtool.base.errors import ReviewError
 from reviewtool.diff.search import search as find
-from reviewtool.errors import ReviewError
 from reviewtool.review.placement import Card
 from reviewtool.review.prompts import RequestNeed, load_library
 from reviewtool.review.queue import queue
@@ -69,7 +69,7 @@ def agent(call: Call) -> Reply:
 
 @routes.get("/ui/overview")
 def overview(call: Call) -> Reply:
-    from reviewtool.annotations.leads import RULE_TITLES, find_leads
+    from reviewtool.leads import RULE_TITLES, find_leads
     from reviewtool.review.coverage import questions_by_file, uncovered_leads
 
     placement, locator = call.board.placement, call.board.locator

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from ipaddress import IPv4Network, IPv6Network, ip_network
 
-from reviewtool.errors import ReviewError
+from reviewtool.base.errors import ReviewError
 from reviewtool.web.serving.hosts import as_address
 
 Interfaces = Mapping[str, Sequence[str]]

@@ -8,7 +8,7 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from reviewtool import limits
+from reviewtool.base import limits
 from reviewtool.web.serving import refusals
 from reviewtool.web.serving.hosts import Hosts, parse_authority
 from reviewtool.web.serving.token import cookie_name, is_token

@@ -7,8 +7,8 @@ from io import TextIOWrapper
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
-from reviewtool.store.files import explained
-from reviewtool.text import printable
+from reviewtool.base.text import printable
+from reviewtool.store.durable import explained
 
 LOG_NAME = "server.log"
 LOG_BYTES = 500_000

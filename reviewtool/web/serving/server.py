@@ -10,7 +10,7 @@ from contextlib import suppress
 import uvicorn
 from starlette.types import ASGIApp
 
-from reviewtool.errors import ReviewError
+from reviewtool.base.errors import ReviewError
 
 _STOP_SECONDS = 1.5
 _logger = logging.getLogger(__name__)

@@ -5,7 +5,7 @@ import socket
 from collections.abc import Sequence
 from contextlib import ExitStack
 
-from reviewtool.errors import BadInput, ReviewError
+from reviewtool.base.errors import BadInput, ReviewError
 
 DEFAULT_PORT = 7878
 _NEXT_PORTS = 20

@@ -6,7 +6,7 @@ import secrets
 from contextlib import suppress
 from pathlib import Path
 
-from reviewtool.store.files import read_file, replace_file
+from reviewtool.store.durable import read_file, replace_file
 
 TOKEN_NAME = "token"
 _TOKEN = re.compile(rb"[0-9a-f]{40}")

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from reviewtool.anchors.anchor import Position
-from reviewtool.annotations.suggestion import lines_of
-from reviewtool.annotations.thread import Message
+from reviewtool.diff.change import Line, Text
 from reviewtool.diff.compare import compare
-from reviewtool.diff.model import Line, Text
 from reviewtool.diff.outline import Gap
+from reviewtool.records.suggestion import lines_of
+from reviewtool.records.thread import Message
 from reviewtool.review.placement import Card, Slot
 from reviewtool.review.readable import readable_thread
 from reviewtool.review.state import CommentItem, QuestionItem, SuggestionItem

@@ -7,8 +7,8 @@ from itertools import pairwise
 
 from markupsafe import Markup
 
-from reviewtool import limits
-from reviewtool.text import BIDI_CONTROLS
+from reviewtool.base import limits
+from reviewtool.base.text import BIDI_CONTROLS
 
 Piece = tuple[str, str]  # class, text
 Span = tuple[int, int, str]  # start, end, class

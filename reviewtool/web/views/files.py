@@ -4,8 +4,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from reviewtool.diff.change import FileDiff, Hunk, Line, Side, Text
 from reviewtool.diff.compare import compare, ignoring_whitespace
-from reviewtool.diff.model import FileDiff, Hunk, Line, Side, Text
 from reviewtool.diff.outline import Gap, Part, Range, outline
 from reviewtool.review.placement import Card
 from reviewtool.web.board import Board

@@ -1,10 +1,10 @@
 """The words for states and places, so that cards, lists and announcements agree."""
 
 from reviewtool.anchors.anchor import Position
+from reviewtool.base.text import printable
 from reviewtool.review import wording
 from reviewtool.review.placement import Card
 from reviewtool.review.state import CommentItem, QuestionItem, SuggestionItem
-from reviewtool.text import printable
 from reviewtool.web.views.questions import QuestionView
 
 VERDICTS = {

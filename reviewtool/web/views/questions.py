@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from reviewtool.annotations.answer import Confidence, Result
-from reviewtool.annotations.question import choices_of, rubric_of
+from reviewtool.records.answer import Confidence, Result
+from reviewtool.records.question import choices_of, rubric_of
 from reviewtool.review.answering import shown_order
 from reviewtool.review.readable import readable
 from reviewtool.review.state import Attempt, QuestionItem

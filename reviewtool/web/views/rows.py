@@ -7,7 +7,7 @@ from typing import ClassVar
 
 from markupsafe import Markup
 
-from reviewtool.diff.model import Line, Side, Text
+from reviewtool.diff.change import Line, Side, Text
 from reviewtool.diff.outline import Gap, Part
 from reviewtool.diff.words import changed_words
 from reviewtool.review.placement import Card

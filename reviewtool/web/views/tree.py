@@ -3,8 +3,8 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from reviewtool.diff.model import FileDiff
-from reviewtool.text import counted
+from reviewtool.base.text import counted
+from reviewtool.diff.change import FileDiff
 from reviewtool.web.board import Board
 
 # In a longer list most files have no question, and saying so on each would hide those that do.

@@ -1,6 +1,6 @@
 import pytest
 
-from reviewtool.errors import ReviewError
+from reviewtool.base.errors import ReviewError
 from reviewtool.web.serving.addresses import phone_address
 
 LOOPBACK = {"lo": ["127.0.0.1", "::1"]}

@@ -4,7 +4,7 @@ from starlette.responses import PlainTextResponse
 from starlette.routing import Mount, Route
 from starlette.testclient import TestClient
 
-from reviewtool import limits
+from reviewtool.base import limits
 from reviewtool.review.opening import find_review
 from reviewtool.web.app import ReviewApp
 from reviewtool.web.live import Live

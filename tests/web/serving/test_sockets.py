@@ -2,7 +2,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from reviewtool.errors import ReviewError
+from reviewtool.base.errors import ReviewError
 from reviewtool.web.serving import sockets
 
 

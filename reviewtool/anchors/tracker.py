@@ -1,0 +1,121 @@
+"""Where a stamp stands in today's change. It always starts from the stamp, never from last time."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from reviewtool.anchors.anchor import Freshness, Position, Stamp
+from reviewtool.anchors.moves import moved_elsewhere, possible_hosts, traces_of
+from reviewtool.anchors.relocation import relocate
+from reviewtool.anchors.renames import file_by_content, file_by_name
+from reviewtool.anchors.sides import citable_text, image_digest
+from reviewtool.base.cache import Cache
+from reviewtool.diff.change import Change, FileDiff, Text
+
+LoadSnapshot = Callable[[str], Text | None]
+
+
+class _Found(NamedTuple):
+    start: int | None  # None if the lines are not in the file
+    code: tuple[str, ...]
+    traces: frozenset[int] = frozenset()  # by which to look for them in other files
+
+
+# These are keyed by a file's version, so that a file which did not change is not even read.
+_found: Cache[tuple[object, ...], _Found] = Cache(
+    100_000, lambda found: 5 + len(found.code) + len(found.traces)
+)
+_image_digests: Cache[tuple[str, ...], str] = Cache(2_000)
+# The stamps of one file come in a row, and share what is read for them.
+_texts: Cache[tuple[str, ...], Text] = Cache(30_000, lambda text: 100 + len(text.lines))
+
+
+def follow(stamp: Stamp, change: Change, load_snapshot: LoadSnapshot) -> Position:
+    if stamp.file is None:
+        return _in_place(stamp, None)
+    file = _file_today(stamp, change, load_snapshot)
+    if stamp.grounding == "ok" and stamp.kind == "area":
+        is_same = file is not None and _is_same_image(stamp, change, file)
+        return _in_place(stamp, file, outdated=not is_same)
+    if stamp.grounding == "ok" and stamp.from_line is not None:
+        cited = range(stamp.from_line - 1, stamp.to_line or stamp.from_line)
+        return _follow_lines(stamp, cited, change, file, load_snapshot)
+    return _in_place(stamp, file, outdated=file is None and _has_lost_its_file(stamp, change))
+
+
+def _file_today(stamp: Stamp, change: Change, load_snapshot: LoadSnapshot) -> FileDiff | None:
+    file = file_by_name(stamp, change)
+    is_gone = file is None or not file.has_side("new")
+    if is_gone and stamp.side == "new" and stamp.snapshot:
+        origin = load_snapshot(stamp.snapshot) if stamp.kind != "area" else None
+        return file_by_content(stamp, origin, change) or file
+    return file
+
+
+def _follow_lines(
+    stamp: Stamp, cited: range, change: Change, file: FileDiff | None, load_snapshot: LoadSnapshot
+) -> Position:
+    key = stamp.snapshot, cited, stamp.side, file and (file.path, file.version)
+    found = _found.get(key) or _look_in(stamp, cited, change, file, load_snapshot)
+    if found.code:  # a missing snapshot may yet turn up
+        _found.put(key, found)
+    start = found.start
+    hosts = possible_hosts(found.traces, file, change)
+    if hosts and (origin := load_snapshot(stamp.snapshot or "")):
+        left = (
+            _text(change, file, stamp) if file else change.contents.working_text(stamp.file or "")
+        )
+        if arrival := moved_elsewhere(origin, cited, left or Text(()), hosts, change):
+            file, start = arrival.file, arrival.start
+    if file is None or start is None:
+        return _in_place(stamp, file, outdated=True, code=found.code)
+    freshness: Freshness = "current" if (file.path, start) == (stamp.file, cited.start) else "moved"
+    return Position(stamp, freshness, file.path, start + 1, start + len(cited), found.code)
+
+
+def _look_in(
+    stamp: Stamp, cited: range, change: Change, file: FileDiff | None, load_snapshot: LoadSnapshot
+) -> _Found:
+    today = _text(change, file, stamp) if file else None
+    is_unchanged = today is not None and today.digest == stamp.snapshot
+    origin = today if is_unchanged else load_snapshot(stamp.snapshot or "")
+    if origin is None or cited.start < 0 or not cited or cited.stop > len(origin.lines):
+        return _Found(None, ())
+    code = origin.lines[cited.start : cited.stop]
+    if is_unchanged:
+        return _Found(cited.start, code)
+    start = relocate(origin, cited, today) if today else None
+    if start is None and stamp.side == "new":
+        return _Found(None, code, traces_of(origin, cited, today or Text(())))
+    return _Found(start, code)
+
+
+def _text(change: Change, file: FileDiff, stamp: Stamp) -> Text | None:
+    key = file.path, file.version, stamp.side
+    text = _texts.get(key) or citable_text(change, file, stamp.side)
+    if text is not None:
+        _texts.put(key, text)
+    return text
+
+
+def _is_same_image(stamp: Stamp, change: Change, file: FileDiff) -> bool:
+    if not (file.image_type and file.has_side(stamp.side)):
+        return False
+    digest = _image_digests.get_or_make(
+        (file.path, file.version, stamp.side), lambda: image_digest(change, file, stamp.side) or ""
+    )
+    return digest == (stamp.snapshot or "")
+
+
+def _has_lost_its_file(stamp: Stamp, change: Change) -> bool:
+    was_in_change = stamp.base_file is not None or stamp.snapshot is not None
+    if was_in_change or stamp.grounding == "ungrounded":
+        return was_in_change
+    return not change.contents.exists(stamp.file or "")
+
+
+def _in_place(
+    stamp: Stamp, file: FileDiff | None, *, outdated: bool = False, code: tuple[str, ...] = ()
+) -> Position:
+    path = file.path if file else stamp.file
+    freshness: Freshness = "outdated" if outdated else "current" if path == stamp.file else "moved"
+    return Position(stamp, freshness, path, stamp.from_line, stamp.to_line, code)

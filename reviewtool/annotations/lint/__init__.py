@@ -1,5 +1,0 @@
-"""Warns of questions that can be answered without reading the change."""
-
-from reviewtool.annotations.lint.rules import RULE_NAMES, LintWarning, lint
-
-__all__ = ["RULE_NAMES", "LintWarning", "lint"]

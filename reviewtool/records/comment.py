@@ -1,0 +1,36 @@
+"""Comments, and the requests that are comments with a purpose."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from reviewtool.anchors.anchor import Anchor, Stamp
+from reviewtool.base.fields import Model
+from reviewtool.records.fields import Id, Prose, Record
+
+Steer = Literal["replace", "harder", "focus", "missed", "lead"]
+
+
+class Comment(Anchor):
+    id: Id | None = Field(
+        default=None, description="Leave out for a new comment; repeat one to revise it"
+    )
+    body: Prose
+
+
+class Request(Model):
+    """Makes a comment a request for a quiz or for suggestions. The comment's body is the prompt."""
+
+    need: Literal["quiz", "suggest"]
+    title: str  # the one line that the page shows
+    prompt_name: str | None = None
+    steer: Steer | None = None
+    quiz: str | None = None  # the quiz to merge into; None asks for a new one
+    question: str | None = None  # the question to rewrite, as QUIZ:QUESTION
+
+
+class CommentRecord(Comment, Record):
+    id: Id
+    stamp: Stamp | None = None
+    request: Request | None = None
+    key: str | None = None  # chosen by the page, so that a retry is no duplicate

@@ -1,0 +1,65 @@
+"""Field types that comments, suggestions and questions share."""
+
+import re
+from collections.abc import Container, Iterator
+from datetime import UTC, datetime
+from itertools import count
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from reviewtool.base import limits
+from reviewtool.base.fields import Model
+
+FORMAT_VERSION = 1
+Author = Literal["reviewer", "agent"]
+_ID = re.compile(r"[^\s:\x00-\x1f\x7f-\x9f-][^\s:\x00-\x1f\x7f-\x9f]*")
+
+
+def number_as_text(value: Any) -> Any:
+    return str(value) if isinstance(value, int | float) and not isinstance(value, bool) else value
+
+
+def _id(value: str) -> str:
+    if not _ID.fullmatch(value):
+        raise ValueError("must be one word with no colon and no leading dash, such as q1")
+    return value
+
+
+def _prose(value: str) -> str:
+    if not value.strip():
+        raise ValueError("must not be blank")
+    return value.replace("\r\n", "\n").strip("\n").rstrip()
+
+
+Id = Annotated[
+    str, Field(max_length=limits.ID_CHARS), AfterValidator(_id), BeforeValidator(number_as_text)
+]
+Prose = Annotated[
+    str,
+    Field(max_length=limits.PROSE_CHARS),
+    AfterValidator(_prose),
+    BeforeValidator(number_as_text),
+]
+Code = Annotated[
+    str,
+    Field(max_length=limits.PROSE_CHARS),
+    AfterValidator(lambda code: code.replace("\r\n", "\n")),
+]
+
+
+def fresh_ids(prefix: str, taken: Container[str]) -> Iterator[str]:
+    return (id for number in count(1) if (id := f"{prefix}{number}") not in taken)
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+class Record(Model):
+    """One line of a file in the store."""
+
+    v: Literal[1] = 1
+    at: str = ""
+    # Counts up over every record of a review, so that no order rests on a clock.
+    seq: int = 0

@@ -1,0 +1,5 @@
+"""Warns of questions that can be answered without reading the change."""
+
+from reviewtool.records.lint.rules import RULE_NAMES, LintWarning, lint
+
+__all__ = ["RULE_NAMES", "LintWarning", "lint"]

@@ -1,0 +1,24 @@
+"""Takes a question's Markdown apart, for the rules that read it."""
+
+import re
+
+from reviewtool.records.question import PickQuestion
+
+# The rules that compare words stop here, which bounds their cost.
+READ_CHARS = 2_000
+
+CODE_BLOCK = re.compile(r"```.*?(?:```|\Z)", re.S)
+CODE = re.compile(rf"{CODE_BLOCK.pattern}|`[^`]*`", re.S)
+
+
+def without_code(text: str) -> str:
+    return CODE.sub("…", text)
+
+
+def key_and_wrong(question: PickQuestion) -> tuple[str, list[str]]:
+    wrong = [option.strip() for option in question.options]
+    return wrong.pop(question.answer), wrong
+
+
+def quoted(words: list[str]) -> str:
+    return ", ".join(f'"{word[:40]}"' for word in list(dict.fromkeys(words))[:5])

@@ -1,0 +1,52 @@
+"""Small records that change the state of an item or of the review."""
+
+from typing import Literal
+
+from reviewtool.anchors.anchor import Stamp
+from reviewtool.records.answer import AttemptNumber, Grade
+from reviewtool.records.fields import Record
+
+ReviewVerdict = Literal["approved", "changes-requested"]
+SuggestionVerdict = Literal["accepted", "rejected"]
+
+# Each is on or off, and the last record of a mark and an item wins.
+Switch = Literal[
+    "resolved",  # a comment
+    "deleted",  # a comment, a request, or what remains of a withdrawn item
+    "viewed",  # a file
+    "put-away",  # a quiz
+    "paused",  # the queue
+    "exam",  # the mode of answering
+]
+
+
+class AgentMark(Record):
+    mark: Literal["shown", "done", "fulfilled", "applied", "reverted", "withdrawn", "graded"]
+    item: str
+    closes: int | None = None  # seq of the last ask that was shown, or that it handles
+    revision: int | None = None
+    attempt: AttemptNumber | None = None
+    grade: Grade | None = None
+    stamp: Stamp | None = None  # where an applied or reverted suggestion then stood
+    model: str | None = None  # the outside model that graded, if one did
+
+
+class ReviewerMark(Record):
+    mark: Switch | Literal["retake", "self-graded", "handed-in", "published"]
+    item: str = ""
+    on: bool = True
+    revision: int | None = None
+    attempt: AttemptNumber | None = None
+    grade: Grade | None = None
+    version: str | None = None  # of the viewed file
+    snapshot: str | None = None  # of the viewed file's new side
+    url: str | None = None  # of the published comment
+
+
+class Verdict(Record):
+    """On a suggestion, or with no item on the review. None takes the last one back."""
+
+    item: str = ""
+    verdict: ReviewVerdict | SuggestionVerdict | None
+    revision: int | None = None
+    because: str | None = None  # the accepted suggestion that displaced this one

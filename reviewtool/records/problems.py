@@ -1,0 +1,92 @@
+"""Turns a failed validation into one line for each problem, named by its item."""
+
+from difflib import get_close_matches
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from reviewtool.anchors.anchor import Area
+from reviewtool.base import limits
+from reviewtool.records.question import QUESTION_TYPES
+
+# Names that agents reach for, which no spelling distance would find.
+_SYNONYMS = {
+    "path": "file",
+    "filename": "file",
+    "line": "from_line",
+    "lines": "from_line",
+    "start": "from_line",
+    "start_line": "from_line",
+    "end": "to_line",
+    "end_line": "to_line",
+    "question": "prompt",
+    "choices": "options",
+    "correct": "answer",
+    "explanation": "why",
+    "text": "body",
+    "comment": "body",
+}
+_PLAIN_WORDS = {
+    "missing": "is required",
+    "tuple_type": "must be a list",
+    "model_type": "must be an object",
+    "string_type": "must be text",
+    "string_unicode": "holds half of a surrogate pair; send whole characters",
+    "int_parsing": "must be a whole number",
+    "int_type": "must be a whole number",
+    "int_from_float": "must be a whole number",
+}
+
+
+def describe(error: ValidationError, given: Any, model: type[BaseModel]) -> list[str]:
+    listed = error.errors(include_url=False)[: limits.LISTED_PROBLEMS]
+    problems = [_describe(details, given, model) for details in listed]
+    unlisted = error.error_count() - len(listed)
+    return [*problems, f"and {unlisted:,} more"] if unlisted else problems
+
+
+def question_label(index: int, id: object) -> str:
+    named = f" ({id})" if isinstance(id, str | int) and 0 < len(str(id)) <= 64 else ""
+    return f"question {index + 1}{named}"
+
+
+def _describe(details: ErrorDetails, given: Any, model: type[BaseModel]) -> str:
+    path = list(details["loc"])
+    parts = []
+    if path[:1] == ["questions"] and len(path) > 1 and isinstance(path[1], int):
+        question = given["questions"][path[1]]
+        id = question.get("id") if isinstance(question, dict) else None
+        parts.append(question_label(path[1], id))
+        if len(path) > 2:
+            model = QUESTION_TYPES[str(path[2])]
+        path = path[3:]
+    if path:
+        parts.append(".".join(str(step)[:64] for step in path))
+    if details["type"] == "extra_forbidden":
+        parts.append(_unknown_field(str(path[-1]), Area if path[0] == "area" else model))
+    else:
+        parts.append(_message(details))
+    return ": ".join(parts)
+
+
+def _message(details: ErrorDetails) -> str:
+    if details["type"] in _PLAIN_WORDS:
+        return _PLAIN_WORDS[details["type"]]
+    message = details["msg"].removeprefix("Value error, ").replace("Input should be", "must be")
+    if details["type"] == "literal_error":
+        return f"{message}, not {details['input']!r:.64}"
+    return message.replace("String should have", "must have")
+
+
+def _unknown_field(name: str, model: type[BaseModel]) -> str:
+    known = list(model.model_fields)
+    if model in QUESTION_TYPES.values():
+        types = [type for type, other in QUESTION_TYPES.items() if name in other.model_fields]
+        if types:
+            return f'belongs to another type of question; remove it or set "type": "{types[0]}"'
+    synonym = _SYNONYMS.get(name.lower())
+    nearest = [synonym] if synonym in known else get_close_matches(name.lower()[:64], known, 1)
+    if nearest:
+        return f"is not a field; did you mean {nearest[0]}?"
+    return f"is not a field; the fields are {', '.join(known)}"

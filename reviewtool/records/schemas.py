@@ -1,0 +1,21 @@
+"""The JSON Schema of each payload."""
+
+from typing import Any
+
+from reviewtool.base.fields import Model
+from reviewtool.records.answer import Grade
+from reviewtool.records.comment import Comment
+from reviewtool.records.question import Quiz
+from reviewtool.records.suggestion import Suggestion
+
+PAYLOADS: dict[str, type[Model]] = {
+    "quiz": Quiz,
+    "comment": Comment,
+    "suggestion": Suggestion,
+    "grade": Grade,
+}
+
+
+def payload_schema(name: str) -> dict[str, Any]:
+    dialect = "https://json-schema.org/draft/2020-12/schema"
+    return {"$schema": dialect, **PAYLOADS[name].model_json_schema()}

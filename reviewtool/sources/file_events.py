@@ -1,0 +1,150 @@
+"""Tells when a repository's files, index or refs may have changed."""
+
+import os
+import threading
+import time
+from collections.abc import Collection, Iterator
+from contextlib import closing, suppress
+from pathlib import Path
+
+from reviewtool.base.errors import ReviewError
+from reviewtool.sources.disk import is_private
+from reviewtool.sources.git import Git, join_z, split_z
+
+POLL_SECONDS = 1.0
+_POLLS_BEFORE_RETRY = 30
+_SETTLE_SECONDS = 2.0
+_GIT_FILES = frozenset({"HEAD", "MERGE_HEAD", "index", "packed-refs", "config"})
+_GIT_FOLDERS = ("refs", "reftable", "info")
+
+
+def watch_repository(git: Git, stop: threading.Event, *, work_tree: bool) -> Iterator[None]:
+    while not stop.is_set():
+        try:
+            yield from _Watch(git, work_tree).run(stop)
+        except FileNotFoundError:  # a folder went between the scan and the watch
+            if not stop.wait(0.1):
+                yield
+        except (OSError, RuntimeError, UnicodeError, ReviewError):  # out of watches, say
+            for _ in range(_POLLS_BEFORE_RETRY):
+                yield
+                if stop.wait(POLL_SECONDS):
+                    return
+
+
+class _Watch:
+    """Watches each folder by itself, since a recursive watch would enter ignored ones too."""
+
+    def __init__(self, git: Git, work_tree: bool) -> None:
+        self._git = git
+        self._work_tree = work_tree
+        self._git_folders = {git.folder.resolve(), git.common_folder.resolve()}
+        self._ignored: dict[str, bool] = {}
+        self._tracked: set[str] = set()  # though ignored, and the folders that lead to them
+        self._folders = self._scan()
+
+    def run(self, stop: threading.Event) -> Iterator[None]:
+        """Ends when there are other folders to watch."""
+        from watchfiles import watch
+
+        batches = watch(
+            *self._folders,
+            watch_filter=None,
+            debounce=200,
+            step=50,
+            stop_event=stop,
+            rust_timeout=200,
+            yield_on_timeout=True,
+            recursive=False,
+            ignore_permission_denied=False,
+        )
+        with closing(batches):
+            for number, batch in enumerate(batches):
+                paths = self._that_matter({Path(path) for _, path in batch})
+                if paths or number == 0:  # the first stands for whatever came before the watch
+                    self._let_git_finish(stop)
+                    yield
+                    # A folder that was removed and made again has lost its watch.
+                    if not self._folders.isdisjoint(paths):
+                        return
+                    if (number == 0 or self._may_add_folders(paths)) and (
+                        self._scan() != self._folders
+                    ):
+                        return
+
+    def _may_add_folders(self, paths: Collection[Path]) -> bool:
+        names = {path.name for path in paths}
+        if not names.isdisjoint((".gitignore", "exclude", "config")):
+            return True
+        if "index" in names and self._work_tree and self._tracked_but_ignored() != self._tracked:
+            return True
+        return any(path.is_dir() for path in paths)
+
+    def _scan(self) -> set[Path]:
+        folders = set(self._git_folders)
+        for top in (folder / name for folder in self._git_folders for name in _GIT_FOLDERS):
+            folders.update(Path(folder) for folder, _, _ in os.walk(top))
+        if not self._work_tree:
+            return folders
+        self._ignored.clear()
+        self._tracked = self._tracked_but_ignored()
+        level = [""]
+        while level:
+            folders.update(self._git.root / path for path in level)
+            level = self._not_ignored([inner for path in level for inner in self._inside(path)])
+        return folders
+
+    def _inside(self, folder: str) -> list[str]:
+        with suppress(OSError), os.scandir(self._git.root / folder) as scan:
+            entries = list(scan)
+            if not folder or all(entry.name != ".git" for entry in entries):
+                return [
+                    f"{folder}/{entry.name}".removeprefix("/")
+                    for entry in entries
+                    if entry.is_dir(follow_symlinks=False) and os.access(entry, os.R_OK)
+                ]
+        return []
+
+    def _that_matter(self, paths: set[Path]) -> list[Path]:
+        of_git, of_work = [], []
+        for path in paths:
+            if not self._git_folders.isdisjoint(path.parents):
+                beside_head = path.parent in self._git_folders
+                if path.name in _GIT_FILES if beside_head else path.suffix != ".lock":
+                    of_git.append(path)
+            elif self._git.root in path.parents:
+                of_work.append(path.relative_to(self._git.root).as_posix())
+        return [*of_git, *(self._git.root / path for path in self._not_ignored(of_work))]
+
+    def _not_ignored(self, paths: list[str]) -> list[str]:
+        paths = [path for path in paths if not is_private(path)]
+        # "./" keeps a leading colon from being read as pathspec magic.
+        asked = [f"./{path}" for path in paths if path not in self._ignored]
+        ignored = set()
+        if asked:
+            command = ("check-ignore", "-z", "--stdin", "--no-index")
+            # It fails on a path whose folder has just become a symlink; that counts as a change.
+            ignored = set(split_z(self._git.run(*command, stdin=join_z(asked), ok=(0, 1, 128))))
+        kept = [
+            path
+            for path in paths
+            if path in self._tracked
+            or path.endswith(".gitignore")
+            or not (self._ignored.get(path) or f"./{path}" in ignored)
+        ]
+        if len(self._ignored) > 50_000:
+            self._ignored.clear()
+        self._ignored.update((path[2:], path in ignored) for path in asked)
+        return kept
+
+    def _tracked_but_ignored(self) -> set[str]:
+        files = split_z(self._git.run("ls-files", "-z", "-ci", "--exclude-standard"))
+        return {*files, *(str(folder) for file in files for folder in Path(file).parents)}
+
+    def _let_git_finish(self, stop: threading.Event) -> None:
+        """Halfway through a checkout the files are another branch's, but HEAD is not yet."""
+        with suppress(OSError):
+            lock = self._git.folder / "index.lock"
+            while 0 <= time.time() - lock.stat().st_ctime < _SETTLE_SECONDS:
+                if stop.wait(0.02):
+                    return

@@ -1,0 +1,115 @@
+"""A change read from a git repository."""
+
+import threading
+import time
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from reviewtool.diff.change import Change
+from reviewtool.diff.patch.file_diffs import tree_order
+from reviewtool.sources.blobs import Blobs
+from reviewtool.sources.changed_files import UNTRACKED_FILES, list_files
+from reviewtool.sources.contents import RepositoryContents, TextCache
+from reviewtool.sources.differ import Differ
+from reviewtool.sources.git import Git, GitError, literal
+from reviewtool.sources.targets.checkout import Checkout, current_checkout, moved_to, note_move
+from reviewtool.sources.targets.comparison import Comparison, compare_checkout, compare_commits
+from reviewtool.sources.targets.target import Target
+
+_ATTEMPTS = 4
+_MESSAGES = 200
+
+
+class RepositorySource:
+    def __init__(self, root: Path, target: Target, folder: Path) -> None:
+        self._target = target
+        self._folder = folder
+        self._git = Git(root)
+        self._blobs = Blobs(self._git)
+        self._differ = Differ(self._git, self._blobs, target.paths)
+        self._texts = TextCache()
+        self._lock = threading.Lock()
+        self._last: Change | None = None
+        self._watched = False
+
+    def read(self, only: Collection[str] | None = None) -> Change:
+        wanted = None if only is None else frozenset(only)
+        with self._lock:
+            attempt = 1
+            while True:
+                # A file or a branch can move while git reads it.
+                try:
+                    checkout = self._checkout()
+                    comparison = self._compare(checkout)
+                    if comparison.held and self._last:
+                        return replace(self._last, notice=comparison.notice)
+                    change = self._read(comparison, wanted)
+                    if attempt == _ATTEMPTS or self._checkout() == checkout:
+                        break
+                except GitError:
+                    if attempt == _ATTEMPTS:
+                        raise
+                    time.sleep(0.02 * attempt)
+                attempt += 1
+            if not comparison.held:
+                self._last = change if only is None else self._last
+                self._note_branch(checkout)
+            return change
+
+    def commit_messages(self) -> list[str]:
+        comparison = self._compare(self._checkout())
+        if comparison.head is None:
+            return []
+        bases = comparison.base_commits or filter(None, [self._git.commit(comparison.base)])
+        commits = [comparison.head, *(f"^{base}" for base in bases)]
+        options = (f"-{_MESSAGES}", "--reverse", "--first-parent", "-z", "--format=%B")
+        output = self._git.run("log", *options, *commits, "--", *literal(self._target.paths))
+        messages = output.decode(errors="replace").split("\0")
+        return [message.strip() for message in messages if message.strip()]
+
+    def watch(self, stop: threading.Event) -> Iterator[None]:
+        from reviewtool.sources.file_events import watch_repository
+
+        self._watched = True
+        return watch_repository(self._git, stop, work_tree=self._target.reads_work_tree)
+
+    def close(self) -> None:
+        self._blobs.close()
+
+    def _checkout(self) -> Checkout | None:
+        return current_checkout(self._git) if self._target.follows_checkout else None
+
+    def _compare(self, checkout: Checkout | None) -> Comparison:
+        if checkout is None:
+            return compare_commits(self._git, self._target)
+        return compare_checkout(self._git, self._target, checkout)
+
+    def _read(self, comparison: Comparison, only: Collection[str] | None) -> Change:
+        target = self._target
+        with list_files(self._git, comparison, target.paths, untracked=target.untracked) as listing:
+            diffed = self._differ.diff(listing, comparison, only)
+        entries = {each.file.path: each.entry for each in diffed}
+        words, notices = comparison.words, [comparison.notice]
+        if target.paths:
+            words += f", in {', '.join(target.paths)}"
+        if not target.untracked:
+            words += ", without untracked files"
+        if len(listing.deferred) > UNTRACKED_FILES // 10:
+            notices.append(
+                f"{len(listing.deferred):,} untracked files are listed without their line counts. "
+                "Add them to .gitignore, or use --no-untracked."
+            )
+        return Change(
+            files=tuple(sorted((each.file for each in diffed), key=tree_order)),
+            contents=RepositoryContents(self._git, self._blobs, self._texts, comparison, entries),
+            title=comparison.title,
+            comparison=words,
+            notice=" ".join(filter(None, notices)) or None,
+        )
+
+    def _note_branch(self, checkout: Checkout | None) -> None:
+        """Lets `serve` find a running review again under the branch that it was taken to."""
+        branch = checkout and checkout.branch
+        if self._watched and branch and branch not in (self._target.branch, moved_to(self._folder)):
+            note_move(self._folder, branch)

@@ -1,0 +1,111 @@
+"""A change read from a patch that is kept in the review's folder."""
+
+import threading
+from collections.abc import Collection, Iterator, Sequence
+from pathlib import Path
+
+from reviewtool.base.errors import ReviewError
+from reviewtool.base.text import counted
+from reviewtool.diff.change import Change, FileDiff, Side, Text
+from reviewtool.diff.generated import looks_generated
+from reviewtool.diff.patch.file_diffs import file_of, tree_order, version_of
+from reviewtool.diff.patch.hunks import shown_text
+from reviewtool.diff.patch.reader import Patch, parse_patch
+from reviewtool.diff.patch.sections import Section
+from reviewtool.sources.contents import TextCache
+from reviewtool.sources.disk import Disk, is_private, is_within
+from reviewtool.sources.targets.target import Target
+
+PATCH_NAME = "change.patch"
+
+
+class PatchSource:
+    def __init__(self, root: Path, target: Target, folder: Path) -> None:
+        self._root = root
+        self._target = target
+        self._path = folder / PATCH_NAME
+        self._lock = threading.Lock()
+        self._loaded: tuple[Change, tuple[str, ...]] | None = None
+
+    def read(self, only: Collection[str] | None = None) -> Change:
+        return self._load()[0]
+
+    def commit_messages(self) -> list[str]:
+        return list(self._load()[1])
+
+    def watch(self, stop: threading.Event) -> Iterator[None]:
+        yield
+        stop.wait()
+
+    def close(self) -> None:
+        """A patch holds nothing open."""
+
+    def _load(self) -> tuple[Change, tuple[str, ...]]:
+        with self._lock:
+            if self._loaded is None:
+                try:
+                    patch = parse_patch(self._path.read_bytes(), str(self._path))
+                except OSError as error:
+                    raise ReviewError(
+                        f"Could not read {self._path}: {error.strerror}. "
+                        "Open the patch again with `reviewtool --patch FILE`."
+                    ) from None
+                self._loaded = self._change(patch), patch.messages
+            return self._loaded
+
+    def _change(self, patch: Patch) -> Change:
+        paths = self._target.paths
+        sections = {section.path: section for section in sections_within(patch, paths)}
+        files = [
+            file_of(section, version_of(section), generated=looks_generated(path))
+            for path, section in sections.items()
+        ]
+        notice = (
+            f"The patch names {counted(patch.unshown, 'file')} on one side only, without the "
+            "lines. Make it with `diff -ruN` to see them."
+        )
+        return Change(
+            files=tuple(sorted(files, key=tree_order)),
+            contents=_PatchContents(Disk(self._root), sections),
+            title=self._target.label,
+            comparison=f"a patch, in {', '.join(paths)}" if paths else "a patch",
+            notice=notice if patch.unshown else None,
+        )
+
+
+def sections_within(patch: Patch, paths: Sequence[str]) -> list[Section]:
+    return [
+        section
+        for section in patch.sections
+        if not is_private(section.path)
+        and (is_within(section.path, paths) or is_within(section.old_path or "", paths))
+    ]
+
+
+class _PatchContents:
+    def __init__(self, disk: Disk, sections: dict[str, Section]) -> None:
+        self._disk = disk
+        self._sections = sections
+        self._texts = TextCache()
+
+    @property
+    def roots(self) -> Sequence[str]:
+        return self._disk.roots
+
+    def text(self, file: FileDiff, side: Side) -> Text | None:
+        if not file.has_side(side) or file.content == "binary":
+            return None
+        whole = file.status in ("added", "deleted")
+        key = (file.version, side)
+        return self._texts.get(key, lambda: shown_text(file.hunks, side, whole=whole))
+
+    def data(self, file: FileDiff, side: Side) -> bytes | None:
+        text = self.text(file, side) if file.content == "text" else None
+        return text.encode() if text and text.complete else None
+
+    def exists(self, path: str) -> bool:
+        folder = [path.removesuffix("/")]
+        return any(is_within(each, folder) for each in self._sections) or self._disk.exists(path)
+
+    def working_text(self, path: str) -> Text | None:
+        return self._disk.working_text(path)

@@ -1,0 +1,1 @@
+"""What a review is of, and what that compares as history moves."""

@@ -1,0 +1,129 @@
+"""What a target compares today, now that history may have moved."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from reviewtool.base.errors import ReviewError
+from reviewtool.sources.git import Git
+from reviewtool.sources.targets.checkout import Checkout, Lineage, lineage_of
+from reviewtool.sources.targets.pinned_base import pinned_base
+from reviewtool.sources.targets.target import Target
+
+_USUAL_DEFAULTS = ("main", "master", "trunk")
+_REMOTES = ("upstream", "origin")
+
+
+@dataclass(frozen=True)
+class Comparison:
+    base: str  # a commit or a tree
+    head: str | None  # the commit that the new side is, or stands on
+    new_side: Literal["work-tree", "index", "commit"]
+    title: str
+    words: str
+    notice: str | None = None
+    held: bool = False  # other work is checked out
+    base_commits: tuple[str, ...] = ()  # where the base is a tree, the commits that it stands for
+
+    @property
+    def arguments(self) -> list[str]:
+        """For `git diff`."""
+        if self.new_side == "commit":
+            return [self.base, self.head or self.base]
+        return ["--cached", self.base] if self.new_side == "index" else [self.base]
+
+
+def default_branch(git: Git, branch: str) -> str | None:
+    """The branch that this one is to be merged into. None if it is itself such a branch."""
+    named = [
+        ref.removeprefix(f"refs/remotes/{remote}/")
+        for remote in _REMOTES
+        for ref in git.lines("symbolic-ref", "-q", f"refs/remotes/{remote}/HEAD")
+    ]
+    names = [*named, *_USUAL_DEFAULTS, *git.lines("config", "init.defaultBranch")]
+    if branch in names:
+        return None
+    found = next((name for name in [*names, "develop"] if branch_tips(git, name)), None)
+    return None if found == branch else found
+
+
+def branch_tips(git: Git, name: str) -> list[str]:
+    """A branch's commit here and on the usual remotes, since any of them may be behind."""
+    refs = [f"refs/heads/{name}", *(f"refs/remotes/{remote}/{name}" for remote in _REMOTES)]
+    rows = git.lines("for-each-ref", "--format=%(objectname) %(refname)", *refs)
+    return [id for id, _, ref in (row.partition(" ") for row in rows) if ref in refs]
+
+
+def compare_commits(git: Git, target: Target) -> Comparison:
+    base = git.commit(target.base_ref) or git.commit(target.base)
+    head = git.commit(target.head_ref) or git.commit(target.head)
+    if target.kind == "pr" and not (head and target.head and git.is_ancestor(target.head, head)):
+        head = git.commit(target.head)  # the local copy of its branch is behind
+    if base and head and target.merge_base:
+        base = git.merge_base(base, head)
+    if head is None or (base is None and target.base):
+        raise ReviewError(
+            f"The commits of {target.label} are no longer in this repository. "
+            "Fetch them, or open the review again."
+        )
+    if target.kind == "commit":
+        words = f"commit {head[:7]} vs {'its parent' if base else 'an empty repository'}"
+    else:
+        words = f"{head[:7]} vs {'the merge base ' if target.merge_base else ''}{(base or '')[:7]}"
+    return Comparison(base or git.object_id("tree"), head, "commit", target.label, words)
+
+
+def compare_checkout(git: Git, target: Target, now: Checkout) -> Comparison:
+    own = (target.branch,) if target.branch else ()
+    unmoved = now.branch == target.branch and now.branch and target.kind != "uncommitted"
+    lineage = Lineage(own, True) if unmoved else lineage_of(git, target, now)
+    tips = [Checkout(name, git.commit(f"refs/heads/{name}")) for name in lineage.branches[1:]]
+    latest = next((tip for tip in reversed(tips) if tip.head), None)
+    if lineage.in_hand and not _left_behind(git, target, now, latest):
+        return _compare(git, target, now, lineage)
+
+    # Uncommitted work is out of reach, so this is what was committed of it.
+    tip = git.commit(f"refs/heads/{target.branch}") if target.branch else None
+    home = latest or Checkout(target.branch, tip or git.commit(target.head))
+    comparison = _compare(git, target, home, lineage)
+    notice = (
+        f"{now.branch or 'Another commit'} is checked out, so this review of {comparison.title} "
+        "holds still. Switch back to go on, or run `reviewtool` to review what is checked out."
+    )
+    return replace(comparison, new_side="commit", notice=notice, held=True)
+
+
+def _left_behind(git: Git, target: Target, now: Checkout, latest: Checkout | None) -> bool:
+    """Whether the work was committed on a new branch, and the old one is checked out again."""
+    if target.kind != "uncommitted" or latest is None or now.branch != target.branch:
+        return False
+    return bool(latest.head and now.head and not git.is_ancestor(latest.head, now.head))
+
+
+def _compare(git: Git, target: Target, at: Checkout, lineage: Lineage) -> Comparison:
+    title = at.branch or f"detached at {(target.head or '')[:7]}"
+    heads = [head for head in (at.head, at.merging) if head]
+    empty = git.object_id("tree")
+    if target.kind == "staged":
+        return Comparison(at.head or empty, at.head, "index", title, "staged changes vs HEAD")
+    if target.kind == "uncommitted":
+        base, commits = pinned_base(git, target, tuple(heads), lineage.branches)
+        if base == at.head:
+            words = "uncommitted changes"
+        elif base == target.base and at.head == target.head:
+            words = f"last commit, {(at.head or '')[:7]}, and any edits"
+        else:
+            words = f"changes since {(*commits, base)[0][:7]}" if base else "vs an empty repository"
+        return Comparison(base or empty, at.head, "work-tree", title, words, base_commits=commits)
+
+    if target.kind == "branch":
+        others = branch_tips(git, target.base_ref or "")
+    else:
+        others = [id for id in [git.commit(target.base_ref or target.base)] if id]
+    bases = [base for head in heads if (base := git.merge_base(head, *others))]
+    # In the middle of a merge the work tree already holds the other side.
+    base = bases[-1] if bases and git.is_ancestor(bases[0], bases[-1]) else next(iter(bases), None)
+    notice = None
+    if base is None:
+        base = git.commit(target.base) or at.head or empty
+        notice = f"{target.label} has gone or shares no history, so this compares with {base[:7]}."
+    return Comparison(base, at.head, "work-tree", title, f"vs {target.label}", notice)

@@ -1,0 +1,73 @@
+"""Whether a stored review is of the target asked for, or of the work that is checked out."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from reviewtool.sources.git import Git
+from reviewtool.sources.targets.checkout import Checkout, lineage_of, moved_to
+from reviewtool.sources.targets.target import Target
+
+
+def is_same_subject(stored: Target, wanted: Target, *, is_default: bool) -> bool:
+    """Leaves the question of the branch to `belongs_to`."""
+    if (stored.paths, stored.untracked) != (wanted.paths, wanted.untracked):
+        return False
+    if stored.kind == "uncommitted":
+        if is_default and stored.branch != wanted.branch:
+            return True  # work begun on main may have been taken to this branch
+        if not is_default and stored.base != stored.head:
+            return False  # it takes in the last commit, which --uncommitted must not
+    return _identity(stored) == _identity(wanted)
+
+
+def belongs_to(
+    git: Git, target: Target, folder: Path, now: Checkout, is_served: Callable[[], bool]
+) -> bool:
+    """A new branch takes a review along only while it is being served."""
+    if not target.follows_checkout:
+        return target.branch == now.branch
+    if now.branch:
+        moved = moved_to(folder)
+        if now.branch == moved:
+            return True
+        if now.branch == target.branch:
+            return not (target.kind == "uncommitted" and _exists(git, moved))
+        renamed = target.branch and not _exists(git, target.branch)
+        if not renamed and not is_served():
+            return False
+    return lineage_of(git, target, now).in_hand
+
+
+def name_for(target: Target) -> str:
+    """What to call a new review of it."""
+    here = target.branch or "detached"
+    match target.kind:
+        case "rev":
+            return f"{here}-vs-{target.label}"
+        case "staged":
+            return f"{here}-staged"
+        case "commit":
+            return f"commit-{(target.head or '')[:7]}"
+        case "pr":
+            return f"pr-{(target.origin or '').rpartition('/')[2]}"
+        case "range":
+            return target.label.replace("...", "-to-").replace("..", "-to-")
+        case "patch":
+            return target.label
+        case _:
+            return here
+
+
+def _identity(target: Target) -> tuple[object, ...]:
+    match target.kind:
+        case "rev":
+            return target.kind, target.base_ref or target.base
+        case "range" | "commit":
+            sides = (target.base_ref or target.base, target.head_ref or target.head)
+            return target.kind, *sides, target.merge_base
+        case _:
+            return target.kind, target.origin
+
+
+def _exists(git: Git, branch: str | None) -> bool:
+    return bool(branch and git.commit(f"refs/heads/{branch}"))

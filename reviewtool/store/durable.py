@@ -1,0 +1,144 @@
+"""The two ways to write a file so that a crash loses nothing that was acknowledged."""
+
+import errno
+import fcntl
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from reviewtool.base.errors import ReviewError
+
+_WAYS_OUT = {
+    errno.ENOSPC: "Free some disk space and try again.",
+    errno.EDQUOT: "Free some disk space and try again.",
+    errno.EFBIG: "Raise the limit on file size and try again.",
+    errno.ELOOP: "It is a symbolic link, which the store never follows. Remove the link.",
+}
+_TEMPORARY = ".unfinished-"
+
+
+class StoreError(ReviewError):
+    """The store could not be read or written."""
+
+
+@contextmanager
+def explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        way_out = _WAYS_OUT.get(error.errno or 0, "Make the folder writable and try again.")
+        raise StoreError(
+            f"Could not write {path}: {error.strerror}. Nothing was changed. {way_out}"
+        ) from error
+
+
+def read_file(path: Path) -> bytes | None:
+    """Never through a symlink: a rewrite would copy what it points at into the review."""
+    try:
+        with os.fdopen(os.open(path, os.O_RDONLY | os.O_NOFOLLOW), "rb") as file:
+            return file.read()
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        way_out = _WAYS_OUT.get(error.errno or 0, "Make it readable and try again.")
+        raise StoreError(f"Could not read {path}: {error.strerror}. {way_out}") from error
+
+
+def replace_file(path: Path, data: bytes, *, durable: bool = True) -> None:
+    """Readers see the old content or the new, never a part. The mode is 0600."""
+    remove_leftovers(path.parent)
+    with explained(path):
+        descriptor, temporary = _claim_temporary(path.parent)
+        try:
+            _write_all(descriptor, data)
+            if durable:
+                os.fsync(descriptor)
+            temporary.replace(path)
+        except BaseException:
+            temporary.unlink(missing_ok=True)
+            raise
+        finally:
+            os.close(descriptor)
+        if durable:
+            sync_folder(path.parent)
+
+
+def _claim_temporary(folder: Path) -> tuple[int, Path]:
+    """Its writer keeps it locked, which is how a leftover is told from a file in use."""
+    while True:
+        descriptor, name = tempfile.mkstemp(dir=folder, prefix=_TEMPORARY, suffix=".tmp")
+        with suppress(OSError):  # where nothing can be locked, nothing is removed either
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+        if os.path.lexists(name):  # not taken for a leftover before it was locked
+            return descriptor, Path(name)
+        os.close(descriptor)
+
+
+def remove_leftovers(folder: Path) -> None:
+    """Removes the temporary files of writers that were killed."""
+    with suppress(OSError):
+        for path in folder.glob(f"{_TEMPORARY}*.tmp"):
+            with suppress(OSError), path.open("r+b") as file:
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                path.unlink()
+
+
+def append_lines(path: Path, lines: bytes) -> None:
+    """The caller holds the store's lock."""
+    with explained(path):
+        descriptor = os.open(path, os.O_RDWR | os.O_APPEND | os.O_CREAT | os.O_NOFOLLOW, 0o600)
+        try:
+            size = os.fstat(descriptor).st_size
+            # Otherwise the new record would fuse with a torn one, and both would be lost.
+            if size and os.pread(descriptor, 1, size - 1) != b"\n":
+                lines = b"\n" + lines
+            _write_or_undo(descriptor, lines, size)
+        finally:
+            os.close(descriptor)
+        if not size:
+            sync_folder(path.parent)
+
+
+def _write_or_undo(descriptor: int, data: bytes, size: int) -> None:
+    try:
+        _write_all(descriptor, data)
+        os.fsync(descriptor)
+    except OSError:
+        with suppress(OSError):
+            os.ftruncate(descriptor, size)
+        raise
+
+
+def _write_all(descriptor: int, data: bytes) -> None:
+    while data:
+        data = data[os.write(descriptor, data) :]
+
+
+def make_folder(folder: Path) -> None:
+    """Makes a private folder and its parents."""
+    if not folder.is_dir():
+        make_folder(folder.parent)
+        with explained(folder):
+            folder.mkdir(mode=0o700, exist_ok=True)
+            sync_folder(folder.parent)
+
+
+def sync_folder(folder: Path) -> None:
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        # Some network file systems cannot sync a folder.
+        with suppress(OSError):
+            os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def fingerprint(path: Path) -> tuple[int, int, int] | None:
+    """Differs once the file has been written again."""
+    try:
+        stat = path.stat()
+    except OSError:
+        return None
+    return stat.st_ino, stat.st_size, stat.st_mtime_ns

@@ -1,0 +1,262 @@
+"""Each rule, in each language: an edit that is a lead, and one like it that is not."""
+
+import pytest
+
+from reviewtool.leads import RULE_TITLES, find_leads
+from reviewtool.leads.rules import PATH_RULES, RULES
+from tests.support.changes import make_change
+
+LONG = "def pay(\n    a,\n    b,\n    c,\n    d,\n{}    e,\n    f,\n    g,\n    h,\n):\n    pass"
+PY_TEST = "def test_refund():\n    refund(card)\n    assert card.total == 0\n    assert card.open"
+JS_TEST = "it('refunds', () => {\n  refund(card)\n  expect(card.total).toBe(0)\n})"
+GO_TEST = 'func TestRefund(t *testing.T) {\n\tif refund() != 0 {\n\t\tt.Fatal("no")\n\t}\n}'
+RS_TEST = "#[test]\nfn refunds() {\n    refund();\n    assert_eq!(total(), 0);\n}"
+RB_TEST = "it 'refunds' do\n  refund\n  expect(total).to eq 0\nend"
+JAVA_TEST = "@Test\nvoid refunds() {\n  refund();\n  assertEquals(0, total());\n}"
+TESTS = [
+    ("tests/test_pay.py", PY_TEST, "test_refund"),
+    ("src/pay.test.ts", JS_TEST, "refunds"),
+    ("pay_test.go", GO_TEST, "TestRefund"),
+    ("src/pay.rs", RS_TEST, "refunds"),
+    ("spec/pay_spec.rb", RB_TEST, "refunds"),
+    ("src/test/java/PayTest.java", JAVA_TEST, "refunds"),
+]
+
+# By rule: the path, a template, and what fills it before, in a lead, and in a near miss.
+CASES = {
+    "constant": [
+        ("a.py", "MAX_RETRIES = {}", "3", "5", "3  # enough"),
+        ("a.py", "LEVEL: int = {}", "logging.INFO", "log.DEBUG", "log.INFO"),
+        ("a.py", "CODES = [\n  1,\n  2,\n  3,\n  4,\n  {},\n]", "5000", "6", "5_000"),
+        ("a.py", "{}", "A_URL = 'a'\nVERSION = 1", "A_URL = 'b'", 'A_URL = "a"\nVERSION = 2'),
+        ("a.ts", "export const {};", "LIMIT = 10", "LIMIT = 20", "LIMIT: number = 10"),
+        (
+            "a.go",
+            "const (\n\tmaxWait{}\n)",
+            " = 3 * time.Second",
+            " = 3 * time.Hour",
+            "  = 3*time.Second",
+        ),
+        ("a.rs", "pub const {};", "MAX: u8 = 3", "MAX: u8 = 4", "MOST: u8 = 3"),
+        ("a.rb", "  RETRIES = {}", "3", "4", "3 # tries"),
+        (
+            "A.java",
+            "{};",
+            "static final int N = 1",
+            "static final int N = 2",
+            "private static final int N = 1",
+        ),
+    ],
+    "default": [
+        ("a.py", "def get(url, timeout={}): ...", "30", "None", "DEFAULT_TIMEOUT"),
+        ("a.py", LONG, "    wait=1,\n", "    wait=2,\n", "    wait: int = 1,\n"),
+        ("a.py", "add_argument('--port', {})", "default=80", "default=81", "type=int, default=80"),
+        (
+            "a.py",
+            "{}",
+            "n = os.getenv('N', '3')",
+            "n = os.getenv('N', '4')",
+            'm = os.getenv("N", "3")',
+        ),
+        ("a.py", "class Settings:\n    debug: {}", "bool = False", "bool = True", "Flag = False"),
+        ("a.js", "export function f({{ {} }} = {{}}) {{}}", "a = 1, b", "a = 2, b", "b, a = 1"),
+        (
+            "a.ts",
+            "const {};",
+            "n = opts.retries ?? 3",
+            "n = opts.retries ?? 9",
+            "m = o.retries ?? 3",
+        ),
+        ("a.go", '\tflag.Int("port", {})', '80, "port"', '81, "port"', '80, "the port"'),
+        (
+            "a.rs",
+            "let {};",
+            "n = wait.unwrap_or(3)",
+            "n = wait.unwrap_or(4)",
+            "m = wait.unwrap_or(3)",
+        ),
+        ("a.rb", "def get(url, mode: {})", "'a'", "'b'", '"a"'),
+        (
+            "A.java",
+            "{}",
+            'n = p.getOrDefault("n", 3);',
+            'n = p.getOrDefault("n", 4);',
+            'm = q.getOrDefault("n", 3);',
+        ),
+        (
+            "config/app.yml",
+            "{}",
+            "pool: 5\nversion: 1",
+            "pool: 50\nversion: 1",
+            "pool: 5\nversion: 2",
+        ),
+    ],
+    "signature": [
+        ("a.py", "def pay({}): ...", "card", "card, key", "card: Card"),
+        (
+            "a.py",
+            "def {}: ...",
+            "pay(a): ...\ndef _fee(a)",
+            "pay(b): ...\ndef _fee(a)",
+            "pay(a): ...\ndef _fee(b)",
+        ),
+        ("a.py", "def pay({}): ...", "a, b, *, c, d", "b, a, *, c, d", "a, b, *, d, c"),
+        (
+            "a.py",
+            "class A:\n    def pay({}): ...",
+            "self, a=1",
+            "self, a",
+            "\n        self,\n        a=1,\n    ",
+        ),
+        ("a.py", LONG, "", "    key,\n", "    # the rest\n"),
+        (
+            "a.ts",
+            "export function pay({}) {{}}",
+            "card: Card",
+            "card: Card, key: string",
+            "c: Card",
+        ),
+        ("a.js", "class A {{\n  pay({}) {{\n  }}\n}}", "card", "card, key", "token"),
+        (
+            "a.go",
+            "func Pay{} {{",
+            "(a, b int) error",
+            "(a, b int) (int, error)",
+            "(x int, y int) (err error)",
+        ),
+        ("a.rs", "pub fn pay({}) {{", "card: &Card", "card: &mut Card", "mut c: &Card"),
+        ("a.rb", "  def pay({})", "card, key:", "card, token:", "visa, key:"),
+        (
+            "A.java",
+            "public {} {{",
+            "void pay(Card c)",
+            "int pay(Card c)",
+            "void pay(final Card card)",
+        ),
+    ],
+    "test-deleted": [
+        (path, "{}", test, "", test.replace(name, f"{name[:4]}Other")) for path, test, name in TESTS
+    ],
+    "assertion-removed": [
+        (
+            "tests/test_a.py",
+            PY_TEST + "\n    {}",
+            "assert sent",
+            "# assert sent",
+            "assert sent == 1",
+        ),
+        (
+            "a.test.js",
+            "it('a', () => {{\n  {}\n}})",
+            "expect(a).toBe(1)",
+            "log(a)",
+            "expect(a).toEqual(1)",
+        ),
+        (
+            "a_test.go",
+            "func TestA(t *T) {{\n\t{}\n}}",
+            "require.Nil(t, e)",
+            "log(e)",
+            "assert.Nil(t, e)",
+        ),
+        (
+            "src/a.rs",
+            "#[test]\nfn a() {{\n    {}\n}}",
+            "assert!(a);",
+            "run(a);",
+            "assert_eq!(a, true);",
+        ),
+        ("spec/a_spec.rb", "it 'a' do\n  {}\nend", "expect(a).to eq 1", "a", "expect(a).to be 1"),
+        (
+            "ATest.java",
+            "@Test\nvoid a() {{\n  {}\n}}",
+            "verify(bank);",
+            "bank();",
+            "verifyAll(bank);",
+        ),
+    ],
+    "test-skipped": [
+        ("tests/test_a.py", "{}\n" + PY_TEST, "", "@pytest.mark.skip", "@pytest.mark.slow"),
+        ("a.spec.ts", "{}('a', () => {{}})", "it", "it.skip", "it.concurrent"),
+        ("a_test.go", "func TestA(t *T) {{\n\t{}\n}}", "", 't.Skip("flaky")', '// t.Skip("flaky")'),
+        ("src/a.rs", "#[test]\n{}\nfn a() {{}}", "", "#[ignore]", "#[should_panic]"),
+        ("spec/a_spec.rb", "it 'a' do\n  {}\nend", "", "skip 'flaky'", "skip = 2"),
+        ("ATest.java", "{}\n@Test\nvoid a() {{}}", "", "@Disabled", "@Tag(slow)"),
+    ],
+    "error-swallowed": [
+        ("a.py", "try:\n    go()\nexcept OSError:\n    {}", "raise", "# fine\n    pass", "log()"),
+        (
+            "a.py",
+            "try:\n    go()\n{}",
+            "finally: x",
+            "except Exception:\n    return None",
+            "except ImportError:\n    pass",
+        ),
+        ("a.py", "with {}:", "lock", "contextlib.suppress(OSError)", "suppress(KeyboardInterrupt)"),
+        ("a.js", "try {{ go() }} catch (e) {{{}}}", " throw e ", "\n  // fine\n", " log(e) "),
+        ("a.ts", "go(){}", "", ".catch(() => {})", ".catch((e) => { log(e) })"),
+        ("a.go", "\t{}", "err = save()", "_ = save()", "_ = file.Close()"),
+        ("a.go", "if err != nil {{\n\t{}\n}}", "return err", "return nil", "return nil, err"),
+        ("a.rs", "    {}", "save()?;", "save().ok();", "let saved = save().ok();"),
+        ("a.rb", "begin\n  go\nrescue IOError\n  {}\nend", "raise", "nil", "retry"),
+        ("A.java", "try {{ go(); }} catch (E e) {{{}}}", " throw e; ", " ", " log(e); "),
+    ],
+    "check-silenced": [
+        ("a.py", "x = f(){}", "", "  # type: ignore[arg-type]", " + '# noqa'"),
+        ("a.py", "{}", "x = 1  # noqa: E1", "x = 1  # noqa: E1, F2", "y = 2  # noqa: E1"),
+        ("a.ts", "{}\ngo()", "", "// @ts-ignore", "// ignore the rest"),
+        ("a.go", "go(){}", "", " //nolint:errcheck", " // no lint needed"),
+        ("a.rs", "{}\nfn a() {{}}", "", "#[allow(dead_code)]", "#[deny(dead_code)]"),
+        ("a.rb", "go # rubocop:{} Style/X", "x", "disable", "enable"),
+        ("A.java", "{}\nvoid a() {{}}", "", '@SuppressWarnings("unchecked")', "@Override"),
+        ("tsconfig.json", '{{\n  "strict": {}\n}}', "true", "false", 'true,\n  "pretty": false'),
+    ],
+    "permissions": [
+        ("a.py", "{}", "", "os.chmod(path, 0o777)", "# no chmod (yet)"),
+        ("a.py", "{}\ndef view(): ...", "@login_required", "", "@login_required\n@admin_required"),
+        ("setup.sql", "{}", "", "GRANT ALL ON db TO app;", "SELECT grant FROM db;"),
+        ("deploy/job.yml", "permissions:\n  contents: {}", "read", "write", "none"),
+    ],
+}
+EDITS = [
+    pytest.param(rule, path, *map(template.format, fillings), id=f"{rule}-{path}")
+    for rule, cases in CASES.items()
+    for path, template, *fillings in cases
+]
+
+
+def rules_of(path, old, new):
+    return [lead.rule for lead in find_leads(make_change({path: (old, new)}))]
+
+
+@pytest.mark.parametrize(("rule", "path", "before", "after", "near_miss"), EDITS)
+def test_a_rule_finds_its_edit_and_not_the_near_miss(rule, path, before, after, near_miss):
+    assert [name for name in rules_of(path, before, after) if name != "untested"] == [rule]
+    assert set(rules_of(path, before, near_miss)) <= {"untested"}
+
+
+@pytest.mark.parametrize(("rule", "path", "before", "after", "near_miss"), EDITS)
+def test_code_that_moves_within_a_file_is_no_lead(rule, path, before, after, near_miss):
+    rest = "\n".join(f"step{number}()" for number in range(20))
+    assert rules_of(path, f"{after}\n{rest}", f"{rest}\n{after}") == []
+
+
+@pytest.mark.parametrize(
+    ("rule", "path", "near_miss"),
+    [
+        ("ci", ".github/workflows/test.yml", ".github/ISSUE_TEMPLATE/bug.yml"),
+        ("ci", ".gitlab-ci.yml", "docs/gitlab-ci.md"),
+        ("migration", "shop/migrations/0002_total.py", "shop/migrations/__init__.py"),
+        ("migration", "db/migrate/20240101_add_total.rb", "tests/migrations/0001_a.py"),
+        ("permissions", ".github/CODEOWNERS", "docs/permissions.md"),
+    ],
+)
+def test_some_files_are_leads_by_their_path(rule, path, near_miss):
+    assert rules_of(path, "# a", "# b") == [rule]
+    assert rules_of(near_miss, "# a", "# b") == []
+
+
+def test_every_rule_has_a_case_and_a_title():
+    named = {rule.name for rule in RULES} | {name for name, _, _ in PATH_RULES}
+    assert named == {*CASES, "dependency", "ci", "migration"}
+    assert set(RULE_TITLES) == {*named, "untested", "module-deleted"}

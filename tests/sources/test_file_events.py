@@ -1,0 +1,134 @@
+import errno
+import queue
+import shutil
+import threading
+import time
+from contextlib import contextmanager
+
+import pytest
+import watchfiles
+
+from reviewtool.sources import file_events
+from tests.sources.changes import opened
+from tests.support.repo import Repo
+
+
+class Signals:
+    def __init__(self):
+        self.queue = queue.Queue()
+
+    def settle(self):
+        """Returns how many came before it fell quiet."""
+        count = 0
+        try:
+            while True:
+                self.queue.get(timeout=0.35)
+                count += 1
+        except queue.Empty:
+            return count
+
+    def follow(self, action):
+        self.settle()
+        action()
+        return self.queue.get(timeout=10)
+
+
+@contextmanager
+def watched(review):
+    signals, stop = Signals(), threading.Event()
+
+    def run():
+        for _ in review.source.watch(stop):
+            signals.queue.put(True)
+
+    thread = threading.Thread(target=run, daemon=True)
+    thread.start()
+    try:
+        signals.queue.get(timeout=10)
+        yield signals
+    finally:
+        stop.set()
+        thread.join(1)
+    assert not thread.is_alive()
+
+
+@pytest.fixture
+def repo(repo):
+    repo.write("ignored/kept", "1\n")
+    repo.git("add", ".")
+    repo.commit(
+        {".gitignore": "ignored/\nnode_modules/\n*.log\n", ".venv/a": "1\n", "src/a": "1\n"}
+    )
+    return repo
+
+
+def test_edits_are_noticed_in_old_new_and_remade_folders(repo):
+    with watched(opened(repo)) as signals:
+        assert signals.follow(lambda: repo.write(".venv/a", "2\n"))
+        assert signals.follow(lambda: repo.write("ignored/kept", "2\n"))
+        assert signals.follow(lambda: repo.write(":new/deep/a", "1\n"))
+        assert signals.follow(lambda: repo.write(":new/deep/a", "2\n"))
+        shutil.rmtree(repo.root / "src")
+        repo.write("src/a", "2\n")
+        assert signals.follow(lambda: repo.write("src/a", "3\n"))
+
+
+def test_staging_commits_and_checkouts_are_noticed_in_a_linked_worktree(repo, tmp_path):
+    repo.git("worktree", "add", "-qb", "side", str(tmp_path / "linked"))
+    linked = Repo(tmp_path / "linked")
+    linked.write("src/a", "2\n")
+    with watched(opened(linked)) as signals:
+        assert signals.follow(lambda: linked.git("add", "."))
+        assert signals.follow(linked.commit)
+        assert signals.follow(lambda: linked.git("switch", "-qc", "topic/x"))
+        assert signals.follow(lambda: repo.git("update-ref", "refs/heads/main", "side"))
+
+
+def test_reads_the_store_and_ignored_files_go_unnoticed(repo):
+    repo.write("src/a", "2\n")
+    repo.write("node_modules/x/a", "1\n")
+    review = opened(repo)
+    with watched(review) as signals:
+        signals.settle()
+        change = review.change()
+        change.text(change.files[0], "new")
+        for path in (".reviewtool/x", "node_modules/x/a", "src/debug.log", "ignored/other"):
+            repo.write(path, "2\n")
+        assert signals.settle() == 0
+
+
+def test_ignored_folders_are_not_watched_until_they_cease_to_be_ignored(repo, monkeypatch):
+    repo.write("node_modules/x/a", "1\n")
+    watch, folders = watchfiles.watch, []
+
+    def spy(*paths, **options):
+        folders[:] = paths
+        return watch(*paths, **options)
+
+    monkeypatch.setattr(watchfiles, "watch", spy)
+    with watched(opened(repo)) as signals:
+        assert repo.root / "src" in folders
+        assert not any({"node_modules", "objects", ".reviewtool"} & {*f.parts} for f in folders)
+        assert signals.follow(lambda: repo.write(".gitignore", ""))
+        assert signals.follow(lambda: repo.write("node_modules/x/a", "2\n"))
+
+
+def test_it_polls_when_watching_fails(repo, monkeypatch):
+    def out_of_watches(*paths, **options):
+        raise OSError(errno.ENOSPC, "OS file watch limit reached")
+
+    monkeypatch.setattr(watchfiles, "watch", out_of_watches)
+    monkeypatch.setattr(file_events, "POLL_SECONDS", 0.02)
+    with watched(opened(repo)) as signals:
+        assert all(signals.queue.get(timeout=5) for _ in range(3))
+
+
+def test_it_waits_for_git_to_finish_changing_files(repo):
+    with watched(opened(repo)) as signals:
+        signals.settle()
+        repo.write(".git/index.lock", "")
+        repo.write("src/a", "2\n")
+        time.sleep(0.3)
+        assert signals.queue.empty()
+        (repo.root / ".git/index.lock").unlink()
+        assert signals.queue.get(timeout=5)
