@@ -44,9 +44,9 @@ def eval(
     Example:
       reviewtool eval --sample --agent ollama --model qwen3
     """
-    from reviewtool.agents.choosing import choose_agent
-    from reviewtool.agents.evaluation import SAMPLE, measure, read_answers, run_trial
     from reviewtool.base.config import config_path, load_config
+    from reviewtool.llm.backends.registry import choose_agent
+    from reviewtool.llm.evaluation import SAMPLE, measure, read_answers, run_trial
 
     if sample == bool(file):
         raise BadInput("Give either a FILE of labelled answers or --sample.")

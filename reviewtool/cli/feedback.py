@@ -46,7 +46,7 @@ def feedback(
         return _retry()
 
     from reviewtool.feedback import collector_url, deliver, gather
-    from reviewtool.feedback.finding import review_to_report
+    from reviewtool.feedback.subject import review_to_report
 
     review, problems = review_to_report(start, review_id)
     asks = sys.stdin is not None and sys.stdin.isatty() and not yes

@@ -20,7 +20,7 @@ def mcp(start: Path, review_id: str | None) -> None:
       claude mcp add reviewtool -- reviewtool mcp
     """
     try:
-        from reviewtool.agents.mcp_server import build_server
+        from reviewtool.mcp_server.server import build_server
     except ImportError as error:
         if (error.name or "").partition(".")[0] not in ("mcp", "mcp_types", "anyio"):
             raise

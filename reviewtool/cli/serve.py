@@ -15,7 +15,7 @@ from reviewtool.cli.launch.options import (
     server_options,
     target_options,
 )
-from reviewtool.cli.launch.stopping import stop_server, until_stopped
+from reviewtool.cli.launch.shutdown import stop_server, until_stopped
 from reviewtool.cli.shared import read_input, review_options
 
 if TYPE_CHECKING:
@@ -75,9 +75,9 @@ def demo(**given: Any) -> None:
         raise BadInput("The demo uses no agent unless you name one. Add --agent NAME.")
     options = _server_options(given)
     with until_stopped():
-        from reviewtool.agents.runner import runner_for
         from reviewtool.cli.demo.sample import sample_notes, sample_review
-        from reviewtool.cli.launch.starting import serve_review
+        from reviewtool.cli.launch.startup import serve_review
+        from reviewtool.llm.runner import runner_for
 
         with sample_review() as review:
             runner = runner_for(review, options.agent, options.model) if options.agent else None
@@ -114,10 +114,10 @@ def stop(start: Path, review_id: str | None) -> None:
 def _serve(given: dict[str, Any], *, with_quiz: bool) -> None:
     options = _server_options(given)
     with until_stopped():
-        from reviewtool.agents.runner import runner_for
-        from reviewtool.cli.launch.starting import serve_review
-        from reviewtool.cli.launch.taking import ask_for_quiz
+        from reviewtool.cli.launch.startup import serve_review
+        from reviewtool.cli.launch.take import ask_for_quiz
         from reviewtool.diff.change import Change
+        from reviewtool.llm.runner import runner_for
         from reviewtool.review.opening import reopen_hint
         from reviewtool.review.review import Review
         from reviewtool.store.presence import ServerInfo

@@ -1,7 +1,7 @@
 """Problem reports: one redacted archive that a maintainer can investigate."""
 
+from reviewtool.feedback.attachments import gather
 from reviewtool.feedback.delivery import collector_url, deliver
-from reviewtool.feedback.gathering import gather
 from reviewtool.feedback.report import Report
 
 CONSENT_NOTE = (

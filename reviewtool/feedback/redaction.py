@@ -8,7 +8,7 @@ from typing import Any
 from urllib.parse import quote
 
 from reviewtool.base.credentials import MASK, PRIVATE_KEY
-from reviewtool.feedback.detection import is_secret_field, secrets_in, without_labelled
+from reviewtool.feedback.secret_finder import is_secret_field, secrets_in, without_labelled
 
 _SPREAD_CHARS = 6
 

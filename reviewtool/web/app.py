@@ -1,4 +1,4 @@
-"""The application. Access control is wrapped around it by `serving`."""
+"""The application. Access control is wrapped around it by `server`."""
 
 import logging
 from collections.abc import AsyncIterator

@@ -13,7 +13,7 @@ from reviewtool.review.state import State
 from reviewtool.store.presence import AgentPresence
 
 if TYPE_CHECKING:
-    from reviewtool.agents.runner import Job
+    from reviewtool.llm.runner import Job
 
 
 @dataclass(frozen=True)

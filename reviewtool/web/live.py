@@ -19,7 +19,7 @@ from reviewtool.web.delta import Delta, delta_between
 from reviewtool.web.highlight import Highlighter
 
 if TYPE_CHECKING:
-    from reviewtool.agents.runner import Runner
+    from reviewtool.llm.runner import Runner
 
 log = logging.getLogger(__name__)
 

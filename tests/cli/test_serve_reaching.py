@@ -7,11 +7,11 @@ from dataclasses import replace
 import pytest
 import segno
 
-from reviewtool.cli.launch import directions, starting
+from reviewtool.cli.launch import directions, startup
 from reviewtool.cli.launch.options import ServerOptions
 from reviewtool.review.opening import find_review
 from reviewtool.store.presence import ServerInfo
-from reviewtool.web.serving.sockets import listen
+from reviewtool.web.server.sockets import listen
 
 INTERFACES = {"wlan0": ["192.168.1.5"], "tailscale0": ["100.70.1.2"]}
 LOCAL = ServerInfo(pid=1, host="127.0.0.1", bound="127.0.0.1", port=7878, started_at=0)
@@ -19,7 +19,7 @@ LOCAL = ServerInfo(pid=1, host="127.0.0.1", bound="127.0.0.1", port=7878, starte
 
 @pytest.fixture(autouse=True)
 def made_up_interfaces(monkeypatch):
-    for module in (directions, starting):
+    for module in (directions, startup):
         monkeypatch.setattr(module, "interfaces", lambda: INTERFACES)
 
 
@@ -58,10 +58,10 @@ def test_the_options_decide_where_it_listens_and_what_the_link_names(
         asked.extend(hosts)
         return listen(["127.0.0.1"], 0, None)
 
-    monkeypatch.setattr(starting, "listen", on_loopback)
+    monkeypatch.setattr(startup, "listen", on_loopback)
     review = find_review(repo.root, None, create="if-none")
     with review.writing(), ExitStack() as held:
-        server, _ = starting._claim(review, ServerOptions(**options), None, held)
+        server, _ = startup._claim(review, ServerOptions(**options), None, held)
     assert (asked, server.host) == (listened_on, linked)
 
 
@@ -98,10 +98,10 @@ def test_over_ssh_it_says_how_to_connect_and_opens_no_browser(
     repo, monkeypatch, capsys, over_ssh, no_open, opens
 ):
     opened = []
-    monkeypatch.setattr(starting, "open_browser", opened.append)
+    monkeypatch.setattr(startup, "open_browser", opened.append)
     if over_ssh:
         monkeypatch.setenv("SSH_CONNECTION", "192.0.2.1 50000 192.0.2.2 22")
     review = find_review(repo.root, None, create="if-none")
-    starting._announce(review, LOCAL, "TOKEN", ServerOptions(no_open=no_open), [])
+    startup._announce(review, LOCAL, "TOKEN", ServerOptions(no_open=no_open), [])
     assert ("ssh -N -L 7878:127.0.0.1:7878 " in capsys.readouterr().err) == over_ssh
     assert len(opened) == opens

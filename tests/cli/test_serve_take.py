@@ -3,7 +3,7 @@ import json
 import pytest
 
 from reviewtool.base.errors import ReviewError
-from reviewtool.cli.launch.taking import ask_for_quiz
+from reviewtool.cli.launch.take import ask_for_quiz
 from reviewtool.review import answering, handling
 from reviewtool.review.opening import find_review
 from reviewtool.review.quizzes import submit_quiz

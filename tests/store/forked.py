@@ -18,9 +18,9 @@ from reviewtool.cli import main
 from reviewtool.store import durable
 
 _WARMED = (
-    *("cli.serve", "cli.launch.starting", "cli.submitting", "cli.handling", "review.attending"),
+    *("cli.serve", "cli.launch.startup", "cli.submissions", "cli.replies", "review.attending"),
     *("review.quizzes", "review.submitting", "sources.git_source", "sources.targets.resolver"),
-    *("web.app", "web.serving.guard", "web.serving.server", "agents.runner"),
+    *("web.app", "web.server.guard", "web.server.uvicorn_thread", "llm.runner"),
 )
 
 

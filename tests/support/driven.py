@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from reviewtool.agents.runner import runner_for
+from reviewtool.llm.runner import runner_for
 from reviewtool.store.model_calls import CallLog
 from tests.support import payments
 from tests.support.models import ModelServer, StandIns
@@ -59,7 +59,7 @@ class Driven(Scene):
 
 @pytest.fixture
 def scene(tmp_path, monkeypatch):
-    monkeypatch.setattr("reviewtool.agents.runner._POLL_SECONDS", 0.01)
+    monkeypatch.setattr("reviewtool.llm.runner._POLL_SECONDS", 0.01)
     review = MemoryReview(tmp_path)
     review.source = _Source()
     scene = Driven(review)

@@ -215,7 +215,7 @@ def test_the_agents_commands_import_nothing_that_only_the_page_needs(repo):
 
 def test_templates_are_compiled_once_and_a_damaged_cache_does_no_harm(home):
     program = (
-        "import jinja2; from reviewtool.web.rendering import render\n"
+        "import jinja2; from reviewtool.web.templates import render\n"
         "real = jinja2.Environment.compile\n"
         "jinja2.Environment.compile = lambda *args: print('compiled') or real(*args)\n"
         "print('<svg' in render('partials/icons.html'))"

@@ -11,7 +11,7 @@ import pytest
 
 from reviewtool.diff.change import UNKNOWN_LINE, Text
 from reviewtool.web.highlight import Highlighter
-from reviewtool.web.highlight.sections import section_starts
+from reviewtool.web.highlight.restart_points import section_starts
 
 # Each of these lines makes the lexer search the whole rest of the file.
 PATHOLOGICAL = "a.tsx", Text(("const a = 1",) * 50 + ('\\"' * 400,) * 400)

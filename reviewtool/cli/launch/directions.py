@@ -15,8 +15,8 @@ from reviewtool.base.http_client import is_loopback
 from reviewtool.base.text import printable
 from reviewtool.cli.launch.options import ServerOptions
 from reviewtool.store.presence import ServerInfo
-from reviewtool.web.serving.addresses import interfaces, tailnet_addresses
-from reviewtool.web.serving.hosts import Authority
+from reviewtool.web.server.addresses import interfaces, tailnet_addresses
+from reviewtool.web.server.hosts import Authority
 
 
 def say(note: str) -> None:

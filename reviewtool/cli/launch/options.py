@@ -7,8 +7,8 @@ from typing import Any, Self
 import click
 
 from reviewtool.cli.shared import F
-from reviewtool.web.serving.hosts import Authority, named_host
-from reviewtool.web.serving.sockets import require_own
+from reviewtool.web.server.hosts import Authority, named_host
+from reviewtool.web.server.sockets import require_own
 
 LOOPBACK = "127.0.0.1"
 

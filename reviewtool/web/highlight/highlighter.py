@@ -12,7 +12,7 @@ from reviewtool.base.cache import Cache
 from reviewtool.diff.change import UNKNOWN_LINE, Text
 from reviewtool.web.highlight.languages import PLAIN, language_named, language_of
 from reviewtool.web.highlight.pool import Pool
-from reviewtool.web.highlight.sections import section_starts
+from reviewtool.web.highlight.restart_points import section_starts
 from reviewtool.web.highlight.worker import BATCH_LINES, CLASSES
 
 Pieces = Sequence[tuple[str, str]]

@@ -16,9 +16,9 @@ from reviewtool.web import preferences
 from reviewtool.web.board import Board
 from reviewtool.web.dom_ids import file_id
 from reviewtool.web.live import Live
-from reviewtool.web.rendering import render
+from reviewtool.web.templates import render
+from reviewtool.web.views.bars import agent_view, asking
 from reviewtool.web.views.cards import card_view
-from reviewtool.web.views.chrome import agent_view, asking
 
 T = TypeVar("T")
 # HTML, JSON, a response of the route's own making, or nothing to say.

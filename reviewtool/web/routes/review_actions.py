@@ -8,8 +8,8 @@ from reviewtool.records.marks import ReviewVerdict, SuggestionVerdict
 from reviewtool.records.payload import only_item, read_payload, validate
 from reviewtool.review import commenting, deciding
 from reviewtool.web.dom_ids import card_id
-from reviewtool.web.rendering import ui
 from reviewtool.web.routes.call import Call, Reply, Routes
+from reviewtool.web.templates import ui
 
 routes = Routes()
 

@@ -1,1 +1,0 @@
-"""Ways in for models: the MCP server and the model runner."""

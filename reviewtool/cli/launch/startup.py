@@ -1,0 +1,179 @@
+"""Serves a review, or points to the server that already does."""
+
+import gc
+import logging
+import os
+import socket
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from typing import TYPE_CHECKING
+
+import click
+
+from reviewtool.base.errors import ReviewError
+from reviewtool.base.text import printable
+from reviewtool.cli.launch import background
+from reviewtool.cli.launch.directions import (
+    give_directions,
+    lacking,
+    link,
+    open_browser,
+    over_ssh,
+    say,
+)
+from reviewtool.cli.launch.options import LOOPBACK, ServerOptions
+from reviewtool.diff.change import Change
+from reviewtool.review.review import Review
+from reviewtool.store import presence
+from reviewtool.store.folders import locked
+from reviewtool.store.presence import ServerInfo
+from reviewtool.web.server.addresses import interfaces, phone_address
+from reviewtool.web.server.hosts import Hosts, as_address
+from reviewtool.web.server.log_file import start_logging
+from reviewtool.web.server.sockets import listen
+from reviewtool.web.server.token import ensure_token
+
+if TYPE_CHECKING:
+    from reviewtool.llm.runner import Runner
+    from reviewtool.web.live import Live
+    from reviewtool.web.server.uvicorn_thread import WebServer
+
+# Runs once the change has been read, before READY. It returns notes for the reviewer.
+Preparation = Callable[[Change, ServerInfo], Sequence[str]]
+
+_logger = logging.getLogger(__name__)
+
+
+def serve_review(
+    review: Review,
+    options: ServerOptions,
+    runner: "Runner | None",
+    prepare: Preparation,
+    stop_command: str,
+) -> None:
+    """Blocks for as long as this process is the server."""
+    review.state()  # refuses a newer store before anything is written to it
+    agent = runner.name if runner else None
+    with ExitStack() as held:
+        # One at a time, so that two starting at once agree on a server and a token.
+        with locked(review.store.folder / "start.lock"):
+            token = ensure_token(review.store.folder)
+            running = presence.running_server(review.store)
+            if running is None:
+                server, sockets = _claim(review, options, agent, held)
+        if running:
+            _announce(review, running, token, options, prepare(review.change(), running))
+            say(_already_running(running, lacking(running, options, agent), stop_command))
+            return
+
+        start_logging(review.store.folder, token)
+        with _without_collecting():
+            live = _reading_ahead(review, runner)
+            web = _web_server(live, sockets, token, Hosts(server.bound, options.proxies))
+            notes = prepare(live.board().change, server)
+        held.callback(web.stop)
+        web.start()
+        _logger.info("Serving on port %s as process %s", server.port, server.pid)
+        _announce(review, server, token, options, notes)
+        say(f"To stop: {stop_command if options.background else 'Ctrl-C'}")
+        background.report_ready()
+        review.store.tidy()
+        # Without its folder it could save nothing, and `stop` could not find it.
+        web.wait(until=lambda: not os.path.lexists(review.store.folder / "server.lock"))
+        raise ReviewError(f"{review.store.folder} was removed. Start again with `reviewtool`.")
+
+
+def _claim(
+    review: Review, options: ServerOptions, agent: str | None, held: ExitStack
+) -> tuple[ServerInfo, list[socket.socket]]:
+    hosts = [options.host or LOOPBACK]
+    if options.phone and not options.host:
+        hosts.insert(0, phone_address(interfaces()))  # loopback too, for tabs and proxies
+    last = presence.last_server(review.store)
+    sockets = listen(hosts, options.port, last.port if last else None)
+    server = ServerInfo(
+        pid=os.getpid(),
+        host=_linked_host(hosts[0], options.phone),
+        port=sockets[0].getsockname()[1],
+        started_at=time.time(),
+        bound=hosts[0],
+        phone=options.phone,
+        proxies=tuple(map(str, options.proxies)),
+        agent=agent,
+        process_space=presence.process_space(),
+    )
+    # The record first, so that a held lock never vouches for an earlier server's process id.
+    presence.record_server(review.store, server)
+    held.enter_context(presence.serving(review.store))
+    for each in sockets:
+        held.enter_context(each)
+    return server, sockets
+
+
+def _linked_host(bound: str, phone: bool) -> str:
+    """A link cannot name "every address"."""
+    address = as_address(bound)
+    if address is None or not address.is_unspecified:
+        return bound
+    if phone:
+        with suppress(ReviewError):
+            return phone_address(interfaces())
+    return LOOPBACK if address.version == 4 else "::1"
+
+
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """What is made on starting lasts as long as the server, so no collection need look at it."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+def _reading_ahead(review: Review, runner: "Runner | None") -> "Live":
+    """Sets git and the highlighter to work on the first page while Python imports the rest."""
+    from reviewtool.web.live import Live
+    from reviewtool.web.preferences import Preferences
+    from reviewtool.web.views.files import first_files
+
+    def read() -> None:
+        with suppress(Exception):  # whoever next asks for the board meets it again, and reports it
+            live.highlighter.start()
+            first_files(live, live.board(), Preferences())
+
+    live = Live(review, runner)
+    threading.Thread(target=read, name="reading ahead", daemon=True).start()
+    return live
+
+
+def _web_server(
+    live: "Live", sockets: list[socket.socket], token: str, hosts: Hosts
+) -> "WebServer":
+    from reviewtool.web.app import ReviewApp
+    from reviewtool.web.server.guard import Guard
+    from reviewtool.web.server.uvicorn_thread import WebServer
+
+    app = ReviewApp(live)
+    return WebServer(Guard(app, token, hosts), sockets, app.end_streams)
+
+
+def _announce(
+    review: Review, server: ServerInfo, token: str, options: ServerOptions, notes: Sequence[str]
+) -> None:
+    click.echo(f"READY {link(server, token)}\nSTORE {printable(str(review.store.folder))}")
+    if not (options.no_open or over_ssh()):
+        open_browser(link(server, token))
+    give_directions(server, token, options)
+    for note in notes:
+        say(note)
+
+
+def _already_running(server: ServerInfo, lacks: Iterable[str], stop_command: str) -> str:
+    note = f"This review is already being served, by process {server.pid}."
+    if missing := " ".join(lacks):
+        note += f" It runs without {missing}: run `{stop_command}`, then this command again."
+    return note

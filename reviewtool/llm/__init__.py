@@ -1,0 +1,1 @@
+"""A model that reviewtool calls by itself, to work through the queue."""

@@ -1,0 +1,160 @@
+"""Calls an OpenAI-compatible chat endpoint, with a JSON schema for the reply."""
+
+import asyncio
+import json
+import os
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import httpx
+
+from reviewtool.base.http_client import client_options
+from reviewtool.llm.backends.backend import (
+    POLL_SECONDS,
+    REPLY_BYTES,
+    ModelFailure,
+    Prompt,
+    Trace,
+    count,
+    cut_off,
+    dig,
+    excerpt,
+    too_long,
+)
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    url: str
+    model: str | None
+    key_env: str | None
+    parameters: Mapping[str, Any]
+
+    @property
+    def origin(self) -> str:
+        url = httpx.URL(self.url)
+        return f"{url.scheme}://{url.netloc.decode()}"
+
+    def complete(self, prompt: Prompt, trace: Trace, checkpoint: Callable[[], None]) -> str:
+        request = {
+            **({"model": self.model} if self.model else {}),
+            "messages": [
+                {"role": "system", "content": prompt.instructions},
+                {"role": "user", "content": prompt.material},
+            ],
+            "response_format": {
+                "type": "json_schema",
+                "json_schema": {"name": "reply", "strict": True, "schema": prompt.schema},
+            },
+            **self.parameters,
+            "stream": False,
+        }
+        try:
+            response, body = asyncio.run(self._post_until_stopped(request, trace, checkpoint))
+        except httpx.HTTPError as error:
+            raise self._broken(error, trace) from None
+        return self._reply(response, body.decode(errors="replace"), trace)
+
+    def _key(self) -> str:
+        key = os.environ.get(self.key_env, "").strip() if self.key_env else ""
+        if self.key_env and not (key and key.isascii() and key.isprintable()):
+            raise ModelFailure(
+                "login", f"{self.key_env} holds no key. Export it and start reviewtool again."
+            )
+        return key
+
+    async def _post_until_stopped(
+        self, request: Any, trace: Trace, checkpoint: Callable[[], None]
+    ) -> tuple[httpx.Response, bytes]:
+        # Asynchronous only because a blocking request cannot be hung up on.
+        post = asyncio.create_task(self._post(request, trace))
+        while not post.done():
+            checkpoint()
+            await asyncio.wait([post], timeout=POLL_SECONDS)
+        return post.result()
+
+    async def _post(self, request: Any, trace: Trace) -> tuple[httpx.Response, bytes]:
+        async def note_progress(event: str, _: Any) -> None:
+            if event.endswith("send_request_body.complete"):
+                trace.stage = "waiting"
+
+        url = httpx.URL(self.url)
+        path = url.path.rstrip("/").removesuffix("/chat/completions") or "/v1"
+        headers = {"Content-Type": "application/json"}
+        headers |= {"Authorization": f"Bearer {key}"} if (key := self._key()) else {}
+        async with (
+            httpx.AsyncClient(timeout=None, **client_options(self.url)) as client,
+            client.stream(
+                "POST",
+                url.copy_with(path=f"{path}/chat/completions"),
+                content=json.dumps(request),
+                headers=headers,
+                extensions={"trace": note_progress},
+            ) as response,
+        ):
+            trace.stage, trace.http_status = "receiving", response.status_code
+            body = bytearray()
+            async for chunk in response.aiter_bytes():
+                body += chunk
+                trace.received_bytes = len(body)
+                if len(body) > REPLY_BYTES:
+                    raise too_long(self.origin)
+        trace.stage = "received"
+        return response, bytes(body)
+
+    def _reply(self, response: httpx.Response, body: str, trace: Trace) -> str:
+        result = None
+        with suppress(ValueError, RecursionError):
+            result = json.loads(body)
+        if not response.is_success or dig(result, "error"):
+            said = dig(result, "error", "message") or dig(result, "error") or body
+            raise self._refused(response, excerpt(str(said), [self._key()]))
+        trace.input_tokens = count(dig(result, "usage", "prompt_tokens"))
+        trace.output_tokens = count(dig(result, "usage", "completion_tokens"))
+        if dig(result, "choices", 0, "finish_reason") == "length":
+            raise cut_off(self.origin)
+        message = dig(result, "choices", 0, "message")
+        if not isinstance(message, dict):
+            raise ModelFailure(
+                "nonsense",
+                f"{self.origin} did not answer as a chat endpoint does. Check `url` in "
+                "config.toml: it usually ends in /v1.",
+            )
+        return str(message.get("content") or message.get("refusal") or "")
+
+    def _refused(self, response: httpx.Response, said: str) -> ModelFailure:
+        status = response.status_code
+        cause = f"{self.origin} answered HTTP {status}"
+        said = f" It said: {said}" if said else ""
+        if status in (401, 403):
+            way_out = (
+                f"Put a valid key in {self.key_env}"
+                if self.key_env
+                else "Name the variable that holds the key as `key_env` in config.toml"
+            )
+            message = f"{cause}: the key is missing or has expired. {way_out}, and start again."
+            return ModelFailure("login", message + said)
+        if status == 429:
+            after = response.headers.get("Retry-After", "")
+            wait = f"Wait {after[:8]} s" if after.isdecimal() else "Wait a little"
+            return ModelFailure(
+                "rate-limited", f"{cause}: too many requests. {wait}, then retry.{said}"
+            )
+        way_out = (
+            "Retry, or look at the server's log."
+            if status >= 500
+            else "Check `url` and `budget` in config.toml, and the model's name."
+        )
+        return ModelFailure("error", f"{cause}. {way_out}{said}")
+
+    def _broken(self, error: httpx.HTTPError, trace: Trace) -> ModelFailure:
+        if trace.stage != "starting":
+            message = f"{self.origin} hung up, so its reply was cut off. Check it and retry."
+            return ModelFailure("cut-off", message)
+        return ModelFailure(
+            "unreachable",
+            f"Could not reach {self.origin} ({excerpt(str(error), [self._key()])}). Start the "
+            "server and retry, or check `url` in config.toml.",
+        )

@@ -1,0 +1,163 @@
+"""Runs a program in an empty folder, with the prompt on its standard input."""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+import tempfile
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from reviewtool.base.text import encoding_of
+from reviewtool.base.user_folder import config_folder
+from reviewtool.llm.backends.backend import (
+    POLL_SECONDS,
+    REPLY_BYTES,
+    ModelFailure,
+    Prompt,
+    Trace,
+    excerpt,
+    outcome_of,
+    too_long,
+)
+from reviewtool.llm.backends.watchdog import watched
+
+
+class Complaint(Exception):
+    """An error that the program reported in its output."""
+
+
+@dataclass(frozen=True)
+class Program:
+    """In `arguments`, {schema}, {schema_file}, {model} and each of `files` are filled in."""
+
+    arguments: Sequence[str]
+    model: str | None = None
+    read: Callable[[str, Trace], str] = lambda output, _: output
+    escape: Callable[[str], str] = lambda text: text
+    files: Mapping[str, str] = field(default_factory=dict)
+    environment: Mapping[str, str] = field(default_factory=dict)
+    sign_in: str = "Sign in to it in a terminal"
+
+    @property
+    def name(self) -> str:
+        return Path(self.arguments[0]).name
+
+    def complete(self, prompt: Prompt, trace: Trace, checkpoint: Callable[[], None]) -> str:
+        with tempfile.TemporaryDirectory(prefix="reviewtool-", ignore_cleanup_errors=True) as made:
+            folder = Path(made).resolve()
+            text = self.escape(f"{prompt.instructions}\n\n{prompt.material}\n")
+            (folder / "input").write_bytes(text.encode(errors="replace"))
+            self._run(self._command(prompt, folder), folder, trace, checkpoint)
+            output, errors = _text(folder / "output"), _text(folder / "errors")
+        try:
+            reply = self.read(output, trace)
+        except Complaint as complaint:
+            raise self._failure(str(complaint), trace) from None
+        if trace.exit_status or (errors.strip() and not reply.strip()):
+            raise self._failure(errors.strip() or output, trace)
+        return reply
+
+    def _command(self, prompt: Prompt, folder: Path) -> list[str]:
+        schema = json.dumps(prompt.schema, separators=(",", ":"))
+        (folder / "schema.json").write_text(schema)
+        values = {"schema_file": str(folder / "schema.json"), "model": self.model or ""}
+        for name, content in self.files.items():
+            (folder / name).write_text(content)
+            values[name] = str(folder / name)
+        arguments = list(self.arguments[1:])
+        for name, value in {**values, "schema": schema}.items():
+            arguments = [argument.replace(f"{{{name}}}", value) for argument in arguments]
+        return [self._executable(), *arguments]
+
+    def _executable(self) -> str:
+        # A relative path, in the command or in PATH, would be looked up in the repository.
+        given = self.arguments[0]
+        wanted = str(config_folder() / Path(given).expanduser()) if "/" in given else given
+        folders = [each for each in os.get_exec_path() if Path(each).is_absolute()]
+        if found := shutil.which(wanted, path=os.pathsep.join(folders)):
+            return found
+        raise ModelFailure(
+            "missing-program",
+            f"The program {wanted} was not found. Install it where PATH finds it and retry, or "
+            "name another with --agent.",
+        )
+
+    def _run(
+        self, command: list[str], folder: Path, trace: Trace, checkpoint: Callable[[], None]
+    ) -> None:
+        child = self._spawn(command, folder)
+        try:
+            with watched(child.pid, folder):
+                self._wait(child, folder, trace, checkpoint)
+        finally:
+            # The whole group, since these programs are often wrappers around another.
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(child.pid, signal.SIGKILL)
+            child.wait()
+
+    def _wait(
+        self,
+        child: "subprocess.Popen[bytes]",
+        folder: Path,
+        trace: Trace,
+        checkpoint: Callable[[], None],
+    ) -> None:
+        while trace.exit_status is None:
+            trace.stage = "receiving" if trace.received_bytes else "waiting"
+            checkpoint()
+            with suppress(subprocess.TimeoutExpired):
+                trace.exit_status = child.wait(POLL_SECONDS)
+            trace.received_bytes = (folder / "output").stat().st_size
+            if max(trace.received_bytes, (folder / "errors").stat().st_size) > REPLY_BYTES:
+                raise too_long(self.name)
+        trace.stage = "received"
+
+    def _spawn(self, command: list[str], folder: Path) -> "subprocess.Popen[bytes]":
+        empty = folder / "empty"
+        empty.mkdir()
+        inherited = {
+            name: value
+            for name, value in os.environ.items()
+            if not name.startswith(("GIT_", "REVIEWTOOL_", "OLDPWD"))
+        }
+        # Files and not pipes, so that a program that reads or writes nothing cannot block us.
+        with (
+            (folder / "input").open("rb") as stdin,
+            (folder / "output").open("wb") as stdout,
+            (folder / "errors").open("wb") as stderr,
+        ):
+            try:
+                return subprocess.Popen(
+                    command,
+                    stdin=stdin,
+                    stdout=stdout,
+                    stderr=stderr,
+                    cwd=empty,
+                    env={**inherited, "PWD": str(empty), **self.environment},
+                    start_new_session=True,
+                )
+            except OSError as error:
+                message = (
+                    f"{command[0]} could not be run: {error.strerror}. Reinstall it and retry."
+                )
+                raise ModelFailure("missing-program", message) from None
+
+    def _failure(self, complaint: str, trace: Trace) -> ModelFailure:
+        outcome = outcome_of(complaint)
+        status = f" with exit status {trace.exit_status}" if trace.exit_status else ""
+        message = {
+            "login": f"{self.name} is not signed in, or its login has expired. {self.sign_in}, "
+            "then retry.",
+            "rate-limited": f"{self.name} has hit its rate or usage limit. Wait, then retry.",
+        }.get(outcome, f"{self.name} failed{status}. Check that it runs in a terminal, then retry.")
+        said = excerpt(complaint)
+        return ModelFailure(outcome, f"{message} It said: {said}" if said else message)
+
+
+def _text(path: Path) -> str:
+    data = path.read_bytes()
+    return data.decode(encoding_of(data), "replace")

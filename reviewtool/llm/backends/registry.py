@@ -1,0 +1,85 @@
+"""Turns the name that the user gave into a back end."""
+
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
+
+from reviewtool.base.config import AgentSettings, Config, Limits, config_path
+from reviewtool.base.errors import BadInput
+from reviewtool.llm.backends.backend import Backend
+from reviewtool.llm.backends.endpoint import Endpoint
+from reviewtool.llm.backends.presets import PRESETS
+from reviewtool.llm.backends.program import Program
+
+_ENDPOINTS = {"ollama": "http://127.0.0.1:11434/v1"}
+# Characters of the change. An endpoint is often a local model with a small context.
+_PROGRAM_BUDGET = 120_000
+_ENDPOINT_BUDGET = 24_000
+
+
+@dataclass(frozen=True)
+class Agent:
+    name: str
+    model: str | None
+    backend: Backend
+    timeout: float
+    budget: int
+    limits: Limits
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} · {self.model}" if self.model else self.name
+
+
+def choose_agent(config: Config, name: str, model: str | None) -> Agent:
+    name, settings = _settings(config, name)
+    # The top-level model goes with the top-level agent, and would be wrong for any other.
+    usual = config.agent is None or _settings(config, config.agent)[0] == name
+    model = model or (config.model if usual else None) or settings.model
+    if model and model.startswith("-"):
+        raise BadInput(f"{model!r:.80} is not a model's name.")
+    backend = _backend(name, settings, model)
+    budget = _ENDPOINT_BUDGET if isinstance(backend, Endpoint) else _PROGRAM_BUDGET
+    return Agent(name, model, backend, settings.timeout, settings.budget or budget, config.limits)
+
+
+def _settings(config: Config, name: str) -> tuple[str, AgentSettings]:
+    if "://" in name:
+        try:
+            return "endpoint", AgentSettings(url=name)
+        except ValueError:
+            raise BadInput("An agent's URL is http(s)://HOST/PATH, with no password.") from None
+    known = {each.lower(): each for each in [*PRESETS, *_ENDPOINTS, *config.agents]}
+    if found := name if name in config.agents else known.get(name.lower()):
+        return found, config.agents.get(found, AgentSettings())
+    nearest = get_close_matches(name.lower(), known, 1)
+    guess = f" Did you mean {known[nearest[0]]}?" if nearest else ""
+    raise BadInput(
+        f"There is no agent named {name!r:.80}.{guess} Name one of {', '.join(known.values())}, "
+        f"give an endpoint's URL, or add [agents.NAME] to {config_path()}."
+    )
+
+
+def _backend(name: str, settings: AgentSettings, model: str | None) -> Backend:
+    where = f"[agents.{name}] in {config_path()}"
+    no_model = BadInput(f"{name} needs a model. Pass --model, or set `model` under {where}.")
+    if settings.command:
+        takes_model = any("{model}" in argument for argument in settings.command)
+        if takes_model and not model:
+            raise no_model
+        if model and not takes_model:
+            raise BadInput(f"The command under {where} has no {{model}} to put {model} in. Add it.")
+        return Program(settings.command, model)
+    if url := settings.url or _ENDPOINTS.get(name.lower()):
+        if not (settings.url or model):
+            raise no_model
+        return Endpoint(url, model, settings.key_env, settings.parameters)
+    if name.lower() not in PRESETS or settings.key_env or settings.parameters:
+        raise BadInput(f"{where} needs a `command` or a `url`.")
+    preset = PRESETS[name.lower()]
+    *first, last = preset.arguments
+    if not model:
+        return preset
+    # A final "-" stands for the prompt, and stays last.
+    option = ["--model", "{model}"]
+    arguments = [*first, *option, last] if last == "-" else [*first, last, *option]
+    return replace(preset, arguments=arguments, model=model)

@@ -1,0 +1,124 @@
+"""What a model is shown of a change, within its budget, and what was left out."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from reviewtool.base.credentials import PRIVATE_KEY
+from reviewtool.diff.change import UNKNOWN_LINE, Change, FileDiff
+from reviewtool.leads import Lead, find_leads
+from reviewtool.llm.withheld_files import SECRET, holds_private_key, reason_to_withhold
+from reviewtool.review.listing import numbered_diff
+from reviewtool.review.review import Review
+
+_MOST_FILES = 300
+_LEAST_SHARE = 3_000  # less of a file than this is too little to ask about
+_CONTEXT_LINES = 40
+_NAMES_SHOWN = 6
+
+
+@dataclass(frozen=True)
+class Briefing:
+    sections: dict[str, str]
+    shown: frozenset[str]
+    unshown: frozenset[str]
+    leads: tuple[Lead, ...]
+    note: str  # for the reviewer
+
+
+def brief(review: Review, budget: int, focus: str | None = None, only: bool = False) -> Briefing:
+    """`focus` has first call on the budget. With `only`, no other file is shown."""
+    change = review.change()
+    files = [file for file in change.files if not only or file.path == focus]
+    left_out: dict[str, list[str]] = defaultdict(list)
+    all_leads = find_leads(change)
+    led = {part.file for lead in all_leads for part in lead.parts or (lead,)}
+    ranked = sorted(files, key=lambda f: (f.path != focus, f.path not in led, f.added + f.removed))
+    over_budget = f"over the budget of {budget:,} characters"
+
+    listings: dict[str, str] = {}
+    for file in ranked:
+        reason = reason_to_withhold(file) or (len(listings) >= _MOST_FILES and over_budget)
+        listing = "" if reason else numbered_diff([file])
+        if reason := reason or (_holds_key(file, listing, change) and SECRET):
+            left_out[reason].append(file.path)
+        else:
+            listings[file.path] = listing
+
+    commits = _cut("\n\n".join(review.source.commit_messages()), budget // 10)
+    fitted = _fit(listings, budget - len(commits) - budget // 10 * bool(all_leads), focus)
+    for path, listing in listings.items():
+        if fitted.get(path) != listing:
+            left_out[over_budget].append(f"the end of {path}" if path in fitted else path)
+    leads = find_leads(change, fitted)
+    shown = [file for file in files if file.path in fitted]
+    sections = {
+        "commit-messages": commits,
+        "diff": "\n".join(fitted[file.path] for file in shown),
+        "leads": _cut("\n".join(map(_lead_line, leads)), budget // 10),
+    }
+    room = budget - sum(map(len, sections.values()))
+    sections["context"] = _context([file for file in ranked if file.path in fitted], change, room)
+    listed = "; ".join(f"{_names(paths)} ({reason})" for reason, paths in left_out.items())
+    return Briefing(
+        sections={**sections, "left-out": listed},
+        shown=frozenset(fitted),
+        unshown=frozenset(change.by_path) - frozenset(fitted),
+        leads=tuple(part for lead in leads for part in lead.parts or (lead,)),
+        note=f"The model was not shown: {listed}." if listed else "",
+    )
+
+
+def _holds_key(file: FileDiff, listing: str, change: Change) -> bool:
+    sides = change.text(file, "old"), change.text(file, "new")
+    return PRIVATE_KEY.search(listing) is not None or holds_private_key(*sides)
+
+
+def _fit(listings: dict[str, str], room: int, focus: str | None) -> dict[str, str]:
+    """Each takes what the rest do not need, and at least an equal share."""
+    fitted: dict[str, str] = {}
+    needed = sum(len(listing) + 1 for listing in listings.values())
+    for index, (path, listing) in enumerate(listings.items()):
+        needed -= len(listing) + 1
+        equal = room * 3 // 4 if path == focus else room // (len(listings) - index)
+        share = min(room, max(room - needed, equal, _LEAST_SHARE)) - 1
+        if len(listing) <= share or share >= _LEAST_SHARE // 6:
+            fitted[path] = _cut(listing, share)
+            room -= len(fitted[path]) + 1
+    return fitted
+
+
+def _cut(text: str, room: int) -> str:
+    marker = "\n[the rest is left out]"
+    return text if len(text) <= room else text[: room - len(marker)].rsplit("\n", 1)[0] + marker
+
+
+def _context(files: list[FileDiff], change: Change, room: int) -> str:
+    """The unchanged lines around each hunk, for as many files as there is room for."""
+    parts = []
+    for file in files:
+        text = change.text(file, "new") if file.has_side("old") else None
+        if text is None:
+            continue
+        spans = [(hunk.new_start, hunk.new_start + hunk.new_count) for hunk in file.hunks]
+        near = {n for a, b in spans for n in range(a - _CONTEXT_LINES, b + _CONTEXT_LINES)}
+        near -= {n for a, b in spans for n in range(a, b)}
+        lines = [
+            f"{number} {text.lines[number - 1]}"
+            for number in sorted(near)
+            if 1 <= number <= len(text.lines) and text.lines[number - 1] != UNKNOWN_LINE
+        ]
+        part = "\n".join([f"{file.path}, unchanged lines by their new numbers:", *lines, ""])
+        if lines and len(part) <= room:
+            parts.append(part)
+            room -= len(part)
+    return "".join(parts)
+
+
+def _lead_line(lead: Lead) -> str:
+    place = f"{lead.file}, {lead.side} line {lead.line}" if lead.line else lead.file
+    return f"- {place}: {lead.summary}"
+
+
+def _names(paths: list[str]) -> str:
+    more = len(paths) - _NAMES_SHOWN
+    return ", ".join(paths[:_NAMES_SHOWN]) + (f" and {more:,} more" if more > 0 else "")

@@ -1,0 +1,38 @@
+"""Keeps calls within the user's caps. They are counted from the log, so a restart resets none."""
+
+import math
+
+from reviewtool.base.config import Limits
+from reviewtool.base.text import counted
+from reviewtool.llm.backends.backend import ModelFailure
+from reviewtool.store.model_calls import CallLog, ModelCall
+from reviewtool.store.store import Store
+
+_FREE = ("missing-program", "unreachable", "capped")  # no model was reached
+
+
+class CappedLog(CallLog):
+    def __init__(self, store: Store, limits: Limits) -> None:
+        super().__init__(store)
+        self._limits = limits
+
+    def admit(self, call: ModelCall) -> None:
+        _check_caps(self.calls(), call.item, self._limits, call.started)
+        self.add(call)
+
+
+def _check_caps(calls: list[ModelCall], item: str, limits: Limits, now: float) -> None:
+    paid = [call for call in calls if call.outcome not in _FREE]
+    same = [call for call in paid if call.item == item]
+    for setting, cap, among, seconds, period in (
+        ("calls_per_hour", limits.calls_per_hour, paid, 3600, "an hour"),
+        ("calls_per_question", limits.calls_per_question, same, 300, "on this in 5 minutes"),
+    ):
+        recent = sorted(call.started for call in among if 0 <= now - call.started < seconds)
+        if len(recent) >= cap:
+            minutes = math.ceil((recent[-cap] + seconds - now) / 60)
+            raise ModelFailure(
+                "capped",
+                f"The cap of {counted(cap, 'model call')} {period} is reached. Retry in "
+                f"{counted(minutes, 'minute')}, or raise limits.{setting} in config.toml.",
+            )

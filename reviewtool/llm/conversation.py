@@ -1,0 +1,161 @@
+"""Asks a model for JSON, and sends a bad reply back with the reasons a bounded number of times."""
+
+import json
+import re
+import time
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, replace
+from typing import Protocol, TypeVar
+from uuid import uuid4
+
+from reviewtool.base.credentials import masked
+from reviewtool.base.errors import BadInput
+from reviewtool.base.text import counted
+from reviewtool.llm.backends.backend import (
+    Interrupted,
+    ModelFailure,
+    Prompt,
+    Trace,
+    cut_off,
+    excerpt,
+)
+from reviewtool.llm.backends.registry import Agent
+from reviewtool.llm.prompt import section
+from reviewtool.records.payload import read_payload
+from reviewtool.review.describing import Json
+from reviewtool.store.model_calls import ModelCall, Outcome
+
+T = TypeVar("T")
+
+_THINKING = re.compile(r"(?s)\A\s*<think>.*?</think>")
+_OBJECT = re.compile(r'\{\s*"')
+_ECHOED_CHARS = 12_000
+
+
+class Ledger(Protocol):
+    def admit(self, call: ModelCall) -> None:
+        """Records a call that is about to start, or refuses it with a ModelFailure."""
+
+    def add(self, call: ModelCall) -> None: ...
+
+
+class NotJson(BadInput):
+    pass
+
+
+@dataclass(frozen=True)
+class Conversation:
+    agent: Agent
+    item: str
+    need: str
+    ledger: Ledger
+    checkpoint: Callable[[], None] = lambda: None  # raises Interrupted
+    report: Callable[[str], None] = lambda _: None
+
+    def ask(self, prompt: Prompt, accept: Callable[[Json], T]) -> T:
+        """`accept` raises BadInput to send the reply back."""
+        drafts, current = self.agent.limits.drafts, prompt
+        for draft in range(1, drafts + 1):
+            if draft > 1:
+                self.report(f"Mending the draft ({draft} of {drafts})")
+            replies: list[str] = []
+            try:
+                return self._call(current, draft, accept, replies)
+            except BadInput as refusal:
+                current, last = _mending(prompt, replies[-1], refusal), refusal
+        tries = counted(drafts, "draft")
+        if isinstance(last, NotJson):
+            raise ModelFailure(
+                "nonsense",
+                f"{self.agent.label} did not reply with JSON in {tries}. Retry, or pick a "
+                "stronger model with --model.",
+            )
+        raise ModelFailure(
+            "rejected",
+            f"{self.agent.label} wrote nothing usable in {tries}: {excerpt(last.summary)} Retry, "
+            "or pick a stronger model with --model.",
+        )
+
+    def _call(
+        self, prompt: Prompt, draft: int, accept: Callable[[Json], T], replies: list[str]
+    ) -> T:
+        self.checkpoint()
+        prompt = replace(prompt, material=masked(prompt.material))
+        call = ModelCall(
+            id=uuid4().hex[:12],
+            item=self.item,
+            need=self.need,
+            backend=self.agent.name,
+            model=self.agent.model,
+            draft=draft,
+            started=time.time(),
+            prompt_chars=len(prompt.instructions) + len(prompt.material),
+        )
+        trace, began = Trace(), time.monotonic()
+        outcome: Outcome = "error"
+        try:
+            self.ledger.admit(call)
+            replies.append(self._complete(prompt, call, trace))
+            accepted = accept(self._parsed(replies[-1]))
+            outcome = "ok"
+        except ModelFailure as failure:
+            outcome = failure.outcome
+            raise
+        except BadInput as refusal:
+            outcome = "nonsense" if isinstance(refusal, NotJson) else "rejected"
+            raise
+        except Interrupted:
+            outcome = "cancelled"
+            raise
+        finally:
+            ended = {"outcome": outcome, "seconds": round(time.monotonic() - began, 3)}
+            self.ledger.add(call.model_copy(update=asdict(trace) | ended))
+        return accepted
+
+    def _complete(self, prompt: Prompt, call: ModelCall, trace: Trace) -> str:
+        deadline, logged_stage = time.monotonic() + self.agent.timeout, trace.stage
+
+        def checkpoint() -> None:
+            nonlocal logged_stage
+            self.checkpoint()
+            if trace.stage != logged_stage:  # so that a call can be reported while it is stuck
+                logged_stage = trace.stage
+                self.ledger.add(call.model_copy(update=asdict(trace)))
+            if time.monotonic() > deadline:
+                raise ModelFailure(
+                    "timeout",
+                    f"{self.agent.label} timed out after {self.agent.timeout:g} s. Retry, or "
+                    "raise its `timeout` in config.toml.",
+                )
+
+        return self.agent.backend.complete(prompt, trace, checkpoint)
+
+    def _parsed(self, reply: str) -> Json:
+        text = _THINKING.sub("", reply).strip()
+        opening = _OBJECT.search(text)
+        start = opening.start() if opening else max(text.find("{"), 0)
+        try:
+            # Any words or fence around the object are ignored.
+            end = json.JSONDecoder().raw_decode(text, start)[1]
+        except json.JSONDecodeError as error:
+            ran_out = error.pos >= len(text) or error.msg.startswith("Unterminated")
+            if ran_out and opening:
+                raise cut_off(self.agent.label) from None
+            raise NotJson(f"It is not one JSON object: {error}.") from None
+        except (ValueError, RecursionError):
+            raise NotJson("It is not one JSON object.") from None
+        if text[start] != "{":
+            raise NotJson("It is not one JSON object.")
+        parsed: Json = read_payload(text[start:end].encode(errors="replace"))[0]
+        return parsed
+
+
+def _mending(prompt: Prompt, reply: str, refusal: BadInput) -> Prompt:
+    reasons = "\n".join(f"- {problem}" for problem in refusal.problems or [refusal.summary])
+    parts = [
+        prompt.material,
+        section("your-last-reply", reply[:_ECHOED_CHARS]),
+        section("why-it-was-refused", reasons[:_ECHOED_CHARS]),
+        "Send the whole reply again, with these mended. Keep what was sound.",
+    ]
+    return replace(prompt, material="\n\n".join(parts))

@@ -1,0 +1,123 @@
+"""Sorts the questions of a model's draft into the sound and the faulty."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from reviewtool.anchors.paths import path_spellings
+from reviewtool.base.errors import BadInput
+from reviewtool.base.text import counted
+from reviewtool.llm.briefing import Briefing
+from reviewtool.records.payload import validate
+from reviewtool.records.question import Question, Quiz
+from reviewtool.review.describing import Json
+from reviewtool.review.quizzes import submit_quiz
+from reviewtool.review.review import Review
+from reviewtool.review.state import QuestionItem
+
+# For the reviewer. Unlike the details that the model gets, none says anything about a key.
+_MALFORMED = "malformed"
+_UNGROUNDED = "not grounded in the change"
+_GIVEAWAY = "answerable without reading"
+_NO_LEAD = "about a decision with no lead"
+_REPEATED = "already asked"
+_SURPLUS = "more than was asked for"
+
+
+@dataclass
+class Draft:
+    sound: list[Json] = field(default_factory=list)
+    dropped: dict[int, str] = field(default_factory=dict)  # the kind of fault, by index
+    problems: list[str] = field(default_factory=list)
+
+    def drop(self, index: int, kind: str, *details: str) -> None:
+        self.dropped.setdefault(index, kind)
+        self.problems += [f"question {index + 1}: {detail}" for detail in details]
+
+    @property
+    def faults(self) -> str:
+        return ", ".join(dict.fromkeys(self.dropped.values()))
+
+    @property
+    def note(self) -> str:
+        dropped = counted(len(self.dropped), "question")
+        return f"Dropped from the model's draft: {dropped} ({self.faults})." if self.dropped else ""
+
+    def refusal(self) -> BadInput:
+        return BadInput(f"its questions were {self.faults}.", self.problems)
+
+
+@dataclass(frozen=True)
+class Vetter:
+    review: Review
+    briefing: Briefing
+    most: int
+    asked: frozenset[str] = frozenset()  # prompts that must not come again
+    rewrites: QuestionItem | None = None
+
+    def vet(self, given: Any) -> Draft:
+        if not isinstance(given, list) or not given:
+            raise BadInput("it held no questions.", ["questions: give a list of at least one"])
+        draft, valid, prompts = Draft(), {}, set(self.asked)
+        for index, each in enumerate(given):
+            if index >= self.most:
+                draft.drop(index, _SURPLUS)
+                continue
+            payload = _as_payload(each)
+            try:
+                question = validate(Quiz, {"questions": [payload]}, "quiz").questions[0]
+            except BadInput as refusal:
+                details = [line.partition(": ")[2] for line in refusal.problems]
+                draft.drop(index, _MALFORMED, *details)
+                continue
+            if fault := self._fault(question, prompts):
+                draft.drop(index, *fault)
+            else:
+                valid[index] = payload
+                prompts.add(question.prompt)
+        # Dropping one changes what lint makes of the rest, so they are checked again.
+        while valid and self._drop_unsound(valid, draft):
+            valid = {index: each for index, each in valid.items() if index not in draft.dropped}
+        draft.sound = list(valid.values())
+        return draft
+
+    def _fault(self, question: Question, prompts: set[str]) -> tuple[str, str] | None:
+        paths = set(path_spellings(question.file, [str(self.review.root)]) if question.file else ())
+        if paths & self.briefing.unshown and not paths & self.briefing.shown:
+            return _UNGROUNDED, "cite only files that are in the diff that you were shown"
+        if question.prompt in prompts:
+            return _REPEATED, "this was asked already; ask something else"
+        led = any(lead.file in paths for lead in self.briefing.leads)
+        inherited = self.rewrites and self.rewrites.question.probe == "decision"
+        if question.probe == "decision" and not (led or inherited):
+            return _NO_LEAD, "a decision question must cite a file under `leads`; use another probe"
+        return None
+
+    def _drop_unsound(self, valid: dict[int, Json], draft: Draft) -> bool:
+        report = submit_quiz(self.review, {"questions": list(valid.values())}, check=True)
+        indexes = {each["id"]: i for each, i in zip(report["questions"], valid, strict=True)}
+        before = len(draft.dropped)
+        for each in report["questions"]:
+            if each["grounding"] == "ungrounded":
+                draft.drop(indexes[each["id"]], _UNGROUNDED, f"ungrounded: {each['reason']}")
+        for warning in report["warnings"]:
+            detail = f"{warning['rule']}: {warning['message']}"
+            if warning["question"]:
+                draft.drop(indexes[warning["question"]], _GIVEAWAY, detail)
+            elif f"the quiz: {detail}" not in draft.problems:
+                draft.problems.append(f"the quiz: {detail}")
+        if report["warnings"] and len(draft.dropped) == before:
+            draft.drop(max(valid), _GIVEAWAY)  # the pattern is in the whole, so thin it out
+        return len(draft.dropped) > before
+
+
+def _as_payload(given: Any) -> Any:
+    """A strict schema makes a model write null for a field that it would leave out."""
+    if not isinstance(given, dict):
+        return given
+    question = {
+        name: value
+        for name, value in given.items()
+        if value not in (None, "", []) and name not in ("id", "allow")
+    }
+    cites_lines = "from_line" in question or "quote" in question
+    return {"file": None, **({} if cites_lines else {"kind": "file"}), **question}

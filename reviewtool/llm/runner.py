@@ -1,0 +1,156 @@
+"""Works through the queue with a model that the user has named, in a background thread."""
+
+import logging
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Literal
+
+from reviewtool.base.config import config_path, load_config
+from reviewtool.base.errors import BadInput, ReviewError
+from reviewtool.llm.backends.backend import Interrupted
+from reviewtool.review.queue import Entry, queue
+from reviewtool.review.review import Review
+from reviewtool.review.state import Need, QuestionItem, State
+
+JobState = Literal["waiting", "running", "failed", "cancelled"]
+# Takes the entry, a checkpoint that raises Interrupted, and a way to report progress.
+Handler = Callable[[Entry, Callable[[], None], Callable[[str], None]], None]
+
+_POLL_SECONDS = 0.25
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Job:
+    item: str
+    need: Need
+    state: JobState
+    message: str
+
+
+def runner_for(review: Review, agent: str | None, model: str | None) -> "Runner | None":
+    """None unless the user has named an agent, here or in their config.toml."""
+    config = load_config()
+    name = agent or config.agent
+    if name is None and model:
+        raise BadInput(f"--model needs an agent. Pass --agent, or set `agent` in {config_path()}.")
+    if name is None or name.lower() == "none":
+        return None
+    from reviewtool.llm.backends.registry import choose_agent
+    from reviewtool.llm.tasks.dispatch import handle
+
+    chosen = choose_agent(config, name, model)
+    return Runner(review, chosen.label, partial(handle, review, chosen))
+
+
+class Runner:
+    def __init__(self, review: Review, name: str, handler: Handler) -> None:
+        self.name = name
+        self._review = review
+        self._handler = handler
+        self._closed = threading.Event()
+        self._thread = threading.Thread(target=self._work, name="model runner", daemon=True)
+        self._lock = threading.Lock()
+        self._known: tuple[State | None, list[Entry]] = (None, [])
+        self._running: tuple[Entry, str] | None = None
+        # By item and need. A halt holds only for its ask, so a new message or answer is tried.
+        self._halted: dict[tuple[str, Need], tuple[int, Job]] = {}
+
+    def handles(self, entry: Entry) -> bool:
+        return entry.need == "quiz" or isinstance(entry.item, QuestionItem)
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def close(self) -> None:
+        self._closed.set()
+        if self._thread.is_alive():
+            self._thread.join(timeout=1)
+
+    def jobs(self) -> tuple[Job, ...]:
+        entries = self._entries()
+        with self._lock:
+            return tuple(map(self._job, entries))
+
+    def cancel(self, item_id: str) -> None:
+        """Stops work on the item. It stays queued, for Retry or for a watching agent."""
+        entries = [entry for entry in self._entries() if entry.item.id == item_id]
+        with self._lock:
+            for entry in entries:
+                if self._job(entry).state != "cancelled":
+                    self._halt(entry, "cancelled", "Cancelled. Retry to ask the model again.")
+            if self._running and self._running[0].item.id == item_id:
+                self._running = None
+
+    def retry(self, item_id: str) -> None:
+        with self._lock:
+            self._halted = {key: halt for key, halt in self._halted.items() if key[0] != item_id}
+
+    def _entries(self) -> list[Entry]:
+        state, (seen, entries) = self._review.state(), self._known
+        if state is not seen:
+            entries = [entry for entry in queue(state) if self.handles(entry)]
+            self._known = state, entries
+        return entries
+
+    def _job(self, entry: Entry) -> Job:
+        if self._running and _same_ask(self._running[0], entry):
+            return Job(entry.item.id, entry.need, "running", self._running[1])
+        halt = self._halted.get((entry.item.id, entry.need))
+        if halt and halt[0] == entry.last:
+            return halt[1]
+        return Job(entry.item.id, entry.need, "waiting", "Waiting for the model")
+
+    def _halt(self, entry: Entry, state: JobState, message: str) -> None:
+        job = Job(entry.item.id, entry.need, state, message)
+        self._halted[job.item, job.need] = entry.last, job
+
+    def _work(self) -> None:
+        while not self._closed.is_set():
+            if entry := self._claim():
+                self._run(entry)
+            else:
+                self._closed.wait(_POLL_SECONDS)
+
+    def _claim(self) -> Entry | None:
+        try:
+            entries = self._entries()
+        except ReviewError:
+            return None  # the page reports a store that cannot be read
+        with self._lock:
+            entry = next((each for each in entries if self._job(each).state == "waiting"), None)
+            self._running = (entry, "Reading the change") if entry else None
+        return entry
+
+    def _run(self, entry: Entry) -> None:
+        # Success takes the ask off the queue. If it somehow stays, it must not be tried in a loop.
+        failure: str | None = "The result could not be matched to its request. Retry."
+        try:
+            self._handler(entry, partial(self._checkpoint, entry), self._report)
+        except Interrupted:
+            failure = None
+        except (ReviewError, OSError) as error:
+            failure = str(error)
+            _log.warning("%s for %s failed: %s", entry.need, entry.item.id, error)
+        except Exception as error:
+            failure = f"Unexpected {type(error).__name__}. Retry, or use Report a problem."
+            _log.exception("%s for %s failed", entry.need, entry.item.id)
+        with self._lock:
+            if failure and self._running:
+                self._halt(entry, "failed", failure)
+            self._running = None
+
+    def _checkpoint(self, entry: Entry) -> None:
+        wanted = any(_same_ask(entry, each) for each in self._entries())
+        if self._closed.is_set() or self._running is None or not wanted:
+            raise Interrupted
+
+    def _report(self, message: str) -> None:
+        with self._lock:
+            self._running = self._running and (self._running[0], message)
+
+
+def _same_ask(one: Entry, other: Entry) -> bool:
+    return (one.item.id, one.need, one.first) == (other.item.id, other.need, other.first)

@@ -1,0 +1,32 @@
+"""Hands one queue entry to the code that answers it."""
+
+from collections.abc import Callable
+
+from reviewtool.llm.backends.registry import Agent
+from reviewtool.llm.caps import CappedLog
+from reviewtool.llm.conversation import Conversation
+from reviewtool.llm.tasks.grade import grade_answer
+from reviewtool.llm.tasks.quiz import write_quiz
+from reviewtool.llm.tasks.thread import answer_thread
+from reviewtool.review.queue import Entry, note_shown
+from reviewtool.review.review import Review
+from reviewtool.review.state import CommentItem, QuestionItem
+
+
+def handle(
+    review: Review,
+    agent: Agent,
+    entry: Entry,
+    checkpoint: Callable[[], None],
+    report: Callable[[str], None],
+) -> None:
+    item = entry.item
+    note_shown(review, [entry])
+    # Rewriting a question counts towards that question's cap.
+    rewrites = item.request.question if isinstance(item, CommentItem) and item.request else None
+    log = CappedLog(review.store, agent.limits)
+    conversation = Conversation(agent, rewrites or item.id, entry.need, log, checkpoint, report)
+    if isinstance(item, CommentItem):
+        write_quiz(review, item, conversation)
+    elif isinstance(item, QuestionItem):
+        (grade_answer if entry.need == "grade" else answer_thread)(review, item, conversation)

@@ -1,0 +1,83 @@
+"""Answers a request for a quiz, or for a quiz to go another way."""
+
+from reviewtool.base.errors import ReviewError
+from reviewtool.llm.backends.backend import ModelFailure
+from reviewtool.llm.briefing import brief
+from reviewtool.llm.conversation import Conversation
+from reviewtool.llm.drafts import Draft, Vetter
+from reviewtool.llm.prompt import build_prompt, transcript
+from reviewtool.llm.reply_schemas import quiz_schema
+from reviewtool.llm.withheld_files import cited_position, has_secret_name
+from reviewtool.review.describing import Json
+from reviewtool.review.quizzes import submit_quiz
+from reviewtool.review.review import Review
+from reviewtool.review.state import CommentItem, QuestionItem, State
+
+_MOST_QUESTIONS = 12
+_MOST_BY_STEER = {"replace": 1, "harder": 1, "lead": 1, "focus": 3}
+
+
+def write_quiz(review: Review, item: CommentItem, conversation: Conversation) -> None:
+    request, state = item.request, review.state()
+    assert request
+    rewrites = state.get(request.question, QuestionItem) if request.question else None
+    if rewrites:
+        cited_position(review, rewrites)
+    focus = item.record.file
+    briefing = brief(
+        review, conversation.agent.budget, focus, only=bool(focus and not request.steer)
+    )
+    if not briefing.shown or (focus in briefing.unshown):
+        raise ReviewError(
+            f"There is nothing here that the model may read. {briefing.note} Cancel the request, "
+            "or leave it to a watching agent."
+        )
+    most = _MOST_BY_STEER.get(request.steer or "", _MOST_QUESTIONS)
+    asked = _asked(state)
+    material = {
+        **briefing.sections,
+        "already-asked": "\n".join(f"- {prompt[:300]}" for prompt in asked[-30:]),
+        "question-to-rewrite": rewrites.question.model_dump_json(exclude_none=True)
+        if rewrites
+        else "",
+        "request": item.record.body,
+        "thread": transcript(item.thread),
+    }
+    # A whole new quiz may fairly ask again what an older one did. Steering asks for something new.
+    vetter = Vetter(review, briefing, most, frozenset(asked if request.steer else ()), rewrites)
+    conversation.report("Writing the question" if most == 1 else "Writing the questions")
+    draft = _best_draft(conversation, vetter, material)
+
+    payload: Json = {"request": item.id, "questions": draft.sound}
+    note = " ".join(filter(None, [briefing.note, draft.note])) or None
+    quiz = review.state().quizzes.get(request.quiz or "")
+    if quiz and not quiz.put_away:
+        payload["id"], note = quiz.id, note or quiz.record.note
+        if rewrites:
+            payload["questions"] = [{**draft.sound[0], "id": rewrites.question.id}]
+    conversation.checkpoint()
+    submit_quiz(review, payload, merge="id" in payload, model=conversation.agent.label, note=note)
+
+
+def _best_draft(conversation: Conversation, vetter: Vetter, material: dict[str, str]) -> Draft:
+    """A faultless draft, or else the one with the most sound questions."""
+    drafts: list[Draft] = []
+
+    def accept(reply: Json) -> Draft:
+        drafts.append(draft := vetter.vet(reply.get("questions")))
+        if draft.problems:
+            raise draft.refusal()
+        return draft
+
+    prompt = build_prompt(["quiz", "questions"], quiz_schema(vetter.most), material)
+    try:
+        return conversation.ask(prompt, accept)
+    except ModelFailure:
+        if not any(draft.sound for draft in drafts):
+            raise
+        return max(reversed(drafts), key=lambda draft: len(draft.sound))
+
+
+def _asked(state: State) -> list[str]:
+    questions = [item.question for item in state.all(QuestionItem)]
+    return [each.prompt for each in questions if not has_secret_name(each.file or "")]

@@ -1,0 +1,105 @@
+"""Answers in a question's thread, and revises the question when the reviewer is right."""
+
+import json
+import re
+
+from reviewtool.base.errors import BadInput
+from reviewtool.llm.backends.backend import ModelFailure
+from reviewtool.llm.briefing import brief
+from reviewtool.llm.conversation import Conversation
+from reviewtool.llm.drafts import Draft, Vetter
+from reviewtool.llm.prompt import build_prompt, transcript
+from reviewtool.llm.reply_schemas import thread_schema
+from reviewtool.llm.withheld_files import cited_position
+from reviewtool.records.answer import without_reference
+from reviewtool.records.payload import validate
+from reviewtool.records.question import Question, choices_of, rubric_of
+from reviewtool.records.thread import Reply
+from reviewtool.review import handling
+from reviewtool.review.answering import shown_order
+from reviewtool.review.describing import Json
+from reviewtool.review.quizzes import submit_quiz
+from reviewtool.review.review import Review
+from reviewtool.review.state import QuestionItem
+
+_PUBLIC_FIELDS = {"type", "probe", "prompt", "language"}
+
+
+def answer_thread(review: Review, item: QuestionItem, conversation: Conversation) -> None:
+    position = cited_position(review, item)
+    briefing = brief(review, conversation.agent.budget, position.file)
+    place: Json = {"file": position.file, "side": position.side}
+    place |= {"from_line": position.from_line, "to_line": position.to_line}
+    material = {
+        **briefing.sections,
+        "question": json.dumps({**place, **_as_known_to_reviewer(item)}, ensure_ascii=False),
+        "cited-code": "\n".join(position.code)[: conversation.agent.budget // 4],
+        "thread": transcript(item.thread),
+    }
+    pages = ["thread", *(["unanswered"] if _is_sealed(item) else []), "questions"]
+    vetter = Vetter(review, briefing, most=1, rewrites=item)
+    replies: list[tuple[str, Draft]] = []
+
+    def accept(reply: Json) -> None:
+        try:
+            body = validate(Reply, {"item": item.id, "body": reply.get("reply")}, "reply").body
+        except BadInput:
+            raise BadInput("it held no reply.", ["reply: give a few sentences of text"]) from None
+        revision = None if item.removed else reply.get("questions")
+        replies.append((body, draft := vetter.vet(revision) if revision else Draft()))
+        if draft.problems:
+            raise draft.refusal()
+
+    conversation.report("Writing a reply")
+    try:
+        conversation.ask(build_prompt(pages, thread_schema(), material), accept)
+    except ModelFailure:
+        if not replies:
+            raise
+    conversation.checkpoint()
+    _store(review, item, *replies[-1], model=conversation.agent.label)
+
+
+def _store(review: Review, item: QuestionItem, body: str, draft: Draft, model: str) -> None:
+    if draft.sound:
+        payload = {"id": item.quiz_id, "questions": [{**draft.sound[0], "id": item.question.id}]}
+        note = review.state().quizzes[item.quiz_id].record.note
+        submit_quiz(review, payload, merge=True, model=model, note=note)
+    # A revision opens the question again, so the reply is held to how it stands now too.
+    for version in (item, review.state().get(item.id, QuestionItem)):
+        body = without_reference(body, getattr(version.question, "reference", None))
+        if _is_sealed(version):
+            body = _without_answers(body, version.question)
+    if draft.dropped and not draft.sound:
+        body += "\n\n*The model's revision failed reviewtool's checks, so the question stands.*"
+    handling.reply(review, item.id, body)
+
+
+def _is_sealed(item: QuestionItem) -> bool:
+    return item.result in ("unanswered", "pending")
+
+
+def _as_known_to_reviewer(item: QuestionItem) -> Json:
+    """A model cannot give away what it was never told."""
+    question, attempt, choices = item.question, item.attempt, choices_of(item.question)
+    known = question.model_dump(include=_PUBLIC_FIELDS)
+    if choices:
+        known["options"] = [choices[0][index] for index in shown_order(item)]
+    if attempt and not _is_sealed(item):
+        known |= question.model_dump(include={"why", "rubric"})
+        known |= {"reviewer_answered": attempt.answer.text, "result": attempt.result}
+        if choices and attempt.answer.choice is not None:
+            known["reviewer_answered"] = choices[0][attempt.answer.choice]
+            known["right_option"] = choices[0][choices[1]]
+    return known
+
+
+def _without_answers(body: str, question: Question) -> str:
+    """Blanks every option alike, since blanking only the right one would point to it."""
+    options = getattr(question, "options", ())
+    for secret in [*options, *rubric_of(question), question.why]:
+        if len(words := secret.rstrip(".").split()) > 1:
+            phrase = r"\s+".join(map(re.escape, words))
+            body = re.sub(rf"(?i)(?<!\w){phrase}(?!\w)", "[…]", body)
+        body = without_reference(body, secret)
+    return body

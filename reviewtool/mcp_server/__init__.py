@@ -1,0 +1,1 @@
+"""The agent's commands over the Model Context Protocol."""
