@@ -20,10 +20,10 @@ def watch(since: str | None, timeout: float, start: Path, review_id: str | None)
     Example:
       reviewtool watch --since 12 --timeout 300
     """
-    from reviewtool.review import watching
-    from reviewtool.review.opening import find_review
+    from reviewtool.review.agent.watch import wait_for_work
+    from reviewtool.review.lookup import find_review
 
-    print_json(watching.watch(find_review(start, review_id, create="never"), since, timeout))
+    print_json(wait_for_work(find_review(start, review_id, create="never"), since, timeout))
 
 
 @click.command()
@@ -36,11 +36,11 @@ def show(id: str, start: Path, review_id: str | None) -> None:
     Example:
       reviewtool show z1:q3
     """
-    from reviewtool.review import snapshot
-    from reviewtool.review.attending import attending
+    from reviewtool.review.agent.session import attending
+    from reviewtool.review.output import status
 
     with attending(start, review_id) as review:
-        print_json(snapshot.show(review, id))
+        print_json(status.show(review, id))
 
 
 @click.command()
@@ -60,8 +60,8 @@ def diff(
       reviewtool diff --summary
       reviewtool diff --json src/
     """
-    from reviewtool.review.attending import attending
-    from reviewtool.review.listing import diff_json, diff_text, select_files, summary_text
+    from reviewtool.review.agent.session import attending
+    from reviewtool.review.output.diff_text import diff_json, diff_text, select_files, summary_text
 
     with attending(start, review_id) as review:
         change = review.change()

@@ -24,15 +24,15 @@ def reply(id: str, body: str | None, file: str | None, start: Path, review_id: s
     Example:
       reviewtool reply z1:q3 --body "You are right. I have revised the question."
     """
-    from reviewtool.review import handling
-    from reviewtool.review.attending import attending
+    from reviewtool.review.agent import replies
+    from reviewtool.review.agent.session import attending
 
     if file is not None and body is None:
         body = decode_text(read_input(file, start, limits.PAYLOAD_BYTES), "The reply")
     elif body is None or file is not None:
         raise BadInput("Give the message once: with --body TEXT, or with --file F.")
     with attending(start, review_id) as review:
-        print_json(handling.reply(review, id, body))
+        print_json(replies.reply(review, id, body))
 
 
 @click.command()
@@ -45,11 +45,11 @@ def done(ids: tuple[str, ...], start: Path, review_id: str | None) -> None:
     Example:
       reviewtool done c1 c2
     """
-    from reviewtool.review import handling
-    from reviewtool.review.attending import attending
+    from reviewtool.review.agent import replies
+    from reviewtool.review.agent.session import attending
 
     with attending(start, review_id) as review:
-        print_json(handling.done(review, ids))
+        print_json(replies.done(review, ids))
 
 
 @click.command()
@@ -64,8 +64,8 @@ def applied(ids: tuple[str, ...], start: Path, review_id: str | None) -> None:
     Example:
       reviewtool applied s1
     """
-    from reviewtool.review.applying import mark_edits
-    from reviewtool.review.attending import attending
+    from reviewtool.review.agent.edits import mark_edits
+    from reviewtool.review.agent.session import attending
 
     with attending(start, review_id) as review:
         print_json(mark_edits(review, ids, "applied"))
@@ -83,8 +83,8 @@ def reverted(ids: tuple[str, ...], start: Path, review_id: str | None) -> None:
     Example:
       reviewtool reverted s1
     """
-    from reviewtool.review.applying import mark_edits
-    from reviewtool.review.attending import attending
+    from reviewtool.review.agent.edits import mark_edits
+    from reviewtool.review.agent.session import attending
 
     with attending(start, review_id) as review:
         print_json(mark_edits(review, ids, "reverted"))
@@ -100,11 +100,11 @@ def withdraw(ids: tuple[str, ...], start: Path, review_id: str | None) -> None:
     Example:
       reviewtool withdraw z1:q2
     """
-    from reviewtool.review import handling
-    from reviewtool.review.attending import attending
+    from reviewtool.review.agent import replies
+    from reviewtool.review.agent.session import attending
 
     with attending(start, review_id) as review:
-        print_json(handling.withdraw(review, ids))
+        print_json(replies.withdraw(review, ids))
 
 
 @click.command()
@@ -121,9 +121,9 @@ def grade(id: str, file: str, start: Path, review_id: str | None) -> None:
       echo '{"met": [true, false], "feedback": "See line 9."}' | reviewtool grade z1:q4 --file -
     """
     from reviewtool.records.payload import only_item
-    from reviewtool.review import handling
-    from reviewtool.review.attending import attending
+    from reviewtool.review.agent import replies
+    from reviewtool.review.agent.session import attending
 
     payload = only_item(read_objects(file, start), "grade")
     with attending(start, review_id) as review:
-        print_json(handling.grade(review, id, payload))
+        print_json(replies.grade(review, id, payload))

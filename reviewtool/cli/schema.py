@@ -24,7 +24,7 @@ def schema(name: str, start: Path, review_id: str | None) -> None:
       reviewtool schema quiz
     """
     from reviewtool.records.schemas import payload_schema
-    from reviewtool.review.opening import find_review
+    from reviewtool.review.lookup import find_review
 
     review = None
     # A schema is the same everywhere, so it needs no review, nor even a repository.

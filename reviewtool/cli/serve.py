@@ -19,7 +19,7 @@ from reviewtool.cli.launch.shutdown import stop_server, until_stopped
 from reviewtool.cli.shared import read_input, review_options
 
 if TYPE_CHECKING:
-    from reviewtool.review.opening import Opened
+    from reviewtool.review.lookup import Opened
 
 
 @click.command(cls=CommandWithPaths)
@@ -98,7 +98,7 @@ def stop(start: Path, review_id: str | None) -> None:
       reviewtool stop
     """
     from reviewtool.cli.launch.directions import say
-    from reviewtool.review.opening import find_review
+    from reviewtool.review.lookup import find_review
     from reviewtool.store.folders import review_folders
     from reviewtool.store.presence import is_served
     from reviewtool.store.store import Store
@@ -118,7 +118,7 @@ def _serve(given: dict[str, Any], *, with_quiz: bool) -> None:
         from reviewtool.cli.launch.take import ask_for_quiz
         from reviewtool.diff.change import Change
         from reviewtool.llm.runner import runner_for
-        from reviewtool.review.opening import reopen_hint
+        from reviewtool.review.lookup import reopen_hint
         from reviewtool.review.review import Review
         from reviewtool.store.presence import ServerInfo
         from reviewtool.store.store import Store
@@ -145,7 +145,7 @@ def _server_options(given: dict[str, Any]) -> ServerOptions:
 
 
 def _open(given: dict[str, Any]) -> "Opened":
-    from reviewtool.review.opening import open_review
+    from reviewtool.review.lookup import open_review
     from reviewtool.sources.targets.target import TargetOptions
 
     start, patch = given["start"], given["patch"]

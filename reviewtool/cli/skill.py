@@ -28,7 +28,7 @@ def install_skill(project: bool, start: Path, review_id: str | None) -> None:
     Example:
       reviewtool install-skill --project
     """
-    from reviewtool.review.opening import find_root
+    from reviewtool.review.lookup import find_root
 
     base = find_root(start) if project else Path.home()
     files = {name: base / name / "skills" / "reviewtool" / "SKILL.md" for name in _READERS}

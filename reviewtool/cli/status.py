@@ -8,7 +8,7 @@ import click
 from reviewtool.cli.shared import print_json, print_text, review_options
 
 if TYPE_CHECKING:
-    from reviewtool.review.placement import Placement
+    from reviewtool.review.layout.placement import Placement
     from reviewtool.review.review import Review
 
 
@@ -22,13 +22,13 @@ def status(as_json: bool, start: Path, review_id: str | None) -> None:
     Example:
       reviewtool status --json
     """
-    from reviewtool.review import snapshot
-    from reviewtool.review.opening import find_review
-    from reviewtool.review.summary import summary
+    from reviewtool.review.lookup import find_review
+    from reviewtool.review.output.status import status_json
+    from reviewtool.review.output.table import summary
 
     review = find_review(start, review_id, create="if-none")
     if as_json:
-        print_json(snapshot.status(review))
+        print_json(status_json(review))
     else:
         print_text(summary(review.id, _placement(review)))
 
@@ -50,9 +50,9 @@ def export(format: str, start: Path, review_id: str | None) -> None:
     Example:
       reviewtool export > review.md
     """
-    from reviewtool.review.export import export_markdown
-    from reviewtool.review.opening import find_review
-    from reviewtool.review.snapshot import results
+    from reviewtool.review.lookup import find_review
+    from reviewtool.review.output.markdown import export_markdown
+    from reviewtool.review.output.status import results
 
     review = find_review(start, review_id, create="if-none")
     if format == "json":
@@ -62,7 +62,7 @@ def export(format: str, start: Path, review_id: str | None) -> None:
 
 
 def _placement(review: "Review") -> "Placement":
-    from reviewtool.review.locating import Locator
-    from reviewtool.review.placement import place
+    from reviewtool.review.layout.locator import Locator
+    from reviewtool.review.layout.placement import place
 
     return place(review.state(), Locator(review.store, review.change()))

@@ -26,8 +26,8 @@ def quiz(
       reviewtool quiz --file - --strict < quiz.json
     """
     from reviewtool.records.payload import only_item
-    from reviewtool.review.attending import submitting
-    from reviewtool.review.quizzes import StrictRefusal, submit_quiz
+    from reviewtool.review.agent.quiz import StrictRefusal, submit_quiz
+    from reviewtool.review.agent.session import submitting
 
     payload = only_item(read_objects(file, start), "quiz")
     with submitting(start, review_id, "quiz", [payload]) as review:
@@ -50,8 +50,8 @@ def suggest(file: str, start: Path, review_id: str | None) -> None:
     Example:
       reviewtool suggest --file suggestions.json
     """
-    from reviewtool.review.attending import submitting
-    from reviewtool.review.submitting import submit_suggestions
+    from reviewtool.review.agent.session import submitting
+    from reviewtool.review.agent.submissions import submit_suggestions
 
     payload = read_objects(file, start)
     with submitting(start, review_id, "suggest", payload) as review:
@@ -70,8 +70,8 @@ def comment(file: str, start: Path, review_id: str | None) -> None:
     Example:
       echo '{"kind": "file", "body": "Start with the tests."}' | reviewtool comment --file -
     """
-    from reviewtool.review.attending import submitting
-    from reviewtool.review.submitting import submit_comments
+    from reviewtool.review.agent.session import submitting
+    from reviewtool.review.agent.submissions import submit_comments
 
     payload = read_objects(file, start)
     with submitting(start, review_id, "comment", payload) as review:

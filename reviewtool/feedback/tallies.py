@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterator
 
 from reviewtool.records.lint import lint
-from reviewtool.review.locating import Locator
-from reviewtool.review.queue import queue
+from reviewtool.review.layout.locator import Locator
 from reviewtool.review.review import Review
-from reviewtool.review.state import Item, QuestionItem
+from reviewtool.review.state.items import Item, QuestionItem
+from reviewtool.review.state.queue import queue
 from reviewtool.store.model_calls import ModelCall
 
 Section = tuple[str, Counter[str]]

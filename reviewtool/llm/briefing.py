@@ -7,7 +7,7 @@ from reviewtool.base.credentials import PRIVATE_KEY
 from reviewtool.diff.change import UNKNOWN_LINE, Change, FileDiff
 from reviewtool.leads import Lead, find_leads
 from reviewtool.llm.withheld_files import SECRET, holds_private_key, reason_to_withhold
-from reviewtool.review.listing import numbered_diff
+from reviewtool.review.output.diff_text import numbered_diff
 from reviewtool.review.review import Review
 
 _MOST_FILES = 300

@@ -22,7 +22,7 @@ from reviewtool.llm.backends.backend import (
 from reviewtool.llm.backends.registry import Agent
 from reviewtool.llm.prompt import section
 from reviewtool.records.payload import read_payload
-from reviewtool.review.describing import Json
+from reviewtool.review.output.item_json import Json
 from reviewtool.store.model_calls import ModelCall, Outcome
 
 T = TypeVar("T")

@@ -9,10 +9,10 @@ from reviewtool.base.text import counted
 from reviewtool.llm.briefing import Briefing
 from reviewtool.records.payload import validate
 from reviewtool.records.question import Question, Quiz
-from reviewtool.review.describing import Json
-from reviewtool.review.quizzes import submit_quiz
+from reviewtool.review.agent.quiz import submit_quiz
+from reviewtool.review.output.item_json import Json
 from reviewtool.review.review import Review
-from reviewtool.review.state import QuestionItem
+from reviewtool.review.state.items import QuestionItem
 
 # For the reviewer. Unlike the details that the model gets, none says anything about a key.
 _MALFORMED = "malformed"

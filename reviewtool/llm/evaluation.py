@@ -18,7 +18,7 @@ from reviewtool.llm.tasks.grade import ask_for_grade
 from reviewtool.records.answer import GradeVerdict
 from reviewtool.records.fields import Code, Id, Prose
 from reviewtool.records.payload import read_payload, validate_each
-from reviewtool.review.describing import Json
+from reviewtool.review.output.item_json import Json
 from reviewtool.store.model_calls import ModelCall
 
 SAMPLE = Path(__file__).with_name("sample-answers.jsonl")

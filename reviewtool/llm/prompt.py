@@ -7,7 +7,7 @@ from pathlib import Path
 
 from reviewtool.llm.backends.backend import Prompt
 from reviewtool.records.thread import Message
-from reviewtool.review.describing import Json
+from reviewtool.review.output.item_json import Json
 
 _INSTRUCTIONS = Path(__file__).parent / "instructions"
 

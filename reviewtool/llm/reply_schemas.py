@@ -7,7 +7,7 @@ defaults, and a model has no say over ids or over which lint rules apply.
 from typing import get_args
 
 from reviewtool.records.question import Probe
-from reviewtool.review.describing import Json
+from reviewtool.review.output.item_json import Json
 
 _TEXT: Json = {"type": "string"}
 

@@ -8,9 +8,9 @@ from reviewtool.anchors.anchor import Position
 from reviewtool.base.credentials import PRIVATE_KEY
 from reviewtool.base.errors import ReviewError
 from reviewtool.diff.change import FileDiff, Text
-from reviewtool.review.locating import Locator
+from reviewtool.review.layout.locator import Locator
 from reviewtool.review.review import Review
-from reviewtool.review.state import QuestionItem
+from reviewtool.review.state.items import QuestionItem
 
 SECRET = "likely to hold secrets"
 

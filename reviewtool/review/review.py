@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, TypeVar
 
 from reviewtool.diff.change import Change, Text
 from reviewtool.records.fields import Record, now
-from reviewtool.review.loading import FoldedComments, load_state
-from reviewtool.review.state import State
+from reviewtool.review.state.items import State
+from reviewtool.review.state.replay import FoldedComments, load_state
 from reviewtool.store.log import Log
 from reviewtool.store.store import Store
 

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 from reviewtool.diff.change import Change, FileDiff
 from reviewtool.records.marks import ReviewerMark
-from reviewtool.review.deciding import viewed_marks
-from reviewtool.review.locating import Locator
-from reviewtool.review.placement import Placement
-from reviewtool.review.state import State
+from reviewtool.review.layout.locator import Locator
+from reviewtool.review.layout.placement import Placement
+from reviewtool.review.reviewer.verdicts import viewed_marks
+from reviewtool.review.state.items import State
 from reviewtool.store.presence import AgentPresence
 
 if TYPE_CHECKING:

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from reviewtool.base.text import counted
-from reviewtool.review.placement import Card
-from reviewtool.review.state import CommentItem, QuestionItem, SuggestionItem
+from reviewtool.review.layout.placement import Card
+from reviewtool.review.state.items import CommentItem, QuestionItem, SuggestionItem
 from reviewtool.web.board import Board
 from reviewtool.web.views.labels import VERDICTS, card_name
 

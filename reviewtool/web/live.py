@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 
 from reviewtool.base.errors import ReviewError
 from reviewtool.diff.change import Change
-from reviewtool.review.locating import Locator
-from reviewtool.review.placement import place, place_again
+from reviewtool.review.layout.locator import Locator
+from reviewtool.review.layout.placement import place, place_again
 from reviewtool.review.review import Review
 from reviewtool.store.presence import agent_presence
 from reviewtool.web.board import Board

@@ -2,7 +2,8 @@
 
 from playwright.sync_api import expect
 
-from reviewtool.review import answering, commenting, handling
+from reviewtool.review.agent import replies
+from reviewtool.review.reviewer import answers, comments
 from tests.browser.reviewer import button, card, gutter, press, sheet
 from tests.support import payments
 from tests.support.payments import NOTES, PAYMENT, choice, comment, quiz, suggestion, written
@@ -38,11 +39,11 @@ def furnish(repo):
     scene.answer("z1:q1", 0, "certain")
     scene.answer("z1:q2", 1)
     scene.answer("z1:q3", "Time-outs pass.")
-    handling.grade(scene.review, "z1:q3", {"met": [True, False], "feedback": "And declines?"})
+    replies.grade(scene.review, "z1:q3", {"met": [True, False], "feedback": "And declines?"})
     scene.say("z1:q1", "Then that is a bug, not a quiz answer.")
-    handling.reply(scene.review, "z1:q1", "Agreed. I suggested a fix in `charge`.")
+    replies.reply(scene.review, "z1:q1", "Agreed. I suggested a fix in `charge`.")
     scene.decide("s1", "accepted")
-    commenting.set_resolved(scene.review, scene.comment(), True)
+    comments.set_resolved(scene.review, scene.comment(), True)
     repo.replace(NOTES, "are retried", "are tried again")
     return scene
 
@@ -88,7 +89,7 @@ def every_view(repo, serve, visit):
         press(button(page, "Split"))
         expect(page.locator(".pair").first).to_be_visible()
 
-    answering.set_exam(scene.review, True)
+    answers.set_exam(scene.review, True)
     scene.answer("z1:q5", 0)
     expect(page.locator("#exam")).to_be_visible()
     press(gutter(page, PAYMENT, 4))

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from reviewtool.base import limits
-from reviewtool.review import deciding
+from reviewtool.review.reviewer import verdicts
 from reviewtool.store.presence import agent_presence, serving
 from tests.support.goldens import assert_golden
 from tests.support.payments import (
@@ -162,7 +162,7 @@ def test_status_is_a_table_that_reports_skipped_lines(repo):
 def test_a_finished_review_takes_what_it_waits_for_and_revisions_but_nothing_new(repo):
     scene = Scene.of(repo)
     scene.request()
-    deciding.finish(scene.review, "approved")
+    verdicts.finish(scene.review, "approved")
     assert repo.json("quiz", "--file", "-", stdin=quiz())["review"] == "retry"
     assert repo.json("quiz", "--file", "-", stdin=quiz(id="z1"))["review"] == "retry"
     assert repo.json("watch")["reason"] == "finished"

@@ -59,7 +59,7 @@ def test_bash_completes_commands_options_and_values(words, offered):
 
 
 def test_a_fault_in_reviewtool_is_a_message_and_no_traceback(monkeypatch, capsys):
-    monkeypatch.setattr("reviewtool.review.opening.find_review", lambda *_, **__: 1 / 0)
+    monkeypatch.setattr("reviewtool.review.lookup.find_review", lambda *_, **__: 1 / 0)
     monkeypatch.setattr(sys, "argv", ["reviewtool", "status"])
     with pytest.raises(SystemExit) as exit:
         main()

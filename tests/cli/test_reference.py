@@ -9,9 +9,9 @@ from click.testing import CliRunner
 
 from reviewtool.base import limits
 from reviewtool.cli.group import AGENT_COMMANDS, REVIEWER_COMMANDS, reviewtool
-from reviewtool.review import handling
-from reviewtool.review.quizzes import submit_quiz
-from reviewtool.review.submitting import submit_comments, submit_suggestions
+from reviewtool.review.agent import replies
+from reviewtool.review.agent.quiz import submit_quiz
+from reviewtool.review.agent.submissions import submit_comments, submit_suggestions
 from tests.support.payments import written
 from tests.support.scene import MemoryReview, Scene
 
@@ -53,4 +53,4 @@ def test_every_payload_in_the_manual_is_accepted(tmp_path):
     assert [card.position.grounding for card in scene.placement().cards.values()] == ["ok"] * 3
     scene.quiz(written())
     scene.answer("z2:q1", "It may pass.")
-    assert handling.grade(scene.review, "z2:q1", grade)["verdict"] == "partial"
+    assert replies.grade(scene.review, "z2:q1", grade)["verdict"] == "partial"

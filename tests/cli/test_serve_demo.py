@@ -2,10 +2,10 @@ import json
 import os
 
 from reviewtool.cli.demo.sample import make_sample
-from reviewtool.review.coverage import uncovered_leads
-from reviewtool.review.locating import Locator
-from reviewtool.review.placement import place
-from reviewtool.review.state import QuestionItem, SuggestionItem
+from reviewtool.review.layout.coverage import uncovered_leads
+from reviewtool.review.layout.locator import Locator
+from reviewtool.review.layout.placement import place
+from reviewtool.review.state.items import QuestionItem, SuggestionItem
 from tests.support.server import Server
 
 

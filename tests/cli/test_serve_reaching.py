@@ -9,7 +9,7 @@ import segno
 
 from reviewtool.cli.launch import directions, startup
 from reviewtool.cli.launch.options import ServerOptions
-from reviewtool.review.opening import find_review
+from reviewtool.review.lookup import find_review
 from reviewtool.store.presence import ServerInfo
 from reviewtool.web.server.sockets import listen
 

@@ -4,9 +4,10 @@ import pytest
 
 from reviewtool.base.errors import ReviewError
 from reviewtool.cli.launch.take import ask_for_quiz
-from reviewtool.review import answering, handling
-from reviewtool.review.opening import find_review
-from reviewtool.review.quizzes import submit_quiz
+from reviewtool.review.agent import replies
+from reviewtool.review.agent.quiz import submit_quiz
+from reviewtool.review.lookup import find_review
+from reviewtool.review.reviewer import answers
 from reviewtool.sources import github
 from reviewtool.sources.targets.target import Target
 from tests.support.models import StandIns
@@ -48,14 +49,14 @@ def test_take_asks_once_and_resumes_whether_or_not_it_is_the_server(repo, review
         submit_quiz(review, QUIZ)
         assert "Resuming quiz z1" in repo.run("take", "--no-open").stderr
         assert not review.state().requests
-        handling.withdraw(review, ["z1"])
+        replies.withdraw(review, ["z1"])
         assert "A quiz was requested" in repo.run("take", "--no-open").stderr
         assert len(review.state().requests) == 1
 
 
 def test_a_quiz_that_was_put_away_is_not_resumed(review, description):
     submit_quiz(review, QUIZ)
-    answering.put_away(review, "z1", True)
+    answers.put_away(review, "z1", True)
     assert "reviewtool watch" in take(review)
     assert review.state().requests
 

@@ -9,7 +9,7 @@ from typing import get_args
 from reviewtool.base.resources import resource
 from reviewtool.cli.group import AGENT_COMMANDS
 from reviewtool.records.question import QUESTION_TYPES, Probe
-from reviewtool.review.state import Need
+from reviewtool.review.state.items import Need
 from tests.support.payments import PAYMENT, write_change
 from tests.support.scene import Scene
 

@@ -3,7 +3,7 @@ import pytest
 from reviewtool.llm.briefing import brief
 from reviewtool.llm.reply_schemas import quiz_schema
 from reviewtool.records.question import QUESTION_TYPES
-from reviewtool.review import requesting
+from reviewtool.review.reviewer import requests
 from tests.support import payments
 from tests.support.driven import asked, draft
 from tests.support.models import Raw
@@ -101,7 +101,7 @@ def test_rewriting_a_question_leaves_the_other_answers(scene, model, how):
     scene.quiz(asked(), asked(prompt="And then?"))
     scene.answer("z1:q2", 1)
     model.script(draft(asked()), draft(NEW, asked(prompt="A surplus one?")))
-    requesting.rewrite_question(scene.review, scene.locator(), "z1:q1", how)
+    requests.rewrite_question(scene.review, scene.locator(), "z1:q1", how)
     assert scene.settle() == ()
     assert "asked already" in model.prompts[1]
     assert [each.prompt for each in scene.stored_quiz().questions] == [NEW["prompt"], "And then?"]
@@ -113,8 +113,8 @@ def test_other_steering_adds_to_the_quiz(scene, model):
     scene.quiz()
     scene.answer("z1:q1", 0)
     model.script(draft(NEW), draft(asked(prompt="And then?")))
-    requesting.quiz_on_missed(scene.review, scene.placement())
-    requesting.focus_on_file(scene.review, scene.review.change(), payments.PAYMENT)
+    requests.quiz_on_missed(scene.review, scene.placement())
+    requests.focus_on_file(scene.review, scene.review.change(), payments.PAYMENT)
     assert scene.settle() == ()
     assert list(scene.review.state().quizzes) == ["z1"]
     assert (scene.item("z1:q1").result, scene.item("z1:q3").model) == ("wrong", "local")

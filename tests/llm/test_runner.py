@@ -6,8 +6,8 @@ import pytest
 
 from reviewtool.base.errors import BadInput
 from reviewtool.llm.runner import Job, runner_for
-from reviewtool.review import commenting
-from reviewtool.review.queue import queue
+from reviewtool.review.reviewer import comments
+from reviewtool.review.state.queue import queue
 from tests.support import payments
 from tests.support.driven import asked, draft, until
 from tests.support.models import Held, Raw, write_config
@@ -116,7 +116,7 @@ def test_a_request_taken_back_or_answered_meanwhile_stores_nothing(scene, model,
     model.script(held := Held(draft()))
     scene.request(), scene.start()
     until(held.arrived.is_set)
-    scene.quiz() if answered else commenting.set_deleted(scene.review, "c1", True)
+    scene.quiz() if answered else comments.set_deleted(scene.review, "c1", True)
     until(lambda: scene.outcomes() == ["cancelled"])
     assert scene.runner.jobs() == ()
     assert len(scene.review.state().quizzes) == answered

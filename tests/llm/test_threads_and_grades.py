@@ -1,7 +1,7 @@
 import pytest
 
-from reviewtool.review import answering, requesting
-from reviewtool.review.locating import Locator
+from reviewtool.review.layout.locator import Locator
+from reviewtool.review.reviewer import answers, requests
 from tests.support import payments
 from tests.support.driven import asked, until
 from tests.support.models import Held
@@ -29,7 +29,7 @@ def test_a_thread_on_an_answered_question_is_answered_freely(scene, model):
 def test_a_reply_gives_nothing_away_before_the_verdict(scene, model, held):
     scene.quiz()
     if held:
-        answering.set_exam(scene.review, True)
+        answers.set_exam(scene.review, True)
         scene.answer("z1:q1", 0)
     scene.say("z1:q1", "Just tell me.")
     model.script({"reply": f"Well, the card pays twice, not 'the retry is ignored'. {WHY}"})
@@ -108,7 +108,7 @@ def test_marking_oneself_stops_the_grader(scene, model):
     model.script(held := Held({"met": [False, False]}))
     scene.start()
     until(held.arrived.is_set)
-    answering.self_grade(scene.review, "z1:q1", revision=1, attempt=1, met=[True, True])
+    answers.self_grade(scene.review, "z1:q1", revision=1, attempt=1, met=[True, True])
     until(lambda: scene.outcomes() == ["cancelled"])
     assert scene.item("z1:q1").result == "right"
 
@@ -134,6 +134,6 @@ def test_a_question_on_a_secret_file_that_left_the_change_is_not_rewritten(scene
     scene.quiz(asked(file=".env", from_line=1, to_line=1, quote="A=planted"))
     del scene.review.files[".env"]
     locator = Locator(scene.review.store, scene.review.change())
-    requesting.rewrite_question(scene.review, locator, "z1:q1", "replace")
+    requests.rewrite_question(scene.review, locator, "z1:q1", "replace")
     assert ["not sent to the model" in job.message for job in scene.settle()] == [True]
     assert model.requests == []

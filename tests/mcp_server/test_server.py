@@ -11,7 +11,7 @@ from mcp import Client, StdioServerParameters
 
 from reviewtool.cli.group import AGENT_COMMANDS
 from reviewtool.mcp_server.server import build_server
-from reviewtool.review import deciding
+from reviewtool.review.reviewer import verdicts
 from reviewtool.store.presence import agent_presence, is_served, serving
 from tests.support.payments import PAYMENT, choice, comment, quiz, suggestion, write_change, written
 from tests.support.scene import Scene
@@ -89,7 +89,7 @@ async def play_the_loop(client, scene):
     await call(client, "reply", id=entry["id"], body="No: the key is new.")
     assert scene.item("z1:q1").thread[-1].body == "No: the key is new."
 
-    deciding.finish(scene.review, "approved")
+    verdicts.finish(scene.review, "approved")
     report = await call(client, "watch")
     assert (report["reason"], report["queue"], report["quizzes"][0]["score"]) == ("finished", [], 1)
 

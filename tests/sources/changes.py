@@ -1,6 +1,6 @@
 """Opens reviews and sums up changes, for the tests of sources."""
 
-from reviewtool.review.opening import open_review
+from reviewtool.review.lookup import open_review
 from reviewtool.sources.targets.target import TargetOptions
 from tests.support.repo import Repo
 

@@ -1,7 +1,7 @@
 import pytest
 
 from reviewtool.base.errors import BadInput, ReviewError
-from reviewtool.review.opening import open_review
+from reviewtool.review.lookup import open_review
 from reviewtool.sources.targets.target import Target, TargetOptions
 from tests.sources.changes import TEN, change_of, edits, opened, paths, push, with_colleague
 from tests.support.repo import Repo

@@ -4,7 +4,7 @@ import pytest
 
 from reviewtool.base.errors import BadInput
 from reviewtool.diff.change import UNKNOWN_LINE
-from reviewtool.review.opening import find_review, open_review
+from reviewtool.review.lookup import find_review, open_review
 from reviewtool.sources.targets.target import TargetOptions
 from tests.sources.changes import TEN, change_of, edits, opened, paths
 

@@ -18,8 +18,13 @@ from reviewtool.cli import main
 from reviewtool.store import durable
 
 _WARMED = (
-    *("cli.serve", "cli.launch.startup", "cli.submissions", "cli.replies", "review.attending"),
-    *("review.quizzes", "review.submitting", "sources.git_source", "sources.targets.resolver"),
+    *("cli.serve", "cli.launch.startup", "cli.submissions", "cli.replies", "review.agent.session"),
+    *(
+        "review.agent.quiz",
+        "review.agent.submissions",
+        "sources.git_source",
+        "sources.targets.resolver",
+    ),
     *("web.app", "web.server.guard", "web.server.uvicorn_thread", "llm.runner"),
 )
 

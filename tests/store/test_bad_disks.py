@@ -5,7 +5,8 @@ from functools import partial
 
 import pytest
 
-from reviewtool.review import commenting, handling
+from reviewtool.review.agent import replies
+from reviewtool.review.reviewer import comments
 from reviewtool.store.durable import StoreError
 from tests.store.forked import Forked, ForkedServer, fill_disk, obey_permissions
 from tests.store.writes import (
@@ -62,7 +63,7 @@ def test_on_a_full_disk_the_server_says_so_keeps_the_old_file_and_goes_on(repo):
     assert marks_in(reread(repo))[:2] == ["first", "second"]
 
 
-@pytest.mark.parametrize("write", [handling.reply, commenting.add_reply])
+@pytest.mark.parametrize("write", [replies.reply, comments.add_reply])
 def test_a_disk_that_turns_out_full_only_on_syncing_is_no_success(repo, monkeypatch, write):
     review = start_review(repo)
 

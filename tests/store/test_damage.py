@@ -2,7 +2,8 @@ import json
 
 import pytest
 
-from reviewtool.review import commenting, handling
+from reviewtool.review.agent import replies
+from reviewtool.review.reviewer import comments
 from reviewtool.store.durable import StoreError
 from tests.store.forked import Forked
 from tests.store.writes import agent_write, files_in, marks_in, page_write, reread, start_review
@@ -94,7 +95,7 @@ def test_a_new_review_is_not_written_through_a_symlink_of_its_name(repo, tmp_pat
 
 @pytest.mark.parametrize(
     ("name", "write"),
-    [("agent-replies.jsonl", handling.reply), ("replies.jsonl", commenting.add_reply)],
+    [("agent-replies.jsonl", replies.reply), ("replies.jsonl", comments.add_reply)],
 )
 def test_a_log_that_is_a_symlink_is_neither_read_nor_written(repo, tmp_path, name, write):
     review = start_review(repo)

@@ -4,9 +4,9 @@ import shutil
 
 import pytest
 
-from reviewtool.review import handling
-from reviewtool.review.opening import find_review
-from reviewtool.review.state import CommentItem, QuestionItem, SuggestionItem
+from reviewtool.review.agent import replies
+from reviewtool.review.lookup import find_review
+from reviewtool.review.state.items import CommentItem, QuestionItem, SuggestionItem
 from reviewtool.store.model_calls import CallLog
 from tests.store.version_1 import FIXTURE, make_repository
 from tests.store.writes import files_in
@@ -102,6 +102,6 @@ def test_it_is_served_and_written_to_without_losing_a_byte(repo, review):
     with Server(repo, "--review", "retry") as server:
         server.client.post("/ui/retake", data={"id": "z1:q2"}).raise_for_status()
     assert review.state().items["z1:q2"].attempt_number == 2
-    handling.done(review, ["c6"])
+    replies.done(review, ["c6"])
     assert review.state().items["c6"].status == "done"
     assert all(path.read_bytes().startswith(data) for path, data in before.items())

@@ -2,8 +2,8 @@
 
 import json
 
-from reviewtool.review.opening import find_review
-from reviewtool.review.state import CommentItem, QuestionItem, SuggestionItem
+from reviewtool.review.lookup import find_review
+from reviewtool.review.state.items import CommentItem, QuestionItem, SuggestionItem
 
 ANCHOR = {"file": "app.py", "from_line": 2}
 
@@ -17,7 +17,7 @@ def question(prompt):
 
 def start_review(repo, questions=1):
     """A change, and a review of it with the quiz z1."""
-    from reviewtool.review.quizzes import submit_quiz
+    from reviewtool.review.agent.quiz import submit_quiz
 
     repo.commit({"app.py": "a = 1\nb = 2\n"})
     repo.write("app.py", "a = 1\nb = 3\n")

@@ -3,12 +3,14 @@
 import json
 
 from reviewtool.anchors.anchor import Anchor
-from reviewtool.review import answering, commenting, deciding, requesting, snapshot, watching
-from reviewtool.review.locating import Locator
-from reviewtool.review.opening import find_review
-from reviewtool.review.placement import place
-from reviewtool.review.quizzes import submit_quiz
+from reviewtool.review.agent import watch
+from reviewtool.review.agent.quiz import submit_quiz
+from reviewtool.review.layout.locator import Locator
+from reviewtool.review.layout.placement import place
+from reviewtool.review.lookup import find_review
+from reviewtool.review.output import status
 from reviewtool.review.review import Review
+from reviewtool.review.reviewer import answers, comments, requests, verdicts
 from reviewtool.store.store import Store
 from tests.support import payments
 from tests.support.changes import make_change
@@ -50,7 +52,7 @@ class Scene:
         return self.review.state().items[id]
 
     def status(self):
-        return snapshot.status(self.review)
+        return status.status_json(self.review)
 
     def queued(self):
         """Looks at the queue without showing it to the agent."""
@@ -66,21 +68,21 @@ class Scene:
             log.write((line if isinstance(line, str) else json.dumps(line)) + "\n")
 
     def watch(self, since=None):
-        return watching.watch(self.review, since, timeout=0)
+        return watch.wait_for_work(self.review, since, timeout=0)
 
     def quiz(self, *questions, strict=False, check=False, merge=False, **fields):
         payload = payments.quiz(*questions, **fields)
         return submit_quiz(self.review, payload, strict=strict, check=check, merge=merge)
 
     def request(self, need="quiz", file=None):
-        return requesting.request(self.review, self.review.change(), need, file)
+        return requests.request(self.review, self.review.change(), need, file)
 
     def comment(self, body="Why three?", line=8, key=None):
         anchor = Anchor(file=payments.PAYMENT, from_line=line)
-        return commenting.add_comment(self.review, self.review.change(), anchor, body, key)
+        return comments.add_comment(self.review, self.review.change(), anchor, body, key)
 
     def say(self, id, body="Are you sure?"):
-        commenting.add_reply(self.review, id, body)
+        comments.add_reply(self.review, id, body)
 
     def answer(self, id, given, confidence=None):
         """`given` is the author's index of an option, or a written answer."""
@@ -89,8 +91,8 @@ class Scene:
         if isinstance(given, str):
             fields["text"] = given
         else:
-            fields["position"] = answering.shown_order(item).index(given)
-        answering.answer(self.review, id, confidence=confidence, **fields)
+            fields["position"] = answers.shown_order(item).index(given)
+        answers.answer(self.review, id, confidence=confidence, **fields)
 
     def decide(self, id, verdict):
-        deciding.decide(self.review, self.locator(), id, self.item(id).revision, verdict)
+        verdicts.decide(self.review, self.locator(), id, self.item(id).revision, verdict)

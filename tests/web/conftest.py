@@ -1,9 +1,9 @@
 import pytest
 
-from reviewtool.review import publishing
+from reviewtool.review.reviewer import scorecard
 
 
 @pytest.fixture(autouse=True)
 def pull_request(monkeypatch):
     """The publish sheet names its pull request, and these tests have no gh to ask."""
-    monkeypatch.setattr(publishing, "destination", lambda _: {"number": 7, "title": "Retry"})
+    monkeypatch.setattr(scorecard, "destination", lambda _: {"number": 7, "title": "Retry"})

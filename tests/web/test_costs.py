@@ -15,9 +15,11 @@ import pytest
 from starlette.testclient import TestClient
 
 from reviewtool.diff.patch import hunks
-from reviewtool.review import handling, loading, placement
-from reviewtool.review.opening import open_review
-from reviewtool.review.submitting import submit_comments
+from reviewtool.review.agent import replies
+from reviewtool.review.agent.submissions import submit_comments
+from reviewtool.review.layout import placement
+from reviewtool.review.lookup import open_review
+from reviewtool.review.state import replay
 from reviewtool.sources.git import Git
 from reviewtool.sources.targets.target import TargetOptions
 from reviewtool.web.app import ReviewApp
@@ -129,19 +131,19 @@ def test_the_first_page_of_a_large_change_is_small_and_reads_few_files(large, ca
 
     assets = set(re.findall(r'(?:href|src)="(/static/[^"]+)"', page.text))
     assert assets and not any("mermaid" in asset for asset in assets)
-    replies = [page, large.file(path_of(3)), *map(large.get, assets)]
-    assert sum(reply.num_bytes_downloaded for reply in replies) < 120_000
+    responses = [page, large.file(path_of(3)), *map(large.get, assets)]
+    assert sum(each.num_bytes_downloaded for each in responses) < 120_000
 
 
 def test_a_reply_or_an_answer_redoes_and_sends_one_card_among_many(large, calls):
     large.annotate(questions=50, comments=500)
     large.get("/")
     gits, lexed = calls(Git, "start"), calls(Worker, "ask")
-    folded, slotted = calls(loading, "_comment"), calls(placement, "_slot")
+    folded, slotted = calls(replay, "_comment"), calls(placement, "_slot")
     a_comment = next(id for id in large.review.state().items if ":" not in id)
     for act in (
-        lambda: handling.reply(large.review, a_comment, "Because."),
-        lambda: handling.reply(large.review, "z1:q7", "Because."),
+        lambda: replies.reply(large.review, a_comment, "Because."),
+        lambda: replies.reply(large.review, "z1:q7", "Because."),
         lambda: large.answer("z1:q9", 1),
     ):
         act()

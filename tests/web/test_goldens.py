@@ -6,8 +6,9 @@ from html import unescape
 import pytest
 from starlette.testclient import TestClient
 
-from reviewtool.review import answering, handling
-from reviewtool.review.submitting import submit_suggestions
+from reviewtool.review.agent import replies
+from reviewtool.review.agent.submissions import submit_suggestions
+from reviewtool.review.reviewer import answers
 from reviewtool.web.app import ReviewApp
 from reviewtool.web.live import Live
 from tests.support.goldens import assert_golden
@@ -56,14 +57,14 @@ def test_golden_of_an_answered_question_with_a_thread(scene):
     scene.quiz()
     scene.answer("z1:q1", 0, "certain")
     scene.say("z1:q1")
-    handling.reply(scene.review, "z1:q1", "Yes: see `key`.")
+    replies.reply(scene.review, "z1:q1", "Yes: see `key`.")
     assert_golden("cards/question-answered.html", card_of(scene))
 
 
 def test_golden_of_a_graded_question(scene):
     scene.quiz(written())
     scene.answer("z1:q1", "Time-outs pass.")
-    handling.grade(scene.review, "z1:q1", {"met": [True, False], "feedback": "And declines?"})
+    replies.grade(scene.review, "z1:q1", {"met": [True, False], "feedback": "And declines?"})
     assert_golden("cards/question-graded.html", card_of(scene))
 
 
@@ -89,10 +90,10 @@ def test_nothing_sent_before_the_verdict_depends_on_the_key(tmp_path, exam):
             written(type="code", rubric=[f"Point {key}"], reference=f"x = {key}", **secret),
         )
         if exam:
-            answering.set_exam(scene.review, True)
+            answers.set_exam(scene.review, True)
             for id, given in (("z1:q1", 0), ("z1:q2", 0), ("z1:q3", "x = 2")):
                 scene.answer(id, given)
-            handling.grade(scene.review, "z1:q3", {"met": [bool(key)]})
+            replies.grade(scene.review, "z1:q3", {"met": [bool(key)]})
         sheets = ("overview", "annotations", "finish", "agent", "export", "publish", "next", "tree")
         sent = unescape(fetched(scene, "/", *(f"/ui/{name}" for name in sheets)))
         return re.sub(r"<html[^>]+>", "", sent)  # it holds random versions

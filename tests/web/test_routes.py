@@ -8,9 +8,9 @@ import pytest
 from starlette.routing import Route
 from starlette.testclient import TestClient
 
-from reviewtool.review import handling
-from reviewtool.review.opening import open_review
-from reviewtool.review.submitting import submit_comments, submit_suggestions
+from reviewtool.review.agent import replies
+from reviewtool.review.agent.submissions import submit_comments, submit_suggestions
+from reviewtool.review.lookup import open_review
 from reviewtool.sources.targets.target import TargetOptions
 from reviewtool.web import preferences
 from reviewtool.web.app import ReviewApp
@@ -204,8 +204,8 @@ def test_a_body_that_is_no_form_is_refused(busy):
 def test_no_route_sends_the_reference(page):
     page.quiz(written(type="code", reference=REFERENCE, why=f"Like this:\n\n{REFERENCE}"))
     page.answer("z1:q1", "key = 1")
-    handling.grade(page.review, "z1:q1", {"met": [False, False], "feedback": REFERENCE})
-    handling.reply(page.review, "z1:q1", f"Try:\n\n{REFERENCE}")
+    replies.grade(page.review, "z1:q1", {"met": [False, False], "feedback": REFERENCE})
+    replies.reply(page.review, "z1:q1", f"Try:\n\n{REFERENCE}")
     for path in [*SHEETS, "/ui/annotations"]:
         assert "send(card, cents" not in page.get(path).text, path
 
@@ -363,7 +363,7 @@ def test_only_the_images_of_the_change_are_served_and_never_through_a_link(odd, 
 
 def test_an_update_brings_only_the_card_or_the_file_that_changed(busy):
     since = busy.live.board().version
-    handling.reply(busy.review, "c1", "It is a guess.")
+    replies.reply(busy.review, "c1", "It is a guess.")
     update = busy.get("/ui/updates", since=since).json()
     assert (card_ids(update["swaps"]), update["stale"]) == (["c1"], [])
     submit_comments(busy.review, [{"file": NOTES, "from_line": 3, "body": "See here."}])

@@ -9,10 +9,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from reviewtool.base.errors import ReviewError
-from reviewtool.review.opening import open_review
-from reviewtool.review.quizzes import submit_quiz
+from reviewtool.review.agent.quiz import submit_quiz
+from reviewtool.review.agent.submissions import submit_suggestions
+from reviewtool.review.lookup import open_review
 from reviewtool.review.review import Review
-from reviewtool.review.submitting import submit_suggestions
 from reviewtool.sources.targets.target import TargetOptions
 
 _HERE = Path(__file__).parent

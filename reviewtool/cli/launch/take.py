@@ -12,7 +12,7 @@ _SKIP = re.compile(r"^[ \t>*_`-]*(<!--\s*)?quiz:[ \t]*skip[ \t*_`.]*(-->)?\s*$",
 
 def ask_for_quiz(review: Review, change: Change, *, has_agent: bool) -> str:
     """Returns what it did, for the reviewer."""
-    from reviewtool.review.requesting import request
+    from reviewtool.review.reviewer.requests import request
 
     for quiz in review.state().quizzes.values():
         if not quiz.put_away and any(not question.removed for question in quiz.questions):

@@ -11,10 +11,10 @@ from reviewtool.llm.withheld_files import cited_position
 from reviewtool.records.answer import Grade
 from reviewtool.records.payload import validate
 from reviewtool.records.question import WrittenQuestion
-from reviewtool.review import handling
-from reviewtool.review.describing import Json
+from reviewtool.review.agent import replies
+from reviewtool.review.output.item_json import Json
 from reviewtool.review.review import Review
-from reviewtool.review.state import QuestionItem
+from reviewtool.review.state.items import QuestionItem
 
 
 def grade_answer(review: Review, item: QuestionItem, conversation: Conversation) -> None:
@@ -34,7 +34,7 @@ def grade_answer(review: Review, item: QuestionItem, conversation: Conversation)
         reference=getattr(question, "reference", None),
     )
     conversation.checkpoint()
-    handling.grade(review, item.id, grade.model_dump(), model=conversation.agent.label)
+    replies.grade(review, item.id, grade.model_dump(), model=conversation.agent.label)
 
 
 def ask_for_grade(

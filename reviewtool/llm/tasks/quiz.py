@@ -8,10 +8,10 @@ from reviewtool.llm.drafts import Draft, Vetter
 from reviewtool.llm.prompt import build_prompt, transcript
 from reviewtool.llm.reply_schemas import quiz_schema
 from reviewtool.llm.withheld_files import cited_position, has_secret_name
-from reviewtool.review.describing import Json
-from reviewtool.review.quizzes import submit_quiz
+from reviewtool.review.agent.quiz import submit_quiz
+from reviewtool.review.output.item_json import Json
 from reviewtool.review.review import Review
-from reviewtool.review.state import CommentItem, QuestionItem, State
+from reviewtool.review.state.items import CommentItem, QuestionItem, State
 
 _MOST_QUESTIONS = 12
 _MOST_BY_STEER = {"replace": 1, "harder": 1, "lead": 1, "focus": 3}

@@ -15,12 +15,12 @@ from reviewtool.records.answer import without_reference
 from reviewtool.records.payload import validate
 from reviewtool.records.question import Question, choices_of, rubric_of
 from reviewtool.records.thread import Reply
-from reviewtool.review import handling
-from reviewtool.review.answering import shown_order
-from reviewtool.review.describing import Json
-from reviewtool.review.quizzes import submit_quiz
+from reviewtool.review.agent import replies
+from reviewtool.review.agent.quiz import submit_quiz
+from reviewtool.review.output.item_json import Json
 from reviewtool.review.review import Review
-from reviewtool.review.state import QuestionItem
+from reviewtool.review.reviewer.answers import shown_order
+from reviewtool.review.state.items import QuestionItem
 
 _PUBLIC_FIELDS = {"type", "probe", "prompt", "language"}
 
@@ -38,7 +38,7 @@ def answer_thread(review: Review, item: QuestionItem, conversation: Conversation
     }
     pages = ["thread", *(["unanswered"] if _is_sealed(item) else []), "questions"]
     vetter = Vetter(review, briefing, most=1, rewrites=item)
-    replies: list[tuple[str, Draft]] = []
+    drafts: list[tuple[str, Draft]] = []
 
     def accept(reply: Json) -> None:
         try:
@@ -46,7 +46,7 @@ def answer_thread(review: Review, item: QuestionItem, conversation: Conversation
         except BadInput:
             raise BadInput("it held no reply.", ["reply: give a few sentences of text"]) from None
         revision = None if item.removed else reply.get("questions")
-        replies.append((body, draft := vetter.vet(revision) if revision else Draft()))
+        drafts.append((body, draft := vetter.vet(revision) if revision else Draft()))
         if draft.problems:
             raise draft.refusal()
 
@@ -54,10 +54,10 @@ def answer_thread(review: Review, item: QuestionItem, conversation: Conversation
     try:
         conversation.ask(build_prompt(pages, thread_schema(), material), accept)
     except ModelFailure:
-        if not replies:
+        if not drafts:
             raise
     conversation.checkpoint()
-    _store(review, item, *replies[-1], model=conversation.agent.label)
+    _store(review, item, *drafts[-1], model=conversation.agent.label)
 
 
 def _store(review: Review, item: QuestionItem, body: str, draft: Draft, model: str) -> None:
@@ -72,7 +72,7 @@ def _store(review: Review, item: QuestionItem, body: str, draft: Draft, model: s
             body = _without_answers(body, version.question)
     if draft.dropped and not draft.sound:
         body += "\n\n*The model's revision failed reviewtool's checks, so the question stands.*"
-    handling.reply(review, item.id, body)
+    replies.reply(review, item.id, body)
 
 
 def _is_sealed(item: QuestionItem) -> bool:

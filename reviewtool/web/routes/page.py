@@ -9,9 +9,9 @@ from starlette.responses import Response
 from reviewtool.base.errors import BadInput
 from reviewtool.diff.change import Side
 from reviewtool.diff.outline import Range
-from reviewtool.review.aftermath import line_in_its_place
-from reviewtool.review.placement import Card
-from reviewtool.review.state import Item
+from reviewtool.review.layout.placement import Card
+from reviewtool.review.layout.successor import line_in_its_place
+from reviewtool.review.state.items import Item
 from reviewtool.web.assets import static_prefix
 from reviewtool.web.delta import Delta
 from reviewtool.web.dom_ids import card_id, file_id

@@ -5,9 +5,9 @@ from typing import get_args
 from reviewtool.base.errors import BadInput
 from reviewtool.records.answer import Confidence
 from reviewtool.records.question import rubric_of
-from reviewtool.review import answering, commenting, requesting
-from reviewtool.review.prompts import RequestNeed
-from reviewtool.review.state import CommentItem, QuestionItem
+from reviewtool.review.reviewer import answers, comments, requests
+from reviewtool.review.reviewer.prompts import RequestNeed
+from reviewtool.review.state.items import CommentItem, QuestionItem
 from reviewtool.web.routes.call import Call, Reply, Routes
 
 routes = Routes()
@@ -23,27 +23,27 @@ def request(call: Call) -> Reply:
     need: RequestNeed = call.one_of("need", get_args(RequestNeed))
     prompt = call.text("prompt") or None
     return _requested(
-        call, requesting.request(call.review, call.board.change, need, call.path(), prompt)
+        call, requests.request(call.review, call.board.change, need, call.path(), prompt)
     )
 
 
 @routes.post("/ui/rewrite")
 def rewrite(call: Call) -> Reply:
-    how: requesting.Rewrite = call.one_of("how", get_args(requesting.Rewrite))
-    id = requesting.rewrite_question(call.review, call.board.locator, call.text("id"), how)
+    how: requests.Rewrite = call.one_of("how", get_args(requests.Rewrite))
+    id = requests.rewrite_question(call.review, call.board.locator, call.text("id"), how)
     return _requested(call, id)
 
 
 @routes.post("/ui/focus")
 def focus(call: Call) -> Reply:
     return _requested(
-        call, requesting.focus_on_file(call.review, call.board.change, call.file().path)
+        call, requests.focus_on_file(call.review, call.board.change, call.file().path)
     )
 
 
 @routes.post("/ui/missed")
 def missed(call: Call) -> Reply:
-    return _requested(call, requesting.quiz_on_missed(call.review, call.board.placement))
+    return _requested(call, requests.quiz_on_missed(call.review, call.board.placement))
 
 
 @routes.post("/ui/lead")
@@ -53,13 +53,13 @@ def lead(call: Call) -> Reply:
     change, wanted = call.board.change, (call.file().path, call.text("summary"))
     for lead in find_leads(change):
         if (lead.file, lead.summary) == wanted:
-            return _requested(call, requesting.ask_about_lead(call.review, change, lead))
+            return _requested(call, requests.ask_about_lead(call.review, change, lead))
     raise BadInput("The change no longer has that lead.")
 
 
 @routes.post("/ui/answer")
 def answer(call: Call) -> Reply:
-    answering.answer(
+    answers.answer(
         call.review,
         call.text("id"),
         revision=call.number("revision"),
@@ -77,7 +77,7 @@ def self_grade(call: Call) -> Reply:
     points, ticked = range(len(rubric_of(item.question))), call.numbers("met")
     if not set(ticked).issubset(points):
         raise BadInput("The rubric has no such point. Look at the question again.")
-    answering.self_grade(
+    answers.self_grade(
         call.review,
         item.id,
         revision=call.number("revision"),
@@ -90,25 +90,25 @@ def self_grade(call: Call) -> Reply:
 @routes.post("/ui/retake")
 def retake(call: Call) -> Reply:
     everything = [card.item.id for card in call.board.placement.questions]
-    answering.retake(call.review, [call.text("id")] if call.has("id") else everything)
+    answers.retake(call.review, [call.text("id")] if call.has("id") else everything)
     return None
 
 
 @routes.post("/ui/exam")
 def exam(call: Call) -> Reply:
-    answering.set_exam(call.review, call.flag("on"))
+    answers.set_exam(call.review, call.flag("on"))
     return None
 
 
 @routes.post("/ui/hand-in")
 def hand_in(call: Call) -> Reply:
-    answering.hand_in(call.review)
+    answers.hand_in(call.review)
     return {"sheet": "/ui/overview"}
 
 
 @routes.post("/ui/put-away")
 def put_away(call: Call) -> Reply:
-    answering.put_away(call.review, call.text("id"), call.flag("on"))
+    answers.put_away(call.review, call.text("id"), call.flag("on"))
     return None
 
 
@@ -116,13 +116,13 @@ def put_away(call: Call) -> Reply:
 def undrawable(call: Call) -> Reply:
     item = call.review.state().get(call.text("id"), QuestionItem)
     body = f"This diagram does not draw. Please mend it.\n\n{call.text('problem')[:2000]}"
-    commenting.add_reply(call.review, item.id, body, call.text("key") or None)
+    comments.add_reply(call.review, item.id, body, call.text("key") or None)
     return {"toast": "Reported to the agent"}
 
 
 @routes.post("/ui/publish")
 def publish(call: Call) -> Reply:
-    from reviewtool.review.publishing import publish
+    from reviewtool.review.reviewer.scorecard import publish
 
     publish(call.review, call.board.placement, call.text("shown"))
     return {"toast": "Published to the pull request"}

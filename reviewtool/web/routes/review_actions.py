@@ -6,7 +6,7 @@ from reviewtool.anchors.anchor import Anchor
 from reviewtool.base.errors import BadInput
 from reviewtool.records.marks import ReviewVerdict, SuggestionVerdict
 from reviewtool.records.payload import only_item, read_payload, validate
-from reviewtool.review import commenting, deciding
+from reviewtool.review.reviewer import comments, verdicts
 from reviewtool.web.dom_ids import card_id
 from reviewtool.web.routes.call import Call, Reply, Routes
 from reviewtool.web.templates import ui
@@ -23,7 +23,7 @@ def comment(call: Call) -> Reply:
     if seen:
         anchor = validate(Anchor, {**fields, "quote": None}, "comment")
     key = call.text("key") or None
-    id = commenting.add_comment(
+    id = comments.add_comment(
         call.review, seen or call.board.change, anchor, call.text("body"), key
     )
     return {"focus": card_id(id)}
@@ -31,26 +31,26 @@ def comment(call: Call) -> Reply:
 
 @routes.post("/ui/edit")
 def edit(call: Call) -> Reply:
-    commenting.edit_comment(call.review, call.text("id"), call.text("body"))
+    comments.edit_comment(call.review, call.text("id"), call.text("body"))
     return None
 
 
 @routes.post("/ui/reply")
 def reply(call: Call) -> Reply:
-    commenting.add_reply(call.review, call.text("id"), call.text("body"), call.text("key") or None)
+    comments.add_reply(call.review, call.text("id"), call.text("body"), call.text("key") or None)
     return None
 
 
 @routes.post("/ui/resolve")
 def resolve(call: Call) -> Reply:
-    commenting.set_resolved(call.review, call.text("id"), call.flag("on"))
+    comments.set_resolved(call.review, call.text("id"), call.flag("on"))
     return None
 
 
 @routes.post("/ui/delete")
 def delete(call: Call) -> Reply:
     id = call.text("id")
-    commenting.set_deleted(call.review, id, call.flag("on"))
+    comments.set_deleted(call.review, id, call.flag("on"))
     if not call.flag("on"):
         return {"focus": card_id(id)}
     item = call.review.state().items[id]
@@ -61,7 +61,7 @@ def delete(call: Call) -> Reply:
 @routes.post("/ui/decide")
 def decide(call: Call) -> Reply:
     verdict = call.one_of("verdict", (*get_args(SuggestionVerdict), None))
-    deciding.decide(
+    verdicts.decide(
         call.review, call.board.locator, call.text("id"), call.number("revision"), verdict
     )
     return None
@@ -73,13 +73,13 @@ def viewed(call: Call) -> Reply:
     seen = call.live.change_showing(path, call.text("version"))
     if seen is None and call.flag("on"):
         raise BadInput("The file has changed since it was shown. Look at it again.")
-    deciding.set_viewed(call.review, seen or call.board.change, path, call.flag("on"))
+    verdicts.set_viewed(call.review, seen or call.board.change, path, call.flag("on"))
     return None
 
 
 @routes.post("/ui/pause")
 def pause(call: Call) -> Reply:
-    deciding.set_paused(call.review, call.flag("on"))
+    verdicts.set_paused(call.review, call.flag("on"))
     return None
 
 
@@ -88,6 +88,6 @@ def finish(call: Call) -> Reply:
     verdict = call.one_of("verdict", (*get_args(ReviewVerdict), None))
     if verdict and call.text("body").strip():
         whole, key = Anchor(kind="file"), call.text("key") or None
-        commenting.add_comment(call.review, call.board.change, whole, call.text("body"), key)
-    deciding.finish(call.review, verdict)
+        comments.add_comment(call.review, call.board.change, whole, call.text("body"), key)
+    verdicts.finish(call.review, verdict)
     return None

@@ -6,12 +6,12 @@ from typing import get_args
 
 from reviewtool.base.errors import ReviewError
 from reviewtool.diff.search import search as find
-from reviewtool.review.placement import Card
-from reviewtool.review.prompts import RequestNeed, load_library
-from reviewtool.review.queue import queue
-from reviewtool.review.requesting import lead_title, missed_questions
-from reviewtool.review.scores import quiz_score, scores_by_probe
-from reviewtool.review.state import SuggestionItem
+from reviewtool.review.layout.placement import Card
+from reviewtool.review.layout.scores import quiz_score, scores_by_probe
+from reviewtool.review.reviewer.prompts import RequestNeed, load_library
+from reviewtool.review.reviewer.requests import lead_title, missed_questions
+from reviewtool.review.state.items import SuggestionItem
+from reviewtool.review.state.queue import queue
 from reviewtool.web.routes.call import Call, Reply, Routes
 from reviewtool.web.views import tree
 from reviewtool.web.views.code import line_html
@@ -70,7 +70,7 @@ def agent(call: Call) -> Reply:
 @routes.get("/ui/overview")
 def overview(call: Call) -> Reply:
     from reviewtool.leads import RULE_TITLES, find_leads
-    from reviewtool.review.coverage import questions_by_file, uncovered_leads
+    from reviewtool.review.layout.coverage import questions_by_file, uncovered_leads
 
     placement, locator = call.board.placement, call.board.locator
     return call.render(
@@ -129,14 +129,14 @@ def finish(call: Call) -> Reply:
 
 @routes.get("/ui/export")
 def export(call: Call) -> Reply:
-    from reviewtool.review.export import export_markdown
+    from reviewtool.review.output.markdown import export_markdown
 
     return call.render("sheets/export.html", markdown=export_markdown(call.board.placement))
 
 
 @routes.get("/ui/publish")
 def publish(call: Call) -> Reply:
-    from reviewtool.review.publishing import destination, scorecard_comment
+    from reviewtool.review.reviewer.scorecard import destination, scorecard_comment
 
     try:
         pull_request, obstacle = destination(call.review), None

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from reviewtool.review.prompts import RequestNeed, load_library
-from reviewtool.review.queue import queue
-from reviewtool.review.state import CommentItem
+from reviewtool.review.reviewer.prompts import RequestNeed, load_library
+from reviewtool.review.state.items import CommentItem
+from reviewtool.review.state.queue import queue
 from reviewtool.web.board import Board
 from reviewtool.web.live import Live
 

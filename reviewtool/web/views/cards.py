@@ -9,9 +9,9 @@ from reviewtool.diff.compare import compare
 from reviewtool.diff.outline import Gap
 from reviewtool.records.suggestion import lines_of
 from reviewtool.records.thread import Message
-from reviewtool.review.placement import Card, Slot
-from reviewtool.review.readable import readable_thread
-from reviewtool.review.state import CommentItem, QuestionItem, SuggestionItem
+from reviewtool.review.layout.placement import Card, Slot
+from reviewtool.review.output.spoilers import readable_thread
+from reviewtool.review.state.items import CommentItem, QuestionItem, SuggestionItem
 from reviewtool.web.highlight import Highlighter
 from reviewtool.web.views import labels
 from reviewtool.web.views.questions import QuestionView, question_view

@@ -7,7 +7,7 @@ from typing import Literal
 from reviewtool.diff.change import FileDiff, Hunk, Line, Side, Text
 from reviewtool.diff.compare import compare, ignoring_whitespace
 from reviewtool.diff.outline import Gap, Part, Range, outline
-from reviewtool.review.placement import Card
+from reviewtool.review.layout.placement import Card
 from reviewtool.web.board import Board
 from reviewtool.web.live import Live
 from reviewtool.web.preferences import Preferences

@@ -2,9 +2,9 @@
 
 from reviewtool.anchors.anchor import Position
 from reviewtool.base.text import printable
-from reviewtool.review import wording
-from reviewtool.review.placement import Card
-from reviewtool.review.state import CommentItem, QuestionItem, SuggestionItem
+from reviewtool.review.layout.placement import Card
+from reviewtool.review.output import terms
+from reviewtool.review.state.items import CommentItem, QuestionItem, SuggestionItem
 from reviewtool.web.views.questions import QuestionView
 
 VERDICTS = {
@@ -16,7 +16,7 @@ VERDICTS = {
     "ungrounded": "Ungrounded",
 }
 CONFIDENCE = {"guessing": "Guessing", "fairly-sure": "Fairly sure", "certain": "Certain"}
-REVIEW_VERDICTS = wording.VERDICTS
+REVIEW_VERDICTS = terms.VERDICTS
 NEEDS = {
     "comment": "A comment to handle",
     "quiz": "Questions to write",

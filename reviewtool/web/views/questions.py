@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from reviewtool.records.answer import Confidence, Result
 from reviewtool.records.question import choices_of, rubric_of
-from reviewtool.review.answering import shown_order
-from reviewtool.review.readable import readable
-from reviewtool.review.state import Attempt, QuestionItem
+from reviewtool.review.output.spoilers import readable
+from reviewtool.review.reviewer.answers import shown_order
+from reviewtool.review.state.items import Attempt, QuestionItem
 
 
 @dataclass(frozen=True)

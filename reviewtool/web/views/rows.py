@@ -10,7 +10,7 @@ from markupsafe import Markup
 from reviewtool.diff.change import Line, Side, Text
 from reviewtool.diff.outline import Gap, Part
 from reviewtool.diff.words import changed_words
-from reviewtool.review.placement import Card
+from reviewtool.review.layout.placement import Card
 from reviewtool.web.highlight import Highlighter
 from reviewtool.web.views.code import Piece, Span, hang, line_html
 

@@ -5,7 +5,7 @@ from starlette.routing import Mount, Route
 from starlette.testclient import TestClient
 
 from reviewtool.base import limits
-from reviewtool.review.opening import find_review
+from reviewtool.review.lookup import find_review
 from reviewtool.web.app import ReviewApp
 from reviewtool.web.live import Live
 from reviewtool.web.server.guard import Guard

@@ -1,0 +1,1 @@
+"""What the agent does: watches, submits and answers."""

@@ -1,0 +1,68 @@
+"""`applied` and `reverted`, which check the file before they believe the agent."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from reviewtool.anchors.edits import locate_edit
+from reviewtool.base.errors import BadInput
+from reviewtool.diff.change import Text
+from reviewtool.records.marks import AgentMark
+from reviewtool.records.suggestion import lines_of
+from reviewtool.review.agent.replies import handled
+from reviewtool.review.layout.locator import Locator, ground_annotation
+from reviewtool.review.output.item_json import Json
+from reviewtool.review.review import Review
+from reviewtool.review.state.items import SuggestionItem
+
+Claim = Literal["applied", "reverted"]
+
+
+def mark_edits(review: Review, ids: Sequence[str], claim: Claim) -> Json:
+    items = [review.state().get(id, SuggestionItem) for id in ids]
+    locator = Locator(review.store, review.change())
+    checked, problems = [], []
+    for item in items:
+        try:
+            checked.append(_check(review, item, claim, locator))
+        except BadInput as problem:
+            problems.append(f"{item.id}: {problem}")
+    if problems:
+        raise BadInput(f"Nothing was marked as {claim}:", problems)
+    with review.writing() as writer:
+        writer.keep(*(text for _, text in checked))
+        writer.add(review.store.agent_marks, *(mark for mark, _ in checked))
+    return {claim: list(ids), **handled(review, ids)}
+
+
+def _check(
+    review: Review, item: SuggestionItem, claim: Claim, locator: Locator
+) -> tuple[AgentMark, Text]:
+    """The file decides, not the verdict: the reviewer may have changed their mind meanwhile."""
+    record = item.record
+    stamp = record.stamp or item.stamp
+    origin = review.store.load_snapshot(stamp.snapshot) if stamp and stamp.snapshot else None
+    if stamp is None:
+        live = ground_annotation(record, locator.change)
+        stamp, origin = live.stamp, live.snapshot
+    path = locator.locate(item).file or record.file or ""
+    today = locator.change.contents.working_text(path)
+    if today is None:
+        raise BadInput(f"{path} cannot be read as text in the work tree.")
+    first, last = stamp.from_line, stamp.to_line
+    if stamp.grounding != "ok" or origin is None or first is None or last is None:
+        # With no snapshot to follow from, the lines have to be unique in the file.
+        origin = Text(lines_of(record.original))
+        first, last = 1, len(origin.lines)
+
+    edit = locate_edit(origin, first, last, lines_of(record.proposed), today)
+    wanted = "proposed" if claim == "applied" else "original"
+    if edit.state != wanted:
+        holds = "other text" if edit.state == "neither" else f"the {edit.state} text"
+        raise BadInput(
+            f"{path} holds {holds} there, not `{wanted}`. Make the edit exactly, "
+            "or `reply` to say why not."
+        )
+    place = {"from_line": edit.from_line, "to_line": edit.to_line, "snapshot": today.digest}
+    moved = stamp.model_copy(update={"grounding": "ok", "reason": None, "file": path, **place})
+    stamp = moved if edit.from_line else stamp
+    return AgentMark(mark=claim, item=item.id, revision=item.revision, stamp=stamp), today

@@ -1,0 +1,49 @@
+"""Finds the review that an agent means, and tells the page that the agent is at work."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Literal
+
+from reviewtool.review.agent.presence import at_work
+from reviewtool.review.lookup import find_review
+from reviewtool.review.review import Review
+from reviewtool.review.state.items import State
+
+Submission = Literal["quiz", "suggest", "comment"]
+
+
+@contextmanager
+def attending(start: Path, review_id: str | None) -> Iterator[Review]:
+    review = find_review(start, review_id, create="if-none")
+    with at_work(review):
+        yield review
+
+
+@contextmanager
+def submitting(
+    start: Path, review_id: str | None, kind: Submission, items: Sequence[Any]
+) -> Iterator[Review]:
+    """A finished review takes revisions and what it still waits for, but nothing new."""
+    review = find_review(start, review_id, create="if-none")
+    state = review.state()
+    if state.verdict and not _continues(state, kind, items):
+        review = find_review(start, review_id, create="if-finished")
+    with at_work(review):
+        yield review
+
+
+def _continues(state: State, kind: Submission, items: Sequence[Any]) -> bool:
+    if any(item.request and item.request.need == kind for item in state.requests):
+        return True
+    named = [each for item in items for each in _names(item)]
+    return any(name in state.items or name in state.quizzes for name in named)
+
+
+def _names(item: Any) -> Iterator[str]:
+    if isinstance(item, dict):
+        yield from (str(item.get(field)) for field in ("id", "request") if field in item)
+        questions = item.get("questions")
+        for question in questions if isinstance(questions, list) else ():
+            if isinstance(question, dict) and ":" in (id := str(question.get("id"))):
+                yield id

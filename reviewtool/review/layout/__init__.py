@@ -1,0 +1,1 @@
+"""The state laid over today's change: where each card is, and what counts."""

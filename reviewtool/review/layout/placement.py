@@ -1,0 +1,156 @@
+"""The one place that decides where each card goes, in what order, and with what number."""
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+from reviewtool.anchors.anchor import Position
+from reviewtool.diff.change import Change, FileDiff, Side
+from reviewtool.review.layout.locator import Locator
+from reviewtool.review.layout.scores import Score, score
+from reviewtool.review.state.items import CommentItem, Item, QuestionItem, State, SuggestionItem
+
+
+class Slot(NamedTuple):
+    """Under a line, under an image, at the head of a file, or at the head of the review."""
+
+    file: str | None = None
+    side: Side | None = None
+    line: int | None = None
+
+    @property
+    def is_head(self) -> bool:
+        return self.side is None
+
+
+@dataclass(frozen=True)
+class Card:
+    item: Item
+    position: Position
+    slot: Slot
+    number: int | None = None  # of a question in the navigator
+
+    @property
+    def counts(self) -> bool:
+        return self.number is not None and self.position.grounding != "ungrounded"
+
+    @property
+    def needs_reviewer(self) -> bool:
+        item = self.item
+        if item.withdrawn:
+            return False
+        if isinstance(item, QuestionItem):
+            return self.counts and item.attempt is None
+        if isinstance(item, SuggestionItem):
+            return item.status == "open" and self.position.is_inline
+        return isinstance(item, CommentItem) and item.status in ("open", "done")
+
+
+@dataclass(frozen=True)
+class Placement:
+    state: State
+    change: Change
+    cards: dict[str, Card]  # by id, in page order
+
+    @cached_property
+    def by_file(self) -> dict[str | None, list[Card]]:
+        grouped = defaultdict(list)
+        for card in self.cards.values():
+            grouped[card.slot.file].append(card)
+        return dict(grouped)
+
+    @cached_property
+    def questions(self) -> list[Card]:
+        return [card for card in self.cards.values() if card.number is not None]
+
+    @cached_property
+    def counted(self) -> list[QuestionItem]:
+        items = [card.item for card in self.questions if card.counts]
+        return [item for item in items if isinstance(item, QuestionItem)]
+
+    @cached_property
+    def score(self) -> Score:
+        return score(self.counted)
+
+
+def place(state: State, locator: Locator) -> Placement:
+    change = locator.change
+    file_order = {file.path: index for index, file in enumerate(change.files)}
+    located = [(item, locator.locate(item)) for item in state.items.values() if _has_card(item)]
+    slotted = [(item, position, _slot(position, change)) for item, position in located]
+
+    def page_order(slot: Slot) -> tuple[int, ...]:
+        if slot.file is None:
+            return (-1,)
+        if slot.side is None or slot.line is None:
+            return file_order[slot.file], -2 if slot.is_head else -1
+        return file_order[slot.file], *_row_order(change.by_path[slot.file], slot.side, slot.line)
+
+    # The sort is stable, so cards in one slot stay in the order in which they were made.
+    slotted.sort(key=lambda each: page_order(each[2]))
+    cards, number = {}, 0
+    for item, position, slot in slotted:
+        numbered = isinstance(item, QuestionItem) and not item.withdrawn
+        number += numbered
+        cards[item.id] = Card(item, position, slot, number if numbered else None)
+    return Placement(state, change, cards)
+
+
+def question_numbers(state: State, locator: Locator) -> dict[str, int]:
+    """By id, as the page shows them. It spares locating the other cards."""
+    questions: dict[str, Item] = {item.id: item for item in state.all(QuestionItem)}
+    cards = place(replace(state, items=questions), locator).cards
+    return {id: card.number for id, card in cards.items() if card.number}
+
+
+def place_again(before: Placement, state: State, locator: Locator) -> Placement:
+    """The same as `place`, but quick when no card has come, gone or moved, as after a reply."""
+    if before.change is not locator.change or list(before.state.items) != list(state.items):
+        return place(state, locator)
+    cards = dict(before.cards)
+    for was, now in zip(before.state.items.values(), state.items.values(), strict=True):
+        card = cards.get(now.id)
+        if was is now or not (card or _has_card(now)):
+            continue
+        is_alike = (was.kind, was.withdrawn) == (now.kind, now.withdrawn) and _has_card(now)
+        if not (card and is_alike and card.position == locator.locate(now)):
+            return place(state, locator)
+        cards[now.id] = replace(card, item=now)
+    return Placement(state, locator.change, cards)
+
+
+def _has_card(item: Item) -> bool:
+    if item.dismissed:
+        return False
+    if item.withdrawn:
+        return bool(item.thread)  # or the agent's last word would vanish with it
+    if isinstance(item, CommentItem) and item.request:
+        return bool(item.asks) or not (item.resolved or (item.fulfilled and not item.thread))
+    return True
+
+
+def _slot(position: Position, change: Change) -> Slot:
+    if position.file not in change.by_path or position.stamp.kind == "region":
+        return Slot()
+    if not position.is_inline:
+        return Slot(position.file)
+    line = None if position.stamp.kind == "area" else position.to_line
+    return Slot(position.file, position.side, line)
+
+
+def _row_order(file: FileDiff, side: Side, line: int) -> tuple[int, int]:
+    """The last new line at or above the row, then the old number if the row is a removed line."""
+    if side == "new":
+        return line, 0
+    shift = 0
+    for hunk in file.hunks:
+        if line < hunk.old_start + (hunk.old_count == 0):
+            break
+        above = hunk.new_start - (hunk.new_count > 0)
+        for row in hunk.lines:
+            above = row.new or above
+            if row.old == line:
+                return above, line if row.new is None else 0
+        shift += hunk.new_count - hunk.old_count
+    return line + shift, 0

@@ -1,0 +1,48 @@
+"""Counts of answers. Only a right answer, or a pass, scores."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import get_args
+
+from reviewtool.records.question import Probe
+from reviewtool.review.layout.locator import Locator
+from reviewtool.review.state.items import QuestionItem, QuizItem
+
+
+@dataclass(frozen=True)
+class Score:
+    total: int
+    answered: int
+    right: int
+    right_at_first: int
+    held: int
+    certain_but_wrong: int
+    self_graded: int
+
+
+def score(questions: Iterable[QuestionItem]) -> Score:
+    questions = list(questions)
+    attempts = [attempt for question in questions if (attempt := question.attempt)]
+    return Score(
+        total=len(questions),
+        answered=len(attempts),
+        right=sum(attempt.result == "right" for attempt in attempts),
+        right_at_first=sum(q.attempts[0].result == "right" for q in questions if q.attempts),
+        held=sum(attempt.held for attempt in attempts),
+        certain_but_wrong=sum(question.certain_but_wrong for question in questions),
+        self_graded=sum(attempt.self_graded for attempt in attempts),
+    )
+
+
+def quiz_score(quiz: QuizItem, locator: Locator) -> Score:
+    """Withdrawn and ungrounded questions are in no count."""
+    standing = (each for each in quiz.questions if not each.withdrawn)
+    return score(each for each in standing if locator.locate(each).grounding != "ungrounded")
+
+
+def scores_by_probe(questions: list[QuestionItem]) -> dict[Probe, Score]:
+    scores = {
+        probe: score(each for each in questions if each.question.probe == probe)
+        for probe in get_args(Probe)
+    }
+    return {probe: each for probe, each in scores.items() if each.total}

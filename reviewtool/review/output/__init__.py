@@ -1,0 +1,1 @@
+"""The review as JSON, Markdown and terminal text."""

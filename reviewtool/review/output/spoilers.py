@@ -1,0 +1,18 @@
+"""The agent's words as the reviewer may read them: without a code question's reference."""
+
+from dataclasses import replace
+
+from reviewtool.records.answer import without_reference
+from reviewtool.records.thread import Message
+from reviewtool.review.state.items import Item
+
+
+def readable(item: Item, prose: str) -> str:
+    return without_reference(prose, getattr(item.anchor, "reference", None))
+
+
+def readable_thread(item: Item) -> tuple[Message, ...]:
+    return tuple(
+        replace(each, body=readable(item, each.body)) if each.author == "agent" else each
+        for each in item.thread
+    )

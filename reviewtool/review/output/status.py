@@ -1,0 +1,109 @@
+"""The state of a review as `watch`, `status` and `show` print it."""
+
+from reviewtool.review.layout.locator import Locator
+from reviewtool.review.layout.placement import question_numbers
+from reviewtool.review.layout.scores import quiz_score
+from reviewtool.review.output.item_json import (
+    Json,
+    Numbers,
+    describe_entry,
+    describe_file,
+    describe_item,
+)
+from reviewtool.review.review import Review
+from reviewtool.review.state.items import (
+    CommentItem,
+    Item,
+    QuestionItem,
+    QuizItem,
+    State,
+    SuggestionItem,
+)
+from reviewtool.review.state.queue import entries_of, note_shown, queue
+
+_RESULT_FIELDS = ("review", "title", "comparison", "verdict", "comments", "suggestions", "quizzes")
+
+
+def progress_json(review: Review, state: State, locator: Locator) -> Json:
+    numbers = question_numbers(state, locator)
+    quizzes = [
+        _quiz(quiz, locator, numbers) for quiz in state.quizzes.values() if not quiz.withdrawn
+    ]
+    optional = {
+        "quizzes": quizzes,
+        "verdict": state.verdict,
+        "paused": state.paused,
+        "problems": [str(line) for line in state.bad_lines],
+    }
+    return {
+        "review": review.id,
+        "cursor": str(state.seq),
+        "queue": [describe_entry(entry, state, locator, numbers) for entry in queue(state)],
+        **{name: value for name, value in optional.items() if value},
+    }
+
+
+def status_json(review: Review) -> Json:
+    state, locator = review.state(), Locator(review.store, review.change())
+    return {
+        **progress_json(review, state, locator),
+        "title": locator.change.title,
+        "comparison": locator.change.comparison,
+        "files": [describe_file(file) for file in locator.change.files],
+        "comments": [describe_item(item, locator, {}) for item in state.all(CommentItem)],
+        "suggestions": [describe_item(item, locator, {}) for item in state.all(SuggestionItem)],
+    }
+
+
+def results(review: Review) -> Json:
+    """The status without the queue, whose items carry their keys."""
+    whole = {"quizzes": [], "verdict": None, **status_json(review)}
+    return {name: whole[name] for name in _RESULT_FIELDS}
+
+
+def show(review: Review, id: str) -> Json:
+    state = review.state()
+    quiz = state.quizzes.get(id)
+    items = list(quiz.questions) if quiz else [state.get(id, Item)]
+    locator = Locator(review.store, review.change())
+    numbers = question_numbers(state, locator)
+    described = [describe_item(item, locator, numbers) for item in items]
+    note_shown(review, [entry for item in items for entry in entries_of(item)])
+    if quiz:
+        whole = _quiz(quiz, locator, numbers)
+        return {"review": review.id, "item": "quiz", **whole, "questions": described}
+    return {"review": review.id, **described[0]}
+
+
+def _quiz(quiz: QuizItem, locator: Locator, numbers: Numbers) -> Json:
+    questions = [question for question in quiz.questions if not question.withdrawn]
+    tally = quiz_score(quiz, locator)
+    return {
+        "id": quiz.id,
+        "file": quiz.record.file,
+        "score": tally.right,
+        "first_score": tally.right_at_first,
+        "total": tally.total,
+        "answered": tally.answered,
+        "taken": quiz.taken,
+        "put_away": quiz.put_away,
+        "questions": [_question(question, locator, numbers) for question in questions],
+    }
+
+
+def _question(item: QuestionItem, locator: Locator, numbers: Numbers) -> Json:
+    position, attempt = locator.locate(item), item.attempt
+    return {
+        "id": item.id,
+        "number": numbers.get(item.id),
+        "probe": item.question.probe,
+        "grounding": position.grounding,
+        "freshness": position.freshness,
+        "file": position.file,
+        "from_line": position.from_line,
+        "to_line": position.to_line,
+        "result": item.result,
+        "confidence": attempt.answer.confidence if attempt else None,
+        "certain_but_wrong": item.certain_but_wrong,
+        "self_graded": bool(attempt and attempt.self_graded),
+    }

@@ -1,0 +1,83 @@
+"""The whole review as tables for a terminal. It holds no answer key."""
+
+from collections.abc import Iterator, Sequence
+
+from reviewtool.base.text import counted
+from reviewtool.review.layout.placement import Card, Placement
+from reviewtool.review.output.terms import (
+    VERDICTS,
+    caveats,
+    gist,
+    one_line,
+    outcome,
+    place_of,
+    score_line,
+)
+from reviewtool.review.state.items import CommentItem, QuestionItem, SuggestionItem
+from reviewtool.review.state.queue import queue
+
+Row = Sequence[str]
+
+_GIST = 60
+_ALIGNED_UP_TO = 48
+
+
+def summary(review_id: str, placement: Placement) -> str:
+    change, state = placement.change, placement.state
+    added, removed = sum(f.added for f in change.files), sum(f.removed for f in change.files)
+    head = [
+        one_line(f"Review {review_id}: {change.title} {change.comparison}".strip()),
+        *([one_line(change.notice)] if change.notice else []),
+        f"Finished: {VERDICTS[state.verdict].lower()}" if state.verdict else "Not finished",
+    ]
+    files = [
+        (
+            file.status,
+            f"+{file.added} -{file.removed}",
+            one_line(f"{file.old_path} -> {file.path}" if file.old_path else file.path),
+        )
+        for file in change.files
+    ]
+    tables: dict[str, Sequence[Row]] = {
+        f"Questions: {score_line(placement.score)}": list(_rows(placement, "question")),
+        "Comments": list(_rows(placement, "comment")),
+        "Suggestions": list(_rows(placement, "suggestion")),
+        "Waiting for the agent": [(one_line(each.item.id), each.need) for each in queue(state)],
+        "Skipped lines": [(one_line(str(line)),) for line in state.bad_lines],
+    }
+    blocks = [
+        "\n".join([*head, *(["The queue is paused"] if state.paused else [])]),
+        _table(f"{counted(len(files), 'file')} changed, +{added} -{removed}", files),
+        *(_table(title, rows) for title, rows in tables.items() if rows),
+    ]
+    return "\n\n".join(blocks)
+
+
+def _rows(placement: Placement, kind: str) -> Iterator[Row]:
+    for card in placement.cards.values():
+        if card.item.kind == kind and not card.item.withdrawn:
+            facts, text = _facts_and_text(card)
+            yield (
+                *([f"{card.number}."] if card.number else []),
+                one_line(card.item.id),
+                ", ".join([*facts, *caveats(card.position)]),
+                place_of(card.position) or "the whole change",
+                gist(text, _GIST),
+            )
+
+
+def _facts_and_text(card: Card) -> tuple[list[str], str]:
+    item = card.item
+    if isinstance(item, QuestionItem):
+        return outcome(item), item.question.prompt
+    if isinstance(item, SuggestionItem):
+        return [item.status], item.record.note or item.record.proposed
+    assert isinstance(item, CommentItem)
+    text = item.request.title if item.request else item.record.body
+    return [item.status], f"{item.author}: {text}"
+
+
+def _table(title: str, rows: Sequence[Row]) -> str:
+    widths = [min(max(map(len, column)), _ALIGNED_UP_TO) for column in zip(*rows, strict=True)]
+    lines = ["  ".join(["", *map(str.ljust, row, widths)]).rstrip() for row in rows]
+    return "\n".join([title, *lines])

@@ -1,0 +1,64 @@
+"""The words that `status`, the export and the scorecard share."""
+
+from reviewtool.anchors.anchor import Position
+from reviewtool.base.text import printable
+from reviewtool.review.layout.scores import Score
+from reviewtool.review.state.items import QuestionItem
+
+VERDICTS = {"approved": "Approved", "changes-requested": "Changes requested"}
+_RESULTS = {"partial": "partly right", "pending": "waiting for a grade"}
+_LINE_BREAKS = {ord(each): f"<U+{ord(each):04X}>" for each in "\t\n\u2028\u2029"}
+
+
+def one_line(text: str) -> str:
+    """For a path or a title, which must not start a line of its own."""
+    return printable(text).translate(_LINE_BREAKS)
+
+
+def gist(prose: str, width: int) -> str:
+    words = printable(" ".join(prose.split()))
+    return words if len(words) <= width else f"{words[: width - 1]}…"
+
+
+def place_of(position: Position) -> str | None:
+    """As in src/a.py:3-5. None for the change as a whole."""
+    if position.file is None:
+        return position.stamp.url and one_line(position.stamp.url)
+    first, last = position.from_line, position.to_line
+    if first is None:
+        return one_line(position.file)
+    lines = f"{first}-{last}" if last and last != first else str(first)
+    return f"{one_line(position.file)}:{lines}{' (old side)' if position.side == 'old' else ''}"
+
+
+def caveats(position: Position) -> list[str]:
+    return [
+        word
+        for word in (position.grounding, position.freshness)
+        if word in ("ungrounded", "outdated")
+    ]
+
+
+def outcome(item: QuestionItem) -> list[str]:
+    attempt = item.attempt
+    if attempt is None:
+        return ["unanswered"]
+    if attempt.held:
+        return ["answered"]
+    result = _RESULTS.get(attempt.result, attempt.result)
+    return [
+        "certain but wrong" if item.certain_but_wrong else result,
+        *(["self-graded"] if attempt.self_graded else []),
+        *([f"attempt {item.attempt_number}"] if item.attempt_number > 1 else []),
+    ]
+
+
+def score_line(score: Score) -> str:
+    details = [f"{score.answered} answered"]
+    if score.right_at_first != score.right:
+        details.append(f"{score.right_at_first} right at the first attempt")
+    if score.self_graded:
+        details.append(f"{score.self_graded} self-graded")
+    if score.held:
+        details.append(f"{score.held} held until the exam is handed in")
+    return f"{score.right} of {score.total} right ({', '.join(details)})"

@@ -1,0 +1,1 @@
+"""What the reviewer does: comments, asks, answers and decides."""

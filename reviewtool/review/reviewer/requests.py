@@ -1,0 +1,124 @@
+"""The reviewer asks for a quiz, for suggestions, or for a quiz to go another way.
+
+Asking for what is already pending queues nothing, and gives the pending request's id.
+"""
+
+from typing import Literal
+
+from reviewtool.anchors.anchor import Anchor
+from reviewtool.anchors.grounding import ground
+from reviewtool.base.errors import BadInput
+from reviewtool.diff.change import Change
+from reviewtool.leads import Lead
+from reviewtool.records.comment import Request
+from reviewtool.review.layout.locator import Locator
+from reviewtool.review.layout.placement import Placement
+from reviewtool.review.review import Review
+from reviewtool.review.reviewer.comments import write_comment
+from reviewtool.review.reviewer.prompts import RequestNeed, load_library
+from reviewtool.review.state.items import QuestionItem
+
+Rewrite = Literal["replace", "harder"]
+
+_REWRITES = {
+    "replace": ("Replacement requested", "Replace question {id} with a different one"),
+    "harder": ("Harder question requested", "Make question {id} harder"),
+}
+_NO_EDITS = "Do not edit any file, and do not suggest edits."
+
+
+def request(
+    review: Review,
+    change: Change,
+    need: RequestNeed,
+    file: str | None = None,
+    prompt_name: str | None = None,
+) -> str:
+    prompt = load_library(need).get(prompt_name)
+    title = "Quiz requested" if need == "quiz" else "Suggestions requested"
+    scope = f"Only this file: {file}\n\n" if file else ""
+    asked = Request(need=need, title=title, prompt_name=prompt.name)
+    return _enqueue(review, change, Anchor(kind="file", file=file), asked, scope + prompt.body)
+
+
+def rewrite_question(review: Review, locator: Locator, id: str, how: Rewrite) -> str:
+    item = review.state().get(id, QuestionItem)
+    position = locator.locate(item)
+    title, instruction = _REWRITES[how]
+    body = (
+        f"{instruction.format(id=id)}, grounded in the code as it is now. Send it under the same "
+        f"id with `reviewtool quiz --merge --strict`, or `reviewtool withdraw {id}` if nothing is "
+        f"left to ask. {_NO_EDITS}"
+    )
+    file = position.file if position.file in locator.change.by_path else None
+    anchor = Anchor(kind="file", file=file)
+    if position.is_inline and position.from_line:
+        lines = {"from_line": position.from_line, "to_line": position.to_line}
+        anchor = Anchor.model_validate({"file": file, "side": position.side, **lines})
+    asked = Request(need="quiz", title=title, steer=how, quiz=item.quiz_id, question=id)
+    return _enqueue(review, locator.change, anchor, asked, body)
+
+
+def focus_on_file(review: Review, change: Change, file: str) -> str:
+    asked = Request(need="quiz", title="Questions on this file requested", steer="focus")
+    instruction = f"Add 1 to 3 grounded questions about {file}."
+    return _extend(review, change, Anchor(kind="file", file=file), asked, instruction)
+
+
+def ask_about_lead(review: Review, change: Change, lead: Lead) -> str:
+    anchor = Anchor(kind="file", file=lead.file)
+    if lead.line:
+        anchor = Anchor(file=lead.file, side=lead.side, from_line=lead.line)
+    asked = Request(need="quiz", title=lead_title(lead), steer="lead")
+    instruction = f"Add one grounded `decision` question about this choice: {lead.summary}"
+    return _extend(review, change, anchor, asked, instruction)
+
+
+def lead_title(lead: Lead) -> str:
+    return f"Question requested: {lead.summary}"
+
+
+def quiz_on_missed(review: Review, placement: Placement) -> str:
+    missed = missed_questions(placement)
+    if not missed:
+        raise BadInput("You have missed nothing so far.")
+    listed = "\n".join(f"- {item.id}: {item.question.prompt[:300]}" for item in missed[:50])
+    asked = Request(need="quiz", title="New questions on what you missed requested", steer="missed")
+    instruction = f"Add a new question on each point that I missed, from another angle:\n{listed}"
+    return _extend(review, placement.change, Anchor(kind="file"), asked, instruction)
+
+
+def missed_questions(placement: Placement) -> list[QuestionItem]:
+    return [item for item in placement.counted if item.result in ("wrong", "partial")]
+
+
+def _extend(review: Review, change: Change, anchor: Anchor, asked: Request, text: str) -> str:
+    """Asks for more questions in the latest quiz, or for a first quiz."""
+    live = [
+        quiz.id for quiz in review.state().quizzes.values() if not (quiz.withdrawn or quiz.put_away)
+    ]
+    how = (
+        f"`reviewtool quiz --merge --strict` into quiz {live[-1]}"
+        if live
+        else "`reviewtool quiz --strict`"
+    )
+    body = f"{text}\n\nSend only the new questions, with {how}. {_NO_EDITS}"
+    asked = asked.model_copy(update={"quiz": live[-1] if live else None})
+    return _enqueue(review, change, anchor, asked, body)
+
+
+def _enqueue(review: Review, change: Change, anchor: Anchor, asked: Request, body: str) -> str:
+    if not change.files:
+        raise BadInput("There is no change to ask about yet.")
+    if anchor.file and anchor.file not in change.by_path:
+        raise BadInput(f"{anchor.file} is no longer in the change.")
+    grounded = ground(anchor, change, picked=True)
+    with review.writing() as writer:
+        for item in writer.state.requests:
+            if item.request and _topic(item.request, item.record) == _topic(asked, anchor):
+                return item.id
+        return write_comment(review, writer, anchor, grounded, body, request=asked)
+
+
+def _topic(asked: Request, anchor: Anchor) -> object:
+    return asked.question or (asked.need, asked.title, anchor.file)

@@ -1,0 +1,85 @@
+"""The reviewer's verdicts on suggestions and on the review, and the marks made on the way."""
+
+from reviewtool.anchors.anchor import Position
+from reviewtool.base.errors import BadInput
+from reviewtool.diff.change import Change
+from reviewtool.records.marks import ReviewerMark, ReviewVerdict, SuggestionVerdict, Verdict
+from reviewtool.review.layout.locator import Locator
+from reviewtool.review.review import Review
+from reviewtool.review.state.items import State, SuggestionItem
+
+
+def decide(
+    review: Review, locator: Locator, id: str, revision: int, verdict: SuggestionVerdict | None
+) -> None:
+    """Accepting rejects the rivals for the same lines. None undoes a verdict, and that too."""
+    with review.writing() as writer:
+        item = writer.state.get(id, SuggestionItem)
+        if revision != item.revision or item.withdrawn:
+            raise BadInput("This suggestion has changed since it was shown. Read it again.")
+        others = [each for each in writer.state.all(SuggestionItem) if each.id != id]
+        records = [Verdict(item=id, revision=revision, verdict=verdict)]
+        if verdict == "accepted":
+            position = locator.locate(item)
+            if not position.is_inline and not item.in_file:
+                raise BadInput("The lines that it would replace are not there. Ask for a new one.")
+            records += [
+                Verdict(item=each.id, revision=each.revision, verdict="rejected", because=id)
+                for each in others
+                if each.status in ("open", "accepted") and _overlap(position, locator.locate(each))
+            ]
+        else:
+            records += [
+                Verdict(item=each.id, revision=each.revision, verdict=None)
+                for each in others
+                if each.displaced_by == id
+            ]
+        writer.add(review.store.verdicts, *records)
+
+
+def finish(review: Review, verdict: ReviewVerdict | None) -> None:
+    """None reopens the review. Finishing hands in an exam and releases paused comments."""
+    with review.writing() as writer:
+        if verdict and writer.state.exam:
+            writer.add(review.store.marks, ReviewerMark(mark="handed-in"))
+        writer.add(review.store.verdicts, Verdict(verdict=verdict))
+
+
+def set_paused(review: Review, on: bool) -> None:
+    with review.writing() as writer:
+        writer.add(review.store.marks, ReviewerMark(mark="paused", on=on))
+
+
+def set_viewed(review: Review, change: Change, path: str, on: bool) -> None:
+    """Keeps the file as it was seen, for showing later what has changed since."""
+    file = change.by_path.get(path)
+    if file is None:
+        raise BadInput(f"{path} is no longer in the change.")
+    text = change.text(file, "new") if on else None
+    mark = ReviewerMark(
+        mark="viewed",
+        item=path,
+        on=on,
+        version=file.version,
+        snapshot=text.digest if text else None,
+    )
+    with review.writing() as writer:
+        writer.keep(text)
+        writer.add(review.store.marks, mark)
+
+
+def viewed_marks(state: State, change: Change) -> dict[str, ReviewerMark]:
+    """The mark of each file that was viewed, as it is now or as it once was."""
+    return {
+        file.path: mark
+        for file in change.files
+        if (mark := state.viewed.get(file.path) or state.viewed.get(file.old_path or ""))
+    }
+
+
+def _overlap(one: Position, other: Position) -> bool:
+    if not (one.is_inline and other.is_inline and one.file == other.file):
+        return False
+    return (one.from_line or 0) <= (other.to_line or 0) and (other.from_line or 0) <= (
+        one.to_line or 0
+    )

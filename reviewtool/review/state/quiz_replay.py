@@ -1,0 +1,106 @@
+"""Folds the records of one quiz, and the answers to it, into its state."""
+
+from collections.abc import Iterator
+
+from reviewtool.records.answer import Answer, GradeVerdict, Result
+from reviewtool.records.question import Question, QuizRecord, choices_of, rubric_of, with_ids
+from reviewtool.review.state.history import History
+from reviewtool.review.state.items import Ask, Attempt, QuestionItem, QuizItem
+
+_RESULTS: dict[GradeVerdict, Result] = {"pass": "right", "partial": "partial", "fail": "wrong"}
+
+
+def load_quiz(records: list[QuizRecord], history: History) -> QuizItem:
+    latest: dict[str, Question] = {}
+    revisions: dict[str, int] = {}
+    given_in: dict[str, QuizRecord] = {}
+    requests: dict[str, str] = {}
+    for record in records:
+        for id, question in with_ids(record.questions).items():
+            # A line written by hand carries no revision, or a stale one.
+            before = latest.get(id)
+            changed = before is None or before.substance() != question.substance()
+            revisions[id] = max(record.revisions.get(id, 0), revisions.get(id, 0) + changed)
+            latest[id] = question
+            if changed and record.request:
+                requests[id] = record.request
+            if record.merged is None or id in record.merged or id not in given_in:
+                given_in[id] = record
+
+    record = records[-1]
+    withdrawn = history.withdrawn_since(record.id, record.seq)
+    put_away = history.is_on(record.id, "put-away")
+    current = with_ids(record.questions)
+
+    def load(id: str) -> QuestionItem:
+        full_id = f"{record.id}:{id}"
+        question, revision = latest[id], revisions[id]
+        attempts = tuple(_attempts(full_id, question, revision, history))
+        retakes = [
+            m.attempt or 1 for m in history.marks(full_id, "retake") if m.revision == revision
+        ]
+        number = max([1, *retakes, *(attempt.answer.attempt for attempt in attempts)])
+        # Leaving a question out of a revision withdraws it.
+        gone = withdrawn or id not in current or history.withdrawn_since(full_id, given_in[id].seq)
+        ungraded = [
+            Ask("grade", attempt.answer.seq)
+            for attempt in attempts[-1:]
+            if attempt.answer.choice is None and attempt.grade is None and not gone
+        ]
+        return QuestionItem(
+            id=full_id,
+            anchor=question,
+            stamp=(record if id in current else given_in[id]).stamps.get(id),
+            order=records[0].seq,
+            withdrawn=gone,
+            dismissed=put_away or (gone and history.is_on(full_id, "deleted")),
+            quiz_id=record.id,
+            question=question,
+            revision=revision,
+            attempts=attempts,
+            attempt_number=number,
+            answered_before=any(a.revision < revision for a in history.answers.get(full_id, ())),
+            request=requests.get(id),
+            model=given_in[id].model,
+            **history.conversation(full_id, "reply", ungraded),
+        )
+
+    questions = tuple(load(id) for id in {**current, **latest})
+    taken = any(history.answers.get(question.id) for question in questions)
+    return QuizItem(record, questions, withdrawn, put_away, taken)
+
+
+def _attempts(id: str, question: Question, revision: int, history: History) -> Iterator[Attempt]:
+    # The first record of an attempt stands: an answer is never overwritten.
+    answers: dict[int, Answer] = {}
+    for answer in history.answers.get(id, ()):
+        if answer.revision == revision and _fits(answer, question):
+            answers.setdefault(answer.attempt, answer)
+    hand_ins = history.marks("", "handed-in")
+    for number, answer in sorted(answers.items()):
+        held = answer.exam and not (hand_ins and hand_ins[-1].seq > answer.seq)
+        if choices := choices_of(question):
+            result: Result = "right" if answer.choice == choices[1] else "wrong"
+            yield Attempt(answer, "pending" if held else result, held)
+            continue
+        points = len(rubric_of(question))
+        grades = [
+            (mark.seq, mark.grade, mark.mark == "self-graded")
+            for marks in (history.agent_marks(id, "graded"), history.marks(id, "self-graded"))
+            for mark in marks
+            if mark.grade
+            and len(mark.grade.met) == points
+            and (mark.revision, mark.attempt) == (revision, number)
+        ]
+        if not grades:
+            yield Attempt(answer, "pending", held)
+            continue
+        _, grade, self_graded = max(grades, key=lambda each: each[0])
+        result = "pending" if held else _RESULTS[grade.verdict]
+        yield Attempt(answer, result, held, grade, self_graded)
+
+
+def _fits(answer: Answer, question: Question) -> bool:
+    if choices := choices_of(question):
+        return answer.choice is not None and answer.choice < len(choices[0])
+    return answer.choice is None and bool(answer.text)

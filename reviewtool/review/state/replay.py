@@ -1,0 +1,178 @@
+"""Folds a store's logs into its state."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import TypeVar
+
+from reviewtool.records.comment import CommentRecord
+from reviewtool.records.fields import Author
+from reviewtool.records.marks import ReviewVerdict
+from reviewtool.records.question import QuizRecord
+from reviewtool.records.suggestion import SuggestionRecord
+from reviewtool.review.state.history import History
+from reviewtool.review.state.items import (
+    Ask,
+    CommentItem,
+    Item,
+    Need,
+    QuizItem,
+    State,
+    SuggestionItem,
+    SuggestionStatus,
+)
+from reviewtool.review.state.quiz_replay import load_quiz
+from reviewtool.store.store import Store
+
+R = TypeVar("R", CommentRecord, SuggestionRecord, QuizRecord)
+# By author and id: what a comment was folded from, and the result.
+FoldedComments = dict[tuple[Author, str], tuple[object, CommentItem]]
+
+
+def load_state(store: Store, folded: FoldedComments) -> State:
+    """Comments can be many, so one that has not changed is taken from `folded`, and kept there."""
+    # First, so that the cursor never counts a record that arrived too late for the queue.
+    entries = [log.read() for log in store.logs]
+    history = History(store)
+    comments = _by_id(store.comments.read().records)
+    for record in [*store.quizzes.read().records, *store.suggestions.read().records]:
+        assert isinstance(record, QuizRecord | SuggestionRecord)
+        if record.request in comments:
+            # A line written by hand handles the request itself, but no later message.
+            first = comments[record.request][0].seq
+            history.fulfil(record.request, first if record.closes is None else record.closes)
+    quizzes = {
+        id: load_quiz(records, history)
+        for id, records in _by_id(store.quizzes.read().records).items()
+    }
+    items = sorted(_items(store, comments, quizzes, history, folded), key=lambda item: item.order)
+
+    marks = store.marks.read().records
+    viewed = {mark.item: mark for mark in marks if mark.mark == "viewed"}
+    published = history.marks("", "published")
+    return State(
+        seq=max((record.seq for each in entries for record in each.records), default=0),
+        items={item.id: item for item in items},
+        quizzes=quizzes,
+        viewed={path: mark for path, mark in viewed.items() if mark.on},
+        verdict=_review_verdict(history),
+        paused=history.paused,
+        exam=history.is_on("", "exam"),
+        published=published[-1].url if published else None,
+        send_keys={
+            **{each.key: each.id for each in store.comments.read().records if each.key},
+            **{each.key: each.item for each in store.replies.read().records if each.key},
+        },
+        named_ids=frozenset({*history.named_ids(), *quizzes, *(item.id for item in items)}),
+        bad_lines=tuple(line for each in entries for line in each.bad_lines),
+    )
+
+
+def _by_id(records: Iterable[R]) -> dict[str, list[R]]:
+    grouped: dict[str, list[R]] = defaultdict(list)
+    for record in records:
+        grouped[record.id].append(record)
+    return dict(grouped)
+
+
+def _items(
+    store: Store,
+    comments: dict[str, list[CommentRecord]],
+    quizzes: dict[str, QuizItem],
+    history: History,
+    folded: FoldedComments,
+) -> Iterator[Item]:
+    for quiz in quizzes.values():
+        yield from quiz.questions
+    for suggestions in _by_id(store.suggestions.read().records).values():
+        yield _suggestion(suggestions, history)
+    by_author: dict[Author, dict[str, list[CommentRecord]]] = {
+        "agent": _by_id(store.agent_comments.read().records),
+        "reviewer": comments,
+    }
+    for author, written in by_author.items():
+        for id, records in written.items():
+            inputs, known = (records, history.bearing_on(id)), folded.get((author, id))
+            if known is None or known[0] != inputs:
+                known = folded[author, id] = inputs, _comment(records, author, history)
+            yield known[1]
+
+
+def _comment(records: list[CommentRecord], author: Author, history: History) -> CommentItem:
+    record = records[-1]
+    id = record.id
+    need: Need = record.request.need if record.request else "comment"
+    resolving = history.marks(id, "resolved")
+    deleted = history.is_on(id, "deleted")
+    # Resolving drops what was asked before it. A later reply or edit reopens the comment.
+    closed_at = resolving[-1].seq if resolving and resolving[-1].on else -1
+    own = [Ask(need, record.seq)] if author == "reviewer" else []
+    conversation = history.conversation(id, need, own, quiet_until=closed_at)
+    said = [*own, *(each for each in conversation["thread"] if each.author == "reviewer")]
+    reopened = any(each.seq > closed_at for each in said)
+    undone = [mark.seq for mark in [*resolving, *history.marks(id, "deleted")] if not mark.on]
+    restored, asks = max(undone, default=-1), conversation["asks"]
+    if deleted:
+        conversation["asks"] = ()
+    elif asks and not asks[-1].held and asks[-1].seq < restored:
+        # What was still open counts as new again, or `watch --since` would pass it over.
+        conversation["asks"] += (Ask(need, restored),)
+    return CommentItem(
+        id=id,
+        anchor=record,
+        stamp=record.stamp,
+        order=records[0].seq,
+        withdrawn=history.withdrawn_since(id, record.seq),
+        dismissed=deleted,
+        record=record,
+        author=author,
+        resolved=closed_at >= 0 and not reopened,
+        edited=record.body != records[0].body,
+        fulfilled=id in history.fulfilled,
+        **conversation,
+    )
+
+
+def _suggestion(records: list[SuggestionRecord], history: History) -> SuggestionItem:
+    record, revision = records[0], records[0].revision
+    for later in records[1:]:
+        revision = max(later.revision, revision + (later.substance() != record.substance()))
+        record = later
+    id = record.id
+    verdicts = [each for each in history.verdicts.get(id, ()) if each.revision in (revision, None)]
+    verdict = verdicts[-1] if verdicts else None
+    edits = [m for m in history.agent_marks(id, "applied", "reverted") if m.revision == revision]
+    edit = edits[-1] if edits else None
+
+    accepted = verdict is not None and verdict.verdict == "accepted"
+    status: SuggestionStatus
+    if edit and edit.mark == "applied":
+        status = "undoing" if verdict and not accepted else "applied"
+    elif accepted:
+        status = "accepted"
+    else:
+        status = "rejected" if verdict and verdict.verdict else "open"
+    asks = []
+    if verdict and status in ("accepted", "undoing"):
+        # An edit that crossed with the reviewer's change of mind makes the ask new again.
+        seq = max(verdict.seq, edit.seq if edit else 0)
+        asks.append(Ask("apply" if accepted else "revert", seq))
+    withdrawn = history.withdrawn_since(id, record.seq)
+    return SuggestionItem(
+        id=id,
+        anchor=record,
+        stamp=edit.stamp if edit and edit.stamp else record.stamp,
+        order=records[0].seq,
+        withdrawn=withdrawn,
+        dismissed=withdrawn and history.is_on(id, "deleted"),
+        record=record,
+        revision=revision,
+        status=status,
+        displaced_by=verdict.because if verdict else None,
+        **history.conversation(id, "reply", [] if withdrawn else asks),
+    )
+
+
+def _review_verdict(history: History) -> ReviewVerdict | None:
+    verdicts = history.verdicts.get("")
+    verdict = verdicts[-1].verdict if verdicts else None
+    return verdict if verdict == "approved" or verdict == "changes-requested" else None

@@ -1,0 +1,121 @@
+import threading
+import time
+
+import pytest
+
+from reviewtool.base.errors import BadInput
+from reviewtool.review.agent import replies, watch
+from reviewtool.review.agent.presence import at_work
+from reviewtool.review.reviewer import verdicts
+from reviewtool.review.state import replay
+from reviewtool.store.presence import agent_presence, serving
+from tests.support.scene import MemoryReview, Scene
+
+
+@pytest.fixture
+def served(scene):
+    scene.review.store.write_meta({})
+    with serving(scene.review.store):
+        yield scene
+
+
+def test_an_idle_watch_times_out_and_prints_no_quizzes(served):
+    report = watch.wait_for_work(served.review, timeout=0.1)
+    assert report == {"review": "retry", "reason": "timeout", "cursor": "0", "queue": []}
+
+
+@pytest.mark.parametrize(
+    ("act", "reason"),
+    [(Scene.comment, "work"), (lambda s: verdicts.finish(s.review, "approved"), "finished")],
+)
+def test_a_waiting_watch_wakes_for_the_reviewer(served, act, reason):
+    reviewer = threading.Timer(0.1, act, [Scene(MemoryReview(served.review.root))])
+    reviewer.start()
+    assert watch.wait_for_work(served.review, timeout=60)["reason"] == reason
+    reviewer.join()
+
+
+def test_work_is_reported_again_until_it_is_handled(served):
+    served.comment()
+    assert [served.watch()["reason"] for _ in range(2)] == ["work", "work"]
+    assert agent_presence(served.review.store) == "working"
+    replies.done(served.review, ["c1"])
+    assert served.watch()["reason"] == "timeout"
+
+
+def test_the_agent_is_working_only_while_it_holds_an_item(served):
+    def presence_after(command=lambda: None):
+        with at_work(served.review):
+            command()
+        return agent_presence(served.review.store)
+
+    assert presence_after() == "missing"
+    served.comment()
+    served.comment("And this?")
+    assert presence_after() == "missing"
+    served.watch()
+    assert presence_after(lambda: replies.done(served.review, ["c1"])) == "working"
+    assert presence_after(lambda: replies.done(served.review, ["c2"])) == "listening"
+
+
+def test_since_waits_for_something_new_and_still_lists_the_rest(served):
+    served.comment()
+    cursor = served.watch()["cursor"]
+    served.quiz()
+    served.answer("z1:q1", 1)
+    report = served.watch(cursor)
+    assert (report["reason"], len(report["queue"])) == ("timeout", 1)
+    served.say("c1")
+    assert served.watch(cursor)["reason"] == "work"
+
+
+def test_a_cursor_of_another_review_hides_no_work(served):
+    served.comment()
+    assert served.watch("999")["reason"] == "work"
+
+
+@pytest.mark.parametrize("given", [{"since": "soon"}, {"timeout": -1}, {"timeout": float("nan")}])
+def test_a_bad_cursor_or_timeout_is_refused(served, given):
+    with pytest.raises(BadInput):
+        watch.wait_for_work(served.review, **given)
+
+
+def test_with_no_server_it_reports_work_first_and_then_stops_early(scene, monkeypatch):
+    monkeypatch.setattr(watch, "_RESTART_GRACE", 0.1)
+    scene.comment()
+    assert scene.watch()["reason"] == "work"
+    replies.done(scene.review, ["c1"])
+    began = time.monotonic()
+    assert watch.wait_for_work(scene.review, timeout=60)["reason"] == "stopped"
+    assert time.monotonic() - began < 30
+
+
+def test_a_reopened_review_is_no_longer_finished(served):
+    verdicts.finish(served.review, "approved")
+    assert served.watch()["verdict"] == "approved"
+    verdicts.finish(served.review, None)
+    assert served.watch()["reason"] == "timeout"
+
+
+def test_a_cancelled_watch_has_shown_the_agent_nothing(served):
+    served.comment()
+    cancel = threading.Event()
+    cancel.set()
+    watch.wait_for_work(served.review, cancel=cancel)
+    assert served.item("c1").shown is None
+
+
+def test_the_cursor_does_not_pass_over_a_message_sent_while_the_logs_are_read(served, monkeypatch):
+    served.comment()
+    reviewer, read_history = Scene(MemoryReview(served.review.root)), replay.History
+
+    def interrupted(store):
+        history = read_history(store)
+        monkeypatch.setattr(replay, "History", read_history)
+        reviewer.say("c1", "And why not four?")
+        return history
+
+    monkeypatch.setattr(replay, "History", interrupted)
+    first = served.watch()
+    assert first["queue"][0]["thread"] == []
+    assert served.watch(first["cursor"])["reason"] == "work"
