@@ -36,11 +36,11 @@ def show(id: str, start: Path, review_id: str | None) -> None:
     Example:
       reviewtool show z1:q3
     """
+    from reviewtool.review.agent import shown
     from reviewtool.review.agent.session import attending
-    from reviewtool.review.output import status
 
     with attending(start, review_id) as review:
-        print_json(status.show(review, id))
+        print_json(shown.show(review, id))
 
 
 @click.command()

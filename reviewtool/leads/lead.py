@@ -18,6 +18,11 @@ class Lead:
     sorts: tuple[str, ...] = field(default=(), compare=False)  # of each finding, if its rule says
     parts: tuple["Lead", ...] = field(default=(), compare=False)  # if it is folded across files
 
+    @property
+    def key(self) -> str:
+        """Unique in a change. Records name a lead by it, so it never rests on the wording."""
+        return f"{self.rule}:{self.file}"
+
 
 def shortened(text: str, length: int = 60) -> str:
     text = " ".join(text.split())

@@ -24,7 +24,7 @@ from reviewtool.mcp_server.arguments import (
 )
 from reviewtool.records.payload import only_item
 from reviewtool.records.schemas import payload_schema
-from reviewtool.review.agent import replies, watch
+from reviewtool.review.agent import replies, shown, watch
 from reviewtool.review.agent.edits import mark_edits
 from reviewtool.review.agent.quiz import submit_quiz
 from reviewtool.review.agent.session import attending, submitting
@@ -109,7 +109,7 @@ class Tools:
     def show(self, id: ItemId, directory: Directory = "", review: ReviewId = "") -> Json:
         """One item or quiz in full, with its key or rubric, answers and thread."""
         with attending(*self._at(directory, review)) as found:
-            return status.show(found, id)
+            return shown.show(found, id)
 
     def diff(
         self,

@@ -8,9 +8,10 @@ from reviewtool.llm.conversation import Conversation
 from reviewtool.llm.tasks.grade import grade_answer
 from reviewtool.llm.tasks.quiz import write_quiz
 from reviewtool.llm.tasks.thread import answer_thread
+from reviewtool.review.agent.shown import note_shown
 from reviewtool.review.review import Review
 from reviewtool.review.state.items import CommentItem, QuestionItem
-from reviewtool.review.state.queue import Entry, note_shown
+from reviewtool.review.state.queue import Entry
 
 
 def handle(

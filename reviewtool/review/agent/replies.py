@@ -6,8 +6,7 @@ from typing import Any
 from reviewtool.base.errors import BadInput
 from reviewtool.records.answer import Grade
 from reviewtool.records.marks import AgentMark
-from reviewtool.records.payload import refusal, validate
-from reviewtool.records.question import WrittenQuestion
+from reviewtool.records.payload import validate
 from reviewtool.records.thread import Reply
 from reviewtool.review.output.item_json import Json
 from reviewtool.review.output.spoilers import readable
@@ -64,20 +63,10 @@ def handled(review: Review, ids: Sequence[str]) -> Json:
     }
 
 
-def checked_grade(item: QuestionItem, payload: Any) -> Grade:
-    question = item.question
-    if not isinstance(question, WrittenQuestion):
-        raise BadInput(f"{item.id} is a {question.type} question, which needs no grade.")
-    given = validate(Grade, payload, "grade")
-    if len(given.met) != len(question.rubric):
-        wanted = f"{len(question.rubric)} flags, one for each rubric point"
-        raise refusal("grade", [f"met: give {wanted}, not {len(given.met)}"])
-    return Grade(met=given.met, feedback=readable(item, given.feedback))
-
-
 def _grade_mark(state: State, id: str, payload: Any, model: str | None) -> AgentMark:
     item = state.get(id, QuestionItem)
-    given = checked_grade(item, payload)
+    given = item.checked_grade(payload)
+    given = Grade(met=given.met, feedback=readable(item, given.feedback))
     if not item.attempts:
         raise BadInput(f"{id} has no answer to grade yet. `watch` reports one with need: grade.")
     # The reviewer may have answered again meanwhile, and this grade is not for that answer.

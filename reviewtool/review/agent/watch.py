@@ -6,12 +6,13 @@ from typing import Literal
 
 from reviewtool.base.errors import BadInput
 from reviewtool.review.agent.presence import GRACE_SECONDS, HOLDING_SECONDS
+from reviewtool.review.agent.shown import note_shown
 from reviewtool.review.layout.locator import Locator
 from reviewtool.review.output.item_json import Json
 from reviewtool.review.output.status import progress_json
 from reviewtool.review.review import Review
 from reviewtool.review.state.items import State
-from reviewtool.review.state.queue import note_shown, queue
+from reviewtool.review.state.queue import queue
 from reviewtool.store.presence import is_served, note_agent
 
 Reason = Literal["work", "timeout", "finished", "stopped"]

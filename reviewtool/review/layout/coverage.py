@@ -2,7 +2,6 @@
 
 from reviewtool.leads import Lead, find_leads
 from reviewtool.review.layout.placement import Card, Placement
-from reviewtool.review.reviewer.requests import lead_title
 from reviewtool.review.state.items import CommentItem, QuestionItem
 
 # A question on the lines next to a lead shows the lead too.
@@ -31,6 +30,10 @@ def uncovered_leads(placement: Placement) -> list[Lead]:
             for card in covered.get(part.file, ())
         )
     ]
+
+
+def lead_title(lead: Lead) -> str:
+    return f"Question requested: {lead.summary}"
 
 
 def _stands(card: Card) -> bool:

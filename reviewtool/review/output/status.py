@@ -1,4 +1,4 @@
-"""The state of a review as `watch`, `status` and `show` print it."""
+"""The state of a review as `watch` and `status` print it."""
 
 from reviewtool.review.layout.locator import Locator
 from reviewtool.review.layout.placement import question_numbers
@@ -13,13 +13,12 @@ from reviewtool.review.output.item_json import (
 from reviewtool.review.review import Review
 from reviewtool.review.state.items import (
     CommentItem,
-    Item,
     QuestionItem,
     QuizItem,
     State,
     SuggestionItem,
 )
-from reviewtool.review.state.queue import entries_of, note_shown, queue
+from reviewtool.review.state.queue import queue
 
 _RESULT_FIELDS = ("review", "title", "comparison", "verdict", "comments", "suggestions", "quizzes")
 
@@ -27,7 +26,7 @@ _RESULT_FIELDS = ("review", "title", "comparison", "verdict", "comments", "sugge
 def progress_json(review: Review, state: State, locator: Locator) -> Json:
     numbers = question_numbers(state, locator)
     quizzes = [
-        _quiz(quiz, locator, numbers) for quiz in state.quizzes.values() if not quiz.withdrawn
+        quiz_json(quiz, locator, numbers) for quiz in state.quizzes.values() if not quiz.withdrawn
     ]
     optional = {
         "quizzes": quizzes,
@@ -61,21 +60,7 @@ def results(review: Review) -> Json:
     return {name: whole[name] for name in _RESULT_FIELDS}
 
 
-def show(review: Review, id: str) -> Json:
-    state = review.state()
-    quiz = state.quizzes.get(id)
-    items = list(quiz.questions) if quiz else [state.get(id, Item)]
-    locator = Locator(review.store, review.change())
-    numbers = question_numbers(state, locator)
-    described = [describe_item(item, locator, numbers) for item in items]
-    note_shown(review, [entry for item in items for entry in entries_of(item)])
-    if quiz:
-        whole = _quiz(quiz, locator, numbers)
-        return {"review": review.id, "item": "quiz", **whole, "questions": described}
-    return {"review": review.id, **described[0]}
-
-
-def _quiz(quiz: QuizItem, locator: Locator, numbers: Numbers) -> Json:
+def quiz_json(quiz: QuizItem, locator: Locator, numbers: Numbers) -> Json:
     questions = [question for question in quiz.questions if not question.withdrawn]
     tally = quiz_score(quiz, locator)
     return {

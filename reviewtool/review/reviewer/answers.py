@@ -8,7 +8,6 @@ from reviewtool.records.marks import ReviewerMark
 from reviewtool.records.payload import validate
 from reviewtool.records.question import choices_of
 from reviewtool.records.shuffle import option_order
-from reviewtool.review.agent.replies import checked_grade
 from reviewtool.review.review import Review
 from reviewtool.review.state.items import QuestionItem
 
@@ -66,7 +65,7 @@ def self_grade(review: Review, id: str, *, revision: int, attempt: int, met: lis
         current = (revision, attempt) == (item.revision, item.attempt_number)
         if not current or item.attempt is None or item.attempt.held:
             raise BadInput("That answer cannot be marked now. Look at the question again.")
-        grade = checked_grade(item, {"met": met})
+        grade = item.checked_grade({"met": met})
         mark = ReviewerMark(
             mark="self-graded", item=id, revision=revision, attempt=attempt, grade=grade
         )

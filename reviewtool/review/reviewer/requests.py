@@ -11,6 +11,7 @@ from reviewtool.base.errors import BadInput
 from reviewtool.diff.change import Change
 from reviewtool.leads import Lead
 from reviewtool.records.comment import Request
+from reviewtool.review.layout.coverage import lead_title
 from reviewtool.review.layout.locator import Locator
 from reviewtool.review.layout.placement import Placement
 from reviewtool.review.review import Review
@@ -72,10 +73,6 @@ def ask_about_lead(review: Review, change: Change, lead: Lead) -> str:
     asked = Request(need="quiz", title=lead_title(lead), steer="lead")
     instruction = f"Add one grounded `decision` question about this choice: {lead.summary}"
     return _extend(review, change, anchor, asked, instruction)
-
-
-def lead_title(lead: Lead) -> str:
-    return f"Question requested: {lead.summary}"
 
 
 def quiz_on_missed(review: Review, placement: Placement) -> str:

@@ -11,7 +11,8 @@ from reviewtool.records.answer import Answer, Grade, Result
 from reviewtool.records.comment import CommentRecord, Request
 from reviewtool.records.fields import Author
 from reviewtool.records.marks import ReviewerMark, ReviewVerdict
-from reviewtool.records.question import Question, QuizRecord
+from reviewtool.records.payload import refusal, validate
+from reviewtool.records.question import Question, QuizRecord, rubric_of
 from reviewtool.records.suggestion import SuggestionRecord
 from reviewtool.records.thread import Message
 from reviewtool.store.log import BadLine
@@ -145,6 +146,16 @@ class QuestionItem(Item):
         return bool(
             attempt and attempt.result == "wrong" and attempt.answer.confidence == "certain"
         )
+
+    def checked_grade(self, payload: object) -> Grade:
+        rubric = rubric_of(self.question)
+        if not rubric:
+            raise BadInput(f"{self.id} is a {self.question.type} question, which needs no grade.")
+        grade = validate(Grade, payload, "grade")
+        if len(grade.met) != len(rubric):
+            wanted = f"{len(rubric)} flags, one for each rubric point"
+            raise refusal("grade", [f"met: give {wanted}, not {len(grade.met)}"])
+        return grade
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from reviewtool.diff.search import search as find
 from reviewtool.review.layout.placement import Card
 from reviewtool.review.layout.scores import quiz_score, scores_by_probe
 from reviewtool.review.reviewer.prompts import RequestNeed, load_library
-from reviewtool.review.reviewer.requests import lead_title, missed_questions
+from reviewtool.review.reviewer.requests import missed_questions
 from reviewtool.review.state.items import SuggestionItem
 from reviewtool.review.state.queue import queue
 from reviewtool.web.routes.call import Call, Reply, Routes
@@ -70,7 +70,7 @@ def agent(call: Call) -> Reply:
 @routes.get("/ui/overview")
 def overview(call: Call) -> Reply:
     from reviewtool.leads import RULE_TITLES, find_leads
-    from reviewtool.review.layout.coverage import questions_by_file, uncovered_leads
+    from reviewtool.review.layout.coverage import lead_title, questions_by_file, uncovered_leads
 
     placement, locator = call.board.placement, call.board.locator
     return call.render(

@@ -2,10 +2,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from reviewtool.review.agent import replies
+from reviewtool.review.agent.shown import show
 from reviewtool.review.agent.submissions import submit_comments
 from reviewtool.review.layout.coverage import questions_by_file, uncovered_leads
 from reviewtool.review.layout.placement import Slot, place, place_again
-from reviewtool.review.output.status import show
 from reviewtool.review.output.table import summary
 from reviewtool.review.reviewer import requests
 from reviewtool.review.state.replay import load_state

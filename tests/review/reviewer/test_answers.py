@@ -3,8 +3,7 @@ import json
 import pytest
 
 from reviewtool.base.errors import BadInput
-from reviewtool.review.agent import replies
-from reviewtool.review.output import status
+from reviewtool.review.agent import replies, shown
 from reviewtool.review.reviewer import answers, verdicts
 from tests.support.payments import REFERENCE, choice, written
 
@@ -158,7 +157,7 @@ def test_the_reference_is_removed_from_feedback_before_it_is_stored(scene):
     scene.quiz(written(type="code", reference=REFERENCE))
     scene.answer("z1:q1", "pass")
     replies.grade(scene.review, "z1:q1", {"met": [False, False], "feedback": f"Try:{REFERENCE}!"})
-    assert status.show(scene.review, "z1:q1")["answers"][0]["feedback"] == "Try:[…]!"
+    assert shown.show(scene.review, "z1:q1")["answers"][0]["feedback"] == "Try:[…]!"
     assert "uuid4" not in scene.review.store.agent_marks.path.read_text()
 
 

@@ -1,9 +1,8 @@
 import pytest
 
 from reviewtool.base.errors import BadInput
-from reviewtool.review.agent import replies
+from reviewtool.review.agent import replies, shown
 from reviewtool.review.agent.submissions import submit_comments, submit_suggestions
-from reviewtool.review.output import status
 from reviewtool.review.reviewer import comments, verdicts
 from tests.support.payments import comment, suggestion, written
 
@@ -47,7 +46,7 @@ def test_a_reviewers_reply_puts_any_item_back_whatever_its_state(scene):
     assert scene.queued() == []
 
 
-@pytest.mark.parametrize("look", [lambda s: s.watch(), lambda s: status.show(s.review, "c1")])
+@pytest.mark.parametrize("look", [lambda s: s.watch(), lambda s: shown.show(s.review, "c1")])
 @pytest.mark.parametrize(
     "handle", [lambda r: replies.done(r, ["c1"]), lambda r: replies.reply(r, "c1", "Done.")]
 )
