@@ -1,0 +1,75 @@
+"""The languages that can be parsed, and the queries of each."""
+
+from dataclasses import dataclass
+from functools import cache
+from importlib import import_module
+from importlib.resources import files
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from tree_sitter import Language, Query
+
+
+@dataclass(frozen=True)
+class Grammar:
+    language: str
+    suffixes: str
+    folders: tuple[str, ...]  # in queries/, where a dialect adds to its parent's
+    entry: str = "language"  # the function of its wheel that gives it
+    # The other wheels' tags gather the comments above each definition, at a quadratic cost.
+    uses_wheel_tags: bool = False
+
+    @property
+    def wheel(self) -> str:
+        return f"tree_sitter_{self.language}"
+
+
+_TYPESCRIPT = ("javascript", "typescript")
+_GRAMMARS = (
+    Grammar("python", "py pyi", ("python",), uses_wheel_tags=True),
+    Grammar("javascript", "js jsx mjs cjs", ("javascript",)),
+    Grammar("typescript", "ts mts cts", _TYPESCRIPT, "language_typescript", uses_wheel_tags=True),
+    Grammar("typescript", "tsx", _TYPESCRIPT, "language_tsx", uses_wheel_tags=True),
+    Grammar("go", "go", ("go",)),
+    Grammar("rust", "rs", ("rust",), uses_wheel_tags=True),
+    Grammar("ruby", "rb rake", ("ruby",)),
+    Grammar("java", "java", ("java",), uses_wheel_tags=True),
+)
+_BY_SUFFIX = {suffix: grammar for grammar in _GRAMMARS for suffix in grammar.suffixes.split()}
+
+
+def grammar_of(path: str) -> Grammar | None:
+    _, dot, suffix = path.rpartition(".")
+    return _BY_SUFFIX.get(suffix) if dot else None
+
+
+def language_of(path: str) -> str | None:
+    """None if the file is in no language that can be parsed."""
+    grammar = grammar_of(path)
+    return grammar.language if grammar else None
+
+
+@cache
+def loaded(grammar: Grammar) -> "Language":
+    from tree_sitter import Language
+
+    return Language(getattr(import_module(grammar.wheel), grammar.entry)())
+
+
+@cache
+def compiled(grammar: Grammar, query: str) -> "Query":
+    """The patterns in queries/LANGUAGE/QUERY.scm."""
+    from tree_sitter import Query
+
+    own = files(__package__) / "queries"
+    parts = [own / folder / f"{query}.scm" for folder in grammar.folders]
+    if query == "definitions" and grammar.uses_wheel_tags:
+        parts.append(files(grammar.wheel) / "queries" / "tags.scm")
+    source = "\n".join(part.read_text("utf-8") for part in parts if part.is_file())
+    patterns = Query(loaded(grammar), source)
+    # Tags also list every call, which would be most of the matches.
+    for index in range(patterns.pattern_count):
+        start, end = patterns.start_byte_for_pattern(index), patterns.end_byte_for_pattern(index)
+        if b"@reference." in source.encode()[start:end]:
+            patterns.disable_pattern(index)
+    return patterns

@@ -1,0 +1,75 @@
+"""Parses a text and runs queries on it, at a bounded cost."""
+
+from time import thread_time
+from typing import TYPE_CHECKING
+
+from reviewtool.syntax.grammars import Grammar, compiled, grammar_of, loaded
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+PARSED_BYTES = 1_000_000
+# Recovering from errors can take quadratic time. Real code needs about a fifth of this CPU time.
+_SECONDS = 0.2
+_SECONDS_PER_BYTE = 3e-6
+_CHUNK_BYTES = 1_024
+# A query takes quadratic time over a run of tokens that fit nowhere, and over deep nesting.
+_STRAY_TOKENS = 2_000
+_DEPTH = 200
+_OPEN_MATCHES = 256
+
+Match = dict[str, "Node"]
+
+
+class Tree:
+    def __init__(self, grammar: Grammar, data: bytes, root: "Node") -> None:
+        self.grammar, self.data, self.root = grammar, data, root
+
+    def matches(self, query: str) -> list[Match]:
+        """The first node of each capture, in the order of the query's patterns."""
+        from tree_sitter import QueryCursor
+
+        cursor = QueryCursor(compiled(self.grammar, query), match_limit=_OPEN_MATCHES)
+        cursor.set_max_start_depth(_DEPTH)
+        found = sorted(cursor.matches(self.root), key=lambda match: match[0])
+        return [{name: nodes[0] for name, nodes in captures.items()} for _, captures in found]
+
+    def text(self, node: "Node") -> str:
+        return self.data[node.start_byte : node.end_byte].decode("utf-8", "replace")
+
+
+def parse(path: str, text: str) -> Tree | None:
+    """None if the language is unknown, or the text is too large or too unlike code."""
+    grammar = grammar_of(path)
+    if grammar is None or len(data := text.encode("utf-8", "replace")) > PARSED_BYTES:
+        return None
+    from tree_sitter import Parser
+
+    parser = Parser(loaded(grammar))
+    deadline: float | None = thread_time() + _SECONDS + _SECONDS_PER_BYTE * len(data)
+
+    def is_late() -> bool:
+        return deadline is not None and thread_time() > deadline
+
+    # An early end of the text stops the parser. Queries read through this too, later on.
+    tree = parser.parse(lambda at, _: b"" if is_late() else data[at : at + _CHUNK_BYTES])
+    if is_late() or _is_rubble(tree.root_node):
+        return None
+    deadline = None
+    return Tree(grammar, data, tree.root_node)
+
+
+def lines_of(node: "Node") -> range:
+    """Numbered from 1."""
+    (first, _), (last, column) = node.start_point, node.end_point
+    return range(first + 1, max(first + 1, last + bool(column)) + 1)
+
+
+def _is_rubble(root: "Node") -> bool:
+    broken = [root] if root.has_error else []
+    while broken:
+        node = broken.pop()
+        if node.is_error and node.child_count - node.named_child_count > _STRAY_TOKENS:
+            return True
+        broken += (child for child in node.children if child.has_error)
+    return False
