@@ -1,6 +1,9 @@
 """What a file is, going by its path."""
 
 import re
+from typing import Literal
+
+Role = Literal["source", "test", "docs", "settings"]
 
 _SUFFIXES = {
     "python": "py pyi",
@@ -23,6 +26,26 @@ _NOT_SHIPPED = re.compile(
     r"(?:^|/)(?:docs?|examples?|benchmarks?|benches)/|(?:^|/)(?:setup|noxfile)\.py$"
     r"|\.(?:config|\w+rc)\.[cm]?[jt]s$"
 )
+_DOCS = re.compile(
+    r"(?i:\.(?:mdx?|markdown|rst|adoc|rdoc|txt)$)|(?:^|/)(?:docs?|documentation|examples?|man)/"
+    r"|(?:^|/)(?:README|LICEN[CS]E|COPYING|NOTICE|AUTHORS|CHANGE(?:S|LOG)|NEWS)(?:[-_][A-Z\d]+)*$"
+)
+_SETTINGS = re.compile(
+    r"\.(?:jsonc?|ya?ml|toml|ini|cfg|conf|properties|xml|lock|gradle|kts|gemspec|cmake|in)$"
+    r"|\.(?:config|\w+rc)\.[cm]?[jt]s$|(?:^|/)\.[^/]+$|(?:^|/)\.(?:github|circleci|ci)/"
+    r"|(?:^|/)(?:(?:Make|Docker|Gem|Rake|Pip|Proc|Jenkins|[Jj]ust)file|go\.(?:mod|sum|work)"
+    r"|(?:setup|noxfile)\.py|CMakeLists\.txt|CODEOWNERS"
+    r"|(?:requirements/[^/]*|[^/]*(?:requirements|constraints)[^/]*)\.txt)$"
+)
+
+
+def role_of(path: str) -> Role:
+    """What is nothing else is source: templates, styles and scripts too."""
+    if is_test(path):
+        return "test"
+    if _SETTINGS.search(path) and not path.endswith(".md"):
+        return "settings"
+    return "docs" if _DOCS.search(path) else "source"
 
 
 def language_of(path: str) -> str | None:
