@@ -84,7 +84,7 @@ def find_review(
         return named
     reviews = _reviews(root)
     found = _newest_served(reviews) or _latest_here(root, reviews)
-    if found and not (create == "if-finished" and found.state().verdict):
+    if found and not (create == "if-finished" and found.state().verdict == "approved"):
         return found
     if create == "never":
         raise ReviewError("There is no review of this branch yet. Open one with `reviewtool`.")
@@ -222,8 +222,8 @@ def _belongs_here(git: Git, review: Review, now: Checkout) -> bool:
 def _can_resume(review: Review) -> bool:
     from reviewtool.sources.targets.outgrown import is_outgrown
 
-    if review.state().verdict:
-        return False
+    if verdict := review.state().verdict:
+        return verdict != "approved"  # whatever follows a request for changes is the answer to it
     git = Git(review.root)
     target = review.target
     return target.kind != "uncommitted" or not is_outgrown(git, target, current_checkout(git))

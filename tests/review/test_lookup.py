@@ -30,9 +30,9 @@ def found(repo, create="never", id=None):
     return find_review(repo.root, id, create=create)
 
 
-def finish(review):
+def finish(review, verdict="approved"):
     with review.writing() as writer:
-        writer.add(review.store.verdicts, Verdict(verdict="approved"))
+        writer.add(review.store.verdicts, Verdict(verdict=verdict))
 
 
 @contextmanager
@@ -61,6 +61,20 @@ def test_serve_resumes_until_the_review_is_finished_or_a_fresh_one_is_asked_for(
     assert serve(repo, fresh=True).previous == "main-2"
     assert serve(repo).review.id == "main-3"
     assert serve(repo, review_id="main").review.id == found(repo).id == "main"
+
+
+def test_a_request_for_changes_does_not_end_the_review(repo):
+    finish(opened(repo), "changes-requested")
+    assert serve(repo).resumed
+    assert found(repo, "if-finished").id == "main"
+    assert serve(repo, fresh=True).previous == "main"
+
+
+def test_the_fixes_that_were_asked_for_are_not_taken_for_new_work(repo):
+    finish(opened(repo), "changes-requested")
+    repo.commit()
+    repo.write("fix", "1\n")
+    assert paths(serve(repo).review.change()) == ["fix", "work"]
 
 
 def test_each_branch_and_target_has_its_own_review(repo):
