@@ -14,7 +14,7 @@ from reviewtool.review.review import Review
 from reviewtool.sources.git import Git, GitError, repository_root
 from reviewtool.sources.targets.checkout import Checkout, current_checkout
 from reviewtool.sources.targets.identity import belongs_to, is_same_subject, name_for
-from reviewtool.sources.targets.target import Target, TargetOptions
+from reviewtool.sources.targets.target import Target, TargetOptions, stored_target
 from reviewtool.store.durable import make_folder, replace_file
 from reviewtool.store.folders import (
     META_NAME,
@@ -202,7 +202,7 @@ def _readable(reviews: list[Review], wanted: str | None) -> Iterator[Review]:
     """Passes over a damaged or newer review, unless it is named like the one wanted."""
     for review in reviews:
         try:
-            Target.from_json(review.store.read_meta().get("target", {}))
+            stored_target(review.store.read_meta())
         except ReviewError:
             if wanted and _letters(wanted) in map(_letters, (review.id, review.id.rstrip(digits))):
                 raise

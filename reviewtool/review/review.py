@@ -4,18 +4,16 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from reviewtool.diff.change import Change, Text
 from reviewtool.records.fields import Record, now
 from reviewtool.review.state.items import State
 from reviewtool.review.state.replay import FoldedComments, load_state
+from reviewtool.sources.source import Source, open_source
+from reviewtool.sources.targets.target import Target, stored_target
 from reviewtool.store.log import Log
 from reviewtool.store.store import Store
-
-if TYPE_CHECKING:
-    from reviewtool.sources.source import Source
-    from reviewtool.sources.targets.target import Target
 
 R = TypeVar("R", bound=Record)
 
@@ -32,15 +30,11 @@ class Review:
         return self.store.folder.name
 
     @cached_property
-    def target(self) -> "Target":
-        from reviewtool.sources.targets.target import Target
-
-        return Target.from_json(self.store.read_meta()["target"])
+    def target(self) -> Target:
+        return stored_target(self.store.read_meta())
 
     @cached_property
-    def source(self) -> "Source":
-        from reviewtool.sources.source import open_source
-
+    def source(self) -> Source:
         return open_source(self.root, self.target, self.store.folder)
 
     def change(self, only: Collection[str] | None = None) -> Change:

@@ -12,6 +12,7 @@ from reviewtool.sources.blobs import Blobs
 from reviewtool.sources.changed_files import UNTRACKED_FILES, list_files
 from reviewtool.sources.contents import RepositoryContents, TextCache
 from reviewtool.sources.differ import Differ
+from reviewtool.sources.file_events import watch_repository
 from reviewtool.sources.git import Git, GitError, literal
 from reviewtool.sources.targets.checkout import Checkout, current_checkout, moved_to, note_move
 from reviewtool.sources.targets.comparison import Comparison, compare_checkout, compare_commits
@@ -69,8 +70,6 @@ class RepositorySource:
         return [message.strip() for message in messages if message.strip()]
 
     def watch(self, stop: threading.Event) -> Iterator[None]:
-        from reviewtool.sources.file_events import watch_repository
-
         self._watched = True
         return watch_repository(self._git, stop, work_tree=self._target.reads_work_tree)
 

@@ -1,8 +1,10 @@
+import os
+
 import pytest
 
 from reviewtool.base.errors import BadInput, ReviewError
 from reviewtool.review.lookup import open_review
-from reviewtool.sources.targets.target import Target, TargetOptions
+from reviewtool.sources.targets.target import TargetOptions, stored_target
 from tests.sources.changes import TEN, change_of, edits, opened, paths, push, with_colleague
 from tests.support.repo import Repo
 
@@ -310,14 +312,14 @@ def test_two_targets_at_once_are_refused():
 
 
 def test_a_target_survives_storage_and_later_fields(repo):
-    repo.write("mine", "x\n")
+    repo.write(os.fsdecode(b"mine/caf\xe9"), "x\n")
     target = opened(repo, paths=("mine",), untracked=False).target
-    assert Target.from_json({**target.to_json(), "added_later": 1}) == target
+    assert stored_target({"target": {**target.to_json(), "added_later": 1}}) == target
 
 
 @pytest.mark.parametrize(
     "damage", [{"kind": "tea"}, {"base": "--output=x"}, {"paths": "a"}, {"reflog_mark": [1]}]
 )
 def test_a_damaged_target_is_refused(damage):
-    with pytest.raises(ReviewError, match="--fresh"):
-        Target.from_json({"kind": "rev", **damage})
+    with pytest.raises(ReviewError, match=rf"target's {next(iter(damage))} in .*--fresh"):
+        stored_target({"target": {"kind": "rev", **damage}})

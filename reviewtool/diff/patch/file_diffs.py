@@ -85,16 +85,15 @@ def _line_notes(section: Section) -> Iterator[str]:
     body = section.body
     if not (section.old_path and section.new_path) or section.new_mode in _KINDS:
         return
-    # Looking for one byte is many times quicker than looking for two.
-    if b"\r" in body and b"\r\n" in body:
+    if b"\r\n" in body:
         old, new = _line_ends(body, b"-"), _line_ends(body, b"+")
         if len(old) == len(new) == 1 and old != new:
             yield f"Line ends changed from {old.pop()} to {new.pop()}"
-    if b"\\" in body and b"\n\\" in body and section.old_mode not in _KINDS:
+    if b"\n\\" in body and section.old_mode not in _KINDS:
         unended = set(re.findall(rb"\n([-+]).*\n\\.*", body))
         if len(unended) == 1:
             yield f"Final newline {'added' if b'-' in unended else 'removed'}"
-    had, has = (b"\xef" in body and b"\n%s\xef\xbb\xbf" % sign in body for sign in (b"-", b"+"))
+    had, has = (b"\n%s\xef\xbb\xbf" % sign in body for sign in (b"-", b"+"))
     if had != has:
         yield f"Byte-order mark {'added' if has else 'removed'}"
 

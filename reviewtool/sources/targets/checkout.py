@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from reviewtool.sources.git import Git
-from reviewtool.sources.targets.target import Target
+from reviewtool.sources.targets.target import ReflogMark, Target
 
 _MOVED_TO = "moved-to-branch"
 _REFLOG_ENTRIES = 5_000
@@ -59,7 +59,7 @@ def reflog(git: Git, ref: str) -> list[Move]:
     return [Move(row[1], int(row[2]), row[3]) for row in rows if row][::-1]
 
 
-def reflog_mark(git: Git) -> tuple[int, ...]:
+def reflog_mark(git: Git) -> ReflogMark:
     """Names HEAD's latest move in a way that outlasts the expiry of older ones."""
     seconds = [move.second for move in reflog(git, "HEAD")]
     return (seconds[-1], seconds.count(seconds[-1])) if seconds else ()

@@ -1,11 +1,18 @@
 """What a review is of: as asked for, and as stored."""
 
 from dataclasses import dataclass, fields
-from typing import Any, Literal, get_args
+from typing import Annotated, Any, Literal
+
+from pydantic import StrictBool, StrictInt, StringConstraints, TypeAdapter, ValidationError
 
 from reviewtool.base.errors import BadInput, ReviewError
 
 Kind = Literal["branch", "uncommitted", "rev", "staged", "range", "commit", "pr", "patch"]
+# It is handed to git, so it must not be able to pass for an option.
+CommitId = Annotated[str, StringConstraints(pattern="^[0-9a-f]+$")]
+ReflogMark = (
+    tuple[()] | tuple[StrictInt, StrictInt]
+)  # a move's second, and its place in that second
 
 
 @dataclass(frozen=True)
@@ -47,16 +54,16 @@ class Target:
     kind: Kind
     label: str = ""  # as typed or named, for people
     branch: str | None = None  # checked out on opening; None if HEAD was detached
-    base: str | None = None  # on opening; None for the empty tree
-    head: str | None = None  # on opening; None before the first commit
+    base: CommitId | None = None  # on opening; None for the empty tree
+    head: CommitId | None = None  # on opening; None before the first commit
     base_ref: str | None = None  # followed as it moves; for "branch", the default branch's name
     head_ref: str | None = None
-    merge_base: bool = False  # compare from where the two sides parted
+    merge_base: StrictBool = False  # compare from where the two sides parted
     paths: tuple[str, ...] = ()  # from the root
-    untracked: bool = True
+    untracked: StrictBool = True
     origin: str | None = None  # a pull request's URL, or a patch's digest
     uncommitted_paths: tuple[str, ...] = ()  # the first of those on opening
-    reflog_mark: tuple[int, ...] = ()  # HEAD's latest move on opening: its second, its place in it
+    reflog_mark: ReflogMark = ()  # HEAD's latest move on opening
 
     @property
     def reads_work_tree(self) -> bool:
@@ -75,31 +82,17 @@ class Target:
             if value != default
         }
 
-    @classmethod
-    def from_json(cls, stored: dict[str, Any]) -> "Target":
-        if not isinstance(stored, dict) or stored.get("kind") not in get_args(Kind):
-            raise _damaged("kind")
-        values: dict[str, Any] = {}
-        for field in fields(cls):
-            if (value := stored.get(field.name)) is not None:
-                if not _fits(field.name, field.default, value):
-                    raise _damaged(field.name)
-                values[field.name] = tuple(value) if isinstance(value, list) else value
-        return cls(**values)
+
+_STORED = TypeAdapter(Target)
 
 
-def _fits(name: str, default: object, value: object) -> bool:
-    if name == "reflog_mark":
-        return isinstance(value, list) and [type(part) for part in value] in ([], [int, int])
-    if isinstance(default, tuple):
-        return isinstance(value, list) and all(isinstance(part, str) for part in value)
-    if name in ("base", "head"):
-        return isinstance(value, str) and bool(value) and not value.strip("0123456789abcdef")
-    return isinstance(value, bool if isinstance(default, bool) else str)
-
-
-def _damaged(name: str) -> ReviewError:
-    return ReviewError(
-        f"The target's {name} in review.json is damaged, or from a newer reviewtool. "
-        "Upgrade, or start again with `reviewtool --fresh`."
-    )
+def stored_target(meta: dict[str, Any]) -> Target:
+    """From a review's `review.json`. Fields that a later release added are passed over."""
+    try:
+        return _STORED.validate_python(meta.get("target", {}))
+    except ValidationError as error:
+        field, *_ = error.errors()[0]["loc"] or ["kind"]
+        raise ReviewError(
+            f"The target's {field} in review.json is damaged, or from a newer reviewtool. "
+            "Upgrade, or start again with `reviewtool --fresh`."
+        ) from None
