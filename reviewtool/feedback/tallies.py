@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from reviewtool.records.lint import lint
 from reviewtool.review.layout.locator import Locator
 from reviewtool.review.review import Review
-from reviewtool.review.state.items import Item, QuestionItem
+from reviewtool.review.state.items import Item
+from reviewtool.review.state.questions import QuestionItem
 from reviewtool.review.state.queue import queue
 from reviewtool.store.model_calls import ModelCall
 

@@ -12,7 +12,7 @@ from reviewtool.records.question import Question, Quiz
 from reviewtool.review.agent.quiz import submit_quiz
 from reviewtool.review.output.item_json import Json
 from reviewtool.review.review import Review
-from reviewtool.review.state.items import QuestionItem
+from reviewtool.review.state.questions import QuestionItem
 
 # For the reviewer. Unlike the details that the model gets, none says anything about a key.
 _MALFORMED = "malformed"

@@ -11,8 +11,10 @@ from reviewtool.base.config import config_path, load_config
 from reviewtool.base.errors import BadInput, ReviewError
 from reviewtool.llm.backends.backend import Interrupted
 from reviewtool.review.review import Review
-from reviewtool.review.state.items import Need, QuestionItem, State
+from reviewtool.review.state.items import Need
+from reviewtool.review.state.questions import QuestionItem
 from reviewtool.review.state.queue import Entry, queue
+from reviewtool.review.state.state import State
 
 JobState = Literal["waiting", "running", "failed", "cancelled"]
 # Takes the entry, a checkpoint that raises Interrupted, and a way to report progress.

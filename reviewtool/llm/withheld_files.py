@@ -10,7 +10,7 @@ from reviewtool.base.errors import ReviewError
 from reviewtool.diff.change import FileDiff, Text
 from reviewtool.review.layout.locator import Locator
 from reviewtool.review.review import Review
-from reviewtool.review.state.items import QuestionItem
+from reviewtool.review.state.questions import QuestionItem
 
 SECRET = "likely to hold secrets"
 

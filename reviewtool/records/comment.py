@@ -1,4 +1,4 @@
-"""Comments, and the requests that are comments with a purpose."""
+"""Comments, and requests, which are kept in the same log."""
 
 from typing import Literal
 
@@ -27,6 +27,15 @@ class Request(Model):
     steer: Steer | None = None
     quiz: str | None = None  # the quiz to merge into; None asks for a new one
     question: str | None = None  # the question to rewrite, as QUIZ:QUESTION
+    lead: str | None = None  # the key of the lead to ask about
+
+    def topic_at(self, anchor: Anchor) -> str:
+        """What is asked for. It never rests on the title, which may be reworded."""
+        if self.question:
+            return f"question {self.question}"
+        if self.steer == "lead":
+            return f"lead {self.lead or (anchor.file, anchor.from_line)}"
+        return f"{self.steer or self.need} {anchor.file or ''}"
 
 
 class CommentRecord(Comment, Record):

@@ -8,8 +8,8 @@ from typing import TypeVar
 
 from reviewtool.diff.change import Change, Text
 from reviewtool.records.fields import Record, now
-from reviewtool.review.state.items import State
-from reviewtool.review.state.replay import FoldedComments, load_state
+from reviewtool.review.state.replay import KnownRemarks, load_state
+from reviewtool.review.state.state import State
 from reviewtool.sources.source import Source, open_source
 from reviewtool.sources.targets.target import Target, stored_target
 from reviewtool.store.log import Log
@@ -23,7 +23,7 @@ class Review:
         self.root = root
         self.store = store
         self._loaded: tuple[object, State] | None = None
-        self._folded: FoldedComments = {}
+        self._remarks: KnownRemarks = {}
 
     @property
     def id(self) -> str:
@@ -45,7 +45,7 @@ class Review:
         fingerprint, loaded = self.store.fingerprint(), self._loaded
         if loaded is None or loaded[0] != fingerprint:
             self.store.read_meta()  # refuses a newer store
-            loaded = self._loaded = fingerprint, load_state(self.store, self._folded)
+            loaded = self._loaded = fingerprint, load_state(self.store, self._remarks)
         return loaded[1]
 
     @contextmanager

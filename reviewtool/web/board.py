@@ -9,7 +9,7 @@ from reviewtool.records.marks import ReviewerMark
 from reviewtool.review.layout.locator import Locator
 from reviewtool.review.layout.placement import Placement
 from reviewtool.review.reviewer.verdicts import viewed_marks
-from reviewtool.review.state.items import State
+from reviewtool.review.state.state import State
 from reviewtool.store.presence import AgentPresence
 
 if TYPE_CHECKING:

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from reviewtool.base.text import counted
 from reviewtool.review.layout.placement import Card
-from reviewtool.review.state.items import CommentItem, QuestionItem, SuggestionItem
+from reviewtool.review.output.presenters import presenter
 from reviewtool.web.board import Board
-from reviewtool.web.views.labels import VERDICTS, card_name
+from reviewtool.web.views.labels import card_name
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,7 @@ def _changed_files(old: Board, new: Board) -> Iterator[str]:
 
 
 def _arrivals(cards: list[Card]) -> Iterator[News]:
-    agents = [card for card in cards if getattr(card.item, "author", "agent") == "agent"]
+    agents = [card for card in cards if card.item.author == "agent"]
     for kind in ("comment", "suggestion", "question"):
         if new := [card for card in agents if card.item.kind == kind]:
             yield News(f"{counted(len(new), f'new {kind}')} from the agent", new[0].item.id)
@@ -89,15 +89,7 @@ def _developments(was: Card, now: Card) -> Iterator[News]:
     old, new, name = was.item, now.item, card_name(now)
     if any(message.author == "agent" for message in new.thread[len(old.thread) :]):
         yield News(f"{name}: the agent replied", new.id)
-    elif getattr(old, "revision", 0) != getattr(new, "revision", 0):
+    elif old.revision != new.revision:
         yield News(f"{name} was revised", new.id)
-    elif isinstance(old, QuestionItem) and isinstance(new, QuestionItem):
-        if new.attempt and old.result != new.result:
-            graded = bool(new.attempt.grade and not new.attempt.self_graded)
-            yield News(f"{name}: {VERDICTS[new.result]}", new.id, quiet=not graded)
-    elif (
-        isinstance(old, CommentItem | SuggestionItem)
-        and isinstance(new, CommentItem | SuggestionItem)
-        and old.status != new.status
-    ):
-        yield News(f"{name}: {new.status}", new.id, quiet=True)
+    elif development := presenter(now).development(presenter(was)):
+        yield News(f"{name}: {development.words}", new.id, quiet=development.expected)

@@ -5,7 +5,8 @@ from reviewtool.cli.demo.sample import make_sample
 from reviewtool.review.layout.coverage import uncovered_leads
 from reviewtool.review.layout.locator import Locator
 from reviewtool.review.layout.placement import place
-from reviewtool.review.state.items import QuestionItem, SuggestionItem
+from reviewtool.review.state.items import SuggestionItem
+from reviewtool.review.state.questions import QuestionItem
 from tests.support.server import Server
 
 

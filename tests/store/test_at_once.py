@@ -1,7 +1,7 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
-from reviewtool.review.state.items import QuestionItem
+from reviewtool.review.state.questions import QuestionItem
 from tests.store.forked import Forked
 from tests.store.writes import AGENT_KINDS, agent_write, marks_in, page_write, reread, start_review
 from tests.support.server import Server

@@ -9,7 +9,7 @@ from functools import partial
 import httpx
 import pytest
 
-from reviewtool.review.state.items import QuestionItem
+from reviewtool.review.state.questions import QuestionItem
 from tests.store.forked import Forked, ForkedServer, die_in_write
 from tests.store.writes import (
     AGENT_KINDS,

@@ -6,7 +6,8 @@ import pytest
 
 from reviewtool.review.agent import replies
 from reviewtool.review.lookup import find_review
-from reviewtool.review.state.items import CommentItem, QuestionItem, SuggestionItem
+from reviewtool.review.state.items import Remark, SuggestionItem
+from reviewtool.review.state.questions import QuestionItem
 from reviewtool.store.model_calls import CallLog
 from tests.store.version_1 import FIXTURE, make_repository
 from tests.store.writes import files_in
@@ -53,7 +54,7 @@ def test_the_records_still_mean_what_they_meant(review):
         "z1:q6": ("choice", 1, []),
         "z1:q7": ("true-false", 1, []),
     }
-    assert {item.id: (item.anchor.kind, item.status) for item in state.all(CommentItem)} == {
+    assert {item.id: (item.anchor.kind, item.status) for item in state.all(Remark)} == {
         "a1": ("line", "open"),
         "c1": ("file", "done"),
         "c2": ("file", "done"),

@@ -3,7 +3,8 @@
 import json
 
 from reviewtool.review.lookup import find_review
-from reviewtool.review.state.items import CommentItem, QuestionItem, SuggestionItem
+from reviewtool.review.state.items import CommentItem, SuggestionItem
+from reviewtool.review.state.questions import QuestionItem
 
 ANCHOR = {"file": "app.py", "from_line": 2}
 

@@ -10,7 +10,8 @@ from reviewtool.llm.tasks.quiz import write_quiz
 from reviewtool.llm.tasks.thread import answer_thread
 from reviewtool.review.agent.shown import note_shown
 from reviewtool.review.review import Review
-from reviewtool.review.state.items import CommentItem, QuestionItem
+from reviewtool.review.state.items import RequestItem
+from reviewtool.review.state.questions import QuestionItem
 from reviewtool.review.state.queue import Entry
 
 
@@ -24,10 +25,10 @@ def handle(
     item = entry.item
     note_shown(review, [entry])
     # Rewriting a question counts towards that question's cap.
-    rewrites = item.request.question if isinstance(item, CommentItem) and item.request else None
+    rewrites = item.request.question if isinstance(item, RequestItem) else None
     log = CappedLog(review.store, agent.limits)
     conversation = Conversation(agent, rewrites or item.id, entry.need, log, checkpoint, report)
-    if isinstance(item, CommentItem):
+    if isinstance(item, RequestItem):
         write_quiz(review, item, conversation)
     elif isinstance(item, QuestionItem):
         (grade_answer if entry.need == "grade" else answer_thread)(review, item, conversation)

@@ -14,7 +14,7 @@ from reviewtool.records.question import WrittenQuestion
 from reviewtool.review.agent import replies
 from reviewtool.review.output.item_json import Json
 from reviewtool.review.review import Review
-from reviewtool.review.state.items import QuestionItem
+from reviewtool.review.state.questions import QuestionItem
 
 
 def grade_answer(review: Review, item: QuestionItem, conversation: Conversation) -> None:

@@ -11,15 +11,16 @@ from reviewtool.llm.withheld_files import cited_position, has_secret_name
 from reviewtool.review.agent.quiz import submit_quiz
 from reviewtool.review.output.item_json import Json
 from reviewtool.review.review import Review
-from reviewtool.review.state.items import CommentItem, QuestionItem, State
+from reviewtool.review.state.items import RequestItem
+from reviewtool.review.state.questions import QuestionItem
+from reviewtool.review.state.state import State
 
 _MOST_QUESTIONS = 12
 _MOST_BY_STEER = {"replace": 1, "harder": 1, "lead": 1, "focus": 3}
 
 
-def write_quiz(review: Review, item: CommentItem, conversation: Conversation) -> None:
+def write_quiz(review: Review, item: RequestItem, conversation: Conversation) -> None:
     request, state = item.request, review.state()
-    assert request
     rewrites = state.get(request.question, QuestionItem) if request.question else None
     if rewrites:
         cited_position(review, rewrites)

@@ -20,7 +20,7 @@ from reviewtool.review.agent.quiz import submit_quiz
 from reviewtool.review.output.item_json import Json
 from reviewtool.review.review import Review
 from reviewtool.review.reviewer.answers import shown_order
-from reviewtool.review.state.items import QuestionItem
+from reviewtool.review.state.questions import QuestionItem
 
 _PUBLIC_FIELDS = {"type", "probe", "prompt", "language"}
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from reviewtool.review.review import Review
-from reviewtool.review.state.items import State
 from reviewtool.review.state.queue import queue
+from reviewtool.review.state.state import State
 from reviewtool.store.presence import agent_presence, note_agent
 
 HOLDING_SECONDS = 600.0

@@ -21,7 +21,9 @@ from reviewtool.review.agent.ids import id_problem
 from reviewtool.review.agent.request_match import request_problem, requests_for_quiz
 from reviewtool.review.output.item_json import Json, describe_grounding
 from reviewtool.review.review import Review
-from reviewtool.review.state.items import CommentItem, QuestionItem, State
+from reviewtool.review.state.items import RequestItem
+from reviewtool.review.state.questions import QuestionItem
+from reviewtool.review.state.state import State
 
 
 class StrictRefusal(BadInput):
@@ -102,8 +104,8 @@ def _with_implied_fields(payload: Json, state: State, merge: bool) -> Json:
         return payload
     ids = [str(each.get("id")) if isinstance(each, dict) else "" for each in questions]
     named = {id.partition(":")[0] for id in ids if ":" in id}
-    request = state.items.get(str(payload.get("request")))
-    if isinstance(request, CommentItem) and request.request and request.request.quiz:
+    request = state.find(str(payload.get("request")), RequestItem)
+    if request and request.request.quiz:
         named.add(request.request.quiz)
     if merge and payload.get("id") is None and len(named) == 1:
         payload = {**payload, "id": named.pop()}

@@ -11,8 +11,10 @@ from reviewtool.records.thread import Reply
 from reviewtool.review.output.item_json import Json
 from reviewtool.review.output.spoilers import readable
 from reviewtool.review.review import Review
-from reviewtool.review.state.items import CommentItem, Item, QuestionItem, State
+from reviewtool.review.state.items import Item, Remark, RequestItem
+from reviewtool.review.state.questions import QuestionItem
 from reviewtool.review.state.queue import entries_of
+from reviewtool.review.state.state import State
 
 
 def reply(review: Review, id: str, body: str) -> Json:
@@ -26,9 +28,9 @@ def reply(review: Review, id: str, body: str) -> Json:
 
 def done(review: Review, ids: Sequence[str]) -> Json:
     for id in ids:
-        review.state().get(id, CommentItem)
+        review.state().get(id, Remark)
     with review.writing() as writer:
-        items = [writer.state.get(id, CommentItem) for id in ids]
+        items = [writer.state.get(id, Remark) for id in ids]
         writer.add(review.store.agent_marks, *map(_done, items))
     return {"done": list(ids), **handled(review, ids)}
 
@@ -36,7 +38,7 @@ def done(review: Review, ids: Sequence[str]) -> Json:
 def withdraw(review: Review, ids: Sequence[str]) -> Json:
     state = review.state()
     for item in [state.get(id, Item) for id in ids if id not in state.quizzes]:
-        if isinstance(item, CommentItem) and item.author == "reviewer":
+        if item.author == "reviewer":
             raise BadInput(f"{item.id} is the reviewer's. Answer it with `reply` or `done`.")
     with review.writing() as writer:
         marks = [AgentMark(mark="withdrawn", item=id) for id in ids]
@@ -83,12 +85,10 @@ def _done(item: Item) -> AgentMark:
     return AgentMark(mark="done", item=item.id, closes=item.handled_through)
 
 
-def _steering(state: State, withdrawn: Sequence[str]) -> list[CommentItem]:
+def _steering(state: State, withdrawn: Sequence[str]) -> list[RequestItem]:
     """The requests to rewrite what is being withdrawn, which that answers."""
     return [
         item
         for item in state.requests
-        if (request := item.request)
-        and request.question
-        and (request.question in withdrawn or request.quiz in withdrawn)
+        if item.request.question and {item.request.question, item.request.quiz} & {*withdrawn}
     ]

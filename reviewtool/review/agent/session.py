@@ -8,7 +8,7 @@ from typing import Any, Literal
 from reviewtool.review.agent.presence import at_work
 from reviewtool.review.lookup import find_review
 from reviewtool.review.review import Review
-from reviewtool.review.state.items import State
+from reviewtool.review.state.state import State
 
 Submission = Literal["quiz", "suggest", "comment"]
 
@@ -34,7 +34,7 @@ def submitting(
 
 
 def _continues(state: State, kind: Submission, items: Sequence[Any]) -> bool:
-    if any(item.request and item.request.need == kind for item in state.requests):
+    if any(item.request.need == kind for item in state.requests):
         return True
     named = [each for item in items for each in _names(item)]
     return any(name in state.items or name in state.quizzes for name in named)

@@ -15,7 +15,8 @@ from reviewtool.review.agent.request_match import request_for_suggestions, reque
 from reviewtool.review.layout.locator import ground_annotation
 from reviewtool.review.output.item_json import Json, describe_grounding
 from reviewtool.review.review import Review
-from reviewtool.review.state.items import State, SuggestionItem
+from reviewtool.review.state.items import SuggestionItem
+from reviewtool.review.state.state import State
 
 A = TypeVar("A", Comment, Suggestion)
 
@@ -83,10 +84,10 @@ def _ids(state: State, items: Sequence[A], kind: str, prefix: str) -> list[str]:
 def _suggestion_record(
     state: State, id: str, suggestion: Suggestion, stamp: Stamp, files: set[str | None]
 ) -> SuggestionRecord:
-    before = state.items.get(id)
+    before = state.find(id, SuggestionItem)
     record = SuggestionRecord(**{**suggestion.model_dump(exclude_unset=True), "id": id})
     update: dict[str, Any] = {"stamp": stamp}
-    if isinstance(before, SuggestionItem):
+    if before:
         revised = before.record.substance() != record.substance()
         update["revision"] = before.revision + revised
         if not revised and stamp.grounding != "ok":

@@ -11,8 +11,8 @@ from reviewtool.review.layout.locator import Locator
 from reviewtool.review.output.item_json import Json
 from reviewtool.review.output.status import progress_json
 from reviewtool.review.review import Review
-from reviewtool.review.state.items import State
 from reviewtool.review.state.queue import queue
+from reviewtool.review.state.state import State
 from reviewtool.store.presence import is_served, note_agent
 
 Reason = Literal["work", "timeout", "finished", "stopped"]

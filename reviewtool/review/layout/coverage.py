@@ -2,7 +2,8 @@
 
 from reviewtool.leads import Lead, find_leads
 from reviewtool.review.layout.placement import Card, Placement
-from reviewtool.review.state.items import CommentItem, QuestionItem
+from reviewtool.review.state.items import RequestItem
+from reviewtool.review.state.questions import QuestionItem
 
 # A question on the lines next to a lead shows the lead too.
 _NEAR = 2
@@ -21,7 +22,7 @@ def uncovered_leads(placement: Placement) -> list[Lead]:
     return [
         lead
         for lead in find_leads(placement.change)
-        if (lead.file, lead_title(lead)) not in answered
+        if not any(request.is_about(lead) for request in answered)
         and not any(
             _touches(card, part, placement)
             # A lead over many files lies near some question by chance.
@@ -32,26 +33,16 @@ def uncovered_leads(placement: Placement) -> list[Lead]:
     ]
 
 
-def lead_title(lead: Lead) -> str:
-    return f"Question requested: {lead.summary}"
-
-
 def _stands(card: Card) -> bool:
     return card.counts and card.position.freshness != "outdated"
 
 
-def _requests_answered(placement: Placement) -> set[tuple[str | None, str]]:
-    """The file and the title of each request that a standing question was written for."""
-    requests = [
-        placement.state.items.get(card.item.request or "")
-        for card in placement.questions
-        if isinstance(card.item, QuestionItem) and _stands(card)
-    ]
-    return {
-        (item.record.file, item.request.title)
-        for item in requests
-        if isinstance(item, CommentItem) and item.request
-    }
+def _requests_answered(placement: Placement) -> list[RequestItem]:
+    """Those that a standing question was written for."""
+    state = placement.state
+    standing = (card.item.id for card in placement.questions if _stands(card))
+    named = {state.get(id, QuestionItem).request for id in standing}
+    return [request for request in state.all(RequestItem) if request.id in named]
 
 
 def _touches(card: Card, lead: Lead, placement: Placement) -> bool:

@@ -9,7 +9,9 @@ from reviewtool.anchors.anchor import Position
 from reviewtool.diff.change import Change, FileDiff, Side
 from reviewtool.review.layout.locator import Locator
 from reviewtool.review.layout.scores import Score, score
-from reviewtool.review.state.items import CommentItem, Item, QuestionItem, State, SuggestionItem
+from reviewtool.review.state.items import Item
+from reviewtool.review.state.questions import QuestionItem
+from reviewtool.review.state.state import State
 
 
 class Slot(NamedTuple):
@@ -33,18 +35,11 @@ class Card:
 
     @property
     def counts(self) -> bool:
-        return self.number is not None and self.position.grounding != "ungrounded"
+        return self.item.counts(self.position)
 
     @property
     def needs_reviewer(self) -> bool:
-        item = self.item
-        if item.withdrawn:
-            return False
-        if isinstance(item, QuestionItem):
-            return self.counts and item.attempt is None
-        if isinstance(item, SuggestionItem):
-            return item.status == "open" and self.position.is_inline
-        return isinstance(item, CommentItem) and item.status in ("open", "done")
+        return not self.item.withdrawn and self.item.needs_reviewer(self.position)
 
 
 @dataclass(frozen=True)
@@ -66,8 +61,8 @@ class Placement:
 
     @cached_property
     def counted(self) -> list[QuestionItem]:
-        items = [card.item for card in self.questions if card.counts]
-        return [item for item in items if isinstance(item, QuestionItem)]
+        ids = (card.item.id for card in self.questions if card.counts)
+        return [self.state.get(id, QuestionItem) for id in ids]
 
     @cached_property
     def score(self) -> Score:
@@ -77,7 +72,7 @@ class Placement:
 def place(state: State, locator: Locator) -> Placement:
     change = locator.change
     file_order = {file.path: index for index, file in enumerate(change.files)}
-    located = [(item, locator.locate(item)) for item in state.items.values() if _has_card(item)]
+    located = [(item, locator.locate(item)) for item in state.items.values() if item.has_card]
     slotted = [(item, position, _slot(position, change)) for item, position in located]
 
     def page_order(slot: Slot) -> tuple[int, ...]:
@@ -91,7 +86,7 @@ def place(state: State, locator: Locator) -> Placement:
     slotted.sort(key=lambda each: page_order(each[2]))
     cards, number = {}, 0
     for item, position, slot in slotted:
-        numbered = isinstance(item, QuestionItem) and not item.withdrawn
+        numbered = item.is_numbered and not item.withdrawn
         number += numbered
         cards[item.id] = Card(item, position, slot, number if numbered else None)
     return Placement(state, change, cards)
@@ -111,23 +106,13 @@ def place_again(before: Placement, state: State, locator: Locator) -> Placement:
     cards = dict(before.cards)
     for was, now in zip(before.state.items.values(), state.items.values(), strict=True):
         card = cards.get(now.id)
-        if was is now or not (card or _has_card(now)):
+        if was is now or not (card or now.has_card):
             continue
-        is_alike = (was.kind, was.withdrawn) == (now.kind, now.withdrawn) and _has_card(now)
+        is_alike = (was.kind, was.withdrawn) == (now.kind, now.withdrawn) and now.has_card
         if not (card and is_alike and card.position == locator.locate(now)):
             return place(state, locator)
         cards[now.id] = replace(card, item=now)
     return Placement(state, locator.change, cards)
-
-
-def _has_card(item: Item) -> bool:
-    if item.dismissed:
-        return False
-    if item.withdrawn:
-        return bool(item.thread)  # or the agent's last word would vanish with it
-    if isinstance(item, CommentItem) and item.request:
-        return bool(item.asks) or not (item.resolved or (item.fulfilled and not item.thread))
-    return True
 
 
 def _slot(position: Position, change: Change) -> Slot:

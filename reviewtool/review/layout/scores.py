@@ -6,7 +6,7 @@ from typing import get_args
 
 from reviewtool.records.question import Probe
 from reviewtool.review.layout.locator import Locator
-from reviewtool.review.state.items import QuestionItem, QuizItem
+from reviewtool.review.state.questions import QuestionItem, QuizItem
 
 
 @dataclass(frozen=True)
@@ -35,9 +35,7 @@ def score(questions: Iterable[QuestionItem]) -> Score:
 
 
 def quiz_score(quiz: QuizItem, locator: Locator) -> Score:
-    """Withdrawn and ungrounded questions are in no count."""
-    standing = (each for each in quiz.questions if not each.withdrawn)
-    return score(each for each in standing if locator.locate(each).grounding != "ungrounded")
+    return score(each for each in quiz.questions if each.counts(locator.locate(each)))
 
 
 def scores_by_probe(questions: list[QuestionItem]) -> dict[Probe, Score]:

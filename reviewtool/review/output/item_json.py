@@ -3,18 +3,16 @@
 from collections.abc import Mapping
 from typing import Any
 
-from reviewtool.anchors.anchor import Anchor, Position, Stamp
+from reviewtool.anchors.anchor import Position, Stamp
 from reviewtool.diff.change import FileDiff
 from reviewtool.review.layout.locator import Locator
-from reviewtool.review.state.items import (
-    Attempt,
-    CommentItem,
-    Item,
-    QuestionItem,
-    State,
-    SuggestionItem,
-)
+from reviewtool.review.layout.placement import Card, Slot
+from reviewtool.review.output.presenters import presenter
+from reviewtool.review.output.presenters.question import question_with_key
+from reviewtool.review.state.items import Item
+from reviewtool.review.state.questions import QuestionItem
 from reviewtool.review.state.queue import Entry
+from reviewtool.review.state.state import State
 
 Json = dict[str, Any]
 Numbers = Mapping[str, int]  # of the questions in the navigator, by id
@@ -59,56 +57,22 @@ def describe_position(position: Position) -> Json:
 
 def describe_item(item: Item, locator: Locator, numbers: Numbers) -> Json:
     """One item in full, its key included."""
-    described: Json = {"id": item.id, "item": item.kind, **_shared(item, locator.locate(item))}
-    if isinstance(item, CommentItem):
-        described |= {"author": item.author, "body": item.record.body, "status": item.status}
-        described |= {"request": item.request.model_dump()} if item.request else {}
-    elif isinstance(item, SuggestionItem):
-        described |= {**_edit(item), "status": item.status, "revision": item.revision}
-    elif isinstance(item, QuestionItem):
-        answers = [_attempt(attempt) for attempt in item.attempts]
-        described |= {**_question(item, numbers), "result": item.result, "answers": answers}
+    told = presenter(Card(item, locator.locate(item), Slot(), numbers.get(item.id)))
     needs = list(dict.fromkeys(ask.need for ask in item.asks if not ask.held))
-    return {**described, "needs": needs, "withdrawn": item.withdrawn}
+    described = {"id": item.id, "item": told.family, **_shared(item, told.position)}
+    return {**described, **told.item_json(), "needs": needs, "withdrawn": item.withdrawn}
 
 
 def describe_entry(entry: Entry, state: State, locator: Locator, numbers: Numbers) -> Json:
-    item = entry.item
-    described: Json = {"id": item.id, "need": entry.need, "body": _body(entry)}
-    described |= _shared(item, locator.locate(item))
-    if isinstance(item, CommentItem) and (request := item.request):
-        steered = state.items.get(request.question or "")
-        described |= {
-            "prompt": item.record.body,
-            "steer": request.steer,
-            "quiz": request.quiz,
-            "question": _question(steered, numbers) if isinstance(steered, QuestionItem) else None,
-        }
-    elif isinstance(item, SuggestionItem):
-        described |= _edit(item)
-        if entry.need == "reply":
-            described["suggestion"] = {"id": item.id, **_edit(item), "status": item.status}
-    elif isinstance(item, QuestionItem):
-        answer = _attempt(item.attempts[-1]) if item.attempts else None
-        described |= {
-            "number": numbers.get(item.id),
-            "question": _question(item, numbers),
-            "answer": answer,
-        }
-        if entry.need == "grade":
-            described["rubric"] = described["question"]["rubric"]
-    return described
+    def question_json(id: str | None) -> Json | None:
+        question = state.find(id, QuestionItem)
+        return question_with_key(question, numbers.get(question.id)) if question else None
 
-
-def _body(entry: Entry) -> str:
     item = entry.item
-    if isinstance(item, CommentItem):
-        return item.record.body
-    if entry.need == "reply":
-        return [message.body for message in item.thread if message.author == "reviewer"][-1]
-    if isinstance(item, QuestionItem):
-        return item.attempts[-1].answer.text or ""
-    return (item.record.note or "") if isinstance(item, SuggestionItem) else ""
+    told = presenter(Card(item, locator.locate(item), Slot(), numbers.get(item.id)))
+    own = told.entry_json(entry.need, question_json)
+    described = {"id": item.id, "need": entry.need, "body": own["body"]}
+    return {**described, **_shared(item, told.position), **own}
 
 
 def _shared(item: Item, position: Position) -> Json:
@@ -117,20 +81,3 @@ def _shared(item: Item, position: Position) -> Json:
         "code": "\n".join(position.code) if position.code else None,
         "thread": [{"author": m.author, "body": m.body, "at": m.at} for m in item.thread],
     }
-
-
-def _edit(item: SuggestionItem) -> Json:
-    return item.record.model_dump(include={"original", "proposed", "note"})
-
-
-def _question(item: QuestionItem, numbers: Numbers) -> Json:
-    fields = item.question.model_dump(mode="json", exclude={"id", *Anchor.model_fields})
-    return {"id": item.id, "number": numbers.get(item.id), "revision": item.revision, **fields}
-
-
-def _attempt(attempt: Attempt) -> Json:
-    fields = attempt.answer.model_dump(include={"attempt", "choice", "text", "confidence", "at"})
-    described = {**fields, "result": attempt.result}
-    if attempt.grade and not attempt.held:
-        described |= {**attempt.grade.model_dump(mode="json"), "self_graded": attempt.self_graded}
-    return described

@@ -11,14 +11,10 @@ from reviewtool.review.output.item_json import (
     describe_item,
 )
 from reviewtool.review.review import Review
-from reviewtool.review.state.items import (
-    CommentItem,
-    QuestionItem,
-    QuizItem,
-    State,
-    SuggestionItem,
-)
+from reviewtool.review.state.items import Remark, SuggestionItem
+from reviewtool.review.state.questions import QuestionItem, QuizItem
 from reviewtool.review.state.queue import queue
+from reviewtool.review.state.state import State
 
 _RESULT_FIELDS = ("review", "title", "comparison", "verdict", "comments", "suggestions", "quizzes")
 
@@ -49,7 +45,7 @@ def status_json(review: Review) -> Json:
         "title": locator.change.title,
         "comparison": locator.change.comparison,
         "files": [describe_file(file) for file in locator.change.files],
-        "comments": [describe_item(item, locator, {}) for item in state.all(CommentItem)],
+        "comments": [describe_item(item, locator, {}) for item in state.all(Remark)],
         "suggestions": [describe_item(item, locator, {}) for item in state.all(SuggestionItem)],
     }
 

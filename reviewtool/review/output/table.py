@@ -3,17 +3,16 @@
 from collections.abc import Iterator, Sequence
 
 from reviewtool.base.text import counted
-from reviewtool.review.layout.placement import Card, Placement
+from reviewtool.review.layout.placement import Placement
+from reviewtool.review.output.presenters import presenter
 from reviewtool.review.output.terms import (
     VERDICTS,
     caveats,
     gist,
     one_line,
-    outcome,
     place_of,
     score_line,
 )
-from reviewtool.review.state.items import CommentItem, QuestionItem, SuggestionItem
 from reviewtool.review.state.queue import queue
 
 Row = Sequence[str]
@@ -53,10 +52,11 @@ def summary(review_id: str, placement: Placement) -> str:
     return "\n\n".join(blocks)
 
 
-def _rows(placement: Placement, kind: str) -> Iterator[Row]:
+def _rows(placement: Placement, family: str) -> Iterator[Row]:
     for card in placement.cards.values():
-        if card.item.kind == kind and not card.item.withdrawn:
-            facts, text = _facts_and_text(card)
+        told = presenter(card)
+        if told.family == family and not card.item.withdrawn:
+            facts, text = told.table_row()
             yield (
                 *([f"{card.number}."] if card.number else []),
                 one_line(card.item.id),
@@ -64,17 +64,6 @@ def _rows(placement: Placement, kind: str) -> Iterator[Row]:
                 place_of(card.position) or "the whole change",
                 gist(text, _GIST),
             )
-
-
-def _facts_and_text(card: Card) -> tuple[list[str], str]:
-    item = card.item
-    if isinstance(item, QuestionItem):
-        return outcome(item), item.question.prompt
-    if isinstance(item, SuggestionItem):
-        return [item.status], item.record.note or item.record.proposed
-    assert isinstance(item, CommentItem)
-    text = item.request.title if item.request else item.record.body
-    return [item.status], f"{item.author}: {text}"
 
 
 def _table(title: str, rows: Sequence[Row]) -> str:

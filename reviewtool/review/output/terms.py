@@ -1,12 +1,20 @@
-"""The words that `status`, the export and the scorecard share."""
+"""The words that the page, `status`, the export and the scorecard share."""
 
 from reviewtool.anchors.anchor import Position
 from reviewtool.base.text import printable
 from reviewtool.review.layout.scores import Score
-from reviewtool.review.state.items import QuestionItem
+from reviewtool.review.state.questions import QuestionItem
 
 VERDICTS = {"approved": "Approved", "changes-requested": "Changes requested"}
-_RESULTS = {"partial": "partly right", "pending": "waiting for a grade"}
+RESULTS = {
+    "unanswered": "Unanswered",
+    "pending": "Answered",
+    "right": "Right",
+    "partial": "Partly right",
+    "wrong": "Wrong",
+    "ungrounded": "Ungrounded",
+}
+_OUTCOMES = {"partial": "partly right", "pending": "waiting for a grade"}
 _LINE_BREAKS = {ord(each): f"<U+{ord(each):04X}>" for each in "\t\n\u2028\u2029"}
 
 
@@ -45,7 +53,7 @@ def outcome(item: QuestionItem) -> list[str]:
         return ["unanswered"]
     if attempt.held:
         return ["answered"]
-    result = _RESULTS.get(attempt.result, attempt.result)
+    result = _OUTCOMES.get(attempt.result, attempt.result)
     return [
         "certain but wrong" if item.certain_but_wrong else result,
         *(["self-graded"] if attempt.self_graded else []),

@@ -9,7 +9,7 @@ from reviewtool.records.payload import validate
 from reviewtool.records.question import choices_of
 from reviewtool.records.shuffle import option_order
 from reviewtool.review.review import Review
-from reviewtool.review.state.items import QuestionItem
+from reviewtool.review.state.questions import QuestionItem
 
 
 def shown_order(item: QuestionItem) -> list[int]:

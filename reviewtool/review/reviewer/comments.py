@@ -10,7 +10,7 @@ from reviewtool.records.marks import ReviewerMark
 from reviewtool.records.payload import validate
 from reviewtool.records.thread import Reply
 from reviewtool.review.review import Review, Writer
-from reviewtool.review.state.items import CommentItem, Item
+from reviewtool.review.state.items import Item, Remark
 
 
 def add_comment(
@@ -53,7 +53,7 @@ def edit_comment(review: Review, id: str, body: str) -> None:
 
 def set_resolved(review: Review, id: str, on: bool) -> None:
     with review.writing() as writer:
-        writer.state.get(id, CommentItem)
+        writer.state.get(id, Remark)
         writer.add(review.store.marks, ReviewerMark(mark="resolved", item=id, on=on))
 
 
@@ -61,7 +61,7 @@ def set_deleted(review: Review, id: str, on: bool) -> None:
     """Deletes a comment, cancels a request or clears away a withdrawn item. It can be undone."""
     with review.writing() as writer:
         item = writer.state.get(id, Item)
-        if not (isinstance(item, CommentItem) or item.withdrawn):
+        if not item.can_be_deleted:
             raise BadInput(f"A {item.kind} cannot be deleted.")
         writer.add(review.store.marks, ReviewerMark(mark="deleted", item=id, on=on))
 
@@ -70,8 +70,8 @@ def add_reply(review: Review, id: str, body: str, key: str | None = None) -> Non
     message = validate(Reply, {"item": id, "body": body, "key": key}, "reply")
     with review.writing() as writer:
         item = writer.state.get(id, Item)
-        if isinstance(item, CommentItem) and item.dismissed:
-            raise BadInput("That comment was deleted.")
+        if item.can_be_deleted and item.dismissed:
+            raise BadInput(f"That {item.kind} was deleted.")
         # Text that was reworded before the retry is new, whatever its key.
         sent = key in writer.state.send_keys and any(m.body == message.body for m in item.thread)
         if not sent:
@@ -79,8 +79,8 @@ def add_reply(review: Review, id: str, body: str, key: str | None = None) -> Non
 
 
 def _edit(review: Review, writer: Writer, id: str, body: str) -> None:
-    item = writer.state.get(id, CommentItem)
-    if item.author != "reviewer" or item.request:
+    item = writer.state.get(id, Remark)
+    if (item.kind, item.author) != ("comment", "reviewer"):
         raise BadInput("Only your own comments can be edited.")
     fields = {**item.record.model_dump(exclude_unset=True), "body": body}
     record = validate(CommentRecord, fields, "comment")

@@ -11,13 +11,12 @@ from reviewtool.base.errors import BadInput
 from reviewtool.diff.change import Change
 from reviewtool.leads import Lead
 from reviewtool.records.comment import Request
-from reviewtool.review.layout.coverage import lead_title
 from reviewtool.review.layout.locator import Locator
 from reviewtool.review.layout.placement import Placement
 from reviewtool.review.review import Review
 from reviewtool.review.reviewer.comments import write_comment
 from reviewtool.review.reviewer.prompts import RequestNeed, load_library
-from reviewtool.review.state.items import QuestionItem
+from reviewtool.review.state.questions import QuestionItem
 
 Rewrite = Literal["replace", "harder"]
 
@@ -70,7 +69,8 @@ def ask_about_lead(review: Review, change: Change, lead: Lead) -> str:
     anchor = Anchor(kind="file", file=lead.file)
     if lead.line:
         anchor = Anchor(file=lead.file, side=lead.side, from_line=lead.line)
-    asked = Request(need="quiz", title=lead_title(lead), steer="lead")
+    title = f"Question requested: {lead.summary}"
+    asked = Request(need="quiz", title=title, steer="lead", lead=lead.key)
     instruction = f"Add one grounded `decision` question about this choice: {lead.summary}"
     return _extend(review, change, anchor, asked, instruction)
 
@@ -112,10 +112,6 @@ def _enqueue(review: Review, change: Change, anchor: Anchor, asked: Request, bod
     grounded = ground(anchor, change, picked=True)
     with review.writing() as writer:
         for item in writer.state.requests:
-            if item.request and _topic(item.request, item.record) == _topic(asked, anchor):
+            if item.topic == asked.topic_at(anchor):
                 return item.id
         return write_comment(review, writer, anchor, grounded, body, request=asked)
-
-
-def _topic(asked: Request, anchor: Anchor) -> object:
-    return asked.question or (asked.need, asked.title, anchor.file)

@@ -5,9 +5,9 @@ from reviewtool.records.marks import ReviewerMark
 from reviewtool.review.layout.placement import Card, Placement
 from reviewtool.review.layout.scores import scores_by_probe
 from reviewtool.review.output.escapes import span
-from reviewtool.review.output.terms import VERDICTS, gist, outcome, place_of, score_line
+from reviewtool.review.output.presenters import presenter
+from reviewtool.review.output.terms import VERDICTS, gist, place_of, score_line
 from reviewtool.review.review import Review
-from reviewtool.review.state.items import QuestionItem
 from reviewtool.sources import github
 
 # GitHub takes 65,536 characters. Counting bytes is safe however it counts them.
@@ -67,8 +67,8 @@ def _question_list(placement: Placement) -> str:
 
 
 def _question_row(card: Card) -> str:
-    assert isinstance(card.item, QuestionItem)
+    facts, prompt = presenter(card).table_row()
     place = place_of(card.position)
     where = f" on {span(gist(place, 120))}" if place else ""
-    result = ", ".join(outcome(card.item)).capitalize()
-    return f"- **{result}**{where}: {span(gist(card.item.question.prompt, 200))}"
+    result = ", ".join(facts).capitalize()
+    return f"- **{result}**{where}: {span(gist(prompt, 200))}"

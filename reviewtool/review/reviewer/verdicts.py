@@ -6,7 +6,8 @@ from reviewtool.diff.change import Change
 from reviewtool.records.marks import ReviewerMark, ReviewVerdict, SuggestionVerdict, Verdict
 from reviewtool.review.layout.locator import Locator
 from reviewtool.review.review import Review
-from reviewtool.review.state.items import State, SuggestionItem
+from reviewtool.review.state.items import SuggestionItem
+from reviewtool.review.state.state import State
 
 
 def decide(

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from reviewtool.review.state.items import Item, Need, State
+from reviewtool.review.state.items import Item, Need
+from reviewtool.review.state.state import State
 
 
 @dataclass(frozen=True)

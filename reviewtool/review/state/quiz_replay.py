@@ -1,11 +1,12 @@
-"""Folds the records of one quiz, and the answers to it, into its state."""
+"""Replays the records of one quiz, and the answers to it, into its state."""
 
 from collections.abc import Iterator
 
 from reviewtool.records.answer import Answer, GradeVerdict, Result
 from reviewtool.records.question import Question, QuizRecord, choices_of, rubric_of, with_ids
 from reviewtool.review.state.history import History
-from reviewtool.review.state.items import Ask, Attempt, QuestionItem, QuizItem
+from reviewtool.review.state.items import Ask
+from reviewtool.review.state.questions import Attempt, QuestionItem, QuizItem
 
 _RESULTS: dict[GradeVerdict, Result] = {"pass": "right", "partial": "partial", "fail": "wrong"}
 

@@ -1,8 +1,8 @@
-"""Folds a store's logs into its state."""
+"""Replays a store's logs into its state."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from reviewtool.records.comment import CommentRecord
 from reviewtool.records.fields import Author
@@ -15,21 +15,23 @@ from reviewtool.review.state.items import (
     CommentItem,
     Item,
     Need,
-    QuizItem,
-    State,
+    Remark,
+    RequestItem,
     SuggestionItem,
     SuggestionStatus,
 )
+from reviewtool.review.state.questions import QuizItem
 from reviewtool.review.state.quiz_replay import load_quiz
+from reviewtool.review.state.state import State
 from reviewtool.store.store import Store
 
 R = TypeVar("R", CommentRecord, SuggestionRecord, QuizRecord)
-# By author and id: what a comment was folded from, and the result.
-FoldedComments = dict[tuple[Author, str], tuple[object, CommentItem]]
+# By author and id: what a remark was replayed from, and the result.
+KnownRemarks = dict[tuple[Author, str], tuple[object, Remark]]
 
 
-def load_state(store: Store, folded: FoldedComments) -> State:
-    """Comments can be many, so one that has not changed is taken from `folded`, and kept there."""
+def load_state(store: Store, known: KnownRemarks) -> State:
+    """Comments can be many, so one that has not changed is taken from `known`, and kept there."""
     # First, so that the cursor never counts a record that arrived too late for the queue.
     entries = [log.read() for log in store.logs]
     history = History(store)
@@ -44,7 +46,7 @@ def load_state(store: Store, folded: FoldedComments) -> State:
         id: load_quiz(records, history)
         for id, records in _by_id(store.quizzes.read().records).items()
     }
-    items = sorted(_items(store, comments, quizzes, history, folded), key=lambda item: item.order)
+    items = sorted(_items(store, comments, quizzes, history, known), key=lambda item: item.order)
 
     marks = store.marks.read().records
     viewed = {mark.item: mark for mark in marks if mark.mark == "viewed"}
@@ -79,7 +81,7 @@ def _items(
     comments: dict[str, list[CommentRecord]],
     quizzes: dict[str, QuizItem],
     history: History,
-    folded: FoldedComments,
+    known: KnownRemarks,
 ) -> Iterator[Item]:
     for quiz in quizzes.values():
         yield from quiz.questions
@@ -91,13 +93,13 @@ def _items(
     }
     for author, written in by_author.items():
         for id, records in written.items():
-            inputs, known = (records, history.bearing_on(id)), folded.get((author, id))
-            if known is None or known[0] != inputs:
-                known = folded[author, id] = inputs, _comment(records, author, history)
-            yield known[1]
+            inputs, last = (records, history.bearing_on(id)), known.get((author, id))
+            if last is None or last[0] != inputs:
+                last = known[author, id] = inputs, _remark(records, author, history)
+            yield last[1]
 
 
-def _comment(records: list[CommentRecord], author: Author, history: History) -> CommentItem:
+def _remark(records: list[CommentRecord], author: Author, history: History) -> Remark:
     record = records[-1]
     id = record.id
     need: Need = record.request.need if record.request else "comment"
@@ -116,7 +118,7 @@ def _comment(records: list[CommentRecord], author: Author, history: History) -> 
     elif asks and not asks[-1].held and asks[-1].seq < restored:
         # What was still open counts as new again, or `watch --since` would pass it over.
         conversation["asks"] += (Ask(need, restored),)
-    return CommentItem(
+    shared: dict[str, Any] = dict(
         id=id,
         anchor=record,
         stamp=record.stamp,
@@ -126,10 +128,11 @@ def _comment(records: list[CommentRecord], author: Author, history: History) -> 
         record=record,
         author=author,
         resolved=closed_at >= 0 and not reopened,
-        edited=record.body != records[0].body,
-        fulfilled=id in history.fulfilled,
         **conversation,
     )
+    if record.request:
+        return RequestItem(**shared, request=record.request, fulfilled=id in history.fulfilled)
+    return CommentItem(**shared, edited=record.body != records[0].body)
 
 
 def _suggestion(records: list[SuggestionRecord], history: History) -> SuggestionItem:

@@ -7,15 +7,15 @@ from reviewtool.records.answer import Confidence
 from reviewtool.records.question import rubric_of
 from reviewtool.review.reviewer import answers, comments, requests
 from reviewtool.review.reviewer.prompts import RequestNeed
-from reviewtool.review.state.items import CommentItem, QuestionItem
+from reviewtool.review.state.items import RequestItem
+from reviewtool.review.state.questions import QuestionItem
 from reviewtool.web.routes.call import Call, Reply, Routes
 
 routes = Routes()
 
 
 def _requested(call: Call, id: str) -> Reply:
-    request = call.review.state().get(id, CommentItem).request
-    return {"toast": request.title if request else None}
+    return {"toast": call.review.state().get(id, RequestItem).request.title}
 
 
 @routes.post("/ui/request")

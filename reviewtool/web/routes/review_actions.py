@@ -54,7 +54,7 @@ def delete(call: Call) -> Reply:
     if not call.flag("on"):
         return {"focus": card_id(id)}
     item = call.review.state().items[id]
-    said = "Request cancelled" if item.is_request else f"{item.kind.capitalize()} deleted"
+    said = "Request cancelled" if item.kind == "request" else f"{item.kind.capitalize()} deleted"
     return {"toast": said, "undo": ui("delete", id=id)}
 
 

@@ -24,7 +24,7 @@ _FILTERS: dict[str, Callable[[Card], bool]] = {
     "All": lambda card: True,
     "Needs you": lambda card: card.needs_reviewer,
     "Queued": lambda card: bool(card.item.asks),
-    "Comments": lambda card: card.item.kind == "comment",
+    "Comments": lambda card: card.item.kind in ("comment", "request"),
     "Suggestions": lambda card: card.item.kind == "suggestion",
     "Questions": lambda card: card.item.kind == "question",
     "Outdated": lambda card: card.position.freshness == "outdated",
@@ -70,7 +70,7 @@ def agent(call: Call) -> Reply:
 @routes.get("/ui/overview")
 def overview(call: Call) -> Reply:
     from reviewtool.leads import RULE_TITLES, find_leads
-    from reviewtool.review.layout.coverage import lead_title, questions_by_file, uncovered_leads
+    from reviewtool.review.layout.coverage import questions_by_file, uncovered_leads
 
     placement, locator = call.board.placement, call.board.locator
     return call.render(
@@ -83,7 +83,7 @@ def overview(call: Call) -> Reply:
         leads=uncovered_leads(placement),
         has_leads=bool(find_leads(placement.change)),
         rule_titles=RULE_TITLES,
-        lead_title=lead_title,
+        is_asked=lambda lead: any(each.is_about(lead) for each in placement.state.requests),
         covered=questions_by_file(placement),
     )
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from reviewtool.review.reviewer.prompts import RequestNeed, load_library
-from reviewtool.review.state.items import CommentItem
+from reviewtool.review.state.items import RequestItem
 from reviewtool.review.state.queue import queue
 from reviewtool.web.board import Board
 from reviewtool.web.live import Live
@@ -37,7 +37,7 @@ def agent_view(live: Live, board: Board) -> AgentView:
 class Asking:
     """The state of a control such as "Quiz me"."""
 
-    pending: CommentItem | None
+    pending: RequestItem | None
     has_choice: bool
 
 
@@ -45,8 +45,7 @@ def asking(board: Board, need: RequestNeed, file: str | None = None) -> Asking:
     pending = [
         item
         for item in board.state.requests
-        if item.request
-        and (item.request.need, item.request.steer, item.record.file) == (need, None, file)
+        if (item.request.need, item.request.steer, item.record.file) == (need, None, file)
     ]
     library = load_library(need)
     return Asking(next(iter(pending), None), len(library.prompts) > 1 or bool(library.problems))

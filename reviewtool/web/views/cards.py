@@ -10,8 +10,10 @@ from reviewtool.diff.outline import Gap
 from reviewtool.records.suggestion import lines_of
 from reviewtool.records.thread import Message
 from reviewtool.review.layout.placement import Card, Slot
+from reviewtool.review.output.presenters import presenter
 from reviewtool.review.output.spoilers import readable_thread
-from reviewtool.review.state.items import CommentItem, QuestionItem, SuggestionItem
+from reviewtool.review.state.items import Remark, SuggestionItem
+from reviewtool.review.state.questions import QuestionItem
 from reviewtool.web.highlight import Highlighter
 from reviewtool.web.views import labels
 from reviewtool.web.views.questions import QuestionView, question_view
@@ -32,21 +34,21 @@ class CardView:
     withdrawn: bool
     thread: tuple[Message, ...]
     waiting: bool  # on the agent's reply
-    content: CommentItem | SuggestionItem | QuestionView | None
+    content: Remark | SuggestionItem | QuestionView | None
     rows: Sequence[Row | Gap]  # a suggestion's edit, or the code that an outdated card was about
 
 
 def card_view(card: Card, highlighter: Highlighter) -> CardView:
     item = card.item
-    content: CommentItem | SuggestionItem | QuestionView | None = None
+    content: Remark | SuggestionItem | QuestionView | None = None
     if isinstance(item, QuestionItem):
         content = question_view(item)
-    elif isinstance(item, CommentItem | SuggestionItem):
+    elif isinstance(item, Remark | SuggestionItem):
         content = item
     return CardView(
         id=item.id,
-        kind=item.kind,
-        template="request" if item.is_request else item.kind,
+        kind=presenter(card).family,
+        template=item.kind,
         name=labels.card_name(card),
         status=labels.status(card),
         position=card.position,

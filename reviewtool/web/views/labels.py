@@ -4,17 +4,10 @@ from reviewtool.anchors.anchor import Position
 from reviewtool.base.text import printable
 from reviewtool.review.layout.placement import Card
 from reviewtool.review.output import terms
-from reviewtool.review.state.items import CommentItem, QuestionItem, SuggestionItem
+from reviewtool.review.output.presenters import presenter
 from reviewtool.web.views.questions import QuestionView
 
-VERDICTS = {
-    "unanswered": "Unanswered",
-    "pending": "Answered",
-    "right": "Right",
-    "partial": "Partly right",
-    "wrong": "Wrong",
-    "ungrounded": "Ungrounded",
-}
+VERDICTS = terms.RESULTS
 CONFIDENCE = {"guessing": "Guessing", "fairly-sure": "Fairly sure", "certain": "Certain"}
 REVIEW_VERDICTS = terms.VERDICTS
 NEEDS = {
@@ -27,58 +20,23 @@ NEEDS = {
     "grade": "An answer to grade",
 }
 _GRADES = {"right": "Pass", "partial": "Partial", "wrong": "Fail"}
-_COMMENT_STATES = {
-    "queued": "Queued",
-    "held": "Held while paused",
-    "done": "Done",
-    "resolved": "Resolved",
-    "open": "Open",
-}
 
 
 def card_name(card: Card) -> str:
-    return f"{card.item.kind.capitalize()} {card.number or ''}".strip()
+    return presenter(card).name
 
 
 def card_text(card: Card) -> str:
-    item = card.item
-    if isinstance(item, CommentItem):
-        return item.request.title if item.request else item.record.body
-    if isinstance(item, SuggestionItem):
-        return item.record.note or "An edit"
-    return item.question.prompt if isinstance(item, QuestionItem) else ""
+    return presenter(card).text
 
 
 def result(card: Card) -> str:
     """What a question's badge shows."""
-    if card.position.grounding == "ungrounded":
-        return "ungrounded"
-    return card.item.result if isinstance(card.item, QuestionItem) else ""
+    return presenter(card).state if card.number else ""
 
 
 def status(card: Card) -> str:
-    item = card.item
-    if item.withdrawn:
-        return "Withdrawn"
-    if isinstance(item, CommentItem):
-        return (
-            "Declined"
-            if item.request and not (item.asks or item.fulfilled)
-            else _COMMENT_STATES[item.status]
-        )
-    if isinstance(item, SuggestionItem):
-        return _suggestion_status(item)
-    return VERDICTS[result(card)]
-
-
-def _suggestion_status(item: SuggestionItem) -> str:
-    if item.status == "accepted":
-        return "Accepted · " + ("queued for the agent" if item.needs("apply") else "not applied")
-    if item.status == "undoing":
-        return "Undo queued for the agent" if item.needs("revert") else "Applied · not undone"
-    if item.displaced_by:
-        return "Rejected · you accepted another for these lines"
-    return item.status.capitalize()
+    return presenter(card).status
 
 
 def verdict(question: QuestionView) -> str:

@@ -6,7 +6,7 @@ from reviewtool.records.answer import Confidence, Result
 from reviewtool.records.question import choices_of, rubric_of
 from reviewtool.review.output.spoilers import readable
 from reviewtool.review.reviewer.answers import shown_order
-from reviewtool.review.state.items import Attempt, QuestionItem
+from reviewtool.review.state.questions import Attempt, QuestionItem
 
 
 @dataclass(frozen=True)

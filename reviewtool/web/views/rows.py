@@ -11,6 +11,7 @@ from reviewtool.diff.change import Line, Side, Text
 from reviewtool.diff.outline import Gap, Part
 from reviewtool.diff.words import changed_words
 from reviewtool.review.layout.placement import Card
+from reviewtool.review.output.presenters import presenter
 from reviewtool.web.highlight import Highlighter
 from reviewtool.web.views.code import Piece, Span, hang, line_html
 
@@ -99,7 +100,7 @@ class Painter:
         for card in self.cards:
             position, number = card.position, numbers[card.position.side]
             if number and (position.from_line or 0) <= number <= (position.to_line or 0):
-                cited = card.item.kind
+                cited = presenter(card).family
                 spans = spans + _cited_text(card, number, line.text)
                 under += [card] if number == card.slot.line else []
         pieces = self._tokens.get(_side_of(line), {}).get(line.number(_side_of(line)) or 0)

@@ -24,7 +24,7 @@ def entry(board: Board, file: FileDiff) -> Entry:
     kinds = Counter(
         card.item.kind
         for card in cards
-        if (card.counts or card.item.kind != "question") and not card.item.is_request
+        if (card.counts or card.item.kind != "question") and card.item.kind != "request"
     )
     questions = kinds.pop("question", 0)
     holds = [counted(questions, "question")] if questions else []

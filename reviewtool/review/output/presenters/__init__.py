@@ -1,0 +1,24 @@
+"""One presenter for each kind of item: all the words and JSON in which the kinds differ."""
+
+from typing import Any
+
+from reviewtool.review.layout.placement import Card
+from reviewtool.review.output.presenters.base import Presenter
+from reviewtool.review.output.presenters.comment import CommentPresenter
+from reviewtool.review.output.presenters.question import QuestionPresenter
+from reviewtool.review.output.presenters.request import RequestPresenter
+from reviewtool.review.output.presenters.suggestion import SuggestionPresenter
+from reviewtool.review.state.items import ItemKind
+
+__all__ = ["Presenter", "presenter"]
+
+_PRESENTERS: dict[ItemKind, type[Presenter[Any]]] = {
+    "comment": CommentPresenter,
+    "request": RequestPresenter,
+    "suggestion": SuggestionPresenter,
+    "question": QuestionPresenter,
+}
+
+
+def presenter(card: Card) -> Presenter[Any]:
+    return _PRESENTERS[card.item.kind](card.item, card.position, card.number)

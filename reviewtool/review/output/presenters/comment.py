@@ -1,0 +1,46 @@
+"""How a comment is told."""
+
+from collections.abc import Iterator
+from typing import TypeVar
+
+from reviewtool.review.output.presenters.base import (
+    Json,
+    Presenter,
+    QuestionJson,
+    said,
+)
+from reviewtool.review.state.items import CommentItem, Need, Remark
+
+R = TypeVar("R", bound=Remark)
+
+
+class RemarkPresenter(Presenter[R]):
+    family = "comment"
+
+    @property
+    def state(self) -> str:
+        return self.item.status
+
+    def _status(self) -> str:
+        return "Held while paused" if self.state == "held" else super()._status()
+
+    def table_row(self) -> tuple[list[str], str]:
+        return [self.state], f"{self.item.author}: {self.text}"
+
+    def item_json(self) -> Json:
+        item = self.item
+        return {"author": item.author, "body": item.record.body, "status": item.status}
+
+    def entry_json(self, need: Need, question_json: QuestionJson) -> Json:
+        return {"body": self.item.record.body}
+
+
+class CommentPresenter(RemarkPresenter[CommentItem]):
+    @property
+    def text(self) -> str:
+        return self.item.record.body
+
+    def markdown(self) -> Iterator[str]:
+        yield self._heading(self.state)
+        yield from self._cited()
+        yield from said(self.item.author.capitalize(), self.text)

@@ -1,0 +1,103 @@
+"""How a question is told."""
+
+from collections.abc import Iterator
+from typing import Self
+
+from reviewtool.anchors.anchor import Anchor
+from reviewtool.records.question import choices_of, rubric_of
+from reviewtool.review.output.escapes import fenced, quoted
+from reviewtool.review.output.presenters.base import (
+    Development,
+    Json,
+    Presenter,
+    QuestionJson,
+    said,
+)
+from reviewtool.review.output.spoilers import readable
+from reviewtool.review.output.terms import RESULTS, outcome
+from reviewtool.review.state.items import Need
+from reviewtool.review.state.questions import Attempt, QuestionItem
+
+
+class QuestionPresenter(Presenter[QuestionItem]):
+    family = "question"
+
+    @property
+    def text(self) -> str:
+        return self.item.question.prompt
+
+    @property
+    def state(self) -> str:
+        return "ungrounded" if self.position.grounding == "ungrounded" else self.item.result
+
+    def _status(self) -> str:
+        return RESULTS[self.state]
+
+    def table_row(self) -> tuple[list[str], str]:
+        return outcome(self.item), self.text
+
+    def development(self, before: Self) -> Development | None:
+        attempt = self.item.attempt
+        if attempt is None or before.item.result == attempt.result:
+            return None
+        by_grader = attempt.grade is not None and not attempt.self_graded
+        return Development(RESULTS[attempt.result], not by_grader)
+
+    def item_json(self) -> Json:
+        answers = [_attempt_json(attempt) for attempt in self.item.attempts]
+        question = question_with_key(self.item, self.number)
+        return {**question, "result": self.item.result, "answers": answers}
+
+    def entry_json(self, need: Need, question_json: QuestionJson) -> Json:
+        attempts = self.item.attempts
+        return {
+            "body": self._last_message() if need == "reply" else attempts[-1].answer.text or "",
+            "number": self.number,
+            "question": question_with_key(self.item, self.number),
+            "answer": _attempt_json(attempts[-1]) if attempts else None,
+            **({"rubric": list(rubric_of(self.item.question))} if need == "grade" else {}),
+        }
+
+    def markdown(self) -> Iterator[str]:
+        item = self.item
+        yield self._heading(item.question.probe, *outcome(item))
+        yield from self._cited()
+        yield from said(f"Question {self.number}", self.text)
+        if attempt := item.attempt:
+            yield "**Reviewer's answer**"
+            yield self._answer(attempt.answer.choice, attempt.answer.text or "")
+            if attempt.result != "pending":
+                yield from self._verdict(attempt)
+
+    def _answer(self, choice: int | None, text: str = "") -> str:
+        question = self.item.question
+        if choice is not None and (choices := choices_of(question)):
+            option = choices[0][choice]
+            return fenced(option, "text") if question.type == "diagram" else quoted(option)
+        return fenced(text, question.language or "") if question.type == "code" else quoted(text)
+
+    def _verdict(self, attempt: Attempt) -> Iterator[str]:
+        item, question = self.item, self.item.question
+        if (choices := choices_of(question)) and attempt.result != "right":
+            yield "**Right answer**"
+            yield self._answer(choices[1])
+        if grade := attempt.grade:
+            rubric = [readable(item, point) for point in rubric_of(question)]
+            for point, met in zip(rubric, grade.met, strict=True):
+                yield from said("Met" if met else "Missed", point)
+            if grade.feedback:
+                yield from said("Feedback", readable(item, grade.feedback))
+        yield from said("Why", readable(item, question.why))
+
+
+def question_with_key(item: QuestionItem, number: int | None) -> Json:
+    fields = item.question.model_dump(mode="json", exclude={"id", *Anchor.model_fields})
+    return {"id": item.id, "number": number, "revision": item.revision, **fields}
+
+
+def _attempt_json(attempt: Attempt) -> Json:
+    fields = attempt.answer.model_dump(include={"attempt", "choice", "text", "confidence", "at"})
+    described = {**fields, "result": attempt.result}
+    if attempt.grade and not attempt.held:
+        described |= {**attempt.grade.model_dump(mode="json"), "self_graded": attempt.self_graded}
+    return described

@@ -1,0 +1,61 @@
+"""How a suggestion is told."""
+
+from collections.abc import Iterator
+
+from reviewtool.records.suggestion import lines_of
+from reviewtool.review.output.escapes import fenced
+from reviewtool.review.output.presenters.base import (
+    Json,
+    Presenter,
+    QuestionJson,
+    said,
+)
+from reviewtool.review.state.items import Need, SuggestionItem
+
+
+class SuggestionPresenter(Presenter[SuggestionItem]):
+    family = "suggestion"
+
+    @property
+    def text(self) -> str:
+        return self.item.record.note or "An edit"
+
+    @property
+    def state(self) -> str:
+        return self.item.status
+
+    def _status(self) -> str:
+        item = self.item
+        if self.state == "accepted":
+            return "Accepted · " + (
+                "queued for the agent" if item.needs("apply") else "not applied"
+            )
+        if self.state == "undoing":
+            return "Undo queued for the agent" if item.needs("revert") else "Applied · not undone"
+        if item.displaced_by:
+            return "Rejected · you accepted another for these lines"
+        return super()._status()
+
+    def table_row(self) -> tuple[list[str], str]:
+        return [self.state], self.item.record.note or self.item.record.proposed
+
+    def item_json(self) -> Json:
+        return {**self._edit(), "status": self.state, "revision": self.item.revision}
+
+    def entry_json(self, need: Need, question_json: QuestionJson) -> Json:
+        if need != "reply":
+            return {"body": self.item.record.note or "", **self._edit()}
+        suggestion = {"id": self.item.id, **self._edit(), "status": self.state}
+        return {"body": self._last_message(), **self._edit(), "suggestion": suggestion}
+
+    def markdown(self) -> Iterator[str]:
+        record = self.item.record
+        yield self._heading(self.state)
+        removed = [f"-{line}" for line in lines_of(record.original)]
+        added = [f"+{line}" for line in lines_of(record.proposed)]
+        yield fenced("\n".join([*removed, *added]), "diff")
+        if record.note:
+            yield from said("Agent", record.note)
+
+    def _edit(self) -> Json:
+        return self.item.record.model_dump(include={"original", "proposed", "note"})

@@ -1,0 +1,78 @@
+"""A quiz, its questions and the attempts at them."""
+
+from dataclasses import dataclass
+
+from reviewtool.anchors.anchor import Position
+from reviewtool.base.errors import BadInput
+from reviewtool.records.answer import Answer, Grade, Result
+from reviewtool.records.payload import refusal, validate
+from reviewtool.records.question import Question, QuizRecord, rubric_of
+from reviewtool.review.state.items import Item
+
+
+@dataclass(frozen=True)
+class Attempt:
+    answer: Answer
+    result: Result  # "pending" while it waits for a grade or is held
+    held: bool  # until the exam is handed in
+    grade: Grade | None = None
+    self_graded: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class QuestionItem(Item):
+    kind = "question"
+    is_numbered = True
+
+    quiz_id: str
+    question: Question
+    attempts: tuple[Attempt, ...]  # at this revision, in order
+    attempt_number: int  # the one in hand, answered or not
+    answered_before: bool  # at an earlier revision
+    request: str | None  # the last that it was written or rewritten for
+    model: str | None
+
+    def needs_reviewer(self, position: Position) -> bool:
+        return self.counts(position) and self.attempt is None
+
+    def counts(self, position: Position) -> bool:
+        return not self.withdrawn and position.grounding != "ungrounded"
+
+    @property
+    def attempt(self) -> Attempt | None:
+        last = self.attempts[-1] if self.attempts else None
+        return last if last and last.answer.attempt == self.attempt_number else None
+
+    @property
+    def result(self) -> Result:
+        return self.attempt.result if self.attempt else "unanswered"
+
+    @property
+    def certain_but_wrong(self) -> bool:
+        attempt = self.attempt
+        return bool(
+            attempt and attempt.result == "wrong" and attempt.answer.confidence == "certain"
+        )
+
+    def checked_grade(self, payload: object) -> Grade:
+        rubric = rubric_of(self.question)
+        if not rubric:
+            raise BadInput(f"{self.id} is a {self.question.type} question, which needs no grade.")
+        grade = validate(Grade, payload, "grade")
+        if len(grade.met) != len(rubric):
+            wanted = f"{len(rubric)} flags, one for each rubric point"
+            raise refusal("grade", [f"met: give {wanted}, not {len(grade.met)}"])
+        return grade
+
+
+@dataclass(frozen=True)
+class QuizItem:
+    record: QuizRecord
+    questions: tuple[QuestionItem, ...]  # withdrawn ones too
+    withdrawn: bool
+    put_away: bool
+    taken: bool
+
+    @property
+    def id(self) -> str:
+        return self.record.id
