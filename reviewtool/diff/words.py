@@ -31,6 +31,11 @@ def changed_words(lines: Sequence[Line]) -> dict[int, list[Span]]:
     return {index: found for index, found in spans.items() if found}
 
 
+def likeness(old: str, new: str) -> float:
+    """From 0, for lines with no word in common, to 1."""
+    return _Words(old).likeness(_Words(new))
+
+
 class _Words:
     """A line as a bag of words and signs, for a quick measure of likeness."""
 
@@ -60,8 +65,8 @@ def _pairs(old: list[str], new: list[str]) -> Iterator[tuple[int, int]]:
         middle = i * len(new) // len(old)
         # Backwards, so that a chain never uses this line twice.
         for j in reversed(range(max(0, middle - reach), min(len(new), middle + reach + 1))):
-            if (likeness := words.likeness(after[j])) >= _LEAST_LIKENESS:
-                best.extend(i, j, likeness)
+            if (weight := words.likeness(after[j])) >= _LEAST_LIKENESS:
+                best.extend(i, j, weight)
     return best.pairs()
 
 

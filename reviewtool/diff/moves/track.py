@@ -1,0 +1,97 @@
+"""The removed lines of a change in one row, or its added lines, ready to be matched."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+
+from reviewtool.diff.change import FileDiff, Line, Side
+
+# Stands between lines that are not neighbours in their file. No line is spelled like it.
+BREAK = "\n"
+
+# A diff pairs braces and blank lines by chance, so a block may run on through such context.
+_CHANCE_LINES = 4
+_CHANCE_CHARS = 16
+_IMPORT = re.compile(
+    r"import[ ({]|from \S+ import |(?:pub(?:\(\w+\))? )?use [\w:\\]+(?:[;{*]| as )"
+    r"|using (?:static )?[\w.]+;|# ?(?:include|import) ?[<\"]|require(?:_relative|_once)?[ (]+['\"]"
+    r"|(?:const|let|var) [^=]+= require\(|export [*{][^'\"]* from ['\"]|extern crate "
+    r'|package [\w.]+;?$|(?:[\w.]+ )?"[\w./-]+"$'
+)
+
+
+@dataclass
+class Track:
+    """Four lists of the same length."""
+
+    keys: list[str] = field(default_factory=list)  # equal for lines that differ in indentation only
+    lines: list[Line] = field(default_factory=list)
+    telling: bytearray = field(default_factory=bytearray)  # changed, and not an import
+    # The file, and a number that both sides share where one replaces the other.
+    places: list[tuple[str, int]] = field(default_factory=list)
+
+    @classmethod
+    def joined(cls, tracks: Iterable["Track"]) -> "Track":
+        whole = cls()
+        whole._add_break()
+        for track in tracks:
+            whole.keys += track.keys
+            whole.lines += track.lines
+            whole.telling += track.telling
+            whole.places += track.places
+        return whole
+
+    @classmethod
+    def of_file(cls, file: FileDiff) -> tuple["Track", "Track"]:
+        """Its removed lines, and its added ones."""
+        old, new = cls(), cls()
+        passages = (passage for hunk in file.hunks for passage in _passages(hunk.lines))
+        for number, passage in enumerate(passages):
+            # What a copy lacks is still in the file that it was copied from.
+            if file.status != "copied":
+                old._add(passage, "old", (file.path, number))
+            new._add(passage, "new", (file.path, number))
+        return old, new
+
+    def _add(self, passage: list[Line], side: Side, place: tuple[str, int]) -> None:
+        other = "added" if side == "old" else "removed"
+        lines = [line for line in passage if line.kind != other]
+        if all(line.kind == "context" for line in lines):
+            return
+        in_import = False
+        for line in lines:
+            key = line.text.lstrip(" \t")
+            if in_import:
+                is_import, in_import = True, not key.startswith((")", "}"))
+            elif is_import := bool(_IMPORT.match(key)):
+                in_import = key.endswith(("(", "{"))
+            self.keys.append(f"{key}\r" if line.ending == "\r\n" else key)
+            self.telling.append(line.kind != "context" and not is_import)
+        self.lines += lines
+        self.places += [place] * len(lines)
+        self._add_break()
+
+    def _add_break(self) -> None:
+        self.keys.append(BREAK)
+        self.lines.append(Line("context", None, None, ""))
+        self.telling.append(False)
+        self.places.append(("", 0))
+
+
+def _passages(lines: Sequence[Line]) -> Iterator[list[Line]]:
+    """Stretches of changed lines, with the context that lies among them by chance."""
+    passage: list[Line] = []
+    for is_context, group in groupby(lines, lambda line: line.kind == "context"):
+        run = list(group)
+        if is_context and not (passage and _is_chance(run)):
+            yield passage
+            passage = []
+        else:
+            passage += run
+    yield passage
+
+
+def _is_chance(context: list[Line]) -> bool:
+    short = (len(line.text.strip()) <= _CHANCE_CHARS for line in context)
+    return len(context) <= _CHANCE_LINES and all(short)
