@@ -1,6 +1,8 @@
 """Uploads a report to the user's collector, and keeps it until that has worked."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from hashlib import sha256
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -10,6 +12,7 @@ from reviewtool.base.http_client import client_options
 from reviewtool.base.user_folder import state_folder
 from reviewtool.feedback.report import InvalidArchive, Report, read_archive
 from reviewtool.store.durable import make_folder, replace_file
+from reviewtool.store.folders import locked
 
 _TIMEOUT_SECONDS = 30
 
@@ -26,20 +29,22 @@ def outbox() -> Path:
     return state_folder() / "outbox"
 
 
-def deliver(report: Report) -> str:
-    """Returns a sentence for the user."""
+def deliver(report: Report, key: str | None = None) -> str:
+    """Returns a sentence for the user. Of the reports with one `key`, only the first is sent."""
+    if key:
+        digest = sha256(key.encode(errors="replace")).hexdigest()
+        report = replace(report, name=f"reviewtool-report-{digest[:16]}")
     url, kept = _required_url(), outbox() / report.filename
     make_folder(kept.parent)
-    replace_file(kept, report.archive())  # first, so that an interrupted upload loses nothing
-    return _send(kept, url)
+    return _send_once(kept, url, report)
 
 
 def retry_kept() -> Iterator[str | ReviewError]:
-    """What became of each kept report, oldest first."""
+    """What became of each kept report."""
     for kept in sorted(outbox().glob("*.tar.gz")):
         url = _required_url()
         try:
-            yield _send(kept, url)
+            yield _send_once(kept, url)
         except ReviewError as error:
             yield error
 
@@ -50,7 +55,20 @@ def _required_url() -> str:
     raise BadInput(f"No collector is named. Set `collector` under [feedback] in {config_path()}.")
 
 
-def _send(kept: Path, url: str) -> str:
+def _send_once(kept: Path, url: str, report: Report | None = None) -> str:
+    receipt = state_folder() / "sent" / kept.name
+    with locked(state_folder() / "outbox.lock"):
+        if not receipt.exists():
+            if report and not kept.exists():
+                replace_file(kept, report.archive())  # so that an interrupted upload loses nothing
+            _upload(kept, url)
+            make_folder(receipt.parent)
+            replace_file(receipt, b"")
+        kept.unlink(missing_ok=True)
+    return f"Sent {kept.name} to {urlsplit(url).netloc}."
+
+
+def _upload(kept: Path, url: str) -> None:
     import httpx
 
     archive, host = kept.read_bytes(), urlsplit(url).netloc
@@ -83,5 +101,3 @@ def _send(kept: Path, url: str) -> str:
             f"The upload to {host} failed ({failure}). The report is kept as {kept}. Send it "
             "later with `reviewtool feedback --retry`."
         )
-    kept.unlink(missing_ok=True)
-    return f"Sent {kept.name} to {host}."

@@ -1,5 +1,6 @@
 import json
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
@@ -62,6 +63,30 @@ def test_a_failed_upload_is_kept_and_retried(repo, collector):
     assert first == last
     assert json.loads(read_archive(last[1])["report.json"])["words"] == "It broke"
     assert list(outbox().iterdir()) == []
+
+
+def test_a_report_is_delivered_once_however_often_its_key_is_retried(collector):
+    collector.status = 502
+    for _ in range(3):
+        with pytest.raises(ReviewError, match="HTTP 502"):
+            deliver(gather(None, "It broke"), key="../first")
+    assert len(list(outbox().iterdir())) == len(set(collector.uploads)) == 1
+
+    collector.status, collector.uploads = 201, []
+    with ThreadPoolExecutor() as pool:
+        said = set(pool.map(lambda _: deliver(gather(None, "It broke"), key="../first"), range(3)))
+    assert (len(said), len(collector.uploads), list(retry_kept())) == (1, 1, [])
+    deliver(gather(None, "It broke"), key="second")
+    assert len(dict(collector.uploads)) == 2
+
+
+def test_a_report_that_the_command_sent_meanwhile_is_not_sent_again(collector):
+    collector.status = 502
+    with pytest.raises(ReviewError):
+        deliver(gather(None, "It broke"), key="first")
+    collector.status, collector.uploads = 201, []
+    assert list(retry_kept()) == [deliver(gather(None, "It broke"), key="first")]
+    assert len(collector.uploads) == 1
 
 
 def test_output_saves_the_report_and_sends_nothing(repo, collector):
