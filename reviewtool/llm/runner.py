@@ -2,14 +2,16 @@
 
 import logging
 import threading
+import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal
 
 from reviewtool.base.config import config_path, load_config
 from reviewtool.base.errors import BadInput, ReviewError
-from reviewtool.llm.backends.backend import Interrupted
+from reviewtool.llm.availability import Availability
+from reviewtool.llm.backends.backend import Interrupted, ModelFailure
 from reviewtool.review.review import Review
 from reviewtool.review.state.items import Need
 from reviewtool.review.state.questions import QuestionItem
@@ -30,6 +32,7 @@ class Job:
     need: Need
     state: JobState
     message: str
+    started: float | None = None  # seconds since the epoch, while it is running
 
 
 def runner_for(review: Review, agent: str | None, model: str | None) -> "Runner | None":
@@ -44,27 +47,41 @@ def runner_for(review: Review, agent: str | None, model: str | None) -> "Runner 
     from reviewtool.llm.tasks.dispatch import handle
 
     chosen = choose_agent(config, name, model)
-    return Runner(review, chosen.label, partial(handle, review, chosen))
+    return Runner(review, chosen.label, partial(handle, review, chosen), chosen.backend.probe)
 
 
 class Runner:
-    def __init__(self, review: Review, name: str, handler: Handler) -> None:
+    def __init__(
+        self,
+        review: Review,
+        name: str,
+        handler: Handler,
+        probe: Callable[[], None] = lambda: None,
+    ) -> None:
         self.name = name
         self._review = review
         self._handler = handler
+        self._availability = Availability(probe)
         self._closed = threading.Event()
         self._thread = threading.Thread(target=self._work, name="model runner", daemon=True)
         self._lock = threading.Lock()
         self._known: tuple[State | None, list[Entry]] = (None, [])
-        self._running: tuple[Entry, str] | None = None
+        self._running: tuple[Entry, Job] | None = None
         # By item and need. A halt holds only for its ask, so a new message or answer is tried.
         self._halted: dict[tuple[str, Need], tuple[int, Job]] = {}
+
+    @property
+    def trouble(self) -> str | None:
+        """Why the model cannot be reached, as last known. It does no I/O."""
+        return self._availability.trouble
 
     def handles(self, entry: Entry) -> bool:
         return entry.need == "quiz" or isinstance(entry.item, QuestionItem)
 
     def start(self) -> None:
         self._thread.start()
+        follow = partial(self._availability.follow, self._closed)
+        threading.Thread(target=follow, name="model probe", daemon=True).start()
 
     def close(self) -> None:
         self._closed.set()
@@ -99,7 +116,7 @@ class Runner:
 
     def _job(self, entry: Entry) -> Job:
         if self._running and _same_ask(self._running[0], entry):
-            return Job(entry.item.id, entry.need, "running", self._running[1])
+            return self._running[1]
         halt = self._halted.get((entry.item.id, entry.need))
         if halt and halt[0] == entry.last:
             return halt[1]
@@ -123,7 +140,9 @@ class Runner:
             return None  # the page reports a store that cannot be read
         with self._lock:
             entry = next((each for each in entries if self._job(each).state == "waiting"), None)
-            self._running = (entry, "Reading the change") if entry else None
+            if entry:
+                job = Job(entry.item.id, entry.need, "running", "Reading the change", time.time())
+                self._running = entry, job
         return entry
 
     def _run(self, entry: Entry) -> None:
@@ -131,10 +150,13 @@ class Runner:
         failure: str | None = "The result could not be matched to its request. Retry."
         try:
             self._handler(entry, partial(self._checkpoint, entry), self._report)
+            self._availability.note_call(None)
         except Interrupted:
             failure = None
         except (ReviewError, OSError) as error:
             failure = str(error)
+            if isinstance(error, ModelFailure):
+                self._availability.note_call(error)
             _log.warning("%s for %s failed: %s", entry.need, entry.item.id, error)
         except Exception as error:
             failure = f"Unexpected {type(error).__name__}. Retry, or use Report a problem."
@@ -151,7 +173,8 @@ class Runner:
 
     def _report(self, message: str) -> None:
         with self._lock:
-            self._running = self._running and (self._running[0], message)
+            if self._running:
+                self._running = self._running[0], replace(self._running[1], message=message)
 
 
 def _same_ask(one: Entry, other: Entry) -> bool:

@@ -69,10 +69,12 @@ def test_comments_and_suggestions_stay_queued_for_a_watching_agent(scene, model)
 def test_jobs_show_progress_and_what_is_waiting(scene, model):
     model.script("Hello", held := Held(draft()))
     scene.request(), scene.request(file=payments.NOTES)
-    runner = scene.start()
+    before, runner = time.time(), scene.start()
     until(held.arrived.is_set)
+    started = runner.jobs()[0].started
+    assert before <= started <= scene.calls()[0].started
     assert runner.jobs() == (
-        Job("c1", "quiz", "running", "Mending the draft (2 of 3)"),
+        Job("c1", "quiz", "running", "Mending the draft (2 of 3)", started),
         Job("c2", "quiz", "waiting", "Waiting for the model"),
     )
 

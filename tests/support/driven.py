@@ -60,6 +60,7 @@ class Driven(Scene):
 @pytest.fixture
 def scene(tmp_path, monkeypatch):
     monkeypatch.setattr("reviewtool.llm.runner._POLL_SECONDS", 0.01)
+    monkeypatch.setattr("reviewtool.llm.availability._SECONDS_WHILE_DOWN", 0.05)
     review = MemoryReview(tmp_path)
     review.source = _Source()
     scene = Driven(review)

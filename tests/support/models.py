@@ -50,11 +50,12 @@ class ModelServer:
             model.script({"reply": "It stands.", "questions": []})
     """
 
-    def __init__(self, *replies):
+    def __init__(self, *replies, port=0):
         self.replies = list(replies)
+        self.health = 200  # the status of a GET, which is how reviewtool sees that it is up
         self.requests = []  # each has path, headers and body
         self._held = []
-        self._http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._http = ThreadingHTTPServer(("127.0.0.1", port), _Handler)
         self._http.model = self
         self._http.handle_error = lambda *_: None  # a client that hangs up is no fault
         self.url = f"http://127.0.0.1:{self._http.server_port}/v1"
@@ -96,6 +97,10 @@ def _text_of(body):
 
 
 class _Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.send_response(self.server.model.health)
+        self.end_headers()
+
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         reply = self.server.model._next({"path": self.path, "headers": self.headers, "body": body})

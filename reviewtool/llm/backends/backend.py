@@ -55,6 +55,9 @@ class Backend(Protocol):
     def complete(self, prompt: Prompt, trace: Trace, checkpoint: Callable[[], None]) -> str:
         """Calls `checkpoint` often, and stops at once with whatever that raises."""
 
+    def probe(self) -> None:
+        """Raises ModelFailure if a call could not get through. It spends nothing."""
+
 
 def excerpt(said: str, known_secrets: Iterable[str] = ()) -> str:
     """The end of another program's complaint, fit to show and to log."""

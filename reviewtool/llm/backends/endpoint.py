@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import httpx
@@ -23,6 +24,9 @@ from reviewtool.llm.backends.backend import (
     excerpt,
     too_long,
 )
+
+_PROBE_SECONDS = 5
+_GATEWAY_DOWN = (502, 503, 504)
 
 
 @dataclass(frozen=True)
@@ -57,6 +61,28 @@ class Endpoint:
             raise self._broken(error, trace) from None
         return self._reply(response, body.decode(errors="replace"), trace)
 
+    def probe(self) -> None:
+        """Asks for the list of models, with no key. Any answer but a gateway's failure will do."""
+        self._key()
+        try:
+            with self._prober.stream("GET", self._route("models")) as response:
+                if response.status_code in _GATEWAY_DOWN:
+                    raise self._refused(response, "")
+        except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
+            raise self._broken(error, Trace()) from None
+        except httpx.HTTPError:
+            pass  # it took the connection, and may only be busy with a call
+
+    @cached_property
+    def _prober(self) -> httpx.Client:
+        """Kept, since a new client loads every certificate again."""
+        return httpx.Client(timeout=_PROBE_SECONDS, **client_options(self.url))
+
+    def _route(self, name: str) -> httpx.URL:
+        url = httpx.URL(self.url)
+        base = url.path.rstrip("/").removesuffix("/chat/completions") or "/v1"
+        return url.copy_with(path=f"{base}/{name}")
+
     def _key(self) -> str:
         key = os.environ.get(self.key_env, "").strip() if self.key_env else ""
         if self.key_env and not (key and key.isascii() and key.isprintable()):
@@ -80,15 +106,13 @@ class Endpoint:
             if event.endswith("send_request_body.complete"):
                 trace.stage = "waiting"
 
-        url = httpx.URL(self.url)
-        path = url.path.rstrip("/").removesuffix("/chat/completions") or "/v1"
         headers = {"Content-Type": "application/json"}
         headers |= {"Authorization": f"Bearer {key}"} if (key := self._key()) else {}
         async with (
             httpx.AsyncClient(timeout=None, **client_options(self.url)) as client,
             client.stream(
                 "POST",
-                url.copy_with(path=f"{path}/chat/completions"),
+                self._route("chat/completions"),
                 content=json.dumps(request),
                 headers=headers,
                 extensions={"trace": note_progress},

@@ -61,6 +61,9 @@ class Program:
             raise self._failure(errors.strip() or output, trace)
         return reply
 
+    def probe(self) -> None:
+        self._executable()
+
     def _command(self, prompt: Prompt, folder: Path) -> list[str]:
         schema = json.dumps(prompt.schema, separators=(",", ":"))
         (folder / "schema.json").write_text(schema)

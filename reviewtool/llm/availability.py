@@ -1,0 +1,43 @@
+"""Keeps track of whether the model can be reached, without calling it."""
+
+import logging
+import threading
+from collections.abc import Callable
+
+from reviewtool.llm.backends.backend import ModelFailure
+
+_SECONDS_WHILE_UP = 10
+_SECONDS_WHILE_DOWN = 2
+_log = logging.getLogger(__name__)
+
+
+class Availability:
+    """`probe` raises ModelFailure if a call could not get through."""
+
+    def __init__(self, probe: Callable[[], None]) -> None:
+        self._probe = probe
+        self._down: str | None = None
+        self._signed_out: str | None = None  # only a call can tell, so no probe clears it
+
+    @property
+    def trouble(self) -> str | None:
+        return self._down or self._signed_out
+
+    def note_call(self, failure: ModelFailure | None) -> None:
+        outcome = failure.outcome if failure else "ok"
+        if outcome != "capped":  # which is decided without trying
+            self._down = str(failure) if outcome in ("unreachable", "missing-program") else None
+            self._signed_out = str(failure) if outcome == "login" else None
+
+    def follow(self, closed: threading.Event) -> None:
+        while not closed.is_set():
+            try:
+                self._probe()
+                self._down = None
+            except ModelFailure as failure:
+                self._down = str(failure)
+            except Exception:
+                self._down = None  # unknown from here on; a call will say what is wrong
+                _log.exception("could not probe the model")
+                return
+            closed.wait(_SECONDS_WHILE_DOWN if self._down else _SECONDS_WHILE_UP)
