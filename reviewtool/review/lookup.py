@@ -12,6 +12,7 @@ from typing import Literal
 from reviewtool.base.errors import BadInput, ReviewError
 from reviewtool.review.review import Review
 from reviewtool.sources.git import Git, GitError, repository_root
+from reviewtool.sources.targets.branch_mark import ends_on_remade_branch
 from reviewtool.sources.targets.checkout import Checkout, current_checkout
 from reviewtool.sources.targets.identity import belongs_to, is_same_subject, name_for
 from reviewtool.sources.targets.target import Target, TargetOptions, stored_target
@@ -68,7 +69,8 @@ def open_review(
         earlier = _latest_of(root, target, is_default=options.is_default, fresh=fresh)
         if earlier and not fresh and _can_resume(earlier):
             _keep_patch(earlier.store.folder, options.patch)
-            return _resume(_brought_up_to_date(earlier, target))
+            _bring_up_to_date(earlier, target)
+            return _resume(earlier)
         store = Store(free_review_folder(root, name_for(target)))
         _keep_patch(store.folder, options.patch)
         store.write_meta({"target": target.to_json()})
@@ -192,7 +194,9 @@ def _latest_of(root: Path, target: Target, *, is_default: bool, fresh: bool) -> 
     now = Checkout(target.branch, target.head)
     for review in _readable(_reviews(root), wanted=None if fresh else name_for(target)):
         if is_same_subject(review.target, target, is_default=is_default) and (
-            not target.follows_checkout or _belongs_here(git, review, now)
+            _belongs_here(git, review, now)
+            if target.follows_checkout
+            else not ends_on_remade_branch(git, review.target)
         ):
             return review
     return None
@@ -229,15 +233,15 @@ def _can_resume(review: Review) -> bool:
     return target.kind != "uncommitted" or not is_outgrown(git, target, current_checkout(git))
 
 
-def _brought_up_to_date(review: Review, target: Target) -> Review:
+def _bring_up_to_date(review: Review, target: Target) -> None:
     """Takes in a pull request's new commits, and the branch that fixed commits are seen from.
 
-    A running server keeps the target that it has, so that it and the agent see the same.
+    A running server takes in only the first, and it and the agent must see the same.
     """
-    if target.follows_checkout or target == review.target or running_server(review.store):
-        return review
-    review.store.write_meta({**review.store.read_meta(), "target": target.to_json()})
-    return Review(review.root, review.store)
+    if target.kind == "pr" or not (
+        target.follows_checkout or target == review.target or running_server(review.store)
+    ):
+        review.retarget(target)
 
 
 def _keep_patch(folder: Path, patch: bytes | None) -> None:

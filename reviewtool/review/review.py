@@ -12,6 +12,7 @@ from reviewtool.review.state.replay import KnownRemarks, load_state
 from reviewtool.review.state.state import State
 from reviewtool.sources.source import Source, open_source
 from reviewtool.sources.targets.target import Target, stored_target
+from reviewtool.store.folders import META_NAME
 from reviewtool.store.log import Log
 from reviewtool.store.store import Store
 
@@ -31,11 +32,25 @@ class Review:
 
     @cached_property
     def target(self) -> Target:
+        return self.latest_target()
+
+    def latest_target(self) -> Target:
+        """A pull request's moves with its head."""
         return stored_target(self.store.read_meta())
+
+    def retarget(self, target: Target) -> None:
+        self.store.write_meta({**self.store.read_meta(), "target": target.to_json()})
+        self.target = target
+
+    def retargeted_at(self) -> float:
+        try:
+            return (self.store.folder / META_NAME).stat().st_mtime
+        except OSError:
+            return 0
 
     @cached_property
     def source(self) -> Source:
-        return open_source(self.root, self.target, self.store.folder)
+        return open_source(self.root, self.target, self.store.folder, keeper=self)
 
     def change(self, only: Collection[str] | None = None) -> Change:
         return self.source.read(only)

@@ -3,7 +3,7 @@
 import os
 import threading
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import closing, suppress
 from pathlib import Path
 
@@ -18,15 +18,19 @@ _GIT_FILES = frozenset({"HEAD", "MERGE_HEAD", "index", "packed-refs", "config"})
 _GIT_FOLDERS = ("refs", "reftable", "info")
 
 
-def watch_repository(git: Git, stop: threading.Event, *, work_tree: bool) -> Iterator[None]:
+def watch_repository(
+    git: Git, stop: threading.Event, *, work_tree: bool, also_when: Callable[[], bool] = bool
+) -> Iterator[None]:
+    """`also_when` is asked a few times a second about changes that no file shows."""
     while not stop.is_set():
         try:
-            yield from _Watch(git, work_tree).run(stop)
+            yield from _Watch(git, work_tree).run(stop, also_when)
         except FileNotFoundError:  # a folder went between the scan and the watch
             if not stop.wait(0.1):
                 yield
         except (OSError, RuntimeError, UnicodeError, ReviewError):  # out of watches, say
             for _ in range(_POLLS_BEFORE_RETRY):
+                also_when()
                 yield
                 if stop.wait(POLL_SECONDS):
                     return
@@ -43,7 +47,7 @@ class _Watch:
         self._tracked: set[str] = set()  # though ignored, and the folders that lead to them
         self._folders = self._scan()
 
-    def run(self, stop: threading.Event) -> Iterator[None]:
+    def run(self, stop: threading.Event, also_when: Callable[[], bool]) -> Iterator[None]:
         """Ends when there are other folders to watch."""
         from watchfiles import watch
 
@@ -61,7 +65,8 @@ class _Watch:
         with closing(batches):
             for number, batch in enumerate(batches):
                 paths = self._that_matter({Path(path) for _, path in batch})
-                if paths or number == 0:  # the first stands for whatever came before the watch
+                # The first stands for whatever came before the watch.
+                if also_when() or paths or number == 0:
                     self._let_git_finish(stop)
                     yield
                     # A folder that was removed and made again has lost its watch.

@@ -14,6 +14,7 @@ from reviewtool.sources.contents import RepositoryContents, TextCache
 from reviewtool.sources.differ import Differ
 from reviewtool.sources.file_events import watch_repository
 from reviewtool.sources.git import Git, GitError, literal
+from reviewtool.sources.targets.branch_mark import branch_mark
 from reviewtool.sources.targets.checkout import Checkout, current_checkout, moved_to, note_move
 from reviewtool.sources.targets.comparison import Comparison, compare_checkout, compare_commits
 from reviewtool.sources.targets.target import Target
@@ -24,7 +25,7 @@ _MESSAGES = 200
 
 class RepositorySource:
     def __init__(self, root: Path, target: Target, folder: Path) -> None:
-        self._target = target
+        self.target = target
         self._folder = folder
         self._git = Git(root)
         self._blobs = Blobs(self._git)
@@ -65,27 +66,27 @@ class RepositorySource:
         bases = comparison.base_commits or filter(None, [self._git.commit(comparison.base)])
         commits = [comparison.head, *(f"^{base}" for base in bases)]
         options = (f"-{_MESSAGES}", "--reverse", "--first-parent", "-z", "--format=%B")
-        output = self._git.run("log", *options, *commits, "--", *literal(self._target.paths))
+        output = self._git.run("log", *options, *commits, "--", *literal(self.target.paths))
         messages = output.decode(errors="replace").split("\0")
         return [message.strip() for message in messages if message.strip()]
 
     def watch(self, stop: threading.Event) -> Iterator[None]:
         self._watched = True
-        return watch_repository(self._git, stop, work_tree=self._target.reads_work_tree)
+        return watch_repository(self._git, stop, work_tree=self.target.reads_work_tree)
 
     def close(self) -> None:
         self._blobs.close()
 
     def _checkout(self) -> Checkout | None:
-        return current_checkout(self._git) if self._target.follows_checkout else None
+        return current_checkout(self._git) if self.target.follows_checkout else None
 
     def _compare(self, checkout: Checkout | None) -> Comparison:
         if checkout is None:
-            return compare_commits(self._git, self._target)
-        return compare_checkout(self._git, self._target, checkout)
+            return compare_commits(self._git, self.target)
+        return compare_checkout(self._git, self.target, checkout)
 
     def _read(self, comparison: Comparison, only: Collection[str] | None) -> Change:
-        target = self._target
+        target = self.target
         with list_files(self._git, comparison, target.paths, untracked=target.untracked) as listing:
             diffed = self._differ.diff(listing, comparison, only)
         entries = {each.file.path: each.entry for each in diffed}
@@ -110,5 +111,9 @@ class RepositorySource:
     def _note_branch(self, checkout: Checkout | None) -> None:
         """Lets `serve` find a running review again under the branch that it was taken to."""
         branch = checkout and checkout.branch
-        if self._watched and branch and branch not in (self._target.branch, moved_to(self._folder)):
-            note_move(self._folder, branch)
+        if (
+            self._watched
+            and branch
+            and branch not in (self.target.branch, moved_to(self._folder)[0])
+        ):
+            note_move(self._folder, branch, branch_mark(self._git, branch))

@@ -28,8 +28,22 @@ class Source(Protocol):
     def close(self) -> None: ...
 
 
-def open_source(root: Path, target: Target, folder: Path) -> Source:
+class TargetKeeper(Protocol):
+    """Where a target is stored. Another process may store a newer one."""
+
+    def latest_target(self) -> Target: ...
+
+    def retarget(self, target: Target) -> None: ...
+
+    def retargeted_at(self) -> float: ...
+
+
+def open_source(root: Path, target: Target, folder: Path, keeper: TargetKeeper) -> Source:
     """`folder` is the review's own."""
+    if target.kind == "pr":
+        from reviewtool.sources.pull_request_source import PullRequestSource
+
+        return PullRequestSource(root, folder, keeper)
     if target.kind == "patch":
         from reviewtool.sources.patch_source import PatchSource
 

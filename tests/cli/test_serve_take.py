@@ -29,12 +29,12 @@ def description(monkeypatch):
     """Sets the pull request's description. Until then, gh is missing."""
     bodies = []
 
-    def pull_request_of(root, target):
+    def description_of(root, target):
         if not bodies:
             raise ReviewError("Pull requests need GitHub's `gh` command.")
-        return github.PullRequest(1, "https://example.invalid/o/r/pull/1", body=bodies[0])
+        return bodies[0]
 
-    monkeypatch.setattr(github, "pull_request_of", pull_request_of)
+    monkeypatch.setattr(github, "description_of", description_of)
     return bodies.append
 
 

@@ -2,7 +2,6 @@ import json
 import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 
 import pytest
 
@@ -11,8 +10,7 @@ from reviewtool.records.marks import Verdict
 from reviewtool.review.lookup import find_review, find_root, open_review, reopen_hint
 from reviewtool.sources.targets.target import TargetOptions
 from reviewtool.store.folders import review_folders
-from reviewtool.store.presence import ServerInfo, record_server, serving
-from tests.sources.changes import opened, paths, push, with_colleague
+from tests.sources.changes import opened, paths, push, served, with_colleague
 
 
 @pytest.fixture
@@ -33,13 +31,6 @@ def found(repo, create="never", id=None):
 def finish(review, verdict="approved"):
     with review.writing() as writer:
         writer.add(review.store.verdicts, Verdict(verdict=verdict))
-
-
-@contextmanager
-def served(review, started_at=1.0):
-    with serving(review.store):
-        record_server(review.store, ServerInfo(os.getpid(), "127.0.0.1", 1, started_at))
-        yield
 
 
 def test_the_root_is_found_from_any_folder_and_its_absence_explained(repo, tmp_path):
@@ -137,6 +128,73 @@ def test_a_new_branch_keeps_the_running_review_even_after_a_restart(repo):
     assert opened(repo).id == review.id
     repo.git("checkout", "-q", "main")
     assert opened(repo).id != review.id
+
+
+def begin_topic(repo):
+    repo.git("checkout", "-qb", "topic")
+    repo.commit({"old": "1\n"})
+
+
+def merge_and_remake_topic(repo, how="--ff-only"):
+    repo.git("checkout", "-q", "main")
+    repo.git("merge", "-q", "--no-edit", how, "topic")
+    if how == "--squash":
+        repo.commit()
+    repo.git("branch", "-qD", "topic")
+    repo.git("checkout", "-qb", "topic")
+    repo.commit({"new": "1\n"})
+
+
+@pytest.mark.parametrize("how", ["--ff-only", "--no-ff", "--squash"])
+@pytest.mark.parametrize("options", [{}, {"rev": "main"}, {"rev": "main...topic"}])
+def test_a_new_branch_with_an_old_name_gets_a_new_review(repo, how, options):
+    begin_topic(repo)
+    dead = opened(repo, **options)
+    merge_and_remake_topic(repo, how)
+    with pytest.raises(ReviewError, match="no review of this branch"):
+        found(repo)
+    new = opened(repo, **options)
+    assert (new.id != dead.id, paths(new.change())) == (True, ["new"])
+    assert opened(repo, **options).id == found(repo).id == new.id
+    assert "new" not in paths(dead.change())
+    assert "was deleted" in dead.change().notice
+
+
+def test_a_review_from_before_branches_were_told_apart_goes_by_the_time(repo, monkeypatch):
+    monkeypatch.setenv("GIT_COMMITTER_DATE", "2030-01-01T00:00:00Z")
+    begin_topic(repo)
+    store = opened(repo).store
+    meta = store.read_meta()
+    del meta["target"]["branch_mark"]
+    store.write_meta(meta)
+    assert serve(repo).resumed
+    monkeypatch.setenv("GIT_COMMITTER_DATE", "2030-01-02T00:00:00Z")
+    merge_and_remake_topic(repo)
+    assert not serve(repo).resumed
+
+
+def test_a_review_that_was_taken_along_ends_with_that_branch(repo):
+    review = opened(repo)
+    review.source.watch(threading.Event())
+    begin_topic(repo)
+    review.change()
+    assert opened(repo).id == review.id
+    merge_and_remake_topic(repo)
+    assert opened(repo).id != review.id
+
+
+def test_the_same_work_checked_out_again_keeps_its_review(repo):
+    with_colleague(repo)
+    begin_topic(repo)
+    repo.git("push", "-qu", "origin", "topic")
+    serve(repo)
+    repo.git("checkout", "-q", "main")
+    repo.git("branch", "-qD", "topic")
+    repo.git("checkout", "-q", "topic")
+    assert serve(repo).resumed
+    repo.git("reflog", "expire", "--expire=all", "--all")
+    repo.git("commit", "-q", "--amend", "-m", "Reworded")
+    assert serve(repo).resumed
 
 
 def test_two_at_once_make_one_review(repo):

@@ -1,55 +1,13 @@
 import errno
-import queue
 import shutil
-import threading
 import time
-from contextlib import contextmanager
 
 import pytest
 import watchfiles
 
 from reviewtool.sources import file_events
-from tests.sources.changes import opened
+from tests.sources.changes import opened, watched
 from tests.support.repo import Repo
-
-
-class Signals:
-    def __init__(self):
-        self.queue = queue.Queue()
-
-    def settle(self):
-        """Returns how many came before it fell quiet."""
-        count = 0
-        try:
-            while True:
-                self.queue.get(timeout=0.35)
-                count += 1
-        except queue.Empty:
-            return count
-
-    def follow(self, action):
-        self.settle()
-        action()
-        return self.queue.get(timeout=10)
-
-
-@contextmanager
-def watched(review):
-    signals, stop = Signals(), threading.Event()
-
-    def run():
-        for _ in review.source.watch(stop):
-            signals.queue.put(True)
-
-    thread = threading.Thread(target=run, daemon=True)
-    thread.start()
-    try:
-        signals.queue.get(timeout=10)
-        yield signals
-    finally:
-        stop.set()
-        thread.join(1)
-    assert not thread.is_alive()
 
 
 @pytest.fixture

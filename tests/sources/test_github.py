@@ -1,12 +1,15 @@
 import json
 import os
 import shutil
+import threading
+import time
 
 import pytest
 
 from reviewtool.base.errors import BadInput, ReviewError
-from reviewtool.sources.github import post_comment, pull_request_of
-from tests.sources.changes import opened, paths, with_colleague
+from reviewtool.sources import pull_request_source
+from reviewtool.sources.github import find_comment, post_comment, pull_request_of
+from tests.sources.changes import opened, paths, served, watched, with_colleague
 
 URL = "https://github.example/acme/shop/pull/7"
 STAND_IN = """#!/bin/sh
@@ -28,14 +31,21 @@ class GitHub:
 
     def push(self, files):
         head = self.author.commit(files, "Retry")
-        self.author.git("push", "-qf", "origin", "HEAD:refs/pull/7/head")
+        self.author.git("push", "-qf", "origin", "HEAD:refs/pull/7/head", "HEAD:refs/heads/retry")
         view = {"number": 7, "url": URL, "title": "Retry payments", "body": "Why"}
         view |= {"baseRefName": "main", "headRefName": "retry", "headRefOid": head}
         self.describe(**view, baseRefOid=self.base)
 
+    def advance_main(self, files):
+        self.author.git("checkout", "-q", "main")
+        self.author.commit(files, "Later")
+        self.author.git("push", "-q", "origin", "main")
+        self.author.git("checkout", "-q", "retry")
+
     def describe(self, **view):
         self.view = view
-        (self.folder / "view.json").write_text(json.dumps(view))
+        (self.folder / "draft").write_text(json.dumps(view))
+        (self.folder / "draft").replace(self.folder / "view.json")
 
     def fail(self, script):
         (self.folder / "failure").write_text(script)
@@ -137,9 +147,129 @@ def test_only_a_number_or_a_url_reaches_gh(repo, github):
     assert not (github.folder / "calls").exists()
 
 
+def check_out(repo):
+    repo.git("fetch", "-q")
+    repo.git("checkout", "-q", "retry")
+
+
+def test_main_merged_in_from_here_is_not_part_of_the_pull_request(repo, github):
+    check_out(repo)
+    review = opened(repo, pr="7")
+    github.advance_main({"later": "x\n"})
+    repo.git("pull", "-q", "--no-rebase", "--no-edit", "origin", "main")
+    repo.commit({"fix.py": "x\n"})
+    repo.git("push", "-q")
+    assert paths(review.change()) == ["fix.py", "retry.py"]
+
+
+def test_main_merged_in_elsewhere_is_not_either_whatever_base_github_names(repo, github):
+    github.advance_main({"later": "x\n"})
+    github.author.git("merge", "-q", "--no-edit", "main")
+    github.push({})
+    assert paths(opened(repo, pr="7").change()) == ["retry.py"]
+
+
+@pytest.mark.parametrize("tells_base", [True, False])
+def test_a_merged_pull_request_still_shows_its_change(repo, github, tells_base):
+    review = opened(repo, pr="7")
+    github.advance_main({"later": "x\n"})
+    github.author.git("checkout", "-q", "main")
+    github.author.git("merge", "-q", "--no-edit", "retry")
+    github.author.git("push", "-q", "origin", "main")
+    repo.git("fetch", "-q")
+    if not tells_base:
+        github.describe(**{**github.view, "baseRefOid": None})
+    assert paths(review.change()) == paths(opened(repo, pr="7").change()) == ["retry.py"]
+
+
+def test_a_base_that_cannot_be_told_is_an_error_and_not_an_empty_change(repo, github):
+    github.author.git("push", "-q", "origin", "retry:main")
+    github.describe(**{**github.view, "baseRefOid": None})
+    with pytest.raises(ReviewError, match="Upgrade gh"):
+        opened(repo, pr="7")
+
+
+def test_a_force_push_from_here_is_followed_even_back_to_an_earlier_commit(repo, github):
+    github.push({"more.py": "x\n"})
+    check_out(repo)
+    review = opened(repo, pr="7")
+    repo.git("reset", "-q", "--hard", "HEAD~")
+    repo.git("push", "-qf")
+    assert paths(review.change()) == ["retry.py"]
+    repo.git("mv", "retry.py", "again.py")
+    repo.git("commit", "-q", "--amend", "--no-edit")
+    repo.git("push", "-qf")
+    assert paths(review.change()) == ["again.py"]
+
+
+def test_a_commit_that_someone_dropped_is_not_shown_from_our_stale_copy(repo, github):
+    kept = github.view
+    github.push({"dropped.py": "x\n"})
+    check_out(repo)
+    github.author.git("push", "-qf", "origin", "HEAD~:refs/heads/retry", "HEAD~:refs/pull/7/head")
+    github.describe(**kept)
+    assert paths(opened(repo, pr="7").change()) == ["retry.py"]
+
+
+def test_a_push_that_github_has_not_yet_taken_in_is_shown(repo, github):
+    check_out(repo)
+    repo.commit({"fix.py": "x\n"})
+    repo.git("push", "-q")
+    assert paths(opened(repo, pr="7").change()) == ["fix.py", "retry.py"]
+
+
+def test_running_it_again_gives_the_running_server_the_new_head(repo, github):
+    review = opened(repo, pr="7")
+    with served(review), watched(review) as signals:
+        github.push({"more.py": "x\n"})
+        assert signals.follow(lambda: opened(repo, pr="7"))
+        assert paths(review.change()) == ["more.py", "retry.py"]
+    assert len(github.calls()) == 2
+
+
+def after_asking(review, monkeypatch):
+    """The change once a server's time to ask GitHub has come round, and it has asked."""
+    clock = [time.time() + pull_request_source.ASK_SECONDS]
+    monkeypatch.setattr(pull_request_source, "time", lambda: clock[0])
+    for _ in range(3):
+        review.source.ask_if_due()
+    return review.change()
+
+
+def test_a_server_asks_once_a_minute_and_takes_in_other_peoples_force_pushes(
+    repo, github, monkeypatch
+):
+    review = opened(repo, pr="7")
+    github.author.git("reset", "-q", "--hard", "main")
+    github.push({"other.py": "x\n"})
+    change = after_asking(review, monkeypatch)
+    assert (paths(change), change.notice, len(github.calls())) == (["other.py"], None, 2)
+    assert repo.json("diff", "--json")["files"][0]["path"] == "other.py"
+
+
+def test_a_server_that_cannot_get_the_head_says_so_until_it_can(repo, github, monkeypatch):
+    review = opened(repo, pr="7")
+    github.fail("echo 'HTTP 502' >&2; exit 1")
+    change = after_asking(review, monkeypatch)
+    assert paths(change) == ["retry.py"]
+    assert "may have moved on" in change.notice and "HTTP 502" in change.notice
+    github.fail("")
+    github.push({"more.py": "x\n"})
+    opened(repo, pr="7")
+    assert review.change().notice is None
+
+
+def test_the_watch_asks_by_itself(repo, github, monkeypatch):
+    review = opened(repo, pr="7")
+    github.push({"more.py": "x\n"})
+    monkeypatch.setattr(pull_request_source, "ASK_SECONDS", 0)
+    signals = review.source.watch(threading.Event())
+    assert any("more.py" in paths(review.change()) for _ in zip(range(2), signals, strict=False))
+    signals.close()
+
+
 def test_a_comment_goes_to_the_pull_request_of_the_reviewed_branch(repo, github):
-    repo.git("checkout", "-qb", "retry")
-    repo.commit({"mine": "x\n"})
+    check_out(repo)
     target = opened(repo).target
     repo.git("checkout", "-q", "main")
     pull_request = pull_request_of(repo.root, target)
@@ -148,3 +278,64 @@ def test_a_comment_goes_to_the_pull_request_of_the_reviewed_branch(repo, github)
     assert (github.folder / "comment").read_text() == "Très bien"
     with pytest.raises(BadInput, match="65,536"):
         post_comment(repo.root, pull_request, "x" * 70_000)
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"commit": "HEAD"}, {"rev": "main"}, {"rev": "main..origin/retry"}]
+)
+def test_a_pull_request_holds_its_commits_even_once_others_add_to_them(repo, github, options):
+    check_out(repo)
+    target = opened(repo, **options).target
+    assert pull_request_of(repo.root, target).url == URL
+    github.push({"more.py": "x\n"})
+    assert pull_request_of(repo.root, target).url == URL
+
+
+@pytest.mark.parametrize(
+    ("options", "why"),
+    [
+        ({"rev": "main..theirs"}, "does not hold"),
+        ({"commit": "theirs"}, "does not hold"),
+        ({"commit": "main"}, "does not hold"),
+        ({"patch": b"--- a\n+++ a\n@@ -1 +1 @@\n-1\n+2\n"}, "A patch"),
+        ({"uncommitted": True}, "is committed"),
+        ({"staged": True}, "is committed"),
+    ],
+)
+def test_other_code_is_not_given_the_branchs_pull_request(repo, github, options, why):
+    repo.git("checkout", "-qb", "theirs")
+    repo.commit({"theirs": "x\n"})
+    check_out(repo)
+    repo.write("a", "edited\n")
+    repo.git("add", "a")
+    with pytest.raises(ReviewError, match=why):
+        pull_request_of(repo.root, opened(repo, **options).target)
+
+
+def test_commits_must_be_pushed_first(repo, github):
+    check_out(repo)
+    target = opened(repo).target
+    repo.commit({"unpushed": "x\n"})
+    with pytest.raises(ReviewError, match="Push"):
+        pull_request_of(repo.root, target)
+
+
+def test_a_forks_branch_is_asked_for_under_its_owner(repo, github):
+    check_out(repo)
+    repo.git("remote", "add", "fork", "git@github.example:someone/shop.git")
+    repo.git("config", "branch.retry.pushRemote", "fork")
+    target = opened(repo).target
+    repo.git("checkout", "-q", "main")
+    github.fail('case "$*" in *someone:retry) ;; *) echo no pull requests found >&2; exit 1;; esac')
+    assert pull_request_of(repo.root, target).url == URL
+
+
+def test_a_comment_is_found_again_by_its_marker(repo, github):
+    pull_request = pull_request_of(repo.root, opened(repo, pr="7").target)
+    bodies = ["Looks fine", "Score\n<!-- key 1 -->", "> Score\n> <!-- key 1 -->"]
+    github.describe(comments=[{"body": b, "url": f"{URL}#{n}"} for n, b in enumerate(bodies)])
+    assert find_comment(repo.root, pull_request, "<!-- key 1 -->") == f"{URL}#1"
+    assert find_comment(repo.root, pull_request, "<!-- key 2 -->") is None
+    github.describe(unexpected=True)
+    with pytest.raises(ReviewError, match="Upgrade gh"):
+        find_comment(repo.root, pull_request, "<!-- key 1 -->")

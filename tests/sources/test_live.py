@@ -43,7 +43,7 @@ def test_saving_one_file_diffs_only_that_file(repo, review, commands):
 
     (diff,) = [command for command in commands if "-p" in command]
     assert diff[diff.index("--") + 1 :] == (f":(literal){NAMES[2]}",)
-    assert len(commands) <= 8
+    assert len(commands) <= 9
     same = [old is new for old, new in zip(before.files, after.files, strict=True)]
     assert same == [name != NAMES[2] for name in NAMES]
     assert after.files[2].version != before.files[2].version

@@ -31,12 +31,12 @@ def ask_for_quiz(review: Review, change: Change, *, has_agent: bool) -> str:
 
 
 def _description(review: Review) -> str:
-    from reviewtool.sources.github import pull_request_of
+    from reviewtool.sources.github import description_of
 
     if review.target.kind == "patch":
         return ""
     try:
-        return pull_request_of(review.root, review.target).body
+        return description_of(review.root, review.target)
     except ReviewError:
         if review.target.kind == "pr":
             raise

@@ -96,16 +96,17 @@ def lineage_of(git: Git, target: Target, now: Checkout) -> Lineage:
     return Lineage(tuple(branches), now.branch in branches if now.branch else in_hand)
 
 
-def moved_to(folder: Path) -> str | None:
-    """The branch that a running review was taken along to."""
-    return _first_line(folder / _MOVED_TO) or None
+def moved_to(folder: Path) -> tuple[str | None, str | None]:
+    """The branch that a running review was taken along to, and that branch's mark."""
+    branch, _, rest = _read(folder / _MOVED_TO).partition("\n")
+    return branch or None, rest.strip() or None
 
 
-def note_move(folder: Path, branch: str) -> None:
+def note_move(folder: Path, branch: str, mark: str | None) -> None:
     # Losing the note only means that `serve` offers the review instead of resuming it.
     with suppress(OSError):
         draft = folder / f".{_MOVED_TO}.tmp"
-        draft.write_bytes(os.fsencode(branch) + b"\n")
+        draft.write_bytes(os.fsencode(f"{branch}\n{mark or ''}\n"))
         draft.replace(folder / _MOVED_TO)
 
 
@@ -118,7 +119,11 @@ def _was_made_at(git: Git, branch: str, commit: str, since: int) -> bool:
 
 
 def _first_line(path: Path) -> str:
+    return _read(path).partition("\n")[0]
+
+
+def _read(path: Path) -> str:
     try:
-        return os.fsdecode(path.read_bytes()).partition("\n")[0]
+        return os.fsdecode(path.read_bytes())
     except OSError:
         return ""

@@ -1,10 +1,12 @@
 """What a target compares today, now that history may have moved."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from reviewtool.base.errors import ReviewError
+from reviewtool.base.errors import BadInput, ReviewError
 from reviewtool.sources.git import Git
+from reviewtool.sources.targets.branch_mark import ends_on_remade_branch, has_outlived_its_branch
 from reviewtool.sources.targets.checkout import Checkout, Lineage, lineage_of
 from reviewtool.sources.targets.pinned_base import pinned_base
 from reviewtool.sources.targets.target import Target
@@ -23,6 +25,7 @@ class Comparison:
     notice: str | None = None
     held: bool = False  # other work is checked out
     base_commits: tuple[str, ...] = ()  # where the base is a tree, the commits that it stands for
+    branch: str | None = None  # of a checkout, the one that the work is on
 
     @property
     def arguments(self) -> list[str]:
@@ -53,12 +56,35 @@ def branch_tips(git: Git, name: str) -> list[str]:
     return [id for id, _, ref in (row.partition(" ") for row in rows) if ref in refs]
 
 
+def branching_point(git: Git, head: str, tips: Iterable[str]) -> str | None:
+    """The merge base with the furthest of a branch's tips, as it was before it took in `head`."""
+    before = []
+    for tip in tips:
+        if git.is_ancestor(head, tip):
+            later = set(git.lines("rev-list", "--ancestry-path", f"{head}..{tip}", "--"))
+            line = git.lines("rev-list", "--first-parent", f"-{len(later) + 1}", tip, "--")
+            tip = next((commit for commit in line if commit not in later), head)
+        before += [tip] if tip != head else []
+    return git.merge_base(head, *before)
+
+
+def unrelated(git: Git, one: str, other: str) -> BadInput:
+    return BadInput(
+        f"{one} and {other} share no history. In a shallow clone run `git fetch --unshallow`; "
+        "otherwise compare two commits as A..B."
+    )
+
+
 def compare_commits(git: Git, target: Target) -> Comparison:
+    if ends_on_remade_branch(git, target):
+        return _as_opened(git, target)
     base = git.commit(target.base_ref) or git.commit(target.base)
     head = git.commit(target.head_ref) or git.commit(target.head)
-    if target.kind == "pr" and not (head and target.head and git.is_ancestor(target.head, head)):
-        head = git.commit(target.head)  # the local copy of its branch is behind
-    if base and head and target.merge_base:
+    if target.kind == "pr":
+        head = _pull_request_head(git, target, head)
+        tips = filter(None, {base, git.commit(target.base)})
+        base = head and (branching_point(git, head, tips) or git.commit(target.base))
+    elif base and head and target.merge_base:
         base = git.merge_base(base, head)
     if head is None or (base is None and target.base):
         raise ReviewError(
@@ -73,13 +99,15 @@ def compare_commits(git: Git, target: Target) -> Comparison:
 
 
 def compare_checkout(git: Git, target: Target, now: Checkout) -> Comparison:
+    if now.branch == target.branch and has_outlived_its_branch(git, target):
+        return _as_opened(git, target)
     own = (target.branch,) if target.branch else ()
     unmoved = now.branch == target.branch and now.branch and target.kind != "uncommitted"
     lineage = Lineage(own, True) if unmoved else lineage_of(git, target, now)
     tips = [Checkout(name, git.commit(f"refs/heads/{name}")) for name in lineage.branches[1:]]
     latest = next((tip for tip in reversed(tips) if tip.head), None)
     if lineage.in_hand and not _left_behind(git, target, now, latest):
-        return _compare(git, target, now, lineage)
+        return replace(_compare(git, target, now, lineage), branch=now.branch)
 
     # Uncommitted work is out of reach, so this is what was committed of it.
     tip = git.commit(f"refs/heads/{target.branch}") if target.branch else None
@@ -89,7 +117,27 @@ def compare_checkout(git: Git, target: Target, now: Checkout) -> Comparison:
         f"{now.branch or 'Another commit'} is checked out, so this review of {comparison.title} "
         "holds still. Switch back to go on, or run `reviewtool` to review what is checked out."
     )
-    return replace(comparison, new_side="commit", notice=notice, held=True)
+    return replace(comparison, new_side="commit", notice=notice, held=True, branch=home.branch)
+
+
+def _pull_request_head(git: Git, target: Target, pushed: str | None) -> str | None:
+    """Our copy of its branch is the newer word only if it has moved since GitHub was asked."""
+    if target.head_ref_was is None:  # not recorded, so only going further shows that
+        has_moved = git.is_ancestor(target.head or "", pushed or "")
+    else:
+        has_moved = pushed != target.head_ref_was
+    return pushed if has_moved else git.commit(target.head)
+
+
+def _as_opened(git: Git, target: Target) -> Comparison:
+    branch, head = target.reviewed_branch or "", git.commit(target.head)
+    base = head and target.base and git.merge_base(head, target.base)
+    notice = (
+        f"The {branch} of this review was deleted, and another branch now has its name, so the "
+        "review holds still. Run `reviewtool` to review the new one."
+    )
+    base = base or head or git.object_id("tree")
+    return Comparison(base, head, "commit", branch, "a deleted branch", notice, True, branch=branch)
 
 
 def _left_behind(git: Git, target: Target, now: Checkout, latest: Checkout | None) -> bool:

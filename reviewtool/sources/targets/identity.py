@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from reviewtool.sources.git import Git
+from reviewtool.sources.targets.branch_mark import has_outlived_its_branch, is_remade
 from reviewtool.sources.targets.checkout import Checkout, lineage_of, moved_to
 from reviewtool.sources.targets.target import Target
 
@@ -25,12 +26,14 @@ def belongs_to(
 ) -> bool:
     """A new branch takes a review along only while it is being served."""
     if not target.follows_checkout:
-        return target.branch == now.branch
+        return target.branch == now.branch and not has_outlived_its_branch(git, target)
     if now.branch:
-        moved = moved_to(folder)
+        moved, mark = moved_to(folder)
         if now.branch == moved:
-            return True
+            return not is_remade(git, target, moved, mark)
         if now.branch == target.branch:
+            if has_outlived_its_branch(git, target):
+                return False
             return not (target.kind == "uncommitted" and _exists(git, moved))
         renamed = target.branch and not _exists(git, target.branch)
         if not renamed and not is_served():

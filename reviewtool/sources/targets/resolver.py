@@ -9,8 +9,9 @@ from reviewtool.base.errors import BadInput
 from reviewtool.sources.changed_files import list_files
 from reviewtool.sources.disk import Disk
 from reviewtool.sources.git import Git, literal
+from reviewtool.sources.targets.branch_mark import branch_mark
 from reviewtool.sources.targets.checkout import Checkout, current_checkout, reflog_mark
-from reviewtool.sources.targets.comparison import Comparison, branch_tips, default_branch
+from reviewtool.sources.targets.comparison import Comparison, branch_tips, default_branch, unrelated
 from reviewtool.sources.targets.target import Target, TargetOptions
 
 _REMEMBERED_PATHS = 50
@@ -24,7 +25,10 @@ def resolve_target(root: Path, start: Path, options: TargetOptions) -> Target:
     now = current_checkout(git)
     target = Target("uncommitted", branch=now.branch, head=now.head, paths=paths)
     if options.pr is not None:
-        target = _pull_request(git, target, options.pr)
+        from reviewtool.sources.gh import find_pull_request
+        from reviewtool.sources.targets.pull_request import pull_request_target
+
+        target = pull_request_target(git, target, find_pull_request(root, options.pr))
     elif options.commit is not None:
         head = _commit(git, options.commit)
         subject = (git.ask("log", "-1", "--format=%s", head, "--") or "").encode(errors="replace")
@@ -38,7 +42,7 @@ def resolve_target(root: Path, start: Path, options: TargetOptions) -> Target:
         target = replace(target, untracked=options.untracked, reflog_mark=reflog_mark(git))
         target = _work_tree(git, target, options)
     _check_paths(git, target)
-    return target
+    return replace(target, branch_mark=branch_mark(git, target.reviewed_branch))
 
 
 def uncommitted_paths(git: Git, target: Target, head: str | None) -> list[str]:
@@ -52,7 +56,7 @@ def _work_tree(git: Git, target: Target, options: TargetOptions) -> Target:
     if options.rev is not None:
         other = _commit(git, options.rev)
         if head is None or git.merge_base(other, head) is None:
-            raise _unrelated(options.rev, "HEAD")
+            raise unrelated(git, options.rev, "HEAD")
         ref = _ref(git, options.rev)
         return replace(target, kind="rev", label=options.rev, base=other, base_ref=ref)
     if options.is_default and head and target.branch:
@@ -72,7 +76,7 @@ def _range(git: Git, target: Target, typed: str, now: Checkout) -> Target:
         raise BadInput(f"{typed} names no revision. Write a range as A..B, or paths after `--`.")
     base, head = _commit(git, left), _commit(git, right)
     if dots == "..." and git.merge_base(base, head) is None:
-        raise _unrelated(left, right)
+        raise unrelated(git, left, right)
     own = f"refs/heads/{now.branch}" if now.branch and right in ("HEAD", "@") else None
     return replace(
         target,
@@ -86,26 +90,6 @@ def _range(git: Git, target: Target, typed: str, now: Checkout) -> Target:
     )
 
 
-def _pull_request(git: Git, target: Target, name: str) -> Target:
-    from reviewtool.sources.github import fetch_commits, find_pull_request
-
-    found = find_pull_request(git.root, name)
-    remote, base, head = fetch_commits(git, found)
-    if git.merge_base(base, head) is None:
-        raise _unrelated(found.base_branch, found.head_branch)
-    return replace(
-        target,
-        kind="pr",
-        label=f"#{found.number} {found.title}".strip(),
-        base=base,
-        head=head,
-        # A push from here moves this ref, so the review follows without asking GitHub.
-        head_ref=None if found.from_fork else f"refs/remotes/{remote}/{found.head_branch}",
-        merge_base=True,
-        origin=found.url,
-    )
-
-
 def _patch(git: Git, data: bytes, name: str | None, paths: tuple[str, ...]) -> Target:
     from reviewtool.diff.patch.reader import parse_patch
     from reviewtool.sources.patch_source import sections_within
@@ -115,11 +99,12 @@ def _patch(git: Git, data: bytes, name: str | None, paths: tuple[str, ...]) -> T
     for path in paths:
         if not sections_within(patch, [path]):
             raise BadInput(f"The patch changes nothing in {path}. Check the spelling.")
-    branch = git.ask("symbolic-ref", "-q", "HEAD")
+    branch = (git.ask("symbolic-ref", "-q", "HEAD") or "").removeprefix("refs/heads/") or None
     return Target(
         "patch",
         label=Path(name).name if name else "patch",
-        branch=branch and branch.removeprefix("refs/heads/"),
+        branch=branch,
+        branch_mark=branch_mark(git, branch),
         paths=paths,
         origin=sha256(data).hexdigest(),
     )
@@ -142,13 +127,6 @@ def _ref(git: Git, name: str) -> str | None:
     """The ref to follow. None for a name like HEAD~2, which would slide with each commit."""
     ref = None if name in ("HEAD", "@") else git.ask("rev-parse", "--symbolic-full-name", name)
     return ref if ref and ref.startswith("refs/") else None
-
-
-def _unrelated(one: str, other: str) -> BadInput:
-    return BadInput(
-        f"{one} and {other} share no history. In a shallow clone run `git fetch --unshallow`; "
-        "otherwise compare two commits as A..B."
-    )
 
 
 def _root_paths(root: Path, start: Path, typed: tuple[str, ...]) -> tuple[str, ...]:

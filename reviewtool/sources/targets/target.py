@@ -64,6 +64,14 @@ class Target:
     origin: str | None = None  # a pull request's URL, or a patch's digest
     uncommitted_paths: tuple[str, ...] = ()  # the first of those on opening
     reflog_mark: ReflogMark = ()  # HEAD's latest move on opening
+    branch_mark: str | None = None  # tells `reviewed_branch` from a later one of its name
+    head_ref_was: str | None = None  # when GitHub named `head`; "" if there was no such ref
+
+    @property
+    def reviewed_branch(self) -> str | None:
+        """The one that a range ends on, or else the one checked out on opening."""
+        ref = self.head_ref or ""
+        return ref.removeprefix("refs/heads/") if ref.startswith("refs/heads/") else self.branch
 
     @property
     def reads_work_tree(self) -> bool:

@@ -1,0 +1,85 @@
+"""A pull request as a target: its commits, fetched without writing any ref."""
+
+import re
+from dataclasses import replace
+
+from reviewtool.base.errors import ReviewError
+from reviewtool.sources.gh import PullRequest
+from reviewtool.sources.git import Git, GitError
+from reviewtool.sources.targets.comparison import branching_point, unrelated
+from reviewtool.sources.targets.target import Target
+
+_FETCH = (
+    *("fetch", "-q", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules"),
+    *("--refmap=", "--no-prune", "--no-auto-gc", "--"),
+)
+
+
+def pull_request_target(git: Git, target: Target, found: PullRequest) -> Target:
+    remote, base, head = fetch_commits(git, found)
+    # A push from here moves these refs, so the review follows without asking GitHub.
+    head_ref = None if found.from_fork else f"refs/remotes/{remote}/{found.head_branch}"
+    pushed = git.commit(head_ref)
+    # GitHub takes a moment to notice a push.
+    is_ahead = pushed and pushed != head and git.is_ancestor(head, pushed)
+    if pushed and is_ahead and _remote_tip(git, remote, found.head_branch) == pushed:
+        head = pushed
+    return replace(
+        target,
+        kind="pr",
+        label=f"#{found.number} {found.title}".strip(),
+        base=base,
+        head=head,
+        base_ref=f"refs/remotes/{remote}/{found.base_branch}",
+        head_ref=head_ref,
+        head_ref_was=pushed or "",
+        merge_base=True,
+        origin=found.url,
+    )
+
+
+def fetch_commits(git: Git, found: PullRequest) -> tuple[str, str, str]:
+    """Returns the remote, the merge base and the head."""
+    remote = _remote_of(git, found)
+    # The base that GitHub names may be older than what was merged into the branch.
+    tip = _remote_tip(git, remote, found.base_branch)
+    base_ref = f"refs/heads/{found.base_branch}"
+    wanted = [(found.head, f"refs/pull/{found.number}/head"), (tip, base_ref), (found.base, "")]
+    cause = "they are not there"
+    for commit, ref in wanted:
+        for source in (ref, commit):
+            if commit and source and ":" not in source and not git.commit(commit):
+                try:
+                    git.run(*_FETCH, remote, source)
+                except GitError as error:
+                    cause = str(error)
+    bases = [commit for commit in (found.base, tip) if git.commit(commit)]
+    if not (bases and git.commit(found.head)):
+        raise ReviewError(
+            f"Could not fetch the commits of {found.url} from {remote}: {cause}\n"
+            "Check that a remote points at that repository and that `git fetch` works."
+        )
+    if git.merge_base(found.head, *bases) is None:
+        raise unrelated(git, found.base_branch, found.head_branch)
+    base = branching_point(git, found.head, bases)
+    if base is None and not found.base:
+        raise ReviewError(
+            f"{found.url} is already part of {found.base_branch}, and this gh does not tell "
+            "where it began. Upgrade gh, or name its commits as A..B."
+        )
+    return remote, base or found.head, found.head
+
+
+def _remote_tip(git: Git, remote: str, branch: str) -> str:
+    ref = f"refs/heads/{branch}"
+    rows = (row.split("\t") for row in git.lines("ls-remote", "--", remote, ref))
+    return next((row[0] for row in rows if row[-1] == ref), "")
+
+
+def _remote_of(git: Git, found: PullRequest) -> str:
+    repository = re.compile(rf"[:/]{re.escape(found.repository)}(\.git)?/?$", re.IGNORECASE)
+    remotes = sorted(git.lines("remote"), key=lambda remote: remote != "origin")
+    for remote in remotes:
+        if repository.search(git.ask("config", f"remote.{remote}.url") or ""):
+            return remote
+    return remotes[0] if remotes else "origin"
