@@ -8,7 +8,7 @@ from reviewtool.llm.backends.backend import ModelFailure
 from reviewtool.store.model_calls import CallLog, ModelCall
 from reviewtool.store.store import Store
 
-_FREE = ("missing-program", "unreachable", "capped")  # no model was reached
+_REFUSED = ("missing-program", "unreachable", "login", "rate-limited", "capped")
 
 
 class CappedLog(CallLog):
@@ -21,8 +21,14 @@ class CappedLog(CallLog):
         self.add(call)
 
 
+def _was_refused(call: ModelCall) -> bool:
+    """No model did any work, so Retry must stay open."""
+    failed = call.outcome == "error" and ((call.http_status or 0) >= 300 or bool(call.exit_status))
+    return (failed or call.outcome in _REFUSED) and not call.output_tokens
+
+
 def _check_caps(calls: list[ModelCall], item: str, limits: Limits, now: float) -> None:
-    paid = [call for call in calls if call.outcome not in _FREE]
+    paid = [call for call in calls if not _was_refused(call)]
     same = [call for call in paid if call.item == item]
     for setting, cap, among, seconds, period in (
         ("calls_per_hour", limits.calls_per_hour, paid, 3600, "an hour"),

@@ -125,7 +125,7 @@ class Conversation:
                 raise ModelFailure(
                     "timeout",
                     f"{self.agent.label} timed out after {self.agent.timeout:g} s. Retry, or "
-                    "raise its `timeout` in config.toml.",
+                    f"raise `timeout` under {self.agent.table}.",
                 )
 
         return self.agent.backend.complete(prompt, trace, checkpoint)

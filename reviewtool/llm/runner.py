@@ -47,7 +47,9 @@ def runner_for(review: Review, agent: str | None, model: str | None) -> "Runner 
     from reviewtool.llm.tasks.dispatch import handle
 
     chosen = choose_agent(config, name, model)
-    return Runner(review, chosen.label, partial(handle, review, chosen), chosen.backend.probe)
+    return Runner(
+        review, chosen.label, partial(handle, review, chosen), chosen.backend.probe, chosen.url
+    )
 
 
 class Runner:
@@ -57,8 +59,10 @@ class Runner:
         name: str,
         handler: Handler,
         probe: Callable[[], None] = lambda: None,
+        url: str | None = None,
     ) -> None:
         self.name = name
+        self.url = url
         self._review = review
         self._handler = handler
         self._availability = Availability(probe)

@@ -28,6 +28,7 @@ class ServerInfo:
     phone: bool = False
     proxies: tuple[str, ...] = ()
     agent: str | None = None  # the back end and its model, as the page names them
+    agent_url: str | None = None
     process_space: str = ""  # where `pid` means this server
 
 

@@ -2,6 +2,7 @@ import json
 import re
 import shutil
 import signal
+import socket
 import subprocess
 import sys
 import time
@@ -12,6 +13,7 @@ import pytest
 
 from reviewtool.store.presence import running_server
 from reviewtool.store.store import Store
+from tests.support.models import ModelServer
 from tests.support.repo import Repo
 from tests.support.server import Server
 
@@ -80,6 +82,47 @@ def test_a_second_serve_prints_the_running_link_and_what_it_lacks(repo):
         assert f"https://box.example/?token={server.token}" in server.stderr
     assert (second.returncode, second.stdout) == (0, f"READY {server.url}\nSTORE {server.store}\n")
     assert "It runs without --phone --agent claude: run `reviewtool stop" in second.stderr
+
+
+def test_a_second_url_is_not_taken_for_the_running_one(repo):
+    with ModelServer() as first, ModelServer() as second, Server(repo, "--agent", first.url):
+        assert "runs without" not in repo.run("--no-open", "--agent", first.url).stderr
+        assert (
+            f"without --agent {second.url}" in repo.run("--no-open", "--agent", second.url).stderr
+        )
+
+
+@pytest.mark.parametrize("elsewhere", [False, True])
+def test_a_stopped_review_keeps_its_port_from_a_new_one(repo, tmp_path, elsewhere):
+    other = Repo.create(tmp_path / "other") if elsewhere else repo
+    other.write("lib/new.py", "c = 1\n")
+    with Server(repo) as first:
+        pass
+    # As if the first had been given the default port, which the tests leave alone.
+    code = (
+        f"from reviewtool.web.server import sockets; sockets.DEFAULT_PORT = {first.port}; "
+        "import runpy; runpy.run_module('reviewtool', run_name='__main__')"
+    )
+    command = [sys.executable, "-P", "-c", code, "serve", "--no-open", "--", "lib"]
+    with subprocess.Popen(command, cwd=other.root, stdout=subprocess.PIPE) as second:
+        try:
+            assert second.stdout.readline().startswith(b"READY ")
+            again = repo.run("--background", "--no-open", "--review", first.store.name)
+        finally:
+            second.terminate()
+            repo.run("stop", "--review", first.store.name)
+    assert again.stdout.startswith(f"READY {first.url}\n")
+
+
+def test_a_port_that_another_program_took_is_announced(repo):
+    with Server(repo) as first:
+        pass
+    with socket.create_server(("127.0.0.1", first.port)):
+        try:
+            moved = repo.run("--background", "--no-open")
+        finally:
+            repo.run("stop")
+    assert f"Port {first.port} is in use, so this review's earlier link" in moved.stderr
 
 
 def test_serves_that_start_at_once_agree_on_one_server(repo):

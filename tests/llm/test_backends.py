@@ -8,9 +8,10 @@ from pathlib import Path
 
 import pytest
 
+from reviewtool.base.errors import BadInput
 from tests.support import payments
 from tests.support.driven import draft, until
-from tests.support.models import HANG_UP, Held, Raw, completion, says, write_config
+from tests.support.models import HANG_UP, Held, ModelServer, Raw, completion, says, write_config
 
 KEY = "made" + "-up-" + "k3y" * 5
 DRAFT = json.dumps(draft())
@@ -90,6 +91,41 @@ def test_each_failure_of_an_endpoint_has_its_own_message(
     assert found == outcome
     assert message in said
     assert KEY not in said + caplog.text + str(scene.files_on_disk())
+
+
+def test_a_url_takes_the_settings_of_the_table_that_has_it(scene, model, home, monkeypatch):
+    monkeypatch.setenv("SHOP_LLM", KEY)
+    model.configure(home, 'key_env = "SHOP_LLM"')
+    model.script(draft())
+    scene.request()
+    assert scene.settle(f"{model.url}/chat/completions") == ()
+    assert model.requests[0]["headers"]["Authorization"] == f"Bearer {KEY}"
+    scene.runner.close()
+    with ModelServer(Raw(401)) as second:
+        scene.request(), scene.start(second.url)
+        assert "`key_env` under an [agents.NAME] with this `url`" in scene.settle()[0].message
+    assert "Authorization" not in second.requests[0]["headers"]
+
+
+def test_any_other_url_takes_the_settings_of_endpoint_but_never_a_key(scene, model, home):
+    write_config(home, '[agents.endpoint]\nkey_env = "SHOP_LLM"')
+    with pytest.raises(BadInput, match="sent only to the `url` beside it"):
+        scene.start(model.url)
+    write_config(home, "[agents.endpoint]\ntimeout = 0.2")
+    model.script(Held())
+    assert "timed out after 0.2 s" in failure_of(scene, model.url)[1]
+
+
+@pytest.mark.parametrize(
+    ("head", "said"),
+    [("<title>Bad &amp; gone\n gateway</title>", "Bad & gone gateway"), ("", "a web page")],
+)
+def test_a_proxys_error_page_becomes_one_short_line(scene, model, head, said):
+    page = f"<!DOCTYPE html><html><head>{head}</head><body>{'<p>Sorry</p>' * 9000}</body></html>"
+    model.script(Raw(502, page))
+    message = failure_of(scene)[1]
+    assert message.endswith(f"It said: {said}")
+    assert len(message) < 120
 
 
 def test_a_missing_key_is_named_and_nothing_is_sent(scene, model, home):

@@ -38,6 +38,12 @@ def test_the_configured_model_goes_only_with_the_configured_agent(scene, home):
     assert runner_for(scene.review, "Claude", None).name == "claude"
 
 
+def test_the_configured_model_does_not_go_with_a_second_url(scene, home):
+    write_config(home, 'agent = "http://127.0.0.1:1/v1"\nmodel = "qwen3"')
+    assert runner_for(scene.review, "http://127.0.0.1:1", None).name == "endpoint · qwen3"
+    assert runner_for(scene.review, "http://127.0.0.1:2/v1", None).name == "endpoint"
+
+
 @pytest.mark.parametrize(
     ("agent", "name", "message"),
     [
@@ -132,6 +138,17 @@ def test_the_hourly_cap_outlives_a_restart(scene, model, home):
     [job] = scene.settle()
     assert "cap of 1 model call an hour is reached. Retry in 60 minutes" in job.message
     assert len(model.requests) == 1
+
+
+@pytest.mark.parametrize("status", [401, 429, 502])
+def test_refused_calls_count_against_no_cap(scene, model, home, status):
+    model.configure(home, "[limits]\ncalls_per_hour = 1\ncalls_per_question = 1")
+    model.script(Raw(status), Raw(status), draft())
+    scene.request()
+    for _ in range(2):
+        assert f"HTTP {status}" in scene.settle()[0].message
+        scene.runner.retry("c1")
+    assert scene.settle() == ()
 
 
 def test_one_question_gets_five_calls_in_five_minutes(scene, model, monkeypatch):

@@ -8,6 +8,7 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 import click
 
@@ -17,6 +18,9 @@ from reviewtool.cli.launch.options import ServerOptions
 from reviewtool.store.presence import ServerInfo
 from reviewtool.web.server.addresses import interfaces, tailnet_addresses
 from reviewtool.web.server.hosts import Authority
+
+if TYPE_CHECKING:
+    from reviewtool.llm.runner import Runner
 
 
 def say(note: str) -> None:
@@ -56,7 +60,7 @@ def exposure(server: ServerInfo) -> str:
     )
 
 
-def lacking(server: ServerInfo, options: ServerOptions, agent: str | None) -> Iterator[str]:
+def lacking(server: ServerInfo, options: ServerOptions, runner: "Runner | None") -> Iterator[str]:
     """The options that a running server does not meet."""
     if options.phone and not server.phone and is_loopback(server.host):
         yield "--phone"
@@ -65,7 +69,7 @@ def lacking(server: ServerInfo, options: ServerOptions, agent: str | None) -> It
     if options.port and options.port != server.port:
         yield f"--port {options.port}"
     yield from (f"--allow-host {p}" for p in options.proxies if str(p) not in server.proxies)
-    if agent != server.agent:
+    if (server.agent, server.agent_url) != ((runner.name, runner.url) if runner else (None, None)):
         chosen = {"--agent": options.agent, "--model": options.model}
         yield from (f"{option} {name}" for option, name in chosen.items() if name)
 

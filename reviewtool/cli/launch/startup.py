@@ -24,6 +24,7 @@ from reviewtool.cli.launch.directions import (
     say,
 )
 from reviewtool.cli.launch.options import LOOPBACK, ServerOptions
+from reviewtool.cli.launch.ports import reserve_port, reserved_ports
 from reviewtool.diff.change import Change
 from reviewtool.review.review import Review
 from reviewtool.store import presence
@@ -55,17 +56,16 @@ def serve_review(
 ) -> None:
     """Blocks for as long as this process is the server."""
     review.state()  # refuses a newer store before anything is written to it
-    agent = runner.name if runner else None
     with ExitStack() as held:
         # One at a time, so that two starting at once agree on a server and a token.
         with locked(review.store.folder / "start.lock"):
             token = ensure_token(review.store.folder)
             running = presence.running_server(review.store)
             if running is None:
-                server, sockets = _claim(review, options, agent, held)
+                server, sockets = _claim(review, options, runner, held)
         if running:
             _announce(review, running, token, options, prepare(review.change(), running))
-            say(_already_running(running, lacking(running, options, agent), stop_command))
+            say(_already_running(running, lacking(running, options, runner), stop_command))
             return
 
         start_logging(review.store.folder, token)
@@ -86,13 +86,13 @@ def serve_review(
 
 
 def _claim(
-    review: Review, options: ServerOptions, agent: str | None, held: ExitStack
+    review: Review, options: ServerOptions, runner: "Runner | None", held: ExitStack
 ) -> tuple[ServerInfo, list[socket.socket]]:
     hosts = [options.host or LOOPBACK]
     if options.phone and not options.host:
         hosts.insert(0, phone_address(interfaces()))  # loopback too, for tabs and proxies
     last = presence.last_server(review.store)
-    sockets = listen(hosts, options.port, last.port if last else None)
+    sockets = listen(hosts, options.port, last.port if last else None, reserved_ports(review))
     server = ServerInfo(
         pid=os.getpid(),
         host=_linked_host(hosts[0], options.phone),
@@ -101,12 +101,16 @@ def _claim(
         bound=hosts[0],
         phone=options.phone,
         proxies=tuple(map(str, options.proxies)),
-        agent=agent,
+        agent=runner.name if runner else None,
+        agent_url=runner.url if runner else None,
         process_space=presence.process_space(),
     )
     # The record first, so that a held lock never vouches for an earlier server's process id.
     presence.record_server(review.store, server)
     held.enter_context(presence.serving(review.store))
+    reserve_port(review, server.port)
+    if last and options.port is None and server.port != last.port:
+        say(f"Port {last.port} is in use, so this review's earlier link and tabs no longer work.")
     for each in sockets:
         held.enter_context(each)
     return server, sockets

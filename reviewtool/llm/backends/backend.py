@@ -1,5 +1,6 @@
 """What every back end takes, gives and fails with."""
 
+import html
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -20,6 +21,8 @@ _SIGNED_OUT = re.compile(
     r"(?i)\b401\b|\blog ?in\b|\b(?:logged|signed) (?:in|out)\b|\bsign in\b|unauthori[sz]ed"
     r"|authenticat|auth method|api.?key|token.{0,20}expired"
 )
+_WEB_PAGE = re.compile(r"(?i)<(?:!doctype html|html|head|body)\b")
+_HEADING = re.compile(r"(?i)<(?:title|h1)\b[^<>]*>([^<>]+)<")
 
 
 @dataclass(frozen=True)
@@ -61,6 +64,9 @@ class Backend(Protocol):
 
 def excerpt(said: str, known_secrets: Iterable[str] = ()) -> str:
     """The end of another program's complaint, fit to show and to log."""
+    if page := _WEB_PAGE.search(said):  # a proxy's, of which only the title says anything
+        heading = _HEADING.search(said, page.start())
+        said = said[: page.start()] + (html.unescape(heading[1]) if heading else "a web page")
     plain = re.sub(r"\x1b\[[0-9;]*[A-Za-z]", "", said[-20_000:])
     words = " ".join(masked(plain, {*known_secrets, *environment_secrets()}).split())
     return printable(words if len(words) <= 300 else f"…{words[-300:]}")
@@ -96,7 +102,7 @@ def cut_off(name: str) -> ModelFailure:
     return ModelFailure(
         "cut-off",
         f"The reply from {name} was cut off. Raise the model's output or context limit, or "
-        "lower `budget` in config.toml, and retry.",
+        "lower its `budget` in config.toml, and retry.",
     )
 
 

@@ -29,12 +29,19 @@ _PROBE_SECONDS = 5
 _GATEWAY_DOWN = (502, 503, 504)
 
 
+def base_url(given: str) -> httpx.URL:
+    """The same for every spelling of one endpoint."""
+    url = httpx.URL(given)
+    return url.copy_with(path=url.path.rstrip("/").removesuffix("/chat/completions") or "/v1")
+
+
 @dataclass(frozen=True)
 class Endpoint:
     url: str
     model: str | None
     key_env: str | None
     parameters: Mapping[str, Any]
+    table: str  # where in config.toml its settings are, for messages
 
     @property
     def origin(self) -> str:
@@ -79,9 +86,8 @@ class Endpoint:
         return httpx.Client(timeout=_PROBE_SECONDS, **client_options(self.url))
 
     def _route(self, name: str) -> httpx.URL:
-        url = httpx.URL(self.url)
-        base = url.path.rstrip("/").removesuffix("/chat/completions") or "/v1"
-        return url.copy_with(path=f"{base}/{name}")
+        url = base_url(self.url)
+        return url.copy_with(path=f"{url.path}/{name}")
 
     def _key(self) -> str:
         key = os.environ.get(self.key_env, "").strip() if self.key_env else ""
@@ -143,8 +149,8 @@ class Endpoint:
         if not isinstance(message, dict):
             raise ModelFailure(
                 "nonsense",
-                f"{self.origin} did not answer as a chat endpoint does. Check `url` in "
-                "config.toml: it usually ends in /v1.",
+                f"{self.origin} did not answer as a chat endpoint does. Check its URL, which "
+                "usually ends in /v1.",
             )
         return str(message.get("content") or message.get("refusal") or "")
 
@@ -156,7 +162,7 @@ class Endpoint:
             way_out = (
                 f"Put a valid key in {self.key_env}"
                 if self.key_env
-                else "Name the variable that holds the key as `key_env` in config.toml"
+                else f"Name the key's variable as `key_env` under {self.table}"
             )
             message = f"{cause}: the key is missing or has expired. {way_out}, and start again."
             return ModelFailure("login", message + said)
@@ -169,7 +175,7 @@ class Endpoint:
         way_out = (
             "Retry, or look at the server's log."
             if status >= 500
-            else "Check `url` and `budget` in config.toml, and the model's name."
+            else f"Check its URL and the model's name, or lower `budget` under {self.table}."
         )
         return ModelFailure("error", f"{cause}. {way_out}{said}")
 
@@ -180,5 +186,5 @@ class Endpoint:
         return ModelFailure(
             "unreachable",
             f"Could not reach {self.origin} ({excerpt(str(error), [self._key()])}). Start the "
-            "server and retry, or check `url` in config.toml.",
+            "server and retry, or check its URL.",
         )

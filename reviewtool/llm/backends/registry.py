@@ -3,14 +3,18 @@
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 
+from httpx import InvalidURL
+
 from reviewtool.base.config import AgentSettings, Config, Limits, config_path
 from reviewtool.base.errors import BadInput
 from reviewtool.llm.backends.backend import Backend
-from reviewtool.llm.backends.endpoint import Endpoint
+from reviewtool.llm.backends.endpoint import Endpoint, base_url
 from reviewtool.llm.backends.presets import PRESETS
 from reviewtool.llm.backends.program import Program
 
 _ENDPOINTS = {"ollama": "http://127.0.0.1:11434/v1"}
+# Not the address, since an agent's name is published with the quizzes that it wrote.
+_BY_URL = "endpoint"
 # Characters of the change. An endpoint is often a local model with a small context.
 _PROGRAM_BUDGET = 120_000
 _ENDPOINT_BUDGET = 24_000
@@ -24,30 +28,36 @@ class Agent:
     timeout: float
     budget: int
     limits: Limits
+    table: str  # where in config.toml its settings are, for messages
 
     @property
     def label(self) -> str:
         return f"{self.name} · {self.model}" if self.model else self.name
 
+    @property
+    def url(self) -> str | None:
+        return str(base_url(self.backend.url)) if isinstance(self.backend, Endpoint) else None
+
 
 def choose_agent(config: Config, name: str, model: str | None) -> Agent:
     name, settings = _settings(config, name)
     # The top-level model goes with the top-level agent, and would be wrong for any other.
-    usual = config.agent is None or _settings(config, config.agent)[0] == name
+    usual = config.agent is None or _settings(config, config.agent) == (name, settings)
     model = model or (config.model if usual else None) or settings.model
     if model and model.startswith("-"):
         raise BadInput(f"{model!r:.80} is not a model's name.")
-    backend = _backend(name, settings, model)
+    table = f"[agents.{name}] in config.toml"
+    if name == _BY_URL and config.agents.get(name) is not settings:
+        table = "an [agents.NAME] with this `url` in config.toml"
+    backend = _backend(name, settings, model, table)
     budget = _ENDPOINT_BUDGET if isinstance(backend, Endpoint) else _PROGRAM_BUDGET
-    return Agent(name, model, backend, settings.timeout, settings.budget or budget, config.limits)
+    budget = settings.budget or budget
+    return Agent(name, model, backend, settings.timeout, budget, config.limits, table)
 
 
 def _settings(config: Config, name: str) -> tuple[str, AgentSettings]:
     if "://" in name:
-        try:
-            return "endpoint", AgentSettings(url=name)
-        except ValueError:
-            raise BadInput("An agent's URL is http(s)://HOST/PATH, with no password.") from None
+        return _settings_of_url(config, name)
     known = {each.lower(): each for each in [*PRESETS, *_ENDPOINTS, *config.agents]}
     if found := name if name in config.agents else known.get(name.lower()):
         return found, config.agents.get(found, AgentSettings())
@@ -59,7 +69,27 @@ def _settings(config: Config, name: str) -> tuple[str, AgentSettings]:
     )
 
 
-def _backend(name: str, settings: AgentSettings, model: str | None) -> Backend:
+def _settings_of_url(config: Config, given: str) -> tuple[str, AgentSettings]:
+    """Those of the table that has this URL, or else of an [agents.endpoint] that has none."""
+    try:
+        url = base_url(AgentSettings(url=given).url or "")
+    except (ValueError, InvalidURL):
+        raise BadInput("An agent's URL is http(s)://HOST/PATH, with no password.") from None
+    for name, settings in config.agents.items():
+        if settings.url and base_url(settings.url) == url:
+            return name, settings
+    shared = config.agents.get(_BY_URL)
+    if shared is None or shared.url or shared.command:
+        shared = AgentSettings()
+    if shared.key_env:
+        raise BadInput(
+            f"A key is sent only to the `url` beside it. Add one to [agents.{_BY_URL}] in "
+            f"{config_path()}."
+        )
+    return _BY_URL, shared.model_copy(update={"url": str(url)})
+
+
+def _backend(name: str, settings: AgentSettings, model: str | None, table: str) -> Backend:
     where = f"[agents.{name}] in {config_path()}"
     no_model = BadInput(f"{name} needs a model. Pass --model, or set `model` under {where}.")
     if settings.command:
@@ -72,7 +102,7 @@ def _backend(name: str, settings: AgentSettings, model: str | None) -> Backend:
     if url := settings.url or _ENDPOINTS.get(name.lower()):
         if not (settings.url or model):
             raise no_model
-        return Endpoint(url, model, settings.key_env, settings.parameters)
+        return Endpoint(url, model, settings.key_env, settings.parameters, table)
     if name.lower() not in PRESETS or settings.key_env or settings.parameters:
         raise BadInput(f"{where} needs a `command` or a `url`.")
     preset = PRESETS[name.lower()]

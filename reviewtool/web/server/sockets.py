@@ -2,18 +2,23 @@
 
 import errno
 import socket
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import ExitStack
 
 from reviewtool.base.errors import BadInput, ReviewError
 
 DEFAULT_PORT = 7878
-_NEXT_PORTS = 20
+_NEXT_PORTS = 100
 
 
-def listen(hosts: Sequence[str], port: int | None, last_port: int | None) -> list[socket.socket]:
+def listen(
+    hosts: Sequence[str], port: int | None, last_port: int | None, reserved: Collection[int] = ()
+) -> list[socket.socket]:
     """One socket to a host, all on one port. Only a port that was asked for must be that one."""
-    usual = [*([last_port] if last_port else []), *range(DEFAULT_PORT, DEFAULT_PORT + _NEXT_PORTS)]
+    usual = [last_port] if last_port else []
+    usual += [
+        each for each in range(DEFAULT_PORT, DEFAULT_PORT + _NEXT_PORTS) if each not in reserved
+    ]
     # 0 more than once: the port that is free on one address may be busy on the next.
     for candidate in [port] if port else [*(usual if port is None else []), 0, 0, 0]:
         try:
