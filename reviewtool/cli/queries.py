@@ -44,12 +44,22 @@ def show(id: str, start: Path, review_id: str | None) -> None:
 
 
 @click.command()
-@click.option("--json", "as_json", is_flag=True, help="Print JSON, with decision leads.")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON, with moves and decision leads.")
 @click.option("--summary", is_flag=True, help="Print the files and the leads, with no lines.")
+@click.option("--full", is_flag=True, help="Write out moved code, which is otherwise folded.")
+@click.option(
+    "--context", metavar="N", type=click.IntRange(0), help="Unchanged lines around a change (3)."
+)
 @click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path(readable=False))
 @review_options
 def diff(
-    as_json: bool, summary: bool, paths: tuple[str, ...], start: Path, review_id: str | None
+    as_json: bool,
+    summary: bool,
+    full: bool,
+    context: int | None,
+    paths: tuple[str, ...],
+    start: Path,
+    review_id: str | None,
 ) -> None:
     """Print the change, with old and new line numbers.
 
@@ -59,6 +69,7 @@ def diff(
     Example:
       reviewtool diff --summary
       reviewtool diff --json src/
+      reviewtool diff --full --context 20 src/payment.py
     """
     from reviewtool.review.agent.session import attending
     from reviewtool.review.output.diff_text import diff_json, diff_text, select_files, summary_text
@@ -67,8 +78,8 @@ def diff(
         change = review.change()
         files = select_files(review, change, paths, start)
         if as_json:
-            print_json(diff_json(review, change, files, summary=summary))
+            print_json(diff_json(review, change, files, summary=summary, context=context))
         elif summary:
             print_text(summary_text(change, files))
         else:
-            print_text(diff_text(change, files))
+            print_text(diff_text(change, files, full=full, context=context))

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import groupby
 
 from reviewtool.diff.align import Run, matching_runs
-from reviewtool.diff.change import Hunk, Line
+from reviewtool.diff.change import Hunk, Line, Text
 from reviewtool.diff.linemap import LineMap
 
 Gap = tuple[range, range]
@@ -19,6 +19,26 @@ def compare(old: Sequence[str], new: Sequence[str], *, context: int = 3) -> list
         else:
             groups.append([gap])
     return [_hunk(old, new, group, context) for group in groups]
+
+
+def with_context(hunks: Sequence[Hunk], new: Text | None, context: int) -> list[Hunk]:
+    """The same changed lines, with so many unchanged ones around them, where those are known."""
+    regrouped: list[Hunk] = []
+    for stretch in _known_stretches(hunks, new):
+        changed = [index for index, line in enumerate(stretch.lines) if line.kind != "context"]
+        windows: list[range] = []
+        for index in changed:
+            start = max(index - context, 0)
+            if windows and start <= windows[-1].stop:
+                start = windows.pop().start
+            windows.append(range(start, index + context + 1))
+        regrouped += _cut(stretch, windows)
+    # A heading is the last declaration above its hunk, so it holds only for the same start.
+    headings = {(hunk.old_start, hunk.new_start): hunk.heading for hunk in hunks}
+    return [
+        replace(hunk, heading=headings.get((hunk.old_start, hunk.new_start), ""))
+        for hunk in regrouped
+    ]
 
 
 def ignoring_whitespace(hunks: Iterable[Hunk]) -> list[Hunk]:
@@ -48,6 +68,41 @@ def _hunk(old: Sequence[str], new: Sequence[str], group: list[Gap], context: int
     return Hunk(
         old_start + bool(old_count), old_count, new_start + bool(new_count), new_count, tuple(lines)
     )
+
+
+def _known_stretches(hunks: Sequence[Hunk], new: Text | None) -> Sequence[Hunk]:
+    """One hunk that is the whole file, if all of it is known."""
+    if new is None or not new.complete or not hunks:
+        return hunks
+    ending = next((line.ending for line in hunks[0].lines if line.new and line.ending), "\n")
+    lines: list[Line] = []
+    old_end = new_end = 0
+
+    def fill(count: int) -> None:
+        for offset, text in enumerate(new.lines[new_end : new_end + count], 1):
+            lines.append(Line("context", old_end + offset, new_end + offset, text, ending))
+
+    for hunk in hunks:
+        fill(hunk.new_start - bool(hunk.new_count) - new_end)
+        lines += hunk.lines
+        old_end = hunk.old_start - bool(hunk.old_count) + hunk.old_count
+        new_end = hunk.new_start - bool(hunk.new_count) + hunk.new_count
+    fill(len(new.lines))
+    return [_hunk_of(lines, 0, 0)]
+
+
+def _cut(hunk: Hunk, windows: list[range]) -> Iterator[Hunk]:
+    old, new = hunk.old_start - bool(hunk.old_count), hunk.new_start - bool(hunk.new_count)
+    at = 0
+    for window in windows:
+        old, new = old + window.start - at, new + window.start - at
+        yield (piece := _hunk_of(hunk.lines[window.start : window.stop], old, new))
+        old, new, at = old + piece.old_count, new + piece.new_count, window.stop
+
+
+def _hunk_of(lines: Sequence[Line], old_before: int, new_before: int) -> Hunk:
+    old, new = sum(bool(line.old) for line in lines), sum(bool(line.new) for line in lines)
+    return Hunk(old_before + bool(old), old, new_before + bool(new), new, tuple(lines))
 
 
 def _calmed(lines: Sequence[Line]) -> Iterator[Line]:

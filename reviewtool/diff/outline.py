@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, overload
 
 from reviewtool.diff.change import UNKNOWN_LINE, Hunk, Line, Side, Text
+from reviewtool.diff.moves import NO_MOVES, Moves
+from reviewtool.diff.moves.folds import Fold, Folded, Folder, MovedRow, unfolded
 
 Range = tuple[Side, int, int]
 
@@ -31,12 +33,26 @@ class Gap:
 
 
 Part = list[Line | Gap]
+FoldedPart = list[Folded | Gap]
 
 
-def outline(hunks: Sequence[Hunk], new: Text | None, opened: Sequence[Range]) -> list[Part]:
-    """`opened` names unchanged lines to show. Parts are cut by the hunks alone, so that opening
-    lines never moves a row to another part."""
-    parts: list[Part] = [[]]
+@overload
+def outline(hunks: Sequence[Hunk], new: Text | None, opened: Sequence[Range]) -> list[Part]: ...
+@overload
+def outline(
+    hunks: Sequence[Hunk], new: Text | None, opened: Sequence[Range], moves: Moves, path: str
+) -> list[FoldedPart]: ...
+def outline(
+    hunks: Sequence[Hunk],
+    new: Text | None,
+    opened: Sequence[Range],
+    moves: Moves = NO_MOVES,
+    path: str = "",
+) -> list[Part] | list[FoldedPart]:
+    """`opened` names unchanged or moved lines to show. Parts are cut by the hunks and the moves
+    alone, so that opening lines never takes a row to another part."""
+    folder = Folder(moves, path)
+    parts: list[FoldedPart] = [[]]
     size, next_new, shift = 0, 1, 0
     for hunk in hunks:
         start = hunk.new_start + (hunk.new_count == 0)
@@ -44,18 +60,26 @@ def outline(hunks: Sequence[Hunk], new: Text | None, opened: Sequence[Range]) ->
             parts.append([])
             size = 0
         parts[-1] += _between(next_new, start - 1, shift, new, opened, hunk.heading, is_end=False)
-        for line in hunk.lines:
+        for each in folder.folded(hunk):
             # Cutting at an unchanged line keeps a removed run beside the run that replaces it.
-            if size >= (PART_ROWS if line.kind == "context" else 2 * PART_ROWS):
+            if size >= (2 * PART_ROWS if _is_change(each) else PART_ROWS):
                 parts.append([])
                 size = 0
-            parts[-1].append(line)
+            if isinstance(each, Fold):
+                parts[-1] += unfolded(each, [(a, b) for side, a, b in opened if side == each.side])
+            else:
+                parts[-1].append(each)
             size += 1
         next_new = start + hunk.new_count
         shift = next_new - (hunk.old_start + (hunk.old_count == 0) + hunk.old_count)
     if new is not None:
         parts[-1] += _between(next_new, len(new.lines), shift, new, opened, "", is_end=True)
     return parts if parts[0] else []
+
+
+def _is_change(each: Folded) -> bool:
+    line = each.line if isinstance(each, MovedRow) else each
+    return isinstance(line, Line) and line.kind != "context"
 
 
 def _between(

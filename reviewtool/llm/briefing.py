@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from reviewtool.base.credentials import PRIVATE_KEY
 from reviewtool.diff.change import UNKNOWN_LINE, Change, FileDiff
+from reviewtool.diff.moves import Moves, find_moves
 from reviewtool.leads import Lead, find_leads
 from reviewtool.llm.withheld_files import SECRET, holds_private_key, reason_to_withhold
 from reviewtool.review.output.diff_text import numbered_diff
@@ -35,10 +36,11 @@ def brief(review: Review, budget: int, focus: str | None = None, only: bool = Fa
     ranked = sorted(files, key=lambda f: (f.path != focus, f.path not in led, f.added + f.removed))
     over_budget = f"over the budget of {budget:,} characters"
 
+    moves = _foldable_moves(change, files)
     listings: dict[str, str] = {}
     for file in ranked:
         reason = reason_to_withhold(file) or (len(listings) >= _MOST_FILES and over_budget)
-        listing = "" if reason else numbered_diff([file])
+        listing = "" if reason else numbered_diff([file], moves)
         if reason := reason or (_holds_key(file, listing, change) and SECRET):
             left_out[reason].append(file.path)
         else:
@@ -66,6 +68,18 @@ def brief(review: Review, budget: int, focus: str | None = None, only: bool = Fa
         leads=tuple(part for lead in leads for part in lead.parts or (lead,)),
         note=f"The model was not shown: {listed}." if listed else "",
     )
+
+
+def _foldable_moves(change: Change, files: list[FileDiff]) -> Moves:
+    """A fold shows lines of its other end, so both must be in files that the model may see."""
+    moves = find_moves(change)
+    allowed = {
+        file.path
+        for file in files
+        if moves.touches(file.path)
+        and not (reason_to_withhold(file) or _holds_key(file, "", change))
+    }
+    return moves.where(lambda move: {move.source.file, move.target.file} <= allowed)
 
 
 def _holds_key(file: FileDiff, listing: str, change: Change) -> bool:

@@ -115,6 +115,10 @@ class Tools:
         self,
         paths: Paths = (),
         summary: Annotated[bool, Field(description="Only the files and the leads")] = False,
+        full: Annotated[bool, Field(description="Write out moved code, not folded")] = False,
+        context: Annotated[
+            int | None, Field(ge=0, description="Unchanged lines around a change (3)")
+        ] = None,
         directory: Directory = "",
         review: ReviewId = "",
     ) -> Json:
@@ -131,7 +135,7 @@ class Tools:
                 return diff_text.diff_json(found, change, files, summary=True)
             return {
                 "review": found.id,
-                "diff": diff_text.diff_text(change, files),
+                "diff": diff_text.diff_text(change, files, full=full, context=context),
                 "leads": diff_text.leads_json(change, files),
             }
 

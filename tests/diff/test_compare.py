@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reviewtool.diff.change import Hunk, Line
-from reviewtool.diff.compare import compare, ignoring_whitespace
+from reviewtool.diff.change import Hunk, Line, Text
+from reviewtool.diff.compare import compare, ignoring_whitespace, with_context
 from reviewtool.diff.linemap import LineMap, edit_distances
 
 texts = st.lists(st.sampled_from(["", "}", " }", "a", " a", "b", "c", "d", "e"]), max_size=30)
@@ -126,3 +126,12 @@ def test_ignoring_white_space_keeps_every_number_of_a_hunk(old, new):
                 assert line.text == (new[line.new - 1] if line.new else old[line.old - 1])
                 if line.kind == "context":
                     assert old[line.old - 1].strip() == line.text.strip()
+
+
+@given(*[st.lists(st.sampled_from("aaabcdefg"), max_size=40)] * 2, st.integers(0, 9))
+def test_hunks_can_be_given_more_context_or_less(old, new, context):
+    expected = compare(old, new, context=context)
+    assert with_context(compare(old, new), Text(tuple(new)), context) == expected
+    assert with_context(compare(old, new), None, context) == (
+        expected if context <= 3 else compare(old, new)
+    )

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from operator import attrgetter
 from typing import NamedTuple
 
 from reviewtool.base.text import counted
@@ -70,6 +71,16 @@ class Move:
         lines = self.old_lines if side == "old" else self.new_lines
         return lines[first - start : last - start + 1]
 
+    def opposite(self, side: Side, number: int) -> int:
+        """Where a line of one end stands at the other. For an edited line, where its edit is."""
+        there = self.span(other_side(side))
+        count = bisect_right(self.runs, number, key=attrgetter(side))
+        if not count:
+            return there.first
+        run = self.runs[count - 1]
+        here, across = (run.old, run.new) if side == "old" else (run.new, run.old)
+        return min(across + min(number - here, run.size), there.last)
+
     @cached_property
     def edits(self) -> tuple[Edit, ...]:
         """Everything outside the runs, in order. That includes the `shifted` lines."""
@@ -87,6 +98,11 @@ class Move:
         """The new lines that differ from the source by more than indentation."""
         added = {line.new for edit in self.edits for line in edit.added if line.new}
         return tuple(sorted(added.difference(self.shifted)))
+
+    @cached_property
+    def dropped(self) -> frozenset[int]:
+        """The old lines that did not arrive as they were."""
+        return frozenset(line.old for edit in self.edits for line in edit.removed if line.old)
 
     @cached_property
     def edit_count(self) -> int:
@@ -129,6 +145,9 @@ class Moves(Sequence[Move]):
         """Those that left a file (old) or came into it (new), from its top down."""
         return self._ends.get((path, side), ())
 
+    def touches(self, path: str) -> bool:
+        return (path, "old") in self._ends or (path, "new") in self._ends
+
     def at(self, path: str, side: Side, number: int) -> Move | None:
         moves = self.in_file(path, side)
         count = bisect_right(moves, number, key=lambda move: move.span(side).first)
@@ -145,9 +164,9 @@ class Moves(Sequence[Move]):
         return self.tally(*{path for path, _ in self._ends})
 
     def _tally(self, path: str) -> Tally:
-        arrived, left = self.in_file(path, "new"), self.in_file(path, "old")
-        if not (arrived or left):
+        if not self.touches(path):
             return Tally()
+        arrived, left = self.in_file(path, "new"), self.in_file(path, "old")
         if path not in self._tallies:
             self._tallies[path] = Tally(
                 moved_in=sum(1 for move in arrived for _ in move.unchanged("new")),
@@ -158,6 +177,10 @@ class Moves(Sequence[Move]):
 
 
 NO_MOVES = Moves()
+
+
+def other_side(side: Side) -> Side:
+    return "new" if side == "old" else "old"
 
 
 def _amount(space: str) -> str:

@@ -8,7 +8,11 @@ from reviewtool.base import limits
 from reviewtool.base.errors import BadInput
 from reviewtool.base.text import counted
 from reviewtool.diff.change import Change, FileDiff, Hunk, Line
+from reviewtool.diff.compare import with_context
+from reviewtool.diff.moves import NO_MOVES, Moves, find_moves
+from reviewtool.diff.moves.folds import AROUND_EDITS, Fold, Folder, MovedRow
 from reviewtool.leads import Lead, find_leads
+from reviewtool.review.output import moves_text
 from reviewtool.review.output.item_json import Json, describe_file
 from reviewtool.review.output.terms import one_line
 from reviewtool.review.review import Review
@@ -35,11 +39,22 @@ def select_files(review: Review, change: Change, paths: Sequence[str], cwd: Path
     return [file for file in change.files if file.path in chosen]
 
 
-def diff_text(change: Change, files: Sequence[FileDiff]) -> str:
+def diff_text(
+    change: Change, files: Sequence[FileDiff], *, full: bool = False, context: int | None = None
+) -> str:
     heading = _heading(change)
     if not files:
         return "\n".join([*heading, "No changes.\n"])
-    return "\n".join([*heading, "Columns: old line, new line, sign, text\n", numbered_diff(files)])
+    moves = NO_MOVES if full else find_moves(change)
+    heading.append("Columns: old line, new line, sign, text")
+    if any(moves.touches(file.path) for file in files):
+        heading.append(moves_text.LEGEND)
+    listings = []
+    for file in files:
+        folder = Folder(moves, file.path, AROUND_EDITS if context is None else context)
+        hunks = _in_context(change, file, [*map(folder.untangled, file.hunks)], context)
+        listings.append(_listing(file, hunks, folder))
+    return "\n".join([*heading, "", *listings])
 
 
 def summary_text(change: Change, files: Sequence[FileDiff]) -> str:
@@ -47,29 +62,48 @@ def summary_text(change: Change, files: Sequence[FileDiff]) -> str:
         return diff_text(change, files)
     added, removed = sum(file.added for file in files), sum(file.removed for file in files)
     leads = find_leads(change, {file.path for file in files})
+    moves = find_moves(change)
+    moved = moves_text.tally_words(moves.tally(*(file.path for file in files)))
     rows = [
         *_heading(change),
-        f"\n{counted(len(files), 'file')} changed, +{added} -{removed}",
-        *(f"  {_file_heading(file)}" for file in files),
+        ", ".join([f"\n{counted(len(files), 'file')} changed, +{added} -{removed}", *moved]),
+        *(f"  {_file_heading(file, moves)}" for file in files),
         f"\n{counted(len(leads), 'lead')}",
         *(f"  {_lead_row(lead)}" for lead in leads),
     ]
     return "".join(f"{row}\n" for row in rows)
 
 
-def numbered_diff(files: Iterable[FileDiff]) -> str:
-    return "\n".join("".join(f"{row}\n" for row in _file_rows(file)) for file in files)
+def numbered_diff(files: Iterable[FileDiff], moves: Moves = NO_MOVES) -> str:
+    """An edit in `moves` is shown with its old text, even if that is from a file not listed."""
+    return "\n".join(_listing(file, file.hunks, Folder(moves, file.path)) for file in files)
 
 
 def diff_json(
-    review: Review, change: Change, files: Sequence[FileDiff], *, summary: bool = False
+    review: Review,
+    change: Change,
+    files: Sequence[FileDiff],
+    *,
+    summary: bool = False,
+    context: int | None = None,
 ) -> Json:
+    moves = find_moves(change)
+    described = [_file_json(file, moves) for file in files]
+    if not summary:
+        for file, entry in zip(files, described, strict=True):
+            entry["hunks"] = [*map(_hunk_json, _in_context(change, file, file.hunks, context))]
+    paths = {file.path for file in files}
     return {
         "review": review.id,
         "title": change.title,
         "comparison": change.comparison,
         **({"notice": change.notice} if change.notice else {}),
-        "files": [_file_json(file, summary) for file in files],
+        "files": described,
+        "moves": [
+            moves_text.move_json(move)
+            for move in moves
+            if move.source.file in paths or move.target.file in paths
+        ],
         "leads": leads_json(change, files),
     }
 
@@ -108,27 +142,49 @@ def _files_at(change: Change, path: str, root: Path, cwd: Path) -> list[str]:
     return []
 
 
-def _file_heading(file: FileDiff) -> str:
+def _file_heading(file: FileDiff, moves: Moves) -> str:
     facts = [f"{file.status} from {file.old_path}" if file.old_path else file.status]
     facts.append(_UNSHOWN.get(file.content, f"+{file.added} -{file.removed}"))
+    facts += moves_text.tally_words(moves.tally(file.path))
     facts += ["generated"] if file.generated else []
     return one_line(f"{file.path} ({', '.join(facts)})")
 
 
-def _file_rows(file: FileDiff) -> Iterator[str]:
-    yield f"=== {_file_heading(file)}"
-    yield from (one_line(f"# {note}") for note in file.notes)
-    for hunk in file.hunks:
-        yield from _hunk_rows(hunk)
+def _in_context(
+    change: Change, file: FileDiff, hunks: Sequence[Hunk], context: int | None
+) -> Sequence[Hunk]:
+    return hunks if context is None else with_context(hunks, change.text(file, "new"), context)
 
 
-def _hunk_rows(hunk: Hunk) -> Iterator[str]:
+def _listing(file: FileDiff, hunks: Sequence[Hunk], folder: Folder) -> str:
+    rows = [
+        f"=== {_file_heading(file, folder.moves)}",
+        *(one_line(f"# {note}") for note in file.notes),
+        *(row for hunk in hunks for row in _hunk_rows(hunk, folder)),
+    ]
+    return "".join(f"{row}\n" for row in rows)
+
+
+def _hunk_rows(hunk: Hunk, folder: Folder) -> Iterator[str]:
     ranges = f"-{hunk.old_start},{hunk.old_count} +{hunk.new_start},{hunk.new_count}"
     yield one_line(f"@@ {ranges} @@ {hunk.heading}".rstrip())
     width = max(4, len(str(max(hunk.old_start + hunk.old_count, hunk.new_start + hunk.new_count))))
-    mixed_endings = {"\n", "\r\n"} <= {line.ending for line in hunk.lines}
-    for line in hunk.lines:
-        numbers = f"{line.old or '':>{width}} {line.new or '':>{width}}"
+    folded = list(folder.folded(hunk))
+    origins = [each.line for each in folded if isinstance(each, MovedRow)]
+    mixed_endings = {"\n", "\r\n"} <= {line.ending for line in (*hunk.lines, *origins)}
+    named = None
+    for each in folded:
+        if isinstance(each, Fold):
+            named = each.move if each.side == "new" else None
+            yield moves_text.fold_row(each)
+            continue
+        old = ""
+        if isinstance(each, MovedRow):
+            if each.move is not named:
+                yield moves_text.arrival_row(named := each.move)
+            old = f"({each.number})" if each.is_origin else ""
+        line = each.line if isinstance(each, MovedRow) else each
+        numbers = f"{line.old or old:>{width}} {line.new or '':>{width}}"
         ending = "<CRLF>" if mixed_endings and line.ending == "\r\n" else ""
         yield f"{numbers} {_SIGNS[line.kind]} {_shown(line)}{ending}"
         if not line.ending:
@@ -141,25 +197,23 @@ def _shown(line: Line) -> str:
     return "\t".join(map(one_line, line.text[: limits.SHOWN_LINE_CHARS].split("\t"))) + cut
 
 
-def _file_json(file: FileDiff, summary: bool) -> Json:
-    described = {
+def _file_json(file: FileDiff, moves: Moves) -> Json:
+    tally = moves.tally(file.path)
+    return {
         **describe_file(file),
+        "moved_in": tally.moved_in,
+        "moved_out": tally.moved_out,
         "content": file.content,
         "generated": file.generated,
         "notes": list(file.notes),
     }
-    if summary:
-        return described
+
+
+def _hunk_json(hunk: Hunk) -> Json:
     return {
-        **described,
-        "hunks": [
-            {
-                "heading": hunk.heading,
-                "lines": [
-                    {"kind": line.kind, "old": line.old, "new": line.new, "text": line.text}
-                    for line in hunk.lines
-                ],
-            }
-            for hunk in file.hunks
+        "heading": hunk.heading,
+        "lines": [
+            {"kind": line.kind, "old": line.old, "new": line.new, "text": line.text}
+            for line in hunk.lines
         ],
     }

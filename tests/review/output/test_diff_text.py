@@ -1,7 +1,11 @@
+from types import SimpleNamespace
+
 from reviewtool.base import limits
 from reviewtool.diff.change import FileDiff, Hunk, Line
-from reviewtool.review.output.diff_text import numbered_diff
+from reviewtool.diff.moves import find_moves
+from reviewtool.review.output.diff_text import diff_json, diff_text, numbered_diff, summary_text
 from tests.support.changes import make_change
+from tests.support.moved_code import change_of, function, indented, moved
 
 
 def test_every_line_has_its_old_and_new_number():
@@ -44,3 +48,105 @@ def test_what_is_not_shown_is_said():
     long_line = "x" * (limits.SHOWN_LINE_CHARS + 7)
     listed = numbered_diff(make_change({"a.png": (b"1", b"2"), "b.js": (None, long_line)}).files)
     assert "=== a.png (modified, binary)" in listed and "x<7 more characters>\n" in listed
+
+
+PAY = function("pay", 20)
+
+
+def rows_of(text):
+    return [" ".join(row.split()) for row in text[text.index("===") :].splitlines()]
+
+
+def test_moved_code_is_folded_at_both_ends_and_its_edit_is_not():
+    change = moved(PAY, indented([*PAY[:9], "    pay_step_9 = compute(0)", *PAY[10:]]))
+    text = diff_text(change, change.files)
+    assert "reviewtool diff --full PATH" in text
+    assert rows_of(text) == [
+        "=== a.py (modified, +0 -20, of which -19 only moved)",
+        "@@ -1,21 +1,1 @@",
+        "1 1 stays = True",
+        "~ old 2-21 moved to b.py new 1-20, indented by 4 spaces, with 1 edit shown there: "
+        "def pay(order, gateway):",
+        "",
+        "=== b.py (added, +20 -0, of which +19 only moved, 1 edit in moved code)",
+        "@@ -0,0 +1,20 @@",
+        "~ new 1-7 moved from a.py old 2-8, indented by 4 spaces: def pay(order, gateway):",
+        "8 pay_step_7 = compute(7)",
+        "9 pay_step_8 = compute(8)",
+        "(11) - pay_step_9 = compute(9)",
+        "10 + pay_step_9 = compute(0)",
+        "11 pay_step_10 = compute(10)",
+        "12 pay_step_11 = compute(11)",
+        "~ new 13-20 moved from a.py old 14-21, indented by 4 spaces: pay_step_12 = compute(12)",
+    ]
+
+
+def test_a_move_that_starts_with_an_edit_is_still_named():
+    change = moved(PAY, ["def pay(order, gateway, key):", *PAY[1:]])
+    rows = rows_of(diff_text(change, change.files[1:], context=0))
+    assert rows[2:] == [
+        "~ new 1-20 moved from a.py old 2-21, as follows",
+        "(2) - def pay(order, gateway):",
+        "1 + def pay(order, gateway, key):",
+        "~ new 2-20 moved from a.py old 3-21: pay_step_1 = compute(1)",
+    ]
+
+
+def test_full_writes_every_line_out():
+    change = moved(PAY, PAY)
+    text = diff_text(change, change.files, full=True)
+    assert text.endswith(f"sign, text\n\n{numbered_diff(change.files)}")
+    assert text.count("pay_step_7 ") == 2
+
+
+def test_a_refactor_of_nine_moved_lines_in_ten_costs_a_quarter():
+    functions = [function(f"job{n}", 45) for n in range(10)]
+    fresh = [function(f"new{n}", 10) for n in range(10)]
+    files = {f"{n}.py": (None, functions[n] + fresh[n]) for n in range(10)}
+    change = change_of({"all.py": ([line for each in functions for line in each], None), **files})
+    folded, full = (diff_text(change, change.files, full=full) for full in (False, True))
+    assert len(folded) < len(full) / 4
+
+
+def test_the_summary_tells_moved_from_new():
+    change = moved(PAY, [*PAY, "", "LIMIT = 3"])
+    text = summary_text(change, change.files)
+    assert "2 files changed, +22 -20, of which +20 -20 only moved\n" in text
+    assert "  b.py (added, +22 -0, of which +20 only moved)\n" in text
+
+
+def test_json_has_the_moves_of_the_files_asked_for_and_every_line():
+    new = [*PAY[:4], "    changed = 1", *PAY[5:9], *PAY[10:14], PAY[14].strip(), *PAY[15:]]
+    change = change_of({"a.py": (PAY, None), "b.py": (None, new), "c.py": (None, ["x"])})
+    review = SimpleNamespace(id="r")
+    described = diff_json(review, change, change.files[1:])
+    assert described["moves"] == [
+        {
+            "from": {"file": "a.py", "from_line": 1, "to_line": 20},
+            "to": {"file": "b.py", "from_line": 1, "to_line": 19},
+            "edited": [5],
+            "dropped": [5, 10, 15],
+            "shifted": [14],
+            "indentation": None,
+        }
+    ]
+    assert [line["text"] for line in described["files"][0]["hunks"][0]["lines"]] == new
+    assert diff_json(review, change, change.files[2:], summary=True)["moves"] == []
+
+
+def test_a_fold_cannot_forge_a_row():
+    lines = ["def \x1b[2Jpay():\u2028=== c", *PAY[1:]]
+    change = change_of({"a\n=== x": (lines, None), "b": (None, lines)})
+    listed = numbered_diff(change.files, find_moves(change))
+    assert len(listed.splitlines()) == 7 and "\x1b" not in listed
+
+
+def test_the_flags_reach_the_command(repo):
+    rest = function("refund", 30)
+    repo.commit({"a.py": "\n".join([*rest, *PAY, ""])})
+    repo.write("a.py", "\n".join([*rest, ""]))
+    repo.write("b.py", "\n".join([*PAY, ""]))
+    assert "pay_step_7" not in repo.run("diff").stdout
+    assert "pay_step_7" in repo.run("diff", "--full").stdout
+    assert "def refund" in repo.run("diff", "--context", "30").stdout
+    assert len(repo.json("diff", "--json", "--context", "0")["files"][0]["hunks"][0]["lines"]) == 20

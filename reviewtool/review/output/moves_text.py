@@ -1,0 +1,57 @@
+"""Moved code as an agent reads it: the rows that stand for it, its counts and its JSON."""
+
+from reviewtool.base.text import counted
+from reviewtool.diff.change import Side
+from reviewtool.diff.moves import Move, Span, Tally
+from reviewtool.diff.moves.folds import Fold
+from reviewtool.review.output.item_json import Json
+from reviewtool.review.output.terms import gist, one_line
+
+LEGEND = (
+    "~ stands for moved lines, which can be cited by the numbers that it gives. Edits to them are\n"
+    "shown where they arrived; an old number in brackets is a line of the file that they left.\n"
+    "`reviewtool diff --full PATH` writes them out."
+)
+_HEADING_CHARS = 60
+
+
+def fold_row(fold: Fold) -> str:
+    row = _journey(fold.move, fold.side, Span("", fold.first, fold.last), fold.other)
+    if fold.side == "old" and fold.move.edit_count:
+        row += f", with {counted(fold.move.edit_count, 'edit')} shown there"
+    return f"{row}: {one_line(gist(fold.heading, _HEADING_CHARS))}" if fold.heading else row
+
+
+def arrival_row(move: Move) -> str:
+    """Heads a move whose first lines are shown."""
+    return f"{_journey(move, 'new', move.target, move.source)}, as follows"
+
+
+def tally_words(tally: Tally) -> list[str]:
+    moved = [f"+{tally.moved_in}"] * bool(tally.moved_in)
+    moved += [f"-{tally.moved_out}"] * bool(tally.moved_out)
+    edits = [f"{counted(tally.edits, 'edit')} in moved code"] if tally.edits else []
+    return [f"of which {' '.join(moved)} only moved", *edits] if moved else []
+
+
+def move_json(move: Move) -> Json:
+    return {
+        "from": _span_json(move.source),
+        "to": _span_json(move.target),
+        "edited": list(move.edited),
+        "dropped": sorted(move.dropped),
+        "shifted": list(move.shifted),
+        "indentation": move.shift.words or None,
+    }
+
+
+def _journey(move: Move, side: Side, here: Span, there: Span) -> str:
+    way = "to" if side == "old" else "from"
+    far = f"{'new' if side == 'old' else 'old'} {there.first}-{there.last}"
+    route = f"stayed in place as {far}" if move.in_place else f"moved {way} {there.file} {far}"
+    facts = filter(None, [f"~ {side} {here.first}-{here.last} {route}", move.shift.words])
+    return one_line(", ".join(facts))
+
+
+def _span_json(span: Span) -> Json:
+    return {"file": span.file, "from_line": span.first, "to_line": span.last}
