@@ -2,6 +2,9 @@
 
 Stored quizzes pass through here too, so a doubtful diagram is let through: the page shows the
 source of one that fails to draw.
+
+A pattern that searches ahead stops where the next search would start, or soon after. Otherwise a
+source full of starts would be read again from each of them.
 """
 
 import re
@@ -23,11 +26,14 @@ _COMMENT = re.compile(r"^[ \t]*%%.*|^[ \t]*acc(?:Title|Descr)[ \t]*:.*", re.M)
 _LONG_DESCRIPTION = re.compile(r"\baccDescr\s*\{[^{}]*\}")
 _QUOTED = re.compile(r'"[^"]*"')
 _TEXT = r"[^\[\](){}]*+"
+_FLAG_TEXT = r"[^\[\](){}>]*+(?:>[^\[\](){}>]*+){0,4}+"
+_ARROW_TEXT = r"[^-=.\n]*+(?:[-=.][^-=.\n]*+){0,16}?"
+_LINK = r"links?[ \t]+\w[\w ]*+:"
 # Read from left to right, since a label may hold an arrow and an arrow's text a bracket.
 _FLOWCHART_PIECE = re.compile(
     r"^[ \t]*(?:style|classDef|linkStyle)[ \t][^;\n]*|(?<=\bsubgraph )[^;\n\[]+"
-    r"|(?P<arrow>(?:--|==|-\.)(?![-=.>ox])[^\n]{0,200}?(?:--+|==+|\.-)[>ox]?|[-=.~]{2,}+[>ox]?)"
-    rf"|@\{{[^{{}}]*\}}|\|[^\[\](){{}}|]*\||>{_TEXT}\]"
+    rf"|(?P<arrow>(?:--|==|-\.)(?![-=.>ox]){_ARROW_TEXT}(?:--+|==+|\.-)[>ox]?|[-=.~]{{2,}}+[>ox]?)"
+    rf"|@\{{[^{{}}]*\}}|\|[^\[\](){{}}|]*\||>{_FLAG_TEXT}\]"
     rf"|(?P<opening>[\[({{]{{1,3}}+){_TEXT}(?P<closing>[\])}}]{{1,3}}+)",
     re.M,
 )
@@ -35,7 +41,9 @@ _MIRROR = str.maketrans("[({", "])}")
 # By kind: free text, which may look like a statement.
 _FREE_TEXT = {
     "sequenceDiagram": re.compile(r"#.*"),
-    "stateDiagram": re.compile(r"(?ims)^[ \t]*note [^:\n]*$.*?^[ \t]*end note"),
+    "stateDiagram": re.compile(
+        r"(?ims)^[ \t]*note [^:\n]*+$.*?(?:^[ \t]*end note|(?P<unended>\Z))"
+    ),
 }
 _ARROW = re.compile(r"[-=.~]{2,}[>)]*|-[>)]+")
 _NOT_DRAWN = re.compile(r"(?:direction|classDef|style|linkStyle|title|autonumber|end)(?:\s|$)|}$")
@@ -51,7 +59,8 @@ _FORBIDDEN = (
     (r"%%\s*\{", "has a %%{...}%% directive; remove it, as the page sets the look"),
     (
         r"(?:^|;)[ \t]*(?:click[ \t]+[\w,.-]+[ \t]+(?:\"|\w+[ \t]*(?:$|[;\"(])|(?:href|call)\b)"
-        r"|(?:link|callback)[ \t]+\w+[ \t]+\"|links?[ \t]+\w[\w ]*:.*(?:@|\{))|\$link[ \t]*=",
+        rf"|(?:link|callback)[ \t]+\w+[ \t]+\"|{_LINK}(?:(?!;[ \t]*{_LINK})[^@{{\n])*+[@{{])"
+        r"|\$link[ \t]*=",
         "has a click handler or a link; remove it",
     ),
     (
@@ -131,7 +140,11 @@ def _skeleton(source: str) -> str:
     body, kind = text[header.end() if header else 0 :], diagram_kind(source)
     if kind == "flowchart":
         return _FLOWCHART_PIECE.sub(_bare, _QUOTED.sub("'", body))
-    return _FREE_TEXT[kind].sub("", body) if kind in _FREE_TEXT else body
+    return _FREE_TEXT[kind].sub(_if_unended, body) if kind in _FREE_TEXT else body
+
+
+def _if_unended(note: re.Match[str]) -> str:
+    return note[0] if note.lastgroup == "unended" else ""
 
 
 def _bare(piece: re.Match[str]) -> str:

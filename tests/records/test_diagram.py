@@ -133,3 +133,23 @@ def test_size_counts_what_is_drawn_however_it_is_written():
 def test_any_text_gets_a_verdict_of_one_line(body):
     for header in ("flowchart TD", "sequenceDiagram", "classDiagram", "erDiagram"):
         assert "\n" not in (diagram_problem(f"{header}\n{body}") or "")
+
+
+@pytest.mark.timeout(10)
+@pytest.mark.parametrize(
+    "start", [">", ">-. ", "-. ", ";link a:", "note a\n", "[", "|", "@{", "![", "<a ", " ", "\n"]
+)
+def test_a_source_full_of_starts_is_read_once(monkeypatch, start):
+    """At this length, reading on from each start would run far past the time-out."""
+    monkeypatch.setattr("reviewtool.records.diagram.MAX_CHARS", 10**7)
+    for kind in ("flowchart TD", "stateDiagram"):
+        diagram_problem(f"{kind}\na --> b\n{start * 40_000}x")
+        assert diagram_kind(f"{kind}\n{start * 40_000}x") == kind.split()[0]
+
+
+def test_a_note_with_no_end_hides_nothing_after_it():
+    assert "no `}`" in diagram_problem('stateDiagram\n  note "a" as N\n  state Busy {\n  A --> B')
+
+
+def test_a_link_is_found_past_a_semicolon():
+    assert "link" in diagram_problem("sequenceDiagram\n  link A: one; link B: two; three @ /page")
