@@ -1,31 +1,35 @@
 """The words that changed between a removed line and the added line that replaced it."""
 
-import re
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, groupby
+from itertools import accumulate, groupby, pairwise
 from math import sqrt
 
+from reviewtool.base import limits
 from reviewtool.diff.align import gaps, matching_runs
 from reviewtool.diff.change import Line
+from reviewtool.diff.tokens import is_unspaced, tokens_of
 
 Span = tuple[int, int]
 
-_LONGEST_LINE = 1_000
+# More than is shown, since the same words may stand further on in the other line.
+_COMPARED_CHARS = 2 * limits.SHOWN_LINE_CHARS
+_MOST_MARKS = 100
 _LEAST_LIKENESS = 0.5
 _COMPARISONS_PER_LINE = 16
-_TOKEN = re.compile(r"\w+|\s+|.", re.DOTALL)
 
 
 def changed_words(lines: Sequence[Line]) -> dict[int, list[Span]]:
     """Character spans, end excluded, by index into `lines`. A line with none is left out."""
     spans: dict[int, list[Span]] = {}
     for _, group in groupby(range(len(lines)), lambda index: lines[index].kind == "context"):
-        run = [index for index in group if len(lines[index].text) <= _LONGEST_LINE]
+        run = list(group)
         removed = [index for index in run if lines[index].kind == "removed"]
         added = [index for index in run if lines[index].kind == "added"]
         if not (removed and added):
             continue
-        old, new = ([lines[index].text for index in side] for side in (removed, added))
+        old, new = (
+            [lines[index].text[:_COMPARED_CHARS] for index in side] for side in (removed, added)
+        )
         for i, j in _pairs(old, new):
             spans[removed[i]], spans[added[j]] = _differences(old[i], new[j])
     return {index: found for index, found in spans.items() if found}
@@ -33,14 +37,20 @@ def changed_words(lines: Sequence[Line]) -> dict[int, list[Span]]:
 
 def likeness(old: str, new: str) -> float:
     """From 0, for lines with no word in common, to 1."""
-    return _Words(old).likeness(_Words(new))
+    return _Words(old[:_COMPARED_CHARS]).likeness(_Words(new[:_COMPARED_CHARS]))
 
 
 class _Words:
     """A line as a bag of words and signs, for a quick measure of likeness."""
 
     def __init__(self, text: str) -> None:
-        self.words = {token for token in _TOKEN.findall(text) if not token.isspace()}
+        tokens = tokens_of(text)
+        self.words = {token for token in tokens if not token.isspace()}
+        if not text.isascii():
+            # Any two Thai sentences have most of their letters in common, but few pairs of them.
+            self.words.update(
+                a + b for a, b in pairwise(tokens) if is_unspaced(a) and is_unspaced(b)
+            )
         self.weight = _weight(self.words)
 
     def likeness(self, other: "_Words") -> float:
@@ -105,20 +115,25 @@ def _differences(old: str, new: str) -> tuple[list[Span], list[Span]]:
     # A block that was only indented would otherwise be marked all down its edge.
     keep_indent = old.strip() == new.strip()
     starts = [0 if keep_indent else len(text) - len(text.lstrip()) for text in (old, new)]
-    before, after = _TOKEN.findall(old, starts[0]), _TOKEN.findall(new, starts[1])
+    before, after = tokens_of(old[starts[0] :]), tokens_of(new[starts[1] :])
     changes = list(gaps(matching_runs(before, after), len(before), len(after)))
     return (
-        _spans(old, starts[0], before, [removed for removed, _ in changes]),
-        _spans(new, starts[1], after, [added for _, added in changes]),
+        _spans(starts[0], before, [removed for removed, _ in changes]),
+        _spans(starts[1], after, [added for _, added in changes]),
     )
 
 
-def _spans(text: str, start: int, tokens: list[str], changes: list[range]) -> list[Span]:
-    offsets = list(accumulate(map(len, tokens), initial=start))
-    spans: list[Span] = []
+def _spans(start: int, tokens: list[str], changes: list[range]) -> list[Span]:
+    marks: list[range] = []
     for change in filter(None, changes):
-        first, last = offsets[change.start], offsets[change.stop]
-        if spans and not text[spans[-1][1] : first].strip():
-            first = spans.pop()[0]
-        spans.append((first, last))
-    return spans
+        joins = marks and _is_slight(tokens[marks[-1].stop : change.start])
+        marks.append(range(marks.pop().start, change.stop) if joins else change)
+    offsets = list(accumulate(map(len, tokens), initial=start))
+    spans = [(offsets[mark.start], offsets[mark.stop]) for mark in marks]
+    shown = [span for span in spans if span[0] < limits.SHOWN_LINE_CHARS]
+    return shown if len(shown) <= _MOST_MARKS else []
+
+
+def _is_slight(between: list[str]) -> bool:
+    """Too little to part two marks: a space, or one letter that two words share by chance."""
+    return len(between) == 1 and (between[0].isspace() or is_unspaced(between[0]))

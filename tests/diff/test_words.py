@@ -50,8 +50,49 @@ def test_lines_are_not_paired_across_context():
     assert marked("-timeout = 30", " x", "+timeout = 60") == {}
 
 
-def test_very_long_lines_are_not_marked():
-    assert marked("-" + "a " * 1000 + "b", "+" + "a " * 1000 + "c") == {}
+@pytest.mark.parametrize(
+    ("line", "old", "new"),
+    [
+        ("倉庫の在庫は毎週{}曜日に数えます。", "月", "火"),
+        ("仓库的库存在每周{}清点并且上报。", "一", "二"),
+        ("在庫をかぞえ{}", "ます", "た"),
+        ("设置timeout为{}秒", "30", "60"),
+        ("ｿｳｺﾉ{}ｲｺｦｶｿﾞｴﾙ", "ｻ", "ｻﾞ"),
+        ("เรานับสินค้าในคลังทุกวัน{}ตอนเช้า", "พุธ", "ศุกร์"),
+        ("เรานับสินค้าในคลังที่{}าวทุกวัน", "ข้", "ข่"),
+        ("យើងរាប់ទំនិញ{}ងឃ្លាំងរាល់ថ្ងៃ", "ក្នុ", "ក្រុ"),
+        ("창고의 재고는 매주 {} 셉니다", "월요일에", "화요일에"),
+        ("हम हर {} को सामान गिनते हैं", "सोमवार", "मंगलवार"),
+        ("we meet at the {} on Monday", "cafe\u0301", "cafe\u0300"),
+        ("نعد المخزون كل يوم {} صباحا", "الاِثْنَيْن", "الثُّلاثاء"),
+        ("ما هر روز کالا را {} و ثبت", "می\u200cشماریم", "می\u200cفروشیم"),
+        ("אנחנו סופרים כל יום {} בבוקר", "שֵׁנִי", "שִׁשִּׁי"),
+        ("the team is {} today", "👩\u200d💻", "👩\u200d🔬"),
+        ("the team says {} today", "👍🏻", "👍🏿"),
+        ("we ship to 🇫🇷{} today", "🇩🇪", "🇩🇰"),
+        ("we send {} today", "❤", "❤\ufe0f"),
+    ],
+)
+def test_a_mark_is_a_word_or_a_whole_character_in_any_script(line, old, new):
+    assert marked(f"-{line.format(old)}", f"+{line.format(new)}") == {0: [old], 1: [new]}
+
+
+def test_unlike_sentences_of_a_small_alphabet_are_not_marked():
+    old = "เรานับสินค้าในคลังทุกวันจันทร์ตอนเช้าและส่งรายงานให้ผู้จัดการ"
+    new = "การชำระเงินจะลองใหม่สามครั้งก่อนที่รายการสั่งของจะล้มเหลวในวันนั้น"
+    assert marked(f"-{old}", f"+{new}") == {}
+
+
+@pytest.mark.parametrize(("before", "after"), [(30, 0), (120, 0), (100, 50_000)])
+def test_a_word_is_marked_wherever_a_long_line_is_shown(before, after):
+    def line(word):
+        return "The keeper walks round a pen each day. " * before + word + " and so on" * after
+
+    assert marked(f"-{line('goats')}", f"+{line('geese.')}") == {0: ["goats"], 1: ["geese."]}
+
+
+def test_a_line_that_differs_all_over_is_not_marked():
+    assert marked("-" + "one, two, 3, " * 300, "+" + "one, two, 4, " * 300) == {}
 
 
 @pytest.mark.timeout(20)
@@ -60,7 +101,13 @@ def test_a_run_of_thousands_of_lines_is_paired_in_order():
     assert marked(*rows) == {n: ["1" if n < 3000 else "2"] for n in range(6000)}
 
 
-@given(st.lists(st.tuples(st.sampled_from("-+ "), st.text("ab (é😀\t", max_size=12)).map("".join)))
+@given(
+    st.lists(
+        st.tuples(st.sampled_from("-+ "), st.text("ab (é😀\t月\u0301\u200d🇩", max_size=12)).map(
+            "".join
+        )
+    )
+)
 def test_marks_lie_in_order_inside_changed_lines(rows):
     lines = lines_of(rows)
     for index, spans in changed_words(lines).items():

@@ -1,0 +1,51 @@
+"""Cuts a line into the pieces that can be marked as changed, in any writing system.
+
+A piece is a word, a run of white space or a sign. In a script that leaves no space between its
+words, it is one character. No cut falls inside what a reader sees as a character.
+"""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+_ASCII_TOKEN = re.compile(r"\w+|\s+|.", re.DOTALL)
+# Over the roles that `_role` gives.
+_TOKEN = re.compile(r"w[wmj]*|s+|(?:ff|.)(?:m|j[uo]?)*")
+
+# How Unicode's names for the letters of those scripts start.
+_UNSPACED = re.compile(
+    "CJK|IDEOGRAPHIC|HIRAGANA|(?:HALFWIDTH )?KATAKANA|BOPOMOFO|YI |THAI|LAO|KHMER|MYANMAR|TIBETAN"
+    "|(?:NEW )?TAI |JAVANESE|BALINESE"
+)
+# The zero-width joiner, and the signs that stack Khmer and Burmese consonants.
+_JOINERS = "\u200d\u17d2\u1039"
+# Not marks to Unicode, though they cling to what they follow: the non-joiner, Thai and Lao "am",
+# half-width voicing, skin tones, and the tags that spell a region's flag.
+_CLINGING = re.compile("[\u200c\u0e33\u0eb3\uff9e\uff9f\U0001f3fb-\U0001f3ff\U000e0020-\U000e007f]")
+
+
+def tokens_of(text: str) -> list[str]:
+    if text.isascii():
+        return _ASCII_TOKEN.findall(text)
+    roles = "".join(map(_role, text))
+    return [text[token.start() : token.end()] for token in _TOKEN.finditer(roles)]
+
+
+def is_unspaced(token: str) -> bool:
+    return _role(token[0]) == "u"
+
+
+@lru_cache(8_192)
+def _role(character: str) -> str:
+    """Joiner, mark, half a flag, space, unspaced letter, letter of a word, or other."""
+    if character in _JOINERS:
+        return "j"
+    if unicodedata.category(character).startswith("M") or _CLINGING.match(character):
+        return "m"
+    if "\U0001f1e6" <= character <= "\U0001f1ff":
+        return "f"
+    if character.isspace():
+        return "s"
+    if character.isalnum() or character == "_":
+        return "u" if _UNSPACED.match(unicodedata.name(character, "")) else "w"
+    return "o"
