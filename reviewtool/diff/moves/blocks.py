@@ -44,9 +44,10 @@ def find_blocks(old: Track, new: Track) -> list[Block]:
     letters = {key: _letters(key) for key in set(old.keys).intersection(new.keys)}
     matcher = _Matcher(_Pool(old, letters), _Pool(new, letters))
     blocks = [block for size in _SEED_SIZES for block in matcher.blocks(size)]
+    blocks = matcher.joined(sorted(blocks, key=lambda block: block.new.start))
     for block in blocks:
         matcher.take_edited_edges(block)
-    return sorted(blocks, key=lambda block: block.new.start)
+    return blocks
 
 
 def _letters(key: str) -> int:
@@ -83,6 +84,10 @@ class _Pool:
                 return
             yield index
 
+    def could_be_edit(self, lines: range) -> bool:
+        is_short = 0 <= lines.stop - lines.start <= _LONGEST_EDIT
+        return is_short and all(self.free[lines.start : lines.stop])
+
     def is_changed(self, index: int) -> bool:
         return self.track.lines[index].kind != "context"
 
@@ -113,6 +118,25 @@ class _Matcher:
                 self._floor = runs[-1].new_end
             elif size > 1 or runs[-1].new_end - j > _LONGEST_EDIT:
                 self._floor = runs[-1].new_end
+
+    def joined(self, blocks: list[Block]) -> list[Block]:
+        """Neighbours at both ends are one block, if no other has claimed what lies between."""
+        joined = blocks[:1]
+        for below in blocks[1:]:
+            above = joined[-1]
+            old, new = (
+                range(above.old.stop, below.old.start),
+                range(above.new.stop, below.new.start),
+            )
+            if not (self._old.could_be_edit(old) and self._new.could_be_edit(new)):
+                joined.append(below)
+                continue
+            self._old.take(old)
+            self._new.take(new)
+            above.runs += [*self._aligned(old, new), *below.runs]
+            above.old = range(above.old.start, below.old.stop)
+            above.new = range(above.new.start, below.new.stop)
+        return joined
 
     def take_edited_edges(self, block: Block) -> None:
         """Adds first and last lines that were edited, such as the name of a function."""

@@ -8,8 +8,8 @@ from reviewtool.diff.moves.indentation import moves_of
 from reviewtool.diff.moves.move import Moves
 from reviewtool.diff.moves.track import Track
 
-# Matching a line costs about this much less than parsing and matching it.
-_READ_ALREADY = 4
+# A line that was read for an earlier version of the change costs this many times less.
+_READ_ALREADY = 8
 
 _moves: WeakKeyDictionary[Change, Moves] = WeakKeyDictionary()
 _tracks: WeakKeyDictionary[FileDiff, tuple[Track, Track]] = WeakKeyDictionary()

@@ -4,6 +4,7 @@ from reviewtool.base.text import counted
 from reviewtool.diff.change import Side
 from reviewtool.diff.moves import Move, Span, Tally
 from reviewtool.diff.moves.folds import Fold
+from reviewtool.diff.moves.move import other_side
 from reviewtool.review.output.item_json import Json
 from reviewtool.review.output.terms import gist, one_line
 
@@ -46,11 +47,12 @@ def move_json(move: Move) -> Json:
 
 
 def _journey(move: Move, side: Side, here: Span, there: Span) -> str:
-    way = "to" if side == "old" else "from"
-    far = f"{'new' if side == 'old' else 'old'} {there.first}-{there.last}"
-    route = f"stayed in place as {far}" if move.in_place else f"moved {way} {there.file} {far}"
-    facts = filter(None, [f"~ {side} {here.first}-{here.last} {route}", move.shift.words])
-    return one_line(", ".join(facts))
+    if move.in_place:
+        route = "became" if side == "old" else "were"
+    else:
+        route = f"moved {'to' if side == 'old' else 'from'} {there.file}"
+    row = f"~ {side} {here.first}-{here.last} {route} {other_side(side)} {there.first}-{there.last}"
+    return one_line(f"{row}, {move.shift.words}" if move.shift.words else row)
 
 
 def _span_json(span: Span) -> Json:

@@ -136,6 +136,14 @@ def test_a_small_block_from_between_two_others_is_followed_too():
     assert moves.total == Tally(44, 44, 0)
 
 
+def test_dropped_lines_are_an_edit_though_they_also_stand_elsewhere():
+    guard = ["    if not order:", "        log(order)", "        raise Refused"]
+    elsewhere = [line for each in guard for line in (each, *function("other", 20))]
+    files = {"a.py": ([*PAY[:9], *guard, *PAY[9:]], None), "b.py": (None, PAY)}
+    (move,) = find_moves(change_of({**files, "c.py": (None, elsewhere)}))
+    assert move.dropped == {10, 11, 12}
+
+
 def test_files_are_read_only_when_they_could_hold_a_move_and_only_once():
     def unreadable():
         raise AssertionError("parsed")
