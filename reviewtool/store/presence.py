@@ -6,12 +6,11 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, fields, replace
-from functools import lru_cache
 from operator import index
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
-from reviewtool.store.durable import StoreError, fingerprint, read_file, replace_file
+from reviewtool.store.durable import StoreError, read_file, replace_file
 from reviewtool.store.locks import holding, is_held
 from reviewtool.store.store import Store
 
@@ -86,13 +85,7 @@ def note_agent(store: Store, presence: AgentPresence, seconds: float) -> None:
 
 def agent_presence(store: Store) -> AgentPresence:
     with suppress(ValueError, TypeError, KeyError, StoreError):
-        note = _read_note(store.agent_note, fingerprint(store.agent_note))
+        note = json.loads(read_file(store.agent_note) or b"null")
         if note["until"] > time.time() and note["presence"] != "missing":
             return "listening" if note["presence"] == "listening" else "working"
     return "missing"
-
-
-@lru_cache(maxsize=1)
-def _read_note(path: Path, version: object) -> Any:
-    """An open page asks ten times a second."""
-    return json.loads(read_file(path) or b"null")
