@@ -153,10 +153,13 @@ def test_stop_signals_no_process_that_merely_has_the_servers_number(repo):
         with Server(repo) as server:
             record = server.store / "server.json"
             stored = {**json.loads(record.read_text()), "pid": bystander.pid}
-            record.write_text(json.dumps({**stored, "process_space": "another container"}))
-            assert "Stop it there" in repo.run("stop").stderr
             record.write_text(json.dumps({**stored, "pid": -1}))
             assert running_server(Store(server.store)) is None
+            record.write_text(json.dumps({**stored, "process_space": "another container"}))
+            server.process.send_signal(signal.SIGSTOP)
+            assert "Stop it there" in repo.run("stop").stderr
+            server.process.send_signal(signal.SIGCONT)
+            assert server.process.wait(20) == 0
             record.write_text(json.dumps(stored))
         assert repo.run("stop").stdout == "main is not being served.\n"
         assert bystander.poll() is None

@@ -1,4 +1,4 @@
-"""How a server ends: by a signal, and by `stop`, which sends one."""
+"""How a server ends: by a signal, and by `stop`, which sends one or leaves a request."""
 
 import os
 import signal
@@ -16,7 +16,8 @@ if TYPE_CHECKING:
 
 _LAST_SECONDS = 0.5
 # A kill loses nothing, so a server that does not respond is not waited for.
-_ESCALATION = ((signal.SIGTERM, 3.0), (signal.SIGKILL, 3.0))
+_PATIENCE_SECONDS = 3.0
+_STOP_REQUEST = "stop-request"
 
 
 class Stopped(KeyboardInterrupt):
@@ -46,28 +47,49 @@ def until_stopped() -> Iterator[None]:
         timer.start()
 
 
+def end_if_due(store: "Store") -> None:
+    """The server calls this often."""
+    if os.path.lexists(store.folder / _STOP_REQUEST):
+        signal.raise_signal(signal.SIGTERM)
+    # Without its folder it could save nothing, and `stop` could not find it.
+    if not os.path.lexists(store.folder / "server.lock"):
+        raise ReviewError(f"{store.folder} was removed. Start again with `reviewtool`.")
+
+
+def forget_stop_request(store: "Store") -> None:
+    (store.folder / _STOP_REQUEST).unlink(missing_ok=True)
+
+
 def stop_server(store: "Store") -> bool:
     """Returns once the review's server has gone; False if it had none."""
+    from reviewtool.store.durable import replace_file
     from reviewtool.store.presence import process_space, running_server
 
     server = running_server(store)
     if server is None:
         return False
-    elsewhere = ReviewError(
-        f"Review {store.folder.name} is served by another user, container or machine, as process "
-        f"{server.pid}. Stop it there."
-    )
-    if server.process_space != process_space():
-        raise elsewhere
-    for number, seconds in _ESCALATION:
-        try:
-            with suppress(ProcessLookupError):
-                os.kill(server.pid, number)
-        except PermissionError:
-            raise elsewhere from None
-        deadline = time.monotonic() + seconds
-        while time.monotonic() < deadline:
-            if running_server(store) != server:
-                return True
+
+    def has_gone() -> bool:
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        while running_server(store) == server and time.monotonic() < deadline:
             time.sleep(0.02)
-    raise ReviewError(f"Process {server.pid} does not end, even when killed. Check its disk.")
+        return running_server(store) != server
+
+    if server.process_space == process_space():
+        with suppress(PermissionError):
+            for number in (signal.SIGTERM, signal.SIGKILL):
+                with suppress(ProcessLookupError):
+                    os.kill(server.pid, number)
+                if has_gone():
+                    return True
+            raise ReviewError(
+                f"Process {server.pid} does not end, even when killed. Check its disk."
+            )
+    # No signal leaves a sandbox or a container, but the review's folder is shared.
+    replace_file(store.folder / _STOP_REQUEST, b"", durable=False)
+    if has_gone():
+        return True
+    raise ReviewError(
+        f"Review {store.folder.name} is served outside this sandbox, container or account, as "
+        f"process {server.pid}, which was asked to stop and has not. Stop it there."
+    )

@@ -24,6 +24,7 @@ from reviewtool.cli.launch.directions import (
 )
 from reviewtool.cli.launch.options import LOOPBACK, ServerOptions
 from reviewtool.cli.launch.ports import reserve_port, reserved_ports
+from reviewtool.cli.launch.shutdown import end_if_due, forget_stop_request
 from reviewtool.diff.change import Change
 from reviewtool.review.review import Review
 from reviewtool.store import presence
@@ -32,6 +33,7 @@ from reviewtool.store.presence import ServerInfo
 from reviewtool.web.server.addresses import interfaces, phone_address
 from reviewtool.web.server.hosts import Hosts, as_address
 from reviewtool.web.server.log_file import start_logging
+from reviewtool.web.server.sandbox import check_sandbox
 from reviewtool.web.server.sockets import listen
 from reviewtool.web.server.token import ensure_token
 
@@ -78,14 +80,14 @@ def serve_review(
         say(f"To stop: {stop_command if options.background else 'Ctrl-C'}")
         background.report_ready()
         review.store.tidy()
-        # Without its folder it could save nothing, and `stop` could not find it.
-        web.wait(until=lambda: not os.path.lexists(review.store.folder / "server.lock"))
-        raise ReviewError(f"{review.store.folder} was removed. Start again with `reviewtool`.")
+        web.wait(checkpoint=lambda: end_if_due(review.store))
 
 
 def _claim(
     review: Review, options: ServerOptions, runner: "Runner | None", held: ExitStack
 ) -> tuple[ServerInfo, list[socket.socket]]:
+    if warning := check_sandbox(background=options.background):
+        say(warning)
     hosts = [options.host or LOOPBACK]
     if options.phone and not options.host:
         hosts.insert(0, phone_address(interfaces()))  # loopback too, for tabs and proxies
@@ -103,6 +105,7 @@ def _claim(
         agent_url=runner.url if runner else None,
         process_space=presence.process_space(),
     )
+    forget_stop_request(review.store)
     # The record first, so that a held lock never vouches for an earlier server's process id.
     presence.record_server(review.store, server)
     held.enter_context(presence.serving(review.store))

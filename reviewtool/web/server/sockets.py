@@ -35,6 +35,8 @@ def require_own(host: str) -> None:
         with _socket_for(host) as trial:
             trial.bind((host, 0))
     except OSError as error:
+        if error.errno == errno.EPERM:
+            return  # no fault of the address: `check_sandbox` says why
         raise BadInput(
             f"Cannot listen on {host}: {_reason(error)}. Give --host an address of this machine, "
             "or leave it out."

@@ -70,8 +70,10 @@ class WebServer:
         if not self._uvicorn.started:
             raise _failure("could not start")
 
-    def wait(self, until: Callable[[], bool]) -> None:
-        while not until():
+    def wait(self, checkpoint: Callable[[], None]) -> None:
+        """Ends only with what a signal or `checkpoint` raises, or with the server's failure."""
+        while True:
+            checkpoint()
             # Briefly, since a signal that lands on another thread does not wake this one.
             if self._ended.wait(0.25):
                 raise _failure("stopped by itself")
