@@ -63,7 +63,7 @@ class Track:
         for line in lines:
             key = line.text.lstrip(" \t")
             if in_import:
-                is_import, in_import = True, not key.startswith((")", "}"))
+                is_import, in_import = True, ")" not in key and "}" not in key
             elif is_import := bool(_IMPORT.match(key)):
                 in_import = key.endswith(("(", "{"))
             self.keys.append(f"{key}\r" if line.ending == "\r\n" else key)

@@ -116,6 +116,11 @@ def test_braces_imports_and_short_runs_are_not_moves(lines):
     assert ends(moved(lines, lines)) == []
 
 
+def test_code_below_an_import_list_is_code():
+    lines = ["from payments import (", "    charge,", "    refund)", *PAY]
+    assert len(ends(moved(lines, lines))) == 1
+
+
 def test_a_copy_is_not_a_move():
     kept = change_of({"a.py": ([*PAY, "x = 1"], [*PAY, "x = 2"]), "b.py": (None, PAY)})
     assert ends(kept) == []
