@@ -6,16 +6,17 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from reviewtool.base import limits
-from reviewtool.base.fields import AnySpelling, Integer, Model
+from reviewtool.base.fields import AnySpelling, AtMost, Integer, Model
 from reviewtool.diff.change import Side
 
 Kind = Literal["line", "text", "file", "area", "region"]
 Grounding = Literal["ok", "ungrounded", "absent"]
 Freshness = Literal["current", "moved", "outdated"]
 
-Path = Annotated[str, Field(min_length=1, max_length=limits.PATH_CHARS)]
-LineNumber = Annotated[Integer, Field(ge=1, le=limits.LINE_NUMBER)]
-Column = Annotated[Integer, Field(ge=0, le=limits.LINE_NUMBER)]
+Path = Annotated[str, Field(min_length=1), AtMost(limits.PATH_CHARS)]
+LineNumber = Annotated[Integer, Field(ge=1), AtMost(limits.LINE_NUMBER)]
+Column = Annotated[Integer, Field(ge=0), AtMost(limits.LINE_NUMBER)]
+Quote = Annotated[str, AtMost(limits.PROSE_CHARS)]
 _ROUNDING = 1e-3
 
 
@@ -46,17 +47,15 @@ class Anchor(Model):
 
     kind: Annotated[Kind, AnySpelling] = "line"
     side: Annotated[Side, AnySpelling] = "new"
-    quote: str | None = Field(
-        default=None, max_length=limits.PROSE_CHARS, description="Any part of the cited lines"
-    )
+    quote: Quote | None = Field(default=None, description="Any part of the cited lines")
     from_line: LineNumber | None = _checked("The first cited line, counted from 1")
     to_line: LineNumber | None = _checked("The last cited line; from_line if left out")
     from_col: Column | None = _checked("For kind text: the first character, counted from 0")
     to_col: Column | None = _checked("For kind text: the character after the last")
     file: Path | None = _checked("Path from the repository root; null for the whole change")
     area: Area | None = _checked("For kinds area and region")
-    url: str | None = Field(
-        default=None, max_length=limits.PATH_CHARS, description="For kind region"
+    url: Annotated[str, AtMost(limits.PATH_CHARS)] | None = Field(
+        default=None, description="For kind region"
     )
 
     @field_validator("quote")

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from reviewtool.base import limits
-from reviewtool.base.fields import Model
+from reviewtool.base.fields import AtMost, Model
 from reviewtool.records.fields import Code, Record
 
 Confidence = Literal["guessing", "fairly-sure", "certain"]
@@ -31,7 +31,7 @@ class Answer(Record):
 
 class Grade(Model):
     met: tuple[bool, ...] = Field(description="One flag for each rubric point, in order")
-    feedback: str = Field(default="", max_length=limits.PROSE_CHARS)
+    feedback: Annotated[str, AtMost(limits.PROSE_CHARS)] = ""
 
     @property
     def verdict(self) -> GradeVerdict:

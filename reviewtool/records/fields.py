@@ -6,10 +6,10 @@ from datetime import UTC, datetime
 from itertools import count
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator
 
 from reviewtool.base import limits
-from reviewtool.base.fields import Model
+from reviewtool.base.fields import AtMost, Model, when_sent
 
 FORMAT_VERSION = 1
 Author = Literal["reviewer", "agent"]
@@ -26,25 +26,20 @@ def _id(value: str) -> str:
     return value
 
 
-def _prose(value: str) -> str:
+def _not_blank(value: str) -> None:
     if not value.strip():
         raise ValueError("must not be blank")
-    return value.replace("\r\n", "\n").strip("\n").rstrip()
 
 
-Id = Annotated[
-    str, Field(max_length=limits.ID_CHARS), AfterValidator(_id), BeforeValidator(number_as_text)
+Id = Annotated[str, AtMost(limits.ID_CHARS), AfterValidator(_id), BeforeValidator(number_as_text)]
+Code = Annotated[
+    str, AtMost(limits.PROSE_CHARS), AfterValidator(lambda code: code.replace("\r\n", "\n"))
 ]
 Prose = Annotated[
-    str,
-    Field(max_length=limits.PROSE_CHARS),
-    AfterValidator(_prose),
+    Code,
+    when_sent(_not_blank),
+    AfterValidator(lambda prose: prose.strip("\n").rstrip()),
     BeforeValidator(number_as_text),
-]
-Code = Annotated[
-    str,
-    Field(max_length=limits.PROSE_CHARS),
-    AfterValidator(lambda code: code.replace("\r\n", "\n")),
 ]
 
 

@@ -15,7 +15,7 @@ from pydantic import (
 
 from reviewtool.anchors.anchor import Anchor, Path, Stamp
 from reviewtool.base import limits
-from reviewtool.base.fields import AnySpelling, Model, keyword
+from reviewtool.base.fields import AnySpelling, AtMost, Model, is_stored, keyword
 from reviewtool.records.diagram import diagram_problem
 from reviewtool.records.fields import Code, Id, Prose, Record, fresh_ids
 
@@ -44,7 +44,9 @@ class PickQuestion(BaseQuestion):
 
     @model_validator(mode="before")
     @classmethod
-    def _index_or_value(cls, given: Any) -> Any:
+    def _index_or_value(cls, given: Any, info: ValidationInfo) -> Any:
+        if is_stored(info):
+            return given
         if isinstance(given, dict) and isinstance(options := given.get("options"), list):
             answer = given.get("answer")
             if type(answer) is int and answer in options and options.index(answer) != answer:
@@ -56,7 +58,9 @@ class PickQuestion(BaseQuestion):
 
     @field_validator("options")
     @classmethod
-    def _distinct(cls, options: tuple[str, ...]) -> tuple[str, ...]:
+    def _distinct(cls, options: tuple[str, ...], info: ValidationInfo) -> tuple[str, ...]:
+        if is_stored(info):
+            return options
         if not 2 <= len(options) <= 8:
             raise ValueError(f"give 2 to 8 options, not {len(options)}")
         plain = [option.strip() for option in options]
@@ -94,7 +98,9 @@ class DiagramQuestion(PickQuestion):
 
     @field_validator("options")
     @classmethod
-    def _drawable(cls, options: tuple[str, ...]) -> tuple[str, ...]:
+    def _drawable(cls, options: tuple[str, ...], info: ValidationInfo) -> tuple[str, ...]:
+        if is_stored(info):
+            return options
         problems = [
             f"option {index} {problem}"
             for index, option in enumerate(options)
@@ -122,8 +128,8 @@ class WrittenQuestion(BaseQuestion):
 
     @field_validator("rubric")
     @classmethod
-    def _sized(cls, rubric: tuple[str, ...]) -> tuple[str, ...]:
-        if not 1 <= len(rubric) <= limits.RUBRIC_POINTS:
+    def _sized(cls, rubric: tuple[str, ...], info: ValidationInfo) -> tuple[str, ...]:
+        if not rubric or (len(rubric) > limits.RUBRIC_POINTS and not is_stored(info)):
             raise ValueError(f"give 1 to {limits.RUBRIC_POINTS} points, not {len(rubric)}")
         return rubric
 
@@ -134,7 +140,7 @@ class OpenQuestion(WrittenQuestion):
 
 class CodeQuestion(WrittenQuestion):
     type: Annotated[Literal["code"], AnySpelling]
-    language: str | None = Field(default=None, max_length=limits.ID_CHARS)
+    language: Annotated[str, AtMost(limits.ID_CHARS)] | None = None
     hints: tuple[Prose, ...] = ()
     reference: Code | None = Field(default=None, description="A solution, for the grader alone")
 
@@ -197,10 +203,10 @@ class Quiz(Model):
 
     @model_validator(mode="before")
     @classmethod
-    def _hand_down_file(cls, quiz: Any) -> Any:
+    def _hand_down_file(cls, quiz: Any, info: ValidationInfo) -> Any:
         if not isinstance(quiz, dict) or not isinstance(quiz.get("questions"), list):
             return quiz
-        if not 1 <= len(quiz["questions"]) <= limits.QUESTIONS_PER_QUIZ:
+        if not (is_stored(info) or 1 <= len(quiz["questions"]) <= limits.QUESTIONS_PER_QUIZ):
             raise ValueError(
                 f"give 1 to {limits.QUESTIONS_PER_QUIZ} questions, not {len(quiz['questions'])}"
             )

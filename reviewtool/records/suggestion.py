@@ -3,6 +3,7 @@
 from pydantic import Field, ValidationInfo, field_validator
 
 from reviewtool.anchors.anchor import Anchor, Kind, Stamp
+from reviewtool.base.fields import is_stored
 from reviewtool.diff.change import Side
 from reviewtool.records.fields import Code, Id, Prose, Record
 
@@ -56,7 +57,8 @@ class Suggestion(Anchor):
     @field_validator("proposed")
     @classmethod
     def _differs(cls, proposed: str, info: ValidationInfo) -> str:
-        if "original" in info.data and lines_of(proposed) == lines_of(info.data["original"]):
+        original = info.data.get("original")
+        if original and not is_stored(info) and lines_of(proposed) == lines_of(original):
             raise ValueError("is the same as original")
         return proposed
 

@@ -9,6 +9,7 @@ from typing import Any, Generic, TypeVar
 
 from pydantic import ValidationError
 
+from reviewtool.base.fields import STORED
 from reviewtool.records.fields import FORMAT_VERSION, Author, Record
 from reviewtool.records.problems import describe
 from reviewtool.store.durable import StoreError, append_lines, fingerprint, read_file, replace_file
@@ -91,7 +92,7 @@ class Log(Generic[R]):
             return "it is not JSON"
         refuse_if_newer(stored, self.path)
         try:
-            return self._model.model_validate(stored)
+            return self._model.model_validate(stored, context=STORED)
         except ValidationError as error:
             return "; ".join(describe(error, stored, self._model))
 

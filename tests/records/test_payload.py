@@ -42,14 +42,18 @@ def test_a_payload_reads_the_same_however_it_was_sent(items, layout, wrapping, e
 @given(st.integers(0, 400), st.integers(0, 6), st.binary(max_size=4))
 def test_damaged_bytes_are_read_or_refused_and_never_crash(at, dropped, inserted):
     clean = json.dumps(quiz()).encode()
+    damaged = clean[:at] + inserted + clean[at + dropped :]
     try:
-        quizzes, problems = validate_each(
-            Quiz, read_payload(clean[:at] + inserted + clean[at + dropped :]), "quiz"
-        )
+        items = read_payload(damaged)
+        quizzes, problems = validate_each(Quiz, items, "quiz")
     except BadInput as refusal:
         assert "payload" in refusal.summary.lower() or "object" in refusal.summary
     else:
-        assert quizzes or problems
+        refused = {int(problem.split()[1].rstrip(":")) - 1 for problem in problems}
+        assert refused == set(range(len(items))) - set(quizzes)
+        for index, read in quizzes.items():
+            assert read.questions[0].why == items[index]["questions"][0]["why"].strip("\n").rstrip()
+            assert read.questions[0].why.encode() in damaged or b"\\" in inserted
 
 
 SAMPLES = [
