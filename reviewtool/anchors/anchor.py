@@ -13,6 +13,8 @@ Kind = Literal["line", "text", "file", "area", "region"]
 Grounding = Literal["ok", "ungrounded", "absent"]
 Freshness = Literal["current", "moved", "outdated"]
 
+EditState = Literal["original", "proposed", "neither"]
+
 Path = Annotated[str, Field(min_length=1), AtMost(limits.PATH_CHARS)]
 LineNumber = Annotated[Integer, Field(ge=1), AtMost(limits.LINE_NUMBER)]
 Column = Annotated[Integer, Field(ge=0), AtMost(limits.LINE_NUMBER)]
@@ -160,6 +162,9 @@ class Position:
     from_line: int | None = None
     to_line: int | None = None
     code: tuple[str, ...] = ()  # the cited lines
+    edit: EditState | None = (
+        None  # which of a suggestion's texts the file holds, if that is in doubt
+    )
 
     @property
     def grounding(self) -> Grounding:

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
-from typing import Literal
 
+from reviewtool.anchors.anchor import EditState
 from reviewtool.anchors.passages import shared_passage
 from reviewtool.anchors.relocation import line_map, relocate
 from reviewtool.diff.align import common_ends
@@ -20,7 +20,7 @@ _LINES_WEIGHED = 30
 
 @dataclass(frozen=True)
 class Edit:
-    state: Literal["original", "proposed", "neither"]
+    state: EditState
     from_line: int | None = None  # of a deletion that was made, a neighbouring line
     to_line: int | None = None
 

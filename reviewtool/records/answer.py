@@ -1,6 +1,5 @@
 """The reviewer's answers, and the grades of written ones."""
 
-import re
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -14,8 +13,6 @@ Result = Literal["unanswered", "pending", "right", "partial", "wrong"]
 GradeVerdict = Literal["pass", "partial", "fail"]
 
 AttemptNumber = Annotated[int, Field(ge=1, le=10_000)]
-
-LEAK_CHARS = 30
 
 
 class Answer(Record):
@@ -37,34 +34,6 @@ class Grade(Model):
     def verdict(self) -> GradeVerdict:
         return "pass" if all(self.met) else "partial" if any(self.met) else "fail"
 
-
-def without_reference(text: str, reference: str | None) -> str:
-    """Removes every run of LEAK_CHARS or more characters that the reference also holds.
-
-    Runs of white space count as one, so that re-indenting the reference does not let it through.
-    """
-    if not reference:
-        return text
-    leaked = [False] * len(text)
-    for unit in (r"(?s).", r"\s+|\S"):
-        known = {run for run, _, _ in _runs(reference, unit)}
-        for run, start, end in _runs(text, unit):
-            if run in known:
-                leaked[start:end] = [True] * (end - start)
-    return "".join(
-        character if not leaked[index] else "" if index and leaked[index - 1] else "[…]"
-        for index, character in enumerate(text)
-    )
-
-
-def _runs(text: str, unit: str) -> list[tuple[str, int, int]]:
-    units = list(re.finditer(unit, text))
-    flat = "".join(" " if match[0].isspace() else match[0] for match in units)
-    return [
-        (
-            flat[index : index + LEAK_CHARS],
-            units[index].start(),
-            units[index + LEAK_CHARS - 1].end(),
-        )
-        for index in range(len(units) - LEAK_CHARS + 1)
-    ]
+    @property
+    def result(self) -> Result:
+        return "right" if all(self.met) else "partial" if any(self.met) else "wrong"

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Container, Iterator
 from datetime import UTC, datetime
+from hashlib import sha256
 from itertools import count
 from typing import Annotated, Any, Literal
 
@@ -45,6 +46,10 @@ Prose = Annotated[
 
 def fresh_ids(prefix: str, taken: Container[str]) -> Iterator[str]:
     return (id for number in count(1) if (id := f"{prefix}{number}") not in taken)
+
+
+def digest_of(*parts: object) -> str:
+    return sha256(repr(parts).encode("utf-8", "replace")).hexdigest()[:24]
 
 
 def now() -> str:

@@ -32,15 +32,16 @@ class AgentMark(Record):
 
 
 class ReviewerMark(Record):
-    mark: Switch | Literal["retake", "self-graded", "handed-in", "published"]
+    mark: Switch | Literal["retake", "self-graded", "handed-in", "seen", "publishing", "published"]
     item: str = ""
     on: bool = True
     revision: int | None = None
     attempt: AttemptNumber | None = None
     grade: Grade | None = None
-    version: str | None = None  # of the viewed file
+    version: str | None = None  # of the viewed file, or of the comment being published
     snapshot: str | None = None  # of the viewed file's new side
     url: str | None = None  # of the published comment
+    through: int | None = None  # seq of the agent's last word that was seen
 
 
 class Verdict(Record):

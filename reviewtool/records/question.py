@@ -223,6 +223,8 @@ class QuizRecord(Quiz, Record):
     id: Id
     stamps: dict[str, Stamp] = Field(default_factory=dict)
     revisions: dict[str, int] = Field(default_factory=dict)
+    # The passages of each code question's reference that the reviewer can read in the change.
+    public: dict[str, tuple[str, ...]] = Field(default_factory=dict)
     # The questions that this submission gave, when it was a merge into the others.
     merged: tuple[str, ...] | None = None
     closes: int | None = None  # seq of the last ask of `request` that it handles

@@ -66,7 +66,8 @@ class Log(Generic[R]):
     def add(self, records: Sequence[R]) -> None:
         """The caller holds the store's lock."""
         lines = b"".join(_encode(record) for record in records)
-        if self._side == "agent":
+        # A kill can cut an append short, which must not leave part of a batch.
+        if self._side == "agent" and len(records) == 1:
             append_lines(self.path, lines)
             return
         # Built from the bytes and not from the records, so that a damaged line survives.

@@ -3,8 +3,8 @@ from collections import Counter
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reviewtool.records.answer import LEAK_CHARS, without_reference
 from reviewtool.records.question import ChoiceQuestion
+from reviewtool.records.reference import LEAK_CHARS, without_reference
 from reviewtool.records.shuffle import option_order
 from tests.support.payments import PAYMENT, REFERENCE, choice
 

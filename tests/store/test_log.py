@@ -119,3 +119,18 @@ def test_a_rewrite_removes_a_dead_writers_temporary_file_but_not_a_live_ones(tmp
     durable.replace_file(tmp_path / "file", b"new")
     os.close(live)
     assert set(tmp_path.iterdir()) == {tmp_path / "file", in_use}
+
+
+def test_a_batch_that_is_cut_short_leaves_none_of_its_records(tmp_path, monkeypatch):
+    log = new_log(tmp_path, "agent")
+    add(log, "first")
+    write = os.write
+
+    def killed_halfway(descriptor, data):
+        write(descriptor, data[: len(data) // 2])
+        raise SystemExit
+
+    with monkeypatch.context() as patched, pytest.raises(SystemExit):
+        patched.setattr(os, "write", killed_halfway)
+        add(log, "a", "b", "c", "d")
+    assert (bodies_in(log), log.read().bad_lines) == (["first"], ())

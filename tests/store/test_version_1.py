@@ -80,7 +80,8 @@ def test_the_records_still_mean_what_they_meant(review):
 def test_the_agent_sees_the_same_score_queue_and_anchors(repo):
     status = repo.json("status", "--json", "--review", "retry")
     quiz = status["quizzes"][0]
-    assert [quiz[name] for name in ("score", "first_score", "total", "answered")] == [2, 1, 6, 4]
+    assert [quiz[name] for name in ("score", "first_score", "total", "answered")] == [2, 1, 5, 3]
+    assert quiz["outdated"] == 1  # which is in no other count
     assert [(each["grounding"], each["freshness"]) for each in quiz["questions"]] == [
         *[("ok", "current")] * 3,
         ("ok", "outdated"),

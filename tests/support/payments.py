@@ -37,7 +37,7 @@ FILES = {
     PAYMENT: (OLD_PAYMENT, NEW_PAYMENT),
 }
 UNCHANGED = {"README.md": "# Shop\n"}
-REFERENCE = "key = uuid4()\nfor attempt in range(ATTEMPTS):\n    send(card, cents, key=key)"
+REFERENCE = "key = uuid4()\nfor tried in range(1 + RETRIES):\n    send(card, cents, key=key)"
 
 
 def write_change(repo):

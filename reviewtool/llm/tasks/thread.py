@@ -11,9 +11,9 @@ from reviewtool.llm.drafts import Draft, Vetter
 from reviewtool.llm.prompt import build_prompt, transcript
 from reviewtool.llm.reply_schemas import thread_schema
 from reviewtool.llm.withheld_files import cited_position
-from reviewtool.records.answer import without_reference
 from reviewtool.records.payload import validate
 from reviewtool.records.question import Question, choices_of, rubric_of
+from reviewtool.records.reference import without_reference
 from reviewtool.records.thread import Reply
 from reviewtool.review.agent import replies
 from reviewtool.review.agent.quiz import submit_quiz

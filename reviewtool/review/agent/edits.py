@@ -3,13 +3,11 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from reviewtool.anchors.edits import locate_edit
 from reviewtool.base.errors import BadInput
 from reviewtool.diff.change import Text
 from reviewtool.records.marks import AgentMark
-from reviewtool.records.suggestion import lines_of
 from reviewtool.review.agent.replies import handled
-from reviewtool.review.layout.locator import Locator, ground_annotation
+from reviewtool.review.layout.locator import Locator
 from reviewtool.review.output.item_json import Json
 from reviewtool.review.review import Review
 from reviewtool.review.state.items import SuggestionItem
@@ -23,7 +21,7 @@ def mark_edits(review: Review, ids: Sequence[str], claim: Claim) -> Json:
     checked, problems = [], []
     for item in items:
         try:
-            checked.append(_check(review, item, claim, locator))
+            checked.append(_check(item, claim, locator))
         except BadInput as problem:
             problems.append(f"{item.id}: {problem}")
     if problems:
@@ -34,27 +32,14 @@ def mark_edits(review: Review, ids: Sequence[str], claim: Claim) -> Json:
     return {claim: list(ids), **handled(review, ids)}
 
 
-def _check(
-    review: Review, item: SuggestionItem, claim: Claim, locator: Locator
-) -> tuple[AgentMark, Text]:
+def _check(item: SuggestionItem, claim: Claim, locator: Locator) -> tuple[AgentMark, Text]:
     """The file decides, not the verdict: the reviewer may have changed their mind meanwhile."""
-    record = item.record
-    stamp = record.stamp or item.stamp
-    origin = review.store.load_snapshot(stamp.snapshot) if stamp and stamp.snapshot else None
-    if stamp is None:
-        live = ground_annotation(record, locator.change)
-        stamp, origin = live.stamp, live.snapshot
-    path = locator.locate(item).file or record.file or ""
-    today = locator.change.contents.working_text(path)
-    if today is None:
+    position = locator.locate(item)
+    stamp, path = position.stamp, position.file or item.record.file or ""
+    found = locator.find_edit(item.record, path)
+    if found is None:
         raise BadInput(f"{path} cannot be read as text in the work tree.")
-    first, last = stamp.from_line, stamp.to_line
-    if stamp.grounding != "ok" or origin is None or first is None or last is None:
-        # With no snapshot to follow from, the lines have to be unique in the file.
-        origin = Text(lines_of(record.original))
-        first, last = 1, len(origin.lines)
-
-    edit = locate_edit(origin, first, last, lines_of(record.proposed), today)
+    edit, today = found
     wanted = "proposed" if claim == "applied" else "original"
     if edit.state != wanted:
         holds = "other text" if edit.state == "neither" else f"the {edit.state} text"

@@ -1,7 +1,7 @@
 """Takes in a quiz: validates, grounds, lints and stores it."""
 
 from collections import Counter
-from typing import Any
+from typing import Any, get_args
 
 from pydantic import ValidationError
 
@@ -10,15 +10,17 @@ from reviewtool.anchors.grounding import Grounded, ground
 from reviewtool.anchors.paths import path_spellings, resolve_path
 from reviewtool.base import limits
 from reviewtool.base.errors import BadInput
-from reviewtool.diff.change import Change
+from reviewtool.diff.change import Change, Side
 from reviewtool.records.fields import fresh_ids
 from reviewtool.records.lint import lint
 from reviewtool.records.marks import AgentMark
 from reviewtool.records.payload import refusal
 from reviewtool.records.problems import describe
 from reviewtool.records.question import Question, Quiz, QuizRecord, with_ids
+from reviewtool.records.reference import public_passages
 from reviewtool.review.agent.ids import id_problem
 from reviewtool.review.agent.request_match import request_problem, requests_for_quiz
+from reviewtool.review.layout.locator import Locator
 from reviewtool.review.output.item_json import Json, describe_grounding
 from reviewtool.review.review import Review
 from reviewtool.review.state.items import RequestItem
@@ -51,8 +53,10 @@ def submit_quiz(
     grounded = [ground(question, change) for question in quiz.questions]
     quiz = quiz.model_copy(update={"file": quiz.file and resolve_path(quiz.file, change)})
 
+    locator = Locator(review.store, change)
+
     def prepare(state: State) -> tuple[QuizRecord, list[AgentMark], Json]:
-        record, marks, report = _prepare(quiz, grounded, state, merge)
+        record, marks, report = _prepare(quiz, grounded, state, merge, locator)
         report = {"review": review.id, **report}
         if strict and (problems := strict_problems(report)):
             raise StrictRefusal(report, problems)
@@ -153,7 +157,7 @@ def _is_absolute(path: str) -> bool:
 
 
 def _prepare(
-    quiz: Quiz, grounded: list[Grounded], state: State, merge: bool
+    quiz: Quiz, grounded: list[Grounded], state: State, merge: bool, locator: Locator
 ) -> tuple[QuizRecord, list[AgentMark], Json]:
     id = quiz.id or next(fresh_ids("z", state.named_ids))
     if problem := id_problem(state, id, "quiz"):
@@ -173,7 +177,7 @@ def _prepare(
         stamps[key] = _stamp(question, fresh.stamp, before.get(key))
         revisions[key] = _revision(question, before.get(key))
     warnings = lint(list(given.values()))
-    requests = requests_for_quiz(state, quiz, given, stamps)
+    requests = requests_for_quiz(state, quiz, given, stamps, locator)
     request = requests[0] if requests else None
     marks = [
         AgentMark(mark="fulfilled", item=each.id, closes=each.handled_through)
@@ -190,6 +194,8 @@ def _prepare(
         merged=tuple(given) if merge else None,
         lint=tuple(warning.rule for warning in warnings),
     )
+    if public := _public(given, locator.change):
+        record = record.model_copy(update={"public": public})
     report = {
         "id": id,
         "stored": False,
@@ -201,6 +207,15 @@ def _prepare(
         ],
     }
     return record, marks, report
+
+
+def _public(questions: dict[str, Question], change: Change) -> dict[str, tuple[str, ...]]:
+    references = {id: getattr(question, "reference", None) for id, question in questions.items()}
+    if not any(references.values()):
+        return {}
+    texts = (change.text(file, side) for file in change.files for side in get_args(Side))
+    code = ["\n".join(text.lines) for text in texts if text]
+    return {id: public_passages(each, code) for id, each in references.items() if each}
 
 
 def _revision(question: Question, before: QuestionItem | None) -> int:

@@ -36,11 +36,9 @@ def done(review: Review, ids: Sequence[str]) -> Json:
 
 
 def withdraw(review: Review, ids: Sequence[str]) -> Json:
-    state = review.state()
-    for item in [state.get(id, Item) for id in ids if id not in state.quizzes]:
-        if item.author == "reviewer":
-            raise BadInput(f"{item.id} is the reviewer's. Answer it with `reply` or `done`.")
+    _check_withdrawal(review.state(), ids)
     with review.writing() as writer:
+        _check_withdrawal(writer.state, ids)
         marks = [AgentMark(mark="withdrawn", item=id) for id in ids]
         writer.add(review.store.agent_marks, *marks, *map(_done, _steering(writer.state, ids)))
     return {"withdrawn": list(ids), **handled(review, ids)}
@@ -65,6 +63,14 @@ def handled(review: Review, ids: Sequence[str]) -> Json:
     }
 
 
+def _check_withdrawal(state: State, ids: Sequence[str]) -> None:
+    for item in [state.get(id, Item) for id in ids if id not in state.quizzes]:
+        if item.author == "reviewer":
+            raise BadInput(f"{item.id} is the reviewer's. Answer it with `reply` or `done`.")
+        if obstacle := item.obstacle():
+            raise BadInput(f"Nothing was withdrawn: {obstacle}.")
+
+
 def _grade_mark(state: State, id: str, payload: Any, model: str | None) -> AgentMark:
     item = state.get(id, QuestionItem)
     given = item.checked_grade(payload)
@@ -86,9 +92,11 @@ def _done(item: Item) -> AgentMark:
 
 
 def _steering(state: State, withdrawn: Sequence[str]) -> list[RequestItem]:
-    """The requests to rewrite what is being withdrawn, which that answers."""
+    """The requests to rewrite what is being withdrawn, which that answers if they were seen."""
     return [
         item
         for item in state.requests
-        if item.request.question and {item.request.question, item.request.quiz} & {*withdrawn}
+        if item.was_shown("quiz")
+        and item.request.question
+        and {item.request.question, item.request.quiz} & {*withdrawn}
     ]

@@ -4,8 +4,13 @@ from collections.abc import Collection, Mapping
 
 from reviewtool.anchors.anchor import Stamp
 from reviewtool.records.question import Question, Quiz
+from reviewtool.review.layout.locator import Locator
 from reviewtool.review.state.items import RequestItem
 from reviewtool.review.state.state import State
+
+_NEAR = 2
+# A question further than this from a lead more likely answers a request that names no line.
+_ELSEWHERE = 20
 
 
 def request_problem(
@@ -27,9 +32,13 @@ def request_problem(
 
 
 def requests_for_quiz(
-    state: State, quiz: Quiz, given: Mapping[str, Question], stamps: Mapping[str, Stamp]
+    state: State,
+    quiz: Quiz,
+    given: Mapping[str, Question],
+    stamps: Mapping[str, Stamp],
+    locator: Locator,
 ) -> list[RequestItem]:
-    """The one that it names or covers, then every request to rewrite a question that it changes."""
+    """The one that it names or covers, then those about a lead or a question that it answers."""
     pending, stored = _pending(state, "quiz"), state.quizzes.get(quiz.id or "")
     before = {item.question.id: item.question for item in stored.questions} if stored else {}
     changed = {
@@ -38,7 +47,12 @@ def requests_for_quiz(
         if id in before and question.model_dump() != before[id].model_dump()
     }
     rewrites = [item for item in pending if item.request.question in changed]
-    added = {stamps[id].file for id in given if id not in before}
+    new = [stamps[id] for id in given if id not in before]
+    added = {stamp.file for stamp in new}
+    distances = {item.id: _distance(item, new, locator) for item in pending}
+    leads = [item for item in pending if distances[item.id] <= _NEAR]
+    # Among requests for one file, the lines that are cited tell which is meant.
+    pending.sort(key=lambda item: distances[item.id])
     main: RequestItem | None = None
     if quiz.request:
         main = state.get(quiz.request, RequestItem)
@@ -50,7 +64,8 @@ def requests_for_quiz(
         # With nothing else to answer, a new question stands in for the one to be replaced.
         if main is None and not rewrites and len(steering) == 1:
             main = steering[0]
-    return [*([main] if main else []), *(item for item in rewrites if item is not main)]
+    others = [item for item in [*rewrites, *leads] if item is not main]
+    return [main, *others] if main else others
 
 
 def request_for_suggestions(
@@ -60,6 +75,22 @@ def request_for_suggestions(
         return state.get(named, RequestItem)
     scope = next(iter(files)) if len(files) == 1 else None
     return _oldest_covered(_pending(state, "suggest"), scope, files)
+
+
+def _distance(item: RequestItem, stamps: list[Stamp], locator: Locator) -> int:
+    """How many lines lie between the lead that it asks about and the nearest question."""
+    if item.request.steer != "lead" or item.record.file not in {each.file for each in stamps}:
+        return _ELSEWHERE
+    position = locator.locate(item)
+    line = position.from_line
+    return min(
+        (
+            max(stamp.from_line - line, line - stamp.to_line, 0)
+            for stamp in stamps
+            if line and stamp.file == position.file and stamp.from_line and stamp.to_line
+        ),
+        default=_ELSEWHERE,
+    )
 
 
 def _pending(state: State, need: str) -> list[RequestItem]:

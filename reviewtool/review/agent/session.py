@@ -24,10 +24,10 @@ def attending(start: Path, review_id: str | None) -> Iterator[Review]:
 def submitting(
     start: Path, review_id: str | None, kind: Submission, items: Sequence[Any]
 ) -> Iterator[Review]:
-    """A finished review takes revisions and what it still waits for, but nothing new."""
+    """An approved review takes revisions and what it still waits for, but nothing new."""
     review = find_review(start, review_id, create="if-none")
     state = review.state()
-    if state.verdict and not _continues(state, kind, items):
+    if state.verdict == "approved" and not _continues(state, kind, items):
         review = find_review(start, review_id, create="if-finished")
     with at_work(review):
         yield review

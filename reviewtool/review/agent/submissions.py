@@ -89,6 +89,8 @@ def _suggestion_record(
     update: dict[str, Any] = {"stamp": stamp}
     if before:
         revised = before.record.substance() != record.substance()
+        if revised and (obstacle := before.obstacle()):
+            raise refusal("suggestion", [obstacle])
         update["revision"] = before.revision + revised
         if not revised and stamp.grounding != "ok":
             update["stamp"] = before.record.stamp

@@ -12,7 +12,7 @@ _NEAR = 2
 def questions_by_file(placement: Placement) -> dict[str, list[Card]]:
     covered: dict[str, list[Card]] = {}
     for card in placement.questions:
-        if _stands(card) and card.slot.file:
+        if card.counts and card.slot.file:
             covered.setdefault(card.slot.file, []).append(card)
     return covered
 
@@ -33,14 +33,10 @@ def uncovered_leads(placement: Placement) -> list[Lead]:
     ]
 
 
-def _stands(card: Card) -> bool:
-    return card.counts and card.position.freshness != "outdated"
-
-
 def _requests_answered(placement: Placement) -> list[RequestItem]:
     """Those that a standing question was written for."""
     state = placement.state
-    standing = (card.item.id for card in placement.questions if _stands(card))
+    standing = (card.item.id for card in placement.questions if card.counts)
     named = {state.get(id, QuestionItem).request for id in standing}
     return [request for request in state.all(RequestItem) if request.id in named]
 

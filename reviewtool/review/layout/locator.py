@@ -1,12 +1,14 @@
 """Finds where each annotation stands in today's change."""
 
+from dataclasses import replace
 from functools import lru_cache
 
 from reviewtool.anchors.anchor import Anchor, Position, Stamp
+from reviewtool.anchors.edits import Edit, locate_edit
 from reviewtool.anchors.grounding import Grounded, ground, ground_whole_lines
 from reviewtool.anchors.tracker import follow
-from reviewtool.diff.change import Change
-from reviewtool.records.suggestion import Suggestion
+from reviewtool.diff.change import Change, Text
+from reviewtool.records.suggestion import Suggestion, SuggestionRecord, lines_of
 from reviewtool.review.state.items import Item
 from reviewtool.store.store import Store
 
@@ -29,8 +31,42 @@ class Locator:
         claim = item.stamp or item.anchor
         known = self._known.get(item.id)
         if known is None or known[0] is not claim:
-            known = self._known[item.id] = claim, self._follow(claim)
+            position = self._follow(claim)
+            if isinstance(item.anchor, SuggestionRecord):
+                position = self._with_edit(item.anchor, item.stamp, position)
+            known = self._known[item.id] = claim, position
         return known[1]
+
+    def find_edit(self, record: SuggestionRecord, path: str) -> tuple[Edit, Text] | None:
+        """Which of its two texts the work tree's file holds. None if that cannot be read."""
+        today = self.change.contents.working_text(path)
+        if today is None:
+            return None
+        if record.stamp:
+            stamp, origin = record.stamp, self._load_snapshot(record.stamp.snapshot or "")
+        else:
+            live = ground_annotation(record, self.change)
+            stamp, origin = live.stamp, live.snapshot
+        first, last = stamp.from_line, stamp.to_line
+        if stamp.grounding != "ok" or origin is None or first is None or last is None:
+            # With no snapshot to follow from, the lines have to be unique in the file.
+            origin = Text(lines_of(record.original))
+            first, last = 1, len(origin.lines)
+        return locate_edit(origin, first, last, lines_of(record.proposed), today), today
+
+    def _with_edit(
+        self, record: SuggestionRecord, stamp: Stamp | None, position: Position
+    ) -> Position:
+        is_untouched = stamp == record.stamp and position.freshness != "outdated"
+        found = None if is_untouched else self.find_edit(record, position.file or "")
+        if found is None:
+            return position
+        if (
+            found[0].state == "original"
+            and (first := self._follow(record.stamp or record)).is_inline
+        ):
+            position = first
+        return replace(position, edit=found[0].state)
 
     def _follow(self, claim: Stamp | Anchor) -> Position:
         if isinstance(claim, Stamp):

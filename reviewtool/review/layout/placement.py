@@ -39,14 +39,19 @@ class Card:
 
     @property
     def needs_reviewer(self) -> bool:
-        return not self.item.withdrawn and self.item.needs_reviewer(self.position)
+        item = self.item
+        return bool(item.unread) or (not item.withdrawn and item.needs_reviewer(self.position))
 
 
 @dataclass(frozen=True)
 class Placement:
     state: State
-    change: Change
+    locator: Locator
     cards: dict[str, Card]  # by id, in page order
+
+    @property
+    def change(self) -> Change:
+        return self.locator.change
 
     @cached_property
     def by_file(self) -> dict[str | None, list[Card]]:
@@ -67,6 +72,17 @@ class Placement:
     @cached_property
     def score(self) -> Score:
         return score(self.counted)
+
+    @cached_property
+    def taken(self) -> Score:
+        """With the quizzes that were taken and then put away."""
+        put_away = (quiz for quiz in self.state.quizzes.values() if quiz.put_away and quiz.taken)
+        questions = [question for quiz in put_away for question in quiz.questions]
+        return score([*self.counted, *(q for q in questions if q.counts(self.locator.locate(q)))])
+
+    @property
+    def outdated(self) -> int:
+        return sum(card.position.freshness == "outdated" for card in self.questions)
 
 
 def place(state: State, locator: Locator) -> Placement:
@@ -89,7 +105,7 @@ def place(state: State, locator: Locator) -> Placement:
         numbered = item.is_numbered and not item.withdrawn
         number += numbered
         cards[item.id] = Card(item, position, slot, number if numbered else None)
-    return Placement(state, change, cards)
+    return Placement(state, locator, cards)
 
 
 def question_numbers(state: State, locator: Locator) -> dict[str, int]:
@@ -112,7 +128,7 @@ def place_again(before: Placement, state: State, locator: Locator) -> Placement:
         if not (card and is_alike and card.position == locator.locate(now)):
             return place(state, locator)
         cards[now.id] = replace(card, item=now)
-    return Placement(state, locator.change, cards)
+    return Placement(state, locator, cards)
 
 
 def _slot(position: Position, change: Change) -> Slot:

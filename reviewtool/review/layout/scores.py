@@ -27,10 +27,12 @@ def score(questions: Iterable[QuestionItem]) -> Score:
         total=len(questions),
         answered=len(attempts),
         right=sum(attempt.result == "right" for attempt in attempts),
-        right_at_first=sum(q.attempts[0].result == "right" for q in questions if q.attempts),
+        right_at_first=sum(
+            q.attempts[0].unaided_result == "right" for q in questions if q.attempts
+        ),
         held=sum(attempt.held for attempt in attempts),
         certain_but_wrong=sum(question.certain_but_wrong for question in questions),
-        self_graded=sum(attempt.self_graded for attempt in attempts),
+        self_graded=sum(question.self_graded for question in questions),
     )
 
 

@@ -17,8 +17,8 @@ def export_markdown(placement: Placement) -> str:
     blocks = [f"# Review of {span(f'{change.title} {change.comparison}'.strip())}"]
     blocks.append(f"Verdict: {VERDICTS[verdict] if verdict else 'none yet'}")
     sections: dict[str, list[str]] = {title: [] for title in _SECTIONS.values()}
-    if placement.counted:
-        sections["Quiz"].append(f"Score: {score_line(placement.score)}")
+    if placement.taken.total:
+        sections["Quiz"].append(f"Score: {score_line(placement.taken)}")
     for card in placement.cards.values():
         told = presenter(card)
         if not card.item.withdrawn and (own := list(told.markdown())):

@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
-from reviewtool.records.answer import without_reference
+from reviewtool.records.reference import without_reference
 from reviewtool.records.thread import Message
 from reviewtool.review.state.items import Item
 
 
 def readable(item: Item, prose: str) -> str:
-    return without_reference(prose, getattr(item.anchor, "reference", None))
+    return without_reference(prose, *item.secret)
 
 
 def readable_thread(item: Item) -> tuple[Message, ...]:

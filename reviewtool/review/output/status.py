@@ -28,6 +28,7 @@ def progress_json(review: Review, state: State, locator: Locator) -> Json:
         "quizzes": quizzes,
         "verdict": state.verdict,
         "paused": state.paused,
+        "exam": state.holds_verdicts,
         "problems": [str(line) for line in state.bad_lines],
     }
     return {
@@ -66,6 +67,7 @@ def quiz_json(quiz: QuizItem, locator: Locator, numbers: Numbers) -> Json:
         "first_score": tally.right_at_first,
         "total": tally.total,
         "answered": tally.answered,
+        "outdated": sum(locator.locate(each).freshness == "outdated" for each in questions),
         "taken": quiz.taken,
         "put_away": quiz.put_away,
         "questions": [_question(question, locator, numbers) for question in questions],
@@ -85,6 +87,6 @@ def _question(item: QuestionItem, locator: Locator, numbers: Numbers) -> Json:
         "to_line": position.to_line,
         "result": item.result,
         "confidence": attempt.answer.confidence if attempt else None,
-        "certain_but_wrong": item.certain_but_wrong,
-        "self_graded": bool(attempt and attempt.self_graded),
+        "certain_but_wrong": item.certain_but_wrong and position.freshness != "outdated",
+        "self_graded": item.self_graded,
     }

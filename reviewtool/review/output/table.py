@@ -1,6 +1,7 @@
 """The whole review as tables for a terminal. It holds no answer key."""
 
 from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 
 from reviewtool.base.text import counted
 from reviewtool.review.layout.placement import Placement
@@ -37,8 +38,9 @@ def summary(review_id: str, placement: Placement) -> str:
         )
         for file in change.files
     ]
+    put_away = [(f"{quiz.id} was put away",) for quiz in state.quizzes.values() if quiz.put_away]
     tables: dict[str, Sequence[Row]] = {
-        f"Questions: {score_line(placement.score)}": list(_rows(placement, "question")),
+        f"Questions: {score_line(placement.taken)}": [*_rows(placement, "question"), *put_away],
         "Comments": list(_rows(placement, "comment")),
         "Suggestions": list(_rows(placement, "suggestion")),
         "Waiting for the agent": [(one_line(each.item.id), each.need) for each in queue(state)],
@@ -67,6 +69,8 @@ def _rows(placement: Placement, family: str) -> Iterator[Row]:
 
 
 def _table(title: str, rows: Sequence[Row]) -> str:
-    widths = [min(max(map(len, column)), _ALIGNED_UP_TO) for column in zip(*rows, strict=True)]
+    widths = [
+        min(max(map(len, column)), _ALIGNED_UP_TO) for column in zip_longest(*rows, fillvalue="")
+    ]
     lines = ["  ".join(["", *map(str.ljust, row, widths)]).rstrip() for row in rows]
     return "\n".join([title, *lines])

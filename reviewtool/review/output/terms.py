@@ -13,6 +13,7 @@ RESULTS = {
     "partial": "Partly right",
     "wrong": "Wrong",
     "ungrounded": "Ungrounded",
+    "outdated": "Outdated",
 }
 _OUTCOMES = {"partial": "partly right", "pending": "waiting for a grade"}
 _LINE_BREAKS = {ord(each): f"<U+{ord(each):04X}>" for each in "\t\n\u2028\u2029"}
@@ -47,16 +48,17 @@ def caveats(position: Position) -> list[str]:
     ]
 
 
-def outcome(item: QuestionItem) -> list[str]:
+def outcome(item: QuestionItem, position: Position) -> list[str]:
     attempt = item.attempt
     if attempt is None:
-        return ["unanswered"]
-    if attempt.held:
+        return ["unanswered", *(["self-graded before"] if item.self_graded else [])]
+    if attempt.held or position.freshness == "outdated":
         return ["answered"]
     result = _OUTCOMES.get(attempt.result, attempt.result)
     return [
         "certain but wrong" if item.certain_but_wrong else result,
         *(["self-graded"] if attempt.self_graded else []),
+        *(["self-graded before"] if item.self_graded and not attempt.self_graded else []),
         *([f"attempt {item.attempt_number}"] if item.attempt_number > 1 else []),
     ]
 

@@ -5,22 +5,22 @@ from reviewtool.anchors.grounding import Grounded, ground
 from reviewtool.base.errors import BadInput
 from reviewtool.diff.change import Change
 from reviewtool.records.comment import CommentRecord, Request
-from reviewtool.records.fields import fresh_ids
+from reviewtool.records.fields import digest_of, fresh_ids
 from reviewtool.records.marks import ReviewerMark
 from reviewtool.records.payload import validate
 from reviewtool.records.thread import Reply
 from reviewtool.review.review import Review, Writer
-from reviewtool.review.state.items import Item, Remark
+from reviewtool.review.state.items import Item, Remark, RequestItem
 
 
 def add_comment(
     review: Review, change: Change, anchor: Anchor, body: str, key: str | None = None
 ) -> str:
-    """`change` is what the reviewer was looking at. A repeated `key` adds nothing."""
+    """`change` is what the reviewer was looking at. A retry, with the same `key`, adds nothing."""
     grounded = ground(anchor, change, picked=True)
+    key = _send_key(key, anchor.model_dump(exclude={"quote"}), body)
     with review.writing() as writer:
         if sent_to := writer.state.send_keys.get(key or ""):
-            _edit(review, writer, sent_to, body)  # in case it was reworded before the retry
             return sent_to
         if grounded.stamp.grounding == "ungrounded":
             raise BadInput(f"{grounded.stamp.reason} Pick the place again.")
@@ -36,8 +36,9 @@ def write_comment(
     *,
     key: str | None = None,
     request: Request | None = None,
+    id: str | None = None,
 ) -> str:
-    id = next(fresh_ids("c", writer.state.named_ids))
+    id = id or next(fresh_ids("c", writer.state.named_ids))
     fields = {**anchor.model_dump(exclude_unset=True), "id": id, "body": body}
     fields |= {"stamp": grounded.stamp, "key": key, "request": request}
     record = validate(CommentRecord, fields, "comment")
@@ -48,7 +49,13 @@ def write_comment(
 
 def edit_comment(review: Review, id: str, body: str) -> None:
     with review.writing() as writer:
-        _edit(review, writer, id, body)
+        item = writer.state.get(id, Remark)
+        if (item.kind, item.author) != ("comment", "reviewer"):
+            raise BadInput("Only your own comments can be edited.")
+        fields = {**item.record.model_dump(exclude_unset=True), "body": body}
+        record = validate(CommentRecord, fields, "comment")
+        if record.body != item.record.body:
+            writer.add(review.store.comments, record)
 
 
 def set_resolved(review: Review, id: str, on: bool) -> None:
@@ -63,26 +70,31 @@ def set_deleted(review: Review, id: str, on: bool) -> None:
         item = writer.state.get(id, Item)
         if not item.can_be_deleted:
             raise BadInput(f"A {item.kind} cannot be deleted.")
+        request = None if on else writer.state.find(id, RequestItem)
+        if request and request.dismissed and writer.state.pending(request.topic):
+            raise BadInput("You have asked for that again since, so it is queued already.")
         writer.add(review.store.marks, ReviewerMark(mark="deleted", item=id, on=on))
 
 
 def add_reply(review: Review, id: str, body: str, key: str | None = None) -> None:
-    message = validate(Reply, {"item": id, "body": body, "key": key}, "reply")
+    fields = {"item": id, "body": body, "key": _send_key(key, id, body)}
+    message = validate(Reply, fields, "reply")
     with review.writing() as writer:
         item = writer.state.get(id, Item)
         if item.can_be_deleted and item.dismissed:
             raise BadInput(f"That {item.kind} was deleted.")
-        # Text that was reworded before the retry is new, whatever its key.
-        sent = key in writer.state.send_keys and any(m.body == message.body for m in item.thread)
-        if not sent:
+        if message.key not in writer.state.send_keys:
             writer.add(review.store.replies, message)
 
 
-def _edit(review: Review, writer: Writer, id: str, body: str) -> None:
-    item = writer.state.get(id, Remark)
-    if (item.kind, item.author) != ("comment", "reviewer"):
-        raise BadInput("Only your own comments can be edited.")
-    fields = {**item.record.model_dump(exclude_unset=True), "body": body}
-    record = validate(CommentRecord, fields, "comment")
-    if record.body != item.record.body:
-        writer.add(review.store.comments, record)
+def mark_seen(review: Review, id: str, seq: int) -> None:
+    """The agent's words up to `seq` have been on screen. Later ones stay unread."""
+    with review.writing() as writer:
+        unread = writer.state.get(id, Item).unread
+        if unread and seq >= unread:
+            writer.add(review.store.marks, ReviewerMark(mark="seen", item=id, through=unread))
+
+
+def _send_key(key: str | None, *sent: object) -> str | None:
+    """Tied to what is sent, so that a key which is used again can never swallow other words."""
+    return key and digest_of(key, *sent)

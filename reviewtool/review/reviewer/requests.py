@@ -62,7 +62,7 @@ def rewrite_question(review: Review, locator: Locator, id: str, how: Rewrite) ->
 def focus_on_file(review: Review, change: Change, file: str) -> str:
     asked = Request(need="quiz", title="Questions on this file requested", steer="focus")
     instruction = f"Add 1 to 3 grounded questions about {file}."
-    return _extend(review, change, Anchor(kind="file", file=file), asked, instruction)
+    return _extend(review, change, Anchor(kind="file", file=file), asked, instruction, file)
 
 
 def ask_about_lead(review: Review, change: Change, lead: Lead) -> str:
@@ -72,7 +72,7 @@ def ask_about_lead(review: Review, change: Change, lead: Lead) -> str:
     title = f"Question requested: {lead.summary}"
     asked = Request(need="quiz", title=title, steer="lead", lead=lead.key)
     instruction = f"Add one grounded `decision` question about this choice: {lead.summary}"
-    return _extend(review, change, anchor, asked, instruction)
+    return _extend(review, change, anchor, asked, instruction, lead.file)
 
 
 def quiz_on_missed(review: Review, placement: Placement) -> str:
@@ -82,25 +82,29 @@ def quiz_on_missed(review: Review, placement: Placement) -> str:
     listed = "\n".join(f"- {item.id}: {item.question.prompt[:300]}" for item in missed[:50])
     asked = Request(need="quiz", title="New questions on what you missed requested", steer="missed")
     instruction = f"Add a new question on each point that I missed, from another angle:\n{listed}"
-    return _extend(review, placement.change, Anchor(kind="file"), asked, instruction)
+    files = {item.question.file for item in missed}
+    file = files.pop() if len(files) == 1 else None
+    return _extend(review, placement.change, Anchor(kind="file"), asked, instruction, file)
 
 
 def missed_questions(placement: Placement) -> list[QuestionItem]:
     return [item for item in placement.counted if item.result in ("wrong", "partial")]
 
 
-def _extend(review: Review, change: Change, anchor: Anchor, asked: Request, text: str) -> str:
-    """Asks for more questions in the latest quiz, or for a first quiz."""
-    live = [
-        quiz.id for quiz in review.state().quizzes.values() if not (quiz.withdrawn or quiz.put_away)
-    ]
+def _extend(
+    review: Review, change: Change, anchor: Anchor, asked: Request, text: str, file: str | None
+) -> str:
+    """Asks for more questions in the latest quiz that covers `file`, or for a first quiz."""
+    quizzes = [q for q in review.state().quizzes.values() if not (q.withdrawn or q.put_away)]
+    covering = [quiz for quiz in quizzes if quiz.record.file in (None, file)]
+    into = next((quiz.id for quiz in reversed(covering or quizzes)), None)
     how = (
-        f"`reviewtool quiz --merge --strict` into quiz {live[-1]}"
-        if live
+        f"`reviewtool quiz --merge --strict` into quiz {into}"
+        if into
         else "`reviewtool quiz --strict`"
     )
     body = f"{text}\n\nSend only the new questions, with {how}. {_NO_EDITS}"
-    asked = asked.model_copy(update={"quiz": live[-1] if live else None})
+    asked = asked.model_copy(update={"quiz": into})
     return _enqueue(review, change, anchor, asked, body)
 
 
@@ -111,7 +115,12 @@ def _enqueue(review: Review, change: Change, anchor: Anchor, asked: Request, bod
         raise BadInput(f"{anchor.file} is no longer in the change.")
     grounded = ground(anchor, change, picked=True)
     with review.writing() as writer:
-        for item in writer.state.requests:
-            if item.topic == asked.topic_at(anchor):
-                return item.id
-        return write_comment(review, writer, anchor, grounded, body, request=asked)
+        pending = writer.state.pending(asked.topic_at(anchor))
+        if pending is None:
+            return write_comment(review, writer, anchor, grounded, body, request=asked)
+        earlier = pending.request
+        if (earlier.steer, earlier.prompt_name) != (asked.steer, asked.prompt_name):
+            raise BadInput(f"Another request is waiting: “{earlier.title}”. Cancel that first.")
+        if pending.record.body != body:  # such as a further miss, which the agent must hear of
+            write_comment(review, writer, anchor, grounded, body, request=asked, id=pending.id)
+        return pending.id

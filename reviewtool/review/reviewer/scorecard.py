@@ -1,6 +1,8 @@
 """The scorecard as a pull request comment. Only the page calls `publish`, on the reviewer's tap."""
 
 from reviewtool.base.errors import BadInput, ReviewError
+from reviewtool.base.text import counted
+from reviewtool.records.fields import digest_of
 from reviewtool.records.marks import ReviewerMark
 from reviewtool.review.layout.placement import Card, Placement
 from reviewtool.review.layout.scores import scores_by_probe
@@ -9,9 +11,12 @@ from reviewtool.review.output.presenters import presenter
 from reviewtool.review.output.terms import VERDICTS, gist, place_of, score_line
 from reviewtool.review.review import Review
 from reviewtool.sources import github
+from reviewtool.store.durable import StoreError
+from reviewtool.store.locks import holding
 
 # GitHub takes 65,536 characters. Counting bytes is safe however it counts them.
 _LIST_BYTES = 60_000
+_POSTING_SECONDS = 120
 
 
 def scorecard_comment(placement: Placement) -> str:
@@ -28,6 +33,9 @@ def scorecard_comment(placement: Placement) -> str:
         f"Verdict: {VERDICTS[verdict]}" if verdict else "",
         "\n".join(table) if placement.counted else "",
         _question_list(placement),
+        f"Not counted, since the code changed: {counted(placement.outdated, 'question')}."
+        if placement.outdated
+        else "",
         "Taken with reviewtool. The score is advice, and gates nothing.",
     ]
     return "\n\n".join(block for block in blocks if block) + "\n"
@@ -37,17 +45,40 @@ def destination(review: Review) -> github.PullRequest:
     return github.pull_request_of(review.root, review.target)
 
 
-def publish(review: Review, placement: Placement, shown: str) -> str:
-    """Posts the comment that the reviewer was shown, and returns its URL."""
+def publish(
+    review: Review, placement: Placement, shown: str, destination: str | None = None
+) -> str:
+    """Posts what the reviewer was shown, where they were told, and returns the comment's URL.
+
+    One scorecard is posted once, however often and from however many tabs it is sent.
+    """
     if not placement.counted:
         raise BadInput("There is no quiz to publish yet.")
     comment = scorecard_comment(placement)
     if shown.replace("\r\n", "\n") != comment:
         raise BadInput("The scorecard has changed since it was shown. Read it again, then publish.")
-    url = github.post_comment(review.root, destination(review), comment)
+    busy = StoreError("It is still being published. Look at the pull request before trying again.")
+    with holding(review.store.folder / "publish.lock", _POSTING_SECONDS, busy):
+        target = github.pull_request_of(review.root, review.target)
+        if destination not in (None, target.url):
+            raise BadInput(f"It would now go to #{target.number}. Read it again, then publish.")
+        return _post_once(review, target, comment)
+
+
+def _post_once(review: Review, target: github.PullRequest, comment: str) -> str:
+    version = digest_of(target.url, comment)
+    tries = [mark for mark in review.store.marks.read().records if mark.version == version]
+    if tries and tries[-1].url:
+        return tries[-1].url
+    # A try that seemed to fail may have gone through.
+    url = github.find_comment(review.root, target, comment.strip()) if tries else None
+    if url is None:
+        with review.writing() as writer:
+            writer.add(review.store.marks, ReviewerMark(mark="publishing", version=version))
+        url = github.post_comment(review.root, target, comment)
     try:
         with review.writing() as writer:
-            writer.add(review.store.marks, ReviewerMark(mark="published", url=url))
+            writer.add(review.store.marks, ReviewerMark(mark="published", url=url, version=version))
     except ReviewError as error:
         raise ReviewError(f"It was posted at {url}, so do not publish again. {error}") from error
     return url

@@ -3,7 +3,13 @@
 from reviewtool.anchors.anchor import Position
 from reviewtool.base.errors import BadInput
 from reviewtool.diff.change import Change
-from reviewtool.records.marks import ReviewerMark, ReviewVerdict, SuggestionVerdict, Verdict
+from reviewtool.records.marks import (
+    AgentMark,
+    ReviewerMark,
+    ReviewVerdict,
+    SuggestionVerdict,
+    Verdict,
+)
 from reviewtool.review.layout.locator import Locator
 from reviewtool.review.review import Review
 from reviewtool.review.state.items import SuggestionItem
@@ -20,8 +26,11 @@ def decide(
             raise BadInput("This suggestion has changed since it was shown. Read it again.")
         others = [each for each in writer.state.all(SuggestionItem) if each.id != id]
         records = [Verdict(item=id, revision=revision, verdict=verdict)]
+        position = locator.locate(item)
+        if item.is_put_back(position):  # so that accepting it asks for the edit again
+            undone = AgentMark(mark="reverted", item=id, revision=revision)
+            writer.add(review.store.agent_marks, undone)
         if verdict == "accepted":
-            position = locator.locate(item)
             if not position.is_inline and not item.in_file:
                 raise BadInput("The lines that it would replace are not there. Ask for a new one.")
             records += [
@@ -41,6 +50,8 @@ def decide(
 def finish(review: Review, verdict: ReviewVerdict | None) -> None:
     """None reopens the review. Finishing hands in an exam and releases paused comments."""
     with review.writing() as writer:
+        if verdict == writer.state.verdict:
+            return
         if verdict and writer.state.exam:
             writer.add(review.store.marks, ReviewerMark(mark="handed-in"))
         writer.add(review.store.verdicts, Verdict(verdict=verdict))

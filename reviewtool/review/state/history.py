@@ -65,6 +65,24 @@ class History:
         marks = self.marks(item, switch)
         return bool(marks) and marks[-1].on
 
+    def hidden_at(self, item: str, switch: Switch) -> int:
+        """When it was deleted or put away, or -1 if that was undone."""
+        marks = self.marks(item, switch)
+        return marks[-1].seq if marks and marks[-1].on else -1
+
+    def last_write(self, item: str, submitted: int) -> int:
+        """Whatever is written to a hidden item brings it back, so that no write goes unseen."""
+        written = [*self._threads.get(item, ()), *self.answers.get(item, ())]
+        return max(
+            [submitted, *(each.seq for each in [*written, *self.agent_marks(item, "graded")])]
+        )
+
+    def is_deleted(self, item: str, submitted: int) -> bool:
+        return self.hidden_at(item, "deleted") >= self.last_write(item, submitted)
+
+    def shown(self, item: str) -> int | None:
+        return max((mark.closes or 0 for mark in self.agent_marks(item, "shown")), default=None)
+
     def withdrawn_since(self, item: str, seq: int) -> bool:
         """Submitting an item again brings it back."""
         return any(mark.seq > seq for mark in self.agent_marks(item, "withdrawn"))
@@ -75,20 +93,33 @@ class History:
         return {*named, *(id.partition(":")[0] for id in named)}
 
     def conversation(
-        self, item: str, reply_need: Need, asks: Iterable[Ask] = (), *, quiet_until: int = -1
+        self,
+        item: str,
+        reply_need: Need,
+        asks: Iterable[Ask] = (),
+        *,
+        quiet_until: int = -1,
+        graded: int = 0,
     ) -> dict[str, Any]:
-        """The thread, and which of the reviewer's replies and the given asks are still open."""
+        """The thread, and which of the reviewer's replies and the given asks are still open.
+
+        `graded` is the seq of a grade that the reviewer can read.
+        """
         thread = sorted(self._threads.get(item, ()), key=lambda message: message.seq)
         replies = [Ask(reply_need, each.seq) for each in thread if each.author == "reviewer"]
         closed = self._closed.get(item, -1)
         released = [self._released(ask) for ask in [*asks, *replies] if ask.seq > quiet_until]
-        shown = [mark.closes or 0 for mark in self._agent_marks.get((item, "shown"), ())]
+        # Whoever writes under an item, or resolves it, has it before them.
+        seen = [ask.seq for ask in replies] + [mark.seq for mark in self.marks(item, "resolved")]
+        seen += [mark.through or 0 for mark in self.marks(item, "seen")]
+        latest = max([graded, *(each.seq for each in thread if each.author == "agent")])
         return {
             "thread": tuple(thread),
             "asks": tuple(
                 ask for ask in released if ask.held or ask.need == "grade" or ask.seq > closed
             ),
-            "shown": max(shown, default=None),
+            "shown": self.shown(item),
+            "unread": latest if latest > max(seen, default=0) else None,
         }
 
     def _close(self, item: str, closes: int | None) -> None:

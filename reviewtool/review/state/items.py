@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 Need = Literal["comment", "quiz", "suggest", "reply", "apply", "revert", "grade"]
 ItemKind = Literal["comment", "request", "suggestion", "question"]
 SuggestionStatus = Literal["open", "accepted", "rejected", "applied", "undoing"]
+# Asks that are put in words. Whoever answers one has read it, which is not so of a tap on Accept.
+_WORDED: tuple[Need, ...] = ("comment", "quiz", "suggest", "reply")
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,7 @@ class Item:
     thread: tuple[Message, ...]
     asks: tuple[Ask, ...]
     shown: int | None  # seq of the last ask that the agent was shown
+    unread: int | None  # seq of the agent's last reply or grade, until it has been on screen
 
     @property
     def removed(self) -> bool:
@@ -52,11 +55,16 @@ class Item:
     @property
     def has_card(self) -> bool:
         # A withdrawn item keeps its card, or the agent's last word would vanish with it.
-        return not self.dismissed and (not self.withdrawn or bool(self.thread))
+        return not self.dismissed and (not self.withdrawn or bool(self.thread or self.asks))
 
     @property
     def can_be_deleted(self) -> bool:
         return self.withdrawn
+
+    @property
+    def secret(self) -> tuple[str | None, tuple[str, ...]]:
+        """A text that the reviewer must not be shown, and what they know of it anyway."""
+        return None, ()
 
     def needs_reviewer(self, position: Position) -> bool:
         return False
@@ -68,16 +76,24 @@ class Item:
     def needs(self, *needs: Need) -> bool:
         return any(ask.need in needs for ask in self.asks)
 
+    def obstacle(self) -> str | None:
+        """Why the agent may not revise or withdraw it now: that would drop what was asked."""
+        return None
+
+    def was_shown(self, *needs: Need) -> bool:
+        """Whether the agent has seen every open ask of these needs."""
+        return all(ask.seq <= (self.shown or -1) for ask in self.asks if ask.need in needs)
+
     @property
     def handled_through(self) -> int | None:
         """The last ask that handling it now would clear: only what the agent was shown.
 
-        An agent that was never shown it has learnt of it some other way, and clears one ask.
+        An agent that was never shown it has learnt of it some other way, and clears one message.
         """
         if self.shown is not None:
             return self.shown
         return min(
-            (ask.seq for ask in self.asks if not ask.held and ask.need != "grade"), default=None
+            (ask.seq for ask in self.asks if not ask.held and ask.need in _WORDED), default=None
         )
 
 
@@ -109,6 +125,7 @@ class Remark(Item):
 @dataclass(frozen=True, kw_only=True)
 class CommentItem(Remark):
     edited: bool
+    replied: bool  # the agent answered in words alone, and did not mark it as done
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -148,7 +165,25 @@ class SuggestionItem(Item):
     def needs_reviewer(self, position: Position) -> bool:
         return self.status == "open" and position.is_inline
 
+    def status_at(self, position: Position) -> SuggestionStatus:
+        """The file has the last word: an edit that was put back is not applied."""
+        return (
+            "accepted" if self.status == "applied" and self.is_put_back(position) else self.status
+        )
+
+    def is_put_back(self, position: Position) -> bool:
+        return self.in_file and position.edit == "original"
+
+    def obstacle(self) -> str | None:
+        if self.needs("revert"):
+            return (
+                f"the reviewer wants {self.id} undone; read that with `watch`, and answer it first"
+            )
+        if not self.was_shown("apply"):
+            return f"the reviewer has just accepted {self.id}; read that with `watch` first"
+        return None
+
     @property
     def in_file(self) -> bool:
-        """Whether the proposed text is what the file holds."""
+        """Whether the agent last said that the file holds the proposed text."""
         return self.status in ("applied", "undoing")

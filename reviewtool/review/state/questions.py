@@ -17,6 +17,17 @@ class Attempt:
     held: bool  # until the exam is handed in
     grade: Grade | None = None
     self_graded: bool = False
+    graders: Grade | None = None  # the agent's or model's, which a self-mark does not erase
+    graded_at: int = 0  # its seq
+
+    @property
+    def feedback(self) -> str:
+        return self.graders.feedback if self.graders else ""
+
+    @property
+    def unaided_result(self) -> Result:
+        """As the grader had it, where a self-mark has overruled one."""
+        return self.graders.result if self.graders and not self.held else self.result
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,12 +42,29 @@ class QuestionItem(Item):
     answered_before: bool  # at an earlier revision
     request: str | None  # the last that it was written or rewritten for
     model: str | None
+    public: tuple[str, ...]  # passages of its reference that are in the change
+
+    @property
+    def has_card(self) -> bool:
+        # An answer does not vanish unannounced with its question.
+        return super().has_card or (not self.dismissed and bool(self.attempts))
+
+    @property
+    def secret(self) -> tuple[str | None, tuple[str, ...]]:
+        answers = (attempt.answer.text or "" for attempt in self.attempts)
+        return getattr(self.question, "reference", None), (*self.public, *answers)
+
+    @property
+    def self_graded(self) -> bool:
+        """At any attempt, so that trying again does not take the label off."""
+        return any(attempt.self_graded for attempt in self.attempts)
 
     def needs_reviewer(self, position: Position) -> bool:
         return self.counts(position) and self.attempt is None
 
     def counts(self, position: Position) -> bool:
-        return not self.withdrawn and position.grounding != "ungrounded"
+        is_sound = position.grounding != "ungrounded" and position.freshness != "outdated"
+        return is_sound and not self.withdrawn
 
     @property
     def attempt(self) -> Attempt | None:

@@ -2,13 +2,11 @@
 
 from collections.abc import Iterator
 
-from reviewtool.records.answer import Answer, GradeVerdict, Result
+from reviewtool.records.answer import Answer, Result
 from reviewtool.records.question import Question, QuizRecord, choices_of, rubric_of, with_ids
 from reviewtool.review.state.history import History
 from reviewtool.review.state.items import Ask
 from reviewtool.review.state.questions import Attempt, QuestionItem, QuizItem
-
-_RESULTS: dict[GradeVerdict, Result] = {"pass": "right", "partial": "partial", "fail": "wrong"}
 
 
 def load_quiz(records: list[QuizRecord], history: History) -> QuizItem:
@@ -30,7 +28,8 @@ def load_quiz(records: list[QuizRecord], history: History) -> QuizItem:
 
     record = records[-1]
     withdrawn = history.withdrawn_since(record.id, record.seq)
-    put_away = history.is_on(record.id, "put-away")
+    written = max(history.last_write(f"{record.id}:{id}", record.seq) for id in [*latest, ""])
+    put_away = history.hidden_at(record.id, "put-away") >= written
     current = with_ids(record.questions)
 
     def load(id: str) -> QuestionItem:
@@ -43,10 +42,13 @@ def load_quiz(records: list[QuizRecord], history: History) -> QuizItem:
         number = max([1, *retakes, *(attempt.answer.attempt for attempt in attempts)])
         # Leaving a question out of a revision withdraws it.
         gone = withdrawn or id not in current or history.withdrawn_since(full_id, given_in[id].seq)
+        shown = history.shown(full_id) or -1
         ungraded = [
             Ask("grade", attempt.answer.seq)
             for attempt in attempts[-1:]
-            if attempt.answer.choice is None and attempt.grade is None and not gone
+            if attempt.answer.choice is None
+            and attempt.grade is None
+            and not (gone and attempt.answer.seq <= shown)
         ]
         return QuestionItem(
             id=full_id,
@@ -54,7 +56,7 @@ def load_quiz(records: list[QuizRecord], history: History) -> QuizItem:
             stamp=(record if id in current else given_in[id]).stamps.get(id),
             order=records[0].seq,
             withdrawn=gone,
-            dismissed=put_away or (gone and history.is_on(full_id, "deleted")),
+            dismissed=put_away or (gone and history.is_deleted(full_id, given_in[id].seq)),
             quiz_id=record.id,
             question=question,
             revision=revision,
@@ -63,7 +65,8 @@ def load_quiz(records: list[QuizRecord], history: History) -> QuizItem:
             answered_before=any(a.revision < revision for a in history.answers.get(full_id, ())),
             request=requests.get(id),
             model=given_in[id].model,
-            **history.conversation(full_id, "reply", ungraded),
+            public=given_in[id].public.get(id, ()),
+            **history.conversation(full_id, "reply", ungraded, graded=_graded_at(attempts)),
         )
 
     questions = tuple(load(id) for id in {**current, **latest})
@@ -84,21 +87,26 @@ def _attempts(id: str, question: Question, revision: int, history: History) -> I
             result: Result = "right" if answer.choice == choices[1] else "wrong"
             yield Attempt(answer, "pending" if held else result, held)
             continue
-        points = len(rubric_of(question))
         grades = [
             (mark.seq, mark.grade, mark.mark == "self-graded")
             for marks in (history.agent_marks(id, "graded"), history.marks(id, "self-graded"))
             for mark in marks
             if mark.grade
-            and len(mark.grade.met) == points
+            and len(mark.grade.met) == len(rubric_of(question))
             and (mark.revision, mark.attempt) == (revision, number)
         ]
         if not grades:
             yield Attempt(answer, "pending", held)
             continue
         _, grade, self_graded = max(grades, key=lambda each: each[0])
-        result = "pending" if held else _RESULTS[grade.verdict]
-        yield Attempt(answer, result, held, grade, self_graded)
+        by_grader = [(seq, each) for seq, each, own in grades if not own]
+        graded_at, graders = by_grader[-1] if by_grader else (0, None)
+        result = "pending" if held else grade.result
+        yield Attempt(answer, result, held, grade, self_graded, graders, graded_at)
+
+
+def _graded_at(attempts: tuple[Attempt, ...]) -> int:
+    return next((each.graded_at for each in attempts[-1:] if not each.held), 0)
 
 
 def _fits(answer: Answer, question: Question) -> bool:

@@ -103,16 +103,19 @@ def _remark(records: list[CommentRecord], author: Author, history: History) -> R
     record = records[-1]
     id = record.id
     need: Need = record.request.need if record.request else "comment"
-    resolving = history.marks(id, "resolved")
-    deleted = history.is_on(id, "deleted")
-    # Resolving drops what was asked before it. A later reply or edit reopens the comment.
-    closed_at = resolving[-1].seq if resolving and resolving[-1].on else -1
+    deleted = history.is_deleted(id, record.seq)
+    # Resolving or deleting drops what was asked before it. A later reply or edit reopens it.
+    closed_at = history.hidden_at(id, "resolved")
+    quiet_until = max(closed_at, history.hidden_at(id, "deleted"))
     own = [Ask(need, record.seq)] if author == "reviewer" else []
-    conversation = history.conversation(id, need, own, quiet_until=closed_at)
-    said = [*own, *(each for each in conversation["thread"] if each.author == "reviewer")]
-    reopened = any(each.seq > closed_at for each in said)
-    undone = [mark.seq for mark in [*resolving, *history.marks(id, "deleted")] if not mark.on]
-    restored, asks = max(undone, default=-1), conversation["asks"]
+    conversation = history.conversation(id, need, own, quiet_until=quiet_until)
+    thread = conversation["thread"]
+    asked_at = max((m.seq for m in thread if m.author == "reviewer"), default=-1)
+    asked_at = max([asked_at, *(ask.seq for ask in own)])
+    # A resolved request has no card, so a word from the agent reopens it too.
+    reopened_at = max([asked_at, *(each.seq for each in thread if record.request)])
+    switches = [*history.marks(id, "resolved"), *history.marks(id, "deleted")]
+    restored, asks = max((m.seq for m in switches if not m.on), default=-1), conversation["asks"]
     if deleted:
         conversation["asks"] = ()
     elif asks and not asks[-1].held and asks[-1].seq < restored:
@@ -127,12 +130,14 @@ def _remark(records: list[CommentRecord], author: Author, history: History) -> R
         dismissed=deleted,
         record=record,
         author=author,
-        resolved=closed_at >= 0 and not reopened,
+        resolved=closed_at >= max(reopened_at, 0),
         **conversation,
     )
     if record.request:
         return RequestItem(**shared, request=record.request, fulfilled=id in history.fulfilled)
-    return CommentItem(**shared, edited=record.body != records[0].body)
+    is_done = any(mark.seq >= asked_at for mark in history.agent_marks(id, "done"))
+    replied = bool(thread) and thread[-1].author == "agent" and not is_done
+    return CommentItem(**shared, edited=record.body != records[0].body, replied=replied)
 
 
 def _suggestion(records: list[SuggestionRecord], history: History) -> SuggestionItem:
@@ -166,7 +171,7 @@ def _suggestion(records: list[SuggestionRecord], history: History) -> Suggestion
         stamp=edit.stamp if edit and edit.stamp else record.stamp,
         order=records[0].seq,
         withdrawn=withdrawn,
-        dismissed=withdrawn and history.is_on(id, "deleted"),
+        dismissed=withdrawn and history.is_deleted(id, record.seq),
         record=record,
         revision=revision,
         status=status,

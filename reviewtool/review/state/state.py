@@ -8,7 +8,7 @@ from typing import TypeVar
 from reviewtool.base.errors import BadInput
 from reviewtool.records.marks import ReviewerMark, ReviewVerdict
 from reviewtool.review.state.items import Item, RequestItem
-from reviewtool.review.state.questions import QuizItem
+from reviewtool.review.state.questions import QuestionItem, QuizItem
 from reviewtool.store.log import BadLine
 
 T = TypeVar("T", bound=Item)
@@ -52,7 +52,16 @@ class State:
         way_out = f"Did you mean {', '.join(near)}?" if near else "`reviewtool status` lists them."
         raise BadInput(f"This review has no {wanted} {id!r:.80}. {way_out}")
 
+    @property
+    def holds_verdicts(self) -> bool:
+        """An exam is on, and is not handed in."""
+        attempts = (question.attempt for question in self.all(QuestionItem))
+        return self.exam and not self.verdict and any(not each or each.held for each in attempts)
+
     @cached_property
     def requests(self) -> list[RequestItem]:
         """The pending ones, oldest first."""
         return [item for item in self.all(RequestItem) if item.asks]
+
+    def pending(self, topic: str) -> RequestItem | None:
+        return next((request for request in self.requests if request.topic == topic), None)

@@ -4,6 +4,7 @@ from reviewtool.base.errors import BadInput
 from reviewtool.review.agent import replies
 from reviewtool.review.agent.edits import mark_edits
 from reviewtool.review.agent.submissions import submit_suggestions
+from reviewtool.review.output.presenters import presenter
 from reviewtool.review.reviewer import comments, verdicts
 from tests.support.payments import suggestion
 
@@ -117,9 +118,11 @@ def test_an_edit_that_crossed_with_a_change_of_mind_is_queued_for_reverting(scen
     assert (report["reason"], report["queue"][0]["need"]) == ("work", "revert")
 
 
-def test_a_reply_declines_to_apply(scene):
+def test_a_reply_declines_to_apply_once_the_agent_has_seen_the_accept(scene):
     suggest(scene)
     scene.decide("s1", "accepted")
+    assert replies.reply(scene.review, "s1", "By the way…")["still_queued"] == ["s1"]
+    scene.watch()
     replies.reply(scene.review, "s1", "That would break the caller.")
     assert (statuses(scene), scene.queued()) == (["accepted"], [])
 
@@ -129,6 +132,7 @@ def test_a_verdict_counts_only_for_the_edit_that_it_was_given_on(scene):
     scene.decide("s1", "accepted")
     suggest(scene, suggestion(id="s1", note="In other words."))
     assert statuses(scene) == ["accepted"]
+    scene.watch()
     suggest(scene, suggestion(id="s1", proposed="    wipe_disk()"))
     assert (statuses(scene), scene.queued()) == (["open"], [])
     with pytest.raises(BadInput, match="has changed"):
@@ -149,3 +153,55 @@ def test_a_withdrawn_suggestion_comes_back_when_sent_again_even_if_cleared_away(
     assert statuses(scene) == []
     suggest(scene, suggestion(id="s1"))
     assert statuses(scene) == ["open"]
+
+
+def apply(scene, proposed=PROPOSED):
+    suggest(scene, suggestion(proposed=proposed))
+    scene.decide("s1", "accepted")
+    scene.watch()
+    scene.review.edit(f"{ORIGINAL}\n", proposed and f"{proposed}\n")
+    mark_edits(scene.review, ["s1"], "applied")
+
+
+TAKING_BACK = [
+    lambda scene: suggest(scene, suggestion(id="s1", proposed="    return 0")),
+    lambda scene: replies.withdraw(scene.review, ["s1"]),
+]
+
+
+@pytest.mark.parametrize("take_back", TAKING_BACK, ids=["revise", "withdraw"])
+def test_an_undo_outlasts_a_revision_or_a_withdrawal(scene, take_back):
+    apply(scene)
+    scene.decide("s1", None)
+    with pytest.raises(BadInput, match="wants s1 undone"):
+        take_back(scene)
+    assert scene.queued() == [("s1", "revert")]
+
+
+@pytest.mark.parametrize("take_back", TAKING_BACK, ids=["revise", "withdraw"])
+def test_an_accept_stays_queued_until_the_agent_has_seen_it(scene, take_back):
+    suggest(scene)
+    scene.decide("s1", "accepted")
+    with pytest.raises(BadInput, match="has just accepted s1"):
+        take_back(scene)
+    assert [entry["need"] for entry in scene.watch()["queue"]] == ["apply"]
+    take_back(scene)
+    assert scene.queued() == []
+
+
+@pytest.mark.parametrize("proposed", [PROPOSED, ""], ids=["replacement", "deletion"])
+def test_an_edit_that_was_put_back_is_not_applied_and_can_be_asked_for_again(scene, proposed):
+    untouched = dict(scene.review.files)
+    apply(scene, proposed)
+    scene.review.files = untouched
+    card = scene.placement().cards["s1"]
+    assert (statuses(scene), card.slot.line) == (["accepted"], 17)
+    assert presenter(card).status == "Was applied · the old text is back"
+    scene.decide("s1", "accepted")
+    assert scene.queued() == [("s1", "apply")]
+
+
+def test_an_edit_that_was_changed_again_says_so(scene):
+    apply(scene)
+    scene.review.edit(PROPOSED, "    raise Declined(card)")
+    assert presenter(scene.placement().cards["s1"]).status == "Applied · edited since"

@@ -1,24 +1,20 @@
 import json
-from types import SimpleNamespace
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from reviewtool.base.errors import BadInput, ReviewError
 from reviewtool.review.agent import replies
 from reviewtool.review.agent.submissions import submit_suggestions
 from reviewtool.review.output import escapes, status
 from reviewtool.review.output.markdown import export_markdown
 from reviewtool.review.output.table import summary
 from reviewtool.review.reviewer import answers, verdicts
-from reviewtool.review.reviewer.scorecard import publish, scorecard_comment
-from reviewtool.sources import github
+from reviewtool.review.reviewer.scorecard import scorecard_comment
 from tests.support.payments import REFERENCE, choice, suggestion, written
 
 SECRETS = ["The card pays twice", choice()["why"], written()["why"], *written()["rubric"]]
-URL = "https://example.invalid/shop/pull/1#issuecomment-1"
 
 pieces = ["`", "```", "~~~", "\n", "\n\n", "    ", "> ", "- ", "|", "\\", "a", " ", "# ", "\r"]
 pieces += ["<b>", "<!--", "<?", "![x](y)", "[x]: y", "[x](javascript:y)", "[x]", "\u202e", "\x1b"]
@@ -54,7 +50,7 @@ def test_the_export_holds_the_whole_review_with_the_cited_code(scene):
     exported = export_markdown(scene.placement())
     for part in (
         "Verdict: Changes requested",
-        "### `c1` on `src/payment.py:8` (done)\n\n```py\nATTEMPTS = 3\n```",
+        "### `c1` on `src/payment.py:8` (replied)\n\n```py\nATTEMPTS = 3\n```",
         "**Reviewer**\n\n> Why **three**?\n\n**Agent**\n\n> It is a guess.",
         "```diff\n-    return None\n+    raise Timeout(card)\n```",
         "Score: 0 of 2 right (2 answered)",
@@ -118,41 +114,6 @@ def test_a_huge_scorecard_fits_in_a_comment(scene):
         scene.quiz(*[written(prompt="問" * 500)] * 60)
     comment = scorecard_comment(scene.placement())
     assert len(comment.encode()) < 65_536 and " more\n" in comment
-
-
-@pytest.fixture
-def posted(scene, monkeypatch):
-    posted = []
-    scene.review.target = SimpleNamespace()
-    monkeypatch.setattr(github, "pull_request_of", lambda root, target: "the pull request")
-    monkeypatch.setattr(github, "post_comment", lambda root, pr, body: posted.append(body) or URL)
-    scene.quiz()
-    return posted
-
-
-def test_publishing_posts_exactly_what_was_shown_and_records_where(scene, posted):
-    shown = scorecard_comment(scene.placement())
-    assert publish(scene.review, scene.placement(), shown.replace("\n", "\r\n")) == URL
-    assert (posted, scene.review.state().published) == ([shown], URL)
-
-
-def test_publishing_refuses_a_scorecard_that_has_changed_since(scene, posted):
-    shown = scorecard_comment(scene.placement())
-    scene.answer("z1:q1", 0)
-    with pytest.raises(BadInput, match="has changed"):
-        publish(scene.review, scene.placement(), shown)
-    assert posted == []
-
-
-def test_a_failure_to_post_records_nothing(scene, posted, monkeypatch):
-    def refuse(*_):
-        raise ReviewError("gh is signed out.")
-
-    monkeypatch.setattr(github, "post_comment", refuse)
-    before = scene.files_on_disk()
-    with pytest.raises(ReviewError, match="signed out"):
-        publish(scene.review, scene.placement(), scorecard_comment(scene.placement()))
-    assert scene.files_on_disk() == before
 
 
 def test_the_export_leaves_the_reference_out_of_the_explanation_and_the_thread(scene):

@@ -1,7 +1,7 @@
 import pytest
 
 from reviewtool.base.errors import BadInput
-from reviewtool.leads import find_leads
+from reviewtool.leads import Lead, find_leads
 from reviewtool.review.agent import replies
 from reviewtool.review.agent.quiz import submit_quiz
 from reviewtool.review.agent.submissions import submit_suggestions
@@ -111,6 +111,7 @@ def test_steering_a_question_is_answered_by_merging_it_and_spares_other_answers(
 def test_withdrawing_a_question_answers_the_request_to_replace_it(scene):
     scene.quiz()
     requests.rewrite_question(scene.review, scene.locator(), "z1:q1", "replace")
+    scene.watch()
     replies.withdraw(scene.review, ["z1:q1"])
     assert scene.queued() == []
 
@@ -169,3 +170,61 @@ def test_a_new_question_answers_the_request_for_its_file_and_not_an_older_one(sc
     requests.focus_on_file(scene.review, scene.review.change(), NOTES)
     scene.quiz(choice(file=NOTES, from_line=3, to_line=3), id="z1", merge=True)
     assert [id for id, _ in scene.queued()] == older
+
+
+def test_a_further_miss_joins_the_pending_request(scene):
+    scene.quiz(choice(), choice(prompt="And the second?"))
+    scene.answer("z1:q1", 0)
+    id = requests.quiz_on_missed(scene.review, scene.placement())
+    cursor = scene.watch()["cursor"]
+    scene.answer("z1:q2", 0)
+    assert requests.quiz_on_missed(scene.review, scene.placement()) == id
+    scene.quiz(choice(prompt="On the first miss?"), id="z1", merge=True, request=id)
+    (entry,) = scene.watch(cursor)["queue"]
+    assert "And the second?" in entry["body"]
+
+
+def test_a_harder_question_is_refused_while_a_replacement_is_pending(scene):
+    scene.quiz()
+    id = rewrite(scene, "z1:q1")
+    with pytest.raises(BadInput, match="Replacement requested"):
+        requests.rewrite_question(scene.review, scene.locator(), "z1:q1", "harder")
+    assert rewrite(scene, "z1:q1") == id
+
+
+def test_more_questions_go_to_a_quiz_whose_scope_takes_them(scene):
+    scene.quiz(choice(file=PAYMENT), file=None)
+    scene.quiz(choice(from_line=3, to_line=3), file=NOTES)
+    scene.answer("z1:q1", 0)
+    requests.quiz_on_missed(scene.review, scene.placement())
+    requests.ask_about_lead(scene.review, scene.review.change(), lead_at(8))
+    requests.focus_on_file(scene.review, scene.review.change(), NOTES)
+    assert [entry["quiz"] for entry in scene.watch()["queue"]] == ["z1", "z1", "z2"]
+
+
+def lead_at(line, summary="A choice"):
+    return Lead(f"rule-{line}", PAYMENT, line, "new", summary)
+
+
+@pytest.mark.parametrize(("lines", "left"), [([17], ["c1"]), ([8], ["c2"]), ([8, 17], [])])
+@pytest.mark.parametrize("into", [{}, {"id": "z1", "merge": True}], ids=["new", "merged"])
+def test_a_question_closes_the_request_for_the_lead_that_it_is_on(scene, lines, left, into):
+    scene.quiz()
+    for line in (8, 17):
+        requests.ask_about_lead(scene.review, scene.review.change(), lead_at(line))
+    scene.quiz(*(choice(from_line=line, to_line=line) for line in lines), **into)
+    assert [id for id, _ in scene.queued()] == left
+
+
+def test_a_request_outlasts_a_rewording_of_its_lead(scene):
+    id = requests.ask_about_lead(scene.review, scene.review.change(), lead_at(8))
+    reworded = lead_at(8, "In other words")
+    assert scene.item(id).is_about(reworded) and not scene.item(id).is_about(lead_at(17))
+    assert requests.ask_about_lead(scene.review, scene.review.change(), reworded) == id
+
+
+def test_a_withdrawal_does_not_answer_a_request_that_the_agent_has_not_seen(scene):
+    scene.quiz()
+    id = rewrite(scene, "z1:q1")
+    replies.withdraw(scene.review, ["z1:q1"])
+    assert scene.queued() == [(id, "quiz")]

@@ -44,7 +44,7 @@ class Presenter(ABC, Generic[T]):
     @property
     @abstractmethod
     def state(self) -> str:
-        """One word, for the JSON and for styles."""
+        """One word, for lists and for styles."""
 
     @property
     def status(self) -> str:

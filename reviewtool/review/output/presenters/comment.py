@@ -37,6 +37,13 @@ class RemarkPresenter(Presenter[R]):
 
 class CommentPresenter(RemarkPresenter[CommentItem]):
     @property
+    def state(self) -> str:
+        return "replied" if self.item.status == "done" and self.item.replied else self.item.status
+
+    def item_json(self) -> Json:
+        return {**super().item_json(), **({"replied": True} if self.state == "replied" else {})}
+
+    @property
     def text(self) -> str:
         return self.item.record.body
 

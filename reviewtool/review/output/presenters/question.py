@@ -14,7 +14,7 @@ from reviewtool.review.output.presenters.base import (
     said,
 )
 from reviewtool.review.output.spoilers import readable
-from reviewtool.review.output.terms import RESULTS, outcome
+from reviewtool.review.output.terms import RESULTS, caveats, outcome
 from reviewtool.review.state.items import Need
 from reviewtool.review.state.questions import Attempt, QuestionItem
 
@@ -28,18 +28,20 @@ class QuestionPresenter(Presenter[QuestionItem]):
 
     @property
     def state(self) -> str:
-        return "ungrounded" if self.position.grounding == "ungrounded" else self.item.result
+        return next(iter(caveats(self.position)), self.item.result)
 
     def _status(self) -> str:
         return RESULTS[self.state]
 
     def table_row(self) -> tuple[list[str], str]:
-        return outcome(self.item), self.text
+        return outcome(self.item, self.position), self.text
 
     def development(self, before: Self) -> Development | None:
         attempt = self.item.attempt
         if attempt is None or before.item.result == attempt.result:
             return None
+        if self.state == "outdated":
+            return Development(RESULTS[self.state], True)
         by_grader = attempt.grade is not None and not attempt.self_graded
         return Development(RESULTS[attempt.result], not by_grader)
 
@@ -60,7 +62,7 @@ class QuestionPresenter(Presenter[QuestionItem]):
 
     def markdown(self) -> Iterator[str]:
         item = self.item
-        yield self._heading(item.question.probe, *outcome(item))
+        yield self._heading(item.question.probe, *outcome(item, self.position))
         yield from self._cited()
         yield from said(f"Question {self.number}", self.text)
         if attempt := item.attempt:
@@ -79,14 +81,18 @@ class QuestionPresenter(Presenter[QuestionItem]):
     def _verdict(self, attempt: Attempt) -> Iterator[str]:
         item, question = self.item, self.item.question
         if (choices := choices_of(question)) and attempt.result != "right":
-            yield "**Right answer**"
+            yield (
+                "**Right before the code changed**"
+                if self.state == "outdated"
+                else "**Right answer**"
+            )
             yield self._answer(choices[1])
         if grade := attempt.grade:
             rubric = [readable(item, point) for point in rubric_of(question)]
             for point, met in zip(rubric, grade.met, strict=True):
                 yield from said("Met" if met else "Missed", point)
-            if grade.feedback:
-                yield from said("Feedback", readable(item, grade.feedback))
+            if attempt.feedback:
+                yield from said("Feedback", readable(item, attempt.feedback))
         yield from said("Why", readable(item, question.why))
 
 
@@ -99,5 +105,9 @@ def _attempt_json(attempt: Attempt) -> Json:
     fields = attempt.answer.model_dump(include={"attempt", "choice", "text", "confidence", "at"})
     described = {**fields, "result": attempt.result}
     if attempt.grade and not attempt.held:
-        described |= {**attempt.grade.model_dump(mode="json"), "self_graded": attempt.self_graded}
+        described |= {
+            "met": list(attempt.grade.met),
+            "feedback": attempt.feedback,
+            "self_graded": attempt.self_graded,
+        }
     return described

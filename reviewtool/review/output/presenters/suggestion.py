@@ -22,10 +22,16 @@ class SuggestionPresenter(Presenter[SuggestionItem]):
 
     @property
     def state(self) -> str:
-        return self.item.status
+        return self.item.status_at(self.position)
 
     def _status(self) -> str:
-        item = self.item
+        item, in_file = self.item, self.position.edit
+        if item.is_put_back(self.position):
+            return "Was applied · the old text is back"
+        if self.state == "applied" and in_file == "neither":
+            return "Applied · edited since"
+        if in_file == "proposed" and not item.in_file:
+            return f"{super()._status()} · the file holds this edit"
         if self.state == "accepted":
             return "Accepted · " + (
                 "queued for the agent" if item.needs("apply") else "not applied"
