@@ -17,17 +17,17 @@ class Availability:
     def __init__(self, probe: Callable[[], None]) -> None:
         self._probe = probe
         self._down: str | None = None
-        self._signed_out: str | None = None  # only a call can tell, so no probe clears it
+        self._turned_away: str | None = None  # only a call can tell, so no probe clears it
 
     @property
     def trouble(self) -> str | None:
-        return self._down or self._signed_out
+        return self._down or self._turned_away
 
     def note_call(self, failure: ModelFailure | None) -> None:
         outcome = failure.outcome if failure else "ok"
         if outcome != "capped":  # which is decided without trying
             self._down = str(failure) if outcome in ("unreachable", "missing-program") else None
-            self._signed_out = str(failure) if outcome == "login" else None
+            self._turned_away = str(failure) if outcome in ("login", "no-credit") else None
 
     def follow(self, closed: threading.Event) -> None:
         while not closed.is_set():

@@ -8,7 +8,7 @@ from reviewtool.llm.backends.backend import ModelFailure
 from reviewtool.store.model_calls import CallLog, ModelCall
 from reviewtool.store.store import Store
 
-_REFUSED = ("missing-program", "unreachable", "login", "rate-limited", "capped")
+_REFUSED = ("missing-program", "unreachable", "login", "rate-limited", "no-credit", "capped")
 
 
 class CappedLog(CallLog):

@@ -4,6 +4,7 @@ import json
 import re
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from typing import Protocol, TypeVar
 from uuid import uuid4
@@ -27,7 +28,6 @@ from reviewtool.store.model_calls import ModelCall, Outcome
 
 T = TypeVar("T")
 
-_THINKING = re.compile(r"(?s)\A\s*<think>.*?</think>")
 _OBJECT = re.compile(r'\{\s*"')
 _ECHOED_CHARS = 12_000
 
@@ -131,7 +131,9 @@ class Conversation:
         return self.agent.backend.complete(prompt, trace, checkpoint)
 
     def _parsed(self, reply: str) -> Json:
-        text = _THINKING.sub("", reply).strip()
+        text = _without_reasoning(reply).strip()
+        if text.startswith("<think>"):
+            raise cut_off(self.agent.label)
         opening = _OBJECT.search(text)
         start = opening.start() if opening else max(text.find("{"), 0)
         try:
@@ -148,6 +150,16 @@ class Conversation:
             raise NotJson("It is not one JSON object.")
         parsed: Json = read_payload(text[start:end].encode(errors="replace"))[0]
         return parsed
+
+
+def _without_reasoning(reply: str) -> str:
+    """Some servers put the opening <think> in the prompt, so only the closing tag is sure."""
+    reasoning, tag, answer = reply.partition("</think>")
+    opening = _OBJECT.search(reasoning)
+    with suppress(ValueError, RecursionError):
+        if opening and json.JSONDecoder().raw_decode(reply, opening.start())[1] > len(reasoning):
+            return reply  # the tag is in the answer, which may quote code
+    return answer if tag else reply
 
 
 def _mending(prompt: Prompt, reply: str, refusal: BadInput) -> Prompt:

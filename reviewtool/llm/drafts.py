@@ -111,13 +111,14 @@ class Vetter:
 
 
 def _as_payload(given: Any) -> Any:
-    """A strict schema makes a model write null for a field that it would leave out."""
+    """A strict schema makes a model write an empty value for a field that it would leave out."""
     if not isinstance(given, dict):
         return given
     question = {
         name: value
         for name, value in given.items()
         if value not in (None, "", []) and name not in ("id", "allow")
+        if not (name.endswith("_line") and value == 0)
     }
     cites_lines = "from_line" in question or "quote" in question
     return {"file": None, **({} if cites_lines else {"kind": "file"}), **question}

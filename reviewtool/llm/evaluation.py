@@ -25,7 +25,7 @@ SAMPLE = Path(__file__).with_name("sample-answers.jsonl")
 FIT_PERCENT, UNFIT_PERCENT = 80, 60
 NO_GRADE = "no grade"
 # Any other failure says nothing about how the model grades, and would recur on every answer.
-_MODELS_OWN = ("rejected", "nonsense", "cut-off", "timeout")
+_MODELS_OWN = ("declined", "rejected", "nonsense", "cut-off", "timeout")
 
 
 class LabelledAnswer(Model):

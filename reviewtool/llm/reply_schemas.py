@@ -1,7 +1,9 @@
 """The JSON Schemas of a model's replies.
 
 They are narrower than the payloads' own: strict endpoints want every field required and no
-defaults, and a model has no say over ids or over which lint rules apply.
+defaults, and a model has no say over ids or over which lint rules apply. Anthropic's also refuses
+bounds on a list, and more than 16 unions. So a length is only described, and is checked on arrival,
+and "" or 0 stands for null.
 """
 
 from typing import get_args
@@ -10,6 +12,7 @@ from reviewtool.records.question import Probe
 from reviewtool.review.output.item_json import Json
 
 _TEXT: Json = {"type": "string"}
+_INTEGER: Json = {"type": "integer"}
 
 
 def _object(**properties: Json) -> Json:
@@ -22,26 +25,28 @@ def _object(**properties: Json) -> Json:
 
 
 def _list(item: Json, least: int, most: int) -> Json:
-    return {"type": "array", "items": item, "minItems": least, "maxItems": most}
+    size = str(most) if least == most else f"{least} to {most}"
+    return {
+        "type": "array",
+        "items": item,
+        "minItems": min(least, 1),
+        "description": f"{size} long",
+    }
 
 
 def _one_of(*words: str) -> Json:
     return {"type": "string", "enum": list(words)}
 
 
-def _or_null(type: str) -> Json:
-    return {"type": [type, "null"]}
-
-
 def _question(*types: str, **own: Json) -> Json:
     return _object(
         type=_one_of(*types),
         probe=_one_of(*get_args(Probe)),
-        file=_or_null("string"),
+        file=_TEXT,
         side=_one_of("new", "old"),
-        from_line=_or_null("integer"),
-        to_line=_or_null("integer"),
-        quote=_or_null("string"),
+        from_line=_INTEGER,
+        to_line=_INTEGER,
+        quote=_TEXT,
         prompt=_TEXT,
         **own,
         why=_TEXT,
@@ -51,7 +56,7 @@ def _question(*types: str, **own: Json) -> Json:
 _RUBRIC = _list(_TEXT, 1, 6)
 _QUESTION = {
     "anyOf": [
-        _question("choice", "diagram", options=_list(_TEXT, 2, 8), answer={"type": "integer"}),
+        _question("choice", "diagram", options=_list(_TEXT, 2, 8), answer=_INTEGER),
         _question("true-false", answer={"type": "boolean"}),
         _question("open", rubric=_RUBRIC),
         _question(

@@ -18,6 +18,8 @@ Outcome = Literal[
     "unreachable",
     "login",
     "rate-limited",
+    "no-credit",
+    "declined",
     "capped",
     "error",
 ]

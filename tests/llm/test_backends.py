@@ -1,20 +1,31 @@
 import json
 import os
+import re
 import socket
 import subprocess
 import sys
 import tomllib
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
 
 from reviewtool.base.errors import BadInput
+from reviewtool.llm.reply_schemas import grade_schema, quiz_schema, thread_schema
 from tests.support import payments
-from tests.support.driven import draft, until
+from tests.support.driven import asked, draft, until
 from tests.support.models import HANG_UP, Held, ModelServer, Raw, completion, says, write_config
 
 KEY = "made" + "-up-" + "k3y" * 5
 DRAFT = json.dumps(draft())
+
+
+def message(**fields):
+    return Raw(200, {"choices": [{"message": fields}]})
+
+
+def part(text):
+    return {"type": "text", "text": text}
 
 
 def failure_of(scene, agent=None):
@@ -56,7 +67,17 @@ def test_a_url_serves_as_an_agents_name_and_is_sent_no_key(scene, model, monkeyp
 
 
 @pytest.mark.parametrize(
-    "reply", [f"On `{{key}}`:\n```json\n{DRAFT}\n```\nEnjoy!", f"<think>{{hm}}</think>\n{DRAFT}"]
+    "reply",
+    [
+        f"On `{{key}}`:\n```json\n{DRAFT}\n```\nEnjoy!",
+        f"<think>{{hm}}</think>\n{DRAFT}",
+        f'Perhaps {{"questions": []}}, or {{"qu...\n</think>\n{DRAFT}',
+        f'Perhaps {{"qu...\n</think>\n{DRAFT}',
+        json.dumps(draft(asked(why="It holds </think>, too."))),
+        message(
+            content=[{"type": "thinking", "text": '{"a": 1}'}, *map(part, DRAFT.partition(","))]
+        ),
+    ],
 )
 def test_words_around_the_json_are_ignored(scene, model, reply):
     model.script(reply)
@@ -69,6 +90,9 @@ def test_words_around_the_json_are_ignored(scene, model, reply):
     [
         (Raw(401, {"error": {"message": f"Bad key {KEY}"}}), "login", "valid key in SHOP_LLM"),
         (Raw(429, "", {"Retry-After": "20"}), "rate-limited", "Wait 20 s, then retry"),
+        (Raw(429, {"error": {"code": "insufficient_quota"}}), "no-credit", "Add credit"),
+        (Raw(402, "Pay up"), "no-credit", "Add credit"),
+        ('<think>Perhaps {"questions": []}', "cut-off", "was cut off"),
         (Raw(404, {"error": "no such model"}), "error", "It said: no such model"),
         (Raw(307, "", {"Location": "/elsewhere"}), "error", "HTTP 307"),
         (Raw(200, "<html>"), "nonsense", "did not answer as a chat endpoint"),
@@ -128,6 +152,49 @@ def test_a_proxys_error_page_becomes_one_short_line(scene, model, head, said):
     assert len(message) < 120
 
 
+@pytest.mark.parametrize(
+    "reply",
+    [
+        message(content=None, refusal="Not this."),
+        message(content=[{"type": "refusal", "refusal": "Not this."}]),
+    ],
+)
+def test_a_refusal_is_shown_and_not_asked_again(scene, model, reply):
+    model.script(reply)
+    assert failure_of(scene)[1].endswith("It said: Not this.")
+    assert scene.outcomes() == ["declined"]
+
+
+@pytest.mark.parametrize("schema", [quiz_schema(12), thread_schema(), grade_schema(3)])
+def test_a_schema_holds_nothing_that_a_strict_endpoint_refuses(schema):
+    text = json.dumps(schema)
+    assert "maxItems" not in text
+    assert set(re.findall(r'"minItems": (\d+)', text)) <= {"0", "1"}
+    assert text.count('"anyOf"') + text.count('"type": [') <= 16
+
+
+def ollama_says(content, reason="stop"):
+    counts = {"prompt_eval_count": 120, "eval_count": 30}
+    return Raw(200, {"message": {"content": content}, "done_reason": reason, **counts})
+
+
+def test_ollama_is_asked_for_a_context_that_holds_the_prompt(scene, model, home):
+    settings = "budget = 90_000\nparameters = { seed = 1, max_tokens = 900, think = false }"
+    write_config(home, f'[agents.ollama]\nurl = "{model.url}"\n{settings}')
+    scene.review.edit("Payments", "Payments\n" + "A long note.\n" * 4_000, payments.NOTES)
+    model.script(ollama_says(DRAFT), ollama_says("", "length"))
+    scene.request()
+    assert scene.settle("ollama", "qwen3") == ()
+    path, body = model.requests[0]["path"], model.requests[0]["body"]
+    assert (path, body["think"], body["truncate"]) == ("/api/chat", False, False)
+    assert body["format"]["required"] == ["questions"]
+    assert body["options"].pop("num_ctx") * 3 > len(model.prompts[0]) > 80_000
+    assert body["options"] == {"seed": 1, "num_predict": 900}
+    assert (scene.calls()[0].input_tokens, scene.calls()[0].output_tokens) == (120, 30)
+    scene.request()
+    assert "was cut off" in scene.settle()[0].message
+
+
 def test_a_missing_key_is_named_and_nothing_is_sent(scene, model, home):
     model.configure(home, 'key_env = "SHOP_LLM"')
     assert "SHOP_LLM holds no key" in failure_of(scene)[1]
@@ -169,7 +236,7 @@ def test_a_preset_runs_confined_outside_the_repository(
     assert "key=uuid4()" in call["stdin"]
     assert call["cwd_holds"] == []
     assert not Path(call["cwd"]).is_relative_to(scene.review.root)
-    assert not Path(call["cwd"]).exists()
+    assert Path(call["cwd"]).exists() == (preset == "gemini")
     assert "GIT_WORK_TREE" not in call["env"]
     assert scene.stored_quiz().model == f"{preset} · small"
     assert (scene.calls()[0].input_tokens, scene.calls()[0].output_tokens) == (120, 30)
@@ -183,6 +250,30 @@ def test_gemini_is_denied_every_tool_and_shown_no_file_mention(scene, programs):
     [rule] = tomllib.loads(*call["files"].values())["rule"]
     assert (rule["toolName"], rule["decision"]) == ("*", "deny")
     assert r"See \@~/diary, \@/var/x and \@a/../../b. @property" in call["stdin"]
+
+
+def test_gemini_always_runs_in_one_folder(scene, programs):
+    programs.add("gemini", *[says("gemini", draft())] * 2)
+    scene.request(), scene.settle("gemini"), scene.request(), scene.settle()
+    first, second = programs.calls("gemini")
+    assert (first["cwd"], second["cwd_holds"]) == (second["cwd"], [])
+
+
+@pytest.mark.parametrize("store", ["keyring", None])
+def test_codex_has_its_tools_off_and_is_told_where_its_login_is(
+    scene, programs, tmp_path, monkeypatch, store
+):
+    monkeypatch.setenv("CODEX_HOME", str(tmp_path))
+    settings = f'cli_auth_credentials_store = "{store}"\nmodel = "x"' if store else "not = toml ="
+    (tmp_path / "config.toml").write_text(settings)
+    programs.add("codex", says("codex", draft()))
+    scene.request(), scene.settle("codex")
+    args = programs.calls("codex")[0]["args"]
+    given = tomllib.loads("\n".join(value for flag, value in pairwise(args) if flag == "-c"))
+    for feature in ("shell_tool", "apps", "plugins", "multi_agent", "hooks", "view_image"):
+        assert given["features"][feature] is False
+    assert (given.get("cli_auth_credentials_store"), "model" in given) == (store, False)
+    assert args[-1] == "-"
 
 
 def test_a_command_of_the_users_own_gets_its_placeholders_filled(scene, programs, home):
@@ -212,6 +303,8 @@ def printed(event):
         ("claude", {"stdout": '{"type": "result", "resu'}, "cut-off", "was cut off"),
         ("claude", {"stderr": "\x1b[31mbad flag", "exit": 2}, "error", "It said: bad flag"),
         ("codex", printed({"type": "error", "message": "usage limit"}), "rate-limited", "Wait"),
+        ("codex", {"stderr": "429 insufficient_quota", "exit": 1}, "no-credit", "Add credit"),
+        ("gemini", {"stderr": "Failed to sign in.", "exit": 1}, "login", "GEMINI_API_KEY"),
         ("codex", {"stderr": "401 Unauthorized", "exit": 1}, "login", "codex login"),
         ("gemini", printed({"error": {"message": "HTTP 429"}}), "rate-limited", "Wait"),
         ("gemini", {"stdout": "Hello!"}, "nonsense", "did not reply with JSON"),

@@ -76,9 +76,10 @@ def test_a_decision_question_must_rest_on_a_lead(scene, model):
     assert scene.stored_quiz().questions[0].file == payments.PAYMENT
 
 
-def test_nulls_stand_for_fields_left_out_and_the_model_picks_no_ids(scene, model):
+@pytest.mark.parametrize(("text", "line"), [(None, None), ("", 0)])
+def test_empty_fields_are_left_out_and_the_model_picks_no_ids(scene, model, text, line):
     scene.quiz()
-    whole = asked(file=None, from_line=None, to_line=None, quote=None, id="z1:q1")
+    whole = asked(file=text, from_line=line, to_line=line, quote=text, id="z1:q1")
     model.script({"id": "z1", **draft(whole)})
     scene.request(), scene.settle()
     assert scene.item("z2:q1").stamp.grounding == "absent"

@@ -79,5 +79,6 @@ def model(home):
 @pytest.fixture(autouse=True)
 def programs(tmp_path, monkeypatch):
     stand_ins = StandIns(tmp_path / "bin")
+    monkeypatch.delenv("CODEX_HOME", raising=False)
     monkeypatch.setenv("PATH", str(stand_ins.folder))
     return stand_ins

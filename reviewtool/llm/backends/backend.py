@@ -14,6 +14,7 @@ from reviewtool.store.model_calls import Outcome, Stage
 POLL_SECONDS = 0.05
 REPLY_BYTES = 4_000_000
 
+_NO_CREDIT = re.compile(r"(?i)insufficient_quota|credit balance")
 _RATE_LIMITED = re.compile(
     r"(?i)\b429\b|rate.?limit|usage limit|hit your .{0,20}limit|quota|too many requests"
 )
@@ -73,6 +74,8 @@ def excerpt(said: str, known_secrets: Iterable[str] = ()) -> str:
 
 
 def outcome_of(complaint: str) -> Outcome:
+    if _NO_CREDIT.search(complaint):
+        return "no-credit"
     if _RATE_LIMITED.search(complaint):
         return "rate-limited"
     return "login" if _SIGNED_OUT.search(complaint) else "error"
@@ -104,6 +107,10 @@ def cut_off(name: str) -> ModelFailure:
         f"The reply from {name} was cut off. Raise the model's output or context limit, or "
         "lower its `budget` in config.toml, and retry.",
     )
+
+
+def no_credit(name: str) -> str:
+    return f"The account at {name} has no credit, so waiting will not help. Add credit, then retry."
 
 
 def too_long(name: str) -> ModelFailure:

@@ -22,6 +22,8 @@ from reviewtool.llm.backends.backend import (
     cut_off,
     dig,
     excerpt,
+    no_credit,
+    outcome_of,
     too_long,
 )
 
@@ -55,18 +57,14 @@ class Endpoint:
                 {"role": "system", "content": prompt.instructions},
                 {"role": "user", "content": prompt.material},
             ],
-            "response_format": {
-                "type": "json_schema",
-                "json_schema": {"name": "reply", "strict": True, "schema": prompt.schema},
-            },
-            **self.parameters,
+            **self._options(prompt),
             "stream": False,
         }
         try:
             response, body = asyncio.run(self._post_until_stopped(request, trace, checkpoint))
         except httpx.HTTPError as error:
             raise self._broken(error, trace) from None
-        return self._reply(response, body.decode(errors="replace"), trace)
+        return self._reply(self._result(response, body.decode(errors="replace")), trace)
 
     def probe(self) -> None:
         """Asks for the list of models, with no key. Any answer but a gateway's failure will do."""
@@ -84,6 +82,16 @@ class Endpoint:
     def _prober(self) -> httpx.Client:
         """Kept, since a new client loads every certificate again."""
         return httpx.Client(timeout=_PROBE_SECONDS, **client_options(self.url))
+
+    def _options(self, prompt: Prompt) -> dict[str, Any]:
+        schema = {"name": "reply", "strict": True, "schema": prompt.schema}
+        return {
+            "response_format": {"type": "json_schema", "json_schema": schema},
+            **self.parameters,
+        }
+
+    def _chat_url(self) -> httpx.URL:
+        return self._route("chat/completions")
 
     def _route(self, name: str) -> httpx.URL:
         url = base_url(self.url)
@@ -118,7 +126,7 @@ class Endpoint:
             httpx.AsyncClient(timeout=None, **client_options(self.url)) as client,
             client.stream(
                 "POST",
-                self._route("chat/completions"),
+                self._chat_url(),
                 content=json.dumps(request),
                 headers=headers,
                 extensions={"trace": note_progress},
@@ -134,25 +142,44 @@ class Endpoint:
         trace.stage = "received"
         return response, bytes(body)
 
-    def _reply(self, response: httpx.Response, body: str, trace: Trace) -> str:
+    def _result(self, response: httpx.Response, body: str) -> Any:
         result = None
         with suppress(ValueError, RecursionError):
             result = json.loads(body)
         if not response.is_success or dig(result, "error"):
             said = dig(result, "error", "message") or dig(result, "error") or body
-            raise self._refused(response, excerpt(str(said), [self._key()]))
+            said = excerpt(str(said), [self._key()])
+            if response.status_code == 402 or outcome_of(body) == "no-credit":
+                raise ModelFailure("no-credit", f"{no_credit(self.origin)} It said: {said}")
+            raise self._refused(response, said)
+        return result
+
+    def _reply(self, result: Any, trace: Trace) -> str:
         trace.input_tokens = count(dig(result, "usage", "prompt_tokens"))
         trace.output_tokens = count(dig(result, "usage", "completion_tokens"))
-        if dig(result, "choices", 0, "finish_reason") == "length":
+        choice = dig(result, "choices", 0)
+        return self._words(dig(choice, "message"), dig(choice, "finish_reason"))
+
+    def _words(self, message: Any, ending: Any) -> str:
+        if ending == "length":
             raise cut_off(self.origin)
-        message = dig(result, "choices", 0, "message")
         if not isinstance(message, dict):
             raise ModelFailure(
                 "nonsense",
                 f"{self.origin} did not answer as a chat endpoint does. Check its URL, which "
                 "usually ends in /v1.",
             )
-        return str(message.get("content") or message.get("refusal") or "")
+        content, refusal = message.get("content"), message.get("refusal")
+        if isinstance(content, list):  # of parts, among which may be the model's reasoning
+            refusal = refusal or _parts(content, "refusal")
+            content = _parts(content, "text")
+        if refusal or ending == "content_filter":
+            raise ModelFailure(
+                "declined",
+                f"The model at {self.origin} declined. Reword the request, or pick another with "
+                f"--model. It said: {excerpt(str(refusal or ending))}",
+            )
+        return str(content or "")
 
     def _refused(self, response: httpx.Response, said: str) -> ModelFailure:
         status = response.status_code
@@ -188,3 +215,7 @@ class Endpoint:
             f"Could not reach {self.origin} ({excerpt(str(error), [self._key()])}). Start the "
             "server and retry, or check its URL.",
         )
+
+
+def _parts(content: list[Any], type: str) -> str:
+    return "".join(str(dig(part, type) or "") for part in content if dig(part, "type") == type)

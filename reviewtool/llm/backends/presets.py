@@ -1,11 +1,15 @@
 """How to run Claude Code, Codex and Gemini CLI with their tools off, and read what they print."""
 
 import json
+import os
 import re
 import shlex
+import tomllib
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
+from reviewtool.base.user_folder import state_folder
 from reviewtool.llm.backends.backend import Trace, count, cut_off, dig, total
 from reviewtool.llm.backends.program import Complaint, Program
 
@@ -13,6 +17,11 @@ from reviewtool.llm.backends.program import Complaint, Program
 # folder, so only a path that leads out of it needs escaping.
 _FILE_MENTION = re.compile(r"""(?<![\w\\'"])@(?=["']?(?:[~/]|\S{0,200}\.\.))""")
 _DENY_EVERY_TOOL = '[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 999\n'
+# Those that are on by default and give the model a tool. Codex has no one switch for them all.
+_CODEX_FEATURES = (
+    *("shell_tool", "unified_exec", "apps", "plugins", "multi_agent", "hooks"),
+    *("view_image", "image_generation", "browser_use", "computer_use"),
+)
 
 
 def _without_mentions(text: str) -> str:
@@ -73,8 +82,8 @@ def _read_gemini(output: str, trace: Trace) -> str:
     return str(result.get("response") or "")
 
 
-PRESETS = {
-    "claude": Program(
+def _claude() -> Program:
+    return Program(
         shlex.split(
             "claude -p --safe-mode --tools '' --strict-mcp-config --permission-mode dontAsk "
             "--no-session-persistence --output-format json --json-schema {schema}"
@@ -82,17 +91,34 @@ PRESETS = {
         read=_read_claude,
         escape=_without_mentions,
         sign_in="Run `claude auth login`",
-    ),
-    "codex": Program(
+    )
+
+
+def _codex() -> Program:
+    settings = [f"features.{name}=false" for name in _CODEX_FEATURES]
+    settings += ['web_search="disabled"', *_codex_login_store()]
+    return Program(
         shlex.split(
             "codex exec --sandbox read-only --ephemeral --skip-git-repo-check --ignore-user-config "
-            "-c features.shell_tool=false -c 'web_search=\"disabled\"' "
-            "--json --output-schema {schema_file} -"
+            + "".join(f"-c {shlex.quote(each)} " for each in settings)
+            + "--json --output-schema {schema_file} -"
         ),
         read=_read_codex,
         sign_in="Run `codex login`",
-    ),
-    "gemini": Program(
+    )
+
+
+def _codex_login_store() -> list[str]:
+    """With the user's config ignored, Codex would not look for a login in the system's keyring."""
+    name, home = "cli_auth_credentials_store", os.environ.get("CODEX_HOME") or "~/.codex"
+    with suppress(OSError, ValueError, KeyError):
+        store = tomllib.loads(Path(home, "config.toml").expanduser().read_text("utf-8"))[name]
+        return [f"{name}={json.dumps(str(store))}"]
+    return []
+
+
+def _gemini() -> Program:
+    return Program(
         shlex.split(
             "gemini --output-format json --approval-mode default --extensions none "
             "--policy {policy.toml} --allowed-mcp-server-names none "
@@ -103,6 +129,10 @@ PRESETS = {
         files={"policy.toml": _DENY_EVERY_TOOL},
         # Run headless, it refuses a folder that it has not been told to trust, even an empty one.
         environment={"GEMINI_CLI_TRUST_WORKSPACE": "true"},
-        sign_in="Run `gemini` and sign in",
-    ),
-}
+        # It saves each prompt, and lists and clears those only by the folder that it ran in.
+        workplace=state_folder() / "gemini",
+        sign_in="Export GEMINI_API_KEY and start reviewtool again, or run `gemini` and sign in",
+    )
+
+
+PRESETS = {"claude": _claude, "codex": _codex, "gemini": _gemini}

@@ -20,10 +20,12 @@ from reviewtool.llm.backends.backend import (
     Prompt,
     Trace,
     excerpt,
+    no_credit,
     outcome_of,
     too_long,
 )
 from reviewtool.llm.backends.watchdog import watched
+from reviewtool.store.durable import make_folder
 
 
 class Complaint(Exception):
@@ -40,6 +42,7 @@ class Program:
     escape: Callable[[str], str] = lambda text: text
     files: Mapping[str, str] = field(default_factory=dict)
     environment: Mapping[str, str] = field(default_factory=dict)
+    workplace: Path | None = None  # an empty folder to run in every time, in place of a new one
     sign_in: str = "Sign in to it in a terminal"
 
     @property
@@ -120,8 +123,8 @@ class Program:
         trace.stage = "received"
 
     def _spawn(self, command: list[str], folder: Path) -> "subprocess.Popen[bytes]":
-        empty = folder / "empty"
-        empty.mkdir()
+        empty = self.workplace or folder / "empty"
+        make_folder(empty)
         inherited = {
             name: value
             for name, value in os.environ.items()
@@ -155,6 +158,7 @@ class Program:
         message = {
             "login": f"{self.name} is not signed in, or its login has expired. {self.sign_in}, "
             "then retry.",
+            "no-credit": no_credit(self.name),
             "rate-limited": f"{self.name} has hit its rate or usage limit. Wait, then retry.",
         }.get(outcome, f"{self.name} failed{status}. Check that it runs in a terminal, then retry.")
         said = excerpt(complaint)

@@ -9,10 +9,11 @@ from reviewtool.base.config import AgentSettings, Config, Limits, config_path
 from reviewtool.base.errors import BadInput
 from reviewtool.llm.backends.backend import Backend
 from reviewtool.llm.backends.endpoint import Endpoint, base_url
+from reviewtool.llm.backends.ollama import OLLAMA_PORT, Ollama
 from reviewtool.llm.backends.presets import PRESETS
 from reviewtool.llm.backends.program import Program
 
-_ENDPOINTS = {"ollama": "http://127.0.0.1:11434/v1"}
+_ENDPOINTS = {"ollama": f"http://127.0.0.1:{OLLAMA_PORT}"}
 # Not the address, since an agent's name is published with the quizzes that it wrote.
 _BY_URL = "endpoint"
 # Characters of the change. An endpoint is often a local model with a small context.
@@ -100,12 +101,14 @@ def _backend(name: str, settings: AgentSettings, model: str | None, table: str) 
             raise BadInput(f"The command under {where} has no {{model}} to put {model} in. Add it.")
         return Program(settings.command, model)
     if url := settings.url or _ENDPOINTS.get(name.lower()):
-        if not (settings.url or model):
+        is_ollama = name.lower() == "ollama" or base_url(url).port == OLLAMA_PORT
+        if is_ollama and not model:
             raise no_model
-        return Endpoint(url, model, settings.key_env, settings.parameters, table)
+        kind = Ollama if is_ollama else Endpoint
+        return kind(url, model, settings.key_env, settings.parameters, table)
     if name.lower() not in PRESETS or settings.key_env or settings.parameters:
         raise BadInput(f"{where} needs a `command` or a `url`.")
-    preset = PRESETS[name.lower()]
+    preset = PRESETS[name.lower()]()
     *first, last = preset.arguments
     if not model:
         return preset
