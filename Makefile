@@ -1,7 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
+BIOME_VERSION := 2.6.11
+BIOME_FOLDER := .venv/biome-$(BIOME_VERSION)
+BIOME := $(BIOME_FOLDER)/node_modules/.bin/biome
 
-.PHONY: demo test lint goldens bench screenshots
+.PHONY: demo test lint format goldens bench screenshots
 
 demo: .venv/.installed
 	$(BIN)/reviewtool demo
@@ -10,11 +13,18 @@ test: .venv/.installed-dev
 	$(BIN)/python scripts/install_browser.py
 	$(BIN)/pytest -n auto --dist worksteal
 
-lint: .venv/.installed-dev
+lint: .venv/.installed-dev $(BIOME)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/djlint templates --check
+	$(BIOME) ci --error-on-warnings
+
+format: .venv/.installed-dev $(BIOME)
+	$(BIN)/ruff format .
+	$(BIN)/djlint templates --reformat --quiet || $(BIN)/djlint templates --check
+	$(BIOME) check --write
 
 goldens: .venv/.installed-dev
 	UPDATE_GOLDENS=1 $(BIN)/pytest -k golden
@@ -26,6 +36,9 @@ bench: .venv/.installed-dev
 screenshots: .venv/.installed-dev
 	$(BIN)/python scripts/install_browser.py
 	$(BIN)/python -m scripts.screenshots
+
+$(BIOME): | $(BIN)/python
+	npm install --silent --no-save --no-package-lock --prefix $(BIOME_FOLDER) @biomejs/biome@$(BIOME_VERSION)
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

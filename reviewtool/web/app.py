@@ -14,7 +14,7 @@ from starlette.routing import Mount
 from reviewtool.base.errors import BadInput, ReviewError
 from reviewtool.web.assets import Assets
 from reviewtool.web.live import Live
-from reviewtool.web.routes import feedback, page, quiz_actions, review_actions, sheets, stream
+from reviewtool.web.routes import all_routes
 
 log = logging.getLogger(__name__)
 
@@ -22,15 +22,7 @@ log = logging.getLogger(__name__)
 class ReviewApp(Starlette):
     def __init__(self, live: Live) -> None:
         super().__init__(
-            routes=[
-                *page.routes,
-                *stream.routes,
-                *quiz_actions.routes,
-                *review_actions.routes,
-                *sheets.routes,
-                *feedback.routes,
-                Mount("/static", Assets()),
-            ],
+            routes=[*all_routes(), Mount("/static", Assets())],
             middleware=[Middleware(GZipMiddleware, compresslevel=5)],
             exception_handlers={ReviewError: _explain, Exception: _apologise},
             lifespan=_lifespan,

@@ -1,5 +1,6 @@
 """Scripts and styles. Their address names their version, so a browser keeps them for good."""
 
+import re
 from functools import cache
 from hashlib import sha256
 
@@ -22,6 +23,7 @@ def static_prefix() -> str:
 
 @cache
 def modules() -> list[str]:
+    """The page imports every one, and each wires itself up."""
     return [f"{static_prefix()}/js/{path.name}" for path in sorted(_FOLDER.glob("js/*.js"))]
 
 
@@ -29,7 +31,10 @@ def modules() -> list[str]:
 def styles() -> Markup:
     """Inlined in the page, which saves a phone one round trip before the first paint."""
     paths = sorted(_FOLDER.glob("css/*.css"), key=lambda path: (path.stem != "base", path.name))
-    return Markup("\n".join(path.read_text(encoding="utf-8") for path in paths))
+    css = "\n".join(path.read_text(encoding="utf-8") for path in paths)
+    # Comments and the formatter's line breaks are for the reader of the source.
+    css = re.sub(r"(?s)/\*.*?\*/", "", css)
+    return Markup(re.sub(r"\s*\n\s*", " ", re.sub(r"(?<=[{};])\n\s*", "", css)))
 
 
 class Assets(StaticFiles):

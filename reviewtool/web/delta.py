@@ -7,7 +7,6 @@ from reviewtool.base.text import counted
 from reviewtool.review.layout.placement import Card
 from reviewtool.review.output.presenters import presenter
 from reviewtool.web.board import Board
-from reviewtool.web.views.labels import card_name
 
 
 @dataclass(frozen=True)
@@ -86,7 +85,7 @@ def _arrivals(cards: list[Card]) -> Iterator[News]:
 
 
 def _developments(was: Card, now: Card) -> Iterator[News]:
-    old, new, name = was.item, now.item, card_name(now)
+    old, new, name = was.item, now.item, presenter(now).name
     if any(message.author == "agent" for message in new.thread[len(old.thread) :]):
         yield News(f"{name}: the agent replied", new.id)
     elif old.revision != new.revision:

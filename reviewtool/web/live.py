@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from reviewtool.base.errors import ReviewError
 from reviewtool.diff.change import Change
 from reviewtool.review.layout.locator import Locator
-from reviewtool.review.layout.placement import place, place_again
+from reviewtool.review.layout.placement import place
 from reviewtool.review.review import Review
 from reviewtool.store.presence import agent_presence
 from reviewtool.web.board import Board
@@ -33,6 +33,7 @@ class Live:
         self.runner = runner
         self.highlighter = Highlighter()
         self.meta = review.store.read_meta()
+        self.is_sample = bool(self.meta.get("sample"))
         self.ended = threading.Event()
         self._lock = threading.Lock()
         self._board: Board | None = None
@@ -112,12 +113,8 @@ class Live:
             state, trouble = old.state, str(error)
         same_change = old is not None and old.change is change
         locator = old.locator if old and same_change else Locator(self.review.store, change)
-        if old is None:
-            placement = place(state, locator)
-        elif same_change and old.state is state:
-            placement = old.placement
-        else:
-            placement = place_again(old.placement, state, locator)
+        is_same = old and same_change and old.state is state
+        placement = old.placement if old and is_same else place(state, locator)
         jobs = self.runner.jobs() if self.runner else ()
         agent = agent_presence(self.review.store)
         board = Board(secrets.token_hex(6), placement, locator, agent, jobs, trouble)

@@ -14,10 +14,11 @@ class Preferences:
     light: bool = False
     dark: bool = False
 
-    @classmethod
-    def from_cookie(cls, cookie: str) -> "Preferences":
-        return cls(**{field.name: field.name in cookie.split(".") for field in fields(cls)})
-
     @property
     def names(self) -> str:
         return " ".join(field.name for field in fields(self) if getattr(self, field.name))
+
+
+def from_cookie(cookie: str) -> Preferences:
+    chosen = cookie.split(".")
+    return Preferences(**{field.name: field.name in chosen for field in fields(Preferences)})

@@ -1,30 +1,30 @@
-"""The template environment."""
+"""The template environment. A template gets views and plain values, and nothing else."""
 
+import re
 from functools import cache
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlencode
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2.ext import Extension
 
-from reviewtool.base import limits
 from reviewtool.base.resources import resource
 from reviewtool.base.text import counted, printable
-from reviewtool.web import assets
 from reviewtool.web.compiled_templates import CompiledTemplates
-from reviewtool.web.dom_ids import card_id, file_id
 from reviewtool.web.prose import prose, summary
-from reviewtool.web.views import labels
+from reviewtool.web.urls import url
 
 
-def ui(route: str, /, **fields: object) -> str:
-    """The address of a fragment or an action. True is sent as 1; False and None are left out."""
-    given = {
-        name: 1 if value is True else value
-        for name, value in fields.items()
-        if value is not None and value is not False
-    }
-    return f"/ui/{route}?{urlencode(given)}" if given else f"/ui/{route}"
+class _Unindented(Extension):
+    """The formatter's layout is for the reader. Sent, it would repeat in every row and card."""
+
+    def preprocess(self, source: str, name: str | None, filename: str | None = None) -> str:
+        return re.sub(r"<[a-z][^<>]*\n[^<>]*", _on_one_line, re.sub(r"(?m)^ +", "", source))
+
+
+def _on_one_line(tag: re.Match[str]) -> str:
+    # The line breaks move to a comment, so that an error further on still names the right line.
+    return "{#" + "\n" * tag[0].count("\n") + "#}" + tag[0].replace("\n", " ")
 
 
 @cache
@@ -34,19 +34,12 @@ def _environment() -> Environment:
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
-        lstrip_blocks=True,
+        extensions=[_Unindented],
         auto_reload=False,
         bytecode_cache=CompiledTemplates(settings=Path(__file__).read_bytes()),
     )
-    environment.globals.update(ui=ui, assets=assets, labels=labels, limits=limits)
-    environment.filters.update(
-        prose=prose,
-        summary=summary,
-        counted=counted,
-        printable=printable,
-        file_id=file_id,
-        card_id=card_id,
-    )
+    environment.globals.update(url=url)
+    environment.filters.update(prose=prose, summary=summary, counted=counted, printable=printable)
     return environment
 
 

@@ -1,6 +1,7 @@
 // Fitting images to their frames, and marking a box on one by finger, mouse or keyboard.
-import { all, byId, focus, make, on } from "./dom.js";
+
 import { compose, composing } from "./composer.js";
+import { all, byId, focus, make, on } from "./dom.js";
 import { jump } from "./jump.js";
 import { afterSwap } from "./swap.js";
 
@@ -32,12 +33,19 @@ function draw(canvas, area) {
 
 function mark(canvas, area, type) {
   const { side } = canvas.closest(".image").dataset;
-  compose(canvas.closest(".file"), { kind: "area", side, area: rounded(area) }, { type, hint: HINT });
+  compose(
+    canvas.closest(".file"),
+    { kind: "area", side, area: rounded(area) },
+    { type, hint: HINT },
+  );
 }
 
 function pointIn(canvas, event) {
   const { left, top, width, height } = canvas.getBoundingClientRect();
-  return [within((event.clientX - left) / width, 0, 1), within((event.clientY - top) / height, 0, 1)];
+  return [
+    within((event.clientX - left) / width, 0, 1),
+    within((event.clientY - top) / height, 0, 1),
+  ];
 }
 
 function showMarked() {
@@ -51,14 +59,24 @@ function showMarked() {
 
 on("pointerdown", ".canvas", (canvas, event) => {
   if (event.button || !event.isPrimary) return;
-  drag = { canvas, from: pointIn(canvas, event), area: null, card: event.target.closest("[data-for]") };
+  drag = {
+    canvas,
+    from: pointIn(canvas, event),
+    area: null,
+    card: event.target.closest("[data-for]"),
+  };
   canvas.setPointerCapture(event.pointerId);
 });
 
 on("pointermove", ".canvas", (canvas, event) => {
   if (!drag) return;
   const [[x, y], [toX, toY]] = [drag.from, pointIn(canvas, event)];
-  const area = { x: Math.min(x, toX), y: Math.min(y, toY), w: Math.abs(toX - x), h: Math.abs(toY - y) };
+  const area = {
+    x: Math.min(x, toX),
+    y: Math.min(y, toY),
+    w: Math.abs(toX - x),
+    h: Math.abs(toY - y),
+  };
   const big = area.w * canvas.clientWidth >= SMALLEST && area.h * canvas.clientHeight >= SMALLEST;
   drag.area = big ? area : null;
   if (big) draw(canvas, area);
@@ -78,7 +96,11 @@ on("pointercancel", ".canvas", () => {
 });
 
 on("click", "[data-mark-area]", (button) => {
-  mark(button.closest(".image").querySelector(".canvas"), { x: 0.25, y: 0.25, w: 0.5, h: 0.5 }, false);
+  mark(
+    button.closest(".image").querySelector(".canvas"),
+    { x: 0.25, y: 0.25, w: 0.5, h: 0.5 },
+    false,
+  );
   focus(box);
 });
 
@@ -96,5 +118,9 @@ box.addEventListener("keydown", (event) => {
 });
 
 document.addEventListener("reviewtool:composer", showMarked);
-document.addEventListener("load", ({ target }) => target.matches?.(".canvas img") && fit(target), true);
+document.addEventListener(
+  "load",
+  ({ target }) => target.matches?.(".canvas img") && fit(target),
+  true,
+);
 afterSwap((element) => all(".canvas img", element).forEach(fit));

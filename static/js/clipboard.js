@@ -18,7 +18,10 @@ function copyBySelecting(text) {
 
 export async function copy(text) {
   const copied = navigator.clipboard
-    ? await navigator.clipboard.writeText(text).then(() => true, () => copyBySelecting(text))
+    ? await navigator.clipboard.writeText(text).then(
+        () => true,
+        () => copyBySelecting(text),
+      )
     : copyBySelecting(text);
   toast(copied ? "Copied" : "The browser would not copy it. Select the text and copy it by hand.");
 }

@@ -1,6 +1,7 @@
 // The one form for a new comment. It sits under what it is about, and follows that through edits.
-import { byId, focus, make, on } from "./dom.js";
+
 import { copy } from "./clipboard.js";
+import { byId, focus, make, on } from "./dom.js";
 import { clearDraft } from "./drafts.js";
 import { permalink, reveal } from "./jump.js";
 import { findRows, highlight, numberOf, rowAt, rowsIn, textOf } from "./lines.js";
@@ -43,7 +44,9 @@ function show() {
 
 function mark() {
   const file = byId(subject?.file);
-  highlight(file && file.dataset.version === subject.version ? citedRows(file, subject.anchor) : []);
+  highlight(
+    file && file.dataset.version === subject.version ? citedRows(file, subject.anchor) : [],
+  );
   document.dispatchEvent(new Event("reviewtool:composer"));
 }
 
@@ -95,7 +98,11 @@ function follow(file) {
   const rows = texts.length ? findRows(file, anchor.side, anchor.from_line, texts) : null;
   if (!rows) return;
   const [from_line, to_line] = [rows[0], rows.at(-1)].map((row) => numberOf(row, anchor.side));
-  subject = { ...subject, version: file.dataset.version, anchor: { ...anchor, from_line, to_line } };
+  subject = {
+    ...subject,
+    version: file.dataset.version,
+    anchor: { ...anchor, from_line, to_line },
+  };
   show();
 }
 
@@ -129,6 +136,7 @@ on("click", "#composer [data-copy-link]", () =>
 on("click", "[data-compose]", async (button) => {
   const file = byId(button.dataset.compose);
   closeSheet();
-  if (file?.querySelector("[data-fold-file][aria-expanded=false]")) file.querySelector("[data-fold-file]").click();
+  if (file?.querySelector("[data-fold-file][aria-expanded=false]"))
+    file.querySelector("[data-fold-file]").click();
   compose(file, { kind: "file" });
 });

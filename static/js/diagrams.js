@@ -1,8 +1,10 @@
 // Draws Mermaid options. The library is large, so it loads only when there is one to draw.
-import { all, make, root } from "./dom.js";
+
 import { post } from "./actions.js";
+import { all, make, root } from "./dom.js";
 import { newKey } from "./drafts.js";
 import { keepPlace } from "./place.js";
+import { url } from "./server.js";
 import { afterSwap } from "./swap.js";
 
 const SMALLEST_SCALE = 0.7;
@@ -25,7 +27,9 @@ function loadMermaid() {
 
 function theme() {
   const view = root.dataset.view.split(" ");
-  return view.includes("dark") || (systemDark.matches && !view.includes("light")) ? "dark" : "neutral";
+  return view.includes("dark") || (systemDark.matches && !view.includes("light"))
+    ? "dark"
+    : "neutral";
 }
 
 // A flow that runs sideways would be cut off on a phone, and means the same running down.
@@ -45,7 +49,10 @@ async function render(mermaid, source, theme) {
     flowchart: { nodeSpacing: 24, rankSpacing: 30 },
   });
   const { svg } = await mermaid.render(`diagram-${drawn.size}`, upright(source));
-  const [, , width, height] = svg.match(/viewBox="([^"]+)"/)[1].split(/[ ,]+/).map(Number);
+  const [, , width, height] = svg
+    .match(/viewBox="([^"]+)"/)[1]
+    .split(/[ ,]+/)
+    .map(Number);
   const src = `data:image/svg+xml,${encodeURIComponent(svg)}`;
   await make("img", { src }).decode();
   return { src, width, height };
@@ -64,14 +71,20 @@ function failure(element, source, error) {
     problem: `\`\`\`\n${source.slice(0, 1_200)}\n\`\`\`\n\n${String(error?.message ?? error).slice(0, 500)}`,
     key: newKey(),
   };
-  const report = make("button", { type: "button", onclick: () => post("/ui/undrawable", fields) }, "Report to the agent");
+  const report = make(
+    "button",
+    { type: "button", onclick: () => post(url("undrawable"), fields) },
+    "Report to the agent",
+  );
   return [make("p", { className: "callout warning" }, "This diagram could not be drawn."), report];
 }
 
 function show(element, { drawing, error }) {
   const source = element.querySelector("pre");
   source.hidden = Boolean(drawing);
-  const rest = drawing ? [picture(drawing, source.textContent)] : failure(element, source.textContent, error);
+  const rest = drawing
+    ? [picture(drawing, source.textContent)]
+    : failure(element, source.textContent, error);
   keepPlace(() => {
     element.replaceChildren(source, ...rest);
     if (element.scrollWidth <= element.clientWidth) return;
@@ -89,7 +102,10 @@ function draw(element) {
   turn = turn
     .then(loadMermaid)
     .then(async (mermaid) => {
-      const outcome = await render(mermaid, source, wanted).then((drawing) => ({ drawing }), (error) => ({ error }));
+      const outcome = await render(mermaid, source, wanted).then(
+        (drawing) => ({ drawing }),
+        (error) => ({ error }),
+      );
       drawn.set(key, outcome);
       show(element, outcome);
     })

@@ -1,8 +1,10 @@
 export const root = document.documentElement;
 export const byId = (id) => (id ? document.getElementById(id) : null);
 export const all = (selector, within = document) => [...within.querySelectorAll(selector)];
-export const allIn = (selector, element) =>
-  [...(element.matches(selector) ? [element] : []), ...all(selector, element)];
+export const allIn = (selector, element) => [
+  ...(element.matches(selector) ? [element] : []),
+  ...all(selector, element),
+];
 export const isShown = (element) => Boolean(element?.getClientRects().length);
 export const topOf = (element) => element.getBoundingClientRect().top;
 export const desktop = matchMedia("(width >= 900px)");

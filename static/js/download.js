@@ -1,24 +1,9 @@
-// A form whose answer is a file.
-import { make, on } from "./dom.js";
-import { showProblem } from "./actions.js";
-import { clearDraft } from "./drafts.js";
-import { request } from "./server.js";
-import { closeSheet } from "./sheet.js";
-import { toast } from "./toast.js";
+import { make } from "./dom.js";
 
-on("submit", "form[data-download]", async (form, event) => {
-  event.preventDefault();
-  try {
-    const body = new URLSearchParams(new FormData(form));
-    const response = await request(form.dataset.download, { method: "POST", body });
-    const [, download] = response.headers.get("content-disposition").match(/filename="(.+)"/);
-    const href = URL.createObjectURL(await response.blob());
-    make("a", { href, download }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 60_000);
-    clearDraft(form);
-    closeSheet();
-    toast(`Saved ${download}`);
-  } catch (error) {
-    showProblem(form, error.message);
-  }
-});
+// `content` is in Base64.
+export function saveFile({ name, content }) {
+  const bytes = Uint8Array.from(atob(content), (each) => each.charCodeAt(0));
+  const href = URL.createObjectURL(new Blob([bytes], { type: "application/octet-stream" }));
+  make("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}

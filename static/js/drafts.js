@@ -1,6 +1,7 @@
 // Picks and unsent text survive swaps, reloads and failed sends.
-import { all, allIn, on } from "./dom.js";
+
 import { openDisclosure } from "./disclosure.js";
+import { all, allIn, on } from "./dom.js";
 import { kept } from "./storage.js";
 import { afterSwap } from "./swap.js";
 

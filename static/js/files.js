@@ -2,7 +2,7 @@
 import { all, byId, focus, isShown, on, oncePerFrame, parse, topOf } from "./dom.js";
 import { rowAt } from "./lines.js";
 import { fileAt, keepPlace } from "./place.js";
-import { fetchText } from "./server.js";
+import { fetchText, url } from "./server.js";
 import { thisTab } from "./storage.js";
 import { afterSwap, decorate, swap } from "./swap.js";
 import { toast } from "./toast.js";
@@ -60,15 +60,19 @@ function query(file, extra) {
     ["version", file.dataset.version ?? ""],
     ...held.map((part) => [fresh ? "keep" : "part", part.dataset.part]),
     ...coming.map((part) => ["part", part.dataset.part]),
-    ...openedIn(file.id).flatMap(([from, to]) => [["from", from], ["to", to]]),
+    ...openedIn(file.id).flatMap(([from, to]) => [
+      ["from", from],
+      ["to", to],
+    ]),
     ...Object.entries(extra),
   ];
   if (!parts.length) fields.push(["part", 0]);
   if (file.dataset.uiFold === "open") fields.push(["unfolded", 1]);
   // An edit can move a card that is in use to a part that is not drawn.
-  const inUse = file.contains(document.activeElement) && document.activeElement.closest("[data-card]");
+  const inUse =
+    file.contains(document.activeElement) && document.activeElement.closest("[data-card]");
   if (inUse) fields.push(["card", inUse.id]);
-  return new URLSearchParams(fields);
+  return fields;
 }
 
 async function fetchAndSwap(id, extra) {
@@ -77,7 +81,7 @@ async function fetchAndSwap(id, extra) {
   const before = updates;
   let html;
   try {
-    html = await fetchText(`/ui/file?${query(file, extra)}`);
+    html = await fetchText(url("file", query(file, extra)));
   } catch (error) {
     stale.add(id);
     throw error;
@@ -139,7 +143,11 @@ export function openLines(file, from, to) {
 }
 
 export function reopenLines() {
-  return refresh(all(".file:not([data-lazy])").map((file) => file.id).filter((id) => openedIn(id).length));
+  return refresh(
+    all(".file:not([data-lazy])")
+      .map((file) => file.id)
+      .filter((id) => openedIn(id).length),
+  );
 }
 
 addEventListener("scroll", loadSoon, { passive: true });

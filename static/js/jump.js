@@ -50,7 +50,11 @@ function landingTop(element) {
   const code = subject ? topOf(element) - topOf(subject) + CONTEXT : FOLD_BADGE;
   const room = bottom - top - 2 * MARGIN;
   // All of its code if the card still fits; else as much as leaves the prompt well in view.
-  return (file ? top : stuckTop()) + MARGIN + Math.min(code, Math.max(room - element.offsetHeight, room * 0.4));
+  return (
+    (file ? top : stuckTop()) +
+    MARGIN +
+    Math.min(code, Math.max(room - element.offsetHeight, room * 0.4))
+  );
 }
 
 export async function jump(target) {

@@ -1,14 +1,16 @@
 // Shortcuts. templates/sheets/shortcuts.html lists them.
-import { all, byId, clearArea, desktop, focus, isShown, topOf } from "./dom.js";
+
 import { copy } from "./clipboard.js";
 import { closeComposer, composing, isBlank } from "./composer.js";
 import { closeDisclosure } from "./disclosure.js";
+import { all, byId, clearArea, desktop, focus, isShown, topOf } from "./dom.js";
 import { jump, permalink } from "./jump.js";
 import { highlight, numberOf, ROW, shownRows, sideOf } from "./lines.js";
 import { next } from "./next.js";
 import { commentOnRows, commentOnSelection, rangeBetween } from "./picking.js";
 import { fileAt } from "./place.js";
 import { togglePreference } from "./preferences.js";
+import { url } from "./server.js";
 import { openSheet } from "./sheet.js";
 
 let rangeStart = null;
@@ -21,7 +23,8 @@ function focused(selector) {
 }
 
 const currentFile = () => focused(".file") ?? fileAt(clearArea().top);
-const firstRowInView = () => shownRows(byId("files")).find((row) => topOf(row) >= clearArea().top - 1);
+const firstRowInView = () =>
+  shownRows(byId("files")).find((row) => topOf(row) >= clearArea().top - 1);
 const currentRow = () => focused(ROW) ?? firstRowInView();
 
 function moveLine(step, extend) {
@@ -61,11 +64,12 @@ function pick(number) {
 
 const enter = (card) => all("textarea, input, button", card).find(isShown)?.focus();
 
-function escape() {
+function backOut() {
   const disclosure = document.activeElement.closest(".disclosure");
   if (disclosure) closeDisclosure(disclosure);
   else if (composing() && isBlank()) closeComposer();
-  else if (document.activeElement.matches("textarea")) focus(document.activeElement.closest(".card"));
+  else if (document.activeElement.matches("textarea"))
+    focus(document.activeElement.closest(".card"));
   else if (!composing()) highlight([]);
   rangeStart = null;
 }
@@ -85,15 +89,16 @@ const SHORTCUTS = {
   v: () => currentFile()?.querySelector(".viewed")?.click(),
   x: () => currentFile()?.querySelector("[data-fold-file]")?.click(),
   q: () => byId("quiz-me").click(),
-  o: () => openSheet("/ui/overview"),
-  a: () => openSheet("/ui/annotations"),
-  f: () => (desktop.matches ? document.querySelector("[data-filter]")?.focus() : openSheet("/ui/files")),
-  "/": () => openSheet("/ui/search"),
+  o: () => openSheet(url("overview")),
+  a: () => openSheet(url("annotations")),
+  f: () =>
+    desktop.matches ? document.querySelector("[data-filter]")?.focus() : openSheet(url("files")),
+  "/": () => openSheet(url("search")),
   s: () => togglePreference("split"),
   w: () => togglePreference("nospace"),
-  m: () => openSheet("/ui/menu"),
+  m: () => openSheet(url("menu")),
   F: () => byId("finish").click(),
-  "?": () => openSheet("/ui/shortcuts"),
+  "?": () => openSheet(url("shortcuts")),
 };
 
 document.addEventListener("keydown", (event) => {
@@ -107,7 +112,7 @@ document.addEventListener("keydown", (event) => {
     action = () => (choice ? choice.focus() : target.form.requestSubmit());
   } else if (byId("sheet").open) return;
   else if (key === "Enter" && target.matches("[data-card]")) action = () => enter(target);
-  else if (key === "Escape") action = escape;
+  else if (key === "Escape") action = backOut;
   else if (modified || target.matches("textarea, input[type=search]")) return;
   else action = /^[1-8]$/.test(key) ? () => pick(Number(key)) : SHORTCUTS[key];
   if (!action) return;

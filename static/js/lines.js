@@ -10,7 +10,9 @@ export const rowAt = (file, side, line) => file?.querySelector(`.row[data-${side
 export const shownRows = (within) => all(ROW, within).filter(isShown);
 
 export function rowsIn(file, side, from, to) {
-  return rowsOf(file, side).filter((row) => numberOf(row, side) >= from && numberOf(row, side) <= to);
+  return rowsOf(file, side).filter(
+    (row) => numberOf(row, side) >= from && numberOf(row, side) <= to,
+  );
 }
 
 export function highlight(rows) {
@@ -22,7 +24,8 @@ export function highlight(rows) {
 export function findRows(file, side, line, texts) {
   const rows = rowsOf(file, side);
   const distance = (index) => Math.abs(numberOf(rows[index], side) - line);
-  const holds = (start) => texts.every((text, n) => rows[start + n] && textOf(rows[start + n]) === text);
+  const holds = (start) =>
+    texts.every((text, n) => rows[start + n] && textOf(rows[start + n]) === text);
   const [start] = [...rows.keys()].filter(holds).sort((a, b) => distance(a) - distance(b));
   return start === undefined ? null : rows.slice(start, start + texts.length);
 }

@@ -2,7 +2,7 @@
 import { byId, clearArea, isShown, parse, root, topOf } from "./dom.js";
 import { loadWhatIsNear, noteUpdate, refresh, relist } from "./files.js";
 import { jump } from "./jump.js";
-import { fetchJson, OFFLINE, showConnection, SIGNED_OUT } from "./server.js";
+import { fetchJson, OFFLINE, SIGNED_OUT, showConnection, url } from "./server.js";
 import { refreshSheet } from "./sheet.js";
 import { swap } from "./swap.js";
 import { announce, toast } from "./toast.js";
@@ -17,7 +17,7 @@ let running = Promise.resolve();
 let waiting = null;
 
 async function catchUp() {
-  const update = await fetchJson(`/ui/updates?since=${root.dataset.version}`);
+  const update = await fetchJson(url("updates", { since: root.dataset.version }));
   if (update.version === root.dataset.version) return;
   // Another review, or another reviewtool, now answers at this address.
   if (update.build && update.build !== `${root.dataset.static} ${root.dataset.storage}`) {
@@ -49,7 +49,8 @@ function tell(news) {
   if (!last) return;
   const card = byId(last.card);
   const { top, bottom } = clearArea();
-  const inView = isShown(card) && topOf(card) < bottom - 80 && topOf(card) + card.offsetHeight > top + 80;
+  const inView =
+    isShown(card) && topOf(card) < bottom - 80 && topOf(card) + card.offsetHeight > top + 80;
   toast(last.text, inView ? null : { label: "Show", run: () => jump(last) }, { silent: true });
 }
 
@@ -68,7 +69,9 @@ function reconnectSoon(error) {
 // A stream does not say why it failed, but a request does.
 async function findOutWhy() {
   disconnect();
-  const response = await fetch("/ui/next", { signal: AbortSignal.timeout(3 * RETRY) }).catch(() => null);
+  const response = await fetch(url("next"), { signal: AbortSignal.timeout(3 * RETRY) }).catch(
+    () => null,
+  );
   if (!stream) reconnectSoon(new Error(response?.status === 401 ? SIGNED_OUT : OFFLINE));
 }
 
@@ -76,7 +79,7 @@ async function findOutWhy() {
 export function connect() {
   disconnect();
   if (document.hidden) return;
-  stream = new EventSource("/events");
+  stream = new EventSource(url("events"));
   timer = setTimeout(findOutWhy, SILENCE);
   stream.onerror = findOutWhy;
   stream.onopen = loadWhatIsNear;

@@ -1,15 +1,4 @@
-// Each module wires itself up on import. These are the ones that nothing else imports.
-import "./actions.js";
-import "./areas.js";
-import "./clipboard.js";
-import "./diagrams.js";
-import "./dock.js";
-import "./download.js";
-import "./keyboard.js";
-import "./navigator.js";
-import "./picking.js";
-import "./search.js";
-import "./times.js";
+// Runs last, once start.js has imported every other module and each has wired itself up.
 import { resumeComposer } from "./composer.js";
 import { resumePlace } from "./links.js";
 import { connect } from "./live.js";

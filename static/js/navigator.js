@@ -26,7 +26,10 @@ function spy() {
 
 // It stays away only until there is another quiz.
 function show() {
-  root.toggleAttribute("data-navigator", Boolean(quizzes()) && kept.get("navigator away") !== quizzes());
+  root.toggleAttribute(
+    "data-navigator",
+    Boolean(quizzes()) && kept.get("navigator away") !== quizzes(),
+  );
 }
 
 function putAway(away) {

@@ -2,7 +2,7 @@
 import { clearArea, on, topOf } from "./dom.js";
 import { jump, landing, standIn } from "./jump.js";
 import { stuckTop } from "./place.js";
-import { fetchJson } from "./server.js";
+import { fetchJson, url } from "./server.js";
 import { openSheet } from "./sheet.js";
 import { thisTab } from "./storage.js";
 import { toast } from "./toast.js";
@@ -10,14 +10,14 @@ import { toast } from "./toast.js";
 export async function next(step = 1) {
   let targets, complete;
   try {
-    ({ targets, complete } = await fetchJson("/ui/next"));
+    ({ targets, complete } = await fetchJson(url("next")));
   } catch (error) {
     return toast(error.message);
   }
   // A quiz that has just been completed ends at its score.
   const justCompleted = complete && !thisTab.get("completed");
   thisTab.set("completed", complete);
-  if (justCompleted) return openSheet("/ui/overview");
+  if (justCompleted) return openSheet(url("overview"));
   if (!targets.length) return toast("Nothing else needs you.");
   let at = targets.findIndex((target) => (target.card ?? target.file) === landing()?.id);
   if (at < 0) {

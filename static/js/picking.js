@@ -1,6 +1,7 @@
 // Picking lines or text to comment on: tap then tap, drag, shift-click, or select.
-import { all, byId, on } from "./dom.js";
+
 import { closeComposer, compose, composing, isBlank } from "./composer.js";
+import { all, byId, on } from "./dom.js";
 import { highlight, numberOf, ROW, rowAt, sideOf } from "./lines.js";
 
 const isNumbered = (row) => Boolean(row?.matches(ROW) && (row.dataset.new || row.dataset.old));
@@ -12,7 +13,8 @@ let dragFrom = null;
 export function rangeBetween(start, end) {
   const rows = all(ROW, fileOf(start));
   const [first, last] = [rows.indexOf(start), rows.indexOf(end)].sort((a, b) => a - b);
-  const side = [sideOf(start), sideOf(end)].find((each) => start.dataset[each] && end.dataset[each]) ?? "new";
+  const side =
+    [sideOf(start), sideOf(end)].find((each) => start.dataset[each] && end.dataset[each]) ?? "new";
   const between = rows.slice(first, last + 1).filter((row) => row.dataset[side]);
   return { side, rows: between };
 }
@@ -26,7 +28,9 @@ export function commentOnRows(start, end, options) {
 
 function firstPicked(file) {
   const { file: id, anchor } = composing() ?? {};
-  return id === file.id && anchor.kind === "line" ? rowAt(file, anchor.side, anchor.from_line) : null;
+  return id === file.id && anchor.kind === "line"
+    ? rowAt(file, anchor.side, anchor.from_line)
+    : null;
 }
 
 // The keyboard stays down after a tap, so that a second tap can end a range.
@@ -41,7 +45,8 @@ function tap(row) {
 on("pointerdown", ROW, (row, event) => {
   pointer = event.pointerType;
   // In the split view a selection keeps to the side that it began on.
-  if (row.matches(".pair > *")) fileOf(row).dataset.uiSelecting = row.nextElementSibling ? "old" : "new";
+  if (row.matches(".pair > *"))
+    fileOf(row).dataset.uiSelecting = row.nextElementSibling ? "old" : "new";
   if (pointer !== "mouse" || event.button || !event.target.matches("i") || !isNumbered(row)) return;
   event.preventDefault();
   dragFrom = { start: (event.shiftKey && firstPicked(fileOf(row))) || row, end: row };
@@ -60,7 +65,8 @@ document.addEventListener("pointerup", () => {
 });
 
 on("click", ROW, (row, event) => {
-  const isTap = pointer !== "mouse" && !event.target.closest("button") && getSelection().isCollapsed;
+  const isTap =
+    pointer !== "mouse" && !event.target.closest("button") && getSelection().isCollapsed;
   if (isTap && isNumbered(row)) tap(row);
 });
 

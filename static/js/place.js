@@ -7,7 +7,12 @@ const ENOUGH = 12;
 
 export function fileAt(y) {
   const files = byId("files").children;
-  return files[Math.max(lastPassing(files, (file) => topOf(file) <= y), 0)];
+  return files[
+    Math.max(
+      lastPassing(files, (file) => topOf(file) <= y),
+      0,
+    )
+  ];
 }
 
 function describe(element) {
@@ -28,7 +33,11 @@ export function notePlace() {
   const landmarks = all(LANDMARKS, byId("head")).filter(isOnScreen);
   const first = fileAt(top);
   let file = first;
-  for (; file && topOf(file) < bottom && landmarks.length < ENOUGH; file = file.nextElementSibling) {
+  for (
+    ;
+    file && topOf(file) < bottom && landmarks.length < ENOUGH;
+    file = file.nextElementSibling
+  ) {
     const parts = all(".head, .images, .part", file).filter(isOnScreen);
     landmarks.push(...parts.flatMap((part) => all(LANDMARKS, part)).filter(isOnScreen));
   }

@@ -3,7 +3,7 @@ import { on, parse, root } from "./dom.js";
 import { refreshAll } from "./files.js";
 import { jump } from "./jump.js";
 import { keepPlace } from "./place.js";
-import { fetchText } from "./server.js";
+import { fetchText, url } from "./server.js";
 import { refreshSheet } from "./sheet.js";
 import { swap } from "./swap.js";
 
@@ -17,7 +17,7 @@ async function prefer(name, rivals) {
   keepPlace(() => (root.dataset.view = names.join(" ")));
   const isTheme = THEMES.includes(rivals[0]);
   if (isTheme) document.dispatchEvent(new Event("reviewtool:theme"));
-  const actions = fetchText("/ui/actions").then((html) => swap(parse(html).children));
+  const actions = fetchText(url("actions")).then((html) => swap(parse(html).children));
   await Promise.allSettled([actions, refreshSheet(), isTheme || refreshAll()]);
 }
 

@@ -1,28 +1,23 @@
 // The search sheet, which remembers its query so that one result can follow another.
 import { all, allIn, byId, on } from "./dom.js";
-import { closeSheet, openSheet } from "./sheet.js";
+import { closeSheet } from "./sheet.js";
 import { afterSwap } from "./swap.js";
 
 let query = "";
-let typing = null;
 
-const search = (field) => field.isConnected && openSheet(`${field.dataset.search}?q=${encodeURIComponent(query)}`);
-
-on("input", "[data-search]", (field) => {
+on("input", "#search", (field) => {
   query = field.value;
-  clearTimeout(typing);
-  typing = setTimeout(search, 150, field);
 });
 
 afterSwap((element) => {
-  const [field] = allIn("[data-search]", element);
+  const [field] = allIn("#search", element);
   if (!field || field.value === query) return;
   field.value = query;
   field.select();
-  search(field);
+  field.dispatchEvent(new Event("input"));
 });
 
-on("keydown", "#sheet:has([data-search])", (sheet, event) => {
+on("keydown", "#sheet:has(#search)", (sheet, event) => {
   const stops = [byId("search"), ...all("a", sheet)];
   const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
   if (step) stops[stops.indexOf(event.target) + step]?.focus();

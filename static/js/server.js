@@ -6,6 +6,13 @@ export const SIGNED_OUT = "This tab is signed out. Open the link that reviewtool
 const OVER = "The review is finished, and its server has stopped. You can close this page.";
 const PATIENCE = 30_000;
 
+// Builds every address that a script uses, as reviewtool/web/urls.py does for the server.
+export function url(route, fields = {}) {
+  const path = route === "events" ? "/events" : `/ui/${route}`;
+  const query = new URLSearchParams(fields).toString();
+  return query ? `${path}?${query}` : path;
+}
+
 export function showConnection(problem) {
   const strip = byId("offline");
   strip.hidden = !problem;
@@ -16,10 +23,11 @@ export function showConnection(problem) {
   root.toggleAttribute("data-offline", Boolean(problem));
 }
 
-export async function request(url, options = {}) {
+// Only for reading. Every post goes through htmx, and actions.js takes it from there.
+async function request(address) {
   let response;
   try {
-    response = await fetch(url, { ...options, signal: AbortSignal.timeout(PATIENCE) });
+    response = await fetch(address, { signal: AbortSignal.timeout(PATIENCE) });
   } catch {
     throw new Error(OFFLINE);
   }
@@ -31,8 +39,8 @@ export async function request(url, options = {}) {
   return response;
 }
 
-export const fetchText = async (url) => (await request(url)).text();
-export const fetchJson = async (url) => (await request(url)).json();
+export const fetchText = async (address) => (await request(address)).text();
+export const fetchJson = async (address) => (await request(address)).json();
 
 // A proxy's error page is not for showing.
 export function explain(headers, body) {

@@ -46,7 +46,8 @@ function afterClosing() {
 }
 
 export async function refreshSheet() {
-  if (sheet.open && asked === shown && !("still" in byId("sheet-body").dataset)) await openSheet(shown);
+  if (sheet.open && asked === shown && !("still" in byId("sheet-body").dataset))
+    await openSheet(shown);
 }
 
 sheet.addEventListener("close", () => {

@@ -12,8 +12,11 @@ function hold(event) {
 
 async function start() {
   document.documentElement.dataset.painted = "";
-  document.head.append(document.getElementById("preloads").content);
+  const preloads = document.getElementById("preloads").content;
+  const modules = [...preloads.children].map((link) => link.getAttribute("href"));
+  document.head.append(preloads);
   try {
+    for (const module of modules) if (!module.endsWith("/main.js")) await import(module);
     await import("./main.js");
   } catch (error) {
     const strip = document.getElementById("offline");

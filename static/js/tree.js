@@ -1,13 +1,13 @@
 // The file tree: loading it where there is room for it, its filter, and the current file.
 import { all, allIn, byId, clearArea, desktop, on, oncePerFrame, parse } from "./dom.js";
 import { fileAt } from "./place.js";
-import { fetchText } from "./server.js";
+import { fetchText, url } from "./server.js";
 import { afterSwap, swap } from "./swap.js";
 
 const entryIn = (tree, id) => tree.querySelector(`.entry[data-jump="${id}"]`);
 
 export async function loadTree() {
-  if (desktop.matches) swap(parse(await fetchText("/ui/tree")).children);
+  if (desktop.matches) swap(parse(await fetchText(url("tree"))).children);
 }
 
 export function updateEntries(html) {
@@ -18,7 +18,11 @@ export function updateEntries(html) {
 }
 
 function filter(tree) {
-  const words = tree.querySelector("[data-filter]").value.toLowerCase().split(/\s+/).filter(Boolean);
+  const words = tree
+    .querySelector("[data-filter]")
+    .value.toLowerCase()
+    .split(/\s+/)
+    .filter(Boolean);
   for (const entry of all(".entry", tree)) {
     entry.hidden = !words.every((word) => entry.title.toLowerCase().includes(word));
   }
@@ -26,7 +30,8 @@ function filter(tree) {
     folder.hidden = !folder.querySelector(".entry:not([hidden])");
     folder.open ||= words.length > 0;
   }
-  tree.querySelector("[data-no-match]").hidden = !words.length || Boolean(tree.querySelector(".entry:not([hidden])"));
+  tree.querySelector("[data-no-match]").hidden =
+    !words.length || Boolean(tree.querySelector(".entry:not([hidden])"));
 }
 
 function markCurrent() {

@@ -12,6 +12,12 @@ from tests.support.payments import NOTES
 AXE = (Path(__file__).parents[1] / "vendor/axe/axe.min.js").read_text()
 
 _VIOLATIONS = """async () => {
+  // Colours are read at rest: not as the theme changes, nor while a button is dimmed for a send.
+  for (let frame = 0; frame < 2; frame++) await new Promise(requestAnimationFrame);
+  const ending = each => each.effect.getComputedTiming().endTime !== Infinity;
+  await Promise.allSettled(document.getAnimations().filter(ending).map(each => each.finished));
+  const pressed = ".htmx-request, button:active";
+  while (document.querySelector(pressed)) await new Promise(requestAnimationFrame);
   const scope = document.querySelector("dialog[open]") ?? document;
   const { violations } = await axe.run(scope, { resultTypes: ["violations"], preload: false });
   return violations.filter(each => ["serious", "critical"].includes(each.impact))

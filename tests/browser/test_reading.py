@@ -79,7 +79,7 @@ def test_the_tree_counts_filters_and_jumps(shop, serve, visit):
     shop.json("quiz", "--file", "-", stdin=quiz())
     page = visit(serve(shop), DESKTOP)
     tree = page.get_by_role("complementary", name="Files")
-    expect(tree.get_by_role("link", name="notes.md")).to_contain_text("no question+2")
+    expect(tree.get_by_role("link", name="notes.md")).to_contain_text("no question +2")
     expect(tree.get_by_role("link", name="payment.py")).to_contain_text("1 question")
     tree.get_by_label("Filter files").fill("src pay")
     shop.json("comment", "--file", "-", stdin=comment())

@@ -17,7 +17,6 @@ from starlette.testclient import TestClient
 from reviewtool.diff.patch import hunks
 from reviewtool.review.agent import replies
 from reviewtool.review.agent.submissions import submit_comments
-from reviewtool.review.layout import placement
 from reviewtool.review.lookup import open_review
 from reviewtool.review.state import replay
 from reviewtool.sources.git import Git
@@ -139,7 +138,7 @@ def test_a_reply_or_an_answer_redoes_and_sends_one_card_among_many(large, calls)
     large.annotate(questions=50, comments=500)
     large.get("/")
     gits, lexed = calls(Git, "start"), calls(Worker, "ask")
-    folded, slotted = calls(replay, "_comment"), calls(placement, "_slot")
+    folded = calls(replay, "_remark")
     a_comment = next(id for id in large.review.state().items if ":" not in id)
     for act in (
         lambda: replies.reply(large.review, a_comment, "Because."),
@@ -151,7 +150,7 @@ def test_a_reply_or_an_answer_redoes_and_sends_one_card_among_many(large, calls)
         assert update.json()["swaps"].count("data-card=") == 1
         assert update.json()["stale"] == [] and "files" not in update.json()
         assert update.num_bytes_downloaded < 6_000
-    assert (len(folded), slotted, gits, lexed) == (1, [], [], [])
+    assert (len(folded), gits, lexed) == (1, [], [])
 
 
 def test_only_a_saved_file_is_highlighted_and_sent_again(large, repo):

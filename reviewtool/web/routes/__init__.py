@@ -1,1 +1,11 @@
-"""Routes: each reads its fields, calls one use case or view, and returns."""
+"""The routes. Each module here that has a list named `routes` is served."""
+
+from importlib import import_module
+from pkgutil import iter_modules
+
+from starlette.routing import Route
+
+
+def all_routes() -> list[Route]:
+    modules = (import_module(f"{__name__}.{each.name}") for each in iter_modules(__path__))
+    return [route for module in modules for route in getattr(module, "routes", ())]

@@ -17,8 +17,6 @@ from reviewtool.web.board import Board
 from reviewtool.web.dom_ids import file_id
 from reviewtool.web.live import Live
 from reviewtool.web.templates import render
-from reviewtool.web.views.bars import agent_view, asking
-from reviewtool.web.views.cards import card_view
 
 T = TypeVar("T")
 # HTML, JSON, a response of the route's own making, or nothing to say.
@@ -32,9 +30,7 @@ class Call:
         self.fields = fields
         self.live: Live = request.app.state.live
         self.review = self.live.review
-        self.preferences = preferences.Preferences.from_cookie(
-            request.cookies.get(preferences.COOKIE, "")
-        )
+        self.preferences = preferences.from_cookie(request.cookies.get(preferences.COOKIE, ""))
 
     @cached_property
     def board(self) -> Board:
@@ -75,17 +71,7 @@ class Call:
         return self.file().path if self.has("file") else None
 
     def render(self, template: str, **context: Any) -> str:
-        return render(
-            template,
-            board=self.board,
-            preferences=self.preferences,
-            sample=bool(self.live.meta.get("sample")),
-            review_id=self.review.id,
-            view_of=partial(card_view, highlighter=self.live.highlighter),
-            agent_view=partial(agent_view, self.live, self.board),
-            asking=partial(asking, self.board),
-            **context,
-        )
+        return render(template, preferences=self.preferences, **context)
 
     @staticmethod
     def _whole_number(name: str, value: str) -> int:

@@ -1,8 +1,7 @@
 """Problem reports from the page. The package is imported on use, since it is seldom needed."""
 
+from base64 import b64encode
 from typing import TYPE_CHECKING
-
-from starlette.responses import Response
 
 from reviewtool.web.routes.call import Call, Reply, Routes
 
@@ -31,12 +30,11 @@ def consent(call: Call) -> Reply:
 @routes.post("/ui/feedback/download")
 def download(call: Call) -> Reply:
     report = _gather(call)
-    disposition = f'attachment; filename="{report.filename}"'
-    return Response(
-        report.archive(),
-        media_type="application/gzip",
-        headers={"Content-Disposition": disposition},
-    )
+    content = b64encode(report.archive()).decode()
+    return {
+        "file": {"name": report.filename, "content": content},
+        "toast": f"Saved {report.filename}",
+    }
 
 
 @routes.post("/ui/feedback/send")

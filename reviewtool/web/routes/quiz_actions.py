@@ -10,6 +10,8 @@ from reviewtool.review.reviewer.prompts import RequestNeed
 from reviewtool.review.state.items import RequestItem
 from reviewtool.review.state.questions import QuestionItem
 from reviewtool.web.routes.call import Call, Reply, Routes
+from reviewtool.web.urls import url
+from reviewtool.web.views.links import jump_target
 
 routes = Routes()
 
@@ -91,7 +93,10 @@ def self_grade(call: Call) -> Reply:
 def retake(call: Call) -> Reply:
     everything = [card.item.id for card in call.board.placement.questions]
     answers.retake(call.review, [call.text("id")] if call.has("id") else everything)
-    return None
+    if call.has("id"):
+        return None
+    first = next((card for card in call.board.placement.questions if card.counts), None)
+    return {"jump": first and jump_target(first)}
 
 
 @routes.post("/ui/exam")
@@ -103,7 +108,7 @@ def exam(call: Call) -> Reply:
 @routes.post("/ui/hand-in")
 def hand_in(call: Call) -> Reply:
     answers.hand_in(call.review)
-    return {"sheet": "/ui/overview"}
+    return {"sheet": url("overview")}
 
 
 @routes.post("/ui/put-away")
@@ -120,21 +125,9 @@ def undrawable(call: Call) -> Reply:
     return {"toast": "Reported to the agent"}
 
 
-@routes.post("/ui/publish")
-def publish(call: Call) -> Reply:
-    from reviewtool.review.reviewer.scorecard import publish
+@routes.get("/ui/overview")
+def overview(call: Call) -> Reply:
+    from reviewtool.web.views.overview import overview_view
 
-    publish(call.review, call.board.placement, call.text("shown"))
-    return {"toast": "Published to the pull request"}
-
-
-@routes.post("/ui/job")
-def job(call: Call) -> Reply:
-    runner = call.live.runner
-    if runner is None:
-        raise BadInput("No model is attached. Start reviewtool with --agent NAME.")
-    if call.one_of("do", ("retry", "cancel")) == "retry":
-        runner.retry(call.text("id"))
-        return None
-    runner.cancel(call.text("id"))
-    return {"toast": "Stopped. It is still queued: Retry is under the agent's status."}
+    view = overview_view(call.board)
+    return call.render("overview/sheet.html", overview=view, is_sample=call.live.is_sample)

@@ -1,15 +1,14 @@
-"""Commenting, replying, deciding and finishing."""
+"""Commenting, pausing and finishing."""
 
 from typing import get_args
 
 from reviewtool.anchors.anchor import Anchor
 from reviewtool.base.errors import BadInput
-from reviewtool.records.marks import ReviewVerdict, SuggestionVerdict
+from reviewtool.records.marks import ReviewVerdict
 from reviewtool.records.payload import only_item, read_payload, validate
 from reviewtool.review.reviewer import comments, verdicts
 from reviewtool.web.dom_ids import card_id
 from reviewtool.web.routes.call import Call, Reply, Routes
-from reviewtool.web.templates import ui
 
 routes = Routes()
 
@@ -29,54 +28,6 @@ def comment(call: Call) -> Reply:
     return {"focus": card_id(id)}
 
 
-@routes.post("/ui/edit")
-def edit(call: Call) -> Reply:
-    comments.edit_comment(call.review, call.text("id"), call.text("body"))
-    return None
-
-
-@routes.post("/ui/reply")
-def reply(call: Call) -> Reply:
-    comments.add_reply(call.review, call.text("id"), call.text("body"), call.text("key") or None)
-    return None
-
-
-@routes.post("/ui/resolve")
-def resolve(call: Call) -> Reply:
-    comments.set_resolved(call.review, call.text("id"), call.flag("on"))
-    return None
-
-
-@routes.post("/ui/delete")
-def delete(call: Call) -> Reply:
-    id = call.text("id")
-    comments.set_deleted(call.review, id, call.flag("on"))
-    if not call.flag("on"):
-        return {"focus": card_id(id)}
-    item = call.review.state().items[id]
-    said = "Request cancelled" if item.kind == "request" else f"{item.kind.capitalize()} deleted"
-    return {"toast": said, "undo": ui("delete", id=id)}
-
-
-@routes.post("/ui/decide")
-def decide(call: Call) -> Reply:
-    verdict = call.one_of("verdict", (*get_args(SuggestionVerdict), None))
-    verdicts.decide(
-        call.review, call.board.locator, call.text("id"), call.number("revision"), verdict
-    )
-    return None
-
-
-@routes.post("/ui/viewed")
-def viewed(call: Call) -> Reply:
-    path = call.file().path
-    seen = call.live.change_showing(path, call.text("version"))
-    if seen is None and call.flag("on"):
-        raise BadInput("The file has changed since it was shown. Look at it again.")
-    verdicts.set_viewed(call.review, seen or call.board.change, path, call.flag("on"))
-    return None
-
-
 @routes.post("/ui/pause")
 def pause(call: Call) -> Reply:
     verdicts.set_paused(call.review, call.flag("on"))
@@ -91,3 +42,15 @@ def finish(call: Call) -> Reply:
         comments.add_comment(call.review, call.board.change, whole, call.text("body"), key)
     verdicts.finish(call.review, verdict)
     return None
+
+
+@routes.post("/ui/job")
+def job(call: Call) -> Reply:
+    runner = call.live.runner
+    if runner is None:
+        raise BadInput("No model is attached. Start reviewtool with --agent NAME.")
+    if call.one_of("do", ("retry", "cancel")) == "retry":
+        runner.retry(call.text("id"))
+        return None
+    runner.cancel(call.text("id"))
+    return {"toast": "Stopped. It is still queued: Retry is under the agent's status."}

@@ -1,61 +1,52 @@
 """What opens over the page: lists, menus and dialogs."""
 
 from collections.abc import Callable
-from itertools import islice
 from typing import get_args
 
-from reviewtool.base.errors import ReviewError
-from reviewtool.diff.search import search as find
 from reviewtool.review.layout.placement import Card
-from reviewtool.review.layout.scores import quiz_score, scores_by_probe
+from reviewtool.review.output.presenters import presenter
 from reviewtool.review.reviewer.prompts import RequestNeed, load_library
-from reviewtool.review.reviewer.requests import missed_questions
-from reviewtool.review.state.items import SuggestionItem
-from reviewtool.review.state.queue import queue
+from reviewtool.web.dom_ids import file_id
 from reviewtool.web.routes.call import Call, Reply, Routes
-from reviewtool.web.views import tree
-from reviewtool.web.views.code import line_html
+from reviewtool.web.views.agent import agent_view, queue_lines
+from reviewtool.web.views.finish import finish_view
+from reviewtool.web.views.links import card_link
+from reviewtool.web.views.search import search_view
+from reviewtool.web.views.waits import asking
 
 routes = Routes()
 
-_MATCHES = 200
-_BEFORE_MATCH = 24
 _FILTERS: dict[str, Callable[[Card], bool]] = {
     "All": lambda card: True,
     "Needs you": lambda card: card.needs_reviewer,
     "Queued": lambda card: bool(card.item.asks),
-    "Comments": lambda card: card.item.kind in ("comment", "request"),
-    "Suggestions": lambda card: card.item.kind == "suggestion",
-    "Questions": lambda card: card.item.kind == "question",
+    "Comments": lambda card: presenter(card).family == "comment",
+    "Suggestions": lambda card: presenter(card).family == "suggestion",
+    "Questions": lambda card: presenter(card).family == "question",
     "Outdated": lambda card: card.position.freshness == "outdated",
 }
 
 
-@routes.get("/ui/tree")
-def file_tree(call: Call) -> Reply:
-    return call.render("partials/tree.html", root=tree.root_folder(call.board))
-
-
-@routes.get("/ui/files")
-def files(call: Call) -> Reply:
-    return call.render("sheets/files.html", root=tree.root_folder(call.board))
-
-
 @routes.get("/ui/menu")
 def menu(call: Call) -> Reply:
-    return call.render("sheets/menu.html")
-
-
-@routes.get("/ui/file-menu")
-def file_menu(call: Call) -> Reply:
-    return call.render("sheets/file_menu.html", file=call.file())
+    return call.render(
+        "sheets/menu.html",
+        cards=len(call.board.placement.cards),
+        suggest=asking(call.board, "suggest"),
+        paused=call.board.state.paused,
+    )
 
 
 @routes.get("/ui/prompts")
 def prompts(call: Call) -> Reply:
     need: RequestNeed = call.one_of("need", get_args(RequestNeed))
+    library, path = load_library(need), call.path()
     return call.render(
-        "sheets/prompts.html", need=need, path=call.path(), library=load_library(need)
+        "sheets/prompts.html",
+        need=need,
+        file_id=path and file_id(path),
+        prompts=[(prompt.name, prompt.title) for prompt in library.prompts],
+        problems=library.problems,
     )
 
 
@@ -63,28 +54,14 @@ def prompts(call: Call) -> Reply:
 def agent(call: Call) -> Reply:
     runner = call.live.runner
     return call.render(
-        "sheets/agent.html", queue=queue(call.board.state), model=runner and runner.name
-    )
-
-
-@routes.get("/ui/overview")
-def overview(call: Call) -> Reply:
-    from reviewtool.leads import RULE_TITLES, find_leads
-    from reviewtool.review.layout.coverage import questions_by_file, uncovered_leads
-
-    placement, locator = call.board.placement, call.board.locator
-    return call.render(
-        "sheets/overview.html",
-        by_probe=scores_by_probe(placement.counted),
-        missed=len(missed_questions(placement)),
-        totals={
-            id: quiz_score(quiz, locator).total for id, quiz in placement.state.quizzes.items()
-        },
-        leads=uncovered_leads(placement),
-        has_leads=bool(find_leads(placement.change)),
-        rule_titles=RULE_TITLES,
-        is_asked=lambda lead: any(each.is_about(lead) for each in placement.state.requests),
-        covered=questions_by_file(placement),
+        "sheets/agent.html",
+        agent=agent_view(call.live, call.board),
+        presence=call.board.agent,
+        queue=queue_lines(call.board),
+        model=runner and runner.name,
+        is_sample=call.live.is_sample,
+        instruction=f"Run `reviewtool watch --review {call.review.id}`, handle what it returns, "
+        "and repeat until the review is finished.",
     )
 
 
@@ -93,38 +70,20 @@ def annotations(call: Call) -> Reply:
     chosen = call.one_of("show", (*_FILTERS, None)) or "All"
     cards = call.board.placement.cards.values()
     lists = {name: [card for card in cards if keep(card)] for name, keep in _FILTERS.items()}
-    return call.render("sheets/annotations.html", lists=lists, chosen=chosen)
+    counts = {name: len(each) for name, each in lists.items() if each or name in ("All", chosen)}
+    links = [card_link(call.board, card) for card in lists[chosen]]
+    return call.render("sheets/annotations.html", counts=counts, chosen=chosen, links=links)
 
 
 @routes.get("/ui/search")
 def search(call: Call) -> Reply:
-    query = call.text("q")[:200]
-    matches = (
-        list(islice(find(call.board.change.files, query), _MATCHES + 1)) if query.strip() else []
-    )
-    excerpts = []
-    for match in matches[:_MATCHES]:
-        text = match.line.text if match.line else match.file.path
-        start = min(match.start, max(match.start - _BEFORE_MATCH, len(text) - len(text.lstrip())))
-        span = (match.start - start, match.end - start, "quoted")
-        excerpts.append((match, line_html(text[start : match.end + 100], None, [span])))
-    return call.render(
-        "sheets/search.html", query=query, excerpts=excerpts, more=len(matches) > _MATCHES
-    )
+    view = search_view(call.board.change, call.text("q")[:200])
+    return call.render("sheets/search.html", search=view)
 
 
 @routes.get("/ui/finish")
 def finish(call: Call) -> Reply:
-    board = call.board
-    return call.render(
-        "sheets/finish.html",
-        waiting=[card for card in board.placement.cards.values() if card.needs_reviewer],
-        unapplied=[
-            each
-            for each in board.state.all(SuggestionItem)
-            if each.status in ("accepted", "undoing")
-        ],
-    )
+    return call.render("sheets/finish.html", finish=finish_view(call.board))
 
 
 @routes.get("/ui/export")
@@ -132,20 +91,6 @@ def export(call: Call) -> Reply:
     from reviewtool.review.output.markdown import export_markdown
 
     return call.render("sheets/export.html", markdown=export_markdown(call.board.placement))
-
-
-@routes.get("/ui/publish")
-def publish(call: Call) -> Reply:
-    from reviewtool.review.reviewer.scorecard import destination, scorecard_comment
-
-    try:
-        pull_request, obstacle = destination(call.review), None
-    except ReviewError as error:
-        pull_request, obstacle = None, str(error)
-    comment = scorecard_comment(call.board.placement)
-    return call.render(
-        "sheets/publish.html", comment=comment, pull_request=pull_request, obstacle=obstacle
-    )
 
 
 @routes.get("/ui/shortcuts")

@@ -2,50 +2,62 @@
 
 from dataclasses import dataclass
 
-from reviewtool.review.reviewer.prompts import RequestNeed, load_library
-from reviewtool.review.state.items import RequestItem
-from reviewtool.review.state.queue import queue
+from reviewtool.review.layout.scores import Score
+from reviewtool.review.output.terms import VERDICTS
 from reviewtool.web.board import Board
 from reviewtool.web.live import Live
+from reviewtool.web.views.agent import AgentView, agent_view
+from reviewtool.web.views.links import CardLink, card_link
+from reviewtool.web.views.waits import Asking, JobView, asking, job_view
+
+_BAD_LINES_SHOWN = 20
 
 
 @dataclass(frozen=True)
-class AgentView:
-    state: str  # listening, working or missing
-    label: str
-    unattended: int  # items in the queue that nobody is there to take
-    held: int
+class Bars:
+    title: str
+    comparison: str
+    files: int
+    added: int
+    removed: int
+    viewed: int | None  # None until a file has been marked
+    is_sample: bool
+    agent: AgentView
+    quiz_me: Asking
+    questions: list[CardLink]
+    quizzes: str  # their ids, so that a new quiz brings the navigator back
+    score: Score
+    verdict: str | None
+    paused: bool
+    job: JobView | None
+    troubles: list[str]
+    quiz_notes: list[str]
+    bad_line_count: int
+    bad_lines: list[str]
 
 
-def agent_view(live: Live, board: Board) -> AgentView:
-    runner, entries = live.runner, queue(board.state)
-    held = len({id for id, item in board.state.items.items() for ask in item.asks if ask.held})
-    # Comments are often written with no agent in mind, and nobody sits waiting on one.
-    awaited = [entry for entry in entries if entry.need != "comment"]
-    left = [entry for entry in awaited if not (runner and runner.handles(entry))]
-    unattended = len(left) if board.agent == "missing" else 0
-    if runner and any(job.state in ("waiting", "running") for job in board.jobs):
-        return AgentView("working", f"{runner.name} working", unattended, held)
-    if board.agent != "missing":
-        return AgentView(board.agent, f"Agent {board.agent}", unattended, held)
-    if runner:
-        return AgentView("listening", f"{runner.name} listening", unattended, held)
-    return AgentView("missing", "No agent", unattended, held)
-
-
-@dataclass(frozen=True)
-class Asking:
-    """The state of a control such as "Quiz me"."""
-
-    pending: RequestItem | None
-    has_choice: bool
-
-
-def asking(board: Board, need: RequestNeed, file: str | None = None) -> Asking:
-    pending = [
-        item
-        for item in board.state.requests
-        if (item.request.need, item.request.steer, item.record.file) == (need, None, file)
-    ]
-    library = load_library(need)
-    return Asking(next(iter(pending), None), len(library.prompts) > 1 or bool(library.problems))
+def bars_view(live: Live, board: Board) -> Bars:
+    change, state = board.change, board.state
+    jobs = [job for shown in ("failed", "running") for job in board.jobs if job.state == shown]
+    quizzes = [quiz for quiz in state.quizzes.values() if not (quiz.withdrawn or quiz.put_away)]
+    return Bars(
+        title=change.title,
+        comparison=change.comparison,
+        files=len(change.files),
+        added=change.added,
+        removed=change.removed,
+        viewed=board.viewed_count if board.marks else None,
+        is_sample=live.is_sample,
+        agent=agent_view(live, board),
+        quiz_me=asking(board, "quiz"),
+        questions=[card_link(board, card) for card in board.placement.questions],
+        quizzes=" ".join(state.quizzes),
+        score=board.placement.score,
+        verdict=state.verdict and VERDICTS[state.verdict],
+        paused=state.paused,
+        job=job_view(jobs[0]) if jobs else None,
+        troubles=[text for text in (board.trouble, change.notice) if text],
+        quiz_notes=[quiz.record.note for quiz in quizzes if quiz.record.note],
+        bad_line_count=len(state.bad_lines),
+        bad_lines=[str(line) for line in state.bad_lines[:_BAD_LINES_SHOWN]],
+    )

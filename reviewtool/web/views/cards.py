@@ -1,76 +1,140 @@
 """A card of any kind. Templates get this, and never the item, which holds a question's key."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
-from reviewtool.anchors.anchor import Position
 from reviewtool.diff.change import Line, Text
 from reviewtool.diff.compare import compare
-from reviewtool.diff.outline import Gap
 from reviewtool.records.suggestion import lines_of
-from reviewtool.records.thread import Message
-from reviewtool.review.layout.placement import Card, Slot
+from reviewtool.review.layout.placement import Card
 from reviewtool.review.output.presenters import presenter
 from reviewtool.review.output.spoilers import readable_thread
-from reviewtool.review.state.items import Remark, SuggestionItem
-from reviewtool.review.state.questions import QuestionItem
+from reviewtool.review.state.items import CommentItem, ItemKind, RequestItem, SuggestionItem
+from reviewtool.web.board import Board
+from reviewtool.web.dom_ids import card_id
 from reviewtool.web.highlight import Highlighter
-from reviewtool.web.views import labels
-from reviewtool.web.views.questions import QuestionView, question_view
-from reviewtool.web.views.rows import Painter, Row
+from reviewtool.web.views.places import PlaceView, place_view
+from reviewtool.web.views.questions import question_view
+from reviewtool.web.views.rows import GapView, Painter, Row
+from reviewtool.web.views.waits import Wait, status_of, wait_of
 
 _QUOTED_LINES = 40
 
 
 @dataclass(frozen=True)
+class MessageView:
+    is_own: bool
+    body: str
+    at: str
+    seq: int
+
+
+@dataclass(frozen=True)
 class CardView:
     id: str
-    kind: str
+    dom_id: str
     template: str
+    family: str
     name: str
+    text: str
+    state: str
     status: str
-    position: Position
-    slot: Slot
+    place: PlaceView
+    former: Sequence[Row | GapView]  # the code that an outdated card was about
     withdrawn: bool
-    thread: tuple[Message, ...]
-    waiting: bool  # on the agent's reply
-    content: Remark | SuggestionItem | QuestionView | None
-    rows: Sequence[Row | Gap]  # a suggestion's edit, or the code that an outdated card was about
+    thread: list[MessageView]
+    awaits_reply: bool
+    wait: Wait
+    content: object  # its kind's own view
 
 
-def card_view(card: Card, highlighter: Highlighter) -> CardView:
-    item = card.item
-    content: Remark | SuggestionItem | QuestionView | None = None
-    if isinstance(item, QuestionItem):
-        content = question_view(item)
-    elif isinstance(item, Remark | SuggestionItem):
-        content = item
+@dataclass(frozen=True)
+class Subject:
+    """What a kind's view is made from, besides its item."""
+
+    card: Card
+    board: Board
+    highlighter: Highlighter
+
+    def snippet(self, old: Text, new: Text, lines: list[Line]) -> Sequence[Row | GapView]:
+        path = self.card.position.file or ""
+        return Painter(self.highlighter, path, {"old": old, "new": new}, numbered=()).unified(
+            list(lines)
+        )
+
+
+@dataclass(frozen=True)
+class CommentView:
+    is_own: bool
+    edited: bool
+    resolved: bool
+
+
+@dataclass(frozen=True)
+class RequestView:
+    is_pending: bool
+
+
+@dataclass(frozen=True)
+class SuggestionView:
+    revision: int
+    note: str | None
+    rows: Sequence[Row | GapView]
+
+
+def _comment(item: CommentItem, subject: Subject) -> CommentView:
+    return CommentView(item.author == "reviewer", item.edited, item.resolved)
+
+
+def _request(item: RequestItem, subject: Subject) -> RequestView:
+    return RequestView(bool(item.asks))
+
+
+def _suggestion(item: SuggestionItem, subject: Subject) -> SuggestionView:
+    old, new = Text(lines_of(item.record.original)), Text(lines_of(item.record.proposed))
+    hunks = compare(old.lines, new.lines, context=len(old.lines))
+    rows = subject.snippet(old, new, [line for hunk in hunks for line in hunk.lines])
+    return SuggestionView(item.revision, item.record.note, rows)
+
+
+# Each kind is drawn by templates/cards/KIND.html.
+_CONTENT: dict[ItemKind, Callable[[Any, Subject], object]] = {
+    "comment": _comment,
+    "request": _request,
+    "suggestion": _suggestion,
+    "question": lambda item, subject: question_view(item, exam=subject.board.state.exam),
+}
+
+
+def card_view(board: Board, highlighter: Highlighter, card: Card) -> CardView:
+    item, told, subject = card.item, presenter(card), Subject(card, board, highlighter)
     return CardView(
         id=item.id,
-        kind=presenter(card).family,
-        template=item.kind,
-        name=labels.card_name(card),
-        status=labels.status(card),
-        position=card.position,
-        slot=card.slot,
+        dom_id=card_id(item.id),
+        template=f"cards/{item.kind}.html",
+        family=told.family,
+        name=told.name,
+        text=told.text,
+        state=told.state,
+        status=status_of(board, card),
+        place=place_view(card),
+        former=_former(subject),
         withdrawn=item.withdrawn,
-        thread=readable_thread(item),
-        waiting=item.needs("reply"),
-        content=content,
-        rows=_rows(card, highlighter),
+        thread=[
+            MessageView(each.author == "reviewer", each.body, each.at, each.seq)
+            for each in readable_thread(item)
+        ],
+        awaits_reply=item.needs("reply"),
+        wait=wait_of(board, card),
+        content=_CONTENT[item.kind](item, subject),
     )
 
 
-def _rows(card: Card, highlighter: Highlighter) -> Sequence[Row | Gap]:
-    item, position = card.item, card.position
-    if isinstance(item, SuggestionItem):
-        old, new = Text(lines_of(item.record.original)), Text(lines_of(item.record.proposed))
-        hunks = compare(old.lines, new.lines, context=len(old.lines))
-        lines = [line for hunk in hunks for line in hunk.lines]
-    elif position.freshness == "outdated" and position.code:
-        old = new = Text(position.code[:_QUOTED_LINES])
-        lines = [Line("context", n, n, text) for n, text in enumerate(new.lines, 1)]
-    else:
+def _former(subject: Subject) -> Sequence[Row | GapView]:
+    position = subject.card.position
+    if position.freshness != "outdated" or not position.code:
         return ()
-    painter = Painter(highlighter, position.file or "", {"old": old, "new": new}, numbered=())
-    return painter.unified(list(lines))
+    text = Text(position.code[:_QUOTED_LINES])
+    lines = [Line("context", n, n, each) for n, each in enumerate(text.lines, 1)]
+    return subject.snippet(text, text, lines)

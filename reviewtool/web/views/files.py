@@ -1,17 +1,21 @@
 """One file of the change: its head, its images, and the parts of its diff that are wanted."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 from reviewtool.diff.change import FileDiff, Hunk, Line, Side, Text
 from reviewtool.diff.compare import compare, ignoring_whitespace
-from reviewtool.diff.outline import Gap, Part, Range, outline
+from reviewtool.diff.outline import Part, Range, outline
 from reviewtool.review.layout.placement import Card
 from reviewtool.web.board import Board
+from reviewtool.web.dom_ids import card_id, file_id
 from reviewtool.web.live import Live
 from reviewtool.web.preferences import Preferences
-from reviewtool.web.views.rows import Painter, Pair, Row
+from reviewtool.web.views.cards import CardView, card_view
+from reviewtool.web.views.rows import GapView, Painter, Pair, Row, Stack, stack_of
+from reviewtool.web.views.tree import FileLabel, file_label
 
 # The first response holds about this many rows and cards' worth of code.
 FIRST_ROWS = 160
@@ -38,27 +42,49 @@ class PartView:
     index: int
     state: Literal["drawn", "kept", "lazy"]
     size: int  # in rows
-    card_ids: list[str]
-    rows: Sequence[Row | Pair | Gap] = ()
+    card_ids: list[str]  # of their elements
+    rows: Sequence[Row | Pair | GapView] = ()
+
+
+@dataclass(frozen=True)
+class AreaView:
+    card: CardView
+    style: str
 
 
 @dataclass(frozen=True)
 class ImageView:
     side: Side
-    cards: list[Card]
+    label: str
+    areas: list[AreaView]
+    stack: Stack | None
+
+
+@dataclass(frozen=True)
+class Placeholder:
+    """A file that the page loads when it comes near."""
+
+    id: str
+    path: str
+    rows: int
+    is_drawn: bool = False
 
 
 @dataclass(frozen=True)
 class FileView:
-    file: FileDiff
+    file: FileLabel
+    version: str
+    origin: str | None
+    notes: Sequence[str]
     folded: bool
     viewed: bool
     changed_since_viewed: bool
     latest_only: bool
-    head: list[Card]
+    head: Stack | None
     images: list[ImageView]
     parts: list[PartView]
     empty_note: str | None
+    is_drawn: bool = True
 
 
 def starts_folded(board: Board, file: FileDiff) -> bool:
@@ -84,10 +110,24 @@ def first_files(live: Live, board: Board, preferences: Preferences) -> dict[str,
     return views
 
 
+def file_list(board: Board, drawn: dict[str, FileView]) -> list[FileView | Placeholder]:
+    return [
+        drawn.get(file.path)
+        or Placeholder(file_id(file.path), file.path, estimated_rows(board, file))
+        for file in board.change.files
+    ]
+
+
+def review_head(live: Live, board: Board) -> Stack | None:
+    cards = board.placement.by_file.get(None, [])
+    return stack_of([card_view(board, live.highlighter, card) for card in cards])
+
+
 def file_view(
     live: Live, board: Board, preferences: Preferences, file: FileDiff, wanted: Wanted
 ) -> FileView:
     cards = board.placement.by_file.get(file.path, [])
+    view_of = partial(card_view, board, live.highlighter)
     folded = starts_folded(board, file)
     texts: dict[Side, Text | None] = {"new": board.change.text(file, "new")}
     seen = _as_viewed(live, board, file) if texts["new"] and preferences.latest else None
@@ -104,29 +144,35 @@ def file_view(
         numbers = _numbers(part, sides) if on_lines or wanted.line else set()
         here = [card.item.id for card in on_lines if (card.slot.side, card.slot.line) in numbers]
         placed.update(here)
+        holds = [card_id(id) for id in here]
         size = len(part) + _CARD_ROWS * len(here)
         asked = index in wanted.parts and (wanted.unfolded or not folded)
         if index in wanted.keep:
-            views.append(PartView(index, "kept", size, here))
+            views.append(PartView(index, "kept", size, holds))
         elif asked or wanted.line in numbers or any(id in wanted.cards for id in here):
             if "old" not in texts and any(getattr(line, "kind", "") == "removed" for line in part):
                 texts["old"] = seen or board.change.text(file, "old")
-            painter = Painter(live.highlighter, file.path, texts, _near(on_lines, part), sides)
+            near = _near(on_lines, part)
+            painter = Painter(live.highlighter, file.path, texts, near, sides, view_of)
             rows = painter.split(part) if _splits(preferences, file) else painter.unified(part)
-            views.append(PartView(index, "drawn", size, here, rows))
+            views.append(PartView(index, "drawn", size, holds, rows))
         else:
-            views.append(PartView(index, "lazy", size, here))
+            views.append(PartView(index, "lazy", size, holds))
 
-    images = _images(file, cards)
-    placed.update(card.item.id for image in images for card in image.cards)
+    images = _images(file, cards, view_of)
+    placed.update(area.card.id for image in images for area in image.areas)
     return FileView(
-        file=file,
+        file=file_label(file),
+        version=file.version,
+        origin=file.old_path
+        and f"{'Copied' if file.status == 'copied' else 'Renamed'} from {file.old_path}",
+        notes=file.notes,
         folded=folded,
         viewed=board.is_viewed(file),
         changed_since_viewed=board.changed_since_viewed(file),
         latest_only=seen is not None,
         # Whatever has no row or image in this view is at the head, so every card shows once.
-        head=[card for card in cards if card.item.id not in placed],
+        head=stack_of([view_of(card) for card in cards if card.item.id not in placed]),
         images=images,
         parts=views,
         empty_note=_empty_note(file, hunks, shown, latest_only=seen is not None),
@@ -165,13 +211,19 @@ def _near(cards: list[Card], part: Part) -> list[Card]:
     return [card for card in cards if touches(card)]
 
 
-def _images(file: FileDiff, cards: list[Card]) -> list[ImageView]:
-    sides: tuple[Side, ...] = ("old", "new") if file.image_type else ()
-    return [
-        ImageView(side, [card for card in cards if card.slot.side == side and not card.slot.line])
-        for side in sides
-        if file.has_side(side)
-    ]
+def _images(
+    file: FileDiff, cards: list[Card], view_of: Callable[[Card], CardView]
+) -> list[ImageView]:
+    labels: dict[Side, str] = {"old": "Before", "new": "After"} if file.image_type else {}
+    images = []
+    for side in filter(file.has_side, labels):
+        areas = [
+            AreaView(view_of(card), f"--x:{box.x};--y:{box.y};--w:{box.w};--h:{box.h}")
+            for card in cards
+            if card.slot.side == side and not card.slot.line and (box := card.position.stamp.area)
+        ]
+        images.append(ImageView(side, labels[side], areas, stack_of([each.card for each in areas])))
+    return images
 
 
 def _empty_note(

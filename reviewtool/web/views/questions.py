@@ -5,8 +5,12 @@ from dataclasses import dataclass
 from reviewtool.records.answer import Confidence, Result
 from reviewtool.records.question import choices_of, rubric_of
 from reviewtool.review.output.spoilers import readable
+from reviewtool.review.output.terms import RESULTS
 from reviewtool.review.reviewer.answers import shown_order
 from reviewtool.review.state.questions import Attempt, QuestionItem
+
+_CONFIDENCE = {"guessing": "Guessing", "fairly-sure": "Fairly sure", "certain": "Certain"}
+_GRADES = {"right": "Pass", "partial": "Partial", "wrong": "Fail"}
 
 
 @dataclass(frozen=True)
@@ -16,6 +20,11 @@ class Given:
     confidence: Confidence | None
     held: bool
     rubric: tuple[str, ...]  # to mark oneself against
+
+    @property
+    def label(self) -> str:
+        how_sure = self.confidence and _CONFIDENCE[self.confidence].lower()
+        return f"Your answer · you were {how_sure}" if how_sure else "Your answer"
 
 
 @dataclass(frozen=True)
@@ -44,13 +53,28 @@ class QuestionView:
     last_text: str  # of the attempt before, to start the next one from
     given: Given | None
     revealed: Revealed | None
+    exam: bool
+    confidences: tuple[tuple[str, str], ...] = tuple(_CONFIDENCE.items())
 
     @property
     def result(self) -> Result:
         return self.revealed.result if self.revealed else "pending" if self.given else "unanswered"
 
+    @property
+    def verdict(self) -> str:
+        revealed = self.revealed
+        if revealed is None:
+            held = self.given and self.given.held
+            return "Saved. The verdict comes when you hand in." if held else "Waiting for a grade."
+        words = RESULTS[revealed.result]
+        if revealed.met:
+            words = f"{_GRADES[revealed.result]}: {sum(revealed.met)} of {len(revealed.met)} points"
+        if revealed.certain_but_wrong:
+            words = f"{words} · certain but wrong" if revealed.met else "Certain but wrong"
+        return f"{words} · self-graded" if revealed.self_graded else words
 
-def question_view(item: QuestionItem) -> QuestionView:
+
+def question_view(item: QuestionItem, *, exam: bool) -> QuestionView:
     question, attempt, order = item.question, item.attempt, shown_order(item)
     choices = choices_of(question)
     return QuestionView(
@@ -69,6 +93,7 @@ def question_view(item: QuestionItem) -> QuestionView:
         revealed=_revealed(item, attempt, order)
         if attempt and attempt.result != "pending"
         else None,
+        exam=exam,
     )
 
 

@@ -1,9 +1,9 @@
 """The rows of a diff, with the cards that sit under them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby, zip_longest
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from markupsafe import Markup
 
@@ -15,7 +15,52 @@ from reviewtool.review.output.presenters import presenter
 from reviewtool.web.highlight import Highlighter
 from reviewtool.web.views.code import Piece, Span, hang, line_html
 
+if TYPE_CHECKING:
+    from reviewtool.web.views.cards import CardView
+
 _SIDES: tuple[Side, Side] = ("old", "new")
+_MOST_OPENED = 400  # lines of a gap, by one press
+_STEP = 20
+_WORTH_STEPS = 30
+_HEADING = 80
+
+
+@dataclass(frozen=True)
+class Stack:
+    """The cards of one slot, which fold together. It is named after the first of them."""
+
+    id: str
+    family: str
+    count: int
+    cards: "Sequence[CardView]"
+
+
+def stack_of(cards: "Sequence[CardView]") -> Stack | None:
+    return Stack(f"under-{cards[0].dom_id}", cards[0].family, len(cards), cards) if cards else None
+
+
+@dataclass(frozen=True)
+class GapView:
+    """Unchanged lines that are not shown. Each range, as in "3-22", is what a button opens."""
+
+    shape: ClassVar[str] = "gap"
+
+    size: int
+    heading: str
+    whole: str | None
+    top: str | None
+    bottom: str | None
+
+
+def _gap_view(gap: Gap) -> GapView:
+    first, last, in_steps = gap.first, gap.last, gap.size > _WORTH_STEPS
+    return GapView(
+        size=gap.size,
+        heading=gap.heading[:_HEADING],
+        whole=f"{first}-{min(last, first + _MOST_OPENED - 1)}" if gap.can_open else None,
+        top=f"{first}-{first + _STEP - 1}" if in_steps and not gap.is_top else None,
+        bottom=f"{last - _STEP + 1}-{last}" if in_steps and not gap.is_end else None,
+    )
 
 
 @dataclass(frozen=True)
@@ -29,7 +74,7 @@ class Row:
     hang: int = 0
     ending: str = ""  # said only where it is news
     cited: str = ""  # the kind of a card that is about this row
-    cards: Sequence[Card] = ()
+    stack: Stack | None = None
 
 
 @dataclass(frozen=True)
@@ -49,22 +94,23 @@ class Painter:
     texts: dict[Side, Text | None]
     cards: Sequence[Card] = ()
     numbered: tuple[Side, ...] = _SIDES  # the sides whose numbers are the change's own
+    view_of: "Callable[[Card], CardView] | None" = None  # draws `cards`
     _tokens: dict[Side, dict[int, Sequence[Piece]]] = field(default_factory=dict)
 
-    def unified(self, part: Part) -> list[Row | Gap]:
+    def unified(self, part: Part) -> list[Row | GapView]:
         return [
-            each if isinstance(each, Gap) else self._row(*each, self.numbered)
+            _gap_view(each) if isinstance(each, Gap) else self._row(*each, self.numbered)
             for each in self._marked(part)
         ]
 
-    def split(self, part: Part) -> list[Pair | Gap]:
-        pairs: list[Pair | Gap] = []
+    def split(self, part: Part) -> list[Pair | GapView]:
+        pairs: list[Pair | GapView] = []
         old: tuple[Side, ...] = ("old",) if "old" in self.numbered else ()
         for changed, run in groupby(self._marked(part), _is_change):
             left, right = [], []
             for each in run:
                 if isinstance(each, Gap):
-                    pairs.append(each)
+                    pairs.append(_gap_view(each))
                 elif not changed:
                     pairs.append(Pair(self._row(*each, old), self._row(*each, ("new",))))
                 elif each[0].kind == "removed":
@@ -105,8 +151,9 @@ class Painter:
                 under += [card] if number == card.slot.line else []
         pieces = self._tokens.get(_side_of(line), {}).get(line.number(_side_of(line)) or 0)
         html = line_html(line.text, pieces, spans)
+        stack = stack_of([self.view_of(card) for card in under]) if self.view_of else None
         return Row(
-            line.kind, numbers["old"], numbers["new"], html, hang(line.text), ending, cited, under
+            line.kind, numbers["old"], numbers["new"], html, hang(line.text), ending, cited, stack
         )
 
 

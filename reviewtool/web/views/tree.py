@@ -3,17 +3,36 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from reviewtool.base.text import counted
+from reviewtool.base.text import counted, printable
 from reviewtool.diff.change import FileDiff
 from reviewtool.web.board import Board
+from reviewtool.web.dom_ids import file_id
 
 # In a longer list most files have no question, and saying so on each would hide those that do.
 _FEW_FILES = 15
 
 
 @dataclass(frozen=True)
+class FileLabel:
+    id: str
+    path: str
+    folder: str
+    name: str
+    status: str
+    generated: bool
+    added: int
+    removed: int
+
+
+def file_label(file: FileDiff) -> FileLabel:
+    folder, _, name = printable(file.path).rpartition("/")
+    id, path = file_id(file.path), file.path
+    return FileLabel(id, path, folder, name, file.status, file.generated, file.added, file.removed)
+
+
+@dataclass(frozen=True)
 class Entry:
-    file: FileDiff
+    file: FileLabel
     viewed: bool
     changed_since_viewed: bool
     holds: str
@@ -31,7 +50,9 @@ def entry(board: Board, file: FileDiff) -> Entry:
     holds += [counted(kinds.total(), "note")] if kinds else []
     if board.placement.questions and not holds and len(board.change.files) <= _FEW_FILES:
         holds = ["no question"]
-    return Entry(file, board.is_viewed(file), board.changed_since_viewed(file), " · ".join(holds))
+    return Entry(
+        file_label(file), board.is_viewed(file), board.changed_since_viewed(file), " · ".join(holds)
+    )
 
 
 @dataclass(frozen=True)
@@ -39,6 +60,10 @@ class Folder:
     name: str  # a folder that holds only a folder shares its row: "src/shop"
     folders: list["Folder"]
     entries: list[Entry]
+
+    @property
+    def segments(self) -> list[str]:
+        return printable(self.name).split("/")
 
     @property
     def rows(self) -> int:

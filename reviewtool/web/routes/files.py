@@ -1,0 +1,98 @@
+"""A file's body, its images and its menu, and the list of files."""
+
+from starlette.responses import Response
+
+from reviewtool.base.errors import BadInput
+from reviewtool.diff.change import Side
+from reviewtool.diff.outline import Range
+from reviewtool.review.reviewer import verdicts
+from reviewtool.web.dom_ids import card_id
+from reviewtool.web.routes.call import Call, Reply, Routes
+from reviewtool.web.views import tree
+from reviewtool.web.views.files import Wanted, file_view
+from reviewtool.web.views.waits import asking
+
+routes = Routes()
+
+_SIDES: tuple[Side, ...] = ("new", "old")
+# An SVG that is opened by itself must not run as this site.
+_IMAGE_POLICY = (
+    "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'"
+)
+
+
+@routes.get("/ui/file")
+def file(call: Call) -> Reply:
+    file = call.file()
+    # Parts of another version of the file would not line up with the new ones.
+    keep = call.numbers("keep") if call.text("version") == file.version else []
+    named = call.fields.getlist("card")
+    cards = call.board.placement.by_file.get(file.path, ())
+    opened: list[Range] = [
+        ("new", first, last)
+        for first, last in zip(call.numbers("from"), call.numbers("to"), strict=False)
+    ]
+    line = (call.one_of("side", _SIDES), call.number("line")) if call.has("line") else None
+    wanted = Wanted(
+        parts={*call.numbers("part"), *call.numbers("keep")},
+        keep=keep,
+        opened=opened,
+        cards=[card.item.id for card in cards if card_id(card.item.id) in named],
+        line=line,
+        unfolded=call.flag("unfolded"),
+    )
+    view = file_view(call.live, call.board, call.preferences, file, wanted)
+    return call.render("files/file.html", view=view)
+
+
+@routes.get("/image")
+def image(call: Call) -> Reply:
+    file = call.file()
+    data = (
+        call.board.change.contents.data(file, call.one_of("side", _SIDES))
+        if file.image_type
+        else None
+    )
+    if data is None:
+        raise BadInput("That is not an image in the change.")
+    return Response(
+        data, media_type=file.image_type, headers={"Content-Security-Policy": _IMAGE_POLICY}
+    )
+
+
+@routes.post("/ui/viewed")
+def viewed(call: Call) -> Reply:
+    path = call.file().path
+    seen = call.live.change_showing(path, call.text("version"))
+    if seen is None and call.flag("on"):
+        raise BadInput("The file has changed since it was shown. Look at it again.")
+    verdicts.set_viewed(call.review, seen or call.board.change, path, call.flag("on"))
+    return None
+
+
+@routes.get("/ui/file-menu")
+def file_menu(call: Call) -> Reply:
+    file = call.file()
+    return call.render(
+        "files/menu.html",
+        file=tree.file_label(file),
+        quiz_me=asking(call.board, "quiz", file.path),
+        suggest=asking(call.board, "suggest", file.path),
+    )
+
+
+@routes.get("/ui/tree")
+def file_tree(call: Call) -> Reply:
+    return call.render("files/tree.html", root=tree.root_folder(call.board), tree_id="tree")
+
+
+@routes.get("/ui/files")
+def files(call: Call) -> Reply:
+    board = call.board
+    return call.render(
+        "files/sheet.html",
+        root=tree.root_folder(board),
+        tree_id="sheet-tree",
+        count=len(board.change.files),
+        viewed=board.viewed_count,
+    )

@@ -1,0 +1,44 @@
+"""What the reviewer is told before giving a verdict."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from reviewtool.base.text import counted
+from reviewtool.review.layout.scores import Score
+from reviewtool.review.output.presenters import presenter
+from reviewtool.review.output.terms import VERDICTS
+from reviewtool.review.state.items import SuggestionItem
+from reviewtool.web.board import Board
+
+
+@dataclass(frozen=True)
+class FinishView:
+    verdict: str | None
+    score: Score
+    viewed: int
+    files: int
+    paused: bool
+    warnings: list[str]
+    needs_reviewer: bool
+
+
+def finish_view(board: Board) -> FinishView:
+    state, cards = board.state, board.placement.cards.values()
+    waiting = Counter(presenter(card).family for card in cards if card.needs_reviewer)
+    unapplied = sum(each.status in ("accepted", "undoing") for each in state.all(SuggestionItem))
+    loose_ends = [
+        (waiting["question"], "question", "unanswered"),
+        (waiting["suggestion"], "suggestion", "neither accepted nor rejected"),
+        (unapplied, "edit", "that the agent has yet to apply or undo"),
+        (waiting["comment"], "comment", "for you to resolve"),
+        (len(state.requests), "request", "that the agent has yet to answer"),
+    ]
+    return FinishView(
+        verdict=state.verdict and VERDICTS[state.verdict],
+        score=board.placement.score,
+        viewed=board.viewed_count,
+        files=len(board.change.files),
+        paused=state.paused,
+        warnings=[f"{counted(n, noun)} {rest}" for n, noun, rest in loose_ends if n],
+        needs_reviewer=bool(waiting),
+    )

@@ -1,0 +1,135 @@
+"""The quiz overview: the score, the quizzes, and what no question touches."""
+
+from dataclasses import dataclass
+
+from reviewtool.leads import RULE_TITLES, Lead, find_leads
+from reviewtool.review.layout.coverage import questions_by_file, uncovered_leads
+from reviewtool.review.layout.scores import Score, quiz_score, scores_by_probe
+from reviewtool.review.reviewer.requests import missed_questions
+from reviewtool.review.state.questions import QuizItem
+from reviewtool.web.board import Board
+from reviewtool.web.dom_ids import card_id, file_id, line_id
+from reviewtool.web.views.links import CardLink, card_link
+from reviewtool.web.views.waits import Asking, asking, requested
+
+# Longer lists start folded, so that what is below them stays in reach.
+_FEW = 8
+_MOST_LISTED = 100
+
+
+@dataclass(frozen=True)
+class QuizLine:
+    id: str
+    dom_id: str
+    path: str | None
+    total: int
+    model: str | None
+    put_away: bool
+
+
+@dataclass(frozen=True)
+class LeadLine:
+    file_id: str
+    target: str
+    summary: str
+    place: str
+    pending: str | None
+
+
+@dataclass(frozen=True)
+class LeadGroup:
+    rule: str
+    title: str
+    count: int
+    leads: list[LeadLine]
+    unlisted: int
+    is_open: bool
+
+
+@dataclass(frozen=True)
+class FileLine:
+    id: str
+    path: str
+    questions: int
+    pending: str | None
+
+
+@dataclass(frozen=True)
+class Coverage:
+    covered: int
+    total: int
+    files: list[FileLine]
+    unlisted: int
+    is_open: bool
+
+
+@dataclass(frozen=True)
+class Overview:
+    exam: bool
+    score: Score
+    questions: list[CardLink]
+    by_probe: list[tuple[str, Score]]
+    has_missed: bool
+    quiz_me: Asking
+    quizzes: list[QuizLine]
+    has_leads: bool
+    lead_groups: list[LeadGroup]
+    coverage: Coverage
+
+
+def overview_view(board: Board) -> Overview:
+    placement, quizzes = board.placement, board.state.quizzes.values()
+    return Overview(
+        exam=board.state.exam,
+        score=placement.score,
+        questions=[card_link(board, card) for card in placement.questions],
+        by_probe=list(scores_by_probe(placement.counted).items()),
+        has_missed=bool(missed_questions(placement)),
+        quiz_me=asking(board, "quiz"),
+        quizzes=[_quiz_line(board, quiz) for quiz in quizzes if not quiz.withdrawn],
+        has_leads=bool(find_leads(board.change)),
+        lead_groups=_lead_groups(board),
+        coverage=_coverage(board),
+    )
+
+
+def _quiz_line(board: Board, quiz: QuizItem) -> QuizLine:
+    total, record = quiz_score(quiz, board.locator).total, quiz.record
+    return QuizLine(quiz.id, card_id(quiz.id), record.file, total, record.model, quiz.put_away)
+
+
+def _lead_groups(board: Board) -> list[LeadGroup]:
+    leads, groups = uncovered_leads(board.placement), []
+    for rule, title in RULE_TITLES.items():
+        if group := [lead for lead in leads if lead.rule == rule]:
+            listed = [_lead_line(board, lead) for lead in group[:_MOST_LISTED]]
+            unlisted = len(group) - len(listed)
+            groups.append(LeadGroup(rule, title, len(group), listed, unlisted, len(leads) <= _FEW))
+    return groups
+
+
+def _lead_line(board: Board, lead: Lead) -> LeadLine:
+    is_asked = any(request.is_about(lead) for request in board.state.requests)
+    return LeadLine(
+        file_id=file_id(lead.file),
+        target=line_id(lead.file, lead.side, lead.line),
+        summary=lead.summary,
+        place=f"{lead.file}:{lead.line}" if lead.line else lead.file,
+        pending=requested(board) if is_asked else None,
+    )
+
+
+def _coverage(board: Board) -> Coverage:
+    covered = questions_by_file(board.placement)
+    asked = {each.record.file for each in board.state.requests if each.request.steer == "focus"}
+    paths = sorted(board.change.by_path, key=lambda path: path not in covered)
+    files = [
+        FileLine(
+            id=file_id(path),
+            path=path,
+            questions=len(covered.get(path, ())),
+            pending=requested(board) if path in asked else None,
+        )
+        for path in paths[:_MOST_LISTED]
+    ]
+    return Coverage(len(covered), len(paths), files, len(paths) - len(files), len(paths) <= _FEW)

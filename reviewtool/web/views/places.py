@@ -1,0 +1,76 @@
+"""What a card says of the place that it cites."""
+
+from dataclasses import dataclass
+
+from reviewtool.anchors.anchor import Position
+from reviewtool.review.layout.placement import Card
+from reviewtool.web.dom_ids import file_id
+
+
+@dataclass(frozen=True)
+class PlaceView:
+    grounding: str
+    freshness: str
+    file_id: str | None
+    side: str
+    first_line: int | None  # if the card sits under a row
+    label: str
+    is_link: bool
+    reason: str  # why it is ungrounded
+    outdated: str | None  # what has changed
+    has_successor: bool  # there are lines to see in the place of its own
+
+
+def place_view(card: Card) -> PlaceView:
+    position, path = card.position, card.slot.file
+    is_outdated = position.freshness == "outdated"
+    if position.grounding == "absent":
+        label = _absence(card)
+    elif position.grounding == "ok" and not is_outdated:
+        has_moved = position.is_inline and position.freshness == "moved"
+        label = _place(position) + (" · moved" if has_moved else "")
+    else:
+        label = ""
+    return PlaceView(
+        grounding=position.grounding,
+        freshness=position.freshness,
+        file_id=path and file_id(path),
+        side=position.side,
+        first_line=position.from_line if card.slot.line else None,
+        label=label,
+        is_link=position.is_inline,
+        reason=position.stamp.reason or "",
+        outdated=_what_changed(card) if is_outdated else None,
+        has_successor=bool(path and position.from_line),
+    )
+
+
+def _absence(card: Card) -> str:
+    """Where a card points that claims no lines."""
+    position = card.position
+    if position.stamp.kind == "region":
+        return f"A region of {position.stamp.url or 'a page'}"
+    if position.file and card.slot.file is None:
+        return f"About {position.file}, which did not change"
+    if card.item.is_numbered:
+        return "About the file, not its lines" if position.file else "Not tied to any lines"
+    return _place(position)
+
+
+def _what_changed(card: Card) -> str:
+    if card.slot.file is None:
+        return f"{card.position.file} has left the change."
+    if card.position.stamp.kind == "area":
+        return "the image has changed."
+    return f"the code at {_place(card.position)} has changed."
+
+
+def _place(position: Position) -> str:
+    stamp = position.stamp
+    if position.from_line and stamp.kind in ("line", "text"):
+        first, last = position.from_line, position.to_line
+        lines = f"line {first}" if first == last else f"lines {first}–{last}"
+        return f"old {lines}" if position.side == "old" else lines
+    if stamp.kind in ("area", "region"):
+        return "image area" if stamp.kind == "area" else "page region"
+    return "whole file" if position.file else "whole change"

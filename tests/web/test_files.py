@@ -1,0 +1,142 @@
+import json
+import re
+from html import unescape
+from itertools import product
+
+import pytest
+
+from reviewtool.review.agent.submissions import submit_comments
+from reviewtool.review.lookup import open_review
+from reviewtool.sources.targets.target import TargetOptions
+from reviewtool.web import preferences
+from reviewtool.web.dom_ids import file_id
+from tests.web.page import BOX, LATIN_NAME, LONG, PNG, Page, card_ids
+from tests.web.route_tables import SHEETS
+
+
+@pytest.fixture
+def odd(repo, tmp_path):
+    """A change with every kind of file."""
+    (tmp_path / "secret.png").write_bytes(PNG + b"secret")
+    (repo.root / "link").symlink_to("spaces.py")
+    repo.commit(
+        {
+            "long.txt": LONG,
+            "spaces.py": "if a:\n  b()\n",
+            "crlf.txt": "a\r\nb\r\n",
+            "emptied.txt": "a\n",
+            "deleted.py": "gone = 1\n",
+            "before.txt": LONG.upper(),
+            "mode.sh": "true\n",
+            "data.bin": b"\0\1",
+            "logo.png": PNG + b"old",
+            "same.png": PNG + b"same",
+            "turned.png": PNG + b"file",
+            "logo.svg": "<svg>\n</svg>\n",
+            "package-lock.json": "{}\n",
+        }
+    )
+    for path, content in {
+        "long.txt": LONG.replace("line 5\n", "").replace("line 1", "row 1"),
+        "spaces.py": "if a:\n    b()\n",
+        "crlf.txt": "a\nb",
+        "emptied.txt": "",
+        "empty.txt": "",
+        "latin.txt": b"caf\xe9\n",
+        LATIN_NAME: "x\n",
+        'q"<t> é\t.txt': "<script>\n",
+        "data.bin": b"\0\2",
+        "logo.png": PNG + b"new",
+        "logo.svg": "<svg>\n<script/>\n</svg>\n",
+        "package-lock.json": "{ }\n",
+    }.items():
+        repo.write(path, content)
+    for path in ("deleted.py", "link", "turned.png"):
+        (repo.root / path).unlink()
+    repo.write("link", "now a file\n")
+    for path in ("turned.png", "pointer.png"):
+        (repo.root / path).symlink_to(tmp_path / "secret.png")
+    (repo.root / "before.txt").rename(repo.root / "after.txt")
+    (repo.root / "mode.sh").chmod(0o755)
+    (repo.root / "module").mkdir()
+    repo.git("update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},module")
+    return Page(open_review(repo.root, TargetOptions()).review)
+
+
+def annotate_everything(page):
+    """Whether these are grounded depends on the file, and each has to show either way."""
+    anchors = [{"kind": "file"}, {"kind": "text", "from_line": 1, "from_col": 0, "to_col": 1}]
+    for side in ("old", "new"):
+        anchors.append({"side": side, "kind": "area", "area": BOX})
+        anchors += [{"side": side, "from_line": line} for line in (1, 2)]
+        anchors += [{"side": side, "quote": f"line {line}"} for line in (60, 250, 300)]
+    paths = [file.path for file in page.review.change().files if file.path != LATIN_NAME]
+    comments = [{"file": path, "body": "Why?", **each} for path in paths for each in anchors]
+    submit_comments(page.review, comments)
+
+
+def assert_each_card_shows_once(page):
+    placement = page.live.board().placement
+    settings = product(*(("", name) for name in ("split", "nospace", "latest")))
+    for index, names in enumerate(settings):
+        page.client.cookies.set(preferences.COOKIE, ".".join([*names, "nowrap" * (index % 2)]))
+        for file in placement.change.files:
+            wanted = sorted(card.item.id for card in placement.by_file.get(file.path, ()))
+            assert card_ids(page.whole_file(file.path)) == wanted, (file.path, names)
+    for path in SHEETS:
+        page.get(path, q="a")
+
+
+def test_every_kind_of_file_shows_each_of_its_cards_once_in_every_view(odd, repo):
+    odd.post("/ui/viewed", file=file_id("long.txt"), version=odd.version("long.txt"), on=1)
+    repo.replace("long.txt", "line 200\n", "")
+    page = Page(odd.review)
+    annotate_everything(page)
+    assert len(page.live.board().change.files) == 19
+    assert_each_card_shows_once(page)
+
+
+def test_a_patch_with_gaps_shows_each_of_its_cards_once_in_every_view(repo, tmp_path):
+    repo.commit({"long.txt": LONG, "data.bin": b"\0"})
+    edited = LONG.replace("line 60\n", " line 60\n").replace("line 250\n", "")
+    repo.commit({"long.txt": edited, "data.bin": b"\0\1", "logo.png": PNG})
+    (tmp_path / "elsewhere").mkdir()
+    patch = TargetOptions(patch=f"{repo.git('show')}\n".encode())
+    page = Page(open_review(tmp_path / "elsewhere", patch).review)
+    annotate_everything(page)
+    assert_each_card_shows_once(page)
+
+
+def test_every_kind_of_file_can_be_viewed_commented_on_and_asked_about(odd):
+    files = odd.live.board().change.files
+    for file in files:
+        id = file_id(file.path)
+        shown = unescape(re.search(r'data-file="([^"]*)"', odd.whole_file(file.path))[1])
+        anchor = json.dumps({"kind": "file", "file": shown})
+        odd.post("/ui/comment", anchor=anchor, version=file.version, body="Why?")
+        odd.post("/ui/viewed", file=id, version=file.version, on=1)
+        odd.post("/ui/request", need="quiz", file=id)
+        odd.post("/ui/focus", file=id)
+    board = odd.live.board()
+    assert board.viewed_count == len(files)
+    assert [len(board.placement.by_file[file.path]) for file in files] == [3] * len(files)
+
+
+def test_only_the_images_of_the_change_are_served_and_never_through_a_link(odd, repo, tmp_path):
+    def image(path, side="new"):
+        return odd.client.get("/image", params={"file": file_id(path), "side": side})
+
+    assert [image("logo.png", side).content for side in ("old", "new")] == [
+        PNG + b"old",
+        PNG + b"new",
+    ]
+    drawing = image("logo.svg")
+    assert drawing.headers["content-type"] == "image/svg+xml"
+    assert drawing.headers["content-security-policy"].startswith("sandbox; default-src 'none'")
+    refused = ["same.png", "pointer.png", "turned.png", "data.bin", "long.txt", "../secret.png"]
+    assert [image(path).status_code for path in refused] == [400] * len(refused)
+    assert image("logo.png", "both").status_code == 400
+
+    (repo.root / "logo.png").unlink()
+    (repo.root / "logo.png").symlink_to(tmp_path / "secret.png")
+    assert b"secret" not in image("logo.png").content
