@@ -116,7 +116,7 @@ def test_badges_tell_results_apart_by_shape_and_by_name(shop, serve, visit):
     names = [each.get_attribute("aria-label").split(": ")[1] for each in badges(page).all()]
     assert names == ["ungrounded", "right", "wrong", "unanswered"]
     shape = (
-        "a => ['borderRadius', 'borderStyle'].map(n => getComputedStyle(a.firstChild)[n]).join()"
+        "a => ['borderRadius', 'borderStyle'].map(n => getComputedStyle(a.children[0])[n]).join()"
     )
     assert len({each.evaluate(shape) for each in badges(page).all()}) == 4
 
