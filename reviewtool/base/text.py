@@ -1,35 +1,48 @@
 """Text as editors and shells save it, and text made safe to print."""
 
-import codecs
+import json
 import re
 
 from reviewtool.base.errors import BadInput
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
+WESTERN = "cp1252"
+_LEGACY = (
+    *(WESTERN, "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp874", "koi8-r"),
+    *("cp932", "euc-jp", "gb18030", "big5", "cp949"),
 )
+# Below this, a few Western accents pass for another alphabet. They do not for a two-byte script.
+_SURE = 0.2
 BIDI_CONTROLS = "\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069"
 _UNPRINTABLE = re.compile(f"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff{BIDI_CONTROLS}]")
 
 
 def encoding_of(data: bytes) -> str:
-    """UTF-8 unless a byte-order mark, or the zeros of unmarked UTF-16, say otherwise."""
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return encoding
-    if len(data) >= 2 and data[:2].count(0) == 1:
-        return "utf-16-be" if data[0] == 0 else "utf-16-le"
-    return "utf-8-sig"
+    """Which form of Unicode it is in, if any: UTF-8 unless its first bytes say otherwise."""
+    return json.detect_encoding(data)
+
+
+def guess_encoding(data: bytes) -> str:
+    """For text that is not Unicode. Whoever shows the result must say that it is a guess."""
+    import chardet
+
+    guess = chardet.detect(data, include_encodings=_LEGACY, compat_names=False)
+    is_sure = guess["confidence"] >= _SURE or guess["language"] in ("ja", "ko", "zh")
+    return str((is_sure and guess["encoding"]) or WESTERN)
+
+
+def is_utf8(data: bytes) -> bool:
+    return data.isascii() or data.decode(errors="ignore").encode() == data
+
+
+def decode_line(line: bytes, legacy: str = WESTERN) -> str:
+    """Files mix encodings, so each line that is UTF-8 stays that. No byte is dropped."""
+    return line.decode("utf-8" if is_utf8(line) else legacy, "backslashreplace")
 
 
 def decode_text(data: bytes, name: str) -> str:
     """Decodes something a person or an agent wrote, with line ends as LF."""
-    encoding = encoding_of(data)
     try:
-        text = data.decode(encoding)
+        text = data.decode(encoding_of(data))
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise BadInput(

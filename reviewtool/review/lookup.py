@@ -16,6 +16,7 @@ from reviewtool.sources.targets.branch_mark import ends_on_remade_branch
 from reviewtool.sources.targets.checkout import Checkout, current_checkout
 from reviewtool.sources.targets.identity import belongs_to, is_same_subject, name_for
 from reviewtool.sources.targets.target import Target, TargetOptions, stored_target
+from reviewtool.sources.workspaces import other_workspace, refuse_other_git_dir
 from reviewtool.store.durable import make_folder, replace_file
 from reviewtool.store.folders import (
     META_NAME,
@@ -42,6 +43,7 @@ class Opened:
 def find_root(start: Path) -> Path:
     if root := _root_or_none(start):
         return root
+    _refuse_if_elsewhere(start.resolve(), None)
     raise BadInput(
         f"{start.resolve()} is not in a git repository. Run reviewtool inside one, "
         "or review a patch with `reviewtool --patch FILE`."
@@ -86,6 +88,8 @@ def find_review(
         return named
     reviews = _reviews(root)
     found = _newest_served(reviews) or _latest_here(root, reviews)
+    if not (found and found.target.kind == "patch"):
+        refuse_other_git_dir(root)
     if found and not (create == "if-finished" and found.state().verdict == "approved"):
         return found
     if create == "never":
@@ -122,8 +126,14 @@ def _root_or_none(start: Path) -> Path | None:
         if any((folder / ".git").exists() for folder in (start, *start.parents)):
             raise
         root = None
-    if root is None:
-        holders = (up for up in (start, *start.parents) if os.path.lexists(up / STORE_NAME))
+    workspace = other_workspace(start, root)
+    if root is None or workspace:
+        inside = (
+            up
+            for up in (start, *start.parents)
+            if not workspace or up not in workspace.root.parents
+        )
+        holders = (up for up in inside if os.path.lexists(up / STORE_NAME))
         return next(holders, None)
     reviews_folder(root)  # refuses a symlink
     if Git(root).run("ls-files", "-z", "--", f":(icase,literal){STORE_NAME}"):
@@ -135,11 +145,19 @@ def _root_or_none(start: Path) -> Path | None:
 
 
 def _require_repository(root: Path) -> None:
-    if not (root / ".git").exists() and repository_root(root) is None:
+    git_root = root if (root / ".git").exists() else repository_root(root)
+    _refuse_if_elsewhere(root, git_root)
+    if git_root is None:
         raise BadInput(
             f"{root} is not in a git repository. Review a patch with `reviewtool --patch FILE`, "
             "or reopen a review with `--review ID`."
         )
+
+
+def _refuse_if_elsewhere(start: Path, git_root: Path | None) -> None:
+    refuse_other_git_dir(git_root)
+    if workspace := other_workspace(start, git_root):
+        raise workspace.refusal()
 
 
 def _named(root: Path, review_id: str | None) -> Review | None:

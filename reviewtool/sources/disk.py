@@ -8,7 +8,8 @@ from pathlib import Path
 
 from reviewtool.base import limits
 from reviewtool.diff.change import Text
-from reviewtool.diff.patch.hunks import is_binary, parse_text
+from reviewtool.diff.patch.encodings import as_lines, choose_encodings
+from reviewtool.diff.patch.hunks import parse_text
 
 STORE_NAME = ".reviewtool"
 
@@ -61,9 +62,12 @@ class Disk:
         except (OSError, ValueError):
             return None
 
-    def working_text(self, path: str) -> Text | None:
+    def working_text(self, path: str, encoding: str | None = None) -> Text | None:
         data = self.read(path, limits.FILE_BYTES)
-        return None if data is None or is_binary(data) else parse_text(data)
+        if data is None or (text := as_lines(data, encoding)) is None:
+            return None
+        encodings, _ = choose_encodings(b"", text.data, encoding)
+        return parse_text(text.data, encodings.new)
 
     @contextmanager
     def _parent(self, path: str) -> Iterator[tuple[int, str]]:

@@ -1,6 +1,7 @@
 """Tells when a repository's files, index or refs may have changed."""
 
 import os
+import sys
 import threading
 import time
 from collections.abc import Callable, Collection, Iterator
@@ -16,6 +17,9 @@ _POLLS_BEFORE_RETRY = 30
 _SETTLE_SECONDS = 2.0
 _GIT_FILES = frozenset({"HEAD", "MERGE_HEAD", "index", "packed-refs", "config"})
 _GIT_FOLDERS = ("refs", "reftable", "info")
+# FSEvents starts again for each path that it is given, and fails or corrupts descriptors with many.
+# It watches a whole tree for the price of one folder, which inotify does not.
+_WATCHES_TREES = sys.platform == "darwin"
 
 
 def watch_repository(
@@ -37,15 +41,17 @@ def watch_repository(
 
 
 class _Watch:
-    """Watches each folder by itself, since a recursive watch would enter ignored ones too."""
+    """Watches each folder by itself, so as not to enter ignored ones, unless trees come free."""
 
     def __init__(self, git: Git, work_tree: bool) -> None:
         self._git = git
+        self._root = git.root.resolve()
         self._work_tree = work_tree
         self._git_folders = {git.folder.resolve(), git.common_folder.resolve()}
         self._ignored: dict[str, bool] = {}
         self._tracked: set[str] = set()  # though ignored, and the folders that lead to them
-        self._folders = self._scan()
+        self._submodules: set[str] = set()
+        self._folders = self._trees() if _WATCHES_TREES else self._scan()
 
     def run(self, stop: threading.Event, also_when: Callable[[], bool]) -> Iterator[None]:
         """Ends when there are other folders to watch."""
@@ -59,7 +65,7 @@ class _Watch:
             stop_event=stop,
             rust_timeout=200,
             yield_on_timeout=True,
-            recursive=False,
+            recursive=_WATCHES_TREES,
             ignore_permission_denied=False,
         )
         with closing(batches):
@@ -69,6 +75,10 @@ class _Watch:
                 if also_when() or paths or number == 0:
                     self._let_git_finish(stop)
                     yield
+                    if _WATCHES_TREES:
+                        if self._may_ignore_others(paths):
+                            self._read_rules()
+                        continue
                     # A folder that was removed and made again has lost its watch.
                     if not self._folders.isdisjoint(paths):
                         return
@@ -78,12 +88,26 @@ class _Watch:
                         return
 
     def _may_add_folders(self, paths: Collection[Path]) -> bool:
+        return self._may_ignore_others(paths) or any(path.is_dir() for path in paths)
+
+    def _may_ignore_others(self, paths: Collection[Path]) -> bool:
         names = {path.name for path in paths}
-        if not names.isdisjoint((".gitignore", "exclude", "config")):
+        if not names.isdisjoint((".gitignore", ".gitmodules", "exclude", "config")):
             return True
-        if "index" in names and self._work_tree and self._tracked_but_ignored() != self._tracked:
-            return True
-        return any(path.is_dir() for path in paths)
+        return "index" in names and self._work_tree and self._tracked_but_ignored() != self._tracked
+
+    def _read_rules(self) -> None:
+        if self._work_tree:
+            self._ignored.clear()
+            self._tracked = self._tracked_but_ignored()
+            listed = ("config", "-z", "-f", ".gitmodules", "--get-regexp", r"\.path$")
+            rows = split_z(self._git.run(*listed, ok=(0, 1, 128)))
+            self._submodules = {row.partition("\n")[2] for row in rows}
+
+    def _trees(self) -> set[Path]:
+        self._read_rules()
+        tops = self._git_folders | ({self._root} if self._work_tree else set())
+        return {top for top in tops if tops.isdisjoint(top.parents)}
 
     def _scan(self) -> set[Path]:
         folders = set(self._git_folders)
@@ -91,18 +115,21 @@ class _Watch:
             folders.update(Path(folder) for folder, _, _ in os.walk(top))
         if not self._work_tree:
             return folders
-        self._ignored.clear()
-        self._tracked = self._tracked_but_ignored()
+        self._read_rules()
         level = [""]
         while level:
-            folders.update(self._git.root / path for path in level)
+            folders.update(self._root / path for path in level)
             level = self._not_ignored([inner for path in level for inner in self._inside(path)])
         return folders
 
     def _inside(self, folder: str) -> list[str]:
-        with suppress(OSError), os.scandir(self._git.root / folder) as scan:
+        with suppress(OSError), os.scandir(self._root / folder) as scan:
             entries = list(scan)
-            if not folder or all(entry.name != ".git" for entry in entries):
+            if (
+                not folder
+                or folder in self._submodules
+                or all(entry.name != ".git" for entry in entries)
+            ):
                 return [
                     f"{folder}/{entry.name}".removeprefix("/")
                     for entry in entries
@@ -113,13 +140,13 @@ class _Watch:
     def _that_matter(self, paths: set[Path]) -> list[Path]:
         of_git, of_work = [], []
         for path in paths:
-            if not self._git_folders.isdisjoint(path.parents):
-                beside_head = path.parent in self._git_folders
-                if path.name in _GIT_FILES if beside_head else path.suffix != ".lock":
+            if folder := next((up for up in path.parents if up in self._git_folders), None):
+                top, *below = path.relative_to(folder).parts
+                if top in _GIT_FILES or (below and top in _GIT_FOLDERS and path.suffix != ".lock"):
                     of_git.append(path)
-            elif self._git.root in path.parents:
-                of_work.append(path.relative_to(self._git.root).as_posix())
-        return [*of_git, *(self._git.root / path for path in self._not_ignored(of_work))]
+            elif self._root in path.parents:
+                of_work.append(path.relative_to(self._root).as_posix())
+        return [*of_git, *(self._root / path for path in self._not_ignored(of_work))]
 
     def _not_ignored(self, paths: list[str]) -> list[str]:
         paths = [path for path in paths if not is_private(path)]

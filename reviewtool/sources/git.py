@@ -18,6 +18,7 @@ _SETTINGS = (
     "diff.autoRefreshIndex=true",
     "diff.suppressBlankEmpty=false",
     "i18n.logOutputEncoding=UTF-8",
+    "index.sparse=false",  # or `git diff` passes over the folders that are not checked out
     "log.follow=false",
     "log.showRoot=true",
     "log.showSignature=false",
@@ -41,6 +42,10 @@ _CLEARED = frozenset(
 
 class GitError(ReviewError):
     """git ran and failed."""
+
+    def __init__(self, root: Path, said: str) -> None:
+        super().__init__(f"git failed in {root}: {said}")
+        self.cause = said.splitlines()[-1].removeprefix("fatal: ").rstrip(".")
 
 
 class Git:
@@ -68,7 +73,7 @@ class Git:
             output, errors = process.communicate(stdin)
         if process.returncode not in ok:
             cause = errors.decode(errors="replace").strip() or f"exit {process.returncode}"
-            raise GitError(f"git failed in {self.root}: {cause}")
+            raise GitError(self.root, cause)
         return output
 
     def ask(self, *args: str) -> str | None:
@@ -100,6 +105,10 @@ class Git:
     def folder(self) -> Path:
         """This work tree's own git folder."""
         return self.root / self._layout[0]
+
+    @property
+    def index(self) -> Path:
+        return self._index or self.folder / "index"
 
     @property
     def common_folder(self) -> Path:

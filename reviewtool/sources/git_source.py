@@ -9,9 +9,11 @@ from pathlib import Path
 from reviewtool.diff.change import Change
 from reviewtool.diff.patch.file_diffs import tree_order
 from reviewtool.sources.blobs import Blobs
-from reviewtool.sources.changed_files import UNTRACKED_FILES, list_files
-from reviewtool.sources.contents import RepositoryContents, TextCache
-from reviewtool.sources.differ import Differ
+from reviewtool.sources.diffing.changed_files import UNTRACKED_FILES, list_files
+from reviewtool.sources.diffing.contents import RepositoryContents, TextCache
+from reviewtool.sources.diffing.differ import Differ
+from reviewtool.sources.diffing.private_index import PrivateIndex
+from reviewtool.sources.diffing.unseen_edits import flagged_notice
 from reviewtool.sources.file_events import watch_repository
 from reviewtool.sources.git import Git, GitError, literal
 from reviewtool.sources.targets.branch_mark import branch_mark
@@ -29,7 +31,8 @@ class RepositorySource:
         self._folder = folder
         self._git = Git(root)
         self._blobs = Blobs(self._git)
-        self._differ = Differ(self._git, self._blobs, target.paths)
+        self._differ = Differ(self._git, self._blobs)
+        self._index = PrivateIndex(self._git)
         self._texts = TextCache()
         self._lock = threading.Lock()
         self._last: Change | None = None
@@ -87,10 +90,13 @@ class RepositorySource:
 
     def _read(self, comparison: Comparison, only: Collection[str] | None) -> Change:
         target = self.target
-        with list_files(self._git, comparison, target.paths, untracked=target.untracked) as listing:
-            diffed = self._differ.diff(listing, comparison, only)
-        entries = {each.file.path: each.entry for each in diffed}
-        words, notices = comparison.words, [comparison.notice]
+        with list_files(
+            self._git, comparison, target.paths, untracked=target.untracked, index=self._index
+        ) as listing:
+            diffed = self._differ.diff(listing, only)
+            flagged = flagged_notice(listing)
+        by_path = {each.file.path: each for each in diffed}
+        words, notices = comparison.words, [comparison.notice, flagged]
         if target.paths:
             words += f", in {', '.join(target.paths)}"
         if not target.untracked:
@@ -102,7 +108,7 @@ class RepositorySource:
             )
         return Change(
             files=tuple(sorted((each.file for each in diffed), key=tree_order)),
-            contents=RepositoryContents(self._git, self._blobs, self._texts, comparison, entries),
+            contents=RepositoryContents(self._git, self._blobs, self._texts, comparison, by_path),
             title=comparison.title,
             comparison=words,
             notice=" ".join(filter(None, notices)) or None,

@@ -2,18 +2,20 @@
 
 import threading
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from reviewtool.base.errors import ReviewError
 from reviewtool.base.text import counted
 from reviewtool.diff.change import Change, FileDiff, Side, Text
 from reviewtool.diff.generated import looks_generated
-from reviewtool.diff.patch.file_diffs import file_of, tree_order, version_of
+from reviewtool.diff.patch.file_diffs import file_of, is_bitmap, tree_order, version_of
 from reviewtool.diff.patch.hunks import shown_text
 from reviewtool.diff.patch.reader import Patch, parse_patch
 from reviewtool.diff.patch.sections import Section
-from reviewtool.sources.contents import TextCache
-from reviewtool.sources.disk import Disk, is_private, is_within
+from reviewtool.sources.diffing.contents import TextCache
+from reviewtool.sources.diffing.sides import POINTER_START
+from reviewtool.sources.disk import STORE_NAME, Disk, is_private, is_within
 from reviewtool.sources.targets.target import Target
 
 PATCH_NAME = "change.patch"
@@ -56,20 +58,16 @@ class PatchSource:
     def _change(self, patch: Patch) -> Change:
         paths = self._target.paths
         sections = {section.path: section for section in sections_within(patch, paths)}
-        files = [
-            file_of(section, version_of(section), generated=looks_generated(path))
-            for path, section in sections.items()
-        ]
-        notice = (
-            f"The patch names {counted(patch.unshown, 'file')} on one side only, without the "
-            "lines. Make it with `diff -ruN` to see them."
-        )
+        files = [_file(section) for section in sections.values()]
+        remarks = list(patch.remarks)
+        if private := sum(is_private(section.path) for section in patch.sections):
+            remarks.append(f"Left out: {counted(private, 'file')} under .git or {STORE_NAME}.")
         return Change(
             files=tuple(sorted(files, key=tree_order)),
             contents=_PatchContents(Disk(self._root), sections),
             title=self._target.label,
             comparison=f"a patch, in {', '.join(paths)}" if paths else "a patch",
-            notice=notice if patch.unshown else None,
+            notice=" ".join(remarks) or None,
         )
 
 
@@ -80,6 +78,20 @@ def sections_within(patch: Patch, paths: Sequence[str]) -> list[Section]:
         if not is_private(section.path)
         and (is_within(section.path, paths) or is_within(section.old_path or "", paths))
     ]
+
+
+def _file(section: Section) -> FileDiff:
+    file = file_of(section, version_of(section), generated=looks_generated(section.path))
+    is_pointer = POINTER_START in section.body[:100]
+    if is_pointer or (file.image_type and is_bitmap(file.path)):
+        why = (
+            "The patch holds only its Git LFS pointer"
+            if is_pointer
+            else "A patch's pictures are not shown"
+        )
+        notes = (*file.notes, why)
+        return replace(file, notes=notes, missing=("old", "new"))
+    return file
 
 
 class _PatchContents:
@@ -93,7 +105,7 @@ class _PatchContents:
         return self._disk.roots
 
     def text(self, file: FileDiff, side: Side) -> Text | None:
-        if not file.has_side(side) or file.content == "binary":
+        if not file.has_side(side) or file.content in ("binary", "unavailable"):
             return None
         whole = file.status in ("added", "deleted")
         key = (file.version, side)

@@ -90,3 +90,32 @@ def test_it_waits_for_git_to_finish_changing_files(repo):
         assert signals.queue.empty()
         (repo.root / ".git/index.lock").unlink()
         assert signals.queue.get(timeout=5)
+
+
+def test_edits_inside_a_submodule_are_noticed(repo):
+    Repo.create(repo.root / "lib").commit({"src/a": "1\n"})
+    repo.commit({".gitmodules": '[submodule "lib"]\npath = lib\nurl = ./lib\n'})
+    with watched(opened(repo)) as signals:
+        assert signals.follow(lambda: repo.write("lib/src/a", "2\n"))
+
+
+def test_where_trees_come_free_there_is_one_watch_and_it_is_filtered(repo, monkeypatch):
+    watch, calls = watchfiles.watch, []
+
+    def spy(*paths, **options):
+        calls.append((paths, options["recursive"]))
+        return watch(*paths, **options)
+
+    monkeypatch.setattr(watchfiles, "watch", spy)
+    monkeypatch.setattr(file_events, "_WATCHES_TREES", True)
+    repo.write("node_modules/x/a", "1\n")
+    with watched(opened(repo)) as signals:
+        assert signals.follow(lambda: repo.write("new/deep/a", "1\n"))
+        assert signals.follow(repo.commit)
+        signals.settle()
+        for path in (".reviewtool/x", "node_modules/x/a", ".git/objects/x", ".git/logs/x"):
+            repo.write(path, "2\n")
+        assert signals.settle() == 0
+        assert signals.follow(lambda: repo.write(".gitignore", ""))
+        assert signals.follow(lambda: repo.write("node_modules/x/a", "3\n"))
+    assert calls == [((repo.root,), True)]

@@ -6,7 +6,7 @@ import pytest
 from reviewtool.base import limits
 from reviewtool.base.errors import BadInput
 from reviewtool.review.lookup import open_review
-from reviewtool.sources import changed_files
+from reviewtool.sources.diffing import changed_files
 from reviewtool.sources.targets.target import TargetOptions
 from tests.sources.changes import TEN, change_of, edits, opened, paths
 from tests.support.repo import Repo

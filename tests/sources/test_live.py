@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from reviewtool.diff.change import Text
-from reviewtool.sources import contents, differ
+from reviewtool.sources.diffing import contents, git_sections
 from reviewtool.sources.git import Git
 from tests.sources.changes import TEN, edits, opened, paths
 
@@ -103,7 +103,7 @@ def test_reading_only_some_paths_gives_what_a_full_read_does(repo, review):
 
 def test_diffing_all_files_at_once_gives_the_same_as_naming_them(repo, review, monkeypatch):
     named = review.change()
-    monkeypatch.setattr(differ, "_NAMED_FILES", 0)
+    monkeypatch.setattr(git_sections, "_NAMED_FILES", 0)
     assert opened(repo).change() == named
 
 

@@ -1,8 +1,11 @@
 """A real git repository, and reviewtool run in it as an agent runs it."""
 
 import json
+import shutil
 import subprocess
 import sys
+
+import pytest
 
 REVIEWTOOL = [sys.executable, "-P", "-m", "reviewtool"]
 
@@ -22,6 +25,12 @@ class Repo:
         done = subprocess.run(["git", *args], cwd=self.root, capture_output=True, text=True)
         assert done.returncode == 0 or not check, done.stderr
         return done.stdout.strip()
+
+    def shell(self, script):
+        """Returns the bytes that it printed. A diff may exit with 1."""
+        done = subprocess.run(["sh", "-ec", script], cwd=self.root, capture_output=True)
+        assert done.returncode == 0 or done.stdout, done.stderr
+        return done.stdout
 
     def write(self, path, content):
         file = self.root / path
@@ -57,3 +66,8 @@ class Repo:
         done = self.run(*args, stdin=stdin)
         assert done.returncode == 0, done.stderr
         return json.loads(done.stdout)
+
+
+def needs(program):
+    """Marks a test that runs another version-control tool for real."""
+    return pytest.mark.skipif(not shutil.which(program), reason=f"{program} is not installed")

@@ -3,10 +3,11 @@
 import codecs
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 
-from reviewtool.diff.patch.hunks import decode
+from reviewtool.base.text import decode_line
+from reviewtool.diff.patch.encodings import Encodings
 
 _QUOTED = rb'"(?:[^"\\]|\\.)*"'
 _QUOTED_PAIR = re.compile(rb"(%s) (.+)|([^\"]+) (%s)" % (_QUOTED, _QUOTED))
@@ -19,6 +20,8 @@ _TIME = re.compile(rb" +\d{4}-\d\d-\d\d \d\d:\d\d:\d\d[-+. \d]*$")
 _NO_FILE = re.compile(rb"^/dev/null(\s|$)|\s(1970-01-01|1969-12-31) \d\d:\d\d:00|\(nonexistent\)")
 _GIT_PREFIX = re.compile(r"^[abciow12]/")
 GIT_HEADER = b"diff --git "
+SYMLINK_MODE = "120000"
+SUBMODULE_MODE = "160000"
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,11 @@ class Section:
     new_id: str = ""
     binary: bool = False
     copied: bool = False
+    # A patch's stored file versions are made from the repr, so these stay out of it.
+    encodings: Encodings = field(default_factory=Encodings, repr=False)
+    notes: tuple[str, ...] = field(default=(), repr=False)
+    has_lines: bool = field(default=True, repr=False)  # False if they were left out
+    unread: str = field(default="", repr=False)  # why lines that are there cannot be shown
 
     @property
     def path(self) -> str:
@@ -71,8 +79,10 @@ def parse_header(lines: Sequence[bytes], body: bytes) -> Section:
         old_path=None if added else old,
         new_path=None if deleted else new,
         body=body,
-        old_mode=decode(fields.get("old mode") or fields.get("deleted file mode") or mode).strip(),
-        new_mode=decode(fields.get("new mode") or fields.get("new file mode") or mode).strip(),
+        old_mode=decode_line(
+            fields.get("old mode") or fields.get("deleted file mode") or mode
+        ).strip(),
+        new_mode=decode_line(fields.get("new mode") or fields.get("new file mode") or mode).strip(),
         old_id=old_id.decode(),
         new_id=new_id.decode(),
         binary="Binary files" in fields or "GIT binary" in fields,
@@ -83,50 +93,50 @@ def parse_header(lines: Sequence[bytes], body: bytes) -> Section:
 def _paths(first_line: bytes, fields: dict[str, bytes]) -> tuple[str, str]:
     for verb in ("rename", "copy"):
         if f"{verb} from" in fields and f"{verb} to" in fields:
-            return _inside(_name(fields[f"{verb} from"])), _inside(_name(fields[f"{verb} to"]))
+            return inside(unquoted(fields[f"{verb} from"])), inside(unquoted(fields[f"{verb} to"]))
     names = first_line.removeprefix(GIT_HEADER) if first_line.startswith(GIT_HEADER) else b""
     if pair := _same_file_twice(names):
-        path = _shared_path(*pair)
+        path = shared_path(*pair)
     elif "+++" in fields:
         old, new = (_TIME.sub(b"", fields.get(key, b"").split(b"\t")[0]) for key in ("---", "+++"))
-        path = _shared_path(_name(old.rstrip()), _name(new.rstrip()))
+        path = shared_path(unquoted(old.rstrip()), unquoted(new.rstrip()))
     else:
         old, _, new = fields.get("Binary files", b"").removesuffix(b" differ").partition(b" and ")
-        path = _shared_path(_name(old), _name(new))
+        path = shared_path(unquoted(old), unquoted(new))
     return path, path
 
 
 def _same_file_twice(names: bytes) -> tuple[str, str] | None:
     """Names may hold spaces, so the split is where the two halves agree."""
     if quoted := _QUOTED_PAIR.fullmatch(names.rstrip()):
-        return _name(quoted[1] or quoted[3]), _name(quoted[2] or quoted[4])
+        return unquoted(quoted[1] or quoted[3]), unquoted(quoted[2] or quoted[4])
     for spelling in (names, names.rstrip()):
         for space in re.finditer(b" ", spelling):
             old, new = spelling[: space.start()], spelling[space.end() :]
             if old == new or old.partition(b"/")[2] == new.partition(b"/")[2] != b"":
-                return decode(old), decode(new)
+                return decode_line(old), decode_line(new)
     return None
 
 
-def _shared_path(old: str, new: str) -> str:
+def shared_path(old: str, new: str) -> str:
     """Drops what only tells the sides apart: a/ and b/, or the two folders compared."""
     if "/dev/null" in (old, new):
-        return _inside(_GIT_PREFIX.sub("", old if new == "/dev/null" else new))
+        return inside(_GIT_PREFIX.sub("", old if new == "/dev/null" else new))
     shared: list[str] = []
     for old_part, new_part in zip(old.split("/")[::-1], new.split("/")[::-1], strict=False):
         if old_part != new_part:
             break
         shared.insert(0, new_part)
     if shared:
-        return _inside("/".join(shared))
-    return _inside(_GIT_PREFIX.sub("", new) if _GIT_PREFIX.match(old) else new)
+        return inside("/".join(shared))
+    return inside(_GIT_PREFIX.sub("", new) if _GIT_PREFIX.match(old) else new)
 
 
-def _inside(path: str) -> str:
+def inside(path: str) -> str:
     return "/".join(part for part in path.split("/") if part not in ("", ".", ".."))
 
 
-def _name(name: bytes) -> str:
+def unquoted(name: bytes) -> str:
     if re.fullmatch(rb'"(?:[^"\\]|\\[abfnrtv"\\]|\\[0-3][0-7]{2})*"', name):
         name = codecs.decode(name[1:-1], "unicode_escape").encode("latin-1")
-    return decode(name)
+    return decode_line(name)

@@ -2,18 +2,20 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from difflib import SequenceMatcher
 
-from reviewtool.base.errors import BadInput
-from reviewtool.diff.patch.hunks import NO_NEWLINE, lines_before, parse_hunks
+from reviewtool.diff.patch.bodies import raw_hunks, rows_between
 from reviewtool.diff.patch.sections import Section
 
 
-@dataclass
+@dataclass(slots=True)
 class _Slot:
     """A line of the file. Both sides share the slot of a line that no patch has touched."""
 
-    text: str | None = None  # with its line end; None until some patch shows it
+    text: bytes | None = None  # with its line end; None until some patch shows it
+
+
+class _OutOfStep(Exception):
+    """A patch does not apply to what the ones before it left."""
 
 
 def fold_series(patches: Iterable[Sequence[Section]]) -> list[Section]:
@@ -41,20 +43,32 @@ def fold(chain: Sequence[Section]) -> Section | None:
     first, last = chain[0], chain[-1]
     if len(chain) == 1:
         return first
-    binary = any(section.binary for section in chain)
+    if first.old_path is None and last.new_path is None:
+        return None
     section = replace(
         first,
         new_path=last.new_path,
-        body=b"" if binary else _folded_body(chain),
+        body=b"",
         old_mode=next((s.old_mode for s in chain if s.old_mode), ""),
         new_mode=next((s.new_mode for s in reversed(chain) if s.new_mode), ""),
         new_id=next((s.new_id for s in reversed(chain) if s.new_id), ""),
-        binary=binary,
+        binary=any(s.binary for s in chain),
+        notes=tuple(dict.fromkeys(note for s in chain for note in s.notes)),
+        unread=next((s.unread for s in chain if s.unread), ""),
+        has_lines=all(s.has_lines for s in chain),
     )
-    if section.old_path is None and section.new_path is None:
-        return None
+    if section.binary or section.unread or not section.has_lines:
+        return section
+    try:
+        section = replace(section, body=_folded_body(chain))
+    except _OutOfStep as error:
+        return replace(
+            section,
+            unread=f"The patch changes it more than once, and the changes do not follow each "
+            f"other at line {error}. Give them oldest first, or make one diff of them all",
+        )
     same = section.old_path == section.new_path and section.old_mode == section.new_mode
-    return None if same and not binary and not section.body else section
+    return None if same and not section.body and not section.notes else section
 
 
 def _folded_body(chain: Sequence[Section]) -> bytes:
@@ -62,30 +76,28 @@ def _folded_body(chain: Sequence[Section]) -> bytes:
     new: list[_Slot] = []
     for section in chain:
         # From the end, so that the line numbers of the earlier hunks still hold.
-        for hunk in reversed(parse_hunks(section.body)):
-            start = lines_before(hunk, "old")
-            unseen = [_Slot() for _ in range(start + hunk.old_count - len(new))]
+        for start, rows in reversed(list(raw_hunks(section.body))):
+            end = start + sum(sign != b"+" for sign, _ in rows)
+            unseen = [_Slot() for _ in range(end - len(new))]
             old += unseen
             new += unseen
-            before, after = iter(new[start : start + hunk.old_count]), []
-            for line in hunk.lines:
-                slot = _Slot() if line.kind == "added" else next(before)
-                if slot.text not in (None, line.text + line.ending):
-                    raise BadInput(
-                        f"The patch changes {section.path} more than once, and the changes do not "
-                        f"follow each other at line {line.old}. Give them oldest first."
-                    )
-                slot.text = line.text + line.ending
-                if line.kind != "removed":
+            before, after = enumerate(new[start:end], start + 1), []
+            for sign, text in rows:
+                number, slot = (0, _Slot()) if sign == b"+" else next(before)
+                if slot.text not in (None, text):
+                    raise _OutOfStep(number)
+                slot.text = text
+                if sign != b"-":
                     after.append(slot)
-            new[start : start + hunk.old_count] = after
+            new[start:end] = after
     runs = zip(_known_runs(old), _known_runs(new), strict=True)
-    return b"".join(row for before, after in runs for row in _rows(*before, *after))
+    changed = ((before, after) for before, after in runs if before[1] != after[1])
+    return b"".join(row for before, after in changed for row in rows_between(*before, *after))
 
 
-def _known_runs(slots: list[_Slot]) -> Iterator[tuple[int, list[str]]]:
+def _known_runs(slots: list[_Slot]) -> Iterator[tuple[int, list[bytes]]]:
     start = 0
-    run: list[str] = []
+    run: list[bytes] = []
     for number, slot in enumerate(slots, 1):
         if slot.text is None:
             yield start, run
@@ -93,25 +105,3 @@ def _known_runs(slots: list[_Slot]) -> Iterator[tuple[int, list[str]]]:
         else:
             run.append(slot.text)
     yield start, run
-
-
-def _rows(old_start: int, old: list[str], new_start: int, new: list[str]) -> Iterator[bytes]:
-    if old == new:
-        return
-    for group in SequenceMatcher(None, old, new).get_grouped_opcodes():
-        old_span = _span(old_start + group[0][1], old_start + group[-1][2])
-        new_span = _span(new_start + group[0][3], new_start + group[-1][4])
-        yield b"@@ -%s +%s @@\n" % (old_span, new_span)
-        for tag, old_from, old_to, new_from, new_to in group:
-            sign = " " if tag == "equal" else "-"
-            yield from (_row(sign, text) for text in old[old_from:old_to])
-            if tag != "equal":
-                yield from (_row("+", text) for text in new[new_from:new_to])
-
-
-def _span(start: int, end: int) -> bytes:
-    return b"%d,%d" % (start + (end > start), end - start)
-
-
-def _row(sign: str, text: str) -> bytes:
-    return (sign + text).encode() + (b"" if text.endswith("\n") else b"\n" + NO_NEWLINE)

@@ -18,7 +18,11 @@ from reviewtool.review.output.terms import one_line
 from reviewtool.review.review import Review
 
 _SIGNS = {"context": " ", "added": "+", "removed": "-"}
-_UNSHOWN = {"binary": "binary", "too-large": "too large to show"}
+_UNSHOWN = {
+    "binary": "binary",
+    "too-large": "too large to show",
+    "unavailable": "lines unavailable",
+}
 
 
 def select_files(review: Review, change: Change, paths: Sequence[str], cwd: Path) -> list[FileDiff]:

@@ -9,10 +9,15 @@ from reviewtool.sources.git import Git
 from reviewtool.sources.targets.branch_mark import ends_on_remade_branch, has_outlived_its_branch
 from reviewtool.sources.targets.checkout import Checkout, Lineage, lineage_of
 from reviewtool.sources.targets.pinned_base import pinned_base
+from reviewtool.sources.targets.shallow import DEEPEN, edge_commits, is_cut_off, lacks_parents
 from reviewtool.sources.targets.target import Target
 
 _USUAL_DEFAULTS = ("main", "master", "trunk")
 _REMOTES = ("upstream", "origin")
+_CUT_OFF = (
+    "This shallow clone ends within the commits under review, so this may not be their true "
+    f"change. {DEEPEN}."
+)
 
 
 @dataclass(frozen=True)
@@ -69,10 +74,9 @@ def branching_point(git: Git, head: str, tips: Iterable[str]) -> str | None:
 
 
 def unrelated(git: Git, one: str, other: str) -> BadInput:
-    return BadInput(
-        f"{one} and {other} share no history. In a shallow clone run `git fetch --unshallow`; "
-        "otherwise compare two commits as A..B."
-    )
+    if edge_commits(git):
+        return BadInput(f"{one} and {other} share no history in this shallow clone. {DEEPEN}.")
+    return BadInput(f"{one} and {other} share no history. Compare two commits as A..B.")
 
 
 def compare_commits(git: Git, target: Target) -> Comparison:
@@ -91,11 +95,13 @@ def compare_commits(git: Git, target: Target) -> Comparison:
             f"The commits of {target.label} are no longer in this repository. "
             "Fetch them, or open the review again."
         )
+    parted = [base] if base and target.merge_base else []
+    notice = _CUT_OFF if (parted or not base) and is_cut_off(git, head, parted) else None
     if target.kind == "commit":
         words = f"commit {head[:7]} vs {'its parent' if base else 'an empty repository'}"
     else:
         words = f"{head[:7]} vs {'the merge base ' if target.merge_base else ''}{(base or '')[:7]}"
-    return Comparison(base or git.object_id("tree"), head, "commit", target.label, words)
+    return Comparison(base or git.object_id("tree"), head, "commit", target.label, words, notice)
 
 
 def compare_checkout(git: Git, target: Target, now: Checkout) -> Comparison:
@@ -161,7 +167,10 @@ def _compare(git: Git, target: Target, at: Checkout, lineage: Lineage) -> Compar
             words = f"last commit, {(at.head or '')[:7]}, and any edits"
         else:
             words = f"changes since {(*commits, base)[0][:7]}" if base else "vs an empty repository"
-        return Comparison(base or empty, at.head, "work-tree", title, words, base_commits=commits)
+        notice = _shallow_notice(git, target, at, base)
+        return Comparison(
+            base or empty, at.head, "work-tree", title, words, notice, base_commits=commits
+        )
 
     if target.kind == "branch":
         others = branch_tips(git, target.base_ref or "")
@@ -170,8 +179,32 @@ def _compare(git: Git, target: Target, at: Checkout, lineage: Lineage) -> Compar
     bases = [base for head in heads if (base := git.merge_base(head, *others))]
     # In the middle of a merge the work tree already holds the other side.
     base = bases[-1] if bases and git.is_ancestor(bases[0], bases[-1]) else next(iter(bases), None)
-    notice = None
+    notice = _CUT_OFF if at.head and others and is_cut_off(git, at.head, others) else None
     if base is None:
         base = git.commit(target.base) or at.head or empty
-        notice = f"{target.label} has gone or shares no history, so this compares with {base[:7]}."
+        notice = (
+            notice
+            or f"{target.label} has gone or shares no history, so this compares with {base[:7]}."
+        )
     return Comparison(base, at.head, "work-tree", title, f"vs {target.label}", notice)
+
+
+def _shallow_notice(git: Git, target: Target, at: Checkout, base: str | None) -> str | None:
+    """For uncommitted work that stands in for a branch or a commit that could not be compared."""
+    if not (at.head and edge_commits(git)):
+        return None
+    if base is None:
+        return _CUT_OFF if is_cut_off(git, at.head, []) else None
+    default = at.branch and default_branch(git, at.branch)
+    if default and git.merge_base(at.head, *branch_tips(git, default)) is None:
+        lacks = f"where {at.branch} left {default}, so the branch's commits are not all shown"
+    elif (
+        at.head == target.head
+        and not target.uncommitted_paths
+        and lacks_parents(git, base)
+        and base == at.head
+    ):
+        lacks = "the last commit's parent, so that commit is not shown"
+    else:
+        return None
+    return f"This shallow clone lacks {lacks}. {DEEPEN}, then `reviewtool --fresh`."

@@ -1,6 +1,6 @@
 """Whether a review of uncommitted work has been left behind by newer work."""
 
-from reviewtool.sources.changed_files import status_of
+from reviewtool.sources.diffing.changed_files import status_of
 from reviewtool.sources.git import Git, literal, split_z
 from reviewtool.sources.targets.checkout import Checkout, lineage_of
 from reviewtool.sources.targets.pinned_base import own_commits
@@ -31,7 +31,7 @@ def is_outgrown(git: Git, target: Target, now: Checkout) -> bool:
 
 def _commits_since_opening(git: Git, target: Target, now: Checkout) -> list[tuple[int, set[str]]]:
     """When each of our own was made and what it touched, oldest first."""
-    own, _ = own_commits(git, lineage_of(git, target, now).branches)
+    own, _ = own_commits(git, target, lineage_of(git, target, now).branches)
     known = [f"^{target.head}"] if git.commit(target.head) else []
     options = ("-z", "-500", "--reverse", "--no-merges", "--name-only", "--no-renames")
     # No path starts with a slash, so one marks where each commit begins.

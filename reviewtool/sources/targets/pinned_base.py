@@ -12,6 +12,8 @@ from reviewtool.sources.targets.target import Target
 _COMMAND = r"(?:(?!: ).)*"  # as it was typed, so a URL's colon may be in it
 _MADE = re.compile(rf"(commit|cherry-pick|revert|am)\b(?!: fast-forward)|{_COMMAND}: Merge made by")
 _REWRITTEN = re.compile(rf"{_COMMAND}\((amend|pick|reword|edit|squash|fixup|continue|merge)\):")
+_REMOTE_MOVES = 200
+_JJ_MOVE = "export from jj"
 _SCRATCH_COMMIT = (
     *("-c", "user.name=reviewtool", "-c", "user.email=reviewtool@invalid"),
     *("commit-tree", "--no-gpg-sign", "-m", "The base of a review"),
@@ -29,7 +31,7 @@ class Commit(NamedTuple):
     authored: str  # who and when, which amending and rebasing keep
 
 
-def own_commits(git: Git, branches: Sequence[str]) -> tuple[set[str], set[str]]:
+def own_commits(git: Git, target: Target, branches: Sequence[str]) -> tuple[set[str], set[str]]:
     """The commits made here on these branches, and those of them that rewrote another.
 
     The reflog tells, where names cannot: one person pushes from two machines, and an agent may
@@ -39,6 +41,8 @@ def own_commits(git: Git, branches: Sequence[str]) -> tuple[set[str], set[str]]:
     if not moves:
         return set(git.lines("rev-list", "-1000", "HEAD", "--not", "--remotes", "--")), set()
     rewritten = {move.commit for move in moves if _REWRITTEN.match(move.action)}
+    if any(move.action == _JJ_MOVE for move in moves):
+        rewritten |= _made_with_jj(git, target)
     logs = [reflog(git, f"refs/heads/{branch}") for branch in branches]
     # A detached HEAD, or a branch that has gone, has only HEAD's log.
     made = [move for log in (logs if logs and all(logs) else [moves]) for move in log]
@@ -56,7 +60,7 @@ def pinned_base(
         return Base(heads[0])  # rewritten long ago, and pruned
     known = [f"^{target.base}"] if target.base else []
     since = _log(git, *heads, *known)
-    own, rewritten = own_commits(git, branches)
+    own, rewritten = own_commits(git, target, branches)
     if target.head and target.head != target.base:  # opened on the last commit, whoever made it
         own.update(git.lines("rev-list", target.head, *known, "--"))
 
@@ -72,6 +76,20 @@ def pinned_base(
     if tree := _merged(git, parts):
         return Base(tree, (*parts, *filter(None, [copy])))
     return Base(copy if copy and len(parts) > 1 else parts[0])
+
+
+def _made_with_jj(git: Git, target: Target) -> set[str]:
+    """jj logs every move alike. Ours are the commits since opening that no fetch brought."""
+    fetched = []
+    options = ("-g", "--format=%H %gs", "--remotes")
+    for row in git.lines("log", *options, f"-{_REMOTE_MOVES}", "--"):
+        commit, _, action = row.partition(" ")
+        fetched += [f"^{commit}"] if action not in ("update by push", _JJ_MOVE) else []
+    opened = target.reflog_mark[0] if target.reflog_mark else 0
+    rows = git.lines("rev-list", "--timestamp", "-1000", "HEAD", *fetched, "--")
+    recent = {commit for second, commit in map(str.split, rows) if int(second) >= opened}
+    earlier = git.lines("rev-list", "-1000", target.head, "--") if target.head else []
+    return recent.difference(earlier)
 
 
 def _merged(git: Git, commits: list[str]) -> str | None:

@@ -6,12 +6,13 @@ from hashlib import sha256
 from pathlib import Path
 
 from reviewtool.base.errors import BadInput
-from reviewtool.sources.changed_files import list_files
+from reviewtool.sources.diffing.changed_files import list_files
 from reviewtool.sources.disk import Disk
 from reviewtool.sources.git import Git, literal
 from reviewtool.sources.targets.branch_mark import branch_mark
 from reviewtool.sources.targets.checkout import Checkout, current_checkout, reflog_mark
 from reviewtool.sources.targets.comparison import Comparison, branch_tips, default_branch, unrelated
+from reviewtool.sources.targets.shallow import DEEPEN, edge_commits, lacks_parents
 from reviewtool.sources.targets.target import Target, TargetOptions
 
 _REMEMBERED_PATHS = 50
@@ -31,6 +32,11 @@ def resolve_target(root: Path, start: Path, options: TargetOptions) -> Target:
         target = pull_request_target(git, target, find_pull_request(root, options.pr))
     elif options.commit is not None:
         head = _commit(git, options.commit)
+        if lacks_parents(git, head):
+            raise BadInput(
+                f"The parent of {head[:7]} is not in this shallow clone, so what the commit "
+                f"changed cannot be told. {DEEPEN}, or `git fetch --deepen 1`."
+            )
         subject = (git.ask("log", "-1", "--format=%s", head, "--") or "").encode(errors="replace")
         label = f"{head[:7]} {subject.decode()}"[:100].strip()
         target = replace(target, kind="commit", label=label, base=_parent(git, head), head=head)
@@ -64,7 +70,7 @@ def _work_tree(git: Git, target: Target, options: TargetOptions) -> Target:
         if name and (base := git.merge_base(head, *branch_tips(git, name))):
             return replace(target, kind="branch", label=name, base=base, base_ref=name)
     edited = uncommitted_paths(git, target, head)
-    if options.is_default and head and not edited:
+    if options.is_default and head and not edited and not lacks_parents(git, head):
         return replace(target, base=_parent(git, head))
     return replace(target, base=head, uncommitted_paths=tuple(edited[:_REMEMBERED_PATHS]))
 
@@ -99,7 +105,8 @@ def _patch(git: Git, data: bytes, name: str | None, paths: tuple[str, ...]) -> T
     for path in paths:
         if not sections_within(patch, [path]):
             raise BadInput(f"The patch changes nothing in {path}. Check the spelling.")
-    branch = (git.ask("symbolic-ref", "-q", "HEAD") or "").removeprefix("refs/heads/") or None
+    ref = git.ask("symbolic-ref", "-q", "HEAD") if (git.root / ".git").exists() else None
+    branch = ref and ref.removeprefix("refs/heads/")
     return Target(
         "patch",
         label=Path(name).name if name else "patch",
@@ -114,6 +121,8 @@ def _commit(git: Git, name: str) -> str:
     if commit := git.commit(name):
         return commit
     way_out = "Check the spelling, or fetch it."
+    if edge_commits(git):
+        way_out += f" This clone is shallow. {DEEPEN} for the rest of its history."
     if name and Disk(git.root).exists(name):
         way_out = f"To review only that path, put it after `--`: reviewtool serve -- {name}"
     raise BadInput(f"{name!r:.100} is not a branch, tag or commit of this repository. {way_out}")

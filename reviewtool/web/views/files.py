@@ -216,7 +216,7 @@ def _images(
 ) -> list[ImageView]:
     labels: dict[Side, str] = {"old": "Before", "new": "After"} if file.image_type else {}
     images = []
-    for side in filter(file.has_side, labels):
+    for side in filter(file.can_show, labels):
         areas = [
             AreaView(view_of(card), f"--x:{box.x};--y:{box.y};--w:{box.w};--h:{box.h}")
             for card in cards

@@ -1,4 +1,5 @@
 import difflib
+import gzip
 from contextlib import suppress
 from itertools import pairwise
 
@@ -77,7 +78,6 @@ def test_a_patch_gives_its_files_and_numbered_lines():
         PATCH.encode("utf-8-sig"),
         PATCH.encode("utf-16"),
         PATCH.encode("utf-16-le"),
-        PATCH.encode("latin-1"),
         PATCH.replace("\n", "\r\n").encode(),
         PATCH.replace("\n", "\r\n").encode("utf-16"),
         PATCH.replace("\n", "\r").encode(),
@@ -88,6 +88,12 @@ def test_a_patch_gives_its_files_and_numbered_lines():
 )
 def test_a_patch_reads_the_same_however_it_was_saved(saved):
     assert files(saved) == files(PATCH.encode())
+
+
+def test_a_patch_in_latin1_reads_the_same_and_says_so():
+    (file, hunks), _ = files(PATCH.encode("latin-1"))
+    assert (file.path, hunks) == ("café.py", files(PATCH.encode())[0][1])
+    assert file.notes == ("Not UTF-8: read as Windows-1252, which is a guess",)
 
 
 @pytest.mark.parametrize(
@@ -123,6 +129,13 @@ def test_a_plain_diff_names_one_file_inside_the_root(old, new, path):
         (PLAIN.replace(b"-1,2", b"-999999999,2"), "past line"),
         (PLAIN + PLAIN, "do not follow each other"),
         (b"diff --cc x\n", "combined diff"),
+        (b"*** a/x\n--- b/x\n***************\n*** 1 ****\n! a\n--- 1 ----\n! b\n", "context diff"),
+        (b"1c1\n< a\n---\n> b\n", "diff's plain format"),
+        (PLAIN[:-8] + b"[-b-]{+c+}\n", "--word-diff"),
+        (b"*** Begin Patch\n*** Update File: x\n@@\n-a\n+b\n*** End Patch\n", "apply_patch"),
+        (b" x | 2 +-\n 1 file changed, 1 insertion(+)\n", "without their lines"),
+        (gzip.compress(PLAIN), "compressed"),
+        (b"From: a\nContent-Transfer-Encoding: quoted-printable\n\n" + PLAIN, "git mailinfo"),
         (b"\xff\xfeabc", "not UTF-8 or UTF-16"),
     ],
 )

@@ -3,28 +3,24 @@
 import os
 import stat
 import time
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
 
 from reviewtool.base import limits
 from reviewtool.diff.change import FileDiff
 from reviewtool.diff.generated import looks_generated
-from reviewtool.diff.patch.file_diffs import SUBMODULE_MODE, file_of, version_of
-from reviewtool.diff.patch.sections import Section, split_git_diff
-from reviewtool.diff.patch.series import fold
+from reviewtool.diff.patch.file_diffs import file_of, version_of
+from reviewtool.diff.patch.sections import SUBMODULE_MODE
 from reviewtool.sources.blobs import Blobs
-from reviewtool.sources.changed_files import DIFF, Entry, Listing, shown, status_of
+from reviewtool.sources.diffing.attributes import Attributes, attributes_of
+from reviewtool.sources.diffing.changed_files import Entry, Listing, shown, status_of
+from reviewtool.sources.diffing.conversion import Converted, Reading, convert
+from reviewtool.sources.diffing.git_sections import bare_section, sections_of
+from reviewtool.sources.diffing.sides import Sides
+from reviewtool.sources.diffing.unloaded import as_too_large, deferred_file, is_too_large
+from reviewtool.sources.diffing.unseen_edits import submodule_edits
 from reviewtool.sources.disk import Disk
-from reviewtool.sources.git import Git, join_z, literal, split_z
-from reviewtool.sources.targets.comparison import Comparison
-from reviewtool.sources.unloaded import as_too_large, deferred_file, is_too_large, without_lines
-
-_PATCH = (
-    *("-p", "--full-index", "--src-prefix=a/", "--dst-prefix=b/", "-U3"),
-    *("--inter-hunk-context=0", "--diff-algorithm=histogram", "--indent-heuristic"),
-)
-# With more files than this, naming them costs more than diffing them all.
-_NAMED_FILES = 200
+from reviewtool.sources.git import Git
 
 
 @dataclass(frozen=True)
@@ -33,24 +29,22 @@ class Diffed:
     entry: Entry  # with the new side's id filled in
     stamp: object = None  # of the file on disk, if it can be trusted to show an edit
     body: bytes = b""
+    reading: Reading = field(default_factory=Reading)
 
 
 class Differ:
-    def __init__(self, git: Git, blobs: Blobs, paths: Sequence[str]) -> None:
+    def __init__(self, git: Git, blobs: Blobs) -> None:
         self._git = git
         self._blobs = blobs
-        self._paths = paths
         self._disk = Disk(git.root)
         self._known: dict[str, Diffed] = {}
         self._attributes: object = None
 
-    def diff(
-        self, listing: Listing, comparison: Comparison, only: Collection[str] | None
-    ) -> list[Diffed]:
+    def diff(self, listing: Listing, only: Collection[str] | None) -> list[Diffed]:
         # Attributes decide what is binary or generated, and how line ends are converted.
         attributes = self._attribute_stamps(listing)
         known = self._known if attributes == self._attributes else {}
-        on_disk = comparison.new_side == "work-tree"
+        on_disk = listing.comparison.new_side == "work-tree"
         done: dict[str, Diffed] = {}
         pending: dict[Entry, object] = {}
         skipped = []
@@ -67,7 +61,8 @@ class Differ:
             else:
                 pending[entry] = stamp
         if pending:
-            done.update(self._diff_again(listing.git, comparison, pending, skipped))
+            sides = Sides(self._git, self._blobs, new_on_disk=on_disk)
+            done.update(self._diff_again(listing, sides, pending, skipped))
         for path in listing.deferred:
             name = path.removesuffix("/")
             if (only is None or shown(name) in only) and (status := status_of(self._git, name)):
@@ -100,76 +95,63 @@ class Differ:
         if not huge and stat.S_ISREG(status.st_mode) and os.access(path, os.R_OK):
             return None
         version = version_of(entry.old_id, entry.path, status.st_size, status.st_mtime_ns)
-        file = file_of(replace(_bare_section(entry), binary=True), version, generated=False)
-        return as_too_large(file, status.st_size) if huge else without_lines(file, "Not readable")
+        section = replace(bare_section(entry), binary=huge, unread="" if huge else "Not readable")
+        file = file_of(section, version, generated=False)
+        return as_too_large(file, status.st_size) if huge else file
 
     def _diff_again(
-        self, git: Git, comparison: Comparison, pending: dict[Entry, object], skipped: list[str]
+        self, listing: Listing, sides: Sides, pending: dict[Entry, object], skipped: list[str]
     ) -> dict[str, Diffed]:
-        if len(pending) > _NAMED_FILES:
-            filters = [*literal(self._paths), *literal(skipped, exclude=True)]
-        else:
-            filters = literal(path for entry in pending for path in entry.paths)
-        found = _sections(git, comparison, filters)
-        sections: dict[Entry, Section] = {}
-        for entry in pending:
-            bare = _bare_section(entry)
-            pair = (bare.old_path, bare.new_path)
-            # Among fewer files git may pair renames otherwise, so ask about this one alone.
-            section = found.get(pair) or _sections(git, comparison, literal(entry.paths)).get(pair)
-            if section or entry.conflicted:  # otherwise the edit has just been undone
-                sections[entry] = section or bare
-
-        marked = _marked_generated(git, [entry.path for entry in sections])
+        sections = sections_of(listing, list(pending), skipped)
+        attributes = attributes_of(listing.git, [entry.path for entry in sections])
         binaries = [section for section in sections.values() if section.binary]
         sizes = self._blobs.sizes({id for s in binaries for id in (s.old_id, s.new_id) if id})
         done = {}
         for listed, section in sections.items():
-            new_id = (section.new_id or listed.old_id) if listed.new_path else ""
-            entry = listed._replace(new_id=new_id)
-            file = file_of(
-                replace(section, old_mode=entry.old_mode, new_mode=entry.new_mode),
-                version_of(entry.old_mode, entry.new_mode, entry.old_id, entry.new_id),
-                generated=marked.get(entry.path, looks_generated(section.path)),
-            )
-            if section.binary:
-                status = None if new_id in sizes else status_of(git, entry.path)
-                new_size = status.st_size if status and new_id else sizes.get(new_id, 0)
-                if is_too_large(file.path, size := max(new_size, sizes.get(entry.old_id, 0))):
-                    file = as_too_large(file, size)
-            if entry.conflicted:
-                file = replace(file, status="conflicted", notes=(*file.notes, "Not yet merged"))
-            done[entry.path] = Diffed(file, entry, pending[listed], section.body)
+            new_id = listed.new_id if section.unread else section.new_id or listed.old_id
+            entry = listed._replace(new_id=new_id if listed.new_path else "")
+            section = replace(section, old_mode=entry.old_mode, new_mode=entry.new_mode)
+            marks = attributes[entry.path]
+            size = self._size(entry, sizes) if section.binary else 0
+            if is_too_large(entry.path, size):
+                converted = Converted(section, excess=size)
+            else:
+                converted = convert(section, entry, marks, sides)
+            file = self._file(entry, converted, marks)
+            body = converted.section.body
+            done[entry.path] = Diffed(file, entry, pending[listed], body, converted.reading)
         return done
 
+    def _size(self, entry: Entry, stored: dict[str, int]) -> int:
+        """Of its larger side."""
+        on_disk = entry.new_id and entry.new_id not in stored and status_of(self._git, entry.path)
+        new_size = on_disk.st_size if on_disk else stored.get(entry.new_id, 0)
+        return max(new_size, stored.get(entry.old_id, 0))
 
-def _sections(
-    git: Git, comparison: Comparison, filters: list[str]
-) -> dict[tuple[str | None, str | None], Section]:
-    output = git.run(*DIFF, *_PATCH, *comparison.arguments, "--", *filters)
-    # An unmerged path gets a line of its own in place of a patch.
-    if comparison.new_side == "index":
-        rows = output.split(b"\n")
-        output = b"\n".join(row for row in rows if not row.startswith(b"* Unmerged path "))
-    found: dict[tuple[str | None, str | None], Section] = {}
-    for section in split_git_diff(output):
-        # A change of type comes as a deletion and then an addition.
-        if section.old_path is None and (deletion := found.pop((section.path, None), None)):
-            section = fold([deletion, section]) or section
-        found[section.old_path, section.new_path] = section
-    return found
-
-
-def _bare_section(entry: Entry) -> Section:
-    old, new = (path and shown(path) for path in (entry.old_path, entry.new_path))
-    return Section(old, new, old_mode=entry.old_mode, new_mode=entry.new_mode)
-
-
-def _marked_generated(git: Git, paths: list[str]) -> dict[str, bool]:
-    output = git.run("check-attr", "-z", "--stdin", "linguist-generated", stdin=join_z(paths))
-    fields = split_z(output)
-    marks = zip(fields[::3], fields[2::3], strict=True)
-    return {path: mark not in ("unset", "false") for path, mark in marks if mark != "unspecified"}
+    def _file(self, entry: Entry, converted: Converted, marks: Attributes) -> FileDiff:
+        section, reading = converted.section, converted.reading
+        parts: list[object] = [entry.old_mode, entry.new_mode, entry.old_id, entry.new_id]
+        notes = []
+        if entry.new_mode == SUBMODULE_MODE and section.body.endswith(b"-dirty\n"):
+            note, state = submodule_edits(self._git, entry.path)
+            notes.append(note)
+            parts.append(state)
+        # The same bytes are other lines once they can be had, or are read in another encoding.
+        if section.unread or converted.missing or (reading.declared and section.notes):
+            parts += (section.unread, converted.missing, reading.encodings)
+        if any(shown(path) != path for path in entry.paths):
+            notes.append("Its name is or was not UTF-8, and is read as Windows-1252")
+        is_folded = looks_generated(section.path) or (
+            marks.undiffed and not reading.filter and bool(section.body)
+        )
+        generated = is_folded if marks.generated is None else marks.generated
+        file = file_of(section, version_of(*parts), generated=generated)
+        file = replace(file, notes=(*file.notes, *notes), missing=converted.missing)
+        if converted.excess:
+            file = as_too_large(file, converted.excess)
+        if entry.conflicted:
+            file = replace(file, status="conflicted", notes=(*file.notes, "Not yet merged"))
+        return file
 
 
 def _stamp(status: os.stat_result | None) -> object:
@@ -183,6 +165,13 @@ def _stamp(status: os.stat_result | None) -> object:
 
 
 def _is_current(before: Diffed, entry: Entry, stamp: object) -> bool:
+    # What was not to be had may have come, and no id tells of the edits inside a submodule.
+    if (
+        before.file.content == "unavailable"
+        or before.file.missing
+        or entry.new_mode == SUBMODULE_MODE
+    ):
+        return False
     if entry.new_id or entry.new_path is None:
         return before.entry == entry
     # Without an id it was never diffed, and must stay out of any diff of all files.

@@ -1,33 +1,33 @@
 """Which files differ, found without diffing any and without touching the real index."""
 
 import os
-import shutil
+import re
 import stat
-import tempfile
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 from typing import NamedTuple
 
 from reviewtool.base import limits
-from reviewtool.base.errors import ReviewError
-from reviewtool.diff.patch.file_diffs import SYMLINK_MODE
-from reviewtool.diff.patch.hunks import decode
+from reviewtool.base.text import decode_line
+from reviewtool.diff.patch.sections import SYMLINK_MODE
+from reviewtool.sources.diffing.private_index import PrivateIndex
 from reviewtool.sources.disk import is_private
-from reviewtool.sources.git import Git, join_z, literal, split_z
+from reviewtool.sources.git import Git, GitError, join_z, literal, split_z
 from reviewtool.sources.targets.comparison import Comparison
 
 # Untracked files past these are listed, and read only when someone looks at them.
 UNTRACKED_FILES = 2_000
 UNTRACKED_BYTES = 50_000_000
 
-DIFF = (
+_DIFF = (
     *("-c", f"core.bigFileThreshold={limits.FILE_BYTES}", "diff"),
     *("--no-color", "--no-ext-diff", "--no-textconv", "--no-relative", f"-O{os.devnull}"),
-    *("--submodule=short", "--ignore-submodules=dirty", "-M", "-l1000"),
+    *("--submodule=short", "-M", "-l1000"),
 )
+# Rows of `ls-files -v --stage`, other than those of ordinary tracked files.
+_ODD_ROW = re.compile(rb"\0([^H\0]) ([^\0]*)")
 
 
 class Entry(NamedTuple):
@@ -53,13 +53,17 @@ class Entry(NamedTuple):
 @dataclass(frozen=True)
 class Listing:
     git: Git  # on the private index
+    diff: tuple[str, ...]  # the command that listed them, less its format and paths
+    comparison: Comparison
+    paths: Sequence[str]
     entries: list[Entry]
     deferred: list[str]  # untracked, and not given to git; a nested repository ends in "/"
+    flagged: dict[str, str]  # the ids of files marked assume-unchanged or skip-worktree
 
 
 def shown(path: str) -> str:
     """A path as text, even if its bytes are not UTF-8."""
-    return path if path.isascii() else decode(os.fsencode(path))
+    return path if path.isascii() else decode_line(os.fsencode(path))
 
 
 def status_of(git: Git, path: str) -> os.stat_result | None:
@@ -71,42 +75,48 @@ def status_of(git: Git, path: str) -> os.stat_result | None:
 
 @contextmanager
 def list_files(
-    git: Git, comparison: Comparison, paths: Sequence[str], *, untracked: bool
+    git: Git,
+    comparison: Comparison,
+    paths: Sequence[str],
+    *,
+    untracked: bool,
+    index: PrivateIndex | None = None,
 ) -> Iterator[Listing]:
-    with _private_index(git) as private:
+    """Whoever lists again and again should keep an `index`."""
+    index = index or PrivateIndex(git)
+    on_disk = comparison.new_side == "work-tree"
+    with index.copy() as private:
         filters = ["--", *literal(paths)]
-        conflicts: set[str] = set()
-        deferred: list[str] = []
-        if comparison.new_side != "commit":
-            with_others = untracked and comparison.new_side == "work-tree"
-            others = ["--others", "--exclude-standard"] if with_others else []
-            rows = split_z(private.run("ls-files", "-z", "-t", "--unmerged", *others, *filters))
-            conflicts = {row.partition("\t")[2] for row in rows if row[0] != "?"}
-            new = [row[2:] for row in rows if row[0] == "?" and not is_private(row[2:])]
-            deferred = _take_in(private, new, git.object_id("blob"))
-        raw = private.run(*DIFF, "--raw", "-z", "--no-abbrev", *comparison.arguments, *filters)
-        entries = [entry for entry in _entries(raw, conflicts) if not is_private(entry.path)]
-        yield Listing(private, entries, deferred)
+        rows = (
+            []
+            if comparison.new_side == "commit"
+            else _odd_rows(private, filters, untracked and on_disk)
+        )
+        new = [row for tag, row in rows if tag == "?" and not is_private(row)]
+        deferred = _take_in(private, new, git.object_id("blob"))
+        ignored = f"--ignore-submodules={'none' if untracked else 'untracked'}"
+        diff = (*_DIFF, ignored, *comparison.arguments)
+        raw = ("--raw", "-z", "--no-abbrev", *filters)
+        try:
+            with index.noticing_refresh(private):
+                output = private.run(*diff, *raw)
+        except GitError:
+            # This way it reads no file, so a lost object or a broken filter does not stop it.
+            diff = ("-c", "diff.autoRefreshIndex=false", *diff, "--no-renames")
+            output = private.run(*diff, *raw)
+        conflicts = {row.partition("\t")[2] for tag, row in rows if tag in "Mm"}
+        entries = [entry for entry in _entries(output, conflicts) if not is_private(entry.path)]
+        # A sparse checkout marks all that it leaves out, and unmarks what is there after all.
+        tags = "h" if (git.folder / "info/sparse-checkout").exists() else "hsS"
+        marked = (row.split("\t", 1) for tag, row in rows if on_disk and tag in tags)
+        flagged = {path: stage.split()[1] for stage, path in marked}
+        yield Listing(private, diff, comparison, paths, entries, deferred, flagged)
 
 
-@contextmanager
-def _private_index(git: Git) -> Iterator[Git]:
-    """`git diff` locks the index that it reads, which would fail an agent's commit."""
-    try:
-        with tempfile.TemporaryDirectory(prefix="reviewtool-") as folder:
-            copy = Path(folder) / "index"
-            with suppress(FileNotFoundError), (git.folder / "index").open("rb") as index:
-                with copy.open("wb") as file:
-                    shutil.copyfileobj(index, file)
-                # git trusts a file's times only if they are older than the index.
-                status = os.fstat(index.fileno())
-                os.utime(copy, ns=(status.st_atime_ns, status.st_mtime_ns))
-            yield Git(git.root, index=copy)
-    except OSError as error:
-        raise ReviewError(
-            f"Could not copy git's index to a temporary folder: {error.strerror}. "
-            "Free some disk space, or point TMPDIR at a writable folder."
-        ) from error
+def _odd_rows(private: Git, filters: list[str], with_untracked: bool) -> list[tuple[str, str]]:
+    others = ["--others", "--exclude-standard"] if with_untracked else []
+    output = private.run("ls-files", "-z", "-v", "--stage", *others, *filters)
+    return [(tag.decode(), os.fsdecode(row)) for tag, row in _ODD_ROW.findall(b"\0" + output)]
 
 
 def _take_in(private: Git, untracked: list[str], empty_blob: str) -> list[str]:

@@ -5,10 +5,13 @@ from collections.abc import Callable, Hashable, Sequence
 from reviewtool.base import limits
 from reviewtool.base.cache import Cache
 from reviewtool.diff.change import FileDiff, Side, Text
-from reviewtool.diff.patch.file_diffs import SUBMODULE_MODE
-from reviewtool.diff.patch.hunks import apply_hunks, is_binary, parse_text, shown_text
+from reviewtool.diff.patch.encodings import as_lines, is_binary
+from reviewtool.diff.patch.hunks import apply_hunks, parse_text, shown_text
+from reviewtool.diff.patch.sections import SUBMODULE_MODE
 from reviewtool.sources.blobs import Blobs
-from reviewtool.sources.changed_files import Entry
+from reviewtool.sources.diffing.changed_files import Entry
+from reviewtool.sources.diffing.differ import Diffed
+from reviewtool.sources.diffing.sides import Sides
 from reviewtool.sources.disk import Disk
 from reviewtool.sources.git import Git, literal
 from reviewtool.sources.targets.comparison import Comparison
@@ -42,13 +45,13 @@ class RepositoryContents:
         blobs: Blobs,
         texts: TextCache,
         comparison: Comparison,
-        entries: dict[str, Entry],
+        diffed: dict[str, Diffed],
     ) -> None:
         self._git = git
-        self._blobs = blobs
+        self._sides = Sides(git, blobs, new_on_disk=comparison.new_side == "work-tree")
         self._texts = texts
         self._comparison = comparison
-        self._entries = entries
+        self._diffed = diffed
         self._disk = Disk(git.root)
 
     @property
@@ -56,23 +59,21 @@ class RepositoryContents:
         return self._disk.roots
 
     def text(self, file: FileDiff, side: Side) -> Text | None:
-        entry = self._entries.get(file.path)
-        if entry is None or not file.has_side(side) or file.content in ("binary", "too-large"):
+        diffed = self._diffed.get(file.path)
+        if not (
+            diffed and file.has_side(side) and file.content in ("text", "symlink", "submodule")
+        ):
             return None
-        return self._texts.get((file.version, side), lambda: self._load(file, entry, side))
+        return self._texts.get((file.version, side), lambda: self._load(file, diffed, side))
 
     def data(self, file: FileDiff, side: Side) -> bytes | None:
-        entry = self._entries.get(file.path)
-        if entry is None or not file.has_side(side) or file.content not in ("text", "binary"):
+        diffed = self._diffed.get(file.path)
+        if diffed is None or not file.can_show(side) or file.content not in ("text", "binary"):
             return None
-        id = entry.old_id if side == "old" else entry.new_id
-        data = self._blobs.read(id, limits.IMAGE_BYTES) if id else None
-        if side == "new" and self._comparison.new_side == "work-tree" and not _is_whole(data):
-            return self._disk.read(entry.path, limits.IMAGE_BYTES)
-        return data if _is_whole(data) else None
+        return self._sides.find(diffed.entry, side, limits.IMAGE_BYTES, diffed.reading.filter)
 
     def exists(self, path: str) -> bool:
-        if path in self._entries or self._disk.exists(path):
+        if path in self._diffed or self._disk.exists(path):
             return True
         head = self._comparison.head
         if self._comparison.new_side != "commit" or not head or not path.isprintable():
@@ -81,28 +82,30 @@ class RepositoryContents:
         return inside and bool(self._git.ask("ls-tree", head, "--", *literal([path])))
 
     def working_text(self, path: str) -> Text | None:
-        entry = self._entries.get(path)
-        return self._disk.working_text(entry.path if entry else path)
+        if (diffed := self._diffed.get(path)) is None:
+            return self._disk.working_text(path)
+        # A second guess could spell the same lines otherwise.
+        encoding = diffed.reading.declared or diffed.reading.encodings.new
+        return self._disk.working_text(diffed.entry.path, encoding)
 
-    def _load(self, file: FileDiff, entry: Entry, side: Side) -> Text | None:
-        if side == "new" and (data := self._as_diffed(entry)):
-            return parse_text(data)
+    def _load(self, file: FileDiff, diffed: Diffed, side: Side) -> Text | None:
+        entry, reading = diffed.entry, diffed.reading
+        if side == "new" and not reading.diffed_here and (data := self._as_diffed(entry)):
+            return parse_text(data, reading.encodings.new)
         if not entry.old_id or entry.old_mode == SUBMODULE_MODE:
             return shown_text(file.hunks, side, whole=True)
         if side == "new":
-            # The file on disk has moved on from these hunks, or git converts it.
+            # The file on disk has moved on from these hunks, or is converted.
             old = self.text(file, "old")
             return old and apply_hunks(old, file.hunks)
-        data = self._blobs.read(entry.old_id, limits.FILE_BYTES)
-        return None if data is None or (is_binary(data) and not file.hunks) else parse_text(data)
+        data = self._sides.find(entry, "old", limits.FILE_BYTES, reading.filter)
+        if data is not None and (reading.diffed_here or not diffed.body):
+            text = as_lines(data, reading.declared)
+            data = text.data if text else None
+        return None if data is None else parse_text(data, reading.encodings.old)
 
     def _as_diffed(self, entry: Entry) -> bytes | None:
         """The file on disk, if it is the very text that was diffed. That spares parsing hunks."""
         data = self._disk.read(entry.path, limits.FILE_BYTES)
         is_same = data and not is_binary(data) and self._git.object_id("blob", data) == entry.new_id
         return data if is_same else None
-
-
-def _is_whole(data: bytes | None) -> bool:
-    """Git LFS keeps only a pointer in the repository."""
-    return data is not None and not data.startswith(b"version https://git-lfs")

@@ -8,8 +8,10 @@ from functools import partial
 from reviewtool.base import limits
 from reviewtool.diff.change import FileDiff, Hunk
 from reviewtool.diff.generated import looks_generated
+from reviewtool.diff.patch.bodies import body_of_addition
+from reviewtool.diff.patch.encodings import as_lines
 from reviewtool.diff.patch.file_diffs import is_bitmap, version_of
-from reviewtool.diff.patch.hunks import body_of_addition, is_binary, parse_hunks
+from reviewtool.diff.patch.hunks import parse_hunks
 from reviewtool.sources.disk import Disk
 
 
@@ -18,11 +20,8 @@ def is_too_large(path: str, size: int) -> bool:
 
 
 def as_too_large(file: FileDiff, size: int) -> FileDiff:
-    return without_lines(replace(file, content="too-large"), f"{size / 1e6:,.1f} MB, so not loaded")
-
-
-def without_lines(file: FileDiff, why: str) -> FileDiff:
-    return replace(file, added=0, removed=0, notes=(*file.notes, why), load_hunks=tuple)
+    notes = (*file.notes, f"{size / 1e6:,.1f} MB, so not loaded")
+    return replace(file, content="too-large", added=0, removed=0, notes=notes, load_hunks=tuple)
 
 
 def deferred_file(disk: Disk, path: str, status: os.stat_result) -> FileDiff:
@@ -46,4 +45,5 @@ def deferred_file(disk: Disk, path: str, status: os.stat_result) -> FileDiff:
 
 def _whole_file(disk: Disk, path: str) -> tuple[Hunk, ...]:
     data = disk.read(path, limits.FILE_BYTES)
-    return () if data is None or is_binary(data) else parse_hunks(body_of_addition(data))
+    text = as_lines(data) if data else None
+    return parse_hunks(body_of_addition(text.data)) if text else ()

@@ -1,0 +1,1 @@
+"""Lists the files that differ between two states of a repository, and diffs them."""

@@ -1,0 +1,36 @@
+"""What .gitattributes says about a file."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from reviewtool.sources.git import Git, join_z, split_z
+
+_NAMES = ("linguist-generated", "filter", "diff", "encoding", "working-tree-encoding")
+
+
+@dataclass(frozen=True)
+class Attributes:
+    generated: bool | None = None
+    filter: str | None = None
+    driver: str | None = None  # of diffs
+    undiffed: bool = False  # marked `binary` or `-diff`
+    encoding: str | None = None
+
+
+def attributes_of(git: Git, paths: Sequence[str]) -> dict[str, Attributes]:
+    values = split_z(git.run("check-attr", "-z", "--stdin", *_NAMES, stdin=join_z(paths)))[2::3]
+    rows = zip(*[iter(values)] * len(_NAMES), strict=True)
+    return {
+        path: Attributes(
+            generated=None if generated == "unspecified" else generated not in ("unset", "false"),
+            filter=_named(filter),
+            driver=_named(diff),
+            undiffed=diff == "unset",
+            encoding=_named(encoding) or _named(on_disk),
+        )
+        for path, (generated, filter, diff, encoding, on_disk) in zip(paths, rows, strict=True)
+    }
+
+
+def _named(value: str) -> str | None:
+    return None if value in ("unspecified", "set", "unset") else value

@@ -1,0 +1,49 @@
+"""Edits on disk that `git diff` does not show, and so must be named."""
+
+import os
+import re
+import stat
+from collections.abc import Sequence
+
+from reviewtool.sources.diffing.changed_files import Listing, shown, status_of
+from reviewtool.sources.git import Git, GitError, split_z
+
+_LISTED = 5
+
+
+def submodule_edits(git: Git, path: str) -> tuple[str, object]:
+    """A note on a submodule's uncommitted work, and a value that differs whenever that does."""
+    inner = Git(git.root / path)
+    rows = inner.run("status", "--porcelain", "-z", "--no-renames", "--untracked-files=normal")
+    names = [row[3:] for row in split_z(rows)]
+    statuses = (status_of(inner, name) for name in names)
+    note = (
+        f"Its uncommitted changes are not shown here: {_some(names)}. "
+        f"Run reviewtool in {shown(path)} to review them"
+    )
+    return note, (names, [status and (status.st_size, status.st_mtime_ns) for status in statuses])
+
+
+def flagged_notice(listing: Listing) -> str | None:
+    """For edited files that git was told not to look at."""
+    statuses = {path: status_of(listing.git, path) for path in listing.flagged}
+    paths = [path for path, each in statuses.items() if each and stat.S_ISREG(each.st_mode)]
+    paths = [path for path in paths if not re.search(r'^"|[\r\n]', path)]
+    if not paths:
+        return None
+    try:
+        lines = os.fsencode("".join(f"{path}\n" for path in paths))
+        ids = listing.git.run("hash-object", "--stdin-paths", stdin=lines).decode().split()
+    except GitError:
+        ids = [""] * len(paths)
+    edited = [path for path, id in zip(paths, ids, strict=True) if id != listing.flagged[path]]
+    notice = (
+        f"Edits to {_some(edited)} are not shown, because git was told to pass over them. "
+        "`git update-index --no-assume-unchanged FILE`, or `--no-skip-worktree`, undoes that."
+    )
+    return notice if edited else None
+
+
+def _some(paths: Sequence[str]) -> str:
+    more = f" and {len(paths) - _LISTED:,} more" if len(paths) > _LISTED else ""
+    return ", ".join(map(shown, paths[:_LISTED])) + more

@@ -1,0 +1,59 @@
+"""Places where git would answer for another project than the one that the user is in."""
+
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from reviewtool.base.errors import BadInput
+from reviewtool.sources.git import Git, literal
+
+_TOOLS = {
+    ".jj": ("jj", "jj diff --git"),
+    ".hg": ("Mercurial", "hg diff --git"),
+    ".sl": ("Sapling", "sl diff --git"),
+    ".svn": ("Subversion", "svn diff"),
+    ".bzr": ("Breezy", "brz diff"),
+    ".fslckout": ("Fossil", "fossil diff -i -N"),
+}
+
+
+class Workspace(NamedTuple):
+    """Of another version-control tool."""
+
+    root: Path
+    tool: str
+    diff_command: str
+
+    def refusal(self) -> BadInput:
+        return BadInput(
+            f"{self.root} is a {self.tool} workspace, and not a git repository of its own. "
+            f"Review its change with `{self.diff_command} | reviewtool --patch -`."
+        )
+
+
+def other_workspace(start: Path, git_root: Path | None) -> Workspace | None:
+    """The one that `start` is in, unless git tracks its files too."""
+    for folder in (start, *start.parents):
+        if folder == git_root:
+            break
+        for marker, tool in _TOOLS.items():
+            if os.path.lexists(folder / marker):
+                is_tracked = git_root and Git(folder).ask("ls-files", "--", *literal(["."]))
+                return None if is_tracked else Workspace(folder, *tool)
+    return None
+
+
+def refuse_other_git_dir(root: Path | None) -> None:
+    """git is run without these variables, so they must not be what says where the project is."""
+    for name in ("GIT_DIR", "GIT_WORK_TREE"):
+        if value := os.environ.get(name):
+            if root and (root / ".git").exists():
+                own = Git(root).folder if name == "GIT_DIR" else root
+                # A hook gets them relative to the root.
+                if own.resolve() in (Path(value).resolve(), (root / value).resolve()):
+                    continue
+            raise BadInput(
+                f"{name} is set to {value}, which reviewtool does not follow. Unset it to review "
+                "the repository that this folder is in, or review that one's change with "
+                "`git diff HEAD | reviewtool --patch -`."
+            )
