@@ -1,6 +1,19 @@
 """Reads the structure of code. Nothing else knows tree-sitter, which loads at the first parse."""
 
+from reviewtool.syntax.declarations import Declaration, Parameter
 from reviewtool.syntax.grammars import language_of
 from reviewtool.syntax.names import Definition, Kind, definitions, identifier_lines
+from reviewtool.syntax.structure import Construct, Structure, structure_of
 
-__all__ = ["Definition", "Kind", "definitions", "identifier_lines", "language_of"]
+__all__ = [
+    "Construct",
+    "Declaration",
+    "Definition",
+    "Kind",
+    "Parameter",
+    "Structure",
+    "definitions",
+    "identifier_lines",
+    "language_of",
+    "structure_of",
+]

@@ -1,6 +1,6 @@
 """Where a file defines names, and where it uses them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
@@ -52,13 +52,17 @@ def identifier_lines(path: str, text: str, name: str) -> list[int] | None:
     return sorted({lines_of(node).start for node in nodes if _bare(tree.text(node)) == wanted})
 
 
-def defined_in(tree: Tree) -> Iterator[tuple[Definition, "Node"]]:
+def defined_in(
+    tree: Tree, is_wanted: Callable[[range], bool] = bool
+) -> Iterator[tuple[Definition, "Node"]]:
     # Where two patterns find one name, the first holds.
     by_name = {match["name"].id: match for match in reversed(tree.matches("definitions"))}
     around: list[tuple[Definition, Node]] = []
     for match in sorted(by_name.values(), key=lambda match: match["name"].start_byte):
         tag = next(tag for tag in match if tag in _KINDS)
         node = match[tag]
+        if not is_wanted(tree.numbered(lines_of(node))):
+            continue
         # One statement can define several names, and none of them holds the others.
         while around and (around[-1][1].end_byte <= node.start_byte or around[-1][1] == node):
             around.pop()

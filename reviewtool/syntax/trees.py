@@ -1,5 +1,6 @@
 """Parses a text and runs queries on it, at a bounded cost."""
 
+from collections.abc import Iterable, Iterator
 from time import thread_time
 from typing import TYPE_CHECKING
 
@@ -17,13 +18,17 @@ _CHUNK_BYTES = 1_024
 _STRAY_TOKENS = 2_000
 _DEPTH = 200
 _OPEN_MATCHES = 256
+# Nested nodes would each repeat the text of those within.
+_CODE_BYTES = 4_000
 
 Match = dict[str, "Node"]
 
 
 class Tree:
-    def __init__(self, grammar: Grammar, data: bytes, root: "Node") -> None:
+    def __init__(self, grammar: Grammar, data: bytes, root: "Node", shift: int) -> None:
         self.grammar, self.data, self.root = grammar, data, root
+        self._shift = shift
+        self._code = bytearray(data)
 
     def matches(self, query: str) -> list[Match]:
         """The first node of each capture, in the order of the query's patterns."""
@@ -37,8 +42,28 @@ class Tree:
     def text(self, node: "Node") -> str:
         return self.data[node.start_byte : node.end_byte].decode("utf-8", "replace")
 
+    def blank(self, comments: Iterable["Node"]) -> None:
+        """Leaves them out of `code`."""
+        for node in comments:
+            self._code[node.start_byte : node.end_byte] = b" " * (node.end_byte - node.start_byte)
 
-def parse(path: str, text: str) -> Tree | None:
+    def code(self, node: "Node") -> str:
+        """On one line, and cut off if it is very long."""
+        return self.code_between(node.start_byte, node.end_byte)
+
+    def code_between(self, start: int, end: int) -> str:
+        code = self._code[start : min(end, start + _CODE_BYTES)]
+        return " ".join(code.decode("utf-8", "replace").split())
+
+    def numbered(self, lines: range) -> range:
+        """As in the file, of which the text may be a piece."""
+        return range(lines.start + self._shift, lines.stop + self._shift)
+
+    def broken_bytes(self) -> int:
+        return sum(node.end_byte - node.start_byte for node in _errors(self.root))
+
+
+def parse(path: str, text: str, shift: int = 0) -> Tree | None:
     """None if the language is unknown, or the text is too large or too unlike code."""
     grammar = grammar_of(path)
     if grammar is None or len(data := text.encode("utf-8", "replace")) > PARSED_BYTES:
@@ -56,7 +81,7 @@ def parse(path: str, text: str) -> Tree | None:
     if is_late() or _is_rubble(tree.root_node):
         return None
     deadline = None
-    return Tree(grammar, data, tree.root_node)
+    return Tree(grammar, data, tree.root_node, shift)
 
 
 def lines_of(node: "Node") -> range:
@@ -66,10 +91,13 @@ def lines_of(node: "Node") -> range:
 
 
 def _is_rubble(root: "Node") -> bool:
+    return any(node.child_count - node.named_child_count > _STRAY_TOKENS for node in _errors(root))
+
+
+def _errors(root: "Node") -> Iterator["Node"]:
     broken = [root] if root.has_error else []
     while broken:
         node = broken.pop()
-        if node.is_error and node.child_count - node.named_child_count > _STRAY_TOKENS:
-            return True
+        if node.is_error:
+            yield node
         broken += (child for child in node.children if child.has_error)
-    return False

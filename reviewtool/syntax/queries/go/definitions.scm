@@ -12,3 +12,5 @@
 (source_file (var_declaration [
   (var_spec (identifier) @name) @definition.variable
   (var_spec_list (var_spec (identifier) @name) @definition.variable)]))
+(type_spec type: (struct_type (field_declaration_list
+  (field_declaration name: (_) @name) @definition.variable)))

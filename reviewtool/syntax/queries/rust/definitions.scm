@@ -11,3 +11,4 @@
   (generic_type type: (_) @name)
   (scoped_type_identifier name: (_) @name)
   (reference_type type: (_) @name)]) @scope
+(field_declaration name: (_) @name) @definition.variable

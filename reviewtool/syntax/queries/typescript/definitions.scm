@@ -2,3 +2,5 @@
 (type_alias_declaration name: (_) @name) @definition.type
 (enum_declaration name: (_) @name) @definition.type
 (internal_module name: (identifier) @name) @definition.module
+(property_signature name: (property_identifier) @name) @definition.variable
+(public_field_definition name: (property_identifier) @name) @definition.variable
