@@ -2,6 +2,6 @@
 
 from reviewtool.leads.finder import file_leads, find_leads
 from reviewtool.leads.lead import Lead
-from reviewtool.leads.titles import RULE_TITLES
+from reviewtool.leads.rules import RULE_TITLES
 
 __all__ = ["RULE_TITLES", "Lead", "file_leads", "find_leads"]

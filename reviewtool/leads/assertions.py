@@ -1,80 +1,137 @@
 """Reads the tests in a passage, and the assertions that they make."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
+from reviewtool.leads.contrasts import differing_words
 from reviewtool.leads.excerpts import Passage
 from reviewtool.leads.facts import Fact, fact
 from reviewtool.leads.file_roles import is_test
 from reviewtool.leads.lead import shortened
-from reviewtool.leads.lexer import enclosure, squeezed
+from reviewtool.leads.lexer import STRING, squeezed
+from reviewtool.leads.values import LITERAL, literals_of
 
-_TITLE = r"""(?P<quote>["'`])(?P<name>(?:\\.|[^\\\n])+?)(?P=quote)"""
-_TESTS = {
-    "python": r"^[ \t]*(?:async )?def (?P<name>test\w*)\(",
-    "javascript": rf"^[ \t]*[xf]?(?:it|test)(?:\.\w+)*\(\s*{_TITLE}",
-    "go": r"^func (?:\([^()\n]*\) )?(?P<name>(?:Test|Fuzz)\w*)\(",
-    "rust": r"#\[(?:\w+::)?(?:rs)?test\b.*+(?:\s*+#.*+){0,9}+\s*+(?:\w+ )*fn (?P<name>\w+)",
-    "ruby": rf"^[ \t]*(?:def (?P<method>test_\w+)|x?(?:it|test|specify|scenario)[ (]{_TITLE})",
-    "java": r"@(?:Parameterized|Repeated)?Test\b[^{};]{0,400}?\bvoid (?P<name>\w+)",
-}
-_ASSERTION = re.compile(
+_TEST_NAME = {"python": "test", "ruby": "test_", "go": "Test|Fuzz"}
+_TEST_MARK = re.compile(r"#\[(?:\w+::)?(?:rs)?test\b|@(?:Parameterized|Repeated)?Test\b")
+_TEST_CALL = re.compile(r"[xf]?(?:it|test|specify|scenario)(?:\.(?:only|skip|concurrent|serial))?")
+_ASSERTION = (
     r"\b(?:_?assert\w*|refute\w*|(?<!\.)expect(?= ?[({])|verify\w*(?=\()|pytest\.(?:raises|warns)"
     r"|require\.[A-Z]\w+|t\.(?:Error|Fatal)f?(?=\()|t\.(?:is|true|false|ok|throws|\w*[eE]qual)\("
     r"|should(?:_not)?(?=[. ](?:be|eq|have|not))|must_\w+)"
 )
-_NOT_A_CALL = re.compile(r"\s*(?:import|from|use|def|func|function|fn)\s|.*\brequire\(|\s*\"")
+_HELPER = re.compile(r"(?i)(?:.*\.)?_?(?:check|expect|ensure|validate|require)\w")
+_EXPECTED = re.compile(r"(?i)_?(?:want|expect)\w*")
+_EXACT = re.compile(
+    r"==|[eE]quals?\b|\btoBe\(|\b(?:assert_)?eql?\b|\bis (?!not)|CalledWith|_with\(|match="
+)
 _BODY_LINES = 40
 
 
 def tests(passage: Passage) -> Iterator[Fact]:
-    for name, header, body in _tests(passage):
-        lines = {n: text for n in body if len(text := squeezed(passage.line(n))) > 3}
+    for name, span in _tests(passage):
+        body = {n: text for n in span[1:_BODY_LINES] if len(text := squeezed(passage.line(n))) > 3}
+        changed, hunk = passage.side.changed_in(span), passage.side.hunk_of(span[:1])
         # Under a new name it is the same test if it keeps a line, or has the same body.
-        kept = next((text for n, text in lines.items() if n not in passage.changed), None)
-        likeness = (passage.hunk_of(header), kept) if kept else "".join(lines.values()) or None
-        renamed_in_place = (passage.hunk_of(header), _subject(name))
+        kept = next((text for n, text in body.items() if n not in changed), None)
+        likeness = (hunk, kept) if kept else "".join(body.values()) or None
+        renamed_in_place = (hunk, _subject(name))
         yield fact(
-            passage, header, shortened(name), identity=name, likeness=likeness, key=renamed_in_place
+            passage,
+            span[:1],
+            shortened(name),
+            identity=name,
+            likeness=likeness,
+            key=renamed_in_place,
         )
 
 
 def assertions(passage: Passage) -> Iterator[Fact]:
-    """Leaves out those that came or went with a whole test."""
-    if not is_test(passage.path) and not re.search(r"assert(?:_eq|_ne)?!", passage.text):
-        return
-    headers = {header[-1] for _, header, _ in _tests(passage)}
-    in_changed_test = False
-    for number, line in enumerate(passage.lines, passage.start):
-        if number not in passage.changed:
-            in_changed_test = in_changed_test and len(line.strip()) <= 3
-        elif number in headers:
-            in_changed_test = True
-        elif not in_changed_test and _asserts(line):
-            span = range(number, number + 1)
-            # One put in its place makes it an edit, not a removal.
-            hunk = passage.hunk_of(span)
-            yield fact(passage, span, shortened(line), identity=squeezed(line), likeness=hunk)
+    side = passage.side
+    # Those that came or went with a whole test are told of with it.
+    whole_tests = {n for _, span in _tests(passage) if _is_replaced(passage, span) for n in span}
+    for text, span, is_quiet in _assertions(passage):
+        if len(span) <= _BODY_LINES and (is_test(side.path) or span.start in side.inline_tests):
+            # In a helper, the same check has other names for its variables.
+            likeness = squeezed(re.sub(rf"({STRING})|(?<![.\w])[a-z_]\w*(?![\w(!])", r"\1", text))
+            yield fact(
+                passage,
+                span,
+                shortened(text),
+                identity=squeezed(text),
+                likeness=likeness if literals_of(text) else None,
+                is_quiet=is_quiet or span.start in whole_tests,
+                detail=text,
+            )
 
 
-def _asserts(line: str) -> bool:
-    match = _ASSERTION.search(line)
-    if not match or _NOT_A_CALL.match(line) or "debug_assert" in line:
-        return False
-    return enclosure(f"{line}\n", match.start()) == "code"
+def contrast(old: Fact, new: Fact) -> str | None:
+    """One put in another's place is an edit, and matters if it expects less or something else."""
+    if old.is_quiet or new.is_quiet:
+        return None if old.is_quiet else ""
+    before, after = (set(re.findall(r"\w+", LITERAL.sub("", x.detail))) for x in (old, new))
+    if 2 * len(before & after) < min(len(before), len(after)):
+        return None
+    was, now = (Counter(literals_of(each.detail)) for each in (old, new))
+    if _EXACT.search(old.detail) and not _EXACT.search(new.detail):
+        return f"weakened to {new.name}"
+    if was - now and (now - was or before >= after):
+        lost, gained = (
+            " ".join(x for x in LITERAL.findall(a.detail) if x not in b.detail)
+            for a, b in ((old, new), (new, old))
+        )
+        if max(len(lost), len(gained)) > 28:
+            lost, gained = differing_words(lost, gained)
+        return f"{shortened(lost, 28)} → {shortened(gained, 28)}" if lost and gained else new.name
+    return ""
 
 
-def _tests(passage: Passage) -> Iterator[tuple[str, range, range]]:
-    """The name, the header's lines and the body's first lines of each."""
-    pattern = _TESTS.get(passage.language)
-    matches = list(re.finditer(pattern, passage.text, re.M)) if pattern else []
-    starts = [passage.line_at(match.start()) for match in matches]
-    ends = [*starts, passage.start + len(passage.lines)][1:]
-    for match, end in zip(matches, ends, strict=True):
-        if enclosure(passage.text, match.start()) == "code":
-            header = passage.span(*match.span())
-            body = range(header.stop, min(end, header.stop + _BODY_LINES))
-            yield match["name"] or match["method"], header, body
+def replacement(old: Fact, new: Fact) -> str | None:
+    """Any assertion in the place of another means that it was not just removed."""
+    return None if old.is_quiet else ""
+
+
+def _assertions(passage: Passage) -> Iterator[tuple[str, range, bool]]:
+    """The text and lines of each, and whether it may only be a helper's call."""
+    if passage.structure is None:
+        for match in passage.matches(_ASSERTION):
+            span = passage.span(*match.span())
+            if not re.match(
+                r"\s*(?:import|use|using|#include)\b", text := passage.line(span.start)
+            ):
+                yield text.strip(), span, False
+    asserting = set()
+    for call in passage.constructs("call"):
+        name, outer = call.parts["name"], call.outer
+        callee = f"{call.parts.get('receiver', '')}.{name}(".lstrip(".")
+        if outer in asserting or re.search(_ASSERTION, callee):
+            asserting.add(call)
+            if outer and outer.kind == "branch" and name.startswith("t."):
+                yield f"if {outer.parts['condition']}", outer.head, False
+            elif outer not in asserting:
+                yield call.text, call.lines, False
+        elif _HELPER.match(name):
+            yield call.text, call.lines, True
+    for each in passage.constructs("binding"):
+        if _EXPECTED.fullmatch(each.parts["name"]) and literals_of(each.parts["value"]):
+            yield each.text, each.lines, False
+
+
+def _tests(passage: Passage) -> Iterator[tuple[str, range]]:
+    prefix = _TEST_NAME.get(passage.side.language)
+    for each in passage.declarations:
+        is_named = prefix and re.match(prefix, each.name)
+        if each.kind in ("function", "method") and (is_named or _TEST_MARK.search(each.marks)):
+            yield each.name, range(each.header.start, each.lines.stop)
+    for call in passage.constructs("call"):
+        title = re.match(rf"\(? ?({STRING})", call.parts.get("arguments", ""))
+        if title and _TEST_CALL.fullmatch(call.parts["name"]):
+            yield title[1][1:-1], call.lines
+
+
+def _is_replaced(passage: Passage, span: range) -> bool:
+    changed = passage.side.changed_in(span)
+    return span.start in changed[:1] and len(changed) >= len(span) - 2
 
 
 def _subject(name: str) -> tuple[str, ...]:

@@ -1,100 +1,148 @@
 """Runs of lines from one side of a file, as the rules read them."""
 
+import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
 
 from reviewtool.diff.change import Change, FileDiff, Hunk, Side
 from reviewtool.leads.file_roles import language_of
+from reviewtool.leads.lexer import enclosure
+from reviewtool.syntax import Construct, Declaration, Structure, structure_of
 
 # Longer lines are data or minified code. Leaving them out bounds every pattern's cost.
 LINE_CHARS = 500
+_MATCHES_PER_LINE = 3
+_RUST_TEST = re.compile(r"#\[(?:cfg\((?:all\()?)?(?:\w+::)?(?:rs)?test\b")
 
 
 @dataclass(frozen=True)
 class Passage:
-    path: str
+    side: "FileSide"
     start: int  # the number of the first line
     lines: Sequence[str]
-    changed: frozenset[int]  # line numbers
-    hunks: Sequence[range]  # the lines of each of the file's hunks, on this side
-
-    @cached_property
-    def language(self) -> str:
-        return language_of(self.path) or ""
+    heading: str | None = None  # a hunk's; None for the whole file
 
     @cached_property
     def text(self) -> str:
-        return "\n".join(self.lines) + "\n"
+        return "".join(f"{line if len(line) <= LINE_CHARS else '…'}\n" for line in self.lines)
+
+    @cached_property
+    def structure(self) -> Structure | None:
+        """Of what the hunks show."""
+        start = 0 if self.heading is None else self.start
+        text = "\n".join((*self.lines, ""))
+        return structure_of(
+            self.side.path, text, self.side.shows, start=start, heading=self.heading or ""
+        )
+
+    @property
+    def declarations(self) -> Sequence[Declaration]:
+        found = self.structure.declarations if self.structure else ()
+        return [each for each in found if self.holds(each.header)]
+
+    def constructs(self, kind: str) -> Sequence[Construct]:
+        found = self.structure.constructs[kind] if self.structure else ()
+        return [each for each in found if self.holds(each.head)]
+
+    def holds(self, span: range) -> bool:
+        """False for what the edge of a hunk cuts."""
+        return self.start <= span.start and span.stop <= self.start + len(self.lines)
+
+    def matches(self, pattern: str, places: str = "code") -> Iterator[re.Match[str]]:
+        """Those that start in one of the places: "code", "comment" or "string"."""
+        seen: dict[int, int] = {}
+        for match in re.finditer(pattern, self.text, re.M):
+            line = self.line_at(match.start())
+            seen[line] = seen.get(line, 0) + 1
+            if seen[line] <= _MATCHES_PER_LINE:
+                is_prose = line in self.side.prose
+                if ("string" if is_prose else enclosure(self.text, match.start())) in places:
+                    yield match
 
     @cached_property
     def _offsets(self) -> list[int]:
-        return list(accumulate(len(line) + 1 for line in self.lines))
+        return list(accumulate(len(line) + 1 for line in self.text.split("\n")))
 
     def line_at(self, offset: int) -> int:
         return self.start + bisect_right(self._offsets, offset)
 
     def line(self, number: int) -> str:
-        return self.lines[number - self.start]
+        index = number - self.start
+        return self.lines[index][:LINE_CHARS] if 0 <= index < len(self.lines) else ""
 
     def span(self, start: int, end: int) -> range:
         """The numbers of the lines that hold `text[start:end]`."""
         return range(self.line_at(start), self.line_at(max(start, end - 1)) + 1)
 
-    def hunk_of(self, span: range) -> int | None:
-        """The index of the first hunk that shows any of these lines."""
-        index = bisect_left(self.hunks, span.start + 1, key=lambda hunk: hunk.stop)
-        return index if index < len(self.hunks) and self.hunks[index].start < span.stop else None
 
-
-class Passages:
+class FileSide:
     """One side of a file: each hunk, or on demand the whole text."""
 
     def __init__(self, file: FileDiff, side: Side, change: Change) -> None:
-        self._file, self._side, self._change = file, side, change
+        self._file, self.name, self._change = file, side, change
+        self.path, self.language = file.path, language_of(file.path) or ""
         self._ranges = [_range(hunk, side) for hunk in file.hunks]
-        self._changed = frozenset(
-            number
-            for hunk in file.hunks
-            for line in hunk.lines
-            if line.kind != "context" and (number := line.number(side))
-        )
+        lines = (line for hunk in file.hunks for line in hunk.lines if line.kind != "context")
+        self._changed = [number for line in lines if (number := line.number(side))]
 
     @cached_property
     def hunks(self) -> list[Passage]:
-        other = "added" if self._side == "old" else "removed"
+        other = "added" if self.name == "old" else "removed"
         return [
-            self._passage(lines.start, [line.text for line in hunk.lines if line.kind != other])
-            for hunk, lines in zip(self._file.hunks, self._ranges, strict=True)
-            if lines
+            Passage(self, at.start, [x.text for x in hunk.lines if x.kind != other], hunk.heading)
+            for hunk, at in zip(self._file.hunks, self._ranges, strict=True)
+            if at
         ]
 
     @cached_property
     def whole(self) -> list[Passage]:
         """Falls back on the hunks when only a patch is known."""
-        if self._file.status in ("added", "deleted"):
-            return self.hunks
-        text = self._change.text(self._file, self._side)
-        return [self._passage(1, text.lines)] if text and text.complete else self.hunks
+        text = self._change.text(self._file, self.name)
+        return [Passage(self, 1, text.lines)] if text and text.complete else self.hunks
 
-    def _passage(self, start: int, lines: Sequence[str]) -> Passage:
-        short = [line if len(line) <= LINE_CHARS else "…" for line in lines]
-        return Passage(self._file.path, start, short, self._changed, self._ranges)
+    @cached_property
+    def prose(self) -> frozenset[int]:
+        found = (passage.structure for passage in (self.whole if self.language else ()))
+        return frozenset().union(*(structure.prose for structure in found if structure))
+
+    @cached_property
+    def inline_tests(self) -> frozenset[int]:
+        """The lines of the tests that Rust keeps beside the code."""
+        passages = self.whole if self.language == "rust" else ()
+        declared = (each for passage in passages for each in passage.declarations)
+        return frozenset().union(*(x.lines for x in declared if _RUST_TEST.search(x.marks)))
+
+    @cached_property
+    def replaced_words(self) -> set[str]:
+        """Those on the other side's changed lines."""
+        lines = (x for hunk in self._file.hunks for x in hunk.lines if not x.number(self.name))
+        return {word for line in lines for word in re.findall(r"\w+", line.text[:LINE_CHARS])}
+
+    def changed_in(self, span: range) -> Sequence[int]:
+        changed = self._changed
+        return changed[bisect_left(changed, span.start) : bisect_left(changed, span.stop)]
+
+    def is_on_both_sides(self, declared: Declaration | None) -> bool:
+        """Whether its first line stays, or most of it. What is out of sight does."""
+        if declared is None:
+            return self._file.status not in ("added", "deleted")
+        changed = len(self.changed_in(declared.lines))
+        return not self.changed_in(declared.header[:1]) or 2 * changed <= len(declared.lines)
+
+    def hunk_of(self, span: range) -> int | None:
+        """The index of the first hunk that shows any of these lines."""
+        hunks = self._ranges
+        index = bisect_left(hunks, span.start + 1, key=lambda hunk: hunk.stop)
+        return index if index < len(hunks) and hunks[index].start < span.stop else None
+
+    def shows(self, span: range) -> bool:
+        return self.hunk_of(span) is not None
 
 
 def _range(hunk: Hunk, side: Side) -> range:
     if side == "old":
         return range(hunk.old_start, hunk.old_start + hunk.old_count)
     return range(hunk.new_start, hunk.new_start + hunk.new_count)
-
-
-def cuts_a_list(file: FileDiff) -> bool:
-    """Whether a hunk begins or ends inside a list, of parameters perhaps."""
-    return any(
-        line.text.partition("  #")[0].rstrip().endswith((",", "(", "["))
-        for hunk in file.hunks
-        for line in (*hunk.lines[:1], *hunk.lines[-2:])
-        if line.kind == "context"
-    )

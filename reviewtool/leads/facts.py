@@ -4,83 +4,76 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from reviewtool.leads.excerpts import Passage
 
 # Bounds the cost of pairing in a huge hunk.
-_TRIED = 50
+_TRIED = 20
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Fact:
     """A dependency, a signature, a skipped test: something that one side holds."""
 
     name: str
-    shown: str  # its value, as a summary shows it
     line: int  # its first changed line, or else its first line
-    changed: bool
-    identity: Hashable  # equal wherever in the change it moves to
-    likeness: Hashable  # equal, within a file, after an edit that does not matter
-    key: Hashable  # equal, within a file, when it is the same thing with another value
+    changed: Sequence[int]  # its changed lines
     hunk: int | None
+    identity: Hashable  # equal wherever in the file it moves to
+    likeness: Hashable = None  # equal after an edit that does not matter
+    key: Hashable = None  # equal when it is the same thing with another value
+    shown: str = ""  # its value, as a summary shows it
+    sort: str = ""  # fills the gap in its rule's heading
+    is_quiet: bool = False  # it can account for another, but is no lead when gained or lost
+    within: str = ""  # a function, if all the findings in it are to be one lead
+    word: str = ""  # what its callers call it
+    detail: Any = None  # for its rule's contrast
+
+    @property
+    def is_untouched(self) -> bool:
+        return not self.changed
 
 
-def fact(
-    passage: Passage,
-    span: range,
-    name: str,
-    *,
-    identity: Hashable,
-    shown: str = "",
-    likeness: Hashable = None,
-    key: Hashable = None,
-) -> Fact:
-    changed = next((line for line in span if line in passage.changed), None)
-    line, hunk = changed or span.start, passage.hunk_of(span)
-    return Fact(name, shown, line, bool(changed), identity, likeness, key, hunk)
+def fact(passage: Passage, span: range, name: str, **fields: Any) -> Fact:
+    changed, hunk = passage.side.changed_in(span), passage.side.hunk_of(span)
+    return Fact(name=name, line=(changed or span)[0], changed=changed, hunk=hunk, **fields)
+
+
+# Says how two facts differ: "" if harmlessly, and None if they have nothing to do with each other.
+Contrast = Callable[[Fact, Fact], str | None]
 
 
 class Difference(NamedTuple):
     lost: list[Fact]
     gained: list[Fact]
-    changed: list[tuple[Fact, Fact]]
+    changed: list[tuple[Fact, Fact, str]]
 
 
-def compare(old: Sequence[Fact], new: Sequence[Fact]) -> Difference:
-    left = Difference(list(old), list(new), [])
+def compare(old: Sequence[Fact], new: Sequence[Fact], contrast: Contrast) -> Difference:
+    """Facts with no key are tried against the others in their hunk."""
+    lost, gained = ([each for each in side if each.hunk is not None] for side in (old, new))
     # Untouched facts pair off first, so that what is left points at the edit.
-    for same in (("identity", "changed"), ("identity",), ("likeness",), ("key",)):
-        left = _paired(left.lost, left.gained, attrgetter(*same))
-    return left
+    for same in (("identity", "is_untouched"), ("identity",), ("likeness",)):
+        lost, gained, _ = _paired(lost, gained, attrgetter(*same), lambda *_: "")
+    return _paired(lost, gained, lambda x: (x.key,) if x.key else x.hunk, contrast)
 
 
-def excused(found: Difference, excuses: Callable[[Fact, Fact], bool]) -> Difference:
-    """Without each gained fact that harmlessly replaces a lost one in its hunk."""
-    lost: defaultdict[int | None, list[Fact]] = defaultdict(list)
-    for old in found.lost:
-        lost[old.hunk].append(old)
-    gained = []
-    for new in found.gained:
-        nearby = lost[new.hunk]
-        index = next((n for n, old in enumerate(nearby[:_TRIED]) if excuses(old, new)), None)
-        if index is None:
-            gained.append(new)
-        else:
-            del nearby[index]
-    return Difference([old for each in lost.values() for old in each], gained, found.changed)
-
-
-def _paired(old: list[Fact], new: list[Fact], by: Callable[[Fact], Hashable]) -> Difference:
-    waiting: defaultdict[Hashable, deque[int]] = defaultdict(deque)
-    for index, before in enumerate(old):
-        if (mark := by(before)) is not None:
-            waiting[mark].append(index)
-    pairs, gained = {}, []
+def _paired(
+    old: list[Fact], new: list[Fact], by: Callable[[Fact], Hashable], contrast: Contrast
+) -> Difference:
+    waiting: defaultdict[Hashable, deque[Fact]] = defaultdict(deque)
+    for before in old:
+        waiting[by(before)].append(before)
+    gained, changed = [], []
     for after in new:
-        if partners := waiting.get(by(after)):
-            pairs[partners.popleft()] = after
+        partners = waiting[mark] if (mark := by(after)) is not None else deque()
+        for index in range(min(len(partners), _TRIED)):
+            if (said := contrast(partners[index], after)) is not None:
+                changed += [(partners[index], after, said)] if said else []
+                del partners[index]
+                break
         else:
             gained.append(after)
-    lost = [before for index, before in enumerate(old) if index not in pairs]
-    return Difference(lost, gained, [(old[index], after) for index, after in pairs.items()])
+    lost = sorted((each for rest in waiting.values() for each in rest), key=attrgetter("line"))
+    return Difference(lost, gained, changed)

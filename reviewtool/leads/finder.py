@@ -1,88 +1,102 @@
 """Runs the rules over a change, and remembers what each version of a file gave."""
 
-from collections import Counter
-from collections.abc import Container, Hashable, Iterator
-from dataclasses import dataclass
+from collections.abc import Container, Iterator
+from dataclasses import dataclass, field
 from functools import lru_cache
+from weakref import WeakKeyDictionary
 
 from reviewtool.diff.change import Change, FileDiff, Side
 from reviewtool.leads import file_roles
-from reviewtool.leads.excerpts import Passages
-from reviewtool.leads.facts import Difference, Fact, compare, excused
+from reviewtool.leads.excerpts import FileSide
+from reviewtool.leads.facts import Fact, compare
+from reviewtool.leads.interfaces import deleted_modules
 from reviewtool.leads.lead import Lead
-from reviewtool.leads.modules import deleted_modules
-from reviewtool.leads.repeats import fold_across_files
+from reviewtool.leads.moved import MovedLines
+from reviewtool.leads.patterns import Patterns
 from reviewtool.leads.rules import PATH_RULES, RULES, Rule
-from reviewtool.leads.summaries import folded
+from reviewtool.leads.summaries import Finding, findings, fold_across_files, folded
 from reviewtool.leads.untested import Logic, changes_a_test, logic_of, untested_lead
 
 CACHED_FILES = 8_192
 # A file with more changed lines than this is data or machine output.
 CHANGED_LINES = 20_000
+# The rules that read a deleted file. `module-deleted` speaks for the rest.
+_OUTLASTING = ("test-deleted", "route")
 
 
 @dataclass
-class _Known:
-    differences: dict[Rule, Difference] | None = None
-    logic: Logic | None = None
+class _Reading:
+    """Of one version of a file."""
+
+    findings: dict[Rule, list[Finding]] | None = None
+    logic: Logic = field(default_factory=lambda: Logic([], []))
 
 
-@lru_cache(CACHED_FILES)
-def _known(path: str, version: str) -> _Known:
-    """Filled in by its callers, so that the cache keeps no change alive."""
-    return _Known()
+@dataclass
+class _Setting:
+    """What the rest of a change means for the leads of its files."""
+
+    moved: MovedLines
+    leads: dict[str, list[Lead]] = field(default_factory=dict)
+
+
+_settings: WeakKeyDictionary[Change, _Setting] = WeakKeyDictionary()
 
 
 def find_leads(change: Change, only: Container[str] | None = None) -> list[Lead]:
-    """In page order. What only moved from one file to another is left out.
-
-    `only` picks paths before folding, so that a few files show each of their own leads.
-    """
-    differences = [_differences(file, change) for file in change.files]
-    lost: Counter[Hashable] = Counter()
-    gained: Counter[Hashable] = Counter()
-    for by_rule in differences:
-        for rule, found in by_rule.items():
-            lost.update((rule, fact.identity) for fact in found.lost)
-            gained.update((rule, fact.identity) for fact in found.gained)
+    """In page order. `only` picks paths before folding, so that each shows its own leads."""
     sources = [file for file in change.files if _is_read(file) and file_roles.is_source(file.path)]
-    untested, deleted = _untested(change, sources), deleted_modules(sources, _logic)
-    leads = []
-    for file, by_rule in zip(change.files, differences, strict=True):
-        if untested and untested.file == file.path:
-            leads.append(untested)
-        if file.path in deleted:
-            leads.append(deleted[file.path])
-        unmoved = {
-            rule: found._replace(
-                lost=_unmoved(rule, found.lost, gained), gained=_unmoved(rule, found.gained, lost)
-            )
-            for rule, found in by_rule.items()
-        }
-        leads += _leads(file, unmoved)
-    return fold_across_files([lead for lead in leads if only is None or lead.file in only])
+    deleted = deleted_modules(sources, lambda file: _reading(file, change).logic)
+    untested = None
+    if not any(map(changes_a_test, change.files)):
+        untested = untested_lead({file: _reading(file, change).logic for file in sources})
+    leads, setting = [], _setting(change)
+    for file in (file for file in change.files if only is None or file.path in only):
+        leads += [
+            lead for lead in (untested, deleted.get(file.path)) if lead and lead.file == file.path
+        ]
+        leads += _file_leads(file, change, setting)
+    return fold_across_files(leads)
 
 
 def file_leads(file: FileDiff, change: Change) -> list[Lead]:
-    """What one file shows alone: no moves between files, `untested` or `module-deleted`."""
-    return _leads(file, _differences(file, change))
+    """As `find_leads` gives for this path, but for `untested` and `module-deleted`.
+
+    It parses no other file of the change.
+    """
+    return _file_leads(file, change, _setting(change))
 
 
-def _leads(file: FileDiff, differences: dict[Rule, Difference]) -> list[Lead]:
-    leads = [lead for rule, found in differences.items() for lead in folded(rule, file.path, found)]
-    if len(leads) > 1:
-        rows = [line for hunk in file.hunks for line in hunk.lines] if _mixed(leads) else []
+def _setting(change: Change) -> _Setting:
+    if (setting := _settings.get(change)) is None:
+        setting = _settings[change] = _Setting(MovedLines(change))
+    return setting
+
+
+def _file_leads(file: FileDiff, change: Change, setting: _Setting) -> list[Lead]:
+    if file.path not in setting.leads:
+        leads = list(_line_leads(file, change, setting)) if _is_read(file) else []
+        rows = (line for hunk in file.hunks for line in hunk.lines) if len(leads) > 1 else ()
         order = {
-            (side, line.number(side)): row
-            for row, line in enumerate(rows)
-            for side in ("old", "new")
+            (side, x.number(side)): row for row, x in enumerate(rows) for side in ("old", "new")
         }
-        leads.sort(key=lambda lead: order.get((lead.side, lead.line), lead.line or 0))
-    return [*_whole_file_leads(file), *leads]
+        leads.sort(key=lambda lead: order.get((lead.side, lead.line), 0))
+        setting.leads[file.path] = [*_whole_file_leads(file), *leads]
+    return list(setting.leads[file.path])
 
 
-def _mixed(leads: list[Lead]) -> bool:
-    return len({lead.side for lead in leads}) > 1
+def _line_leads(file: FileDiff, change: Change, setting: _Setting) -> Iterator[Lead]:
+    yield from setting.moved.edits(file.path)
+    taken: set[tuple[Side, int]] = set()
+    for rule, found in (_reading(file, change).findings or {}).items():
+        kept = [
+            each
+            for each in found
+            if not setting.moved.only_moved(file.path, each.side, each.fact)
+            and not (rule.gives_way and (each.side, each.fact.line) in taken)
+        ]
+        taken.update((each.side, each.fact.line) for each in kept)
+        yield from (lead for lead, _ in folded(rule, file.path, kept))
 
 
 def _whole_file_leads(file: FileDiff) -> Iterator[Lead]:
@@ -95,7 +109,7 @@ def _whole_file_leads(file: FileDiff) -> Iterator[Lead]:
             yield Lead(rule, file.path, None, side, f"{noun} {happened}")
     for note in file.notes:
         if note.startswith("Mode changed"):
-            yield Lead("permissions", file.path, None, side, note)
+            yield Lead("permissions", file.path, None, side, note, "mode")
 
 
 def _is_read(file: FileDiff) -> bool:
@@ -107,60 +121,36 @@ def _is_read(file: FileDiff) -> bool:
     )
 
 
-def _differences(file: FileDiff, change: Change) -> dict[Rule, Difference]:
-    if not _is_read(file):
-        return {}
-    known = _known(file.path, file.version)
-    if known.differences is None:
-        known.differences = dict(_compared(file, change))
-    return known.differences
+@lru_cache(CACHED_FILES)
+def _known(path: str, version: str) -> _Reading:
+    """Filled in by its caller, so that the cache keeps no change alive."""
+    return _Reading()
 
 
-def _compared(file: FileDiff, change: Change) -> Iterator[tuple[Rule, Difference]]:
-    one_sided = file.status in ("added", "deleted")
-    rules = [
-        rule
-        for rule in RULES
-        if rule.applies(file.path) and (rule.gained or rule.lost or not one_sided)
-    ]
-    sides = (Passages(file, "old", change), Passages(file, "new", change)) if rules else ()
-    for rule in rules:
-        whole = rule.needs_whole_text(file)
-        old, new = (
-            [
-                fact
-                for passage in (side.whole if whole else side.hunks)
-                for fact in rule.read(passage)
-            ]
-            for side in sides
-        )
-        found = compare(old, new)
-        if rule.excuses:
-            found = excused(found, rule.excuses)
-        if not (rule.gained or rule.lost):
-            found = Difference([], [], found.changed)
-        if any(found):
-            yield rule, found
+def _reading(file: FileDiff, change: Change) -> _Reading:
+    reading = _known(file.path, file.version)
+    if reading.findings is None:
+        old, new = FileSide(file, "old", change), FileSide(file, "new", change)
+        if file_roles.is_source(file.path):
+            reading.logic = logic_of(file, old, new)
+        rules = (x for x in RULES if file.status != "deleted" or x.name in _OUTLASTING)
+        found = ((rule, _findings(rule, old, new)) for rule in rules if rule.applies(file.path))
+        reading.findings = {rule: each for rule, each in found if each}
+    return reading
 
 
-def _unmoved(rule: Rule, facts: list[Fact], opposite: Counter[Hashable]) -> list[Fact]:
-    """Each fact on the opposite side, anywhere in the change, accounts for one of these."""
-    kept = []
-    for fact in facts:
-        if opposite[rule, fact.identity] > 0:
-            opposite[rule, fact.identity] -= 1
-        else:
-            kept.append(fact)
-    return kept
+def _findings(rule: Rule, old: FileSide, new: FileSide) -> list[Finding]:
+    # Most rules find nothing on the side that they need, which spares reading the other.
+    if rule.gained and not rule.lost:
+        after = _facts(rule, new)
+        before = _facts(rule, old) if after else []
+    else:
+        before = _facts(rule, old)
+        after = _facts(rule, new) if before or rule.gained else []
+    return list(findings(rule, compare(before, after, rule.contrast))) if before or after else []
 
 
-def _untested(change: Change, sources: list[FileDiff]) -> Lead | None:
-    if any(changes_a_test(file) for file in change.files):
-        return None
-    return untested_lead({file: _logic(file) for file in sources})
-
-
-def _logic(file: FileDiff) -> Logic:
-    known = _known(file.path, file.version)
-    known.logic = known.logic or logic_of(file)
-    return known.logic
+def _facts(rule: Rule, side: FileSide) -> list[Fact]:
+    passages = side.hunks if isinstance(rule.read, Patterns) else side.whole
+    left_out = side.inline_tests if rule.applies is not file_roles.may_hold_tests else ()
+    return [fact for each in passages for fact in rule.read(each) if fact.line not in left_out]

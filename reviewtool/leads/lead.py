@@ -1,7 +1,8 @@
-"""A lead, and the folding of several findings into one summary."""
+"""A lead, and the shortening of what its summary quotes."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from hashlib import sha256
 
 from reviewtool.diff.change import Side
 
@@ -15,23 +16,26 @@ class Lead:
     line: int | None  # None when it is about the whole file
     side: Side
     summary: str  # plain text, on one line
+    subject: str = field(default="", compare=False)  # tells it from its rule's others in the file
     sorts: tuple[str, ...] = field(default=(), compare=False)  # of each finding, if its rule says
     parts: tuple["Lead", ...] = field(default=(), compare=False)  # if it is folded across files
 
     @property
     def key(self) -> str:
-        """Unique in a change. Records name a lead by it, so it never rests on the wording."""
-        return f"{self.rule}:{self.file}"
+        """Unique in a change. Records name a lead by it, so it never rests on wording or lines."""
+        digest = sha256(self.subject.encode("utf-8", "replace")).hexdigest()[:12]
+        return f"{self.rule}:{self.file}:{digest}" if self.subject else f"{self.rule}:{self.file}"
 
 
-def shortened(text: str, length: int = 60) -> str:
+def shortened(text: str, length: int = 48) -> str:
     text = " ".join(text.split())
     return text if len(text) <= length else f"{text[: length - 1]}…"
 
 
-def listed(items: Iterable[str], separator: str = ", ") -> str:
+def listed(items: Iterable[str], length: int = 44) -> str:
     distinct = list(dict.fromkeys(items))
-    rest = len(distinct) - _ITEMS_SHOWN
-    # Items parted by semicolons may hold lists of their own.
-    more = f"{separator.removeprefix(',')}and {rest:,} more" if rest > 0 else ""
-    return separator.join(distinct[:_ITEMS_SHOWN]) + more
+    shown = distinct[:_ITEMS_SHOWN]
+    while len(shown) > 1 and len(", ".join(shown)) > length:
+        shown.pop()
+    rest = len(distinct) - len(shown)
+    return ", ".join(shown) + (f" and {rest:,} more" if rest else "")

@@ -26,7 +26,7 @@ _NAME_TABLE = re.compile(r"(?:.*[.-])?dependencies|(?:dev-)?packages|patch\..*")
 
 
 def dependencies(passage: Passage) -> Iterator[Fact]:
-    read = _reader_of(passage.path)
+    read = _reader_of(passage.side.path)
     for name, version, span in read(passage) if read else ():
         key = re.sub(r"[-_.]+", "-", name.lower())
         identity = (key, tuple(sorted(squeezed(version).split(","))))
@@ -42,7 +42,7 @@ def _reader_of(path: str) -> Callable[[Passage], Declared] | None:
 
 
 def _lines(passage: Passage) -> Iterator[tuple[str, range]]:
-    for number, line in enumerate(passage.lines, passage.start):
+    for number, line in enumerate(passage.text.split("\n")[:-1], passage.start):
         yield without_comments(line).rstrip(), range(number, number + 1)
 
 
@@ -93,7 +93,7 @@ def _toml(passage: Passage) -> Declared:
     yield from _requirement_lists(passage)
     table = None if passage.start > 1 else ""
     offset = 0
-    for (line, span), whole in zip(_lines(passage), passage.lines, strict=True):
+    for (line, span), whole in zip(_lines(passage), passage.text.split("\n"), strict=False):
         name, _, value = (part.strip() for part in line.partition("="))
         if header := re.fullmatch(r"\[+([^\[\]]+)\]+", line):
             table = header[1]

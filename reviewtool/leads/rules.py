@@ -1,21 +1,54 @@
 """The tables of rules."""
 
 import re
-from collections.abc import Callable, Iterable
+import tomllib
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
+from importlib.resources import files
 
-from reviewtool.diff.change import FileDiff
 from reviewtool.leads import (
     assertions,
-    file_roles,
+    branches,
+    interfaces,
     manifests,
     patterns,
     signatures,
-    silencers,
     values,
 )
-from reviewtool.leads.excerpts import Passage, cuts_a_list
-from reviewtool.leads.facts import Fact
+from reviewtool.leads.contrasts import value_contrast
+from reviewtool.leads.excerpts import Passage
+from reviewtool.leads.facts import Contrast, Fact
+from reviewtool.leads.file_roles import is_code, is_source, is_test, may_hold_tests
+
+# What a list of each rule's leads is headed, from the most likely to be objected to.
+RULE_TITLES: dict[str, str] = {
+    "dependency": "Dependencies",
+    "security": "Security",
+    "permissions": "Permissions",
+    "migration": "Migrations",
+    "format": "Stored and sent data",
+    "edited-move": "Edits in moved code",
+    "test-deleted": "Deleted tests",
+    "test-skipped": "Skipped tests",
+    "assertion-removed": "Removed assertions",
+    "assertion-changed": "Changed assertions",
+    "error-swallowed": "Swallowed errors",
+    "module-deleted": "Deleted modules",
+    "export": "Exports",
+    "side-effect": "Network, programs and files",
+    "route": "Routes",
+    "concurrency": "Locks, threads and tasks",
+    "default": "Changed defaults",
+    "constant": "Changed constants",
+    "limit": "Limits and new defaults",
+    "option": "Options",
+    "signature": "Changed signatures",
+    "condition": "Conditions",
+    "untested": "Untested changes",
+    "ci": "CI changes",
+    "check-silenced": "Silenced checks",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,15 +56,20 @@ class Rule:
     """Reads facts from both sides. A summary starts with `gained`, `lost` or `changed`, and
     a difference that has no such words is not a lead."""
 
-    name: str
-    applies: Callable[[str], object]  # to a path
+    id: str  # its name, then "/" and a word if others share the name. Stored keys rest on it
     read: Callable[[Passage], Iterable[Fact]]
     gained: str = ""
     lost: str = ""
     changed: str = ""
-    needs_whole_text: Callable[[FileDiff], bool] = lambda _: False
-    excuses: Callable[[Fact, Fact], bool] | None = None  # a lost fact, and a gained one
+    applies: Callable[[str], object] = is_source  # to a path
+    contrast: Contrast = value_contrast
+    apart: int = 2  # more findings than this in a file are one lead
+    gives_way: bool = False  # to an earlier rule's finding on the same line
     sort_of: Callable[[Fact], str] | None = None  # what a lead over many files counts by
+
+    @property
+    def name(self) -> str:
+        return self.id.partition("/")[0]
 
 
 _CI = (
@@ -51,73 +89,91 @@ _DEPLOYED = re.compile(r"(?:\.(?:ya?ml|sql|sh|xml|tf)|Dockerfile)$")
 
 
 def _is_settings(path: str) -> bool:
-    return bool(_SETTINGS.search(path)) and not file_roles.is_test(path)
+    return bool(_SETTINGS.search(path)) and not is_test(path)
 
 
 def _may_set_permissions(path: str) -> bool:
-    return file_roles.is_source(path) or (
-        bool(_DEPLOYED.search(path)) and not file_roles.is_test(path)
-    )
+    return is_source(path) or (bool(_DEPLOYED.search(path)) and not is_test(path))
 
 
+def _pattern_rules() -> Iterator[Rule]:
+    paths: dict[str, Callable[[str], object]] = {
+        "source": is_source,
+        "tests": may_hold_tests,
+        "code": is_code,
+        "check settings": _CHECK_SETTINGS.search,
+        "deployed": _may_set_permissions,
+    }
+    for id, row in tomllib.loads((files(__package__) / "patterns.toml").read_text("utf-8")).items():
+        read = patterns.Patterns(row.pop("match"), row.pop("places", "code"))
+        if id == "check-silenced":
+            row |= {"contrast": patterns.narrowing, "sort_of": patterns.directive}
+        yield Rule(id, read, applies=paths[row.pop("applies", "source")], **row)
+
+
+_test_rule = partial(Rule, applies=may_hold_tests, apart=0)
+_minor_rule = partial(Rule, gives_way=True)
 RULES = (
     Rule(
         "dependency",
-        manifests.is_manifest,
         manifests.dependencies,
-        gained="Dependency added",
+        "Dependency added",
         changed="Dependency changed",
-        needs_whole_text=lambda _: True,
+        applies=manifests.is_manifest,
     ),
-    Rule(
-        "constant",
-        file_roles.is_source,
-        values.constants,
-        changed="Constant changed",
-        needs_whole_text=cuts_a_list,
-    ),
-    Rule(
-        "default",
-        file_roles.is_source,
-        values.defaults,
-        changed="Default changed",
-        needs_whole_text=signatures.reach_past_hunks,
-    ),
-    Rule("default", _is_settings, values.settings, changed="Setting changed"),
+    Rule("constant", values.constants, changed="Constant changed"),
+    _minor_rule("default", values.defaults, changed="Default changed"),
+    Rule("default/setting", values.settings, changed="Setting changed", applies=_is_settings),
     Rule(
         "signature",
-        file_roles.is_source,
         signatures.signatures,
-        changed="Public signature changed",
-        needs_whole_text=signatures.reach_past_hunks,
+        changed="Signature changed",
+        contrast=signatures.contrast,
     ),
-    Rule("test-deleted", file_roles.may_hold_tests, assertions.tests, lost="Test deleted"),
-    Rule("test-skipped", file_roles.may_hold_tests, patterns.skips, gained="Test skipped"),
-    Rule(
+    _test_rule("test-deleted", assertions.tests, lost="Test deleted"),
+    _test_rule(
         "assertion-removed",
-        file_roles.may_hold_tests,
         assertions.assertions,
         lost="Assertion removed",
+        contrast=assertions.replacement,
     ),
-    Rule(
-        "error-swallowed", file_roles.is_source, patterns.swallowed_errors, gained="Error swallowed"
+    _test_rule(
+        "assertion-changed",
+        assertions.assertions,
+        changed="Assertion changed",
+        contrast=assertions.contrast,
     ),
-    Rule(
-        "check-silenced",
-        file_roles.is_code,
-        patterns.silenced_checks,
-        gained="Check silenced",
-        excuses=silencers.is_narrower,
-        sort_of=silencers.directive,
+    Rule("error-swallowed", branches.handlers, "Error {}"),
+    *_pattern_rules(),
+    _minor_rule("option/field", interfaces.options, "Option added", "Option removed", apart=0),
+    _minor_rule(
+        "format",
+        interfaces.data_fields,
+        "Data field added",
+        "Data field removed",
+        "Data field changed",
+        apart=0,
     ),
-    Rule(
-        "check-silenced",
-        _CHECK_SETTINGS.search,
-        patterns.loosened_settings,
-        gained="Check turned off",
+    _minor_rule("limit", values.limits, "New {}", changed="Limit changed"),
+    _minor_rule(
+        "export",
+        interfaces.exports,
+        "Export added",
+        "Export removed",
+        "Export renamed",
+        applies=interfaces.is_offered,
+        contrast=interfaces.renaming,
+        apart=0,
     ),
-    Rule("permissions", _may_set_permissions, patterns.permissions, gained="Permissions set"),
-    Rule("permissions", file_roles.is_source, patterns.guards, lost="Access check removed"),
+    _minor_rule(
+        "condition",
+        branches.conditions,
+        "Now {}",
+        "No longer {}",
+        "Condition changed",
+        contrast=branches.contrast,
+        apart=3,
+    ),
 )
 
 # Files in which any change is a lead: the rule, its paths, and what a summary calls such a file.
@@ -131,6 +187,11 @@ PATH_RULES = (
             r"|(?:^|/)(?:alembic|migrations)/versions/[^/]+\.py$"
         ),
         "Migration",
+    ),
+    (
+        "format",
+        re.compile(r"\.(?:proto|avsc|thrift|prisma|graphqls?)$|schema\.(?:sql|json)$"),
+        "Schema",
     ),
     (
         "permissions",

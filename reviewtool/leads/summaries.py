@@ -1,45 +1,98 @@
-"""Words a rule's findings in one file as one lead."""
+"""Words findings as leads, and folds many of a kind into one: in a file, and across files."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
 
 from reviewtool.diff.change import Side
-from reviewtool.leads.contrasts import VALUE_CHARS, signature_contrast, value_contrast
+from reviewtool.leads.contrasts import VALUE_CHARS
 from reviewtool.leads.facts import Difference, Fact
 from reviewtool.leads.lead import Lead, listed, shortened
 from reviewtool.leads.rules import Rule
 
+_MANY_FILES = 5
+_TOLD_ONCE = ("Module deleted", "Export added")
+# These are one habit however each is spelled. A new default or signature is a choice of its own.
+_HABITS = ("check-silenced", "error-swallowed", "test-deleted", "test-skipped", "assertion-removed")
 
-def folded(rule: Rule, path: str, found: Difference) -> list[Lead]:
-    """At most one lead each for what was gained, lost and changed, at the first of them."""
-    kinds: tuple[tuple[str, list[tuple[Fact, Side, str]]], ...] = (
-        (rule.gained, [(fact, "new", _named(fact)) for fact in found.gained if fact.changed]),
-        (rule.lost, [(fact, "old", _named(fact)) for fact in found.lost if fact.changed]),
-        (rule.changed, [_changed(rule, old, new) for old, new in found.changed]),
+
+class Finding(NamedTuple):
+    event: str  # "gained", "lost" or "changed"
+    fact: Fact  # whose line it stands at
+    side: Side
+    heading: str
+    text: str
+    former: Fact | None  # what callers knew
+
+
+def findings(rule: Rule, found: Difference) -> Iterator[Finding]:
+    events: tuple[tuple[str, str, Side, list[Fact]], ...] = (
+        ("gained", rule.gained, "new", found.gained),
+        ("lost", rule.lost, "old", found.lost),
     )
-    leads = []
-    for heading, items in kinds:
-        if heading and items:
-            items.sort(key=lambda item: item[0].line)
-            first, side, _ = items[0]
-            texts = [text for _, _, text in items]
-            places = f" ({len(texts):,} places)" if len(set(texts)) < len(texts) else ""
-            summary = f"{heading}: {listed(texts, '; ')}{places}"
-            sorts = tuple(rule.sort_of(fact) for fact, _, _ in items) if rule.sort_of else ()
-            leads.append(Lead(rule.name, path, first.line, side, summary, sorts))
-    return leads
+    for event, heading, side, facts in events:
+        for fact in facts if heading else ():
+            if fact.changed and not fact.is_quiet:
+                text = f"{fact.name} {shortened(fact.shown, VALUE_CHARS)}".strip()
+                former = fact if side == "old" else None
+                yield Finding(event, fact, side, heading.format(fact.sort), text, former)
+    for old, new, text in found.changed if rule.changed else ():
+        if old.changed and not new.changed:
+            yield Finding("changed", old, "old", rule.changed, text, old)
+        else:
+            yield Finding("changed", new, "new", rule.changed, text, old)
 
 
-def _named(fact: Fact) -> str:
-    return f"{fact.name} {shortened(fact.shown, VALUE_CHARS)}".strip()
+def folded(rule: Rule, path: str, found: list[Finding]) -> Iterator[tuple[Lead, list[Finding]]]:
+    """One lead for each name, or for all that were gained, lost or changed if those are many."""
+    found = sorted(found, key=lambda each: (each.side == "old", each.fact.line))
+    subjects = [("in", x.fact.within) if x.fact.within else (x.event, x.fact.name) for x in found]
+    counts = Counter(event for event, _ in set(subjects))
+    groups: defaultdict[str, list[Finding]] = defaultdict(list)
+    for each, (event, name) in zip(found, subjects, strict=True):
+        groups[f"{rule.id} {event} {name if counts[event] <= rule.apart else ''}"].append(each)
+    for subject, group in groups.items():
+        first = group[0]
+        texts = [each.text for each in group if each.heading == first.heading]
+        places = f" ({len(group):,} places)" if len(set(texts)) < len(group) else ""
+        summary = f"{first.heading}: {first.text if places else listed(texts)}{places}"
+        sorts = tuple(rule.sort_of(each.fact) for each in group) if rule.sort_of else ()
+        yield Lead(rule.name, path, first.fact.line, first.side, summary, subject, sorts), group
 
 
-def _changed(rule: Rule, old: Fact, new: Fact) -> tuple[Fact, Side, str]:
-    before, after = " ".join(old.shown.split()), " ".join(new.shown.split())
-    if max(len(before), len(after)) <= VALUE_CHARS:
-        how = f"{before or 'any'} → {after or 'any'}"
-    elif rule.name == "signature":
-        how = signature_contrast(before, after)
-    else:
-        how = value_contrast(before, after)
-    # Or `f() () → None` would read as a call.
-    colon = ":" if new.name.endswith(")") and how.startswith("(") else ""
-    text = f"{new.name}{colon} {how}"
-    return (old, "old", text) if old.changed and not new.changed else (new, "new", text)
+def fold_across_files(leads: list[Lead]) -> list[Lead]:
+    """Each folded lead takes the place of the first of its parts."""
+    groups: defaultdict[tuple[str, str], list[Lead]] = defaultdict(list)
+    for lead in leads:
+        groups[_kind(lead)].append(lead)
+    files = {kind: {part.file for part in parts} for kind, parts in groups.items()}
+    kept = []
+    for lead in leads:
+        parts = groups[_kind(lead)]
+        if len(files[_kind(lead)]) < (2 if _kind(lead)[1] in _TOLD_ONCE else _MANY_FILES):
+            kept.append(lead)
+        elif lead is parts[0]:
+            kept.append(replace(lead, summary=_summary(parts), parts=tuple(parts)))
+    return kept
+
+
+def _kind(lead: Lead) -> tuple[str, str]:
+    if lead.rule == "edited-move":
+        return lead.rule, lead.key  # each is an edit of its own
+    heading = lead.summary.partition(": ")[0]
+    by_heading = lead.rule in _HABITS or heading in _TOLD_ONCE
+    return lead.rule, heading if by_heading else lead.summary
+
+
+def _summary(parts: list[Lead]) -> str:
+    """Quotes no code of the other files, which a model that reads it may not be allowed to see."""
+    rule, heading = _kind(parts[0])
+    files = list(dict.fromkeys(part.file for part in parts))
+    if rule == "module-deleted":
+        return f"{len(files):,} modules deleted: {listed(files)}"
+    if rule not in _HABITS and heading not in _TOLD_ONCE:
+        return f"{heading} (in {len(files):,} files)"
+    sorts = Counter(sort for part in parts for sort in part.sorts)
+    named = [f"{sort} ({count:,})" for sort, count in sorts.most_common()]
+    return f"{heading} in {len(files):,} files: {listed(named or files)}"

@@ -7,8 +7,8 @@ from itertools import groupby
 from typing import NamedTuple
 
 from reviewtool.base.text import counted
-from reviewtool.diff.change import FileDiff, Hunk, Line
-from reviewtool.leads.excerpts import LINE_CHARS
+from reviewtool.diff.change import FileDiff, Line
+from reviewtool.leads.excerpts import LINE_CHARS, FileSide
 from reviewtool.leads.file_roles import is_test
 from reviewtool.leads.lead import Lead
 from reviewtool.leads.lexer import is_comment, squeezed, without_comments
@@ -31,12 +31,15 @@ class Logic(NamedTuple):
     added: list[str]
 
 
-def logic_of(file: FileDiff) -> Logic:
+def logic_of(file: FileDiff, old: FileSide, new: FileSide) -> Logic:
     logic = Logic([], [])
     for hunk in file.hunks:
-        prose = _docstring_lines(hunk) if file.path.endswith(".py") else set()
         for is_context, run in groupby(hunk.lines, lambda line: line.kind == "context"):
-            lines = [] if is_context else [line for line in run if line not in prose]
+            lines = (
+                []
+                if is_context
+                else [x for x in run if x.old not in old.prose and x.new not in new.prose]
+            )
             removed, added = _code(lines, "removed"), _code(lines, "added")
             if _unwrapped(removed) != _unwrapped(added):
                 logic.removed.extend(line for line in removed if not _NO_LOGIC.match(line))
@@ -65,6 +68,8 @@ def untested_lead(sources: Mapping[FileDiff, Logic]) -> Lead | None:
         for file, logic in sources.items()
         if (size := len(logic.removed) + len(logic.added))
     }
+    if all(file.status == "deleted" for file in sizes):
+        return None
     file = max(sizes, key=sizes.__getitem__)
     others = f" and {counted(len(sizes) - 1, 'other file')}" if len(sizes) > 1 else ""
     summary = f"No test changed, though {file.path.rpartition('/')[2]}{others} did"
@@ -78,18 +83,6 @@ def _code(lines: list[Line], kind: str) -> list[str]:
 
 def _unwrapped(lines: list[str]) -> str:
     return squeezed("".join(line.removesuffix(";") for line in lines))
-
-
-def _docstring_lines(hunk: Hunk) -> set[Line]:
-    found = set()
-    for other in ("added", "removed"):
-        inside = False
-        for line in (line for line in hunk.lines if line.kind != other):
-            text = line.text.strip()
-            if inside or (text.startswith('"""') and text != '"""'):
-                found.add(line)
-                inside ^= text.count('"""') == 1
-    return found
 
 
 def _only_renames(removed: Counter[str], added: Counter[str]) -> bool:

@@ -40,7 +40,7 @@ def test_leads_come_in_page_order_each_with_its_place():
 
 def test_several_of_a_kind_in_a_file_fold_into_one_lead():
     assert summaries({"requirements.txt": ("", "a\nb==1\nc\nd\ne\n")}) == [
-        "Dependency added: a; b ==1; c; and 2 more"
+        "Dependency added: a, b ==1, c and 2 more"
     ]
     assert summaries({"a.py": ("", "a  # noqa\nb  # noqa\n"), **A_TEST}) == [
         "Check silenced: # noqa (2 places)"
@@ -50,7 +50,7 @@ def test_several_of_a_kind_in_a_file_fold_into_one_lead():
 def test_a_long_signature_is_summed_up_by_what_differs():
     old = "class Client:\n    def __init__(self, address, timeout, retries, proxies, headers): ..."
     assert summaries({"a.py": (old, old.replace("proxies, ", "")), **A_TEST}) == [
-        "Public signature changed: Client loses proxies"
+        "Signature changed: Client loses proxies"
     ]
 
 
@@ -135,7 +135,7 @@ def test_a_small_change_of_logic_wants_a_test(old, new):
         {"a.py": ('def f():\n    """Old."""\n', 'def f():\n    """New.\n\n    More.\n    """\n')},
         {"a.py": ("go('a', b)\n", 'go(\n    "a",\n    b,\n)\n')},
         {"a.py": ("n = count()\nshow(n)\n", "total = count()\nshow(total)\n")},
-        {"a.py": ("def f():\n    go()\n", "def g():\n    go()\n"), "b.py": ("f()\n", "g()\n")},
+        {"a.py": ("def _f():\n  go()\n", "def _g():\n  go()\n"), "b.py": ("_f()\n", "_g()\n")},
         {"a.py": ("def f():\n    go()\n", "from b import f\n"), "b.py": (None, "def f():\n  go()")},
         {"a.rs": ("fn a() { 1 }\n", "fn a() { 2 }\n#[test]\nfn t() {}\n")},
     ],
@@ -190,7 +190,7 @@ def test_a_constructor_goes_by_its_own_class_and_not_by_one_nested_above_it():
     old = f"class Pipe:\n{nested}    def __init__(self, size=1): ..."
     assert summaries({"a.py": (old, old.replace("size=1", "size=2, *, b")), **A_TEST}) == [
         "Default changed: size in Pipe() 1 → 2",
-        "Public signature changed: Pipe (self, size=…) → (self, size=…, *, b)",
+        "Signature changed: Pipe gains b",
     ]
 
 
@@ -282,12 +282,46 @@ def test_a_long_value_is_summed_up_in_words(before, after, said):
     ("before", "after", "said"),
     [
         ("*, a=None", "*, a", "now requires a"),
-        ("a", "a=1", "makes a optional"),
-        ("a", "a, *, b=1", "gains optional b"),
+        ("a=1", "b=1, a=1", "gains b before others"),
         ("a, b=1", "*, b=1", "loses a and makes b keyword-only"),
         ("a, b", "b, a", "reorders its parameters"),
     ],
 )
 def test_a_long_signature_says_what_a_caller_must_change(before, after, said):
     files = {"a.py": (f"def f({LONG}, {before}): ...", f"def f({LONG}, {after}): ..."), **A_TEST}
-    assert summaries(files) == [f"Public signature changed: f {said}"]
+    assert summaries(files) == [f"Signature changed: f {said}"]
+
+
+def test_the_leads_of_one_file_read_no_other_file():
+    read = set()
+
+    class Watched(MemoryContents):
+        def text(self, file, side):
+            read.add(file.path)
+            return super().text(file, side)
+
+    files = {f"alone{n}.py": (f"TRIES = {n}", f"TRIES = {n}0") for n in range(1, 4)}
+    change = replace(make_change(files), contents=Watched(files, {}))
+    (lead,) = file_leads(change.files[1], change)
+    assert (lead.summary, read) == ("Constant changed: TRIES 2 → 20", {"alone2.py"})
+
+
+def test_a_few_findings_stand_each_at_its_own_line():
+    change = make_change({"a.py": ("A_A = 1\ngo()\nB_B = 1", "A_A = 2\ngo()\nB_B = 3"), **A_TEST})
+    assert [(lead.line, lead.summary) for lead in find_leads(change)] == [
+        (1, "Constant changed: A_A 1 → 2"),
+        (3, "Constant changed: B_B 1 → 3"),
+    ]
+
+
+def test_help_text_is_no_lead_and_wants_no_test():
+    text = "func a() {{\n\tcmd.Long = `\n\t\t{}\n\t`\n}}\n"
+    assert (
+        summaries({"a.go": (text.format("default=1"), text.format("default=2, os.Remove(a)"))})
+        == []
+    )
+
+
+def test_new_code_is_not_a_lead_for_each_of_its_conditions():
+    new = "def _pay(a):\n    if a < 0:\n        raise E\n    if a.b:\n        return\n    go()\n"
+    assert summaries({"a.py": ("x = 1\n", f"x = 1\n{new}"), **A_TEST}) == []

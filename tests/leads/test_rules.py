@@ -28,7 +28,13 @@ CASES = {
         ("a.py", "MAX_RETRIES = {}", "3", "5", "3  # enough"),
         ("a.py", "LEVEL: int = {}", "logging.INFO", "log.DEBUG", "log.INFO"),
         ("a.py", "CODES = [\n  1,\n  2,\n  3,\n  4,\n  {},\n]", "5000", "6", "5_000"),
-        ("a.py", "{}", "A_URL = 'a'\nVERSION = 1", "A_URL = 'b'", 'A_URL = "a"\nVERSION = 2'),
+        (
+            "a.py",
+            "{}",
+            "A_URL = 'a'\nVERSION = 1",
+            "A_URL = 'b'\nVERSION = 1",
+            'A_URL = "a"\nVERSION = 2',
+        ),
         ("a.ts", "export const {};", "LIMIT = 10", "LIMIT = 20", "LIMIT: number = 10"),
         (
             "a.go",
@@ -37,7 +43,15 @@ CASES = {
             " = 3 * time.Hour",
             "  = 3*time.Second",
         ),
-        ("a.rs", "pub const {};", "MAX: u8 = 3", "MAX: u8 = 4", "MOST: u8 = 3"),
+        ("a.rs", "const {};", "MAX: u8 = 3", "MAX: u8 = 4", "MOST: u8 = 3"),
+        ("a.c", "#define TRIES {}", "3", "4", "3 /* enough */"),
+        (
+            "a.py",
+            "PAY_HELP = 'Pays {}",
+            "a bill'\nTRIES = 1",
+            "a bill'\nTRIES = 2",
+            "it'\nTRIES = 1",
+        ),
         ("a.rb", "  RETRIES = {}", "3", "4", "3 # tries"),
         (
             "A.java",
@@ -75,7 +89,7 @@ CASES = {
             "n = wait.unwrap_or(4)",
             "m = wait.unwrap_or(3)",
         ),
-        ("a.rb", "def get(url, mode: {})", "'a'", "'b'", '"a"'),
+        ("a.rb", "def get(url, mode: {})\nend", "'a'", "'b'", '"a"'),
         (
             "A.java",
             "{}",
@@ -108,6 +122,9 @@ CASES = {
             "self, a",
             "\n        self,\n        a=1,\n    ",
         ),
+        ("a.py", "def pay(a{}): ...", "", ", *, key", ", key=None, *, wait=None"),
+        ("a.ts", "export function pay(a: A{}) {{}}", "", ", b: B", ", b?: B"),
+        ("a.py", "{}def pay(a): ...", "", "async ", "@cache\n"),
         ("a.py", LONG, "", "    key,\n", "    # the rest\n"),
         (
             "a.ts",
@@ -119,16 +136,16 @@ CASES = {
         ("a.js", "class A {{\n  pay({}) {{\n  }}\n}}", "card", "card, key", "token"),
         (
             "a.go",
-            "func Pay{} {{",
+            "func Pay{} {{}}",
             "(a, b int) error",
             "(a, b int) (int, error)",
             "(x int, y int) (err error)",
         ),
-        ("a.rs", "pub fn pay({}) {{", "card: &Card", "card: &mut Card", "mut c: &Card"),
-        ("a.rb", "  def pay({})", "card, key:", "card, token:", "visa, key:"),
+        ("a.rs", "pub fn pay({}) {{}}", "card: &Card", "card: &mut Card", "mut c: &Card"),
+        ("a.rb", "def pay({})\nend", "card, key:", "card, token:", "visa, key:"),
         (
             "A.java",
-            "public {} {{",
+            "public {} {{}}",
             "void pay(Card c)",
             "int pay(Card c)",
             "void pay(final Card card)",
@@ -143,7 +160,7 @@ CASES = {
             PY_TEST + "\n    {}",
             "assert sent",
             "# assert sent",
-            "assert sent == 1",
+            "assert sent is True",
         ),
         (
             "a.test.js",
@@ -197,6 +214,42 @@ CASES = {
         ("a.ts", "go(){}", "", ".catch(() => {})", ".catch((e) => { log(e) })"),
         ("a.go", "\t{}", "err = save()", "_ = save()", "_ = file.Close()"),
         ("a.go", "if err != nil {{\n\t{}\n}}", "return err", "return nil", "return nil, err"),
+        (
+            "a.js",
+            "try {{ go() }} catch (e) {{ {} }}",
+            "throw e",
+            "log(e); return null",
+            "return fail(e)",
+        ),
+        (
+            "a.py",
+            "try:\n    a = go()\nexcept KeyError{}",
+            ": raise",
+            ":\n    a = 0",
+            " as e:\n    a = e",
+        ),
+        ("a.rs", "fn a() {{ {} }}", "read()?", "read().ok()?", "read().map_err(wrap)?"),
+        (
+            "a.rs",
+            "fn a() {{ match read() {{ Ok(a) => a, {} }} }}",
+            "",
+            "Err(_) => 0",
+            "Err(e) => bail!(e)",
+        ),
+        (
+            "a.go",
+            "func a() {{\n\t{}\n}}",
+            "_ = save(a)",
+            "_ = save(a)\n\t_ = send()",
+            "_ = save(a, b)",
+        ),
+        (
+            "a.vue",
+            "<p>it's</p>\n<script>\ntry {{ go() }} catch {{{}}}\n</script>",
+            " log() ",
+            "",
+            " warn() ",
+        ),
         ("a.rs", "    {}", "save()?;", "save().ok();", "let saved = save().ok();"),
         ("a.rb", "begin\n  go\nrescue IOError\n  {}\nend", "raise", "nil", "retry"),
         ("A.java", "try {{ go(); }} catch (E e) {{{}}}", " throw e; ", " ", " log(e); "),
@@ -210,6 +263,150 @@ CASES = {
         ("a.rb", "go # rubocop:{} Style/X", "x", "disable", "enable"),
         ("A.java", "{}\nvoid a() {{}}", "", '@SuppressWarnings("unchecked")', "@Override"),
         ("tsconfig.json", '{{\n  "strict": {}\n}}', "true", "false", 'true,\n  "pretty": false'),
+    ],
+    "assertion-changed": [
+        (
+            "test_a.py",
+            "def test_a():\n    assert {}",
+            "a.code == 400",
+            "a.code == 200",
+            "b.code == 400",
+        ),
+        ("test_a.py", "def test_a():\n    assert {}", "a.total == b", "a.total", "b == a.total"),
+        ("a.test.ts", "expect(a).{}", "toBe(1)", "toBeDefined()", "toEqual(1)"),
+        ("a.test.js", "expect(a).toEqual({{\n  b: 1,\n  {}\n}})", "c: 2,", "c: 3,", "c: 2, d: 3"),
+        (
+            "a_test.go",
+            'func TestA() {{\n\tif {} {{\n\t\tt.Fatal("no")\n\t}}\n}}',
+            "n != 3",
+            "n != 4",
+            "m != 3",
+        ),
+        (
+            "a_test.go",
+            "var cases = []T{{{{{}}}}}",
+            "in: 1, want: 2",
+            "in: 1, want: 3",
+            "in: 5, want: 2",
+        ),
+        ("src/a.rs", "#[test]\nfn a() {{\n    assert_eq!({});\n}}", "a, 1", "a, 2", 'a, 1, "why"'),
+        ("spec/a_spec.rb", "it 'a' do\n  expect(a).to {}\nend", "eq 1", "be_truthy", "eq(1)"),
+        (
+            "ATest.java",
+            "@Test void a() {{\n  {};\n}}",
+            "assertEquals(b, a)",
+            "assertNotNull(a)",
+            "assertEquals(a, b)",
+        ),
+    ],
+    "security": [
+        ("a.py", "get(url{})", "", ", verify=False", ", verify=True"),
+        ("a.go", "var c = Config{{{}}}", "", "InsecureSkipVerify: true", "ServerName: host"),
+        ("a.js", "node.{} = text", "title", "innerHTML", "textContent"),
+        ("a.py", "show({})", "escape(name)", "name", "escape(title)"),
+        ("a.rb", "{}\nshow", "", "check_permission(user)", "# check_permission(user)"),
+    ],
+    "side-effect": [
+        ("a.py", "{}", "", "requests.post(url)", 'HELP = """\nrequests.post(url)\n"""'),
+        ("a.ts", "{}", "", "await fetch(url)", "cache.fetch(key)"),
+        ("a.go", "func a() {{ {} }}", "", 'exec.Command("git")', 'log("exec.Command(git)")'),
+        ("a.rs", "fn a() {{ {} }}", "", "fs::write(path, data)", "fs::read(path)"),
+        ("a.py", "open(path{})", "", ', "w"', ', "rb"'),
+        ("a.rb", "{}", "", "FileUtils.rm_rf(path)", "File.read(path)"),
+        ("A.java", "void a() {{ {}; }}", "", "new ProcessBuilder(line)", "new StringBuilder(line)"),
+    ],
+    "route": [
+        ("a.py", "{}\ndef _pay(): ...", "", '@app.post("/pay")', "@cache"),
+        ("a.js", "{}", "app.get('/pay', pay)", "", "app.get('/pay', log, pay)"),
+        ("a.go", "func a() {{ {} }}", "", 'mux.HandleFunc("GET /pay", pay)', 'tree.Get("/pay")'),
+    ],
+    "concurrency": [
+        ("a.go", "func a() {{\n\t{}\n}}", "send()", "go send()", "resend()"),
+        ("a.py", "{}", "", "threading.Thread(target=send)", "threading.get_ident()"),
+        ("a.rs", "fn a() {{ {} }}", "", "tokio::spawn(send())", "send().await"),
+    ],
+    "option": [
+        ("a.py", "{}", 'add_argument("--dry", help="a")', "", 'add_argument("--dry", help="b")'),
+        ("a.go", "func a() {{ {} }}", "", 'os.Getenv("PAY_URL")', "os.Getpid()"),
+        ("a.ts", "interface PayOptions {{\n  a: A\n  {}\n}}", "", "retry?: boolean", "// retry"),
+    ],
+    "format": [
+        (
+            "a.go",
+            "type a struct {{\n\tId int {}\n}}",
+            '`json:"id"`',
+            '`json:"key"`',
+            ' `json:"id"`',
+        ),
+        ("a.rs", "#[derive(Serialize)]\nstruct A {{\n    a: {},\n}}", "u8", "String", " u8"),
+        (
+            "a.py",
+            "def to_json(a):\n    return {{{}}}",
+            '"id": a, "b": 1',
+            '"id": a',
+            '"b": 1, "id": a',
+        ),
+        ("a.py", 'run("""\n{}\n""")', "", "ALTER TABLE cart ADD total", "SELECT total FROM cart"),
+    ],
+    "export": [
+        ("a.py", "{}\nx = 1", "def pay(): ...\ndef _a(): ...", "def _a(): ...", "def pay(): ..."),
+        ("a.ts", "{}function pay() {{}}", "export ", "", "export /* why */ "),
+        ("a.js", "module.exports = {{ {} }}", "pay, refund", "pay", "refund, pay"),
+        ("a.go", "func {}() {{\n\tsend()\n}}", "Pay", "Charge", "Pay "),
+        ("a.rs", "{}fn pay() {{}}", "", "pub ", "pub(crate) "),
+        (
+            "A.java",
+            "public class A {{\n  {} void pay() {{}}\n}}",
+            "public",
+            "private",
+            "public final",
+        ),
+        ("a.ts", "/** {} */\nexport function pay() {{}}", "Pays.", "@deprecated", "Charges."),
+    ],
+    "limit": [
+        ("a.py", "get(url{})", "", ", timeout=30", ", timeout=wait"),
+        (
+            "a.go",
+            "func a() {{\n\t{}\n}}",
+            "wait(5)",
+            "maxWait := 9\n\twait(5)",
+            "maxWait := 5\n\twait(maxWait)",
+        ),
+        ("a.js", "get({{ {} }})", "retries: 2", "retries: 9", "retries: 2, admin: 1"),
+        ("a.rb", "{}", "", "DEFAULT_MODE = 'fast'", "MODE_NAME = 'fast'"),
+    ],
+    "condition": [
+        (
+            "a.py",
+            "def f():\n    if {}:\n        go()",
+            "size > most",
+            "size >= most",
+            "count > most",
+        ),
+        ("a.py", "def f():\n    if {}:\n        go()", "paid", "not paid", "(paid)"),
+        ("a.js", "function f() {{\n  if ({}) go()\n}}", "a.paid", "a.paid || a.free", "b.paid"),
+        (
+            "a.go",
+            "func f() {{\n\t{}\n\tpay()\n}}",
+            "",
+            "if n < 0 {\n\t\treturn nil\n\t}",
+            "if err != nil {\n\t\treturn err\n\t}",
+        ),
+        ("a.rb", "def f\n  {}\n  pay\nend", "raise Late if late?", "", "ensure_on_time(order)"),
+        (
+            "a.rs",
+            "fn f() {{\n    {}\n    pay();\n}}",
+            "",
+            "if a.is_free() { skip(); }",
+            'if a.is_free() { debug!("free"); }',
+        ),
+        (
+            "A.java",
+            "void f() {{\n  {}\n  pay();\n}}",
+            "if (n < 0) throw new E();",
+            "",
+            "if (m < 0) throw new E();",
+        ),
     ],
     "permissions": [
         ("a.py", "{}", "", "os.chmod(path, 0o777)", "# no chmod (yet)"),
@@ -237,7 +434,7 @@ def test_a_rule_finds_its_edit_and_not_the_near_miss(rule, path, before, after, 
 
 @pytest.mark.parametrize(("rule", "path", "before", "after", "near_miss"), EDITS)
 def test_code_that_moves_within_a_file_is_no_lead(rule, path, before, after, near_miss):
-    rest = "\n".join(f"step{number}()" for number in range(20))
+    rest = "\n".join(f"step{number}();" for number in range(20))
     assert rules_of(path, f"{after}\n{rest}", f"{rest}\n{after}") == []
 
 
@@ -259,4 +456,4 @@ def test_some_files_are_leads_by_their_path(rule, path, near_miss):
 def test_every_rule_has_a_case_and_a_title():
     named = {rule.name for rule in RULES} | {name for name, _, _ in PATH_RULES}
     assert named == {*CASES, "dependency", "ci", "migration"}
-    assert set(RULE_TITLES) == {*named, "untested", "module-deleted"}
+    assert set(RULE_TITLES) == {*named, "untested", "module-deleted", "edited-move"}

@@ -1,0 +1,60 @@
+"""Code that moves, whole or into a helper."""
+
+from reviewtool.leads import Lead, file_leads, find_leads
+from tests.support.changes import make_change
+
+A_TEST = {"tests/test_other.py": ("", "def test_other():\n    assert other()\n")}
+KEPT = "".join(f"def _kept{number}():\n    return stay({number})\n" for number in range(9))
+RISKY = """\
+def save(order, folder):
+    record = serialise(order, timeout=30)
+    target = folder / order.reference
+    try:
+        target.write_text(record)
+    except OSError:
+        pass
+    notify_everyone(order.customer, target)
+    return subprocess.run(["sync", target])
+"""
+
+
+def moved(arrives_as):
+    return make_change(
+        {"a.py": (RISKY + KEPT, KEPT), "b.py": ("go()\n", f"go()\n{arrives_as}"), **A_TEST}
+    )
+
+
+def test_code_that_only_moved_is_no_lead_even_for_one_file_alone():
+    change = moved(RISKY)
+    assert [file_leads(file, change) for file in change.files] == [[], [], []]
+    assert find_leads(change) == []
+
+
+def test_a_block_edited_on_its_way_is_one_lead_at_the_first_edit():
+    edited = RISKY.replace("order.reference", "order.customer").replace("everyone", "nobody")
+    assert find_leads(moved(edited)) == [
+        Lead("edited-move", "b.py", 4, "new", "Edited while it moved")
+    ]
+
+
+def test_a_line_dropped_on_the_way_is_a_lead_and_a_comment_is_not():
+    (lead,) = find_leads(moved(RISKY.replace("    notify_everyone(order.customer, target)\n", "")))
+    assert (lead.rule, lead.line) == ("edited-move", 9)
+    assert find_leads(moved(RISKY.replace("    try:", "    # It may be full.\n    try:"))) == []
+
+
+def test_a_check_that_moved_into_a_helper_is_no_lead():
+    check = '    if {0}.total < 0:\n        raise ValueError("a negative total")\n'
+    old = f"def pay(cart):\n{check.format('cart')}    send(cart)\n"
+    new = f"def pay(cart):\n    _vet(cart)\n    send(cart)\n{KEPT}def _vet(c):\n{check.format('c')}"
+    assert find_leads(make_change({"a.py": (old + KEPT, new), **A_TEST})) == []
+    gone = find_leads(make_change({"a.py": (old, "def pay(cart):\n    send(cart)\n"), **A_TEST}))
+    assert [lead.summary for lead in gone] == ["No longer fails if: cart.total < 0"]
+
+
+def test_an_assertion_that_moved_into_a_helper_is_no_lead():
+    old = f"def test_a():\n    reply = get()\n    assert reply.code == 200\n{KEPT}"
+    call = old.replace("assert reply.code == 200", "{}(reply)")
+    written_here = call.format("_is_fine") + "def _is_fine(r):\n    assert r.code == 200\n"
+    for new in (written_here, call.format("check_reply")):
+        assert find_leads(make_change({"test_a.py": (old, new)})) == []
