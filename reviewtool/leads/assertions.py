@@ -75,14 +75,13 @@ def contrast(old: Fact, new: Fact) -> str | None:
     was, now = (Counter(literals_of(each.detail)) for each in (old, new))
     if _EXACT.search(old.detail) and not _EXACT.search(new.detail):
         return f"weakened to {new.name}"
-    if was - now and (now - was or before >= after):
-        lost, gained = (
-            " ".join(x for x in LITERAL.findall(a.detail) if x not in b.detail)
-            for a, b in ((old, new), (new, old))
-        )
-        if max(len(lost), len(gained)) > 28:
-            lost, gained = differing_words(lost, gained)
-        return f"{shortened(lost, 28)} → {shortened(gained, 28)}" if lost and gained else new.name
+    is_same_check = 3 * len(before & after) >= 2 * max(len(before), len(after))
+    if is_same_check and was - now and (now - was or before >= after):
+        lost, gained = (LITERAL.findall(each.detail) for each in (old, new))
+        lost, gained = [x for x in lost if x not in gained], [x for x in gained if x not in lost]
+        pair = (lost[0], gained[0]) if lost and gained else ("", "")
+        pair = differing_words(*pair) if max(map(len, pair)) > 28 else pair
+        return " → ".join(shortened(each, 28) for each in pair) if all(pair) else new.name
     return ""
 
 
@@ -109,7 +108,8 @@ def _assertions(passage: Passage) -> Iterator[tuple[str, range, bool]]:
             if outer and outer.kind == "branch" and name.startswith("t."):
                 yield f"if {outer.parts['condition']}", outer.head, False
             elif outer not in asserting:
-                yield call.text, call.lines, False
+                # The block of an `assert_raises` is what it tries, not what it expects.
+                yield re.sub(r" do .*", "", call.text), call.lines, False
         elif _HELPER.match(name):
             yield call.text, call.lines, True
     for each in passage.constructs("binding"):

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from reviewtool.leads.contrasts import differing_words
 from reviewtool.leads.excerpts import Passage
 from reviewtool.leads.facts import Fact, fact
 from reviewtool.leads.lead import shortened
@@ -60,7 +59,7 @@ def conditions(passage: Passage) -> Iterator[Fact]:
             sort=outcome.replace(" if", " unless") if "negated" in branch.parts else outcome,
             is_quiet=not (stays and outcome)
             or bool(outcome == _SPECIAL_CASE and is_slight)
-            or condition == "ok",
+            or condition in ("ok", "!ok"),
             within=f"{function.owner_name}.{function.name}"
             if function and "fails" not in outcome
             else "",
@@ -93,9 +92,7 @@ def contrast(old: Fact, new: Fact) -> str | None:
     if bool(lost) != bool(gained):
         return f"loses {shortened(lost)}" if lost else f"gains {shortened(gained)}"
     lost, gained = lost or old.detail, gained or new.detail
-    if max(len(lost), len(gained)) > 28 and all(words := differing_words(lost, gained)):
-        lost, gained = words
-    return f"{shortened(lost, 28)} → {shortened(gained, 28)}"
+    return f"{lost} → {gained}" if len(lost + gained) <= 48 else f"now {shortened(gained)}"
 
 
 def handlers(passage: Passage) -> Iterator[Fact]:
@@ -103,13 +100,17 @@ def handlers(passage: Passage) -> Iterator[Fact]:
     for handler in passage.constructs("handler"):
         caught, body = handler.parts.get("caught", ""), handler.parts.get("body", "").strip("{}; ")
         acts = _acts(body)
-        if _SIGNAL.search(caught) or _FAILS.search(acts) or _ERROR.search(acts):
+        if (
+            _SIGNAL.fullmatch(caught.partition(" as ")[0].rpartition(".")[2])
+            or _FAILS.search(acts)
+            or _ERROR.search(acts)
+        ):
             continue
         is_empty = bool(_NOTHING.fullmatch(body))
         falls_back = _LEAVES.search(acts) or re.fullmatch(r"[\w.@]+(?: = \S+)?", acts)
         if passage.holds(handler.lines) and (is_empty or falls_back):
             ending = re.search(r"\b(?:return|continue|break)\b.*", body)
-            name = handler.text if is_empty or not ending else ending[0]
+            name = handler.text if is_empty else ending[0] if ending else body
             yield fact(
                 passage,
                 handler.lines,

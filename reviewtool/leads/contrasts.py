@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from reviewtool.base.text import counted
 from reviewtool.leads.facts import Fact
-from reviewtool.leads.lead import listed
+from reviewtool.leads.lead import listed, shortened
 from reviewtool.leads.lexer import STRING, end_of, items_of, squeezed
 
 VALUE_CHARS = 32
@@ -54,8 +54,8 @@ def clauses(*wordings: tuple[str, Iterable[str]]) -> str:
 
 
 def words_contrast(before: str, after: str) -> str:
-    lost, gained = differing_words(before, after)
-    if not (lost or gained) or max(len(lost), len(gained)) > VALUE_CHARS:
+    lost, gained = (shortened(each, 24) for each in differing_words(before, after))
+    if lost == gained:
         return "has a new value, too long to show"
     if lost and gained:
         return f"has {gained} in place of {lost}"

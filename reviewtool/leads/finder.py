@@ -93,6 +93,10 @@ def _line_leads(file: FileDiff, change: Change, setting: _Setting) -> Iterator[L
             each
             for each in found
             if not setting.moved.only_moved(file.path, each.side, each.fact)
+            and not (
+                rule.id == "export"
+                and setting.moved.is_defined_elsewhere(file.path, each.side, each.fact.name)
+            )
             and not (rule.gives_way and (each.side, each.fact.line) in taken)
         ]
         taken.update((each.side, each.fact.line) for each in kept)

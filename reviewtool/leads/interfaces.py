@@ -70,7 +70,12 @@ def exports(passage: Passage) -> Iterator[Fact]:
         if each.is_public and each.name not in CONSTRUCTORS and not is_plain_variable:
             # What goes with its class or its file is told of with that.
             is_quiet = not side.is_on_both_sides(each.owner) or "@Override" in each.marks
-            is_quiet |= side.name == "new" and each.kind in ("constant", "variable", "type")
+            is_quiet |= side.name == "new" and each.kind in (
+                "constant",
+                "variable",
+                "type",
+                "module",
+            )
             lines = range(each.header.start, each.lines.stop)[:40]
             body = (squeezed(passage.line(n)) for n in lines if side.changed_in(each.header))
             yield fact(

@@ -1,6 +1,7 @@
 """What moving code means for leads: a move alone is none, and an edit on the way is one."""
 
-from collections import Counter
+import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
@@ -13,6 +14,8 @@ from reviewtool.leads.lead import Lead
 from reviewtool.leads.lexer import is_comment
 from reviewtool.leads.manifests import is_manifest
 
+_DEFINED = re.compile(r"(?:\w+ ){0,3}?(?:def|fn|func|function|class|const|type|struct) (\w+)")
+
 
 class _Changed(NamedTuple):
     """The removed or the added lines of a change."""
@@ -21,6 +24,7 @@ class _Changed(NamedTuple):
     counts: Counter[str]
     counts_by_file: Counter[tuple[str, str]]
     in_blocks: set[tuple[str, int | None]]
+    defining: defaultdict[str, set[str]]  # by a name, the paths
 
 
 class MovedLines:
@@ -37,6 +41,10 @@ class MovedLines:
         # Past the number that the other side has, they are copies.
         is_first = any(before < there.counts[text] for text, before in lines)
         return bool(places) and (here.in_blocks.issuperset(places) or (is_elsewhere and is_first))
+
+    def is_defined_elsewhere(self, path: str, side: Side, name: str) -> bool:
+        """Whether the other side's lines define it in another file."""
+        return bool(self._changed["new" if side == "old" else "old"].defining[name] - {path})
 
     def edits(self, path: str) -> Iterator[Lead]:
         seen: Counter[str] = Counter()
@@ -59,13 +67,15 @@ class MovedLines:
         return {"old": self._read("old"), "new": self._read("new")}
 
     def _read(self, side: Side) -> _Changed:
-        changed = _Changed({}, Counter(), Counter(), set())
+        changed = _Changed({}, Counter(), Counter(), set(), defaultdict(set))
         for file in (x for x in self._files if x.content == "text" and not x.generated):
             for line in (line for hunk in file.hunks for line in hunk.lines):
                 if line.kind != "context" and (number := line.number(side)):
                     text = line.text.strip()
                     changed.at[file.path, number] = text, changed.counts[text]
                     changed.counts[text] += 1
+                    if defined := _DEFINED.match(text):
+                        changed.defining[defined[1]].add(file.path)
                     changed.counts_by_file[file.path, text] += 1
             for move in self._moves.in_file(file.path, side):
                 changed.in_blocks.update((file.path, x.number(side)) for x in move.unchanged(side))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
+from reviewtool.base.text import counted
 from reviewtool.diff.change import Side
 from reviewtool.leads.contrasts import VALUE_CHARS
 from reviewtool.leads.facts import Difference, Fact
@@ -12,6 +13,8 @@ from reviewtool.leads.lead import Lead, listed, shortened
 from reviewtool.leads.rules import Rule
 
 _MANY_FILES = 5
+# The same summary of one of these in a second file tells nothing new.
+_ONE_CHOICE = ("module-deleted", "export", "option", "condition")
 _TOLD_ONCE = ("Module deleted", "Export added")
 # These are one habit however each is spelled. A new default or signature is a choice of its own.
 _HABITS = ("check-silenced", "error-swallowed", "test-deleted", "test-skipped", "assertion-removed")
@@ -70,7 +73,8 @@ def fold_across_files(leads: list[Lead]) -> list[Lead]:
     kept = []
     for lead in leads:
         parts = groups[_kind(lead)]
-        if len(files[_kind(lead)]) < (2 if _kind(lead)[1] in _TOLD_ONCE else _MANY_FILES):
+        is_one_choice = lead.rule in _ONE_CHOICE
+        if len(files[_kind(lead)]) < (2 if is_one_choice else _MANY_FILES):
             kept.append(lead)
         elif lead is parts[0]:
             kept.append(replace(lead, summary=_summary(parts), parts=tuple(parts)))
@@ -91,7 +95,9 @@ def _summary(parts: list[Lead]) -> str:
     files = list(dict.fromkeys(part.file for part in parts))
     if rule == "module-deleted":
         return f"{len(files):,} modules deleted: {listed(files)}"
-    if rule not in _HABITS and heading not in _TOLD_ONCE:
+    if heading in _TOLD_ONCE:
+        return f"{parts[0].summary}; more in {counted(len(files) - 1, 'other file')}"
+    if rule not in _HABITS:
         return f"{heading} (in {len(files):,} files)"
     sorts = Counter(sort for part in parts for sort in part.sorts)
     named = [f"{sort} ({count:,})" for sort, count in sorts.most_common()]

@@ -88,6 +88,7 @@ def _marks(tree: Tree, node: "Node", function: "Node", name: str) -> str:
     while outer.parent and outer.parent.type in (
         "decorated_definition",
         "export_statement",
+        "ambient_declaration",
         "lexical_declaration",
         "variable_declaration",
     ):
@@ -128,7 +129,7 @@ def _is_public(
         return "overload" not in marks
     if owner:
         return "private" not in marks.split()
-    return is_exported or marks.startswith("export") or "." in marks
+    return is_exported or marks.startswith(("export", "declare")) or "." in marks
 
 
 def _parameters(tree: Tree, listed: "Node") -> Iterator[Parameter]:

@@ -25,7 +25,7 @@ class Construct:
     """What a pattern in queries/LANGUAGE/constructs.scm finds. Its parts, by its kind:
 
     binding  `name`, `value`; `constant` if it is declared one; `key` in a literal map
-    branch   `condition`, `body`; `negated` for an `unless`
+    branch   `condition`; `body`, unless it is a loop's or is returned; `negated` for `unless`
     call     `name`, `arguments`; `receiver` where that is not part of the name
     export   `name`
     handler  `body`, and `caught` if it says which errors

@@ -325,3 +325,10 @@ def test_help_text_is_no_lead_and_wants_no_test():
 def test_new_code_is_not_a_lead_for_each_of_its_conditions():
     new = "def _pay(a):\n    if a < 0:\n        raise E\n    if a.b:\n        return\n    go()\n"
     assert summaries({"a.py": ("x = 1\n", f"x = 1\n{new}"), **A_TEST}) == []
+
+
+def test_one_option_or_new_exports_in_two_files_are_one_lead():
+    reading = {f"{name}.py": ("", f"{name} = getenv('PAY_URL')") for name in "ab"}
+    assert summaries(reading | A_TEST) == ["Option added: PAY_URL (in 2 files)"]
+    offering = {f"{name}.py": ("", f"def {name}(): ...") for name in "ab"}
+    assert summaries(offering | A_TEST) == ["Export added: a; more in 1 other file"]

@@ -58,3 +58,11 @@ def test_an_assertion_that_moved_into_a_helper_is_no_lead():
     written_here = call.format("_is_fine") + "def _is_fine(r):\n    assert r.code == 200\n"
     for new in (written_here, call.format("check_reply")):
         assert find_leads(make_change({"test_a.py": (old, new)})) == []
+
+
+def test_an_export_that_is_defined_anew_in_another_file_was_not_removed():
+    old = "export const wait = (ms) => sleep(ms)\nconst a = f()\n"
+    files = {"a.ts": (old, "const a = f()\n"), **A_TEST}
+    assert [lead.summary for lead in find_leads(make_change(files))] == ["Export removed: wait"]
+    files["b.ts"] = (None, "export async function wait(ms, signal) {}\n")
+    assert find_leads(make_change(files)) == []

@@ -124,6 +124,7 @@ CASES = {
         ),
         ("a.py", "def pay(a{}): ...", "", ", *, key", ", key=None, *, wait=None"),
         ("a.ts", "export function pay(a: A{}) {{}}", "", ", b: B", ", b?: B"),
+        ("a.d.ts", "declare const api: {{\n  get(a: {}): B\n}}", "A", "C", "A | C"),
         ("a.py", "{}def pay(a): ...", "", "async ", "@cache\n"),
         ("a.py", LONG, "", "    key,\n", "    # the rest\n"),
         (
@@ -250,6 +251,7 @@ CASES = {
             "",
             " warn() ",
         ),
+        ("a.rb", "begin\n  go\n{}\nend", "ensure", "rescue Gem::LoadError", "rescue LoadError"),
         ("a.rs", "    {}", "save()?;", "save().ok();", "let saved = save().ok();"),
         ("a.rb", "begin\n  go\nrescue IOError\n  {}\nend", "raise", "nil", "retry"),
         ("A.java", "try {{ go(); }} catch (E e) {{{}}}", " throw e; ", " ", " log(e); "),
@@ -326,6 +328,7 @@ CASES = {
         ("a.rs", "fn a() {{ {} }}", "", "tokio::spawn(send())", "send().await"),
     ],
     "option": [
+        ("a.rs", "struct A {{\n    {}\n    dry: bool,\n}}", "", "#[arg(long)]", "#[doc(hidden)]"),
         ("a.py", "{}", 'add_argument("--dry", help="a")', "", 'add_argument("--dry", help="b")'),
         ("a.go", "func a() {{ {} }}", "", 'os.Getenv("PAY_URL")', "os.Getpid()"),
         ("a.ts", "interface PayOptions {{\n  a: A\n  {}\n}}", "", "retry?: boolean", "// retry"),
@@ -376,6 +379,7 @@ CASES = {
         ("a.rb", "{}", "", "DEFAULT_MODE = 'fast'", "MODE_NAME = 'fast'"),
     ],
     "condition": [
+        ("a.go", "func f() bool {{\n\treturn {}\n}}", "a > 1", "a > 1 && b", "b > 1"),
         (
             "a.py",
             "def f():\n    if {}:\n        go()",

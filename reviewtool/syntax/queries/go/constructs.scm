@@ -12,6 +12,8 @@
 
 (if_statement condition: (_) @condition consequence: (_) @body
   (#not-match? @condition "^\\w*[eE]rr\\w* [!=]= nil$")) @branch
+(return_statement (expression_list (binary_expression) @condition)
+  (#match? @condition " (&&|[|][|]|[<>]=?|[!=]==?) ")) @branch
 
 (call_expression function: (_) @name arguments: (_) @arguments) @call
 

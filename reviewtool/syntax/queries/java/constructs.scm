@@ -8,6 +8,8 @@
 
 (if_statement condition: (_ (_) @condition) consequence: (_) @body) @branch
 (while_statement condition: (_ (_) @condition)) @branch
+(return_statement (binary_expression) @condition
+  (#match? @condition " (&&|[|][|]|[<>]=?|[!=]==?) ")) @branch
 
 (method_invocation object: (_)? @receiver name: (_) @name arguments: (_) @arguments) @call
 

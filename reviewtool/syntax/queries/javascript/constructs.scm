@@ -12,6 +12,8 @@
 
 (if_statement condition: (_ (_) @condition) consequence: (_) @body) @branch
 (while_statement condition: (_ (_) @condition)) @branch
+(return_statement (binary_expression) @condition
+  (#match? @condition " (&&|[|][|]|[<>]=?|[!=]==?) ")) @branch
 
 (call_expression function: (_) @name arguments: (_) @arguments) @call
 

@@ -9,6 +9,7 @@
 (if_statement condition: (_) @condition consequence: (_) @body) @branch
 (elif_clause condition: (_) @condition consequence: (_) @body) @branch
 (while_statement condition: (_) @condition) @branch
+(return_statement [(boolean_operator) (comparison_operator)] @condition) @branch
 
 (call function: (_) @name arguments: (_) @arguments) @call
 (assert_statement "assert" @name) @call
