@@ -17,8 +17,7 @@ def take(browser: Browser, server: Server) -> list[bytes]:
     page = reviewer.open_page(browser, server, reviewer.PHONE, [], device_scale_factor=2)
     question = reviewer.card(page, "z1:q2")
     badge = page.locator(f'nav a[href="#{question.get_attribute("id")}"]')
-    reviewer.answer(reviewer.card(page, "z1:q1"), "New behaviour")
-    question.get_by_role("radio", name="spots the repeat").tap()
+    question.get_by_role("radio", name="Three requests, and the order is failed").tap()
     question.get_by_label("Certain").tap()
     badge.tap()
     shots = [page.screenshot()]

@@ -27,6 +27,7 @@ AGENT_COMMANDS = {
     "show": "queries",
     "diff": "queries",
     "quiz": "submissions",
+    "blind": "submissions",
     "suggest": "submissions",
     "comment": "submissions",
     "reply": "replies",

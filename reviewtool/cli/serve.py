@@ -1,6 +1,7 @@
 """`serve`, `take`, `demo` and `stop`. What is slow to import is imported where it is used."""
 
 import shlex
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -76,6 +77,7 @@ def demo(**given: Any) -> None:
     options = _server_options(given)
     with until_stopped():
         from reviewtool.cli.demo.sample import sample_notes, sample_review
+        from reviewtool.cli.demo.script import scripted_agent
         from reviewtool.cli.launch.startup import serve_review
         from reviewtool.llm.runner import runner_for
 
@@ -83,7 +85,8 @@ def demo(**given: Any) -> None:
             runner = runner_for(review, options.agent, options.model) if options.agent else None
             notes = sample_notes(review, runner.name if runner else None)
             stop_command = shlex.join(["reviewtool", "stop", "-C", str(review.root)])
-            serve_review(review, options, runner, lambda *_: notes, stop_command)
+            with nullcontext() if runner else scripted_agent(review):
+                serve_review(review, options, runner, lambda *_: notes, stop_command)
 
 
 @click.command()

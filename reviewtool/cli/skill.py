@@ -1,4 +1,4 @@
-"""`install-skill`: puts SKILL.md where coding agents look for skills."""
+"""`install-skill`: puts SKILL.md and its references where coding agents look for skills."""
 
 from pathlib import Path
 
@@ -31,27 +31,31 @@ def install_skill(project: bool, start: Path, review_id: str | None) -> None:
     from reviewtool.review.lookup import find_root
 
     base = find_root(start) if project else Path.home()
-    files = {name: base / name / "skills" / "reviewtool" / "SKILL.md" for name in _READERS}
-    for file in files.values():
+    references = sorted(resource("references").glob("*.md"))
+    parts = {"SKILL.md": resource("SKILL.md"), **{f"references/{f.name}": f for f in references}}
+    folders = {name: base / name / "skills" / "reviewtool" for name in _READERS}
+    for file in (folder / part for folder in folders.values() for part in parts):
         # A cloned repository chooses its links, and must not choose what is overwritten.
         if project and not file.resolve().is_relative_to(base.resolve()):
             raise ReviewError(
                 f"A symbolic link leads {file} out of the repository. Remove the link, or "
                 "install without --project."
             )
-    skill = resource("SKILL.md").read_bytes()
-    for name, file in files.items():
-        click.echo(printable(f"{_install(file, skill)} {file} ({_READERS[name]})"))
+    for name, folder in folders.items():
+        was_there = (folder / "SKILL.md").exists()
+        written = [_install(folder / part, file.read_bytes()) for part, file in parts.items()]
+        outcome = "Up to date:" if not any(written) else "Replaced" if was_there else "Installed"
+        click.echo(printable(f"{outcome} {folder / 'SKILL.md'} ({_READERS[name]})"))
 
 
-def _install(file: Path, skill: bytes) -> str:
+def _install(file: Path, content: bytes) -> bool:
+    """False if it was up to date."""
     from reviewtool.store.durable import explained, read_file, replace_file
 
-    before = read_file(file)
-    if before == skill:
-        return "Up to date:"
+    if read_file(file) == content:
+        return False
     with explained(file):
         file.parent.mkdir(parents=True, exist_ok=True)
-        replace_file(file, skill)
+        replace_file(file, content)
         file.chmod(0o644)
-    return "Installed" if before is None else "Replaced"
+    return True

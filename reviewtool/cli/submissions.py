@@ -1,9 +1,10 @@
-"""The agent's commands that add annotations: quiz, suggest and comment."""
+"""The agent's commands that add something to the review."""
 
 from pathlib import Path
 
 import click
 
+from reviewtool.base.errors import BadInput
 from reviewtool.cli.shared import file_option, print_json, read_objects, review_options
 
 
@@ -12,9 +13,16 @@ from reviewtool.cli.shared import file_option, print_json, read_objects, review_
 @click.option("--strict", is_flag=True, help="Refuse any warning or ungrounded anchor.")
 @click.option("--check", is_flag=True, help="Report, but store nothing.")
 @click.option("--merge", is_flag=True, help="Add or replace only the questions given.")
+@click.option("--guesses", metavar="G", help="A guesser's JSON: leave out what it got right.")
 @review_options
 def quiz(
-    file: str, strict: bool, check: bool, merge: bool, start: Path, review_id: str | None
+    file: str,
+    strict: bool,
+    check: bool,
+    merge: bool,
+    guesses: str | None,
+    start: Path,
+    review_id: str | None,
 ) -> None:
     """Submit a quiz.
 
@@ -29,13 +37,41 @@ def quiz(
     from reviewtool.review.agent.quiz import StrictRefusal, submit_quiz
     from reviewtool.review.agent.session import submitting
 
+    if file == guesses == "-":
+        raise BadInput("Standard input can hold the quiz or the guesses. Put the other in a file.")
     payload = only_item(read_objects(file, start), "quiz")
+    guessed = guesses and only_item(read_objects(guesses, start), "set of guesses")
     with submitting(start, review_id, "quiz", [payload]) as review:
         try:
-            print_json(submit_quiz(review, payload, strict=strict, check=check, merge=merge))
+            print_json(
+                submit_quiz(
+                    review, payload, strict=strict, check=check, merge=merge, guesses=guessed
+                )
+            )
         except StrictRefusal as refusal:
             print_json(refusal.report)
             raise
+
+
+@click.command()
+@file_option("The draft of a quiz, as JSON")
+@review_options
+def blind(file: str, start: Path, review_id: str | None) -> None:
+    """Print a draft quiz as a paper with no code or keys.
+
+    Hand the paper to a fresh model, and its reply to `quiz --guesses`. Nothing is stored.
+
+    \b
+    Example:
+      reviewtool blind --file quiz.json
+    """
+    from reviewtool.records.payload import only_item
+    from reviewtool.review.agent.quiz import blind_paper
+    from reviewtool.review.agent.session import attending
+
+    payload = only_item(read_objects(file, start), "quiz")
+    with attending(start, review_id) as review:
+        print_json(blind_paper(review, payload))
 
 
 @click.command()

@@ -8,7 +8,8 @@ from reviewtool.base.errors import BadInput
 from reviewtool.base.text import counted
 from reviewtool.llm.briefing import Briefing
 from reviewtool.records.payload import validate
-from reviewtool.records.question import Question, Quiz
+from reviewtool.records.question import Question
+from reviewtool.records.quiz import Quiz
 from reviewtool.review.agent.quiz import submit_quiz
 from reviewtool.review.output.item_json import Json
 from reviewtool.review.review import Review

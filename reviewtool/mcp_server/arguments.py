@@ -36,6 +36,10 @@ def _inlined(part: Any, definitions: dict[str, Any]) -> Any:
 
 # The SDK publishes these schemas but checks nothing, so that the use cases word every problem.
 QuizPayload = Annotated[Any, WithJsonSchema(_schema("quiz"))]
+Draft = Annotated[Any, WithJsonSchema({"type": "object", "description": "As for `quiz`"})]
+Guesses = Annotated[
+    Any, WithJsonSchema({"type": "object", "description": "A guesser's reply to `blind`'s paper"})
+]
 Comments = Annotated[Any, WithJsonSchema({"type": "array", "items": _schema("comment")})]
 Suggestions = Annotated[Any, WithJsonSchema({"type": "array", "items": _schema("suggestion")})]
 

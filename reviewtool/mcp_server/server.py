@@ -14,7 +14,7 @@ from pydantic import ValidationError
 from reviewtool.base.errors import ReviewError
 from reviewtool.mcp_server.tools import Tools
 
-_READING = ("watch", "show", "diff", "status", "schema")
+_READING = ("watch", "show", "diff", "status", "schema", "blind")
 _WRITING = (
     *("serve", "stop", "quiz", "suggest", "comment"),
     *("reply", "done", "applied", "reverted", "withdraw", "grade"),

@@ -14,6 +14,8 @@ from reviewtool.base.errors import BadInput, ReviewError
 from reviewtool.mcp_server.arguments import (
     Comments,
     Directory,
+    Draft,
+    Guesses,
     ItemId,
     ItemIds,
     Paths,
@@ -26,7 +28,7 @@ from reviewtool.records.payload import only_item
 from reviewtool.records.schemas import payload_schema
 from reviewtool.review.agent import replies, shown, watch
 from reviewtool.review.agent.edits import mark_edits
-from reviewtool.review.agent.quiz import submit_quiz
+from reviewtool.review.agent.quiz import blind_paper, submit_quiz
 from reviewtool.review.agent.session import attending, submitting
 from reviewtool.review.agent.submissions import submit_comments, submit_suggestions
 from reviewtool.review.lookup import find_review
@@ -149,18 +151,33 @@ class Tools:
         strict: Annotated[bool, Field(description="Refuse warnings and ungrounded lines")] = False,
         check: Annotated[bool, Field(description="Report, but store nothing")] = False,
         merge: Annotated[bool, Field(description="Add or replace only these questions")] = False,
+        guesses: Guesses = None,
         directory: Directory = "",
         review: ReviewId = "",
     ) -> Json:
         """Submit a quiz on the change. Set `strict`; if it is refused, mend it and send it again.
 
-        Ask 3 to 5 questions that make the reader run the code in their head, each citing lines
-        with a `quote`. Make each wrong option a real misreading, as long as the right one. Ask
-        a `decision` question if you chose something that nobody asked for, but never invent one.
+        Ask where the code settles something that could as sensibly have gone the other way, and
+        that matters to accepting it. Use a plain scenario, and never describe the mechanism.
+        Prefer the types predict, multi and locate; build a choice as a 2x2 grid of two open
+        choices. No trivia, no puzzles, and no question that answers another. Ask a `decision`
+        question if you chose something that nobody asked for, but never invent one.
         """
         payload = only_item(objects_of(quiz), "quiz")
+        guessed = only_item(objects_of(guesses), "set of guesses") if guesses else None
         with submitting(*self._at(directory, review), "quiz", [payload]) as found:
-            return submit_quiz(found, payload, strict=strict, check=check, merge=merge)
+            return submit_quiz(
+                found, payload, strict=strict, check=check, merge=merge, guesses=guessed
+            )
+
+    def blind(self, quiz: Draft, directory: Directory = "", review: ReviewId = "") -> Json:
+        """A draft quiz as a `paper` with no code or keys. Nothing is stored.
+
+        If you have sub-agents, give a fresh one the paper alone, and its reply to `quiz` as
+        `guesses`: the questions that it gets right are left out.
+        """
+        with attending(*self._at(directory, review)) as found:
+            return blind_paper(found, only_item(objects_of(quiz), "quiz"))
 
     def suggest(
         self, suggestions: Suggestions, directory: Directory = "", review: ReviewId = ""

@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from reviewtool.anchors.anchor import Stamp
 from reviewtool.base import limits
 from reviewtool.base.fields import AtMost, Model
 from reviewtool.records.fields import Code, Record
@@ -21,9 +22,16 @@ class Answer(Record):
     revision: int = 1
     attempt: AttemptNumber = 1
     choice: int | None = Field(default=None, ge=0)  # an index into the author's options
+    choices: tuple[int, ...] | None = None  # or several, for `multi`
     text: Code | None = None
+    line: Stamp | None = None  # the row that was picked, for `locate`
+    hit: bool | None = None  # whether that row was in a target then
     confidence: Confidence | None = None
     exam: bool = False  # its verdict is held until the quiz is handed in
+
+    @property
+    def picked(self) -> frozenset[int]:
+        return frozenset(self.choices or () if self.choice is None else [self.choice])
 
 
 class Grade(Model):

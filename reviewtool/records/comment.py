@@ -42,4 +42,5 @@ class CommentRecord(Comment, Record):
     id: Id
     stamp: Stamp | None = None
     request: Request | None = None
+    question: str | None = None  # the one whose verdict prompted it, as QUIZ:QUESTION
     key: str | None = None  # chosen by the page, so that a retry is no duplicate

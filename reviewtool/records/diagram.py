@@ -1,7 +1,6 @@
 """Checks the structure of a Mermaid source without drawing it.
 
-Stored quizzes pass through here too, so a doubtful diagram is let through: the page shows the
-source of one that fails to draw.
+A doubtful diagram is let through: the page shows the source of one that fails to draw.
 
 A pattern that searches ahead stops where the next search would start, or soon after. Otherwise a
 source full of starts would be read again from each of them.

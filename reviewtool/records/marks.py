@@ -15,6 +15,7 @@ Switch = Literal[
     "deleted",  # a comment, a request, or what remains of a withdrawn item
     "viewed",  # a file
     "put-away",  # a quiz
+    "dismissed",  # a lead
     "paused",  # the queue
     "exam",  # the mode of answering
 ]
@@ -32,7 +33,12 @@ class AgentMark(Record):
 
 
 class ReviewerMark(Record):
-    mark: Switch | Literal["retake", "self-graded", "handed-in", "seen", "publishing", "published"]
+    mark: (
+        Switch
+        | Literal[
+            "retake", "disputed", "self-graded", "handed-in", "seen", "publishing", "published"
+        ]
+    )
     item: str = ""
     on: bool = True
     revision: int | None = None

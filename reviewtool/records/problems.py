@@ -8,6 +8,7 @@ from pydantic_core import ErrorDetails
 
 from reviewtool.anchors.anchor import Area
 from reviewtool.base import limits
+from reviewtool.records.citation import Citation
 from reviewtool.records.question import QUESTION_TYPES
 
 # Names that agents reach for, which no spelling distance would find.
@@ -23,10 +24,13 @@ _SYNONYMS = {
     "question": "prompt",
     "choices": "options",
     "correct": "answer",
+    "answers": "answer",
+    "targets": "target",
     "explanation": "why",
     "text": "body",
     "comment": "body",
 }
+_INNER: dict[str | int, type[BaseModel]] = {"area": Area, "target": Citation}
 _PLAIN_WORDS = {
     "missing": "is required",
     "tuple_type": "must be a list",
@@ -64,7 +68,7 @@ def _describe(details: ErrorDetails, given: Any, model: type[BaseModel]) -> str:
     if path:
         parts.append(".".join(str(step)[:64] for step in path))
     if details["type"] == "extra_forbidden":
-        parts.append(_unknown_field(str(path[-1]), Area if path[0] == "area" else model))
+        parts.append(_unknown_field(str(path[-1]), _INNER.get(path[0], model)))
     else:
         parts.append(_message(details))
     return ": ".join(parts)

@@ -1,7 +1,7 @@
-"""Questions, one class to a type, and the quiz that holds them."""
+"""Questions, one class to a type."""
 
 from collections.abc import Iterable, Sequence
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple
 
 from pydantic import (
     BeforeValidator,
@@ -13,11 +13,12 @@ from pydantic import (
     model_validator,
 )
 
-from reviewtool.anchors.anchor import Anchor, Path, Stamp
+from reviewtool.anchors.anchor import Anchor
 from reviewtool.base import limits
-from reviewtool.base.fields import AnySpelling, AtMost, Model, is_stored, keyword
+from reviewtool.base.fields import AnySpelling, AtMost, is_stored, keyword
+from reviewtool.records.citation import Citation, as_list, with_file
 from reviewtool.records.diagram import diagram_problem
-from reviewtool.records.fields import Code, Id, Prose, Record, fresh_ids
+from reviewtool.records.fields import Code, Id, Prose, fresh_ids
 
 Probe = Literal["change-type", "localization", "consequence", "rationale", "decision"]
 
@@ -33,27 +34,26 @@ class BaseQuestion(Anchor):
 
     def substance(self) -> dict[str, Any]:
         """What an answer rests on. A change to it makes a new revision."""
-        return {
-            name: getattr(self, name, None) for name in ("prompt", "options", "answer", "rubric")
-        }
+        names = ("prompt", "options", "answer", "rubric", "exact")
+        return {name: getattr(self, name, None) for name in names}
 
 
-class PickQuestion(BaseQuestion):
+class OptionsQuestion(BaseQuestion):
+    least_options: ClassVar[int] = 2
+
     options: tuple[Prose, ...] = Field(json_schema_extra={"minItems": 2, "maxItems": 8})
-    answer: int = Field(description="The right option: its index from 0, or its exact text")
 
     @model_validator(mode="before")
     @classmethod
     def _index_or_value(cls, given: Any, info: ValidationInfo) -> Any:
-        if is_stored(info):
-            return given
-        if isinstance(given, dict) and isinstance(options := given.get("options"), list):
-            answer = given.get("answer")
-            if type(answer) is int and answer in options and options.index(answer) != answer:
-                raise ValueError(
-                    f"answer: {answer} could be an index or the option {answer}; put the options "
-                    "and the answer in quotes"
-                )
+        options = given.get("options") if isinstance(given, dict) else None
+        if isinstance(options, list) and not is_stored(info):
+            for answer in as_list(given.get("answer")):
+                if type(answer) is int and answer in options and options.index(answer) != answer:
+                    raise ValueError(
+                        f"answer: {answer} could be an index or the option {answer}; put the "
+                        "options and the answer in quotes"
+                    )
         return given
 
     @field_validator("options")
@@ -61,30 +61,101 @@ class PickQuestion(BaseQuestion):
     def _distinct(cls, options: tuple[str, ...], info: ValidationInfo) -> tuple[str, ...]:
         if is_stored(info):
             return options
-        if not 2 <= len(options) <= 8:
-            raise ValueError(f"give 2 to 8 options, not {len(options)}")
+        if not cls.least_options <= len(options) <= 8:
+            raise ValueError(f"give {cls.least_options} to 8 options, not {len(options)}")
         plain = [option.strip() for option in options]
         for index, option in enumerate(plain):
             if option in plain[:index]:
                 raise ValueError(f"options {plain.index(option)} and {index} are the same")
         return options
 
+
+def _index_of(answer: Any, options: Sequence[str]) -> int:
+    options = [option.strip() for option in options]
+    if isinstance(answer, str):
+        text = answer.replace("\r\n", "\n").strip()
+        if text in options:
+            return options.index(text)
+        answer = int(text) if text.isdecimal() and len(text) < 9 else None
+    if isinstance(answer, bool) or answer not in range(len(options)):
+        raise ValueError(
+            f"must be an index from 0 to {len(options) - 1}, or one option's exact text"
+        )
+    return int(answer)
+
+
+class PickQuestion(OptionsQuestion):
+    answer: int = Field(description="The right option: its index from 0, or its exact text")
+
     @field_validator("answer", mode="plain", json_schema_input_type=int | str)
     @classmethod
     def _as_index(cls, answer: Any, info: ValidationInfo) -> int:
-        if "options" not in info.data:
-            return 0
-        options = [option.strip() for option in info.data["options"]]
-        if isinstance(answer, str):
-            text = answer.replace("\r\n", "\n").strip()
-            if text in options:
-                return options.index(text)
-            answer = int(text) if text.isdecimal() and len(text) < 9 else None
-        if isinstance(answer, bool) or answer not in range(len(options)):
-            raise ValueError(
-                f"must be an index from 0 to {len(options) - 1}, or one option's exact text"
-            )
-        return int(answer)
+        return _index_of(answer, info.data["options"]) if "options" in info.data else 0
+
+
+class MultiQuestion(OptionsQuestion):
+    """The reviewer ticks all that apply."""
+
+    least_options = 3
+
+    type: Annotated[Literal["multi"], AnySpelling]
+    options: tuple[Prose, ...] = Field(json_schema_extra={"minItems": 3, "maxItems": 8})
+    answer: tuple[int, ...] = Field(description="The right options: their texts or indexes from 0")
+
+    @field_validator("answer", mode="before", json_schema_input_type=list[int | str])
+    @classmethod
+    def _as_indexes(cls, answer: Any, info: ValidationInfo) -> list[int]:
+        if not isinstance(answer, list | tuple) or not answer:
+            raise ValueError("must be a list of the right options, with at least one in it")
+        options = info.data.get("options")
+        return sorted({_index_of(each, options) for each in answer}) if options else [0]
+
+
+class PredictQuestion(BaseQuestion):
+    """The reviewer types a value."""
+
+    type: Annotated[Literal["predict"], AnySpelling]
+    answer: tuple[str | int | float, ...] = Field(
+        description="A short text or a number, or a list of accepted spellings"
+    )
+    exact: bool = Field(default=False, description="Case, white space and quotes must match too")
+
+    @field_validator(
+        "answer", mode="before", json_schema_input_type=str | float | list[str | float]
+    )
+    @classmethod
+    def _as_spellings(cls, answer: Any, info: ValidationInfo) -> list[Any]:
+        spellings = [str(e).lower() if isinstance(e, bool) else e for e in as_list(answer)]
+        if not spellings or not all(isinstance(each, str | int | float) for each in spellings):
+            raise ValueError("must be a short text or a number, or a list of them")
+        if not is_stored(info):
+            if len(spellings) > limits.SPELLINGS:
+                raise ValueError(f"give at most {limits.SPELLINGS} spellings")
+            for text in map(str, spellings):
+                if not text.strip() or len(text) > limits.TYPED_CHARS or "\n" in text:
+                    raise ValueError(
+                        f"must be one line of 1 to {limits.TYPED_CHARS} characters; write an empty "
+                        "text as '', and ask for a longer answer with type open"
+                    )
+        return spellings
+
+
+class LocateQuestion(BaseQuestion):
+    """The reviewer finds a line in the diff. Its own anchor defaults to the whole change."""
+
+    type: Annotated[Literal["locate"], AnySpelling]
+    target: tuple[Citation, ...] = Field(description="The right lines, in one place or several")
+
+    @field_validator("target", mode="before", json_schema_input_type=Citation | list[Citation])
+    @classmethod
+    def _as_citations(cls, target: Any, info: ValidationInfo) -> Any:
+        targets = as_list(target)
+        if not targets or (len(targets) > limits.TARGETS and not is_stored(info)):
+            raise ValueError(f"give 1 to {limits.TARGETS} places, not {len(targets)}")
+        return targets
+
+    def substance(self) -> dict[str, Any]:
+        return {**super().substance(), "target": [(e.file, e.quote) for e in self.target]}
 
 
 class ChoiceQuestion(PickQuestion):
@@ -155,6 +226,9 @@ QUESTION_TYPES: dict[str, type[BaseQuestion]] = {
     "choice": ChoiceQuestion,
     "true-false": TrueFalseQuestion,
     "diagram": DiagramQuestion,
+    "predict": PredictQuestion,
+    "multi": MultiQuestion,
+    "locate": LocateQuestion,
     "open": OpenQuestion,
     "code": CodeQuestion,
 }
@@ -162,6 +236,9 @@ Question = Annotated[
     Annotated[ChoiceQuestion, Tag("choice")]
     | Annotated[TrueFalseQuestion, Tag("true-false")]
     | Annotated[DiagramQuestion, Tag("diagram")]
+    | Annotated[PredictQuestion, Tag("predict")]
+    | Annotated[MultiQuestion, Tag("multi")]
+    | Annotated[LocateQuestion, Tag("locate")]
     | Annotated[OpenQuestion, Tag("open")]
     | Annotated[CodeQuestion, Tag("code")],
     Discriminator(
@@ -172,17 +249,48 @@ Question = Annotated[
 ]
 
 
-def choices_of(question: BaseQuestion) -> tuple[tuple[str, ...], int] | None:
-    """The options and the index of the right one, or None if the answer is written."""
-    if isinstance(question, PickQuestion):
-        return question.options, question.answer
+def in_file(question: dict[str, Any], file: Any) -> dict[str, Any]:
+    """Hands a quiz's file down to a question as it was sent."""
+    if _type_of(question) != "locate":
+        return {"file": file, **question}
+    # A card at the head of the quiz's file would tell where to look.
+    cites_lines = "from_line" in question or "quote" in question
+    own = {"file": file} if cites_lines else {"kind": "file"}
+    targets = (
+        {"target": with_file(question["target"], question.get("file") or file)}
+        if "target" in question
+        else {}
+    )
+    return {**own, **question, **targets}
+
+
+class Choices(NamedTuple):
+    options: tuple[str, ...]
+    right: frozenset[int]
+
+
+def choices_of(question: BaseQuestion) -> Choices | None:
+    """None unless the answer is picked from options."""
+    if isinstance(question, PickQuestion | MultiQuestion):
+        return Choices(question.options, frozenset(as_list(question.answer)))
     if isinstance(question, TrueFalseQuestion):
-        return ("True", "False"), 0 if question.answer else 1
+        return Choices(("True", "False"), frozenset([0 if question.answer else 1]))
     return None
 
 
+def spellings_of(question: BaseQuestion) -> tuple[str, ...]:
+    """Empty unless the answer is a typed value."""
+    return tuple(map(str, question.answer)) if isinstance(question, PredictQuestion) else ()
+
+
+def targets_of(question: BaseQuestion) -> tuple[Citation, ...]:
+    return question.target if isinstance(question, LocateQuestion) else ()
+
+
 def rubric_of(question: BaseQuestion) -> tuple[str, ...]:
-    """Empty if the answer is picked."""
+    """What a grader ticks. Empty if the answer is never graded."""
+    if spellings := spellings_of(question):
+        return (f"It means the same as the key: {' or '.join(spellings)}",)
     return question.rubric if isinstance(question, WrittenQuestion) else ()
 
 
@@ -191,51 +299,3 @@ def with_ids(questions: Sequence[Question], taken: Iterable[str] = ()) -> dict[s
     fresh = fresh_ids("q", {*taken, *(question.id for question in questions if question.id)})
     named = [q if q.id else q.model_copy(update={"id": next(fresh)}) for q in questions]
     return {str(question.id): question for question in named}
-
-
-class Quiz(Model):
-    id: Id | None = Field(
-        default=None, description="Leave out for a new quiz; repeat one to revise it"
-    )
-    file: Path | None = Field(default=None, description="The file of each question that names none")
-    request: Id | None = Field(default=None, description="The id of the request that this answers")
-    questions: tuple[Question, ...]
-
-    @model_validator(mode="before")
-    @classmethod
-    def _hand_down_file(cls, quiz: Any, info: ValidationInfo) -> Any:
-        if not isinstance(quiz, dict) or not isinstance(quiz.get("questions"), list):
-            return quiz
-        if not (is_stored(info) or 1 <= len(quiz["questions"]) <= limits.QUESTIONS_PER_QUIZ):
-            raise ValueError(
-                f"give 1 to {limits.QUESTIONS_PER_QUIZ} questions, not {len(quiz['questions'])}"
-            )
-        questions = [
-            {"file": quiz.get("file"), **question} if isinstance(question, dict) else question
-            for question in quiz["questions"]
-        ]
-        return {**quiz, "questions": questions}
-
-
-class QuizRecord(Quiz, Record):
-    """A line of quiz.jsonl. The mappings are by question id; a line written by hand has none."""
-
-    id: Id
-    stamps: dict[str, Stamp] = Field(default_factory=dict)
-    revisions: dict[str, int] = Field(default_factory=dict)
-    # The passages of each code question's reference that the reviewer can read in the change.
-    public: dict[str, tuple[str, ...]] = Field(default_factory=dict)
-    # The questions that this submission gave, when it was a merge into the others.
-    merged: tuple[str, ...] | None = None
-    closes: int | None = None  # seq of the last ask of `request` that it handles
-    model: str | None = None  # the outside model that wrote it, if one did
-    note: str | None = None  # what that model was not shown, or what was dropped
-    lint: tuple[str, ...] = ()  # the rules that warned
-
-    @field_validator("questions")
-    @classmethod
-    def _distinct_ids(cls, questions: tuple[Question, ...]) -> tuple[Question, ...]:
-        ids = [question.id for question in questions if question.id]
-        if len(ids) != len(set(ids)):
-            raise ValueError("two questions have the same id")
-        return questions

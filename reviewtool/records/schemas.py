@@ -5,7 +5,7 @@ from typing import Any
 from reviewtool.base.fields import Model
 from reviewtool.records.answer import Grade
 from reviewtool.records.comment import Comment
-from reviewtool.records.question import Quiz
+from reviewtool.records.quiz import Quiz
 from reviewtool.records.suggestion import Suggestion
 
 PAYLOADS: dict[str, type[Model]] = {

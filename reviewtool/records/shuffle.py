@@ -3,14 +3,14 @@
 import json
 from hashlib import sha256
 
-from reviewtool.records.question import BaseQuestion, PickQuestion, choices_of
+from reviewtool.records.question import BaseQuestion, OptionsQuestion, choices_of
 
 
 def option_order(question: BaseQuestion, id: str, revision: int, attempt: int) -> list[int]:
     """The same for one attempt at one revision, and another for the next attempt."""
-    if not isinstance(question, PickQuestion):
+    if not isinstance(question, OptionsQuestion):
         choices = choices_of(question)
-        return list(range(len(choices[0]))) if choices else []
+        return list(range(len(choices.options))) if choices else []
 
     def draw(round: int) -> list[int]:
         def rank(index: int) -> bytes:

@@ -12,7 +12,7 @@ from reviewtool.records.answer import Answer
 from reviewtool.records.comment import CommentRecord
 from reviewtool.records.fields import FORMAT_VERSION, now
 from reviewtool.records.marks import AgentMark, ReviewerMark, Verdict
-from reviewtool.records.question import QuizRecord
+from reviewtool.records.quiz import QuizRecord
 from reviewtool.records.suggestion import SuggestionRecord
 from reviewtool.records.thread import Reply
 from reviewtool.store.durable import (

@@ -8,6 +8,7 @@ import { url } from "./server.js";
 import { afterSwap } from "./swap.js";
 
 const SMALLEST_SCALE = 0.7;
+const TALLEST_OPTION = 240; // pixels: two rows of options then share a phone's screen
 const systemDark = matchMedia("(prefers-color-scheme: dark)");
 const drawn = new Map();
 let library = null;
@@ -45,8 +46,16 @@ async function render(mermaid, source, theme) {
     htmlLabels: false,
     theme,
     // Compact, so that a phone need not shrink the text.
-    sequence: { mirrorActors: false, width: 100, height: 40, actorMargin: 30, diagramMarginX: 8 },
-    flowchart: { nodeSpacing: 24, rankSpacing: 30 },
+    sequence: {
+      mirrorActors: false,
+      width: 100,
+      height: 30,
+      actorMargin: 30,
+      diagramMarginX: 8,
+      diagramMarginY: 2,
+      messageMargin: 24,
+    },
+    flowchart: { nodeSpacing: 16, rankSpacing: 22, padding: 6, diagramPadding: 2 },
   });
   const { svg } = await mermaid.render(`diagram-${drawn.size}`, upright(source));
   const [, , width, height] = svg
@@ -58,9 +67,11 @@ async function render(mermaid, source, theme) {
   return { src, width, height };
 }
 
-function picture({ src, width, height }, source) {
+function picture({ src, width, height }, source, tallest) {
   const image = make("img", { src, alt: `Diagram: ${source}` });
-  image.style.width = `clamp(${width * SMALLEST_SCALE}px, 100%, ${width}px)`;
+  const scale = Math.max(Math.min(tallest / height, 1), SMALLEST_SCALE);
+  image.style.width = `${width * scale}px`;
+  image.style.maxWidth = `max(100%, ${width * SMALLEST_SCALE}px)`;
   image.style.aspectRatio = width / height;
   return image;
 }
@@ -83,7 +94,7 @@ function show(element, { drawing, error }) {
   const source = element.querySelector("pre");
   source.hidden = Boolean(drawing);
   const rest = drawing
-    ? [picture(drawing, source.textContent)]
+    ? [picture(drawing, source.textContent, element.closest(".option") ? TALLEST_OPTION : Infinity)]
     : failure(element, source.textContent, error);
   keepPlace(() => {
     element.replaceChildren(source, ...rest);

@@ -45,7 +45,7 @@ def test_the_page_of_limits_gives_every_limit():
 
 def test_every_payload_in_the_manual_is_accepted(tmp_path):
     blocks = re.findall(r"```json\n(.*?)```", (DOCS / "payloads.md").read_text(), re.DOTALL)
-    quiz, comment, suggestion, grade = map(json.loads, blocks)
+    quiz, _guesses, comment, suggestion, grade = map(json.loads, blocks)
     scene = Scene(MemoryReview(tmp_path))
     submit_quiz(scene.review, quiz, strict=True)
     submit_comments(scene.review, [comment])

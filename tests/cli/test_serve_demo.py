@@ -10,12 +10,17 @@ from reviewtool.review.state.questions import QuestionItem
 from tests.support.server import Server
 
 
-def test_the_sample_shows_every_probe_several_types_and_an_uncovered_lead(tmp_path):
+def test_the_sample_shows_several_types_and_an_uncovered_lead(tmp_path):
     review = make_sample(tmp_path / "sample")
     state, change = review.state(), review.change()
     questions = state.all(QuestionItem)
-    assert len({item.question.probe for item in questions}) == 5
-    assert {item.question.type for item in questions} == {"choice", "true-false", "diagram", "open"}
+    assert [item.question.type for item in questions] == [
+        "predict",
+        "choice",
+        "multi",
+        "locate",
+        "choice",
+    ]
     assert [item.question.probe for item in questions if item.stamp.grounding != "ok"] == [
         "decision"
     ]
@@ -46,7 +51,7 @@ def test_the_demo_ignores_the_users_git_and_agent_and_is_removed_on_exit(repo, h
         assert repo.run("stop", "-C", str(root)).returncode == 0
         assert server.process.wait(20) == 0
         assert "sample" in server.stderr
-        assert "No agent is attached" in server.stderr
+        assert "A script plays the agent" in server.stderr
     assert not root.parent.exists()
     assert repo.git("rev-list", "--all") == ""
 

@@ -14,7 +14,11 @@ from tests.support.payments import PAYMENT, write_change
 from tests.support.scene import Scene
 
 SKILL = resource("SKILL.md").read_text()
-EXAMPLES = re.findall(r"^```bash\n(.*?)^```$", SKILL, re.MULTILINE | re.DOTALL)
+REFERENCES = {
+    f"references/{f.name}": f.read_text() for f in sorted(resource("references").iterdir())
+}
+WHOLE = "".join([SKILL, *REFERENCES.values()])
+EXAMPLES = re.findall(r"^```bash\n(.*?)^```$", WHOLE, re.MULTILINE | re.DOTALL)
 INSTALLED = [Path(name, "skills", "reviewtool", "SKILL.md") for name in (".claude", ".agents")]
 
 
@@ -27,13 +31,14 @@ def test_the_skill_has_the_front_matter_that_agents_need_and_is_short():
 
 
 def test_the_skill_names_every_command_need_type_and_probe():
-    for name in [*get_args(Need), *get_args(Probe)]:
-        assert f"| `{name}` |" in SKILL
+    assert [name for name in get_args(Need) if f"| `{name}` |" not in SKILL] == []
+    assert [name for name in get_args(Probe) if f"`{name}`" not in SKILL] == []
+    assert [name for name in REFERENCES if f"]({name})" not in SKILL] == []
     for name in QUESTION_TYPES:
-        assert f'"type": "{name}"' in SKILL or f"`{name}` (the default)" in SKILL
+        assert f'"type": "{name}"' in WHOLE or f"`{name}` (the default)" in SKILL
     shown = set(re.findall(r"^reviewtool (\w+)", "".join(EXAMPLES), re.MULTILINE))
     assert shown >= set(AGENT_COMMANDS) - {"mcp"}
-    assert SKILL.count("```") == 2 * len(EXAMPLES)
+    assert WHOLE.count("```") == 2 * len(EXAMPLES)
 
 
 def test_every_example_in_the_skill_runs(repo):
@@ -50,13 +55,14 @@ def test_every_example_in_the_skill_runs(repo):
     what_comes_before = {
         "reviewtool watch\n": Scene.request,
         "reviewtool watch --since": lambda scene: scene.say("c1", "Make it hard."),
-        "reviewtool show": lambda scene: scene.say("z1:q2", "That is ambiguous."),
+        "reviewtool show": lambda scene: scene.say("z1:q1", "That is ambiguous."),
         "reviewtool grade": lambda scene: scene.answer("z1:q3", "It may pass."),
         "reviewtool applied": accept_and_apply,
         "reviewtool reverted": undo_and_revert,
         "reviewtool done": Scene.comment,
     }
     env = {**os.environ, "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    env["TMPDIR"] = str(repo.root.parent)
     try:
         for example in EXAMPLES:
             for start, play in what_comes_before.items():
@@ -82,6 +88,9 @@ def test_the_skill_is_installed_at_home_and_kept_up_to_date(repo, home):
     printed = repo.run("install-skill").stdout
     assert "Replaced" in printed and "Up to date" in printed
     assert [(home / path).read_text() for path in INSTALLED] == [SKILL, SKILL]
+    assert {
+        name: (home / INSTALLED[0].parent / name).read_text() for name in REFERENCES
+    } == REFERENCES
 
 
 def test_a_project_gets_the_skill_at_its_root(repo, home):

@@ -4,7 +4,8 @@ import pytest
 
 from reviewtool.base import limits
 from reviewtool.records.lint import RULE_NAMES, lint
-from reviewtool.records.question import Quiz, with_ids
+from reviewtool.records.question import with_ids
+from reviewtool.records.quiz import Quiz
 
 QUESTION = {
     "kind": "file",
@@ -143,7 +144,7 @@ def test_a_fair_question_passes_clean():
 
 
 def test_every_rule_has_a_case():
-    assert {*CASES, "length-pattern"} == set(RULE_NAMES)
+    assert {*CASES, "length-pattern", "key-in-question", "key-in-tour"} == set(RULE_NAMES)
 
 
 @pytest.mark.parametrize(("rule", "edit"), FAULTS)

@@ -10,7 +10,7 @@ from reviewtool.base.errors import BadInput
 from reviewtool.records.answer import Grade
 from reviewtool.records.comment import Comment
 from reviewtool.records.payload import read_payload, validate, validate_each
-from reviewtool.records.question import Quiz
+from reviewtool.records.quiz import Quiz
 from reviewtool.records.suggestion import Suggestion
 from tests.support.payments import choice, comment, quiz, suggestion, written
 

@@ -74,6 +74,43 @@ def written(**fields):
     }
 
 
+def predict(**fields):
+    return {
+        "type": "predict",
+        "probe": "consequence",
+        "from_line": 12,
+        "to_line": 16,
+        "prompt": "Every attempt times out at once. How many seconds does the caller wait?",
+        "answer": 7,
+        "why": "It sleeps for 1, 2 and 4 seconds.",
+        **fields,
+    }
+
+
+def multi(**fields):
+    return {
+        "type": "multi",
+        "probe": "consequence",
+        "from_line": 15,
+        "prompt": "What is true once the last attempt has timed out?",
+        "options": ["It sleeps again", "It raises", "It returns nothing", "It logs"],
+        "answer": [0, 2],
+        "why": "The loop sleeps after every time-out, and then falls through.",
+        **fields,
+    }
+
+
+def locate(**fields):
+    return {
+        "type": "locate",
+        "probe": "localization",
+        "prompt": "Which line lets the card be charged twice?",
+        "target": {"quote": "key=uuid4()"},
+        "why": "Each attempt makes a key of its own.",
+        **fields,
+    }
+
+
 def quiz(*questions, **fields):
     return {"file": PAYMENT, "questions": list(questions or [choice()]), **fields}
 

@@ -3,6 +3,7 @@
 import json
 
 from reviewtool.anchors.anchor import Anchor
+from reviewtool.records.citation import as_list
 from reviewtool.review.agent import watch
 from reviewtool.review.agent.quiz import submit_quiz
 from reviewtool.review.layout.locator import Locator
@@ -11,6 +12,7 @@ from reviewtool.review.lookup import find_review
 from reviewtool.review.output import status
 from reviewtool.review.review import Review
 from reviewtool.review.reviewer import answers, comments, requests, verdicts
+from reviewtool.review.reviewer.rows import pick_row
 from reviewtool.store.store import Store
 from tests.support import payments
 from tests.support.changes import make_change
@@ -70,9 +72,11 @@ class Scene:
     def watch(self, since=None):
         return watch.wait_for_work(self.review, since, timeout=0)
 
-    def quiz(self, *questions, strict=False, check=False, merge=False, **fields):
+    def quiz(self, *questions, strict=False, check=False, merge=False, guesses=None, **fields):
         payload = payments.quiz(*questions, **fields)
-        return submit_quiz(self.review, payload, strict=strict, check=check, merge=merge)
+        return submit_quiz(
+            self.review, payload, strict=strict, check=check, merge=merge, guesses=guesses
+        )
 
     def request(self, need="quiz", file=None):
         return requests.request(self.review, self.review.change(), need, file)
@@ -85,13 +89,15 @@ class Scene:
         comments.add_reply(self.review, id, body)
 
     def answer(self, id, given, confidence=None):
-        """`given` is the author's index of an option, or a written answer."""
+        """`given` is the author's index of an option, a list of those, a text or an Anchor."""
         item = self.item(id)
         fields = {"revision": item.revision, "attempt": item.attempt_number}
         if isinstance(given, str):
             fields["text"] = given
+        elif isinstance(given, Anchor):
+            fields["row"] = pick_row(self.review.change(), given, self.locator())
         else:
-            fields["position"] = answers.shown_order(item).index(given)
+            fields["positions"] = list(map(answers.shown_order(item).index, as_list(given)))
         answers.answer(self.review, id, confidence=confidence, **fields)
 
     def decide(self, id, verdict):

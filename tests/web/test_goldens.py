@@ -6,13 +6,24 @@ from html import unescape
 import pytest
 from starlette.testclient import TestClient
 
+from reviewtool.anchors.anchor import Anchor
 from reviewtool.review.agent import replies
 from reviewtool.review.agent.submissions import submit_suggestions
 from reviewtool.review.reviewer import answers
 from reviewtool.web.app import ReviewApp
 from reviewtool.web.live import Live
 from tests.support.goldens import assert_golden
-from tests.support.payments import REFERENCE, choice, suggestion, written
+from tests.support.payments import (
+    NOTES,
+    PAYMENT,
+    REFERENCE,
+    choice,
+    locate,
+    multi,
+    predict,
+    suggestion,
+    written,
+)
 from tests.support.scene import MemoryReview, Scene
 
 TRUE_FALSE = {name: value for name, value in choice(type="true-false").items() if name != "options"}
@@ -23,6 +34,9 @@ QUESTIONS = {
     "ungrounded": choice(from_line=210, to_line=214),
     "true-false": TRUE_FALSE | {"answer": True},
     "diagram": choice(type="diagram", options=DIAGRAMS),
+    "predict": predict(),
+    "multi": multi(),
+    "locate": locate(),
     "open": written(),
     "code": written(type="code", language="python", hints=["Move the key."], reference=REFERENCE),
 }
@@ -61,6 +75,16 @@ def test_golden_of_an_answered_question_with_a_thread(scene):
     assert_golden("cards/question-answered.html", card_of(scene))
 
 
+MISSES = {"predict": "3", "multi": [0, 1], "locate": Anchor(file=PAYMENT, from_line=16)}
+
+
+@pytest.mark.parametrize("name", MISSES)
+def test_golden_of_a_miss(scene, name):
+    scene.quiz(QUESTIONS[name])
+    scene.answer("z1:q1", MISSES[name])
+    assert_golden(f"cards/question-{name}-missed.html", card_of(scene))
+
+
 def test_golden_of_a_graded_question(scene):
     scene.quiz(written())
     scene.answer("z1:q1", "Time-outs pass.")
@@ -88,11 +112,18 @@ def test_nothing_sent_before_the_verdict_depends_on_the_key(tmp_path, exam):
             choice(answer=key, **secret),
             TRUE_FALSE | {"answer": bool(key), **secret},
             written(type="code", rubric=[f"Point {key}"], reference=f"x = {key}", **secret),
+            predict(answer=["3", "words"][key], exact=bool(key), **secret),
+            multi(answer=[[0, 1], [2]][key], **secret),
+            locate(
+                target=[{"quote": "time.sleep"}, {"file": NOTES, "quote": "retried"}][key], **secret
+            ),
         )
         if exam:
             answers.set_exam(scene.review, True)
             for id, given in (("z1:q1", 0), ("z1:q2", 0), ("z1:q3", "x = 2")):
                 scene.answer(id, given)
+            for number, given in enumerate(MISSES.values(), 4):
+                scene.answer(f"z1:q{number}", given)
             replies.grade(scene.review, "z1:q3", {"met": [bool(key)]})
         sheets = ("overview", "annotations", "finish", "agent", "export", "publish", "next", "tree")
         sent = unescape(fetched(scene, "/", *(f"/ui/{name}" for name in sheets)))

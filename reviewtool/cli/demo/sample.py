@@ -29,11 +29,7 @@ def sample_review() -> Iterator[Review]:
 
 
 def sample_notes(review: Review, agent: str | None) -> list[str]:
-    attached = (
-        f"Requests go to {agent}."
-        if agent
-        else "No agent is attached, so requests and replies go unanswered."
-    )
+    attached = f"Requests go to {agent}." if agent else "A script plays the agent."
     return [
         f"This is a sample change with a sample quiz. {attached}",
         f"It is in {review.root}, and is removed on exit.",

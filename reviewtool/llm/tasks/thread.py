@@ -90,7 +90,7 @@ def _as_known_to_reviewer(item: QuestionItem) -> Json:
         known |= {"reviewer_answered": attempt.answer.text, "result": attempt.result}
         if choices and attempt.answer.choice is not None:
             known["reviewer_answered"] = choices[0][attempt.answer.choice]
-            known["right_option"] = choices[0][choices[1]]
+            known["right_option"] = choices.options[min(choices.right)]
     return known
 
 

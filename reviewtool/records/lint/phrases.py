@@ -10,7 +10,7 @@ from reviewtool.records.lint.question_text import (
     quoted,
     without_code,
 )
-from reviewtool.records.question import ChoiceQuestion, DiagramQuestion, PickQuestion
+from reviewtool.records.question import ChoiceQuestion, DiagramQuestion, OptionsQuestion
 
 # A right answer often names its subject in two plain words: "The card is charged again".
 ECHO_WEIGHT = 3
@@ -52,7 +52,7 @@ _ABSOLUTE = re.compile(
 _SWEEPING = re.compile(r"\b(?:all|every\w*|none|nothing)\b", re.I)
 
 
-def near_duplicate(question: PickQuestion) -> str | None:
+def near_duplicate(question: OptionsQuestion) -> str | None:
     seen: dict[tuple[str, ...], int] = {}
     for index, option in enumerate(question.options):
         claim = _drawing(option) if isinstance(question, DiagramQuestion) else _claim(option)

@@ -3,7 +3,7 @@
 import re
 
 from reviewtool.records.lint.question_text import READ_CHARS, without_code
-from reviewtool.records.question import ChoiceQuestion, PickQuestion
+from reviewtool.records.question import DiagramQuestion, OptionsQuestion
 
 _OPTIONS = r"(?:options|answers|choices|statements)"
 _ALL_OR_NONE = re.compile(
@@ -48,7 +48,7 @@ _OTHER_LETTERS = re.compile(
 _LABEL = re.compile(r"\(?([A-Ha-h1-8])[.):] ")
 
 
-def all_or_none(question: ChoiceQuestion) -> str | None:
+def all_or_none(question: OptionsQuestion) -> str | None:
     for index, option in enumerate(question.options):
         text = " ".join(without_code(option[:READ_CHARS]).split())
         if (match := _ALL_OR_NONE.search(text)) and not _PLAIN_COUNT.fullmatch(text):
@@ -59,9 +59,9 @@ def all_or_none(question: ChoiceQuestion) -> str | None:
     return None
 
 
-def option_position(question: PickQuestion) -> str | None:
+def option_position(question: OptionsQuestion) -> str | None:
     texts = {"The prompt": question.prompt, "`why`": question.why}
-    if isinstance(question, ChoiceQuestion):
+    if not isinstance(question, DiagramQuestion):
         if _labelled(question.options):
             return "The options carry letters or numbers, but are shuffled. Remove the labels."
         texts |= {f"Option {n}": text[:READ_CHARS] for n, text in enumerate(question.options)}

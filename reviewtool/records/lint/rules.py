@@ -3,10 +3,17 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
+from types import UnionType
 from typing import Any
 
-from reviewtool.records.lint import phrases, references, sizes
-from reviewtool.records.question import BaseQuestion, ChoiceQuestion, DiagramQuestion, PickQuestion
+from reviewtool.records.lint import leaks, phrases, references, sizes
+from reviewtool.records.question import (
+    BaseQuestion,
+    ChoiceQuestion,
+    DiagramQuestion,
+    MultiQuestion,
+    OptionsQuestion,
+)
 
 
 @dataclass(frozen=True)
@@ -28,29 +35,56 @@ def _unknown_rule(question: BaseQuestion) -> str | None:
 
 
 # By name: the questions that a rule reads, and its check, which returns a message or None.
-_QUESTION_RULES: dict[str, tuple[type[BaseQuestion], Callable[[Any], str | None]]] = {
+_QUESTION_RULES: dict[str, tuple[type | UnionType, Callable[[Any], str | None]]] = {
     "longest-option": (ChoiceQuestion, sizes.longest_option),
-    "all-or-none": (ChoiceQuestion, references.all_or_none),
-    "near-duplicate": (PickQuestion, phrases.near_duplicate),
+    "all-or-none": (ChoiceQuestion | MultiQuestion, references.all_or_none),
+    "near-duplicate": (OptionsQuestion, phrases.near_duplicate),
     "echoed-words": (ChoiceQuestion, phrases.echoed_words),
     "absolutes": (ChoiceQuestion, phrases.absolutes),
-    "option-position": (PickQuestion, references.option_position),
+    "option-position": (OptionsQuestion, references.option_position),
     "unlike-diagrams": (DiagramQuestion, sizes.unlike_diagrams),
     "unknown-rule": (BaseQuestion, _unknown_rule),
 }
 _QUIZ_RULES: dict[str, Callable[[Sequence[BaseQuestion]], str | None]] = {
     "length-pattern": sizes.length_pattern,
 }
-RULE_NAMES: tuple[str, ...] = (*_QUESTION_RULES, *_QUIZ_RULES)
+RULE_NAMES: tuple[str, ...] = (*_QUESTION_RULES, "key-in-question", "key-in-tour", *_QUIZ_RULES)
 
 
-def lint(questions: Sequence[BaseQuestion]) -> list[LintWarning]:
-    """Each question's warnings in turn, then those of the quiz as a whole."""
+def lint(
+    questions: Sequence[BaseQuestion], beside: Sequence[BaseQuestion] = (), tour: str = ""
+) -> list[LintWarning]:
+    """The questions' warnings, then those of the quiz as a whole. `beside` are stored already."""
     warnings = [warning for question in questions for warning in _warnings_of(question)]
+    warnings += _leaks_between(questions, beside)
+    warnings += keys_in_tour(questions, tour)
     for rule, check in _QUIZ_RULES.items():
         if message := check([question for question in questions if rule not in question.allow]):
             warnings.append(LintWarning(None, rule, message))
     return warnings
+
+
+def keys_in_tour(questions: Sequence[BaseQuestion], tour: str) -> Iterator[LintWarning]:
+    places = {"the tour": leaks.words_of(tour)}
+    for question in questions:
+        yield from _leak("key-in-tour", question, places)
+
+
+def _leaks_between(
+    questions: Sequence[BaseQuestion], beside: Sequence[BaseQuestion]
+) -> Iterator[LintWarning]:
+    shown = [(each, leaks.shown_words(each)) for each in [*questions, *beside]]
+    for question in questions:
+        places = {f"question {each.id}": words for each, words in shown if each is not question}
+        yield from _leak("key-in-question", question, places)
+    new = {f"question {each.id}": words for each, words in shown[: len(questions)]}
+    for question in beside:
+        yield from _leak("key-in-question", question, new)
+
+
+def _leak(rule: str, question: BaseQuestion, places: dict[str, str]) -> Iterator[LintWarning]:
+    if rule not in question.allow and (message := leaks.leak(question, places)):
+        yield LintWarning(question.id, rule, message)
 
 
 def _warnings_of(question: BaseQuestion) -> Iterator[LintWarning]:

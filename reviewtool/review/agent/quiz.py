@@ -1,30 +1,25 @@
 """Takes in a quiz: validates, grounds, lints and stores it."""
 
-from collections import Counter
-from typing import Any, get_args
+from dataclasses import dataclass
+from typing import Any
 
-from pydantic import ValidationError
-
-from reviewtool.anchors.anchor import Stamp
-from reviewtool.anchors.grounding import Grounded, ground
 from reviewtool.anchors.paths import path_spellings, resolve_path
-from reviewtool.base import limits
 from reviewtool.base.errors import BadInput
-from reviewtool.diff.change import Change, Side
+from reviewtool.diff.change import Change
 from reviewtool.records.fields import fresh_ids
 from reviewtool.records.lint import lint
 from reviewtool.records.marks import AgentMark
 from reviewtool.records.payload import refusal
-from reviewtool.records.problems import describe
-from reviewtool.records.question import Question, Quiz, QuizRecord, with_ids
-from reviewtool.records.reference import public_passages
+from reviewtool.records.question import Question, targets_of, with_ids
+from reviewtool.records.quiz import Quiz, QuizRecord
+from reviewtool.review.agent.blind import mark_guesses, paper
 from reviewtool.review.agent.ids import id_problem
-from reviewtool.review.agent.request_match import request_problem, requests_for_quiz
+from reviewtool.review.agent.quiz_draft import read_draft
+from reviewtool.review.agent.quiz_record import Claims, quiz_record
+from reviewtool.review.agent.request_match import requests_for_quiz
 from reviewtool.review.layout.locator import Locator
-from reviewtool.review.output.item_json import Json, describe_grounding
+from reviewtool.review.output.item_json import Json, describe_grounding, describe_stamp
 from reviewtool.review.review import Review
-from reviewtool.review.state.items import RequestItem
-from reviewtool.review.state.questions import QuestionItem
 from reviewtool.review.state.state import State
 
 
@@ -45,19 +40,22 @@ def submit_quiz(
     strict: bool = False,
     check: bool = False,
     merge: bool = False,
+    guesses: Any = None,
     model: str | None = None,
     note: str | None = None,
 ) -> Json:
-    quiz = _validated(payload, review.state(), merge)
+    """`guesses` are a guesser's, by each question's number on the paper."""
+    quiz = read_draft(payload, review.state(), merge)
+    guessed = {} if guesses is None else mark_guesses(quiz.questions, guesses)
     change = _cited_part(review, quiz)
-    grounded = [ground(question, change) for question in quiz.questions]
     quiz = quiz.model_copy(update={"file": quiz.file and resolve_path(quiz.file, change)})
-
-    locator = Locator(review.store, change)
+    claims = [Claims.of(question, change) for question in quiz.questions]
+    intake = _Intake(quiz, claims, guessed, merge, Locator(review.store, change))
 
     def prepare(state: State) -> tuple[QuizRecord, list[AgentMark], Json]:
-        record, marks, report = _prepare(quiz, grounded, state, merge, locator)
-        report = {"review": review.id, **report}
+        record, marks, report = intake.prepare(state)
+        dropped = {"dropped": intake.dropped(state)} if guesses is not None else {}
+        report = {"review": review.id, **report, **dropped}
         if strict and (problems := strict_problems(report)):
             raise StrictRefusal(report, problems)
         return record.model_copy(update={"model": model, "note": note}), marks, report
@@ -69,10 +67,23 @@ def submit_quiz(
     with review.writing() as writer:
         if writer.state is not state:  # another command may have taken an id meanwhile
             record, marks, report = prepare(writer.state)
-        writer.keep(*(each.snapshot for each in grounded))
+        writer.keep(*(each.snapshot for claim in claims for each in (claim.own, *claim.targets)))
         writer.add(review.store.quizzes, record)
         writer.add(review.store.agent_marks, *marks)
     return {**report, "stored": True}
+
+
+def blind_paper(review: Review, payload: Any) -> Json:
+    """Reads the draft as `quiz` would, with or without --merge, and stores nothing."""
+    state = review.state()
+    try:
+        quiz = read_draft(payload, state, merge=False)
+    except BadInput as refused:
+        try:
+            quiz = read_draft(payload, state, merge=True)
+        except BadInput:
+            raise refused from None
+    return {"paper": paper(review, quiz.questions)}
 
 
 def strict_problems(report: Json) -> list[str]:
@@ -87,65 +98,10 @@ def strict_problems(report: Json) -> list[str]:
     ]
 
 
-def _validated(payload: Any, state: State, merge: bool) -> Quiz:
-    if not isinstance(payload, dict):
-        raise refusal("quiz", ['a quiz is one object: {"questions": [...]}'])
-    payload = _with_implied_fields(payload, state, merge)
-    problems = _id_problems(payload, state, merge)
-    try:
-        quiz = Quiz.model_validate(payload)
-    except ValidationError as error:
-        raise refusal("quiz", problems + describe(error, payload, Quiz)) from None
-    if problems:
-        raise refusal("quiz", problems)
-    return quiz
-
-
-def _with_implied_fields(payload: Json, state: State, merge: bool) -> Json:
-    """Reads a question's id as `watch` prints it, z1:q3, and lets a merge imply its quiz."""
-    questions = payload.get("questions")
-    if not isinstance(questions, list):
-        return payload
-    ids = [str(each.get("id")) if isinstance(each, dict) else "" for each in questions]
-    named = {id.partition(":")[0] for id in ids if ":" in id}
-    request = state.find(str(payload.get("request")), RequestItem)
-    if request and request.request.quiz:
-        named.add(request.request.quiz)
-    if merge and payload.get("id") is None and len(named) == 1:
-        payload = {**payload, "id": named.pop()}
-    if merge and "file" not in payload and (stored := state.quizzes.get(str(payload.get("id")))):
-        payload = {**payload, "file": stored.record.file}
-    prefix = f"{payload.get('id')}:"
-    questions = [
-        {**question, "id": id.removeprefix(prefix)} if id.startswith(prefix) else question
-        for question, id in zip(questions, ids, strict=True)
-    ]
-    return {**payload, "questions": questions}
-
-
-def _id_problems(payload: Json, state: State, merge: bool) -> list[str]:
-    id, request = (
-        None if payload.get(name) is None else str(payload[name]) for name in ("id", "request")
-    )
-    problems = [id_problem(state, id, "quiz"), request_problem(state, request, "quiz", id)]
-    if merge and id not in state.quizzes:
-        known = ", ".join(state.quizzes) or "none yet"
-        problems.append(f"id: --merge needs the id of a quiz in this review ({known})")
-    questions = payload.get("questions")
-    ids = Counter(
-        str(each["id"])
-        for each in (questions if isinstance(questions, list) else ())
-        if isinstance(each, dict) and each.get("id") is not None
-    )
-    problems += [
-        f"{n} questions have the id {id:.64}; give each its own" for id, n in ids.items() if n > 1
-    ]
-    return [problem for problem in problems if problem]
-
-
 def _cited_part(review: Review, quiz: Quiz) -> Change:
     """Only the cited files are read, which keeps `quiz` quick on a huge change."""
-    cited = {path for path in [quiz.file, *(each.file for each in quiz.questions)] if path}
+    targets = (target.file for question in quiz.questions for target in targets_of(question))
+    cited = {path for path in [quiz.file, *(e.file for e in quiz.questions), *targets] if path}
     roots = (
         review.change(only=()).contents.roots if any(_is_absolute(path) for path in cited) else []
     )
@@ -156,79 +112,92 @@ def _is_absolute(path: str) -> bool:
     return path.startswith(("/", "\\")) or path[1:2] == ":"
 
 
-def _prepare(
-    quiz: Quiz, grounded: list[Grounded], state: State, merge: bool, locator: Locator
-) -> tuple[QuizRecord, list[AgentMark], Json]:
-    id = quiz.id or next(fresh_ids("z", state.named_ids))
-    if problem := id_problem(state, id, "quiz"):
-        raise refusal("quiz", [problem])
-    stored = state.quizzes.get(id)
-    before = {str(item.question.id): item for item in stored.questions} if stored else {}
-    used = {each.removeprefix(f"{id}:") for each in state.named_ids if each.startswith(f"{id}:")}
-    given = with_ids(quiz.questions, used)
-    kept = {key: item for key, item in before.items() if merge and not item.withdrawn}
-    questions = {key: item.question for key, item in kept.items()} | given
-    if len(questions) > limits.QUESTIONS_PER_QUIZ:
-        raise refusal("quiz", [f"a quiz holds at most {limits.QUESTIONS_PER_QUIZ} questions"])
+@dataclass(frozen=True)
+class _Intake:
+    """All that can be worked out before the store is locked."""
 
-    stamps = {key: item.stamp for key, item in kept.items() if item.stamp}
-    revisions = {key: item.revision for key, item in kept.items()}
-    for (key, question), fresh in zip(given.items(), grounded, strict=True):
-        stamps[key] = _stamp(question, fresh.stamp, before.get(key))
-        revisions[key] = _revision(question, before.get(key))
-    warnings = lint(list(given.values()))
-    requests = requests_for_quiz(state, quiz, given, stamps, locator)
-    request = requests[0] if requests else None
-    marks = [
-        AgentMark(mark="fulfilled", item=each.id, closes=each.handled_through)
-        for each in requests[1:]
-    ]
-    record = QuizRecord(
-        id=id,
-        file=stored.record.file if stored and merge else quiz.file,
-        request=request.id if request else None,
-        closes=(request.handled_through or 0) if request else None,
-        questions=tuple(questions.values()),
-        stamps=stamps,
-        revisions=revisions,
-        merged=tuple(given) if merge else None,
-        lint=tuple(warning.rule for warning in warnings),
-    )
-    if public := _public(given, locator.change):
-        record = record.model_copy(update={"public": public})
-    report = {
-        "id": id,
-        "stored": False,
-        "request": record.request,
-        "questions": [describe_grounding(f"{id}:{key}", stamps[key]) for key in given],
-        "warnings": [
-            {"question": w.question and f"{id}:{w.question}", "rule": w.rule, "message": w.message}
-            for w in warnings
-        ],
-    }
-    return record, marks, report
+    quiz: Quiz
+    claims: list[Claims]
+    guessed: dict[int, bool]  # by number on the paper
+    merge: bool
+    locator: Locator
+
+    def prepare(self, state: State) -> tuple[QuizRecord, list[AgentMark], Json]:
+        id, numbered = self._ids(state)
+        if problem := id_problem(state, id, "quiz"):
+            raise refusal("quiz", [problem])
+        staying = {n: question for n, question in numbered.items() if not self._is_dropped(n)}
+        if not staying:
+            raise BadInput(
+                "Every question was guessed without the code, and nothing was stored. Ask where "
+                "the code could as sensibly have gone the other way."
+            )
+        given = {str(question.id): question for question in staying.values()}
+        claimed = {str(each.id): (each, self.claims[n - 1]) for n, each in staying.items()}
+        stored, change = state.quizzes.get(id), self.locator.change
+        record = quiz_record(id, self.quiz.file, claimed, stored, self.merge, change)
+        beside = [question for question in record.questions if question.id not in given]
+        warnings = lint(list(given.values()), beside)
+        # A `locate` question is about the lines that it asks for.
+        about = {key: record.targets.get(key, [record.stamps[key]])[0] for key in given}
+        requests = requests_for_quiz(state, self.quiz, given, about, self.locator)
+        request = requests[0] if requests else None
+        update: dict[str, Any] = {
+            "request": request.id if request else None,
+            "closes": (request.handled_through or 0) if request else None,
+            "lint": tuple(warning.rule for warning in warnings),
+        }
+        if checked := [each.id for n, each in staying.items() if self.guessed.get(n) is False]:
+            update["checked"] = tuple(checked)
+        marks = [
+            AgentMark(mark="fulfilled", item=each.id, closes=each.handled_through)
+            for each in requests[1:]
+        ]
+        report = {
+            "id": id,
+            "stored": False,
+            "request": update["request"],
+            "questions": [_grounding(record, key) for key in given],
+            "warnings": [
+                {
+                    "question": w.question and f"{id}:{w.question}",
+                    "rule": w.rule,
+                    "message": w.message,
+                }
+                for w in warnings
+            ],
+        }
+        return record.model_copy(update=update), marks, report
+
+    def dropped(self, state: State) -> list[Json]:
+        id, numbered = self._ids(state)
+        return [
+            {
+                "question": f"{id}:{each.id}",
+                "number": n,
+                "reason": "It was guessed without the code.",
+            }
+            for n, each in numbered.items()
+            if self._is_dropped(n)
+        ]
+
+    def _is_dropped(self, number: int) -> bool:
+        """A `decision` question is there to disclose a choice, however easy it is."""
+        return (
+            self.guessed.get(number, False) and self.quiz.questions[number - 1].probe != "decision"
+        )
+
+    def _ids(self, state: State) -> tuple[str, dict[int, Question]]:
+        id = self.quiz.id or next(fresh_ids("z", state.named_ids))
+        used = {
+            each.removeprefix(f"{id}:") for each in state.named_ids if each.startswith(f"{id}:")
+        }
+        return id, dict(enumerate(with_ids(self.quiz.questions, used).values(), 1))
 
 
-def _public(questions: dict[str, Question], change: Change) -> dict[str, tuple[str, ...]]:
-    references = {id: getattr(question, "reference", None) for id, question in questions.items()}
-    if not any(references.values()):
-        return {}
-    texts = (change.text(file, side) for file in change.files for side in get_args(Side))
-    code = ["\n".join(text.lines) for text in texts if text]
-    return {id: public_passages(each, code) for id, each in references.items() if each}
-
-
-def _revision(question: Question, before: QuestionItem | None) -> int:
-    if before is None:
-        return 1
-    return before.revision + (before.question.substance() != question.substance())
-
-
-def _stamp(question: Question, fresh: Stamp, before: QuestionItem | None) -> Stamp:
-    """A claim that is merely repeated keeps its stamp, however the file has changed since."""
-    if before is None or before.stamp is None or before.stamp.grounding != "ok":
-        return fresh
-    if before.question.anchor_fields() != question.anchor_fields():
-        return fresh
-    revised = before.question.substance() != question.substance()
-    return fresh if fresh.grounding == "ok" and (question.quote or revised) else before.stamp
+def _grounding(record: QuizRecord, key: str) -> Json:
+    described = describe_grounding(f"{record.id}:{key}", record.stamps[key])
+    targets = record.targets.get(key, ())
+    if false := [f"target: {each.reason}" for each in targets if each.grounding != "ok"]:
+        described |= {"grounding": "ungrounded", "reason": " ".join(false)}
+    return described | ({"target": list(map(describe_stamp, targets))} if targets else {})

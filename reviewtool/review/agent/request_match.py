@@ -3,7 +3,8 @@
 from collections.abc import Collection, Mapping
 
 from reviewtool.anchors.anchor import Stamp
-from reviewtool.records.question import Question, Quiz
+from reviewtool.records.question import Question
+from reviewtool.records.quiz import Quiz
 from reviewtool.review.layout.locator import Locator
 from reviewtool.review.state.items import RequestItem
 from reviewtool.review.state.state import State

@@ -22,7 +22,8 @@ def uncovered_leads(placement: Placement) -> list[Lead]:
     return [
         lead
         for lead in find_leads(placement.change)
-        if not any(request.is_about(lead) for request in answered)
+        if lead.key not in placement.state.dismissed_leads
+        and not any(request.is_about(lead) for request in answered)
         and not any(
             _touches(card, part, placement)
             # A lead over many files lies near some question by chance.

@@ -8,8 +8,10 @@ from reviewtool.anchors.edits import Edit, locate_edit
 from reviewtool.anchors.grounding import Grounded, ground, ground_whole_lines
 from reviewtool.anchors.tracker import follow
 from reviewtool.diff.change import Change, Text
+from reviewtool.records.question import targets_of
 from reviewtool.records.suggestion import Suggestion, SuggestionRecord, lines_of
 from reviewtool.review.state.items import Item
+from reviewtool.review.state.questions import QuestionItem
 from reviewtool.store.store import Store
 
 
@@ -31,11 +33,18 @@ class Locator:
         claim = item.stamp or item.anchor
         known = self._known.get(item.id)
         if known is None or known[0] is not claim:
-            position = self._follow(claim)
+            position = self.follow(claim)
             if isinstance(item.anchor, SuggestionRecord):
                 position = self._with_edit(item.anchor, item.stamp, position)
+            elif isinstance(item, QuestionItem) and targets_of(item.question):
+                position = _resting_on(self.targets(item), position)
             known = self._known[item.id] = claim, position
         return known[1]
+
+    def targets(self, item: QuestionItem) -> list[Position]:
+        """The key of a `locate` question."""
+        claims = item.targets or [each.anchor() for each in targets_of(item.question)]
+        return [self.follow(claim) for claim in claims]
 
     def find_edit(self, record: SuggestionRecord, path: str) -> tuple[Edit, Text] | None:
         """Which of its two texts the work tree's file holds. None if that cannot be read."""
@@ -63,13 +72,26 @@ class Locator:
             return position
         if (
             found[0].state == "original"
-            and (first := self._follow(record.stamp or record)).is_inline
+            and (first := self.follow(record.stamp or record)).is_inline
         ):
             position = first
         return replace(position, edit=found[0].state)
 
-    def _follow(self, claim: Stamp | Anchor) -> Position:
+    def follow(self, claim: Stamp | Anchor) -> Position:
         if isinstance(claim, Stamp):
             return follow(claim, self.change, self._load_snapshot)
         live = ground_annotation(claim, self.change)
         return follow(live.stamp, self.change, lambda _: live.snapshot)
+
+
+def _resting_on(targets: list[Position], position: Position) -> Position:
+    """A question is only as sound as its key. The reason must not tell where the key is."""
+    if any(target.grounding != "ok" for target in targets):
+        false = {
+            "grounding": "ungrounded",
+            "reason": "The line that it asks for is not as claimed.",
+        }
+        return replace(position, stamp=position.stamp.model_copy(update=false))
+    if any(target.freshness == "outdated" for target in targets):
+        return replace(position, freshness="outdated")
+    return position

@@ -30,8 +30,13 @@ def describe_file(file: FileDiff) -> Json:
 
 def describe_grounding(id: str, stamp: Stamp) -> Json:
     """What a submission is told of each of its anchors."""
-    fields = {"grounding", "reason", "repaired", "file", "from_line", "to_line"}
-    return {"id": id, **stamp.model_dump(include=fields)}
+    return {"id": id, **describe_stamp(stamp)}
+
+
+def describe_stamp(stamp: Stamp) -> Json:
+    return stamp.model_dump(
+        include={"grounding", "reason", "repaired", "file", "from_line", "to_line"}
+    )
 
 
 def describe_position(position: Position) -> Json:

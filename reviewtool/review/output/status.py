@@ -89,4 +89,5 @@ def _question(item: QuestionItem, locator: Locator, numbers: Numbers) -> Json:
         "confidence": attempt.answer.confidence if attempt else None,
         "certain_but_wrong": item.certain_but_wrong and position.freshness != "outdated",
         "self_graded": item.self_graded,
+        **({"blind_checked": True} if item.checked else {}),
     }

@@ -1,15 +1,17 @@
 """How the reviewer takes a quiz."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from typing import Any
 
 from reviewtool.base.errors import BadInput
 from reviewtool.records.answer import Answer, Confidence
 from reviewtool.records.marks import ReviewerMark
 from reviewtool.records.payload import validate
-from reviewtool.records.question import choices_of
+from reviewtool.records.question import choices_of, rubric_of
 from reviewtool.records.shuffle import option_order
 from reviewtool.review.review import Review
-from reviewtool.review.state.questions import QuestionItem
+from reviewtool.review.reviewer.rows import Row
+from reviewtool.review.state.questions import Attempt, QuestionItem
 
 
 def shown_order(item: QuestionItem) -> list[int]:
@@ -23,26 +25,39 @@ def answer(
     *,
     revision: int,
     attempt: int,
-    position: int | None = None,
+    positions: Collection[int] = (),
     text: str | None = None,
+    row: Row | None = None,
     confidence: Confidence | None = None,
 ) -> None:
-    """`position` counts the options as shown. Sending the same answer again changes nothing."""
+    """`positions` count the options as shown. Sending the same answer again changes nothing."""
     with review.writing() as writer:
         item = writer.state.get(id, QuestionItem)
         if item.withdrawn:
             raise BadInput("The agent has withdrawn this question.")
         if (revision, attempt) != (item.revision, item.attempt_number):
             raise BadInput("This question has changed since it was shown. Read it again.")
-        given = _given(item, position, text)
-        if item.attempt:
-            if item.attempt.answer.model_dump(include=set(given)) != given:
-                raise BadInput("This question was already answered, and that answer stands.")
-            return
-        fields = {"quiz_id": item.quiz_id, "question_id": item.question.id, **given}
-        fields |= {"revision": revision, "attempt": attempt, "confidence": confidence}
-        record = validate(Answer, {**fields, "exam": writer.state.exam}, "answer")
-        writer.add(review.store.answers, record)
+        fields = {"quiz_id": item.quiz_id, "question_id": item.question.id}
+        fields |= _given(item, positions, text, row)
+        extras = {"revision": revision, "attempt": attempt, "confidence": confidence}
+        record = validate(Answer, {**fields, **extras, "exam": writer.state.exam}, "answer")
+        if item.attempt is None:
+            writer.keep(row.grounded.snapshot if row else None)
+            writer.add(review.store.answers, record)
+        elif _substance(item.attempt.answer) != _substance(record):
+            raise BadInput("This question was already answered, and that answer stands.")
+
+
+def dispute(review: Review, id: str, *, revision: int, attempt: int) -> None:
+    """Sends a typed value that missed for a grade."""
+    with review.writing() as writer:
+        item = writer.state.get(id, QuestionItem)
+        given = _judged(item, revision, attempt)
+        if given.marked != "wrong" or not rubric_of(item.question):
+            raise BadInput("Only a typed value that missed can be sent for a grade.")
+        if given.result == "wrong" and given.grade is None:
+            mark = ReviewerMark(mark="disputed", item=id, revision=revision, attempt=attempt)
+            writer.add(review.store.marks, mark)
 
 
 def retake(review: Review, ids: Sequence[str]) -> None:
@@ -62,9 +77,7 @@ def retake(review: Review, ids: Sequence[str]) -> None:
 def self_grade(review: Review, id: str, *, revision: int, attempt: int, met: list[bool]) -> None:
     with review.writing() as writer:
         item = writer.state.get(id, QuestionItem)
-        current = (revision, attempt) == (item.revision, item.attempt_number)
-        if not current or item.attempt is None or item.attempt.held:
-            raise BadInput("That answer cannot be marked now. Look at the question again.")
+        _judged(item, revision, attempt)
         grade = item.checked_grade({"met": met})
         mark = ReviewerMark(
             mark="self-graded", item=id, revision=revision, attempt=attempt, grade=grade
@@ -90,12 +103,33 @@ def put_away(review: Review, quiz_id: str, on: bool) -> None:
         writer.add(review.store.marks, ReviewerMark(mark="put-away", item=quiz_id, on=on))
 
 
-def _given(item: QuestionItem, position: int | None, text: str | None) -> dict[str, object]:
+def _judged(item: QuestionItem, revision: int, attempt: int) -> Attempt:
+    current = (revision, attempt) == (item.revision, item.attempt_number)
+    if not current or item.attempt is None or item.attempt.held:
+        raise BadInput("That answer cannot be marked now. Look at the question again.")
+    return item.attempt
+
+
+def _given(
+    item: QuestionItem, positions: Collection[int], text: str | None, row: Row | None
+) -> dict[str, Any]:
+    if item.question.type == "locate":
+        if row is None:
+            raise BadInput("Pick a line first.")
+        return {"line": row.grounded.stamp, "hit": row.is_in_target(item)}
     if choices_of(item.question) is None:
         if not text or not text.strip():
             raise BadInput("Write an answer first.")
-        return {"text": text.replace("\r\n", "\n")}
-    order = shown_order(item)
-    if position not in range(len(order)):
-        raise BadInput("Pick an option first.")
-    return {"choice": order[position or 0]}
+        return {"text": text}
+    order, is_multi = shown_order(item), item.question.type == "multi"
+    if not positions or not {*positions} <= {*range(len(order))}:
+        raise BadInput("Tick at least one option first." if is_multi else "Pick an option first.")
+    picked = sorted({order[position] for position in positions})
+    if len(picked) > 1 and not is_multi:
+        raise BadInput("Pick just one option.")
+    return {"choices": picked} if is_multi else {"choice": picked[0]}
+
+
+def _substance(answer: Answer) -> object:
+    line = answer.line
+    return answer.picked, answer.text, line and (line.file, line.side, line.from_line)

@@ -1,6 +1,6 @@
 """What the reviewer writes: comments, and replies under any annotation."""
 
-from reviewtool.anchors.anchor import Anchor
+from reviewtool.anchors.anchor import Anchor, Position
 from reviewtool.anchors.grounding import Grounded, ground
 from reviewtool.base.errors import BadInput
 from reviewtool.diff.change import Change
@@ -9,22 +9,51 @@ from reviewtool.records.fields import digest_of, fresh_ids
 from reviewtool.records.marks import ReviewerMark
 from reviewtool.records.payload import validate
 from reviewtool.records.thread import Reply
+from reviewtool.review.layout.locator import Locator
 from reviewtool.review.review import Review, Writer
 from reviewtool.review.state.items import Item, Remark, RequestItem
+from reviewtool.review.state.questions import QuestionItem
 
 
 def add_comment(
-    review: Review, change: Change, anchor: Anchor, body: str, key: str | None = None
+    review: Review,
+    change: Change,
+    anchor: Anchor,
+    body: str,
+    key: str | None = None,
+    question: str | None = None,
 ) -> str:
     """`change` is what the reviewer was looking at. A retry, with the same `key`, adds nothing."""
     grounded = ground(anchor, change, picked=True)
-    key = _send_key(key, anchor.model_dump(exclude={"quote"}), body)
+    key = _send_key(key, question or anchor.model_dump(exclude={"quote"}), body)
     with review.writing() as writer:
         if sent_to := writer.state.send_keys.get(key or ""):
             return sent_to
         if grounded.stamp.grounding == "ungrounded":
             raise BadInput(f"{grounded.stamp.reason} Pick the place again.")
-        return write_comment(review, writer, anchor, grounded, body, key=key)
+        return write_comment(review, writer, anchor, grounded, body, key=key, question=question)
+
+
+def object_to(review: Review, locator: Locator, id: str, body: str, key: str | None = None) -> str:
+    """The reviewer does not want what a question showed them: a comment on its lines."""
+    item = review.state().get(id, QuestionItem)
+    if not any(attempt.has_verdict for attempt in item.attempts):
+        raise BadInput("Answer the question first.")  # or the comment's place would give it away
+    places = [*locator.targets(item), locator.locate(item)]
+    position = next((place for place in places if place.is_inline), places[-1])
+    return add_comment(review, locator.change, anchor_at(position, locator.change), body, key, id)
+
+
+def anchor_at(position: Position, change: Change) -> Anchor:
+    """Today's lines, or failing those the file or the whole change."""
+    file = position.file if position.file in change.by_path else None
+    if not position.is_inline:
+        return Anchor(kind="file", file=file)
+    if position.stamp.area:
+        return Anchor(kind="area", file=file, side=position.side, area=position.stamp.area)
+    return Anchor(
+        file=file, side=position.side, from_line=position.from_line, to_line=position.to_line
+    )
 
 
 def write_comment(
@@ -36,11 +65,13 @@ def write_comment(
     *,
     key: str | None = None,
     request: Request | None = None,
+    question: str | None = None,
     id: str | None = None,
 ) -> str:
     id = id or next(fresh_ids("c", writer.state.named_ids))
     fields = {**anchor.model_dump(exclude_unset=True), "id": id, "body": body}
     fields |= {"stamp": grounded.stamp, "key": key, "request": request}
+    fields |= {"question": question} if question else {}
     record = validate(CommentRecord, fields, "comment")
     writer.keep(grounded.snapshot)
     writer.add(review.store.comments, record)

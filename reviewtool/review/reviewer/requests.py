@@ -11,10 +11,11 @@ from reviewtool.base.errors import BadInput
 from reviewtool.diff.change import Change
 from reviewtool.leads import Lead
 from reviewtool.records.comment import Request
+from reviewtool.records.marks import ReviewerMark
 from reviewtool.review.layout.locator import Locator
 from reviewtool.review.layout.placement import Placement
 from reviewtool.review.review import Review
-from reviewtool.review.reviewer.comments import write_comment
+from reviewtool.review.reviewer.comments import anchor_at, write_comment
 from reviewtool.review.reviewer.prompts import RequestNeed, load_library
 from reviewtool.review.state.questions import QuestionItem
 
@@ -43,18 +44,13 @@ def request(
 
 def rewrite_question(review: Review, locator: Locator, id: str, how: Rewrite) -> str:
     item = review.state().get(id, QuestionItem)
-    position = locator.locate(item)
     title, instruction = _REWRITES[how]
     body = (
         f"{instruction.format(id=id)}, grounded in the code as it is now. Send it under the same "
         f"id with `reviewtool quiz --merge --strict`, or `reviewtool withdraw {id}` if nothing is "
         f"left to ask. {_NO_EDITS}"
     )
-    file = position.file if position.file in locator.change.by_path else None
-    anchor = Anchor(kind="file", file=file)
-    if position.is_inline and position.from_line:
-        lines = {"from_line": position.from_line, "to_line": position.to_line}
-        anchor = Anchor.model_validate({"file": file, "side": position.side, **lines})
+    anchor = anchor_at(locator.locate(item), locator.change)
     asked = Request(need="quiz", title=title, steer=how, quiz=item.quiz_id, question=id)
     return _enqueue(review, locator.change, anchor, asked, body)
 
@@ -73,6 +69,11 @@ def ask_about_lead(review: Review, change: Change, lead: Lead) -> str:
     asked = Request(need="quiz", title=title, steer="lead", lead=lead.key)
     instruction = f"Add one grounded `decision` question about this choice: {lead.summary}"
     return _extend(review, change, anchor, asked, instruction, lead.file)
+
+
+def set_lead_dismissed(review: Review, key: str, on: bool) -> None:
+    with review.writing() as writer:
+        writer.add(review.store.marks, ReviewerMark(mark="dismissed", item=key, on=on))
 
 
 def quiz_on_missed(review: Review, placement: Placement) -> str:
@@ -95,7 +96,11 @@ def _extend(
     review: Review, change: Change, anchor: Anchor, asked: Request, text: str, file: str | None
 ) -> str:
     """Asks for more questions in the latest quiz that covers `file`, or for a first quiz."""
-    quizzes = [q for q in review.state().quizzes.values() if not (q.withdrawn or q.put_away)]
+    quizzes = [
+        quiz
+        for quiz in review.state().quizzes.values()
+        if not (quiz.withdrawn or quiz.put_away or quiz.record.explains)
+    ]
     covering = [quiz for quiz in quizzes if quiz.record.file in (None, file)]
     into = next((quiz.id for quiz in reversed(covering or quizzes)), None)
     how = (

@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 
-from reviewtool.anchors.anchor import Position
+from reviewtool.anchors.anchor import Position, Stamp
 from reviewtool.base.errors import BadInput
 from reviewtool.records.answer import Answer, Grade, Result
 from reviewtool.records.payload import refusal, validate
-from reviewtool.records.question import Question, QuizRecord, rubric_of
+from reviewtool.records.question import Question, rubric_of
+from reviewtool.records.quiz import QuizRecord
 from reviewtool.review.state.items import Item
 
 
@@ -15,10 +16,17 @@ class Attempt:
     answer: Answer
     result: Result  # "pending" while it waits for a grade or is held
     held: bool  # until the exam is handed in
+    marked: Result | None = None  # by reviewtool itself, whatever a grader says later
+    waiting_since: int | None = None  # seq of the ask for a grade that has not come
     grade: Grade | None = None
     self_graded: bool = False
     graders: Grade | None = None  # the agent's or model's, which a self-mark does not erase
     graded_at: int = 0  # its seq
+
+    @property
+    def has_verdict(self) -> bool:
+        """Whether the key may be shown. A miss that waits for a grade has had its verdict."""
+        return not self.held and (self.marked is not None or self.grade is not None)
 
     @property
     def feedback(self) -> str:
@@ -37,11 +45,15 @@ class QuestionItem(Item):
 
     quiz_id: str
     question: Question
+    asked_since: int  # the revision since which it has only been reworded
     attempts: tuple[Attempt, ...]  # at this revision, in order
     attempt_number: int  # the one in hand, answered or not
     answered_before: bool  # at an earlier revision
     request: str | None  # the last that it was written or rewritten for
     model: str | None
+    targets: tuple[Stamp, ...]  # of a `locate` question; none for one appended by hand
+    checked: bool  # a guesser without the code got it wrong
+    explains: bool  # it is the reviewer's "Explain it back"
     public: tuple[str, ...]  # passages of its reference that are in the change
 
     @property
@@ -84,8 +96,10 @@ class QuestionItem(Item):
 
     def checked_grade(self, payload: object) -> Grade:
         rubric = rubric_of(self.question)
-        if not rubric:
-            raise BadInput(f"{self.id} is a {self.question.type} question, which needs no grade.")
+        if not rubric or (self.attempt and self.attempt.marked == "right"):
+            raise BadInput(
+                f"{self.id} needs no grade: reviewtool marks this {self.question.type} answer."
+            )
         grade = validate(Grade, payload, "grade")
         if len(grade.met) != len(rubric):
             wanted = f"{len(rubric)} flags, one for each rubric point"

@@ -1,12 +1,18 @@
 """Replays the records of one quiz, and the answers to it, into its state."""
 
 from collections.abc import Iterator
+from difflib import SequenceMatcher
 
-from reviewtool.records.answer import Answer, Result
-from reviewtool.records.question import Question, QuizRecord, choices_of, rubric_of, with_ids
+from reviewtool.records.answer import Answer
+from reviewtool.records.marking import fits, mark
+from reviewtool.records.question import Question, rubric_of, with_ids
+from reviewtool.records.quiz import QuizRecord
 from reviewtool.review.state.history import History
 from reviewtool.review.state.items import Ask
 from reviewtool.review.state.questions import Attempt, QuestionItem, QuizItem
+
+_COMPARED_CHARS = 1_000
+_REWORDED = 0.7  # the least share of its words that a prompt keeps when it is merely reworded
 
 
 def load_quiz(records: list[QuizRecord], history: History) -> QuizItem:
@@ -14,12 +20,15 @@ def load_quiz(records: list[QuizRecord], history: History) -> QuizItem:
     revisions: dict[str, int] = {}
     given_in: dict[str, QuizRecord] = {}
     requests: dict[str, str] = {}
+    asked_since: dict[str, int] = {}
     for record in records:
         for id, question in with_ids(record.questions).items():
             # A line written by hand carries no revision, or a stale one.
             before = latest.get(id)
             changed = before is None or before.substance() != question.substance()
             revisions[id] = max(record.revisions.get(id, 0), revisions.get(id, 0) + changed)
+            if before is None or _asks_something_else(before, question):
+                asked_since[id] = revisions[id]
             latest[id] = question
             if changed and record.request:
                 requests[id] = record.request
@@ -42,29 +51,29 @@ def load_quiz(records: list[QuizRecord], history: History) -> QuizItem:
         number = max([1, *retakes, *(attempt.answer.attempt for attempt in attempts)])
         # Leaving a question out of a revision withdraws it.
         gone = withdrawn or id not in current or history.withdrawn_since(full_id, given_in[id].seq)
+        holder = record if id in current else given_in[id]
         shown = history.shown(full_id) or -1
-        ungraded = [
-            Ask("grade", attempt.answer.seq)
-            for attempt in attempts[-1:]
-            if attempt.answer.choice is None
-            and attempt.grade is None
-            and not (gone and attempt.answer.seq <= shown)
-        ]
+        waiting = [each.waiting_since for each in attempts[-1:] if each.waiting_since is not None]
+        ungraded = [Ask("grade", seq) for seq in waiting if not (gone and seq <= shown)]
         return QuestionItem(
             id=full_id,
             anchor=question,
-            stamp=(record if id in current else given_in[id]).stamps.get(id),
+            stamp=holder.stamps.get(id),
+            targets=holder.targets.get(id, ()),
             order=records[0].seq,
             withdrawn=gone,
             dismissed=put_away or (gone and history.is_deleted(full_id, given_in[id].seq)),
             quiz_id=record.id,
             question=question,
             revision=revision,
+            asked_since=asked_since[id],
             attempts=attempts,
             attempt_number=number,
             answered_before=any(a.revision < revision for a in history.answers.get(full_id, ())),
             request=requests.get(id),
             model=given_in[id].model,
+            checked=id in given_in[id].checked,
+            explains=record.explains,
             public=given_in[id].public.get(id, ()),
             **history.conversation(full_id, "reply", ungraded, graded=_graded_at(attempts)),
         )
@@ -74,42 +83,47 @@ def load_quiz(records: list[QuizRecord], history: History) -> QuizItem:
     return QuizItem(record, questions, withdrawn, put_away, taken)
 
 
+def _asks_something_else(before: Question, after: Question) -> bool:
+    if before.type != after.type or before.prompt == after.prompt:
+        return before.type != after.type
+    old, new = (each.prompt[:_COMPARED_CHARS].split() for each in (before, after))
+    return SequenceMatcher(None, old, new).ratio() < _REWORDED
+
+
 def _attempts(id: str, question: Question, revision: int, history: History) -> Iterator[Attempt]:
     # The first record of an attempt stands: an answer is never overwritten.
     answers: dict[int, Answer] = {}
     for answer in history.answers.get(id, ()):
-        if answer.revision == revision and _fits(answer, question):
+        if answer.revision == revision and fits(answer, question):
             answers.setdefault(answer.attempt, answer)
     hand_ins = history.marks("", "handed-in")
     for number, answer in sorted(answers.items()):
         held = answer.exam and not (hand_ins and hand_ins[-1].seq > answer.seq)
-        if choices := choices_of(question):
-            result: Result = "right" if answer.choice == choices[1] else "wrong"
-            yield Attempt(answer, "pending" if held else result, held)
-            continue
+        own = mark(answer, question)
+        disputes = [
+            each.seq
+            for each in history.marks(id, "disputed")
+            if (each.revision, each.attempt) == (revision, number)
+        ]
         grades = [
-            (mark.seq, mark.grade, mark.mark == "self-graded")
+            (each.seq, each.grade, each.mark == "self-graded")
             for marks in (history.agent_marks(id, "graded"), history.marks(id, "self-graded"))
-            for mark in marks
-            if mark.grade
-            and len(mark.grade.met) == len(rubric_of(question))
-            and (mark.revision, mark.attempt) == (revision, number)
+            for each in marks
+            if each.grade
+            and len(each.grade.met) == len(rubric_of(question)) > 0
+            and (each.revision, each.attempt) == (revision, number)
         ]
         if not grades:
-            yield Attempt(answer, "pending", held)
+            waiting_since = answer.seq if own is None else next(iter(disputes), None)
+            result = own if own and not (held or disputes) else "pending"
+            yield Attempt(answer, result, held, own, waiting_since)
             continue
         _, grade, self_graded = max(grades, key=lambda each: each[0])
-        by_grader = [(seq, each) for seq, each, own in grades if not own]
+        by_grader = [(seq, each) for seq, each, by_self in grades if not by_self]
         graded_at, graders = by_grader[-1] if by_grader else (0, None)
         result = "pending" if held else grade.result
-        yield Attempt(answer, result, held, grade, self_graded, graders, graded_at)
+        yield Attempt(answer, result, held, own, None, grade, self_graded, graders, graded_at)
 
 
 def _graded_at(attempts: tuple[Attempt, ...]) -> int:
     return next((each.graded_at for each in attempts[-1:] if not each.held), 0)
-
-
-def _fits(answer: Answer, question: Question) -> bool:
-    if choices := choices_of(question):
-        return answer.choice is not None and answer.choice < len(choices[0])
-    return answer.choice is None and bool(answer.text)

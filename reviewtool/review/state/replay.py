@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from reviewtool.records.comment import CommentRecord
 from reviewtool.records.fields import Author
 from reviewtool.records.marks import ReviewVerdict
-from reviewtool.records.question import QuizRecord
+from reviewtool.records.quiz import QuizRecord
 from reviewtool.records.suggestion import SuggestionRecord
 from reviewtool.review.state.history import History
 from reviewtool.review.state.items import (
@@ -50,12 +50,14 @@ def load_state(store: Store, known: KnownRemarks) -> State:
 
     marks = store.marks.read().records
     viewed = {mark.item: mark for mark in marks if mark.mark == "viewed"}
+    dismissals = {mark.item: mark.on for mark in marks if mark.mark == "dismissed"}
     published = history.marks("", "published")
     return State(
         seq=max((record.seq for each in entries for record in each.records), default=0),
         items={item.id: item for item in items},
         quizzes=quizzes,
         viewed={path: mark for path, mark in viewed.items() if mark.on},
+        dismissed_leads=frozenset(key for key, on in dismissals.items() if on),
         verdict=_review_verdict(history),
         paused=history.paused,
         exam=history.is_on("", "exam"),

@@ -20,6 +20,7 @@ class State:
     items: dict[str, Item]
     quizzes: dict[str, QuizItem]
     viewed: dict[str, ReviewerMark]  # by path; the file may have changed since
+    dismissed_leads: frozenset[str]  # their keys
     verdict: ReviewVerdict | None
     paused: bool
     exam: bool

@@ -1,17 +1,25 @@
 """Asking for a quiz, taking it and steering it."""
 
-from typing import get_args
+from typing import TYPE_CHECKING, get_args
 
+from reviewtool.anchors.anchor import Anchor
 from reviewtool.base.errors import BadInput
 from reviewtool.records.answer import Confidence
+from reviewtool.records.payload import only_item, read_payload, validate
 from reviewtool.records.question import rubric_of
 from reviewtool.review.reviewer import answers, comments, requests
+from reviewtool.review.reviewer.explanation import explain
 from reviewtool.review.reviewer.prompts import RequestNeed
+from reviewtool.review.reviewer.rows import Row, pick_row
 from reviewtool.review.state.items import RequestItem
 from reviewtool.review.state.questions import QuestionItem
+from reviewtool.web.dom_ids import card_id
 from reviewtool.web.routes.call import Call, Reply, Routes
 from reviewtool.web.urls import url
 from reviewtool.web.views.links import jump_target
+
+if TYPE_CHECKING:
+    from reviewtool.leads import Lead
 
 routes = Routes()
 
@@ -50,12 +58,15 @@ def missed(call: Call) -> Reply:
 
 @routes.post("/ui/lead")
 def lead(call: Call) -> Reply:
+    return _requested(call, requests.ask_about_lead(call.review, call.board.change, _lead(call)))
+
+
+def _lead(call: Call) -> "Lead":
     from reviewtool.leads import find_leads
 
-    change, wanted = call.board.change, (call.file().path, call.text("summary"))
-    for lead in find_leads(change):
-        if (lead.file, lead.summary) == wanted:
-            return _requested(call, requests.ask_about_lead(call.review, change, lead))
+    for lead in find_leads(call.board.change):
+        if lead.key == call.text("key"):
+            return lead
     raise BadInput("The change no longer has that lead.")
 
 
@@ -66,11 +77,43 @@ def answer(call: Call) -> Reply:
         call.text("id"),
         revision=call.number("revision"),
         attempt=call.number("attempt"),
-        position=call.number("position") if call.has("position") else None,
+        positions=call.numbers("position") if call.has("position") else (),
+        row=_row(call) if call.has("anchor") else None,
         text=call.text("text"),
         confidence=call.one_of("confidence", (*get_args(Confidence), None)),
     )
     return None
+
+
+def _row(call: Call) -> Row:
+    anchor = validate(Anchor, only_item(read_payload(call.text("anchor").encode()), "line"), "line")
+    seen = call.live.change_showing(anchor.file or "", call.text("version"))
+    if seen is None:
+        raise BadInput("The file has changed since it was shown. Pick the line again.")
+    return pick_row(seen, anchor, call.board.locator)
+
+
+@routes.post("/ui/dispute")
+def dispute(call: Call) -> Reply:
+    """With nobody there to grade it, nothing is queued, and the page offers self-marking."""
+    item = call.board.state.get(call.text("id"), QuestionItem)
+    at = {"revision": call.number("revision"), "attempt": call.number("attempt")}
+    if call.live.runner or (call.board.agent != "missing" and not call.live.is_sample):
+        answers.dispute(call.review, item.id, **at)
+    return None
+
+
+@routes.post("/ui/object")
+def object_to(call: Call) -> Reply:
+    locator, key = call.board.locator, call.text("key") or None
+    comments.object_to(call.review, locator, call.text("id"), call.text("body"), key)
+    return {"toast": "Your comment is on the lines"}
+
+
+@routes.post("/ui/explain")
+def explain_back(call: Call) -> Reply:
+    id = explain(call.review, call.text("text"))
+    return {"jump": {"card": card_id(id), "file": None}}
 
 
 @routes.post("/ui/self-grade")

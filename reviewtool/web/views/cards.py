@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from reviewtool.diff.change import Line, Text
+from reviewtool.diff.change import Text
 from reviewtool.diff.compare import compare
 from reviewtool.records.suggestion import lines_of
 from reviewtool.review.layout.placement import Card
@@ -16,10 +16,9 @@ from reviewtool.web.dom_ids import card_id
 from reviewtool.web.highlight import Highlighter
 from reviewtool.web.views.places import PlaceView, place_view
 from reviewtool.web.views.questions import question_view
-from reviewtool.web.views.rows import GapView, Painter, Row
+from reviewtool.web.views.rows import GapView, Row
+from reviewtool.web.views.subject import Subject
 from reviewtool.web.views.waits import Wait, status_of, wait_of
-
-_QUOTED_LINES = 40
 
 
 @dataclass(frozen=True)
@@ -44,24 +43,10 @@ class CardView:
     former: Sequence[Row | GapView]  # the code that an outdated card was about
     withdrawn: bool
     thread: list[MessageView]
+    unread: int | None
     awaits_reply: bool
     wait: Wait
     content: object  # its kind's own view
-
-
-@dataclass(frozen=True)
-class Subject:
-    """What a kind's view is made from, besides its item."""
-
-    card: Card
-    board: Board
-    highlighter: Highlighter
-
-    def snippet(self, old: Text, new: Text, lines: list[Line]) -> Sequence[Row | GapView]:
-        path = self.card.position.file or ""
-        return Painter(self.highlighter, path, {"old": old, "new": new}, numbered=()).unified(
-            list(lines)
-        )
 
 
 @dataclass(frozen=True)
@@ -69,6 +54,7 @@ class CommentView:
     is_own: bool
     edited: bool
     resolved: bool
+    question: int | None  # the number of the one that prompted it
 
 
 @dataclass(frozen=True)
@@ -80,11 +66,14 @@ class RequestView:
 class SuggestionView:
     revision: int
     note: str | None
+    is_put_back: bool
     rows: Sequence[Row | GapView]
 
 
 def _comment(item: CommentItem, subject: Subject) -> CommentView:
-    return CommentView(item.author == "reviewer", item.edited, item.resolved)
+    question = subject.board.placement.cards.get(item.record.question or "")
+    number = question.number if question else None
+    return CommentView(item.author == "reviewer", item.edited, item.resolved, number)
 
 
 def _request(item: RequestItem, subject: Subject) -> RequestView:
@@ -94,8 +83,12 @@ def _request(item: RequestItem, subject: Subject) -> RequestView:
 def _suggestion(item: SuggestionItem, subject: Subject) -> SuggestionView:
     old, new = Text(lines_of(item.record.original)), Text(lines_of(item.record.proposed))
     hunks = compare(old.lines, new.lines, context=len(old.lines))
-    rows = subject.snippet(old, new, [line for hunk in hunks for line in hunk.lines])
-    return SuggestionView(item.revision, item.record.note, rows)
+    rows = subject.snippet(
+        subject.card.position.file, old, new, [line for hunk in hunks for line in hunk.lines]
+    )
+    return SuggestionView(
+        item.revision, item.record.note, item.is_put_back(subject.card.position), rows
+    )
 
 
 # Each kind is drawn by templates/cards/KIND.html.
@@ -103,7 +96,7 @@ _CONTENT: dict[ItemKind, Callable[[Any, Subject], object]] = {
     "comment": _comment,
     "request": _request,
     "suggestion": _suggestion,
-    "question": lambda item, subject: question_view(item, exam=subject.board.state.exam),
+    "question": question_view,
 }
 
 
@@ -119,22 +112,14 @@ def card_view(board: Board, highlighter: Highlighter, card: Card) -> CardView:
         state=told.state,
         status=status_of(board, card),
         place=place_view(card),
-        former=_former(subject),
+        former=subject.quoted(card.position) if card.position.freshness == "outdated" else (),
         withdrawn=item.withdrawn,
         thread=[
             MessageView(each.author == "reviewer", each.body, each.at, each.seq)
             for each in readable_thread(item)
         ],
+        unread=item.unread,
         awaits_reply=item.needs("reply"),
         wait=wait_of(board, card),
         content=_CONTENT[item.kind](item, subject),
     )
-
-
-def _former(subject: Subject) -> Sequence[Row | GapView]:
-    position = subject.card.position
-    if position.freshness != "outdated" or not position.code:
-        return ()
-    text = Text(position.code[:_QUOTED_LINES])
-    lines = [Line("context", n, n, each) for n, each in enumerate(text.lines, 1)]
-    return subject.snippet(text, text, lines)

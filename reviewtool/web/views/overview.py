@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from reviewtool.leads import RULE_TITLES, Lead, find_leads
 from reviewtool.review.layout.coverage import questions_by_file, uncovered_leads
 from reviewtool.review.layout.scores import Score, quiz_score, scores_by_probe
+from reviewtool.review.reviewer.explanation import explanation
 from reviewtool.review.reviewer.requests import missed_questions
-from reviewtool.review.state.questions import QuizItem
+from reviewtool.review.state.questions import QuestionItem, QuizItem
 from reviewtool.web.board import Board
 from reviewtool.web.dom_ids import card_id, file_id, line_id
 from reviewtool.web.views.links import CardLink, card_link
@@ -21,7 +22,7 @@ _MOST_LISTED = 100
 class QuizLine:
     id: str
     dom_id: str
-    path: str | None
+    title: str
     total: int
     model: str | None
     put_away: bool
@@ -29,6 +30,7 @@ class QuizLine:
 
 @dataclass(frozen=True)
 class LeadLine:
+    key: str
     file_id: str
     target: str
     summary: str
@@ -69,7 +71,10 @@ class Overview:
     score: Score
     questions: list[CardLink]
     by_probe: list[tuple[str, Score]]
+    outdated: int
+    checks: list[str]  # which questions a guesser without the code missed, and on whose word
     has_missed: bool
+    explanation: str  # the reviewer's last, to start the next from
     quiz_me: Asking
     quizzes: list[QuizLine]
     has_leads: bool
@@ -84,6 +89,9 @@ def overview_view(board: Board) -> Overview:
         score=placement.score,
         questions=[card_link(board, card) for card in placement.questions],
         by_probe=list(scores_by_probe(placement.counted).items()),
+        outdated=placement.outdated,
+        checks=_checks(board),
+        explanation=_explanation(board),
         has_missed=bool(missed_questions(placement)),
         quiz_me=asking(board, "quiz"),
         quizzes=[_quiz_line(board, quiz) for quiz in quizzes if not quiz.withdrawn],
@@ -93,9 +101,28 @@ def overview_view(board: Board) -> Overview:
     )
 
 
+def _checks(board: Board) -> list[str]:
+    by_witness: dict[str, list[str]] = {}
+    for card in board.placement.questions:
+        item = board.state.get(card.item.id, QuestionItem)
+        if item.checked:
+            by_witness.setdefault(item.model or "the agent", []).append(str(card.number))
+    return [
+        f"a model without the code got question{'s' * (len(numbers) > 1)} {', '.join(numbers)} "
+        f"wrong, on the word of {witness}."
+        for witness, numbers in by_witness.items()
+    ]
+
+
+def _explanation(board: Board) -> str:
+    item = explanation(board.state)
+    return (item.attempts[-1].answer.text or "") if item and item.attempts else ""
+
+
 def _quiz_line(board: Board, quiz: QuizItem) -> QuizLine:
     total, record = quiz_score(quiz, board.locator).total, quiz.record
-    return QuizLine(quiz.id, card_id(quiz.id), record.file, total, record.model, quiz.put_away)
+    title = "Your explanation" if record.explains else record.file or "The whole change"
+    return QuizLine(quiz.id, card_id(quiz.id), title, total, record.model, quiz.put_away)
 
 
 def _lead_groups(board: Board) -> list[LeadGroup]:
@@ -111,6 +138,7 @@ def _lead_groups(board: Board) -> list[LeadGroup]:
 def _lead_line(board: Board, lead: Lead) -> LeadLine:
     is_asked = any(request.is_about(lead) for request in board.state.requests)
     return LeadLine(
+        key=lead.key,
         file_id=file_id(lead.file),
         target=line_id(lead.file, lead.side, lead.line),
         summary=lead.summary,

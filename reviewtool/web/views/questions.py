@@ -1,55 +1,84 @@
 """A question as the browser may know it. Until there is a verdict, no field holds the key."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
-from reviewtool.records.answer import Confidence, Result
-from reviewtool.records.question import choices_of, rubric_of
+from reviewtool.anchors.anchor import Position
+from reviewtool.records.question import choices_of, rubric_of, spellings_of
 from reviewtool.review.output.spoilers import readable
 from reviewtool.review.output.terms import RESULTS
 from reviewtool.review.reviewer.answers import shown_order
 from reviewtool.review.state.questions import Attempt, QuestionItem
+from reviewtool.web.dom_ids import file_id, line_id
+from reviewtool.web.views.rows import GapView, Row
+from reviewtool.web.views.subject import Subject
 
 _CONFIDENCE = {"guessing": "Guessing", "fairly-sure": "Fairly sure", "certain": "Certain"}
 _GRADES = {"right": "Pass", "partial": "Partial", "wrong": "Fail"}
+_TASKS = {"predict": "work it out", "multi": "pick all that apply", "locate": "find the line"}
+
+
+@dataclass(frozen=True)
+class Lines:
+    label: str
+    file_id: str
+    target: str | None  # if they are still in the change
+    rows: Sequence[Row | GapView]
+
+
+@dataclass(frozen=True)
+class Settled:
+    """An option, a typed text or some lines, once the question is answered."""
+
+    look: str  # right, wrong, missed, picked or other
+    mark: str = ""
+    option: str | None = None
+    text: str | None = None
+    lines: Lines | None = None
+
+    @property
+    def icon(self) -> str:
+        return {"picked": "pending", "missed": "warning"}.get(self.look, self.look)
+
+
+@dataclass(frozen=True)
+class Point:
+    text: str
+    met: bool
 
 
 @dataclass(frozen=True)
 class Given:
-    position: int | None
-    text: str | None
-    confidence: Confidence | None
-    held: bool
-    rubric: tuple[str, ...]  # to mark oneself against
-
-    @property
-    def label(self) -> str:
-        how_sure = self.confidence and _CONFIDENCE[self.confidence].lower()
-        return f"Your answer · you were {how_sure}" if how_sure else "Your answer"
+    settled: list[Settled]
+    result: str  # a Result, or "outdated"
+    verdict: str
+    rubric: tuple[str, ...]  # to mark oneself against, if that could change the result
+    can_dispute: bool
 
 
 @dataclass(frozen=True)
 class Revealed:
-    result: Result
-    position: int | None  # of the right option
     why: str
-    met: tuple[bool, ...]
+    points: list[Point]
     feedback: str
-    self_graded: bool
-    certain_but_wrong: bool
+    can_retake: bool
 
 
 @dataclass(frozen=True)
 class QuestionView:
     type: str
-    probe: str
+    task: str
     prompt: str
     options: tuple[str, ...]  # in the order shown
     language: str | None
     hints: tuple[str, ...]
     revision: int
     attempt: int
-    answered_before: bool
-    model: str | None
+    asked_since: int
+    was_revised: bool  # since it was last answered
+    outsider: str | None  # the model that asks about a decision which it did not make
+    explains: bool
     last_text: str  # of the attempt before, to start the next one from
     given: Given | None
     revealed: Revealed | None
@@ -57,66 +86,170 @@ class QuestionView:
     confidences: tuple[tuple[str, str], ...] = tuple(_CONFIDENCE.items())
 
     @property
-    def result(self) -> Result:
-        return self.revealed.result if self.revealed else "pending" if self.given else "unanswered"
-
-    @property
-    def verdict(self) -> str:
-        revealed = self.revealed
-        if revealed is None:
-            held = self.given and self.given.held
-            return "Saved. The verdict comes when you hand in." if held else "Waiting for a grade."
-        words = RESULTS[revealed.result]
-        if revealed.met:
-            words = f"{_GRADES[revealed.result]}: {sum(revealed.met)} of {len(revealed.met)} points"
-        if revealed.certain_but_wrong:
-            words = f"{words} · certain but wrong" if revealed.met else "Certain but wrong"
-        return f"{words} · self-graded" if revealed.self_graded else words
+    def result(self) -> str:
+        return self.given.result if self.given else "unanswered"
 
 
-def question_view(item: QuestionItem, *, exam: bool) -> QuestionView:
-    question, attempt, order = item.question, item.attempt, shown_order(item)
-    choices = choices_of(question)
+def question_view(item: QuestionItem, subject: Subject) -> QuestionView:
+    question, attempt, choices = item.question, item.attempt, choices_of(item.question)
+    earlier = item.attempts[-1] if item.attempts and not item.attempts[-1].marked else None
     return QuestionView(
         type=question.type,
-        probe=question.probe,
+        task=_task(item),
         prompt=question.prompt,
-        options=tuple(choices[0][index] for index in order) if choices else (),
+        options=tuple(choices.options[index] for index in shown_order(item)) if choices else (),
         language=getattr(question, "language", None),
         hints=tuple(readable(item, hint) for hint in getattr(question, "hints", ())),
         revision=item.revision,
         attempt=item.attempt_number,
-        answered_before=item.answered_before,
-        model=item.model,
-        last_text=(item.attempts[-1].answer.text or "") if item.attempts else "",
-        given=_given(item, attempt, order) if attempt else None,
-        revealed=_revealed(item, attempt, order)
-        if attempt and attempt.result != "pending"
-        else None,
-        exam=exam,
+        asked_since=item.asked_since,
+        was_revised=item.answered_before and not item.attempts,
+        outsider=item.model if question.probe == "decision" else None,
+        explains=item.explains,
+        last_text=(earlier.answer.text or "") if earlier else "",
+        given=_Answered(item, attempt, subject).given() if attempt else None,
+        revealed=_revealed(item, attempt) if attempt and attempt.has_verdict else None,
+        exam=subject.board.state.exam,
     )
 
 
-def _given(item: QuestionItem, attempt: Attempt, order: list[int]) -> Given:
-    answer = attempt.answer
-    rubric = () if attempt.held else rubric_of(item.question)
-    return Given(
-        position=None if answer.choice is None else order.index(answer.choice),
-        text=answer.text,
-        confidence=answer.confidence,
-        held=attempt.held,
-        rubric=tuple(readable(item, point) for point in rubric),
-    )
+def _task(item: QuestionItem) -> str:
+    question = item.question
+    if item.explains:
+        return "explain it back"
+    task = _TASKS.get(question.type, question.probe)
+    return f"decision · {task}" if question.probe == "decision" != task else task
 
 
-def _revealed(item: QuestionItem, attempt: Attempt, order: list[int]) -> Revealed:
-    choices, grade = choices_of(item.question), attempt.grade
+def _revealed(item: QuestionItem, attempt: Attempt) -> Revealed:
+    met = attempt.grade.met if attempt.grade and not attempt.marked else ()
+    points = zip(rubric_of(item.question), met, strict=False)
     return Revealed(
-        result=attempt.result,
-        position=order.index(choices[1]) if choices else None,
-        why=readable(item, item.question.why),
-        met=grade.met if grade else (),
-        feedback=readable(item, grade.feedback) if grade else "",
-        self_graded=attempt.self_graded,
-        certain_but_wrong=item.certain_but_wrong,
+        why="" if item.explains else readable(item, item.question.why),
+        points=[Point(readable(item, text), is_met) for text, is_met in points],
+        feedback=readable(item, attempt.feedback),
+        can_retake=attempt.result != "pending",
     )
+
+
+@dataclass(frozen=True)
+class _Answered:
+    item: QuestionItem
+    attempt: Attempt
+    subject: Subject
+
+    def given(self) -> Given:
+        item, attempt = self.item, self.attempt
+        can_mark = not attempt.held and attempt.result != "right"
+        rubric = rubric_of(item.question) if can_mark else ()
+        is_moot = self._is_outdated and attempt.has_verdict
+        return Given(
+            settled=self._options() or [self._own(), *self._keys()],
+            result="outdated" if is_moot else attempt.result,
+            verdict="Not counted: the code has changed." if is_moot else self._verdict(),
+            rubric=tuple(readable(item, point) for point in rubric),
+            can_dispute=bool(rubric) and attempt.result == "wrong" and not attempt.grade,
+        )
+
+    @property
+    def _is_outdated(self) -> bool:
+        return self.subject.card.position.freshness == "outdated"
+
+    @cached_property
+    def _picked(self) -> Position | None:
+        line = self.attempt.answer.line
+        return self.subject.board.locator.follow(line) if line else None
+
+    @property
+    def _yours(self) -> str:
+        confidence = self.attempt.answer.confidence
+        return (
+            f"Your answer · you were {_CONFIDENCE[confidence].lower()}"
+            if confidence
+            else "Your answer"
+        )
+
+    def _key(
+        self, *, option: str | None = None, text: str | None = None, lines: Lines | None = None
+    ) -> Settled:
+        if self._is_outdated:
+            return Settled("other", "Right before the code changed", option, text, lines)
+        return Settled("right", "Correct answer", option, text, lines)
+
+    def _look(self, is_right: bool) -> str:
+        if self._is_outdated or not self.attempt.has_verdict:
+            return "picked"
+        return "right" if is_right else "wrong"
+
+    def _options(self) -> list[Settled]:
+        choices = choices_of(self.item.question)
+        if choices is None:
+            return []
+        picked = self.attempt.answer.picked
+        return [
+            self._option(choices.options[index], index in picked, index in choices.right)
+            for index in shown_order(self.item)
+        ]
+
+    def _option(self, text: str, is_picked: bool, is_right: bool) -> Settled:
+        is_judged = self.attempt.has_verdict and not self._is_outdated
+        if is_judged and self.item.question.type == "multi":
+            look = self._look(is_right) if is_picked else "missed" if is_right else "other"
+            truth, tick = "True" if is_right else "False", "ticked" if is_picked else "left"
+            return Settled(look, f"{truth} · you {tick} it", text)
+        if is_picked:
+            return Settled(self._look(is_right), self._yours, text)
+        if is_right and self.attempt.has_verdict:
+            return self._key(option=text)
+        return Settled("other", option=text)
+
+    def _own(self) -> Settled:
+        answer, result = self.attempt.answer, self.attempt.result
+        is_marked = self.attempt.marked and result != "pending"
+        look = self._look(result == "right") if is_marked else "picked"
+        lines = self._lines(self._picked) if self._picked else None
+        return Settled(look, self._yours, text=answer.text, lines=lines)
+
+    def _keys(self) -> list[Settled]:
+        if not self.attempt.has_verdict:
+            return []
+        spellings = () if self.attempt.marked == "right" else spellings_of(self.item.question)
+        own = self._picked
+        targets = [
+            target
+            for target in self.subject.board.locator.targets(self.item)
+            if target.grounding == "ok" and not (own and _where(own) == _where(target))
+        ]
+        return [
+            *(self._key(text=text) for text in spellings[:1]),
+            *(self._key(lines=self._lines(target)) for target in targets),
+        ]
+
+    def _lines(self, position: Position) -> Lines:
+        path, first, last = position.file or "", position.from_line, position.to_line
+        numbers = f"{first}–{last}" if first != last else first
+        return Lines(
+            label=f"{path}:{numbers}{' (old)' if position.side == 'old' else ''}",
+            file_id=file_id(path),
+            target=line_id(path, position.side, first) if position.is_inline else None,
+            rows=self.subject.quoted(position),
+        )
+
+    def _verdict(self) -> str:
+        attempt = self.attempt
+        if attempt.result == "pending":
+            held = "Saved. The verdict comes when you hand in."
+            return held if attempt.held else "Waiting for a grade."
+        words, met = RESULTS[attempt.result], attempt.grade.met if attempt.grade else ()
+        by_points = bool(met) and not attempt.marked
+        if by_points:
+            words = f"{_GRADES[attempt.result]}: {sum(met)} of {len(met)} points"
+        if self.item.certain_but_wrong:
+            words = f"{words} · certain but wrong" if by_points else "Certain but wrong"
+        if attempt.self_graded:
+            return f"{words} · self-graded"
+        return f"{words} · self-graded before" if self.item.self_graded else words
+
+
+def _where(position: Position) -> object:
+    return position.file, position.side, position.from_line, position.to_line

@@ -59,14 +59,14 @@ def test_an_answer_to_a_question_that_was_revised_meanwhile_is_refused(scene):
     scene.quiz()
     scene.quiz(choice(id="q1", answer=0), id="z1")
     with pytest.raises(BadInput, match="has changed"):
-        answers.answer(scene.review, "z1:q1", revision=1, attempt=1, position=0)
+        answers.answer(scene.review, "z1:q1", revision=1, attempt=1, positions=[0])
 
 
-@pytest.mark.parametrize("position", [None, -1, 3])
-def test_an_option_that_is_not_there_is_refused(scene, position):
+@pytest.mark.parametrize("positions", [[], [-1], [3], [0, 1]])
+def test_an_option_that_is_not_there_is_refused(scene, positions):
     scene.quiz()
-    with pytest.raises(BadInput, match="Pick an option"):
-        answers.answer(scene.review, "z1:q1", revision=1, attempt=1, position=position)
+    with pytest.raises(BadInput, match="Pick "):
+        answers.answer(scene.review, "z1:q1", revision=1, attempt=1, positions=positions)
 
 
 @pytest.mark.parametrize(("key", "result"), [(True, "right"), (False, "wrong")])
@@ -74,7 +74,7 @@ def test_true_is_the_first_option_of_a_true_false_question(scene, key, result):
     question = choice(type="true-false", answer=key)
     del question["options"]
     scene.quiz(question)
-    answers.answer(scene.review, "z1:q1", revision=1, attempt=1, position=0)
+    answers.answer(scene.review, "z1:q1", revision=1, attempt=1, positions=[0])
     assert results(scene) == [result]
 
 

@@ -13,17 +13,21 @@ ROUTES = {
         {"id": [*NO_ID, "c1"], "how": ["", "x"]},
     ),
     "POST /ui/focus": ({"file": FILE}, {"file": ["", *NO_FILE]}),
-    "POST /ui/lead": (None, {"file": NO_FILE, "summary": ["nothing"]}),
+    "POST /ui/lead": (None, {"key": ["", "nothing"]}),
     "POST /ui/missed": (None, {"id": [""]}),
     "POST /ui/answer": (
         {"id": "z1:q1", **ATTEMPT, "position": "0"},
         {"id": [*NO_ID, "z1", "z1:q2"], "position": [*NO_NUMBER, "3"], "confidence": ["very"]}
+        | {"anchor": ["x", "[]", '{"kind": "file"}']}
         | {"revision": [*NO_NUMBER, "2"], "attempt": [*NO_NUMBER, "0", "2"]},
     ),
     "POST /ui/self-grade": (
         {"id": "z1:q2", **ATTEMPT, "met": "0"},
         {"id": [*NO_ID, "z1:q1"], "met": [*NO_NUMBER, "2"], "attempt": ["2"], "revision": ["2"]},
     ),
+    "POST /ui/dispute": (None, {"id": [*NO_ID, "c1"]}),
+    "POST /ui/object": (None, {"id": [*NO_ID, "c1", "z1:q1"]}),
+    "POST /ui/explain": ({"text": "It retries."}, {"text": NO_PROSE}),
     "POST /ui/retake": ({"id": "z1:q1"}, {"id": [*NO_ID[1:], "c1"]}),
     "POST /ui/exam": ({"on": "1"}, {"on": NO_SWITCH}),
     "POST /ui/put-away": ({"id": "z1", "on": "1"}, {"id": [*NO_ID, "z1:q1"], "on": NO_SWITCH}),

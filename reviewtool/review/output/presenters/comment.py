@@ -41,7 +41,15 @@ class CommentPresenter(RemarkPresenter[CommentItem]):
         return "replied" if self.item.status == "done" and self.item.replied else self.item.status
 
     def item_json(self) -> Json:
-        return {**super().item_json(), **({"replied": True} if self.state == "replied" else {})}
+        extras = {"replied": self.state == "replied", "question": self.item.record.question}
+        return {**super().item_json(), **{name: each for name, each in extras.items() if each}}
+
+    def entry_json(self, need: Need, question_json: QuestionJson) -> Json:
+        question = question_json(self.item.record.question)
+        return {
+            **super().entry_json(need, question_json),
+            **({"question": question} if question else {}),
+        }
 
     @property
     def text(self) -> str:

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from typing import Self
 
-from reviewtool.anchors.anchor import Anchor
-from reviewtool.records.question import choices_of, rubric_of
-from reviewtool.review.output.escapes import fenced, quoted
+from reviewtool.anchors.anchor import Anchor, Position, Stamp
+from reviewtool.records.answer import Answer
+from reviewtool.records.question import choices_of, rubric_of, spellings_of
+from reviewtool.review.output.escapes import fenced, quoted, span
 from reviewtool.review.output.presenters.base import (
     Development,
     Json,
@@ -14,7 +15,7 @@ from reviewtool.review.output.presenters.base import (
     said,
 )
 from reviewtool.review.output.spoilers import readable
-from reviewtool.review.output.terms import RESULTS, caveats, outcome
+from reviewtool.review.output.terms import RESULTS, caveats, outcome, place_of
 from reviewtool.review.state.items import Need
 from reviewtool.review.state.questions import Attempt, QuestionItem
 
@@ -67,26 +68,37 @@ class QuestionPresenter(Presenter[QuestionItem]):
         yield from said(f"Question {self.number}", self.text)
         if attempt := item.attempt:
             yield "**Reviewer's answer**"
-            yield self._answer(attempt.answer.choice, attempt.answer.text or "")
-            if attempt.result != "pending":
+            yield from self._given(attempt.answer)
+            if attempt.has_verdict:
                 yield from self._verdict(attempt)
 
-    def _answer(self, choice: int | None, text: str = "") -> str:
+    def _given(self, answer: Answer) -> Iterator[str]:
         question = self.item.question
-        if choice is not None and (choices := choices_of(question)):
-            option = choices[0][choice]
-            return fenced(option, "text") if question.type == "diagram" else quoted(option)
-        return fenced(text, question.language or "") if question.type == "code" else quoted(text)
+        yield from self._options(answer.picked)
+        if answer.line:
+            yield _line(answer.line)
+        elif answer.text:  # typed text is no Markdown
+            yield fenced(answer.text, getattr(question, "language", None) or "text")
+
+    def _key(self) -> Iterator[str]:
+        question = self.item.question
+        if choices := choices_of(question):
+            yield from self._options(choices.right)
+        yield from map(span, spellings_of(question)[:1])
+        yield from map(_line, self.item.targets)
+
+    def _options(self, indexes: frozenset[int]) -> Iterator[str]:
+        question = self.item.question
+        if choices := choices_of(question):
+            for option in (choices.options[index] for index in sorted(indexes)):
+                yield fenced(option, "text") if question.type == "diagram" else quoted(option)
 
     def _verdict(self, attempt: Attempt) -> Iterator[str]:
         item, question = self.item, self.item.question
-        if (choices := choices_of(question)) and attempt.result != "right":
-            yield (
-                "**Right before the code changed**"
-                if self.state == "outdated"
-                else "**Right answer**"
-            )
-            yield self._answer(choices[1])
+        if attempt.marked != "right" and (key := list(self._key())):
+            is_outdated = self.state == "outdated"
+            yield "**Right before the code changed**" if is_outdated else "**Right answer**"
+            yield from key
         if grade := attempt.grade:
             rubric = [readable(item, point) for point in rubric_of(question)]
             for point, met in zip(rubric, grade.met, strict=True):
@@ -98,12 +110,23 @@ class QuestionPresenter(Presenter[QuestionItem]):
 
 def question_with_key(item: QuestionItem, number: int | None) -> Json:
     fields = item.question.model_dump(mode="json", exclude={"id", *Anchor.model_fields})
+    fields |= {"explain_back": True} if item.explains else {}
     return {"id": item.id, "number": number, "revision": item.revision, **fields}
+
+
+def _line(stamp: Stamp) -> str:
+    return span(
+        place_of(Position(stamp, "current", stamp.file, stamp.from_line, stamp.to_line)) or ""
+    )
 
 
 def _attempt_json(attempt: Attempt) -> Json:
     fields = attempt.answer.model_dump(include={"attempt", "choice", "text", "confidence", "at"})
     described = {**fields, "result": attempt.result}
+    if attempt.answer.choices:
+        described["choices"] = list(attempt.answer.choices)
+    if line := attempt.answer.line:
+        described["line"] = {"file": line.file, "side": line.side, "line": line.from_line}
     if attempt.grade and not attempt.held:
         described |= {
             "met": list(attempt.grade.met),

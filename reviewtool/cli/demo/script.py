@@ -1,0 +1,72 @@
+"""Plays the agent in the demo, so that every control gets an answer. It says it is a script."""
+
+import json
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from reviewtool.base.errors import ReviewError
+from reviewtool.review.agent.edits import Claim, mark_edits
+from reviewtool.review.agent.quiz import submit_quiz
+from reviewtool.review.agent.replies import reply
+from reviewtool.review.agent.shown import note_shown
+from reviewtool.review.review import Review
+from reviewtool.review.state.items import RequestItem, SuggestionItem
+from reviewtool.review.state.queue import Entry, queue
+from reviewtool.store.presence import note_agent
+
+_POLL_SECONDS = 0.3
+_WOULD = {
+    "comment": "would make this change, or say why not",
+    "reply": "would read the code again and answer you",
+    "quiz": "would write that now",
+    "suggest": "would suggest edits now",
+}
+
+
+@contextmanager
+def scripted_agent(review: Review) -> Iterator[None]:
+    ended = threading.Event()
+    thread = threading.Thread(target=_work, args=(review, ended), name="sample agent", daemon=True)
+    note_agent(review.store, "listening", 24 * 3600)
+    thread.start()
+    try:
+        yield
+    finally:
+        ended.set()
+        thread.join()
+
+
+def _work(review: Review, ended: threading.Event) -> None:
+    while not ended.wait(_POLL_SECONDS):
+        with suppress(ReviewError):  # the page reports a store that cannot be used
+            for entry in queue(review.state()):
+                if entry.last > (entry.item.shown or -1):
+                    note_shown(review, [entry])
+                    _handle(review, entry)
+
+
+def _handle(review: Review, entry: Entry) -> None:
+    state, id = review.state(), entry.item.id
+    request = state.find(id, RequestItem)
+    if entry.need in ("apply", "revert"):
+        _edit(
+            review,
+            state.get(id, SuggestionItem),
+            "applied" if entry.need == "apply" else "reverted",
+        )
+    elif request and request.topic.split() == ["quiz"] and "second" not in state.quizzes:
+        quiz = json.loads(Path(__file__).with_name("second-quiz.json").read_bytes())
+        submit_quiz(review, {**quiz, "id": "second", "request": id})
+    elif entry.need == "grade":
+        reply(review, id, "I am only a script, and cannot judge that. Use **Mark it myself**.")
+    else:
+        reply(review, id, f"I am only a script. Your own agent {_WOULD[entry.need]}.")
+
+
+def _edit(review: Review, item: SuggestionItem, claim: Claim) -> None:
+    file, texts = review.root / str(item.record.file), [item.record.original, item.record.proposed]
+    before, after = texts if claim == "applied" else reversed(texts)
+    file.write_text(file.read_text(encoding="utf-8").replace(before, after), encoding="utf-8")
+    mark_edits(review, [item.id], claim)

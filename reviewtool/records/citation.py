@@ -1,0 +1,48 @@
+"""A further place that a question or a comment cites, beside its own anchor."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, ValidationInfo, field_validator
+
+from reviewtool.anchors.anchor import Anchor, LineNumber, Path, Quote
+from reviewtool.base.fields import STORED, AnySpelling, Model, when_sent
+from reviewtool.diff.change import Side
+
+
+def _not_blank(quote: str) -> None:
+    if not quote.strip():
+        raise ValueError("must not be blank")
+
+
+class Citation(Model):
+    """Lines of a file, with a quote from them."""
+
+    file: Path
+    side: Annotated[Side, AnySpelling] = "new"
+    quote: Annotated[Quote, when_sent(_not_blank)] = Field(description="Any part of the lines")
+    from_line: LineNumber | None = None
+    to_line: LineNumber | None = None
+    kind: Annotated[Literal["line"], AnySpelling] = "line"
+
+    @field_validator("to_line")
+    @classmethod
+    def _ordered(cls, last: int | None, info: ValidationInfo) -> int | None:
+        first = info.data.get("from_line", 0)
+        if last is not None and (first is None or last < first):
+            raise ValueError("needs a from_line that is not after it")
+        return last
+
+    def anchor(self) -> Anchor:
+        return Anchor.model_validate(self.model_dump(), context=STORED)
+
+
+def as_list(given: Any) -> Any:
+    return given if isinstance(given, list | tuple) else [given]
+
+
+def with_file(citations: Any, file: Any) -> list[Any]:
+    """Those that name no file get this one."""
+    return [
+        {"file": file, **each} if isinstance(each, dict) and file else each
+        for each in as_list(citations)
+    ]

@@ -1,0 +1,74 @@
+"""Rules against a key that the reviewer can read somewhere other than in the code."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from reviewtool.records.lint.question_text import READ_CHARS
+from reviewtool.records.question import (
+    BaseQuestion,
+    ChoiceQuestion,
+    MultiQuestion,
+    choices_of,
+    spellings_of,
+    targets_of,
+)
+
+# Shorter keys, such as 3, None or "It fails", stand in many a text by chance.
+PHRASE_WORDS = 4
+NAME_CHARS = 12
+_WORD = re.compile(r"\w+(?:\.\d+)?")
+_TELLING_NUMBER = re.compile(r"(?!10+$)\d{2,}|\d+\.\d+")
+
+
+def words_of(text: str) -> str:
+    """Without case, marks or markup, and padded so that a match is of whole words."""
+    return f" {' '.join(_WORD.findall(text.casefold()))} "
+
+
+def shown_words(question: BaseQuestion) -> str:
+    """What the reviewer reads of it before answering."""
+    choices = choices_of(question)
+    texts = [question.prompt, *(choices.options if choices else ())]
+    return "|".join(words_of(text[:READ_CHARS]) for text in texts)
+
+
+def leak(question: BaseQuestion, places: Mapping[str, str]) -> str | None:
+    """`places` holds the words of each text, by its name."""
+    own, wrong = words_of(question.prompt[:READ_CHARS]), list(map(words_of, _wrong(question)))
+    for key in _keys(question):
+        words = words_of(key)
+        if not _is_telling(words.split(), is_value=key in spellings_of(question)) or words in own:
+            continue
+        for name, text in places.items():
+            # A text that holds a wrong option too singles nothing out.
+            if words in text and not any(each in text for each in wrong):
+                return (
+                    f'The key "{key[:60]}" stands word for word in {name}, so it can be given '
+                    "without reading the code. Ask something else, or reword that text."
+                )
+    return None
+
+
+def _keys(question: BaseQuestion) -> Iterator[str]:
+    yield from spellings_of(question)
+    yield from (target.quote[:READ_CHARS] for target in targets_of(question))
+    yield from _options(question, right=True)
+
+
+def _wrong(question: BaseQuestion) -> list[str]:
+    return _options(question, right=False)
+
+
+def _options(question: BaseQuestion, *, right: bool) -> list[str]:
+    choices = choices_of(question)
+    if not (choices and isinstance(question, ChoiceQuestion | MultiQuestion)):
+        return []
+    numbered = enumerate(choices.options)
+    return [text[:READ_CHARS] for index, text in numbered if (index in choices.right) == right]
+
+
+def _is_telling(words: list[str], *, is_value: bool) -> bool:
+    if len(words) >= PHRASE_WORDS:
+        return True
+    has_number = any(map(_TELLING_NUMBER.fullmatch, words))
+    return is_value and (has_number or len("".join(words)) >= NAME_CHARS)

@@ -1,0 +1,97 @@
+"""Makes the record of a quiz from a draft, and from what is stored under its id."""
+
+from dataclasses import dataclass
+from typing import get_args
+
+from reviewtool.anchors.anchor import Stamp
+from reviewtool.anchors.grounding import Grounded, ground
+from reviewtool.base import limits
+from reviewtool.diff.change import Change, Side
+from reviewtool.records.payload import refusal
+from reviewtool.records.question import Question, targets_of
+from reviewtool.records.quiz import QuizRecord
+from reviewtool.records.reference import public_passages
+from reviewtool.review.state.questions import QuestionItem, QuizItem
+
+
+@dataclass(frozen=True)
+class Claims:
+    """What grounding found for one question."""
+
+    own: Grounded
+    targets: tuple[Grounded, ...]
+
+    @classmethod
+    def of(cls, question: Question, change: Change) -> "Claims":
+        targets = (ground(target.anchor(), change) for target in targets_of(question))
+        return cls(ground(question, change), tuple(targets))
+
+
+def quiz_record(
+    id: str,
+    file: str | None,
+    given: dict[str, tuple[Question, Claims]],
+    stored: QuizItem | None,
+    merge: bool,
+    change: Change,
+) -> QuizRecord:
+    before = {str(item.question.id): item for item in stored.questions} if stored else {}
+    kept = {key: item for key, item in before.items() if merge and not item.withdrawn}
+    new = {key: question for key, (question, _) in given.items()}
+    questions = {key: item.question for key, item in kept.items()} | new
+    if len(questions) > limits.QUESTIONS_PER_QUIZ:
+        raise refusal("quiz", [f"a quiz holds at most {limits.QUESTIONS_PER_QUIZ} questions"])
+    stamps = {key: item.stamp for key, item in kept.items() if item.stamp}
+    targets = {key: item.targets for key, item in kept.items()}
+    revisions = {key: item.revision for key, item in kept.items()}
+    for key, (question, claims) in given.items():
+        stamps[key] = _stamp(question, claims.own.stamp, before.get(key))
+        targets[key] = _targets(question, claims, before.get(key))
+        revisions[key] = _revision(question, before.get(key))
+    record = QuizRecord(
+        id=id,
+        file=stored.record.file if stored and merge else file,
+        questions=tuple(questions.values()),
+        stamps=stamps,
+        revisions=revisions,
+        merged=tuple(given) if merge else None,
+    )
+    extras = {
+        "targets": {key: each for key, each in targets.items() if each},
+        "public": _public(new, change),
+    }
+    return record.model_copy(update={name: each for name, each in extras.items() if each})
+
+
+def _targets(question: Question, claims: Claims, before: QuestionItem | None) -> tuple[Stamp, ...]:
+    """As for its own anchor, a claim that is merely repeated keeps its stamp."""
+    fresh = tuple(each.stamp for each in claims.targets)
+    is_repeated = before and before.targets and targets_of(before.question) == targets_of(question)
+    if before and is_repeated and any(stamp.grounding != "ok" for stamp in fresh):
+        return before.targets
+    return fresh
+
+
+def _public(questions: dict[str, Question], change: Change) -> dict[str, tuple[str, ...]]:
+    references = {id: getattr(question, "reference", None) for id, question in questions.items()}
+    if not any(references.values()):
+        return {}
+    texts = (change.text(file, side) for file in change.files for side in get_args(Side))
+    code = ["\n".join(text.lines) for text in texts if text]
+    return {id: public_passages(each, code) for id, each in references.items() if each}
+
+
+def _revision(question: Question, before: QuestionItem | None) -> int:
+    if before is None:
+        return 1
+    return before.revision + (before.question.substance() != question.substance())
+
+
+def _stamp(question: Question, fresh: Stamp, before: QuestionItem | None) -> Stamp:
+    """A claim that is merely repeated keeps its stamp, however the file has changed since."""
+    if before is None or before.stamp is None or before.stamp.grounding != "ok":
+        return fresh
+    if before.question.anchor_fields() != question.anchor_fields():
+        return fresh
+    revised = before.question.substance() != question.substance()
+    return fresh if fresh.grounding == "ok" and (question.quote or revised) else before.stamp

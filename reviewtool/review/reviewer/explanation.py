@@ -1,0 +1,61 @@
+"""Explain it back: the reviewer says what the change does, and is graded as on an open question."""
+
+from reviewtool.anchors.anchor import Stamp
+from reviewtool.base.errors import BadInput
+from reviewtool.records.answer import Answer
+from reviewtool.records.fields import fresh_ids
+from reviewtool.records.payload import validate
+from reviewtool.records.question import OpenQuestion
+from reviewtool.records.quiz import QuizRecord
+from reviewtool.review.review import Review
+from reviewtool.review.state.questions import QuestionItem
+from reviewtool.review.state.state import State
+
+_QUESTION = {
+    "id": "q1",
+    "type": "open",
+    "kind": "file",
+    "probe": "change-type",
+    "prompt": "In your own words: what does this change do, and what could go wrong?",
+    "rubric": [
+        "It says what the change does, and leaves out no main part",
+        "It names something that could really go wrong in this code",
+        "Nothing in it is contradicted by the code",
+    ],
+    "why": "There is no key: this is marked against the code as a whole.",
+}
+
+
+def explanation(state: State) -> QuestionItem | None:
+    items = (item for item in state.items.values() if isinstance(item, QuestionItem))
+    return next((item for item in items if item.explains and not item.withdrawn), None)
+
+
+def explain(review: Review, text: str) -> str:
+    """Each new wording is another attempt at the one question, whose id it returns."""
+    if not text.strip():
+        raise BadInput("Write what the change does first.")
+    with review.writing() as writer:
+        item = explanation(writer.state)
+        quiz_id = item.quiz_id if item else next(fresh_ids("e", writer.state.named_ids))
+        fields = {
+            "quiz_id": quiz_id,
+            "question_id": "q1",
+            "revision": item.revision if item else 1,
+            "attempt": item.attempt_number + (item.attempt is not None) if item else 1,
+            "text": text,
+            "exam": writer.state.exam,
+        }
+        answer = validate(Answer, fields, "answer")
+        if item is None:
+            question, stamp = (
+                OpenQuestion.model_validate(_QUESTION),
+                Stamp(grounding="absent", kind="file"),
+            )
+            quiz = QuizRecord(
+                id=quiz_id, questions=(question,), stamps={"q1": stamp}, explains=True
+            )
+            writer.add(review.store.quizzes, quiz)
+        if not (item and item.attempt and item.attempt.answer.text == answer.text):
+            writer.add(review.store.answers, answer)
+        return f"{quiz_id}:q1"
