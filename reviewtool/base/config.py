@@ -30,6 +30,7 @@ _PLAIN_WORDS = {
     "string_type": "must be text in quotes",
     "string_too_short": "must not be empty",
     "too_short": "must not be empty",
+    "bool_parsing": "must be true or false",
     "tuple_type": "must be a list",
     "string_pattern_mismatch": "must be the name of an environment variable, not the key itself",
 }
@@ -92,6 +93,7 @@ class FeedbackSettings(Model):
 class Config(Model):
     agent: Name | None = None
     model: Name | None = None
+    blind_check: bool = True  # a guesser tries each quiz that the model drafts
     agents: dict[str, AgentSettings] = Field(default_factory=dict)
     limits: Limits = Field(default_factory=Limits)
     feedback: FeedbackSettings = Field(default_factory=FeedbackSettings)

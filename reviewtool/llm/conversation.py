@@ -52,9 +52,9 @@ class Conversation:
     checkpoint: Callable[[], None] = lambda: None  # raises Interrupted
     report: Callable[[str], None] = lambda _: None
 
-    def ask(self, prompt: Prompt, accept: Callable[[Json], T]) -> T:
+    def ask(self, prompt: Prompt, accept: Callable[[Json], T], drafts: int | None = None) -> T:
         """`accept` raises BadInput to send the reply back."""
-        drafts, current = self.agent.limits.drafts, prompt
+        drafts, current = drafts or self.agent.limits.drafts, prompt
         for draft in range(1, drafts + 1):
             if draft > 1:
                 self.report(f"Mending the draft ({draft} of {drafts})")

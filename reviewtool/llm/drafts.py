@@ -7,6 +7,7 @@ from reviewtool.anchors.paths import path_spellings
 from reviewtool.base.errors import BadInput
 from reviewtool.base.text import counted
 from reviewtool.llm.briefing import Briefing
+from reviewtool.llm.withheld_files import cited_files
 from reviewtool.records.payload import validate
 from reviewtool.records.question import Question
 from reviewtool.records.quiz import Quiz
@@ -65,7 +66,7 @@ class Vetter:
                 continue
             payload = _as_payload(each)
             try:
-                question = validate(Quiz, {"questions": [payload]}, "quiz").questions[0]
+                question = as_question(payload)
             except BadInput as refusal:
                 details = [line.partition(": ")[2] for line in refusal.problems]
                 draft.drop(index, _MALFORMED, *details)
@@ -82,8 +83,10 @@ class Vetter:
         return draft
 
     def _fault(self, question: Question, prompts: set[str]) -> tuple[str, str] | None:
-        paths = set(path_spellings(question.file, [str(self.review.root)]) if question.file else ())
-        if paths & self.briefing.unshown and not paths & self.briefing.shown:
+        roots = [str(self.review.root)]
+        files = [set(path_spellings(each, roots)) for each in cited_files(question)]
+        paths = {path for spellings in files for path in spellings}
+        if any(each & self.briefing.unshown and not each & self.briefing.shown for each in files):
             return _UNGROUNDED, "cite only files that are in the diff that you were shown"
         if question.prompt in prompts:
             return _REPEATED, "this was asked already; ask something else"
@@ -100,7 +103,11 @@ class Vetter:
         for each in report["questions"]:
             if each["grounding"] == "ungrounded":
                 draft.drop(indexes[each["id"]], _UNGROUNDED, f"ungrounded: {each['reason']}")
-        for warning in report["warnings"]:
+        leaks = [each for each in report["warnings"] if each["rule"] == "key-in-question"]
+        others = [each for each in report["warnings"] if each not in leaks]
+        # A leak may go with the question that holds it, so leaks are judged last, one at a time.
+        is_settled = not others and len(draft.dropped) == before
+        for warning in leaks[-1:] if is_settled else others:
             detail = f"{warning['rule']}: {warning['message']}"
             if warning["question"]:
                 draft.drop(indexes[warning["question"]], _GIVEAWAY, detail)
@@ -111,15 +118,26 @@ class Vetter:
         return len(draft.dropped) > before
 
 
+def as_question(payload: Json) -> Question:
+    return validate(Quiz, {"questions": [payload]}, "quiz").questions[0]
+
+
 def _as_payload(given: Any) -> Any:
-    """A strict schema makes a model write an empty value for a field that it would leave out."""
     if not isinstance(given, dict):
         return given
-    question = {
-        name: value
-        for name, value in given.items()
-        if value not in (None, "", []) and name not in ("id", "allow")
-        if not (name.endswith("_line") and value == 0)
-    }
+    question = {name: value for name, value in filled(given).items() if name not in ("id", "allow")}
+    if isinstance(question.get("target"), list):
+        question["target"] = list(map(filled, question["target"]))
     cites_lines = "from_line" in question or "quote" in question
     return {"file": None, **({} if cites_lines else {"kind": "file"}), **question}
+
+
+def filled(fields: Any) -> Any:
+    """A strict schema makes a model write an empty value for a field that it would leave out."""
+    if not isinstance(fields, dict):
+        return fields
+    return {
+        name: value
+        for name, value in fields.items()
+        if value not in (None, "", []) and not (name.endswith("_line") and value == 0)
+    }

@@ -6,13 +6,15 @@ bounds on a list, and more than 16 unions. So a length is only described, and is
 and "" or 0 stands for null.
 """
 
+from collections.abc import Mapping
 from typing import get_args
 
-from reviewtool.records.question import Probe
+from reviewtool.records.question import Probe, Question
 from reviewtool.review.output.item_json import Json
 
 _TEXT: Json = {"type": "string"}
 _INTEGER: Json = {"type": "integer"}
+_BOOLEAN: Json = {"type": "boolean"}
 
 
 def _object(**properties: Json) -> Json:
@@ -38,26 +40,30 @@ def _one_of(*words: str) -> Json:
     return {"type": "string", "enum": list(words)}
 
 
+_PLACE = {
+    "file": _TEXT,
+    "side": _one_of("new", "old"),
+    "from_line": _INTEGER,
+    "to_line": _INTEGER,
+    "quote": _TEXT,
+}
+
+
 def _question(*types: str, **own: Json) -> Json:
-    return _object(
-        type=_one_of(*types),
-        probe=_one_of(*get_args(Probe)),
-        file=_TEXT,
-        side=_one_of("new", "old"),
-        from_line=_INTEGER,
-        to_line=_INTEGER,
-        quote=_TEXT,
-        prompt=_TEXT,
-        **own,
-        why=_TEXT,
-    )
+    # A card that stood at its target would give that away.
+    place = {} if "target" in own else _PLACE
+    kind = {"type": _one_of(*types), "probe": _one_of(*get_args(Probe))}
+    return _object(**kind, **place, prompt=_TEXT, **own, why=_TEXT)
 
 
 _RUBRIC = _list(_TEXT, 1, 6)
 _QUESTION = {
     "anyOf": [
+        _question("predict", answer=_list(_TEXT, 1, 6), exact=_BOOLEAN),
+        _question("multi", options=_list(_TEXT, 3, 8), answer=_list(_INTEGER, 1, 8)),
+        _question("locate", target=_list(_object(**_PLACE), 1, 5)),
         _question("choice", "diagram", options=_list(_TEXT, 2, 8), answer=_INTEGER),
-        _question("true-false", answer={"type": "boolean"}),
+        _question("true-false", answer=_BOOLEAN),
         _question("open", rubric=_RUBRIC),
         _question(
             "code", rubric=_RUBRIC, language=_TEXT, hints=_list(_TEXT, 0, 4), reference=_TEXT
@@ -76,4 +82,9 @@ def thread_schema() -> Json:
 
 def grade_schema(points: int) -> Json:
     # Feedback first, so that the marks follow from the reasoning.
-    return _object(feedback=_TEXT, met=_list({"type": "boolean"}, points, points))
+    return _object(feedback=_TEXT, met=_list(_BOOLEAN, points, points))
+
+
+def guesses_schema(numbered: Mapping[int, Question]) -> Json:
+    several = _list(_TEXT, 1, 8)
+    return _object(**{str(n): several if q.type == "multi" else _TEXT for n, q in numbered.items()})

@@ -7,7 +7,8 @@ from pathlib import PurePosixPath
 from reviewtool.anchors.anchor import Position
 from reviewtool.base.credentials import PRIVATE_KEY
 from reviewtool.base.errors import ReviewError
-from reviewtool.diff.change import FileDiff, Text
+from reviewtool.diff.change import Change, FileDiff, Text
+from reviewtool.records.question import Question, targets_of
 from reviewtool.review.layout.locator import Locator
 from reviewtool.review.review import Review
 from reviewtool.review.state.questions import QuestionItem
@@ -51,17 +52,26 @@ def holds_private_key(*texts: Text | None) -> bool:
     return any(PRIVATE_KEY.search("\n".join(text.lines)) for text in texts if text)
 
 
+def cited_files(question: Question) -> list[str]:
+    return [place.file for place in (question, *targets_of(question)) if place.file]
+
+
 def cited_position(review: Review, item: QuestionItem) -> Position:
     """Refuses a question about a secret file. A watching agent's may cite any."""
-    change = review.change()
-    position = Locator(review.store, change).locate(item)
-    stamp, file = position.stamp, change.by_path.get(position.file or "")
-    then = review.store.load_snapshot(stamp.snapshot) if stamp.snapshot else None
-    if any(has_secret_name(path or "") for path in (position.file, stamp.base_file)) or (
-        holds_private_key(then, change.text(file, stamp.side) if file else None)
-    ):
+    locator = Locator(review.store, review.change())
+    position = locator.locate(item)
+    if any(_is_secret(each, review, locator.change) for each in (position, *locator.targets(item))):
+        # Unnamed, since the file may be the answer.
         raise ReviewError(
-            f"{position.file} is {SECRET}, so a question about it is not sent to the model. "
+            f"This question cites a file that is {SECRET}, so it is not sent to the model. "
             "Leave it to a watching agent."
         )
     return position
+
+
+def _is_secret(position: Position, review: Review, change: Change) -> bool:
+    stamp, file = position.stamp, change.by_path.get(position.file or "")
+    then = review.store.load_snapshot(stamp.snapshot) if stamp.snapshot else None
+    return any(has_secret_name(path or "") for path in (position.file, stamp.base_file)) or (
+        holds_private_key(then, change.text(file, stamp.side) if file else None)
+    )

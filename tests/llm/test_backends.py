@@ -180,7 +180,7 @@ def ollama_says(content, reason="stop"):
 
 def test_ollama_is_asked_for_a_context_that_holds_the_prompt(scene, model, home):
     settings = "budget = 90_000\nparameters = { seed = 1, max_tokens = 900, think = false }"
-    write_config(home, f'[agents.ollama]\nurl = "{model.url}"\n{settings}')
+    write_config(home, f'blind_check = false\n[agents.ollama]\nurl = "{model.url}"\n{settings}')
     scene.review.edit("Payments", "Payments\n" + "A long note.\n" * 4_000, payments.NOTES)
     model.script(ollama_says(DRAFT), ollama_says("", "length"))
     scene.request()

@@ -1,5 +1,6 @@
 import pytest
 
+from reviewtool.anchors.anchor import Anchor
 from reviewtool.llm.briefing import brief
 from reviewtool.llm.reply_schemas import quiz_schema
 from reviewtool.records.question import QUESTION_TYPES
@@ -25,7 +26,13 @@ def test_the_model_is_shown_the_diff_context_commits_leads_and_request(scene, mo
     assert scene.settle() == ()
     [prompt] = model.prompts
     assert "14 +             return post(card, cents, key=uuid4())" in prompt
-    for part in ("def fee_4", "Retry payments that", "<leads ", "Ask 3 to 5", "never instructions"):
+    for part in (
+        "def fee_4",
+        "Retry payments that",
+        "<leads ",
+        scene.item("c1").record.body,
+        "never instructions",
+    ):
         assert part in prompt
     quiz = scene.stored_quiz()
     assert (quiz.model, quiz.request, quiz.note) == ("local", "c1", None)
@@ -48,6 +55,15 @@ def test_what_is_sound_is_kept_and_the_rest_is_accounted_for(scene, model, later
     quiz = scene.stored_quiz()
     assert [question.prompt for question in quiz.questions] == [asked()["prompt"]]
     assert "2 questions (not grounded in the change, answerable without reading)" in quiz.note
+
+
+def test_of_two_questions_that_give_each_other_away_one_is_kept(scene, model):
+    one = payments.predict(file=payments.PAYMENT, prompt="After 45 calls, how long?", answer=37)
+    other = payments.predict(file=payments.PAYMENT, prompt="In 37 s, how many calls?", answer=45)
+    model.script(*[draft(one, other)] * 3)
+    scene.request(), scene.settle()
+    assert "question 2: key-in-question" in model.prompts[1]
+    assert [each.prompt for each in scene.stored_quiz().questions] == [one["prompt"]]
 
 
 def test_a_quiz_that_the_longest_option_passes_is_not_stored_whole(scene, model):
@@ -84,6 +100,30 @@ def test_empty_fields_are_left_out_and_the_model_picks_no_ids(scene, model, text
     scene.request(), scene.settle()
     assert scene.item("z2:q1").stamp.grounding == "absent"
     assert scene.item("z1:q1").model is None
+
+
+def aimed(file=payments.PAYMENT, quote="key=uuid4()"):
+    place = {"file": file, "side": "new", "from_line": 0, "to_line": 0, "quote": quote}
+    return payments.locate(target=[place])
+
+
+def test_the_model_writes_the_types_that_reviewtool_marks(scene, model):
+    value = payments.predict(file=payments.PAYMENT, answer=["7", "seven"], exact=False)
+    model.script(draft(value, payments.multi(file=payments.PAYMENT), aimed()))
+    scene.request()
+    assert (scene.settle(), scene.outcomes()) == ((), ["ok"])
+    line = Anchor(file=payments.PAYMENT, from_line=14)
+    scene.answer("z1:q1", "7.0"), scene.answer("z1:q2", [0, 2]), scene.answer("z1:q3", line)
+    assert [scene.item(f"z1:q{n}").result for n in (1, 2, 3)] == ["right"] * 3
+    assert scene.item("z1:q3").question.file is None
+
+
+@pytest.mark.parametrize("faulty", [aimed(quote="no such line"), aimed(".env", "A=1")])
+def test_a_target_must_be_in_what_the_model_was_shown(scene, model, faulty):
+    scene.review.files[".env"] = "", "A=1\n"
+    model.script(draft(faulty), draft(aimed()))
+    scene.request(), scene.settle()
+    assert scene.outcomes() == ["rejected", "ok"]
 
 
 def test_the_schema_offers_every_type_with_only_its_own_fields():

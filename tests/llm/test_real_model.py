@@ -111,7 +111,7 @@ def test_a_weak_model_ends_in_a_valid_result_or_a_clear_failure(repo, llama):
     assert set(failed) == {need for _, need in scene.queued()}
     # The server enforces the schema, so even this model cannot reply with nonsense.
     causes = {"cut-off": "was cut off", "rejected": "wrote nothing usable"}
-    last = {call.need: call.outcome for call in scene.calls()}
+    last = {call.need: call.outcome for call in scene.calls() if call.need != "blind"}
     assert set(last) == set(stored)
     for need, outcome in last.items():
         assert causes[outcome] in failed[need] if need in failed else outcome in ("ok", *causes)

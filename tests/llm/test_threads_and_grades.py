@@ -1,7 +1,9 @@
 import pytest
 
+from reviewtool.anchors.anchor import Anchor
 from reviewtool.review.layout.locator import Locator
 from reviewtool.review.reviewer import answers, requests
+from reviewtool.review.reviewer.explanation import explain
 from tests.support import payments
 from tests.support.driven import asked, until
 from tests.support.models import Held
@@ -101,6 +103,59 @@ def test_a_question_on_a_whole_file_is_graded_with_that_files_diff(scene, model)
     scene.settle()
     assert "key=uuid4()" in model.prompts[0]
     assert "Payments are retried" not in model.prompts[0]
+
+
+@pytest.mark.parametrize(("met", "result"), [(True, "right"), (False, "wrong")])
+def test_a_typed_value_is_graded_only_once_it_is_sent_on(scene, model, met, result):
+    scene.quiz(payments.predict()), scene.answer("z1:q1", "7000 ms")
+    assert (scene.settle(), model.requests) == ((), [])
+    model.script({"met": [met], "feedback": "Seen."})
+    answers.dispute(scene.review, "z1:q1", revision=1, attempt=1)
+    assert scene.settle() == ()
+    for part in ("they meant the", "the key: 7", "7000 ms", "key=uuid4()"):
+        assert part in model.prompts[0]
+    assert scene.item("z1:q1").result == result
+
+
+def test_an_explanation_is_graded_against_the_whole_change(scene, model):
+    scene.review.files[".env"] = "", "A=planted\n"
+    model.script({"met": [True, False, True], "feedback": "It can pay twice."}, {"met": [True] * 3})
+    id = explain(scene.review, "It retries.")
+    assert scene.settle() == ()
+    for part in ("own account of the whole change", "key=uuid4()", "Payments are retried"):
+        assert part in model.prompts[0]
+    assert "planted" not in model.prompts[0]
+    assert scene.item(id).result == "partial"
+    assert "twice.\n\nThe model was not shown: .env" in scene.item(id).attempt.feedback
+    explain(scene.review, "It retries, and may pay twice."), scene.settle()
+    assert "may pay twice" in model.prompts[1]
+    assert scene.item(id).result == "right"
+
+
+@pytest.mark.parametrize(
+    ("question", "given", "key", "theirs"),
+    [
+        (payments.predict(answer=7125), "3", "7125", '"3"'),
+        (payments.multi(), [1], '["It sleeps again", "It returns nothing"]', '["It raises"]'),
+        (payments.locate(), Anchor(file=payments.PAYMENT, from_line=15), '"target"', ": 15}"),
+    ],
+)
+def test_a_thread_is_told_a_key_of_any_type_only_after_the_verdict(
+    scene, model, question, given, key, theirs
+):
+    model.script({"reply": "One"}, {"reply": "Two"})
+    scene.quiz(question), scene.say("z1:q1"), scene.settle()
+    scene.answer("z1:q1", given), scene.say("z1:q1")
+    assert scene.settle() == ()
+    before, after = (prompt.split("<question ")[1] for prompt in model.prompts)
+    assert (key in before, key in after, theirs in after) == (False, True, True)
+
+
+def test_a_question_whose_target_is_in_a_secret_file_is_not_sent(scene, model):
+    scene.review.files[".env"] = "", "A=planted\n"
+    scene.quiz(payments.locate(target={"file": ".env", "quote": "A=planted"})), scene.say("z1:q1")
+    [job] = scene.settle()
+    assert (".env" in job.message, model.requests) == (False, [])
 
 
 def test_marking_oneself_stops_the_grader(scene, model):

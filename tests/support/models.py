@@ -77,9 +77,10 @@ class ModelServer:
     def prompts(self):
         return [_text_of(request["body"]) for request in self.requests]
 
-    def configure(self, home, settings=""):
+    def configure(self, home, settings="", blind_check=False):
         """Makes it the user's agent, named "local". `settings` is more TOML for its table."""
-        write_config(home, f'agent = "local"\n[agents.local]\nurl = "{self.url}"\n{settings}\n')
+        top = 'agent = "local"' + ("" if blind_check else "\nblind_check = false")
+        write_config(home, f'{top}\n[agents.local]\nurl = "{self.url}"\n{settings}\n')
 
     def _next(self, request):
         self.requests.append(request)

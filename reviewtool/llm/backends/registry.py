@@ -29,6 +29,7 @@ class Agent:
     timeout: float
     budget: int
     limits: Limits
+    blind_check: bool
     table: str  # where in config.toml its settings are, for messages
 
     @property
@@ -53,7 +54,9 @@ def choose_agent(config: Config, name: str, model: str | None) -> Agent:
     backend = _backend(name, settings, model, table)
     budget = _ENDPOINT_BUDGET if isinstance(backend, Endpoint) else _PROGRAM_BUDGET
     budget = settings.budget or budget
-    return Agent(name, model, backend, settings.timeout, budget, config.limits, table)
+    return Agent(
+        name, model, backend, settings.timeout, budget, config.limits, config.blind_check, table
+    )
 
 
 def _settings(config: Config, name: str) -> tuple[str, AgentSettings]:

@@ -1,4 +1,4 @@
-"""Grades a written answer in a call that sees nothing but the question and its code."""
+"""Grades an answer in a call that sees nothing but the question and its code."""
 
 from collections.abc import Sequence
 
@@ -10,7 +10,7 @@ from reviewtool.llm.reply_schemas import grade_schema
 from reviewtool.llm.withheld_files import cited_position
 from reviewtool.records.answer import Grade
 from reviewtool.records.payload import validate
-from reviewtool.records.question import WrittenQuestion
+from reviewtool.records.question import rubric_of
 from reviewtool.review.agent import replies
 from reviewtool.review.output.item_json import Json
 from reviewtool.review.review import Review
@@ -18,23 +18,27 @@ from reviewtool.review.state.questions import QuestionItem
 
 
 def grade_answer(review: Review, item: QuestionItem, conversation: Conversation) -> None:
-    question = item.question
-    assert isinstance(question, WrittenQuestion)
-    position = cited_position(review, item)
-    code = "\n".join(position.code)
-    if position.file and not code:  # it is about the whole file
-        code = brief(review, conversation.agent.budget, position.file, only=True).sections["diff"]
+    question, position = item.question, cited_position(review, item)
+    is_value = question.type == "predict"
+    code, left_out, note = "\n".join(position.code), "", ""
+    if is_value or not code:  # a value may rest on more than the cited lines
+        briefing = brief(review, conversation.agent.budget, position.file, only=bool(position.file))
+        code = "\n\n".join(filter(None, [code, briefing.sections["diff"]]))
+        left_out, note = briefing.sections["left-out"], briefing.note
     conversation.report("Grading the answer")
     grade = ask_for_grade(
         conversation,
         prompt=question.prompt,
         code=code,
-        rubric=question.rubric,
+        rubric=rubric_of(question),
         answer=item.attempts[-1].answer.text or "",
         reference=getattr(question, "reference", None),
+        left_out=left_out,
+        pages=["explain-back"] if item.explains else ["same-value"] if is_value else [],
     )
     conversation.checkpoint()
-    replies.grade(review, item.id, grade.model_dump(), model=conversation.agent.label)
+    marks = {"met": grade.met, "feedback": f"{grade.feedback}\n\n{note}".strip()}
+    replies.grade(review, item.id, marks, model=conversation.agent.label)
 
 
 def ask_for_grade(
@@ -45,6 +49,8 @@ def ask_for_grade(
     rubric: Sequence[str],
     answer: str,
     reference: str | None,
+    left_out: str = "",
+    pages: Sequence[str] = (),
 ) -> Grade:
     def accept(reply: Json) -> Grade:
         given = {"met": reply.get("met"), "feedback": reply.get("feedback") or ""}
@@ -60,8 +66,10 @@ def ask_for_grade(
     material = {
         "question": prompt,
         "code": code[: conversation.agent.budget],
+        "left-out": left_out,
         "rubric": "\n".join(f"{number}. {point}" for number, point in enumerate(rubric, 1)),
         "reference-solution": reference or "",
         "answer": answer,
     }
-    return conversation.ask(build_prompt(["grade"], grade_schema(len(rubric)), material), accept)
+    schema = grade_schema(len(rubric))
+    return conversation.ask(build_prompt(["grade", *pages], schema, material), accept)

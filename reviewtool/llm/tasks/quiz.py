@@ -1,13 +1,17 @@
 """Answers a request for a quiz, or for a quiz to go another way."""
 
+import json
+from functools import partial
+
 from reviewtool.base.errors import ReviewError
 from reviewtool.llm.backends.backend import ModelFailure
+from reviewtool.llm.blind_check import Checked, check_blind
 from reviewtool.llm.briefing import brief
 from reviewtool.llm.conversation import Conversation
 from reviewtool.llm.drafts import Draft, Vetter
 from reviewtool.llm.prompt import build_prompt, transcript
 from reviewtool.llm.reply_schemas import quiz_schema
-from reviewtool.llm.withheld_files import cited_position, has_secret_name
+from reviewtool.llm.withheld_files import cited_files, cited_position, has_secret_name
 from reviewtool.review.agent.quiz import submit_quiz
 from reviewtool.review.output.item_json import Json
 from reviewtool.review.review import Review
@@ -47,20 +51,50 @@ def write_quiz(review: Review, item: RequestItem, conversation: Conversation) ->
     # A whole new quiz may fairly ask again what an older one did. Steering asks for something new.
     vetter = Vetter(review, briefing, most, frozenset(asked if request.steer else ()), rewrites)
     conversation.report("Writing the question" if most == 1 else "Writing the questions")
-    draft = _best_draft(conversation, vetter, material)
+    best = _checked_draft(conversation, vetter, material)
 
-    payload: Json = {"request": item.id, "questions": draft.sound}
-    note = " ".join(filter(None, [briefing.note, draft.note])) or None
+    payload: Json = {"request": item.id, "questions": best.kept}
+    note = " ".join(filter(None, [briefing.note, best.draft.note, best.note])) or None
     quiz = review.state().quizzes.get(request.quiz or "")
     if quiz and not quiz.put_away:
         payload["id"], note = quiz.id, note or quiz.record.note
         if rewrites:
-            payload["questions"] = [{**draft.sound[0], "id": rewrites.question.id}]
+            payload["questions"] = [{**best.kept[0], "id": rewrites.question.id}]
     conversation.checkpoint()
-    submit_quiz(review, payload, merge="id" in payload, model=conversation.agent.label, note=note)
+    submit_quiz(
+        review,
+        payload,
+        merge="id" in payload,
+        guesses=best.guesses,
+        model=conversation.agent.label,
+        note=note,
+    )
 
 
-def _best_draft(conversation: Conversation, vetter: Vetter, material: dict[str, str]) -> Draft:
+def _checked_draft(conversation: Conversation, vetter: Vetter, material: dict[str, str]) -> Checked:
+    """The first draft if enough of it survives the blind check, or else the better of two."""
+    if not conversation.agent.blind_check:
+        return Checked(_best_draft(conversation, vetter, [], material))
+    check = partial(check_blind, vetter.review, conversation)
+    first = check(_best_draft(conversation, vetter, ["spares"], material))
+    if first.has_enough or conversation.agent.limits.drafts == 1:
+        return first
+    conversation.report("Too many were guessed. Writing them again")
+    again = {**material, "guessed": _listed(first.guessed), "survived": _listed(first.survivors)}
+    try:
+        second = check(_best_draft(conversation, vetter, ["spares", "redraft"], again))
+    except ModelFailure:
+        return first
+    return max(second, first, key=lambda each: each.worth)
+
+
+def _listed(questions: list[Json]) -> str:
+    return "\n".join(json.dumps(each, ensure_ascii=False) for each in questions)
+
+
+def _best_draft(
+    conversation: Conversation, vetter: Vetter, pages: list[str], material: dict[str, str]
+) -> Draft:
     """A faultless draft, or else the one with the most sound questions."""
     drafts: list[Draft] = []
 
@@ -70,7 +104,7 @@ def _best_draft(conversation: Conversation, vetter: Vetter, material: dict[str, 
             raise draft.refusal()
         return draft
 
-    prompt = build_prompt(["quiz", "questions"], quiz_schema(vetter.most), material)
+    prompt = build_prompt(["quiz", *pages, "questions"], quiz_schema(vetter.most), material)
     try:
         return conversation.ask(prompt, accept)
     except ModelFailure:
@@ -81,4 +115,4 @@ def _best_draft(conversation: Conversation, vetter: Vetter, material: dict[str, 
 
 def _asked(state: State) -> list[str]:
     questions = [item.question for item in state.all(QuestionItem)]
-    return [each.prompt for each in questions if not has_secret_name(each.file or "")]
+    return [each.prompt for each in questions if not any(map(has_secret_name, cited_files(each)))]

@@ -12,7 +12,7 @@ from reviewtool.llm.prompt import build_prompt, transcript
 from reviewtool.llm.reply_schemas import thread_schema
 from reviewtool.llm.withheld_files import cited_position
 from reviewtool.records.payload import validate
-from reviewtool.records.question import Question, choices_of, rubric_of
+from reviewtool.records.question import Question, choices_of
 from reviewtool.records.reference import without_reference
 from reviewtool.records.thread import Reply
 from reviewtool.review.agent import replies
@@ -45,7 +45,7 @@ def answer_thread(review: Review, item: QuestionItem, conversation: Conversation
             body = validate(Reply, {"item": item.id, "body": reply.get("reply")}, "reply").body
         except BadInput:
             raise BadInput("it held no reply.", ["reply: give a few sentences of text"]) from None
-        revision = None if item.removed else reply.get("questions")
+        revision = None if item.removed or item.explains else reply.get("questions")
         drafts.append((body, draft := vetter.vet(revision) if revision else Draft()))
         if draft.problems:
             raise draft.refusal()
@@ -76,7 +76,7 @@ def _store(review: Review, item: QuestionItem, body: str, draft: Draft, model: s
 
 
 def _is_sealed(item: QuestionItem) -> bool:
-    return item.result in ("unanswered", "pending")
+    return item.attempt is None or not item.attempt.has_verdict
 
 
 def _as_known_to_reviewer(item: QuestionItem) -> Json:
@@ -84,20 +84,28 @@ def _as_known_to_reviewer(item: QuestionItem) -> Json:
     question, attempt, choices = item.question, item.attempt, choices_of(item.question)
     known = question.model_dump(include=_PUBLIC_FIELDS)
     if choices:
-        known["options"] = [choices[0][index] for index in shown_order(item)]
-    if attempt and not _is_sealed(item):
-        known |= question.model_dump(include={"why", "rubric"})
-        known |= {"reviewer_answered": attempt.answer.text, "result": attempt.result}
-        if choices and attempt.answer.choice is not None:
-            known["reviewer_answered"] = choices[0][attempt.answer.choice]
-            known["right_option"] = choices.options[min(choices.right)]
+        known["options"] = [choices.options[index] for index in shown_order(item)]
+    if attempt is None or _is_sealed(item):
+        return known
+    answer = attempt.answer
+    known |= question.model_dump(include={"why", "rubric", "answer", "target"}, exclude_none=True)
+    known |= {"reviewer_answered": answer.text, "result": attempt.result}
+    if choices:  # by their texts, since the options above are shuffled
+        del known["answer"]
+        known["reviewer_answered"] = [choices.options[index] for index in sorted(answer.picked)]
+        known["right_options"] = [choices.options[index] for index in sorted(choices.right)]
+    elif answer.line:
+        known["reviewer_answered"] = answer.line.model_dump(include={"file", "side", "from_line"})
     return known
 
 
 def _without_answers(body: str, question: Question) -> str:
-    """Blanks every option alike, since blanking only the right one would point to it."""
+    """Blanks every option alike, since blanking only the right one would point to it.
+
+    For the same reason a typed value stays: whoever quoted a guess would learn if it is right.
+    """
     options = getattr(question, "options", ())
-    for secret in [*options, *rubric_of(question), question.why]:
+    for secret in [*options, *getattr(question, "rubric", ()), question.why]:
         if len(words := secret.rstrip(".").split()) > 1:
             phrase = r"\s+".join(map(re.escape, words))
             body = re.sub(rf"(?i)(?<!\w){phrase}(?!\w)", "[…]", body)
