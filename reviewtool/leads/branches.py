@@ -27,49 +27,53 @@ _SIGNAL = re.compile(
 )
 _NOTHING = re.compile(r"pass|\.\.\.|nil|null|undefined|\(\)|")
 _ERROR = re.compile(r"\b(?:e|ex|exc|exception|\w*[eE]rr(?:or)?\w*|[fF]ail\w*|retry)\b")
-_SPECIAL_CASE = "branches on"
+_CHECK, _EXIT, _SPECIAL_CASE = "fails if", "stops early if", "branches on"
 _ONE_CALL = re.compile(r"(?:!|not )?[\w.]+\([^()]*\)")
 _JOINER = r"&&|\|\||\b(?:and|or)\b"
 _OPERATOR = re.compile(rf"(?<= )[<>]=?(?= )|{_JOINER}|(?<![\w.])\d+")
 _PRESENCE = re.compile(
     r"!?\w+|let Some\(.*|[\w.]+ (?:[!=]==?|is not|is) (?:None|nil|null|undefined)"
 )
+_NAME = re.compile(r"\b(?!(?:self|this|not|and|or|is|in|let|Some|None|nil|null)\b)[^\W\d]\w*")
 _NEGATION = re.compile(r"(?<!\w)!|\b(?:not|unless)\b")
 
 
 def conditions(passage: Passage) -> Iterator[Fact]:
-    """New code is all new conditions, so only those in a function that stays are leads."""
-    side = passage.side
     for branch in passage.constructs("branch"):
         condition, body = branch.parts["condition"], branch.parts.get("body", "")
-        outer, function = branch.outer, _outermost_function(branch)
+        function, is_negated = _outermost_function(branch), "negated" in branch.parts
         outcome = _outcome(body) if passage.holds(branch.lines) else _SPECIAL_CASE
-        is_nested = outer and outer.kind in ("branch", "handler") and side.changed_in(outer.head)
-        is_slight = side.name == "old" or is_nested or _PRESENCE.fullmatch(condition)
-        # Outside any function, a branch mostly chooses what to import.
-        stays = side.is_on_both_sides(function) and (function or passage.heading is not None)
-        message = re.search(r"""["'`][^"'`]{12,}""", body)
+        message = re.search(r"""["'`][^"'`]{12,}""", body) if outcome == _CHECK else None
         yield fact(
             passage,
             branch.head,
             shortened(condition),
-            identity=(squeezed(re.sub("[()]", "", condition)), "negated" in branch.parts),
+            identity=(squeezed(re.sub("[()]", "", condition)), is_negated),
             # The same check under other names, as in a helper.
-            likeness=(message[0], _logic(condition)) if message and "fails" in outcome else None,
-            sort=outcome.replace(" if", " unless") if "negated" in branch.parts else outcome,
-            is_quiet=not (stays and outcome)
-            or bool(outcome == _SPECIAL_CASE and is_slight)
-            or condition in ("ok", "!ok"),
+            likeness=(message[0], _logic(condition)) if message else None,
+            sort=outcome.replace(" if", " unless") if is_negated else outcome,
+            is_quiet=not _is_telling(passage, branch, outcome),
             within=f"{function.owner_name}.{function.name}"
-            if function and "fails" not in outcome
+            if function and outcome != _CHECK
             else "",
             detail=condition,
         )
     for call in passage.constructs("call"):
-        if _CHECKER.search(name := call.parts["name"]) and not (
-            call.outer and call.outer.kind == "call"
-        ):
+        is_argument = call.outer and call.outer.kind == "call"
+        if _CHECKER.search(name := call.parts["name"]) and not is_argument:
             yield fact(passage, call.head, name, identity=name, is_quiet=True)
+
+
+def _is_telling(passage: Passage, branch: Construct, outcome: str) -> bool:
+    """New code is all new conditions, so only those in a function that stays are leads."""
+    side, function, outer = passage.side, _outermost_function(branch), branch.outer
+    # Outside any function, a branch mostly chooses what to import.
+    if not (side.is_on_both_sides(function) and (function or passage.heading is not None)):
+        return False
+    if outcome != _SPECIAL_CASE:
+        return bool(outcome) and branch.parts["condition"] not in ("ok", "!ok")
+    is_nested = outer and outer.kind in ("branch", "handler") and side.changed_in(outer.head)
+    return side.name == "new" and not (is_nested or _PRESENCE.fullmatch(branch.parts["condition"]))
 
 
 def contrast(old: Fact, new: Fact) -> str | None:
@@ -81,7 +85,9 @@ def contrast(old: Fact, new: Fact) -> str | None:
     if 2 * len(before & after) < max(1, min(len(before), len(after))):
         return "" if is_like else None
     negations = {len(_NEGATION.findall(f"{x.sort} {x.detail}")) % 2 for x in (old, new)}
-    is_flipped = before == after and old.sort[:5] == new.sort[:5] and len(negations) > 1
+    is_flipped = (
+        before == after and old.sort.split()[:1] == new.sort.split()[:1] and len(negations) > 1
+    )
     is_in_helper = (
         _ONE_CALL.fullmatch(new.detail) and not _names(new.detail.partition("(")[0]) <= before
     )
@@ -99,12 +105,8 @@ def handlers(passage: Passage) -> Iterator[Fact]:
     """Those that drop their error: by doing nothing, or by carrying on with something else."""
     for handler in passage.constructs("handler"):
         caught, body = handler.parts.get("caught", ""), handler.parts.get("body", "").strip("{}; ")
-        acts = _acts(body)
-        if (
-            _SIGNAL.fullmatch(caught.partition(" as ")[0].rpartition(".")[2])
-            or _FAILS.search(acts)
-            or _ERROR.search(acts)
-        ):
+        acts, error = _acts(body), caught.partition(" as ")[0].rpartition(".")[2]
+        if _SIGNAL.fullmatch(error) or _FAILS.search(acts) or _ERROR.search(acts):
             continue
         is_empty = bool(_NOTHING.fullmatch(body))
         falls_back = _LEAVES.search(acts) or re.fullmatch(r"[\w.@]+(?: = \S+)?", acts)
@@ -131,21 +133,7 @@ def _outermost_function(construct: Construct) -> Declaration | None:
 
 @lru_cache(256)
 def _names(condition: str) -> frozenset[str]:
-    keywords = (
-        "self",
-        "this",
-        "not",
-        "and",
-        "or",
-        "is",
-        "in",
-        "let",
-        "Some",
-        "None",
-        "nil",
-        "null",
-    )
-    return frozenset(re.findall(r"[^\W\d]\w*", condition)).difference(keywords)
+    return frozenset(_NAME.findall(condition))
 
 
 def _logic(condition: str) -> tuple[str, ...]:
@@ -164,7 +152,7 @@ def _outcome(body: str) -> str:
     acts = _acts(body)
     if _BRANCHES.search(acts) or not (_FAILS.search(acts) or _LEAVES.search(acts)):
         return acts and _SPECIAL_CASE
-    return "fails if" if _FAILS.search(acts) else "stops early if"
+    return _CHECK if _FAILS.search(acts) else _EXIT
 
 
 def _acts(body: str) -> str:

@@ -25,13 +25,14 @@ def signatures(passage: Passage) -> Iterator[Fact]:
         shapes = tuple(
             (x.name, squeezed(x.type), x.is_optional, x.passed_by) for x in function.parameters
         )
-        key = (function.owner_name, function.name, passage.side.hunk_of(function.header))
+        # In a patch, the class that would tell namesakes apart may be out of sight.
+        hunk = None if passage.heading is None else passage.side.hunk_of(function.header)
         yield fact(
             passage,
             function.header,
             name,
             identity=(function.owner_name, name, shapes, result),
-            key=key,
+            key=(function.owner_name, function.name, hunk),
             word=name,
             detail=(function.parameters, *result),
         )

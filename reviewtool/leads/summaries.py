@@ -73,8 +73,7 @@ def fold_across_files(leads: list[Lead]) -> list[Lead]:
     kept = []
     for lead in leads:
         parts = groups[_kind(lead)]
-        is_one_choice = lead.rule in _ONE_CHOICE
-        if len(files[_kind(lead)]) < (2 if is_one_choice else _MANY_FILES):
+        if len(files[_kind(lead)]) < (2 if lead.rule in _ONE_CHOICE else _MANY_FILES):
             kept.append(lead)
         elif lead is parts[0]:
             kept.append(replace(lead, summary=_summary(parts), parts=tuple(parts)))

@@ -332,3 +332,9 @@ def test_one_option_or_new_exports_in_two_files_are_one_lead():
     assert summaries(reading | A_TEST) == ["Option added: PAY_URL (in 2 files)"]
     offering = {f"{name}.py": ("", f"def {name}(): ...") for name in "ab"}
     assert summaries(offering | A_TEST) == ["Export added: a; more in 1 other file"]
+
+
+def test_a_signature_that_changed_as_it_moved_down_its_file_is_a_lead():
+    rest = "".join(f"step{number}()\n" for number in range(20))
+    files = {"a.py": (f"def pay(a): ...\n{rest}", f"{rest}def pay(a, b): ...\n"), **A_TEST}
+    assert summaries(files) == ["Signature changed: pay gains b"]

@@ -309,6 +309,7 @@ CASES = {
         ("a.rb", "{}\nshow", "", "check_permission(user)", "# check_permission(user)"),
     ],
     "side-effect": [
+        ("a.rb", "{}", "", "`git status`", "# see `git status`"),
         ("a.py", "{}", "", "requests.post(url)", 'HELP = """\nrequests.post(url)\n"""'),
         ("a.ts", "{}", "", "await fetch(url)", "cache.fetch(key)"),
         ("a.go", "func a() {{ {} }}", "", 'exec.Command("git")', 'log("exec.Command(git)")'),
@@ -328,6 +329,7 @@ CASES = {
         ("a.rs", "fn a() {{ {} }}", "", "tokio::spawn(send())", "send().await"),
     ],
     "option": [
+        ("a.py", "add_argument(\n    {}\n)", '"names",', '"-r",\n    "--read",', '"paths",'),
         ("a.rs", "struct A {{\n    {}\n    dry: bool,\n}}", "", "#[arg(long)]", "#[doc(hidden)]"),
         ("a.py", "{}", 'add_argument("--dry", help="a")', "", 'add_argument("--dry", help="b")'),
         ("a.go", "func a() {{ {} }}", "", 'os.Getenv("PAY_URL")', "os.Getpid()"),
