@@ -3,19 +3,24 @@
 import logging
 import threading
 from collections.abc import Callable
+from urllib.parse import urlsplit
 
+from reviewtool.base.http_client import is_loopback
 from reviewtool.llm.backends.backend import ModelFailure
 
 _SECONDS_WHILE_UP = 10
 _SECONDS_WHILE_DOWN = 2
+_REMOTE_SLOWNESS = 6  # someone else's server is asked less often
 _log = logging.getLogger(__name__)
 
 
 class Availability:
     """`probe` raises ModelFailure if a call could not get through."""
 
-    def __init__(self, probe: Callable[[], None]) -> None:
+    def __init__(self, probe: Callable[[], None], url: str | None) -> None:
         self._probe = probe
+        is_remote = url and not is_loopback(urlsplit(url).hostname or "")
+        self._slowness = _REMOTE_SLOWNESS if is_remote else 1
         self._down: str | None = None
         self._turned_away: str | None = None  # only a call can tell, so no probe clears it
 
@@ -40,4 +45,4 @@ class Availability:
                 self._down = None  # unknown from here on; a call will say what is wrong
                 _log.exception("could not probe the model")
                 return
-            closed.wait(_SECONDS_WHILE_DOWN if self._down else _SECONDS_WHILE_UP)
+            closed.wait(self._slowness * (_SECONDS_WHILE_DOWN if self._down else _SECONDS_WHILE_UP))

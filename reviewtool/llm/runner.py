@@ -65,7 +65,7 @@ class Runner:
         self.url = url
         self._review = review
         self._handler = handler
-        self._availability = Availability(probe)
+        self._availability = Availability(probe, url)
         self._closed = threading.Event()
         self._thread = threading.Thread(target=self._work, name="model runner", daemon=True)
         self._lock = threading.Lock()

@@ -1,5 +1,6 @@
 """Under the real bubblewrap, which is how Claude Code and Codex confine a command on Linux."""
 
+import json
 import platform
 import shlex
 import shutil
@@ -81,7 +82,22 @@ def test_a_sandbox_that_only_guards_files_is_no_obstacle(sandboxed):
 def test_a_server_outside_is_found_and_stopped_from_inside(sandboxed, repo):
     with Server(repo) as server:
         assert sandboxed(*SERVE)[1].startswith(f"READY {server.url}\n")
-        assert sandboxed(*REVIEWTOOL, "stop")[:2] == (0, "Stopped main.\n")
+        confined = [
+            "--ro-bind",
+            "/",
+            "/",
+            "--dev",
+            "/dev",
+            "--bind",
+            *[str(repo.root)] * 2,
+            *AGENTS,
+        ]
+        comment = json.dumps({"file": "app.py", "quote": "a = 2", "body": "Why?"}).encode()
+        assert (
+            sandboxed(*REVIEWTOOL, "comment", "--file", "-", flags=confined, stdin=comment)[0] == 0
+        )
+        assert "Why?" in server.client.get("/").text
+        assert sandboxed(*REVIEWTOOL, "stop", flags=confined)[:2] == (0, "Stopped main.\n")
         assert server.process.wait(20) == 0
         server.restart()
         assert server.client.post("/ui/pause").status_code == 200

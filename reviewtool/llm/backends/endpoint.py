@@ -67,10 +67,10 @@ class Endpoint:
         return self._reply(self._result(response, body.decode(errors="replace")), trace)
 
     def probe(self) -> None:
-        """Asks for the list of models, with no key. Any answer but a gateway's failure will do."""
-        self._key()
+        """Asks for the list of models. Any answer but a gateway's failure will do."""
+        headers = self._authorization()  # since a proxy may ban a client that keeps getting 401
         try:
-            with self._prober.stream("GET", self._route("models")) as response:
+            with self._prober.stream("GET", self._route("models"), headers=headers) as response:
                 if response.status_code in _GATEWAY_DOWN:
                     raise self._refused(response, "")
         except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
@@ -97,6 +97,9 @@ class Endpoint:
         url = base_url(self.url)
         return url.copy_with(path=f"{url.path}/{name}")
 
+    def _authorization(self) -> dict[str, str]:
+        return {"Authorization": f"Bearer {key}"} if (key := self._key()) else {}
+
     def _key(self) -> str:
         key = os.environ.get(self.key_env, "").strip() if self.key_env else ""
         if self.key_env and not (key and key.isascii() and key.isprintable()):
@@ -120,8 +123,7 @@ class Endpoint:
             if event.endswith("send_request_body.complete"):
                 trace.stage = "waiting"
 
-        headers = {"Content-Type": "application/json"}
-        headers |= {"Authorization": f"Bearer {key}"} if (key := self._key()) else {}
+        headers = {"Content-Type": "application/json", **self._authorization()}
         async with (
             httpx.AsyncClient(timeout=None, **client_options(self.url)) as client,
             client.stream(
