@@ -42,15 +42,17 @@ def when_sent(rule: Callable[[Any], None]) -> AfterValidator:
 
 @dataclass(frozen=True)
 class AtMost:
-    """A limit on a submitted text's length or a number's size, which the JSON Schema states."""
+    """A limit on a submitted text, list or number, which the JSON Schema states."""
 
     most: int
 
-    def _check(self, value: str | int, info: ValidationInfo) -> str | int:
+    def _check(self, value: object, info: ValidationInfo) -> object:
         if is_stored(info):
             return value
         if isinstance(value, str) and len(value) > self.most:
             raise ValueError(f"must have at most {self.most} characters")
+        if isinstance(value, tuple) and len(value) > self.most:
+            raise ValueError(f"give at most {self.most}, not {len(value)}")
         if isinstance(value, int) and value > self.most:
             raise ValueError(f"must be less than or equal to {self.most}")
         return value
@@ -62,7 +64,8 @@ class AtMost:
         self, schema: CoreSchema, handler: GetJsonSchemaHandler
     ) -> Any:
         stated = handler(schema)
-        return {**stated, "maxLength" if stated["type"] == "string" else "maximum": self.most}
+        name = {"string": "maxLength", "array": "maxItems"}.get(stated["type"], "maximum")
+        return {**stated, name: self.most}
 
 
 def keyword(value: Any) -> Any:

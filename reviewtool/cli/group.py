@@ -26,6 +26,7 @@ AGENT_COMMANDS = {
     "watch": "queries",
     "show": "queries",
     "diff": "queries",
+    "tour": "submissions",
     "quiz": "submissions",
     "blind": "submissions",
     "suggest": "submissions",

@@ -8,7 +8,7 @@ import click
 from reviewtool.base.errors import ReviewError
 from reviewtool.cli.shared import print_json, review_options
 
-_NAMES = ("quiz", "comment", "suggestion", "suggest", "grade")
+_NAMES = ("quiz", "tour", "comment", "suggestion", "suggest", "grade")
 
 
 @click.command()

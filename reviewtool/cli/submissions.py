@@ -1,6 +1,8 @@
 """The agent's commands that add something to the review."""
 
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -34,7 +36,7 @@ def quiz(
       reviewtool quiz --file - --strict < quiz.json
     """
     from reviewtool.records.payload import only_item
-    from reviewtool.review.agent.quiz import StrictRefusal, submit_quiz
+    from reviewtool.review.agent.quiz import submit_quiz
     from reviewtool.review.agent.session import submitting
 
     if file == guesses == "-":
@@ -42,15 +44,32 @@ def quiz(
     payload = only_item(read_objects(file, start), "quiz")
     guessed = guesses and only_item(read_objects(guesses, start), "set of guesses")
     with submitting(start, review_id, "quiz", [payload]) as review:
-        try:
-            print_json(
-                submit_quiz(
-                    review, payload, strict=strict, check=check, merge=merge, guesses=guessed
-                )
-            )
-        except StrictRefusal as refusal:
-            print_json(refusal.report)
-            raise
+        _report(
+            submit_quiz, review, payload, strict=strict, check=check, merge=merge, guesses=guessed
+        )
+
+
+@click.command()
+@file_option("The tour, as JSON")
+@click.option("--strict", is_flag=True, help="Refuse any warning or ungrounded anchor.")
+@click.option("--check", is_flag=True, help="Report, but store nothing.")
+@review_options
+def tour(file: str, strict: bool, check: bool, start: Path, review_id: str | None) -> None:
+    """Say what the change is, and in what order to read it.
+
+    A new tour replaces the last. `reviewtool schema tour` gives the fields.
+
+    \b
+    Example:
+      echo '{"summary": "Fixes the off-by-one. The tests pass."}' | reviewtool tour --file -
+    """
+    from reviewtool.records.payload import only_item
+    from reviewtool.review.agent.session import submitting
+    from reviewtool.review.agent.tour import submit_tour
+
+    payload = only_item(read_objects(file, start), "tour")
+    with submitting(start, review_id, "tour", [payload]) as review:
+        _report(submit_tour, review, payload, strict=strict, check=check)
 
 
 @click.command()
@@ -112,3 +131,14 @@ def comment(file: str, start: Path, review_id: str | None) -> None:
     payload = read_objects(file, start)
     with submitting(start, review_id, "comment", payload) as review:
         print_json(submit_comments(review, payload))
+
+
+def _report(submit: Callable[..., Any], *arguments: Any, **options: Any) -> None:
+    """Prints the report even if --strict refuses it, since that is what the agent mends from."""
+    from reviewtool.review.agent.strict import StrictRefusal
+
+    try:
+        print_json(submit(*arguments, **options))
+    except StrictRefusal as refusal:
+        print_json(refusal.report)
+        raise

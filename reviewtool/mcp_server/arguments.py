@@ -36,6 +36,7 @@ def _inlined(part: Any, definitions: dict[str, Any]) -> Any:
 
 # The SDK publishes these schemas but checks nothing, so that the use cases word every problem.
 QuizPayload = Annotated[Any, WithJsonSchema(_schema("quiz"))]
+TourPayload = Annotated[Any, WithJsonSchema(_schema("tour"))]
 Draft = Annotated[Any, WithJsonSchema({"type": "object", "description": "As for `quiz`"})]
 Guesses = Annotated[
     Any, WithJsonSchema({"type": "object", "description": "A guesser's reply to `blind`'s paper"})

@@ -16,16 +16,17 @@ from reviewtool.mcp_server.tools import Tools
 
 _READING = ("watch", "show", "diff", "status", "schema", "blind")
 _WRITING = (
-    *("serve", "stop", "quiz", "suggest", "comment"),
+    *("serve", "stop", "tour", "quiz", "suggest", "comment"),
     *("reply", "done", "applied", "reverted", "withdraw", "grade"),
 )
 _INSTRUCTIONS = """\
 reviewtool shows a person your change as a diff, where they comment, take your quiz on it and \
-accept your suggestions. Call `serve` and give them the link, bare and whole. Then call `watch` \
-and handle every item of its queue by its `need`:
+accept your suggestions. Call `serve`, send a `tour`, and give them the link, bare and whole. \
+Then call `watch` and handle every item of its queue by its `need`:
 - comment: make the change and call `done`, or `reply`
 - quiz, suggest: follow the prompt; read `diff`, then call `quiz` (strict) or `suggest`. If the \
 item names a quiz, send only the changed questions, with merge
+- tour: follow the prompt, and call `tour`
 - reply: `reply`. If the reviewer is right about a question, revise it first
 - apply, revert: edit the file, then call `applied` or `reverted`
 - grade: `grade`

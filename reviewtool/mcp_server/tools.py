@@ -22,6 +22,7 @@ from reviewtool.mcp_server.arguments import (
     QuizPayload,
     ReviewId,
     Suggestions,
+    TourPayload,
     objects_of,
 )
 from reviewtool.records.payload import only_item
@@ -31,6 +32,7 @@ from reviewtool.review.agent.edits import mark_edits
 from reviewtool.review.agent.quiz import blind_paper, submit_quiz
 from reviewtool.review.agent.session import attending, submitting
 from reviewtool.review.agent.submissions import submit_comments, submit_suggestions
+from reviewtool.review.agent.tour import submit_tour
 from reviewtool.review.lookup import find_review
 from reviewtool.review.output import diff_text, status
 from reviewtool.review.output.item_json import Json
@@ -145,6 +147,23 @@ class Tools:
         """The whole review at once: files, queue, quizzes, comments and suggestions."""
         return status.status_json(find_review(*self._at(directory, review), create="if-none"))
 
+    def tour(
+        self,
+        tour: TourPayload,
+        strict: Annotated[bool, Field(description="Refuse warnings and ungrounded lines")] = False,
+        check: Annotated[bool, Field(description="Report, but store nothing")] = False,
+        directory: Directory = "",
+        review: ReviewId = "",
+    ) -> Json:
+        """Say what the change is and in what order to read it, before you hand over the link.
+
+        Keep it in proportion: a summary of two sentences for a small fix. Say what was asked
+        for, what you decided beyond that, and what was and was not run. It replaces the last.
+        """
+        payload = only_item(objects_of(tour), "tour")
+        with submitting(*self._at(directory, review), "tour", [payload]) as found:
+            return submit_tour(found, payload, strict=strict, check=check)
+
     def quiz(
         self,
         quiz: QuizPayload,
@@ -232,7 +251,7 @@ class Tools:
         with attending(*self._at(directory, review)) as found:
             return replies.grade(found, id, {"met": met, "feedback": feedback})
 
-    def schema(self, name: Literal["quiz", "comment", "suggestion", "grade"]) -> Json:
+    def schema(self, name: Literal["quiz", "tour", "comment", "suggestion", "grade"]) -> Json:
         """The JSON Schema of a payload."""
         return payload_schema(name)
 

@@ -8,6 +8,9 @@ from reviewtool.anchors.anchor import Anchor, Stamp
 from reviewtool.base.fields import Model
 from reviewtool.records.fields import Id, Prose, Record
 
+RequestNeed = Literal["quiz", "suggest", "tour"]
+# What one tap on "Explain this" sends.
+EXPLAIN_THIS = "Explain this."
 Steer = Literal["replace", "harder", "focus", "missed", "lead"]
 
 
@@ -19,9 +22,9 @@ class Comment(Anchor):
 
 
 class Request(Model):
-    """Makes a comment a request for a quiz or for suggestions. The comment's body is the prompt."""
+    """Makes a record a request for a quiz, suggestions or a tour. Its body is the prompt."""
 
-    need: Literal["quiz", "suggest"]
+    need: RequestNeed
     title: str  # the one line that the page shows
     prompt_name: str | None = None
     steer: Steer | None = None

@@ -10,6 +10,7 @@ from reviewtool.anchors.anchor import Area
 from reviewtool.base import limits
 from reviewtool.records.citation import Citation
 from reviewtool.records.question import QUESTION_TYPES
+from reviewtool.records.tour import Chapter, Note
 
 # Names that agents reach for, which no spelling distance would find.
 _SYNONYMS = {
@@ -30,7 +31,13 @@ _SYNONYMS = {
     "text": "body",
     "comment": "body",
 }
-_INNER: dict[str | int, type[BaseModel]] = {"area": Area, "target": Citation}
+_INNER: dict[str | int, type[BaseModel]] = {
+    "area": Area,
+    "target": Citation,
+    "see": Citation,
+    "chapters": Chapter,
+    "notes": Note,
+}
 _PLAIN_WORDS = {
     "missing": "is required",
     "tuple_type": "must be a list",
@@ -68,7 +75,8 @@ def _describe(details: ErrorDetails, given: Any, model: type[BaseModel]) -> str:
     if path:
         parts.append(".".join(str(step)[:64] for step in path))
     if details["type"] == "extra_forbidden":
-        parts.append(_unknown_field(str(path[-1]), _INNER.get(path[0], model)))
+        holders = [_INNER[step] for step in path[:-1] if step in _INNER]
+        parts.append(_unknown_field(str(path[-1]), [model, *holders][-1]))
     else:
         parts.append(_message(details))
     return ": ".join(parts)

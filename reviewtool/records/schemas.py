@@ -7,9 +7,11 @@ from reviewtool.records.answer import Grade
 from reviewtool.records.comment import Comment
 from reviewtool.records.quiz import Quiz
 from reviewtool.records.suggestion import Suggestion
+from reviewtool.records.tour import Tour
 
 PAYLOADS: dict[str, type[Model]] = {
     "quiz": Quiz,
+    "tour": Tour,
     "comment": Comment,
     "suggestion": Suggestion,
     "grade": Grade,

@@ -15,6 +15,7 @@ from reviewtool.records.marks import AgentMark, ReviewerMark, Verdict
 from reviewtool.records.quiz import QuizRecord
 from reviewtool.records.suggestion import SuggestionRecord
 from reviewtool.records.thread import Reply
+from reviewtool.records.tour import TourRecord
 from reviewtool.store.durable import (
     StoreError,
     fingerprint,
@@ -38,6 +39,7 @@ class Store:
         self._pending_meta = pending_meta
 
         self.quizzes = Log(folder / "quiz.jsonl", QuizRecord, "agent")
+        self.tours = Log(folder / "tour.jsonl", TourRecord, "agent")
         self.suggestions = Log(folder / "suggestions.jsonl", SuggestionRecord, "agent")
         self.agent_comments = Log(folder / "agent-comments.jsonl", CommentRecord, "agent")
         self.agent_replies = Log(folder / "agent-replies.jsonl", Reply, "agent")

@@ -12,6 +12,7 @@ from reviewtool.cli.group import AGENT_COMMANDS, REVIEWER_COMMANDS, reviewtool
 from reviewtool.review.agent import replies
 from reviewtool.review.agent.quiz import submit_quiz
 from reviewtool.review.agent.submissions import submit_comments, submit_suggestions
+from reviewtool.review.agent.tour import submit_tour
 from tests.support.payments import written
 from tests.support.scene import MemoryReview, Scene
 
@@ -45,12 +46,14 @@ def test_the_page_of_limits_gives_every_limit():
 
 def test_every_payload_in_the_manual_is_accepted(tmp_path):
     blocks = re.findall(r"```json\n(.*?)```", (DOCS / "payloads.md").read_text(), re.DOTALL)
-    quiz, _guesses, comment, suggestion, grade = map(json.loads, blocks)
+    quiz, guesses, tour, comment, suggestion, grade = map(json.loads, blocks)
     scene = Scene(MemoryReview(tmp_path))
     submit_quiz(scene.review, quiz, strict=True)
+    assert list(guesses) == ["1", "2", "3"]
+    submit_tour(scene.review, tour, strict=True)
     submit_comments(scene.review, [comment])
     submit_suggestions(scene.review, [suggestion])
-    assert [card.position.grounding for card in scene.placement().cards.values()] == ["ok"] * 3
+    assert [card.position.grounding for card in scene.placement().cards.values()] == ["ok"] * 4
     scene.quiz(written())
     scene.answer("z2:q1", "It may pass.")
     assert replies.grade(scene.review, "z2:q1", grade)["verdict"] == "partial"

@@ -21,6 +21,7 @@ _WOULD = {
     "comment": "would make this change, or say why not",
     "reply": "would read the code again and answer you",
     "quiz": "would write that now",
+    "tour": "would write a new tour now",
     "suggest": "would suggest edits now",
 }
 

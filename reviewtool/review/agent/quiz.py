@@ -17,20 +17,11 @@ from reviewtool.review.agent.ids import id_problem
 from reviewtool.review.agent.quiz_draft import read_draft
 from reviewtool.review.agent.quiz_record import Claims, quiz_record
 from reviewtool.review.agent.request_match import requests_for_quiz
+from reviewtool.review.agent.strict import refuse_if_unsound
 from reviewtool.review.layout.locator import Locator
 from reviewtool.review.output.item_json import Json, describe_grounding, describe_stamp
 from reviewtool.review.review import Review
 from reviewtool.review.state.state import State
-
-
-class StrictRefusal(BadInput):
-    """Valid, but with a warning or an ungrounded anchor. `report` is what `quiz` would print."""
-
-    def __init__(self, report: Json, problems: list[str]) -> None:
-        super().__init__(
-            "--strict refused the quiz, and nothing was stored. Mend and resend:", problems
-        )
-        self.report = report
 
 
 def submit_quiz(
@@ -56,8 +47,8 @@ def submit_quiz(
         record, marks, report = intake.prepare(state)
         dropped = {"dropped": intake.dropped(state)} if guesses is not None else {}
         report = {"review": review.id, **report, **dropped}
-        if strict and (problems := strict_problems(report)):
-            raise StrictRefusal(report, problems)
+        if strict:
+            refuse_if_unsound("quiz", report, report["questions"])
         return record.model_copy(update={"model": model, "note": note}), marks, report
 
     state = review.state()
@@ -84,18 +75,6 @@ def blind_paper(review: Review, payload: Any) -> Json:
         except BadInput:
             raise refused from None
     return {"paper": paper(review, quiz.questions)}
-
-
-def strict_problems(report: Json) -> list[str]:
-    ungrounded = [
-        f"{question['id']}: ungrounded: {question['reason']}"
-        for question in report["questions"]
-        if question["grounding"] == "ungrounded"
-    ]
-    return ungrounded + [
-        f"{warning['question'] or 'the quiz'}: {warning['rule']}: {warning['message']}"
-        for warning in report["warnings"]
-    ]
 
 
 def _cited_part(review: Review, quiz: Quiz) -> Change:
@@ -137,7 +116,7 @@ class _Intake:
         stored, change = state.quizzes.get(id), self.locator.change
         record = quiz_record(id, self.quiz.file, claimed, stored, self.merge, change)
         beside = [question for question in record.questions if question.id not in given]
-        warnings = lint(list(given.values()), beside)
+        warnings = lint(list(given.values()), beside, state.tour.text if state.tour else "")
         # A `locate` question is about the lines that it asks for.
         about = {key: record.targets.get(key, [record.stamps[key]])[0] for key in given}
         requests = requests_for_quiz(state, self.quiz, given, about, self.locator)

@@ -1,4 +1,4 @@
-"""Which request a quiz or a set of suggestions answers."""
+"""Which request a quiz, a tour or a set of suggestions answers."""
 
 from collections.abc import Collection, Mapping
 
@@ -76,6 +76,10 @@ def request_for_suggestions(
         return state.get(named, RequestItem)
     scope = next(iter(files)) if len(files) == 1 else None
     return _oldest_covered(_pending(state, "suggest"), scope, files)
+
+
+def request_for_tour(state: State, named: str | None) -> RequestItem | None:
+    return state.get(named, RequestItem) if named else next(iter(_pending(state, "tour")), None)
 
 
 def _distance(item: RequestItem, stamps: list[Stamp], locator: Locator) -> int:

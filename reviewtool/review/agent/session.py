@@ -10,7 +10,7 @@ from reviewtool.review.lookup import find_review
 from reviewtool.review.review import Review
 from reviewtool.review.state.state import State
 
-Submission = Literal["quiz", "suggest", "comment"]
+Submission = Literal["quiz", "suggest", "comment", "tour"]
 
 
 @contextmanager

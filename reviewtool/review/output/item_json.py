@@ -5,6 +5,8 @@ from typing import Any
 
 from reviewtool.anchors.anchor import Position, Stamp
 from reviewtool.diff.change import FileDiff
+from reviewtool.records.tour import TourRecord
+from reviewtool.review.layout.chapters import Chapters
 from reviewtool.review.layout.locator import Locator
 from reviewtool.review.layout.placement import Card, Slot
 from reviewtool.review.output.presenters import presenter
@@ -37,6 +39,19 @@ def describe_stamp(stamp: Stamp) -> Json:
     return stamp.model_dump(
         include={"grounding", "reason", "repaired", "file", "from_line", "to_line"}
     )
+
+
+def describe_tour(tour: TourRecord, today: Chapters) -> Json:
+    return {
+        "title": tour.title,
+        "summary": tour.summary,
+        "chapters": [
+            {"title": chapter.title, "files": [file.path for file in files]}
+            for chapter, files in today.chapters
+        ],
+        "left_out": [file.path for file in today.left_out],
+        "edited": [file.path for file in today.edited],
+    }
 
 
 def describe_position(position: Position) -> Json:

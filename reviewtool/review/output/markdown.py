@@ -9,7 +9,7 @@ from reviewtool.review.output.presenters.base import said
 from reviewtool.review.output.spoilers import readable_thread
 from reviewtool.review.output.terms import VERDICTS, score_line
 
-_SECTIONS = {"comment": "Comments", "suggestion": "Suggestions", "question": "Quiz"}
+_SECTIONS = {"note": "Tour", "comment": "Comments", "suggestion": "Suggestions", "question": "Quiz"}
 
 
 def export_markdown(placement: Placement) -> str:
@@ -17,6 +17,8 @@ def export_markdown(placement: Placement) -> str:
     blocks = [f"# Review of {span(f'{change.title} {change.comparison}'.strip())}"]
     blocks.append(f"Verdict: {VERDICTS[verdict] if verdict else 'none yet'}")
     sections: dict[str, list[str]] = {title: [] for title in _SECTIONS.values()}
+    if tour := placement.state.tour:
+        sections["Tour"] += said("Agent", tour.summary)
     if placement.taken.total:
         sections["Quiz"].append(f"Score: {score_line(placement.taken)}")
     for card in placement.cards.values():

@@ -1,5 +1,7 @@
 """The state of a review as `watch` and `status` print it."""
 
+from reviewtool.records.tour import TourRecord
+from reviewtool.review.layout.chapters import chapters_of
 from reviewtool.review.layout.locator import Locator
 from reviewtool.review.layout.placement import question_numbers
 from reviewtool.review.layout.scores import quiz_score
@@ -9,9 +11,10 @@ from reviewtool.review.output.item_json import (
     describe_entry,
     describe_file,
     describe_item,
+    describe_tour,
 )
 from reviewtool.review.review import Review
-from reviewtool.review.state.items import Remark, SuggestionItem
+from reviewtool.review.state.items import NoteItem, Remark, SuggestionItem
 from reviewtool.review.state.questions import QuestionItem, QuizItem
 from reviewtool.review.state.queue import queue
 from reviewtool.review.state.state import State
@@ -48,7 +51,13 @@ def status_json(review: Review) -> Json:
         "files": [describe_file(file) for file in locator.change.files],
         "comments": [describe_item(item, locator, {}) for item in state.all(Remark)],
         "suggestions": [describe_item(item, locator, {}) for item in state.all(SuggestionItem)],
+        **({"tour": _tour(state.tour, state, locator)} if state.tour else {}),
     }
+
+
+def _tour(tour: TourRecord, state: State, locator: Locator) -> Json:
+    notes = [describe_item(item, locator, {}) for item in state.all(NoteItem)]
+    return {**describe_tour(tour, chapters_of(tour, locator.change)), "notes": notes}
 
 
 def results(review: Review) -> Json:

@@ -41,6 +41,7 @@ def summary(review_id: str, placement: Placement) -> str:
     put_away = [(f"{quiz.id} was put away",) for quiz in state.quizzes.values() if quiz.put_away]
     tables: dict[str, Sequence[Row]] = {
         f"Questions: {score_line(placement.taken)}": [*_rows(placement, "question"), *put_away],
+        "Notes": list(_rows(placement, "note")),
         "Comments": list(_rows(placement, "comment")),
         "Suggestions": list(_rows(placement, "suggestion")),
         "Waiting for the agent": [(one_line(each.item.id), each.need) for each in queue(state)],

@@ -1,4 +1,4 @@
-"""The reviewer asks for a quiz, for suggestions, or for a quiz to go another way.
+"""The reviewer asks for a quiz, suggestions or a tour, or for a quiz to go another way.
 
 Asking for what is already pending queues nothing, and gives the pending request's id.
 """
@@ -21,6 +21,7 @@ from reviewtool.review.state.questions import QuestionItem
 
 Rewrite = Literal["replace", "harder"]
 
+SUBJECTS = {"quiz": "quiz", "suggest": "suggestions", "tour": "tour"}
 _REWRITES = {
     "replace": ("Replacement requested", "Replace question {id} with a different one"),
     "harder": ("Harder question requested", "Make question {id} harder"),
@@ -36,7 +37,7 @@ def request(
     prompt_name: str | None = None,
 ) -> str:
     prompt = load_library(need).get(prompt_name)
-    title = "Quiz requested" if need == "quiz" else "Suggestions requested"
+    title = f"{SUBJECTS[need].capitalize()} requested"
     scope = f"Only this file: {file}\n\n" if file else ""
     asked = Request(need=need, title=title, prompt_name=prompt.name)
     return _enqueue(review, change, Anchor(kind="file", file=file), asked, scope + prompt.body)

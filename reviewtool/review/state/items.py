@@ -8,15 +8,16 @@ from reviewtool.records.comment import CommentRecord, Request
 from reviewtool.records.fields import Author
 from reviewtool.records.suggestion import SuggestionRecord
 from reviewtool.records.thread import Message
+from reviewtool.records.tour import Note
 
 if TYPE_CHECKING:
     from reviewtool.leads import Lead
 
-Need = Literal["comment", "quiz", "suggest", "reply", "apply", "revert", "grade"]
-ItemKind = Literal["comment", "request", "suggestion", "question"]
+Need = Literal["comment", "quiz", "suggest", "tour", "reply", "apply", "revert", "grade"]
+ItemKind = Literal["comment", "request", "suggestion", "question", "note"]
 SuggestionStatus = Literal["open", "accepted", "rejected", "applied", "undoing"]
 # Asks that are put in words. Whoever answers one has read it, which is not so of a tap on Accept.
-_WORDED: tuple[Need, ...] = ("comment", "quiz", "suggest", "reply")
+_WORDED: tuple[Need, ...] = ("comment", "quiz", "suggest", "tour", "reply")
 
 
 @dataclass(frozen=True)
@@ -130,12 +131,12 @@ class CommentItem(Remark):
 
 @dataclass(frozen=True, kw_only=True)
 class RequestItem(Remark):
-    """The reviewer asks for a quiz or for suggestions. Its record's body is the prompt."""
+    """The reviewer asks for a quiz, suggestions or a tour. Its record's body is the prompt."""
 
     kind = "request"
 
     request: Request
-    fulfilled: bool  # it got its quiz or suggestions
+    fulfilled: bool  # it got what it asked for
 
     @property
     def topic(self) -> str:
@@ -187,3 +188,12 @@ class SuggestionItem(Item):
     def in_file(self) -> bool:
         """Whether the agent last said that the file holds the proposed text."""
         return self.status in ("applied", "undoing")
+
+
+@dataclass(frozen=True, kw_only=True)
+class NoteItem(Item):
+    """A part of the tour. It takes replies, and never needs resolving."""
+
+    kind = "note"
+
+    note: Note

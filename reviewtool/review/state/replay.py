@@ -1,20 +1,24 @@
 """Replays a store's logs into its state."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, repeat
 from typing import Any, TypeVar
 
+from reviewtool.anchors.anchor import Stamp
 from reviewtool.records.comment import CommentRecord
 from reviewtool.records.fields import Author
 from reviewtool.records.marks import ReviewVerdict
 from reviewtool.records.quiz import QuizRecord
 from reviewtool.records.suggestion import SuggestionRecord
+from reviewtool.records.tour import Note, TourRecord
 from reviewtool.review.state.history import History
 from reviewtool.review.state.items import (
     Ask,
     CommentItem,
     Item,
     Need,
+    NoteItem,
     Remark,
     RequestItem,
     SuggestionItem,
@@ -36,8 +40,13 @@ def load_state(store: Store, known: KnownRemarks) -> State:
     entries = [log.read() for log in store.logs]
     history = History(store)
     comments = _by_id(store.comments.read().records)
-    for record in [*store.quizzes.read().records, *store.suggestions.read().records]:
-        assert isinstance(record, QuizRecord | SuggestionRecord)
+    tours = store.tours.read().records
+    answering: list[QuizRecord | SuggestionRecord | TourRecord] = [
+        *store.quizzes.read().records,
+        *store.suggestions.read().records,
+        *tours,
+    ]
+    for record in answering:
         if record.request in comments:
             # A line written by hand handles the request itself, but no later message.
             first = comments[record.request][0].seq
@@ -56,6 +65,7 @@ def load_state(store: Store, known: KnownRemarks) -> State:
         seq=max((record.seq for each in entries for record in each.records), default=0),
         items={item.id: item for item in items},
         quizzes=quizzes,
+        tour=tours[-1] if tours else None,
         viewed={path: mark for path, mark in viewed.items() if mark.on},
         dismissed_leads=frozenset(key for key, on in dismissals.items() if on),
         verdict=_review_verdict(history),
@@ -89,6 +99,7 @@ def _items(
         yield from quiz.questions
     for suggestions in _by_id(store.suggestions.read().records).values():
         yield _suggestion(suggestions, history)
+    yield from _notes(store.tours.read().records, history)
     by_author: dict[Author, dict[str, list[CommentRecord]]] = {
         "agent": _by_id(store.agent_comments.read().records),
         "reviewer": comments,
@@ -180,6 +191,30 @@ def _suggestion(records: list[SuggestionRecord], history: History) -> Suggestion
         displaced_by=verdict.because if verdict else None,
         **history.conversation(id, "reply", [] if withdrawn else asks),
     )
+
+
+def _notes(tours: Sequence[TourRecord], history: History) -> Iterator[NoteItem]:
+    """A note that the last tour leaves out is withdrawn, so its thread can still be read."""
+    latest: dict[str, tuple[TourRecord, Note, Stamp | None]] = {}
+    for number, tour in enumerate(tours, 1):
+        ids = tour.note_ids or [f"tour{number}-{n}" for n in range(1, len(tour.notes) + 1)]
+        stamps = chain(tour.stamps, repeat(None))
+        latest |= {
+            id: (tour, note, stamp)
+            for id, note, stamp in zip(ids, tour.notes, stamps, strict=False)
+        }
+    for id, (tour, note, stamp) in latest.items():
+        withdrawn = tour is not tours[-1] or history.withdrawn_since(id, tour.seq)
+        yield NoteItem(
+            id=id,
+            anchor=note,
+            stamp=stamp,
+            order=tour.seq,
+            withdrawn=withdrawn,
+            dismissed=withdrawn and history.is_deleted(id, tour.seq),
+            note=note,
+            **history.conversation(id, "reply"),
+        )
 
 
 def _review_verdict(history: History) -> ReviewVerdict | None:

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from reviewtool.base.errors import BadInput
 from reviewtool.records.marks import ReviewerMark, ReviewVerdict
+from reviewtool.records.tour import TourRecord
 from reviewtool.review.state.items import Item, RequestItem
 from reviewtool.review.state.questions import QuestionItem, QuizItem
 from reviewtool.store.log import BadLine
@@ -19,6 +20,7 @@ class State:
     seq: int  # of the latest record
     items: dict[str, Item]
     quizzes: dict[str, QuizItem]
+    tour: TourRecord | None
     viewed: dict[str, ReviewerMark]  # by path; the file may have changed since
     dismissed_leads: frozenset[str]  # their keys
     verdict: ReviewVerdict | None

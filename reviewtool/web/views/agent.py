@@ -12,6 +12,7 @@ _NEEDS = {
     "comment": "A comment to handle",
     "quiz": "Questions to write",
     "suggest": "Suggestions to make",
+    "tour": "A tour to write",
     "reply": "A reply to write",
     "apply": "An edit to apply",
     "revert": "An edit to undo",

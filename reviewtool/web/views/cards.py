@@ -97,6 +97,7 @@ _CONTENT: dict[ItemKind, Callable[[Any, Subject], object]] = {
     "request": _request,
     "suggestion": _suggestion,
     "question": question_view,
+    "note": lambda item, subject: None,
 }
 
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from reviewtool.review.layout.placement import Card
 from reviewtool.review.output.presenters import presenter
 from reviewtool.review.reviewer.prompts import RequestNeed, load_library
+from reviewtool.review.reviewer.requests import SUBJECTS
 from reviewtool.web.board import Board
 from reviewtool.web.dom_ids import file_id
 
@@ -66,8 +67,6 @@ def asking(board: Board, need: RequestNeed, path: str | None = None) -> Asking:
     return Asking(
         need=need,
         file_id=path and file_id(path),
-        pending=requested(board, "quiz" if need == "quiz" else "suggestions")
-        if is_pending
-        else None,
+        pending=requested(board, SUBJECTS[need]) if is_pending else None,
         has_choice=len(library.prompts) > 1 or bool(library.problems),
     )

@@ -3,7 +3,8 @@ import pytest
 from reviewtool.base import limits
 from reviewtool.base.errors import BadInput
 from reviewtool.review.agent import replies
-from reviewtool.review.agent.quiz import StrictRefusal, submit_quiz
+from reviewtool.review.agent.quiz import submit_quiz
+from reviewtool.review.agent.strict import StrictRefusal
 from reviewtool.review.agent.submissions import submit_comments, submit_suggestions
 from tests.support.payments import NOTES, PAYMENT, choice, comment, quiz, suggestion, written
 

@@ -5,6 +5,7 @@ from typing import Any
 from reviewtool.review.layout.placement import Card
 from reviewtool.review.output.presenters.base import Presenter
 from reviewtool.review.output.presenters.comment import CommentPresenter
+from reviewtool.review.output.presenters.note import NotePresenter
 from reviewtool.review.output.presenters.question import QuestionPresenter
 from reviewtool.review.output.presenters.request import RequestPresenter
 from reviewtool.review.output.presenters.suggestion import SuggestionPresenter
@@ -17,6 +18,7 @@ _PRESENTERS: dict[ItemKind, type[Presenter[Any]]] = {
     "request": RequestPresenter,
     "suggestion": SuggestionPresenter,
     "question": QuestionPresenter,
+    "note": NotePresenter,
 }
 
 

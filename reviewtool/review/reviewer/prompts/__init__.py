@@ -3,16 +3,15 @@
 import os
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
 from reviewtool.base import limits
 from reviewtool.base.errors import BadInput
 from reviewtool.base.text import decode_text
 from reviewtool.base.user_folder import config_folder
+from reviewtool.records.comment import RequestNeed as RequestNeed
 
-RequestNeed = Literal["quiz", "suggest"]
 DEFAULT = "default"
-_FOLDERS = {"quiz": "quizzes", "suggest": "suggestions"}
+_FOLDERS = {"quiz": "quizzes", "suggest": "suggestions", "tour": "tours"}
 
 
 @dataclass(frozen=True)

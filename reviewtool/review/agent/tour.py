@@ -1,0 +1,163 @@
+"""Takes in a tour: checks its files, grounds its notes and stores it."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from pydantic import ValidationError
+
+from reviewtool.anchors.grounding import Grounded, ground
+from reviewtool.anchors.paths import path_spellings
+from reviewtool.diff.change import Change
+from reviewtool.records.citation import as_list
+from reviewtool.records.fields import fresh_ids
+from reviewtool.records.lint.rules import keys_in_tour
+from reviewtool.records.payload import refusal
+from reviewtool.records.problems import describe
+from reviewtool.records.tour import Tour, TourRecord
+from reviewtool.review.agent.request_match import request_for_tour, request_problem
+from reviewtool.review.agent.strict import refuse_if_unsound
+from reviewtool.review.layout.chapters import chapters_of
+from reviewtool.review.output.item_json import Json, describe_grounding, describe_tour
+from reviewtool.review.review import Review
+from reviewtool.review.state.items import NoteItem
+from reviewtool.review.state.questions import QuestionItem
+from reviewtool.review.state.state import State
+
+
+def submit_tour(
+    review: Review,
+    payload: Any,
+    *,
+    strict: bool = False,
+    check: bool = False,
+    model: str | None = None,
+) -> Json:
+    """A new tour replaces the last."""
+    change = review.change()
+    tour = _read(payload, review.state(), change)
+    grounded = [ground(note, change) for note in tour.notes]
+
+    def prepare(state: State) -> tuple[TourRecord, Json]:
+        record = _record(tour, grounded, state, change, model)
+        report = {"review": review.id, **_report(record, state, change)}
+        if strict:
+            refuse_if_unsound("tour", report, report["notes"])
+        return record, report
+
+    record, report = prepare(review.state())
+    if check:
+        return report
+    with review.writing() as writer:
+        record, report = prepare(writer.state)
+        writer.keep(*(each.snapshot for each in grounded))
+        writer.add(review.store.tours, record)
+    return {**report, "stored": True}
+
+
+def _read(payload: Any, state: State, change: Change) -> Tour:
+    """With each chapter's folders spelled out as files."""
+    if not isinstance(payload, dict):
+        raise refusal("tour", ['a tour is one object: {"summary": "...", "chapters": [...]}'])
+    files, problems = _files_by_chapter(payload.get("chapters"), change)
+    request = None if payload.get("request") is None else str(payload["request"])
+    problems += filter(None, [request_problem(state, request, "tour")])
+    try:
+        tour = Tour.model_validate(payload)
+    except ValidationError as error:
+        raise refusal("tour", describe(error, payload, Tour) + problems) from None
+    if problems:
+        raise refusal("tour", problems)
+    chapters = [
+        chapter.model_copy(update={"files": tuple(files[index])})
+        for index, chapter in enumerate(tour.chapters)
+    ]
+    return tour.model_copy(update={"chapters": tuple(chapters)})
+
+
+def _files_by_chapter(chapters: Any, change: Change) -> tuple[dict[int, list[str]], list[str]]:
+    """It reads the payload as sent, so that its problems are told beside any others."""
+    known = {file.old_path: file.path for file in change.files if file.status == "renamed"}
+    known |= {name: name for path in change.by_path for name in _with_folders(path)}
+    named: dict[str, tuple[int, int]] = {}  # the chapter, and the place in it
+    problems = []
+    for index, place, written in _entries(chapters):
+        spellings = path_spellings(written, change.contents.roots)
+        name = next((known[each] for each in spellings if each in known), None)
+        where = f"chapters.{index}.files.{place}: {written:.200}"
+        if name is None:
+            problems.append(f"{where} is not in the change; `reviewtool diff --summary` lists it")
+        elif name in named:
+            problems.append(f"{where} is named twice; keep it in one chapter")
+        else:
+            named[name] = index, place
+    places = {
+        path: next((named[name] for name in _with_folders(path) if name in named), None)
+        for path in change.by_path
+    }
+    files = defaultdict(list)
+    for path, at in sorted(places.items(), key=lambda each: each[1] or (0, 0)):
+        if at:
+            files[at[0]].append(path)
+    return files, problems
+
+
+def _entries(chapters: Any) -> Iterator[tuple[int, int, str]]:
+    for index, chapter in enumerate(chapters if isinstance(chapters, list) else ()):
+        files = as_list(chapter.get("files", [])) if isinstance(chapter, dict) else []
+        yield from ((index, n, each) for n, each in enumerate(files) if isinstance(each, str))
+
+
+def _with_folders(path: str) -> Iterator[str]:
+    """The path, and then each folder that holds it, from the nearest to the root."""
+    while path:
+        yield path
+        path = path.rpartition("/")[0]
+    yield "."
+
+
+def _record(
+    tour: Tour, grounded: list[Grounded], state: State, change: Change, model: str | None
+) -> TourRecord:
+    request = request_for_tour(state, tour.request)
+    paths = [path for chapter in tour.chapters for path in chapter.files]
+    return TourRecord(
+        title=tour.title,
+        summary=tour.summary,
+        chapters=tour.chapters,
+        request=request.id if request else None,
+        closes=(request.handled_through or 0) if request else None,
+        versions={path: change.by_path[path].version for path in paths},
+        note_ids=tuple(_note_ids(tour, state)),
+        stamps=tuple(each.stamp for each in grounded),
+        model=model,
+    )
+
+
+def _note_ids(tour: Tour, state: State) -> Iterator[str]:
+    """A note that is sent again, in the same words or on the same quote, keeps its thread."""
+    earlier, fresh = state.all(NoteItem), fresh_ids("n", state.named_ids)
+    for note in tour.notes:
+        same = (
+            item
+            for item in earlier
+            if item.note.file == note.file
+            and (item.note.body == note.body or (note.quote and item.note.quote == note.quote))
+        )
+        if item := next(same, None):
+            earlier.remove(item)
+        yield item.id if item else next(fresh)
+
+
+def _report(record: TourRecord, state: State, change: Change) -> Json:
+    described = describe_tour(record, chapters_of(record, change))
+    unanswered = [item for item in state.all(QuestionItem) if not item.attempts]
+    questions = [item.question.model_copy(update={"id": item.id}) for item in unanswered]
+    return {
+        "stored": False,
+        "request": record.request,
+        "chapters": described["chapters"],
+        "left_out": described["left_out"],
+        "notes": list(map(describe_grounding, record.note_ids, record.stamps)),
+        "warnings": [vars(warning) for warning in keys_in_tour(questions, record.text)],
+    }
