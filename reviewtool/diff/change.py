@@ -122,6 +122,21 @@ class Contents(Protocol):
     def working_text(self, path: str) -> Text | None:
         """A file as it stands on disk, whether or not it is in the change."""
 
+    def peek(self, path: str) -> Text | None:
+        """A text file as it is reviewed, changed or not. None unless a link may reach it."""
+
+    def peek_data(self, path: str) -> bytes | None:
+        """The bytes of an image, under the same rule."""
+
+    def files_called(self, name: str) -> list[str]:
+        """The paths that may be peeked at and end in this name, or in these folders and name."""
+
+    def files_naming(self, word: str) -> list[str]:
+        """The paths that may be peeked at and hold this whole word, in order."""
+
+    def files_holding(self, text: str) -> list[str]:
+        """The same for any text within a line, whatever its case."""
+
 
 @dataclass(frozen=True)
 class Change:

@@ -1,12 +1,9 @@
 """The files that a model is never shown."""
 
-import re
-from fnmatch import fnmatchcase
-from pathlib import PurePosixPath
-
 from reviewtool.anchors.anchor import Position
 from reviewtool.base.credentials import PRIVATE_KEY
 from reviewtool.base.errors import ReviewError
+from reviewtool.base.secret_files import has_secret_name
 from reviewtool.diff.change import Change, FileDiff, Text
 from reviewtool.records.question import Question, targets_of
 from reviewtool.review.layout.locator import Locator
@@ -14,28 +11,6 @@ from reviewtool.review.review import Review
 from reviewtool.review.state.questions import QuestionItem
 
 SECRET = "likely to hold secrets"
-
-_SECRET_NAMES = """
-    .env .env[._-]* *.env .envrc .dev.vars .netrc _netrc .npmrc .pypirc .pgpass .htpasswd .dockercfg
-    .git-credentials id_rsa* id_dsa* id_ecdsa* id_ed25519* *.pem *.key *.p8 *.p12 *.pfx *.jks *.ppk
-    *.keystore *.kdbx *.tfvars *.tfvars.json *.tfstate *.tfstate.* kubeconfig *.kubeconfig auth.json
-    *service?account*.json token.json token.txt .token .vault?pass* .s3cfg .my.cnf
-""".split()  # noqa: SIM905
-_SECRET_FOLDERS = {".ssh", ".aws", ".gnupg", ".kube", ".docker", ".secrets"}
-# secrets.yaml is likely to hold some; secrets.py is likely to be about them.
-_SECRET_WORDS = ("secret", "credential", "password", "apikey", "api_key", "api-key")
-_DATA_SUFFIXES = {"", ".json", ".yaml", ".yml", ".toml", ".ini", ".txt", ".xml", ".csv", ".conf"}
-_DATA_SUFFIXES |= {".cfg", ".properties", ".enc"}
-_COPY = re.compile(r"(?<=[^/])(?:~|\.(?:bak|backup|old|orig|save))$")
-
-
-def has_secret_name(path: str) -> bool:
-    file = PurePosixPath(_COPY.sub("", path.lower()))
-    return (
-        any(fnmatchcase(file.name, pattern) for pattern in _SECRET_NAMES)
-        or not _SECRET_FOLDERS.isdisjoint(file.parts)
-        or (file.suffix in _DATA_SUFFIXES and any(word in str(file) for word in _SECRET_WORDS))
-    )
 
 
 def reason_to_withhold(file: FileDiff) -> str | None:

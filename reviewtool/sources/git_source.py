@@ -108,7 +108,7 @@ class RepositorySource:
             )
         return Change(
             files=tuple(sorted((each.file for each in diffed), key=tree_order)),
-            contents=RepositoryContents(self._git, self._blobs, self._texts, comparison, by_path),
+            contents=RepositoryContents(self._git, self._blobs, self._texts, listing, by_path),
             title=comparison.title,
             comparison=words,
             notice=" ".join(filter(None, notices)) or None,

@@ -16,6 +16,7 @@ from reviewtool.diff.patch.sections import Section
 from reviewtool.sources.diffing.contents import TextCache
 from reviewtool.sources.diffing.sides import POINTER_START
 from reviewtool.sources.disk import STORE_NAME, Disk, is_private, is_within
+from reviewtool.sources.peekable import ChangedFiles
 from reviewtool.sources.targets.target import Target
 
 PATCH_NAME = "change.patch"
@@ -64,7 +65,7 @@ class PatchSource:
             remarks.append(f"Left out: {counted(private, 'file')} under .git or {STORE_NAME}.")
         return Change(
             files=tuple(sorted(files, key=tree_order)),
-            contents=_PatchContents(Disk(self._root), sections),
+            contents=_PatchContents(Disk(self._root), sections, files),
             title=self._target.label,
             comparison=f"a patch, in {', '.join(paths)}" if paths else "a patch",
             notice=" ".join(remarks) or None,
@@ -94,8 +95,9 @@ def _file(section: Section) -> FileDiff:
     return file
 
 
-class _PatchContents:
-    def __init__(self, disk: Disk, sections: dict[str, Section]) -> None:
+class _PatchContents(ChangedFiles):
+    def __init__(self, disk: Disk, sections: dict[str, Section], files: list[FileDiff]) -> None:
+        super().__init__(files)
         self._disk = disk
         self._sections = sections
         self._texts = TextCache()

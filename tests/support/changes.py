@@ -1,5 +1,6 @@
 """Changes made in memory."""
 
+import re
 from dataclasses import dataclass, replace
 from hashlib import sha256
 
@@ -34,6 +35,26 @@ class MemoryContents:
 
     def working_text(self, path):
         return text_of(self.on_disk.get(path))
+
+    def peek(self, path):
+        return text_of(self.on_disk.get(path))
+
+    def peek_data(self, path):
+        content = self.on_disk.get(path)
+        return content.encode() if isinstance(content, str) else content
+
+    def files_called(self, name):
+        return sorted(path for path in self.on_disk if f"/{path}".endswith(f"/{name}"))
+
+    def files_naming(self, word):
+        return self._matching(rf"(?<!\w){re.escape(word)}(?!\w)")
+
+    def files_holding(self, text):
+        return self._matching(f"(?i){re.escape(text)}")
+
+    def _matching(self, pattern):
+        texts = {path: text for path, text in self.on_disk.items() if isinstance(text, str)}
+        return sorted(path for path, text in texts.items() if re.search(pattern, text))
 
 
 def make_change(files, *, renames=None, unchanged=None, **fields):

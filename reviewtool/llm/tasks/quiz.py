@@ -4,6 +4,7 @@ import json
 from functools import partial
 
 from reviewtool.base.errors import ReviewError
+from reviewtool.base.secret_files import has_secret_name
 from reviewtool.llm.backends.backend import ModelFailure
 from reviewtool.llm.blind_check import Checked, check_blind
 from reviewtool.llm.briefing import brief
@@ -11,7 +12,7 @@ from reviewtool.llm.conversation import Conversation
 from reviewtool.llm.drafts import Draft, Vetter
 from reviewtool.llm.prompt import build_prompt, transcript
 from reviewtool.llm.reply_schemas import quiz_schema
-from reviewtool.llm.withheld_files import cited_files, cited_position, has_secret_name
+from reviewtool.llm.withheld_files import cited_files, cited_position
 from reviewtool.review.agent.quiz import submit_quiz
 from reviewtool.review.output.item_json import Json
 from reviewtool.review.review import Review

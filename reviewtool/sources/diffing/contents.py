@@ -9,12 +9,12 @@ from reviewtool.diff.patch.encodings import as_lines, is_binary
 from reviewtool.diff.patch.hunks import apply_hunks, parse_text, shown_text
 from reviewtool.diff.patch.sections import SUBMODULE_MODE
 from reviewtool.sources.blobs import Blobs
-from reviewtool.sources.diffing.changed_files import Entry
+from reviewtool.sources.diffing.changed_files import Entry, Listing
 from reviewtool.sources.diffing.differ import Diffed
 from reviewtool.sources.diffing.sides import Sides
 from reviewtool.sources.disk import Disk
 from reviewtool.sources.git import Git, literal
-from reviewtool.sources.targets.comparison import Comparison
+from reviewtool.sources.peekable import RepositoryFiles
 
 _CACHED_BYTES = 12_000_000
 _BYTES_PER_LINE = 60  # what Python spends on a string besides its characters
@@ -38,15 +38,17 @@ def _size_of(text: Text) -> int:
     return sum(map(len, text.lines)) + _BYTES_PER_LINE * (len(text.lines) + 1)
 
 
-class RepositoryContents:
+class RepositoryContents(RepositoryFiles):
     def __init__(
         self,
         git: Git,
         blobs: Blobs,
         texts: TextCache,
-        comparison: Comparison,
+        listing: Listing,
         diffed: dict[str, Diffed],
     ) -> None:
+        super().__init__(git, blobs, listing, [each.file for each in diffed.values()])
+        comparison = listing.comparison
         self._git = git
         self._sides = Sides(git, blobs, new_on_disk=comparison.new_side == "work-tree")
         self._texts = texts

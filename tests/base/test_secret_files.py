@@ -1,4 +1,4 @@
-from reviewtool.llm.withheld_files import has_secret_name
+from reviewtool.base.secret_files import has_secret_name
 
 
 def test_secret_files_are_known_by_their_usual_names_and_those_of_their_copies():

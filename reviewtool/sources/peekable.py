@@ -1,0 +1,183 @@
+"""Which files may be read beyond the diff. docs/security.md states the rule, and this holds it.
+
+Every `Contents` takes its peeking from a class here, so nothing else decides what a link reaches.
+"""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from reviewtool.base import limits
+from reviewtool.base.secret_files import has_private_key, has_secret_name
+from reviewtool.diff.change import Contents, FileDiff, Text
+from reviewtool.diff.patch.encodings import as_lines, choose_encodings
+from reviewtool.diff.patch.hunks import parse_text
+from reviewtool.sources.blobs import Blobs
+from reviewtool.sources.diffing.changed_files import Entry, Listing, shown
+from reviewtool.sources.diffing.sides import LFS, Sides
+from reviewtool.sources.disk import is_private, is_within
+from reviewtool.sources.git import Git, literal, split_z
+
+_REGULAR = "100"  # how a mode starts, unless it is a symlink's or a submodule's
+_ENCRYPTED = (":(attr:filter=git-crypt)", ":(attr:filter=crypt)")
+
+
+class ChangedFiles(Contents):
+    """Peeks at the change's own files and at no others, which is all that a patch has."""
+
+    def __init__(self, files: Collection[FileDiff]) -> None:
+        self._changed = {
+            file.path: file
+            for file in files
+            if file.has_side("new") and file.content in ("text", "binary")
+        }
+
+    def peek(self, path: str) -> Text | None:
+        file = self._changed.get(path)
+        return self.text(file, "new") if file and file.content == "text" else None
+
+    def peek_data(self, path: str) -> bytes | None:
+        return self.data(file, "new") if (file := self._changed.get(path)) else None
+
+    def files_called(self, name: str) -> list[str]:
+        return _ending_in(name, self._changed)
+
+    def files_naming(self, word: str) -> list[str]:
+        whole = re.compile(rf"{re.escape(word)}(?!\w)(?<!\w{re.escape(word)})")
+        return self._search(word, whole, "--word-regexp")
+
+    def files_holding(self, text: str) -> list[str]:
+        return self._search(text, re.compile(re.escape(text), re.IGNORECASE), "--ignore-case")
+
+    def _search(self, text: str, pattern: re.Pattern[str], grep_option: str) -> list[str]:
+        if not text or "\0" in text or "\n" in text:
+            return []
+        texts = ((path, self.peek(path)) for path in self._searched())
+        found = [path for path, each in texts if each and pattern.search("\n".join(each.lines))]
+        return sorted([*found, *self._grep(text, grep_option)])
+
+    def _searched(self) -> Collection[str]:
+        return self._changed
+
+    def _grep(self, text: str, option: str) -> list[str]:
+        return []
+
+
+class _Stored(NamedTuple):
+    path: str  # as the file system spells it
+    id: str  # "" if it is to be read from the work tree
+
+
+class RepositoryFiles(ChangedFiles):
+    """Peeks at the change's files, and at those that git tracks."""
+
+    def __init__(
+        self, git: Git, blobs: Blobs, listing: Listing, files: Collection[FileDiff]
+    ) -> None:
+        super().__init__(files)
+        self._repository = git
+        self._bytes = Sides(git, blobs, new_on_disk=True)
+        self._state = listing.comparison
+        self._within = listing.paths
+        self._entries = listing.entries
+        self._deferred = listing.deferred
+        self._diffed_paths = {file.path for file in files}
+
+    def peek(self, path: str) -> Text | None:
+        if path in self._diffed_paths:
+            return super().peek(path)
+        data = self._read(path, limits.FILE_BYTES)
+        if data is None or (text := as_lines(data)) is None:
+            return None
+        return parse_text(text.data, choose_encodings(b"", text.data)[0].new)
+
+    def peek_data(self, path: str) -> bytes | None:
+        if path in self._diffed_paths:
+            return super().peek_data(path)
+        return self._read(path, limits.IMAGE_BYTES)
+
+    def files_called(self, name: str) -> list[str]:
+        others = self._readable(_ending_in(name, self._others))
+        return sorted([*super().files_called(name), *others])
+
+    def _read(self, path: str, limit: int) -> bytes | None:
+        """The only way to a file that the diff does not show."""
+        stored = self._others.get(path)
+        if stored is None or is_private(path) or not is_within(stored.path, self._within):
+            return None
+        entry = Entry(stored.path, stored.path, old_id=stored.id)
+        if path in self._listed:
+            return self._bytes.find(entry, "old" if stored.id else "new", limit, LFS)
+        if has_secret_name(path) or stored.path in self._ignored_or_encrypted:
+            return None
+        data = self._bytes.find(entry, "old" if stored.id else "new", limit, LFS)
+        return None if data is None or has_private_key(data) else data
+
+    def _readable(self, paths: Sequence[str]) -> list[str]:
+        return [path for path in paths if self._read(path, limits.FILE_BYTES) is not None]
+
+    def _searched(self) -> Collection[str]:
+        """Not a forgotten node_modules, whose files are read only when someone looks at them."""
+        unread = set(map(shown, self._deferred))
+        return [path for path in self._changed if path not in unread]
+
+    def _grep(self, text: str, option: str) -> list[str]:
+        side, head = self._state.new_side, self._state.head or self._state.base
+        where = {"work-tree": [], "index": ["--cached"], "commit": [head]}[side]
+        output = self._repository.run(
+            *("grep", "--no-color", "--no-recurse-submodules", "-lzIF", option, "-e", text),
+            *(*where, "--", *literal(self._within)),
+            ok=(0, 1),
+        )
+        prefix = f"{head}:" if side == "commit" else ""
+        paths = dict.fromkeys(shown(row.removeprefix(prefix)) for row in split_z(output))
+        return self._readable(list(paths))
+
+    @cached_property
+    def _others(self) -> dict[str, _Stored]:
+        """The regular files at the reviewed state, less those that were diffed."""
+        files = {shown(each.path): each for each in self._tracked()} | self._listed
+        gone = {shown(entry.path) for entry in self._entries if not entry.new_path}
+        return {path: files[path] for path in files.keys() - self._diffed_paths - gone}
+
+    @cached_property
+    def _listed(self) -> dict[str, _Stored]:
+        """The whole change, of which a command may have had only a few files diffed."""
+        on_disk = self._state.new_side == "work-tree"
+        regular = (entry for entry in self._entries if entry.new_mode.startswith(_REGULAR))
+        files = [_Stored(entry.path, "" if on_disk else entry.new_id) for entry in regular]
+        files += (_Stored(path, "") for path in self._deferred)
+        return {shown(each.path): each for each in files}
+
+    def _tracked(self) -> list[_Stored]:
+        side, within = self._state.new_side, ["--", *literal(self._within)]
+        if side == "commit":
+            command = ["ls-tree", "-rz", self._state.head or self._state.base]
+        else:
+            command = ["ls-files", "-zv", "--stage"]
+        files = []
+        for row in split_z(self._repository.run(*command, *within)):
+            fields, _, path = row.partition("\t")
+            if side == "commit":
+                mode, _, id = fields.split()
+            else:
+                tag, mode, id, _ = fields.split()
+                # Edits that git was told to overlook are often local passwords.
+                id = "" if side == "work-tree" and tag == "H" else id
+            if mode.startswith(_REGULAR):
+                files.append(_Stored(path, id))
+        return files
+
+    @cached_property
+    def _ignored_or_encrypted(self) -> set[str]:
+        """git tracks a file that was committed before a rule came to ignore it."""
+        state, run = self._state, self._repository.run
+        tree = [f"--with-tree={state.head or state.base}"] if state.new_side == "commit" else []
+        ignored = run("ls-files", "-z", "--cached", "--ignored", "--exclude-standard", *tree)
+        return set(split_z(ignored + run("ls-files", "-z", "--", *_ENCRYPTED)))
+
+
+def _ending_in(name: str, paths: Mapping[str, object]) -> list[str]:
+    tail = f"/{name}"
+    return sorted(path for path in paths if path.endswith(tail) or path == name)
