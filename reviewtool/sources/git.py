@@ -68,9 +68,19 @@ class Git:
                 f"Could not run git: {error.strerror}. Install git and put it on PATH."
             ) from None
 
-    def run(self, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> bytes:
+    def run(
+        self,
+        *args: str,
+        stdin: bytes = b"",
+        ok: tuple[int, ...] = (0,),
+        seconds: float | None = None,
+    ) -> bytes:
         with self.start(*args) as process:
-            output, errors = process.communicate(stdin)
+            try:
+                output, errors = process.communicate(stdin, timeout=seconds)
+            except subprocess.TimeoutExpired:
+                process.kill()
+                raise GitError(self.root, f"no answer in {seconds} s") from None
         if process.returncode not in ok:
             cause = errors.decode(errors="replace").strip() or f"exit {process.returncode}"
             raise GitError(self.root, cause)
@@ -121,7 +131,10 @@ class Git:
     @cached_property
     def _layout(self) -> list[str]:
         output = self.run("rev-parse", "--git-dir", "--git-common-dir", "--show-object-format")
-        return os.fsdecode(output).split("\n")
+        layout = os.fsdecode(output).split("\n")
+        if layout[2].startswith("--"):  # it echoes an option that it does not know
+            raise ReviewError("This git is too old. Install git 2.30 or later.")
+        return layout
 
 
 def repository_root(start: Path) -> Path | None:

@@ -101,6 +101,11 @@ class RepositorySource:
             words += f", in {', '.join(target.paths)}"
         if not target.untracked:
             words += ", without untracked files"
+        if listing.trouble:
+            notices.append(
+                "Renames, and edits inside submodules, could not be looked for. "
+                f"git said: {listing.trouble}."
+            )
         if len(listing.deferred) > UNTRACKED_FILES // 10:
             notices.append(
                 f"{len(listing.deferred):,} untracked files are listed without their line counts. "

@@ -141,6 +141,14 @@ def test_commits_that_cannot_be_fetched_are_an_error(repo, github):
         opened(repo, pr="7")
 
 
+def test_a_remote_that_hangs_is_given_up_on(repo, github, monkeypatch):
+    repo.git("config", "remote.origin.uploadpack", "cat >/dev/null #")
+    for limit in ("_FETCH_SECONDS", "_LIST_SECONDS"):
+        monkeypatch.setattr(f"reviewtool.sources.targets.pull_request.{limit}", 0.05)
+    with pytest.raises(ReviewError, match="no answer"):
+        opened(repo, pr="7")
+
+
 def test_only_a_number_or_a_url_reaches_gh(repo, github):
     with pytest.raises(BadInput, match="number or URL"):
         opened(repo, pr="--web")

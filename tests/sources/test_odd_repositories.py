@@ -60,6 +60,18 @@ def test_uncommitted_work_in_a_submodule_is_named(repo):
     assert review.change().files[0].notes == ()
 
 
+@pytest.mark.parametrize(
+    "damage", ["rm -rf lib/.git; echo gitdir: gone > lib/.git", "echo x > lib/.git/index"]
+)
+def test_a_damaged_submodule_does_not_take_the_rest_with_it(repo, damage):
+    Repo.create(repo.root / "lib").commit({"a": "1\n"})
+    repo.commit()
+    repo.shell(damage)
+    repo.write("work", "1\n")
+    change = change_of(repo)
+    assert (paths(change), "lib" in change.notice) == (["work"], True)
+
+
 @pytest.mark.parametrize("branches", ["--single-branch", "--no-single-branch"])
 def test_the_edge_of_a_shallow_clone_is_not_taken_for_a_first_commit(topic, branches):
     thin = clone(topic, "--depth=1", branches)

@@ -12,9 +12,10 @@ _MAIL = re.compile(rb"From [0-9a-f]{40,64}\b( \w{3} \w{3} .*)?\s*$")
 _MAIL_HEADERS = (b"From ", b"From: ", b"Subject: ")
 _EXPORT = b"# HG changeset patch"
 # Newest first, from git and jj
-_LOG = re.compile(rb"(commit|Commit ID:) [0-9a-f]{40,64}( \(.*\)|\t\S+)*\s*$")
+_LOG = re.compile(rb"(commit|Commit ID:) [0-9a-f]{40,64}( [0-9a-f]+)*(\t\S+)?( \(.*\))?\s*$")
 # From Mercurial and Subversion
 _NUMBERED = re.compile(rb"changeset: +(\d{1,12}):[0-9a-f]{12,40}\s*$|r(\d{1,12}) \| .* \| \d")
+_FIRST_FILE = re.compile(rb"diff --|diff -r [0-9a-f]{12}|Index: |Submodule .* [0-9a-f]+\.\.")
 _STAT_TOTAL = re.compile(rb" \d+ files? changed")
 
 
@@ -52,8 +53,7 @@ def diff_start(lines: Sequence[bytes]) -> int:
                 break
     elif not (_starts_log_entry(lines[0]) or lines[0].startswith(_EXPORT)):
         return 0
-    heads = (b"diff --", b"diff -r ", b"Index: ", b"Submodule ")
-    return next((at for at in range(start, len(lines)) if lines[at].startswith(heads)), start)
+    return next((at for at in range(start, len(lines)) if _FIRST_FILE.match(lines[at])), start)
 
 
 def message_of(lines: Sequence[bytes]) -> str:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from reviewtool.base import limits
 from reviewtool.base.text import decode_line
 from reviewtool.diff.patch.sections import SUBMODULE_MODE, Section, inside, shared_path, unquoted
 
@@ -36,7 +37,8 @@ _UNMERGED = re.compile(r"\* Unmerged path (.+)")
 COMBINED = re.compile(rb"diff --(?:cc|combined) (.+)")
 _ONLY_IN = re.compile(r"Only in (.+?): (.+)")
 _PAIR = re.compile(
-    r"(?:Files|Symbolic links) (.+) and (.+) differ|File (.+) is an? .+ while file (.+) is (an? .+)"
+    r"(?:Files|Symbolic links) (.+) and (.+) differ"
+    r"|File (.+) is an? [a-z ]{1,30} while file (.+) is (an? [a-z ]{1,30})"
 )
 _NORMAL_HUNK = re.compile(rb"\d+(,\d+)?[acd]\d+(,\d+)?\s*")
 _BINARY = re.compile(
@@ -50,7 +52,7 @@ _COMPARED = re.compile(r"diff (?:-\S+ )*(\S+) (\S+)|(?:Binary f|F)iles (.+) and 
 
 def heading(line: bytes, following: bytes) -> Section | None:
     """The file that a line names, as it stands if no header or hunk of it follows."""
-    text = decode_line(line).rstrip("\r")
+    text = decode_line(line).rstrip()
     patterns = [_INDEX] if following.startswith(b"=====") else _NAMED
     named = next(filter(None, (each.fullmatch(text) for each in patterns)), None)
     return named and _named(named.groupdict())
@@ -58,7 +60,7 @@ def heading(line: bytes, following: bytes) -> Section | None:
 
 def mention(line: bytes, following: bytes) -> Section | None:
     """The file that a line names in place of a unified diff."""
-    text, following = decode_line(line).rstrip("\r"), following.rstrip(b"\r")
+    text, following = decode_line(line).rstrip(), following.rstrip(b"\r")
     if submodule := _SUBMODULE.fullmatch(text):
         return _submodule(*submodule.groups(""))
     if unmerged := _UNMERGED.fullmatch(text):
@@ -101,7 +103,7 @@ def compared_folders(lines: list[bytes]) -> tuple[str, str] | None:
     """The two that `diff -r` was given, which only the files that are in both reveal."""
     for line in lines:
         if line.startswith((b"diff -", b"Binary files ", b"Files ")) and (
-            pair := _COMPARED.fullmatch(decode_line(line).rstrip())
+            pair := _COMPARED.fullmatch(decode_line(line[: limits.PATH_CHARS]).rstrip())
         ):
             old, new = inside(pair[1] or pair[3]), inside(pair[2] or pair[4])
             path = shared_path(old, new)
@@ -110,7 +112,7 @@ def compared_folders(lines: list[bytes]) -> tuple[str, str] | None:
 
 
 def on_one_side(line: bytes, folders: tuple[str, str] | None) -> Section | None:
-    if not (only := _ONLY_IN.fullmatch(decode_line(line).rstrip("\r"))):
+    if not (only := _ONLY_IN.fullmatch(decode_line(line).rstrip())):
         return None
     path = inside(f"{only[1]}/{only[2]}")
     # One folder may be inside the other.

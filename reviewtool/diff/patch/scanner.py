@@ -181,7 +181,7 @@ class Scanner:
             old, new = old - (sign != b"+"), new - (sign != b"-")
             self._at += 1
             yield line + b"\n"
-            if self._peek().startswith(b"\\ "):  # its words depend on the language of `diff`
+            if self._peek().startswith(b"\\"):  # its words depend on the language of `diff`
                 self._at += 1
                 yield NO_NEWLINE
         if old or new or self._at_stray_change():
@@ -213,6 +213,8 @@ class Scanner:
         return self._lines[at] if at < len(self._lines) else b""
 
     def _bad(self, problem: str, way_out: str = "Make the patch again, unedited.") -> BadInput:
+        if b"\xc2\xa0" in b"".join(self._lines[self._at : self._at + 3]):
+            way_out += " It has no-break spaces there, as copying from a web page leaves."
         return BadInput(f"{self._name}: line {self._offset + self._at + 1} {problem}. {way_out}")
 
 

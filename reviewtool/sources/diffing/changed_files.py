@@ -59,6 +59,7 @@ class Listing:
     entries: list[Entry]
     deferred: list[str]  # untracked, and not given to git; a nested repository ends in "/"
     flagged: dict[str, str]  # the ids of files marked assume-unchanged or skip-worktree
+    trouble: str | None  # what kept git from looking for renames and into submodules
 
 
 def shown(path: str) -> str:
@@ -97,20 +98,22 @@ def list_files(
         ignored = f"--ignore-submodules={'none' if untracked else 'untracked'}"
         diff = (*_DIFF, ignored, *comparison.arguments)
         raw = ("--raw", "-z", "--no-abbrev", *filters)
+        trouble = None
         try:
             with index.noticing_refresh(private):
                 output = private.run(*diff, *raw)
-        except GitError:
+        except GitError as error:
             # This way it reads no file, so a lost object or a broken filter does not stop it.
             diff = ("-c", "diff.autoRefreshIndex=false", *diff, "--no-renames")
-            output = private.run(*diff, *raw)
+            diff += ("--ignore-submodules=dirty",)
+            output, trouble = private.run(*diff, *raw), error.cause
         conflicts = {row.partition("\t")[2] for tag, row in rows if tag in "Mm"}
         entries = [entry for entry in _entries(output, conflicts) if not is_private(entry.path)]
         # A sparse checkout marks all that it leaves out, and unmarks what is there after all.
         tags = "h" if (git.folder / "info/sparse-checkout").exists() else "hsS"
         marked = (row.split("\t", 1) for tag, row in rows if on_disk and tag in tags)
         flagged = {path: stage.split()[1] for stage, path in marked}
-        yield Listing(private, diff, comparison, paths, entries, deferred, flagged)
+        yield Listing(private, diff, comparison, paths, entries, deferred, flagged, trouble)
 
 
 def _odd_rows(private: Git, filters: list[str], with_untracked: bool) -> list[tuple[str, str]]:

@@ -129,9 +129,10 @@ def _is_marked_wide(data: bytes) -> bool:
 
 
 def _is_text(text: Unicode | None, attributes: Attributes) -> bool:
-    """Many a PDF has no zero near its start, so what is called binary must also be UTF-8."""
-    is_called_binary = attributes.undiffed or attributes.filter == LFS
-    return text is not None and (not is_called_binary or is_utf8(text.data))
+    """Many a PDF has no zero near its start, so what is meant to be binary is looked at harder."""
+    if text is None or is_utf8(text.data):
+        return text is not None
+    return not (attributes.undiffed or (attributes.filter == LFS and b"\0" in text.data))
 
 
 def _unrun_textconv(attributes: Attributes, sides: Sides) -> list[str]:

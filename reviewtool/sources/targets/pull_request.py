@@ -1,5 +1,6 @@
 """A pull request as a target: its commits, fetched without writing any ref."""
 
+import os
 import re
 from dataclasses import replace
 
@@ -9,6 +10,9 @@ from reviewtool.sources.git import Git, GitError
 from reviewtool.sources.targets.comparison import branching_point, unrelated
 from reviewtool.sources.targets.target import Target
 
+# A server's watch waits on these.
+_FETCH_SECONDS = 600
+_LIST_SECONDS = 30
 _FETCH = (
     *("fetch", "-q", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules"),
     *("--refmap=", "--no-prune", "--no-auto-gc", "--"),
@@ -50,7 +54,7 @@ def fetch_commits(git: Git, found: PullRequest) -> tuple[str, str, str]:
         for source in (ref, commit):
             if commit and source and ":" not in source and not git.commit(commit):
                 try:
-                    git.run(*_FETCH, remote, source)
+                    git.run(*_FETCH, remote, source, seconds=_FETCH_SECONDS)
                 except GitError as error:
                     cause = str(error)
     bases = [commit for commit in (found.base, tip) if git.commit(commit)]
@@ -72,7 +76,11 @@ def fetch_commits(git: Git, found: PullRequest) -> tuple[str, str, str]:
 
 def _remote_tip(git: Git, remote: str, branch: str) -> str:
     ref = f"refs/heads/{branch}"
-    rows = (row.split("\t") for row in git.lines("ls-remote", "--", remote, ref))
+    try:
+        output = git.run("ls-remote", "--", remote, ref, seconds=_LIST_SECONDS)
+    except GitError:
+        return ""
+    rows = (row.split("\t") for row in os.fsdecode(output).split("\n"))
     return next((row[0] for row in rows if row[-1] == ref), "")
 
 

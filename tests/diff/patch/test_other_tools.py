@@ -128,6 +128,12 @@ def test_diff_of_two_folders_lists_what_is_on_one_side(folder):
     assert "diff -u" in files(folder.shell("diff -r v1 v2"))["sub/greet"].notes[0]
 
 
+def test_a_space_after_a_heading_is_not_part_of_the_name():
+    assert list(files(b"Index: x \n======\n--- x\t(revision 1)\n+++ x\n@@ -1 +1 @@\n-a\n+b\n")) == [
+        "x"
+    ]
+
+
 def test_perforce():
     found = files(
         b"==== //depot/shop/a.c#2 (text) ====\n\n@@ -1 +1 @@\n-a\n+b\n"

@@ -1,5 +1,6 @@
 import difflib
 import gzip
+import time
 from contextlib import suppress
 from itertools import pairwise
 
@@ -123,7 +124,7 @@ def test_a_plain_diff_names_one_file_inside_the_root(old, new, path):
         (PLAIN + PLAIN[16:], "out of order"),
         (PLAIN[16:], "belongs to no file"),
         (PLAIN[:16], "has no hunk"),
-        (b"diff --git a/x b/x\nnew\xc2\xa0file mode 100644\n" + PLAIN, "damaged header"),
+        (b"diff --git a/x b/x\nnew\xc2\xa0file mode 100644\n" + PLAIN, "damaged header.*no-break"),
         (b"Subject: Fix\n\n" + PLAIN + b"wrapped\n" + PLAIN[16:], "belongs to no file"),
         (PLAIN.replace(b"-1,2 +1,2", b"..."), "cannot be read"),
         (PLAIN.replace(b"-1,2", b"-999999999,2"), "past line"),
@@ -184,3 +185,19 @@ def test_a_damaged_patch_is_read_soundly_or_refused(damage):
             for hunk in hunks:
                 assert sum(line.old is not None for line in hunk.lines) == hunk.old_count
                 assert all(line.old != 0 and line.new != 0 for line in hunk.lines)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        b"commit " + b"a" * 40 + b" ()" * 1_000 + b"x",
+        b"File " + b"x is a " * 300 + b"while file " * 150 + b"!",
+        b"Files " + b"a and " * 100_000,
+        b"=== renamed file '" + b"' => '" * 600 + b"x",
+    ],
+    ids=["commit", "kinds", "pair", "rename"],
+)
+def test_a_line_that_nearly_names_a_file_costs_no_more_than_another(line):
+    started = time.process_time()
+    assert len(files(line + b"\n" + PLAIN)) == 1
+    assert time.process_time() - started < 1

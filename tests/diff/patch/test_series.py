@@ -22,12 +22,14 @@ def test_a_series_gives_what_the_plain_diff_does(repo, command):
     assert series.by_path["marked"].notes == ("Byte-order mark added",)
 
 
-@pytest.mark.parametrize("line", ["commit {} upstream.", "commit {}", "From {} on, it is so"])
+@pytest.mark.parametrize(
+    "line", ["commit {} upstream.", "commit {}", "From {} on, it is so", "Submodule at {}"]
+)
 def test_a_message_that_names_a_commit_starts_none(repo, line):
     message = "Backport\n\n" + line.format(repo.commit({"a": "1\n"})) + "\n\nWhy."
     repo.commit({"a": "2\n"}, message)
     repo.commit({"a": "3\n"}, "Later")
-    review = opened(repo, patch=repo.shell("git format-patch --stdout HEAD~2"))
+    review = opened(repo, patch=repo.shell("git format-patch --no-stat --stdout HEAD~2"))
     assert edits(review.change().files[0]) == ["-1", "+3"]
     assert review.source.commit_messages() == [message, "Later"]
 

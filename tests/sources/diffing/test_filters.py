@@ -55,6 +55,12 @@ def test_a_picture_that_is_not_to_be_had_is_not_offered(lfs):
     assert not change_of(lfs, commit="HEAD").files[0].can_show("new")
 
 
+@needs("git-lfs")
+def test_legacy_text_in_lfs_is_not_taken_for_binary(lfs):
+    lfs.write("b.csv", TEN.encode() + b"caf\xe9\n")
+    assert edits(change_of(lfs).by_path["b.csv"]) == ["+café"]
+
+
 def test_a_pointer_tells_the_size_without_lfs(repo):
     repo.commit()
     pointer = f"version https://git-lfs.github.com/spec/v1\noid sha256:{'a' * 64}\nsize 90000000\n"
