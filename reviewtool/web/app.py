@@ -1,6 +1,7 @@
 """The application. Access control is wrapped around it by `server`."""
 
 import logging
+import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
@@ -45,9 +46,19 @@ async def _lifespan(app: Starlette) -> AsyncIterator[None]:
 
 def _explain(request: Request, error: Exception) -> Response:
     if isinstance(error, BadInput):
-        return PlainTextResponse("\n".join(error.problems) or error.summary, 400)
+        return PlainTextResponse(
+            "\n".join(map(_in_plain_words, error.problems)) or error.summary, 400
+        )
     log.error("%s %s failed: %s: %s", request.method, request.url.path, type(error).__name__, error)
     return PlainTextResponse(str(error), 500)
+
+
+def _in_plain_words(problem: str) -> str:
+    """An agent is told "body: must not be blank". The reviewer sees no field of that name."""
+    named = re.fullmatch(r"([a-z_.]+): ((?:must|is|holds|needs|has) .*?)\.?", problem)
+    if named is None:
+        return problem
+    return f"{'The text' if named[1] in ('body', 'text') else 'That'} {named[2]}."
 
 
 def _apologise(request: Request, error: Exception) -> Response:

@@ -12,6 +12,9 @@ from starlette.types import Scope
 from reviewtool.base.resources import resource
 
 _FOLDER = resource("static")
+# Safari has light-dark() only from 17.5. base.css has two switches that do the same anywhere.
+_COLOUR = r"\s*((?:[^(),]|\((?:[^()]|\([^()]*\))*\))+)"
+_LIGHT_DARK = re.compile(rf"light-dark\({_COLOUR},{_COLOUR}\)")
 
 
 @cache
@@ -34,6 +37,7 @@ def styles() -> Markup:
     css = "\n".join(path.read_text(encoding="utf-8") for path in paths)
     # Comments and the formatter's line breaks are for the reader of the source.
     css = re.sub(r"(?s)/\*.*?\*/", "", css)
+    css = _LIGHT_DARK.sub(r"var(--if-light,\1) var(--if-dark,\2)", css)
     return Markup(re.sub(r"\s*\n\s*", " ", re.sub(r"(?<=[{};])\n\s*", "", css)))
 
 

@@ -23,6 +23,7 @@ class Board:
     locator: Locator
     agent: AgentPresence
     jobs: "tuple[Job, ...]"
+    model_trouble: str | None  # why the model cannot be reached
     trouble: str | None  # why the page has stopped following the files or the store
 
     @property
@@ -32,6 +33,11 @@ class Board:
     @property
     def change(self) -> Change:
         return self.placement.change
+
+    @property
+    def is_over(self) -> bool:
+        """An approval ends the agent's watch. A request for changes does not."""
+        return self.state.verdict == "approved"
 
     @cached_property
     def marks(self) -> dict[str, ReviewerMark]:

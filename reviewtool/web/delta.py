@@ -7,6 +7,7 @@ from reviewtool.base.text import counted
 from reviewtool.review.layout.placement import Card
 from reviewtool.review.output.presenters import presenter
 from reviewtool.web.board import Board
+from reviewtool.web.views.waits import wait_of
 
 
 @dataclass(frozen=True)
@@ -14,6 +15,7 @@ class News:
     text: str
     card: str
     quiet: bool = False  # already on the screen: only for screen readers
+    is_reply: bool = False
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,21 @@ class Delta:
 
 
 def delta_between(old: Board, new: Board) -> Delta:
+    return _placement_delta(old, new) | _waits_delta(old, new)
+
+
+def _waits_delta(old: Board, new: Board) -> Delta:
+    """A card also says how the model is getting on with it, and whether anybody is watching."""
+    if (old.jobs, old.is_over) == (new.jobs, new.is_over):
+        return Delta()
+    waiting = [card for card in new.placement.cards.values() if card.item.asks]
+    cards = {card.item.id for card in waiting if wait_of(old, card) != wait_of(new, card)}
+    failed = [job for job in new.jobs if job.state == "failed" and job not in old.jobs]
+    news = tuple(News("The model's call failed", job.item) for job in failed)
+    return Delta(frozenset(cards), news=news)
+
+
+def _placement_delta(old: Board, new: Board) -> Delta:
     if old.placement is new.placement:
         return Delta()
     before, after = old.placement.cards, new.placement.cards
@@ -51,6 +68,7 @@ def delta_between(old: Board, new: Board) -> Delta:
             files.update(card.slot.file for card in (was, now) if card)
         if was and now and was.item != now.item:
             news += _developments(was, now)
+    news += _withdrawals(old, new)
     listing = old.change is not new.change and list(old.change.by_path) != list(new.change.by_path)
     # The first question makes every other file one that the quiz leaves out.
     listing |= bool(old.placement.questions) != bool(new.placement.questions)
@@ -84,10 +102,25 @@ def _arrivals(cards: list[Card]) -> Iterator[News]:
             yield News(f"{counted(len(new), f'new {kind}')} from the agent", new[0].item.id)
 
 
+def _withdrawals(old: Board, new: Board) -> Iterator[News]:
+    items = new.state.items
+    gone = [
+        card
+        for id, card in old.placement.cards.items()
+        if not card.item.withdrawn and id in items and items[id].withdrawn
+    ]
+    if gone:
+        families = {presenter(card).family for card in gone}
+        several = counted(len(gone), families.pop() if len(families) == 1 else "card")
+        name = presenter(gone[0]).name.lower() if len(gone) == 1 else several
+        article = "a " if len(gone) == 1 and not gone[0].number else ""
+        yield News(f"The agent withdrew {article}{name}", gone[0].item.id)
+
+
 def _developments(was: Card, now: Card) -> Iterator[News]:
     old, new, name = was.item, now.item, presenter(now).name
     if any(message.author == "agent" for message in new.thread[len(old.thread) :]):
-        yield News(f"{name}: the agent replied", new.id)
+        yield News(f"{name}: the agent replied", new.id, is_reply=True)
     elif old.revision != new.revision:
         yield News(f"{name} was revised", new.id)
     elif development := presenter(now).development(presenter(was)):

@@ -17,9 +17,10 @@ from reviewtool.store.presence import agent_presence
 from reviewtool.web.board import Board
 from reviewtool.web.delta import Delta, delta_between
 from reviewtool.web.highlight import Highlighter
+from reviewtool.web.picks import MarkedImages
 
 if TYPE_CHECKING:
-    from reviewtool.llm.runner import Runner
+    from reviewtool.llm.runner import Job, Runner
 
 log = logging.getLogger(__name__)
 
@@ -32,6 +33,7 @@ class Live:
         self.review = review
         self.runner = runner
         self.highlighter = Highlighter()
+        self.marked_images = MarkedImages()
         self.meta = review.store.read_meta()
         self.is_sample = bool(self.meta.get("sample"))
         self.ended = threading.Event()
@@ -60,7 +62,7 @@ class Live:
 
     def current_version(self) -> str | None:
         """None if `board` has work to do first. Cheap enough for the event loop."""
-        board = self._board
+        board = None if self.runner else self._board  # listing its jobs may load the logs
         return board.version if board and self._seen == self._signs() else None
 
     def board(self) -> Board:
@@ -93,14 +95,22 @@ class Live:
 
     def _signs(self) -> object:
         store = self.review.store
-        jobs = self.runner.jobs() if self.runner else ()
         return (
             id(self._change),
             self._source_trouble,
             store.fingerprint(),
             agent_presence(store),
-            jobs,
+            self._model(),
         )
+
+    def _model(self) -> "tuple[tuple[Job, ...], str | None]":
+        """Its jobs, and why it cannot be reached."""
+        if self.runner is None:
+            return (), None
+        try:
+            return self.runner.jobs(), self.runner.trouble
+        except ReviewError:  # the board reports a store that cannot be read
+            return (), self.runner.trouble
 
     def _next_board(self) -> Board:
         old, change, trouble = self._board, self._change, self._source_trouble
@@ -115,9 +125,8 @@ class Live:
         locator = old.locator if old and same_change else Locator(self.review.store, change)
         is_same = old and same_change and old.state is state
         placement = old.placement if old and is_same else place(state, locator)
-        jobs = self.runner.jobs() if self.runner else ()
         agent = agent_presence(self.review.store)
-        board = Board(secrets.token_hex(6), placement, locator, agent, jobs, trouble)
+        board = Board(secrets.token_hex(6), placement, locator, agent, *self._model(), trouble)
         if old:
             self._steps.append((old.version, delta_between(old, board)))
         return board

@@ -10,9 +10,13 @@ from reviewtool.base.text import printable
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
+    from markdown_it.rules_core import StateCore
     from markdown_it.rules_inline import StateInline
 
 _DUNDER = re.compile(r"__[a-z][a-z0-9_]{0,40}__")
+# A link's text may hold one more pair of brackets.
+_LINK_TEXT = re.compile(r"\[(?:\\.|[^\\\[\]]|\[[^\[\]]{0,999}\]){0,999}+\]\(", re.DOTALL)
+_RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 
 
 @cache
@@ -22,6 +26,8 @@ def _markdown() -> "MarkdownIt":
     # Reference definitions are off because they would hide text: `[note]: x` renders as nothing.
     markdown = MarkdownIt("js-default", {"html": False, "breaks": True})
     markdown.inline.ruler.before("emphasis", "dunder", _dunder)
+    markdown.inline.ruler.before("link", "bracket", _bracket)
+    markdown.core.ruler.push("direction", _direction)
     return markdown.disable(["image", "reference"])
 
 
@@ -32,6 +38,23 @@ def _dunder(state: "StateInline", silent: bool) -> bool:
         state.pending += "" if silent else name[0]
         state.pos = name.end()
     return name is not None
+
+
+def _bracket(state: "StateInline", silent: bool) -> bool:
+    """Passes a [ that opens no link. The link rule would look a hundred brackets deep for each."""
+    if state.src[state.pos] != "[" or _LINK_TEXT.match(state.src, state.pos, state.posMax):
+        return False
+    state.pending += "" if silent else "["
+    state.pos += 1
+    return True
+
+
+def _direction(state: "StateCore") -> None:
+    """Each paragraph, list or quotation runs the way of its first letter."""
+    if _RIGHT_TO_LEFT.search(state.src):
+        for token in state.tokens:
+            if token.level == 0 and token.nesting == 1:
+                token.attrSet("dir", "auto")
 
 
 # An open list of 500 cards is drawn again on every update, and this saves 55 ms each time.

@@ -1,9 +1,9 @@
-// What happens after htmx has posted an action: the page catches up, or says what went wrong.
+// What happens around a request that htmx makes: the page catches up, or says what went wrong.
 import htmx from "../vendor/htmx/htmx.esm.min.js";
 import { closeDisclosure } from "./disclosure.js";
 import { byId, focus, make, parse } from "./dom.js";
 import { saveFile } from "./download.js";
-import { clearDraft, sendKey } from "./drafts.js";
+import { beginSending, endSending, unsent } from "./drafts.js";
 import { jump } from "./jump.js";
 import { sync } from "./live.js";
 import { explain, SIGNED_OUT } from "./server.js";
@@ -11,74 +11,105 @@ import { closeSheet, openSheet } from "./sheet.js";
 import { swap } from "./swap.js";
 import { toast } from "./toast.js";
 
-const NOT_SENT = "That did not reach the server. Nothing you wrote is lost: try again.";
+const NO_ANSWER = "The server did not answer. Nothing you wrote is lost: try again.";
 
-export function showProblem(source, text) {
+// From the tap until the page has caught up, a second tap would send the same text again.
+const busy = new WeakMap();
+
+// For a script's own action; a template uses hx-post. Resolves to whether it worked.
+export function post(address, values = {}, { quiet = false } = {}) {
+  const source = make("span", { hidden: true });
+  source.toggleAttribute("data-quiet", quiet);
+  document.body.append(source);
+  return new Promise((resolve) => {
+    source.addEventListener("reviewtool:done", ({ detail: worked }) => {
+      source.remove();
+      resolve(worked);
+    });
+    htmx.ajax("POST", address, { source, values, swap: "none" });
+  });
+}
+
+function showProblem(source, text) {
   const line = source.closest("form")?.querySelector("[data-problem]");
   if (line && source.isConnected) line.textContent = text;
-  else if (text) toast(text);
+  else if (text && !source.matches("[data-quiet]")) toast(text);
+}
+
+function problemWith({ response, text }) {
+  if (!response || text === undefined) return NO_ANSWER;
+  if (response.status === 401) return SIGNED_OUT;
+  return response.status < 300 ? null : explain(response.headers, text);
 }
 
 // As much of the explanation as fits, and the verdict in any case.
 function showVerdict(card) {
-  for (const part of [".why", ".verdict"])
+  for (const part of ["[data-next]", ".why", ".verdict"]) {
     card?.querySelector(part)?.scrollIntoView({ block: "nearest" });
+  }
 }
 
-async function succeeded(source, outcome) {
-  if (source.matches("[data-close]")) closeSheet();
-  clearDraft(source);
-  const answered = source.matches(".answer") && source.closest(".card").id;
+async function succeeded(source, sending, outcome) {
+  const isTyping = sending && Object.keys(unsent(sending)).length;
+  if (source.matches("[data-close]") && source.closest("dialog") && !isTyping) closeSheet();
+  const answered = source.matches(".answer") && source.closest(".card")?.id;
   const scrolled = scrollY; // one who scrolls on meanwhile is not pulled back
   await sync();
   if (answered && Math.abs(scrollY - scrolled) < innerHeight / 4) showVerdict(byId(answered));
+  const isEmpty = sending ? endSending(sending) : true;
+  if (!sending && source.matches("form")) source.reset();
   const disclosure = source.closest(".disclosure");
-  if (source.matches("form")) source.reset();
-  if (disclosure?.isConnected) closeDisclosure(disclosure);
-  source.dispatchEvent(new Event("reviewtool:sent"));
+  if (isEmpty && disclosure?.isConnected) closeDisclosure(disclosure);
+  source.dispatchEvent(new CustomEvent("reviewtool:sent", { detail: { isEmpty } }));
   if (outcome.sheet) await openSheet(outcome.sheet);
   if (outcome.file) saveFile(outcome.file);
   if (outcome.jump) await jump(outcome.jump);
-  if (outcome.focus) focus(byId(outcome.focus));
-  if (outcome.toast)
-    toast(outcome.toast, outcome.undo && { label: "Undo", run: () => post(outcome.undo) });
+  if (outcome.focus && isEmpty && !byId("composer")) focus(byId(outcome.focus));
+  if (outcome.toast) toast(outcome.toast, offerIn(outcome));
 }
 
-// For a button that a script makes. One in a template just has hx-post.
-export function post(address, values = {}) {
-  const source = make("span", { hidden: true });
-  document.body.append(source);
-  source.addEventListener("reviewtool:done", () => source.remove());
-  return htmx.ajax("POST", address, { source, values, swap: "none" });
+function offerIn({ undo, reopen }) {
+  if (reopen) return { label: "Reopen", run: () => post(reopen) };
+  return undo && { label: "Undo", run: () => post(undo) };
 }
-
-// From the tap until the page has caught up, a second tap would send the same text again.
-const busy = new WeakSet();
 
 document.addEventListener("htmx:config:request", (event) => {
   const { sourceElement: source, request } = event.detail.ctx;
+  // `data-patience` is in seconds, for a request that waits on another program.
+  const patience = source.closest("[data-patience]")?.dataset.patience;
+  if (patience) request.timeout = `${patience}s`;
   if (request.method === "GET") return;
   if (busy.has(source)) return event.preventDefault();
-  busy.add(source);
   showProblem(source, "");
-  if (source.dataset.draft) request.body.set("key", sendKey(source));
+  const sending = source.dataset.draft ? beginSending(source) : null;
+  if (sending) request.body.set("key", sending.key);
+  busy.set(source, sending);
+  source.dispatchEvent(new Event("reviewtool:sending"));
 });
 
-document.addEventListener("htmx:finally:request", async (event) => {
-  const { sourceElement: source, request, response, text } = event.detail.ctx;
-  // What hx-get fetches takes the place of the elements with its ids.
-  if (request.method === "GET")
-    return response?.status === 200 && text && swap(parse(text).children);
+// What hx-get fetches takes the place of the elements with its ids.
+function fetched(ctx) {
+  const { sourceElement: source, request, text } = ctx;
+  const wasReplaced = request.signal?.aborted && request.signal.reason !== "timeout";
+  if (!source.isConnected || wasReplaced) return;
+  const problem = problemWith(ctx);
+  if (problem) showProblem(source, problem);
+  else swap(parse(text).children);
+}
+
+document.addEventListener("htmx:finally:request", async ({ detail: { ctx } }) => {
+  if (ctx.request.method === "GET") return fetched(ctx);
+  const source = ctx.sourceElement;
+  const problem = problemWith(ctx);
   try {
-    if (!response || text === undefined) showProblem(source, NOT_SENT);
-    else if (response.status === 401) showProblem(source, SIGNED_OUT);
-    else if (response.status < 300) await succeeded(source, JSON.parse(text));
+    if (!problem) await succeeded(source, busy.get(source), JSON.parse(ctx.text));
     else {
-      await sync();
-      showProblem(source, explain(response.headers, text));
+      // A refusal often means that the page is behind.
+      if (problem !== NO_ANSWER && problem !== SIGNED_OUT) await sync();
+      showProblem(source, problem);
     }
   } finally {
     busy.delete(source);
-    source.dispatchEvent(new Event("reviewtool:done"));
+    source.dispatchEvent(new CustomEvent("reviewtool:done", { detail: !problem }));
   }
 });

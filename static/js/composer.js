@@ -1,20 +1,23 @@
 // The one form for a new comment. It sits under what it is about, and follows that through edits.
 
+import { post } from "./actions.js";
 import { copy } from "./clipboard.js";
-import { byId, focus, make, on } from "./dom.js";
-import { clearDraft } from "./drafts.js";
+import { byId, clearArea, focus, make, on, topOf } from "./dom.js";
+import { draftNamed, updateDraft } from "./drafts.js";
 import { permalink, reveal } from "./jump.js";
 import { findRows, highlight, numberOf, rowAt, rowsIn, textOf } from "./lines.js";
 import { keepPlace } from "./place.js";
+import { url } from "./server.js";
 import { closeSheet } from "./sheet.js";
-import { kept } from "./storage.js";
 import { afterSwap, beforeSwap, decorate } from "./swap.js";
 
+const MOST_QUOTED = 50_000;
 const form = byId("composer-template").content.firstElementChild.cloneNode(true);
 const holder = make("div", { className: "composing", id: "composing" }, form);
 holder.setAttribute("hx-morph-skip", "");
 
 // { file, version, anchor, texts }: the file's element and version, and the lines as they read.
+// `tried` is the anchor and version of a send, which a retry repeats though the lines have moved.
 let subject = null;
 
 export const composing = () => subject;
@@ -31,15 +34,14 @@ function describe({ kind, file, side, from_line: from, to_line: to }) {
 }
 
 function show() {
-  const { anchor, version, texts } = subject;
-  // The quote lets a server that never saw this version of the file find the lines.
-  const quote = anchor.kind === "line" && texts.length > anchor.to_line - anchor.from_line;
-  const sent = quote ? { ...anchor, quote: texts.join("\n").slice(0, 2_000) } : anchor;
-  form.elements.anchor.value = JSON.stringify(sent);
+  const { anchor, version } = subject.tried ?? subject;
+  form.elements.anchor.value = JSON.stringify(anchor);
   form.elements.version.value = version ?? "";
-  form.querySelector("[data-place]").textContent = describe(anchor);
+  // By these a server that never saw this version of the file can find the place.
+  form.elements.lines.value = subject.texts.join("\n").slice(0, MOST_QUOTED);
+  form.querySelector("[data-place]").textContent = describe(subject.anchor);
   form.querySelector("[data-copy-link]").hidden = !citesLines(anchor);
-  kept.set("composer", subject);
+  updateDraft("composer", { place: subject });
 }
 
 function mark() {
@@ -67,6 +69,8 @@ export function compose(file, anchor, { type = true, hint = "" } = {}) {
     anchor: { ...anchor, file: file?.dataset.file ?? null },
     texts: rows.map(textOf),
   };
+  if (anchor.kind === "area")
+    post(url("mark-image", { file: file.id, side: anchor.side }), {}, { quiet: true });
   form.querySelector("[data-hint]").textContent = hint;
   keepPlace(open, rows.at(-1));
   if (type) focus(form.elements.body);
@@ -83,8 +87,7 @@ export function closeComposer() {
   const { file, anchor } = subject;
   const hadFocus = holder.contains(document.activeElement);
   subject = null;
-  kept.set("composer", null);
-  clearDraft(form);
+  updateDraft("composer", null);
   form.reset();
   form.querySelector("[data-problem]").textContent = "";
   keepPlace(() => holder.remove());
@@ -107,8 +110,8 @@ function follow(file) {
 }
 
 export async function resumeComposer() {
-  const saved = kept.get("composer");
-  if (!saved || !kept.get("draft composer")?.values?.body) return;
+  const { place: saved, texts } = draftNamed("composer") ?? {};
+  if (!saved || !texts?.body) return;
   await reveal({ file: saved.file, side: saved.anchor.side, line: saved.anchor.to_line });
   subject = saved;
   if (byId(saved.file)) follow(byId(saved.file));
@@ -128,7 +131,33 @@ afterSwap(() => {
   if (subject) mark();
 });
 
-form.addEventListener("reviewtool:sent", closeComposer);
+// Runs a change that may take the composer's file away, or bring it back. The composer goes to the
+// head of the review meanwhile, and the page goes with it if it was in view.
+export function keepComposer(change) {
+  const { top, bottom } = holder.getBoundingClientRect();
+  const focused = holder.contains(document.activeElement) && document.activeElement;
+  change();
+  const file = byId(subject?.file);
+  if (!subject?.file || (file ?? byId("head")).contains(holder)) return;
+  if (file?.matches("[data-lazy]") && holder.isConnected) return;
+  keepPlace(() => insert(holder, file ?? byId("head")));
+  const hint = file ? "" : `${subject.anchor.file} has left the change`;
+  form.querySelector("[data-hint]").textContent = hint;
+  if (bottom > clearArea().top && top < clearArea().bottom) scrollBy(0, topOf(holder) - top);
+  if (focused) focus(focused);
+}
+
+form.addEventListener("reviewtool:sending", () => {
+  subject.tried ??= { anchor: subject.anchor, version: subject.version };
+  show();
+});
+// It stays open for the next comment, if that was begun or its place picked meanwhile.
+form.addEventListener("reviewtool:sent", ({ detail: { isEmpty } }) => {
+  if (!subject) return;
+  if (isEmpty && subject.tried) return closeComposer();
+  delete subject.tried;
+  show();
+});
 on("click", "#composer [data-cancel]", closeComposer);
 on("click", "#composer [data-copy-link]", () =>
   copy(permalink(byId(subject.file), subject.anchor.side, subject.anchor.from_line)),

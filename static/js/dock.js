@@ -1,21 +1,15 @@
-// Tells the styles how tall the status strips are, and when a keyboard is up.
-import { byId, root } from "./dom.js";
+// Tells the styles when a keyboard is up, so that the bottom bar can give way to it.
+import { root } from "./dom.js";
 
 const KEYBOARD = 120; // pixels: more than any address bar that slides away
-
-const strips = [byId("strips"), byId("offline")];
-const observer = new ResizeObserver(() => {
-  const height = `${strips.reduce((sum, strip) => sum + strip.offsetHeight, 0)}px`;
-  // Not a custom property: setting one on the root restyles every row.
-  root.style.scrollPaddingBottom = `calc(var(--bottom) + ${height})`;
-});
-for (const strip of strips) observer.observe(strip);
+const FIELD = "textarea, input:is([type=text], :not([type]))";
 
 function noteTyping() {
-  root.toggleAttribute("data-typing", document.activeElement.matches("main textarea"));
+  const field = document.activeElement;
+  root.toggleAttribute("data-typing", field.matches(FIELD) && Boolean(field.closest("main")));
 }
 
-document.addEventListener("focusin", ({ target }) => target.matches("textarea") && noteTyping());
+document.addEventListener("focusin", ({ target }) => target.matches(FIELD) && noteTyping());
 // Late, so that the dock does not come back under a finger that is on its way to Send.
 document.addEventListener("focusout", () => setTimeout(noteTyping, 300));
 document.addEventListener("htmx:finally:request", () => setTimeout(noteTyping, 600));

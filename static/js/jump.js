@@ -1,17 +1,20 @@
 // Going to a card, a line or a file: load it, unfold it, and land clear of the bars.
-import { all, byId, clearArea, focus, isShown, topOf } from "./dom.js";
+import { all, byId, clearArea, focus, isShown, make, topOf } from "./dom.js";
 import { isCurrent, load, openLines } from "./files.js";
 import { foldCards, foldFile, isFileFolded } from "./folding.js";
-import { rowAt } from "./lines.js";
-import { stuckTop } from "./place.js";
+import { rowAt, textOf } from "./lines.js";
+import { keepPlace, stuckTop } from "./place.js";
+import { afterSwap } from "./swap.js";
 import { toast } from "./toast.js";
 
 const MARGIN = 8;
 const CONTEXT = 52; // with the margin, three rows above the cited ones
 const FOLD_BADGE = 24;
+const READABLE = 80; // pixels of something long
 const SIDES = { o: "old", n: "new" };
 let landed = null;
 let jumps = 0;
+let signed = null; // the id of the card that has a sign
 
 // The element of the last jump, until the page is scrolled away from it.
 export function landing() {
@@ -50,12 +53,68 @@ function landingTop(element) {
   const code = subject ? topOf(element) - topOf(subject) + CONTEXT : FOLD_BADGE;
   const room = bottom - top - 2 * MARGIN;
   // All of its code if the card still fits; else as much as leaves the prompt well in view.
+  const least = room * (element.id === signed ? 0.15 : 0.4);
   return (
     (file ? top : stuckTop()) +
     MARGIN +
-    Math.min(code, Math.max(room - element.offsetHeight, room * 0.4))
+    Math.min(code, Math.max(room - element.offsetHeight, least))
   );
 }
+
+// Whether it is on the screen, or if it is long, enough of it is.
+export function isReadable(element) {
+  const [box, clear] = [element.getBoundingClientRect(), clearArea()];
+  const inView = Math.min(box.bottom, clear.bottom) - Math.max(box.top, clear.top);
+  return box.height > 0 && inView >= Math.min(box.height - 2, READABLE);
+}
+
+// The agent's last reply on a card, or its grade.
+export function lastWordsOn(card) {
+  const unread = card.querySelector(`[data-message="${card.dataset.unread}"]`);
+  const grade = card.dataset.unread && card.querySelector(".verdict");
+  return unread || grade || all(".thread > li", card).at(-1) || card;
+}
+
+function showLastWords(card) {
+  const [box, clear] = [lastWordsOn(card).getBoundingClientRect(), clearArea()];
+  const overhang = box.bottom + 2 * MARGIN - clear.bottom;
+  if (overhang > 0) scrollBy(0, Math.min(overhang, box.top - clear.top - MARGIN));
+}
+
+const firstCitedRow = (card) => rowAt(card.closest(".file"), card.dataset.side, card.dataset.from);
+
+// Quotes, on the card, a first line that is too far above it to be on the screen as well.
+function showSign() {
+  const card = byId(signed);
+  const file = card?.closest(".file");
+  if (!file || !card.dataset.from || card.querySelector(".sign")) return;
+  const { side, from } = card.dataset;
+  const row = firstCitedRow(card);
+  const sign = make(
+    "a",
+    { className: "sign", href: `#${file.id}-${side[0]}${from}` },
+    `↑ Line ${from}`,
+    make("code", {}, row ? textOf(row).trim().slice(0, 200) : "is further up"),
+  );
+  sign.dataset.jump = file.id;
+  card.querySelector(".card-head")?.after(sign);
+}
+
+function land(element) {
+  if (element.matches("[data-card]")) {
+    signed = null;
+    keepPlace(() => document.querySelector(".sign")?.remove());
+  }
+  scrollBy(0, topOf(element) - landingTop(element));
+  if (!element.matches("[data-card][data-from]")) return;
+  const row = firstCitedRow(element);
+  if (row && topOf(row) >= clearArea().top - 1) return;
+  signed = element.id;
+  showSign();
+  scrollBy(0, topOf(element) - landingTop(element));
+}
+
+afterSwap(showSign);
 
 export async function jump(target) {
   const mine = ++jumps;
@@ -70,7 +129,8 @@ export async function jump(target) {
   for (const row of all("[data-ui-linked]")) delete row.dataset.uiLinked;
   if (element.matches(".row")) element.dataset.uiLinked = "";
   focus(element.matches(".file") ? element.querySelector("[data-fold-file]") : element);
-  scrollBy(0, topOf(element) - landingTop(element));
+  land(element);
+  if (target.reply || element.matches("[data-card][data-unread]")) showLastWords(element);
   landed = { id: element.id, top: topOf(element) };
   document.dispatchEvent(new Event("reviewtool:landed"));
 }

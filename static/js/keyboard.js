@@ -57,7 +57,7 @@ function copyLink() {
 }
 
 function pick(number) {
-  const option = focused("[data-card]")?.querySelectorAll("input[type=radio]")[number - 1];
+  const option = focused("[data-card]")?.querySelectorAll(".options input")[number - 1];
   option?.focus();
   option?.click();
 }
@@ -101,6 +101,16 @@ const SHORTCUTS = {
   "?": () => openSheet(url("shortcuts")),
 };
 
+const KEYS_AT = { BracketLeft: "[", BracketRight: "]", Slash: "/" };
+
+// A key that types no Latin letter stands for the one that a US keyboard has in its place.
+function shortcutOf({ key, code, shiftKey, altKey }) {
+  if (altKey || !/^[^ -~]$/u.test(key)) return key;
+  const [, letter] = code.match(/^(?:Key|Digit)(.)$/) ?? [];
+  if (!letter) return shiftKey && code === "Slash" ? "?" : KEYS_AT[code];
+  return shiftKey ? letter : letter.toLowerCase();
+}
+
 document.addEventListener("keydown", (event) => {
   const { key, target } = event;
   if (event.isComposing || event.defaultPrevented) return;
@@ -113,8 +123,11 @@ document.addEventListener("keydown", (event) => {
   } else if (byId("sheet").open) return;
   else if (key === "Enter" && target.matches("[data-card]")) action = () => enter(target);
   else if (key === "Escape") action = backOut;
-  else if (modified || target.matches("textarea, input[type=search]")) return;
-  else action = /^[1-8]$/.test(key) ? () => pick(Number(key)) : SHORTCUTS[key];
+  else if (modified || target.matches("textarea, input:not([type=radio], [type=checkbox])")) return;
+  else {
+    const name = shortcutOf(event);
+    action = /^[1-8]$/.test(name) ? () => pick(Number(name)) : SHORTCUTS[name];
+  }
   if (!action) return;
   event.preventDefault();
   action();

@@ -1,7 +1,9 @@
 // Follows the server: the stream says that there is news, and `sync` fetches and applies it.
-import { byId, clearArea, isShown, parse, root, topOf } from "./dom.js";
+
+import { composing, keepComposer } from "./composer.js";
+import { all, byId, isShown, parse, root } from "./dom.js";
 import { loadWhatIsNear, noteUpdate, refresh, relist } from "./files.js";
-import { jump } from "./jump.js";
+import { isReadable, jump, lastWordsOn } from "./jump.js";
 import { fetchJson, OFFLINE, SIGNED_OUT, showConnection, url } from "./server.js";
 import { refreshSheet } from "./sheet.js";
 import { swap } from "./swap.js";
@@ -26,9 +28,12 @@ async function catchUp() {
   root.dataset.version = update.version;
   const replacements = parse(update.swaps).children;
   if (update.stale.length || [...replacements].some((each) => each.dataset.card)) noteUpdate();
+  const [wasAtTop, before] = [scrollY < 1 && !composing(), notices()];
   swap(replacements);
-  if (update.files) relist(update.files);
+  if (update.files) keepComposer(() => relist(update.files));
   else updateEntries(update.entries);
+  // At the very top, a new notice is let in rather than pushed off the screen unseen.
+  if (wasAtTop && notices() > before) scrollTo(0, 0);
   await Promise.allSettled([refresh(update.stale), refreshSheet(), update.files && loadTree()]);
   tell(update.news);
 }
@@ -43,16 +48,19 @@ export function sync() {
   return waiting;
 }
 
+function isInView({ card: id, reply }) {
+  const card = byId(id);
+  return isShown(card) && isReadable(reply ? lastWordsOn(card) : card);
+}
+
 function tell(news) {
   announce(news.map((each) => each.text).join(". "));
-  const last = news.findLast((each) => !each.quiet);
-  if (!last) return;
-  const card = byId(last.card);
-  const { top, bottom } = clearArea();
-  const inView =
-    isShown(card) && topOf(card) < bottom - 80 && topOf(card) + card.offsetHeight > top + 80;
-  toast(last.text, inView ? null : { label: "Show", run: () => jump(last) }, { silent: true });
+  const { text, target } = news.findLast((each) => !each.quiet) ?? {};
+  const show = target && !isInView(target) && { label: "Show", run: () => jump(target) };
+  if (text) toast(text, show, { silent: true });
 }
+
+const notices = () => all(":is(#notices, #head) [role=status]").length;
 
 function disconnect() {
   clearTimeout(timer);

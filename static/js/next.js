@@ -1,31 +1,45 @@
-// Walks through whatever still needs the reviewer.
+// Walks through whatever still needs the reviewer. Any button with `data-next` does so.
 import { clearArea, on, topOf } from "./dom.js";
 import { jump, landing, standIn } from "./jump.js";
 import { stuckTop } from "./place.js";
 import { fetchJson, url } from "./server.js";
-import { openSheet } from "./sheet.js";
+import { closeSheet, openSheet } from "./sheet.js";
 import { thisTab } from "./storage.js";
 import { toast } from "./toast.js";
 
-export async function next(step = 1) {
+function neighbour(targets, step, from) {
+  let at = targets.findIndex((target) => (target.card ?? target.file) === from?.id);
+  if (at < 0) {
+    const here = from ? topOf(from) : targets[0].card ? clearArea().top : stuckTop() + 1;
+    const above = targets.filter((target) => topOf(standIn(target)) < here).length;
+    at = step > 0 ? above - 1 : above;
+  }
+  return targets.at((at + step) % targets.length);
+}
+
+// `card` is the one whose own button was pressed.
+export async function next(step = 1, card = null) {
   let targets, complete;
   try {
     ({ targets, complete } = await fetchJson(url("next")));
   } catch (error) {
     return toast(error.message);
   }
+  const from = card ?? landing();
+  const inQuiz = card?.dataset.card === "question";
+  const others = targets.filter((target) => target.card !== from?.id);
+  const unread = step > 0 && others.find((target) => target.unread);
+  if (unread && !(inQuiz && complete)) return jump(unread);
   // A quiz that has just been completed ends at its score.
-  const justCompleted = complete && !thisTab.get("completed");
+  const showsScore = complete && (inQuiz || !thisTab.get("completed"));
   thisTab.set("completed", complete);
-  if (justCompleted) return openSheet(url("overview"));
+  if (showsScore) return openSheet(url("overview"));
   if (!targets.length) return toast("Nothing else needs you.");
-  let at = targets.findIndex((target) => (target.card ?? target.file) === landing()?.id);
-  if (at < 0) {
-    const here = landing() ? topOf(landing()) : targets[0].card ? clearArea().top : stuckTop() + 1;
-    const above = targets.filter((target) => topOf(standIn(target)) < here).length;
-    at = step > 0 ? above - 1 : above;
-  }
-  return jump(targets.at((at + step) % targets.length));
+  const questions = inQuiz ? others.filter((target) => target.question) : [];
+  return jump(neighbour(questions.length ? questions : targets, step, from));
 }
 
-on("click", "#next", () => next());
+on("click", "[data-next]", (button) => {
+  closeSheet();
+  next(1, button.closest("[data-card]"));
+});

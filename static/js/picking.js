@@ -6,6 +6,7 @@ import { highlight, numberOf, ROW, rowAt, sideOf } from "./lines.js";
 
 const isNumbered = (row) => Boolean(row?.matches(ROW) && (row.dataset.new || row.dataset.old));
 const fileOf = (row) => row.closest(".file");
+const PRESS = 400;
 let pointer = "mouse";
 let dragFrom = null;
 
@@ -86,12 +87,12 @@ function selectedText() {
   const rowOf = (node) => (node.closest ? node : node.parentElement)?.closest(ROW);
   const [start, end] = [rowOf(range.startContainer), rowOf(range.endContainer)];
   if (!isNumbered(start) || !isNumbered(end) || fileOf(start) !== fileOf(end)) return null;
-  return { start, end, range };
+  return { start, end, range: range.cloneRange() };
 }
 
-export function commentOnSelection() {
-  const { start, end, range } = selectedText() ?? {};
-  if (!start) return false;
+export function commentOnSelection(selected = selectedText()) {
+  const { start, end, range } = selected ?? {};
+  if (!start?.isConnected || !end.isConnected) return false;
   const { side, rows } = rangeBetween(start, end);
   const from_col = columnOf(start, range.startContainer, range.startOffset);
   const to_col = columnOf(end, range.endContainer, range.endOffset);
@@ -106,7 +107,22 @@ export function commentOnSelection() {
 }
 
 const offer = byId("comment-on-text");
-document.addEventListener("selectionchange", () => (offer.hidden = !selectedText()));
-// Pressing the button must not clear the selection first.
-offer.addEventListener("pointerdown", (event) => event.preventDefault());
-offer.addEventListener("click", commentOnSelection);
+// Pressing the button may clear the selection first, so the last one is remembered.
+let offered = null;
+let withdrawal = null;
+
+function withdrawOffer() {
+  if (offer.matches(":active")) withdrawal = setTimeout(withdrawOffer, PRESS);
+  else offer.hidden = true;
+}
+
+document.addEventListener("selectionchange", () => {
+  const selected = selectedText();
+  clearTimeout(withdrawal);
+  if (selected) [offered, offer.hidden] = [selected, false];
+  else withdrawal = setTimeout(withdrawOffer, PRESS);
+});
+offer.addEventListener("click", () => {
+  offer.hidden = true;
+  commentOnSelection(offered);
+});

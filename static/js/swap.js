@@ -37,7 +37,7 @@ export function swap(replacements, target = null) {
         const fragment = new DocumentFragment();
         fragment.append(replacement);
         morph(old, fragment, false);
-        decorate(old);
+        decorate(old.isConnected ? old : (byId(old.id) ?? old)); // one of another tag is replaced
       }
     }),
   );

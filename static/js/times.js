@@ -1,4 +1,4 @@
-// Ages of messages, in the reader's own language and clock.
+// Ages of messages, in the reader's own language and clock, and how long a wait has lasted.
 import { all } from "./dom.js";
 import { afterSwap } from "./swap.js";
 
@@ -19,5 +19,15 @@ function show(within) {
   }
 }
 
+function showWaits(within) {
+  for (const wait of all("[data-since]", within)) {
+    const seconds = Math.max(Math.floor(Date.now() / 1_000 - wait.dataset.since), 0);
+    const minutes = Math.floor(seconds / 60);
+    wait.textContent = minutes ? `${minutes} min ${seconds % 60} s` : `${seconds} s`;
+  }
+}
+
 afterSwap(show);
+afterSwap(showWaits);
+setInterval(() => document.querySelector("[data-since]") && showWaits(document), 1_000);
 setInterval(() => show(document), MINUTE);

@@ -118,6 +118,11 @@ def send_comment(page, text):
     return page.locator('[data-card="comment"]', has_text=text)
 
 
+def lose_the_answer(route):
+    route.fetch()
+    route.abort()
+
+
 def top(target):
     return target.evaluate("element => element.getBoundingClientRect().top")
 

@@ -10,13 +10,15 @@ from tests.browser.reviewer import (
     button,
     card,
     file,
+    from_menu,
     long_file,
     press,
     reload,
     row,
     scroll_to,
+    sheet,
 )
-from tests.support.payments import choice, quiz
+from tests.support.payments import PAYMENT, choice, comment, quiz
 
 
 def at(path, line):
@@ -60,9 +62,9 @@ def test_the_current_badge_follows_the_scroll_with_no_request(long_change, serve
     expect(current(page)).to_have_text("2")
     requests = []
     page.on("request", lambda each: "/ui/file" in each.url or requests.append(each.url))
-    scroll_to(card(page, "z1:q2"), 900 * 0.45)
+    scroll_to(card(page, "z1:q2"), 900 * 1.1)
     expect(current(page)).to_have_text("2")
-    scroll_to(card(page, "z1:q2"), 900 * 0.35)
+    scroll_to(card(page, "z1:q2"), 900 * 0.8)
     expect(current(page)).to_have_text("3")
     page.evaluate("scrollTo(0, 0)")
     expect(current(page)).to_have_text("1")
@@ -70,6 +72,10 @@ def test_the_current_badge_follows_the_scroll_with_no_request(long_change, serve
 
     badges(page).nth(4).click()
     expect(current(page)).to_have_text("5")
+    for _ in range(2):
+        scroll_to(card(page, "z1:q1"), 900 * 0.6)
+        page.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
+    assert current(page).inner_text() == "5"
     page.evaluate("scrollBy(0, -600)")
     expect(current(page)).to_have_text("4")
     page.evaluate("scrollTo(0, document.body.scrollHeight)")
@@ -97,12 +103,12 @@ def test_folds_survive_a_reload_and_a_tap_opens_them(shop, serve, visit):
 def test_the_navigator_stays_away_until_it_is_asked_for_or_a_new_quiz_comes(shop, serve, visit):
     shop.json("quiz", "--file", "-", stdin=quiz())
     page = visit(serve(shop))
-    button(page, "Put the questions away").tap()
+    from_menu(page, "Put the questions away")
     reload(page)
     expect(badges(page)).to_be_hidden()
     button(page, "Show the questions").tap()
     assert_seen(badges(page))
-    button(page, "Put the questions away").tap()
+    from_menu(page, "Put the questions away")
     shop.json("quiz", "--file", "-", stdin=quiz())
     assert_seen(badges(page).nth(1))
 
@@ -130,6 +136,50 @@ def test_next_walks_through_what_still_needs_the_reviewer(long_change, serve, vi
     expect(page.locator("#announcer")).to_contain_text("Right")
     page.evaluate("scrollTo(0, 0)")
     for id in ("z1:q3", "z1:q2", "a1", "z1:q5", "z1:q1", "z1:q3"):
-        button(page, "Next").tap()
+        from_menu(page, "Next")
         expect(card(page, id)).to_be_focused()
         assert_seen(card(page, id).locator(".card-head"))
+
+
+def test_a_landing_quotes_a_first_line_that_is_off_the_screen(long_change, serve, visit):
+    wide = choice(file="b.py", from_line=10, to_line=60)
+    long_change.json("quiz", "--file", "-", stdin=quiz(wide, file=None))
+    page = visit(serve(long_change))
+    badges(page).nth(3).tap()
+    sign = card(page, "z2:q1").get_by_role("link", name="Line 10")
+    assert_seen(sign)
+    expect(sign).to_contain_text("value_10 = 10")
+    sign.tap()
+    assert_seen(row(page, "b.py", 10))
+    badges(page).nth(2).tap()
+    assert_seen(row(page, "a.py", 78))
+    expect(page.locator(".sign")).to_have_count(0)
+
+
+def test_a_button_on_a_card_leads_on_to_the_score_and_retake_to_the_start(shop, serve, visit):
+    shop.json("quiz", "--file", "-", stdin=quiz(choice(from_line=3, to_line=3), choice()))
+    shop.json("comment", "--file", "-", stdin=comment())
+    page = visit(serve(shop))
+
+    def lead_on(id):
+        answer(card(page, id), "The card pays twice")
+        add = """card => card.insertAdjacentHTML("beforeend", "<button data-next>On</button>")"""
+        card(page, id).evaluate(add)
+        button(card(page, id), "On").tap()
+
+    lead_on("z1:q1")
+    expect(card(page, "z1:q2")).to_be_focused()
+    lead_on("z1:q2")
+    expect(sheet(page)).to_contain_text("2/2 answered · 2 right")
+    button(sheet(page), "Retake").tap()
+    expect(card(page, "z1:q1")).to_be_focused()
+    assert_seen(card(page, "z1:q1").locator(".prompt"))
+
+
+def test_an_outdated_question_is_marked(shop, serve, visit):
+    shop.json("quiz", "--file", "-", stdin=quiz(choice(from_line=8, to_line=8), choice()))
+    page = visit(serve(shop))
+    shop.replace(PAYMENT, "ATTEMPTS = 3", "ATTEMPTS = 5")
+    expect(badges(page).first).to_have_accessible_name("Question 1: outdated")
+    expect(badges(page).first.locator(".badge")).to_have_css("border-style", "dotted")
+    expect(page.locator("#progress")).to_contain_text("0/1 answered")

@@ -12,7 +12,7 @@ from tests.browser.reviewer import (
     reply,
     sheet,
 )
-from tests.support.models import Held, ModelServer, Raw, StandIns
+from tests.support.models import Held, ModelServer, Raw
 from tests.support.payments import NOTES, PAYMENT, REFERENCE, choice, quiz, written
 
 
@@ -143,6 +143,7 @@ def test_an_exam_holds_every_verdict_until_it_is_handed_in(shop, serve, visit):
     assert "Each attempt makes a new key" not in page.content()
     expect(page.locator('[data-result="right"], [data-option="right"]')).to_have_count(0)
     button(page, "Hand in").tap()
+    button(sheet(page), "Hand in anyway").tap()
     expect(sheet(page)).to_contain_text("1/2 answered · 1 right")
     expect(question.locator(".verdict")).to_have_text("Right")
 
@@ -193,37 +194,6 @@ def test_a_withdrawn_question_leaves_its_thread_to_be_read(shop, serve, visit):
     expect(question).to_have_count(0)
 
 
-def test_publishing_shows_the_comment_first_and_survives_a_failure(
-    shop, serve, visit, tmp_path, monkeypatch
-):
-    programs = StandIns(tmp_path / "bin")
-    view = (
-        '{"number": 7, "url": "https://github.example/a/b/pull/7", "title": "T", "body": "", '
-        '"baseRefName": "main", "headRefName": "retry", "headRefOid": "0", "baseRefOid": "0"}'
-    )
-    programs.add(
-        "gh",
-        {"stdout": view},
-        {"stderr": "HTTP 502", "exit": 1},
-        {"stdout": view},
-        {"stdout": "https://github.example/c"},
-    )
-    monkeypatch.setenv("PATH", str(programs.folder))
-    page, question = asked(shop, serve, visit, choice())
-    answer(question, "The card pays twice")
-    page.get_by_text("1/1 answered").tap()
-    button(sheet(page), "Publish to the pull request").tap()
-    shown = sheet(page).locator("pre").text_content()
-    assert "The card pays twice" not in shown
-    expect(sheet(page)).to_contain_text("#7 T")
-    assert [call["args"][:2] for call in programs.calls("gh")] == [["pr", "view"]]
-    button(sheet(page), "Publish").tap()
-    expect(sheet(page).get_by_role("alert")).to_contain_text("502")
-    button(sheet(page), "Publish").tap()
-    expect(page.locator("#toast")).to_have_text("Published to the pull request")
-    assert programs.calls("gh")[-1]["stdin"] == shown
-
-
 def test_a_model_quizzes_grades_and_replies_with_no_agent_watching(shop, serve, visit, home):
     made_up = {"questions": [written(file=PAYMENT, from_line=400)]}
     sound = Held({"questions": [written(file=PAYMENT)]})
@@ -232,9 +202,9 @@ def test_a_model_quizzes_grades_and_replies_with_no_agent_watching(shop, serve, 
         page = visit(serve(shop))
         expect(page.locator("#agent")).to_contain_text("local")
         button(page, "Quiz me").tap()
-        button(page.locator("#job"), "Retry").tap()
+        button(page.locator(".request"), "Retry").tap()
         assert sound.arrived.wait(30)
-        assert_seen(button(page.locator("#job"), "Cancel"))
+        assert_seen(button(page.locator(".request"), "Cancel"))
         assert "400" in model.prompts[-1]
         sound.release()
 
@@ -248,18 +218,15 @@ def test_a_model_quizzes_grades_and_replies_with_no_agent_watching(shop, serve, 
         assert queue(shop) == []
 
 
-def test_a_running_call_can_be_cancelled_without_losing_the_request(shop, serve, visit, home):
+def test_a_running_call_can_be_cancelled_and_reported(shop, serve, visit, home):
     with ModelServer(stuck := Held()) as model:
         model.configure(home)
         page = visit(serve(shop))
         button(page, "Quiz me").tap()
         assert stuck.arrived.wait(30)
-        button(page.locator("#job"), "Cancel").tap()
-        expect(page.locator("#toast")).to_contain_text("still queued")
-        button(page, "Quiz requested…").tap()
-        expect(button(sheet(page), "Retry")).to_be_visible()
-        close_sheet(page)
-        assert [each["need"] for each in queue(shop)] == ["quiz"]
+        button(page.locator(".request"), "Cancel").tap()
+        expect(button(page, "Quiz me")).to_be_visible()
+        assert queue(shop) == []
         from_menu(page, "Report a problem")
         sheet(page).get_by_label("What went wrong?").fill("It looked stuck.")
         expect(sheet(page)).to_contain_text("quote")

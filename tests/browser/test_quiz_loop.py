@@ -14,6 +14,7 @@ from tests.browser.reviewer import (
     card,
     close_sheet,
     file,
+    from_menu,
     press,
     queue,
     reload,
@@ -69,7 +70,7 @@ def test_the_whole_loop(shop, serve, visit):
     ]
 
     expect(badges(page)).to_have_count(4)
-    expect(button(page, "Quiz me")).to_be_visible()
+    expect(page.locator("#quiz-me")).to_have_text("Quiz me")
     first, third = card(page, "z1:q1"), card(page, "z1:q3")
     assert_under(third, row(page, PAYMENT, 14))
     assert "Each attempt makes a new key" not in page.content()
@@ -113,7 +114,7 @@ def test_the_whole_loop(shop, serve, visit):
     assert (snapshot["reason"], snapshot["verdict"]) == ("finished", "approved")
     counts = [snapshot["quizzes"][0][name] for name in ("score", "first_score", "total", "taken")]
     assert counts == [0, 2, 3, True]
-    assert_seen(page.get_by_text("Finished: approved."))
+    assert_seen(button(page, "Approved"))
 
 
 def test_grounded_absent_and_ungrounded_questions_look_different(shop, serve, visit):
@@ -208,7 +209,7 @@ def test_a_review_ends_at_the_score_then_with_a_last_word_and_no_alarm(shop, ser
     server = serve(shop)
     page = visit(server)
     answer(card(page, "z1:q1"), "The card pays twice")
-    button(page, "Next").tap()
+    from_menu(page, "Next")
     expect(sheet(page)).to_contain_text("1/1 answered · 1 right")
     close_sheet(page)
     button(page, "Finish").tap()

@@ -14,6 +14,7 @@ from tests.browser.reviewer import (
     eventually,
     file,
     long_file,
+    lose_the_answer,
     press,
     queue,
     reload,
@@ -69,7 +70,7 @@ def test_an_update_keeps_the_focus_the_caret_the_draft_and_the_pick(shop, serve,
     question.get_by_role("radio", name="refunded").tap()
     button(question, "Reply").tap()
     page.keyboard.type("Half a")
-    expect(button(page, "Quiz me")).to_be_hidden()
+    expect(button(page, "Finish")).to_be_hidden()
     shop.json("reply", "z1:q1", "--body", "A hint.")
     expect(question).to_contain_text("A hint.")
     shop.replace(PAYMENT, "import time\n", "import os\nimport time\n")
@@ -111,11 +112,6 @@ def test_the_place_survives_a_reload_deep_in_a_long_file(long_change, serve, vis
 
 def test_a_send_whose_answer_is_lost_keeps_its_text_and_is_not_doubled(shop, serve, visit):
     page = visit(serve(shop))
-
-    def lose_the_answer(route):
-        route.fetch()
-        route.abort()
-
     page.route("**/ui/comment", lose_the_answer, times=1)
     row(page, PAYMENT, 8).tap()
     composer = page.locator("#composer")

@@ -106,7 +106,7 @@ def test_golden_of_a_suggestion_that_inserts_a_line(scene):
 @pytest.mark.parametrize("exam", [False, True])
 def test_nothing_sent_before_the_verdict_depends_on_the_key(tmp_path, exam):
     def everything_sent(key):
-        scene = Scene(MemoryReview(tmp_path / str(key)))
+        scene = Scene(MemoryReview(tmp_path / str(key) / "shop"))
         secret = {"why": f"Because of {key}."}
         scene.quiz(
             choice(answer=key, **secret),

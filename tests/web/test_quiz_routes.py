@@ -19,7 +19,7 @@ def test_no_route_sends_the_reference(page):
 
 def test_before_a_verdict_no_route_depends_on_the_key(tmp_path):
     def everything(answer):
-        page = Page(MemoryReview(tmp_path / str(answer)))
+        page = Page(MemoryReview(tmp_path / str(answer) / "shop"))
         page.quiz(*(choice(answer=answer, why=f"It is {answer}.") for _ in range(2)))
         since = page.live.board().version
         page.post("/ui/exam", on=1)

@@ -12,11 +12,14 @@ from starlette.routing import Route
 
 from reviewtool.base.errors import BadInput
 from reviewtool.diff.change import FileDiff
+from reviewtool.review.state.queue import queue
 from reviewtool.web import preferences
 from reviewtool.web.board import Board
 from reviewtool.web.dom_ids import file_id
 from reviewtool.web.live import Live
 from reviewtool.web.templates import render
+from reviewtool.web.urls import url
+from reviewtool.web.views.waits import wait_for
 
 T = TypeVar("T")
 # HTML, JSON, a response of the route's own making, or nothing to say.
@@ -90,13 +93,29 @@ class Routes(list[Route]):
         return partial(self._add, "POST", path)
 
     def _add(self, method: str, path: str, handler: Handler) -> Handler:
+        answer = partial(_act, handler) if method == "POST" else handler
+
         async def endpoint(request: Request) -> Response:
             form = (await request.form(max_files=0)).multi_items() if method == "POST" else []
             call = Call(request, MultiDict([*request.query_params.multi_items(), *form]))
-            return _response(await run_in_threadpool(handler, call))
+            return _response(await run_in_threadpool(answer, call))
 
         self.append(Route(path, endpoint, methods=[method], name=handler.__name__))
         return handler
+
+
+def _act(handler: Handler, call: Call) -> Reply:
+    """Whatever is asked of the agent after an approval, the answer says that nobody will hear."""
+    before = call.review.state()
+    reply = handler(call)
+    if before.verdict != "approved" or not isinstance(reply, dict | None):
+        return reply
+    board = call.live.board()
+    asked = [entry.item for entry in queue(board.state) if entry.last > before.seq]
+    if not any(wait_for(board, item).is_unwatched for item in asked):
+        return reply
+    said = "The review is approved, so nobody is watching."
+    return {**(reply or {}), "toast": said, "reopen": url("finish")}
 
 
 def _response(reply: Reply) -> Response:

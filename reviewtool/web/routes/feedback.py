@@ -41,4 +41,6 @@ def download(call: Call) -> Reply:
 def send(call: Call) -> Reply:
     from reviewtool.feedback import deliver
 
-    return {"toast": deliver(_gather(call))}
+    if call.has("download"):
+        return download(call)
+    return {"toast": deliver(_gather(call), key=call.text("key") or None)}

@@ -4,7 +4,8 @@ from hashlib import sha256
 from typing import Any
 
 from reviewtool.web import assets
-from reviewtool.web.delta import Delta
+from reviewtool.web.board import Board
+from reviewtool.web.delta import Delta, News
 from reviewtool.web.dom_ids import file_id
 from reviewtool.web.routes.call import Call, Reply, Routes
 from reviewtool.web.views import tree
@@ -54,15 +55,7 @@ def updates(call: Call) -> Reply:
         "version": board.version,
         "swaps": "".join(swaps),
         "stale": [file_id(file.path) for file in files],
-        "news": [
-            {
-                "text": news.text,
-                "quiet": news.quiet,
-                **jump_target(board.placement.cards[news.card]),
-            }
-            for news in delta.news[-20:]
-            if news.card in board.placement.cards
-        ],
+        "news": [_told(news, board) for news in delta.news[-20:]],
     }
     if delta.listing:
         update["files"] = call.render("files/list.html", files=file_list(board, {}))
@@ -83,11 +76,21 @@ def actions(call: Call) -> Reply:
 def next_targets(call: Call) -> Reply:
     """What still needs the reviewer: cards, or failing those, files not yet viewed."""
     board = call.board
-    cards = [jump_target(card) for card in board.placement.cards.values() if card.needs_reviewer]
+    cards = [
+        {**jump_target(card), "unread": bool(card.item.unread), "question": bool(card.number)}
+        for card in board.placement.cards.values()
+        if card.needs_reviewer
+    ]
     files = [{"file": file_id(f.path)} for f in board.change.files if not board.is_viewed(f)]
     score = board.placement.score
-    is_complete = bool(score.total) and score.answered == score.total and not cards
+    is_complete = bool(score.total) and score.answered == score.total
     return {"targets": cards or files, "complete": is_complete}
+
+
+def _told(news: News, board: Board) -> dict[str, Any]:
+    card = board.placement.cards.get(news.card)
+    target = card and {**jump_target(card), "reply": news.is_reply}
+    return {"text": news.text, "quiet": news.quiet, "target": target}
 
 
 def _storage_key(call: Call) -> str:

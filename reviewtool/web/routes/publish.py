@@ -1,25 +1,32 @@
 """Publishing the scorecard to the pull request."""
 
-from reviewtool.base.errors import ReviewError
+import time
+
+from reviewtool.base.errors import BadInput, ReviewError
 from reviewtool.web.routes.call import Call, Reply, Routes
 
 routes = Routes()
 
 
 @routes.get("/ui/publish")
+def sheet(call: Call) -> Reply:
+    return call.render("sheets/publish.html", now=time.time())
+
+
+@routes.get("/ui/publish/preview")
 def preview(call: Call) -> Reply:
     from reviewtool.review.reviewer.scorecard import destination, scorecard_comment
 
     try:
-        pull_request = destination(call.review)
-        name, obstacle = f"#{pull_request.number} {pull_request.title}", None
+        found, obstacle = destination(call.review), None
     except ReviewError as error:
-        name, obstacle = None, str(error)
+        found, obstacle = None, str(error)
     earlier = call.board.state.published
     return call.render(
-        "sheets/publish.html",
+        "sheets/publish_preview.html",
         comment=scorecard_comment(call.board.placement),
-        pull_request=name,
+        pull_request=found and f"#{found.number} {found.title}",
+        destination=found and found.url,
         obstacle=obstacle,
         earlier=earlier and (earlier if earlier.startswith("https://") else "#"),
     )
@@ -29,5 +36,7 @@ def preview(call: Call) -> Reply:
 def publish(call: Call) -> Reply:
     from reviewtool.review.reviewer.scorecard import publish
 
-    publish(call.review, call.board.placement, call.text("shown"))
+    if not call.has("destination"):
+        raise BadInput("No pull request was shown. Refresh the preview, then publish.")
+    publish(call.review, call.board.placement, call.text("shown"), call.text("destination"))
     return {"toast": "Published to the pull request"}

@@ -1,13 +1,16 @@
-"""Commenting, pausing and finishing."""
+"""Commenting, reading replies, pausing, finishing and steering the model."""
 
+import re
 from typing import get_args
 
 from reviewtool.anchors.anchor import Anchor
 from reviewtool.base.errors import BadInput
+from reviewtool.diff.change import Change, Side
 from reviewtool.records.marks import ReviewVerdict
 from reviewtool.records.payload import only_item, read_payload, validate
 from reviewtool.review.reviewer import comments, verdicts
 from reviewtool.web.dom_ids import card_id
+from reviewtool.web.picks import found_again
 from reviewtool.web.routes.call import Call, Reply, Routes
 
 routes = Routes()
@@ -17,15 +20,39 @@ routes = Routes()
 def comment(call: Call) -> Reply:
     fields = only_item(read_payload(call.text("anchor").encode()), "anchor")
     anchor = validate(Anchor, fields, "comment")
-    # The lines are those that the reviewer saw, even if the agent has edited the file since.
-    seen = call.live.change_showing(anchor.file, call.text("version")) if anchor.file else None
-    if seen:
-        anchor = validate(Anchor, {**fields, "quote": None}, "comment")
-    key = call.text("key") or None
+    change, anchor = _as_seen(call, anchor)
     id = comments.add_comment(
-        call.review, seen or call.board.change, anchor, call.text("body"), key
+        call.review, change, anchor, call.text("body"), call.text("key") or None
     )
     return {"focus": card_id(id)}
+
+
+def _as_seen(call: Call, anchor: Anchor) -> tuple[Change, Anchor]:
+    """The place is the one that the reviewer saw, even if the agent has edited the file since."""
+    today, path, version = call.board.change, anchor.file, call.text("version")
+    if not (path and version):
+        return today, anchor
+    seen = call.live.change_showing(path, version)
+    if anchor.kind == "area":
+        is_current = path in today.by_path and today.by_path[path].version == version
+        held = call.live.marked_images.showing(path, version, anchor.side)
+        seen = held or (today if is_current else None)
+    if seen or anchor.kind == "file":
+        return seen or today, anchor
+    return today, found_again(anchor, re.split(r"\r?\n", call.text("lines")), today)
+
+
+@routes.post("/ui/mark-image")
+def mark_image(call: Call) -> Reply:
+    sides: tuple[Side, ...] = ("new", "old")
+    call.live.marked_images.hold(call.board.change, call.file(), call.one_of("side", sides))
+    return None
+
+
+@routes.post("/ui/seen")
+def seen(call: Call) -> Reply:
+    comments.mark_seen(call.review, call.text("id"), call.number("seq"))
+    return None
 
 
 @routes.post("/ui/pause")
@@ -53,4 +80,4 @@ def job(call: Call) -> Reply:
         runner.retry(call.text("id"))
         return None
     runner.cancel(call.text("id"))
-    return {"toast": "Stopped. It is still queued: Retry is under the agent's status."}
+    return None

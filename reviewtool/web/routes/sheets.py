@@ -8,10 +8,12 @@ from reviewtool.review.output.presenters import presenter
 from reviewtool.review.reviewer.prompts import RequestNeed, load_library
 from reviewtool.web.dom_ids import file_id
 from reviewtool.web.routes.call import Call, Reply, Routes
-from reviewtool.web.views.agent import agent_view, queue_lines
+from reviewtool.web.views.agent import queue_lines
+from reviewtool.web.views.bars import bars_view
 from reviewtool.web.views.finish import finish_view
 from reviewtool.web.views.links import card_link
 from reviewtool.web.views.search import search_view
+from reviewtool.web.views.status import standing_of, status_view
 from reviewtool.web.views.waits import asking
 
 routes = Routes()
@@ -31,6 +33,7 @@ _FILTERS: dict[str, Callable[[Card], bool]] = {
 def menu(call: Call) -> Reply:
     return call.render(
         "sheets/menu.html",
+        bars=bars_view(call.live, call.board),
         cards=len(call.board.placement.cards),
         suggest=asking(call.board, "suggest"),
         paused=call.board.state.paused,
@@ -52,10 +55,12 @@ def prompts(call: Call) -> Reply:
 
 @routes.get("/ui/agent")
 def agent(call: Call) -> Reply:
-    runner = call.live.runner
+    runner, standing = call.live.runner, standing_of(call.live, call.board)
     return call.render(
         "sheets/agent.html",
-        agent=agent_view(call.live, call.board),
+        status=status_view(call.live, call.board, standing),
+        standing=standing,
+        model_trouble=call.board.model_trouble,
         presence=call.board.agent,
         queue=queue_lines(call.board),
         model=runner and runner.name,
@@ -84,6 +89,11 @@ def search(call: Call) -> Reply:
 @routes.get("/ui/finish")
 def finish(call: Call) -> Reply:
     return call.render("sheets/finish.html", finish=finish_view(call.board))
+
+
+@routes.get("/ui/hand-in")
+def hand_in(call: Call) -> Reply:
+    return call.render("sheets/hand_in.html", score=call.board.placement.score)
 
 
 @routes.get("/ui/export")

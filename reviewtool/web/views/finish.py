@@ -14,7 +14,7 @@ from reviewtool.web.board import Board
 @dataclass(frozen=True)
 class FinishView:
     verdict: str | None
-    score: Score
+    score: Score  # with the quizzes that were put away
     viewed: int
     files: int
     paused: bool
@@ -24,9 +24,12 @@ class FinishView:
 
 def finish_view(board: Board) -> FinishView:
     state, cards = board.state, board.placement.cards.values()
-    waiting = Counter(presenter(card).family for card in cards if card.needs_reviewer)
+    unread = sum(bool(card.item.unread) for card in cards)
+    undecided = (c for c in cards if not c.item.withdrawn and c.item.needs_reviewer(c.position))
+    waiting = Counter(presenter(card).family for card in undecided)
     unapplied = sum(each.status in ("accepted", "undoing") for each in state.all(SuggestionItem))
     loose_ends = [
+        (unread, "card", "with words from the agent that you have not seen"),
         (waiting["question"], "question", "unanswered"),
         (waiting["suggestion"], "suggestion", "neither accepted nor rejected"),
         (unapplied, "edit", "that the agent has yet to apply or undo"),
@@ -35,10 +38,10 @@ def finish_view(board: Board) -> FinishView:
     ]
     return FinishView(
         verdict=state.verdict and VERDICTS[state.verdict],
-        score=board.placement.score,
+        score=board.placement.taken,
         viewed=board.viewed_count,
         files=len(board.change.files),
         paused=state.paused,
         warnings=[f"{counted(n, noun)} {rest}" for n, noun, rest in loose_ends if n],
-        needs_reviewer=bool(waiting),
+        needs_reviewer=bool(waiting or unread),
     )

@@ -19,6 +19,7 @@ class CardLink:
     result: str  # what a question's badge shows
     status: str
     outdated: bool
+    unread: int | None
     text: str
     place: str
 
@@ -35,6 +36,7 @@ def card_link(board: Board, card: Card) -> CardLink:
         result=told.state if card.number else "",
         status=status_of(board, card),
         outdated=card.position.freshness == "outdated" and told.state != "outdated",
+        unread=card.item.unread,
         text=told.text,
         place=f"{name}:{slot.line}" if slot.line else name,
     )

@@ -4,9 +4,11 @@ import json
 
 from tests.web.bad_values import (
     ANCHOR,
+    FILE,
     NO_ANCHOR,
     NO_FILE,
     NO_ID,
+    NO_NUMBER,
     NO_PROSE,
     NO_SWITCH,
 )
@@ -14,7 +16,9 @@ from tests.web.bad_values import (
 ROUTES = {
     "GET /ui/prompts": ({"need": "quiz"}, {"need": ["", "grade"], "file": NO_FILE}),
     "GET /ui/annotations": ({}, {"show": ["Nothing"]}),
-    "POST /ui/publish": (None, {"shown": ["", "Full marks"]}),
+    "POST /ui/publish": (None, {"shown": ["", "Full marks"], "destination": ["elsewhere"]}),
+    "POST /ui/seen": ({"id": "c1", "seq": "1"}, {"id": NO_ID, "seq": NO_NUMBER}),
+    "POST /ui/mark-image": ({"file": FILE, "side": "new"}, {"file": NO_FILE, "side": ["", "both"]}),
     "POST /ui/job": (None, {"id": NO_ID, "do": ["x"]}),
     "POST /ui/comment": (
         {"anchor": json.dumps(ANCHOR), "body": "Why?"},
@@ -34,6 +38,8 @@ SHEETS = [
     "/ui/finish",
     "/ui/export",
     "/ui/publish",
+    "/ui/publish/preview",
+    "/ui/hand-in",
     "/ui/shortcuts",
 ]
 TESTED_ELSEWHERE = [

@@ -1,0 +1,62 @@
+"""Holds a new comment to what the reviewer saw, though the agent may have edited it since."""
+
+from collections import deque
+from dataclasses import dataclass, replace
+from typing import Any, cast
+
+from reviewtool.anchors.anchor import Anchor
+from reviewtool.anchors.sides import citable_text
+from reviewtool.base.errors import BadInput
+from reviewtool.diff.change import Change, Contents, FileDiff, Side
+
+_KEPT = "What you wrote is kept."
+
+
+@dataclass(frozen=True)
+class _HeldImage:
+    """A change's contents, with one image as it was. The file on disk may be another by now."""
+
+    contents: Contents
+    marked: tuple[str, str, Side]  # path, version, side
+    image: bytes | None
+
+    def data(self, file: FileDiff, side: Side) -> bytes | None:
+        is_held = (file.path, file.version, side) == self.marked
+        return self.image if is_held else self.contents.data(file, side)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.contents, name)
+
+
+class MarkedImages:
+    def __init__(self) -> None:
+        self._held: deque[tuple[tuple[str, str, Side], Change]] = deque(maxlen=4)
+
+    def hold(self, change: Change, file: FileDiff, side: Side) -> None:
+        marked = file.path, file.version, side
+        if file.image_type and self.showing(*marked) is None:
+            contents = _HeldImage(change.contents, marked, change.contents.data(file, side))
+            self._held.append((marked, replace(change, contents=cast(Contents, contents))))
+
+    def showing(self, path: str, version: str, side: Side) -> Change | None:
+        return dict(list(self._held)).get((path, version, side))
+
+
+def found_again(anchor: Anchor, lines: list[str], change: Change) -> Anchor:
+    """For a pick in a version that is no longer known: the nearest lines that read the same."""
+    if anchor.kind == "area":
+        raise BadInput(f"The image has changed since you marked it. Mark the area again. {_KEPT}")
+    file = change.by_path.get(anchor.file or "")
+    text = file and citable_text(change, file, anchor.side)
+    first, count = anchor.from_line or 0, len(lines)
+    if text and (anchor.to_line or first) == first + count - 1:
+        wanted = tuple(lines)
+        starts = [
+            index + 1
+            for index, line in enumerate(text.lines)
+            if line == wanted[0] and tuple(text.lines[index : index + count]) == wanted
+        ]
+        if starts:
+            start = min(starts, key=lambda each: abs(each - first))
+            return anchor.model_copy(update={"from_line": start, "to_line": start + count - 1})
+    raise BadInput(f"That code has changed since you picked it. Pick the place again. {_KEPT}")

@@ -1,0 +1,64 @@
+"""How the review stands, and the one word on it in the top bar."""
+
+from dataclasses import dataclass
+
+from reviewtool.review.output.terms import VERDICTS
+from reviewtool.review.state.queue import queue
+from reviewtool.web.board import Board
+from reviewtool.web.live import Live
+
+
+@dataclass(frozen=True)
+class Standing:
+    troubles: list[str]  # why the page is not following the files or the store
+    verdict: str | None
+    is_over: bool
+    held: int | None  # comments, while the queue is paused
+    is_unattended: bool  # the reviewer waits for something that nobody is there to take
+
+
+def standing_of(live: Live, board: Board) -> Standing:
+    state, runner = board.state, live.runner
+    # Comments are often written with no agent in mind, and nobody sits waiting on one.
+    awaited = [entry for entry in queue(state) if entry.need != "comment"]
+    left = [entry for entry in awaited if not (runner and runner.handles(entry))]
+    held = sum(any(ask.held for ask in item.asks) for item in state.items.values())
+    return Standing(
+        troubles=[text for text in (board.trouble, board.change.notice) if text],
+        verdict=state.verdict and VERDICTS[state.verdict],
+        is_over=board.is_over,
+        held=held if state.paused else None,
+        is_unattended=bool(left) and board.agent == "missing" and not state.verdict,
+    )
+
+
+@dataclass(frozen=True)
+class Status:
+    state: str  # listening, working, missing or warning
+    label: str
+    since: float | None = None  # when the model began its call
+
+
+def status_view(live: Live, board: Board, standing: Standing) -> Status:
+    """The most pressing thing that is true."""
+    model = live.runner and live.runner.name
+    jobs = {job.state: job for job in board.jobs}
+    if standing.troubles:
+        return Status("warning", "Not up to date")
+    if job := jobs.get("running") or jobs.get("waiting"):
+        return Status("working", f"{model} working", job.started)
+    if board.model_trouble:
+        return Status("warning", f"{model} unreachable")
+    if jobs:
+        return Status("warning", f"{model} {'failed' if 'failed' in jobs else 'stopped'}")
+    if standing.is_over:
+        return Status("missing", "Approved")
+    if standing.held is not None:
+        return Status("warning", "Queue paused")
+    if board.agent != "missing":
+        return Status(board.agent, f"Agent {board.agent}")
+    if standing.verdict:
+        return Status("missing", standing.verdict)
+    if standing.is_unattended:
+        return Status("missing" if live.is_sample else "warning", "No agent")
+    return Status("listening", f"{model} listening") if model else Status("missing", "No agent")

@@ -1,0 +1,59 @@
+"""The agent's words stay marked until they have been on screen."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.reviewer import (
+    assert_seen,
+    badges,
+    button,
+    card,
+    from_menu,
+    long_file,
+    reload,
+    row,
+)
+from tests.support.payments import choice, quiz
+from tests.support.scene import Scene
+
+
+@pytest.fixture
+def scene(repo):
+    repo.commit()
+    repo.write("a.py", long_file(150))
+    tall = "\n\n".join(f"Paragraph {number}." for number in range(20))
+    questions = [choice(from_line=2, to_line=2), choice(from_line=140, to_line=140, prompt=tall)]
+    repo.json("quiz", "--file", "-", stdin=quiz(*questions, file="a.py"))
+    return Scene.of(repo)
+
+
+def test_a_reply_is_marked_and_first_in_next_until_it_has_been_seen(repo, scene, serve, visit):
+    page = visit(serve(repo))
+    repo.json("reply", "z1:q2", "--body", "Look again.")
+    expect(badges(page).nth(1)).to_have_attribute("data-unread", str(scene.item("z1:q2").unread))
+    reload(page)
+    expect(page.locator("nav [data-unread]")).to_have_count(1)
+    from_menu(page, "Next")
+    assert_seen(page.get_by_text("Look again."))
+    expect(page.locator("[data-unread]")).to_have_count(0)
+    assert scene.item("z1:q2").unread is None
+
+    page.evaluate("scrollTo(0, 0)")
+    repo.json("reply", "z1:q2", "--body", "And again.")
+    button(page.locator("#toast"), "Show").tap()
+    assert_seen(page.get_by_text("And again."))
+
+    repo.json("reply", "z1:q1", "--body", "Up here.")
+    expect(card(page, "z1:q1")).to_have_attribute("data-unread", str(scene.item("z1:q1").unread))
+    page.get_by_text("Up here.").scroll_into_view_if_needed()
+    expect(page.locator("[data-unread]")).to_have_count(0)
+
+
+def test_a_withdrawn_question_is_announced_and_stays_announced(repo, scene, serve, visit):
+    page = visit(serve(repo))
+    repo.json("withdraw", "z1:q2")
+    expect(page.locator("#announcer")).to_have_text("The agent withdrew question 2")
+    reload(page)
+    page.evaluate("scrollTo(0, 0)")
+    assert_seen(page.get_by_text("The agent has withdrawn 1 question."))
+    assert_seen(row(page, "a.py", 1))

@@ -1,0 +1,18 @@
+import pytest
+from markdown_it.parser_inline import ParserInline
+
+from reviewtool.web.prose import prose
+
+
+@pytest.mark.parametrize("unit", ["[", "![", "[[a]", "[a"])
+def test_brackets_that_open_no_link_are_not_searched_again_and_again(unit, monkeypatch):
+    steps, skip = [], ParserInline.skipToken
+    monkeypatch.setattr(ParserInline, "skipToken", lambda *args: steps.append(1) or skip(*args))
+    source = unit * 1_000 + "](a)"
+    assert prose.__wrapped__(source).count("[") >= 997
+    assert len(steps) < len(source)
+
+
+@pytest.mark.parametrize("text", ["why", "`items[0]`", "a [b] c", r"a \] b", "two\nlines"])
+def test_a_link_is_still_a_link(text):
+    assert 'href="https://example.invalid"' in prose(f"[ see [{text}](https://example.invalid)")
