@@ -1,9 +1,11 @@
 """What a model is shown of a change, within its budget, and what was left out."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from reviewtool.base.credentials import PRIVATE_KEY
+from reviewtool.base.errors import ReviewError
 from reviewtool.diff.change import UNKNOWN_LINE, Change, FileDiff
 from reviewtool.diff.moves import Moves, find_moves
 from reviewtool.leads import Lead, find_leads
@@ -24,6 +26,18 @@ class Briefing:
     unshown: frozenset[str]
     leads: tuple[Lead, ...]
     note: str  # for the reviewer
+
+    def hides(self, spellings: Iterable[str]) -> bool:
+        """Whether these spellings of one path mean a changed file that was not shown."""
+        paths = set(spellings)
+        return bool(paths & self.unshown) and not paths & self.shown
+
+    def require_shown(self, path: str | None) -> None:
+        if not self.shown or path in self.unshown:
+            raise ReviewError(
+                f"There is nothing here that the model may read. {self.note} Cancel the request, "
+                "or leave it to a watching agent."
+            )
 
 
 def brief(review: Review, budget: int, focus: str | None = None, only: bool = False) -> Briefing:

@@ -86,7 +86,7 @@ class Vetter:
         roots = [str(self.review.root)]
         files = [set(path_spellings(each, roots)) for each in cited_files(question)]
         paths = {path for spellings in files for path in spellings}
-        if any(each & self.briefing.unshown and not each & self.briefing.shown for each in files):
+        if any(map(self.briefing.hides, files)):
             return _UNGROUNDED, "cite only files that are in the diff that you were shown"
         if question.prompt in prompts:
             return _REPEATED, "this was asked already; ask something else"

@@ -80,6 +80,16 @@ def thread_schema() -> Json:
     return _object(reply=_TEXT, questions=_list(_QUESTION, 0, 1))
 
 
+def explanation_schema() -> Json:
+    return _object(reply=_TEXT)
+
+
+def tour_schema() -> Json:
+    notes = _list(_object(**_PLACE, body=_TEXT), 0, 5)
+    chapter = _object(title=_TEXT, body=_TEXT, files=_list(_TEXT, 1, 300), notes=notes)
+    return _object(title=_TEXT, summary=_TEXT, chapters=_list(chapter, 0, 12))
+
+
 def grade_schema(points: int) -> Json:
     # Feedback first, so that the marks follow from the reasoning.
     return _object(feedback=_TEXT, met=_list(_BOOLEAN, points, points))

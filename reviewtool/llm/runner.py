@@ -12,8 +12,9 @@ from reviewtool.base.config import config_path, load_config
 from reviewtool.base.errors import BadInput, ReviewError
 from reviewtool.llm.availability import Availability
 from reviewtool.llm.backends.backend import Interrupted, ModelFailure
+from reviewtool.records.comment import EXPLAIN_THIS
 from reviewtool.review.review import Review
-from reviewtool.review.state.items import Need
+from reviewtool.review.state.items import CommentItem, Need
 from reviewtool.review.state.questions import QuestionItem
 from reviewtool.review.state.queue import Entry, queue
 from reviewtool.review.state.state import State
@@ -80,7 +81,13 @@ class Runner:
         return self._availability.trouble
 
     def handles(self, entry: Entry) -> bool:
-        return entry.need == "quiz" or isinstance(entry.item, QuestionItem)
+        item = entry.item
+        if isinstance(item, CommentItem):
+            # Any other words may ask for an edit, which a reply would take off the agent's queue.
+            return (
+                item.author == "reviewer" and item.record.body == EXPLAIN_THIS and not item.thread
+            )
+        return entry.need in ("quiz", "tour") or isinstance(item, QuestionItem)
 
     def start(self) -> None:
         self._thread.start()

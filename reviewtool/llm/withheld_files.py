@@ -8,6 +8,7 @@ from reviewtool.diff.change import Change, FileDiff, Text
 from reviewtool.records.question import Question, targets_of
 from reviewtool.review.layout.locator import Locator
 from reviewtool.review.review import Review
+from reviewtool.review.state.items import Item
 from reviewtool.review.state.questions import QuestionItem
 
 SECRET = "likely to hold secrets"
@@ -31,14 +32,15 @@ def cited_files(question: Question) -> list[str]:
     return [place.file for place in (question, *targets_of(question)) if place.file]
 
 
-def cited_position(review: Review, item: QuestionItem) -> Position:
-    """Refuses a question about a secret file. A watching agent's may cite any."""
+def cited_position(review: Review, item: Item) -> Position:
+    """Refuses an item about a secret file. The reviewer and a watching agent may cite any."""
     locator = Locator(review.store, review.change())
     position = locator.locate(item)
-    if any(_is_secret(each, review, locator.change) for each in (position, *locator.targets(item))):
+    targets = locator.targets(item) if isinstance(item, QuestionItem) else []
+    if any(_is_secret(each, review, locator.change) for each in (position, *targets)):
         # Unnamed, since the file may be the answer.
         raise ReviewError(
-            f"This question cites a file that is {SECRET}, so it is not sent to the model. "
+            f"This cites a file that is {SECRET}, so it is not sent to the model. "
             "Leave it to a watching agent."
         )
     return position

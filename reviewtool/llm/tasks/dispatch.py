@@ -5,9 +5,11 @@ from collections.abc import Callable
 from reviewtool.llm.backends.registry import Agent
 from reviewtool.llm.caps import CappedLog
 from reviewtool.llm.conversation import Conversation
+from reviewtool.llm.tasks.explanation import explain_place
 from reviewtool.llm.tasks.grade import grade_answer
 from reviewtool.llm.tasks.quiz import write_quiz
 from reviewtool.llm.tasks.thread import answer_thread
+from reviewtool.llm.tasks.tour import write_tour
 from reviewtool.review.agent.shown import note_shown
 from reviewtool.review.review import Review
 from reviewtool.review.state.items import RequestItem
@@ -29,6 +31,8 @@ def handle(
     log = CappedLog(review.store, agent.limits)
     conversation = Conversation(agent, rewrites or item.id, entry.need, log, checkpoint, report)
     if isinstance(item, RequestItem):
-        write_quiz(review, item, conversation)
+        (write_tour if entry.need == "tour" else write_quiz)(review, item, conversation)
     elif isinstance(item, QuestionItem):
         (grade_answer if entry.need == "grade" else answer_thread)(review, item, conversation)
+    else:
+        explain_place(review, item, conversation)

@@ -3,7 +3,6 @@
 import json
 from functools import partial
 
-from reviewtool.base.errors import ReviewError
 from reviewtool.base.secret_files import has_secret_name
 from reviewtool.llm.backends.backend import ModelFailure
 from reviewtool.llm.blind_check import Checked, check_blind
@@ -33,11 +32,7 @@ def write_quiz(review: Review, item: RequestItem, conversation: Conversation) ->
     briefing = brief(
         review, conversation.agent.budget, focus, only=bool(focus and not request.steer)
     )
-    if not briefing.shown or (focus in briefing.unshown):
-        raise ReviewError(
-            f"There is nothing here that the model may read. {briefing.note} Cancel the request, "
-            "or leave it to a watching agent."
-        )
+    briefing.require_shown(focus)
     most = _MOST_BY_STEER.get(request.steer or "", _MOST_QUESTIONS)
     asked = _asked(state)
     material = {

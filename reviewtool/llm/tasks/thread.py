@@ -41,10 +41,7 @@ def answer_thread(review: Review, item: QuestionItem, conversation: Conversation
     drafts: list[tuple[str, Draft]] = []
 
     def accept(reply: Json) -> None:
-        try:
-            body = validate(Reply, {"item": item.id, "body": reply.get("reply")}, "reply").body
-        except BadInput:
-            raise BadInput("it held no reply.", ["reply: give a few sentences of text"]) from None
+        body = reply_text(reply)
         revision = None if item.removed or item.explains else reply.get("questions")
         drafts.append((body, draft := vetter.vet(revision) if revision else Draft()))
         if draft.problems:
@@ -58,6 +55,13 @@ def answer_thread(review: Review, item: QuestionItem, conversation: Conversation
             raise
     conversation.checkpoint()
     _store(review, item, *drafts[-1], model=conversation.agent.label)
+
+
+def reply_text(reply: Json) -> str:
+    try:
+        return validate(Reply, {"item": "", "body": reply.get("reply")}, "reply").body
+    except BadInput:
+        raise BadInput("it held no reply.", ["reply: give a few sentences of text"]) from None
 
 
 def _store(review: Review, item: QuestionItem, body: str, draft: Draft, model: str) -> None:

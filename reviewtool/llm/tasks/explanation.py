@@ -1,0 +1,29 @@
+"""Answers "Explain this"."""
+
+from reviewtool.llm.briefing import brief
+from reviewtool.llm.conversation import Conversation
+from reviewtool.llm.prompt import build_prompt
+from reviewtool.llm.reply_schemas import explanation_schema
+from reviewtool.llm.tasks.thread import reply_text
+from reviewtool.llm.withheld_files import cited_position
+from reviewtool.review.agent import replies
+from reviewtool.review.output.item_json import Json
+from reviewtool.review.output.terms import place_of
+from reviewtool.review.review import Review
+from reviewtool.review.state.items import Item
+
+
+def explain_place(review: Review, item: Item, conversation: Conversation) -> None:
+    position, agent = cited_position(review, item), conversation.agent
+    briefing = brief(review, agent.budget, position.file)
+    cited = "\n".join([place_of(position) or "The whole change", *position.code])
+    material = {**briefing.sections, "cited-code": cited[: agent.budget // 4]}
+
+    def accept(reply: Json) -> str:
+        credit = f"From {agent.label}, which did not write this change."
+        return reply_text({"reply": f"{reply_text(reply)}\n\n{credit}"})  # it must still fit
+
+    conversation.report("Writing an explanation")
+    text = conversation.ask(build_prompt(["explain"], explanation_schema(), material), accept)
+    conversation.checkpoint()
+    replies.reply(review, item.id, text)
