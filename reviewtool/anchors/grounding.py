@@ -19,7 +19,11 @@ _WITHOUT_LINES = {"binary": "is binary", "too-large": "is too large to show"}
 @dataclass(frozen=True)
 class Grounded:
     stamp: Stamp
-    snapshot: Text | None = None  # to be saved under `stamp.snapshot`
+    snapshot: Text | bytes | None = None  # to be saved under `stamp.snapshot`; bytes of an image
+
+    @property
+    def text(self) -> Text | None:
+        return self.snapshot if isinstance(self.snapshot, Text) else None
 
 
 def ground(anchor: Anchor, change: Change, *, picked: bool = False) -> Grounded:
@@ -78,7 +82,8 @@ def _on_image(anchor: Anchor, change: Change, file: FileDiff) -> Grounded:
     other: Side = "old" if anchor.side == "new" else "new"
     side = anchor.side if file.has_side(anchor.side) else other
     digest = image_digest(change, file, side)
-    return Grounded(_stamp(anchor, "ok", **_names(file), side=side, snapshot=digest))
+    stamp = _stamp(anchor, "ok", **_names(file), side=side, snapshot=digest)
+    return Grounded(stamp, change.contents.data(file, side))
 
 
 def _at_head(

@@ -29,6 +29,10 @@ IMAGE_TYPES = {
 UNKNOWN_LINE = "\0"
 
 
+def image_type_of(path: str) -> str | None:
+    return IMAGE_TYPES.get(PurePosixPath(path).suffix.lower())
+
+
 class Line(NamedTuple):
     kind: LineKind
     old: int | None
@@ -94,7 +98,7 @@ class FileDiff:
     def image_type(self) -> str | None:
         if self.content not in ("text", "binary"):
             return None
-        return IMAGE_TYPES.get(PurePosixPath(self.path).suffix.lower())
+        return image_type_of(self.path)
 
     def has_side(self, side: Side) -> bool:
         return self.status != ("added" if side == "old" else "deleted")

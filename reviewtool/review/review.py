@@ -82,10 +82,11 @@ class Writer:
         if records:
             log.add([self._numbered(record) for record in records])
 
-    def keep(self, *snapshots: Text | None) -> None:
+    def keep(self, *snapshots: Text | bytes | None) -> None:
         """Call it first, so that no record ever names a snapshot that is not there."""
-        for text in {text.digest: text for text in snapshots if text is not None}.values():
-            self._store.save_snapshot(text)
+        for snapshot in dict.fromkeys(snapshots):
+            if snapshot is not None:
+                self._store.save_snapshot(snapshot)
 
     def _numbered(self, record: R) -> R:
         self._seq += 1

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -98,16 +99,25 @@ class Store:
     def exists(self) -> bool:
         return (self.folder / META_NAME).exists()
 
-    def save_snapshot(self, text: Text) -> None:
-        path = self.folder / "snapshots" / text.digest
-        if self.load_snapshot(text.digest) is None:
+    def save_snapshot(self, snapshot: Text | bytes) -> None:
+        data = snapshot.encode() if isinstance(snapshot, Text) else snapshot
+        path = self.folder / "snapshots" / sha256(data).hexdigest()
+        if self.load_bytes(path.name) is None:
             require_plain_folder(path.parent)
             make_folder(path.parent)
-            replace_file(path, text.encode())
+            replace_file(path, data)
+
+    def has_snapshot(self, digest: str) -> bool:
+        return bool(_DIGEST.fullmatch(digest)) and (self.folder / "snapshots" / digest).is_file()
+
+    def load_bytes(self, digest: str) -> bytes | None:
+        """A snapshot as it was saved. None if it is missing or damaged."""
+        data = read_file(self.folder / "snapshots" / digest) if _DIGEST.fullmatch(digest) else None
+        return data if data is not None and sha256(data).hexdigest() == digest else None
 
     def load_snapshot(self, digest: str) -> Text | None:
-        """None if it is missing or damaged."""
-        data = read_file(self.folder / "snapshots" / digest) if _DIGEST.fullmatch(digest) else None
+        """None for an image, too."""
+        data = self.load_bytes(digest)
         text = None if data is None else Text.decode(data)
         return text if text is not None and text.digest == digest else None
 

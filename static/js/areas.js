@@ -1,9 +1,8 @@
-// Fitting images to their frames, and marking a box on one by finger, mouse or keyboard.
+// Marking a box on an image by finger, mouse or keyboard.
 
 import { compose, composing } from "./composer.js";
 import { all, byId, focus, make, on } from "./dom.js";
 import { jump } from "./jump.js";
-import { afterSwap } from "./swap.js";
 
 const SMALLEST = 6; // pixels; anything less is a tap
 const STEP = 0.05;
@@ -18,13 +17,6 @@ let drag = null;
 const within = (value, low, high) => Math.min(Math.max(value, low), high);
 const rounded = (area) =>
   Object.fromEntries(Object.entries(area).map(([name, value]) => [name, Number(value.toFixed(4))]));
-
-function fit(image) {
-  if (!image.naturalWidth) return;
-  const { style } = image.parentElement;
-  style.setProperty("--ratio", image.naturalWidth / image.naturalHeight);
-  style.setProperty("--largest", `${Math.max(image.naturalWidth * 2, 200)}px`);
-}
 
 function draw(canvas, area) {
   for (const [name, value] of Object.entries(area)) box.style.setProperty(`--${name}`, value);
@@ -118,9 +110,3 @@ box.addEventListener("keydown", (event) => {
 });
 
 document.addEventListener("reviewtool:composer", showMarked);
-document.addEventListener(
-  "load",
-  ({ target }) => target.matches?.(".canvas img") && fit(target),
-  true,
-);
-afterSwap((element) => all(".canvas img", element).forEach(fit));

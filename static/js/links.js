@@ -3,7 +3,6 @@ import { byId, on } from "./dom.js";
 import { reopenLines } from "./files.js";
 import { jump, reveal, targetOf } from "./jump.js";
 import { notePlace, returnTo } from "./place.js";
-import { fetchJson } from "./server.js";
 import { closeSheet } from "./sheet.js";
 import { thisTab } from "./storage.js";
 import { toast } from "./toast.js";
@@ -48,9 +47,4 @@ on("click", "a[data-jump]", (link, event) => {
   if (event.ctrlKey || event.metaKey) return;
   event.preventDefault();
   follow(targetOf(link.getAttribute("href"), link.dataset.jump));
-});
-
-on("click", "a[data-jump-via]", (link, event) => {
-  event.preventDefault();
-  fetchJson(link.dataset.jumpVia).then(follow, (error) => toast(error.message));
 });

@@ -3,7 +3,7 @@ let pressed = null;
 
 // A press that comes before the scripts is kept for them.
 function hold(event) {
-  const control = event.target.closest("button, a[data-jump], a[data-jump-via]");
+  const control = event.target.closest("button, a[data-jump]");
   if (!control) return;
   event.preventDefault();
   event.stopPropagation();

@@ -128,7 +128,8 @@ def test_a_region_is_absent_and_belongs_to_no_file():
 @pytest.mark.parametrize(("path", "side"), [("logo.png", "new"), ("gone.png", "old")])
 def test_an_area_remembers_the_bytes_of_its_image(path, side):
     grounded = ground(Anchor(kind="area", file=path, area=AREA), CHANGE)
-    assert (grounded.stamp.grounding, grounded.stamp.side, grounded.snapshot) == ("ok", side, None)
+    assert (grounded.stamp.grounding, grounded.stamp.side) == ("ok", side)
+    assert grounded.snapshot == side.encode()
     assert grounded.stamp.snapshot == sha256(side.encode()).hexdigest()
 
 

@@ -7,6 +7,7 @@ from tests.browser.reviewer import (
     button,
     card,
     close_sheet,
+    eventually,
     file,
     from_menu,
     gutter,
@@ -217,3 +218,31 @@ def test_a_review_can_be_done_by_keyboard_alone(shop, serve, visit):
     )
     expect(button(page, "Finished")).to_be_visible()
     assert page.evaluate("document.activeElement !== document.body")
+
+
+def test_a_screenshot_is_large_can_be_enlarged_and_is_kept_for_a_comment(repo, serve, visit):
+    def screenshot(colour):
+        size = 'xmlns="http://www.w3.org/2000/svg" width="390" height="844"'
+        return f'<svg {size}><rect width="390" height="844" fill="{colour}"/></svg>\n'
+
+    repo.commit({"a.txt": "a\n"})
+    repo.write("shot.svg", screenshot("teal"))
+    area = {"x": 0.5, "y": 0.25, "w": 0.25, "h": 0.25}
+    marked = {"file": "shot.svg", "kind": "area", "area": area, "body": "Cut off."}
+    repo.json("comment", "--file", "-", stdin=marked)
+    page = visit(serve(repo))
+    image = page.get_by_alt_text("After: shot.svg")
+    eventually(page, lambda: image.bounding_box()["height"] > 560)
+    assert image.bounding_box()["width"] > 260
+    button(page, "Enlarge").tap()
+    eventually(page, lambda: image.bounding_box()["width"] > 700)
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
+    button(page, "Enlarge").tap()
+
+    repo.write("shot.svg", screenshot("plum"))
+    former = page.get_by_alt_text("The image as it was")
+    former.scroll_into_view_if_needed()
+    eventually(page, lambda: former.bounding_box()["height"] > 400)
+    whole, box = former.bounding_box(), page.locator(".area").bounding_box()
+    assert round((box["x"] - whole["x"]) / whole["width"], 2) == 0.5
+    assert round((box["y"] - whole["y"]) / whole["height"], 2) == 0.25

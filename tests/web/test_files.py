@@ -1,5 +1,6 @@
 import json
 import re
+import shutil
 from html import unescape
 from itertools import product
 
@@ -140,3 +141,33 @@ def test_only_the_images_of_the_change_are_served_and_never_through_a_link(odd, 
     (repo.root / "logo.png").unlink()
     (repo.root / "logo.png").symlink_to(tmp_path / "secret.png")
     assert b"secret" not in image("logo.png").content
+
+
+@pytest.mark.parametrize(("name", "content"), [("new.py", "a = 1\n"), ("new.png", PNG)])
+def test_renaming_a_new_file_keeps_viewed_until_it_is_unticked(page, name, content):
+    def viewed():
+        board = Page(page.review).live.board()
+        return [file.path for file in board.change.files if board.is_viewed(file)]
+
+    page.review.files = {name: (None, content), "other.py": (None, "b = 2\n")}
+    page.post("/ui/viewed", file=file_id(name), version=page.version(name), on=1)
+    page.review.files[f"lib/{name}"] = None, content
+    assert viewed() == [name]  # a copy has not been read
+    del page.review.files[name]
+    assert viewed() == [f"lib/{name}"]
+    Page(page.review).post("/ui/viewed", file=file_id(f"lib/{name}"))
+    assert viewed() == []
+
+
+def test_an_outdated_area_comment_has_its_image_or_says_that_it_was_not_kept(page):
+    page.review.files = {"shot.png": (None, PNG + b"first")}
+    submit_comments(page.review, [{"file": "shot.png", "kind": "area", "area": BOX, "body": "?"}])
+    page.review.files = {"shot.png": (None, PNG + b"second")}
+    html = page.whole_file("shot.png")
+    address = unescape(re.search(r'src="([^"]*)"[^>]*alt="The image as it was"', html)[1])
+    assert page.client.get(address).content == PNG + b"first"
+    assert html.count('class="area"') == 1  # and none on today's image
+
+    shutil.rmtree(page.review.store.folder / "snapshots")
+    assert "was not kept" in page.whole_file("shot.png")
+    assert page.client.get(address).status_code == 400

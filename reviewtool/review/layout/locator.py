@@ -25,6 +25,7 @@ class Locator:
     """Belongs to one change, and works each position out once."""
 
     def __init__(self, store: Store, change: Change) -> None:
+        self.store = store
         self.change = change
         self._load_snapshot = lru_cache(maxsize=32)(store.load_snapshot)
         self._known: dict[str, tuple[Stamp | Anchor, Position]] = {}
@@ -55,7 +56,7 @@ class Locator:
             stamp, origin = record.stamp, self._load_snapshot(record.stamp.snapshot or "")
         else:
             live = ground_annotation(record, self.change)
-            stamp, origin = live.stamp, live.snapshot
+            stamp, origin = live.stamp, live.text
         first, last = stamp.from_line, stamp.to_line
         if stamp.grounding != "ok" or origin is None or first is None or last is None:
             # With no snapshot to follow from, the lines have to be unique in the file.
@@ -81,7 +82,7 @@ class Locator:
         if isinstance(claim, Stamp):
             return follow(claim, self.change, self._load_snapshot)
         live = ground_annotation(claim, self.change)
-        return follow(live.stamp, self.change, lambda _: live.snapshot)
+        return follow(live.stamp, self.change, lambda _: live.text)
 
 
 def _resting_on(targets: list[Position], position: Position) -> Position:

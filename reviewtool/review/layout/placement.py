@@ -9,6 +9,7 @@ from reviewtool.anchors.anchor import Position
 from reviewtool.diff.change import Change, FileDiff, Side
 from reviewtool.review.layout.locator import Locator
 from reviewtool.review.layout.scores import Score, score
+from reviewtool.review.layout.successor import line_in_its_place
 from reviewtool.review.state.items import Item
 from reviewtool.review.state.questions import QuestionItem
 from reviewtool.review.state.state import State
@@ -32,6 +33,13 @@ class Card:
     position: Position
     slot: Slot
     number: int | None = None  # of a question in the navigator
+
+    @property
+    def lines(self) -> range:
+        """Those of today's lines that it is shown with, on the side of its slot."""
+        if not (last := self.slot.line):
+            return range(0)
+        return range((self.position.is_inline and self.position.from_line) or last, last + 1)
 
     @property
     def counts(self) -> bool:
@@ -89,7 +97,7 @@ def place(state: State, locator: Locator) -> Placement:
     change = locator.change
     file_order = {file.path: index for index, file in enumerate(change.files)}
     located = [(item, locator.locate(item)) for item in state.items.values() if item.has_card]
-    slotted = [(item, position, _slot(position, change)) for item, position in located]
+    slotted = [(item, position, _slot(position, locator)) for item, position in located]
 
     def page_order(slot: Slot) -> tuple[int, ...]:
         if slot.file is None:
@@ -99,7 +107,7 @@ def place(state: State, locator: Locator) -> Placement:
         return file_order[slot.file], *_row_order(change.by_path[slot.file], slot.side, slot.line)
 
     # The sort is stable, so cards in one slot stay in the order in which they were made.
-    slotted.sort(key=lambda each: page_order(each[2]))
+    slotted.sort(key=lambda each: (page_order(each[2]), _former_line(each[1])))
     cards, number = {}, 0
     for item, position, slot in slotted:
         numbered = item.is_numbered and not item.withdrawn
@@ -131,13 +139,21 @@ def place_again(before: Placement, state: State, locator: Locator) -> Placement:
     return Placement(state, locator, cards)
 
 
-def _slot(position: Position, change: Change) -> Slot:
-    if position.file not in change.by_path or position.stamp.kind == "region":
+def _slot(position: Position, locator: Locator) -> Slot:
+    stamp, file = position.stamp, locator.change.by_path.get(position.file or "")
+    if file is None or stamp.kind == "region":
         return Slot()
-    if not position.is_inline:
-        return Slot(position.file)
-    line = None if position.stamp.kind == "area" else position.to_line
-    return Slot(position.file, position.side, line)
+    if stamp.grounding != "ok" or stamp.kind == "file" or not file.has_side(stamp.side):
+        return Slot(file.path)
+    if stamp.kind == "area":
+        return Slot(file.path, stamp.side if file.image_type else None)
+    line = position.to_line if position.is_inline else line_in_its_place(stamp, file, locator)
+    return Slot(file.path, stamp.side, line) if line else Slot(file.path)
+
+
+def _former_line(position: Position) -> int:
+    """Keeps the order of cards that an edit has brought to one row."""
+    return (position.to_line or 0) if position.freshness == "outdated" else 0
 
 
 def _row_order(file: FileDiff, side: Side, line: int) -> tuple[int, int]:

@@ -18,7 +18,7 @@ class Row:
 
     def is_in_target(self, item: QuestionItem) -> bool:
         change, grounded = self.locator.change, self.grounded
-        today = follow(grounded.stamp, change, lambda _: grounded.snapshot)
+        today = follow(grounded.stamp, change, lambda _: grounded.text)
         if not (today.is_inline and today.file and today.from_line):
             raise BadInput("That line has changed since it was shown. Pick it again.")
         file, last = change.by_path[today.file], today.to_line or today.from_line

@@ -1,8 +1,10 @@
 """The reviewer's verdicts on suggestions and on the review, and the marks made on the way."""
 
 from reviewtool.anchors.anchor import Position
+from reviewtool.anchors.sides import image_digest
+from reviewtool.base.cache import Cache
 from reviewtool.base.errors import BadInput
-from reviewtool.diff.change import Change
+from reviewtool.diff.change import Change, FileDiff
 from reviewtool.records.marks import (
     AgentMark,
     ReviewerMark,
@@ -14,6 +16,8 @@ from reviewtool.review.layout.locator import Locator
 from reviewtool.review.review import Review
 from reviewtool.review.state.items import SuggestionItem
 from reviewtool.review.state.state import State
+
+_digests: Cache[tuple[str, str], str] = Cache(10_000)
 
 
 def decide(
@@ -73,20 +77,48 @@ def set_viewed(review: Review, change: Change, path: str, on: bool) -> None:
         item=path,
         on=on,
         version=file.version,
-        snapshot=text.digest if text else None,
+        snapshot=_digest(change, file) if on else None,
     )
     with review.writing() as writer:
         writer.keep(text)
+        # A mark made under an earlier name would otherwise come back.
+        former = viewed_marks(writer.state, change).get(path)
+        if former and former.item != path:
+            writer.add(review.store.marks, ReviewerMark(mark="viewed", item=former.item, on=False))
         writer.add(review.store.marks, mark)
 
 
 def viewed_marks(state: State, change: Change) -> dict[str, ReviewerMark]:
     """The mark of each file that was viewed, as it is now or as it once was."""
-    return {
+    marks = {
         file.path: mark
         for file in change.files
-        if (mark := state.viewed.get(file.path) or state.viewed.get(file.old_path or ""))
+        if (mark := state.viewed.get(file.path) or state.viewed.get(_renamed_from(file)))
     }
+    # Git knows no earlier name of a new file, so only its content can show a rename.
+    taken = {mark.item for mark in marks.values()}
+    strays = {
+        mark.snapshot: mark
+        for path, mark in state.viewed.items()
+        if mark.snapshot and path not in taken and not change.contents.exists(path)
+    }
+    for file in change.files:
+        is_candidate = strays and file.status == "added" and file.path not in marks
+        if is_candidate and (mark := strays.pop(_digest(change, file) or "", None)):
+            marks[file.path] = mark.model_copy(update={"version": file.version})
+    return marks
+
+
+def _renamed_from(file: FileDiff) -> str:
+    return (file.status == "renamed" and file.old_path) or ""
+
+
+def _digest(change: Change, file: FileDiff) -> str | None:
+    def read() -> str:
+        text = change.text(file, "new")
+        return text.digest if text else image_digest(change, file, "new") or ""
+
+    return _digests.get_or_make((file.path, file.version), read) or None
 
 
 def _overlap(one: Position, other: Position) -> bool:

@@ -3,10 +3,8 @@
 from typing import get_args
 
 from reviewtool.records.marks import SuggestionVerdict
-from reviewtool.review.layout.successor import line_in_its_place
 from reviewtool.review.reviewer import comments, verdicts
-from reviewtool.review.state.items import Item
-from reviewtool.web.dom_ids import card_id, file_id
+from reviewtool.web.dom_ids import card_id
 from reviewtool.web.routes.call import Call, Reply, Routes
 from reviewtool.web.urls import url
 
@@ -49,11 +47,3 @@ def decide(call: Call) -> Reply:
         call.review, call.board.locator, call.text("id"), call.number("revision"), verdict
     )
     return None
-
-
-@routes.get("/ui/aftermath")
-def aftermath(call: Call) -> Reply:
-    board = call.board
-    position = board.locator.locate(board.state.get(call.text("id"), Item))
-    line = line_in_its_place(position, board.change, call.review.store)
-    return {"file": file_id(position.file or ""), "side": position.side, "line": line}

@@ -3,7 +3,7 @@
 from starlette.responses import Response
 
 from reviewtool.base.errors import BadInput
-from reviewtool.diff.change import Side
+from reviewtool.diff.change import Side, image_type_of
 from reviewtool.diff.outline import Range
 from reviewtool.review.reviewer import verdicts
 from reviewtool.web.dom_ids import card_id
@@ -47,17 +47,23 @@ def file(call: Call) -> Reply:
 
 @routes.get("/image")
 def image(call: Call) -> Reply:
-    file = call.file()
-    data = (
-        call.board.change.contents.data(file, call.one_of("side", _SIDES))
-        if file.image_type
-        else None
-    )
-    if data is None:
+    data, media_type = _former_image(call) if call.has("card") else _image(call)
+    if data is None or media_type is None:
         raise BadInput("That is not an image in the change.")
-    return Response(
-        data, media_type=file.image_type, headers={"Content-Security-Policy": _IMAGE_POLICY}
-    )
+    return Response(data, media_type=media_type, headers={"Content-Security-Policy": _IMAGE_POLICY})
+
+
+def _image(call: Call) -> tuple[bytes | None, str | None]:
+    file, side = call.file(), call.one_of("side", _SIDES)
+    return call.board.change.contents.data(file, side) if file.image_type else None, file.image_type
+
+
+def _former_image(call: Call) -> tuple[bytes | None, str | None]:
+    """The one that a card's box was drawn on."""
+    card = call.board.placement.cards.get(call.text("card"))
+    if card is None or (stamp := card.position.stamp).kind != "area":
+        return None, None
+    return call.review.store.load_bytes(stamp.snapshot or ""), image_type_of(stamp.file or "")
 
 
 @routes.post("/ui/viewed")

@@ -112,7 +112,7 @@ def card_view(board: Board, highlighter: Highlighter, card: Card) -> CardView:
         text=told.text,
         state=told.state,
         status=status_of(board, card),
-        place=place_view(card),
+        place=place_view(card, board.locator.store),
         former=subject.quoted(card.position) if card.position.freshness == "outdated" else (),
         withdrawn=item.withdrawn,
         thread=[

@@ -14,6 +14,7 @@ from reviewtool.web.dom_ids import card_id, file_id
 from reviewtool.web.live import Live
 from reviewtool.web.preferences import Preferences
 from reviewtool.web.views.cards import CardView, card_view
+from reviewtool.web.views.places import box_style
 from reviewtool.web.views.rows import GapView, Painter, Pair, Row, Stack, stack_of
 from reviewtool.web.views.tree import FileLabel, file_label
 
@@ -160,7 +161,7 @@ def file_view(
             views.append(PartView(index, "lazy", size, holds))
 
     images = _images(file, cards, view_of)
-    placed.update(area.card.id for image in images for area in image.areas)
+    placed.update(card.id for image in images if image.stack for card in image.stack.cards)
     return FileView(
         file=file_label(file),
         version=file.version,
@@ -195,8 +196,8 @@ def _as_viewed(live: Live, board: Board, file: FileDiff) -> Text | None:
 def _opened(wanted: Wanted, cards: list[Card]) -> list[Range]:
     ranges = list(wanted.opened)
     for card in cards:
-        last = card.position.to_line or 1
-        first = max(card.position.from_line or 1, last - _LONGEST_OPENED)
+        last = card.lines[-1]
+        first = max(card.lines[0], last - _LONGEST_OPENED)
         ranges.append((card.position.side, first - _AROUND, last + _AROUND))
     return ranges
 
@@ -205,8 +206,8 @@ def _near(cards: list[Card], part: Part) -> list[Card]:
     lines = [line for line in part if isinstance(line, Line)]
 
     def touches(card: Card) -> bool:
-        first, last = card.position.from_line or 0, card.position.to_line or 0
-        return any(first <= (line.number(card.position.side) or -1) <= last for line in lines)
+        cited = card.lines
+        return any((line.number(card.position.side) or 0) in cited for line in lines)
 
     return [card for card in cards if touches(card)]
 
@@ -217,12 +218,14 @@ def _images(
     labels: dict[Side, str] = {"old": "Before", "new": "After"} if file.image_type else {}
     images = []
     for side in filter(file.can_show, labels):
+        here = [card for card in cards if card.slot.side == side and not card.slot.line]
+        views = [view_of(card) for card in here]
         areas = [
-            AreaView(view_of(card), f"--x:{box.x};--y:{box.y};--w:{box.w};--h:{box.h}")
-            for card in cards
-            if card.slot.side == side and not card.slot.line and (box := card.position.stamp.area)
+            AreaView(view, box_style(box))
+            for card, view in zip(here, views, strict=True)
+            if card.position.is_inline and (box := card.position.stamp.area)
         ]
-        images.append(ImageView(side, labels[side], areas, stack_of([each.card for each in areas])))
+        images.append(ImageView(side, labels[side], areas, stack_of(views)))
     return images
 
 

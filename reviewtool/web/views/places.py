@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
-from reviewtool.anchors.anchor import Position
+from reviewtool.anchors.anchor import Area, Position
 from reviewtool.review.layout.placement import Card
+from reviewtool.store.store import Store
 from reviewtool.web.dom_ids import file_id
 
 
@@ -18,10 +19,10 @@ class PlaceView:
     is_link: bool
     reason: str  # why it is ungrounded
     outdated: str | None  # what has changed
-    has_successor: bool  # there are lines to see in the place of its own
+    former_box: str | None  # its box on the image as it was, if that was kept
 
 
-def place_view(card: Card) -> PlaceView:
+def place_view(card: Card, store: Store) -> PlaceView:
     position, path = card.position, card.slot.file
     is_outdated = position.freshness == "outdated"
     if position.grounding == "absent":
@@ -31,18 +32,24 @@ def place_view(card: Card) -> PlaceView:
         label = _place(position) + (" · moved" if has_moved else "")
     else:
         label = ""
+    box = position.stamp.area if is_outdated and position.stamp.kind == "area" else None
+    is_kept = box is not None and store.has_snapshot(position.stamp.snapshot or "")
     return PlaceView(
         grounding=position.grounding,
         freshness=position.freshness,
         file_id=path and file_id(path),
         side=position.side,
-        first_line=position.from_line if card.slot.line else None,
+        first_line=card.lines.start or None,
         label=label,
         is_link=position.is_inline,
         reason=position.stamp.reason or "",
-        outdated=_what_changed(card) if is_outdated else None,
-        has_successor=bool(path and position.from_line),
+        outdated=_what_changed(card, is_kept) if is_outdated else None,
+        former_box=box_style(box) if box and is_kept else None,
     )
+
+
+def box_style(box: Area) -> str:
+    return f"--x:{box.x};--y:{box.y};--w:{box.w};--h:{box.h}"
 
 
 def _absence(card: Card) -> str:
@@ -57,11 +64,15 @@ def _absence(card: Card) -> str:
     return _place(position)
 
 
-def _what_changed(card: Card) -> str:
+def _what_changed(card: Card, has_image: bool) -> str:
     if card.slot.file is None:
         return f"{card.position.file} has left the change."
     if card.position.stamp.kind == "area":
-        return "the image has changed."
+        return "the image has changed" + (
+            "." if has_image else ", and the earlier one was not kept."
+        )
+    if card.slot.line:
+        return "the code here has changed."
     return f"the code at {_place(card.position)} has changed."
 
 

@@ -144,10 +144,10 @@ class Painter:
         numbers = {side: line.number(side) if side in sides else None for side in _SIDES}
         cited, under = "", []
         for card in self.cards:
-            position, number = card.position, numbers[card.position.side]
-            if number and (position.from_line or 0) <= number <= (position.to_line or 0):
-                cited = presenter(card).family
-                spans = spans + _cited_text(card, number, line.text)
+            if (number := numbers[card.position.side]) and number in card.lines:
+                if card.position.is_inline:
+                    cited = presenter(card).family
+                    spans = spans + _cited_text(card, number, line.text)
                 under += [card] if number == card.slot.line else []
         pieces = self._tokens.get(_side_of(line), {}).get(line.number(_side_of(line)) or 0)
         html = line_html(line.text, pieces, spans)

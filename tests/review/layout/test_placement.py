@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -90,7 +91,8 @@ def test_every_annotation_is_placed_once_and_numbered_in_page_order(
     for each in report:
         card = placement.cards[each["id"]]
         assert card.position.grounding == each["grounding"]
-        assert card.slot.is_head != card.position.is_inline
+        cites_lines = card.position.grounding == "ok" and card.position.stamp.kind != "file"
+        assert card.slot.is_head != cites_lines
 
 
 def test_a_card_goes_under_its_last_line_or_to_the_head_of_its_file_or_the_review(scene):
@@ -110,12 +112,34 @@ def test_a_card_goes_under_its_last_line_or_to_the_head_of_its_file_or_the_revie
     ]
 
 
-def test_an_outdated_card_returns_when_the_edit_is_undone(scene):
+@pytest.mark.parametrize(
+    ("replacement", "lines"),
+    [
+        (["a", "b", "c"], [4, 5, 6, 7]),
+        (["a", "b", "c", "d", "e"], [4, 5, 6, 9]),
+        (["a"], [4, 5, 5, 5]),
+        ([], [4, 4, 4, 4]),
+    ],
+)
+def test_outdated_cards_keep_their_numbers_at_the_lines_that_replaced_theirs(
+    scene, replacement, lines
+):
+    scene.review.files = {"a.py": (None, text(OLD))}
+    scene.quiz(*(choice(file="a.py", from_line=n, to_line=n) for n in (7, 5, 6, 4)))
+    before = [card.item.id for card in scene.placement().questions]
+    scene.review.files = {"a.py": (None, text([*OLD[:4], *replacement, *OLD[7:]]))}
+    cards = scene.placement().questions
+    assert [card.item.id for card in cards] == before
+    assert [card.slot.line for card in cards] == lines
+    assert [card.position.to_line for card in cards] == [4, 5, 6, 7]
+
+
+def test_an_outdated_card_goes_to_a_head_when_its_file_has_gone(scene):
     scene.quiz()
-    scene.review.edit("key=uuid4()", "key=key")
+    scene.review.files[PAYMENT] = scene.review.files[PAYMENT][0], None
     assert scene.placement().cards["z1:q1"].slot == Slot(PAYMENT)
-    scene.review.edit("key=key", "key=uuid4()")
-    assert scene.placement().cards["z1:q1"].slot == Slot(PAYMENT, "new", 14)
+    del scene.review.files[PAYMENT]
+    assert scene.placement().cards["z1:q1"].slot == Slot()
 
 
 def test_a_withdrawn_question_keeps_a_card_without_a_number_only_for_its_thread(scene):

@@ -3,7 +3,6 @@
 from tests.web.bad_values import ATTEMPT, FILE, NO_FILE, NO_ID, NO_NUMBER, NO_PROSE, NO_SWITCH
 
 ROUTES = {
-    "GET /ui/aftermath": ({"id": "c1"}, {"id": NO_ID}),
     "POST /ui/request": (
         {"need": "quiz"},
         {"need": ["", "grade"], "file": NO_FILE, "prompt": ["../default"]},
