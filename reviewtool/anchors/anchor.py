@@ -143,6 +143,7 @@ class Stamp(Model):
     area: Area | None = None
     url: str | None = None
     snapshot: str | None = None  # digest of the cited side: a saved Text, or an image's bytes
+    peeked: bool = False  # its file was not in the change
 
     @model_validator(mode="after")
     def _placed_if_ok(self) -> Self:

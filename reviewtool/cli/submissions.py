@@ -115,8 +115,9 @@ def suggest(file: str, start: Path, review_id: str | None) -> None:
 
 @click.command()
 @file_option("One object, an array or JSON Lines")
+@click.option("--strict", is_flag=True, help="Refuse any ungrounded anchor.")
 @review_options
-def comment(file: str, start: Path, review_id: str | None) -> None:
+def comment(file: str, strict: bool, start: Path, review_id: str | None) -> None:
     """Leave comments for the reviewer.
 
     `reviewtool schema comment` gives the fields.
@@ -130,7 +131,7 @@ def comment(file: str, start: Path, review_id: str | None) -> None:
 
     payload = read_objects(file, start)
     with submitting(start, review_id, "comment", payload) as review:
-        print_json(submit_comments(review, payload))
+        _report(submit_comments, review, payload, strict=strict)
 
 
 def _report(submit: Callable[..., Any], *arguments: Any, **options: Any) -> None:

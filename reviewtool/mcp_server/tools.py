@@ -206,11 +206,17 @@ class Tools:
         with submitting(*self._at(directory, review), "suggest", payload) as found:
             return submit_suggestions(found, payload)
 
-    def comment(self, comments: Comments, directory: Directory = "", review: ReviewId = "") -> Json:
+    def comment(
+        self,
+        comments: Comments,
+        strict: Annotated[bool, Field(description="Refuse ungrounded lines")] = False,
+        directory: Directory = "",
+        review: ReviewId = "",
+    ) -> Json:
         """Leave comments for the reviewer on lines, on a file or on the whole change."""
         payload = objects_of(comments)
         with submitting(*self._at(directory, review), "comment", payload) as found:
-            return submit_comments(found, payload)
+            return submit_comments(found, payload, strict=strict)
 
     def reply(
         self, id: ItemId, body: str, directory: Directory = "", review: ReviewId = ""

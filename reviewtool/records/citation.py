@@ -5,7 +5,8 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, ValidationInfo, field_validator
 
 from reviewtool.anchors.anchor import Anchor, LineNumber, Path, Quote
-from reviewtool.base.fields import STORED, AnySpelling, Model, when_sent
+from reviewtool.base import limits
+from reviewtool.base.fields import STORED, AnySpelling, AtMost, Model, when_sent
 from reviewtool.diff.change import Side
 
 
@@ -34,6 +35,13 @@ class Citation(Model):
 
     def anchor(self) -> Anchor:
         return Anchor.model_validate(self.model_dump(), context=STORED)
+
+
+See = Annotated[
+    tuple[Citation, ...],
+    AtMost(limits.SEE),
+    Field(description="Further places to look, in any tracked file, changed or not"),
+]
 
 
 def as_list(given: Any) -> Any:

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from reviewtool.anchors.anchor import Anchor, Stamp
 from reviewtool.base.fields import Model
+from reviewtool.records.citation import See
 from reviewtool.records.fields import Id, Prose, Record
 
 RequestNeed = Literal["quiz", "suggest", "tour"]
@@ -19,6 +20,7 @@ class Comment(Anchor):
         default=None, description="Leave out for a new comment; repeat one to revise it"
     )
     body: Prose
+    see: See = ()
 
 
 class Request(Model):
@@ -44,6 +46,7 @@ class Request(Model):
 class CommentRecord(Comment, Record):
     id: Id
     stamp: Stamp | None = None
+    see_stamps: tuple[Stamp, ...] = ()
     request: Request | None = None
     question: str | None = None  # the one whose verdict prompted it, as QUIZ:QUESTION
     key: str | None = None  # chosen by the page, so that a retry is no duplicate

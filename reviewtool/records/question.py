@@ -16,7 +16,7 @@ from pydantic import (
 from reviewtool.anchors.anchor import Anchor
 from reviewtool.base import limits
 from reviewtool.base.fields import AnySpelling, AtMost, is_stored, keyword
-from reviewtool.records.citation import Citation, as_list, with_file
+from reviewtool.records.citation import Citation, See, as_list, with_file
 from reviewtool.records.diagram import diagram_problem
 from reviewtool.records.fields import Code, Id, Prose, fresh_ids
 
@@ -28,6 +28,7 @@ class BaseQuestion(Anchor):
     probe: Annotated[Probe, AnySpelling]
     prompt: Prose
     why: Prose = Field(description="The explanation, shown after the answer")
+    see: See = ()
     allow: tuple[Annotated[str, AnySpelling], ...] = Field(
         default=(), description="Lint rules to waive"
     )

@@ -41,6 +41,7 @@ class QuizRecord(Quiz, Record):
     id: Id
     stamps: dict[str, Stamp] = Field(default_factory=dict)
     targets: dict[str, tuple[Stamp, ...]] = Field(default_factory=dict)  # of `locate` questions
+    see_stamps: dict[str, tuple[Stamp, ...]] = Field(default_factory=dict)
     revisions: dict[str, int] = Field(default_factory=dict)
     # The passages of each code question's reference that the reviewer can read in the change.
     public: dict[str, tuple[str, ...]] = Field(default_factory=dict)

@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, Field
 from reviewtool.anchors.anchor import Anchor, Path, Stamp
 from reviewtool.base import limits
 from reviewtool.base.fields import AtMost, Model
-from reviewtool.records.citation import as_list
+from reviewtool.records.citation import See, as_list
 from reviewtool.records.fields import Id, Prose, Record
 
 _TITLE_CHARS = 200
@@ -17,6 +17,7 @@ Title = Annotated[Prose, AtMost(_TITLE_CHARS)]
 
 class Note(Anchor):
     body: Prose
+    see: See = ()
 
 
 class Chapter(Model):
@@ -53,5 +54,6 @@ class TourRecord(Tour, Record):
     versions: dict[str, str] = Field(default_factory=dict)  # of those files, then
     note_ids: tuple[str, ...] = ()  # in the order of `notes`; a line written by hand has none
     stamps: tuple[Stamp, ...] = ()
+    see_stamps: dict[str, tuple[Stamp, ...]] = Field(default_factory=dict)  # by note id
     closes: int | None = None  # seq of the last ask of `request` that it handles
     model: str | None = None  # the outside model that wrote it, if one did

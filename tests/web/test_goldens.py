@@ -127,6 +127,6 @@ def test_nothing_sent_before_the_verdict_depends_on_the_key(tmp_path, exam):
             replies.grade(scene.review, "z1:q3", {"met": [bool(key)]})
         sheets = ("overview", "annotations", "finish", "agent", "export", "publish", "next", "tree")
         sent = unescape(fetched(scene, "/", *(f"/ui/{name}" for name in sheets)))
-        return re.sub(r"<html[^>]+>", "", sent)  # it holds random versions
+        return re.sub(r'<html[^>]+>|data-since="\d+"', "", sent)  # random versions, and times
 
     assert everything_sent(0) == everything_sent(1)

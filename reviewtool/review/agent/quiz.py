@@ -1,5 +1,6 @@
 """Takes in a quiz: validates, grounds, lints and stores it."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,16 +11,17 @@ from reviewtool.records.fields import fresh_ids
 from reviewtool.records.lint import lint
 from reviewtool.records.marks import AgentMark
 from reviewtool.records.payload import refusal
-from reviewtool.records.question import Question, targets_of, with_ids
+from reviewtool.records.question import Question, with_ids
 from reviewtool.records.quiz import Quiz, QuizRecord
 from reviewtool.review.agent.blind import mark_guesses, paper
+from reviewtool.review.agent.claims import Claims, cited_files, every_grounding, grounding_report
 from reviewtool.review.agent.ids import id_problem
 from reviewtool.review.agent.quiz_draft import read_draft
-from reviewtool.review.agent.quiz_record import Claims, quiz_record
+from reviewtool.review.agent.quiz_record import quiz_record
 from reviewtool.review.agent.request_match import requests_for_quiz
 from reviewtool.review.agent.strict import refuse_if_unsound
 from reviewtool.review.layout.locator import Locator
-from reviewtool.review.output.item_json import Json, describe_grounding, describe_stamp
+from reviewtool.review.output.item_json import Json, describe_stamp
 from reviewtool.review.review import Review
 from reviewtool.review.state.state import State
 
@@ -58,7 +60,7 @@ def submit_quiz(
     with review.writing() as writer:
         if writer.state is not state:  # another command may have taken an id meanwhile
             record, marks, report = prepare(writer.state)
-        writer.keep(*(each.snapshot for claim in claims for each in (claim.own, *claim.targets)))
+        writer.keep(*(each.snapshot for each in every_grounding(claims)))
         writer.add(review.store.quizzes, record)
         writer.add(review.store.agent_marks, *marks)
     return {**report, "stored": True}
@@ -79,8 +81,8 @@ def blind_paper(review: Review, payload: Any) -> Json:
 
 def _cited_part(review: Review, quiz: Quiz) -> Change:
     """Only the cited files are read, which keeps `quiz` quick on a huge change."""
-    targets = (target.file for question in quiz.questions for target in targets_of(question))
-    cited = {path for path in [quiz.file, *(e.file for e in quiz.questions), *targets] if path}
+    cited = {path for each in quiz.questions for path in cited_files(each)}
+    cited |= {quiz.file} if quiz.file else set()
     roots = (
         review.change(only=()).contents.roots if any(_is_absolute(path) for path in cited) else []
     )
@@ -136,7 +138,7 @@ class _Intake:
             "id": id,
             "stored": False,
             "request": update["request"],
-            "questions": [_grounding(record, key) for key in given],
+            **_groundings(record, given),
             "warnings": [
                 {
                     "question": w.question and f"{id}:{w.question}",
@@ -174,9 +176,12 @@ class _Intake:
         return id, dict(enumerate(with_ids(self.quiz.questions, used).values(), 1))
 
 
-def _grounding(record: QuizRecord, key: str) -> Json:
-    described = describe_grounding(f"{record.id}:{key}", record.stamps[key])
-    targets = record.targets.get(key, ())
-    if false := [f"target: {each.reason}" for each in targets if each.grounding != "ok"]:
-        described |= {"grounding": "ungrounded", "reason": " ".join(false)}
-    return described | ({"target": list(map(describe_stamp, targets))} if targets else {})
+def _groundings(record: QuizRecord, keys: Collection[str]) -> Json:
+    stamps = {f"{record.id}:{k}": (record.stamps[k], record.see_stamps.get(k, ())) for k in keys}
+    report = grounding_report("questions", stamps)
+    for key, entry in zip(keys, report["questions"], strict=True):
+        targets = record.targets.get(key, ())
+        if false := [f"target: {each.reason}" for each in targets if each.grounding != "ok"]:
+            entry |= {"grounding": "ungrounded", "reason": " ".join(false)}
+        entry |= {"target": list(map(describe_stamp, targets))} if targets else {}
+    return report

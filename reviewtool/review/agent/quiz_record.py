@@ -1,30 +1,16 @@
 """Makes the record of a quiz from a draft, and from what is stored under its id."""
 
-from dataclasses import dataclass
 from typing import get_args
 
 from reviewtool.anchors.anchor import Stamp
-from reviewtool.anchors.grounding import Grounded, ground
 from reviewtool.base import limits
 from reviewtool.diff.change import Change, Side
 from reviewtool.records.payload import refusal
 from reviewtool.records.question import Question, targets_of
 from reviewtool.records.quiz import QuizRecord
 from reviewtool.records.reference import public_passages
+from reviewtool.review.agent.claims import Claims
 from reviewtool.review.state.questions import QuestionItem, QuizItem
-
-
-@dataclass(frozen=True)
-class Claims:
-    """What grounding found for one question."""
-
-    own: Grounded
-    targets: tuple[Grounded, ...]
-
-    @classmethod
-    def of(cls, question: Question, change: Change) -> "Claims":
-        targets = (ground(target.anchor(), change) for target in targets_of(question))
-        return cls(ground(question, change), tuple(targets))
 
 
 def quiz_record(
@@ -43,10 +29,12 @@ def quiz_record(
         raise refusal("quiz", [f"a quiz holds at most {limits.QUESTIONS_PER_QUIZ} questions"])
     stamps = {key: item.stamp for key, item in kept.items() if item.stamp}
     targets = {key: item.targets for key, item in kept.items()}
+    see = {key: item.see for key, item in kept.items()}
     revisions = {key: item.revision for key, item in kept.items()}
     for key, (question, claims) in given.items():
         stamps[key] = _stamp(question, claims.own.stamp, before.get(key))
         targets[key] = _targets(question, claims, before.get(key))
+        see[key] = claims.see_stamps
         revisions[key] = _revision(question, before.get(key))
     record = QuizRecord(
         id=id,
@@ -58,6 +46,7 @@ def quiz_record(
     )
     extras = {
         "targets": {key: each for key, each in targets.items() if each},
+        "see_stamps": {key: each for key, each in see.items() if each},
         "public": _public(new, change),
     }
     return record.model_copy(update={name: each for name, each in extras.items() if each})

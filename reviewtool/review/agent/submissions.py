@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from typing import Any, TypeVar
 
 from reviewtool.anchors.anchor import Stamp
-from reviewtool.anchors.grounding import Grounded
 from reviewtool.records.comment import Comment, CommentRecord
 from reviewtool.records.fields import fresh_ids
 from reviewtool.records.payload import refusal, validate_each
 from reviewtool.records.suggestion import Suggestion, SuggestionRecord
+from reviewtool.review.agent.claims import Claims, every_grounding, grounding_report
 from reviewtool.review.agent.ids import id_problem
 from reviewtool.review.agent.request_match import request_for_suggestions, request_problem
-from reviewtool.review.layout.locator import ground_annotation
-from reviewtool.review.output.item_json import Json, describe_grounding
+from reviewtool.review.agent.strict import refuse_if_unsound
+from reviewtool.review.output.item_json import Json
 from reviewtool.review.review import Review
 from reviewtool.review.state.items import SuggestionItem
 from reviewtool.review.state.state import State
@@ -21,42 +21,41 @@ from reviewtool.review.state.state import State
 A = TypeVar("A", Comment, Suggestion)
 
 
-def submit_comments(review: Review, payload: list[Any]) -> Json:
-    comments, grounded = _take_in(review, Comment, payload, "comment")
+def submit_comments(review: Review, payload: list[Any], *, strict: bool = False) -> Json:
+    comments, claims = _take_in(review, Comment, payload, "comment")
     with review.writing() as writer:
         ids = _ids(writer.state, comments, "comment", "a")
-        records = [
-            CommentRecord(**{**comment.model_dump(exclude_unset=True), "id": id}, stamp=each.stamp)
-            for id, comment, each in zip(ids, comments, grounded, strict=True)
-        ]
-        writer.keep(*(each.snapshot for each in grounded))
-        writer.add(review.store.agent_comments, *records)
-    return {"review": review.id, "comments": _report(ids, grounded)}
+        report = {"review": review.id, **_report("comments", ids, claims)}
+        if strict:
+            refuse_if_unsound("comment", report, report["comments"])
+        writer.keep(*(each.snapshot for each in every_grounding(claims)))
+        writer.add(review.store.agent_comments, *map(_comment_record, ids, comments, claims))
+    return report
 
 
 def submit_suggestions(review: Review, payload: list[Any]) -> Json:
-    suggestions, grounded = _take_in(review, Suggestion, payload, "suggestion")
+    suggestions, claims = _take_in(review, Suggestion, payload, "suggestion")
     with review.writing() as writer:
         state = writer.state
         ids = _ids(state, suggestions, "suggestion", "s")
-        files = {each.stamp.file for each in grounded}
+        files = {each.own.stamp.file for each in claims}
         records = [
-            _suggestion_record(state, id, suggestion, each.stamp, files)
-            for id, suggestion, each in zip(ids, suggestions, grounded, strict=True)
+            _suggestion_record(state, id, suggestion, each.own.stamp, files)
+            for id, suggestion, each in zip(ids, suggestions, claims, strict=True)
         ]
-        writer.keep(*(each.snapshot for each in grounded))
+        writer.keep(*(each.own.snapshot for each in claims))
         writer.add(review.store.suggestions, *records)
-    return {"review": review.id, "suggestions": _report(ids, grounded)}
+    return {"review": review.id, **_report("suggestions", ids, claims)}
 
 
 def _take_in(
     review: Review, model: type[A], payload: list[Any], kind: str
-) -> tuple[list[A], list[Grounded]]:
+) -> tuple[list[A], list[Claims]]:
     valid, problems = validate_each(model, payload, kind)
     if problems := problems + _id_problems(review.state(), valid, kind):
         raise refusal(kind, problems)
     change = review.change()
-    return list(valid.values()), [ground_annotation(each, change) for each in valid.values()]
+    return list(valid.values()), [Claims.of(each, change) for each in valid.values()]
 
 
 def _id_problems(state: State, items: dict[int, A], kind: str) -> list[str]:
@@ -101,5 +100,13 @@ def _suggestion_record(
     return record.model_copy(update=update)
 
 
-def _report(ids: list[str], grounded: list[Grounded]) -> list[Json]:
-    return [describe_grounding(id, each.stamp) for id, each in zip(ids, grounded, strict=True)]
+def _comment_record(id: str, comment: Comment, claims: Claims) -> CommentRecord:
+    fields = {**comment.model_dump(exclude_unset=True), "id": id, "stamp": claims.own.stamp}
+    return CommentRecord.model_validate(
+        fields | ({"see_stamps": claims.see_stamps} if claims.see else {})
+    )
+
+
+def _report(name: str, ids: list[str], claims: list[Claims]) -> Json:
+    stamps = ((each.own.stamp, each.see_stamps) for each in claims)
+    return grounding_report(name, dict(zip(ids, stamps, strict=True)))

@@ -6,7 +6,6 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from reviewtool.anchors.grounding import Grounded, ground
 from reviewtool.anchors.paths import path_spellings
 from reviewtool.diff.change import Change
 from reviewtool.records.citation import as_list
@@ -15,10 +14,11 @@ from reviewtool.records.lint.rules import keys_in_tour
 from reviewtool.records.payload import refusal
 from reviewtool.records.problems import describe
 from reviewtool.records.tour import Tour, TourRecord
+from reviewtool.review.agent.claims import Claims, every_grounding, grounding_report
 from reviewtool.review.agent.request_match import request_for_tour, request_problem
 from reviewtool.review.agent.strict import refuse_if_unsound
 from reviewtool.review.layout.chapters import chapters_of
-from reviewtool.review.output.item_json import Json, describe_grounding, describe_tour
+from reviewtool.review.output.item_json import Json, describe_tour
 from reviewtool.review.review import Review
 from reviewtool.review.state.items import NoteItem
 from reviewtool.review.state.questions import QuestionItem
@@ -36,10 +36,10 @@ def submit_tour(
     """A new tour replaces the last."""
     change = review.change()
     tour = _read(payload, review.state(), change)
-    grounded = [ground(note, change) for note in tour.notes]
+    claims = [Claims.of(note, change) for note in tour.notes]
 
     def prepare(state: State) -> tuple[TourRecord, Json]:
-        record = _record(tour, grounded, state, change, model)
+        record = _record(tour, claims, state, change, model)
         report = {"review": review.id, **_report(record, state, change)}
         if strict:
             refuse_if_unsound("tour", report, report["notes"])
@@ -50,7 +50,7 @@ def submit_tour(
         return report
     with review.writing() as writer:
         record, report = prepare(writer.state)
-        writer.keep(*(each.snapshot for each in grounded))
+        writer.keep(*(each.snapshot for each in every_grounding(claims)))
         writer.add(review.store.tours, record)
     return {**report, "stored": True}
 
@@ -117,10 +117,11 @@ def _with_folders(path: str) -> Iterator[str]:
 
 
 def _record(
-    tour: Tour, grounded: list[Grounded], state: State, change: Change, model: str | None
+    tour: Tour, claims: list[Claims], state: State, change: Change, model: str | None
 ) -> TourRecord:
     request = request_for_tour(state, tour.request)
     paths = [path for chapter in tour.chapters for path in chapter.files]
+    noted = dict(zip(_note_ids(tour, state), claims, strict=True))
     return TourRecord(
         title=tour.title,
         summary=tour.summary,
@@ -128,8 +129,9 @@ def _record(
         request=request.id if request else None,
         closes=(request.handled_through or 0) if request else None,
         versions={path: change.by_path[path].version for path in paths},
-        note_ids=tuple(_note_ids(tour, state)),
-        stamps=tuple(each.stamp for each in grounded),
+        note_ids=tuple(noted),
+        stamps=tuple(each.own.stamp for each in claims),
+        see_stamps={id: each.see_stamps for id, each in noted.items() if each.see},
         model=model,
     )
 
@@ -153,11 +155,14 @@ def _report(record: TourRecord, state: State, change: Change) -> Json:
     described = describe_tour(record, chapters_of(record, change))
     unanswered = [item for item in state.all(QuestionItem) if not item.attempts]
     questions = [item.question.model_copy(update={"id": item.id}) for item in unanswered]
+    noted = zip(record.note_ids, record.stamps, strict=True)
     return {
         "stored": False,
         "request": record.request,
         "chapters": described["chapters"],
         "left_out": described["left_out"],
-        "notes": list(map(describe_grounding, record.note_ids, record.stamps)),
+        **grounding_report(
+            "notes", {id: (own, record.see_stamps.get(id, ())) for id, own in noted}
+        ),
         "warnings": [vars(warning) for warning in keys_in_tour(questions, record.text)],
     }

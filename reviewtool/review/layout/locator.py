@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from reviewtool.anchors.anchor import Anchor, Position, Stamp
 from reviewtool.anchors.edits import Edit, locate_edit
+from reviewtool.anchors.elsewhere import follow_anywhere
 from reviewtool.anchors.grounding import Grounded, ground, ground_whole_lines
 from reviewtool.anchors.tracker import follow
 from reviewtool.diff.change import Change, Text
@@ -80,7 +81,7 @@ class Locator:
 
     def follow(self, claim: Stamp | Anchor) -> Position:
         if isinstance(claim, Stamp):
-            return follow(claim, self.change, self._load_snapshot)
+            return follow_anywhere(claim, self.change, self._load_snapshot)
         live = ground_annotation(claim, self.change)
         return follow(live.stamp, self.change, lambda _: live.text)
 

@@ -79,7 +79,7 @@ def describe_item(item: Item, locator: Locator, numbers: Numbers) -> Json:
     """One item in full, its key included."""
     told = presenter(Card(item, locator.locate(item), Slot(), numbers.get(item.id)))
     needs = list(dict.fromkeys(ask.need for ask in item.asks if not ask.held))
-    described = {"id": item.id, "item": told.family, **_shared(item, told.position)}
+    described = {"id": item.id, "item": told.family, **_shared(item, locator)}
     return {**described, **told.item_json(), "needs": needs, "withdrawn": item.withdrawn}
 
 
@@ -92,12 +92,14 @@ def describe_entry(entry: Entry, state: State, locator: Locator, numbers: Number
     told = presenter(Card(item, locator.locate(item), Slot(), numbers.get(item.id)))
     own = told.entry_json(entry.need, question_json)
     described = {"id": item.id, "need": entry.need, "body": own["body"]}
-    return {**described, **_shared(item, told.position), **own}
+    return {**described, **_shared(item, locator), **own}
 
 
-def _shared(item: Item, position: Position) -> Json:
+def _shared(item: Item, locator: Locator) -> Json:
+    position, see = locator.locate(item), [describe_position(locator.follow(s)) for s in item.see]
     return {
         **describe_position(position),
         "code": "\n".join(position.code) if position.code else None,
         "thread": [{"author": m.author, "body": m.body, "at": m.at} for m in item.thread],
+        **({"see": see} if see else {}),
     }

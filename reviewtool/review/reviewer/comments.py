@@ -1,7 +1,8 @@
 """What the reviewer writes: comments, and replies under any annotation."""
 
 from reviewtool.anchors.anchor import Anchor, Position
-from reviewtool.anchors.grounding import Grounded, ground
+from reviewtool.anchors.elsewhere import ground_anywhere
+from reviewtool.anchors.grounding import Grounded
 from reviewtool.base.errors import BadInput
 from reviewtool.diff.change import Change
 from reviewtool.records.comment import CommentRecord, Request
@@ -24,7 +25,7 @@ def add_comment(
     question: str | None = None,
 ) -> str:
     """`change` is what the reviewer was looking at. A retry, with the same `key`, adds nothing."""
-    grounded = ground(anchor, change, picked=True)
+    grounded = ground_anywhere(anchor, change)
     key = _send_key(key, question or anchor.model_dump(exclude={"quote"}), body)
     with review.writing() as writer:
         if sent_to := writer.state.send_keys.get(key or ""):

@@ -41,6 +41,7 @@ class Item:
     revision: int = 1  # goes up when what a verdict or an answer rests on changes
     anchor: Anchor
     stamp: Stamp | None  # None for a record appended by hand
+    see: tuple[Stamp, ...] = ()  # further places that it cites
     order: int  # when it first appeared
     withdrawn: bool  # by the agent
     dismissed: bool  # deleted or put away by the reviewer

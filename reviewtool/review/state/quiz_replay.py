@@ -59,6 +59,7 @@ def load_quiz(records: list[QuizRecord], history: History) -> QuizItem:
             id=full_id,
             anchor=question,
             stamp=holder.stamps.get(id),
+            see=holder.see_stamps.get(id, ()),
             targets=holder.targets.get(id, ()),
             order=records[0].seq,
             withdrawn=gone,

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from reviewtool.anchors.anchor import Position
 from reviewtool.diff.change import Text
 from reviewtool.diff.compare import compare
 from reviewtool.records.suggestion import lines_of
@@ -14,6 +15,7 @@ from reviewtool.review.state.items import CommentItem, ItemKind, RequestItem, Su
 from reviewtool.web.board import Board
 from reviewtool.web.dom_ids import card_id
 from reviewtool.web.highlight import Highlighter
+from reviewtool.web.views.place_links import PlaceLink, place_link
 from reviewtool.web.views.places import PlaceView, place_view
 from reviewtool.web.views.questions import question_view
 from reviewtool.web.views.rows import GapView, Row
@@ -41,6 +43,9 @@ class CardView:
     status: str
     place: PlaceView
     former: Sequence[Row | GapView]  # the code that an outdated card was about
+    elsewhere: PlaceLink | None  # to its own lines, if they are outside the change
+    code: Sequence[Row | GapView]  # those lines
+    see: list[PlaceLink]
     withdrawn: bool
     thread: list[MessageView]
     unread: int | None
@@ -103,6 +108,7 @@ _CONTENT: dict[ItemKind, Callable[[Any, Subject], object]] = {
 
 def card_view(board: Board, highlighter: Highlighter, card: Card) -> CardView:
     item, told, subject = card.item, presenter(card), Subject(card, board, highlighter)
+    is_elsewhere = card.position.is_inline and card.position.file not in board.change.by_path
     return CardView(
         id=item.id,
         dom_id=card_id(item.id),
@@ -114,6 +120,9 @@ def card_view(board: Board, highlighter: Highlighter, card: Card) -> CardView:
         status=status_of(board, card),
         place=place_view(card, board.locator.store),
         former=subject.quoted(card.position) if card.position.freshness == "outdated" else (),
+        elsewhere=_link(board, card.position) if is_elsewhere else None,
+        code=subject.quoted(card.position) if is_elsewhere else (),
+        see=[_link(board, at) for at in map(board.locator.follow, item.see) if at.is_inline],
         withdrawn=item.withdrawn,
         thread=[
             MessageView(each.author == "reviewer", each.body, each.at, each.seq)
@@ -124,3 +133,7 @@ def card_view(board: Board, highlighter: Highlighter, card: Card) -> CardView:
         wait=wait_of(board, card),
         content=_CONTENT[item.kind](item, subject),
     )
+
+
+def _link(board: Board, position: Position) -> PlaceLink:
+    return place_link(board.change, position.file or "", position.side, position.from_line)

@@ -109,7 +109,7 @@ class QuestionPresenter(Presenter[QuestionItem]):
 
 
 def question_with_key(item: QuestionItem, number: int | None) -> Json:
-    fields = item.question.model_dump(mode="json", exclude={"id", *Anchor.model_fields})
+    fields = item.question.model_dump(mode="json", exclude={"id", "see", *Anchor.model_fields})
     fields |= {"explain_back": True} if item.explains else {}
     return {"id": item.id, "number": number, "revision": item.revision, **fields}
 

@@ -1,0 +1,54 @@
+"""Every place that a submitted item cites, and what grounding found of each."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+
+from reviewtool.anchors.anchor import Anchor, Stamp
+from reviewtool.anchors.elsewhere import ground_anywhere
+from reviewtool.anchors.grounding import Grounded, ground
+from reviewtool.diff.change import Change
+from reviewtool.records.citation import Citation
+from reviewtool.review.layout.locator import ground_annotation
+from reviewtool.review.output.item_json import Json, describe_grounding, describe_stamp
+
+
+@dataclass(frozen=True)
+class Claims:
+    own: Grounded
+    targets: tuple[Grounded, ...]
+    see: tuple[Grounded, ...]
+
+    @classmethod
+    def of(cls, item: Anchor, change: Change) -> "Claims":
+        return cls(
+            ground_annotation(item, change),
+            tuple(ground(each.anchor(), change) for each in _cited(item, "target")),
+            tuple(ground_anywhere(each.anchor(), change) for each in _cited(item, "see")),
+        )
+
+    @property
+    def see_stamps(self) -> tuple[Stamp, ...]:
+        return tuple(each.stamp for each in self.see)
+
+
+def every_grounding(claims: Iterable[Claims]) -> Iterator[Grounded]:
+    return (each for claim in claims for each in (claim.own, *claim.targets, *claim.see))
+
+
+def cited_files(item: Anchor) -> list[str]:
+    further = (*_cited(item, "target"), *_cited(item, "see"))
+    return [*([item.file] if item.file else []), *(each.file for each in further)]
+
+
+def grounding_report(name: str, stamps: Mapping[str, tuple[Stamp, tuple[Stamp, ...]]]) -> Json:
+    """From each id's own stamp and those of its `see`, which are also listed all together."""
+    entries = [
+        describe_grounding(id, own) | ({"see": list(map(describe_stamp, see))} if see else {})
+        for id, (own, see) in stamps.items()
+    ]
+    further = [{"id": entry["id"], **each} for entry in entries for each in entry.get("see", ())]
+    return {name: entries, **({"see": further} if further else {})}
+
+
+def _cited(item: Anchor, field: str) -> tuple[Citation, ...]:
+    return getattr(item, field, ())
