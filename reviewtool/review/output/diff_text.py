@@ -48,7 +48,9 @@ def diff_text(
 ) -> str:
     heading = _heading(change)
     if not files:
-        return "\n".join([*heading, "No changes.\n"])
+        # A notice may be why there is nothing, and then there may well be changes.
+        ending = "No files are shown." if change.notice else "No changes."
+        return "\n".join([*heading, ending, ""])
     moves = NO_MOVES if full else find_moves(change)
     heading.append("Columns: old line, new line, sign, text")
     if any(moves.touches(file.path) for file in files):
@@ -71,7 +73,7 @@ def summary_text(change: Change, files: Sequence[FileDiff]) -> str:
     rows = [
         *_heading(change),
         ", ".join([f"\n{counted(len(files), 'file')} changed, +{added} -{removed}", *moved]),
-        *(f"  {_file_heading(file, moves)}" for file in files),
+        *(row for file in files for row in _summary_rows(file, moves)),
         f"\n{counted(len(leads), 'lead')}",
         *(f"  {_lead_row(lead)}" for lead in leads),
     ]
@@ -123,6 +125,10 @@ def leads_json(change: Change, files: Sequence[FileDiff]) -> list[Json]:
 def _heading(change: Change) -> list[str]:
     title = f"{change.title} {change.comparison}".strip()
     return [one_line(title), *([one_line(change.notice)] if change.notice else [])]
+
+
+def _summary_rows(file: FileDiff, moves: Moves) -> list[str]:
+    return [f"  {_file_heading(file, moves)}", *(one_line(f"    # {note}") for note in file.notes)]
 
 
 def _lead_row(lead: Lead) -> str:

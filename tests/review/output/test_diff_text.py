@@ -1,3 +1,4 @@
+from dataclasses import replace
 from types import SimpleNamespace
 
 from reviewtool.base import limits
@@ -150,3 +151,18 @@ def test_the_flags_reach_the_command(repo):
     assert "pay_step_7" in repo.run("diff", "--full").stdout
     assert "def refund" in repo.run("diff", "--context", "30").stdout
     assert len(repo.json("diff", "--json", "--context", "0")["files"][0]["hunks"][0]["lines"]) == 20
+
+
+def test_a_change_that_cannot_be_shown_is_not_called_no_change():
+    empty = make_change({})
+    cut_off = replace(empty, notice="This clone is shallow.")
+    for render in (diff_text, summary_text):
+        assert render(empty, []).endswith("No changes.\n")
+        assert render(cut_off, []).endswith("This clone is shallow.\nNo files are shown.\n")
+
+
+def test_the_summary_carries_the_notes_on_a_file():
+    file = FileDiff("a.bin", "modified", "1", content="unavailable", notes=("Not\nreadable",))
+    rows = summary_text(replace(make_change({}), files=(file,)), [file]).splitlines()
+    at = rows.index("  a.bin (modified, lines unavailable)")
+    assert rows[at + 1] == "    # Not<U+000A>readable"
