@@ -27,7 +27,7 @@ class Fact:
     sort: str = ""  # fills the gap in its rule's heading
     is_quiet: bool = False  # it can account for another, but is no lead when gained or lost
     within: str = ""  # a function, if all the findings in it are to be one lead
-    word: str = ""  # what its callers call it
+    callee: str = ""  # what its callers call it: `pay`, or `Cart.pay`
     detail: Any = None  # for its rule's contrast
 
     @property

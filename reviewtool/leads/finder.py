@@ -1,16 +1,17 @@
 """Runs the rules over a change, and remembers what each version of a file gave."""
 
 from collections.abc import Container, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from weakref import WeakKeyDictionary
 
 from reviewtool.diff.change import Change, FileDiff, Side
 from reviewtool.leads import file_roles
+from reviewtool.leads.callers import untouched_calls
 from reviewtool.leads.excerpts import FileSide
 from reviewtool.leads.facts import Fact, compare
 from reviewtool.leads.interfaces import deleted_modules
-from reviewtool.leads.lead import Lead
+from reviewtool.leads.lead import Lead, listed
 from reviewtool.leads.moved import MovedLines
 from reviewtool.leads.patterns import Patterns
 from reviewtool.leads.rules import PATH_RULES, RULES, Rule
@@ -20,6 +21,9 @@ from reviewtool.leads.untested import Logic, changes_a_test, logic_of, untested_
 CACHED_FILES = 8_192
 # A file with more changed lines than this is data or machine output.
 CHANGED_LINES = 20_000
+# Each search for callers reads every changed file, and again after every edit.
+_SEARCHES = 10
+_SEARCHED_FILES = 200
 # The rules that read a deleted file. `module-deleted` speaks for the rest.
 _OUTLASTING = ("test-deleted", "route")
 
@@ -37,6 +41,7 @@ class _Setting:
     """What the rest of a change means for the leads of its files."""
 
     moved: MovedLines
+    searches: int  # for callers, still to spend
     leads: dict[str, list[Lead]] = field(default_factory=dict)
 
 
@@ -69,7 +74,8 @@ def file_leads(file: FileDiff, change: Change) -> list[Lead]:
 
 def _setting(change: Change) -> _Setting:
     if (setting := _settings.get(change)) is None:
-        setting = _settings[change] = _Setting(MovedLines(change))
+        searches = _SEARCHES if len(change.files) <= _SEARCHED_FILES else 0
+        setting = _settings[change] = _Setting(MovedLines(change), searches)
     return setting
 
 
@@ -100,7 +106,12 @@ def _line_leads(file: FileDiff, change: Change, setting: _Setting) -> Iterator[L
             and not (rule.gives_way and (each.side, each.fact.line) in taken)
         ]
         taken.update((each.side, each.fact.line) for each in kept)
-        yield from (lead for lead, _ in folded(rule, file.path, kept))
+        for lead, group in folded(rule, file.path, kept):
+            callees = [each.callee for each in group if each.callee][: setting.searches]
+            setting.searches -= len(callees)
+            calls = [call for name in callees for call in untouched_calls(change, file.path, name)]
+            clause = f"; untouched callers: {listed(calls, length=30)}" if calls else ""
+            yield replace(lead, summary=lead.summary + clause)
 
 
 def _whole_file_leads(file: FileDiff) -> Iterator[Lead]:

@@ -84,13 +84,13 @@ def exports(passage: Passage) -> Iterator[Fact]:
                 each.name,
                 identity=each.name,
                 is_quiet=is_quiet,
-                word=each.name,
+                callee=f"{each.owner_name}.{each.name}",
                 detail=(each.kind, {line.replace(each.name, "") for line in body if len(line) > 3}),
             )
     for export in passage.constructs("export"):
         name = export.parts["name"]
         is_quiet = not side.is_on_both_sides(None)
-        yield fact(passage, export.lines, name, identity=name, is_quiet=is_quiet, word=name)
+        yield fact(passage, export.lines, name, identity=name, is_quiet=is_quiet, callee=name)
 
 
 def renaming(old: Fact, new: Fact) -> str | None:

@@ -33,7 +33,7 @@ def signatures(passage: Passage) -> Iterator[Fact]:
             name,
             identity=(function.owner_name, name, shapes, result),
             key=(function.owner_name, function.name, hunk),
-            word=name,
+            callee=f"{function.owner_name.strip('_')}.{name}",
             detail=(function.parameters, *result),
         )
 

@@ -26,7 +26,7 @@ class Finding(NamedTuple):
     side: Side
     heading: str
     text: str
-    former: Fact | None  # what callers knew
+    callee: str  # if callers knew it by a name
 
 
 def findings(rule: Rule, found: Difference) -> Iterator[Finding]:
@@ -38,13 +38,13 @@ def findings(rule: Rule, found: Difference) -> Iterator[Finding]:
         for fact in facts if heading else ():
             if fact.changed and not fact.is_quiet:
                 text = f"{fact.name} {shortened(fact.shown, VALUE_CHARS)}".strip()
-                former = fact if side == "old" else None
-                yield Finding(event, fact, side, heading.format(fact.sort), text, former)
+                callee = fact.callee if side == "old" else ""
+                yield Finding(event, fact, side, heading.format(fact.sort), text, callee)
     for old, new, text in found.changed if rule.changed else ():
         if old.changed and not new.changed:
-            yield Finding("changed", old, "old", rule.changed, text, old)
+            yield Finding("changed", old, "old", rule.changed, text, old.callee)
         else:
-            yield Finding("changed", new, "new", rule.changed, text, old)
+            yield Finding("changed", new, "new", rule.changed, text, old.callee)
 
 
 def folded(rule: Rule, path: str, found: list[Finding]) -> Iterator[tuple[Lead, list[Finding]]]:
