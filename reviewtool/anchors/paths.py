@@ -42,10 +42,8 @@ def find_path(cited: str, change: Change) -> str | None:
 
 def _from_root(path: str, roots: Sequence[str]) -> list[str]:
     path = posixpath.normpath(path)
-    if not _ABSOLUTE.match(path):
-        return [path]
     prefixes = (root.replace("\\", "/").rstrip("/") + "/" for root in roots)
-    return [
+    return [path] + [
         path.removeprefix(form)
         for prefix in prefixes
         for form in (prefix, _composed(prefix), _decomposed(prefix))

@@ -38,6 +38,7 @@ def serve(**given: Any) -> None:
     Examples:
       reviewtool serve --phone
       reviewtool serve main...feature --background -- src/
+      reviewtool serve plan.md
       git diff | reviewtool serve --patch -
     """
     _serve(given, with_quiz=False)
@@ -156,6 +157,7 @@ def _open(given: dict[str, Any]) -> "Opened":
         **{name: given[name] for name in ("rev", "uncommitted", "staged", "commit", "pr", "paths")},
         patch=None if patch is None else read_input(patch, start, limits.PATCH_BYTES),
         patch_name=None if patch == "-" else patch,
+        plain=given["plain"],
         untracked=not given["no_untracked"],
     )
     return open_review(start, target, review_id=given["review_id"], fresh=given["fresh"])

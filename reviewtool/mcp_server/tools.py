@@ -54,6 +54,9 @@ class Tools:
         staged: bool = False,
         commit: Annotated[str, Field(description="Review this one commit")] = "",
         pr: Annotated[str, Field(description="A pull request's number or URL")] = "",
+        plain: Annotated[
+            tuple[str, ...], Field(description="Files or folders to review whole, such as a plan")
+        ] = (),
         paths: Paths = (),
         phone: Annotated[bool, Field(description="Only if they ask to use a phone")] = False,
         fresh: Annotated[bool, Field(description="Start again instead of resuming")] = False,
@@ -72,6 +75,7 @@ class Tools:
         arguments += [
             f"--{name}={value}" for name, value in (("commit", commit), ("pr", pr)) if value
         ]
+        arguments += [f"--plain={path}" for path in plain]
         done = _run(*self._at(directory, review), arguments, paths)
         lines = dict(line.partition(" ")[::2] for line in done.stdout.splitlines())
         return {

@@ -4,7 +4,7 @@ import os
 import shlex
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from string import digits
 from typing import Literal
@@ -46,7 +46,8 @@ def find_root(start: Path) -> Path:
     _refuse_if_elsewhere(start.resolve(), None)
     raise BadInput(
         f"{start.resolve()} is not in a git repository. Run reviewtool inside one, "
-        "or review a patch with `reviewtool --patch FILE`."
+        "review a patch with `reviewtool --patch FILE`, or a file or folder with "
+        "`reviewtool --plain PATH`."
     )
 
 
@@ -56,14 +57,18 @@ def open_review(
     """For `serve`: resumes the target's review, or begins a new one."""
     from reviewtool.sources.targets.resolver import resolve_target
 
-    is_patch = options.patch is not None
-    root = (_root_or_none(start) or start.resolve()) if is_patch else find_root(start)
+    found = _root_or_none(start)
+    if options.rev:
+        from reviewtool.sources.targets.plain import with_file_as_plain
+
+        options = with_file_as_plain(found, start, options)
+    root = _root_for(options, start, found)
     asks_for_target = fresh or options != TargetOptions()
     if review_id and asks_for_target:
         raise BadInput("--review reopens a review as it was, so it takes no target and no --fresh.")
     if not asks_for_target and (named := _named(root, review_id)):
         return _resume(named)
-    if not is_patch:
+    if options.patch is None and not options.plain:
         _require_repository(root)
     target = resolve_target(root, start, options)
 
@@ -88,7 +93,7 @@ def find_review(
         return named
     reviews = _reviews(root)
     found = _newest_served(reviews) or _latest_here(root, reviews)
-    if not (found and found.target.kind == "patch"):
+    if not found or found.target.needs_git:
         refuse_other_git_dir(root)
     if found and not (create == "if-finished" and found.state().verdict == "approved"):
         return found
@@ -112,6 +117,21 @@ def reopen_hint(opened: Opened) -> str | None:
         return None
     command = f"reviewtool --review {shlex.quote(opened.previous)}"
     return f"This is a new review. To reopen the last one: {command}"
+
+
+def _root_for(options: TargetOptions, start: Path, found: Path | None) -> Path:
+    if options.plain:
+        # Not a store further up, which would mix the plans of unrelated folders.
+        return found if found and (found / ".git").exists() else start.resolve()
+    if options.patch is not None:
+        return found or start.resolve()
+    if options.rev and not (found and (found / ".git").exists()):
+        _refuse_if_elsewhere(start.resolve(), None)
+        raise BadInput(
+            f"There is no file {options.rev!r:.200}, and {start.resolve()} is not in a git "
+            "repository, so it is no revision either. For a folder, use `--plain PATH`."
+        )
+    return found or find_root(start)
 
 
 def _root_or_none(start: Path) -> Path | None:
@@ -150,7 +170,7 @@ def _require_repository(root: Path) -> None:
     if git_root is None:
         raise BadInput(
             f"{root} is not in a git repository. Review a patch with `reviewtool --patch FILE`, "
-            "or reopen a review with `--review ID`."
+            "a file or folder with `--plain PATH`, or reopen a review with `--review ID`."
         )
 
 
@@ -256,7 +276,10 @@ def _bring_up_to_date(review: Review, target: Target) -> None:
 
     A running server takes in only the first, and it and the agent must see the same.
     """
-    if target.kind == "pr" or not (
+    if target.kind == "plain":  # its files keep their names, wherever it is resumed from
+        typed = tuple(dict.fromkeys((*review.target.typed_paths, *target.typed_paths)))
+        review.retarget(replace(review.target, branch=target.branch, typed_paths=typed))
+    elif target.kind == "pr" or not (
         target.follows_checkout or target == review.target or running_server(review.store)
     ):
         review.retarget(target)

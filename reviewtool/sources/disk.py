@@ -2,6 +2,7 @@
 
 import os
 import stat
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -22,6 +23,17 @@ def is_private(path: str) -> bool:
 
 def is_within(path: str, filters: Sequence[str]) -> bool:
     return not filters or any(f"{path}/".startswith(f"{each}/") for each in filters)
+
+
+def stamp_of(status: os.stat_result | None) -> object:
+    """Differs once the file has been edited. None if it cannot be trusted to."""
+    if status is None or stat.S_ISDIR(status.st_mode):
+        return None
+    # A second edit within one tick of the file system's clock would leave the same times.
+    tick = 20_000_000 if status.st_ctime_ns % 1_000_000_000 else 2_000_000_000
+    if abs(time.time_ns() - status.st_ctime_ns) < tick:
+        return None
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
 class Disk:

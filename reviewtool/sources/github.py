@@ -23,8 +23,9 @@ def pull_request_of(root: Path, target: Target) -> PullRequest:
     """The one under review, or else one that has the last of the reviewed commits."""
     if target.kind == "pr":
         return gh.find_pull_request(root, target.origin or "")
-    if target.kind == "patch":
-        raise ReviewError("A patch belongs to no pull request. Review one with `--pr NUMBER`.")
+    if not target.needs_git:
+        what = "A patch" if target.kind == "patch" else "A --plain review"
+        raise ReviewError(f"{what} belongs to no pull request. Review one with `--pr NUMBER`.")
     git = Git(root)
     shown = _shown(git, target)
     if shown.head is None or shown.head == shown.base:

@@ -48,6 +48,10 @@ def open_source(root: Path, target: Target, folder: Path, keeper: TargetKeeper) 
         from reviewtool.sources.patch_source import PatchSource
 
         return PatchSource(root, target, folder)
+    if target.kind == "plain":
+        from reviewtool.sources.plain.source import PlainSource
+
+        return PlainSource(root, target)
     from reviewtool.sources.git_source import RepositorySource
 
     return RepositorySource(root, target, folder)

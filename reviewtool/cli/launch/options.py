@@ -67,7 +67,7 @@ def _proxies(
 
 
 target_options = _together(
-    click.argument("rev", required=False, metavar="[REV | A..B | A...B]"),
+    click.argument("rev", required=False, metavar="[REV | A..B | A...B | FILE]"),
     click.option("--uncommitted", is_flag=True, help="Review what is not committed yet."),
     click.option("--staged", is_flag=True, help="Review what is staged."),
     click.option("--commit", metavar="REV", help="Review one commit."),
@@ -79,6 +79,12 @@ target_options = _together(
         help="Review a pull request; this branch's, if none is named. Needs gh.",
     ),
     click.option("--patch", metavar="FILE", help="Review a patch; - is standard input."),
+    click.option(
+        "--plain",
+        metavar="PATH",
+        multiple=True,
+        help="Review a file or folder whole, with or without git. Repeatable.",
+    ),
     click.option("--no-untracked", is_flag=True, help="Leave out files that git does not track."),
     click.option("--fresh", is_flag=True, help="Start a new review. The earlier one is kept."),
 )

@@ -33,7 +33,7 @@ def ask_for_quiz(review: Review, change: Change, *, has_agent: bool) -> str:
 def _description(review: Review) -> str:
     from reviewtool.sources.github import description_of
 
-    if review.target.kind == "patch":
+    if not review.target.needs_git:
         return ""
     try:
         return description_of(review.root, review.target)

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
+from reviewtool.anchors.paths import path_spellings
 from reviewtool.base import limits
 from reviewtool.base.errors import BadInput
 from reviewtool.base.text import counted
@@ -16,6 +17,7 @@ from reviewtool.review.output import moves_text
 from reviewtool.review.output.item_json import Json, describe_file
 from reviewtool.review.output.terms import one_line
 from reviewtool.review.review import Review
+from reviewtool.sources.disk import is_within
 
 _SIGNS = {"context": " ", "added": "+", "removed": "-"}
 _UNSHOWN = {
@@ -31,7 +33,10 @@ def select_files(review: Review, change: Change, paths: Sequence[str], cwd: Path
         return list(change.files)
     chosen: set[str] = set()
     for path in paths:
-        found = _files_at(change, path, review.root, cwd)
+        is_plain = any(file.is_whole for file in change.files)
+        found = (
+            _whole_at(change, path, cwd) if is_plain else _files_at(change, path, review.root, cwd)
+        )
         if not found:
             elsewhere = [file.path for file in change.files if file.path.endswith(f"/{path}")]
             hint = f"Did you mean {elsewhere[0]}? " if elsewhere else ""
@@ -152,9 +157,21 @@ def _files_at(change: Change, path: str, root: Path, cwd: Path) -> list[str]:
     return []
 
 
+def _whole_at(change: Change, path: str, cwd: Path) -> list[str]:
+    """A plain review's files may lie anywhere, so they also go by the names that it shows."""
+    whole, roots = os.path.normpath(cwd.resolve() / path), change.contents.roots
+    for wanted in (*path_spellings(whole, roots), *path_spellings(path, roots)):
+        if found := [each for each in change.by_path if wanted == "." or is_within(each, [wanted])]:
+            return found
+    return list(change.by_path) if whole in roots else []
+
+
 def _file_heading(file: FileDiff, moves: Moves) -> str:
     facts = [f"{file.status} from {file.old_path}" if file.old_path else file.status]
-    facts.append(_UNSHOWN.get(file.content, f"+{file.added} -{file.removed}"))
+    size = f"+{file.added} -{file.removed}"
+    if file.is_whole:
+        facts, size = ["whole"], counted(file.added, "line")
+    facts.append(_UNSHOWN.get(file.content, size))
     facts += moves_text.tally_words(moves.tally(file.path))
     facts += ["generated"] if file.generated else []
     return one_line(f"{file.path} ({', '.join(facts)})")

@@ -2,7 +2,6 @@
 
 import os
 import stat
-import time
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 
@@ -19,7 +18,7 @@ from reviewtool.sources.diffing.git_sections import bare_section, sections_of
 from reviewtool.sources.diffing.sides import Sides
 from reviewtool.sources.diffing.unloaded import as_too_large, deferred_file, is_too_large
 from reviewtool.sources.diffing.unseen_edits import submodule_edits
-from reviewtool.sources.disk import Disk
+from reviewtool.sources.disk import Disk, stamp_of
 from reviewtool.sources.git import Git
 
 
@@ -52,7 +51,7 @@ class Differ:
             if only is not None and not any(shown(path) in only for path in entry.paths):
                 continue
             status = status_of(self._git, entry.path) if on_disk and entry.new_path else None
-            before, stamp = known.get(entry.path), _stamp(status)
+            before, stamp = known.get(entry.path), stamp_of(status)
             if before and _is_current(before, entry, stamp):
                 done[entry.path] = before
             elif file := self._unloadable(entry, status):
@@ -66,7 +65,7 @@ class Differ:
         for path in listing.deferred:
             name = path.removesuffix("/")
             if (only is None or shown(name) in only) and (status := status_of(self._git, name)):
-                before, stamp = known.get(name), _stamp(status)
+                before, stamp = known.get(name), stamp_of(status)
                 if not (before and stamp and before.stamp == stamp and not before.entry.new_mode):
                     file = deferred_file(self._disk, shown(path), status)
                     before = Diffed(file, Entry(None, name), stamp)
@@ -152,16 +151,6 @@ class Differ:
         if entry.conflicted:
             file = replace(file, status="conflicted", notes=(*file.notes, "Not yet merged"))
         return file
-
-
-def _stamp(status: os.stat_result | None) -> object:
-    if status is None or stat.S_ISDIR(status.st_mode):
-        return None
-    # A second edit within one tick of the file system's clock would leave the same times.
-    tick = 20_000_000 if status.st_ctime_ns % 1_000_000_000 else 2_000_000_000
-    if abs(time.time_ns() - status.st_ctime_ns) < tick:
-        return None
-    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
 def _is_current(before: Diffed, entry: Entry, stamp: object) -> bool:

@@ -55,7 +55,7 @@ def name_for(target: Target) -> str:
             return f"pr-{(target.origin or '').rpartition('/')[2]}"
         case "range":
             return target.label.replace("...", "-to-").replace("..", "-to-")
-        case "patch":
+        case "patch" | "plain":
             return target.label
         case _:
             return here

@@ -21,6 +21,10 @@ _REMEMBERED_PATHS = 50
 def resolve_target(root: Path, start: Path, options: TargetOptions) -> Target:
     paths = _root_paths(root, start, options.paths)
     git = Git(root)
+    if options.plain:
+        from reviewtool.sources.targets.plain import plain_target
+
+        return plain_target(root, start, options.plain, _branch_if_any(git))
     if options.patch is not None:
         return _patch(git, options.patch, options.patch_name, paths)
     now = current_checkout(git)
@@ -105,8 +109,7 @@ def _patch(git: Git, data: bytes, name: str | None, paths: tuple[str, ...]) -> T
     for path in paths:
         if not sections_within(patch, [path]):
             raise BadInput(f"The patch changes nothing in {path}. Check the spelling.")
-    ref = git.ask("symbolic-ref", "-q", "HEAD") if (git.root / ".git").exists() else None
-    branch = ref and ref.removeprefix("refs/heads/")
+    branch = _branch_if_any(git)
     return Target(
         "patch",
         label=Path(name).name if name else "patch",
@@ -117,6 +120,11 @@ def _patch(git: Git, data: bytes, name: str | None, paths: tuple[str, ...]) -> T
     )
 
 
+def _branch_if_any(git: Git) -> str | None:
+    ref = git.ask("symbolic-ref", "-q", "HEAD") if (git.root / ".git").exists() else None
+    return ref and ref.removeprefix("refs/heads/")
+
+
 def _commit(git: Git, name: str) -> str:
     if commit := git.commit(name):
         return commit
@@ -124,7 +132,10 @@ def _commit(git: Git, name: str) -> str:
     if edge_commits(git):
         way_out += f" This clone is shallow. {DEEPEN} for the rest of its history."
     if name and Disk(git.root).exists(name):
-        way_out = f"To review only that path, put it after `--`: reviewtool serve -- {name}"
+        way_out = (
+            f"To review only that path, put it after `--`: reviewtool serve -- {name}\n"
+            f"To read it whole: reviewtool serve --plain {name}"
+        )
     raise BadInput(f"{name!r:.100} is not a branch, tag or commit of this repository. {way_out}")
 
 

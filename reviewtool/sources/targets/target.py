@@ -7,7 +7,7 @@ from pydantic import StrictBool, StrictInt, StringConstraints, TypeAdapter, Vali
 
 from reviewtool.base.errors import BadInput, ReviewError
 
-Kind = Literal["branch", "uncommitted", "rev", "staged", "range", "commit", "pr", "patch"]
+Kind = Literal["branch", "uncommitted", "rev", "staged", "range", "commit", "pr", "patch", "plain"]
 # It is handed to git, so it must not be able to pass for an option.
 CommitId = Annotated[str, StringConstraints(pattern="^[0-9a-f]+$")]
 ReflogMark = (
@@ -24,12 +24,18 @@ class TargetOptions:
     pr: str | None = None  # "" for the branch's own
     patch: bytes | None = None
     patch_name: str | None = None
+    plain: tuple[str, ...] = ()  # as typed
     paths: tuple[str, ...] = ()  # as typed, relative to the start folder
     untracked: bool = True
 
     def __post_init__(self) -> None:
         if len(chosen := self._chosen()) > 1:
             raise BadInput(f"{' and '.join(chosen)} each say what to review. Give only one.")
+        if self.plain and (self.paths or not self.untracked):
+            raise BadInput(
+                "A file or folder that is reviewed whole takes neither paths after `--` nor "
+                "--no-untracked. Name each path with --plain."
+            )
 
     @property
     def is_default(self) -> bool:
@@ -43,6 +49,7 @@ class TargetOptions:
             "--commit": self.commit is not None,
             "--pr": self.pr is not None,
             "--patch": self.patch is not None,
+            "--plain": bool(self.plain),
         }
         return [name for name, is_given in given.items() if is_given]
 
@@ -59,19 +66,25 @@ class Target:
     base_ref: str | None = None  # followed as it moves; for "branch", the default branch's name
     head_ref: str | None = None
     merge_base: StrictBool = False  # compare from where the two sides parted
-    paths: tuple[str, ...] = ()  # from the root
+    paths: tuple[str, ...] = ()  # from the root; for "plain", absolute if outside it
     untracked: StrictBool = True
     origin: str | None = None  # a pull request's URL, or a patch's digest
     uncommitted_paths: tuple[str, ...] = ()  # the first of those on opening
     reflog_mark: ReflogMark = ()  # HEAD's latest move on opening
     branch_mark: str | None = None  # tells `reviewed_branch` from a later one of its name
     head_ref_was: str | None = None  # when GitHub named `head`; "" if there was no such ref
+    started_in: str = "."  # from the root; a plain review names its files from there
+    typed_paths: tuple[str, ...] = ()  # a plain review's paths as they were given
 
     @property
     def reviewed_branch(self) -> str | None:
         """The one that a range ends on, or else the one checked out on opening."""
         ref = self.head_ref or ""
         return ref.removeprefix("refs/heads/") if ref.startswith("refs/heads/") else self.branch
+
+    @property
+    def needs_git(self) -> bool:
+        return self.kind not in ("patch", "plain")
 
     @property
     def reads_work_tree(self) -> bool:

@@ -1,0 +1,1 @@
+"""Files and folders that are reviewed whole, with or without git."""

@@ -1,0 +1,165 @@
+"""A change in which every file is new and whole."""
+
+import os
+import threading
+import time
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
+from hashlib import sha256
+from pathlib import Path
+from typing import NamedTuple
+
+from reviewtool.base import limits
+from reviewtool.base.secret_files import has_private_key
+from reviewtool.diff.change import Change, FileDiff, Side, Text
+from reviewtool.diff.generated import looks_generated
+from reviewtool.diff.patch.bodies import body_of_addition
+from reviewtool.diff.patch.encodings import as_lines, choose_encodings, wide_notes
+from reviewtool.diff.patch.file_diffs import file_of, is_bitmap, tree_order, version_of
+from reviewtool.diff.patch.hunks import shown_text
+from reviewtool.diff.patch.sections import Section
+from reviewtool.sources.diffing.changed_files import shown
+from reviewtool.sources.diffing.contents import TextCache
+from reviewtool.sources.diffing.unloaded import as_too_large, is_too_large
+from reviewtool.sources.disk import Disk, is_within, stamp_of
+from reviewtool.sources.peekable import ChangedFiles
+from reviewtool.sources.plain.places import places_of, root_spellings
+from reviewtool.sources.plain.survey import MOST_ENTRIES, SECRET, Found, Survey, survey_of
+from reviewtool.sources.targets.target import Target
+
+_POLL_SECONDS = 0.15
+_SAVE_SECONDS = 0.25  # how long an editor may take between removing a file and writing it
+
+
+class _Loaded(NamedTuple):
+    file: FileDiff
+    data: bytes | None
+    stamp: object
+    has_key: bool
+
+
+class PlainSource:
+    def __init__(self, root: Path, target: Target) -> None:
+        self._title = target.label
+        self._places = places_of(root, target)
+        self._roots = root_spellings(root, target, self._places)
+        self._texts = TextCache()
+        self._lock = threading.Lock()
+        self._known: dict[str, _Loaded] = {}
+
+    def read(self, only: Collection[str] | None = None) -> Change:
+        with self._lock:
+            survey = survey_of(self._places)
+            if survey.missing or self._known.keys() - survey.files.keys():
+                time.sleep(_SAVE_SECONDS)
+                survey = survey_of(self._places)
+            held = {
+                name: each
+                for name, each in self._known.items()
+                if survey.missing and is_within(name, survey.missing) and not each.has_key
+            }
+            loaded = {name: self._current(name, found) for name, found in survey.files.items()}
+            self._known = held | loaded
+        keys = {name for name, each in loaded.items() if each.has_key}
+        served = [each for name, each in (held | loaded).items() if name not in keys]
+        notices = (
+            _missing_notice(survey.missing, is_held=bool(held)),
+            _skipped_notice([*survey.skipped.values(), *[SECRET] * len(keys)]),
+        )
+        return Change(
+            files=tuple(sorted((each.file for each in served), key=tree_order)),
+            contents=_PlainContents(served, self._roots, self._texts),
+            title=self._title,
+            comparison="as a whole",
+            notice=" ".join(filter(None, notices)) or None,
+        )
+
+    def commit_messages(self) -> list[str]:
+        return []
+
+    def watch(self, stop: threading.Event) -> Iterator[None]:
+        """Polls, which these few files allow, and which outlasts any rename of them or a parent."""
+        seen: object = None
+        while not stop.is_set():
+            survey = survey_of(self._places)
+            if (signs := _signs(survey)) != seen:
+                yield
+            seen = signs
+            stop.wait(_POLL_SECONDS + survey.entries / MOST_ENTRIES)
+
+    def close(self) -> None:
+        """It holds nothing open."""
+
+    def _current(self, name: str, found: Found) -> _Loaded:
+        before, stamp = self._known.get(name), stamp_of(found.status)
+        if before and stamp and before.stamp == stamp:
+            return before
+        data = Disk(found.base).read(name, limits.IMAGE_BYTES)
+        file = replace(_file(shown(name), data, found.status), is_whole=True)
+        has_key = not found.is_named and has_private_key(data or b"")
+        return _Loaded(
+            before.file if before and before.file == file else file, data, stamp, has_key
+        )
+
+
+def _signs(survey: Survey) -> object:
+    """A file that is too fresh to have a stamp never looks the same twice."""
+    stamps = {name: stamp_of(found.status) or object() for name, found in survey.files.items()}
+    return stamps, survey.skipped, survey.missing
+
+
+def _file(path: str, data: bytes | None, status: os.stat_result) -> FileDiff:
+    size = status.st_size if data is None else len(data)
+    version = version_of((size, status.st_mtime_ns) if data is None else sha256(data).digest())
+    if is_too_large(path, size):
+        return as_too_large(FileDiff(path, "added", version), size)
+    if data is None:
+        section = Section(None, path, unread="Not readable")
+    elif is_bitmap(path) or (text := as_lines(data)) is None:
+        section = Section(None, path, binary=True)
+    else:
+        encodings, notes = choose_encodings(b"", text.data)
+        notes = (*wide_notes(None, text), *notes)
+        section = Section(None, path, body_of_addition(text.data), encodings=encodings, notes=notes)
+    return file_of(section, version, generated=looks_generated(path))
+
+
+def _missing_notice(names: Sequence[str], *, is_held: bool) -> str | None:
+    if not names:
+        return None
+    meanwhile = " What was last read is shown until it is back." if is_held else ""
+    return f"Missing, or now a link: {', '.join(map(shown, names))}.{meanwhile}"
+
+
+def _skipped_notice(reasons: Sequence[str]) -> str | None:
+    counts = ", ".join(f"{count:,} {why}" for why, count in sorted(Counter(reasons).items()))
+    return f"Left out: {counts}. To review one, name it with --plain." if reasons else None
+
+
+class _PlainContents(ChangedFiles):
+    """Answers from what was read, and never from the disk, so it can reach nothing else."""
+
+    def __init__(self, loaded: Sequence[_Loaded], roots: Sequence[str], texts: TextCache) -> None:
+        super().__init__([each.file for each in loaded])
+        self._data: Mapping[str, bytes | None] = {each.file.path: each.data for each in loaded}
+        self._roots = roots
+        self._texts = texts
+
+    @property
+    def roots(self) -> Sequence[str]:
+        return self._roots
+
+    def text(self, file: FileDiff, side: Side) -> Text | None:
+        if side == "old" or file.content != "text":
+            return None
+        return self._texts.get(file.version, lambda: shown_text(file.hunks, side, whole=True))
+
+    def data(self, file: FileDiff, side: Side) -> bytes | None:
+        return self._data.get(file.path) if side == "new" and file.path in self._changed else None
+
+    def exists(self, path: str) -> bool:
+        return any(is_within(each, [path.removesuffix("/")]) for each in self._data)
+
+    def working_text(self, path: str) -> Text | None:
+        return self.peek(path)
