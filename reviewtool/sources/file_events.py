@@ -4,7 +4,7 @@ import os
 import sys
 import threading
 import time
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator
 from contextlib import closing, suppress
 from pathlib import Path
 
@@ -20,24 +20,55 @@ _GIT_FOLDERS = ("refs", "reftable", "info")
 # FSEvents starts again for each path that it is given, and fails or corrupts descriptors with many.
 # It watches a whole tree for the price of one folder, which inotify does not.
 _WATCHES_TREES = sys.platform == "darwin"
+# A watch cannot be added to, so new folders get a second one. Past these, it all starts again.
+_LATE_FOLDERS = 50
+_RULE_FILES = (".gitignore", ".gitattributes", ".gitmodules")
+
+# The work tree's files and folders that changed. None if anything may have.
+Touched = frozenset[str] | None
 
 
 def watch_repository(
     git: Git, stop: threading.Event, *, work_tree: bool, also_when: Callable[[], bool] = bool
-) -> Iterator[None]:
+) -> Iterator[Touched]:
     """`also_when` is asked a few times a second about changes that no file shows."""
     while not stop.is_set():
         try:
             yield from _Watch(git, work_tree).run(stop, also_when)
         except FileNotFoundError:  # a folder went between the scan and the watch
             if not stop.wait(0.1):
-                yield
+                yield None
         except (OSError, RuntimeError, UnicodeError, ReviewError):  # out of watches, say
             for _ in range(_POLLS_BEFORE_RETRY):
                 also_when()
-                yield
+                yield None
                 if stop.wait(POLL_SECONDS):
                     return
+
+
+def _batches(
+    folders: Iterable[Path], stop: threading.Event, *, wait: int, step: int
+) -> Generator[set[Path], None, None]:
+    """An empty batch comes after `wait` ms. Any other ends once `step` ms pass quietly."""
+    from watchfiles import watch
+
+    batches = watch(
+        *folders,
+        watch_filter=None,
+        debounce=200,
+        step=step,
+        stop_event=stop,
+        rust_timeout=wait,
+        yield_on_timeout=True,
+        recursive=_WATCHES_TREES,
+        ignore_permission_denied=False,
+    )
+    with closing(batches):
+        yield from ({Path(path) for _, path in batch} for batch in batches)
+
+
+def _is_folder(path: Path) -> bool:
+    return os.access(path, os.R_OK) and path.is_dir() and not path.is_symlink()
 
 
 class _Watch:
@@ -51,44 +82,71 @@ class _Watch:
         self._ignored: dict[str, bool] = {}
         self._tracked: set[str] = set()  # though ignored, and the folders that lead to them
         self._submodules: set[str] = set()
+        self._late: set[str] = set()
+        self._late_batches: Generator[set[Path], None, None] | None = None
         self._folders = self._trees() if _WATCHES_TREES else self._scan()
 
-    def run(self, stop: threading.Event, also_when: Callable[[], bool]) -> Iterator[None]:
-        """Ends when there are other folders to watch."""
-        from watchfiles import watch
-
-        batches = watch(
-            *self._folders,
-            watch_filter=None,
-            debounce=200,
-            step=50,
-            stop_event=stop,
-            rust_timeout=200,
-            yield_on_timeout=True,
-            recursive=_WATCHES_TREES,
-            ignore_permission_denied=False,
-        )
-        with closing(batches):
-            for number, batch in enumerate(batches):
-                paths = self._that_matter({Path(path) for _, path in batch})
-                # The first stands for whatever came before the watch.
-                if also_when() or paths or number == 0:
+    def run(self, stop: threading.Event, also_when: Callable[[], bool]) -> Iterator[Touched]:
+        """Ends when the watch must be set up again."""
+        try:
+            with closing(_batches(self._folders, stop, wait=100, step=50)) as batches:
+                for number, batch in enumerate(batches):
+                    late = next(self._late_batches, set()) if self._late_batches else set()
+                    paths = self._that_matter(batch | late)
+                    # The first stands for whatever came before the watch.
+                    is_unknown = also_when() or number == 0
+                    if not (is_unknown or paths):
+                        continue
                     self._let_git_finish(stop)
-                    yield
+                    touched = None if is_unknown else self._touched(paths, stop)
+                    yield touched
                     if _WATCHES_TREES:
                         if self._may_ignore_others(paths):
                             self._read_rules()
-                        continue
-                    # A folder that was removed and made again has lost its watch.
-                    if not self._folders.isdisjoint(paths):
+                    elif touched is None and self._is_outdated(paths, is_first=number == 0):
                         return
-                    if (number == 0 or self._may_add_folders(paths)) and (
-                        self._scan() != self._folders
-                    ):
-                        return
+        finally:
+            if self._late_batches:
+                self._late_batches.close()
 
-    def _may_add_folders(self, paths: Collection[Path]) -> bool:
-        return self._may_ignore_others(paths) or any(path.is_dir() for path in paths)
+    def _touched(self, paths: Collection[Path], stop: threading.Event) -> Touched:
+        """Watches any new folders first, so that no file in them falls between the two."""
+        # FSEvents may spell a path otherwise than git does, in its case or its accents.
+        if _WATCHES_TREES or any(self._git_folder_of(p) or p.name in _RULE_FILES for p in paths):
+            return None
+        if not self._watched().isdisjoint(paths):
+            return None
+        touched = {self._relative(path) for path in paths}
+        made = [self._relative(path) for path in paths if _is_folder(path)]
+        late = self._tree_of([*self._late, *made]) if made else self._late
+        while late != self._late:
+            if len(late) > _LATE_FOLDERS:
+                return None
+            if self._late_batches:
+                self._late_batches.close()
+            self._late_batches = _batches(
+                [self._root / path for path in late], stop, wait=1, step=20
+            )
+            next(self._late_batches, None)  # starts it
+            self._late, late = late, self._tree_of(late)
+            touched |= self._late
+        return frozenset(touched)
+
+    def _is_outdated(self, paths: Collection[Path], *, is_first: bool) -> bool:
+        # A folder that was removed and made again has lost its watch.
+        if not self._watched().isdisjoint(paths):
+            return True
+        may_differ = is_first or self._may_ignore_others(paths) or any(map(_is_folder, paths))
+        return may_differ and self._scan() != self._watched()
+
+    def _watched(self) -> set[Path]:
+        return self._folders | {self._root / path for path in self._late}
+
+    def _relative(self, path: Path) -> str:
+        return path.relative_to(self._root).as_posix()
+
+    def _git_folder_of(self, path: Path) -> Path | None:
+        return next((up for up in path.parents if up in self._git_folders), None)
 
     def _may_ignore_others(self, paths: Collection[Path]) -> bool:
         names = {path.name for path in paths}
@@ -116,10 +174,14 @@ class _Watch:
         if not self._work_tree:
             return folders
         self._read_rules()
-        level = [""]
+        return folders | {self._root / path for path in self._tree_of([""])}
+
+    def _tree_of(self, tops: Iterable[str]) -> set[str]:
+        folders, level = set(), list(tops)
         while level:
-            folders.update(self._root / path for path in level)
-            level = self._not_ignored([inner for path in level for inner in self._inside(path)])
+            folders.update(level)
+            inner = {each for path in level for each in self._inside(path)}
+            level = self._not_ignored(list(inner - folders))
         return folders
 
     def _inside(self, folder: str) -> list[str]:
@@ -140,12 +202,12 @@ class _Watch:
     def _that_matter(self, paths: set[Path]) -> list[Path]:
         of_git, of_work = [], []
         for path in paths:
-            if folder := next((up for up in path.parents if up in self._git_folders), None):
+            if folder := self._git_folder_of(path):
                 top, *below = path.relative_to(folder).parts
                 if top in _GIT_FILES or (below and top in _GIT_FOLDERS and path.suffix != ".lock"):
                     of_git.append(path)
             elif self._root in path.parents:
-                of_work.append(path.relative_to(self._root).as_posix())
+                of_work.append(self._relative(path))
         return [*of_git, *(self._root / path for path in self._not_ignored(of_work))]
 
     def _not_ignored(self, paths: list[str]) -> list[str]:

@@ -3,18 +3,20 @@
 import threading
 import time
 from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
 from reviewtool.diff.change import Change
 from reviewtool.diff.patch.file_diffs import tree_order
 from reviewtool.sources.blobs import Blobs
-from reviewtool.sources.diffing.changed_files import UNTRACKED_FILES, list_files
+from reviewtool.sources.diffing.changed_files import UNTRACKED_FILES, Listing, list_files
 from reviewtool.sources.diffing.contents import RepositoryContents, TextCache
 from reviewtool.sources.diffing.differ import Differ
 from reviewtool.sources.diffing.private_index import PrivateIndex
+from reviewtool.sources.diffing.relisting import Relister
 from reviewtool.sources.diffing.unseen_edits import flagged_notice
-from reviewtool.sources.file_events import watch_repository
+from reviewtool.sources.file_events import Touched, watch_repository
 from reviewtool.sources.git import Git, GitError, literal
 from reviewtool.sources.targets.branch_mark import branch_mark
 from reviewtool.sources.targets.checkout import Checkout, current_checkout, moved_to, note_move
@@ -37,9 +39,14 @@ class RepositorySource:
         self._lock = threading.Lock()
         self._last: Change | None = None
         self._watched = False
+        self._relister = Relister(self._git, untracked=target.untracked)
+        self._listing: Listing | None = None  # the last that was diffed in full
+        # Only the watcher's thread knows what was touched. Any other must look at everything.
+        self._news = threading.local()
 
     def read(self, only: Collection[str] | None = None) -> Change:
         wanted = None if only is None else frozenset(only)
+        touched = vars(self._news).get("touched") if only is None else None
         with self._lock:
             attempt = 1
             while True:
@@ -49,7 +56,7 @@ class RepositorySource:
                     comparison = self._compare(checkout)
                     if comparison.held and self._last:
                         return replace(self._last, notice=comparison.notice)
-                    change = self._read(comparison, wanted)
+                    change = self._read(comparison, wanted, touched if attempt == 1 else None)
                     if attempt == _ATTEMPTS or self._checkout() == checkout:
                         break
                 except GitError:
@@ -57,6 +64,8 @@ class RepositorySource:
                         raise
                     time.sleep(0.02 * attempt)
                 attempt += 1
+            if only is None:
+                vars(self._news).clear()
             if not comparison.held:
                 self._last = change if only is None else self._last
                 self._note_branch(checkout)
@@ -75,7 +84,15 @@ class RepositorySource:
 
     def watch(self, stop: threading.Event) -> Iterator[None]:
         self._watched = True
-        return watch_repository(self._git, stop, work_tree=self.target.reads_work_tree)
+        news = vars(self._news)
+        try:
+            for touched in watch_repository(self._git, stop, work_tree=self.target.reads_work_tree):
+                news["touched"] = (
+                    None if news else touched
+                )  # the last news was never read, or not to the end
+                yield
+        finally:
+            news.clear()
 
     def close(self) -> None:
         self._blobs.close()
@@ -88,13 +105,27 @@ class RepositorySource:
             return compare_commits(self._git, self.target)
         return compare_checkout(self._git, self.target, checkout)
 
-    def _read(self, comparison: Comparison, only: Collection[str] | None) -> Change:
+    @contextmanager
+    def _listed(self, comparison: Comparison, touched: Touched) -> Iterator[Listing]:
+        if self._listing and touched is not None:
+            with self._relister.relist(self._listing, comparison, touched) as listing:
+                if listing:
+                    yield listing
+                    return
         target = self.target
         with list_files(
             self._git, comparison, target.paths, untracked=target.untracked, index=self._index
         ) as listing:
+            yield listing
+
+    def _read(
+        self, comparison: Comparison, only: Collection[str] | None, touched: Touched
+    ) -> Change:
+        target = self.target
+        with self._listed(comparison, touched) as listing:
             diffed = self._differ.diff(listing, only)
             flagged = flagged_notice(listing)
+        self._listing = listing if only is None else self._listing
         by_path = {each.file.path: each for each in diffed}
         words, notices = comparison.words, [comparison.notice, flagged]
         if target.paths:

@@ -40,7 +40,8 @@ class PullRequestSource:
         return self._commits.commit_messages()
 
     def watch(self, stop: threading.Event) -> Iterator[None]:
-        return watch_repository(self._git, stop, work_tree=False, also_when=self.ask_if_due)
+        for _ in watch_repository(self._git, stop, work_tree=False, also_when=self.ask_if_due):
+            yield
 
     def close(self) -> None:
         self._commits.close()

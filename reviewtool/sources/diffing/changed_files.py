@@ -60,6 +60,7 @@ class Listing:
     deferred: list[str]  # untracked, and not given to git; a nested repository ends in "/"
     flagged: dict[str, str]  # the ids of files marked assume-unchanged or skip-worktree
     trouble: str | None  # what kept git from looking for renames and into submodules
+    fresh: frozenset[Entry] | None = None  # if not all were listed just now; `git` knows no others
 
 
 def shown(path: str) -> str:

@@ -50,6 +50,10 @@ class Differ:
         for entry in listing.entries:
             if only is not None and not any(shown(path) in only for path in entry.paths):
                 continue
+            if listing.fresh is not None and entry not in listing.fresh:
+                if before := self._known.get(entry.path):
+                    done[entry.path] = before
+                continue
             status = status_of(self._git, entry.path) if on_disk and entry.new_path else None
             before, stamp = known.get(entry.path), stamp_of(status)
             if before and _is_current(before, entry, stamp):
@@ -76,7 +80,8 @@ class Differ:
             if before and before is not now and (before.file, before.body) == (now.file, now.body):
                 done[path] = replace(now, file=before.file, body=before.body)
         if only is None:
-            self._known, self._attributes = done, attributes
+            self._known = done
+            self._attributes = attributes if listing.fresh is None else self._attributes
         return list(done.values())
 
     def _attribute_stamps(self, listing: Listing) -> object:

@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -42,12 +42,12 @@ class PrivateIndex:
     @contextmanager
     def noticing_refresh(self, private: Git) -> Iterator[None]:
         """Around a diff, which writes the index only if it hashed files for nothing."""
-        before = _identity(private.index)
+        before = identity_of(private.index)
         yield
-        self._is_stale = _identity(private.index) != before
+        self._is_stale = identity_of(private.index) != before
 
     def _fill(self, private: Git) -> None:
-        if (real := _identity(self._git.index)) != self._of:
+        if (real := identity_of(self._git.index)) != self._of:
             self._of, self._refreshed, self._is_stale = real, None, False
         with suppress(FileNotFoundError):
             saved = self._refreshed or _read(self._git.index)
@@ -59,12 +59,24 @@ class PrivateIndex:
                 self._refreshed, self._is_stale = _read(private.index), False
 
 
+class PartialIndex(PrivateIndex):
+    """Holds only these rows of `ls-files --stage`. It has no times, so git hashes each file."""
+
+    def __init__(self, git: Git, rows: Sequence[bytes]) -> None:
+        super().__init__(git)
+        self._rows = rows
+
+    def _fill(self, private: Git) -> None:
+        if records := b"".join(row + b"\0" for row in self._rows):
+            private.run("update-index", "-z", "--index-info", stdin=records)
+
+
 def _read(path: Path) -> _Saved:
     with path.open("rb") as file:
         return _Saved(file.read(), os.fstat(file.fileno()).st_mtime_ns)
 
 
-def _identity(path: Path) -> object:
+def identity_of(path: Path) -> object:
     try:
         status = path.stat()
     except FileNotFoundError:
