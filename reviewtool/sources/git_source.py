@@ -84,6 +84,12 @@ class RepositorySource:
 
     def watch(self, stop: threading.Event) -> Iterator[None]:
         self._watched = True
+        return self._follow(stop)
+
+    def close(self) -> None:
+        self._blobs.close()
+
+    def _follow(self, stop: threading.Event) -> Iterator[None]:
         news = vars(self._news)
         try:
             for touched in watch_repository(self._git, stop, work_tree=self.target.reads_work_tree):
@@ -93,9 +99,6 @@ class RepositorySource:
                 yield
         finally:
             news.clear()
-
-    def close(self) -> None:
-        self._blobs.close()
 
     def _checkout(self) -> Checkout | None:
         return current_checkout(self._git) if self.target.follows_checkout else None
