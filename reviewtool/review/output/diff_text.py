@@ -233,6 +233,7 @@ def _file_json(file: FileDiff, moves: Moves) -> Json:
         "content": file.content,
         "generated": file.generated,
         "notes": list(file.notes),
+        **({"whole": True} if file.is_whole else {}),
     }
 
 
