@@ -147,7 +147,7 @@ class Contents(Protocol):
 
 @dataclass(frozen=True)
 class Change:
-    files: tuple[FileDiff, ...]  # in page order
+    files: tuple[FileDiff, ...]  # by path
     contents: Contents = field(compare=False, repr=False)
     title: str = ""  # "retry-payments"
     comparison: str = ""  # "vs main"

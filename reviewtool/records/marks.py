@@ -17,6 +17,7 @@ Switch = Literal[
     "put-away",  # a quiz
     "dismissed",  # a lead
     "paused",  # the queue
+    "by-path",  # the order of the files
     "exam",  # the mode of answering
 ]
 

@@ -1,6 +1,7 @@
 """One review's folder."""
 
 import json
+import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -29,6 +30,7 @@ from reviewtool.store.folders import META_NAME, locked, make_store_folder, requi
 from reviewtool.store.log import Log, refuse_if_newer
 
 _DIGEST = re.compile(r"[0-9a-f]{64}")
+_ORDER = "reading-order"
 
 
 class Store:
@@ -120,6 +122,13 @@ class Store:
         data = self.load_bytes(digest)
         text = None if data is None else Text.decode(data)
         return text if text is not None and text.digest == digest else None
+
+    def read_order(self) -> list[str]:
+        """The paths in the order in which a page showed them."""
+        return os.fsdecode(read_file(self.folder / _ORDER) or b"").split("\0")[:-1]
+
+    def write_order(self, paths: list[str]) -> None:
+        replace_file(self.folder / _ORDER, os.fsencode("\0".join([*paths, ""])))
 
     def tidy(self) -> None:
         """Clears up after killed writers. A rewrite does the same for the folder that it is in."""

@@ -11,6 +11,7 @@ class Preferences:
     nowrap: bool = False
     nospace: bool = False  # ignore white space
     latest: bool = False  # only what changed since a file was viewed
+    unfolded: bool = False  # show moved code as removed and added lines
     light: bool = False
     dark: bool = False
 

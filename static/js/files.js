@@ -4,7 +4,7 @@ import { rowAt } from "./lines.js";
 import { fileAt, keepPlace } from "./place.js";
 import { fetchText, url } from "./server.js";
 import { thisTab } from "./storage.js";
-import { afterSwap, decorate, swap } from "./swap.js";
+import { afterSwap, decorate, keepFocus, swap } from "./swap.js";
 import { toast } from "./toast.js";
 
 const MOST_PARTS = 8; // of one file at a time; beyond that, far ones become placeholders again
@@ -39,9 +39,16 @@ function markNear() {
   for (const each of [...was, ...near]) each.toggleAttribute("data-ui-near", near.has(each));
 }
 
+// Moved code that is found late is not folded under the reader, but once it is off the screen.
+const isReadWithoutFolds = (file) =>
+  ["none", "withheld"].includes(file.dataset.folding) &&
+  !distance(file) &&
+  isShown(file.querySelector(".row"));
+
 export function loadWhatIsNear() {
   markNear();
   for (const file of [...near].filter((each) => each.matches(".file"))) {
+    if (file.dataset.folding === "withheld" && !isReadWithoutFolds(file)) stale.add(file.id);
     const lacks = isLazy(file) || file.querySelector(".part[data-lazy][data-ui-near]");
     if ((lacks || stale.has(file.id)) && !loading.has(file.id)) load(file.id).catch(() => {});
   }
@@ -58,16 +65,19 @@ function query(file, extra) {
   const fields = [
     ["file", file.id],
     ["version", file.dataset.version ?? ""],
+    ["findings", file.dataset.findings ?? ""],
+    ["folding", file.dataset.folding ?? ""],
     ...held.map((part) => [fresh ? "keep" : "part", part.dataset.part]),
     ...coming.map((part) => ["part", part.dataset.part]),
-    ...openedIn(file.id).flatMap(([from, to]) => [
-      ["from", from],
-      ["to", to],
+    ...openedIn(file.id).flatMap(([from, to, side]) => [
+      [side === "old" ? "old_from" : "from", from],
+      [side === "old" ? "old_to" : "to", to],
     ]),
     ...Object.entries(extra),
   ];
   if (!parts.length) fields.push(["part", 0]);
   if (file.dataset.uiFold === "open") fields.push(["unfolded", 1]);
+  if (isReadWithoutFolds(file)) fields.push(["no_new_folds", 1]);
   // An edit can move a card that is in use to a part that is not drawn.
   const inUse =
     file.contains(document.activeElement) && document.activeElement.closest("[data-card]");
@@ -86,7 +96,12 @@ async function fetchAndSwap(id, extra) {
     stale.add(id);
     throw error;
   }
-  swap(parse(html).children);
+  const answer = parse(html);
+  if (answer.firstElementChild.dataset.folding === "folded" && isReadWithoutFolds(file)) {
+    stale.add(id); // it came onto the screen meanwhile
+    return fetchAndSwap(id, extra);
+  }
+  swap(answer.children);
   // An update that came meanwhile may be newer than this answer.
   if (updates !== before) stale.add(id);
 }
@@ -120,26 +135,44 @@ export const refreshAll = () => refresh(all(".file").map((file) => file.id));
 export const isCurrent = (file) => !isLazy(file) && !stale.has(file.id) && !loading.has(file.id);
 
 // Brings the list of files into line with the server's, keeping those that are already here.
-export function relist(html) {
+// The order of a tour that the reviewer has not taken yet is left out.
+export function relist(html, { withTour = false } = {}) {
   const list = byId("files");
-  const wanted = [...parse(html).firstElementChild.children];
-  const ids = new Set(wanted.map((file) => file.id));
-  keepPlace(() => {
-    for (const file of [...list.children]) if (!ids.has(file.id)) file.remove();
-    let next = list.firstElementChild;
-    for (const placeholder of wanted) {
-      const file = byId(placeholder.id) ?? placeholder;
-      if (file === next) next = next.nextElementSibling;
-      else list.insertBefore(file, next);
-      if (file === placeholder) decorate(file);
-    }
-  });
+  const sent = parse(html).firstElementChild;
+  let wanted = [...sent.children];
+  if (withTour || sent.dataset.tour === list.dataset.tour) {
+    Object.assign(list.dataset, sent.dataset);
+    swap(wanted.filter((each) => each.matches(".chapter")));
+  } else {
+    const files = new Map(all(".file", sent).map((file) => [file.id, file]));
+    const staying = [...list.children].filter(
+      (each) => files.delete(each.id) || !each.matches(".file"),
+    );
+    wanted = [...staying, ...files.values()];
+  }
+  const ids = new Set(wanted.map((each) => each.id));
+  keepPlace(() =>
+    keepFocus(() => {
+      for (const each of [...list.children]) if (!ids.has(each.id)) each.remove();
+      let next = list.firstElementChild;
+      for (const placeholder of wanted) {
+        const present = byId(placeholder.id);
+        if (present && present === next) next = next.nextElementSibling;
+        else list.insertBefore(present ?? placeholder, next);
+        if (!present) decorate(placeholder);
+      }
+    }),
+  );
+  loadSoon();
 }
 
-export function openLines(file, from, to) {
-  thisTab.set(`opened ${file.id}`, [...openedIn(file.id), [Math.max(from, 1), to]].slice(-100));
+export function openLines(file, from, to, side = "new") {
+  thisTab.set(
+    `opened ${file.id}`,
+    [...openedIn(file.id), [Math.max(from, 1), to, side]].slice(-100),
+  );
   stale.add(file.id);
-  return load(file.id, { side: "new", line: to });
+  return load(file.id, { side, line: to });
 }
 
 export function reopenLines() {
@@ -158,13 +191,14 @@ afterSwap(loadSoon);
 on("click", "[data-open]", async (button, event) => {
   const file = button.closest(".file");
   const [from, to] = button.dataset.open.split("-").map(Number);
+  const { side = "new" } = button.dataset;
   const top = topOf(button.parentElement);
   try {
-    await openLines(file, from, to);
+    await openLines(file, from, to, side);
   } catch (error) {
     return toast(error.message);
   }
-  const first = rowAt(file, "new", from);
+  const first = rowAt(file, side, from);
   if (first && event.detail === 0) focus(first);
   if (first && Math.abs(topOf(first) - top) > innerHeight) scrollBy(0, topOf(first) - top);
 });

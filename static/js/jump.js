@@ -36,7 +36,7 @@ export async function reveal({ file: id, card, side, line }) {
   if (file) {
     if ((card || line) && (isFileFolded(file) || !isCurrent(file))) foldFile(file, false);
     if (!isCurrent(file) || !find()) await load(id, card ? { card } : line ? { side, line } : {});
-    if (line && side === "new" && !find()) await openLines(file, line - 3, line + 3);
+    if (line && !find()) await openLines(file, line - 3, line + 3, side);
   }
   const element = find();
   if (element?.matches("[data-card]")) foldCards(element.parentElement, false);

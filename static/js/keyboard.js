@@ -41,7 +41,8 @@ function moveLine(step, extend) {
 }
 
 function moveFile(step) {
-  const file = currentFile()?.[step > 0 ? "nextElementSibling" : "previousElementSibling"];
+  const files = all(".file");
+  const file = files[files.indexOf(currentFile()) + step];
   if (file) jump({ file: file.id });
 }
 

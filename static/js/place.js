@@ -6,7 +6,7 @@ const LANDMARKS = `${ROW}, .card, .image`;
 const ENOUGH = 12;
 
 export function fileAt(y) {
-  const files = byId("files").children;
+  const files = byId("files").getElementsByClassName("file");
   return files[
     Math.max(
       lastPassing(files, (file) => topOf(file) <= y),

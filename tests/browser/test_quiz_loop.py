@@ -42,7 +42,7 @@ def result_of(watcher):
 
 def test_the_whole_loop(shop, serve, visit):
     page = visit(serve(shop))
-    assert_seen(row(page, NOTES, 3))
+    assert_seen(row(page, PAYMENT, 3))
     expect(row(page, PAYMENT, 11).locator(".k")).to_have_text("def")
     shop.replace(NOTES, "are retried", "are tried three times")
     expect(row(page, NOTES, 3)).to_have_text("Payments are tried three times.")

@@ -80,7 +80,7 @@ def test_the_tree_counts_filters_and_jumps(shop, serve, visit):
     shop.json("quiz", "--file", "-", stdin=quiz())
     page = visit(serve(shop), DESKTOP)
     tree = page.get_by_role("complementary", name="Files")
-    expect(tree.get_by_role("link", name="notes.md")).to_contain_text("no question +2")
+    expect(tree.get_by_role("link", name="notes.md")).to_contain_text("+2 docs no question")
     expect(tree.get_by_role("link", name="payment.py")).to_contain_text("1 question")
     tree.get_by_label("Filter files").fill("src pay")
     shop.json("comment", "--file", "-", stdin=comment())
@@ -190,8 +190,10 @@ def test_a_review_can_be_done_by_keyboard_alone(shop, serve, visit):
     keys.press("Control+Enter")
     expect(card(page, "c1")).to_be_focused()
     assert [(each["file"], each["from_line"], each["to_line"]) for each in queue(shop)] == [
-        (NOTES, 2, 3)
+        (PAYMENT, 2, 3)
     ]
+    keys.press("]")
+    expect(file(page, NOTES).locator("[data-fold-file]")).to_be_focused()
     keys.press("v")
     expect(row(page, NOTES, 2)).to_be_hidden()
     keys.press("n")
@@ -209,7 +211,7 @@ def test_a_review_can_be_done_by_keyboard_alone(shop, serve, visit):
     expect(question).to_be_focused()
     keys.press("F")
     expect(button(sheet(page), "Approve")).to_be_visible()
-    for _ in range(4):
+    for _ in range(4 + sheet(page).get_by_role("button", name="to check").count()):
         keys.press("Tab")
     keys.press("Enter")
     assert (

@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from tests.browser.reviewer import DESKTOP, card, row, sheet
-from tests.support.payments import NOTES, comment
+from tests.support.payments import PAYMENT, comment
 
 _IS_AT_THE_RIGHT = """element => {
   const text = new Range();
@@ -19,9 +19,9 @@ def test_shortcuts_work_on_a_russian_layout_and_keep_their_letters_on_dvorak(sho
         keys.send("Input.dispatchKeyEvent", {"type": "keyDown", "key": key, "code": code, **more})
 
     press("о", "KeyJ")
-    expect(row(page, NOTES, 1)).to_be_focused()
+    expect(row(page, PAYMENT, 1)).to_be_focused()
     press("j", "KeyC")
-    expect(row(page, NOTES, 2)).to_be_focused()
+    expect(row(page, PAYMENT, 2)).to_be_focused()
     press("А", "KeyF", modifiers=8)
     expect(sheet(page)).to_contain_text("Finish the review")
 

@@ -1,6 +1,7 @@
 """Plays the reviewer and the agent of one review, in process."""
 
 import json
+from types import SimpleNamespace
 
 from reviewtool.anchors.anchor import Anchor
 from reviewtool.records.citation import as_list
@@ -13,6 +14,7 @@ from reviewtool.review.output import status
 from reviewtool.review.review import Review
 from reviewtool.review.reviewer import answers, comments, requests, verdicts
 from reviewtool.review.reviewer.rows import pick_row
+from reviewtool.sources.targets.target import Target
 from reviewtool.store.store import Store
 from tests.support import payments
 from tests.support.changes import make_change
@@ -24,6 +26,10 @@ class MemoryReview(Review):
     def __init__(self, root):
         super().__init__(root, Store(root / ".reviewtool" / "reviews" / "retry", pending_meta={}))
         self.files = dict(payments.FILES)
+        self.source = SimpleNamespace(commit_messages=list)
+
+    def latest_target(self):
+        return Target("branch")
 
     def change(self, only=None):
         return make_change(

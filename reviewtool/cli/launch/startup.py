@@ -135,7 +135,7 @@ def _reading_ahead(review: Review, runner: "Runner | None") -> "Live":
     """
     from reviewtool.web.live import Live
     from reviewtool.web.preferences import Preferences
-    from reviewtool.web.views.files import first_files
+    from reviewtool.web.views.listing import first_files
 
     def read() -> None:
         with suppress(Exception):  # whoever next asks for the board meets it again, and reports it

@@ -9,6 +9,7 @@ from reviewtool.anchors.anchor import Position
 from reviewtool.diff.change import Change, FileDiff, Side
 from reviewtool.review.layout.locator import Locator
 from reviewtool.review.layout.scores import Score, score
+from reviewtool.review.layout.sections import Section, sections_of
 from reviewtool.review.layout.successor import line_in_its_place
 from reviewtool.review.state.items import Item
 from reviewtool.review.state.questions import QuestionItem
@@ -56,10 +57,16 @@ class Placement:
     state: State
     locator: Locator
     cards: dict[str, Card]  # by id, in page order
+    sections: list[Section]
 
     @property
     def change(self) -> Change:
         return self.locator.change
+
+    @cached_property
+    def files(self) -> list[FileDiff]:
+        """In page order."""
+        return [file for section in self.sections for file in section.files]
 
     @cached_property
     def by_file(self) -> dict[str | None, list[Card]]:
@@ -95,7 +102,9 @@ class Placement:
 
 def place(state: State, locator: Locator) -> Placement:
     change = locator.change
-    file_order = {file.path: index for index, file in enumerate(change.files)}
+    sections = sections_of(state, change, locator.store)
+    files = (file for section in sections for file in section.files)
+    file_order = {file.path: index for index, file in enumerate(files)}
     located = [(item, locator.locate(item)) for item in state.items.values() if item.has_card]
     slotted = [(item, position, _slot(position, locator)) for item, position in located]
 
@@ -113,19 +122,21 @@ def place(state: State, locator: Locator) -> Placement:
         numbered = item.is_numbered and not item.withdrawn
         number += numbered
         cards[item.id] = Card(item, position, slot, number if numbered else None)
-    return Placement(state, locator, cards)
+    return Placement(state, locator, cards, sections)
 
 
 def question_numbers(state: State, locator: Locator) -> dict[str, int]:
     """By id, as the page shows them. It spares locating the other cards."""
     questions: dict[str, Item] = {item.id: item for item in state.all(QuestionItem)}
-    cards = place(replace(state, items=questions), locator).cards
+    cards = place(replace(state, items=questions), locator).cards if questions else {}
     return {id: card.number for id, card in cards.items() if card.number}
 
 
 def place_again(before: Placement, state: State, locator: Locator) -> Placement:
     """The same as `place`, but quick when no card has come, gone or moved, as after a reply."""
     if before.change is not locator.change or list(before.state.items) != list(state.items):
+        return place(state, locator)
+    if (before.state.tour, before.state.by_path) != (state.tour, state.by_path):
         return place(state, locator)
     cards = dict(before.cards)
     for was, now in zip(before.state.items.values(), state.items.values(), strict=True):
@@ -136,7 +147,7 @@ def place_again(before: Placement, state: State, locator: Locator) -> Placement:
         if not (card and is_alike and card.position == locator.locate(now)):
             return place(state, locator)
         cards[now.id] = replace(card, item=now)
-    return Placement(state, locator, cards)
+    return Placement(state, locator, cards, before.sections)
 
 
 def _slot(position: Position, locator: Locator) -> Slot:

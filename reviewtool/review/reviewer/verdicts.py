@@ -66,6 +66,12 @@ def set_paused(review: Review, on: bool) -> None:
         writer.add(review.store.marks, ReviewerMark(mark="paused", on=on))
 
 
+def set_by_path(review: Review, on: bool) -> None:
+    """Stored with the review, and not in a browser, since the agent is told question numbers."""
+    with review.writing() as writer:
+        writer.add(review.store.marks, ReviewerMark(mark="by-path", on=on))
+
+
 def set_viewed(review: Review, change: Change, path: str, on: bool) -> None:
     """Keeps the file as it was seen, for showing later what has changed since."""
     file = change.by_path.get(path)

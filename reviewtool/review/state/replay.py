@@ -71,6 +71,7 @@ def load_state(store: Store, known: KnownRemarks) -> State:
         verdict=_review_verdict(history),
         paused=history.paused,
         exam=history.is_on("", "exam"),
+        by_path=history.is_on("", "by-path"),
         published=published[-1].url if published else None,
         send_keys={
             **{each.key: each.id for each in store.comments.read().records if each.key},

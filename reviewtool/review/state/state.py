@@ -26,6 +26,7 @@ class State:
     verdict: ReviewVerdict | None
     paused: bool
     exam: bool
+    by_path: bool  # the order of the files, and so of the question numbers
     published: str | None
     send_keys: dict[str, str]  # the item that each send from the page went to
     named_ids: frozenset[str]  # every id that any record names, so that none is given twice

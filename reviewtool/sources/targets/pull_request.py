@@ -32,6 +32,7 @@ def pull_request_target(git: Git, target: Target, found: PullRequest) -> Target:
         target,
         kind="pr",
         label=f"#{found.number} {found.title}".strip(),
+        description=found.body,
         base=base,
         head=head,
         base_ref=f"refs/remotes/{remote}/{found.base_branch}",

@@ -60,6 +60,7 @@ class Target:
 
     kind: Kind
     label: str = ""  # as typed or named, for people
+    description: str = ""  # of a pull request
     branch: str | None = None  # checked out on opening; None if HEAD was detached
     base: CommitId | None = None  # on opening; None for the empty tree
     head: CommitId | None = None  # on opening; None before the first commit

@@ -15,6 +15,7 @@ from reviewtool.web.views.waits import asking
 routes = Routes()
 
 _SIDES: tuple[Side, ...] = ("new", "old")
+_RANGE_FIELDS: dict[Side, tuple[str, str]] = {"new": ("from", "to"), "old": ("old_from", "old_to")}
 # An SVG that is opened by itself must not run as this site.
 _IMAGE_POLICY = (
     "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'"
@@ -29,8 +30,9 @@ def file(call: Call) -> Reply:
     named = call.fields.getlist("card")
     cards = call.board.placement.by_file.get(file.path, ())
     opened: list[Range] = [
-        ("new", first, last)
-        for first, last in zip(call.numbers("from"), call.numbers("to"), strict=False)
+        (side, first, last)
+        for side, (starts, ends) in _RANGE_FIELDS.items()
+        for first, last in zip(call.numbers(starts), call.numbers(ends), strict=False)
     ]
     line = (call.one_of("side", _SIDES), call.number("line")) if call.has("line") else None
     wanted = Wanted(
@@ -40,6 +42,8 @@ def file(call: Call) -> Reply:
         cards=[card.item.id for card in cards if card_id(card.item.id) in named],
         line=line,
         unfolded=call.flag("unfolded"),
+        no_new_folds=call.flag("no_new_folds"),
+        kept_as=(call.text("findings"), call.text("folding")) if call.has("folding") else None,
     )
     view = file_view(call.live, call.board, call.preferences, file, wanted)
     return call.render("files/file.html", view=view)
@@ -81,7 +85,7 @@ def file_menu(call: Call) -> Reply:
     file = call.file()
     return call.render(
         "files/menu.html",
-        file=tree.file_label(file),
+        file=tree.file_label(call.board, file),
         quiz_me=asking(call.board, "quiz", file.path),
         suggest=asking(call.board, "suggest", file.path),
     )
@@ -89,7 +93,12 @@ def file_menu(call: Call) -> Reply:
 
 @routes.get("/ui/tree")
 def file_tree(call: Call) -> Reply:
-    return call.render("files/tree.html", root=tree.root_folder(call.board), tree_id="tree")
+    return call.render(
+        "files/tree.html",
+        root=tree.root_folder(call.board),
+        tree_id="tree",
+        by_path=call.board.state.by_path,
+    )
 
 
 @routes.get("/ui/files")
@@ -99,6 +108,7 @@ def files(call: Call) -> Reply:
         "files/sheet.html",
         root=tree.root_folder(board),
         tree_id="sheet-tree",
+        by_path=board.state.by_path,
         count=len(board.change.files),
         viewed=board.viewed_count,
     )

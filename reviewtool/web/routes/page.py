@@ -11,8 +11,8 @@ from reviewtool.web.routes.call import Call, Reply, Routes
 from reviewtool.web.views import tree
 from reviewtool.web.views.bars import bars_view
 from reviewtool.web.views.cards import card_view
-from reviewtool.web.views.files import file_list, first_files, review_head
 from reviewtool.web.views.links import jump_target
+from reviewtool.web.views.listing import file_list, first_files, review_head
 
 routes = Routes()
 
@@ -81,7 +81,7 @@ def next_targets(call: Call) -> Reply:
         for card in board.placement.cards.values()
         if card.needs_reviewer
     ]
-    files = [{"file": file_id(f.path)} for f in board.change.files if not board.is_viewed(f)]
+    files = [{"file": file_id(f.path)} for f in board.placement.files if not board.is_viewed(f)]
     score = board.placement.score
     is_complete = bool(score.total) and score.answered == score.total
     return {"targets": cards or files, "complete": is_complete}

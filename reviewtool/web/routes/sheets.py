@@ -37,6 +37,7 @@ def menu(call: Call) -> Reply:
         cards=len(call.board.placement.cards),
         suggest=asking(call.board, "suggest"),
         paused=call.board.state.paused,
+        by_path=call.board.state.by_path,
     )
 
 

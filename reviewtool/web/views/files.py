@@ -7,23 +7,30 @@ from typing import Literal
 
 from reviewtool.diff.change import FileDiff, Hunk, Line, Side, Text
 from reviewtool.diff.compare import compare, ignoring_whitespace
-from reviewtool.diff.outline import Part, Range, outline
+from reviewtool.diff.moves import NO_MOVES, Moves
+from reviewtool.diff.moves.folds import Fold, MovedRow
+from reviewtool.diff.outline import FoldedPart, Range, outline
+from reviewtool.records.fields import digest_of
 from reviewtool.review.layout.placement import Card
 from reviewtool.web.board import Board
-from reviewtool.web.dom_ids import card_id, file_id
+from reviewtool.web.dom_ids import card_id
+from reviewtool.web.findings import findings_at_hand
 from reviewtool.web.live import Live
 from reviewtool.web.preferences import Preferences
 from reviewtool.web.views.cards import CardView, card_view
+from reviewtool.web.views.leads import LeadView, leads_in
+from reviewtool.web.views.moved import MovedView
 from reviewtool.web.views.places import box_style
 from reviewtool.web.views.rows import GapView, Painter, Pair, Row, Stack, stack_of
 from reviewtool.web.views.tree import FileLabel, file_label
 
-# The first response holds about this many rows and cards' worth of code.
-FIRST_ROWS = 160
-_FIRST_FILES = 12
-_CARD_ROWS = 8
+CARD_ROWS = 8
 _AROUND = 2
 _LONGEST_OPENED = 400  # lines of one citation, counted back from its card
+_SIDES: tuple[Side, ...] = ("old", "new")
+
+# What became of a file's moved code. It is "withheld" while the file is being read without folds.
+Folding = Literal["folded", "none", "withheld", "off"]
 
 
 @dataclass(frozen=True)
@@ -36,6 +43,8 @@ class Wanted:
     cards: Collection[str] = ()  # also the parts that hold these
     line: tuple[Side, int] | None = None  # and the part that holds this
     unfolded: bool = False
+    no_new_folds: bool = False  # the file is on the screen
+    kept_as: tuple[str, str] | None = None  # the findings and folding that `keep` was drawn with
 
 
 @dataclass(frozen=True)
@@ -44,7 +53,7 @@ class PartView:
     state: Literal["drawn", "kept", "lazy"]
     size: int  # in rows
     card_ids: list[str]  # of their elements
-    rows: Sequence[Row | Pair | GapView] = ()
+    rows: Sequence[Row | Pair | GapView | MovedView] = ()
 
 
 @dataclass(frozen=True)
@@ -62,16 +71,6 @@ class ImageView:
 
 
 @dataclass(frozen=True)
-class Placeholder:
-    """A file that the page loads when it comes near."""
-
-    id: str
-    path: str
-    rows: int
-    is_drawn: bool = False
-
-
-@dataclass(frozen=True)
 class FileView:
     file: FileLabel
     version: str
@@ -81,6 +80,10 @@ class FileView:
     viewed: bool
     changed_since_viewed: bool
     latest_only: bool
+    findings: str
+    is_searched: bool
+    folding: Folding
+    leads: list[LeadView]  # those with no row
     head: Stack | None
     images: list[ImageView]
     parts: list[PartView]
@@ -93,41 +96,18 @@ def starts_folded(board: Board, file: FileDiff) -> bool:
     return board.is_viewed(file) or (skimmed and file.path not in board.placement.by_file)
 
 
-def estimated_rows(board: Board, file: FileDiff) -> int:
-    """The height of a file that is not loaded yet. Parsing its hunks would cost too much."""
-    if starts_folded(board, file):
-        return 0
-    changed = file.added + file.removed
-    context = 0 if file.status in ("added", "deleted") else 10 + changed
-    return 2 + changed + context + _CARD_ROWS * len(board.placement.by_file.get(file.path, ()))
-
-
-def first_files(live: Live, board: Board, preferences: Preferences) -> dict[str, FileView]:
-    views, rows = {}, 0
-    for file in board.change.files[:_FIRST_FILES]:
-        if rows < FIRST_ROWS:
-            view = views[file.path] = file_view(live, board, preferences, file, Wanted())
-            rows += 0 if view.folded else sum(part.size for part in view.parts)
-    return views
-
-
-def file_list(board: Board, drawn: dict[str, FileView]) -> list[FileView | Placeholder]:
-    return [
-        drawn.get(file.path)
-        or Placeholder(file_id(file.path), file.path, estimated_rows(board, file))
-        for file in board.change.files
-    ]
-
-
-def review_head(live: Live, board: Board) -> Stack | None:
-    cards = board.placement.by_file.get(None, [])
-    return stack_of([card_view(board, live.highlighter, card) for card in cards])
+def findings_stamp(board: Board, file: FileDiff) -> str:
+    """Differs when the file's moves or leads do. Empty if it has none."""
+    moves, leads = findings_at_hand(board).moves, leads_in(board, file.path)
+    ends = [(m.source, m.target, m.runs) for side in _SIDES for m in moves.in_file(file.path, side)]
+    return digest_of(ends, leads) if ends or leads else ""
 
 
 def file_view(
     live: Live, board: Board, preferences: Preferences, file: FileDiff, wanted: Wanted
 ) -> FileView:
     cards = board.placement.by_file.get(file.path, [])
+    is_searched = findings_at_hand(board).is_complete
     view_of = partial(card_view, board, live.highlighter)
     folded = starts_folded(board, file)
     texts: dict[Side, Text | None] = {"new": board.change.text(file, "new")}
@@ -136,26 +116,36 @@ def file_view(
         compare(seen.lines, texts["new"].lines) if seen and texts["new"] else file.hunks
     )
     shown = ignoring_whitespace(hunks) if preferences.nospace else hunks
-    sides: tuple[Side, ...] = ("new",) if seen else ("old", "new")
+    sides = _SIDES[1:] if seen else _SIDES
     on_lines = [card for card in cards if card.slot.line and card.slot.side in sides]
-    parts = outline(shown, texts["new"], _opened(wanted, on_lines))
+    leads = leads_in(board, file.path)
+    at_rows = [lead for lead in leads if lead.line and lead.side in sides]
+    moves, folding = _moves(board, preferences, file, wanted, latest_only=seen is not None)
+    parts = outline(shown, texts["new"], _opened(wanted, on_lines, at_rows), moves, file.path)
+    stamp = findings_stamp(board, file)
+    keep = wanted.keep if wanted.kept_as in (None, (stamp, folding)) else ()
+
+    def old_text_of(path: str) -> Text | None:
+        return seen or board.change.text(board.change.by_path[path], "old")
 
     views, placed = [], set()
+    rowed: set[str] = set()
     for index, part in enumerate(parts):
-        numbers = _numbers(part, sides) if on_lines or wanted.line else set()
+        numbers = _numbers(part, sides) if on_lines or at_rows or wanted.line else set()
         here = [card.item.id for card in on_lines if (card.slot.side, card.slot.line) in numbers]
         placed.update(here)
+        rowed.update(lead.key for lead in at_rows if (lead.side, lead.line) in numbers)
         holds = [card_id(id) for id in here]
-        size = len(part) + _CARD_ROWS * len(here)
+        size = len(part) + CARD_ROWS * len(here)
         asked = index in wanted.parts and (wanted.unfolded or not folded)
-        if index in wanted.keep:
+        if index in keep:
             views.append(PartView(index, "kept", size, holds))
         elif asked or wanted.line in numbers or any(id in wanted.cards for id in here):
-            if "old" not in texts and any(getattr(line, "kind", "") == "removed" for line in part):
-                texts["old"] = seen or board.change.text(file, "old")
             near = _near(on_lines, part)
-            painter = Painter(live.highlighter, file.path, texts, near, sides, view_of)
-            rows = painter.split(part) if _splits(preferences, file) else painter.unified(part)
+            painter = Painter(
+                live.highlighter, file.path, texts, near, sides, view_of, at_rows, old_text_of
+            )
+            rows = painter.split(part) if _splits(preferences, file) else painter.folded(part)
             views.append(PartView(index, "drawn", size, holds, rows))
         else:
             views.append(PartView(index, "lazy", size, holds))
@@ -163,7 +153,7 @@ def file_view(
     images = _images(file, cards, view_of)
     placed.update(card.id for image in images if image.stack for card in image.stack.cards)
     return FileView(
-        file=file_label(file),
+        file=file_label(board, file),
         version=file.version,
         origin=file.old_path
         and f"{'Copied' if file.status == 'copied' else 'Renamed'} from {file.old_path}",
@@ -172,6 +162,10 @@ def file_view(
         viewed=board.is_viewed(file),
         changed_since_viewed=board.changed_since_viewed(file),
         latest_only=seen is not None,
+        findings=stamp,
+        is_searched=is_searched,
+        folding=folding,
+        leads=[lead for lead in leads if lead.key not in rowed],
         # Whatever has no row or image in this view is at the head, so every card shows once.
         head=stack_of([view_of(card) for card in cards if card.item.id not in placed]),
         images=images,
@@ -180,8 +174,29 @@ def file_view(
     )
 
 
-def _numbers(part: Part, sides: tuple[Side, ...]) -> set[tuple[Side, int | None]]:
-    return {(side, line.number(side)) for line in part if isinstance(line, Line) for side in sides}
+def _moves(
+    board: Board, preferences: Preferences, file: FileDiff, wanted: Wanted, *, latest_only: bool
+) -> tuple[Moves, Folding]:
+    if preferences.unfolded or latest_only:
+        return NO_MOVES, "off"
+    moves = findings_at_hand(board).moves
+    if not moves.touches(file.path):
+        return NO_MOVES, "none"
+    if wanted.no_new_folds:
+        return NO_MOVES, "withheld"
+    return moves.where(lambda move: not move.in_place) if preferences.nospace else moves, "folded"
+
+
+def _lines(part: FoldedPart) -> list[Line]:
+    rows = (each.line if isinstance(each, MovedRow) else each for each in part)
+    return [each for each in rows if isinstance(each, Line)]
+
+
+def _numbers(part: FoldedPart, sides: tuple[Side, ...]) -> set[tuple[Side, int | None]]:
+    """The lines that a part holds, shown or in a fold of moved code."""
+    folds = (each for each in part if isinstance(each, Fold))
+    numbers = {(side, line.number(side)) for line in _lines(part) for side in sides}
+    return numbers | {(fold.side, n) for fold in folds for n in range(fold.first, fold.last + 1)}
 
 
 def _splits(preferences: Preferences, file: FileDiff) -> bool:
@@ -193,8 +208,8 @@ def _as_viewed(live: Live, board: Board, file: FileDiff) -> Text | None:
     return live.review.store.load_snapshot(digest) if digest else None
 
 
-def _opened(wanted: Wanted, cards: list[Card]) -> list[Range]:
-    ranges = list(wanted.opened)
+def _opened(wanted: Wanted, cards: list[Card], leads: list[LeadView]) -> list[Range]:
+    ranges = [*wanted.opened, *((lead.side, lead.line, lead.line) for lead in leads if lead.line)]
     for card in cards:
         last = card.lines[-1]
         first = max(card.lines[0], last - _LONGEST_OPENED)
@@ -202,8 +217,8 @@ def _opened(wanted: Wanted, cards: list[Card]) -> list[Range]:
     return ranges
 
 
-def _near(cards: list[Card], part: Part) -> list[Card]:
-    lines = [line for line in part if isinstance(line, Line)]
+def _near(cards: list[Card], part: FoldedPart) -> list[Card]:
+    lines = _lines(part)
 
     def touches(card: Card) -> bool:
         cited = card.lines

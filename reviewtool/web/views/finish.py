@@ -9,6 +9,8 @@ from reviewtool.review.output.presenters import presenter
 from reviewtool.review.output.terms import VERDICTS
 from reviewtool.review.state.items import SuggestionItem
 from reviewtool.web.board import Board
+from reviewtool.web.findings import findings_at_hand
+from reviewtool.web.views.leads import count_to_check
 
 
 @dataclass(frozen=True)
@@ -17,6 +19,7 @@ class FinishView:
     score: Score  # with the quizzes that were put away
     viewed: int
     files: int
+    leads: int
     paused: bool
     warnings: list[str]
     needs_reviewer: bool
@@ -41,6 +44,7 @@ def finish_view(board: Board) -> FinishView:
         score=board.placement.taken,
         viewed=board.viewed_count,
         files=len(board.change.files),
+        leads=count_to_check(board, findings_at_hand(board).leads),
         paused=state.paused,
         warnings=[f"{counted(n, noun)} {rest}" for n, noun, rest in loose_ends if n],
         needs_reviewer=bool(waiting or unread),

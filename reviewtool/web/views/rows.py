@@ -1,25 +1,29 @@
 """The rows of a diff, with the cards that sit under them."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby, zip_longest
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from markupsafe import Markup
 
 from reviewtool.diff.change import Line, Side, Text
+from reviewtool.diff.moves import Move
+from reviewtool.diff.moves.folds import Fold, Folded, MovedRow
 from reviewtool.diff.outline import Gap, Part
 from reviewtool.diff.words import changed_words
 from reviewtool.review.layout.placement import Card
 from reviewtool.review.output.presenters import presenter
 from reviewtool.web.highlight import Highlighter
 from reviewtool.web.views.code import Piece, Span, hang, line_html
+from reviewtool.web.views.leads import LeadView
+from reviewtool.web.views.moved import MOST_OPENED, MovedView, move_heading, moved_view
 
 if TYPE_CHECKING:
     from reviewtool.web.views.cards import CardView
 
 _SIDES: tuple[Side, Side] = ("old", "new")
-_MOST_OPENED = 400  # lines of a gap, by one press
 _STEP = 20
 _WORTH_STEPS = 30
 _HEADING = 80
@@ -57,7 +61,7 @@ def _gap_view(gap: Gap) -> GapView:
     return GapView(
         size=gap.size,
         heading=gap.heading[:_HEADING],
-        whole=f"{first}-{min(last, first + _MOST_OPENED - 1)}" if gap.can_open else None,
+        whole=f"{first}-{min(last, first + MOST_OPENED - 1)}" if gap.can_open else None,
         top=f"{first}-{first + _STEP - 1}" if in_steps and not gap.is_top else None,
         bottom=f"{last - _STEP + 1}-{last}" if in_steps and not gap.is_end else None,
     )
@@ -75,6 +79,8 @@ class Row:
     ending: str = ""  # said only where it is news
     cited: str = ""  # the kind of a card that is about this row
     stack: Stack | None = None
+    leads: Sequence[LeadView] = ()
+    is_moved: bool = False
 
 
 @dataclass(frozen=True)
@@ -83,6 +89,18 @@ class Pair:
 
     left: Row | None
     right: Row | None
+
+
+class _Code(NamedTuple):
+    """A line to draw, and where its text stands."""
+
+    line: Line
+    path: str
+    side: Side
+    number: int
+    end: tuple[Move, Side] | None = None  # of the move that it is shown in
+    spans: Sequence[Span] = ()
+    ending: str = ""
 
 
 @dataclass(frozen=True)
@@ -95,74 +113,119 @@ class Painter:
     cards: Sequence[Card] = ()
     numbered: tuple[Side, ...] = _SIDES  # the sides whose numbers are the change's own
     view_of: "Callable[[Card], CardView] | None" = None  # draws `cards`
-    _tokens: dict[Side, dict[int, Sequence[Piece]]] = field(default_factory=dict)
+    leads: Sequence[LeadView] = ()
+    old_text_of: Callable[[str], Text | None] = lambda _: None  # where `texts` has none
+    _tokens: dict[tuple[str, Side], dict[int, Sequence[Piece]]] = field(default_factory=dict)
 
     def unified(self, part: Part) -> list[Row | GapView]:
+        """For lines with no moves among them."""
+        return [each for each in self.folded(part) if not isinstance(each, MovedView)]
+
+    def folded(self, part: Sequence[Folded | Gap]) -> list[Row | GapView | MovedView]:
         return [
-            _gap_view(each) if isinstance(each, Gap) else self._row(*each, self.numbered)
+            self._row(each, self.numbered) if isinstance(each, _Code) else each
             for each in self._marked(part)
         ]
 
-    def split(self, part: Part) -> list[Pair | GapView]:
-        pairs: list[Pair | GapView] = []
+    def split(self, part: Sequence[Folded | Gap]) -> list[Pair | GapView | MovedView]:
+        pairs: list[Pair | GapView | MovedView] = []
         old: tuple[Side, ...] = ("old",) if "old" in self.numbered else ()
-        for changed, run in groupby(self._marked(part), _is_change):
+        for changed, run in groupby(self._marked(part), _change_of):
             left, right = [], []
             for each in run:
-                if isinstance(each, Gap):
-                    pairs.append(_gap_view(each))
+                if not isinstance(each, _Code):
+                    pairs.append(each)
                 elif not changed:
-                    pairs.append(Pair(self._row(*each, old), self._row(*each, ("new",))))
-                elif each[0].kind == "removed":
-                    left.append(self._row(*each, old))
+                    was = self._row(each, old) if each.line.old else None
+                    pairs.append(Pair(was, self._row(each, ("new",)) if each.line.new else None))
+                elif each.line.kind == "removed":
+                    left.append(self._row(each, old))
                 else:
-                    right.append(self._row(*each, ("new",)))
+                    right.append(self._row(each, ("new",)))
             pairs += [Pair(*rows) for rows in zip_longest(left, right)]
         return pairs
 
-    def _marked(self, part: Part) -> Iterator[Gap | tuple[Line, list[Span], str]]:
-        lines = [each for each in part if isinstance(each, Line)]
-        self._highlight(lines)
-        words = changed_words(lines)
-        endings = {line.ending for line in lines if line.kind != "context"}
-        index = 0
-        for each in part:
+    def _marked(self, part: Sequence[Folded | Gap]) -> Iterator[_Code | GapView | MovedView]:
+        codes = {
+            index: self._code(each)
+            for index, each in enumerate(part)
+            if isinstance(each, Line | MovedRow)
+        }
+        self._highlight(list(codes.values()))
+        words = _changed_words(codes)
+        endings = {code.line.ending for code in codes.values() if code.line.kind != "context"}
+        named = {(each.move, each.side) for each in part if isinstance(each, Fold)}
+        for index, each in enumerate(part):
             if isinstance(each, Gap):
-                yield each
-                continue
-            spans = [(start, end, "word") for start, end in words.get(index, ())]
-            yield each, spans, _ending(each, mixed={"\n", "\r\n"} <= endings)
-            index += 1
+                yield _gap_view(each)
+            elif isinstance(each, Fold):
+                yield moved_view(each)
+            else:
+                code = codes[index]
+                if code.end and code.end not in named:
+                    named.add(code.end)
+                    yield move_heading(*code.end)
+                ending = _ending(code.line, mixed={"\n", "\r\n"} <= endings)
+                yield code._replace(spans=words.get(index, ()), ending=ending)
 
-    def _highlight(self, lines: list[Line]) -> None:
-        for side in _SIDES:
-            if text := self.texts.get(side):
-                numbers = (line.number(side) or 0 for line in lines if _side_of(line) == side)
-                self._tokens[side] = self.highlighter.lines(self.path, text, numbers)
+    def _code(self, each: Line | MovedRow) -> _Code:
+        if isinstance(each, MovedRow):
+            end: Side = "new" if each.is_origin else each.side
+            return _Code(each.line, each.file, each.side, each.number, (each.move, end))
+        side: Side = "old" if each.kind == "removed" else "new"
+        return _Code(each, self.path, side, each.number(side) or 0)
 
-    def _row(self, line: Line, spans: list[Span], ending: str, sides: tuple[Side, ...]) -> Row:
+    def _highlight(self, codes: list[_Code]) -> None:
+        wanted = defaultdict(list)
+        for code in codes:
+            wanted[code.path, code.side].append(code.number)
+        for (path, side), numbers in wanted.items():
+            is_given = path == self.path and side in self.texts
+            if text := self.texts[side] if is_given else self.old_text_of(path):
+                self._tokens[path, side] = self.highlighter.lines(path, text, numbers)
+
+    def _row(self, code: _Code, sides: tuple[Side, ...]) -> Row:
+        line, spans = code.line, list(code.spans)
         numbers = {side: line.number(side) if side in sides else None for side in _SIDES}
         cited, under = "", []
         for card in self.cards:
             if (number := numbers[card.position.side]) and number in card.lines:
                 if card.position.is_inline:
                     cited = presenter(card).family
-                    spans = spans + _cited_text(card, number, line.text)
+                    spans += _cited_text(card, number, line.text)
                 under += [card] if number == card.slot.line else []
-        pieces = self._tokens.get(_side_of(line), {}).get(line.number(_side_of(line)) or 0)
-        html = line_html(line.text, pieces, spans)
-        stack = stack_of([self.view_of(card) for card in under]) if self.view_of else None
+        pieces = self._tokens.get((code.path, code.side), {}).get(code.number)
         return Row(
-            line.kind, numbers["old"], numbers["new"], html, hang(line.text), ending, cited, stack
+            kind=line.kind,
+            old=numbers["old"],
+            new=numbers["new"],
+            html=line_html(line.text, pieces, spans),
+            hang=hang(line.text),
+            ending=code.ending,
+            cited=cited,
+            stack=stack_of([self.view_of(card) for card in under]) if self.view_of else None,
+            leads=[lead for lead in self.leads if lead.line == numbers[lead.side]],
+            is_moved=code.end is not None,
         )
 
 
-def _is_change(each: Gap | tuple[Line, list[Span], str]) -> bool:
-    return not isinstance(each, Gap) and each[0].kind != "context"
+def _changed_words(codes: dict[int, _Code]) -> dict[int, list[Span]]:
+    """An edit in moved code is compared with where it came from, and not with its neighbours."""
+    groups = defaultdict(list)
+    for index, code in codes.items():
+        groups[code.end].append(index)
+    return {
+        indexes[at]: [(start, end, "word") for start, end in spans]
+        for indexes in groups.values()
+        for at, spans in changed_words([codes[index].line for index in indexes]).items()
+    }
 
 
-def _side_of(line: Line) -> Side:
-    return "old" if line.kind == "removed" else "new"
+def _change_of(each: _Code | GapView | MovedView) -> object:
+    """The same for the lines that are set side by side, and None for what did not change."""
+    if isinstance(each, _Code) and each.line.kind != "context":
+        return each.end or "unmoved"
+    return None
 
 
 def _ending(line: Line, *, mixed: bool) -> str:

@@ -1,4 +1,4 @@
-"""The changed files as folders, with what each holds."""
+"""The changed files in sections or as folders, with what each holds."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -7,6 +7,8 @@ from reviewtool.base.text import counted, printable
 from reviewtool.diff.change import FileDiff
 from reviewtool.web.board import Board
 from reviewtool.web.dom_ids import file_id
+from reviewtool.web.findings import findings_at_hand
+from reviewtool.web.views.leads import count_to_check
 
 # In a longer list most files have no question, and saying so on each would hide those that do.
 _FEW_FILES = 15
@@ -20,14 +22,18 @@ class FileLabel:
     name: str
     status: str
     generated: bool
-    added: int
+    added: int  # these two leave out the lines that only moved
     removed: int
+    moved: int
 
 
-def file_label(file: FileDiff) -> FileLabel:
+def file_label(board: Board, file: FileDiff) -> FileLabel:
     folder, _, name = printable(file.path).rpartition("/")
-    id, path = file_id(file.path), file.path
-    return FileLabel(id, path, folder, name, file.status, file.generated, file.added, file.removed)
+    came, went, _ = findings_at_hand(board).moves.tally(file.path)
+    counts = file.added - came, file.removed - went, came + went
+    return FileLabel(
+        file_id(file.path), file.path, folder, name, file.status, file.generated, *counts
+    )
 
 
 @dataclass(frozen=True)
@@ -36,6 +42,7 @@ class Entry:
     viewed: bool
     changed_since_viewed: bool
     holds: str
+    leads: int
 
 
 def entry(board: Board, file: FileDiff) -> Entry:
@@ -51,7 +58,11 @@ def entry(board: Board, file: FileDiff) -> Entry:
     if board.placement.questions and not holds and len(board.change.files) <= _FEW_FILES:
         holds = ["no question"]
     return Entry(
-        file_label(file), board.is_viewed(file), board.changed_since_viewed(file), " · ".join(holds)
+        file=file_label(board, file),
+        viewed=board.is_viewed(file),
+        changed_since_viewed=board.changed_since_viewed(file),
+        holds=" · ".join(holds),
+        leads=count_to_check(board, findings_at_hand(board).by_file.get(file.path, ())),
     )
 
 
@@ -71,7 +82,21 @@ class Folder:
 
 
 def root_folder(board: Board) -> Folder:
-    return _folder("", [(file.path, entry(board, file)) for file in board.change.files])
+    """Unless the order is by path, its folders are the page's sections."""
+    if board.state.by_path:
+        return _folder("", [(file.path, entry(board, file)) for file in board.placement.files])
+    sections = board.placement.sections
+    folders = [
+        Folder(
+            f"{number}. {section.title}" if section.chapter else section.title,
+            [],
+            [entry(board, file) for file in section.files],
+        )
+        for number, section in enumerate(sections, 1)
+    ]
+    if len(sections) == 1 and not board.state.tour:
+        return Folder("", [], folders[0].entries)
+    return Folder("", folders, [])
 
 
 def _folder(name: str, contents: list[tuple[str, Entry]]) -> Folder:

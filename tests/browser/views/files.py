@@ -6,6 +6,7 @@ from tests.browser.views import sheet_view
 
 def views(page, scene):
     yield from sheet_view(page, "file menu", button(page, "More for payment.py"))
+    yield from sheet_view(page, "leads", page.locator("#brief-leads"))
     if page.viewport_size["width"] < 900:
         yield from sheet_view(page, "files", page.locator("#files-button"))
     else:

@@ -52,10 +52,10 @@ def text(lines):
     return "".join(f"{line};\n" for line in lines)
 
 
-def page(change):
+def page(change, files):
     """Every place that a card can sit, top to bottom, with all folds open."""
     rows = [[Slot()]]
-    for file in change.files:
+    for file in files:
         rows.append([Slot(file.path)])
         changed = [line for hunk in file.hunks for line in hunk.lines if line.kind != "context"]
         removed, added = {line.old for line in changed}, {line.new for line in changed}
@@ -84,7 +84,7 @@ def test_every_annotation_is_placed_once_and_numbered_in_page_order(
     placement = scene.placement()
     shown = [card.item.id for cards in placement.by_file.values() for card in cards]
     assert sorted(shown) == sorted(each["id"] for each in report)
-    rows = page(placement.change)
+    rows = page(placement.change, placement.files)
     order = [rows[card.slot] for card in placement.cards.values()]
     assert order == sorted(order)
     assert [card.number for card in placement.questions] == list(range(1, len(questions) + 1))
@@ -106,9 +106,9 @@ def test_a_card_goes_under_its_last_line_or_to_the_head_of_its_file_or_the_revie
     assert [(id, card.slot) for id, card in scene.placement().cards.items()] == [
         ("z1:q3", Slot()),
         ("z1:q4", Slot()),
-        ("z1:q5", Slot(NOTES)),
         ("z1:q2", Slot(PAYMENT)),
         ("z1:q1", Slot(PAYMENT, "new", 14)),
+        ("z1:q5", Slot(NOTES)),
     ]
 
 

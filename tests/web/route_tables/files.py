@@ -13,6 +13,7 @@ ROUTES = {
         {"file": FILE},
         {"file": ["", *NO_FILE], "on": [*NO_SWITCH, "1"]},  # "1" lacks the version that was seen
     ),
+    "POST /ui/order": ({"by_path": "1"}, {"by_path": NO_SWITCH}),
 }
-SHEETS = ["/ui/tree", "/ui/files"]
-TESTED_ELSEWHERE = ["GET /image"]
+SHEETS = ["/ui/tree", "/ui/files", "/ui/list", "/ui/findings", "/ui/about", "/ui/leads"]
+TESTED_ELSEWHERE = ["GET /image", "POST /ui/dismiss-lead"]

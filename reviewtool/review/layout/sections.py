@@ -1,0 +1,59 @@
+"""The changed files in page order: by the tour, for reading, or by path."""
+
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import dataclass
+
+from reviewtool.diff.change import Change, FileDiff
+from reviewtool.records.tour import Chapter
+from reviewtool.review.layout.chapters import chapters_of
+from reviewtool.review.layout.reading_order import part_of, reading_order
+from reviewtool.review.state.state import State
+from reviewtool.store.durable import StoreError
+from reviewtool.store.store import Store
+
+_TITLES = {
+    "source": "Source and tests",
+    "test": "Source and tests",
+    "docs": "Docs and settings",
+    "settings": "Docs and settings",
+    "generated": "Generated",
+}
+LEFT_OUT = "Not in the tour"
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    files: list[FileDiff]  # never empty
+    chapter: Chapter | None = None
+    edited: tuple[str, ...] = ()  # of a chapter's files, those that changed after the tour
+
+
+def sections_of(state: State, change: Change, store: Store) -> list[Section]:
+    if state.by_path:
+        return [Section("", list(change.files))] if change.files else []
+    files = reading_order(change, store.read_order())
+    if not (state.tour and state.tour.chapters):
+        grouped = defaultdict(list)
+        for file in files:
+            grouped[_TITLES[part_of(file)]].append(file)
+        titles = dict.fromkeys(_TITLES.values())
+        return [Section(title, grouped[title]) for title in titles if title in grouped]
+    toured = chapters_of(state.tour, change)
+    edited, left_out = ({file.path for file in each} for each in (toured.edited, toured.left_out))
+    sections = [
+        Section(chapter.title, held, chapter, tuple(f.path for f in held if f.path in edited))
+        for chapter, held in toured.chapters
+    ]
+    sections.append(Section(LEFT_OUT, [file for file in files if file.path in left_out]))
+    return [section for section in sections if section.files]
+
+
+def settle_order(change: Change, store: Store) -> None:
+    """Once a page has shown an order, edits to the files no longer change it, in any process."""
+    settled = store.read_order()
+    paths = [file.path for file in reading_order(change, settled)]
+    if len(paths) > 1 and not set(paths).issubset(settled) and store.exists():
+        with suppress(StoreError):  # a read-only store can still be read
+            store.write_order(paths)

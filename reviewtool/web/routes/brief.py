@@ -1,0 +1,65 @@
+"""The brief and what it leads to: the commits, the leads, and the order of the files."""
+
+from reviewtool.base.errors import BadInput
+from reviewtool.records.fields import digest_of
+from reviewtool.review.layout.sections import settle_order
+from reviewtool.review.reviewer import requests, verdicts
+from reviewtool.web.dom_ids import file_id
+from reviewtool.web.findings import all_findings
+from reviewtool.web.routes.call import Call, Reply, Routes
+from reviewtool.web.urls import url
+from reviewtool.web.views.brief import about_view, brief_view, tour_id
+from reviewtool.web.views.files import findings_stamp
+from reviewtool.web.views.leads import all_leads
+from reviewtool.web.views.listing import file_list, order_stamp
+
+routes = Routes()
+
+
+@routes.get("/ui/findings")
+def findings(call: Call) -> Reply:
+    """What rests on the whole change, and so can differ for a file that has not changed."""
+    board = call.board
+    settle_order(board.change, call.review.store)
+    all_findings(board)
+    stamps = ((file.path, findings_stamp(board, file)) for file in board.change.files)
+    found = {
+        "files": {file_id(path): stamp for path, stamp in stamps if stamp},
+        "brief": call.render("brief/brief.html", brief=brief_view(call.review, board)),
+        "order": order_stamp(board),
+        "tour": tour_id(board),
+    }
+    stamp = digest_of(found)
+    return {"stamp": stamp, **(found if stamp != call.text("known") else {})}
+
+
+@routes.get("/ui/list")
+def listing(call: Call) -> Reply:
+    return call.render("files/list.html", files=file_list(call.board, {}))
+
+
+@routes.post("/ui/order")
+def order(call: Call) -> Reply:
+    verdicts.set_by_path(call.review, call.flag("by_path"))
+    return None
+
+
+@routes.get("/ui/about")
+def about(call: Call) -> Reply:
+    return call.render("brief/about.html", about=about_view(call.review))
+
+
+@routes.get("/ui/leads")
+def leads(call: Call) -> Reply:
+    found = all_leads(call.board)
+    count = sum(not lead.is_dismissed for lead in found)
+    return call.render("brief/leads.html", leads=found, count=count)
+
+
+@routes.post("/ui/dismiss-lead")
+def dismiss_lead(call: Call) -> Reply:
+    key, on = call.text("key"), call.flag("on")
+    if all(lead.key != key for lead in all_findings(call.board).leads):
+        raise BadInput("The change no longer has that lead.")
+    requests.set_lead_dismissed(call.review, key, on)
+    return {"toast": "Dismissed.", "undo": url("dismiss-lead", key=key)} if on else None

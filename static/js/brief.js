@@ -1,0 +1,88 @@
+// Follows what rests on the whole change: the brief, moved code, leads, the order and the tour.
+import { all, byId, focus, on, parse, root, topOf } from "./dom.js";
+import { refresh, relist } from "./files.js";
+import { notePlace, stuckTop } from "./place.js";
+import { fetchJson, fetchText, url } from "./server.js";
+import { closeSheet } from "./sheet.js";
+import { afterSwap, decorate, swap } from "./swap.js";
+import { toast } from "./toast.js";
+import { loadTree } from "./tree.js";
+
+let known = {};
+let offered = null;
+let asked = null; // the version of the page that `known` is for
+let running = Promise.resolve();
+
+const isBehind = (file) => file.dataset.findings !== (known.files[file.id] ?? "");
+const drawnFiles = () => all(".file:not([data-lazy])");
+
+async function catchUp() {
+  const { version } = root.dataset;
+  if (asked === version) return;
+  const found = await fetchJson(url("findings", { known: known.stamp ?? "" }));
+  if (found.files) {
+    const list = byId("files").dataset;
+    const isOtherTour = found.tour !== list.tour;
+    if (found.order !== list.order && !isOtherTour) relist(await fetchText(url("list")));
+    swap(parse(found.brief).children);
+    known = found;
+    root.toggleAttribute("data-ui-tour-offered", isOtherTour);
+    if (isOtherTour) offerTour();
+    else await loadTree();
+  }
+  asked = version;
+  await refresh(
+    drawnFiles()
+      .filter(isBehind)
+      .map((file) => file.id),
+  );
+}
+
+// A failure is left to the next update, or to the page coming back online.
+function catchUpSoon() {
+  running = running.then(catchUp).catch(() => {});
+}
+
+function offerTour() {
+  if (offered === known.tour) return;
+  offered = known.tour;
+  toast("The agent has written a tour.", { label: "Take it", run: takeTour }, { silent: true });
+}
+
+async function takeTour() {
+  try {
+    relist(await fetchText(url("list")), { withTour: true });
+  } catch (error) {
+    return toast(error.message);
+  }
+  closeSheet();
+  const brief = parse(known.brief).firstElementChild;
+  document.querySelector("[data-brief]").replaceWith(brief);
+  decorate(brief);
+  delete root.dataset.uiTourOffered;
+  focus(brief);
+  scrollTo(0, 0);
+  loadTree().catch(() => {});
+}
+
+on("click", "[data-take-tour]", takeTour);
+
+on("click", "[data-to-chapter]", (button) => {
+  const chapter = byId(button.dataset.toChapter);
+  if (!chapter) return;
+  history.replaceState({ places: notePlace() }, "");
+  focus(chapter);
+  scrollBy(0, topOf(chapter) - stuckTop());
+  history.pushState({ places: notePlace() }, "");
+});
+
+// A file that was asked for before the findings were ready may arrive after them.
+afterSwap((element) => {
+  if (!element.matches(".file[data-unsearched]") || !known.files) return;
+  queueMicrotask(() => refresh([element.id]));
+});
+
+new MutationObserver(catchUpSoon).observe(root, {
+  attributeFilter: ["data-version", "data-ready"],
+});
+addEventListener("online", catchUpSoon);

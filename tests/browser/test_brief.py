@@ -1,0 +1,82 @@
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.reviewer import (
+    DESKTOP,
+    PHONE,
+    assert_seen,
+    button,
+    close_sheet,
+    eventually,
+    file,
+    from_menu,
+    long_file,
+    press,
+    queue,
+    reload,
+    row,
+    scroll_to,
+    sheet,
+    top,
+)
+
+FILES = {
+    "README.md": "Orders can be refunded.\n",
+    "shop/gateway.py": "def send_refund(order):\n    pass\n" + long_file(60, "code"),
+    "shop/ledger.py": long_file(3, "account"),
+    "shop/views.py": "def cancel(order):\n    send_refund(order)\n" + long_file(60, "page"),
+    "tests/test_views.py": "def test_cancel():\n    assert cancel(1) is None\n",
+}
+READING = ["shop/views.py", "tests/test_views.py", "shop/gateway.py", "shop/ledger.py", "README.md"]
+TOUR = {
+    "title": "Give money back",
+    "summary": "A cancelled order is refunded. " * 12 + "Nothing was run.",
+    "chapters": [
+        {"title": "The books", "body": "Start here.", "files": ["shop/ledger.py"]},
+        {"title": "The rest of the shop", "files": ["shop/", "tests/"]},
+    ],
+}
+
+
+def paths(page):
+    return page.eval_on_selector_all(".file", "files => files.map(file => file.dataset.file)")
+
+
+@pytest.mark.parametrize("size", [PHONE, DESKTOP], ids=["phone", "desktop"])
+def test_the_brief_says_what_this_is_and_a_tour_is_offered_then_followed(repo, serve, visit, size):
+    repo.commit({"LICENSE": "None.\n"})
+    repo.git("switch", "-c", "refunds")
+    repo.commit(FILES, "Refund cancelled orders\n\nSupport did it by <b>hand</b>.")
+    page = visit(serve(repo), size)
+    brief = page.locator("[data-brief]")
+    assert_seen(brief.get_by_role("heading", name="Refund cancelled orders"))
+    expect(brief).to_contain_text(f"{repo.root.name} 127 lines of source 2 of tests 1 other")
+    assert paths(page) == READING
+    assert_seen(row(page, "shop/views.py", 2))
+    press(button(brief, "1 commit"))
+    assert_seen(sheet(page).get_by_text("Support did it by <b>hand</b>."))
+    close_sheet(page)
+
+    press(button(brief, "Walk me through it"))
+    expect(brief).to_contain_text("Tour requested")
+    assert [each["need"] for each in queue(repo)] == ["tour"]
+    reading = row(page, "shop/views.py", 30)
+    scroll_to(reading, 300)
+    repo.json("tour", "--file", "-", stdin=TOUR)
+    expect(button(brief, "Take the tour")).to_be_visible()
+    assert (paths(page), round(top(reading))) == (READING, 300)
+
+    press(button(brief, "Take the tour"))
+    for _ in ("taken", "reloaded"):
+        assert_seen(brief.get_by_role("heading", name="Give money back"))
+        assert_seen(page.locator('[data-chapter="1"]').get_by_text("Start here."))
+        assert_seen(row(page, "shop/ledger.py", 1))
+        assert (paths(page)[0], paths(page)[-1]) == ("shop/ledger.py", "README.md")
+        reload(page)
+    press(brief.get_by_role("button", name="Not in the tour"))
+    assert_seen(page.locator('[data-chapter="left-out"]').get_by_text("1 file that the agent"))
+    assert_seen(file(page, "README.md").locator(".row"))
+
+    from_menu(page, "Order files by path", role="switch")
+    eventually(page, lambda: paths(page) == [*sorted(FILES)[1:], "README.md"])
+    expect(page.locator("[data-chapter]")).to_have_count(0)
