@@ -103,7 +103,9 @@ afterSwap((element) => {
 // the next tab that has none of its own does.
 const tab = thisTab.get("id") ?? newKey();
 thisTab.set("id", tab);
-const hasDrafts = () => Object.values(thisTab.get("drafts") ?? {}).some((draft) => draft?.texts);
+const holdsWork = (draft) =>
+  draft?.ticks?.length || Object.values(draft?.texts ?? {}).some(Boolean);
+const hasDrafts = () => Object.values(thisTab.get("drafts") ?? {}).some(holdsWork);
 
 function takeBack() {
   const left = (kept.get("left drafts") ?? []).filter((each) => each.tab !== tab);
