@@ -256,7 +256,7 @@ def test_a_merge_commit_is_compared_with_its_first_parent(repo):
     "name", ["nope", "", "--output=x", "-p", "^HEAD", "HEAD:a", "a", "HEAD..--output=x", "..", "\0"]
 )
 def test_a_bad_ref_is_an_error_and_creates_nothing(repo, name):
-    repo.commit({"a": "1\n"})
+    repo.commit({"a/b": "1\n"})
     for options in ({"rev": name}, {"commit": name}):
         with pytest.raises(BadInput, match=r"is not a branch|names no revision"):
             opened(repo, **options)
