@@ -7,6 +7,8 @@ from hashlib import sha256
 from pathlib import PurePosixPath
 from typing import Literal, NamedTuple, Protocol
 
+from reviewtool.diff.matches import Matches
+
 Side = Literal["old", "new"]
 LineKind = Literal["context", "added", "removed"]
 Status = Literal["added", "modified", "deleted", "renamed", "copied", "type-changed", "conflicted"]
@@ -129,6 +131,10 @@ class Contents(Protocol):
     def working_text(self, path: str) -> Text | None:
         """A file as it stands on disk, whether or not it is in the change."""
 
+    @property
+    def reach(self) -> str:
+        """How far a peek or a search goes, in words: "the repository"."""
+
     def peek(self, path: str) -> Text | None:
         """A text file as it is reviewed, changed or not. None unless a link may reach it."""
 
@@ -141,8 +147,8 @@ class Contents(Protocol):
     def files_naming(self, word: str) -> list[str]:
         """The paths that may be peeked at and hold this whole word, in order."""
 
-    def files_holding(self, text: str) -> list[str]:
-        """The same for any text within a line, whatever its case."""
+    def search(self, text: str, *, whole_word: bool) -> Matches:
+        """Among the same files. Text that need not be a whole word matches in any case."""
 
 
 @dataclass(frozen=True)

@@ -3,14 +3,16 @@
 Every `Contents` takes its peeking from a class here, so nothing else decides what a link reaches.
 """
 
+import os
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
 from reviewtool.base import limits
 from reviewtool.base.secret_files import has_private_key, has_secret_name
 from reviewtool.diff.change import Contents, FileDiff, Text
+from reviewtool.diff.matches import Matches
 from reviewtool.diff.patch.encodings import as_lines, choose_encodings
 from reviewtool.diff.patch.hunks import parse_text
 from reviewtool.sources.blobs import Blobs
@@ -20,6 +22,11 @@ from reviewtool.sources.disk import is_private, is_within
 from reviewtool.sources.git import Git, literal, split_z
 
 _REGULAR = "100"  # how a mode starts, unless it is a symlink's or a submodule's
+# Prints each file's name, the lines that match and a blank line.
+_GREP = (
+    *("grep", "-zIF", "--heading", "--break", "--threads=1"),
+    *("--no-color", "--no-column", "--no-line-number", "--no-recurse-submodules"),
+)
 _ENCRYPTED = (":(attr:filter=git-crypt)", ":(attr:filter=crypt)")
 
 
@@ -33,6 +40,10 @@ class ChangedFiles(Contents):
             if file.has_side("new") and file.content in ("text", "binary")
         }
 
+    @property
+    def reach(self) -> str:
+        return "the change"
+
     def peek(self, path: str) -> Text | None:
         file = self._changed.get(path)
         return self.text(file, "new") if file and file.content == "text" else None
@@ -44,24 +55,21 @@ class ChangedFiles(Contents):
         return _ending_in(name, self._changed)
 
     def files_naming(self, word: str) -> list[str]:
-        whole = re.compile(rf"{re.escape(word)}(?!\w)(?<!\w{re.escape(word)})")
-        return self._search(word, whole, "--word-regexp")
+        return [path for path, _ in self.search(word, whole_word=True).texts(order=str)]
 
-    def files_holding(self, text: str) -> list[str]:
-        return self._search(text, re.compile(re.escape(text), re.IGNORECASE), "--ignore-case")
+    def search(self, text: str, *, whole_word: bool) -> Matches:
+        is_searchable = text and "\0" not in text and "\n" not in text
+        return Matches(self._lines_holding(text, whole_word) if is_searchable else {}, self.peek)
 
-    def _search(self, text: str, pattern: re.Pattern[str], grep_option: str) -> list[str]:
-        if not text or "\0" in text or "\n" in text:
-            return []
+    def _lines_holding(self, text: str, whole_word: bool) -> dict[str, str]:
+        plain = re.escape(text)
+        pattern = re.compile(rf"{plain}(?!\w)(?<!\w{plain})" if whole_word else f"(?i){plain}")
         texts = ((path, self.peek(path)) for path in self._searched())
-        found = [path for path, each in texts if each and pattern.search("\n".join(each.lines))]
-        return sorted([*found, *self._grep(text, grep_option)])
+        sources = ((path, "\n".join(each.lines)) for path, each in texts if each)
+        return {path: source for path, source in sources if pattern.search(source)}
 
     def _searched(self) -> Collection[str]:
         return self._changed
-
-    def _grep(self, text: str, option: str) -> list[str]:
-        return []
 
 
 class _Stored(NamedTuple):
@@ -84,6 +92,10 @@ class RepositoryFiles(ChangedFiles):
         self._deferred = listing.deferred
         self._diffed_paths = {file.path for file in files}
 
+    @property
+    def reach(self) -> str:
+        return ", ".join(self._within) or "the repository"
+
     def peek(self, path: str) -> Text | None:
         if path in self._diffed_paths:
             return super().peek(path)
@@ -98,7 +110,7 @@ class RepositoryFiles(ChangedFiles):
         return self._read(path, limits.IMAGE_BYTES)
 
     def files_called(self, name: str) -> list[str]:
-        others = self._readable(_ending_in(name, self._others))
+        others = (path for path in _ending_in(name, self._others) if self._is_readable(path))
         return sorted([*super().files_called(name), *others])
 
     def _read(self, path: str, limit: int) -> bytes | None:
@@ -114,25 +126,27 @@ class RepositoryFiles(ChangedFiles):
         data = self._bytes.find(entry, "old" if stored.id else "new", limit, LFS)
         return None if data is None or has_private_key(data) else data
 
-    def _readable(self, paths: Sequence[str]) -> list[str]:
-        return [path for path in paths if self._read(path, limits.FILE_BYTES) is not None]
+    def _is_readable(self, path: str) -> bool:
+        return self._read(path, limits.FILE_BYTES) is not None
 
     def _searched(self) -> Collection[str]:
         """Not a forgotten node_modules, whose files are read only when someone looks at them."""
         unread = set(map(shown, self._deferred))
         return [path for path in self._changed if path not in unread]
 
-    def _grep(self, text: str, option: str) -> list[str]:
+    def _lines_holding(self, text: str, whole_word: bool) -> dict[str, str]:
         side, head = self._state.new_side, self._state.head or self._state.base
         where = {"work-tree": [], "index": ["--cached"], "commit": [head]}[side]
         output = self._repository.run(
-            *("grep", "--no-color", "--no-recurse-submodules", "-lzIF", option, "-e", text),
+            *(*_GREP, "--word-regexp" if whole_word else "--ignore-case", "-e", text),
             *(*where, "--", *literal(self._within)),
             ok=(0, 1),
         )
         prefix = f"{head}:" if side == "commit" else ""
-        paths = dict.fromkeys(shown(row.removeprefix(prefix)) for row in split_z(output))
-        return self._readable(list(paths))
+        files = (each.partition("\n") for each in os.fsdecode(output).split("\n\n"))
+        lines = {shown(path.removeprefix(prefix)): rows for path, _, rows in files}
+        others = {path: lines[path] for path in lines.keys() - self._diffed_paths}
+        return others | super()._lines_holding(text, whole_word)
 
     @cached_property
     def _others(self) -> dict[str, _Stored]:

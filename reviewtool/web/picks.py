@@ -7,7 +7,7 @@ from typing import Any, cast
 from reviewtool.anchors.anchor import Anchor
 from reviewtool.anchors.sides import citable_text
 from reviewtool.base.errors import BadInput
-from reviewtool.diff.change import Change, Contents, FileDiff, Side
+from reviewtool.diff.change import Change, Contents, FileDiff, Side, Text
 
 _KEPT = "What you wrote is kept."
 
@@ -42,12 +42,22 @@ class MarkedImages:
         return dict(list(self._held)).get((path, version, side))
 
 
+def _peeked(anchor: Anchor, change: Change) -> Text | None:
+    return change.contents.peek(anchor.file or "") if anchor.side == "new" else None
+
+
+def is_peeked_version(anchor: Anchor, version: str, change: Change) -> bool:
+    """A file outside the change has its digest for a version."""
+    text = None if anchor.file in change.by_path else _peeked(anchor, change)
+    return text is not None and text.digest == version
+
+
 def found_again(anchor: Anchor, lines: list[str], change: Change) -> Anchor:
     """For a pick in a version that is no longer known: the nearest lines that read the same."""
     if anchor.kind == "area":
         raise BadInput(f"The image has changed since you marked it. Mark the area again. {_KEPT}")
     file = change.by_path.get(anchor.file or "")
-    text = file and citable_text(change, file, anchor.side)
+    text = citable_text(change, file, anchor.side) if file else _peeked(anchor, change)
     first, count = anchor.from_line or 0, len(lines)
     if text and (anchor.to_line or first) == first + count - 1:
         wanted = tuple(lines)

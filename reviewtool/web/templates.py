@@ -7,12 +7,14 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from jinja2.ext import Extension
+from markupsafe import Markup, escape
 
 from reviewtool.base.resources import resource
 from reviewtool.base.text import counted, printable
 from reviewtool.web.compiled_templates import CompiledTemplates
 from reviewtool.web.prose import prose, summary
 from reviewtool.web.urls import url
+from reviewtool.web.views.place_links import with_places_marked
 
 
 class _Unindented(Extension):
@@ -27,6 +29,15 @@ def _on_one_line(tag: re.Match[str]) -> str:
     return "{#" + "\n" * tag[0].count("\n") + "#}" + tag[0].replace("\n", " ")
 
 
+def _prose(source: str, *, places: bool = True) -> Markup:
+    return with_places_marked(prose(source)) if places else prose(source)
+
+
+def _with_places(text: str) -> Markup:
+    """For text that is not Markdown. `Call.render` makes the links."""
+    return with_places_marked(escape(printable(text)))
+
+
 @cache
 def _environment() -> Environment:
     environment = Environment(
@@ -39,7 +50,8 @@ def _environment() -> Environment:
         bytecode_cache=CompiledTemplates(settings=Path(__file__).read_bytes()),
     )
     environment.globals.update(url=url)
-    environment.filters.update(prose=prose, summary=summary, counted=counted, printable=printable)
+    environment.filters.update(prose=_prose, summary=summary, counted=counted, printable=printable)
+    environment.filters.update(with_places=_with_places)
     return environment
 
 

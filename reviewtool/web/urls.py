@@ -14,3 +14,8 @@ def url(route: str, /, **fields: object) -> str:
         if value is not None and value is not False
     }
     return f"{path}?{urlencode(given)}" if given else path
+
+
+def peek_fragment(route: str, /, **fields: object) -> str:
+    """What follows the page's address in a link that static/js/peek.js opens as a sheet."""
+    return url(route, **fields).replace("/ui/", "#", 1)

@@ -6,6 +6,7 @@ import { closeDisclosure } from "./disclosure.js";
 import { all, byId, clearArea, desktop, focus, isShown, topOf } from "./dom.js";
 import { jump, permalink } from "./jump.js";
 import { highlight, numberOf, ROW, shownRows, sideOf } from "./lines.js";
+import { lookUpSelection } from "./names.js";
 import { next } from "./next.js";
 import { commentOnRows, commentOnSelection, rangeBetween } from "./picking.js";
 import { fileAt } from "./place.js";
@@ -52,6 +53,13 @@ function comment() {
   rangeStart = null;
 }
 
+function lookUp() {
+  const row = currentRow();
+  if (lookUpSelection() || !row) return;
+  commentOnRows(row, row);
+  document.querySelector("#composer .names button")?.focus();
+}
+
 function copyLink() {
   const row = currentRow();
   if (row) copy(permalink(row.closest(".file"), sideOf(row), numberOf(row)));
@@ -85,6 +93,7 @@ const SHORTCUTS = {
   J: () => moveLine(1, true),
   K: () => moveLine(-1, true),
   c: comment,
+  d: lookUp,
   y: copyLink,
   r: () => byId(`${focused("[data-card]")?.id}-reply-toggle`)?.click(),
   v: () => currentFile()?.querySelector(".viewed")?.click(),

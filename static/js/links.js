@@ -26,7 +26,7 @@ export async function resumePlace() {
 
 async function follow(target) {
   closeSheet();
-  history.replaceState({ places: notePlace() }, "");
+  history.replaceState({ ...history.state, places: notePlace() }, "");
   await jump(target);
   history.pushState({ places: notePlace() }, "");
 }
@@ -37,10 +37,10 @@ addEventListener("pagehide", savePlace);
 document.addEventListener("visibilitychange", savePlace);
 
 addEventListener("popstate", ({ state }) => {
-  closeSheet();
+  if (!state?.peek) closeSheet(); // peek.js shows that step
   const linked = targetOf(location.hash);
   if (state?.places) goBackTo(state.places).catch((error) => toast(error.message));
-  else if (linked) jump(linked);
+  else if (linked && !state?.peek) jump(linked);
 });
 
 on("click", "a[data-jump]", (link, event) => {

@@ -2,9 +2,10 @@
 import { resumeComposer } from "./composer.js";
 import { resumePlace } from "./links.js";
 import { connect } from "./live.js";
+import { resumePeek } from "./peek.js";
 import { decorate } from "./swap.js";
 
 decorate(document.body);
 connect();
 // These may need the server, and the page works without them.
-await resumeComposer().then(resumePlace).catch(console.error);
+await resumeComposer().then(resumePlace).then(resumePeek).catch(console.error);

@@ -10,6 +10,7 @@ let shown = null;
 let asked = null;
 let opener = null; // a tap does not focus a button, so the browser cannot return to it by itself
 
+// Resolves to whether it is shown.
 export async function openSheet(url, from = document.activeElement) {
   asked = url;
   let body;
@@ -21,7 +22,12 @@ export async function openSheet(url, from = document.activeElement) {
   if (asked !== url) return;
   const again = sheet.open && routeOf(shown) === routeOf(url);
   shown = url;
-  if (again) return swap([body]);
+  if (again) swap([body]);
+  else show(body, from);
+  return true;
+}
+
+function show(body, from) {
   byId("sheet-body").replaceWith(body);
   if (!sheet.open) {
     opener = from === document.body ? byId("main") : from;

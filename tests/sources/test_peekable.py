@@ -47,6 +47,10 @@ def contents_at(repo, state, **options):
     return change_of(repo, **options).contents
 
 
+def holding(contents, text):
+    return [path for path, _ in contents.search(text, whole_word=False).texts(str)]
+
+
 every_state = pytest.mark.parametrize("state", ["work-tree", "index", "commit"])
 
 
@@ -62,7 +66,7 @@ def test_only_tracked_and_changed_files_are_reached(project, state):
         reached = contents.peek(path), contents.peek_data(path), contents.files_called(path)
         assert reached == (None, None, []), path
     assert contents.files_naming("needle") == ["app.py", "lib/util.py"]
-    assert contents.files_holding("NEEDLE") == ["app.py", "lib/other.py", "lib/util.py"]
+    assert holding(contents, "NEEDLE") == ["app.py", "lib/other.py", "lib/util.py"]
     assert contents.files_called("util.py") == ["lib/util.py"]
     assert contents.files_called("til.py") == []
 
@@ -140,5 +144,5 @@ def test_odd_names_words_and_settings(repo):
     contents = contents_at(repo, "commit")
     assert contents.files_naming("x") == ["café.py", "é.py"]
     assert contents.peek("café.py").lines == ("x = 1",)
-    assert contents.files_holding("--all") == ["a b:c.py"]
-    assert [contents.files_holding(text) for text in ("", "x.=", "x\ny", "\0")] == [[]] * 4
+    assert holding(contents, "--all") == ["a b:c.py"]
+    assert [holding(contents, text) for text in ("", "x.=", "x\ny", "\0")] == [[]] * 4

@@ -6,6 +6,7 @@ from hashlib import sha256
 
 from reviewtool.diff.change import UNKNOWN_LINE, Change, FileDiff, Text
 from reviewtool.diff.compare import compare
+from reviewtool.diff.matches import Matches
 
 ROOT = "/project"
 
@@ -22,6 +23,7 @@ class MemoryContents:
     sides: dict
     on_disk: dict
     roots: tuple = (ROOT,)
+    reach: str = "the repository"
 
     def text(self, file, side):
         return text_of(self.sides[file.path][side == "new"]) if file.content == "text" else None
@@ -47,14 +49,13 @@ class MemoryContents:
         return sorted(path for path in self.on_disk if f"/{path}".endswith(f"/{name}"))
 
     def files_naming(self, word):
-        return self._matching(rf"(?<!\w){re.escape(word)}(?!\w)")
+        return [path for path, _ in self.search(word, whole_word=True).texts(str)]
 
-    def files_holding(self, text):
-        return self._matching(f"(?i){re.escape(text)}")
-
-    def _matching(self, pattern):
-        texts = {path: text for path, text in self.on_disk.items() if isinstance(text, str)}
-        return sorted(path for path, text in texts.items() if re.search(pattern, text))
+    def search(self, text, *, whole_word):
+        pattern = rf"(?<!\w){re.escape(text)}(?!\w)" if whole_word else f"(?i){re.escape(text)}"
+        texts = {path: each for path, each in self.on_disk.items() if isinstance(each, str)}
+        found = {path: each for path, each in texts.items() if re.search(pattern, each)}
+        return Matches(found, self.peek)
 
 
 def make_change(files, *, renames=None, unchanged=None, **fields):

@@ -19,6 +19,7 @@ from reviewtool.web.dom_ids import file_id
 from reviewtool.web.live import Live
 from reviewtool.web.templates import render
 from reviewtool.web.urls import url
+from reviewtool.web.views.place_links import has_marked_places, with_places_linked
 from reviewtool.web.views.waits import wait_for
 
 T = TypeVar("T")
@@ -74,7 +75,8 @@ class Call:
         return self.file().path if self.has("file") else None
 
     def render(self, template: str, **context: Any) -> str:
-        return render(template, preferences=self.preferences, **context)
+        html = render(template, preferences=self.preferences, **context)
+        return with_places_linked(html, self.board.change) if has_marked_places(html) else html
 
     @staticmethod
     def _whole_number(name: str, value: str) -> int:

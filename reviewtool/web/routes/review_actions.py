@@ -6,11 +6,12 @@ from typing import get_args
 from reviewtool.anchors.anchor import Anchor
 from reviewtool.base.errors import BadInput
 from reviewtool.diff.change import Change, Side
+from reviewtool.records.comment import EXPLAIN_THIS
 from reviewtool.records.marks import ReviewVerdict
 from reviewtool.records.payload import only_item, read_payload, validate
 from reviewtool.review.reviewer import comments, verdicts
 from reviewtool.web.dom_ids import card_id
-from reviewtool.web.picks import found_again
+from reviewtool.web.picks import found_again, is_peeked_version
 from reviewtool.web.routes.call import Call, Reply, Routes
 
 routes = Routes()
@@ -21,16 +22,15 @@ def comment(call: Call) -> Reply:
     fields = only_item(read_payload(call.text("anchor").encode()), "anchor")
     anchor = validate(Anchor, fields, "comment")
     change, anchor = _as_seen(call, anchor)
-    id = comments.add_comment(
-        call.review, change, anchor, call.text("body"), call.text("key") or None
-    )
+    body = EXPLAIN_THIS if call.flag("explain") else call.text("body")
+    id = comments.add_comment(call.review, change, anchor, body, call.text("key") or None)
     return {"focus": card_id(id)}
 
 
 def _as_seen(call: Call, anchor: Anchor) -> tuple[Change, Anchor]:
     """The place is the one that the reviewer saw, even if the agent has edited the file since."""
     today, path, version = call.board.change, anchor.file, call.text("version")
-    if not (path and version):
+    if not (path and version) or is_peeked_version(anchor, version, today):
         return today, anchor
     seen = call.live.change_showing(path, version)
     if anchor.kind == "area":

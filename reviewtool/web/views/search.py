@@ -8,10 +8,11 @@ from markupsafe import Markup
 from reviewtool.diff.change import Change
 from reviewtool.diff.search import Match, search
 from reviewtool.web.dom_ids import file_id, line_id
+from reviewtool.web.urls import peek_fragment
 from reviewtool.web.views.code import line_html
 
 _MATCHES = 200
-_BEFORE_MATCH = 24
+_BEFORE_MATCH = 20
 
 
 @dataclass(frozen=True)
@@ -28,22 +29,30 @@ class SearchView:
     results: list[Result]
     count: int
     has_more: bool
+    beyond: str  # the link to a search of whole files, changed or not
+    reach: str
 
 
 def search_view(change: Change, query: str) -> SearchView:
     matches = list(islice(search(change.files, query), _MATCHES + 1)) if query.strip() else []
     results = [_result(match) for match in matches[:_MATCHES]]
-    return SearchView(bool(query.strip()), results, len(results), len(matches) > _MATCHES)
+    has_more, beyond = len(matches) > _MATCHES, peek_fragment("peek-text", q=query)
+    reach = change.contents.reach
+    return SearchView(bool(query.strip()), results, len(results), has_more, beyond, reach)
+
+
+def excerpt(text: str, start: int, end: int) -> Markup:
+    """As much of a line as shows the match on a phone."""
+    left = min(start, max(start - _BEFORE_MATCH, len(text) - len(text.lstrip())))
+    html = line_html(text[left : end + 100], None, [(start - left, end - left, "quoted")])
+    return Markup("…") + html if text[:left].strip() else html
 
 
 def _result(match: Match) -> Result:
     path, line = match.file.path, match.line
-    text = line.text if line else path
-    start = min(match.start, max(match.start - _BEFORE_MATCH, len(text) - len(text.lstrip())))
-    span = (match.start - start, match.end - start, "quoted")
-    excerpt = line_html(text[start : match.end + 100], None, [span])
+    found = excerpt(line.text if line else path, match.start, match.end)
     if line is None:
-        return Result(file_id(path), file_id(path), excerpt, "file")
+        return Result(file_id(path), file_id(path), found, "file")
     number, kind = line.new or line.old, "" if line.kind == "context" else f" · {line.kind}"
     target = line_id(path, "new" if line.new else "old", number)
-    return Result(file_id(path), target, excerpt, f"{path}:{number}{kind}")
+    return Result(file_id(path), target, found, f"{path}:{number}{kind}")

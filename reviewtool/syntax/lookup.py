@@ -1,0 +1,144 @@
+"""Where a repository defines and uses a name, nearest first and with no index."""
+
+import re
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass
+from functools import cache
+from itertools import islice
+
+from reviewtool.diff.change import Change, Text
+from reviewtool.diff.matches import Matches
+from reviewtool.syntax.grammars import language_of
+from reviewtool.syntax.names import Definition, definitions, identifier_lines
+
+PLACES = 100
+# Parsed for definitions, and as much again for uses. Each takes about 50 ms.
+_PARSED_CHARS = 120_000
+# What stands before a name that is being defined, in any of the languages. ")" is Go's receiver.
+_INTRODUCERS = """
+    def class func function fn type struct enum trait interface module mod const static record
+    let var macro_rules! )
+""".split()  # noqa: SIM905
+
+Order = Callable[[str], object]
+
+
+@dataclass(frozen=True)
+class Defined:
+    path: str
+    text: Text
+    definition: Definition
+
+
+@dataclass(frozen=True)
+class Place:
+    path: str
+    line: int
+    code: str
+    start: int
+    end: int
+    is_prose: bool = False  # known to be in a comment or a string
+
+
+@dataclass(frozen=True)
+class Found:
+    places: list[Place]
+    has_more_places: bool
+    defined: tuple[Defined, ...] = ()
+    may_be_defined_elsewhere: bool = False  # likely files were left unparsed
+
+
+def look_up(change: Change, name: str, near: str = "") -> Found:
+    """`near` is the path of the file in which the name was met."""
+    matches, order = change.contents.search(name, whole_word=True), _nearness(change, near)
+    defined, is_cut = _definitions(matches, name, order, near)
+    pattern = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)")
+    taken = {(each.path, each.definition.line) for each in defined}
+    places = list(islice(_uses(matches, name, pattern, order, taken), PLACES + 1))
+    listed = sorted(places[:PLACES], key=lambda place: place.is_prose)
+    return Found(listed, len(places) > PLACES, defined, is_cut)
+
+
+def find_text(change: Change, query: str) -> Found:
+    """Ignores case unless the query holds a capital, as the search of the change does."""
+    pattern = re.compile(re.escape(query), re.IGNORECASE if query == query.lower() else 0)
+    matches = change.contents.search(query, whole_word=False)
+    texts = matches.texts(_nearness(change, ""), like="" if query.islower() else pattern.pattern)
+    every = (
+        Place(path, number, line, *found.span())
+        for path, text in texts
+        for number, line in enumerate(text.lines, 1)
+        if (found := pattern.search(line))
+    )
+    places = list(islice(every, PLACES + 1))
+    return Found(places[:PLACES], len(places) > PLACES)
+
+
+def _nearness(change: Change, near: str) -> Order:
+    """That file, then the change, then that language, then the folders that it shares most."""
+    language, parts = language_of(near), near.split("/")
+    folders = ["/".join([*parts[:depth], ""]) for depth in range(1, len(parts))]
+
+    @cache
+    def order(path: str) -> object:
+        apart = sum(not path.startswith(folder) for folder in folders)
+        return path != near, path not in change.by_path, language_of(path) != language, apart, path
+
+    return order
+
+
+def _definitions(
+    matches: Matches, name: str, order: Order, near: str
+) -> tuple[tuple[Defined, ...], bool]:
+    """Parses the likeliest files first. The patterns only order them: the parser decides."""
+    word = re.escape(name)
+    introduced = "|".join(rf"(?<={re.escape(each)} {word})" for each in _INTRODUCERS)
+    assigned = r"[?!]?\s*(?:[:=]|\(.*\{)"
+    found: list[Defined] = []
+    parsed: set[str] = set()
+    room = _PARSED_CHARS
+
+    def is_new(path: str) -> bool:
+        return path not in parsed and language_of(path) is not None
+
+    rounds = (
+        matches.texts(order, lambda path: path == near and is_new(path)),
+        matches.texts(order, is_new, rf"{word}(?<=\S {word})\b(?:{introduced})"),
+        matches.texts(order, is_new, rf"{word}(?<![\w.]{word}){assigned}"),
+        matches.texts(order, lambda path: not found and is_new(path)),
+    )
+    for path, text in (each for texts in rounds for each in texts):
+        source = "\n".join(text.lines)
+        if room <= (len(source) if found else 0):
+            return tuple(found), True
+        parsed.add(path)
+        room -= len(source) if path != near else 0
+        named = (each for each in definitions(path, source) or () if _is_called(each, name))
+        found += (Defined(path, text, each) for each in named)
+    return tuple(found), False
+
+
+def _is_called(definition: Definition, name: str) -> bool:
+    return definition.name.strip("#?!") == name
+
+
+def _uses(
+    matches: Matches,
+    name: str,
+    pattern: re.Pattern[str],
+    order: Order,
+    taken: Collection[tuple[str, int]],
+) -> Iterator[Place]:
+    room = _PARSED_CHARS
+    for path, text in matches.texts(order):
+        hits = [
+            (number, line, found)
+            for number, line in enumerate(text.lines, 1)
+            if name in line and (path, number) not in taken and (found := pattern.search(line))
+        ]
+        code = None
+        if hits and language_of(path) and len(source := "\n".join(text.lines)) <= room:
+            room -= len(source)
+            code = identifier_lines(path, source, name)
+        for number, line, found in hits:
+            yield Place(path, number, line, *found.span(), code is not None and number not in code)

@@ -1,0 +1,227 @@
+"""What a peek shows: a name's definitions and uses, a search of the repository, or a whole file."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from markupsafe import Markup
+
+from reviewtool.base.errors import BadInput
+from reviewtool.diff.change import UNKNOWN_LINE, Change, Line, Text
+from reviewtool.review.layout.placement import Card
+from reviewtool.review.output.spoilers import readable_thread
+from reviewtool.syntax import lookup
+from reviewtool.web.board import Board
+from reviewtool.web.dom_ids import file_id
+from reviewtool.web.highlight import Highlighter
+from reviewtool.web.views.links import CardLink, card_link
+from reviewtool.web.views.place_links import PlaceLink, peek_link, place_link
+from reviewtool.web.views.rows import GapView, Painter, Row
+from reviewtool.web.views.search import excerpt
+
+_PART_LINES = 100
+_DEFINITION_LINES = 12
+
+Rows = Sequence[Row | GapView]
+
+
+@dataclass(frozen=True)
+class PlaceView:
+    link: PlaceLink
+    label: str
+    code: Markup
+    tag: str = ""
+
+
+@dataclass(frozen=True)
+class PlaceList:
+    places: list[PlaceView]
+    count: int
+    has_more: bool
+
+
+@dataclass(frozen=True)
+class DefinitionView:
+    path: str
+    name: str
+    folder: str
+    owner: str | None
+    link: PlaceLink  # to the whole file
+    rows: Rows
+    more_lines: int
+
+
+@dataclass(frozen=True)
+class NameView:
+    name: str
+    state: str  # whether the change touches that definition
+    definition: DefinitionView | None  # the nearest
+    other_definitions: PlaceList
+    uses: PlaceList
+    reach: str
+
+
+@dataclass(frozen=True)
+class TextView:
+    query: str
+    files: list[PlaceLink]
+    lines: PlaceList
+    reach: str
+
+
+@dataclass(frozen=True)
+class Passage:
+    """Rows, and the cards about the last of them, each with its thread's last message."""
+
+    rows: Rows
+    cards: list[tuple[CardLink, str]]
+
+
+@dataclass(frozen=True)
+class PartView:
+    index: int
+    size: int
+    passages: list[Passage] | None  # None until it comes near
+
+
+@dataclass(frozen=True)
+class FileView:
+    id: str
+    path: str
+    name: str
+    folder: str
+    version: str
+    line: int | None
+    in_diff: PlaceLink | None
+    parts: list[PartView]
+
+
+def name_view(change: Change, highlighter: Highlighter, name: str, near: str) -> NameView:
+    found = lookup.look_up(change, name, near)
+    nearest = found.defined[0] if found.defined else None
+    others = [_other_definition(change, each) for each in found.defined[1:]]
+    return NameView(
+        name=name,
+        state=("changed" if _is_changed(change, nearest) else "not changed") if nearest else "",
+        definition=_definition(change, highlighter, nearest) if nearest else None,
+        other_definitions=PlaceList(others, len(others), found.may_be_defined_elsewhere),
+        uses=_places(change, found),
+        reach=change.contents.reach,
+    )
+
+
+def text_view(change: Change, query: str) -> TextView:
+    found = lookup.find_text(change, query)
+    files = [peek_link(path) for path in change.contents.files_called(query)[: lookup.PLACES]]
+    return TextView(query, files, _places(change, found), change.contents.reach)
+
+
+def file_view(
+    board: Board, highlighter: Highlighter, path: str, line: int | None, drawn: Collection[int]
+) -> FileView:
+    """Draws the parts in `drawn`, or else those around the line."""
+    change = board.change
+    text = change.contents.peek(path)
+    if text is None:
+        raise BadInput(
+            "That file cannot be shown. Only text files of the change and those that git tracks "
+            "can, and none that is ignored or likely to hold secrets."
+        )
+    line = line and min(line, len(text.lines))
+    drawn = drawn or {((line or 1) - 1 + step) // _PART_LINES for step in (-40, 0, 60)}
+    cards = [card for card in board.placement.cards.values() if _is_at_lines_of(card, path)]
+    painter = Painter(highlighter, path, {"new": text}, cards, numbered=("new",))
+    parts = []
+    for index, first in enumerate(range(1, len(text.lines) + 1, _PART_LINES)):
+        numbers = range(first, min(first + _PART_LINES, len(text.lines) + 1))
+        passages = list(_passages(board, painter, text, numbers)) if index in drawn else None
+        parts.append(PartView(index, len(numbers), passages))
+    folder, _, name = path.rpartition("/")
+    file = change.by_path.get(path)
+    in_diff = place_link(change, path, "new", line) if file else None
+    version = file.version if file else text.digest
+    return FileView(file_id(path), path, name, folder, version, line, in_diff, parts)
+
+
+def _is_at_lines_of(card: Card, path: str) -> bool:
+    at = card.position
+    is_there = at.grounding == "ok" and at.freshness != "outdated"
+    return is_there and (at.file, at.side) == (path, "new") and bool(at.to_line)
+
+
+def _passages(board: Board, painter: Painter, text: Text, numbers: range) -> Iterator[Passage]:
+    """The cards stay on the page, so that each has one element. Here they are links."""
+    added, rows = _added_lines(board.change, painter.path), list[Row | GapView]()
+    for is_unknown, run in groupby(numbers, lambda number: text.lines[number - 1] == UNKNOWN_LINE):
+        if is_unknown:
+            rows.append(GapView(len(list(run)), "", None, None, None))
+            continue
+        for row in painter.unified([_line(text, number, added) for number in run]):
+            rows.append(row)
+            number = row.new if isinstance(row, Row) else None
+            if here := [card for card in painter.cards if card.position.to_line == number]:
+                yield Passage(rows, [(card_link(board, card), _last_reply(card)) for card in here])
+                rows = []
+    yield Passage(rows, [])
+
+
+def _last_reply(card: Card) -> str:
+    thread = readable_thread(card.item)
+    return thread[-1].body if thread and thread[-1].author != "reviewer" else ""
+
+
+def _line(text: Text, number: int, added: Collection[int]) -> Line:
+    return Line("added" if number in added else "context", None, number, text.lines[number - 1])
+
+
+def _added_lines(change: Change, path: str) -> set[int]:
+    hunks = change.by_path[path].hunks if path in change.by_path else ()
+    return {line.new or 0 for hunk in hunks for line in hunk.lines if line.kind == "added"}
+
+
+def _is_changed(change: Change, defined: lookup.Defined) -> bool:
+    first, last = defined.definition.first_line, defined.definition.last_line
+    for hunk in change.by_path[defined.path].hunks if defined.path in change.by_path else ():
+        number = hunk.new_start - bool(hunk.new_count)
+        for line in hunk.lines:
+            number = line.new or number  # a removed line counts as the one before it
+            if line.kind != "context" and first <= number <= last:
+                return True
+    return False
+
+
+def _definition(change: Change, highlighter: Highlighter, each: lookup.Defined) -> DefinitionView:
+    path, definition = each.path, each.definition
+    first = max(definition.first_line, definition.line - _DEFINITION_LINES // 2)
+    last = min(definition.last_line, first + _DEFINITION_LINES - 1, len(each.text.lines))
+    # Only these lines are coloured, which spares lexing a long file from its top.
+    alone = Text(("",) * (first - 1) + each.text.lines[first - 1 : last], each.text.complete)
+    added = _added_lines(change, path)
+    lines = [_line(alone, number, added) for number in range(first, last + 1)]
+    painter = Painter(highlighter, path, {"new": alone}, numbered=("new",))
+    rows = painter.unified([line for line in lines if line.text != UNKNOWN_LINE])
+    folder, _, name = path.rpartition("/")
+    link, more = peek_link(path, definition.line), definition.last_line - last
+    return DefinitionView(path, name, folder, definition.enclosing, link, rows, more)
+
+
+def _other_definition(change: Change, each: lookup.Defined) -> PlaceView:
+    line, owner = each.definition.line, each.definition.enclosing
+    label = f"{each.path}:{line}" + (f" · {owner}" if owner else "")
+    code = Markup.escape(each.text.lines[line - 1].strip()[:200])
+    tag = "changed" if _is_changed(change, each) else ""
+    return PlaceView(peek_link(each.path, line), label, code, tag)
+
+
+def _places(change: Change, found: lookup.Found) -> PlaceList:
+    added = {path: _added_lines(change, path) for path in {place.path for place in found.places}}
+    places = [
+        PlaceView(
+            link=place_link(change, each.path, "new", each.line),
+            label=f"{each.path}:{each.line}" + (" · comment or string" if each.is_prose else ""),
+            code=excerpt(each.code, each.start, each.end),
+            tag="changed" if each.line in added[each.path] else "",
+        )
+        for each in found.places
+    ]
+    return PlaceList(places, len(places), found.has_more_places)
