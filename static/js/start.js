@@ -1,4 +1,4 @@
-// Lets the first screen of code be painted before the rest is laid out and the scripts are fetched.
+// Imports every module, main.js last, once the first screen of code has been painted.
 let pressed = null;
 
 // A press that comes before the scripts is kept for them.
@@ -12,9 +12,9 @@ function hold(event) {
 
 async function start() {
   document.documentElement.dataset.painted = "";
-  const preloads = document.getElementById("preloads").content;
-  const modules = [...preloads.children].map((link) => link.getAttribute("href"));
-  document.head.append(preloads);
+  const modules = [...document.querySelectorAll("link[rel=modulepreload]")].map(
+    (link) => link.href,
+  );
   try {
     for (const module of modules) if (!module.endsWith("/main.js")) await import(module);
     await import("./main.js");
