@@ -23,7 +23,7 @@ export function showConnection(problem) {
   root.toggleAttribute("data-offline", Boolean(problem));
 }
 
-// Only for reading. Every post goes through htmx, and actions.js takes it from there.
+// Only for reading. Every action goes through htmx, and actions.js takes it from there.
 async function request(address) {
   let response;
   try {

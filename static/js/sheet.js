@@ -10,11 +10,16 @@ let shown = null;
 let asked = null;
 let opener = null; // a tap does not focus a button, so the browser cannot return to it by itself
 
+const preparers = [];
+// The work gets the sheet's address, and the sheet is fetched once it is done.
+export const beforeSheet = (work) => preparers.push(work);
+
 // Resolves to whether it is shown.
 export async function openSheet(url, from = document.activeElement) {
   asked = url;
   let body;
   try {
+    await Promise.all(preparers.map((work) => work(url)));
     body = parse(await fetchText(url)).firstElementChild;
   } catch (error) {
     return toast(error.message);

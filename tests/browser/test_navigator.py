@@ -61,14 +61,14 @@ def test_the_current_badge_follows_the_scroll_with_no_request(long_change, serve
     badges(page).nth(1).click()
     expect(current(page)).to_have_text("2")
     requests = []
-    page.on("request", lambda each: "/ui/file" in each.url or requests.append(each.url))
+    page.on("request", lambda each: requests.append(each.url))
     scroll_to(card(page, "z1:q2"), 900 * 1.1)
     expect(current(page)).to_have_text("2")
     scroll_to(card(page, "z1:q2"), 900 * 0.8)
     expect(current(page)).to_have_text("3")
     page.evaluate("scrollTo(0, 0)")
     expect(current(page)).to_have_text("1")
-    assert requests == []
+    assert [url for url in requests if "/ui/file" not in url and "/ui/looked" not in url] == []
 
     badges(page).nth(4).click()
     expect(current(page)).to_have_text("5")

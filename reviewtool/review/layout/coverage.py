@@ -17,6 +17,16 @@ def questions_by_file(placement: Placement) -> dict[str, list[Card]]:
     return covered
 
 
+def files_asked_about(placement: Placement) -> set[str]:
+    """By the questions in `Placement.taken`. A target is a key, so it counts after the verdict."""
+    locator, paths = placement.locator, set()
+    for item in placement.taken_questions:
+        is_revealed = item.attempt and item.attempt.has_verdict
+        places = [locator.locate(item), *(locator.targets(item) if is_revealed else ())]
+        paths |= {place.file for place in places if place.file}
+    return paths
+
+
 def uncovered_leads(placement: Placement) -> list[Lead]:
     covered, answered = questions_by_file(placement), _requests_answered(placement)
     return [

@@ -89,11 +89,15 @@ class Placement:
         return score(self.counted)
 
     @cached_property
-    def taken(self) -> Score:
+    def taken_questions(self) -> list[QuestionItem]:
         """With the quizzes that were taken and then put away."""
         put_away = (quiz for quiz in self.state.quizzes.values() if quiz.put_away and quiz.taken)
         questions = [question for quiz in put_away for question in quiz.questions]
-        return score([*self.counted, *(q for q in questions if q.counts(self.locator.locate(q)))])
+        return [*self.counted, *(q for q in questions if q.counts(self.locator.locate(q)))]
+
+    @cached_property
+    def taken(self) -> Score:
+        return score(self.taken_questions)
 
     @property
     def outdated(self) -> int:

@@ -11,12 +11,14 @@ from reviewtool.review.state.items import SuggestionItem
 from reviewtool.web.board import Board
 from reviewtool.web.findings import findings_at_hand
 from reviewtool.web.views.leads import count_to_check
+from reviewtool.web.views.unseen import UnseenView, unseen_view
 
 
 @dataclass(frozen=True)
 class FinishView:
     verdict: str | None
     score: Score  # with the quizzes that were put away
+    unseen: UnseenView
     viewed: int
     files: int
     leads: int
@@ -42,6 +44,7 @@ def finish_view(board: Board) -> FinishView:
     return FinishView(
         verdict=state.verdict and VERDICTS[state.verdict],
         score=board.placement.taken,
+        unseen=unseen_view(board),
         viewed=board.viewed_count,
         files=len(board.change.files),
         leads=count_to_check(board, findings_at_hand(board).leads),

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from reviewtool.diff.change import Side
 from reviewtool.leads import Lead
+from reviewtool.records.fields import digest_of
 from reviewtool.web.board import Board
 from reviewtool.web.dom_ids import file_id, line_id
 from reviewtool.web.findings import all_findings, findings_at_hand
@@ -22,6 +23,11 @@ class LeadView:
     place: str
     is_asked: bool
     is_dismissed: bool
+
+    @property
+    def stamp(self) -> str:
+        """Differs once the lead says something else."""
+        return digest_of(self.key, self.summary)
 
 
 def leads_in(board: Board, path: str) -> list[LeadView]:

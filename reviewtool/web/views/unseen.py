@@ -1,0 +1,81 @@
+"""What a score does not speak for: code that was never on screen, or that no question is about."""
+
+from dataclasses import dataclass
+
+from reviewtool.base.text import counted
+from reviewtool.diff.change import FileDiff
+from reviewtool.leads.file_roles import is_vendored, role_of
+from reviewtool.review.layout.coverage import files_asked_about
+from reviewtool.store.looked import read_looked
+from reviewtool.web.board import Board
+from reviewtool.web.dom_ids import file_id
+from reviewtool.web.findings import findings_at_hand
+from reviewtool.web.views.leads import leads_in
+
+_SMALL = 4  # source files. One who has read so few needs no question on each.
+_MOST_LISTED = 200
+
+
+@dataclass(frozen=True)
+class Name:
+    text: str
+    detail: str
+    file_id: str
+    target: str
+
+
+@dataclass(frozen=True)
+class Group:
+    id: str
+    title: str
+    names: list[Name]
+    unlisted: int
+
+
+@dataclass(frozen=True)
+class UnseenView:
+    groups: list[Group]
+    is_searched: bool  # for leads
+
+
+def unseen_view(board: Board) -> UnseenView:
+    looked = read_looked(board.locator.store)
+    sources = [file for file in board.placement.files if _needs_reading(board, file)]
+    unseen = [
+        _name(file)
+        for file in sources
+        if looked.files.get(file.path) != file.version and not board.is_viewed(file)
+    ]
+    leads = [
+        Name(lead.summary, lead.place, lead.file_id, lead.target)
+        for file in board.placement.files
+        for lead in leads_in(board, file.path)
+        if looked.leads.get(lead.key) != lead.summary and not lead.is_asked
+    ]
+    unasked = []
+    if board.placement.taken.total and (unseen or len(sources) > _SMALL):
+        asked = files_asked_about(board.placement)
+        unasked = [_name(file) for file in sources if file.path not in asked]
+    among = f"of {counted(len(sources), 'source file')}"
+    lists = [
+        ("files", f"{len(unseen):,} {among} not seen", unseen),
+        ("leads", f"{counted(len(leads), 'choice')} not looked at", leads),
+        ("unasked", f"{len(unasked):,} {among} with no question", unasked),
+    ]
+    groups = [
+        Group(id, title, names[:_MOST_LISTED], len(names[_MOST_LISTED:]))
+        for id, title, names in lists
+        if names
+    ]
+    return UnseenView(groups, findings_at_hand(board).is_complete)
+
+
+def _needs_reading(board: Board, file: FileDiff) -> bool:
+    if role_of(file.path) != "source" or file.generated or is_vendored(file.path):
+        return False
+    came, went, _ = findings_at_hand(board).moves.tally(file.path)
+    return file.added + file.removed > came + went
+
+
+def _name(file: FileDiff) -> Name:
+    return Name(file.path, "", file_id(file.path), file_id(file.path))

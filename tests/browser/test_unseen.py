@@ -1,0 +1,62 @@
+"""Finish tells what was never on screen."""
+
+from playwright.sync_api import expect
+
+from tests.browser.reviewer import (
+    DESKTOP,
+    assert_seen,
+    button,
+    close_sheet,
+    eventually,
+    file,
+    long_file,
+    press,
+    row,
+    sheet,
+)
+from tests.support.scene import Scene
+
+A, B, C, D = (f"src/{name}.py" for name in "abcd")
+
+
+def names(page, group):
+    return sheet(page).locator(f"#unseen-{group} a")
+
+
+def test_finish_names_what_a_jump_flew_past_on_any_device(repo, serve, visit):
+    repo.write("README.md", "A shop.\n")
+    repo.git("add", ".")
+    repo.git("commit", "-qm", "Begin")
+    for path in (A, B, C, D):
+        repo.write(path, long_file(90, name=path[4]))
+    repo.write(B, long_file(89, name="b") + "TIMEOUT = 5\n")
+    server = serve(repo)
+    page = visit(server)
+    assert_seen(row(page, A, 1))
+    press(button(page, "Finish"))
+    summary = sheet(page).get_by_text("3 of 4 source files not seen")
+    assert_seen(summary)
+    press(summary)
+    expect(names(page, "files")).to_have_text([B, C, D])
+    press(names(page, "files").last)
+    assert_seen(row(page, D, 1))
+
+    # Resting there is enough, with no tap on Finish.
+    looked = Scene.of(repo).review.store.folder / "looked.json"
+    eventually(page, lambda: D in looked.read_text())
+    page.close()
+    page = visit(server, size=DESKTOP)
+    press(button(page, "Finish"))
+    expect(names(page, "files")).to_have_text([B, C])
+    press(sheet(page).locator("#unseen-leads summary"))
+    press(names(page, "leads").filter(has_text="TIMEOUT"))
+    assert_seen(file(page, B).locator('[data-lead="limit"]'))
+    press(button(page, "Finish"))
+    expect(sheet(page).locator("h2")).to_be_visible()
+    expect(names(page, "files").filter(has_text=B)).to_have_count(0)
+    expect(names(page, "leads").filter(has_text="TIMEOUT")).to_have_count(0)
+
+    repo.replace(D, "d_1 = 1", "d_1 = 2")
+    expect(names(page, "files").last).to_have_text(D)
+    expect(button(sheet(page), "Approve")).to_be_enabled()
+    close_sheet(page)
