@@ -22,3 +22,7 @@ FILE_BYTES = 5_000_000
 IMAGE_BYTES = 20_000_000
 PATCH_BYTES = 100_000_000
 SHOWN_LINE_CHARS = 5_000
+
+# In a larger change, `quiz` looks for leads only in the files that it cites.
+QUIZ_LEAD_FILES = 100
+QUIZ_LEAD_LINES = 3_000

@@ -44,9 +44,8 @@ def quiz(
     payload = only_item(read_objects(file, start), "quiz")
     guessed = guesses and only_item(read_objects(guesses, start), "set of guesses")
     with submitting(start, review_id, "quiz", [payload]) as review:
-        _report(
-            submit_quiz, review, payload, strict=strict, check=check, merge=merge, guesses=guessed
-        )
+        flags = {"strict": strict, "check": check, "merge": merge}
+        _report(submit_quiz, review, payload, **flags, guesses=guessed, leads=True)
 
 
 @click.command()

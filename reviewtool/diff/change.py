@@ -158,6 +158,7 @@ class Change:
     title: str = ""  # "retry-payments"
     comparison: str = ""  # "vs main"
     notice: str | None = None  # why the page holds still, or what was left out
+    unread: int = 0  # changed files that are not here, since only some were asked for
 
     @cached_property
     def by_path(self) -> dict[str, FileDiff]:

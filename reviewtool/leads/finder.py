@@ -74,7 +74,8 @@ def file_leads(file: FileDiff, change: Change) -> list[Lead]:
 
 def _setting(change: Change) -> _Setting:
     if (setting := _settings.get(change)) is None:
-        searches = _SEARCHES if len(change.files) <= _SEARCHED_FILES else 0
+        # A caller in a changed file that was not read would pass for untouched.
+        searches = _SEARCHES if len(change.files) <= _SEARCHED_FILES and not change.unread else 0
         setting = _settings[change] = _Setting(MovedLines(change), searches)
     return setting
 

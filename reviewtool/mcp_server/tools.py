@@ -190,7 +190,7 @@ class Tools:
         guessed = only_item(objects_of(guesses), "set of guesses") if guesses else None
         with submitting(*self._at(directory, review), "quiz", [payload]) as found:
             return submit_quiz(
-                found, payload, strict=strict, check=check, merge=merge, guesses=guessed
+                found, payload, strict=strict, check=check, merge=merge, guesses=guessed, leads=True
             )
 
     def blind(self, quiz: Draft, directory: Directory = "", review: ReviewId = "") -> Json:

@@ -151,6 +151,9 @@ class RepositorySource:
             title=comparison.title,
             comparison=words,
             notice=" ".join(filter(None, notices)) or None,
+            unread=0
+            if only is None
+            else len(listing.entries) + len(listing.deferred) - len(diffed),
         )
 
     def _note_branch(self, checkout: Checkout | None) -> None:

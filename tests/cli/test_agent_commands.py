@@ -207,4 +207,5 @@ def test_quiz_and_reply_import_nothing_heavy_but_pydantic(repo, args, monkeypatc
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert done.returncode == 0 and "pydantic" in imported
     heavy = {"starlette", "uvicorn", "jinja2", "pygments", "markdown_it", "httpx", "mcp"}
-    assert not imported & {*heavy, "reviewtool.leads"}
+    assert not imported & heavy
+    assert ("reviewtool.leads" in imported) == (args[0] == "quiz")

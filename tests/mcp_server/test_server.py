@@ -77,7 +77,8 @@ async def play_the_loop(client, scene):
     draft = quiz(choice(quote="not there"), written(), request=request["id"])
     assert "z1:q1: ungrounded" in await refusal(client, "quiz", quiz=draft, strict=True)
     mended = quiz(choice(), written(), request=request["id"])
-    assert (await call(client, "quiz", quiz=mended, strict=True))["stored"]
+    report = await call(client, "quiz", quiz=mended, strict=True)
+    assert report["stored"] and "limit" in [lead["rule"] for lead in report["untouched_leads"]]
 
     scene.answer("z1:q2", "It may pass, and a decline would not.")
     report = await call(client, "watch")

@@ -33,13 +33,13 @@ def look_at_leads(page):
 
 @pytest.fixture
 def wide(page):
-    page.review.files |= {path: ("a = 1\n", "a = 2\n") for path in PARTS}
+    page.review.files |= dict.fromkeys(PARTS, ("a = 1\n", "a = 2\n"))
     return page
 
 
 def test_only_source_with_something_to_read_is_listed(page):
     others = ("tests/test_a.py", "README.md", "setup.cfg", "vendor/b.py")
-    page.review.files = {path: ("a\n", "b\n") for path in (*others, "c.py")}
+    page.review.files = dict.fromkeys((*others, "c.py"), ("a\n", "b\n"))
     page.review.files |= {"from.py": (f"x = 1\n{BLOCK}", "x = 1\n"), "to.py": (None, BLOCK)}
     assert told(page) == {"files": ["c.py"]}
     assert "1 of 1 source file not seen" in page.get("/ui/finish").text

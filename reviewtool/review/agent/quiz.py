@@ -36,8 +36,12 @@ def submit_quiz(
     guesses: Any = None,
     model: str | None = None,
     note: str | None = None,
+    leads: bool = False,
 ) -> Json:
-    """`guesses` are a guesser's, by each question's number on the paper."""
+    """`guesses` are a guesser's, by each question's number on the paper.
+
+    `leads` adds the untouched leads to the report, which costs far more than the rest.
+    """
     quiz = read_draft(payload, review.state(), merge)
     guessed = {} if guesses is None else mark_guesses(quiz.questions, guesses)
     change = _cited_part(review, quiz)
@@ -55,15 +59,19 @@ def submit_quiz(
 
     state = review.state()
     record, marks, report = prepare(state)
-    if check:
-        return report
-    with review.writing() as writer:
-        if writer.state is not state:  # another command may have taken an id meanwhile
-            record, marks, report = prepare(writer.state)
-        writer.keep(*(each.snapshot for each in every_grounding(claims)))
-        writer.add(review.store.quizzes, record)
-        writer.add(review.store.agent_marks, *marks)
-    return {**report, "stored": True}
+    if not check:
+        with review.writing() as writer:
+            if writer.state is not state:  # another command may have taken an id meanwhile
+                record, marks, report = prepare(writer.state)
+            writer.keep(*(each.snapshot for each in every_grounding(claims)))
+            writer.add(review.store.quizzes, record)
+            writer.add(review.store.agent_marks, *marks)
+        report["stored"] = True
+    if leads:
+        from reviewtool.review.agent.untouched import untouched_report
+
+        report |= untouched_report(review, record, change)
+    return report
 
 
 def blind_paper(review: Review, payload: Any) -> Json:

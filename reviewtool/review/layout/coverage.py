@@ -1,12 +1,25 @@
 """What the quiz leaves out."""
 
+from collections import defaultdict
+from typing import NamedTuple
+
+from reviewtool.anchors.anchor import Position
+from reviewtool.diff.change import Change
 from reviewtool.leads import Lead, find_leads
 from reviewtool.review.layout.placement import Card, Placement
 from reviewtool.review.state.items import RequestItem
-from reviewtool.review.state.questions import QuestionItem
+from reviewtool.review.state.state import State
 
 # A question on the lines next to a lead shows the lead too.
 _NEAR = 2
+
+
+class Asked(NamedTuple):
+    """A place that a standing question is about."""
+
+    position: Position
+    probe: str
+    request: str | None  # that it was written for
 
 
 def questions_by_file(placement: Placement) -> dict[str, list[Card]]:
@@ -28,37 +41,42 @@ def files_asked_about(placement: Placement) -> set[str]:
 
 
 def uncovered_leads(placement: Placement) -> list[Lead]:
-    covered, answered = questions_by_file(placement), _requests_answered(placement)
+    state, change = placement.state, placement.change
+    asked = [
+        Asked(placement.cards[item.id].position, item.question.probe, item.request)
+        for item in placement.counted
+    ]
+    return untouched(find_leads(change), asked, state, change)
+
+
+def untouched(leads: list[Lead], asked: list[Asked], state: State, change: Change) -> list[Lead]:
+    """Those that were not dismissed, and that no question is near or was written for."""
+    by_file, named = defaultdict(list), {each.request for each in asked}
+    for each in asked:
+        by_file[each.position.file].append(each)
+    answered = [request for request in state.all(RequestItem) if request.id in named]
     return [
         lead
-        for lead in find_leads(placement.change)
-        if lead.key not in placement.state.dismissed_leads
+        for lead in leads
+        if lead.key not in state.dismissed_leads
         and not any(request.is_about(lead) for request in answered)
         and not any(
-            _touches(card, part, placement)
+            _touches(each.position, part, change)
             # A lead over many files lies near some question by chance.
-            and (not lead.parts or getattr(card.item.anchor, "probe", None) == "decision")
+            and (not lead.parts or each.probe == "decision")
             for part in lead.parts or (lead,)
-            for card in covered.get(part.file, ())
+            for each in by_file.get(part.file, ())
         )
     ]
 
 
-def _requests_answered(placement: Placement) -> list[RequestItem]:
-    """Those that a standing question was written for."""
-    state = placement.state
-    standing = (card.item.id for card in placement.questions if card.counts)
-    named = {state.get(id, QuestionItem).request for id in standing}
-    return [request for request in state.all(RequestItem) if request.id in named]
-
-
-def _touches(card: Card, lead: Lead, placement: Placement) -> bool:
-    first, last, side = card.position.from_line, card.position.to_line, card.position.side
+def _touches(position: Position, lead: Lead, change: Change) -> bool:
+    first, last, side = position.from_line, position.to_line, position.side
     if lead.line is None or first is None or last is None:
         return False  # sharing a file does not make the question about this choice
     if side == lead.side:
         return first - _NEAR <= lead.line <= last + _NEAR
-    for hunk in placement.change.by_path[lead.file].hunks:
+    for hunk in change.by_path[lead.file].hunks:
         if any(line.number(lead.side) == lead.line for line in hunk.lines):
             changed = [line.number(side) for line in hunk.lines if line.kind != "context"]
             return any(number and first <= number <= last for number in changed)

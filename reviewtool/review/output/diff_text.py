@@ -121,10 +121,11 @@ def diff_json(
 
 def leads_json(change: Change, files: Sequence[FileDiff]) -> list[Json]:
     """Found in the whole change, since a lead such as "no test changed" rests on all of it."""
-    return [
-        {name: getattr(lead, name) for name in ("rule", "file", "line", "side", "summary")}
-        for lead in find_leads(change, {file.path for file in files})
-    ]
+    return [describe_lead(lead) for lead in find_leads(change, {file.path for file in files})]
+
+
+def describe_lead(lead: Lead) -> Json:
+    return {name: getattr(lead, name) for name in ("rule", "file", "line", "side", "summary")}
 
 
 def _heading(change: Change) -> list[str]:

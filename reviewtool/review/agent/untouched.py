@@ -1,0 +1,74 @@
+"""The leads that no question touches, for the reply to `quiz`."""
+
+from collections.abc import Iterator
+from itertools import accumulate
+
+from reviewtool.base.errors import ReviewError
+from reviewtool.base.limits import QUIZ_LEAD_FILES, QUIZ_LEAD_LINES
+from reviewtool.diff.change import Change
+from reviewtool.leads import Lead, file_leads, find_leads
+from reviewtool.records.quiz import QuizRecord
+from reviewtool.review.layout.coverage import Asked, untouched
+from reviewtool.review.layout.locator import Locator
+from reviewtool.review.output.diff_text import describe_lead
+from reviewtool.review.output.item_json import Json
+from reviewtool.review.review import Review
+from reviewtool.review.state.questions import QuestionItem
+from reviewtool.review.state.state import State
+
+_WAY_OUT = "`reviewtool diff --summary` lists every lead."
+
+
+def untouched_report(review: Review, record: QuizRecord, cited: Change) -> Json:
+    """`record` need not be stored. `cited` holds at least the files that it cites."""
+    change = cited
+    try:
+        if cited.unread and len(cited.files) + cited.unread <= QUIZ_LEAD_FILES:
+            change = review.change()
+        leads, note = _leads(change, record)
+        state = review.state()
+        locator = Locator(review.store, change)
+        asked = list(_asked(state, record, locator))
+    except ReviewError as error:  # the quiz may be stored by now, and must not be sent again
+        return {"untouched_leads": [], "leads_note": f"Leads could not be looked for. {error}"}
+    listed = [describe_lead(lead) for lead in untouched(leads, asked, state, change)]
+    return {"untouched_leads": listed, **({"leads_note": note} if note else {})}
+
+
+def _leads(change: Change, record: QuizRecord) -> tuple[list[Lead], str | None]:
+    is_whole = not change.unread and len(change.files) <= QUIZ_LEAD_FILES
+    if is_whole and change.added + change.removed <= QUIZ_LEAD_LINES:
+        return find_leads(change), None
+    stamps = [*record.stamps.values(), *(each for t in record.targets.values() for each in t)]
+    paths = {stamp.file for stamp in stamps}
+    cited = [file for file in change.files if file.path in paths]
+    cited.sort(key=lambda file: file.added + file.removed)
+    totals = accumulate(file.added + file.removed for file in cited)
+    read = {file.path for file, n in zip(cited, totals, strict=True) if n <= QUIZ_LEAD_LINES}
+    some = "" if len(read) == len(cited) else f"{len(read)} of "
+    note = (
+        f"The change has over {QUIZ_LEAD_FILES} files or {QUIZ_LEAD_LINES:,} changed lines, so "
+        f"leads were looked for only in {some}the files that this quiz cites. {_WAY_OUT}"
+    )
+    return [lead for f in change.files if f.path in read for lead in file_leads(f, change)], note
+
+
+def _asked(state: State, record: QuizRecord, locator: Locator) -> Iterator[Asked]:
+    """The agent knows its keys, so a `locate` question touches the lines that it asks for."""
+    replaced = state.quizzes[record.id].questions if record.id in state.quizzes else ()
+    requests = {str(item.question.id): item.request for item in replaced}
+    for question in record.questions:
+        id = str(question.id)
+        claims = (record.stamps.get(id, question), *record.targets.get(id, ()))
+        places = [locator.follow(claim) for claim in claims]
+        if all(at.grounding != "ungrounded" and at.freshness != "outdated" for at in places):
+            request = record.request if id in (record.merged or (id,)) else None
+            yield from (Asked(at, question.probe, request or requests.get(id)) for at in places)
+    for item in state.all(QuestionItem):
+        is_other = item.has_card and not item.id.startswith(f"{record.id}:")
+        is_read = not locator.change.unread or any(
+            stamp and stamp.file in locator.change.by_path for stamp in (item.stamp, *item.targets)
+        )
+        if is_other and is_read and item.counts(position := locator.locate(item)):
+            places = [position, *locator.targets(item)]
+            yield from (Asked(at, item.question.probe, item.request) for at in places)
