@@ -21,6 +21,7 @@ function show(within) {
 
 function showWaits(within) {
   for (const wait of all("[data-since]", within)) {
+    if (wait.dataset.since === "now") wait.dataset.since = Date.now() / 1_000;
     const seconds = Math.max(Math.floor(Date.now() / 1_000 - wait.dataset.since), 0);
     const minutes = Math.floor(seconds / 60);
     wait.textContent = minutes ? `${minutes} min ${seconds % 60} s` : `${seconds} s`;

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
@@ -67,6 +68,7 @@ def test_a_scorecard_is_published_once_as_previewed_however_it_goes(shop, github
     page.locator("#progress").tap()
     button(dialog, "Publish to the pull request").tap()
     assert_seen(dialog.get_by_text("Asking GitHub"))
+    expect(dialog.locator(".elapsed")).to_have_text(re.compile(r"^\d+ s$"))
     github.set("slow", False)
     expect(dialog).to_contain_text("#7 Retry")
     assert "The card pays twice" not in dialog.locator("pre").text_content()

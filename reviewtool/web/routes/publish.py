@@ -1,7 +1,5 @@
 """Publishing the scorecard to the pull request."""
 
-import time
-
 from reviewtool.base.errors import BadInput, ReviewError
 from reviewtool.web.routes.call import Call, Reply, Routes
 
@@ -10,7 +8,7 @@ routes = Routes()
 
 @routes.get("/ui/publish")
 def sheet(call: Call) -> Reply:
-    return call.render("sheets/publish.html", now=time.time())
+    return call.render("sheets/publish.html")
 
 
 @routes.get("/ui/publish/preview")
