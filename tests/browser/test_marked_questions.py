@@ -12,6 +12,7 @@ from tests.browser.reviewer import (
     card,
     long_file,
     queue,
+    reload,
     row,
     sheet,
 )
@@ -59,9 +60,17 @@ def test_a_value_is_typed_and_a_miss_goes_to_oneself_or_to_the_agent(shop, serve
 
 
 def test_the_verdict_tells_each_options_truth(shop, serve, visit):
-    _, question = asked(shop, serve, visit, multi())
+    page, question = asked(shop, serve, visit, multi())
     for name in ("It sleeps again", "It raises"):
         question.get_by_role("checkbox", name=name).tap()
+    ticked = question.locator("[name=position]:checked")
+    reload(page)
+    expect(ticked).to_have_count(2)
+    Scene.of(shop).say("z1:q1", "One moment.")
+    expect(question.locator(".thread")).to_contain_text("One moment.")
+    shop.replace(PAYMENT, "ATTEMPTS = 3", "# Three is a guess.\nATTEMPTS = 3")
+    expect(row(page, PAYMENT, 8)).to_contain_text("Three is a guess")
+    expect(ticked).to_have_count(2)
     button(question, "Check answer").tap()
     expect(question.locator(".verdict")).to_have_text("Partly right")
     assert {
