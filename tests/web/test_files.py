@@ -1,16 +1,19 @@
 import json
 import re
 import shutil
+from dataclasses import replace
 from html import unescape
 from itertools import product
 
 import pytest
 
+from reviewtool.diff.change import FileDiff
 from reviewtool.review.agent.submissions import submit_comments
 from reviewtool.review.lookup import open_review
 from reviewtool.sources.targets.target import TargetOptions
 from reviewtool.web import preferences
 from reviewtool.web.dom_ids import file_id
+from tests.support.changes import make_change
 from tests.web.page import BOX, LATIN_NAME, LONG, PNG, Page, card_ids
 from tests.web.route_tables import SHEETS
 
@@ -171,3 +174,15 @@ def test_an_outdated_area_comment_has_its_image_or_says_that_it_was_not_kept(pag
     shutil.rmtree(page.review.store.folder / "snapshots")
     assert "was not kept" in page.whole_file("shot.png")
     assert page.client.get(address).status_code == 400
+
+
+@pytest.mark.parametrize(
+    ("content", "said"), [("binary", "Binary file, not shown."), ("text", None)]
+)
+def test_a_note_on_a_file_with_no_lines_does_not_hide_that_it_is_binary(page, content, said):
+    note = "Mode changed from 644 to 755"
+    file = FileDiff("run", "modified", "1", content=content, notes=(note,))
+    change = replace(make_change({"run": ("a\n", "b\n")}), files=(file,))
+    page.review.change = lambda only=None: change
+    notes = re.findall(r'"file-note">(.*?)<', page.whole_file("run"))
+    assert notes == [note, *filter(None, [said])]

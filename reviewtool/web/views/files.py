@@ -253,7 +253,7 @@ def _empty_note(
         return "Only white space changed."
     if latest_only:
         return "No line has changed since you viewed it."
-    if file.notes:
+    if file.notes and file.content != "binary":
         return None
     notes = {"binary": "Binary file, not shown.", "too-large": "Too large to show."}
     return notes.get(file.content, "No lines changed.")
