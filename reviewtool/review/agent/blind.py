@@ -33,7 +33,8 @@ def paper(review: Review, questions: Sequence[Question]) -> str:
     commits = "\n\n".join(review.source.commit_messages())[:_COMMIT_CHARS]
     skimmed = {"Title": review.change(only=()).title, "Commit messages": commits}
     if tour := review.state().tour:
-        skimmed["The author's tour"] = tour.text
+        outsiders = "A tour by a model that did not write the change"
+        skimmed[outsiders if tour.model else "The author's tour"] = tour.text
     blocks = [f"## {name}\n\n{text.strip()}" for name, text in skimmed.items() if text.strip()]
     asked = ["\n".join(_lines(number, each)) for number, each in enumerate(questions, 1)]
     return "\n\n".join([_OPENING, *blocks, *asked, _CLOSING])

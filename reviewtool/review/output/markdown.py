@@ -6,6 +6,7 @@ from reviewtool.review.layout.placement import Placement
 from reviewtool.review.output.escapes import span
 from reviewtool.review.output.presenters import presenter
 from reviewtool.review.output.presenters.base import said
+from reviewtool.review.output.presenters.note import tour_author
 from reviewtool.review.output.spoilers import readable_thread
 from reviewtool.review.output.terms import VERDICTS, score_line
 
@@ -18,7 +19,7 @@ def export_markdown(placement: Placement) -> str:
     blocks.append(f"Verdict: {VERDICTS[verdict] if verdict else 'none yet'}")
     sections: dict[str, list[str]] = {title: [] for title in _SECTIONS.values()}
     if tour := placement.state.tour:
-        sections["Tour"] += said("Agent", tour.summary)
+        sections["Tour"] += said(tour_author(tour.model), tour.summary)
     if placement.taken.total:
         sections["Quiz"].append(f"Score: {score_line(placement.taken)}")
     for card in placement.cards.values():

@@ -198,3 +198,4 @@ class NoteItem(Item):
     kind = "note"
 
     note: Note
+    model: str | None  # the outside model that wrote it, if one did

@@ -216,6 +216,7 @@ def _notes(tours: Sequence[TourRecord], history: History) -> Iterator[NoteItem]:
             withdrawn=withdrawn,
             dismissed=withdrawn and history.is_deleted(id, tour.seq),
             note=note,
+            model=tour.model,
             **history.conversation(id, "reply"),
         )
 

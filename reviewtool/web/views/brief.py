@@ -62,6 +62,7 @@ class ChapterView:
 @dataclass(frozen=True)
 class Brief:
     tour: str  # names the tour; empty if there is none
+    outsider: str | None  # the model that wrote the tour, if the agent did not
     title: str
     text: Passage
     repository: str
@@ -100,6 +101,7 @@ def brief_view(review: Review, board: Board) -> Brief:
     shown = _CHAPTER_ROWS - (len(chapters) > _CHAPTER_ROWS)
     return Brief(
         tour=tour_id(board),
+        outsider=tour.model if tour else None,
         title=(tour and tour.title) or title,
         text=Passage(tour.summary if tour else text),
         repository="" if review.latest_target().kind == "patch" else review.root.name,

@@ -68,6 +68,11 @@ class RequestView:
 
 
 @dataclass(frozen=True)
+class NoteView:
+    outsider: str | None  # the model that wrote it, if the agent did not
+
+
+@dataclass(frozen=True)
 class SuggestionView:
     revision: int
     note: str | None
@@ -102,7 +107,7 @@ _CONTENT: dict[ItemKind, Callable[[Any, Subject], object]] = {
     "request": _request,
     "suggestion": _suggestion,
     "question": question_view,
-    "note": lambda item, subject: None,
+    "note": lambda item, subject: NoteView(item.model),
 }
 
 

@@ -6,6 +6,10 @@ from reviewtool.review.output.presenters.base import Json, Presenter, QuestionJs
 from reviewtool.review.state.items import Need, NoteItem
 
 
+def tour_author(model: str | None) -> str:
+    return "A model that did not write the change" if model else "Agent"
+
+
 class NotePresenter(Presenter[NoteItem]):
     family = "note"
 
@@ -26,4 +30,4 @@ class NotePresenter(Presenter[NoteItem]):
     def markdown(self) -> Iterator[str]:
         yield self._heading("note")
         yield from self._cited()
-        yield from said("Agent", self.text)
+        yield from said(tour_author(self.item.model), self.text)
