@@ -7,7 +7,7 @@ from hashlib import sha256
 from pathlib import PurePosixPath
 from typing import Literal, NamedTuple, Protocol
 
-from reviewtool.diff.matches import Matches
+from reviewtool.diff.matches import ANY_SUFFIX, Matches, Suffix
 
 Side = Literal["old", "new"]
 LineKind = Literal["context", "added", "removed"]
@@ -147,8 +147,8 @@ class Contents(Protocol):
     def files_naming(self, word: str) -> list[str]:
         """The paths that may be peeked at and hold this whole word, in order."""
 
-    def search(self, text: str, *, whole_word: bool) -> Matches:
-        """Among the same files. Text that need not be a whole word matches in any case."""
+    def search(self, text: str, *, whole_word: bool, among: Suffix = ANY_SUFFIX) -> Matches:
+        """In the same files. Text that need not be a whole word matches in any case."""
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from reviewtool.base import limits
 from reviewtool.base.secret_files import has_private_key, has_secret_name
 from reviewtool.diff.change import Contents, FileDiff, Text
-from reviewtool.diff.matches import Matches
+from reviewtool.diff.matches import ANY_SUFFIX, Matches, Suffix
 from reviewtool.diff.patch.encodings import as_lines, choose_encodings
 from reviewtool.diff.patch.hunks import parse_text
 from reviewtool.sources.blobs import Blobs
@@ -57,14 +57,15 @@ class ChangedFiles(Contents):
     def files_naming(self, word: str) -> list[str]:
         return [path for path, _ in self.search(word, whole_word=True).texts(order=str)]
 
-    def search(self, text: str, *, whole_word: bool) -> Matches:
+    def search(self, text: str, *, whole_word: bool, among: Suffix = ANY_SUFFIX) -> Matches:
         is_searchable = text and "\0" not in text and "\n" not in text
-        return Matches(self._lines_holding(text, whole_word) if is_searchable else {}, self.peek)
+        lines = self._lines_holding(text, whole_word, among) if is_searchable else {}
+        return Matches({path: lines[path] for path in filter(among.admits, lines)}, self.peek)
 
-    def _lines_holding(self, text: str, whole_word: bool) -> dict[str, str]:
+    def _lines_holding(self, text: str, whole_word: bool, among: Suffix) -> dict[str, str]:
         plain = re.escape(text)
         pattern = re.compile(rf"{plain}(?!\w)(?<!\w{plain})" if whole_word else f"(?i){plain}")
-        texts = ((path, self.peek(path)) for path in self._searched())
+        texts = ((path, self.peek(path)) for path in self._searched() if among.admits(path))
         sources = ((path, "\n".join(each.lines)) for path, each in texts if each)
         return {path: source for path, source in sources if pattern.search(source)}
 
@@ -134,19 +135,20 @@ class RepositoryFiles(ChangedFiles):
         unread = set(map(shown, self._deferred))
         return [path for path in self._changed if path not in unread]
 
-    def _lines_holding(self, text: str, whole_word: bool) -> dict[str, str]:
+    def _lines_holding(self, text: str, whole_word: bool, among: Suffix) -> dict[str, str]:
         side, head = self._state.new_side, self._state.head or self._state.base
         where = {"work-tree": [], "index": ["--cached"], "commit": [head]}[side]
+        suffix = [f":({'' if among.is_wanted else 'exclude'})*{among.text}"] if among.text else []
         output = self._repository.run(
             *(*_GREP, "--word-regexp" if whole_word else "--ignore-case", "-e", text),
-            *(*where, "--", *literal(self._within)),
+            *(*where, "--", *(literal(self._within) or suffix)),
             ok=(0, 1),
         )
         prefix = f"{head}:" if side == "commit" else ""
         files = (each.partition("\n") for each in os.fsdecode(output).split("\n\n"))
         lines = {shown(path.removeprefix(prefix)): rows for path, _, rows in files}
         others = {path: lines[path] for path in lines.keys() - self._diffed_paths}
-        return others | super()._lines_holding(text, whole_word)
+        return others | super()._lines_holding(text, whole_word, among)
 
     @cached_property
     def _others(self) -> dict[str, _Stored]:

@@ -5,9 +5,10 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from functools import cache
 from itertools import islice
+from pathlib import PurePosixPath
 
 from reviewtool.diff.change import Change, Text
-from reviewtool.diff.matches import Matches
+from reviewtool.diff.matches import ANY_SUFFIX, Matches, Suffix
 from reviewtool.syntax.grammars import language_of
 from reviewtool.syntax.names import Definition, definitions, identifier_lines
 
@@ -50,13 +51,21 @@ class Found:
 
 def look_up(change: Change, name: str, near: str = "") -> Found:
     """`near` is the path of the file in which the name was met."""
-    matches, order = change.contents.search(name, whole_word=True), _nearness(change, near)
+    word = re.escape(name)
+    order, pattern = _nearness(change, near), re.compile(rf"{word}(?!\w)(?<!\w{word})")
+    # Where files of its own kind fill the list, the others need not be searched.
+    kind = Suffix(PurePosixPath(near).suffix) if language_of(near) else ANY_SUFFIX
+    matches = change.contents.search(name, whole_word=True, among=kind)
+    is_partial = bool(kind.text) and _is_common(matches, order, pattern)
+    if kind.text and not is_partial:
+        matches |= change.contents.search(name, whole_word=True, among=Suffix(kind.text, False))
     defined, is_cut = _definitions(matches, name, order, near)
-    pattern = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)")
     taken = {(each.path, each.definition.line) for each in defined}
     places = list(islice(_uses(matches, name, pattern, order, taken), PLACES + 1))
     listed = sorted(places[:PLACES], key=lambda place: place.is_prose)
-    return Found(listed, len(places) > PLACES, defined, is_cut)
+    return Found(
+        listed, is_partial or len(places) > PLACES, defined, is_cut or (is_partial and not defined)
+    )
 
 
 def find_text(change: Change, query: str) -> Found:
@@ -72,6 +81,13 @@ def find_text(change: Change, query: str) -> Found:
     )
     places = list(islice(every, PLACES + 1))
     return Found(places[:PLACES], len(places) > PLACES)
+
+
+def _is_common(matches: Matches, order: Order, pattern: re.Pattern[str]) -> bool:
+    lines = (
+        line for _, text in matches.texts(order) for line in filter(pattern.search, text.lines)
+    )
+    return any(islice(lines, PLACES, None))
 
 
 def _nearness(change: Change, near: str) -> Order:
@@ -134,7 +150,7 @@ def _uses(
         hits = [
             (number, line, found)
             for number, line in enumerate(text.lines, 1)
-            if name in line and (path, number) not in taken and (found := pattern.search(line))
+            if (found := pattern.search(line)) and (path, number) not in taken
         ]
         code = None
         if hits and language_of(path) and len(source := "\n".join(text.lines)) <= room:

@@ -2,6 +2,7 @@ import os
 
 import pytest
 
+from reviewtool.diff.matches import Suffix
 from tests.sources.changes import change_of, opened
 
 KEY = "-----BEGIN RSA PRIVATE KEY-----\nneedle\n-----END RSA PRIVATE KEY-----\n"
@@ -47,8 +48,8 @@ def contents_at(repo, state, **options):
     return change_of(repo, **options).contents
 
 
-def holding(contents, text):
-    return [path for path, _ in contents.search(text, whole_word=False).texts(str)]
+def holding(contents, text, **options):
+    return [path for path, _ in contents.search(text, whole_word=False, **options).texts(str)]
 
 
 every_state = pytest.mark.parametrize("state", ["work-tree", "index", "commit"])
@@ -67,6 +68,8 @@ def test_only_tracked_and_changed_files_are_reached(project, state):
         assert reached == (None, None, []), path
     assert contents.files_naming("needle") == ["app.py", "lib/util.py"]
     assert holding(contents, "NEEDLE") == ["app.py", "lib/other.py", "lib/util.py"]
+    assert holding(contents, "e", among=Suffix(".py", False)) == [".gitattributes"]
+    assert holding(contents, "needle ", among=Suffix(".py")) == ["lib/util.py"]
     assert contents.files_called("util.py") == ["lib/util.py"]
     assert contents.files_called("til.py") == []
 

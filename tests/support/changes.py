@@ -6,7 +6,7 @@ from hashlib import sha256
 
 from reviewtool.diff.change import UNKNOWN_LINE, Change, FileDiff, Text
 from reviewtool.diff.compare import compare
-from reviewtool.diff.matches import Matches
+from reviewtool.diff.matches import ANY_SUFFIX, Matches
 
 ROOT = "/project"
 
@@ -51,11 +51,11 @@ class MemoryContents:
     def files_naming(self, word):
         return [path for path, _ in self.search(word, whole_word=True).texts(str)]
 
-    def search(self, text, *, whole_word):
+    def search(self, text, *, whole_word, among=ANY_SUFFIX):
         pattern = rf"(?<!\w){re.escape(text)}(?!\w)" if whole_word else f"(?i){re.escape(text)}"
         texts = {path: each for path, each in self.on_disk.items() if isinstance(each, str)}
         found = {path: each for path, each in texts.items() if re.search(pattern, each)}
-        return Matches(found, self.peek)
+        return Matches({path: found[path] for path in filter(among.admits, found)}, self.peek)
 
 
 def make_change(files, *, renames=None, unchanged=None, **fields):

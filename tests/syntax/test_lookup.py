@@ -44,11 +44,12 @@ def test_a_name_has_its_definition_and_then_its_uses_nearest_first():
 )
 def test_a_definition_is_found_behind_more_uses_than_can_be_parsed(path, source, monkeypatch):
     monkeypatch.setattr(lookup, "_PARSED_CHARS", 100)
-    uses = {f"app/use_{number}.py": "timeout()\n" for number in range(3 * PLACES)}
-    change = make_change(CALLER, unchanged={**uses, path: source})
+    near = f"app/pay{path[1:]}"
+    uses = {f"app/use_{number}{path[1:]}": "timeout()\n" for number in range(3 * PLACES)}
+    change = make_change({near: ("", "timeout()\n")}, unchanged={**uses, path: source})
     read, peek = [], type(change.contents).peek
     monkeypatch.setattr(type(change.contents), "peek", lambda *a: read.append(a) or peek(*a))
-    found = look_up(change, "timeout", "app/pay.py")
+    found = look_up(change, "timeout", near)
     assert [each.path for each in found.defined] == [path]
     assert (len(found.places), found.has_more_places) == (PLACES, True)
     assert len(read) < PLACES + 5
@@ -59,6 +60,16 @@ def test_it_says_when_definitions_were_left_unread(monkeypatch):
     others = {f"lib/{number}.py": "def timeout(): pass\n" for number in range(5)}
     found = look_up(make_change(CALLER, unchanged=others), "timeout")
     assert (len(found.defined), found.may_be_defined_elsewhere) == (2, True)
+
+
+def test_files_of_other_kinds_are_searched_unless_its_own_fill_the_list():
+    def found(uses):
+        others = {"app/pay.py": "timeout()\n" * uses, "web/pay.js": "function timeout() {}\n"}
+        return look_up(make_change({}, unchanged=others), "timeout", "app/pay.py")
+
+    few, many = found(PLACES), found(PLACES + 1)
+    assert ([each.path for each in few.defined], few.has_more_places) == (["web/pay.js"], False)
+    assert (many.defined, many.may_be_defined_elsewhere, many.has_more_places) == ((), True, True)
 
 
 def test_other_languages_get_a_word_search():
