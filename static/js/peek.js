@@ -2,7 +2,7 @@
 import { byId, on } from "./dom.js";
 import { notePlace } from "./place.js";
 import { url } from "./server.js";
-import { openSheet } from "./sheet.js";
+import { openSheet, shownSheet } from "./sheet.js";
 import { beforeSwap } from "./swap.js";
 
 const LINK = /^#(peek(?:-name|-text)?)\?(.*)/;
@@ -11,11 +11,10 @@ const leftAt = new Map(); // by a step's key: how the reviewer left its sheet
 let shown = null; // the step on the screen: { address, depth, key }
 let isComing = false;
 
-const current = () => (sheet.open && sheet.querySelector(".peek") ? shown : null);
 const stepTo = (address, depth) => ({ address, depth, key: Math.random() });
 
 function note() {
-  if (!current()) return;
+  if (!shown || !sheet.querySelector(".peek")) return;
   const place = { scroll: sheet.scrollTop, isOpen: sheet.querySelector("details")?.open };
   sheet.dispatchEvent(new CustomEvent("reviewtool:leaving", { detail: place }));
   leftAt.set(shown.key, place);
@@ -38,9 +37,9 @@ async function show(step, from) {
 }
 
 export async function peek(address, from) {
-  const isFromSearch = Boolean(byId("search"));
-  const depth = sheet.open ? (history.state?.peek?.depth ?? 0) : 0;
-  const steps = isFromSearch && !depth ? [url("search"), address] : [address];
+  const depth = (sheet.open && shown?.depth) || 0;
+  // Another sheet that leads to a peek, such as the search, is a step too.
+  const steps = sheet.open && !depth ? [shownSheet(), address] : [address];
   const last = stepTo(address, depth + steps.length);
   if (!(await show(last, from))) return;
   if (!depth) history.replaceState({ places: notePlace() }, "");
@@ -56,8 +55,7 @@ function follow(hash, from) {
 // Closing takes the steps out of the way of Back.
 function leave() {
   note();
-  const depth = history.state?.peek?.depth;
-  if (depth) history.go(-depth);
+  if (shown) history.go(-shown.depth);
 }
 
 // One step's elements are not morphed into another's.
@@ -70,15 +68,18 @@ sheet.addEventListener(
   true,
 );
 sheet.addEventListener("keydown", (event) => {
-  if (event.key !== "Escape" || event.defaultPrevented || !history.state?.peek) return;
+  if (event.key !== "Escape" || event.defaultPrevented || !shown) return;
   event.preventDefault();
   leave();
 });
 // With Escape taken above, this is Android's Back, which goes to an open dialog first.
 sheet.addEventListener("cancel", (event) => {
-  if (!history.state?.peek) return;
+  if (!shown) return;
   event.preventDefault();
   history.back();
+});
+sheet.addEventListener("close", () => {
+  if (!sheet.open) shown = null;
 });
 
 on("click", "#peek-back", () => history.back());

@@ -14,6 +14,8 @@ const preparers = [];
 // The work gets the sheet's address, and the sheet is fetched once it is done.
 export const beforeSheet = (work) => preparers.push(work);
 
+export const shownSheet = () => (sheet.open ? shown : null);
+
 // Resolves to whether it is shown.
 export async function openSheet(url, from = document.activeElement) {
   asked = url;
