@@ -82,6 +82,7 @@ sheet.addEventListener("close", () => {
   if (!sheet.open) shown = null;
 });
 
+on("click", "[data-peek-at]", (button) => follow(button.dataset.peekAt, button));
 on("click", "#peek-back", () => history.back());
 on("click", 'a[href^="#peek"]', (link, event) => {
   if (event.ctrlKey || event.metaKey) return;

@@ -18,7 +18,7 @@ afterSwap((element) => {
 });
 
 on("keydown", "#sheet:has(#search)", (sheet, event) => {
-  const stops = [byId("search"), ...all("a", sheet)];
+  const stops = [byId("search"), ...all(".item", sheet)];
   const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
   if (step) stops[stops.indexOf(event.target) + step]?.focus();
   else if (event.key === "Enter" && event.target === stops[0]) stops[1]?.click();

@@ -130,7 +130,7 @@ def test_explain_this_keeps_the_draft_and_its_answer_links_to_a_peek(shop, serve
 
     from_menu(page, "Search the change")
     page.get_by_role("searchbox").fill("-cents")
-    press(sheet(page).get_by_role("link", name="Search all of the repository"))
+    press(sheet(page).get_by_role("button", name="Search all of the repository"))
     assert_seen(sheet(page).get_by_role("link", name="jobs/refunds.py:1"))
     page.go_back()
     expect(page.get_by_role("searchbox")).to_have_value("-cents")

@@ -21,7 +21,7 @@ def views(page, scene):
     press(button(page, "Menu"))
     press(sheet(page).get_by_role("button", name="Search the change"))
     page.get_by_role("searchbox", name="Search the change").fill("card")
-    press(sheet(page).get_by_role("link", name="Search all of the repository"))
+    press(sheet(page).get_by_role("button", name="Search all of the repository"))
     expect(sheet(page).get_by_text("Found on")).to_be_visible()
     yield "a search of the repository", page
     page.go_back()
