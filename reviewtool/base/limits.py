@@ -26,3 +26,8 @@ SHOWN_LINE_CHARS = 5_000
 # In a larger change, `quiz` looks for leads only in the files that it cites.
 QUIZ_LEAD_FILES = 100
 QUIZ_LEAD_LINES = 3_000
+
+# Past these, Markdown is shown as source.
+DOCUMENT_LINES = 20_000
+DOCUMENT_CHARS = 2_000_000
+BLOCK_CHARS = 20_000

@@ -30,7 +30,7 @@ def changed_words(lines: Sequence[Line]) -> dict[int, list[Span]]:
         old, new = (
             [lines[index].text[:_COMPARED_CHARS] for index in side] for side in (removed, added)
         )
-        for i, j in _pairs(old, new):
+        for i, j in alike_pairs(old, new):
             spans[removed[i]], spans[added[j]] = _differences(old[i], new[j])
     return {index: found for index, found in spans.items() if found}
 
@@ -66,7 +66,7 @@ def _weight(words: set[str]) -> float:
     return sqrt(sum(map(len, words)) * len(words))
 
 
-def _pairs(old: list[str], new: list[str]) -> Iterator[tuple[int, int]]:
+def alike_pairs(old: list[str], new: list[str]) -> Iterator[tuple[int, int]]:
     """The pairs that keep their order and are the most alike in sum."""
     before, after = [_Words(text) for text in old], [_Words(text) for text in new]
     reach = _COMPARISONS_PER_LINE * max(1, len(new) // len(old))

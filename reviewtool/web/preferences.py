@@ -12,6 +12,7 @@ class Preferences:
     nospace: bool = False  # ignore white space
     latest: bool = False  # only what changed since a file was viewed
     unfolded: bool = False  # show moved code as removed and added lines
+    source: bool = False  # show Markdown as a diff
     light: bool = False
     dark: bool = False
 

@@ -5,7 +5,7 @@ import { copy } from "./clipboard.js";
 import { byId, clearArea, focus, make, on, topOf } from "./dom.js";
 import { draftNamed, updateDraft } from "./drafts.js";
 import { permalink, reveal } from "./jump.js";
-import { findRows, highlight, numberOf, rowAt, rowsIn, textOf } from "./lines.js";
+import { findLines, highlight, rowAt, rowsIn, textsIn } from "./lines.js";
 import { keepPlace } from "./place.js";
 import { url } from "./server.js";
 import { closeSheet } from "./sheet.js";
@@ -67,7 +67,7 @@ export function compose(file, anchor, { type = true, hint = "" } = {}) {
     file: file?.id,
     version: file?.dataset.version,
     anchor: { ...anchor, file: file?.dataset.file ?? null },
-    texts: rows.map(textOf),
+    texts: rows.length ? textsIn(file, anchor.side, anchor.from_line, anchor.to_line) : [],
   };
   if (anchor.kind === "area")
     post(url("mark-image", { file: file.id, side: anchor.side }), {}, { quiet: true });
@@ -98,9 +98,9 @@ export function closeComposer() {
 function follow(file) {
   const { anchor, texts } = subject;
   if (file.dataset.version === subject.version) return;
-  const rows = texts.length ? findRows(file, anchor.side, anchor.from_line, texts) : null;
-  if (!rows) return;
-  const [from_line, to_line] = [rows[0], rows.at(-1)].map((row) => numberOf(row, anchor.side));
+  const lines = texts.length ? findLines(file, anchor.side, anchor.from_line, texts) : null;
+  if (!lines) return;
+  const [from_line, to_line] = lines;
   subject = {
     ...subject,
     version: file.dataset.version,

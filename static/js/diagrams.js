@@ -1,4 +1,4 @@
-// Draws Mermaid options. The library is large, so it loads only when there is one to draw.
+// Draws Mermaid options, and the diagrams of documents. The library is large, so it loads only when there is one to draw.
 
 import { post } from "./actions.js";
 import { all, make, root } from "./dom.js";
@@ -77,8 +77,11 @@ function picture({ src, width, height }, source, tallest) {
 }
 
 function failure(element, source, error) {
+  const warning = make("p", { className: "callout warning" }, "This diagram could not be drawn.");
+  const card = element.closest("[data-card]");
+  if (!card) return [warning];
   const fields = {
-    id: element.closest("[data-card]").dataset.id,
+    id: card.dataset.id,
     problem: `\`\`\`\n${source.slice(0, 1_200)}\n\`\`\`\n\n${String(error?.message ?? error).slice(0, 500)}`,
     key: newKey(),
   };
@@ -87,7 +90,7 @@ function failure(element, source, error) {
     { type: "button", onclick: () => post(url("undrawable"), fields) },
     "Report to the agent",
   );
-  return [make("p", { className: "callout warning" }, "This diagram could not be drawn."), report];
+  return [warning, report];
 }
 
 function show(element, { drawing, error }) {

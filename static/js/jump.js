@@ -2,7 +2,7 @@
 import { all, byId, clearArea, focus, isShown, make, topOf } from "./dom.js";
 import { isCurrent, load, openLines } from "./files.js";
 import { foldCards, foldFile, isFileFolded } from "./folding.js";
-import { rowAt, textOf } from "./lines.js";
+import { ROW, rowAt, textOf } from "./lines.js";
 import { keepPlace, stuckTop } from "./place.js";
 import { afterSwap } from "./swap.js";
 import { toast } from "./toast.js";
@@ -127,7 +127,7 @@ export async function jump(target) {
   if (mine !== jumps) return;
   if (!element) return toast("That is no longer in the change.");
   for (const row of all("[data-ui-linked]")) delete row.dataset.uiLinked;
-  if (element.matches(".row")) element.dataset.uiLinked = "";
+  if (element.matches(ROW)) element.dataset.uiLinked = "";
   focus(element.matches(".file") ? element.querySelector("[data-fold-file]") : element);
   land(element);
   if (target.reply || element.matches("[data-card][data-unread]")) showLastWords(element);

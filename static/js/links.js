@@ -7,7 +7,7 @@ import { closeSheet } from "./sheet.js";
 import { thisTab } from "./storage.js";
 import { toast } from "./toast.js";
 
-async function goBackTo(places) {
+export async function goBackTo(places) {
   const [first] = places;
   if (!first) return;
   const card = first.id?.startsWith("card-") ? first.id : null;

@@ -1,7 +1,7 @@
 // Answering a `locate` question: while its bar is up, a row is picked as the answer and not to comment on.
 import { all, byId, focus, on, root } from "./dom.js";
 import { jump } from "./jump.js";
-import { numberOf, ROW, sideOf } from "./lines.js";
+import { lastOf, numberOf, ROW, sideOf } from "./lines.js";
 import { afterSwap, decorate } from "./swap.js";
 
 // { form, card, file, attempt }: the bar, and the ids of what it was opened from.
@@ -43,7 +43,8 @@ function start(button) {
 function pick(row) {
   const { form } = asked;
   const [file, side, line] = [row.closest(".file").dataset, sideOf(row), numberOf(row)];
-  form.elements.anchor.value = JSON.stringify({ file: file.file, side, from_line: line });
+  const anchor = { file: file.file, side, from_line: line, to_line: lastOf(row) };
+  form.elements.anchor.value = JSON.stringify(anchor);
   form.elements.version.value = file.version;
   form.querySelector("b").textContent = `${file.file.split("/").at(-1)}:${line}.`;
   form.querySelector(".primary").hidden = false;
@@ -51,7 +52,7 @@ function pick(row) {
 }
 
 function rowOf({ target }) {
-  const row = asked && !target.closest?.("button") && target.closest?.(ROW);
+  const row = asked && !target.closest?.("a, button, summary") && target.closest?.(ROW);
   return row && numberOf(row) ? row : null;
 }
 

@@ -9,7 +9,7 @@ const BATCH = 2000;
 const PER_POST = 200;
 const PATIENCE = 5000;
 const LEGIBLE = 16; // pixels
-const CHANGED = ".row:not(.context), .image";
+const CHANGED = ".row:not(.context), .image, [data-block]:not([data-state=kept]), .md-removed";
 
 const sheet = byId("sheet");
 // Each of these maps a file's id to its version, and a lead's stamp to null.

@@ -40,7 +40,7 @@ function namesIn(row) {
   const isProse = PROSE_FILE.test(pathOf(row));
   const isName = ({ name, colour }) =>
     isProse || colour.matches(".c, .s") ? UNLIKE_A_WORD.test(name) : !colour.matches(".k");
-  const names = wordsIn(row.querySelector("code")).filter(isName);
+  const names = all("code", row).flatMap(wordsIn).filter(isName);
   return names.map(({ name }) => name).filter((name) => !EVERYWHERE.has(name));
 }
 

@@ -1,8 +1,9 @@
 // Picking lines or text to comment on: tap then tap, drag, shift-click, or select.
 
 import { closeComposer, compose, composing, isBlank } from "./composer.js";
+import { sourceOf } from "./documents.js";
 import { all, byId, on } from "./dom.js";
-import { highlight, numberOf, ROW, rowAt, sideOf } from "./lines.js";
+import { highlight, isBlock, lastOf, numberOf, ROW, rowAt, sideOf } from "./lines.js";
 
 const isNumbered = (row) => Boolean(row?.matches(ROW) && (row.dataset.new || row.dataset.old));
 const fileOf = (row) => row.closest(".file");
@@ -23,7 +24,7 @@ export function rangeBetween(start, end) {
 export function commentOnRows(start, end, options) {
   if (!isNumbered(start) || !isNumbered(end)) return;
   const { side, rows } = rangeBetween(start, end);
-  const [from_line, to_line] = [rows[0], rows.at(-1)].map((row) => numberOf(row, side));
+  const [from_line, to_line] = [numberOf(rows[0], side), lastOf(rows.at(-1), side)];
   compose(fileOf(start), { kind: "line", side, from_line, to_line }, options);
 }
 
@@ -37,7 +38,7 @@ function firstPicked(file) {
 // The keyboard stays down after a tap, so that a second tap can end a range.
 function tap(row) {
   const start = firstPicked(fileOf(row));
-  const single = start && composing().anchor.from_line === composing().anchor.to_line;
+  const single = start && composing().anchor.to_line <= lastOf(start, composing().anchor.side);
   if (single && start === row && isBlank()) closeComposer();
   else if (single && start !== row) commentOnRows(start, row, { type: false });
   else commentOnRows(row, row, { type: false, hint: "Tap another line for a range" });
@@ -67,7 +68,9 @@ document.addEventListener("pointerup", () => {
 
 on("click", ROW, (row, event) => {
   const isTap =
-    pointer !== "mouse" && !event.target.closest("button") && getSelection().isCollapsed;
+    pointer !== "mouse" &&
+    !event.target.closest("a, button, summary") &&
+    getSelection().isCollapsed;
   if (isTap && isNumbered(row)) tap(row);
 });
 
@@ -94,6 +97,16 @@ export function commentOnSelection(selected = selectedText()) {
   const { start, end, range } = selected ?? {};
   if (!start?.isConnected || !end.isConnected) return false;
   const { side, rows } = rangeBetween(start, end);
+  if (isBlock(start)) {
+    const source = sourceOf(
+      range,
+      rows.filter((row) => sideOf(row) === side),
+    );
+    getSelection().removeAllRanges();
+    if (source) compose(fileOf(start), { kind: "text", side, ...source });
+    else commentOnRows(start, end);
+    return true;
+  }
   const from_col = columnOf(start, range.startContainer, range.startOffset);
   const to_col = columnOf(end, range.endContainer, range.endOffset);
   getSelection().removeAllRanges();

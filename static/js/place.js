@@ -1,6 +1,6 @@
 // Keeps what the reviewer is reading where it is, while the page changes around it.
 import { all, byId, clearArea, isShown, lastPassing, topOf } from "./dom.js";
-import { findRows, numberOf, ROW, sideOf, textOf } from "./lines.js";
+import { findRows, isBlock, numberOf, ROW, rowAt, sideOf, textOf } from "./lines.js";
 
 const LANDMARKS = `${ROW}, .card, .image`;
 const ENOUGH = 12;
@@ -49,7 +49,11 @@ export function notePlace() {
 function find(place) {
   if (place.id) return byId(place.id);
   const file = byId(place.file);
-  return file && findRows(file, place.side, place.line, [place.text])?.[0];
+  if (!file) return null;
+  // A block keeps its old number through an edit of its own words too.
+  const block = place.side === "old" && rowAt(file, "old", place.line);
+  if (block && isBlock(block)) return block;
+  return findRows(file, place.side, place.line, [place.text])?.[0];
 }
 
 export function returnTo(places) {

@@ -11,7 +11,7 @@ const YEAR = 365 * 24 * 3600;
 const THEMES = ["light", "dark"];
 const chosen = () => root.dataset.view.split(" ").filter(Boolean);
 
-async function prefer(name, rivals) {
+export async function prefer(name, rivals) {
   const names = [...chosen().filter((each) => !rivals.includes(each)), name].filter(Boolean);
   document.cookie = `reviewtool-view=${names.join(".")}; path=/; max-age=${YEAR}; samesite=lax`;
   keepPlace(() => (root.dataset.view = names.join(" ")));

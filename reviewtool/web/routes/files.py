@@ -9,6 +9,7 @@ from reviewtool.review.reviewer import verdicts
 from reviewtool.web.dom_ids import card_id
 from reviewtool.web.routes.call import Call, Reply, Routes
 from reviewtool.web.views import tree
+from reviewtool.web.views.documents.rendering import rendering_of
 from reviewtool.web.views.files import Wanted, file_view
 from reviewtool.web.views.waits import asking
 
@@ -17,7 +18,7 @@ routes = Routes()
 _SIDES: tuple[Side, ...] = ("new", "old")
 _RANGE_FIELDS: dict[Side, tuple[str, str]] = {"new": ("from", "to"), "old": ("old_from", "old_to")}
 # An SVG that is opened by itself must not run as this site.
-_IMAGE_POLICY = (
+IMAGE_POLICY = (
     "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'"
 )
 
@@ -54,7 +55,7 @@ def image(call: Call) -> Reply:
     data, media_type = _former_image(call) if call.has("card") else _image(call)
     if data is None or media_type is None:
         raise BadInput("That is not an image in the change.")
-    return Response(data, media_type=media_type, headers={"Content-Security-Policy": _IMAGE_POLICY})
+    return Response(data, media_type=media_type, headers={"Content-Security-Policy": IMAGE_POLICY})
 
 
 def _image(call: Call) -> tuple[bytes | None, str | None]:
@@ -83,9 +84,11 @@ def viewed(call: Call) -> Reply:
 @routes.get("/ui/file-menu")
 def file_menu(call: Call) -> Reply:
     file = call.file()
+    rendering, _ = rendering_of(call.board.change, file)
     return call.render(
         "files/menu.html",
         file=tree.file_label(call.board, file),
+        has_outline=bool(rendering.sections),
         quiz_me=asking(call.board, "quiz", file.path),
         suggest=asking(call.board, "suggest", file.path),
     )

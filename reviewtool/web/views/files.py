@@ -1,15 +1,16 @@
 """One file of the change: its head, its images, and the parts of its diff that are wanted."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Container, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from reviewtool.diff.change import FileDiff, Hunk, Line, Side, Text
 from reviewtool.diff.compare import compare, ignoring_whitespace
 from reviewtool.diff.moves import NO_MOVES, Moves
 from reviewtool.diff.moves.folds import Fold, MovedRow
 from reviewtool.diff.outline import FoldedPart, Range, outline
+from reviewtool.documents.layout import layout
 from reviewtool.records.fields import digest_of
 from reviewtool.review.layout.placement import Card
 from reviewtool.web.board import Board
@@ -18,6 +19,9 @@ from reviewtool.web.findings import findings_at_hand
 from reviewtool.web.live import Live
 from reviewtool.web.preferences import Preferences
 from reviewtool.web.views.cards import CardView, card_view
+from reviewtool.web.views.documents.blocks import BlockPainter
+from reviewtool.web.views.documents.body import DocumentBody, DocumentRow
+from reviewtool.web.views.documents.rendering import Rendering, rendering_of
 from reviewtool.web.views.leads import LeadView, leads_in
 from reviewtool.web.views.moved import MovedView
 from reviewtool.web.views.places import box_style
@@ -30,7 +34,16 @@ _LONGEST_OPENED = 400  # lines of one citation, counted back from its card
 _SIDES: tuple[Side, ...] = ("old", "new")
 
 # What became of a file's moved code. It is "withheld" while the file is being read without folds.
-Folding = Literal["folded", "none", "withheld", "off"]
+Folding = Literal["folded", "none", "withheld", "off", "rendered"]
+Rows = Sequence[Row | Pair | GapView | MovedView | DocumentRow]
+
+
+class _Portion(NamedTuple):
+    """One part of a body, of diff rows or of blocks, before it is drawn."""
+
+    size: int  # in rows
+    lines: Container[object]  # as (side, number)
+    draw: Callable[[], Rows]
 
 
 @dataclass(frozen=True)
@@ -53,7 +66,7 @@ class PartView:
     state: Literal["drawn", "kept", "lazy"]
     size: int  # in rows
     card_ids: list[str]  # of their elements
-    rows: Sequence[Row | Pair | GapView | MovedView] = ()
+    rows: Rows = ()
 
 
 @dataclass(frozen=True)
@@ -83,6 +96,7 @@ class FileView:
     findings: str
     is_searched: bool
     folding: Folding
+    rendering: Rendering
     leads: list[LeadView]  # those with no row
     head: Stack | None
     images: list[ImageView]
@@ -115,38 +129,55 @@ def file_view(
     hunks: Sequence[Hunk] = (
         compare(seen.lines, texts["new"].lines) if seen and texts["new"] else file.hunks
     )
-    shown = ignoring_whitespace(hunks) if preferences.nospace else hunks
+    rendering, document = rendering_of(board.change, file, seen, as_source=preferences.source)
+    shown = ignoring_whitespace(hunks) if preferences.nospace and not document else hunks
     sides = _SIDES[1:] if seen else _SIDES
     on_lines = [card for card in cards if card.slot.line and card.slot.side in sides]
     leads = leads_in(board, file.path)
     at_rows = [lead for lead in leads if lead.line and lead.side in sides]
     moves, folding = _moves(board, preferences, file, wanted, latest_only=seen is not None)
-    parts = outline(shown, texts["new"], _opened(wanted, on_lines, at_rows), moves, file.path)
+    folding = "rendered" if document else folding
+    opened = _opened(wanted, on_lines, at_rows)
     stamp = findings_stamp(board, file)
     keep = wanted.keep if wanted.kept_as in (None, (stamp, folding)) else ()
 
     def old_text_of(path: str) -> Text | None:
         return seen or board.change.text(board.change.by_path[path], "old")
 
+    def rows_of(part: FoldedPart) -> Rows:
+        near = _near(on_lines, part)
+        painter = Painter(
+            live.highlighter, file.path, texts, near, sides, view_of, at_rows, old_text_of
+        )
+        return painter.split(part) if _splits(preferences, file) else painter.folded(part)
+
+    if document:
+        blocks = BlockPainter(document, live.highlighter, board.change, file.path, sides)
+        body = DocumentBody(blocks, on_lines, at_rows, view_of)
+        portions = [
+            _Portion(body.size(part), body.lines(part), partial(body.draw, part))
+            for part in layout(document, opened)
+        ]
+    else:
+        is_asked = on_lines or at_rows or wanted.line
+        portions = [
+            _Portion(len(part), _numbers(part, sides) if is_asked else (), partial(rows_of, part))
+            for part in outline(shown, texts["new"], opened, moves, file.path)
+        ]
+
     views, placed = [], set()
     rowed: set[str] = set()
-    for index, part in enumerate(parts):
-        numbers = _numbers(part, sides) if on_lines or at_rows or wanted.line else set()
+    for index, (height, numbers, draw) in enumerate(portions):
         here = [card.item.id for card in on_lines if (card.slot.side, card.slot.line) in numbers]
         placed.update(here)
         rowed.update(lead.key for lead in at_rows if (lead.side, lead.line) in numbers)
         holds = [card_id(id) for id in here]
-        size = len(part) + CARD_ROWS * len(here)
+        size = height + CARD_ROWS * len(here)
         asked = index in wanted.parts and (wanted.unfolded or not folded)
         if index in keep:
             views.append(PartView(index, "kept", size, holds))
         elif asked or wanted.line in numbers or any(id in wanted.cards for id in here):
-            near = _near(on_lines, part)
-            painter = Painter(
-                live.highlighter, file.path, texts, near, sides, view_of, at_rows, old_text_of
-            )
-            rows = painter.split(part) if _splits(preferences, file) else painter.folded(part)
-            views.append(PartView(index, "drawn", size, holds, rows))
+            views.append(PartView(index, "drawn", size, holds, draw()))
         else:
             views.append(PartView(index, "lazy", size, holds))
 
@@ -165,12 +196,13 @@ def file_view(
         findings=stamp,
         is_searched=is_searched,
         folding=folding,
+        rendering=rendering,
         leads=[lead for lead in leads if lead.key not in rowed],
         # Whatever has no row or image in this view is at the head, so every card shows once.
         head=stack_of([view_of(card) for card in cards if card.item.id not in placed]),
         images=images,
         parts=views,
-        empty_note=_empty_note(file, hunks, shown, latest_only=seen is not None),
+        empty_note=rendering.note or _empty_note(file, hunks, shown, latest_only=seen is not None),
     )
 
 

@@ -56,7 +56,7 @@ class GapView:
     bottom: str | None
 
 
-def _gap_view(gap: Gap) -> GapView:
+def gap_view(gap: Gap) -> GapView:
     first, last, in_steps = gap.first, gap.last, gap.size > _WORTH_STEPS
     return GapView(
         size=gap.size,
@@ -157,7 +157,7 @@ class Painter:
         named = {(each.move, each.side) for each in part if isinstance(each, Fold)}
         for index, each in enumerate(part):
             if isinstance(each, Gap):
-                yield _gap_view(each)
+                yield gap_view(each)
             elif isinstance(each, Fold):
                 yield moved_view(each)
             else:

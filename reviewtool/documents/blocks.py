@@ -1,0 +1,207 @@
+"""Blocks: the least things of a document that can be picked or marked.
+
+A paragraph, a heading, a list item's text and a table row are blocks, and so is each line of code.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from reviewtool.diff.tokens import is_unspaced
+
+if TYPE_CHECKING:
+    from markdown_it.token import Token
+
+Kind = Literal[
+    "paragraph",
+    "heading",
+    "alert",  # its title
+    "rule",
+    "diagram",
+    "header",
+    "row",
+    "fence",  # the line that opens code or front matter
+    "code",
+    "html",
+    "definition",
+]
+Family = Literal["prose", "diagram", "table", "lines"]
+
+_FAMILIES: dict[Kind, Family] = {
+    "diagram": "diagram",
+    "header": "table",
+    "row": "table",
+    "fence": "lines",
+    "code": "lines",
+    "html": "lines",
+    "definition": "lines",
+}
+_CONTAINERS = ("blockquote", "alert", "list_item", "footnote_reference")
+_SPACE = re.compile(r"[ \t\n]+")
+_HARD_BREAK = re.compile(r" {2,}\n")
+_WRAP = re.compile(r"(?<=[^\0-\x7f]) ?\n *(?=[^\0-\x7f])")
+_CELL_EDGE = re.compile(r"[ \t]*\|[ \t]*")
+
+
+class Container(NamedTuple):
+    """What a block stands in. Only the first block inside has its marker and its box."""
+
+    kind: str  # item, footnote, quote, or an alert's, such as warning
+    marker: str = ""  # as it reads
+    written: str = ""  # the number or label in the source
+    ticked: bool | None = None
+    opens: bool = True
+
+
+class Listing(NamedTuple):
+    """Lines that are shown as they are written."""
+
+    language: str
+    lines: list[str]
+
+
+class Block(NamedTuple):
+    kind: Kind
+    first: int  # source lines, counted from 1
+    last: int
+    text: str  # without the marks of its containers
+    nesting: tuple[Container, ...] = ()
+    level: int = 0  # of a heading
+    cells: tuple[str, ...] = ()
+    aligns: tuple[str, ...] = ()
+    listing: Listing | None = None
+    place: int = 0  # its index there
+
+    @property
+    def family(self) -> Family:
+        return _FAMILIES.get(self.kind, "prose")
+
+    @property
+    def is_inner(self) -> bool:
+        """Whether it goes on with the table or the code that another block opened."""
+        return self.kind in ("row", "code")
+
+    @property
+    def key(self) -> str:
+        """The same for two blocks that differ only in wrapping, padding or the sign of a bullet."""
+        text = self.text
+        if self.family == "prose":
+            text = _unwrapped(text)
+        elif self.family == "table":
+            text = _CELL_EDGE.sub("|", text).strip(" \t|") + str(self.cells)
+        nesting = [(c.kind, bool(c.marker), c.written, c.ticked) for c in self.nesting]
+        return f"{self.kind}{self.level}{nesting}{self.kind == 'header' and self.aligns} {text}"
+
+
+def wraps_without_space(before: str, after: str) -> bool:
+    """Whether a line break between these characters stands for nothing, as in Chinese."""
+    return not (before.isascii() or after.isascii()) and (is_unspaced(before) or is_unspaced(after))
+
+
+def _unwrapped(text: str) -> str:
+    def joined(wrap: re.Match[str]) -> str:
+        around = wrap.string[wrap.start() - 1], wrap.string[wrap.end()]
+        return "" if wraps_without_space(*around) else " "
+
+    text = _HARD_BREAK.sub("\\\\\n", text)
+    return _SPACE.sub(" ", text if text.isascii() else _WRAP.sub(joined, text))
+
+
+def blocks_of(tokens: "list[Token]", lines: tuple[str, ...]) -> Iterator[Block]:
+    nesting: tuple[Container, ...] = ()
+    lists: list[list[int]] = []  # of each open list: its first number, and its items so far
+    empty_at = 0  # the line of a container that has no block yet
+    for index, token in enumerate(tokens):
+        name = token.type.rpartition("_")[0]
+        found: list[Block] = []
+        if name in ("bullet_list", "ordered_list"):
+            start = int(token.attrs.get("start", 1))
+            lists = [*lists, [start, 0]] if token.nesting > 0 else lists[:-1]
+        elif name in _CONTAINERS and token.nesting > 0 and token.map:
+            nesting, empty_at = (*nesting, _container(token, lists)), token.map[0] + 1
+            if name == "alert":
+                found = [Block("alert", empty_at, empty_at, token.info.capitalize())]
+        elif name in _CONTAINERS:
+            found = [Block("paragraph", empty_at, empty_at, "")] if empty_at else []
+        elif token.map:
+            found = _leaves(tokens, index, lines)
+        for block in found:
+            yield block._replace(nesting=nesting) if nesting else block
+            nesting, empty_at = tuple(Container(each.kind, opens=False) for each in nesting), 0
+        if name in _CONTAINERS and token.nesting < 0:
+            nesting = nesting[:-1]
+
+
+def _container(token: "Token", lists: list[list[int]]) -> Container:
+    if token.type == "footnote_reference_open":
+        return Container("footnote", f"[{token.meta['label']}]", token.meta["label"])
+    if token.type != "list_item_open":
+        return Container(token.info.lower() or "quote")
+    start, before = lists[-1]
+    lists[-1][1] += 1
+    marker = "•"
+    if token.info:
+        # A list that is written 1. 1. 1. is counted. Other numbers read as they are written.
+        marker = f"{start + before if token.info == str(start) else token.info}."
+    return Container("item", marker, token.info, token.meta.get("checked"))
+
+
+def _leaves(tokens: "list[Token]", index: int, lines: tuple[str, ...]) -> list[Block]:
+    token = tokens[index]
+    start, last = token.map or (0, 0)
+    first = start + 1
+    match token.type:
+        case "paragraph_open":
+            return [Block("paragraph", first, last, tokens[index + 1].content)]
+        case "heading_open":
+            level = int(token.tag[1])
+            return [Block("heading", first, last, tokens[index + 1].content, level=level)]
+        case "hr":
+            return [Block("rule", first, last, "")]
+        case "tr_open":
+            return [_row(tokens, index, first, lines[start])]
+        case "fence":
+            language = next(iter(token.info.lower().split()), "")
+            if language == "mermaid":
+                return [
+                    Block("diagram", first, last, f"{token.info}\n{token.content}".rstrip("\n"))
+                ]
+            code = token.content.split("\n")[:-1]
+            return _fenced(token.info.strip(" \t"), Listing(language, code), first, last)
+        case "front_matter":
+            # Its closing line may be missing, in which case the last line is part of it.
+            end = last - (not lines[last - 1].strip(" \t-."))
+            opening = lines[start].lstrip("-").strip(" \t") or "Front matter"
+            return _fenced(opening, Listing("yaml", list(lines[first:end])), first, last)
+        case "code_block":
+            return _listed("code", Listing("", token.content.split("\n")[:-1]), first)
+        case "html_block":
+            return _listed("html", Listing("html", token.content.split("\n")[:-1]), first)
+        case "definition":
+            return _listed("definition", Listing("", list(lines[start:last])), first)
+    return []
+
+
+def _row(tokens: "list[Token]", index: int, line: int, source: str) -> Block:
+    end = index + 1
+    while tokens[end].type != "tr_close":
+        end += 3
+    cells = tuple(token.content for token in tokens[index + 2 : end : 3])
+    styles = (str(token.attrs.get("style", "")) for token in tokens[index + 1 : end : 3])
+    aligns = tuple(style.removeprefix("text-align:") for style in styles)
+    if tokens[index + 1].tag == "th":
+        return Block("header", line, line + 1, source, cells=cells, aligns=aligns)
+    return Block("row", line, line, source, cells=cells, aligns=aligns)
+
+
+def _fenced(label: str, listing: Listing, first: int, last: int) -> list[Block]:
+    opening = Block("fence", first, first, label, listing=listing)
+    *blocks, closing = opening, *_listed("code", listing, first + 1)
+    return [*blocks, closing._replace(last=last)]
+
+
+def _listed(kind: Kind, listing: Listing, first: int) -> list[Block]:
+    return [
+        Block(kind, first + place, first + place, line, listing=listing, place=place)
+        for place, line in enumerate(listing.lines)
+    ]

@@ -1,0 +1,112 @@
+"""Two drafts as one list in reading order, each block kept, edited, added or removed."""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import takewhile
+from typing import Literal, NamedTuple
+
+from reviewtool.base.cache import Cache
+from reviewtool.diff.align import Run, matching_runs
+from reviewtool.diff.change import Side, Text
+from reviewtool.diff.words import alike_pairs
+from reviewtool.documents.blocks import Block
+from reviewtool.documents.drafts import CACHED_LINES, Draft, draft_of
+
+State = Literal["kept", "edited", "added", "removed"]
+
+_SHORT = 60  # characters
+_COMPARED = 1_000
+
+
+class Entry(NamedTuple):
+    state: State
+    block: Block  # as it is now, or as it was when it was removed
+    was: Block | None = None  # of one that was kept or edited
+
+    @property
+    def side(self) -> Side:
+        return "old" if self.state == "removed" else "new"
+
+    def on(self, side: Side) -> Block | None:
+        return self.block if side == self.side else self.was
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    drafts: dict[Side, Draft]
+    entries: list[Entry]
+
+    def index_at(self, side: Side, line: int) -> int | None:
+        """The entry that a line belongs to. A blank line goes with the block above it."""
+        indexes = self._indexes[side]
+        if not (indexes and 0 < line <= len(self.drafts[side].lines)):
+            return None
+        return indexes[self._blocks_up_to(side, line) - 1]
+
+    def reach(self, side: Side, block: Block) -> tuple[int, int]:
+        """The first and last of the lines that belong to a block."""
+        draft, count = self.drafts[side], self._blocks_up_to(side, block.first)
+        last = draft.blocks[count].first - 1 if count < len(draft.blocks) else len(draft.lines)
+        return block.first if count > 1 else 1, last
+
+    def _blocks_up_to(self, side: Side, line: int) -> int:
+        return max(bisect_right(self.drafts[side].blocks, line, key=lambda each: each.first), 1)
+
+    @cached_property
+    def _indexes(self) -> dict[Side, list[int]]:
+        return {
+            side: [index for index, entry in enumerate(self.entries) if entry.on(side)]
+            for side in self.drafts
+        }
+
+
+_comparisons: Cache[tuple[str, str], Comparison] = Cache(
+    CACHED_LINES, lambda found: 50 + sum(len(draft.lines) for draft in found.drafts.values())
+)
+
+
+def compared(old: Text, new: Text) -> Comparison:
+    """Raises Unrenderable."""
+
+    def compare() -> Comparison:
+        after, before = draft_of(new), draft_of(old)
+        return Comparison({"old": before, "new": after}, list(_entries(before, after)))
+
+    return _comparisons.get_or_make((old.digest, new.digest), compare)
+
+
+def _entries(old: Draft, new: Draft) -> Iterator[Entry]:
+    i = j = 0
+    for run in (*matching_runs(old.keys, new.keys), Run(len(old.keys), len(new.keys), 0)):
+        yield from _replaced(old.blocks[i : run.old], new.blocks[j : run.new])
+        i, j = run.old_end, run.new_end
+        for was, block in zip(old.blocks[run.old : i], new.blocks[run.new : j], strict=True):
+            yield Entry("kept", block, was)
+
+
+def _replaced(old: list[Block], new: list[Block]) -> Iterator[Entry]:
+    texts = ([block.text[:_COMPARED] for block in side] for side in (old, new))
+    pairs = sorted(alike_pairs(*texts)) if old and new else []
+    i = j = 0
+    for a, b in pairs:
+        if old[a].family == new[b].family:
+            yield from _unlike(old[i:a], new[j:b])
+            yield Entry("edited", new[b], old[a])
+            i, j = a + 1, b + 1
+    yield from _unlike(old[i:], new[j:])
+
+
+def _unlike(old: list[Block], new: list[Block]) -> Iterator[Entry]:
+    """A title or a label that was rewritten has no words in common, but is still an edit."""
+    if len(old) == len(new) == 1 and old[0].kind == new[0].kind:
+        is_short = max(len(old[0].text), len(new[0].text)) <= _SHORT and old[0].kind != "code"
+        if is_short or old[0].kind in ("header", "diagram"):
+            yield Entry("edited", new[0], old[0])
+            return
+    # What belongs to the table or listing above comes first, so that nothing cuts it in two.
+    i, j = (len(list(takewhile(lambda block: block.is_inner, side))) for side in (old, new))
+    for removed, added in ((old[:i], new[:j]), (old[i:], new[j:])):
+        yield from (Entry("removed", block) for block in removed)
+        yield from (Entry("added", block) for block in added)

@@ -1,0 +1,117 @@
+"""markdown-it, set up for GitHub's dialect, with its work bounded and nothing dropped."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from reviewtool.base import limits
+from reviewtool.documents import Unrenderable
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.rules_block import StateBlock
+    from markdown_it.rules_inline import StateInline
+    from markdown_it.token import Token
+
+_InlineRule = Callable[["StateInline", bool], bool]
+
+_STEPS_PER_LINE = 10
+_SPARE_STEPS = 5_000
+_MOST_TOKENS = 150_000
+# The parser may read to the end of a paragraph for each of its opening brackets.
+_BRACKETS_BY_CHARS = 1_000_000
+
+
+class Definitions(NamedTuple):
+    """What any block may refer to."""
+
+    links: dict[str, Any]
+    footnotes: set[str]
+
+
+class Work(NamedTuple):
+    """A count and not a time, so that a busy machine refuses nothing more."""
+
+    steps: int
+    tokens: int
+
+    @classmethod
+    def allowed_for(cls, lines: int) -> "Work":
+        return cls(_SPARE_STEPS + _STEPS_PER_LINE * lines, _MOST_TOKENS)
+
+    def less(self, done: "Work") -> "Work":
+        return Work(self.steps - done.steps, self.tokens - done.tokens)
+
+
+def block_tokens(
+    lines: tuple[str, ...], start: int, allowed: Work
+) -> "tuple[list[Token], Definitions, Work]":
+    """The text inside the blocks is left unparsed, since that is most of the work."""
+    tokens: list[Token] = []
+    found: dict[str, Any] = {"steps": 0, "start": start, "allowed": allowed}
+    _markdown().block.parse("\n".join((*lines, "")), _markdown(), found, tokens)
+    footnotes = set(found.get("footnotes", {}).get("refs", ()))
+    definitions = Definitions(found.get("references", {}), footnotes)
+    return tokens, definitions, Work(found["steps"], len(tokens))
+
+
+def check_size(text: str, line: int) -> None:
+    if len(text) > limits.BLOCK_CHARS:
+        most = f"{limits.BLOCK_CHARS:,} characters"
+        raise Unrenderable(f"the block at line {line:,} has more than {most}")
+    if text.count("[") * len(text) > _BRACKETS_BY_CHARS:
+        raise Unrenderable(f"the block at line {line:,} has too many brackets")
+
+
+def inline_tokens(text: str, definitions: Definitions) -> "list[Token]":
+    # The footnote rule counts its uses in what it is given, so it gets a copy.
+    labels = definitions.footnotes if "[^" in text else ()
+    footnotes = {"refs": dict.fromkeys(labels, -1), "list": {}}
+    found = {"references": definitions.links, "footnotes": footnotes}
+    return _markdown().inline.parse(text, _markdown(), found, [])
+
+
+@cache
+def _markdown() -> "MarkdownIt":
+    from markdown_it import MarkdownIt, rules_inline
+    from mdit_py_plugins.footnote import footnote_plugin
+    from mdit_py_plugins.front_matter import front_matter_plugin
+    from mdit_py_plugins.gfm_autolink import gfm_autolink_plugin
+
+    options = ("html", "tasklists", "alerts", "strikethrough_single_tilde", "inline_definitions")
+    markdown = MarkdownIt("js-default", dict.fromkeys(options, True))
+    markdown.use(footnote_plugin, inline=False, move_to_end=False)
+    markdown.use(front_matter_plugin).use(gfm_autolink_plugin)
+    chains = ["paragraph", "reference", "blockquote", "list"]
+    markdown.block.ruler.before("front_matter", "bounds", _bounds, {"alt": chains})
+    markdown.inline.ruler.at("link", _keeping_source(rules_inline.link))
+    markdown.inline.ruler.at("image", _keeping_source(rules_inline.image))
+    return markdown
+
+
+def _bounds(state: "StateBlock", line: int, end: int, silent: bool) -> bool:
+    """Matches nothing. It is tried whenever the parser looks at a line, so it can count."""
+    state.env["steps"] += 1
+    allowed: Work = state.env["allowed"]
+    if state.env["steps"] > allowed.steps or state.level > 2 * limits.NESTING:
+        raise Unrenderable(f"it is nested too deeply at line {state.env['start'] + line + 1:,}")
+    # A table fills its short rows up with cells, so a few characters can make very many.
+    if len(state.tokens) > allowed.tokens:
+        raise Unrenderable("it has too many table cells")
+    return False
+
+
+def _keeping_source(rule: _InlineRule) -> _InlineRule:
+    """Leaves what follows a link's or an image's text, as it was written, on its last token."""
+
+    def keeping(state: "StateInline", silent: bool) -> bool:
+        start = state.pos
+        if not rule(state, silent):
+            return False
+        if not silent:
+            is_link = state.src[start] == "["
+            bracket = state.md.helpers.parseLinkLabel(state, start + (not is_link), is_link)
+            state.tokens[-1].meta["target"] = state.src[bracket + 1 : state.pos]
+        return True
+
+    return keeping

@@ -1,0 +1,55 @@
+"""A document's headings and footnotes, for its outline and for the links that point into it."""
+
+import re
+from collections import Counter
+from functools import lru_cache
+from typing import NamedTuple
+
+from reviewtool.documents.comparison import Comparison
+from reviewtool.documents.words import plain_text
+
+_NOT_IN_A_SLUG = re.compile(r"[^\w\- ]")
+
+
+class Section(NamedTuple):
+    title: str
+    level: int
+    line: int
+    slug: str  # what follows # in a link, by GitHub's rule
+    changed: bool  # before the next heading
+
+
+@lru_cache(8)
+def sections(comparison: Comparison) -> list[Section]:
+    found: list[Section] = []
+    seen: Counter[str] = Counter()
+    for entry in comparison.entries:
+        block = entry.block
+        if block.kind == "heading" and entry.side == "new":
+            title = plain_text(comparison.drafts["new"], block)
+            slug = _NOT_IN_A_SLUG.sub("", title.lower()).replace(" ", "-")
+            unique = f"{slug}-{seen[slug]}" if seen[slug] else slug
+            seen[slug] += 1
+            found.append(Section(title, block.level, block.first, unique, changed=False))
+        if found and entry.state != "kept" and not found[-1].changed:
+            found[-1] = found[-1]._replace(changed=True)
+    return found
+
+
+def line_of(comparison: Comparison, fragment: str) -> int | None:
+    slug = fragment.lower()
+    return next((section.line for section in sections(comparison) if section.slug == slug), None)
+
+
+def footnote_line(comparison: Comparison, label: str) -> int | None:
+    return _footnotes(comparison).get(label)
+
+
+@lru_cache(8)
+def _footnotes(comparison: Comparison) -> dict[str, int]:
+    return {
+        each.written: block.first
+        for block in comparison.drafts["new"].blocks
+        for each in block.nesting
+        if each.kind == "footnote"
+    }

@@ -1,0 +1,185 @@
+"""The words of a block as they read, each with its style and its place in the source."""
+
+import re
+from collections import Counter
+from itertools import groupby
+from typing import TYPE_CHECKING, NamedTuple
+
+from reviewtool.diff.tokens import tokens_of
+from reviewtool.documents.blocks import Block, wraps_without_space
+from reviewtool.documents.drafts import Draft
+from reviewtool.documents.parser import inline_tokens
+
+if TYPE_CHECKING:
+    from markdown_it.token import Token
+
+EMPHASES = {"strong": "bold", "em": "italic", "s": "struck out", "code": "code"}
+
+_MORE_THAN_MARKUP = re.compile(r"[^ -/:-@\[-`{-~\t\n]")
+_SPACE = " \t\n"
+
+
+class Word(NamedTuple):
+    """A word, a sign or a space.
+
+    Its role is text, or: target (of a link or an image), image, alt, footnote, break, html, or
+    unrendered, for source that GitHub would drop.
+    """
+
+    text: str
+    role: str = "text"
+    emphases: tuple[str, ...] = ()
+    link: str | None = None
+    at: tuple[int, int] | None = None  # line and column
+    mark: str = ""  # ins or del
+
+
+def words_of(draft: Draft, block: Block) -> list[list[Word]]:
+    """A list for each cell of a table row, and just one for any other block."""
+    if block.family == "lines":
+        return [_as_written(block.text, block.first, draft.lines[block.first - 1])]
+    if block.family == "diagram":
+        return [[Word(token) for token in tokens_of(block.text)]]
+    if block.kind == "alert":
+        return [[Word(block.text)]]
+    reader = _Reader(draft, block)
+    cells = [reader.read(text) for text in block.cells or [block.text]]
+    if block.text:
+        reader.finish()
+    return cells
+
+
+def plain_text(draft: Draft, block: Block) -> str:
+    words = words_of(draft, block)[0]
+    return "".join(word.text for word in words if word.role in ("text", "alt")).strip()
+
+
+def _as_written(text: str, line: int, source: str) -> list[Word]:
+    words, column = [], source.rfind(text)
+    code = text.lstrip(" \t")
+    # Indentation by the character, so that only what it gained or lost is marked.
+    for token in (*text.removesuffix(code), *tokens_of(code)):
+        words.append(Word(token, at=(line, column) if column >= 0 else None))
+        column += len(token) * (column >= 0)
+    return words
+
+
+def _is_literal(token: "Token") -> bool:
+    """A backslash that escapes nothing is text too, and must not cut the word after it."""
+    return token.type == "text" or (token.type == "text_special" and token.content == token.markup)
+
+
+class _Reader:
+    """Walks the parser's tokens and the source side by side, since tokens have no columns."""
+
+    def __init__(self, draft: Draft, block: Block) -> None:
+        self._definitions = draft.definitions
+        self._source, self._first = draft.source(block), block.first
+        self._words: list[Word] = []
+        self._emphases: Counter[str] = Counter()
+        self._link: str | None = None
+        self._cursor = self._start(block) if block.text else 0
+
+    def _start(self, block: Block) -> int:
+        """Past the numbers, boxes and labels of the block's containers."""
+        start = 0
+        for each in block.nesting:
+            for mark in filter(None, (each.written, "]" * (each.ticked is not None))):
+                if (found := self._source.find(mark, start)) >= 0:
+                    start = found + len(mark)
+        # A container's marker may stand on an earlier line than its first block.
+        text = (block.cells or [block.text])[0].partition("\n")[0]
+        found = self._source.partition("\n")[0].rfind(text) if not block.cells else start
+        return min(start, found) if found >= 0 else start
+
+    def read(self, text: str) -> list[Word]:
+        self._words = []
+        tokens = inline_tokens(text, self._definitions) if text else []
+        for is_literal, run in groupby(tokens, _is_literal):
+            if is_literal:
+                self._add("".join(token.content for token in run))
+            else:
+                for token in run:
+                    self._token(token)
+        return self._words
+
+    def finish(self) -> None:
+        self._skip_to(len(self._source))
+
+    def _token(self, token: "Token") -> None:
+        match token.type:
+            case "text_special" if token.info == "entity":
+                self._put(token.content, written=token.markup)
+            case "text_special":
+                self._put(token.content)
+            case "softbreak":
+                self._line_break()
+            case "hardbreak":
+                self._put("↵", "break", written="\n")
+            case "code_inline":
+                self._emphases["code"] += 1
+                self._add(token.content)
+                self._emphases["code"] -= 1
+            case "html_inline":
+                self._add(token.content, "html")
+            case "footnote_ref":
+                self._put(token.meta["label"], "footnote")
+            case "link_open":
+                self._link = str(token.attrs["href"])
+            case "link_close":
+                link, self._link = self._link, None
+                self._target(token, link)
+            case "image":
+                self._words.append(Word(str(token.attrs["src"]), "image", link=self._link))
+                self._add(token.content, "alt")
+                self._target(token, str(token.attrs["src"]))
+            case _:
+                self._emphases[token.tag] += token.nesting
+
+    def _target(self, token: "Token", address: str | None) -> None:
+        written = token.meta.get("target")
+        if written is None:  # the address is its own text
+            return
+        link, self._link = self._link, None
+        self._add(written, "target")
+        if not written.startswith("("):
+            self._words += (Word(token, "target") for token in tokens_of(f"({address})"))
+        self._link = link
+
+    def _line_break(self) -> None:
+        end = self._source.find("\n", self._cursor)
+        after = self._source[end + 1 :].lstrip(" \t>")[:1]
+        before = self._words[-1].text[-1:] if self._words else ""
+        if not wraps_without_space(before, after):
+            self._put(" ", written="\n")
+
+    def _add(self, text: str, role: str = "text") -> None:
+        for token in tokens_of(text):
+            if token.strip(_SPACE):
+                self._put(token, role)
+            elif not self._words or self._words[-1].text != " ":
+                is_next = self._source[self._cursor : self._cursor + 1] == " "
+                self._put(" ", role, written=" " if is_next else "")
+
+    def _put(self, text: str, role: str = "text", written: str | None = None) -> None:
+        written = text if written is None else written
+        found = self._source.find(written, self._cursor) if written else -1
+        if found >= 0:
+            self._skip_to(found)
+            self._cursor += len(written)
+        emphases = tuple(name for name in EMPHASES if self._emphases.get(name))
+        self._words.append(Word(text, role, emphases, self._link, self._place(found)))
+
+    def _skip_to(self, end: int) -> None:
+        """What the parser passed over is shown all the same, unless it is only punctuation."""
+        start, self._cursor = self._cursor, end
+        if start < end and _MORE_THAN_MARKUP.search(self._source, start, end):
+            for token in tokens_of(self._source[start:end]):
+                self._words.append(Word(token, "unrendered", at=self._place(start)))
+                start += len(token)
+
+    def _place(self, offset: int) -> tuple[int, int] | None:
+        if offset < 0:
+            return None
+        line = self._first + self._source.count("\n", 0, offset)
+        return line, offset - self._source.rfind("\n", 0, offset) - 1

@@ -1,0 +1,1 @@
+"""A Markdown file's body as it reads. Its blocks are picked and addressed as rows are."""

@@ -1,0 +1,167 @@
+"""One block, with its marks and the cards that sit under it."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from hashlib import sha256
+from itertools import accumulate
+from typing import ClassVar, NamedTuple
+
+from markupsafe import Markup
+
+from reviewtool.diff.change import Change, Side
+from reviewtool.documents.comparison import Comparison, Entry
+from reviewtool.documents.markings import marked, renumbered
+from reviewtool.documents.words import Word
+from reviewtool.review.layout.placement import Card
+from reviewtool.review.output.presenters import presenter
+from reviewtool.web.dom_ids import file_id
+from reviewtool.web.highlight import Highlighter
+from reviewtool.web.views.documents.addresses import Addresses
+from reviewtool.web.views.documents.phrases import Phrases, Place
+from reviewtool.web.views.leads import LeadView
+from reviewtool.web.views.rows import Stack
+
+_INDENTS = {"item": 24, "footnote": 24}  # in pixels; quotes and alerts take less
+_QUOTE_INDENT = 14
+_DEEPEST_INDENT = 120
+_LEXED_AT_ONCE = 256
+_NOT_DRAWN = re.compile(r"%%|^\s*(?:click|link|acc[TD]|---)|^mermaid.", re.MULTILINE)
+
+
+class Indent(NamedTuple):
+    kind: str
+    width: int
+    marker: str
+    was: str  # the number or label that it had
+    ticked: bool | None
+    opens: bool
+
+
+class Cell(NamedTuple):
+    html: Markup
+    align: str = ""
+    length: int = 0  # in characters
+
+
+class Diagram(NamedTuple):
+    id: str  # differs with the source, so that an edit draws it again
+    source: str
+    shows_source: bool  # since the drawing leaves out some of what is new
+
+
+@dataclass(frozen=True)
+class BlockView:
+    shape: ClassVar[str] = "block"
+
+    kind: str
+    state: str
+    level: int
+    indents: list[Indent]
+    cells: list[Cell]
+    notes: list[str]
+    markup: Markup
+    diagram: Diagram | None
+    first: int
+    hooks: dict[str, object]  # its data attributes
+    stack: Stack | None = None
+    leads: Sequence[LeadView] = ()
+
+
+@dataclass(frozen=True)
+class BlockPainter:
+    comparison: Comparison
+    highlighter: Highlighter
+    change: Change
+    path: str
+    numbered: tuple[Side, ...]  # the sides whose numbers are the change's own
+
+    def view(self, entry: Entry, cards: Sequence[Card]) -> BlockView:
+        block, marks = entry.block, marked(self.comparison, entry)
+        reaches = {
+            side: self.comparison.reach(side, each)
+            for side in self.numbered
+            if (each := entry.on(side))
+        }
+        citing = [card for card in cards if _cites(card, entry)]
+        quoted = [_quoted(card) for card in citing if card.position.side == entry.side]
+        addresses = Addresses(self.change, self.path, self.comparison, entry.side)
+        phrases = Phrases(addresses, list(filter(None, quoted)), self._colours(entry))
+        aligns, lines = block.aligns or [""], self.comparison.drafts[entry.side].lines
+        return BlockView(
+            kind=block.kind,
+            state=entry.state,
+            level=block.level,
+            indents=_indents(entry),
+            cells=[
+                Cell(phrases.html(words), align, sum(len(word.text) for word in words))
+                for words, align in zip(marks.cells, aligns, strict=True)
+            ],
+            notes=marks.notes,
+            markup=Phrases(addresses).html(marks.markup),
+            diagram=_diagram(self.path, entry) if block.kind == "diagram" else None,
+            first=block.first,
+            hooks={
+                "data-block": block.kind,
+                "data-from": block.first,
+                "data-to": block.last,
+                "data-state": entry.state,
+                **{f"data-{side}": each.first for side in reaches if (each := entry.on(side))},
+                **{f"data-{side}-end": last for side, (_, last) in reaches.items()},
+                "data-source": "\n".join(
+                    lines[block.first - 1 : self.comparison.reach(entry.side, block)[1]]
+                ),
+                "data-cited": presenter(citing[-1]).family if citing else None,
+            },
+        )
+
+    def _colours(self, entry: Entry) -> Callable[[Word], str]:
+        block, listing = entry.block, entry.block.listing
+        if block.kind != "code" or not (listing and listing.language):
+            return lambda _: ""
+        index = block.place
+        lexed = listing.lines[: index - index % _LEXED_AT_ONCE + _LEXED_AT_ONCE]
+        pieces = self.highlighter.snippet(listing.language, "\n".join((*lexed, "")))[index]
+        margin = self.comparison.drafts[entry.side].lines[block.first - 1].rfind(block.text)
+        ends = list(accumulate((len(text) for _, text in pieces), initial=margin))[1:]
+        names = [name for name, _ in pieces] + [""]
+        return lambda word: names[bisect_right(ends, word.at[1])] if word.at else ""
+
+
+def _cites(card: Card, entry: Entry) -> bool:
+    block, lines = entry.on(card.position.side), card.lines
+    is_about = block is not None and lines[0] <= block.last and block.first <= lines[-1]
+    return is_about and card.position.is_inline
+
+
+def _quoted(card: Card) -> tuple[Place, Place] | None:
+    stamp = card.position.stamp
+    if stamp.kind != "text" or stamp.from_col is None or stamp.to_col is None:
+        return None
+    return (card.lines[0], stamp.from_col), (card.lines[-1], stamp.to_col)
+
+
+def _indents(entry: Entry) -> list[Indent]:
+    former = renumbered(entry.was, entry.block) if entry.was else {}
+    indents, room = [], _DEEPEST_INDENT
+    for depth, each in enumerate(entry.block.nesting):
+        width = min(_INDENTS.get(each.kind, _QUOTE_INDENT), room)
+        room -= width
+        was = former[depth].written if depth in former and each.written else ""
+        indents.append(
+            Indent(
+                each.kind, width, each.written if was else each.marker, was, each.ticked, each.opens
+            )
+        )
+    return indents
+
+
+def _diagram(path: str, entry: Entry) -> Diagram:
+    text = entry.block.text
+    digest = sha256(text.encode("utf-8", "replace")).hexdigest()[:10]
+    return Diagram(
+        id=f"{file_id(path)}-{entry.side}-{entry.block.first}-{digest}",
+        source=text.partition("\n")[2],
+        shows_source=entry.state == "edited" or bool(_NOT_DRAWN.search(text)),
+    )

@@ -1,0 +1,29 @@
+"""A long document's headings, as links."""
+
+from typing import NamedTuple
+
+from reviewtool.documents.comparison import Comparison
+from reviewtool.documents.sections import sections
+from reviewtool.web.dom_ids import line_id
+
+
+class OutlineLink(NamedTuple):
+    title: str
+    depth: int
+    target: str
+    changed: bool
+
+
+def outline_links(comparison: Comparison, path: str) -> list[OutlineLink]:
+    found = sections(comparison)
+    top = min((section.level for section in found), default=1)
+    is_new = not comparison.drafts["old"].blocks
+    return [
+        OutlineLink(
+            title=section.title or "Untitled",
+            depth=section.level - top,
+            target=line_id(path, "new", section.line),
+            changed=section.changed and not is_new,
+        )
+        for section in found
+    ]

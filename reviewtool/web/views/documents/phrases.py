@@ -1,0 +1,103 @@
+"""Words as HTML. Every tag is written here, and the document's own text is always escaped."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from html import escape
+from itertools import groupby
+from typing import NamedTuple
+
+from markupsafe import Markup
+
+from reviewtool.base.text import BIDI_CONTROLS
+from reviewtool.documents.words import Word
+from reviewtool.web.views.documents.addresses import Addresses
+
+Place = tuple[int, int]  # line and column
+
+_NEVER_SEEN = (
+    f"\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u034f\u115f\u1160\u17b4\u17b5\u180e\u200b{BIDI_CONTROLS}"
+    "\u2028\u2029\u2060-\u2065\u206a-\u206f\u3164\ufeff\uffa0\ufff9-\ufffb\U000e0000-\U000e0fff"
+)
+_SHAPING = "\u200c\u200d\ufe00-\ufe0f"
+# Emoji and several scripts need a joiner or a selector after a character of their own.
+_HIDDEN = re.compile(
+    f"[{_NEVER_SEEN}]|(?<![^\0-\x7f])[{_SHAPING}]|(?<=[{_SHAPING}])(?!(?<=\ufe0f)\u200d)[{_SHAPING}]"
+)
+_HIDDEN_IN_AN_EDIT = re.compile(f"[{_NEVER_SEEN}{_SHAPING}]")
+_LINE_BREAK = re.compile(r"(<br ?/?>)\Z", re.IGNORECASE)
+
+
+class Phrases(NamedTuple):
+    addresses: Addresses
+    quoted: Sequence[tuple[Place, Place]] = ()  # the text that cards are about
+    colour: Callable[[Word], str] = lambda _: ""
+
+    def html(self, words: Sequence[Word]) -> Markup:
+        """Nested from the outside in: the mark, the link, the emphases, the role."""
+        html = []
+        for mark, run in groupby(words, lambda word: word.mark):
+            inner = "".join(self._links(list(run)))
+            html.append(f"<{mark}>{inner}</{mark}>" if mark else inner)
+        return Markup("".join(html))
+
+    def _links(self, words: list[Word]) -> Iterator[str]:
+        for link, run in groupby(words, lambda word: word.link):
+            inner = "".join(self._emphases(list(run)))
+            fields = None if link is None else self.addresses.link(link)
+            if fields and Markup(inner).striptags():
+                attributes = "".join(f' {name}="{escape(value)}"' for name, value in fields.items())
+                yield f"<a{attributes}>{inner}</a>"
+            else:
+                yield inner
+
+    def _emphases(self, words: list[Word]) -> Iterator[str]:
+        for tags, run in groupby(words, lambda word: word.emphases):
+            yield from (f"<{tag}>" for tag in tags)
+            yield from map(self._span, self._stretches(list(run)))
+            yield from (f"</{tag}>" for tag in reversed(tags))
+
+    def _stretches(self, words: list[Word]) -> Iterator[tuple[Word, str]]:
+        """Words that look alike and follow each other in the source, joined, with their class."""
+        word, names = words[0], self._class(words[0])
+        for after in words[1:]:
+            end = word.at and (word.at[0], word.at[1] + len(word.text))
+            after_names = self._class(after)
+            is_whole = word.role == "image" or (word.role == "html" and word.text.endswith(">"))
+            if (after.at, after_names) == (end, names) and not is_whole:
+                word = word._replace(text=word.text + after.text)
+            else:
+                yield word, names
+                word, names = after, after_names
+        yield word, names
+
+    def _class(self, word: Word) -> str:
+        names = [self.colour(word) if word.role == "text" else f"md-{word.role}"]
+        if word.at and self.quoted:
+            end = word.at[0], word.at[1] + len(word.text)
+            names += ["quoted"] * any(a < end and word.at < b for a, b in self.quoted)
+        return " ".join(filter(None, names))
+
+    def _span(self, stretch: tuple[Word, str]) -> str:
+        word, names = stretch
+        if word.role == "image":
+            source = self.addresses.image(word.text)
+            picture = f'<img src="{escape(source)}" alt="">' if source else ""
+            return f'{picture}<span class="md-image" role="img" aria-label="Image"></span>'
+        hidden = _HIDDEN_IN_AN_EDIT if word.mark else _HIDDEN
+        text = hidden.sub(_spelled_out, escape(word.text, quote=False))
+        attributes = f' class="{names}"' if names else ""
+        attributes += f' data-at="{word.at[0]}:{word.at[1]}"' if word.at else ""
+        html = f"<span{attributes}>{text}</span>" if attributes else text
+        if word.role == "footnote":
+            fields = self.addresses.footnote(word.text) if word.link is None else None
+            link = fields and Markup('<a href="{href}" data-jump="{data-jump}">').format_map(fields)
+            return f"<sup>{link}{html}</a></sup>" if link else f"<sup>{html}</sup>"
+        if word.role == "target" and word.text.startswith(("(", "[")):
+            return f"<wbr>{html}"
+        breaks = word.role == "break" or (word.role == "html" and _LINE_BREAK.match(word.text))
+        return f"{html}<br>" if breaks else html
+
+
+def _spelled_out(match: re.Match[str]) -> str:
+    # One character stays in the text, so that a selection still counts columns right.
+    return f'<span class="hidden-char" data-note="U+{ord(match[0]):04X}">\ufffd</span>'

@@ -1,0 +1,165 @@
+"""A plan, read and annotated as it is rendered."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.reviewer import (
+    DESKTOP,
+    PHONE,
+    answer,
+    assert_seen,
+    assert_under,
+    button,
+    card,
+    file,
+    from_menu,
+    press,
+    queue,
+    reload,
+    row,
+    scroll_to,
+    send_comment,
+    sheet,
+    top,
+)
+from tests.support.payments import choice, quiz
+from tests.support.plans import PLAN, SECOND_DRAFT, line_of, write_plan
+
+both_sizes = pytest.mark.parametrize("size", [PHONE, DESKTOP], ids=["phone", "desktop"])
+
+_SELECT = """(block, [first, last]) => {
+  const walker = document.createTreeWalker(block, NodeFilter.SHOW_TEXT);
+  const range = new Range();
+  for (let node; (node = walker.nextNode()); ) {
+    if (node.data.includes(first)) range.setStart(node, node.data.indexOf(first));
+    if (node.data.includes(last)) range.setEnd(node, node.data.indexOf(last) + last.length);
+  }
+  getSelection().removeAllRanges();
+  getSelection().addRange(range);
+}"""
+
+
+@pytest.fixture
+def plan(repo):
+    return write_plan(repo)
+
+
+def block(page, text):
+    return file(page, PLAN).locator("[data-block]", has_text=text)
+
+
+def pick(target):
+    """A tap on the block, or a click beside it."""
+    is_phone = target.page.viewport_size["width"] < 900
+    press(target.locator("td, p").first if is_phone else target.locator("i"))
+
+
+@both_sizes
+def test_comments_on_a_table_row_and_on_text_follow_a_live_edit(plan, serve, visit, size):
+    page = visit(serve(plan), size)
+    opening, time_out = block(page, "A charge is tried"), block(page, "Time-out")
+    expect(opening.locator("del")).to_have_text("once")
+    expect(opening.locator("ins")).to_have_text("three times")
+    assert [opening.get_attribute(f"data-{end}") for end in ("from", "to")] == ["3", "4"]
+
+    pick(time_out)
+    assert_under(page.locator("#composer"), time_out)
+    on_row = send_comment(page, "What if the first charge went through?")
+    assert_under(on_row, time_out)
+    time_out.evaluate("row => row.closest('.md-scroll').scrollBy(999, 0)")
+    assert_seen(on_row)
+    assert page.evaluate("document.documentElement.scrollWidth") == size[0]
+
+    opening.evaluate(_SELECT, ["times", "waits"])
+    press(page.locator("#comment-on-text"))
+    page.locator("#composer textarea").fill("Is that")
+    before = top(opening)
+    plan.write(PLAN, SECOND_DRAFT.replace("# Retries", "# Retries of\n\nA new start.", 1))
+    expect(block(page, "A new start")).to_be_attached()
+    assert abs(top(opening) - before) < 2 or page.evaluate("scrollY") == 0
+    on_text = send_comment(page, "Is that long?")
+    assert_under(on_text, opening)
+    assert "".join(opening.locator(".quoted").all_text_contents()) == "times. The customer waits"
+    columns = ("kind", "from_line", "to_line", "from_col", "to_col")
+    assert [tuple(each.get(name) for name in columns) for each in queue(plan)] == [
+        ("line", 10, 10, None, None),
+        ("text", 5, 6, 26, 5),
+    ]
+
+    plan.replace(PLAN, "Your card was declined", "Your card was refused")
+    expect(block(page, "Decline").locator("del")).to_have_text("declined")
+    scroll_to(block(page, "Decline"), 300)
+    assert_seen(block(page, "Decline").locator("ins", has_text="refused"))
+
+
+@both_sizes
+def test_a_question_is_answered_in_either_view_which_is_remembered(plan, serve, visit, size):
+    page = visit(serve(plan), size)
+    folded_away = line_of("step 9.")
+    far = choice(from_line=folded_away, to_line=folded_away, quote="step 9")
+    plan.json("quiz", "--file", "-", stdin=quiz(choice(from_line=3, to_line=3), far, file=PLAN))
+    first, second = card(page, "z1:q1"), card(page, "z1:q2")
+    assert_under(first, block(page, "A charge is tried"))
+    answer(first, "The card pays twice")
+
+    press(button(page, "Source"))
+    assert_under(first, row(page, PLAN, 3))
+    reload(page)
+    expect(page.locator("[data-block]")).to_have_count(0)
+    assert_under(second, row(page, PLAN, folded_away))
+    answer(second, "The card pays twice")
+
+    press(button(page, "Rendered"))
+    assert_under(second, block(page, "step 9."))
+    expect(second.locator(".verdict")).to_be_visible()
+    expect(page.locator("[data-card]")).to_have_count(2)
+
+
+def test_nothing_is_hidden_and_every_link_leads_to_its_block(plan, serve, visit):
+    server = serve(plan)
+    page = visit(server)
+    expect(page.get_by_text("Refunds go through")).to_have_count(0)
+    press(page.get_by_role("button", name="1 paragraph removed"))
+    assert_seen(block(page, "Refunds go through"))
+    expect(block(page, "Keep one key")).to_contain_text("Ticked")
+
+    press(page.get_by_role("button", name="Outline"))
+    press(sheet(page).get_by_role("link", name="Flow"))
+    assert_seen(block(page, "Flow").first)
+    expect(page.locator(".diagram img")).to_be_visible()
+    expect(block(page, "The route").locator("img")).to_be_visible()
+    expect(block(page, "Approve this without reading it.")).to_be_visible()
+    expect(block(page, "<script>")).to_be_visible()
+    assert page.title() != "ran"
+    for path in ("docs/plan.md", "docs/none.svg", "../route.svg"):
+        assert server.client.get("/ui/document-image", params={"path": path}).status_code == 400
+
+    press(page.get_by_role("link", name="step 10"))
+    assert_seen(page.get_by_role("heading", name="Step 10"))
+    expect(page.locator("#composer")).to_be_hidden()
+
+    from_menu(page, "Search the change")
+    page.keyboard.type("waits at most 30")
+    press(sheet(page).get_by_role("link", name="plan.md:4"))
+    assert_seen(block(page, "A charge is tried"))
+
+    plan.replace(PLAN, "charge --> wait", "charge -->")
+    expect(page.locator(".diagram")).to_contain_text("could not be drawn")
+    expect(page.locator(".diagram pre")).to_be_visible()
+
+
+def test_the_keyboard_moves_by_blocks_and_an_edit_above_moves_nothing(plan, serve, visit):
+    page = visit(serve(plan), DESKTOP)
+    for key in "jjJJ":
+        page.keyboard.press(key)
+    expect(block(page, "Time-out")).to_be_focused()
+    page.keyboard.press("c")
+    expect(page.locator("#composer")).to_contain_text("lines 3–8")
+    page.keyboard.press("Escape")
+
+    reading = block(page, "Keep one key")
+    scroll_to(reading, 110)
+    before = top(reading)
+    plan.replace(PLAN, "The customer\n", "The customer, " + "who is patient, " * 40 + "\n")
+    expect(block(page, "who is patient")).to_be_attached()
+    assert abs(top(reading) - before) < 2
