@@ -33,6 +33,7 @@ AGENT_COMMANDS = {
     "comment": "submissions",
     "reply": "replies",
     "done": "replies",
+    "ready": "replies",
     "applied": "replies",
     "reverted": "replies",
     "withdraw": "replies",

@@ -10,20 +10,22 @@ from reviewtool.cli.shared import print_json, print_text, review_options
 @click.command()
 @click.option("--since", metavar="CURSOR", help="Wait for something newer than this cursor.")
 @click.option("--timeout", metavar="S", type=float, default=90, help="Seconds to wait (90).")
+@click.option("--only-new", is_flag=True, help="Leave out what is no newer than the cursor.")
 @review_options
-def watch(since: str | None, timeout: float, start: Path, review_id: str | None) -> None:
+def watch(since: str | None, timeout: float, only_new: bool, start: Path, review_id: str | None) -> None:
     """Wait until the reviewer needs the agent.
 
     Prints the queue and the quiz results, with a reason: work, timeout, finished or stopped.
 
     \b
     Example:
-      reviewtool watch --since 12 --timeout 300
+      reviewtool watch --since 12 --only-new --timeout 300
     """
     from reviewtool.review.agent.watch import wait_for_work
     from reviewtool.review.lookup import find_review
 
-    print_json(wait_for_work(find_review(start, review_id, create="never"), since, timeout))
+    review = find_review(start, review_id, create="never")
+    print_json(wait_for_work(review, since, timeout, only_new=only_new))
 
 
 @click.command()
@@ -50,6 +52,7 @@ def show(id: str, start: Path, review_id: str | None) -> None:
 @click.option(
     "--context", metavar="N", type=click.IntRange(0), help="Unchanged lines around a change (3)."
 )
+@click.option("--since-verdict", is_flag=True, help="Only what changed since the last verdict.")
 @click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path(readable=False))
 @review_options
 def diff(
@@ -57,6 +60,7 @@ def diff(
     summary: bool,
     full: bool,
     context: int | None,
+    since_verdict: bool,
     paths: tuple[str, ...],
     start: Path,
     review_id: str | None,
@@ -73,9 +77,10 @@ def diff(
     """
     from reviewtool.review.agent.session import attending
     from reviewtool.review.output.diff_text import diff_json, diff_text, select_files, summary_text
+    from reviewtool.review.rounds.verdict_spans import since_last_verdict
 
     with attending(start, review_id) as review:
-        change = review.change()
+        change = since_last_verdict(review, review.change()) if since_verdict else review.change()
         files = select_files(review, change, paths, start)
         if as_json:
             print_json(diff_json(review, change, files, summary=summary, context=context))

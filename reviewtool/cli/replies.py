@@ -37,19 +37,39 @@ def reply(id: str, body: str | None, file: str | None, start: Path, review_id: s
 
 @click.command()
 @_ids
+@click.option("--body", metavar="TEXT", help="What you did. It joins each thread.")
 @review_options
-def done(ids: tuple[str, ...], start: Path, review_id: str | None) -> None:
+def done(ids: tuple[str, ...], body: str | None, start: Path, review_id: str | None) -> None:
     """Mark comments as handled, or decline requests.
 
     \b
     Example:
-      reviewtool done c1 c2
+      reviewtool done c1 c2 --body "All attempts now share one key."
     """
     from reviewtool.review.agent import replies
     from reviewtool.review.agent.session import attending
 
     with attending(start, review_id) as review:
-        print_json(replies.done(review, ids))
+        print_json(replies.done(review, ids, body))
+
+
+@click.command()
+@click.option("--body", metavar="TEXT", help="What you changed in this round, as Markdown.")
+@review_options
+def ready(body: str | None, start: Path, review_id: str | None) -> None:
+    """Start the next round, after a request for changes.
+
+    The page turns to what you changed, and `watch` waits again.
+
+    \b
+    Example:
+      reviewtool ready --body "The key is now made once, before the first attempt."
+    """
+    from reviewtool.review.agent import replies
+    from reviewtool.review.agent.session import attending
+
+    with attending(start, review_id) as review:
+        print_json(replies.ready(review, body))
 
 
 @click.command()

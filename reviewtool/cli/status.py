@@ -30,7 +30,7 @@ def status(as_json: bool, start: Path, review_id: str | None) -> None:
     if as_json:
         print_json(status_json(review))
     else:
-        print_text(summary(review.id, _placement(review)))
+        print_text(summary(review.id, *_placed(review)))
 
 
 @click.command()
@@ -58,11 +58,14 @@ def export(format: str, start: Path, review_id: str | None) -> None:
     if format == "json":
         print_json(results(review))
     else:
-        print_text(export_markdown(_placement(review)))
+        print_text(export_markdown(*_placed(review)))
 
 
-def _placement(review: "Review") -> "Placement":
+def _placed(review: "Review") -> tuple["Placement", list[str] | None]:
+    """With the paths that have changed since the verdict."""
     from reviewtool.review.layout.locator import Locator
     from reviewtool.review.layout.placement import place
+    from reviewtool.review.rounds.verdict_spans import changed_since_verdict
 
-    return place(review.state(), Locator(review.store, review.change()))
+    state, change = review.state(), review.change()
+    return place(state, Locator(review.store, change)), changed_since_verdict(review, state, change)

@@ -29,6 +29,8 @@ IMAGE_TYPES = {
 
 # Stands in a Text for a line that a patch does not show.
 UNKNOWN_LINE = "\0"
+# In a span, a file's version is its own, then this, then that of what it is compared with.
+SPAN_MARK = "+"
 
 
 def image_type_of(path: str) -> str | None:
@@ -78,6 +80,20 @@ class Text:
         return cls(lines, complete=UNKNOWN_LINE not in lines)
 
 
+class Ids(NamedTuple):
+    """What git calls the two sides of a file, each as "MODE ID"."""
+
+    old: str
+    new: str
+
+    @property
+    def mode(self) -> str:
+        return self.new.partition(" ")[0]
+
+    def blob(self, side: Side) -> str:
+        return (self.old if side == "old" else self.new).partition(" ")[2]
+
+
 @dataclass(frozen=True)
 class FileDiff:
     path: str  # of a deleted file, the path that it had
@@ -93,11 +109,16 @@ class FileDiff:
     is_whole: bool = (
         False  # "added" only in form: it is there to be read, and compared with nothing
     )
+    ids: Ids | None = None
     load_hunks: Callable[[], Sequence[Hunk]] = field(default=tuple, compare=False, repr=False)
 
     @cached_property
     def hunks(self) -> Sequence[Hunk]:
         return self.load_hunks()
+
+    @property
+    def own_version(self) -> str:
+        return self.version.partition(SPAN_MARK)[0]
 
     @property
     def image_type(self) -> str | None:

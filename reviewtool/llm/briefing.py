@@ -12,6 +12,7 @@ from reviewtool.leads import Lead, find_leads
 from reviewtool.llm.withheld_files import SECRET, holds_private_key, reason_to_withhold
 from reviewtool.review.output.diff_text import numbered_diff
 from reviewtool.review.review import Review
+from reviewtool.review.rounds.verdict_spans import since_last_verdict
 
 _MOST_FILES = 300
 _LEAST_SHARE = 3_000  # less of a file than this is too little to ask about
@@ -60,7 +61,7 @@ def brief(review: Review, budget: int, focus: str | None = None, only: bool = Fa
         else:
             listings[file.path] = listing
 
-    commits = _cut("\n\n".join(review.source.commit_messages()), budget // 10)
+    commits = _cut("\n\n".join(commit.message for commit in review.source.commits()), budget // 10)
     fitted = _fit(listings, budget - len(commits) - budget // 10 * bool(all_leads), focus)
     for path, listing in listings.items():
         if fitted.get(path) != listing:
@@ -82,6 +83,13 @@ def brief(review: Review, budget: int, focus: str | None = None, only: bool = Fa
         leads=tuple(part for lead in leads for part in lead.parts or (lead,)),
         note=f"The model was not shown: {listed}." if listed else "",
     )
+
+
+def this_round(review: Review, briefing: Briefing, budget: int) -> str:
+    """What changed since the last verdict, in the files that the model may see."""
+    change = since_last_verdict(review, review.change())
+    files = (file for file in change.files if file.path in briefing.shown)
+    return _cut(numbered_diff(file for file in files if not _holds_key(file, "", change)), budget)
 
 
 def _foldable_moves(change: Change, files: list[FileDiff]) -> Moves:

@@ -36,6 +36,7 @@ from reviewtool.review.agent.tour import submit_tour
 from reviewtool.review.lookup import find_review
 from reviewtool.review.output import diff_text, status
 from reviewtool.review.output.item_json import Json
+from reviewtool.review.rounds.verdict_spans import since_last_verdict
 
 # Clients commonly give up on a tool after a minute.
 _WATCH_SECONDS = 50
@@ -96,19 +97,21 @@ class Tools:
         self,
         since: Annotated[str | int, Field(description="The cursor of the last watch")] = "",
         timeout: Annotated[float, Field(description="Seconds to wait")] = _WATCH_SECONDS,
+        only_new: Annotated[bool, Field(description="Leave out what you were told")] = False,
         directory: Directory = "",
         review: ReviewId = "",
     ) -> Json:
         """Wait until the reviewer needs you. Returns the queue, quiz results and a `reason`.
 
         work: handle each queue item by its `need`. timeout: watch again.
-        finished or stopped: handle what is still queued, and watch no more unless they reopen it.
+        finished or stopped: handle what is still queued. After changes-requested, call `ready`
+        and watch again; otherwise watch no more.
         """
         cancel = threading.Event()
         find = partial(find_review, *self._at(directory, review), create="never")
         try:
             return await anyio.to_thread.run_sync(
-                lambda: watch.wait_for_work(find(), str(since) or None, timeout, cancel),
+                lambda: watch.wait_for_work(find(), str(since) or None, timeout, cancel, only_new=only_new),
                 abandon_on_cancel=True,
             )
         finally:
@@ -127,6 +130,7 @@ class Tools:
         context: Annotated[
             int | None, Field(ge=0, description="Unchanged lines around a change (3)")
         ] = None,
+        since_verdict: Annotated[bool, Field(description="Only this round's edits")] = False,
         directory: Directory = "",
         review: ReviewId = "",
     ) -> Json:
@@ -137,7 +141,7 @@ class Tools:
         """
         start, review_id = self._at(directory, review)
         with attending(start, review_id) as found:
-            change = found.change()
+            change = since_last_verdict(found, found.change()) if since_verdict else found.change()
             files = diff_text.select_files(found, change, paths, start)
             if summary:
                 return diff_text.diff_json(found, change, files, summary=True)
@@ -229,10 +233,17 @@ class Tools:
         with attending(*self._at(directory, review)) as found:
             return replies.reply(found, id, body)
 
-    def done(self, ids: ItemIds, directory: Directory = "", review: ReviewId = "") -> Json:
-        """Mark the reviewer's comments as handled."""
+    def done(
+        self, ids: ItemIds, body: str = "", directory: Directory = "", review: ReviewId = ""
+    ) -> Json:
+        """Mark the reviewer's comments as handled, after your edits. `body` says what you did."""
         with attending(*self._at(directory, review)) as found:
-            return replies.done(found, ids)
+            return replies.done(found, ids, body or None)
+
+    def ready(self, body: str = "", directory: Directory = "", review: ReviewId = "") -> Json:
+        """Start the next round, once you have made the changes requested. Then watch again."""
+        with attending(*self._at(directory, review)) as found:
+            return replies.ready(found, body or None)
 
     def applied(self, ids: ItemIds, directory: Directory = "", review: ReviewId = "") -> Json:
         """Mark accepted suggestions as applied. The file must already hold `proposed`."""

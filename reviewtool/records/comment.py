@@ -33,6 +33,7 @@ class Request(Model):
     quiz: str | None = None  # the quiz to merge into; None asks for a new one
     question: str | None = None  # the question to rewrite, as QUIZ:QUESTION
     lead: str | None = None  # the key of the lead to ask about
+    since_verdict: bool = False  # it is about this round's edits alone
 
     def topic_at(self, anchor: Anchor) -> str:
         """What is asked for. It never rests on the title, which may be reworded."""
@@ -43,6 +44,14 @@ class Request(Model):
         return f"{self.steer or self.need} {anchor.file or ''}"
 
 
+class Restore(Model):
+    """Makes a comment ask for its file to be put back."""
+
+    round: int
+    snapshot: str | None  # the text to put back; None if the file was not there
+    former_path: str | None = None  # if it has been renamed since
+
+
 class CommentRecord(Comment, Record):
     id: Id
     stamp: Stamp | None = None
@@ -50,3 +59,5 @@ class CommentRecord(Comment, Record):
     request: Request | None = None
     question: str | None = None  # the one whose verdict prompted it, as QUIZ:QUESTION
     key: str | None = None  # chosen by the page, so that a retry is no duplicate
+    edition: str | None = None  # the files when the reviewer wrote it
+    restore: Restore | None = None

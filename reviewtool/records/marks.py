@@ -4,7 +4,7 @@ from typing import Literal
 
 from reviewtool.anchors.anchor import Stamp
 from reviewtool.records.answer import AttemptNumber, Grade
-from reviewtool.records.fields import Record
+from reviewtool.records.fields import Prose, Record
 
 ReviewVerdict = Literal["approved", "changes-requested"]
 SuggestionVerdict = Literal["accepted", "rejected"]
@@ -23,14 +23,18 @@ Switch = Literal[
 
 
 class AgentMark(Record):
-    mark: Literal["shown", "done", "fulfilled", "applied", "reverted", "withdrawn", "graded"]
-    item: str
+    mark: Literal[
+        "shown", "done", "fulfilled", "applied", "reverted", "withdrawn", "graded", "ready"
+    ]
+    item: str  # empty for `ready`, which is of the review
     closes: int | None = None  # seq of the last ask that was shown, or that it handles
     revision: int | None = None
     attempt: AttemptNumber | None = None
     grade: Grade | None = None
     stamp: Stamp | None = None  # where an applied or reverted suggestion then stood
     model: str | None = None  # the outside model that graded, if one did
+    body: Prose | None = None  # the agent's words on the round that is ready
+    edition: str | None = None  # the files when a comment was done
 
 
 class ReviewerMark(Record):
@@ -58,3 +62,4 @@ class Verdict(Record):
     verdict: ReviewVerdict | SuggestionVerdict | None
     revision: int | None = None
     because: str | None = None  # the accepted suggestion that displaced this one
+    edition: str | None = None  # the files that the verdict on the review was given on

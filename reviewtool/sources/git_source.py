@@ -18,6 +18,7 @@ from reviewtool.sources.diffing.relisting import Relister
 from reviewtool.sources.diffing.unseen_edits import flagged_notice
 from reviewtool.sources.file_events import Touched, watch_repository
 from reviewtool.sources.git import Git, GitError, literal
+from reviewtool.sources.source import Commit
 from reviewtool.sources.targets.branch_mark import branch_mark
 from reviewtool.sources.targets.checkout import Checkout, current_checkout, moved_to, note_move
 from reviewtool.sources.targets.comparison import Comparison, compare_checkout, compare_commits
@@ -71,16 +72,19 @@ class RepositorySource:
                 self._note_branch(checkout)
             return change
 
-    def commit_messages(self) -> list[str]:
+    def commits(self) -> list[Commit]:
         comparison = self._compare(self._checkout())
         if comparison.head is None:
             return []
         bases = comparison.base_commits or filter(None, [self._git.commit(comparison.base)])
         commits = [comparison.head, *(f"^{base}" for base in bases)]
-        options = (f"-{_MESSAGES}", "--reverse", "--first-parent", "-z", "--format=%B")
+        options = (f"-{_MESSAGES}", "--reverse", "--first-parent", "-z", "--format=%H %P%n%B")
         output = self._git.run("log", *options, *commits, "--", *literal(self.target.paths))
-        messages = output.decode(errors="replace").split("\0")
-        return [message.strip() for message in messages if message.strip()]
+        rows = (row.partition("\n") for row in output.decode(errors="replace").split("\0") if row)
+        return [Commit(message.strip(), *ids.split()[:2]) for ids, _, message in rows]
+
+    def stored(self, id: str, limit: int) -> bytes | None:
+        return self._blobs.read(id, limit)
 
     def watch(self, stop: threading.Event) -> Iterator[None]:
         self._watched = True

@@ -17,6 +17,7 @@ from reviewtool.sources.diffing.contents import TextCache
 from reviewtool.sources.diffing.sides import POINTER_START
 from reviewtool.sources.disk import STORE_NAME, Disk, is_private, is_within
 from reviewtool.sources.peekable import ChangedFiles
+from reviewtool.sources.source import Commit
 from reviewtool.sources.targets.target import Target
 
 PATCH_NAME = "change.patch"
@@ -33,8 +34,11 @@ class PatchSource:
     def read(self, only: Collection[str] | None = None) -> Change:
         return self._load()[0]
 
-    def commit_messages(self) -> list[str]:
-        return list(self._load()[1])
+    def commits(self) -> list[Commit]:
+        return list(map(Commit, self._load()[1]))
+
+    def stored(self, id: str, limit: int) -> bytes | None:
+        return None
 
     def watch(self, stop: threading.Event) -> Iterator[None]:
         yield

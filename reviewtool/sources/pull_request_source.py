@@ -12,7 +12,7 @@ from reviewtool.sources.file_events import watch_repository
 from reviewtool.sources.gh import find_pull_request
 from reviewtool.sources.git import Git
 from reviewtool.sources.git_source import RepositorySource
-from reviewtool.sources.source import TargetKeeper
+from reviewtool.sources.source import Commit, TargetKeeper
 from reviewtool.sources.targets.comparison import compare_commits
 from reviewtool.sources.targets.pull_request import pull_request_target
 
@@ -35,9 +35,12 @@ class PullRequestSource:
         notices = filter(None, (self._doubt, change.notice))
         return replace(change, notice=" ".join(notices) or None)
 
-    def commit_messages(self) -> list[str]:
+    def commits(self) -> list[Commit]:
         self._take_in_target()
-        return self._commits.commit_messages()
+        return self._commits.commits()
+
+    def stored(self, id: str, limit: int) -> bytes | None:
+        return self._commits.stored(id, limit)
 
     def watch(self, stop: threading.Event) -> Iterator[None]:
         for _ in watch_repository(self._git, stop, work_tree=False, also_when=self.ask_if_due):

@@ -3,10 +3,16 @@
 import threading
 from collections.abc import Collection, Iterator
 from pathlib import Path
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from reviewtool.diff.change import Change
 from reviewtool.sources.targets.target import Target
+
+
+class Commit(NamedTuple):
+    message: str
+    id: str = ""  # empty if it cannot be read on its own, as in a patch
+    parent: str = ""
 
 
 class Source(Protocol):
@@ -16,8 +22,11 @@ class Source(Protocol):
         Safe from any thread. A file that has not changed is the same object as last time.
         """
 
-    def commit_messages(self) -> list[str]:
-        """Of the commits in the change, oldest first."""
+    def commits(self) -> list[Commit]:
+        """Those in the change, oldest first."""
+
+    def stored(self, id: str, limit: int) -> bytes | None:
+        """A blob, if git still has it."""
 
     def watch(self, stop: threading.Event) -> Iterator[None]:
         """Blocks until `stop`, and yields whenever the change may differ.

@@ -4,7 +4,7 @@ import errno
 import fcntl
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -49,6 +49,16 @@ def read_file(path: Path) -> bytes | None:
 def replace_file(path: Path, data: bytes, *, durable: bool = True) -> None:
     """Readers see the old content or the new, never a part. The mode is 0600."""
     remove_leftovers(path.parent)
+    _replace(path, data, durable=durable)
+
+
+def add_files(folder: Path, files: Iterable[tuple[str, bytes]]) -> None:
+    """Files that their readers check, and can do without. A sync of each would take seconds."""
+    for name, data in files:
+        _replace(folder / name, data, durable=False)
+
+
+def _replace(path: Path, data: bytes, *, durable: bool) -> None:
     with explained(path):
         descriptor, temporary = _claim_temporary(path.parent)
         try:

@@ -3,15 +3,18 @@
 import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
+from pydantic import ValidationError
+
 from reviewtool.diff.change import Text
 from reviewtool.records.answer import Answer
 from reviewtool.records.comment import CommentRecord
+from reviewtool.records.edition import EDITION, EditionFile
 from reviewtool.records.fields import FORMAT_VERSION, now
 from reviewtool.records.marks import AgentMark, ReviewerMark, Verdict
 from reviewtool.records.quiz import QuizRecord
@@ -20,6 +23,7 @@ from reviewtool.records.thread import Reply
 from reviewtool.records.tour import TourRecord
 from reviewtool.store.durable import (
     StoreError,
+    add_files,
     fingerprint,
     make_folder,
     read_file,
@@ -105,9 +109,26 @@ class Store:
         data = snapshot.encode() if isinstance(snapshot, Text) else snapshot
         path = self.folder / "snapshots" / sha256(data).hexdigest()
         if self.load_bytes(path.name) is None:
-            require_plain_folder(path.parent)
-            make_folder(path.parent)
-            replace_file(path, data)
+            replace_file(self._subfolder("snapshots") / path.name, data)
+
+    def save_edition(self, key: str, files: Iterable[EditionFile]) -> None:
+        data = EDITION.dump_json(tuple(files), exclude_defaults=True)
+        replace_file(self._subfolder("editions") / key, data)
+
+    def save_copies(self, copies: Iterable[bytes]) -> None:
+        """The snapshots of an edition."""
+        named = ((sha256(data).hexdigest(), data) for data in copies)
+        new = ((name, data) for name, data in named if not self.has_snapshot(name))
+        add_files(self._subfolder("snapshots"), new)
+
+    def load_edition(self, key: str | None) -> tuple[EditionFile, ...] | None:
+        """None if it is missing or damaged."""
+        is_key = key and _DIGEST.fullmatch(key)
+        try:
+            data = read_file(self.folder / "editions" / key) if key and is_key else None
+            return None if data is None else EDITION.validate_json(data)
+        except ValidationError:
+            return None
 
     def has_snapshot(self, digest: str) -> bool:
         return bool(_DIGEST.fullmatch(digest)) and (self.folder / "snapshots" / digest).is_file()
@@ -132,9 +153,14 @@ class Store:
 
     def tidy(self) -> None:
         """Clears up after killed writers. A rewrite does the same for the folder that it is in."""
-        for folder in (self.folder, self.folder / "snapshots"):
+        for folder in (self.folder, self.folder / "snapshots", self.folder / "editions"):
             if not folder.is_symlink():
                 remove_leftovers(folder)
+
+    def _subfolder(self, name: str) -> Path:
+        require_plain_folder(folder := self.folder / name)
+        make_folder(folder)
+        return folder
 
     def _make_folder(self) -> None:
         make_store_folder(root=self.folder.parents[2])

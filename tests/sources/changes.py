@@ -90,3 +90,7 @@ def watched(review):
         stop.set()
         thread.join(1)
     assert not thread.is_alive()
+
+
+def messages(review):
+    return [commit.message for commit in review.source.commits()]

@@ -5,7 +5,16 @@ import pytest
 from reviewtool.base.errors import BadInput, ReviewError
 from reviewtool.review.lookup import open_review
 from reviewtool.sources.targets.target import TargetOptions, stored_target
-from tests.sources.changes import TEN, change_of, edits, opened, paths, push, with_colleague
+from tests.sources.changes import (
+    TEN,
+    change_of,
+    edits,
+    messages,
+    opened,
+    paths,
+    push,
+    with_colleague,
+)
 from tests.support.repo import Repo
 
 
@@ -34,7 +43,7 @@ def test_a_feature_branch_shows_its_commits_and_its_work_in_hand(feature):
     change = review.change()
     assert paths(change) == ["mine", "untracked"]
     assert (change.title, change.comparison) == ("feature", "vs main")
-    assert review.source.commit_messages() == ["Add mine"]
+    assert messages(review) == ["Add mine"]
     assert paths(change_of(feature, untracked=False)) == ["mine"]
     assert paths(change_of(feature, uncommitted=True)) == ["untracked"]
 
@@ -82,7 +91,7 @@ def test_committing_and_amending_do_not_empty_a_review_of_uncommitted_work(repo)
     repo.git("commit", "-q", "--amend", "-m", "Reworded")
     assert paths(review.change()) == ["mine", "more"]
     assert review.change().comparison.startswith("changes since ")
-    assert review.source.commit_messages() == ["Reworded"]
+    assert messages(review) == ["Reworded"]
 
 
 def test_amending_the_work_into_the_base_shows_only_the_work(repo):
@@ -106,7 +115,7 @@ def test_a_pull_never_shows_other_peoples_commits(repo, colleague, how, committe
     push(colleague, {"theirs": "x\n"})
     repo.git("pull", "-q", "--no-edit", how)
     assert paths(review.change()) == ["mine"]
-    assert "Theirs" not in review.source.commit_messages()
+    assert "Theirs" not in messages(review)
 
 
 def test_merging_several_branches_shows_none_of_them(repo):
@@ -276,7 +285,7 @@ def test_a_range_follows_its_branch_and_ignores_the_work_tree(feature):
 def test_one_commit_is_shown_even_the_first(repo):
     review = opened(repo, commit="HEAD~")
     change = review.change()
-    assert (paths(change), review.source.commit_messages()) == (["a"], ["First"])
+    assert (paths(change), messages(review)) == (["a"], ["First"])
     assert change.title.endswith("First")
 
 

@@ -157,5 +157,5 @@ def test_reading_writes_no_file_index_ref_or_object_and_runs_no_hook(repo):
         review = opened(repo, **options)
         change = review.change()
         assert all(change.text(file, "new") for file in change.files)
-        review.source.commit_messages()
+        review.source.commits()
     assert everything() == before

@@ -6,7 +6,7 @@ from reviewtool.base.errors import BadInput
 from reviewtool.diff.change import UNKNOWN_LINE
 from reviewtool.review.lookup import find_review, open_review
 from reviewtool.sources.targets.target import TargetOptions
-from tests.sources.changes import TEN, change_of, edits, opened, paths
+from tests.sources.changes import TEN, change_of, edits, messages, opened, paths
 
 PATCH = b"--- a/src/a\n+++ b/src/a\n@@ -2,2 +2,2 @@\n two\n-three\n+3\n"
 
@@ -99,4 +99,4 @@ def test_a_series_is_folded_into_one_change_whatever_its_messages_quote(repo, co
     assert (file.old_path, file.path) == ("a", "b")
     assert edits(file) == ["+nought", "-line 10", "+ten"]
     assert file.hunks[-1].lines[-1].new == 11
-    assert review.source.commit_messages()[-1] == "Café"
+    assert messages(review)[-1] == "Café"

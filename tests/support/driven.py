@@ -29,7 +29,7 @@ def draft(*questions):
 
 
 class _Source:
-    def commit_messages(self):
+    def commits(self):
         return ["Retry payments that time out"]
 
 

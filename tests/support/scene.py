@@ -26,7 +26,7 @@ class MemoryReview(Review):
     def __init__(self, root):
         super().__init__(root, Store(root / ".reviewtool" / "reviews" / "retry", pending_meta={}))
         self.files = dict(payments.FILES)
-        self.source = SimpleNamespace(commit_messages=list)
+        self.source = SimpleNamespace(commits=list)
 
     def latest_target(self):
         return Target("branch")

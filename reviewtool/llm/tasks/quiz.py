@@ -6,7 +6,7 @@ from functools import partial
 from reviewtool.base.secret_files import has_secret_name
 from reviewtool.llm.backends.backend import ModelFailure
 from reviewtool.llm.blind_check import Checked, check_blind
-from reviewtool.llm.briefing import brief
+from reviewtool.llm.briefing import brief, this_round
 from reviewtool.llm.conversation import Conversation
 from reviewtool.llm.drafts import Draft, Vetter
 from reviewtool.llm.prompt import build_prompt, transcript
@@ -29,14 +29,15 @@ def write_quiz(review: Review, item: RequestItem, conversation: Conversation) ->
     if rewrites:
         cited_position(review, rewrites)
     focus = item.record.file
-    briefing = brief(
-        review, conversation.agent.budget, focus, only=bool(focus and not request.steer)
-    )
+    budget = conversation.agent.budget
+    for_round = budget // 3 if request.since_verdict else 0
+    briefing = brief(review, budget - for_round, focus, only=bool(focus and not request.steer))
     briefing.require_shown(focus)
     most = _MOST_BY_STEER.get(request.steer or "", _MOST_QUESTIONS)
     asked = _asked(state)
     material = {
         **briefing.sections,
+        "since-verdict": this_round(review, briefing, for_round) if for_round else "",
         "already-asked": "\n".join(f"- {prompt[:300]}" for prompt in asked[-30:]),
         "question-to-rewrite": rewrites.question.model_dump_json(exclude_none=True)
         if rewrites

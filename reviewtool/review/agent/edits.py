@@ -6,7 +6,7 @@ from typing import Literal
 from reviewtool.base.errors import BadInput
 from reviewtool.diff.change import Text
 from reviewtool.records.marks import AgentMark
-from reviewtool.review.agent.replies import handled
+from reviewtool.review.agent.replies import after_edits
 from reviewtool.review.layout.locator import Locator
 from reviewtool.review.output.item_json import Json
 from reviewtool.review.review import Review
@@ -29,7 +29,7 @@ def mark_edits(review: Review, ids: Sequence[str], claim: Claim) -> Json:
     with review.writing() as writer:
         writer.keep(*(text for _, text in checked))
         writer.add(review.store.agent_marks, *(mark for mark, _ in checked))
-    return {claim: list(ids), **handled(review, ids)}
+    return {claim: list(ids), **after_edits(review, ids, locator.change)}
 
 
 def _check(item: SuggestionItem, claim: Claim, locator: Locator) -> tuple[AgentMark, Text]:

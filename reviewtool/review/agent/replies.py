@@ -3,7 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
+from reviewtool.base import limits
 from reviewtool.base.errors import BadInput
+from reviewtool.diff.change import Change
+from reviewtool.review.layout.locator import Locator
+from reviewtool.review.rounds.editions import record_edition
+from reviewtool.review.rounds.verdict_spans import since_round
 from reviewtool.records.answer import Grade
 from reviewtool.records.marks import AgentMark
 from reviewtool.records.payload import validate
@@ -26,13 +31,33 @@ def reply(review: Review, id: str, body: str) -> Json:
     return {"id": id, **handled(review, [id])}
 
 
-def done(review: Review, ids: Sequence[str]) -> Json:
-    for id in ids:
-        review.state().get(id, Remark)
+def done(review: Review, ids: Sequence[str], body: str | None = None) -> Json:
+    files = {id: review.state().get(id, Remark).record.file for id in ids}
+    said = [] if body is None else [{"item": id, "body": body} for id in files]
+    messages = [validate(Reply, fields, "message") for fields in said]
+    change, most = review.change(), limits.FILES_KEPT_FOR_COMMENT
+    editions = {file: record_edition(review, change, most, file) for file in {*files.values()}}
     with review.writing() as writer:
-        items = [writer.state.get(id, Remark) for id in ids]
-        writer.add(review.store.agent_marks, *map(_done, items))
-    return {"done": list(ids), **handled(review, ids)}
+        marks = [_done(writer.state.get(id, Remark), editions[file]) for id, file in files.items()]
+        writer.add(review.store.agent_replies, *messages)
+        writer.add(review.store.agent_marks, *marks)
+    return {"done": list(ids), **after_edits(review, ids, change)}
+
+
+def ready(review: Review, body: str | None = None) -> Json:
+    mark = validate(AgentMark, {"mark": "ready", "item": "", "body": body}, "message")
+    _check_turn(review.state())
+    change = review.change()
+    with review.writing() as writer:
+        _check_turn(writer.state)
+        writer.add(review.store.agent_marks, mark)
+    state = review.state()
+    since = since_round(review, state.rounds[-2], change)
+    return {
+        "round": state.round,
+        "changed": since and list(since.by_path),
+        **after_edits(review, list(state.items), change),
+    }
 
 
 def withdraw(review: Review, ids: Sequence[str]) -> Json:
@@ -63,6 +88,23 @@ def handled(review: Review, ids: Sequence[str]) -> Json:
     }
 
 
+def after_edits(review: Review, ids: Sequence[str], change: Change) -> Json:
+    locator = Locator(review.store, change)
+    questions = review.state().all(QuestionItem)
+    outdated = [item.id for item in questions if locator.locate(item).freshness == "outdated"]
+    return {**handled(review, ids), "outdated_questions": outdated}
+
+
+def _check_turn(state: State) -> None:
+    if state.verdict == "approved":
+        raise BadInput("The review is approved, so there is no next round.")
+    if state.verdict is None:
+        raise BadInput(
+            f"Round {state.round} is still open. `ready` follows a request for changes, so go on "
+            "with `reviewtool watch`."
+        )
+
+
 def _check_withdrawal(state: State, ids: Sequence[str]) -> None:
     for item in [state.get(id, Item) for id in ids if id not in state.quizzes]:
         if item.author == "reviewer":
@@ -87,8 +129,8 @@ def _grade_mark(state: State, id: str, payload: Any, model: str | None) -> Agent
     )
 
 
-def _done(item: Item) -> AgentMark:
-    return AgentMark(mark="done", item=item.id, closes=item.handled_through)
+def _done(item: Item, edition: str | None = None) -> AgentMark:
+    return AgentMark(mark="done", item=item.id, closes=item.handled_through, edition=edition)
 
 
 def _steering(state: State, withdrawn: Sequence[str]) -> list[RequestItem]:

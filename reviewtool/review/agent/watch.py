@@ -28,16 +28,21 @@ def wait_for_work(
     since: str | None = None,
     timeout: float = DEFAULT_TIMEOUT,
     cancel: threading.Event | None = None,
+    *,
+    only_new: bool = False,
 ) -> Json:
     if not timeout >= 0:
         raise BadInput(f"The timeout is {timeout}. Give a number of seconds, or 0 not to wait.")
     cancel = cancel or threading.Event()
-    reason, state = _wait(review, _cursor(since, review), timeout, cancel)
-    report = progress_json(review, state, Locator(review.store, review.change()))
+    cursor = _cursor(since, review)
+    reason, state = _wait(review, cursor, timeout, cancel)
+    # The last word on a review is always whole.
+    after = cursor if only_new and reason in ("work", "timeout") else -1
+    report = progress_json(review, state, Locator(review.store, review.change()), after)
     if cancel.is_set():  # nobody will read this report
         note_agent(review.store, "missing", 0)
     else:
-        note_shown(review, queue(state))
+        note_shown(review, [entry for entry in queue(state) if entry.last > after])
         if reason != "timeout" and report["queue"]:
             note_agent(review.store, "working", HOLDING_SECONDS)
         else:

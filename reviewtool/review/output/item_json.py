@@ -5,13 +5,14 @@ from typing import Any
 
 from reviewtool.anchors.anchor import Position, Stamp
 from reviewtool.diff.change import FileDiff
+from reviewtool.records.comment import Restore
 from reviewtool.records.tour import TourRecord
 from reviewtool.review.layout.chapters import Chapters
 from reviewtool.review.layout.locator import Locator
 from reviewtool.review.layout.placement import Card, Slot
 from reviewtool.review.output.presenters import presenter
 from reviewtool.review.output.presenters.question import question_with_key
-from reviewtool.review.state.items import Item
+from reviewtool.review.state.items import CommentItem, Item
 from reviewtool.review.state.questions import QuestionItem
 from reviewtool.review.state.queue import Entry
 from reviewtool.review.state.state import State
@@ -97,9 +98,22 @@ def describe_entry(entry: Entry, state: State, locator: Locator, numbers: Number
 
 def _shared(item: Item, locator: Locator) -> Json:
     position, see = locator.locate(item), [describe_position(locator.follow(s)) for s in item.see]
+    restore = item.record.restore if isinstance(item, CommentItem) else None
     return {
+        **({"restore": _restore(restore, item, locator)} if restore else {}),
         **describe_position(position),
         "code": "\n".join(position.code) if position.code else None,
         "thread": [{"author": m.author, "body": m.body, "at": m.at} for m in item.thread],
         **({"see": see} if see else {}),
+    }
+
+
+def _restore(restore: Restore, item: Item, locator: Locator) -> Json:
+    """`text` is null if the file did not exist, and is left out if the snapshot is lost."""
+    data = locator.store.load_bytes(restore.snapshot) if restore.snapshot else None
+    text = {"text": None if data is None else data.decode()}
+    return {
+        "round": restore.round,
+        "file": restore.former_path or item.anchor.file,
+        **(text if data is not None or not restore.snapshot else {}),
     }

@@ -14,22 +14,29 @@ from reviewtool.review.output.item_json import (
     describe_tour,
 )
 from reviewtool.review.review import Review
+from reviewtool.review.rounds.verdict_spans import changed_since_verdict
 from reviewtool.review.state.items import NoteItem, Remark, SuggestionItem
 from reviewtool.review.state.questions import QuestionItem, QuizItem
 from reviewtool.review.state.queue import queue
 from reviewtool.review.state.state import State
 
 _RESULT_FIELDS = ("review", "title", "comparison", "verdict", "comments", "suggestions", "quizzes")
+_ROUND_FIELDS = ("round", "changed_since_verdict", "verdict_files_unknown")
 
 
-def progress_json(review: Review, state: State, locator: Locator) -> Json:
+def progress_json(review: Review, state: State, locator: Locator, after: int = -1) -> Json:
+    """What has not changed since the cursor `after` is left out, or only named."""
     numbers = question_numbers(state, locator)
-    quizzes = [
-        quiz_json(quiz, locator, numbers) for quiz in state.quizzes.values() if not quiz.withdrawn
-    ]
+    standing = (quiz for quiz in state.quizzes.values() if not quiz.withdrawn)
+    quizzes = [quiz_json(quiz, locator, numbers) for quiz in standing if quiz.touched > after]
+    entries = queue(state)
+    changed = changed_since_verdict(review, state, locator.change)
     optional = {
+        "still_queued": list(dict.fromkeys(e.item.id for e in entries if e.last <= after)),
         "quizzes": quizzes,
         "verdict": state.verdict,
+        "changed_since_verdict": changed,
+        "verdict_files_unknown": changed is None,
         "paused": state.paused,
         "exam": state.holds_verdicts,
         "problems": [str(line) for line in state.bad_lines],
@@ -37,7 +44,8 @@ def progress_json(review: Review, state: State, locator: Locator) -> Json:
     return {
         "review": review.id,
         "cursor": str(state.seq),
-        "queue": [describe_entry(entry, state, locator, numbers) for entry in queue(state)],
+        "round": state.round,
+        "queue": [describe_entry(entry, state, locator, numbers) for entry in entries if entry.last > after],
         **{name: value for name, value in optional.items() if value},
     }
 
@@ -63,7 +71,7 @@ def _tour(tour: TourRecord, state: State, locator: Locator) -> Json:
 def results(review: Review) -> Json:
     """The status without the queue, whose items carry their keys."""
     whole = {"quizzes": [], "verdict": None, **status_json(review)}
-    return {name: whole[name] for name in _RESULT_FIELDS}
+    return {name: whole[name] for name in (*_RESULT_FIELDS, *_ROUND_FIELDS) if name in whole}
 
 
 def quiz_json(quiz: QuizItem, locator: Locator, numbers: Numbers) -> Json:

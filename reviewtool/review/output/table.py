@@ -9,6 +9,7 @@ from reviewtool.review.output.presenters import presenter
 from reviewtool.review.output.terms import (
     VERDICTS,
     caveats,
+    drift_line,
     gist,
     one_line,
     place_of,
@@ -22,13 +23,14 @@ _GIST = 60
 _ALIGNED_UP_TO = 48
 
 
-def summary(review_id: str, placement: Placement) -> str:
+def summary(review_id: str, placement: Placement, changed: Sequence[str] | None = ()) -> str:
     change, state = placement.change, placement.state
     added, removed = sum(f.added for f in change.files), sum(f.removed for f in change.files)
     head = [
         one_line(f"Review {review_id}: {change.title} {change.comparison}".strip()),
         *([one_line(change.notice)] if change.notice else []),
         f"Finished: {VERDICTS[state.verdict].lower()}" if state.verdict else "Not finished",
+        *filter(None, [drift_line(changed), f"Round {state.round}" if state.round > 1 else ""]),
     ]
     files = [
         (

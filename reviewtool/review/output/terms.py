@@ -1,8 +1,11 @@
 """The words that the page, `status`, the export and the scorecard share."""
 
+from collections.abc import Callable, Sequence
+
 from reviewtool.anchors.anchor import Position
 from reviewtool.base.text import printable
 from reviewtool.review.layout.scores import Score
+from reviewtool.review.rounds.verdict_spans import UNKNOWN
 from reviewtool.review.state.questions import QuestionItem
 
 VERDICTS = {"approved": "Approved", "changes-requested": "Changes requested"}
@@ -72,3 +75,10 @@ def score_line(score: Score) -> str:
     if score.held:
         details.append(f"{score.held} held until the exam is handed in")
     return f"{score.right} of {score.total} right ({', '.join(details)})"
+
+
+def drift_line(changed: Sequence[str] | None, spell: Callable[[str], str] = one_line) -> str:
+    """How the files differ from those that the verdict was given on."""
+    if changed is None:
+        return f"{UNKNOWN}."
+    return f"Changed since that verdict: {', '.join(map(spell, changed))}" if changed else ""

@@ -3,6 +3,7 @@
 from reviewtool.anchors.anchor import Anchor, Position
 from reviewtool.anchors.elsewhere import ground_anywhere
 from reviewtool.anchors.grounding import Grounded
+from reviewtool.base import limits
 from reviewtool.base.errors import BadInput
 from reviewtool.diff.change import Change
 from reviewtool.records.comment import CommentRecord, Request
@@ -12,6 +13,7 @@ from reviewtool.records.payload import validate
 from reviewtool.records.thread import Reply
 from reviewtool.review.layout.locator import Locator
 from reviewtool.review.review import Review, Writer
+from reviewtool.review.rounds.editions import record_edition
 from reviewtool.review.state.items import Item, Remark, RequestItem
 from reviewtool.review.state.questions import QuestionItem
 
@@ -23,8 +25,10 @@ def add_comment(
     body: str,
     key: str | None = None,
     question: str | None = None,
+    today: Change | None = None,
 ) -> str:
     """`change` is what the reviewer was looking at. A retry, with the same `key`, adds nothing."""
+    edition = record_edition(review, today or change, limits.FILES_KEPT_FOR_COMMENT, anchor.file)
     grounded = ground_anywhere(anchor, change)
     key = _send_key(key, question or anchor.model_dump(exclude={"quote"}), body)
     with review.writing() as writer:
@@ -32,7 +36,7 @@ def add_comment(
             return sent_to
         if grounded.stamp.grounding == "ungrounded":
             raise BadInput(f"{grounded.stamp.reason} Pick the place again.")
-        return write_comment(review, writer, anchor, grounded, body, key=key, question=question)
+        return write_comment(review, writer, anchor, grounded, body, key=key, question=question, edition=edition)
 
 
 def object_to(review: Review, locator: Locator, id: str, body: str, key: str | None = None) -> str:
@@ -66,13 +70,13 @@ def write_comment(
     *,
     key: str | None = None,
     request: Request | None = None,
-    question: str | None = None,
     id: str | None = None,
+    **extras: object,
 ) -> str:
     id = id or next(fresh_ids("c", writer.state.named_ids))
     fields = {**anchor.model_dump(exclude_unset=True), "id": id, "body": body}
     fields |= {"stamp": grounded.stamp, "key": key, "request": request}
-    fields |= {"question": question} if question else {}
+    fields |= {name: value for name, value in extras.items() if value}
     record = validate(CommentRecord, fields, "comment")
     writer.keep(grounded.snapshot)
     writer.add(review.store.comments, record)

@@ -17,6 +17,7 @@ from reviewtool.review.layout.placement import Placement
 from reviewtool.review.review import Review
 from reviewtool.review.reviewer.comments import anchor_at, write_comment
 from reviewtool.review.reviewer.prompts import RequestNeed, load_library
+from reviewtool.review.rounds.verdict_spans import since_last_verdict
 from reviewtool.review.state.questions import QuestionItem
 
 Rewrite = Literal["replace", "harder"]
@@ -41,6 +42,15 @@ def request(
     scope = f"Only this file: {file}\n\n" if file else ""
     asked = Request(need=need, title=title, prompt_name=prompt.name)
     return _enqueue(review, change, Anchor(kind="file", file=file), asked, scope + prompt.body)
+
+
+def quiz_on_round(review: Review, change: Change, prompt_name: str | None = None) -> str:
+    if not since_last_verdict(review, change).files:
+        raise BadInput("Nothing has changed since your verdict. Ask from the whole change.")
+    prompt, title = load_library("quiz").get(prompt_name), "Quiz on this round requested"
+    scope = "Only what changed since my last verdict: `reviewtool diff --since-verdict`\n\n"
+    asked = Request(need="quiz", title=title, prompt_name=prompt.name, since_verdict=True)
+    return _enqueue(review, change, Anchor(kind="file"), asked, scope + prompt.body)
 
 
 def rewrite_question(review: Review, locator: Locator, id: str, how: Rewrite) -> str:

@@ -2,6 +2,7 @@
 
 from reviewtool.anchors.anchor import Position
 from reviewtool.anchors.sides import image_digest
+from reviewtool.base import limits
 from reviewtool.base.cache import Cache
 from reviewtool.base.errors import BadInput
 from reviewtool.diff.change import Change, FileDiff
@@ -14,6 +15,7 @@ from reviewtool.records.marks import (
 )
 from reviewtool.review.layout.locator import Locator
 from reviewtool.review.review import Review
+from reviewtool.review.rounds.editions import record_edition
 from reviewtool.review.state.items import SuggestionItem
 from reviewtool.review.state.state import State
 
@@ -51,14 +53,17 @@ def decide(
         writer.add(review.store.verdicts, *records)
 
 
-def finish(review: Review, verdict: ReviewVerdict | None) -> None:
+def finish(review: Review, verdict: ReviewVerdict | None, seen: Change | None = None) -> None:
     """None reopens the review. Finishing hands in an exam and releases paused comments."""
+    most = limits.FILES_KEPT_FOR_VERDICT
+    edition = verdict and record_edition(review, seen or review.change(), most)
     with review.writing() as writer:
-        if verdict == writer.state.verdict:
+        given = writer.state.rounds[-1].given
+        if verdict == writer.state.verdict and not (verdict and given and given.edition != edition):
             return
         if verdict and writer.state.exam:
             writer.add(review.store.marks, ReviewerMark(mark="handed-in"))
-        writer.add(review.store.verdicts, Verdict(verdict=verdict))
+        writer.add(review.store.verdicts, Verdict(verdict=verdict, edition=edition))
 
 
 def set_paused(review: Review, on: bool) -> None:

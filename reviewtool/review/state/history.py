@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from typing import Any
 
 from reviewtool.records.answer import Answer
-from reviewtool.records.fields import Record
 from reviewtool.records.marks import AgentMark, ReviewerMark, Switch, Verdict
 from reviewtool.records.thread import Message
 from reviewtool.review.state.items import Ask, Need
@@ -19,7 +18,7 @@ class History:
         self._agent_marks: dict[tuple[str, str], list[AgentMark]] = defaultdict(list)
         self._marks: dict[tuple[str, str], list[ReviewerMark]] = defaultdict(list)
         self._threads: dict[str, list[Message]] = defaultdict(list)
-        self._about: dict[str, list[Record]] = defaultdict(list)
+        self._about: dict[str, list[AgentMark | ReviewerMark]] = defaultdict(list)
         # The last ask that the agent has handled, and that it has handled with a reply.
         self._closed: dict[str, int] = {}
         self.fulfilled: set[str] = set()
@@ -76,6 +75,11 @@ class History:
         return max(
             [submitted, *(each.seq for each in [*written, *self.agent_marks(item, "graded")])]
         )
+
+    def last_marked(self, item: str) -> int:
+        """Other than as shown or seen, which changes nothing about it."""
+        marks = self._about.get(item, ())
+        return max((each.seq for each in marks if each.mark not in ("shown", "seen")), default=0)
 
     def is_deleted(self, item: str, submitted: int) -> bool:
         return self.hidden_at(item, "deleted") >= self.last_write(item, submitted)

@@ -114,6 +114,7 @@ class QuizItem:
     withdrawn: bool
     put_away: bool
     taken: bool
+    touched: int  # seq of the last record that bears on its results
 
     @property
     def id(self) -> str:

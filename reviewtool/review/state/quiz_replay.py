@@ -81,7 +81,8 @@ def load_quiz(records: list[QuizRecord], history: History) -> QuizItem:
 
     questions = tuple(load(id) for id in {**current, **latest})
     taken = any(history.answers.get(question.id) for question in questions)
-    return QuizItem(record, questions, withdrawn, put_away, taken)
+    marked = map(history.last_marked, ["", record.id, *(question.id for question in questions)])
+    return QuizItem(record, questions, withdrawn, put_away, taken, max(written, *marked))
 
 
 def _asks_something_else(before: Question, after: Question) -> bool:

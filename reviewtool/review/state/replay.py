@@ -8,7 +8,6 @@ from typing import Any, TypeVar
 from reviewtool.anchors.anchor import Stamp
 from reviewtool.records.comment import CommentRecord
 from reviewtool.records.fields import Author
-from reviewtool.records.marks import ReviewVerdict
 from reviewtool.records.quiz import QuizRecord
 from reviewtool.records.suggestion import SuggestionRecord
 from reviewtool.records.tour import Note, TourRecord
@@ -26,6 +25,7 @@ from reviewtool.review.state.items import (
 )
 from reviewtool.review.state.questions import QuizItem
 from reviewtool.review.state.quiz_replay import load_quiz
+from reviewtool.review.state.rounds import load_rounds
 from reviewtool.review.state.state import State
 from reviewtool.store.store import Store
 
@@ -68,7 +68,7 @@ def load_state(store: Store, known: KnownRemarks) -> State:
         tour=tours[-1] if tours else None,
         viewed={path: mark for path, mark in viewed.items() if mark.on},
         dismissed_leads=frozenset(key for key, on in dismissals.items() if on),
-        verdict=_review_verdict(history),
+        rounds=load_rounds(history),
         paused=history.paused,
         exam=history.is_on("", "exam"),
         by_path=history.is_on("", "by-path"),
@@ -150,9 +150,13 @@ def _remark(records: list[CommentRecord], author: Author, history: History) -> R
     )
     if record.request:
         return RequestItem(**shared, request=record.request, fulfilled=id in history.fulfilled)
-    is_done = any(mark.seq >= asked_at for mark in history.agent_marks(id, "done"))
-    replied = bool(thread) and thread[-1].author == "agent" and not is_done
-    return CommentItem(**shared, edited=record.body != records[0].body, replied=replied)
+    done = next((m for m in reversed(history.agent_marks(id, "done")) if m.seq >= asked_at), None)
+    return CommentItem(
+        **shared,
+        edited=record.body != records[0].body,
+        replied=bool(thread) and thread[-1].author == "agent" and not done,
+        editions=(record.edition, done.edition) if record.edition and done and done.edition else None,
+    )
 
 
 def _suggestion(records: list[SuggestionRecord], history: History) -> SuggestionItem:
@@ -219,9 +223,3 @@ def _notes(tours: Sequence[TourRecord], history: History) -> Iterator[NoteItem]:
             model=tour.model,
             **history.conversation(id, "reply"),
         )
-
-
-def _review_verdict(history: History) -> ReviewVerdict | None:
-    verdicts = history.verdicts.get("")
-    verdict = verdicts[-1].verdict if verdicts else None
-    return verdict if verdict == "approved" or verdict == "changes-requested" else None

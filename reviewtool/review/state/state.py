@@ -10,6 +10,7 @@ from reviewtool.records.marks import ReviewerMark, ReviewVerdict
 from reviewtool.records.tour import TourRecord
 from reviewtool.review.state.items import Item, RequestItem
 from reviewtool.review.state.questions import QuestionItem, QuizItem
+from reviewtool.review.state.rounds import Round
 from reviewtool.store.log import BadLine
 
 T = TypeVar("T", bound=Item)
@@ -23,7 +24,7 @@ class State:
     tour: TourRecord | None
     viewed: dict[str, ReviewerMark]  # by path; the file may have changed since
     dismissed_leads: frozenset[str]  # their keys
-    verdict: ReviewVerdict | None
+    rounds: tuple[Round, ...]
     paused: bool
     exam: bool
     by_path: bool  # the order of the files, and so of the question numbers
@@ -55,6 +56,19 @@ class State:
         )
         way_out = f"Did you mean {', '.join(near)}?" if near else "`reviewtool status` lists them."
         raise BadInput(f"This review has no {wanted} {id!r:.80}. {way_out}")
+
+    @property
+    def round(self) -> int:
+        return len(self.rounds)
+
+    @property
+    def verdict(self) -> ReviewVerdict | None:
+        return self.rounds[-1].verdict
+
+    @property
+    def last_judged(self) -> Round | None:
+        """The latest round in which a verdict was given."""
+        return next((each for each in reversed(self.rounds) if each.given), None)
 
     @property
     def holds_verdicts(self) -> bool:

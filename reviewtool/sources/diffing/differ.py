@@ -6,7 +6,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 
 from reviewtool.base import limits
-from reviewtool.diff.change import FileDiff
+from reviewtool.diff.change import FileDiff, Ids
 from reviewtool.diff.generated import looks_generated
 from reviewtool.diff.patch.file_diffs import file_of, version_of
 from reviewtool.diff.patch.sections import SUBMODULE_MODE
@@ -136,10 +136,12 @@ class Differ:
         section, reading = converted.section, converted.reading
         parts: list[object] = [entry.old_mode, entry.new_mode, entry.old_id, entry.new_id]
         notes = []
+        ids = Ids(f"{entry.old_mode} {entry.old_id}", f"{entry.new_mode} {entry.new_id}")
         if entry.new_mode == SUBMODULE_MODE and section.body.endswith(b"-dirty\n"):
             note, state = submodule_edits(self._git, entry.path)
             notes.append(note)
             parts.append(state)
+            ids = ids._replace(new=f"{ids.new} {version_of(state)}")
         # The same bytes are other lines once they can be had, or are read in another encoding.
         if section.unread or converted.missing or (reading.declared and section.notes):
             parts += (section.unread, converted.missing, reading.encodings)
@@ -150,7 +152,7 @@ class Differ:
         )
         generated = is_folded if marks.generated is None else marks.generated
         file = file_of(section, version_of(*parts), generated=generated)
-        file = replace(file, notes=(*file.notes, *notes), missing=converted.missing)
+        file = replace(file, notes=(*file.notes, *notes), missing=converted.missing, ids=ids)
         if converted.excess:
             file = as_too_large(file, converted.excess)
         if entry.conflicted:

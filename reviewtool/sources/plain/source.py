@@ -26,6 +26,7 @@ from reviewtool.sources.disk import Disk, is_within, stamp_of
 from reviewtool.sources.peekable import ChangedFiles
 from reviewtool.sources.plain.places import places_of, root_spellings
 from reviewtool.sources.plain.survey import MOST_ENTRIES, SECRET, Found, Survey, survey_of
+from reviewtool.sources.source import Commit
 from reviewtool.sources.targets.target import Target
 
 _POLL_SECONDS = 0.15
@@ -75,8 +76,11 @@ class PlainSource:
             notice=" ".join(filter(None, notices)) or None,
         )
 
-    def commit_messages(self) -> list[str]:
+    def commits(self) -> list[Commit]:
         return []
+
+    def stored(self, id: str, limit: int) -> bytes | None:
+        return None
 
     def watch(self, stop: threading.Event) -> Iterator[None]:
         """Polls, which these few files allow, and which outlasts any rename of them or a parent."""

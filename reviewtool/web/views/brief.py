@@ -22,13 +22,14 @@ _NAMED = 3
 _SHORT_CHARS = 140
 _CHAPTER_ROWS = 4
 
-_messages: WeakKeyDictionary[Locator, list[str]] = WeakKeyDictionary()  # a locator is of one change
+_known: WeakKeyDictionary[Locator, list["Commit"]] = WeakKeyDictionary()  # one for each change
 
 
 @dataclass(frozen=True)
 class Commit:
     subject: str
     body: str
+    id: str
 
 
 @dataclass(frozen=True)
@@ -91,9 +92,9 @@ class About:
 
 
 def brief_view(review: Review, board: Board) -> Brief:
-    if (messages := _messages.get(board.locator)) is None:
-        messages = _messages[board.locator] = _commit_messages(review)
-    about, tour, change = _about(review, messages), board.state.tour, board.change
+    if (commits := _known.get(board.locator)) is None:
+        commits = _known[board.locator] = _commits(review)
+    about, tour, change = _about(review, commits), board.state.tour, board.change
     title, text = _in_short(about)
     is_small = len(change.files) < _WORTH_A_TOUR
     chapters = chapter_views(board)
@@ -120,7 +121,7 @@ def brief_view(review: Review, board: Board) -> Brief:
 
 
 def about_view(review: Review) -> About:
-    return _about(review, _commit_messages(review))
+    return _about(review, _commits(review))
 
 
 def tour_id(board: Board) -> str:
@@ -152,16 +153,16 @@ def _names(paths: tuple[str, ...]) -> str:
     return ", ".join(path.rpartition("/")[2] for path in paths)
 
 
-def _commit_messages(review: Review) -> list[str]:
+def _commits(review: Review) -> list[Commit]:
     try:
-        return review.source.commit_messages()
+        found = [(each.id, *each.message.partition("\n")) for each in review.source.commits()]
     except ReviewError:  # the page says by itself when git fails, and still shows the last change
         return []
+    return [Commit(subject, body.strip(), id) for id, subject, _, body in found]
 
 
-def _about(review: Review, messages: list[str]) -> About:
-    target, parts = review.latest_target(), (message.partition("\n") for message in messages)
-    commits = [Commit(subject, body.strip()) for subject, _, body in parts]
+def _about(review: Review, commits: list[Commit]) -> About:
+    target = review.latest_target()
     return About(target.label if target.kind == "pr" else "", target.description, commits)
 
 

@@ -2,7 +2,7 @@ import time
 
 import pytest
 
-from tests.sources.changes import TEN, change_of, edits, opened
+from tests.sources.changes import TEN, change_of, edits, messages, opened
 
 LOGS = ["format-patch --stdout", "log -p", "log -p --oneline", "log -p --format='commit %H'"]
 
@@ -31,7 +31,7 @@ def test_a_message_that_names_a_commit_starts_none(repo, line):
     repo.commit({"a": "3\n"}, "Later")
     review = opened(repo, patch=repo.shell("git format-patch --no-stat --stdout HEAD~2"))
     assert edits(review.change().files[0]) == ["-1", "+3"]
-    assert review.source.commit_messages() == [message, "Later"]
+    assert messages(review) == [message, "Later"]
 
 
 def test_a_repetitive_file_is_folded_as_quickly_as_it_is_read(repo):

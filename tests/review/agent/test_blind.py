@@ -5,6 +5,7 @@ import pytest
 
 from reviewtool.base.errors import BadInput
 from reviewtool.review.agent.quiz import blind_paper
+from reviewtool.sources.source import Commit
 from tests.support.payments import choice, locate, multi, predict, quiz, written
 
 TRUE = {
@@ -20,7 +21,7 @@ DRAFT = [choice(quote="key=uuid4()"), multi(), predict(answer=987), locate(), wr
 
 @pytest.fixture(autouse=True)
 def commits(scene):
-    scene.review.source = SimpleNamespace(commit_messages=lambda: ["Retry payments"])
+    scene.review.source = SimpleNamespace(commits=lambda: [Commit("Retry payments")])
 
 
 def paper_of(scene, *questions):

@@ -21,7 +21,13 @@ def served(scene):
 
 def test_an_idle_watch_times_out_and_prints_no_quizzes(served):
     report = watch.wait_for_work(served.review, timeout=0.1)
-    assert report == {"review": "retry", "reason": "timeout", "cursor": "0", "queue": []}
+    assert report == {
+        "review": "retry",
+        "reason": "timeout",
+        "cursor": "0",
+        "round": 1,
+        "queue": [],
+    }
 
 
 @pytest.mark.parametrize(

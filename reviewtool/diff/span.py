@@ -1,0 +1,185 @@
+"""What was edited between two states of a change, less what a rebase brought in from its base."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any, cast
+
+from reviewtool.base.cache import Cache
+from reviewtool.diff.change import SPAN_MARK, Change, Contents, FileDiff, Side, Status, Text
+from reviewtool.diff.compare import compare
+from reviewtool.diff.merge import rebased
+from reviewtool.diff.patch.file_diffs import tree_order, version_of
+
+_NOT_KEPT = "Its earlier text was not kept, so this is its whole change"
+_LEFT = "It is no longer part of the change"
+_UNSEEN = "Only its mode, line ends or encoding changed"
+
+# By version. A tuple of none is a file that did not change.
+_compared: Cache[str, tuple[FileDiff, ...]] = Cache(
+    200_000, lambda files: 10 + sum(file.added + file.removed for file in files)
+)
+
+
+def between(earlier: Change, later: Change, comparison: str = "") -> Change:
+    """The new side of each file is `later`'s, so its lines keep their numbers."""
+    steps = {step.path: step for step in _steps(earlier, later) if not step.is_plainly_same}
+    files = [file for step in steps.values() for file in step.as_files()]
+    contents = _SpanContents(later, {file.path: steps[file.path] for file in files})
+    return Change(
+        tuple(sorted(files, key=tree_order)), cast(Contents, contents), later.title, comparison
+    )
+
+
+def unchanged(file: FileDiff) -> FileDiff:
+    """A file of the later change as a span would hold it, with no edit."""
+    return replace(
+        file,
+        status="modified" if file.has_side("new") else "deleted",
+        version=f"{file.version}{SPAN_MARK}",
+        added=0,
+        removed=0,
+        old_path=None,
+        notes=(),
+        missing=(*file.missing, "old"),
+        load_hunks=tuple,
+    )
+
+
+@dataclass(frozen=True)
+class _Step:
+    """One file, which at least one of the two changes holds."""
+
+    earlier: Change
+    later: Change
+    then: FileDiff | None
+    now: FileDiff | None
+    path: str
+
+    @property
+    def is_plainly_same(self) -> bool:
+        then, now = self.then, self.now
+        if not (then and now and then.path == now.path):
+            return False
+        same_id = bool(then.ids and now.ids and then.ids.new == now.ids.new)
+        return same_id or then.own_version == now.own_version
+
+    @property
+    def same_base(self) -> bool:
+        then, now = self.then, self.now
+        return bool(then and now and then.ids and now.ids and then.ids.old == now.ids.old)
+
+    def as_files(self) -> tuple[FileDiff, ...]:
+        then, now = self.then, self.now
+        if then is None:
+            return (replace(now, version=f"{now.version}{SPAN_MARK}base"),) if now else ()
+        if now is None:  # no version stands for a file outside the change
+            today = self.text("new") or self.data("new")
+            return self._compare(SPAN_MARK + version_of(then.version, self.path, today))
+        version = f"{now.version}{SPAN_MARK}{version_of(then.version, then.path)}"
+        return _compared.get_or_make(f"{version} {self.path}", lambda: self._compare(version))
+
+    def text(self, side: Side) -> Text | None:
+        then, now, later = self.then, self.now, self.later
+        if side == "new":
+            return later.text(now, "new") if now else later.contents.peek(self.path)
+        seen = then and self.earlier.text(then, "new")
+        if seen and self.same_base:
+            return seen
+        base = later.text(now, "old") if now else self.text("new")
+        if not (then and seen):
+            return base if then is None or self._was_lost() else None
+        first = self.earlier.text(then, "old")
+        if first and base and first.complete and base.complete:
+            return Text(rebased(first.lines, seen.lines, base.lines))
+        return seen
+
+    def data(self, side: Side) -> bytes | None:
+        if side == "old" and self.then:
+            return self.earlier.contents.data(self.then, "new")
+        contents = self.later.contents
+        return contents.data(self.now, side) if self.now else contents.peek_data(self.path)
+
+    def _was_lost(self) -> bool:
+        then = self.then
+        is_text = then and then.has_side("new") and then.content == "text"
+        return bool(then and is_text and not self.earlier.text(then, "new"))
+
+    def _compare(self, version: str) -> tuple[FileDiff, ...]:
+        then, now = self.then, self.now
+        assert then
+        existed = then.has_side("new")
+        exists = now.has_side("new") if now else self.later.contents.exists(self.path)
+        old, new = self.text("old") if existed else None, self.text("new") if exists else None
+        notes = [_NOT_KEPT] if self._was_lost() else []
+        has_lines = (old or notes or not existed) and (new or not exists)
+        hunks = compare(old.lines if old else (), new.lines if new else ()) if has_lines else []
+        status: Status = "modified" if existed == exists else "added" if exists else "deleted"
+        status = "renamed" if existed and exists and then.path != self.path else status
+        if status == "modified" and not hunks:
+            if not existed or self._is_alike(has_lines=bool(has_lines) and not notes):
+                return ()
+            notes += [_UNSEEN] if has_lines and not notes else []
+        kinds = [line.kind for hunk in hunks for line in hunk.lines]
+        file = replace(
+            now or then,
+            path=self.path,
+            status=status,
+            version=version,
+            added=kinds.count("added"),
+            removed=kinds.count("removed"),
+            old_path=then.path if status == "renamed" else None,
+            notes=(*notes, *([_LEFT] if exists and not now else [])),
+            missing=("old",) if then.image_type and self.data("old") is None else (),
+            is_whole=False,
+            load_hunks=lambda: hunks,
+        )
+        return (file,)
+
+    def _is_alike(self, *, has_lines: bool) -> bool:
+        """Given that no line is known to differ."""
+        then, now = self.then, self.now
+        if now is None:
+            return has_lines or (self.data("old") or b"") == self.data("new")
+        if then and then.ids and now.ids:
+            return has_lines and not self.same_base and then.ids.mode == now.ids.mode
+        return has_lines
+
+
+def _steps(earlier: Change, later: Change) -> Iterator[_Step]:
+    gone = {file.path: file for file in earlier.files if file.path not in later.by_path}
+    # A file that was renamed meanwhile still has its name in the base, or else its content.
+    by_origin = {origin: file for file in gone.values() if (origin := _origin(file))}
+    for now in later.files:
+        then = earlier.by_path.get(now.path)
+        if then is None and (then := by_origin.pop(_origin(now), None)):
+            del gone[then.path]
+        yield _Step(earlier, later, then, now, now.path)
+    for then in gone.values():
+        is_undone = then.status == "renamed" and not later.contents.exists(then.path)
+        path = (is_undone and then.old_path) or then.path
+        yield _Step(earlier, later, then, None, then.path if path in later.by_path else path)
+
+
+def _origin(file: FileDiff) -> str:
+    if file.status in ("added", "copied"):
+        return f"content {file.ids.new}" if file.ids else ""
+    return f"path {file.old_path or file.path}"
+
+
+@dataclass(frozen=True)
+class _SpanContents:
+    later: Change
+    steps: dict[str, _Step]
+
+    def text(self, file: FileDiff, side: Side) -> Text | None:
+        return self._step(file).text(side) if file.has_side(side) else None
+
+    def data(self, file: FileDiff, side: Side) -> bytes | None:
+        return self._step(file).data(side) if file.can_show(side) else None
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.later.contents, name)
+
+    def _step(self, file: FileDiff) -> _Step:
+        same = self.later.by_path.get(file.path)
+        return self.steps.get(file.path) or _Step(self.later, self.later, same, same, file.path)

@@ -1,0 +1,1 @@
+"""The files as they were at earlier moments, and what has changed since."""

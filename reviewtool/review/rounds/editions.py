@@ -1,0 +1,152 @@
+"""Records the files of a change, and reads them back as a change.
+
+New sides are copied, since a rebase and `git gc` take even a commit away. Old sides are in the
+history of the base, so their ids are enough.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, fields, replace
+from functools import partial
+from hashlib import sha256
+from typing import Any, cast
+
+from reviewtool.base import limits
+from reviewtool.base.cache import Cache
+from reviewtool.diff.change import SPAN_MARK, Change, Contents, FileDiff, Hunk, Side, Text
+from reviewtool.diff.compare import compare
+from reviewtool.diff.patch.encodings import as_lines, choose_encodings
+from reviewtool.diff.patch.hunks import parse_text
+from reviewtool.records.edition import EditionFile
+from reviewtool.review.review import Review
+
+_SHARED = [field.name for field in fields(EditionFile) if field.name not in ("text", "image")]
+
+# By review, path and version, so that the next edition reads only what was edited.
+_copied: Cache[tuple[object, ...], EditionFile] = Cache(20_000)
+_editions: Cache[tuple[object, ...], tuple[EditionFile, ...]] = Cache(40_000, len, least=4)
+
+
+def record_edition(review: Review, change: Change, most: int, first: str | None = None) -> str:
+    """Copies at most so many files, beginning with `first`. The same files give the same key."""
+    copied = sorted(change.files, key=lambda file: (file.path != first, file.generated))[:most]
+    names = [(file.path, file.version) for file in change.files], sorted(f.path for f in copied)
+    key, store = sha256(ascii(names).encode()).hexdigest(), review.store
+    if _load(review, key) is None:
+        kept: dict[str, EditionFile] = {}
+        with store.lock():
+            store.save_copies(_copies(review, change, copied, kept))
+            store.save_edition(key, (kept.get(file.path) or _entry(file) for file in change.files))
+        for entry in kept.values():
+            _copied.put((store.folder, entry.path, entry.version), entry)
+    return key
+
+
+def edition_change(review: Review, key: str | None, today: Change) -> Change | None:
+    """None if it was never recorded, or is lost."""
+    entries = _load(review, key)
+    return None if entries is None else change_of(review, entries, today)
+
+
+def change_of(review: Review, entries: tuple[EditionFile, ...], today: Change) -> Change:
+    contents = _EditionContents(review, {entry.path: entry for entry in entries}, today)
+    return Change(tuple(map(contents.file, entries)), cast(Contents, contents), today.title)
+
+
+def _load(review: Review, key: str | None) -> tuple[EditionFile, ...] | None:
+    entries = _editions.get((review.store.folder, key))
+    if entries is None and (entries := review.store.load_edition(key)) is not None:
+        _editions.put((review.store.folder, key), entries)
+    return entries
+
+
+def _entry(file: FileDiff) -> EditionFile:
+    return EditionFile(**{name: getattr(file, name) for name in _SHARED})
+
+
+def _copies(
+    review: Review, change: Change, files: list[FileDiff], kept: dict[str, EditionFile]
+) -> Iterator[bytes]:
+    room = limits.KEPT_BYTES
+    for file in files:
+        if known := _copied.get((review.store.folder, file.path, file.version)):
+            kept[file.path] = known
+        elif room > 0 and file.has_side("new"):
+            text = change.text(file, "new")
+            image = change.contents.data(file, "new") if file.image_type else None
+            sides = {"text": text.encode() if text else None, "image": image}
+            copies = {name: data for name, data in sides.items() if data is not None}
+            digests: dict[str, Any] = {n: sha256(data).hexdigest() for n, data in copies.items()}
+            kept[file.path] = replace(_entry(file), **digests)
+            room -= sum(map(len, copies.values()))
+            yield from copies.values()
+
+
+@dataclass(frozen=True)
+class _EditionContents:
+    """A file that the edition does not hold is as it is in today's base."""
+
+    review: Review
+    entries: dict[str, EditionFile]
+    today: Change
+
+    def file(self, entry: EditionFile) -> FileDiff:
+        same = self.today.by_path.get(entry.path)
+        if same and same.version == entry.version:
+            return same
+        file = FileDiff(**{name: getattr(entry, name) for name in _SHARED})
+        # Its hunks are not git's, so what is cached under its own version does not hold for it.
+        file = replace(file, version=f"{entry.version}{SPAN_MARK}kept")
+        return replace(file, load_hunks=partial(self._hunks, file))
+
+    def text(self, file: FileDiff, side: Side) -> Text | None:
+        if not file.has_side(side) or file.content not in ("text", "symlink", "submodule"):
+            return None
+        digest = self.entries[file.path].text if side == "new" else None
+        if digest and (text := self.review.store.load_snapshot(digest)):
+            return text
+        if same := self._today(file, side):
+            return self.today.text(same, side)
+        data = self._from_git(file, side, limits.FILE_BYTES)
+        lines = None if data is None else as_lines(data)
+        return lines and parse_text(lines.data, choose_encodings(b"", lines.data)[0].new)
+
+    def data(self, file: FileDiff, side: Side) -> bytes | None:
+        if not file.has_side(side):
+            return None
+        if side == "new" and (digest := self.entries[file.path].image):
+            return self.review.store.load_bytes(digest)
+        if same := self._today(file, side):
+            return self.today.contents.data(same, side)
+        return self._from_git(file, side, limits.IMAGE_BYTES)
+
+    def exists(self, path: str) -> bool:
+        if entry := self.entries.get(path):
+            return entry.status != "deleted"
+        file = self.today.by_path.get(path)
+        return file.has_side("old") and not file.old_path if file else self.today.contents.exists(path)
+
+    def peek(self, path: str) -> Text | None:
+        if entry := self.entries.get(path):
+            return self.text(self.file(entry), "new")
+        file = self.today.by_path.get(path)
+        return self.today.text(file, "old") if file else self.today.contents.peek(path)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.today.contents, name)
+
+    def _today(self, file: FileDiff, side: Side) -> FileDiff | None:
+        """Today's file, if it still has this side. It knows of filters and encodings."""
+        same = self.today.by_path.get(file.path)
+        if same and same.ids and file.ids:
+            return same if same.ids.blob(side) == file.ids.blob(side) else None
+        return same if same and same.version == file.version else None
+
+    def _from_git(self, file: FileDiff, side: Side, limit: int) -> bytes | None:
+        id = file.ids.blob(side) if file.ids and file.content != "submodule" else ""
+        return self.review.source.stored(id, limit) if id.isalnum() else None
+
+    def _hunks(self, file: FileDiff) -> list[Hunk]:
+        old, new = self.text(file, "old"), self.text(file, "new")
+        if file.has_side("new") and new is None:
+            return []
+        return compare(old.lines if old else (), new.lines if new else ())

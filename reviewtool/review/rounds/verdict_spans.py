@@ -1,0 +1,45 @@
+"""What has changed since a verdict, or for a comment."""
+
+from reviewtool.base.errors import BadInput
+from reviewtool.diff.change import Change
+from reviewtool.diff.span import between
+from reviewtool.review.review import Review
+from reviewtool.review.rounds.editions import edition_change
+from reviewtool.review.state.items import CommentItem
+from reviewtool.review.state.rounds import Round
+from reviewtool.review.state.state import State
+
+UNKNOWN = "It is unknown which files that verdict was given on"
+
+
+def as_judged(review: Review, round: Round, today: Change) -> Change | None:
+    """None if that is unknown, as it is of a verdict that an older reviewtool took."""
+    return edition_change(review, round.given.edition if round.given else None, today)
+
+
+def since_round(review: Review, round: Round, today: Change) -> Change | None:
+    then = as_judged(review, round, today)
+    return then and between(then, today, f"since round {round.number}")
+
+
+def since_last_verdict(review: Review, today: Change) -> Change:
+    round = review.state().last_judged
+    if round is None:
+        raise BadInput("No verdict has been given yet. Plain `diff` prints the whole change.")
+    if (change := since_round(review, round, today)) is None:
+        raise BadInput(f"{UNKNOWN}. Plain `diff` prints the whole change.")
+    return change
+
+
+def changed_since_verdict(review: Review, state: State, today: Change) -> list[str] | None:
+    """The paths that differ from what the standing verdict was given on. None if unknown."""
+    if not state.verdict:
+        return []
+    change = since_round(review, state.rounds[-1], today)
+    return list(change.by_path) if change else None
+
+
+def done_for(review: Review, comment: CommentItem, today: Change) -> Change | None:
+    """Between the comment and the agent's `done`."""
+    written, done = (edition_change(review, key, today) for key in comment.editions or (None, None))
+    return written and done and between(written, done)
