@@ -12,7 +12,9 @@ from reviewtool.cli.shared import print_json, print_text, review_options
 @click.option("--timeout", metavar="S", type=float, default=90, help="Seconds to wait (90).")
 @click.option("--only-new", is_flag=True, help="Leave out what is no newer than the cursor.")
 @review_options
-def watch(since: str | None, timeout: float, only_new: bool, start: Path, review_id: str | None) -> None:
+def watch(
+    since: str | None, timeout: float, only_new: bool, start: Path, review_id: str | None
+) -> None:
     """Wait until the reviewer needs the agent.
 
     Prints the queue and the quiz results, with a reason: work, timeout, finished or stopped.
@@ -77,7 +79,7 @@ def diff(
     """
     from reviewtool.review.agent.session import attending
     from reviewtool.review.output.diff_text import diff_json, diff_text, select_files, summary_text
-    from reviewtool.review.rounds.verdict_spans import since_last_verdict
+    from reviewtool.review.rounds.spans import since_last_verdict
 
     with attending(start, review_id) as review:
         change = since_last_verdict(review, review.change()) if since_verdict else review.change()

@@ -65,7 +65,7 @@ def _placed(review: "Review") -> tuple["Placement", list[str] | None]:
     """With the paths that have changed since the verdict."""
     from reviewtool.review.layout.locator import Locator
     from reviewtool.review.layout.placement import place
-    from reviewtool.review.rounds.verdict_spans import changed_since_verdict
+    from reviewtool.review.rounds.spans import changed_since_verdict
 
     state, change = review.state(), review.change()
     return place(state, Locator(review.store, change)), changed_since_verdict(review, state, change)

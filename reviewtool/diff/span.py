@@ -30,21 +30,6 @@ def between(earlier: Change, later: Change, comparison: str = "") -> Change:
     )
 
 
-def unchanged(file: FileDiff) -> FileDiff:
-    """A file of the later change as a span would hold it, with no edit."""
-    return replace(
-        file,
-        status="modified" if file.has_side("new") else "deleted",
-        version=f"{file.version}{SPAN_MARK}",
-        added=0,
-        removed=0,
-        old_path=None,
-        notes=(),
-        missing=(*file.missing, "old"),
-        load_hunks=tuple,
-    )
-
-
 @dataclass(frozen=True)
 class _Step:
     """One file, which at least one of the two changes holds."""

@@ -12,7 +12,7 @@ from reviewtool.leads import Lead, find_leads
 from reviewtool.llm.withheld_files import SECRET, holds_private_key, reason_to_withhold
 from reviewtool.review.output.diff_text import numbered_diff
 from reviewtool.review.review import Review
-from reviewtool.review.rounds.verdict_spans import since_last_verdict
+from reviewtool.review.rounds.spans import since_last_verdict
 
 _MOST_FILES = 300
 _LEAST_SHARE = 3_000  # less of a file than this is too little to ask about

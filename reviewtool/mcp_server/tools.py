@@ -36,7 +36,7 @@ from reviewtool.review.agent.tour import submit_tour
 from reviewtool.review.lookup import find_review
 from reviewtool.review.output import diff_text, status
 from reviewtool.review.output.item_json import Json
-from reviewtool.review.rounds.verdict_spans import since_last_verdict
+from reviewtool.review.rounds.spans import since_last_verdict
 
 # Clients commonly give up on a tool after a minute.
 _WATCH_SECONDS = 50
@@ -111,7 +111,9 @@ class Tools:
         find = partial(find_review, *self._at(directory, review), create="never")
         try:
             return await anyio.to_thread.run_sync(
-                lambda: watch.wait_for_work(find(), str(since) or None, timeout, cancel, only_new=only_new),
+                lambda: watch.wait_for_work(
+                    find(), str(since) or None, timeout, cancel, only_new=only_new
+                ),
                 abandon_on_cancel=True,
             )
         finally:

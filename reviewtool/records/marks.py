@@ -51,6 +51,7 @@ class ReviewerMark(Record):
     grade: Grade | None = None
     version: str | None = None  # of the viewed file, or of the comment being published
     snapshot: str | None = None  # of the viewed file's new side
+    base: str | None = None  # git's id of its old side
     url: str | None = None  # of the published comment
     through: int | None = None  # seq of the agent's last word that was seen
 

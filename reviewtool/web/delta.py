@@ -24,6 +24,7 @@ class Delta:
     files: frozenset[str | None] = frozenset()  # None is the head of the review
     listing: bool = False  # the list of files must be drawn again
     news: tuple[News, ...] = ()
+    verdict: bool = False  # one was given or taken back, or a round began
 
     def __or__(self, later: "Delta") -> "Delta":
         return Delta(
@@ -31,11 +32,13 @@ class Delta:
             self.files | later.files,
             self.listing or later.listing,
             self.news + later.news,
+            self.verdict or later.verdict,
         )
 
 
 def delta_between(old: Board, new: Board) -> Delta:
-    return _placement_delta(old, new) | _waits_delta(old, new)
+    rounds = Delta(verdict=old.state.rounds != new.state.rounds)
+    return _placement_delta(old, new) | _waits_delta(old, new) | rounds
 
 
 def _waits_delta(old: Board, new: Board) -> Delta:

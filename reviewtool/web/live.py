@@ -14,7 +14,7 @@ from reviewtool.review.layout.locator import Locator
 from reviewtool.review.layout.placement import place
 from reviewtool.review.review import Review
 from reviewtool.store.presence import agent_presence
-from reviewtool.web.board import Board
+from reviewtool.web.board import Board, stamp_of
 from reviewtool.web.delta import Delta, delta_between
 from reviewtool.web.highlight import Highlighter
 from reviewtool.web.picks import MarkedImages
@@ -93,6 +93,13 @@ class Live:
                 return change
         return None
 
+    def changed_since(self, stamp: str, today: Change) -> list[str]:
+        """The paths that differ from those of a recent board. None do if it is not known."""
+        state = self.review.state()
+        then = next((c for c in list(self._recent_changes) if stamp_of(state, c) == stamp), today)
+        versions = ({(f.path, f.version) for f in change.files} for change in (then, today))
+        return sorted({path for path, _ in set.symmetric_difference(*versions)})
+
     def _signs(self) -> object:
         store = self.review.store
         return (
@@ -126,7 +133,9 @@ class Live:
         is_same = old and same_change and old.state is state
         placement = old.placement if old and is_same else place(state, locator)
         agent = agent_presence(self.review.store)
-        board = Board(secrets.token_hex(6), placement, locator, agent, *self._model(), trouble)
+        board = Board(
+            self.review, secrets.token_hex(6), placement, locator, agent, *self._model(), trouble
+        )
         if old:
             self._steps.append((old.version, delta_between(old, board)))
         return board

@@ -13,7 +13,7 @@ from reviewtool.base.resources import resource
 from reviewtool.base.text import counted, printable
 from reviewtool.web.compiled_templates import CompiledTemplates
 from reviewtool.web.prose import prose, summary
-from reviewtool.web.urls import url
+from reviewtool.web.urls import page_url, url
 from reviewtool.web.views.place_links import with_places_marked
 
 
@@ -49,7 +49,7 @@ def _environment() -> Environment:
         auto_reload=False,
         bytecode_cache=CompiledTemplates(settings=Path(__file__).read_bytes()),
     )
-    environment.globals.update(url=url)
+    environment.globals.update(page_url=page_url, url=url)
     environment.filters.update(prose=_prose, summary=summary, counted=counted, printable=printable)
     environment.filters.update(with_places=_with_places)
     return environment

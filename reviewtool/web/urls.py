@@ -19,3 +19,7 @@ def url(route: str, /, **fields: object) -> str:
 def peek_fragment(route: str, /, **fields: object) -> str:
     """What follows the page's address in a link that static/js/peek.js opens as a sheet."""
     return url(route, **fields).replace("/ui/", "#", 1)
+
+
+def page_url(span: str) -> str:
+    return f"/?{urlencode({'span': span})}"

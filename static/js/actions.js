@@ -6,7 +6,7 @@ import { saveFile } from "./download.js";
 import { beginSending, endSending, unsent } from "./drafts.js";
 import { jump } from "./jump.js";
 import { sync } from "./live.js";
-import { explain, SIGNED_OUT } from "./server.js";
+import { explain, SIGNED_OUT, spanHeader } from "./server.js";
 import { closeSheet, openSheet } from "./sheet.js";
 import { swap } from "./swap.js";
 import { toast } from "./toast.js";
@@ -78,6 +78,7 @@ document.addEventListener("htmx:config:request", (event) => {
   // `data-patience` is in seconds, for a request that waits on another program.
   const patience = source.closest("[data-patience]")?.dataset.patience;
   if (patience) request.timeout = `${patience}s`;
+  Object.assign(request.headers, spanHeader);
   if (request.method === "GET") return;
   if (busy.has(source)) return event.preventDefault();
   showProblem(source, "");

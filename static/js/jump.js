@@ -1,5 +1,5 @@
 // Going to a card, a line or a file: load it, unfold it, and land clear of the bars.
-import { all, byId, clearArea, focus, isShown, make, topOf } from "./dom.js";
+import { all, byId, clearArea, focus, isShown, make, root, topOf } from "./dom.js";
 import { isCurrent, load, openLines } from "./files.js";
 import { foldCards, foldFile, isFileFolded } from "./folding.js";
 import { ROW, rowAt, textOf } from "./lines.js";
@@ -125,6 +125,9 @@ export async function jump(target) {
     return toast(error.message);
   }
   if (mine !== jumps) return;
+  if (root.dataset.span && (!element || (target.card && element.id !== target.card))) {
+    return location.assign(`/?span=whole#${hashOf(target)}`);
+  }
   if (!element) return toast("That is no longer in the change.");
   for (const row of all("[data-ui-linked]")) delete row.dataset.uiLinked;
   if (element.matches(ROW)) element.dataset.uiLinked = "";
@@ -142,4 +145,9 @@ export function targetOf(hash, file) {
   return inFile ? { file: inFile, side: SIDES[side], line: Number(line) || null } : null;
 }
 
-export const permalink = (file, side, line) => `${location.origin}/#${file.id}-${side[0]}${line}`;
+const hashOf = ({ card, file, side, line }) => card ?? (line ? `${file}-${side[0]}${line}` : file);
+
+export function permalink(file, side, line) {
+  const span = root.dataset.span && `?span=${encodeURIComponent(root.dataset.span)}`;
+  return `${location.origin}/${span}#${hashOf({ file: file.id, side, line })}`;
+}

@@ -22,9 +22,8 @@ async function catchUp() {
   const update = await fetchJson(url("updates", { since: root.dataset.version }));
   if (update.version === root.dataset.version) return;
   // Another review, or another reviewtool, now answers at this address.
-  if (update.build && update.build !== `${root.dataset.static} ${root.dataset.storage}`) {
-    return location.reload();
-  }
+  const isOther = update.build && update.build !== `${root.dataset.static} ${root.dataset.storage}`;
+  if (isOther || update.span !== root.dataset.span) return location.reload();
   root.dataset.version = update.version;
   const replacements = parse(update.swaps).children;
   if (update.stale.length || [...replacements].some((each) => each.dataset.card)) noteUpdate();

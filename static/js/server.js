@@ -13,6 +13,9 @@ export function url(route, fields = {}) {
   return query ? `${path}?${query}` : path;
 }
 
+// Every request names the span that the page is on.
+export const spanHeader = { "Reviewtool-Span": encodeURIComponent(root.dataset.span) };
+
 export function showConnection(problem) {
   const strip = byId("offline");
   strip.hidden = !problem;
@@ -27,7 +30,7 @@ export function showConnection(problem) {
 async function request(address) {
   let response;
   try {
-    response = await fetch(address, { signal: AbortSignal.timeout(PATIENCE) });
+    response = await fetch(address, { headers: spanHeader, signal: AbortSignal.timeout(PATIENCE) });
   } catch {
     throw new Error(OFFLINE);
   }

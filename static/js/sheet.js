@@ -28,7 +28,7 @@ export async function openSheet(url, from = document.activeElement) {
   }
   if (asked !== url) return;
   const again = sheet.open && routeOf(shown) === routeOf(url);
-  shown = url;
+  shown = asked = body.dataset.address ?? url;
   if (again) swap([body]);
   else show(body, from);
   return true;

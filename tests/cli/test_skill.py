@@ -9,6 +9,7 @@ from typing import get_args
 from reviewtool.base.resources import resource
 from reviewtool.cli.group import AGENT_COMMANDS
 from reviewtool.records.question import QUESTION_TYPES, Probe
+from reviewtool.review.reviewer.verdicts import finish
 from reviewtool.review.state.items import Need
 from tests.support.payments import PAYMENT, write_change
 from tests.support.scene import Scene
@@ -60,6 +61,7 @@ def test_every_example_in_the_skill_runs(repo):
         "reviewtool applied": accept_and_apply,
         "reviewtool reverted": undo_and_revert,
         "reviewtool done": Scene.comment,
+        "reviewtool diff --since": lambda scene: finish(scene.review, "changes-requested"),
     }
     env = {**os.environ, "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     env["TMPDIR"] = str(repo.root.parent)

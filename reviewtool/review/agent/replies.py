@@ -6,16 +6,16 @@ from typing import Any
 from reviewtool.base import limits
 from reviewtool.base.errors import BadInput
 from reviewtool.diff.change import Change
-from reviewtool.review.layout.locator import Locator
-from reviewtool.review.rounds.editions import record_edition
-from reviewtool.review.rounds.verdict_spans import since_round
 from reviewtool.records.answer import Grade
 from reviewtool.records.marks import AgentMark
 from reviewtool.records.payload import validate
 from reviewtool.records.thread import Reply
+from reviewtool.review.layout.locator import Locator
 from reviewtool.review.output.item_json import Json
 from reviewtool.review.output.spoilers import readable
 from reviewtool.review.review import Review
+from reviewtool.review.rounds.editions import record_edition
+from reviewtool.review.rounds.spans import since_round
 from reviewtool.review.state.items import Item, Remark, RequestItem
 from reviewtool.review.state.questions import QuestionItem
 from reviewtool.review.state.queue import entries_of

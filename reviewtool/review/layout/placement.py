@@ -129,6 +129,35 @@ def place(state: State, locator: Locator) -> Placement:
     return Placement(state, locator, cards, sections)
 
 
+def place_in_span(whole: Placement, locator: Locator, since: int | None) -> Placement:
+    """Carries the cards of the whole change into a span, which is `locator`'s change.
+
+    With `since`, a seq, the span ends today: its cards stay where they are, and of the others it
+    takes those that are still in hand. One that ends earlier has the comments that it can show.
+    """
+    change, state = locator.change, whole.state
+    if since is None:
+        comments = {id: item for id, item in state.items.items() if item.kind == "comment"}
+        placed = place(replace(state, items=comments), locator).cards
+        cards = {
+            id: card
+            for id, card in placed.items()
+            if card.slot.file and card.position.freshness != "outdated"
+        }
+    else:
+        cards = {
+            id: card
+            for id, card in whole.cards.items()
+            if card.slot.file in change.by_path
+            or card.needs_reviewer
+            or card.item.asks
+            or card.item.last_active > since
+        }
+    return Placement(
+        state, locator, cards, sections_of(replace(state, tour=None), change, locator.store)
+    )
+
+
 def question_numbers(state: State, locator: Locator) -> dict[str, int]:
     """By id, as the page shows them. It spares locating the other cards."""
     questions: dict[str, Item] = {item.id: item for item in state.all(QuestionItem)}

@@ -14,7 +14,7 @@ from reviewtool.review.output.item_json import (
     describe_tour,
 )
 from reviewtool.review.review import Review
-from reviewtool.review.rounds.verdict_spans import changed_since_verdict
+from reviewtool.review.rounds.spans import changed_since_verdict
 from reviewtool.review.state.items import NoteItem, Remark, SuggestionItem
 from reviewtool.review.state.questions import QuestionItem, QuizItem
 from reviewtool.review.state.queue import queue
@@ -45,7 +45,11 @@ def progress_json(review: Review, state: State, locator: Locator, after: int = -
         "review": review.id,
         "cursor": str(state.seq),
         "round": state.round,
-        "queue": [describe_entry(entry, state, locator, numbers) for entry in entries if entry.last > after],
+        "queue": [
+            describe_entry(entry, state, locator, numbers)
+            for entry in entries
+            if entry.last > after
+        ],
         **{name: value for name, value in optional.items() if value},
     }
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from reviewtool.anchors.anchor import Position
 from reviewtool.base.text import printable
 from reviewtool.review.layout.scores import Score
-from reviewtool.review.rounds.verdict_spans import UNKNOWN
+from reviewtool.review.rounds.spans import UNKNOWN
 from reviewtool.review.state.questions import QuestionItem
 
 VERDICTS = {"approved": "Approved", "changes-requested": "Changes requested"}

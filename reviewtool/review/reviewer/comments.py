@@ -36,7 +36,9 @@ def add_comment(
             return sent_to
         if grounded.stamp.grounding == "ungrounded":
             raise BadInput(f"{grounded.stamp.reason} Pick the place again.")
-        return write_comment(review, writer, anchor, grounded, body, key=key, question=question, edition=edition)
+        return write_comment(
+            review, writer, anchor, grounded, body, key=key, question=question, edition=edition
+        )
 
 
 def object_to(review: Review, locator: Locator, id: str, body: str, key: str | None = None) -> str:

@@ -17,7 +17,7 @@ from reviewtool.review.layout.placement import Placement
 from reviewtool.review.review import Review
 from reviewtool.review.reviewer.comments import anchor_at, write_comment
 from reviewtool.review.reviewer.prompts import RequestNeed, load_library
-from reviewtool.review.rounds.verdict_spans import since_last_verdict
+from reviewtool.review.rounds.spans import since_last_verdict
 from reviewtool.review.state.questions import QuestionItem
 
 Rewrite = Literal["replace", "harder"]

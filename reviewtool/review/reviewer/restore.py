@@ -9,7 +9,7 @@ from reviewtool.records.comment import Restore
 from reviewtool.review.review import Review
 from reviewtool.review.reviewer.comments import write_comment
 from reviewtool.review.rounds.editions import record_edition
-from reviewtool.review.rounds.verdict_spans import UNKNOWN, since_round
+from reviewtool.review.rounds.spans import UNKNOWN, since_round
 from reviewtool.review.state.items import CommentItem
 from reviewtool.review.state.rounds import Round
 

@@ -89,6 +89,7 @@ def set_viewed(review: Review, change: Change, path: str, on: bool) -> None:
         on=on,
         version=file.version,
         snapshot=_digest(change, file) if on else None,
+        base=file.ids.old if on and file.ids else None,
     )
     with review.writing() as writer:
         writer.keep(text)

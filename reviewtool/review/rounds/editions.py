@@ -123,7 +123,9 @@ class _EditionContents:
         if entry := self.entries.get(path):
             return entry.status != "deleted"
         file = self.today.by_path.get(path)
-        return file.has_side("old") and not file.old_path if file else self.today.contents.exists(path)
+        return (
+            file.has_side("old") and not file.old_path if file else self.today.contents.exists(path)
+        )
 
     def peek(self, path: str) -> Text | None:
         if entry := self.entries.get(path):

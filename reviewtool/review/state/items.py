@@ -64,6 +64,11 @@ class Item:
         return self.withdrawn
 
     @property
+    def last_active(self) -> int:
+        """The seq of the latest thing that was said in it."""
+        return max([self.order, *(message.seq for message in self.thread)])
+
+    @property
     def secret(self) -> tuple[str | None, tuple[str, ...]]:
         """A text that the reviewer must not be shown, and what they know of it anyway."""
         return None, ()

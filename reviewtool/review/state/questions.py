@@ -67,6 +67,10 @@ class QuestionItem(Item):
         return getattr(self.question, "reference", None), (*self.public, *answers)
 
     @property
+    def last_active(self) -> int:
+        return max([super().last_active, *(attempt.answer.seq for attempt in self.attempts)])
+
+    @property
     def self_graded(self) -> bool:
         """At any attempt, so that trying again does not take the label off."""
         return any(attempt.self_graded for attempt in self.attempts)

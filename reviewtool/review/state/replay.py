@@ -155,7 +155,9 @@ def _remark(records: list[CommentRecord], author: Author, history: History) -> R
         **shared,
         edited=record.body != records[0].body,
         replied=bool(thread) and thread[-1].author == "agent" and not done,
-        editions=(record.edition, done.edition) if record.edition and done and done.edition else None,
+        editions=(record.edition, done.edition)
+        if record.edition and done and done.edition
+        else None,
     )
 
 

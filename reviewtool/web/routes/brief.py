@@ -5,13 +5,14 @@ from reviewtool.records.fields import digest_of
 from reviewtool.review.layout.sections import settle_order
 from reviewtool.review.reviewer import requests, verdicts
 from reviewtool.web.dom_ids import file_id
-from reviewtool.web.findings import all_findings
+from reviewtool.web.findings import all_findings, leads_known
 from reviewtool.web.routes.call import Call, Reply, Routes
 from reviewtool.web.urls import url
 from reviewtool.web.views.brief import about_view, brief_view, tour_id
 from reviewtool.web.views.files import findings_stamp
 from reviewtool.web.views.leads import all_leads
 from reviewtool.web.views.listing import file_list, order_stamp
+from reviewtool.web.views.rounds import banner_view, round_links
 
 routes = Routes()
 
@@ -19,13 +20,15 @@ routes = Routes()
 @routes.get("/ui/findings")
 def findings(call: Call) -> Reply:
     """What rests on the whole change, and so can differ for a file that has not changed."""
-    board = call.board
-    settle_order(board.change, call.review.store)
+    board = call.shown
+    settle_order(board.whole.change, call.review.store)
     all_findings(board)
     stamps = ((file.path, findings_stamp(board, file)) for file in board.change.files)
     found = {
         "files": {file_id(path): stamp for path, stamp in stamps if stamp},
-        "brief": call.render("brief/brief.html", brief=brief_view(call.review, board)),
+        "brief": call.render("rounds/banner.html", banner=banner_view(board))
+        if board.span
+        else call.render("brief/brief.html", brief=brief_view(call.review, board)),
         "order": order_stamp(board),
         "tour": tour_id(board),
     }
@@ -35,7 +38,7 @@ def findings(call: Call) -> Reply:
 
 @routes.get("/ui/list")
 def listing(call: Call) -> Reply:
-    return call.render("files/list.html", files=file_list(call.board, {}))
+    return call.render("files/list.html", files=file_list(call.shown, {}))
 
 
 @routes.post("/ui/order")
@@ -46,12 +49,14 @@ def order(call: Call) -> Reply:
 
 @routes.get("/ui/about")
 def about(call: Call) -> Reply:
-    return call.render("brief/about.html", about=about_view(call.review))
+    return call.render(
+        "brief/about.html", about=about_view(call.review), rounds=round_links(call.board)
+    )
 
 
 @routes.get("/ui/leads")
 def leads(call: Call) -> Reply:
-    found = all_leads(call.board)
+    found = all_leads(call.board if call.flag("whole") else call.shown)
     count = sum(not lead.is_dismissed for lead in found)
     return call.render("brief/leads.html", leads=found, count=count)
 
@@ -59,7 +64,7 @@ def leads(call: Call) -> Reply:
 @routes.post("/ui/dismiss-lead")
 def dismiss_lead(call: Call) -> Reply:
     key, on = call.text("key"), call.flag("on")
-    if all(lead.key != key for lead in all_findings(call.board).leads):
+    if all(lead.key != key for lead in leads_known(call.shown)):
         raise BadInput("The change no longer has that lead.")
     requests.set_lead_dismissed(call.review, key, on)
     return {"toast": "Dismissed.", "undo": url("dismiss-lead", key=key)} if on else None

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import cached_property, partial
 from typing import Any, TypeVar
+from urllib.parse import unquote
 
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import MultiDict
@@ -17,6 +18,7 @@ from reviewtool.web import preferences
 from reviewtool.web.board import Board
 from reviewtool.web.dom_ids import file_id
 from reviewtool.web.live import Live
+from reviewtool.web.spans import span_board
 from reviewtool.web.templates import render
 from reviewtool.web.urls import url
 from reviewtool.web.views.place_links import has_marked_places, with_places_linked
@@ -39,6 +41,12 @@ class Call:
     @cached_property
     def board(self) -> Board:
         return self.live.board()
+
+    @cached_property
+    def shown(self) -> Board:
+        """The board of the span that the page is on. static/js/server.js names it."""
+        name = self.text("span") or unquote(self.request.headers.get("reviewtool-span", ""))
+        return (span_board(self.board, name) if name else None) or self.board
 
     def text(self, name: str) -> str:
         return str(self.fields.get(name, ""))
@@ -66,7 +74,7 @@ class Call:
         raise BadInput(f"{name} must be one of {', '.join(filter(None, map(str, allowed)))}.")
 
     def file(self) -> FileDiff:
-        for file in self.board.change.files:
+        for file in (*self.shown.change.files, *self.board.change.files):
             if file_id(file.path) == self.text("file"):
                 return file
         raise BadInput("That file is no longer in the change.")

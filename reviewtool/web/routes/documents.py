@@ -20,10 +20,10 @@ def outline(call: Call) -> Reply:
     if not is_markdown(file.path):
         raise BadInput("Only a Markdown file has an outline.")
     try:
-        links = outline_links(comparison_of(call.board.change, file), file.path)
+        links = outline_links(comparison_of(call.shown.change, file), file.path)
     except Unrenderable as reason:
         raise BadInput(f"This file has no outline, since {reason}.") from None
-    return call.render("documents/outline.html", file=file_label(call.board, file), links=links)
+    return call.render("documents/outline.html", file=file_label(call.shown, file), links=links)
 
 
 @routes.get("/ui/document-image")

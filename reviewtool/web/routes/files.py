@@ -3,7 +3,7 @@
 from starlette.responses import Response
 
 from reviewtool.base.errors import BadInput
-from reviewtool.diff.change import Side, image_type_of
+from reviewtool.diff.change import SPAN_MARK, Side, image_type_of
 from reviewtool.diff.outline import Range
 from reviewtool.review.reviewer import verdicts
 from reviewtool.web.dom_ids import card_id
@@ -29,7 +29,7 @@ def file(call: Call) -> Reply:
     # Parts of another version of the file would not line up with the new ones.
     keep = call.numbers("keep") if call.text("version") == file.version else []
     named = call.fields.getlist("card")
-    cards = call.board.placement.by_file.get(file.path, ())
+    cards = call.shown.placement.by_file.get(file.path, ())
     opened: list[Range] = [
         (side, first, last)
         for side, (starts, ends) in _RANGE_FIELDS.items()
@@ -46,7 +46,7 @@ def file(call: Call) -> Reply:
         no_new_folds=call.flag("no_new_folds"),
         kept_as=(call.text("findings"), call.text("folding")) if call.has("folding") else None,
     )
-    view = file_view(call.live, call.board, call.preferences, file, wanted)
+    view = file_view(call.live, call.shown, call.preferences, file, wanted)
     return call.render("files/file.html", view=view)
 
 
@@ -60,7 +60,7 @@ def image(call: Call) -> Reply:
 
 def _image(call: Call) -> tuple[bytes | None, str | None]:
     file, side = call.file(), call.one_of("side", _SIDES)
-    return call.board.change.contents.data(file, side) if file.image_type else None, file.image_type
+    return call.shown.change.contents.data(file, side) if file.image_type else None, file.image_type
 
 
 def _former_image(call: Call) -> tuple[bytes | None, str | None]:
@@ -74,7 +74,7 @@ def _former_image(call: Call) -> tuple[bytes | None, str | None]:
 @routes.post("/ui/viewed")
 def viewed(call: Call) -> Reply:
     path = call.file().path
-    seen = call.live.change_showing(path, call.text("version"))
+    seen = call.live.change_showing(path, call.text("version").partition(SPAN_MARK)[0])
     if seen is None and call.flag("on"):
         raise BadInput("The file has changed since it was shown. Look at it again.")
     verdicts.set_viewed(call.review, seen or call.board.change, path, call.flag("on"))
@@ -84,13 +84,15 @@ def viewed(call: Call) -> Reply:
 @routes.get("/ui/file-menu")
 def file_menu(call: Call) -> Reply:
     file = call.file()
-    rendering, _ = rendering_of(call.board.change, file)
+    rendering, _ = rendering_of(call.shown.change, file)
     return call.render(
         "files/menu.html",
-        file=tree.file_label(call.board, file),
+        file=tree.file_label(call.shown, file),
+        round=span.round.number if (span := call.shown.span) and span.round else None,
+        is_today=file.path in call.board.change.by_path,
+        quiz_me=asking(call.shown, "quiz", file.path),
+        suggest=asking(call.shown, "suggest", file.path),
         has_outline=bool(rendering.sections),
-        quiz_me=asking(call.board, "quiz", file.path),
-        suggest=asking(call.board, "suggest", file.path),
     )
 
 
@@ -98,15 +100,15 @@ def file_menu(call: Call) -> Reply:
 def file_tree(call: Call) -> Reply:
     return call.render(
         "files/tree.html",
-        root=tree.root_folder(call.board),
+        root=tree.root_folder(call.shown),
         tree_id="tree",
-        by_path=call.board.state.by_path,
+        by_path=call.shown.state.by_path,
     )
 
 
 @routes.get("/ui/files")
 def files(call: Call) -> Reply:
-    board = call.board
+    board = call.shown
     return call.render(
         "files/sheet.html",
         root=tree.root_folder(board),

@@ -1,5 +1,6 @@
 """The page, and the fragments that keep it loaded and up to date."""
 
+from dataclasses import replace
 from hashlib import sha256
 from typing import Any
 
@@ -8,11 +9,13 @@ from reviewtool.web.board import Board
 from reviewtool.web.delta import Delta, News
 from reviewtool.web.dom_ids import file_id
 from reviewtool.web.routes.call import Call, Reply, Routes
+from reviewtool.web.spans import WHOLE, opening_board
 from reviewtool.web.views import tree
 from reviewtool.web.views.bars import bars_view
 from reviewtool.web.views.cards import card_view
 from reviewtool.web.views.links import jump_target
-from reviewtool.web.views.listing import file_list, first_files, review_head
+from reviewtool.web.views.listing import cards_aside, file_list, first_files, review_head
+from reviewtool.web.views.rounds import banner_view
 
 routes = Routes()
 
@@ -22,11 +25,14 @@ _CARDS_SENT = 6
 
 @routes.get("/")
 def page(call: Call) -> Reply:
+    board = call.shown if call.has("span") else opening_board(call.board)
     return call.render(
         "pages/review.html",
-        bars=bars_view(call.live, call.board),
-        head=review_head(call.live, call.board),
-        files=file_list(call.board, first_files(call.live, call.board, call.preferences)),
+        bars=bars_view(call.live, board),
+        banner=banner_view(board, is_lost=call.text("span") not in ("", WHOLE) and not board.span),
+        head=review_head(call.live, board),
+        files=file_list(board, first_files(call.live, board, call.preferences)),
+        aside=cards_aside(call.live, board),
         version=call.board.version,
         storage_key=_storage_key(call),
         static=assets.static_prefix(),
@@ -37,25 +43,31 @@ def page(call: Call) -> Reply:
 
 @routes.get("/ui/updates")
 def updates(call: Call) -> Reply:
-    board, delta = call.live.since(call.text("since"))
-    call.board = board
+    call.board, delta = call.live.since(call.text("since"))
+    board = call.shown
     everything = delta is None
     delta = delta or Delta(files=frozenset([None, *board.change.by_path]), listing=True)
+    if board.span:
+        delta = _in_span(delta, board)
     changed = [board.placement.cards[id] for id in delta.cards if id in board.placement.cards]
     sent = changed if len(changed) <= _CARDS_SENT else []
     stale = delta.files | {card.slot.file for card in changed[len(sent) :]}
     files = [board.change.by_path[path] for path in stale if path in board.change.by_path]
 
     swaps = [call.render("bars/all.html", bars=bars_view(call.live, board))]
+    swaps.append(call.render("rounds/banner.html", banner=banner_view(board)))
+    if board.span:
+        swaps.append(call.render("rounds/aside.html", aside=cards_aside(call.live, board)))
     views = [card_view(board, call.live.highlighter, card) for card in sent]
     swaps += [call.render(view.template, card=view) for view in views]
     if None in stale:
         swaps.append(call.render("files/review_head.html", head=review_head(call.live, board)))
     update: dict[str, Any] = {
         "version": board.version,
+        "span": board.span.name if board.span else "",
         "swaps": "".join(swaps),
         "stale": [file_id(file.path) for file in files],
-        "news": [_told(news, board) for news in delta.news[-20:]],
+        "news": [_told(news, board.whole) for news in delta.news[-20:]],
     }
     if delta.listing:
         update["files"] = call.render("files/list.html", files=file_list(board, {}))
@@ -69,22 +81,29 @@ def updates(call: Call) -> Reply:
 
 @routes.get("/ui/actions")
 def actions(call: Call) -> Reply:
-    return call.render("bars/actions.html", bars=bars_view(call.live, call.board))
+    return call.render("bars/actions.html", bars=bars_view(call.live, call.shown))
 
 
 @routes.get("/ui/next")
 def next_targets(call: Call) -> Reply:
     """What still needs the reviewer: cards, or failing those, files not yet viewed."""
-    board = call.board
+    board = call.shown
     cards = [
         {**jump_target(card), "unread": bool(card.item.unread), "question": bool(card.number)}
         for card in board.placement.cards.values()
         if card.needs_reviewer
     ]
     files = [{"file": file_id(f.path)} for f in board.placement.files if not board.is_viewed(f)]
-    score = board.placement.score
+    score = board.whole.placement.score
     is_complete = bool(score.total) and score.answered == score.total
     return {"targets": cards or files, "complete": is_complete}
+
+
+def _in_span(delta: Delta, board: Board) -> Delta:
+    """A verdict or an edit elsewhere can change any of its files, and any card can join it."""
+    is_redrawn = bool(delta.files) or delta.listing or delta.verdict
+    files = frozenset([None, *(board.change.by_path if is_redrawn else ())])
+    return replace(delta, files=files, listing=is_redrawn)
 
 
 def _told(news: News, board: Board) -> dict[str, Any]:

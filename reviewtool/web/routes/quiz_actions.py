@@ -14,6 +14,7 @@ from reviewtool.review.reviewer.rows import Row, pick_row
 from reviewtool.review.state.items import RequestItem
 from reviewtool.review.state.questions import QuestionItem
 from reviewtool.web.dom_ids import card_id
+from reviewtool.web.findings import leads_known
 from reviewtool.web.routes.call import Call, Reply, Routes
 from reviewtool.web.urls import url
 from reviewtool.web.views.links import jump_target
@@ -31,7 +32,10 @@ def _requested(call: Call, id: str) -> Reply:
 @routes.post("/ui/request")
 def request(call: Call) -> Reply:
     need: RequestNeed = call.one_of("need", get_args(RequestNeed))
-    prompt = call.text("prompt") or None
+    prompt, span = call.text("prompt") or None, call.shown.span
+    is_on_round = span and span.ends_today and span.round == call.board.state.last_judged
+    if is_on_round and need == "quiz" and not call.has("file"):
+        return _requested(call, requests.quiz_on_round(call.review, call.board.change, prompt))
     return _requested(
         call, requests.request(call.review, call.board.change, need, call.path(), prompt)
     )
@@ -62,9 +66,7 @@ def lead(call: Call) -> Reply:
 
 
 def _lead(call: Call) -> "Lead":
-    from reviewtool.leads import find_leads
-
-    for lead in find_leads(call.board.change):
+    for lead in leads_known(call.shown):
         if lead.key == call.text("key"):
             return lead
     raise BadInput("The change no longer has that lead.")

@@ -5,11 +5,12 @@ from typing import get_args
 
 from reviewtool.anchors.anchor import Anchor
 from reviewtool.base.errors import BadInput
-from reviewtool.diff.change import Change, Side
+from reviewtool.diff.change import SPAN_MARK, Change, Side
 from reviewtool.records.comment import EXPLAIN_THIS
 from reviewtool.records.marks import ReviewVerdict
 from reviewtool.records.payload import only_item, read_payload, validate
 from reviewtool.review.reviewer import comments, verdicts
+from reviewtool.web.board import stamp_of
 from reviewtool.web.dom_ids import card_id
 from reviewtool.web.picks import found_again, is_peeked_version
 from reviewtool.web.routes.call import Call, Reply, Routes
@@ -23,13 +24,18 @@ def comment(call: Call) -> Reply:
     anchor = validate(Anchor, fields, "comment")
     change, anchor = _as_seen(call, anchor)
     body = EXPLAIN_THIS if call.flag("explain") else call.text("body")
-    id = comments.add_comment(call.review, change, anchor, body, call.text("key") or None)
+    key, today = call.text("key") or None, call.board.change
+    id = comments.add_comment(call.review, change, anchor, body, key, today=today)
     return {"focus": card_id(id)}
 
 
 def _as_seen(call: Call, anchor: Anchor) -> tuple[Change, Anchor]:
     """The place is the one that the reviewer saw, even if the agent has edited the file since."""
     today, path, version = call.board.change, anchor.file, call.text("version")
+    then = call.shown.change.by_path.get(path or "") if call.shown.is_past else None
+    if then and then.version == version:
+        return call.shown.change, anchor
+    version = version.partition(SPAN_MARK)[0]
     if not (path and version) or is_peeked_version(anchor, version, today):
         return today, anchor
     seen = call.live.change_showing(path, version)
@@ -45,7 +51,11 @@ def _as_seen(call: Call, anchor: Anchor) -> tuple[Change, Anchor]:
 @routes.post("/ui/mark-image")
 def mark_image(call: Call) -> Reply:
     sides: tuple[Side, ...] = ("new", "old")
-    call.live.marked_images.hold(call.board.change, call.file(), call.one_of("side", sides))
+    call.live.marked_images.hold(
+        call.board.change,
+        call.board.change.by_path.get(call.file().path, call.file()),
+        call.one_of("side", sides),
+    )
     return None
 
 
@@ -64,10 +74,13 @@ def pause(call: Call) -> Reply:
 @routes.post("/ui/finish")
 def finish(call: Call) -> Reply:
     verdict = call.one_of("verdict", (*get_args(ReviewVerdict), None))
+    change, seen = call.review.change(), call.text("seen")  # the board may be a moment behind
+    if verdict and seen and seen != stamp_of(call.review.state(), change):
+        raise BadInput("The code has just changed, so no verdict was given.")
     if verdict and call.text("body").strip():
         whole, key = Anchor(kind="file"), call.text("key") or None
-        comments.add_comment(call.review, call.board.change, whole, call.text("body"), key)
-    verdicts.finish(call.review, verdict)
+        comments.add_comment(call.review, change, whole, call.text("body"), key)
+    verdicts.finish(call.review, verdict, change)
     return None
 
 

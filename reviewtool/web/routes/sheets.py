@@ -6,12 +6,14 @@ from typing import get_args
 from reviewtool.review.layout.placement import Card
 from reviewtool.review.output.presenters import presenter
 from reviewtool.review.reviewer.prompts import RequestNeed, load_library
+from reviewtool.review.rounds.spans import changed_since_verdict
 from reviewtool.web.dom_ids import file_id
 from reviewtool.web.routes.call import Call, Reply, Routes
 from reviewtool.web.views.agent import queue_lines
 from reviewtool.web.views.bars import bars_view
 from reviewtool.web.views.finish import finish_view
 from reviewtool.web.views.links import card_link
+from reviewtool.web.views.rounds import drift_of, names_of
 from reviewtool.web.views.search import search_view
 from reviewtool.web.views.status import standing_of, status_view
 from reviewtool.web.views.waits import asking
@@ -33,7 +35,8 @@ _FILTERS: dict[str, Callable[[Card], bool]] = {
 def menu(call: Call) -> Reply:
     return call.render(
         "sheets/menu.html",
-        bars=bars_view(call.live, call.board),
+        bars=bars_view(call.live, call.shown),
+        has_rounds=call.board.state.last_judged is not None,
         cards=len(call.board.placement.cards),
         suggest=asking(call.board, "suggest"),
         paused=call.board.state.paused,
@@ -89,7 +92,19 @@ def search(call: Call) -> Reply:
 
 @routes.get("/ui/finish")
 def finish(call: Call) -> Reply:
-    return call.render("sheets/finish.html", finish=finish_view(call.board))
+    """The sheet keeps the stamp that it was opened at, and says so if the code moves on."""
+    board = call.board
+    seen = call.text("seen") or board.stamp
+    return call.render(
+        "sheets/finish.html",
+        finish=finish_view(board),
+        drift=drift_of(board),
+        seen=seen,
+        stamp=board.stamp,
+        changed=names_of(call.live.changed_since(seen, board.change))
+        if seen != board.stamp
+        else "",
+    )
 
 
 @routes.get("/ui/hand-in")
@@ -101,7 +116,10 @@ def hand_in(call: Call) -> Reply:
 def export(call: Call) -> Reply:
     from reviewtool.review.output.markdown import export_markdown
 
-    return call.render("sheets/export.html", markdown=export_markdown(call.board.placement))
+    changed = changed_since_verdict(call.review, call.board.state, call.board.change)
+    return call.render(
+        "sheets/export.html", markdown=export_markdown(call.board.placement, changed)
+    )
 
 
 @routes.get("/ui/shortcuts")

@@ -15,6 +15,7 @@ _BAD_LINES_SHOWN = 20
 @dataclass(frozen=True)
 class Bars:
     title: str
+    span: str
     repository: str
     comparison: str
     files: int
@@ -36,18 +37,19 @@ class Bars:
     bad_lines: list[str]
 
 
-def bars_view(live: Live, board: Board) -> Bars:
-    change, state = board.change, board.state
+def bars_view(live: Live, shown: Board) -> Bars:
+    board, change, state = shown.whole, shown.change, shown.state
     standing = standing_of(live, board)
     quizzes = [quiz for quiz in state.quizzes.values() if not (quiz.withdrawn or quiz.put_away)]
     return Bars(
-        title=change.title,
+        title=board.change.title,
+        span=shown.span.name if shown.span else "",
         repository=live.review.root.name,
-        comparison=change.comparison,
+        comparison=change.comparison or board.change.comparison,
         files=len(change.files),
         added=change.added,
         removed=change.removed,
-        viewed=board.viewed_count if board.marks else None,
+        viewed=shown.viewed_count if shown.marks else None,
         is_sample=live.is_sample,
         has_agent=board.agent != "missing" or live.runner is not None,
         status=status_view(live, board, standing),

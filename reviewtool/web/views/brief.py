@@ -125,7 +125,7 @@ def about_view(review: Review) -> About:
 
 
 def tour_id(board: Board) -> str:
-    tour = board.state.tour
+    tour = None if board.span else board.state.tour
     return f"t{tour.seq}" if tour else ""
 
 

@@ -60,6 +60,7 @@ class CommentView:
     edited: bool
     resolved: bool
     question: int | None  # the number of the one that prompted it
+    changed: bool | None  # whether any file did between the comment and its `done`
 
 
 @dataclass(frozen=True)
@@ -83,7 +84,8 @@ class SuggestionView:
 def _comment(item: CommentItem, subject: Subject) -> CommentView:
     question = subject.board.placement.cards.get(item.record.question or "")
     number = question.number if question else None
-    return CommentView(item.author == "reviewer", item.edited, item.resolved, number)
+    changed = item.editions[0] != item.editions[1] if item.editions else None
+    return CommentView(item.author == "reviewer", item.edited, item.resolved, number, changed)
 
 
 def _request(item: RequestItem, subject: Subject) -> RequestView:
@@ -112,7 +114,7 @@ _CONTENT: dict[ItemKind, Callable[[Any, Subject], object]] = {
 
 
 def card_view(board: Board, highlighter: Highlighter, card: Card) -> CardView:
-    item, told, subject = card.item, presenter(card), Subject(card, board, highlighter)
+    item, told, subject = card.item, presenter(card), Subject(card, board.whole, highlighter)
     is_elsewhere = card.position.is_inline and card.position.file not in board.change.by_path
     return CardView(
         id=item.id,

@@ -13,6 +13,7 @@ from reviewtool.diff.outline import FoldedPart, Range, outline
 from reviewtool.documents.layout import layout
 from reviewtool.records.fields import digest_of
 from reviewtool.review.layout.placement import Card
+from reviewtool.review.rounds.spans import as_viewed
 from reviewtool.web.board import Board
 from reviewtool.web.dom_ids import card_id
 from reviewtool.web.findings import findings_at_hand
@@ -90,7 +91,8 @@ class FileView:
     origin: str | None
     notes: Sequence[str]
     folded: bool
-    viewed: bool
+    span: str | None
+    viewed: bool | None  # None if it is not today's file
     changed_since_viewed: bool
     latest_only: bool
     findings: str
@@ -131,7 +133,7 @@ def file_view(
     )
     rendering, document = rendering_of(board.change, file, seen, as_source=preferences.source)
     shown = ignoring_whitespace(hunks) if preferences.nospace and not document else hunks
-    sides = _SIDES[1:] if seen else _SIDES
+    sides = _SIDES[1:] if seen or board.is_since else _SIDES
     on_lines = [card for card in cards if card.slot.line and card.slot.side in sides]
     leads = leads_in(board, file.path)
     at_rows = [lead for lead in leads if lead.line and lead.side in sides]
@@ -190,7 +192,8 @@ def file_view(
         and f"{'Copied' if file.status == 'copied' else 'Renamed'} from {file.old_path}",
         notes=file.notes,
         folded=folded,
-        viewed=board.is_viewed(file),
+        span=board.span.name if board.span else None,
+        viewed=board.is_viewed(file) if file.own_version and not board.is_past else None,
         changed_since_viewed=board.changed_since_viewed(file),
         latest_only=seen is not None,
         findings=stamp,
@@ -236,8 +239,9 @@ def _splits(preferences: Preferences, file: FileDiff) -> bool:
 
 
 def _as_viewed(live: Live, board: Board, file: FileDiff) -> Text | None:
-    digest = board.marks[file.path].snapshot if board.changed_since_viewed(file) else None
-    return live.review.store.load_snapshot(digest) if digest else None
+    if not board.changed_since_viewed(file):
+        return None
+    return as_viewed(live.review, board.marks[file.path], file, board.change)
 
 
 def _opened(wanted: Wanted, cards: list[Card], leads: list[LeadView]) -> list[Range]:

@@ -1,6 +1,6 @@
 """Leads as the page shows them: at their rows, and in a list."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from reviewtool.diff.change import Side
@@ -9,6 +9,7 @@ from reviewtool.records.fields import digest_of
 from reviewtool.web.board import Board
 from reviewtool.web.dom_ids import file_id, line_id
 from reviewtool.web.findings import all_findings, findings_at_hand
+from reviewtool.web.spans import this_round
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class LeadView:
     place: str
     is_asked: bool
     is_dismissed: bool
+    is_new: bool  # in this round
 
     @property
     def stamp(self) -> str:
@@ -47,6 +49,12 @@ def count_to_check(board: Board, leads: Iterable[Lead]) -> int:
 
 
 def _views(board: Board, leads: Iterable[Lead]) -> list[LeadView]:
+    round = None if board.is_past else this_round(board)
+    new = (
+        {mark for lead in findings_at_hand(round).leads for mark in _marks(lead)}
+        if round
+        else set()
+    )
     return [
         LeadView(
             key=lead.key,
@@ -59,6 +67,14 @@ def _views(board: Board, leads: Iterable[Lead]) -> list[LeadView]:
             place=f"{lead.file}:{lead.line}" if lead.line else lead.file,
             is_asked=any(request.is_about(lead) for request in board.state.requests),
             is_dismissed=lead.key in board.state.dismissed_leads,
+            is_new=not new.isdisjoint(_marks(lead)),
         )
         for lead in leads
     ]
+
+
+def _marks(lead: Lead) -> Iterator[object]:
+    """What a lead of the round shares with the same one in the whole change."""
+    for part in (lead, *lead.parts):
+        yield part.key
+        yield part.rule, part.file, part.line if part.side == "new" else None

@@ -11,13 +11,14 @@ from reviewtool.web.findings import findings_at_hand
 from reviewtool.web.live import Live
 from reviewtool.web.preferences import Preferences
 from reviewtool.web.views.brief import Brief, ChapterView, brief_view, chapter_views, tour_id
-from reviewtool.web.views.cards import card_view
+from reviewtool.web.views.cards import CardView, card_view
 from reviewtool.web.views.files import CARD_ROWS, FileView, Wanted, file_view, starts_folded
 from reviewtool.web.views.rows import Stack, stack_of
 
 # The first response holds about this many rows and cards' worth of code.
 FIRST_ROWS = 160
 _FIRST_FILES = 12
+_ASIDE = 30  # a link to any other leads to the whole change
 
 
 @dataclass(frozen=True)
@@ -39,18 +40,27 @@ class Listing:
 
 @dataclass(frozen=True)
 class ReviewHead:
-    brief: Brief
+    brief: Brief | None
     stack: Stack | None
 
 
 def review_head(live: Live, board: Board) -> ReviewHead:
     cards = board.placement.by_file.get(None, [])
     stack = stack_of([card_view(board, live.highlighter, card) for card in cards])
-    return ReviewHead(brief_view(live.review, board), stack)
+    return ReviewHead(None if board.span else brief_view(live.review, board), stack)
+
+
+def cards_aside(live: Live, board: Board) -> list[CardView] | None:
+    """In a span, the cards that are still in hand in the files that it leaves out."""
+    if not board.span:
+        return None
+    cards = board.placement.cards.values()
+    aside = [c for c in cards if c.slot.file and c.slot.file not in board.change.by_path]
+    return [card_view(board, live.highlighter, card) for card in aside[:_ASIDE]]
 
 
 def first_files(live: Live, board: Board, preferences: Preferences) -> dict[str, FileView]:
-    settle_order(board.change, live.review.store)
+    settle_order(board.whole.change, live.review.store)
     views, rows = {}, 0
     for file in board.placement.files[:_FIRST_FILES]:
         if rows < FIRST_ROWS:

@@ -6,6 +6,7 @@ from reviewtool.review.output.terms import VERDICTS
 from reviewtool.review.state.queue import queue
 from reviewtool.web.board import Board
 from reviewtool.web.live import Live
+from reviewtool.web.views.rounds import Drift, drift_of
 
 
 @dataclass(frozen=True)
@@ -13,6 +14,7 @@ class Standing:
     troubles: list[str]  # why the page is not following the files or the store
     verdict: str | None
     is_over: bool
+    drift: Drift | None
     held: int | None  # comments, while the queue is paused
     is_unattended: bool  # the reviewer waits for something that nobody is there to take
 
@@ -27,6 +29,7 @@ def standing_of(live: Live, board: Board) -> Standing:
         troubles=[text for text in (board.trouble, board.change.notice) if text],
         verdict=state.verdict and VERDICTS[state.verdict],
         is_over=board.is_over,
+        drift=drift_of(board),
         held=held if state.paused else None,
         is_unattended=bool(left) and board.agent == "missing" and not state.verdict,
     )
@@ -51,6 +54,8 @@ def status_view(live: Live, board: Board, standing: Standing) -> Status:
         return Status("warning", f"{model} unreachable")
     if jobs:
         return Status("warning", f"{model} {'failed' if 'failed' in jobs else 'stopped'}")
+    if standing.is_over and standing.drift and standing.drift.count:
+        return Status("warning", "Code changed")
     if standing.is_over:
         return Status("missing", "Approved")
     if standing.held is not None:

@@ -55,7 +55,11 @@ def entry(board: Board, file: FileDiff) -> Entry:
     questions = kinds.pop("question", 0)
     holds = [counted(questions, "question")] if questions else []
     holds += [counted(kinds.total(), "note")] if kinds else []
-    if board.placement.questions and not holds and len(board.change.files) <= _FEW_FILES:
+    if (
+        board.placement.questions
+        and not (holds or board.span)
+        and len(board.change.files) <= _FEW_FILES
+    ):
         holds = ["no question"]
     return Entry(
         file=file_label(board, file),
@@ -94,7 +98,7 @@ def root_folder(board: Board) -> Folder:
         )
         for number, section in enumerate(sections, 1)
     ]
-    if len(sections) == 1 and not board.state.tour:
+    if len(sections) == 1 and (board.span or not board.state.tour):
         return Folder("", [], folders[0].entries)
     return Folder("", folders, [])
 

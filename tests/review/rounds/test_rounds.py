@@ -11,7 +11,7 @@ from reviewtool.review.agent.quiz import submit_quiz
 from reviewtool.review.agent.watch import wait_for_work
 from reviewtool.review.reviewer import comments, requests, verdicts
 from reviewtool.review.reviewer.restore import ask_to_restore
-from reviewtool.review.rounds.verdict_spans import done_for, since_last_verdict
+from reviewtool.review.rounds.spans import done_for, since_last_verdict
 from reviewtool.store.presence import serving
 from tests.support import payments
 from tests.support.scene import MemoryReview, Scene

@@ -19,7 +19,10 @@ class RequestPresenter(RemarkPresenter[RequestItem]):
         return super()._status() if self.item.asks or self.item.fulfilled else "Declined"
 
     def item_json(self) -> Json:
-        return {**super().item_json(), "request": self.item.request.model_dump(exclude={"lead", "since_verdict"})}
+        return {
+            **super().item_json(),
+            "request": self.item.request.model_dump(exclude={"lead", "since_verdict"}),
+        }
 
     def entry_json(self, need: Need, question_json: QuestionJson) -> Json:
         request = self.item.request

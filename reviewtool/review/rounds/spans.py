@@ -1,13 +1,19 @@
-"""What has changed since a verdict, or for a comment."""
+"""What has changed since a verdict or a viewing, for a comment, or in one commit."""
+
+from dataclasses import replace
 
 from reviewtool.base.errors import BadInput
-from reviewtool.diff.change import Change
+from reviewtool.diff.change import Change, FileDiff, Ids, Text
 from reviewtool.diff.span import between
+from reviewtool.records.edition import EditionFile
+from reviewtool.records.marks import ReviewerMark
 from reviewtool.review.review import Review
-from reviewtool.review.rounds.editions import edition_change
+from reviewtool.review.rounds.editions import change_of, edition_change
 from reviewtool.review.state.items import CommentItem
 from reviewtool.review.state.rounds import Round
 from reviewtool.review.state.state import State
+from reviewtool.sources.source import Commit, open_source
+from reviewtool.sources.targets.target import Target
 
 UNKNOWN = "It is unknown which files that verdict was given on"
 
@@ -43,3 +49,18 @@ def done_for(review: Review, comment: CommentItem, today: Change) -> Change | No
     """Between the comment and the agent's `done`."""
     written, done = (edition_change(review, key, today) for key in comment.editions or (None, None))
     return written and done and between(written, done)
+
+
+def as_viewed(review: Review, mark: ReviewerMark, file: FileDiff, today: Change) -> Text | None:
+    """The old side of what has changed in a file since it was marked as viewed."""
+    if not review.store.has_snapshot(mark.snapshot or ""):
+        return None
+    ids = Ids(mark.base, "") if mark.base else None
+    seen = EditionFile(file.path, "modified", mark.version or "", ids=ids, text=mark.snapshot)
+    span = between(change_of(review, (seen,), today), replace(today, files=(file,)))
+    return span.text(replace(file, status="modified"), "old")
+
+
+def commit_change(review: Review, commit: Commit) -> Change:
+    target = Target("commit", base=commit.parent or None, head=commit.id, paths=review.target.paths)
+    return open_source(review.root, target, review.store.folder, keeper=review).read()

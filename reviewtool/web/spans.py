@@ -1,0 +1,81 @@
+"""The spans that a page can show, by name: since-N, round-N, commit-ID and done-ID."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import replace
+from weakref import WeakKeyDictionary
+
+from reviewtool.base.cache import Cache
+from reviewtool.diff.change import Change
+from reviewtool.review.layout.locator import Locator
+from reviewtool.review.layout.placement import place_in_span
+from reviewtool.review.rounds import spans
+from reviewtool.review.state.items import CommentItem
+from reviewtool.web.board import Board, Span
+
+WHOLE = "whole"
+
+# A locator is of one change, so these last until a file is edited.
+_locators: WeakKeyDictionary[Locator, Cache[Hashable, Locator]] = WeakKeyDictionary()
+
+
+def span_board(board: Board, name: str) -> Board | None:
+    """None if there is no such span, as when a rebase has taken its commit away."""
+    whole = board.whole
+    if name not in whole.spans:
+        span = _span(whole, name)
+        if span is None:
+            return None
+        given = span.round.given if span.round and span.ends_today else None
+        placement = place_in_span(whole.placement, span.locator, given.seq if given else None)
+        whole.spans[name] = replace(
+            whole, placement=placement, span=span, made_from=whole, spans={}
+        )
+    return whole.spans[name]
+
+
+def this_round(board: Board) -> Board | None:
+    """What the agent did for the round in hand."""
+    return span_board(board, f"since-{board.state.round - 1}")
+
+
+def since_verdict(board: Board) -> Board | None:
+    """None if no verdict stands, or if it is unknown what it was given on."""
+    return span_board(board, f"since-{board.state.round}") if board.state.verdict else None
+
+
+def opening_board(whole: Board) -> Board:
+    return (None if whole.state.verdict else this_round(whole)) or whole
+
+
+def _span(whole: Board, name: str) -> Span | None:
+    review, today = whole.review, whole.change
+    kind, _, which = name.partition("-")
+    round = next((r for r in whole.state.rounds if r.given and str(r.number) == which), None)
+    if round and round.given and kind in ("since", "round"):
+        is_since = kind == "since"
+        make = spans.since_round if is_since else spans.as_judged
+        locator = _locator(whole, (name, round.given.edition), lambda: make(review, round, today))
+        title = f"Since round {which}" if is_since else f"Round {which}, as it was"
+        words = "" if is_since or not round.ready else round.ready.body or ""
+        return Span(name, title, locator, round, words, ends_today=is_since) if locator else None
+    if kind == "done" and (comment := whole.state.find(which, CommentItem)):
+        locator = _locator(whole, comment.editions, lambda: spans.done_for(review, comment, today))
+        return (
+            Span(name, "What changed for a comment", locator, None, comment.record.body)
+            if locator
+            else None
+        )
+    commits = review.source.commits() if kind == "commit" and which else []
+    if commit := next((each for each in commits if each.id == which), None):
+        locator = _locator(whole, name, lambda: spans.commit_change(review, commit))
+        subject, _, body = commit.message.partition("\n")
+        return Span(name, subject or which[:7], locator, None, body.strip()) if locator else None
+    return None
+
+
+def _locator(whole: Board, key: Hashable, make: Callable[[], Change | None]) -> Locator | None:
+    known = _locators.setdefault(whole.locator, Cache(8))
+    locator = known.get(key)
+    if locator is None and (change := make()):
+        known.put(key, locator := Locator(whole.review.store, change))
+    return locator
