@@ -16,6 +16,7 @@ REVIEWER_COMMANDS = {
     "demo": "serve",
     "take": "serve",
     "stop": "serve",
+    "list": "review_list",
     "status": "status",
     "export": "status",
     "install-skill": "skill",

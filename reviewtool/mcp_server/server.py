@@ -14,7 +14,7 @@ from pydantic import ValidationError
 from reviewtool.base.errors import ReviewError
 from reviewtool.mcp_server.tools import Tools
 
-_READING = ("watch", "show", "diff", "status", "schema", "blind")
+_READING = ("watch", "show", "diff", "status", "list", "schema", "blind")
 _WRITING = (
     *("serve", "stop", "tour", "quiz", "suggest", "comment"),
     *("reply", "done", "ready", "applied", "reverted", "withdraw", "grade"),

@@ -34,7 +34,7 @@ from reviewtool.review.agent.session import attending, submitting
 from reviewtool.review.agent.submissions import submit_comments, submit_suggestions
 from reviewtool.review.agent.tour import submit_tour
 from reviewtool.review.lookup import find_review
-from reviewtool.review.output import diff_text, status
+from reviewtool.review.output import diff_text, review_list, status
 from reviewtool.review.output.item_json import Json
 from reviewtool.review.rounds.spans import since_last_verdict
 
@@ -277,6 +277,14 @@ class Tools:
     def schema(self, name: Literal["quiz", "tour", "comment", "suggestion", "grade"]) -> Json:
         """The JSON Schema of a payload."""
         return payload_schema(name)
+
+    # Last, since below it the name no longer means the built-in type.
+    def list(self, directory: Directory = "") -> Json:
+        """The `reviews` of every worktree, with what waits for whom.
+
+        To act on one, pass its `worktree` as `directory` and its `id` as `review`.
+        """
+        return review_list.list_json(self._at(directory, "")[0])
 
     def _at(self, directory: str, review: str) -> tuple[Path, str | None]:
         start = self._start / directory

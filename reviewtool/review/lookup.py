@@ -17,6 +17,7 @@ from reviewtool.sources.targets.checkout import Checkout, current_checkout
 from reviewtool.sources.targets.identity import belongs_to, is_same_subject, name_for
 from reviewtool.sources.targets.target import Target, TargetOptions, stored_target
 from reviewtool.sources.workspaces import other_workspace, refuse_other_git_dir
+from reviewtool.sources.worktrees import sibling_worktrees
 from reviewtool.store.durable import make_folder, replace_file
 from reviewtool.store.folders import (
     META_NAME,
@@ -91,7 +92,7 @@ def find_review(
     root = find_root(start)
     if named := _named(root, review_id):
         return named
-    reviews = _reviews(root)
+    reviews = reviews_in(root)
     found = _newest_served(reviews) or _latest_here(root, reviews)
     if not found or found.target.needs_git:
         refuse_other_git_dir(root)
@@ -117,6 +118,11 @@ def reopen_hint(opened: Opened) -> str | None:
         return None
     command = f"reviewtool --review {shlex.quote(opened.previous)}"
     return f"This is a new review. To reopen the last one: {command}"
+
+
+def command_for(root: Path, review_id: str) -> str:
+    """Opens the review from any folder, or gives its link if it is being served."""
+    return shlex.join(["reviewtool", "-C", str(root), "--review", review_id])
 
 
 def _root_for(options: TargetOptions, start: Path, found: Path | None) -> Path:
@@ -190,13 +196,27 @@ def _named(root: Path, review_id: str | None) -> Review | None:
             review = Review(root, Store(folder))
             review.store.read_meta()  # refuses a newer store
             return review
+    origin = "" if review_id else " (from REVIEWTOOL_REVIEW)"
+    if elsewhere := list(_in_siblings(root, name)):
+        ways = (f"{home}. To open it: {command_for(home, id)}" for home, id in elsewhere)
+        raise BadInput(
+            f"The review {name!r:.80}{origin} is of another worktree, "
+            + "\nThere is also one in ".join(ways)
+            + "\nEvery other command takes the same -C."
+        )
     known = ", ".join(folder.name for folder in folders)
     way_out = f"The reviews here are: {known}." if known else "Open one with `reviewtool`."
-    origin = "" if review_id else " (from REVIEWTOOL_REVIEW)"
     raise BadInput(f"There is no review {name!r:.80}{origin}. {way_out}")
 
 
-def _reviews(root: Path) -> list[Review]:
+def _in_siblings(root: Path, name: str) -> Iterator[tuple[Path, str]]:
+    for sibling in sibling_worktrees(root):
+        with suppress(ReviewError, OSError):
+            folders = review_folders(sibling)
+            yield from ((sibling, each.name) for each in folders if name in (each.name, str(each)))
+
+
+def reviews_in(root: Path) -> list[Review]:
     """The one opened last comes first."""
 
     def opened_at(folder: Path) -> int:
@@ -230,7 +250,7 @@ def _latest_here(root: Path, reviews: list[Review]) -> Review | None:
 def _latest_of(root: Path, target: Target, *, is_default: bool, fresh: bool) -> Review | None:
     git = Git(root)
     now = Checkout(target.branch, target.head)
-    for review in _readable(_reviews(root), wanted=None if fresh else name_for(target)):
+    for review in _readable(reviews_in(root), wanted=None if fresh else name_for(target)):
         if is_same_subject(review.target, target, is_default=is_default) and (
             _belongs_here(git, review, now)
             if target.follows_checkout

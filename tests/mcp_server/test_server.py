@@ -61,6 +61,8 @@ async def test_the_whole_loop_runs_over_stdio(repo):
             assert httpx.get(opened["url"], trust_env=False).status_code < 400
             scene = Scene.of(repo)
             assert opened["review"] == scene.review.id
+            (listed,) = (await call(client, "list"))["reviews"]
+            assert (listed["id"], listed["running"]) == (opened["review"], True)
             await play_the_loop(client, scene)
         finally:
             await client.call_tool("stop", {})
@@ -97,7 +99,7 @@ async def play_the_loop(client, scene):
 
 async def test_the_tools_are_the_agents_commands_and_none_acts_for_the_reviewer(client):
     names = {tool.name for tool in (await client.list_tools()).tools}
-    assert names == set(AGENT_COMMANDS) - {"mcp"} | {"serve", "stop", "status"}
+    assert names == set(AGENT_COMMANDS) - {"mcp"} | {"serve", "stop", "status", "list"}
 
 
 async def test_payload_schemas_are_real_and_self_contained(client):

@@ -61,6 +61,13 @@ def name_for(target: Target) -> str:
             return here
 
 
+def title_of(target: Target, folder: Path) -> str:
+    """The page's heading, as far as it can be told without asking git."""
+    if not target.follows_checkout:
+        return target.label
+    return moved_to(folder)[0] or target.branch or f"detached at {(target.head or '')[:7]}"
+
+
 def _identity(target: Target) -> tuple[object, ...]:
     match target.kind:
         case "rev":

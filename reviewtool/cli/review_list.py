@@ -1,0 +1,28 @@
+"""`list`."""
+
+from pathlib import Path
+
+import click
+
+from reviewtool.cli.shared import print_json, print_text, review_options
+
+
+@click.command()
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@review_options
+def list(as_json: bool, start: Path, review_id: str | None) -> None:
+    """List the reviews of every worktree.
+
+    It says what waits for whom, and how to open each. With --review it lists those of that id.
+
+    \b
+    Example:
+      reviewtool list --json
+    """
+    from reviewtool.review.output.review_list import list_json, list_text
+
+    listed = list_json(start, review_id)
+    if as_json:
+        print_json(listed)
+    else:
+        print_text(list_text(listed))

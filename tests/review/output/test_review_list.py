@@ -1,0 +1,72 @@
+import json
+import shlex
+import shutil
+
+import pytest
+
+from reviewtool.base.errors import BadInput
+from reviewtool.review.agent.submissions import submit_comments
+from reviewtool.review.lookup import find_review, open_review
+from reviewtool.review.output.review_list import list_json, list_text
+from reviewtool.review.review import Review
+from reviewtool.sources.targets.target import TargetOptions
+from reviewtool.web.server.token import ensure_token
+from tests.review.test_lookup import finish
+from tests.sources.changes import opened, served
+from tests.support.repo import Repo
+
+
+@pytest.fixture
+def linked(repo, tmp_path):
+    repo.commit({"a": "1\n"})
+    repo.git("worktree", "add", "-qb", "side", str(tmp_path / "my side"))
+    return Repo(tmp_path / "my side")
+
+
+def test_it_says_what_waits_for_whom_in_every_worktree(repo, linked, monkeypatch):
+    here, there = opened(repo), opened(linked)
+    submit_comments(here, [{"kind": "file", "body": "Look at this."}])
+    finish(there, "changes-requested")
+    token = ensure_token(there.store.folder)
+    monkeypatch.delattr(Review, "change")
+    with served(there):
+        listed, printed = list_json(linked.root), linked.run("list").stdout
+    names = ("id", "worktree", "title", "round", "verdict", "running", "waiting_for")
+    assert [[each[name] for name in names] for each in listed["reviews"]] == [
+        ["side", str(linked.root), "side", 1, "changes-requested", True, "agent"],
+        ["main", str(repo.root), "main", 1, None, False, "reviewer"],
+    ]
+    assert "side: round 1, changes requested, running, waiting for the agent" in printed
+    assert "For you: 1 unresolved comment" in printed
+    assert shlex.split(listed["reviews"][0]["open"])[1:] == [
+        "-C",
+        str(linked.root),
+        "--review",
+        "side",
+    ]
+    assert token not in json.dumps(listed) + printed
+
+
+def test_what_cannot_be_read_does_not_fail_the_rest(repo, linked, tmp_path):
+    assert "no reviews yet" in list_text(list_json(repo.root))
+    damaged, newer, _ = (
+        open_review(repo.root, TargetOptions(), fresh=True).review.store.folder / "review.json"
+        for _ in range(3)
+    )
+    damaged.write_text("{")
+    newer.write_text(json.dumps({**json.loads(newer.read_text()), "v": 99}))
+    (linked.root / ".reviewtool").symlink_to(repo.root / ".reviewtool")
+    repo.git("worktree", "add", "-q", str(tmp_path / "gone"))
+    shutil.rmtree(tmp_path / "gone")
+    listed = list_json(repo.root)
+    problems = {each["id"]: each.get("problem") for each in listed["reviews"]}
+    assert "damaged" in problems["main"] and "Upgrade" in problems["main-2"]
+    assert problems["main-3"] is None
+    assert list_text(listed).count("Problem: ") == 2 and "symbolic link" in list_text(listed)
+
+
+def test_an_id_from_a_sibling_is_refused_with_the_way_to_it(repo, linked):
+    opened(linked)
+    with pytest.raises(BadInput) as refusal:
+        find_review(repo.root, "side", create="if-none")
+    assert f"reviewtool -C '{linked.root}' --review side" in str(refusal.value)
