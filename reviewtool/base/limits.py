@@ -29,6 +29,7 @@ KEPT_BYTES = 100_000_000
 # In a larger change, `quiz` looks for leads only in the files that it cites.
 QUIZ_LEAD_FILES = 100
 QUIZ_LEAD_LINES = 3_000
+QUIZ_CITED_LINES = 1_000  # changed lines in the cited files that it then searches
 
 # Past these, Markdown is shown as source.
 DOCUMENT_LINES = 20_000

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import accumulate
 
 from reviewtool.base.errors import ReviewError
-from reviewtool.base.limits import QUIZ_LEAD_FILES, QUIZ_LEAD_LINES
+from reviewtool.base.limits import QUIZ_CITED_LINES, QUIZ_LEAD_FILES, QUIZ_LEAD_LINES
 from reviewtool.diff.change import Change
 from reviewtool.leads import Lead, file_leads, find_leads
 from reviewtool.records.quiz import QuizRecord
@@ -44,7 +44,7 @@ def _leads(change: Change, record: QuizRecord) -> tuple[list[Lead], str | None]:
     cited = [file for file in change.files if file.path in paths]
     cited.sort(key=lambda file: file.added + file.removed)
     totals = accumulate(file.added + file.removed for file in cited)
-    read = {file.path for file, n in zip(cited, totals, strict=True) if n <= QUIZ_LEAD_LINES}
+    read = {file.path for file, n in zip(cited, totals, strict=True) if n <= QUIZ_CITED_LINES}
     some = "" if len(read) == len(cited) else f"{len(read)} of "
     note = (
         f"The change has over {QUIZ_LEAD_FILES} files or {QUIZ_LEAD_LINES:,} changed lines, so "

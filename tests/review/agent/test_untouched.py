@@ -3,7 +3,7 @@
 import pytest
 
 from reviewtool.base.errors import ReviewError
-from reviewtool.base.limits import QUIZ_LEAD_FILES, QUIZ_LEAD_LINES
+from reviewtool.base.limits import QUIZ_CITED_LINES, QUIZ_LEAD_FILES, QUIZ_LEAD_LINES
 from reviewtool.leads import find_leads
 from reviewtool.review.agent.quiz import submit_quiz
 from reviewtool.review.reviewer import requests
@@ -74,7 +74,8 @@ def test_in_a_large_change_only_the_cited_files_are_searched(repo, shop, files, 
 
 
 def test_a_huge_cited_file_is_passed_over(repo, shop):
-    repo.write("big.py", "TIMEOUT = 5\n" + "pass\n" * QUIZ_LEAD_LINES)
+    repo.write("big.py", "TIMEOUT = 5\n" + "pass\n" * QUIZ_CITED_LINES)
+    repo.write("data.txt", "row\n" * QUIZ_LEAD_LINES)
     report = send(shop, choice(**AT_THE_TOP), choice(file="big.py", from_line=99, to_line=99))
     assert {file for file, _ in places(report)} == {PAYMENT}
     assert "only in 1 of the files" in report["leads_note"]
