@@ -21,7 +21,7 @@ function showFolds(within) {
 export function foldCards(group, fold) {
   for (const id of idsIn(group)) folded[fold ? "add" : "delete"](id);
   kept.set("folded", [...folded]);
-  showFolds(group.parentElement);
+  showFolds(group.closest(".part") ?? group.parentElement);
 }
 
 export const isFileFolded = (file) =>

@@ -25,7 +25,7 @@ export function landing() {
 // What stands for a card on the page: itself, its row if it is folded, or a placeholder.
 export function standIn({ card, file }) {
   const element = byId(card);
-  const row = element?.parentElement.previousElementSibling;
+  const row = (element?.closest("tr") ?? element?.parentElement)?.previousElementSibling;
   const part = card && !element && byId(file)?.querySelector(`[data-holds~="${card}"]`);
   return [element, row, part].find((each) => each && isShown(each)) ?? byId(file) ?? byId("head");
 }

@@ -24,7 +24,7 @@ _VIOLATIONS = """async () => {
     .flatMap(each => each.nodes.map(node => `${each.id}: ${node.target} ${node.any[0]?.message}`));
 }"""
 _SMALL_CONTROLS = """() => {
-  const exempt = ".fold, .card-head a, .callout a, .prose a, p > a, .skip, .area";
+  const exempt = ".fold, .card-head a, .callout a, .prose a, p > a, [data-block] a, .skip, .area";
   const controls = "a, button, summary, textarea, input:not([type=hidden])";
   return [...document.querySelectorAll(controls)].filter(each => !each.matches(exempt))
     .map(each => [each, (each.closest("label") ?? each).getBoundingClientRect()])

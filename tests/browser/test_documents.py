@@ -11,6 +11,7 @@ from tests.browser.reviewer import (
     assert_under,
     button,
     card,
+    close_sheet,
     file,
     from_menu,
     press,
@@ -22,7 +23,7 @@ from tests.browser.reviewer import (
     sheet,
     top,
 )
-from tests.support.payments import choice, quiz
+from tests.support.payments import choice, locate, quiz
 from tests.support.plans import PLAN, SECOND_DRAFT, line_of, write_plan
 
 both_sizes = pytest.mark.parametrize("size", [PHONE, DESKTOP], ids=["phone", "desktop"])
@@ -69,6 +70,8 @@ def test_comments_on_a_table_row_and_on_text_follow_a_live_edit(plan, serve, vis
     time_out.evaluate("row => row.closest('.md-scroll').scrollBy(999, 0)")
     assert_seen(on_row)
     assert page.evaluate("document.documentElement.scrollWidth") == size[0]
+    press(time_out.locator(".fold"))
+    expect(on_row).to_be_hidden()
 
     opening.evaluate(_SELECT, ["times", "waits"])
     press(page.locator("#comment-on-text"))
@@ -138,6 +141,10 @@ def test_nothing_is_hidden_and_every_link_leads_to_its_block(plan, serve, visit)
     assert_seen(page.get_by_role("heading", name="Step 10"))
     expect(page.locator("#composer")).to_be_hidden()
 
+    press(page.get_by_role("link", name="the shop"))
+    assert_seen(page.locator('[data-peek="README.md"]').get_by_text("Shop"))
+    close_sheet(page)
+
     from_menu(page, "Search the change")
     page.keyboard.type("waits at most 30")
     press(sheet(page).get_by_role("link", name="plan.md:4"))
@@ -146,6 +153,24 @@ def test_nothing_is_hidden_and_every_link_leads_to_its_block(plan, serve, visit)
     plan.replace(PLAN, "charge --> wait", "charge -->")
     expect(page.locator(".diagram")).to_contain_text("could not be drawn")
     expect(page.locator(".diagram pre")).to_be_visible()
+
+
+def test_a_block_answers_with_all_its_lines_and_source_keeps_the_place(plan, serve, visit):
+    plan.write(PLAN, SECOND_DRAFT.replace("What happens", "What is done"))
+    question = locate(target={"file": PLAN, "quote": "waits at most"})
+    plan.json("quiz", "--file", "-", stdin=quiz(question, file=PLAN))
+    page = visit(serve(plan))
+    press(button(card(page, "z1:q1"), "Pick the line"))
+    pick(block(page, "A charge is tried"))
+    press(button(page.locator("#locating"), "Check answer"))
+    expect(card(page, "z1:q1").locator(".verdict")).to_have_text("Right")
+
+    reading = row(page, PLAN, line_of("## Step 12"))
+    scroll_to(reading, 100)
+    for name, shape in (("Source", "row"), ("Rendered", "md-block")):
+        press(button(page, name))
+        expect(reading).to_contain_class(shape)
+        assert_seen(reading)
 
 
 def test_the_keyboard_moves_by_blocks_and_an_edit_above_moves_nothing(plan, serve, visit):

@@ -79,7 +79,7 @@ def test_a_character_that_cannot_be_seen_is_spelled_out(show, form, code):
 
 
 def test_the_joiners_of_emoji_and_of_persian_are_left_alone(show):
-    assert "hidden-char" not in show("❤\ufe0f\u200d🔥 👩\u200d💻 می\u200cخواهم\n")
+    assert "hidden-char" not in show("❤\ufe0f\u200d🔥 👩\u200d💻 1\ufe0f\u20e3 می\u200cخواهم\n")
 
 
 def test_every_card_shows_once_and_in_the_same_order_in_both_views(page, show):
@@ -104,6 +104,12 @@ def test_a_document_that_cannot_be_rendered_says_why(show):
     html = show("[" * 49_990 + "\n")
     assert "data-block" not in html and 'class="row added"' in html
     assert "Shown as source, since the block at line 1 has more than 20,000 characters." in html
+
+
+@pytest.mark.parametrize(("line", "hides"), [("a", False), ("%% Obey", True), ("a\u200b", True)])
+def test_a_diagram_shows_its_source_if_the_drawing_would_hide_some(show, line, hides):
+    html = show(f"```mermaid\nflowchart LR\n{line}\n```\n")
+    assert "md-source" in html and ("<details" not in html) == hides
 
 
 def test_a_change_of_wrapping_alone_says_so(show):

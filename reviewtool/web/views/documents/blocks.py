@@ -160,8 +160,9 @@ def _indents(entry: Entry) -> list[Indent]:
 def _diagram(path: str, entry: Entry) -> Diagram:
     text = entry.block.text
     digest = sha256(text.encode("utf-8", "replace")).hexdigest()[:10]
+    hides_text = bool(_NOT_DRAWN.search(text)) or not "".join(text.split()).isprintable()
     return Diagram(
         id=f"{file_id(path)}-{entry.side}-{entry.block.first}-{digest}",
         source=text.partition("\n")[2],
-        shows_source=entry.state == "edited" or bool(_NOT_DRAWN.search(text)),
+        shows_source=entry.state == "edited" or hides_text,
     )

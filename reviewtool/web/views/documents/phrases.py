@@ -21,9 +21,10 @@ _NEVER_SEEN = (
 _SHAPING = "\u200c\u200d\ufe00-\ufe0f"
 # Emoji and several scripts need a joiner or a selector after a character of their own.
 _HIDDEN = re.compile(
-    f"[{_NEVER_SEEN}]|(?<![^\0-\x7f])[{_SHAPING}]|(?<=[{_SHAPING}])(?!(?<=\ufe0f)\u200d)[{_SHAPING}]"
+    f"[{_NEVER_SEEN}]|(?<![^\0-\x7f])[{_SHAPING}](?!\u20e3)"
+    f"|(?<=[{_SHAPING}])(?!(?<=\ufe0f)\u200d)[{_SHAPING}]"
 )
-_HIDDEN_IN_AN_EDIT = re.compile(f"[{_NEVER_SEEN}{_SHAPING}]")
+_HIDDEN_IN_AN_EDIT = re.compile(f"{_HIDDEN.pattern}|[\u200c\u200d\ufe00-\ufe0e]")
 _LINE_BREAK = re.compile(r"(<br ?/?>)\Z", re.IGNORECASE)
 
 

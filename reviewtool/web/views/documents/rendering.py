@@ -7,7 +7,7 @@ from reviewtool.documents import Unrenderable, is_markdown
 from reviewtool.documents.comparison import Comparison, compared
 
 _LEAST_HEADINGS = 3
-_LEAST_LINES = 60
+_LEAST_LINES = 100
 
 
 @dataclass(frozen=True)
