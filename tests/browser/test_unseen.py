@@ -36,6 +36,7 @@ def test_finish_names_what_a_jump_flew_past_on_any_device(repo, serve, visit):
     press(button(page, "Finish"))
     summary = sheet(page).get_by_text("3 of 4 source files not seen")
     assert_seen(summary)
+    expect(button(sheet(page), "Approve")).to_be_enabled()
     press(summary)
     expect(names(page, "files")).to_have_text([B, C, D])
     press(names(page, "files").last)
@@ -58,5 +59,4 @@ def test_finish_names_what_a_jump_flew_past_on_any_device(repo, serve, visit):
 
     repo.replace(D, "d_1 = 1", "d_1 = 2")
     expect(names(page, "files").last).to_have_text(D)
-    expect(button(sheet(page), "Approve")).to_be_enabled()
     close_sheet(page)
