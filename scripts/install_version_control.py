@@ -1,4 +1,4 @@
-"""Install the version-control tools that some tests run for real, where that is possible.
+"""Install the version-control tools and the sandbox that some tests run for real, if possible.
 
 It never fails or asks for a password: a test whose tool is missing is skipped.
 """
@@ -15,6 +15,7 @@ DEBIAN = {
     "brz": "brz",
     "cvs": "cvs",
     "fossil": "fossil",
+    "bwrap": "bubblewrap",
 }
 VENV = Path(__file__).parents[1] / ".venv"
 

@@ -10,6 +10,7 @@ from reviewtool.diff.compare import compare
 from reviewtool.diff.merge import rebased
 from reviewtool.diff.patch.file_diffs import tree_order, version_of
 
+FROM_BASE = "base"  # ends the version of a file that the earlier change did not hold
 _NOT_KEPT = "Its earlier text was not kept, so this is its whole change"
 _LEFT = "It is no longer part of the change"
 _UNSEEN = "Only its mode, line ends or encoding changed"
@@ -56,7 +57,7 @@ class _Step:
     def as_files(self) -> tuple[FileDiff, ...]:
         then, now = self.then, self.now
         if then is None:
-            return (replace(now, version=f"{now.version}{SPAN_MARK}base"),) if now else ()
+            return (replace(now, version=f"{now.version}{SPAN_MARK}{FROM_BASE}"),) if now else ()
         if now is None:  # no version stands for a file outside the change
             today = self.text("new") or self.data("new")
             return self._compare(SPAN_MARK + version_of(then.version, self.path, today))

@@ -53,7 +53,7 @@ def find_leads(change: Change, only: Container[str] | None = None) -> list[Lead]
     sources = [file for file in change.files if _is_read(file) and file_roles.is_source(file.path)]
     deleted = deleted_modules(sources, lambda file: _reading(file, change).logic)
     untested = None
-    if not any(map(changes_a_test, change.files)):
+    if not any(file.is_whole or changes_a_test(file) for file in change.files):
         untested = untested_lead({file: _reading(file, change).logic for file in sources})
     leads, setting = [], _setting(change)
     for file in (file for file in change.files if only is None or file.path in only):

@@ -1,6 +1,10 @@
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.reviewer import (
+    DESKTOP,
+    PHONE,
+    answer,
     assert_seen,
     button,
     card,
@@ -16,6 +20,9 @@ from tests.browser.reviewer import (
     send_comment,
     sheet,
 )
+from tests.support.payments import choice, quiz
+from tests.support.plans import FIRST_DRAFT
+from tests.support.repo import Repo
 
 PAY, TEST = "shop/pay.py", "tests/test_pay.py"
 CHARGE = "def charge(order):\n    return send(order)\n"
@@ -53,13 +60,13 @@ def follow(page, link):
     ready(page)
 
 
-def next_round(page, repo, words):
+def next_round(page, repo, words, title="retry"):
     with page.expect_navigation():
         told = repo.json("ready", "--body", words)
     ready(page)
     banner = page.locator(f'[data-round="{told["round"]}"]')
     assert_seen(banner.get_by_text(words))
-    expect(page).to_have_title(f"Round {told['round']} is ready · retry · reviewtool")
+    expect(page).to_have_title(f"Round {told['round']} is ready · {title} · reviewtool")
     assert repo.json("watch", "--timeout", "0")["reason"] == "timeout"
     return banner
 
@@ -150,3 +157,30 @@ def test_an_approval_is_of_the_code_that_was_shown(repo, serve, visit):
     give(page, "Approve")
     expect(page.locator("#agent")).to_have_text("Approved")
     expect(page.locator("[data-drift]")).to_have_count(0)
+
+
+@pytest.mark.parametrize("size", [PHONE, DESKTOP], ids=["phone", "desktop"])
+def test_a_plan_outside_any_repository_gets_a_second_draft(tmp_path, serve, visit, size):
+    folder = Repo(tmp_path / "notes")
+    folder.write("plan.md", FIRST_DRAFT)
+    page = visit(serve(folder, "--plain", "plan.md"), size)
+    time_out = page.locator("[data-block]", has_text="Time-out")
+    press(time_out.locator("td").first if size == PHONE else time_out.locator("i"))
+    send_comment(page, "Time-outs should be tried again.")
+    press(button(page, "Quiz me"))
+    expect(page.locator("#quiz-me")).to_contain_text("requested")
+    assert [each["from_line"] for each in queue(folder)] == [7, None]
+    question = choice(from_line=3, to_line=3, quote="A charge is tried")
+    folder.json("quiz", "--file", "-", stdin=quiz(question, file="plan.md"))
+    answer(card(page, "z1:q1"), "The card pays twice")
+    give(page, "Request changes")
+
+    assert folder.json("watch")["verdict"] == "changes-requested"
+    folder.write("draft", FIRST_DRAFT.replace("Time-out | No", "Time-out | Twice"))
+    folder.shell("mv draft plan.md")
+    assert folder.json("done", "c1")["outdated_questions"] == []
+    next_round(page, folder, "Time-outs are tried again.", "plan.md")
+    expect(page.locator("[data-block] del")).to_have_text(["No"])
+    time_out.scroll_into_view_if_needed()
+    assert_seen(time_out.locator("ins", has_text="Twice"))
+    expect(page.get_by_text("What happens in step 12")).to_have_count(0)

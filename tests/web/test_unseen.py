@@ -47,7 +47,8 @@ def test_only_source_with_something_to_read_is_listed(page):
 
 def test_a_file_is_seen_until_it_changes_and_a_restart_forgets_nothing(wide):
     look_at(wide, PAYMENT, PARTS[0])
-    look_at(wide, PARTS[1], suffix="+round-1")
+    look_at(wide, PARTS[1], suffix="+base")
+    look_at(wide, PARTS[3], suffix="+1a2b")  # only what a round changed in it
     wide.post("/ui/viewed", file=file_id(PARTS[2]), on=1, version=wide.version(PARTS[2]))
     assert told(Page(wide.review))["files"] == PARTS[3:]
 
@@ -56,7 +57,7 @@ def test_a_file_is_seen_until_it_changes_and_a_restart_forgets_nothing(wide):
         wide.review.edit("a = 2", "a = 3", path)
     page = Page(wide.review)
     assert told(page)["files"] == [PARTS[0], *PARTS[2:]]
-    look_at(page, PARTS[0])
+    look_at(page, PARTS[0], suffix="+1a2b")
     page.post("/ui/looked", file=[stale, "", "none 1"], lead="none")
     assert told(page)["files"] == PARTS[2:]
 

@@ -165,24 +165,6 @@ def question_numbers(state: State, locator: Locator) -> dict[str, int]:
     return {id: card.number for id, card in cards.items() if card.number}
 
 
-def place_again(before: Placement, state: State, locator: Locator) -> Placement:
-    """The same as `place`, but quick when no card has come, gone or moved, as after a reply."""
-    if before.change is not locator.change or list(before.state.items) != list(state.items):
-        return place(state, locator)
-    if (before.state.tour, before.state.by_path) != (state.tour, state.by_path):
-        return place(state, locator)
-    cards = dict(before.cards)
-    for was, now in zip(before.state.items.values(), state.items.values(), strict=True):
-        card = cards.get(now.id)
-        if was is now or not (card or now.has_card):
-            continue
-        is_alike = (was.kind, was.withdrawn) == (now.kind, now.withdrawn) and now.has_card
-        if not (card and is_alike and card.position == locator.locate(now)):
-            return place(state, locator)
-        cards[now.id] = replace(card, item=now)
-    return Placement(state, locator, cards, before.sections)
-
-
 def _slot(position: Position, locator: Locator) -> Slot:
     stamp, file = position.stamp, locator.change.by_path.get(position.file or "")
     if file is None or stamp.kind == "region":

@@ -34,7 +34,7 @@ def summary(review_id: str, placement: Placement, changed: Sequence[str] | None 
     ]
     files = [
         (
-            file.status,
+            "whole" if file.is_whole else file.status,
             f"+{file.added} -{file.removed}",
             one_line(f"{file.old_path} -> {file.path}" if file.old_path else file.path),
         )

@@ -76,7 +76,7 @@ def finish(call: Call) -> Reply:
     verdict = call.one_of("verdict", (*get_args(ReviewVerdict), None))
     change, seen = call.review.change(), call.text("seen")  # the board may be a moment behind
     if verdict and seen and seen != stamp_of(call.review.state(), change):
-        raise BadInput("The code has just changed, so no verdict was given.")
+        raise BadInput("The code has just changed. Look at it before you give a verdict on it.")
     if verdict and call.text("body").strip():
         whole, key = Anchor(kind="file"), call.text("key") or None
         comments.add_comment(call.review, change, whole, call.text("body"), key)

@@ -10,8 +10,8 @@ from pkgutil import iter_modules
 from playwright.sync_api import expect
 
 from reviewtool.review.agent import replies
-from reviewtool.review.reviewer import answers, comments
-from tests.browser.reviewer import button, card, gutter, press, sheet
+from reviewtool.review.reviewer import answers, comments, verdicts
+from tests.browser.reviewer import button, card, gutter, press, ready, sheet
 from tests.support import payments
 from tests.support.payments import NOTES, PAYMENT, choice, comment, quiz, suggestion, written
 from tests.support.scene import Scene
@@ -92,6 +92,7 @@ def every_view(repo, serve, visit):
 
     press(button(page.locator("#finished"), "Reopen"))
     expect(page.locator("#finished")).to_be_hidden()
+    yield from later_rounds(page, repo, scene)
     server.kill()
     expect(page.locator("#offline")).to_be_visible()
     yield "offline", page
@@ -100,6 +101,31 @@ def every_view(repo, serve, visit):
     page.context.clear_cookies()
     page.goto(server.origin)
     yield "signed out", page
+
+
+def later_rounds(page, repo, scene):
+    verdicts.finish(scene.review, "changes-requested")
+    mine = scene.comment()
+    repo.replace(PAYMENT, "ATTEMPTS = 3", "ATTEMPTS = 2")
+    replies.done(scene.review, [mine], "It is two now.")
+    expect(page.locator("[data-drift]")).to_be_visible()
+    yield "changed since the verdict", page
+    with page.expect_navigation():
+        replies.ready(scene.review, "One attempt fewer. " * 12)
+    ready(page)
+    yield "round two", page
+    yield from sheet_view(page, "what changed", button(card(page, mine), "What changed"))
+    yield from sheet_view(page, "rounds", button(page, "Menu"), "Rounds and commits")
+
+    chapters = [{"title": "The retry loop", "body": "Start here.", "files": [PAYMENT]}]
+    repo.write("src/moved.py", "\n".join(repo.read(PAYMENT).split("\n")[-25:]))
+    repo.write(PAYMENT, "\n".join([*repo.read(PAYMENT).split("\n")[:-25], ""]))
+    repo.json("tour", "--file", "-", stdin={"summary": "It retries.", "chapters": chapters})
+    page.goto(f"{page.url.split('#')[0]}?span=whole")
+    ready(page)
+    page.locator('[data-file="src/moved.py"]').scroll_into_view_if_needed()
+    expect(page.locator("[data-moved]").first).to_be_attached()
+    yield "a tour, and moved code", page
 
 
 def sheet_view(page, name, opener, then=None):

@@ -135,7 +135,7 @@ def test_a_plain_diff_names_one_file_inside_the_root(old, new, path):
         (PLAIN[:-8] + b"[-b-]{+c+}\n", "--word-diff"),
         (b"*** Begin Patch\n*** Update File: x\n@@\n-a\n+b\n*** End Patch\n", "apply_patch"),
         (b" x | 2 +-\n 1 file changed, 1 insertion(+)\n", "without their lines"),
-        (gzip.compress(PLAIN), "compressed"),
+        (gzip.compress(PLAIN, mtime=0), "compressed"),
         (b"From: a\nContent-Transfer-Encoding: quoted-printable\n\n" + PLAIN, "git mailinfo"),
         (b"\xff\xfeabc", "not UTF-8 or UTF-16"),
     ],

@@ -6,7 +6,7 @@ from reviewtool.review.agent import replies
 from reviewtool.review.agent.shown import show
 from reviewtool.review.agent.submissions import submit_comments
 from reviewtool.review.layout.coverage import questions_by_file, uncovered_leads
-from reviewtool.review.layout.placement import Slot, place, place_again
+from reviewtool.review.layout.placement import Slot, place
 from reviewtool.review.output.table import summary
 from reviewtool.review.reviewer import requests
 from reviewtool.review.state.replay import load_state
@@ -210,6 +210,6 @@ def test_what_is_kept_between_loads_never_differs_from_loading_afresh(scene):
         lambda: (review.store.folder / "marks.jsonl").unlink(),
     ):
         act()
-        before, kept = kept, place_again(kept, review.state(), locator)
+        before, kept = kept, place(review.state(), locator)
         afresh = place(load_state(review.store, {}), scene.locator())
         assert list(kept.cards.items()) == list(afresh.cards.items()) != list(before.cards.items())

@@ -1,0 +1,128 @@
+import json
+import re
+
+import pytest
+
+from reviewtool.review.agent import replies
+from reviewtool.review.reviewer import verdicts
+from reviewtool.web.dom_ids import file_id
+from tests.support.scene import Scene
+from tests.web.page import LONG, PNG, Page, card_ids
+
+TEST = "tests/test_a.py"
+
+
+@pytest.fixture
+def repo(repo):
+    repo.commit({"a": LONG, "b": "b\n"})
+    repo.git("switch", "-qc", "work")
+    repo.replace("a", "line 5\n", "five\n")
+    work = {"b": "B\n", "p.png": PNG, TEST: "def test_a():\n    assert total() == 3\n"}
+    repo.commit(work, "Work\n\nSee a:5.")
+    return repo
+
+
+def opened(repo):
+    return Page(Scene.of(repo).review)
+
+
+def second_round(repo, script):
+    review = Scene.of(repo).review
+    verdicts.finish(review, "changes-requested")
+    repo.shell(script)
+    replies.ready(review)
+    return opened(repo)
+
+
+def paths(html):
+    return re.findall(r'data-file="([^"]+)"', html)
+
+
+def version_in(page, span, path):
+    html = page.get("/ui/file", file=file_id(path), span=span).text
+    return re.search(r'data-version="([^"]+)"', html)[1]
+
+
+def test_two_tabs_show_two_spans_and_an_unknown_one_says_so(repo):
+    page = second_round(repo, "echo more >> a")
+    assert paths(page.get("/").text) == ["a"]
+    assert len(paths(page.get("/", span="whole").text)) == 4
+    for name in ("since-2", "round-0", "commit-abc", "done-c9", "-", "since-²"):
+        html = page.get("/", span=name).text
+        assert "no longer known" in html and len(paths(html)) == 4
+    assert page.client.get("/ui/what-changed", params={"id": "c9"}).status_code == 400
+    for round in ("2", "0", "x"):
+        fields = {"file": file_id("a"), "round": round}
+        assert page.client.post("/ui/restore", data=fields).status_code == 400
+
+
+def test_a_round_shows_the_image_that_was_judged(repo):
+    repo.write("p.png", PNG + b"one")
+    page = second_round(repo, "printf two >> p.png")
+    fields = {"file": file_id("p.png"), "span": "since-1"}
+    sides = [page.get("/image", side=side, **fields).content for side in ("old", "new")]
+    assert sides == [PNG + b"one", PNG + b"onetwo"]
+
+
+def test_a_round_has_leads_that_the_whole_change_cannot_show(repo):
+    page = second_round(repo, f"sed -i 's/ == 3//' {TEST}")
+    assert "New this round" in page.get("/").text
+    assert "New this round" not in page.get("/", span="whole").text
+    key = re.search(r'/ui/lead\?key=([^"]+)"', page.get("/").text)[1]
+    page.client.post(f"/ui/lead?key={key}&span=since-1").raise_for_status()
+    assert page.queued() == [("c1", "quiz")]
+
+
+def test_what_is_done_in_a_round_holds_for_the_whole_change(repo):
+    page = second_round(repo, "echo more >> a; git checkout -q main -- b")
+    for path, line in (("a", 301), ("b", 1)):  # b has left the change
+        anchor = json.dumps({"file": path, "from_line": line})
+        version = version_in(page, "since-1", path)
+        page.post("/ui/comment", anchor=anchor, body="Why?", version=version, span="since-1")
+    assert [each["code"] for each in page.status()["queue"]] == ["more", "b"]
+    page.post("/ui/viewed", file=file_id("a"), on=1, version=version_in(page, "since-1", "a"))
+    board = page.live.board()
+    assert board.is_viewed(board.change.by_path["a"])
+    for span in ("since-1", "whole"):
+        assert card_ids(page.get("/", span=span).text).count("c2") == 1
+    assert "data-old=" not in page.get("/ui/file", file=file_id("b"), span="since-1").text
+
+
+def test_since_i_viewed_it_leaves_out_what_a_rebase_brought(repo):
+    page = opened(repo)
+    page.post("/ui/viewed", file=file_id("a"), on=1, version=page.version("a"))
+    repo.git("switch", "-q", "main")
+    repo.commit({"a": LONG.replace("line 100\n", "theirs\n")})
+    repo.git("rebase", "-q", "main", "work")
+    repo.replace("a", "line 200\n", "ours\n")
+    page = opened(repo)
+    page.client.cookies.set("reviewtool-view", "latest")
+    html = page.whole_file("a")
+    assert ("ours" in html, "theirs" in html, "five" in html) == (True, False, False)
+
+
+def test_no_verdict_is_taken_on_other_code_or_another_round(repo):
+    page = opened(repo)
+    seen = page.live.board().stamp
+
+    def finish(verdict):
+        return page.client.post("/ui/finish", data={"verdict": verdict, "seen": seen}).status_code
+
+    repo.write("b", "C\n")  # the page has not heard of it
+    assert (finish("approved"), page.review.state().verdict) == (400, None)
+    repo.write("b", "B\n")
+    assert finish("changes-requested") == finish("changes-requested") == 200
+    assert len(page.review.store.verdicts.read().records) == 1
+    replies.ready(page.review)
+    assert (finish("changes-requested"), page.review.state().verdict) == (400, None)
+
+
+def test_a_verdict_with_no_record_of_its_files_opens_on_the_whole_change(repo):
+    page = opened(repo)
+    page.append("verdicts.jsonl", {"v": 1, "seq": 1, "verdict": "changes-requested"})
+    assert "It is unknown which files" in page.get("/").text
+    replies.ready(page.review)
+    html = page.get("/").text
+    assert 'data-round="2"' in html and "It is unknown which files" in html
+    assert len(paths(html)) == 4
+    assert f'href="#{file_id("a")}-n5"' in page.get("/ui/about").text
