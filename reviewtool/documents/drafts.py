@@ -17,6 +17,7 @@ from reviewtool.documents.parser import Definitions, Work, block_tokens, check_s
 
 CACHED_LINES = 100_000
 
+_MOST_COLUMNS = 100
 _HEADING = re.compile("#{1,6} ")
 
 
@@ -70,6 +71,8 @@ def _parse(lines: tuple[str, ...]) -> Draft:
     for start, section, count in _cut(lines):
         for block in section.blocks[:count]:
             check_size(block.text, start + block.first)
+            if len(block.cells) > _MOST_COLUMNS:
+                raise Unrenderable(f"a table has more than {_MOST_COLUMNS} columns")
             draft.blocks.append(block._replace(first=start + block.first, last=start + block.last))
         draft.keys.extend(section.keys[:count])
         draft.definitions.footnotes.update(section.definitions.footnotes)

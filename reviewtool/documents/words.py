@@ -17,6 +17,7 @@ EMPHASES = {"strong": "bold", "em": "italic", "s": "struck out", "code": "code"}
 
 _MORE_THAN_MARKUP = re.compile(r"[^ -/:-@\[-`{-~\t\n]")
 _SPACE = " \t\n"
+_REPEATED = 100  # characters of an address that is defined elsewhere
 
 
 class Word(NamedTuple):
@@ -128,7 +129,7 @@ class _Reader:
                 self._link = str(token.attrs["href"])
             case "link_close":
                 link, self._link = self._link, None
-                self._target(token, link)
+                self._target(token, link or "")
             case "image":
                 self._words.append(Word(str(token.attrs["src"]), "image", link=self._link))
                 self._add(token.content, "alt")
@@ -136,14 +137,16 @@ class _Reader:
             case _:
                 self._emphases[token.tag] += token.nesting
 
-    def _target(self, token: "Token", address: str | None) -> None:
+    def _target(self, token: "Token", address: str) -> None:
         written = token.meta.get("target")
         if written is None:  # the address is its own text
             return
         link, self._link = self._link, None
         self._add(written, "target")
         if not written.startswith("("):
-            self._words += (Word(token, "target") for token in tokens_of(f"({address})"))
+            # Its definition shows all of it once, which each use must not repeat.
+            start = address if len(address) <= _REPEATED else f"{address[:_REPEATED]}…"
+            self._words += (Word(token, "target") for token in tokens_of(f"({start})"))
         self._link = link
 
     def _line_break(self) -> None:

@@ -87,8 +87,9 @@ def test_a_second_draft_costs_only_the_section_that_was_edited(monkeypatch):
         ("> ```\nlazy\n" * 5_000, "nested too deeply"),
         ("a\n\n" * limits.DOCUMENT_LINES, "more than 20,000 lines"),
         (("|a" * 90 + "\n" + "|-" * 90 + "\n" + "a\n" * 700 + "\n") * 25, "table cells"),
+        ("|a" * 101 + "\n" + "|-" * 101, "more than 100 columns"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_hostile_document_is_refused_with_its_reason(source, reason):
     with pytest.raises(Unrenderable, match=reason):

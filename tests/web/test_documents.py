@@ -112,6 +112,10 @@ def test_a_diagram_shows_its_source_if_the_drawing_would_hide_some(show, line, h
     assert "md-source" in html and ("<details" not in html) == hides
 
 
+def test_a_long_definition_is_not_repeated_at_every_use(show):
+    assert len(show("[r] " * 400 + "\n\n[r]: https://a.test/" + "a/" * 9_000 + "\n")) < 300_000
+
+
 def test_a_change_of_wrapping_alone_says_so(show):
     assert "No words changed" in show("One\ntwo.\n", "One two.\n")
 

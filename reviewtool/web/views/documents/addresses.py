@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 from urllib.parse import unquote
 
+from reviewtool.base import limits
 from reviewtool.diff.change import Change, FileDiff, Side, image_type_of
 from reviewtool.documents import Unrenderable, is_markdown
 from reviewtool.documents.comparison import Comparison
@@ -29,6 +30,8 @@ class Addresses:
     side: Side
 
     def link(self, address: str) -> Attributes | None:
+        if len(address) > limits.PATH_CHARS:
+            return None
         if _OPENS.match(address):
             return {"href": address, "target": "_blank", "rel": "noopener noreferrer"}
         if (path := self._path(address)) is None:
@@ -55,7 +58,7 @@ class Addresses:
 
     def _path(self, address: str) -> str | None:
         """From the repository's root, which a leading slash names too. None if it is outside."""
-        if _ELSEWHERE.match(address):
+        if _ELSEWHERE.match(address) or len(address) > limits.PATH_CHARS:
             return None
         named = unquote(re.split("[?#]", address)[0])
         joined = posixpath.join(posixpath.dirname(self.path), named) if named else self.path
