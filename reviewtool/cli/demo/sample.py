@@ -1,4 +1,4 @@
-"""Builds the sample repository, and a review of it with a quiz and a suggestion."""
+"""Builds the sample repository, and a review of it with a tour, a quiz and a suggestion."""
 
 import json
 import os
@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 from reviewtool.base.errors import ReviewError
 from reviewtool.review.agent.quiz import submit_quiz
 from reviewtool.review.agent.submissions import submit_suggestions
+from reviewtool.review.agent.tour import submit_tour
 from reviewtool.review.lookup import open_review
 from reviewtool.review.review import Review
 from reviewtool.sources.targets.target import TargetOptions
@@ -50,6 +51,7 @@ def make_sample(root: Path) -> Review:
 
     review = open_review(root, TargetOptions()).review
     review.store.write_meta({**review.store.read_meta(), "sample": True})
+    submit_tour(review, json.loads((_HERE / "tour.json").read_bytes()), strict=True)
     submit_quiz(review, json.loads((_HERE / "quiz.json").read_bytes()), strict=True)
     submit_suggestions(review, [json.loads((_HERE / "suggestion.json").read_bytes())])
     return review

@@ -9,10 +9,10 @@ from pathlib import Path
 from reviewtool.base.errors import ReviewError
 from reviewtool.review.agent.edits import Claim, mark_edits
 from reviewtool.review.agent.quiz import submit_quiz
-from reviewtool.review.agent.replies import reply
+from reviewtool.review.agent.replies import done, ready, reply
 from reviewtool.review.agent.shown import note_shown
 from reviewtool.review.review import Review
-from reviewtool.review.state.items import RequestItem, SuggestionItem
+from reviewtool.review.state.items import CommentItem, RequestItem, SuggestionItem
 from reviewtool.review.state.queue import Entry, queue
 from reviewtool.store.presence import note_agent
 
@@ -23,6 +23,15 @@ _WOULD = {
     "quiz": "would write that now",
     "tour": "would write a new tour now",
     "suggest": "would suggest edits now",
+}
+_TO_ROUND_TWO = " To see round two, choose **Finish**, then **Request changes**."
+# Its one edit mends the bug that question 1 shows.
+_MENDED_FILE = "payments/checkout.py"
+_MEND = {
+    "def charge(order, gateway):": "def charge(order, gateway, key):",
+    "order.cents, key=str(uuid4())": "order.cents, key=key",
+    "    check(order)\n": "    check(order)\n    key = str(uuid4())  # one for all attempts\n",
+    "= charge(order, gateway)": "= charge(order, gateway, key)",
 }
 
 
@@ -46,6 +55,21 @@ def _work(review: Review, ended: threading.Event) -> None:
                 if entry.last > (entry.item.shown or -1):
                     note_shown(review, [entry])
                     _handle(review, entry)
+            if review.state().verdict == "changes-requested":
+                _next_round(review)
+
+
+def _next_round(review: Review) -> None:
+    if review.state().round > 1:
+        ready(review, "I am only a script, and have no more edits to offer.")
+        return
+    _replace(review.root / _MENDED_FILE, _MEND)
+    comments = review.state().all(CommentItem)
+    if ids := [item.id for item in comments if not (item.removed or item.resolved)]:
+        done(review, ids, "I am only a script: I made my one edit, whatever you wrote.")
+    ready(
+        review, "I am only a script, with one edit: retries now share a key, so a card pays once."
+    )
 
 
 def _handle(review: Review, entry: Entry) -> None:
@@ -63,11 +87,21 @@ def _handle(review: Review, entry: Entry) -> None:
     elif entry.need == "grade":
         reply(review, id, "I am only a script, and cannot judge that. Use **Mark it myself**.")
     else:
-        reply(review, id, f"I am only a script. Your own agent {_WOULD[entry.need]}.")
+        hint = _TO_ROUND_TWO if entry.need == "comment" and state.round == 1 else ""
+        reply(review, id, f"I am only a script. Your own agent {_WOULD[entry.need]}.{hint}")
 
 
 def _edit(review: Review, item: SuggestionItem, claim: Claim) -> None:
     file, texts = review.root / str(item.record.file), [item.record.original, item.record.proposed]
     before, after = texts if claim == "applied" else reversed(texts)
-    file.write_text(file.read_text(encoding="utf-8").replace(before, after), encoding="utf-8")
+    _replace(file, {before: after})
     mark_edits(review, [item.id], claim)
+
+
+def _replace(file: Path, edits: dict[str, str]) -> None:
+    """All of them or none, so that doing it twice is harmless."""
+    text = file.read_text(encoding="utf-8")
+    if all(before in text for before in edits):
+        for before, after in edits.items():
+            text = text.replace(before, after)
+        file.write_text(text, encoding="utf-8")
