@@ -1,4 +1,4 @@
-"""Makes docs/phone.png from the demo: a question, its verdict, and the overview."""
+"""Makes docs/phone.png from the demo: the tour, a question with its verdict, and round two."""
 
 import base64
 import tempfile
@@ -14,23 +14,21 @@ TARGET = Path(__file__).parents[1] / "docs" / "phone.png"
 
 
 def take(browser: Browser, server: Server) -> list[bytes]:
-    page = reviewer.open_page(browser, server, reviewer.PHONE, [], device_scale_factor=2)
-    question = reviewer.card(page, "z1:q2")
-    badge = page.locator(f'nav a[href="#{question.get_attribute("id")}"]')
-    question.get_by_role("radio", name="Three requests, and the order is failed").tap()
-    question.get_by_label("Certain").tap()
-    badge.tap()
+    page = reviewer.open_page(browser, server, reviewer.PHONE, [])
     shots = [page.screenshot()]
 
+    page.get_by_role("link", name="Go to question 1").tap()
+    question = reviewer.card(page, "z1:q1")
+    question.get_by_placeholder("Your answer").fill("1")
     reviewer.button(question, "Check answer").tap()
     question.locator(".verdict").wait_for()
-    page.emulate_media(color_scheme="dark")
-    reviewer.scroll_to(question.locator(".why"), 560)
+    reviewer.scroll_to(reviewer.row(page, "payments/checkout.py", 63), 110)
     shots.append(page.screenshot())
 
-    page.emulate_media(color_scheme="light")
-    page.locator("#progress").tap()
-    page.locator(".scorecard").evaluate("table => table.previousElementSibling.scrollIntoView()")
+    page.locator("#finish").tap()
+    with page.expect_navigation():
+        reviewer.button(reviewer.sheet(page), "Request changes").tap()
+    reviewer.ready(page)
     return [*shots, page.screenshot()]
 
 
@@ -40,7 +38,7 @@ def side_by_side(browser: Browser, shots: list[bytes]) -> bytes:
         f'<img style="{style}" src="data:image/png;base64,{base64.b64encode(shot).decode()}">'
         for shot in shots
     )
-    page = browser.new_page(device_scale_factor=1.5)
+    page = browser.new_page()
     page.set_content(f'<main style="display:flex;gap:20px;width:max-content">{images}</main>')
     return page.locator("main").screenshot(omit_background=True)
 
