@@ -4,10 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
+from reviewtool.diff.file_roles import is_test
 from reviewtool.leads.contrasts import differing_words
 from reviewtool.leads.excerpts import Passage
 from reviewtool.leads.facts import Fact, fact
-from reviewtool.leads.file_roles import is_test
 from reviewtool.leads.lead import shortened
 from reviewtool.leads.lexer import STRING, squeezed
 from reviewtool.leads.values import LITERAL, literals_of

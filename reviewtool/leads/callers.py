@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 from reviewtool.diff.change import Change
+from reviewtool.diff.file_roles import is_test, language_of
 from reviewtool.leads.excerpts import LINE_CHARS, FileSide
-from reviewtool.leads.file_roles import is_test, language_of
 from reviewtool.syntax import definitions, identifier_lines
 
 # A name in more files than this is too common to match by name alone.

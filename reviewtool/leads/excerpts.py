@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import accumulate
 
 from reviewtool.diff.change import Change, FileDiff, Hunk, Side
-from reviewtool.leads.file_roles import language_of
+from reviewtool.diff.file_roles import language_of
 from reviewtool.leads.lexer import enclosure
 from reviewtool.syntax import Construct, Declaration, Structure, structure_of
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from weakref import WeakKeyDictionary
 
+from reviewtool.diff import file_roles
 from reviewtool.diff.change import Change, FileDiff, Side
-from reviewtool.leads import file_roles
 from reviewtool.leads.callers import untouched_calls
 from reviewtool.leads.excerpts import FileSide
 from reviewtool.leads.facts import Fact, compare

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable, Iterator
 
+from reviewtool.diff import file_roles
 from reviewtool.diff.change import FileDiff
-from reviewtool.leads import file_roles
 from reviewtool.leads.excerpts import Passage
 from reviewtool.leads.facts import Fact, fact
 from reviewtool.leads.lead import Lead

@@ -7,9 +7,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 from reviewtool.diff.change import Change, Side
+from reviewtool.diff.file_roles import is_code
 from reviewtool.diff.moves import find_moves
 from reviewtool.leads.facts import Fact
-from reviewtool.leads.file_roles import is_code
 from reviewtool.leads.lead import Lead
 from reviewtool.leads.lexer import is_comment
 from reviewtool.leads.manifests import is_manifest

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from importlib.resources import files
 
+from reviewtool.diff.file_roles import is_code, is_source, is_test, may_hold_tests
 from reviewtool.leads import (
     assertions,
     branches,
@@ -19,7 +20,6 @@ from reviewtool.leads import (
 from reviewtool.leads.contrasts import value_contrast
 from reviewtool.leads.excerpts import Passage
 from reviewtool.leads.facts import Contrast, Fact
-from reviewtool.leads.file_roles import is_code, is_source, is_test, may_hold_tests
 
 # What a list of each rule's leads is headed, from the most likely to be objected to.
 RULE_TITLES: dict[str, str] = {

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from reviewtool.base.text import counted
 from reviewtool.diff.change import FileDiff, Line
+from reviewtool.diff.file_roles import is_test
 from reviewtool.leads.excerpts import LINE_CHARS, FileSide
-from reviewtool.leads.file_roles import is_test
 from reviewtool.leads.lead import Lead
 from reviewtool.leads.lexer import is_comment, squeezed, without_comments
 

@@ -4,7 +4,8 @@ from reviewtool.anchors.anchor import Anchor
 from reviewtool.llm.briefing import brief
 from reviewtool.llm.reply_schemas import quiz_schema
 from reviewtool.records.question import QUESTION_TYPES
-from reviewtool.review.reviewer import requests
+from reviewtool.review.agent import replies
+from reviewtool.review.reviewer import requests, verdicts
 from tests.support import payments
 from tests.support.driven import asked, draft
 from tests.support.models import Raw
@@ -36,6 +37,17 @@ def test_the_model_is_shown_the_diff_context_commits_leads_and_request(scene, mo
         assert part in prompt
     quiz = scene.stored_quiz()
     assert (quiz.model, quiz.request, quiz.note) == ("local", "c1", None)
+
+
+def test_a_quiz_on_one_round_shows_the_model_what_changed_in_it(scene, model):
+    verdicts.finish(scene.review, "changes-requested")
+    scene.review.edit("ATTEMPTS = 3", "ATTEMPTS = 5")
+    replies.ready(scene.review)
+    model.script(draft())
+    requests.quiz_on_round(scene.review, scene.review.change())
+    assert scene.settle() == ()
+    round = model.prompts[0].partition("<since-verdict ")[2].partition("</since-verdict")[0]
+    assert "- ATTEMPTS = 3" in round and "+ ATTEMPTS = 5" in round and "uuid4" not in round
 
 
 def test_a_faulty_draft_goes_back_with_every_reason(scene, model):

@@ -5,6 +5,7 @@ import time
 import pytest
 
 from reviewtool.llm.runner import runner_for
+from reviewtool.sources.source import Commit
 from reviewtool.store.model_calls import CallLog
 from tests.support import payments
 from tests.support.models import ModelServer, StandIns
@@ -30,7 +31,7 @@ def draft(*questions):
 
 class _Source:
     def commits(self):
-        return ["Retry payments that time out"]
+        return [Commit("Retry payments that time out")]
 
 
 class Driven(Scene):

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from reviewtool.diff.change import Change, FileDiff
-from reviewtool.leads.file_roles import is_code, is_vendored, role_of
+from reviewtool.diff.file_roles import is_code, is_vendored, role_of
 
 # Beyond these, reading every file to see which uses which would hold up the first screen.
 _MOST_FILES = 80
@@ -94,7 +94,7 @@ def _from_the_top(sources: list[FileDiff], uses: dict[str, Counter[str]]) -> lis
     def rank(file: FileDiff) -> tuple[int, ...]:
         reach = len(_reached(file.path, uses, {}))
         is_beside_the_point = file.status == "deleted" or not file.added or not is_code(file.path)
-        size = file.added if uses else 0
+        size = file.added if users else 0  # files that have nothing in common stay in path order
         return is_beside_the_point, -reach, not _WAY_IN.search(file.path), users[file.path], -size
 
     order: dict[str, None] = {}

@@ -22,6 +22,7 @@ class FileLabel:
     name: str
     status: str
     generated: bool
+    is_whole: bool
     added: int  # these two leave out the lines that only moved
     removed: int
     moved: int
@@ -32,7 +33,14 @@ def file_label(board: Board, file: FileDiff) -> FileLabel:
     came, went, _ = findings_at_hand(board).moves.tally(file.path)
     counts = file.added - came, file.removed - went, came + went
     return FileLabel(
-        file_id(file.path), file.path, folder, name, file.status, file.generated, *counts
+        file_id(file.path),
+        file.path,
+        folder,
+        name,
+        file.status,
+        file.generated,
+        file.is_whole,
+        *counts,
     )
 
 

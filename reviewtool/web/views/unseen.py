@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from reviewtool.base.text import counted
 from reviewtool.diff.change import FileDiff
-from reviewtool.leads.file_roles import is_vendored, role_of
+from reviewtool.diff.file_roles import is_vendored, role_of
 from reviewtool.review.layout.coverage import files_asked_about
 from reviewtool.store.looked import read_looked
 from reviewtool.web.board import Board

@@ -1,6 +1,6 @@
 import pytest
 
-from reviewtool.leads.file_roles import role_of
+from reviewtool.diff.file_roles import role_of
 
 ROLES = {
     "source": "pay.py src/a.tsx templates/page.html static/a.css bin/run src/license.go q.sql",
