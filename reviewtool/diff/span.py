@@ -11,7 +11,7 @@ from reviewtool.diff.merge import rebased
 from reviewtool.diff.patch.file_diffs import tree_order, version_of
 
 FROM_BASE = "base"  # ends the version of a file that the earlier change did not hold
-_NOT_KEPT = "Its earlier text was not kept, so this is its whole change"
+NOT_KEPT = "Its earlier text was not kept, so this is its whole change"
 _LEFT = "It is no longer part of the change"
 _UNSEEN = "Only its mode, line ends or encoding changed"
 
@@ -96,7 +96,7 @@ class _Step:
         existed = then.has_side("new")
         exists = now.has_side("new") if now else self.later.contents.exists(self.path)
         old, new = self.text("old") if existed else None, self.text("new") if exists else None
-        notes = [_NOT_KEPT] if self._was_lost() else []
+        notes = [NOT_KEPT] if self._was_lost() else []
         has_lines = (old or notes or not existed) and (new or not exists)
         hunks = compare(old.lines if old else (), new.lines if new else ()) if has_lines else []
         status: Status = "modified" if existed == exists else "added" if exists else "deleted"

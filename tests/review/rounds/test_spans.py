@@ -1,0 +1,61 @@
+import pytest
+
+from reviewtool.base import limits
+from reviewtool.base.errors import BadInput
+from reviewtool.review.review import Review
+from reviewtool.review.reviewer import verdicts
+from reviewtool.review.reviewer.restore import ask_to_restore
+from reviewtool.review.rounds.spans import since_last_verdict
+from tests.review.rounds.test_rounds import LINES
+from tests.support.scene import Scene
+
+
+@pytest.fixture
+def repo(repo):
+    repo.commit({"a": LINES}, "Base")
+    repo.git("checkout", "-qb", "feature")
+    return repo
+
+
+def approved(repo, target=None):
+    review = Scene.of(repo).review
+    if target:
+        review.retarget(target)
+        review = Review(review.root, review.store)
+    verdicts.finish(review, "approved")
+    return review
+
+
+def since(review):
+    files = since_last_verdict(review, review.change()).files
+    return {file.path: (file.status, file.added, file.removed) for file in files}
+
+
+def restore(review, path):
+    return ask_to_restore(review, review.change(), review.state().rounds[0], path)
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("ln -s a z", "ln -sf b z"),
+        ("ln -s a z", "rm z; echo text > z"),
+        ("printf 'one\\r\\n' > z", "echo one > z"),
+        ("echo one > z", "chmod +x z"),
+    ],
+)
+def test_a_text_that_would_not_put_the_file_back_is_not_sent(repo, before, after):
+    repo.shell(before)
+    review = approved(repo)
+    repo.shell(after)
+    with pytest.raises(BadInput, match="Ask for it in a comment"):
+        restore(review, "z")
+
+
+def test_the_base_is_not_sent_for_a_text_that_was_not_kept(repo, monkeypatch):
+    monkeypatch.setattr(limits, "FILES_KEPT_FOR_VERDICT", 0)
+    repo.replace("a", "line 8\n", "eight\n")
+    review = approved(repo)
+    repo.replace("a", "line 9\n", "nine\n")
+    with pytest.raises(BadInput, match="Ask for it in a comment"):
+        restore(review, "a")
