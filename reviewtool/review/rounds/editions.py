@@ -15,6 +15,7 @@ from reviewtool.base.cache import Cache
 from reviewtool.diff.change import SPAN_MARK, Change, Contents, FileDiff, Hunk, Side, Text
 from reviewtool.diff.compare import compare
 from reviewtool.diff.patch.encodings import as_lines, choose_encodings
+from reviewtool.diff.patch.file_diffs import version_of
 from reviewtool.diff.patch.hunks import parse_text
 from reviewtool.records.edition import EditionFile
 from reviewtool.review.review import Review
@@ -95,7 +96,8 @@ class _EditionContents:
             return same
         file = FileDiff(**{name: getattr(entry, name) for name in _SHARED})
         # Its hunks are not git's, so what is cached under its own version does not hold for it.
-        file = replace(file, version=f"{entry.version}{SPAN_MARK}kept")
+        # Nor does what is cached for another record of it, which may have kept more or less.
+        file = replace(file, version=f"{entry.version}{SPAN_MARK}{version_of(entry)}")
         return replace(file, load_hunks=partial(self._hunks, file))
 
     def text(self, file: FileDiff, side: Side) -> Text | None:

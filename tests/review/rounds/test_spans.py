@@ -5,8 +5,8 @@ from reviewtool.base.errors import BadInput
 from reviewtool.review.review import Review
 from reviewtool.review.reviewer import verdicts
 from reviewtool.review.reviewer.restore import ask_to_restore
-from reviewtool.review.rounds.spans import since_last_verdict
-from tests.review.rounds.test_rounds import LINES
+from reviewtool.review.rounds.spans import as_viewed, since_last_verdict
+from tests.review.rounds.test_rounds import LINES, rebase
 from tests.support.scene import Scene
 
 
@@ -33,6 +33,16 @@ def since(review):
 
 def restore(review, path):
     return ask_to_restore(review, review.change(), review.state().rounds[0], path)
+
+
+def test_looking_at_a_viewed_file_does_not_make_it_changed(repo):
+    repo.replace("a", "line 7\n", "seven\n")
+    review = approved(repo)
+    verdicts.set_viewed(review, review.change(), "a", on=True)
+    rebase(repo, {"a": f"above\n{LINES}"})
+    today = review.change()
+    as_viewed(review, review.state().viewed["a"], today.by_path["a"], today)
+    assert since(review) == {}
 
 
 @pytest.mark.parametrize(
