@@ -33,7 +33,7 @@ def between(earlier: Change, later: Change, comparison: str = "") -> Change:
 
 @dataclass(frozen=True)
 class _Step:
-    """One file, which at least one of the two changes holds."""
+    """One file, which at least one of the two changes holds or names as a rename's source."""
 
     earlier: Change
     later: Change
@@ -56,8 +56,10 @@ class _Step:
 
     def as_files(self) -> tuple[FileDiff, ...]:
         then, now = self.then, self.now
+        if then is None and now and now.path == self.path:
+            return (replace(now, version=f"{now.version}{SPAN_MARK}{FROM_BASE}"),)
         if then is None:
-            return (replace(now, version=f"{now.version}{SPAN_MARK}{FROM_BASE}"),) if now else ()
+            return (self._under_old_name(),)
         if now is None:  # no version stands for a file outside the change
             today = self.text("new") or self.data("new")
             return self._compare(SPAN_MARK + version_of(then.version, self.path, today))
@@ -84,6 +86,21 @@ class _Step:
             return self.earlier.contents.data(self.then, "new")
         contents = self.later.contents
         return contents.data(self.now, side) if self.now else contents.peek_data(self.path)
+
+    def _under_old_name(self) -> FileDiff:
+        """The source of `now`, which has gone, or with no `now` a source that is back."""
+        text = self.text("old" if self.now else "new")
+        lines = text.lines if text else ()
+        old, new = (lines, ()) if self.now else ((), lines)
+        return FileDiff(
+            self.path,
+            "deleted" if self.now else "added",
+            SPAN_MARK + version_of(self.path, old, new),
+            added=len(new),
+            removed=len(old),
+            content="text" if text else "binary",
+            load_hunks=lambda: compare(old, new),
+        )
 
     def _was_lost(self) -> bool:
         then = self.then
@@ -135,11 +152,22 @@ def _steps(earlier: Change, later: Change) -> Iterator[_Step]:
     gone = {file.path: file for file in earlier.files if file.path not in later.by_path}
     # A file that was renamed meanwhile still has its name in the base, or else its content.
     by_origin = {origin: file for file in gone.values() if (origin := _origin(file))}
+    moved_away = {file.old_path for file in earlier.files if file.status == "renamed"}
     for now in later.files:
         then = earlier.by_path.get(now.path)
+        if then is None and now.status == "deleted" and now.path in moved_away:
+            continue
         if then is None and (then := by_origin.pop(_origin(now), None)):
             del gone[then.path]
         yield _Step(earlier, later, then, now, now.path)
+        # Git lists the source of a rename under no name of its own, and goes by likeness alone.
+        if then and now.status == "renamed" and (source := now.old_path):
+            if not (source in moved_away or source in earlier.by_path or source in later.by_path):
+                yield _Step(earlier, later, None, now, source)
+        elif then and now.status == "added" and (source := then.old_path) in moved_away:
+            is_listed = source in earlier.by_path or source in later.by_path
+            if source and not is_listed and later.contents.exists(source):
+                yield _Step(earlier, later, None, None, source)
     for then in gone.values():
         is_undone = then.status == "renamed" and not later.contents.exists(then.path)
         path = (is_undone and then.old_path) or then.path

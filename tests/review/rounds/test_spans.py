@@ -35,6 +35,24 @@ def restore(review, path):
     return ask_to_restore(review, review.change(), review.state().rounds[0], path)
 
 
+@pytest.mark.parametrize(
+    ("before", "after", "expected"),
+    [
+        ("cp a z", "rm a", {"a": ("deleted", 0, 30)}),
+        ("mv a z", "cp z a", {"a": ("added", 30, 0)}),
+        ("mv a z", "echo other > z", {"z": ("modified", 1, 30)}),
+        ("mv a z", "echo more >> z", {"z": ("modified", 1, 0)}),
+        ("mv a z", "rm z", {"z": ("deleted", 0, 30)}),
+        ("mv a z", "mv z a", {"a": ("renamed", 0, 0)}),
+    ],
+)
+def test_it_does_not_matter_what_git_takes_for_a_rename(repo, before, after, expected):
+    repo.shell(before)
+    review = approved(repo)
+    repo.shell(after)
+    assert since(review) == expected
+
+
 def test_looking_at_a_viewed_file_does_not_make_it_changed(repo):
     repo.replace("a", "line 7\n", "seven\n")
     review = approved(repo)
