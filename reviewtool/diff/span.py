@@ -141,11 +141,14 @@ class _Step:
     def _is_alike(self, *, has_lines: bool) -> bool:
         """Given that no line is known to differ."""
         then, now = self.then, self.now
-        if now is None:
-            return has_lines or (self.data("old") or b"") == self.data("new")
-        if then and then.ids and now.ids:
-            return has_lines and not self.same_base and then.ids.mode == now.ids.mode
-        return has_lines
+        if then and now and then.ids and now.ids:
+            is_bases = all(ids.old.startswith(f"{ids.mode} ") for ids in (then.ids, now.ids))
+            return has_lines and not self.same_base and (is_bases or then.ids.mode == now.ids.mode)
+        if now and now.is_whole:  # its version is of its bytes
+            return False
+        if now:  # known by its size and time, and with no lines if it is binary
+            has_lines = has_lines and bool((text := self.text("new")) and text.lines)
+        return has_lines or (self.data("old") or b"") == self.data("new")
 
 
 def _steps(earlier: Change, later: Change) -> Iterator[_Step]:

@@ -6,7 +6,9 @@ from reviewtool.review.review import Review
 from reviewtool.review.reviewer import verdicts
 from reviewtool.review.reviewer.restore import ask_to_restore
 from reviewtool.review.rounds.spans import as_viewed, since_last_verdict
-from tests.review.rounds.test_rounds import LINES, rebase
+from reviewtool.sources.diffing import changed_files
+from reviewtool.sources.targets.target import Target
+from tests.review.rounds.test_rounds import LINES, PICTURE, rebase
 from tests.support.scene import Scene
 
 
@@ -51,6 +53,31 @@ def test_it_does_not_matter_what_git_takes_for_a_rename(repo, before, after, exp
     review = approved(repo)
     repo.shell(after)
     assert since(review) == expected
+
+
+def test_a_mode_that_a_rebase_brings_is_not_the_agents(repo):
+    repo.replace("a", "line 6\n", "six\n")
+    review = approved(repo)
+    repo.shell("git stash -q; git checkout -q main; chmod +x a; git commit -qam Mode")
+    repo.shell("git checkout -q feature; git merge -q main; git stash pop -q")
+    assert since(review) == {}
+
+
+@pytest.mark.parametrize("saved", [b"one\r\ntwo\r\n", b"one\ntwo"])
+def test_line_ends_count_in_a_plain_review(repo, saved):
+    repo.write("plan.md", "one\ntwo\n")
+    review = approved(repo, Target("plain", paths=("plan.md",), started_in="."))
+    repo.write("plan.md", saved)
+    assert list(since(review)) == ["plan.md"]
+
+
+def test_untracked_files_past_the_limit_are_compared_by_content(repo, monkeypatch):
+    monkeypatch.setattr(changed_files, "UNTRACKED_FILES", 0)
+    for path, content in {"text": "t\n", "empty": "", "p.png": PICTURE, "bin": b"\0a"}.items():
+        repo.write(path, content)
+    review = approved(repo)
+    repo.shell("touch -t 200101010000 empty; git add text p.png; echo b >> bin")
+    assert list(since(review)) == ["bin"]
 
 
 def test_looking_at_a_viewed_file_does_not_make_it_changed(repo):
