@@ -21,9 +21,15 @@ _compared: Cache[str, tuple[FileDiff, ...]] = Cache(
 )
 
 
-def between(earlier: Change, later: Change, comparison: str = "") -> Change:
-    """The new side of each file is `later`'s, so its lines keep their numbers."""
-    steps = {step.path: step for step in _steps(earlier, later) if not step.is_plainly_same}
+def between(
+    earlier: Change, later: Change, comparison: str = "", *, owns_base: bool = False
+) -> Change:
+    """The new side of each file is `later`'s, so its lines keep their numbers.
+
+    With `owns_base` the work's own commits move the base, so what comes from there is shown.
+    """
+    edited = (step for step in _steps(earlier, later) if not step.is_plainly_same)
+    steps = {step.path: replace(step, owns_base=owns_base) for step in edited}
     files = [file for step in steps.values() for file in step.as_files()]
     contents = _SpanContents(later, {file.path: steps[file.path] for file in files})
     return Change(
@@ -40,6 +46,7 @@ class _Step:
     then: FileDiff | None
     now: FileDiff | None
     path: str
+    owns_base: bool = False
 
     @property
     def is_plainly_same(self) -> bool:
@@ -52,7 +59,8 @@ class _Step:
     @property
     def same_base(self) -> bool:
         then, now = self.then, self.now
-        return bool(then and now and then.ids and now.ids and then.ids.old == now.ids.old)
+        is_same = then and now and then.ids and now.ids and then.ids.old == now.ids.old
+        return self.owns_base or bool(is_same)
 
     def as_files(self) -> tuple[FileDiff, ...]:
         then, now = self.then, self.now
@@ -63,7 +71,7 @@ class _Step:
         if now is None:  # no version stands for a file outside the change
             today = self.text("new") or self.data("new")
             return self._compare(SPAN_MARK + version_of(then.version, self.path, today))
-        version = f"{now.version}{SPAN_MARK}{version_of(then.version, then.path)}"
+        version = f"{now.version}{SPAN_MARK}{version_of(then.version, then.path, self.owns_base)}"
         return _compared.get_or_make(f"{version} {self.path}", lambda: self._compare(version))
 
     def text(self, side: Side) -> Text | None:

@@ -25,7 +25,7 @@ def as_judged(review: Review, round: Round, today: Change) -> Change | None:
 
 def since_round(review: Review, round: Round, today: Change) -> Change | None:
     then = as_judged(review, round, today)
-    return then and between(then, today, f"since round {round.number}")
+    return then and _between(review, then, today, f"since round {round.number}")
 
 
 def since_last_verdict(review: Review, today: Change) -> Change:
@@ -48,7 +48,7 @@ def changed_since_verdict(review: Review, state: State, today: Change) -> list[s
 def done_for(review: Review, comment: CommentItem, today: Change) -> Change | None:
     """Between the comment and the agent's `done`."""
     written, done = (edition_change(review, key, today) for key in comment.editions or (None, None))
-    return written and done and between(written, done)
+    return written and done and _between(review, written, done)
 
 
 def as_viewed(review: Review, mark: ReviewerMark, file: FileDiff, today: Change) -> Text | None:
@@ -64,3 +64,8 @@ def as_viewed(review: Review, mark: ReviewerMark, file: FileDiff, today: Change)
 def commit_change(review: Review, commit: Commit) -> Change:
     target = Target("commit", base=commit.parent or None, head=commit.id, paths=review.target.paths)
     return open_source(review.root, target, review.store.folder, keeper=review).read()
+
+
+def _between(review: Review, earlier: Change, later: Change, comparison: str = "") -> Change:
+    """Staged work is compared with HEAD, which an edit must not be able to hide in."""
+    return between(earlier, later, comparison, owns_base=review.target.kind == "staged")

@@ -55,6 +55,15 @@ def test_it_does_not_matter_what_git_takes_for_a_rename(repo, before, after, exp
     assert since(review) == expected
 
 
+def test_an_edit_that_is_committed_with_staged_work_is_seen(repo):
+    repo.shell("echo more >> a; git add a")
+    review = approved(repo, Target("staged", branch="feature"))
+    repo.git("commit", "-qm", "Approved")
+    assert since(review) == {}
+    repo.shell("sed -i 1d a; git commit -qam Unseen")
+    assert since(review) == {"a": ("modified", 0, 1)}
+
+
 def test_a_mode_that_a_rebase_brings_is_not_the_agents(repo):
     repo.replace("a", "line 6\n", "six\n")
     review = approved(repo)
