@@ -126,3 +126,13 @@ def test_a_verdict_with_no_record_of_its_files_opens_on_the_whole_change(repo):
     assert 'data-round="2"' in html and "It is unknown which files" in html
     assert len(paths(html)) == 4
     assert f'href="#{file_id("a")}-n5"' in page.get("/ui/about").text
+
+
+def test_a_round_shows_the_deleted_original_of_a_copy(repo):
+    repo.shell("git checkout -q main -- a; cp a z")
+    page = second_round(repo, "rm a")
+    html = page.get("/").text
+    assert paths(html) == ["a"]
+    assert (
+        "line 5" in page.get("/ui/file", file=file_id("a"), span="since-1", part=0, unfolded=1).text
+    )
