@@ -51,10 +51,17 @@ class _Step:
     @property
     def is_plainly_same(self) -> bool:
         then, now = self.then, self.now
-        if not (then and now and then.path == now.path):
+        if not (then and now) or self.is_renamed:
             return False
         same_id = bool(then.ids and now.ids and then.ids.new == now.ids.new)
         return same_id or then.own_version == now.own_version
+
+    @property
+    def is_renamed(self) -> bool:
+        """Not by the base, in which case neither change would call it a rename."""
+        then, now = self.then, self.now
+        is_bases = then and now and then.status == now.status == "modified"
+        return bool(then and then.path != self.path and not is_bases)
 
     @property
     def same_base(self) -> bool:
@@ -125,7 +132,7 @@ class _Step:
         has_lines = (old or notes or not existed) and (new or not exists)
         hunks = compare(old.lines if old else (), new.lines if new else ()) if has_lines else []
         status: Status = "modified" if existed == exists else "added" if exists else "deleted"
-        status = "renamed" if existed and exists and then.path != self.path else status
+        status = "renamed" if existed and exists and self.is_renamed else status
         if status == "modified" and not hunks:
             if not existed or self._is_alike(has_lines=bool(has_lines) and not notes):
                 return ()
@@ -163,13 +170,21 @@ def _steps(earlier: Change, later: Change) -> Iterator[_Step]:
     gone = {file.path: file for file in earlier.files if file.path not in later.by_path}
     # A file that was renamed meanwhile still has its name in the base, or else its content.
     by_origin = {origin: file for file in gone.values() if (origin := _origin(file))}
+    # One that the base has renamed still has its old side.
+    by_old_side = {
+        file.ids.old: file
+        for file in gone.values()
+        if file.status == "modified" and file.ids and not later.contents.exists(file.path)
+    }
     moved_away = {file.old_path for file in earlier.files if file.status == "renamed"}
     for now in later.files:
         then = earlier.by_path.get(now.path)
         if then is None and now.status == "deleted" and now.path in moved_away:
             continue
-        if then is None and (then := by_origin.pop(_origin(now), None)):
-            del gone[then.path]
+        if then is None:
+            old_side = now.ids.old if now.ids and now.status == "modified" else ""
+            former = by_origin.get(_origin(now)) or by_old_side.get(old_side)
+            then = gone.pop(former.path, None) if former else None
         yield _Step(earlier, later, then, now, now.path)
         # Git lists the source of a rename under no name of its own, and goes by likeness alone.
         if then and now.status == "renamed" and (source := now.old_path):

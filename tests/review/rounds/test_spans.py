@@ -123,3 +123,12 @@ def test_the_base_is_not_sent_for_a_text_that_was_not_kept(repo, monkeypatch):
     repo.replace("a", "line 9\n", "nine\n")
     with pytest.raises(BadInput, match="Ask for it in a comment"):
         restore(review, "a")
+
+
+def test_a_rename_that_a_rebase_brings_is_not_the_agents(repo):
+    repo.shell("echo ours >> a; git commit -qam Work")
+    review = approved(repo)
+    repo.shell("git checkout -q main; git mv a z; git commit -qm Move; git rebase -q main feature")
+    assert since(review) == {}
+    repo.shell("echo more >> z")
+    assert since(review) == {"z": ("modified", 1, 0)}
