@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.browser.reviewer import file
+from tests.browser.reviewer import file, scroll_to
 from tests.browser.views import sheet_view
 from tests.support.plans import PLAN, SECOND_DRAFT
 
@@ -10,7 +10,8 @@ def views(page, scene):
     path = scene.review.root / PLAN
     path.write_text(SECOND_DRAFT)
     plan = file(page, PLAN)
-    plan.locator("table").scroll_into_view_if_needed()
+    scroll_to(plan, 60)
+    expect(plan.locator("table")).to_be_visible()
     yield "document", page
     yield from sheet_view(page, "outline", plan.get_by_role("button", name="Outline"))
     path.unlink()
