@@ -69,8 +69,10 @@ def test_a_newcomer_is_led_through_the_quiz_to_the_score_and_round_two(repo, ser
     suggestion = card(page, "s1")
     press(button(suggestion, "Accept"))
     expect(suggestion).to_contain_text("Applied")
+    edited = row(page, "tests/test_checkout.py", 27)
+    expect(edited).to_contain_text("order, calls =")
     press(button(suggestion, "Undo"))
-    expect(suggestion).not_to_contain_text("Applied")
+    expect(edited).to_contain_text("order, _ =")  # an edit under the Finish sheet would stop it
 
     request_changes(page)
     banner = page.locator('[data-round="2"]')
