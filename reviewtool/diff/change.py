@@ -147,6 +147,9 @@ class Contents(Protocol):
     def exists(self, path: str) -> bool:
         """Whether a file or folder is in the project, changed or not."""
 
+    def base_id(self, path: str) -> str | None:
+        """Of a file in the base, spelled as in `Ids`."""
+
     def working_text(self, path: str) -> Text | None:
         """A file as it stands on disk, whether or not it is in the change."""
 

@@ -51,6 +51,8 @@ class _Step:
     @property
     def is_plainly_same(self) -> bool:
         then, now = self.then, self.now
+        if then and then.ids and not now and not self.is_renamed:  # as when it was merged
+            return then.ids.new == self.later.contents.base_id(self.path)
         if not (then and now) or self.is_renamed:
             return False
         same_id = bool(then.ids and now.ids and then.ids.new == now.ids.new)
@@ -159,6 +161,9 @@ class _Step:
         if then and now and then.ids and now.ids:
             is_bases = all(ids.old.startswith(f"{ids.mode} ") for ids in (then.ids, now.ids))
             return has_lines and not self.same_base and (is_bases or then.ids.mode == now.ids.mode)
+        base = None if now else self.later.contents.base_id(self.path)
+        if then and then.ids and base and not base.startswith(f"{then.ids.mode} "):
+            return False
         if now and now.is_whole:  # its version is of its bytes
             return False
         if now:  # known by its size and time, and with no lines if it is binary

@@ -44,6 +44,9 @@ class ChangedFiles(Contents):
     def reach(self) -> str:
         return "the change"
 
+    def base_id(self, path: str) -> str | None:
+        return None
+
     def peek(self, path: str) -> Text | None:
         file = self._changed.get(path)
         return self.text(file, "new") if file and file.content == "text" else None

@@ -12,7 +12,9 @@ function noteTyping() {
 document.addEventListener("focusin", ({ target }) => target.matches(FIELD) && noteTyping());
 // Late, so that the dock does not come back under a finger that is on its way to Send.
 document.addEventListener("focusout", () => setTimeout(noteTyping, 300));
-document.addEventListener("htmx:finally:request", () => setTimeout(noteTyping, 600));
+document.addEventListener("htmx:finally:request", () =>
+  setTimeout(() => "typing" in root.dataset && noteTyping(), 600),
+);
 
 // A keyboard can be put away while its field keeps the focus.
 let lastHeight = visualViewport.height;
@@ -20,5 +22,9 @@ visualViewport.addEventListener("resize", () => {
   const growth = visualViewport.height - lastHeight;
   lastHeight = visualViewport.height;
   if (growth > KEYBOARD) root.removeAttribute("data-typing");
-  else if (growth < -KEYBOARD) noteTyping();
+  else if (growth < -KEYBOARD) {
+    noteTyping();
+    // The browser brings only the field above the keyboard, and not its Send.
+    document.activeElement.closest("main form")?.scrollIntoView({ block: "nearest" });
+  }
 });

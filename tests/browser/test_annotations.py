@@ -77,7 +77,7 @@ def test_a_comment_follows_an_edit_gets_a_reply_and_is_resolved(shop, serve, vis
     press(button(note, "Resolve"))
     expect(note).to_contain_text("Resolved")
     press(button(note, "Reopen"))
-    expect(note).to_contain_text("Done")
+    expect(note).to_contain_text("Replied")
     reply(note, "Link it, please.")
     assert [each["id"] for each in queue(shop)] == ["c1"]
 

@@ -1,3 +1,5 @@
+import re
+
 from playwright.sync_api import expect
 
 from tests.browser.reviewer import (
@@ -164,7 +166,7 @@ def test_steering_queues_requests_and_leaves_picks_alone(shop, serve, visit):
     expect(third.get_by_role("radio", name="refunded")).to_be_checked()
 
     page.get_by_text("1/3 answered").tap()
-    expect(sheet(page).locator(".scorecard")).to_contain_text("consequence0 of 3")
+    expect(sheet(page).locator(".scorecard")).to_contain_text(re.compile(r"consequence\s*0 of 3"))
     expect(sheet(page)).to_contain_text("The quiz covers 1 of 2 files")
     expect(sheet(page)).to_contain_text("not a safety net")
     lead = sheet(page).locator("[data-leads] .item").first

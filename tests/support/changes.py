@@ -35,6 +35,9 @@ class MemoryContents:
     def exists(self, path):
         return any(name == path or name.startswith(f"{path}/") for name in self.on_disk)
 
+    def base_id(self, path):
+        return None
+
     def working_text(self, path):
         return text_of(self.on_disk.get(path))
 

@@ -1,6 +1,7 @@
 """The whole sides of a repository's changed files."""
 
 from collections.abc import Callable, Hashable, Sequence
+from functools import cached_property
 
 from reviewtool.base import limits
 from reviewtool.base.cache import Cache
@@ -9,11 +10,11 @@ from reviewtool.diff.patch.encodings import as_lines, is_binary
 from reviewtool.diff.patch.hunks import apply_hunks, parse_text, shown_text
 from reviewtool.diff.patch.sections import SUBMODULE_MODE
 from reviewtool.sources.blobs import Blobs
-from reviewtool.sources.diffing.changed_files import Entry, Listing
+from reviewtool.sources.diffing.changed_files import Entry, Listing, shown
 from reviewtool.sources.diffing.differ import Diffed
 from reviewtool.sources.diffing.sides import Sides
 from reviewtool.sources.disk import Disk
-from reviewtool.sources.git import Git, literal
+from reviewtool.sources.git import Git, literal, split_z
 from reviewtool.sources.peekable import RepositoryFiles
 
 _CACHED_BYTES = 12_000_000
@@ -82,6 +83,17 @@ class RepositoryContents(RepositoryFiles):
             return False
         inside = {"", ".", ".."}.isdisjoint(path.removesuffix("/").split("/"))
         return inside and bool(self._git.ask("ls-tree", head, "--", *literal([path])))
+
+    def base_id(self, path: str) -> str | None:
+        return self._base_ids.get(path)
+
+    @cached_property
+    def _base_ids(self) -> dict[str, str]:
+        rows = (
+            row.replace("\t", " ", 1).split(" ", 3)
+            for row in split_z(self._git.run("ls-tree", "-rz", self._comparison.base))
+        )
+        return {shown(path): f"{mode} {id}" for mode, _, id, path in rows}
 
     def working_text(self, path: str) -> Text | None:
         if (diffed := self._diffed.get(path)) is None:

@@ -23,7 +23,7 @@ class Bars:
     removed: int
     viewed: int | None  # None until a file has been marked
     is_sample: bool
-    has_agent: bool
+    has_model: bool
     status: Status
     standing: Standing
     has_unread: bool
@@ -51,7 +51,7 @@ def bars_view(live: Live, shown: Board) -> Bars:
         removed=change.removed,
         viewed=shown.viewed_count if shown.marks else None,
         is_sample=live.is_sample,
-        has_agent=board.agent != "missing" or live.runner is not None,
+        has_model=live.runner is not None,
         status=status_view(live, board, standing),
         standing=standing,
         has_unread=any(card.item.unread for card in board.placement.cards.values()),

@@ -65,7 +65,9 @@ def banner_view(board: Board, *, is_lost: bool = False) -> Banner:
 
 
 def _done(board: Board) -> int:
-    comments = board.state.all(CommentItem)
+    """In this round, and not yet resolved."""
+    before = board.state.rounds[-2:][0].ready
+    comments = (c for c in board.state.all(CommentItem) if not before or c.last_active > before.seq)
     return sum(item.status == "done" and not item.replied for item in comments)
 
 

@@ -17,13 +17,13 @@ def folder(home):
 
 def test_the_built_in_quiz_prompt_is_short_and_keeps_its_essentials():
     (prompt,) = load_library("quiz").prompts
-    assert len(prompt.body.splitlines()) <= 12
+    assert len(prompt.body) <= 500
     for essential in (
         "`reviewtool quiz",
         "Do not edit any file, and do not suggest edits",
-        "3 to 5 questions, each grounded",
+        "could change my verdict",
         "`decision` question",
-        "do not invent one",
+        "invent none",
     ):
         assert essential in prompt.body
 

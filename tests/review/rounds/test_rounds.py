@@ -9,9 +9,11 @@ from reviewtool.base.errors import BadInput
 from reviewtool.review.agent import replies
 from reviewtool.review.agent.quiz import submit_quiz
 from reviewtool.review.agent.watch import wait_for_work
+from reviewtool.review.lookup import open_review
 from reviewtool.review.reviewer import comments, requests, verdicts
 from reviewtool.review.reviewer.restore import ask_to_restore
 from reviewtool.review.rounds.spans import done_for, since_last_verdict
+from reviewtool.sources.targets.target import TargetOptions
 from reviewtool.store.presence import serving
 from tests.support import payments
 from tests.support.scene import MemoryReview, Scene
@@ -236,3 +238,12 @@ def test_an_idle_watch_repeats_nothing(tmp_path):
         [second],
         1,
     )
+
+
+def test_approved_files_of_any_kind_are_unchanged_once_they_are_in_the_base(repo):
+    repo.commit()
+    repo.shell("ln -s a link; echo KEY=1 > .env.example; chmod +x a; git add -A")
+    review = open_review(repo.root, TargetOptions(staged=True)).review
+    verdicts.finish(review, "approved")
+    repo.shell("chmod -x a; git add -A; git commit -qm All")
+    assert Scene(review).status()["changed_since_verdict"] == ["a"]
