@@ -75,7 +75,7 @@ def test_the_brief_says_what_this_is_and_a_tour_is_offered_then_followed(repo, s
         reload(page)
     press(brief.get_by_role("button", name="Not in the tour"))
     assert_seen(page.locator('[data-chapter="left-out"]').get_by_text("1 file that the agent"))
-    assert_seen(file(page, "README.md").locator(".row"))
+    assert_seen(file(page, "README.md").locator("[data-block]"))
 
     from_menu(page, "Order files by path", role="switch")
     eventually(page, lambda: paths(page) == [*sorted(FILES)[1:], "README.md"])

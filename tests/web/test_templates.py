@@ -66,7 +66,7 @@ def test_a_template_is_given_only_views_and_plain_values(busy, monkeypatch):
     assert {"pages/review.html", "files/file.html", "cards/comment.html"} <= dict(contexts).keys()
     assert [fault for name, given in contexts for fault in strangers(given, name)] == []
     jinjas_own = {"range", "dict", "lipsum", "cycler", "joiner", "namespace"}
-    assert templates._environment().globals.keys() - jinjas_own == {"url"}
+    assert templates._environment().globals.keys() - jinjas_own == {"url", "page_url"}
 
 
 def test_the_walk_finds_an_item_and_a_callable(busy):
