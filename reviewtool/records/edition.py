@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from pydantic import TypeAdapter
+from pydantic import ConfigDict, TypeAdapter
 
 from reviewtool.diff.change import Content, Ids, Status
 
@@ -24,4 +24,4 @@ class EditionFile:
     image: str | None = None
 
 
-EDITION = TypeAdapter(tuple[EditionFile, ...])
+EDITION = TypeAdapter(tuple[EditionFile, ...], config=ConfigDict(defer_build=True))

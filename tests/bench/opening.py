@@ -8,8 +8,8 @@ from tests.bench.processes import resident_bytes
 from tests.bench.tools import REVIEWTOOL, difit, serving
 from tests.bench.workloads import forget_review
 
-_LAUNCH_TIMES_FASTER = {"small": 1.5, "medium": 3, "large": 4}
-_PHONE_TIMES_FASTER = {"small": 3, "medium": 5, "large": 20}
+_LAUNCH_TIMES_FASTER = {"small": 2, "medium": 3.5, "large": 5}
+_PHONE_TIMES_FASTER = {"small": 3.5, "medium": 5, "large": 25}
 _MEMORY_SHARE = {"small": 1, "medium": 1, "large": 0.5}
 _SECONDS_TO_PICK_UP_A_PHONE = 1
 
@@ -33,7 +33,7 @@ def phone(bench):
         title, times = f"Phone, link to first code line, {name}", _PHONE_TIMES_FASTER[name]
         yield times_faster(title, ours["seconds"], theirs["seconds"], times, "difit")
         beside = f"difit: {size(theirs['sent'])}"
-        yield under(f"Sent for that page, {name}", ours["sent"], 150_000, size, beside)
+        yield under(f"Sent for that page, {name}", ours["sent"], 120_000, size, beside)
         for title, key, share, spell in (
             ("Main thread blocked", "blocked", 0.1, seconds),
             ("Server memory", "memory", _MEMORY_SHARE[name], size),

@@ -164,6 +164,8 @@ def test_a_block_answers_with_all_its_lines_and_source_keeps_the_place(plan, ser
     pick(block(page, "A charge is tried"))
     press(button(page.locator("#locating"), "Check answer"))
     expect(card(page, "z1:q1").locator(".verdict")).to_have_text("Right")
+    expect(page.locator("#locating")).to_be_hidden()
+    expect(card(page, "z1:q1")).to_be_focused()
 
     reading = row(page, PLAN, line_of("## Step 12"))
     scroll_to(reading, 100)

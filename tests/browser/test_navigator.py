@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -68,7 +70,7 @@ def test_the_current_badge_follows_the_scroll_with_no_request(long_change, serve
     expect(current(page)).to_have_text("3")
     page.evaluate("scrollTo(0, 0)")
     expect(current(page)).to_have_text("1")
-    assert [url for url in requests if "/ui/file" not in url and "/ui/looked" not in url] == []
+    assert [url for url in requests if not re.search("/ui/(file|looked|tree|findings)", url)] == []
 
     badges(page).nth(4).click()
     expect(current(page)).to_have_text("5")

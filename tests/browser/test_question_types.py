@@ -96,7 +96,7 @@ def test_an_open_answer_is_graded_by_points_then_tried_again_and_self_graded(sho
     )
     expect(question.locator(".verdict")).to_have_text("Partial: 1 of 2 points")
     expect(question.locator(".rubric li")).to_have_text(
-        ["MetA time-out may pass", "MissedA decline would recur"]
+        ["Met A time-out may pass", "Missed A decline would recur"]
     )
     expect(page.get_by_text("1/1 answered · 0 right")).to_be_visible()
 

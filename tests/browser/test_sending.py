@@ -84,7 +84,7 @@ def test_a_last_comment_is_stored_once_whichever_verdict_the_retry_gives(shop, s
     page = visit(serve(shop))
     page.route("**/ui/updates*", lambda route: route.abort())
     page.route(
-        "**/ui/finish",
+        "**/ui/finish*",
         lambda route: (
             lose_the_answer(route) if route.request.method == "POST" else route.continue_()
         ),

@@ -4,7 +4,6 @@ import re
 
 from reviewtool.base.errors import BadInput
 from reviewtool.web.routes.call import Call, Reply, Routes
-from reviewtool.web.views import peek
 
 routes = Routes()
 
@@ -14,6 +13,8 @@ _QUERY_CHARS = 200
 
 @routes.get("/ui/peek")
 def whole_file(call: Call) -> Reply:
+    from reviewtool.web.views import peek
+
     line = call.number("line") if call.has("line") else None
     drawn = set(call.numbers("part"))
     view = peek.file_view(call.board, call.live.highlighter, call.text("path"), line, drawn)
@@ -22,6 +23,8 @@ def whole_file(call: Call) -> Reply:
 
 @routes.get("/ui/peek-name")
 def name(call: Call) -> Reply:
+    from reviewtool.web.views import peek
+
     if not _NAME.fullmatch(call.text("name")):
         raise BadInput("Only a single name can be looked up. Use Search for other text.")
     change, highlighter = call.board.change, call.live.highlighter
@@ -31,6 +34,8 @@ def name(call: Call) -> Reply:
 
 @routes.get("/ui/peek-text")
 def text(call: Call) -> Reply:
+    from reviewtool.web.views import peek
+
     query = call.text("q")[:_QUERY_CHARS]
     if not query.strip():
         raise BadInput("Give some text to search for.")

@@ -9,12 +9,9 @@ from reviewtool.review.reviewer.prompts import RequestNeed, load_library
 from reviewtool.review.rounds.spans import changed_since_verdict
 from reviewtool.web.dom_ids import file_id
 from reviewtool.web.routes.call import Call, Reply, Routes
-from reviewtool.web.views.agent import queue_lines
 from reviewtool.web.views.bars import bars_view
-from reviewtool.web.views.finish import finish_view
 from reviewtool.web.views.links import card_link
 from reviewtool.web.views.rounds import drift_of, names_of
-from reviewtool.web.views.search import search_view
 from reviewtool.web.views.status import standing_of, status_view
 from reviewtool.web.views.waits import asking
 
@@ -59,6 +56,8 @@ def prompts(call: Call) -> Reply:
 
 @routes.get("/ui/agent")
 def agent(call: Call) -> Reply:
+    from reviewtool.web.views.agent import queue_lines
+
     runner, standing = call.live.runner, standing_of(call.live, call.board)
     return call.render(
         "sheets/agent.html",
@@ -86,6 +85,8 @@ def annotations(call: Call) -> Reply:
 
 @routes.get("/ui/search")
 def search(call: Call) -> Reply:
+    from reviewtool.web.views.search import search_view
+
     view = search_view(call.board.change, call.text("q")[:200])
     return call.render("sheets/search.html", search=view)
 
@@ -93,6 +94,8 @@ def search(call: Call) -> Reply:
 @routes.get("/ui/finish")
 def finish(call: Call) -> Reply:
     """The sheet keeps the stamp that it was opened at, and says so if the code moves on."""
+    from reviewtool.web.views.finish import finish_view
+
     board = call.board
     seen = call.text("seen") or board.stamp
     return call.render(
