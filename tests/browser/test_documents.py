@@ -168,9 +168,12 @@ def test_a_block_answers_with_all_its_lines_and_source_keeps_the_place(plan, ser
     expect(card(page, "z1:q1")).to_be_focused()
 
     reading = row(page, PLAN, line_of("## Step 12"))
-    scroll_to(reading, 100)
+    page.wait_for_function("!document.querySelector('.htmx-request')")
+    scroll_to(reading, 300)
     for name, shape in (("Source", "row"), ("Rendered", "md-block")):
-        press(button(page, name))
+        assert_seen(button(page, name))
+        # A tap that Playwright retries scrolls to its target, even one that is stuck in view.
+        button(page, name).dispatch_event("click")
         expect(reading).to_contain_class(shape)
         assert_seen(reading)
 

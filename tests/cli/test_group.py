@@ -24,7 +24,9 @@ def test_every_command_has_an_example_and_takes_the_shared_options(name):
 def test_the_example_of_an_agent_command_parses(name):
     command = reviewtool.get_command(click.Context(reviewtool), name)
     example = command.help.partition("Example:")[2].partition(f"reviewtool {name}")[2]
-    context = command.make_context(name, shlex.split(example.partition("<")[0]))
+    context = command.make_context(
+        name, shlex.split(example.partition("<")[0]), **reviewtool.context_settings
+    )
     assert context.args == []
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from reviewtool.cli.feedback import feedback
+from reviewtool.cli.group import reviewtool
 from reviewtool.feedback import gather
 from reviewtool.feedback.evidence import ATTACHED_CHARS
 from reviewtool.feedback.report import read_archive
@@ -191,6 +191,6 @@ def test_a_terminal_is_asked_once_unless_yes_is_given(tmp_path, typed, args, sav
 
 
 def test_a_dash_is_not_taken_for_the_name_of_the_report(tmp_path):
-    result = CliRunner().invoke(feedback, ["-C", str(tmp_path), "--output", "-"])
+    result = CliRunner().invoke(reviewtool, ["feedback", "-C", str(tmp_path), "--output", "-"])
     assert "A report is not printed" in str(result.exception)
     assert list(tmp_path.iterdir()) == []
