@@ -210,9 +210,13 @@ def test_a_review_can_be_done_by_keyboard_alone(shop, serve, visit):
     expect(question.locator(".thread")).to_contain_text("Why?")
     expect(question).to_be_focused()
     keys.press("F")
-    expect(button(sheet(page), "Approve")).to_be_visible()
-    for _ in range(4 + sheet(page).get_by_role("button", name="to check").count()):
-        keys.press("Tab")
+    approve = button(sheet(page), "Approve")
+    expect(approve).to_be_visible()
+    # What stands before it depends on which rows have been on screen, and on the leads found.
+    for _ in range(sheet(page).locator("button, summary, textarea").count()):
+        if not approve.evaluate("button => button === document.activeElement"):
+            keys.press("Tab")
+    expect(approve).to_be_focused()
     keys.press("Enter")
     assert (
         shop.json("watch", "--since", shop.json("status", "--json")["cursor"])["verdict"]
