@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from difflib import get_close_matches
+
+from msgspec import Struct
 
 from reviewtool.anchors.anchor import EditState
 from reviewtool.anchors.passages import shared_passage
@@ -18,15 +19,13 @@ _REMNANT_LIKENESS = 0.8
 _LINES_WEIGHED = 30
 
 
-@dataclass(frozen=True)
-class Edit:
+class Edit(Struct, frozen=True):
     state: EditState
     from_line: int | None = None  # of a deletion that was made, a neighbouring line
     to_line: int | None = None
 
 
-@dataclass(frozen=True)
-class _Version:
+class _Version(Struct, frozen=True):
     """The origin, with one of the two texts in the cited place."""
 
     text: Text

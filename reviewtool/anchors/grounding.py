@@ -1,8 +1,9 @@
 """Whether an anchor's claim is true of a change."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
+
+from msgspec import Struct
 
 from reviewtool.anchors.anchor import Anchor, Grounding, Stamp
 from reviewtool.anchors.citations import FalseClaim, cited_span, whole_lines_span
@@ -16,8 +17,7 @@ FindSpan = Callable[[FileDiff, Text], tuple[Span, bool]]
 _WITHOUT_LINES = {"binary": "is binary", "too-large": "is too large to show"}
 
 
-@dataclass(frozen=True)
-class Grounded:
+class Grounded(Struct, frozen=True):
     stamp: Stamp
     snapshot: Text | bytes | None = None  # to be saved under `stamp.snapshot`; bytes of an image
 

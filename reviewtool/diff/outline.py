@@ -1,8 +1,9 @@
 """Lays hunks out as the page shows them: rows, folded stretches, and parts that load apart."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import ClassVar, overload
+
+from msgspec import Struct
 
 from reviewtool.diff.change import UNKNOWN_LINE, Hunk, Line, Side, Text
 from reviewtool.diff.moves import NO_MOVES, Moves
@@ -14,8 +15,7 @@ PART_ROWS = 100
 _NOT_WORTH_FOLDING = 2
 
 
-@dataclass(frozen=True)
-class Gap:
+class Gap(Struct, frozen=True):
     """Unchanged lines that are folded, by their new numbers."""
 
     shape: ClassVar[str] = "gap"

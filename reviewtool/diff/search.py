@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from reviewtool.diff.change import FileDiff, Line
 
 
-@dataclass(frozen=True)
-class Match:
+class Match(Struct, frozen=True):
     file: FileDiff
     line: Line | None  # None for a match in the path
     start: int

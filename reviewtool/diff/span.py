@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any, cast
 
+from msgspec import Struct
+
 from reviewtool.base.cache import Cache
 from reviewtool.diff.change import SPAN_MARK, Change, Contents, FileDiff, Side, Status, Text
 from reviewtool.diff.compare import compare
@@ -211,8 +213,7 @@ def _origin(file: FileDiff) -> str:
     return f"path {file.old_path or file.path}"
 
 
-@dataclass(frozen=True)
-class _SpanContents:
+class _SpanContents(Struct, frozen=True):
     later: Change
     steps: dict[str, _Step]
 

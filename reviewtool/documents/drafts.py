@@ -5,8 +5,9 @@ Two drafts share most of their sections, so the second costs little more than wh
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from reviewtool.base import limits
 from reviewtool.base.cache import Cache
@@ -21,8 +22,7 @@ _MOST_COLUMNS = 100
 _HEADING = re.compile("#{1,6} ")
 
 
-@dataclass(frozen=True, eq=False)
-class Draft:
+class Draft(Struct, frozen=True, eq=False):
     lines: tuple[str, ...]
     blocks: list[Block]
     keys: list[str]  # of the blocks

@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from reviewtool.base.credentials import PRIVATE_KEY
 from reviewtool.base.errors import ReviewError
@@ -20,8 +21,7 @@ _CONTEXT_LINES = 40
 _NAMES_SHOWN = 6
 
 
-@dataclass(frozen=True)
-class Briefing:
+class Briefing(Struct, frozen=True):
     sections: dict[str, str]
     shown: frozenset[str]
     unshown: frozenset[str]

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from msgspec import Struct
+
 from reviewtool.anchors.paths import path_spellings
 from reviewtool.base.errors import BadInput
 from reviewtool.base.text import counted
@@ -48,8 +50,7 @@ class Draft:
         return BadInput(f"its questions were {self.faults}.", self.problems)
 
 
-@dataclass(frozen=True)
-class Vetter:
+class Vetter(Struct, frozen=True):
     review: Review
     briefing: Briefing
     most: int

@@ -1,11 +1,11 @@
 """Measures the grader against answers whose verdict is already known."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 from typing import Annotated, get_args
 
+from msgspec import Struct
 from pydantic import Field
 
 from reviewtool.base import limits
@@ -38,8 +38,7 @@ class LabelledAnswer(Model):
     label: Annotated[GradeVerdict, AnySpelling]
 
 
-@dataclass(frozen=True)
-class Trial:
+class Trial(Struct, frozen=True):
     id: str
     label: GradeVerdict
     verdict: str  # a GradeVerdict, or NO_GRADE

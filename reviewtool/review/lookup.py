@@ -4,10 +4,12 @@ import os
 import shlex
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from string import digits
 from typing import Literal
+
+from msgspec import Struct
 
 from reviewtool.base.errors import BadInput, ReviewError
 from reviewtool.review.review import Review
@@ -34,8 +36,7 @@ from reviewtool.store.store import Store
 _OPENED_NAME = "opened"
 
 
-@dataclass(frozen=True)
-class Opened:
+class Opened(Struct, frozen=True):
     review: Review
     resumed: bool
     previous: str | None = None  # the id of the earlier review that was set aside

@@ -4,8 +4,9 @@ import json
 import os
 import re
 import subprocess
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from reviewtool.base.errors import BadInput, ReviewError
 
@@ -20,8 +21,7 @@ class NoPullRequest(ReviewError):
     """The branch that was asked about has none."""
 
 
-@dataclass(frozen=True)
-class PullRequest:
+class PullRequest(Struct, frozen=True):
     number: int
     url: str
     title: str = ""

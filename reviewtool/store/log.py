@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
+from msgspec import Struct
 from pydantic import ValidationError
 
 from reviewtool.base.fields import STORED
@@ -17,8 +18,7 @@ from reviewtool.store.durable import StoreError, append_lines, fingerprint, read
 R = TypeVar("R", bound=Record)
 
 
-@dataclass(frozen=True)
-class BadLine:
+class BadLine(Struct, frozen=True):
     file: str
     line: int
     problem: str

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from msgspec import Struct
+
 from reviewtool.diff.change import Change, FileDiff
 from reviewtool.records.fields import digest_of
 from reviewtool.records.marks import ReviewerMark
@@ -19,8 +21,7 @@ if TYPE_CHECKING:
     from reviewtool.llm.runner import Job
 
 
-@dataclass(frozen=True)
-class Span:
+class Span(Struct, frozen=True):
     """Two states of the files other than the base and today, which a page shows instead."""
 
     name: str  # in the page's address

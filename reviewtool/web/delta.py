@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from msgspec import Struct
+
 from reviewtool.base.text import counted
 from reviewtool.review.layout.placement import Card
 from reviewtool.review.output.presenters import presenter
@@ -10,8 +12,7 @@ from reviewtool.web.board import Board
 from reviewtool.web.views.waits import wait_of
 
 
-@dataclass(frozen=True)
-class News:
+class News(Struct, frozen=True):
     text: str
     card: str
     quiet: bool = False  # already on the screen: only for screen readers

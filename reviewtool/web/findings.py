@@ -3,10 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import nullcontext
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from threading import Lock
 from weakref import WeakKeyDictionary, WeakSet
+
+from msgspec import Struct
 
 from reviewtool.diff.moves import NO_MOVES, Moves, find_moves, finding_cost
 from reviewtool.leads import Lead, find_leads
@@ -19,8 +21,7 @@ QUICK_MOVES = 8_000
 QUICK_LEADS = 1_000
 
 
-@dataclass(frozen=True)
-class Findings:
+class Findings(Struct, frozen=True, dict=True):
     moves: Moves
     leads: list[Lead]
     is_complete: bool

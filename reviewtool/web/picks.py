@@ -1,8 +1,10 @@
 """Holds a new comment to what the reviewer saw, though the agent may have edited it since."""
 
 from collections import deque
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, cast
+
+from msgspec import Struct
 
 from reviewtool.anchors.anchor import Anchor
 from reviewtool.anchors.sides import citable_text
@@ -12,8 +14,7 @@ from reviewtool.diff.change import Change, Contents, FileDiff, Side, Text
 _KEPT = "What you wrote is kept."
 
 
-@dataclass(frozen=True)
-class _HeldImage:
+class _HeldImage(Struct, frozen=True):
     """A change's contents, with one image as it was. The file on disk may be another by now."""
 
     contents: Contents

@@ -5,6 +5,7 @@ from dataclasses import is_dataclass
 
 import pytest
 from jinja2 import Template
+from msgspec import Struct
 from starlette.routing import Route
 
 from reviewtool.base.resources import resource
@@ -31,7 +32,7 @@ def strangers(value, path):
         inside = [*value.items(), *enumerate(value)]
     elif isinstance(value, list | tuple | set | frozenset):
         inside = enumerate(value)
-    elif is_dataclass(value) and (
+    elif (is_dataclass(value) or isinstance(value, Struct)) and (
         kind.__module__.startswith("reviewtool.web.views.") or kind in (Preferences, Score)
     ):
         inside = [(name, getattr(value, name)) for name in dir(value) if name[0] != "_"]

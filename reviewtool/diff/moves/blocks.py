@@ -8,8 +8,9 @@ block that it belongs to. Each seed tries a few places, and a round passes each 
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import pairwise
+
+from msgspec import Struct
 
 from reviewtool.diff.align import Run, matching_runs
 from reviewtool.diff.moves.track import BREAK, Track
@@ -30,8 +31,7 @@ _NOT_LETTERS = re.compile(r"[\W_]+")
 _PUNCTUATION_WORDS = {"end", "else", "fi", "done", "esac", "try", "break", "return", "pass"}
 
 
-@dataclass
-class Block:
+class Block(Struct):
     """By indexes into the tracks. The runs are equal but for indentation."""
 
     old: range

@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import ClassVar
 
+from msgspec import Struct
+
 from reviewtool.diff.change import Hunk, Line, LineKind, Side
 from reviewtool.diff.moves.move import Move, Moves, Span, other_side
 
@@ -54,8 +56,7 @@ class Fold:
             yield MovedRow(self.move, self.side, number, _one_sided(line, self.side, kind))
 
 
-@dataclass(frozen=True)
-class MovedRow:
+class MovedRow(Struct, frozen=True):
     """A line of a move. It is context if it only moved, and else added or removed.
 
     `line` has the number that it has in this file. The source's version of an edited line is
@@ -81,8 +82,7 @@ class MovedRow:
 Folded = Line | Fold | MovedRow
 
 
-@dataclass(frozen=True)
-class Folder:
+class Folder(Struct, frozen=True):
     """Folds the moves in one file's hunks."""
 
     moves: Moves

@@ -1,7 +1,9 @@
 """Reads a patch as people hand it over: from any tool, mailed, pasted or saved again."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
+
+from msgspec import Struct
 
 from reviewtool.base import limits
 from reviewtool.base.errors import BadInput
@@ -38,8 +40,7 @@ _OTHER_FORMATS = {
 }
 
 
-@dataclass(frozen=True)
-class Patch:
+class Patch(Struct, frozen=True):
     sections: tuple[Section, ...]
     messages: tuple[str, ...]  # of the commits, where it is a mail or a log
     remarks: tuple[str, ...]  # on what it says that belongs to no file

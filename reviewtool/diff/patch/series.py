@@ -1,14 +1,15 @@
 """Folds a series of patches into one section per file."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+
+from msgspec import Struct
 
 from reviewtool.diff.patch.bodies import raw_hunks, rows_between
 from reviewtool.diff.patch.sections import Section
 
 
-@dataclass(slots=True)
-class _Slot:
+class _Slot(Struct):
     """A line of the file. Both sides share the slot of a line that no patch has touched."""
 
     text: bytes | None = None  # with its line end; None until some patch shows it

@@ -1,9 +1,10 @@
 """Turns the name that the user gave into a back end."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from difflib import get_close_matches
 
 from httpx import InvalidURL
+from msgspec import Struct
 
 from reviewtool.base.config import AgentSettings, Config, Limits, config_path
 from reviewtool.base.errors import BadInput
@@ -21,8 +22,7 @@ _PROGRAM_BUDGET = 120_000
 _ENDPOINT_BUDGET = 24_000
 
 
-@dataclass(frozen=True)
-class Agent:
+class Agent(Struct, frozen=True):
     name: str
     model: str | None
     backend: Backend

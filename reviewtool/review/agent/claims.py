@@ -1,7 +1,8 @@
 """Every place that a submitted item cites, and what grounding found of each."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from reviewtool.anchors.anchor import Anchor, Stamp
 from reviewtool.anchors.elsewhere import ground_anywhere
@@ -12,8 +13,7 @@ from reviewtool.review.layout.locator import ground_annotation
 from reviewtool.review.output.item_json import Json, describe_grounding, describe_stamp
 
 
-@dataclass(frozen=True)
-class Claims:
+class Claims(Struct, frozen=True):
     own: Grounded
     targets: tuple[Grounded, ...]
     see: tuple[Grounded, ...]

@@ -1,8 +1,9 @@
 """Takes in a quiz: validates, grounds, lints and stores it."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
 from typing import Any
+
+from msgspec import Struct
 
 from reviewtool.anchors.paths import path_spellings, resolve_path
 from reviewtool.base.errors import BadInput
@@ -101,8 +102,7 @@ def _is_absolute(path: str) -> bool:
     return path.startswith(("/", "\\")) or path[1:2] == ":"
 
 
-@dataclass(frozen=True)
-class _Intake:
+class _Intake(Struct, frozen=True):
     """All that can be worked out before the store is locked."""
 
     quiz: Quiz

@@ -1,13 +1,12 @@
 """The tour laid over today's change. Every changed file is in one chapter, or is left out."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from reviewtool.diff.change import Change, FileDiff
 from reviewtool.records.tour import Chapter, TourRecord
 
 
-@dataclass(frozen=True)
-class Chapters:
+class Chapters(Struct, frozen=True):
     chapters: list[tuple[Chapter, list[FileDiff]]]  # a chapter stays even if its files have gone
     left_out: list[FileDiff]  # by the agent, or changed only after the tour was written
     edited: list[FileDiff]  # in a chapter, but no longer as the tour describes them

@@ -1,16 +1,16 @@
 """Counts of answers. Only a right answer, or a pass, scores."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import get_args
+
+from msgspec import Struct
 
 from reviewtool.records.question import Probe
 from reviewtool.review.layout.locator import Locator
 from reviewtool.review.state.questions import QuestionItem, QuizItem
 
 
-@dataclass(frozen=True)
-class Score:
+class Score(Struct, frozen=True):
     total: int
     answered: int
     right: int

@@ -1,6 +1,6 @@
 """The row of the diff that the reviewer picks to answer a `locate` question."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from reviewtool.anchors.anchor import Anchor
 from reviewtool.anchors.grounding import Grounded, ground
@@ -11,8 +11,7 @@ from reviewtool.review.layout.locator import Locator
 from reviewtool.review.state.questions import QuestionItem
 
 
-@dataclass(frozen=True)
-class Row:
+class Row(Struct, frozen=True):
     grounded: Grounded
     locator: Locator
 

@@ -5,10 +5,12 @@ history of the base, so their ids are enough.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, fields, replace
+from dataclasses import fields, replace
 from functools import partial
 from hashlib import sha256
 from typing import Any, cast
+
+from msgspec import Struct
 
 from reviewtool.base import limits
 from reviewtool.base.cache import Cache
@@ -82,8 +84,7 @@ def _copies(
             yield from copies.values()
 
 
-@dataclass(frozen=True)
-class _EditionContents:
+class _EditionContents(Struct, frozen=True):
     """A file that the edition does not hold is as it is in today's base."""
 
     review: Review

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar, Literal
 
+from msgspec import Struct
+
 from reviewtool.anchors.anchor import Anchor, Position, Stamp
 from reviewtool.records.comment import CommentRecord, Request
 from reviewtool.records.fields import Author
@@ -20,8 +22,7 @@ SuggestionStatus = Literal["open", "accepted", "rejected", "applied", "undoing"]
 _WORDED: tuple[Need, ...] = ("comment", "quiz", "suggest", "tour", "reply")
 
 
-@dataclass(frozen=True)
-class Ask:
+class Ask(Struct, frozen=True):
     """Something that the reviewer has asked of the agent, and that is not yet handled."""
 
     need: Need

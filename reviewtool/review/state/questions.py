@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from msgspec import Struct
+
 from reviewtool.anchors.anchor import Position, Stamp
 from reviewtool.base.errors import BadInput
 from reviewtool.records.answer import Answer, Grade, Result
@@ -11,8 +13,7 @@ from reviewtool.records.quiz import QuizRecord
 from reviewtool.review.state.items import Item
 
 
-@dataclass(frozen=True)
-class Attempt:
+class Attempt(Struct, frozen=True):
     answer: Answer
     result: Result  # "pending" while it waits for a grade or is held
     held: bool  # until the exam is handed in
@@ -111,8 +112,7 @@ class QuestionItem(Item):
         return grade
 
 
-@dataclass(frozen=True)
-class QuizItem:
+class QuizItem(Struct, frozen=True):
     record: QuizRecord
     questions: tuple[QuestionItem, ...]  # withdrawn ones too
     withdrawn: bool

@@ -1,13 +1,12 @@
 """What the agent has been asked and has not yet handled."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from reviewtool.review.state.items import Item, Need
 from reviewtool.review.state.state import State
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(Struct, frozen=True):
     item: Item
     need: Need
     first: int  # seq of its oldest ask

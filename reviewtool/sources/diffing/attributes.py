@@ -1,15 +1,15 @@
 """What .gitattributes says about a file."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from reviewtool.sources.git import Git, join_z, split_z
 
 _NAMES = ("linguist-generated", "filter", "diff", "encoding", "working-tree-encoding")
 
 
-@dataclass(frozen=True)
-class Attributes:
+class Attributes(Struct, frozen=True):
     generated: bool | None = None
     filter: str | None = None
     driver: str | None = None  # of diffs

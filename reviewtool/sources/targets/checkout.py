@@ -3,9 +3,10 @@
 import os
 import re
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from reviewtool.sources.git import Git
 from reviewtool.sources.targets.target import ReflogMark, Target
@@ -16,8 +17,7 @@ _CHECKOUT = re.compile(r"checkout: moving from \S+ to (.+)")
 _RENAME = re.compile(r"Branch: renamed refs/heads/(\S+) to refs/heads/(\S+)", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
-class Checkout:
+class Checkout(Struct, frozen=True):
     branch: str | None  # during a rebase, the one being rebased
     head: str | None
     merging: str | None = None  # the other parent of a merge in progress
@@ -29,8 +29,7 @@ class Move(NamedTuple):
     action: str
 
 
-@dataclass(frozen=True)
-class Lineage:
+class Lineage(Struct, frozen=True):
     branches: tuple[str, ...]  # the review's own, then those made from its work in hand
     in_hand: bool
 

@@ -1,8 +1,8 @@
 """What a request that is turned away gets to see. None of it comes from the review."""
 
-from dataclasses import dataclass
 from html import escape
 
+from msgspec import Struct
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, PlainTextResponse, Response
 
@@ -25,8 +25,7 @@ code {{ font: .9em ui-monospace, monospace; background: #8883; padding: .1em .3e
 """
 
 
-@dataclass(frozen=True)
-class Refusal:
+class Refusal(Struct, frozen=True):
     status: int
     title: str
     advice: str  # with commands between backticks

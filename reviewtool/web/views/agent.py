@@ -1,6 +1,6 @@
 """What is in the queue."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from reviewtool.review.output.presenters import presenter
 from reviewtool.review.state.queue import Entry, queue
@@ -19,8 +19,7 @@ _NEEDS = {
 }
 
 
-@dataclass(frozen=True)
-class QueueLine:
+class QueueLine(Struct, frozen=True):
     id: str
     text: str
     need: str

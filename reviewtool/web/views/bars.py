@@ -1,6 +1,6 @@
 """The bars around the diff: what is compared, the agent, the navigator and the actions."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from reviewtool.review.layout.scores import Score
 from reviewtool.web.board import Board
@@ -12,8 +12,7 @@ from reviewtool.web.views.waits import Asking, asking
 _BAD_LINES_SHOWN = 20
 
 
-@dataclass(frozen=True)
-class Bars:
+class Bars(Struct, frozen=True):
     title: str
     span: str
     repository: str

@@ -1,8 +1,9 @@
 """What the change is, at the top of the page, and the heads of the tour's chapters."""
 
 from collections import Counter
-from dataclasses import dataclass
 from weakref import WeakKeyDictionary
+
+from msgspec import Struct
 
 from reviewtool.base.errors import ReviewError
 from reviewtool.base.text import counted
@@ -25,22 +26,19 @@ _CHAPTER_ROWS = 4
 _known: WeakKeyDictionary[Locator, list["Commit"]] = WeakKeyDictionary()  # one for each change
 
 
-@dataclass(frozen=True)
-class Commit:
+class Commit(Struct, frozen=True):
     subject: str
     body: str
     id: str
 
 
-@dataclass(frozen=True)
-class Share:
+class Share(Struct, frozen=True):
     name: str
     lines: int
     words: str
 
 
-@dataclass(frozen=True)
-class Passage:
+class Passage(Struct, frozen=True):
     text: str
 
     @property
@@ -48,8 +46,7 @@ class Passage:
         return len(self.text) > _SHORT_CHARS or self.text.count("\n") > 1
 
 
-@dataclass(frozen=True)
-class ChapterView:
+class ChapterView(Struct, frozen=True):
     id: str
     number: int | None  # None for what the tour leaves out
     of: int
@@ -60,8 +57,7 @@ class ChapterView:
     first_path: str
 
 
-@dataclass(frozen=True)
-class Brief:
+class Brief(Struct, frozen=True):
     tour: str  # names the tour; empty if there is none
     outsider: str | None  # the model that wrote the tour, if the agent did not
     title: str
@@ -80,8 +76,7 @@ class Brief:
     walk_me: Asking | None
 
 
-@dataclass(frozen=True)
-class About:
+class About(Struct, frozen=True):
     title: str
     description: str  # of the pull request
     commits: list[Commit]

@@ -1,8 +1,9 @@
 """A card of any kind. Templates get this, and never the item, which holds a question's key."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import Any
+
+from msgspec import Struct
 
 from reviewtool.anchors.anchor import Position
 from reviewtool.diff.change import Text
@@ -23,16 +24,14 @@ from reviewtool.web.views.subject import Subject
 from reviewtool.web.views.waits import Wait, status_of, wait_of
 
 
-@dataclass(frozen=True)
-class MessageView:
+class MessageView(Struct, frozen=True):
     is_own: bool
     body: str
     at: str
     seq: int
 
 
-@dataclass(frozen=True)
-class CardView:
+class CardView(Struct, frozen=True):
     id: str
     dom_id: str
     template: str
@@ -54,8 +53,7 @@ class CardView:
     content: object  # its kind's own view
 
 
-@dataclass(frozen=True)
-class CommentView:
+class CommentView(Struct, frozen=True):
     is_own: bool
     edited: bool
     resolved: bool
@@ -63,18 +61,15 @@ class CommentView:
     changed: bool | None  # whether any file did between the comment and its `done`
 
 
-@dataclass(frozen=True)
-class RequestView:
+class RequestView(Struct, frozen=True):
     is_pending: bool
 
 
-@dataclass(frozen=True)
-class NoteView:
+class NoteView(Struct, frozen=True):
     outsider: str | None  # the model that wrote it, if the agent did not
 
 
-@dataclass(frozen=True)
-class SuggestionView:
+class SuggestionView(Struct, frozen=True):
     revision: int
     note: str | None
     is_put_back: bool

@@ -1,9 +1,10 @@
 """One file of the change: its head, its images, and the parts of its diff that are wanted."""
 
 from collections.abc import Callable, Collection, Container, Sequence
-from dataclasses import dataclass
 from functools import partial
 from typing import Literal, NamedTuple
+
+from msgspec import Struct
 
 from reviewtool.diff.change import FileDiff, Hunk, Line, Side, Text
 from reviewtool.diff.compare import compare, ignoring_whitespace
@@ -47,8 +48,7 @@ class _Portion(NamedTuple):
     draw: Callable[[], Rows]
 
 
-@dataclass(frozen=True)
-class Wanted:
+class Wanted(Struct, frozen=True):
     """Which parts of a file to draw. The others are left as placeholders."""
 
     parts: Collection[int] = (0,)
@@ -61,8 +61,7 @@ class Wanted:
     kept_as: tuple[str, str] | None = None  # the findings and folding that `keep` was drawn with
 
 
-@dataclass(frozen=True)
-class PartView:
+class PartView(Struct, frozen=True):
     index: int
     state: Literal["drawn", "kept", "lazy"]
     size: int  # in rows
@@ -70,22 +69,19 @@ class PartView:
     rows: Rows = ()
 
 
-@dataclass(frozen=True)
-class AreaView:
+class AreaView(Struct, frozen=True):
     card: CardView
     style: str
 
 
-@dataclass(frozen=True)
-class ImageView:
+class ImageView(Struct, frozen=True):
     side: Side
     label: str
     areas: list[AreaView]
     stack: Stack | None
 
 
-@dataclass(frozen=True)
-class FileView:
+class FileView(Struct, frozen=True):
     file: FileLabel
     version: str
     origin: str | None

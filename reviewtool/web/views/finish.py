@@ -1,7 +1,8 @@
 """What the reviewer is told before giving a verdict."""
 
 from collections import Counter
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from reviewtool.base.text import counted
 from reviewtool.review.layout.scores import Score
@@ -14,8 +15,7 @@ from reviewtool.web.views.leads import count_to_check
 from reviewtool.web.views.unseen import UnseenView, unseen_view
 
 
-@dataclass(frozen=True)
-class FinishView:
+class FinishView(Struct, frozen=True):
     verdict: str | None
     score: Score  # with the quizzes that were put away
     unseen: UnseenView

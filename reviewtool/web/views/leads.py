@@ -1,7 +1,8 @@
 """Leads as the page shows them: at their rows, and in a list."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from reviewtool.diff.change import Side
 from reviewtool.leads import Lead
@@ -12,8 +13,7 @@ from reviewtool.web.findings import all_findings, findings_at_hand
 from reviewtool.web.spans import this_round
 
 
-@dataclass(frozen=True)
-class LeadView:
+class LeadView(Struct, frozen=True):
     key: str
     rule: str
     summary: str

@@ -1,6 +1,6 @@
 """A card as it stands in a list or in the navigator."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from reviewtool.review.layout.placement import Card
 from reviewtool.review.output.presenters import presenter
@@ -9,8 +9,7 @@ from reviewtool.web.dom_ids import card_id, file_id
 from reviewtool.web.views.waits import status_of
 
 
-@dataclass(frozen=True)
-class CardLink:
+class CardLink(Struct, frozen=True):
     dom_id: str
     file_id: str  # empty at the head of the review
     family: str

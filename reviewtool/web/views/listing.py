@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from msgspec import Struct
+
 from reviewtool.diff.change import FileDiff
 from reviewtool.records.fields import digest_of
 from reviewtool.review.layout.sections import settle_order
@@ -21,8 +23,7 @@ _FIRST_FILES = 12
 _ASIDE = 30  # a link to any other leads to the whole change
 
 
-@dataclass(frozen=True)
-class Placeholder:
+class Placeholder(Struct, frozen=True):
     """A file that the page loads when it comes near."""
 
     id: str
@@ -38,8 +39,7 @@ class Listing:
     entries: list[tuple[ChapterView | None, FileView | Placeholder]]  # with the chapter it begins
 
 
-@dataclass(frozen=True)
-class ReviewHead:
+class ReviewHead(Struct, frozen=True):
     brief: Brief | None
     stack: Stack | None
 

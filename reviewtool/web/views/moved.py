@@ -1,7 +1,8 @@
 """The line that stands for moved code, or heads it where it is shown."""
 
-from dataclasses import dataclass
 from typing import ClassVar
+
+from msgspec import Struct
 
 from reviewtool.base.text import counted
 from reviewtool.diff.change import Side
@@ -13,8 +14,7 @@ MOST_OPENED = 400  # lines, by one press
 _HEADING = 80
 
 
-@dataclass(frozen=True)
-class MovedView:
+class MovedView(Struct, frozen=True):
     shape: ClassVar[str] = "moved"
 
     side: Side

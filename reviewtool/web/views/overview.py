@@ -1,6 +1,6 @@
 """The quiz overview: the score, the quizzes, and what no question touches."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from reviewtool.leads import RULE_TITLES, Lead, find_leads
 from reviewtool.review.layout.coverage import questions_by_file, uncovered_leads
@@ -18,8 +18,7 @@ _FEW = 8
 _MOST_LISTED = 100
 
 
-@dataclass(frozen=True)
-class QuizLine:
+class QuizLine(Struct, frozen=True):
     id: str
     dom_id: str
     title: str
@@ -28,8 +27,7 @@ class QuizLine:
     put_away: bool
 
 
-@dataclass(frozen=True)
-class LeadLine:
+class LeadLine(Struct, frozen=True):
     key: str
     file_id: str
     target: str
@@ -38,8 +36,7 @@ class LeadLine:
     pending: str | None
 
 
-@dataclass(frozen=True)
-class LeadGroup:
+class LeadGroup(Struct, frozen=True):
     rule: str
     title: str
     count: int
@@ -48,16 +45,14 @@ class LeadGroup:
     is_open: bool
 
 
-@dataclass(frozen=True)
-class FileLine:
+class FileLine(Struct, frozen=True):
     id: str
     path: str
     questions: int
     pending: str | None
 
 
-@dataclass(frozen=True)
-class Coverage:
+class Coverage(Struct, frozen=True):
     covered: int
     total: int
     files: list[FileLine]
@@ -65,8 +60,7 @@ class Coverage:
     is_open: bool
 
 
-@dataclass(frozen=True)
-class Overview:
+class Overview(Struct, frozen=True):
     exam: bool
     score: Score
     questions: list[CardLink]

@@ -1,10 +1,10 @@
 """What a peek shows: a name's definitions and uses, a search of the repository, or a whole file."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import groupby
 
 from markupsafe import Markup
+from msgspec import Struct
 
 from reviewtool.base.errors import BadInput
 from reviewtool.diff.change import UNKNOWN_LINE, Change, Line, Text
@@ -25,23 +25,20 @@ _DEFINITION_LINES = 12
 Rows = Sequence[Row | GapView]
 
 
-@dataclass(frozen=True)
-class PlaceView:
+class PlaceView(Struct, frozen=True):
     link: PlaceLink
     label: str
     code: Markup
     tag: str = ""
 
 
-@dataclass(frozen=True)
-class PlaceList:
+class PlaceList(Struct, frozen=True):
     places: list[PlaceView]
     count: int
     has_more: bool
 
 
-@dataclass(frozen=True)
-class DefinitionView:
+class DefinitionView(Struct, frozen=True):
     path: str
     name: str
     folder: str
@@ -51,8 +48,7 @@ class DefinitionView:
     more_lines: int
 
 
-@dataclass(frozen=True)
-class NameView:
+class NameView(Struct, frozen=True):
     name: str
     state: str  # whether the change touches that definition
     definition: DefinitionView | None  # the nearest
@@ -61,31 +57,27 @@ class NameView:
     reach: str
 
 
-@dataclass(frozen=True)
-class TextView:
+class TextView(Struct, frozen=True):
     query: str
     files: list[PlaceLink]
     lines: PlaceList
     reach: str
 
 
-@dataclass(frozen=True)
-class Passage:
+class Passage(Struct, frozen=True):
     """Rows, and the cards about the last of them, each with its thread's last message."""
 
     rows: Rows
     cards: list[tuple[CardLink, str]]
 
 
-@dataclass(frozen=True)
-class PartView:
+class PartView(Struct, frozen=True):
     index: int
     size: int
     passages: list[Passage] | None  # None until it comes near
 
 
-@dataclass(frozen=True)
-class FileView:
+class FileView(Struct, frozen=True):
     id: str
     path: str
     name: str

@@ -1,11 +1,11 @@
 """A link to some lines: into the diff if their file is in the change, and else into a peek."""
 
 import re
-from dataclasses import dataclass
 from functools import cache, lru_cache
 from html import unescape
 
 from markupsafe import Markup
+from msgspec import Struct
 
 from reviewtool.diff.change import UNKNOWN_LINE, Change, Side
 from reviewtool.web.dom_ids import file_id, line_id
@@ -20,8 +20,7 @@ _MARK = "<span data-cites>"
 _MARKED = re.compile(rf"{_MARK}(([^:<]+):(\d+)[^<]*)</span>")
 
 
-@dataclass(frozen=True)
-class PlaceLink:
+class PlaceLink(Struct, frozen=True):
     label: str
     attributes: dict[str, str]  # of its <a>
 

@@ -1,6 +1,6 @@
 """What a card says of the place that it cites."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from reviewtool.anchors.anchor import Area, Position
 from reviewtool.review.layout.placement import Card
@@ -8,8 +8,7 @@ from reviewtool.store.store import Store
 from reviewtool.web.dom_ids import file_id
 
 
-@dataclass(frozen=True)
-class PlaceView:
+class PlaceView(Struct, frozen=True):
     grounding: str
     freshness: str
     file_id: str | None

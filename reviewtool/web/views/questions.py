@@ -1,8 +1,9 @@
 """A question as the browser may know it. Until there is a verdict, no field holds the key."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
+
+from msgspec import Struct
 
 from reviewtool.anchors.anchor import Position
 from reviewtool.records.question import choices_of, rubric_of, spellings_of
@@ -19,16 +20,14 @@ _GRADES = {"right": "Pass", "partial": "Partial", "wrong": "Fail"}
 _TASKS = {"predict": "work it out", "multi": "pick all that apply", "locate": "find the line"}
 
 
-@dataclass(frozen=True)
-class Lines:
+class Lines(Struct, frozen=True):
     label: str
     file_id: str
     target: str | None  # if they are still in the change
     rows: Sequence[Row | GapView]
 
 
-@dataclass(frozen=True)
-class Settled:
+class Settled(Struct, frozen=True):
     """An option, a typed text or some lines, once the question is answered."""
 
     look: str  # right, wrong, missed, picked or other
@@ -42,14 +41,12 @@ class Settled:
         return {"picked": "pending", "missed": "warning"}.get(self.look, self.look)
 
 
-@dataclass(frozen=True)
-class Point:
+class Point(Struct, frozen=True):
     text: str
     met: bool
 
 
-@dataclass(frozen=True)
-class Given:
+class Given(Struct, frozen=True):
     settled: list[Settled]
     result: str  # a Result, or "outdated"
     verdict: str
@@ -57,16 +54,14 @@ class Given:
     can_dispute: bool
 
 
-@dataclass(frozen=True)
-class Revealed:
+class Revealed(Struct, frozen=True):
     why: str
     points: list[Point]
     feedback: str
     can_retake: bool
 
 
-@dataclass(frozen=True)
-class QuestionView:
+class QuestionView(Struct, frozen=True):
     type: str
     task: str
     prompt: str
@@ -132,8 +127,7 @@ def _revealed(item: QuestionItem, attempt: Attempt) -> Revealed:
     )
 
 
-@dataclass(frozen=True)
-class _Answered:
+class _Answered(Struct, frozen=True, dict=True):
     item: QuestionItem
     attempt: Attempt
     subject: Subject

@@ -1,8 +1,9 @@
 """What the page says of rounds: the banner, edits since a verdict, and what was done."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import get_args
+
+from msgspec import Struct
 
 from reviewtool.base.text import counted
 from reviewtool.diff.change import Change, FileDiff, Side
@@ -20,8 +21,7 @@ _NAMED = 4
 _ROWS_IN_A_SHEET = 300
 
 
-@dataclass(frozen=True)
-class Banner:
+class Banner(Struct, frozen=True):
     round: int
     tab_title: str
     title: str  # empty if there is nothing to say
@@ -77,8 +77,7 @@ def _size(change: Change) -> str:
     return f"{counted(len(change.files), 'file')} changed, +{change.added} −{change.removed}"
 
 
-@dataclass(frozen=True)
-class Drift:
+class Drift(Struct, frozen=True):
     """How the files differ from those of the standing verdict."""
 
     count: int | None  # None if that is unknown
@@ -100,8 +99,7 @@ def names_of(paths: list[str]) -> str:
     return ", ".join(paths[:_NAMED]) + more
 
 
-@dataclass(frozen=True)
-class RoundLink:
+class RoundLink(Struct, frozen=True):
     number: int
     verdict: str
     words: str
@@ -121,14 +119,12 @@ def round_links(board: Board) -> list[RoundLink]:
     ]
 
 
-@dataclass(frozen=True)
-class EditedFile:
+class EditedFile(Struct, frozen=True):
     file: FileDiff
     hunks: Sequence[Sequence[Row | GapView]]
 
 
-@dataclass(frozen=True)
-class DoneView:
+class DoneView(Struct, frozen=True):
     span: str
     size: str
     untouched: str | None  # the comment's own file, if others changed and it did not

@@ -7,6 +7,7 @@ from itertools import groupby, zip_longest
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from markupsafe import Markup
+from msgspec import Struct
 
 from reviewtool.diff.change import Line, Side, Text
 from reviewtool.diff.moves import Move
@@ -29,8 +30,7 @@ _WORTH_STEPS = 30
 _HEADING = 80
 
 
-@dataclass(frozen=True)
-class Stack:
+class Stack(Struct, frozen=True):
     """The cards of one slot, which fold together. It is named after the first of them."""
 
     id: str
@@ -43,8 +43,7 @@ def stack_of(cards: "Sequence[CardView]") -> Stack | None:
     return Stack(f"under-{cards[0].dom_id}", cards[0].family, len(cards), cards) if cards else None
 
 
-@dataclass(frozen=True)
-class GapView:
+class GapView(Struct, frozen=True):
     """Unchanged lines that are not shown. Each range, as in "3-22", is what a button opens."""
 
     shape: ClassVar[str] = "gap"
@@ -67,8 +66,7 @@ def gap_view(gap: Gap) -> GapView:
     )
 
 
-@dataclass(frozen=True)
-class Row:
+class Row(Struct, frozen=True):
     shape: ClassVar[str] = "row"
 
     kind: str
@@ -83,8 +81,7 @@ class Row:
     is_moved: bool = False
 
 
-@dataclass(frozen=True)
-class Pair:
+class Pair(Struct, frozen=True):
     shape: ClassVar[str] = "pair"
 
     left: Row | None

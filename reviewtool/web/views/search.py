@@ -1,9 +1,9 @@
 """The results of a search of the change."""
 
-from dataclasses import dataclass
 from itertools import islice
 
 from markupsafe import Markup
+from msgspec import Struct
 
 from reviewtool.diff.change import Change
 from reviewtool.diff.search import Match, search
@@ -15,16 +15,14 @@ _MATCHES = 200
 _BEFORE_MATCH = 20
 
 
-@dataclass(frozen=True)
-class Result:
+class Result(Struct, frozen=True):
     file_id: str
     target: str
     excerpt: Markup
     place: str
 
 
-@dataclass(frozen=True)
-class SearchView:
+class SearchView(Struct, frozen=True):
     has_query: bool
     results: list[Result]
     count: int

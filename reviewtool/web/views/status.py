@@ -1,6 +1,6 @@
 """How the review stands, and the one word on it in the top bar."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from reviewtool.review.output.terms import VERDICTS
 from reviewtool.review.state.queue import queue
@@ -9,8 +9,7 @@ from reviewtool.web.live import Live
 from reviewtool.web.views.rounds import Drift, drift_of
 
 
-@dataclass(frozen=True)
-class Standing:
+class Standing(Struct, frozen=True):
     troubles: list[str]  # why the page is not following the files or the store
     verdict: str | None
     is_over: bool
@@ -35,8 +34,7 @@ def standing_of(live: Live, board: Board) -> Standing:
     )
 
 
-@dataclass(frozen=True)
-class Status:
+class Status(Struct, frozen=True):
     state: str  # listening, working, missing or warning
     label: str
     since: float | None = None  # when the model began its call

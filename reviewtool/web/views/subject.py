@@ -1,8 +1,9 @@
 """What the view of any kind of card is made from, besides its item."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from textwrap import dedent
+
+from msgspec import Struct
 
 from reviewtool.anchors.anchor import Position
 from reviewtool.diff.change import Line, Text
@@ -14,8 +15,7 @@ from reviewtool.web.views.rows import GapView, Painter, Row
 _QUOTED_LINES = 40
 
 
-@dataclass(frozen=True)
-class Subject:
+class Subject(Struct, frozen=True):
     card: Card
     board: Board
     highlighter: Highlighter

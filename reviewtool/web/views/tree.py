@@ -1,7 +1,8 @@
 """The changed files in sections or as folders, with what each holds."""
 
 from collections import Counter
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from reviewtool.base.text import counted, printable
 from reviewtool.diff.change import FileDiff
@@ -14,8 +15,7 @@ from reviewtool.web.views.leads import count_to_check
 _FEW_FILES = 15
 
 
-@dataclass(frozen=True)
-class FileLabel:
+class FileLabel(Struct, frozen=True):
     id: str
     path: str
     folder: str
@@ -44,8 +44,7 @@ def file_label(board: Board, file: FileDiff) -> FileLabel:
     )
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(Struct, frozen=True):
     file: FileLabel
     viewed: bool
     changed_since_viewed: bool
@@ -78,8 +77,7 @@ def entry(board: Board, file: FileDiff) -> Entry:
     )
 
 
-@dataclass(frozen=True)
-class Folder:
+class Folder(Struct, frozen=True):
     name: str  # a folder that holds only a folder shares its row: "src/shop"
     folders: list["Folder"]
     entries: list[Entry]

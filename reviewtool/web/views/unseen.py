@@ -1,6 +1,6 @@
 """What a score does not speak for: code that was never on screen, or that no question is about."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from reviewtool.base.text import counted
 from reviewtool.diff.change import FileDiff
@@ -16,24 +16,21 @@ _SMALL = 4  # source files. One who has read so few needs no question on each.
 _MOST_LISTED = 200
 
 
-@dataclass(frozen=True)
-class Name:
+class Name(Struct, frozen=True):
     text: str
     detail: str
     file_id: str
     target: str
 
 
-@dataclass(frozen=True)
-class Group:
+class Group(Struct, frozen=True):
     id: str
     title: str
     names: list[Name]
     unlisted: int
 
 
-@dataclass(frozen=True)
-class UnseenView:
+class UnseenView(Struct, frozen=True):
     groups: list[Group]
     is_searched: bool  # for leads
 

@@ -1,7 +1,8 @@
 """What is said of something that the reviewer is waiting for."""
 
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
+
+from msgspec import Struct
 
 from reviewtool.review.layout.placement import Card
 from reviewtool.review.output.presenters import presenter
@@ -15,8 +16,7 @@ if TYPE_CHECKING:
     from reviewtool.llm.runner import Job
 
 
-@dataclass(frozen=True)
-class JobView:
+class JobView(Struct, frozen=True):
     item: str
     state: str
     message: str
@@ -31,8 +31,7 @@ def job_view(job: "Job") -> JobView:
     return JobView(job.item, job.state, job.message, job.started, halted, can_stop)
 
 
-@dataclass(frozen=True)
-class Wait:
+class Wait(Struct, frozen=True):
     """How an item's asks stand."""
 
     job: JobView | None  # the model's work on it
@@ -78,8 +77,7 @@ def requested(board: Board, subject: str = "", item: Item | None = None) -> str:
     return f"{subject} {'on hold' if is_stuck else 'requested…'}".strip().capitalize()
 
 
-@dataclass(frozen=True)
-class Asking:
+class Asking(Struct, frozen=True):
     """The state of a control such as "Quiz me"."""
 
     need: RequestNeed

@@ -4,6 +4,8 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
+from msgspec import Struct
+
 from reviewtool.base import limits
 from reviewtool.base.errors import BadInput
 from reviewtool.base.text import decode_text
@@ -21,8 +23,7 @@ class Prompt:
     body: str
 
 
-@dataclass(frozen=True)
-class Library:
+class Library(Struct, frozen=True):
     prompts: tuple[Prompt, ...]  # the default first
     problems: tuple[str, ...]
 

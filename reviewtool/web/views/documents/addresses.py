@@ -2,8 +2,9 @@
 
 import posixpath
 import re
-from dataclasses import dataclass
 from urllib.parse import unquote
+
+from msgspec import Struct
 
 from reviewtool.base import limits
 from reviewtool.diff.change import Change, FileDiff, Side, image_type_of
@@ -22,8 +23,7 @@ _OPENS = re.compile(r"https?://|mailto:", re.IGNORECASE)
 _LINE = re.compile(r"L([1-9][0-9]{0,7})(?:-L[0-9]+)?")
 
 
-@dataclass(frozen=True)
-class Addresses:
+class Addresses(Struct, frozen=True):
     change: Change
     path: str
     comparison: Comparison

@@ -9,6 +9,7 @@ from itertools import accumulate
 from typing import ClassVar, NamedTuple
 
 from markupsafe import Markup
+from msgspec import Struct
 
 from reviewtool.diff.change import Change, Side
 from reviewtool.documents.comparison import Comparison, Entry
@@ -69,8 +70,7 @@ class BlockView:
     leads: Sequence[LeadView] = ()
 
 
-@dataclass(frozen=True)
-class BlockPainter:
+class BlockPainter(Struct, frozen=True):
     comparison: Comparison
     highlighter: Highlighter
     change: Change

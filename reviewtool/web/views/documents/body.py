@@ -2,10 +2,12 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import zip_longest
 from math import isqrt
 from typing import TYPE_CHECKING, ClassVar
+
+from msgspec import Struct
 
 from reviewtool.base.text import counted
 from reviewtool.diff.change import Side
@@ -35,8 +37,7 @@ _NOUNS = {
 }
 
 
-@dataclass(frozen=True)
-class GroupView:
+class GroupView(Struct, frozen=True):
     """Rows of one table, or lines of one listing."""
 
     shape: ClassVar[str] = "group"
@@ -61,8 +62,7 @@ class GroupView:
         return len({block.state for block in self.blocks}) > 1
 
 
-@dataclass(frozen=True)
-class RemovedView:
+class RemovedView(Struct, frozen=True):
     shape: ClassVar[str] = "removed"
 
     contents: str
@@ -72,8 +72,7 @@ class RemovedView:
 DocumentRow = BlockView | GroupView | RemovedView | GapView
 
 
-@dataclass(frozen=True)
-class _Lines:
+class _Lines(Struct, frozen=True):
     """Those that belong to some blocks."""
 
     comparison: Comparison
@@ -83,8 +82,7 @@ class _Lines:
         return isinstance(line, tuple) and self.comparison.index_at(*line) in self.indexes
 
 
-@dataclass(frozen=True)
-class DocumentBody:
+class DocumentBody(Struct, frozen=True):
     painter: BlockPainter
     cards: Sequence[Card]
     leads: Sequence[LeadView]

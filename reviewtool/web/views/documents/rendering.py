@@ -1,6 +1,6 @@
 """Whether a file is shown as a document, and if it cannot be, why."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from reviewtool.diff.change import Change, FileDiff, Side, Text
 from reviewtool.documents import Unrenderable, is_markdown
@@ -10,8 +10,7 @@ _LEAST_HEADINGS = 3
 _LEAST_LINES = 100
 
 
-@dataclass(frozen=True)
-class Rendering:
+class Rendering(Struct, frozen=True):
     is_offered: bool = False
     is_on: bool = False
     note: str | None = None
