@@ -12,7 +12,7 @@ from tests.bench import commands, extremes, opening, reading, updates
 from tests.bench.bench import Bench
 from tests.bench.browser import chromium
 from tests.bench.figures import table
-from tests.bench.tools import REVIEWTOOL, difit
+from tests.bench.tools import EMPTY_APP, REVIEWTOOL, difit
 from tests.bench.workloads import RELEASES, Workloads
 
 MEASUREMENTS = {
@@ -60,7 +60,7 @@ def main(names, sizes, runs, patience):
             f"--runs {runs} --patience {patience:g}",
         ]
         bench = Bench(browser, Workloads(Path(folder)), list(sizes or RELEASES), runs, patience)
-        opening.warm_up(bench, [REVIEWTOOL, *rivals])
+        opening.warm_up(bench, [REVIEWTOOL, EMPTY_APP, *rivals])
         for name in names:
             for figure in MEASUREMENTS[name](bench):
                 click.echo(f"{figure.name}: {figure.measured}  {figure.beside}", err=True)

@@ -1,16 +1,17 @@
-"""Opening a review, beside difit."""
+"""Opening a review, beside difit and beside an empty app on the same libraries."""
 
 import time
 from functools import partial
 
 from tests.bench.figures import AtLeast, at_most_times, seconds, size, times_faster, under
 from tests.bench.processes import resident_bytes
-from tests.bench.tools import REVIEWTOOL, difit, serving
+from tests.bench.tools import EMPTY_APP, REVIEWTOOL, difit, serving
 from tests.bench.workloads import forget_review
 
 _LAUNCH_TIMES_FASTER = {"small": 2, "medium": 3.5, "large": 5}
 _PHONE_TIMES_FASTER = {"small": 3.5, "medium": 5, "large": 25}
 _MEMORY_SHARE = {"small": 1, "medium": 1, "large": 0.5}
+_TIMES_THE_FLOOR = 1.5
 _SECONDS_TO_PICK_UP_A_PHONE = 1
 
 
@@ -22,16 +23,18 @@ def warm_up(bench, tools):
 
 def launch(bench):
     for name in bench.sizes:
-        ours, theirs = _both(bench, launched, name)
+        ours, theirs, floor = _each(bench, launched, name)
         title, times = f"Launch to first code line, {name}", _LAUNCH_TIMES_FASTER[name]
         yield times_faster(title, ours["seconds"], theirs["seconds"], times, "difit")
+        yield _beside_the_floor(title, ours, floor)
 
 
 def phone(bench):
     for name in bench.sizes:
-        ours, theirs = _both(bench, linked, name)
+        ours, theirs, floor = _each(bench, linked, name)
         title, times = f"Phone, link to first code line, {name}", _PHONE_TIMES_FASTER[name]
         yield times_faster(title, ours["seconds"], theirs["seconds"], times, "difit")
+        yield _beside_the_floor(title, ours, floor)
         beside = f"difit: {size(theirs['sent'])}"
         yield under(f"Sent for that page, {name}", ours["sent"], 120_000, size, beside)
         for title, key, share, spell in (
@@ -63,9 +66,14 @@ def linked(bench, tool, repo, *, phone=True):
         }
 
 
-def _both(bench, take, name):
-    repo = bench.workloads.release(name)
-    return bench.in_turn(*(partial(take, bench, tool, repo) for tool in (REVIEWTOOL, difit())))
+def _each(bench, take, name):
+    repo, tools = bench.workloads.release(name), (REVIEWTOOL, difit(), EMPTY_APP)
+    return bench.in_turn(*(partial(take, bench, tool, repo) for tool in tools))
+
+
+def _beside_the_floor(title, ours, floor):
+    taken, least = ours["seconds"], floor["seconds"]
+    return at_most_times(title, taken, least, _TIMES_THE_FLOOR, seconds, EMPTY_APP.name)
 
 
 def _since(start, shown_at):

@@ -1,4 +1,4 @@
-"""The two programs that are compared, and how each is started."""
+"""The programs that are compared, and how each is started."""
 
 import json
 import os
@@ -39,6 +39,11 @@ class Running:
 
 
 REVIEWTOOL = Tool("reviewtool", (COMMAND, "serve"), "[data-file] .row code")
+EMPTY_APP = Tool(
+    "empty app",
+    (sys.executable, "-P", str(Path(__file__).with_name("empty_app.py"))),
+    REVIEWTOOL.code_line,
+)
 
 
 @cache
