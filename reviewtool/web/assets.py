@@ -27,7 +27,16 @@ def static_prefix() -> str:
 @cache
 def modules() -> list[str]:
     """The page imports every one, and each wires itself up."""
-    return [f"{static_prefix()}/js/{path.name}" for path in sorted(_FOLDER.glob("js/*.js"))]
+    return [f"{static_prefix()}/{name}" for name in _scripts()]
+
+
+@cache
+def _scripts() -> dict[str, str]:
+    """Without indents and comment lines, which are a fifth of what a phone would be sent."""
+    return {
+        f"js/{path.name}": re.sub(r"(?m)^ *(//.*)?", "", path.read_text(encoding="utf-8"))
+        for path in sorted(_FOLDER.glob("js/*.js"))
+    }
 
 
 @cache
@@ -47,6 +56,10 @@ class Assets(StaticFiles):
 
     async def get_response(self, path: str, scope: Scope) -> Response:
         # Any version is served, so that a tab that outlives an upgrade can still load a diagram.
-        response = await super().get_response(path.partition("/")[2], scope)
+        name = path.partition("/")[2]
+        if script := _scripts().get(name):
+            response = Response(script, media_type="text/javascript")
+        else:
+            response = await super().get_response(name, scope)
         response.headers["Cache-Control"] = "public, max-age=31536000, immutable"
         return response

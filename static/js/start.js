@@ -1,4 +1,5 @@
 // Imports every module, main.js last, once the first screen of code has been painted.
+// Even fetching them any sooner delays that paint, by about a third of a second on a slow phone.
 let pressed = null;
 
 // A press that comes before the scripts is kept for them.
@@ -12,6 +13,7 @@ function hold(event) {
 
 async function start() {
   document.documentElement.dataset.painted = "";
+  document.head.append(document.getElementById("preloads").content);
   const modules = [...document.querySelectorAll("link[rel=modulepreload]")].map(
     (link) => link.href,
   );

@@ -27,15 +27,18 @@ _POLICY = (
     "base-uri 'none'",
     "frame-ancestors 'none'",
 )
-_HEADERS = {
+# The rest would mean nothing on a script, and a page loads dozens.
+_SCRIPT_HEADERS = {"x-content-type-options": "nosniff"}
+_ASSET_HEADERS = {
+    **_SCRIPT_HEADERS,
     "content-security-policy": "; ".join(_POLICY),
     "x-frame-options": "DENY",
-    "x-content-type-options": "nosniff",
     # Under no-referrer, a form's own post would carry `Origin: null`.
     "referrer-policy": "same-origin",
     # A page on another port of this host gets the cookie sent, and could embed our images.
     "cross-origin-resource-policy": "same-origin",
 }
+_PRIVATE_HEADERS = {**_ASSET_HEADERS, "cache-control": "no-store"}
 
 
 class Guard:
@@ -51,7 +54,7 @@ class Guard:
         elif scope["type"] == "http":
             request = Request(scope)
             answer = self._intercept(request) or self._app
-            await answer(scope, receive, _with_headers(send, private=not _is_asset(request)))
+            await answer(scope, receive, _with_headers(send, _headers_for(request)))
         else:
             await send({"type": "websocket.close"})
 
@@ -104,17 +107,21 @@ def _is_asset(request: Request) -> bool:
     return request.method in _READS and path.startswith("/static/") and ".." not in path
 
 
-def _with_headers(send: Send, *, private: bool) -> Send:
+def _headers_for(request: Request) -> dict[str, str]:
+    if not _is_asset(request):
+        return _PRIVATE_HEADERS
+    return _SCRIPT_HEADERS if request.scope["path"].endswith(".js") else _ASSET_HEADERS
+
+
+def _with_headers(send: Send, protective: dict[str, str]) -> Send:
     """Adds the protective headers, but keeps any that the app chose itself."""
 
     async def send_with_headers(message: Message) -> None:
         if message["type"] == "http.response.start":
             message.setdefault("headers", [])
             headers = MutableHeaders(scope=message)
-            for name, value in _HEADERS.items():
+            for name, value in protective.items():
                 headers.setdefault(name, value)
-            if private:
-                headers.setdefault("cache-control", "no-store")
         await send(message)
 
     return send_with_headers
