@@ -39,6 +39,8 @@ class RepositorySource:
         self._texts = TextCache()
         self._lock = threading.Lock()
         self._last: Change | None = None
+        self._comparison: Comparison | None = None  # of the last read
+        self._commits: tuple[Comparison | None, list[Commit]] = None, []
         self._watched = False
         self._relister = Relister(self._git, untracked=target.untracked)
         self._listing: Listing | None = None  # the last that was diffed in full
@@ -67,21 +69,17 @@ class RepositorySource:
                 attempt += 1
             if only is None:
                 vars(self._news).clear()
+            self._comparison = comparison
             if not comparison.held:
                 self._last = change if only is None else self._last
                 self._note_branch(checkout)
             return change
 
     def commits(self) -> list[Commit]:
-        comparison = self._compare(self._checkout())
-        if comparison.head is None:
-            return []
-        bases = comparison.base_commits or filter(None, [self._git.commit(comparison.base)])
-        commits = [comparison.head, *(f"^{base}" for base in bases)]
-        options = (f"-{_MESSAGES}", "--reverse", "--first-parent", "-z", "--format=%H %P%n%B")
-        output = self._git.run("log", *options, *commits, "--", *literal(self.target.paths))
-        rows = (row.partition("\n") for row in output.decode(errors="replace").split("\0") if row)
-        return [Commit(message.strip(), *ids.split()[:2]) for ids, _, message in rows]
+        comparison = self._comparison or self._compare(self._checkout())
+        if self._commits[0] != comparison:
+            self._commits = comparison, self._log(comparison)
+        return self._commits[1]
 
     def stored(self, id: str, limit: int) -> bytes | None:
         return self._blobs.read(id, limit)
@@ -103,6 +101,16 @@ class RepositorySource:
                 yield
         finally:
             news.clear()
+
+    def _log(self, comparison: Comparison) -> list[Commit]:
+        if comparison.head is None or comparison.head == comparison.base:
+            return []
+        bases = comparison.base_commits or filter(None, [self._git.commit(comparison.base)])
+        commits = [comparison.head, *(f"^{base}" for base in bases)]
+        options = (f"-{_MESSAGES}", "--reverse", "--first-parent", "-z", "--format=%H %P%n%B")
+        output = self._git.run("log", *options, *commits, "--", *literal(self.target.paths))
+        rows = (row.partition("\n") for row in output.decode(errors="replace").split("\0") if row)
+        return [Commit(message.strip(), *ids.split()[:2]) for ids, _, message in rows]
 
     def _checkout(self) -> Checkout | None:
         return current_checkout(self._git) if self.target.follows_checkout else None

@@ -126,8 +126,7 @@ def test_the_first_page_of_a_large_change_is_small_and_reads_few_files(large, ca
     assert 40 <= page.text.count('<div class="row') <= 300
     assert 1 <= len(parsed) <= 3
     assert 1 <= large.live.highlighter.files_lexed <= 6  # each has two sides
-    assert [args[1] for args in gits].count("cat-file") == 1
-    assert len(gits) <= 6  # the others find the commits for the brief
+    assert [args[1] for args in gits] == ["cat-file"]
 
     assets = set(re.findall(r'(?:href|src)="(/static/[^"]+)"', page.text))
     assert assets and not any("mermaid" in asset for asset in assets)

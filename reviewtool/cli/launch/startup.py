@@ -129,22 +129,29 @@ def _linked_host(bound: str, phone: bool) -> str:
 
 
 def _reading_ahead(review: Review, runner: "Runner | None") -> "Live":
-    """Sets git and the highlighter to work on the first page while Python imports the rest.
+    """Sets the highlighter and git to work on the first page while Python imports the rest.
 
     On two cores, that takes about a quarter off the time from launch to the first page.
     """
     from reviewtool.web.live import Live
+
+    live = Live(review, runner)
+    live.highlighter.start()
+    _in_background(live.board)
+
     from reviewtool.web.preferences import Preferences
     from reviewtool.web.views.listing import first_files
 
-    def read() -> None:
-        with suppress(Exception):  # whoever next asks for the board meets it again, and reports it
-            live.highlighter.start()
-            first_files(live, live.board(), Preferences())
-
-    live = Live(review, runner)
-    threading.Thread(target=read, name="reading ahead", daemon=True).start()
+    _in_background(lambda: first_files(live, live.board(), Preferences()))
     return live
+
+
+def _in_background(work: Callable[[], object]) -> None:
+    def attempt() -> None:
+        with suppress(Exception):  # whoever next asks for the board meets it again, and reports it
+            work()
+
+    threading.Thread(target=attempt, name="reading ahead", daemon=True).start()
 
 
 def _web_server(

@@ -1,13 +1,11 @@
 """What the change is, at the top of the page, and the heads of the tour's chapters."""
 
 from collections import Counter
-from weakref import WeakKeyDictionary
 
 from msgspec import Struct
 
 from reviewtool.base.errors import ReviewError
 from reviewtool.base.text import counted
-from reviewtool.review.layout.locator import Locator
 from reviewtool.review.layout.reading_order import part_of
 from reviewtool.review.layout.sections import LEFT_OUT
 from reviewtool.review.review import Review
@@ -22,8 +20,6 @@ _SHARES = {"source": "of source", "test": "of tests", "moved": "only moved", "ot
 _NAMED = 3
 _SHORT_CHARS = 140
 _CHAPTER_ROWS = 4
-
-_known: WeakKeyDictionary[Locator, list["Commit"]] = WeakKeyDictionary()  # one for each change
 
 
 class Commit(Struct, frozen=True):
@@ -87,9 +83,7 @@ class About(Struct, frozen=True):
 
 
 def brief_view(review: Review, board: Board) -> Brief:
-    if (commits := _known.get(board.locator)) is None:
-        commits = _known[board.locator] = _commits(review)
-    about, tour, change = _about(review, commits), board.state.tour, board.change
+    about, tour, change = about_view(review), board.state.tour, board.change
     title, text = _in_short(about)
     is_small = len(change.files) < _WORTH_A_TOUR
     chapters = chapter_views(board)
@@ -116,7 +110,8 @@ def brief_view(review: Review, board: Board) -> Brief:
 
 
 def about_view(review: Review) -> About:
-    return _about(review, _commits(review))
+    target = review.latest_target()
+    return About(target.label if target.kind == "pr" else "", target.description, _commits(review))
 
 
 def tour_id(board: Board) -> str:
@@ -154,11 +149,6 @@ def _commits(review: Review) -> list[Commit]:
     except ReviewError:  # the page says by itself when git fails, and still shows the last change
         return []
     return [Commit(subject, body.strip(), id) for id, subject, _, body in found]
-
-
-def _about(review: Review, commits: list[Commit]) -> About:
-    target = review.latest_target()
-    return About(target.label if target.kind == "pr" else "", target.description, commits)
 
 
 def _in_short(about: About) -> tuple[str, str]:
