@@ -2,14 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from functools import cached_property
 from threading import Lock
-from weakref import WeakKeyDictionary, WeakSet
+from weakref import WeakKeyDictionary
 
 from msgspec import Struct
 
+from reviewtool.diff.change import Change
 from reviewtool.diff.moves import NO_MOVES, Moves, find_moves, finding_cost
 from reviewtool.leads import Lead, find_leads
 from reviewtool.review.layout.locator import Locator
@@ -19,12 +20,14 @@ from reviewtool.web.board import Board
 # In changed lines. Each is worth about a tenth or a fifth of a second.
 QUICK_MOVES = 8_000
 QUICK_LEADS = 1_000
+QUICK_AGAIN = 15_000  # after the first search, only edited files are read
 
 
 class Findings(Struct, frozen=True, dict=True):
     moves: Moves
     leads: list[Lead]
-    is_complete: bool
+    has_all_moves: bool = True
+    is_complete: bool = True
 
     @cached_property
     def by_file(self) -> dict[str, list[Lead]]:
@@ -34,8 +37,10 @@ class Findings(Struct, frozen=True, dict=True):
         return dict(grouped)
 
 
+_NOTHING_YET = Findings(NO_MOVES, [], has_all_moves=False, is_complete=False)
+
 _found: WeakKeyDictionary[Locator, Findings] = WeakKeyDictionary()  # a locator is of one change
-_searched: WeakSet[Store] = WeakSet()  # after the first search, only edited files are read
+_latest: WeakKeyDictionary[Store, tuple[Change, Findings]] = WeakKeyDictionary()
 _searching = Lock()
 
 
@@ -44,29 +49,37 @@ def findings_at_hand(board: Board) -> Findings:
     locator, change = board.placement.locator, board.change
     if found := _found.get(locator):
         return found
-    if (
-        locator.store in _searched and not board.span
-    ) or change.added + change.removed <= QUICK_LEADS:
+    latest = None if board.span else _latest.get(locator.store)
+    if change.added + change.removed <= (QUICK_AGAIN if latest else QUICK_LEADS):
         return all_findings(board)
-    moves = (
-        find_moves(change)
-        if finding_cost(change) <= QUICK_MOVES and not board.is_since
-        else NO_MOVES
-    )
-    return _found.setdefault(locator, Findings(moves, [], is_complete=False))
+    found = _carried(*latest, change) if latest else _NOTHING_YET
+    if finding_cost(change) <= QUICK_MOVES:
+        found = Findings(_moves(board), found.leads, is_complete=False)
+    return _found.setdefault(locator, found)
+
+
+def further_findings(board: Board) -> Findings:
+    """One step more. The moves go first, since they take a tenth of the time."""
+    found = findings_at_hand(board)
+    if found.has_all_moves:
+        return all_findings(board)
+    with _turn(board):
+        if not (found := _found[board.placement.locator]).has_all_moves:
+            found = Findings(_moves(board), found.leads, is_complete=False)
+            _found[board.placement.locator] = found
+        return found
 
 
 def all_findings(board: Board) -> Findings:
     locator = board.placement.locator
     if (found := _found.get(locator)) and found.is_complete:
         return found
-    with nullcontext() if board.span else _searching:
+    with _turn(board):
         found = _found.get(locator)
         if not (found and found.is_complete):
-            moves = NO_MOVES if board.is_since else find_moves(board.change)
-            found = _found[locator] = Findings(moves, _leads(board), is_complete=True)
+            found = _found[locator] = Findings(_moves(board), _leads(board))
             if not board.span:
-                _searched.add(locator.store)
+                _latest[locator.store] = board.change, found
         return found
 
 
@@ -74,6 +87,25 @@ def leads_known(board: Board) -> Iterator[Lead]:
     """Any that a page on this board can name."""
     yield from all_findings(board).leads
     yield from all_findings(board.whole).leads
+
+
+def _turn(board: Board) -> AbstractContextManager[object]:
+    """Tabs share one search of the whole change. A span does not wait for it."""
+    return nullcontext() if board.span else _searching
+
+
+def _carried(earlier: Change, found: Findings, change: Change) -> Findings:
+    """What an earlier search found in the files that have not been edited since."""
+    same = {file.path for file in set(earlier.files).intersection(change.files)}
+    moves = found.moves.where(lambda move: {move.source.file, move.target.file} <= same)
+    # A lead can be about code that came from an edited file.
+    same -= {move.target.file for move in found.moves if move.source.file not in same}
+    leads = [lead for lead in found.leads if lead.file in same]
+    return Findings(moves, leads, has_all_moves=False, is_complete=False)
+
+
+def _moves(board: Board) -> Moves:
+    return NO_MOVES if board.is_since else find_moves(board.change)
 
 
 def _leads(board: Board) -> list[Lead]:

@@ -10,7 +10,7 @@ import { loadTree } from "./tree.js";
 
 let known = {};
 let offered = null;
-let asked = null; // the version of the page that `known` is for
+let asked = null; // the version of the page for which `known` is complete
 let running = Promise.resolve();
 
 const isBehind = (file) => file.dataset.findings !== (known.files[file.id] ?? "");
@@ -30,7 +30,8 @@ async function catchUp() {
     if (isOtherTour) offerTour();
     else await loadTree();
   }
-  asked = version;
+  if (found.complete) asked = version;
+  else catchUpSoon();
   await refresh(
     drawnFiles()
       .filter(isBehind)
@@ -78,7 +79,7 @@ on("click", "[data-to-chapter]", (button) => {
 
 // A file that was asked for before the findings were ready may arrive after them.
 afterSwap((element) => {
-  if (!element.matches(".file[data-unsearched]") || !known.files) return;
+  if (!element.matches(".file[data-unsearched]") || asked !== root.dataset.version) return;
   queueMicrotask(() => refresh([element.id]));
 });
 

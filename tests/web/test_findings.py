@@ -6,7 +6,7 @@ import pytest
 
 from reviewtool.review.agent.submissions import submit_comments
 from reviewtool.sources.targets.target import Target
-from reviewtool.web import preferences
+from reviewtool.web import findings, preferences
 from tests.web.page import Page, card_ids
 
 BLOCK = [f"total_{n} = compute(items[{n}], rate)\n" for n in range(1, 41)]
@@ -54,6 +54,36 @@ def test_a_dismissed_lead_leaves_its_row_and_every_count_until_it_is_restored(mo
     moved.post(undo)
     assert counts() == {before}
     assert moved.client.post("/ui/dismiss-lead", data={"key": "none", "on": 1}).status_code == 400
+
+
+def test_a_large_change_gets_its_moves_before_its_leads_and_keeps_both_through_a_save(
+    moved, monkeypatch
+):
+    for limit in ("QUICK_MOVES", "QUICK_LEADS", "QUICK_AGAIN"):
+        monkeypatch.setattr(findings, limit, 0)
+
+    def save(path, old, new):
+        moved.review.files[path] = old, new
+        moved.live._adopt(moved.review.change())
+
+    def shown():
+        html = "".join(map(moved.whole_file, ("b.py", "c.py")))
+        return [mark for mark in ("data-moved", "edited-move", "1 → 2", "1 → 3") if mark in html]
+
+    def step():
+        return moved.get("/ui/findings").json()["complete"], shown()
+
+    save("c.py", "LIMIT = 1\n", "LIMIT = 2\n")
+    assert shown() == []
+    assert step() == (False, ["data-moved"])
+    assert step() == (True, ["data-moved", "edited-move", "1 → 2"])
+
+    save("c.py", "LIMIT = 1\n", "LIMIT = 3\n")
+    assert shown() == ["data-moved", "edited-move"]
+    assert [step(), step()][-1] == (True, ["data-moved", "edited-move", "1 → 3"])
+
+    save("a.py", "".join(BLOCK), "\n" + "".join(BLOCK))
+    assert shown() == ["1 → 3"]
 
 
 def test_the_brief_of_a_pull_request_has_its_title_and_description_as_text(page):

@@ -5,7 +5,7 @@ from reviewtool.records.fields import digest_of
 from reviewtool.review.layout.sections import settle_order
 from reviewtool.review.reviewer import requests, verdicts
 from reviewtool.web.dom_ids import file_id
-from reviewtool.web.findings import all_findings, leads_known
+from reviewtool.web.findings import further_findings, leads_known
 from reviewtool.web.routes.call import Call, Reply, Routes
 from reviewtool.web.urls import url
 from reviewtool.web.views.brief import about_view, brief_view, tour_id
@@ -22,7 +22,7 @@ def findings(call: Call) -> Reply:
     """What rests on the whole change, and so can differ for a file that has not changed."""
     board = call.shown
     settle_order(board.whole.change, call.review.store)
-    all_findings(board)
+    is_complete = further_findings(board).is_complete
     stamps = ((file.path, findings_stamp(board, file)) for file in board.change.files)
     found = {
         "files": {file_id(path): stamp for path, stamp in stamps if stamp},
@@ -33,7 +33,11 @@ def findings(call: Call) -> Reply:
         "tour": tour_id(board),
     }
     stamp = digest_of(found)
-    return {"stamp": stamp, **(found if stamp != call.text("known") else {})}
+    return {
+        "stamp": stamp,
+        "complete": is_complete,
+        **(found if stamp != call.text("known") else {}),
+    }
 
 
 @routes.get("/ui/list")
