@@ -13,11 +13,12 @@ from tests.bench.bench import Bench
 from tests.bench.browser import chromium
 from tests.bench.figures import table
 from tests.bench.tools import EMPTY_APP, REVIEWTOOL, difit
-from tests.bench.workloads import RELEASES, Workloads
+from tests.bench.workloads import SIZES, Workloads
 
 MEASUREMENTS = {
     "launch": opening.launch,
     "phone": opening.phone,
+    "refactor": opening.refactor,
     "updates": updates.updates,
     "commands": commands.commands,
     "scrolling": reading.scrolling,
@@ -35,7 +36,7 @@ _BESIDE_DIFIT = {"launch", "phone"}
     "--workload",
     "sizes",
     multiple=True,
-    type=click.Choice(list(RELEASES)),
+    type=click.Choice(SIZES),
     help="Run launch and phone on this one only. Repeat it for more.",
 )
 @click.option("--runs", default=3, type=click.IntRange(1), help="Runs for each median.")
@@ -59,7 +60,7 @@ def main(names, sizes, runs, patience):
             *(rival.name for rival in rivals),
             f"--runs {runs} --patience {patience:g}",
         ]
-        bench = Bench(browser, Workloads(Path(folder)), list(sizes or RELEASES), runs, patience)
+        bench = Bench(browser, Workloads(Path(folder)), list(sizes or SIZES), runs, patience)
         opening.warm_up(bench, [REVIEWTOOL, EMPTY_APP, *rivals])
         for name in names:
             for figure in MEASUREMENTS[name](bench):

@@ -44,6 +44,17 @@ def phone(bench):
             yield at_most_times(f"{title}, {name}", ours[key], theirs[key], share, spell, "difit")
 
 
+def refactor(bench):
+    repos = [bench.workloads.release(name) for name in ("refactor", "medium")]
+    with serving(REVIEWTOOL, repos[0]) as server, bench.tab() as tab:
+        first_page = tab.page.goto(server.url).text()
+    assert 'class="only-moved"' in first_page, "the first page came before the moves were found"
+    for title, take in (("Launch", launched), ("Phone, link", linked)):
+        moved, medium = bench.in_turn(*(partial(take, bench, REVIEWTOOL, repo) for repo in repos))
+        title = f"{title} to first code line, refactor"
+        yield at_most_times(title, moved["seconds"], medium["seconds"], 1.3, seconds, "medium")
+
+
 def launched(bench, tool, repo):
     """The browser is already running, and goes to the link as soon as it is printed."""
     with bench.tab(tool) as tab, serving(tool, forget_review(repo)) as server:

@@ -15,7 +15,9 @@ RELEASES = {
     "small": ("click", "8.1.6", "8.1.7"),
     "medium": ("starlette", "0.27.0", "0.37.2"),
     "large": ("django", "4.0", "5.1"),
+    "refactor": ("werkzeug", "2.1.2", "2.2.0"),
 }
+SIZES = ("small", "medium", "large")
 
 
 class Workloads:
