@@ -117,7 +117,7 @@ def reviewtool() -> None:
 
 def main() -> None:
     # Most commands spend their life importing, which makes many objects and no garbage.
-    gc.set_threshold(50_000)
+    gc.set_threshold(100_000)
     try:
         reviewtool(prog_name="reviewtool")
     except ReviewError as error:

@@ -327,8 +327,18 @@ def test_a_target_survives_storage_and_later_fields(repo):
 
 
 @pytest.mark.parametrize(
-    "damage", [{"kind": "tea"}, {"base": "--output=x"}, {"paths": "a"}, {"reflog_mark": [1]}]
+    "damage",
+    [
+        {"kind": "tea"},
+        {"base": "--output=x"},
+        {"head": "abc\n"},
+        {"paths": "a"},
+        {"untracked": "no"},
+        {"reflog_mark": [1]},
+    ],
 )
 def test_a_damaged_target_is_refused(damage):
-    with pytest.raises(ReviewError, match=rf"target's {next(iter(damage))} in .*--fresh"):
+    with pytest.raises(
+        ReviewError, match=rf"review.json is damaged.*{next(iter(damage))}.*--fresh"
+    ):
         stored_target({"target": {"kind": "rev", **damage}})

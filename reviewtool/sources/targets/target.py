@@ -3,16 +3,14 @@
 from dataclasses import dataclass, fields
 from typing import Annotated, Any, Literal
 
-from pydantic import StrictBool, StrictInt, StringConstraints, TypeAdapter, ValidationError
+from msgspec import Meta, ValidationError, convert
 
 from reviewtool.base.errors import BadInput, ReviewError
 
 Kind = Literal["branch", "uncommitted", "rev", "staged", "range", "commit", "pr", "patch", "plain"]
 # It is handed to git, so it must not be able to pass for an option.
-CommitId = Annotated[str, StringConstraints(pattern="^[0-9a-f]+$")]
-ReflogMark = (
-    tuple[()] | tuple[StrictInt, StrictInt]
-)  # a move's second, and its place in that second
+CommitId = Annotated[str, Meta(pattern=r"^[0-9a-f]+\Z")]
+ReflogMark = tuple[int, ...]  # a move's second, and its place in that second; or nothing
 
 
 @dataclass(frozen=True)
@@ -66,9 +64,9 @@ class Target:
     head: CommitId | None = None  # on opening; None before the first commit
     base_ref: str | None = None  # followed as it moves; for "branch", the default branch's name
     head_ref: str | None = None
-    merge_base: StrictBool = False  # compare from where the two sides parted
+    merge_base: bool = False  # compare from where the two sides parted
     paths: tuple[str, ...] = ()  # from the root; for "plain", absolute if outside it
-    untracked: StrictBool = True
+    untracked: bool = True
     origin: str | None = None  # a pull request's URL, or a patch's digest
     uncommitted_paths: tuple[str, ...] = ()  # the first of those on opening
     reflog_mark: ReflogMark = ()  # HEAD's latest move on opening
@@ -76,6 +74,10 @@ class Target:
     head_ref_was: str | None = None  # when GitHub named `head`; "" if there was no such ref
     started_in: str = "."  # from the root; a plain review names its files from there
     typed_paths: tuple[str, ...] = ()  # a plain review's paths as they were given
+
+    def __post_init__(self) -> None:
+        if len(self.reflog_mark) not in (0, 2):
+            raise ValueError("`reflog_mark` must hold two numbers")
 
     @property
     def reviewed_branch(self) -> str | None:
@@ -105,16 +107,12 @@ class Target:
         }
 
 
-_STORED = TypeAdapter(Target)
-
-
 def stored_target(meta: dict[str, Any]) -> Target:
     """From a review's `review.json`. Fields that a later release added are passed over."""
     try:
-        return _STORED.validate_python(meta.get("target", {}))
+        return convert(meta.get("target", {}), Target)
     except ValidationError as error:
-        field, *_ = error.errors()[0]["loc"] or ["kind"]
         raise ReviewError(
-            f"The target's {field} in review.json is damaged, or from a newer reviewtool. "
+            f"The target in review.json is damaged, or from a newer reviewtool: {error}. "
             "Upgrade, or start again with `reviewtool --fresh`."
         ) from None
