@@ -5,7 +5,7 @@ Every `Contents` takes its peeking from a class here, so nothing else decides wh
 
 import os
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
@@ -17,6 +17,8 @@ from reviewtool.diff.patch.encodings import as_lines, choose_encodings
 from reviewtool.diff.patch.hunks import parse_text
 from reviewtool.sources.blobs import Blobs
 from reviewtool.sources.diffing.changed_files import Entry, Listing, shown
+from reviewtool.sources.diffing.conversion import Reading
+from reviewtool.sources.diffing.differ import Diffed
 from reviewtool.sources.diffing.sides import LFS, Sides
 from reviewtool.sources.disk import is_private, is_within
 from reviewtool.sources.git import Git, literal, split_z
@@ -28,6 +30,7 @@ _GREP = (
     *("--no-color", "--no-column", "--no-line-number", "--no-recurse-submodules"),
 )
 _ENCRYPTED = (":(attr:filter=git-crypt)", ":(attr:filter=crypt)")
+_AS_STORED = Reading()
 
 
 class ChangedFiles(Contents):
@@ -66,14 +69,14 @@ class ChangedFiles(Contents):
         return Matches({path: lines[path] for path in filter(among.admits, lines)}, self.peek)
 
     def _lines_holding(self, text: str, whole_word: bool, among: Suffix) -> dict[str, str]:
+        return self._read_through(filter(among.admits, self._changed), text, whole_word)
+
+    def _read_through(self, paths: Iterable[str], text: str, whole_word: bool) -> dict[str, str]:
         plain = re.escape(text)
         pattern = re.compile(rf"{plain}(?!\w)(?<!\w{plain})" if whole_word else f"(?i){plain}")
-        texts = ((path, self.peek(path)) for path in self._searched() if among.admits(path))
+        texts = ((path, self.peek(path)) for path in paths)
         sources = ((path, "\n".join(each.lines)) for path, each in texts if each)
         return {path: source for path, source in sources if pattern.search(source)}
-
-    def _searched(self) -> Collection[str]:
-        return self._changed
 
 
 class _Stored(NamedTuple):
@@ -85,9 +88,10 @@ class RepositoryFiles(ChangedFiles):
     """Peeks at the change's files, and at those that git tracks."""
 
     def __init__(
-        self, git: Git, blobs: Blobs, listing: Listing, files: Collection[FileDiff]
+        self, git: Git, blobs: Blobs, listing: Listing, diffed: Collection[Diffed]
     ) -> None:
-        super().__init__(files)
+        super().__init__(files := [each.file for each in diffed])
+        self._converted = {each.file.path for each in diffed if each.reading != _AS_STORED}
         self._repository = git
         self._bytes = Sides(git, blobs, new_on_disk=True)
         self._state = listing.comparison
@@ -133,11 +137,6 @@ class RepositoryFiles(ChangedFiles):
     def _is_readable(self, path: str) -> bool:
         return self._read(path, limits.FILE_BYTES) is not None
 
-    def _searched(self) -> Collection[str]:
-        """Not a forgotten node_modules, whose files are read only when someone looks at them."""
-        unread = set(map(shown, self._deferred))
-        return [path for path in self._changed if path not in unread]
-
     def _lines_holding(self, text: str, whole_word: bool, among: Suffix) -> dict[str, str]:
         side, head = self._state.new_side, self._state.head or self._state.base
         where = {"work-tree": [], "index": ["--cached"], "commit": [head]}[side]
@@ -150,13 +149,24 @@ class RepositoryFiles(ChangedFiles):
         prefix = f"{head}:" if side == "commit" else ""
         files = (each.partition("\n") for each in os.fsdecode(output).split("\n\n"))
         lines = {shown(path.removeprefix(prefix)): rows for path, _, rows in files}
-        others = {path: lines[path] for path in lines.keys() - self._diffed_paths}
-        return others | super()._lines_holding(text, whole_word, among)
+        # How git matches beyond ASCII depends on the locale and on a file's encoding.
+        own = self._changed.keys() - (self._greppable if text.isascii() else set())
+        # Not a forgotten node_modules, whose files are read only when someone looks at them.
+        read = filter(among.admits, own - set(map(shown, self._deferred)))
+        found = {path: lines[path] for path in lines.keys() - own}
+        return found | self._read_through(read, text, whole_word)
+
+    @cached_property
+    def _greppable(self) -> set[str]:
+        """The files in which git sees the lines that the reviewer does."""
+        on_disk = self._state.new_side == "work-tree"
+        paths = {shown(each.path) for each in self._tracked if not (on_disk and each.id)}
+        return paths - self._converted
 
     @cached_property
     def _others(self) -> dict[str, _Stored]:
         """The regular files at the reviewed state, less those that were diffed."""
-        files = {shown(each.path): each for each in self._tracked()} | self._listed
+        files = {shown(each.path): each for each in self._tracked} | self._listed
         gone = {shown(entry.path) for entry in self._entries if not entry.new_path}
         return {path: files[path] for path in files.keys() - self._diffed_paths - gone}
 
@@ -169,6 +179,7 @@ class RepositoryFiles(ChangedFiles):
         files += (_Stored(path, "") for path in self._deferred)
         return {shown(each.path): each for each in files}
 
+    @cached_property
     def _tracked(self) -> list[_Stored]:
         side, within = self._state.new_side, ["--", *literal(self._within)]
         if side == "commit":

@@ -149,3 +149,24 @@ def test_odd_names_words_and_settings(repo):
     assert contents.peek("café.py").lines == ("x = 1",)
     assert holding(contents, "--all") == ["a b:c.py"]
     assert [holding(contents, text) for text in ("", "x.=", "x\ny", "\0")] == [[]] * 4
+
+
+@every_state
+def test_a_changed_file_is_searched_as_it_is_shown_however_git_holds_it(repo, state):
+    words = "# Café au lait, déjà vu\nneedle = 1\n"
+    files = {
+        "plain.py": words,
+        "wide.py": words.encode("utf-16"),
+        "latin.py": words.encode("cp1252"),
+        "undiffed.py": words,
+        "zero.py": words + "\0\n",
+        "forgotten.py": words,
+    }
+    repo.commit({".gitattributes": "undiffed.py -diff\n", **dict.fromkeys(files, "old\n")})
+    for path, content in {**files, "intended.py": words, "untracked.py": words}.items():
+        repo.write(path, content)
+    repo.shell("git add -N intended.py; git rm -qf --cached forgotten.py")
+    contents = contents_at(repo, state)
+    every = sorted([*files, "intended.py", "untracked.py"])
+    assert contents.files_naming("needle") == holding(contents, "CAFÉ") == every
+    assert contents.files_naming("old") == []

@@ -48,7 +48,7 @@ class RepositoryContents(RepositoryFiles):
         listing: Listing,
         diffed: dict[str, Diffed],
     ) -> None:
-        super().__init__(git, blobs, listing, [each.file for each in diffed.values()])
+        super().__init__(git, blobs, listing, diffed.values())
         comparison = listing.comparison
         self._git = git
         self._sides = Sides(git, blobs, new_on_disk=comparison.new_side == "work-tree")
