@@ -4,11 +4,12 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
+from threading import Lock
 from typing import TypeVar
 
 from reviewtool.diff.change import Change, Text
 from reviewtool.records.fields import Record, now
-from reviewtool.review.state.replay import KnownRemarks, load_state
+from reviewtool.review.state.replay import Replay
 from reviewtool.review.state.state import State
 from reviewtool.sources.source import Source, open_source
 from reviewtool.sources.targets.target import Target, stored_target
@@ -24,7 +25,8 @@ class Review:
         self.root = root
         self.store = store
         self._loaded: tuple[object, State] | None = None
-        self._remarks: KnownRemarks = {}
+        self._replay = Replay(store)
+        self._replaying = Lock()
 
     @property
     def id(self) -> str:
@@ -57,11 +59,12 @@ class Review:
 
     def state(self) -> State:
         """The same object until a log changes."""
-        fingerprint, loaded = self.store.fingerprint(), self._loaded
-        if loaded is None or loaded[0] != fingerprint:
-            self.store.read_meta()  # refuses a newer store
-            loaded = self._loaded = fingerprint, load_state(self.store, self._remarks)
-        return loaded[1]
+        with self._replaying:
+            fingerprint = self.store.fingerprint()
+            if self._loaded is None or self._loaded[0] != fingerprint:
+                self.store.read_meta()  # refuses a newer store
+                self._loaded = fingerprint, self._replay.state()
+            return self._loaded[1]
 
     @contextmanager
     def writing(self) -> Iterator["Writer"]:

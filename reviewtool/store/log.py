@@ -4,6 +4,7 @@ import codecs
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
@@ -31,6 +32,10 @@ class BadLine(Struct, frozen=True):
 class Entries(Generic[R]):
     records: tuple[R, ...] = ()
     bad_lines: tuple[BadLine, ...] = ()
+
+    @cached_property
+    def last_seq(self) -> int:
+        return max((record.seq for record in self.records), default=0)
 
 
 def refuse_if_newer(stored: Any, path: Path) -> None:

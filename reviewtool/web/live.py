@@ -130,8 +130,9 @@ class Live:
             state, trouble = old.state, str(error)
         same_change = old is not None and old.change is change
         locator = old.locator if old and same_change else Locator(self.review.store, change)
-        is_same = old and same_change and old.state is state
-        placement = old.placement if old and is_same else place(state, locator)
+        placement = old.placement if old else None
+        if not (placement and same_change and placement.state is state):
+            placement = place(state, locator, placement)
         agent = agent_presence(self.review.store)
         board = Board(
             self.review, secrets.token_hex(6), placement, locator, agent, *self._model(), trouble

@@ -17,6 +17,8 @@ from reviewtool.base.errors import BadInput
 from reviewtool.review.agent import replies
 from reviewtool.review.agent.edits import mark_edits
 from reviewtool.review.agent.submissions import submit_comments, submit_suggestions
+from reviewtool.review.layout.placement import place
+from reviewtool.review.state.replay import Replay
 from tests.support.payments import NOTES, PAYMENT, choice, comment, suggestion, written
 from tests.support.scene import MemoryReview
 from tests.web.page import Page
@@ -154,6 +156,9 @@ class Session:
         self.restart()
 
     def check(self):
+        kept = self.page.live.board().placement
+        afresh = place(Replay(self.review.store).state(), self.page.locator())
+        assert (kept.state, [*kept.cards.items()]) == (afresh.state, [*afresh.cards.items()])
         assert set(self.page.queued()) == self.shown | self.unshown
         html = "".join(self.page.whole_file(path) for path in (PAYMENT, NOTES))
         html += re.sub(r'(?s)<section class="file".*', "", self.page.get("/").text)

@@ -1,7 +1,7 @@
 """The one place that decides where each card goes, in what order, and with what number."""
 
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -34,6 +34,7 @@ class Card:
     position: Position
     slot: Slot
     number: int | None = None  # of a question in the navigator
+    rank: tuple[int, ...] = field(default=(), compare=False)  # orders the cards of one file
 
     @property
     def lines(self) -> range:
@@ -104,28 +105,26 @@ class Placement:
         return sum(card.position.freshness == "outdated" for card in self.questions)
 
 
-def place(state: State, locator: Locator) -> Placement:
-    change = locator.change
-    sections = sections_of(state, change, locator.store)
+def place(state: State, locator: Locator, earlier: Placement | None = None) -> Placement:
+    """A card of `earlier` that is still right stays the same object."""
+    sections = sections_of(state, locator.change, locator.store)
     files = (file for section in sections for file in section.files)
-    file_order = {file.path: index for index, file in enumerate(files)}
-    located = [(item, locator.locate(item)) for item in state.items.values() if item.has_card]
-    slotted = [(item, position, _slot(position, locator)) for item, position in located]
-
-    def page_order(slot: Slot) -> tuple[int, ...]:
-        if slot.file is None:
-            return (-1,)
-        if slot.side is None or slot.line is None:
-            return file_order[slot.file], -2 if slot.is_head else -1
-        return file_order[slot.file], *_row_order(change.by_path[slot.file], slot.side, slot.line)
-
+    file_order = {None: -1} | {file.path: index for index, file in enumerate(files)}
+    known = earlier.cards if earlier and earlier.locator is locator else {}
+    unordered = [
+        card if (card := known.get(id)) and card.item is item else _card(item, locator)
+        for id, item in state.items.items()
+        if item.has_card
+    ]
+    cards, count = {}, 0
     # The sort is stable, so cards in one slot stay in the order in which they were made.
-    slotted.sort(key=lambda each: (page_order(each[2]), _former_line(each[1])))
-    cards, number = {}, 0
-    for item, position, slot in slotted:
-        numbered = item.is_numbered and not item.withdrawn
-        number += numbered
-        cards[item.id] = Card(item, position, slot, number if numbered else None)
+    for card in sorted(unordered, key=lambda card: (file_order[card.slot.file], card.rank)):
+        item = card.item
+        if item.is_numbered and not item.withdrawn:
+            count += 1
+            cards[item.id] = card if card.number == count else replace(card, number=count)
+        else:
+            cards[item.id] = card
     return Placement(state, locator, cards, sections)
 
 
@@ -163,6 +162,16 @@ def question_numbers(state: State, locator: Locator) -> dict[str, int]:
     questions: dict[str, Item] = {item.id: item for item in state.all(QuestionItem)}
     cards = place(replace(state, items=questions), locator).cards if questions else {}
     return {id: card.number for id, card in cards.items() if card.number}
+
+
+def _card(item: Item, locator: Locator) -> Card:
+    position = locator.locate(item)
+    slot = _slot(position, locator)
+    if slot.file is None or slot.side is None or slot.line is None:
+        row = (-2 if slot.is_head else -1, 0)
+    else:
+        row = _row_order(locator.change.by_path[slot.file], slot.side, slot.line)
+    return Card(item, position, slot, rank=(*row, _former_line(position)))
 
 
 def _slot(position: Position, locator: Locator) -> Slot:

@@ -1,57 +1,130 @@
 """The records of every log, grouped by the item that they are about."""
 
 from collections import defaultdict
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, TypeVar
 
 from reviewtool.records.answer import Answer
+from reviewtool.records.comment import CommentRecord
+from reviewtool.records.fields import Author, Record
 from reviewtool.records.marks import AgentMark, ReviewerMark, Switch, Verdict
+from reviewtool.records.quiz import QuizRecord
+from reviewtool.records.suggestion import SuggestionRecord
 from reviewtool.records.thread import Message
+from reviewtool.records.tour import TourRecord
 from reviewtool.review.state.items import Ask, Need
+from reviewtool.store.log import Log
 from reviewtool.store.store import Store
+
+R = TypeVar("R", bound=Record)
+Records = Mapping[Log[Any], Sequence[Any]]
+REVIEW = ""  # the item of a record that is about the review itself
 
 
 class History:
+    """It grows with the logs. `touched` collects the ids that the new records bear on."""
+
     def __init__(self, store: Store) -> None:
+        self._store = store
+        self._taken: Records = dict.fromkeys(store.logs, ())
+        self.touched: set[str] = set()
+        self.named_ids: set[str] = set()
+
+        self.quizzes: dict[str, list[QuizRecord]] = defaultdict(list)
+        self.suggestions: dict[str, list[SuggestionRecord]] = defaultdict(list)
+        self.comments: dict[Author, dict[str, list[CommentRecord]]] = {
+            "agent": defaultdict(list),
+            "reviewer": defaultdict(list),
+        }
+        self.tours: list[TourRecord] = []
         self.answers: dict[str, list[Answer]] = defaultdict(list)
         self.verdicts: dict[str, list[Verdict]] = defaultdict(list)
+        self.viewed: dict[str, ReviewerMark] = {}
+        self.dismissals: dict[str, bool] = {}
+        self.send_keys: dict[str, str] = {}
+        self.fulfilled: set[str] = set()
         self._agent_marks: dict[tuple[str, str], list[AgentMark]] = defaultdict(list)
         self._marks: dict[tuple[str, str], list[ReviewerMark]] = defaultdict(list)
         self._threads: dict[str, list[Message]] = defaultdict(list)
         self._about: dict[str, list[AgentMark | ReviewerMark]] = defaultdict(list)
-        # The last ask that the agent has handled, and that it has handled with a reply.
-        self._closed: dict[str, int] = {}
-        self.fulfilled: set[str] = set()
+        self._closed: dict[str, int] = {}  # the last ask that the agent has handled
+        self._pauses: list[tuple[int, int | None]] = []
 
-        for answer in store.answers.read().records:
-            self.answers[f"{answer.quiz_id}:{answer.question_id}"].append(answer)
-        for verdict in store.verdicts.read().records:
-            self.verdicts[verdict.item].append(verdict)
-        for mark in store.marks.read().records:
-            self._marks[mark.item, mark.mark].append(mark)
-            self._about[mark.item].append(mark)
-        for agent_mark in store.agent_marks.read().records:
-            self._agent_marks[agent_mark.item, agent_mark.mark].append(agent_mark)
-            self._about[agent_mark.item].append(agent_mark)
-            if agent_mark.mark == "done":
-                self._close(agent_mark.item, agent_mark.closes)
-            elif agent_mark.mark == "fulfilled":  # by a quiz whose record names another request
-                self.fulfil(agent_mark.item, agent_mark.closes)
-        for reply in store.replies.read().records:
-            self._threads[reply.item].append(Message("reviewer", reply.body, reply.at, reply.seq))
-        for reply in store.agent_replies.read().records:
-            self._threads[reply.item].append(Message("agent", reply.body, reply.at, reply.seq))
+    def leads_to(self, records: Records) -> bool:
+        """False once a line that it holds has been edited or removed by hand."""
+        return all(records[log][: len(taken)] == taken for log, taken in self._taken.items())
+
+    def catch_up(self, records: Records) -> None:
+        def new(log: Log[R]) -> Sequence[R]:
+            return records[log][len(self._taken[log]) :]
+
+        store, touch = self._store, self._touch
+        for quiz in new(store.quizzes):
+            self.quizzes[touch(quiz.id)].append(quiz)
+        for suggestion in new(store.suggestions):
+            self.suggestions[touch(suggestion.id)].append(suggestion)
+        for comment in new(store.agent_comments):
+            self.comments["agent"][touch(comment.id)].append(comment)
+        for comment in new(store.comments):
+            self.comments["reviewer"][touch(comment.id)].append(comment)
+            if comment.key:
+                self.send_keys[comment.key] = comment.id
+        self.tours += new(store.tours)
+        for answer in new(store.answers):
+            self.answers[touch(f"{answer.quiz_id}:{answer.question_id}")].append(answer)
+        for verdict in new(store.verdicts):
+            self.verdicts[touch(verdict.item)].append(verdict)
+        for mark in new(store.marks):
+            self._add_mark(mark)
+        for agent_mark in new(store.agent_marks):
+            self._add_agent_mark(agent_mark)
+        for reply in new(store.replies):
+            message = Message("reviewer", reply.body, reply.at, reply.seq)
+            self._threads[touch(reply.item)].append(message)
+            if reply.key:
+                self.send_keys[reply.key] = reply.item
+        for reply in new(store.agent_replies):
+            message = Message("agent", reply.body, reply.at, reply.seq)
+            self._threads[touch(reply.item)].append(message)
             self._close(reply.item, reply.closes)
+        for log in (store.quizzes, store.suggestions, store.tours):
+            for record in records[log]:
+                self._fulfil_by(record)
         self._pauses = self._find_pauses()
+        self._taken = records
 
-    def fulfil(self, request: str, closes: int | None) -> None:
-        self.fulfilled.add(request)
+    def _touch(self, id: str) -> str:
+        """What bears on a question bears on its quiz."""
+        ids = id, id.partition(":")[0]
+        self.touched.update(ids)
+        self.named_ids.update(ids)
+        return id
+
+    def _add_mark(self, mark: ReviewerMark) -> None:
+        self._marks[self._touch(mark.item), mark.mark].append(mark)
+        self._about[mark.item].append(mark)
+        if mark.mark == "viewed":
+            self.viewed[mark.item] = mark
+        elif mark.mark == "dismissed":
+            self.dismissals[mark.item] = mark.on
+
+    def _add_agent_mark(self, mark: AgentMark) -> None:
+        self._agent_marks[self._touch(mark.item), mark.mark].append(mark)
+        self._about[mark.item].append(mark)
+        if mark.mark == "done":
+            self._close(mark.item, mark.closes)
+        elif mark.mark == "fulfilled":  # by a quiz whose record names another request
+            self._fulfil(mark.item, mark.closes)
+
+    def _fulfil_by(self, record: QuizRecord | SuggestionRecord | TourRecord) -> None:
+        if record.request and (asked := self.comments["reviewer"].get(record.request)):
+            # A line written by hand handles the request itself, but no later message.
+            self._fulfil(record.request, asked[0].seq if record.closes is None else record.closes)
+
+    def _fulfil(self, request: str, closes: int | None) -> None:
+        if request not in self.fulfilled:
+            self.fulfilled.add(self._touch(request))
         self._close(request, closes)
-
-    def bearing_on(self, comment: str) -> object:
-        """All that it knows of a comment, to tell whether that has changed."""
-        said, closed = self._threads.get(comment), self._closed.get(comment)
-        return self._about.get(comment), said, closed, comment in self.fulfilled, self._pauses
 
     def marks(self, item: str, mark: str) -> list[ReviewerMark]:
         return self._marks.get((item, mark), [])
@@ -91,11 +164,6 @@ class History:
         """Submitting an item again brings it back."""
         return any(mark.seq > seq for mark in self.agent_marks(item, "withdrawn"))
 
-    def named_ids(self) -> set[str]:
-        marked = [item for item, _ in [*self._marks, *self._agent_marks]]
-        named = [*marked, *self.answers, *self.verdicts, *self._threads, *self.fulfilled]
-        return {*named, *(id.partition(":")[0] for id in named)}
-
     def conversation(
         self,
         item: str,
@@ -109,7 +177,8 @@ class History:
 
         `graded` is the seq of a grade that the reviewer can read.
         """
-        thread = sorted(self._threads.get(item, ()), key=lambda message: message.seq)
+        # Lines written by hand may share a seq.
+        thread = sorted(self._threads.get(item, ()), key=lambda m: (m.seq, m.author == "agent"))
         replies = [Ask(reply_need, each.seq) for each in thread if each.author == "reviewer"]
         closed = self._closed.get(item, -1)
         released = [self._released(ask) for ask in [*asks, *replies] if ask.seq > quiet_until]
@@ -127,13 +196,13 @@ class History:
         }
 
     def _close(self, item: str, closes: int | None) -> None:
-        if closes is not None:
-            self._closed[item] = max(closes, self._closed.get(item, -1))
+        if closes is not None and closes > self._closed.get(item, -1):
+            self._closed[self._touch(item)] = closes
 
     def _find_pauses(self) -> list[tuple[int, int | None]]:
         """When each pause began and ended. Finishing ends one, too."""
-        finishes = [(each.seq, False) for each in self.verdicts.get("", ()) if each.verdict]
-        switches = [(mark.seq, mark.on) for mark in self.marks("", "paused")]
+        finishes = [(each.seq, False) for each in self.verdicts.get(REVIEW, ()) if each.verdict]
+        switches = [(mark.seq, mark.on) for mark in self.marks(REVIEW, "paused")]
         pauses: list[tuple[int, int | None]] = []
         began = None
         for seq, on in sorted([*finishes, *switches]):

@@ -7,7 +7,7 @@ from reviewtool.records.answer import Answer
 from reviewtool.records.marking import fits, mark
 from reviewtool.records.question import Question, rubric_of, with_ids
 from reviewtool.records.quiz import QuizRecord
-from reviewtool.review.state.history import History
+from reviewtool.review.state.history import REVIEW, History
 from reviewtool.review.state.items import Ask
 from reviewtool.review.state.questions import Attempt, QuestionItem, QuizItem
 
@@ -81,7 +81,7 @@ def load_quiz(records: list[QuizRecord], history: History) -> QuizItem:
 
     questions = tuple(load(id) for id in {**current, **latest})
     taken = any(history.answers.get(question.id) for question in questions)
-    marked = map(history.last_marked, ["", record.id, *(question.id for question in questions)])
+    marked = map(history.last_marked, [REVIEW, record.id, *(question.id for question in questions)])
     return QuizItem(record, questions, withdrawn, put_away, taken, max(written, *marked))
 
 
@@ -98,7 +98,7 @@ def _attempts(id: str, question: Question, revision: int, history: History) -> I
     for answer in history.answers.get(id, ()):
         if answer.revision == revision and fits(answer, question):
             answers.setdefault(answer.attempt, answer)
-    hand_ins = history.marks("", "handed-in")
+    hand_ins = history.marks(REVIEW, "handed-in")
     for number, answer in sorted(answers.items()):
         held = answer.exam and not (hand_ins and hand_ins[-1].seq > answer.seq)
         own = mark(answer, question)

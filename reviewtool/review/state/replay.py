@@ -1,17 +1,16 @@
 """Replays a store's logs into its state."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, repeat
+from operator import attrgetter
 from typing import Any, TypeVar
 
 from reviewtool.anchors.anchor import Stamp
 from reviewtool.records.comment import CommentRecord
 from reviewtool.records.fields import Author
-from reviewtool.records.quiz import QuizRecord
 from reviewtool.records.suggestion import SuggestionRecord
 from reviewtool.records.tour import Note, TourRecord
-from reviewtool.review.state.history import History
+from reviewtool.review.state.history import REVIEW, History, Records
 from reviewtool.review.state.items import (
     Ask,
     CommentItem,
@@ -29,88 +28,74 @@ from reviewtool.review.state.rounds import load_rounds
 from reviewtool.review.state.state import State
 from reviewtool.store.store import Store
 
-R = TypeVar("R", CommentRecord, SuggestionRecord, QuizRecord)
-# By author and id: what a remark was replayed from, and the result.
-KnownRemarks = dict[tuple[Author, str], tuple[object, Remark]]
+T = TypeVar("T")
 
 
-def load_state(store: Store, known: KnownRemarks) -> State:
-    """Comments can be many, so one that has not changed is taken from `known`, and kept there."""
-    # First, so that the cursor never counts a record that arrived too late for the queue.
-    entries = [log.read() for log in store.logs]
-    history = History(store)
-    comments = _by_id(store.comments.read().records)
-    tours = store.tours.read().records
-    answering: list[QuizRecord | SuggestionRecord | TourRecord] = [
-        *store.quizzes.read().records,
-        *store.suggestions.read().records,
-        *tours,
-    ]
-    for record in answering:
-        if record.request in comments:
-            # A line written by hand handles the request itself, but no later message.
-            first = comments[record.request][0].seq
-            history.fulfil(record.request, first if record.closes is None else record.closes)
-    quizzes = {
-        id: load_quiz(records, history)
-        for id, records in _by_id(store.quizzes.read().records).items()
-    }
-    items = sorted(_items(store, comments, quizzes, history, known), key=lambda item: item.order)
+class Replay:
+    """Redoes only the items that new records bear on. The others stay the same objects."""
 
-    marks = store.marks.read().records
-    viewed = {mark.item: mark for mark in marks if mark.mark == "viewed"}
-    dismissals = {mark.item: mark.on for mark in marks if mark.mark == "dismissed"}
-    published = history.marks("", "published")
-    return State(
-        seq=max((record.seq for each in entries for record in each.records), default=0),
-        items={item.id: item for item in items},
-        quizzes=quizzes,
-        tour=tours[-1] if tours else None,
-        viewed={path: mark for path, mark in viewed.items() if mark.on},
-        dismissed_leads=frozenset(key for key, on in dismissals.items() if on),
-        rounds=load_rounds(history),
-        paused=history.paused,
-        exam=history.is_on("", "exam"),
-        by_path=history.is_on("", "by-path"),
-        published=published[-1].url if published else None,
-        send_keys={
-            **{each.key: each.id for each in store.comments.read().records if each.key},
-            **{each.key: each.item for each in store.replies.read().records if each.key},
-        },
-        named_ids=frozenset({*history.named_ids(), *quizzes, *(item.id for item in items)}),
-        bad_lines=tuple(line for each in entries for line in each.bad_lines),
-    )
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._start()
 
+    def _start(self) -> None:
+        self._history = History(self._store)
+        self._quizzes: dict[str, QuizItem] = {}
+        self._suggestions: dict[str, SuggestionItem] = {}
+        self._remarks: dict[Author, dict[str, Remark]] = {"agent": {}, "reviewer": {}}
 
-def _by_id(records: Iterable[R]) -> dict[str, list[R]]:
-    grouped: dict[str, list[R]] = defaultdict(list)
-    for record in records:
-        grouped[record.id].append(record)
-    return dict(grouped)
+    def state(self) -> State:
+        logs = self._store.logs
+        # First, so that the cursor never counts a record that arrived too late for the queue.
+        entries = [log.read() for log in logs]
+        self._catch_up({log: log.read().records for log in logs})
+        history = self._history
+        items: list[Item] = [
+            *(question for quiz in self._quizzes.values() for question in quiz.questions),
+            *self._suggestions.values(),
+            *_notes(history.tours, history),
+            *self._remarks["agent"].values(),
+            *self._remarks["reviewer"].values(),
+        ]
+        by_id = {item.id: item for item in sorted(items, key=attrgetter("order"))}
+        published = history.marks(REVIEW, "published")
+        return State(
+            seq=max(each.last_seq for each in entries),
+            items=by_id,
+            quizzes=dict(self._quizzes),
+            tour=history.tours[-1] if history.tours else None,
+            viewed={path: mark for path, mark in history.viewed.items() if mark.on},
+            dismissed_leads=frozenset(key for key, on in history.dismissals.items() if on),
+            rounds=load_rounds(history),
+            paused=history.paused,
+            exam=history.is_on(REVIEW, "exam"),
+            by_path=history.is_on(REVIEW, "by-path"),
+            published=published[-1].url if published else None,
+            send_keys=dict(history.send_keys),
+            named_ids=frozenset(history.named_ids).union(by_id),
+            bad_lines=tuple(line for each in entries for line in each.bad_lines),
+        )
 
+    def _catch_up(self, records: Records) -> None:
+        if not self._history.leads_to(records):
+            self._start()
+        history = self._history
+        history.catch_up(records)
 
-def _items(
-    store: Store,
-    comments: dict[str, list[CommentRecord]],
-    quizzes: dict[str, QuizItem],
-    history: History,
-    known: KnownRemarks,
-) -> Iterator[Item]:
-    for quiz in quizzes.values():
-        yield from quiz.questions
-    for suggestions in _by_id(store.suggestions.read().records).values():
-        yield _suggestion(suggestions, history)
-    yield from _notes(store.tours.read().records, history)
-    by_author: dict[Author, dict[str, list[CommentRecord]]] = {
-        "agent": _by_id(store.agent_comments.read().records),
-        "reviewer": comments,
-    }
-    for author, written in by_author.items():
-        for id, records in written.items():
-            inputs, last = (records, history.bearing_on(id)), known.get((author, id))
-            if last is None or last[0] != inputs:
-                last = known[author, id] = inputs, _remark(records, author, history)
-            yield last[1]
+        def touched(grouped: dict[str, T]) -> Iterable[tuple[str, T]]:
+            """A pause, a verdict or the end of an exam can bear on any item."""
+            if REVIEW in history.touched:
+                return grouped.items()
+            return [(id, grouped[id]) for id in filter(history.touched.__contains__, grouped)]
+
+        for id, quizzes in touched(history.quizzes):
+            self._quizzes[id] = load_quiz(quizzes, history)
+        for id, suggestions in touched(history.suggestions):
+            self._suggestions[id] = _suggestion(suggestions, history)
+        for author, written in history.comments.items():
+            for id, comments in touched(written):
+                self._remarks[author][id] = _remark(comments, author, history)
+        history.touched.clear()
 
 
 def _remark(records: list[CommentRecord], author: Author, history: History) -> Remark:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from reviewtool.records.marks import AgentMark, ReviewVerdict, Verdict
-from reviewtool.review.state.history import History
+from reviewtool.review.state.history import REVIEW, History
 
 
 @dataclass(frozen=True)
@@ -16,8 +16,8 @@ class Round:
 
 def load_rounds(history: History) -> tuple[Round, ...]:
     records: list[Verdict | AgentMark] = [
-        *history.verdicts.get("", ()),
-        *history.agent_marks("", "ready"),
+        *history.verdicts.get(REVIEW, ()),
+        *history.agent_marks(REVIEW, "ready"),
     ]
     rounds = [Round(1)]
     for record in sorted(records, key=lambda record: record.seq):

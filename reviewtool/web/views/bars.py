@@ -1,15 +1,21 @@
 """The bars around the diff: what is compared, the agent, the navigator and the actions."""
 
+from markupsafe import Markup
 from msgspec import Struct
 
+from reviewtool.base.cache import Cache
+from reviewtool.review.layout.placement import Card
 from reviewtool.review.layout.scores import Score
 from reviewtool.web.board import Board
 from reviewtool.web.live import Live
-from reviewtool.web.views.links import CardLink, card_link
+from reviewtool.web.templates import render
+from reviewtool.web.views.links import card_link
 from reviewtool.web.views.status import Standing, Status, standing_of, status_view
 from reviewtool.web.views.waits import Asking, asking
 
 _BAD_LINES_SHOWN = 20
+
+_badges: Cache[str, tuple[Card, Markup]] = Cache(5_000)
 
 
 class Bars(Struct, frozen=True):
@@ -27,7 +33,7 @@ class Bars(Struct, frozen=True):
     standing: Standing
     has_unread: bool
     quiz_me: Asking
-    questions: list[CardLink]
+    questions: list[Markup]  # their badges
     quizzes: str  # their ids, so that a new quiz brings the navigator back
     score: Score
     withdrawn: int  # questions that have left the page
@@ -55,7 +61,7 @@ def bars_view(live: Live, shown: Board) -> Bars:
         standing=standing,
         has_unread=any(card.item.unread for card in board.placement.cards.values()),
         quiz_me=asking(board, "quiz"),
-        questions=[card_link(board, card) for card in board.placement.questions],
+        questions=[_badge(board, card) for card in board.placement.questions],
         quizzes=" ".join(state.quizzes),
         score=board.placement.score,
         withdrawn=sum(
@@ -68,3 +74,12 @@ def bars_view(live: Live, shown: Board) -> Bars:
         bad_line_count=len(state.bad_lines),
         bad_lines=[str(line) for line in state.bad_lines[:_BAD_LINES_SHOWN]],
     )
+
+
+def _badge(board: Board, card: Card) -> Markup:
+    """Every update holds them all. Only that of a card which waits for the agent can go stale."""
+    known = _badges.get(card.item.id)
+    if known is None or known[0] is not card or card.item.asks:
+        known = card, Markup(render("bars/badge.html", link=card_link(board, card)))
+        _badges.put(card.item.id, known)
+    return known[1]

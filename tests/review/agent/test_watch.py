@@ -7,7 +7,7 @@ from reviewtool.base.errors import BadInput
 from reviewtool.review.agent import replies, watch
 from reviewtool.review.agent.presence import at_work
 from reviewtool.review.reviewer import verdicts
-from reviewtool.review.state import replay
+from reviewtool.review.state.history import History
 from reviewtool.store.presence import agent_presence, serving
 from tests.support.scene import MemoryReview, Scene
 
@@ -113,15 +113,14 @@ def test_a_cancelled_watch_has_shown_the_agent_nothing(served):
 
 def test_the_cursor_does_not_pass_over_a_message_sent_while_the_logs_are_read(served, monkeypatch):
     served.comment()
-    reviewer, read_history = Scene(MemoryReview(served.review.root)), replay.History
+    reviewer, catch_up = Scene(MemoryReview(served.review.root)), History.catch_up
 
-    def interrupted(store):
-        history = read_history(store)
-        monkeypatch.setattr(replay, "History", read_history)
+    def interrupted(history, records):
+        catch_up(history, records)
+        monkeypatch.setattr(History, "catch_up", catch_up)
         reviewer.say("c1", "And why not four?")
-        return history
 
-    monkeypatch.setattr(replay, "History", interrupted)
+    monkeypatch.setattr(History, "catch_up", interrupted)
     first = served.watch()
     assert first["queue"][0]["thread"] == []
     assert served.watch(first["cursor"])["reason"] == "work"

@@ -9,7 +9,7 @@ from reviewtool.review.layout.coverage import questions_by_file, uncovered_leads
 from reviewtool.review.layout.placement import Slot, place
 from reviewtool.review.output.table import summary
 from reviewtool.review.reviewer import requests
-from reviewtool.review.state.replay import load_state
+from reviewtool.review.state.replay import Replay
 from tests.support.payments import NOTES, PAYMENT, choice, comment
 from tests.support.scene import MemoryReview, Scene
 
@@ -210,6 +210,7 @@ def test_what_is_kept_between_loads_never_differs_from_loading_afresh(scene):
         lambda: (review.store.folder / "marks.jsonl").unlink(),
     ):
         act()
-        before, kept = kept, place(review.state(), locator)
-        afresh = place(load_state(review.store, {}), scene.locator())
+        before, kept = kept, place(review.state(), locator, kept)
+        afresh = place(Replay(review.store).state(), scene.locator())
+        assert kept.state == afresh.state
         assert list(kept.cards.items()) == list(afresh.cards.items()) != list(before.cards.items())
