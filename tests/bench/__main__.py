@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from tests.bench import commands, extremes, opening, reading, updates
+from tests.bench import commands, extremes, growth, opening, reading, updates
 from tests.bench.bench import Bench
 from tests.bench.browser import chromium
 from tests.bench.figures import table
@@ -26,6 +26,10 @@ MEASUREMENTS = {
     "long-file": extremes.long_file,
     "pathological": extremes.pathological,
     "tenfold": extremes.tenfold,
+    "long-review": growth.long_review,
+    "since-round": growth.since_round,
+    "peek": growth.peek,
+    "saves": growth.saves,
 }
 _BESIDE_DIFIT = {"launch", "phone"}
 

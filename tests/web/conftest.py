@@ -1,3 +1,4 @@
+import threading
 from types import SimpleNamespace
 
 import pytest
@@ -33,3 +34,21 @@ def busy(page):
     page.comment()
     submit_suggestions(page.review, [suggestion()])
     return page
+
+
+@pytest.fixture
+def calls(monkeypatch):
+    """Starts a list of the arguments of each call, bar those of the thread that watches files."""
+
+    def of(owner, name):
+        made, original = [], getattr(owner, name)
+
+        def noting(*args, **options):
+            if threading.current_thread().name != "files":
+                made.append(args)
+            return original(*args, **options)
+
+        monkeypatch.setattr(owner, name, noting)
+        return made
+
+    return of

@@ -6,7 +6,6 @@ import os
 import re
 import subprocess
 import sys
-import threading
 import time
 from contextlib import contextmanager
 from hashlib import sha256
@@ -95,24 +94,6 @@ def opened(repo):
 def large(repo):
     with opened(make_change(repo, FILES)) as page:
         yield page
-
-
-@pytest.fixture
-def calls(monkeypatch):
-    """Starts a list of the arguments of each call, bar those of the thread that watches files."""
-
-    def of(owner, name):
-        made, original = [], getattr(owner, name)
-
-        def noting(*args, **options):
-            if threading.current_thread().name != "files":
-                made.append(args)
-            return original(*args, **options)
-
-        monkeypatch.setattr(owner, name, noting)
-        return made
-
-    return of
 
 
 def lines_lexed(requests):

@@ -1,0 +1,159 @@
+"""What must not cost more as a review grows long, or a repository large."""
+
+import time
+from contextlib import contextmanager
+from functools import partial
+from itertools import count
+from urllib.parse import parse_qs, urlsplit
+
+import httpx
+
+from reviewtool.review.reviewer import verdicts
+from tests.bench.annotating import added_lines
+from tests.bench.figures import at_most_times, seconds, under
+from tests.bench.processes import processor_seconds
+from tests.bench.tools import REVIEWTOOL, agent, serving
+from tests.bench.workloads import release_pair
+from tests.support.long_review import add_history, add_quiz
+from tests.support.scene import Scene
+
+_RECORDS = 10_000
+_ANSWERS = 15
+_EDITED_FILES = 20
+_NAMES = ("self", "name", "get", "__init__", "models", "QuerySet", "force_str", "slugify")
+_NEAR = "django/db/models/query.py"
+_SAVES = 5
+
+
+def long_review(bench):
+    with _answering(bench, 0) as fresh, _answering(bench, _RECORDS) as long:
+        base, cost = bench.in_turn(fresh, long, runs=_ANSWERS)
+    name = f"An answer in a review of {_RECORDS:,} records"
+    yield at_most_times(name, cost["seconds"], base["seconds"], 3, seconds, "a fresh one")
+
+
+def since_round(bench):
+    repo = bench.workloads.made("large-in-round-2", partial(release_pair, "large"))
+    review = Scene.of(repo).review
+    verdicts.finish(review, "changes-requested")
+    review.source.close()
+    paths = list(dict(added_lines(repo)))
+    for path in paths[:: len(paths) // _EDITED_FILES][:_EDITED_FILES]:
+        repo.write(path, f"# for round 2\n{repo.read(path)}")
+    assert len(agent(repo, "ready")["changed"]) == _EDITED_FILES
+
+    def switch():
+        with serving(REVIEWTOOL, repo) as server, bench.tab() as tab:
+            tab.open(f"{server.url}&span=whole")
+            tab.page.get_by_role("link", name="Since round 1").hover()
+            tab.settle()
+            whole_shown_at = tab.shown_at()
+            with tab.page.expect_navigation():
+                tab.page.mouse.down()
+                tab.page.mouse.up()
+            tab.settle()
+            assert tab.page.locator("[data-file]").count() == _EDITED_FILES
+            assert tab.shown_at() > tab.clicked_at() > whole_shown_at
+            return {"seconds": tab.shown_at() - tab.clicked_at()}
+
+    [cost] = bench.in_turn(switch)
+    yield under('Switching to "Since round 1", large', cost["seconds"], 0.7, seconds)
+
+
+def peek(bench):
+    repo = bench.workloads.release("large")
+
+    def look_up_each():
+        with _connected(repo) as (_, client):
+            return {name: _look_up(client, name) for name in _NAMES}
+
+    [cost] = bench.in_turn(look_up_each)
+    slowest, quickest = max(cost, key=cost.get), min(cost, key=cost.get)
+    beside = f"`{quickest}`: {seconds(cost[quickest])}"
+    yield under(f"Looking up a name in Django, `{slowest}`", cost[slowest], 0.5, seconds, beside)
+
+
+def saves(bench):
+    with _writing(bench, 500) as small, _writing(bench, 50_000) as large:
+        for title, path in (("A save", _path_of(0)), ("A new folder", "new{}/module.py")):
+            base, cost = bench.in_turn(partial(small, path), partial(large, path), runs=_SAVES)
+            name = f"{title} among 50,000 files"
+            yield at_most_times(name, cost["seconds"], base["seconds"], 3, seconds, "among 500")
+
+
+@contextmanager
+def _connected(repo):
+    """A server that has sent its page, and has done what it does after that."""
+    with serving(REVIEWTOOL, repo) as server:
+        link = urlsplit(server.url)
+        origin, [token] = f"http://{link.netloc}", parse_qs(link.query)["token"]
+        headers = {"Authorization": f"Bearer {token}", "Origin": origin}
+        with httpx.Client(base_url=origin, headers=headers, timeout=60, trust_env=False) as client:
+            client.get("/").raise_for_status()
+            _once_idle(server)
+            yield server, client
+
+
+def _once_idle(server):
+    """The processor time that it has used by then."""
+    before, used = -1, processor_seconds(server.pid)
+    while used - before > 0.01:
+        time.sleep(0.5)
+        before, used = used, processor_seconds(server.pid)
+    return used
+
+
+def _update(client, since=""):
+    return client.get("/ui/updates", params={"since": since}).raise_for_status().json()
+
+
+@contextmanager
+def _answering(bench, records):
+    repo = bench.workloads.made(f"small-with-{records}", partial(release_pair, "small"))
+    review, lines = Scene.of(repo).review, added_lines(repo)
+    if records:
+        add_history(review, lines, records)
+    ids = iter(add_quiz(review, lines[:_ANSWERS]))
+    review.source.close()
+    with _connected(repo) as (server, client):
+        update = _update(client)
+
+        def answer():
+            nonlocal update
+            fields = {"id": next(ids), "revision": 1, "attempt": 1, "position": 0}
+            used = processor_seconds(server.pid)
+            client.post("/ui/answer", data=fields).raise_for_status()
+            update = _update(client, update["version"])
+            assert update["swaps"].count("data-card=") == 1
+            return {"seconds": processor_seconds(server.pid) - used}
+
+        yield answer
+
+
+def _look_up(client, name):
+    start = time.perf_counter()
+    client.get("/ui/peek-name", params={"name": name, "near": _NEAR}).raise_for_status()
+    return time.perf_counter() - start
+
+
+def _path_of(number):
+    return f"package{number // 500}/part{number // 10}/module{number}.py"
+
+
+@contextmanager
+def _writing(bench, files):
+    old = {_path_of(number): f"size = {number}\n" for number in range(files)}
+    new = old | {_path_of(number): "size = None\n" for number in range(_EDITED_FILES)}
+    repo, turns = bench.workloads.made(f"{files}-files", lambda: (old, new)), count()
+    with _connected(repo) as (server, client):
+
+        def write(path):
+            version, turn = _update(client)["version"], next(turns)
+            used = _once_idle(server)
+            repo.write(path.format(turn), f"size = {turn} + 1\n")
+            time.sleep(1)
+            used = _once_idle(server) - used
+            assert len(_update(client, version)["stale"]) == 1
+            return {"seconds": used}
+
+        yield write
