@@ -6,6 +6,7 @@ import pytest
 from reviewtool.review.agent import replies
 from reviewtool.review.reviewer import verdicts
 from reviewtool.web.dom_ids import file_id
+from tests.support.payments import choice, written
 from tests.support.scene import Scene
 from tests.web.page import LONG, PNG, Page, card_ids
 
@@ -136,3 +137,42 @@ def test_a_round_shows_the_deleted_original_of_a_copy(repo):
     assert (
         "line 5" in page.get("/ui/file", file=file_id("a"), span="since-1", part=0, unfolded=1).text
     )
+
+
+def test_a_round_leaves_out_old_notes_and_answers_until_they_are_in_hand_again(repo):
+    scene, at = Scene.of(repo), {"from_line": 5, "to_line": 5, "quote": "five"}
+    scene.quiz(choice(**at), written(**at), file="a")
+    note = {"file": "a", "quote": "five", "body": "In words."}
+    chapters = [{"title": "Numbers", "files": ["a"], "notes": [note]}]
+    repo.json("tour", "--file", "-", stdin={"summary": "Five.", "chapters": chapters})
+    scene.answer("z1:q1", 1)
+    scene.answer("z1:q2", "It may pass.")
+    replies.grade(scene.review, "z1:q2", {"met": [True, False]})
+    graded = scene.item("z1:q2").unread
+    page = second_round(repo, "echo more >> a")
+    page.post("/ui/seen", id="z1:q2", seq=graded)
+    html = page.get("/").text
+    assert card_ids(html) == [] and "line 6" not in html
+    assert "3 earlier cards in the whole change" in html
+    assert 'aria-label="Questions"' not in html
+    assert not page.get("/ui/next", span="since-1").json()["complete"]
+    assert len(card_ids(page.get("/", span="whole").text)) == 3
+
+    version = page.live.board().version
+    page.post("/ui/retake", id="z1:q1")
+    assert page.get("/ui/updates", since=version, span="since-1").json()["stale"] == [file_id("a")]
+    assert 'aria-label="Questions"' in page.get("/").text
+    page.answer("z1:q1", 1)
+    assert card_ids(page.get("/").text) == ["z1:q1"]
+
+
+def test_a_comment_that_was_done_is_not_called_outdated(repo):
+    page = opened(repo)
+    for body in ("In figures.", "Why five?"):
+        page.post("/ui/comment", anchor=json.dumps({"file": "a", "from_line": 5}), body=body)
+    page.watch()
+    repo.replace("a", "five", "5")
+    replies.done(page.review, ["c1"], None)
+    _, done, other = opened(repo).whole_file("a").split("<article")
+    assert "What changed" in done and "Outdated" not in done and "as it was" not in done
+    assert "Outdated" in other and "as it was" in other

@@ -131,8 +131,9 @@ def place(state: State, locator: Locator, earlier: Placement | None = None) -> P
 def place_in_span(whole: Placement, locator: Locator, since: int | None) -> Placement:
     """Carries the cards of the whole change into a span, which is `locator`'s change.
 
-    With `since`, a seq, the span ends today: its cards stay where they are, and of the others it
-    takes those that are still in hand. One that ends earlier has the comments that it can show.
+    With `since`, a seq, the span ends today. It takes the cards that are still in hand, and the
+    comments and suggestions in its files: old notes and answered questions would bury its edits.
+    One that ends earlier has the comments that it can show.
     """
     change, state = locator.change, whole.state
     if since is None:
@@ -147,7 +148,7 @@ def place_in_span(whole: Placement, locator: Locator, since: int | None) -> Plac
         cards = {
             id: card
             for id, card in whole.cards.items()
-            if card.slot.file in change.by_path
+            if (card.slot.file in change.by_path and card.item.kind not in ("note", "question"))
             or card.needs_reviewer
             or card.item.asks
             or card.item.last_active > since

@@ -69,7 +69,8 @@ class QuestionItem(Item):
 
     @property
     def last_active(self) -> int:
-        return max([super().last_active, *(attempt.answer.seq for attempt in self.attempts)])
+        seqs = (max(attempt.answer.seq, attempt.graded_at) for attempt in self.attempts)
+        return max([super().last_active, *seqs])
 
     @property
     def self_graded(self) -> bool:

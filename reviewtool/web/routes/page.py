@@ -96,13 +96,15 @@ def next_targets(call: Call) -> Reply:
     files = [{"file": file_id(f.path)} for f in board.placement.files if not board.is_viewed(f)]
     score = board.whole.placement.score
     is_complete = bool(score.total) and score.answered == score.total
-    return {"targets": cards or files, "complete": is_complete}
+    return {"targets": cards or files, "complete": is_complete and bool(board.placement.questions)}
 
 
 def _in_span(delta: Delta, board: Board) -> Delta:
     """A verdict or an edit elsewhere can change any of its files, and any card can join it."""
     is_redrawn = bool(delta.files) or delta.listing or delta.verdict
-    files = frozenset([None, *(board.change.by_path if is_redrawn else ())])
+    cards = board.placement.cards
+    joined = (cards[id].slot.file for id in delta.cards if id in cards)
+    files = frozenset([None, *(board.change.by_path if is_redrawn else joined)])
     return replace(delta, files=files, listing=is_redrawn)
 
 

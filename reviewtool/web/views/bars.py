@@ -46,6 +46,10 @@ def bars_view(live: Live, shown: Board) -> Bars:
     board, change, state = shown.whole, shown.change, shown.state
     standing = standing_of(live, board)
     quizzes = [quiz for quiz in state.quizzes.values() if not (quiz.withdrawn or quiz.put_away)]
+    # A round that has no question of its own gives the bottom bar back to Next and Quiz me.
+    questions = (
+        [] if shown.is_since and not shown.placement.questions else board.placement.questions
+    )
     return Bars(
         title=board.change.title,
         span=shown.span.name if shown.span else "",
@@ -61,7 +65,7 @@ def bars_view(live: Live, shown: Board) -> Bars:
         standing=standing,
         has_unread=any(card.item.unread for card in board.placement.cards.values()),
         quiz_me=asking(board, "quiz"),
-        questions=[_badge(board, card) for card in board.placement.questions],
+        questions=[_badge(board, card) for card in questions],
         quizzes=" ".join(state.quizzes),
         score=board.placement.score,
         withdrawn=sum(

@@ -12,7 +12,7 @@ from reviewtool.records.suggestion import lines_of
 from reviewtool.review.layout.placement import Card
 from reviewtool.review.output.presenters import presenter
 from reviewtool.review.output.spoilers import readable_thread
-from reviewtool.review.state.items import CommentItem, ItemKind, RequestItem, SuggestionItem
+from reviewtool.review.state.items import CommentItem, Item, ItemKind, RequestItem, SuggestionItem
 from reviewtool.web.board import Board
 from reviewtool.web.dom_ids import card_id
 from reviewtool.web.highlight import Highlighter
@@ -42,6 +42,7 @@ class CardView(Struct, frozen=True):
     status: str
     place: PlaceView
     former: Sequence[Row | GapView]  # the code that an outdated card was about
+    changed_as_asked: bool  # so "What changed" says all that "Outdated" would
     elsewhere: PlaceLink | None  # to its own lines, if they are outside the change
     code: Sequence[Row | GapView]  # those lines
     see: list[PlaceLink]
@@ -76,10 +77,16 @@ class SuggestionView(Struct, frozen=True):
     rows: Sequence[Row | GapView]
 
 
+def _led_to_edits(item: Item) -> bool | None:
+    """None unless it is a comment that was marked as done."""
+    editions = item.editions if isinstance(item, CommentItem) else None
+    return editions[0] != editions[1] if editions else None
+
+
 def _comment(item: CommentItem, subject: Subject) -> CommentView:
     question = subject.board.placement.cards.get(item.record.question or "")
     number = question.number if question else None
-    changed = item.editions[0] != item.editions[1] if item.editions else None
+    changed = _led_to_edits(item)
     return CommentView(item.author == "reviewer", item.edited, item.resolved, number, changed)
 
 
@@ -122,6 +129,7 @@ def card_view(board: Board, highlighter: Highlighter, card: Card) -> CardView:
         status=status_of(board, card),
         place=place_view(card, board.locator.store),
         former=subject.quoted(card.position) if card.position.freshness == "outdated" else (),
+        changed_as_asked=bool(card.slot.line and _led_to_edits(item)),
         elsewhere=_link(board, card.position) if is_elsewhere else None,
         code=subject.quoted(card.position) if is_elsewhere else (),
         see=[_link(board, at) for at in map(board.locator.follow, item.see) if at.is_inline],

@@ -167,7 +167,7 @@ class _Answered(Struct, frozen=True, dict=True):
         self, *, option: str | None = None, text: str | None = None, lines: Lines | None = None
     ) -> Settled:
         if self._is_outdated:
-            return Settled("other", "Right before the code changed", option, text, lines)
+            return Settled("other", "Correct for the earlier code", option, text, lines)
         return Settled("right", "Correct answer", option, text, lines)
 
     def _look(self, is_right: bool) -> str:

@@ -46,6 +46,7 @@ def banner_view(board: Board, *, is_lost: bool = False) -> Banner:
     if span and is_other:
         title, words, counted_in, done = span.title, span.message, board, 0
     judged = span.round if span and span.ends_today else round and round.span and round.span.round
+    earlier = len(board.whole.placement.cards) - len(board.placement.cards) if board.is_since else 0
     return Banner(
         round=state.round,
         tab_title=tab_title,
@@ -55,6 +56,7 @@ def banner_view(board: Board, *, is_lost: bool = False) -> Banner:
         facts=[
             *([_size(counted_in.change)] if counted_in else []),
             *([f"{counted(done, 'comment')} done"] if done else []),
+            *([f"{counted(earlier, 'earlier card')} in the whole change"] if earlier else []),
         ],
         leads=count_to_check(board, findings_at_hand(board).leads) if span else 0,
         since=judged.number if judged else None,
