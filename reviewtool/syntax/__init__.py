@@ -1,7 +1,7 @@
 """Reads the structure of code. Nothing else knows tree-sitter, which loads at the first parse."""
 
 from reviewtool.syntax.declarations import Declaration, Parameter
-from reviewtool.syntax.grammars import language_of
+from reviewtool.syntax.grammars import parsed_language
 from reviewtool.syntax.names import Definition, Kind, definitions, identifier_lines
 from reviewtool.syntax.structure import Construct, Structure, structure_of
 
@@ -14,6 +14,6 @@ __all__ = [
     "Structure",
     "definitions",
     "identifier_lines",
-    "language_of",
+    "parsed_language",
     "structure_of",
 ]

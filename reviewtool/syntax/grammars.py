@@ -43,7 +43,7 @@ def grammar_of(path: str) -> Grammar | None:
     return _BY_SUFFIX.get(suffix) if dot else None
 
 
-def language_of(path: str) -> str | None:
+def parsed_language(path: str) -> str | None:
     """None if the file is in no language that can be parsed."""
     grammar = grammar_of(path)
     return grammar.language if grammar else None

@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 
 from reviewtool.diff.change import Change, Text
 from reviewtool.diff.matches import ANY_SUFFIX, Matches, Suffix
-from reviewtool.syntax.grammars import language_of
+from reviewtool.syntax.grammars import parsed_language
 from reviewtool.syntax.names import Definition, definitions, identifier_lines
 
 PLACES = 100
@@ -54,7 +54,7 @@ def look_up(change: Change, name: str, near: str = "") -> Found:
     word = re.escape(name)
     order, pattern = _nearness(change, near), re.compile(rf"{word}(?!\w)(?<!\w{word})")
     # Where files of its own kind fill the list, the others need not be searched.
-    kind = Suffix(PurePosixPath(near).suffix) if language_of(near) else ANY_SUFFIX
+    kind = Suffix(PurePosixPath(near).suffix) if parsed_language(near) else ANY_SUFFIX
     matches = change.contents.search(name, whole_word=True, among=kind)
     is_partial = bool(kind.text) and _is_common(matches, order, pattern)
     if kind.text and not is_partial:
@@ -92,13 +92,14 @@ def _is_common(matches: Matches, order: Order, pattern: re.Pattern[str]) -> bool
 
 def _nearness(change: Change, near: str) -> Order:
     """That file, then the change, then that language, then the folders that it shares most."""
-    language, parts = language_of(near), near.split("/")
+    language, parts = parsed_language(near), near.split("/")
     folders = ["/".join([*parts[:depth], ""]) for depth in range(1, len(parts))]
 
     @cache
     def order(path: str) -> object:
         apart = sum(not path.startswith(folder) for folder in folders)
-        return path != near, path not in change.by_path, language_of(path) != language, apart, path
+        is_foreign = parsed_language(path) != language
+        return path != near, path not in change.by_path, is_foreign, apart, path
 
     return order
 
@@ -115,7 +116,7 @@ def _definitions(
     room = _PARSED_CHARS
 
     def is_new(path: str) -> bool:
-        return path not in parsed and language_of(path) is not None
+        return path not in parsed and parsed_language(path) is not None
 
     rounds = (
         matches.texts(order, lambda path: path == near and is_new(path)),
@@ -153,7 +154,7 @@ def _uses(
             if (found := pattern.search(line)) and (path, number) not in taken
         ]
         code = None
-        if hits and language_of(path) and len(source := "\n".join(text.lines)) <= room:
+        if hits and parsed_language(path) and len(source := "\n".join(text.lines)) <= room:
             room -= len(source)
             code = identifier_lines(path, source, name)
         for number, line, found in hits:

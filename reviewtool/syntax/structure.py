@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from reviewtool.syntax.declarations import Declaration, declarations
 from reviewtool.syntax.fragments import hollowed, mendings, scripts_of
-from reviewtool.syntax.grammars import language_of
+from reviewtool.syntax.grammars import parsed_language
 from reviewtool.syntax.trees import Match, Tree, lines_of, parse
 
 if TYPE_CHECKING:
@@ -56,7 +56,7 @@ def structure_of(
     """
     if path.endswith(_COMPONENTS):
         path, text = f"{path}.ts", scripts_of(text)
-    language = language_of(path)
+    language = parsed_language(path)
     if language is None:
         return None
     attempts = (

@@ -6,7 +6,7 @@ from dataclasses import astuple
 
 import pytest
 
-from reviewtool.syntax import definitions, identifier_lines, language_of
+from reviewtool.syntax import definitions, identifier_lines, parsed_language
 from reviewtool.syntax.trees import PARSED_BYTES
 
 # The text, its definitions, and the lines that use `total`.
@@ -114,7 +114,7 @@ def test_each_language_gives_its_definitions_and_uses(path, ending):
 
 
 def test_an_unknown_language_is_not_an_empty_file():
-    assert [language_of(path) for path in ("a.c", "go", "a.tsx")] == [None, None, "typescript"]
+    assert [parsed_language(path) for path in ("a.c", "go", "a.tsx")] == [None, None, "typescript"]
     assert definitions("a.c", "int a;") is identifier_lines("a.c", "int a;", "a") is None
     assert definitions("a.py", "") == identifier_lines("a.py", "", "a") == []
 
@@ -136,5 +136,5 @@ def test_deep_nesting_is_cut_off():
 
 
 def test_tree_sitter_loads_only_when_something_is_parsed():
-    code = "import sys, reviewtool.syntax as s; s.language_of('a.py'); print(*sys.modules)"
+    code = "import sys, reviewtool.syntax as s; s.parsed_language('a.py'); print(*sys.modules)"
     assert "tree_sitter" not in subprocess.check_output([sys.executable, "-c", code], text=True)
