@@ -1,7 +1,18 @@
-"""Finds, from the diff alone, the choices that a reviewer may object to."""
+"""Finds, from the diff alone, the choices that a reviewer may object to.
 
-from reviewtool.leads.finder import file_leads, find_leads
-from reviewtool.leads.lead import Lead
-from reviewtool.leads.rules import RULE_TITLES
+The rules load at the first search, since most commands only name a lead.
+"""
 
-__all__ = ["RULE_TITLES", "Lead", "file_leads", "find_leads"]
+from collections.abc import Container
+
+from reviewtool.diff.change import Change
+from reviewtool.leads.lead import RULE_TITLES, Lead
+
+__all__ = ["RULE_TITLES", "Lead", "find_leads"]
+
+
+def find_leads(change: Change, only: Container[str] | None = None) -> list[Lead]:
+    """In page order. `only` picks the paths to read, rank and fold, so each shows its own leads."""
+    from reviewtool.leads.finder import leads_in
+
+    return leads_in(change, only)

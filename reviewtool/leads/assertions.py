@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from reviewtool.diff.file_roles import is_test
-from reviewtool.leads.contrasts import differing_words
+from reviewtool.leads.contrasts import difference
 from reviewtool.leads.excerpts import Passage
 from reviewtool.leads.facts import Fact, fact
 from reviewtool.leads.lead import shortened
@@ -77,11 +77,7 @@ def contrast(old: Fact, new: Fact) -> str | None:
         return f"weakened to {new.name}"
     is_same_check = 3 * len(before & after) >= 2 * max(len(before), len(after))
     if is_same_check and was - now and (now - was or before >= after):
-        lost, gained = (LITERAL.findall(each.detail) for each in (old, new))
-        lost, gained = [x for x in lost if x not in gained], [x for x in gained if x not in lost]
-        pair = (lost[0], gained[0]) if lost and gained else ("", "")
-        pair = differing_words(*pair) if max(map(len, pair)) > 28 else pair
-        return " → ".join(shortened(each, 28) for each in pair) if all(pair) else new.name
+        return difference(old.detail, new.detail)
     return ""
 
 

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
+from reviewtool.leads.contrasts import QUOTED_CHARS, edit_of
 from reviewtool.leads.excerpts import Passage
 from reviewtool.leads.facts import Fact, fact
 from reviewtool.leads.lead import shortened
 from reviewtool.leads.lexer import STRING, squeezed
-from reviewtool.syntax import Construct, Declaration
 
 _FAILS = re.compile(
     r"\b(?:raise|throw|panic|bail|unreachable|abort|[eE]xit|Fatal\w*|reject|Err(?=\())\b"
@@ -18,7 +18,7 @@ _LEAVES = re.compile(r"\b(?:return|continue|break)\b|(?:^| )next(?: |$)(?!=)")
 _BRANCHES = re.compile(r"\b(?:if|unless|match|switch|for|while)\b")
 _CHECKER = re.compile(r"(?i)check|valid|ensure|verify|require|assert|guard")
 _LOGGING = re.compile(
-    r"(?i)\b(?:\w*log\w*|console|warn\w*|debug|print\w*|zap)\b[\w.:!]*\((?:[^()]|\([^()]*\))*\)"
+    r"(?i)\b(?:\w*log\w*|console|warn\w*|debug|(?:fmt\.f?|e)?print\w*|zap)\b[\w.:!]*\((?:[^()]|\([^()]*\))*\)"
 )
 # These steer a program and report no fault.
 _SIGNAL = re.compile(
@@ -29,34 +29,53 @@ _NOTHING = re.compile(r"pass|\.\.\.|nil|null|undefined|\(\)|")
 _ERROR = re.compile(r"\b(?:e|ex|exc|exception|\w*[eE]rr(?:or)?\w*|[fF]ail\w*|retry)\b")
 _CHECK, _EXIT, _SPECIAL_CASE = "fails if", "stops early if", "branches on"
 _ONE_CALL = re.compile(r"(?:!|not )?[\w.]+\([^()]*\)")
-_JOINER = r"&&|\|\||\b(?:and|or)\b"
-_OPERATOR = re.compile(rf"(?<= )[<>]=?(?= )|{_JOINER}|(?<![\w.])\d+")
-_PRESENCE = re.compile(
-    r"!?\w+|let Some\(.*|[\w.]+ (?:[!=]==?|is not|is) (?:None|nil|null|undefined)"
-)
+_OPERATOR = re.compile(r"(?<= )[<>]=?(?= )|&&|\|\||\b(?:and|or)\b|(?<![\w.])\d+")
 _NAME = re.compile(r"\b(?!(?:self|this|not|and|or|is|in|let|Some|None|nil|null)\b)[^\W\d]\w*")
 _NEGATION = re.compile(r"(?<!\w)!|\b(?:not|unless)\b")
 
 
 def conditions(passage: Passage) -> Iterator[Fact]:
+    side = passage.side
     for branch in passage.constructs("branch"):
-        condition, body = branch.parts["condition"], branch.parts.get("body", "")
-        function, is_negated = _outermost_function(branch), "negated" in branch.parts
-        outcome = _outcome(body) if passage.holds(branch.lines) else _SPECIAL_CASE
+        condition, body = branch.parts["condition"], branch.parts.get("body", "").strip("{}; ")
+        condition = re.sub(r"^\( ?((?:[^()]|\([^()]*\))*?) ?\)$", r"\1", condition)
+        function, is_negated = branch.function, "negated" in branch.parts
+        outcome = _outcome(body) if body and passage.holds(branch.lines) else "goes by"
         message = re.search(r"""["'`][^"'`]{12,}""", body) if outcome == _CHECK else None
+        goes_with_its_function = side.name == "old" and not side.is_on_both_sides(function)
         yield fact(
             passage,
             branch.head,
-            shortened(condition),
+            shortened(condition, QUOTED_CHARS),
             identity=(squeezed(re.sub("[()]", "", condition)), is_negated),
             # The same check under other names, as in a helper.
             likeness=(message[0], _logic(condition)) if message else None,
             sort=outcome.replace(" if", " unless") if is_negated else outcome,
-            is_quiet=not _is_telling(passage, branch, outcome),
-            within=f"{function.owner_name}.{function.name}"
-            if function and outcome != _CHECK
-            else "",
-            detail=condition,
+            is_quiet=goes_with_its_function or not outcome or condition == "!ok",
+            function=function.name if function else "",
+            traits=passage.traits(
+                branch,
+                fails=outcome == _CHECK,
+                loop=not body and branch.text.startswith("while"),
+            ),
+            code=condition,
+            detail=body if outcome == _CHECK else "",
+        )
+    for handler in passage.constructs("handler"):
+        caught, acts = handler.parts.get("caught", "errors"), _acts(handler.parts.get("body", ""))
+        is_passed_on = (_FAILS.search if "err" in caught else _FAILS.match)(acts)
+        yield fact(
+            passage,
+            handler.head,
+            shortened(caught),
+            identity=(caught, squeezed(acts)),
+            likeness=(side.hunk_of(handler.head), caught),
+            key=handler,
+            sort="handles" if acts else "only logs",
+            is_quiet=side.name == "old" or bool(is_passed_on or _SIGNAL.search(caught)),
+            function=handler.function.name if handler.function else "",
+            traits=passage.traits(handler, handler=True),
+            code=f"{caught} {acts}",
         )
     for call in passage.constructs("call"):
         is_argument = call.outer and call.outer.kind == "call"
@@ -64,41 +83,24 @@ def conditions(passage: Passage) -> Iterator[Fact]:
             yield fact(passage, call.head, name, identity=name, is_quiet=True)
 
 
-def _is_telling(passage: Passage, branch: Construct, outcome: str) -> bool:
-    """New code is all new conditions, so only those in a function that stays are leads."""
-    side, function, outer = passage.side, _outermost_function(branch), branch.outer
-    # Outside any function, a branch mostly chooses what to import.
-    if not (side.is_on_both_sides(function) and (function or passage.heading is not None)):
-        return False
-    if outcome != _SPECIAL_CASE:
-        return bool(outcome) and branch.parts["condition"] not in ("ok", "!ok")
-    is_nested = outer and outer.kind in ("branch", "handler") and side.changed_in(outer.head)
-    return side.name == "new" and not (is_nested or _PRESENCE.fullmatch(branch.parts["condition"]))
-
-
 def contrast(old: Fact, new: Fact) -> str | None:
-    if not (old.detail and new.detail):
+    if not (old.code and new.code):
         # A call to a helper in the place of a check is that check.
-        return "" if old.sort.startswith("fails") and not new.detail else None
-    before, after = _names(old.detail), _names(new.detail)
-    is_like = old.sort == new.sort and _logic(old.detail) == _logic(new.detail)
-    if 2 * len(before & after) < max(1, min(len(before), len(after))):
-        return "" if is_like else None
-    negations = {len(_NEGATION.findall(f"{x.sort} {x.detail}")) % 2 for x in (old, new)}
+        return "" if old.sort.startswith("fails") and not new.code else None
+    before, after = _names(old.code), _names(new.code)
+    is_like = _logic(old.code) == _logic(new.code)
+    if not before & after or not (
+        before <= after or after <= before or 2 * len(before & after) + 1 >= len(before | after)
+    ):
+        return "" if is_like and old.sort == new.sort else None
+    negations = {len(_NEGATION.findall(f"{x.sort} {x.code}")) % 2 for x in (old, new)}
     is_flipped = (
         before == after and old.sort.split()[:1] == new.sort.split()[:1] and len(negations) > 1
     )
-    is_in_helper = (
-        _ONE_CALL.fullmatch(new.detail) and not _names(new.detail.partition("(")[0]) <= before
-    )
-    if is_in_helper or (_logic(old.detail) == _logic(new.detail) and not is_flipped):
+    is_in_helper = _ONE_CALL.fullmatch(new.code) and _names(new.code.partition("(")[0]) - before
+    if is_in_helper or (is_like and not is_flipped):
         return ""
-    was, now = _clauses(old.detail), _clauses(new.detail)
-    lost, gained = (", ".join(x for x in a if x not in b) for a, b in ((was, now), (now, was)))
-    if bool(lost) != bool(gained):
-        return f"loses {shortened(lost)}" if lost else f"gains {shortened(gained)}"
-    lost, gained = lost or old.detail, gained or new.detail
-    return f"{lost} → {gained}" if len(lost + gained) <= 48 else f"now {shortened(gained)}"
+    return edit_of(old, new)
 
 
 def handlers(passage: Passage) -> Iterator[Fact]:
@@ -123,14 +125,6 @@ def handlers(passage: Passage) -> Iterator[Fact]:
             )
 
 
-def _outermost_function(construct: Construct) -> Declaration | None:
-    scope, function = construct.scope, None
-    while scope:
-        function = scope if scope.kind in ("function", "method") else function
-        scope = scope.owner
-    return function
-
-
 @lru_cache(256)
 def _names(condition: str) -> frozenset[str]:
     return frozenset(_NAME.findall(condition))
@@ -139,12 +133,6 @@ def _names(condition: str) -> frozenset[str]:
 def _logic(condition: str) -> tuple[str, ...]:
     """What a rename or a respelling leaves alone."""
     return tuple(_OPERATOR.findall(re.sub(STRING, "", condition)))
-
-
-def _clauses(condition: str) -> list[str]:
-    """Each without the brackets that group it with others."""
-    parts = ((x.strip(), x.count("(") - x.count(")")) for x in re.split(_JOINER, condition))
-    return [(x.replace("(", "", n) if n >= 0 else x[:n]).strip() for x, n in parts]
 
 
 def _outcome(body: str) -> str:

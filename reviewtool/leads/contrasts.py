@@ -1,74 +1,62 @@
-"""Says how two values differ: side by side, or in words when they are too long for that."""
+"""Says how two pieces of code differ: side by side, or by the first edit when they are long."""
 
 import re
-from collections.abc import Iterable
-from itertools import takewhile
+from collections.abc import Sequence
+from difflib import SequenceMatcher
 
-from reviewtool.base.text import counted
 from reviewtool.leads.facts import Fact
-from reviewtool.leads.lead import listed, shortened
-from reviewtool.leads.lexer import STRING, end_of, items_of, squeezed
+from reviewtool.leads.lead import shortened
+from reviewtool.leads.lexer import STRING
 
 VALUE_CHARS = 32
+QUOTED_CHARS = 52
 
-_KEY = re.compile(rf"({STRING}|[\w.:]*\w) ?(?::(?!:)|=>?)")
+_TOKEN = re.compile(rf" ?(?:{STRING}|[\w@$]+(?:(?:\.|::)\w+)*|[-+*/<>=!&|?]+|\S)")
+_KEY = re.compile(rf"(?:{STRING}|[\w.]+) ?(?::|=>?)$")
+# Matching takes quadratic time.
+_MATCHED_TOKENS = 100
 
 
 def value_contrast(old: Fact, new: Fact) -> str | None:
     if new.key is None:
         return None
-    before, after = " ".join(old.shown.split()), " ".join(new.shown.split())
+    return f"{new.name} {difference(old.shown or 'any', new.shown or 'any')}"
+
+
+def difference(before: str, after: str) -> str:
+    before, after = " ".join(before.split()), " ".join(after.split())
     if max(len(before), len(after)) <= VALUE_CHARS:
-        return f"{new.name} {before or 'any'} → {after or 'any'}"
-    return f"{new.name} {_items_contrast(before, after) or words_contrast(before, after)}"
+        return f"{before} → {after}"
+    context, lost, gained = _first_edit(_TOKEN.findall(before), _TOKEN.findall(after))
+    if not (lost and gained):
+        return f"loses {shortened(lost)}" if lost else f"gains {shortened(gained)}"
+    # Two long strings may differ only near their ends.
+    if (shared := shared_start(lost, gained)) > VALUE_CHARS // 2:
+        lost, gained = (f"…{each[shared - 8 :]}" for each in (lost, gained))
+    key = match[0] if (match := _KEY.search(context[-2 * VALUE_CHARS :])) else ""
+    return f"{key} {shortened(lost, VALUE_CHARS)} → {shortened(gained, VALUE_CHARS + 8)}".lstrip()
 
 
-def _items_contrast(before: str, after: str) -> str:
-    if not all(value.startswith(tuple("([{")) for value in (before, after)):
-        return ""
-    old, new = (
-        {_key(item): item for item in items_of(value[1 : end_of(value, 1)])}
-        for value in (before, after)
-    )
-    changed = [key for key in new if key in old and squeezed(old[key]) != squeezed(new[key])]
-    said = clauses(
-        ("loses {}", (key for key in old if key not in new)),
-        ("gains {}", (key for key in new if key not in old)),
-        ("changes the value of {}", changed),
-    )
-    return said or ("is reordered" if list(old) != list(new) else "")
+def edit_of(old: Fact, new: Fact) -> str:
+    """Of a statement or a condition. Where the edit alone would not read well, all that is new."""
+    said = difference(old.code, new.code)
+    is_whole = "…" not in said and all(said.count(a) == said.count(b) for a, b in ("()", "[]"))
+    return said if is_whole else f"now {new.name}"
 
 
-def _key(item: str) -> str:
-    return match[1] if (match := _KEY.match(item)) else item
+def shared_start(a: Sequence[str], b: Sequence[str]) -> int:
+    pairs = enumerate(zip(a, b, strict=False))
+    return next((index for index, (x, y) in pairs if x != y), min(len(a), len(b)))
 
 
-def clauses(*wordings: tuple[str, Iterable[str]]) -> str:
-    """Items that are themselves too long to show are counted."""
-    said = []
-    for wording, each in wordings:
-        if items := list(each):
-            fits = max(map(len, items)) <= VALUE_CHARS
-            said.append(wording.format(listed(items) if fits else counted(len(items), "item")))
-    return " and ".join(said)
-
-
-def words_contrast(before: str, after: str) -> str:
-    lost, gained = (shortened(each, 24) for each in differing_words(before, after))
-    if lost == gained:
-        return "has a new value, too long to show"
-    if lost and gained:
-        return f"has {gained} in place of {lost}"
-    return f"loses {lost}" if lost else f"gains {gained}"
-
-
-def differing_words(before: str, after: str) -> tuple[str, str]:
-    """Each without the start and the end that they share."""
-    old, new = before.split(), after.split()
-    start = _shared(old, new)
-    end = _shared(old[start:][::-1], new[start:][::-1])
-    return " ".join(old[start : len(old) - end]), " ".join(new[start : len(new) - end])
-
-
-def _shared(old: list[str], new: list[str]) -> int:
-    return sum(takewhile(bool, map(str.__eq__, old, new)))
+def _first_edit(old: list[str], new: list[str]) -> tuple[str, str, str]:
+    """What stands before it, what it takes out and what it puts in."""
+    bare = [[token.strip().replace("'", '"') for token in side] for side in (old, new)]
+    start = shared_start(*bare)
+    a, b = (side[start : start + _MATCHED_TOKENS] for side in bare)
+    # A few tokens that happen to match do not end an edit.
+    blocks = SequenceMatcher(None, a, b, autojunk=False).get_matching_blocks()
+    end = next(x for x in blocks if x.size > 3 or (x.a + x.size, x.b + x.size) == (len(a), len(b)))
+    pieces = old[:start], old[start : start + end.a], new[start : start + end.b]
+    context, lost, gained = ("".join(each).strip(" ,") for each in pieces)
+    return context, lost, gained

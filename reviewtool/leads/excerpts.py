@@ -3,13 +3,14 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
 
+from msgspec import Struct
+
 from reviewtool.diff.change import Change, FileDiff, Hunk, Side
 from reviewtool.diff.file_roles import language_of
-from reviewtool.leads.lexer import enclosure
+from reviewtool.leads.lexer import enclosure, is_comment
 from reviewtool.syntax import Construct, Declaration, Structure, structure_of
 
 # Longer lines are data or minified code. Leaving them out bounds every pattern's cost.
@@ -18,8 +19,7 @@ _MATCHES_PER_LINE = 3
 _RUST_TEST = re.compile(r"#\[(?:cfg\((?:all\()?)?(?:\w+::)?(?:rs)?test\b")
 
 
-@dataclass(frozen=True)
-class Passage:
+class Passage(Struct, frozen=True, dict=True):
     side: "FileSide"
     start: int  # the number of the first line
     lines: Sequence[str]
@@ -50,6 +50,17 @@ class Passage:
     def holds(self, span: range) -> bool:
         """False for what the edge of a hunk cuts."""
         return self.start <= span.start and span.stop <= self.start + len(self.lines)
+
+    def traits(self, construct: Construct, **own: object) -> frozenset[str]:
+        """What its place says of how much it matters, with those of `own` that hold."""
+        head = construct.head
+        opening = head.start + (len(construct.lines) > len(head))
+        comments = self.side.changed_in(range(head.start - 1, opening + 1))
+        holding = own | {
+            "explained": any(is_comment(self.line(number)) for number in comments),
+            "unindented": not self.line(head.start)[:1].isspace(),
+        }
+        return frozenset(trait for trait, holds in holding.items() if holds)
 
     def matches(self, pattern: str, places: str = "code") -> Iterator[re.Match[str]]:
         """Those that start in one of the places: "code", "comment" or "string"."""

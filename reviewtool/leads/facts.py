@@ -2,9 +2,10 @@
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
 from operator import attrgetter
 from typing import Any, NamedTuple
+
+from msgspec import Struct
 
 from reviewtool.leads.excerpts import Passage
 
@@ -12,8 +13,7 @@ from reviewtool.leads.excerpts import Passage
 _TRIED = 20
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Fact:
+class Fact(Struct, frozen=True, kw_only=True):
     """A dependency, a signature, a skipped test: something that one side holds."""
 
     name: str
@@ -26,7 +26,9 @@ class Fact:
     shown: str = ""  # its value, as a summary shows it
     sort: str = ""  # fills the gap in its rule's heading
     is_quiet: bool = False  # it can account for another, but is no lead when gained or lost
-    within: str = ""  # a function, if all the findings in it are to be one lead
+    function: str = ""  # the one that it is in. This and the next two are for ranking
+    traits: frozenset[str] = frozenset()
+    code: str = ""
     callee: str = ""  # what its callers call it: `pay`, or `Cart.pay`
     detail: Any = None  # for its rule's contrast
 

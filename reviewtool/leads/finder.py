@@ -1,131 +1,137 @@
 """Runs the rules over a change, and remembers what each version of a file gave."""
 
+import re
 from collections.abc import Container, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import lru_cache
 from weakref import WeakKeyDictionary
 
+from msgspec import Struct
+
+from reviewtool.base.text import counted
 from reviewtool.diff import file_roles
 from reviewtool.diff.change import Change, FileDiff, Side
 from reviewtool.leads.callers import untouched_calls
 from reviewtool.leads.excerpts import FileSide
 from reviewtool.leads.facts import Fact, compare
-from reviewtool.leads.interfaces import deleted_modules
+from reviewtool.leads.interfaces import is_public_module
 from reviewtool.leads.lead import Lead, listed
 from reviewtool.leads.moved import MovedLines
 from reviewtool.leads.patterns import Patterns
+from reviewtool.leads.ranking import Candidate, best, candidate
 from reviewtool.leads.rules import PATH_RULES, RULES, Rule
 from reviewtool.leads.summaries import Finding, findings, fold_across_files, folded
-from reviewtool.leads.untested import Logic, changes_a_test, logic_of, untested_lead
 
 CACHED_FILES = 8_192
 # A file with more changed lines than this is data or machine output.
 CHANGED_LINES = 20_000
+_FEW_LINES = 20
 # Each search for callers reads every changed file, and again after every edit.
 _SEARCHES = 10
 _SEARCHED_FILES = 200
 # The rules that read a deleted file. `module-deleted` speaks for the rest.
 _OUTLASTING = ("test-deleted", "route")
+# These come with changes that need no new test.
+_TIDYING = ("edited-move", "check-silenced", "export", "signature")
+_RUST_TEST = re.compile(r"#\[(?:\w+::)?test\b|\bassert\w*!")
 
 
-@dataclass
-class _Reading:
-    """Of one version of a file."""
-
-    findings: dict[Rule, list[Finding]] | None = None
-    logic: Logic = field(default_factory=lambda: Logic([], []))
-
-
-@dataclass
-class _Setting:
+class _Setting(Struct):
     """What the rest of a change means for the leads of its files."""
 
     moved: MovedLines
     searches: int  # for callers, still to spend
-    leads: dict[str, list[Lead]] = field(default_factory=dict)
+    found: dict[str, list[Candidate]]  # by path
 
 
 _settings: WeakKeyDictionary[Change, _Setting] = WeakKeyDictionary()
 
 
-def find_leads(change: Change, only: Container[str] | None = None) -> list[Lead]:
-    """In page order. `only` picks paths before folding, so that each shows its own leads."""
-    sources = [file for file in change.files if _is_read(file) and file_roles.is_source(file.path)]
-    deleted = deleted_modules(sources, lambda file: _reading(file, change).logic)
-    untested = None
-    if not any(file.is_whole or changes_a_test(file) for file in change.files):
-        untested = untested_lead({file: _reading(file, change).logic for file in sources})
-    leads, setting = [], _setting(change)
-    for file in (file for file in change.files if only is None or file.path in only):
-        leads += [
-            lead for lead in (untested, deleted.get(file.path)) if lead and lead.file == file.path
-        ]
-        leads += _file_leads(file, change, setting)
-    return fold_across_files(leads)
-
-
-def file_leads(file: FileDiff, change: Change) -> list[Lead]:
-    """As `find_leads` gives for this path, but for `untested` and `module-deleted`.
-
-    It parses no other file of the change.
-    """
-    return _file_leads(file, change, _setting(change))
-
-
-def _setting(change: Change) -> _Setting:
+def leads_in(change: Change, only: Container[str] | None) -> list[Lead]:
     if (setting := _settings.get(change)) is None:
         # A caller in a changed file that was not read would pass for untouched.
         searches = _SEARCHES if len(change.files) <= _SEARCHED_FILES and not change.unread else 0
-        setting = _settings[change] = _Setting(MovedLines(change), searches)
-    return setting
+        setting = _settings[change] = _Setting(MovedLines(change), searches, {})
+    files = [file for file in change.files if only is None or file.path in only]
+    for file in (file for file in files if file.path not in setting.found):
+        whole = map(Candidate, _whole_file_leads(file, change, setting))
+        setting.found[file.path] = [*whole, *_line_leads(file, change, setting)]
+    sources = [file for file in files if _is_read(file) and file_roles.is_source(file.path)]
+    found = [each for file in files for each in setting.found[file.path]]
+    size = sum(file.added + file.removed for file in sources)
+    chosen = best(found, size)
+    # In a few lines, even a weak finding is what the change is for.
+    telling = [each.lead for each in found] if size <= _FEW_LINES else chosen
+    by_file = {file.path: list[Lead]() for file in files}
+    for lead in (*_untested(change, sources, telling), *chosen):
+        by_file[lead.file].append(lead)
+    return fold_across_files([x for file in files for x in _in_row_order(file, by_file[file.path])])
 
 
-def _file_leads(file: FileDiff, change: Change, setting: _Setting) -> list[Lead]:
-    if file.path not in setting.leads:
-        leads = list(_line_leads(file, change, setting)) if _is_read(file) else []
-        rows = (line for hunk in file.hunks for line in hunk.lines) if len(leads) > 1 else ()
-        order = {
-            (side, x.number(side)): row for row, x in enumerate(rows) for side in ("old", "new")
-        }
-        leads.sort(key=lambda lead: order.get((lead.side, lead.line), 0))
-        setting.leads[file.path] = [*_whole_file_leads(file), *leads]
-    return list(setting.leads[file.path])
+def _in_row_order(file: FileDiff, leads: list[Lead]) -> list[Lead]:
+    rows = (line for hunk in file.hunks for line in hunk.lines) if len(leads) > 1 else ()
+    order = {(side, x.number(side)): row for row, x in enumerate(rows) for side in ("old", "new")}
+    return sorted(leads, key=lambda x: order.get((x.side, x.line), 0) if x.line else -1)
 
 
-def _line_leads(file: FileDiff, change: Change, setting: _Setting) -> Iterator[Lead]:
-    yield from setting.moved.edits(file.path)
+def _line_leads(file: FileDiff, change: Change, setting: _Setting) -> Iterator[Candidate]:
+    if not _is_read(file):
+        return
+    yield from map(Candidate, setting.moved.edits(file.path))
     taken: set[tuple[Side, int]] = set()
-    for rule, found in (_reading(file, change).findings or {}).items():
+    for rule, found in _reading(file, change).items():
         kept = [
             each
             for each in found
-            if not setting.moved.only_moved(file.path, each.side, each.fact)
-            and not (
-                rule.id == "export"
-                and setting.moved.is_defined_elsewhere(file.path, each.side, each.fact.name)
-            )
+            if not setting.moved.accounts_for(rule.id, file.path, each)
             and not (rule.gives_way and (each.side, each.fact.line) in taken)
         ]
         taken.update((each.side, each.fact.line) for each in kept)
         for lead, group in folded(rule, file.path, kept):
-            callees = [each.callee for each in group if each.callee][: setting.searches]
+            named = (each.before.callee for each in group if each.before)
+            callees = list(filter(None, named))[: setting.searches]
             setting.searches -= len(callees)
             calls = [call for name in callees for call in untouched_calls(change, file.path, name)]
             clause = f"; untouched callers: {listed(calls, length=30)}" if calls else ""
-            yield replace(lead, summary=lead.summary + clause)
+            lead = replace(lead, summary=lead.summary + clause)
+            yield candidate(lead, rule.weights.get(group[0].event), group[0])
 
 
-def _whole_file_leads(file: FileDiff) -> Iterator[Lead]:
+def _whole_file_leads(file: FileDiff, change: Change, setting: _Setting) -> Iterator[Lead]:
     if file_roles.is_vendored(file.path):
         return
     side: Side = "new" if file.has_side("new") else "old"
+    is_gone = file.status == "deleted" and _is_read(file) and not setting.moved.lives_on(file)
+    if is_gone and is_public_module(FileSide(file, "old", change)):
+        yield Lead("module-deleted", file.path, None, side, f"Module deleted: {file.path}")
     happened = file.status if file.status in ("added", "deleted", "renamed") else "changed"
     for rule, pattern, noun in PATH_RULES:
-        if pattern.search(file.path) and (rule == "ci" or not file_roles.is_test(file.path)):
+        if re.search(pattern, file.path) and (rule == "ci" or not file_roles.is_test(file.path)):
             yield Lead(rule, file.path, None, side, f"{noun} {happened}")
     for note in file.notes:
         if note.startswith("Mode changed"):
             yield Lead("permissions", file.path, None, side, note, "mode")
+
+
+def _untested(change: Change, sources: list[FileDiff], leads: list[Lead]) -> Iterator[Lead]:
+    """One lead for the change, at the file that changed most of those that behave differently."""
+    led = {lead.file for lead in leads if lead.line and lead.rule not in _TIDYING}
+    files = [file for file in sources if file.path in led and file.has_side("new")]
+    if (
+        files
+        and not change.unread
+        and not any(x.is_whole or _changes_a_test(x) for x in change.files)
+    ):
+        file = max(files, key=lambda file: file.added + file.removed)
+        others = f" and {counted(len(files) - 1, 'other file')}" if len(files) > 1 else ""
+        summary = f"No test changed, though {file.path.rpartition('/')[2]}{others} did"
+        yield Lead("untested", file.path, None, "new", summary)
+
+
+def _changes_a_test(file: FileDiff) -> bool:
+    lines = (x for hunk in file.hunks for x in hunk.lines) if file.path.endswith(".rs") else ()
+    inline = (line.kind != "context" and _RUST_TEST.search(line.text) for line in lines)
+    return file_roles.is_test(file.path) or any(inline)
 
 
 def _is_read(file: FileDiff) -> bool:
@@ -138,21 +144,18 @@ def _is_read(file: FileDiff) -> bool:
 
 
 @lru_cache(CACHED_FILES)
-def _known(path: str, version: str) -> _Reading:
+def _known(path: str, version: str) -> list[dict[Rule, list[Finding]]]:
     """Filled in by its caller, so that the cache keeps no change alive."""
-    return _Reading()
+    return []
 
 
-def _reading(file: FileDiff, change: Change) -> _Reading:
-    reading = _known(file.path, file.version)
-    if reading.findings is None:
+def _reading(file: FileDiff, change: Change) -> dict[Rule, list[Finding]]:
+    if not (known := _known(file.path, file.version)):
         old, new = FileSide(file, "old", change), FileSide(file, "new", change)
-        if file_roles.is_source(file.path):
-            reading.logic = logic_of(file, old, new)
         rules = (x for x in RULES if file.status != "deleted" or x.name in _OUTLASTING)
         found = ((rule, _findings(rule, old, new)) for rule in rules if rule.applies(file.path))
-        reading.findings = {rule: each for rule, each in found if each}
-    return reading
+        known.append({rule: each for rule, each in found if each})
+    return known[0]
 
 
 def _findings(rule: Rule, old: FileSide, new: FileSide) -> list[Finding]:

@@ -1,16 +1,13 @@
 """Reads what others rely on: modules, exported names, options, and the fields of data."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from reviewtool.diff import file_roles
-from reviewtool.diff.change import FileDiff
-from reviewtool.leads.excerpts import Passage
+from reviewtool.leads.excerpts import FileSide, Passage
 from reviewtool.leads.facts import Fact, fact
-from reviewtool.leads.lead import Lead
 from reviewtool.leads.lexer import squeezed
 from reviewtool.leads.signatures import CONSTRUCTORS
-from reviewtool.leads.untested import Logic
 
 _OPTIONS = re.compile(r"(?:Options?|Opts|Config|Configuration|Settings|Args|Flags)$")
 _SERIALIZED = re.compile(
@@ -18,45 +15,13 @@ _SERIALIZED = re.compile(
     r"|= (?:\w+\.)*(?:\w+Field|Column|mapped_column|ForeignKey)\("
 )
 _SENDS = re.compile(r"(?i)json|dict$|serializ|to_h|payload|response|dump|render")
-_PRIVATE = re.compile(r"(?:^|/)(?:_(?!_init__\.)|\.|internal/|scripts?/)")
-_INDEX = re.compile(r"(?:/(?:__init__|index|mod))?\.\w+$")
-# In these languages a file offers only what it marks.
-_OFFERS = {
-    "javascript": re.compile(r"\bexports?\b"),
-    "go": re.compile(r"^(?:func(?: \(.*?\))?|type|var|const) [A-Z]"),
-    "rust": re.compile(r"^pub "),
-    "java": re.compile(r"^public "),
-}
+_PRIVATE = re.compile(r"(?:^|/)(?:_(?!_init__\.)|\.|internal/|cmd/|scripts?/)")
 
 
-def deleted_modules(sources: list[FileDiff], logic: Callable[[FileDiff], Logic]) -> dict[str, Lead]:
-    """By path."""
-    deleted = [file for file in sources if file.status == "deleted" and _is_public(file, logic)]
-    if not deleted:
-        return {}
-    names = {_imported_as(file.path) for file in sources if file.has_side("new")}
-    added = {line for file in sources for line in logic(file).added}
-    return {
-        file.path: Lead("module-deleted", file.path, None, "old", f"Module deleted: {file.path}")
-        for file in deleted
-        if _imported_as(file.path) not in names and not _is_mostly_in(logic(file).removed, added)
-    }
-
-
-def _is_public(file: FileDiff, logic: Callable[[FileDiff], Logic]) -> bool:
-    if not is_offered(file.path):
-        return False
-    offers = _OFFERS.get(file_roles.language_of(file.path) or "")
-    return offers is None or any(map(offers.search, logic(file).removed))
-
-
-def _imported_as(path: str) -> str:
-    """The same for `a.py` and `a/__init__.py`, or for `a.js` and `a.ts`."""
-    return _INDEX.sub("", path)
-
-
-def _is_mostly_in(lines: list[str], added: set[str]) -> bool:
-    return 2 * sum(line in added for line in lines) > len(lines)
+def is_public_module(side: FileSide) -> bool:
+    """In most languages, a file offers only what it marks."""
+    marks = side.language not in ("python", "ruby", "other")
+    return is_offered(side.path) and (not marks or any(any(exports(x)) for x in side.whole))
 
 
 def is_offered(path: str) -> bool:
@@ -70,12 +35,7 @@ def exports(passage: Passage) -> Iterator[Fact]:
         if each.is_public and each.name not in CONSTRUCTORS and not is_plain_variable:
             # What goes with its class or its file is told of with that.
             is_quiet = not side.is_on_both_sides(each.owner) or "@Override" in each.marks
-            is_quiet |= side.name == "new" and each.kind in (
-                "constant",
-                "variable",
-                "type",
-                "module",
-            )
+            is_quiet |= side.name == "new" and each.kind not in ("function", "method", "class")
             lines = range(each.header.start, each.lines.stop)[:40]
             body = (squeezed(passage.line(n)) for n in lines if side.changed_in(each.header))
             yield fact(
@@ -126,7 +86,7 @@ def data_fields(passage: Passage) -> Iterator[Fact]:
                 shown=shown,
                 identity=(each.name, squeezed(shown)),
                 key=(each.owner_name, each.name),
-                is_quiet=not side.is_on_both_sides(each.owner),
+                is_quiet=side.name == "old" and not side.is_on_both_sides(each.owner),
             )
     for pair in passage.constructs("binding"):
         outer, scope = pair.outer, pair.scope

@@ -7,6 +7,35 @@ from hashlib import sha256
 from reviewtool.diff.change import Side
 
 _ITEMS_SHOWN = 3
+# What a list of each rule's leads is headed, from the most likely to be objected to.
+RULE_TITLES: dict[str, str] = {
+    "dependency": "Dependencies",
+    "security": "Security",
+    "permissions": "Permissions",
+    "migration": "Migrations",
+    "format": "Stored and sent data",
+    "edited-move": "Edits in moved code",
+    "test-deleted": "Deleted tests",
+    "test-skipped": "Skipped tests",
+    "assertion-removed": "Removed assertions",
+    "assertion-changed": "Changed assertions",
+    "error-swallowed": "Swallowed errors",
+    "module-deleted": "Deleted modules",
+    "export": "Exports",
+    "side-effect": "Network, programs and files",
+    "route": "Routes",
+    "concurrency": "Locks, threads and tasks",
+    "default": "Changed defaults",
+    "constant": "Changed constants",
+    "limit": "Limits and new defaults",
+    "option": "Options",
+    "signature": "Changed signatures",
+    "condition": "Conditions",
+    "behaviour": "Changed behaviour",
+    "untested": "Untested changes",
+    "ci": "CI changes",
+    "check-silenced": "Silenced checks",
+}
 
 
 @dataclass(frozen=True)

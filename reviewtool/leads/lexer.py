@@ -1,6 +1,7 @@
 """Just enough of the syntax that the languages share: strings, comments and brackets."""
 
 import re
+from functools import lru_cache
 
 STRING = r""""(?:[^"\\\n]|\\.)*+"|(?<![&<])'(?:[^'\\\n]|\\.)*+'|`[^`\n]*+`"""
 COMMENT = r"(?<!\S)(?:#(?![\w\[!])|//).*|/\*.*?\*/"
@@ -8,8 +9,18 @@ COMMENT = r"(?<!\S)(?:#(?![\w\[!])|//).*|/\*.*?\*/"
 REACH = 4_000
 _NESTING = 12
 
-_PIECE = re.compile(rf"{STRING}|{COMMENT}|[=-]>|[()\[\]{{}}<>,;\n]")
+_PIECE = re.compile(rf"{STRING}|{COMMENT}|[()\[\]{{}},;\n]")
 _STRING_OR_COMMENT = re.compile(rf"({STRING})|{COMMENT}")
+_WORD = re.compile(
+    rf"{STRING}|\w+|(?<= )(?:[-+*/%<>]=?|[=!]==?|&&|\|\|)(?= )"
+    r"|!(?=\w)|(?<!\w)-(?=\w)|\+\+|--|(?<=\[):|:(?=\])"
+)
+# Mere notation, and a string of several words, which is for people to read unless it is SQL.
+_NO_MEANING = re.compile(
+    r"self|this|const|let|var|final|mut|return|function|as|new|clone|to_string|to_owned|to_vec|into|_|f"
+    r"|\W(?!(?i: ?(?:select|insert|update|delete) ))(?:\S* ){2}.*"
+)
+_GAP = re.compile(r"\$?\{(\w+)\}")
 _COMMENT_LINE = re.compile(r"\s*(?:#(?![\[!])|//|/\*|\*(?:\s|/|$))")
 
 
@@ -24,19 +35,6 @@ def end_of(text: str, start: int, stops: str = "", reach: int = REACH) -> int | 
         if depth > _NESTING:
             break
     return None
-
-
-def items_of(text: str) -> list[str]:
-    """Splits at the commas outside brackets."""
-    text = without_comments(text)
-    items, depth, start = [], 0, 0
-    for piece in _PIECE.finditer(text):
-        mark = piece[0]
-        depth = max(0, depth + (mark in ("(", "[", "{", "<")) - (mark in (")", "]", "}", ">")))
-        if mark == "," and depth == 0:
-            items.append(text[start : piece.start()])
-            start = piece.end()
-    return [" ".join(item.split()) for item in (*items, text[start:]) if item.strip()]
 
 
 def without_comments(text: str) -> str:
@@ -56,6 +54,20 @@ def enclosure(text: str, offset: int) -> str:
         if match.start() < offset < match.end():
             return "string" if match[1] else "comment"
     return "code"
+
+
+@lru_cache(256)
+def words_of(code: str) -> tuple[str, ...]:
+    """The names, literals and operators that bear on what it does."""
+    words = (part for word in _WORD.findall(code) for part in _plain(word.replace("'", '"')))
+    return tuple(word for word in words if not _NO_MEANING.fullmatch(word))
+
+
+def _plain(word: str) -> tuple[str, ...]:
+    """The same for `"{}", a` and `"{a}"`, and for `1000` and `1_000`."""
+    if word[0].isdigit():
+        return (word.replace("_", ""),)
+    return (_GAP.sub("{}", word), *_GAP.findall(word)) if "{" in word else (word,)
 
 
 def squeezed(text: str) -> str:

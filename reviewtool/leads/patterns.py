@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from reviewtool.leads.excerpts import Passage
 from reviewtool.leads.facts import Fact, fact
@@ -10,8 +11,7 @@ from reviewtool.leads.lead import shortened
 from reviewtool.leads.lexer import squeezed
 
 
-@dataclass(frozen=True)
-class Patterns:
+class Patterns(Struct, frozen=True):
     by_language: Mapping[str, Sequence[str]]
     places: str
 

@@ -2,10 +2,11 @@
 
 import re
 import tomllib
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from importlib.resources import files
+
+from msgspec import Struct
 
 from reviewtool.diff.file_roles import is_code, is_source, is_test, may_hold_tests
 from reviewtool.leads import (
@@ -15,44 +16,15 @@ from reviewtool.leads import (
     manifests,
     patterns,
     signatures,
+    statements,
     values,
 )
 from reviewtool.leads.contrasts import value_contrast
 from reviewtool.leads.excerpts import Passage
 from reviewtool.leads.facts import Contrast, Fact
 
-# What a list of each rule's leads is headed, from the most likely to be objected to.
-RULE_TITLES: dict[str, str] = {
-    "dependency": "Dependencies",
-    "security": "Security",
-    "permissions": "Permissions",
-    "migration": "Migrations",
-    "format": "Stored and sent data",
-    "edited-move": "Edits in moved code",
-    "test-deleted": "Deleted tests",
-    "test-skipped": "Skipped tests",
-    "assertion-removed": "Removed assertions",
-    "assertion-changed": "Changed assertions",
-    "error-swallowed": "Swallowed errors",
-    "module-deleted": "Deleted modules",
-    "export": "Exports",
-    "side-effect": "Network, programs and files",
-    "route": "Routes",
-    "concurrency": "Locks, threads and tasks",
-    "default": "Changed defaults",
-    "constant": "Changed constants",
-    "limit": "Limits and new defaults",
-    "option": "Options",
-    "signature": "Changed signatures",
-    "condition": "Conditions",
-    "untested": "Untested changes",
-    "ci": "CI changes",
-    "check-silenced": "Silenced checks",
-}
 
-
-@dataclass(frozen=True, eq=False)
-class Rule:
+class Rule(Struct, frozen=True, eq=False):
     """Reads facts from both sides. A summary starts with `gained`, `lost` or `changed`, and
     a difference that has no such words is not a lead."""
 
@@ -65,6 +37,7 @@ class Rule:
     contrast: Contrast = value_contrast
     apart: int = 2  # more findings than this in a file are one lead
     gives_way: bool = False  # to an earlier rule's finding on the same line
+    weights: Mapping[str, float] = {}  # of the findings that compete for a place, by event
     sort_of: Callable[[Fact], str] | None = None  # what a lead over many files counts by
 
     @property
@@ -76,6 +49,15 @@ _CI = (
     r"(?:^|/)(?:\.github/(?:workflows|actions)/|\.circleci/|\.buildkite/|\.?ci/|\.woodpecker"
     r"|\.gitlab-ci\b|Jenkinsfile|(?:\.travis|\.drone|\.?appveyor|azure-pipelines"
     r"|bitbucket-pipelines|cloudbuild|\.pre-commit-config)\.ya?ml$)"
+)
+_MIGRATION = (
+    r"(?:^|/)(?:migrations?|db/migrate|alembic/versions|db/changelog)/"
+    r"(?:.*/)?(?:[Vv]?\d[^/]*\.(?:py|rb|[jt]s|go|php|xml|ya?ml)|[^/]+\.sql)$"
+    r"|(?:^|/)(?:alembic|migrations)/versions/[^/]+\.py$"
+)
+_PERMISSIONS = (
+    r"(?:^|/)(?:CODEOWNERS|sudoers|(?:permissions?|rbac|acl|iam)\.(?!md|rst|txt|html)\w+"
+    r"|[^/]+\.entitlements|app/policies/[^/]+\.rb)$"
 )
 _CHECK_SETTINGS = re.compile(
     rf"{_CI}|(?:^|/)(?:[jt]sconfig[^/]*\.json|\.eslintrc[^/]*|(?:eslint|next)\.config\.\w+"
@@ -119,7 +101,7 @@ RULES = (
         manifests.dependencies,
         "Dependency added",
         changed="Dependency changed",
-        applies=manifests.is_manifest,
+        applies=manifests.formats_of,
     ),
     Rule("constant", values.constants, changed="Constant changed"),
     _minor_rule("default", values.defaults, changed="Default changed"),
@@ -163,6 +145,7 @@ RULES = (
         "Export renamed",
         applies=interfaces.is_offered,
         contrast=interfaces.renaming,
+        weights={"gained": 3},
         apart=0,
     ),
     _minor_rule(
@@ -172,33 +155,30 @@ RULES = (
         "No longer {}",
         "Condition changed",
         contrast=branches.contrast,
-        apart=3,
+        weights={"gained": 3, "lost": 2, "changed": 2.5},
+    ),
+    _minor_rule(
+        "behaviour",
+        statements.statements,
+        "New step",
+        "Step removed",
+        "Step changed",
+        contrast=statements.contrast,
+        weights={"gained": 1.5, "lost": 1, "changed": 1.5},
+    ),
+    _minor_rule(
+        "behaviour/order",
+        statements.places,
+        changed="Order changed",
+        contrast=statements.reordering,
+        weights={"changed": 2},
     ),
 )
 
 # Files in which any change is a lead: the rule, its paths, and what a summary calls such a file.
 PATH_RULES = (
-    ("ci", re.compile(_CI), "CI configuration"),
-    (
-        "migration",
-        re.compile(
-            r"(?:^|/)(?:migrations?|db/migrate|alembic/versions|db/changelog)/"
-            r"(?:.*/)?(?:[Vv]?\d[^/]*\.(?:py|rb|[jt]s|go|php|xml|ya?ml)|[^/]+\.sql)$"
-            r"|(?:^|/)(?:alembic|migrations)/versions/[^/]+\.py$"
-        ),
-        "Migration",
-    ),
-    (
-        "format",
-        re.compile(r"\.(?:proto|avsc|thrift|prisma|graphqls?)$|schema\.(?:sql|json)$"),
-        "Schema",
-    ),
-    (
-        "permissions",
-        re.compile(
-            r"(?:^|/)(?:CODEOWNERS|sudoers|(?:permissions?|rbac|acl|iam)\.(?!md|rst|txt|html)\w+"
-            r"|[^/]+\.entitlements|app/policies/[^/]+\.rb)$"
-        ),
-        "Permissions file",
-    ),
+    ("ci", _CI, "CI configuration"),
+    ("migration", _MIGRATION, "Migration"),
+    ("format", r"\.(?:proto|avsc|thrift|prisma|graphqls?)$|schema\.(?:sql|json)$", "Schema"),
+    ("permissions", _PERMISSIONS, "Permissions file"),
 )

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from reviewtool.leads.contrasts import clauses
 from reviewtool.leads.excerpts import Passage
 from reviewtool.leads.facts import Fact, fact
+from reviewtool.leads.lead import listed
 from reviewtool.leads.lexer import squeezed
 from reviewtool.syntax import Declaration, Parameter
 
@@ -48,26 +48,24 @@ def contrast(old: Fact, new: Fact) -> str | None:
         for side in (before, after)
     )
     last_kept = max((n for n, name in enumerate(new_order) if name in kept), default=0)
-    displacing = {name for name in new_order[:last_kept] if after[name].passed_by != "name"}
     gained = [name for name in after if name not in before]
-    said = clauses(
-        ("loses {}", (name for name in before if name not in after)),
-        ("gains {}", (name for name in gained if not after[name].is_optional)),
-        ("gains {} before others", (n for n in gained if after[n].is_optional and n in displacing)),
-        ("now requires {}", (n for n, (a, b) in kept.items() if a.is_optional > b.is_optional)),
-        (
-            "makes {} keyword-only",
-            (n for n, (a, b) in kept.items() if a.passed_by != b.passed_by == "name"),
-        ),
-        ("retypes {}", (n for n, (a, b) in kept.items() if _is_retyped(a, b))),
-    )
+    displacing = [
+        n for n in new_order[:last_kept] if n not in kept and after[n].passed_by != "name"
+    ]
+    hidden = [name for name, (a, b) in kept.items() if a.passed_by != b.passed_by == "name"]
     reordered = [n for n in old_order if n in kept] != [n for n in new_order if n in kept]
-    others = {
+    clauses = {
+        "loses {}": listed(name for name in before if name not in after),
+        "gains {}": listed(name for name in gained if not after[name].is_optional),
+        "gains {} before others": listed(n for n in displacing if after[n].is_optional),
+        "now requires {}": listed(n for n, (a, b) in kept.items() if a.is_optional > b.is_optional),
+        "makes {} keyword-only": listed(hidden),
+        "retypes {}": listed(name for name, (a, b) in kept.items() if _is_retyped(a, b)),
         "reorders its parameters": reordered,
         "returns another type": old_result != new_result,
         "is now async" if is_async else "is no longer async": was_async != is_async,
     }
-    said = " and ".join(filter(None, (said, *(text for text, holds in others.items() if holds))))
+    said = " and ".join(wording.format(what) for wording, what in clauses.items() if what)
     return said and f"{new.name} {said}"
 
 

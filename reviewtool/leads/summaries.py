@@ -1,5 +1,6 @@
 """Words findings as leads, and folds many of a kind into one: in a file, and across files."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
@@ -12,10 +13,15 @@ from reviewtool.leads.facts import Difference, Fact
 from reviewtool.leads.lead import Lead, listed, shortened
 from reviewtool.leads.rules import Rule
 
-_MANY_FILES = 5
-# The same summary of one of these in a second file tells nothing new.
-_ONE_CHOICE = ("module-deleted", "export", "option", "condition")
-_TOLD_ONCE = ("Module deleted", "Export added")
+_MANY = 5
+# A second lead of these that says the same tells nothing new.
+_ONE_CHOICE = re.compile(
+    "module-deleted|export|option|format|signature|limit|security|assertion-changed|check-silenced"
+)
+_TOLD_ONCE = re.compile(
+    r"Module deleted|Export (?:added|removed)|Deprecation|Now runs|Security check"
+    r"|Assertion changed(?!: weak)"
+)
 # These are one habit however each is spelled. A new default or signature is a choice of its own.
 _HABITS = ("check-silenced", "error-swallowed", "test-deleted", "test-skipped", "assertion-removed")
 
@@ -26,35 +32,32 @@ class Finding(NamedTuple):
     side: Side
     heading: str
     text: str
-    callee: str  # if callers knew it by a name
+    before: Fact | None
+    after: Fact | None
 
 
 def findings(rule: Rule, found: Difference) -> Iterator[Finding]:
-    events: tuple[tuple[str, str, Side, list[Fact]], ...] = (
-        ("gained", rule.gained, "new", found.gained),
-        ("lost", rule.lost, "old", found.lost),
-    )
-    for event, heading, side, facts in events:
-        for fact in facts if heading else ():
-            if fact.changed and not fact.is_quiet:
-                text = f"{fact.name} {shortened(fact.shown, VALUE_CHARS)}".strip()
-                callee = fact.callee if side == "old" else ""
-                yield Finding(event, fact, side, heading.format(fact.sort), text, callee)
+    for fact in (x for x in found.gained if rule.gained and x.changed and not x.is_quiet):
+        yield Finding("gained", fact, "new", rule.gained.format(fact.sort), _text(fact), None, fact)
+    for fact in (x for x in found.lost if rule.lost and x.changed and not x.is_quiet):
+        yield Finding("lost", fact, "old", rule.lost.format(fact.sort), _text(fact), fact, None)
     for old, new, text in found.changed if rule.changed else ():
-        if old.changed and not new.changed:
-            yield Finding("changed", old, "old", rule.changed, text, old.callee)
-        else:
-            yield Finding("changed", new, "new", rule.changed, text, old.callee)
+        side: Side = "old" if old.changed and not new.changed else "new"
+        yield Finding("changed", old if side == "old" else new, side, rule.changed, text, old, new)
+
+
+def _text(fact: Fact) -> str:
+    return f"{fact.name} {shortened(fact.shown, VALUE_CHARS)}".strip()
 
 
 def folded(rule: Rule, path: str, found: list[Finding]) -> Iterator[tuple[Lead, list[Finding]]]:
     """One lead for each name, or for all that were gained, lost or changed if those are many."""
     found = sorted(found, key=lambda each: (each.side == "old", each.fact.line))
-    subjects = [("in", x.fact.within) if x.fact.within else (x.event, x.fact.name) for x in found]
-    counts = Counter(event for event, _ in set(subjects))
+    counts = Counter(event for event, _ in {(each.event, each.fact.name) for each in found})
     groups: defaultdict[str, list[Finding]] = defaultdict(list)
-    for each, (event, name) in zip(found, subjects, strict=True):
-        groups[f"{rule.id} {event} {name if counts[event] <= rule.apart else ''}"].append(each)
+    for each in found:
+        is_apart = each.fact.code or counts[each.event] <= rule.apart
+        groups[f"{rule.id} {each.event} {each.fact.name if is_apart else ''}"].append(each)
     for subject, group in groups.items():
         first = group[0]
         texts = [each.text for each in group if each.heading == first.heading]
@@ -73,7 +76,7 @@ def fold_across_files(leads: list[Lead]) -> list[Lead]:
     kept = []
     for lead in leads:
         parts = groups[_kind(lead)]
-        if len(files[_kind(lead)]) < (2 if lead.rule in _ONE_CHOICE else _MANY_FILES):
+        if len(files[_kind(lead)]) < (2 if _ONE_CHOICE.match(lead.rule) else _MANY):
             kept.append(lead)
         elif lead is parts[0]:
             kept.append(replace(lead, summary=_summary(parts), parts=tuple(parts)))
@@ -83,9 +86,9 @@ def fold_across_files(leads: list[Lead]) -> list[Lead]:
 def _kind(lead: Lead) -> tuple[str, str]:
     if lead.rule == "edited-move":
         return lead.rule, lead.key  # each is an edit of its own
-    heading = lead.summary.partition(": ")[0]
-    by_heading = lead.rule in _HABITS or heading in _TOLD_ONCE
-    return lead.rule, heading if by_heading else lead.summary
+    if lead.rule in _HABITS or _TOLD_ONCE.match(lead.summary):
+        return lead.rule, lead.summary.partition(": ")[0]
+    return lead.rule, re.sub(r" \(\S+ places\)|; untouched.*", "", lead.summary)
 
 
 def _summary(parts: list[Lead]) -> str:
@@ -94,10 +97,11 @@ def _summary(parts: list[Lead]) -> str:
     files = list(dict.fromkeys(part.file for part in parts))
     if rule == "module-deleted":
         return f"{len(files):,} modules deleted: {listed(files)}"
-    if heading in _TOLD_ONCE:
+    if _TOLD_ONCE.match(heading):
         return f"{parts[0].summary}; more in {counted(len(files) - 1, 'other file')}"
     if rule not in _HABITS:
-        return f"{heading} (in {len(files):,} files)"
+        callers = "".join(parts[0].summary.partition("; untouched")[1:])
+        return f"{heading} (in {len(files):,} files){callers}"
     sorts = Counter(sort for part in parts for sort in part.sorts)
     named = [f"{sort} ({count:,})" for sort, count in sorts.most_common()]
     return f"{heading} in {len(files):,} files: {listed(named or files)}"

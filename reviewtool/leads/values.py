@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 
 from reviewtool.leads.excerpts import Passage
 from reviewtool.leads.facts import Fact, fact
@@ -106,10 +105,8 @@ def limits(passage: Passage) -> Iterator[Fact]:
             hunk, sort = passage.side.hunk_of(span), "default" if "default" in words else "limit"
             # A limit that is only given a name is not new.
             is_known = passage.side.replaced_words.issuperset(re.findall(r"\w+", value))
-            limit = fact(
-                passage, span, name, shown=value, identity=(name, squeezed(value)), key=(name, hunk)
-            )
-            yield replace(limit, sort=sort, is_quiet=is_known)
+            same = {"identity": (name, squeezed(value)), "key": (name, hunk)}
+            yield fact(passage, span, name, shown=value, sort=sort, is_quiet=is_known, **same)
 
 
 def settings(passage: Passage) -> Iterator[Fact]:

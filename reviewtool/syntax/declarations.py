@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Callable, Container, Iterator
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from msgspec import Struct
 
 from reviewtool.syntax.names import Definition, Kind, defined_in
 from reviewtool.syntax.trees import Tree, lines_of
@@ -23,8 +24,7 @@ class Parameter(NamedTuple):
     lines: range
 
 
-@dataclass(frozen=True, eq=False)
-class Declaration:
+class Declaration(Struct, frozen=True, eq=False):
     name: str
     kind: Kind
     owner: "Declaration | None"
@@ -59,6 +59,7 @@ def declarations(
         marks = _marks(tree, node, function, found.name)
         parent = node.parent
         is_hidden = bool(parent and private_from.get(parent.id, node.end_byte) < node.start_byte)
+        is_hidden |= tree.data.endswith(b"private ", 0, node.start_byte)
         # In a hunk, only its indentation may show that a function is within another.
         is_hidden |= tree.grammar.language == "python" and node.start_point[1] > 4
         is_public = not is_hidden and _is_public(tree, found, marks, owner, found.name in exported)

@@ -1,17 +1,17 @@
 """The languages that can be parsed, and the queries of each."""
 
-from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
 from importlib.resources import files
 from typing import TYPE_CHECKING
 
+from msgspec import Struct
+
 if TYPE_CHECKING:
     from tree_sitter import Language, Query
 
 
-@dataclass(frozen=True)
-class Grammar:
+class Grammar(Struct, frozen=True):
     language: str
     suffixes: str
     folders: tuple[str, ...]  # in queries/, where a dialect adds to its parent's

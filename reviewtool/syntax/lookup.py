@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass
 from functools import cache
 from itertools import islice
 from pathlib import PurePosixPath
+
+from msgspec import Struct
 
 from reviewtool.diff.change import Change, Text
 from reviewtool.diff.matches import ANY_SUFFIX, Matches, Suffix
@@ -24,15 +25,13 @@ _INTRODUCERS = """
 Order = Callable[[str], object]
 
 
-@dataclass(frozen=True)
-class Defined:
+class Defined(Struct, frozen=True):
     path: str
     text: Text
     definition: Definition
 
 
-@dataclass(frozen=True)
-class Place:
+class Place(Struct, frozen=True):
     path: str
     line: int
     code: str
@@ -41,8 +40,7 @@ class Place:
     is_prose: bool = False  # known to be in a comment or a string
 
 
-@dataclass(frozen=True)
-class Found:
+class Found(Struct, frozen=True):
     places: list[Place]
     has_more_places: bool
     defined: tuple[Defined, ...] = ()

@@ -1,8 +1,9 @@
 """Where a file defines names, and where it uses them."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
+
+from msgspec import Struct
 
 from reviewtool.syntax.trees import Match, Tree, lines_of, parse
 
@@ -26,8 +27,7 @@ _KINDS: dict[str, Kind] = {
 _DECORATED = ("decorated_definition", "export_statement")
 
 
-@dataclass(frozen=True)
-class Definition:
+class Definition(Struct, frozen=True):
     name: str
     kind: Kind
     line: int  # of the name

@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 from typing import TYPE_CHECKING
+
+from msgspec import Struct
 
 from reviewtool.syntax.declarations import Declaration, declarations
 from reviewtool.syntax.fragments import hollowed, mendings, scripts_of
@@ -20,8 +21,7 @@ _KINDS = ("binding", "branch", "call", "export", "handler")
 _COMPONENTS = (".vue", ".svelte")
 
 
-@dataclass(frozen=True, eq=False)
-class Construct:
+class Construct(Struct, frozen=True, eq=False):
     """What a pattern in queries/LANGUAGE/constructs.scm finds. Its parts, by its kind:
 
     binding  `name`, `value`; `constant` if it is declared one; `key` in a literal map
@@ -29,6 +29,8 @@ class Construct:
     call     `name`, `arguments`; `receiver` where that is not part of the name
     export   `name`
     handler  `body`, and `caught` if it says which errors
+
+    A `statement` has no parts. Its text and head end where the first statement within it starts.
     """
 
     kind: str
@@ -39,9 +41,17 @@ class Construct:
     outer: "Construct | None"
     scope: Declaration | None
 
+    @property
+    def function(self) -> Declaration | None:
+        """The outermost one that it is in."""
+        scope, function = self.scope, None
+        while scope:
+            function = scope if scope.kind in ("function", "method") else function
+            scope = scope.owner
+        return function
 
-@dataclass(frozen=True)
-class Structure:
+
+class Structure(Struct, frozen=True):
     declarations: Sequence[Declaration]
     constructs: Mapping[str, Sequence[Construct]]  # by kind
     prose: frozenset[int]  # the lines of docstrings, and those within a string or a comment
@@ -101,6 +111,7 @@ def _read(tree: Tree, is_wanted: Callable[[range], bool]) -> Structure:
     constructs: dict[str, list[Construct]] = {kind: [] for kind in _KINDS}
     for construct in _nested(tree, list(wanted.values()), declared):
         constructs[construct.kind].append(construct)
+    constructs["statement"] = list(_nested(tree, _statements(tree, tagged, is_wanted), declared))
     prose = (
         tree.numbered(lines_of(match[tag]))[inner]
         for tag, inner in (
@@ -112,6 +123,22 @@ def _read(tree: Tree, is_wanted: Callable[[range], bool]) -> Structure:
         if tag == "docstring" or match[tag].start_point[0] != match[tag].end_point[0]
     )
     return Structure([each for each, _ in declared], constructs, frozenset().union(*prose))
+
+
+def _statements(
+    tree: Tree, tagged: Mapping[str, list[Match]], is_wanted: Callable[[range], bool]
+) -> list[tuple[str, Match]]:
+    nodes = {match["statement"].id: match["statement"] for match in tagged["statement"]}
+    ordered = sorted(
+        (node for node in nodes.values() if not node.is_extra),
+        key=lambda node: (node.start_byte, -node.end_byte),
+    )
+    return [
+        ("statement", {"statement": node} | ({"inner": after} if is_within else {}))
+        for node, after in zip_longest(ordered, ordered[1:])
+        if is_wanted(tree.numbered(lines_of(node)))
+        for is_within in [after and after.start_byte < node.end_byte]
+    ]
 
 
 def _nested(
@@ -130,14 +157,19 @@ def _nested(
                 stack.pop()
         lines = tree.numbered(lines_of(node))
         leading = match.get("condition") or match.get("name")
+        inner = match.pop("inner", None)
+        if inner:
+            head = lines[: max(1, inner.start_point[0] - node.start_point[0])]
+        elif leading:
+            head = range(lines.start, tree.numbered(lines_of(leading)).stop)
+        else:
+            head = lines if kind == "statement" else lines[:1]
         construct = Construct(
             kind=kind,
-            text=tree.code(node),
+            text=tree.code_between(node.start_byte, inner.start_byte if inner else node.end_byte),
             parts={name: tree.code(part) for name, part in match.items() if name != kind},
             lines=lines,
-            head=range(lines.start, tree.numbered(lines_of(leading)).stop)
-            if leading
-            else lines[:1],
+            head=head,
             outer=outers[-1][0] if outers else None,
             scope=scopes[-1][0] if scopes else None,
         )

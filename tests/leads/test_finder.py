@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from reviewtool.leads import Lead, file_leads, find_leads
+from reviewtool.leads import Lead, find_leads
 from tests.support.changes import MemoryContents, make_change
 
 A_TEST = {"tests/test_other.py": ("", "def test_other():\n    assert other()\n")}
@@ -22,18 +22,17 @@ def test_leads_come_in_page_order_each_with_its_place():
     kept = "def test_b():\n    assert b()\n"
     change = make_change(
         {
-            "tests/test_a.py": (f"{gone}{REFUND}{kept}", f"{kept}    c()  # noqa\n"),
+            "tests/test_a.py": (f"{gone}{REFUND}{kept}", f"{kept}    c()\n"),
             "pay.py": ("go()\nTRIES = 3\n", f"{SWALLOWS}TRIES = 5\n"),
         }
     )
     assert find_leads(change) == [
         Lead("test-deleted", "tests/test_a.py", 10, "old", "Test deleted: test_refund"),
-        Lead("check-silenced", "tests/test_a.py", 3, "new", "Check silenced: # noqa"),
         Lead("check-silenced", "pay.py", 2, "new", "Check silenced: # noqa: E1"),
         Lead("error-swallowed", "pay.py", 3, "new", "Error swallowed: except OSError: pass"),
         Lead("constant", "pay.py", 5, "new", "Constant changed: TRIES 3 → 5"),
     ]
-    assert [lead for file in change.files for lead in file_leads(file, change)] == find_leads(
+    assert [x for file in change.files for x in find_leads(change, {file.path})] == find_leads(
         change
     )
 
@@ -82,7 +81,6 @@ def test_a_test_replaced_by_an_unrelated_one_was_deleted():
     [
         ("a.py", "class _A:\n    def f(self): ...", "class _A:\n    def f(self, a): ..."),
         ("a.py", "@overload\ndef f(a): ...", "@overload\ndef f(a, b): ..."),
-        ("a.py", "def f():\n    has_default = a > 1", "def f():\n    has_default = a > 2"),
         ("a.py", "def f(default: int = 1): ...", "def f(default: int | None = 1): ..."),
         ("a.py", "best = max(found, default=0)", "best = max(found, default=1)"),
         ("a.js", "const APP_VERSION = '1.2.3'", "const APP_VERSION = '1.3.0'"),
@@ -99,7 +97,7 @@ def test_internals_and_bookkeeping_are_no_lead(path, old, new):
 def test_a_changed_file_mode_is_a_lead():
     change = make_change({"run.sh": ("a", "a")})
     file = replace(change.files[0], notes=("Mode changed from 644 to 755",))
-    assert file_leads(file, change) == [
+    assert find_leads(replace(change, files=(file,))) == [
         Lead("permissions", "run.sh", None, "new", "Mode changed from 644 to 755")
     ]
 
@@ -181,7 +179,7 @@ def test_odd_text_is_read_in_bounded_time(suffix):
     lines = [(piece * 500)[:499] for piece in pieces for _ in range(10)] + ["x" * 200_000]
     change = make_change({f"a.{suffix}": ("a", "\n".join(lines))})
     start = time.process_time()
-    assert "untested" in [lead.rule for lead in find_leads(change)]
+    assert all(len(lead.summary) < 100 for lead in find_leads(change))
     assert time.process_time() - start < 2
 
 
@@ -213,7 +211,6 @@ def test_narrowing_a_silenced_check_is_quiet_and_widening_it_is_not(path, wide, 
 
 def test_a_check_silenced_in_many_files_is_one_lead_unless_few_are_asked_for():
     files = {f"{name}.py": ("", f"{name}()  # type: ignore[{name}]") for name in "abcd"} | A_TEST
-    assert len(summaries(files)) == 4
     change = make_change(files | {"e.py": ("", "e()  # nosec")})
     assert find_leads(change) == [
         Lead(
@@ -266,14 +263,14 @@ LONG = "x" * 50
 @pytest.mark.parametrize(
     ("before", "after", "said"),
     [
-        (f'{{"a": "{LONG}", "b": 1}}', f'{{"a": "{LONG}", "b": 2}}', 'changes the value of "b"'),
-        (f'["{LONG}", "a"]', f'["{LONG}", "b"]', 'loses "a" and gains "b"'),
-        ('["a"]', f'["a", "{LONG}"]', "gains 1 item"),
-        (f'"{LONG} in 3 days"', f'"{LONG} in 5 days"', "has 5 in place of 3"),
-        (f'"{LONG}a"', f'"{LONG}b"', "has a new value, too long to show"),
+        (f'{{"a": "{LONG}", "b": 1}}', f'{{"a": "{LONG}", "b": 2}}', '"b": 1 → 2'),
+        (f'["{LONG}", "a"]', f'["{LONG}", "b"]', '"a" → "b"'),
+        ('["a"]', f'["a", "{LONG}"]', f'gains "{LONG[:46]}…'),
+        (f'"{LONG} in 3 days"', f'"{LONG} in 5 days"', '…xxxx in 3 days" → …xxxx in 5 days"'),
+        (f'"{LONG}a"', f'"{LONG}b"', '…xxxxxxxxa" → …xxxxxxxxb"'),
     ],
 )
-def test_a_long_value_is_summed_up_in_words(before, after, said):
+def test_a_long_value_is_summed_up_by_its_first_edit(before, after, said):
     files = {"a.py": (f"KINDS = {before}", f"KINDS = {after}"), **A_TEST}
     assert summaries(files) == [f"Constant changed: KINDS {said}"]
 
@@ -302,7 +299,7 @@ def test_the_leads_of_one_file_read_no_other_file():
 
     files = {f"alone{n}.py": (f"TRIES = {n}", f"TRIES = {n}0") for n in range(1, 4)}
     change = replace(make_change(files), contents=Watched(files, {}))
-    (lead,) = file_leads(change.files[1], change)
+    _, lead = find_leads(change, {"alone2.py"})
     assert (lead.summary, read) == ("Constant changed: TRIES 2 → 20", {"alone2.py"})
 
 
@@ -322,9 +319,9 @@ def test_help_text_is_no_lead_and_wants_no_test():
     )
 
 
-def test_new_code_is_not_a_lead_for_each_of_its_conditions():
+def test_new_code_is_a_lead_only_for_its_weightiest_choice():
     new = "def _pay(a):\n    if a < 0:\n        raise E\n    if a.b:\n        return\n    go()\n"
-    assert summaries({"a.py": ("x = 1\n", f"x = 1\n{new}"), **A_TEST}) == []
+    assert summaries({"a.py": ("x = 1\n", f"x = 1\n{new}"), **A_TEST}) == ["Now fails if: a < 0"]
 
 
 def test_one_option_or_new_exports_in_two_files_are_one_lead():

@@ -1,6 +1,8 @@
 """Code that moves, whole or into a helper."""
 
-from reviewtool.leads import Lead, file_leads, find_leads
+import pytest
+
+from reviewtool.leads import Lead, find_leads
 from tests.support.changes import make_change
 
 A_TEST = {"tests/test_other.py": ("", "def test_other():\n    assert other()\n")}
@@ -26,15 +28,29 @@ def moved(arrives_as):
 
 def test_code_that_only_moved_is_no_lead_even_for_one_file_alone():
     change = moved(RISKY)
-    assert [file_leads(file, change) for file in change.files] == [[], [], []]
+    assert [find_leads(change, {file.path}) for file in change.files] == [[], [], []]
     assert find_leads(change) == []
 
 
 def test_a_block_edited_on_its_way_is_one_lead_at_the_first_edit():
     edited = RISKY.replace("order.reference", "order.customer").replace("everyone", "nobody")
     assert find_leads(moved(edited)) == [
-        Lead("edited-move", "b.py", 4, "new", "Edited while it moved")
+        Lead(
+            "edited-move",
+            "b.py",
+            4,
+            "new",
+            "Edited while it moved: now target = folder / order.customer",
+        )
     ]
+
+
+@pytest.mark.parametrize(
+    "edit", ["(order.reference)", "order.reference[1:]", "self.order.reference"]
+)
+def test_the_slightest_edit_on_the_way_is_a_lead(edit):
+    (lead,) = find_leads(moved(RISKY.replace("order.reference", edit)))
+    assert (lead.rule, lead.line) == ("edited-move", 4)
 
 
 def test_a_line_dropped_on_the_way_is_a_lead_and_a_comment_is_not():

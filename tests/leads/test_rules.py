@@ -227,7 +227,7 @@ CASES = {
             "try:\n    a = go()\nexcept KeyError{}",
             ": raise",
             ":\n    a = 0",
-            " as e:\n    a = e",
+            " as e:\n    raise Late from e",
         ),
         ("a.rs", "fn a() {{ {} }}", "read()?", "read().ok()?", "read().map_err(wrap)?"),
         (
@@ -414,6 +414,30 @@ CASES = {
             "if (m < 0) throw new E();",
         ),
     ],
+    "behaviour": [
+        ("a.py", "def f():\n    pay({})", "a[1]", "a[1:]", "a[1],"),
+        ("a.py", "def f():\n    {}", "pay(a - b)", "pay(a + b)", "pay(\n        a - b,\n    )"),
+        ("a.py", "def f():\n    {}", "a.n: int = f(2)", "a.n: int = f(3)", "a.n = f(2)"),
+        ("a.go", "func f() {{\n\t{}\n}}", "_ = save(a)", '_ = save("b")', "_ = save(a, b)"),
+        (
+            "a.go",
+            "func f() {{\n\t{0[0]}\n\tread(a, b)\n\tread(c, d)\n\t{0[1]}\n}}",
+            ("mu.Lock()", ""),
+            ("", "mu.Lock()"),
+            ("mu.Lock() // first", ""),
+        ),
+        ("a.js", "function f() {{\n  {}\n  go()\n}}", "", "cache.clear()", "console.log(cache)"),
+        ("a.rs", "fn f() {{\n    {}\n}}", 'w!("v{}", n);', 'w!("r{}", n);', 'w!("v{n}");'),
+        ("a.rb", "def f\n  {}\nend", "a = b || env['B']", "a = b", 'a = b || env["B"]'),
+        (
+            "A.java",
+            "void f() {{\n  {}\n}}",
+            "put(a, true);",
+            "put(a, false);",
+            "this.put(a, true);",
+        ),
+        ("a.c", "void f() {{\n  {}\n}}", "n = a + 1;", "n = a - 1;", "n = a + 1; // one more"),
+    ],
     "permissions": [
         ("a.py", "{}", "", "os.chmod(path, 0o777)", "# no chmod (yet)"),
         ("a.py", "{}\ndef view(): ...", "@login_required", "", "@login_required\n@admin_required"),
@@ -435,7 +459,7 @@ def rules_of(path, old, new):
 @pytest.mark.parametrize(("rule", "path", "before", "after", "near_miss"), EDITS)
 def test_a_rule_finds_its_edit_and_not_the_near_miss(rule, path, before, after, near_miss):
     assert [name for name in rules_of(path, before, after) if name != "untested"] == [rule]
-    assert set(rules_of(path, before, near_miss)) <= {"untested"}
+    assert set(rules_of(path, before, near_miss)) <= {"untested", "behaviour"} - {rule}
 
 
 @pytest.mark.parametrize(("rule", "path", "before", "after", "near_miss"), EDITS)

@@ -2,9 +2,9 @@
 
 import subprocess
 import sys
-from dataclasses import astuple
 
 import pytest
+from msgspec.structs import astuple
 
 from reviewtool.syntax import definitions, identifier_lines, parsed_language
 from reviewtool.syntax.trees import PARSED_BYTES

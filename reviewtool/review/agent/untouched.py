@@ -6,7 +6,7 @@ from itertools import accumulate
 from reviewtool.base.errors import ReviewError
 from reviewtool.base.limits import QUIZ_CITED_LINES, QUIZ_LEAD_FILES, QUIZ_LEAD_LINES
 from reviewtool.diff.change import Change
-from reviewtool.leads import Lead, file_leads, find_leads
+from reviewtool.leads import Lead, find_leads
 from reviewtool.records.quiz import QuizRecord
 from reviewtool.review.layout.coverage import Asked, untouched
 from reviewtool.review.layout.locator import Locator
@@ -50,7 +50,8 @@ def _leads(change: Change, record: QuizRecord) -> tuple[list[Lead], str | None]:
         f"The change has over {QUIZ_LEAD_FILES} files or {QUIZ_LEAD_LINES:,} changed lines, so "
         f"leads were looked for only in {some}the files that this quiz cites. {_WAY_OUT}"
     )
-    return [lead for f in change.files if f.path in read for lead in file_leads(f, change)], note
+    # `untested` speaks for the whole change.
+    return [lead for lead in find_leads(change, read) if lead.rule != "untested"], note
 
 
 def _asked(state: State, record: QuizRecord, locator: Locator) -> Iterator[Asked]:

@@ -6,11 +6,18 @@
 (variable_declarator name: (_) @name value: (_) @value) @binding
 (assignment_expression left: (_) @name "=" right: (_) @value) @binding
 
-(if_statement condition: (_ (_) @condition) consequence: (_) @body) @branch
-(while_statement condition: (_ (_) @condition)) @branch
+(if_statement condition: (_ (_) @condition . ")") consequence: (_) @body) @branch
+(while_statement condition: (_ (_) @condition . ")")) @branch
 (return_statement (binary_expression) @condition
   (#match? @condition " (&&|[|][|]|[<>]=?|[!=]==?) ")) @branch
 
 (method_invocation object: (_)? @receiver name: (_) @name arguments: (_) @arguments) @call
 
 (catch_clause (catch_formal_parameter (catch_type) @caught) body: (_) @body) @handler
+
+(class_body (_) @statement)
+(block (_) @statement)
+(constructor_body (_) @statement)
+(switch_block_statement_group (_) @statement)
+(if_statement consequence: [(return_statement) (expression_statement)] @statement)
+[(switch_rule) (enum_constant) (catch_clause)] @statement

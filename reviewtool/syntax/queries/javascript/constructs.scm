@@ -10,8 +10,8 @@
 (class_body (_ (property_identifier) @name value: (_) @value) @binding)
 (pair key: (_) @name @key value: (_) @value) @binding
 
-(if_statement condition: (_ (_) @condition) consequence: (_) @body) @branch
-(while_statement condition: (_ (_) @condition)) @branch
+(if_statement condition: (_ (_) @condition . ")") consequence: (_) @body) @branch
+(while_statement condition: (_ (_) @condition . ")")) @branch
 (return_statement (binary_expression) @condition
   (#match? @condition " (&&|[|][|]|[<>]=?|[!=]==?) ")) @branch
 
@@ -31,3 +31,12 @@
   arguments: (arguments [
     (arrow_function body: (_) @body)
     (function_expression body: (_) @body)] @handler))
+
+(program (_) @statement)
+(statement_block (_) @statement)
+(class_body (_) @statement)
+(switch_case body: (_) @statement)
+(switch_default body: (_) @statement)
+(if_statement consequence: [(return_statement) (expression_statement)] @statement)
+(else_clause (if_statement) @statement)
+(switch_case) @statement

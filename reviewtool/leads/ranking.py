@@ -1,0 +1,97 @@
+"""Weighs the findings that nearly any change has, and keeps the best few that differ."""
+
+import re
+from collections import Counter
+from math import sqrt
+
+from msgspec import Struct
+
+from reviewtool.leads.lead import Lead
+from reviewtool.leads.lexer import words_of
+from reviewtool.leads.summaries import Finding
+
+# What each trait of a finding adds to its rule's weight.
+_TRAITS = {
+    "case": 1.5,
+    "handler": 1.0,
+    "fails": 0.5,
+    "explained": 0.5,  # its author thought that it needed a comment
+    "loop": -0.5,
+    "unindented": -1.5,  # mostly wiring, or a choice of what to import
+}
+# What the code that it quotes adds.
+_CUES = (
+    (r"&&|\|\||\?\?| (?:and|or) ", 0.5),
+    (r" [<>]=? ", 0.5),
+    (r"""["'`]\S+["'`]|\b[A-Z][A-Z_]{3,}\b|\b(?:[2-9]|\d\d+)\b""", 0.5),
+    (r'len\(|[eE]mpty|length|= ""|\b(?:nil|null|None|undefined)\b', -0.5),
+    (
+        r"(?i)time|sleep|retry|cache|lock|sort|trunc|delete|remove|clear|destroy|close|cancel"
+        r"|abort|kill|header|cookie|token|secret|passw|auth|allow|[ed][ne]code|fallback|limit"
+        r"|\b(?:max|min)\b|trim|strip|lower|replace|starts_?with|prefix",
+        0.5,
+    ),
+)
+_LITERAL = re.compile(r"[\"`\d]|(?:[Tt]rue|[Ff]alse|None|nil|null)$")
+_OPERATOR = re.compile(r"[^\w\"`*]|(?:not|and|or|await)$")
+_PART = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z]{4,}")
+_LEAST = 2.0
+_NEAR = 8  # lines within which two leads are likely to be about one choice
+
+
+class Candidate(Struct, frozen=True):
+    lead: Lead
+    weight: float | None = None  # None if it is a lead whatever else there is
+    heading: str = ""
+    function: str = ""
+    words: frozenset[str] = frozenset()
+
+
+def candidate(lead: Lead, base: float | None, found: Finding) -> Candidate:
+    fact, code, weight = found.fact, found.fact.code or found.text, base
+    words = frozenset(map(str.lower, _PART.findall(code)))
+    if weight is not None:
+        if found.before and found.after:
+            was, now = Counter(words_of(found.before.code)), Counter(words_of(found.after.code))
+            code = " ".join((was - now) + (now - was))
+            weight += _edit_weight(was - now, now - was)
+        weight += sum(_TRAITS[trait] for trait in fact.traits)
+        weight += sum(cue for pattern, cue in _CUES if re.search(pattern, code))
+    return Candidate(lead, weight, found.heading, fact.function, words)
+
+
+def _edit_weight(lost: Counter[str], gained: Counter[str]) -> float:
+    """Another order, operator or literal is seldom tidying. Another name often is."""
+    if lost.total() > 3 < gained.total():
+        return 0
+    if not (lost or gained) or any(map(_OPERATOR.match, (*lost, *gained))):
+        return 1
+    if not gained or any(map(_LITERAL.match, gained)):
+        return 0.5
+    return 0 if lost else -0.5  # mostly, a new value is only passed along
+
+
+def best(found: list[Candidate], changed_lines: int) -> list[Lead]:
+    """All that are certain, and of the rest those that still weigh enough beside them."""
+    chosen = [each for each in found if each.weight is None]
+    room, ranked = max(4, sqrt(changed_lines) / 3), 0
+    certain = min(len(chosen), room)
+    weighed = ((each.weight, each) for each in found if each.weight is not None)
+    for weight, each in sorted(weighed, key=lambda pair: -pair[0]):
+        spare = weight - _LEAST - (certain + ranked) / room
+        # Where nothing else is said, a little less will do.
+        if spare < (0 if chosen else -0.5) or ranked >= room:
+            break
+        if all(_overlap(each, other) <= spare for other in chosen):
+            chosen.append(each)
+            ranked += 1
+    return [each.lead for each in chosen]
+
+
+def _overlap(new: Candidate, old: Candidate) -> float:
+    """How much weight `new` loses for being likely to repeat `old`."""
+    overlap = 3 * len(new.words & old.words) / max(1, len(new.words))
+    if new.lead.file == old.lead.file and new.lead.line and old.lead.line:
+        overlap += 0.5 * (new.function == old.function) + 0.5 * (new.heading == old.heading)
+        overlap += 1.5 * (abs(new.lead.line - old.lead.line) <= _NEAR)
+    return overlap

@@ -1,0 +1,59 @@
+"""Which of the findings that nearly any change has become leads."""
+
+from reviewtool.leads import find_leads
+from tests.support.changes import make_change
+
+A_TEST = {"tests/test_other.py": ("", "def test_other():\n    assert other()\n")}
+GAP = "".join(f"    step{number}()\n" for number in range(12))
+
+
+def summaries(files):
+    return [lead.summary for lead in find_leads(make_change(files | A_TEST))]
+
+
+def guarded(name, condition):
+    return f"def _{name}():\n    if {condition}:\n        raise Late\n{GAP}"
+
+
+def test_one_choice_made_in_two_places_is_one_lead_and_two_choices_are_two():
+    old = f"def _a():\n{GAP}def _b():\n{GAP}"
+    first = guarded("a", "work_factor > 30")
+    assert summaries({"a.py": (old, first + guarded("b", "maxWorkFactor > 30"))}) == [
+        "Now fails if: work_factor > 30"
+    ]
+    assert summaries({"a.py": (old, first + guarded("b", "size > 30"))}) == [
+        "Now fails if: work_factor > 30",
+        "Now fails if: size > 30",
+    ]
+
+
+def test_many_branches_are_a_few_leads_and_crowd_out_no_certain_one():
+    files = {f"m{n}.py": (None, guarded(f"f{n}", f"v{n} > {n + 2}")) for n in range(30)}
+    files["tests/test_a.py"] = ("def test_a(): ...", "@pytest.mark.skip\ndef test_a(): ...")
+    found = summaries(files)
+    assert found[-1] == "Test skipped: pytest.mark.skip"
+    assert 3 < len(found) < 10
+
+
+def test_a_changed_operator_stands_out_among_renames():
+    body = "def _f{0}(a):\n    {1} = read{0}(a)\n    send({1})\n" + GAP
+    old, new = ("".join(body.format(n, name) for n in range(9)) for name in ("x", "reply"))
+    new = new.replace("read5(a)", "read5(not a)")
+    assert summaries({"a.py": (old, new)}) == ["Step changed: x = read5(a) → reply = read5(not a)"]
+
+
+def test_nested_branches_that_were_joined_are_no_lead():
+    old = "def _f():\n    if is_paid(a):\n        if is_sent(b):\n            go()\n"
+    new = "def _f():\n    if is_paid(a) and is_sent(b):\n        go()\n"
+    assert summaries({"a.py": (old, new)}) == []
+
+
+def test_a_call_that_went_to_another_function_is_a_lead():
+    old = f"def _send():\n    hook(request)\n{GAP}def _follow():\n{GAP}"
+    new = f"def _send():\n{GAP}def _follow():\n{GAP}    hook(request)\n"
+    assert summaries({"a.py": (old, new)}) == ["Order changed: hook(request) is now in _follow"]
+
+
+def test_a_condition_is_read_without_the_comment_that_opens_it():
+    new = "function f() {\n  if (\n    // why\n    size > 30\n  ) throw late\n}\n"
+    assert summaries({"a.js": ("function f() {\n}\n", new)}) == ["Now fails if: size > 30"]
