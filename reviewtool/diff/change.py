@@ -33,6 +33,10 @@ UNKNOWN_LINE = "\0"
 SPAN_MARK = "+"
 
 
+def without_span(version: str) -> str:
+    return version.partition(SPAN_MARK)[0]
+
+
 def image_type_of(path: str) -> str | None:
     return IMAGE_TYPES.get(PurePosixPath(path).suffix.lower())
 
@@ -116,7 +120,7 @@ class FileDiff:
 
     @property
     def own_version(self) -> str:
-        return self.version.partition(SPAN_MARK)[0]
+        return without_span(self.version)
 
     @property
     def image_type(self) -> str | None:

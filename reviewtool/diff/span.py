@@ -2,14 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any, cast
-
-from msgspec import Struct
 
 from reviewtool.base.cache import Cache
-from reviewtool.diff.change import SPAN_MARK, Change, Contents, FileDiff, Side, Status, Text
+from reviewtool.diff.change import SPAN_MARK, Change, FileDiff, Side, Status, Text
 from reviewtool.diff.compare import compare
 from reviewtool.diff.merge import rebased
+from reviewtool.diff.overlay import Overlay
 from reviewtool.diff.patch.file_diffs import tree_order, version_of
 
 FROM_BASE = "base"  # ends the version of a file that the earlier change did not hold
@@ -34,9 +32,7 @@ def between(
     steps = {step.path: replace(step, owns_base=owns_base) for step in edited}
     files = [file for step in steps.values() for file in step.as_files()]
     contents = _SpanContents(later, {file.path: steps[file.path] for file in files})
-    return Change(
-        tuple(sorted(files, key=tree_order)), cast(Contents, contents), later.title, comparison
-    )
+    return Change(tuple(sorted(files, key=tree_order)), contents, later.title, comparison)
 
 
 @dataclass(frozen=True)
@@ -213,18 +209,16 @@ def _origin(file: FileDiff) -> str:
     return f"path {file.old_path or file.path}"
 
 
-class _SpanContents(Struct, frozen=True):
-    later: Change
-    steps: dict[str, _Step]
+class _SpanContents(Overlay):
+    def __init__(self, later: Change, steps: dict[str, _Step]) -> None:
+        super().__init__(later.contents)
+        self.later, self.steps = later, steps
 
     def text(self, file: FileDiff, side: Side) -> Text | None:
         return self._step(file).text(side) if file.has_side(side) else None
 
     def data(self, file: FileDiff, side: Side) -> bytes | None:
         return self._step(file).data(side) if file.can_show(side) else None
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self.later.contents, name)
 
     def _step(self, file: FileDiff) -> _Step:
         same = self.later.by_path.get(file.path)

@@ -9,8 +9,7 @@ from pathlib import Path
 
 from reviewtool.base import limits
 from reviewtool.diff.change import Text
-from reviewtool.diff.patch.encodings import as_lines, choose_encodings
-from reviewtool.diff.patch.hunks import parse_text
+from reviewtool.diff.patch.hunks import text_of
 
 STORE_NAME = ".reviewtool"
 
@@ -75,11 +74,7 @@ class Disk:
             return None
 
     def working_text(self, path: str, encoding: str | None = None) -> Text | None:
-        data = self.read(path, limits.FILE_BYTES)
-        if data is None or (text := as_lines(data, encoding)) is None:
-            return None
-        encodings, _ = choose_encodings(b"", text.data, encoding)
-        return parse_text(text.data, encodings.new)
+        return text_of(self.read(path, limits.FILE_BYTES), encoding)
 
     @contextmanager
     def _parent(self, path: str) -> Iterator[tuple[int, str]]:

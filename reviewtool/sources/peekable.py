@@ -13,8 +13,7 @@ from reviewtool.base import limits
 from reviewtool.base.secret_files import has_private_key, has_secret_name
 from reviewtool.diff.change import Contents, FileDiff, Text
 from reviewtool.diff.matches import ANY_SUFFIX, Matches, Suffix
-from reviewtool.diff.patch.encodings import as_lines, choose_encodings
-from reviewtool.diff.patch.hunks import parse_text
+from reviewtool.diff.patch.hunks import text_of
 from reviewtool.sources.blobs import Blobs
 from reviewtool.sources.diffing.changed_files import Entry, Listing, shown
 from reviewtool.sources.diffing.conversion import Reading
@@ -107,10 +106,7 @@ class RepositoryFiles(ChangedFiles):
     def peek(self, path: str) -> Text | None:
         if path in self._diffed_paths:
             return super().peek(path)
-        data = self._read(path, limits.FILE_BYTES)
-        if data is None or (text := as_lines(data)) is None:
-            return None
-        return parse_text(text.data, choose_encodings(b"", text.data)[0].new)
+        return text_of(self._read(path, limits.FILE_BYTES))
 
     def peek_data(self, path: str) -> bytes | None:
         if path in self._diffed_paths:

@@ -2,31 +2,26 @@
 
 from collections import deque
 from dataclasses import replace
-from typing import Any, cast
-
-from msgspec import Struct
 
 from reviewtool.anchors.anchor import Anchor
 from reviewtool.anchors.sides import citable_text
 from reviewtool.base.errors import BadInput
 from reviewtool.diff.change import Change, Contents, FileDiff, Side, Text
+from reviewtool.diff.overlay import Overlay
 
 _KEPT = "What you wrote is kept."
 
 
-class _HeldImage(Struct, frozen=True):
+class _HeldImage(Overlay):
     """A change's contents, with one image as it was. The file on disk may be another by now."""
 
-    contents: Contents
-    marked: tuple[str, str, Side]  # path, version, side
-    image: bytes | None
+    def __init__(self, contents: Contents, file: FileDiff, side: Side) -> None:
+        super().__init__(contents)
+        self._marked, self._image = (file.path, file.version, side), contents.data(file, side)
 
     def data(self, file: FileDiff, side: Side) -> bytes | None:
-        is_held = (file.path, file.version, side) == self.marked
-        return self.image if is_held else self.contents.data(file, side)
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self.contents, name)
+        is_held = (file.path, file.version, side) == self._marked
+        return self._image if is_held else super().data(file, side)
 
 
 class MarkedImages:
@@ -36,8 +31,8 @@ class MarkedImages:
     def hold(self, change: Change, file: FileDiff, side: Side) -> None:
         marked = file.path, file.version, side
         if file.image_type and self.showing(*marked) is None:
-            contents = _HeldImage(change.contents, marked, change.contents.data(file, side))
-            self._held.append((marked, replace(change, contents=cast(Contents, contents))))
+            contents = _HeldImage(change.contents, file, side)
+            self._held.append((marked, replace(change, contents=contents)))
 
     def showing(self, path: str, version: str, side: Side) -> Change | None:
         return dict(list(self._held)).get((path, version, side))

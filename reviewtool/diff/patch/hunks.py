@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from reviewtool.base.text import WESTERN, decode_line, is_utf8
 from reviewtool.diff.change import UNKNOWN_LINE, Hunk, Line, LineKind, Side, Text
-from reviewtool.diff.patch.encodings import Encodings
+from reviewtool.diff.patch.encodings import Encodings, as_lines, choose_encodings
 
 _KINDS: dict[str, LineKind] = {" ": "context", "+": "added", "-": "removed"}
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
@@ -22,6 +22,14 @@ def parse_text(data: bytes, legacy: str = WESTERN) -> Text:
     *lines, last = data.split(b"\n")
     spelled = [_spell(line.removesuffix(b"\r"), legacy) for line in lines]
     return Text((*spelled, _spell(last, legacy)) if last else tuple(spelled))
+
+
+def text_of(data: bytes | None, declared: str | None = None) -> Text | None:
+    """A file whose encoding no diff has settled. None if it is not text."""
+    if data is None or (lines := as_lines(data, declared)) is None:
+        return None
+    encodings, _ = choose_encodings(b"", lines.data, declared)
+    return parse_text(lines.data, encodings.new)
 
 
 def parse_hunks(body: bytes, encodings: Encodings = _UNDECLARED) -> tuple[Hunk, ...]:

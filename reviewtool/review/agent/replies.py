@@ -15,7 +15,7 @@ from reviewtool.review.output.item_json import Json
 from reviewtool.review.output.spoilers import readable
 from reviewtool.review.review import Review
 from reviewtool.review.rounds.editions import record_edition
-from reviewtool.review.rounds.spans import since_round
+from reviewtool.review.rounds.spans import changed_since_verdict
 from reviewtool.review.state.items import Item, Remark, RequestItem
 from reviewtool.review.state.questions import QuestionItem
 from reviewtool.review.state.queue import entries_of
@@ -52,10 +52,9 @@ def ready(review: Review, body: str | None = None) -> Json:
         _check_turn(writer.state)
         writer.add(review.store.agent_marks, mark)
     state = review.state()
-    since = since_round(review, state.rounds[-2], change)
     return {
         "round": state.round,
-        "changed": since and list(since.by_path),
+        "changed": changed_since_verdict(review, writer.state, change),
         **after_edits(review, list(state.items), change),
     }
 

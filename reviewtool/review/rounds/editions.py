@@ -8,17 +8,15 @@ from collections.abc import Iterator
 from dataclasses import fields, replace
 from functools import partial
 from hashlib import sha256
-from typing import Any, cast
-
-from msgspec import Struct
+from typing import Any
 
 from reviewtool.base import limits
 from reviewtool.base.cache import Cache
-from reviewtool.diff.change import SPAN_MARK, Change, Contents, FileDiff, Hunk, Side, Text
+from reviewtool.diff.change import SPAN_MARK, Change, FileDiff, Hunk, Side, Text
 from reviewtool.diff.compare import compare
-from reviewtool.diff.patch.encodings import as_lines, choose_encodings
+from reviewtool.diff.overlay import Overlay
 from reviewtool.diff.patch.file_diffs import version_of
-from reviewtool.diff.patch.hunks import parse_text
+from reviewtool.diff.patch.hunks import text_of
 from reviewtool.records.edition import EditionFile
 from reviewtool.review.review import Review
 
@@ -51,8 +49,8 @@ def edition_change(review: Review, key: str | None, today: Change) -> Change | N
 
 
 def change_of(review: Review, entries: tuple[EditionFile, ...], today: Change) -> Change:
-    contents = _EditionContents(review, {entry.path: entry for entry in entries}, today)
-    return Change(tuple(map(contents.file, entries)), cast(Contents, contents), today.title)
+    contents = _EditionContents(review, entries, today)
+    return Change(tuple(map(contents.file, entries)), contents, today.title)
 
 
 def _load(review: Review, key: str | None) -> tuple[EditionFile, ...] | None:
@@ -84,12 +82,13 @@ def _copies(
             yield from copies.values()
 
 
-class _EditionContents(Struct, frozen=True):
+class _EditionContents(Overlay):
     """A file that the edition does not hold is as it is in today's base."""
 
-    review: Review
-    entries: dict[str, EditionFile]
-    today: Change
+    def __init__(self, review: Review, entries: tuple[EditionFile, ...], today: Change) -> None:
+        super().__init__(today.contents)
+        self.review, self.today = review, today
+        self.entries = {entry.path: entry for entry in entries}
 
     def file(self, entry: EditionFile) -> FileDiff:
         same = self.today.by_path.get(entry.path)
@@ -109,9 +108,7 @@ class _EditionContents(Struct, frozen=True):
             return text
         if same := self._today(file, side):
             return self.today.text(same, side)
-        data = self._from_git(file, side, limits.FILE_BYTES)
-        lines = None if data is None else as_lines(data)
-        return lines and parse_text(lines.data, choose_encodings(b"", lines.data)[0].new)
+        return text_of(self._from_git(file, side, limits.FILE_BYTES))
 
     def data(self, file: FileDiff, side: Side) -> bytes | None:
         if not file.has_side(side):
@@ -135,9 +132,6 @@ class _EditionContents(Struct, frozen=True):
             return self.text(self.file(entry), "new")
         file = self.today.by_path.get(path)
         return self.today.text(file, "old") if file else self.today.contents.peek(path)
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self.today.contents, name)
 
     def _today(self, file: FileDiff, side: Side) -> FileDiff | None:
         """Today's file, if it still has this side. It knows of filters and encodings."""

@@ -3,7 +3,7 @@
 from starlette.responses import Response
 
 from reviewtool.base.errors import BadInput
-from reviewtool.diff.change import SPAN_MARK, Side, image_type_of
+from reviewtool.diff.change import Side, image_type_of, without_span
 from reviewtool.diff.outline import Range
 from reviewtool.review.reviewer import verdicts
 from reviewtool.web.dom_ids import card_id
@@ -74,7 +74,7 @@ def _former_image(call: Call) -> tuple[bytes | None, str | None]:
 @routes.post("/ui/viewed")
 def viewed(call: Call) -> Reply:
     path = call.file().path
-    seen = call.live.change_showing(path, call.text("version").partition(SPAN_MARK)[0])
+    seen = call.live.change_showing(path, without_span(call.text("version")))
     if seen is None and call.flag("on"):
         raise BadInput("The file has changed since it was shown. Look at it again.")
     verdicts.set_viewed(call.review, seen or call.board.change, path, call.flag("on"))

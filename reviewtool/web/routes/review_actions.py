@@ -5,7 +5,7 @@ from typing import get_args
 
 from reviewtool.anchors.anchor import Anchor
 from reviewtool.base.errors import BadInput
-from reviewtool.diff.change import SPAN_MARK, Change, Side
+from reviewtool.diff.change import Change, Side, without_span
 from reviewtool.records.comment import EXPLAIN_THIS
 from reviewtool.records.marks import ReviewVerdict
 from reviewtool.records.payload import only_item, read_payload, validate
@@ -35,7 +35,7 @@ def _as_seen(call: Call, anchor: Anchor) -> tuple[Change, Anchor]:
     then = call.shown.change.by_path.get(path or "") if call.shown.is_past else None
     if then and then.version == version:
         return call.shown.change, anchor
-    version = version.partition(SPAN_MARK)[0]
+    version = without_span(version)
     if not (path and version) or is_peeked_version(anchor, version, today):
         return today, anchor
     seen = call.live.change_showing(path, version)

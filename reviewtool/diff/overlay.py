@@ -1,0 +1,49 @@
+"""Contents that are another's, but for what a subclass reads in its own way."""
+
+from collections.abc import Sequence
+
+from reviewtool.diff.change import Contents, FileDiff, Side, Text
+from reviewtool.diff.matches import ANY_SUFFIX, Matches, Suffix
+
+
+class Overlay(Contents):
+    def __init__(self, under: Contents) -> None:
+        self._under = under
+
+    @property
+    def roots(self) -> Sequence[str]:
+        return self._under.roots
+
+    @property
+    def reach(self) -> str:
+        return self._under.reach
+
+    def text(self, file: FileDiff, side: Side) -> Text | None:
+        return self._under.text(file, side)
+
+    def data(self, file: FileDiff, side: Side) -> bytes | None:
+        return self._under.data(file, side)
+
+    def exists(self, path: str) -> bool:
+        return self._under.exists(path)
+
+    def base_id(self, path: str) -> str | None:
+        return self._under.base_id(path)
+
+    def working_text(self, path: str) -> Text | None:
+        return self._under.working_text(path)
+
+    def peek(self, path: str) -> Text | None:
+        return self._under.peek(path)
+
+    def peek_data(self, path: str) -> bytes | None:
+        return self._under.peek_data(path)
+
+    def files_called(self, name: str) -> list[str]:
+        return self._under.files_called(name)
+
+    def files_naming(self, word: str) -> list[str]:
+        return self._under.files_naming(word)
+
+    def search(self, text: str, *, whole_word: bool, among: Suffix = ANY_SUFFIX) -> Matches:
+        return self._under.search(text, whole_word=whole_word, among=among)
