@@ -28,7 +28,7 @@ def install_skill(project: bool, start: Path, review_id: str | None) -> None:
     Example:
       reviewtool install-skill --project
     """
-    from reviewtool.review.lookup import find_root
+    from reviewtool.review.root import find_root
 
     base = find_root(start) if project else Path.home()
     references = sorted(resource("references").glob("*.md"))

@@ -4,8 +4,9 @@ import os
 from pathlib import Path
 
 from reviewtool.base.errors import BadInput, ReviewError
-from reviewtool.review.lookup import find_review, find_root
+from reviewtool.review.lookup import find_review
 from reviewtool.review.review import Review
+from reviewtool.review.root import find_root
 from reviewtool.store.folders import reviews_folder
 from reviewtool.store.store import Store
 

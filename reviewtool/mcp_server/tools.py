@@ -1,7 +1,5 @@
 """The agent's commands as MCP tools. Each docstring is what the agent reads."""
 
-import subprocess
-import sys
 import threading
 from functools import partial
 from pathlib import Path
@@ -10,7 +8,7 @@ from typing import Annotated, Literal
 import anyio.to_thread
 from pydantic import Field
 
-from reviewtool.base.errors import BadInput, ReviewError
+from reviewtool.base.errors import BadInput
 from reviewtool.mcp_server.arguments import (
     Comments,
     Directory,
@@ -25,6 +23,7 @@ from reviewtool.mcp_server.arguments import (
     TourPayload,
     objects_of,
 )
+from reviewtool.mcp_server.processes import start_server, stop_server
 from reviewtool.records.payload import only_item
 from reviewtool.records.schemas import payload_schema
 from reviewtool.review.agent import replies, shown, watch
@@ -40,7 +39,6 @@ from reviewtool.review.rounds.spans import since_last_verdict
 
 # Clients commonly give up on a tool after a minute.
 _WATCH_SECONDS = 50
-_COMMAND_SECONDS = 120
 
 
 class Tools:
@@ -71,27 +69,16 @@ class Tools:
         if target.startswith("-"):
             raise BadInput(f"target: {target!r:.64} is not a revision or a range.")
         flags = {"uncommitted": uncommitted, "staged": staged, "phone": phone, "fresh": fresh}
-        arguments = ["serve", "--background", "--no-open", *([target] if target else [])]
-        arguments += [f"--{name}" for name, on in flags.items() if on]
-        arguments += [
-            f"--{name}={value}" for name, value in (("commit", commit), ("pr", pr)) if value
-        ]
-        arguments += [f"--plain={path}" for path in plain]
-        done = _run(*self._at(directory, review), arguments, paths)
-        lines = dict(line.partition(" ")[::2] for line in done.stdout.splitlines())
-        return {
-            "review": Path(lines["STORE"]).name,
-            "url": lines["READY"],
-            "store": lines["STORE"],
-            "notes": done.stderr.strip(),
-        }
+        values = {"commit": commit, "pr": pr}
+        options = [target] if target else []
+        options += [f"--{name}" for name, on in flags.items() if on]
+        options += [f"--{name}={value}" for name, value in values.items() if value]
+        options += [f"--plain={path}" for path in plain]
+        return start_server(*self._at(directory, review), options, paths)
 
     def stop(self, directory: Directory = "", review: ReviewId = "") -> Json:
         """Stop the review's server, once the reviewer has approved. The review is kept."""
-        start, review_id = self._at(directory, review)
-        found = find_review(start, review_id, create="never")
-        done = _run(start, found.id, ["stop"])
-        return {"review": found.id, "notes": (done.stdout + done.stderr).strip()}
+        return stop_server(*self._at(directory, review))
 
     async def watch(
         self,
@@ -291,28 +278,3 @@ class Tools:
         if not start.is_dir():
             raise BadInput(f"directory: {start} is not a folder. Name one in the repository.")
         return start, review or self._review_id
-
-
-def _run(
-    start: Path, review_id: str | None, arguments: list[str], paths: tuple[str, ...] = ()
-) -> subprocess.CompletedProcess[str]:
-    # -P, or a folder named reviewtool in the reviewed repository would be run instead.
-    command = [sys.executable, "-P", "-m", "reviewtool", *arguments]
-    command += [f"--review={review_id}"] if review_id else []
-    try:
-        done = subprocess.run(
-            [*command, *(["--", *paths] if paths else [])],
-            cwd=start,
-            stdin=subprocess.DEVNULL,  # ours carries the protocol
-            capture_output=True,
-            encoding="utf-8",
-            errors="replace",
-            timeout=_COMMAND_SECONDS,
-        )
-    except subprocess.TimeoutExpired:
-        raise ReviewError(
-            f"`reviewtool {arguments[0]}` took over {_COMMAND_SECONDS} s. Run it in a terminal."
-        ) from None
-    if done.returncode:
-        raise ReviewError(done.stderr.strip())
-    return done

@@ -13,22 +13,21 @@ from msgspec import Struct
 
 from reviewtool.base.errors import BadInput, ReviewError
 from reviewtool.review.review import Review
-from reviewtool.sources.git import Git, GitError, repository_root
+from reviewtool.review.root import find_root, require_repository, root_for, root_or_none
+from reviewtool.sources.git import Git
 from reviewtool.sources.targets.branch_mark import ends_on_remade_branch
 from reviewtool.sources.targets.checkout import Checkout, current_checkout
 from reviewtool.sources.targets.identity import belongs_to, is_same_subject, name_for
 from reviewtool.sources.targets.target import Target, TargetOptions, stored_target
-from reviewtool.sources.workspaces import other_workspace, refuse_other_git_dir
+from reviewtool.sources.workspaces import refuse_other_git_dir
 from reviewtool.sources.worktrees import sibling_worktrees
 from reviewtool.store.durable import make_folder, replace_file
 from reviewtool.store.folders import (
     META_NAME,
-    STORE_NAME,
     free_review_folder,
     locked,
     make_store_folder,
     review_folders,
-    reviews_folder,
 )
 from reviewtool.store.presence import running_server
 from reviewtool.store.store import Store
@@ -42,36 +41,25 @@ class Opened(Struct, frozen=True):
     previous: str | None = None  # the id of the earlier review that was set aside
 
 
-def find_root(start: Path) -> Path:
-    if root := _root_or_none(start):
-        return root
-    _refuse_if_elsewhere(start.resolve(), None)
-    raise BadInput(
-        f"{start.resolve()} is not in a git repository. Run reviewtool inside one, "
-        "review a patch with `reviewtool --patch FILE`, or a file or folder with "
-        "`reviewtool --plain PATH`."
-    )
-
-
 def open_review(
     start: Path, options: TargetOptions, *, review_id: str | None = None, fresh: bool = False
 ) -> Opened:
     """For `serve`: resumes the target's review, or begins a new one."""
     from reviewtool.sources.targets.resolver import resolve_target
 
-    found = _root_or_none(start)
+    found = root_or_none(start)
     if options.rev:
         from reviewtool.sources.targets.plain import with_file_as_plain
 
         options = with_file_as_plain(found, start, options)
-    root = _root_for(options, start, found)
+    root = root_for(options, start, found)
     asks_for_target = fresh or options != TargetOptions()
     if review_id and asks_for_target:
         raise BadInput("--review reopens a review as it was, so it takes no target and no --fresh.")
     if not asks_for_target and (named := _named(root, review_id)):
         return _resume(named)
     if options.patch is None and not options.plain:
-        _require_repository(root)
+        require_repository(root)
     target = resolve_target(root, start, options)
 
     with locked(make_store_folder(root) / "open.lock"):
@@ -104,7 +92,7 @@ def find_review(
 
     from reviewtool.sources.targets.resolver import resolve_target
 
-    _require_repository(root)
+    require_repository(root)
     target = resolve_target(root, root, TargetOptions())
     # The name is chosen first: two commands at once then choose the same, or one finds the other's.
     folder = free_review_folder(root, name_for(target))
@@ -124,67 +112,6 @@ def reopen_hint(opened: Opened) -> str | None:
 def command_for(root: Path, review_id: str) -> str:
     """Opens the review from any folder, or gives its link if it is being served."""
     return shlex.join(["reviewtool", "-C", str(root), "--review", review_id])
-
-
-def _root_for(options: TargetOptions, start: Path, found: Path | None) -> Path:
-    if options.plain:
-        # Not a store further up, which would mix the plans of unrelated folders.
-        return found if found and (found / ".git").exists() else start.resolve()
-    if options.patch is not None:
-        return found or start.resolve()
-    if options.rev and not (found and (found / ".git").exists()):
-        _refuse_if_elsewhere(start.resolve(), None)
-        raise BadInput(
-            f"There is no file {options.rev!r:.200}, and {start.resolve()} is not in a git "
-            "repository, so it is no revision either. For a folder, use `--plain PATH`."
-        )
-    return found or find_root(start)
-
-
-def _root_or_none(start: Path) -> Path | None:
-    if not start.is_dir():
-        raise BadInput(f"{start} is not a folder. Name one with -C.")
-    start = start.resolve()
-    try:
-        root = repository_root(start)
-    except GitError:
-        raise
-    except ReviewError:  # a patch can be reviewed without git
-        if any((folder / ".git").exists() for folder in (start, *start.parents)):
-            raise
-        root = None
-    workspace = other_workspace(start, root)
-    if root is None or workspace:
-        inside = (
-            up
-            for up in (start, *start.parents)
-            if not workspace or up not in workspace.root.parents
-        )
-        holders = (up for up in inside if os.path.lexists(up / STORE_NAME))
-        return next(holders, None)
-    reviews_folder(root)  # refuses a symlink
-    if Git(root).run("ls-files", "-z", "--", f":(icase,literal){STORE_NAME}"):
-        raise ReviewError(
-            f"This repository tracks {STORE_NAME}, so whoever wrote it could put words in your "
-            f"review and orders in your agent's queue. Remove it with `git rm -r {STORE_NAME}`."
-        )
-    return root
-
-
-def _require_repository(root: Path) -> None:
-    git_root = root if (root / ".git").exists() else repository_root(root)
-    _refuse_if_elsewhere(root, git_root)
-    if git_root is None:
-        raise BadInput(
-            f"{root} is not in a git repository. Review a patch with `reviewtool --patch FILE`, "
-            "a file or folder with `--plain PATH`, or reopen a review with `--review ID`."
-        )
-
-
-def _refuse_if_elsewhere(start: Path, git_root: Path | None) -> None:
-    refuse_other_git_dir(git_root)
-    if workspace := other_workspace(start, git_root):
-        raise workspace.refusal()
 
 
 def _named(root: Path, review_id: str | None) -> Review | None:

@@ -11,6 +11,7 @@ from mcp import Client, StdioServerParameters
 
 from reviewtool.cli.group import AGENT_COMMANDS
 from reviewtool.mcp_server.server import build_server
+from reviewtool.review.lookup import find_review
 from reviewtool.review.reviewer import verdicts
 from reviewtool.store.presence import agent_presence, is_served, serving
 from tests.support.payments import PAYMENT, choice, comment, quiz, suggestion, write_change, written
@@ -95,6 +96,23 @@ async def play_the_loop(client, scene):
     verdicts.finish(scene.review, "approved")
     report = await call(client, "watch")
     assert (report["reason"], report["queue"], report["quizzes"][0]["score"]) == ("finished", [], 1)
+
+
+async def test_a_plan_outside_any_repository_goes_through_two_rounds(tmp_path):
+    (plans := tmp_path / "plans").mkdir()
+    (plans / "plan.md").write_text("# Plan\n\nRetry three times.\n")
+    async with Client(build_server(plans, None)) as client:
+        try:
+            opened = await call(client, "serve", plain=["plan.md"])
+            assert "Retry three times." in (await call(client, "diff"))["diff"]
+            verdicts.finish(find_review(plans, None, create="never"), "changes-requested")
+            (plans / "plan.md").write_text("# Plan\n\nRetry twice.\n")
+            ready = await call(client, "ready")
+            assert (ready["review"], ready["changed"]) == (opened["review"], ["plan.md"])
+            since = (await call(client, "diff", since_verdict=True))["diff"]
+            assert "- Retry three times." in since and "+ Retry twice." in since
+        finally:
+            await client.call_tool("stop", {})
 
 
 async def test_the_tools_are_the_agents_commands_and_none_acts_for_the_reviewer(client):

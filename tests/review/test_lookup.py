@@ -7,7 +7,8 @@ import pytest
 
 from reviewtool.base.errors import BadInput, ReviewError
 from reviewtool.records.marks import Verdict
-from reviewtool.review.lookup import find_review, find_root, open_review, reopen_hint
+from reviewtool.review.lookup import find_review, open_review, reopen_hint
+from reviewtool.review.root import find_root
 from reviewtool.sources.targets.target import TargetOptions
 from reviewtool.store.folders import review_folders
 from tests.sources.changes import opened, paths, push, served, with_colleague

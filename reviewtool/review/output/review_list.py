@@ -5,10 +5,11 @@ from pathlib import Path
 
 from reviewtool.base.errors import BadInput, ReviewError
 from reviewtool.base.text import counted
-from reviewtool.review.lookup import command_for, find_root, reviews_in
+from reviewtool.review.lookup import command_for, reviews_in
 from reviewtool.review.output.item_json import Json
 from reviewtool.review.output.terms import VERDICTS, one_line
 from reviewtool.review.review import Review
+from reviewtool.review.root import find_root
 from reviewtool.review.state.items import Remark, SuggestionItem
 from reviewtool.review.state.questions import QuestionItem
 from reviewtool.review.state.queue import queue

@@ -1,0 +1,55 @@
+"""Starts and stops a review's server, which outlives this process, by running the command."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+from reviewtool.base.errors import ReviewError
+from reviewtool.review.lookup import find_review
+from reviewtool.review.output.item_json import Json
+
+_COMMAND_SECONDS = 120
+
+
+def start_server(
+    start: Path, review_id: str | None, options: list[str], paths: tuple[str, ...]
+) -> Json:
+    done = _run(start, review_id, ["serve", "--background", "--no-open", *options], paths)
+    lines = dict(line.partition(" ")[::2] for line in done.stdout.splitlines())
+    return {
+        "review": Path(lines["STORE"]).name,
+        "url": lines["READY"],
+        "store": lines["STORE"],
+        "notes": done.stderr.strip(),
+    }
+
+
+def stop_server(start: Path, review_id: str | None) -> Json:
+    found = find_review(start, review_id, create="never")
+    done = _run(start, found.id, ["stop"])
+    return {"review": found.id, "notes": (done.stdout + done.stderr).strip()}
+
+
+def _run(
+    start: Path, review_id: str | None, arguments: list[str], paths: tuple[str, ...] = ()
+) -> subprocess.CompletedProcess[str]:
+    # -P, or a folder named reviewtool in the reviewed repository would be run instead.
+    command = [sys.executable, "-P", "-m", "reviewtool", *arguments]
+    command += [f"--review={review_id}"] if review_id else []
+    try:
+        done = subprocess.run(
+            [*command, *(["--", *paths] if paths else [])],
+            cwd=start,
+            stdin=subprocess.DEVNULL,  # ours carries the protocol
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            timeout=_COMMAND_SECONDS,
+        )
+    except subprocess.TimeoutExpired:
+        raise ReviewError(
+            f"`reviewtool {arguments[0]}` took over {_COMMAND_SECONDS} s. Run it in a terminal."
+        ) from None
+    if done.returncode:
+        raise ReviewError(done.stderr.strip())
+    return done
