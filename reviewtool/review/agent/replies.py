@@ -14,7 +14,7 @@ from reviewtool.review.layout.locator import Locator
 from reviewtool.review.output.item_json import Json
 from reviewtool.review.output.spoilers import readable
 from reviewtool.review.review import Review
-from reviewtool.review.rounds.editions import record_edition
+from reviewtool.review.rounds.editions import edited_since, record_edition
 from reviewtool.review.rounds.spans import changed_since_verdict
 from reviewtool.review.state.items import Item, Remark, RequestItem
 from reviewtool.review.state.questions import QuestionItem
@@ -32,13 +32,16 @@ def reply(review: Review, id: str, body: str) -> Json:
 
 
 def done(review: Review, ids: Sequence[str], body: str | None = None) -> Json:
-    files = {id: review.state().get(id, Remark).record.file for id in ids}
-    said = [] if body is None else [{"item": id, "body": body} for id in files]
+    records = {id: review.state().get(id, Remark).record for id in ids}
+    said = [] if body is None else [{"item": id, "body": body} for id in records]
     messages = [validate(Reply, fields, "message") for fields in said]
-    change, most = review.change(), limits.FILES_KEPT_FOR_COMMENT
-    editions = {file: record_edition(review, change, most, file) for file in {*files.values()}}
+    change = review.change()
+    first = [record.file for record in records.values()]
+    for key in dict.fromkeys(record.edition for record in records.values()):
+        first += edited_since(review, key, change)
+    edition = record_edition(review, change, limits.FILES_KEPT_FOR_COMMENT, first)
     with review.writing() as writer:
-        marks = [_done(writer.state.get(id, Remark), editions[file]) for id, file in files.items()]
+        marks = [_done(writer.state.get(id, Remark), edition) for id in records]
         writer.add(review.store.agent_replies, *messages)
         writer.add(review.store.agent_marks, *marks)
     return {"done": list(ids), **after_edits(review, ids, change)}

@@ -28,7 +28,7 @@ def add_comment(
     today: Change | None = None,
 ) -> str:
     """`change` is what the reviewer was looking at. A retry, with the same `key`, adds nothing."""
-    edition = record_edition(review, today or change, limits.FILES_KEPT_FOR_COMMENT, anchor.file)
+    edition = record_edition(review, today or change, limits.FILES_KEPT_FOR_COMMENT, [anchor.file])
     grounded = ground_anywhere(anchor, change)
     key = _send_key(key, question or anchor.model_dump(exclude={"quote"}), body)
     with review.writing() as writer:

@@ -33,7 +33,7 @@ def ask_to_restore(review: Review, today: Change, round: Round, path: str) -> st
     )
     anchor = Anchor(kind="file", file=file.path)
     body = f"Put this file back as it was in round {round.number}."
-    edition = record_edition(review, today, limits.FILES_KEPT_FOR_COMMENT, file.path)
+    edition = record_edition(review, today, limits.FILES_KEPT_FOR_COMMENT, [file.path])
     grounded = ground(anchor, today if file.path in today.by_path else since, picked=True)
     with review.writing() as writer:
         for item in writer.state.all(CommentItem):

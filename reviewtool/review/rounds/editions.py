@@ -4,7 +4,7 @@ New sides are copied, since a rebase and `git gc` take even a commit away. Old s
 history of the base, so their ids are enough.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import fields, replace
 from functools import partial
 from hashlib import sha256
@@ -27,9 +27,12 @@ _copied: Cache[tuple[object, ...], EditionFile] = Cache(20_000)
 _editions: Cache[tuple[object, ...], tuple[EditionFile, ...]] = Cache(40_000, len, least=4)
 
 
-def record_edition(review: Review, change: Change, most: int, first: str | None = None) -> str:
+def record_edition(
+    review: Review, change: Change, most: int, first: Iterable[str | None] = ()
+) -> str:
     """Copies at most so many files, beginning with `first`. The same files give the same key."""
-    copied = sorted(change.files, key=lambda file: (file.path != first, file.generated))[:most]
+    ranks = {path: rank for rank, path in enumerate(dict.fromkeys(first))}
+    copied = sorted(change.files, key=lambda f: (ranks.get(f.path, len(ranks)), f.generated))[:most]
     names = [(file.path, file.version) for file in change.files], sorted(f.path for f in copied)
     key, store = sha256(ascii(names).encode()).hexdigest(), review.store
     if _load(review, key) is None:
@@ -42,10 +45,27 @@ def record_edition(review: Review, change: Change, most: int, first: str | None 
     return key
 
 
-def edition_change(review: Review, key: str | None, today: Change) -> Change | None:
-    """None if it was never recorded, or is lost."""
+def edited_since(review: Review, key: str | None, today: Change) -> list[str]:
+    """The paths whose version an edition does not list."""
+    listed = {(entry.path, entry.version) for entry in _load(review, key) or ()}
+    return [file.path for file in today.files if (file.path, file.version) not in listed]
+
+
+def edition_change(
+    review: Review, key: str | None, today: Change, others: Iterable[str | None] = ()
+) -> Change | None:
+    """None if it was never recorded, or is lost. `others` may have copied what it did not."""
     entries = _load(review, key)
-    return None if entries is None else change_of(review, entries, today)
+    if entries is None:
+        return None
+    copies = {
+        (entry.path, entry.version): entry
+        for other in others
+        for entry in _load(review, other) or ()
+        if entry.text or entry.image
+    }
+    entries = tuple(copies.get((entry.path, entry.version), entry) for entry in entries)
+    return change_of(review, entries, today)
 
 
 def change_of(review: Review, entries: tuple[EditionFile, ...], today: Change) -> Change:

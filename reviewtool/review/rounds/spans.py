@@ -47,7 +47,9 @@ def changed_since_verdict(review: Review, state: State, today: Change) -> list[s
 
 def done_for(review: Review, comment: CommentItem, today: Change) -> Change | None:
     """Between the comment and the agent's `done`."""
-    written, done = (edition_change(review, key, today) for key in comment.editions or (None, None))
+    judged = [round.given.edition for round in review.state().rounds if round.given]
+    keys = comment.editions or (None, None)
+    written, done = (edition_change(review, key, today, judged) for key in keys)
     return written and done and _between(review, written, done)
 
 

@@ -186,6 +186,17 @@ def test_done_keeps_the_agents_note_and_what_it_changed(repo, scene):
     assert not scene.item(first).replied
 
 
+def test_what_was_done_is_known_in_more_files_than_a_comment_copies(repo, scene, monkeypatch):
+    monkeypatch.setattr(limits, "FILES_KEPT_FOR_COMMENT", 2)
+    id = comment(scene)
+    verdicts.finish(scene.review, "changes-requested")
+    repo.write("loose", "for the comment\n")
+    replies.done(scene.review, [id])
+    repo.write("loose", "later\n")
+    (file,) = done_for(scene.review, scene.item(id), scene.review.change()).files
+    assert [line.text for line in file.hunks[0].lines] == ["loose", "for the comment"]
+
+
 def test_a_request_to_put_a_file_back_carries_its_text(repo, scene):
     verdicts.finish(scene.review, "changes-requested")
     rebase(repo, {"a": f"top\n{LINES}"})
