@@ -212,8 +212,10 @@ def _belongs_here(git: Git, review: Review, now: Checkout) -> bool:
 def _can_resume(review: Review) -> bool:
     from reviewtool.sources.targets.outgrown import is_outgrown
 
-    if verdict := review.state().verdict:
-        return verdict != "approved"  # whatever follows a request for changes is the answer to it
+    state = review.state()
+    if state.verdict or state.round > 1:
+        # Whatever follows a request for changes is the answer to it.
+        return state.verdict != "approved"
     git = Git(review.root)
     target = review.target
     return target.kind != "uncommitted" or not is_outgrown(git, target, current_checkout(git))

@@ -7,6 +7,7 @@ import pytest
 
 from reviewtool.base.errors import BadInput, ReviewError
 from reviewtool.records.marks import Verdict
+from reviewtool.review.agent.replies import ready
 from reviewtool.review.lookup import find_review, open_review, reopen_hint
 from reviewtool.review.root import find_root
 from reviewtool.sources.targets.target import TargetOptions
@@ -67,6 +68,8 @@ def test_the_fixes_that_were_asked_for_are_not_taken_for_new_work(repo):
     repo.commit()
     repo.write("fix", "1\n")
     assert paths(serve(repo).review.change()) == ["fix", "work"]
+    ready(found(repo))
+    assert serve(repo).review.state().round == 2
 
 
 def test_each_branch_and_target_has_its_own_review(repo):

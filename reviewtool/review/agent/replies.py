@@ -21,6 +21,11 @@ from reviewtool.review.state.questions import QuestionItem
 from reviewtool.review.state.queue import entries_of
 from reviewtool.review.state.state import State
 
+_FIXED = (
+    "This review is of one commit or patch, so the reviewer cannot see your edits in it. "
+    "`serve` the new commit or patch, and give them that link."
+)
+
 
 def reply(review: Review, id: str, body: str) -> Json:
     review.state().get(id, Item)
@@ -59,6 +64,7 @@ def ready(review: Review, body: str | None = None) -> Json:
         "round": state.round,
         "changed": changed_since_verdict(review, writer.state, change),
         **after_edits(review, list(state.items), change),
+        **({"notice": _FIXED} if review.target.kind in ("commit", "patch") else {}),
     }
 
 

@@ -186,6 +186,14 @@ def test_done_keeps_the_agents_note_and_what_it_changed(repo, scene):
     assert not scene.item(first).replied
 
 
+def test_ready_says_when_the_review_cannot_show_an_amended_commit(repo):
+    review = open_review(repo.root, TargetOptions(commit="HEAD")).review
+    verdicts.finish(review, "changes-requested")
+    repo.shell("git add -A; git commit -q --amend --no-edit")
+    told = replies.ready(review)
+    assert told["changed"] == [] and "cannot see your edits" in told["notice"]
+
+
 def test_what_was_done_is_known_in_more_files_than_a_comment_copies(repo, scene, monkeypatch):
     monkeypatch.setattr(limits, "FILES_KEPT_FOR_COMMENT", 2)
     id = comment(scene)
