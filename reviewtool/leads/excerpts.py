@@ -4,13 +4,13 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from msgspec import Struct
 
 from reviewtool.diff.change import Change, FileDiff, Hunk, Side
 from reviewtool.diff.file_roles import language_of
-from reviewtool.leads.lexer import enclosure, is_comment
+from reviewtool.leads.lexer import enclosure, is_comment, squeezed
 from reviewtool.syntax import Construct, Declaration, Structure, structure_of
 
 # Longer lines are data or minified code. Leaving them out bounds every pattern's cost.
@@ -32,10 +32,15 @@ class Passage(Struct, frozen=True, dict=True):
     @cached_property
     def structure(self) -> Structure | None:
         """Of what the hunks show."""
-        start = 0 if self.heading is None else self.start
+        side, start = self.side, 0 if self.heading is None else self.start
         text = "\n".join((*self.lines, ""))
         return structure_of(
-            self.side.path, text, self.side.shows, start=start, heading=self.heading or ""
+            side.path,
+            text,
+            side.shows,
+            is_edited=side.touches,
+            start=start,
+            heading=self.heading or "",
         )
 
     @property
@@ -95,8 +100,9 @@ class FileSide:
     def __init__(self, file: FileDiff, side: Side, change: Change) -> None:
         self._file, self.name, self._change = file, side, change
         self.path, self.language = file.path, language_of(file.path) or ""
-        self._ranges = [_range(hunk, side) for hunk in file.hunks]
-        lines = (line for hunk in file.hunks for line in hunk.lines if line.kind != "context")
+        self._hunks = [hunk for hunk in file.hunks if not _is_layout(hunk)]
+        self._ranges = [_range(hunk, side) for hunk in self._hunks]
+        lines = (line for hunk in self._hunks for line in hunk.lines if line.kind != "context")
         self._changed = [number for line in lines if (number := line.number(side))]
 
     @cached_property
@@ -104,14 +110,14 @@ class FileSide:
         other = "added" if self.name == "old" else "removed"
         return [
             Passage(self, at.start, [x.text for x in hunk.lines if x.kind != other], hunk.heading)
-            for hunk, at in zip(self._file.hunks, self._ranges, strict=True)
+            for hunk, at in zip(self._hunks, self._ranges, strict=True)
             if at
         ]
 
     @cached_property
     def whole(self) -> list[Passage]:
         """Falls back on the hunks when only a patch is known."""
-        text = self._change.text(self._file, self.name)
+        text = self._change.text(self._file, self.name) if self._hunks else None
         return [Passage(self, 1, text.lines)] if text and text.complete else self.hunks
 
     @cached_property
@@ -129,12 +135,22 @@ class FileSide:
     @cached_property
     def replaced_words(self) -> set[str]:
         """Those on the other side's changed lines."""
-        lines = (x for hunk in self._file.hunks for x in hunk.lines if not x.number(self.name))
+        lines = (x for hunk in self._hunks for x in hunk.lines if not x.number(self.name))
         return {word for line in lines for word in re.findall(r"\w+", line.text[:LINE_CHARS])}
 
     def changed_in(self, span: range) -> Sequence[int]:
         changed = self._changed
         return changed[bisect_left(changed, span.start) : bisect_left(changed, span.stop)]
+
+    @cached_property
+    def _touched(self) -> list[int]:
+        pairs = (pair for hunk in self._hunks for pair in pairwise(hunk.lines))
+        lines = (x for a, b in pairs if not a.kind == b.kind == "context" for x in (a, b))
+        return sorted({*self._changed, *(n for x in lines if (n := x.number(self.name)))})
+
+    def touches(self, span: range) -> bool:
+        """Whether it holds a changed line, or one that is next to an edit."""
+        return bisect_left(self._touched, span.start) < bisect_left(self._touched, span.stop)
 
     def is_on_both_sides(self, declared: Declaration | None) -> bool:
         """Whether its first line stays, or most of it. What is out of sight does."""
@@ -151,6 +167,12 @@ class FileSide:
 
     def shows(self, span: range) -> bool:
         return self.hunk_of(span) is not None
+
+
+def _is_layout(hunk: Hunk) -> bool:
+    """Whether it is only a formatter's work, in which no rule would find anything."""
+    sides = ("".join(x.text for x in hunk.lines if x.kind != kind) for kind in ("added", "removed"))
+    return len({squeezed(text).replace("(", "").replace(")", "") for text in sides}) == 1
 
 
 def _range(hunk: Hunk, side: Side) -> range:

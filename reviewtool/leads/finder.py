@@ -37,9 +37,8 @@ _RUST_TEST = re.compile(r"#\[(?:\w+::)?test\b|\bassert\w*!")
 
 
 class _Setting(Struct):
-    """What the rest of a change means for the leads of its files."""
+    """What is kept of a change between searches."""
 
-    moved: MovedLines
     searches: int  # for callers, still to spend
     found: dict[str, list[Candidate]]  # by path
 
@@ -51,11 +50,12 @@ def leads_in(change: Change, only: Container[str] | None) -> list[Lead]:
     if (setting := _settings.get(change)) is None:
         # A caller in a changed file that was not read would pass for untouched.
         searches = _SEARCHES if len(change.files) <= _SEARCHED_FILES and not change.unread else 0
-        setting = _settings[change] = _Setting(MovedLines(change), searches, {})
+        setting = _settings[change] = _Setting(searches, {})
     files = [file for file in change.files if only is None or file.path in only]
+    moved = MovedLines(change)  # large once it is used, so not kept
     for file in (file for file in files if file.path not in setting.found):
-        whole = map(Candidate, _whole_file_leads(file, change, setting))
-        setting.found[file.path] = [*whole, *_line_leads(file, change, setting)]
+        whole = map(Candidate, _whole_file_leads(file, change, moved))
+        setting.found[file.path] = [*whole, *_line_leads(file, change, moved, setting)]
     sources = [file for file in files if _is_read(file) and file_roles.is_source(file.path)]
     found = [each for file in files for each in setting.found[file.path]]
     size = sum(file.added + file.removed for file in sources)
@@ -74,16 +74,18 @@ def _in_row_order(file: FileDiff, leads: list[Lead]) -> list[Lead]:
     return sorted(leads, key=lambda x: order.get((x.side, x.line), 0) if x.line else -1)
 
 
-def _line_leads(file: FileDiff, change: Change, setting: _Setting) -> Iterator[Candidate]:
+def _line_leads(
+    file: FileDiff, change: Change, moved: MovedLines, setting: _Setting
+) -> Iterator[Candidate]:
     if not _is_read(file):
         return
-    yield from map(Candidate, setting.moved.edits(file.path))
+    yield from map(Candidate, moved.edits(file.path))
     taken: set[tuple[Side, int]] = set()
     for rule, found in _reading(file, change).items():
         kept = [
             each
             for each in found
-            if not setting.moved.accounts_for(rule.id, file.path, each)
+            if not moved.accounts_for(rule.id, file.path, each)
             and not (rule.gives_way and (each.side, each.fact.line) in taken)
         ]
         taken.update((each.side, each.fact.line) for each in kept)
@@ -97,11 +99,11 @@ def _line_leads(file: FileDiff, change: Change, setting: _Setting) -> Iterator[C
             yield candidate(lead, rule.weights.get(group[0].event), group[0])
 
 
-def _whole_file_leads(file: FileDiff, change: Change, setting: _Setting) -> Iterator[Lead]:
+def _whole_file_leads(file: FileDiff, change: Change, moved: MovedLines) -> Iterator[Lead]:
     if file_roles.is_vendored(file.path):
         return
     side: Side = "new" if file.has_side("new") else "old"
-    is_gone = file.status == "deleted" and _is_read(file) and not setting.moved.lives_on(file)
+    is_gone = file.status == "deleted" and _is_read(file) and not moved.lives_on(file)
     if is_gone and is_public_module(FileSide(file, "old", change)):
         yield Lead("module-deleted", file.path, None, side, f"Module deleted: {file.path}")
     happened = file.status if file.status in ("added", "deleted", "renamed") else "changed"

@@ -59,15 +59,15 @@ def enclosure(text: str, offset: int) -> str:
 @lru_cache(256)
 def words_of(code: str) -> tuple[str, ...]:
     """The names, literals and operators that bear on what it does."""
-    words = (part for word in _WORD.findall(code) for part in _plain(word.replace("'", '"')))
-    return tuple(word for word in words if not _NO_MEANING.fullmatch(word))
+    return tuple(part for word in _WORD.findall(code) for part in _plain(word))
 
 
+@lru_cache(4_096)
 def _plain(word: str) -> tuple[str, ...]:
     """The same for `"{}", a` and `"{a}"`, and for `1000` and `1_000`."""
-    if word[0].isdigit():
-        return (word.replace("_", ""),)
-    return (_GAP.sub("{}", word), *_GAP.findall(word)) if "{" in word else (word,)
+    word = word.replace("_", "") if word[0].isdigit() else word.replace("'", '"')
+    parts = (_GAP.sub("{}", word), *_GAP.findall(word))
+    return tuple(part for part in parts if not _NO_MEANING.fullmatch(part))
 
 
 def squeezed(text: str) -> str:

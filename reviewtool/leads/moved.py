@@ -18,10 +18,10 @@ from reviewtool.leads.summaries import Finding
 
 _JOINING = {"&&", "||", "and", "or"}
 _ASSERTS = re.compile(r"(?i)assert|expect|want|require|should|must|verify|\bt\.|[=!]=")
-_DEFINED = re.compile(r"(?:\w+ ){0,3}?(?:def|fn|func|function|class|const|type|struct) (\w+)")
+_DEFINED = re.compile(r"(?m)^(?:\w+ ){0,3}?(?:def|fn|func|function|class|const|type|struct) (\w+)")
 _DECLARED = re.compile(
     r"\b(?:def|class|fn|func|function|let|const|var|for|as|type|struct|enum|void) (\w+)"
-    r"|\b(\w+)(?: :?= |: )"
+    r"|\b(\w++)(?: :?= |: )"
 )
 # What is left is the same for `a.py` and `a/__init__.py`, or for `a.js` and `a.ts`.
 _INDEX = re.compile(r"(?:/(?:__init__|index|mod))?\.\w+$")
@@ -30,13 +30,16 @@ _INDEX = re.compile(r"(?:/(?:__init__|index|mod))?\.\w+$")
 class _Changed(NamedTuple):
     """The removed or the added lines of a change."""
 
-    at: dict[tuple[str, int], tuple[str, int]]  # the text, and how often it came before
-    counts: Counter[str]
-    counts_by_file: Counter[tuple[str, str]]
-    in_blocks: set[tuple[str, int | None]]
+    texts: dict[str, dict[int, str]]  # by path and line
+    places: defaultdict[str, list[tuple[str, int]]]  # of each text, in page order
     defining: defaultdict[str, set[str]]  # by a name, the paths
     declared: set[str]  # variables too
-    words: Counter[str]  # of the source
+
+
+class _InFile(NamedTuple):
+    counts: Counter[str]  # of its changed lines
+    words: Counter[str]
+    in_blocks: set[int | None]
 
 
 class MovedLines:
@@ -44,46 +47,48 @@ class MovedLines:
 
     def __init__(self, change: Change) -> None:
         self._files, self._moves = change.files, find_moves(change)
+        self._read_files: dict[tuple[str, Side], _InFile] = {}
 
     def accounts_for(self, rule: str, path: str, found: Finding) -> bool:
         """Whether it is there only because code moved, or a name changed with its declaration."""
-        fact, here = found.fact, self._changed[found.side]
-        there = self._changed[other_side(found.side)]
+        fact, side, other = found.fact, found.side, other_side(found.side)
+        here, there = self._changed[side], self._changed[other]
         if rule == "export" and there.defining[fact.name] - {path}:
             return True
-        if fact.code and self._is_reshuffled(found):
+        if fact.changed and self._in_file(path, side).in_blocks.issuperset(fact.changed):
             return True
-        places = [(path, number) for number in fact.changed]
-        lines = [here.at[place] for place in places]
-        is_elsewhere = all(there.counts[x] > there.counts_by_file[path, x] for x, _ in lines)
+        lines = [(number, here.texts[path][number]) for number in fact.changed]
+        stayed = self._in_file(path, other).counts
+        is_elsewhere = all(len(there.places[text]) > stayed[text] for _, text in lines)
         # Past the number that the other side has, they are copies.
-        is_first = any(before < there.counts[text] for text, before in lines)
-        return bool(places) and (here.in_blocks.issuperset(places) or (is_elsewhere and is_first))
+        is_first = ((path, n) in here.places[x][: len(there.places[x])] for n, x in lines)
+        if is_elsewhere and any(is_first):
+            return True
+        return bool(fact.code) and self._is_reshuffled(path, found)
 
-    def _is_reshuffled(self, found: Finding) -> bool:
-        """Whether each word that it gains or loses is elsewhere on the other side, or is new."""
-        old, new = self._changed["old"], self._changed["new"]
-        was = Counter(words_of(found.before.code if found.before else ""))
-        now = Counter(words_of(found.after.code if found.after else ""))
+    def _is_reshuffled(self, path: str, found: Finding) -> bool:
+        """Whether each word that it gains or loses is elsewhere on its file's other side."""
+        was, now = (Counter(words_of(x.code if x else "")) for x in (found.before, found.after))
+        if was == now:
+            return found.event != "changed"
         if found.event == "gained" and "fails" in found.fact.traits:
             now.update(words_of(found.fact.detail))  # an old condition may have a new outcome
-        if found.before and found.after and was == now:
-            return False
         # A name that came or went with its declaration is a rename or a new helper.
-        was, now = (
-            Counter(x for x in a - b if x not in own.declared or x in other.declared)
-            for a, b, own, other in ((was, now, old, new), (now, was, new, old))
-        )
+        old, new = self._changed["old"].declared, self._changed["new"].declared
+        lost = {word for word in was - now if word not in old or word in new}
+        gained = {word for word in now - was if word not in new or word in old}
         # Nested branches that were joined gain only the word that joins them.
-        if (was + now).keys() - _JOINING:
-            was, now = (Counter(each.keys() - _JOINING) for each in (was, now))
-        is_lost = any(old.words[word] > new.words[word] for word in was)
-        return not (is_lost or any(new.words[word] > old.words[word] for word in now))
+        if (lost | gained) - _JOINING:
+            lost, gained = lost - _JOINING, gained - _JOINING
+        before, after = self._in_file(path, "old").words, self._in_file(path, "new").words
+        return all(before[x] <= after[x] for x in lost) and all(
+            after[x] <= before[x] for x in gained
+        )
 
     def lives_on(self, deleted: FileDiff) -> bool:
         """Whether most of it was added elsewhere, or another file is imported by its name."""
         lines = [x.text.strip() for hunk in deleted.hunks for x in hunk.lines if len(x.text) > 4]
-        moved = sum(line in self._changed["new"].counts for line in lines)
+        moved = sum(bool(self._changed["new"].places.get(line)) for line in lines)
         return 2 * moved > len(lines) or _INDEX.sub("", deleted.path) in self._modules
 
     @cached_property
@@ -109,34 +114,36 @@ class MovedLines:
                 if not is_test(path) or _ASSERTS.search(line.text)
             )
             if not move.in_place and (first := next(edited, None)):
-                summary, subject = (
-                    f"Edited while it moved: {first[1]}",
-                    f"{subject} {seen[subject]}",
-                )
-                yield Lead("edited-move", path, first[0], "new", summary, subject)
+                line, summary = first[0], f"Edited while it moved: {first[1]}"
+                yield Lead("edited-move", path, line, "new", summary, f"{subject} {seen[subject]}")
 
     @cached_property
     def _changed(self) -> dict[Side, _Changed]:
         return {"old": self._read("old"), "new": self._read("new")}
 
     def _read(self, side: Side) -> _Changed:
-        changed = _Changed({}, Counter(), Counter(), set(), defaultdict(set), set(), Counter())
+        changed = _Changed({}, defaultdict(list), defaultdict(set), set())
         for file in (x for x in self._files if x.content == "text" and not x.generated):
-            is_product = is_source(file.path)
-            for line in (line for hunk in file.hunks for line in hunk.lines):
-                if line.kind != "context" and (number := line.number(side)):
-                    text = line.text.strip()
-                    changed.at[file.path, number] = text, changed.counts[text]
-                    changed.counts[text] += 1
-                    if defined := _DEFINED.match(text):
-                        changed.defining[defined[1]].add(file.path)
-                    if is_product and not is_comment(code := text[:LINE_CHARS]):
-                        changed.declared.update(map("".join, _DECLARED.findall(code)))
-                        changed.words.update(words_of(code))
-                    changed.counts_by_file[file.path, text] += 1
-            for move in self._moves.in_file(file.path, side):
-                changed.in_blocks.update((file.path, x.number(side)) for x in move.unchanged(side))
+            lines = (x for hunk in file.hunks for x in hunk.lines if x.kind != "context")
+            texts = {number: x.text.strip() for x in lines if (number := x.number(side))}
+            changed.texts[file.path] = texts
+            for number, text in texts.items():
+                changed.places[text].append((file.path, number))
+            code = "\n".join(text[:LINE_CHARS] for text in texts.values() if not is_comment(text))
+            for name in _DEFINED.findall(code):
+                changed.defining[name].add(file.path)
+            if is_source(file.path):
+                changed.declared.update(map("".join, _DECLARED.findall(code)))
         return changed
+
+    def _in_file(self, path: str, side: Side) -> _InFile:
+        if (path, side) not in self._read_files:
+            texts = self._changed[side].texts[path].values()
+            words = (w for x in texts if not is_comment(x) for w in words_of(x[:LINE_CHARS]))
+            moved = (x for move in self._moves.in_file(path, side) for x in move.unchanged(side))
+            in_blocks = {line.number(side) for line in moved}
+            self._read_files[path, side] = _InFile(Counter(texts), Counter(words), in_blocks)
+        return self._read_files[path, side]
 
 
 def _code(lines: Iterable[Line]) -> str:

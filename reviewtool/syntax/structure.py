@@ -58,10 +58,17 @@ class Structure(Struct, frozen=True):
 
 
 def structure_of(
-    path: str, text: str, is_wanted: Callable[[range], bool], *, start: int = 0, heading: str = ""
+    path: str,
+    text: str,
+    is_wanted: Callable[[range], bool],
+    *,
+    is_edited: Callable[[range], bool] | None = None,
+    start: int = 0,
+    heading: str = "",
 ) -> Structure | None:
     """What overlaps the wanted lines. None if the text cannot be parsed.
 
+    `is_edited` narrows that further for constructs, which are most of the cost.
     For a hunk of a patch, `start` is the number of its first line and `heading` is git's.
     """
     if path.endswith(_COMPONENTS):
@@ -76,7 +83,7 @@ def structure_of(
     # A whole file needs mending only in the middle of an edit.
     as_it_is = () if start else dict.fromkeys(((hollowed(text, is_wanted), 0), (text, 0)))
     tree = _soundest(path, chain(as_it_is, islice(attempts, None if start else 1)))
-    return _read(tree, is_wanted) if tree else None
+    return _read(tree, is_wanted, is_edited or is_wanted) if tree else None
 
 
 def _soundest(path: str, attempts: Iterable[tuple[str, int]]) -> Tree | None:
@@ -91,7 +98,9 @@ def _soundest(path: str, attempts: Iterable[tuple[str, int]]) -> Tree | None:
     return min(trees, key=Tree.broken_bytes, default=None)
 
 
-def _read(tree: Tree, is_wanted: Callable[[range], bool]) -> Structure:
+def _read(
+    tree: Tree, is_wanted: Callable[[range], bool], is_edited: Callable[[range], bool]
+) -> Structure:
     tagged: defaultdict[str, list[Match]] = defaultdict(list)
     for match in tree.matches("constructs"):
         tag = next((kind for kind in _KINDS if kind in match), None) or next(iter(match))
@@ -106,12 +115,12 @@ def _read(tree: Tree, is_wanted: Callable[[range], bool]) -> Structure:
         match[kind].id: (kind, match)
         for kind in _KINDS
         for match in reversed(tagged[kind])
-        if is_wanted(tree.numbered(lines_of(match[kind])))
+        if is_edited(tree.numbered(lines_of(match[kind])))
     }
     constructs: dict[str, list[Construct]] = {kind: [] for kind in _KINDS}
     for construct in _nested(tree, list(wanted.values()), declared):
         constructs[construct.kind].append(construct)
-    constructs["statement"] = list(_nested(tree, _statements(tree, tagged, is_wanted), declared))
+    constructs["statement"] = list(_nested(tree, _statements(tree, tagged, is_edited), declared))
     prose = (
         tree.numbered(lines_of(match[tag]))[inner]
         for tag, inner in (

@@ -303,6 +303,11 @@ def test_the_leads_of_one_file_read_no_other_file():
     assert (lead.summary, read) == ("Constant changed: TRIES 2 → 20", {"alone2.py"})
 
 
+def test_a_file_that_was_only_formatted_is_not_read():
+    files = {"formatted.py": ("go('a', b)\n", 'go(\n    "a",\n    b,\n)\n')}
+    assert find_leads(replace(make_change(files), contents=None)) == []
+
+
 def test_a_few_findings_stand_each_at_its_own_line():
     change = make_change({"a.py": ("A_A = 1\ngo()\nB_B = 1", "A_A = 2\ngo()\nB_B = 3"), **A_TEST})
     assert [(lead.line, lead.summary) for lead in find_leads(change)] == [

@@ -42,6 +42,18 @@ def test_a_changed_operator_stands_out_among_renames():
     assert summaries({"a.py": (old, new)}) == ["Step changed: x = read5(a) → reply = read5(not a)"]
 
 
+def test_opposite_edits_in_two_files_do_not_cancel():
+    code = "def _f():\n    if {}:\n        go()\n"
+    files = {
+        "a.py": (code.format("size < most"), code.format("size <= most")),
+        "b.py": (code.format("days <= left"), code.format("days < left")),
+    }
+    assert summaries(files) == [
+        "Condition changed: size < most → size <= most",
+        "Condition changed: days <= left → days < left",
+    ]
+
+
 def test_nested_branches_that_were_joined_are_no_lead():
     old = "def _f():\n    if is_paid(a):\n        if is_sent(b):\n            go()\n"
     new = "def _f():\n    if is_paid(a) and is_sent(b):\n        go()\n"
