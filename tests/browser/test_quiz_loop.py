@@ -22,8 +22,8 @@ from tests.browser.reviewer import (
     row,
     sheet,
 )
+from tests.support.command import REVIEWTOOL
 from tests.support.payments import NOTES, PAYMENT, choice, quiz
-from tests.support.repo import REVIEWTOOL
 
 THREE_STATES = quiz(
     choice(),

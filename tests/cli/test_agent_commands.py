@@ -8,6 +8,7 @@ import pytest
 from reviewtool.base import limits
 from reviewtool.review.reviewer import verdicts
 from reviewtool.store.presence import agent_presence, serving
+from tests.support.command import REVIEWTOOL
 from tests.support.goldens import assert_golden
 from tests.support.payments import (
     NOTES,
@@ -19,7 +20,6 @@ from tests.support.payments import (
     write_change,
     written,
 )
-from tests.support.repo import REVIEWTOOL
 from tests.support.scene import Scene
 
 

@@ -10,7 +10,7 @@ import sys
 
 import pytest
 
-from tests.support.repo import REVIEWTOOL
+from tests.support.command import REVIEWTOOL
 from tests.support.server import Server
 
 BWRAP = ["bwrap", "--dev-bind", "/", "/"]

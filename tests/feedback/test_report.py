@@ -15,8 +15,9 @@ from reviewtool.feedback.evidence import ATTACHED_CHARS
 from reviewtool.feedback.report import read_archive
 from reviewtool.store.model_calls import CallLog, ModelCall
 from tests.support import payments
+from tests.support.command import REVIEWTOOL
 from tests.support.models import write_config
-from tests.support.repo import REVIEWTOOL, Repo
+from tests.support.repo import Repo
 from tests.support.scene import MemoryReview, Scene
 
 

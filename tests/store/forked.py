@@ -17,24 +17,12 @@ import httpx
 from reviewtool.cli import main
 from reviewtool.store import durable
 
-_WARMED = (
-    *("cli.serve", "cli.launch.startup", "cli.submissions", "cli.replies", "review.agent.session"),
-    *(
-        "review.agent.quiz",
-        "review.agent.submissions",
-        "sources.git_source",
-        "sources.targets.resolver",
-    ),
-    *("web.app", "web.server.guard", "web.server.uvicorn_thread", "llm.runner"),
-)
-
 
 class Forked:
     """Each command is a list of arguments and a payload. It ends at the first that fails."""
 
     def __init__(self, repo, commands, fault=lambda: None):
-        for name in _WARMED:
-            import_module(f"reviewtool.{name}")
+        import_module("tests.support.warm")
         reading, writing = os.pipe()
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115
         self.pid = os.fork()

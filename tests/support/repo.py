@@ -1,13 +1,14 @@
 """A real git repository, and reviewtool run in it as an agent runs it."""
 
 import json
+import os
 import shutil
 import subprocess
-import sys
+from tempfile import TemporaryFile
 
 import pytest
 
-REVIEWTOOL = [sys.executable, "-P", "-m", "reviewtool"]
+from tests.support import command
 
 
 class Repo:
@@ -55,9 +56,10 @@ class Repo:
         """Runs a command. `stdin` is bytes, text, or a value to send as JSON."""
         if not isinstance(stdin, bytes | str):
             stdin = json.dumps(stdin)
-        data = stdin.encode() if isinstance(stdin, str) else stdin
-        done = subprocess.run([*REVIEWTOOL, *args], cwd=self.root, input=data, capture_output=True)
-        done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
+        with TemporaryFile() as given, TemporaryFile() as output, TemporaryFile() as errors:
+            os.pwrite(given.fileno(), stdin.encode() if isinstance(stdin, str) else stdin, 0)
+            status = command.start(args, self.root, given, output, errors).wait()
+            done = subprocess.CompletedProcess(args, status, _written(output), _written(errors))
         assert "Traceback" not in done.stderr, done.stderr
         return done
 
@@ -66,6 +68,11 @@ class Repo:
         done = self.run(*args, stdin=stdin)
         assert done.returncode == 0, done.stderr
         return json.loads(done.stdout)
+
+
+def _written(file):
+    file.seek(0)
+    return file.read().decode()
 
 
 def needs(program):

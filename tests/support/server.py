@@ -2,14 +2,13 @@
 
 import os
 import signal
-import subprocess
 import tempfile
 from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
 import httpx
 
-from tests.support.repo import REVIEWTOOL
+from tests.support import command
 
 
 class Server:
@@ -48,7 +47,7 @@ class Server:
             return self.process.wait(20)
         finally:
             self.process.kill()
-            self.process.stdout.close()
+            self._output.close()
 
     def kill(self):
         self.stop(signal.SIGKILL)
@@ -60,18 +59,15 @@ class Server:
         self._start(self.port)
 
     def _start(self, port):
-        self.process = subprocess.Popen(
-            [*REVIEWTOOL, self._command, "--port", str(port), "--no-open", *self._args],
-            cwd=self.repo.root,
-            env=self._env,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=self._errors,
-        )
+        args = [self._command, "--port", str(port), "--no-open", *self._args]
+        reading, writing = os.pipe()
+        self._output = os.fdopen(reading)
+        with tempfile.TemporaryFile() as stdin, os.fdopen(writing, "w") as stdout:
+            os.pwrite(stdin.fileno(), self._stdin, 0)
+            streams = stdin, stdout, self._errors
+            self.process = command.start(args, self.repo.root, *streams, env=self._env)
         try:
-            with self.process.stdin as stdin:
-                stdin.write(self._stdin)
-            ready, store = (self.process.stdout.readline().decode() for _ in range(2))
+            ready, store = self._output.readline(), self._output.readline()
             assert ready.startswith("READY ") and store.startswith("STORE "), ready + self.stderr
         except BaseException:
             self.kill()
