@@ -11,7 +11,8 @@ from tests.support.payments import NOTES
 
 AXE = (Path(__file__).parents[1] / "vendor/axe/axe.min.js").read_text()
 
-_VIOLATIONS = """async () => {
+_COLOUR_RULES = ["color-contrast", "link-in-text-block"]  # no other depends on the theme
+_VIOLATIONS = """async runOnly => {
   // Colours are read at rest: not as the theme changes, nor while a button is dimmed for a send.
   for (let frame = 0; frame < 2; frame++) await new Promise(requestAnimationFrame);
   const ending = each => each.effect.getComputedTiming().endTime !== Infinity;
@@ -19,7 +20,8 @@ _VIOLATIONS = """async () => {
   const pressed = ".htmx-request, button:active";
   while (document.querySelector(pressed)) await new Promise(requestAnimationFrame);
   const scope = document.querySelector("dialog[open]") ?? document;
-  const { violations } = await axe.run(scope, { resultTypes: ["violations"], preload: false });
+  const options = { resultTypes: ["violations"], preload: false, ...(runOnly && { runOnly }) };
+  const { violations } = await axe.run(scope, options);
   return violations.filter(each => ["serious", "critical"].includes(each.impact))
     .flatMap(each => each.nodes.map(node => `${each.id}: ${node.target} ${node.any[0]?.message}`));
 }"""
@@ -48,9 +50,9 @@ def test_every_view_is_accessible_in_both_themes(repo, serve, visit, size):
         seen.append(name)
         if not page.evaluate("'axe' in window"):
             page.evaluate(AXE)
-        for theme in ("light", "dark"):
+        for theme, rules in (("light", None), ("dark", _COLOUR_RULES)):
             page.emulate_media(color_scheme=theme)
-            found += [f"{name}, {theme}: {each}" for each in page.evaluate(_VIOLATIONS)]
+            found += [f"{name}, {theme}: {each}" for each in page.evaluate(_VIOLATIONS, rules)]
         for width in (320, 768, 390) if size == PHONE else (900, 1440):
             page.set_viewport_size({"width": width, "height": size[1]})
             faults = page.evaluate(_SIDEWAYS, width)

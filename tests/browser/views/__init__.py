@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 
 from reviewtool.review.agent import replies
 from reviewtool.review.reviewer import answers, comments, verdicts
-from tests.browser.reviewer import button, card, gutter, press, ready, sheet
+from tests.browser.reviewer import button, card, file, gutter, press, ready, sheet
 from tests.support import payments
 from tests.support.payments import NOTES, PAYMENT, choice, comment, quiz, suggestion, written
 from tests.support.scene import Scene
@@ -26,7 +26,6 @@ _DIAGRAMS = ["flowchart LR\n  Pay --> Retry", "flowchart LR\n  Pay --> Refund"]
 
 
 def furnish(repo):
-    repo.write(LONG_PATH, _IMAGE)
     area = {"x": 0.1, "y": 0.3, "w": 0.4, "h": 0.5}
     questions = [
         choice(),
@@ -71,6 +70,11 @@ def every_view(repo, serve, visit):
     yield "waiting", page
     yield from sheet_view(page, "agent", page.locator("#agent"))
 
+    # Drawn first, since the cards above will push it too far away to be loaded.
+    repo.write(LONG_PATH, _IMAGE)
+    file(page, LONG_PATH).scroll_into_view_if_needed()
+    expect(file(page, LONG_PATH).locator("img")).to_be_attached()
+    page.evaluate("scrollTo(0, 0)")
     scene = furnish(repo)
     expect(page.locator("[data-card]")).to_have_count(13)
     expect(card(page, "z1:q8")).to_have_attribute("data-freshness", "outdated")
