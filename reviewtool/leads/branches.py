@@ -40,7 +40,7 @@ def conditions(passage: Passage) -> Iterator[Fact]:
         condition, body = branch.parts["condition"], branch.parts.get("body", "").strip("{}; ")
         condition = re.sub(r"^\( ?((?:[^()]|\([^()]*\))*?) ?\)$", r"\1", condition)
         function, is_negated = branch.function, "negated" in branch.parts
-        outcome = _outcome(body) if body and passage.holds(branch.lines) else "goes by"
+        outcome = _outcome(body) if body and passage.holds(branch.lines) else "depends on"
         message = re.search(r"""["'`][^"'`]{12,}""", body) if outcome == _CHECK else None
         goes_with_its_function = side.name == "old" and not side.is_on_both_sides(function)
         yield fact(
@@ -63,7 +63,10 @@ def conditions(passage: Passage) -> Iterator[Fact]:
         )
     for handler in passage.constructs("handler"):
         caught, acts = handler.parts.get("caught", "errors"), _acts(handler.parts.get("body", ""))
-        is_passed_on = (_FAILS.search if "err" in caught else _FAILS.match)(acts)
+        if side.name == "old":
+            is_expected: object = not side.is_on_both_sides(handler.function) or "err" in caught
+        else:
+            is_expected = (_FAILS.search if "err" in caught else _FAILS.match)(acts)
         yield fact(
             passage,
             handler.head,
@@ -72,7 +75,7 @@ def conditions(passage: Passage) -> Iterator[Fact]:
             likeness=(side.hunk_of(handler.head), caught),
             key=handler,
             sort="handles" if acts else "only logs",
-            is_quiet=side.name == "old" or bool(is_passed_on or _SIGNAL.search(caught)),
+            is_quiet=bool(is_expected or _SIGNAL.search(caught)),
             function=handler.function.name if handler.function else "",
             traits=passage.traits(handler, handler=True),
             code=f"{caught} {acts}",

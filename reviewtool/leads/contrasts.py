@@ -41,7 +41,7 @@ def edit_of(old: Fact, new: Fact) -> str:
     """Of a statement or a condition. Where the edit alone would not read well, all that is new."""
     said = difference(old.code, new.code)
     is_whole = "…" not in said and all(said.count(a) == said.count(b) for a, b in ("()", "[]"))
-    return said if is_whole else f"now {new.name}"
+    return said if is_whole and re.search(r"\w", said) else f"now {new.name}"
 
 
 def shared_start(a: Sequence[str], b: Sequence[str]) -> int:

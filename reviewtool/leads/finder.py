@@ -61,7 +61,8 @@ def leads_in(change: Change, only: Container[str] | None) -> list[Lead]:
     size = sum(file.added + file.removed for file in sources)
     chosen = best(found, size)
     # In a few lines, even a weak finding is what the change is for.
-    telling = [each.lead for each in found] if size <= _FEW_LINES else chosen
+    strong = [lead for lead in chosen if lead.rule != "behaviour"]
+    telling = [each.lead for each in found] if size <= _FEW_LINES else strong
     by_file = {file.path: list[Lead]() for file in files}
     for lead in (*_untested(change, sources, telling), *chosen):
         by_file[lead.file].append(lead)

@@ -20,6 +20,7 @@ _NO_MEANING = re.compile(
     r"self|this|const|let|var|final|mut|return|function|as|new|clone|to_string|to_owned|to_vec|into|_|f"
     r"|\W(?!(?i: ?(?:select|insert|update|delete) ))(?:\S* ){2}.*"
 )
+_CAST = re.compile(r" as (?:any|unknown|[A-Z]\w*(?:<[^<>]*>)?)")
 _GAP = re.compile(r"\$?\{(\w+)\}")
 _COMMENT_LINE = re.compile(r"\s*(?:#(?![\[!])|//|/\*|\*(?:\s|/|$))")
 
@@ -59,7 +60,7 @@ def enclosure(text: str, offset: int) -> str:
 @lru_cache(256)
 def words_of(code: str) -> tuple[str, ...]:
     """The names, literals and operators that bear on what it does."""
-    return tuple(part for word in _WORD.findall(code) for part in _plain(word))
+    return tuple(part for word in _WORD.findall(_CAST.sub("", code)) for part in _plain(word))
 
 
 @lru_cache(4_096)

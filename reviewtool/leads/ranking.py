@@ -12,10 +12,11 @@ from reviewtool.leads.summaries import Finding
 
 # What each trait of a finding adds to its rule's weight.
 _TRAITS = {
-    "case": 1.5,
+    "case": 1.0,
     "handler": 1.0,
     "fails": 0.5,
     "explained": 0.5,  # its author thought that it needed a comment
+    "sprawling": -1.5,  # markup or a table, which one line cannot sum up
     "loop": -0.5,
     "unindented": -1.5,  # mostly wiring, or a choice of what to import
 }
@@ -23,6 +24,7 @@ _TRAITS = {
 _CUES = (
     (r"&&|\|\||\?\?| (?:and|or) ", 0.5),
     (r" [<>]=? ", 0.5),
+    (r"^(?:assert|Validate\.|Preconditions\.|ensure!)", 1.5),
     (r"""["'`]\S+["'`]|\b[A-Z][A-Z_]{3,}\b|\b(?:[2-9]|\d\d+)\b""", 0.5),
     (r'len\(|[eE]mpty|length|= ""|\b(?:nil|null|None|undefined)\b', -0.5),
     (
@@ -36,7 +38,9 @@ _LITERAL = re.compile(r"[\"`\d]|(?:[Tt]rue|[Ff]alse|None|nil|null)$")
 _OPERATOR = re.compile(r"[^\w\"`*]|(?:not|and|or|await)$")
 _PART = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z]{4,}")
 _LEAST = 2.0
-_NEAR = 8  # lines within which two leads are likely to be about one choice
+# What one loses beside another lead, which it is then likely to repeat.
+_SAME_WORDS, _SAME_PLACE, _SAME_FUNCTION, _SAME_HEADING = 3.0, 1.5, 0.5, 0.5
+_NEAR = 12  # lines within which two leads are likely to be about one choice
 
 
 class Candidate(Struct, frozen=True):
@@ -66,9 +70,11 @@ def _edit_weight(lost: Counter[str], gained: Counter[str]) -> float:
         return 0
     if not (lost or gained) or any(map(_OPERATOR.match, (*lost, *gained))):
         return 1
+    if lost and gained and all(map(_LITERAL.match, (*lost, *gained))):
+        return 1.5
     if not gained or any(map(_LITERAL.match, gained)):
         return 0.5
-    return 0 if lost else -0.5  # mostly, a new value is only passed along
+    return 0 if lost else -1  # mostly, a new value is only passed along
 
 
 def best(found: list[Candidate], changed_lines: int) -> list[Lead]:
@@ -90,8 +96,9 @@ def best(found: list[Candidate], changed_lines: int) -> list[Lead]:
 
 def _overlap(new: Candidate, old: Candidate) -> float:
     """How much weight `new` loses for being likely to repeat `old`."""
-    overlap = 3 * len(new.words & old.words) / max(1, len(new.words))
+    overlap = _SAME_WORDS * len(new.words & old.words) / max(1, len(new.words))
     if new.lead.file == old.lead.file and new.lead.line and old.lead.line:
-        overlap += 0.5 * (new.function == old.function) + 0.5 * (new.heading == old.heading)
-        overlap += 1.5 * (abs(new.lead.line - old.lead.line) <= _NEAR)
+        overlap += _SAME_FUNCTION * (new.function == old.function)
+        overlap += _SAME_HEADING * (new.heading == old.heading)
+        overlap += _SAME_PLACE * (abs(new.lead.line - old.lead.line) <= _NEAR)
     return overlap

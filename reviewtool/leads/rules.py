@@ -145,7 +145,7 @@ RULES = (
         "Export renamed",
         applies=interfaces.is_offered,
         contrast=interfaces.renaming,
-        weights={"gained": 3},
+        weights={"gained": 2.5},
         apart=0,
     ),
     _minor_rule(
@@ -164,7 +164,7 @@ RULES = (
         "Step removed",
         "Step changed",
         contrast=statements.contrast,
-        weights={"gained": 1.5, "lost": 1, "changed": 1.5},
+        weights={"gained": 1.5, "lost": 1, "changed": 2},
     ),
     _minor_rule(
         "behaviour/order",

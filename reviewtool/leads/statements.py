@@ -16,7 +16,8 @@ _NO_STEP = re.compile(
     r"""(?x) (?:import|from|use|using|package|require\w*|autoload|mod|(?:export\ )?type
       | (?:\}\ ?)?(?:if|elif|elsif|else|unless|while|try|begin|except|catch|rescue))\b
     | (?:@\S+\ )*(?:[\w()]+\ ){0,4}(?:def|fn|func|function|class|module|interface|struct|enum)\s
-    | export\ [{*] | .*\ =\ require\( | [\W_]*$ | (?!case|when)[\w\ ]+(?::\ \w+)?$ | \w?["']{3}
+    | export\ [{*] | .*\ =\ require\( | [\W_]*$ | (?!case|when)[\w\ ]+(?::\ [^=(]+)?$
+    | \w?["']{3}
     | return\ .*\b(?:err|Errorf|Err)\b | Err\( | (?i:.{0,30}version\w*\ =\ ["'\d])
     | (?i:(?:[\w@]+[.:]+)*(?:_?log(?:ger|ging)?|console|warn\w*|debug|info|error|trace
       |e?print\w*|puts))\b(?!\ =)"""

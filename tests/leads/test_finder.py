@@ -82,7 +82,8 @@ def test_a_test_replaced_by_an_unrelated_one_was_deleted():
         ("a.py", "class _A:\n    def f(self): ...", "class _A:\n    def f(self, a): ..."),
         ("a.py", "@overload\ndef f(a): ...", "@overload\ndef f(a, b): ..."),
         ("a.py", "def f(default: int = 1): ...", "def f(default: int | None = 1): ..."),
-        ("a.py", "best = max(found, default=0)", "best = max(found, default=1)"),
+        ("a.py", "class _A:\n    a = 1", "class _A:\n    a = 1\n    out: t.BinaryIO"),
+        ("a.ts", "function f() {\n  go(a as Map<K, V>)\n}", "function f() {\n  go(a)\n}"),
         ("a.js", "const APP_VERSION = '1.2.3'", "const APP_VERSION = '1.3.0'"),
         ("a.go", "func pay(a int) {", "func pay(a int, b int) {"),
         ("a.go", "\tfmt.Println(a)", "\t_, _ = fmt.Println(a)"),
@@ -92,6 +93,11 @@ def test_a_test_replaced_by_an_unrelated_one_was_deleted():
 )
 def test_internals_and_bookkeeping_are_no_lead(path, old, new):
     assert summaries({path: (old, new), **A_TEST}) == []
+
+
+def test_the_result_for_an_empty_list_is_no_default():
+    files = {"a.py": ("n = max(found, default=0)", "n = max(found, default=1)"), **A_TEST}
+    assert [lead.rule for lead in find_leads(make_change(files))] == ["behaviour"]
 
 
 def test_a_changed_file_mode_is_a_lead():
@@ -112,17 +118,17 @@ def test_generated_vendored_and_binary_files_are_not_read():
 
 def test_source_changed_with_no_test_is_one_lead_at_the_file_that_changed_most():
     files = {"a.py": ("x = a - b\n", "x = b - a\n"), "b.py": ("go()\n", "stop()\nwait()\n")}
-    assert find_leads(make_change(files)) == [
+    assert find_leads(make_change(files))[1:] == [
         Lead("untested", "b.py", None, "new", "No test changed, though b.py and 1 other file did")
     ]
-    assert summaries(files | A_TEST) == []
+    assert summaries(files | A_TEST) == ["Step changed: x = a - b → x = b - a"]
 
 
 @pytest.mark.parametrize(
     ("old", "new"), [("x = a - b", "x = b - a"), ("x = min(a)", "x = max(a)"), ("check()", "")]
 )
 def test_a_small_change_of_logic_wants_a_test(old, new):
-    assert summaries({"a.py": (old, new)}) == ["No test changed, though a.py did"]
+    assert summaries({"a.py": (old, new)})[0] == "No test changed, though a.py did"
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,7 @@
 """Records name a lead by its key."""
 
+import subprocess
+import sys
 from dataclasses import replace
 
 from reviewtool.leads import find_leads
@@ -38,3 +40,10 @@ def test_a_key_does_not_rest_on_the_wording():
     (lead,) = find_leads(make_change({"requirements.txt": ("", "a\n")}))
     assert replace(lead, summary="Other words", line=9).key == lead.key
     assert lead.key == "dependency:requirements.txt:9ede7b91f61b"
+
+
+def test_naming_a_lead_loads_no_rule():
+    code = "import sys, reviewtool.leads; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    parts = [name for name in loaded if name.startswith(("reviewtool.leads.", "reviewtool.syntax"))]
+    assert parts == ["reviewtool.leads.lead"]

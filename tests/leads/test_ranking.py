@@ -54,6 +54,17 @@ def test_opposite_edits_in_two_files_do_not_cancel():
     ]
 
 
+def test_a_handler_that_is_removed_is_a_lead():
+    old = "def _f():\n    try:\n        go()\n    except OSError:\n        raise Late\n"
+    assert summaries({"a.py": (old, "def _f():\n    go()\n")}) == ["No longer handles: OSError"]
+
+
+def test_one_literal_put_for_another_keeps_its_place_beside_certain_leads():
+    code = "A_A = {0}\nB_B = {0}\n" + f"def _f():\n{GAP}" + "    save('v{0}.jpeg')\n"
+    found = summaries({"a.py": (code.format(1), code.format(2))})
+    assert found[2:] == ["Step changed: save('v1.jpeg') → save('v2.jpeg')"]
+
+
 def test_nested_branches_that_were_joined_are_no_lead():
     old = "def _f():\n    if is_paid(a):\n        if is_sent(b):\n            go()\n"
     new = "def _f():\n    if is_paid(a) and is_sent(b):\n        go()\n"
