@@ -38,6 +38,7 @@ export function notePlace() {
     file && topOf(file) < bottom && landmarks.length < ENOUGH;
     file = file.nextElementSibling
   ) {
+    if (file.matches(".chapter") && isOnScreen(file)) landmarks.push(file);
     const parts = all(".head, .images, .part", file).filter(isOnScreen);
     landmarks.push(...parts.flatMap((part) => all(LANDMARKS, part)).filter(isOnScreen));
   }

@@ -1,6 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from reviewtool.web.findings import QUICK_LEADS
 from tests.browser.reviewer import (
     DESKTOP,
     PHONE,
@@ -80,3 +81,28 @@ def test_the_brief_says_what_this_is_and_a_tour_is_offered_then_followed(repo, s
     from_menu(page, "Order files by path", role="switch")
     eventually(page, lambda: paths(page) == [*sorted(FILES)[1:], "README.md"])
     expect(page.locator("[data-chapter]")).to_have_count(0)
+
+
+def test_nothing_that_loads_late_moves_the_brief_or_the_chapter_that_was_tapped(repo, serve, visit):
+    repo.commit({"LICENSE": "None.\n"})
+    repo.git("switch", "-c", "a-branch-whose-name-fills-the-bar")
+    repo.write("a.py", "TIMEOUT = 5\n" + long_file(QUICK_LEADS))
+    repo.write("b.py", long_file(30, "wraps_on_a_phone_" * 6))
+    repo.write("c.py", long_file(60))
+    long_title = "A chapter whose title goes on for far longer than one line of the tree"
+    chapters = [
+        {"title": long_title, "files": ["a.py", "b.py"]},
+        {"title": "End", "files": ["c.py"]},
+    ]
+    server = serve(repo)
+    repo.json("tour", "--file", "-", stdin={"summary": "Values.", "chapters": chapters})
+    page = visit(server)
+    expect(file(page, "a.py").locator("[data-lead]").first).to_be_visible()
+    assert page.evaluate("scrollY") == 0
+    expect(page.locator(".repository")).not_to_be_in_viewport()
+
+    press(page.locator("[data-brief]").get_by_role("button", name="End"))
+    expect(row(page, "b.py", 30)).to_be_attached()
+    assert round(top(page.locator('[data-chapter="2"]'))) == 48
+    press(page.locator("#files-button"))
+    assert sheet(page).get_by_text(long_title).bounding_box()["height"] < 20
