@@ -2,11 +2,13 @@
 import { all, byId, clearArea, lastPassing, topOf } from "./dom.js";
 import { url } from "./server.js";
 import { beforeSheet } from "./sheet.js";
+import { thisTab } from "./storage.js";
 import { afterSwap } from "./swap.js";
 
 const MOMENT = 500; // what is on screen at two looks this far apart did not just fly past
 const BATCH = 2000;
 const PER_POST = 200;
+const ENDS_KEPT = 200;
 const PATIENCE = 5000;
 const LEGIBLE = 16; // pixels
 const CHANGED = ".row:not(.context), .image, [data-block]:not([data-state=kept]), .md-removed";
@@ -15,6 +17,7 @@ const sheet = byId("sheet");
 // Each of these maps a file's id to its version, and a lead's stamp to null.
 const noted = new Map();
 const unsent = new Map();
+const ends = new Set(thisTab.get("ends seen") ?? []); // so that a reload keeps a half-read file
 let lastLook = new Map();
 let lookTimer = null;
 let sendTimer = null;
@@ -30,24 +33,36 @@ function filesIn(area) {
   return files.slice(Math.max(first, 0), last + 1);
 }
 
-// Its head or its unchanged lines are not enough, unless the view has nothing else to show.
-function showsCode(area, file) {
-  if (!file.querySelector(`${CHANGED}, [data-lazy]`)) {
-    return all(".file-body", file).some((body) => isIn(area, body));
-  }
-  const parts = all(".part, .images", file).filter((part) => isIn(area, part));
-  return parts.some((part) => all(CHANGED, part).some((row) => isIn(area, row)));
+const stretchesOf = (file) => {
+  const stretches = all(".part, .images", file).filter((each) => each.offsetHeight >= LEGIBLE);
+  return stretches.length ? stretches : all(".file-body", file);
+};
+const endName = (file, stretch, end) => `${file.id} ${file.dataset.version} ${stretch} ${end}`;
+
+// The first and last changed row of each part. A file is seen once all of those have been.
+function endsIn(area, file) {
+  return stretchesOf(file).flatMap((stretch, index) => {
+    if ("lazy" in stretch.dataset || !isIn(area, stretch)) return [];
+    const rows = all(CHANGED, stretch);
+    const both = rows.length ? [rows[0], rows.at(-1)] : [stretch, stretch];
+    return both.flatMap((row, end) => (isIn(area, row) ? endName(file, index, end) : []));
+  });
 }
 
-// Only what has not been noted yet.
+const isSeen = (file) =>
+  stretchesOf(file).every((_, index) => [0, 1].every((end) => ends.has(endName(file, index, end))));
+
+// Only what has not been noted yet: the name of an end with its file, or a lead's stamp with null.
 function onScreen() {
   const found = new Map();
   if (document.hidden) return found;
   const area = sheet.open ? sheet.getBoundingClientRect() : clearArea();
   for (const place of sheet.open ? [sheet] : filesIn(area)) {
     const { version } = place.dataset;
-    if (version && noted.get(place.id) !== version && showsCode(area, place)) {
-      found.set(place.id, version);
+    if (version && noted.get(place.id) !== version) {
+      // A file that is seen but not noted lost its report to a reload, or has shrunk by a fold.
+      const names = endsIn(area, place).filter((name) => !ends.has(name) || isSeen(place));
+      for (const name of names) found.set(name, place);
     }
     for (const lead of all("[data-lead-stamp]", place)) {
       const stamp = lead.dataset.leadStamp;
@@ -58,7 +73,10 @@ function onScreen() {
 }
 
 function note(things) {
-  for (const [name, version] of things) {
+  for (const [key, file] of things) {
+    if (file) thisTab.set("ends seen", [...ends.add(key)].slice(-ENDS_KEPT));
+    if (file && !isSeen(file)) continue;
+    const [name, version] = file ? [file.id, file.dataset.version] : [key, null];
     noted.set(name, version);
     unsent.set(name, version);
   }
@@ -68,7 +86,7 @@ function note(things) {
 function look() {
   lookTimer = null;
   const now = onScreen();
-  note([...now].filter(([name, version]) => lastLook.get(name) === version));
+  note([...now].filter(([name]) => lastLook.has(name)));
   lastLook = now;
   if (now.size) lookSoon();
 }

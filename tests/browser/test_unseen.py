@@ -11,7 +11,9 @@ from tests.browser.reviewer import (
     file,
     long_file,
     press,
+    reload,
     row,
+    scroll_to,
     sheet,
 )
 from tests.support.scene import Scene
@@ -30,9 +32,15 @@ def test_finish_names_what_a_jump_flew_past_on_any_device(repo, serve, visit):
     for path in (A, B, C, D):
         repo.write(path, long_file(90, name=path[4]))
     repo.write(B, long_file(89, name="b") + "TIMEOUT = 5\n")
+    repo.write(D, long_file(9, name="d"))
     server = serve(repo)
     page = visit(server)
     assert_seen(row(page, A, 1))
+    press(button(page, "Finish"))
+    assert_seen(sheet(page).get_by_text("4 of 4 source files not seen in full"))
+    close_sheet(page)
+    reload(page)
+    scroll_to(row(page, A, 90), 400)
     press(button(page, "Finish"))
     summary = sheet(page).get_by_text("3 of 4 source files not seen")
     assert_seen(summary)
@@ -54,7 +62,7 @@ def test_finish_names_what_a_jump_flew_past_on_any_device(repo, serve, visit):
     assert_seen(file(page, B).locator('[data-lead="limit"]'))
     press(button(page, "Finish"))
     expect(sheet(page).locator("h2")).to_be_visible()
-    expect(names(page, "files").filter(has_text=B)).to_have_count(0)
+    expect(names(page, "files")).to_have_text([B, C])  # of B only the end, and of C the start
     expect(names(page, "leads").filter(has_text="TIMEOUT")).to_have_count(0)
 
     repo.replace(D, "d_1 = 1", "d_1 = 2")

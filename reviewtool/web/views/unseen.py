@@ -55,7 +55,7 @@ def unseen_view(board: Board) -> UnseenView:
         unasked = [_name(file) for file in sources if file.path not in asked]
     among = f"of {counted(len(sources), 'source file')}"
     lists = [
-        ("files", f"{len(unseen):,} {among} not seen", unseen),
+        ("files", f"{len(unseen):,} {among} not seen in full", unseen),
         ("leads", f"{counted(len(leads), 'choice')} not looked at", leads),
         ("unasked", f"{len(unasked):,} {among} with no question", unasked),
     ]
