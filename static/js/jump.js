@@ -106,7 +106,7 @@ function land(element) {
     keepPlace(() => document.querySelector(".sign")?.remove());
   }
   scrollBy(0, topOf(element) - landingTop(element));
-  if (!element.matches("[data-card][data-from]")) return;
+  if (!element.matches(".part [data-card][data-from]")) return;
   const row = firstCitedRow(element);
   if (row && topOf(row) >= clearArea().top - 1) return;
   signed = element.id;

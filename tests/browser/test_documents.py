@@ -127,6 +127,7 @@ def test_nothing_is_hidden_and_every_link_leads_to_its_block(plan, serve, visit)
     expect(block(page, "Keep one key")).to_contain_text("Ticked")
 
     press(page.get_by_role("button", name="Outline"))
+    assert sheet(page).locator("a span").first.bounding_box()["x"] >= 16
     press(sheet(page).get_by_role("link", name="Flow"))
     assert_seen(block(page, "Flow").first)
     expect(page.locator(".diagram img")).to_be_visible()

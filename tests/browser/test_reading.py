@@ -84,7 +84,7 @@ def test_the_tree_counts_filters_and_jumps(shop, serve, visit):
     expect(tree.get_by_role("link", name="payment.py")).to_contain_text("1 question")
     tree.get_by_label("Filter files").fill("src pay")
     shop.json("comment", "--file", "-", stdin=comment())
-    expect(tree.get_by_role("link")).to_contain_text("1 question · 1 note")
+    expect(tree.get_by_role("link")).to_contain_text("1 question · 1 comment")
     tree.get_by_role("link").click()
     assert_seen(row(page, PAYMENT, 1))
     expect(tree.get_by_role("link")).to_have_attribute("aria-current", "location")

@@ -6,9 +6,12 @@ from html.parser import HTMLParser
 import pytest
 
 from reviewtool.documents import words
-from reviewtool.review.agent.submissions import submit_comments
+from reviewtool.review.agent.submissions import submit_comments, submit_suggestions
+from reviewtool.review.agent.tour import submit_tour
 from reviewtool.web.dom_ids import file_id, line_id
 from reviewtool.web.preferences import COOKIE
+from reviewtool.web.views import files
+from reviewtool.web.views.leads import LeadView
 from tests.support.payments import PAYMENT
 from tests.support.plans import FIRST_DRAFT, PLAN, SECOND_DRAFT, line_of
 from tests.web.page import card_ids
@@ -100,6 +103,20 @@ def test_every_card_shows_once_and_in_the_same_order_in_both_views(page, show):
     assert Parsed(rendered).values("data-id") == Parsed(source).values("data-id")
 
 
+def test_notes_suggestions_and_leads_sit_under_their_blocks(page, show, monkeypatch):
+    show("# Plan\n\nFirst,\nwrapped.\n\n- Second\n\n| A |\n|---|\n| Third |\n\nLast.\n")
+    note = {"file": PLAN, "quote": "First,", "body": "A note."}
+    chapters = [{"title": "Plan", "files": [PLAN], "notes": [note]}]
+    submit_tour(page.review, {"summary": "A plan.", "chapters": chapters})
+    edit = {"from_line": 6, "original": "- Second", "proposed": "- 2nd", "note": "An edit."}
+    submit_suggestions(page.review, [{"file": PLAN, **edit}])
+    lead = LeadView("k", "limit", "A lead", "new", 10, "", "", "", False, False, False)
+    monkeypatch.setattr(files, "leads_in", lambda board, path: [lead])
+    text = Parsed(page.whole_file(PLAN)).text
+    order = ["wrapped.", "A note.", "Second", "An edit.", "Third", "A lead", "Last."]
+    assert sorted(order, key=text.index) == order
+
+
 def test_a_document_that_cannot_be_rendered_says_why(show):
     html = show("[" * 49_990 + "\n")
     assert "data-block" not in html and 'class="row added"' in html
@@ -114,6 +131,11 @@ def test_a_diagram_shows_its_source_if_the_drawing_would_hide_some(show, line, h
 
 def test_a_long_definition_is_not_repeated_at_every_use(show):
     assert len(show("[r] " * 400 + "\n\n[r]: https://a.test/" + "a/" * 9_000 + "\n")) < 300_000
+
+
+def test_a_nested_item_tells_a_screen_reader_its_level(show):
+    labels = Parsed(show("- a\n  - b\n\n    more\n    1. c\n- d\n")).values("aria-label")
+    assert [each for each in labels if "Level" in each] == ["Level 2", "Level 3"]
 
 
 def test_a_change_of_wrapping_alone_says_so(show):

@@ -186,3 +186,9 @@ def test_a_note_on_a_file_with_no_lines_does_not_hide_that_it_is_binary(page, co
     page.review.change = lambda only=None: change
     notes = re.findall(r'"file-note">(.*?)<', page.whole_file("run"))
     assert notes == [note, *filter(None, [said])]
+
+
+def test_a_search_lists_its_results_in_the_order_of_the_page(page):
+    page.review.files = dict.fromkeys(("docs/a.txt", "src/z.py"), (None, "needle\n"))
+    html = page.get("/ui/search", q="needle").text
+    assert html.index("src/z.py:1") < html.index("docs/a.txt:1")

@@ -1,5 +1,6 @@
 import json
 import re
+from html import unescape
 
 import pytest
 
@@ -153,7 +154,7 @@ def test_a_round_leaves_out_old_notes_and_answers_until_they_are_in_hand_again(r
     page.post("/ui/seen", id="z1:q2", seq=graded)
     html = page.get("/").text
     assert card_ids(html) == [] and "line 6" not in html
-    assert "3 earlier cards in the whole change" in html
+    assert "3 earlier cards" in html
     assert 'aria-label="Questions"' not in html
     assert not page.get("/ui/next", span="since-1").json()["complete"]
     assert len(card_ids(page.get("/", span="whole").text)) == 3
@@ -176,3 +177,12 @@ def test_a_comment_that_was_done_is_not_called_outdated(repo):
     _, done, other = opened(repo).whole_file("a").split("<article")
     assert "What changed" in done and "Outdated" not in done and "as it was" not in done
     assert "Outdated" in other and "as it was" in other
+
+
+def test_a_document_shows_its_images_as_they_were_in_the_span(repo):
+    repo.write("read.md", "![A plot](p.png)\n")
+    page = second_round(repo, "printf two >> p.png")
+    for span, data in (("round-1", PNG), ("whole", PNG + b"two")):
+        html = page.get("/ui/file", file=file_id("read.md"), span=span, part=0).text
+        address = unescape(re.search(r'<img[^>]* src="([^"]+)"', html)[1])
+        assert page.client.get(address).content == data

@@ -60,7 +60,7 @@ def about(call: Call) -> Reply:
 
 @routes.get("/ui/leads")
 def leads(call: Call) -> Reply:
-    found = all_leads(call.board if call.flag("whole") else call.shown)
+    found = all_leads(call.shown)
     count = sum(not lead.is_dismissed for lead in found)
     return call.render("brief/leads.html", leads=found, count=count)
 

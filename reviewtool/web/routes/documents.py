@@ -30,7 +30,7 @@ def outline(call: Call) -> Reply:
 def document_image(call: Call) -> Reply:
     path = call.text("path")
     media_type = image_type_of(path)
-    data = call.board.change.contents.peek_data(path) if media_type else None
+    data = call.shown.change.contents.peek_data(path) if media_type else None
     if data is None:
         raise BadInput("That is not an image that can be shown.")
     return Response(data, media_type=media_type, headers={"Content-Security-Policy": IMAGE_POLICY})

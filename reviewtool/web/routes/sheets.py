@@ -87,7 +87,7 @@ def annotations(call: Call) -> Reply:
 def search(call: Call) -> Reply:
     from reviewtool.web.views.search import search_view
 
-    view = search_view(call.board.change, call.text("q")[:200])
+    view = search_view(call.board.placement, call.text("q")[:200])
     return call.render("sheets/search.html", search=view)
 
 

@@ -24,6 +24,7 @@ class Bars(Struct, frozen=True):
     repository: str
     comparison: str
     files: int
+    is_diff: bool  # and not files that are read whole
     added: int
     removed: int
     viewed: int | None  # None until a file has been marked
@@ -56,6 +57,7 @@ def bars_view(live: Live, shown: Board) -> Bars:
         repository=live.review.root.name,
         comparison=change.comparison or board.change.comparison,
         files=len(change.files),
+        is_diff=not (change.files and all(file.is_whole for file in change.files)),
         added=change.added,
         removed=change.removed,
         viewed=shown.viewed_count if shown.marks else None,

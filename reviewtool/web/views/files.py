@@ -136,7 +136,7 @@ def file_view(
     moves, folding = _moves(board, preferences, file, wanted, latest_only=seen is not None)
     folding = "rendered" if document else folding
     opened = _opened(wanted, on_lines, at_rows)
-    stamp = findings_stamp(board, file)
+    stamp, span = findings_stamp(board, file), board.span.name if board.span else None
     keep = wanted.keep if wanted.kept_as in (None, (stamp, folding)) else ()
 
     def old_text_of(path: str) -> Text | None:
@@ -150,7 +150,7 @@ def file_view(
         return painter.split(part) if _splits(preferences, file) else painter.folded(part)
 
     if document:
-        blocks = BlockPainter(document, live.highlighter, board.change, file.path, sides)
+        blocks = BlockPainter(document, live.highlighter, board.change, file.path, sides, span)
         body = DocumentBody(blocks, on_lines, at_rows, view_of)
         portions = [
             _Portion(body.size(part), body.lines(part), partial(body.draw, part))
@@ -188,7 +188,7 @@ def file_view(
         and f"{'Copied' if file.status == 'copied' else 'Renamed'} from {file.old_path}",
         notes=file.notes,
         folded=folded,
-        span=board.span.name if board.span else None,
+        span=span,
         viewed=board.is_viewed(file) if file.own_version and not board.is_past else None,
         changed_since_viewed=board.changed_since_viewed(file),
         latest_only=seen is not None,

@@ -10,8 +10,6 @@ from reviewtool.review.output.presenters import presenter
 from reviewtool.review.output.terms import VERDICTS
 from reviewtool.review.state.items import SuggestionItem
 from reviewtool.web.board import Board
-from reviewtool.web.findings import findings_at_hand
-from reviewtool.web.views.leads import count_to_check
 from reviewtool.web.views.unseen import UnseenView, unseen_view
 
 
@@ -21,7 +19,6 @@ class FinishView(Struct, frozen=True):
     unseen: UnseenView
     viewed: int
     files: int
-    leads: int
     paused: bool
     warnings: list[str]
     needs_reviewer: bool
@@ -47,7 +44,6 @@ def finish_view(board: Board) -> FinishView:
         unseen=unseen_view(board),
         viewed=board.viewed_count,
         files=len(board.change.files),
-        leads=count_to_check(board, findings_at_hand(board).leads),
         paused=state.paused,
         warnings=[f"{counted(n, noun)} {rest}" for n, noun, rest in loose_ends if n],
         needs_reviewer=bool(waiting or unread),

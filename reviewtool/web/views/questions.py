@@ -38,7 +38,7 @@ class Settled(Struct, frozen=True):
 
     @property
     def icon(self) -> str:
-        return {"picked": "pending", "missed": "warning"}.get(self.look, self.look)
+        return {"right": "right", "wrong": "wrong", "missed": "warning"}.get(self.look, "")
 
 
 class Point(Struct, frozen=True):

@@ -29,6 +29,7 @@ class Banner(Struct, frozen=True):
     is_agents: bool
     facts: list[str]
     leads: int
+    earlier: int  # cards that only the whole change shows
     since: int | None  # the round that the switch leads back to
     shown: str  # the span's name
     is_unknown: bool
@@ -56,9 +57,9 @@ def banner_view(board: Board, *, is_lost: bool = False) -> Banner:
         facts=[
             *([_size(counted_in.change)] if counted_in else []),
             *([f"{counted(done, 'comment')} done"] if done else []),
-            *([f"{counted(earlier, 'earlier card')} in the whole change"] if earlier else []),
         ],
         leads=count_to_check(board, findings_at_hand(board).leads) if span else 0,
+        earlier=earlier,
         since=judged.number if judged else None,
         shown=span.name if span else "",
         is_unknown=state.round > 1 and not round and not span,

@@ -5,8 +5,8 @@ from itertools import islice
 from markupsafe import Markup
 from msgspec import Struct
 
-from reviewtool.diff.change import Change
 from reviewtool.diff.search import Match, search
+from reviewtool.review.layout.placement import Placement
 from reviewtool.web.dom_ids import file_id, line_id
 from reviewtool.web.urls import peek_fragment
 from reviewtool.web.views.code import line_html
@@ -31,11 +31,11 @@ class SearchView(Struct, frozen=True):
     reach: str
 
 
-def search_view(change: Change, query: str) -> SearchView:
-    matches = list(islice(search(change.files, query), _MATCHES + 1)) if query.strip() else []
+def search_view(placement: Placement, query: str) -> SearchView:
+    matches = list(islice(search(placement.files, query), _MATCHES + 1)) if query.strip() else []
     results = [_result(match) for match in matches[:_MATCHES]]
     has_more, beyond = len(matches) > _MATCHES, peek_fragment("peek-text", q=query)
-    reach = change.contents.reach
+    reach = placement.change.contents.reach
     return SearchView(bool(query.strip()), results, len(results), has_more, beyond, reach)
 
 

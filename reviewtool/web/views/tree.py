@@ -61,7 +61,7 @@ def entry(board: Board, file: FileDiff) -> Entry:
     )
     questions = kinds.pop("question", 0)
     holds = [counted(questions, "question")] if questions else []
-    holds += [counted(kinds.total(), "note")] if kinds else []
+    holds += [counted(kinds.total(), min(kinds) if len(kinds) == 1 else "card")] if kinds else []
     if (
         board.placement.questions
         and not (holds or board.span)
@@ -104,7 +104,7 @@ def root_folder(board: Board) -> Folder:
         )
         for number, section in enumerate(sections, 1)
     ]
-    if len(sections) == 1 and (board.span or not board.state.tour):
+    if len(sections) == 1 and not sections[0].chapter:
         return Folder("", [], folders[0].entries)
     return Folder("", folders, [])
 

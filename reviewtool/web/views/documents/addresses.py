@@ -28,6 +28,7 @@ class Addresses(Struct, frozen=True):
     path: str
     comparison: Comparison
     side: Side
+    span: str | None
 
     def link(self, address: str) -> Attributes | None:
         if len(address) > limits.PATH_CHARS:
@@ -53,8 +54,8 @@ class Addresses(Struct, frozen=True):
             return None
         if file := self.change.by_path.get(path):
             side = self.side if file.has_side(self.side) else "new"
-            return url("image", file=file_id(path), side=side, version=file.version)
-        return url("document-image", path=path)
+            return url("image", file=file_id(path), side=side, version=file.version, span=self.span)
+        return url("document-image", path=path, span=self.span)
 
     def _path(self, address: str) -> str | None:
         """From the repository's root, which a leading slash names too. None if it is outside."""

@@ -76,6 +76,7 @@ class BlockPainter(Struct, frozen=True):
     change: Change
     path: str
     numbered: tuple[Side, ...]  # the sides whose numbers are the change's own
+    span: str | None
 
     def view(self, entry: Entry, cards: Sequence[Card]) -> BlockView:
         block, marks = entry.block, marked(self.comparison, entry)
@@ -86,7 +87,7 @@ class BlockPainter(Struct, frozen=True):
         }
         citing = [card for card in cards if _cites(card, entry)]
         quoted = [_quoted(card) for card in citing if card.position.side == entry.side]
-        addresses = Addresses(self.change, self.path, self.comparison, entry.side)
+        addresses = Addresses(self.change, self.path, self.comparison, entry.side, self.span)
         phrases = Phrases(addresses, list(filter(None, quoted)), self._colours(entry))
         aligns, lines = block.aligns or [""], self.comparison.drafts[entry.side].lines
         return BlockView(
