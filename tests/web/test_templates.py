@@ -88,3 +88,10 @@ def test_every_address_comes_from_the_builder_and_names_a_route(page):
     named = set(re.findall(r"""\burl\(["']([\w/-]+)""", "".join(sources.values())))
     assert len(named) > 20
     assert {url(name) for name in named} <= served
+
+
+def test_the_sample_leads_to_its_first_question_until_that_is_answered(busy):
+    busy.live.is_sample = True
+    assert "Go to question 1" in busy.get("/").text
+    busy.answer("z1:q1", 1)
+    assert "Go to question 1" not in busy.get("/").text

@@ -9,7 +9,7 @@ from reviewtool.review.layout.scores import Score
 from reviewtool.web.board import Board
 from reviewtool.web.live import Live
 from reviewtool.web.templates import render
-from reviewtool.web.views.links import card_link
+from reviewtool.web.views.links import CardLink, card_link
 from reviewtool.web.views.status import Standing, Status, standing_of, status_view
 from reviewtool.web.views.waits import Asking, asking
 
@@ -35,6 +35,7 @@ class Bars(Struct, frozen=True):
     has_unread: bool
     quiz_me: Asking
     questions: list[Markup]  # their badges
+    first_question: CardLink | None
     quizzes: str  # their ids, so that a new quiz brings the navigator back
     score: Score
     withdrawn: int  # questions that have left the page
@@ -68,6 +69,7 @@ def bars_view(live: Live, shown: Board) -> Bars:
         has_unread=any(card.item.unread for card in board.placement.cards.values()),
         quiz_me=asking(board, "quiz"),
         questions=[_badge(board, card) for card in questions],
+        first_question=card_link(board, questions[0]) if questions else None,
         quizzes=" ".join(state.quizzes),
         score=board.placement.score,
         withdrawn=sum(
