@@ -32,9 +32,20 @@ async function follow(target) {
 }
 
 history.scrollRestoration = "manual";
-const savePlace = () => thisTab.set("place", scrollY ? notePlace() : null);
+let keepsPlace = true;
+const savePlace = () => thisTab.set("place", keepsPlace && scrollY ? notePlace() : null);
 addEventListener("pagehide", savePlace);
 document.addEventListener("visibilitychange", savePlace);
+
+// Scrolling to the top first would not do: an update can scroll the page again before it has gone.
+export function openAtTop(address) {
+  keepsPlace = false;
+  location.assign(address);
+}
+
+addEventListener("pageshow", () => {
+  keepsPlace = true;
+});
 
 addEventListener("popstate", ({ state }) => {
   if (!state?.peek) closeSheet(); // peek.js shows that step

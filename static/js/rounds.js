@@ -1,5 +1,6 @@
 // Turns the page to a new round when the agent says that it is ready.
 import { byId } from "./dom.js";
+import { openAtTop } from "./links.js";
 import { sync } from "./live.js";
 import { afterSwap } from "./swap.js";
 import { toast } from "./toast.js";
@@ -8,10 +9,7 @@ const WHILE_HIDDEN = 5_000;
 const roundOf = (banner) => Number(banner.dataset.round ?? 1);
 let round = roundOf(byId("round"));
 
-function showRound() {
-  scrollTo(0, 0); // or the new page would return to this place
-  location.assign("/");
-}
+const showRound = () => openAtTop("/");
 
 afterSwap((element) => {
   if (element.id !== "round") return;

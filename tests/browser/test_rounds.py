@@ -61,9 +61,11 @@ def follow(page, link):
 
 
 def next_round(page, repo, words, title="retry"):
+    page.evaluate("addEventListener('beforeunload', () => scrollBy(0, 300))")  # as an update may
     with page.expect_navigation():
         told = repo.json("ready", "--body", words)
     ready(page)
+    assert page.evaluate("scrollY") == 0
     banner = page.locator(f'[data-round="{told["round"]}"]')
     assert_seen(banner.get_by_text(words))
     expect(page).to_have_title(f"Round {told['round']} is ready · {title} · reviewtool")
