@@ -53,6 +53,11 @@ class Passage(Struct, frozen=True, dict=True):
         found = self.structure.constructs[kind] if self.structure else ()
         return [each for each in found if self.holds(each.head)]
 
+    @property
+    def statements(self) -> Sequence[Construct]:
+        found = self.structure.statements() if self.structure else ()
+        return [each for each in found if self.holds(each.head)]
+
     def holds(self, span: range) -> bool:
         """False for what the edge of a hunk cuts."""
         return self.start <= span.start and span.stop <= self.start + len(self.lines)

@@ -40,6 +40,7 @@ class _Setting(Struct):
     """What is kept of a change between searches."""
 
     searches: int  # for callers, still to spend
+    is_huge: bool  # so that statements would cost much and win almost no place
     found: dict[str, list[Candidate]]  # by path
 
 
@@ -50,7 +51,8 @@ def leads_in(change: Change, only: Container[str] | None) -> list[Lead]:
     if (setting := _settings.get(change)) is None:
         # A caller in a changed file that was not read would pass for untouched.
         searches = _SEARCHES if len(change.files) <= _SEARCHED_FILES and not change.unread else 0
-        setting = _settings[change] = _Setting(searches, {})
+        is_huge = sum(x.added + x.removed for x in change.files if _is_read(x)) > CHANGED_LINES
+        setting = _settings[change] = _Setting(searches, is_huge, {})
     files = [file for file in change.files if only is None or file.path in only]
     moved = MovedLines(change)  # large once it is used, so not kept
     for file in (file for file in files if file.path not in setting.found):
@@ -82,7 +84,7 @@ def _line_leads(
         return
     yield from map(Candidate, moved.edits(file.path))
     taken: set[tuple[Side, int]] = set()
-    for rule, found in _reading(file, change).items():
+    for rule, found in _reading(file, change, setting.is_huge).items():
         kept = [
             each
             for each in found
@@ -147,15 +149,16 @@ def _is_read(file: FileDiff) -> bool:
 
 
 @lru_cache(CACHED_FILES)
-def _known(path: str, version: str) -> list[dict[Rule, list[Finding]]]:
+def _known(path: str, version: str, is_huge: bool) -> list[dict[Rule, list[Finding]]]:
     """Filled in by its caller, so that the cache keeps no change alive."""
     return []
 
 
-def _reading(file: FileDiff, change: Change) -> dict[Rule, list[Finding]]:
-    if not (known := _known(file.path, file.version)):
+def _reading(file: FileDiff, change: Change, is_huge: bool) -> dict[Rule, list[Finding]]:
+    if not (known := _known(file.path, file.version, is_huge)):
         old, new = FileSide(file, "old", change), FileSide(file, "new", change)
         rules = (x for x in RULES if file.status != "deleted" or x.name in _OUTLASTING)
+        rules = (x for x in rules if not (is_huge and x.name == "behaviour"))
         found = ((rule, _findings(rule, old, new)) for rule in rules if rule.applies(file.path))
         known.append({rule: each for rule, each in found if each})
     return known[0]

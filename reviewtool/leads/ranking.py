@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from functools import lru_cache
 from math import sqrt
 
 from msgspec import Struct
@@ -39,21 +40,18 @@ _OPERATOR = re.compile(r"[^\w\"`*]|(?:not|and|or|await)$")
 _PART = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z]{4,}")
 _LEAST = 2.0
 # What one loses beside another lead, which it is then likely to repeat.
-_SAME_WORDS, _SAME_PLACE, _SAME_FUNCTION, _SAME_HEADING = 3.0, 1.5, 0.5, 0.5
+_SAME_WORDS, _SAME_PLACE, _SAME_FUNCTION, _SAME_HEADING = 3.0, 1.0, 0.5, 0.5
 _NEAR = 12  # lines within which two leads are likely to be about one choice
 
 
 class Candidate(Struct, frozen=True):
     lead: Lead
     weight: float | None = None  # None if it is a lead whatever else there is
-    heading: str = ""
     function: str = ""
-    words: frozenset[str] = frozenset()
 
 
 def candidate(lead: Lead, base: float | None, found: Finding) -> Candidate:
     fact, code, weight = found.fact, found.fact.code or found.text, base
-    words = frozenset(map(str.lower, _PART.findall(code)))
     if weight is not None:
         if found.before and found.after:
             was, now = Counter(words_of(found.before.code)), Counter(words_of(found.after.code))
@@ -61,7 +59,7 @@ def candidate(lead: Lead, base: float | None, found: Finding) -> Candidate:
             weight += _edit_weight(was - now, now - was)
         weight += sum(_TRAITS[trait] for trait in fact.traits)
         weight += sum(cue for pattern, cue in _CUES if re.search(pattern, code))
-    return Candidate(lead, weight, found.heading, fact.function, words)
+    return Candidate(lead, weight, fact.function)
 
 
 def _edit_weight(lost: Counter[str], gained: Counter[str]) -> float:
@@ -96,9 +94,16 @@ def best(found: list[Candidate], changed_lines: int) -> list[Lead]:
 
 def _overlap(new: Candidate, old: Candidate) -> float:
     """How much weight `new` loses for being likely to repeat `old`."""
-    overlap = _SAME_WORDS * len(new.words & old.words) / max(1, len(new.words))
+    (heading, words), (old_heading, old_words) = _said(new.lead.summary), _said(old.lead.summary)
+    overlap = _SAME_WORDS * len(words & old_words) / max(1, len(words))
     if new.lead.file == old.lead.file and new.lead.line and old.lead.line:
         overlap += _SAME_FUNCTION * (new.function == old.function)
-        overlap += _SAME_HEADING * (new.heading == old.heading)
+        overlap += _SAME_HEADING * (heading == old_heading)
         overlap += _SAME_PLACE * (abs(new.lead.line - old.lead.line) <= _NEAR)
     return overlap
+
+
+@lru_cache(1_024)
+def _said(summary: str) -> tuple[str, frozenset[str]]:
+    heading, _, text = summary.partition(": ")
+    return heading, frozenset(map(str.lower, _PART.findall(text))) - {"gains", "loses", "places"}

@@ -32,7 +32,7 @@ _LOCAL = re.compile(r"[\w, {}()]+(?:: [^=]+)? :?= |for\b|return\b")
 def statements(passage: Passage) -> Iterator[Fact]:
     side = passage.side
     headers = {x.header.start: f"{x.name}(" for x in passage.declarations if not x.text}
-    for each in passage.constructs("statement") if passage.structure else _lines(passage):
+    for each in passage.statements if passage.structure else _lines(passage):
         text = _ANNOTATION.sub(r"\1 = ", each.text.rstrip(";{: ")).replace(" .", ".")
         function, declared = each.function, [headers[n] for n in each.head if n in headers]
         if (declared and (each.head != each.lines or declared[0] in text)) or _NO_STEP.match(text):
@@ -74,7 +74,7 @@ def contrast(old: Fact, new: Fact) -> str | None:
 def places(passage: Passage) -> Iterator[Fact]:
     """Each changed call in a function, with the last untouched statement before it."""
     last: dict[str, str] = {}
-    for each in passage.constructs("statement"):
+    for each in passage.statements:
         function, text = each.function.name if each.function else "", each.text.rstrip(";{: ")
         if not passage.side.changed_in(each.head):
             last[function] = text

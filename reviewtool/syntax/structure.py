@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from itertools import chain, islice, zip_longest
 from typing import TYPE_CHECKING
 
@@ -30,7 +31,8 @@ class Construct(Struct, frozen=True, eq=False):
     export   `name`
     handler  `body`, and `caught` if it says which errors
 
-    A `statement` has no parts. Its text and head end where the first statement within it starts.
+    A `statement`, from statements.scm, has no parts. Its text and head end where the first
+    statement within it starts.
     """
 
     kind: str
@@ -54,6 +56,7 @@ class Construct(Struct, frozen=True, eq=False):
 class Structure(Struct, frozen=True):
     declarations: Sequence[Declaration]
     constructs: Mapping[str, Sequence[Construct]]  # by kind
+    statements: Callable[[], Sequence[Construct]]  # read on demand
     prose: frozenset[int]  # the lines of docstrings, and those within a string or a comment
 
 
@@ -120,7 +123,6 @@ def _read(
     constructs: dict[str, list[Construct]] = {kind: [] for kind in _KINDS}
     for construct in _nested(tree, list(wanted.values()), declared):
         constructs[construct.kind].append(construct)
-    constructs["statement"] = list(_nested(tree, _statements(tree, tagged, is_edited), declared))
     prose = (
         tree.numbered(lines_of(match[tag]))[inner]
         for tag, inner in (
@@ -131,13 +133,12 @@ def _read(
         for match in tagged[tag]
         if tag == "docstring" or match[tag].start_point[0] != match[tag].end_point[0]
     )
-    return Structure([each for each, _ in declared], constructs, frozenset().union(*prose))
+    statements = cache(lambda: list(_nested(tree, _statements(tree, is_edited), declared)))
+    return Structure([x for x, _ in declared], constructs, statements, frozenset().union(*prose))
 
 
-def _statements(
-    tree: Tree, tagged: Mapping[str, list[Match]], is_wanted: Callable[[range], bool]
-) -> list[tuple[str, Match]]:
-    nodes = {match["statement"].id: match["statement"] for match in tagged["statement"]}
+def _statements(tree: Tree, is_wanted: Callable[[range], bool]) -> list[tuple[str, Match]]:
+    nodes = {match["statement"].id: match["statement"] for match in tree.matches("statements")}
     ordered = sorted(
         (node for node in nodes.values() if not node.is_extra),
         key=lambda node: (node.start_byte, -node.end_byte),

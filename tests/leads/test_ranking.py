@@ -65,6 +65,13 @@ def test_one_literal_put_for_another_keeps_its_place_beside_certain_leads():
     assert found[2:] == ["Step changed: save('v1.jpeg') → save('v2.jpeg')"]
 
 
+def test_a_huge_change_gets_no_leads_for_statements(monkeypatch):
+    files = {"a.py": ("def _f():\n    pay(a - 1)\n", "def _f():\n    pay(a + 1)\n")}
+    assert summaries(files) == ["Step changed: pay(a - 1) → pay(a + 1)"]
+    monkeypatch.setattr("reviewtool.leads.finder.CHANGED_LINES", 4)
+    assert summaries(files | {"a.txt": ("", "a\n")}) == []
+
+
 def test_nested_branches_that_were_joined_are_no_lead():
     old = "def _f():\n    if is_paid(a):\n        if is_sent(b):\n            go()\n"
     new = "def _f():\n    if is_paid(a) and is_sent(b):\n        go()\n"

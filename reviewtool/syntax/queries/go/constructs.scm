@@ -19,7 +19,3 @@
 
 (if_statement condition: (_) @caught consequence: (_) @body
   (#match? @caught "^\\w*[eE]rr\\w* != nil$")) @handler
-
-(statement_list (_) @statement)
-(if_statement initializer: (_) @statement)
-[(const_spec) (var_spec) (expression_case) (type_case) (communication_case)] @statement

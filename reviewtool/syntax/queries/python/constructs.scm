@@ -15,7 +15,3 @@
 (assert_statement "assert" @name) @call
 
 (except_clause value: (_)? @caught (block) @body) @handler
-
-(module (_) @statement)
-(block (_) @statement)
-[(elif_clause) (else_clause) (except_clause) (finally_clause)] @statement

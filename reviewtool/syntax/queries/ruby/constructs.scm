@@ -17,15 +17,3 @@
 
 (rescue exceptions: (_)? @caught body: (_)? @body) @handler
 (rescue_modifier handler: (_) @body) @handler
-
-(program (_) @statement)
-(body_statement (_) @statement)
-(block_body (_) @statement)
-(begin (_) @statement)
-(then (_) @statement)
-(else (_) @statement)
-(ensure (_) @statement)
-(do (_) @statement)
-(if_modifier body: (_) @statement)
-(unless_modifier body: (_) @statement)
-[(when) (elsif)] @statement

@@ -17,6 +17,3 @@
 (if_expression condition: (let_condition pattern: (_) @caught) consequence: (_) @body
   (#match? @caught "^Err\\(")) @handler
 (let_declaration pattern: (_) @_ok alternative: (_) @body (#match? @_ok "^Ok\\(")) @handler
-
-(block (_) @statement)
-[(match_arm) (const_item) (static_item) (enum_variant)] @statement

@@ -1,0 +1,11 @@
+(program (_) @statement)
+(body_statement (_) @statement)
+(block_body (_) @statement)
+(begin (_) @statement)
+(then (_) @statement)
+(else (_) @statement)
+(ensure (_) @statement)
+(do (_) @statement)
+(if_modifier body: (_) @statement)
+(unless_modifier body: (_) @statement)
+[(when) (elsif)] @statement
