@@ -117,7 +117,9 @@ def load_config() -> Config:
         with path.open("rb") as file:
             data = file.read(_MAX_BYTES + 1)
     except (FileNotFoundError, NotADirectoryError):
-        return Config()
+        # Unvalidated, since the first validator would add a twentieth to a launch.
+        limits, feedback = Limits.model_construct(), FeedbackSettings.model_construct()
+        return Config.model_construct(limits=limits, feedback=feedback)
     except OSError as error:
         raise BadInput(f"Cannot read {path}: {error.strerror}. Mend or remove it.") from None
     return parse_config(data, str(path))

@@ -52,10 +52,17 @@ def findings_at_hand(board: Board) -> Findings:
     latest = None if board.span else _latest.get(locator.store)
     if change.added + change.removed <= (QUICK_AGAIN if latest else QUICK_LEADS):
         return all_findings(board)
-    found = _carried(*latest, change) if latest else _NOTHING_YET
-    if finding_cost(change) <= QUICK_MOVES:
-        found = Findings(_moves(board), found.leads, is_complete=False)
-    return _found.setdefault(locator, found)
+    return _for_now(board, _carried(*latest, change) if latest else _NOTHING_YET)
+
+
+def put_off_leads(board: Board) -> None:
+    """Loading their rules would hold up a page that is asked for as the server starts."""
+    _for_now(board, _NOTHING_YET)
+
+
+def find_quick_leads(board: Board) -> None:
+    if board.change.added + board.change.removed <= QUICK_LEADS:
+        all_findings(board)
 
 
 def further_findings(board: Board) -> Findings:
@@ -87,6 +94,12 @@ def leads_known(board: Board) -> Iterator[Lead]:
     """Any that a page on this board can name."""
     yield from all_findings(board).leads
     yield from all_findings(board.whole).leads
+
+
+def _for_now(board: Board, found: Findings) -> Findings:
+    if finding_cost(board.change) <= QUICK_MOVES:
+        found = Findings(_moves(board), found.leads, is_complete=False)
+    return _found.setdefault(board.placement.locator, found)
 
 
 def _turn(board: Board) -> AbstractContextManager[object]:

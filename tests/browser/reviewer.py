@@ -22,7 +22,10 @@ def launch(playwright):
     return playwright.chromium.launch(executable_path=chromium_on_path())
 
 
-def open_page(browser, server, size, faults, **options):
+def open_page(browser, server, size, faults, *, at_once=False, **options):
+    """Unless `at_once`, it comes after the search for leads, as a person would."""
+    if not at_once:
+        server.client.get("/ui/findings")
     touch = size[0] < 900
     context = browser.new_context(
         viewport={"width": size[0], "height": size[1]},

@@ -96,7 +96,7 @@ def test_nothing_that_loads_late_moves_the_brief_or_the_chapter_that_was_tapped(
     ]
     server = serve(repo)
     repo.json("tour", "--file", "-", stdin={"summary": "Values.", "chapters": chapters})
-    page = visit(server)
+    page = visit(server, at_once=True)
     expect(file(page, "a.py").locator("[data-lead]").first).to_be_visible()
     assert page.evaluate("scrollY") == 0
     expect(page.locator(".repository")).not_to_be_in_viewport()

@@ -55,7 +55,7 @@ def test_moves_that_are_found_late_are_folded_only_off_the_screen(repo, serve, v
     repo.write("a.py", BLOCK)
     repo.write("b.py", "import os\n")
     repo.write("notes.txt", long_file(QUICK_MOVES))
-    page = visit(serve(repo))
+    page = visit(serve(repo), at_once=True)
     reading = row(page, "a.py", 10)
     before = top(reading)
     expect(page.locator("[data-brief]")).to_contain_text("800 lines only moved")

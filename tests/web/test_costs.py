@@ -27,6 +27,7 @@ from reviewtool.web.live import Live
 from tests.support.payments import choice, comment
 from tests.support.repo import Repo
 from tests.support.scene import Scene
+from tests.support.server import Server
 
 FILES = 700
 EDITED_LINE = 3
@@ -101,12 +102,12 @@ def lines_lexed(requests):
 
 
 def test_the_first_page_of_a_large_change_is_small_and_reads_few_files(large, calls):
-    parsed, gits = calls(hunks, "_parse"), calls(Git, "start")
+    parsed, gits, lexed = calls(hunks, "_parse"), calls(Git, "start"), calls(Worker, "ask")
     page = large.get("/")
     assert page.text.count("data-file=") == FILES
     assert 40 <= page.text.count('<div class="row') <= 300
     assert 1 <= len(parsed) <= 3
-    assert 1 <= large.live.highlighter.files_lexed <= 6  # each has two sides
+    assert 0 < lines_lexed(lexed) <= 900  # three files, each with two sides
     assert [args[1] for args in gits] == ["cat-file"]
 
     assets = set(re.findall(r'(?:href|src)="(/static/[^"]+)"', page.text))
@@ -134,10 +135,10 @@ def test_a_reply_or_an_answer_redoes_and_sends_one_card_among_many(large, calls)
     assert (len(folded), gits, lexed) == (1, [], [])
 
 
-def test_only_a_saved_file_is_highlighted_and_sent_again(large, repo):
+def test_only_a_saved_file_is_highlighted_and_sent_again(large, repo, calls):
     large.annotate(questions=5, comments=20)
     large.get("/")
-    before = large.live.highlighter.files_lexed
+    lexed = calls(Worker, "ask")
     repo.replace(path_of(0), "y = x + 9", "y = saved")
     deadline = time.monotonic() + 60
     while not (update := large.update().json())["stale"] and time.monotonic() < deadline:
@@ -145,7 +146,7 @@ def test_only_a_saved_file_is_highlighted_and_sent_again(large, repo):
     assert update["stale"] == [file_id(path_of(0))] and "files" not in update
     assert "saved" in large.file(path_of(0)).text
     large.get("/")
-    assert large.live.highlighter.files_lexed == before + 1
+    assert 0 < lines_lexed(lexed) <= 150
 
 
 def test_placing_cards_parses_no_hunks(large, calls):
@@ -193,6 +194,19 @@ def test_the_agents_commands_import_nothing_that_only_the_page_needs(repo):
         imported = set(re.findall(r"\| +(\w+)", done.stderr))
         assert "pydantic" in imported
         assert imported.isdisjoint({"starlette", "jinja2", "pygments", "markdown_it", "httpx"})
+
+
+def test_a_server_starts_without_what_its_first_page_can_do_without(repo, monkeypatch):
+    make_change(repo, 1)
+    monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
+    with Server(repo) as server:
+        while "To stop" not in server.stderr:
+            time.sleep(0.01)
+        imported = set(re.findall(r"\| +([\w.]+)", server.stderr.partition("To stop")[0]))
+    assert "starlette" in imported
+    slow = {"tree_sitter", "pygments", "markdown_it", "httpx", "chardet", "segno", "mcp"}
+    first_validator = "pydantic.plugin._loader"
+    assert imported & {*slow, "reviewtool.leads.finder", first_validator} == set()
 
 
 def test_templates_are_compiled_once_and_a_damaged_cache_does_no_harm(home):

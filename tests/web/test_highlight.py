@@ -11,6 +11,7 @@ import pytest
 
 from reviewtool.diff.change import UNKNOWN_LINE, Text
 from reviewtool.web.highlight import Highlighter
+from reviewtool.web.highlight.pool import Worker
 from reviewtool.web.highlight.restart_points import section_starts
 
 # Each of these lines makes the lexer search the whole rest of the file.
@@ -88,15 +89,13 @@ def test_a_string_left_open_before_a_gap_does_not_swallow_the_next_hunk(highligh
 
 
 def test_a_snippet_is_lexed_by_the_name_of_its_language(highlighter):
-    before = highlighter.files_lexed
     assert list(highlighter.snippet("Python", "pass\n\n1")) == [[("k", "pass")], [], [("n", "1")]]
     assert list(highlighter.snippet("no-such", "pass")) == [[("", "pass")]]
-    assert highlighter.files_lexed == before
 
 
-def test_lexing_goes_on_in_the_state_where_it_stopped(highlighter):
+def test_lexing_goes_on_in_the_state_where_it_stopped(highlighter, calls):
     text = Text(('a = """', *["pass"] * 300, '"""', "pass"))
-    before = highlighter.files_lexed
+    asked = calls(Worker, "ask")
     highlighter.tokens("a.py", text, 10)
     assert highlighter.tokens("a.py", text, 120)[119] == [("s", "pass")]
     for n in range(5):  # makes the worker forget the first file
@@ -106,17 +105,17 @@ def test_lexing_goes_on_in_the_state_where_it_stopped(highlighter):
         [("s", '"""')],
         [("k", "pass")],
     ]
-    assert highlighter.files_lexed == before + 6
+    assert [start for _, (*_, start, _) in asked] == [0, 50, 0, 0, 0, 0, 0, 150]
 
 
-def test_the_cache_forgets_the_oldest_file(own_highlighter):
-    highlighter = own_highlighter(cache_bytes=1_500)
+def test_the_cache_forgets_the_oldest_file(own_highlighter, calls):
+    highlighter, asked = own_highlighter(cache_bytes=1_500), calls(Worker, "ask")
     for line in "12211":
         styled(highlighter, "a.py", line)
-    assert highlighter.files_lexed == 2
+    assert len(asked) == 2
     for line in "341":
         styled(highlighter, "a.py", line)
-    assert highlighter.files_lexed == 5
+    assert len(asked) == 5
 
 
 def test_a_pathological_file_is_given_up_once_and_holds_up_no_other(own_highlighter):
@@ -194,16 +193,33 @@ def test_the_worker_dies_with_a_parent_that_never_imported_pygments(state):
     assert not is_running(worker)
 
 
-def test_the_end_of_a_very_long_file_is_lexed_as_it_would_be_from_the_top(highlighter):
-    example = ["", "def shown():", "    pass"] * 150
-    function = ["def f():", '    """', *example, '    """', "    return 1", ""]
-    text = Text(tuple(function * 10))
+@pytest.mark.parametrize(
+    ("path", "head", "opener", "closer", "tail"),
+    [
+        ("a.py", "def f():", '    """', '    """', """    return '\"\"\"'  # '''"""),
+        ("a.go", "func f() {", "x := `\\", "\\`", '_ = "`" }'),
+        ("a.ts", "function f() {", "x = `\\`", "`", "} // `"),
+        ("a.java", "class A {", "/* '", "*/", 'String s = "/*"; }'),
+        ("a.rs", "fn f<'a>() {", 'r#" "', '"#', "'\"' }"),
+    ],
+)
+def test_the_end_of_a_long_file_is_lexed_as_it_would_be_from_the_top(
+    highlighter, path, head, opener, closer, tail
+):
+    text = Text((head, opener, *["", head] * 60, closer, tail, "") * 4)
     numbers = range(1, len(text.lines) + 1)
-    assert len(section_starts("a.py", text.lines)) == 10
-    whole = highlighter.tokens("a.py", text, len(text.lines))
-    assert highlighter.lines("a.py", text, numbers) == dict(zip(numbers, whole, strict=True))
+    assert section_starts(path, text) == [0, 125, 250, 375]
+    whole = highlighter.tokens(path, text, len(text.lines))
+    assert highlighter.lines(path, text, numbers) == dict(zip(numbers, whole, strict=True))
 
 
-@pytest.mark.parametrize(("path", "count"), [("a.py", 1_000), ("a.md", 5_000), ("a.php", 5_000)])
-def test_a_file_of_usual_length_or_with_nested_languages_is_lexed_whole(path, count):
-    assert section_starts(path, ["", "class A:"] * count) == [0]
+@pytest.mark.parametrize(("path", "count"), [("a.py", 50), ("a.md", 5_000), ("a.php", 5_000)])
+def test_a_short_file_or_one_with_nested_languages_is_lexed_whole(path, count):
+    assert section_starts(path, Text(("", "class A:") * count)) == [0]
+
+
+@pytest.mark.timeout(30)
+@pytest.mark.parametrize("path", ["a.py", "a.cs", "a.js", "a.go", "a.rs", "a.c"])
+@pytest.mark.parametrize("unclosed", ['\\"', "\\'", "/* ", 'r#"', 'R"('])
+def test_strings_that_never_end_do_not_slow_the_search_for_sections(path, unclosed):
+    assert section_starts(path, Text((unclosed * 200_000, *["x"] * 200))) == [0]

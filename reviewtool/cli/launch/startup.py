@@ -3,6 +3,7 @@
 import logging
 import os
 import socket
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterable, Sequence
@@ -45,6 +46,9 @@ if TYPE_CHECKING:
 # Runs once the change has been read, before READY. It returns notes for the reviewer.
 Preparation = Callable[[Change, ServerInfo], Sequence[str]]
 
+# While another thread searches a large change, a request waits this long after each of its reads.
+_TURN_SECONDS = 0.001
+_FIRST_PAGE_SECONDS = 0.15
 _logger = logging.getLogger(__name__)
 
 
@@ -70,6 +74,7 @@ def serve_review(
             return
 
         start_logging(review.store.folder, token)
+        sys.setswitchinterval(_TURN_SECONDS)
         live = _reading_ahead(review, runner)
         web = _web_server(live, sockets, token, Hosts(server.bound, options.proxies))
         notes = prepare(live.board().change, server)
@@ -79,6 +84,7 @@ def serve_review(
         _announce(review, server, token, options, notes)
         say(f"To stop: {stop_command if options.background else 'Ctrl-C'}")
         background.report_ready()
+        _find_leads_soon(live)
         review.store.tidy()
         web.wait(checkpoint=lambda: end_if_due(review.store))
 
@@ -139,15 +145,28 @@ def _reading_ahead(review: Review, runner: "Runner | None") -> "Live":
     live.highlighter.start()
     _in_background(live.board)
 
+    from reviewtool.web.findings import put_off_leads
     from reviewtool.web.preferences import Preferences
     from reviewtool.web.views.listing import first_files
 
-    _in_background(lambda: first_files(live, live.board(), Preferences()))
+    def draw() -> None:
+        put_off_leads(board := live.board())
+        first_files(live, board, Preferences())
+
+    _in_background(draw)
     return live
 
 
-def _in_background(work: Callable[[], object]) -> None:
+def _find_leads_soon(live: "Live") -> None:
+    """Sooner than a browser starts, so that they are on its first page."""
+    from reviewtool.web.findings import find_quick_leads
+
+    _in_background(lambda: find_quick_leads(live.board()), after=_FIRST_PAGE_SECONDS)
+
+
+def _in_background(work: Callable[[], object], after: float = 0) -> None:
     def attempt() -> None:
+        time.sleep(after)
         with suppress(Exception):  # whoever next asks for the board meets it again, and reports it
             work()
 

@@ -25,7 +25,6 @@ _BYTES_PER_LINE = 80
 class _Lexed:
     styles: list[str] = field(default_factory=list)  # as the worker spells them; only grows
     is_final: bool = False  # whatever has no style by now stays plain
-    is_counted: bool = False
     lock: Lock = field(default_factory=Lock)
 
     def weight(self) -> int:
@@ -37,7 +36,6 @@ class Highlighter:
 
     def __init__(self, *, batch_seconds: float = 1.0, cache_bytes: int = 8_000_000) -> None:
         """A file is given up once a batch of its lines takes `batch_seconds` of processor time."""
-        self.files_lexed = 0
         self._pool = Pool(batch_seconds)
         self._cache: Cache[str, _Lexed] = Cache(cache_bytes, _Lexed.weight)
         self._lock = Lock()
@@ -55,9 +53,9 @@ class Highlighter:
         return self._highlight(language, PurePosixPath(path).name, text, upto)
 
     def lines(self, path: str, text: Text, numbers: Iterable[int]) -> dict[int, Pieces]:
-        """The pieces of these lines. Of a very long file, only their sections are lexed."""
+        """The pieces of these lines. Of a long file, only their sections are lexed."""
         wanted = sorted(number for number in numbers if 0 < number <= len(text.lines))
-        starts = section_starts(path, text.lines) if wanted else []
+        starts = section_starts(path, text) if wanted else []
         found = {}
         for after, group in groupby(wanted, lambda number: bisect_left(starts, number)):
             start, stop = starts[after - 1], starts[after] if after < len(starts) else None
@@ -78,9 +76,6 @@ class Highlighter:
         key = f"{text.digest} {language or '/' + name}"
         with self._lock:
             lexed = self._cache.get_or_make(key, _Lexed)
-            if name and not lexed.is_counted:
-                lexed.is_counted = True
-                self.files_lexed += 1
         if len(lexed.styles) < upto:
             with lexed.lock:
                 self._lex(lexed, key, language, name, text, upto)

@@ -1,37 +1,53 @@
-"""Where lexing may start afresh, so that the end of a very long file does not wait for the rest."""
+"""Where lexing may start afresh, so that a line does not wait for all of the file above it."""
 
 import re
-from collections.abc import Sequence
 from pathlib import PurePosixPath
 
-_LEXED_WHOLE = 3_000
-_SECTION_LINES = 300
-_DEFINITION = re.compile(r"\s*(class|def|export|fn|func|function|impl|private|pub|public|static) ")
-# Only languages whose lexers are in their first state at a definition, with what opens and closes
-# a string of several lines in each.
-_SUFFIXES = {
-    ('"""', "'''"): ".py .pyi",
-    ('"""',): ".cs .java .kt .swift",
-    ("`",): ".cjs .cts .go .js .mjs .mts .ts",
-    (): ".c .cc .cpp .h .hpp .rs",
+from reviewtool.base.cache import Cache
+from reviewtool.diff.change import Text
+
+_SECTION_LINES = 100
+_DEFINITION = r"[ \t]*(?:class|def|export|fn|func|function|impl|private|pub|public|static) "
+_ONE_LINE = r""""(?:\\.|[^"\\\n])*+"?|'(?:\\.|[^'\\\n])*+'?"""
+_COMMENT = r"//[^\n]*|/\*.*?(?:\*/|\Z)"
+
+
+def _between(quote: str) -> str:
+    return rf"{quote}(?:\\.|.)*?(?:{quote}|\Z)"
+
+
+# Only languages whose lexers are in their first state at a definition, with their comments and
+# strings, in which a definition is none.
+_NOT_CODE = {
+    ".py .pyi": ("#[^\n]*", _between('"""'), _between("'''"), _ONE_LINE),
+    ".cs .java .kt .swift": (_COMMENT, _between('"""'), '@"[^"]*"', _ONE_LINE),
+    ".cjs .cts .js .mjs .mts .ts": (_COMMENT, _between("`"), _ONE_LINE),
+    ".go": (_COMMENT, "`[^`]*`", _ONE_LINE),
+    ".rs": (_COMMENT, r'\bb?r(#*)".*?(?:"\1|\Z)', _between('"'), r"'\\?.'"),
+    ".c .cc .cpp .h .hpp": (_COMMENT, r'R"(\w*)\(.*?(?:\)\1"|\Z)', _ONE_LINE),
 }
-_QUOTES = {suffix: quotes for quotes, each in _SUFFIXES.items() for suffix in each.split()}
+_PATTERNS = {
+    suffix: "|".join((*patterns, rf"(?P<start>\n\n)(?={_DEFINITION})"))
+    for suffixes, patterns in _NOT_CODE.items()
+    for suffix in suffixes.split()
+}
+
+_known: Cache[tuple[str, str], list[int]] = Cache(200)
 
 
-def section_starts(path: str, lines: Sequence[str]) -> list[int]:
-    """Indexes into `lines`: 0, then definitions that follow a blank line, outside any string."""
-    quotes = _QUOTES.get(PurePosixPath(path).suffix.lower())
-    starts = [0]
-    if quotes is None or len(lines) <= _LEXED_WHOLE:
-        return starts
-    counted_to, open_quotes = 0, set[str]()
-    index = _SECTION_LINES
-    while index < len(lines):
-        if not lines[index - 1] and _DEFINITION.match(lines[index]):
-            passed, counted_to = "\n".join(lines[counted_to:index]), index
-            open_quotes ^= {quote for quote in quotes if passed.count(quote) % 2}
-            if not open_quotes:
-                starts.append(index)
-                index += _SECTION_LINES
-        index += 1
+def section_starts(path: str, text: Text) -> list[int]:
+    """Indexes into its lines: 0, then definitions that follow a blank line."""
+    pattern = _PATTERNS.get(PurePosixPath(path).suffix.lower())
+    if pattern is None or len(text.lines) <= _SECTION_LINES:
+        return [0]
+    return _known.get_or_make((pattern, text.digest), lambda: _starts(pattern, text))
+
+
+def _starts(pattern: str, text: Text) -> list[int]:
+    source, starts, line, offset = "\n".join(text.lines), [0], 0, 0
+    for found in re.finditer(pattern, source, re.DOTALL):
+        if found["start"]:
+            line, offset = line + source.count("\n", offset, found.end()), found.end()
+            if line >= starts[-1] + _SECTION_LINES:
+                starts.append(line)
     return starts

@@ -3,7 +3,6 @@
 import asyncio
 import logging
 import socket
-import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
@@ -14,8 +13,6 @@ from starlette.types import ASGIApp
 from reviewtool.base.errors import ReviewError
 
 _STOP_SECONDS = 1.5
-# While another thread searches a large change, a request waits this long after each of its reads.
-_TURN_SECONDS = 0.001
 _logger = logging.getLogger(__name__)
 
 
@@ -68,7 +65,6 @@ class WebServer:
 
     def start(self) -> None:
         """Returns once requests are answered."""
-        sys.setswitchinterval(_TURN_SECONDS)
         threading.Thread(target=self._run, name="web server", daemon=True).start()
         self._uvicorn.settled.wait()
         if not self._uvicorn.started:
