@@ -101,10 +101,7 @@ async function fetchAndSwap(id, extra) {
     stale.add(id); // it came onto the screen meanwhile
     return fetchAndSwap(id, extra);
   }
-  // At the top it is the brief that is being read, so late leads push the code down instead.
-  const staysAtTop = !scrollY && "unsearched" in file.dataset;
   swap(answer.children);
-  if (staysAtTop) scrollTo(0, 0);
   // An update that came meanwhile may be newer than this answer.
   if (updates !== before) stale.add(id);
 }

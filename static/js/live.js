@@ -1,7 +1,7 @@
 // Follows the server: the stream says that there is news, and `sync` fetches and applies it.
 
-import { composing, keepComposer } from "./composer.js";
-import { all, byId, isShown, parse, root } from "./dom.js";
+import { keepComposer } from "./composer.js";
+import { byId, isShown, parse, root } from "./dom.js";
 import { loadWhatIsNear, noteUpdate, refresh, relist } from "./files.js";
 import { isReadable, jump, lastWordsOn } from "./jump.js";
 import { fetchJson, OFFLINE, SIGNED_OUT, showConnection, url } from "./server.js";
@@ -27,12 +27,9 @@ async function catchUp() {
   root.dataset.version = update.version;
   const replacements = parse(update.swaps).children;
   if (update.stale.length || [...replacements].some((each) => each.dataset.card)) noteUpdate();
-  const [wasAtTop, before] = [scrollY < 1 && !composing(), notices()];
   swap(replacements);
   if (update.files) keepComposer(() => relist(update.files));
   else updateEntries(update.entries);
-  // At the very top, a new notice is let in rather than pushed off the screen unseen.
-  if (wasAtTop && notices() > before) scrollTo(0, 0);
   await Promise.allSettled([refresh(update.stale), refreshSheet(), update.files && loadTree()]);
   tell(update.news);
 }
@@ -58,8 +55,6 @@ function tell(news) {
   const show = target && !isInView(target) && { label: "Show", run: () => jump(target) };
   if (text) toast(text, show, { silent: true });
 }
-
-const notices = () => all(":is(#notices, #head) [role=status]").length;
 
 function disconnect() {
   clearTimeout(timer);

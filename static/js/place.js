@@ -74,10 +74,15 @@ export function returnTo(places) {
 
 export const stuckTop = () => parseFloat(getComputedStyle(byId("main")).paddingTop);
 
+// There, what arrives above the code is let in, rather than pushed off the screen unseen.
+const isReadingTheTop = () =>
+  scrollY < 1 && !byId("composing") && !document.activeElement?.closest(".card");
+
 let depth = 0;
 
 export function keepPlace(change, landmark = null) {
-  const places = depth ? [] : [...(landmark ? [describe(landmark)] : []), ...notePlace()];
+  const isNeeded = !depth && (landmark || !isReadingTheTop());
+  const places = isNeeded ? [...(landmark ? [describe(landmark)] : []), ...notePlace()] : [];
   depth += 1;
   try {
     change();

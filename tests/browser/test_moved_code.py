@@ -11,7 +11,6 @@ from tests.browser.reviewer import (
     reload,
     row,
     sheet,
-    top,
 )
 
 BLOCK = "".join(f"total_{n} = compute(items[{n}], rate)\n" for n in range(1, 401))
@@ -56,10 +55,9 @@ def test_moves_that_are_found_late_are_folded_only_off_the_screen(repo, serve, v
     repo.write("b.py", "import os\n")
     repo.write("notes.txt", long_file(QUICK_MOVES))
     page = visit(serve(repo), at_once=True)
-    reading = row(page, "a.py", 10)
-    before = top(reading)
     expect(page.locator("[data-brief]")).to_contain_text("800 lines only moved")
     expect(file(page, "a.py").locator(".counts")).to_contain_text("⇄400")
-    assert top(reading) == before
+    assert_seen(row(page, "a.py", 10))
+    assert page.evaluate("scrollY") == 0
     page.evaluate("scrollBy(0, document.querySelector('[data-file=\"b.py\"]').offsetTop + 100)")
     expect(file(page, "a.py").locator("[data-moved]")).to_have_count(1)

@@ -63,6 +63,13 @@ def test_nothing_that_arrives_above_moves_what_is_being_read(long_change, serve,
     assert_seen(card(page, "z1:q2").locator(".prompt"))
 
 
+def test_at_the_very_top_what_arrives_above_the_code_is_let_in(long_change, serve, visit):
+    page = visit(serve(long_change))
+    long_change.write("a.py", long_file(40))
+    assert_seen(row(page, "a.py", 1))
+    assert page.evaluate("scrollY") == 0
+
+
 def test_an_update_keeps_the_focus_the_caret_the_draft_and_the_pick(shop, serve, visit):
     shop.json("quiz", "--file", "-", stdin=quiz())
     page = visit(serve(shop))
