@@ -43,7 +43,7 @@ def test_an_answer_in_a_long_review_redoes_only_its_own_quiz(page, calls):
         "quizzes": 1,
         "comments": 0,
         "cards": 3,
-        "badges": 3,
+        "badges": 4,  # with the link to the first question
     }
 
 
