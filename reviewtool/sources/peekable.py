@@ -156,8 +156,8 @@ class RepositoryFiles(ChangedFiles):
     def _greppable(self) -> set[str]:
         """The files in which git sees the lines that the reviewer does."""
         on_disk = self._state.new_side == "work-tree"
-        paths = {shown(each.path) for each in self._tracked if not (on_disk and each.id)}
-        return paths - self._converted
+        paths = (each.path for each in self._tracked if not (on_disk and each.id))
+        return {shown(path) for path in paths if "\n" not in path} - self._converted
 
     @cached_property
     def _others(self) -> dict[str, _Stored]:

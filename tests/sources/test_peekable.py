@@ -170,3 +170,9 @@ def test_a_changed_file_is_searched_as_it_is_shown_however_git_holds_it(repo, st
     every = sorted([*files, "intended.py", "untracked.py"])
     assert contents.files_naming("needle") == holding(contents, "CAFÉ") == every
     assert contents.files_naming("old") == []
+
+
+def test_a_changed_file_with_a_newline_in_its_name_is_searched(project):
+    project.commit({"two\nlines.py": "x\n"})
+    project.write("two\nlines.py", "rare\n")
+    assert len(contents_at(project, "work-tree").files_naming("rare")) == 1
