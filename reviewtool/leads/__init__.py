@@ -13,6 +13,6 @@ __all__ = ["RULE_TITLES", "Lead", "find_leads"]
 
 def find_leads(change: Change, only: Container[str] | None = None) -> list[Lead]:
     """In page order. `only` picks the paths to read, rank and fold, so each shows its own leads."""
-    from reviewtool.leads.finder import leads_in
+    from reviewtool.leads.finder import search
 
-    return leads_in(change, only)
+    return search(change, only)

@@ -26,7 +26,7 @@ CACHED_FILES = 8_192
 # A file with more changed lines than this is data or machine output.
 CHANGED_LINES = 20_000
 _FEW_LINES = 20
-# Each search for callers reads every changed file, and again after every edit.
+# Each search for callers goes through the repository, and again after every edit.
 _SEARCHES = 10
 _SEARCHED_FILES = 200
 # The rules that read a deleted file. `module-deleted` speaks for the rest.
@@ -47,7 +47,7 @@ class _Setting(Struct):
 _settings: WeakKeyDictionary[Change, _Setting] = WeakKeyDictionary()
 
 
-def leads_in(change: Change, only: Container[str] | None) -> list[Lead]:
+def search(change: Change, only: Container[str] | None) -> list[Lead]:
     if (setting := _settings.get(change)) is None:
         # A caller in a changed file that was not read would pass for untouched.
         searches = _SEARCHES if len(change.files) <= _SEARCHED_FILES and not change.unread else 0
