@@ -12,6 +12,7 @@ from reviewtool.diff.patch.file_diffs import tree_order, version_of
 
 FROM_BASE = "base"  # ends the version of a file that the earlier change did not hold
 NOT_KEPT = "Its earlier text was not kept, so this is its whole change"
+_LATER_NOT_KEPT = "It changed, but its text at that time was not kept"
 _LEFT = "It is no longer part of the change"
 _UNSEEN = "Only its mode, line ends or encoding changed"
 
@@ -137,6 +138,8 @@ class _Step:
             if not existed or self._is_alike(has_lines=bool(has_lines) and not notes):
                 return ()
             notes += [_UNSEEN] if has_lines and not notes else []
+        if now and exists and new is None and now.content == "text":
+            notes = [_LATER_NOT_KEPT]
         kinds = [line.kind for hunk in hunks for line in hunk.lines]
         file = replace(
             now or then,

@@ -1,7 +1,7 @@
 """Moved code and leads. In a large change they are found once the first screen is up."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from functools import cached_property
@@ -55,26 +55,38 @@ def findings_at_hand(board: Board) -> Findings:
     return _for_now(board, _carried(*latest, change) if latest else _NOTHING_YET)
 
 
+def is_large(change: Change) -> bool:
+    """Too large for its leads to be found before the first screen."""
+    return change.added + change.removed > QUICK_LEADS
+
+
 def put_off_leads(board: Board) -> None:
     """Loading their rules would hold up a page that is asked for as the server starts."""
     _for_now(board, _NOTHING_YET)
 
 
 def find_quick_leads(board: Board) -> None:
-    if board.change.added + board.change.removed <= QUICK_LEADS:
+    if not is_large(board.change):
         all_findings(board)
 
 
-def further_findings(board: Board) -> Findings:
-    """One step more. The moves go first, since they take a tenth of the time."""
-    found = findings_at_hand(board)
-    if found.has_all_moves:
-        return all_findings(board)
+def search_further(boards: Sequence[Board]) -> bool:
+    """Takes one step on the first board that needs one. True once all are complete."""
+    unfinished = (board for board in boards if not findings_at_hand(board).is_complete)
+    if board := next(unfinished, None):
+        _step(board)
+    return all(findings_at_hand(board).is_complete for board in boards)
+
+
+def _step(board: Board) -> None:
+    """The moves go first, since they take a tenth of the time."""
+    if findings_at_hand(board).has_all_moves:
+        all_findings(board)
+        return
     with _turn(board):
         if not (found := _found[board.placement.locator]).has_all_moves:
             found = Findings(_moves(board), found.leads, is_complete=False)
             _found[board.placement.locator] = found
-        return found
 
 
 def all_findings(board: Board) -> Findings:

@@ -4,9 +4,12 @@ from html import unescape
 
 import pytest
 
+from reviewtool.base import limits
 from reviewtool.review.agent import replies
+from reviewtool.review.agent.submissions import submit_comments
 from reviewtool.review.reviewer import verdicts
 from reviewtool.web.dom_ids import file_id
+from reviewtool.web.findings import QUICK_LEADS
 from tests.support.payments import choice, written
 from tests.support.scene import Scene
 from tests.web.page import LONG, PNG, Page, card_ids
@@ -149,9 +152,8 @@ def test_a_round_leaves_out_old_notes_and_answers_until_they_are_in_hand_again(r
     scene.answer("z1:q1", 1)
     scene.answer("z1:q2", "It may pass.")
     replies.grade(scene.review, "z1:q2", {"met": [True, False]})
-    graded = scene.item("z1:q2").unread
+    opened(repo).post("/ui/seen", id="z1:q2", seq=scene.item("z1:q2").unread)
     page = second_round(repo, "echo more >> a")
-    page.post("/ui/seen", id="z1:q2", seq=graded)
     html = page.get("/").text
     assert card_ids(html) == [] and "line 6" not in html
     assert "3 earlier cards" in html
@@ -177,6 +179,64 @@ def test_a_comment_that_was_done_is_not_called_outdated(repo):
     _, done, other = opened(repo).whole_file("a").split("<article")
     assert "What changed" in done and "Outdated" not in done and "as it was" not in done
     assert "Outdated" in other and "as it was" in other
+
+
+def test_a_comment_whose_line_changed_after_its_done_is_called_outdated(repo):
+    page = opened(repo)
+    page.post("/ui/comment", anchor=json.dumps({"file": "a", "from_line": 5}), body="Why five?")
+    repo.write("b", "Because.\n")
+    replies.done(page.review, ["c1"])
+    repo.replace("a", "five", "500")
+    assert "Outdated" in opened(repo).whole_file("a")
+
+
+def test_with_more_files_than_are_kept_done_still_says_what_changed(repo, monkeypatch):
+    monkeypatch.setattr(limits, "FILES_KEPT_FOR_COMMENT", 2)
+    page = opened(repo)
+    for path in ("a", TEST, "a"):
+        page.post("/ui/comment", anchor=json.dumps({"file": path, "from_line": 1}), body="Hm.")
+    replies.done(page.review, ["c1", "c2"])
+    assert "Nothing changed" in opened(repo).whole_file("a")
+
+    submit_comments(page.review, [{"file": "a", "from_line": 2, "body": "Of the agent's."}])
+    verdicts.finish(page.review, "changes-requested")
+    repo.replace(TEST, "== 3", "== 44")
+    replies.done(page.review, ["a1", "c3"])
+    repo.replace(TEST, "== 44", "== 55")
+    assert ">44<" in opened(repo).get("/ui/what-changed", id="c3").text
+
+
+def test_an_edit_that_was_not_kept_says_so(repo, monkeypatch):
+    monkeypatch.setattr(limits, "FILES_KEPT_FOR_COMMENT", 1)
+    page = opened(repo)
+    page.post("/ui/comment", anchor=json.dumps({"file": "a", "from_line": 1}), body="Hm.")
+    repo.write("b", "done\n")
+    replies.done(page.review, ["c1"])
+    repo.write("b", "later\n")
+    assert "at that time was not kept" in opened(repo).get("/ui/what-changed", id="c1").text
+
+
+def test_a_question_stays_in_the_round_once_it_is_marked_or_its_reply_is_read(repo):
+    scene = Scene.of(repo)
+    at = {"file": "a", "from_line": 5, "to_line": 5}
+    scene.quiz(written(**at), choice(**at))
+    scene.answer("z1:q1", "It may pass.")
+    scene.answer("z1:q2", 1)
+    replies.reply(scene.review, "z1:q2", "A long answer.")
+    page = second_round(repo, "echo more >> a")
+    page.post("/ui/self-grade", id="z1:q1", revision=1, attempt=1, met=[0, 1])
+    page.post("/ui/seen", id="z1:q2", seq=page.item("z1:q2").unread)
+    assert card_ids(page.get("/").text) == ["z1:q1", "z1:q2"]
+    assert card_ids(second_round(repo, "echo again >> a").get("/").text) == []
+
+
+@pytest.mark.parametrize("span", ["since-1", "whole"])
+def test_either_page_of_a_large_round_has_the_leads_of_both_found(repo, span):
+    skipped = "sed -i '1i @pytest.mark.skip' " + TEST
+    page = second_round(repo, f"seq {QUICK_LEADS} > big; {skipped}")
+    assert any(page.get("/ui/findings", span=span).json()["complete"] for _ in range(4))
+    assert "1 choice not looked at" in page.get("/ui/finish", span=span).text
+    assert "New this round" in page.get("/ui/file", file=file_id(TEST), part=0).text
 
 
 def test_a_document_shows_its_images_as_they_were_in_the_span(repo):

@@ -151,7 +151,7 @@ def place_in_span(whole: Placement, locator: Locator, since: int | None) -> Plac
             if (card.slot.file in change.by_path and card.item.kind not in ("note", "question"))
             or card.needs_reviewer
             or card.item.asks
-            or card.item.last_active > since
+            or max(card.item.last_active, card.item.attended) > since
         }
     return Placement(
         state, locator, cards, sections_of(replace(state, tour=None), change, locator.store)

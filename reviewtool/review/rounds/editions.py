@@ -45,10 +45,17 @@ def record_edition(
     return key
 
 
+def versions_in(review: Review, key: str | None) -> dict[str, str] | None:
+    """By path. None if the edition was never recorded, or is lost."""
+    entries = _load(review, key)
+    return None if entries is None else {entry.path: entry.version for entry in entries}
+
+
 def edited_since(review: Review, key: str | None, today: Change) -> list[str]:
-    """The paths whose version an edition does not list."""
-    listed = {(entry.path, entry.version) for entry in _load(review, key) or ()}
-    return [file.path for file in today.files if (file.path, file.version) not in listed]
+    """The paths that are known to differ from an edition."""
+    if (then := versions_in(review, key)) is None:
+        return []
+    return [file.path for file in today.files if then.get(file.path) != file.version]
 
 
 def edition_change(

@@ -186,6 +186,7 @@ class History:
         seen = [ask.seq for ask in replies] + [mark.seq for mark in self.marks(item, "resolved")]
         seen += [mark.through or 0 for mark in self.marks(item, "seen")]
         latest = max([graded, *(each.seq for each in thread if each.author == "agent")])
+        attended = [*self.marks(item, "seen"), *self.marks(item, "self-graded")]
         return {
             "thread": tuple(thread),
             "asks": tuple(
@@ -193,6 +194,7 @@ class History:
             ),
             "shown": self.shown(item),
             "unread": latest if latest > max(seen, default=0) else None,
+            "attended": max((mark.seq for mark in attended), default=0),
         }
 
     def _close(self, item: str, closes: int | None) -> None:

@@ -50,6 +50,7 @@ class Item:
     asks: tuple[Ask, ...]
     shown: int | None  # seq of the last ask that the agent was shown
     unread: int | None  # seq of the agent's last reply or grade, until it has been on screen
+    attended: int  # seq of when the reviewer last saw such a thing, or marked their own answer
 
     @property
     def removed(self) -> bool:

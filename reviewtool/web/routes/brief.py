@@ -5,8 +5,9 @@ from reviewtool.records.fields import digest_of
 from reviewtool.review.layout.sections import settle_order
 from reviewtool.review.reviewer import requests, verdicts
 from reviewtool.web.dom_ids import file_id
-from reviewtool.web.findings import further_findings, leads_known
+from reviewtool.web.findings import leads_known, search_further
 from reviewtool.web.routes.call import Call, Reply, Routes
+from reviewtool.web.spans import this_round
 from reviewtool.web.urls import url
 from reviewtool.web.views.brief import about_view, brief_view, tour_id
 from reviewtool.web.views.files import findings_stamp
@@ -22,7 +23,9 @@ def findings(call: Call) -> Reply:
     """What rests on the whole change, and so can differ for a file that has not changed."""
     board = call.shown
     settle_order(board.whole.change, call.review.store)
-    is_complete = further_findings(board).is_complete
+    # Finish speaks of the whole change, whose leads say which of them are new this round.
+    other = board.whole if board.span else this_round(board)
+    is_complete = search_further([board, other] if other else [board])
     stamps = ((file.path, findings_stamp(board, file)) for file in board.change.files)
     found = {
         "files": {file_id(path): stamp for path, stamp in stamps if stamp},

@@ -100,11 +100,11 @@ def next_targets(call: Call) -> Reply:
 
 
 def _in_span(delta: Delta, board: Board) -> Delta:
-    """A verdict or an edit elsewhere can change any of its files, and any card can join it."""
+    """A verdict or an edit elsewhere can change any of its files, and any card can come or go."""
     is_redrawn = bool(delta.files) or delta.listing or delta.verdict
-    cards = board.placement.cards
-    joined = (cards[id].slot.file for id in delta.cards if id in cards)
-    files = frozenset([None, *(board.change.by_path if is_redrawn else joined)])
+    cards = board.whole.placement.cards
+    touched = (cards[id].slot.file for id in delta.cards if id in cards)
+    files = frozenset([None, *(board.change.by_path if is_redrawn else touched)])
     return replace(delta, files=files, listing=is_redrawn)
 
 

@@ -10,7 +10,7 @@ from reviewtool.review.layout.reading_order import part_of
 from reviewtool.review.layout.sections import LEFT_OUT
 from reviewtool.review.review import Review
 from reviewtool.web.board import Board
-from reviewtool.web.findings import QUICK_LEADS, findings_at_hand
+from reviewtool.web.findings import findings_at_hand, is_large
 from reviewtool.web.views.leads import count_to_check
 from reviewtool.web.views.waits import Asking, asking
 
@@ -97,7 +97,7 @@ def brief_view(review: Review, board: Board) -> Brief:
         repository="" if review.latest_target().kind == "patch" else review.root.name,
         shares=_shares(board),
         is_small=is_small,
-        is_large=change.added + change.removed > QUICK_LEADS,
+        is_large=is_large(change),
         chapters=chapters[:shown],
         folded_chapters=chapters[shown:],
         folded_count=len(chapters[shown:]),

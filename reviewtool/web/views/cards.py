@@ -12,6 +12,7 @@ from reviewtool.records.suggestion import lines_of
 from reviewtool.review.layout.placement import Card
 from reviewtool.review.output.presenters import presenter
 from reviewtool.review.output.spoilers import readable_thread
+from reviewtool.review.rounds.editions import versions_in
 from reviewtool.review.state.items import CommentItem, Item, ItemKind, RequestItem, SuggestionItem
 from reviewtool.web.board import Board
 from reviewtool.web.dom_ids import card_id
@@ -77,16 +78,30 @@ class SuggestionView(Struct, frozen=True):
     rows: Sequence[Row | GapView]
 
 
-def _led_to_edits(item: Item) -> bool | None:
-    """None unless it is a comment that was marked as done."""
-    editions = item.editions if isinstance(item, CommentItem) else None
-    return editions[0] != editions[1] if editions else None
+def _led_to_edits(board: Board, item: CommentItem) -> bool | None:
+    """None unless it was marked as done, and the files of both moments are known."""
+    written, done = _versions(board, item)
+    return None if written is None or done is None else written != done
+
+
+def _is_changed_as_asked(board: Board, card: Card) -> bool:
+    """Whether all of the edits to an outdated comment's file came before its `done`."""
+    file = board.whole.change.by_path.get(card.slot.file or "")
+    if not (file and card.slot.line and card.position.freshness == "outdated"):
+        return False
+    written, done = _versions(board, card.item)
+    return bool(written and done and written.get(file.path) != done.get(file.path) == file.version)
+
+
+def _versions(board: Board, item: Item) -> list[dict[str, str] | None]:
+    keys = item.editions if isinstance(item, CommentItem) else None
+    return [versions_in(board.review, key) for key in keys] if keys else [None, None]
 
 
 def _comment(item: CommentItem, subject: Subject) -> CommentView:
     question = subject.board.placement.cards.get(item.record.question or "")
     number = question.number if question else None
-    changed = _led_to_edits(item)
+    changed = _led_to_edits(subject.board, item)
     return CommentView(item.author == "reviewer", item.edited, item.resolved, number, changed)
 
 
@@ -129,7 +144,7 @@ def card_view(board: Board, highlighter: Highlighter, card: Card) -> CardView:
         status=status_of(board, card),
         place=place_view(card, board.locator.store),
         former=subject.quoted(card.position) if card.position.freshness == "outdated" else (),
-        changed_as_asked=bool(card.slot.line and _led_to_edits(item)),
+        changed_as_asked=_is_changed_as_asked(board, card),
         elsewhere=_link(board, card.position) if is_elsewhere else None,
         code=subject.quoted(card.position) if is_elsewhere else (),
         see=[_link(board, at) for at in map(board.locator.follow, item.see) if at.is_inline],
