@@ -73,11 +73,12 @@ sheet.addEventListener("keydown", (event) => {
   leave();
 });
 // With Escape taken above, this is Android's Back, which goes to an open dialog first.
-sheet.addEventListener("cancel", (event) => {
+function stepBack(event) {
   if (!shown) return;
   event.preventDefault();
   history.back();
-});
+}
+sheet.addEventListener("cancel", stepBack, true);
 sheet.addEventListener("close", () => {
   if (!sheet.open) shown = null;
 });

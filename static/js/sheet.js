@@ -63,6 +63,8 @@ export async function refreshSheet() {
     await openSheet(shown);
 }
 
+// "close" comes late, and would take the focus back from a key pressed right after Escape.
+sheet.addEventListener("cancel", (event) => event.defaultPrevented || closeSheet());
 sheet.addEventListener("close", () => {
   if (sheet.open) return;
   if (asked === shown) asked = null;

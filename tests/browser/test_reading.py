@@ -177,6 +177,18 @@ def test_markup_in_any_text_stays_text(repo, serve, visit):
     assert image.headers["content-security-policy"].startswith("sandbox")
 
 
+def test_a_key_pressed_right_after_escape_keeps_its_effect(shop, serve, visit):
+    page = visit(serve(shop), DESKTOP)
+    page.keyboard.press("?")
+    expect(sheet(page)).to_contain_text("Extend the range")
+    page.evaluate("""() => {
+        document.getElementById("sheet").requestClose();
+        document.body.dispatchEvent(new KeyboardEvent("keydown", {key: "j", bubbles: true}));
+    }""")
+    expect(page.locator("#sheet-body")).to_be_empty()
+    expect(row(page, PAYMENT, 1)).to_be_focused()
+
+
 def test_a_review_can_be_done_by_keyboard_alone(shop, serve, visit):
     shop.json("quiz", "--file", "-", stdin=quiz())
     page = visit(serve(shop), DESKTOP)
