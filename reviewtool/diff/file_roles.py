@@ -19,7 +19,7 @@ _LANGUAGES = {suffix: name for name, suffixes in _SUFFIXES.items() for suffix in
 _TEST = re.compile(
     r"(?:^|/)(?:tests?|specs?|__tests__|e2e|testdata|cypress)/"
     r"|(?:^|/)(?:test_[^/]*|conftest|tests?)\.\w+$|[._-](?:tests?|test-d|spec|cy)\.\w+$"
-    r"|(?:Tests?|IT|Spec)\.(?:java|kt|scala|cs|swift|php)$"
+    r"|^(?!(?:.*/)?src/main/).*(?:Tests?|IT|Spec)\.(?:java|kt|scala|cs|swift|php)$"
 )
 _NOT_OURS = re.compile(r"(?:^|/)(?:_?vendor|node_modules|third[_-]party|dist)/")
 _NOT_SHIPPED = re.compile(

@@ -10,6 +10,11 @@ ROLES = {
 }
 
 
+def test_a_class_named_like_a_test_is_source_under_src_main():
+    paths = "lib/src/main/java/TypeSpec.java", "lib/shop/CartSpec.scala"
+    assert [role_of(path) for path in paths] == ["source", "test"]
+
+
 @pytest.mark.parametrize("role", ROLES)
 def test_a_path_tells_its_role(role):
     paths = ROLES[role].split()
