@@ -14,6 +14,8 @@ from reviewtool.review.reviewer import answers, comments, verdicts
 from tests.browser.reviewer import button, card, file, gutter, press, ready, sheet
 from tests.support import payments
 from tests.support.payments import NOTES, PAYMENT, choice, comment, quiz, suggestion, written
+from tests.support.plans import FIRST_DRAFT
+from tests.support.repo import Repo
 from tests.support.scene import Scene
 
 LONG_PATH = "src/shop/a_folder_with_a_long_name/and_another/a_very_long_file_name_indeed.svg"
@@ -105,6 +107,10 @@ def every_view(repo, serve, visit):
     page.context.clear_cookies()
     page.goto(server.origin)
     yield "signed out", page
+
+    folder = Repo(repo.root.parent / "notes")
+    folder.write("plan.md", FIRST_DRAFT)
+    yield "a plan outside any repository", visit(serve(folder, "--plain", "plan.md"))
 
 
 def later_rounds(page, repo, scene):

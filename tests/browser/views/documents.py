@@ -1,7 +1,10 @@
 from playwright.sync_api import expect
 
-from tests.browser.reviewer import file, scroll_to
+from reviewtool.review.agent import replies
+from reviewtool.review.agent.submissions import submit_suggestions
+from tests.browser.reviewer import card, file, scroll_to
 from tests.browser.views import sheet_view
+from tests.support.payments import suggestion
 from tests.support.plans import PLAN, SECOND_DRAFT
 
 
@@ -13,6 +16,12 @@ def views(page, scene):
     scroll_to(plan, 60)
     expect(plan.locator("table")).to_be_visible()
     yield "document", page
+    at = {"file": PLAN, "from_line": 1, "to_line": 1}
+    edit = suggestion(**at, original="# Retries", proposed="# Retrying a charge")
+    id = submit_suggestions(scene.review, [edit])["suggestions"][0]["id"]
+    expect(card(page, id)).to_be_visible()
+    yield "a suggestion in a document", page
+    replies.withdraw(scene.review, [id])
     yield from sheet_view(page, "outline", plan.get_by_role("button", name="Outline"))
     path.unlink()
     expect(plan).to_have_count(0)
