@@ -23,7 +23,7 @@ _ASSERTION = (
 _HELPER = re.compile(r"(?i)(?:.*\.)?_?(?:check|expect|ensure|validate|require)\w")
 _EXPECTED = re.compile(r"(?i)_?(?:want|expect)\w*")
 _EXACT = re.compile(
-    r"==|[eE]quals?\b|\btoBe\(|\b(?:assert_)?eql?\b|\bis (?!not)|CalledWith|_with\(|match="
+    r"==|[eE]quals?\b|\btoBe\(|\b(?:assert_)?eql?\b|\bis (?!not)|be_nil|CalledWith|_with\(|match="
 )
 _BODY_LINES = 40
 

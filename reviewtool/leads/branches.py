@@ -31,6 +31,9 @@ _CHECK, _EXIT, _SPECIAL_CASE = "fails if", "stops early if", "branches on"
 _ONE_CALL = re.compile(r"(?:!|not )?[\w.]+\([^()]*\)")
 _OPERATOR = re.compile(r"(?<= )[<>]=?(?= )|&&|\|\||\b(?:and|or)\b|(?<![\w.])\d+")
 _NAME = re.compile(r"\b(?!(?:self|this|not|and|or|is|in|let|Some|None|nil|null)\b)[^\W\d]\w*")
+_CLAUSES = re.compile(r" (?:&&|\|\||and|or) ")
+_PAIRS = {"&&": "||", "and": "or", "<": ">=", ">": "<="}
+_OPPOSITES = _PAIRS | {b: a for a, b in _PAIRS.items()}
 _NEGATION = re.compile(r"(?<!\w)!|\b(?:not|unless)\b")
 
 
@@ -51,11 +54,11 @@ def conditions(passage: Passage) -> Iterator[Fact]:
             # The same check under other names, as in a helper.
             likeness=(message[0], _logic(condition)) if message else None,
             sort=outcome.replace(" if", " unless") if is_negated else outcome,
-            is_quiet=goes_with_its_function or not outcome or condition == "!ok",
-            function=function.name if function else "",
+            is_quiet=goes_with_its_function or not outcome or condition in ("", "!ok"),
             traits=passage.traits(
                 branch,
                 fails=outcome == _CHECK,
+                asks=re.search(r"\w\(", condition),
                 loop=not body and branch.text.startswith("while"),
             ),
             code=condition,
@@ -76,7 +79,6 @@ def conditions(passage: Passage) -> Iterator[Fact]:
             key=handler,
             sort="handles" if acts else "only logs",
             is_quiet=bool(is_expected or _SIGNAL.search(caught)),
-            function=handler.function.name if handler.function else "",
             traits=passage.traits(handler, handler=True),
             code=f"{caught} {acts}",
         )
@@ -101,9 +103,17 @@ def contrast(old: Fact, new: Fact) -> str | None:
         before == after and old.sort.split()[:1] == new.sort.split()[:1] and len(negations) > 1
     )
     is_in_helper = _ONE_CALL.fullmatch(new.code) and _names(new.code.partition("(")[0]) - before
-    if is_in_helper or (is_like and not is_flipped):
+    if is_in_helper or (is_like and not is_flipped) or _is_de_morgan(old.code, new.code):
         return ""
     return edit_of(old, new)
+
+
+def _is_de_morgan(old: str, new: str) -> bool:
+    """Whether `and` and `or` changed places, and with them what is negated."""
+    turned = tuple(_OPPOSITES.get(each, each) for each in _logic(old))
+    is_turned = turned == _logic(new) and not {"&&", "||", "and", "or"}.isdisjoint(turned)
+    was, now = (_CLAUSES.split(each) for each in (old, new))
+    return is_turned and _names(old) == _names(new) and all(map(str.__ne__, was, now))
 
 
 def handlers(passage: Passage) -> Iterator[Fact]:

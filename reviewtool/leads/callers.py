@@ -23,8 +23,8 @@ def untouched_calls(change: Change, path: str, callee: str) -> list[str]:
     for each in sorted(files, key=is_test) if len(files) <= _FILES else ():
         code = "\n".join(text.lines) if (text := change.contents.peek(each)) else ""
         defined = {x.line for x in definitions(each, code) or () if x.name == name}
-        if defined and each not in change.by_path:
-            return []  # the calls may be to that namesake
+        if len(defined) > (each in change.by_path):
+            return []  # the calls may be to that namesake or overload
         # Every type has a `get` or a `close`.
         if owner in code or not _PLAIN_WORD.fullmatch(name):
             lines = (line for line in _calls(change, each, code, name) if line not in defined)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from difflib import SequenceMatcher
+from string import ascii_letters
 
 from reviewtool.leads.facts import Fact
 from reviewtool.leads.lead import shortened
@@ -10,6 +11,7 @@ from reviewtool.leads.lexer import STRING
 
 VALUE_CHARS = 32
 QUOTED_CHARS = 52
+_LEAD_IN = 16
 
 _TOKEN = re.compile(rf" ?(?:{STRING}|[\w@$]+(?:(?:\.|::)\w+)*|[-+*/<>=!&|?]+|\S)")
 _KEY = re.compile(rf"(?:{STRING}|[\w.]+) ?(?::|=>?)$")
@@ -38,10 +40,19 @@ def difference(before: str, after: str) -> str:
 
 
 def edit_of(old: Fact, new: Fact) -> str:
-    """Of a statement or a condition. Where the edit alone would not read well, all that is new."""
+    """Of a statement or a condition. Where the edit alone would not read well, the new code."""
     said = difference(old.code, new.code)
     is_whole = "…" not in said and all(said.count(a) == said.count(b) for a, b in ("()", "[]"))
-    return said if is_whole and re.search(r"\w", said) else f"now {new.name}"
+    return said if is_whole and re.search(r"\w", said) else as_it_is_now(old, new)
+
+
+def as_it_is_now(old: Fact, new: Fact) -> str:
+    """From just before the edit, if that would else be cut off."""
+    start = shared_start(old.code, new.code)
+    if len(new.code) <= QUOTED_CHARS or start < QUOTED_CHARS // 2:
+        return f"now {new.name}"
+    start = min(start - _LEAD_IN, len(new.code) - QUOTED_CHARS)
+    return f"now …{shortened(new.code[start:].lstrip(ascii_letters), QUOTED_CHARS)}"
 
 
 def shared_start(a: Sequence[str], b: Sequence[str]) -> int:

@@ -16,7 +16,7 @@ from reviewtool.syntax import Construct, Declaration, Structure, structure_of
 # Longer lines are data or minified code. Leaving them out bounds every pattern's cost.
 LINE_CHARS = 500
 _MATCHES_PER_LINE = 3
-_SPRAWLING = 7  # lines
+_LONG, _SPRAWLING = 5, 7  # lines
 _RUST_TEST = re.compile(r"#\[(?:cfg\((?:all\()?)?(?:\w+::)?(?:rs)?test\b")
 
 
@@ -70,6 +70,8 @@ class Passage(Struct, frozen=True, dict=True):
         holding = own | {
             "explained": any(is_comment(self.line(number)) for number in comments),
             "sprawling": len(head) > _SPRAWLING,
+            "in a new function": not self.side.is_on_both_sides(construct.function),
+            "long block": len(construct.lines) > _LONG,
             "unindented": not self.line(head.start)[:1].isspace(),
         }
         return frozenset(trait for trait, holds in holding.items() if holds)

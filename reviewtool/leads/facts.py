@@ -26,8 +26,8 @@ class Fact(Struct, frozen=True, kw_only=True):
     shown: str = ""  # its value, as a summary shows it
     sort: str = ""  # fills the gap in its rule's heading
     is_quiet: bool = False  # it can account for another, but is no lead when gained or lost
-    function: str = ""  # the one that it is in. This and the next two are for ranking
-    traits: frozenset[str] = frozenset()
+    function: str = ""  # the one that it is in
+    traits: frozenset[str] = frozenset()  # this and the next are for ranking
     code: str = ""
     callee: str = ""  # what its callers call it: `pay`, or `Cart.pay`
     detail: Any = None  # for its rule's contrast

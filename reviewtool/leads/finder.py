@@ -21,6 +21,7 @@ from reviewtool.leads.patterns import Patterns
 from reviewtool.leads.ranking import Candidate, best, candidate
 from reviewtool.leads.rules import PATH_RULES, RULES, Rule
 from reviewtool.leads.summaries import Finding, findings, fold_across_files, folded
+from reviewtool.leads.vocabulary import Vocabulary
 
 CACHED_FILES = 8_192
 # A file with more changed lines than this is data or machine output.
@@ -54,10 +55,10 @@ def search(change: Change, only: Container[str] | None) -> list[Lead]:
         is_huge = sum(x.added + x.removed for x in change.files if _is_read(x)) > CHANGED_LINES
         setting = _settings[change] = _Setting(searches, is_huge, {})
     files = [file for file in change.files if only is None or file.path in only]
-    moved = MovedLines(change)  # large once it is used, so not kept
+    moved, words = MovedLines(change), Vocabulary(change)  # large once used, so not kept
     for file in (file for file in files if file.path not in setting.found):
         whole = map(Candidate, _whole_file_leads(file, change, moved))
-        setting.found[file.path] = [*whole, *_line_leads(file, change, moved, setting)]
+        setting.found[file.path] = [*whole, *_line_leads(file, change, moved, words, setting)]
     sources = [file for file in files if _is_read(file) and file_roles.is_source(file.path)]
     found = [each for file in files for each in setting.found[file.path]]
     size = sum(file.added + file.removed for file in sources)
@@ -78,7 +79,7 @@ def _in_row_order(file: FileDiff, leads: list[Lead]) -> list[Lead]:
 
 
 def _line_leads(
-    file: FileDiff, change: Change, moved: MovedLines, setting: _Setting
+    file: FileDiff, change: Change, moved: MovedLines, words: Vocabulary, setting: _Setting
 ) -> Iterator[Candidate]:
     if not _is_read(file):
         return
@@ -99,7 +100,7 @@ def _line_leads(
             calls = [call for name in callees for call in untouched_calls(change, file.path, name)]
             clause = f"; untouched callers: {listed(calls, length=30)}" if calls else ""
             lead = replace(lead, summary=lead.summary + clause)
-            yield candidate(lead, rule.weights.get(group[0].event), group[0])
+            yield candidate(lead, rule.weights.get(group[0].event), group[0], words)
 
 
 def _whole_file_leads(file: FileDiff, change: Change, moved: MovedLines) -> Iterator[Lead]:

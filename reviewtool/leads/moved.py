@@ -9,13 +9,14 @@ from typing import NamedTuple
 from reviewtool.diff.change import Change, FileDiff, Line, Side
 from reviewtool.diff.file_roles import is_code, is_source, is_test
 from reviewtool.diff.moves import find_moves
-from reviewtool.diff.moves.move import other_side
+from reviewtool.diff.moves.move import Edit, Move, other_side
 from reviewtool.leads.excerpts import LINE_CHARS
 from reviewtool.leads.lead import Lead, shortened
-from reviewtool.leads.lexer import is_comment, squeezed, without_comments, words_of
+from reviewtool.leads.lexer import STRING, is_comment, squeezed, without_comments, words_of
 from reviewtool.leads.manifests import formats_of
 from reviewtool.leads.summaries import Finding
 
+_TOKEN = re.compile(rf"{STRING}|\w+|\S")
 _JOINING = {"&&", "||", "and", "or"}
 _ASSERTS = re.compile(r"(?i)assert|expect|want|require|should|must|verify|\bt\.|[=!]=")
 _DEFINED = re.compile(r"(?m)^(?:\w+ ){0,3}?(?:def|fn|func|function|class|const|type|struct) (\w+)")
@@ -53,7 +54,8 @@ class MovedLines:
         """Whether it is there only because code moved, or a name changed with its declaration."""
         fact, side, other = found.fact, found.side, other_side(found.side)
         here, there = self._changed[side], self._changed[other]
-        if rule == "export" and there.defining[fact.name] - {path}:
+        defined = [fact.name] if rule == "export" else _DEFINED.findall(fact.code)
+        if any(there.defining[name] - {path} for name in defined):
             return True
         if fact.changed and self._in_file(path, side).in_blocks.issuperset(fact.changed):
             return True
@@ -74,9 +76,7 @@ class MovedLines:
         if found.event == "gained" and "fails" in found.fact.traits:
             now.update(words_of(found.fact.detail))  # an old condition may have a new outcome
         # A name that came or went with its declaration is a rename or a new helper.
-        old, new = self._changed["old"].declared, self._changed["new"].declared
-        lost = {word for word in was - now if word not in old or word in new}
-        gained = {word for word in now - was if word not in new or word in old}
+        lost, gained = set(was - now) - self._undeclared, set(now - was) - self._newly_declared
         # Nested branches that were joined gain only the word that joins them.
         if (lost | gained) - _JOINING:
             lost, gained = lost - _JOINING, gained - _JOINING
@@ -107,15 +107,46 @@ class MovedLines:
                 (line.new, f"now {shortened(line.text)}")
                 if line in edit.added
                 else (min(edit.line, move.target.last), "a line was dropped")
-                for edit in move.edits
-                if not is_code(path) or _code(edit.added) != _code(edit.removed)
+                for edit in self._real_edits(move)
                 for line in (*edit.added, *edit.removed)
                 if line.text.strip() and not (is_code(path) and is_comment(line.text))
                 if not is_test(path) or _ASSERTS.search(line.text)
             )
-            if not move.in_place and (first := next(edited, None)):
+            is_comments = is_code(path) and not _code(move.unchanged("new"))
+            if not (move.in_place or is_comments) and (first := next(edited, None)):
                 line, summary = first[0], f"Edited while it moved: {first[1]}"
                 yield Lead("edited-move", path, line, "new", summary, f"{subject} {seen[subject]}")
+
+    def _real_edits(self, move: Move) -> list[Edit]:
+        if not is_code(move.target.file):
+            return list(move.edits)
+        renames: dict[str, str] = {}
+        return [edit for edit in move.edits if not self._is_same_code(edit, renames)]
+
+    def _same(self, move: Move, side: Side) -> Iterator[Line]:
+        """Its lines that do what they did."""
+        yield from move.unchanged(side)
+        for edit in set(move.edits).difference(self._real_edits(move)):
+            yield from edit.added if side == "new" else edit.removed
+
+    def _is_same_code(self, edit: Edit, renames: dict[str, str]) -> bool:
+        """Apart from names that changed with their declarations, each in one way throughout."""
+        if squeezed(_code(edit.removed)) == squeezed(_code(edit.added)):
+            return True
+        was, now = _TOKEN.findall(_code(edit.removed)), _TOKEN.findall(_code(edit.added))
+        gone, come = self._undeclared, self._newly_declared
+        return len(was) == len(now) and all(
+            a == b or (a in gone and b in come and renames.setdefault(a, b) == b)
+            for a, b in zip(was, now, strict=True)
+        )
+
+    @cached_property
+    def _undeclared(self) -> set[str]:
+        return self._changed["old"].declared - self._changed["new"].declared
+
+    @cached_property
+    def _newly_declared(self) -> set[str]:
+        return self._changed["new"].declared - self._changed["old"].declared
 
     @cached_property
     def _changed(self) -> dict[Side, _Changed]:
@@ -140,11 +171,11 @@ class MovedLines:
         if (path, side) not in self._read_files:
             texts = self._changed[side].texts[path].values()
             words = (w for x in texts if not is_comment(x) for w in words_of(x[:LINE_CHARS]))
-            moved = (x for move in self._moves.in_file(path, side) for x in move.unchanged(side))
+            moved = (x for move in self._moves.in_file(path, side) for x in self._same(move, side))
             in_blocks = {line.number(side) for line in moved}
             self._read_files[path, side] = _InFile(Counter(texts), Counter(words), in_blocks)
         return self._read_files[path, side]
 
 
 def _code(lines: Iterable[Line]) -> str:
-    return squeezed("".join(without_comments(x.text) for x in lines if not is_comment(x.text)))
+    return " ".join(without_comments(x.text) for x in lines if not is_comment(x.text)).strip()

@@ -90,6 +90,8 @@ def _pattern_rules() -> Iterator[Rule]:
         read = patterns.Patterns(row.pop("match"), row.pop("places", "code"))
         if id == "check-silenced":
             row |= {"contrast": patterns.narrowing, "sort_of": patterns.directive}
+        elif id == "security/check":
+            row["contrast"] = lambda old, new: ""  # one check put in the place of another
         yield Rule(id, read, applies=paths[row.pop("applies", "source")], **row)
 
 
@@ -145,7 +147,7 @@ RULES = (
         "Export renamed",
         applies=interfaces.is_offered,
         contrast=interfaces.renaming,
-        weights={"gained": 2.5},
+        weights={"gained": 1.2},
         apart=0,
     ),
     _minor_rule(
@@ -155,7 +157,7 @@ RULES = (
         "No longer {}",
         "Condition changed",
         contrast=branches.contrast,
-        weights={"gained": 3, "lost": 2, "changed": 2.5},
+        weights={"gained": 1.1, "lost": 0.5, "changed": 0.5},
     ),
     _minor_rule(
         "behaviour",
@@ -164,14 +166,14 @@ RULES = (
         "Step removed",
         "Step changed",
         contrast=statements.contrast,
-        weights={"gained": 1.5, "lost": 1, "changed": 2},
+        weights={"gained": 0.6, "lost": 0.2, "changed": 0.1},
     ),
     _minor_rule(
         "behaviour/order",
         statements.places,
         changed="Order changed",
         contrast=statements.reordering,
-        weights={"changed": 2},
+        weights={"changed": 0.3},
     ),
 )
 

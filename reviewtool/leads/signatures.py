@@ -1,5 +1,6 @@
 """Reads what a caller must pass to each public function, and says what it must now change."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from reviewtool.leads.excerpts import Passage
@@ -9,6 +10,8 @@ from reviewtool.leads.lexer import squeezed
 from reviewtool.syntax import Declaration, Parameter
 
 CONSTRUCTORS = ("__init__", "constructor", "initialize")
+_OPTIONAL_FIELD = re.compile(r"\w+\?: ?[\w.|\[\] ]+?(?:[;,]| (?=\w+\??:|\}))")
+_COMMAND = re.compile(r"@\w+\.(?:command|group)\b")  # only its decorators call it
 
 
 def public_functions(passage: Passage) -> Iterator[tuple[str, Declaration]]:
@@ -21,7 +24,9 @@ def public_functions(passage: Passage) -> Iterator[tuple[str, Declaration]]:
 
 def signatures(passage: Passage) -> Iterator[Fact]:
     for name, function in public_functions(passage):
-        result = squeezed(function.result), "async" in function.marks.split()
+        if _COMMAND.search(function.marks):
+            continue
+        result = _plain(function.result), "async" in function.marks.split()
         shapes = tuple(
             (x.name, squeezed(x.type), x.is_optional, x.passed_by) for x in function.parameters
         )
@@ -81,5 +86,10 @@ def _renamed(old: Sequence[Parameter], new: Sequence[Parameter]) -> Iterator[Par
 
 def _is_retyped(old: Parameter, new: Parameter) -> bool:
     """A type that is newly written down, or a union that grew, breaks no call."""
-    before, after = (set(squeezed(each.type).split("|")) for each in (old, new))
+    before, after = (set(_plain(each.type).split("|")) for each in (old, new))
     return bool(old.type and new.type) and not before <= after
+
+
+def _plain(type: str) -> str:
+    """Without the optional fields of a literal type, which no caller has to give."""
+    return squeezed(_OPTIONAL_FIELD.sub("", type)).replace("interface{}", "any")

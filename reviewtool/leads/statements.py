@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from reviewtool.leads.contrasts import QUOTED_CHARS, edit_of, shared_start
+from reviewtool.leads.contrasts import QUOTED_CHARS, as_it_is_now, edit_of, shared_start
 from reviewtool.leads.excerpts import Passage
 from reviewtool.leads.facts import Fact, fact
 from reviewtool.leads.lead import shortened
@@ -26,6 +26,7 @@ _ANNOTATION = re.compile(r"^([\w. ]+): [^=]+ = ")
 _RAISES = re.compile(r"(?:raise|throw|bail|panic)\b")
 _CASE = re.compile(r"(?:case|when) (?!<-)|[\w:]+(?:\(.*\))?(?: if .*)? => ")
 _TARGET = re.compile(r"[^(=]+ [:+|]?= ")
+_VARIABLE = re.compile(r"[\w, ]+(?:: [^=]+)? :?= ")
 _LOCAL = re.compile(r"[\w, {}()]+(?:: [^=]+)? :?= |for\b|return\b")
 
 
@@ -43,9 +44,13 @@ def statements(passage: Passage) -> Iterator[Fact]:
             each.head,
             shortened(text, QUOTED_CHARS),
             identity=squeezed(text),
-            function=function.name if function else "",
             is_quiet=goes_with_its_function or bool(_RAISES.match(text)),
-            traits=passage.traits(each, case=_CASE.match(text)),
+            traits=passage.traits(
+                each,
+                case=_CASE.match(text),
+                loop=text.startswith("for"),
+                local=_VARIABLE.match(text),
+            ),
             code=text,
         )
 
@@ -68,7 +73,7 @@ def contrast(old: Fact, new: Fact) -> str | None:
     if not (said := edit_of(old, new)).startswith(("gains ", "loses ")):
         return said
     head = re.split(r"[({[]| =|$", new.code[: shared_start(old.code, new.code)])[0]
-    return f"{shortened(head, 24)} {said}" if len(head) > 4 else f"now {new.name}"
+    return f"{shortened(head, 24)} {said}" if len(head) > 4 else as_it_is_now(old, new)
 
 
 def places(passage: Passage) -> Iterator[Fact]:

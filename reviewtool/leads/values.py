@@ -32,6 +32,7 @@ LITERAL = re.compile(
     rf"{STRING}|-?\b\d[\w.]*|\b(?:[Tt]rue|[Ff]alse|None|null|nil)\b|<<|>>|[*/+]"
     r"|(?<=[.:])[A-Z]\w*\b(?![.:(])|(?<=:)(?<![\w:]:)[a-z]\w*"
 )
+_SEAM = re.compile(r"""(?<=[^\s(\[,=])["'] (?:\+ )?b?["']""")  # between the pieces of one string
 _BOOKKEEPING = re.compile(r"(?i)_*(?:version|serialVersionUID|logger|log|date)_*")
 _RELEASE_NUMBER = re.compile(r"(?i)(?!.*(?:min|max|api))\w*version\w* .v?\d+\.\d+\.\d")
 _HELP = re.compile(r"(?i)help|usage|descr|epilog|example|message|msg|^err")
@@ -149,5 +150,5 @@ def _valued(passage: Passage, span: range, name: str, value: str, key: object) -
 
 def literals_of(code: str) -> list[str]:
     """Each spelled plainly."""
-    found = LITERAL.findall(code)
+    found = LITERAL.findall(_SEAM.sub("", code))
     return [each.replace("_", "") if each[0].isdigit() else squeezed(each) for each in found]

@@ -61,3 +61,12 @@ def test_callers_are_read_as_reviewed_and_do_not_change_the_key(repo):
     change = change_of(repo, commit=commit)
     assert said(change) == [f"{CHANGED}; untouched callers: cron.py:1"]
     assert find_leads(change)[-1].key == find_leads(make_change(PAY))[-1].key
+
+
+def test_an_overloaded_method_names_no_callers():
+    code = (
+        "public class A {{\n  public void charge() {{}}\n  public void charge(int a{}) {{}}\n}}\n"
+    )
+    files = {"A.java": (code.format(""), code.format(", int key"))}
+    unchanged = {"B.java": "class B {\n  void f() { new A().charge(); }\n}\n"}
+    assert said(make_change(files, unchanged=unchanged)) == [CHANGED]

@@ -82,3 +82,10 @@ def test_an_export_that_is_defined_anew_in_another_file_was_not_removed():
     assert [lead.summary for lead in find_leads(make_change(files))] == ["Export removed: wait"]
     files["b.ts"] = (None, "export async function wait(ms, signal) {}\n")
     assert find_leads(make_change(files)) == []
+
+
+def test_a_name_that_changes_with_its_declaration_on_the_way_is_no_lead_unless_it_is_mixed_up():
+    renamed = RISKY.replace("record", "text")
+    assert find_leads(moved(renamed)) == []
+    mixed = renamed.replace("target = ", "path = ").replace("target.write", "text.write")
+    assert "edited-move" in [lead.rule for lead in find_leads(moved(mixed))]

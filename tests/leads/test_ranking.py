@@ -1,5 +1,7 @@
 """Which of the findings that nearly any change has become leads."""
 
+import pytest
+
 from reviewtool.leads import find_leads
 from tests.support.changes import make_change
 
@@ -28,7 +30,7 @@ def test_one_choice_made_in_two_places_is_one_lead_and_two_choices_are_two():
 
 
 def test_many_branches_are_a_few_leads_and_crowd_out_no_certain_one():
-    files = {f"m{n}.py": (None, guarded(f"f{n}", f"v{n} > {n + 2}")) for n in range(30)}
+    files = {f"m{n}.py": (f"def _f():\n{GAP}", guarded("f", f"v{n} > {n + 10}")) for n in range(30)}
     files["tests/test_a.py"] = ("def test_a(): ...", "@pytest.mark.skip\ndef test_a(): ...")
     found = summaries(files)
     assert found[-1] == "Test skipped: pytest.mark.skip"
@@ -87,3 +89,32 @@ def test_a_call_that_went_to_another_function_is_a_lead():
 def test_a_condition_is_read_without_the_comment_that_opens_it():
     new = "function f() {\n  if (\n    // why\n    size > 30\n  ) throw late\n}\n"
     assert summaries({"a.js": ("function f() {\n}\n", new)}) == ["Now fails if: size > 30"]
+
+
+def test_an_operator_edited_in_a_crowd_of_new_code_keeps_its_place():
+    crowd = "".join(guarded(f"f{n}", f"not item{n}") for n in range(40))
+    code = "def _pay():\n    send(total {} fee)\n"
+    found = summaries({"a.py": (code.format("-"), code.format("+")), "b.py": (None, crowd)})
+    assert found == ["Step changed: send(total - fee) → send(total + fee)"]
+
+
+def test_of_two_like_branches_the_one_that_the_tests_speak_of_comes_first():
+    old = f"def _a():\n{GAP}"
+    new = f"def _a():\n    if hurried:\n        go()\n    if archived:\n        go()\n{GAP}"
+    test = ("", "def test_a():\n    assert a(archived=True)\n")
+    assert summaries({"a.py": (old, new), "tests/test_a.py": test}) == ["Now branches on: archived"]
+
+
+@pytest.mark.parametrize(
+    ("condition", "is_lead"), [("!paid || size < most", False), ("paid || size >= most", True)]
+)
+def test_a_condition_turned_inside_out_is_no_lead(condition, is_lead):
+    code = "function f() {{\n  if ({}) go()\n}}\n"
+    files = {"a.js": (code.format("!(paid && size >= most)"), code.format(condition))}
+    assert bool(summaries(files)) == is_lead
+
+
+def test_a_long_statement_is_quoted_from_near_its_edit():
+    code = "def _f():\n    send(customer.address, subject_of(order), body_of(order), {})\n"
+    (summary,) = summaries({"a.py": (code.format("[]"), code.format("copies(all(staff), 30)"))})
+    assert summary.endswith("body_of(order), copies(all(staff), 30))")

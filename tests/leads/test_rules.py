@@ -106,6 +106,8 @@ CASES = {
         ),
     ],
     "signature": [
+        ("a.go", "func Put(v {}) {{}}", "interface{}", "string", "any"),
+        ("a.ts", "export function f(o: {{ a: T{} }}) {{}}", "", "; b: T", "; b?: T"),
         ("a.py", "def pay({}): ...", "card", "card, key", "card: Card"),
         (
             "a.py",
@@ -257,6 +259,7 @@ CASES = {
         ("A.java", "try {{ go(); }} catch (E e) {{{}}}", " throw e; ", " ", " log(e); "),
     ],
     "check-silenced": [
+        ("a.py", "go(){}", "", "  # noqa: E501, S101", "  # noqa: E501"),
         ("a.py", "x = f(){}", "", "  # type: ignore[arg-type]", " + '# noqa'"),
         ("a.py", "{}", "x = 1  # noqa: E1", "x = 1  # noqa: E1, F2", "y = 2  # noqa: E1"),
         ("a.ts", "{}\ngo()", "", "// @ts-ignore", "// ignore the rest"),
@@ -267,6 +270,7 @@ CASES = {
         ("tsconfig.json", '{{\n  "strict": {}\n}}', "true", "false", 'true,\n  "pretty": false'),
     ],
     "assertion-changed": [
+        ("test_a.py", "def test_a():\n    assert f() == {}", '"ab"', '"ac"', '"a" + "b"'),
         (
             "test_a.py",
             "def test_a():\n    assert {}",
@@ -302,6 +306,8 @@ CASES = {
         ),
     ],
     "security": [
+        ("a.py", "def f(a):\n    show({})", "sanitize(a)", "a", "escape(a)"),
+        ("a.py", "def f(a):\n    show({})", "a", "escape(a)", "re.escape(a)"),
         ("a.py", "get(url{})", "", ", verify=False", ", verify=True"),
         ("a.go", "var c = Config{{{}}}", "", "InsecureSkipVerify: true", "ServerName: host"),
         ("a.js", "node.{} = text", "title", "innerHTML", "textContent"),
@@ -487,3 +493,8 @@ def test_every_rule_has_a_case_and_a_title():
     named = {rule.name for rule in RULES} | {name for name, _, _ in PATH_RULES}
     assert named == {*CASES, "dependency", "ci", "migration"}
     assert set(RULE_TITLES) == {*named, "untested", "module-deleted", "edited-move"}
+
+
+def test_a_command_that_gains_a_parameter_breaks_no_caller():
+    code = "@click.command()\ndef main({}): ..."
+    assert rules_of("a.py", code.format("a"), code.format("a, b")) == []
