@@ -129,6 +129,11 @@ class FileSide:
         text = self._change.text(self._file, self.name) if self._hunks else None
         return [Passage(self, 1, text.lines)] if text and text.complete else self.hunks
 
+    def forget(self) -> None:
+        """Its passages point back at it, so their trees would else wait for the cycle collector."""
+        for name in ("hunks", "whole"):
+            vars(self).pop(name, None)
+
     @cached_property
     def prose(self) -> frozenset[int]:
         found = (passage.structure for passage in (self.whole if self.language else ()))

@@ -126,7 +126,7 @@ def _untested(change: Change, sources: list[FileDiff], leads: list[Lead]) -> Ite
     if (
         files
         and not change.unread
-        and not any(x.is_whole or _changes_a_test(x) for x in change.files)
+        and not any(x.is_whole or _changes_a_test(x, change) for x in change.files)
     ):
         file = max(files, key=lambda file: file.added + file.removed)
         others = f" and {counted(len(files) - 1, 'other file')}" if len(files) > 1 else ""
@@ -134,10 +134,15 @@ def _untested(change: Change, sources: list[FileDiff], leads: list[Lead]) -> Ite
         yield Lead("untested", file.path, None, "new", summary)
 
 
-def _changes_a_test(file: FileDiff) -> bool:
-    lines = (x for hunk in file.hunks for x in hunk.lines) if file.path.endswith(".rs") else ()
-    inline = (line.kind != "context" and _RUST_TEST.search(line.text) for line in lines)
-    return file_roles.is_test(file.path) or any(inline)
+def _changes_a_test(file: FileDiff, change: Change) -> bool:
+    if not (file.path.endswith(".rs") and _is_read(file)):
+        return file_roles.is_test(file.path)
+    lines = [x for hunk in file.hunks for x in hunk.lines if x.kind != "context"]
+    return (
+        file_roles.is_test(file.path)
+        or any(_RUST_TEST.search(line.text) for line in lines)
+        or not FileSide(file, "new", change).inline_tests.isdisjoint(x.new for x in lines)
+    )
 
 
 def _is_read(file: FileDiff) -> bool:
@@ -162,6 +167,8 @@ def _reading(file: FileDiff, change: Change, is_huge: bool) -> dict[Rule, list[F
         rules = (x for x in rules if not (is_huge and x.name == "behaviour"))
         found = ((rule, _findings(rule, old, new)) for rule in rules if rule.applies(file.path))
         known.append({rule: each for rule, each in found if each})
+        old.forget()
+        new.forget()
     return known[0]
 
 

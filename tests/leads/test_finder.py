@@ -1,11 +1,13 @@
 """Leads over a whole change: order, folding, moves, cost and `untested`."""
 
+import gc
 import time
 from dataclasses import replace
 
 import pytest
 
 from reviewtool.leads import Lead, find_leads
+from reviewtool.syntax.trees import Tree
 from tests.support.changes import MemoryContents, make_change
 
 A_TEST = {"tests/test_other.py": ("", "def test_other():\n    assert other()\n")}
@@ -346,3 +348,21 @@ def test_a_signature_that_changed_as_it_moved_down_its_file_is_a_lead():
     rest = "".join(f"step{number}()\n" for number in range(20))
     files = {"a.py": (f"def pay(a): ...\n{rest}", f"{rest}def pay(a, b): ...\n"), **A_TEST}
     assert summaries(files) == ["Signature changed: pay gains b"]
+
+
+def test_no_parsed_file_waits_for_the_cycle_collector():
+    gc.collect()
+    gc.disable()
+    try:
+        assert find_leads(make_change({"kept.py": ("def f(a): ...\n", "def f(a, b): ...\n")}))
+        assert not [each for each in gc.get_objects() if type(each) is Tree]
+    finally:
+        gc.enable()
+
+
+def test_an_edit_to_a_test_beside_rust_code_is_a_changed_test():
+    code = (
+        'fn f() {{\n    go({0});\n}}\n#[test]\nfn t() {{\n    check("{0}");\n}}\n'
+    )
+    leads = find_leads(make_change({"a.rs": (code.format(1), code.format(2))}))
+    assert [lead.rule for lead in leads] == ["behaviour"]
