@@ -157,15 +157,14 @@ class Moves(Sequence[Move]):
         return Moves(filter(wanted, self._moves))
 
     def tally(self, *paths: str) -> Tally:
-        return Tally(*map(sum, zip(*map(self._tally, paths), strict=True)))
+        tallies = [self._tally(path) for path in paths if self.touches(path)]
+        return Tally(*map(sum, zip(*tallies, strict=True)))
 
     @cached_property
     def total(self) -> Tally:
         return self.tally(*{path for path, _ in self._ends})
 
     def _tally(self, path: str) -> Tally:
-        if not self.touches(path):
-            return Tally()
         arrived, left = self.in_file(path, "new"), self.in_file(path, "old")
         if path not in self._tallies:
             self._tallies[path] = Tally(

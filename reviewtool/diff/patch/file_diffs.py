@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 from hashlib import sha256
-from pathlib import PurePosixPath
+from posixpath import splitext
 
 from reviewtool.diff.change import IMAGE_TYPES, Content, FileDiff, Status
 from reviewtool.diff.patch.hunks import parse_hunks
@@ -41,7 +41,7 @@ def tree_order(file: FileDiff) -> list[tuple[bool, str, str]]:
 
 
 def is_bitmap(path: str) -> bool:
-    suffix = PurePosixPath(path).suffix.lower()
+    suffix = splitext(path)[1].lower()
     return suffix in IMAGE_TYPES and suffix != ".svg"
 
 
