@@ -11,7 +11,7 @@ import httpx
 from reviewtool.review.reviewer import verdicts
 from tests.bench.annotating import added_lines
 from tests.bench.figures import at_most_times, seconds, under
-from tests.bench.processes import processor_seconds
+from tests.bench.processes import once_idle, processor_seconds
 from tests.bench.tools import REVIEWTOOL, agent, serving
 from tests.bench.workloads import release_pair
 from tests.support.long_review import add_history, add_quiz
@@ -90,17 +90,8 @@ def _connected(repo):
         headers = {"Authorization": f"Bearer {token}", "Origin": origin}
         with httpx.Client(base_url=origin, headers=headers, timeout=60, trust_env=False) as client:
             client.get("/").raise_for_status()
-            _once_idle(server)
+            once_idle(server.pid)
             yield server, client
-
-
-def _once_idle(server):
-    """The processor time that it has used by then."""
-    before, used = -1, processor_seconds(server.pid)
-    while used - before > 0.01:
-        time.sleep(0.5)
-        before, used = used, processor_seconds(server.pid)
-    return used
 
 
 def _update(client, since=""):
@@ -149,10 +140,10 @@ def _writing(bench, files):
 
         def write(path):
             version, turn = _update(client)["version"], next(turns)
-            used = _once_idle(server)
+            used = once_idle(server.pid)
             repo.write(path.format(turn), f"size = {turn} + 1\n")
             time.sleep(1)
-            used = _once_idle(server) - used
+            used = once_idle(server.pid) - used
             assert len(_update(client, version)["stale"]) == 1
             return {"seconds": used}
 

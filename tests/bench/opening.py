@@ -4,13 +4,13 @@ import time
 from functools import partial
 
 from tests.bench.figures import AtLeast, at_most_times, seconds, size, times_faster, under
-from tests.bench.processes import resident_bytes
+from tests.bench.processes import once_idle, resident_bytes
 from tests.bench.tools import EMPTY_APP, REVIEWTOOL, difit, serving
 from tests.bench.workloads import forget_review
 
 _LAUNCH_TIMES_FASTER = {"small": 2, "medium": 3.5, "large": 5}
 _PHONE_TIMES_FASTER = {"small": 3.5, "medium": 5, "large": 25}
-_MEMORY_SHARE = {"small": 1, "medium": 1, "large": 0.5}
+_OPENING_MEMORY_SHARE = {"small": 0.68, "medium": 0.64, "large": 0.4}
 _TIMES_THE_FLOOR = 1.5
 _SECONDS_TO_PICK_UP_A_PHONE = 1
 
@@ -39,7 +39,8 @@ def phone(bench):
         yield under(f"Sent for that page, {name}", ours["sent"], 120_000, size, beside)
         for title, key, share, spell in (
             ("Main thread blocked", "blocked", 0.1, seconds),
-            ("Server memory", "memory", _MEMORY_SHARE[name], size),
+            ("Server memory on opening", "opening", _OPENING_MEMORY_SHARE[name], size),
+            ("Server memory once all is found", "memory", 1, size),
         ):
             yield at_most_times(f"{title}, {name}", ours[key], theirs[key], share, spell, "difit")
 
@@ -67,12 +68,14 @@ def linked(bench, tool, repo, *, phone=True):
         time.sleep(_SECONDS_TO_PICK_UP_A_PHONE)
         start = time.time()
         shown_at = tab.open(server.url)
-        taken = _since(start, shown_at)
+        taken, opening = _since(start, shown_at), resident_bytes(server.pid)
+        once_idle(server.pid)  # leads that are found late are sent too
         total = float if shown_at and tab.settle() else AtLeast
         return {
             "seconds": taken,
             "sent": total(tab.received_bytes),
             "blocked": total(tab.blocked_seconds()),
+            "opening": opening,
             "memory": resident_bytes(server.pid),
         }
 

@@ -34,6 +34,15 @@ def processor_seconds(pid):
     return ended / os.sysconf("SC_CLK_TCK") + sum(map(_own_seconds, family))
 
 
+def once_idle(pid):
+    """The processor time that it has used by then."""
+    before, used = -1, processor_seconds(pid)
+    while used - before > 0.01:
+        time.sleep(0.5)
+        before, used = used, processor_seconds(pid)
+    return used
+
+
 def _own_seconds(pid):
     # The id that clock_getcpuclockid gives. /proc counts only in hundredths of a second.
     with suppress(OSError):
