@@ -41,11 +41,11 @@ def tenfold(bench):
     repos = bench.workloads.release("large"), bench.workloads.made("tenfold", ten_times_large)
     for take, titles in (
         (launched, {"seconds": "launch"}),
-        (linked, {"seconds": "phone", "memory": "memory"}),
+        (linked, {"seconds": "phone", "opening": "memory on opening"}),
     ):
         one, ten = bench.in_turn(*(partial(take, bench, REVIEWTOOL, repo) for repo in repos))
         for key, title in titles.items():
-            spell = size if key == "memory" else seconds
+            spell = size if key == "opening" else seconds
             yield at_most_times(f"Ten times large, {title}", ten[key], one[key], 10, spell, "large")
 
 

@@ -31,7 +31,7 @@ def launch(bench):
 
 def phone(bench):
     for name in bench.sizes:
-        ours, theirs, floor = _each(bench, linked, name)
+        ours, theirs, floor = _each(bench, partial(linked, stays=True), name)
         title, times = f"Phone, link to first code line, {name}", _PHONE_TIMES_FASTER[name]
         yield times_faster(title, ours["seconds"], theirs["seconds"], times, "difit")
         yield _beside_the_floor(title, ours, floor)
@@ -62,20 +62,20 @@ def launched(bench, tool, repo):
         return {"seconds": _since(server.launched_at, tab.open(server.url))}
 
 
-def linked(bench, tool, repo, *, phone=True):
-    """The first visit to a server that has just started."""
-    with serving(tool, forget_review(repo)) as server, bench.tab(tool, phone=phone) as tab:
+def linked(bench, tool, repo, *, stays=False):
+    """A phone's first visit to a server that has just started. It can stay until all is idle."""
+    with serving(tool, forget_review(repo)) as server, bench.tab(tool, phone=True) as tab:
         time.sleep(_SECONDS_TO_PICK_UP_A_PHONE)
         start = time.time()
         shown_at = tab.open(server.url)
-        taken, opening = _since(start, shown_at), resident_bytes(server.pid)
+        first = {"seconds": _since(start, shown_at), "opening": resident_bytes(server.pid)}
+        if not stays:
+            return first
         once_idle(server.pid)  # leads that are found late are sent too
         total = float if shown_at and tab.settle() else AtLeast
-        return {
-            "seconds": taken,
+        return first | {
             "sent": total(tab.received_bytes),
             "blocked": total(tab.blocked_seconds()),
-            "opening": opening,
             "memory": resident_bytes(server.pid),
         }
 

@@ -361,8 +361,6 @@ def test_no_parsed_file_waits_for_the_cycle_collector():
 
 
 def test_an_edit_to_a_test_beside_rust_code_is_a_changed_test():
-    code = (
-        'fn f() {{\n    go({0});\n}}\n#[test]\nfn t() {{\n    check("{0}");\n}}\n'
-    )
+    code = 'fn f() {{\n    go({0});\n}}\n#[test]\nfn t() {{\n    check("{0}");\n}}\n'
     leads = find_leads(make_change({"a.rs": (code.format(1), code.format(2))}))
     assert [lead.rule for lead in leads] == ["behaviour"]
