@@ -32,6 +32,7 @@ _ONE_CALL = re.compile(r"(?:!|not )?[\w.]+\([^()]*\)")
 _OPERATOR = re.compile(r"(?<= )[<>]=?(?= )|&&|\|\||\b(?:and|or)\b|(?<![\w.])\d+")
 _NAME = re.compile(r"\b(?!(?:self|this|not|and|or|is|in|let|Some|None|nil|null)\b)[^\W\d]\w*")
 _CLAUSES = re.compile(r" (?:&&|\|\||and|or) ")
+_NEGATED_GROUP = re.compile(r"!\(|\bnot \(")
 _PAIRS = {"&&": "||", "and": "or", "<": ">=", ">": "<="}
 _OPPOSITES = _PAIRS | {b: a for a, b in _PAIRS.items()}
 _NEGATION = re.compile(r"(?<!\w)!|\b(?:not|unless)\b")
@@ -103,17 +104,22 @@ def contrast(old: Fact, new: Fact) -> str | None:
         before == after and old.sort.split()[:1] == new.sort.split()[:1] and len(negations) > 1
     )
     is_in_helper = _ONE_CALL.fullmatch(new.code) and _names(new.code.partition("(")[0]) - before
-    if is_in_helper or (is_like and not is_flipped) or _is_de_morgan(old.code, new.code):
+    if is_in_helper or (is_like and not is_flipped) or _is_de_morgan(old, new):
         return ""
     return edit_of(old, new)
 
 
-def _is_de_morgan(old: str, new: str) -> bool:
-    """Whether `and` and `or` changed places, and with them what is negated."""
-    turned = tuple(_OPPOSITES.get(each, each) for each in _logic(old))
-    is_turned = turned == _logic(new) and not {"&&", "||", "and", "or"}.isdisjoint(turned)
-    was, now = (_CLAUSES.split(each) for each in (old, new))
-    return is_turned and _names(old) == _names(new) and all(map(str.__ne__, was, now))
+def _is_de_morgan(old: Fact, new: Fact) -> bool:
+    """Whether a negation went into or out of brackets, or into an early exit, and turned all."""
+    turned = tuple(_OPPOSITES.get(each, each) for each in _logic(old.code))
+    was, now = (_CLAUSES.split(each.code) for each in (old, new))
+    return (
+        len(was) > 1
+        and turned == _logic(new.code)
+        and _names(old.code) == _names(new.code)
+        and all(map(str.__ne__, was, now))
+        and (old.sort != new.sort or any(_NEGATED_GROUP.search(x.code) for x in (old, new)))
+    )
 
 
 def handlers(passage: Passage) -> Iterator[Fact]:

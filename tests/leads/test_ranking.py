@@ -106,11 +106,16 @@ def test_of_two_like_branches_the_one_that_the_tests_speak_of_comes_first():
 
 
 @pytest.mark.parametrize(
-    ("condition", "is_lead"), [("!paid || size < most", False), ("paid || size >= most", True)]
+    ("old", "new", "is_lead"),
+    [
+        ("!(paid && size >= most)", "!paid || size < most", False),
+        ("!(paid && size >= most)", "paid || size >= most", True),
+        ("paid && size >= most", "!paid || size < most", True),
+    ],
 )
-def test_a_condition_turned_inside_out_is_no_lead(condition, is_lead):
+def test_a_condition_turned_inside_out_is_no_lead(old, new, is_lead):
     code = "function f() {{\n  if ({}) go()\n}}\n"
-    files = {"a.js": (code.format("!(paid && size >= most)"), code.format(condition))}
+    files = {"a.js": (code.format(old), code.format(new))}
     assert bool(summaries(files)) == is_lead
 
 
