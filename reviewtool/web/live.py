@@ -4,6 +4,7 @@ import logging
 import secrets
 import threading
 from collections import deque
+from contextlib import suppress
 from functools import reduce
 from operator import or_
 from typing import TYPE_CHECKING
@@ -120,14 +121,19 @@ class Live:
             return (), self.runner.trouble
 
     def _next_board(self) -> Board:
-        old, change, trouble = self._board, self._change, self._source_trouble
-        assert change
+        old, trouble = self._board, self._source_trouble
         try:
             state = self.review.state()
         except ReviewError as error:
             if old is None:
                 raise
             state, trouble = old.state, str(error)
+        if old and state.round > old.state.round:
+            # `ready` can arrive before the watcher has heard of the agent's last edit.
+            with suppress(ReviewError):  # the watcher reports it
+                self._adopt(self.review.change())
+        change = self._change
+        assert change
         same_change = old is not None and old.change is change
         locator = old.locator if old and same_change else Locator(self.review.store, change)
         placement = old.placement if old else None

@@ -48,6 +48,15 @@ def version_in(page, span, path):
     return re.search(r'data-version="([^"]+)"', html)[1]
 
 
+def test_a_new_round_shows_the_last_edit_before_the_watcher_has_heard_of_it(repo):
+    page = opened(repo)
+    verdicts.finish(page.review, "changes-requested")
+    page.get("/")
+    repo.write("b", "the last edit\n")
+    replies.ready(page.review)
+    assert paths(page.get("/").text) == ["b"]
+
+
 def test_two_tabs_show_two_spans_and_an_unknown_one_says_so(repo):
     page = second_round(repo, "echo more >> a")
     assert paths(page.get("/").text) == ["a"]
