@@ -9,12 +9,15 @@ function noteTyping() {
   root.toggleAttribute("data-typing", field.matches(FIELD) && Boolean(field.closest("main")));
 }
 
+// It never sets the mark: by then the keyboard may have been put away.
+function recheckIn(delay) {
+  setTimeout(() => "typing" in root.dataset && noteTyping(), delay);
+}
+
 document.addEventListener("focusin", ({ target }) => target.matches(FIELD) && noteTyping());
 // Late, so that the dock does not come back under a finger that is on its way to Send.
-document.addEventListener("focusout", () => setTimeout(noteTyping, 300));
-document.addEventListener("htmx:finally:request", () =>
-  setTimeout(() => "typing" in root.dataset && noteTyping(), 600),
-);
+document.addEventListener("focusout", () => recheckIn(300));
+document.addEventListener("htmx:finally:request", () => recheckIn(600));
 
 // A keyboard can be put away while its field keeps the focus.
 let lastHeight = visualViewport.height;

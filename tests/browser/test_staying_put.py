@@ -169,14 +169,29 @@ def test_checking_out_other_work_holds_the_page_still_under_a_banner(shop, serve
     expect(page.locator(".strip.warning:visible")).to_have_count(0)
 
 
+def resize_to(page, height):
+    """Waits a frame, since two changes within one would reach the page as none."""
+    page.set_viewport_size({"width": 390, "height": height})
+    eventually(page, lambda: page.evaluate("visualViewport.height") == height)
+    page.evaluate("() => new Promise(done => requestAnimationFrame(() => done()))")
+
+
 def test_the_dock_returns_when_the_keyboard_is_put_away(shop, serve, visit):
     page = visit(serve(shop))
     row(page, PAYMENT, 3).tap()
     page.locator("#composer textarea").tap()
-    page.set_viewport_size({"width": 390, "height": 500})
+    resize_to(page, 500)
     expect(button(page, "Finish")).to_be_hidden()
     assert_seen(button(page, "Send"))
-    page.set_viewport_size({"width": 390, "height": 844})
+    resize_to(page, 844)
+    assert_seen(button(page, "Finish"))
+
+    # Put away just after the focus has moved, it stays away.
+    resize_to(page, 500)
+    page.evaluate("() => { window.timers = []; window.setTimeout = run => timers.push(run); }")
+    page.locator("#composer textarea").evaluate("field => { field.blur(); field.focus(); }")
+    resize_to(page, 844)
+    page.evaluate("timers.splice(0).forEach(run => run())")
     assert_seen(button(page, "Finish"))
 
 
