@@ -11,7 +11,7 @@ expect.set_options(timeout=PATIENCE)
 
 
 # Not for the session: Playwright holds the thread's event loop, which other tests need.
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def browser():
     with sync_playwright() as playwright:
         browser = launch(playwright)
