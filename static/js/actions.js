@@ -16,6 +16,12 @@ const NO_ANSWER = "The server did not answer. Nothing you wrote is lost: try aga
 // From the tap until the page has caught up, a second tap would send the same text again.
 const busy = new WeakMap();
 
+// News can turn a button into its opposite before the answer comes, and that is another action.
+function isRepeated({ sourceElement: source, request }) {
+  const earlier = busy.get(source);
+  return earlier && (source.matches("form") || earlier.request.action === request.action);
+}
+
 // For a script's own action; a template uses hx-post. Resolves to whether it worked.
 export function post(address, values = {}, { quiet = false } = {}) {
   const source = make("span", { hidden: true });
@@ -74,17 +80,18 @@ function offerIn({ undo, reopen }) {
 }
 
 document.addEventListener("htmx:config:request", (event) => {
-  const { sourceElement: source, request } = event.detail.ctx;
+  const { ctx } = event.detail;
+  const { sourceElement: source, request } = ctx;
   // `data-patience` is in seconds, for a request that waits on another program.
   const patience = source.closest("[data-patience]")?.dataset.patience;
   if (patience) request.timeout = `${patience}s`;
   Object.assign(request.headers, spanHeader);
   if (request.method === "GET") return;
-  if (busy.has(source)) return event.preventDefault();
+  if (isRepeated(ctx)) return event.preventDefault();
   showProblem(source, "");
-  const sending = source.dataset.draft ? beginSending(source) : null;
-  if (sending) request.body.set("key", sending.key);
-  busy.set(source, sending);
+  ctx.sending = source.dataset.draft ? beginSending(source) : null;
+  if (ctx.sending) request.body.set("key", ctx.sending.key);
+  busy.set(source, ctx);
   source.dispatchEvent(new Event("reviewtool:sending"));
 });
 
@@ -103,14 +110,14 @@ document.addEventListener("htmx:finally:request", async ({ detail: { ctx } }) =>
   const source = ctx.sourceElement;
   const problem = problemWith(ctx);
   try {
-    if (!problem) await succeeded(source, busy.get(source), JSON.parse(ctx.text));
+    if (!problem) await succeeded(source, ctx.sending, JSON.parse(ctx.text));
     else {
       // A refusal often means that the page is behind.
       if (problem !== NO_ANSWER && problem !== SIGNED_OUT) await sync();
       showProblem(source, problem);
     }
   } finally {
-    busy.delete(source);
+    if (busy.get(source) === ctx) busy.delete(source);
     source.dispatchEvent(new CustomEvent("reviewtool:done", { detail: !problem }));
   }
 });

@@ -240,3 +240,19 @@ def test_a_refusal_names_no_field(shop, serve, visit):
     text_box(page).fill("  ")
     send(page)
     expect(page.locator("#composer [role=alert]")).to_have_text("The text must not be blank.")
+
+
+def test_a_button_that_says_the_opposite_works_before_its_last_answer_came(shop, serve, visit):
+    page = visit(serve(shop))
+    row(page, PAYMENT, 8).tap()
+    note = send_comment(page, "Why three?")
+    held = hold(page, "**/ui/resolve*")
+    button(note, "Resolve").tap()
+    eventually(page, lambda: held)
+    button(note, "Resolve").tap()
+    answer = held[0].fetch()
+    button(note, "Reopen").tap()
+    assert stored(shop) == []
+    held[0].fulfill(response=answer)
+    eventually(page, lambda: stored(shop) == [(8, "Why three?")], "the tap was dropped")
+    expect(button(note, "Resolve")).to_be_visible()
