@@ -33,7 +33,6 @@ def golden(name, printed):
     assert_golden(f"json/{name}.json", text + "\n")
 
 
-@pytest.mark.usefixtures("new_python")
 def test_each_command_prints_its_golden_reply(repo):
     scene = Scene.of(repo)
     golden("diff", repo.json("diff", "--json"))
@@ -185,7 +184,6 @@ def test_watch_waits_as_a_process_until_the_reviewer_asks(repo):
 
 
 @pytest.mark.parametrize("args", [["diff"], ["status", "--json"]])
-@pytest.mark.usefixtures("new_python")
 def test_a_closed_pipe_is_quiet(repo, args):
     reader, writer = os.pipe()
     os.close(reader)

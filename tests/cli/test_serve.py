@@ -36,7 +36,6 @@ def eventually(condition):
         time.sleep(0.02)
 
 
-@pytest.mark.usefixtures("new_python")
 def test_the_link_and_a_signed_in_tab_survive_a_kill_and_a_restart(repo):
     with Server(repo) as server, httpx.Client(trust_env=False) as tab:
         assert re.fullmatch(r"http://127\.0\.0\.1:\d+/\?token=[0-9a-f]{40}", server.url)
@@ -60,7 +59,6 @@ def test_the_link_and_a_signed_in_tab_survive_a_kill_and_a_restart(repo):
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
-@pytest.mark.usefixtures("new_python")
 def test_a_signal_ends_the_server_cleanly_with_a_tab_open(repo, number):
     was = signal.signal(signal.SIGHUP, signal.SIG_DFL)  # the tests may run under nohup
     try:

@@ -1,7 +1,7 @@
 """Starts reviewtool as a process of its own.
 
 Most of a short run goes on importing, so the process is forked from one that has done that.
-A test gets a new Python by the `new_python` fixture, or by giving Python a setting.
+tests/cli starts a new Python each time, as does any test that gives Python a setting.
 """
 
 import multiprocessing
