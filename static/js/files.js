@@ -1,5 +1,5 @@
 // Loads files, and parts of long ones, as they come near the screen.
-import { all, byId, focus, isShown, on, oncePerFrame, parse, topOf } from "./dom.js";
+import { all, byId, clearArea, focus, isShown, on, oncePerFrame, parse, topOf } from "./dom.js";
 import { rowAt } from "./lines.js";
 import { fileAt, keepPlace } from "./place.js";
 import { fetchText, url } from "./server.js";
@@ -43,6 +43,7 @@ function markNear() {
 const isReadWithoutFolds = (file) =>
   ["none", "withheld"].includes(file.dataset.folding) &&
   !distance(file) &&
+  file.getBoundingClientRect().bottom > clearArea().top && // else it is behind the bars
   isShown(file.querySelector(".row"));
 
 export function loadWhatIsNear() {

@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 from reviewtool.web.findings import QUICK_MOVES
@@ -49,7 +50,8 @@ def test_one_token_edited_in_a_long_move_shows_with_nothing_opened(repo, serve, 
     close_sheet(page)
 
 
-def test_moves_that_are_found_late_are_folded_only_off_the_screen(repo, serve, visit):
+@pytest.mark.parametrize("past", [100, -40], ids=["above the screen", "behind the top bar"])
+def test_moves_that_are_found_late_are_folded_only_off_the_screen(repo, serve, visit, past):
     repo.commit({"b.py": "import os\n" + BLOCK})
     repo.write("a.py", BLOCK)
     repo.write("b.py", "import os\n")
@@ -59,5 +61,5 @@ def test_moves_that_are_found_late_are_folded_only_off_the_screen(repo, serve, v
     expect(file(page, "a.py").locator(".counts")).to_contain_text("⇄400")
     assert_seen(row(page, "a.py", 10))
     assert page.evaluate("scrollY") == 0
-    page.evaluate("scrollBy(0, document.querySelector('[data-file=\"b.py\"]').offsetTop + 100)")
+    file(page, "b.py").evaluate("(file, past) => scrollBy(0, file.offsetTop + past)", past)
     expect(file(page, "a.py").locator("[data-moved]")).to_have_count(1)
