@@ -14,6 +14,7 @@ from reviewtool.base.errors import ReviewError
 if TYPE_CHECKING:
     from reviewtool.store.store import Store
 
+_CLEAN_UP_SECONDS = 10.0
 _LAST_SECONDS = 0.5
 # A kill loses nothing, so a server that does not respond is not waited for.
 _PATIENCE_SECONDS = 3.0
@@ -34,6 +35,8 @@ def until_stopped() -> Iterator[None]:
     def interrupt(number: int, frame: FrameType | None) -> None:
         for each in numbers:
             signal.signal(each, lambda *_: None)  # a second one must not cut the clean-up short
+        # The clean-up can stall, and Python drops an exception that lands in a finalizer.
+        _exit_after(_CLEAN_UP_SECONDS, status=1)
         raise Stopped
 
     for number in numbers:
@@ -42,9 +45,13 @@ def until_stopped() -> Iterator[None]:
         yield
     except Stopped:
         # Python would otherwise wait for a worker thread that is stuck in git or a model call.
-        timer = threading.Timer(_LAST_SECONDS, os._exit, [0])
-        timer.daemon = True
-        timer.start()
+        _exit_after(_LAST_SECONDS, status=0)
+
+
+def _exit_after(seconds: float, *, status: int) -> None:
+    timer = threading.Timer(seconds, os._exit, [status])
+    timer.daemon = True
+    timer.start()
 
 
 def end_if_due(store: "Store") -> None:
