@@ -4,9 +4,9 @@ import os
 import signal
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from types import FrameType
+from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING
 
 from reviewtool.base.errors import ReviewError
@@ -18,7 +18,11 @@ _CLEAN_UP_SECONDS = 10.0
 _LAST_SECONDS = 0.5
 # A kill loses nothing, so a server that does not respond is not waited for.
 _PATIENCE_SECONDS = 3.0
+_CHECK_SECONDS = 0.25
 _STOP_REQUEST = "stop-request"
+
+# Unlike an Event, it is safe to use in a signal handler.
+_signals: SimpleQueue[None] = SimpleQueue()
 
 
 class Stopped(KeyboardInterrupt):
@@ -28,24 +32,40 @@ class Stopped(KeyboardInterrupt):
 @contextmanager
 def until_stopped() -> Iterator[None]:
     """Turns Ctrl-C, `stop` and a closed terminal into an orderly end of the block."""
-    numbers = [signal.SIGINT, signal.SIGTERM]
-    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as it is under nohup
-        numbers.append(signal.SIGHUP)
 
-    def interrupt(number: int, frame: FrameType | None) -> None:
-        for each in numbers:
-            signal.signal(each, lambda *_: None)  # a second one must not cut the clean-up short
-        # The clean-up can stall, and Python drops an exception that lands in a finalizer.
-        _exit_after(_CLEAN_UP_SECONDS, status=1)
+    def interrupt() -> None:
+        _note_signal()
         raise Stopped
 
-    for number in numbers:
-        signal.signal(number, interrupt)
+    _on_signal(interrupt)
     try:
         yield
     except Stopped:
         # Python would otherwise wait for a worker thread that is stuck in git or a model call.
         _exit_after(_LAST_SECONDS, status=0)
+
+
+def defer_signals() -> None:
+    """From now on a signal interrupts nothing, and takes effect in `wait_until_stopped`.
+
+    An exception from a handler can land anywhere. Python drops it in a finalizer, and just after
+    a lock is taken it leaves the lock held, so that the clean-up waits for ever.
+    """
+    _on_signal(_note_signal)
+
+
+def _note_signal() -> None:
+    _on_signal(lambda: None)  # a second one must not cut the clean-up short
+    _exit_after(_CLEAN_UP_SECONDS, status=1)
+    _signals.put(None)
+
+
+def _on_signal(act: Callable[[], None]) -> None:
+    numbers = [signal.SIGINT, signal.SIGTERM]
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as it is under nohup
+        numbers.append(signal.SIGHUP)
+    for number in numbers:
+        signal.signal(number, lambda *_: act())
 
 
 def _exit_after(seconds: float, *, status: int) -> None:
@@ -54,13 +74,19 @@ def _exit_after(seconds: float, *, status: int) -> None:
     timer.start()
 
 
-def end_if_due(store: "Store") -> None:
-    """The server calls this often."""
-    if os.path.lexists(store.folder / _STOP_REQUEST):
-        signal.raise_signal(signal.SIGTERM)
-    # Without its folder it could save nothing, and `stop` could not find it.
-    if not os.path.lexists(store.folder / "server.lock"):
-        raise ReviewError(f"{store.folder} was removed. Start again with `reviewtool`.")
+def wait_until_stopped(store: "Store", check: Callable[[], None]) -> None:
+    """Raises `Stopped` at a signal or a request to stop, or whatever `check` raises."""
+    while True:
+        if os.path.lexists(store.folder / _STOP_REQUEST):
+            _note_signal()
+        # Briefly, since a signal that lands on another thread does not wake this one.
+        with suppress(Empty):
+            _signals.get(timeout=_CHECK_SECONDS)
+            raise Stopped
+        check()
+        # Without its folder it could save nothing, and `stop` could not find it.
+        if not os.path.lexists(store.folder / "server.lock"):
+            raise ReviewError(f"{store.folder} was removed. Start again with `reviewtool`.")
 
 
 def forget_stop_request(store: "Store") -> None:

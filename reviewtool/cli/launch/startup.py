@@ -25,7 +25,7 @@ from reviewtool.cli.launch.directions import (
 )
 from reviewtool.cli.launch.options import LOOPBACK, ServerOptions
 from reviewtool.cli.launch.ports import reserve_port, reserved_ports
-from reviewtool.cli.launch.shutdown import end_if_due, forget_stop_request
+from reviewtool.cli.launch.shutdown import defer_signals, forget_stop_request, wait_until_stopped
 from reviewtool.diff.change import Change
 from reviewtool.review.review import Review
 from reviewtool.store import presence
@@ -78,6 +78,7 @@ def serve_review(
         live = _reading_ahead(review, runner)
         web = _web_server(live, sockets, token, Hosts(server.bound, options.proxies))
         notes = prepare(live.board().change, server)
+        defer_signals()
         held.callback(web.stop)
         web.start()
         _logger.info("Serving on port %s as process %s", server.port, server.pid)
@@ -86,7 +87,7 @@ def serve_review(
         background.report_ready()
         _find_leads_soon(live)
         review.store.tidy()
-        web.wait(checkpoint=lambda: end_if_due(review.store))
+        wait_until_stopped(review.store, web.check_running)
 
 
 def _claim(

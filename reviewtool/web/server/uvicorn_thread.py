@@ -70,13 +70,9 @@ class WebServer:
         if not self._uvicorn.started:
             raise _failure("could not start")
 
-    def wait(self, checkpoint: Callable[[], None]) -> None:
-        """Ends only with what a signal or `checkpoint` raises, or with the server's failure."""
-        while True:
-            checkpoint()
-            # Briefly, since a signal that lands on another thread does not wake this one.
-            if self._ended.wait(0.25):
-                raise _failure("stopped by itself")
+    def check_running(self) -> None:
+        if self._ended.is_set():
+            raise _failure("stopped by itself")
 
     def stop(self) -> None:
         self._uvicorn.ask_to_exit()
