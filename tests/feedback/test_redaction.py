@@ -1,10 +1,10 @@
-import time
 from pathlib import Path
 
 import pytest
 
 import reviewtool
 from reviewtool.feedback.redaction import Redactor
+from tests.support.growth import in_linear_time
 
 SECRET = "w0rd" + "-made-up"
 
@@ -126,6 +126,4 @@ def test_diagnostics_name_neither_the_repository_nor_a_folder_under_home(monkeyp
     "unit", ["a", "a.", "/a ", "sk-", "token", "token= ", '"/', "--", "://", "curl ", "://:a@"]
 )
 def test_repetitive_text_takes_no_undue_time(unit):
-    began = time.process_time()
-    redacted(unit * (50_000 // len(unit)), "diagnostic")
-    assert time.process_time() - began < 3
+    in_linear_time(lambda count: redacted(unit * count, "diagnostic"), 50_000 // len(unit))

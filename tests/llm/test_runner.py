@@ -97,11 +97,13 @@ def test_logging_a_call_does_not_change_the_state(scene, model):
 
 
 def test_a_failed_job_stays_queued_and_waits_for_retry(scene, model):
-    model.script(Raw(500), draft())
+    model.script(Raw(500), Raw(500), draft())
     scene.request()
     assert [job.state for job in scene.settle()] == ["failed"]
-    time.sleep(0.1)
-    assert (len(model.requests), scene.queued()) == (1, [("c1", "quiz")])
+    scene.request(file=payments.NOTES)  # jobs go in order, so a second try would come before this
+    assert [job.state for job in scene.settle()] == ["failed", "failed"]
+    comments.set_deleted(scene.review, "c2", True)
+    assert (len(model.requests), scene.queued()) == (2, [("c1", "quiz")])
     scene.runner.retry("c1")
     assert (scene.settle(), scene.queued()) == ((), [])
 

@@ -1,11 +1,10 @@
-import time
-
 import pytest
 
 from reviewtool.base import limits
 from reviewtool.records.lint import RULE_NAMES, lint
 from reviewtool.records.question import with_ids
 from reviewtool.records.quiz import Quiz
+from tests.support.growth import in_linear_time
 
 QUESTION = {
     "kind": "file",
@@ -193,9 +192,11 @@ def test_questions_without_shuffled_options_pass():
 
 
 @pytest.mark.parametrize("piece", ["the option ", "`"])
-def test_the_largest_quiz_is_linted_in_bounded_time(piece):
-    text = piece * (limits.PAYLOAD_BYTES // limits.QUESTIONS_PER_QUIZ // 10 // len(piece) - 2)
-    edit = options(*(f"{text} x{number}" for number in range(8)), prompt=text, why=text)
-    start = time.process_time()
-    assert warnings_of(*[edit] * limits.QUESTIONS_PER_QUIZ) == []
-    assert time.process_time() - start < 5
+def test_the_largest_quiz_is_linted_in_linear_time(piece):
+    def warnings(count):
+        text = piece * count
+        edit = options(*(f"{text} x{number}" for number in range(8)), prompt=text, why=text)
+        return warnings_of(*[edit] * limits.QUESTIONS_PER_QUIZ)
+
+    most = limits.PAYLOAD_BYTES // limits.QUESTIONS_PER_QUIZ // 10 // len(piece) - 2
+    assert in_linear_time(warnings, most) == []

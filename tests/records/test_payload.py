@@ -1,5 +1,4 @@
 import json
-import time
 
 import pytest
 from hypothesis import given, settings
@@ -12,6 +11,7 @@ from reviewtool.records.comment import Comment
 from reviewtool.records.payload import read_payload, validate, validate_each
 from reviewtool.records.quiz import Quiz
 from reviewtool.records.suggestion import Suggestion
+from tests.support.growth import in_linear_time
 from tests.support.payments import choice, comment, quiz, suggestion, written
 
 values = st.recursive(
@@ -148,23 +148,23 @@ def test_a_bad_question_is_refused_with_its_way_out(question, problem):
 
 
 @pytest.mark.parametrize(
-    ("make", "cause"),
+    ("make", "size", "cause"),
     [
-        (lambda: " " * (limits.PAYLOAD_BYTES + 1), "over 2,000,000 bytes"),
-        (lambda: "[" * 1_000_000, "nests more than 20"),
-        (lambda: "[" * 30 + "]" * 30, "nests more than 20"),
-        (lambda: "9" * 1_000_000, "number too long"),
-        (lambda: "```" + " " * 1_000_000 + "!", "not JSON"),
-        (lambda: "{}\n" * 100_000, "Send 1 to 1,000"),
-        (lambda: json.dumps({"questions": [{}] * 100_000}), "1 to 100 questions"),
-        (lambda: json.dumps({f"field{n}": 0 for n in range(100_000)}), "and 99,001 more"),
+        (lambda n: " " * n, limits.PAYLOAD_BYTES + 1, "over 2,000,000 bytes"),
+        (lambda n: "[" * n, 1_000_000, "nests more than 20"),
+        (lambda n: "[" * n + "]" * n, 30, "nests more than 20"),
+        (lambda n: "9" * n, 1_000_000, "number too long"),
+        (lambda n: "```" + " " * n + "!", 1_000_000, "not JSON"),
+        (lambda n: "{}\n" * n, 100_000, "Send 1 to 1,000"),
+        (lambda n: json.dumps({"questions": [{}] * n}), 100_000, "1 to 100 questions"),
+        (lambda n: json.dumps({f"field{i}": 0 for i in range(n)}), 100_000, "and 99,001 more"),
     ],
 )
-def test_input_past_a_limit_is_refused_quickly(make, cause):
-    data, began = make().encode(), time.process_time()
-    try:
-        _, problems = validate_each(Quiz, read_payload(data), "quiz")
-    except BadInput as refusal:
-        problems = [str(refusal)]
-    assert cause in "\n".join(problems)
-    assert time.process_time() - began < 3
+def test_input_past_a_limit_is_refused_quickly(make, size, cause):
+    def problems(size):
+        try:
+            return validate_each(Quiz, read_payload(make(size).encode()), "quiz")[1]
+        except BadInput as refusal:
+            return [str(refusal)]
+
+    assert cause in "\n".join(in_linear_time(problems, size))

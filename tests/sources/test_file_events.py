@@ -1,6 +1,5 @@
 import errno
 import shutil
-import time
 
 import pytest
 import watchfiles
@@ -8,6 +7,7 @@ import watchfiles
 from reviewtool.sources import file_events
 from tests.sources.changes import opened, watched
 from tests.support.repo import Repo
+from tests.support.waiting import until
 
 
 @pytest.fixture
@@ -46,13 +46,15 @@ def test_reads_the_store_and_ignored_files_go_unnoticed(repo):
     repo.write("src/a", "2\n")
     repo.write("node_modules/x/a", "1\n")
     review = opened(repo)
-    with watched(review) as signals:
-        signals.settle()
+
+    def read_and_write():
         change = review.change()
         change.text(change.files[0], "new")
         for path in (".reviewtool/x", "node_modules/x/a", "src/debug.log", "ignored/other"):
             repo.write(path, "2\n")
-        assert signals.settle() == 0
+
+    with watched(review) as signals:
+        assert signals.ignore(read_and_write)
 
 
 def test_ignored_folders_are_not_watched_until_they_cease_to_be_ignored(repo, monkeypatch):
@@ -78,18 +80,19 @@ def test_it_polls_when_watching_fails(repo, monkeypatch):
     monkeypatch.setattr(watchfiles, "watch", out_of_watches)
     monkeypatch.setattr(file_events, "POLL_SECONDS", 0.02)
     with watched(opened(repo)) as signals:
-        assert all(signals.queue.get(timeout=5) for _ in range(3))
+        until(lambda: signals.count > 3)
 
 
-def test_it_waits_for_git_to_finish_changing_files(repo):
+def test_it_waits_for_git_to_finish_changing_files(repo, monkeypatch):
+    monkeypatch.setattr(file_events, "_SETTLE_SECONDS", 3_600)
     with watched(opened(repo)) as signals:
-        signals.settle()
-        repo.write(".git/index.lock", "")
+        assert signals.ignore(lambda: repo.write(".git/index.lock", ""))
+        before = signals.count
         repo.write("src/a", "2\n")
-        time.sleep(0.3)
-        assert signals.queue.empty()
+        signals.let_pause(3)
+        assert signals.count == before
         (repo.root / ".git/index.lock").unlink()
-        assert signals.queue.get(timeout=5)
+        until(lambda: signals.count > before)
 
 
 def test_edits_inside_a_submodule_are_noticed(repo):
@@ -112,10 +115,8 @@ def test_where_trees_come_free_there_is_one_watch_and_it_is_filtered(repo, monke
     with watched(opened(repo)) as signals:
         assert signals.follow(lambda: repo.write("new/deep/a", "1\n"))
         assert signals.follow(repo.commit)
-        signals.settle()
-        for path in (".reviewtool/x", "node_modules/x/a", ".git/objects/x", ".git/logs/x"):
-            repo.write(path, "2\n")
-        assert signals.settle() == 0
+        unwanted = (".reviewtool/x", "node_modules/x/a", ".git/objects/x", ".git/logs/x")
+        assert signals.ignore(lambda: [repo.write(path, "2\n") for path in unwanted])
         assert signals.follow(lambda: repo.write(".gitignore", ""))
         assert signals.follow(lambda: repo.write("node_modules/x/a", "3\n"))
     assert calls == [((repo.root,), True)]

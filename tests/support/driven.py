@@ -1,7 +1,5 @@
 """A review whose queue a scripted model works through, in process."""
 
-import time
-
 import pytest
 
 from reviewtool.llm.runner import runner_for
@@ -10,14 +8,7 @@ from reviewtool.store.model_calls import CallLog
 from tests.support import payments
 from tests.support.models import ModelServer, StandIns
 from tests.support.scene import MemoryReview, Scene
-
-
-def until(condition, seconds=60):
-    deadline = time.monotonic() + seconds
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.01)
-    return result
+from tests.support.waiting import until
 
 
 def asked(**fields):

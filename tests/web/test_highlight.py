@@ -2,7 +2,6 @@ import os
 import signal
 import subprocess
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -13,6 +12,8 @@ from reviewtool.diff.change import UNKNOWN_LINE, Text
 from reviewtool.web.highlight import Highlighter
 from reviewtool.web.highlight.pool import Worker
 from reviewtool.web.highlight.restart_points import section_starts
+from tests.support.models import Held
+from tests.support.waiting import PATIENCE, until
 
 # Each of these lines makes the lexer search the whole rest of the file.
 PATHOLOGICAL = "a.tsx", Text(("const a = 1",) * 50 + ('\\"' * 400,) * 400)
@@ -118,18 +119,32 @@ def test_the_cache_forgets_the_oldest_file(own_highlighter, calls):
     assert len(asked) == 5
 
 
-def test_a_pathological_file_is_given_up_once_and_holds_up_no_other(own_highlighter):
-    highlighter = own_highlighter(batch_seconds=1.5)
-    assert ("k", "const") in highlighter.tokens(*PATHOLOGICAL, 40)[39]
+def test_a_pathological_file_is_given_up_once(own_highlighter, calls):
+    highlighter = own_highlighter()
+    lines = highlighter.tokens(*PATHOLOGICAL, 450)
+    assert ("k", "const") in lines[39]
+    assert lines[449] == [("", PATHOLOGICAL[1].lines[449])]
+    asked = calls(Worker, "ask")
+    assert (len(highlighter.tokens(*PATHOLOGICAL, 450)), asked) == (450, [])
+
+
+def test_a_slow_file_holds_up_no_other(own_highlighter, monkeypatch):
+    highlighter, ask, held = own_highlighter(), Worker.ask, Held()
+
+    def ask_slowly(worker, request):
+        monkeypatch.setattr(Worker, "ask", ask)
+        held.arrived.set()
+        held.released.wait(PATIENCE)
+        return ask(worker, request)
+
+    monkeypatch.setattr(Worker, "ask", ask_slowly)
     with ThreadPoolExecutor() as threads:
-        slow = threads.submit(highlighter.tokens, *PATHOLOGICAL, 450)
-        time.sleep(0.1)
+        slow = threads.submit(styled, highlighter, "a.py", "1")
+        held.arrived.wait()
         assert styled(highlighter, "a.py", "pass") == [[("k", "pass")]]
         assert not slow.done()
-    assert ("k", "const") in slow.result()[0]
-    assert slow.result()[449] == [("", PATHOLOGICAL[1].lines[449])]
-    with ThreadPoolExecutor() as threads:
-        assert len(threads.submit(highlighter.tokens, *PATHOLOGICAL, 450).result(1)) == 450
+        held.release()
+    assert slow.result() == [[("n", "1")]]
 
 
 def test_many_threads_each_get_their_own_file(highlighter):
@@ -155,15 +170,19 @@ def test_the_worker_imports_nothing_from_the_current_folder(own_highlighter, tmp
 
 
 PARENT = """
-import sys
+import marshal, sys
 from reviewtool.diff.change import Text
 from reviewtool.web.highlight import Highlighter
 highlighter = Highlighter(batch_seconds=0.5)
 highlighter.snippet("tsx", "const a = 1")
-print(highlighter._pool._idle._process.pid, "pygments" in sys.modules, flush=True)
+worker = highlighter._pool._idle._process.pid
+def wait_to_be_killed(*_):
+    print(worker, "pygments" in sys.modules, flush=True)
+    input()
 if sys.argv[1] == "busy":
+    marshal.load = wait_to_be_killed  # the request has been sent by then
     highlighter.tokens("a.tsx", Text(('\\\\"' * 400,) * 2000), 2000)
-input()
+wait_to_be_killed()
 """
 
 
@@ -178,19 +197,14 @@ def is_running(pid):
     return True
 
 
-@pytest.mark.timeout(30)
 @pytest.mark.parametrize("state", ["idle", "busy"])
 def test_the_worker_dies_with_a_parent_that_never_imported_pygments(state):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with subprocess.Popen([sys.executable, "-c", PARENT, state], **pipes) as parent:
         worker, has_pygments = parent.stdout.readline().split()
-        time.sleep(0.1)
         parent.send_signal(signal.SIGKILL)
     assert has_pygments == "False"
-    deadline = time.monotonic() + 10
-    while is_running(worker) and time.monotonic() < deadline:
-        time.sleep(0.05)
-    assert not is_running(worker)
+    until(lambda: not is_running(worker))
 
 
 @pytest.mark.parametrize(

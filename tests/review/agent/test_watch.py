@@ -1,5 +1,5 @@
 import threading
-import time
+from math import inf
 
 import pytest
 
@@ -35,10 +35,14 @@ def test_an_idle_watch_times_out_and_prints_no_quizzes(served):
     [(Scene.comment, "work"), (lambda s: verdicts.finish(s.review, "approved"), "finished")],
 )
 def test_a_waiting_watch_wakes_for_the_reviewer(served, act, reason):
-    reviewer = threading.Timer(0.1, act, [Scene(MemoryReview(served.review.root))])
-    reviewer.start()
-    assert watch.wait_for_work(served.review, timeout=60)["reason"] == reason
-    reviewer.join()
+    cancel = threading.Event()
+
+    def act_during_the_first_wait(_):
+        del cancel.wait
+        act(Scene(MemoryReview(served.review.root)))
+
+    cancel.wait = act_during_the_first_wait
+    assert watch.wait_for_work(served.review, timeout=inf, cancel=cancel)["reason"] == reason
 
 
 def test_work_is_reported_again_until_it_is_handled(served):
@@ -91,9 +95,7 @@ def test_with_no_server_it_reports_work_first_and_then_stops_early(scene, monkey
     scene.comment()
     assert scene.watch()["reason"] == "work"
     replies.done(scene.review, ["c1"])
-    began = time.monotonic()
-    assert watch.wait_for_work(scene.review, timeout=60)["reason"] == "stopped"
-    assert time.monotonic() - began < 30
+    assert watch.wait_for_work(scene.review, timeout=inf)["reason"] == "stopped"
 
 
 def test_a_reopened_review_is_no_longer_finished(served):
