@@ -14,7 +14,11 @@ from reviewtool.diff.change import Change, FileDiff, Side, Text
 
 FindSpan = Callable[[FileDiff, Text], tuple[Span, bool]]
 
-_WITHOUT_LINES = {"binary": "is binary", "too-large": "is too large to show"}
+_WITHOUT_LINES = {
+    "binary": "is binary",
+    "too-large": "is too large to show",
+    "withheld": "is withheld",
+}
 
 
 class Grounded(Struct, frozen=True):

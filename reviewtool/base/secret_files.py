@@ -1,35 +1,96 @@
-"""Recognises the files that are likely to hold secrets."""
+"""Recognises the files that are likely to hold secrets.
+
+Refusing a peek costs little, so `has_secret_name` casts a wide net. Keeping a changed file from
+its reviewer is a harm too, so `secret_in` asks for more.
+"""
 
 import re
+from collections.abc import Callable
 from fnmatch import translate
 from pathlib import PurePosixPath
 
-from reviewtool.base.credentials import PRIVATE_KEY
+from reviewtool.base.credentials import ISSUED_TOKEN, PRIVATE_KEY, SECRET_NAME
 
-_SECRET_NAMES = """
-    .env .env[._-]* *.env .envrc .dev.vars .netrc _netrc .npmrc .pypirc .pgpass .htpasswd .dockercfg
-    .git-credentials id_rsa* id_dsa* id_ecdsa* id_ed25519* *.pem *.key *.p8 *.p12 *.pfx *.jks *.ppk
-    *.keystore *.kdbx *.tfvars *.tfvars.json *.tfstate *.tfstate.* kubeconfig *.kubeconfig auth.json
-    *service?account*.json token.json token.txt .token .vault?pass* .s3cfg .my.cnf
-""".split()  # noqa: SIM905
-_SECRET_NAME = re.compile("|".join(map(translate, _SECRET_NAMES)))
-_SECRET_FOLDERS = {".ssh", ".aws", ".gnupg", ".kube", ".docker", ".secrets"}
-# secrets.yaml is likely to hold some; secrets.py is likely to be about them.
+
+def _any_of(patterns: str) -> re.Pattern[str]:
+    return re.compile("|".join(map(translate, patterns.split())))
+
+
+# Names that are there to hold secrets.
+_SECRET_NAME = _any_of("""
+    .env .env[._-]* *.env *.env.* .envrc .envrc.* .dev.vars .dev.vars.* .netrc _netrc .npmrc .pypirc
+    .pgpass .htpasswd .dockercfg .git-credentials id_rsa* id_dsa* id_ecdsa* id_ed25519* *.pem *.key
+    *.p8 *.p12 *.pfx *.jks *.ppk *.keystore *.kdbx *.tfvars *.tfvars.json *.tfstate *.tfstate.*
+    kubeconfig *.kubeconfig *service?account*.json token.json token.txt .token .vault?pass* .s3cfg
+    .my.cnf
+""")
+_SECRET_PLACE = re.compile(r"(?:^|/)(?:\.(?:ssh|aws|gnupg|secrets)/|\.kube/config$)")
+# secrets.prod.yaml and db_password.txt, but not password-reset.json.
+_NAMED_FOR_SECRETS = re.compile(
+    r"\.?(?:secrets?|credentials?|passwords?|api[_-]?keys?)(?:\.|$)"
+    r"|.*[._-](?:secret|password|api[_-]?key)(?:\.txt)?$"
+)
+# Names that often hold none: locales/auth.json, .docker/Dockerfile, credentials/fixture.json.
+_DOUBTFUL_PLACE = re.compile(r"(?:^|/)(?:\.(?:kube|docker)/|auth\.json$)")
 _SECRET_WORDS = ("secret", "credential", "password", "apikey", "api_key", "api-key")
 _DATA_SUFFIXES = {"", ".json", ".yaml", ".yml", ".toml", ".ini", ".txt", ".xml", ".csv", ".conf"}
 _DATA_SUFFIXES |= {".cfg", ".properties", ".enc"}
+# Code and prose are about secrets, whatever they are called: vite.env.d.ts, id_rsa_setup.md.
+_CODE_OR_PROSE = re.compile(r"\.(?:[cm]?[jt]sx?|py|rb|go|rs|java|kt|cs|php|swift|mdx?|rst|html)$")
+_FOR_SHARING = re.compile(r"(?:^|[._-])(?:example|sample|template|tmpl|tpl|dist)(?:\.|$)|\.pub$")
 _COPY = re.compile(r"(?<=[^/])(?:~|\.(?:bak|backup|old|orig|save))$")
+
+# A key with its body, where a parser or a manual has only the heading.
+_WHOLE_KEY = re.compile(
+    r"\A\s*-----BEGIN [A-Z ]*PRIVATE KEY"
+    r"|-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?s:.){0,200}?[A-Za-z0-9+/]{60}"
+)
+# A long run of letters and digits, alone in the file or as the value of a field for a secret.
+_RANDOM = r"(?=[\w+/=.~-]{0,99}\d)(?=[\w+/=.~-]{0,99}[a-z])[\w+/=.~-]{16,}"
+_FIELD = rf"""(?:{SECRET_NAME}|auth)["']? {{0,9}}[:=] {{0,9}}["']?"""
+_SECRET_VALUE = re.compile(rf"(?i)\A{_RANDOM}\s*\Z|{_FIELD}{_RANDOM}")
 
 
 def has_secret_name(path: str) -> bool:
-    file = PurePosixPath(_COPY.sub("", path.lower()))
-    return (
-        bool(_SECRET_NAME.match(file.name))
-        or not _SECRET_FOLDERS.isdisjoint(file.parts)
-        or (file.suffix in _DATA_SUFFIXES and any(word in str(file) for word in _SECRET_WORDS))
+    file = _original(path)
+    is_data = file.suffix in _DATA_SUFFIXES
+    return bool(
+        (_SECRET_NAME.match(file.name) and not _CODE_OR_PROSE.search(file.name))
+        or _SECRET_PLACE.search(str(file))
+        or _DOUBTFUL_PLACE.search(str(file))
+        or (is_data and any(word in str(file) for word in _SECRET_WORDS))
     )
 
 
 def has_private_key(data: bytes) -> bool:
-    narrow = data.replace(b"\0", b"")  # as UTF-16 and UTF-32 pad it
+    narrow = _narrow(data)
     return b"PRIVATE KEY" in narrow and bool(PRIVATE_KEY.search(narrow.decode("latin-1")))
+
+
+def secret_in(path: str, read: Callable[[], bytes]) -> str | None:
+    """Why a changed file must not be shown, if there is good cause."""
+    file = _original(path)
+    is_suspect = has_secret_name(path) and not (
+        _FOR_SHARING.search(file.name) or _CODE_OR_PROSE.search(file.name)
+    )
+    if is_suspect and (
+        _SECRET_NAME.match(file.name)
+        or _SECRET_PLACE.search(str(file))
+        or (file.suffix in _DATA_SUFFIXES and _NAMED_FOR_SECRETS.match(file.name))
+    ):
+        return "is named like a file of secrets"
+    data = _narrow(read())
+    if b"PRIVATE KEY" in data and _WHOLE_KEY.search(data.decode("latin-1")):
+        return "holds a private key"
+    text = data.decode("latin-1") if is_suspect else ""
+    if ISSUED_TOKEN.search(text) or _SECRET_VALUE.search(text):
+        return "seems to hold a password or a token"
+    return None
+
+
+def _original(path: str) -> PurePosixPath:
+    return PurePosixPath(_COPY.sub("", path.lower()))
+
+
+def _narrow(data: bytes) -> bytes:
+    return data.replace(b"\0", b"")  # as UTF-16 and UTF-32 pad it

@@ -12,8 +12,8 @@ from reviewtool.diff.matches import ANY_SUFFIX, Matches, Suffix
 Side = Literal["old", "new"]
 LineKind = Literal["context", "added", "removed"]
 Status = Literal["added", "modified", "deleted", "renamed", "copied", "type-changed", "conflicted"]
-# An unavailable file has a note that says why.
-Content = Literal["text", "binary", "symlink", "submodule", "too-large", "unavailable"]
+# An unavailable file has a note that says why. So has a withheld one, which may hold secrets.
+Content = Literal["text", "binary", "symlink", "submodule", "too-large", "unavailable", "withheld"]
 
 IMAGE_TYPES = {
     ".avif": "image/avif",

@@ -57,6 +57,13 @@ class Disk:
 
     def read(self, path: str, limit: int) -> bytes | None:
         """None unless it is a regular file of at most `limit` bytes."""
+        return self._read(path, limit, whole=True)
+
+    def head(self, path: str, most: int) -> bytes:
+        """The first bytes of a regular file of any size."""
+        return self._read(path, most, whole=False) or b""
+
+    def _read(self, path: str, limit: int, *, whole: bool) -> bytes | None:
         try:
             with self._parent(path) as (folder, name):
                 # Without O_NONBLOCK, opening a named pipe would wait for a writer.
@@ -64,10 +71,10 @@ class Disk:
                 descriptor = os.open(name, flags, dir_fd=folder)
             try:
                 status = os.fstat(descriptor)
-                if not stat.S_ISREG(status.st_mode) or status.st_size > limit:
+                if not stat.S_ISREG(status.st_mode) or (whole and status.st_size > limit):
                     return None
                 with os.fdopen(descriptor, "rb", closefd=False) as file:
-                    return file.read(status.st_size)
+                    return file.read(min(status.st_size, limit))
             finally:
                 os.close(descriptor)
         except (OSError, ValueError):

@@ -15,10 +15,11 @@ from reviewtool.diff.change import Contents, FileDiff, Text
 from reviewtool.diff.matches import ANY_SUFFIX, Matches, Suffix
 from reviewtool.diff.patch.hunks import text_of
 from reviewtool.sources.blobs import Blobs
-from reviewtool.sources.diffing.changed_files import Entry, Listing, shown
+from reviewtool.sources.diffing.changed_files import Entry, Listing, shown, status_of
 from reviewtool.sources.diffing.conversion import Reading
 from reviewtool.sources.diffing.differ import Diffed
 from reviewtool.sources.diffing.sides import LFS, Sides
+from reviewtool.sources.diffing.withholding import reason_to_withhold
 from reviewtool.sources.disk import is_private, is_within
 from reviewtool.sources.git import Git, literal, split_z
 
@@ -96,7 +97,7 @@ class RepositoryFiles(ChangedFiles):
         self._state = listing.comparison
         self._within = listing.paths
         self._entries = listing.entries
-        self._deferred = listing.deferred
+        self._deferred = frozenset(listing.deferred)
         self._diffed_paths = {file.path for file in files}
 
     @property
@@ -122,6 +123,8 @@ class RepositoryFiles(ChangedFiles):
         stored = self._others.get(path)
         if stored is None or is_private(path) or not is_within(stored.path, self._within):
             return None
+        if self._is_withheld(stored.path):
+            return None
         entry = Entry(stored.path, stored.path, old_id=stored.id)
         if path in self._listed:
             return self._bytes.find(entry, "old" if stored.id else "new", limit, LFS)
@@ -129,6 +132,12 @@ class RepositoryFiles(ChangedFiles):
             return None
         data = self._bytes.find(entry, "old" if stored.id else "new", limit, LFS)
         return None if data is None or has_private_key(data) else data
+
+    def _is_withheld(self, path: str) -> bool:
+        """Asks of the file as it is now, which may not have been diffed, or read to its end."""
+        status = status_of(self._repository, path) if path in self._deferred else None
+        root = self._repository.root
+        return bool(status and reason_to_withhold(root, path, status, self._within))
 
     def _is_readable(self, path: str) -> bool:
         return self._read(path, limits.FILE_BYTES) is not None

@@ -24,6 +24,7 @@ _UNSHOWN = {
     "binary": "binary",
     "too-large": "too large to show",
     "unavailable": "lines unavailable",
+    "withheld": "withheld",
 }
 
 

@@ -4,7 +4,7 @@ import os
 import re
 import stat
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -13,6 +13,7 @@ from reviewtool.base import limits
 from reviewtool.base.text import decode_line
 from reviewtool.diff.patch.sections import SYMLINK_MODE
 from reviewtool.sources.diffing.private_index import PrivateIndex
+from reviewtool.sources.diffing.withholding import reason_to_withhold
 from reviewtool.sources.disk import is_private
 from reviewtool.sources.git import Git, GitError, join_z, literal, split_z
 from reviewtool.sources.targets.comparison import Comparison
@@ -57,7 +58,9 @@ class Listing:
     comparison: Comparison
     paths: Sequence[str]
     entries: list[Entry]
-    deferred: list[str]  # untracked, and not given to git; a nested repository ends in "/"
+    # Untracked, and not given to git: too many, too large, secret, or a repository, ending in "/".
+    deferred: list[str]
+    withheld: dict[str, str]  # those of them that were found to hold secrets, and why
     flagged: dict[str, str]  # the ids of files marked assume-unchanged or skip-worktree
     trouble: str | None  # what kept git from looking for renames and into submodules
     fresh: frozenset[Entry] | None = None  # if not all were listed just now; `git` knows no others
@@ -83,8 +86,12 @@ def list_files(
     *,
     untracked: bool,
     index: PrivateIndex | None = None,
+    named: Collection[str] | None = None,
 ) -> Iterator[Listing]:
-    """Whoever lists again and again should keep an `index`."""
+    """Whoever lists again and again should keep an `index`.
+
+    An untracked secret is listed for diffing only if it is `named`, by default among `paths`.
+    """
     index = index or PrivateIndex(git)
     on_disk = comparison.new_side == "work-tree"
     with index.copy() as private:
@@ -95,7 +102,7 @@ def list_files(
             else _odd_rows(private, filters, untracked and on_disk)
         )
         new = [row for tag, row in rows if tag == "?" and not is_private(row)]
-        deferred = _take_in(private, new, git.object_id("blob"))
+        deferred, withheld = _take_in(private, new, paths if named is None else named)
         ignored = f"--ignore-submodules={'none' if untracked else 'untracked'}"
         diff = (*_DIFF, ignored, *comparison.arguments)
         raw = ("--raw", "-z", "--no-abbrev", *filters)
@@ -114,7 +121,9 @@ def list_files(
         tags = "h" if (git.folder / "info/sparse-checkout").exists() else "hsS"
         marked = (row.split("\t", 1) for tag, row in rows if on_disk and tag in tags)
         flagged = {path: stage.split()[1] for stage, path in marked}
-        yield Listing(private, diff, comparison, paths, entries, deferred, flagged, trouble)
+        yield Listing(
+            private, diff, comparison, paths, entries, deferred, withheld, flagged, trouble
+        )
 
 
 def _odd_rows(private: Git, filters: list[str], with_untracked: bool) -> list[tuple[str, str]]:
@@ -123,14 +132,16 @@ def _odd_rows(private: Git, filters: list[str], with_untracked: bool) -> list[tu
     return [(tag.decode(), os.fsdecode(row)) for tag, row in _ODD_ROW.findall(b"\0" + output)]
 
 
-def _take_in(private: Git, untracked: list[str], empty_blob: str) -> list[str]:
-    """Puts untracked files in the private index, and returns those left out of it.
+def _take_in(
+    private: Git, untracked: list[str], named: Collection[str]
+) -> tuple[list[str], dict[str, str]]:
+    """Puts untracked files in the private index, and returns those left out and withheld.
 
     Unlike `git add -N` this writes no object, and does not mind a file that has just gone.
     """
     crowds = Counter(path.partition("/")[0] for path in untracked)
     records: list[str] = []
-    deferred = []
+    deferred, withheld, empty_blob = [], {}, private.object_id("blob")
     budget = UNTRACKED_BYTES
     # A forgotten node_modules must not crowd out the few files that are the work.
     for path in sorted(untracked, key=lambda path: crowds[path.partition("/")[0]]):
@@ -140,12 +151,16 @@ def _take_in(private: Git, untracked: list[str], empty_blob: str) -> list[str]:
             if status.st_size > min(budget, limits.IMAGE_BYTES):
                 deferred.append(path)
                 continue
+            if reason := reason_to_withhold(private.root, path, status, named):
+                deferred.append(path)
+                withheld[path] = reason
+                continue
             budget -= status.st_size
             mode = SYMLINK_MODE if stat.S_ISLNK(status.st_mode) else "100644"
             records.append(f"{mode} {empty_blob}\t{path}")
     if records:
         private.run("update-index", "-z", "--index-info", stdin=join_z(records))
-    return deferred
+    return deferred, withheld
 
 
 def _entries(raw: bytes, conflicts: set[str]) -> Iterator[Entry]:

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from reviewtool.base import limits
 from reviewtool.base.cache import Cache
+from reviewtool.base.secret_files import has_secret_name
 from reviewtool.diff.change import FileDiff, Side, Text
 from reviewtool.diff.patch.encodings import as_lines, is_binary
 from reviewtool.diff.patch.hunks import apply_hunks, parse_text, shown_text
@@ -67,11 +68,15 @@ class RepositoryContents(RepositoryFiles):
             diffed and file.has_side(side) and file.content in ("text", "symlink", "submodule")
         ):
             return None
+        if self._is_withheld(diffed.entry.path):
+            return None
         return self._texts.get((file.version, side), lambda: self._load(file, diffed, side))
 
     def data(self, file: FileDiff, side: Side) -> bytes | None:
         diffed = self._diffed.get(file.path)
         if diffed is None or not file.can_show(side) or file.content not in ("text", "binary"):
+            return None
+        if self._is_withheld(diffed.entry.path):
             return None
         return self._sides.find(diffed.entry, side, limits.IMAGE_BYTES, diffed.reading.filter)
 
@@ -96,8 +101,12 @@ class RepositoryContents(RepositoryFiles):
         return {shown(path): f"{mode} {id}" for mode, _, id, path in rows}
 
     def working_text(self, path: str) -> Text | None:
-        if (diffed := self._diffed.get(path)) is None:
-            return self._disk.working_text(path)
+        diffed = self._diffed.get(path)
+        if self._is_withheld(diffed.entry.path if diffed else path):
+            return None
+        if diffed is None:
+            is_stray_secret = has_secret_name(path) and path not in self._others
+            return None if is_stray_secret else self._disk.working_text(path)
         # A second guess could spell the same lines otherwise.
         encoding = diffed.reading.declared or diffed.reading.encodings.new
         return self._disk.working_text(diffed.entry.path, encoding)

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 
 from reviewtool.base import limits
-from reviewtool.diff.change import FileDiff, Ids
+from reviewtool.diff.change import FileDiff, Ids, Status
 from reviewtool.diff.generated import looks_generated
 from reviewtool.diff.patch.file_diffs import file_of, version_of
 from reviewtool.diff.patch.sections import SUBMODULE_MODE
@@ -18,6 +18,7 @@ from reviewtool.sources.diffing.git_sections import bare_section, sections_of
 from reviewtool.sources.diffing.sides import Sides
 from reviewtool.sources.diffing.unloaded import as_too_large, deferred_file, is_too_large
 from reviewtool.sources.diffing.unseen_edits import submodule_edits
+from reviewtool.sources.diffing.withholding import HEAD_BYTES, reason_to_withhold, withheld_file
 from reviewtool.sources.disk import Disk, stamp_of
 from reviewtool.sources.git import Git
 
@@ -71,8 +72,11 @@ class Differ:
             if (only is None or shown(name) in only) and (status := status_of(self._git, name)):
                 before, stamp = known.get(name), stamp_of(status)
                 if not (before and stamp and before.stamp == stamp and not before.entry.new_mode):
-                    file = deferred_file(self._disk, shown(path), status)
-                    before = Diffed(file, Entry(None, name), stamp)
+                    before = Diffed(self._deferred(listing, path, status), Entry(None, name), stamp)
+                # After `git rm --cached`, the base still has it.
+                became: Status = "modified" if name in done else "added"
+                if before.file.content == "withheld" and before.file.status != became:
+                    before = replace(before, file=replace(before.file, status=became))
                 done[name] = before
 
         for path, now in done.items():
@@ -83,6 +87,14 @@ class Differ:
             self._known = done
             self._attributes = attributes if listing.fresh is None else self._attributes
         return list(done.values())
+
+    def _deferred(self, listing: Listing, path: str, status: os.stat_result) -> FileDiff:
+        reason = listing.withheld.get(path) or reason_to_withhold(
+            self._git.root, path, status, listing.paths, HEAD_BYTES
+        )
+        if reason:
+            return withheld_file(shown(path), status, reason)
+        return deferred_file(self._disk, shown(path), status, is_named=path in listing.paths)
 
     def _attribute_stamps(self, listing: Listing) -> object:
         paths = [entry.path for entry in listing.entries if entry.path.endswith(".gitattributes")]

@@ -42,7 +42,12 @@ class Relister:
         else:
             index = PartialIndex(self._git, rows)
             with list_files(
-                self._git, comparison, scope, untracked=self._untracked, index=index
+                self._git,
+                comparison,
+                scope,
+                untracked=self._untracked,
+                index=index,
+                named=last.paths,
             ) as part:
                 kept = [entry for entry in last.entries if not is_within(entry.path, scope)]
                 whole = replace(

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from reviewtool.base import limits
+from reviewtool.base.secret_files import secret_in
 from reviewtool.diff.change import FileDiff, Hunk
 from reviewtool.diff.generated import looks_generated
 from reviewtool.diff.patch.bodies import body_of_addition
@@ -24,7 +25,7 @@ def as_too_large(file: FileDiff, size: int) -> FileDiff:
     return replace(file, content="too-large", added=0, removed=0, notes=notes, load_hunks=tuple)
 
 
-def deferred_file(disk: Disk, path: str, status: os.stat_result) -> FileDiff:
+def deferred_file(disk: Disk, path: str, status: os.stat_result, *, is_named: bool) -> FileDiff:
     """An untracked file that git was not asked about."""
     if path.endswith("/"):
         notes = ("A repository of its own, so its files are not shown",)
@@ -39,11 +40,11 @@ def deferred_file(disk: Disk, path: str, status: os.stat_result) -> FileDiff:
         file,
         content="binary" if is_bitmap(path) else "text",
         notes=("One of very many untracked files, so its lines are not counted",),
-        load_hunks=partial(_whole_file, disk, path),
+        load_hunks=partial(_whole_file, disk, path, is_named),
     )
 
 
-def _whole_file(disk: Disk, path: str) -> tuple[Hunk, ...]:
+def _whole_file(disk: Disk, path: str, is_named: bool) -> tuple[Hunk, ...]:
     data = disk.read(path, limits.FILE_BYTES)
-    text = as_lines(data) if data else None
+    text = as_lines(data) if data and (is_named or not secret_in(path, lambda: data)) else None
     return parse_hunks(body_of_addition(text.data)) if text else ()

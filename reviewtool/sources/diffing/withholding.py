@@ -1,0 +1,46 @@
+"""Untracked files that are likely to hold secrets. They are listed, and never given to git."""
+
+import os
+import shlex
+import stat
+from collections.abc import Collection
+from functools import lru_cache
+from pathlib import Path
+
+from reviewtool.base import limits
+from reviewtool.base.secret_files import secret_in
+from reviewtool.diff.change import FileDiff
+from reviewtool.diff.patch.file_diffs import version_of
+from reviewtool.sources.disk import Disk, stamp_of
+
+# Of a file past the limits on untracked files, only this much is read before someone opens it.
+HEAD_BYTES = 16_000
+
+
+def reason_to_withhold(
+    root: Path,
+    path: str,
+    status: os.stat_result,
+    named: Collection[str],
+    most: int = limits.FILE_BYTES,
+) -> str | None:
+    """`named` are the paths that the review was opened on. A folder does not name its files."""
+    if path in named or not stat.S_ISREG(status.st_mode):
+        return None
+    stamp = stamp_of(status)
+    return (_reason if stamp else _reason.__wrapped__)(root, path, most, stamp)
+
+
+@lru_cache(maxsize=4_000)
+def _reason(root: Path, path: str, most: int, _stamp: object) -> str | None:
+    return secret_in(path, lambda: Disk(root).head(path, most))
+
+
+def withheld_file(path: str, status: os.stat_result, reason: str) -> FileDiff:
+    # A hash of its bytes would let a short password be guessed from the store.
+    version = version_of(path, "withheld", status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+    note = (
+        f"Withheld: git does not track it, and it {reason}. "
+        f"To see it, run `reviewtool -- {shlex.quote(path)}` at the top of the repository"
+    )
+    return FileDiff(path, "added", version, content="withheld", notes=(note,))
