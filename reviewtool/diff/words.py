@@ -1,25 +1,30 @@
 """The words that changed between a removed line and the added line that replaced it."""
 
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, groupby, pairwise
+from itertools import accumulate, groupby, islice, pairwise
 from math import sqrt
 
 from reviewtool.base import limits
-from reviewtool.diff.align import gaps, matching_runs
+from reviewtool.diff.align import common_ends, gaps, matching_runs
 from reviewtool.diff.change import Line
 from reviewtool.diff.tokens import is_unspaced, tokens_of
 
 Span = tuple[int, int]
 
-# More than is shown, since the same words may stand further on in the other line.
-_COMPARED_CHARS = 2 * limits.SHOWN_LINE_CHARS
+_PAIRED_BY_CHARS = 10_000  # from the start of a line
+_ALIGNED_CHARS = 2 * limits.SHOWN_LINE_CHARS  # of each line, at a time
+_LONGEST_WORD = 200
+_LANDMARK = 40  # characters by which a place in one long line is found in the other
 _MOST_MARKS = 100
 _LEAST_LIKENESS = 0.5
 _COMPARISONS_PER_LINE = 16
 
 
 def changed_words(lines: Sequence[Line]) -> dict[int, list[Span]]:
-    """Character spans, end excluded, by index into `lines`. A line with none is left out."""
+    """Character spans, end excluded, by index into `lines`. A line with none is left out.
+
+    A line that is too long to show whole also has an empty span where text was only taken out.
+    """
     spans: dict[int, list[Span]] = {}
     for _, group in groupby(range(len(lines)), lambda index: lines[index].kind == "context"):
         run = list(group)
@@ -27,24 +32,28 @@ def changed_words(lines: Sequence[Line]) -> dict[int, list[Span]]:
         added = [index for index in run if lines[index].kind == "added"]
         if not (removed and added):
             continue
-        old, new = (
-            [lines[index].text[:_COMPARED_CHARS] for index in side] for side in (removed, added)
+        old, new = ([lines[index].text for index in side] for side in (removed, added))
+        pairs = dict(alike_pairs(old, new))
+        # A long line may be one word, such as encoded data, and then resembles nothing.
+        lone = (
+            [index for index, text in enumerate(side) if _is_long(text) and index not in paired]
+            for side, paired in ((old, pairs), (new, set(pairs.values())))
         )
-        for i, j in alike_pairs(old, new):
+        for i, j in (*pairs.items(), *zip(*lone, strict=False)):
             spans[removed[i]], spans[added[j]] = _differences(old[i], new[j])
     return {index: found for index, found in spans.items() if found}
 
 
 def likeness(old: str, new: str) -> float:
     """From 0, for lines with no word in common, to 1."""
-    return _Words(old[:_COMPARED_CHARS]).likeness(_Words(new[:_COMPARED_CHARS]))
+    return _Words(old).likeness(_Words(new))
 
 
 class _Words:
     """A line as a bag of words and signs, for a quick measure of likeness."""
 
     def __init__(self, text: str) -> None:
-        tokens = tokens_of(text)
+        tokens = tokens_of(text[:_PAIRED_BY_CHARS])
         self.words = {token for token in tokens if not token.isspace()}
         if not text.isascii():
             # Any two Thai sentences have most of their letters in common, but few pairs of them.
@@ -111,29 +120,71 @@ class _BestChains:
         return best
 
 
+def _is_long(text: str) -> bool:
+    return len(text) > limits.SHOWN_LINE_CHARS
+
+
 def _differences(old: str, new: str) -> tuple[list[Span], list[Span]]:
     # A block that was only indented would otherwise be marked all down its edge.
-    keep_indent = old.strip() == new.strip()
-    starts = [0 if keep_indent else len(text) - len(text.lstrip()) for text in (old, new)]
-    before, after = tokens_of(old[starts[0] :]), tokens_of(new[starts[1] :])
-    changes = list(gaps(matching_runs(before, after), len(before), len(after)))
-    return (
-        _spans(starts[0], before, [removed for removed, _ in changes]),
-        _spans(starts[1], after, [added for _, added in changes]),
-    )
+    keep_indent = old.strip() == new.strip() or _is_long(old) or _is_long(new)
+    x, y = (0 if keep_indent else len(text) - len(text.lstrip()) for text in (old, new))
+    found = _changes(old[x:], new[y:], x, y)
+    changes = list(islice(found, limits.SHOWN_LINE_CHARS))
+    if rest := next(found, None):
+        changes.append(((rest[0][0], len(old)), (rest[1][0], len(new))))
+    return _marks(old, [each for each, _ in changes]), _marks(new, [each for _, each in changes])
 
 
-def _spans(start: int, tokens: list[str], changes: list[range]) -> list[Span]:
-    marks: list[range] = []
-    for change in filter(None, changes):
-        joins = marks and _is_slight(tokens[marks[-1].stop : change.start])
-        marks.append(range(marks.pop().start, change.stop) if joins else change)
-    offsets = list(accumulate(map(len, tokens), initial=start))
-    spans = [(offsets[mark.start], offsets[mark.stop]) for mark in marks]
-    shown = [span for span in spans if span[0] < limits.SHOWN_LINE_CHARS]
-    return shown if len(shown) <= _MOST_MARKS else []
+def _changes(old: str, new: str, x: int, y: int) -> Iterator[tuple[Span, Span]]:
+    """Long texts are split where they agree, until the pieces can be compared word by word."""
+    if max(len(old), len(new)) <= _ALIGNED_CHARS:
+        before, after = _pieces(old), _pieces(new)
+        xs, ys = (list(accumulate(map(len, a), initial=b)) for a, b in ((before, x), (after, y)))
+        for removed, added in gaps(matching_runs(before, after), len(before), len(after)):
+            yield (xs[removed.start], xs[removed.stop]), (ys[added.start], ys[added.stop])
+        return
+    head, tail = common_ends(old, new)
+    if max(head, tail) > _LONGEST_WORD:
+        head, tail = max(head - _LONGEST_WORD, 0), max(tail - _LONGEST_WORD, 0)
+        middles = old[head : len(old) - tail], new[head : len(new) - tail]
+        yield from _changes(*middles, x + head, y + head)
+    elif split := _shared_place(old, new):
+        i, j = split
+        yield from _changes(old[:i], new[:j], x, y)
+        yield from _changes(old[i:], new[j:], x + i, y + j)
+    else:
+        yield (x + head, x + len(old) - tail), (y + head, y + len(new) - tail)
 
 
-def _is_slight(between: list[str]) -> bool:
+def _shared_place(old: str, new: str) -> tuple[int, int] | None:
+    """Somewhere near the middle of both."""
+    for i in (len(old) // 2, len(old) // 3, len(old) * 2 // 3):
+        landmark, near = old[i : i + _LANDMARK], i * len(new) // max(len(old), 1)
+        before = new.rfind(landmark, len(new) // 8, near + _LANDMARK)
+        after = new.find(landmark, near, len(new) * 7 // 8)
+        if len(landmark) == _LANDMARK and (found := [j for j in (before, after) if j > 0]):
+            return i, min((abs(j - near), j) for j in found)[1]
+    return None
+
+
+def _pieces(text: str) -> list[str]:
+    """Encoded data is compared by the character."""
+    words = tokens_of(text)
+    return [each for word in words for each in (word if len(word) > _LONGEST_WORD else [word])]
+
+
+def _marks(text: str, changes: list[Span]) -> list[Span]:
+    marks: list[Span] = []
+    for start, end in changes:
+        if start < end or _is_long(text):
+            joins = marks and _is_slight(text[marks[-1][1] : start])
+            marks.append((marks.pop()[0] if joins else start, end))
+    if len(marks) <= _MOST_MARKS:
+        return marks
+    return [*marks[:_MOST_MARKS], (marks[_MOST_MARKS][0], marks[-1][1])] if _is_long(text) else []
+
+
+def _is_slight(between: str) -> bool:
     """Too little to part two marks: a space, or one letter that two words share by chance."""
-    return len(between) == 1 and (between[0].isspace() or is_unspaced(between[0]))
+    words = tokens_of(between[:_LONGEST_WORD])
+    return len(words) == 1 and (between.isspace() or is_unspaced(words[0]))

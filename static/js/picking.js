@@ -80,7 +80,8 @@ function columnOf(row, node, offset) {
   const where = before.comparePoint(node, offset);
   if (where < 0) return 0;
   if (where === 0) before.setEnd(node, offset);
-  return [...before.toString()].length;
+  const cuts = all(".cut", before.cloneContents());
+  return cuts.reduce((sum, cut) => sum + Number(cut.dataset.size), [...before.toString()].length);
 }
 
 function selectedText() {

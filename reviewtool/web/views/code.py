@@ -9,27 +9,46 @@ from markupsafe import Markup
 
 from reviewtool.base import limits
 from reviewtool.base.text import BIDI_CONTROLS
+from reviewtool.diff.change import Side
+from reviewtool.diff.cuts import Cut, cuts_in
 
 Piece = tuple[str, str]  # class, text
 Span = tuple[int, int, str]  # start, end, class
 
 _HIDDEN = re.compile(f"[\x00-\x08\x0a-\x1f\x7f-\x9f\u200b\u2028\u2029\u2060\ufeff{BIDI_CONTROLS}]")
 _BREAK_AFTER = re.compile(r"(?<=[(\[{,])(?=[^\s)\]}])|(?<=[\w)\]])(?=\.[A-Za-z_])")
+_MARKS = ("word", "quoted")
+# The size lets a selection count its columns across the cut.
+_CUT = Markup('<span class="cut" data-size="{size}" data-note="… {note}"></span>')
+_CUT_BUTTON = Markup(
+    '<button type="button" class="cut" data-size="{size}" data-note="… {note} · Show"'
+    ' aria-label="Show {note}" data-open="{line}-{line}" data-side="{side}"></button>'
+)
 _FITS_A_PHONE = 32
 _TAB = 4
 _DEEPEST_HANG = 16
 
 
+def cut_html(text: str, spans: Sequence[Span], opens: tuple[Side, int] | None) -> Markup:
+    """A very long line, around its changes. With `opens`, a cut is a button that shows it all."""
+    changes, cited = ([(a, b) for a, b, mark in spans if mark == name] for name in _MARKS)
+    html, at = [], 0
+    for cut in (*cuts_in(text, changes, cited), Cut(len(text), len(text), "")):
+        moved = [(start - at, end - at, mark) for start, end, mark in spans]
+        html.append(line_html(text[at : cut.start], None, moved))
+        if cut.note:
+            side, line = opens or ("", 0)
+            tag = _CUT_BUTTON if opens else _CUT
+            html.append(tag.format(note=cut.note, size=cut.end - cut.start, side=side, line=line))
+        at = cut.end
+    return Markup().join(html)
+
+
 def line_html(text: str, pieces: Sequence[Piece] | None, spans: Sequence[Span] = ()) -> Markup:
-    if len(text) > limits.SHOWN_LINE_CHARS:
-        more = f"… {len(text) - limits.SHOWN_LINE_CHARS:,} more characters"
-        shown = line_html(text[: limits.SHOWN_LINE_CHARS], None, spans)
-        return shown + Markup('<span class="cut" data-note="{}"></span>').format(more)
     if pieces is None or "".join(piece for _, piece in pieces) != text:
         pieces = [("", text)]
-    breaks = (
-        {m.start() for m in _BREAK_AFTER.finditer(text)} if len(text) > _FITS_A_PHONE else set()
-    )
+    wraps = _FITS_A_PHONE < len(text) <= limits.SHOWN_LINE_CHARS
+    breaks = {match.start() for match in _BREAK_AFTER.finditer(text)} if wraps else set()
     edges = breaks.union(*((start, end) for start, end, _ in spans))
     html = []
     for start, name, part in _split(pieces, sorted(edges)):

@@ -135,7 +135,7 @@ def file_view(
     at_rows = [lead for lead in leads if lead.line and lead.side in sides]
     moves, folding = _moves(board, preferences, file, wanted, latest_only=seen is not None)
     folding = "rendered" if document else folding
-    opened = _opened(wanted, on_lines, at_rows)
+    opened, uncut = _opened(wanted, on_lines, at_rows), wanted.opened
     stamp, span = findings_stamp(board, file), board.span.name if board.span else None
     keep = wanted.keep if wanted.kept_as in (None, (stamp, folding)) else ()
 
@@ -145,7 +145,7 @@ def file_view(
     def rows_of(part: FoldedPart) -> Rows:
         near = _near(on_lines, part)
         painter = Painter(
-            live.highlighter, file.path, texts, near, sides, view_of, at_rows, old_text_of
+            live.highlighter, file.path, texts, near, sides, view_of, at_rows, old_text_of, uncut
         )
         return painter.split(part) if _splits(preferences, file) else painter.folded(part)
 

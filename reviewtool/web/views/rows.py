@@ -9,15 +9,16 @@ from typing import TYPE_CHECKING, ClassVar, NamedTuple
 from markupsafe import Markup
 from msgspec import Struct
 
+from reviewtool.base import limits
 from reviewtool.diff.change import Line, Side, Text
 from reviewtool.diff.moves import Move
 from reviewtool.diff.moves.folds import Fold, Folded, MovedRow
-from reviewtool.diff.outline import Gap, Part
+from reviewtool.diff.outline import Gap, Part, Range
 from reviewtool.diff.words import changed_words
 from reviewtool.review.layout.placement import Card
 from reviewtool.review.output.presenters import presenter
 from reviewtool.web.highlight import Highlighter
-from reviewtool.web.views.code import Piece, Span, hang, line_html
+from reviewtool.web.views.code import Piece, Span, cut_html, hang, line_html
 from reviewtool.web.views.leads import LeadView
 from reviewtool.web.views.moved import MOST_OPENED, MovedView, move_heading, moved_view
 
@@ -112,6 +113,7 @@ class Painter:
     view_of: "Callable[[Card], CardView] | None" = None  # draws `cards`
     leads: Sequence[LeadView] = ()
     old_text_of: Callable[[str], Text | None] = lambda _: None  # where `texts` has none
+    uncut: Sequence[Range] | None = None  # long lines to show whole; None if no cut can open
     _tokens: dict[tuple[str, Side], dict[int, Sequence[Piece]]] = field(default_factory=dict)
 
     def unified(self, part: Part) -> list[Row | GapView]:
@@ -191,12 +193,11 @@ class Painter:
                     cited = presenter(card).family
                     spans += _cited_text(card, number, line.text)
                 under += [card] if number == card.slot.line else []
-        pieces = self._tokens.get((code.path, code.side), {}).get(code.number)
         return Row(
             kind=line.kind,
             old=numbers["old"],
             new=numbers["new"],
-            html=line_html(line.text, pieces, spans),
+            html=self._html(code, spans),
             hang=hang(line.text),
             ending=code.ending,
             cited=cited,
@@ -204,6 +205,15 @@ class Painter:
             leads=[lead for lead in self.leads if lead.line == numbers[lead.side]],
             is_moved=code.end is not None,
         )
+
+    def _html(self, code: _Code, spans: list[Span]) -> Markup:
+        text, side, number = code.line.text, code.side, code.number
+        if len(text) <= limits.SHOWN_LINE_CHARS:
+            return line_html(text, self._tokens.get((code.path, side), {}).get(number), spans)
+        if self.uncut is None or code.path != self.path:
+            return cut_html(text, spans, None)
+        is_open = (side, number, number) in self.uncut
+        return line_html(text, None, spans) if is_open else cut_html(text, spans, (side, number))
 
 
 def _changed_words(codes: dict[int, _Code]) -> dict[int, list[Span]]:
