@@ -12,6 +12,7 @@ from typing import Literal
 from msgspec import Struct
 
 from reviewtool.base.errors import BadInput, ReviewError
+from reviewtool.review.choice import review_in_hand, unclear
 from reviewtool.review.review import Review
 from reviewtool.review.root import find_root, require_repository, root_for, root_or_none
 from reviewtool.sources.git import Git
@@ -82,11 +83,14 @@ def find_review(
     if named := _named(root, review_id):
         return named
     reviews = reviews_in(root)
-    found = _newest_served(reviews) or _latest_here(root, reviews)
+    served = [each for each in _readable(reviews, wanted=None) if running_server(each.store)]
+    found = _in_hand(root, reviews, served)
     if not found or found.target.needs_git:
         refuse_other_git_dir(root)
     if found and not (create == "if-finished" and found.state().verdict == "approved"):
         return found
+    if create == "never" and served:
+        raise unclear("What is checked out has no review, but other work is being served.", served)
     if create == "never":
         raise ReviewError("There is no review of this branch yet. Open one with `reviewtool`.")
 
@@ -161,18 +165,14 @@ def _resume(review: Review) -> Opened:
     return Opened(review, resumed=True)
 
 
-def _newest_served(reviews: list[Review]) -> Review | None:
-    served = [(info.started_at, each) for each in reviews if (info := running_server(each.store))]
-    return max(served, key=lambda pair: pair[0])[1] if served else None
-
-
-def _latest_here(root: Path, reviews: list[Review]) -> Review | None:
+def _in_hand(root: Path, reviews: list[Review], served: list[Review]) -> Review | None:
     if not reviews:
         return None
     git = Git(root)
     now = current_checkout(git) if (root / ".git").exists() else Checkout(None, None)
     readable = _readable(reviews, wanted=now.branch or "detached")
-    return next((review for review in readable if _belongs_here(git, review, now)), None)
+    here = (review for review in readable if _belongs_here(git, review, now))
+    return review_in_hand(git, now, served, latest=lambda: next(here, None))
 
 
 def _latest_of(root: Path, target: Target, *, is_default: bool, fresh: bool) -> Review | None:

@@ -208,10 +208,10 @@ def test_two_at_once_make_one_review(repo):
     assert len(review_folders(repo.root)) == 1
 
 
-def test_commands_take_the_named_review_then_the_newest_served_then_the_branchs(repo, monkeypatch):
+def test_commands_take_the_named_review_then_the_served_one_then_the_branchs(repo, monkeypatch):
     old, new, latest = opened(repo, staged=True), opened(repo, commit="HEAD"), opened(repo)
     assert found(repo).id == latest.id
-    with served(old, 1.0), served(new, 2.0):
+    with served(new):
         assert found(repo).id == new.id
         monkeypatch.setenv("REVIEWTOOL_REVIEW", old.id)
         assert found(repo).id == old.id
