@@ -12,7 +12,8 @@ from reviewtool.base.errors import BadInput, ReviewError
 
 _SECONDS = 60
 _SIGNED_OUT = 4  # gh's exit status
-_FIELDS = "number,url,title,body,baseRefName,headRefName,headRefOid,isCrossRepository"
+_FIELDS = "number,url,title,body,state,baseRefName,headRefName,headRefOid,isCrossRepository"
+_ENDED = {"MERGED": "merged", "CLOSED": "closed"}
 _URL = re.compile(r"https?://[^/\s]+/([^/\s]+/[^/\s]+)/pull/\d+")
 _UNEXPECTED = "gh did not describe the pull request as expected. Upgrade gh."
 
@@ -31,6 +32,7 @@ class PullRequest(Struct, frozen=True):
     base: str = ""  # the commit; gh tells it from 2.63
     head: str = ""
     from_fork: bool = False
+    ended: str = ""  # "merged" or "closed"; "" while it is open
 
     @property
     def repository(self) -> str:
@@ -73,6 +75,7 @@ def view(root: Path, selector: list[str]) -> PullRequest:
             base=str(found.get("baseRefOid") or ""),
             head=str(found.get("headRefOid") or ""),
             from_fork=bool(found.get("isCrossRepository")),
+            ended=_ENDED.get(str(found.get("state")), ""),
         )
     except (ValueError, TypeError, KeyError):
         raise ReviewError(_UNEXPECTED) from None

@@ -13,8 +13,8 @@ from reviewtool.sources.gh import find_pull_request
 from reviewtool.sources.git import Git
 from reviewtool.sources.git_source import RepositorySource
 from reviewtool.sources.source import Commit, TargetKeeper
-from reviewtool.sources.targets.comparison import compare_commits
 from reviewtool.sources.targets.pull_request import pull_request_target
+from reviewtool.sources.targets.target import Target
 
 ASK_SECONDS = 60
 
@@ -27,12 +27,15 @@ class PullRequestSource:
         self._keeper = keeper
         self._commits = RepositorySource(root, keeper.latest_target(), folder)
         self._asked_at = keeper.retargeted_at()
+        self._asked_about: str | None = None  # our copy of its branch, when GitHub was last asked
         self._doubt: str | None = None
 
     def read(self, only: Collection[str] | None = None) -> Change:
         self._take_in_target()
         change = self._commits.read(only)
-        notices = filter(None, (self._doubt, change.notice))
+        ended = self._commits.target.ended
+        state = ended and f"This pull request is {ended}. Later pushes to its branch are not in it."
+        notices = filter(None, (state, self._doubt, change.notice))
         return replace(change, notice=" ".join(notices) or None)
 
     def commits(self) -> list[Commit]:
@@ -56,11 +59,15 @@ class PullRequestSource:
             return True
         if time() - self._asked_at < ASK_SECONDS:
             return False
-        target = self._keeper.latest_target()
+        self._ask(self._keeper.latest_target())
+        return True
+
+    def _ask(self, target: Target) -> None:
         try:
             found = find_pull_request(self._git.root, target.origin or "")
             same_base = (target.base_ref or "").endswith(f"/{found.base_branch}")
-            if not same_base or found.head != compare_commits(self._git, target).head:
+            is_same = same_base and (found.head, found.ended) == (target.head, target.ended)
+            if not is_same or self._moved_branch(target) is not None:
                 self._keeper.retarget(pull_request_target(self._git, target, found))
             self._doubt = None
         except ReviewError as error:
@@ -69,8 +76,19 @@ class PullRequestSource:
                 f"It is asked for again each minute, or now with `reviewtool --pr {target.origin}`."
             )
         self._asked_at = time()
-        return True
+
+    def _moved_branch(self, target: Target) -> str | None:
+        """Where our copy of its branch has moved to, or "" if it was pruned."""
+        if target.head_ref is None or target.head_ref_was is None:
+            return None
+        tip = self._git.commit(target.head_ref) or ""
+        return None if tip == target.head_ref_was else tip
 
     def _take_in_target(self) -> None:
         if (target := self._keeper.latest_target()) != self._commits.target:
             self._commits.target, self._doubt = target, None
+        # Only GitHub knows whether the pull request was still open for that push.
+        if (tip := self._moved_branch(target)) not in (None, self._asked_about):
+            self._asked_about = tip
+            self._ask(target)
+            self._commits.target = self._keeper.latest_target()

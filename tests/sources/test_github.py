@@ -2,14 +2,13 @@ import json
 import os
 import shutil
 import threading
-import time
 
 import pytest
 
 from reviewtool.base.errors import BadInput, ReviewError
 from reviewtool.sources import pull_request_source
 from reviewtool.sources.github import find_comment, post_comment, pull_request_of
-from tests.sources.changes import opened, paths, served, watched, with_colleague
+from tests.sources.changes import messages, opened, paths, served, watched, with_colleague
 
 URL = "https://github.example/acme/shop/pull/7"
 STAND_IN = """#!/bin/sh
@@ -97,13 +96,62 @@ def test_every_spelling_resumes_the_review_with_the_newest_commits(repo, github)
     assert [call.split()[2] for call in github.calls()] == ["--json", "7", URL]
 
 
-def test_an_open_review_follows_pushes_without_asking_github_again(repo, github):
+def test_an_open_review_follows_a_push_from_here_and_asks_github_once_about_it(repo, github):
     review = opened(repo, pr="7")
     repo.git("checkout", "-qb", "retry", github.view["headRefOid"])
     repo.commit({"fix.py": "x\n"})
     repo.git("push", "-q", "origin", "retry")
+    assert paths(review.change()) == paths(review.change()) == ["fix.py", "retry.py"]
+    assert len(github.calls()) == 2
+
+
+@pytest.mark.parametrize("state", ["MERGED", "CLOSED"])
+@pytest.mark.parametrize("start", ["retry", "main"])
+def test_one_that_has_ended_keeps_its_own_head_when_its_branch_goes_on(repo, github, state, start):
+    check_out(repo)
+    review = opened(repo, pr="7")
+    github.describe(**github.view, state=state)
+    repo.git("reset", "-q", "--hard", start)
+    repo.commit({"other.py": "x\n"})
+    repo.git("push", "-qf")
+    for change in (review.change(), opened(repo, pr="7").change()):
+        assert paths(change) == ["retry.py"]
+        assert f"This pull request is {state.lower()}." in change.notice
+    assert messages(review) == ["Retry"]
+
+
+def test_a_server_notices_that_it_was_closed_and_that_it_was_reopened(repo, github, monkeypatch):
+    review, view = opened(repo, pr="7"), github.view
+    github.describe(**view, state="CLOSED")
+    assert "is closed" in after_asking(review, monkeypatch).notice
+    github.describe(**view, state="OPEN")
+    assert after_asking(review, monkeypatch).notice is None
+
+
+@pytest.mark.parametrize("was_read", [True, False])
+def test_pruning_its_branch_does_not_bring_back_an_old_head(repo, github, was_read):
+    check_out(repo)
+    review = opened(repo, pr="7")
+    github.push({"more.py": "x\n"})
+    repo.git("fetch", "-q")
+    if was_read:
+        review.change()
+        github.fail("exit 1")
+    github.describe(**github.view, state="MERGED")
+    github.author.git("push", "-q", "origin", ":retry")
+    repo.git("fetch", "-q", "--prune")
+    assert paths(review.change()) == ["more.py", "retry.py"]
+
+
+def test_a_push_from_here_is_followed_with_a_doubt_if_github_cannot_be_asked(repo, github):
+    check_out(repo)
+    review = opened(repo, pr="7")
+    github.fail("exit 1")
+    repo.commit({"fix.py": "x\n"})
+    repo.git("push", "-q")
     assert paths(review.change()) == ["fix.py", "retry.py"]
-    assert len(github.calls()) == 1
+    assert "may have moved on" in review.change().notice
+    assert len(github.calls()) == 2
 
 
 def test_an_older_gh_that_lacks_the_base_commit_will_do(repo, github):
@@ -237,7 +285,7 @@ def test_running_it_again_gives_the_running_server_the_new_head(repo, github):
 
 def after_asking(review, monkeypatch):
     """The change once a server's time to ask GitHub has come round, and it has asked."""
-    clock = [time.time() + pull_request_source.ASK_SECONDS]
+    clock = [pull_request_source.time() + pull_request_source.ASK_SECONDS]
     monkeypatch.setattr(pull_request_source, "time", lambda: clock[0])
     for _ in range(3):
         review.source.ask_if_due()

@@ -21,12 +21,12 @@ _FETCH = (
 
 def pull_request_target(git: Git, target: Target, found: PullRequest) -> Target:
     remote, base, head = fetch_commits(git, found)
-    # A push from here moves these refs, so the review follows without asking GitHub.
-    head_ref = None if found.from_fork else f"refs/remotes/{remote}/{found.head_branch}"
+    # A push from here moves this ref. Once the pull request has ended, the branch is not its own.
+    is_followed = not (found.from_fork or found.ended)
+    head_ref = f"refs/remotes/{remote}/{found.head_branch}" if is_followed else None
     pushed = git.commit(head_ref)
     # GitHub takes a moment to notice a push.
-    is_ahead = pushed and pushed != head and git.is_ancestor(head, pushed)
-    if pushed and is_ahead and _remote_tip(git, remote, found.head_branch) == pushed:
+    if pushed and pushed != head and _remote_tip(git, remote, found.head_branch) == pushed:
         head = pushed
     return replace(
         target,
@@ -38,6 +38,7 @@ def pull_request_target(git: Git, target: Target, found: PullRequest) -> Target:
         base_ref=f"refs/remotes/{remote}/{found.base_branch}",
         head_ref=head_ref,
         head_ref_was=pushed or "",
+        ended=found.ended,
         merge_base=True,
         origin=found.url,
     )

@@ -72,6 +72,7 @@ class Target:
     reflog_mark: ReflogMark = ()  # HEAD's latest move on opening
     branch_mark: str | None = None  # tells `reviewed_branch` from a later one of its name
     head_ref_was: str | None = None  # when GitHub named `head`; "" if there was no such ref
+    ended: str = ""  # of a pull request that is no longer open: "merged" or "closed"
     started_in: str = "."  # from the root; a plain review names its files from there
     typed_paths: tuple[str, ...] = ()  # a plain review's paths as they were given
 
