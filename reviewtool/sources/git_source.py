@@ -19,7 +19,7 @@ from reviewtool.sources.diffing.unseen_edits import flagged_notice
 from reviewtool.sources.file_events import Touched, watch_repository
 from reviewtool.sources.git import Git, GitError, literal
 from reviewtool.sources.source import Commit
-from reviewtool.sources.targets.branch_mark import branch_mark
+from reviewtool.sources.targets.branch_mark import branch_mark, is_remade
 from reviewtool.sources.targets.checkout import Checkout, current_checkout, moved_to, note_move
 from reviewtool.sources.targets.comparison import Comparison, compare_checkout, compare_commits
 from reviewtool.sources.targets.target import Target
@@ -118,7 +118,9 @@ class RepositorySource:
     def _compare(self, checkout: Checkout | None) -> Comparison:
         if checkout is None:
             return compare_commits(self._git, self.target)
-        return compare_checkout(self._git, self.target, checkout)
+        moved, mark = moved_to(self._folder)
+        is_other_work = moved and is_remade(self._git, self.target, moved, mark)
+        return compare_checkout(self._git, self.target, checkout, None if is_other_work else moved)
 
     @contextmanager
     def _listed(self, comparison: Comparison, touched: Touched) -> Iterator[Listing]:

@@ -64,14 +64,22 @@ def reflog_mark(git: Git) -> ReflogMark:
     return (seconds[-1], seconds.count(seconds[-1])) if seconds else ()
 
 
-def lineage_of(git: Git, target: Target, now: Checkout) -> Lineage:
-    """Replays the checkouts made since the review was opened."""
+def lineage_of(git: Git, target: Target, now: Checkout, moved: str | None = None) -> Lineage:
+    """Replays the checkouts made since the review was opened.
+
+    `moved` is the branch that a server saw it go along to, which the reflog may have forgotten.
+    """
     branches = [target.branch] if target.branch else []
     if target.head is None and now.branch and not git.commit(f"refs/heads/{target.branch}"):
         return Lineage((now.branch,), True)  # a branch without commits leaves no trace
     opened, place = target.reflog_mark or (0, 0)
     in_hand, at, left_at = True, target.head, set()
-    for move in reflog(git, "HEAD"):
+    moves = reflog(git, "HEAD")
+    has_expired = (target.head, opened) not in ((move.commit, move.second) for move in moves)
+    if has_expired:
+        heir = moved or _renamed_to(git, target)
+        branches += [heir] if heir and heir not in branches else []
+    for move in moves:
         place -= move.second == opened
         if move.second < opened or (move.second == opened and place >= 0):
             continue
@@ -107,6 +115,20 @@ def note_move(folder: Path, branch: str, mark: str | None) -> None:
         draft = folder / f".{_MOVED_TO}.tmp"
         draft.write_bytes(os.fsencode(f"{branch}\n{mark or ''}\n"))
         draft.replace(folder / _MOVED_TO)
+
+
+def _renamed_to(git: Git, target: Target) -> str | None:
+    """If its branch has gone unmerged, the only one that still has its commits."""
+    if not (target.branch and target.head) or git.commit(f"refs/heads/{target.branch}"):
+        return None
+    base = (target.base_ref or "").removeprefix("refs/heads/")
+    bases = [f"refs/remotes/*/{base}", base] if base else []
+    contains = ("for-each-ref", "--format=%(refname)", f"--contains={target.head}")
+    holders = git.lines(*contains, "refs/heads/", *bases)
+    if len(holders) != 1 or not holders[0].startswith("refs/heads/"):
+        return None
+    name = holders[0].removeprefix("refs/heads/")
+    return None if name == base else name
 
 
 def _was_made_at(git: Git, branch: str, commit: str, since: int) -> bool:

@@ -1,5 +1,6 @@
 """What a target compares today, now that history may have moved."""
 
+import shlex
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -104,12 +105,14 @@ def compare_commits(git: Git, target: Target) -> Comparison:
     return Comparison(base or git.object_id("tree"), head, "commit", target.label, words, notice)
 
 
-def compare_checkout(git: Git, target: Target, now: Checkout) -> Comparison:
+def compare_checkout(
+    git: Git, target: Target, now: Checkout, moved: str | None = None
+) -> Comparison:
     if now.branch == target.branch and has_outlived_its_branch(git, target):
         return _as_opened(git, target)
     own = (target.branch,) if target.branch else ()
     unmoved = now.branch == target.branch and now.branch and target.kind != "uncommitted"
-    lineage = Lineage(own, True) if unmoved else lineage_of(git, target, now)
+    lineage = Lineage(own, True) if unmoved else lineage_of(git, target, now, moved)
     tips = [Checkout(name, git.commit(f"refs/heads/{name}")) for name in lineage.branches[1:]]
     latest = next((tip for tip in reversed(tips) if tip.head), None)
     if lineage.in_hand and not _left_behind(git, target, now, latest):
@@ -119,9 +122,16 @@ def compare_checkout(git: Git, target: Target, now: Checkout) -> Comparison:
     tip = git.commit(f"refs/heads/{target.branch}") if target.branch else None
     home = latest or Checkout(target.branch, tip or git.commit(target.head))
     comparison = _compare(git, target, home, lineage)
+    way_on = "Switch back to go on, or run"
+    if now.branch and target.branch and not (tip or latest):
+        command = shlex.join(["git", "branch", "-m", target.branch])
+        way_on = (
+            f"Its branch has gone. If that was renamed to {now.branch}, `{command}` brings it "
+            "back. Otherwise run"
+        )
     notice = (
         f"{now.branch or 'Another commit'} is checked out, so this review of {comparison.title} "
-        "holds still. Switch back to go on, or run `reviewtool` to review what is checked out."
+        f"holds still. {way_on} `reviewtool` to review what is checked out."
     )
     return replace(comparison, new_side="commit", notice=notice, held=True, branch=home.branch)
 
