@@ -75,7 +75,7 @@ def lineage_of(git: Git, target: Target, now: Checkout, moved: str | None = None
     opened, place = target.reflog_mark or (0, 0)
     in_hand, at, left_at = True, target.head, set()
     moves = reflog(git, "HEAD")
-    has_expired = (target.head, opened) not in ((move.commit, move.second) for move in moves)
+    has_expired = not any(move.commit == target.head and move.second == opened for move in moves)
     if has_expired:
         heir = moved or _renamed_to(git, target)
         branches += [heir] if heir and heir not in branches else []
