@@ -2,23 +2,22 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
 from reviewtool.diff.change import Change, FileDiff, Line, Side
-from reviewtool.diff.file_roles import is_code, is_source, is_test
+from reviewtool.diff.file_roles import is_code, is_source
 from reviewtool.diff.moves import find_moves
-from reviewtool.diff.moves.move import Edit, Move, other_side
+from reviewtool.diff.moves.move import Move, other_side
 from reviewtool.leads.excerpts import LINE_CHARS
-from reviewtool.leads.lead import Lead, shortened
-from reviewtool.leads.lexer import STRING, is_comment, squeezed, without_comments, words_of
+from reviewtool.leads.lead import Lead
+from reviewtool.leads.lexer import is_comment, words_of
 from reviewtool.leads.manifests import formats_of
+from reviewtool.leads.moved_edits import MovedEdits
 from reviewtool.leads.summaries import Finding
 
-_TOKEN = re.compile(rf"{STRING}|\w+|\S")
 _JOINING = {"&&", "||", "and", "or"}
-_ASSERTS = re.compile(r"(?i)assert|expect|want|require|should|must|verify|\bt\.|[=!]=")
 _DEFINED = re.compile(r"(?m)^(?:\w+ ){0,3}?(?:def|fn|func|function|class|const|type|struct) (\w+)")
 _DECLARED = re.compile(
     r"\b(?:def|class|fn|func|function|let|const|var|for|as|type|struct|enum|void) (\w+)"
@@ -47,7 +46,7 @@ class MovedLines:
     """The lines of the blocks that moved, and lines too few for a block that changed files."""
 
     def __init__(self, change: Change) -> None:
-        self._files, self._moves = change.files, find_moves(change)
+        self._change, self._files, self._moves = change, change.files, find_moves(change)
         self._read_files: dict[tuple[str, Side], _InFile] = {}
 
     def accounts_for(self, rule: str, path: str, found: Finding) -> bool:
@@ -98,47 +97,21 @@ class MovedLines:
         }
 
     def edits(self, path: str) -> Iterator[Lead]:
-        seen: Counter[str] = Counter()
         # The entries of a manifest are so alike that sorting them looks like edited moves.
-        for move in () if formats_of(path) else self._moves.in_file(path, "new"):
-            opening = next((text for x in move.old_lines if (text := x.text.strip())), "")
-            seen[subject := f"{move.source.file} {opening}"] += 1
-            edited = (
-                (line.new, f"now {shortened(line.text)}")
-                if line in edit.added
-                else (min(edit.line, move.target.last), "a line was dropped")
-                for edit in self._real_edits(move)
-                for line in (*edit.added, *edit.removed)
-                if line.text.strip() and not (is_code(path) and is_comment(line.text))
-                if not is_test(path) or _ASSERTS.search(line.text)
-            )
-            is_comments = is_code(path) and not _code(move.unchanged("new"))
-            if not (move.in_place or is_comments) and (first := next(edited, None)):
-                line, summary = first[0], f"Edited while it moved: {first[1]}"
-                yield Lead("edited-move", path, line, "new", summary, f"{subject} {seen[subject]}")
+        if self._moves.in_file(path, "new") and not formats_of(path):
+            yield from self._edits.leads(path)
 
-    def _real_edits(self, move: Move) -> list[Edit]:
-        if not is_code(move.target.file):
-            return list(move.edits)
-        renames: dict[str, str] = {}
-        return [edit for edit in move.edits if not self._is_same_code(edit, renames)]
+    @cached_property
+    def _edits(self) -> MovedEdits:
+        return MovedEdits(self._change, self._undeclared, self._newly_declared)
 
     def _same(self, move: Move, side: Side) -> Iterator[Line]:
         """Its lines that do what they did."""
         yield from move.unchanged(side)
-        for edit in set(move.edits).difference(self._real_edits(move)):
-            yield from edit.added if side == "new" else edit.removed
-
-    def _is_same_code(self, edit: Edit, renames: dict[str, str]) -> bool:
-        """Apart from names that changed with their declarations, each in one way throughout."""
-        if squeezed(_code(edit.removed)) == squeezed(_code(edit.added)):
-            return True
-        was, now = _TOKEN.findall(_code(edit.removed)), _TOKEN.findall(_code(edit.added))
-        gone, come = self._undeclared, self._newly_declared
-        return len(was) == len(now) and all(
-            a == b or (a in gone and b in come and renames.setdefault(a, b) == b)
-            for a, b in zip(was, now, strict=True)
-        )
+        renames: dict[str, str] = {}
+        for edit in move.edits:
+            if self._edits.is_same_code(move.target.file, edit, renames):
+                yield from edit.added if side == "new" else edit.removed
 
     @cached_property
     def _undeclared(self) -> set[str]:
@@ -175,7 +148,3 @@ class MovedLines:
             in_blocks = {line.number(side) for line in moved}
             self._read_files[path, side] = _InFile(Counter(texts), Counter(words), in_blocks)
         return self._read_files[path, side]
-
-
-def _code(lines: Iterable[Line]) -> str:
-    return " ".join(without_comments(x.text) for x in lines if not is_comment(x.text)).strip()

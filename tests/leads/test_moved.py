@@ -2,7 +2,7 @@
 
 import pytest
 
-from reviewtool.leads import Lead, find_leads
+from reviewtool.leads import find_leads
 from tests.support.changes import make_change
 
 A_TEST = {"tests/test_other.py": ("", "def test_other():\n    assert other()\n")}
@@ -32,17 +32,45 @@ def test_code_that_only_moved_is_no_lead_even_for_one_file_alone():
     assert find_leads(change) == []
 
 
-def test_a_block_edited_on_its_way_is_one_lead_at_the_first_edit():
+def said(change):
+    return [(lead.line, lead.summary) for lead in find_leads(change) if lead.rule == "edited-move"]
+
+
+def test_each_edit_on_the_way_is_a_lead_that_says_what_differs():
     edited = RISKY.replace("order.reference", "order.customer").replace("everyone", "nobody")
-    assert find_leads(moved(edited)) == [
-        Lead(
-            "edited-move",
-            "b.py",
-            4,
-            "new",
-            "Edited while it moved: now target = folder / order.customer",
-        )
+    assert said(moved(edited)) == [
+        (4, "Edited while it moved: reference → customer"),
+        (9, "Edited while it moved: notify_everyone → notify_nobody"),
     ]
+
+
+def test_another_edit_in_the_same_place_is_another_lead():
+    leads = (find_leads(moved(RISKY.replace("reference", name))) for name in ("owner", "parent"))
+    assert len({lead.key for (lead,) in leads}) == 2
+
+
+def test_white_space_that_has_a_meaning_is_an_edit():
+    looped = RISKY.replace("    notify_everyone", "        notify_everyone")
+    assert said(moved(looped)) == [(9, "Edited while it moved: the white space differs")]
+    assert said(moved(RISKY.replace('"sync"', '"sync "'))) == [
+        (10, 'Edited while it moved: "sync" → "sync "')
+    ]
+    wrapped = RISKY.replace("(order, timeout=30)", "(\n        order,\n        timeout=30,\n    )")
+    assert said(moved(wrapped)) == []
+
+
+def test_a_docstring_or_a_new_function_among_moved_ones_is_no_edit():
+    documented = RISKY.replace("    record =", '    """Writes it.\n\n    Slowly."""\n    record =')
+    assert said(moved(documented)) == []
+    other = RISKY.replace("order", "refund").replace("save", "undo")
+    between = f"{RISKY}\ndef nothing():\n    return 0\n\n{other}"
+    assert said(make_change({"a.py": (f"{RISKY}\n{other}", None), "b.py": (None, between)})) == []
+
+
+def test_one_edit_made_many_times_is_one_lead():
+    old = "\n".join(RISKY.replace("order", name).replace("save", name) for name in "wxyz")
+    change = make_change({"a.py": (old, None), "b.py": (None, old.replace("=30", "=5"))})
+    assert said(change) == [(2, "Edited while it moved: 30 → 5 (4 times)")]
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,8 @@
 """Code that only moved. docs/moves.md gives the rules.
 
-`track` lists the changed lines, `blocks` matches them, `indentation` makes moves of the
-matches, and `finder` runs the three. `folds` lays the result out for a reader.
+`track` lists the changed lines, `pool` readies them, `blocks` matches them, `edges` settles where
+each match ends, and `indentation` makes moves of the matches. `finder` runs it all, and `folds`
+lays the result out for a reader.
 """
 
 from reviewtool.diff.moves.finder import find_moves, finding_cost

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from reviewtool.diff.change import Hunk, Line, LineKind, Side
 from reviewtool.diff.moves.move import Move, Moves, Span, other_side
+from reviewtool.diff.moves.track import ATTRIBUTE
 
 AROUND_EDITS = 2
 _NOT_WORTH_FOLDING = 2
@@ -45,9 +46,10 @@ class Fold:
 
     @property
     def heading(self) -> str:
-        """The first line that has a word."""
+        """The first line that has a word, and is no decorator."""
         texts = (line.text for line in self.move.lines(self.side, self.first, self.last))
-        return next((text.strip() for text in texts if any(map(str.isalnum, text))), "")
+        worded = (text for text in texts if any(map(str.isalnum, text)))
+        return next((text.strip() for text in worded if not ATTRIBUTE.match(text)), "")
 
     def rows(self, first: int, last: int) -> Iterator["MovedRow"]:
         edited = self.move.dropped if self.side == "old" else ()

@@ -9,8 +9,8 @@ from itertools import groupby
 from typing import NamedTuple
 
 from reviewtool.diff.align import Run, common_ends
-from reviewtool.diff.moves.blocks import Block
 from reviewtool.diff.moves.move import Move, Shift, Span
+from reviewtool.diff.moves.pool import Block
 from reviewtool.diff.moves.track import Track
 
 # So many lines in a row with another shift are a move of their own.

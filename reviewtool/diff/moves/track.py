@@ -3,17 +3,19 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import count, groupby
 
 from reviewtool.diff.change import FileDiff, Line, Side
 
-# Stands between lines that are not neighbours in their file. No line is spelled like it.
+# The key of what cannot move: an unchanged line, or the end of a hunk. No line is spelled like it.
 BREAK = "\n"
+# A decorator, an annotation or the like, which belongs to what is below it.
+ATTRIBUTE = re.compile(r"\s*(?:@\w|#\[|\[[A-Z]\w*[(\]]|//go:)")
 
 # A diff pairs braces and blank lines by chance, so a block may run on through such context.
 _CHANCE_LINES = 4
 _CHANCE_CHARS = 16
-_IMPORT = re.compile(
+IMPORT = re.compile(
     r"import[ ({]|from \S+ import |(?:pub(?:\(\w+\))? )?use [\w:\\]+(?:[;{*]| as )"
     r"|using (?:static )?[\w.]+;|# ?(?:include|import) ?[<\"]|require(?:_relative|_once)?[ (]+['\"]"
     r"|(?:const|let|var) [^=]+= require\(|export [*{][^'\"]* from ['\"]|extern crate "
@@ -46,31 +48,35 @@ class Track:
     def of_file(cls, file: FileDiff) -> tuple["Track", "Track"]:
         """Its removed lines, and its added ones."""
         old, new = cls(), cls()
-        passages = (passage for hunk in file.hunks for passage in _passages(hunk.lines))
-        for number, passage in enumerate(passages):
-            # What a copy lacks is still in the file that it was copied from.
-            if file.status != "copied":
-                old._add(passage, "old", (file.path, number))
-            new._add(passage, "new", (file.path, number))
+        numbers = count()
+        for hunk in file.hunks:
+            for stays, passage in _passages(hunk.lines):
+                place = file.path, next(numbers)
+                # What a copy lacks is still in the file that it was copied from.
+                old._add(passage, "old", place, stays=stays or file.status == "copied")
+                new._add(passage, "new", place, stays=stays)
+            old._add_break()
+            new._add_break()
         return old, new
 
-    def _add(self, passage: list[Line], side: Side, place: tuple[str, int]) -> None:
+    def _add(self, passage: list[Line], side: Side, place: tuple[str, int], *, stays: bool) -> None:
         other = "added" if side == "old" else "removed"
         lines = [line for line in passage if line.kind != other]
-        if all(line.kind == "context" for line in lines):
+        self.lines += lines
+        self.places += [place] * len(lines)
+        if stays or all(line.kind == "context" for line in lines):
+            self.keys += [BREAK] * len(lines)
+            self.telling += bytes(len(lines))
             return
         in_import = False
         for line in lines:
             key = line.text.lstrip(" \t")
             if in_import:
                 is_import, in_import = True, ")" not in key and "}" not in key
-            elif is_import := bool(_IMPORT.match(key)):
+            elif is_import := bool(IMPORT.match(key)):
                 in_import = key.endswith(("(", "{"))
             self.keys.append(f"{key}\r" if line.ending == "\r\n" else key)
             self.telling.append(line.kind != "context" and not is_import)
-        self.lines += lines
-        self.places += [place] * len(lines)
-        self._add_break()
 
     def _add_break(self) -> None:
         self.keys.append(BREAK)
@@ -79,17 +85,18 @@ class Track:
         self.places.append(("", 0))
 
 
-def _passages(lines: Sequence[Line]) -> Iterator[list[Line]]:
-    """Stretches of changed lines, with the context that lies among them by chance."""
+def _passages(lines: Sequence[Line]) -> Iterator[tuple[bool, list[Line]]]:
+    """Stretches that stay, and stretches of changed lines with the context among them by chance."""
     passage: list[Line] = []
     for is_context, group in groupby(lines, lambda line: line.kind == "context"):
         run = list(group)
         if is_context and not (passage and _is_chance(run)):
-            yield passage
+            yield False, passage
+            yield True, run
             passage = []
         else:
             passage += run
-    yield passage
+    yield False, passage
 
 
 def _is_chance(context: list[Line]) -> bool:

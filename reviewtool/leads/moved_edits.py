@@ -1,0 +1,233 @@
+"""A lead for each edit that was made to code while it moved."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterable, Iterator
+from functools import cached_property
+
+from reviewtool.base.text import counted
+from reviewtool.diff.align import common_ends, gaps, matching_runs
+from reviewtool.diff.change import Change, Line, Side
+from reviewtool.diff.file_roles import is_code, language_of
+from reviewtool.diff.moves import Edit, Move, find_moves
+from reviewtool.diff.moves.track import IMPORT
+from reviewtool.leads.lead import Lead, shortened
+from reviewtool.leads.lexer import STRING, is_comment, without_comments
+from reviewtool.leads.moved_functions import Followed, Pair, Placed, follow, functions_in
+from reviewtool.syntax import parsed_language
+
+_TOKEN = re.compile(rf"{STRING}|@?\w+|[-+*/%<>=!&|]+|\S")
+# A line that goes on with a statement may be indented in any way.
+_CONTINUATION = re.compile(r"""\s*(?:[-+*|&.)\]}]|[rf]?["']|(?:and|or)\b)|.*,$""")
+_CLOSING = re.compile(r"[\s)\]};,]*|\s*end")
+# A file with more leads than both of these allow was rewritten, and one lead says so.
+_FEW = 3
+_LINES_PER_LEAD = 30
+_MOST_ALIKE = 2  # more edits than this that say the same are one lead
+_QUOTED = 36
+
+
+class MovedEdits:
+    """A function that moved is compared whole, so a resemblance never passes for an edit.
+
+    Other lines are taken as the moves have them. `gone` and `come` are the names whose
+    declarations the change removes and adds, which tells a rename from a mix-up.
+    """
+
+    def __init__(self, change: Change, gone: Container[str], come: Container[str]) -> None:
+        self._change, self._moves = change, find_moves(change)
+        self._gone, self._come = gone, come
+
+    def leads(self, path: str) -> Iterator[Lead]:
+        seen: Counter[str] = Counter()
+        for summary, edits in self._grouped(path):
+            lines = (line for edit in edits for line in (*edit.removed, *edit.added))
+            seen[subject := "\n".join((summary, *(line.text.strip() for line in lines)))] += 1
+            at = min(edit.line for edit in edits)
+            yield Lead("edited-move", path, at, "new", summary, f"{subject}\n{seen[subject]}")
+
+    def is_same_code(self, path: str, edit: Edit, renames: dict[str, str]) -> bool:
+        """Apart from layout, and names that changed with their declarations, each in one way."""
+        if not is_code(path) or (language_of(path) == "python" and _is_reindented(edit)):
+            return False
+        was, now = _tokens(edit.removed), _tokens(edit.added)
+        return len(was) == len(now) and all(
+            a == b or (a in self._gone and b in self._come and renames.setdefault(a, b) == b)
+            for a, b in zip(was, now, strict=True)
+        )
+
+    def _grouped(self, path: str) -> list[tuple[str, list[Edit]]]:
+        alike = defaultdict(list)
+        for summary, edit in self._described(path):
+            alike[summary].append(edit)
+        groups = []
+        for summary, edits in alike.items():
+            if len(edits) > _MOST_ALIKE:
+                groups.append((f"{summary} ({len(edits)} times)", edits))
+            else:
+                groups += [(summary, [edit]) for edit in edits]
+        if len(groups) <= max(_FEW, self._moves.tally(path).moved_in // _LINES_PER_LEAD):
+            return groups
+        # Among so many open edits, only a line that is not there is easy to miss.
+        lost = [group for group in groups if _is_loss(group[1][0])][:_FEW]
+        rest = [edit for group in groups if group not in lost for edit in group[1]]
+        return [*lost, (f"Edited while it moved, in {counted(len(rest), 'place')}", rest)]
+
+    def _described(self, path: str) -> Iterator[tuple[str, Edit]]:
+        if not (moves := [move for move in self._moves.in_file(path, "new") if not move.in_place]):
+            return
+        for pair in self._moved_pairs.get(path, ()):
+            yield from self._real(pair.old.path, path, _edits_of(pair))
+            new = pair.new.function
+            if new.visibility != pair.old.function.visibility:
+                summary = f"Edited while it moved: now {new.visibility or 'public'}"
+                yield summary, Edit((), (), new.line)
+        for move in moves:
+            if not is_code(path) or _tokens(move.unchanged("new")):
+                yield from self._real(move.source.file, path, self._outside_functions(move))
+
+    def _real(self, source: str, target: str, edits: Iterable[Edit]) -> Iterator[tuple[str, Edit]]:
+        """Those that do more than change comments, imports, layout or names, with a summary."""
+        renames: dict[str, str] = {}
+        for edit in edits:
+            removed = self._code(source, "old", edit.removed)
+            added = self._code(target, "new", edit.added)
+            code = Edit(removed, added, (added and added[0].new) or edit.line)
+            if (removed or added) and not self.is_same_code(target, code, renames):
+                yield _summary(code), code
+
+    def _code(self, path: str, side: Side, lines: Iterable[Line]) -> tuple[Line, ...]:
+        read = parsed_language(path) and functions_in(
+            self._change, self._change.by_path[path], side
+        )
+        prose = read.prose if read else ()
+        lines = [line for line in lines if line.text.strip() and line.number(side) not in prose]
+        if not is_code(path):
+            return tuple(lines)
+        return tuple(
+            line._replace(text=without_comments(line.text).rstrip())
+            for line in lines
+            if not (is_comment(line.text) or IMPORT.match(line.text.lstrip()))
+        )
+
+    def _outside_functions(self, move: Move) -> Iterator[Edit]:
+        """Its edits, less the lines of functions that are new, or were compared whole."""
+        source, target = move.source.file, move.target.file
+        before, after = self._compared[source, "old"], self._compared[target, "new"]
+        for edit in move.edits:
+            numbers = {line.new for line in edit.added}
+            whole = [self._new_functions.get((target, n), ()) for n in numbers]
+            new = {n for lines in whole if numbers.issuperset(lines) for n in lines}
+            added = tuple(x for x in edit.added if x.new not in after and x.new not in new)
+            is_replaced = any(line.text.strip() for line in added)
+            if not is_replaced and edit.line in after and edit.line - 1 in after:
+                continue
+            # Lines that were taken out of an edited function are what these replace.
+            removed = tuple(
+                x
+                for x in edit.removed
+                if x.old not in before or (is_replaced and not before[x.old])
+            )
+            if not all(_CLOSING.fullmatch(line.text) for line in (*removed, *added)):
+                yield Edit(removed, added, min(edit.line, move.target.last))
+
+    @cached_property
+    def _followed(self) -> Followed:
+        files = (x for x in self._change.files if self._moves.touches(x.path))
+        return follow(self._change, (file for file in files if parsed_language(file.path)))
+
+    @cached_property
+    def _new_functions(self) -> dict[tuple[str, int | None], range]:
+        return {(path, each.line): each.lines for path, each in self._followed.new}
+
+    @cached_property
+    def _moved_pairs(self) -> dict[str, list[Pair]]:
+        """The functions that both moved and changed, by the file that they are in now."""
+        pairs = defaultdict(list)
+        for pair in self._followed.pairs:
+            if not pair.is_same and self._has_moved(pair):
+                pairs[pair.new.path].append(pair)
+        return pairs
+
+    @cached_property
+    def _compared(self) -> dict[tuple[str, Side], dict[int | None, bool]]:
+        """The lines of those functions and of the unchanged ones. True for the unchanged."""
+        lines = defaultdict[tuple[str, Side], dict[int | None, bool]](dict)
+        same = (pair for pair in self._followed.pairs if pair.is_same)
+        for pair in (*same, *(pair for each in self._moved_pairs.values() for pair in each)):
+            old, new = pair
+            lines[old.path, "old"].update(dict.fromkeys(old.function.lines, pair.is_same))
+            lines[new.path, "new"].update(dict.fromkeys(new.function.lines, pair.is_same))
+        return lines
+
+    def _has_moved(self, pair: Pair) -> bool:
+        """To another file; or within its own, if a move holds its name and most of its lines."""
+        (source, old), (target, new) = pair
+        if source != target:
+            return True
+        moves = {n: self._moves.at(target, "new", n) for n in new.lines}
+        own = [
+            number
+            for number, move in moves.items()
+            if move and not move.in_place and move.source.file == source
+            if move.opposite("new", number) in old.lines
+        ]
+        return new.line in own and 2 * len(own) > len(new.lines)
+
+
+def _edits_of(pair: Pair) -> Iterator[Edit]:
+    old, new = pair.old.function, pair.new.function
+    runs = matching_runs(old.text, new.text)
+    for removed, added in gaps(runs, len(old.text), len(new.text)):
+        line = new.lines[min(added.start, len(new.text) - 1)]
+        yield Edit(_lines(pair.old, "old", removed), _lines(pair.new, "new", added), line)
+
+
+def _lines(placed: Placed, side: Side, indexes: range) -> tuple[Line, ...]:
+    numbered = ((placed.function.lines[n], placed.function.text[n]) for n in indexes)
+    if side == "old":
+        return tuple(Line("removed", number, None, text) for number, text in numbered)
+    return tuple(Line("added", None, number, text) for number, text in numbered)
+
+
+def _code_of(lines: Iterable[Line]) -> str:
+    return " ".join(without_comments(x.text).strip() for x in lines if not is_comment(x.text))
+
+
+def _tokens(lines: Iterable[Line]) -> list[str]:
+    """The same for any two layouts that a formatter could give them."""
+    tokens = [token.replace("'", '"') for token in _TOKEN.findall(_code_of(lines))]
+    following = zip(tokens, [*tokens[1:], ")"], strict=False)
+    return [token for token, then in following if not (token in ",;" and then in ")]}")]
+
+
+def _is_loss(edit: Edit) -> bool:
+    return bool(edit.removed) and not edit.added
+
+
+def _is_reindented(edit: Edit) -> bool:
+    was, now = ([line.text.strip() for line in lines] for lines in (edit.removed, edit.added))
+    pairs = zip(edit.removed, edit.added, strict=False)
+    return was == now and any(
+        a.text.rstrip() != b.text.rstrip() and not _CONTINUATION.match(b.text) for a, b in pairs
+    )
+
+
+def _summary(edit: Edit) -> str:
+    """Only the words that differ, since the lines stand right above it."""
+    was, now = (" ".join(x.text.strip() for x in lines) for lines in (edit.removed, edit.added))
+    old, new = list(_TOKEN.finditer(was)), list(_TOKEN.finditer(now))
+    head, tail = common_ends([each[0] for each in old], [each[0] for each in new])
+    differing = [each[0] for side in (old, new) for each in side[head : len(side) - tail]]
+    if tail and differing[-1:] == ["."]:  # `request.user → user` says more than `request.`
+        tail -= 1
+    lost, gained = (
+        shortened(text[own[0].start() : own[-1].end()].strip(", "), _QUOTED) if own else ""
+        for text, tokens in ((was, old), (now, new))
+        for own in [tokens[head : len(tokens) - tail]]
+    )
+    if lost and gained:
+        return f"Edited while it moved: {lost} → {gained}"
+    if lost or gained:
+        return f"{'Lost' if lost else 'Added'} while it moved: {lost or gained}"
+    return "Edited while it moved: the white space differs"

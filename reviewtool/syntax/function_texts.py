@@ -1,0 +1,169 @@
+"""The functions of a file, each as a text that is the same wherever the function stands."""
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from reviewtool.syntax.names import defined_in
+from reviewtool.syntax.trees import Tree, lines_of, parse
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+# These only name a function, or declare one that is written elsewhere.
+_BODILESS = re.compile(r"alias|method_elem|\w*signature\w*")
+_WRAPPERS = ("decorated_definition", "export_statement")
+_DECLARATIONS = ("lexical_declaration", "variable_declaration")
+_ATTRIBUTES = ("attribute_item", "decorator")
+_STRINGS = re.compile(r"(?:raw_|template_)?string(?:_literal)?|heredoc_body")
+_OWNERS = re.compile(
+    r"(?:class|interface|enum|record|abstract_class)_(?:definition|declaration)|enum_constant"
+    r"|(?:singleton_)?class|(?:internal_)?module|(?:impl|trait|mod)_item|variable_declarator|pair"
+)
+_NAMED_BY = {"impl_item": ("trait", "type"), "singleton_class": ("value",)}
+_VISIBILITIES = (b"private", b"protected", b"public", b"module_function")
+
+
+class Function(Struct, frozen=True):
+    """One that is within another is part of that one."""
+
+    name: str
+    owner: str  # its class, module or object, as in "Cart.Line"; empty at the top level
+    line: int  # of its name
+    lines: range  # with its decorators or attributes
+    text: tuple[str, ...]  # those lines, without the function's own indentation
+    visibility: str  # in Ruby, the `private` or the like that stands above it
+
+
+class Functions(Struct, frozen=True):
+    all: list[Function]
+    prose: frozenset[int]  # the lines of docstrings, and those within a comment
+
+
+def functions_of(path: str, text: str) -> Functions | None:
+    """None unless the whole file parses without an error."""
+    tree = parse(path, text)
+    if tree is None or tree.root.has_error:
+        return None
+    verbatim, prose = _strings_and_prose(tree)
+    sections = _Sections()
+    functions: list[Function] = []
+    end = 0
+    for found, node in defined_in(tree):
+        is_function = found.kind in ("function", "method") and not _BODILESS.fullmatch(node.type)
+        if not is_function or node.start_byte < end:
+            continue
+        last = _wrapped(node)
+        first, end = _first_attribute(last), last.end_byte
+        lines = range(lines_of(first).start, lines_of(last).stop)
+        owners = [*_owners(tree, node)][::-1] or [found.enclosing or ""]
+        functions.append(
+            Function(
+                name=found.name,
+                owner=".".join(owners).replace("::", "."),
+                line=found.line,
+                lines=lines,
+                text=_unindented(tree, first, last, verbatim),
+                visibility=sections.above(last) if tree.grammar.language == "ruby" else "",
+            )
+        )
+    return Functions(functions, frozenset(prose))
+
+
+def _wrapped(node: "Node") -> "Node":
+    """With what is written before it: `export const`, a decorator, or Ruby's `private`."""
+    while parent := node.parent:
+        if parent.type == "argument_list" and node.type.endswith("method") and parent.parent:
+            return parent.parent
+        is_alone = parent.type in _DECLARATIONS and parent.named_child_count == 1
+        if not (is_alone or parent.type in _WRAPPERS):
+            break
+        node = parent
+    return node
+
+
+def _first_attribute(node: "Node") -> "Node":
+    """Rust's attributes, TypeScript's decorators and Go's directives stand beside a function."""
+    first = node
+    while before := node.prev_named_sibling:
+        if before.type in _ATTRIBUTES or (before.is_extra and _text(before).startswith(b"//go:")):
+            first = before
+        elif not before.is_extra:
+            break
+        node = before
+    return first
+
+
+def _owners(tree: Tree, node: "Node") -> Iterator[str]:
+    """From the innermost."""
+    while parent := node.parent:
+        node = parent
+        if _OWNERS.fullmatch(node.type):
+            fields = _NAMED_BY.get(node.type, ("name", "key"))
+            if names := [tree.code(each) for each in map(node.child_by_field_name, fields) if each]:
+                yield " for ".join(names)
+
+
+class _Sections:
+    """Ruby's `private` holds for all that follows it in a class."""
+
+    def __init__(self) -> None:
+        self._marks: dict[int, list[Node]] = {}
+
+    def above(self, node: "Node") -> str:
+        if (body := node.parent) is None:
+            return ""
+        if body.id not in self._marks:
+            names = (each for each in body.children if each.type == "identifier")
+            self._marks[body.id] = [each for each in names if _text(each) in _VISIBILITIES]
+        marks = [_text(each) for each in self._marks[body.id] if each.start_byte < node.start_byte]
+        return marks[-1].decode() if marks and marks[-1] != b"public" else ""
+
+
+def _text(node: "Node") -> bytes:
+    return node.text or b""
+
+
+def _strings_and_prose(tree: Tree) -> tuple[set[int], set[int]]:
+    """The lines whose indentation is part of a string, and the lines that only document."""
+    verbatim: set[int] = set()
+    prose: set[int] = set()
+    language, nodes = tree.grammar.language, [tree.root]
+    while nodes:
+        node = nodes.pop()
+        lines = lines_of(node)
+        if language == "python" and _is_docstring(node):
+            prose.update(lines)
+        elif len(lines) == 1:
+            continue
+        elif _STRINGS.fullmatch(node.type):
+            verbatim.update(() if _unindents_itself(tree, node) else lines[1:])
+        elif "comment" in node.type:
+            prose.update(lines[1:])
+        else:
+            nodes += node.named_children
+    return verbatim, prose
+
+
+def _is_docstring(node: "Node") -> bool:
+    is_lone = node.type == "expression_statement" and node.child_count == 1
+    return is_lone and node.children[0].type == "string"
+
+
+def _unindents_itself(tree: Tree, string: "Node") -> bool:
+    """Java's text blocks do, and Ruby's `<<~`, which stands on the line before its text."""
+    opening = tree.data[tree.data.rfind(b"\n", 0, string.start_byte) + 1 : string.start_byte]
+    return tree.grammar.language == "java" or (string.type == "heredoc_body" and b"<<~" in opening)
+
+
+def _unindented(tree: Tree, first: "Node", last: "Node", verbatim: set[int]) -> tuple[str, ...]:
+    row, column = first.start_point
+    before = tree.data[first.start_byte - column : first.start_byte]
+    margin = before[: len(before) - len(before.lstrip())].decode()
+    lines = tree.data[first.start_byte : last.end_byte].decode("utf-8", "replace").split("\n")
+    return tuple(
+        line if number in verbatim else line.removeprefix(margin) if line.strip() else ""
+        for number, line in enumerate(lines, row + 1)
+    )
