@@ -34,20 +34,16 @@ def mark_edits(review: Review, ids: Sequence[str], claim: Claim) -> Json:
 
 def _check(item: SuggestionItem, claim: Claim, locator: Locator) -> tuple[AgentMark, Text]:
     """The file decides, not the verdict: the reviewer may have changed their mind meanwhile."""
-    position = locator.locate(item)
-    stamp, path = position.stamp, position.file or item.record.file or ""
-    found = locator.find_edit(item.record, path)
+    found = locator.edit_in_file(item)
+    path = locator.locate(item).file or item.record.file
     if found is None:
         raise BadInput(f"{path} cannot be read as text in the work tree.")
-    edit, today = found
+    state, stamp, today = found
     wanted = "proposed" if claim == "applied" else "original"
-    if edit.state != wanted:
-        holds = "other text" if edit.state == "neither" else f"the {edit.state} text"
+    if state != wanted:
+        holds = "other text" if state == "neither" else f"the {state} text"
         raise BadInput(
             f"{path} holds {holds} there, not `{wanted}`. Make the edit exactly, "
             "or `reply` to say why not."
         )
-    place = {"from_line": edit.from_line, "to_line": edit.to_line, "snapshot": today.digest}
-    moved = stamp.model_copy(update={"grounding": "ok", "reason": None, "file": path, **place})
-    stamp = moved if edit.from_line else stamp
     return AgentMark(mark=claim, item=item.id, revision=item.revision, stamp=stamp), today

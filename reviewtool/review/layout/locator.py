@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import lru_cache
 
-from reviewtool.anchors.anchor import Anchor, Position, Stamp
+from reviewtool.anchors.anchor import Anchor, EditState, Position, Stamp
 from reviewtool.anchors.edits import Edit, locate_edit
 from reviewtool.anchors.elsewhere import follow_anywhere
 from reviewtool.anchors.grounding import Grounded, ground, ground_whole_lines
@@ -11,7 +11,7 @@ from reviewtool.anchors.tracker import follow
 from reviewtool.diff.change import Change, Text
 from reviewtool.records.question import targets_of
 from reviewtool.records.suggestion import Suggestion, SuggestionRecord, lines_of
-from reviewtool.review.state.items import Item
+from reviewtool.review.state.items import Item, SuggestionItem
 from reviewtool.review.state.questions import QuestionItem
 from reviewtool.store.store import Store
 
@@ -48,8 +48,18 @@ class Locator:
         claims = item.targets or [each.anchor() for each in targets_of(item.question)]
         return [self.follow(claim) for claim in claims]
 
-    def find_edit(self, record: SuggestionRecord, path: str) -> tuple[Edit, Text] | None:
-        """Which of its two texts the work tree's file holds. None if that cannot be read."""
+    def edit_in_file(self, item: SuggestionItem) -> tuple[EditState, Stamp, Text] | None:
+        """Which text the work tree holds, where, and the file. None if that cannot be read."""
+        position = self.locate(item)
+        stamp, path = position.stamp, position.file or item.record.file or ""
+        if (found := self._find_edit(item.record, path)) is None:
+            return None
+        edit, today = found
+        place = {"from_line": edit.from_line, "to_line": edit.to_line, "snapshot": today.digest}
+        moved = stamp.model_copy(update={"grounding": "ok", "reason": None, "file": path, **place})
+        return edit.state, moved if edit.from_line else stamp, today
+
+    def _find_edit(self, record: SuggestionRecord, path: str) -> tuple[Edit, Text] | None:
         today = self.change.contents.working_text(path)
         if today is None:
             return None
@@ -69,7 +79,7 @@ class Locator:
         self, record: SuggestionRecord, stamp: Stamp | None, position: Position
     ) -> Position:
         is_untouched = stamp == record.stamp and position.freshness != "outdated"
-        found = None if is_untouched else self.find_edit(record, position.file or "")
+        found = None if is_untouched else self._find_edit(record, position.file or "")
         if found is None:
             return position
         if (

@@ -14,7 +14,7 @@ from reviewtool.records.marks import (
     Verdict,
 )
 from reviewtool.review.layout.locator import Locator
-from reviewtool.review.review import Review
+from reviewtool.review.review import Review, Writer
 from reviewtool.review.rounds.editions import record_edition
 from reviewtool.review.state.items import SuggestionItem
 from reviewtool.review.state.state import State
@@ -50,7 +50,21 @@ def decide(
                 for each in others
                 if each.displaced_by == id
             ]
+        for record in records:
+            if record.verdict != "accepted":
+                _note_if_applied(review, writer, locator, record.item)
         writer.add(review.store.verdicts, *records)
+
+
+def _note_if_applied(review: Review, writer: Writer, locator: Locator, id: str) -> None:
+    """The agent may have made an edit and not yet said so. Taking it back must ask for a revert."""
+    item = writer.state.get(id, SuggestionItem)
+    if item.status == "accepted" and (found := locator.edit_in_file(item)):
+        state, stamp, text = found
+        if state == "proposed":
+            writer.keep(text)
+            mark = AgentMark(mark="applied", item=id, revision=item.revision, stamp=stamp)
+            writer.add(review.store.agent_marks, mark)
 
 
 def finish(review: Review, verdict: ReviewVerdict | None, seen: Change | None = None) -> None:

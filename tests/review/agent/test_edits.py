@@ -118,6 +118,36 @@ def test_an_edit_that_crossed_with_a_change_of_mind_is_queued_for_reverting(scen
     assert (report["reason"], report["queue"][0]["need"]) == ("work", "revert")
 
 
+@pytest.mark.parametrize("says_applied", [False, True])
+@pytest.mark.parametrize(
+    "proposed", [PROPOSED, f"    log(card)\n{ORIGINAL}", ""], ids=["replace", "insert", "delete"]
+)
+def test_an_undo_between_the_edit_and_applied_queues_the_revert(scene, proposed, says_applied):
+    untouched = dict(scene.review.files)
+    suggest(scene, suggestion(proposed=proposed))
+    for _ in range(2):
+        scene.decide("s1", "accepted")
+        cursor = scene.watch()["cursor"]
+        scene.review.edit(f"{ORIGINAL}\n", proposed and f"{proposed}\n")
+        scene.decide("s1", None)
+        assert presenter(scene.placement().cards["s1"]).status == "Undo queued for the agent"
+        if says_applied:
+            assert mark_edits(scene.review, ["s1"], "applied")["still_queued"] == ["s1"]
+        assert [entry["need"] for entry in scene.watch(cursor)["queue"]] == ["revert"]
+        scene.review.files = dict(untouched)
+        mark_edits(scene.review, ["s1"], "reverted")
+        assert (statuses(scene), scene.queued()) == (["open"], [])
+
+
+def test_accepting_a_rival_between_the_edit_and_applied_queues_the_revert(scene):
+    above = f"    log(card)\n{ORIGINAL}"
+    suggest(scene, suggestion(proposed=above), suggestion())
+    scene.decide("s1", "accepted")
+    scene.review.edit(ORIGINAL, above)
+    scene.decide("s2", "accepted")
+    assert sorted(scene.queued()) == [("s1", "revert"), ("s2", "apply")]
+
+
 def test_a_reply_declines_to_apply_once_the_agent_has_seen_the_accept(scene):
     suggest(scene)
     scene.decide("s1", "accepted")
