@@ -7,6 +7,7 @@ import os
 import re
 from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
+from time import monotonic
 from typing import NamedTuple
 
 from reviewtool.base import limits
@@ -18,6 +19,7 @@ from reviewtool.sources.blobs import Blobs
 from reviewtool.sources.diffing.changed_files import Entry, Listing, shown, status_of
 from reviewtool.sources.diffing.conversion import Reading
 from reviewtool.sources.diffing.differ import Diffed
+from reviewtool.sources.diffing.private_index import identity_of
 from reviewtool.sources.diffing.sides import LFS, Sides
 from reviewtool.sources.diffing.withholding import reason_to_withhold
 from reviewtool.sources.disk import is_private, is_within
@@ -99,6 +101,7 @@ class RepositoryFiles(ChangedFiles):
         self._entries = listing.entries
         self._deferred = frozenset(listing.deferred)
         self._diffed_paths = {file.path for file in files}
+        self._excluded: tuple[object, set[str]] = None, set()
 
     @property
     def reach(self) -> str:
@@ -128,7 +131,7 @@ class RepositoryFiles(ChangedFiles):
         entry = Entry(stored.path, stored.path, old_id=stored.id)
         if path in self._listed:
             return self._bytes.find(entry, "old" if stored.id else "new", limit, LFS)
-        if has_secret_name(path) or stored.path in self._ignored_or_encrypted:
+        if has_secret_name(path) or stored.path in self._ignored_or_encrypted():
             return None
         data = self._bytes.find(entry, "old" if stored.id else "new", limit, LFS)
         return None if data is None or has_private_key(data) else data
@@ -204,8 +207,14 @@ class RepositoryFiles(ChangedFiles):
                 files.append(_Stored(path, id))
         return files
 
-    @cached_property
     def _ignored_or_encrypted(self) -> set[str]:
+        """A new rule need not alter the change, so git is asked again each second."""
+        now = int(monotonic()), identity_of(self._repository.common_folder / "info/exclude")
+        if self._excluded[0] != now:
+            self._excluded = now, self._list_ignored_or_encrypted()
+        return self._excluded[1]
+
+    def _list_ignored_or_encrypted(self) -> set[str]:
         """git tracks a file that was committed before a rule came to ignore it."""
         state, run = self._state, self._repository.run
         tree = [f"--with-tree={state.head or state.base}"] if state.new_side == "commit" else []

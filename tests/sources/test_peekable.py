@@ -3,11 +3,13 @@ import os
 import pytest
 
 from reviewtool.diff.matches import Suffix
+from reviewtool.sources import peekable
 from tests.sources.changes import change_of, opened
 
 KEY = "-----BEGIN RSA PRIVATE KEY-----\nneedle\n-----END RSA PRIVATE KEY-----\n"
 WITHHELD = {
     ".env": "needle\n",
+    "prod.env.local": "needle\n",
     "deploy/secrets.yaml": "needle\n",
     ".ssh/config": "needle\n",
     "fixtures/server.txt": KEY,
@@ -113,6 +115,19 @@ def test_a_secret_file_in_the_change_is_reached_but_a_symlink_there_is_not(proje
     contents = change_of(project).contents
     assert contents.peek(".env").lines == ("needle=2",)
     assert (contents.peek("fresh.py"), contents.peek_data("fresh.py")) == (None, None)
+
+
+def test_a_file_is_refused_as_soon_as_a_rule_ignores_it(project, home, monkeypatch):
+    monkeypatch.setattr(peekable, "monotonic", lambda: 0)
+    contents = change_of(project).contents
+    assert contents.peek("lib/util.py") and contents.peek("lib/other.py")
+    project.write(".git/info/exclude", "util.py\n")
+    assert contents.peek("lib/util.py") is None
+    assert "lib/util.py" not in contents.files_naming("needle")
+    (home / "ignored").write_text("other.py\n")
+    project.git("config", "--global", "core.excludesFile", str(home / "ignored"))
+    monkeypatch.setattr(peekable, "monotonic", lambda: 1)
+    assert contents.peek("lib/other.py") is None
 
 
 def test_a_change_that_was_read_in_part_reaches_the_same_files(project):
