@@ -49,8 +49,7 @@ class Found(Struct, frozen=True):
 
 def look_up(change: Change, name: str, near: str = "") -> Found:
     """`near` is the path of the file in which the name was met."""
-    word = re.escape(name)
-    order, pattern = _nearness(change, near), re.compile(rf"{word}(?!\w)(?<!\w{word})")
+    order, pattern = _nearness(change, near), _pattern(name, near)
     # Where files of its own kind fill the list, the others need not be searched.
     kind = Suffix(PurePosixPath(near).suffix) if parsed_language(near) else ANY_SUFFIX
     matches = change.contents.search(name, whole_word=True, among=kind)
@@ -59,7 +58,7 @@ def look_up(change: Change, name: str, near: str = "") -> Found:
         matches |= change.contents.search(name, whole_word=True, among=Suffix(kind.text, False))
     defined, is_cut = _definitions(matches, name, order, near)
     taken = {(each.path, each.definition.line) for each in defined}
-    places = list(islice(_uses(matches, name, pattern, order, taken), PLACES + 1))
+    places = list(islice(_uses(matches, name, order, taken), PLACES + 1))
     listed = sorted(places[:PLACES], key=lambda place: place.is_prose)
     return Found(
         listed, is_partial or len(places) > PLACES, defined, is_cut or (is_partial and not defined)
@@ -79,6 +78,14 @@ def find_text(change: Change, query: str) -> Found:
     )
     places = list(islice(every, PLACES + 1))
     return Found(places[:PLACES], len(places) > PLACES)
+
+
+def _pattern(name: str, path: str) -> re.Pattern[str]:
+    """In Ruby `save`, `save!` and `save?` are three names. Elsewhere those marks are operators."""
+    word = re.escape(name)
+    end = r"\w|[?!](?!=)" if parsed_language(path) == "ruby" else r"\w"
+    end = r"=(?!>)" if name.endswith(("?", "!")) else end  # `a!=b` holds no `a!`
+    return re.compile(rf"{word}(?!{end})(?<!\w{word})")
 
 
 def _is_common(matches: Matches, order: Order, pattern: re.Pattern[str]) -> bool:
@@ -108,7 +115,7 @@ def _definitions(
     """Parses the likeliest files first. The patterns only order them: the parser decides."""
     word = re.escape(name)
     introduced = "|".join(rf"(?<={re.escape(each)} {word})" for each in _INTRODUCERS)
-    assigned = r"[?!]?\s*(?:[:=]|\(.*\{)"
+    assigned = r"\s*(?:[:=]|\(.*\{)"
     found: list[Defined] = []
     parsed: set[str] = set()
     room = _PARSED_CHARS
@@ -118,7 +125,7 @@ def _definitions(
 
     rounds = (
         matches.texts(order, lambda path: path == near and is_new(path)),
-        matches.texts(order, is_new, rf"{word}(?<=\S {word})\b(?:{introduced})"),
+        matches.texts(order, is_new, rf"{word}(?<=\S {word})(?!\w)(?:{introduced})"),
         matches.texts(order, is_new, rf"{word}(?<![\w.]{word}){assigned}"),
         matches.texts(order, lambda path: not found and is_new(path)),
     )
@@ -134,18 +141,15 @@ def _definitions(
 
 
 def _is_called(definition: Definition, name: str) -> bool:
-    return definition.name.strip("#?!") == name
+    return definition.name.removeprefix("#") == name
 
 
 def _uses(
-    matches: Matches,
-    name: str,
-    pattern: re.Pattern[str],
-    order: Order,
-    taken: Collection[tuple[str, int]],
+    matches: Matches, name: str, order: Order, taken: Collection[tuple[str, int]]
 ) -> Iterator[Place]:
     room = _PARSED_CHARS
     for path, text in matches.texts(order):
+        pattern = _pattern(name, path)
         hits = [
             (number, line, found)
             for number, line in enumerate(text.lines, 1)

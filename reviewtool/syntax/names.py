@@ -84,5 +84,5 @@ def _definition(tree: Tree, match: Match, tag: str, outer: Definition | None) ->
 
 
 def _bare(name: str) -> str:
-    """Without the marks that a word search leaves out: `#private`, `:symbol`, `empty?`."""
-    return name.strip("#:@?!")
+    """Without the marks that a word search leaves out: `#private`, `:symbol`, `@field`."""
+    return name.lstrip("#:@")

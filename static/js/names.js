@@ -7,6 +7,8 @@ import { url } from "./server.js";
 
 const CODE = ":is(.file, [data-peek]) .row > code";
 const NAME = /(?<![\p{L}\p{N}_])[\p{L}_][\p{L}\p{N}_]*/gu;
+// In Ruby `save!` and `valid?` are names of their own.
+const RUBY_NAME = new RegExp(`${NAME.source}(?:[?!](?!=))?`, "gu");
 const UNLIKE_A_WORD = /_|\p{Ll}\p{Lu}/u;
 const PROSE_FILE = /\.(md|markdown|rst|txt|adoc)$/i;
 const EVERYWHERE = new Set(["self", "this", "cls", "_", "None", "True", "False", "null", "nil"]);
@@ -17,6 +19,7 @@ function pathOf(element) {
   return file ?? peeked;
 }
 
+const nameIn = (code) => (/\.(rb|rake)$/.test(pathOf(code)) ? RUBY_NAME : NAME);
 const lookUp = (name, near, from) => peek(url("peek-name", { name, near }), from);
 
 // Each word of a line, with the range that it takes up. Colours and changed words cut across them.
@@ -27,7 +30,7 @@ function wordsIn(code) {
     const node = walker.currentNode;
     for (let offset = 0; offset < node.length; offset++) spots.push([node, offset]);
   }
-  return [...code.textContent.matchAll(NAME)].map(({ 0: name, index }) => {
+  return [...code.textContent.matchAll(nameIn(code))].map(({ 0: name, index }) => {
     const [range, [last, offset]] = [new Range(), spots[index + name.length - 1]];
     range.setStart(...spots[index]);
     range.setEnd(last, offset + 1);
@@ -55,7 +58,7 @@ export function offerNames(form, rows) {
 export function lookUpSelection() {
   const selection = getSelection();
   const code = selection.anchorNode?.parentElement?.closest(CODE);
-  const [name] = String(selection).match(NAME) ?? [];
+  const [name] = (code && String(selection).match(nameIn(code))) ?? [];
   if (code && name) lookUp(name, pathOf(code));
   return Boolean(code && name);
 }

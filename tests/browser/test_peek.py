@@ -152,3 +152,13 @@ def test_the_keyboard_alone_reaches_a_definition_and_comments_on_it(shop, serve,
     assert (record.from_line, record.to_line) == (601, 602)
     page.keyboard.press("Escape")
     expect(sheet(page)).to_be_hidden()
+
+
+def test_a_ruby_method_is_looked_up_with_its_final_mark(repo, serve, visit):
+    repo.commit({"order.rb": "def charge\n  try_it\nend\n\ndef charge!\n  insist\nend\n"})
+    repo.write("job.rb", "order.charge! if total!=0\n")
+    page = visit(serve(repo))
+    press(row(page, "job.rb", 1))
+    expect(page.locator(".names button")).to_have_text(["order", "charge!", "total"])
+    press(button(page, "charge!"))
+    assert_seen(sheet(page).get_by_text("insist"))

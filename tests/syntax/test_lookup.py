@@ -38,7 +38,7 @@ def test_a_name_has_its_definition_and_then_its_uses_nearest_first():
         ("z.ts", "export const timeout = () => 5;\n"),
         ("z.go", "package z\nfunc (c *C) timeout() {}\n"),
         ("z.rs", "pub fn timeout() {}\n"),
-        ("z.rb", "def timeout?\nend\n"),
+        ("z.rb", "def timeout\nend\n"),
         ("z.java", "class A {\n  int timeout() { return 5; }\n}\n"),
     ],
 )
@@ -53,6 +53,18 @@ def test_a_definition_is_found_behind_more_uses_than_can_be_parsed(path, source,
     assert [each.path for each in found.defined] == [path]
     assert (len(found.places), found.has_more_places) == (PLACES, True)
     assert len(read) < PLACES + 5
+
+
+@pytest.mark.parametrize(
+    ("name", "defined", "used"), [("pay", 1, [1, 4]), ("pay!", 3, [2]), ("pay?", 5, [3])]
+)
+def test_in_ruby_a_final_mark_makes_another_name(name, defined, used):
+    files = {"job.rb": ("", "a.pay\na.pay!\na.pay? && b\na.pay!=b\n")}
+    others = {"order.rb": "def pay\nend\ndef pay!\nend\ndef pay?\nend\n"}
+    found = look_up(make_change(files, unchanged=others), name, "job.rb")
+    assert [each.definition.line for each in found.defined] == [defined]
+    assert places(found) == [("job.rb", line) for line in used]
+    assert not any(place.is_prose for place in found.places)
 
 
 def test_it_says_when_definitions_were_left_unread(monkeypatch):

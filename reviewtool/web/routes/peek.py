@@ -7,7 +7,7 @@ from reviewtool.web.routes.call import Call, Reply, Routes
 
 routes = Routes()
 
-_NAME = re.compile(r"[\w$-]{1,200}")
+_NAME = re.compile(r"[\w$-]{1,200}[?!]?")
 _QUERY_CHARS = 200
 
 
