@@ -1,28 +1,33 @@
 """Takes in a tour: checks its files, grounds its notes and stores it."""
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterator
 from typing import Any
 
 from pydantic import ValidationError
 
 from reviewtool.anchors.paths import path_spellings
+from reviewtool.base import limits
 from reviewtool.diff.change import Change
 from reviewtool.records.citation import as_list
 from reviewtool.records.fields import fresh_ids
 from reviewtool.records.lint.rules import keys_in_tour
 from reviewtool.records.payload import refusal
 from reviewtool.records.problems import describe
-from reviewtool.records.tour import Tour, TourRecord
+from reviewtool.records.tour import Note, Tour, TourRecord
 from reviewtool.review.agent.claims import Claims, every_grounding, grounding_report
 from reviewtool.review.agent.request_match import request_for_tour, request_problem
 from reviewtool.review.agent.strict import refuse_if_unsound
 from reviewtool.review.layout.chapters import chapters_of
+from reviewtool.review.layout.reading_order import reading_order
 from reviewtool.review.output.item_json import Json, describe_tour
 from reviewtool.review.review import Review
 from reviewtool.review.state.items import NoteItem
 from reviewtool.review.state.questions import QuestionItem
 from reviewtool.review.state.state import State
+
+# Past these, a wrong list of paths is one mistake, and naming each would only fill a context.
+_LISTED_PATHS = 50
 
 
 def submit_tour(
@@ -65,7 +70,9 @@ def _read(payload: Any, state: State, change: Change) -> Tour:
     try:
         tour = Tour.model_validate(payload)
     except ValidationError as error:
-        raise refusal("tour", describe(error, payload, Tour) + problems) from None
+        described = describe(error, payload, Tour)
+        has_room = len(described) + len(problems) <= limits.LISTED_PROBLEMS
+        raise refusal("tour", described + problems if has_room else described) from None
     if problems:
         raise refusal("tour", problems)
     chapters = [
@@ -80,9 +87,9 @@ def _files_by_chapter(chapters: Any, change: Change) -> tuple[dict[int, list[str
     known = {file.old_path: file.path for file in change.files if file.status == "renamed"}
     known |= {name: name for path in change.by_path for name in _with_folders(path)}
     named: dict[str, tuple[int, int]] = {}  # the chapter, and the place in it
-    problems = []
+    problems, roots = [], change.contents.roots
     for index, place, written in _entries(chapters):
-        spellings = path_spellings(written, change.contents.roots)
+        spellings = path_spellings(written, roots)
         name = next((known[each] for each in spellings if each in known), None)
         where = f"chapters.{index}.files.{place}: {written:.200}"
         if name is None:
@@ -91,9 +98,12 @@ def _files_by_chapter(chapters: Any, change: Change) -> tuple[dict[int, list[str
             problems.append(f"{where} is named twice; keep it in one chapter")
         else:
             named[name] = index, place
+    if problems[_LISTED_PATHS:]:
+        problems[_LISTED_PATHS:] = [f"and {len(problems) - _LISTED_PATHS:,} more such paths"]
+    # The sort keeps a folder's files in this order: source first, and each test after its subject.
     places = {
-        path: next((named[name] for name in _with_folders(path) if name in named), None)
-        for path in change.by_path
+        file.path: next((named[name] for name in _with_folders(file.path) if name in named), None)
+        for file in reading_order(change)
     }
     files = defaultdict(list)
     for path, at in sorted(places.items(), key=lambda each: each[1] or (0, 0)):
@@ -139,16 +149,24 @@ def _record(
 def _note_ids(tour: Tour, state: State) -> Iterator[str]:
     """A note that is sent again, in the same words or on the same quote, keeps its thread."""
     earlier, fresh = state.all(NoteItem), fresh_ids("n", state.named_ids)
+    alike: dict[object, deque[str]] = defaultdict(deque)
+    for item in earlier:
+        for likeness in _likenesses(item.note):
+            alike[likeness].append(item.id)
+    free = {item.id for item in earlier}
     for note in tour.notes:
-        same = (
-            item
-            for item in earlier
-            if item.note.file == note.file
-            and (item.note.body == note.body or (note.quote and item.note.quote == note.quote))
-        )
-        if item := next(same, None):
-            earlier.remove(item)
-        yield item.id if item else next(fresh)
+        queues = [alike[likeness] for likeness in _likenesses(note)]
+        for ids in queues:
+            while ids and ids[0] not in free:
+                ids.popleft()
+        id = next((ids[0] for ids in queues if ids), None) or next(fresh)
+        free.discard(id)
+        yield id
+
+
+def _likenesses(note: Note) -> list[object]:
+    words = note.file, "body", note.body
+    return [words, (note.file, "quote", note.quote)] if note.quote else [words]
 
 
 def _report(record: TourRecord, state: State, change: Change) -> Json:

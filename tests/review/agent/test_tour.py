@@ -101,3 +101,22 @@ def test_a_tour_appended_by_hand_is_read(scene):
     )
     today = scene.status()["tour"]
     assert (today["chapters"][0]["files"], today["notes"][0]["from_line"]) == ([PAYMENT], 8)
+
+
+def test_a_folder_gives_its_source_before_its_tests(scene):
+    names = ["lib/README.md", "lib/__tests__/cart.test.js", "lib/cart.js"]
+    scene.review.files |= dict.fromkeys(names, (None, "a\n"))
+    assert tour(scene, {"files": ["lib/"]})["chapters"][0]["files"] == names[::-1]
+
+
+def test_thousands_of_unknown_paths_get_a_short_refusal_that_counts_them(scene):
+    with pytest.raises(BadInput) as refusal:
+        tour(scene, {"files": [f"gone/{number}.py" for number in range(5_000)]})
+    assert refusal.value.problems[50:] == ["and 4,950 more such paths"]
+
+
+def test_notes_on_one_quote_keep_their_own_ids_when_they_change_places(scene):
+    one, two = NOTE | {"body": "One."}, NOTE | {"body": "Two."}
+    tour(scene, {"notes": [one, two]})
+    again = tour(scene, {"notes": [two, one | {"body": "Reworded."}, one]})
+    assert [note["id"] for note in again["notes"]] == ["n2", "n1", "n3"]
