@@ -167,13 +167,14 @@ export function relist(html, { withTour = false } = {}) {
   loadSoon();
 }
 
-export function openLines(file, from, to, side = "new") {
+// The part that holds `line` is drawn, so that one must exist. The range may pass the file's end.
+export function openLines(file, from, to, side = "new", line = to) {
   thisTab.set(
     `opened ${file.id}`,
     [...openedIn(file.id), [Math.max(from, 1), to, side]].slice(-100),
   );
   stale.add(file.id);
-  return load(file.id, { side, line: to });
+  return load(file.id, { side, line });
 }
 
 export function reopenLines() {

@@ -30,13 +30,14 @@ export function standIn({ card, file }) {
   return [element, row, part].find((each) => each && isShown(each)) ?? byId(file) ?? byId("head");
 }
 
-export async function reveal({ file: id, card, side, line }) {
+export async function reveal({ file: id, card, side, line, chapter }) {
+  if (chapter) return byId(chapter);
   const file = byId(id);
   const find = () => (card ? byId(card) : line ? rowAt(file, side, line) : file);
   if (file) {
     if ((card || line) && (isFileFolded(file) || !isCurrent(file))) foldFile(file, false);
     if (!isCurrent(file) || !find()) await load(id, card ? { card } : line ? { side, line } : {});
-    if (line && !find()) await openLines(file, line - 3, line + 3, side);
+    if (line && !find()) await openLines(file, line - 3, line + 3, side, line);
   }
   const element = find();
   if (element?.matches("[data-card]")) foldCards(element.parentElement, false);
@@ -45,7 +46,7 @@ export async function reveal({ file: id, card, side, line }) {
 
 function landingTop(element) {
   const { top, bottom } = clearArea();
-  if (element.matches(".file")) return stuckTop();
+  if (element.matches(".file, .chapter")) return stuckTop();
   if (!element.matches("[data-card]")) return top + (bottom - top) / 3;
   const file = element.closest(".file");
   const { side, from } = element.dataset;

@@ -1,5 +1,5 @@
 // Walks through whatever still needs the reviewer. Any button with `data-next` does so.
-import { clearArea, on, topOf } from "./dom.js";
+import { byId, clearArea, on, topOf } from "./dom.js";
 import { jump, landing, standIn } from "./jump.js";
 import { stuckTop } from "./place.js";
 import { fetchJson, url } from "./server.js";
@@ -15,6 +15,13 @@ function neighbour(targets, step, from) {
     at = step > 0 ? above - 1 : above;
   }
   return targets.at((at + step) % targets.length);
+}
+
+// The head of the chapter that a file is in, if going to the file would pass over it.
+function chapterBefore({ card, file }, from) {
+  let head = card ? null : byId(file);
+  while (head && !head.matches(".chapter")) head = head.previousElementSibling;
+  return head && head !== from && topOf(head) > stuckTop() + 1 ? { chapter: head.id } : null;
 }
 
 // `card` is the one whose own button was pressed.
@@ -36,7 +43,8 @@ export async function next(step = 1, card = null) {
   if (showsScore) return openSheet(url("overview"));
   if (!targets.length) return toast("Nothing else needs you.");
   const questions = inQuiz ? others.filter((target) => target.question) : [];
-  return jump(neighbour(questions.length ? questions : targets, step, from));
+  const target = neighbour(questions.length ? questions : targets, step, from);
+  return jump((step > 0 && chapterBefore(target, from)) || target);
 }
 
 on("click", "[data-next]", (button) => {

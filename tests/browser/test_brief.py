@@ -81,6 +81,31 @@ def test_the_brief_says_what_this_is_and_a_tour_is_offered_then_followed(repo, s
     from_menu(page, "Order files by path", role="switch")
     eventually(page, lambda: paths(page) == [*sorted(FILES)[1:], "README.md"])
     expect(page.locator("[data-chapter]")).to_have_count(0)
+    expect(brief).to_contain_text("Ordering the files by path hides the tour's 2 chapters.")
+    close_sheet(page)
+    press(button(brief, "Follow the tour"))
+    expect(page.locator("[data-chapter]")).to_have_count(3)
+    expect(button(brief, "Follow the tour")).to_have_count(0)
+
+
+@pytest.mark.parametrize("size", [PHONE, DESKTOP], ids=["phone", "desktop"])
+def test_next_shows_a_chapters_words_before_its_files(repo, serve, visit, size):
+    repo.commit()
+    for name in "abc":
+        repo.write(f"{name}.py", long_file(80, name))
+    chapters = [
+        {"title": "One", "body": "First words.", "files": ["a.py"]},
+        {"title": "Two", "body": "Later words.", "files": ["b.py", "c.py"]},
+    ]
+    server = serve(repo)
+    repo.json("tour", "--file", "-", stdin={"summary": "Values.", "chapters": chapters})
+    page = visit(server, size)
+    heads = [page.locator(f'[data-chapter="{number}"]') for number in (1, 2)]
+    for stop in (heads[0], file(page, "a.py"), heads[1], file(page, "b.py"), file(page, "c.py")):
+        page.keyboard.press("n")
+        eventually(page, lambda stop=stop: 40 < top(stop) < 60, f"Next did not reach {stop}")
+        if stop in heads:
+            assert_seen(stop.get_by_text("words."))
 
 
 def test_nothing_that_loads_late_moves_the_brief_or_the_chapter_that_was_tapped(repo, serve, visit):

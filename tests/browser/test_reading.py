@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.reviewer import (
@@ -264,3 +265,15 @@ def test_a_screenshot_is_large_can_be_enlarged_and_is_kept_for_a_comment(repo, s
     whole, box = former.bounding_box(), page.locator(".area").bounding_box()
     assert round((box["x"] - whole["x"]) / whole["width"], 2) == 0.5
     assert round((box["y"] - whole["y"]) / whole["height"], 2) == 0.25
+
+
+@pytest.mark.parametrize("edited", [1, 300])
+def test_a_link_to_the_last_line_of_a_file_opens_the_fold_that_holds_it(repo, serve, visit, edited):
+    repo.commit({"a.py": long_file(50)})
+    repo.write("a.py", long_file(edited, "added") + long_file(50))
+    last = repo.read("a.py").count("\n")
+    page = visit(serve(repo))
+    for line in (last, last - 2):
+        tab = page.context.new_page()
+        tab.goto(f"{page.url}#{file(page, 'a.py').get_attribute('id')}-n{line}")
+        assert_seen(row(tab, "a.py", line))

@@ -66,6 +66,7 @@ class Brief(Struct, frozen=True):
     folded_chapters: list[ChapterView]
     folded_count: int
     left_out: ChapterView | None
+    hidden_chapters: int  # while the files are ordered by path
     leads: int
     commits: int
     has_description: bool
@@ -102,6 +103,7 @@ def brief_view(review: Review, board: Board) -> Brief:
         folded_chapters=chapters[shown:],
         folded_count=len(chapters[shown:]),
         left_out=left_out,
+        hidden_chapters=len(tour.chapters) if tour and board.state.by_path else 0,
         leads=count_to_check(board, findings_at_hand(board).leads),
         commits=len(about.commits),
         has_description=bool(about.description),
