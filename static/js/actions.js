@@ -3,7 +3,7 @@ import htmx from "../vendor/htmx/htmx.esm.min.js";
 import { closeDisclosure } from "./disclosure.js";
 import { byId, focus, make, parse } from "./dom.js";
 import { saveFile } from "./download.js";
-import { beginSending, endSending, unsent } from "./drafts.js";
+import { beginSending, catchUpWithRevision, endSending, failSending, unsent } from "./drafts.js";
 import { jump } from "./jump.js";
 import { sync } from "./live.js";
 import { explain, SIGNED_OUT, spanHeader } from "./server.js";
@@ -55,6 +55,26 @@ function showVerdict(card) {
   }
 }
 
+// Clears what is now stored, and says whether that was all. The form may have left the page.
+export function finishSending(source, sending) {
+  const isEmpty = sending ? endSending(sending) : true;
+  if (!sending && source.matches("form")) source.reset();
+  const disclosure = source?.closest(".disclosure");
+  if (isEmpty && disclosure?.isConnected) closeDisclosure(disclosure);
+  source?.dispatchEvent(new CustomEvent("reviewtool:sent", { detail: { isEmpty } }));
+  return isEmpty;
+}
+
+async function failed({ sourceElement: source, sending, response }, problem) {
+  const isRefused = response?.status === 400;
+  if (sending) failSending(sending, { isRefused });
+  // A refusal often means that the page is behind.
+  if (problem !== NO_ANSWER && problem !== SIGNED_OUT) await sync();
+  if (sending && isRefused) catchUpWithRevision(sending);
+  showProblem(source, problem);
+  if (sending && problem === NO_ANSWER) sync(); // which finds out whether it was stored
+}
+
 async function succeeded(source, sending, outcome) {
   const isTyping = sending && Object.keys(unsent(sending)).length;
   if (source.matches("[data-close]") && source.closest("dialog") && !isTyping) closeSheet();
@@ -62,11 +82,7 @@ async function succeeded(source, sending, outcome) {
   const scrolled = scrollY; // one who scrolls on meanwhile is not pulled back
   await sync();
   if (answered && Math.abs(scrollY - scrolled) < innerHeight / 4) showVerdict(byId(answered));
-  const isEmpty = sending ? endSending(sending) : true;
-  if (!sending && source.matches("form")) source.reset();
-  const disclosure = source.closest(".disclosure");
-  if (isEmpty && disclosure?.isConnected) closeDisclosure(disclosure);
-  source.dispatchEvent(new CustomEvent("reviewtool:sent", { detail: { isEmpty } }));
+  const isEmpty = finishSending(source, sending);
   if (outcome.sheet) await openSheet(outcome.sheet);
   if (outcome.file) saveFile(outcome.file);
   if (outcome.jump) await jump(outcome.jump);
@@ -91,6 +107,7 @@ document.addEventListener("htmx:config:request", (event) => {
   showProblem(source, "");
   ctx.sending = source.dataset.draft ? beginSending(source) : null;
   if (ctx.sending) request.body.set("key", ctx.sending.key);
+  if (ctx.sending?.revision) request.body.set("revision", ctx.sending.revision);
   busy.set(source, ctx);
   source.dispatchEvent(new Event("reviewtool:sending"));
 });
@@ -110,12 +127,8 @@ document.addEventListener("htmx:finally:request", async ({ detail: { ctx } }) =>
   const source = ctx.sourceElement;
   const problem = problemWith(ctx);
   try {
-    if (!problem) await succeeded(source, ctx.sending, JSON.parse(ctx.text));
-    else {
-      // A refusal often means that the page is behind.
-      if (problem !== NO_ANSWER && problem !== SIGNED_OUT) await sync();
-      showProblem(source, problem);
-    }
+    if (problem) await failed(ctx, problem);
+    else await succeeded(source, ctx.sending, JSON.parse(ctx.text));
   } finally {
     if (busy.get(source) === ctx) busy.delete(source);
     source.dispatchEvent(new CustomEvent("reviewtool:done", { detail: !problem }));

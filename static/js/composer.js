@@ -61,7 +61,7 @@ function insert(element, within) {
   else (within.querySelector("[data-head]") ?? within).append(element);
 }
 
-export function compose(file, anchor, { type = true, hint = "" } = {}) {
+function placeAt(file, anchor, hint = "") {
   const rows = citedRows(file, anchor);
   subject = {
     file: file?.id,
@@ -73,7 +73,23 @@ export function compose(file, anchor, { type = true, hint = "" } = {}) {
     post(url("mark-image", { file: file.id, side: anchor.side }), {}, { quiet: true });
   form.querySelector("[data-hint]").textContent = hint;
   keepPlace(open, rows.at(-1));
+}
+
+export function compose(file, anchor, { type = true, hint = "" } = {}) {
+  placeAt(file, anchor, hint);
   if (type) focus(form.elements.body);
+  form.scrollIntoView({ block: "nearest" });
+}
+
+// Takes in text whose own form has gone, after any that it holds already.
+export function continueInComposer(text, why, { file, anchor, type }) {
+  const { body } = form.elements;
+  if (!subject || isBlank()) placeAt(file, anchor);
+  body.value = isBlank() ? text : `${body.value}\n\n${text}`;
+  body.dispatchEvent(new Event("input", { bubbles: true }));
+  form.querySelector("[data-problem]").textContent = why;
+  if (!type) return;
+  focus(body);
   form.scrollIntoView({ block: "nearest" });
 }
 

@@ -8,12 +8,21 @@ import { afterSwap } from "./swap.js";
 const TYPED = "textarea, input:is([type=text], :not([type]))";
 const TICKED = "input:is([type=radio], [type=checkbox])";
 const restored = new WeakSet();
+const onItsWay = new Set(); // the names of the drafts that await an answer
 
 // crypto.randomUUID needs HTTPS, which a phone on the local network does not have.
 export const newKey = () => crypto.getRandomValues(new Uint32Array(3)).join("-");
 
-// A draft has `texts` by field name, `ticks`, `keys` by what was sent, and the composer's `place`.
+// A draft has `texts` by field name, `ticks`, and `keys` by what was sent. It may have the id of its
+// `card`, the `revision` that it edits, a `sending` that may be stored, and the composer's `place`.
 export const draftNamed = (name) => thisTab.get("drafts")?.[name];
+export const formNamed = (name) =>
+  all("form[data-draft]").find((form) => form.dataset.draft === name);
+export const isOnItsWay = (name) => onItsWay.has(name);
+
+const isWritten = (draft) => Object.values(draft?.texts ?? {}).some((text) => text.trim());
+export const writtenDrafts = () =>
+  Object.entries(thisTab.get("drafts") ?? {}).filter(([, draft]) => isWritten(draft));
 
 export function updateDraft(name, changes) {
   const drafts = thisTab.get("drafts") ?? {};
@@ -30,16 +39,25 @@ function contentOf(form) {
   return {
     texts: Object.fromEntries(all(TYPED, form).map((field) => [field.name, field.value])),
     ticks: ticked.map(tickOf),
+    card: form.closest("[data-card]")?.dataset.id,
+    revision: draftNamed(form.dataset.draft)?.revision ?? form.dataset.revision,
   };
 }
 
+// A swap overwrites a text box whose stored text has changed, so this runs after each.
 function restore(form) {
-  const { texts, ticks } = draftNamed(form.dataset.draft) ?? {};
-  if (!texts) return;
-  for (const field of all(TYPED, form)) field.value = texts[field.name] ?? field.value;
+  const name = form.dataset.draft;
+  const { texts, ticks, revision } = draftNamed(name) ?? {};
+  const fields = all(TYPED, form);
+  for (const field of fields) {
+    const text = texts?.[field.name] ?? (form.dataset.revision ? field.defaultValue : field.value);
+    if (field.value !== text) field.value = text;
+  }
+  const differs = fields.some((field) => field.value !== field.defaultValue);
+  if (revision && !differs && !isOnItsWay(name)) updateDraft(name, null);
+  if (!texts || restored.has(form)) return;
   for (const field of all(TICKED, form)) field.checked = ticks.includes(tickOf(field));
-  const isWritten = all(TYPED, form).some((field) => field.value !== field.defaultValue);
-  if (form.matches(".disclosure") && isWritten) openDisclosure(form);
+  if (form.matches(".disclosure") && differs) openDisclosure(form);
 }
 
 // A retry of the same words to the same place has the same key, and nothing else ever has.
@@ -48,10 +66,25 @@ export function beginSending(form) {
   const what = JSON.stringify([form.getAttribute("hx-post"), ...new FormData(form)]);
   const keys = { [what]: newKey(), ...draftNamed(name)?.keys };
   const content = contentOf(form);
-  updateDraft(name, { keys, ...content });
   // An edit or an answer is one text. A message that grows during its send has begun the next.
   const isOneText = form.matches(".answer") || all(TYPED, form).some((each) => each.defaultValue);
-  return { name, key: keys[what], texts: content.texts, isOneText };
+  const { texts, revision } = content;
+  const isRetry = draftNamed(name)?.sending?.key === keys[what];
+  const sending = { name, key: keys[what], texts, revision, isOneText, isRetry };
+  updateDraft(name, { keys, sending, ...content });
+  onItsWay.add(name);
+  return sending;
+}
+
+// A send that was refused is not stored. Any other that failed may be.
+export function failSending({ name, isRetry }, { isRefused }) {
+  onItsWay.delete(name);
+  if (isRefused && !isRetry && draftNamed(name)) updateDraft(name, { sending: null });
+}
+
+// The reviewer has been shown what is stored now, so the next send replaces that.
+export function catchUpWithRevision({ name }) {
+  if (draftNamed(name)) updateDraft(name, { revision: formNamed(name)?.dataset.revision });
 }
 
 // What has been typed since the send began, by field name.
@@ -68,13 +101,13 @@ export function unsent({ name, texts, isOneText }) {
 export function endSending(sending) {
   const texts = unsent(sending);
   const isEmpty = !Object.keys(texts).length;
-  updateDraft(sending.name, isEmpty ? null : { texts, ticks: [], keys: {} });
-  for (const form of all("form[data-draft]").filter(
-    (each) => each.dataset.draft === sending.name,
-  )) {
-    if (isEmpty) form.reset();
-    else for (const field of all(TYPED, form)) leave(field, texts[field.name] ?? "");
-  }
+  const { name } = sending;
+  onItsWay.delete(name);
+  updateDraft(name, isEmpty ? null : { texts, ticks: [], keys: {}, sending: null });
+  catchUpWithRevision(sending);
+  const form = formNamed(name);
+  if (isEmpty) form?.reset();
+  else if (form) for (const field of all(TYPED, form)) leave(field, texts[field.name] ?? "");
   return isEmpty;
 }
 
@@ -94,7 +127,7 @@ on("input", "form[data-draft]", (form, { target }) => {
 
 afterSwap((element) => {
   for (const form of allIn("form[data-draft]", element)) {
-    if (!restored.has(form)) restore(form);
+    restore(form);
     restored.add(form);
   }
 });
@@ -103,8 +136,7 @@ afterSwap((element) => {
 // the next tab that has none of its own does.
 const tab = thisTab.get("id") ?? newKey();
 thisTab.set("id", tab);
-const holdsWork = (draft) =>
-  draft?.ticks?.length || Object.values(draft?.texts ?? {}).some(Boolean);
+const holdsWork = (draft) => draft?.ticks?.length || isWritten(draft);
 const hasDrafts = () => Object.values(thisTab.get("drafts") ?? {}).some(holdsWork);
 
 function takeBack() {

@@ -6,6 +6,7 @@ import { loadWhatIsNear, noteUpdate, refresh, relist } from "./files.js";
 import { isReadable, jump, lastWordsOn } from "./jump.js";
 import { fetchJson, OFFLINE, SIGNED_OUT, showConnection, url } from "./server.js";
 import { refreshSheet } from "./sheet.js";
+import { doubts, settleDrafts } from "./stranded.js";
 import { swap } from "./swap.js";
 import { announce, toast } from "./toast.js";
 import { loadTree, updateEntries } from "./tree.js";
@@ -19,11 +20,12 @@ let running = Promise.resolve();
 let waiting = null;
 
 async function catchUp() {
-  const update = await fetchJson(url("updates", { since: root.dataset.version }));
-  if (update.version === root.dataset.version) return;
+  const update = await fetchJson(url("updates", [["since", root.dataset.version], ...doubts()]));
   // Another review, or another reviewtool, now answers at this address.
   const isOther = update.build && update.build !== `${root.dataset.static} ${root.dataset.storage}`;
   if (isOther || update.span !== root.dataset.span) return location.reload();
+  settleDrafts(update);
+  if (update.version === root.dataset.version) return;
   root.dataset.version = update.version;
   const replacements = parse(update.swaps).children;
   if (update.stale.length || [...replacements].some((each) => each.dataset.card)) noteUpdate();
@@ -89,7 +91,7 @@ export function connect() {
     clearTimeout(timer);
     timer = setTimeout(findOutWhy, SILENCE);
     showConnection(null);
-    if (version !== root.dataset.version) sync();
+    if (version !== root.dataset.version || doubts().length) sync();
   };
 }
 

@@ -6,6 +6,6 @@ import { resumePeek } from "./peek.js";
 import { decorate } from "./swap.js";
 
 decorate(document.body);
-connect();
-// These may need the server, and the page works without them.
-await resumeComposer().then(resumePlace).then(resumePeek).catch(console.error);
+// These may need the server, and the page works without them. The composer is back before any
+// update can bear on its draft.
+await resumeComposer().finally(connect).then(resumePlace).then(resumePeek).catch(console.error);

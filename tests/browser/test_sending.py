@@ -52,6 +52,10 @@ def hold(page, route):
     return held
 
 
+def never_say_what_was_stored(route):
+    route.continue_(url=route.request.url.partition("&")[0])
+
+
 def test_a_key_is_used_again_only_for_the_same_words_in_the_same_place(shop, serve, visit):
     page, keys = visit(serve(shop), DESKTOP), []
     page.on(
@@ -59,6 +63,7 @@ def test_a_key_is_used_again_only_for_the_same_words_in_the_same_place(shop, ser
         lambda each: "/ui/comment" in each.url and keys.append(each.post_data_json["key"]),
     )
     page.route("**/ui/comment", lose_the_answer, times=3)
+    page.route("**/ui/updates*", never_say_what_was_stored)
 
     def try_sending():
         send(page)

@@ -120,6 +120,7 @@ def test_the_place_survives_a_reload_deep_in_a_long_file(long_change, serve, vis
 def test_a_send_whose_answer_is_lost_keeps_its_text_and_is_not_doubled(shop, serve, visit):
     page = visit(serve(shop))
     page.route("**/ui/comment", lose_the_answer, times=1)
+    page.route("**/ui/updates*", lambda route: route.abort())
     row(page, PAYMENT, 8).tap()
     composer = page.locator("#composer")
     composer.locator("textarea").fill("Once only.")

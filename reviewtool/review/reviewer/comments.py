@@ -16,6 +16,7 @@ from reviewtool.review.review import Review, Writer
 from reviewtool.review.rounds.editions import record_edition
 from reviewtool.review.state.items import Item, Remark, RequestItem
 from reviewtool.review.state.questions import QuestionItem
+from reviewtool.review.state.state import State
 
 
 def add_comment(
@@ -85,11 +86,17 @@ def write_comment(
     return id
 
 
-def edit_comment(review: Review, id: str, body: str) -> None:
+def edit_comment(review: Review, id: str, body: str, revision: int | None = None) -> None:
+    """`revision` is the seq of the text that the edit began from."""
     with review.writing() as writer:
         item = writer.state.get(id, Remark)
         if (item.kind, item.author) != ("comment", "reviewer"):
             raise BadInput("Only your own comments can be edited.")
+        if revision not in (None, item.record.seq) and body.split() != item.record.body.split():
+            raise BadInput(
+                "This comment was changed while you edited it, and now reads as above. "
+                "Save again to replace that with your text."
+            )
         fields = {**item.record.model_dump(exclude_unset=True), "body": body}
         record = validate(CommentRecord, fields, "comment")
         if record.body != item.record.body:
@@ -133,6 +140,12 @@ def mark_seen(review: Review, id: str, seq: int) -> None:
             writer.add(review.store.marks, ReviewerMark(mark="seen", item=id, through=unread))
 
 
+def is_stored(state: State, key: str) -> bool:
+    """Whether a comment or a reply was sent with that key, for a page that got no answer."""
+    start = digest_of(key)
+    return any(each.startswith(start) for each in state.send_keys)
+
+
 def _send_key(key: str | None, *sent: object) -> str | None:
     """Tied to what is sent, so that a key which is used again can never swallow other words."""
-    return key and digest_of(key, *sent)
+    return key and digest_of(key) + digest_of(*sent)

@@ -13,7 +13,7 @@ routes = Routes()
 
 @routes.post("/ui/edit")
 def edit(call: Call) -> Reply:
-    comments.edit_comment(call.review, call.text("id"), call.text("body"))
+    comments.edit_comment(call.review, call.text("id"), call.text("body"), call.number("revision"))
     return None
 
 

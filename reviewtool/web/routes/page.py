@@ -4,6 +4,7 @@ from dataclasses import replace
 from hashlib import sha256
 from typing import Any
 
+from reviewtool.review.reviewer.comments import is_stored
 from reviewtool.web import assets
 from reviewtool.web.board import Board
 from reviewtool.web.delta import Delta, News
@@ -68,6 +69,7 @@ def updates(call: Call) -> Reply:
         "swaps": "".join(swaps),
         "stale": [file_id(file.path) for file in files],
         "news": [_told(news, board.whole) for news in delta.news[-20:]],
+        **_about_drafts(call),
     }
     if delta.listing:
         update["files"] = call.render("files/list.html", files=file_list(board, {}))
@@ -97,6 +99,15 @@ def next_targets(call: Call) -> Reply:
     score = board.whole.placement.score
     is_complete = bool(score.total) and score.answered == score.total
     return {"targets": cards or files, "complete": is_complete and bool(board.placement.questions)}
+
+
+def _about_drafts(call: Call) -> dict[str, list[str]]:
+    """Answers static/js/stranded.js."""
+    board = call.board
+    return {
+        "stored": [key for key in call.fields.getlist("sent") if is_stored(board.state, key)],
+        "gone": [id for id in call.fields.getlist("card") if id not in board.placement.cards],
+    }
 
 
 def _in_span(delta: Delta, board: Board) -> Delta:

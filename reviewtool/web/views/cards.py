@@ -57,6 +57,7 @@ class CardView(Struct, frozen=True):
 
 class CommentView(Struct, frozen=True):
     is_own: bool
+    revision: int
     edited: bool
     resolved: bool
     question: int | None  # the number of the one that prompted it
@@ -102,7 +103,9 @@ def _comment(item: CommentItem, subject: Subject) -> CommentView:
     question = subject.board.placement.cards.get(item.record.question or "")
     number = question.number if question else None
     changed = _led_to_edits(subject.board, item)
-    return CommentView(item.author == "reviewer", item.edited, item.resolved, number, changed)
+    return CommentView(
+        item.author == "reviewer", item.record.seq, item.edited, item.resolved, number, changed
+    )
 
 
 def _request(item: RequestItem, subject: Subject) -> RequestView:

@@ -31,7 +31,10 @@ ROUTES = {
     "POST /ui/exam": ({"on": "1"}, {"on": NO_SWITCH}),
     "POST /ui/put-away": ({"id": "z1", "on": "1"}, {"id": [*NO_ID, "z1:q1"], "on": NO_SWITCH}),
     "POST /ui/undrawable": ({"id": "z1:q1"}, {"id": [*NO_ID, "c1"]}),
-    "POST /ui/edit": ({"id": "c1", "body": "Why?"}, {"id": [*NO_ID, "s1"], "body": NO_PROSE}),
+    "POST /ui/edit": (
+        {"id": "c1", "body": "Why?", "revision": "3"},
+        {"id": [*NO_ID, "s1"], "body": NO_PROSE, "revision": [*NO_NUMBER, "999"]},
+    ),
     "POST /ui/reply": ({"id": "c1", "body": "Why?"}, {"id": [*NO_ID, "z1"], "body": NO_PROSE}),
     "POST /ui/resolve": ({"id": "c1", "on": "1"}, {"id": [*NO_ID, "s1"], "on": NO_SWITCH}),
     "POST /ui/delete": ({"id": "c1", "on": "1"}, {"id": [*NO_ID, "s1"], "on": NO_SWITCH}),
