@@ -55,11 +55,15 @@ def has_secret_name(path: str) -> bool:
     file = _original(path)
     is_data = file.suffix in _DATA_SUFFIXES
     return bool(
-        (_SECRET_NAME.match(file.name) and not _CODE_OR_PROSE.search(file.name))
+        (_SECRET_NAME.match(file.name) and not is_code_or_prose(file.name))
         or _SECRET_PLACE.search(str(file))
         or _DOUBTFUL_PLACE.search(str(file))
         or (is_data and any(word in str(file) for word in _SECRET_WORDS))
     )
+
+
+def is_code_or_prose(path: str) -> bool:
+    return bool(_CODE_OR_PROSE.search(path))
 
 
 def has_private_key(data: bytes) -> bool:
@@ -71,7 +75,7 @@ def secret_in(path: str, read: Callable[[], bytes]) -> str | None:
     """Why a changed file must not be shown, if there is good cause."""
     file = _original(path)
     is_suspect = has_secret_name(path) and not (
-        _FOR_SHARING.search(file.name) or _CODE_OR_PROSE.search(file.name)
+        _FOR_SHARING.search(file.name) or is_code_or_prose(file.name)
     )
     if is_suspect and (
         _SECRET_NAME.match(file.name)

@@ -16,7 +16,7 @@ SECRET = "likely to hold secrets"
 
 def reason_to_withhold(file: FileDiff) -> str | None:
     """Reads no content."""
-    if has_secret_name(file.path) or has_secret_name(file.old_path or ""):
+    if file.content == "withheld" or any(map(has_secret_name, (file.path, file.old_path or ""))):
         return SECRET
     if file.generated:
         return "lock or generated files"

@@ -6,6 +6,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 
 from reviewtool.base import limits
+from reviewtool.base.secret_files import is_code_or_prose
 from reviewtool.diff.change import FileDiff, Ids, Status
 from reviewtool.diff.generated import looks_generated
 from reviewtool.diff.patch.file_diffs import file_of, version_of
@@ -89,9 +90,10 @@ class Differ:
         return list(done.values())
 
     def _deferred(self, listing: Listing, path: str, status: os.stat_result) -> FileDiff:
-        reason = listing.withheld.get(path) or reason_to_withhold(
-            self._git.root, path, status, listing.paths, HEAD_BYTES
-        )
+        reason = listing.withheld.get(path)
+        # Code is most of a forgotten node_modules, and is searched when someone opens it.
+        if not (reason or is_code_or_prose(path)):
+            reason = reason_to_withhold(self._git.root, path, status, listing.paths, HEAD_BYTES)
         if reason:
             return withheld_file(shown(path), status, reason)
         return deferred_file(self._disk, shown(path), status, is_named=path in listing.paths)

@@ -41,6 +41,6 @@ def withheld_file(path: str, status: os.stat_result, reason: str) -> FileDiff:
     version = version_of(path, "withheld", status.st_size, status.st_mtime_ns, status.st_ctime_ns)
     note = (
         f"Withheld: git does not track it, and it {reason}. "
-        f"To see it, run `reviewtool -- {shlex.quote(path)}` at the top of the repository"
+        f"To see it, run this at the top of the repository: reviewtool -- {shlex.quote(path)}"
     )
     return FileDiff(path, "added", version, content="withheld", notes=(note,))

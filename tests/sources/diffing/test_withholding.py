@@ -1,5 +1,8 @@
+import gzip
+
 import pytest
 
+from reviewtool.llm.withheld_files import SECRET, reason_to_withhold
 from reviewtool.sources.diffing import changed_files
 from tests.sources.changes import TEN, change_of, edits, opened
 from tests.sources.diffing.test_relisting import told
@@ -34,7 +37,8 @@ def test_an_untracked_secret_is_named_and_nothing_reaches_it(repo, monkeypatch, 
     review = opened(repo)
     change = review.change()
     assert change.by_path[path].content == "withheld"
-    assert f"`reviewtool -- {path}`" in change.by_path[path].notes[0]
+    assert change.by_path[path].notes[0].endswith(f"reviewtool -- {path}")
+    assert reason_to_withhold(change.by_path[path]) == SECRET
     assert reached(change, path) == reached(review.source.read(only=["app.py"]), path) == []
 
 
@@ -42,7 +46,9 @@ def test_an_untracked_secret_is_named_and_nothing_reaches_it(repo, monkeypatch, 
 def test_a_key_far_into_a_file_is_not_reached_either(repo, monkeypatch, most):
     monkeypatch.setattr(changed_files, "UNTRACKED_FILES", most)
     repo.write("dump.log", "line\n" * 9_000 + KEY)
-    assert reached(change_of(repo), "dump.log") == []
+    repo.write("keys.js", f"const key = `{KEY}`;\n")
+    change = change_of(repo)
+    assert reached(change, "dump.log") == reached(change, "keys.js") == []
 
 
 def test_it_is_shown_if_its_own_path_is_given_or_git_tracks_it(repo):
@@ -99,6 +105,9 @@ def test_no_page_command_or_citation_brings_it_out_or_into_the_store(repo, home,
     assert page.review.change().contents.working_text(".env") is None
     assert "=== deploy/key (added, withheld)" in said[2].stdout
     assert "Withheld: git does not track it" in (html := page.get("/").text)
+    report = repo.root.parent / "report.tar.gz"
+    assert repo.run("feedback", "Odd", "--yes", "--output", str(report)).returncode == 0
+    assert b"canary" not in gzip.decompress(report.read_bytes())
     kept = [each for top in (repo.root / ".reviewtool", home) for each in top.rglob("*")]
     texts = [each.read_text(errors="replace") for each in kept if each.is_file()]
     assert not any("canary" in text for text in (html, *texts, *map(str, said)))
