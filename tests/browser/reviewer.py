@@ -16,14 +16,17 @@ _SEEN = """element => {
   const edges = [box.top + 3, box.bottom - 3];
   return edges.every(y => element.contains(document.elementFromPoint(x, y)));
 }"""
+# The page lets a tap pass if a new control has just come under the last one, unless a wheel or a
+# finger scrolled it there. Playwright scrolls with neither, and always to the same spot.
+_DELIBERATE = """addEventListener("pointerdown", () => dispatchEvent(new Event("wheel")), true)"""
 
 
 def launch(playwright):
     return playwright.chromium.launch(executable_path=chromium_on_path())
 
 
-def open_page(browser, server, size, faults, *, at_once=False, **options):
-    """Unless `at_once`, it comes after the search for leads, as a person would."""
+def open_page(browser, server, size, faults, *, at_once=False, hasty=False, **options):
+    """Unless `at_once`, it comes after the search for leads. Unless `hasty`, every tap is meant."""
     if not at_once:
         server.client.get("/ui/findings")
     touch = size[0] < 900
@@ -34,6 +37,8 @@ def open_page(browser, server, size, faults, *, at_once=False, **options):
         **{"reduced_motion": "reduce", **options},
     )
     context.set_default_timeout(PATIENCE)
+    if not hasty:
+        context.add_init_script(_DELIBERATE)
     page = context.new_page()
     own = (server.origin, "data:", "blob:")
     page.on("pageerror", lambda error: faults.append(error.stack))
@@ -119,6 +124,14 @@ def send_comment(page, text):
     press(button(composer, "Send"))
     expect(composer).to_be_hidden()
     return page.locator('[data-card="comment"]', has_text=text)
+
+
+def keep_toasts(page):
+    """Until the next load, no timer of over two seconds goes off, so no toast is raced."""
+    page.evaluate("""() => {
+      const usual = setTimeout;
+      window.setTimeout = (run, delay) => usual(delay > 2000 ? () => {} : run, delay);
+    }""")
 
 
 def lose_the_answer(route):

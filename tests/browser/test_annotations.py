@@ -14,6 +14,7 @@ from tests.browser.reviewer import (
     file,
     from_menu,
     gutter,
+    keep_toasts,
     press,
     queue,
     reply,
@@ -195,6 +196,7 @@ def test_unfolded_context_a_file_and_the_whole_change_take_comments(shop, serve,
 
 def test_a_comment_is_edited_deleted_and_brought_back(shop, serve, visit):
     page = visit(serve(shop))
+    keep_toasts(page)
     row(page, NOTES, 3).tap()
     send_comment(page, "Frist")
     note = card(page, "c1")
@@ -228,6 +230,7 @@ def test_the_list_filters_and_jumps_and_the_review_copies_as_markdown(shop, serv
     shop.json("suggest", "--file", "-", stdin=suggestion())
     shop.json("quiz", "--file", "-", stdin=quiz())
     page = visit(serve(shop), permissions=["clipboard-read", "clipboard-write"])
+    keep_toasts(page)
     from_menu(page, "All annotations")
     expect(sheet(page).get_by_role("link")).to_have_count(3)
     button(sheet(page), "Suggestions 1").tap()

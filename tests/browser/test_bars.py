@@ -13,7 +13,9 @@ from tests.browser.reviewer import (
     button,
     card,
     close_sheet,
+    eventually,
     from_menu,
+    keep_toasts,
     long_file,
     row,
     send_comment,
@@ -51,7 +53,8 @@ def test_in_the_worst_state_the_bars_take_at_most_18_percent(shop, serve, visit,
         def assert_small():
             page.evaluate("scrollTo(0, document.body.scrollHeight - 2500)")
             expect(row(page, "zz.py", 230)).to_be_attached()
-            assert 100 < page.evaluate(_COVERED) <= 0.18 * PHONE[1]
+            # A toast may have to go first.
+            eventually(page, lambda: 100 < page.evaluate(_COVERED) <= 0.18 * PHONE[1])
 
         assert_small()
         for control in (button(page, "Files"), badges(page).first, button(page, "Finish")):
@@ -71,6 +74,7 @@ def test_in_the_worst_state_the_bars_take_at_most_18_percent(shop, serve, visit,
 
 def test_after_approving_nothing_says_that_it_will_be_handled(shop, serve, visit):
     page = visit(serve(shop))
+    keep_toasts(page)
     expect(page.locator(".titles")).to_contain_text(shop.root.name)
     button(page, "Finish").tap()
     sheet(page).get_by_role("textbox").fill("Thanks.")
@@ -125,8 +129,7 @@ def test_a_wait_for_the_model_shows_its_time_one_cancel_and_then_retry(shop, ser
         expect(page.locator(".request")).to_have_count(0)
 
         Scene.of(shop).answer("z1:q1", "Time-outs pass.")
-        while len(model.requests) < 2:
-            page.wait_for_timeout(50)
+        eventually(page, lambda: len(model.requests) == 2)
         button(page, "Cancel").tap()
         expect(page.locator("#agent")).to_have_text("local stopped")
         button(card(page, "z1:q1"), "Retry").tap()
@@ -134,7 +137,7 @@ def test_a_wait_for_the_model_shows_its_time_one_cancel_and_then_retry(shop, ser
 
 
 def test_a_second_tap_does_not_press_what_has_just_appeared(shop, serve, visit):
-    page = visit(serve(shop))
+    page = visit(serve(shop), hasty=True)
     row(page, PAYMENT, 3).tap()
     note = send_comment(page, "Why?")
     button(note, "Resolve").tap(trial=True)

@@ -8,6 +8,7 @@ from tests.browser.reviewer import (
     close_sheet,
     file,
     from_menu,
+    keep_toasts,
     long_file,
     reload,
     row,
@@ -22,6 +23,7 @@ def test_one_token_edited_in_a_long_move_shows_with_nothing_opened(repo, serve, 
     repo.write("api.py", "import os\n")
     repo.write("client.py", BLOCK.replace("items[200]", "items[200:]"))
     page = visit(serve(repo))
+    keep_toasts(page)
     edited, lead = row(page, "client.py", 200), page.locator('[data-lead="edited-move"]')
     assert_seen(edited.locator(".word"))
     assert_seen(lead)

@@ -52,7 +52,8 @@ def test_a_tap_loads_the_file_and_lands_on_the_question_and_its_code(
         path, line = places[index]
         press(badges(page).nth(index))
         assert_seen(page.get_by_text(f"About {path} {line}?"))
-        page.wait_for_timeout(250)  # the neighbours load meanwhile
+        page.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
+        expect(page.locator("[data-lazy][data-ui-near]")).to_have_count(0)  # its neighbours
         assert_seen(page.get_by_text(f"About {path} {line}?"))
         assert_seen(row(page, path, line))
         expect(current(page)).to_have_text(str(index + 1))

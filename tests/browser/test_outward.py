@@ -9,7 +9,14 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.reviewer import assert_seen, button, from_menu, lose_the_answer, sheet
+from tests.browser.reviewer import (
+    assert_seen,
+    button,
+    from_menu,
+    keep_toasts,
+    lose_the_answer,
+    sheet,
+)
 from tests.support.models import write_config
 from tests.support.payments import choice, quiz
 from tests.support.scene import Scene
@@ -58,6 +65,7 @@ def test_a_scorecard_is_published_once_as_previewed_however_it_goes(shop, github
     scene = Scene.of(shop)
     scene.answer("z1:q1", 1)
     page = visit(serve(shop))
+    keep_toasts(page)
     dialog = sheet(page)
 
     def publish(refusal):

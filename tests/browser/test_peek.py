@@ -13,6 +13,7 @@ from tests.browser.reviewer import (
     eventually,
     from_menu,
     gutter,
+    keep_toasts,
     long_file,
     press,
     reload,
@@ -103,6 +104,7 @@ def test_from_a_name_to_its_definition_a_comment_there_and_back(shop, serve, vis
 
 def test_explain_this_keeps_the_draft_and_its_answer_links_to_a_peek(shop, serve, visit):
     page = visit(serve(shop))
+    keep_toasts(page)
     composer = page.locator("#composer")
     press(gutter(page, PAYMENT, 8))
     composer.locator("textarea").fill("Half a thought")

@@ -15,6 +15,7 @@ from tests.browser.reviewer import (
     close_sheet,
     file,
     from_menu,
+    keep_toasts,
     press,
     queue,
     reload,
@@ -146,6 +147,7 @@ def test_grounded_absent_and_ungrounded_questions_look_different(shop, serve, vi
 def test_a_request_is_made_once_shows_in_every_tab_and_can_be_cancelled(shop, serve, visit):
     server = serve(shop)
     page, other = visit(server), visit(server)
+    keep_toasts(page)
     button(page, "Quiz me").tap()
     expect(page.locator("#toast")).to_have_text("Quiz requested")
     expect(button(other, "Quiz requested…")).to_be_visible()

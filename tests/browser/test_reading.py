@@ -12,6 +12,7 @@ from tests.browser.reviewer import (
     file,
     from_menu,
     gutter,
+    keep_toasts,
     long_file,
     queue,
     ready,
@@ -96,6 +97,7 @@ def test_search_and_permalinks_reach_lines_that_are_not_loaded(repo, serve, visi
     for name in "abcd":
         repo.write(f"{name}.py", long_file(500, name))
     page = visit(serve(repo), permissions=["clipboard-read", "clipboard-write"])
+    keep_toasts(page)
     from_menu(page, "Search the change")
     sheet(page).get_by_role("searchbox").fill("d_444")
     sheet(page).get_by_role("link", name="d.py:444").tap()

@@ -13,6 +13,7 @@ from tests.browser.reviewer import (
     card,
     eventually,
     file,
+    keep_toasts,
     long_file,
     lose_the_answer,
     press,
@@ -41,6 +42,7 @@ def line_reading(page, text):
 @pytest.mark.parametrize("size", [PHONE, DESKTOP])
 def test_nothing_that_arrives_above_moves_what_is_being_read(long_change, serve, visit, size):
     page = visit(serve(long_change), size)
+    keep_toasts(page)
     # Some browsers have no scroll anchoring of their own.
     page.add_style_tag(content="* { overflow-anchor: none }")
     reading = line_reading(page, "value_50 = 50")

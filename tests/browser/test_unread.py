@@ -9,6 +9,7 @@ from tests.browser.reviewer import (
     button,
     card,
     from_menu,
+    keep_toasts,
     long_file,
     reload,
     row,
@@ -32,6 +33,7 @@ def test_a_reply_is_marked_and_first_in_next_until_it_has_been_seen(repo, scene,
     repo.json("reply", "z1:q2", "--body", "Look again.")
     expect(badges(page).nth(1)).to_have_attribute("data-unread", str(scene.item("z1:q2").unread))
     reload(page)
+    keep_toasts(page)
     expect(page.locator("nav [data-unread]")).to_have_count(1)
     from_menu(page, "Next")
     assert_seen(page.get_by_text("Look again."))

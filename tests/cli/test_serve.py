@@ -5,7 +5,6 @@ import signal
 import socket
 import subprocess
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
@@ -16,6 +15,7 @@ from reviewtool.store.store import Store
 from tests.support.models import ModelServer
 from tests.support.repo import Repo
 from tests.support.server import Server
+from tests.support.waiting import until
 
 
 @pytest.fixture(autouse=True)
@@ -27,13 +27,6 @@ def change(repo):
 
 def reviewed_paths(repo):
     return sorted(file["path"] for file in repo.json("status", "--json")["files"])
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 20
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 def test_the_link_and_a_signed_in_tab_survive_a_kill_and_a_restart(repo):
@@ -219,7 +212,7 @@ def test_a_browser_is_opened_and_no_child_python_imports_from_the_repository(
     try:
         args = [*command, "--background", "--port", "0"]
         url = subprocess.check_output(args, cwd=repo.root, text=True).split()[1]
-        eventually(lambda: opened.exists() and opened.read_text().strip() == url)
+        until(lambda: opened.exists() and opened.read_text().strip() == url)
     finally:
         subprocess.run([*command, "stop"], cwd=repo.root)
     assert not ran.exists()

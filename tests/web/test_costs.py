@@ -6,7 +6,6 @@ import os
 import re
 import subprocess
 import sys
-import time
 from contextlib import contextmanager
 from hashlib import sha256
 
@@ -28,6 +27,7 @@ from tests.support.payments import choice, comment
 from tests.support.repo import Repo
 from tests.support.scene import Scene
 from tests.support.server import Server
+from tests.support.waiting import until
 
 FILES = 700
 EDITED_LINE = 3
@@ -140,9 +140,7 @@ def test_only_a_saved_file_is_highlighted_and_sent_again(large, repo, calls):
     large.get("/")
     lexed = calls(Worker, "ask")
     repo.replace(path_of(0), "y = x + 9", "y = saved")
-    deadline = time.monotonic() + 60
-    while not (update := large.update().json())["stale"] and time.monotonic() < deadline:
-        time.sleep(0.05)
+    update = until(lambda: (each := large.update().json())["stale"] and each)
     assert update["stale"] == [file_id(path_of(0))] and "files" not in update
     assert "saved" in large.file(path_of(0)).text
     large.get("/")
@@ -200,8 +198,7 @@ def test_a_server_starts_without_what_its_first_page_can_do_without(repo, monkey
     make_change(repo, 1)
     monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
     with Server(repo) as server:
-        while "To stop" not in server.stderr:
-            time.sleep(0.01)
+        until(lambda: "To stop" in server.stderr)
         imported = set(re.findall(r"\| +([\w.]+)", server.stderr.partition("To stop")[0]))
     assert "starlette" in imported
     slow = {"tree_sitter", "pygments", "markdown_it", "httpx", "chardet", "segno", "mcp"}
