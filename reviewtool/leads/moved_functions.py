@@ -12,7 +12,11 @@ from reviewtool.diff.change import Change, FileDiff, Side
 from reviewtool.syntax.function_texts import Function, Functions, functions_of
 
 _NAMESAKES = 30  # more of one name than this are paired in order
-_LIKENESS = 0.5
+# The share of lines that two functions must have in common, with the same name and without.
+_ALIKE = 0.3
+_VERY_ALIKE = 0.7
+_SHORT = 3  # so few lines are alike by chance
+_WORDED = re.compile(r"\w(?!\w*$)|\w{4}")  # not a brace, nor an `end`
 _NONE = Functions([], frozenset())
 
 _read: WeakKeyDictionary[FileDiff, dict[Side, Functions | None]] = WeakKeyDictionary()
@@ -53,10 +57,6 @@ def functions_in(change: Change, file: FileDiff, side: Side) -> Functions | None
     return sides[side]
 
 
-def is_read(file: FileDiff) -> bool:
-    return len(_read.get(file, ())) == file.has_side("old") + file.has_side("new")
-
-
 def follow(change: Change, files: Iterable[FileDiff]) -> Followed:
     """Among those of the files that parse."""
     old: list[Placed] = []
@@ -74,8 +74,9 @@ def follow(change: Change, files: Iterable[FileDiff]) -> Followed:
     pairing.by_likeness(lambda each: each.function.owner and _title(each), only_sole=True)
     pairing.in_order(lambda each: (each.function.name, _content(each)))
     pairing.by_likeness(_title)
-    pairing.by_likeness(lambda each: each.function.name, least=_LIKENESS)
+    pairing.by_likeness(lambda each: each.function.name.strip("_").lower(), least=_ALIKE)
     pairing.in_order(_without_name)
+    pairing.by_likeness(lambda each: len(each.function.text) > _SHORT, least=_VERY_ALIKE)
     return Followed(pairing.pairs, [*pairing.old.values()], [*pairing.new.values()])
 
 
@@ -92,9 +93,8 @@ def _content(each: Placed) -> Hashable:
 
 
 def _without_name(each: Placed) -> Hashable:
-    """Bodies of a line or two are alike by chance."""
     name, text = re.escape(each.function.name), each.function.text
-    return len(text) > 3 and re.sub(rf"(?<!\w){name}(?!\w)", "", "\n".join(text))
+    return len(text) > _SHORT and re.sub(rf"(?<!\w){name}(?!\w)", "", "\n".join(text))
 
 
 class _Pairing:
@@ -146,5 +146,7 @@ def _repeated(keys: Iterable[Hashable]) -> Iterator[Hashable]:
 
 
 def _likeness(old: Placed, new: Placed) -> float:
-    before, after = ({line.strip() for line in each.function.text} for each in (old, new))
-    return 2 * len(before & after) / (len(before) + len(after))
+    before, after = (
+        {line.strip() for line in each.function.text if _WORDED.search(line)} for each in (old, new)
+    )
+    return 2 * len(before & after) / (len(before) + len(after) or 1)

@@ -13,6 +13,7 @@ from reviewtool.diff.compare import with_context
 from reviewtool.diff.moves import NO_MOVES, Moves, find_moves
 from reviewtool.diff.moves.folds import AROUND_EDITS, Fold, Folder, MovedRow
 from reviewtool.leads import Lead, find_leads
+from reviewtool.leads.refactor import refactor_of
 from reviewtool.review.output import moves_text
 from reviewtool.review.output.item_json import Json, describe_file
 from reviewtool.review.output.terms import one_line
@@ -80,6 +81,7 @@ def summary_text(change: Change, files: Sequence[FileDiff]) -> str:
         *_heading(change),
         ", ".join([f"\n{counted(len(files), 'file')} changed, +{added} -{removed}", *moved]),
         *(row for file in files for row in _summary_rows(file, moves)),
+        *moves_text.refactor_rows(refactor_of(change) if len(files) == len(change.files) else None),
         f"\n{counted(len(leads), 'lead')}",
         *(f"  {_lead_row(lead)}" for lead in leads),
     ]

@@ -5,6 +5,7 @@ from reviewtool.diff.change import Side
 from reviewtool.diff.moves import Move, Span, Tally
 from reviewtool.diff.moves.folds import Fold
 from reviewtool.diff.moves.move import other_side
+from reviewtool.leads.refactor import Refactor
 from reviewtool.review.output.item_json import Json
 from reviewtool.review.output.terms import gist, one_line
 
@@ -14,6 +15,7 @@ LEGEND = (
     "`reviewtool diff --full PATH` writes them out."
 )
 _HEADING_CHARS = 60
+_MENTIONS = 30
 
 
 def fold_row(fold: Fold) -> str:
@@ -33,6 +35,19 @@ def tally_words(tally: Tally) -> list[str]:
     moved += [f"-{tally.moved_out}"] * bool(tally.moved_out)
     edits = [f"{counted(tally.edits, 'edit')} in moved code"] if tally.edits else []
     return [f"of which {' '.join(moved)} only moved", *edits] if moved else []
+
+
+def refactor_rows(refactor: Refactor | None) -> list[str]:
+    if refactor is None:
+        return []
+    rows = [f"\n{refactor.headline}"]
+    for title, mentions in refactor.lists.items():
+        for label, file, side, line in mentions[:_MENTIONS]:
+            place = f"{file}:{line}{' (old)' if side == 'old' else ''}"
+            rows.append(one_line(f"  {title}: {label}  {place}"))
+        if len(mentions) > _MENTIONS:
+            rows.append(f"  {title}: {len(mentions) - _MENTIONS:,} more")
+    return [*rows, f"  {refactor.outside}"] if refactor.outside else rows
 
 
 def move_json(move: Move) -> Json:

@@ -12,6 +12,7 @@ from reviewtool.review.review import Review
 from reviewtool.web.board import Board
 from reviewtool.web.findings import findings_at_hand, is_large
 from reviewtool.web.views.leads import count_to_check
+from reviewtool.web.views.refactor import RefactorView, refactor_view
 from reviewtool.web.views.waits import Asking, asking
 
 # A change of fewer files needs no chart, and no guide.
@@ -59,7 +60,8 @@ class Brief(Struct, frozen=True):
     title: str
     text: Passage
     repository: str
-    shares: list[Share]
+    refactor: RefactorView | None
+    shares: list[Share]  # a refactor's statement takes their place
     is_small: bool
     is_large: bool  # its counts may come late
     chapters: list[ChapterView]
@@ -90,13 +92,15 @@ def brief_view(review: Review, board: Board) -> Brief:
     chapters = chapter_views(board)
     left_out = chapters.pop() if chapters and not chapters[-1].number else None
     shown = _CHAPTER_ROWS - (len(chapters) > _CHAPTER_ROWS)
+    refactor = refactor_view(board)
     return Brief(
         tour=tour_id(board),
         outsider=tour.model if tour else None,
         title=(tour and tour.title) or title,
         text=Passage(tour.summary if tour else text),
         repository="" if review.latest_target().kind == "patch" else review.root.name,
-        shares=_shares(board),
+        refactor=refactor,
+        shares=[] if refactor else _shares(board),
         is_small=is_small,
         is_large=is_large(change),
         chapters=chapters[:shown],

@@ -1,0 +1,235 @@
+"""Whether a change that mostly moved code left it intact. That is exact, or it is not said."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+from msgspec import Struct
+
+from reviewtool.base.text import counted
+from reviewtool.diff.align import common_ends
+from reviewtool.diff.change import Change, FileDiff, Side
+from reviewtool.diff.file_roles import is_code, language_of
+from reviewtool.diff.moves import Moves, find_moves
+from reviewtool.leads.moved_functions import Followed, Pair, Placed, follow, functions_in
+from reviewtool.syntax import parsed_language
+from reviewtool.syntax.spacing import has_same_tokens, lines_agree
+
+MOST_FILES = 300
+MOST_LINES = 200_000  # of those files, on both sides
+_SIDES: tuple[Side, Side] = ("old", "new")
+# In these, a second function of one name silently takes the place of the first.
+_REDEFINING = ("python", "javascript", "typescript", "ruby")
+_LANGUAGE_NAMES = {"javascript": "JavaScript", "typescript": "TypeScript"}
+
+
+class Mention(NamedTuple):
+    label: str
+    file: str
+    side: Side
+    line: int
+
+
+class Refactor(Struct, frozen=True):
+    total: int  # the functions that the changed files had
+    languages: str  # named only if the change has other code too
+    changed: list[Mention]
+    respaced: list[Mention]  # changed, but only in white space that means nothing
+    missing: list[Mention]
+    twice: list[Mention]  # now defined twice in one place
+    rehomed: list[Mention]  # one for each two classes that unchanged methods went between
+    new: list[Mention]
+    gained: int  # lines of code outside functions, that were not there before
+    lost: int
+
+    @property
+    def unchanged(self) -> int:
+        return self.total - len(self.changed) - len(self.respaced) - len(self.missing)
+
+    @property
+    def is_intact(self) -> bool:
+        return not (self.changed or self.missing or self.twice)
+
+    @property
+    def headline(self) -> str:
+        functions = f"{self.total:,} {self.languages} functions".replace("  ", " ")
+        if self.unchanged == self.total:
+            return f"All {functions} are unchanged"
+        return (
+            f"{self.unchanged:,} of {functions} {'is' if self.unchanged == 1 else 'are'} unchanged"
+        )
+
+    @property
+    def lists(self) -> dict[str, list[Mention]]:
+        """By title, the gravest first."""
+        lists = {
+            "Missing": self.missing,
+            "Defined twice": self.twice,
+            "Changed": self.changed,
+            "Only reformatted": self.respaced,
+            "New": self.new,
+            "Changes of class": self.rehomed,
+        }
+        return {title: mentions for title, mentions in lists.items() if mentions}
+
+    @property
+    def outside(self) -> str:
+        counts = {"new": self.gained, "gone": self.lost}
+        said = [f"{counted(count, 'line')} {word}" for word, count in counts.items() if count]
+        return f"Outside functions: {', '.join(said)}" if said else ""
+
+
+_known: WeakKeyDictionary[Change, Refactor | None] = WeakKeyDictionary()
+
+
+def refactor_of(change: Change) -> Refactor | None:
+    """Parses both sides of every changed file, if most of the change only moved."""
+    if change not in _known:
+        _known[change] = _refactor(change)
+    return _known[change]
+
+
+def _refactor(change: Change) -> Refactor | None:
+    moves = find_moves(change).where(lambda move: not move.in_place)
+    size = sum(file.added + file.removed for file in change.files if not file.generated)
+    moved = moves.total.moved_in + moves.total.moved_out
+    if change.unread or 2 * moved <= size:
+        return None
+    files = [file for file in change.files if _languages(file)]
+    if not _can_read(change, files):
+        return None
+    found = follow(change, files)
+    total = len(found.pairs) + len(found.missing)
+    if total < 2 or not _speaks_for(moves, found):
+        return None
+    before, after = (Counter(_outside(change, files, side)) for side in _SIDES)
+    label = _Labels(found)
+    differing: dict[bool, list[Mention]] = {True: [], False: []}
+    for pair in (pair for pair in _in_order(found.pairs) if not pair.is_same):
+        differing[_is_respaced(change, pair)].append(_at_first_edit(pair, label))
+    return Refactor(
+        total=total,
+        languages=_named(files) if any(_is_other_code(x, moves) for x in change.files) else "",
+        changed=differing[False],
+        respaced=differing[True],
+        missing=[label.mention(each, "old") for each in found.missing],
+        twice=[label.mention(each, "new") for each in _defined_twice(found)],
+        rehomed=list(_rehomed(found)),
+        new=[label.mention(each, "new") for each in found.new],
+        gained=(after - before).total(),
+        lost=(before - after).total(),
+    )
+
+
+def _languages(file: FileDiff) -> set[str]:
+    """That of a component, such as a .vue file, too: it holds functions that go uncounted."""
+    paths = filter(None, (file.path, file.old_path))
+    names = (parsed_language(path) or language_of(path) for path in paths)
+    return {name for name in names if name and name != "other"}
+
+
+def _can_read(change: Change, files: list[FileDiff]) -> bool:
+    if len(files) > MOST_FILES:
+        return False
+    lines = 0
+    for file, side in ((file, side) for file in files for side in _SIDES if file.has_side(side)):
+        text = change.text(file, side)
+        lines += len(text.lines) if text else 0
+        if lines > MOST_LINES or functions_in(change, file, side) is None:
+            return False
+    return True
+
+
+def _speaks_for(moves: Moves, found: Followed) -> bool:
+    """Whether what moved is mostly functions, and none left for a file that is not parsed."""
+    for path, function in found.missing:
+        move = moves.at(path, "old", function.line)
+        if move and not parsed_language(move.target.file):
+            return False
+    old = (*found.missing, *(pair.old for pair in found.pairs))
+    within = sum(bool(moves.at(path, "old", n)) for path, function in old for n in function.lines)
+    return 2 * within > sum(move.source.size for move in moves)
+
+
+def _is_other_code(file: FileDiff, moves: Moves) -> bool:
+    return not _languages(file) and (is_code(file.path) or moves.touches(file.path))
+
+
+def _named(files: list[FileDiff]) -> str:
+    languages = sorted({language for file in files for language in _languages(file)})
+    return " and ".join(_LANGUAGE_NAMES.get(each, each.capitalize()) for each in languages)
+
+
+def _outside(change: Change, files: list[FileDiff], side: Side) -> Iterator[str]:
+    for file in files:
+        if file.has_side(side) and not (side == "old" and file.status == "copied"):
+            text, read = change.text(file, side), functions_in(change, file, side)
+            within = {n for function in (read.all if read else ()) for n in function.lines}
+            lines = enumerate(text.lines if text else (), 1)
+            yield from (line.strip() for n, line in lines if n not in within and line.strip())
+
+
+def _in_order(pairs: list[Pair]) -> list[Pair]:
+    return sorted(pairs, key=lambda pair: (pair.new.path, pair.new.function.line))
+
+
+class _Labels:
+    """Names a function by as little as tells it from the others in the change."""
+
+    def __init__(self, found: Followed) -> None:
+        everyone = [*(pair.new for pair in found.pairs), *found.missing, *found.new]
+        self._counts = Counter(label for each in everyone for label in set(self._choices(each)))
+
+    def mention(self, placed: Placed, side: Side) -> Mention:
+        choices = self._choices(placed)
+        label = next((each for each in choices if self._counts[each] == 1), choices[-1])
+        return Mention(label, placed.path, side, placed.function.line)
+
+    @staticmethod
+    def _choices(placed: Placed) -> list[str]:
+        path, function = placed
+        if function.owner:
+            return [function.name, f"{function.owner}.{function.name}"]
+        return [function.name, f"{function.name} in {path.rpartition('/')[2]}"]
+
+
+def _is_respaced(change: Change, pair: Pair) -> bool:
+    old, new = pair.old.function, pair.new.function
+    if old.visibility != new.visibility or not lines_agree(pair.new.path, old.text, new.text):
+        return False
+    before = change.text(change.by_path[pair.old.path], "old")
+    after = change.text(change.by_path[pair.new.path], "new")
+    assert before and after
+    return has_same_tokens(pair.new.path, (before.lines, old.lines), (after.lines, new.lines))
+
+
+def _at_first_edit(pair: Pair, labels: _Labels) -> Mention:
+    old, new = pair.old.function, pair.new.function
+    mention = labels.mention(pair.new, "new")
+    same, _ = common_ends(old.text, new.text)
+    line = new.line if old.text == new.text else new.lines[min(same, len(new.text) - 1)]
+    label = mention.label if old.name == new.name else f"{old.name} → {mention.label}"
+    return mention._replace(label=label, line=line)
+
+
+def _defined_twice(found: Followed) -> Iterator[Placed]:
+    """Namesakes that came together. Those that were together before are overloads or accessors."""
+    origins: dict[tuple[str, str, str], set[tuple[str, str]]] = defaultdict(set)
+    for old, new in _in_order(found.pairs):
+        sources = origins[new.path, new.function.owner, new.function.name]
+        is_second = bool(sources) and (old.path, old.function.owner) not in sources
+        sources.add((old.path, old.function.owner))
+        if is_second and parsed_language(new.path) in _REDEFINING:
+            yield new
+
+
+def _rehomed(found: Followed) -> Iterator[Mention]:
+    """The same text can do something else in another class."""
+    routes = defaultdict(list)
+    for pair in _in_order(found.pairs):
+        if pair.is_same and pair.old.function.owner != pair.new.function.owner:
+            routes[tuple(each.function.owner or "top level" for each in pair)].append(pair.new)
+    for (source, target), ((path, first), *rest) in routes.items():
+        what = f"{len(rest) + 1:,}" if rest else first.name
+        yield Mention(f"{what} moved from {source} to {target}", path, "new", first.line)
