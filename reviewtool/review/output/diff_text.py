@@ -10,8 +10,10 @@ from reviewtool.base.errors import BadInput
 from reviewtool.base.text import counted
 from reviewtool.diff.change import Change, FileDiff, Hunk, Line
 from reviewtool.diff.compare import with_context
+from reviewtool.diff.cuts import cuts_in
 from reviewtool.diff.moves import NO_MOVES, Moves, find_moves
 from reviewtool.diff.moves.folds import AROUND_EDITS, Fold, Folder, MovedRow
+from reviewtool.diff.words import Span, changed_words
 from reviewtool.leads import Lead, find_leads
 from reviewtool.leads.refactor import refactor_of
 from reviewtool.review.output import moves_text
@@ -203,6 +205,8 @@ def _hunk_rows(hunk: Hunk, folder: Folder) -> Iterator[str]:
     folded = list(folder.folded(hunk))
     origins = [each.line for each in folded if isinstance(each, MovedRow)]
     mixed_endings = {"\n", "\r\n"} <= {line.ending for line in (*hunk.lines, *origins)}
+    lines = [each.line if isinstance(each, MovedRow) else each for each in folded]
+    changes = _changes_in_long_lines([each for each in lines if isinstance(each, Line)])
     named = None
     for each in folded:
         if isinstance(each, Fold):
@@ -217,15 +221,21 @@ def _hunk_rows(hunk: Hunk, folder: Folder) -> Iterator[str]:
         line = each.line if isinstance(each, MovedRow) else each
         numbers = f"{line.old or old:>{width}} {line.new or '':>{width}}"
         ending = "<CRLF>" if mixed_endings and line.ending == "\r\n" else ""
-        yield f"{numbers} {_SIGNS[line.kind]} {_shown(line)}{ending}"
+        yield f"{numbers} {_SIGNS[line.kind]} {_shown(line.text, changes.get(line, ()))}{ending}"
         if not line.ending:
             yield "\\ No newline at end of file"
 
 
-def _shown(line: Line) -> str:
-    over = len(line.text) - limits.SHOWN_LINE_CHARS
-    cut = f"<{over:,} more characters>" if over > 0 else ""
-    return "\t".join(map(one_line, line.text[: limits.SHOWN_LINE_CHARS].split("\t"))) + cut
+def _changes_in_long_lines(lines: list[Line]) -> dict[Line, list[Span]]:
+    if all(len(line.text) <= limits.SHOWN_LINE_CHARS for line in lines):
+        return {}
+    return {lines[index]: spans for index, spans in changed_words(lines).items()}
+
+
+def _shown(text: str, changes: Sequence[Span]) -> str:
+    for cut in reversed(cuts_in(text, changes)):
+        text = f"{text[: cut.start]}<{cut.note}>{text[cut.end :]}"
+    return "\t".join(map(one_line, text.split("\t")))
 
 
 def _file_json(file: FileDiff, moves: Moves) -> Json:

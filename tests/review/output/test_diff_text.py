@@ -51,6 +51,14 @@ def test_what_is_not_shown_is_said():
     assert "=== a.png (modified, binary)" in listed and "x<7 more characters>\n" in listed
 
 
+def test_the_cut_of_a_long_line_keeps_what_changed():
+    line = " ".join(f"word{n}" for n in range(9_000))
+    change = make_change({"a.js": (f"{line}\n", line.replace("word7000", "other") + "\n")})
+    *_, removed, added = numbered_diff(change.files).splitlines()
+    assert "word6999 word7000 word7001" in removed and "word6999 other word7001" in added
+    assert added.endswith("<17,931 unchanged characters>") and len(added) < 300
+
+
 PAY = function("pay", 20)
 
 
