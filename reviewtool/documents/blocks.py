@@ -5,6 +5,7 @@ A paragraph, a heading, a list item's text and a table row are blocks, and so is
 
 import re
 from collections.abc import Iterator
+from html import unescape
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from reviewtool.diff.tokens import is_unspaced
@@ -24,6 +25,8 @@ Kind = Literal[
     "code",
     "html",
     "definition",
+    "output",  # a line or a picture that a notebook's cell gave
+    "metadata",  # of a notebook or a cell
 ]
 Family = Literal["prose", "diagram", "table", "lines"]
 
@@ -35,12 +38,18 @@ _FAMILIES: dict[Kind, Family] = {
     "code": "lines",
     "html": "lines",
     "definition": "lines",
+    "output": "lines",
+    "metadata": "lines",
 }
+_FRONT_MATTER = {"---": ("yaml", ("---", "...")), "+++": ("toml", ("+++",))}  # and what ends it
 _CONTAINERS = ("blockquote", "alert", "list_item", "footnote_reference")
+_LINE_BREAK = re.compile(r" ?\n[ \t]*")
 _SPACE = re.compile(r"[ \t\n]+")
 _HARD_BREAK = re.compile(r" {2,}\n")
 _WRAP = re.compile(r"(?<=[^\0-\x7f]) ?\n *(?=[^\0-\x7f])")
 _CELL_EDGE = re.compile(r"[ \t]*\|[ \t]*")
+_IMAGE_TAG = re.compile(r"<img\s[^<>]*>", re.IGNORECASE)
+_IMAGE_SOURCE = re.compile(r"""\ssrc\s*=\s*("[^"]*"|'[^']*'|[^\s>]+)""", re.IGNORECASE)
 
 
 class Container(NamedTuple):
@@ -48,9 +57,15 @@ class Container(NamedTuple):
 
     kind: str  # item, footnote, quote, or an alert's, such as warning
     marker: str = ""  # as it reads
-    written: str = ""  # the number or label in the source
+    written: str = ""  # the number or label in the source, or a plus for a bullet
     ticked: bool | None = None
     opens: bool = True
+
+    @property
+    def shape(self) -> tuple[str, bool, bool]:
+        """Alerts are all alike, since the title of each says which it is."""
+        kind = self.kind if self.kind in ("item", "footnote", "quote") else "alert"
+        return kind, bool(self.marker), self.written.isdigit()
 
 
 class Listing(NamedTuple):
@@ -71,6 +86,8 @@ class Block(NamedTuple):
     aligns: tuple[str, ...] = ()
     listing: Listing | None = None
     place: int = 0  # its index there
+    source: str = ""  # its lines as they are written
+    pictures: tuple[str, ...] = ()  # the addresses of those that are drawn after it
 
     @property
     def family(self) -> Family:
@@ -82,14 +99,19 @@ class Block(NamedTuple):
         return self.kind in ("row", "code")
 
     @property
+    def is_detail(self) -> bool:
+        """Whether it is folded even where it has changed."""
+        return self.kind in ("output", "metadata")
+
+    @property
     def key(self) -> str:
-        """The same for two blocks that differ only in wrapping, padding or the sign of a bullet."""
+        """The same for two blocks that differ only in wrapping, padding or the like."""
         text = self.text
         if self.family == "prose":
             text = _unwrapped(text)
         elif self.family == "table":
             text = _CELL_EDGE.sub("|", text).strip(" \t|") + str(self.cells)
-        nesting = [(c.kind, bool(c.marker), c.written, c.ticked) for c in self.nesting]
+        nesting = [(c.shape, c.written, c.ticked) for c in self.nesting]
         return f"{self.kind}{self.level}{nesting}{self.kind == 'header' and self.aligns} {text}"
 
 
@@ -98,13 +120,22 @@ def wraps_without_space(before: str, after: str) -> bool:
     return not (before.isascii() or after.isascii()) and (is_unspaced(before) or is_unspaced(after))
 
 
+def pictures_in(html: str) -> Iterator[tuple[int, str]]:
+    """Where each `<img>` tag ends, and its address."""
+    for tag in _IMAGE_TAG.finditer(html):
+        if source := _IMAGE_SOURCE.search(tag[0]):
+            yield tag.end(), unescape(source[1].strip("\"'"))
+
+
 def _unwrapped(text: str) -> str:
     def joined(wrap: re.Match[str]) -> str:
         around = wrap.string[wrap.start() - 1], wrap.string[wrap.end()]
         return "" if wraps_without_space(*around) else " "
 
     text = _HARD_BREAK.sub("\\\\\n", text)
-    return _SPACE.sub(" ", text if text.isascii() else _WRAP.sub(joined, text))
+    # In code and in formulas, every space counts.
+    spaces = _LINE_BREAK if "`" in text or "$" in text else _SPACE
+    return spaces.sub(" ", text if text.isascii() else _WRAP.sub(joined, text))
 
 
 def blocks_of(tokens: "list[Token]", lines: tuple[str, ...]) -> Iterator[Block]:
@@ -126,7 +157,8 @@ def blocks_of(tokens: "list[Token]", lines: tuple[str, ...]) -> Iterator[Block]:
         elif token.map:
             found = _leaves(tokens, index, lines)
         for block in found:
-            yield block._replace(nesting=nesting) if nesting else block
+            source = "\n".join(lines[block.first - 1 : block.last])
+            yield block._replace(nesting=nesting, source=source)
             nesting, empty_at = tuple(Container(each.kind, opens=False) for each in nesting), 0
         if name in _CONTAINERS and token.nesting < 0:
             nesting = nesting[:-1]
@@ -139,11 +171,23 @@ def _container(token: "Token", lists: list[list[int]]) -> Container:
         return Container(token.info.lower() or "quote")
     start, before = lists[-1]
     lists[-1][1] += 1
-    marker = "•"
+    # A plus stays one, since it may be a term of a sum that only looks like a list.
+    marker, written = ("+", "+") if token.markup == "+" else ("•", token.info)
     if token.info:
         # A list that is written 1. 1. 1. is counted. Other numbers read as they are written.
         marker = f"{start + before if token.info == str(start) else token.info}."
-    return Container("item", marker, token.info, token.meta.get("checked"))
+    return Container("item", marker, written, token.meta.get("checked"))
+
+
+def front_matter(lines: tuple[str, ...]) -> list[Block]:
+    language, ends = _FRONT_MATTER.get(lines[0].rstrip(" \t") if lines else "", ("", ()))
+    end = next((n for n, line in enumerate(lines) if n and line.rstrip(" \t") in ends), None)
+    if end is None:
+        return []
+    blocks = _fenced(
+        f"Front matter ({language})", Listing(language, list(lines[1:end])), 1, end + 1
+    )
+    return [each._replace(source="\n".join(lines[each.first - 1 : each.last])) for each in blocks]
 
 
 def _leaves(tokens: "list[Token]", index: int, lines: tuple[str, ...]) -> list[Block]:
@@ -168,15 +212,15 @@ def _leaves(tokens: "list[Token]", index: int, lines: tuple[str, ...]) -> list[B
                 ]
             code = token.content.split("\n")[:-1]
             return _fenced(token.info.strip(" \t"), Listing(language, code), first, last)
-        case "front_matter":
-            # Its closing line may be missing, in which case the last line is part of it.
-            end = last - (not lines[last - 1].strip(" \t-."))
-            opening = lines[start].lstrip("-").strip(" \t") or "Front matter"
-            return _fenced(opening, Listing("yaml", list(lines[first:end])), first, last)
         case "code_block":
-            return _listed("code", Listing("", token.content.split("\n")[:-1]), first)
+            return _listed("code", Listing(token.info, token.content.split("\n")[:-1]), first)
         case "html_block":
-            return _listed("html", Listing("html", token.content.split("\n")[:-1]), first)
+            blocks = _listed("html", Listing("html", token.content.split("\n")[:-1]), first)
+            place = at = 0
+            for end, address in pictures_in(token.content):
+                place, at = place + token.content.count("\n", at, end), end
+                blocks[place] = blocks[place]._replace(pictures=(*blocks[place].pictures, address))
+            return blocks
         case "definition":
             return _listed("definition", Listing("", list(lines[start:last])), first)
     return []

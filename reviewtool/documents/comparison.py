@@ -1,6 +1,6 @@
 """Two drafts as one list in reading order, each block kept, edited, added or removed."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -40,41 +40,48 @@ class Comparison:
 
     def index_at(self, side: Side, line: int) -> int | None:
         """The entry that a line belongs to. A blank line goes with the block above it."""
-        indexes = self._indexes[side]
+        firsts, indexes = self._by_line[side]
         if not (indexes and 0 < line <= len(self.drafts[side].lines)):
             return None
-        return indexes[self._blocks_up_to(side, line) - 1]
+        return indexes[max(bisect_right(firsts, line), 1) - 1]
+
+    def within(self, side: Side, first: int, last: int) -> list[int]:
+        """The entries that these lines belong to. In a notebook, several may share a line."""
+        firsts, indexes = self._by_line[side]
+        start, end = (max(bisect_right(firsts, line), 1) for line in (first, last))
+        return indexes[bisect_left(firsts, firsts[start - 1]) : end] if firsts else []
 
     def reach(self, side: Side, block: Block) -> tuple[int, int]:
         """The first and last of the lines that belong to a block."""
-        draft, count = self.drafts[side], self._blocks_up_to(side, block.first)
-        last = draft.blocks[count].first - 1 if count < len(draft.blocks) else len(draft.lines)
-        return block.first if count > 1 else 1, last
-
-    def _blocks_up_to(self, side: Side, line: int) -> int:
-        return max(bisect_right(self.drafts[side].blocks, line, key=lambda each: each.first), 1)
+        firsts, _ = self._by_line[side]
+        count = bisect_right(firsts, block.first)
+        last = firsts[count] - 1 if count < len(firsts) else len(self.drafts[side].lines)
+        return block.first if block.first > firsts[0] else 1, max(last, block.last)
 
     @cached_property
-    def _indexes(self) -> dict[Side, list[int]]:
-        return {
-            side: [index for index, entry in enumerate(self.entries) if entry.on(side)]
-            for side in self.drafts
-        }
+    def _by_line(self) -> dict[Side, tuple[list[int], list[int]]]:
+        """First lines, and their entries, in the file's order. A notebook is read in another."""
+        found = {}
+        for side in self.drafts:
+            blocks = (entry.on(side) for entry in self.entries)
+            places = sorted((block.first, index) for index, block in enumerate(blocks) if block)
+            found[side] = [first for first, _ in places], [index for _, index in places]
+        return found
 
 
-_comparisons: Cache[tuple[str, str], Comparison] = Cache(
-    CACHED_LINES, lambda found: 50 + sum(len(draft.lines) for draft in found.drafts.values())
+_comparisons: Cache[tuple[str, str, bool], Comparison] = Cache(
+    CACHED_LINES, lambda found: 50 + sum(draft.weight for draft in found.drafts.values())
 )
 
 
-def compared(old: Text, new: Text) -> Comparison:
+def compared(old: Text, new: Text, *, is_notebook: bool = False) -> Comparison:
     """Raises Unrenderable."""
 
     def compare() -> Comparison:
-        after, before = draft_of(new), draft_of(old)
+        after, before = (draft_of(text, is_notebook=is_notebook) for text in (new, old))
         return Comparison({"old": before, "new": after}, list(_entries(before, after)))
 
-    return _comparisons.get_or_make((old.digest, new.digest), compare)
+    return _comparisons.get_or_make((old.digest, new.digest, is_notebook), compare)
 
 
 def _entries(old: Draft, new: Draft) -> Iterator[Entry]:
@@ -91,7 +98,7 @@ def _replaced(old: list[Block], new: list[Block]) -> Iterator[Entry]:
     pairs = sorted(alike_pairs(*texts)) if old and new else []
     i = j = 0
     for a, b in pairs:
-        if old[a].family == new[b].family:
+        if (old[a].family, old[a].is_detail) == (new[b].family, new[b].is_detail):
             yield from _unlike(old[i:a], new[j:b])
             yield Entry("edited", new[b], old[a])
             i, j = a + 1, b + 1

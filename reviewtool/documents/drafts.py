@@ -13,7 +13,8 @@ from reviewtool.base import limits
 from reviewtool.base.cache import Cache
 from reviewtool.diff.change import Text
 from reviewtool.documents import Unrenderable
-from reviewtool.documents.blocks import Block, blocks_of
+from reviewtool.documents.blocks import Block, blocks_of, front_matter
+from reviewtool.documents.notebooks import Notebook
 from reviewtool.documents.parser import Definitions, Work, block_tokens, check_size
 
 CACHED_LINES = 100_000
@@ -27,9 +28,16 @@ class Draft(Struct, frozen=True, eq=False):
     blocks: list[Block]
     keys: list[str]  # of the blocks
     definitions: Definitions
+    bookkeeping: list[object] | None = None  # only of a notebook: what no block shows
 
-    def source(self, block: Block) -> str:
-        return "\n".join(self.lines[block.first - 1 : block.last])
+    @property
+    def is_notebook(self) -> bool:
+        return self.bookkeeping is not None
+
+    @property
+    def weight(self) -> int:
+        """For a cache, in lines. A notebook's may be very long."""
+        return max(len(self.lines), sum(map(len, self.lines)) // 100)
 
 
 class _Section(NamedTuple):
@@ -42,33 +50,57 @@ class _Section(NamedTuple):
 
 _sections: Cache[tuple[str, ...], _Section] = Cache(CACHED_LINES, lambda each: 5 + each.size)
 # A refusal is kept as its reason, so that a hostile file costs its time only once.
-_drafts: Cache[str, Draft | str] = Cache(
-    CACHED_LINES, lambda each: 50 + (0 if isinstance(each, str) else len(each.lines))
+_drafts: Cache[tuple[str, bool], Draft | str] = Cache(
+    CACHED_LINES, lambda each: 50 + (0 if isinstance(each, str) else each.weight)
 )
 
 
-def draft_of(text: Text) -> Draft:
+def draft_of(text: Text, *, is_notebook: bool = False) -> Draft:
     """Raises Unrenderable."""
 
     def attempt() -> Draft | str:
         try:
-            return _parse(text.lines)
+            return _notebook(text.lines) if is_notebook else _markdown(text.lines)
         except Unrenderable as refusal:
             return str(refusal)
 
-    draft = _drafts.get_or_make(text.digest, attempt)
+    draft = _drafts.get_or_make((text.digest, is_notebook), attempt)
     if isinstance(draft, str):
         raise Unrenderable(draft)
     return draft
 
 
-def _parse(lines: tuple[str, ...]) -> Draft:
+def _notebook(lines: tuple[str, ...]) -> Draft:
+    if not lines:
+        return Draft(lines, [], [], Definitions({}, set()), [])
+    notebook = Notebook(lines)
+    draft = Draft(lines, [], [], Definitions({}, set()), notebook.bookkeeping)
+
+    def markdown(source: tuple[str, ...]) -> list[Block]:
+        cell = _markdown(source)
+        draft.definitions.links.update(cell.definitions.links)
+        draft.definitions.footnotes.update(cell.definitions.footnotes)
+        return cell.blocks
+
+    size = 0
+    for block in notebook.blocks(markdown):
+        if (size := size + max(len(block.cells), 1)) > limits.DOCUMENT_LINES:
+            raise Unrenderable(f"its cells have more than {limits.DOCUMENT_LINES:,} lines")
+        draft.blocks.append(block)
+        draft.keys.append(block.key)
+    return draft
+
+
+def _markdown(lines: tuple[str, ...]) -> Draft:
     if len(lines) > limits.DOCUMENT_LINES:
         raise Unrenderable(f"it has more than {limits.DOCUMENT_LINES:,} lines")
     if sum(map(len, lines)) > limits.DOCUMENT_CHARS:
         raise Unrenderable(f"it has more than {limits.DOCUMENT_CHARS:,} characters")
-    draft = Draft(lines, [], [], Definitions({}, set()))
-    for start, section, count in _cut(lines):
+    opening = front_matter(lines)
+    for block in opening:
+        check_size(block.text, block.first)
+    draft = Draft(lines, opening, [block.key for block in opening], Definitions({}, set()))
+    for start, section, count in _cut(lines, opening[-1].last if opening else 0):
         for block in section.blocks[:count]:
             check_size(block.text, start + block.first)
             if len(block.cells) > _MOST_COLUMNS:
@@ -81,13 +113,13 @@ def _parse(lines: tuple[str, ...]) -> Draft:
     return draft
 
 
-def _cut(lines: tuple[str, ...]) -> Iterator[tuple[int, _Section, int]]:
+def _cut(lines: tuple[str, ...], start: int) -> Iterator[tuple[int, _Section, int]]:
     """Each section, with the lines before it and how many of its blocks are its own.
 
     A section is parsed with the heading that follows it. If that turns out to be no heading, as in
     a code block, the section is tried again at twice the length.
     """
-    allowed, start, least = Work.allowed_for(len(lines)), 0, _front_matter(lines)
+    allowed, least = Work.allowed_for(len(lines)), 1
     while start < len(lines):
         later = range(start + least, len(lines))
         end = next((index for index in later if _HEADING.match(lines[index])), len(lines))
@@ -101,15 +133,6 @@ def _cut(lines: tuple[str, ...]) -> Iterator[tuple[int, _Section, int]]:
             least = 2 * (end - start)
             continue
         allowed, start, least = allowed.less(section.work), end, 1
-
-
-def _front_matter(lines: tuple[str, ...]) -> int:
-    """At least the lines that it may take, since without its end it reads as something else."""
-    opening = lines[0][: len(lines[0]) - len(lines[0].lstrip("-"))] if lines else ""
-    if len(opening) < len("---"):
-        return 1
-    ends = (n for n, line in enumerate(lines) if n and line.rstrip(" \t") in (opening, "..."))
-    return next(ends, len(lines))
 
 
 def _section(lines: tuple[str, ...], start: int, allowed: Work) -> _Section:

@@ -19,6 +19,8 @@ _NAMES = {
     "code": "code",
     "html": "HTML",
     "definition": "a link definition",
+    "output": "an output",
+    "metadata": "metadata",
 }
 _PLACES = {"item": "a list", "footnote": "a footnote", "quote": "a quote"}
 
@@ -40,7 +42,8 @@ def marked(comparison: Comparison, entry: Entry) -> Marked:
     is_shown = any(word.mark for cell in cells for word in cell)
     if is_shown or notes or renumbered(was, block):
         return Marked(_quiet(cells), notes, [])
-    old, new = ([Word(token) for token in tokens_of(each.text)] for each in (was, block))
+    # Whatever the parser made of it, an edit that leaves no mark is shown as it is written.
+    old, new = ([Word(token) for token in tokens_of(each.source)] for each in (was, block))
     return Marked(_quiet(cells), ["Only the markup changed"], _merged(old, new))
 
 
@@ -152,7 +155,7 @@ def _box(block: Block) -> bool | None:
 
 
 def _shape(block: Block) -> list[tuple[str, bool, bool]]:
-    return [(each.kind, bool(each.marker), bool(each.written)) for each in block.nesting]
+    return [each.shape for each in block.nesting]
 
 
 def _described(block: Block) -> str:
@@ -161,10 +164,10 @@ def _described(block: Block) -> str:
     )
     names = [name]
     for each in reversed(block.nesting):
-        place = _PLACES.get(each.kind, f"an alert ({each.kind})")
+        place = _PLACES.get(each.kind, "an alert")
         if each.marker:
             noun = "item" if each.kind == "item" else "footnote"
-            place = f"{noun} {each.written}" if each.written else "a bullet"
+            place = f"{noun} {each.written}" if each.marker not in "•+" else "a bullet"
         names.append(place)
     is_item = block.kind == "paragraph" and block.nesting and block.nesting[-1].marker
     return " in ".join(names[1:] if is_item else names)

@@ -1,5 +1,6 @@
 """markdown-it, set up for GitHub's dialect, with its work bounded and nothing dropped."""
 
+import re
 from collections.abc import Callable
 from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -20,6 +21,7 @@ _SPARE_STEPS = 5_000
 _MOST_TOKENS = 150_000
 # The parser may read to the end of a paragraph for each of its opening brackets.
 _BRACKETS_BY_CHARS = 1_000_000
+_FORMULA = re.compile(r"\$\$(?!.*\$\$)|\\\[$|\\begin(\{[\w*]+\})")
 
 
 class Definitions(NamedTuple):
@@ -74,16 +76,18 @@ def inline_tokens(text: str, definitions: Definitions) -> "list[Token]":
 @cache
 def _markdown() -> "MarkdownIt":
     from markdown_it import MarkdownIt, rules_inline
+    from mdit_py_plugins.dollarmath import dollarmath_plugin
     from mdit_py_plugins.footnote import footnote_plugin
-    from mdit_py_plugins.front_matter import front_matter_plugin
     from mdit_py_plugins.gfm_autolink import gfm_autolink_plugin
 
     options = ("html", "tasklists", "alerts", "strikethrough_single_tilde", "inline_definitions")
     markdown = MarkdownIt("js-default", dict.fromkeys(options, True))
     markdown.use(footnote_plugin, inline=False, move_to_end=False)
-    markdown.use(front_matter_plugin).use(gfm_autolink_plugin)
+    markdown.use(gfm_autolink_plugin)
+    markdown.use(dollarmath_plugin, allow_space=False, allow_digits=False, double_inline=True)
     chains = ["paragraph", "reference", "blockquote", "list"]
-    markdown.block.ruler.before("front_matter", "bounds", _bounds, {"alt": chains})
+    markdown.block.ruler.before("table", "bounds", _bounds, {"alt": chains})
+    markdown.block.ruler.at("math_block", _formula, {"alt": chains})
     markdown.inline.ruler.at("link", _keeping_source(rules_inline.link))
     markdown.inline.ruler.at("image", _keeping_source(rules_inline.image))
     return markdown
@@ -99,6 +103,29 @@ def _bounds(state: "StateBlock", line: int, end: int, silent: bool) -> bool:
     if len(state.tokens) > allowed.tokens:
         raise Unrenderable("it has too many table cells")
     return False
+
+
+def _formula(state: "StateBlock", start: int, end: int, silent: bool) -> bool:
+    """A formula of several lines, as a listing. The plugin's own rule cannot end a paragraph."""
+
+    def text(line: int) -> str:
+        return state.src[state.bMarks[line] + state.tShift[line] : state.eMarks[line]].rstrip()
+
+    opening = None if state.is_code_block(start) else _FORMULA.match(text(start))
+    if not opening or silent:
+        return bool(opening)
+    closing = {"$$": "$$", "\\[": "\\]"}.get(opening[0], f"\\end{opening[1]}")
+    rest, after = text(start)[opening.end() :], start + 1
+    # One that is never closed ends at a heading. A blank line ends one that opens untidily.
+    spans_blanks = not rest and after < end and not state.isEmpty(after)
+    while closing not in rest and after < end and not (rest := text(after)).startswith("#"):
+        if not (state.sCount[after] >= state.blkIndent if rest else spans_blanks):
+            break
+        after += 1
+    token = state.push("code_block", "code", 0)
+    token.info, token.map, state.line = "latex", [start, after], after
+    token.content = state.getLines(start, after, state.blkIndent, True)
+    return True
 
 
 def _keeping_source(rule: _InlineRule) -> _InlineRule:

@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
 from reviewtool.diff.tokens import tokens_of
-from reviewtool.documents.blocks import Block, wraps_without_space
+from reviewtool.documents.blocks import Block, pictures_in, wraps_without_space
 from reviewtool.documents.drafts import Draft
 from reviewtool.documents.parser import inline_tokens
 
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 EMPHASES = {"strong": "bold", "em": "italic", "s": "struck out", "code": "code"}
 
 _MORE_THAN_MARKUP = re.compile(r"[^ -/:-@\[-`{-~\t\n]")
+_NUMBER = re.compile(r"\b([0-9]+(?:\.[0-9]+)+)\b")
 _SPACE = " \t\n"
 _REPEATED = 100  # characters of an address that is defined elsewhere
 
@@ -38,7 +39,7 @@ class Word(NamedTuple):
 def words_of(draft: Draft, block: Block) -> list[list[Word]]:
     """A list for each cell of a table row, and just one for any other block."""
     if block.family == "lines":
-        return [_as_written(block.text, block.first, draft.lines[block.first - 1])]
+        return [[*_as_written(block), *(Word(address, "image") for address in block.pictures)]]
     if block.family == "diagram":
         return [[Word(token) for token in tokens_of(block.text)]]
     if block.kind == "alert":
@@ -55,11 +56,20 @@ def plain_text(draft: Draft, block: Block) -> str:
     return "".join(word.text for word in words if word.role in ("text", "alt")).strip()
 
 
-def _as_written(text: str, line: int, source: str) -> list[Word]:
-    words, column = [], source.rfind(text)
+def _tokens(text: str) -> list[str]:
+    """A number stays whole, or 0.5 struck out beside 0.9 would read as 0.59."""
+    pieces = enumerate(_NUMBER.split(text))
+    return [
+        token for index, piece in pieces for token in ([piece] if index % 2 else tokens_of(piece))
+    ]
+
+
+def _as_written(block: Block) -> list[Word]:
+    text, line = block.text, block.first
+    words, column = [], block.source.partition("\n")[0].rfind(text)
     code = text.lstrip(" \t")
     # Indentation by the character, so that only what it gained or lost is marked.
-    for token in (*text.removesuffix(code), *tokens_of(code)):
+    for token in (*text.removesuffix(code), *_tokens(code)):
         words.append(Word(token, at=(line, column) if column >= 0 else None))
         column += len(token) * (column >= 0)
     return words
@@ -75,7 +85,7 @@ class _Reader:
 
     def __init__(self, draft: Draft, block: Block) -> None:
         self._definitions = draft.definitions
-        self._source, self._first = draft.source(block), block.first
+        self._source, self._first = block.source, block.first
         self._words: list[Word] = []
         self._emphases: Counter[str] = Counter()
         self._link: str | None = None
@@ -117,12 +127,15 @@ class _Reader:
                 self._line_break()
             case "hardbreak":
                 self._put("↵", "break", written="\n")
-            case "code_inline":
+            case "code_inline" | "math_inline" | "math_inline_double":
+                sign = token.markup if token.tag == "math" else ""
                 self._emphases["code"] += 1
-                self._add(token.content)
+                self._add(f"{sign}{token.content}{sign}")
                 self._emphases["code"] -= 1
             case "html_inline":
                 self._add(token.content, "html")
+                for _, address in pictures_in(token.content):
+                    self._words.append(Word(address, "image", link=self._link))
             case "footnote_ref":
                 self._put(token.meta["label"], "footnote")
             case "link_open":
@@ -157,9 +170,11 @@ class _Reader:
             self._put(" ", written="\n")
 
     def _add(self, text: str, role: str = "text") -> None:
-        for token in tokens_of(text):
+        for token in _tokens(text):
             if token.strip(_SPACE):
                 self._put(token, role)
+            elif self._emphases["code"] and token != " " and "\n" not in token:
+                self._put(token, role, written=token * self._source.startswith(token, self._cursor))
             elif not self._words or self._words[-1].text != " ":
                 is_next = self._source[self._cursor : self._cursor + 1] == " "
                 self._put(" ", role, written=" " if is_next else "")

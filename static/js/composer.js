@@ -19,6 +19,7 @@ holder.setAttribute("hx-morph-skip", "");
 // { file, version, anchor, texts }: the file's element and version, and the lines as they read.
 // `tried` is the anchor and version of a send, which a retry repeats though the lines have moved.
 let subject = null;
+let quotation = "";
 
 export const composing = () => subject;
 export const isBlank = () => !form.elements.body.value.trim();
@@ -75,9 +76,13 @@ function placeAt(file, anchor, hint = "") {
   keepPlace(open, rows.at(-1));
 }
 
-export function compose(file, anchor, { type = true, hint = "" } = {}) {
+export function compose(file, anchor, { type = true, hint = "", quote = "" } = {}) {
+  const { body } = form.elements;
+  // A quotation that nothing was added to belongs to the last place, and not to this one.
+  if (isBlank() || body.value === quotation) body.value = quote;
+  quotation = quote;
   placeAt(file, anchor, hint);
-  if (type) focus(form.elements.body);
+  if (type) focus(body);
   form.scrollIntoView({ block: "nearest" });
 }
 

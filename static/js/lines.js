@@ -10,7 +10,8 @@ export const numberOf = (row, side = sideOf(row)) => Number(row.dataset[side]);
 const endOf = (row, side) => Number(row.dataset[`${side}End`] ?? row.dataset[side]);
 export const lastOf = (row, side = sideOf(row)) =>
   isBlock(row) && side === sideOf(row) ? Number(row.dataset.to) : endOf(row, side);
-const textsOf = (row) => row.dataset.source?.split("\n") ?? [row.querySelector("code").textContent];
+export const textsOf = (row) =>
+  row.dataset.source?.split("\n") ?? [row.querySelector("code").textContent];
 export const textOf = (row) => textsOf(row)[0];
 const rowsOf = (file, side) => all(`:is(.row, [data-block])[data-${side}]`, file);
 export const shownRows = (within) => all(ROW, within).filter(isShown);

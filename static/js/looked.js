@@ -11,7 +11,7 @@ const PER_POST = 200;
 const ENDS_KEPT = 200;
 const PATIENCE = 5000;
 const LEGIBLE = 16; // pixels
-const CHANGED = ".row:not(.context), .image, [data-block]:not([data-state=kept]), .md-removed";
+const CHANGED = ".row.added, .row.removed, .image, [data-state]:not([data-state=kept])";
 
 const sheet = byId("sheet");
 // Each of these maps a file's id to its version, and a lead's stamp to null.

@@ -3,9 +3,11 @@
 import { closeComposer, compose, composing, isBlank } from "./composer.js";
 import { sourceOf } from "./documents.js";
 import { all, byId, on } from "./dom.js";
-import { highlight, isBlock, lastOf, numberOf, ROW, rowAt, sideOf } from "./lines.js";
+import { highlight, isBlock, lastOf, numberOf, ROW, rowAt, sideOf, textsOf } from "./lines.js";
 
 const isNumbered = (row) => Boolean(row?.matches(ROW) && (row.dataset.new || row.dataset.old));
+const isGone = (row) =>
+  Boolean(row?.matches('.removed, [data-state="removed"]')) && !isNumbered(row);
 const fileOf = (row) => row.closest(".file");
 const PRESS = 400;
 let pointer = "mouse";
@@ -21,7 +23,19 @@ export function rangeBetween(start, end) {
   return { side, rows: between };
 }
 
+// What an earlier draft had is in neither side of the change. The comment quotes it, where it stood.
+function commentOnGone(row, options) {
+  const rows = all(ROW, fileOf(row));
+  const at = rows.indexOf(row);
+  const near = rows.slice(at).find(isNumbered) ?? rows.slice(0, at).findLast(isNumbered);
+  const lines = textsOf(row).join("\n").trim().replace(/^/gm, "> ");
+  const quoting = { ...options, hint: "", quote: `On what was removed here:\n${lines}\n\n` };
+  if (near) commentOnRows(near, near, quoting);
+  else compose(fileOf(row), { kind: "file" }, quoting);
+}
+
 export function commentOnRows(start, end, options) {
+  if (isGone(start)) return commentOnGone(start, options);
   if (!isNumbered(start) || !isNumbered(end)) return;
   const { side, rows } = rangeBetween(start, end);
   const [from_line, to_line] = [numberOf(rows[0], side), lastOf(rows.at(-1), side)];
@@ -71,7 +85,8 @@ on("click", ROW, (row, event) => {
     pointer !== "mouse" &&
     !event.target.closest("a, button, summary") &&
     getSelection().isCollapsed;
-  if (isTap && isNumbered(row)) tap(row);
+  if (isGone(row) && (isTap || event.target.matches("i"))) commentOnGone(row, { type: !isTap });
+  else if (isTap && isNumbered(row)) tap(row);
 });
 
 function columnOf(row, node, offset) {

@@ -23,8 +23,9 @@ from tests.browser.reviewer import (
     sheet,
     top,
 )
+from tests.support.notebooks import NOTEBOOK, study, written
 from tests.support.payments import choice, locate, quiz
-from tests.support.plans import PLAN, SECOND_DRAFT, line_of, write_plan
+from tests.support.plans import FIRST_DRAFT, PLAN, SECOND_DRAFT, line_of, write_plan
 
 both_sizes = pytest.mark.parametrize("size", [PHONE, DESKTOP], ids=["phone", "desktop"])
 
@@ -194,3 +195,67 @@ def test_the_keyboard_moves_by_blocks_and_an_edit_above_moves_nothing(plan, serv
     plan.replace(PLAN, "The customer\n", "The customer, " + "who is patient, " * 40 + "\n")
     expect(block(page, "who is patient")).to_be_attached()
     assert abs(top(reading) - before) < 2
+
+
+@both_sizes
+def test_an_edit_in_the_last_column_of_a_wide_table_is_on_the_screen(repo, serve, visit, size):
+    table = "| Name " + "| Another_long_title " * 8 + "| Limit |\n" + "|-" * 10 + "|\n"
+    repo.commit({PLAN: f"{table}| upload {'| yes ' * 8}| 30 |\n"})
+    repo.replace(PLAN, "30", "9000")
+    page = visit(serve(repo), size)
+    assert_seen(block(page, "upload").locator("ins"))
+    assert_seen(block(page, "upload").locator("td").first)
+
+
+@both_sizes
+def test_a_removed_paragraph_takes_a_comment(plan, serve, visit, size):
+    page = visit(serve(plan), size)
+    press(page.get_by_role("button", name="1 paragraph removed"))
+    pick(block(page, "Refunds go through"))
+    assert_under(send_comment(page, "Keep this."), block(page, "Refunds go through"))
+    [comment] = queue(plan)
+    assert (comment["side"], comment["from_line"]) == ("old", line_of("Refunds", FIRST_DRAFT))
+
+
+@both_sizes
+def test_a_plan_that_is_edited_before_any_verdict_shows_marks(repo, serve, visit, size):
+    repo.write(PLAN, FIRST_DRAFT)
+    page = visit(serve(repo, "--plain", PLAN), size)
+    expect(block(page, "A charge is tried once")).to_be_visible()
+    repo.write(PLAN, SECOND_DRAFT)
+    assert_seen(block(page, "A charge is tried").locator("ins"))
+    reload(page)
+    expect(block(page, "A charge is tried").locator("del")).to_have_text("once")
+    expect(block(page, "in step 9.")).to_be_visible()
+
+    press(page.get_by_role("button", name="1 paragraph removed"))
+    pick(block(page, "Refunds go through"))
+    body = page.locator("#composer textarea")
+    assert_seen(body)
+    send_comment(page, body.input_value() + "Keep this.")
+    [comment] = queue(repo)
+    assert comment["from_line"] == line_of("Keep one key")
+    assert "> Refunds go through the old gateway" in comment["body"]
+
+    press(page.get_by_role("checkbox", name="Viewed"))
+    expect(block(page, "A charge is tried")).to_be_hidden()
+    repo.replace(PLAN, "30 seconds", "90 seconds")
+    expect(file(page, PLAN).locator("ins")).to_have_text(["90"])
+
+
+@both_sizes
+def test_a_notebook_shows_its_code_and_opens_its_outputs(repo, serve, visit, size):
+    repo.commit({NOTEBOOK: written(study())})
+    repo.write(NOTEBOOK, new := written(study(0.9, run=2)))
+    page = visit(serve(repo), size)
+    edit = file(page, NOTEBOOK).locator("[data-block]", has_text="limit = ")
+    assert_seen(edit.locator("ins"))
+    press(edit.locator("code" if size == PHONE else "i"))
+    assert_under(send_comment(page, "Why so high?"), edit)
+    assert queue(repo)[0]["from_line"] == line_of("limit = ", new)
+
+    pictures = file(page, NOTEBOOK).locator("img")
+    expect(pictures).to_have_count(0)
+    press(page.get_by_role("button", name="Output changed: 1 picture").last)
+    expect(pictures).to_have_count(2)
+    assert_seen(pictures.last)

@@ -6,7 +6,7 @@ from collections import Counter
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reviewtool.documents.blocks import blocks_of
+from reviewtool.documents.blocks import blocks_of, front_matter
 from reviewtool.documents.markings import marked, renumbered
 from reviewtool.documents.parser import Work, block_tokens
 from reviewtool.documents.words import words_of
@@ -18,10 +18,12 @@ PIECES = [
     *("@", " @ ", "*@*", "**@", "`@`", "~~@~~", "\\@", "&amp;", "  ", "\u200b", "\xa0", "\r", "語"),
     *("[@](@)", '[@](@ "@")', "![@](@ '@')", "[@][r]", "[r]", "[![@](@)](@)", "[](@)", "[^n]"),
     *("<!-- @ -->", "<!--", "-->", '<b id="@">', "<div>", "<http://@.test>", "www.@.test"),
+    *("$@$", "$$", "$", "<img src=@>"),
     *("[", "]", "(", ")", "|", "| @ | @ |", "\\|", "![[@](@)](@)", "[@](javascript:@)"),
 ]
 WHOLE_LINES = [
     *("", "", "```", "```@ @", "```mermaid @", "~~~", "---", "--- @", "===", "...", "|-|-|"),
+    *("+++", "$$", "$$", "$$@", "\\[", "\\]", "\\begin{a}", "\\end{a}", "+ @"),
     *(
         "# @",
         "# @",
@@ -91,8 +93,11 @@ def test_every_change_of_words_is_visible(drafts):
 def test_every_line_belongs_to_one_block_and_every_word_stands_where_it_says(templates):
     comparison = compare("", "\n".join(filled(templates)))
     draft = comparison.drafts["new"]
-    whole, definitions, _ = block_tokens(draft.lines, 0, Work.allowed_for(100))
-    assert draft.blocks == list(blocks_of(whole, draft.lines)), "parsing by sections changed it"
+    opening = front_matter(draft.lines)
+    skipped = opening[-1].last if opening else 0
+    rest = ("",) * skipped + draft.lines[skipped:]
+    whole, definitions, _ = block_tokens(rest, 0, Work.allowed_for(100))
+    assert draft.blocks == [*opening, *blocks_of(whole, rest)], "parsing by sections changed it"
     assert draft.definitions.links.keys() == definitions.links.keys()
     inside = Counter(n for block in draft.blocks for n in range(block.first, block.last + 1))
     for number, source in enumerate(draft.lines, 1):

@@ -12,6 +12,7 @@ from reviewtool.web.dom_ids import file_id, line_id
 from reviewtool.web.preferences import COOKIE
 from reviewtool.web.views import files
 from reviewtool.web.views.leads import LeadView
+from tests.support.notebooks import NOTEBOOK, study, written
 from tests.support.payments import PAYMENT
 from tests.support.plans import FIRST_DRAFT, PLAN, SECOND_DRAFT, line_of
 from tests.web.page import card_ids
@@ -133,9 +134,44 @@ def test_a_long_definition_is_not_repeated_at_every_use(show):
     assert len(show("[r] " * 400 + "\n\n[r]: https://a.test/" + "a/" * 9_000 + "\n")) < 300_000
 
 
-def test_a_nested_item_tells_a_screen_reader_its_level(show):
-    labels = Parsed(show("- a\n  - b\n\n    more\n    1. c\n- d\n")).values("aria-label")
-    assert [each for each in labels if "Level" in each] == ["Level 2", "Level 3"]
+def test_lists_are_nested_as_lists(show):
+    html = show("- a\n  - b\n\n    more\n    1. c\n- d\n\n1. e\n\nf\n")
+    found = re.findall(r"(</?(?:ul|ol|li))\b|>(\w+)</span>", html.partition("data-part")[2])
+    assert "".join(f"{tag}>" if tag else word for tag, word in found) == (
+        "<ul><li>a<ul><li>bmore<ol><li>c</li></ol></li></ul></li><li>d</li></ul><ol><li>e</li></ol>f"
+    )
+
+
+def test_a_picture_in_html_is_drawn_if_it_is_in_the_repository(show):
+    tags = (
+        '<p><img alt="a"\n  src="a.png"></p>\n\nSee <IMG SRC=b.png> <img src="//a.test/c.png">.\n'
+    )
+    assert Parsed(show(tags)).values("src") == [
+        f"/ui/document-image?path=docs%2F{name}.png" for name in "ab"
+    ]
+
+
+@pytest.mark.parametrize("path", ["guide.mdx", "rules.mdc", "report.livemd"])
+def test_markdown_is_rendered_under_its_other_endings(page, path):
+    page.review.files[path] = "# Daily\n", "# Weekly\n"
+    assert "<h1" in page.whole_file(path)
+
+
+def test_a_bullet_that_becomes_a_plus_is_marked(show):
+    assert "<del>•</del><ins>+</ins>" in show("hits\n+ misses\n", "hits\n- misses\n")
+
+
+def test_what_has_no_mark_is_counted_beside_what_has(show):
+    html = show("One\ntwo.\n\n* Three\n\nNew.\n", "One two.\n\n- Three\n")
+    assert "Source also shows changes to the wrapping, spacing or bullets of 2 blocks." in html
+
+
+def test_a_notebook_that_was_run_again_says_what_its_folds_hold(page):
+    page.review.files[NOTEBOOK] = written(study(plots=9)), written(study(0.9, run=2, plots=9))
+    text = " ".join(Parsed(page.whole_file(NOTEBOOK)).text.split())
+    order = ["run counts", "18 unchanged lines 8 outputs changed", "plot(rows_8)"]
+    order += ["Output changed: 1 picture, 1 line", "limit = 0.50.9", "Output changed: 2 lines"]
+    assert sorted(order, key=text.index) == order
 
 
 def test_a_change_of_wrapping_alone_says_so(show):

@@ -4,7 +4,7 @@ from starlette.responses import Response
 
 from reviewtool.base.errors import BadInput
 from reviewtool.diff.change import image_type_of
-from reviewtool.documents import Unrenderable, is_markdown
+from reviewtool.documents import Unrenderable, is_document
 from reviewtool.web.routes.call import Call, Reply, Routes
 from reviewtool.web.routes.files import IMAGE_POLICY
 from reviewtool.web.views.documents.outline import outline_links
@@ -17,8 +17,8 @@ routes = Routes()
 @routes.get("/ui/outline")
 def outline(call: Call) -> Reply:
     file = call.file()
-    if not is_markdown(file.path):
-        raise BadInput("Only a Markdown file has an outline.")
+    if not is_document(file.path):
+        raise BadInput("Only a Markdown file or a notebook has an outline.")
     try:
         links = outline_links(comparison_of(call.shown.change, file), file.path)
     except Unrenderable as reason:

@@ -15,6 +15,7 @@ from reviewtool.documents.layout import layout
 from reviewtool.records.fields import digest_of
 from reviewtool.review.layout.placement import Card
 from reviewtool.review.rounds.spans import as_viewed
+from reviewtool.store.first_drafts import first_draft
 from reviewtool.web.board import Board
 from reviewtool.web.dom_ids import card_id
 from reviewtool.web.findings import findings_at_hand
@@ -91,6 +92,7 @@ class FileView(Struct, frozen=True):
     viewed: bool | None  # None if it is not today's file
     changed_since_viewed: bool
     latest_only: bool
+    is_redrafted: bool  # a whole file, marked against the draft that was first shown
     findings: str
     is_searched: bool
     folding: Folding
@@ -124,9 +126,12 @@ def file_view(
     folded = starts_folded(board, file)
     texts: dict[Side, Text | None] = {"new": board.change.text(file, "new")}
     seen = _as_viewed(live, board, file) if texts["new"] and preferences.latest else None
-    hunks: Sequence[Hunk] = (
-        compare(seen.lines, texts["new"].lines) if seen and texts["new"] else file.hunks
-    )
+    first = None if seen else _first_draft(board, file, texts["new"])
+    seen = seen or first
+    hunks: Sequence[Hunk] = file.hunks
+    if seen and (today := texts["new"]):
+        context = len(seen.lines) + len(today.lines) if first else 3
+        hunks = compare(seen.lines, today.lines, context=context)
     rendering, document = rendering_of(board.change, file, seen, as_source=preferences.source)
     shown = ignoring_whitespace(hunks) if preferences.nospace and not document else hunks
     sides = _SIDES[1:] if seen or board.is_since else _SIDES
@@ -154,7 +159,7 @@ def file_view(
         body = DocumentBody(blocks, on_lines, at_rows, view_of)
         portions = [
             _Portion(body.size(part), body.lines(part), partial(body.draw, part))
-            for part in layout(document, opened)
+            for part in layout(document, opened, folds_kept=not first)
         ]
     else:
         is_asked = on_lines or at_rows or wanted.line
@@ -191,7 +196,8 @@ def file_view(
         span=span,
         viewed=board.is_viewed(file) if file.own_version and not board.is_past else None,
         changed_since_viewed=board.changed_since_viewed(file),
-        latest_only=seen is not None,
+        latest_only=seen is not None and not first,
+        is_redrafted=first is not None,
         findings=stamp,
         is_searched=is_searched,
         folding=folding,
@@ -238,6 +244,16 @@ def _as_viewed(live: Live, board: Board, file: FileDiff) -> Text | None:
     if not board.changed_since_viewed(file):
         return None
     return as_viewed(live.review, board.marks[file.path], file, board.change)
+
+
+def _first_draft(board: Board, file: FileDiff, today: Text | None) -> Text | None:
+    """A whole file has no old side. It is marked against what was viewed, or first shown."""
+    if not (file.is_whole and today) or board.span or board.is_viewed(file):
+        return None
+    store, mark = board.review.store, board.marks.get(file.path)
+    viewed = store.load_snapshot(mark.snapshot or "") if mark else None
+    draft = viewed or first_draft(store, f"{board.state.round} {file.path}", today)
+    return draft if draft.lines != today.lines else None
 
 
 def _opened(wanted: Wanted, cards: list[Card], leads: list[LeadView]) -> list[Range]:

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from reviewtool.base import limits
 from reviewtool.diff.change import Change, FileDiff, Side, image_type_of
-from reviewtool.documents import Unrenderable, is_markdown
+from reviewtool.documents import Unrenderable, is_document
 from reviewtool.documents.comparison import Comparison
 from reviewtool.documents.sections import footnote_line, line_of
 from reviewtool.web.dom_ids import file_id, line_id
@@ -20,6 +20,7 @@ Attributes = dict[str, str]
 
 _ELSEWHERE = re.compile(r"[a-z][a-z0-9+.-]*:|//", re.IGNORECASE)
 _OPENS = re.compile(r"https?://|mailto:", re.IGNORECASE)
+_EMBEDDED = re.compile(r"data:image/[\w+]+;base64,")
 _LINE = re.compile(r"L([1-9][0-9]{0,7})(?:-L[0-9]+)?")
 
 
@@ -49,6 +50,8 @@ class Addresses(Struct, frozen=True):
         return _jump(self.path, line) if line else None
 
     def image(self, address: str) -> str | None:
+        if _EMBEDDED.match(address):
+            return address
         path = self._path(address)
         if path is None or image_type_of(path) is None:
             return None
@@ -67,7 +70,7 @@ class Addresses(Struct, frozen=True):
         return None if path.partition("/")[0] == ".." else path
 
     def _heading(self, file: FileDiff, fragment: str) -> int | None:
-        if not (fragment and is_markdown(file.path)):
+        if not (fragment and is_document(file.path)):
             return None
         if file.path == self.path:
             return line_of(self.comparison, fragment)

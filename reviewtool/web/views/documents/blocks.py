@@ -28,6 +28,7 @@ _INDENTS = {"item": 24, "footnote": 24}  # in pixels; quotes and alerts take les
 _QUOTE_INDENT = 14
 _DEEPEST_INDENT = 120
 _LEXED_AT_ONCE = 256
+_SOURCE_CHARS = 500
 _NOT_DRAWN = re.compile(r"%%|^\s*(?:click|link|acc[TD]|---)|^mermaid.", re.MULTILINE)
 
 
@@ -42,8 +43,11 @@ class Indent(NamedTuple):
 
 class Cell(NamedTuple):
     html: Markup
-    align: str = ""
-    length: int = 0  # in characters
+    align: str
+    text: str
+    length: int  # in characters, with the words that are struck out
+    longest_word: int
+    is_marked: bool
 
 
 class Diagram(NamedTuple):
@@ -88,16 +92,19 @@ class BlockPainter(Struct, frozen=True):
         citing = [card for card in cards if _cites(card, entry)]
         quoted = [_quoted(card) for card in citing if card.position.side == entry.side]
         addresses = Addresses(self.change, self.path, self.comparison, entry.side, self.span)
-        phrases = Phrases(addresses, list(filter(None, quoted)), self._colours(entry))
-        aligns, lines = block.aligns or [""], self.comparison.drafts[entry.side].lines
+        draft, colours = self.comparison.drafts[entry.side], self._colours(entry)
+        phrases = Phrases(addresses, list(filter(None, quoted)), colours, not draft.is_notebook)
+        source = draft.lines[block.first - 1 : self.comparison.reach(entry.side, block)[1]]
+        if draft.is_notebook:  # one line of it may hold a picture, or every cell
+            source = tuple(line[:_SOURCE_CHARS] for line in source[: block.last - block.first + 1])
         return BlockView(
             kind=block.kind,
             state=entry.state,
             level=block.level,
             indents=_indents(entry),
             cells=[
-                Cell(phrases.html(words), align, sum(len(word.text) for word in words))
-                for words, align in zip(marks.cells, aligns, strict=True)
+                _cell(phrases.html(words), words, align)
+                for words, align in zip(marks.cells, block.aligns or [""], strict=True)
             ],
             notes=marks.notes,
             markup=Phrases(addresses).html(marks.markup),
@@ -110,9 +117,7 @@ class BlockPainter(Struct, frozen=True):
                 "data-state": entry.state,
                 **{f"data-{side}": each.first for side in reaches if (each := entry.on(side))},
                 **{f"data-{side}-end": last for side, (_, last) in reaches.items()},
-                "data-source": "\n".join(
-                    lines[block.first - 1 : self.comparison.reach(entry.side, block)[1]]
-                ),
+                "data-source": "\n".join(source),
                 "data-cited": presenter(citing[-1]).family if citing else None,
             },
         )
@@ -124,10 +129,17 @@ class BlockPainter(Struct, frozen=True):
         index = block.place
         lexed = listing.lines[: index - index % _LEXED_AT_ONCE + _LEXED_AT_ONCE]
         pieces = self.highlighter.snippet(listing.language, "\n".join((*lexed, "")))[index]
-        margin = self.comparison.drafts[entry.side].lines[block.first - 1].rfind(block.text)
+        margin = block.source.partition("\n")[0].rfind(block.text)
         ends = list(accumulate((len(text) for _, text in pieces), initial=margin))[1:]
         names = [name for name, _ in pieces] + [""]
         return lambda word: names[bisect_right(ends, word.at[1])] if word.at else ""
+
+
+def _cell(html: Markup, words: list[Word], align: str) -> Cell:
+    shown = "".join(word.text for word in words if word.role != "image")
+    text = "".join(word.text for word in words if word.role == "text" and word.mark != "del")
+    longest = max(map(len, shown.split()), default=0)
+    return Cell(html, align, text, len(shown), longest, any(word.mark for word in words))
 
 
 def _cites(card: Card, entry: Entry) -> bool:
@@ -149,12 +161,9 @@ def _indents(entry: Entry) -> list[Indent]:
     for depth, each in enumerate(entry.block.nesting):
         width = min(_INDENTS.get(each.kind, _QUOTE_INDENT), room)
         room -= width
-        was = former[depth].written if depth in former and each.written else ""
-        indents.append(
-            Indent(
-                each.kind, width, each.written if was else each.marker, was, each.ticked, each.opens
-            )
-        )
+        was = former[depth].written or former[depth].marker if depth in former else ""
+        marker = each.written if was and each.written else each.marker
+        indents.append(Indent(each.kind, width, marker, was, each.ticked, each.opens))
     return indents
 
 

@@ -32,6 +32,7 @@ class Phrases(NamedTuple):
     addresses: Addresses
     quoted: Sequence[tuple[Place, Place]] = ()  # the text that cards are about
     colour: Callable[[Word], str] = lambda _: ""
+    has_columns: bool = True  # in a notebook, a word's place is not its place in the JSON
 
     def html(self, words: Sequence[Word]) -> Markup:
         """Nested from the outside in: the mark, the link, the emphases, the role."""
@@ -63,7 +64,9 @@ class Phrases(NamedTuple):
         for after in words[1:]:
             end = word.at and (word.at[0], word.at[1] + len(word.text))
             after_names = self._class(after)
-            is_whole = word.role == "image" or (word.role == "html" and word.text.endswith(">"))
+            is_whole = "image" in (word.role, after.role) or (
+                word.role == "html" and word.text.endswith(">")
+            )
             if (after.at, after_names) == (end, names) and not is_whole:
                 word = word._replace(text=word.text + after.text)
             else:
@@ -73,7 +76,7 @@ class Phrases(NamedTuple):
 
     def _class(self, word: Word) -> str:
         names = [self.colour(word) if word.role == "text" else f"md-{word.role}"]
-        if word.at and self.quoted:
+        if word.at and self.has_columns and self.quoted:
             end = word.at[0], word.at[1] + len(word.text)
             names += ["quoted"] * any(a < end and word.at < b for a, b in self.quoted)
         return " ".join(filter(None, names))
@@ -87,7 +90,8 @@ class Phrases(NamedTuple):
         hidden = _HIDDEN_IN_AN_EDIT if word.mark else _HIDDEN
         text = hidden.sub(_spelled_out, escape(word.text, quote=False))
         attributes = f' class="{names}"' if names else ""
-        attributes += f' data-at="{word.at[0]}:{word.at[1]}"' if word.at else ""
+        if word.at and self.has_columns:
+            attributes += f' data-at="{word.at[0]}:{word.at[1]}"'
         html = f"<span{attributes}>{text}</span>" if attributes else text
         if word.role == "footnote":
             fields = self.addresses.footnote(word.text) if word.link is None else None

@@ -2,8 +2,9 @@
 
 from msgspec import Struct
 
+from reviewtool.base.text import counted
 from reviewtool.diff.change import Change, FileDiff, Side, Text
-from reviewtool.documents import Unrenderable, is_markdown
+from reviewtool.documents import Unrenderable, is_document, is_notebook
 from reviewtool.documents.comparison import Comparison, compared
 
 _LEAST_HEADINGS = 3
@@ -21,7 +22,7 @@ def rendering_of(
     change: Change, file: FileDiff, old: Text | None = None, *, as_source: bool = False
 ) -> tuple[Rendering, Comparison | None]:
     """With what to draw, unless that is the diff. `old` stands in for the old side."""
-    if not is_markdown(file.path) or file.content != "text":
+    if not is_document(file.path) or file.content != "text":
         return Rendering(), None
     if as_source:
         return Rendering(is_offered=True), None
@@ -29,9 +30,7 @@ def rendering_of(
         comparison = comparison_of(change, file, old)
     except Unrenderable as reason:
         return Rendering(note=f"Shown as source, since {reason}."), None
-    before, after = comparison.drafts["old"], comparison.drafts["new"]
-    is_alike = before.keys == after.keys and before.lines != after.lines
-    note = "No words changed, only wrapping, spacing or signs." if is_alike else None
+    after, note = comparison.drafts["new"], _unmarked(comparison)
     headings = sum(block.kind == "heading" for block in after.blocks)
     is_long = headings >= _LEAST_HEADINGS and len(after.lines) >= _LEAST_LINES
     return Rendering(True, True, note, headings if is_long else 0), comparison
@@ -47,5 +46,20 @@ def comparison_of(change: Change, file: FileDiff, old: Text | None = None) -> Co
         return text
 
     if file.status == "conflicted":
-        raise Unrenderable("the marks of its conflict would read as Markdown")
-    return compared(old or whole("old"), whole("new"))
+        raise Unrenderable("the marks of its conflict would be misread")
+    return compared(old or whole("old"), whole("new"), is_notebook=is_notebook(file.path))
+
+
+def _unmarked(comparison: Comparison) -> str | None:
+    """Says what differs in the file and has no mark on the page."""
+    before, after = comparison.drafts["old"], comparison.drafts["new"]
+    if before.lines == after.lines or not (before.lines and after.lines):
+        return None
+    if before.keys == after.keys:
+        what = "run counts, ids or layout" if after.is_notebook else "wrapping, spacing or bullets"
+        return f"No words changed, only {what}. Source shows how."
+    kept = [(each.was, each.block) for each in comparison.entries if each.state == "kept"]
+    count = sum(bool(was and was.source != block.source) for was, block in kept)
+    others = [f"the wrapping, spacing or bullets of {counted(count, 'block')}"] if count else []
+    others += ["run counts or ids"] if before.bookkeeping != after.bookkeeping else []
+    return f"Source also shows changes to {', and to '.join(others)}." if others else None

@@ -1,0 +1,21 @@
+"""Files that are reviewed whole, as they stood when a page first showed them."""
+
+from hashlib import sha256
+
+from reviewtool.diff.change import Text
+from reviewtool.store.durable import read_file, replace_file
+from reviewtool.store.store import Store
+
+
+def first_draft(store: Store, name: str, today: Text) -> Text:
+    """The text that is kept under this name. If none is, today's is kept from now on."""
+    pointer = store.folder / f"draft-{sha256(name.encode(errors='replace')).hexdigest()[:16]}"
+    digest = (read_file(pointer) or b"").decode(errors="replace")
+    if digest == today.digest:
+        return today
+    if draft := store.load_snapshot(digest):
+        return draft
+    with store.lock():
+        store.save_snapshot(today)
+        replace_file(pointer, today.digest.encode(), durable=False)
+    return today
