@@ -1,4 +1,5 @@
 // Going to a card, a line or a file: load it, unfold it, and land clear of the bars.
+import { bringBack, putAside } from "./aside.js";
 import { all, byId, clearArea, focus, isShown, make, root, topOf } from "./dom.js";
 import { isCurrent, load, openLines } from "./files.js";
 import { foldCards, foldFile, isFileFolded } from "./folding.js";
@@ -109,7 +110,12 @@ function land(element) {
   scrollBy(0, topOf(element) - landingTop(element));
   if (!element.matches(".part [data-card][data-from]")) return;
   const row = firstCitedRow(element);
-  if (row && topOf(row) >= clearArea().top - 1) return;
+  const isSeen = () => row && topOf(row) >= clearArea().top - 1;
+  if (!isSeen() && element.dataset.card === "question") {
+    putAside(element);
+    scrollBy(0, topOf(element) - landingTop(element));
+  }
+  if (isSeen()) return;
   signed = element.id;
   showSign();
   scrollBy(0, topOf(element) - landingTop(element));
@@ -130,6 +136,7 @@ export async function jump(target) {
     return location.assign(`/?span=whole#${hashOf(target)}`);
   }
   if (!element) return toast("That is no longer in the change.");
+  bringBack();
   for (const row of all("[data-ui-linked]")) delete row.dataset.uiLinked;
   if (element.matches(ROW)) element.dataset.uiLinked = "";
   focus(element.matches(".file") ? element.querySelector("[data-fold-file]") : element);

@@ -144,6 +144,39 @@ def test_next_walks_through_what_still_needs_the_reviewer(long_change, serve, vi
         assert_seen(card(page, id).locator(".card-head"))
 
 
+def test_a_note_and_a_lead_within_its_lines_make_way_for_a_question_and_come_back(
+    repo, serve, visit
+):
+    lines = long_file(60).replace("value_23 = 23", "MAX_RETRIES = 3")
+    repo.commit({"a.py": lines})
+    repo.write("a.py", lines.replace("RETRIES = 3", "RETRIES = 5000") + long_file(60, "more"))
+    words = "This is how it was decided. " * 9
+    notes = [{"file": "a.py", "from_line": line, "body": f"{line}: {words}"} for line in (22, 26)]
+    chapter = {"title": "All", "files": ["a.py"], "notes": notes}
+    repo.json("tour", "--file", "-", stdin={"summary": "Retries.", "chapters": [chapter]})
+    question = choice(file="a.py", from_line=20, to_line=26, prompt="How often?")
+    repo.json("quiz", "--file", "-", stdin=quiz(question, file=None))
+    page = visit(serve(repo))
+    note, lead = page.get_by_text("22: This is how"), file(page, "a.py").locator("[data-lead]").last
+    show = button(card(page, "z1:q1"), "Show 2 comments and 1 to check on these lines")
+    badge = row(page, "a.py", 22).locator(".fold")
+    for come_back in (show.tap, badge.tap, lambda: page.evaluate("scrollTo(0, 1e6)")):
+        expect(lead).to_be_visible()
+        badges(page).first.tap()
+        for each in (row(page, "a.py", 20), row(page, "a.py", 26), page.get_by_text("How often?")):
+            assert_seen(each)
+        expect(note).to_be_hidden()
+        come_back()
+        expect(note).to_be_visible()
+        expect(show).to_have_count(0)
+
+    badges(page).first.tap()
+    repo.json("comment", "--file", "-", stdin=comment(file="a.py", from_line=24))
+    expect(card(page, "a1")).to_be_visible()
+    expect(note).to_be_hidden()
+    assert_seen(show)
+
+
 def test_a_landing_quotes_a_first_line_that_is_off_the_screen(long_change, serve, visit):
     wide = choice(file="b.py", from_line=10, to_line=60)
     long_change.json("quiz", "--file", "-", stdin=quiz(wide, file=None))
