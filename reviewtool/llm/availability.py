@@ -21,18 +21,19 @@ class Availability:
         self._probe = probe
         is_remote = url and not is_loopback(urlsplit(url).hostname or "")
         self._slowness = _REMOTE_SLOWNESS if is_remote else 1
-        self._down: str | None = None
-        self._turned_away: str | None = None  # only a call can tell, so no probe clears it
+        self._down: ModelFailure | None = None
+        # Only a call can tell of this, so no probe clears it.
+        self._turned_away: ModelFailure | None = None
 
     @property
-    def trouble(self) -> str | None:
+    def failure(self) -> ModelFailure | None:
         return self._down or self._turned_away
 
     def note_call(self, failure: ModelFailure | None) -> None:
         outcome = failure.outcome if failure else "ok"
         if outcome != "capped":  # which is decided without trying
-            self._down = str(failure) if outcome in ("unreachable", "missing-program") else None
-            self._turned_away = str(failure) if outcome in ("login", "no-credit") else None
+            self._down = failure if outcome in ("unreachable", "missing-program") else None
+            self._turned_away = failure if outcome in ("login", "no-credit") else None
 
     def follow(self, closed: threading.Event) -> None:
         while not closed.is_set():
@@ -40,7 +41,7 @@ class Availability:
                 self._probe()
                 self._down = None
             except ModelFailure as failure:
-                self._down = str(failure)
+                self._down = failure
             except Exception:
                 self._down = None  # unknown from here on; a call will say what is wrong
                 _log.exception("could not probe the model")

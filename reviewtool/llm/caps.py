@@ -40,5 +40,6 @@ def _check_caps(calls: list[ModelCall], item: str, limits: Limits, now: float) -
             raise ModelFailure(
                 "capped",
                 f"The cap of {counted(cap, 'model call')} {period} is reached. Retry in "
-                f"{counted(minutes, 'minute')}, or raise limits.{setting} in config.toml.",
+                f"{counted(minutes, 'minute')}, or raise `limits.{setting}` in config.toml and "
+                "restart reviewtool.",
             )

@@ -24,6 +24,11 @@ JobState = Literal["waiting", "running", "failed", "cancelled"]
 Handler = Callable[[Entry, Callable[[], None], Callable[[str], None]], None]
 
 _POLL_SECONDS = 0.25
+_TROUBLE_WORDS = {
+    "login": "not signed in",
+    "no-credit": "out of credit",
+    "missing-program": "not installed",
+}
 _log = logging.getLogger(__name__)
 
 
@@ -77,8 +82,14 @@ class Runner:
 
     @property
     def trouble(self) -> str | None:
-        """Why the model cannot be reached, as last known. It does no I/O."""
-        return self._availability.trouble
+        """Why the model cannot be used, as last known. It does no I/O."""
+        return str(failure) if (failure := self._availability.failure) else None
+
+    @property
+    def trouble_word(self) -> str:
+        """The same, to follow the model's name."""
+        failure = self._availability.failure
+        return _TROUBLE_WORDS.get(failure.outcome if failure else "", "unreachable")
 
     def handles(self, entry: Entry) -> bool:
         item = entry.item

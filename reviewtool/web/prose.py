@@ -4,7 +4,7 @@ import re
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from reviewtool.base.text import printable
 
@@ -64,6 +64,11 @@ def prose(source: str) -> Markup:
     # The renderer has escaped every other "<", so these are its own tags.
     html = html.replace("<a href=", '<a target="_blank" rel="noopener noreferrer" href=')
     return Markup(html.replace("<table>", '<table tabindex="0">').strip())
+
+
+def with_code(message: str) -> Markup:
+    """One of reviewtool's own messages, which put commands between backticks."""
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(printable(message)))))
 
 
 def summary(source: str, length: int = 140) -> str:

@@ -12,7 +12,7 @@ from markupsafe import Markup, escape
 from reviewtool.base.resources import resource
 from reviewtool.base.text import counted, printable
 from reviewtool.web.compiled_templates import CompiledTemplates
-from reviewtool.web.prose import prose, summary
+from reviewtool.web.prose import prose, summary, with_code
 from reviewtool.web.urls import page_url, url
 from reviewtool.web.views.place_links import with_places_marked
 
@@ -51,7 +51,7 @@ def _environment() -> Environment:
     )
     environment.globals.update(page_url=page_url, url=url)
     environment.filters.update(prose=_prose, summary=summary, counted=counted, printable=printable)
-    environment.filters.update(with_places=_with_places)
+    environment.filters.update(with_code=with_code, with_places=_with_places)
     return environment
 
 

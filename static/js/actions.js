@@ -1,7 +1,7 @@
 // What happens around a request that htmx makes: the page catches up, or says what went wrong.
 import htmx from "../vendor/htmx/htmx.esm.min.js";
 import { closeDisclosure } from "./disclosure.js";
-import { byId, focus, make, parse } from "./dom.js";
+import { byId, focus, make, parse, withCode } from "./dom.js";
 import { saveFile } from "./download.js";
 import { beginSending, catchUpWithRevision, endSending, failSending, unsent } from "./drafts.js";
 import { jump } from "./jump.js";
@@ -38,7 +38,7 @@ export function post(address, values = {}, { quiet = false } = {}) {
 
 function showProblem(source, text) {
   const line = source.closest("form")?.querySelector("[data-problem]");
-  if (line && source.isConnected) line.textContent = text;
+  if (line && source.isConnected) line.replaceChildren(...withCode(text));
   else if (text && !source.matches("[data-quiet]")) toast(text);
 }
 

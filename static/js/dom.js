@@ -29,6 +29,10 @@ export function make(tag, properties = {}, ...children) {
   return element;
 }
 
+// The server's messages put commands between backticks.
+export const withCode = (text) =>
+  text.split(/`([^`]+)`/).map((part, n) => (n % 2 ? make("code", {}, part) : part));
+
 export function focus(element) {
   if (!element) return;
   if (element.tabIndex < 0) element.tabIndex = -1;

@@ -1,4 +1,4 @@
-import { byId, make } from "./dom.js";
+import { byId, make, withCode } from "./dom.js";
 
 const element = byId("toast");
 const home = element.parentElement;
@@ -19,7 +19,7 @@ export function placeToast() {
 export function toast(text, action = null, { silent = false } = {}) {
   placeToast();
   element.setAttribute("aria-live", silent ? "off" : "polite");
-  element.replaceChildren(make("span", {}, text));
+  element.replaceChildren(make("span", {}, ...withCode(text)));
   if (action) {
     const onclick = () => {
       byId("main").focus({ preventScroll: true });

@@ -117,6 +117,18 @@ def test_a_model_that_cannot_be_reached_is_not_listening(shop, serve, visit, hom
     expect(button(page, "Quiz on hold")).to_be_visible()
 
 
+def test_a_refused_key_is_called_that_and_its_advice_shows_code_as_code(shop, serve, visit, home):
+    with ModelServer(Raw(401)) as model:
+        model.configure(home)
+        page = visit(serve(shop))
+        button(page, "Quiz me").tap()
+        expect(page.locator("#agent")).to_have_text("local not signed in")
+        assert_seen(page.locator(".request .wait code", has_text="key_env"))
+        page.locator("#agent").tap()
+        expect(sheet(page).locator(".callout code")).to_have_text("key_env")
+        expect(page.locator(".request")).not_to_contain_text("`")
+
+
 def test_a_wait_for_the_model_shows_its_time_one_cancel_and_then_retry(shop, serve, visit, home):
     shop.json("quiz", "--file", "-", stdin=quiz(written()))
     with ModelServer(Held(), Held(), {"met": [True, True], "feedback": "Yes."}) as model:
@@ -124,6 +136,7 @@ def test_a_wait_for_the_model_shows_its_time_one_cancel_and_then_retry(shop, ser
         page = visit(serve(shop))
         from_menu(page, "Quiz me")
         expect(page.locator(".request .wait")).to_contain_text(re.compile(r"[1-9] s"))
+        expect(page.locator(".request .tag")).to_have_text("Running")
         expect(page.locator("#agent")).to_contain_text(re.compile(r"working\s+\d+ s"))
         button(page, "Cancel").tap()
         expect(page.locator(".request")).to_have_count(0)

@@ -139,6 +139,7 @@ def test_the_hourly_cap_outlives_a_restart(scene, model, home):
     scene.request(), scene.start()
     [job] = scene.settle()
     assert "cap of 1 model call an hour is reached. Retry in 60 minutes" in job.message
+    assert job.message.endswith("in config.toml and restart reviewtool.")
     assert len(model.requests) == 1
 
 

@@ -1,10 +1,10 @@
 """What a request that is turned away gets to see. None of it comes from the review."""
 
-from html import escape
-
 from msgspec import Struct
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, PlainTextResponse, Response
+
+from reviewtool.web.prose import with_code
 
 _PAGE = """<!doctype html>
 <html lang="en">
@@ -34,8 +34,7 @@ class Refusal(Struct, frozen=True):
         headers = {"www-authenticate": "Bearer"} if self.status == 401 else {}
         if "text/html" not in request.headers.get("accept", ""):
             return PlainTextResponse(f"{self.title}. {self.advice}", self.status, headers)
-        parts = escape(self.advice).split("`")
-        advice = "".join(f"<code>{p}</code>" if n % 2 else p for n, p in enumerate(parts))
+        advice = with_code(self.advice)
         return HTMLResponse(_PAGE.format(title=self.title, advice=advice), self.status, headers)
 
 

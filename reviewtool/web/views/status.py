@@ -48,8 +48,8 @@ def status_view(live: Live, board: Board, standing: Standing) -> Status:
         return Status("warning", "Not up to date")
     if job := jobs.get("running") or jobs.get("waiting"):
         return Status("working", f"{model} working", job.started)
-    if board.model_trouble:
-        return Status("warning", f"{model} unreachable")
+    if live.runner and board.model_trouble:
+        return Status("warning", f"{model} {live.runner.trouble_word}")
     if jobs:
         return Status("warning", f"{model} {'failed' if 'failed' in jobs else 'stopped'}")
     if standing.is_over and standing.drift and standing.drift.count:

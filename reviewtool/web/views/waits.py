@@ -46,7 +46,9 @@ class Wait(Struct, frozen=True):
 
     @property
     def word(self) -> str:
-        return self.obstacle or "queued"
+        return self.obstacle or (
+            "running" if self.job and self.job.state == "running" else "queued"
+        )
 
 
 def wait_for(board: Board, item: Item) -> Wait:
@@ -61,12 +63,12 @@ def wait_of(board: Board, card: Card) -> Wait:
 
 
 def status_of(board: Board, card: Card) -> str:
-    """The presenter's words, unless they would promise that something is being handled."""
-    told, obstacle = presenter(card), card.item.asks and wait_of(board, card).obstacle
-    if obstacle and told.state == "queued":
-        return obstacle.capitalize()
-    if obstacle and card.item.needs("apply", "revert"):
-        return f"{told.state.capitalize()} · {obstacle}"
+    """The presenter's words, unless they would call something queued that is running or stuck."""
+    told, word = presenter(card), wait_of(board, card).word if card.item.asks else "queued"
+    if word != "queued" and told.state == "queued":
+        return word.capitalize()
+    if word != "queued" and card.item.needs("apply", "revert"):
+        return f"{told.state.capitalize()} · {word}"
     return told.status
 
 
