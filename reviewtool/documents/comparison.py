@@ -58,6 +58,11 @@ class Comparison:
         last = firsts[count] - 1 if count < len(firsts) else len(self.drafts[side].lines)
         return block.first if block.first > firsts[0] else 1, max(last, block.last)
 
+    def last(self, kind: str, side: Side, index: int) -> Block | None:
+        """The nearest block of a kind, at or above an entry."""
+        blocks = (self.entries[i].on(side) for i in range(index, -1, -1))
+        return next((block for block in blocks if block and block.kind == kind), None)
+
     @cached_property
     def _by_line(self) -> dict[Side, tuple[list[int], list[int]]]:
         """First lines, and their entries, in the file's order. A notebook is read in another."""

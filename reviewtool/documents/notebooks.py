@@ -54,7 +54,6 @@ class Notebook:
                 raise Unrenderable("a cell has no type or no source")
         numbers, lines = [n for n, _ in numbered], [text for _, text in numbered]
         if kind == "markdown":
-            self.bookkeeping.append(len(lines) > 0)
             for block in markdown(tuple(lines)):
                 yield block._replace(first=numbers[block.first - 1], last=numbers[block.last - 1])
         else:

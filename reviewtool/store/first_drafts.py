@@ -1,7 +1,9 @@
-"""Files that are reviewed whole, as they stood when a page first showed them."""
+"""Files that are reviewed whole, as they stood when they were first served."""
 
+from contextlib import suppress
 from hashlib import sha256
 
+from reviewtool.base.errors import ReviewError
 from reviewtool.diff.change import Text
 from reviewtool.store.durable import read_file, replace_file
 from reviewtool.store.store import Store
@@ -15,7 +17,7 @@ def first_draft(store: Store, name: str, today: Text) -> Text:
         return today
     if draft := store.load_snapshot(digest):
         return draft
-    with store.lock():
+    with suppress(ReviewError), store.lock():  # a full disk must not keep the file off the page
         store.save_snapshot(today)
         replace_file(pointer, today.digest.encode(), durable=False)
     return today

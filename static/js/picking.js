@@ -38,7 +38,9 @@ export function commentOnRows(start, end, options) {
   if (isGone(start)) return commentOnGone(start, options);
   if (!isNumbered(start) || !isNumbered(end)) return;
   const { side, rows } = rangeBetween(start, end);
-  const [from_line, to_line] = [numberOf(rows[0], side), lastOf(rows.at(-1), side)];
+  // A notebook's outputs stand under its code on the page, and above it in the file.
+  const from_line = Math.min(...rows.map((row) => numberOf(row, side)));
+  const to_line = Math.max(...rows.map((row) => lastOf(row, side)));
   compose(fileOf(start), { kind: "line", side, from_line, to_line }, options);
 }
 

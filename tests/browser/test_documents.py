@@ -259,3 +259,9 @@ def test_a_notebook_shows_its_code_and_opens_its_outputs(repo, serve, visit, siz
     press(page.get_by_role("button", name="Output changed: 1 picture").last)
     expect(pictures).to_have_count(2)
     assert_seen(pictures.last)
+
+
+def test_a_change_of_line_ends_alone_says_so(repo, serve, visit):
+    repo.commit({PLAN: "One.\n"})
+    repo.write(PLAN, "One.\r\n")
+    assert_seen(visit(serve(repo)).get_by_text("No words changed, only line ends"))

@@ -174,8 +174,9 @@ def test_a_notebook_that_was_run_again_says_what_its_folds_hold(page):
     assert sorted(order, key=text.index) == order
 
 
-def test_a_change_of_wrapping_alone_says_so(show):
-    assert "No words changed" in show("One\ntwo.\n", "One two.\n")
+@pytest.mark.parametrize("new", ["One\ntwo.\n", "One two.\n\n"])
+def test_a_change_of_wrapping_alone_says_so(show, new):
+    assert "No words changed" in show(new, "One two.\n")
 
 
 def test_only_the_parts_that_are_asked_for_have_their_words_read(page, monkeypatch):

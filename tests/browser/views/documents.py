@@ -4,6 +4,7 @@ from reviewtool.review.agent import replies
 from reviewtool.review.agent.submissions import submit_suggestions
 from tests.browser.reviewer import card, file, scroll_to
 from tests.browser.views import sheet_view
+from tests.support.notebooks import NOTEBOOK, study, written
 from tests.support.payments import suggestion
 from tests.support.plans import PLAN, SECOND_DRAFT
 
@@ -25,3 +26,13 @@ def views(page, scene):
     yield from sheet_view(page, "outline", plan.get_by_role("button", name="Outline"))
     path.unlink()
     expect(plan).to_have_count(0)
+
+    path = scene.review.root / NOTEBOOK
+    path.write_text(written(study(plots=1)))
+    notebook = file(page, NOTEBOOK)
+    scroll_to(notebook, 60)
+    notebook.get_by_role("button", name="1 picture").click()
+    expect(notebook.locator("img")).to_be_visible()
+    yield "notebook", page
+    path.unlink()
+    expect(notebook).to_have_count(0)

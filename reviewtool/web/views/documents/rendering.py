@@ -31,6 +31,8 @@ def rendering_of(
     except Unrenderable as reason:
         return Rendering(note=f"Shown as source, since {reason}."), None
     after, note = comparison.drafts["new"], _unmarked(comparison)
+    if old is None and file.added and comparison.drafts["old"].lines == after.lines:
+        note = "No words changed, only line ends or the encoding."
     headings = sum(block.kind == "heading" for block in after.blocks)
     is_long = headings >= _LEAST_HEADINGS and len(after.lines) >= _LEAST_LINES
     return Rendering(True, True, note, headings if is_long else 0), comparison
