@@ -59,9 +59,20 @@ def test_white_space_can_be_ignored_and_cards_stay(repo, serve, visit):
     repo.json("comment", "--file", "-", stdin=comment(file="a.py", from_line=2, side="old"))
     page = visit(serve(repo))
     from_menu(page, "Ignore white space", role="switch")
-    expect(file(page, "a.py")).to_contain_text("Only white space changed.")
+    expect(file(page, "a.py")).to_contain_text("Only white space changed, but it may matter here.")
     expect(page.locator(".row.added")).to_have_count(0)
     assert_under(card(page, "a1"), row(page, "a.py", 2))
+
+
+def test_a_file_that_was_only_reformatted_is_folded_until_more_changes(repo, serve, visit):
+    repo.commit({"a.js": "f(1,2)\n"})
+    repo.write("a.js", "f(1, 2)\n")
+    page = visit(serve(repo))
+    assert_seen(page.get_by_text("Only white space changed."))
+    expect(row(page, "a.js", 1)).to_be_hidden()
+    repo.write("a.js", "f(1, 3)\n")
+    assert_seen(row(page, "a.js", 1))
+    expect(file(page, "a.js")).not_to_contain_text("white space")
 
 
 def test_long_lines_wrap_or_scroll_within_their_file_and_copy_clean(repo, serve, visit):

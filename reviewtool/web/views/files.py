@@ -25,6 +25,7 @@ from reviewtool.web.views.cards import CardView, card_view
 from reviewtool.web.views.documents.blocks import BlockPainter
 from reviewtool.web.views.documents.body import DocumentBody, DocumentRow
 from reviewtool.web.views.documents.rendering import Rendering, rendering_of
+from reviewtool.web.views.file_folds import Spacing, spacing_of, starts_folded
 from reviewtool.web.views.leads import LeadView, leads_in
 from reviewtool.web.views.moved import MovedView
 from reviewtool.web.views.places import box_style
@@ -88,6 +89,7 @@ class FileView(Struct, frozen=True):
     origin: str | None
     notes: Sequence[str]
     folded: bool
+    spacing: Spacing | None  # if nothing else changed
     span: str | None
     viewed: bool | None  # None if it is not today's file
     changed_since_viewed: bool
@@ -105,11 +107,6 @@ class FileView(Struct, frozen=True):
     is_drawn: bool = True
 
 
-def starts_folded(board: Board, file: FileDiff) -> bool:
-    skimmed = file.generated or file.status == "deleted"
-    return board.is_viewed(file) or (skimmed and file.path not in board.placement.by_file)
-
-
 def findings_stamp(board: Board, file: FileDiff) -> str:
     """Differs when the file's moves or leads do. Empty if it has none."""
     moves, leads = findings_at_hand(board).moves, leads_in(board, file.path)
@@ -123,7 +120,6 @@ def file_view(
     cards = board.placement.by_file.get(file.path, [])
     is_searched = findings_at_hand(board).is_complete
     view_of = partial(card_view, board, live.highlighter)
-    folded = starts_folded(board, file)
     texts: dict[Side, Text | None] = {"new": board.change.text(file, "new")}
     seen = _as_viewed(live, board, file) if texts["new"] and preferences.latest else None
     first = None if seen else _first_draft(board, file, texts["new"])
@@ -133,6 +129,8 @@ def file_view(
         context = len(seen.lines) + len(today.lines) if first else 3
         hunks = compare(seen.lines, today.lines, context=context)
     rendering, document = rendering_of(board.change, file, seen, as_source=preferences.source)
+    spacing = None if seen or document else spacing_of(board.change, file)
+    folded = starts_folded(board, file, None if wanted.no_new_folds else spacing)
     shown = ignoring_whitespace(hunks) if preferences.nospace and not document else hunks
     sides = _SIDES[1:] if seen or board.is_since else _SIDES
     on_lines = [card for card in cards if card.slot.line and card.slot.side in sides]
@@ -184,6 +182,7 @@ def file_view(
         else:
             views.append(PartView(index, "lazy", size, holds))
 
+    empty_note = _empty_note(file, hunks, shown, latest_only=seen is not None)
     images = _images(file, cards, view_of)
     placed.update(card.id for image in images if image.stack for card in image.stack.cards)
     return FileView(
@@ -193,6 +192,7 @@ def file_view(
         and f"{'Copied' if file.status == 'copied' else 'Renamed'} from {file.old_path}",
         notes=file.notes,
         folded=folded,
+        spacing=spacing,
         span=span,
         viewed=board.is_viewed(file) if file.own_version and not board.is_past else None,
         changed_since_viewed=board.changed_since_viewed(file),
@@ -207,7 +207,7 @@ def file_view(
         head=stack_of([view_of(card) for card in cards if card.item.id not in placed]),
         images=images,
         parts=views,
-        empty_note=rendering.note or _empty_note(file, hunks, shown, latest_only=seen is not None),
+        empty_note=rendering.note or (None if spacing else empty_note),
     )
 
 

@@ -14,7 +14,8 @@ from reviewtool.web.live import Live
 from reviewtool.web.preferences import Preferences
 from reviewtool.web.views.brief import Brief, ChapterView, brief_view, chapter_views, tour_id
 from reviewtool.web.views.cards import CardView, card_view
-from reviewtool.web.views.files import CARD_ROWS, FileView, Wanted, file_view, starts_folded
+from reviewtool.web.views.file_folds import starts_folded
+from reviewtool.web.views.files import CARD_ROWS, FileView, Wanted, file_view
 from reviewtool.web.views.rows import Stack, stack_of
 
 # The first response holds about this many rows and cards' worth of code.
