@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -14,7 +15,7 @@ from reviewtool.diff.file_roles import is_code, language_of
 from reviewtool.diff.moves import Moves, find_moves
 from reviewtool.leads.moved_functions import Followed, Pair, Placed, follow, functions_in
 from reviewtool.syntax import parsed_language
-from reviewtool.syntax.spacing import has_same_tokens, lines_agree
+from reviewtool.syntax.spacing import Tokens, lines_agree, tokens_of
 
 MOST_FILES = 300
 MOST_LINES = 200_000  # of those files, on both sides
@@ -106,8 +107,8 @@ def _refactor(change: Change) -> Refactor | None:
     before, after = (Counter(_outside(change, files, side)) for side in _SIDES)
     label = _Labels(found)
     differing: dict[bool, list[Mention]] = {True: [], False: []}
-    for pair in (pair for pair in _in_order(found.pairs) if not pair.is_same):
-        differing[_is_respaced(change, pair)].append(_at_first_edit(pair, label))
+    for pair, is_respaced in _differing(change, found):
+        differing[is_respaced].append(_at_first_edit(pair, label))
     return Refactor(
         total=total,
         languages=_named(files) if any(_is_other_code(x, moves) for x in change.files) else "",
@@ -194,14 +195,24 @@ class _Labels:
         return [function.name, f"{function.name} in {path.rpartition('/')[2]}"]
 
 
-def _is_respaced(change: Change, pair: Pair) -> bool:
-    old, new = pair.old.function, pair.new.function
-    if old.visibility != new.visibility or not lines_agree(pair.new.path, old.text, new.text):
-        return False
-    before = change.text(change.by_path[pair.old.path], "old")
-    after = change.text(change.by_path[pair.new.path], "new")
-    assert before and after
-    return has_same_tokens(pair.new.path, (before.lines, old.lines), (after.lines, new.lines))
+def _differing(change: Change, found: Followed) -> Iterator[tuple[Pair, bool]]:
+    """Each function that changed, and whether only in white space that means nothing."""
+
+    @cache
+    def in_file(path: str, side: Side) -> Tokens:
+        text = change.text(change.by_path[path], side)
+        return (text and tokens_of(path, text.lines)) or {}
+
+    def tokens(placed: Placed, side: Side) -> list[list[str]]:
+        by_line = in_file(placed.path, side)
+        return [by_line[number] for number in placed.function.lines if number in by_line]
+
+    for pair in (pair for pair in _in_order(found.pairs) if not pair.is_same):
+        old, new = pair.old.function, pair.new.function
+        could_be = old.visibility == new.visibility and lines_agree(
+            pair.new.path, old.text, new.text
+        )
+        yield pair, could_be and [] != tokens(pair.old, "old") == tokens(pair.new, "new")
 
 
 def _at_first_edit(pair: Pair, labels: _Labels) -> Mention:

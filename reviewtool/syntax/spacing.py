@@ -1,8 +1,8 @@
 """Whether two texts differ only in white space that means nothing. In doubt, it means something."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
-from functools import lru_cache
 
 from reviewtool.syntax.grammars import parsed_language
 from reviewtool.syntax.trees import parse
@@ -15,7 +15,7 @@ _VERBATIM = re.compile(r"string|heredoc|regex|char|rune|symbol|template_literal|
 _BY_LINE = re.compile(r"comment|jsx_element")
 _SPACE = " \t"
 
-Token = tuple[int, str]  # the line that it starts on, and its kind or text
+Tokens = dict[int, list[str]]  # by the line that they start on: a text, or the kind of a node
 
 
 def is_respaced(path: str, old: Sequence[str], new: Sequence[str]) -> bool:
@@ -23,19 +23,10 @@ def is_respaced(path: str, old: Sequence[str], new: Sequence[str]) -> bool:
     if not lines_agree(path, old, new) or _shebang(old) != _shebang(new):
         return False
     if parsed_language(path):
-        return has_same_tokens(path, (old, range(len(old) + 1)), (new, range(len(new) + 1)))
+        before, after = tokens_of(path, old), tokens_of(path, new)
+        return before is not None and after is not None and [*before.values()] == [*after.values()]
     is_free = _FREE_FORM.search(path) and not any(map(_LONG_STRING.search, old))
     return bool(is_free) and _stripped(old) == _stripped(new)
-
-
-def has_same_tokens(path: str, *excerpts: tuple[Sequence[str], range]) -> bool:
-    """Each excerpt is all the lines of a file, and the numbers of those to compare."""
-    found = []
-    for lines, numbers in excerpts:
-        if (tokens := _tokens(path, "\n".join((*lines, "")))) is None:
-            return False
-        found.append([token for line, token in tokens if line in numbers])
-    return all(each == found[0] for each in found)
 
 
 def lines_agree(path: str, old: Sequence[str], new: Sequence[str]) -> bool:
@@ -62,13 +53,12 @@ def _stripped(lines: Sequence[str]) -> list[str]:
     return [text for line in lines if (text := line.strip(_SPACE))]
 
 
-@lru_cache(2)
-def _tokens(path: str, text: str) -> list[Token] | None:
+def tokens_of(path: str, lines: Sequence[str]) -> Tokens | None:
     """The whole tree from left to right. None if the text does not parse."""
-    tree = parse(path, text)
+    tree = parse(path, "\n".join((*lines, "")))
     if tree is None or tree.root.has_error:
         return None
-    tokens: list[Token] = []
+    tokens: Tokens = defaultdict(list)
     nodes = tree.root.children[::-1]
     while nodes:
         node = nodes.pop()
@@ -81,5 +71,5 @@ def _tokens(path: str, text: str) -> list[Token] | None:
         else:
             token = f"{node.type} {node.child_count}"
             nodes += node.children[::-1]
-        tokens.append((node.start_point[0] + 1, token))
+        tokens[node.start_point[0] + 1].append(token)
     return tokens
