@@ -29,5 +29,5 @@ def test_the_brief_says_what_arrived_and_links_to_what_did_not(repo, serve, visi
     assert_seen(page.locator('[data-file="staff.py"] [data-lead="edited-move"]'))
 
     repo.write("staff.py", module("c") + "@login_required\n" + module("a", "void"))
-    expect(brief.get_by_role("heading", level=3)).to_have_text("All 6 functions are unchanged")
+    expect(brief.get_by_role("heading")).to_have_text("All 6 functions are unchanged")
     expect(brief.get_by_role("link")).to_have_count(0)
