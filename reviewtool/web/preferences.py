@@ -13,6 +13,7 @@ class Preferences:
     latest: bool = False  # only what changed since a file was viewed
     unfolded: bool = False  # show moved code as removed and added lines
     source: bool = False  # show Markdown as a diff
+    confidence: bool = False  # ask how sure the reviewer is of an answer
     light: bool = False
     dark: bool = False
 

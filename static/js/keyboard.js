@@ -100,7 +100,7 @@ const SHORTCUTS = {
   x: () => currentFile()?.querySelector("[data-fold-file]")?.click(),
   q: () => byId("quiz-me").click(),
   o: () => openSheet(url("overview")),
-  a: () => openSheet(url("annotations")),
+  a: () => openSheet(url("comments")),
   f: () =>
     desktop.matches ? document.querySelector("[data-filter]")?.focus() : openSheet(url("files")),
   "/": () => openSheet(url("search")),

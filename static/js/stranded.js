@@ -23,7 +23,7 @@ export function settleDrafts({ stored, gone }) {
   }
   for (const [name, { card }] of writtenDrafts()) {
     if (gone.includes(card) && !isOnItsWay(name))
-      rescuer(name, "The card was removed as you wrote.")();
+      rescuer(name, "What you were replying to was removed.")();
   }
 }
 
@@ -68,7 +68,7 @@ beforeSwap((replacement, old) => {
     const home = form.closest(isVerdict ? "#sheet-body" : "[data-card]");
     if (!home || !sent(`#${home.id}`).length) continue;
     if (sent("form").some((each) => each.dataset.draft === name)) continue;
-    const why = isVerdict ? "Another tab gave the verdict." : "This card changed as you wrote.";
+    const why = isVerdict ? "Another tab gave the verdict." : "This changed as you wrote.";
     queueMicrotask(rescuer(name, why));
   }
 });

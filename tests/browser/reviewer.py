@@ -99,6 +99,24 @@ def from_menu(page, name, role="button"):
     press(sheet(page).get_by_role(role, name=name))
 
 
+def set_view(page, name, role="switch"):
+    from_menu(page, "View settings")
+    press(sheet(page).get_by_role(role, name=name))
+
+
+def unfold(page, name):
+    press(sheet(page).locator("summary", has_text=name))
+
+
+def set_quiz(page, name):
+    from_menu(page, "Quiz overview")
+    unfold(page, "Quiz settings")
+    switch = sheet(page).get_by_role("switch", name=name)
+    press(switch)
+    expect(switch).to_be_checked()
+    close_sheet(page)
+
+
 def close_sheet(page):
     press(button(sheet(page), "Close"))
     expect(sheet(page)).to_be_hidden()

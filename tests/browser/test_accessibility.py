@@ -103,7 +103,7 @@ def test_arrivals_are_announced_and_take_no_focus(shop, serve, visit):
 @pytest.mark.parametrize(("motion", "moves"), [("reduce", False), ("no-preference", True)])
 def test_reduced_motion_is_honoured(shop, serve, visit, motion, moves):
     page = visit(serve(shop), reduced_motion=motion)
-    from_menu(page, "All annotations")
+    from_menu(page, "Comments")
     assert (sheet(page).evaluate("e => getComputedStyle(e).animationName") != "none") == moves
     press(button(sheet(page), "Close"))
     expect(button(page, "Menu")).to_be_focused()

@@ -214,7 +214,7 @@ def test_a_comment_is_edited_deleted_and_brought_back(shop, serve, visit):
 
 def test_a_paused_queue_sends_its_comments_together(shop, serve, visit):
     page = visit(serve(shop))
-    from_menu(page, "Pause the queue", role="switch")
+    from_menu(page, "Hold my comments", role="switch")
     close_sheet(page)
     for line in (3, 8):
         row(page, PAYMENT, line).tap()
@@ -231,7 +231,7 @@ def test_the_list_filters_and_jumps_and_the_review_copies_as_markdown(shop, serv
     shop.json("quiz", "--file", "-", stdin=quiz())
     page = visit(serve(shop), permissions=["clipboard-read", "clipboard-write"])
     keep_toasts(page)
-    from_menu(page, "All annotations")
+    from_menu(page, "Comments")
     expect(sheet(page).get_by_role("link")).to_have_count(3)
     button(sheet(page), "Suggestions 1").tap()
     expect(sheet(page).get_by_role("link")).to_have_count(1)

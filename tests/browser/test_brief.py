@@ -10,13 +10,13 @@ from tests.browser.reviewer import (
     close_sheet,
     eventually,
     file,
-    from_menu,
     long_file,
     press,
     queue,
     reload,
     row,
     scroll_to,
+    set_view,
     sheet,
     top,
 )
@@ -51,7 +51,7 @@ def test_the_brief_says_what_this_is_and_a_tour_is_offered_then_followed(repo, s
     page = visit(serve(repo), size)
     brief = page.locator("[data-brief]")
     assert_seen(brief.get_by_role("heading", name="Refund cancelled orders"))
-    expect(brief).to_contain_text(f"{repo.root.name} 127 lines of source 2 of tests 1 other")
+    expect(brief).to_contain_text("127 lines of source 2 of tests 1 other")
     assert paths(page) == READING
     assert_seen(row(page, "shop/views.py", 2))
     press(button(brief, "1 commit"))
@@ -78,7 +78,7 @@ def test_the_brief_says_what_this_is_and_a_tour_is_offered_then_followed(repo, s
     assert_seen(page.locator('[data-chapter="left-out"]').get_by_text("1 file that the agent"))
     assert_seen(file(page, "README.md").locator("[data-block]"))
 
-    from_menu(page, "Order files by path", role="switch")
+    set_view(page, "Order files by path")
     eventually(page, lambda: paths(page) == [*sorted(FILES)[1:], "README.md"])
     expect(page.locator("[data-chapter]")).to_have_count(0)
     expect(brief).to_contain_text("Ordering the files by path hides the tour's 2 chapters.")

@@ -43,7 +43,7 @@ def test_a_newcomer_is_led_through_the_quiz_to_the_score_and_round_two(repo, ser
     assert_seen(question.locator(".prompt"))
     question.get_by_placeholder("Your answer").fill("1")
     check(question)
-    press(button(question, "I don't want this"))
+    press(button(question, "Change this"))
     question.get_by_label("What you want instead").fill("Charge the card once.")
     press(button(question, "Send"))
     expect(card(page, "c1")).to_contain_text("To see round two")

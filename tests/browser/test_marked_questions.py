@@ -14,7 +14,9 @@ from tests.browser.reviewer import (
     queue,
     reload,
     row,
+    set_quiz,
     sheet,
+    unfold,
 )
 from tests.support.payments import (
     PAYMENT,
@@ -127,7 +129,7 @@ def test_a_line_is_picked_by_keyboard(shop, serve, visit):
 def test_a_right_answer_that_shows_a_bug_becomes_a_comment(shop, serve, visit):
     page, question = asked(shop, serve, visit, choice())
     answer(question, "The card pays twice")
-    button(question, "I don't want this").tap()
+    button(question, "Change this").tap()
     question.get_by_label("What you want instead").fill("Make the key once.")
     button(question, "Send").tap()
     expect(card(page, "c1")).to_contain_text("on question 1")
@@ -145,7 +147,8 @@ def test_the_change_is_explained_back_and_the_overview_tells_what_was_checked(sh
     shop.json("quiz", "--file", "-", "--guesses", "../guesses.json", stdin=quiz(predict()))
     page = visit(serve(shop))
     page.locator("#progress").tap()
-    expect(sheet(page)).to_contain_text("got question 1 wrong, on the word of the agent")
+    unfold(page, "Quizzes")
+    assert_seen(sheet(page).get_by_text("got question 1 wrong, on the word of the agent"))
     button(sheet(page), "Explain it back").tap()
     sheet(page).get_by_label("In your own words").fill("It passes *args on, and **kwargs.")
     button(sheet(page), "Send").tap()
@@ -165,6 +168,7 @@ def test_an_answer_to_outdated_code_is_called_neither_right_nor_wrong(shop, serv
     page, question = asked(shop, serve, visit, predict(from_line=8, to_line=8, answer=3), choice())
     shop.replace(PAYMENT, "ATTEMPTS = 3", "ATTEMPTS = 5")
     expect(question).to_have_attribute("data-freshness", "outdated")
+    set_quiz(page, "Ask how sure I am")
     question.get_by_placeholder("Your answer").fill("5")
     question.get_by_label("Certain").tap()
     button(question, "Check answer").tap()

@@ -7,11 +7,11 @@ from tests.browser.reviewer import (
     button,
     close_sheet,
     file,
-    from_menu,
     keep_toasts,
     long_file,
     reload,
     row,
+    set_view,
     sheet,
 )
 
@@ -46,7 +46,7 @@ def test_one_token_edited_in_a_long_move_shows_with_nothing_opened(repo, serve, 
     reload(page)
     expect(row(page, "client.py", 400)).to_be_visible()
 
-    from_menu(page, "Fold moved code", role="switch")
+    set_view(page, "Fold moved code")
     expect(page.locator("[data-moved]")).to_have_count(0)
     expect(sheet(page).get_by_role("switch", name="Fold moved code")).not_to_be_checked()
     close_sheet(page)

@@ -90,10 +90,12 @@ def test_folds_survive_a_reload_and_a_tap_opens_them(shop, serve, visit):
     shop.json("quiz", "--file", "-", stdin=quiz(choice(), choice(), head))
     page = visit(serve(shop))
     path = "src/payment.py"
-    head_badge = file(page, path).locator("[data-head]").get_by_role("button", name="Show 1 card")
+    head_badge = (
+        file(page, path).locator("[data-head]").get_by_role("button", name="Show 1 comment")
+    )
     head_badge.tap()
     assert_seen(head_badge)
-    button(row(page, path, 14), "Show 2 cards").tap()
+    button(row(page, path, 14), "Show 2 comments").tap()
     reload(page)
     expect(page.locator("[data-card]:visible")).to_have_count(0)
     file(page, path).locator("[data-fold-file]").tap()

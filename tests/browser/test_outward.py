@@ -53,6 +53,7 @@ class GitHub:
 @pytest.fixture
 def github(shop, tmp_path, monkeypatch):
     shop.commit()
+    shop.git("remote", "add", "origin", str(tmp_path / "remote"))
     github = GitHub(tmp_path / "bin", shop)
     github.open(7)
     monkeypatch.setenv("PATH", f"{github.folder}{os.pathsep}{os.environ['PATH']}")

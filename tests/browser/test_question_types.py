@@ -7,12 +7,13 @@ from tests.browser.reviewer import (
     assert_seen,
     button,
     card,
-    close_sheet,
     from_menu,
     queue,
     reload,
     reply,
+    set_quiz,
     sheet,
+    unfold,
 )
 from tests.support.models import Held, ModelServer, Raw
 from tests.support.payments import NOTES, PAYMENT, REFERENCE, choice, quiz, written
@@ -36,6 +37,8 @@ def test_options_keep_their_places_and_are_shuffled_again_on_a_retake(shop, serv
     order = options.all_inner_texts()
     button(question, "Check answer").tap()
     expect(question.get_by_role("alert").first).to_have_text("Pick an option first.")
+    expect(question.get_by_label("Guessing")).to_be_hidden()
+    set_quiz(page, "Ask how sure I am")
     question.get_by_label("Guessing").tap()
     question.get_by_label("Certain").tap()
     answer(question, "The retry is ignored")
@@ -135,10 +138,7 @@ def test_a_code_question_gives_hints_on_demand_and_never_its_reference(shop, ser
 
 def test_an_exam_holds_every_verdict_until_it_is_handed_in(shop, serve, visit):
     page, question = asked(shop, serve, visit, choice(), choice())
-    page.get_by_text("0/2 answered").tap()
-    button(sheet(page), "Exam").tap()
-    expect(button(sheet(page), "Exam")).to_have_attribute("aria-pressed", "true")
-    close_sheet(page)
+    set_quiz(page, "Exam mode")
     answer(question, "The card pays twice", "Save answer")
     reload(page)
     expect(page.get_by_text("1/2 answered · not handed in")).to_be_visible()
@@ -166,11 +166,13 @@ def test_steering_queues_requests_and_leaves_picks_alone(shop, serve, visit):
     expect(third.get_by_role("radio", name="refunded")).to_be_checked()
 
     page.get_by_text("1/3 answered").tap()
+    expect(sheet(page).locator(".scorecard")).to_be_hidden()
+    expect(button(sheet(page), "Publish to the pull request")).to_have_count(0)  # no remote
+    for name in ("Score by kind", "to check, with no question", "The quiz covers 1 of 2 files"):
+        unfold(page, name)
     expect(sheet(page).locator(".scorecard")).to_contain_text(re.compile(r"consequence\s*0 of 3"))
-    expect(sheet(page)).to_contain_text("The quiz covers 1 of 2 files")
-    expect(sheet(page)).to_contain_text("not a safety net")
     lead = sheet(page).locator("[data-leads] .item").first
-    button(lead, "Ask about this").tap()
+    button(lead, "Quiz me").tap()
     expect(button(lead, "Requested…")).to_be_visible()
     notes = sheet(page).locator("[data-coverage] .item", has_text=NOTES)
     button(notes, "Focus on it").tap()

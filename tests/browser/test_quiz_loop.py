@@ -22,6 +22,7 @@ from tests.browser.reviewer import (
     reply,
     row,
     sheet,
+    unfold,
 )
 from tests.support.command import REVIEWTOOL
 from tests.support.payments import NOTES, PAYMENT, choice, quiz
@@ -198,6 +199,7 @@ def test_a_quiz_can_be_put_away_and_brought_back(shop, serve, visit):
     shop.json("quiz", "--file", "-", stdin=quiz())
     page = visit(serve(shop))
     page.get_by_text("0/1 answered").tap()
+    unfold(page, "Quizzes")
     button(sheet(page), "Put away").tap()
     expect(badges(page)).to_have_count(0)
     expect(card(page, "z1:q1")).to_have_count(0)

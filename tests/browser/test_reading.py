@@ -19,6 +19,7 @@ from tests.browser.reviewer import (
     reload,
     row,
     send_comment,
+    set_view,
     sheet,
 )
 from tests.support.payments import NOTES, PAYMENT, choice, comment, quiz
@@ -58,7 +59,7 @@ def test_white_space_can_be_ignored_and_cards_stay(repo, serve, visit):
     repo.write("a.py", "  one\n  two\n")
     repo.json("comment", "--file", "-", stdin=comment(file="a.py", from_line=2, side="old"))
     page = visit(serve(repo))
-    from_menu(page, "Ignore white space", role="switch")
+    set_view(page, "Ignore white space")
     expect(file(page, "a.py")).to_contain_text("Only white space changed, but it may matter here.")
     expect(page.locator(".row.added")).to_have_count(0)
     assert_under(card(page, "a1"), row(page, "a.py", 2))
@@ -83,7 +84,7 @@ def test_long_lines_wrap_or_scroll_within_their_file_and_copy_clean(repo, serve,
     assert row(page, "a.py", 3).bounding_box()["height"] > 60
     select = "parts => { getSelection().selectAllChildren(parts); return String(getSelection()); }"
     assert page.locator(".parts").evaluate(select).rstrip("\n") == text
-    from_menu(page, "Wrap long lines", role="switch")
+    set_view(page, "Wrap long lines")
     close_sheet(page)
     assert row(page, "a.py", 3).bounding_box()["height"] == 20
     assert page.evaluate("document.documentElement.scrollWidth") == 390
@@ -159,7 +160,7 @@ def test_lock_generated_and_deleted_files_start_folded(repo, serve, visit):
 def test_the_theme_switch_overrides_the_system_and_is_remembered(shop, serve, visit):
     page = visit(serve(shop), color_scheme="dark")
     expect(page.locator("body")).to_have_css("background-color", "rgb(13, 17, 23)")
-    from_menu(page, "Light")
+    set_view(page, "Light", role="button")
     reload(page)
     expect(page.locator("body")).to_have_css("background-color", "rgb(255, 255, 255)")
 

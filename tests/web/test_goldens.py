@@ -125,7 +125,7 @@ def test_nothing_sent_before_the_verdict_depends_on_the_key(tmp_path, exam):
             for number, given in enumerate(MISSES.values(), 4):
                 scene.answer(f"z1:q{number}", given)
             replies.grade(scene.review, "z1:q3", {"met": [bool(key)]})
-        sheets = ("overview", "annotations", "finish", "agent", "export", "publish", "next", "tree")
+        sheets = ("overview", "comments", "finish", "agent", "export", "publish", "next", "tree")
         sent = unescape(fetched(scene, "/", *(f"/ui/{name}" for name in sheets)))
         return re.sub(r'<html[^>]+>|data-since="\d+"', "", sent)  # random versions, and times
 

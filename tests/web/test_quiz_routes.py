@@ -13,7 +13,7 @@ def test_no_route_sends_the_reference(page):
     page.answer("z1:q1", "key = 1")
     replies.grade(page.review, "z1:q1", {"met": [False, False], "feedback": REFERENCE})
     replies.reply(page.review, "z1:q1", f"Try:\n\n{REFERENCE}")
-    for path in [*SHEETS, "/ui/annotations"]:
+    for path in [*SHEETS, "/ui/comments"]:
         assert "send(card, cents" not in page.get(path).text, path
 
 
@@ -24,7 +24,7 @@ def test_before_a_verdict_no_route_depends_on_the_key(tmp_path):
         since = page.live.board().version
         page.post("/ui/exam", on=1)
         page.post("/ui/answer", id="z1:q1", **ATTEMPT, position=0, confidence="certain")
-        sent = "".join(page.get(path, since=since).text for path in [*SHEETS, "/ui/annotations"])
+        sent = "".join(page.get(path, since=since).text for path in [*SHEETS, "/ui/comments"])
         return re.sub(r"\b[0-9a-f]{12}\b", "", sent)  # the board's version and the drafts' key
 
     assert everything(0) == everything(1) == everything(2)

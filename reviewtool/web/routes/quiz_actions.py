@@ -172,7 +172,7 @@ def undrawable(call: Call) -> Reply:
 
 @routes.get("/ui/overview")
 def overview(call: Call) -> Reply:
-    from reviewtool.web.views.overview import overview_view
+    from reviewtool.web.views.overview import can_publish, overview_view
 
     view = overview_view(call.board)
-    return call.render("overview/sheet.html", overview=view, is_sample=call.live.is_sample)
+    return call.render("overview/sheet.html", overview=view, can_publish=can_publish(call.review))

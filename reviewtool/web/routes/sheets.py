@@ -21,7 +21,7 @@ _FILTERS: dict[str, Callable[[Card], bool]] = {
     "All": lambda card: True,
     "Needs you": lambda card: card.needs_reviewer,
     "Queued": lambda card: bool(card.item.asks),
-    "Comments": lambda card: presenter(card).family == "comment",
+    "Yours": lambda card: card.item.kind == "comment" and card.item.author == "reviewer",
     "Suggestions": lambda card: presenter(card).family == "suggestion",
     "Questions": lambda card: presenter(card).family == "question",
     "Outdated": lambda card: card.position.freshness == "outdated",
@@ -37,8 +37,12 @@ def menu(call: Call) -> Reply:
         cards=len(call.board.placement.cards),
         suggest=asking(call.board, "suggest"),
         paused=call.board.state.paused,
-        by_path=call.board.state.by_path,
     )
+
+
+@routes.get("/ui/view")
+def view_settings(call: Call) -> Reply:
+    return call.render("sheets/view.html", by_path=call.board.state.by_path)
 
 
 @routes.get("/ui/prompts")
@@ -73,14 +77,14 @@ def agent(call: Call) -> Reply:
     )
 
 
-@routes.get("/ui/annotations")
-def annotations(call: Call) -> Reply:
+@routes.get("/ui/comments")
+def comments(call: Call) -> Reply:
     chosen = call.one_of("show", (*_FILTERS, None)) or "All"
     cards = call.board.placement.cards.values()
     lists = {name: [card for card in cards if keep(card)] for name, keep in _FILTERS.items()}
     counts = {name: len(each) for name, each in lists.items() if each or name in ("All", chosen)}
     links = [card_link(call.board, card) for card in lists[chosen]]
-    return call.render("sheets/annotations.html", counts=counts, chosen=chosen, links=links)
+    return call.render("sheets/comments.html", counts=counts, chosen=chosen, links=links)
 
 
 @routes.get("/ui/search")

@@ -59,7 +59,6 @@ class Brief(Struct, frozen=True):
     outsider: str | None  # the model that wrote the tour, if the agent did not
     title: str
     text: Passage
-    repository: str
     refactor: RefactorView | None
     shares: list[Share]  # a refactor's statement takes their place
     is_small: bool
@@ -98,7 +97,6 @@ def brief_view(review: Review, board: Board) -> Brief:
         outsider=tour.model if tour else None,
         title=(tour and tour.title) or title,
         text=Passage(tour.summary if tour else text),
-        repository="" if review.latest_target().kind == "patch" else review.root.name,
         refactor=refactor,
         shares=[] if refactor else _shares(board),
         is_small=is_small,

@@ -2,19 +2,19 @@
 
 from msgspec import Struct
 
-from reviewtool.leads import RULE_TITLES, Lead, find_leads
+from reviewtool.leads import Lead
 from reviewtool.review.layout.coverage import questions_by_file, uncovered_leads
 from reviewtool.review.layout.scores import Score, quiz_score, scores_by_probe
+from reviewtool.review.review import Review
 from reviewtool.review.reviewer.explanation import explanation
 from reviewtool.review.reviewer.requests import missed_questions
 from reviewtool.review.state.questions import QuestionItem, QuizItem
+from reviewtool.sources.git import Git
 from reviewtool.web.board import Board
 from reviewtool.web.dom_ids import card_id, file_id, line_id
 from reviewtool.web.views.links import CardLink, card_link
 from reviewtool.web.views.waits import Asking, asking, requested
 
-# Longer lists start folded, so that what is below them stays in reach.
-_FEW = 8
 _MOST_LISTED = 100
 
 
@@ -36,15 +36,6 @@ class LeadLine(Struct, frozen=True):
     pending: str | None
 
 
-class LeadGroup(Struct, frozen=True):
-    rule: str
-    title: str
-    count: int
-    leads: list[LeadLine]
-    unlisted: int
-    is_open: bool
-
-
 class FileLine(Struct, frozen=True):
     id: str
     path: str
@@ -57,7 +48,6 @@ class Coverage(Struct, frozen=True):
     total: int
     files: list[FileLine]
     unlisted: int
-    is_open: bool
 
 
 class Overview(Struct, frozen=True):
@@ -71,13 +61,15 @@ class Overview(Struct, frozen=True):
     explanation: str  # the reviewer's last, to start the next from
     quiz_me: Asking
     quizzes: list[QuizLine]
-    has_leads: bool
-    lead_groups: list[LeadGroup]
+    leads: list[LeadLine]  # those that no question touches
+    lead_count: int
+    unlisted_leads: int
     coverage: Coverage
 
 
 def overview_view(board: Board) -> Overview:
     placement, quizzes = board.placement, board.state.quizzes.values()
+    leads = uncovered_leads(placement)
     return Overview(
         exam=board.state.exam,
         score=placement.score,
@@ -89,10 +81,17 @@ def overview_view(board: Board) -> Overview:
         has_missed=bool(missed_questions(placement)),
         quiz_me=asking(board, "quiz"),
         quizzes=[_quiz_line(board, quiz) for quiz in quizzes if not quiz.withdrawn],
-        has_leads=bool(find_leads(board.change)),
-        lead_groups=_lead_groups(board),
+        leads=[_lead_line(board, lead) for lead in leads[:_MOST_LISTED]],
+        lead_count=len(leads),
+        unlisted_leads=len(leads[_MOST_LISTED:]),
         coverage=_coverage(board),
     )
+
+
+def can_publish(review: Review) -> bool:
+    """Without a remote there is no pull request to look for."""
+    target = review.target
+    return target.kind == "pr" or (target.needs_git and bool(Git(review.root).ask("remote")))
 
 
 def _checks(board: Board) -> list[str]:
@@ -117,16 +116,6 @@ def _quiz_line(board: Board, quiz: QuizItem) -> QuizLine:
     total, record = quiz_score(quiz, board.locator).total, quiz.record
     title = "Your explanation" if record.explains else record.file or "The whole change"
     return QuizLine(quiz.id, card_id(quiz.id), title, total, record.model, quiz.put_away)
-
-
-def _lead_groups(board: Board) -> list[LeadGroup]:
-    leads, groups = uncovered_leads(board.placement), []
-    for rule, title in RULE_TITLES.items():
-        if group := [lead for lead in leads if lead.rule == rule]:
-            listed = [_lead_line(board, lead) for lead in group[:_MOST_LISTED]]
-            unlisted = len(group) - len(listed)
-            groups.append(LeadGroup(rule, title, len(group), listed, unlisted, len(leads) <= _FEW))
-    return groups
 
 
 def _lead_line(board: Board, lead: Lead) -> LeadLine:
@@ -154,4 +143,4 @@ def _coverage(board: Board) -> Coverage:
         )
         for path in paths[:_MOST_LISTED]
     ]
-    return Coverage(len(covered), len(paths), files, len(paths) - len(files), len(paths) <= _FEW)
+    return Coverage(len(covered), len(paths), files, len(paths) - len(files))

@@ -15,7 +15,7 @@ from tests.web.bad_values import (
 
 ROUTES = {
     "GET /ui/prompts": ({"need": "quiz"}, {"need": ["", "grade"], "file": NO_FILE}),
-    "GET /ui/annotations": ({}, {"show": ["Nothing"]}),
+    "GET /ui/comments": ({}, {"show": ["Nothing"]}),
     "POST /ui/publish": (None, {"shown": ["", "Full marks"], "destination": ["elsewhere"]}),
     "POST /ui/seen": ({"id": "c1", "seq": "1"}, {"id": NO_ID, "seq": NO_NUMBER}),
     "POST /ui/mark-image": ({"file": FILE, "side": "new"}, {"file": NO_FILE, "side": ["", "both"]}),
@@ -33,6 +33,7 @@ SHEETS = [
     "/ui/actions",
     "/ui/next",
     "/ui/menu",
+    "/ui/view",
     "/ui/agent",
     "/ui/search",
     "/ui/finish",

@@ -21,9 +21,6 @@ class RemarkPresenter(Presenter[R]):
     def state(self) -> str:
         return self.item.status
 
-    def _status(self) -> str:
-        return "Held while paused" if self.state == "held" else super()._status()
-
     def table_row(self) -> tuple[list[str], str]:
         return [self.state], f"{self.item.author}: {self.text}"
 
