@@ -16,8 +16,8 @@ settings.load_profile("seeded")
 
 
 def pytest_xdist_auto_num_workers():
-    """Three for each core, since tests spend much of their time waiting on other processes."""
-    return min(3 * (os.cpu_count() or 1), 8)
+    """A worker is idle for about a fifth of its time, so two fill a core. More only slow each."""
+    return min(2 * (os.cpu_count() or 1), 8)
 
 
 @pytest.fixture(autouse=True)

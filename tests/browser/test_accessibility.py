@@ -42,7 +42,6 @@ _SIDEWAYS = """width => {
 }"""
 
 
-@pytest.mark.timeout(400)
 @pytest.mark.parametrize("size", [PHONE, DESKTOP], ids=["phone", "desktop"])
 def test_every_view_is_accessible_in_both_themes(repo, serve, visit, size):
     found, seen = [], []
