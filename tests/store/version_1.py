@@ -10,12 +10,16 @@ AFTER = (
 )
 
 
-def make_repository(repo, monkeypatch):
-    """Its one commit has the same id every time, since review.json names it."""
+def fix_commit_ids(monkeypatch):
+    """A commit must have the same id every time, since review.json names it."""
     for role in ("AUTHOR", "COMMITTER"):
         monkeypatch.setenv(f"GIT_{role}_NAME", "Fixture")
         monkeypatch.setenv(f"GIT_{role}_EMAIL", "fixture@example.invalid")
         monkeypatch.setenv(f"GIT_{role}_DATE", "2020-01-01T00:00:00Z")
+
+
+def make_repository(repo, monkeypatch):
+    fix_commit_ids(monkeypatch)
     repo.commit({"pay.py": BEFORE}, "Take payments")
     repo.git("switch", "-c", "retry")
     repo.write("pay.py", AFTER)
