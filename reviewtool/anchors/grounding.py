@@ -93,11 +93,9 @@ def _on_image(anchor: Anchor, change: Change, file: FileDiff) -> Grounded:
 def _at_head(
     anchor: Anchor, change: Change, file: FileDiff, grounding: Grounding, reason: str | None = None
 ) -> Grounded:
-    text = digest = None
-    if base_path(file) is None:
-        # Git knows no earlier name of a new file, so only its content can show a rename.
-        text = citable_text(change, file, "new")
-        digest = text.digest if text else image_digest(change, file, "new")
+    # By its content the file is found again after a rename that the change does not show.
+    text = citable_text(change, file, "new")
+    digest = text.digest if text else image_digest(change, file, "new")
     return Grounded(_stamp(anchor, grounding, **_names(file), reason=reason, snapshot=digest), text)
 
 

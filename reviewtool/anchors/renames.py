@@ -4,9 +4,12 @@ from reviewtool.anchors.additions import added_hashes, line_hashes
 from reviewtool.anchors.anchor import Stamp
 from reviewtool.anchors.relocation import sole_best
 from reviewtool.anchors.sides import base_path, image_digest
+from reviewtool.base.cache import Cache
 from reviewtool.diff.change import Change, FileDiff, Text
 
 _LEAST_RENAME_LIKENESS = 0.5
+
+_hashes: Cache[tuple[str, ...], frozenset[int]] = Cache(500_000, lambda found: 30 + len(found))
 
 
 def file_by_name(stamp: Stamp, change: Change) -> FileDiff | None:
@@ -43,6 +46,29 @@ def file_by_content(stamp: Stamp, origin: Text | None, change: Change) -> FileDi
     alike = [file for file in added if likeness(file) >= _LEAST_RENAME_LIKENESS]
     name = _name(stamp.file or "")
     return sole_best(alike, lambda file: (likeness(file), _name(file.path) == name))
+
+
+def file_in_its_place(stamp: Stamp, origin: Text | None, change: Change) -> FileDiff | None:
+    """The file that the base has renamed the stamp's to. No diff of the change shows that."""
+    if stamp.base_file is None or change.contents.exists(stamp.file or ""):
+        return None
+    edited = [file for file in change.files if file.status == "modified"]
+    name = _name(stamp.file or "")
+    if origin is None:
+        named = [file for file in edited if _name(file.path) == name]
+        return named[0] if len(named) == 1 else None
+    known = line_hashes(origin.lines)
+
+    def likeness(file: FileDiff) -> float:
+        def read() -> frozenset[int]:
+            return line_hashes(text.lines if (text := change.text(file, stamp.side)) else ())
+
+        lines = _hashes.get_or_make((file.path, file.version, stamp.side), read)
+        return 2 * len(known & lines) / (len(known) + len(lines) or 1)
+
+    scores = {file.path: likeness(file) for file in edited}
+    alike = [file for file in edited if scores[file.path] >= _LEAST_RENAME_LIKENESS]
+    return sole_best(alike, lambda file: (scores[file.path], _name(file.path) == name))
 
 
 def _name(path: str) -> str:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from reviewtool.anchors.anchor import Freshness, Position, Stamp
 from reviewtool.anchors.moves import moved_elsewhere, possible_hosts, traces_of
 from reviewtool.anchors.relocation import relocate
-from reviewtool.anchors.renames import file_by_content, file_by_name
+from reviewtool.anchors.renames import file_by_content, file_by_name, file_in_its_place
 from reviewtool.anchors.sides import citable_text, image_digest
 from reviewtool.base.cache import Cache
 from reviewtool.diff.change import Change, FileDiff, Text
@@ -45,10 +45,11 @@ def follow(stamp: Stamp, change: Change, load_snapshot: LoadSnapshot) -> Positio
 def _file_today(stamp: Stamp, change: Change, load_snapshot: LoadSnapshot) -> FileDiff | None:
     file = file_by_name(stamp, change)
     is_gone = file is None or not file.has_side("new")
-    if is_gone and stamp.side == "new" and stamp.snapshot:
-        origin = load_snapshot(stamp.snapshot) if stamp.kind != "area" else None
-        return file_by_content(stamp, origin, change) or file
-    return file
+    if not is_gone:
+        return file
+    origin = load_snapshot(stamp.snapshot) if stamp.snapshot and stamp.kind != "area" else None
+    twin = file_by_content(stamp, origin, change) if stamp.side == "new" else None
+    return twin or file or file_in_its_place(stamp, origin, change)
 
 
 def _follow_lines(

@@ -22,8 +22,7 @@ FILE_BYTES = 5_000_000
 IMAGE_BYTES = 20_000_000
 PATCH_BYTES = 100_000_000
 SHOWN_LINE_CHARS = 5_000
-FILES_KEPT_FOR_VERDICT = 5_000
-FILES_KEPT_FOR_COMMENT = 200
+KEPT_FILES = 20_000  # read for one checkpoint, as are the bytes
 KEPT_BYTES = 100_000_000
 
 # In a larger change, `quiz` looks for leads only in the files that it cites.

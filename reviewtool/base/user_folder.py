@@ -1,4 +1,4 @@
-"""Where the user's own settings, prompts, cache and state are: the same on every system."""
+"""Where the user's own settings, reviews, cache and state are: the same on every system."""
 
 import os
 from pathlib import Path
@@ -6,6 +6,10 @@ from pathlib import Path
 
 def config_folder() -> Path:
     return _folder("XDG_CONFIG_HOME", ".config")
+
+
+def data_folder() -> Path:
+    return _folder("XDG_DATA_HOME", ".local/share")
 
 
 def cache_folder() -> Path:

@@ -17,6 +17,7 @@ REVIEWER_COMMANDS = {
     "take": "serve",
     "stop": "serve",
     "list": "review_list",
+    "forget": "forget",
     "status": "status",
     "export": "status",
     "install-skill": "skill",

@@ -9,8 +9,9 @@ from reviewtool.cli.shared import print_json, print_text, review_options
 
 @click.command()
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@click.option("--all", "everywhere", is_flag=True, help="List those of every repository.")
 @review_options
-def list(as_json: bool, start: Path, review_id: str | None) -> None:
+def list(as_json: bool, everywhere: bool, start: Path, review_id: str | None) -> None:
     """List the reviews of every worktree.
 
     It says what waits for whom, and how to open each. With --review it lists those of that id.
@@ -21,7 +22,7 @@ def list(as_json: bool, start: Path, review_id: str | None) -> None:
     """
     from reviewtool.review.output.review_list import list_json, list_text
 
-    listed = list_json(start, review_id)
+    listed = list_json(start, review_id, everywhere=everywhere)
     if as_json:
         print_json(listed)
     else:

@@ -103,16 +103,15 @@ def stop(start: Path, review_id: str | None) -> None:
     """
     from reviewtool.cli.launch.directions import say
     from reviewtool.review.lookup import find_review
-    from reviewtool.store.folders import review_folders
+    from reviewtool.store.catalogue import stores_in
     from reviewtool.store.presence import is_served
-    from reviewtool.store.store import Store
 
     review = find_review(start, review_id, create="never")
     stopped = stop_server(review.store)
     click.echo(f"Stopped {review.id}." if stopped else f"{review.id} is not being served.")
-    for folder in review_folders(review.root):
-        if folder.name != review.id and is_served(Store(folder)):
-            say(f"{folder.name} is still being served. To stop it: {_stop_command(folder.name)}")
+    for other in stores_in(review.root):
+        if other.id != review.id and is_served(other):
+            say(f"{other.id} is still being served. To stop it: {_stop_command(other.id)}")
 
 
 def _serve(given: dict[str, Any], *, with_quiz: bool) -> None:
@@ -124,11 +123,13 @@ def _serve(given: dict[str, Any], *, with_quiz: bool) -> None:
         from reviewtool.llm.runner import runner_for
         from reviewtool.review.lookup import reopen_hint
         from reviewtool.review.review import Review
+        from reviewtool.store.folders import STORE_NAME
         from reviewtool.store.presence import ServerInfo
         from reviewtool.store.store import Store
 
         # A trial on no review, so that a misspelt agent is refused before --fresh sets one aside.
-        runner_for(Review(given["start"], Store(given["start"])), options.agent, options.model)
+        nothing = Store(given["start"].resolve() / STORE_NAME / "reviews" / "-")
+        runner_for(Review(given["start"], nothing), options.agent, options.model)
         opened = _open(given)
         review = opened.review
         runner = runner_for(review, options.agent, options.model)

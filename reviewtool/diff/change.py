@@ -90,13 +90,6 @@ class Ids(NamedTuple):
     old: str
     new: str
 
-    @property
-    def mode(self) -> str:
-        return self.new.partition(" ")[0]
-
-    def blob(self, side: Side) -> str:
-        return (self.old if side == "old" else self.new).partition(" ")[2]
-
 
 @dataclass(frozen=True)
 class FileDiff:
@@ -148,11 +141,11 @@ class Contents(Protocol):
     def data(self, file: FileDiff, side: Side) -> bytes | None:
         """The bytes of an image. None if that side is missing, unknown or too large."""
 
+    def as_diffed(self, file: FileDiff, side: Side) -> bytes | None:
+        """The bytes that the diff is of, even if the file has been edited since. For keeping."""
+
     def exists(self, path: str) -> bool:
         """Whether a file or folder is in the project, changed or not."""
-
-    def base_id(self, path: str) -> str | None:
-        """Of a file in the base, spelled as in `Ids`."""
 
     def working_text(self, path: str) -> Text | None:
         """A file as it stands on disk, whether or not it is in the change."""
@@ -184,11 +177,20 @@ class Change:
     title: str = ""  # "retry-payments"
     comparison: str = ""  # "vs main"
     notice: str | None = None  # why the page holds still, or what was left out
+    remark: str | None = None  # worth knowing, though nothing is amiss
+    base: str | None = None  # git's id of the old side; None outside git
+    head: str | None = field(default=None, compare=False)  # the commit that the new side stands on
+    successor: str | None = None  # of a commit under review that has been amended or rebased
+    is_lost: bool = False  # its code is out of reach, so the files are a guess
     unread: int = 0  # changed files that are not here, since only some were asked for
 
     @cached_property
     def by_path(self) -> dict[str, FileDiff]:
         return {file.path: file for file in self.files}
+
+    @property
+    def notices(self) -> list[str]:
+        return [text for text in (self.notice, self.remark) if text]
 
     @cached_property
     def added(self) -> int:

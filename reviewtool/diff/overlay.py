@@ -27,8 +27,8 @@ class Overlay(Contents):
     def exists(self, path: str) -> bool:
         return self._under.exists(path)
 
-    def base_id(self, path: str) -> str | None:
-        return self._under.base_id(path)
+    def as_diffed(self, file: FileDiff, side: Side) -> bytes | None:
+        return self.data(file, side)
 
     def working_text(self, path: str) -> Text | None:
         return self._under.working_text(path)

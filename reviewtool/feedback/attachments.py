@@ -110,10 +110,10 @@ def _read_review(review: Review, found: _Found) -> None:
     for name in ("server.log.1", "server.log"):
         with found.trying(name):
             found.log += read_text(folder / name)
-    for name in [META_NAME, *(log.path.name for log in review.store.logs)]:
-        with found.trying(name):
-            if records := parse_records(read_text(folder / name), whole=name == META_NAME):
-                found.records[name] = records
+    for path in [review.store.places.trusted / META_NAME, *(log.path for log in review.store.logs)]:
+        with found.trying(path.name):
+            if records := parse_records(read_text(path), whole=path.name == META_NAME):
+                found.records[path.name] = records
 
 
 def _attachments(found: _Found, redactor: Redactor) -> Iterator[Attachment]:

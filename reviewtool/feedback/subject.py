@@ -4,11 +4,9 @@ import os
 from pathlib import Path
 
 from reviewtool.base.errors import BadInput, ReviewError
-from reviewtool.review.lookup import find_review
+from reviewtool.review.lookup import find_review, reviews_in
 from reviewtool.review.review import Review
 from reviewtool.review.root import find_root
-from reviewtool.store.folders import reviews_folder
-from reviewtool.store.store import Store
 
 
 def review_to_report(start: Path, review_id: str | None) -> tuple[Review | None, list[str]]:
@@ -25,16 +23,13 @@ def review_to_report(start: Path, review_id: str | None) -> tuple[Review | None,
 def _damaged(start: Path, name: str | None) -> Review | None:
     """The newest that cannot be opened. Any that can was passed over for a reason."""
     try:
-        root = find_root(start)
-        folders = [each for each in reviews_folder(root).iterdir() if not each.is_symlink()]
-        folders.sort(key=lambda folder: folder.stat().st_mtime, reverse=True)
+        reviews = reviews_in(find_root(start))
     except (ReviewError, OSError):
         return None
-    for folder in folders:
-        if folder.is_dir() and name in (None, "", folder.name, str(folder)):
-            review = Review(root, Store(folder))
+    for review in reviews:
+        if name in (None, "", review.id, str(review.store.folder)):
             try:
                 review.target  # noqa: B018
-            except (ReviewError, KeyError):
+            except ReviewError:
                 return review
     return None

@@ -61,7 +61,7 @@ def brief(review: Review, budget: int, focus: str | None = None, only: bool = Fa
         else:
             listings[file.path] = listing
 
-    commits = _cut("\n\n".join(commit.message for commit in review.source.commits()), budget // 10)
+    commits = _cut("\n\n".join(commit.message for commit in review.commits()), budget // 10)
     fitted = _fit(listings, budget - len(commits) - budget // 10 * bool(all_leads), focus)
     for path, listing in listings.items():
         if fitted.get(path) != listing:

@@ -7,7 +7,7 @@ from pydantic import Field
 from reviewtool.anchors.anchor import Anchor, Stamp
 from reviewtool.base.fields import Model
 from reviewtool.records.citation import See
-from reviewtool.records.fields import Id, Prose, Record
+from reviewtool.records.fields import CheckpointId, Id, Prose, Record
 
 RequestNeed = Literal["quiz", "suggest", "tour"]
 # What one tap on "Explain this" sends.
@@ -59,5 +59,5 @@ class CommentRecord(Comment, Record):
     request: Request | None = None
     question: str | None = None  # the one whose verdict prompted it, as QUIZ:QUESTION
     key: str | None = None  # chosen by the page, so that a retry is no duplicate
-    edition: str | None = None  # the files when the reviewer wrote it
+    checkpoint: CheckpointId = None  # the code when the reviewer wrote it
     restore: Restore | None = None

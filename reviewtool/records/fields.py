@@ -7,12 +7,11 @@ from hashlib import sha256
 from itertools import count
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BeforeValidator
+from pydantic import AfterValidator, AliasChoices, BeforeValidator, Field
 
 from reviewtool.base import limits
 from reviewtool.base.fields import AtMost, Model, when_sent
 
-FORMAT_VERSION = 1
 Author = Literal["reviewer", "agent"]
 _ID = re.compile(r"[^\s:\x00-\x1f\x7f-\x9f-][^\s:\x00-\x1f\x7f-\x9f]*")
 
@@ -44,6 +43,10 @@ Prose = Annotated[
 ]
 
 
+# The id of a checkpoint. A version-1 store has `edition` in its place.
+CheckpointId = Annotated[str | None, Field(validation_alias=AliasChoices("checkpoint", "edition"))]
+
+
 def fresh_ids(prefix: str, taken: Container[str]) -> Iterator[str]:
     return (id for number in count(1) if (id := f"{prefix}{number}") not in taken)
 
@@ -63,3 +66,4 @@ class Record(Model):
     at: str = ""
     # Counts up over every record of a review, so that no order rests on a clock.
     seq: int = 0
+    copy_of: str | None = None  # digest of the line as the agent wrote it, if it was renumbered

@@ -4,7 +4,7 @@ from typing import Literal
 
 from reviewtool.anchors.anchor import Stamp
 from reviewtool.records.answer import AttemptNumber, Grade
-from reviewtool.records.fields import Prose, Record
+from reviewtool.records.fields import CheckpointId, Prose, Record
 
 ReviewVerdict = Literal["approved", "changes-requested"]
 SuggestionVerdict = Literal["accepted", "rejected"]
@@ -33,8 +33,9 @@ class AgentMark(Record):
     grade: Grade | None = None
     stamp: Stamp | None = None  # where an applied or reverted suggestion then stood
     model: str | None = None  # the outside model that graded, if one did
-    body: Prose | None = None  # the agent's words on the round that is ready
-    edition: str | None = None  # the files when a comment was done
+    body: Prose | None = None  # the agent's words on what is done, or on the round that is ready
+    checkpoint: CheckpointId = None  # the code when a comment was done
+    moved_to: str | None = None  # the amended commit that `ready` moves the review to
 
 
 class ReviewerMark(Record):
@@ -51,7 +52,8 @@ class ReviewerMark(Record):
     grade: Grade | None = None
     version: str | None = None  # of the viewed file, or of the comment being published
     snapshot: str | None = None  # of the viewed file's new side
-    base: str | None = None  # git's id of its old side
+    checkpoint: CheckpointId = None  # the code when it was viewed
+    base: str | None = None  # in place of that, a version-1 store has git's id of the old side
     url: str | None = None  # of the published comment
     through: int | None = None  # seq of the agent's last word that was seen
 
@@ -63,4 +65,9 @@ class Verdict(Record):
     verdict: ReviewVerdict | SuggestionVerdict | None
     revision: int | None = None
     because: str | None = None  # the accepted suggestion that displaced this one
-    edition: str | None = None  # the files that the verdict on the review was given on
+    checkpoint: CheckpointId = None  # the code that the verdict on the review was given on
+    commit: str | None = None  # the one that that code stood on
+    uncommitted: bool = False  # it had edits on top of that commit
+    seen: str | None = None  # checkpoints of how much of it had been on screen; see `Looked`
+    read: str | None = None
+    moved_to: str | None = None  # the amended commit that reopening moves the review to

@@ -26,7 +26,7 @@ def review_in_hand(
 
 def unclear(summary: str, candidates: Sequence[Review]) -> BadInput:
     rows = (
-        f"--review {shlex.quote(each.id)}  ({title_of(each.target, each.store.folder)})"
+        f"--review {shlex.quote(each.id)}  ({title_of(each.target, each.store.places.trusted)})"
         for each in candidates
     )
     return BadInput(f"{summary} Say which with --review ID (in MCP, `review`):", rows)
@@ -34,7 +34,7 @@ def unclear(summary: str, candidates: Sequence[Review]) -> BadInput:
 
 def _is_of_this_work(git: Git, review: Review, now: Checkout) -> bool:
     target = review.target
-    if belongs_to(git, target, review.store.folder, now, is_served=lambda: True):
+    if belongs_to(git, target, review.store.places.trusted, now, is_served=lambda: True):
         return True
     if target.follows_checkout or not target.needs_git:
         return False

@@ -1,6 +1,5 @@
 """Chooses the review that a command means, and makes one where there is none."""
 
-import os
 import shlex
 from collections.abc import Iterator
 from contextlib import suppress
@@ -13,6 +12,7 @@ from msgspec import Struct
 
 from reviewtool.base.errors import BadInput, ReviewError
 from reviewtool.review.choice import review_in_hand, unclear
+from reviewtool.review.naming import given_name, store_named
 from reviewtool.review.review import Review
 from reviewtool.review.root import find_root, require_repository, root_for, root_or_none
 from reviewtool.sources.git import Git
@@ -21,19 +21,10 @@ from reviewtool.sources.targets.checkout import Checkout, current_checkout
 from reviewtool.sources.targets.identity import belongs_to, is_same_subject, name_for
 from reviewtool.sources.targets.target import Target, TargetOptions, stored_target
 from reviewtool.sources.workspaces import refuse_other_git_dir
-from reviewtool.sources.worktrees import sibling_worktrees
-from reviewtool.store.durable import make_folder, replace_file
-from reviewtool.store.folders import (
-    META_NAME,
-    free_review_folder,
-    locked,
-    make_store_folder,
-    review_folders,
-)
+from reviewtool.store.attachments import unconverted_editions
+from reviewtool.store.catalogue import new_store, opening, stores_in
 from reviewtool.store.presence import running_server
 from reviewtool.store.store import Store
-
-_OPENED_NAME = "opened"
 
 
 class Opened(Struct, frozen=True):
@@ -53,25 +44,26 @@ def open_review(
         from reviewtool.sources.targets.plain import with_file_as_plain
 
         options = with_file_as_plain(found, start, options)
-    root = root_for(options, start, found)
     asks_for_target = fresh or options != TargetOptions()
     if review_id and asks_for_target:
         raise BadInput("--review reopens a review as it was, so it takes no target and no --fresh.")
-    if not asks_for_target and (named := _named(root, review_id)):
-        return _resume(named)
+    if not asks_for_target and (name := given_name(review_id)):
+        return _resume(_taken_up(store_named(found, name)))
+    root = root_for(options, start, found)
     if options.patch is None and not options.plain:
         require_repository(root)
     target = resolve_target(root, start, options)
 
-    with locked(make_store_folder(root) / "open.lock"):
+    with opening():
         earlier = _latest_of(root, target, is_default=options.is_default, fresh=fresh)
         if earlier and not fresh and _can_resume(earlier):
-            _keep_patch(earlier.store.folder, options.patch)
+            earlier.store.sync()
+            _keep_patch(earlier.store, options.patch)
             _bring_up_to_date(earlier, target)
             return _resume(earlier)
-        store = Store(free_review_folder(root, name_for(target)))
-        _keep_patch(store.folder, options.patch)
-        store.write_meta({"target": target.to_json()})
+        store = new_store(root, name_for(target), {"target": target.to_json()})
+        store.update_meta()
+        _keep_patch(store, options.patch)
         return Opened(Review(root, store), resumed=False, previous=earlier.id if earlier else None)
 
 
@@ -79,15 +71,16 @@ def find_review(
     start: Path, review_id: str | None, *, create: Literal["never", "if-none", "if-finished"]
 ) -> Review:
     """For every command but `serve`. A review made here reaches the disk with its first record."""
+    if name := given_name(review_id):
+        return _taken_up(store_named(root_or_none(start), name))
     root = find_root(start)
-    if named := _named(root, review_id):
-        return named
     reviews = reviews_in(root)
     served = [each for each in _readable(reviews, wanted=None) if running_server(each.store)]
     found = _in_hand(root, reviews, served)
     if not found or found.target.needs_git:
         refuse_other_git_dir(root)
     if found and not (create == "if-finished" and found.state().verdict == "approved"):
+        found.store.sync()
         return found
     if create == "never" and served:
         raise unclear("What is checked out has no review, but other work is being served.", served)
@@ -99,11 +92,11 @@ def find_review(
     require_repository(root)
     target = resolve_target(root, root, TargetOptions())
     # The name is chosen first: two commands at once then choose the same, or one finds the other's.
-    folder = free_review_folder(root, name_for(target))
+    store = new_store(root, name_for(target), {"target": target.to_json()})
     earlier = _latest_of(root, target, is_default=True, fresh=False)
     if earlier and _can_resume(earlier):
         return earlier
-    return Review(root, Store(folder, pending_meta={"target": target.to_json()}))
+    return Review(root, store)
 
 
 def reopen_hint(opened: Opened) -> str | None:
@@ -113,55 +106,32 @@ def reopen_hint(opened: Opened) -> str | None:
     return f"This is a new review. To reopen the last one: {command}"
 
 
-def command_for(root: Path, review_id: str) -> str:
-    """Opens the review from any folder, or gives its link if it is being served."""
-    return shlex.join(["reviewtool", "-C", str(root), "--review", review_id])
-
-
-def _named(root: Path, review_id: str | None) -> Review | None:
-    name = review_id or os.environ.get("REVIEWTOOL_REVIEW")
-    if not name:
-        return None
-    folders = review_folders(root)
-    for folder in folders:
-        if name in (folder.name, str(folder)):
-            review = Review(root, Store(folder))
-            review.store.read_meta()  # refuses a newer store
-            return review
-    origin = "" if review_id else " (from REVIEWTOOL_REVIEW)"
-    if elsewhere := list(_in_siblings(root, name)):
-        ways = (f"{home}. To open it: {command_for(home, id)}" for home, id in elsewhere)
-        raise BadInput(
-            f"The review {name!r:.80}{origin} is of another worktree, "
-            + "\nThere is also one in ".join(ways)
-            + "\nEvery other command takes the same -C."
-        )
-    known = ", ".join(folder.name for folder in folders)
-    way_out = f"The reviews here are: {known}." if known else "Open one with `reviewtool`."
-    raise BadInput(f"There is no review {name!r:.80}{origin}. {way_out}")
-
-
-def _in_siblings(root: Path, name: str) -> Iterator[tuple[Path, str]]:
-    for sibling in sibling_worktrees(root):
-        with suppress(ReviewError, OSError):
-            folders = review_folders(sibling)
-            yield from ((sibling, each.name) for each in folders if name in (each.name, str(each)))
-
-
 def reviews_in(root: Path) -> list[Review]:
     """The one opened last comes first."""
+    reviews = [Review(root, store) for store in stores_in(root)]
+    for review in reviews:
+        with suppress(ReviewError):  # whoever uses that review is told
+            _convert_editions(review)
+    return reviews
 
-    def opened_at(folder: Path) -> int:
-        marks = (folder / name for name in (_OPENED_NAME, META_NAME))
-        return max(mark.lstat().st_mtime_ns for mark in marks if os.path.lexists(mark))
 
-    folders = sorted(review_folders(root), key=lambda f: (opened_at(f), len(f.name), f.name))
-    return [Review(root, Store(folder)) for folder in reversed(folders)]
+def _convert_editions(review: Review) -> None:
+    """At once, while the repository still has the old sides that an edition only names."""
+    if keys := unconverted_editions(review.store.places):
+        with review.checkpoints.lock:
+            for key in keys:
+                review.checkpoints.load(key)
+
+
+def _taken_up(store: Store) -> Review:
+    store.read_meta()  # refuses a newer store
+    store.sync()
+    _convert_editions(review := Review(store.places.root, store))
+    return review
 
 
 def _resume(review: Review) -> Opened:
-    with suppress(OSError):  # a read-only store can still be read
-        (review.store.folder / _OPENED_NAME).touch(mode=0o600)
+    review.store.note_opened()
     return Opened(review, resumed=True)
 
 
@@ -206,7 +176,9 @@ def _letters(name: str) -> str:
 
 def _belongs_here(git: Git, review: Review, now: Checkout) -> bool:
     store = review.store
-    return belongs_to(git, review.target, store.folder, now, lambda: bool(running_server(store)))
+    return belongs_to(
+        git, review.target, store.places.trusted, now, lambda: bool(running_server(store))
+    )
 
 
 def _can_resume(review: Review) -> bool:
@@ -216,9 +188,8 @@ def _can_resume(review: Review) -> bool:
     if state.verdict or state.round > 1:
         # Whatever follows a request for changes is the answer to it.
         return state.verdict != "approved"
-    git = Git(review.root)
-    target = review.target
-    return target.kind != "uncommitted" or not is_outgrown(git, target, current_checkout(git))
+    git, target = Git(review.root), review.target
+    return not (target.follows_checkout and is_outgrown(git, target, current_checkout(git)))
 
 
 def _bring_up_to_date(review: Review, target: Target) -> None:
@@ -235,9 +206,8 @@ def _bring_up_to_date(review: Review, target: Target) -> None:
         review.retarget(target)
 
 
-def _keep_patch(folder: Path, patch: bytes | None) -> None:
+def _keep_patch(store: Store, patch: bytes | None) -> None:
     if patch is not None:
         from reviewtool.sources.patch_source import PATCH_NAME
 
-        make_folder(folder)
-        replace_file(folder / PATCH_NAME, patch)
+        store.write_file(PATCH_NAME, patch)

@@ -1,23 +1,39 @@
 """One review: what it is of, and what has been said in it."""
 
+import shutil
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from threading import Lock
-from typing import TypeVar
+from threading import Event, Lock
+from typing import TYPE_CHECKING, Any, TypeVar
 
+from reviewtool.checkpoints.checkpoint import Checkpoint
 from reviewtool.diff.change import Change, Text
+from reviewtool.records.comment import CommentRecord
 from reviewtool.records.fields import Record, now
+from reviewtool.records.marks import Verdict
 from reviewtool.review.state.replay import Replay
 from reviewtool.review.state.state import State
-from reviewtool.sources.source import Source, open_source
+from reviewtool.sources.git import Git
+from reviewtool.sources.history import History
+from reviewtool.sources.source import Commit, Source, open_source
+from reviewtool.sources.targets.amended import commit_target
+from reviewtool.sources.targets.comparison import CommitsGone
+from reviewtool.sources.targets.identity import title_of
 from reviewtool.sources.targets.target import Target, stored_target
 from reviewtool.store.folders import META_NAME
 from reviewtool.store.log import Log
+from reviewtool.store.looked import read_looked
 from reviewtool.store.store import Store
 
+if TYPE_CHECKING:
+    from reviewtool.checkpoints.repository import Checkpoints
+
 R = TypeVar("R", bound=Record)
+
+_LAST_SEEN = "This is its diff as you last saw it."
 
 
 class Review:
@@ -27,42 +43,103 @@ class Review:
         self._loaded: tuple[object, State] | None = None
         self._replay = Replay(store)
         self._replaying = Lock()
+        self.sent: list[Change] = []  # to a page, and not yet kept
+        self._moved: Target | None = None
+        self._seen: tuple[str | None, Change | None] = None, None
 
     @property
     def id(self) -> str:
-        return self.store.folder.name
+        return self.store.id
 
     @cached_property
     def target(self) -> Target:
         return self.latest_target()
 
     def latest_target(self) -> Target:
-        """A pull request's moves with its head."""
-        return stored_target(self.store.read_meta())
+        """A pull request's moves with its head, and a commit's to the amended commit."""
+        target = stored_target(self.store.read_meta())
+        if target.kind != "commit" or not (moved_to := self.state().moved_to):
+            return target
+        if self._moved is None or self._moved.head != moved_to:
+            git = Git(self.root)
+            is_commit = git.commit(moved_to) == moved_to  # the agent wrote it
+            self._moved = commit_target(git, target, moved_to) if is_commit else None
+        return self._moved or target
 
     def retarget(self, target: Target) -> None:
-        self.store.write_meta({**self.store.read_meta(), "target": target.to_json()})
+        self.store.update_meta(target=target.to_json())
         self.target = target
 
     def retargeted_at(self) -> float:
         try:
-            return (self.store.folder / META_NAME).stat().st_mtime
+            return (self.store.places.trusted / META_NAME).stat().st_mtime
         except OSError:
             return 0
 
     @cached_property
     def source(self) -> Source:
-        return open_source(self.root, self.target, self.store.folder, keeper=self)
+        return open_source(self.root, self.target, self.store.places.trusted, keeper=self)
+
+    @cached_property
+    def checkpoints(self) -> "Checkpoints":
+        from reviewtool.checkpoints.repository import Checkpoints
+
+        return Checkpoints(self.store, History(Git(self.root)) if self.target.needs_git else None)
+
+    @cached_property
+    def keeps_checkpoints(self) -> bool:
+        """A patch or a plain file can be reviewed where git is not installed."""
+        return shutil.which("git") is not None
+
+    @property
+    def is_gone(self) -> bool:
+        return self.store.places.is_gone
+
+    def checkpoint(self, change: Change) -> str | None:
+        """Keeps this state of the code, and returns its id."""
+        if not self.keeps_checkpoints:
+            return None
+        with self.checkpoints.lock:
+            self.checkpoints.load(self._last_checkpoint())  # so that only edited files are read
+            return self.checkpoints.keep(self.checkpoints.record(change))[0]
 
     def change(self, only: Collection[str] | None = None) -> Change:
-        return self.source.read(only)
+        """As it stands, or as it was last seen if its code can no longer be found."""
+        if self.is_gone:
+            return self._as_gone()
+        if self.target.kind == "commit" and (target := self.latest_target()) != self.target:
+            self.target = target
+            vars(self).pop("source", None)
+        try:
+            change = self.source.read(only)
+        except CommitsGone as error:
+            if (last := self._last_seen()) is None:
+                raise
+            notice = f"git no longer has the commits of {self.target.label}. {_LAST_SEEN}"
+            return replace(last, notice=notice, successor=error.successor)
+        if change.is_lost and (last := self._last_seen()):
+            return replace(last, notice=f"{change.notice} {_LAST_SEEN}")
+        return change
+
+    def commits(self) -> list[Commit]:
+        with suppress(CommitsGone):
+            return [] if self.is_gone else self.source.commits()
+        return []
+
+    def watch(self, stop: Event) -> Iterator[None]:
+        """As `Source.watch`. It waits for a worktree that has gone to come back."""
+        if self.is_gone:
+            yield
+        while self.is_gone:
+            if stop.wait(1):
+                return
+        yield from self.source.watch(stop)
 
     def state(self) -> State:
         """The same object until a log changes."""
         with self._replaying:
             fingerprint = self.store.fingerprint()
             if self._loaded is None or self._loaded[0] != fingerprint:
-                self.store.read_meta()  # refuses a newer store
                 self._loaded = fingerprint, self._replay.state()
             return self._loaded[1]
 
@@ -70,20 +147,55 @@ class Review:
     def writing(self) -> Iterator["Writer"]:
         self.state()  # parses outside the lock, and refuses a newer store before touching it
         with self.store.lock():
-            yield Writer(self.store, self.state())
+            yield (writer := Writer(self.store, self.state()))
+            self.store.add(writer.records)
+
+    def _as_gone(self) -> Change:
+        notice = f"Its worktree, {self.root}, has gone, so this review can only be read."
+        if self.target.kind == "patch":  # which the store holds
+            return replace(self.source.read(), notice=notice)
+        if last := self._last_seen():
+            return replace(last, notice=f"{notice} {_LAST_SEEN}")
+        return replace(self._as_change(Checkpoint({}, {})), notice=notice)
+
+    def _last_seen(self) -> Change | None:
+        if self._seen[0] != (id := self._last_checkpoint()):
+            with self.checkpoints.lock:
+                then = self.checkpoints.load(id)
+            self._seen = id, self._as_change(then) if then else None
+        return self._seen[1]
+
+    def _as_change(self, checkpoint: Checkpoint) -> Change:
+        from reviewtool.checkpoints.interdiff import as_change
+
+        with self.checkpoints.lock:
+            change = as_change(self.checkpoints, checkpoint, None)
+        return replace(change, title=title_of(self.target, self.store.places.trusted))
+
+    def _last_checkpoint(self) -> str | None:
+        if shown := read_looked(self.store).shown:
+            return shown
+        records: list[Verdict | CommentRecord] = [*self.store.verdicts.read().records]
+        records += self.store.comments.read().records
+        kept = [(record.seq, record.checkpoint) for record in records if record.checkpoint]
+        return max(kept)[1] if kept else None
 
 
 class Writer:
-    """Adds records under the store's lock. `state` is as it was when the lock was taken."""
+    """Collects records, which are stored together when the block ends.
+
+    `state` is as it was when the store's lock was taken.
+    """
 
     def __init__(self, store: Store, state: State) -> None:
         self.state = state
+        self.records: dict[Log[Any], list[Record]] = {}
         self._store = store
         self._seq = state.seq
 
     def add(self, log: Log[R], *records: R) -> None:
         if records:
-            log.add([self._numbered(record) for record in records])
+            self.records.setdefault(log, []).extend(map(self._numbered, records))
 
     def keep(self, *snapshots: Text | bytes | None) -> None:
         """Call it first, so that no record ever names a snapshot that is not there."""

@@ -7,10 +7,8 @@ from reviewtool.base.errors import BadInput, ReviewError
 from reviewtool.sources.git import Git, GitError, repository_root
 from reviewtool.sources.targets.target import TargetOptions
 from reviewtool.sources.workspaces import other_workspace, refuse_other_git_dir
-from reviewtool.store.folders import (
-    STORE_NAME,
-    reviews_folder,
-)
+from reviewtool.store.data_folder import ids_for
+from reviewtool.store.folders import STORE_NAME, reviews_folder
 
 
 def find_root(start: Path) -> Path:
@@ -58,7 +56,7 @@ def root_or_none(start: Path) -> Path | None:
             for up in (start, *start.parents)
             if not workspace or up not in workspace.root.parents
         )
-        holders = (up for up in inside if os.path.lexists(up / STORE_NAME))
+        holders = (up for up in inside if os.path.lexists(up / STORE_NAME) or ids_for(up))
         return next(holders, None)
     reviews_folder(root)  # refuses a symlink
     if Git(root).run("ls-files", "-z", "--", f":(icase,literal){STORE_NAME}"):

@@ -53,8 +53,11 @@ class Git:
         self.root = root
         self._index = index
 
+    def environment(self) -> dict[str, str]:
+        return {name: value for name, value in os.environ.items() if name not in _CLEARED}
+
     def start(self, *args: str, stderr: int = subprocess.PIPE) -> "subprocess.Popen[bytes]":
-        env = {name: value for name, value in os.environ.items() if name not in _CLEARED}
+        env = self.environment()
         env.update(GIT_OPTIONAL_LOCKS="0", GIT_TERMINAL_PROMPT="0", LANGUAGE="en")
         if self._index:
             env["GIT_INDEX_FILE"] = str(self._index)

@@ -15,7 +15,7 @@ from reviewtool.sources.diffing.contents import RepositoryContents, TextCache
 from reviewtool.sources.diffing.differ import Differ
 from reviewtool.sources.diffing.private_index import PrivateIndex
 from reviewtool.sources.diffing.relisting import Relister
-from reviewtool.sources.diffing.unseen_edits import flagged_notice
+from reviewtool.sources.diffing.unseen_edits import flagged_notice, unstaged_remark
 from reviewtool.sources.file_events import Touched, watch_repository
 from reviewtool.sources.git import Git, GitError, literal
 from reviewtool.sources.source import Commit
@@ -81,9 +81,6 @@ class RepositorySource:
             self._commits = comparison, self._log(comparison)
         return self._commits[1]
 
-    def stored(self, id: str, limit: int) -> bytes | None:
-        return self._blobs.read(id, limit)
-
     def watch(self, stop: threading.Event) -> Iterator[None]:
         self._watched = True
         return self._follow(stop)
@@ -94,7 +91,9 @@ class RepositorySource:
     def _follow(self, stop: threading.Event) -> Iterator[None]:
         news = vars(self._news)
         try:
-            for touched in watch_repository(self._git, stop, work_tree=self.target.reads_work_tree):
+            for touched in watch_repository(
+                self._git, stop, work_tree=self.target.follows_checkout
+            ):
                 news["touched"] = (
                     None if news else touched
                 )  # the last news was never read, or not to the end
@@ -110,7 +109,7 @@ class RepositorySource:
         options = (f"-{_MESSAGES}", "--reverse", "--first-parent", "-z", "--format=%H %P%n%B")
         output = self._git.run("log", *options, *commits, "--", *literal(self.target.paths))
         rows = (row.partition("\n") for row in output.decode(errors="replace").split("\0") if row)
-        return [Commit(message.strip(), *ids.split()[:2]) for ids, _, message in rows]
+        return [Commit(message.strip(), *ids.split()[:3]) for ids, _, message in rows]
 
     def _checkout(self) -> Checkout | None:
         return current_checkout(self._git) if self.target.follows_checkout else None
@@ -124,7 +123,7 @@ class RepositorySource:
 
     @contextmanager
     def _listed(self, comparison: Comparison, touched: Touched) -> Iterator[Listing]:
-        if self._listing and touched is not None:
+        if self._listing and touched is not None and self.target.reads_work_tree:
             with self._relister.relist(self._listing, comparison, touched) as listing:
                 if listing:
                     yield listing
@@ -141,7 +140,7 @@ class RepositorySource:
         target = self.target
         with self._listed(comparison, touched) as listing:
             diffed = self._differ.diff(listing, only)
-            flagged = flagged_notice(listing)
+            flagged, unstaged = flagged_notice(listing), unstaged_remark(listing)
         self._listing = listing if only is None else self._listing
         by_path = {each.file.path: each for each in diffed}
         words, notices = comparison.words, [comparison.notice, flagged]
@@ -165,6 +164,11 @@ class RepositorySource:
             title=comparison.title,
             comparison=words,
             notice=" ".join(filter(None, notices)) or None,
+            remark=comparison.remark or unstaged,
+            base=comparison.base,
+            head=comparison.head,
+            successor=comparison.successor,
+            is_lost=comparison.is_lost,
             unread=0
             if only is None
             else len(listing.entries) + len(listing.deferred) - len(diffed),

@@ -37,9 +37,6 @@ class PatchSource:
     def commits(self) -> list[Commit]:
         return list(map(Commit, self._load()[1]))
 
-    def stored(self, id: str, limit: int) -> bytes | None:
-        return None
-
     def watch(self, stop: threading.Event) -> Iterator[None]:
         yield
         stop.wait()

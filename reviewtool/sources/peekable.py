@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from reviewtool.base import limits
 from reviewtool.base.secret_files import has_private_key, has_secret_name
-from reviewtool.diff.change import Contents, FileDiff, Text
+from reviewtool.diff.change import Contents, FileDiff, Side, Text
 from reviewtool.diff.matches import ANY_SUFFIX, Matches, Suffix
 from reviewtool.diff.patch.hunks import text_of
 from reviewtool.sources.blobs import Blobs
@@ -49,8 +49,8 @@ class ChangedFiles(Contents):
     def reach(self) -> str:
         return "the change"
 
-    def base_id(self, path: str) -> str | None:
-        return None
+    def as_diffed(self, file: FileDiff, side: Side) -> bytes | None:
+        return self.data(file, side)
 
     def peek(self, path: str) -> Text | None:
         file = self._changed.get(path)

@@ -42,9 +42,6 @@ class PullRequestSource:
         self._take_in_target()
         return self._commits.commits()
 
-    def stored(self, id: str, limit: int) -> bytes | None:
-        return self._commits.stored(id, limit)
-
     def watch(self, stop: threading.Event) -> Iterator[None]:
         for _ in watch_repository(self._git, stop, work_tree=False, also_when=self.ask_if_due):
             yield

@@ -13,6 +13,7 @@ class Commit(NamedTuple):
     message: str
     id: str = ""  # empty if it cannot be read on its own, as in a patch
     parent: str = ""
+    merged: str = ""  # its second parent
 
 
 class Source(Protocol):
@@ -24,9 +25,6 @@ class Source(Protocol):
 
     def commits(self) -> list[Commit]:
         """Those in the change, oldest first."""
-
-    def stored(self, id: str, limit: int) -> bytes | None:
-        """A blob, if git still has it."""
 
     def watch(self, stop: threading.Event) -> Iterator[None]:
         """Blocks until `stop`, and yields whenever the change may differ.

@@ -13,3 +13,14 @@ def sibling_worktrees(root: Path) -> list[Path]:
     rows = Git(root).lines("worktree", "list", "--porcelain")
     paths = (Path(row.removeprefix("worktree ")) for row in rows if row.startswith("worktree "))
     return [path for path in paths if os.path.lexists(path / ".git") and path.resolve() != root]
+
+
+def is_stashed(root: Path, file: Path) -> bool:
+    """Whether `git stash --all` has taken this untracked file away."""
+    if not (root / ".git").exists():
+        return False
+    git, path = Git(root), file.relative_to(root).as_posix()
+    stashes = git.lines("log", "-g", "--format=%H", "refs/stash", "--")
+    # A stash keeps its untracked files in its third parent.
+    names = "".join(f"{stash}^3:{path}\n" for stash in stashes).encode()
+    return bool(names) and b" blob " in git.run("cat-file", "--batch-check", stdin=names)

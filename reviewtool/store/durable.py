@@ -4,7 +4,7 @@ import errno
 import fcntl
 import os
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -37,9 +37,10 @@ def explained(path: Path) -> Iterator[None]:
 def read_file(path: Path) -> bytes | None:
     """Never through a symlink: a rewrite would copy what it points at into the review."""
     try:
-        with os.fdopen(os.open(path, os.O_RDONLY | os.O_NOFOLLOW), "rb") as file:
-            return file.read()
-    except FileNotFoundError:
+        # Without O_NONBLOCK, a named pipe in a log's place would hang its reader.
+        with os.fdopen(os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as file:
+            return file.read() or b""
+    except (FileNotFoundError, NotADirectoryError):
         return None
     except OSError as error:
         way_out = _WAYS_OUT.get(error.errno or 0, "Make it readable and try again.")
@@ -49,16 +50,11 @@ def read_file(path: Path) -> bytes | None:
 def replace_file(path: Path, data: bytes, *, durable: bool = True) -> None:
     """Readers see the old content or the new, never a part. The mode is 0600."""
     remove_leftovers(path.parent)
-    _replace(path, data, durable=durable)
+    add_file(path, data, durable=durable)
 
 
-def add_files(folder: Path, files: Iterable[tuple[str, bytes]]) -> None:
-    """Files that their readers check, and can do without. A sync of each would take seconds."""
-    for name, data in files:
-        _replace(folder / name, data, durable=False)
-
-
-def _replace(path: Path, data: bytes, *, durable: bool) -> None:
+def add_file(path: Path, data: bytes, *, durable: bool) -> None:
+    """As `replace_file`, but without looking through a crowded folder for leftovers."""
     with explained(path):
         descriptor, temporary = _claim_temporary(path.parent)
         try:

@@ -11,7 +11,8 @@ from reviewtool.store.store import Store
 
 def first_draft(store: Store, name: str, today: Text) -> Text:
     """The text that is kept under this name. If none is, today's is kept from now on."""
-    pointer = store.folder / f"draft-{sha256(name.encode(errors='replace')).hexdigest()[:16]}"
+    key = sha256(name.encode(errors="replace")).hexdigest()[:16]
+    pointer = store.places.trusted / f"draft-{key}"
     digest = (read_file(pointer) or b"").decode(errors="replace")
     if digest == today.digest:
         return today

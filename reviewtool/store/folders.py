@@ -1,7 +1,7 @@
 """`.reviewtool/` and the review folders in it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -36,11 +36,14 @@ def make_store_folder(root: Path) -> Path:
     """Creates `.reviewtool/`, which ignores itself in git."""
     folder = reviews_folder(root).parent
     make_folder(folder)
-    ignore = folder / ".gitignore"
-    if not read_file(ignore):
-        # In place, since a commit made meanwhile would pick up a temporary file.
-        append_lines(ignore, b"*\n")
+    ignore_in_git(folder)
     return folder
+
+
+def ignore_in_git(folder: Path) -> None:
+    if not read_file(folder / ".gitignore"):
+        # In place, since a commit made meanwhile would pick up a temporary file.
+        append_lines(folder / ".gitignore", b"*\n")
 
 
 def review_folders(root: Path) -> list[Path]:
@@ -48,10 +51,14 @@ def review_folders(root: Path) -> list[Path]:
     return [meta.parent for meta in metas if not meta.parent.is_symlink()]
 
 
-def free_review_folder(root: Path, name: str) -> Path:
+def slug(name: str) -> str:
+    return re.sub(r"[^A-Za-z0-9._]+", "-", name).strip("-.")[:60] or "review"
+
+
+def free_review_folder(root: Path, name: str, elsewhere: Iterable[str]) -> Path:
     """A folder that no review has, named after a branch or target: main, main-2, ..."""
-    stem = re.sub(r"[^A-Za-z0-9._]+", "-", name).strip("-.")[:60] or "review"
-    taken = {folder.name.lower() for folder in review_folders(root)}
+    stem = slug(name)
+    taken = {id.lower() for id in (*elsewhere, *(each.name for each in review_folders(root)))}
     candidates = [stem, *(f"{stem}-{number}" for number in range(2, len(taken) + 2))]
     folder = reviews_folder(root) / next(id for id in candidates if id.lower() not in taken)
     require_plain_folder(folder)

@@ -12,11 +12,13 @@ from msgspec import Struct
 from pydantic import ValidationError
 
 from reviewtool.base.fields import STORED
-from reviewtool.records.fields import FORMAT_VERSION, Author, Record
+from reviewtool.records.fields import Record
 from reviewtool.records.problems import describe
 from reviewtool.store.durable import StoreError, append_lines, fingerprint, read_file, replace_file
 
 R = TypeVar("R", bound=Record)
+
+_RECORD_VERSION = 1
 
 
 class BadLine(Struct, frozen=True):
@@ -38,41 +40,55 @@ class Entries(Generic[R]):
         return max((record.seq for record in self.records), default=0)
 
 
-def refuse_if_newer(stored: Any, path: Path) -> None:
+def refuse_if_newer(stored: Any, path: Path, known: int) -> None:
     version = stored.get("v") if isinstance(stored, dict) else None
-    if isinstance(version, int) and version > FORMAT_VERSION:
+    if isinstance(version, int) and version > known:
         raise StoreError(
             f"{path} is in store format {version}, and this reviewtool reads format "
-            f"{FORMAT_VERSION}. It was left untouched. Upgrade reviewtool."
+            f"{known}. It was left untouched. Upgrade reviewtool."
         )
 
 
 class Log(Generic[R]):
-    def __init__(self, path: Path, model: type[R], side: Author) -> None:
-        self.path = path
+    appends = False  # a single record is appended; otherwise the file is rewritten
+
+    def __init__(self, path: Path, model: type[R]) -> None:
+        self.name = path.name
+        self._path = path
         self._model = model
-        self._side = side
         # One tuple, so that threads never see the parts out of step.
         self._known: tuple[object, bytes, Entries[R]] = (None, b"", Entries())
+
+    @property
+    def path(self) -> Path:
+        """The file that is written."""
+        return self._path
+
+    def fingerprint(self) -> object:
+        return fingerprint(self.path)
+
+    def content(self) -> bytes:
+        return read_file(self.path) or b""
 
     def read(self) -> Entries[R]:
         """Parses only what was added since the last read."""
         seen, known, entries = self._known
-        current = fingerprint(self.path)
+        current = self.fingerprint()
         if current == seen:
             return entries
-        data = read_file(self.path) or b""
-        if not (known.endswith(b"\n") and data.startswith(known)):
-            known, entries = b"", Entries()
-        entries = self._parse(data[len(known) :], known.count(b"\n") + 1, entries)
+        data = self.content()
+        if data != known:
+            if not (known.endswith(b"\n") and data.startswith(known)):
+                known, entries = b"", Entries()
+            entries = self._parse(data[len(known) :], known.count(b"\n") + 1, entries)
         self._known = (current, data, entries)
         return entries
 
     def add(self, records: Sequence[R]) -> None:
         """The caller holds the store's lock."""
-        lines = b"".join(_encode(record) for record in records)
+        lines = b"".join(map(encode, records))
         # A kill can cut an append short, which must not leave part of a batch.
-        if self._side == "agent" and len(records) == 1:
+        if self.appends and len(records) == 1:
             append_lines(self.path, lines)
             return
         # Built from the bytes and not from the records, so that a damaged line survives.
@@ -84,26 +100,28 @@ class Log(Generic[R]):
         records, bad_lines = list(before.records), list(before.bad_lines)
         for number, line in enumerate(data.split(b"\n"), first_line):
             if line.strip():
-                parsed = self._parse_line(line)
+                parsed = self.parse_line(line)
                 if isinstance(parsed, str):
-                    bad_lines.append(BadLine(self.path.name, number, parsed))
+                    bad_lines.append(BadLine(self.name, number, parsed))
                 else:
                     records.append(parsed)
         return Entries(tuple(records), tuple(bad_lines))
 
-    def _parse_line(self, line: bytes) -> R | str:
+    def parse_line(self, line: bytes) -> R | str:
+        """The record, or what is wrong with it."""
         try:
             stored = json.loads(line.removeprefix(codecs.BOM_UTF8).decode())
         except (ValueError, RecursionError):
             return "it is not JSON"
-        refuse_if_newer(stored, self.path)
+        if isinstance(stored, dict) and stored.get("v", 1) != _RECORD_VERSION:
+            refuse_if_newer(stored, self.path, _RECORD_VERSION)
         try:
             return self._model.model_validate(stored, context=STORED)
         except ValidationError as error:
             return "; ".join(describe(error, stored, self._model))
 
 
-def _encode(record: Record) -> bytes:
+def encode(record: Record) -> bytes:
     fields = {"v": record.v, **record.model_dump(mode="json", exclude_unset=True)}
     # ASCII, so that no tool takes U+2028 for the end of a line.
     return json.dumps(fields, separators=(",", ":")).encode() + b"\n"

@@ -2,8 +2,10 @@
 
 from typing import Literal
 
+from pydantic import Field
+
 from reviewtool.records.fields import Record, now
-from reviewtool.store.log import Log
+from reviewtool.store.owned_logs import ReviewerLog
 from reviewtool.store.store import Store
 
 Outcome = Literal[
@@ -29,6 +31,7 @@ Stage = Literal["starting", "waiting", "receiving", "received"]
 class ModelCall(Record):
     """Written when a call starts, and again under the same id when it ends."""
 
+    copy_of: None = Field(default=None, exclude=True)  # a call is never renumbered
     id: str
     item: str  # the question that it is about, or else the request
     need: str
@@ -52,7 +55,7 @@ class CallLog:
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self.log = Log(store.folder / "model-calls.jsonl", ModelCall, "agent")
+        self.log = ReviewerLog(store.places, "model-calls.jsonl", ModelCall)
 
     def calls(self) -> list[ModelCall]:
         return list({call.id: call for call in self.log.read().records}.values())

@@ -3,18 +3,20 @@
 import json
 import os
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, suppress
 from dataclasses import asdict, dataclass, fields, replace
 from operator import index
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Self
 
-from reviewtool.store.durable import StoreError, read_file, replace_file
+from reviewtool.store.durable import StoreError, fingerprint, read_file, replace_file
 from reviewtool.store.locks import holding, is_held
-from reviewtool.store.store import Store
+from reviewtool.store.mirror import SERVER
+from reviewtool.store.store import SERVER_LOCK, Store
 
 AgentPresence = Literal["listening", "working", "missing"]
+
+_AGENT_NOTE = "agent.json"
 
 
 @dataclass(frozen=True)
@@ -42,27 +44,47 @@ def process_space() -> str:
     return ""  # macOS has no namespaces, and its host name changes with the network
 
 
-@contextmanager
-def serving(store: Store) -> Iterator[None]:
+class Serving:
     """Held for a server's life. A lock, unlike a process id, cannot outlive its holder."""
-    busy = AlreadyServing(f"Review {store.folder.name} is already being served.")
-    # The wait outlasts a probe by `is_served`.
-    with holding(store.folder / "server.lock", seconds=2, busy=busy):
-        yield
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._locks = ExitStack()
+        self._held: dict[Path, object] = {}
+
+    def __enter__(self) -> Self:
+        self.renew()
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._locks.close()
+
+    def renew(self) -> None:
+        """Takes the worktree's lock again, if `git clean` or the like has replaced its file."""
+        busy = AlreadyServing(f"Review {self._store.id} is already being served.")
+        for path in (folder / SERVER_LOCK for folder in self._store.places.both):
+            if (fingerprint(path) or (None,))[0] != self._held.get(path, 0):
+                # The wait outlasts a probe by `is_served`.
+                self._locks.enter_context(holding(path, seconds=2, busy=busy))
+                self._held[path] = (fingerprint(path) or (0,))[0]
 
 
 def is_served(store: Store) -> bool:
-    return is_held(store.folder / "server.lock")
+    return any(is_held(folder / SERVER_LOCK) for folder in store.places.both)
 
 
 def record_server(store: Store, info: ServerInfo) -> None:
-    replace_file(store.folder / "server.json", json.dumps(asdict(info)).encode())
+    store.write_file(SERVER, json.dumps(asdict(info)).encode())
 
 
 def last_server(store: Store) -> ServerInfo | None:
     """Where the review was last served, whether or not it still is."""
-    with suppress(ValueError, TypeError, RecursionError):
-        stored = json.loads(read_file(store.folder / "server.json") or b"")
+    return server_in(store.places.trusted)
+
+
+def server_in(folder: Path) -> ServerInfo | None:
+    with suppress(StoreError, ValueError, TypeError, RecursionError):
+        stored = json.loads(read_file(folder / SERVER) or b"")
         info = ServerInfo(
             **{f.name: stored[f.name] for f in fields(ServerInfo) if f.name in stored}
         )
@@ -80,12 +102,12 @@ def note_agent(store: Store, presence: AgentPresence, seconds: float) -> None:
     """Says what the agent is doing, and for how long to believe it. Never fails."""
     note = {"presence": presence, "until": time.time() + seconds}
     with suppress(StoreError):
-        replace_file(store.agent_note, json.dumps(note).encode(), durable=False)
+        replace_file(store.folder / _AGENT_NOTE, json.dumps(note).encode(), durable=False)
 
 
 def agent_presence(store: Store) -> AgentPresence:
     with suppress(ValueError, TypeError, KeyError, StoreError):
-        note = json.loads(read_file(store.agent_note) or b"null")
+        note = json.loads(read_file(store.folder / _AGENT_NOTE) or b"null")
         if note["until"] > time.time() and note["presence"] != "missing":
             return "listening" if note["presence"] == "listening" else "working"
     return "missing"

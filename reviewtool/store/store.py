@@ -1,79 +1,95 @@
-"""One review's folder."""
+"""One review's files, in the user's data folder and in its worktree."""
 
+import errno
 import json
 import os
-import re
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+import shutil
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
+from msgspec.structs import replace
 
+from reviewtool.base.errors import BadInput
 from reviewtool.diff.change import Text
 from reviewtool.records.answer import Answer
 from reviewtool.records.comment import CommentRecord
-from reviewtool.records.edition import EDITION, EditionFile
-from reviewtool.records.fields import FORMAT_VERSION, now
+from reviewtool.records.fields import now
 from reviewtool.records.marks import AgentMark, ReviewerMark, Verdict
 from reviewtool.records.quiz import QuizRecord
 from reviewtool.records.suggestion import SuggestionRecord
 from reviewtool.records.thread import Reply
 from reviewtool.records.tour import TourRecord
+from reviewtool.sources.worktrees import is_stashed
+from reviewtool.store import attachments, data_folder
 from reviewtool.store.durable import (
     StoreError,
-    add_files,
-    fingerprint,
+    explained,
     make_folder,
     read_file,
     remove_leftovers,
     replace_file,
 )
 from reviewtool.store.folders import META_NAME, locked, make_store_folder, require_plain_folder
+from reviewtool.store.importing import STORE_VERSION, encode_meta, import_review
+from reviewtool.store.locks import is_held
 from reviewtool.store.log import Log, refuse_if_newer
+from reviewtool.store.mirror import OPENED, ORDER, Mirror
+from reviewtool.store.owned_logs import AgentLog, ReviewerLog
+from reviewtool.store.places import Places
 
-_DIGEST = re.compile(r"[0-9a-f]{64}")
-_ORDER = "reading-order"
+SERVER_LOCK = "server.lock"
+_NOT_ALLOWED = (errno.EACCES, errno.EPERM, errno.EROFS)
 
 
 class Store:
-    """With `pending_meta` the folder need not exist yet: the first write creates it."""
+    """With `pending_meta` the review need not exist yet: the first write creates it."""
 
-    def __init__(self, folder: Path, pending_meta: dict[str, Any] | None = None) -> None:
-        self.folder = folder
-        self.agent_note = folder / "agent.json"
+    def __init__(
+        self, folder: Path, pending_meta: dict[str, Any] | None = None, data: Path | None = None
+    ) -> None:
+        self.id = folder.name
+        self.places = places = Places(folder, data)
         self._pending_meta = pending_meta
+        self._mirror: Mirror | None = None
 
-        self.quizzes = Log(folder / "quiz.jsonl", QuizRecord, "agent")
-        self.tours = Log(folder / "tour.jsonl", TourRecord, "agent")
-        self.suggestions = Log(folder / "suggestions.jsonl", SuggestionRecord, "agent")
-        self.agent_comments = Log(folder / "agent-comments.jsonl", CommentRecord, "agent")
-        self.agent_replies = Log(folder / "agent-replies.jsonl", Reply, "agent")
-        self.agent_marks = Log(folder / "agent-marks.jsonl", AgentMark, "agent")
+        self.quizzes = AgentLog(places, "quiz.jsonl", QuizRecord)
+        self.tours = AgentLog(places, "tour.jsonl", TourRecord)
+        self.suggestions = AgentLog(places, "suggestions.jsonl", SuggestionRecord)
+        self.agent_comments = AgentLog(places, "agent-comments.jsonl", CommentRecord)
+        self.agent_replies = AgentLog(places, "agent-replies.jsonl", Reply)
+        self.agent_marks = AgentLog(places, "agent-marks.jsonl", AgentMark)
 
-        self.answers = Log(folder / "quiz-answers.jsonl", Answer, "reviewer")
-        self.comments = Log(folder / "comments.jsonl", CommentRecord, "reviewer")
-        self.replies = Log(folder / "replies.jsonl", Reply, "reviewer")
-        self.verdicts = Log(folder / "verdicts.jsonl", Verdict, "reviewer")
-        self.marks = Log(folder / "marks.jsonl", ReviewerMark, "reviewer")
+        self.answers = ReviewerLog(places, "quiz-answers.jsonl", Answer)
+        self.comments = ReviewerLog(places, "comments.jsonl", CommentRecord)
+        self.replies = ReviewerLog(places, "replies.jsonl", Reply)
+        self.verdicts = ReviewerLog(places, "verdicts.jsonl", Verdict)
+        self.marks = ReviewerLog(places, "marks.jsonl", ReviewerMark)
 
         self.logs: list[Log[Any]] = [log for log in vars(self).values() if isinstance(log, Log)]
 
+    @property
+    def folder(self) -> Path:
+        """The worktree's, unless it has none just now."""
+        return self.places.shared
+
+    def exists(self) -> bool:
+        return (self.places.trusted / META_NAME).exists()
+
     def fingerprint(self) -> tuple[object, ...]:
         """Differs once any log has been written."""
-        return tuple(fingerprint(log.path) for log in self.logs)
+        return tuple(log.fingerprint() for log in self.logs)
 
     def read_meta(self) -> dict[str, Any]:
-        path = self.folder / META_NAME
+        path = self.places.trusted / META_NAME
         data = read_file(path)
-        if data is None and self._pending_meta is not None:
-            return {"v": FORMAT_VERSION, "created_at": now(), **self._pending_meta}
+        if data is None and self._pending_meta is not None and self.places.data is None:
+            return {"v": STORE_VERSION, "created_at": now(), **self._pending_meta}
         if data is None:
-            raise StoreError(
-                f"{path} has been removed, perhaps by `git clean -x`. Restore it, or start again "
-                "with `reviewtool`."
-            )
+            raise StoreError(f"{path} has been removed. Start again with `reviewtool`.")
         try:
             meta = json.loads(data)
         except (ValueError, RecursionError):
@@ -82,61 +98,113 @@ class Store:
             raise StoreError(
                 f"{path} is damaged. Restore it, or start again with `reviewtool --fresh`."
             )
-        refuse_if_newer(meta, path)
+        refuse_if_newer(meta, path, STORE_VERSION)
+        if self.places.data and self.places.has_copy:
+            copy = self.places.copy
+            refuse_if_newer(data_folder.meta_in(copy), copy / META_NAME, STORE_VERSION)
         return meta
 
-    def write_meta(self, meta: dict[str, Any]) -> None:
-        """Creates the review, or rewrites what it is a review of."""
-        self._make_folder()
-        stored = {"v": FORMAT_VERSION, "created_at": now(), **meta}
-        replace_file(self.folder / META_NAME, json.dumps(stored, indent=2).encode() + b"\n")
+    def update_meta(self, **changes: object) -> None:
+        with self.lock():
+            self._write_meta(changes)
+
+    def write_file(self, name: str, data: bytes) -> None:
+        """One of the reviewer's that is no log."""
+        with self.lock():
+            replace_file(self.places.trusted / name, data)
 
     @contextmanager
-    def lock(self) -> Iterator[None]:
-        """Held around every write to a log, together with the reads that it rests on."""
-        meta = self.read_meta()
-        if not self.exists():
-            self._make_folder()
-        with locked(self.folder / "write.lock"):
-            if not self.exists():
-                self.write_meta(meta)
+    def lock(self, *, restore: bool = False) -> Iterator[None]:
+        """Held around every write, together with the reads that it rests on."""
+        places, meta = self.places, self.read_meta()
+        is_restoring = restore and self._can_restore()
+        if is_restoring or not self.exists():
+            make_store_folder(places.root)
+            require_plain_folder(places.copy)
+            make_folder(places.copy)
+        elif restore and places.has_copy:
+            with suppress(StoreError):
+                make_store_folder(places.root)  # its .gitignore may have gone
+        with ExitStack() as held:
+            for folder in dict.fromkeys([*places.both, *[places.copy] * is_restoring]):
+                _lock_if_writable(held, folder)
+            if places.data is None:
+                self._create(meta)
+            if is_restoring and (mirror := self._get_mirror()):
+                mirror.restore()
+            self._run_mirror()
             yield
+            self._run_mirror(after_own_write=True)
 
-    def exists(self) -> bool:
-        return (self.folder / META_NAME).exists()
+    def add(self, records: Mapping[Log[Any], Sequence[Any]]) -> None:
+        """If one log cannot be written, the others are put back. The caller holds the lock."""
+        if records and self.places.is_gone:
+            raise BadInput("This review's worktree is gone, so it can only be read.")
+        if any(isinstance(log, ReviewerLog) for log in records):
+            self._admit_reviewer()
+        with ExitStack() as undo:
+            for log, batch in records.items():
+                size = log.path.stat().st_size if log.path.exists() else 0
+                log.add(batch)
+                undo.callback(os.truncate, log.path, size)
+            undo.pop_all()
+
+    def sync(self, *, restore: bool = True) -> None:
+        """Imports the review, or brings its two folders into agreement, as far as it may."""
+        mirror = self._get_mirror()
+        if not (mirror.is_due() if mirror else self.exists() and self._is_unclaimed()):
+            return
+        with suppress(StoreError):
+            for log in self.logs:
+                log.read()  # refuses a newer store before anything is written
+            with self.lock(restore=restore):
+                pass
+
+    def signs(self) -> object:
+        """Differs once `sync` may have something to do."""
+        mirror = self._get_mirror()
+        return mirror and (mirror.signs(), self.places.is_gone)
+
+    def admit_reviewer(self) -> None:
+        """Makes this data folder the one whose records count."""
+        with self.lock():
+            self._admit_reviewer()
+
+    def note_opened(self) -> None:
+        with suppress(StoreError):  # a read-only store can still be read
+            self.write_file(OPENED, b"%d" % time.time_ns())
+
+    def opened_at(self) -> int:
+        """When it was last opened, or else made, in nanoseconds."""
+        folder = self.places.trusted
+        with suppress(StoreError, ValueError):
+            return int(read_file(folder / OPENED) or b"")
+        files = (folder / name for name in (OPENED, META_NAME))
+        times = (file.lstat().st_mtime_ns for file in files if os.path.lexists(file))
+        return max(times, default=time.time_ns())
+
+    def delete(self) -> None:
+        """The copy goes first, or a kill in between would leave it to be imported again."""
+        for folder in reversed(self.places.both):
+            with explained(folder):
+                (folder / META_NAME).unlink(missing_ok=True)
+                shutil.rmtree(folder)
+        if self.places.data:
+            with suppress(OSError):  # unless it holds other reviews
+                self.places.data.parent.rmdir()
 
     def save_snapshot(self, snapshot: Text | bytes) -> None:
         data = snapshot.encode() if isinstance(snapshot, Text) else snapshot
-        path = self.folder / "snapshots" / sha256(data).hexdigest()
-        if self.load_bytes(path.name) is None:
-            replace_file(self._subfolder("snapshots") / path.name, data)
-
-    def save_edition(self, key: str, files: Iterable[EditionFile]) -> None:
-        data = EDITION.dump_json(tuple(files), exclude_defaults=True)
-        replace_file(self._subfolder("editions") / key, data)
-
-    def save_copies(self, copies: Iterable[bytes]) -> None:
-        """The snapshots of an edition."""
-        named = ((sha256(data).hexdigest(), data) for data in copies)
-        new = ((name, data) for name, data in named if not self.has_snapshot(name))
-        add_files(self._subfolder("snapshots"), new)
-
-    def load_edition(self, key: str | None) -> tuple[EditionFile, ...] | None:
-        """None if it is missing or damaged."""
-        is_key = key and _DIGEST.fullmatch(key)
-        try:
-            data = read_file(self.folder / "editions" / key) if key and is_key else None
-            return None if data is None else EDITION.validate_json(data)
-        except ValidationError:
-            return None
+        digest = sha256(data).hexdigest()
+        if self.load_bytes(digest) is None:
+            attachments.save(self.places, attachments.SNAPSHOTS, digest, data)
 
     def has_snapshot(self, digest: str) -> bool:
-        return bool(_DIGEST.fullmatch(digest)) and (self.folder / "snapshots" / digest).is_file()
+        return self.load_bytes(digest) is not None
 
     def load_bytes(self, digest: str) -> bytes | None:
         """A snapshot as it was saved. None if it is missing or damaged."""
-        data = read_file(self.folder / "snapshots" / digest) if _DIGEST.fullmatch(digest) else None
-        return data if data is not None and sha256(data).hexdigest() == digest else None
+        return attachments.load_snapshot(self.places, digest)
 
     def load_snapshot(self, digest: str) -> Text | None:
         """None for an image, too."""
@@ -146,22 +214,72 @@ class Store:
 
     def read_order(self) -> list[str]:
         """The paths in the order in which a page showed them."""
-        return os.fsdecode(read_file(self.folder / _ORDER) or b"").split("\0")[:-1]
+        return os.fsdecode(read_file(self.places.trusted / ORDER) or b"").split("\0")[:-1]
 
     def write_order(self, paths: list[str]) -> None:
-        replace_file(self.folder / _ORDER, os.fsencode("\0".join([*paths, ""])))
+        self.write_file(ORDER, os.fsencode("\0".join([*paths, ""])))
 
     def tidy(self) -> None:
         """Clears up after killed writers. A rewrite does the same for the folder that it is in."""
-        for folder in (self.folder, self.folder / "snapshots", self.folder / "editions"):
-            if not folder.is_symlink():
-                remove_leftovers(folder)
+        for place in self.places.both:
+            for folder in (place, *(place / kind for kind in attachments.FOLDERS)):
+                if not folder.is_symlink():
+                    remove_leftovers(folder)
 
-    def _subfolder(self, name: str) -> Path:
-        require_plain_folder(folder := self.folder / name)
-        make_folder(folder)
-        return folder
+    def _create(self, meta: dict[str, Any]) -> None:
+        """Another command may just have done so. One in a sandbox makes only the copy."""
+        places = self.places
+        places.use(data_folder.find(places.root, places.copy))
+        if not self.exists():
+            replace_file(places.copy / META_NAME, encode_meta(meta))
+        if places.data is None and self._is_unclaimed():
+            with suppress(StoreError):
+                import_review(places, self.logs, self.read_meta(), self.opened_at())
 
-    def _make_folder(self) -> None:
-        make_store_folder(root=self.folder.parents[2])
-        make_folder(self.folder)
+    def _is_unclaimed(self) -> bool:
+        """Otherwise it is of a data folder that cannot be seen from here."""
+        return "key" not in data_folder.meta_in(self.places.copy)
+
+    def _admit_reviewer(self) -> None:
+        places = self.places
+        if places.data is None:
+            if is_held(places.copy / SERVER_LOCK):
+                raise StoreError(
+                    f"Review {self.id} is served outside this sandbox, container or account. "
+                    "Use its page, or stop it first."
+                )
+            import_review(places, self.logs, self.read_meta(), self.opened_at())
+        if places.origin and not places.origin.served:
+            self._write_meta({"reviewed": True})
+            data_folder.write_origin(places.trusted, replace(places.origin, served=True))
+            places.use(places.data)
+
+    def _write_meta(self, changes: Mapping[str, object]) -> None:
+        replace_file(self.places.trusted / META_NAME, encode_meta({**self.read_meta(), **changes}))
+
+    def _can_restore(self) -> bool:
+        """`git stash pop` fails if a file that it would bring back is already there."""
+        places = self.places
+        if places.data is None or places.has_copy or places.is_gone:
+            return False
+        is_needed = not os.access(places.data, os.W_OK)
+        return is_needed or not is_stashed(places.root, places.copy / META_NAME)
+
+    def _get_mirror(self) -> Mirror | None:
+        data = self.places.data
+        if data and not (self._mirror and self._mirror.data == data):
+            self._mirror = Mirror(self.logs, data, self.places.copy)
+        return self._mirror
+
+    def _run_mirror(self, *, after_own_write: bool = False) -> None:
+        if self.places.has_copy and (mirror := self._get_mirror()):
+            mirror.run(after_own_write=after_own_write)
+
+
+def _lock_if_writable(held: ExitStack, folder: Path) -> None:
+    """A folder that cannot be written needs no lock, and says so when a write is tried."""
+    try:
+        held.enter_context(locked(folder / "write.lock"))
+    except StoreError as error:
+        if getattr(error.__cause__, "errno", None) not in _NOT_ALLOWED:
+            raise

@@ -42,6 +42,7 @@ class Live:
         self._board: Board | None = None
         self._change: Change | None = None
         self._source_trouble: str | None = None
+        self._is_gone = review.is_gone
         self._seen: object = None
         self._steps: deque[tuple[str, Delta]] = deque(maxlen=200)  # each from the named version
         self._recent_changes: deque[Change] = deque(maxlen=30)
@@ -107,6 +108,7 @@ class Live:
             id(self._change),
             self._source_trouble,
             store.fingerprint(),
+            self.review.is_gone,
             agent_presence(store),
             self._model(),
         )
@@ -123,13 +125,16 @@ class Live:
     def _next_board(self) -> Board:
         old, trouble = self._board, self._source_trouble
         try:
+            if old and self.review.state().seq > old.state.seq:
+                self.review.store.sync(restore=False)  # what the reviewer is shown must be kept
             state = self.review.state()
         except ReviewError as error:
             if old is None:
                 raise
             state, trouble = old.state, str(error)
-        if old and state.round > old.state.round:
-            # `ready` can arrive before the watcher has heard of the agent's last edit.
+        was_gone, self._is_gone = self._is_gone, self.review.is_gone
+        if old and (state.rounds != old.state.rounds or was_gone != self._is_gone):
+            # The watcher may not have heard of the agent's last edit, or of any of these.
             with suppress(ReviewError):  # the watcher reports it
                 self._adopt(self.review.change())
         change = self._change
@@ -156,7 +161,7 @@ class Live:
         self.ended.wait(_FIRST_PAGE_SECONDS)
         while not self.ended.is_set():
             try:
-                for _ in self.review.source.watch(self.ended):
+                for _ in self.review.watch(self.ended):
                     change = self.review.change()
                     with self._lock:
                         self._source_trouble = None

@@ -1,4 +1,8 @@
-"""The spans that a page can show, by name: since-N, round-N, commit-ID and done-ID."""
+"""The spans that a page can show, by name.
+
+since-N and round-N are of a round, commit-ID of a commit and done-ID of a comment. unseen-ID and
+unread-ID begin at a checkpoint of what has been on screen.
+"""
 
 from collections.abc import Callable, Hashable
 from dataclasses import replace
@@ -13,6 +17,8 @@ from reviewtool.review.state.items import CommentItem
 from reviewtool.web.board import Board, Span
 
 WHOLE = "whole"
+_MERGE = "A merge. This shows only what differs from what git would have made by itself."
+_NOT_ON_SCREEN = {"unseen": "Edits that you have not seen", "unread": "What you have not read"}
 
 # A locator is of one change, so these last until a file is edited.
 _locators: WeakKeyDictionary[Locator, Cache[Hashable, Locator]] = WeakKeyDictionary()
@@ -25,8 +31,8 @@ def span_board(board: Board, name: str) -> Board | None:
         span = _span(whole, name)
         if span is None:
             return None
-        given = span.round.given if span.round and span.ends_today else None
-        placement = place_in_span(whole.placement, span.locator, given.seq if given else None)
+        began = span.round.given.seq if span.round and span.round.given else whole.state.seq
+        placement = place_in_span(whole.placement, span.locator, began if span.ends_today else None)
         whole.spans[name] = replace(
             whole, placement=placement, span=span, made_from=whole, spans={}
         )
@@ -54,22 +60,31 @@ def _span(whole: Board, name: str) -> Span | None:
     if round and round.given and kind in ("since", "round"):
         is_since = kind == "since"
         make = spans.since_round if is_since else spans.as_judged
-        locator = _locator(whole, (name, round.given.edition), lambda: make(review, round, today))
+        key = name, round.given.checkpoint, spans.start_of(round, whole.state)
+        locator = _locator(whole, key, lambda: make(review, round, today))
         title = f"Since round {which}" if is_since else f"Round {which}, as it was"
         words = "" if is_since or not round.ready else round.ready.body or ""
-        return Span(name, title, locator, round, words, ends_today=is_since) if locator else None
+        ends_today = is_since and not today.successor
+        return Span(name, title, locator, round, words, ends_today) if locator else None
+    if kind in _NOT_ON_SCREEN:
+        locator = _locator(whole, name, lambda: spans.since(review, which, today))
+        title, ends_today = _NOT_ON_SCREEN[kind], not today.successor
+        return Span(name, title, locator, ends_today=ends_today) if locator else None
     if kind == "done" and (comment := whole.state.find(which, CommentItem)):
-        locator = _locator(whole, comment.editions, lambda: spans.done_for(review, comment, today))
+        locator = _locator(
+            whole, comment.checkpoints, lambda: spans.done_for(review, comment, today)
+        )
         return (
             Span(name, "What changed for a comment", locator, None, comment.record.body)
             if locator
             else None
         )
-    commits = review.source.commits() if kind == "commit" and which else []
+    commits = review.commits() if kind == "commit" and which else []
     if commit := next((each for each in commits if each.id == which), None):
         locator = _locator(whole, name, lambda: spans.commit_change(review, commit))
         subject, _, body = commit.message.partition("\n")
-        return Span(name, subject or which[:7], locator, None, body.strip()) if locator else None
+        words = "\n\n".join(filter(None, [_MERGE if commit.merged else "", body.strip()]))
+        return Span(name, subject or which[:7], locator, None, words) if locator else None
     return None
 
 

@@ -1,26 +1,24 @@
-// Tells the server which files' code, and which leads, have stayed on the screen for a moment.
-import { all, byId, clearArea, lastPassing, topOf } from "./dom.js";
-import { url } from "./server.js";
+// Tells the server which lines, and which leads, have stayed on the screen for a moment.
+import { all, byId, clearArea, isShown, lastPassing, topOf } from "./dom.js";
+import { spanHeader, url } from "./server.js";
 import { beforeSheet } from "./sheet.js";
-import { thisTab } from "./storage.js";
 import { afterSwap } from "./swap.js";
 
 const MOMENT = 500; // what is on screen at two looks this far apart did not just fly past
 const BATCH = 2000;
 const PER_POST = 200;
-const ENDS_KEPT = 200;
 const PATIENCE = 5000;
 const LEGIBLE = 16; // pixels
-const CHANGED = ".row.added, .row.removed, .image, [data-state]:not([data-state=kept])";
+const END = 999_999_999;
 
 const sheet = byId("sheet");
-// Each of these maps a file's id to its version, and a lead's stamp to null.
+// A lead's name is its stamp, and a file's is its id and version. Each has ranges of lines.
 const noted = new Map();
-const unsent = new Map();
-const ends = new Set(thisTab.get("ends seen") ?? []); // so that a reload keeps a half-read file
+const unsent = [];
 let lastLook = new Map();
 let lookTimer = null;
 let sendTimer = null;
+let hasReported = false;
 
 function isIn(area, element) {
   const box = element.getBoundingClientRect();
@@ -30,63 +28,61 @@ function isIn(area, element) {
 function filesIn(area) {
   const files = all(".file[data-file]");
   const [first, last] = [area.top, area.bottom].map((y) => lastPassing(files, (f) => topOf(f) < y));
-  return files.slice(Math.max(first, 0), last + 1);
+  return files.slice(Math.max(first, 0), last + 1).filter((file) => isIn(area, file));
 }
 
-const stretchesOf = (file) => {
-  const stretches = all(".part, .images", file).filter((each) => each.offsetHeight >= LEGIBLE);
-  return stretches.length ? stretches : all(".file-body", file);
-};
-const endName = (file, stretch, end) => `${file.id} ${file.dataset.version} ${stretch} ${end}`;
-
-// The first and last changed row of each part. A file is seen once all of those have been.
-function endsIn(area, file) {
-  return stretchesOf(file).flatMap((stretch, index) => {
-    if ("lazy" in stretch.dataset || !isIn(area, stretch)) return [];
-    const rows = all(CHANGED, stretch);
-    const both = rows.length ? [rows[0], rows.at(-1)] : [stretch, stretch];
-    return both.flatMap((row, end) => (isIn(area, row) ? endName(file, index, end) : []));
-  });
+// From the first to the last new line on screen. With none, the file is seen once both ends are.
+function linesIn(area, file) {
+  const body = file.querySelector(".file-body");
+  // A file that starts folded says why in its head, which is all that there is to see.
+  if (!isShown(body)) return file.matches("[data-folded]") ? [1, END] : null;
+  const parts = all(".part", body).filter((part) => isIn(area, part));
+  if (parts.some((part) => "lazy" in part.dataset)) return null;
+  const rows = parts.flatMap((part) => all("[data-new]", part)).filter((row) => isIn(area, row));
+  const { top, bottom } = body.getBoundingClientRect();
+  if (!body.querySelector("[data-new], [data-lazy]")) return isIn(area, body) ? [1, END] : null;
+  if (!rows.length) return null;
+  // Not the first and last row, since a notebook's outputs are drawn out of the file's order.
+  const numbers = rows.flatMap(({ dataset }) => [dataset.new, dataset.to ?? dataset.new]);
+  return [
+    top >= area.top - LEGIBLE ? 1 : Math.min(...numbers),
+    bottom <= area.bottom + LEGIBLE ? END : Math.max(...numbers),
+  ];
 }
 
-const isSeen = (file) =>
-  stretchesOf(file).every((_, index) => [0, 1].every((end) => ends.has(endName(file, index, end))));
+const isNoted = (name, [first, last]) =>
+  noted.get(name)?.some(([from, to]) => from <= first && last <= to);
 
-// Only what has not been noted yet: the name of an end with its file, or a lead's stamp with null.
+// Only what has not been noted yet.
 function onScreen() {
   const found = new Map();
   if (document.hidden) return found;
   const area = sheet.open ? sheet.getBoundingClientRect() : clearArea();
   for (const place of sheet.open ? [sheet] : filesIn(area)) {
-    const { version } = place.dataset;
-    if (version && noted.get(place.id) !== version) {
-      // A file that is seen but not noted lost its report to a reload, or has shrunk by a fold.
-      const names = endsIn(area, place).filter((name) => !ends.has(name) || isSeen(place));
-      for (const name of names) found.set(name, place);
-    }
+    const lines = place.dataset.version && linesIn(area, place);
+    if (lines) found.set(`${place.id} ${place.dataset.version}`, lines);
     for (const lead of all("[data-lead-stamp]", place)) {
-      const stamp = lead.dataset.leadStamp;
-      if (!noted.has(stamp) && isIn(area, lead)) found.set(stamp, null);
+      if (isIn(area, lead)) found.set(lead.dataset.leadStamp, [0, 0]);
     }
   }
-  return found;
+  return new Map([...found].filter((each) => !isNoted(...each)));
 }
 
-function note(things) {
-  for (const [key, file] of things) {
-    if (file) thisTab.set("ends seen", [...ends.add(key)].slice(-ENDS_KEPT));
-    if (file && !isSeen(file)) continue;
-    const [name, version] = file ? [file.id, file.dataset.version] : [key, null];
-    noted.set(name, version);
-    unsent.set(name, version);
-  }
-  if (unsent.size) sendTimer ??= setTimeout(send, BATCH);
+function note(name, lines) {
+  const [first, last] = lines;
+  if (first > last || isNoted(name, lines)) return;
+  noted.set(name, [...(noted.get(name) ?? []), lines]);
+  unsent.push(last ? ["file", `${name} ${first}-${last}`] : ["lead", name]);
+  sendTimer ??= setTimeout(send, BATCH);
 }
 
 function look() {
   lookTimer = null;
   const now = onScreen();
-  note([...now].filter(([name]) => lastLook.has(name)));
+  for (const [name, [first, last]] of now) {
+    const before = lastLook.get(name);
+    if (before) note(name, [Math.max(first, before[0]), Math.min(last, before[1])]);
+  }
   lastLook = now;
   if (now.size) lookSoon();
 }
@@ -99,31 +95,32 @@ function lookSoon() {
 async function send() {
   clearTimeout(sendTimer);
   sendTimer = null;
-  while (unsent.size) {
-    const batch = [...unsent].slice(0, PER_POST);
-    const body = new URLSearchParams(
-      batch.map(([name, version]) => (version ? ["file", `${name} ${version}`] : ["lead", name])),
-    );
+  // The first report is sent even if empty: it tells the server that a person is reading.
+  while (unsent.length || !hasReported) {
+    const batch = unsent.slice(0, PER_POST);
     const options = {
       method: "POST",
-      body,
+      headers: spanHeader,
+      body: new URLSearchParams(batch),
       keepalive: true,
       signal: AbortSignal.timeout(PATIENCE),
     };
     const response = await fetch(url("looked"), options).catch(() => null);
     if (!response?.ok) return;
-    for (const [name, version] of batch) if (unsent.get(name) === version) unsent.delete(name);
+    hasReported = true;
+    unsent.splice(0, unsent.indexOf(batch.at(-1)) + 1);
   }
 }
 
 // What is on screen at the tap on Finish has been there for as long as the tap took.
 beforeSheet((address) => {
   if (address !== url("finish")) return;
-  note(onScreen());
+  for (const each of onScreen()) note(...each);
   return send();
 });
 
 for (const type of ["scroll", "resize", "click", "keyup", "close"])
   addEventListener(type, lookSoon, { passive: true, capture: true });
 document.addEventListener("visibilitychange", () => (document.hidden ? send() : lookSoon()));
+addEventListener("pagehide", send);
 afterSwap(lookSoon);

@@ -4,6 +4,7 @@ import { byId, root } from "./dom.js";
 export const OFFLINE = "Connection lost. Your drafts are kept, and the page will catch up.";
 export const SIGNED_OUT = "This tab is signed out. Open the link that reviewtool printed.";
 const OVER = "The review is finished, and its server has stopped. You can close this page.";
+const OUTDATED = "The code changed after your verdict, and the review's server has stopped.";
 const PATIENCE = 30_000;
 
 // Builds every address that a script uses, as reviewtool/web/urls.py does for the server.
@@ -21,8 +22,10 @@ export function showConnection(problem) {
   strip.hidden = !problem;
   // An agent stops the server once the review is finished, and that is no fault.
   const isOver = problem === OFFLINE && Boolean(byId("finished"));
-  strip.classList.toggle("warning", !isOver);
-  strip.lastElementChild.textContent = isOver ? OVER : (problem ?? "");
+  const hasDrifted = Boolean(document.querySelector("#notices .warning[data-drift]"));
+  strip.classList.toggle("warning", !isOver || hasDrifted);
+  const ending = hasDrifted ? OUTDATED : OVER;
+  strip.lastElementChild.textContent = isOver ? ending : (problem ?? "");
   root.toggleAttribute("data-offline", Boolean(problem));
 }
 

@@ -13,7 +13,7 @@ from tests.bench.annotating import added_lines
 from tests.bench.figures import at_most_times, seconds, under
 from tests.bench.processes import once_idle, processor_seconds
 from tests.bench.tools import REVIEWTOOL, agent, serving
-from tests.bench.workloads import release_pair
+from tests.bench.workloads import release_pair, ten_times_large
 from tests.support.long_review import add_history, add_quiz
 from tests.support.scene import Scene
 
@@ -33,10 +33,26 @@ def long_review(bench):
 
 
 def since_round(bench):
-    repo = bench.workloads.made("large-in-round-2", partial(release_pair, "large"))
+    for name, sides in (
+        ("large", partial(release_pair, "large")),
+        ("ten times large", ten_times_large),
+    ):
+        yield from _second_round(bench, name, bench.workloads.made(f"{name} in round 2", sides))
+
+
+def _recording(repo):
+    """The seconds that a verdict takes once the change has been read, and its files."""
     review = Scene.of(repo).review
-    verdicts.finish(review, "changes-requested")
+    change = review.change()
+    start = time.perf_counter()
+    verdicts.finish(review, "changes-requested", change)
     review.source.close()
+    return time.perf_counter() - start, len(change.files)
+
+
+def _second_round(bench, name, repo):
+    first, files = _recording(repo)
+    yield under(f"A first checkpoint, {name}, {files:,} files", first, files / 400, seconds)
     paths = list(dict(added_lines(repo)))
     for path in paths[:: len(paths) // _EDITED_FILES][:_EDITED_FILES]:
         repo.write(path, f"# for round 2\n{repo.read(path)}")
@@ -57,7 +73,9 @@ def since_round(bench):
             return {"seconds": tab.shown_at() - tab.clicked_at()}
 
     [cost] = bench.in_turn(switch)
-    yield under('Switching to "Since round 1", large', cost["seconds"], 0.7, seconds)
+    yield under(f'Switching to "Since round 1", {name}', cost["seconds"], 0.7, seconds)
+    title = f"A checkpoint after {_EDITED_FILES} edits, {name}"
+    yield under(title, _recording(repo)[0], first, seconds, "the first")
 
 
 def peek(bench):

@@ -1,13 +1,13 @@
 """The changes that are measured: one release's .py files, with a later one's laid over them."""
 
 import os
-import shutil
 import subprocess
 import sys
 import zipfile
 from functools import cache
 from pathlib import Path
 
+from reviewtool.store.catalogue import stores_in
 from tests.support.repo import Repo
 
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "reviewtool-bench"
@@ -38,7 +38,8 @@ class Workloads:
 
 
 def forget_review(repo):
-    shutil.rmtree(repo.root / ".reviewtool", ignore_errors=True)
+    for store in stores_in(repo.root):
+        store.delete()
     return repo
 
 

@@ -40,7 +40,11 @@ def test_finish_names_what_a_jump_flew_past_on_any_device(repo, serve, visit):
     assert_seen(sheet(page).get_by_text("4 of 4 source files not seen in full"))
     close_sheet(page)
     reload(page)
-    scroll_to(row(page, A, 90), 400)
+    for line in (90, 65, 40):  # the tap on Finish spares the wait for the page's next look
+        scroll_to(row(page, A, line), 600)
+        press(button(page, "Finish"))
+        assert_seen(sheet(page).get_by_text("of 4 source files not seen"))
+        close_sheet(page)
     press(button(page, "Finish"))
     summary = sheet(page).get_by_text("3 of 4 source files not seen")
     assert_seen(summary)
@@ -51,7 +55,7 @@ def test_finish_names_what_a_jump_flew_past_on_any_device(repo, serve, visit):
     assert_seen(row(page, D, 1))
 
     # Resting there is enough, with no tap on Finish.
-    looked = Scene.of(repo).review.store.folder / "looked.json"
+    looked = Scene.of(repo).review.store.places.data / "looked.json"
     eventually(page, lambda: D in looked.read_text())
     page.close()
     page = visit(server, size=DESKTOP)
@@ -66,5 +70,9 @@ def test_finish_names_what_a_jump_flew_past_on_any_device(repo, serve, visit):
     expect(names(page, "leads").filter(has_text="TIMEOUT")).to_have_count(0)
 
     repo.replace(D, "d_1 = 1", "d_1 = 2")
-    expect(names(page, "files").last).to_have_text(D)
-    close_sheet(page)
+    press(sheet(page).get_by_role("link", name=f"last edits to {D}"))
+    assert_seen(page.get_by_role("heading", name="Edits that you have not seen"))
+    expect(page.locator(".row.added")).to_have_text(["d_1 = 2"])
+    press(button(page, "Finish"))
+    assert_seen(button(sheet(page), "Approve"))
+    expect(sheet(page).locator("#edits-not-seen")).to_have_count(0)

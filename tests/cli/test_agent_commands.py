@@ -7,7 +7,7 @@ import pytest
 
 from reviewtool.base import limits
 from reviewtool.review.reviewer import verdicts
-from reviewtool.store.presence import agent_presence, serving
+from reviewtool.store.presence import Serving, agent_presence
 from tests.support.command import REVIEWTOOL
 from tests.support.goldens import assert_golden
 from tests.support.payments import (
@@ -174,7 +174,7 @@ def test_watch_waits_as_a_process_until_the_reviewer_asks(repo):
     scene = Scene.of(repo)
     scene.quiz()
     command = [*REVIEWTOOL, "watch", "--since", scene.status()["cursor"]]
-    with serving(scene.review.store):
+    with Serving(scene.review.store):
         watcher = subprocess.Popen(command, cwd=repo.root, stdout=subprocess.PIPE)
         while agent_presence(scene.review.store) != "listening":
             with pytest.raises(subprocess.TimeoutExpired):

@@ -144,7 +144,7 @@ def test_stop_signals_no_process_that_merely_has_the_servers_number(repo):
     bystander = subprocess.Popen(["sleep", "100"])
     try:
         with Server(repo) as server:
-            record = server.store / "server.json"
+            record = Store(server.store).places.data / "server.json"
             stored = {**json.loads(record.read_text()), "pid": bystander.pid}
             record.write_text(json.dumps({**stored, "pid": -1}))
             assert running_server(Store(server.store)) is None
@@ -161,11 +161,11 @@ def test_stop_signals_no_process_that_merely_has_the_servers_number(repo):
         bystander.wait()
 
 
-def test_a_server_whose_folder_is_removed_ends_and_says_why(repo):
+def test_a_server_whose_data_is_removed_ends_and_says_why(repo):
     with Server(repo) as server:
-        shutil.rmtree(repo.root / ".reviewtool")
+        shutil.rmtree(Store(server.store).places.data)
         assert server.process.wait(20) == 1
-        assert "was removed" in server.stderr
+        assert "has been removed" in server.stderr
 
 
 @pytest.mark.parametrize(

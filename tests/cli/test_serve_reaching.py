@@ -60,8 +60,8 @@ def test_the_options_decide_where_it_listens_and_what_the_link_names(
 
     monkeypatch.setattr(startup, "listen", on_loopback)
     review = find_review(repo.root, None, create="if-none")
-    with review.writing(), ExitStack() as held:
-        server, _ = startup._claim(review, ServerOptions(**options), None, held)
+    with ExitStack() as held:
+        server, _ = startup._claim(review, "token", ServerOptions(**options), None, held)
     assert (asked, server.host) == (listened_on, linked)
 
 

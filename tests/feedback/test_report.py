@@ -62,7 +62,7 @@ def test_no_planted_secret_or_spelling_of_home_is_in_the_archive(scene, tmp_path
     scene.answer("z1:q2", bare), scene.say(scene.comment(bare), bare)
     add_call(scene, model=bare)
     store = scene.review.store
-    store.write_meta({"target": {"kind": "patch", "label": bare}})
+    store.update_meta(target={"kind": "patch", "label": bare})
     scene.append("agent-replies.jsonl", {"item": "c1", "body": bare})
     scene.append("quiz.jsonl", json.dumps({"why": bare, "reference": "PLANTED = 2"})[:-2])
     (store.folder / "token").write_text(secret["token"] + "\n")
@@ -158,7 +158,7 @@ def test_source_files_and_links_are_never_attached_and_the_store_is_untouched(re
 def test_a_damaged_or_newer_store_is_still_reported(repo, home, meta):
     scene = Scene.of(payments.write_change(repo))
     scene.quiz(), scene.append("quiz.jsonl", "[" * 5_000)
-    (scene.review.store.folder / "review.json").write_text(meta)
+    (scene.review.store.places.data / "review.json").write_text(meta)
     write_config(home, "also = damaged")
     _, files = run_feedback(repo)
     assert "The reply times out" in files["records/quiz.jsonl"]

@@ -11,7 +11,7 @@ OLD = [*PAY[:9], '    pay_step_9 = compute("hunter2")', *PAY[10:]]
 
 def shown(origin, old=OLD, **options):
     change = change_of({origin: (old, None), "b.py": (None, PAY)})
-    review = SimpleNamespace(change=lambda: change, source=SimpleNamespace(commits=list))
+    review = SimpleNamespace(change=lambda: change, commits=list)
     return brief(review, 50_000, **options).sections["diff"]
 
 

@@ -47,7 +47,7 @@ def test_a_quiz_on_one_round_shows_the_model_what_changed_in_it(scene, model):
     requests.quiz_on_round(scene.review, scene.review.change())
     assert scene.settle() == ()
     round = model.prompts[0].partition("<since-verdict ")[2].partition("</since-verdict")[0]
-    assert "- ATTEMPTS = 3" in round and "+ ATTEMPTS = 5" in round and "uuid4" not in round
+    assert "- ATTEMPTS = 3" in round and "+ ATTEMPTS = 5" in round and "key=uuid4()" not in round
 
 
 def test_a_faulty_draft_goes_back_with_every_reason(scene, model):

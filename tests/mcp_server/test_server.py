@@ -13,7 +13,7 @@ from reviewtool.cli.group import AGENT_COMMANDS
 from reviewtool.mcp_server.server import build_server
 from reviewtool.review.lookup import find_review
 from reviewtool.review.reviewer import verdicts
-from reviewtool.store.presence import agent_presence, is_served, serving
+from reviewtool.store.presence import Serving, agent_presence, is_served
 from tests.support.payments import PAYMENT, choice, comment, quiz, suggestion, write_change, written
 from tests.support.scene import Scene
 
@@ -169,7 +169,7 @@ async def test_an_error_reaches_the_agent_in_plain_words(client, tool, arguments
 async def test_a_waiting_watch_blocks_no_other_tool_and_can_be_cancelled(client, repo):
     scene = Scene.of(repo)
     scene.quiz()
-    with serving(scene.review.store), anyio.fail_after(30):
+    with Serving(scene.review.store), anyio.fail_after(30):
         async with anyio.create_task_group() as tasks:
             tasks.start_soon(client.call_tool, "watch", {"timeout": 600})
             while agent_presence(scene.review.store) != "listening":

@@ -170,7 +170,7 @@ def test_a_review_from_before_branches_were_told_apart_goes_by_the_time(repo, mo
     store = opened(repo).store
     meta = store.read_meta()
     del meta["target"]["branch_mark"]
-    store.write_meta(meta)
+    store.update_meta(**meta)
     assert serve(repo).resumed
     monkeypatch.setenv("GIT_COMMITTER_DATE", "2030-01-02T00:00:00Z")
     merge_and_remake_topic(repo)
@@ -261,7 +261,7 @@ def test_a_store_that_is_a_symlink_is_refused(repo, tmp_path):
 
 @pytest.mark.parametrize(("meta", "cause"), [({"v": 99}, "Upgrade"), ({}, "damaged")])
 def test_an_unreadable_review_stops_only_its_own_branch(repo, meta, cause):
-    (opened(repo).store.folder / "review.json").write_text(json.dumps(meta))
+    (opened(repo).store.places.data / "review.json").write_text(json.dumps(meta))
     for attempt in (serve, found):
         with pytest.raises(ReviewError, match=cause):
             attempt(repo)

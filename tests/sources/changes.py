@@ -12,7 +12,7 @@ import watchfiles
 from reviewtool.review.lookup import open_review
 from reviewtool.sources.plain.source import PlainSource
 from reviewtool.sources.targets.target import TargetOptions
-from reviewtool.store.presence import ServerInfo, record_server, serving
+from reviewtool.store.presence import ServerInfo, Serving, record_server
 from tests.support.repo import Repo
 from tests.support.waiting import PATIENCE, until
 
@@ -54,7 +54,7 @@ def push(colleague, files):
 
 @contextmanager
 def served(review, started_at=1.0):
-    with serving(review.store):
+    with Serving(review.store):
         record_server(review.store, ServerInfo(os.getpid(), "127.0.0.1", 1, started_at))
         yield
 

@@ -239,7 +239,7 @@ def test_a_conflict_in_progress_shows_its_markers_but_not_the_other_sides_files(
     assert (file.path, file.status) == ("a", "conflicted")
     assert "+<<<<<<< HEAD" in edits(file)
     staged = change_of(repo, staged=True)
-    assert {f.path: f.status for f in staged.files} == {"a": "conflicted", "theirs": "added"}
+    assert {f.path: f.status for f in staged.files} == {"a": "conflicted"}
 
 
 def test_a_merge_commit_is_compared_with_its_first_parent(repo):

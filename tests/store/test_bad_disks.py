@@ -5,12 +5,16 @@ from functools import partial
 
 import pytest
 
+from reviewtool.anchors.anchor import Anchor
+from reviewtool.records.marks import ReviewerMark
+from reviewtool.records.thread import Reply
 from reviewtool.review.agent import replies
 from reviewtool.review.reviewer import comments
 from reviewtool.store.durable import StoreError
 from tests.store.forked import Forked, ForkedServer, fill_disk, obey_permissions
 from tests.store.writes import (
     AGENT_KINDS,
+    ANCHOR,
     agent_write,
     files_in,
     marks_in,
@@ -102,11 +106,46 @@ def test_a_read_only_store_can_still_be_read(repo, args):
 
 
 def test_a_store_that_turns_read_only_under_the_server_refuses_and_then_recovers(repo):
-    start_review(repo)
+    data = start_review(repo).store.places.data
     with ForkedServer(repo, obey_permissions) as server:
-        with read_only(repo.root / ".reviewtool"):
+        with read_only(data):
             refused = page_write(server.client, "answer", "my answer")
         assert refused.status_code == 500
         assert "Make the folder writable" in refused.text
         assert page_write(server.client, "answer", "my answer").is_success
     assert marks_in(reread(repo)).count("my answer") == 1
+
+
+def test_done_stores_its_note_and_its_mark_together(repo):
+    review = start_review(repo)
+    id = comments.add_comment(review, review.change(), Anchor(**ANCHOR), "Fix it")
+    replies.done(review, [id], LONG)  # so that the log of marks cannot grow
+    done = (["done", id, "--body", "Fixed."], None)
+    assert Forked(repo, [done], partial(fill_disk, 10_000)).wait() == 1
+    assert Forked(repo, [done]).wait() == 0
+    assert marks_in(reread(repo)).count("Fixed.") == 1
+
+
+def test_a_write_to_two_logs_is_stored_whole_or_not_at_all(repo):
+    review, id = start_review(repo), "z1:q1"
+
+    def fail(records):
+        raise StoreError("No space")
+
+    review.store.marks.add = fail
+    with pytest.raises(StoreError), review.writing() as writer:
+        writer.add(review.store.replies, Reply(item=id, body="lost"))
+        writer.add(review.store.marks, ReviewerMark(mark="paused"))
+    assert "lost" not in marks_in(reread(repo))
+
+
+def test_a_record_that_cannot_be_copied_still_counts_and_is_copied_later(repo):
+    places = start_review(repo).store.places
+    with ForkedServer(repo, obey_permissions) as server:
+        with read_only(places.copy):
+            assert page_write(server.client, "comment", "mine").is_success
+        with read_only(places.data):
+            assert Forked(repo, [agent_write("reply", "theirs")], obey_permissions).wait() == 0
+    assert {"mine", "theirs"} <= set(marks_in(reread(repo)))
+    for name in ("comments.jsonl", "agent-replies.jsonl"):
+        assert (places.copy / name).read_bytes() == (places.data / name).read_bytes()

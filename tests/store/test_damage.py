@@ -46,20 +46,31 @@ def test_the_server_keeps_a_damaged_middle_line_when_it_rewrites_the_file(repo):
 
 def test_a_damaged_snapshot_is_not_believed_and_is_written_again(repo):
     review = start_review(repo)
-    (snapshot,) = (review.store.folder / "snapshots").iterdir()
+    (snapshot,) = (review.store.places.data / "snapshots").iterdir()
     snapshot.write_text("other\n")
+    assert review.store.load_snapshot(snapshot.name).lines == ("a = 1", "b = 3")  # the copy
+    (review.store.places.copy / "snapshots" / snapshot.name).write_text("other\n")
     assert review.store.load_snapshot(snapshot.name) is None
     assert Forked(repo, [agent_write("comment", "on the same text")]).wait() == 0
     assert snapshot.read_text() == "a = 1\nb = 3\n"
 
 
-def test_a_damaged_review_is_kept_when_a_fresh_one_takes_its_place(repo):
+def test_damage_to_the_worktrees_copy_is_mended_from_the_data_folder(repo):
     folder = start_review(repo).store.folder
+    before = {name: (folder / name).read_bytes() for name in ("review.json", "quiz.jsonl")}
+    (folder / "review.json").write_text('{"target": ')
+    (folder / "quiz.jsonl").write_text("")
+    assert marks_in(reread(repo)) == ["Why 0?"]
+    assert {name: (folder / name).read_bytes() for name in before} == before
+
+
+def test_a_damaged_review_is_kept_when_a_fresh_one_takes_its_place(repo):
+    folder = start_review(repo).store.places.data
     (folder / "review.json").write_text('{"target": ')
     before = files_in(folder)
     assert "--fresh" in refusal_of(repo, SERVE)
     with Server(repo, "--fresh") as server:
-        assert server.store != folder
+        assert server.store.name == "main-2"
     assert files_in(folder) == before
 
 
@@ -67,7 +78,7 @@ def test_a_damaged_review_is_kept_when_a_fresh_one_takes_its_place(repo):
 @pytest.mark.parametrize("name", ["review.json", "quiz.jsonl"])
 def test_a_store_from_a_newer_version_is_refused_untouched(repo, name, command):
     folder = start_review(repo).store.folder
-    (folder / name).write_text(json.dumps({**json.loads((folder / name).read_text()), "v": 2}))
+    (folder / name).write_text(json.dumps({**json.loads((folder / name).read_text()), "v": 3}))
     before = files_in(folder)
     assert "Upgrade reviewtool" in refusal_of(repo, command)
     assert files_in(folder) == before
@@ -94,13 +105,12 @@ def test_a_new_review_is_not_written_through_a_symlink_of_its_name(repo, tmp_pat
 
 
 @pytest.mark.parametrize(
-    ("name", "write"),
-    [("agent-replies.jsonl", replies.reply), ("replies.jsonl", comments.add_reply)],
+    ("log", "write"), [("agent_replies", replies.reply), ("replies", comments.add_reply)]
 )
-def test_a_log_that_is_a_symlink_is_neither_read_nor_written(repo, tmp_path, name, write):
+def test_a_log_that_is_a_symlink_is_neither_read_nor_written(repo, tmp_path, log, write):
     review = start_review(repo)
     (private := tmp_path / "private").write_text("private\n")
-    (review.store.folder / name).symlink_to(private)
+    getattr(review.store, log).path.symlink_to(private)
     with pytest.raises(StoreError, match="Remove the link"):
         write(review, "z1:q1", "refused")
     assert private.read_text() == "private\n"

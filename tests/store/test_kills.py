@@ -10,6 +10,7 @@ import httpx
 import pytest
 
 from reviewtool.review.state.questions import QuestionItem
+from reviewtool.store.durable import read_file
 from tests.store.forked import Forked, ForkedServer, die_in_write
 from tests.store.writes import (
     AGENT_KINDS,
@@ -36,19 +37,22 @@ def assert_intact(repo, acknowledged):
     assert len(marks) == len(set(marks))
     snapshots = {item.stamp.snapshot for item in review.state().items.values()}
     assert all(review.store.load_snapshot(digest) for digest in snapshots)
+    places = review.store.places
+    for log in review.store.logs:  # reading it has brought the two folders into agreement
+        assert len({read_file(folder / log.name) or b"" for folder in places.both}) == 1
     return review
 
 
 @pytest.mark.parametrize("seed", range(4))
 def test_what_a_command_acknowledged_survives_forty_kills(repo, seed):
-    start_review(repo)
+    store, tore_a_line = start_review(repo).store, False
     chance, acknowledged = random.Random(seed), set()
     for round in range(40):
         begin_round(repo, round)
         marks = [f"round {round} write {n}" for n in range(300)]
         commands = [agent_write(chance.choice(AGENT_KINDS), mark) for mark in marks]
         if round % 4:
-            fault = partial(die_in_write, chance.randint(1, 10), chance.choice(MOMENTS))
+            fault = partial(die_in_write, chance.randint(1, 20), chance.choice(MOMENTS))
             writer = Forked(repo, commands, fault)
         else:
             writer = Forked(repo, commands)
@@ -56,10 +60,12 @@ def test_what_a_command_acknowledged_survives_forty_kills(repo, seed):
             writer.kill()
         assert writer.wait() == -signal.SIGKILL, writer.stderr
         acknowledged.update(marks[: len(writer.lines)])
-        review = assert_intact(repo, acknowledged)
+        logs = (read_file(f / log.name) for log in store.logs for f in store.places.both)
+        tore_a_line |= any(log and not log.endswith(b"\n") for log in logs)
+        assert_intact(repo, acknowledged)
 
     assert len(acknowledged) >= 10
-    assert review.state().bad_lines, "no kill tore a line, so the seed tests too little"
+    assert tore_a_line, "no kill tore a line, so the seed tests too little"
     repo.json("reply", "z1:q1", "--body", "after all that")
     assert_intact(repo, {*acknowledged, "after all that"})
 
@@ -71,7 +77,7 @@ def test_what_the_server_acknowledged_survives_twenty_kills(repo, seed):
     for round in range(20):
         begin_round(repo, round)
         unanswered = [q.id for q in reread(repo).state().all(QuestionItem) if not q.attempts]
-        fault = partial(die_in_write, chance.randint(1, 24), chance.choice(MOMENTS))
+        fault = partial(die_in_write, chance.randint(1, 50), chance.choice(MOMENTS))
         timer, writes = chance.uniform(0.02, 0.15), random.Random(chance.random())
         with ForkedServer(repo, *([fault] if round % 4 else [])) as server:
             killer = threading.Timer(timer, server.kill if round % 4 == 0 else lambda: None)

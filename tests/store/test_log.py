@@ -26,7 +26,9 @@ def no_waiting_for_the_disk(monkeypatch):
 
 
 def new_log(tmp_path, side):
-    return Log(Path(tempfile.mkdtemp(dir=tmp_path)) / "log.jsonl", Reply, side)
+    log = Log(Path(tempfile.mkdtemp(dir=tmp_path)) / "log.jsonl", Reply)
+    log.appends = side == "agent"
+    return log
 
 
 def add(log, *bodies):
@@ -48,7 +50,7 @@ def test_every_record_and_every_stray_byte_is_kept_whatever_comes_between(tmp_pa
             add(log, *step)
             expected += step
         assert bodies_in(log) == expected
-        assert log.read() == Log(log.path, Reply, side).read()
+        assert log.read() == Log(log.path, Reply).read()
         assert log.path.read_bytes().startswith(before)
         before = log.path.read_bytes()
 

@@ -100,10 +100,13 @@ def test_a_review_of_a_patch_still_opens(repo):
 
 
 def test_it_is_served_and_written_to_without_losing_a_byte(repo, review):
-    before = files_in(review.store.folder)
+    frozen = files_in(FIXTURE / "retry")
+    del frozen[FIXTURE / "retry/review.json"]  # which now names the data folder's review
     with Server(repo, "--review", "retry") as server:
         server.client.post("/ui/retake", data={"id": "z1:q2"}).raise_for_status()
     assert review.state().items["z1:q2"].attempt_number == 2
     replies.done(review, ["c6"])
     assert review.state().items["c6"].status == "done"
-    assert all(path.read_bytes().startswith(data) for path, data in before.items())
+    for folder in review.store.places.both:
+        for path, data in frozen.items():
+            assert (folder / path.relative_to(FIXTURE / "retry")).read_bytes().startswith(data)

@@ -35,8 +35,8 @@ class MemoryContents:
     def exists(self, path):
         return any(name == path or name.startswith(f"{path}/") for name in self.on_disk)
 
-    def base_id(self, path):
-        return None
+    def as_diffed(self, file, side):
+        return self.data(file, side)
 
     def working_text(self, path):
         return text_of(self.on_disk.get(path))

@@ -71,8 +71,11 @@ class Scene:
         return {file: file.read_bytes() for file in files if file.is_file()}
 
     def append(self, name, line):
-        self.review.store.write_meta(self.review.store.read_meta())
-        with (self.review.store.folder / name).open("a") as log:
+        """To the file that its owner writes."""
+        store = self.review.store
+        store.admit_reviewer()
+        owners = (log.path for log in store.logs if log.name == name)
+        with next(owners, store.folder / name).open("a") as log:
             log.write((line if isinstance(line, str) else json.dumps(line)) + "\n")
 
     def watch(self, since=None):

@@ -17,7 +17,7 @@ def pull_request(monkeypatch):
         scorecard,
         "destination",
         lambda *_, **__: SimpleNamespace(
-            number=7, title="Retry", url="https://example.invalid/pull/7"
+            number=7, title="Retry", url="https://example.invalid/pull/7", head=None
         ),
     )
 

@@ -171,7 +171,8 @@ def test_an_outdated_area_comment_has_its_image_or_says_that_it_was_not_kept(pag
     assert page.client.get(address).content == PNG + b"first"
     assert html.count('class="area"') == 1  # and none on today's image
 
-    shutil.rmtree(page.review.store.folder / "snapshots")
+    for folder in page.review.store.places.both:
+        shutil.rmtree(folder / "snapshots")
     assert "was not kept" in page.whole_file("shot.png")
     assert page.client.get(address).status_code == 400
 

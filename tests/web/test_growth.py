@@ -2,7 +2,8 @@
 
 import pytest
 
-from reviewtool.diff import span
+from reviewtool.checkpoints import interdiff
+from reviewtool.checkpoints.objects import Objects
 from reviewtool.review.agent import replies
 from reviewtool.review.layout import placement
 from reviewtool.review.reviewer import verdicts
@@ -10,7 +11,6 @@ from reviewtool.review.state import replay
 from reviewtool.review.state.history import History
 from reviewtool.sources.diffing.contents import RepositoryContents
 from reviewtool.store.log import Log
-from reviewtool.store.store import Store
 from reviewtool.syntax import lookup
 from reviewtool.web.views import bars
 from tests.support.long_review import add_history, add_quiz
@@ -26,7 +26,7 @@ def test_an_answer_in_a_long_review_redoes_only_its_own_quiz(page, calls):
     version = page.get("/ui/updates").json()["version"]
     assert page.review.state().seq == 901
     work = {
-        "parsed": calls(Log, "_parse_line"),
+        "parsed": calls(Log, "parse_line"),
         "indexed": calls(History, "_touch"),
         "quizzes": calls(replay, "load_quiz"),
         "comments": calls(replay, "_remark"),
@@ -64,10 +64,11 @@ def test_since_a_round_reads_and_compares_only_what_was_edited_and_only_once(rep
     review.source.close()
     for number in (3, 70):
         repo.replace(path_of(number), "y = x + 9", "y = edited")
-    read, compared = calls(Store, "load_snapshot"), calls(span, "compare")
+    read, compared = calls(Objects, "add"), calls(interdiff, "diff_trees")
     with opened(repo) as page:
         for name in ("whole", "since-1", "whole", "since-1"):
             html = page.get("/", span=name).text
             page.request()
-    assert html.count("data-file=") == len(compared) == 2
-    assert len({digest for _, digest in read}) == 2
+    assert html.count("data-file=") == 2
+    assert [(len(old), len(new)) for _, old, new in compared] == [(2, 2)]
+    assert len(read) == 2

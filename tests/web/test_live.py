@@ -25,7 +25,7 @@ def test_a_line_from_a_newer_version_is_a_banner_with_a_runner_too(busy):
     before = live.board()
     busy.append("comments.jsonl", {"v": 99, "id": "c9", "body": "From the future."})
     assert live.current_version() is None
-    assert "newer" in live.board().trouble
+    assert "Upgrade reviewtool" in live.board().trouble
     assert live.board().state is before.state
 
 

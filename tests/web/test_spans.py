@@ -4,9 +4,7 @@ from html import unescape
 
 import pytest
 
-from reviewtool.base import limits
 from reviewtool.review.agent import replies
-from reviewtool.review.agent.submissions import submit_comments
 from reviewtool.review.reviewer import verdicts
 from reviewtool.web.dom_ids import file_id
 from reviewtool.web.findings import QUICK_LEADS
@@ -99,7 +97,6 @@ def test_what_is_done_in_a_round_holds_for_the_whole_change(repo):
     assert board.is_viewed(board.change.by_path["a"])
     for span in ("since-1", "whole"):
         assert card_ids(page.get("/", span=span).text).count("c2") == 1
-    assert "data-old=" not in page.get("/ui/file", file=file_id("b"), span="since-1").text
 
 
 def test_since_i_viewed_it_leaves_out_what_a_rebase_brought(repo):
@@ -199,32 +196,6 @@ def test_a_comment_whose_line_changed_after_its_done_is_called_outdated(repo):
     assert "Outdated" in opened(repo).whole_file("a")
 
 
-def test_with_more_files_than_are_kept_done_still_says_what_changed(repo, monkeypatch):
-    monkeypatch.setattr(limits, "FILES_KEPT_FOR_COMMENT", 2)
-    page = opened(repo)
-    for path in ("a", TEST, "a"):
-        page.post("/ui/comment", anchor=json.dumps({"file": path, "from_line": 1}), body="Hm.")
-    replies.done(page.review, ["c1", "c2"])
-    assert "Nothing changed" in opened(repo).whole_file("a")
-
-    submit_comments(page.review, [{"file": "a", "from_line": 2, "body": "Of the agent's."}])
-    verdicts.finish(page.review, "changes-requested")
-    repo.replace(TEST, "== 3", "== 44")
-    replies.done(page.review, ["a1", "c3"])
-    repo.replace(TEST, "== 44", "== 55")
-    assert ">44<" in opened(repo).get("/ui/what-changed", id="c3").text
-
-
-def test_an_edit_that_was_not_kept_says_so(repo, monkeypatch):
-    monkeypatch.setattr(limits, "FILES_KEPT_FOR_COMMENT", 1)
-    page = opened(repo)
-    page.post("/ui/comment", anchor=json.dumps({"file": "a", "from_line": 1}), body="Hm.")
-    repo.write("b", "done\n")
-    replies.done(page.review, ["c1"])
-    repo.write("b", "later\n")
-    assert "at that time was not kept" in opened(repo).get("/ui/what-changed", id="c1").text
-
-
 def test_a_question_stays_in_the_round_once_it_is_marked_or_its_reply_is_read(repo):
     scene = Scene.of(repo)
     at = {"file": "a", "from_line": 5, "to_line": 5}
@@ -255,3 +226,70 @@ def test_a_document_shows_its_images_as_they_were_in_the_span(repo):
         html = page.get("/ui/file", file=file_id("read.md"), span=span, part=0).text
         address = unescape(re.search(r'<img[^>]* src="([^"]+)"', html)[1])
         assert page.client.get(address).content == data
+
+
+def comment_in(page, span, path, body="Why?", **anchor):
+    fields = {"anchor": json.dumps({"file": path, **anchor}), "body": body, "span": span}
+    page.post("/ui/comment", version=version_in(page, span, path), **fields)
+
+
+def card_in(html, id):
+    return " ".join(re.search(rf'data-id="{id}".*?</article>', html, re.S)[0].split())
+
+
+def test_a_line_that_a_round_removed_takes_a_comment_and_keeps_it_there(repo):
+    page = second_round(repo, "sed -i s/five/5/ a")
+    comment_in(page, "since-1", "a", "Keep the word.", side="old", from_line=5)
+    (asked,) = page.status()["queue"]
+    assert (asked["code"], asked["side"], asked["grounding"]) == ("five", "old", "ok")
+    html = page.get("/ui/file", file=file_id("a"), span="since-1", part=0).text
+    assert html.index("five") < html.index("Keep the word.") < html.index('data-new="5"')
+    assert 'data-freshness="current"' in card_in(html, "c1")
+    assert "five" in card_in(page.whole_file("a"), "c1")
+
+
+def test_a_card_outside_its_file_names_it_and_a_deleted_file_is_not_called_unchanged(repo):
+    page = opened(repo)
+    for path in ("b", TEST):
+        page.post("/ui/comment", anchor=json.dumps({"kind": "file", "file": path}), body="Hm.")
+    page = second_round(repo, f"rm {TEST}")
+    comment_in(page, "since-1", TEST, "Bring it back.", kind="file")
+    html = page.get("/").text
+    assert "b · whole file" in card_in(html, "c1")
+    deleted = html[html.index(f'data-file="{TEST}"') : html.index('id="aside"')]
+    assert card_ids(deleted) == ["c2", "c3"] and "did not change" not in deleted
+    assert "did not change" not in page.get("/", span="whole").text
+
+
+def test_a_comment_on_the_whole_change_has_a_card_in_every_span(repo):
+    page = second_round(repo, "echo more >> a")
+    page.post("/ui/comment", anchor=json.dumps({"kind": "file"}), body="Overall.", span="round-1")
+    for span in ("round-1", "since-1", f"commit-{repo.git('rev-parse', 'HEAD')}"):
+        assert card_ids(page.get("/", span=span).text) == ["c1"]
+
+
+def test_putting_a_file_back_is_offered_only_where_it_can_be_asked_for(repo):
+    page = second_round(repo, "echo more >> a; printf two >> p.png")
+    for span in ("since-1", "round-1"):
+        menus = {
+            p: page.get("/ui/file-menu", file=file_id(p), span=span).text
+            for p in ("a", "b", "p.png")
+        }
+        assert [path for path, html in menus.items() if "Put this file back" in html] == ["a"]
+
+
+def test_a_search_is_of_what_is_shown(repo):
+    page = second_round(repo, "sed -i s/five/5/ a")
+    assert "a:5 · removed" in page.get("/ui/search", q="five", span="since-1").text
+    assert "a:5" not in page.get("/ui/search", q="five").text
+
+
+def test_a_merge_shows_only_what_was_done_in_it(repo):
+    repo.git("switch", "-q", "main")
+    repo.commit({"a": LONG.replace("line 5\n", "FIVE\n"), "other": "theirs\n"})
+    repo.git("switch", "-q", "work")
+    repo.git("merge", "main", check=False)
+    settled = LONG.replace("line 5\n", "five and FIVE\n").replace("line 99\n", "slipped in\n")
+    merge = repo.commit({"a": settled})
+    html = opened(repo).get("/", span=f"commit-{merge}").text
+    assert paths(html) == ["a"] and "A merge." in html and "slipped" in html

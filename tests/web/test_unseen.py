@@ -21,8 +21,8 @@ def told(page):
     return {id: sorted(map(unescape, names.findall(html))) for id, html in groups}
 
 
-def look_at(page, *paths, suffix=""):
-    page.post("/ui/looked", file=[f"{file_id(p)} {page.version(p)}{suffix}" for p in paths])
+def look_at(page, *paths, lines="1-999"):
+    page.post("/ui/looked", file=[f"{file_id(p)} {page.version(p)} {lines}" for p in paths])
 
 
 def look_at_leads(page):
@@ -46,19 +46,17 @@ def test_only_source_with_something_to_read_is_listed(page):
 
 
 def test_a_file_is_seen_until_it_changes_and_a_restart_forgets_nothing(wide):
-    look_at(wide, PAYMENT, PARTS[0])
-    look_at(wide, PARTS[1], suffix="+base")
-    look_at(wide, PARTS[3], suffix="+1a2b")  # only what a round changed in it
+    look_at(wide, PAYMENT, *PARTS[:2])
     wide.post("/ui/viewed", file=file_id(PARTS[2]), on=1, version=wide.version(PARTS[2]))
     assert told(Page(wide.review))["files"] == PARTS[3:]
 
-    stale = f"{file_id(PARTS[0])} {wide.version(PARTS[0])}"
+    stale = f"{file_id(PARTS[2])} {wide.version(PARTS[2])} 1-999"
     for path in PARTS[0], PARTS[2]:
         wide.review.edit("a = 2", "a = 3", path)
     page = Page(wide.review)
     assert told(page)["files"] == [PARTS[0], *PARTS[2:]]
-    look_at(page, PARTS[0], suffix="+1a2b")
-    page.post("/ui/looked", file=[stale, "", "none 1"], lead="none")
+    look_at(page, PARTS[0])
+    page.post("/ui/looked", file=[stale, "", "none 1 1-2", "x y 9-1"], lead="none")
     assert told(page)["files"] == PARTS[2:]
 
 
@@ -112,9 +110,11 @@ def test_a_small_fix_that_was_read_shows_nothing(page):
     assert told(page) == {}
 
 
-@pytest.mark.parametrize("damage", [b"", b"\xff{", b"[]", b'{"files": 1, "leads": {}}'])
+@pytest.mark.parametrize(
+    "damage", [b"", b"\xff{", b"[]", b'{"shown": "0", "seen": "x", "read": ""}']
+)
 def test_a_damaged_file_is_begun_again(wide, damage):
     look_at(wide, PAYMENT)
-    (wide.review.store.folder / "looked.json").write_bytes(damage)
+    (wide.review.store.places.data / "looked.json").write_bytes(damage)
     look_at(wide, *PARTS)
     assert told(wide)["files"] == [PAYMENT]

@@ -15,6 +15,7 @@ from reviewtool.review.agent.tour import submit_tour
 from reviewtool.review.lookup import open_review
 from reviewtool.review.review import Review
 from reviewtool.sources.targets.target import TargetOptions
+from reviewtool.store.catalogue import stores_in
 
 _HERE = Path(__file__).parent
 
@@ -26,7 +27,12 @@ def sample_review() -> Iterator[Review]:
         if name == "REVIEWTOOL_REVIEW" or (name.startswith("GIT_") and name != "GIT_EXEC_PATH"):
             del os.environ[name]
     with TemporaryDirectory(prefix="reviewtool-demo-", ignore_cleanup_errors=True) as folder:
-        yield make_sample(Path(folder).resolve() / "corner-shop")
+        root = Path(folder).resolve() / "corner-shop"
+        try:
+            yield make_sample(root)
+        finally:
+            for store in stores_in(root):
+                store.delete()
 
 
 def sample_notes(review: Review, agent: str | None) -> list[str]:
@@ -50,7 +56,7 @@ def make_sample(root: Path) -> Review:
     _git(root, "commit", "--all", "--message=Retry payments when the gateway is flaky")
 
     review = open_review(root, TargetOptions()).review
-    review.store.write_meta({**review.store.read_meta(), "sample": True})
+    review.store.update_meta(sample=True)
     submit_tour(review, json.loads((_HERE / "tour.json").read_bytes()), strict=True)
     submit_quiz(review, json.loads((_HERE / "quiz.json").read_bytes()), strict=True)
     submit_suggestions(review, [json.loads((_HERE / "suggestion.json").read_bytes())])

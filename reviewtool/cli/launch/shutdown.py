@@ -74,8 +74,8 @@ def _exit_after(seconds: float, *, status: int) -> None:
     timer.start()
 
 
-def wait_until_stopped(store: "Store", check: Callable[[], None]) -> None:
-    """Raises `Stopped` at a signal or a request to stop, or whatever `check` raises."""
+def wait_until_stopped(store: "Store", *steps: Callable[[], None]) -> None:
+    """Raises `Stopped` at a signal or a request to stop, or whatever one of `steps` raises."""
     while True:
         if os.path.lexists(store.folder / _STOP_REQUEST):
             _note_signal()
@@ -83,10 +83,8 @@ def wait_until_stopped(store: "Store", check: Callable[[], None]) -> None:
         with suppress(Empty):
             _signals.get(timeout=_CHECK_SECONDS)
             raise Stopped
-        check()
-        # Without its folder it could save nothing, and `stop` could not find it.
-        if not os.path.lexists(store.folder / "server.lock"):
-            raise ReviewError(f"{store.folder} was removed. Start again with `reviewtool`.")
+        for step in steps:
+            step()
 
 
 def forget_stop_request(store: "Store") -> None:
@@ -123,6 +121,6 @@ def stop_server(store: "Store") -> bool:
     if has_gone():
         return True
     raise ReviewError(
-        f"Review {store.folder.name} is served outside this sandbox, container or account, as "
+        f"Review {store.id} is served outside this sandbox, container or account, as "
         f"process {server.pid}, which was asked to stop and has not. Stop it there."
     )

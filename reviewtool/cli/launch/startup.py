@@ -14,6 +14,7 @@ import click
 
 from reviewtool.base.errors import ReviewError
 from reviewtool.base.text import printable
+from reviewtool.base.user_folder import data_folder
 from reviewtool.cli.launch import background
 from reviewtool.cli.launch.directions import (
     give_directions,
@@ -24,12 +25,15 @@ from reviewtool.cli.launch.directions import (
     say,
 )
 from reviewtool.cli.launch.options import LOOPBACK, ServerOptions
-from reviewtool.cli.launch.ports import reserve_port, reserved_ports
+from reviewtool.cli.launch.ports import reserved_ports
 from reviewtool.cli.launch.shutdown import defer_signals, forget_stop_request, wait_until_stopped
+from reviewtool.cli.launch.upkeep import Upkeep
 from reviewtool.diff.change import Change
 from reviewtool.review.review import Review
 from reviewtool.store import presence
+from reviewtool.store.durable import StoreError
 from reviewtool.store.folders import locked
+from reviewtool.store.mirror import TOKEN
 from reviewtool.store.presence import ServerInfo
 from reviewtool.web.server.addresses import interfaces, phone_address
 from reviewtool.web.server.hosts import Hosts, as_address
@@ -60,20 +64,22 @@ def serve_review(
     stop_command: str,
 ) -> None:
     """Blocks for as long as this process is the server."""
+    store = review.store
     review.state()  # refuses a newer store before anything is written to it
     with ExitStack() as held:
         # One at a time, so that two starting at once agree on a server and a token.
-        with locked(review.store.folder / "start.lock"):
-            token = ensure_token(review.store.folder)
-            running = presence.running_server(review.store)
+        with locked(store.folder / "start.lock"):
+            token = ensure_token(store.folder)
+            running = presence.running_server(store)
             if running is None:
-                server, sockets = _claim(review, options, runner, held)
+                server, sockets = _claim(review, token, options, runner, held)
+                serving = held.enter_context(presence.Serving(store))
         if running:
             _announce(review, running, token, options, prepare(review.change(), running))
             say(_already_running(running, lacking(running, options, runner), stop_command))
             return
 
-        start_logging(review.store.folder, token)
+        start_logging(store.folder, token)
         sys.setswitchinterval(_TURN_SECONDS)
         live = _reading_ahead(review, runner)
         web = _web_server(live, sockets, token, Hosts(server.bound, options.proxies))
@@ -86,15 +92,18 @@ def serve_review(
         say(f"To stop: {stop_command if options.background else 'Ctrl-C'}")
         background.report_ready()
         _find_leads_soon(live)
-        review.store.tidy()
-        wait_until_stopped(review.store, web.check_running)
+        store.tidy()
+        upkeep = Upkeep(review, serving)
+        held.callback(upkeep.keep_page)
+        wait_until_stopped(store, web.check_running, upkeep.step)
 
 
 def _claim(
-    review: Review, options: ServerOptions, runner: "Runner | None", held: ExitStack
+    review: Review, token: str, options: ServerOptions, runner: "Runner | None", held: ExitStack
 ) -> tuple[ServerInfo, list[socket.socket]]:
     if warning := check_sandbox(background=options.background):
         say(warning)
+    _admit_reviewer(review, token)
     hosts = [options.host or LOOPBACK]
     if options.phone and not options.host:
         hosts.insert(0, phone_address(interfaces()))  # loopback too, for tabs and proxies
@@ -115,13 +124,22 @@ def _claim(
     forget_stop_request(review.store)
     # The record first, so that a held lock never vouches for an earlier server's process id.
     presence.record_server(review.store, server)
-    held.enter_context(presence.serving(review.store))
-    reserve_port(review, server.port)
     if last and options.port is None and server.port != last.port:
         say(f"Port {last.port} is in use, so this review's earlier link and tabs no longer work.")
     for each in sockets:
         held.enter_context(each)
     return server, sockets
+
+
+def _admit_reviewer(review: Review, token: str) -> None:
+    try:
+        review.store.admit_reviewer()
+        review.store.write_file(TOKEN, f"{token}\n".encode())  # so that links outlive `git clean`
+    except StoreError as error:
+        raise StoreError(
+            f"{error}\nComments and verdicts are kept in {data_folder()}, out of an agent's "
+            "reach. Serve the review outside its sandbox, or set XDG_DATA_HOME."
+        ) from error
 
 
 def _linked_host(bound: str, phone: bool) -> str:

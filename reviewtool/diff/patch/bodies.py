@@ -14,7 +14,7 @@ Row = tuple[bytes, bytes]  # a sign, and a line with its end
 
 
 def body_between(old: bytes, new: bytes) -> bytes:
-    return b"".join(rows_between(0, _lines(old), 0, _lines(new)))
+    return b"".join(rows_between(0, split_lines(old), 0, split_lines(new)))
 
 
 def body_of_addition(data: bytes) -> bytes:
@@ -60,12 +60,21 @@ def raw_hunks(body: bytes) -> Iterator[tuple[int, list[Row]]]:
         yield int(start) - bool(int(count or 1)), lines
 
 
+def apply_body(old: bytes, body: bytes) -> bytes:
+    lines, new, done = split_lines(old), [], 0
+    for start, rows in raw_hunks(body):
+        new += [*lines[done:start], *(line for sign, line in rows if sign != b"-")]
+        done = start + sum(sign != b"+" for sign, _ in rows)
+    return b"".join([*new, *lines[done:]])
+
+
 def signed_lines(body: bytes, signs: bytes) -> list[bytes]:
     """The lines that bear one of the signs, without it and without their LF."""
     return re.findall(rb"\n[%s](.*)" % re.escape(signs), body)
 
 
-def _lines(data: bytes) -> list[bytes]:
+def split_lines(data: bytes) -> list[bytes]:
+    """Each with its end. As in git, only LF ends a line."""
     return re.findall(rb".*\n|.+", data)
 
 

@@ -30,7 +30,7 @@ _LABELLED = re.compile(r"\(?([A-H])[.):] ")
 
 def paper(review: Review, questions: Sequence[Question]) -> str:
     """What a skimmer sees, and the questions. It holds no code, quote, key or explanation."""
-    commits = "\n\n".join(commit.message for commit in review.source.commits())[:_COMMIT_CHARS]
+    commits = "\n\n".join(commit.message for commit in review.commits())[:_COMMIT_CHARS]
     skimmed = {"Title": review.change(only=()).title, "Commit messages": commits}
     if tour := review.state().tour:
         outsiders = "A tour by a model that did not write the change"

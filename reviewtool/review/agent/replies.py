@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-from reviewtool.base import limits
 from reviewtool.base.errors import BadInput
 from reviewtool.diff.change import Change
 from reviewtool.records.answer import Grade
@@ -14,8 +13,7 @@ from reviewtool.review.layout.locator import Locator
 from reviewtool.review.output.item_json import Json
 from reviewtool.review.output.spoilers import readable
 from reviewtool.review.review import Review
-from reviewtool.review.rounds.editions import edited_since, record_edition
-from reviewtool.review.rounds.spans import changed_since_verdict
+from reviewtool.review.rounds.spans import latest_code, since_round
 from reviewtool.review.state.items import Item, Remark, RequestItem
 from reviewtool.review.state.questions import QuestionItem
 from reviewtool.review.state.queue import entries_of
@@ -23,7 +21,7 @@ from reviewtool.review.state.state import State
 
 _FIXED = (
     "This review is of one commit or patch, so the reviewer cannot see your edits in it. "
-    "`serve` the new commit or patch, and give them that link."
+    "Amend that commit, or `serve` the new commit or patch and give them that link."
 )
 
 
@@ -37,17 +35,13 @@ def reply(review: Review, id: str, body: str) -> Json:
 
 
 def done(review: Review, ids: Sequence[str], body: str | None = None) -> Json:
-    records = {id: review.state().get(id, Remark).record for id in ids}
-    said = [] if body is None else [{"item": id, "body": body} for id in records]
-    messages = [validate(Reply, fields, "message") for fields in said]
+    known = dict.fromkeys(review.state().get(id, Remark).id for id in ids)
+    # The note is part of the mark, so that a kill cannot store one without the other.
+    note = validate(AgentMark, {"mark": "done", "item": "", "body": body}, "message").body
     change = review.change()
-    first = [record.file for record in records.values()]
-    for key in dict.fromkeys(record.edition for record in records.values()):
-        first += edited_since(review, key, change)
-    edition = record_edition(review, change, limits.FILES_KEPT_FOR_COMMENT, first)
+    checkpoint = review.checkpoint(latest_code(review, change))
     with review.writing() as writer:
-        marks = [_done(writer.state.get(id, Remark), edition) for id in records]
-        writer.add(review.store.agent_replies, *messages)
+        marks = [_done(writer.state.get(id, Remark), checkpoint, note) for id in known]
         writer.add(review.store.agent_marks, *marks)
     return {"done": list(ids), **after_edits(review, ids, change)}
 
@@ -55,16 +49,20 @@ def done(review: Review, ids: Sequence[str], body: str | None = None) -> Json:
 def ready(review: Review, body: str | None = None) -> Json:
     mark = validate(AgentMark, {"mark": "ready", "item": "", "body": body}, "message")
     _check_turn(review.state())
-    change = review.change()
+    if successor := review.change().successor:
+        mark = mark.model_copy(update={"moved_to": successor})
     with review.writing() as writer:
         _check_turn(writer.state)
         writer.add(review.store.agent_marks, mark)
-    state = review.state()
+    state, change = review.state(), review.change()
+    edits = since_round(review, writer.state.rounds[-1], change)
+    is_fixed = review.target.kind in ("commit", "patch") and not successor
+    notice = _FIXED if is_fixed else change.remark
     return {
         "round": state.round,
-        "changed": changed_since_verdict(review, writer.state, change),
+        "changed": edits and list(edits.by_path),
         **after_edits(review, list(state.items), change),
-        **({"notice": _FIXED} if review.target.kind in ("commit", "patch") else {}),
+        **({"notice": notice} if notice else {}),
     }
 
 
@@ -137,8 +135,9 @@ def _grade_mark(state: State, id: str, payload: Any, model: str | None) -> Agent
     )
 
 
-def _done(item: Item, edition: str | None = None) -> AgentMark:
-    return AgentMark(mark="done", item=item.id, closes=item.handled_through, edition=edition)
+def _done(item: Item, checkpoint: str | None = None, note: str | None = None) -> AgentMark:
+    closes = item.handled_through
+    return AgentMark(mark="done", item=item.id, closes=closes, checkpoint=checkpoint, body=note)
 
 
 def _steering(state: State, withdrawn: Sequence[str]) -> list[RequestItem]:

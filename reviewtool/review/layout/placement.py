@@ -142,12 +142,13 @@ def place_in_span(whole: Placement, locator: Locator, since: int | None) -> Plac
         cards = {
             id: card
             for id, card in placed.items()
-            if card.slot.file and card.position.freshness != "outdated"
+            if (card.slot.file or not card.position.file) and card.position.freshness != "outdated"
         }
     else:
+        moved = (_in_span(card, locator) for card in whole.cards.values())
         cards = {
-            id: card
-            for id, card in whole.cards.items()
+            card.item.id: card
+            for card in moved
             if (card.slot.file in change.by_path and card.item.kind not in ("note", "question"))
             or card.needs_reviewer
             or card.item.asks
@@ -156,6 +157,20 @@ def place_in_span(whole: Placement, locator: Locator, since: int | None) -> Plac
     return Placement(
         state, locator, cards, sections_of(replace(state, tour=None), change, locator.store)
     )
+
+
+def _in_span(card: Card, locator: Locator) -> Card:
+    """A span that ends today has today's new lines, but old lines and deleted files of its own."""
+    if card.position.file is None or (card.position.is_inline and card.position.side == "new"):
+        return card
+    if card.slot.file in locator.change.by_path and card.position.side == "new":
+        return card
+    own = _card(card.item, locator)
+    if own.slot.file is None:
+        return card
+    if own.position.freshness == "outdated" and card.position.freshness != "outdated":
+        return replace(card, slot=Slot(own.slot.file))  # its lines are only in the whole change
+    return replace(own, number=card.number)
 
 
 def question_numbers(state: State, locator: Locator) -> dict[str, int]:

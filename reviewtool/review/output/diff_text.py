@@ -113,7 +113,7 @@ def diff_json(
         "review": review.id,
         "title": change.title,
         "comparison": change.comparison,
-        **({"notice": change.notice} if change.notice else {}),
+        **({"notice": " ".join(change.notices)} if change.notices else {}),
         "files": described,
         "moves": [
             moves_text.move_json(move)
@@ -135,7 +135,7 @@ def describe_lead(lead: Lead) -> Json:
 
 def _heading(change: Change) -> list[str]:
     title = f"{change.title} {change.comparison}".strip()
-    return [one_line(title), *([one_line(change.notice)] if change.notice else [])]
+    return [one_line(title), *map(one_line, change.notices)]
 
 
 def _summary_rows(file: FileDiff, moves: Moves) -> list[str]:

@@ -9,17 +9,17 @@ from reviewtool.review.output.presenters import presenter
 from reviewtool.review.output.presenters.base import said
 from reviewtool.review.output.presenters.note import tour_author
 from reviewtool.review.output.spoilers import readable_thread
-from reviewtool.review.output.terms import VERDICTS, drift_line, score_line
+from reviewtool.review.output.terms import drift_line, score_line, verdict_words
 
 _SECTIONS = {"note": "Tour", "comment": "Comments", "suggestion": "Suggestions", "question": "Quiz"}
 
 
 def export_markdown(placement: Placement, changed: Sequence[str] | None = ()) -> str:
     """`changed` is the paths that differ from the verdict's, or None if that is unknown."""
-    change, verdict = placement.change, placement.state.verdict
+    change = placement.change
     blocks = [f"# Review of {span(f'{change.title} {change.comparison}'.strip())}"]
     round = f" (round {placement.state.round})" if placement.state.round > 1 else ""
-    blocks.append(f"Verdict: {VERDICTS[verdict] if verdict else 'none yet'}{round}")
+    blocks.append(f"Verdict: {verdict_words(placement.state) or 'none yet'}{round}")
     blocks += filter(None, [drift_line(changed, span)])
     sections: dict[str, list[str]] = {title: [] for title in _SECTIONS.values()}
     if tour := placement.state.tour:

@@ -21,7 +21,7 @@ from reviewtool.review.state.queue import queue
 from reviewtool.review.state.state import State
 
 _RESULT_FIELDS = ("review", "title", "comparison", "verdict", "comments", "suggestions", "quizzes")
-_ROUND_FIELDS = ("round", "changed_since_verdict", "verdict_files_unknown")
+_ROUND_FIELDS = ("round", "changed_since_verdict", "verdict_files_unknown", "verdict_imported")
 
 
 def progress_json(review: Review, state: State, locator: Locator, after: int = -1) -> Json:
@@ -35,6 +35,7 @@ def progress_json(review: Review, state: State, locator: Locator, after: int = -
         "still_queued": list(dict.fromkeys(e.item.id for e in entries if e.last <= after)),
         "quizzes": quizzes,
         "verdict": state.verdict,
+        "verdict_imported": state.verdict_is_imported,
         "changed_since_verdict": changed,
         "verdict_files_unknown": changed is None,
         "paused": state.paused,

@@ -7,13 +7,13 @@ from reviewtool.base.text import counted
 from reviewtool.review.layout.placement import Placement
 from reviewtool.review.output.presenters import presenter
 from reviewtool.review.output.terms import (
-    VERDICTS,
     caveats,
     drift_line,
     gist,
     one_line,
     place_of,
     score_line,
+    verdict_words,
 )
 from reviewtool.review.state.queue import queue
 
@@ -28,8 +28,8 @@ def summary(review_id: str, placement: Placement, changed: Sequence[str] | None 
     added, removed = sum(f.added for f in change.files), sum(f.removed for f in change.files)
     head = [
         one_line(f"Review {review_id}: {change.title} {change.comparison}".strip()),
-        *([one_line(change.notice)] if change.notice else []),
-        f"Finished: {VERDICTS[state.verdict].lower()}" if state.verdict else "Not finished",
+        *map(one_line, change.notices),
+        f"Finished: {verdict_words(state).lower()}" if state.verdict else "Not finished",
         *filter(None, [drift_line(changed), f"Round {state.round}" if state.round > 1 else ""]),
     ]
     files = [

@@ -7,6 +7,7 @@ from reviewtool.base.text import printable
 from reviewtool.review.layout.scores import Score
 from reviewtool.review.rounds.spans import UNKNOWN
 from reviewtool.review.state.questions import QuestionItem
+from reviewtool.review.state.state import State
 
 VERDICTS = {"approved": "Approved", "changes-requested": "Changes requested"}
 RESULTS = {
@@ -75,6 +76,12 @@ def score_line(score: Score) -> str:
     if score.held:
         details.append(f"{score.held} held until the exam is handed in")
     return f"{score.right} of {score.total} right ({', '.join(details)})"
+
+
+def verdict_words(state: State) -> str:
+    """Empty if none stands."""
+    words = VERDICTS[state.verdict] if state.verdict else ""
+    return f"{words} (imported)" if state.verdict_is_imported else words
 
 
 def drift_line(changed: Sequence[str] | None, spell: Callable[[str], str] = one_line) -> str:

@@ -3,7 +3,6 @@
 from reviewtool.anchors.anchor import Anchor, Position
 from reviewtool.anchors.elsewhere import ground_anywhere
 from reviewtool.anchors.grounding import Grounded
-from reviewtool.base import limits
 from reviewtool.base.errors import BadInput
 from reviewtool.diff.change import Change
 from reviewtool.records.comment import CommentRecord, Request
@@ -13,7 +12,7 @@ from reviewtool.records.payload import validate
 from reviewtool.records.thread import Reply
 from reviewtool.review.layout.locator import Locator
 from reviewtool.review.review import Review, Writer
-from reviewtool.review.rounds.editions import record_edition
+from reviewtool.review.rounds.on_screen import note_shown
 from reviewtool.review.state.items import Item, Remark, RequestItem
 from reviewtool.review.state.questions import QuestionItem
 from reviewtool.review.state.state import State
@@ -29,7 +28,7 @@ def add_comment(
     today: Change | None = None,
 ) -> str:
     """`change` is what the reviewer was looking at. A retry, with the same `key`, adds nothing."""
-    edition = record_edition(review, today or change, limits.FILES_KEPT_FOR_COMMENT, [anchor.file])
+    checkpoint = note_shown(review, today or change)
     grounded = ground_anywhere(anchor, change)
     key = _send_key(key, question or anchor.model_dump(exclude={"quote"}), body)
     with review.writing() as writer:
@@ -38,7 +37,14 @@ def add_comment(
         if grounded.stamp.grounding == "ungrounded":
             raise BadInput(f"{grounded.stamp.reason} Pick the place again.")
         return write_comment(
-            review, writer, anchor, grounded, body, key=key, question=question, edition=edition
+            review,
+            writer,
+            anchor,
+            grounded,
+            body,
+            key=key,
+            question=question,
+            checkpoint=checkpoint,
         )
 
 

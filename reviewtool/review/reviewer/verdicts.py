@@ -2,7 +2,6 @@
 
 from reviewtool.anchors.anchor import Position
 from reviewtool.anchors.sides import image_digest
-from reviewtool.base import limits
 from reviewtool.base.cache import Cache
 from reviewtool.base.errors import BadInput
 from reviewtool.diff.change import Change, FileDiff
@@ -15,9 +14,10 @@ from reviewtool.records.marks import (
 )
 from reviewtool.review.layout.locator import Locator
 from reviewtool.review.review import Review, Writer
-from reviewtool.review.rounds.editions import record_edition
+from reviewtool.review.rounds.on_screen import keep_progress, note_shown
 from reviewtool.review.state.items import SuggestionItem
 from reviewtool.review.state.state import State
+from reviewtool.sources.git import Git
 
 _digests: Cache[tuple[str, str], str] = Cache(10_000)
 
@@ -67,17 +67,37 @@ def _note_if_applied(review: Review, writer: Writer, locator: Locator, id: str) 
             writer.add(review.store.agent_marks, mark)
 
 
-def finish(review: Review, verdict: ReviewVerdict | None, seen: Change | None = None) -> None:
+def finish(review: Review, verdict: ReviewVerdict | None, change: Change | None = None) -> None:
     """None reopens the review. Finishing hands in an exam and releases paused comments."""
-    most = limits.FILES_KEPT_FOR_VERDICT
-    edition = verdict and record_edition(review, seen or review.change(), most)
+    change = change or review.change()
+    record = _verdict_on(review, change) if verdict else Verdict(verdict=None)
     with review.writing() as writer:
         given = writer.state.rounds[-1].given
-        if verdict == writer.state.verdict and not (verdict and given and given.edition != edition):
+        is_of_other_code = verdict and given and given.checkpoint != record.checkpoint
+        if verdict == writer.state.verdict and not is_of_other_code:
             return
         if verdict and writer.state.exam:
             writer.add(review.store.marks, ReviewerMark(mark="handed-in"))
-        writer.add(review.store.verdicts, Verdict(verdict=verdict, edition=edition))
+        moves = {"moved_to": change.successor} if change.successor and not verdict else {}
+        writer.add(review.store.verdicts, record.model_copy(update={"verdict": verdict, **moves}))
+
+
+def _verdict_on(review: Review, change: Change) -> Verdict:
+    seen, read = keep_progress(review, change)
+    kept = {"checkpoint": note_shown(review, change), "seen": seen, "read": read}
+    commit = {"commit": change.head, "uncommitted": _has_uncommitted_edits(review, change)}
+    fields = {name: value for name, value in {**kept, **commit}.items() if value}
+    return Verdict.model_validate({"verdict": None, **fields})
+
+
+def _has_uncommitted_edits(review: Review, change: Change) -> bool:
+    from reviewtool.sources.targets.resolver import uncommitted_paths
+
+    if not (change.head and review.target.follows_checkout):
+        return False
+    git = Git(review.root)
+    is_checked_out = git.commit("HEAD") == change.head
+    return is_checked_out and bool(uncommitted_paths(git, review.target, change.head))
 
 
 def set_paused(review: Review, on: bool) -> None:
@@ -103,7 +123,7 @@ def set_viewed(review: Review, change: Change, path: str, on: bool) -> None:
         on=on,
         version=file.version,
         snapshot=_digest(change, file) if on else None,
-        base=file.ids.old if on and file.ids else None,
+        checkpoint=review.checkpoint(change) if on else None,
     )
     with review.writing() as writer:
         writer.keep(text)
@@ -121,7 +141,7 @@ def viewed_marks(state: State, change: Change) -> dict[str, ReviewerMark]:
         for file in change.files
         if (mark := state.viewed.get(file.path) or state.viewed.get(_renamed_from(file)))
     }
-    # Git knows no earlier name of a new file, so only its content can show a rename.
+    # Only its content shows that a new file was renamed, or that the base renamed an edited one.
     taken = {mark.item for mark in marks.values()}
     strays = {
         mark.snapshot: mark
@@ -129,7 +149,7 @@ def viewed_marks(state: State, change: Change) -> dict[str, ReviewerMark]:
         if mark.snapshot and path not in taken and not change.contents.exists(path)
     }
     for file in change.files:
-        is_candidate = strays and file.status == "added" and file.path not in marks
+        is_candidate = strays and file.status in ("added", "modified") and file.path not in marks
         if is_candidate and (mark := strays.pop(_digest(change, file) or "", None)):
             marks[file.path] = mark.model_copy(update={"version": file.version})
     return marks

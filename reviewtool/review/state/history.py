@@ -113,6 +113,8 @@ class History:
         self._about[mark.item].append(mark)
         if mark.mark == "done":
             self._close(mark.item, mark.closes)
+            if mark.body:
+                self._threads[mark.item].append(Message("agent", mark.body, mark.at, mark.seq))
         elif mark.mark == "fulfilled":  # by a quiz whose record names another request
             self._fulfil(mark.item, mark.closes)
 

@@ -135,7 +135,7 @@ class Remark(Item):
 class CommentItem(Remark):
     edited: bool
     replied: bool  # the agent answered in words alone, and did not mark it as done
-    editions: tuple[str, str] | None  # of the files when it was written, and when it was done
+    checkpoints: tuple[str, str] | None  # of the code when it was written, and when it was done
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from reviewtool.anchors.anchor import Stamp
 from reviewtool.records.comment import CommentRecord
 from reviewtool.records.fields import Author
+from reviewtool.records.marks import AgentMark, Verdict
 from reviewtool.records.suggestion import SuggestionRecord
 from reviewtool.records.tour import Note, TourRecord
 from reviewtool.review.state.history import REVIEW, History, Records
@@ -45,6 +46,7 @@ class Replay:
         self._remarks: dict[Author, dict[str, Remark]] = {"agent": {}, "reviewer": {}}
 
     def state(self) -> State:
+        imported = self._store.read_meta().get("imported_through")  # also refuses a newer store
         logs = self._store.logs
         # First, so that the cursor never counts a record that arrived too late for the queue.
         entries = [log.read() for log in logs]
@@ -67,6 +69,7 @@ class Replay:
             viewed={path: mark for path, mark in history.viewed.items() if mark.on},
             dismissed_leads=frozenset(key for key, on in history.dismissals.items() if on),
             rounds=load_rounds(history),
+            moved_to=_moved_to(history),
             paused=history.paused,
             exam=history.is_on(REVIEW, "exam"),
             by_path=history.is_on(REVIEW, "by-path"),
@@ -74,6 +77,7 @@ class Replay:
             send_keys=dict(history.send_keys),
             named_ids=frozenset(history.named_ids).union(by_id),
             bad_lines=tuple(line for each in entries for line in each.bad_lines),
+            imported_through=imported if isinstance(imported, int) else -1,
         )
 
     def _catch_up(self, records: Records) -> None:
@@ -96,6 +100,13 @@ class Replay:
             for id, comments in touched(written):
                 self._remarks[author][id] = _remark(comments, author, history)
         history.touched.clear()
+
+
+def _moved_to(history: History) -> str | None:
+    records: list[Verdict | AgentMark] = [*history.verdicts.get(REVIEW, ())]
+    records += history.agent_marks(REVIEW, "ready")
+    moves = [(record.seq, record.moved_to) for record in records if record.moved_to]
+    return max(moves)[1] if moves else None
 
 
 def _remark(records: list[CommentRecord], author: Author, history: History) -> Remark:
@@ -140,8 +151,8 @@ def _remark(records: list[CommentRecord], author: Author, history: History) -> R
         **shared,
         edited=record.body != records[0].body,
         replied=bool(thread) and thread[-1].author == "agent" and not done,
-        editions=(record.edition, done.edition)
-        if record.edition and done and done.edition
+        checkpoints=(record.checkpoint, done.checkpoint)
+        if record.checkpoint and done and done.checkpoint
         else None,
     )
 

@@ -13,6 +13,11 @@ class Round:
     given: Verdict | None = None  # its latest verdict, even if that was taken back
     verdict: ReviewVerdict | None = None  # the one that stands
 
+    @property
+    def checkpoint(self) -> str | None:
+        """The code that was judged."""
+        return self.given.checkpoint if self.given else None
+
 
 def load_rounds(history: History) -> tuple[Round, ...]:
     records: list[Verdict | AgentMark] = [

@@ -25,6 +25,7 @@ class State:
     viewed: dict[str, ReviewerMark]  # by path; the file may have changed since
     dismissed_leads: frozenset[str]  # their keys
     rounds: tuple[Round, ...]
+    moved_to: str | None  # the amended commit that a review of one commit has gone on to
     paused: bool
     exam: bool
     by_path: bool  # the order of the files, and so of the question numbers
@@ -32,6 +33,7 @@ class State:
     send_keys: dict[str, str]  # the item that each send from the page went to
     named_ids: frozenset[str]  # every id that any record names, so that none is given twice
     bad_lines: tuple[BadLine, ...]
+    imported_through: int  # seq of the last reviewer's record that came from a worktree; else -1
 
     def all(self, kind: type[T]) -> list[T]:
         """The items of a kind that are not removed."""
@@ -64,6 +66,11 @@ class State:
     @property
     def verdict(self) -> ReviewVerdict | None:
         return self.rounds[-1].verdict
+
+    @property
+    def verdict_is_imported(self) -> bool:
+        given = self.rounds[-1].given
+        return bool(self.verdict and given and given.seq <= self.imported_through)
 
     @property
     def last_judged(self) -> Round | None:

@@ -1,21 +1,21 @@
 """The whole sides of a repository's changed files."""
 
 from collections.abc import Callable, Hashable, Sequence
-from functools import cached_property
 
 from reviewtool.base import limits
 from reviewtool.base.cache import Cache
 from reviewtool.base.secret_files import has_secret_name
 from reviewtool.diff.change import FileDiff, Side, Text
+from reviewtool.diff.patch.bodies import apply_body
 from reviewtool.diff.patch.encodings import as_lines, is_binary
 from reviewtool.diff.patch.hunks import apply_hunks, parse_text, shown_text
 from reviewtool.diff.patch.sections import SUBMODULE_MODE
 from reviewtool.sources.blobs import Blobs
-from reviewtool.sources.diffing.changed_files import Entry, Listing, shown
+from reviewtool.sources.diffing.changed_files import Entry, Listing, status_of
 from reviewtool.sources.diffing.differ import Diffed
 from reviewtool.sources.diffing.sides import Sides
-from reviewtool.sources.disk import Disk
-from reviewtool.sources.git import Git, literal, split_z
+from reviewtool.sources.disk import Disk, stamp_of
+from reviewtool.sources.git import Git, literal
 from reviewtool.sources.peekable import RepositoryFiles
 
 _CACHED_BYTES = 12_000_000
@@ -89,16 +89,24 @@ class RepositoryContents(RepositoryFiles):
         inside = {"", ".", ".."}.isdisjoint(path.removesuffix("/").split("/"))
         return inside and bool(self._git.ask("ls-tree", head, "--", *literal([path])))
 
-    def base_id(self, path: str) -> str | None:
-        return self._base_ids.get(path)
-
-    @cached_property
-    def _base_ids(self) -> dict[str, str]:
-        rows = (
-            row.replace("\t", " ", 1).split(" ", 3)
-            for row in split_z(self._git.run("ls-tree", "-rz", self._comparison.base))
-        )
-        return {shown(path): f"{mode} {id}" for mode, _, id, path in rows}
+    def as_diffed(self, file: FileDiff, side: Side) -> bytes | None:
+        data = self.data(file, side)
+        diffed = self._diffed.get(file.path)
+        if diffed is None or file.content not in ("text", "binary"):
+            return None
+        entry, reading = diffed.entry, diffed.reading
+        if reading.declared and (text := self.text(file, side)):
+            return text.encode()  # since the attribute that names its encoding is not kept
+        if side == "old" or not entry.new_id or self._comparison.new_side != "work-tree":
+            return data
+        if data is not None and self._git.object_id("blob", data) == entry.new_id:
+            return data
+        if file.content == "binary":  # behind a filter, only its times can tell of an edit
+            is_unedited = diffed.stamp in (None, stamp_of(status_of(self._git, entry.path)))
+            return data if reading.filter and is_unedited else None
+        old = self.data(file, "old") if file.has_side("old") else b""
+        lines = as_lines(old) if old is not None and reading.diffed_here else None
+        return None if old is None else apply_body(lines.data if lines else old, diffed.body)
 
     def working_text(self, path: str) -> Text | None:
         diffed = self._diffed.get(path)

@@ -6,7 +6,8 @@ import stat
 from collections.abc import Sequence
 
 from reviewtool.sources.diffing.changed_files import Listing, shown, status_of
-from reviewtool.sources.git import Git, GitError, split_z
+from reviewtool.sources.disk import is_private
+from reviewtool.sources.git import Git, GitError, literal, split_z
 
 _LISTED = 5
 
@@ -42,6 +43,16 @@ def flagged_notice(listing: Listing) -> str | None:
         "`git update-index --no-assume-unchanged FILE`, or `--no-skip-worktree`, undoes that."
     )
     return notice if edited else None
+
+
+def unstaged_remark(listing: Listing) -> str | None:
+    """For a review of the index, which a forgotten `git add` would leave incomplete."""
+    if listing.comparison.new_side != "index":
+        return None
+    options = ("-z", "--modified", "--others", "--exclude-standard")
+    output = listing.git.run("ls-files", *options, "--", *literal(listing.paths))
+    paths = [path for path in dict.fromkeys(split_z(output)) if not is_private(path)]
+    return f"Not staged, and so not shown: edits to {_some(paths)}." if paths else None
 
 
 def _some(paths: Sequence[str]) -> str:

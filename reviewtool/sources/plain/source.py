@@ -74,13 +74,11 @@ class PlainSource:
             title=self._title,
             comparison="as a whole",
             notice=" ".join(filter(None, notices)) or None,
+            is_lost=bool(survey.missing) and not served,
         )
 
     def commits(self) -> list[Commit]:
         return []
-
-    def stored(self, id: str, limit: int) -> bytes | None:
-        return None
 
     def watch(self, stop: threading.Event) -> Iterator[None]:
         """Polls, which these few files allow, and which outlasts any rename of them or a parent."""

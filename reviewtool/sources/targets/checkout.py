@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -101,6 +102,16 @@ def lineage_of(git: Git, target: Target, now: Checkout, moved: str | None = None
                 branches += [name] if stayed and name not in ("HEAD", move.commit) else []
         at = move.commit
     return Lineage(tuple(branches), now.branch in branches if now.branch else in_hand)
+
+
+def last_commit_on(git: Git, target: Target, branches: Sequence[str]) -> str | None:
+    """Where HEAD was when it last left one of these branches, which may have gone since."""
+    opened = target.reflog_mark[0] if target.reflog_mark else 0
+    leaving = tuple(f"checkout: moving from {branch} to " for branch in branches)
+    for age, move in enumerate(reversed(reflog(git, "HEAD")), 1):
+        if move.second >= opened and move.action.startswith(leaving):
+            return git.commit(f"HEAD@{{{age}}}")
+    return None
 
 
 def moved_to(folder: Path) -> tuple[str | None, str | None]:

@@ -7,8 +7,9 @@ from typing import Literal
 
 from reviewtool.base.errors import BadInput, ReviewError
 from reviewtool.sources.git import Git
+from reviewtool.sources.targets.amended import successor_of
 from reviewtool.sources.targets.branch_mark import ends_on_remade_branch, has_outlived_its_branch
-from reviewtool.sources.targets.checkout import Checkout, Lineage, lineage_of
+from reviewtool.sources.targets.checkout import Checkout, Lineage, last_commit_on, lineage_of
 from reviewtool.sources.targets.pinned_base import pinned_base
 from reviewtool.sources.targets.shallow import DEEPEN, edge_commits, is_cut_off, lacks_parents
 from reviewtool.sources.targets.target import Target
@@ -19,6 +20,14 @@ _CUT_OFF = (
     "This shallow clone ends within the commits under review, so this may not be their true "
     f"change. {DEEPEN}."
 )
+
+
+class CommitsGone(ReviewError):
+    """git has pruned what a review is of."""
+
+    def __init__(self, message: str, successor: str | None) -> None:
+        super().__init__(message)
+        self.successor = successor
 
 
 @dataclass(frozen=True)
@@ -32,6 +41,9 @@ class Comparison:
     held: bool = False  # other work is checked out
     base_commits: tuple[str, ...] = ()  # where the base is a tree, the commits that it stands for
     branch: str | None = None  # of a checkout, the one that the work is on
+    remark: str | None = None  # these three are passed on to the `Change`
+    successor: str | None = None
+    is_lost: bool = False
 
     @property
     def arguments(self) -> list[str]:
@@ -91,10 +103,12 @@ def compare_commits(git: Git, target: Target) -> Comparison:
         base = head and (branching_point(git, head, tips) or git.commit(target.base))
     elif base and head and target.merge_base:
         base = git.merge_base(base, head)
+    successor = successor_of(git, target) if target.kind == "commit" else None
     if head is None or (base is None and target.base):
-        raise ReviewError(
+        raise CommitsGone(
             f"The commits of {target.label} are no longer in this repository. "
-            "Fetch them, or open the review again."
+            "Fetch them, or open the review again.",
+            successor,
         )
     parted = [base] if base and target.merge_base else []
     notice = _CUT_OFF if (parted or not base) and is_cut_off(git, head, parted) else None
@@ -102,7 +116,25 @@ def compare_commits(git: Git, target: Target) -> Comparison:
         words = f"commit {head[:7]} vs {'its parent' if base else 'an empty repository'}"
     else:
         words = f"{head[:7]} vs {'the merge base ' if target.merge_base else ''}{(base or '')[:7]}"
-    return Comparison(base or git.object_id("tree"), head, "commit", target.label, words, notice)
+    is_lost = bool(target.kind == "range" and target.head_ref and not git.commit(target.head_ref))
+    return Comparison(
+        *(base or git.object_id("tree"), head, "commit", target.label, words),
+        notice=f"The branch that {target.label} ends on has gone." if is_lost else notice,
+        remark=_remark_on(git, head, successor) if target.kind == "commit" else None,
+        successor=successor,
+        is_lost=is_lost,
+    )
+
+
+def _remark_on(git: Git, commit: str, successor: str | None) -> str | None:
+    if successor:
+        return f"This commit has been replaced by {successor[:7]}. The next round shows that one."
+    if git.commit(f"{commit}^2"):
+        return (
+            "This is a merge, so it includes the merged branch's files. Open it from the list of "
+            "commits to see only what the merge itself changed."
+        )
+    return None
 
 
 def compare_checkout(
@@ -120,8 +152,9 @@ def compare_checkout(
 
     # Uncommitted work is out of reach, so this is what was committed of it.
     tip = git.commit(f"refs/heads/{target.branch}") if target.branch else None
-    home = latest or Checkout(target.branch, tip or git.commit(target.head))
-    comparison = _compare(git, target, home, lineage)
+    last = tip or last_commit_on(git, target, lineage.branches)
+    home = latest or Checkout(target.branch, last or git.commit(target.head))
+    comparison = _compare(git, target, home, lineage, is_away=True)
     way_on = "Switch back to go on, or run"
     if now.branch and target.branch and not (tip or latest):
         command = shlex.join(["git", "branch", "-m", target.branch])
@@ -133,7 +166,8 @@ def compare_checkout(
         f"{now.branch or 'Another commit'} is checked out, so this review of {comparison.title} "
         f"holds still. {way_on} `reviewtool` to review what is checked out."
     )
-    return replace(comparison, new_side="commit", notice=notice, held=True, branch=home.branch)
+    comparison = replace(comparison, new_side="commit", notice=notice, held=True)
+    return replace(comparison, branch=home.branch, is_lost=not (latest or last))
 
 
 def _pull_request_head(git: Git, target: Target, pushed: str | None) -> str | None:
@@ -153,7 +187,8 @@ def _as_opened(git: Git, target: Target) -> Comparison:
         "review holds still. Run `reviewtool` to review the new one."
     )
     base = base or head or git.object_id("tree")
-    return Comparison(base, head, "commit", branch, "a deleted branch", notice, True, branch=branch)
+    comparison = Comparison(base, head, "commit", branch, "a deleted branch", notice, held=True)
+    return replace(comparison, branch=branch, is_lost=True)
 
 
 def _left_behind(git: Git, target: Target, now: Checkout, latest: Checkout | None) -> bool:
@@ -163,12 +198,19 @@ def _left_behind(git: Git, target: Target, now: Checkout, latest: Checkout | Non
     return bool(latest.head and now.head and not git.is_ancestor(latest.head, now.head))
 
 
-def _compare(git: Git, target: Target, at: Checkout, lineage: Lineage) -> Comparison:
+def _compare(
+    git: Git, target: Target, at: Checkout, lineage: Lineage, *, is_away: bool = False
+) -> Comparison:
     title = at.branch or f"detached at {(target.head or '')[:7]}"
     heads = [head for head in (at.head, at.merging) if head]
     empty = git.object_id("tree")
     if target.kind == "staged":
-        return Comparison(at.head or empty, at.head, "index", title, "staged changes vs HEAD")
+        # As with uncommitted work, what is committed meanwhile stays in the review.
+        opened = replace(target, base=target.head)
+        base, commits = pinned_base(git, opened, tuple(heads), lineage.branches)
+        start = (*commits, base or "")[0][:7] or "the start"
+        words = "staged changes " + ("vs HEAD" if base == at.head else f"and commits since {start}")
+        return Comparison(base or empty, at.head, "index", title, words, base_commits=commits)
     if target.kind == "uncommitted":
         base, commits = pinned_base(git, target, tuple(heads), lineage.branches)
         if base == at.head:
@@ -189,6 +231,8 @@ def _compare(git: Git, target: Target, at: Checkout, lineage: Lineage) -> Compar
     bases = [base for head in heads if (base := git.merge_base(head, *others))]
     # In the middle of a merge the work tree already holds the other side.
     base = bases[-1] if bases and git.is_ancestor(bases[0], bases[-1]) else next(iter(bases), None)
+    if is_away and base and base == at.head:  # it has been merged, so show what it brought
+        base = branching_point(git, base, others) or git.commit(target.base) or base
     notice = _CUT_OFF if at.head and others and is_cut_off(git, at.head, others) else None
     if base is None:
         base = git.commit(target.base) or at.head or empty

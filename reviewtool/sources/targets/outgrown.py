@@ -1,4 +1,4 @@
-"""Whether a review of uncommitted work has been left behind by newer work."""
+"""Whether a review of uncommitted or staged work has been left behind by newer work."""
 
 from reviewtool.sources.diffing.changed_files import status_of
 from reviewtool.sources.git import Git, literal, split_z
@@ -10,7 +10,7 @@ from reviewtool.sources.targets.target import Target
 
 def is_outgrown(git: Git, target: Target, now: Checkout) -> bool:
     """True if some commit took in all of the work, and more was written after it."""
-    if target.kind != "uncommitted" or now.head in (None, target.head):
+    if target.kind not in ("uncommitted", "staged") or now.head in (None, target.head):
         return False
     if target.branch not in (None, now.branch) and git.commit(f"refs/heads/{target.branch}"):
         return False  # it was taken to a branch of its own, and is that branch's review

@@ -4,11 +4,13 @@ import os
 from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
+from typing import Literal
 
 from reviewtool.base.errors import BadInput
 from reviewtool.sources.diffing.changed_files import list_files
 from reviewtool.sources.disk import Disk
 from reviewtool.sources.git import Git, literal
+from reviewtool.sources.targets.amended import commit_target
 from reviewtool.sources.targets.branch_mark import branch_mark
 from reviewtool.sources.targets.checkout import Checkout, current_checkout, reflog_mark
 from reviewtool.sources.targets.comparison import Comparison, branch_tips, default_branch, unrelated
@@ -41,13 +43,13 @@ def resolve_target(root: Path, start: Path, options: TargetOptions) -> Target:
                 f"The parent of {head[:7]} is not in this shallow clone, so what the commit "
                 f"changed cannot be told. {DEEPEN}, or `git fetch --deepen 1`."
             )
-        subject = (git.ask("log", "-1", "--format=%s", head, "--") or "").encode(errors="replace")
-        label = f"{head[:7]} {subject.decode()}"[:100].strip()
-        target = replace(target, kind="commit", label=label, base=_parent(git, head), head=head)
+        target = commit_target(git, target, head)
     elif options.rev and ".." in options.rev and not options.rev.startswith(":/"):
         target = _range(git, target, options.rev, now)
     elif options.staged:
         target = replace(target, kind="staged", reflog_mark=reflog_mark(git))
+        staged = uncommitted_paths(git, target, now.head)
+        target = replace(target, uncommitted_paths=tuple(staged[:_REMEMBERED_PATHS]))
     else:
         target = replace(target, untracked=options.untracked, reflog_mark=reflog_mark(git))
         target = _work_tree(git, target, options)
@@ -56,7 +58,8 @@ def resolve_target(root: Path, start: Path, options: TargetOptions) -> Target:
 
 
 def uncommitted_paths(git: Git, target: Target, head: str | None) -> list[str]:
-    comparison = Comparison(head or git.object_id("tree"), head, "work-tree", "", "")
+    side: Literal["index", "work-tree"] = "index" if target.kind == "staged" else "work-tree"
+    comparison = Comparison(head or git.object_id("tree"), head, side, "", "")
     with list_files(git, comparison, target.paths, untracked=target.untracked) as listing:
         return [*(entry.path for entry in listing.entries), *listing.deferred]
 

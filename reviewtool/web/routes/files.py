@@ -1,11 +1,15 @@
 """A file's body, its images and its menu, and the list of files."""
 
+from contextlib import suppress
+
 from starlette.responses import Response
 
 from reviewtool.base.errors import BadInput
 from reviewtool.diff.change import Side, image_type_of, without_span
 from reviewtool.diff.outline import Range
 from reviewtool.review.reviewer import verdicts
+from reviewtool.review.reviewer.restore import text_to_restore
+from reviewtool.review.rounds.on_screen import EVERY_LINE, note_lines
 from reviewtool.web.dom_ids import card_id
 from reviewtool.web.routes.call import Call, Reply, Routes
 from reviewtool.web.views import tree
@@ -78,6 +82,9 @@ def viewed(call: Call) -> Reply:
     if seen is None and call.flag("on"):
         raise BadInput("The file has changed since it was shown. Look at it again.")
     verdicts.set_viewed(call.review, seen or call.board.change, path, call.flag("on"))
+    today = call.board.change
+    if call.flag("on") and seen and seen.by_path[path] == today.by_path.get(path):
+        note_lines(call.review, today, {path: EVERY_LINE})
     return None
 
 
@@ -88,12 +95,20 @@ def file_menu(call: Call) -> Reply:
     return call.render(
         "files/menu.html",
         file=tree.file_label(call.shown, file),
-        round=span.round.number if (span := call.shown.span) and span.round else None,
+        round=_round_to_restore(call, file.path),
         is_today=file.path in call.board.change.by_path,
         quiz_me=asking(call.shown, "quiz", file.path),
         suggest=asking(call.shown, "suggest", file.path),
         has_outline=bool(rendering.sections),
     )
+
+
+def _round_to_restore(call: Call, path: str) -> int | None:
+    round = call.shown.span and call.shown.span.round
+    with suppress(BadInput):  # what would be refused is not offered
+        if round and text_to_restore(call.review, call.board.change, round, path):
+            return round.number
+    return None
 
 
 @routes.get("/ui/tree")

@@ -5,6 +5,7 @@ from hashlib import sha256
 from typing import Any
 
 from reviewtool.review.reviewer.comments import is_stored
+from reviewtool.review.rounds.on_screen import note_sent
 from reviewtool.web import assets
 from reviewtool.web.board import Board
 from reviewtool.web.delta import Delta, News
@@ -27,6 +28,7 @@ _CARDS_SENT = 6
 @routes.get("/")
 def page(call: Call) -> Reply:
     board = call.shown if call.has("span") else opening_board(call.board)
+    note_sent(call.review, call.board.change)
     return call.render(
         "pages/review.html",
         bars=bars_view(call.live, board),
@@ -127,5 +129,5 @@ def _told(news: News, board: Board) -> dict[str, Any]:
 
 def _storage_key(call: Call) -> str:
     """Keeps one review's drafts from another's, when both were served on the same port."""
-    identity = f"{call.review.store.folder} {call.live.meta.get('created_at')}"
+    identity = f"{call.review.store.places.copy} {call.live.meta.get('created_at')}"
     return sha256(identity.encode("utf-8", "replace")).hexdigest()[:12]

@@ -13,16 +13,18 @@ def sheet(call: Call) -> Reply:
 
 @routes.get("/ui/publish/preview")
 def preview(call: Call) -> Reply:
-    from reviewtool.review.reviewer.scorecard import destination, scorecard_comment
+    from reviewtool.review.reviewer.scorecard import destination, scorecard_comment, verdict_lines
 
     try:
         found, obstacle = destination(call.review), None
     except ReviewError as error:
         found, obstacle = None, str(error)
+    verdict = verdict_lines(call.review, call.board.placement, found.head if found else None)
     earlier = call.board.state.published
     return call.render(
         "sheets/publish_preview.html",
-        comment=scorecard_comment(call.board.placement),
+        comment=scorecard_comment(call.board.placement, verdict),
+        is_outdated=len(verdict) > 1,
         pull_request=found and f"#{found.number} {found.title}",
         destination=found and found.url,
         obstacle=obstacle,

@@ -33,7 +33,8 @@ def _requested(call: Call, id: str) -> Reply:
 def request(call: Call) -> Reply:
     need: RequestNeed = call.one_of("need", get_args(RequestNeed))
     prompt, span = call.text("prompt") or None, call.shown.span
-    is_on_round = span and span.ends_today and span.round == call.board.state.last_judged
+    round = span.round if span and span.ends_today else None
+    is_on_round = round and round == call.board.state.last_judged
     if is_on_round and need == "quiz" and not call.has("file"):
         return _requested(call, requests.quiz_on_round(call.review, call.board.change, prompt))
     return _requested(

@@ -32,9 +32,17 @@ def comment(call: Call) -> Reply:
 def _as_seen(call: Call, anchor: Anchor) -> tuple[Change, Anchor]:
     """The place is the one that the reviewer saw, even if the agent has edited the file since."""
     today, path, version = call.board.change, anchor.file, call.text("version")
-    then = call.shown.change.by_path.get(path or "") if call.shown.is_past else None
-    if then and then.version == version:
-        return call.shown.change, anchor
+    shown, lines = call.shown.change, re.split(r"\r?\n", call.text("lines"))
+    if call.shown.span and (then := shown.by_path.get(path or "")):
+        # A span has old lines of its own, and files that the whole change no longer has.
+        is_old = anchor.side == "old" and anchor.kind != "file"
+        is_own = (
+            call.shown.is_past or is_old or (anchor.kind == "file" and path not in today.by_path)
+        )
+        if is_own and (then.version == version or anchor.kind == "file"):
+            return shown, anchor
+        if is_old:
+            return shown, found_again(anchor, lines, shown)
     version = without_span(version)
     if not (path and version) or is_peeked_version(anchor, version, today):
         return today, anchor
@@ -45,7 +53,7 @@ def _as_seen(call: Call, anchor: Anchor) -> tuple[Change, Anchor]:
         seen = held or (today if is_current else None)
     if seen or anchor.kind == "file":
         return seen or today, anchor
-    return today, found_again(anchor, re.split(r"\r?\n", call.text("lines")), today)
+    return today, found_again(anchor, lines, today)
 
 
 @routes.post("/ui/mark-image")
@@ -61,7 +69,8 @@ def mark_image(call: Call) -> Reply:
 
 @routes.post("/ui/seen")
 def seen(call: Call) -> Reply:
-    comments.mark_seen(call.review, call.text("id"), call.number("seq"))
+    if not call.review.is_gone:
+        comments.mark_seen(call.review, call.text("id"), call.number("seq"))
     return None
 
 

@@ -91,7 +91,7 @@ def comments(call: Call) -> Reply:
 def search(call: Call) -> Reply:
     from reviewtool.web.views.search import search_view
 
-    view = search_view(call.board.placement, call.text("q")[:200])
+    view = search_view(call.shown.placement, call.text("q")[:200])
     return call.render("sheets/search.html", search=view)
 
 

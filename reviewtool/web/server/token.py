@@ -7,24 +7,24 @@ from contextlib import suppress
 from pathlib import Path
 
 from reviewtool.store.durable import read_file, replace_file
+from reviewtool.store.mirror import TOKEN
 
-TOKEN_NAME = "token"
 _TOKEN = re.compile(rb"[0-9a-f]{40}")
 
 
 def stored_token(folder: Path) -> str | None:
-    stored = (read_file(folder / TOKEN_NAME) or b"").strip()
+    stored = (read_file(folder / TOKEN) or b"").strip()
     return stored.decode() if _TOKEN.fullmatch(stored) else None
 
 
 def ensure_token(folder: Path) -> str:
     if token := stored_token(folder):
         with suppress(OSError):  # a copy or a restore may have loosened it
-            (folder / TOKEN_NAME).chmod(0o600)
+            (folder / TOKEN).chmod(0o600)
         return token
     # Hex, since chat apps cut a link at a trailing - and read _ as emphasis.
     token = secrets.token_hex(20)
-    replace_file(folder / TOKEN_NAME, f"{token}\n".encode())
+    replace_file(folder / TOKEN, f"{token}\n".encode())
     return token
 
 

@@ -28,6 +28,8 @@ class Bars(Struct, frozen=True):
     added: int
     removed: int
     viewed: int | None  # None until a file has been marked
+    span_notice: str | None
+    is_imported: bool  # and no verdict has been given here since
     is_sample: bool
     has_model: bool
     status: Status
@@ -62,6 +64,9 @@ def bars_view(live: Live, shown: Board) -> Bars:
         added=change.added,
         removed=change.removed,
         viewed=shown.viewed_count if shown.marks else None,
+        span_notice=change.notice if shown.is_since else None,
+        is_imported=max([0, *(r.given.seq for r in state.rounds if r.given)])
+        <= state.imported_through,
         is_sample=live.is_sample,
         has_model=live.runner is not None,
         status=status_view(live, board, standing),

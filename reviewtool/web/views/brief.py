@@ -149,7 +149,7 @@ def _names(paths: tuple[str, ...]) -> str:
 
 def _commits(review: Review) -> list[Commit]:
     try:
-        found = [(each.id, *each.message.partition("\n")) for each in review.source.commits()]
+        found = [(each.id, *each.message.partition("\n")) for each in review.commits()]
     except ReviewError:  # the page says by itself when git fails, and still shows the last change
         return []
     return [Commit(subject, body.strip(), id) for id, subject, _, body in found]

@@ -12,8 +12,8 @@ from reviewtool.records.suggestion import lines_of
 from reviewtool.review.layout.placement import Card
 from reviewtool.review.output.presenters import presenter
 from reviewtool.review.output.spoilers import readable_thread
-from reviewtool.review.rounds.editions import versions_in
-from reviewtool.review.state.items import CommentItem, Item, ItemKind, RequestItem, SuggestionItem
+from reviewtool.review.rounds.spans import is_as_done, paths_done_for
+from reviewtool.review.state.items import CommentItem, ItemKind, RequestItem, SuggestionItem
 from reviewtool.web.board import Board
 from reviewtool.web.dom_ids import card_id
 from reviewtool.web.highlight import Highlighter
@@ -79,30 +79,19 @@ class SuggestionView(Struct, frozen=True):
     rows: Sequence[Row | GapView]
 
 
-def _led_to_edits(board: Board, item: CommentItem) -> bool | None:
-    """None unless it was marked as done, and the files of both moments are known."""
-    written, done = _versions(board, item)
-    return None if written is None or done is None else written != done
-
-
 def _is_changed_as_asked(board: Board, card: Card) -> bool:
     """Whether all of the edits to an outdated comment's file came before its `done`."""
-    file = board.whole.change.by_path.get(card.slot.file or "")
+    file, item = board.whole.change.by_path.get(card.slot.file or ""), card.item
     if not (file and card.slot.line and card.position.freshness == "outdated"):
         return False
-    written, done = _versions(board, card.item)
-    return bool(written and done and written.get(file.path) != done.get(file.path) == file.version)
-
-
-def _versions(board: Board, item: Item) -> list[dict[str, str] | None]:
-    keys = item.editions if isinstance(item, CommentItem) else None
-    return [versions_in(board.review, key) for key in keys] if keys else [None, None]
+    return isinstance(item, CommentItem) and is_as_done(board.review, item, file)
 
 
 def _comment(item: CommentItem, subject: Subject) -> CommentView:
     question = subject.board.placement.cards.get(item.record.question or "")
     number = question.number if question else None
-    changed = _led_to_edits(subject.board, item)
+    edited = paths_done_for(subject.board.review, item) if item.checkpoints else None
+    changed = None if edited is None else bool(edited)
     return CommentView(
         item.author == "reviewer", item.record.seq, item.edited, item.resolved, number, changed
     )
@@ -145,7 +134,9 @@ def card_view(board: Board, highlighter: Highlighter, card: Card) -> CardView:
         text=told.text,
         state=told.state,
         status=status_of(board, card),
-        place=place_view(card, board.locator.store),
+        place=place_view(
+            card, board.locator.store, is_aside=card.slot.file not in board.change.by_path
+        ),
         former=subject.quoted(card.position) if card.position.freshness == "outdated" else (),
         changed_as_asked=_is_changed_as_asked(board, card),
         elsewhere=_link(board, card.position) if is_elsewhere else None,

@@ -132,7 +132,7 @@ def file_view(
     spacing = None if seen or document else spacing_of(board.change, file)
     folded = starts_folded(board, file, None if wanted.no_new_folds else spacing)
     shown = ignoring_whitespace(hunks) if preferences.nospace and not document else hunks
-    sides = _SIDES[1:] if seen or board.is_since else _SIDES
+    sides = _SIDES[1:] if seen else _SIDES
     on_lines = [card for card in cards if card.slot.line and card.slot.side in sides]
     leads = leads_in(board, file.path)
     at_rows = [lead for lead in leads if lead.line and lead.side in sides]
@@ -143,7 +143,8 @@ def file_view(
     keep = wanted.keep if wanted.kept_as in (None, (stamp, folding)) else ()
 
     def old_text_of(path: str) -> Text | None:
-        return seen or board.change.text(board.change.by_path[path], "old")
+        other = board.change.by_path.get(path)  # the moves may be of a moment ago
+        return seen or (board.change.text(other, "old") if other else None)
 
     def rows_of(part: FoldedPart) -> Rows:
         near = _near(on_lines, part)

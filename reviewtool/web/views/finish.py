@@ -7,16 +7,19 @@ from msgspec import Struct
 from reviewtool.base.text import counted
 from reviewtool.review.layout.scores import Score
 from reviewtool.review.output.presenters import presenter
-from reviewtool.review.output.terms import VERDICTS
+from reviewtool.review.output.terms import verdict_words
 from reviewtool.review.state.items import SuggestionItem
 from reviewtool.web.board import Board
+from reviewtool.web.views.rounds import names_of
 from reviewtool.web.views.unseen import UnseenView, unseen_view
 
 
 class FinishView(Struct, frozen=True):
     verdict: str | None
+    is_approved: bool
     score: Score  # with the quizzes that were put away
     unseen: UnseenView
+    edited: str
     viewed: int
     files: int
     paused: bool
@@ -39,12 +42,15 @@ def finish_view(board: Board) -> FinishView:
         (len(state.requests), "request", "that the agent has yet to answer"),
     ]
     return FinishView(
-        verdict=state.verdict and VERDICTS[state.verdict],
+        verdict=verdict_words(state) or None,
+        is_approved=board.is_over,
         score=board.placement.taken,
-        unseen=unseen_view(board),
+        unseen=(unseen := unseen_view(board)),
+        edited=names_of(unseen.edited),
         viewed=board.viewed_count,
         files=len(board.change.files),
         paused=state.paused,
-        warnings=[f"{counted(n, noun)} {rest}" for n, noun, rest in loose_ends if n],
+        warnings=[f"{counted(n, noun)} {rest}" for n, noun, rest in loose_ends if n]
+        + [text for text in [board.change.remark] if text and board.review.target.kind == "staged"],
         needs_reviewer=bool(waiting or unread),
     )

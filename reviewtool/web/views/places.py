@@ -21,7 +21,8 @@ class PlaceView(Struct, frozen=True):
     former_box: str | None  # its box on the image as it was, if that was kept
 
 
-def place_view(card: Card, store: Store) -> PlaceView:
+def place_view(card: Card, store: Store, *, is_aside: bool) -> PlaceView:
+    """A card that is `aside` stands in no file on the page, so it must name its own."""
     position, path = card.position, card.slot.file
     is_outdated = position.freshness == "outdated"
     if position.grounding == "absent":
@@ -31,6 +32,8 @@ def place_view(card: Card, store: Store) -> PlaceView:
         label = _place(position) + (" · moved" if has_moved else "")
     else:
         label = ""
+    if is_aside and path:
+        label = " · ".join(filter(None, [path, label]))
     box = position.stamp.area if is_outdated and position.stamp.kind == "area" else None
     is_kept = box is not None and store.has_snapshot(position.stamp.snapshot or "")
     return PlaceView(
@@ -57,7 +60,8 @@ def _absence(card: Card) -> str:
     if position.stamp.kind == "region":
         return f"A region of {position.stamp.url or 'a page'}"
     if position.file and card.slot.file is None:
-        return f"About {position.file}, which did not change"
+        is_unchanged = position.freshness != "outdated"
+        return f"About {position.file}" + (", which did not change" if is_unchanged else "")
     if card.item.is_numbered:
         return "About the file, not its lines" if position.file else "Not tied to any lines"
     return _place(position)

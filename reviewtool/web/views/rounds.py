@@ -6,6 +6,7 @@ from typing import get_args
 from msgspec import Struct
 
 from reviewtool.base.text import counted
+from reviewtool.checkpoints.interdiff import edited_paths
 from reviewtool.diff.change import Change, FileDiff, Side
 from reviewtool.review.output.terms import VERDICTS
 from reviewtool.review.state.items import CommentItem
@@ -30,6 +31,7 @@ class Banner(Struct, frozen=True):
     facts: list[str]
     leads: int
     earlier: int  # cards that only the whole change shows
+    unread: tuple[int, str] | None  # how many files had lines never on screen, and their span
     since: int | None  # the round that the switch leads back to
     shown: str  # the span's name
     is_unknown: bool
@@ -60,11 +62,24 @@ def banner_view(board: Board, *, is_lost: bool = False) -> Banner:
         ],
         leads=count_to_check(board, findings_at_hand(board).leads) if span else 0,
         earlier=earlier,
+        unread=_unread(board) if board is round else None,
         since=judged.number if judged else None,
         shown=span.name if span else "",
         is_unknown=state.round > 1 and not round and not span,
         is_lost=is_lost,
     )
+
+
+def _unread(board: Board) -> tuple[int, str] | None:
+    """What the reviewer never reached in earlier rounds is as new to them as the agent's edits."""
+    given, checkpoints = board.state.rounds[-2].given, board.review.checkpoints
+    if not (given and given.read):
+        return None
+    with checkpoints.lock:
+        read, seen = checkpoints.load(given.read), checkpoints.load(given.seen)
+        paths = edited_paths(checkpoints, read, seen) if read and seen else set()
+    count = len(paths.intersection(board.whole.change.by_path))
+    return (count, f"unread-{given.read}") if count else None
 
 
 def _done(board: Board) -> int:
@@ -86,6 +101,7 @@ class Drift(Struct, frozen=True):
     count: int | None  # None if that is unknown
     names: str
     span: str
+    is_elsewhere: bool = False  # in an amended commit, which reopening moves the review to
 
 
 def drift_of(board: Board) -> Drift | None:
@@ -94,7 +110,8 @@ def drift_of(board: Board) -> Drift | None:
     if (since := since_verdict(board)) is None or since.span is None:
         return Drift(None, "", "")
     paths = list(since.change.by_path)
-    return Drift(len(paths), names_of(paths), since.span.name) if paths else None
+    is_elsewhere = bool(board.whole.change.successor)
+    return Drift(len(paths), names_of(paths), since.span.name, is_elsewhere) if paths else None
 
 
 def names_of(paths: list[str]) -> str:
@@ -115,7 +132,7 @@ def round_links(board: Board) -> list[RoundLink]:
             each.number,
             VERDICTS[each.given.verdict or ""],
             (each.ready and each.ready.body) or "",
-            is_known=bool(each.given.edition),
+            is_known=bool(each.given.checkpoint),
         )
         for each in board.state.rounds
         if each.given
@@ -148,6 +165,7 @@ def done_view(board: Board, highlighter: Highlighter, own: str | None) -> DoneVi
             room -= len(hunk.lines)
         files.append(EditedFile(file, hunks))
         room -= 1
-    untouched = own if change.files and own not in change.by_path else None
+    edited = {name for file in change.files for name in (file.path, file.old_path)}
+    untouched = own if change.files and own not in edited else None
     name = board.span.name if board.span else ""
     return DoneView(name, _size(change), untouched, files, is_cut=room <= 0)

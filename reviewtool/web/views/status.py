@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from reviewtool.review.output.terms import VERDICTS
+from reviewtool.review.output.terms import verdict_words
 from reviewtool.review.state.queue import queue
 from reviewtool.web.board import Board
 from reviewtool.web.live import Live
@@ -11,6 +11,8 @@ from reviewtool.web.views.rounds import Drift, drift_of
 
 class Standing(Struct, frozen=True):
     troubles: list[str]  # why the page is not following the files or the store
+    remark: str | None
+    is_read_only: bool
     verdict: str | None
     is_over: bool
     drift: Drift | None
@@ -24,13 +26,18 @@ def standing_of(live: Live, board: Board) -> Standing:
     awaited = [entry for entry in queue(state) if entry.need != "comment"]
     left = [entry for entry in awaited if not (runner and runner.handles(entry))]
     held = sum(any(ask.held for ask in item.asks) for item in state.items.values())
+    troubles = None if board.review.is_gone else board.trouble, board.change.notice
     return Standing(
-        troubles=[text for text in (board.trouble, board.change.notice) if text],
-        verdict=state.verdict and VERDICTS[state.verdict],
+        troubles=[text for text in troubles if text],
+        remark=board.change.remark,
+        is_read_only=board.review.is_gone,
+        verdict=verdict_words(state) or None,
         is_over=board.is_over,
         drift=drift_of(board),
         held=held if state.paused else None,
-        is_unattended=bool(left) and board.agent == "missing" and not state.verdict,
+        is_unattended=bool(left)
+        and board.agent == "missing"
+        and not (state.verdict or board.review.is_gone),
     )
 
 
@@ -44,6 +51,8 @@ def status_view(live: Live, board: Board, standing: Standing) -> Status:
     """The most pressing thing that is true."""
     model = live.runner and live.runner.name
     jobs = {job.state: job for job in board.jobs}
+    if standing.is_read_only:
+        return Status("missing", "Read-only")
     if standing.troubles:
         return Status("warning", "Not up to date")
     if job := jobs.get("running") or jobs.get("waiting"):
@@ -55,7 +64,7 @@ def status_view(live: Live, board: Board, standing: Standing) -> Status:
     if standing.is_over and standing.drift and standing.drift.count:
         return Status("warning", "Code changed")
     if standing.is_over:
-        return Status("missing", "Approved")
+        return Status("missing", standing.verdict or "")
     if standing.held is not None:
         return Status("warning", "Queue paused")
     if board.agent != "missing":

@@ -1,11 +1,16 @@
 """What a score does not speak for: code that was never on screen, or that no question is about."""
 
+from dataclasses import replace
+
 from msgspec import Struct
 
 from reviewtool.base.text import counted
+from reviewtool.checkpoints.interdiff import edited_paths
 from reviewtool.diff.change import FileDiff
 from reviewtool.diff.file_roles import is_vendored, role_of
 from reviewtool.review.layout.coverage import files_asked_about
+from reviewtool.review.rounds.on_screen import progress
+from reviewtool.review.rounds.spans import since
 from reviewtool.store.looked import read_looked
 from reviewtool.web.board import Board
 from reviewtool.web.dom_ids import file_id
@@ -33,15 +38,21 @@ class Group(Struct, frozen=True):
 class UnseenView(Struct, frozen=True):
     groups: list[Group]
     is_searched: bool  # for leads
+    edited: list[str]  # the files with an edit that has not been on screen
+    span: str  # which shows those edits
+
+
+class _Behind(Struct, frozen=True):
+    edited: list[str]
+    span: str
+    unread: set[str]
 
 
 def unseen_view(board: Board) -> UnseenView:
-    looked = read_looked(board.locator.store)
+    behind, looked = _not_on_screen(board), read_looked(board.locator.store)
     sources = [file for file in board.placement.files if _needs_reading(board, file)]
     unseen = [
-        _name(file)
-        for file in sources
-        if looked.files.get(file.path) != file.version and not board.is_viewed(file)
+        _name(file) for file in sources if file.path in behind.unread and not board.is_viewed(file)
     ]
     leads = [
         Name(lead.summary, lead.place, lead.file_id, lead.target)
@@ -64,7 +75,20 @@ def unseen_view(board: Board) -> UnseenView:
         for id, title, names in lists
         if names
     ]
-    return UnseenView(groups, findings_at_hand(board).is_complete)
+    return UnseenView(groups, findings_at_hand(board).is_complete, behind.edited, behind.span)
+
+
+def _not_on_screen(board: Board) -> _Behind:
+    review, change = board.review, board.change
+    caught_up = progress(review, change)
+    with review.checkpoints.lock:
+        if caught_up:
+            [id] = review.checkpoints.name(caught_up.seen)
+            unread = edited_paths(review.checkpoints, caught_up.read, caught_up.now)
+        else:
+            id, unread = read_looked(review.store).shown or "", set(change.by_path)
+    edits = since(review, id, replace(change, successor=None))
+    return _Behind(list(edits.by_path) if edits else [], f"unseen-{id}", unread)
 
 
 def _needs_reading(board: Board, file: FileDiff) -> bool:

@@ -46,7 +46,8 @@ def test_every_standing_question_counts_and_a_replaced_one_does_not(shop, check)
     elsewhere = choice(id="b", **AT_THE_TOP)
     assert (PAYMENT, 8) not in places(send(shop, elsewhere, check=check))
     assert (PAYMENT, 8) not in places(send(shop, elsewhere, id="z9", merge=True, check=check))
-    shop.review.store.quizzes.path.unlink()
+    for folder in shop.review.store.places.both:
+        (folder / "quiz.jsonl").unlink()
     send(shop, choice(id="a", **ON_THE_LIMIT), id="z9")
     assert (PAYMENT, 8) in places(send(shop, elsewhere, id="z9", check=check))
 

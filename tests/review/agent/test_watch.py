@@ -8,14 +8,14 @@ from reviewtool.review.agent import replies, watch
 from reviewtool.review.agent.presence import at_work
 from reviewtool.review.reviewer import verdicts
 from reviewtool.review.state.history import History
-from reviewtool.store.presence import agent_presence, serving
+from reviewtool.store.presence import Serving, agent_presence
 from tests.support.scene import MemoryReview, Scene
 
 
 @pytest.fixture
 def served(scene):
-    scene.review.store.write_meta({})
-    with serving(scene.review.store):
+    scene.review.store.update_meta()
+    with Serving(scene.review.store):
         yield scene
 
 

@@ -207,7 +207,7 @@ def test_what_is_kept_between_loads_never_differs_from_loading_afresh(scene):
         lambda: scene.quiz(request=request),
         lambda: scene.append("marks.jsonl", {"mark": "paused", "item": "", "seq": 1}),
         lambda: scene.append("marks.jsonl", {"mark": "deleted", "item": mine, "seq": 99}),
-        lambda: (review.store.folder / "marks.jsonl").unlink(),
+        lambda: review.store.marks.path.unlink(),
     ):
         act()
         before, kept = kept, place(review.state(), locator, kept)

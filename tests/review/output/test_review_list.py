@@ -8,10 +8,9 @@ from reviewtool.base.errors import BadInput
 from reviewtool.review.agent.submissions import submit_comments
 from reviewtool.review.lookup import find_review, open_review
 from reviewtool.review.output.review_list import list_json, list_text
-from reviewtool.review.review import Review
+from reviewtool.review.reviewer.verdicts import finish
 from reviewtool.sources.targets.target import TargetOptions
 from reviewtool.web.server.token import ensure_token
-from tests.review.test_lookup import finish
 from tests.sources.changes import opened, served
 from tests.support.repo import Repo
 
@@ -23,12 +22,11 @@ def linked(repo, tmp_path):
     return Repo(tmp_path / "my side")
 
 
-def test_it_says_what_waits_for_whom_in_every_worktree(repo, linked, monkeypatch):
+def test_it_says_what_waits_for_whom_in_every_worktree(repo, linked):
     here, there = opened(repo), opened(linked)
     submit_comments(here, [{"kind": "file", "body": "Look at this."}])
     finish(there, "changes-requested")
     token = ensure_token(there.store.folder)
-    monkeypatch.delattr(Review, "change")
     with served(there):
         listed, printed = list_json(linked.root), linked.run("list").stdout
     names = ("id", "worktree", "title", "round", "verdict", "running", "waiting_for")
@@ -50,7 +48,7 @@ def test_it_says_what_waits_for_whom_in_every_worktree(repo, linked, monkeypatch
 def test_what_cannot_be_read_does_not_fail_the_rest(repo, linked, tmp_path):
     assert "no reviews yet" in list_text(list_json(repo.root))
     damaged, newer, _ = (
-        open_review(repo.root, TargetOptions(), fresh=True).review.store.folder / "review.json"
+        open_review(repo.root, TargetOptions(), fresh=True).review.store.places.data / "review.json"
         for _ in range(3)
     )
     damaged.write_text("{")

@@ -1,5 +1,4 @@
 import json
-import shutil
 
 import pytest
 
@@ -9,12 +8,10 @@ from reviewtool.base.errors import BadInput
 from reviewtool.review.agent import replies
 from reviewtool.review.agent.quiz import submit_quiz
 from reviewtool.review.agent.watch import wait_for_work
-from reviewtool.review.lookup import open_review
 from reviewtool.review.reviewer import comments, requests, verdicts
 from reviewtool.review.reviewer.restore import ask_to_restore
 from reviewtool.review.rounds.spans import done_for, since_last_verdict
-from reviewtool.sources.targets.target import TargetOptions
-from reviewtool.store.presence import serving
+from reviewtool.store.presence import Serving
 from tests.support import payments
 from tests.support.scene import MemoryReview, Scene
 
@@ -104,7 +101,7 @@ def test_ready_follows_a_request_for_changes_and_nothing_else(repo, scene):
         ("git mv a z", {"z": ["renamed"]}),
         ("mv loose tight", {"tight": ["renamed"]}),
         ("chmod +x a", {"a": ["modified"]}),
-        ("printf 'new\\r\\n' > new", {"new": ["modified"]}),
+        ("printf 'new\\r\\n' > new", {"new": ["modified", "-new", "+new"]}),
         ("echo >> p.png", {"p.png": ["modified"]}),
     ],
 )
@@ -151,14 +148,13 @@ def test_a_verdict_with_no_recorded_files_says_so(repo, scene):
     assert repo.json("ready")["changed"] is None
 
 
-def test_a_file_that_was_not_copied_is_read_from_git_or_said_not_to_be_kept(
-    repo, scene, monkeypatch
-):
-    monkeypatch.setattr(limits, "FILES_KEPT_FOR_VERDICT", 0)
+def test_a_file_past_the_limit_is_known_by_its_id_and_said_not_to_be_kept(repo, scene, monkeypatch):
+    monkeypatch.setattr(limits, "KEPT_FILES", 0)
     verdicts.finish(scene.review, "approved")
-    shutil.rmtree(scene.review.store.folder / "snapshots", ignore_errors=True)
-    repo.shell("echo more >> new; echo more >> loose")
-    assert since(repo) == {"loose": ["modified", "+loose", "+more"], "new": ["modified", "+more"]}
+    monkeypatch.setattr(limits, "KEPT_FILES", 9)
+    assert since(repo) == {}
+    repo.shell("echo more >> loose")
+    assert since(repo) == {"loose": ["added", "+loose", "+more"]}
     assert "was not kept" in repo.run("diff", "--since-verdict").stdout
 
 
@@ -184,25 +180,6 @@ def test_done_keeps_the_agents_note_and_what_it_changed(repo, scene):
     assert (changed(first), changed(second)) == (["a"], [])
     assert [message.body for message in scene.item(first).thread] == ["It is a digit now."]
     assert not scene.item(first).replied
-
-
-def test_ready_says_when_the_review_cannot_show_an_amended_commit(repo):
-    review = open_review(repo.root, TargetOptions(commit="HEAD")).review
-    verdicts.finish(review, "changes-requested")
-    repo.shell("git add -A; git commit -q --amend --no-edit")
-    told = replies.ready(review)
-    assert told["changed"] == [] and "cannot see your edits" in told["notice"]
-
-
-def test_what_was_done_is_known_in_more_files_than_a_comment_copies(repo, scene, monkeypatch):
-    monkeypatch.setattr(limits, "FILES_KEPT_FOR_COMMENT", 2)
-    id = comment(scene)
-    verdicts.finish(scene.review, "changes-requested")
-    repo.write("loose", "for the comment\n")
-    replies.done(scene.review, [id])
-    repo.write("loose", "later\n")
-    (file,) = done_for(scene.review, scene.item(id), scene.review.change()).files
-    assert [line.text for line in file.hunks[0].lines] == ["loose", "for the comment"]
 
 
 def test_a_request_to_put_a_file_back_carries_its_text(repo, scene):
@@ -245,7 +222,7 @@ def test_an_idle_watch_repeats_nothing(tmp_path):
     cursor = scene.watch()["cursor"]
 
     def new():
-        with serving(scene.review.store):
+        with Serving(scene.review.store):
             return wait_for_work(scene.review, cursor, timeout=0, only_new=True)
 
     idle = new()
@@ -257,12 +234,3 @@ def test_an_idle_watch_repeats_nothing(tmp_path):
         [second],
         1,
     )
-
-
-def test_approved_files_of_any_kind_are_unchanged_once_they_are_in_the_base(repo):
-    repo.commit()
-    repo.shell("ln -s a link; echo KEY=1 > .env.example; chmod +x a; git add -A")
-    review = open_review(repo.root, TargetOptions(staged=True)).review
-    verdicts.finish(review, "approved")
-    repo.shell("chmod -x a; git add -A; git commit -qm All")
-    assert Scene(review).status()["changed_since_verdict"] == ["a"]

@@ -57,7 +57,7 @@ def test_it_does_not_matter_what_git_takes_for_a_rename(repo, before, after, exp
 
 def test_an_edit_that_is_committed_with_staged_work_is_seen(repo):
     repo.shell("echo more >> a; git add a")
-    review = approved(repo, Target("staged", branch="feature"))
+    review = approved(repo, Target("staged", branch="feature", head=repo.git("rev-parse", "HEAD")))
     repo.git("commit", "-qm", "Approved")
     assert since(review) == {}
     repo.shell("sed -i 1d a; git commit -qam Unseen")
@@ -117,7 +117,7 @@ def test_a_text_that_would_not_put_the_file_back_is_not_sent(repo, before, after
 
 
 def test_the_base_is_not_sent_for_a_text_that_was_not_kept(repo, monkeypatch):
-    monkeypatch.setattr(limits, "FILES_KEPT_FOR_VERDICT", 0)
+    monkeypatch.setattr(limits, "KEPT_FILES", 0)
     repo.replace("a", "line 8\n", "eight\n")
     review = approved(repo)
     repo.replace("a", "line 9\n", "nine\n")

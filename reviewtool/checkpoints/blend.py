@@ -1,0 +1,59 @@
+"""Takes into a checkpoint those edits of a later one that have been on screen."""
+
+from collections.abc import Mapping, Sequence
+
+from reviewtool.checkpoints.checkpoint import Checkpoint, only, side_by_side, trimmed
+from reviewtool.checkpoints.interdiff import diff_trees
+from reviewtool.checkpoints.objects import Objects
+from reviewtool.diff.change import FileDiff
+from reviewtool.diff.patch.bodies import split_lines
+
+Ranges = Sequence[tuple[int, int]]  # of a file's new lines, both ends included
+
+
+def blended(
+    objects: Objects, known: Checkpoint, shown: Checkpoint, lines: Mapping[str, Ranges]
+) -> Checkpoint:
+    """Both are on one base. `lines` has the files of `shown` that were on screen."""
+    before, after = side_by_side(known, shown)
+    if lines.keys().isdisjoint(before.keys() | after.keys()):
+        return known
+    # With every file that has gone, since one that was on screen may be it under a new name.
+    paths = set(lines) | (before.keys() - after.keys())
+    base = known.old | shown.old
+    tree = known.over(base)
+    for file in diff_trees(objects, only(paths, before), only(paths, after)).files:
+        if file.path not in lines:
+            continue
+        old, new = tree.pop(file.old_path or file.path, None), after.get(file.path)
+        was, now = ((entry and objects.read(entry)) or b"" for entry in (old, new))
+        has_lines = file.content == "text" and b"\0" not in was + now
+        seen = _seen_text(file, was, now, lines[file.path]) if has_lines else now
+        if seen == now:
+            tree |= {file.path: new} if new else {}
+        elif entry := old or (seen and new):
+            tree[file.path] = f"{entry.split()[0]} {objects.add(seen)}"
+    return trimmed(base, tree, known.details)
+
+
+def _seen_text(file: FileDiff, old: bytes, new: bytes, ranges: Ranges) -> bytes:
+    before, after = split_lines(old), split_lines(new)
+    # What lies beyond a file's ends needs no looking at.
+    seen = {0, len(after) + 1}.union(*(range(a, min(b, len(after)) + 1) for a, b in ranges))
+    kept: list[bytes] = []
+    done = 0
+    for hunk in file.hunks:
+        kept += before[done : hunk.old_start - bool(hunk.old_count)]
+        done = hunk.old_start - bool(hunk.old_count) + hunk.old_count
+        above = hunk.new_start - bool(hunk.new_count)
+        for line in hunk.lines:
+            if line.new:
+                above = line.new
+                # A rendered document draws no blank lines, so those go with the line above.
+                is_seen = above in seen or (not line.text.strip() and above - 1 in seen)
+                kept += [after[above - 1]] if line.old or is_seen else []
+            # A removed row has no number of its own. It stands between two rows that have.
+            elif line.old and not {above, above + 1} <= seen:
+                kept.append(before[line.old - 1])
+    *others, last = [*kept, *before[done:]] or [b""]
+    return b"".join(line.removesuffix(b"\n") + b"\n" for line in others) + last

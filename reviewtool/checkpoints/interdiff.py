@@ -1,0 +1,154 @@
+"""Reads checkpoints back as a `Change`, so that the page and the commands need know of no other."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+from reviewtool.checkpoints.checkpoint import Checkpoint, Tree, side_by_side
+from reviewtool.checkpoints.objects import Objects
+from reviewtool.checkpoints.rebase import rebased
+from reviewtool.checkpoints.repository import Checkpoints
+from reviewtool.diff.change import SPAN_MARK, Change, Contents, FileDiff, Side, Text
+from reviewtool.diff.overlay import Overlay
+from reviewtool.diff.patch.file_diffs import tree_order
+from reviewtool.sources.diffing.changed_files import list_files
+from reviewtool.sources.diffing.contents import RepositoryContents, TextCache
+from reviewtool.sources.diffing.differ import Differ
+from reviewtool.sources.diffing.private_index import PrivateIndex
+from reviewtool.sources.git import Git
+from reviewtool.sources.targets.comparison import Comparison
+
+NOT_KEPT = "Its earlier text was not kept, so this is its whole change"
+CONFLICT = "It had a conflict with the base, so those lines are compared with the base's"
+_LEFT = "It is no longer part of the change"
+_OLD_GIT = "This includes what the base brought. Leaving that out needs git 2.38 or later."
+
+
+def interdiff(
+    checkpoints: Checkpoints,
+    earlier: Checkpoint,
+    later: Checkpoint,
+    today: Change,
+    comparison: str = "",
+) -> Change:
+    """What was edited between two checkpoints, less what a rebase or a merge brought in."""
+    expected = rebased(checkpoints, earlier, later)
+    change = _change(checkpoints, *side_by_side(expected, later), later, today)
+    conflicts, within = set(expected.details.conflicts), later.paths
+    generated = set(earlier.details.generated)
+
+    def noted(file: FileDiff) -> FileDiff:
+        notes = [CONFLICT] * (file.path in conflicts)
+        notes += [_LEFT] * (file.has_side("new") and file.path not in within)
+        is_generated = file.generated or (file.path not in within and file.path in generated)
+        if not notes and is_generated == file.generated:
+            return file
+        return replace(file, notes=(*file.notes, *notes), generated=is_generated)
+
+    notice = _OLD_GIT if expected.details.has_bases_edits and change.files else None
+    files = tuple(map(noted, change.files))
+    return replace(change, files=files, comparison=comparison, notice=notice)
+
+
+def edited_paths(checkpoints: Checkpoints, earlier: Checkpoint, later: Checkpoint) -> set[str]:
+    """Those of `interdiff`, found without diffing. A renamed file has both of its names."""
+    before, after = side_by_side(rebased(checkpoints, earlier, later), later)
+    return before.keys() | after.keys()
+
+
+def as_change(checkpoints: Checkpoints, then: Checkpoint, today: Change | None) -> Change:
+    """The whole change as it was."""
+    change = _change(checkpoints, then.old, then.new, then, today)
+    details = then.details
+    files = (replace(file, is_whole=True) if details.is_whole else file for file in change.files)
+    return replace(change, files=tuple(files), comparison=details.comparison, base=details.base)
+
+
+def diff_trees(objects: Objects, old: Tree, new: Tree) -> Change:
+    """By the same steps as the repository's own change, so both find the same hunks."""
+    git, blobs = objects.git, objects.blobs
+    base, head = objects.commit([old, new])
+    comparison = Comparison(base, head, "commit", "", "")
+    with list_files(git, comparison, (), untracked=False, index=_NoIndex(git)) as listing:
+        diffed = {each.file.path: each for each in Differ(git, blobs).diff(listing, None)}
+    files = sorted((each.file for each in diffed.values()), key=tree_order)
+    return Change(tuple(files), RepositoryContents(git, blobs, TextCache(), listing, diffed))
+
+
+def _change(
+    checkpoints: Checkpoints, old: Tree, new: Tree, later: Checkpoint, today: Change | None
+) -> Change:
+    if today and not (old or new):
+        return Change((), today.contents, today.title)
+    own = diff_trees(checkpoints.objects, old, new)
+    now = checkpoints.record(today) if today else Checkpoint({}, {})
+    generated, files, current = set(later.details.generated), [], set()
+    for file in own.files:
+        before, after = old.get(file.old_path or file.path), new.get(file.path)
+        todays = today.by_path.get(file.path) if today else None
+        if todays and after != now.new.get(file.path):
+            todays = None
+        unkept = checkpoints.placeholders.get(after or "") or checkpoints.placeholders.get(
+            before or ""
+        )
+        is_same = todays and todays.old_path == file.old_path and file.status != "renamed"
+        if todays and is_same and before == now.old.get(file.path):
+            file = todays
+        elif todays and unkept:
+            notes = (*todays.notes, NOT_KEPT) if todays.content == "text" else todays.notes
+            file = replace(todays, notes=notes)
+        else:
+            own_version = todays.version if todays else ""
+            version = f"{own_version}{SPAN_MARK}{file.version}" if today else file.version
+            file = replace(file, version=version, generated=file.path in generated)
+            if unkept:
+                file = replace(file, content=unkept.content, notes=unkept.notes, load_hunks=tuple)
+                file = replace(file, added=0, removed=0)
+        files.append(file)
+        current |= {file.path} if todays else set()
+    contents = _Contents(own, today, current)
+    return Change(tuple(files), contents, today.title if today else "")
+
+
+class _NoIndex(PrivateIndex):
+    """Two commits are diffed without one."""
+
+    @contextmanager
+    def copy(self) -> Iterator[Git]:
+        yield self._git
+
+
+class _Contents(Overlay):
+    """The checkpoints' files, and today's for everything else."""
+
+    def __init__(self, own: Change, today: Change | None, current: set[str]) -> None:
+        super().__init__((today or own).contents)
+        self._own, self._today = own, today
+        self._current = current  # the files whose new side is today's
+
+    @property
+    def reach(self) -> str:
+        return super().reach if self._today else "the change"
+
+    def text(self, file: FileDiff, side: Side) -> Text | None:
+        contents, stored = self._source(file, side)
+        return contents.text(stored, side) if file.content != "unavailable" else None
+
+    def data(self, file: FileDiff, side: Side) -> bytes | None:
+        contents, stored = self._source(file, side)
+        return contents.data(stored, side) if file.content in ("text", "binary") else None
+
+    def exists(self, path: str) -> bool:
+        file = self._own.by_path.get(path)
+        return file.has_side("new") if file else super().exists(path)
+
+    def peek(self, path: str) -> Text | None:
+        return self._own.contents.peek(path) if path in self._own.by_path else super().peek(path)
+
+    def _source(self, file: FileDiff, side: Side) -> tuple[Contents, FileDiff]:
+        """Today's where it can be, since that knows which lines of a patch are unknown."""
+        is_own = SPAN_MARK in file.version and not (side == "new" and file.path in self._current)
+        todays = self._today.by_path.get(file.path) if self._today and not is_own else None
+        if self._today and todays:
+            return self._today.contents, todays
+        return self._own.contents, self._own.by_path.get(file.path, file)

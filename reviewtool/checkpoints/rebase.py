@@ -1,0 +1,95 @@
+"""What a checkpoint would be on a later base, by git's merge.
+
+Whatever differs from that is the agent's doing, and nothing that the base brought.
+"""
+
+import re
+from functools import partial
+
+from msgspec.structs import replace
+
+from reviewtool.checkpoints.checkpoint import Checkpoint, Tree, only, trimmed
+from reviewtool.checkpoints.objects import Objects
+from reviewtool.checkpoints.repository import Checkpoints
+from reviewtool.sources.git import GitError
+from reviewtool.sources.scratch import MARKER_SIZE
+
+_MERGE = (
+    *("-c", "merge.conflictStyle=diff3", "-c", "merge.directoryRenames=false"),
+    *("merge-tree", "--write-tree", "-z", "--no-messages"),
+)
+# The base's lines, the lines that both began with, and the change's.
+_CONFLICT = re.compile(
+    rb"(?ms)^<{%d} [^\n]*\n(.*?)^\|{%d}[^\n]*\n(.*?)^={%d}\r?\n(.*?)^>{%d} [^\n]*\n"
+    % ((MARKER_SIZE,) * 4)
+)
+
+
+def rebased(checkpoints: Checkpoints, earlier: Checkpoint, later: Checkpoint) -> Checkpoint:
+    """`earlier`, on the base of `later`."""
+    if earlier.has_base_of(later):
+        return earlier
+    base = _base_around(checkpoints, earlier, later)
+    details = replace(earlier.details, base=later.details.base)
+    if only(earlier.paths, base) == earlier.old:
+        return Checkpoint(earlier.old, earlier.new, details)
+    objects = checkpoints.objects
+    commits = objects.commit([earlier.old, base, earlier.new], on_first=True)
+    try:
+        output = objects.git.run(*_MERGE, *commits[1:], ok=(0, 1))
+    except GitError:  # before git 2.38
+        return trimmed(base, earlier.over(base), replace(details, has_bases_edits=True))
+    tree, *rows = output.decode(errors="replace").split("\0")[:-1]
+    merged, now = objects.files(tree) or {}, later.over(base)
+    stages: dict[str, dict[str, str]] = {}
+    for row in filter(None, rows):
+        fields, _, path = row.partition("\t")
+        entry, _, stage = fields.rpartition(" ")
+        stages.setdefault(path, {})[stage] = entry
+    for path, sides in stages.items():
+        marked, bases, own = merged.pop(path, None), sides.get("2"), sides.get("3")
+        if settled := _settled(objects, marked, bases, own, now.get(path)):
+            merged[path] = settled
+    return trimmed(base, merged, replace(details, conflicts=(*details.conflicts, *stages)))
+
+
+def _base_around(checkpoints: Checkpoints, earlier: Checkpoint, later: Checkpoint) -> Tree:
+    """The later base's side of every path that either of them touches."""
+    history, commit = checkpoints.history, later.details.base
+    outside = earlier.paths - later.paths
+    found = history.entries(commit, outside) if history and commit else None
+    if not (history and commit) or found is None:
+        return only(outside, earlier.old) | later.old
+    if earlier.details.base and (gone := earlier.old.keys() - found.keys() - later.old.keys()):
+        renames = history.renames(earlier.details.base, commit)
+        new_names = {renames[path] for path in gone if path in renames} - later.paths
+        found |= history.entries(commit, new_names) or {}
+    base = {}
+    for path, entry in found.items():
+        mode, id = entry.split()
+        base[path] = checkpoints.entry_for(entry, mode, partial(history.read, id))
+    return base | later.old
+
+
+def _settled(
+    objects: Objects, marked: str | None, bases: str | None, own: str | None, now: str | None
+) -> str | None:
+    """What to compare a file that had a conflict with. It never equals the file as it is now.
+
+    The base's side wins, so that none of its lines looks new and any that was undone shows.
+    """
+    text = (marked and objects.read(marked)) or b""
+    if not (marked and _CONFLICT.search(text)):
+        return own if bases == now else bases
+    today = (now and objects.read(now)) or b""
+    kept = set(today.splitlines())
+
+    def with_lost_lines(conflict: re.Match[bytes]) -> bytes:
+        known = kept.union(conflict[1].splitlines(), conflict[2].splitlines())
+        lines = conflict[3].splitlines(keepends=True)
+        return b"".join(line for line in lines if line.rstrip(b"\r\n") not in known) + conflict[1]
+
+    settled = _CONFLICT.sub(with_lost_lines, text)
+    if settled == today:  # the change only removed lines, and they are back
+        settled = _CONFLICT.sub(rb"<<<<<<< the base\n\1=======\n\3>>>>>>> as you saw it\n", text)
+    return f"{marked.split()[0]} {objects.add(settled)}"

@@ -1,0 +1,130 @@
+"""Keeps track of which lines the reviewer has had on screen, through edits and rebases."""
+
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from reviewtool.checkpoints.blend import Ranges, blended
+from reviewtool.checkpoints.checkpoint import Checkpoint, Details
+from reviewtool.checkpoints.rebase import rebased
+from reviewtool.diff.change import Change
+from reviewtool.review.review import Review
+from reviewtool.store.looked import Looked, read_looked, update_looked
+
+EVERY_LINE: Ranges = [(1, 1 << 40)]
+
+
+class Progress(NamedTuple):
+    """Three checkpoints on one base. `Looked` says what the last two are."""
+
+    now: Checkpoint
+    seen: Checkpoint
+    read: Checkpoint
+
+
+def note_sent(review: Review, change: Change) -> None:
+    """As `note_shown`, but later, since keeping a large change would hold up its first page."""
+    if review.keeps_checkpoints and not (review.sent and review.sent[-1] is change):
+        review.sent.append(change)
+
+
+def keep_sent(review: Review) -> None:
+    if review.sent:
+        with review.checkpoints.lock:
+            _looked(review)
+
+
+def note_shown(review: Review, change: Change) -> str | None:
+    """A page has this code. Returns its checkpoint, or None if none can be kept."""
+    if not review.keeps_checkpoints or review.is_gone:
+        return None
+    with review.checkpoints.lock:
+        return _turn_to(review, change, _looked(review)).shown
+
+
+def note_lines(review: Review, change: Change, lines: Mapping[str, Ranges]) -> None:
+    """These lines of `change` have been on screen. A file with no lines has no ranges."""
+    if not review.keeps_checkpoints or review.is_gone:
+        return
+    with review.checkpoints.lock:
+        looked = _looked(review)
+        if not all(map(review.checkpoints.load, (looked.shown, looked.seen, looked.read))):
+            looked = _begin(review, change, looked)
+        before = _turn_to(review, change, looked).lines
+        more = {path: _merged([*before.get(path, ()), *each]) for path, each in lines.items()}
+        update_looked(review.store, lines=before | more)
+
+
+def progress(review: Review, change: Change) -> Progress | None:
+    """None until a page has reported what is on its screen."""
+    with review.checkpoints.lock:
+        return _progress(review, change, _looked(review))
+
+
+def keep_progress(review: Review, change: Change) -> tuple[str | None, str | None]:
+    """For a verdict: the checkpoints `seen` and `read`."""
+    with review.checkpoints.lock:
+        looked = _looked(review)
+        if caught_up := _progress(review, change, looked):
+            _, seen, read = review.checkpoints.keep(*caught_up)
+            return seen, read
+    # With no report, all that is known is which code a page was last sent.
+    given = review.state().rounds[-1].given
+    is_second_verdict = given and given.checkpoint == looked.shown
+    return given.seen if given and is_second_verdict else looked.shown, None
+
+
+def _looked(review: Review) -> Looked:
+    looked = read_looked(review.store)
+    while review.sent:
+        change = review.sent.pop(0)
+        looked = looked if review.is_gone else _turn_to(review, change, looked)
+    return looked
+
+
+def _progress(review: Review, change: Change, looked: Looked) -> Progress | None:
+    checkpoints = review.checkpoints
+    shown, seen, read = map(checkpoints.load, (looked.shown, looked.seen, looked.read))
+    if not (shown and seen and read):
+        return None
+    now = checkpoints.record(change)
+
+    def caught_up(known: Checkpoint) -> Checkpoint:
+        known = blended(checkpoints.objects, known, shown, looked.lines)
+        return rebased(checkpoints, known, now)
+
+    return Progress(now, caught_up(seen), caught_up(read))
+
+
+def _begin(review: Review, change: Change, looked: Looked) -> Looked:
+    """What was judged before any report counts as seen, since nothing says otherwise."""
+    checkpoints, round = review.checkpoints, review.state().last_judged
+    given = round and round.given
+    shown = checkpoints.load(looked.shown) or checkpoints.record(change)
+    nothing = Checkpoint({}, {}, Details(base=shown.details.base))
+    judged = checkpoints.load(given.seen or given.checkpoint) if given else None
+    seen = judged and rebased(checkpoints, judged, shown)
+    ids = checkpoints.keep(shown, seen or shown, seen or nothing)
+    update_looked(review.store, shown=ids[0], seen=ids[1], read=ids[2], lines={})
+    return read_looked(review.store)
+
+
+def _turn_to(review: Review, change: Change, looked: Looked) -> Looked:
+    checkpoints = review.checkpoints
+    shown = checkpoints.load(looked.shown)  # first, so that only edited files are read
+    now = checkpoints.record(change)
+    if shown and shown.is_same_as(now):
+        return looked
+    caught_up = _progress(review, change, looked)
+    ids = [*checkpoints.keep(*(caught_up or [now])), None, None]
+    update_looked(review.store, shown=ids[0], seen=ids[1], read=ids[2], lines={})
+    return read_looked(review.store)
+
+
+def _merged(ranges: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
+    merged: list[tuple[int, int]] = []
+    for first, last in sorted(ranges):
+        if merged and first <= merged[-1][1] + 1:
+            merged[-1] = merged[-1][0], max(last, merged[-1][1])
+        else:
+            merged.append((first, last))
+    return merged

@@ -1,0 +1,42 @@
+"""A temporary bare repository, for git work that must not touch or obey the user's."""
+
+import os
+import shutil
+import tempfile
+import weakref
+from pathlib import Path
+
+from reviewtool.base.errors import ReviewError
+from reviewtool.sources.git import Git
+
+MARKER_SIZE = 64  # of conflict markers, so that no line of a real file is taken for one
+_NO_SYSTEM = ("GIT_CONFIG_NOSYSTEM", "GIT_ATTR_NOSYSTEM")
+# Nothing is ever checked out, so no file name is dangerous.
+_CONFIG = "[core]\nbare = true\nprotectNTFS = false\nprotectHFS = false\n"
+
+
+class ScratchGit(Git):
+    """It reads no configuration, so no merge driver, filter or hook can run."""
+
+    def __init__(self) -> None:
+        try:
+            root = Path(tempfile.mkdtemp(prefix="reviewtool-"))
+            weakref.finalize(self, shutil.rmtree, root, ignore_errors=True)
+            for name in ("objects/info", "objects/pack", "refs", "info"):
+                (root / name).mkdir(parents=True)
+            (root / "HEAD").write_text("ref: refs/heads/none\n")
+            (root / "config").write_text(_CONFIG)
+            (root / "info/attributes").write_text(f"* conflict-marker-size={MARKER_SIZE}\n")
+        except OSError as error:
+            raise ReviewError(
+                f"Could not make a temporary folder: {error.strerror}. "
+                "Free some disk space, or point TMPDIR at a writable folder."
+            ) from error
+        super().__init__(root)
+
+    def environment(self) -> dict[str, str]:
+        own = ("GIT_", "HOME", "XDG_CONFIG_HOME")
+        passed = {name: value for name, value in os.environ.items() if not name.startswith(own)}
+        if "GIT_EXEC_PATH" in os.environ:
+            passed["GIT_EXEC_PATH"] = os.environ["GIT_EXEC_PATH"]
+        return passed | {"GIT_DIR": str(self.root), **dict.fromkeys(_NO_SYSTEM, "1")}

@@ -1,0 +1,146 @@
+"""The reviews in the user's data folder, at `reviews/WORKTREE/ID.KEY/`.
+
+An agent's sandbox cannot write there, and nothing done to a worktree reaches it.
+"""
+
+import json
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import suppress
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+from msgspec import ValidationError, convert
+from msgspec.structs import asdict, replace
+
+from reviewtool.base.user_folder import data_folder
+from reviewtool.store.durable import (
+    StoreError,
+    explained,
+    make_folder,
+    read_file,
+    replace_file,
+    sync_folder,
+)
+from reviewtool.store.folders import META_NAME, ignore_in_git, review_folders, slug
+from reviewtool.store.origin import Origin, origin_of
+
+_ORIGIN = "origin.json"
+
+
+def id_of(data: Path) -> str:
+    return data.name.rpartition(".")[0]
+
+
+def key_of(data: Path) -> str:
+    return data.name.rpartition(".")[2]
+
+
+def read_origin(data: Path) -> Origin | None:
+    with suppress(StoreError, ValueError, ValidationError, RecursionError):
+        return convert(json.loads(read_file(data / _ORIGIN) or b""), Origin)
+    return None
+
+
+def write_origin(data: Path, origin: Origin) -> None:
+    replace_file(data / _ORIGIN, json.dumps(asdict(origin), indent=2).encode() + b"\n")
+
+
+def meta_in(folder: Path) -> dict[str, Any]:
+    """Empty if it is missing or damaged."""
+    with suppress(StoreError, ValueError, RecursionError):
+        if isinstance(meta := json.loads(read_file(folder / META_NAME) or b""), dict):
+            return meta
+    return {}
+
+
+def every_review() -> list[Path]:
+    return [data for shelf in _folders_in(_shelves()) for data in _reviews_on(shelf)]
+
+
+def ids_for(root: Path) -> set[str]:
+    """Of the reviews that are or were at this path."""
+    return {id_of(data) for data in _reviews_on(_shelf(root))}
+
+
+def find(root: Path, folder: Path) -> Path | None:
+    """The data of the review whose copy is, or was, in `folder`."""
+    copy, found = meta_in(folder), []
+    for data in _reviews_on(_shelf(root), folder.name):
+        origin, is_named = read_origin(data), key_of(data) == copy.get("key")
+        if origin is None:
+            found += [(True, True, data)] if is_named else []
+        # In a container, the agent has a data folder of its own. The reviewer's is another.
+        elif origin.is_of(root) and (origin.served or is_named or not copy.get("reviewed")):
+            found.append((origin.served, is_named, data))
+    return max(found)[2] if found else None
+
+
+def make() -> Path:
+    make_folder(data_folder())
+    ignore_in_git(data_folder())  # the home folder may itself be a repository
+    return data_folder()
+
+
+def begin(root: Path, id: str, origin: Origin) -> Path:
+    """A new review's folder, which counts once it has a review.json. The caller holds its lock."""
+    make()
+    make_folder(_shelf(root))
+    for unfinished in _folders_in(_shelf(root)):
+        if id_of(unfinished) == id and not os.path.lexists(unfinished / META_NAME):
+            shutil.rmtree(unfinished, ignore_errors=True)
+    data = _shelf(root) / f"{id}.{secrets.token_hex(6)}"
+    make_folder(data)
+    write_origin(data, origin)
+    return data
+
+
+def follow_move(root: Path) -> None:
+    """Brings along the reviews of a worktree or repository that was moved to `root`."""
+    keys = {str(meta_in(folder).get("key", "")) for folder in review_folders(root)} - {""}
+    own = _reviews_on(_shelf(root))
+    if own and keys <= set(map(key_of, own)):
+        return
+    here = origin_of(root)
+    for data, origin in _left_behind():
+        is_same = origin.created and (origin.created, origin.worktree) == (
+            here.created,
+            here.worktree,
+        )
+        if is_same or (key_of(data) in keys and origin.is_of(root)):
+            with suppress(StoreError), explained(data):
+                make_folder(_shelf(root))
+                moved = data.rename(_shelf(root) / data.name)
+                sync_folder(moved.parent)
+                write_origin(moved, replace(here, commit=origin.commit, served=origin.served))
+
+
+def _left_behind() -> Iterator[tuple[Path, Origin]]:
+    """The reviews whose worktree is no longer where it was."""
+    for data in every_review():
+        if (origin := read_origin(data)) and not origin.is_of(Path(origin.root)):
+            yield data, origin
+
+
+def _shelves() -> Path:
+    return data_folder() / "reviews"
+
+
+def _shelf(root: Path) -> Path:
+    return _shelves() / f"{slug(root.name)}-{sha256(os.fsencode(root)).hexdigest()[:12]}"
+
+
+def _reviews_on(shelf: Path, id: str | None = None) -> list[Path]:
+    named = (data for data in _folders_in(shelf) if id in (None, id_of(data)))
+    return [data for data in named if os.path.lexists(data / META_NAME)]
+
+
+def _folders_in(folder: Path) -> list[Path]:
+    """None if it cannot be read, as from a sandbox."""
+    try:
+        return sorted(folder.iterdir())
+    except OSError:
+        return []

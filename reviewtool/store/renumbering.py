@@ -1,0 +1,71 @@
+"""Fits in the records that an agent wrote on top of old or missing logs.
+
+After `git clean` or `git stash pop`, an agent that cannot see the data folder counts from where
+the worktree's logs end. Its new `z1` is not the `z1` that the reviewer has answered.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping
+from string import digits
+from typing import Any
+
+from reviewtool.records.fields import Record, fresh_ids
+from reviewtool.records.tour import TourRecord
+from reviewtool.store.log import encode
+from reviewtool.store.owned_logs import AgentLog, Line
+
+Lines = list[Line[Any]]
+
+
+def renumbered(
+    logs: Mapping[AgentLog[Any], tuple[Lines, Lines, Lines]], last_seq: int
+) -> dict[AgentLog[Any], Lines]:
+    """Each log's lines, with the new ones numbered after `last_seq`. See `AgentLog.compare`."""
+    old, known, new = ([line for each in logs.values() for line in each[n]] for n in range(3))
+    names = _new_names(old, known, new)
+    result = {log: list(lines) for log, (lines, _, _) in logs.items()}
+    arrivals = [(log, line) for log, (_, _, lines) in logs.items() for line in lines]
+    arrivals.sort(key=lambda each: each[1].record.seq if each[1].record else 0)
+    for seq, (log, line) in enumerate(arrivals, last_seq + 1):
+        if line.record:
+            changes = {"seq": seq, "copy_of": line.identity, **_renamed(line.record, names)}
+            record = line.record.model_copy(update=changes)
+            line = Line(encode(record).rstrip(b"\n"), record)
+        result[log].append(line)
+    return result
+
+
+def _new_names(old: Lines, known: Lines, new: Lines) -> dict[str, str]:
+    kept = {line.identity: line for line in old}
+    # An id that the agent could see keeps its meaning, under the name that it was kept by.
+    names = {
+        given: stored
+        for line in known
+        for given, stored in zip(_ids([line]), _ids([kept[line.identity]]), strict=False)
+    }
+    used = set(_ids(old))
+    taken = used.union(_ids(new))
+    for id in _ids(new):
+        if id in used and id not in names:
+            names[id] = next(fresh_ids(id.rstrip(digits), taken))
+            taken.add(names[id])
+    return names
+
+
+def _ids(lines: Iterable[Line[Any]]) -> Iterator[str]:
+    """Of the items that these lines submit."""
+    for line in lines:
+        if isinstance(line.record, TourRecord):
+            yield from line.record.note_ids
+        elif id := getattr(line.record, "id", None):
+            yield id
+
+
+def _renamed(record: Record, names: Mapping[str, str]) -> dict[str, object]:
+    def name(id: str) -> str:
+        item, colon, question = id.partition(":")
+        return names.get(item, item) + colon + question
+
+    if isinstance(record, TourRecord):
+        see = {name(id): stamps for id, stamps in record.see_stamps.items()}
+        return {"note_ids": tuple(map(name, record.note_ids)), "see_stamps": see}
+    return {each: name(id) for each in ("id", "item") if (id := getattr(record, each, None))}
