@@ -70,4 +70,5 @@ class Verdict(Record):
     uncommitted: bool = False  # it had edits on top of that commit
     seen: str | None = None  # checkpoints of how much of it had been on screen; see `Looked`
     read: str | None = None
+    settles: tuple[str, ...] = ()  # comments that count as resolved while this approval stands
     moved_to: str | None = None  # the amended commit that reopening moves the review to

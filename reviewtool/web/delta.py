@@ -115,7 +115,7 @@ def _withdrawals(old: Board, new: Board) -> Iterator[News]:
     ]
     if gone:
         families = {presenter(card).family for card in gone}
-        several = counted(len(gone), families.pop() if len(families) == 1 else "card")
+        several = counted(len(gone), families.pop() if len(families) == 1 else "comment")
         name = presenter(gone[0]).name.lower() if len(gone) == 1 else several
         article = "a " if len(gone) == 1 and not gone[0].number else ""
         yield News(f"The agent withdrew {article}{name}", gone[0].item.id)

@@ -97,7 +97,7 @@ def test_a_suggestion_is_accepted_applied_undone_and_reverted(shop, serve, visit
     press(button(edit, "Accept"))
     expect(rival).to_contain_text("Rejected")
     press(button(page, "Finish"))
-    expect(sheet(page)).to_contain_text("1 edit that the agent has yet to apply")
+    expect(sheet(page)).to_contain_text("1 of your objections is still open")
     close_sheet(page)
     assert [each["need"] for each in shop.json("watch")["queue"]] == ["apply"]
     assert shop.run("applied", "s1").returncode == 2
@@ -221,7 +221,7 @@ def test_a_paused_queue_sends_its_comments_together(shop, serve, visit):
         expect(send_comment(page, f"Line {line}")).to_contain_text("Held")
     assert queue(shop) == []
     expect(page.locator("#paused")).to_contain_text("2 comments held")
-    button(page, "Resume").tap()
+    button(page, "Stop holding").tap()
     assert len(shop.json("watch")["queue"]) == 2
 
 

@@ -102,7 +102,7 @@ def test_finish_tells_what_was_taken_though_the_quiz_was_put_away(shop, serve, v
     answers.put_away(scene.review, "z1", True)
     page = visit(serve(shop))
     button(page, "Finish").tap()
-    expect(sheet(page)).to_contain_text("1/1 answered · 1 right")
+    expect(sheet(page)).to_contain_text("Quiz: 1 of 1 right")
 
 
 def test_a_model_that_cannot_be_reached_is_not_listening(shop, serve, visit, home):

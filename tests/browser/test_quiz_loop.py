@@ -110,7 +110,7 @@ def test_the_whole_loop(shop, serve, visit):
 
     watcher = start_watching(shop)
     button(page, "Finish").tap()
-    expect(sheet(page)).to_contain_text("2 questions unanswered")
+    expect(sheet(page)).to_contain_text("Quiz: 0 of 1 right, 2 left")
     button(sheet(page), "Approve").tap()
     snapshot = result_of(watcher)
     assert (snapshot["reason"], snapshot["verdict"]) == ("finished", "approved")

@@ -16,7 +16,9 @@ PARTS = [f"src/part_{n}.py" for n in range(5)]
 
 def told(page):
     """The names under each line."""
-    groups = re.findall(r'id="unseen-(\w+)"(.*?)</details>', page.get("/ui/finish").text, re.S)
+    groups = re.findall(
+        r'<details id="unseen-(\w+)"(.*?)</details>', page.get("/ui/finish").text, re.S
+    )
     names = re.compile(r"<span>(.*?) <small>")
     return {id: sorted(map(unescape, names.findall(html))) for id, html in groups}
 
@@ -42,7 +44,7 @@ def test_only_source_with_something_to_read_is_listed(page):
     page.review.files = dict.fromkeys((*others, "c.py"), ("a\n", "b\n"))
     page.review.files |= {"from.py": (f"x = 1\n{BLOCK}", "x = 1\n"), "to.py": (None, BLOCK)}
     assert told(page) == {"files": ["c.py"]}
-    assert "1 of 1 source file not seen" in page.get("/ui/finish").text
+    assert "1 source file not seen" in page.get("/ui/finish").text
 
 
 def test_a_file_is_seen_until_it_changes_and_a_restart_forgets_nothing(wide):
@@ -95,15 +97,17 @@ def test_files_with_no_question_are_told_even_when_all_were_seen(wide):
 
 
 def test_the_file_of_a_target_is_not_given_away_before_the_verdict(wide):
-    wide.quiz(locate())
+    wide.quiz(locate(), choice(file=PARTS[0], from_line=1, to_line=1))
+    wide.answer("z1:q2", 0)
     assert PAYMENT in told(wide)["unasked"]
     wide.answer("z1:q1", Anchor(file=PAYMENT, from_line=14))
-    assert told(wide)["unasked"] == PARTS
+    assert told(wide)["unasked"] == PARTS[1:]
 
 
 def test_a_small_fix_that_was_read_shows_nothing(page):
     page.review.files[PARTS[0]] = "a = 1\n", "a = 2\n"
     page.quiz(choice())
+    page.answer("z1:q1", 0)
     assert set(told(page)) == {"files", "leads", "unasked"}
     look_at(page, PAYMENT, PARTS[0])
     look_at_leads(page)

@@ -50,7 +50,7 @@ def summary(review_id: str, placement: Placement, changed: Sequence[str] | None 
         "Skipped lines": [(one_line(str(line)),) for line in state.bad_lines],
     }
     blocks = [
-        "\n".join([*head, *(["The queue is paused"] if state.paused else [])]),
+        "\n".join([*head, *(["The reviewer is holding their comments"] if state.paused else [])]),
         _table(f"{counted(len(files), 'file')} changed, +{added} -{removed}", files),
         *(_table(title, rows) for title, rows in tables.items() if rows),
     ]

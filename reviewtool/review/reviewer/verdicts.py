@@ -15,7 +15,7 @@ from reviewtool.records.marks import (
 from reviewtool.review.layout.locator import Locator
 from reviewtool.review.review import Review, Writer
 from reviewtool.review.rounds.on_screen import keep_progress, note_shown
-from reviewtool.review.state.items import SuggestionItem
+from reviewtool.review.state.items import CommentItem, SuggestionItem
 from reviewtool.review.state.state import State
 from reviewtool.sources.git import Git
 
@@ -68,7 +68,7 @@ def _note_if_applied(review: Review, writer: Writer, locator: Locator, id: str) 
 
 
 def finish(review: Review, verdict: ReviewVerdict | None, change: Change | None = None) -> None:
-    """None reopens the review. Finishing hands in an exam and releases paused comments."""
+    """None reopens the review. Finishing hands in an exam and sends held comments."""
     change = change or review.change()
     record = _verdict_on(review, change) if verdict else Verdict(verdict=None)
     with review.writing() as writer:
@@ -78,6 +78,10 @@ def finish(review: Review, verdict: ReviewVerdict | None, change: Change | None 
             return
         if verdict and writer.state.exam:
             writer.add(review.store.marks, ReviewerMark(mark="handed-in"))
+        if verdict == "approved":
+            done = (each for each in writer.state.all(CommentItem) if each.is_done)
+            settles = tuple(each.id for each in done if not each.removed)
+            record = record.model_copy(update={"settles": settles} if settles else {})
         moves = {"moved_to": change.successor} if change.successor and not verdict else {}
         writer.add(review.store.verdicts, record.model_copy(update={"verdict": verdict, **moves}))
 

@@ -48,6 +48,7 @@ class History:
         self._threads: dict[str, list[Message]] = defaultdict(list)
         self._about: dict[str, list[AgentMark | ReviewerMark]] = defaultdict(list)
         self._closed: dict[str, int] = {}  # the last ask that the agent has handled
+        self._settled: dict[str, int] = {}  # the standing approval that resolved each comment
         self._pauses: list[tuple[int, int | None]] = []
 
     def leads_to(self, records: Records) -> bool:
@@ -73,7 +74,7 @@ class History:
         for answer in new(store.answers):
             self.answers[touch(f"{answer.quiz_id}:{answer.question_id}")].append(answer)
         for verdict in new(store.verdicts):
-            self.verdicts[touch(verdict.item)].append(verdict)
+            self._add_verdict(verdict)
         for mark in new(store.marks):
             self._add_mark(mark)
         for agent_mark in new(store.agent_marks):
@@ -99,6 +100,13 @@ class History:
         self.touched.update(ids)
         self.named_ids.update(ids)
         return id
+
+    def _add_verdict(self, verdict: Verdict) -> None:
+        self.verdicts[self._touch(verdict.item)].append(verdict)
+        if verdict.verdict == "approved":
+            self._settled.update(dict.fromkeys(verdict.settles, verdict.seq))
+        elif verdict.item == REVIEW:
+            self._settled.clear()
 
     def _add_mark(self, mark: ReviewerMark) -> None:
         self._marks[self._touch(mark.item), mark.mark].append(mark)
@@ -143,6 +151,11 @@ class History:
         """When it was deleted or put away, or -1 if that was undone."""
         marks = self.marks(item, switch)
         return marks[-1].seq if marks and marks[-1].on else -1
+
+    def resolved_at(self, item: str) -> int:
+        """By the reviewer's own mark or by an approval, whichever came last. -1 if it is not."""
+        marks, settled = self.marks(item, "resolved"), self._settled.get(item, -1)
+        return self.hidden_at(item, "resolved") if marks and marks[-1].seq > settled else settled
 
     def last_write(self, item: str, submitted: int) -> int:
         """Whatever is written to a hidden item brings it back, so that no write goes unseen."""

@@ -137,6 +137,11 @@ class CommentItem(Remark):
     replied: bool  # the agent answered in words alone, and did not mark it as done
     checkpoints: tuple[str, str] | None  # of the code when it was written, and when it was done
 
+    @property
+    def is_done(self) -> bool:
+        """The agent has handled it, and only resolving it is left."""
+        return self.status == "done" and not self.replied
+
 
 @dataclass(frozen=True, kw_only=True)
 class RequestItem(Remark):

@@ -115,7 +115,7 @@ def _remark(records: list[CommentRecord], author: Author, history: History) -> R
     need: Need = record.request.need if record.request else "comment"
     deleted = history.is_deleted(id, record.seq)
     # Resolving or deleting drops what was asked before it. A later reply or edit reopens it.
-    closed_at = history.hidden_at(id, "resolved")
+    closed_at = history.resolved_at(id)
     quiet_until = max(closed_at, history.hidden_at(id, "deleted"))
     own = [Ask(need, record.seq)] if author == "reviewer" else []
     conversation = history.conversation(id, need, own, quiet_until=quiet_until)

@@ -11,7 +11,7 @@ from reviewtool.web.dom_ids import file_id
 from reviewtool.web.routes.call import Call, Reply, Routes
 from reviewtool.web.views.bars import bars_view
 from reviewtool.web.views.links import card_link
-from reviewtool.web.views.rounds import drift_of, names_of
+from reviewtool.web.views.rounds import names_of
 from reviewtool.web.views.status import standing_of, status_view
 from reviewtool.web.views.waits import asking
 
@@ -105,7 +105,6 @@ def finish(call: Call) -> Reply:
     return call.render(
         "sheets/finish.html",
         finish=finish_view(board),
-        drift=drift_of(board),
         seen=seen,
         stamp=board.stamp,
         changed=names_of(call.live.changed_since(seen, board.change))

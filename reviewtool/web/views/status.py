@@ -66,7 +66,7 @@ def status_view(live: Live, board: Board, standing: Standing) -> Status:
     if standing.is_over:
         return Status("missing", standing.verdict or "")
     if standing.held is not None:
-        return Status("warning", "Queue paused")
+        return Status("warning", "Comments held")
     if board.agent != "missing":
         return Status(board.agent, f"Agent {board.agent}")
     if standing.verdict:

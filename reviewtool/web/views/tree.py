@@ -61,7 +61,7 @@ def entry(board: Board, file: FileDiff) -> Entry:
     )
     questions = kinds.pop("question", 0)
     holds = [counted(questions, "question")] if questions else []
-    holds += [counted(kinds.total(), min(kinds) if len(kinds) == 1 else "card")] if kinds else []
+    holds += [counted(kinds.total(), min(kinds) if len(kinds) == 1 else "comment")] if kinds else []
     if (
         board.placement.questions
         and not (holds or board.span)

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from msgspec import Struct
 
-from reviewtool.base.text import counted
 from reviewtool.checkpoints.interdiff import edited_paths
 from reviewtool.diff.change import FileDiff
 from reviewtool.diff.file_roles import is_vendored, role_of
@@ -18,7 +17,6 @@ from reviewtool.web.findings import findings_at_hand
 from reviewtool.web.views.leads import leads_in
 
 _SMALL = 4  # source files. One who has read so few needs no question on each.
-_MOST_LISTED = 200
 
 
 class Name(Struct, frozen=True):
@@ -28,15 +26,10 @@ class Name(Struct, frozen=True):
     target: str
 
 
-class Group(Struct, frozen=True):
-    id: str
-    title: str
-    names: list[Name]
-    unlisted: int
-
-
-class UnseenView(Struct, frozen=True):
-    groups: list[Group]
+class Unseen(Struct, frozen=True):
+    files: list[Name]
+    leads: list[Name]
+    unasked: list[Name]  # files that no question is about
     is_searched: bool  # for leads
     edited: list[str]  # the files with an edit that has not been on screen
     span: str  # which shows those edits
@@ -48,7 +41,7 @@ class _Behind(Struct, frozen=True):
     unread: set[str]
 
 
-def unseen_view(board: Board) -> UnseenView:
+def unseen_in(board: Board) -> Unseen:
     behind, looked = _not_on_screen(board), read_looked(board.locator.store)
     sources = [file for file in board.placement.files if _needs_reading(board, file)]
     unseen = [
@@ -61,21 +54,11 @@ def unseen_view(board: Board) -> UnseenView:
         if looked.leads.get(lead.key) != lead.summary and not lead.is_asked
     ]
     unasked = []
-    if board.placement.taken.total and (unseen or len(sources) > _SMALL):
+    if board.placement.taken.answered and (unseen or len(sources) > _SMALL):
         asked = files_asked_about(board.placement)
-        unasked = [_name(file) for file in sources if file.path not in asked]
-    among = f"of {counted(len(sources), 'source file')}"
-    lists = [
-        ("files", f"{len(unseen):,} {among} not seen in full", unseen),
-        ("leads", f"{counted(len(leads), 'choice')} not looked at", leads),
-        ("unasked", f"{len(unasked):,} {among} with no question", unasked),
-    ]
-    groups = [
-        Group(id, title, names[:_MOST_LISTED], len(names[_MOST_LISTED:]))
-        for id, title, names in lists
-        if names
-    ]
-    return UnseenView(groups, findings_at_hand(board).is_complete, behind.edited, behind.span)
+        unasked = [_name(f, "No question is on it") for f in sources if f.path not in asked]
+    is_searched = findings_at_hand(board).is_complete
+    return Unseen(unseen, leads, unasked, is_searched, behind.edited, behind.span)
 
 
 def _not_on_screen(board: Board) -> _Behind:
@@ -98,5 +81,5 @@ def _needs_reading(board: Board, file: FileDiff) -> bool:
     return file.added + file.removed > came + went
 
 
-def _name(file: FileDiff) -> Name:
-    return Name(file.path, "", file_id(file.path), file_id(file.path))
+def _name(file: FileDiff, detail: str = "") -> Name:
+    return Name(file.path, detail, file_id(file.path), file_id(file.path))

@@ -9,10 +9,10 @@ def views(page, scene):
     expect(sheet(page)).to_be_visible()
     added = scene.review.root / "src/shop/zz_unseen.py"
     added.write_text("import subprocess\n\nsubprocess.run(['ls'])\n")
-    named = sheet(page).locator(".overlooked a", has_text="zz_unseen.py")
+    named = sheet(page).locator(".points a", has_text="zz_unseen.py")
     expect(named.first).to_be_attached()
-    for group in ("files", "leads"):
-        press(sheet(page).locator(f"#unseen-{group} summary"))
+    for summary in sheet(page).locator("summary").all():
+        press(summary)
     yield "finish, with what was not seen", page
     added.unlink()
     expect(named).to_have_count(0)

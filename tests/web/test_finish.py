@@ -1,0 +1,86 @@
+"""Finish says what matters in three lines, and approving settles what is done."""
+
+import re
+
+import pytest
+
+from reviewtool.anchors.anchor import Anchor
+from reviewtool.records.comment import EXPLAIN_THIS
+from reviewtool.review.agent import replies
+from reviewtool.review.reviewer import comments
+from tests.support.payments import choice
+
+
+def main_button(page):
+    found = re.search(r'class="primary"\s+name="verdict"\s+value="([\w-]+)"', finish(page))
+    return found and found[1]
+
+
+def finish(page):
+    return page.get("/ui/finish").text
+
+
+def done(page):
+    id = page.comment()
+    replies.done(page.review, [id], "It is two now.")
+    return id
+
+
+def test_an_objection_is_open_until_it_is_done_or_resolved(page):
+    assert main_button(page) == "approved"
+    first, second = page.comment(), page.comment()
+    assert "2 of your objections are still open" in finish(page)
+    replies.done(page.review, [first], None)
+    replies.reply(page.review, second, "I would rather not.")
+    assert "1 of your objections is still open" in finish(page)
+    assert main_button(page) == "changes-requested"
+    page.post("/ui/resolve", id=second, on=1)
+    assert main_button(page) == "approved"
+    page.say(first, "That is not what I meant.")
+    assert main_button(page) == "changes-requested"
+
+
+def test_a_held_comment_is_an_objection_and_asking_for_an_explanation_is_none(page):
+    comments.add_comment(page.review, page.review.change(), Anchor(kind="file"), EXPLAIN_THIS)
+    assert main_button(page) == "approved"
+    page.post("/ui/pause", on=1)
+    page.comment()
+    assert "is still open. Finishing sends what you held" in finish(page)
+
+
+def test_what_was_written_with_an_approval_is_no_objection_to_it(page):
+    page.post("/ui/finish", verdict="approved", body="Thanks.")
+    assert "of your objections" not in finish(page)
+    page.comment()
+    assert "1 of your objections" in finish(page)
+
+
+def test_a_quiz_is_mentioned_only_once_it_is_begun(page):
+    assert not re.search("(?i)quiz|question", finish(page))
+    page.quiz(choice(), choice())
+    assert not re.search("(?i)quiz|question", finish(page))
+    page.answer("z1:q1", 1)
+    assert "Quiz: 1 of 1 right, 1 left" in finish(page)
+
+
+@pytest.mark.parametrize("verdict", ["approved", "changes-requested"])
+def test_only_approving_settles_what_is_done_and_reopening_loses_nothing(page, verdict):
+    ids = done(page), page.comment(), page.comment(), done(page)
+    replies.reply(page.review, ids[2], "I would rather not.")
+    page.post("/ui/resolve", id=ids[3], on=1)
+    before = [page.item(id) for id in ids]
+    assert before[0].unread
+    for _ in range(2):
+        page.post("/ui/finish", verdict=verdict)
+        settled = "resolved" if verdict == "approved" else "done"
+        assert [page.item(id).status for id in ids] == [settled, "queued", "done", "resolved"]
+        page.post("/ui/finish")
+        assert [page.item(id) for id in ids] == before
+
+
+def test_a_settled_comment_can_be_reopened_or_answered_by_itself(page):
+    ids = done(page), done(page), done(page)
+    page.post("/ui/finish", verdict="approved")
+    page.post("/ui/resolve", id=ids[0])
+    page.say(ids[1], "One more thing.")
+    assert [page.item(id).status for id in ids] == ["done", "queued", "resolved"]
