@@ -84,7 +84,7 @@ def summary_text(change: Change, files: Sequence[FileDiff]) -> str:
         ", ".join([f"\n{counted(len(files), 'file')} changed, +{added} -{removed}", *moved]),
         *(row for file in files for row in _summary_rows(file, moves)),
         *moves_text.refactor_rows(refactor_of(change) if len(files) == len(change.files) else None),
-        f"\n{counted(len(leads), 'lead')}",
+        f"\n{len(leads):,} to check",
         *(f"  {_lead_row(lead)}" for lead in leads),
     ]
     return "".join(f"{row}\n" for row in rows)

@@ -16,6 +16,7 @@ from reviewtool.sources.targets.target import TargetOptions
 from tests.review.rounds.test_rounds import LINES, rebase, since
 from tests.store.writes import files_in
 from tests.support.scene import Scene
+from tests.web.page import Page
 
 PRUNE = "git reflog expire --expire=now --all; git gc -q --prune=now"
 
@@ -135,6 +136,9 @@ def test_staged_work_stays_in_its_review_once_it_is_committed(repo, commit):
     repo.shell(f"echo extra > extra; git add extra; git {commit}; echo loose >> b")
     assert (list(review.change().by_path), changed(repo, review)) == (["a", "extra"], ["extra"])
     assert "Not staged, and so not shown: edits to b." in repo.run("diff").stdout
+    finish = Page(review).get("/ui/finish").text
+    assert "Changed since you approved: extra" in finish
+    assert "Not staged, and so not shown: edits to b" in finish
 
 
 def test_new_staged_work_gets_a_review_of_its_own_unless_changes_were_requested(repo):
