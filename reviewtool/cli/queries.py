@@ -48,7 +48,7 @@ def show(id: str, start: Path, review_id: str | None) -> None:
 
 
 @click.command()
-@click.option("--json", "as_json", is_flag=True, help="Print JSON, with moves and decision leads.")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON, with moves and leads.")
 @click.option("--summary", is_flag=True, help="Print the files and the leads, with no lines.")
 @click.option("--full", is_flag=True, help="Write out moved code, which is otherwise folded.")
 @click.option(

@@ -18,14 +18,14 @@ _LANGUAGES = {suffix: name for name, suffixes in _SUFFIXES.items() for suffix in
 
 _TEST = re.compile(
     r"(?:^|/)(?:tests?|specs?|__tests__|e2e|testdata|cypress)/"
-    r"|(?:^|/)(?:test_[^/]*|conftest|tests?)\.\w+$|[._-](?:tests?|test-d|spec|cy)\.\w+$"
+    # Within a package, `test.py` is a module like any other, and so is any `test.go`.
+    r"|(?:^|/)(?:test_[^/]*|conftest|tests|test(?!\.(?:py|go)))\.\w+$|^test\.py$"
+    r"|[._-](?:tests?|test-d|spec|cy)\.\w+$"
     r"|^(?!(?:.*/)?src/main/).*(?:Tests?|IT|Spec)\.(?:java|kt|scala|cs|swift|php)$"
 )
 _NOT_OURS = re.compile(r"(?:^|/)(?:_?vendor|node_modules|third[_-]party|dist)/")
-_NOT_SHIPPED = re.compile(
-    r"(?:^|/)(?:docs?|examples?|benchmarks?|benches)/|(?:^|/)(?:setup|noxfile)\.py$"
-    r"|\.(?:config|\w+rc)\.[cm]?[jt]s$"
-)
+_EXAMPLE = re.compile(r"(?:^|/)(?:docs?|examples?|benchmarks?|benches)/")
+_BUILDS = re.compile(r"(?:^|/)(?:setup|noxfile)\.py$|\.(?:config|\w+rc)\.[cm]?[jt]s$")
 _DOCS = re.compile(
     r"(?i:\.(?:mdx?|markdown|rst|adoc|rdoc|txt)$)|(?:^|/)(?:docs?|documentation|examples?|man)/"
     r"|(?:^|/)(?:README|LICEN[CS]E|COPYING|NOTICE|AUTHORS|CHANGE(?:S|LOG)|NEWS)(?:[-_][A-Z\d]+)*$"
@@ -60,14 +60,19 @@ def is_test(path: str) -> bool:
     return bool(_TEST.search(path))
 
 
+def is_example(path: str) -> bool:
+    """Or a benchmark, or part of the docs."""
+    return bool(_EXAMPLE.search(path))
+
+
 def is_code(path: str) -> bool:
     return language_of(path) is not None
 
 
 def is_source(path: str) -> bool:
     """Code of the product itself."""
-    return is_code(path) and not is_test(path) and not _NOT_SHIPPED.search(path)
+    return is_code(path) and not (is_test(path) or is_example(path) or _BUILDS.search(path))
 
 
 def may_hold_tests(path: str) -> bool:
-    return is_code(path) and (is_test(path) or language_of(path) == "rust")
+    return is_code(path) and not is_example(path) and (is_test(path) or language_of(path) == "rust")

@@ -1,4 +1,4 @@
-"""Finds, from the diff alone, the choices that a reviewer may object to.
+"""Finds, from the diff alone, the edits that are worth stopping for.
 
 The rules load at the first search, since most commands only name a lead.
 """
@@ -6,13 +6,13 @@ The rules load at the first search, since most commands only name a lead.
 from collections.abc import Container
 
 from reviewtool.diff.change import Change
-from reviewtool.leads.lead import RULE_TITLES, Lead
+from reviewtool.leads.lead import Lead, fold
 
-__all__ = ["RULE_TITLES", "Lead", "find_leads"]
+__all__ = ["Lead", "find_leads", "fold"]
 
 
 def find_leads(change: Change, only: Container[str] | None = None) -> list[Lead]:
-    """In page order. `only` picks the paths to read, rank and fold, so each shows its own leads."""
+    """In page order. `only` picks the paths to read and fold, so each shows its own leads."""
     from reviewtool.leads.finder import search
 
-    return search(change, only)
+    return fold(search(change, only))

@@ -1,136 +1,226 @@
-"""Reads the tests in a passage, and the assertions that they make."""
+"""Reads the assertions in tests, and tells whether an edited one expects less or something else."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from reviewtool.diff.file_roles import is_test
-from reviewtool.leads.contrasts import difference
 from reviewtool.leads.excerpts import Passage
 from reviewtool.leads.facts import Fact, fact
+from reviewtool.leads.handlers import without_logging
 from reviewtool.leads.lead import shortened
-from reviewtool.leads.lexer import STRING, squeezed
-from reviewtool.leads.values import LITERAL, literals_of
+from reviewtool.leads.lexer import STRING, squeezed, without_strings, words_in
+from reviewtool.leads.test_cases import VACUOUS, is_replaced, tests_by_line
 
-_TEST_NAME = {"python": "test", "ruby": "test_", "go": "Test|Fuzz"}
-_TEST_MARK = re.compile(r"#\[(?:\w+::)?(?:rs)?test\b|@(?:Parameterized|Repeated)?Test\b")
-_TEST_CALL = re.compile(r"[xf]?(?:it|test|specify|scenario)(?:\.(?:only|skip|concurrent|serial))?")
 _ASSERTION = (
-    r"\b(?:_?assert\w*|refute\w*|(?<!\.)expect(?= ?[({])|verify\w*(?=\()|pytest\.(?:raises|warns)"
-    r"|require\.[A-Z]\w+|t\.(?:Error|Fatal)f?(?=\()|t\.(?:is|true|false|ok|throws|\w*[eE]qual)\("
+    r"\b(?:_?assert\w*|refute\w*|(?<!\.)[eE]xpect(?= ?[({])|(?<!\.)verify\w*(?=\()"
+    r"|pytest\.(?:raises|warns)"
+    r"|require\.[A-Z]\w+|t\.(?:Error|Fatal)f?(?=\()"
+    r"|t\.(?:is|not|true|false|ok|same|like|match|throws\w*|\w*[eE]qual)\("
     r"|should(?:_not)?(?=[. ](?:be|eq|have|not))|must_\w+)"
 )
+# The words of an assertion itself, and not of what it is about.
+_MATCHER = re.compile(
+    r"(?i)_?(?:assert|expect|refute|require|should|must|raise|match|contain|includ|starts_?with|any)\w*"
+    r"|(?:to|be|is|not|have)(?:_\w+|(?-i:[A-Z])\w*)?|\w*(?:equal|nil|null|empty)\w*|self|t|if|in|or"
+    r"|len|length|size|isinstance|set|dict|list|String|strings|times|atLeast\w*|Error(?:Is)?|hasSize"
+    r"|eql?|ok|same|Some|class|new|pytest|approx|abs|rel|(?:Base)?Exception|Throwable"
+)
+_AND = re.compile(r" (?:and|&&) ")
+_WILDCARD = re.compile(r"\b(?:any|anything|atLeast\w*|sorted)\(|\bANY\b")
+_CHAIN = re.compile(r"[A-Za-z_]\w*(?:\.\w+)*")
 _HELPER = re.compile(r"(?i)(?:.*\.)?_?(?:check|expect|ensure|validate|require)\w")
 _EXPECTED = re.compile(r"(?i)_?(?:want|expect)\w*")
-_EXACT = re.compile(
-    r"==|[eE]quals?\b|\btoBe\(|\b(?:assert_)?eql?\b|\bis (?!not)|be_nil|CalledWith|_with\(|match="
+_LITERAL = re.compile(rf"{STRING}|-?\b\d[\w.]*|\b(?:[Tt]rue|[Ff]alse|None|null|nil)\b")
+_SEAM = re.compile(r"""(?<=[^\s(\[,=])["'] (?:\+ )?b?["']""")  # between the pieces of one string
+_FILLER = {"pass", "let", "_", "allow", "catch", "await"}
+_LINES = 40
+
+# How much an assertion pins down: that there is a value, something about it, or all of it.
+_ANY_VALUE = re.compile(
+    r"is not None|!==? ?(?:null|nil|undefined)|refute_(?:nil|empty)|[tT]ruthy|Defined"
+    r"|(?i:not_?\(?\.?(?:to\w*[ (]?)?(?:be_?)?(?:nil|null|empty|undefined|equal\())"
+    r"|\((?:Base)?Exception\b|Throwable|(?:toThrow\w*|raise_error)(?:\(\))?$"
 )
-_BODY_LINES = 40
+_PARTLY = re.compile(
+    r"(?<![-=])[<>]=? | in [\w(\[{]| or | \|\| |(?i:greater|less|at_?(?:least|most)|contain|includ"
+    r"|match(?!=)|starts_?with|approx|almost|close_?to|in_?delta|instance|kind_of|be_an?\(|typeof|isIn\(|operator|any\b)"
+)
+_EXACTLY = re.compile(
+    r"==|(?i:equal|same\b|nil|null|none|length\(|len\(|size\()|\btoBe(?:Undefined)?\("
+    r"|(?<![a-z])eql?\b|\bbe[ (]\w"
+    r"|\bis (?!not)|\.is\(|CalledWith|_with\(|match=|[rR]aises?|[tT]hrow"
+)
 
 
-def tests(passage: Passage) -> Iterator[Fact]:
-    for name, span in _tests(passage):
-        body = {n: text for n in span[1:_BODY_LINES] if len(text := squeezed(passage.line(n))) > 3}
-        changed, hunk = passage.side.changed_in(span), passage.side.hunk_of(span[:1])
-        # Under a new name it is the same test if it keeps a line, or has the same body.
-        kept = next((text for n, text in body.items() if n not in changed), None)
-        likeness = (hunk, kept) if kept else "".join(body.values()) or None
-        renamed_in_place = (hunk, _subject(name))
-        yield fact(
-            passage,
-            span[:1],
-            shortened(name),
-            identity=name,
-            likeness=likeness,
-            key=renamed_in_place,
-        )
+class _Assertion(NamedTuple):
+    text: str
+    test: str | None
+    is_sure: bool  # and not only a helper's call
+    stays: bool  # its test does
+    opposite_lines: int  # the size of the other side of its edit
+    has_same_input: bool  # nothing but assertions changed in its test
 
 
 def assertions(passage: Passage) -> Iterator[Fact]:
-    side = passage.side
+    side, by_line = passage.side, tests_by_line(passage)
+    found = [
+        (text, span, is_sure)
+        for text, span, is_sure in _assertions(passage)
+        if len(span) <= _LINES and (is_test(side.path) or span.start in side.inline_tests)
+    ]
+    asserting = {number for _, span, _ in found for number in span}
     # Those that came or went with a whole test are told of with it.
-    whole_tests = {n for _, span in _tests(passage) if _is_replaced(passage, span) for n in span}
-    for text, span, is_quiet in _assertions(passage):
-        if len(span) <= _BODY_LINES and (is_test(side.path) or span.start in side.inline_tests):
-            # In a helper, the same check has other names for its variables.
-            likeness = squeezed(re.sub(rf"({STRING})|(?<![.\w])[a-z_]\w*(?![\w(!])", r"\1", text))
-            yield fact(
-                passage,
-                span,
-                shortened(text),
-                identity=squeezed(text),
-                likeness=likeness if literals_of(text) else None,
-                is_quiet=is_quiet or span.start in whole_tests,
-                detail=text,
-            )
+    replaced = {test for test in set(by_line.values()) if is_replaced(passage, test)}
+    reworked = {
+        test
+        for number, test in by_line.items()
+        if number not in asserting and side.changed_in(range(number, number + 1))
+        if re.search(r"\w", passage.code([number]))
+    }
+    rewritten = {x for x in reworked if any(map(side.opposite, side.changed_in(x.body)))}
+    for text, span, is_sure in found:
+        test, changed = by_line.get(span.start), side.changed_in(span)
+        function = side.function_at(span.start)
+        stays = test not in replaced if test else side.is_on_both_sides(function)
+        put = side.opposite(changed[0]) if changed else ""
+        size, name = len(put.splitlines()), test.name if test else None
+        # If other code came with its removal, what it checked may be checked in another way.
+        is_among_edits = test in rewritten if test else side.is_new_block(span.start)
+        is_rewritten = is_among_edits or _may_check(put, text)
+        yield fact(
+            passage,
+            span,
+            shortened(name or text),
+            kind="assertion-removed" if is_sure and stays and not is_rewritten else "",
+            identity=(stays and name, squeezed(text)),
+            likeness=squeezed(text) if put and _literals(text) else None,
+            trace=squeezed(text) if re.search(STRING, text) else "",
+            detail=_Assertion(text, name, is_sure, stays, size, test not in reworked),
+        )
+
+
+def _may_check(code: str, assertion: str) -> bool:
+    if re.search(_ASSERTION, code):
+        return True
+    return bool(words_in(without_logging(code)) - words_in(assertion) - _FILLER)
 
 
 def contrast(old: Fact, new: Fact) -> str | None:
-    """One put in another's place is an edit, and matters if it expects less or something else."""
-    if old.is_quiet or new.is_quiet:
-        return None if old.is_quiet else ""
-    before, after = (set(re.findall(r"\w+", LITERAL.sub("", x.detail))) for x in (old, new))
-    if 2 * len(before & after) < min(len(before), len(after)):
+    was, now = old.detail, new.detail
+    if not (was.stays and now.stays and was.is_sure and now.is_sure) or was.test != now.test:
         return None
-    was, now = (Counter(literals_of(each.detail)) for each in (old, new))
-    if _EXACT.search(old.detail) and not _EXACT.search(new.detail):
-        return f"weakened to {new.name}"
-    is_same_check = 3 * len(before & after) >= 2 * max(len(before), len(after))
-    if is_same_check and was - now and (now - was or before >= after):
-        return difference(old.detail, new.detail)
-    return ""
+    # One that became several may check as much as before.
+    is_one_for_one = was.opposite_lines <= now.opposite_lines
+    if VACUOUS.search(now.text) and not VACUOUS.search(was.text):
+        return "assertion-changed/loosened" if is_one_for_one else ""
+    before, after = _subject(was.text), _subject(now.text)
+    is_same_call = was.text.split("(")[0] == now.text.split("(")[0]
+    if not ((after <= before and (after or is_same_call)) or set() < before < after):
+        return None
+    if not is_one_for_one:
+        return ""
+    # As in `toHaveBeenCalledTimes` to `toHaveBeenCalled`.
+    dropped, come = words_in(was.text) - words_in(now.text), words_in(now.text) - words_in(was.text)
+    is_cut_short = any(
+        re.fullmatch(rf"{x}_?(?i:times|with|once\w*|exactly|is|as)", y)
+        for x in come
+        for y in dropped
+    )
+    loses_a_clause = not now.text.startswith("if ") and len(_AND.findall(now.text)) < len(
+        _AND.findall(was.text)
+    )
+    gains_a_wildcard = len(_WILDCARD.findall(now.text)) > len(_WILDCARD.findall(was.text))
+    admits_more = gains_a_wildcard and now.text.count(",") <= was.text.count(",")
+    if _strength(now.text) < _strength(was.text) or is_cut_short or loses_a_clause or admits_more:
+        return "assertion-changed/loosened"
+    lost = set(_literals(was.text) - _literals(now.text))
+    # Put in another form, it may say `true` or nothing by the name of its matcher.
+    is_same_form = _shape(was.text) == _shape(now.text)
+    lost = (
+        lost
+        if is_same_form
+        else {x for x in lost if re.match(r"[1-9]|\W\w", x) and before == after}
+    )
+    is_same_check = _inputs(was.text) == _inputs(now.text)
+    is_other_result = lost and not _is_message(was.text, now.text)
+    has_same_input = was.has_same_input and now.has_same_input
+    return "assertion-changed" if is_same_check and is_other_result and has_same_input else ""
 
 
 def replacement(old: Fact, new: Fact) -> str | None:
-    """Any assertion in the place of another means that it was not just removed."""
-    return None if old.is_quiet else ""
+    """A test that gains an assertion as it loses one was rewritten, and did not just lose it."""
+    return "" if old.detail.test == new.detail.test and old.detail.is_sure else None
+
+
+def _is_message(was: str, now: str) -> bool:
+    """Whether all that differs is the text to show on failure, or a template's placeholders."""
+    pattern = rf"(?:(?<=,)(?<!\(t,)[^,()]*, |^assert .*, )f?(?:{STRING})\)?$|\bf(?:{STRING})"
+    if _strength(was) == 1 and not re.search(r"(?i)has|have|to[_A-Z.]", was):
+        pattern += rf"|, (?:{STRING})\)$"
+    return re.sub(pattern, "", was) == re.sub(pattern, "", now) and "(t, " not in was
+
+
+def _inputs(text: str) -> list[str]:
+    """What it passes to the code under test."""
+    calls = re.finditer(r"(\w+)[(\[](?=((?:[^()\[\]]|\([^()]*\))*))", text)
+    return [
+        squeezed(call[2])
+        for call in calls
+        if call[1][0].islower() and not _MATCHER.fullmatch(call[1])
+    ]
+
+
+def _strength(text: str) -> int:
+    code = re.sub(r"(?<=[ (])/\S.*?/", "", without_strings(text)).rstrip(";")
+    if code.startswith("if "):  # Go says when to fail, so the sense is the other way round
+        return 3 if re.search(r"!= (?!nil)|!\S*Equal|[dD]iff", code) else 1
+    levels = enumerate((_ANY_VALUE, _PARTLY, _EXACTLY), 1)
+    return next((level for level, pattern in levels if pattern.search(code)), 1)
+
+
+def _subject(text: str) -> set[str]:
+    """The expressions that it is about, such as `reply.status`."""
+    chains = (chain.split(".") for chain in _CHAIN.findall(_LITERAL.sub("", text)))
+    return {".".join(x for x in chain if not _MATCHER.fullmatch(x)) for chain in chains} - {""}
+
+
+def _literals(text: str) -> Counter[str]:
+    found = _LITERAL.findall(_SEAM.sub("", text))
+    return Counter(each.replace("_", "") if each[0].isdigit() else squeezed(each) for each in found)
+
+
+def _shape(text: str) -> str:
+    return squeezed(_LITERAL.sub("", _SEAM.sub("", text)))
 
 
 def _assertions(passage: Passage) -> Iterator[tuple[str, range, bool]]:
-    """The text and lines of each, and whether it may only be a helper's call."""
+    """The text and lines of each, and whether it is sure to be one: a helper's call is not."""
     if passage.structure is None:
         for match in passage.matches(_ASSERTION):
             span = passage.span(*match.span())
-            if not re.match(
-                r"\s*(?:import|use|using|#include)\b", text := passage.line(span.start)
-            ):
-                yield text.strip(), span, False
+            text = passage.code(span)
+            if not re.match(r"(?:import|use|using|#include)\b", text):
+                yield text, span, True
     asserting = set()
     for call in passage.constructs("call"):
         name, outer = call.parts["name"], call.outer
         callee = f"{call.parts.get('receiver', '')}.{name}(".lstrip(".")
         if outer in asserting or re.search(_ASSERTION, callee):
             asserting.add(call)
-            if outer and outer.kind == "branch" and name.startswith("t."):
-                yield f"if {outer.parts['condition']}", outer.head, False
+            if outer and outer.kind in ("branch", "handler") and re.match(r"t\.[EF]", name):
+                condition = outer.parts.get("condition") or outer.parts.get("caught")
+                yield f"if {condition}", range(outer.head.start, call.head.stop), True
             elif outer not in asserting:
                 # The block of an `assert_raises` is what it tries, not what it expects.
-                yield re.sub(r" do .*", "", call.text), call.lines, False
+                yield re.sub(r" do .* end\b", "", call.text), call.lines, True
         elif _HELPER.match(name):
-            yield call.text, call.lines, True
+            yield call.text, call.lines, False
     for each in passage.constructs("binding"):
-        if _EXPECTED.fullmatch(each.parts["name"]) and literals_of(each.parts["value"]):
-            yield each.text, each.lines, False
-
-
-def _tests(passage: Passage) -> Iterator[tuple[str, range]]:
-    prefix = _TEST_NAME.get(passage.side.language)
-    for each in passage.declarations:
-        is_named = prefix and re.match(prefix, each.name)
-        if each.kind in ("function", "method") and (is_named or _TEST_MARK.search(each.marks)):
-            yield each.name, range(each.header.start, each.lines.stop)
-    for call in passage.constructs("call"):
-        title = re.match(rf"\(? ?({STRING})", call.parts.get("arguments", ""))
-        if title and _TEST_CALL.fullmatch(call.parts["name"]):
-            yield title[1][1:-1], call.lines
-
-
-def _is_replaced(passage: Passage, span: range) -> bool:
-    changed = passage.side.changed_in(span)
-    return span.start in changed[:1] and len(changed) >= len(span) - 2
-
-
-def _subject(name: str) -> tuple[str, ...]:
-    """The first two words that tell tests apart."""
-    words = [word.lower() for word in re.findall(r"[A-Z]?[a-z0-9]+", name)]
-    return tuple(word for word in words if word not in ("test", "should", "a", "an", "the"))[:2]
+        if (
+            _EXPECTED.fullmatch(each.parts["name"])
+            and not re.match(r"(?:const |let )?\w+ = ", passage.line(each.lines.start))
+            and _literals(each.parts["value"])
+        ):
+            yield each.text, each.lines, True

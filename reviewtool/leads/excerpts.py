@@ -2,21 +2,23 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import accumulate, pairwise
+from itertools import accumulate, groupby, pairwise
 
 from msgspec import Struct
 
 from reviewtool.diff.change import Change, FileDiff, Hunk, Side
 from reviewtool.diff.file_roles import language_of
-from reviewtool.leads.lexer import enclosure, is_comment, squeezed
+from reviewtool.leads.lexer import enclosure, is_comment, squeezed, without_comments, words_in
 from reviewtool.syntax import Construct, Declaration, Structure, structure_of
 
 # Longer lines are data or minified code. Leaving them out bounds every pattern's cost.
 LINE_CHARS = 500
 _MATCHES_PER_LINE = 3
-_LONG, _SPRAWLING = 5, 7  # lines
+_NEARBY = 60
+_EDIT_CHARS = 4_000
 _RUST_TEST = re.compile(r"#\[(?:cfg\((?:all\()?)?(?:\w+::)?(?:rs)?test\b")
 
 
@@ -53,39 +55,27 @@ class Passage(Struct, frozen=True, dict=True):
         found = self.structure.constructs[kind] if self.structure else ()
         return [each for each in found if self.holds(each.head)]
 
-    @property
-    def statements(self) -> Sequence[Construct]:
-        found = self.structure.statements() if self.structure else ()
-        return [each for each in found if self.holds(each.head)]
+    @cached_property
+    def words(self) -> set[str]:
+        return words_in(self.text)
 
     def holds(self, span: range) -> bool:
         """False for what the edge of a hunk cuts."""
         return self.start <= span.start and span.stop <= self.start + len(self.lines)
 
-    def traits(self, construct: Construct, **own: object) -> frozenset[str]:
-        """What its place says of how much it matters, with those of `own` that hold."""
-        head = construct.head
-        opening = head.start + (len(construct.lines) > len(head))
-        comments = self.side.changed_in(range(head.start - 1, opening + 1))
-        holding = own | {
-            "explained": any(is_comment(self.line(number)) for number in comments),
-            "sprawling": len(head) > _SPRAWLING,
-            "in a new function": not self.side.is_on_both_sides(construct.function),
-            "long block": len(construct.lines) > _LONG,
-            "unindented": not self.line(head.start)[:1].isspace(),
-        }
-        return frozenset(trait for trait, holds in holding.items() if holds)
-
     def matches(self, pattern: str, places: str = "code") -> Iterator[re.Match[str]]:
-        """Those that start in one of the places: "code", "comment" or "string"."""
-        seen: dict[int, int] = {}
+        """The first few on each changed line that start in "code", a "comment" or a "string"."""
+        seen: Counter[int] = Counter()
         for match in re.finditer(pattern, self.text, re.M):
-            line = self.line_at(match.start())
-            seen[line] = seen.get(line, 0) + 1
-            if seen[line] <= _MATCHES_PER_LINE:
-                is_prose = line in self.side.prose
-                if ("string" if is_prose else enclosure(self.text, match.start())) in places:
-                    yield match
+            span = self.span(*match.span())
+            seen[span.start] += 1
+            is_read = seen[span.start] <= _MATCHES_PER_LINE and self.side.changed_in(span)
+            if is_read and self.place_of(match.start()) in places:
+                yield match
+
+    def place_of(self, offset: int) -> str:
+        is_prose = self.line_at(offset) in self.side.prose
+        return "string" if is_prose else enclosure(self.text, offset)
 
     @cached_property
     def _offsets(self) -> list[int]:
@@ -97,6 +87,15 @@ class Passage(Struct, frozen=True, dict=True):
     def line(self, number: int) -> str:
         index = number - self.start
         return self.lines[index][:LINE_CHARS] if 0 <= index < len(self.lines) else ""
+
+    def code(self, numbers: Iterable[int]) -> str:
+        return code_of(map(self.line, numbers))
+
+    def changed_lines(self) -> Iterator[tuple[range, str]]:
+        """The code of each that has any."""
+        for number in self.side.changed_in(range(self.start, self.start + len(self.lines))):
+            if (code := self.code([number])) and number not in self.side.prose:
+                yield range(number, number + 1), code
 
     def span(self, start: int, end: int) -> range:
         """The numbers of the lines that hold `text[start:end]`."""
@@ -131,7 +130,7 @@ class FileSide:
 
     def forget(self) -> None:
         """Its passages point back at it, so their trees would else wait for the cycle collector."""
-        for name in ("hunks", "whole"):
+        for name in ("hunks", "whole", "_functions"):
             vars(self).pop(name, None)
 
     @cached_property
@@ -147,10 +146,68 @@ class FileSide:
         return frozenset().union(*(x.lines for x in declared if _RUST_TEST.search(x.marks)))
 
     @cached_property
-    def replaced_words(self) -> set[str]:
-        """Those on the other side's changed lines."""
+    def _functions(self) -> dict[int, Declaration]:
+        declared = (
+            each for passage in self.whole if self.language for each in passage.declarations
+        )
+        functions = [each for each in declared if each.kind in ("function", "method")]
+        return {number: each for each in reversed(functions) for number in each.lines}
+
+    def function_at(self, line: int) -> Declaration | None:
+        """The outermost one."""
+        return self._functions.get(line)
+
+    @cached_property
+    def _replacements(self) -> dict[int, str]:
+        found: dict[int, str] = {}
+        for hunk in self._hunks:
+            for is_context, group in groupby(hunk.lines, key=lambda line: line.kind == "context"):
+                edit = [] if is_context else list(group)
+                code = code_of(x.text[:LINE_CHARS] for x in edit if not x.number(self.name))
+                found |= {
+                    number: code[:_EDIT_CHARS] for x in edit if (number := x.number(self.name))
+                }
+        return found
+
+    def opposite(self, line: int) -> str:
+        """The code that the other side has in the place of the edit that holds this line."""
+        return self._replacements.get(line, "")
+
+    @cached_property
+    def opposite_words(self) -> set[str]:
+        """Those in the code of all the other side's changed lines."""
         lines = (x for hunk in self._hunks for x in hunk.lines if not x.number(self.name))
-        return {word for line in lines for word in re.findall(r"\w+", line.text[:LINE_CHARS])}
+        return words_in(code_of(line.text[:LINE_CHARS] for line in lines))
+
+    def is_habit(self, text: str) -> bool:
+        """Whether lines that did not change hold this text too."""
+        return text in self._unchanged
+
+    @cached_property
+    def _unchanged(self) -> str:
+        changed = set(self._changed)
+        lines = ((n, x) for each in self.whole for n, x in enumerate(each.lines, each.start))
+        return "\n".join(text for number, text in lines if number not in changed)
+
+    def swaps_in(self, span: range) -> bool:
+        """Whether the hunk that shows these lines has changed lines on the other side too."""
+        index = self.hunk_of(span)
+        return index is not None and index in self._two_sided
+
+    @cached_property
+    def _two_sided(self) -> set[int]:
+        hunks = enumerate(self._hunks)
+        return {n for n, hunk in hunks if not all(x.number(self.name) for x in hunk.lines)}
+
+    def is_new_block(self, line: int) -> bool:
+        """Whether it is in a new file, or deep in lines that replace none."""
+        is_deep = len(self.changed_in(range(line - 3, line + 4))) > 5 and not self.opposite(line)
+        return is_deep or not self.is_on_both_sides(None)
+
+    def keeps(self, line: int, code: str) -> bool:
+        """Whether the other side has this code too, at that line or in its place."""
+        is_unchanged = not self.changed_in(range(line, line + 1))
+        return is_unchanged or "" != squeezed(code) in squeezed(self.opposite(line))
 
     def changed_in(self, span: range) -> Sequence[int]:
         changed = self._changed
@@ -181,6 +238,17 @@ class FileSide:
 
     def shows(self, span: range) -> bool:
         return self.hunk_of(span) is not None
+
+
+def nearby(lines: range, line: int) -> range:
+    """Bounds the cost of asking about each line of a very long function."""
+    return range(max(lines.start, line - _NEARBY), min(lines.stop, line + _NEARBY))
+
+
+def code_of(lines: Iterable[str]) -> str:
+    """Without comments and blank lines."""
+    code = (without_comments(line).strip() for line in lines if not is_comment(line))
+    return "\n".join(filter(None, code))
 
 
 def _is_layout(hunk: Hunk) -> bool:

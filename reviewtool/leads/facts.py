@@ -23,13 +23,9 @@ class Fact(Struct, frozen=True, kw_only=True):
     identity: Hashable  # equal wherever in the file it moves to
     likeness: Hashable = None  # equal after an edit that does not matter
     key: Hashable = None  # equal when it is the same thing with another value
+    kind: str = ""  # in kinds.toml: the lead that it is if the other side lacks it, if any
     shown: str = ""  # its value, as a summary shows it
-    sort: str = ""  # fills the gap in its rule's heading
-    is_quiet: bool = False  # it can account for another, but is no lead when gained or lost
-    function: str = ""  # the one that it is in
-    traits: frozenset[str] = frozenset()  # this and the next are for ranking
-    code: str = ""
-    callee: str = ""  # what its callers call it: `pay`, or `Cart.pay`
+    trace: str = ""  # a word, a string or a line that shows it to have moved to another file
     detail: Any = None  # for its rule's contrast
 
     @property
@@ -42,7 +38,7 @@ def fact(passage: Passage, span: range, name: str, **fields: Any) -> Fact:
     return Fact(name=name, line=(changed or span)[0], changed=changed, hunk=hunk, **fields)
 
 
-# Says how two facts differ: "" if harmlessly, and None if they have nothing to do with each other.
+# The kind of lead that an edit is: "" if it is harmless, and None if the two facts are unrelated.
 Contrast = Callable[[Fact, Fact], str | None]
 
 
@@ -52,13 +48,19 @@ class Difference(NamedTuple):
     changed: list[tuple[Fact, Fact, str]]
 
 
-def compare(old: Sequence[Fact], new: Sequence[Fact], contrast: Contrast) -> Difference:
+def compare(old: Sequence[Fact], new: Sequence[Fact], contrasts: Sequence[Contrast]) -> Difference:
     """Facts with no key are tried against the others in their hunk."""
     lost, gained = ([each for each in side if each.hunk is not None] for side in (old, new))
     # Untouched facts pair off first, so that what is left points at the edit.
     for same in (("identity", "is_untouched"), ("identity",), ("likeness",)):
         lost, gained, _ = _paired(lost, gained, attrgetter(*same), lambda *_: "")
-    return _paired(lost, gained, lambda x: (x.key,) if x.key else x.hunk, contrast)
+    changed = []
+    for contrast in contrasts:
+        lost, gained, edits = _paired(
+            lost, gained, lambda x: (x.key,) if x.key else x.hunk, contrast
+        )
+        changed += edits
+    return Difference(lost, gained, changed)
 
 
 def _paired(
@@ -71,8 +73,8 @@ def _paired(
     for after in new:
         partners = waiting[mark] if (mark := by(after)) is not None else deque()
         for index in range(min(len(partners), _TRIED)):
-            if (said := contrast(partners[index], after)) is not None:
-                changed += [(partners[index], after, said)] if said else []
+            if (kind := contrast(partners[index], after)) is not None:
+                changed += [(partners[index], after, kind)] if kind else []
                 del partners[index]
                 break
         else:

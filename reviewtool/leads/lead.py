@@ -1,41 +1,18 @@
-"""A lead, and the shortening of what its summary quotes."""
+"""A lead, and the folding of many of a kind into one."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from hashlib import sha256
 
+from reviewtool.base.text import counted
 from reviewtool.diff.change import Side
 
 _ITEMS_SHOWN = 3
-# What a list of each rule's leads is headed, from the most likely to be objected to.
-RULE_TITLES: dict[str, str] = {
-    "dependency": "Dependencies",
-    "security": "Security",
-    "permissions": "Permissions",
-    "migration": "Migrations",
-    "format": "Stored and sent data",
-    "edited-move": "Edits in moved code",
-    "test-deleted": "Deleted tests",
-    "test-skipped": "Skipped tests",
-    "assertion-removed": "Removed assertions",
-    "assertion-changed": "Changed assertions",
-    "error-swallowed": "Swallowed errors",
-    "module-deleted": "Deleted modules",
-    "export": "Exports",
-    "side-effect": "Network, programs and files",
-    "route": "Routes",
-    "concurrency": "Locks, threads and tasks",
-    "default": "Changed defaults",
-    "constant": "Changed constants",
-    "limit": "Limits and new defaults",
-    "option": "Options",
-    "signature": "Changed signatures",
-    "condition": "Conditions",
-    "behaviour": "Changed behaviour",
-    "untested": "Untested changes",
-    "ci": "CI changes",
-    "check-silenced": "Silenced checks",
-}
+# Each of these is a matter of its own, so a few stay apart. The rest fold from the second.
+_KEPT_APART = ("secret", "permissions", "security", "constant", "limit")
+_FEW = 3
 
 
 @dataclass(frozen=True)
@@ -44,16 +21,72 @@ class Lead:
     file: str
     line: int | None  # None when it is about the whole file
     side: Side
-    summary: str  # plain text, on one line
+    summary: str  # "Heading: name", on one line, for where its code is not in sight
     subject: str = field(default="", compare=False)  # tells it from its rule's others in the file
-    sorts: tuple[str, ...] = field(default=(), compare=False)  # of each finding, if its rule says
-    parts: tuple["Lead", ...] = field(default=(), compare=False)  # if it is folded across files
+    note: str = field(default="", compare=False)  # shown under its line, so it quotes no code
+    evidence: str = field(default="", compare=False)  # the code found, if the summary omits it
+    fix: str = field(default="", compare=False)  # what to ask of the agent, if its rule says
+    parts: tuple["Lead", ...] = field(default=(), compare=False)  # if it stands for several
 
     @property
     def key(self) -> str:
-        """Unique in a change. Records name a lead by it, so it never rests on wording or lines."""
-        digest = sha256(self.subject.encode("utf-8", "replace")).hexdigest()[:12]
+        """Unique in a change. A request names a lead by it, so it outlasts edits to the lead."""
+        digest = _digest(self.subject)
         return f"{self.rule}:{self.file}:{digest}" if self.subject else f"{self.rule}:{self.file}"
+
+    @cached_property
+    def stamp(self) -> str:
+        """Names just what was found. It outlasts shifted lines, but not another value."""
+        found = [part.stamp for part in self.parts] or [
+            self.evidence or self.subject + self.summary
+        ]
+        return _digest("\n".join((self.rule, self.file, *found)))
+
+    @property
+    def findings(self) -> tuple["Lead", ...]:
+        return self.parts or (self,)
+
+    def is_among(self, dismissed: Collection[str]) -> bool:
+        """A stamp dismisses one finding. An older store has keys, some for all of a file's."""
+        if self.parts or not dismissed:
+            return bool(dismissed) and all(part.is_among(dismissed) for part in self.parts)
+        whole_file = replace(self, subject=" ".join([*self.subject.split(" ")[:2], ""]))
+        return any(name in dismissed for name in (self.stamp, self.key, whole_file.key))
+
+
+def fold(findings: Sequence[Lead]) -> list[Lead]:
+    """Findings with one heading become one lead, in the place of the first."""
+    groups: defaultdict[object, list[Lead]] = defaultdict(list)
+    for each in findings:
+        groups[_heading(each)].append(each)
+    leads = []
+    for each in findings:
+        parts = groups[_heading(each)]
+        if each.rule == "edited-move" or len(parts) <= (_FEW if each.rule in _KEPT_APART else 1):
+            leads.append(each)
+        elif each is parts[0]:
+            leads.append(_folded(parts))
+    return leads
+
+
+def _heading(lead: Lead) -> tuple[str, str]:
+    return lead.rule, lead.summary.partition(": ")[0]
+
+
+def _folded(parts: list[Lead]) -> Lead:
+    """Quotes no code of the other files, which a model that reads it may not be allowed to see."""
+    first, files = parts[0], len({part.file for part in parts})
+    more = f"{len(parts) - 1:,} more in {counted(files, 'file') if files > 1 else 'this file'}"
+    return replace(
+        first,
+        summary=f"{first.summary}, and {more}",
+        note=f"{first.note or first.summary} And {more}.",
+        parts=tuple(parts),
+    )
+
+
+def _digest(text: str) -> str:
+    return sha256(text.encode("utf-8", "replace")).hexdigest()[:12]
 
 
 def shortened(text: str, length: int = 48) -> str:
@@ -61,7 +94,7 @@ def shortened(text: str, length: int = 48) -> str:
     return text if len(text) <= length else f"{text[: length - 1]}…"
 
 
-def listed(items: Iterable[str], length: int = 44) -> str:
+def listed(items: Iterable[str], length: int = 30) -> str:
     distinct = list(dict.fromkeys(items))
     shown = distinct[:_ITEMS_SHOWN]
     while len(shown) > 1 and len(", ".join(shown)) > length:

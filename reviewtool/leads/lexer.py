@@ -1,7 +1,6 @@
 """Just enough of the syntax that the languages share: strings, comments and brackets."""
 
 import re
-from functools import lru_cache
 
 STRING = r""""(?:[^"\\\n]|\\.)*+"|(?<![&<])'(?:[^'\\\n]|\\.)*+'|`[^`\n]*+`"""
 COMMENT = r"(?<!\S)(?:#(?![\w\[!])|//).*|/\*.*?\*/"
@@ -11,18 +10,7 @@ _NESTING = 12
 
 _PIECE = re.compile(rf"{STRING}|{COMMENT}|[()\[\]{{}},;\n]")
 _STRING_OR_COMMENT = re.compile(rf"({STRING})|{COMMENT}")
-_WORD = re.compile(
-    rf"{STRING}|\w+|(?<= )(?:[-+*/%<>]=?|[=!]==?|&&|\|\|)(?= )"
-    r"|!(?=\w)|(?<!\w)-(?=\w)|\+\+|--|(?<=\[):|:(?=\])"
-)
-# Mere notation, and a string of several words, which is for people to read unless it is SQL.
-_NO_MEANING = re.compile(
-    r"self|this|const|let|var|final|mut|return|function|as|new|clone|to_string|to_owned|to_vec|into|_|f"
-    r"|\W(?!(?i: ?(?:select|insert|update|delete) ))(?:\S* ){2}.*"
-)
-_CAST = re.compile(r" as (?:any|unknown|[A-Z]\w*(?:<[^<>]*>)?)")
-_GAP = re.compile(r"\$?\{(\w+)\}")
-_COMMENT_LINE = re.compile(r"\s*(?:#(?![\[!])|//|/\*|\*(?:\s|/|$))")
+_COMMENT_LINE = re.compile(r"\s*(?:#(?![\[!]|define )|//|/\*|\*(?:\s|/|$))")
 
 
 def end_of(text: str, start: int, stops: str = "", reach: int = REACH) -> int | None:
@@ -57,18 +45,12 @@ def enclosure(text: str, offset: int) -> str:
     return "code"
 
 
-@lru_cache(256)
-def words_of(code: str) -> tuple[str, ...]:
-    """The names, literals and operators that bear on what it does."""
-    return tuple(part for word in _WORD.findall(_CAST.sub("", code)) for part in _plain(word))
+def words_in(code: str) -> set[str]:
+    return set(re.findall(r"\w+", code))
 
 
-@lru_cache(4_096)
-def _plain(word: str) -> tuple[str, ...]:
-    """The same for `"{}", a` and `"{a}"`, and for `1000` and `1_000`."""
-    word = word.replace("_", "") if word[0].isdigit() else word.replace("'", '"')
-    parts = (_GAP.sub("{}", word), *_GAP.findall(word))
-    return tuple(part for part in parts if not _NO_MEANING.fullmatch(part))
+def without_strings(code: str) -> str:
+    return re.sub(STRING, '""', code)
 
 
 def squeezed(text: str) -> str:

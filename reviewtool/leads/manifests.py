@@ -1,4 +1,4 @@
-"""Reads the dependencies that a manifest declares.
+"""Reads the dependencies that a manifest declares, less those that it marks as for development.
 
 This reads text and not a parsed document, since a lead needs a line number and a patch shows only
 part of a file. Where the section may be out of sight, a dependency is known by its version.
@@ -8,9 +8,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from reviewtool.diff.file_roles import is_example, is_test
 from reviewtool.leads.excerpts import Passage
 from reviewtool.leads.facts import Fact, fact
-from reviewtool.leads.lexer import end_of, squeezed, without_comments
+from reviewtool.leads.lexer import end_of, without_comments
 
 
 class _Format(NamedTuple):
@@ -30,43 +31,48 @@ _FORMATS = (
     _Format(
         r"pyproject\.toml|setup\.py",
         _QUOTED,
-        r"\b(?:[\w-]*dependencies|(?:install_|setup_)?requires|(?:extras|tests)_require)"
-        r"\"? ?[=:] ?[\[{(]|^\[(?:project\.optional-dependencies|dependency-groups)\]",
+        r"(?<!-)\b(?:dependencies|install_requires|extras_require)"
+        r"\"? ?[=:] ?[\[{(]|^\[project\.optional-dependencies\]",
     ),
     _Format(r"setup\.cfg", rf"^[ \t]+{_REQUIREMENT}$", r"_requires? ?=|extras_require\]"),
     _Format(
         _TOML,
         r'^"?([\w.-]+?)(?:\.workspace)?"? *= *(?!\[)(.+)',
-        r"^\[(?:(?:.*[.-])?dependencies|(?:dev-)?packages|patch\..*)\]",
+        r"^\[(?!.*(?:dev|test))(?:(?:.*[.-])?dependencies|packages|patch\..*)\]",
     ),
     _Format(_TOML, r"^\[.*dependencies\.([\w-]+)\]\n(?:\w.*\n){0,5}?(?:version|git|path) = (.+)"),
     _Format(
         r"package\.json",
         r'"([^"\n]+)" ?: ?"(.*?)"',
-        r'(?:[dD]ependencies|overrides|resolutions)" ?: ?\{',
+        r'(?<!dev)[dD]ependencies" ?: ?\{',
     ),
     _Format(
         r"go\.mod", r"^(?:require |replace |\s+)([\w-]+\.\S+) ((?:v\d|=>).*+)(?<!// indirect)$"
     ),
     _Format(
         r"Gemfile|gems\.rb|[^/]+\.gemspec",
-        r"""^[ \t]*(?:gem|\w+\.add_\w*dependency)[ (]+(?:["']|%q<)([\w.-]+)["'>](.*)""",
+        r"""^[ \t]*(?:gem|\w+\.add_(?:runtime_)?dependency)[ (]+(?:["']|%q<)([\w.-]+)["'>](.*)""",
     ),
     _Format(
         r"pom\.xml",
-        r"<(?:dependency|plugin)>\s*(?:<groupId>.*\s*)?<artifactId>([^<]+)</artifactId>"
+        r"<dependency>\s*(?:<groupId>.*\s*)?<artifactId>([^<$]+)</artifactId>"
         r"(?:\s*<version>([^<]+))?",
     ),
-    _Format(r"pom\.xml", r"<([\w.-]+[.-]version)>([^<]+)<"),
     _Format(
         r"build\.gradle(?:\.kts)?",
-        r"""^[ \t]*\w+[ (]+(?:platform\()?["']([\w.-]+:[\w.-]+)(?::([^"'\n]+))?["']""",
+        r"""^[ \t]*(?!test)\w+[ (]+(?:platform\()?["']([\w.-]+:[\w.-]+)(?::([^"'\n]+))?["']""",
     ),
 )
 _HEADING = re.compile(r"^\[|\Z", re.M)
 _NEXT_KEY = re.compile(r"\n(?=\S)|\Z")
 _VERSION = re.compile(r"(?:\[.*\])?(?:[\^~<>=]+ ?\d|\d+\.[\dx]|workspace:|npm:)|\{ ?version")
 _ABOUT_ITSELF = re.compile(r"(?:.*[-_])?(?:version|python)|minversion|node|npm|edition")
+
+
+def is_manifest(path: str) -> bool:
+    """Of what the project ships, and not of its tools, examples or tests."""
+    is_for_tools = re.search(r"\b(?:dev|tests?|docs?|lint)\b[^/]*\.(?:txt|in)$", path)
+    return bool(formats_of(path)) and not (is_for_tools or is_test(path) or is_example(path))
 
 
 def formats_of(path: str) -> list[_Format]:
@@ -84,9 +90,15 @@ def dependencies(passage: Passage) -> Iterator[Fact]:
             is_versioned = _VERSION.match(version) and not _ABOUT_ITSELF.fullmatch(name)
             is_entry = not each.section or span.start in listed
             if is_entry or (passage.start > 1 and is_versioned):
-                key = re.sub(r"[-_.]+", "-", name.lower())
-                identity = (key, tuple(sorted(squeezed(version).split(","))))
-                yield fact(passage, span, name, shown=version, identity=identity, key=key)
+                key = re.sub(r"[-_.]+", "-", re.sub(r"/v\d+$", "", name.lower()))
+                yield fact(
+                    passage,
+                    span,
+                    name,
+                    kind="dependency",
+                    identity=key,
+                    trace=name,
+                )
 
 
 def _sections(passage: Passage, opening: str) -> Iterator[range]:

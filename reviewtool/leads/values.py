@@ -1,154 +1,114 @@
-"""Reads the values of constants, defaults, limits and settings."""
+"""Reads the numbers and switches on changed lines, each under the name that it belongs to."""
 
 import re
 from collections.abc import Iterator
+from itertools import groupby
 
+from reviewtool.diff.file_roles import is_code
 from reviewtool.leads.excerpts import Passage
 from reviewtool.leads.facts import Fact, fact
-from reviewtool.leads.lexer import STRING, end_of, squeezed, without_comments
-from reviewtool.leads.signatures import public_functions
+from reviewtool.leads.lead import shortened
+from reviewtool.leads.lexer import squeezed, without_strings
 
-_CAPITALS = r"_?[A-Z][A-Z0-9_]+"
-# Each pattern ends where the value starts.
-_UNPARSED_CONSTANTS = (
-    rf"^#define (?P<name>{_CAPITALS}) +",
-    rf"\bconst(?:expr)? [\w ]*?\b(?P<name>{_CAPITALS})(?:: [^=\n]+?)? *= *",
-)
-_KEY = r"""["':](?P<name>[\w.-]+)["']?"""
-_DEFAULTS = {
-    "javascript": (
-        r"\.(?P<name>\w+) (?:\?\?|\|\|) (?=[-\d\"']|true|false)",
-        r"default(?:Value)?: ",
-    ),
-    "go": (rf"[fF]lags?(?:\(\))?\.\w+\((?:&[\w.]+, )?{_KEY}, (?:\"\w?\", (?=.*, \"))?",),
-    "rust": (r"\b(?P<name>\w+)\.unwrap_or\(",),
-    "ruby": (r"default: ",),
-    "*": (
-        r"default(?<!\wdefault)(?:=|(?:_value|_value_t|Value) ?= ?)(?!=)",
-        rf"(?:getenv|\.get|\.fetch|getOrDefault|getProperty|SetDefault)\({_KEY}, ",
-    ),
-}
-LITERAL = re.compile(
-    rf"{STRING}|-?\b\d[\w.]*|\b(?:[Tt]rue|[Ff]alse|None|null|nil)\b|<<|>>|[*/+]"
-    r"|(?<=[.:])[A-Z]\w*\b(?![.:(])|(?<=:)(?<![\w:]:)[a-z]\w*"
-)
-_SEAM = re.compile(r"""(?<=[^\s(\[,=])["'] (?:\+ )?b?["']""")  # between the pieces of one string
-_BOOKKEEPING = re.compile(r"(?i)_*(?:version|serialVersionUID|logger|log|date)_*")
-_RELEASE_NUMBER = re.compile(r"(?i)(?!.*(?:min|max|api))\w*version\w* .v?\d+\.\d+\.\d")
-_HELP = re.compile(r"(?i)help|usage|descr|epilog|example|message|msg|^err")
-_TEXT_OR_CODE = re.compile(
-    r"\w?\"{3}|'{3}|<<|(?:func|function|async|lambda|class)\b|\([^()]*\)(?::.*)? =>"
-    r"|[\w.:(]*[\"'`](?:[^\s\"]+ ){6}"
+_NUMBER = re.compile(r"(?<![\w.])\d[\d_]*(?:\.\d+)?")
+_TOKEN = re.compile(
+    r"(?P<amount>(?<![\w.])-?\d[\w.]*|\b(?:[Tt]rue|[Ff]alse|None|null|nil|Infinity|MAX_VALUE)\b"
+    r"|(?<=[.:])(?:MAX|inf|(?i:(?:milli)?seconds?|minutes?|hours?|days?))\b"
+    r"|\b(?:seconds|minutes|hours|days)(?==\d))|(?P<name>[A-Za-z_]\w*)"
 )
 _LIMIT = re.compile(
-    r"(?:^|_)(?:max|maximum|min|minimum|limit|timeout|deadline|ttl|retries|attempts|threshold"
-    r"|delay|interval|backoff|capacity|cap|expiry|workers|concurrency|multiplier"
-    r"|(?:batch|buffer|chunk|page|pool|cache|queue)_size)(?:_|$)"
+    r"(?:^|_)(?:max[a-z]*|min|minimum|limit(?:s|er)?|timeout|deadline|ttl|retry|retries|tries"
+    r"|attempts?|threshold|delay|interval|backoff|capacity|quota|expiry|expires|workers|concurrency"
+    r"|depth|await|pool|(?:batch|buffer|chunk|page|cache|queue)_size)(?:_|$)"
 )
-_AMOUNT = re.compile(r"(?:[\w:.]+\()?(?!0\)?$)\d[\w.]*(?: ?(?:[*/]|<<) ?[\w.]+)*\)?")
-_SETTING = (
-    r'^[ \t]*"?(?P<name>[\w.-]+)"? ?[:=] ?(?P<value>-?\d[\w.]*|[Tt]rue|[Ff]alse),?[ \t]*(?:#|$)'
-)
+_CONSTANT = re.compile(r"[\w# ]*?\b(_?[A-Z][A-Z\d_]+)(?:: [^=]+)?(?: += | (?=\d))(?![\[{])")
+_BOOKKEEPING = re.compile(r"(?i)version|serial|date\b|year|revision|\b(?:major|minor|patch|id)\b")
+_ANNOTATION = re.compile(r"(?:: [\w.\[\]|<> ]{1,40}?| (?:bool|u?int\d*|float\d+))(?= = )")
+_DROPPED = r"\b{}(?:=|: )[^,)}}]+,?"
+_MOST_ON_A_LINE = 8
 
 
-def constants(passage: Passage) -> Iterator[Fact]:
-    found = [
-        (each.parts["name"], each.parts["value"], each.lines)
-        for each in passage.constructs("binding")
-        if "key" not in each.parts
-        and passage.holds(each.lines)
-        and ("constant" in each.parts or re.fullmatch(_CAPITALS, each.parts["name"]))
-        and not (
-            each.scope and each.scope.kind == "function" and each.scope.name == each.parts["name"]
-        )
-        and not (each.outer and each.outer.kind == "binding")
-    ]
-    if passage.side.language == "other":
-        found += _values(passage, _UNPARSED_CONSTANTS, ";\n")
-    for name, value, span in found:
-        # A lower-case name for what a call returns is a variable in all but its keyword.
-        is_built = not name.isupper() and re.match(
-            r"(?:new |await |&)?[\w.]+(?:<.*>)?(?:[({]| [?|&]{2})", value
-        )
-        is_noted = _BOOKKEEPING.fullmatch(name) or _RELEASE_NUMBER.match(f"{name} {value}")
-        if not (is_built or is_noted):
-            value = re.sub(r"^(?:new \w+\[\] ?|\[\]\w+|&(?=\[))|\.freeze$", "", value)
-            yield from _valued(passage, span, name, value, key=name)
+def values(passage: Passage) -> Iterator[Fact]:
+    side = passage.side
+    for span, line in passage.changed_lines():
+        groups = _amounts(line, is_code(side.path))
+        if not 0 < len(groups) <= _MOST_ON_A_LINE:
+            continue
+        function, constant = side.function_at(span.start), _CONSTANT.match(line)
+        masked = squeezed(_TOKEN.sub(lambda token: token["name"] or "", line))
+        for name, amounts in (each for each in groups if not _BOOKKEEPING.search(each[0])):
+            shown = line[amounts[0].start() : amounts[-1].end()]
+            if constant and name == constant[1]:
+                kind = "constant"
+            elif _is_limit(name) and not re.match("(?i)true|false", shown):
+                kind = "limit"
+            else:
+                is_parameter = function and span.start in function.header and "=" in masked
+                is_default = is_parameter or "default" in line.lower() or not is_code(side.path)
+                kind = "default" if is_default else "limit/number"
+            # Without this argument, a call has whatever limit the callee picks, which may be none.
+            rest, put = re.sub(_DROPPED.format(name), "", line), side.opposite(span.start)
+            is_dropped = kind == "limit" and rest != line and squeezed(rest) == squeezed(put) != ""
+            place = None if kind == "constant" else side.hunk_of(span)
+            yield fact(
+                passage,
+                span,
+                name,
+                kind="limit/removed" if is_dropped and _NUMBER.match(shown) else "",
+                shown=shortened(shown, 32),
+                identity=(name, *sorted(each[0].replace("_", "") for each in amounts)),
+                key=(name, function and function.name, place, kind == "limit/number" and masked),
+                detail=(kind, masked),
+            )
 
 
-def defaults(passage: Passage) -> Iterator[Fact]:
-    found = [
-        (f"{each.name} in {name}()", each.default, each.lines)
-        for name, function in public_functions(passage)
-        for each in function.parameters
-        if each.default
-    ]
-    for each in passage.constructs("binding"):
-        name, field = each.parts["name"], each.scope
-        is_field = field and field.kind == "variable" and field.name == name and field.owner
-        if is_field and "constant" not in each.parts and LITERAL.fullmatch(each.parts["value"]):
-            found.append((name, each.parts["value"], each.lines))
-    patterns = (*_DEFAULTS.get(passage.side.language, ()), *_DEFAULTS["*"])
-    for hunk in passage.side.hunks if passage.heading is None else (passage,):
-        found += _values(hunk, patterns, ",;\n")
-    for name, value, span in found:
-        yield from _valued(passage, span, name, value, key=(name, passage.side.hunk_of(span)))
+def _amounts(line: str, is_in_code: bool) -> list[tuple[str, list[re.Match[str]]]]:
+    """A constant's or a limit's name holds to the end of its value, through any calls in it."""
+    found, name, constant = [], ("", 0), _CONSTANT.match(line)
+    names_a_limit = any(_is_limit(each["name"] or "") for each in _TOKEN.finditer(line))
+    if is_in_code and not names_a_limit:  # in "5/minute" a number counts, and in other text not
+        line = re.sub(r"""(["'`]).*?\1""", lambda text: " " * len(text[0]), line)
+    line = _ANNOTATION.sub(lambda text: " " * len(text[0]), line)
+    for token in _TOKEN.finditer(line):
+        if token["amount"]:
+            found.append(((constant[1], 0) if constant else name, token))
+        elif (
+            _is_limit(token[0]) or not _is_limit(name[0]) or re.match(" *=|: ", line[token.end() :])
+        ):
+            name = token[0], token.start()
+    groups = groupby(found, key=lambda each: each[0])
+    return [(name, [token for _, token in group]) for (name, _), group in groups if name]
 
 
-def limits(passage: Passage) -> Iterator[Fact]:
-    found = [(x.parts["name"], x.parts["value"], x.lines) for x in passage.constructs("binding")]
-    parameters = (each for function in passage.declarations for each in function.parameters)
-    for name, value, span in (*found, *((x.name, x.default, x.lines) for x in parameters)):
-        name = name.rpartition(".")[2].strip("\"'@:")
-        words = re.sub(r"(?<=[a-z])(?=[A-Z])|-", "_", name).lower()
-        is_default = words.startswith("default_") and LITERAL.fullmatch(value)
-        if is_default or (_LIMIT.search(words) and _AMOUNT.fullmatch(value)):
-            hunk, sort = passage.side.hunk_of(span), "default" if "default" in words else "limit"
-            # A limit that is only given a name is not new.
-            is_known = passage.side.replaced_words.issuperset(re.findall(r"\w+", value))
-            same = {"identity": (name, squeezed(value)), "key": (name, hunk)}
-            yield fact(passage, span, name, shown=value, sort=sort, is_quiet=is_known, **same)
+def _is_limit(name: str) -> bool:
+    return bool(_LIMIT.search(re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower()))
 
 
-def settings(passage: Passage) -> Iterator[Fact]:
-    for match in passage.matches(_SETTING):
-        name, span = match["name"], passage.span(*match.span())
-        if not _BOOKKEEPING.fullmatch(name):
-            key = (name, passage.side.hunk_of(span))
-            yield from _valued(passage, span, name, match["value"], key=key)
+def contrast(old: Fact, new: Fact) -> str | None:
+    """If more than its amounts differ, it was rewritten and may come to the same."""
+    (_, before), (kind, after) = old.detail, new.detail
+    if kind == "limit/number":
+        ratio = _ratio(old.shown, new.shown)
+        return kind if ratio and not 0.2 < ratio < 5 and old.shown != "1" != new.shown else ""
+    is_alone = all(" " not in without_strings(each.shown) for each in (old, new))
+    return kind if before == after or is_alone or re.fullmatch(r"[\d_ *<]+", new.shown) else ""
 
 
-def _values(
-    passage: Passage, patterns: tuple[str, ...], stops: str
-) -> Iterator[tuple[str, str, range]]:
-    for match in (match for pattern in patterns for match in passage.matches(pattern)):
-        end = end_of(passage.text, match.end(), stops)
-        name = match.groupdict().get("name") or _owner(passage, match.start())
-        if end and name:
-            value = without_comments(passage.text[match.end() : end]).strip()
-            yield name, value, passage.span(match.start(), end)
+def _ratio(before: str, after: str) -> float | None:
+    """Only where one number differs, and the value grows in step with it."""
+    pairs = zip(_NUMBER.findall(before), _NUMBER.findall(after), strict=False)
+    differing = [[float(x.replace("_", "")) for x in pair] for pair in pairs if len(set(pair)) > 1]
+    is_same_form = _NUMBER.sub("", before) == _NUMBER.sub("", after)
+    if not is_same_form or len(differing) != 1 or re.search(r"[-+/<,]|\*\*", after):
+        return None
+    ((old, new),) = differing
+    return new / old if old and new else None
 
 
-def _owner(passage: Passage, offset: int) -> str | None:
-    """The option or field that a `default=` belongs to."""
-    before = passage.text[max(0, offset - 300) : offset]
-    if re.search(r"\b(?:min|max)\((?:.*|\n.*(?:\n *)?)\Z", before):
-        return None  # the result for an empty list
-    names = re.findall(r"""["'](--[\w-]+)|^[ \t]*(\w+)(?:: [^=\n]+)?(?: = |: \{)""", before, re.M)
-    return "".join(names[-1]) if names else None
-
-
-def _valued(passage: Passage, span: range, name: str, value: str, key: object) -> Iterator[Fact]:
-    """Compares literals alone, so that a renamed or an extracted name stays quiet."""
-    is_help = _HELP.search(name) and re.search(r"[\"'`]\S* ", value)
-    if is_help or not passage.side.shows(span) or _TEXT_OR_CODE.match(value):
-        return
-    literals = literals_of(value)
-    if any(literal not in "*/+" for literal in literals) or value in ("[]", "{}", "()"):
-        yield fact(passage, span, name, shown=value, identity=(name, *literals), key=key)
-
-
-def literals_of(code: str) -> list[str]:
-    """Each spelled plainly."""
-    found = LITERAL.findall(_SEAM.sub("", code))
-    return [each.replace("_", "") if each[0].isdigit() else squeezed(each) for each in found]
+def extent(before: str, after: str) -> str:
+    """How far a value moved, such as "Raised 10-fold"."""
+    ratio = _ratio(before, after) or 1
+    if ratio >= 2:
+        return f"Raised {round(ratio, 1):,g}-fold."
+    percent = round(100 * abs(ratio - 1))
+    return f"{'Raised' if ratio > 1 else 'Lowered'} by {percent}%." if 0 < percent < 100 else ""

@@ -1,6 +1,6 @@
 """Reads the structure of code. Nothing else knows tree-sitter, which loads at the first parse."""
 
-from reviewtool.syntax.declarations import Declaration, Parameter
+from reviewtool.syntax.declarations import Declaration
 from reviewtool.syntax.grammars import parsed_language
 from reviewtool.syntax.names import Definition, Kind, definitions, identifier_lines
 from reviewtool.syntax.structure import Construct, Structure, structure_of
@@ -10,7 +10,6 @@ __all__ = [
     "Declaration",
     "Definition",
     "Kind",
-    "Parameter",
     "Structure",
     "definitions",
     "identifier_lines",

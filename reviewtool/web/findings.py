@@ -1,6 +1,5 @@
 """Moved code and leads. In a large change they are found once the first screen is up."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
@@ -12,7 +11,7 @@ from msgspec import Struct
 
 from reviewtool.diff.change import Change
 from reviewtool.diff.moves import NO_MOVES, Moves, find_moves, finding_cost
-from reviewtool.leads import Lead, find_leads
+from reviewtool.leads import Lead, find_leads, fold
 from reviewtool.review.layout.locator import Locator
 from reviewtool.store.store import Store
 from reviewtool.web.board import Board
@@ -29,12 +28,21 @@ class Findings(Struct, frozen=True, dict=True):
     has_all_moves: bool = True
     is_complete: bool = True
 
+    def by_file(self, dismissed: frozenset[str]) -> dict[str, list[Lead]]:
+        """What was dismissed is folded apart, so that a new finding stands at its own line."""
+        if (grouped := self._by_dismissed.get(dismissed)) is None:
+            found = [each for lead in self.leads for each in lead.findings]
+            grouped = {}
+            for state in (False, True):
+                for lead in fold([x for x in found if x.is_among(dismissed) == state]):
+                    grouped.setdefault(lead.file, []).append(lead)
+            self._by_dismissed.clear()
+            self._by_dismissed[dismissed] = grouped
+        return grouped
+
     @cached_property
-    def by_file(self) -> dict[str, list[Lead]]:
-        grouped = defaultdict(list)
-        for lead in self.leads:
-            grouped[lead.file].append(lead)
-        return dict(grouped)
+    def _by_dismissed(self) -> dict[frozenset[str], dict[str, list[Lead]]]:
+        return {}
 
 
 _NOTHING_YET = Findings(NO_MOVES, [], has_all_moves=False, is_complete=False)
@@ -104,8 +112,9 @@ def all_findings(board: Board) -> Findings:
 
 def leads_known(board: Board) -> Iterator[Lead]:
     """Any that a page on this board can name."""
-    yield from all_findings(board).leads
-    yield from all_findings(board.whole).leads
+    for each in (board, board.whole):
+        for leads in all_findings(each).by_file(board.state.dismissed_leads).values():
+            yield from leads
 
 
 def _for_now(board: Board, found: Findings) -> Findings:
@@ -125,7 +134,7 @@ def _carried(earlier: Change, found: Findings, change: Change) -> Findings:
     moves = found.moves.where(lambda move: {move.source.file, move.target.file} <= same)
     # A lead can be about code that came from an edited file.
     same -= {move.target.file for move in found.moves if move.source.file not in same}
-    leads = [lead for lead in found.leads if lead.file in same]
+    leads = fold([x for lead in found.leads for x in lead.findings if x.file in same])
     return Findings(moves, leads, has_all_moves=False, is_complete=False)
 
 
@@ -138,6 +147,6 @@ def _leads(board: Board) -> list[Lead]:
     leads = [] if board.is_past else find_leads(board.change)
     if not board.span:
         return leads
-    # Its old lines have no numbers, and a round that changes no test is nothing unusual.
-    own = (lead for lead in leads if lead.rule != "untested")
-    return [lead if lead.side == "new" else replace(lead, line=None) for lead in own]
+    # Its old lines have no numbers.
+    found = (each for lead in leads for each in lead.findings)
+    return fold([each if each.side == "new" else replace(each, line=None) for each in found])

@@ -111,7 +111,7 @@ def test_next_shows_a_chapters_words_before_its_files(repo, serve, visit, size):
 def test_nothing_that_loads_late_moves_the_brief_or_the_chapter_that_was_tapped(repo, serve, visit):
     repo.commit({"LICENSE": "None.\n"})
     repo.git("switch", "-c", "a-branch-whose-name-fills-the-bar")
-    repo.write("a.py", "TIMEOUT = 5\n" + long_file(QUICK_LEADS))
+    repo.write("a.py", "eval(text)\n" + long_file(QUICK_LEADS))
     repo.write("b.py", long_file(30, "wraps_on_a_phone_" * 6))
     repo.write("c.py", long_file(60))
     long_title = "A chapter whose title goes on for far longer than one line of the tree"

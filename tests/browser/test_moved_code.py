@@ -34,8 +34,8 @@ def test_one_token_edited_in_a_long_move_shows_with_nothing_opened(repo, serve, 
     button(lead, "Dismiss").tap()
     expect(lead).to_have_count(0)
     button(page, "Undo").tap()
-    button(lead, "Ask").tap()
-    expect(button(lead, "Asked")).to_be_visible()
+    button(lead, "Add to quiz").tap()
+    expect(button(lead, "Quiz asked")).to_be_visible()
 
     below = file(page, "client.py").locator("[data-moved]").last
     expect(below).to_contain_text("198 lines moved from api.py:204")

@@ -151,6 +151,7 @@ def test_an_exam_holds_every_verdict_until_it_is_handed_in(shop, serve, visit):
 
 
 def test_steering_queues_requests_and_leaves_picks_alone(shop, serve, visit):
+    shop.replace(PAYMENT, "cents + 4", "eval(cents)")  # a lead far from the questions
     page, first = asked(shop, serve, visit, choice(), choice(), choice())
     second, third = card(page, "z1:q2"), card(page, "z1:q3")
     answer(first, "The retry is ignored")
@@ -172,7 +173,7 @@ def test_steering_queues_requests_and_leaves_picks_alone(shop, serve, visit):
         unfold(page, name)
     expect(sheet(page).locator(".scorecard")).to_contain_text(re.compile(r"consequence\s*0 of 3"))
     lead = sheet(page).locator("[data-leads] .item").first
-    button(lead, "Quiz me").tap()
+    button(lead, "Add to quiz").tap()
     expect(button(lead, "Requested…")).to_be_visible()
     notes = sheet(page).locator("[data-coverage] .item", has_text=NOTES)
     button(notes, "Focus on it").tap()

@@ -31,7 +31,7 @@ def test_finish_names_what_a_jump_flew_past_on_any_device(repo, serve, visit):
     repo.git("commit", "-qm", "Begin")
     for path in (A, B, C, D):
         repo.write(path, long_file(90, name=path[4]))
-    repo.write(B, long_file(89, name="b") + "TIMEOUT = 5\n")
+    repo.write(B, long_file(89, name="b") + "eval(text)\n")
     repo.write(D, long_file(9, name="d"))
     server = serve(repo)
     page = visit(server)
@@ -62,12 +62,12 @@ def test_finish_names_what_a_jump_flew_past_on_any_device(repo, serve, visit):
     press(button(page, "Finish"))
     expect(names(page, "files")).to_have_text([B, C])
     press(sheet(page).locator("#unseen-leads summary"))
-    press(names(page, "leads").filter(has_text="TIMEOUT"))
-    assert_seen(file(page, B).locator('[data-lead="limit"]'))
+    press(names(page, "leads").filter(has_text="eval"))
+    assert_seen(file(page, B).locator('[data-lead="security"]'))
     press(button(page, "Finish"))
     expect(sheet(page).locator("h2")).to_be_visible()
     expect(names(page, "files")).to_have_text([B, C])  # of B only the end, and of C the start
-    expect(names(page, "leads").filter(has_text="TIMEOUT")).to_have_count(0)
+    expect(names(page, "leads").filter(has_text="eval")).to_have_count(0)
 
     repo.replace(D, "d_1 = 1", "d_1 = 2")
     press(sheet(page).get_by_role("link", name=f"last edits to {D}"))

@@ -99,7 +99,7 @@ def test_a_failure_names_its_cause_and_makes_no_review(repo, args, status, messa
 
 def test_the_summary_of_a_diff_has_files_and_leads_but_no_lines(repo):
     printed = repo.run("diff", "--summary", "src").stdout
-    assert f"  {PAYMENT} (modified, +" in printed and "No test changed" in printed
+    assert f"  {PAYMENT} (modified, +" in printed and "Error swallowed" in printed
     assert "uuid4" not in printed
 
 

@@ -10,6 +10,11 @@ ROLES = {
 }
 
 
+def test_a_module_called_test_is_source_within_a_package():
+    paths = "werkzeug/test.py", "cmd/test.go", "test.py", "shop/tests.py", "pkg/test.js"
+    assert [role_of(path) for path in paths] == ["source"] * 2 + ["test"] * 3
+
+
 def test_a_class_named_like_a_test_is_source_under_src_main():
     paths = "lib/src/main/java/TypeSpec.java", "lib/shop/CartSpec.scala"
     assert [role_of(path) for path in paths] == ["source", "test"]

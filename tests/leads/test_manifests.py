@@ -13,9 +13,13 @@ POM = """<dependency>
 """
 # The path, a manifest with places for its own version and its entries, and an entry.
 MANIFESTS = [
-    ("requirements-dev.txt", "# release {}\n{}", "{}=={}\n"),
+    ("requirements.txt", "# release {}\n{}", "{}=={}\n"),
     ("pyproject.toml", '[project]\nversion = "{}"\ndependencies = [\n{}]\n', '  "{}[x]>={}",\n'),
-    ("pyproject.toml", '[a]\nb = "{}"\n[dependency-groups]\ndev = [\n{}]\n', '  "{}>={}",\n'),
+    (
+        "pyproject.toml",
+        '[a]\nb = "{}"\n[project.optional-dependencies]\nfast = [\n{}]\n',
+        '  "{}>={}",\n',
+    ),
     ("pyproject.toml", '[a]\nb = "{}"\n[tool.poetry.dependencies]\n{}', '{} = "^{}"\n'),
     ("Pipfile", '[requires]\npython_version = "{}"\n[packages]\n{}', '{} = "=={}"\n'),
     ("setup.py", 'setup(\n  version="{}",\n  install_requires=[\n{}])\n', "    '{}>={}',\n"),
@@ -66,19 +70,8 @@ def test_an_added_dependency_is_a_lead_at_its_line(manifest, known):
 
 @each_manifest
 @pytest.mark.parametrize("known", [lambda change: change, as_a_patch], ids=["whole", "patch"])
-def test_a_changed_version_is_a_lead_that_shows_both(manifest, known):
-    (lead,) = find_leads(known(edited(manifest, OLD | {"lib7": "3.1.0"})))
-    before, after = lead.summary.split("→")
-    assert before.startswith("Dependency changed")
-    assert "lib7" in before
-    assert "1.0.0" in before
-    assert "3.1.0" in after
-
-
-@each_manifest
-@pytest.mark.parametrize("known", [lambda change: change, as_a_patch], ids=["whole", "patch"])
-def test_a_release_of_the_project_itself_is_no_lead(manifest, known):
-    assert find_leads(known(edited(manifest, OLD, own_version="1.1"))) == []
+def test_a_new_version_of_the_project_or_of_a_dependency_is_no_lead(manifest, known):
+    assert find_leads(known(edited(manifest, OLD | {"lib7": "3.1.0"}, own_version="1.1"))) == []
 
 
 @each_manifest
@@ -90,6 +83,8 @@ def test_reordered_dependencies_are_no_lead(manifest):
     ("path", "old", "new"),
     [
         ("package.json", '{"scripts": {"a": "1.0"}}', '{"scripts": {"a": "1.0", "b": "2.0"}}'),
+        ("package.json", "{\n}", '{\n"devDependencies": {\n"a": "1.0"\n}\n}'),
+        ("requirements-dev.txt", "a", "a\nb"),
         ("pyproject.toml", 'keywords = ["a"]', 'keywords = ["a", "requests"]'),
         ("go.mod", "go 1.22", "go 1.22\nrequire example.org/a v1.0.0 // indirect"),
         ("requirements.txt", "Foo_Bar>=1,<2", "foo-bar <2, >=1  # pinned"),

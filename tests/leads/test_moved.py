@@ -87,13 +87,20 @@ def test_a_line_dropped_on_the_way_is_a_lead_and_a_comment_is_not():
     assert find_leads(moved(RISKY.replace("    try:", "    # It may be full.\n    try:"))) == []
 
 
+def test_among_other_work_only_an_edit_of_logic_in_a_long_block_is_a_lead():
+    block = "".join(f"total_{n} = compute(items[{n}], rate)\n" for n in range(20))
+    work = {"c.py": (None, "".join(f"step({n})\n" for n in range(90))), "a.py": (block, None)}
+    for old, new, count in (("[9]", "[9:]", 1), ("total_9", "sum_9", 0)):
+        assert len(said(make_change(work | {"b.py": (None, block.replace(old, new))}))) == count
+
+
 def test_a_check_that_moved_into_a_helper_is_no_lead():
     check = '    if {0}.total < 0:\n        raise ValueError("a negative total")\n'
     old = f"def pay(cart):\n{check.format('cart')}    send(cart)\n"
     new = f"def pay(cart):\n    _vet(cart)\n    send(cart)\n{KEPT}def _vet(c):\n{check.format('c')}"
     assert find_leads(make_change({"a.py": (old + KEPT, new), **A_TEST})) == []
     gone = find_leads(make_change({"a.py": (old, "def pay(cart):\n    send(cart)\n"), **A_TEST}))
-    assert [lead.summary for lead in gone] == ["No longer fails if: cart.total < 0"]
+    assert [lead.summary for lead in gone] == ["Guard removed: cart.total < 0"]
 
 
 def test_an_assertion_that_moved_into_a_helper_is_no_lead():
@@ -102,14 +109,6 @@ def test_an_assertion_that_moved_into_a_helper_is_no_lead():
     written_here = call.format("_is_fine") + "def _is_fine(r):\n    assert r.code == 200\n"
     for new in (written_here, call.format("check_reply")):
         assert find_leads(make_change({"test_a.py": (old, new)})) == []
-
-
-def test_an_export_that_is_defined_anew_in_another_file_was_not_removed():
-    old = "export const wait = (ms) => sleep(ms)\nconst a = f()\n"
-    files = {"a.ts": (old, "const a = f()\n"), **A_TEST}
-    assert [lead.summary for lead in find_leads(make_change(files))] == ["Export removed: wait"]
-    files["b.ts"] = (None, "export async function wait(ms, signal) {}\n")
-    assert find_leads(make_change(files)) == []
 
 
 def test_a_name_that_changes_with_its_declaration_on_the_way_is_no_lead_unless_it_is_mixed_up():

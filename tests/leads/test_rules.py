@@ -2,11 +2,10 @@
 
 import pytest
 
-from reviewtool.leads import RULE_TITLES, find_leads
-from reviewtool.leads.rules import PATH_RULES, RULES
+from reviewtool.leads import find_leads
+from reviewtool.leads.rules import KINDS
 from tests.support.changes import make_change
 
-LONG = "def pay(\n    a,\n    b,\n    c,\n    d,\n{}    e,\n    f,\n    g,\n    h,\n):\n    pass"
 PY_TEST = "def test_refund():\n    refund(card)\n    assert card.total == 0\n    assert card.open"
 JS_TEST = "it('refunds', () => {\n  refund(card)\n  expect(card.total).toBe(0)\n})"
 GO_TEST = 'func TestRefund(t *testing.T) {\n\tif refund() != 0 {\n\t\tt.Fatal("no")\n\t}\n}'
@@ -22,81 +21,47 @@ TESTS = [
     ("src/test/java/PayTest.java", JAVA_TEST, "refunds"),
 ]
 
+CI = ".github/workflows/test.yml"
+RETRY = "for _ in a:\n        try: return go(a, 1)\n        except Timeout: time.sleep(1)"
+RANDOM = "q7Zr2LmW9vKd4TnB8yHs3FgJ6cPx5RwA1uEo"
+
 # By rule: the path, a template, and what fills it before, in a lead, and in a near miss.
 CASES = {
     "constant": [
         ("a.py", "MAX_RETRIES = {}", "3", "5", "3  # enough"),
-        ("a.py", "LEVEL: int = {}", "logging.INFO", "log.DEBUG", "log.INFO"),
-        ("a.py", "CODES = [\n  1,\n  2,\n  3,\n  4,\n  {},\n]", "5000", "6", "5_000"),
         (
             "a.py",
             "{}",
-            "A_URL = 'a'\nVERSION = 1",
-            "A_URL = 'b'\nVERSION = 1",
-            'A_URL = "a"\nVERSION = 2',
+            "DEBUG = False\nVERSION = 1",
+            "DEBUG = True\nVERSION = 1",
+            "DEBUG = False\nVERSION = 2",
         ),
+        ("a.py", "WAIT: int = {}", "5000", "6000", "5_000"),
         ("a.ts", "export const {};", "LIMIT = 10", "LIMIT = 20", "LIMIT: number = 10"),
-        (
-            "a.go",
-            "const (\n\tmaxWait{}\n)",
-            " = 3 * time.Second",
-            " = 3 * time.Hour",
-            "  = 3*time.Second",
-        ),
         ("a.rs", "const {};", "MAX: u8 = 3", "MAX: u8 = 4", "MOST: u8 = 3"),
         ("a.c", "#define TRIES {}", "3", "4", "3 /* enough */"),
-        (
-            "a.py",
-            "PAY_HELP = 'Pays {}",
-            "a bill'\nTRIES = 1",
-            "a bill'\nTRIES = 2",
-            "it'\nTRIES = 1",
-        ),
         ("a.rb", "  RETRIES = {}", "3", "4", "3 # tries"),
-        (
-            "A.java",
-            "{};",
-            "static final int N = 1",
-            "static final int N = 2",
-            "private static final int N = 1",
-        ),
+        ("A.java", "static final int {};", "MOST = 1", "MOST = 2", "MOST = DEFAULT_MOST"),
     ],
-    "default": [
-        ("a.py", "def get(url, timeout={}): ...", "30", "None", "DEFAULT_TIMEOUT"),
-        ("a.py", LONG, "    wait=1,\n", "    wait=2,\n", "    wait: int = 1,\n"),
-        ("a.py", "add_argument('--port', {})", "default=80", "default=81", "type=int, default=80"),
+    "limit": [
+        ("a.py", "limit('{}')", "5/minute", "500/minute", "5/minute', 'a"),
+        ("a.rs", "let gate = Semaphore::new({});", "4", "400", "5"),
+        ("a.py", "get(url{})", ", timeout=30", ", timeout=None", ", timeout=wait"),
+        ("a.py", "get(url{})", ", timeout=30", "", ", timeout=30, tries=2"),
+        ("a.py", "for attempt in range({}): go()", "3", "30", "ATTEMPTS"),
+        ("a.js", "get({{ {} }})", "retries: 2", "retries: 9", "retries: 2, admin: 1"),
+        ("a.js", "const maxBody = {}", "64 * 1024", "64 * 1024 * 1024", "64*1024"),
+        ("a.go", "const maxWait = {}", "3 * time.Second", "3 * time.Hour", "3*time.Second"),
         (
-            "a.py",
-            "{}",
-            "n = os.getenv('N', '3')",
-            "n = os.getenv('N', '4')",
-            'm = os.getenv("N", "3")',
+            "a.go",
+            "func a() {{\n\tif {} {{\n\t}}\n}}",
+            "len(b) > 100",
+            "len(b) > 900",
+            "len(c) > 100",
         ),
-        ("a.py", "class Settings:\n    debug: {}", "bool = False", "bool = True", "Flag = False"),
-        ("a.js", "export function f({{ {} }} = {{}}) {{}}", "a = 1, b", "a = 2, b", "b, a = 1"),
-        (
-            "a.ts",
-            "const {};",
-            "n = opts.retries ?? 3",
-            "n = opts.retries ?? 9",
-            "m = o.retries ?? 3",
-        ),
-        ("a.go", '\tflag.Int("port", {})', '80, "port"', '81, "port"', '80, "the port"'),
-        (
-            "a.rs",
-            "let {};",
-            "n = wait.unwrap_or(3)",
-            "n = wait.unwrap_or(4)",
-            "m = wait.unwrap_or(3)",
-        ),
-        ("a.rb", "def get(url, mode: {})\nend", "'a'", "'b'", '"a"'),
-        (
-            "A.java",
-            "{}",
-            'n = p.getOrDefault("n", 3);',
-            'n = p.getOrDefault("n", 4);',
-            'm = q.getOrDefault("n", 3);',
-        ),
+        ("a.rs", "fn a() {{ b.timeout({}); }}", "secs(5)", "secs(500)", "wait"),
+        ("a.rb", "Timeout.timeout({}) {{ go }}", "5", "300", "wait"),
+        ("A.java", "void a() {{ c.{}; }}", "setTimeout(50)", "setTimeout(0)", "setTimeout(wait)"),
         (
             "config/app.yml",
             "{}",
@@ -105,57 +70,59 @@ CASES = {
             "pool: 5\nversion: 2",
         ),
     ],
-    "signature": [
-        ("a.go", "func Put(v {}) {{}}", "interface{}", "string", "any"),
-        ("a.ts", "export function f(o: {{ a: T{} }}) {{}}", "", "; b: T", "; b?: T"),
-        ("a.py", "def pay({}): ...", "card", "card, key", "card: Card"),
-        (
-            "a.py",
-            "def {}: ...",
-            "pay(a): ...\ndef _fee(a)",
-            "pay(b): ...\ndef _fee(a)",
-            "pay(a): ...\ndef _fee(b)",
-        ),
-        ("a.py", "def pay({}): ...", "a, b, *, c, d", "b, a, *, c, d", "a, b, *, d, c"),
-        (
-            "a.py",
-            "class A:\n    def pay({}): ...",
-            "self, a=1",
-            "self, a",
-            "\n        self,\n        a=1,\n    ",
-        ),
-        ("a.py", "def pay(a{}): ...", "", ", *, key", ", key=None, *, wait=None"),
-        ("a.ts", "export function pay(a: A{}) {{}}", "", ", b: B", ", b?: B"),
-        ("a.d.ts", "declare const api: {{\n  get(a: {}): B\n}}", "A", "C", "A | C"),
-        ("a.py", "{}def pay(a): ...", "", "async ", "@cache\n"),
-        ("a.py", LONG, "", "    key,\n", "    # the rest\n"),
-        (
-            "a.ts",
-            "export function pay({}) {{}}",
-            "card: Card",
-            "card: Card, key: string",
-            "c: Card",
-        ),
-        ("a.js", "class A {{\n  pay({}) {{\n  }}\n}}", "card", "card, key", "token"),
-        (
-            "a.go",
-            "func Pay{} {{}}",
-            "(a, b int) error",
-            "(a, b int) (int, error)",
-            "(x int, y int) (err error)",
-        ),
-        ("a.rs", "pub fn pay({}) {{}}", "card: &Card", "card: &mut Card", "mut c: &Card"),
-        ("a.rb", "def pay({})\nend", "card, key:", "card, token:", "visa, key:"),
-        (
-            "A.java",
-            "public {} {{}}",
-            "void pay(Card c)",
-            "int pay(Card c)",
-            "void pay(final Card card)",
-        ),
+    "default": [
+        ("a.py", "def get(url, strict={}): ...", "True", "False", "DEFAULT_STRICT"),
+        ("a.py", "add_argument('--port', {})", "default=80", "default=81", "type=int, default=80"),
+        ("a.js", "export function f({}) {{}}", "a = 1", "a = 2", "a = 1, b = 2"),
+        ("a.rb", "def get(url, fast = {})\nend", "true", "false", "FAST"),
+        ("config/app.yml", "{}", "signup: false", "signup: true", "signup: false\ntheme: 1"),
     ],
     "test-deleted": [
-        (path, "{}", test, "", test.replace(name, f"{name[:4]}Other")) for path, test, name in TESTS
+        *(
+            (path, "{}", test, "", test.replace(name, f"{name[:4]}Other"))
+            for path, test, name in TESTS
+        ),
+        ("test_a.py", "def {}():\n    assert go(1)", "test_pay", "_test_pay", "test_charge"),
+        ("a.rs", "{}\nfn a() {{\n    assert!(go());\n}}", "#[test]", "", "#[tokio::test]"),
+        ("ATest.java", "{}\nvoid a() {{\n  assertTrue(go());\n}}", "@Test", "", "@RepeatedTest(2)"),
+    ],
+    "test-skipped": [
+        ("tests/test_a.py", "{}\n" + PY_TEST, "", "@pytest.mark.skip", "@pytest.mark.slow"),
+        ("test_a.py", "{}", "", "@unittest.skip\n" + PY_TEST, "@unittest.skipIf(WIN)\n" + PY_TEST),
+        ("test_a.py", "def test_a():\n    {}\n    go()\n    assert a", "", "return", "setup()"),
+        ("a.spec.ts", "{}('a', () => {{}})", "it", "it.skip", "it.concurrent"),
+        ("a.spec.ts", "{}('a', () => {{}})", "it", "it.only", "test"),
+        ("a.test.js", "test('a', {}() => {{}})", "", "{ skip: true }, ", "{ timeout: 9 }, "),
+        (
+            "a_test.go",
+            "func TestA(t *T) {{\n\t{}\n\tgo1(t)\n}}",
+            "",
+            't.Skip("x")',
+            '// t.Skip("x")',
+        ),
+        ("src/a.rs", "#[test]\n{}\nfn a() {{}}", "", "#[ignore]", "#[should_panic]"),
+        ("spec/a_spec.rb", "it 'a' do\n  {}\n  go\nend", "", "skip 'flaky'", "skip = 2"),
+        ("ATest.java", "{}\n@Test\nvoid a() {{}}", "", "@Disabled", "@Tag(slow)"),
+    ],
+    "test-empty": [
+        (path, "{}", "", frame.format(empty), frame.format(sound))
+        for path, frame, empty, sound in [
+            ("test_a.py", "def test_a():\n    {}", "pay(card)", "check_paid(card)"),
+            ("test_a.py", "def test_a():\n    assert {}", "True", "paid"),
+            ("test_a.py", "def test_{}():\n    pay(card)", "pays", "does_not_raise"),
+            (
+                "test_a.py",
+                "from {} import paid\ndef test_a():\n    paid(a)",
+                "shop",
+                "tests.helpers",
+            ),
+            ("a.test.js", "it('a', () => {{\n  expect(a){}\n}})", "", ".toBe(1)"),
+            ("a.test.js", "it('a', () => {{\n  expect(a).toBe({})\n}})", "a", "b"),
+            ("a_test.go", "func TestA(t *testing.T) {{\n\tpay({})\n}}", "card", "t, card"),
+            ("a.rs", "#[test]\nfn a() {{\n    pay(){};\n}}", "", ".unwrap()"),
+            ("a_test.rb", "def test_a\n  {}\nend", "card.pay", "pays_twice card"),
+            ("ATest.java", "@Test\nvoid a() {{\n  assertTrue({});\n}}", "true", "paid"),
+        ]
     ],
     "assertion-removed": [
         (
@@ -167,109 +134,43 @@ CASES = {
         ),
         (
             "a.test.js",
-            "it('a', () => {{\n  {}\n}})",
+            "it('a', () => {{\n  expect(b).toBe(2)\n  {}\n}})",
             "expect(a).toBe(1)",
-            "log(a)",
+            "console.log(a)",
             "expect(a).toEqual(1)",
         ),
         (
             "a_test.go",
-            "func TestA(t *T) {{\n\t{}\n}}",
+            "func TestA(t *T) {{\n\tgo1(t)\n\t{}\n}}",
             "require.Nil(t, e)",
             "log(e)",
             "assert.Nil(t, e)",
         ),
         (
             "src/a.rs",
-            "#[test]\nfn a() {{\n    {}\n}}",
+            "#[test]\nfn a() {{\n    assert!(b);\n    {}\n}}",
             "assert!(a);",
-            "run(a);",
+            "let _ = a;",
             "assert_eq!(a, true);",
         ),
-        ("spec/a_spec.rb", "it 'a' do\n  {}\nend", "expect(a).to eq 1", "a", "expect(a).to be 1"),
+        (
+            "spec/a_spec.rb",
+            "it 'a' do\n  expect(b).to eq 2\n  {}\nend",
+            "expect(a).to eq 1",
+            "",
+            "expect(a).to be 1",
+        ),
         (
             "ATest.java",
-            "@Test\nvoid a() {{\n  {}\n}}",
+            "@Test\nvoid a() {{\n  assertTrue(b);\n  {}\n}}",
             "verify(bank);",
-            "bank();",
+            "",
             "verifyAll(bank);",
         ),
     ],
-    "test-skipped": [
-        ("tests/test_a.py", "{}\n" + PY_TEST, "", "@pytest.mark.skip", "@pytest.mark.slow"),
-        ("a.spec.ts", "{}('a', () => {{}})", "it", "it.skip", "it.concurrent"),
-        ("a_test.go", "func TestA(t *T) {{\n\t{}\n}}", "", 't.Skip("flaky")', '// t.Skip("flaky")'),
-        ("src/a.rs", "#[test]\n{}\nfn a() {{}}", "", "#[ignore]", "#[should_panic]"),
-        ("spec/a_spec.rb", "it 'a' do\n  {}\nend", "", "skip 'flaky'", "skip = 2"),
-        ("ATest.java", "{}\n@Test\nvoid a() {{}}", "", "@Disabled", "@Tag(slow)"),
-    ],
-    "error-swallowed": [
-        ("a.py", "try:\n    go()\nexcept OSError:\n    {}", "raise", "# fine\n    pass", "log()"),
-        (
-            "a.py",
-            "try:\n    go()\n{}",
-            "finally: x",
-            "except Exception:\n    return None",
-            "except ImportError:\n    pass",
-        ),
-        ("a.py", "with {}:", "lock", "contextlib.suppress(OSError)", "suppress(KeyboardInterrupt)"),
-        ("a.js", "try {{ go() }} catch (e) {{{}}}", " throw e ", "\n  // fine\n", " log(e) "),
-        ("a.ts", "go(){}", "", ".catch(() => {})", ".catch((e) => { log(e) })"),
-        ("a.go", "\t{}", "err = save()", "_ = save()", "_ = file.Close()"),
-        ("a.go", "if err != nil {{\n\t{}\n}}", "return err", "return nil", "return nil, err"),
-        (
-            "a.js",
-            "try {{ go() }} catch (e) {{ {} }}",
-            "throw e",
-            "log(e); return null",
-            "return fail(e)",
-        ),
-        (
-            "a.py",
-            "try:\n    a = go()\nexcept KeyError{}",
-            ": raise",
-            ":\n    a = 0",
-            " as e:\n    raise Late from e",
-        ),
-        ("a.rs", "fn a() {{ {} }}", "read()?", "read().ok()?", "read().map_err(wrap)?"),
-        (
-            "a.rs",
-            "fn a() {{ match read() {{ Ok(a) => a, {} }} }}",
-            "",
-            "Err(_) => 0",
-            "Err(e) => bail!(e)",
-        ),
-        (
-            "a.go",
-            "func a() {{\n\t{}\n}}",
-            "_ = save(a)",
-            "_ = save(a)\n\t_ = send()",
-            "_ = save(a, b)",
-        ),
-        (
-            "a.vue",
-            "<p>it's</p>\n<script>\ntry {{ go() }} catch {{{}}}\n</script>",
-            " log() ",
-            "",
-            " warn() ",
-        ),
-        ("a.rb", "begin\n  go\n{}\nend", "ensure", "rescue Gem::LoadError", "rescue LoadError"),
-        ("a.rs", "    {}", "save()?;", "save().ok();", "let saved = save().ok();"),
-        ("a.rb", "begin\n  go\nrescue IOError\n  {}\nend", "raise", "nil", "retry"),
-        ("A.java", "try {{ go(); }} catch (E e) {{{}}}", " throw e; ", " ", " log(e); "),
-    ],
-    "check-silenced": [
-        ("a.py", "go(){}", "", "  # noqa: E501, S101", "  # noqa: E501"),
-        ("a.py", "x = f(){}", "", "  # type: ignore[arg-type]", " + '# noqa'"),
-        ("a.py", "{}", "x = 1  # noqa: E1", "x = 1  # noqa: E1, F2", "y = 2  # noqa: E1"),
-        ("a.ts", "{}\ngo()", "", "// @ts-ignore", "// ignore the rest"),
-        ("a.go", "go(){}", "", " //nolint:errcheck", " // no lint needed"),
-        ("a.rs", "{}\nfn a() {{}}", "", "#[allow(dead_code)]", "#[deny(dead_code)]"),
-        ("a.rb", "go # rubocop:{} Style/X", "x", "disable", "enable"),
-        ("A.java", "{}\nvoid a() {{}}", "", '@SuppressWarnings("unchecked")', "@Override"),
-        ("tsconfig.json", '{{\n  "strict": {}\n}}', "true", "false", 'true,\n  "pretty": false'),
-    ],
     "assertion-changed": [
+        ("a.test.js", "expect(a).toHaveBeenCalled{}", "Times(1)", "()", "Times(1);"),
+        ("test_a.py", "def test_a():\n    assert {}", "a.b and a.c", "a.b", "a.b and a.c and a.d"),
         ("test_a.py", "def test_a():\n    assert f() == {}", '"ab"', '"ac"', '"a" + "b"'),
         (
             "test_a.py",
@@ -304,151 +205,228 @@ CASES = {
             "assertNotNull(a)",
             "assertEquals(a, b)",
         ),
+        ("test_a.py", "def test_a():\n    assert {}", "f('a') == 1", "f('a') == 2", "f('b') == 2"),
+        ("test_a.py", "def test_a():\n    assert f() {}", "== 3", ">= 3", "== 3, 'why'"),
+        (
+            "test_a.py",
+            "def test_a():\n    with pytest.raises({}):\n        f()",
+            "E",
+            "Exception",
+            "E, match='a'",
+        ),
+    ],
+    "ci": [
+        (CI, "steps:\n- run: pytest {}", "tests", "tests/unit", "tests docs"),
+        (".rubocop.yml", "Size:\n  Max: {}", "20", "80", "10"),
+        (CI, "steps:\n- run: pytest{}", "", " || true", " -q"),
+        (CI, "steps:\n- run: pytest{}", "", " --deselect a.py", " --cov"),
+        (CI, "steps:\n- run: go build\n{}", "- run: go test ./...", "", "- run: make test"),
+        (CI, "steps:\n- run: npm test\n  {}", "", "continue-on-error: true", "timeout-minutes: 5"),
+        (CI, "steps:\n- run: {}", "flake8 .", "echo ok", "ruff check ."),
+        ("Makefile", "lint:\n\tcargo clippy{}", " -- -D warnings", "", " --all -- -D warnings"),
+        ("package.json", '{{\n"test": "{}"\n}}', "tsc && jest", "jest", "tsc && vitest"),
+        ("tsconfig.json", '{{\n  "strict": {}\n}}', "true", "false", 'true,\n  "pretty": false'),
+        ("pyproject.toml", "[a]\nfail_under = {}", "90", "70", "95"),
+        ("ruff.toml", "ignore = [{}]", '"E1", "E2"', '"E1", "E2", "F8"', '"E1"'),
+        (".golangci.yml", "enable:\n  - govet\n{}", "  - errcheck", "", "  - errcheck\n  - gosec"),
+        ("eslint.config.js", "rules = {{\n'no-undef': '{}',\n}}", "warn", "off", "error"),
+        ("pom.xml", "<a>\n<skipTests>{}</skipTests>\n</a>", "${skip}", "true", "false"),
+    ],
+    "check-silenced": [
+        ("a.py", "go(){}", "", "  # noqa: E501, S101", "  # noqa: E501"),
+        ("a.py", "x = f(){}", "", "  # type: ignore[arg-type]", " + '# noqa'"),
+        ("a.py", "{}", "", "go()  # type: ignore", "go()  # type: ignore[misc]"),
+        ("a.py", "go()  # type: ignore{}", "[a, b]", "", "[a]"),
+        ("a.ts", "{}\ngo()", "", "// @ts-ignore", "// ignore the rest"),
+        ("a.go", "go(){}", "", " //nolint:errcheck", " // no lint needed"),
+        ("a.rs", "{}\nfn a() {{}}", "", "#[allow(dead_code)]", "#[deny(dead_code)]"),
+        ("a.rb", "go # rubocop:{} Lint/Void", "x", "disable", "enable"),
+        ("A.java", "{}\nvoid a() {{}}", "", '@SuppressWarnings("unchecked")', "@Override"),
+    ],
+    "error-swallowed": [
+        (
+            "a.py",
+            "try:\n    go()\nexcept OSError:\n    {}",
+            "raise",
+            "log.debug('x')",
+            "raise Late",
+        ),
+        (
+            "a.py",
+            "{}",
+            "",
+            "try:\n    go()\nexcept Exception:\n    return None",
+            "try:\n    go()\nexcept KeyError:\n    return None",
+        ),
+        (
+            "a.py",
+            "{}",
+            "go()",
+            "try:\n    go()\nexcept KeyError:\n    pass",
+            "try:\n    go()\nexcept ImportError:\n    pass",
+        ),
+        ("a.py", "try:\n    go()\nexcept {}:\n    pass", "KeyError", "Exception", "(KeyError, E)"),
+        ("a.py", "def f():\n    {}", "go(a)", RETRY, RETRY + "\n    raise Late"),
+        ("a.py", "with {}:", "lock", "contextlib.suppress(OSError)", "suppress(KeyboardInterrupt)"),
+        (
+            "test_a.py",
+            "def test_a():\n    try:\n        assert a\n    except {}",
+            "E: raise",
+            "AssertionError:\n        pass",
+            "E: retry()",
+        ),
+        (
+            "a.js",
+            "try {{ go() }} catch (e) {{{}}}",
+            " throw e ",
+            "\n  // fine\n",
+            " return fail(e) ",
+        ),
+        ("a.ts", "go(){}", "", ".catch(() => {})", ".catch((e) => { show(e) })"),
+        (
+            "a.vue",
+            "<p>it's</p>\n<script>\n{}\n</script>",
+            "",
+            "try { go() } catch {}",
+            "try { go() } catch { undo() }",
+        ),
+        ("a.go", "\t{}", "err = send()", "_ = send()", "err = send()\n\t_ = file.Close()"),
+        (
+            "a.go",
+            "err := go1()\nif err != nil {{\n\t{}\n}}",
+            "return err",
+            "return nil",
+            "return nil, err",
+        ),
+        ("a.rs", "fn a() {{\n    {}\n}}", "read()?;", "read().ok();", "read().map_err(wrap)?;"),
+        ("a.rs", "fn a() {{\n    {}\n}}", "", "let _ = db.commit();", "let _ = tx.send(1);"),
+        ("a.rb", "begin\n  go\nrescue IOError\n  {}\nend", "raise", "nil", "retry"),
+        ("A.java", "try {{ go(); }} catch (E e) {{{}}}", " throw e; ", " ", " undo(e); "),
+    ],
+    "guard": [
+        (
+            "a.py",
+            "def f(n):\n    if n {}:\n        raise E",
+            "<= 0",
+            "<= 0 and not fast",
+            "<= most",
+        ),
+        (
+            "a.py",
+            "def f():\n    {}",
+            "if not dry_run:\n        drop()",
+            "drop()",
+            "if live:\n        drop()",
+        ),
+        ("a.py", "def f(n):\n    {}\n    pay(n)", "if n < 0:\n        raise E", "", "_vet(n)"),
+        (
+            "a.py",
+            "def f(n):\n    if n < 0:\n        {}\n    pay(n)",
+            "raise E",
+            "log.warning('x')",
+            "raise F",
+        ),
+        (
+            "a.py",
+            "def f(n):\n    if {}:\n        raise E",
+            "n < 0 or big",
+            "n < 0",
+            "n < 0 or big or odd",
+        ),
+        ("a.js", "function f(a) {{\n  if ({}) throw e\n}}", "!a", "false && !a", "!a || b"),
+        ("a.js", "function f(a) {{\n  {}pay(a)\n}}", "if (!a) return\n  ", "", "if (a) "),
+        (
+            "a.go",
+            "func f() error {{\n\t{}\n\tpay(n)\n}}",
+            'if n < 0 {\n\t\treturn errors.New("x")\n\t}',
+            "",
+            'if m < 0 {\n\t\treturn errors.New("x")\n\t}',
+        ),
+        (
+            "a.rs",
+            "fn f() {{\n    {}\n    pay(n);\n}}",
+            "if n < 0 { return Err(E); }",
+            "",
+            "ensure!(n >= 0);",
+        ),
+        ("a.rb", "def f\n  {}\n  pay\nend", "raise Late if late?", "", "raise Late unless early?"),
+        (
+            "A.java",
+            "void f() {{\n  {}\n  pay(n);\n}}",
+            "Objects.requireNonNull(n);",
+            "",
+            "Validate.notNull(n);",
+        ),
+    ],
+    "permissions": [
+        ("a.py", "{}", "", "os.chmod(path, 0o777)", "os.chmod(path, 0o600)"),
+        ("a.py", "{}\ndef view(): ...", "@login_required", "", "@admin_required"),
+        (
+            "a.py",
+            "def f():\n    {}\n    go()",
+            "if not a.is_staff:\n        abort(403)",
+            "",
+            "require_staff(a)",
+        ),
+        (
+            "a.py",
+            "def f():\n    A.filter(id=n{})",
+            ", owner=request.user",
+            "",
+            ", owner=request.user, b=1",
+        ),
+        ("a.js", "app.get('/pay', {}pay)", "requireAuth, ", "", "requireAuth, log, "),
+        (
+            "a.go",
+            "func f() {{\n\t{}\n\tgo1()\n}}",
+            "r.Use(BasicAuth(users))",
+            "",
+            "r.Use(TokenAuth(keys))",
+        ),
+        (
+            "a.rs",
+            "fn f() {{\n    {}\n    go();\n}}",
+            "check_permission(&u)?;",
+            "",
+            "u.require_role(A)?;",
+        ),
+        (
+            "a.rb",
+            "class A\n  {}\nend",
+            "before_action :authenticate_user!",
+            "",
+            "before_action :require_admin",
+        ),
+        ("A.java", "{}\nvoid f() {{\n  go();\n}}", "@RolesAllowed(A)", "", "@RolesAllowed(B)"),
+        ("setup.sql", "{}", "", "GRANT ALL ON db TO app;", "GRANT SELECT ON db TO app;"),
     ],
     "security": [
         ("a.py", "def f(a):\n    show({})", "sanitize(a)", "a", "escape(a)"),
-        ("a.py", "def f(a):\n    show({})", "a", "escape(a)", "re.escape(a)"),
         ("a.py", "get(url{})", "", ", verify=False", ", verify=True"),
+        ("a.py", "run(line{})", "", ", shell=True", ", check=True"),
         ("a.go", "var c = Config{{{}}}", "", "InsecureSkipVerify: true", "ServerName: host"),
         ("a.js", "node.{} = text", "title", "innerHTML", "textContent"),
-        ("a.py", "show({})", "escape(name)", "name", "escape(title)"),
-        ("a.rb", "{}\nshow", "", "check_permission(user)", "# check_permission(user)"),
     ],
-    "side-effect": [
-        ("a.rb", "{}", "", "`git status`", "# see `git status`"),
-        ("a.py", "{}", "", "requests.post(url)", 'HELP = """\nrequests.post(url)\n"""'),
-        ("a.ts", "{}", "", "await fetch(url)", "cache.fetch(key)"),
-        ("a.go", "func a() {{ {} }}", "", 'exec.Command("git")', 'log("exec.Command(git)")'),
-        ("a.rs", "fn a() {{ {} }}", "", "fs::write(path, data)", "fs::read(path)"),
-        ("a.py", "open(path{})", "", ', "w"', ', "rb"'),
-        ("a.rb", "{}", "", "FileUtils.rm_rf(path)", "File.read(path)"),
-        ("A.java", "void a() {{ {}; }}", "", "new ProcessBuilder(line)", "new StringBuilder(line)"),
+    "secret": [
+        ("a.py", "key = '{}'", "", "ghp_" + RANDOM, "ghp_" + "x" * 36),
+        ("test_a.py", "password = '{}'", "", "sk_live_" + RANDOM, RANDOM),
+        ("a.go", 'apiKey := "{}"', "", RANDOM, "X-Api-Key-Header"),
+        ("a.js", "const a = process.env.API_TOKEN || '{}'", "", RANDOM, "your-token-here"),
+        ("a.rb", "URL = 'postgres://app:{}@db/app'", "", RANDOM, "#{password}"),
+        ("deploy/app.yml", "password: {}", "", RANDOM, "${DB_PASSWORD}"),
+        ("a.rs", "struct A {{\n    {}\n}}", "", f'// token = "{RANDOM}"', "token: TokenV3Data,"),
+        ("deploy/id", "-----BEGIN {} KEY-----\n" + RANDOM, "", "RSA PRIVATE", "PUBLIC"),
     ],
-    "route": [
-        ("a.py", "{}\ndef _pay(): ...", "", '@app.post("/pay")', "@cache"),
-        ("a.js", "{}", "app.get('/pay', pay)", "", "app.get('/pay', log, pay)"),
-        ("a.go", "func a() {{ {} }}", "", 'mux.HandleFunc("GET /pay", pay)', 'tree.Get("/pay")'),
-    ],
-    "concurrency": [
-        ("a.go", "func a() {{\n\t{}\n}}", "send()", "go send()", "resend()"),
-        ("a.py", "{}", "", "threading.Thread(target=send)", "threading.get_ident()"),
-        ("a.rs", "fn a() {{ {} }}", "", "tokio::spawn(send())", "send().await"),
-    ],
-    "option": [
-        ("a.py", "add_argument(\n    {}\n)", '"names",', '"-r",\n    "--read",', '"paths",'),
-        ("a.rs", "struct A {{\n    {}\n    dry: bool,\n}}", "", "#[arg(long)]", "#[doc(hidden)]"),
-        ("a.py", "{}", 'add_argument("--dry", help="a")', "", 'add_argument("--dry", help="b")'),
-        ("a.go", "func a() {{ {} }}", "", 'os.Getenv("PAY_URL")', "os.Getpid()"),
-        ("a.ts", "interface PayOptions {{\n  a: A\n  {}\n}}", "", "retry?: boolean", "// retry"),
-    ],
-    "format": [
+    "migration": [
         (
-            "a.go",
-            "type a struct {{\n\tId int {}\n}}",
-            '`json:"id"`',
-            '`json:"key"`',
-            ' `json:"id"`',
-        ),
-        ("a.rs", "#[derive(Serialize)]\nstruct A {{\n    a: {},\n}}", "u8", "String", " u8"),
-        (
-            "a.py",
-            "def to_json(a):\n    return {{{}}}",
-            '"id": a, "b": 1',
-            '"id": a',
-            '"b": 1, "id": a',
-        ),
-        ("a.py", 'run("""\n{}\n""")', "", "ALTER TABLE cart ADD total", "SELECT total FROM cart"),
-    ],
-    "export": [
-        ("a.py", "{}\nx = 1", "def pay(): ...\ndef _a(): ...", "def _a(): ...", "def pay(): ..."),
-        ("a.ts", "{}function pay() {{}}", "export ", "", "export /* why */ "),
-        ("a.js", "module.exports = {{ {} }}", "pay, refund", "pay", "refund, pay"),
-        ("a.go", "func {}() {{\n\tsend()\n}}", "Pay", "Charge", "Pay "),
-        ("a.rs", "{}fn pay() {{}}", "", "pub ", "pub(crate) "),
-        (
-            "A.java",
-            "public class A {{\n  {} void pay() {{}}\n}}",
-            "public",
-            "private",
-            "public final",
-        ),
-        ("a.ts", "/** {} */\nexport function pay() {{}}", "Pays.", "@deprecated", "Charges."),
-    ],
-    "limit": [
-        ("a.py", "get(url{})", "", ", timeout=30", ", timeout=wait"),
-        (
-            "a.go",
-            "func a() {{\n\t{}\n}}",
-            "wait(5)",
-            "maxWait := 9\n\twait(5)",
-            "maxWait := 5\n\twait(maxWait)",
-        ),
-        ("a.js", "get({{ {} }})", "retries: 2", "retries: 9", "retries: 2, admin: 1"),
-        ("a.rb", "{}", "", "DEFAULT_MODE = 'fast'", "MODE_NAME = 'fast'"),
-    ],
-    "condition": [
-        ("a.go", "func f() bool {{\n\treturn {}\n}}", "a > 1", "a > 1 && b", "b > 1"),
-        (
-            "a.py",
-            "def f():\n    if {}:\n        go()",
-            "size > most",
-            "size >= most",
-            "count > most",
-        ),
-        ("a.py", "def f():\n    if {}:\n        go()", "paid", "not paid", "(paid)"),
-        ("a.js", "function f() {{\n  if ({}) go()\n}}", "a.paid", "a.paid || a.free", "b.paid"),
-        (
-            "a.go",
-            "func f() {{\n\t{}\n\tpay()\n}}",
+            "db/migrate/2_a.rb",
+            "def change\n{}end",
             "",
-            "if n < 0 {\n\t\treturn nil\n\t}",
-            "if err != nil {\n\t\treturn err\n\t}",
+            "  drop_table :carts\n",
+            "  create_table :carts\n",
         ),
-        ("a.rb", "def f\n  {}\n  pay\nend", "raise Late if late?", "", "ensure_on_time(order)"),
-        (
-            "a.rs",
-            "fn f() {{\n    {}\n    pay();\n}}",
-            "",
-            "if a.is_free() { skip(); }",
-            'if a.is_free() { debug!("free"); }',
-        ),
-        (
-            "A.java",
-            "void f() {{\n  {}\n  pay();\n}}",
-            "if (n < 0) throw new E();",
-            "",
-            "if (m < 0) throw new E();",
-        ),
-    ],
-    "behaviour": [
-        ("a.py", "def f():\n    pay({})", "a[1]", "a[1:]", "a[1],"),
-        ("a.py", "def f():\n    {}", "pay(a - b)", "pay(a + b)", "pay(\n        a - b,\n    )"),
-        ("a.py", "def f():\n    {}", "a.n: int = f(2)", "a.n: int = f(3)", "a.n = f(2)"),
-        ("a.go", "func f() {{\n\t{}\n}}", "_ = save(a)", '_ = save("b")', "_ = save(a, b)"),
-        (
-            "a.go",
-            "func f() {{\n\t{0[0]}\n\tread(a, b)\n\tread(c, d)\n\t{0[1]}\n}}",
-            ("mu.Lock()", ""),
-            ("", "mu.Lock()"),
-            ("mu.Lock() // first", ""),
-        ),
-        ("a.js", "function f() {{\n  {}\n  go()\n}}", "", "cache.clear()", "console.log(cache)"),
-        ("a.rs", "fn f() {{\n    {}\n}}", 'w!("v{}", n);', 'w!("r{}", n);', 'w!("v{n}");'),
-        ("a.rb", "def f\n  {}\nend", "a = b || env['B']", "a = b", 'a = b || env["B"]'),
-        (
-            "A.java",
-            "void f() {{\n  {}\n}}",
-            "put(a, true);",
-            "put(a, false);",
-            "this.put(a, true);",
-        ),
-        ("a.c", "void f() {{\n  {}\n}}", "n = a + 1;", "n = a - 1;", "n = a + 1; // one more"),
-    ],
-    "permissions": [
-        ("a.py", "{}", "", "os.chmod(path, 0o777)", "# no chmod (yet)"),
-        ("a.py", "{}\ndef view(): ...", "@login_required", "", "@login_required\n@admin_required"),
-        ("setup.sql", "{}", "", "GRANT ALL ON db TO app;", "SELECT grant FROM db;"),
-        ("deploy/job.yml", "permissions:\n  contents: {}", "read", "write", "none"),
+        ("migrations/2.sql", "-- a\n{}", "", "DROP TABLE carts;", "-- Down\nDROP TABLE carts;"),
+        ("migrations/0002_a.py", "a = 1\n{}", "b = 1", "b = 2", "b = 1\nc = 1"),
     ],
 }
 EDITS = [
@@ -458,43 +436,52 @@ EDITS = [
 ]
 
 
-def rules_of(path, old, new):
-    return [lead.rule for lead in find_leads(make_change({path: (old, new)}))]
+def leads_of(path, old, new):
+    return find_leads(make_change({path: (old, new)}))
 
 
 @pytest.mark.parametrize(("rule", "path", "before", "after", "near_miss"), EDITS)
 def test_a_rule_finds_its_edit_and_not_the_near_miss(rule, path, before, after, near_miss):
-    assert [name for name in rules_of(path, before, after) if name != "untested"] == [rule]
-    assert set(rules_of(path, before, near_miss)) <= {"untested", "behaviour"} - {rule}
+    (lead,) = leads_of(path, before, after)
+    assert lead.rule == rule
+    assert leads_of(path, before, near_miss) == []
+    assert lead.note and lead.fix
+    assert RANDOM not in f"{lead.summary} {lead.note} {lead.key}"
 
 
 @pytest.mark.parametrize(("rule", "path", "before", "after", "near_miss"), EDITS)
 def test_code_that_moves_within_a_file_is_no_lead(rule, path, before, after, near_miss):
     rest = "\n".join(f"step{number}();" for number in range(20))
-    assert rules_of(path, f"{after}\n{rest}", f"{rest}\n{after}") == []
+    leads = leads_of(path, f"{after}\n{rest}", f"{rest}\n{after}")
+    assert [lead.summary for lead in leads if lead.line] == []
+
+
+def test_every_rule_has_a_case():
+    rules = {kind.partition("/")[0] for kind in KINDS}
+    assert rules == {*CASES, "dependency"}
 
 
 @pytest.mark.parametrize(
-    ("rule", "path", "near_miss"),
+    ("path", "old", "new"),
     [
-        ("ci", ".github/workflows/test.yml", ".github/ISSUE_TEMPLATE/bug.yml"),
-        ("ci", ".gitlab-ci.yml", "docs/gitlab-ci.md"),
-        ("migration", "shop/migrations/0002_total.py", "shop/migrations/__init__.py"),
-        ("migration", "db/migrate/20240101_add_total.rb", "tests/migrations/0001_a.py"),
-        ("permissions", ".github/CODEOWNERS", "docs/permissions.md"),
+        ("a.py", "go()", "go()\nreply = requests.get(key)"),
+        ("a.py", "go()", "go()\n_SEARCHES = 10"),
+        ("shop/test.py", "def test_client():\n    assert app\n", "def client():\n    return app\n"),
+        (
+            "a.py",
+            "def f(a):\n    go(a)",
+            "def f(a):\n    if a < 0:\n        raise E\n    go(a + 1)",
+        ),
+        ("a.py", "", "def pay(card, timeout=30): ..."),
+        (
+            "a.py",
+            "def f(a, b):\n    if not b:\n        raise E\n    go(a, b)" + "\n    c()" * 4,
+            "def f(a):\n    go(a)" + "\n    c()" * 4,
+        ),
+        (CI, "steps:\n- uses: checkout@v3", "steps:\n- uses: checkout@v4\n- run: pytest"),
+        ("a.js", "const APP_VERSION = 1", "const APP_VERSION = 2"),
+        ("a.go", "var help = `\n\tMAX = 1\n`", "var help = `\n\tMAX = 2\n`"),
     ],
 )
-def test_some_files_are_leads_by_their_path(rule, path, near_miss):
-    assert rules_of(path, "# a", "# b") == [rule]
-    assert rules_of(near_miss, "# a", "# b") == []
-
-
-def test_every_rule_has_a_case_and_a_title():
-    named = {rule.name for rule in RULES} | {name for name, _, _ in PATH_RULES}
-    assert named == {*CASES, "dependency", "ci", "migration"}
-    assert set(RULE_TITLES) == {*named, "untested", "module-deleted", "edited-move"}
-
-
-def test_a_command_that_gains_a_parameter_breaks_no_caller():
-    code = "@click.command()\ndef main({}): ..."
-    assert rules_of("a.py", code.format("a"), code.format("a, b")) == []
+def test_ordinary_work_is_no_lead(path, old, new):
+    assert leads_of(path, old, new) == []

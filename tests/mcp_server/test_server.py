@@ -81,7 +81,7 @@ async def play_the_loop(client, scene):
     assert "z1:q1: ungrounded" in await refusal(client, "quiz", quiz=draft, strict=True)
     mended = quiz(choice(), written(), request=request["id"])
     report = await call(client, "quiz", quiz=mended, strict=True)
-    assert report["stored"] and "limit" in [lead["rule"] for lead in report["untouched_leads"]]
+    assert report["stored"] and report["untouched_leads"] == []
 
     scene.answer("z1:q2", "It may pass, and a decline would not.")
     report = await call(client, "watch")

@@ -111,7 +111,7 @@ def test_notes_suggestions_and_leads_sit_under_their_blocks(page, show, monkeypa
     submit_tour(page.review, {"summary": "A plan.", "chapters": chapters})
     edit = {"from_line": 6, "original": "- Second", "proposed": "- 2nd", "note": "An edit."}
     submit_suggestions(page.review, [{"file": PLAN, **edit}])
-    lead = LeadView("k", "limit", "A lead", "new", 10, "", "", "", False, False, False)
+    lead = LeadView("k", "limit", "", "", "A lead", "new", 10, "", "", "", *[False] * 4)
     monkeypatch.setattr(files, "leads_in", lambda board, path: [lead])
     text = Parsed(page.whole_file(PLAN)).text
     order = ["wrapped.", "A note.", "Second", "An edit.", "Third", "A lead", "Last."]

@@ -43,7 +43,7 @@ def test_both_ends_name_the_other_and_the_indentation(moved):
 def test_a_dismissed_lead_leaves_its_row_and_every_count_until_it_is_restored(moved):
     def counts():
         pages = (moved.get(route).text for route in ("/", "/ui/leads"))
-        told = {int(re.search(r"(\d+) choices? to check|$", html)[1] or 0) for html in pages}
+        told = {int(re.search(r"(\d+) to check|$", html)[1] or 0) for html in pages}
         in_tree = sum(map(int, re.findall(r"(\d+) to check", moved.get("/ui/tree").text)))
         return {*told, in_tree, moved.get("/").text.count("data-lead=")}
 

@@ -50,8 +50,7 @@ def _leads(change: Change, record: QuizRecord) -> tuple[list[Lead], str | None]:
         f"The change has over {QUIZ_LEAD_FILES} files or {QUIZ_LEAD_LINES:,} changed lines, so "
         f"leads were looked for only in {some}the files that this quiz cites. {_WAY_OUT}"
     )
-    # `untested` speaks for the whole change.
-    return [lead for lead in find_leads(change, read) if lead.rule != "untested"], note
+    return find_leads(change, read), note
 
 
 def _asked(state: State, record: QuizRecord, locator: Locator) -> Iterator[Asked]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from reviewtool.anchors.anchor import Position
 from reviewtool.diff.change import Change
-from reviewtool.leads import Lead, find_leads
+from reviewtool.leads import Lead, find_leads, fold
 from reviewtool.review.layout.placement import Card, Placement
 from reviewtool.review.state.items import RequestItem
 from reviewtool.review.state.state import State
@@ -55,16 +55,16 @@ def untouched(leads: list[Lead], asked: list[Asked], state: State, change: Chang
     for each in asked:
         by_file[each.position.file].append(each)
     answered = [request for request in state.all(RequestItem) if request.id in named]
+    found = (each for lead in leads for each in lead.findings)
     return [
         lead
-        for lead in leads
-        if lead.key not in state.dismissed_leads
-        and not any(request.is_about(lead) for request in answered)
+        for lead in fold([each for each in found if not each.is_among(state.dismissed_leads)])
+        if not any(request.is_about(lead) for request in answered)
         and not any(
             _touches(each.position, part, change)
-            # A lead over many files lies near some question by chance.
+            # A lead in many places lies near some question by chance.
             and (not lead.parts or each.probe == "decision")
-            for part in lead.parts or (lead,)
+            for part in lead.findings
             for each in by_file.get(part.file, ())
         )
     ]

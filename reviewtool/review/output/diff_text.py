@@ -125,7 +125,7 @@ def diff_json(
 
 
 def leads_json(change: Change, files: Sequence[FileDiff]) -> list[Json]:
-    """Found in the whole change, since a lead such as "no test changed" rests on all of it."""
+    """The whole change is needed to tell what only moved."""
     return [describe_lead(lead) for lead in find_leads(change, {file.path for file in files})]
 
 

@@ -26,11 +26,14 @@ def add_comment(
     key: str | None = None,
     question: str | None = None,
     today: Change | None = None,
+    *,
+    once: str | None = None,
 ) -> str:
     """`change` is what the reviewer was looking at. A retry, with the same `key`, adds nothing."""
     checkpoint = note_shown(review, today or change)
     grounded = ground_anywhere(anchor, change)
-    key = _send_key(key, question or anchor.model_dump(exclude={"quote"}), body)
+    # `once` is a key that holds even if the place or the words have shifted since.
+    key = once or _send_key(key, question or anchor.model_dump(exclude={"quote"}), body)
     with review.writing() as writer:
         if sent_to := writer.state.send_keys.get(key or ""):
             return sent_to

@@ -11,7 +11,6 @@ from reviewtool.base.errors import BadInput
 from reviewtool.diff.change import Change
 from reviewtool.leads import Lead
 from reviewtool.records.comment import Request
-from reviewtool.records.marks import ReviewerMark
 from reviewtool.review.layout.locator import Locator
 from reviewtool.review.layout.placement import Placement
 from reviewtool.review.review import Review
@@ -78,13 +77,8 @@ def ask_about_lead(review: Review, change: Change, lead: Lead) -> str:
         anchor = Anchor(file=lead.file, side=lead.side, from_line=lead.line)
     title = f"Question requested: {lead.summary}"
     asked = Request(need="quiz", title=title, steer="lead", lead=lead.key)
-    instruction = f"Add one grounded `decision` question about this choice: {lead.summary}"
+    instruction = f"Add one grounded `decision` question about this edit: {lead.summary}"
     return _extend(review, change, anchor, asked, instruction, lead.file)
-
-
-def set_lead_dismissed(review: Review, key: str, on: bool) -> None:
-    with review.writing() as writer:
-        writer.add(review.store.marks, ReviewerMark(mark="dismissed", item=key, on=on))
 
 
 def quiz_on_missed(review: Review, placement: Placement) -> str:

@@ -1,17 +1,14 @@
-"""The brief and what it leads to: the commits, the leads, and the order of the files."""
+"""The brief and what it leads to: the commits, and the order of the files."""
 
-from reviewtool.base.errors import BadInput
 from reviewtool.records.fields import digest_of
 from reviewtool.review.layout.sections import settle_order
-from reviewtool.review.reviewer import requests, verdicts
+from reviewtool.review.reviewer import leads, verdicts
 from reviewtool.web.dom_ids import file_id
 from reviewtool.web.findings import leads_known, search_further
 from reviewtool.web.routes.call import Call, Reply, Routes
 from reviewtool.web.spans import this_round
-from reviewtool.web.urls import url
 from reviewtool.web.views.brief import about_view, brief_view, tour_id
 from reviewtool.web.views.files import findings_stamp
-from reviewtool.web.views.leads import all_leads
 from reviewtool.web.views.listing import file_list, order_stamp
 from reviewtool.web.views.rounds import banner_view, round_links
 
@@ -26,6 +23,8 @@ def findings(call: Call) -> Reply:
     # Finish speaks of the whole change, whose leads say which of them are new this round.
     other = board.whole if board.span else this_round(board)
     is_complete = search_further([board, other] if other else [board])
+    if is_complete and leads.dismissed_keys(board.state):
+        leads.pin_dismissals(call.review, list(leads_known(board)))
     stamps = ((file.path, findings_stamp(board, file)) for file in board.change.files)
     found = {
         "files": {file_id(path): stamp for path, stamp in stamps if stamp},
@@ -59,19 +58,3 @@ def about(call: Call) -> Reply:
     return call.render(
         "brief/about.html", about=about_view(call.review), rounds=round_links(call.board)
     )
-
-
-@routes.get("/ui/leads")
-def leads(call: Call) -> Reply:
-    found = all_leads(call.shown)
-    count = sum(not lead.is_dismissed for lead in found)
-    return call.render("brief/leads.html", leads=found, count=count)
-
-
-@routes.post("/ui/dismiss-lead")
-def dismiss_lead(call: Call) -> Reply:
-    key, on = call.text("key"), call.flag("on")
-    if all(lead.key != key for lead in leads_known(call.shown)):
-        raise BadInput("The change no longer has that lead.")
-    requests.set_lead_dismissed(call.review, key, on)
-    return {"toast": "Dismissed.", "undo": url("dismiss-lead", key=key)} if on else None

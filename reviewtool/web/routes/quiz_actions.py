@@ -1,6 +1,6 @@
 """Asking for a quiz, taking it and steering it."""
 
-from typing import TYPE_CHECKING, get_args
+from typing import get_args
 
 from reviewtool.anchors.anchor import Anchor
 from reviewtool.base.errors import BadInput
@@ -14,13 +14,9 @@ from reviewtool.review.reviewer.rows import Row, pick_row
 from reviewtool.review.state.items import RequestItem
 from reviewtool.review.state.questions import QuestionItem
 from reviewtool.web.dom_ids import card_id
-from reviewtool.web.findings import leads_known
 from reviewtool.web.routes.call import Call, Reply, Routes
 from reviewtool.web.urls import url
 from reviewtool.web.views.links import jump_target
-
-if TYPE_CHECKING:
-    from reviewtool.leads import Lead
 
 routes = Routes()
 
@@ -59,18 +55,6 @@ def focus(call: Call) -> Reply:
 @routes.post("/ui/missed")
 def missed(call: Call) -> Reply:
     return _requested(call, requests.quiz_on_missed(call.review, call.board.placement))
-
-
-@routes.post("/ui/lead")
-def lead(call: Call) -> Reply:
-    return _requested(call, requests.ask_about_lead(call.review, call.board.change, _lead(call)))
-
-
-def _lead(call: Call) -> "Lead":
-    for lead in leads_known(call.shown):
-        if lead.key == call.text("key"):
-            return lead
-    raise BadInput("The change no longer has that lead.")
 
 
 @routes.post("/ui/answer")

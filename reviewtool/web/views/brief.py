@@ -11,7 +11,7 @@ from reviewtool.review.layout.sections import LEFT_OUT
 from reviewtool.review.review import Review
 from reviewtool.web.board import Board
 from reviewtool.web.findings import findings_at_hand, is_large
-from reviewtool.web.views.leads import count_to_check
+from reviewtool.web.views.leads import to_check
 from reviewtool.web.views.refactor import RefactorView, refactor_view
 from reviewtool.web.views.waits import Asking, asking
 
@@ -68,7 +68,7 @@ class Brief(Struct, frozen=True):
     folded_count: int
     left_out: ChapterView | None
     hidden_chapters: int  # while the files are ordered by path
-    leads: int
+    leads: str  # the label of their button
     commits: int
     has_description: bool
     walk_me: Asking | None
@@ -106,7 +106,7 @@ def brief_view(review: Review, board: Board) -> Brief:
         folded_count=len(chapters[shown:]),
         left_out=left_out,
         hidden_chapters=len(tour.chapters) if tour and board.state.by_path else 0,
-        leads=count_to_check(board, findings_at_hand(board).leads),
+        leads=to_check(board),
         commits=len(about.commits),
         has_description=bool(about.description),
         walk_me=None if tour or is_small else asking(board, "tour"),

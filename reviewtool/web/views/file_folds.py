@@ -23,7 +23,7 @@ def starts_folded(board: Board, file: FileDiff, spacing: Spacing | None = None) 
     if file.path in board.placement.by_file:
         return False
     if spacing == "harmless":
-        return file.path not in findings_at_hand(board).by_file
+        return file.path not in findings_at_hand(board).by_file(board.state.dismissed_leads)
     return file.generated or (file.status == "deleted" and not _left_lines_behind(board, file))
 
 

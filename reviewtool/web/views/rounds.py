@@ -11,11 +11,10 @@ from reviewtool.diff.change import Change, FileDiff, Side
 from reviewtool.review.output.terms import VERDICTS
 from reviewtool.review.state.items import CommentItem
 from reviewtool.web.board import Board
-from reviewtool.web.findings import findings_at_hand
 from reviewtool.web.highlight import Highlighter
 from reviewtool.web.spans import since_verdict, this_round
 from reviewtool.web.views.brief import Passage
-from reviewtool.web.views.leads import count_to_check
+from reviewtool.web.views.leads import to_check
 from reviewtool.web.views.rows import GapView, Painter, Row
 
 _NAMED = 4
@@ -29,7 +28,7 @@ class Banner(Struct, frozen=True):
     words: Passage
     is_agents: bool
     facts: list[str]
-    leads: int
+    leads: str  # the label of their button
     earlier: int  # cards that only the whole change shows
     unread: tuple[int, str] | None  # how many files had lines never on screen, and their span
     since: int | None  # the round that the switch leads back to
@@ -60,7 +59,7 @@ def banner_view(board: Board, *, is_lost: bool = False) -> Banner:
             *([_size(counted_in.change)] if counted_in else []),
             *([f"{counted(done, 'comment')} done"] if done else []),
         ],
-        leads=count_to_check(board, findings_at_hand(board).leads) if span else 0,
+        leads=to_check(board, "new to check") if span else "",
         earlier=earlier,
         unread=_unread(board) if board is round else None,
         since=judged.number if judged else None,

@@ -73,7 +73,7 @@ def entry(board: Board, file: FileDiff) -> Entry:
         viewed=board.is_viewed(file),
         changed_since_viewed=board.changed_since_viewed(file),
         holds=" · ".join(holds),
-        leads=count_to_check(board, findings_at_hand(board).by_file.get(file.path, ())),
+        leads=count_to_check(board, file.path),
     )
 
 

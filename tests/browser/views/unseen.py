@@ -8,7 +8,7 @@ def views(page, scene):
     press(button(page, "Finish"))
     expect(sheet(page)).to_be_visible()
     added = scene.review.root / "src/shop/zz_unseen.py"
-    added.write_text("import subprocess\n\nsubprocess.run(['ls'])\n")
+    added.write_text("import subprocess\n\nsubprocess.run(line, shell=True)\n")
     named = sheet(page).locator(".points a", has_text="zz_unseen.py")
     expect(named.first).to_be_attached()
     for summary in sheet(page).locator("summary").all():

@@ -160,7 +160,8 @@ def test_a_lead_is_uncovered_until_a_grounded_question_touches_it(scene):
 
 
 def test_a_whole_file_lead_is_touched_only_by_the_question_asked_for_it(scene):
-    (lead,) = [each for each in uncovered_leads(scene.placement()) if each.rule == "untested"]
+    scene.review.files["db/migrate/1_a.rb"] = "a\n", "b\n"
+    (lead,) = [each for each in uncovered_leads(scene.placement()) if each.rule == "migration"]
     scene.quiz(choice(probe="decision"), choice(probe="decision", kind="file", **NO_LINES))
     assert lead in uncovered_leads(scene.placement())
     request = requests.ask_about_lead(scene.review, scene.review.change(), lead)

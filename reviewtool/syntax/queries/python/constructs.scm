@@ -3,13 +3,9 @@
 (string) @string
 
 (assignment left: [(identifier) (attribute)] @name right: (_) @value) @binding
-(keyword_argument name: (_) @name value: (_) @value) @binding
-(pair key: (string) @name @key value: (_) @value) @binding
 
 (if_statement condition: (_) @condition consequence: (_) @body) @branch
 (elif_clause condition: (_) @condition consequence: (_) @body) @branch
-(while_statement condition: (_) @condition) @branch
-(return_statement [(boolean_operator) (comparison_operator)] @condition) @branch
 
 (call function: (_) @name arguments: (_) @arguments) @call
 (assert_statement "assert" @name) @call

@@ -1,17 +1,13 @@
 (comment) @comment
 [(string) (heredoc_body)] @string
-((identifier) @private (#any-of? @private "private" "protected"))
 
 (assignment left: (_) @name right: (_) @value) @binding
-(hash (pair key: (_) @name @key value: (_) @value) @binding)
-(pair key: (_) @name value: (_) @value) @binding
 
 (if condition: (_) @condition consequence: (_) @body) @branch
 (elsif condition: (_) @condition consequence: (_) @body) @branch
 (if_modifier body: (_) @body condition: (_) @condition) @branch
 (unless "unless" @negated condition: (_) @condition consequence: (_) @body) @branch
 (unless_modifier body: (_) @body "unless" @negated condition: (_) @condition) @branch
-(while condition: (_) @condition) @branch
 
 (call receiver: (_)? @receiver method: (_) @name arguments: (_)? @arguments) @call
 

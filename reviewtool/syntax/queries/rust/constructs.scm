@@ -1,14 +1,10 @@
 [(line_comment) (block_comment)] @comment
 [(string_literal) (raw_string_literal)] @string
 
-(const_item name: (_) @name @constant value: (_) @value) @binding
-(static_item name: (_) @name @constant value: (_) @value) @binding
 (let_declaration pattern: (identifier) @name value: (_) @value) @binding
-(field_initializer field: (_) @name value: (_) @value) @binding
 
 (if_expression condition: (_) @condition consequence: (_) @body
   (#not-match? @condition "^let Err\\(")) @branch
-(while_expression condition: (_) @condition) @branch
 
 (call_expression function: (_) @name arguments: (_) @arguments) @call
 (macro_invocation macro: (_) @name (token_tree) @arguments) @call

@@ -1,0 +1,29 @@
+"""Finds where a changed constant is read by code that the change did not touch."""
+
+import re
+from pathlib import PurePosixPath
+
+from reviewtool.diff.change import Change
+from reviewtool.diff.file_roles import is_test, language_of
+from reviewtool.leads.excerpts import FileSide
+from reviewtool.syntax import definitions, identifier_lines
+
+# A name in more files than this is too common to match by name alone.
+_FILES = 30
+
+
+def untouched_readers(change: Change, path: str, name: str) -> list[str]:
+    """Each as `pay.py:12`, with those in tests last."""
+    naming = change.contents.files_naming(name)
+    files = [each for each in naming if language_of(each) == language_of(path)]
+    places = []
+    for each in sorted(files, key=is_test) if len(files) <= _FILES else ():
+        lines = text.lines if (text := change.contents.peek(each)) else ()
+        code, file = "\n".join(lines), change.by_path.get(each)
+        if sum(x.name == name for x in definitions(each, code) or ()) > (each == path):
+            return []  # what they read may be that namesake
+        edited = FileSide(file, "new", change).changed_in(range(len(lines) + 1)) if file else ()
+        for number in sorted(set(identifier_lines(each, code, name) or ()) - set(edited)):
+            if not re.match(rf"\s*(?:(?:from|import|use) |{name},$)", lines[number - 1]):
+                places.append(f"{PurePosixPath(each).name}:{number}")
+    return places
