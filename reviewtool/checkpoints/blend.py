@@ -8,7 +8,7 @@ from reviewtool.checkpoints.objects import Objects
 from reviewtool.diff.change import FileDiff
 from reviewtool.diff.patch.bodies import split_lines
 
-Ranges = Sequence[tuple[int, int]]  # of a file's new lines, both ends included
+Ranges = Sequence[tuple[int, int]]  # of new lines; 0 is the file's top, past the last its bottom
 
 
 def blended(
@@ -38,8 +38,8 @@ def blended(
 
 def _seen_text(file: FileDiff, old: bytes, new: bytes, ranges: Ranges) -> bytes:
     before, after = split_lines(old), split_lines(new)
-    # What lies beyond a file's ends needs no looking at.
-    seen = {0, len(after) + 1}.union(*(range(a, min(b, len(after)) + 1) for a, b in ranges))
+    bottom = len(after) + 1
+    seen = {n for first, last in ranges for n in range(min(first, bottom), min(last, bottom) + 1)}
     kept: list[bytes] = []
     done = 0
     for hunk in file.hunks:

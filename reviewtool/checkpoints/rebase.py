@@ -74,9 +74,10 @@ def _base_around(checkpoints: Checkpoints, earlier: Checkpoint, later: Checkpoin
 def _settled(
     objects: Objects, marked: str | None, bases: str | None, own: str | None, now: str | None
 ) -> str | None:
-    """What to compare a file that had a conflict with. It never equals the file as it is now.
+    """What to compare today's file with, where the merge had a conflict.
 
-    The base's side wins, so that none of its lines looks new and any that was undone shows.
+    The base's side wins, so that none of its lines looks new and any that was undone shows. The
+    result always differs from today's file, or settling the conflict would go unreviewed.
     """
     text = (marked and objects.read(marked)) or b""
     if not (marked and _CONFLICT.search(text)):

@@ -118,7 +118,7 @@ class Review:
             notice = f"git no longer has the commits of {self.target.label}. {_LAST_SEEN}"
             return replace(last, notice=notice, successor=error.successor)
         if change.is_lost and (last := self._last_seen()):
-            return replace(last, notice=f"{change.notice} {_LAST_SEEN}")
+            return replace(last, notice=f"{change.notice} {_LAST_SEEN}", is_lost=True)
         return change
 
     def commits(self) -> list[Commit]:

@@ -25,8 +25,11 @@ def stores_in(root: Path) -> list[Store]:
     ids = data_folder.ids_for(root).union(each.name for each in review_folders(root))
     stores = [store for id in ids if (store := Store(folder / id)).exists()]
     for store in stores:
-        if store.places.data is None:
+        places = store.places
+        if places.data is None:
             store.sync()
+        elif places.origin:
+            data_folder.note_return(places.data, places.origin, root)
     return _latest_first(stores)
 
 
@@ -71,4 +74,9 @@ def gone_stores(root: Path | None) -> list[Store]:
 
 
 def _latest_first(stores: list[Store]) -> list[Store]:
-    return sorted(stores, key=lambda s: (s.opened_at(), len(s.id), s.id), reverse=True)
+    """A folder that an agent copied or made up must not take the place of the reviewer's own."""
+
+    def rank(store: Store) -> tuple[bool, int, int, str]:
+        return not store.is_unvouched(), store.opened_at(), len(store.id), store.id
+
+    return sorted(stores, key=rank, reverse=True)

@@ -98,6 +98,19 @@ def begin(root: Path, id: str, origin: Origin) -> Path:
     return data
 
 
+def has_reviewer() -> bool:
+    """Whether anything was served with this data folder, as nothing is with a container's."""
+    return any(origin.served for origin in filter(None, map(read_origin, every_review())))
+
+
+def note_return(data: Path, origin: Origin, root: Path) -> None:
+    """The worktree was added or cloned again, and is the review's whatever it checks out next."""
+    here = replace(origin_of(root), commit=origin.commit, served=origin.served)
+    if origin.repository and (here.created, here.linked) != (origin.created, origin.linked):
+        with suppress(StoreError):
+            write_origin(data, here)
+
+
 def follow_move(root: Path) -> None:
     """Brings along the reviews of a worktree or repository that was moved to `root`."""
     keys = {str(meta_in(folder).get("key", "")) for folder in review_folders(root)} - {""}
@@ -106,11 +119,8 @@ def follow_move(root: Path) -> None:
         return
     here = origin_of(root)
     for data, origin in _left_behind():
-        is_same = origin.created and (origin.created, origin.worktree) == (
-            here.created,
-            here.worktree,
-        )
-        if is_same or (key_of(data) in keys and origin.is_of(root)):
+        is_same = (origin.created, origin.linked) == (here.created, here.linked)
+        if (origin.created and is_same) or (key_of(data) in keys and origin.is_of(root)):
             with suppress(StoreError), explained(data):
                 make_folder(_shelf(root))
                 moved = data.rename(_shelf(root) / data.name)

@@ -14,8 +14,9 @@ from reviewtool.sources.git import Git
 class Origin(Struct, frozen=True):
     root: str
     repository: str | None = None  # git's folder; None outside a repository
-    worktree: str = ""  # git's name for a linked worktree
     created: int | None = None  # when the repository was made, which a move does not change
+    linked: int | None = None  # when the worktree was added, unless it is the main one
+    branch: str | None = None  # checked out in that worktree
     commit: str | None = None  # one that the repository had, by which a new clone is known
     served: bool = False  # a reviewer has opened it with this data folder
 
@@ -31,6 +32,10 @@ class Origin(Struct, frozen=True):
         now = origin_of(root)
         if now.repository is None:
             return False
+        # A worktree that was added again in the same place is often for another task.
+        is_same_task = self.branch is not None and self.branch == now.branch
+        if self.linked not in (None, now.linked) and not is_same_task:
+            return False
         if self.created == now.created and (self.created or not self.commit):
             return True
         return _has_commit(root, now.created, self.commit)
@@ -44,19 +49,25 @@ class Origin(Struct, frozen=True):
 
 def origin_of(root: Path) -> Origin:
     """It starts no process, since a server asks several times a second."""
-    folder, worktree = root / ".git", ""
+    folder, linked, branch = root / ".git", None, None
+    if not os.path.lexists(folder):
+        return Origin(str(root))
     with suppress(OSError):  # only in a linked worktree or a submodule is it a file
         named = os.fsdecode(folder.read_bytes()).removeprefix("gitdir:").strip()
         folder = Path(os.path.normpath(root / named))
         if folder.parent.name == "worktrees":
-            folder, worktree = folder.parents[1], folder.name
-    if not os.path.lexists(root / ".git"):
-        return Origin(str(root))
+            own, folder = folder, folder.parents[1]
+            linked, head = _written_at(own / "commondir"), os.fsdecode((own / "HEAD").read_bytes())
+            branch = head.strip() if head.startswith("ref:") else None
+    return Origin(str(root), str(folder), _written_at(folder / "description"), linked, branch)
+
+
+def _written_at(path: Path) -> int | None:
+    """For a file that git writes once and never again."""
     try:
-        created = (folder / "description").stat().st_mtime_ns  # git writes it once, in `init`
+        return path.stat().st_mtime_ns
     except OSError:
-        created = None
-    return Origin(str(root), str(folder), worktree, created)
+        return None
 
 
 @lru_cache(maxsize=64)

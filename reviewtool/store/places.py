@@ -50,4 +50,4 @@ class Places:
     def copy_has_reviewer(self) -> bool:
         """False until a reviewer has opened it, when reviewer's logs in it can only be forged."""
         meta = data_folder.meta_in(self.copy)
-        return bool(meta.get("reviewed")) or meta.get("v", 1) == 1
+        return bool(meta and (meta.get("reviewed") or meta.get("v", 1) == 1))

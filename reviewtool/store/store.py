@@ -4,6 +4,7 @@ import errno
 import json
 import os
 import shutil
+import sys
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
@@ -89,7 +90,9 @@ class Store:
         if data is None and self._pending_meta is not None and self.places.data is None:
             return {"v": STORE_VERSION, "created_at": now(), **self._pending_meta}
         if data is None:
-            raise StoreError(f"{path} has been removed. Start again with `reviewtool`.")
+            raise StoreError(
+                f"{path} has been removed, or has moved with its worktree. Run `reviewtool` there."
+            )
         try:
             meta = json.loads(data)
         except (ValueError, RecursionError):
@@ -170,6 +173,21 @@ class Store:
         with self.lock():
             self._admit_reviewer()
 
+    def imported_through(self) -> int:
+        """The seq up to which the reviewer's records are only the worktree's word; else -1."""
+        if self.places.data is None and data_folder.has_reviewer():
+            return sys.maxsize if self.places.copy_has_reviewer() else -1
+        last = self.read_meta().get("imported_through")
+        return last if isinstance(last, int) else -1
+
+    def is_unvouched(self) -> bool:
+        """It has imported records, and has not been served here since."""
+        if self.places.origin and self.places.origin.served:
+            return False
+        with suppress(StoreError):
+            return self.imported_through() >= 0
+        return False
+
     def note_opened(self) -> None:
         with suppress(StoreError):  # a read-only store can still be read
             self.write_file(OPENED, b"%d" % time.time_ns())
@@ -237,7 +255,7 @@ class Store:
                 import_review(places, self.logs, self.read_meta(), self.opened_at())
 
     def _is_unclaimed(self) -> bool:
-        """Otherwise it is of a data folder that cannot be seen from here."""
+        """False if it already has a data folder, as one that a container cannot see."""
         return "key" not in data_folder.meta_in(self.places.copy)
 
     def _admit_reviewer(self) -> None:
@@ -262,8 +280,8 @@ class Store:
         places = self.places
         if places.data is None or places.has_copy or places.is_gone:
             return False
-        is_needed = not os.access(places.data, os.W_OK)
-        return is_needed or not is_stashed(places.root, places.copy / META_NAME)
+        has_nowhere_else = not os.access(places.data, os.W_OK)  # as in a sandbox
+        return has_nowhere_else or not is_stashed(places.root, places.copy / META_NAME)
 
     def _get_mirror(self) -> Mirror | None:
         data = self.places.data

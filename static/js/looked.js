@@ -10,6 +10,7 @@ const PER_POST = 200;
 const PATIENCE = 5000;
 const LEGIBLE = 16; // pixels
 const END = 999_999_999;
+const LEAD = [-1, -1]; // which has no lines
 
 const sheet = byId("sheet");
 // A lead's name is its stamp, and a file's is its id and version. Each has ranges of lines.
@@ -31,23 +32,20 @@ function filesIn(area) {
   return files.slice(Math.max(first, 0), last + 1).filter((file) => isIn(area, file));
 }
 
-// From the first to the last new line on screen. With none, the file is seen once both ends are.
+// The first and last new line on screen. Removed rows have no number, so the file's top counts
+// as line 0 and its bottom as the line after the last.
 function linesIn(area, file) {
   const body = file.querySelector(".file-body");
   // A file that starts folded says why in its head, which is all that there is to see.
-  if (!isShown(body)) return file.matches("[data-folded]") ? [1, END] : null;
+  if (!isShown(body)) return file.matches("[data-folded]") ? [0, END] : null;
   const parts = all(".part", body).filter((part) => isIn(area, part));
-  if (parts.some((part) => "lazy" in part.dataset)) return null;
+  if (parts.some((part) => "lazy" in part.dataset) || !isIn(area, body)) return null;
   const rows = parts.flatMap((part) => all("[data-new]", part)).filter((row) => isIn(area, row));
-  const { top, bottom } = body.getBoundingClientRect();
-  if (!body.querySelector("[data-new], [data-lazy]")) return isIn(area, body) ? [1, END] : null;
-  if (!rows.length) return null;
-  // Not the first and last row, since a notebook's outputs are drawn out of the file's order.
   const numbers = rows.flatMap(({ dataset }) => [dataset.new, dataset.to ?? dataset.new]);
-  return [
-    top >= area.top - LEGIBLE ? 1 : Math.min(...numbers),
-    bottom <= area.bottom + LEGIBLE ? END : Math.max(...numbers),
-  ];
+  const { top, bottom } = body.getBoundingClientRect();
+  if (top >= area.top - LEGIBLE) numbers.push(0);
+  if (bottom <= area.bottom + LEGIBLE) numbers.push(END);
+  return numbers.length ? [Math.min(...numbers), Math.max(...numbers)] : null;
 }
 
 const isNoted = (name, [first, last]) =>
@@ -62,7 +60,7 @@ function onScreen() {
     const lines = place.dataset.version && linesIn(area, place);
     if (lines) found.set(`${place.id} ${place.dataset.version}`, lines);
     for (const lead of all("[data-lead-stamp]", place)) {
-      if (isIn(area, lead)) found.set(lead.dataset.leadStamp, [0, 0]);
+      if (isIn(area, lead)) found.set(lead.dataset.leadStamp, LEAD);
     }
   }
   return new Map([...found].filter((each) => !isNoted(...each)));
@@ -72,7 +70,7 @@ function note(name, lines) {
   const [first, last] = lines;
   if (first > last || isNoted(name, lines)) return;
   noted.set(name, [...(noted.get(name) ?? []), lines]);
-  unsent.push(last ? ["file", `${name} ${first}-${last}`] : ["lead", name]);
+  unsent.push(first < 0 ? ["lead", name] : ["file", `${name} ${first}-${last}`]);
   sendTimer ??= setTimeout(send, BATCH);
 }
 

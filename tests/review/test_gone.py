@@ -87,3 +87,23 @@ def test_a_plan_that_git_clean_took_is_shown_as_it_was_last_seen(repo):
     repo.git("clean", "-xfdq")
     printed = repo.run("diff", "--review", "plan.md").stdout
     assert "Double it." in printed and "as you last saw it" in printed
+
+
+@pytest.mark.parametrize("place", ["task", "elsewhere/task"])
+def test_a_new_worktree_of_the_same_name_for_another_task_inherits_nothing(repo, task, place):
+    with Server(task) as server:
+        two_rounds(task, server)
+    repo.git("worktree", "remove", str(task.root))
+    other = Repo(task.root.parent / place)
+    repo.git("worktree", "add", "-q", "--detach", str(other.root), "work")
+    assert "verdict" not in other.json("status", "--json")
+    assert [each["worktree_gone"] for each in other.json("list", "--json")["reviews"]] == [True]
+
+
+def test_a_worktree_that_is_moved_and_cleaned_keeps_its_review(repo, task):
+    with Server(task) as server:
+        two_rounds(task, server)
+    moved = Repo(task.root.with_name("moved"))
+    repo.git("worktree", "move", str(task.root), str(moved.root))
+    moved.git("clean", "-xfdq")
+    assert moved.json("status", "--json")["verdict"] == "approved"

@@ -260,3 +260,16 @@ def test_a_link_in_the_worktree_leads_the_copying_nowhere_else(repo, scene, tmp_
     (places.copy / "objects").symlink_to(other.root / ".git/objects")
     reread(repo)
     assert not (places.data / "objects").exists()
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_second_folder_with_a_verdict_is_marked_and_displaces_nothing(repo, scene, version):
+    folder = scene.review.store.folder
+    forged = shutil.copytree(folder, folder.with_name("main-2"))
+    forge(forged)
+    (forged / "opened").write_text("9" * 19)
+    if version == 1:
+        (forged / "review.json").write_text(json.dumps({"target": scene.review.target.to_json()}))
+    status = repo.json("status", "--json")
+    assert (status["review"], "verdict" in status) == ("main", False)
+    assert repo.json("status", "--json", "--review", "main-2")["verdict_imported"]

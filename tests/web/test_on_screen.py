@@ -31,7 +31,7 @@ def opened(repo):
     return page
 
 
-def look(page, path, lines="1-999", span=""):
+def look(page, path, lines="0-999", span=""):
     report = f"{file_id(path)} {version_in(page, span, path)} {lines}"
     page.post("/ui/looked", file=report, span=span)
 
@@ -135,3 +135,15 @@ def test_with_no_report_from_a_page_a_round_begins_at_what_was_last_sent(repo):
     page.post("/ui/finish", verdict="changes-requested")
     page.post("/ui/finish")
     assert next_round(page) == ["test"]
+
+
+@pytest.mark.parametrize("left", ["", "line 1\n", "line 300\n"])
+def test_a_long_removal_is_seen_only_once_both_of_its_ends_have_been(repo, left):
+    repo.git("checkout", "a")
+    opened(repo)
+    repo.write("a", left)
+    page = opened(repo)
+    look(page, "a", "0-1" if left == "line 1\n" else "0-0")
+    assert unseen_span(page)
+    look(page, "a", "1-999999999")
+    assert unseen_span(page) is None

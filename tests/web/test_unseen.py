@@ -23,7 +23,7 @@ def told(page):
     return {id: sorted(map(unescape, names.findall(html))) for id, html in groups}
 
 
-def look_at(page, *paths, lines="1-999"):
+def look_at(page, *paths, lines="0-999"):
     page.post("/ui/looked", file=[f"{file_id(p)} {page.version(p)} {lines}" for p in paths])
 
 
@@ -52,7 +52,7 @@ def test_a_file_is_seen_until_it_changes_and_a_restart_forgets_nothing(wide):
     wide.post("/ui/viewed", file=file_id(PARTS[2]), on=1, version=wide.version(PARTS[2]))
     assert told(Page(wide.review))["files"] == PARTS[3:]
 
-    stale = f"{file_id(PARTS[2])} {wide.version(PARTS[2])} 1-999"
+    stale = f"{file_id(PARTS[2])} {wide.version(PARTS[2])} 0-999"
     for path in PARTS[0], PARTS[2]:
         wide.review.edit("a = 2", "a = 3", path)
     page = Page(wide.review)

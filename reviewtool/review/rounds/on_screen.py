@@ -10,15 +10,15 @@ from reviewtool.diff.change import Change
 from reviewtool.review.review import Review
 from reviewtool.store.looked import Looked, read_looked, update_looked
 
-EVERY_LINE: Ranges = [(1, 1 << 40)]
+EVERY_LINE: Ranges = [(0, 1 << 40)]
 
 
 class Progress(NamedTuple):
-    """Three checkpoints on one base. `Looked` says what the last two are."""
+    """Three checkpoints on one base."""
 
     now: Checkpoint
-    seen: Checkpoint
-    read: Checkpoint
+    seen: Checkpoint  # today's code, less the edits since opening that were never on screen
+    read: Checkpoint  # today's code, less every changed line that was never on screen
 
 
 def note_sent(review: Review, change: Change) -> None:

@@ -20,7 +20,13 @@ UNKNOWN = "It is unknown which files that verdict was given on"
 
 
 def latest_code(review: Review, today: Change) -> Change:
-    """A review of one commit stays on it, but the agent's edits are in the amended one."""
+    """What to check a verdict against, where the page shows something earlier.
+
+    A review of one commit stays on it, but the agent's edits are in the amended one. A plan that
+    was deleted is shown as it was last seen.
+    """
+    if today.is_lost and review.target.kind == "plain":
+        return review.source.read()
     if today.successor is None:
         return today
     return _read(review, Git(review.root).commit(f"{today.successor}^"), today.successor)

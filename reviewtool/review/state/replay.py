@@ -46,7 +46,7 @@ class Replay:
         self._remarks: dict[Author, dict[str, Remark]] = {"agent": {}, "reviewer": {}}
 
     def state(self) -> State:
-        imported = self._store.read_meta().get("imported_through")  # also refuses a newer store
+        self._store.read_meta()  # refuses a newer store
         logs = self._store.logs
         # First, so that the cursor never counts a record that arrived too late for the queue.
         entries = [log.read() for log in logs]
@@ -77,7 +77,7 @@ class Replay:
             send_keys=dict(history.send_keys),
             named_ids=frozenset(history.named_ids).union(by_id),
             bad_lines=tuple(line for each in entries for line in each.bad_lines),
-            imported_through=imported if isinstance(imported, int) else -1,
+            imported_through=self._store.imported_through(),
         )
 
     def _catch_up(self, records: Records) -> None:

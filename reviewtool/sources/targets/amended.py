@@ -1,5 +1,6 @@
 """The commit under review, and the one that has taken its place after an amend or a rebase."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from reviewtool.sources.git import Git
@@ -16,13 +17,16 @@ def commit_target(git: Git, target: Target, commit: str) -> Target:
     return replace(target, kind="commit", label=label, base=git.commit(f"{commit}^"), head=commit)
 
 
-def successor_of(git: Git, target: Target) -> str | None:
-    """None while the branch that it was opened from still has it, or if it never had."""
+def successor_of(git: Git, target: Target, upstream: Callable[[], list[str]]) -> str | None:
+    """None while the branch that it was opened from still has it, or if it never had.
+
+    `upstream` gives the default branch's tips, whose commits are other people's.
+    """
     ref = f"refs/heads/{target.branch}" if target.branch else "HEAD"
     tip, old = git.commit(ref), git.commit(target.head)
     if tip is None or (old and git.is_ancestor(old, tip)):
         return None
-    known = filter(None, [old or git.commit(target.base)])
+    known = filter(None, [old or git.commit(target.base), *upstream()])
     rows = _log(git, f"-{_SEARCHED}", "--first-parent", tip, *(f"^{id}" for id in known))
     authored = _log(git, "-1", old)[0][2] if old else None
 
@@ -31,14 +35,14 @@ def successor_of(git: Git, target: Target) -> str | None:
         id, parents, by, subject = row
         has_subject = f"{id[:7]} {subject}"[:_LABEL_CHARS].strip()[7:] == target.label[7:]
         has_parent = parents.partition(" ")[0] == (target.base or "")
-        return has_subject + has_parent + (by == authored), has_subject
+        return 2 * has_subject + 2 * (by == authored) + has_parent, has_subject
 
     best = max(reversed(rows), key=likeness, default=None)
     if best is None:
         return None
     score, has_subject = likeness(best)
     # Any branch has a commit with the same parent, so that counts only on the commit's own.
-    is_sure = (score > 1 and has_subject) or (score > 0 and _was_on(git, ref, old))
+    is_sure = (score > 2 and has_subject) or (score > 0 and _was_on(git, ref, old))
     return best[0] if is_sure else None
 
 

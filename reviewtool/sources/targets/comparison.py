@@ -1,8 +1,8 @@
 """What a target compares today, now that history may have moved."""
 
 import shlex
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal
 
 from reviewtool.base.errors import BadInput, ReviewError
@@ -10,6 +10,7 @@ from reviewtool.sources.git import Git
 from reviewtool.sources.targets.amended import successor_of
 from reviewtool.sources.targets.branch_mark import ends_on_remade_branch, has_outlived_its_branch
 from reviewtool.sources.targets.checkout import Checkout, Lineage, last_commit_on, lineage_of
+from reviewtool.sources.targets.merged import base_before_merge, branching_point
 from reviewtool.sources.targets.pinned_base import pinned_base
 from reviewtool.sources.targets.shallow import DEEPEN, edge_commits, is_cut_off, lacks_parents
 from reviewtool.sources.targets.target import Target
@@ -74,18 +75,6 @@ def branch_tips(git: Git, name: str) -> list[str]:
     return [id for id, _, ref in (row.partition(" ") for row in rows) if ref in refs]
 
 
-def branching_point(git: Git, head: str, tips: Iterable[str]) -> str | None:
-    """The merge base with the furthest of a branch's tips, as it was before it took in `head`."""
-    before = []
-    for tip in tips:
-        if git.is_ancestor(head, tip):
-            later = set(git.lines("rev-list", "--ancestry-path", f"{head}..{tip}", "--"))
-            line = git.lines("rev-list", "--first-parent", f"-{len(later) + 1}", tip, "--")
-            tip = next((commit for commit in line if commit not in later), head)
-        before += [tip] if tip != head else []
-    return git.merge_base(head, *before)
-
-
 def unrelated(git: Git, one: str, other: str) -> BadInput:
     if edge_commits(git):
         return BadInput(f"{one} and {other} share no history in this shallow clone. {DEEPEN}.")
@@ -103,7 +92,8 @@ def compare_commits(git: Git, target: Target) -> Comparison:
         base = head and (branching_point(git, head, tips) or git.commit(target.base))
     elif base and head and target.merge_base:
         base = git.merge_base(base, head)
-    successor = successor_of(git, target) if target.kind == "commit" else None
+    upstream = partial(_default_tips, git, target.branch or "")
+    successor = successor_of(git, target, upstream) if target.kind == "commit" else None
     if head is None or (base is None and target.base):
         raise CommitsGone(
             f"The commits of {target.label} are no longer in this repository. "
@@ -124,6 +114,11 @@ def compare_commits(git: Git, target: Target) -> Comparison:
         successor=successor,
         is_lost=is_lost,
     )
+
+
+def _default_tips(git: Git, branch: str) -> list[str]:
+    name = default_branch(git, branch) if branch else None
+    return branch_tips(git, name) if name else []
 
 
 def _remark_on(git: Git, commit: str, successor: str | None) -> str | None:
@@ -154,7 +149,7 @@ def compare_checkout(
     tip = git.commit(f"refs/heads/{target.branch}") if target.branch else None
     last = tip or last_commit_on(git, target, lineage.branches)
     home = latest or Checkout(target.branch, last or git.commit(target.head))
-    comparison = _compare(git, target, home, lineage, is_away=True)
+    comparison = _compare(git, target, home, lineage)
     way_on = "Switch back to go on, or run"
     if now.branch and target.branch and not (tip or latest):
         command = shlex.join(["git", "branch", "-m", target.branch])
@@ -198,9 +193,7 @@ def _left_behind(git: Git, target: Target, now: Checkout, latest: Checkout | Non
     return bool(latest.head and now.head and not git.is_ancestor(latest.head, now.head))
 
 
-def _compare(
-    git: Git, target: Target, at: Checkout, lineage: Lineage, *, is_away: bool = False
-) -> Comparison:
+def _compare(git: Git, target: Target, at: Checkout, lineage: Lineage) -> Comparison:
     title = at.branch or f"detached at {(target.head or '')[:7]}"
     heads = [head for head in (at.head, at.merging) if head]
     empty = git.object_id("tree")
@@ -231,8 +224,8 @@ def _compare(
     bases = [base for head in heads if (base := git.merge_base(head, *others))]
     # In the middle of a merge the work tree already holds the other side.
     base = bases[-1] if bases and git.is_ancestor(bases[0], bases[-1]) else next(iter(bases), None)
-    if is_away and base and base == at.head:  # it has been merged, so show what it brought
-        base = branching_point(git, base, others) or git.commit(target.base) or base
+    if target.kind == "branch" and base and base == at.head:  # a merge must not empty its review
+        base = base_before_merge(git, target, base, others, lineage.branches) or base
     notice = _CUT_OFF if at.head and others and is_cut_off(git, at.head, others) else None
     if base is None:
         base = git.commit(target.base) or at.head or empty

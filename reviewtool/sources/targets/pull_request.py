@@ -7,7 +7,8 @@ from dataclasses import replace
 from reviewtool.base.errors import ReviewError
 from reviewtool.sources.gh import PullRequest
 from reviewtool.sources.git import Git, GitError
-from reviewtool.sources.targets.comparison import branching_point, unrelated
+from reviewtool.sources.targets.comparison import unrelated
+from reviewtool.sources.targets.merged import branching_point
 from reviewtool.sources.targets.target import Target
 
 # A server's watch waits on these.

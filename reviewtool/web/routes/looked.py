@@ -46,8 +46,13 @@ def _current_files(call: Call) -> list[FileDiff]:
 
 
 def _drawn(file: FileDiff, first: int, last: int) -> Iterator[tuple[int, int]]:
-    """The lines between hunks are folded, though the rows on both sides of them are on screen."""
+    """The lines between hunks are folded, though the rows on both sides of them are on screen.
+
+    Line 0 is the file's top, and any line past its last is its bottom.
+    """
     for hunk in file.hunks:
-        start, end = max(first, hunk.new_start), min(last, hunk.new_start + hunk.new_count - 1)
-        if start <= end:
-            yield start, end
+        start = 0 if hunk.new_start <= 1 else hunk.new_start
+        ends_file = hunk is file.hunks[-1] and hunk.lines[-1].kind != "context"
+        end = last if ends_file else hunk.new_start + hunk.new_count - 1
+        if max(first, start) <= min(last, end):
+            yield max(first, start), min(last, end)

@@ -170,7 +170,8 @@ def test_a_round_shows_each_unseen_line_and_none_of_the_bases(repo, seed):
         assert by_agent(story.lines()) - seen <= added, story.log
         assert story.undone() - ever_undone <= removed, story.log
         if not story.had_conflict:
-            assert added == by_agent(story.lines()) - seen, story.log
+            # A rebase drops what was amended into a merge, which can bring removed lines back.
+            assert added - ever_undone == by_agent(story.lines()) - seen, story.log
         elif not any(file.status in ("added", "renamed") for file in edits.files):
             assert (added & story.in_base()) <= ever_undone, story.log
 

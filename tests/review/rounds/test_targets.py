@@ -121,6 +121,16 @@ def test_an_approval_stands_once_its_branch_is_merged_and_deleted(repo, forget):
     assert list(find_review(repo.root, review.id, create="never").change().by_path) == ["a", "b"]
 
 
+@pytest.mark.parametrize("merge", ["--ff-only", "--no-ff -m Merge"])
+def test_a_merged_branch_is_compared_with_where_it_last_left_the_base(repo, merge):
+    review = judged(repo)
+    rebase(repo, {"b": "theirs\n"})
+    repo.shell(f"git checkout -q main; git merge -q {merge} feature; git branch -qd feature")
+    repo.commit({"c": "later\n"})
+    assert changed(repo, review) == []
+    assert list(find_review(repo.root, review.id, create="never").change().by_path) == ["a"]
+
+
 def test_an_edit_between_the_approval_and_the_merge_is_still_named(repo):
     review = judged(repo)
     repo.commit({"b": "slipped in\n"})
@@ -186,6 +196,30 @@ def test_reopening_moves_an_approved_commit_on_but_another_branchs_is_not_taken_
     assert list(review.change().by_path) == ["a", "b"]
     repo.shell("git checkout -qb other main; echo x > c; git add c; git commit -qm Unrelated")
     assert judged(repo, commit=commit).change().successor is None
+
+
+def test_a_colleagues_commit_on_the_same_parent_is_not_taken_for_the_amended_one(repo):
+    repo.commit(message="Work")
+    review = judged(repo, "changes-requested", commit="HEAD")
+    repo.shell("git checkout -q main; echo more >> b; git commit -qam Theirs; git checkout -q -")
+    repo.shell("sed -i s/five/5/ a; git commit -qa --amend -m Renamed; git rebase -q main")
+    assert replies.ready(review)["changed"] == ["a"]
+    assert review.change().head == repo.git("rev-parse", "HEAD")
+
+
+def test_merging_a_branch_from_elsewhere_hides_no_edit_and_a_new_review_starts_empty(repo):
+    review = judged(repo)
+    repo.commit({"b": "slipped in\n"})
+    repo.git("push", "-q", ".", "feature:main")
+    assert (changed(repo, review), list(review.change().by_path)) == (["b"], ["a", "b"])
+    assert open_review(repo.root, TargetOptions()).review.change().files == ()
+
+
+def test_deleting_an_approved_plan_is_a_change_to_it(repo):
+    repo.write("plan.md", "# Plan\n")
+    review = judged(repo, plain=("plan.md",))
+    repo.shell("rm plan.md")
+    assert changed(repo, review) == ["plan.md"]
 
 
 def test_ready_says_when_the_review_cannot_show_the_edits(repo):
