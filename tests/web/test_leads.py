@@ -8,6 +8,7 @@ import pytest
 from reviewtool.records.marks import ReviewerMark
 from reviewtool.review.reviewer import comments
 from reviewtool.review.state.items import Remark
+from tests.support.scene import Scene
 from tests.web.page import Page
 
 OLD = "MAX_RETRIES = 3\ngo()\n"
@@ -131,3 +132,14 @@ def test_fix_this_names_every_place_of_a_folded_lead_and_reaches_removed_lines(p
     assert sent(page)[1].record.body.endswith(
         "\n\n    net.py:1: Check silenced: # nosec\n    *b*.py:1: Check silenced: # nosec"
     )
+
+
+def test_a_withheld_file_has_a_lead_that_can_be_fixed_without_reading_it(repo):
+    repo.commit({"a.py": "go()\n"})
+    repo.write(".env", "TOKEN=hunter2\n")
+    page = Page(Scene.of(repo).review)
+    html = page.whole_file(".env")
+    assert "Likely secret, not ignored by git. It could be committed" in html
+    page.post(address(page, "fix-lead", html))
+    (comment,) = sent(page)
+    assert comment.record.file == ".env" and "hunter2" not in html + comment.record.body

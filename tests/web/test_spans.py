@@ -83,6 +83,8 @@ def test_a_round_has_leads_that_the_whole_change_cannot_show(repo):
     key = re.search(r'/ui/lead\?key=([^"]+)"', page.get("/").text)[1]
     page.client.post(f"/ui/lead?key={key}&span=since-1").raise_for_status()
     assert page.queued() == [("c1", "quiz")]
+    page.client.post(f"/ui/fix-lead?key={key}&span=since-1").raise_for_status()
+    assert len(page.queued()) == 2 and "Fix asked" in page.get("/").text
 
 
 def test_what_is_done_in_a_round_holds_for_the_whole_change(repo):
