@@ -12,7 +12,10 @@ from reviewtool.sources.git import GitError, split_z
 from reviewtool.sources.scratch import ScratchGit
 
 # Always packs, since a loose object would not be told from those that the review has kept.
-_IMPORT = ("-c", "fastimport.unpackLimit=0", "fast-import", "--quiet", "--force", "--done")
+_IMPORT = (
+    *("-c", "fastimport.unpackLimit=0", "-c", "pack.compression=1"),
+    *("fast-import", "--quiet", "--force", "--done"),
+)
 
 
 def blob_id(data: bytes) -> str:
@@ -64,7 +67,7 @@ class Objects:
 
     def pack(self, commits: Sequence[str]) -> Mapping[str, bytes]:
         """The files of a pack with what these commits hold and the review has not yet kept."""
-        options = ("-q", "--revs", "--local", "--non-empty", "--delta-base-offset")
+        options = ("-q", "--revs", "--local", "--non-empty", "--delta-base-offset", "--window=0")
         prefix, wanted = self.git.root / "pack", "".join(f"{id}\n" for id in commits).encode()
         name = self.git.run("pack-objects", *options, str(prefix), stdin=wanted).decode().strip()
         # The index is last, since git takes a pack for whole once it has one.

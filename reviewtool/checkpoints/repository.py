@@ -35,6 +35,7 @@ class Checkpoints:
         # Our entry for each file that has been met, so that only an edited file is read again.
         self._entries: dict[str, str] = {}
         self._loaded: Cache[str, Checkpoint] = Cache(100_000, lambda c: 100 + len(c.new), least=8)
+        self._recorded: tuple[Change, Checkpoint] | None = None
         self._last_kept: list[tuple[Checkpoint, str]] = []
 
     @cached_property
@@ -42,7 +43,13 @@ class Checkpoints:
         return Objects()
 
     def record(self, change: Change) -> Checkpoint:
-        """In memory. Past the limits, generated files are the first to be left out."""
+        """In memory only, until it is kept."""
+        if self._recorded is None or self._recorded[0] is not change:
+            self._recorded = change, self._record(change)
+        return self._recorded[1]
+
+    def _record(self, change: Change) -> Checkpoint:
+        """Past the limits, generated files are the first to be left out."""
         trees: dict[Side, Tree] = {"old": {}, "new": {}}
         files, room = limits.KEPT_FILES, limits.KEPT_BYTES
 
@@ -102,8 +109,10 @@ class Checkpoints:
     def load(self, id: str | None) -> Checkpoint | None:
         """One that the reviewer's records name. None if it was never kept, or is lost."""
         checkpoint = self.load_untrusted(id)
-        if checkpoint:
+        if checkpoint and not checkpoint.details.aliases.items() <= self._entries.items():
             self._entries |= checkpoint.details.aliases
+            self._recorded = None
+        if checkpoint:
             self.placeholders |= checkpoint.details.placeholders
         return checkpoint
 
