@@ -125,10 +125,7 @@ def _remark_on(git: Git, commit: str, successor: str | None) -> str | None:
     if successor:
         return f"This commit has been replaced by {successor[:7]}. The next round shows that one."
     if git.commit(f"{commit}^2"):
-        return (
-            "This is a merge, so it includes the merged branch's files. Open it from the list of "
-            "commits to see only what the merge itself changed."
-        )
+        return "This is a merge, so it includes the merged branch's changes."
     return None
 
 
