@@ -22,7 +22,8 @@ def take(browser: Browser, server: Server) -> list[bytes]:
     question.get_by_placeholder("Your answer").fill("1")
     reviewer.button(question, "Check answer").tap()
     question.locator(".verdict").wait_for()
-    reviewer.scroll_to(reviewer.row(page, "payments/checkout.py", 63), 110)
+    page.locator("#finish").wait_for()  # the bar gives way while a field is typed in
+    reviewer.scroll_to(reviewer.row(page, "payments/checkout.py", 65), 112)
     shots.append(page.screenshot())
 
     page.locator("#finish").tap()
