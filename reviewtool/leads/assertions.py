@@ -14,11 +14,11 @@ from reviewtool.leads.lexer import STRING, squeezed, without_strings, words_in
 from reviewtool.leads.test_cases import VACUOUS, is_replaced, tests_by_line
 
 _ASSERTION = (
-    r"\b(?:_?assert\w*|refute\w*|(?<!\.)[eE]xpect(?= ?[({])|(?<!\.)verify\w*(?=\()"
+    r"\b(?:_?assert\w*|refute\w*|(?:(?<!\.)e|E)xpect(?= ?[({])|(?<!\.)verify\w*(?=\()"
     r"|pytest\.(?:raises|warns)"
     r"|require\.[A-Z]\w+|t\.(?:Error|Fatal)f?(?=\()"
-    r"|t\.(?:is|not|true|false|ok|same|like|match|throws\w*|\w*[eE]qual)\("
-    r"|should(?:_not)?(?=[. ](?:be|eq|have|not))|must_\w+)"
+    r"|t\.(?:is|not|tru\w+|fals\w|ok|\w*[sS]ame|like|match|regex|throws\w*|\w*[eE]qual)\("
+    r"|should(?:_not)?(?=\(|[. ](?:be|eq|have|not))|must_\w+)"
 )
 # The words of an assertion itself, and not of what it is about.
 _MATCHER = re.compile(
@@ -28,27 +28,35 @@ _MATCHER = re.compile(
     r"|eql?|ok|same|Some|class|new|pytest|approx|abs|rel|(?:Base)?Exception|Throwable"
 )
 _AND = re.compile(r" (?:and|&&) ")
-_WILDCARD = re.compile(r"\b(?:any|anything|atLeast\w*|sorted)\(|\bANY\b")
+# Each of these, if an assertion gains it, lets more results pass.
+_WILDCARD = re.compile(
+    r"\b(?:any\w*|atLeast\w*|sorted|sort|set|lower|toLowerCase|isArray|hasattr|is_ok|is_some)\("
+    r"|\bANY\b|CountEqual|ElementsMatch|[aA]nyOrder|raises\(\(| or |\.\.\s?\}"
+)
+_KEYWORD = re.compile(r"\w(?:=(?!=)|: )")
+_SIZE = re.compile(r"\b(?:len|length|size|count)\b|Length|Len\(|Size\(")
 _CHAIN = re.compile(r"[A-Za-z_]\w*(?:\.\w+)*")
 _HELPER = re.compile(r"(?i)(?:.*\.)?_?(?:check|expect|ensure|validate|require)\w")
 _EXPECTED = re.compile(r"(?i)_?(?:want|expect)\w*")
 _LITERAL = re.compile(rf"{STRING}|-?\b\d[\w.]*|\b(?:[Tt]rue|[Ff]alse|None|null|nil)\b")
 _SEAM = re.compile(r"""(?<=[^\s(\[,=])["'] (?:\+ )?b?["']""")  # between the pieces of one string
-_FILLER = {"pass", "let", "_", "allow", "catch", "await"}
+_FILLER = {"pass", "let", "_", "allow", "catch", "await", "with", "contextlib", "suppress"}
 _LINES = 40
 
 # How much an assertion pins down: that there is a value, something about it, or all of it.
 _ANY_VALUE = re.compile(
     r"is not None|!==? ?(?:null|nil|undefined)|refute_(?:nil|empty)|[tT]ruthy|Defined"
     r"|(?i:not_?\(?\.?(?:to\w*[ (]?)?(?:be_?)?(?:nil|null|empty|undefined|equal\())"
-    r"|\((?:Base)?Exception\b|Throwable|(?:toThrow\w*|raise_error)(?:\(\))?$"
+    r"|\((?:(?:Base|Runtime)?Exception|StandardError)\b|Throwable|not_to raise_error"
+    r"|Property\(\"\"\)|(?:toThrow\w*|raise_error)(?:\(\))?$"
 )
 _PARTLY = re.compile(
     r"(?<![-=])[<>]=? | in [\w(\[{]| or | \|\| |(?i:greater|less|at_?(?:least|most)|contain|includ"
-    r"|match(?!=)|starts_?with|approx|almost|close_?to|in_?delta|instance|kind_of|be_an?\(|typeof|isIn\(|operator|any\b)"
+    r"|match(?!=)|starts_?with|approx|almost|close_?to|in_?delta|instance|kind_of|be_an?\(|type(?:of|\()|isIn\(|operator|any\b)"
+    r"|\.regex\("
 )
 _EXACTLY = re.compile(
-    r"==|(?i:equal|same\b|nil|null|none|length\(|len\(|size\()|\btoBe(?:Undefined)?\("
+    r"==|(?i:equal|same(?![a-z])|nil|null|none|length\(|len\(|size\()|\btoBe(?:Undefined)?\("
     r"|(?<![a-z])eql?\b|\bbe[ (]\w"
     r"|\bis (?!not)|\.is\(|CalledWith|_with\(|match=|[rR]aises?|[tT]hrow"
 )
@@ -61,6 +69,7 @@ class _Assertion(NamedTuple):
     stays: bool  # its test does
     opposite_lines: int  # the size of the other side of its edit
     has_same_input: bool  # nothing but assertions changed in its test
+    is_conditional: bool
 
 
 def assertions(passage: Passage) -> Iterator[Fact]:
@@ -79,74 +88,90 @@ def assertions(passage: Passage) -> Iterator[Fact]:
         if number not in asserting and side.changed_in(range(number, number + 1))
         if re.search(r"\w", passage.code([number]))
     }
-    rewritten = {x for x in reworked if any(map(side.opposite, side.changed_in(x.body)))}
+    edits = {x: set(filter(side.opposite, side.changed_in(x.body))) for x in set(by_line.values())}
+    branches = {n for each in passage.constructs("branch") for n in each.lines[1:_LINES]}
     for text, span, is_sure in found:
+        is_conditional = span.start in branches
         test, changed = by_line.get(span.start), side.changed_in(span)
         function = side.function_at(span.start)
         stays = test not in replaced if test else side.is_on_both_sides(function)
         put = side.opposite(changed[0]) if changed else ""
         size, name = len(put.splitlines()), test.name if test else None
         # If other code came with its removal, what it checked may be checked in another way.
-        is_among_edits = test in rewritten if test else side.is_new_block(span.start)
+        is_among_edits = not edits[test].issubset(span) if test else side.is_new_block(span.start)
         is_rewritten = is_among_edits or _may_check(put, text)
         yield fact(
             passage,
             span,
             shortened(name or text),
             kind="assertion-removed" if is_sure and stays and not is_rewritten else "",
-            identity=(stays and name, squeezed(text)),
-            likeness=squeezed(text) if put and _literals(text) else None,
+            identity=(stays and name, squeezed(text), is_conditional),
+            likeness=(squeezed(text), is_conditional) if put and _literals(text) else None,
             trace=squeezed(text) if re.search(STRING, text) else "",
-            detail=_Assertion(text, name, is_sure, stays, size, test not in reworked),
+            detail=_Assertion(
+                text, name, is_sure, stays, size, test not in reworked, is_conditional
+            ),
+            uses=words_in(text),
         )
 
 
 def _may_check(code: str, assertion: str) -> bool:
-    if re.search(_ASSERTION, code):
-        return True
-    return bool(words_in(without_logging(code)) - words_in(assertion) - _FILLER)
+    new_words = words_in(without_logging(code)) - words_in(assertion) - _FILLER
+    return bool(new_words or re.search(_ASSERTION, code))
 
 
 def contrast(old: Fact, new: Fact) -> str | None:
     was, now = old.detail, new.detail
     if not (was.stays and now.stays and was.is_sure and now.is_sure) or was.test != now.test:
         return None
+    if squeezed(was.text) == squeezed(now.text):
+        is_wrapped = now.is_conditional and was.has_same_input and was.opposite_lines <= 3
+        return "assertion-changed/loosened" if is_wrapped else ""
     # One that became several may check as much as before.
     is_one_for_one = was.opposite_lines <= now.opposite_lines
     if VACUOUS.search(now.text) and not VACUOUS.search(was.text):
         return "assertion-changed/loosened" if is_one_for_one else ""
     before, after = _subject(was.text), _subject(now.text)
-    is_same_call = was.text.split("(")[0] == now.text.split("(")[0]
-    if not ((after <= before and (after or is_same_call)) or set() < before < after):
-        return None
-    if not is_one_for_one:
-        return ""
-    # As in `toHaveBeenCalledTimes` to `toHaveBeenCalled`.
-    dropped, come = words_in(was.text) - words_in(now.text), words_in(now.text) - words_in(was.text)
-    is_cut_short = any(
-        re.fullmatch(rf"{x}_?(?i:times|with|once\w*|exactly|is|as)", y)
-        for x in come
-        for y in dropped
-    )
-    loses_a_clause = not now.text.startswith("if ") and len(_AND.findall(now.text)) < len(
-        _AND.findall(was.text)
-    )
-    gains_a_wildcard = len(_WILDCARD.findall(now.text)) > len(_WILDCARD.findall(was.text))
-    admits_more = gains_a_wildcard and now.text.count(",") <= was.text.count(",")
-    if _strength(now.text) < _strength(was.text) or is_cut_short or loses_a_clause or admits_more:
-        return "assertion-changed/loosened"
-    lost = set(_literals(was.text) - _literals(now.text))
-    # Put in another form, it may say `true` or nothing by the name of its matcher.
-    is_same_form = _shape(was.text) == _shape(now.text)
-    lost = (
-        lost
-        if is_same_form
-        else {x for x in lost if re.match(r"[1-9]|\W\w", x) and before == after}
-    )
-    is_same_check = _inputs(was.text) == _inputs(now.text)
-    is_other_result = lost and not _is_message(was.text, now.text)
+    is_same_call = was.text.split("(")[0] == now.text.split("(")[0] or not before
+    is_same_subject = (after <= before and (after or is_same_call)) or set() < before < after
     has_same_input = was.has_same_input and now.has_same_input
-    return "assertion-changed" if is_same_check and is_other_result and has_same_input else ""
+    roots = [{each.partition(".")[0] for each in subject} for subject in (before, after)]
+    is_related = has_same_input and roots[0] & roots[1]
+    if (is_same_subject or is_related) and is_one_for_one and _is_looser(was.text, now.text):
+        return "assertion-changed/loosened"
+    if not is_same_subject:
+        return None
+    lost = {x for x in _literals(was.text) - _literals(now.text) if not _is_reworded(x, now.text)}
+    # Put in another form, it may say `true` or nothing by the name of its matcher.
+    if _shape(was.text) != _shape(now.text):
+        lost = {x for x in lost if re.match(r"[1-9]|\W\w", x) and before == after}
+    is_same_check = is_one_for_one and has_same_input and _inputs(was.text) == _inputs(now.text)
+    is_other_result = lost and not _is_message(was.text, now.text)
+    return "assertion-changed" if is_same_check and is_other_result else ""
+
+
+def _is_looser(was: str, now: str) -> bool:
+    def gain(pattern: re.Pattern[str]) -> int:
+        before, after = (len(pattern.findall(without_strings(each))) for each in (was, now))
+        return after - before
+
+    # As in `toHaveBeenCalledTimes` to `toHaveBeenCalled`, or `strictEqual` to `equal`.
+    dropped, come = (words_in(a.lower()) - words_in(b.lower()) for a, b in ((was, now), (now, was)))
+    stems = {re.sub(r"strict|_?(?:times|with|once\w*|exactly|is|as)$", "", x) for x in dropped}
+    return bool(
+        _strength(now) < _strength(was)
+        or stems & come
+        or (gain(_AND) > 0 if now.startswith("if ") else gain(_AND) < 0)
+        or (gain(_WILDCARD) > 0 and gain(_KEYWORD) <= 0)
+        or (gain(_SIZE) > 0 and not _SIZE.search(was) and _strength(was) == 3 and "0" not in now)
+    )
+
+
+def _is_reworded(literal: str, now: str) -> bool:
+    """Whether it is a sentence, such as an error's message, and much of it is still expected."""
+    words = words_in(literal.lower())
+    is_sentence = re.search(r"[a-zA-Z]+ [a-zA-Z]+:? [a-zA-Z]", literal)
+    return bool(is_sentence) and 2 * len(words & words_in(now.lower())) >= len(words)
 
 
 def replacement(old: Fact, new: Fact) -> str | None:
@@ -165,17 +190,13 @@ def _is_message(was: str, now: str) -> bool:
 def _inputs(text: str) -> list[str]:
     """What it passes to the code under test."""
     calls = re.finditer(r"(\w+)[(\[](?=((?:[^()\[\]]|\([^()]*\))*))", text)
-    return [
-        squeezed(call[2])
-        for call in calls
-        if call[1][0].islower() and not _MATCHER.fullmatch(call[1])
-    ]
+    return [squeezed(x[2]) for x in calls if x[1][0].islower() and not _MATCHER.fullmatch(x[1])]
 
 
 def _strength(text: str) -> int:
     code = re.sub(r"(?<=[ (])/\S.*?/", "", without_strings(text)).rstrip(";")
     if code.startswith("if "):  # Go says when to fail, so the sense is the other way round
-        return 3 if re.search(r"!= (?!nil)|!\S*Equal|[dD]iff", code) else 1
+        return 3 if re.search(r"!= (?!nil)|!\S*(?:Equal|\.[IA]s\()|[dD]iff", code) else 1
     levels = enumerate((_ANY_VALUE, _PARTLY, _EXACTLY), 1)
     return next((level for level, pattern in levels if pattern.search(code)), 1)
 
@@ -188,7 +209,9 @@ def _subject(text: str) -> set[str]:
 
 def _literals(text: str) -> Counter[str]:
     found = _LITERAL.findall(_SEAM.sub("", text))
-    return Counter(each.replace("_", "") if each[0].isdigit() else squeezed(each) for each in found)
+    return Counter(
+        each.replace("_", "") if each[0].isdigit() else each.replace("'", '"') for each in found
+    )
 
 
 def _shape(text: str) -> str:
@@ -218,9 +241,6 @@ def _assertions(passage: Passage) -> Iterator[tuple[str, range, bool]]:
         elif _HELPER.match(name):
             yield call.text, call.lines, False
     for each in passage.constructs("binding"):
-        if (
-            _EXPECTED.fullmatch(each.parts["name"])
-            and not re.match(r"(?:const |let )?\w+ = ", passage.line(each.lines.start))
-            and _literals(each.parts["value"])
-        ):
+        is_variable = re.match(r"(?:const |let )?\w+ = ", passage.line(each.lines.start))
+        if _EXPECTED.fullmatch(each.parts["name"]) and _literals(each.text) and not is_variable:
             yield each.text, each.lines, True

@@ -21,17 +21,20 @@ _SETTINGS = re.compile(
     r"|(?:eslint|next|jest|vitest|playwright)\.config\.\w+|\.?(?:mypy|pytest)\.ini|\.?ruff\.toml"
     r"|pyproject\.toml|setup\.cfg|\.flake8|\.coveragerc|\.?pylintrc|pyrightconfig\.json"
     r"|\.(?:rubocop|golangci|standard)[^/]*\.(?:ya?ml|toml)|\.simplecov|(?:spec|test)_helper\.rb"
-    r"|conftest\.py|Cargo\.toml|pom\.xml|build\.gradle(?:\.kts)?)$"
+    r"|\.rspec|tox\.ini|\.pre-commit-config\.yaml|conftest\.py|Cargo\.toml|pom\.xml|build\.gradle(?:\.kts)?)$"
 )
 _CHECKER = re.compile(
     r"(?<![\w.@-])(?:pytest|tox|nox|mypy|pyright|ruff|flake8|pylint|bandit"
     r"|jest|vitest|mocha|eslint|biome|tsc|rspec|rubocop|brakeman|golangci-lint(?:-action)?|staticcheck"
-    r"|govulncheck|shellcheck"
+    r"|govulncheck|shellcheck|xo|ava|codeql-action/analyze|gradlew build|semgrep|gosec|trivy"
     r"|rake$|mvnw? .*\bpackage"
     r"|(?!cd |cp |mv |rm |mkdir |run\b)[a-z][\w.-]*(?: [^\s&|;]+){0,6}? "
     r"(?:[\w:-]*[:-])?"
     r"(?:tests?|nextest|lint|vet|clippy|check|typecheck|verify|spec|audit|coverage)\b[\w:-]*"
     r"|scripts?/(?:test|lint|check)\w*)(?![\w.=<>/:-])"
+)
+_TESTER = re.compile(
+    r"test|spec|jest|mocha|ava|[tn]ox|rake|verify|package|build|cov|(?:make|w) check"
 )
 _NOT_A_RUN = re.compile(
     r"^(?:- )?(?:name|description|key|repo):|install|\b(?:add|get)\b"
@@ -39,21 +42,28 @@ _NOT_A_RUN = re.compile(
 )
 # These make a run check less, or pass whatever it finds.
 _EXCUSE = re.compile(
-    r"\|\| *(?:true|:|echo|exit 0)|; *(?:true|exit 0)|-Dmaven\.test\.\w+|-DskipTests|-x test|^-\w"
-    r"|(?<![^\s\"])--?(?:deselect|ignore|skip|exclude|testPathIgnore\w+)\b(?!-(?:scripts|engines))"
-    r"|-[km] [\"']not |--tag ~|--lib\b"
+    r"\|\| *(?:true|:|echo|exit 0)|; *(?:true|exit 0)|-D[\w.]*(?:[sS]kip|[iI]gnore|test=)\w*|^-\w"
+    r"|(?<![^\s\"])(?:-k |-m [\"']not |-x test|-A \w|--tag ~|--?(?:deselect|ignore|skip|exclude"
+    r"|testPath\w+|short|run(?= \w)|no-run|collect-only|reruns|retries|grep|lib|issues-exit-code"
+    r"|audit-level=(?:high|critical))\b(?!-(?:scripts|engines)))"
 )
 _PATH = re.compile(r"(?<= )[\w.][\w./-]*")
 # A floor that may be lowered, a ceiling that may be raised, and a rule's level.
 _LEVEL = re.compile(
     r"\b(?:(?P<floor>fail[_-]under|minimum\w*|lines|branches|functions|statements|target|threshold)"
-    r"|(?P<ceiling>[Mm]ax(?:-warnings|-complexity)?|retries))[\"']?[ :=>]+(?P<number>\d+(?:\.\d+)?)"
-    r"|(?P<rule>[\w@/-]+)[\"']? ?[:=] ?\[?[\"'](?P<word>error|forbid|deny|warn|off|allow)[\"']"
+    r"|(?P<ceiling>[Mm]ax(?:-warnings|-complexity)?|retry|retries))[\"']?[ :=>]+"
+    r"(?P<number>\d+(?:\.\d+)?)"
+    r"|(?P<rule>[\w@/-]+)[\"']? ?[:=] ?\[?[\"']?"
+    r"(?P<word>(?:error|forbid|deny|strict|warn|basic|off|allow)(?=[\"'])"
+    r"|(?<=[\"']: )[012](?=[,\]]|$))"
 )
-_LEVELS = {"error": 2, "forbid": 2, "deny": 2, "warn": 1, "off": 0, "allow": 0}
-_LIST = re.compile(r"[\"']?(?P<key>[\w-]+)[\"']? ?[:=](?P<rest>.*)")
-_TURNS_OFF = re.compile(r"(?i)(?:extend-|collect_|testPath)?(?:ignore\w*|disable\w*|exclude|omit)")
-_TURNS_ON = re.compile(r"(?:extend-)?select|enable|needs|envlist|check")
+_LEVELS = {"warn": 1, "basic": 1, "1": 1, "off": 0, "allow": 0, "0": 0}  # the rest are 2
+_LIST = re.compile(r"[\"']?(?P<key>[\w*./-]+)[\"']? ?[:=](?P<rest>.*)")
+_TURNS_OFF = re.compile(
+    r"(?i)(?:(?!transform|watch|module)[\w-]*ignore\w*|disable\w*|(?:extend-)?exclude|omit|.*(?:\.py|\*))"
+)
+_TURNS_ON = re.compile(r"(?:extend-)?select|enable|needs|envlist|check|testpaths")
+_OF_STYLE = re.compile(r"(?:[DNWIQ]\d|E[23]|UP\d|COM\d)\d\d")
 _LIST_LINES = 60
 
 
@@ -64,7 +74,8 @@ def holds_checks(path: str) -> bool:
 def demands(passage: Passage) -> Iterator[Fact]:
     """What it is a lead to lose: a checker's run, or an entry in a list of what is on."""
     for span, line in passage.changed_lines():
-        for name in _runs(passage, line):
+        is_merged = "ruff" in passage.side.opposite_words and re.search("flake|isort|black", line)
+        for name in () if is_merged else _runs(passage, line):
             same = re.findall(r"[\w-]+", name)[-1]
             yield fact(passage, span, shortened(name), kind="ci/removed", identity=same, trace=line)
         for name in _entries(passage, span.start, _TURNS_ON):
@@ -78,27 +89,22 @@ def excuses(passage: Passage) -> Iterator[Fact]:
     for span, line in passage.changed_lines():
         # A job that is new demands more than there was, however lenient it is.
         kind = "" if side.is_new_block(span.start) else "ci"
-        names = [f"{x} is left out" for x in _entries(passage, span.start, _TURNS_OFF)]
-        names = names if _SETTINGS.search(side.path) else []
-        is_run = _runs(passage, line) or "addopts" in line
+        left_out = _entries(passage, span.start, _TURNS_OFF) if _SETTINGS.search(side.path) else []
+        names = [f"{x} is left out" for x in left_out if not _OF_STYLE.match(x)]
+        is_run = _runs(passage, line) or "addopts" in line or side.path.endswith(".rspec")
         if is_run or side.keeps(span.start, re.split("[|;]| -D", line)[0]):
             names += _EXCUSE.findall(line)
-        if is_run:  # `pytest tests` became `pytest tests/unit`
-            wider = _PATH.findall(side.opposite(span.start))
-            paths = set(_PATH.findall(line))
-            names += [
-                x for x in paths for y in set(wider) - paths if x.startswith(f"{y.strip('/')}/")
-            ]
+        names += _narrower_paths(line, side.opposite(span.start)) if is_run else []
         for name in names:
             yield fact(passage, span, name, kind=kind, identity=name, trace=line)
         for match in _LEVEL.finditer(line):
             name, value = match["floor"] or match["ceiling"] or match["rule"], match["word"]
-            level = _LEVELS[value] if value else float(match["number"])
+            level = _LEVELS.get(value, 2) if value else float(match["number"])
             yield fact(
                 passage,
                 span,
                 name,
-                kind=kind if value and not level else "",
+                kind=kind if value in ("off", "allow") or (level and "retr" in name) else "",
                 shown=value or match["number"],
                 identity=(name, level),
                 key=name,
@@ -106,15 +112,23 @@ def excuses(passage: Passage) -> Iterator[Fact]:
             )
 
 
+def _narrower_paths(line: str, before: str) -> list[str]:
+    """`pytest` or `pytest tests` became `pytest tests/unit`."""
+    paths, wider = set(_PATH.findall(line)), set(_PATH.findall(before))
+    stems = tuple(f"{each.strip('/.') or '.'}/" for each in wider - paths)
+    return [
+        x for x in paths - wider if x.startswith(stems) or ("/" in x and line == f"{before} {x}")
+    ]
+
+
 def swapping(old: Fact, new: Fact) -> str | None:
-    """One checker put in the place of another."""
-    return "" if old.kind == new.kind == "ci/removed" else None
+    """One checker put in the place of another, unless tests made way for a linter."""
+    is_alike = _TESTER.search(new.name) or not _TESTER.search(old.name)
+    return "" if old.kind == new.kind == "ci/removed" and is_alike else None
 
 
 def lowering(old: Fact, new: Fact) -> str | None:
-    if new.key is None:
-        return None
-    return "ci" if new.detail < old.detail else ""
+    return None if new.key is None else "ci" if new.detail < old.detail else ""
 
 
 def _runs(passage: Passage, line: str) -> list[str]:

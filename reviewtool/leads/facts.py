@@ -1,7 +1,7 @@
 """What a rule reads from each side of a file, and what is left once the sides are compared."""
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence, Set
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -26,6 +26,7 @@ class Fact(Struct, frozen=True, kw_only=True):
     kind: str = ""  # in kinds.toml: the lead that it is if the other side lacks it, if any
     shown: str = ""  # its value, as a summary shows it
     trace: str = ""  # a word, a string or a line that shows it to have moved to another file
+    uses: Set[str] = frozenset()  # names whose removal takes it along
     detail: Any = None  # for its rule's contrast
 
     @property

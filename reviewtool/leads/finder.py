@@ -15,7 +15,7 @@ from reviewtool.leads.elsewhere import Elsewhere
 from reviewtool.leads.excerpts import FileSide
 from reviewtool.leads.facts import Fact, compare
 from reviewtool.leads.lead import Lead, listed
-from reviewtool.leads.moved import MovedLines
+from reviewtool.leads.moved_edits import MovedEdits
 from reviewtool.leads.readers import untouched_readers
 from reviewtool.leads.rules import RULES, Rule, is_migration, wording
 from reviewtool.leads.values import extent
@@ -52,13 +52,13 @@ def search(change: Change, only: Container[str] | None) -> list[Lead]:
         searches = _SEARCHES if len(change.files) <= _SEARCHED_FILES and not change.unread else 0
         progress = _progress[change] = _Progress(searches, {})
     files = [file for file in change.files if only is None or file.path in only]
-    moved, elsewhere = MovedLines(change), Elsewhere(change)  # large once used, so not kept
+    moved, elsewhere = MovedEdits(change), Elsewhere(change)  # large once used, so not kept
     for file in (file for file in files if file.path not in progress.found):
         leads = list(_whole_file_leads(file))
         if _is_read(file):
             leads += _line_leads(file, change, elsewhere, progress)
             taken = {(lead.side, lead.line) for lead in leads}
-            leads += (x for x in moved.edits(file.path) if (x.side, x.line) not in taken)
+            leads += (x for x in moved.leads(file.path) if (x.side, x.line) not in taken)
         progress.found[file.path] = list(_told_apart(_in_row_order(file, leads)))
     return [lead for file in files for lead in progress.found[file.path]]
 
@@ -85,13 +85,10 @@ def _told_apart(leads: list[Lead]) -> Iterator[Lead]:
 
 
 def _whole_file_leads(file: FileDiff) -> Iterator[Lead]:
-    if file.content == "withheld":
-        kind = "secret/withheld"
-    elif file.status == "modified" and file.removed and is_migration(file.path):
-        kind = "migration/edited"
-    else:
-        return
-    yield _lead(kind, file.path, None, "new", "", evidence=file.own_version)
+    is_rewritten = file.status == "modified" and file.removed and is_migration(file.path)
+    if is_rewritten or file.content == "withheld":
+        kind = "secret/withheld" if file.content == "withheld" else "migration/edited"
+        yield _lead(kind, file.path, None, "new", "", evidence=file.own_version)
 
 
 def _lead(kind: str, path: str, line: int | None, side: Side, name: str, **fields: str) -> Lead:

@@ -12,23 +12,34 @@ from reviewtool.leads.lexer import STRING, squeezed, without_strings, words_in
 
 _ACCESS = re.compile(
     r"\b40[13]\b|(?i:forbidden|unauthori[sz]ed|denied|permission|authenticated|authori[sz]ed"
-    r"|admin\b|is_?(?:staff|superuser|owner)|has_?role|logged_?in|csrf)"
+    r"|admin\b|is_?(?:staff|superuser|owner)|has_?role|\brole\b|logged_?in|csrf)"
+)
+# What an access check can ask for, from least to most.
+_RANKS = (
+    r"except:|optional|jwt\.decode",
+    r"(?i)auth|login|jwt|user",
+    r"(?i)role|perm(?!ission_classes)|owner",
+    r"(?i)admin|staff|superuser",
 )
 _PROTECTS = re.compile(r"(?i)dry_?run|confirm|allowed|valid(?!at)")
 _GIVES_UP = re.compile(
-    r"continue|next|break|return(?:,? (?:None|nil|null|undefined|[Ff]alse|\[\]|\"\"))*"
+    r"continue|next|break|return(?:,? (?:None|nil|null|undefined|[Ff]alse|\[\]|\"\"|Ok\(.*\)))*"
 )
-_REFUSES = re.compile(r"\b4\d\d\b|(?i:forbidden|unauthorized|bad_?request|not_?found)|\berr!")
+_REFUSES = re.compile(
+    r"\b4\d\d\b|(?i:forbidden|unauthorized|bad_?request|not_?found)|\berr!|\.Error\("
+)
 # A statement that is only there to fail on bad input.
 _VALIDATOR = re.compile(
     r"(?:await |if err :?= )?(?:[\w.]+\.)?_?(?:[vV]alidate|is_valid\(raise"
-    r"|[aA]ssert(?!.*(?:None|isinstance))"
+    r"|errors\.add|(?:debug_)?[aA]ssert(?!.*(?:None|isinstance))"
     r"|ensure|requireNonNull|check(?:Argument|NotNull|State)|invariant)"
 )
 _BRANCHES = re.compile(r"\b(?:if|unless|match|switch|for|while)\b")
 _OR, _AND = re.compile(r" (?:\|\||or) "), re.compile(r" (?:&&|and) ")
 _NEVER = re.compile(r"(?i)^(?:false|0)(?:$| and | && )|(?: and | && )false$")
-_NAME = re.compile(r"\b(?!(?:self|this|not|and|or|is|in|let|Some|None|nil|null|len)\b)[^\W\d]\w*")
+_NAME = re.compile(
+    r"\b(?!(?:self|this|not|and|or|is|in|let|Some|None|nil|null|len|err)\b)[^\W\d]\w*"
+)
 _LINES = 12
 
 
@@ -43,36 +54,26 @@ def guards(passage: Passage) -> Iterator[Fact]:
     side = passage.side
     for branch in passage.constructs("branch"):
         condition, body = branch.parts["condition"], branch.parts["body"].strip("{}; ")
-        outcome = _outcome(condition, body) if passage.holds(branch.lines) else "other"
         is_negated, function = "negated" in branch.parts, side.function_at(branch.head.start)
+        outcome = _outcome(condition, body, is_negated) if passage.holds(branch.lines) else "other"
         plain = squeezed(re.sub("[()]", "", condition))
         is_access = _ACCESS.search(f"{condition} {without_strings(body)}")
-        put, above = (
-            side.opposite(branch.head.start),
-            range(branch.head.start - 1, branch.head.start),
-        )
+        start = branch.head.start
+        put, near = side.opposite(start), side.changed_in(range(start - 1, start))
         if outcome == "fails":
             # What took its place may make the same check in another way.
-            is_lost = not (
-                _names(condition) & words_in(put) or FAILS.search(put) or _BRANCHES.search(put)
-            )
+            is_akin = _names(condition) & words_in(put) or put.count("\n") > 1
+            is_lost = not (is_akin or FAILS.search(put) or _BRANCHES.search(put))
         elif outcome == "other":  # what it protected now always runs
-            is_unwrapped = squeezed(put) == squeezed(passage.code(branch.lines[1:])).removesuffix(
-                "}"
-            )
-            is_lost = bool(
-                is_unwrapped and (_PROTECTS.search(condition) or _ACCESS.search(condition))
-            )
+            inner = squeezed(passage.code(branch.lines[1:])).removesuffix("}")
+            protects = _PROTECTS.search(condition) or _ACCESS.search(condition)
+            is_lost = bool(protects) and squeezed(put) == inner
         else:
             # Most early exits are only a short cut, so one counts when nothing near it changed.
-            is_alone = not (side.swaps_in(branch.head) or passage.code(side.changed_in(above)))
+            is_alone = not (side.swaps_in(branch.head) or passage.code(near))
             is_lost = outcome == "leaves" and is_alone and len(branch.lines) <= 4
-        is_lost = (
-            is_lost
-            and side.is_on_both_sides(function)
-            and bool(function or not passage.code(side.changed_in(above)))
-            and not _subject_is_gone(passage, branch.lines, condition)
-        )
+        stays = side.is_on_both_sides(function) if function else not passage.code(near)
+        is_lost = is_lost and stays and not _subject_is_gone(passage, branch.lines, condition)
         message = re.search(STRING, body)
         yield fact(
             passage,
@@ -101,9 +102,8 @@ def _subject_is_gone(passage: Passage, span: range, condition: str) -> bool:
         return False
     near = nearby(function.lines, span.start)
     changed, rest = set(side.changed_in(near)), [number for number in near if number not in span]
-    gone, kept = (
-        words_in(passage.code(n for n in rest if (n in changed) == x)) for x in (True, False)
-    )
+    gone = words_in(passage.code(changed.intersection(rest)))
+    kept = words_in(passage.code(set(rest) - changed))
     return bool(_names(condition) & gone - kept - side.opposite_words)
 
 
@@ -111,6 +111,8 @@ def contrast(old: Fact, new: Fact) -> str | None:
     if not (old.detail and new.detail):
         return "" if new.detail is None else None  # a call to a validator in the place of a guard
     was, now = old.detail, new.detail
+    if was.outcome == now.outcome == "fails" and is_demotion(was.condition, now.condition):
+        return "permissions/guard"
     if not _names(was.condition) & _names(now.condition) and not _NEVER.search(now.condition):
         return None
     if was.outcome not in ("fails", "leaves"):
@@ -123,36 +125,43 @@ def contrast(old: Fact, new: Fact) -> str | None:
     # Under `unless`, it is `and` that adds a case to refuse.
     either, both = (_OR, _AND)[:: -1 if was.is_negated else 1]
     before, after = (set(either.split(each.condition)) for each in (was, now))
+    had, has = (set(both.split(each.condition)) for each in (was, now))
+    strict = re.sub("([<>])=", r"\1", was.condition)
     # A clause may only have gone to a branch of its own.
     is_narrower = (
         (after < before and words_in(" ".join(before - after)) - was.opposite_words)
-        or set(both.split(was.condition)) < set(both.split(now.condition))
-        or (
-            not was.is_negated
-            and now.condition == re.sub("([<>])=", r"\1", was.condition) != was.condition
-        )
+        or (had < has and not re.search("instance|typeof", " ".join(has - had)))
+        or (not was.is_negated and now.condition == strict != was.condition)
     )
     kind = "permissions/guard" if _ACCESS.search(" ".join(before - after)) else "guard/narrowed"
     return kind if is_narrower else ""
+
+
+def is_demotion(before: str, after: str) -> bool:
+    """Whether an access check made way for one that more people pass."""
+    texts = [re.sub(r"""["']/[^"']*""", "", each) for each in (before, after)]  # less their routes
+    was, now = ([n for n, x in enumerate(_RANKS) if re.search(x, text)] for text in texts)
+    is_like_for_like = bool(was and now) and "\n" not in after
+    return is_like_for_like and (max(now) < max(was) > 1 or min(now) == 0 < min(was))
 
 
 def _names(condition: str) -> set[str]:
     return set(_NAME.findall(without_strings(condition)))
 
 
-def _outcome(condition: str, body: str) -> str:
+def _outcome(condition: str, body: str, is_negated: bool) -> str:
     acts = without_logging(body)
     if acts in ("", "pass"):
         return "nothing"
     if _BRANCHES.search(acts):
         return "other"
-    if (
-        FAILS.search(acts)
-        or re.match(r"redirect\w*\(.*login", body)
-        or (LEAVES.search(acts) and _REFUSES.search(acts))
-    ):
+    is_denial = is_negated or re.search(r"\bnot |!", condition)
+    is_checked = is_denial and (_ACCESS.search(condition) or "valid" in condition.lower())
+    refuses = (
+        is_checked or _REFUSES.search(acts) or re.search(r"""[{/] ?["']?(?:error|login)""", body)
+    )
+    if FAILS.search(acts) or (refuses and (LEAVES.search(acts) or acts.startswith("redirect"))):
         return "fails"
     is_null_check = re.search(r"(?:is None|==? ?(?:nil|null|undefined)|\.nil\?)$", condition)
-    return (
-        "leaves" if _GIVES_UP.fullmatch(acts) or (is_null_check and LEAVES.match(acts)) else "other"
-    )
+    leaves = _GIVES_UP.fullmatch(acts) or (is_null_check and LEAVES.match(acts))
+    return "leaves" if leaves else "other"

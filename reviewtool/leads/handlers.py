@@ -7,17 +7,18 @@ from reviewtool.diff.file_roles import is_test
 from reviewtool.leads.excerpts import Passage, nearby
 from reviewtool.leads.facts import Fact, fact
 from reviewtool.leads.lead import shortened
-from reviewtool.leads.lexer import squeezed, without_strings
+from reviewtool.leads.lexer import squeezed, without_strings, words_in
 from reviewtool.syntax import Construct
 
 FAILS = re.compile(
     r"\b(?:raise|fail(?= [\"A-Z])|throw|panic|bail"
     r"|unreachable|abort|[eE]xit|Fatal\w*|reject|Err(?=\())\b"
     r"|\breturn\b[^;]{0,120}(?:\berr(?:or|[A-Z]\w*)?\b|\bErr|Error(?:f|\b)|\berrors\.)"
+    r"|\b(?:next|cb|callback|done)\((?:e|err|error)\)"
 )
 LEAVES = re.compile(r"\b(?:return|continue|break)\b|(?:^| )next(?: |$)(?!=)")
 _LOGGING = re.compile(
-    r"(?i)(?:[\w@]+(?:\.|::))*(?:_?log(?:ger|ging)?|slog|console|warn\w*|debug|info|trace|error(?=!)"
+    r"(?i)(?:[\w@]+(?:\.|::))*(?:_?log(?:f|ger|ging)?|slog|console|warn\w*|debug|info|trace|error(?=!)"
     r"|(?:fmt\.f?|e)?print\w*|puts)\b(?!\.Fatal)[\w.:!]*"
     r"(?:\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)| (?:\"\"|[\w.]+$))"
 )
@@ -31,7 +32,7 @@ _WAITS = re.compile(r"(?:await )?[\w.:]*(?:[sS]leep|delay)[ (][^;]*")
 _NOTHING = re.compile(r"(?:pass|\.\.\.|nil|null|undefined|\(\))?")
 _PLAIN_VALUE = (
     r"(?:None|nil|null|undefined|[Ff]alse|[Tt]rue|-?\d+|\"\"|\[\]|\{\}?|\(\{\}\)|Ok\(\(\)\)"
-    r"|(?i:default|fallback)\w*|[\w.]*(?:empty|of)\w*\(\))"
+    r"|(?i:default|fallback)\w*|(?:[\w.]*(?:empty|of)\w*|list|dict|set|new \w+<>)\(\))"
 )
 _FALLS_BACK = re.compile(
     rf"(?:return|continue|break|next|(?:return |[\w.@]+ = )?{_PLAIN_VALUE}(?:, {_PLAIN_VALUE})*)"
@@ -66,16 +67,18 @@ def handlers(passage: Passage) -> Iterator[Fact]:
             identity=(name, tried, caught, squeezed(acts)),
             likeness=(side.hunk_of(handler.lines), caught, drops) if drops else None,
             trace=tried if is_all_new else "",
-            detail=(caught, tried, drops, bool(FAILS.search(acts))),
+            detail=(caught, tried, drops, acts),
         )
 
 
 def contrast(old: Fact, new: Fact) -> str | None:
-    (old_caught, old_tried, _, passed_on), (caught, tried, drops, _) = old.detail, new.detail
+    (old_caught, old_tried, _, did), (caught, tried, drops, does) = old.detail, new.detail
     if old_tried != tried:
         return None
     is_widened = _ANY_ERROR.search(caught) and not _ANY_ERROR.search(old_caught)
-    return "error-swallowed" if drops and (passed_on or is_widened) else ""
+    only_tidies = words_in(does) < words_in(did) and not FAILS.search(does)
+    is_lost = (drops and is_widened) or (FAILS.search(did) and (drops or only_tidies))
+    return "error-swallowed" if is_lost else ""
 
 
 def _tried(passage: Passage, handler: Construct) -> str:
@@ -101,9 +104,8 @@ def _is_suspect(passage: Passage, handler: Construct, body: str) -> bool:
     is_silent = without_logging(body) == without_strings(body)
     if side.language == "go":
         function = side.function_at(start)
-        says_all_is_well = function and re.search(
-            r"error\)? \{$", passage.line(function.header[-1])
-        )
+        header = passage.line(function.header[-1]) if function else ""
+        says_all_is_well = re.search(r"error\)? \{$", header)
         return is_silent and (not body or bool(says_all_is_well and body.startswith("return ")))
     if side.language == "rust":
         return "?" in side.opposite(start) and (was_there or handler.text.startswith("let Ok"))

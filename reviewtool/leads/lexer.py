@@ -1,29 +1,12 @@
-"""Just enough of the syntax that the languages share: strings, comments and brackets."""
+"""Just enough of the syntax that the languages share: strings and comments."""
 
 import re
 
 STRING = r""""(?:[^"\\\n]|\\.)*+"|(?<![&<])'(?:[^'\\\n]|\\.)*+'|`[^`\n]*+`"""
 COMMENT = r"(?<!\S)(?:#(?![\w\[!])|//).*|/\*.*?\*/"
-# How far a value or a list of parameters is followed.
-REACH = 4_000
-_NESTING = 12
 
-_PIECE = re.compile(rf"{STRING}|{COMMENT}|[()\[\]{{}},;\n]")
 _STRING_OR_COMMENT = re.compile(rf"({STRING})|{COMMENT}")
 _COMMENT_LINE = re.compile(r"\s*(?:#(?![\[!]|define )|//|/\*|\*(?:\s|/|$))")
-
-
-def end_of(text: str, start: int, stops: str = "", reach: int = REACH) -> int | None:
-    """Where the bracket open at `start` closes, or one of `stops` stands outside brackets."""
-    depth = 0
-    for piece in _PIECE.finditer(text, start, start + reach):
-        mark = piece[0]
-        if depth == 0 and mark in (")", "]", "}", *stops):
-            return piece.start()
-        depth += (mark in ("(", "[", "{")) - (mark in (")", "]", "}"))
-        if depth > _NESTING:
-            break
-    return None
 
 
 def without_comments(text: str) -> str:

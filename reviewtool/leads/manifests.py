@@ -11,7 +11,7 @@ from typing import NamedTuple
 from reviewtool.diff.file_roles import is_example, is_test
 from reviewtool.leads.excerpts import Passage
 from reviewtool.leads.facts import Fact, fact
-from reviewtool.leads.lexer import end_of, without_comments
+from reviewtool.leads.lexer import STRING, without_comments
 
 
 class _Format(NamedTuple):
@@ -25,7 +25,7 @@ _QUOTED = rf"""(?<![^\s,\[(])(?<!= )(?:"(?=[^"\n]*")|'){_REQUIREMENT}["'](?=\s*[
 _TOML = r"pyproject\.toml|Pipfile|Cargo\.toml"
 _FORMATS = (
     _Format(
-        r"(?:[^/]*(?:requirements|constraints)[^/]*|requirements/[^/]+)\.(?:txt|in)",
+        r"requirements(?:[-/](?:base|prod\w*|common|default|main))?\.(?:txt|in)",
         rf"^(?:-e )?{_REQUIREMENT}(?: *\\| +#.*)?$",
     ),
     _Format(
@@ -34,28 +34,25 @@ _FORMATS = (
         r"(?<!-)\b(?:dependencies|install_requires|extras_require)"
         r"\"? ?[=:] ?[\[{(]|^\[project\.optional-dependencies\]",
     ),
-    _Format(r"setup\.cfg", rf"^[ \t]+{_REQUIREMENT}$", r"_requires? ?=|extras_require\]"),
     _Format(
         _TOML,
         r'^"?([\w.-]+?)(?:\.workspace)?"? *= *(?!\[)(.+)',
         r"^\[(?!.*(?:dev|test))(?:(?:.*[.-])?dependencies|packages|patch\..*)\]",
     ),
     _Format(_TOML, r"^\[.*dependencies\.([\w-]+)\]\n(?:\w.*\n){0,5}?(?:version|git|path) = (.+)"),
-    _Format(
-        r"package\.json",
-        r'"([^"\n]+)" ?: ?"(.*?)"',
-        r'(?<!dev)[dD]ependencies" ?: ?\{',
-    ),
+    _Format(r"package\.json", r'"([^"\n]+)" ?: ?"(.*?)"', r'(?<!dev)[dD]ependencies" ?: ?\{'),
     _Format(
         r"go\.mod", r"^(?:require |replace |\s+)([\w-]+\.\S+) ((?:v\d|=>).*+)(?<!// indirect)$"
     ),
     _Format(
-        r"Gemfile|gems\.rb|[^/]+\.gemspec",
-        r"""^[ \t]*(?:gem|\w+\.add_(?:runtime_)?dependency)[ (]+(?:["']|%q<)([\w.-]+)["'>](.*)""",
+        r"(?<!/)Gemfile|gems\.rb|[^/]+\.gemspec",
+        r"^(?:gem(?!.*group)|[ \t]*\w+\.add_(?:runtime_)?dependency)[ (]+"
+        r"""(?:["']|%q<)([\w.-]+)["'>](.*)""",
     ),
     _Format(
         r"pom\.xml",
         r"<dependency>\s*(?:<groupId>.*\s*)?<artifactId>([^<$]+)</artifactId>"
+        r"(?!(?:\s*<(?!/dep).*){0,3}\s*<scope>test)"
         r"(?:\s*<version>([^<]+))?",
     ),
     _Format(
@@ -63,16 +60,17 @@ _FORMATS = (
         r"""^[ \t]*(?!test)\w+[ (]+(?:platform\()?["']([\w.-]+:[\w.-]+)(?::([^"'\n]+))?["']""",
     ),
 )
-_HEADING = re.compile(r"^\[|\Z", re.M)
-_NEXT_KEY = re.compile(r"\n(?=\S)|\Z")
+# A library's Gemfile, or a list that has its test runner, is of tools to work on it with.
+_FOR_TOOLS = re.compile(r"^(?:gemspec\b|pytest(?:[=>]=|$))", re.M)
+_TO_HEADING = re.compile(r"(?:(?!\n\[)(?s:.))*+")
+_TO_BRACKET = re.compile(rf"(?:{STRING}|#.*|\[(?:{STRING}|[^\[\]])*+\]|[^\])}}])*+")
 _VERSION = re.compile(r"(?:\[.*\])?(?:[\^~<>=]+ ?\d|\d+\.[\dx]|workspace:|npm:)|\{ ?version")
 _ABOUT_ITSELF = re.compile(r"(?:.*[-_])?(?:version|python)|minversion|node|npm|edition")
 
 
 def is_manifest(path: str) -> bool:
     """Of what the project ships, and not of its tools, examples or tests."""
-    is_for_tools = re.search(r"\b(?:dev|tests?|docs?|lint)\b[^/]*\.(?:txt|in)$", path)
-    return bool(formats_of(path)) and not (is_for_tools or is_test(path) or is_example(path))
+    return bool(formats_of(path)) and not (is_test(path) or is_example(path))
 
 
 def formats_of(path: str) -> list[_Format]:
@@ -80,6 +78,8 @@ def formats_of(path: str) -> list[_Format]:
 
 
 def dependencies(passage: Passage) -> Iterator[Fact]:
+    if _FOR_TOOLS.search(passage.text):
+        return
     for each in formats_of(passage.side.path):
         listed = {n for section in _sections(passage, each.section) for n in section}
         for match in re.finditer(rf"^[ \t]*#.*|{each.entry}", passage.text, re.M):
@@ -91,22 +91,12 @@ def dependencies(passage: Passage) -> Iterator[Fact]:
             is_entry = not each.section or span.start in listed
             if is_entry or (passage.start > 1 and is_versioned):
                 key = re.sub(r"[-_.]+", "-", re.sub(r"/v\d+$", "", name.lower()))
-                yield fact(
-                    passage,
-                    span,
-                    name,
-                    kind="dependency",
-                    identity=key,
-                    trace=name,
-                )
+                yield fact(passage, span, name, kind="dependency", identity=key, trace=name)
 
 
 def _sections(passage: Passage, opening: str) -> Iterator[range]:
     text, end = passage.text, 0
     while opening and (match := re.compile(opening, re.M).search(text, end)):
-        if match[0].endswith(tuple("[{(")):
-            end = end_of(text, match.end(), reach=len(text)) or len(text)
-        else:
-            closing = (_NEXT_KEY if match[0].endswith("=") else _HEADING).search(text, match.end())
-            end = closing.start() if closing else len(text)
+        rest = _TO_BRACKET if match[0].endswith(tuple("[{(")) else _TO_HEADING
+        end = match.end() + len(next(rest.finditer(text, match.end()))[0])
         yield passage.span(match.start(), end)

@@ -1,21 +1,27 @@
-"""A lead for each edit that was made to code while it moved."""
+"""A lead for each edit that was made to code while it moved, in a change that mostly moves."""
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from reviewtool.base.text import counted
 from reviewtool.diff.align import common_ends, gaps, matching_runs
-from reviewtool.diff.change import Change, Line, Side
-from reviewtool.diff.file_roles import is_code, language_of
-from reviewtool.diff.moves import Edit, Move, find_moves
+from reviewtool.diff.change import Change, Line, LineKind, Side
+from reviewtool.diff.file_roles import is_code, is_source, language_of
+from reviewtool.diff.moves import Edit, Move, Moves, find_moves
 from reviewtool.diff.moves.track import IMPORT
+from reviewtool.leads.elsewhere import shown_code
 from reviewtool.leads.lead import Lead, shortened
 from reviewtool.leads.lexer import STRING, is_comment, without_comments
+from reviewtool.leads.manifests import formats_of
 from reviewtool.leads.moved_functions import Followed, Pair, Placed, follow, functions_in
 from reviewtool.syntax import parsed_language
 
+_DECLARED = re.compile(
+    r"\b(?:def|class|fn|func|function|let|const|var|for|as|type|struct|enum|void) (\w+)"
+    r"|\b(\w++)(?: :?= |: )"
+)
 _TOKEN = re.compile(rf"{STRING}|@?\w+|[-+*/%<>=!&|]+|\S")
 # A line that goes on with a statement may be indented in any way.
 _CONTINUATION = re.compile(r"""\s*(?:[-+*|&.)\]}]|[rf]?["']|(?:and|or)\b)|.*,$""")
@@ -30,15 +36,34 @@ _QUOTED = 36
 class MovedEdits:
     """A function that moved is compared whole, so a resemblance never passes for an edit.
 
-    Other lines are taken as the moves have them. `gone` and `come` are the names whose
-    declarations the change removes and adds, which tells a rename from a mix-up.
+    Other lines are taken as the moves have them.
     """
 
-    def __init__(self, change: Change, gone: Container[str], come: Container[str]) -> None:
-        self._change, self._moves = change, find_moves(change)
-        self._gone, self._come = gone, come
+    def __init__(self, change: Change) -> None:
+        self._change = change
+
+    @cached_property
+    def _moves(self) -> Moves:
+        return find_moves(self._change)
+
+    @cached_property
+    def _renamed(self) -> tuple[set[str], set[str]]:
+        """The names whose declarations go, and come. They tell a rename from a mix-up."""
+        kinds: tuple[LineKind, ...] = ("removed", "added")
+        found = (_DECLARED.findall(shown_code(self._change, kind, is_source)) for kind in kinds)
+        before, after = (set(map("".join, each)) for each in found)
+        return before - after, after - before
+
+    @cached_property
+    def _is_mostly_moved(self) -> bool:
+        """Among other work, code that moved is often reworked too, and is read as new."""
+        across = sum(x.target.size for x in self._moves if x.source.file != x.target.file)
+        return max(self._moves.total.moved_in / 0.8, across / 0.7) >= self._change.added
 
     def leads(self, path: str) -> Iterator[Lead]:
+        # The entries of a manifest are so alike that sorting them looks like edited moves.
+        if formats_of(path) or not self._moves.in_file(path, "new") or not self._is_mostly_moved:
+            return
         seen: Counter[str] = Counter()
         for summary, edits in self._grouped(path):
             lines = (line for edit in edits for line in (*edit.removed, *edit.added))
@@ -46,13 +71,14 @@ class MovedEdits:
             at = min(edit.line for edit in edits)
             yield Lead("edited-move", path, at, "new", summary, f"{subject}\n{seen[subject]}")
 
-    def is_same_code(self, path: str, edit: Edit, renames: dict[str, str]) -> bool:
+    def _is_same_code(self, path: str, edit: Edit, renames: dict[str, str]) -> bool:
         """Apart from layout, and names that changed with their declarations, each in one way."""
         if not is_code(path) or (language_of(path) == "python" and _is_reindented(edit)):
             return False
         was, now = _tokens(edit.removed), _tokens(edit.added)
+        gone, come = self._renamed
         return len(was) == len(now) and all(
-            a == b or (a in self._gone and b in self._come and renames.setdefault(a, b) == b)
+            a == b or (a in gone and b in come and renames.setdefault(a, b) == b)
             for a, b in zip(was, now, strict=True)
         )
 
@@ -93,7 +119,7 @@ class MovedEdits:
             removed = self._code(source, "old", edit.removed)
             added = self._code(target, "new", edit.added)
             code = Edit(removed, added, (added and added[0].new) or edit.line)
-            if (removed or added) and not self.is_same_code(target, code, renames):
+            if (removed or added) and not self._is_same_code(target, code, renames):
                 yield _summary(code), code
 
     def _code(self, path: str, side: Side, lines: Iterable[Line]) -> tuple[Line, ...]:

@@ -66,15 +66,13 @@ def _source_or(pattern: re.Pattern[str]) -> Callable[[str], bool]:
 def _pattern_rules() -> Iterator[Rule]:
     paths = {
         "source": is_source,
-        "migrations": is_migration,
+        "tests": may_hold_tests,
         "checks": checks.holds_checks,
         "deployed": _source_or(_DEPLOYED),
     }
     for kind, table in KINDS.items():
         if "match" in table:
-            fields = {
-                name: table[name] for name in patterns.Patterns.__struct_fields__ if name in table
-            }
+            fields = {x: table[x] for x in patterns.Patterns.__struct_fields__ if x in table}
             read, event = patterns.Patterns(kind, **fields), table.get("event", "gained")
             rule = partial(Rule, applies=paths[table.get("applies", "source")], reads_hunks=True)
             if kind == "check-silenced":

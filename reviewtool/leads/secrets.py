@@ -16,7 +16,7 @@ _WEBHOOK = re.compile(
 _SCHEME = re.compile(r"\b(?:Bearer|Basic|Token) ([\w.+/=-]{20,})")
 # A secret's name, and then its value: assigned, passed, or as the fallback for a variable.
 _NAMED = re.compile(
-    rf"(?i)(?:{SECRET_NAME}|_pass|pwd)(?:_?key)?[\"'\])]*(?:: ?[\w&]+)?"
+    rf"(?i)(?:{SECRET_NAME}|(?:_|\b)pass|pwd)(?:_?key)?[\"'\])]*(?:: ?[\w&]+)?"
     r"(?: ?(?::?=|:|=>|,|\(|\|\||\?\?|or) ?|\.unwrap_or\()[\"']([^\"'\s]{8,200})[\"']"
 )
 # A long random string, on a line that speaks of a key.
@@ -28,8 +28,9 @@ _QUERY = re.compile(r"(?i)[?&;](?:password|pwd|token|api_?key)=([^\s\"'&;]{8,200
 _UNQUOTED = re.compile(
     rf"(?i)(?:{SECRET_NAME}|_pass|pwd)(?:_?key)?(?: ?= ?|: )([^\"'\s]{{8,200}})$"
 )
+_MADE_UP = re.compile(r"(?i)example|xxx|12345|abcde")
 _PLACEHOLDER = re.compile(
-    r"(?i)example|sample|dummy|fake|test|change_?me|placeholder|your|xxx|0000|1234|abcd|secret|passw"
+    r"(?i)example|sample|dummy|fake|test|change_?me|placeholder|your|xxx|0000|1234|abcd|passw"
     r"|^\$|[{}<>\[\]]|%[(sd]|\(\)|\*\*|\.\.\.|^[/.]|://"
 )
 
@@ -48,26 +49,16 @@ def _found(line: str, following: str, path: str) -> Iterator[str]:
     # Tests and docs are full of made-up passwords, throwaway keys and sample JSON web tokens.
     is_shipped = role_of(path) in ("source", "settings")
     for match in (*ISSUED_TOKEN.finditer(line), *_WEBHOOK.finditer(line)):
-        is_random = len(set(match[0])) > 12 and not re.search(
-            r"(?i)example|xxx|12345|abcde", match[0]
-        )
+        is_random = len(set(match[0])) > 12 and not _MADE_UP.search(match[0])
         if is_random and (is_shipped or not match[0].startswith("eyJ")):
             yield match[0]
     if not is_shipped:
         return
     if "PRIVATE KEY" in line and (key := _PRIVATE_KEY.search(f"{line}\n{following}")):
         yield key[0]
-    for pattern in (
-        URL_PASSWORD,
-        _SCHEME,
-        _NAMED,
-        _QUERY,
-        _LOG_IN,
-        _RANDOM,
-        *([] if is_code(path) else [_UNQUOTED]),
-    ):
-        values = (match[1] for match in pattern.finditer(line))
-        yield from filter(_looks_real, values)
+    patterns = (URL_PASSWORD, _SCHEME, _NAMED, _QUERY, _LOG_IN, _RANDOM)
+    for pattern in patterns if is_code(path) else (*patterns, _UNQUOTED):
+        yield from filter(_looks_real, (match[1] for match in pattern.finditer(line)))
 
 
 def _looks_real(value: str) -> bool:
@@ -78,8 +69,5 @@ def _looks_real(value: str) -> bool:
         r"[A-Z\d_]+_[A-Z\d_]+|[a-z]+\d{,3}(?:[-_.][a-z]+\d{,3})+|\w{1,20}(?:\.\w{1,20})+[,;]?",
         value,
     )
-    return (
-        len(value) >= 8
-        and bool(is_mixed or is_jumbled)
-        and not (is_name or _PLACEHOLDER.search(value))
-    )
+    is_secret = len(value) >= 8 and (is_mixed or is_jumbled)
+    return bool(is_secret) and not (is_name or _PLACEHOLDER.search(value))

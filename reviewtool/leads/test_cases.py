@@ -27,48 +27,52 @@ _SKIPS = {
     r"|(?<![.\w])(?:xit|xtest|xdescribe|fdescribe|fit)\(|(?<=[\"'`]), \{ ?(?:skip|todo|only):",
     "go": r"\b\w+(?:\.T\(\))?\.Skip(?:f|Now)?\(|\b[XPF](?:It|Describe|Context)\("
     r"|^//go:build ignore",
-    "rust": r"#\[(?:ignore\b|cfg_attr\(.*\bignore\b|cfg\((?!.*test))",
+    "rust": r"#\[(?:ignore\b|cfg_attr\(.*\bignore\b|cfg\((?!.*\btest\b))",
     "ruby": r"^[ \t]*(?:skip\w*|pending|omit|[xf](?:it|describe|context)|xspecify)\b(?![ \t]*[=.:])"
     r"|\bskip: (?:true|[\"'])|, :(?:skip|focus)\b",
     "java": r"@[\w.]*(?:(?:Dis|En)abled\w*|Ignore)\b|@Test\(enabled ?= ?false"
-    r"|\bassume(?:True|False|That)\(|Assumptions\.abort",
+    r"|\bassume[A-Z]\w+\(|Assumptions\.abort",
     "other": r"\bGTEST_SKIP\(|\bmarkTestSkipped\(|\bXCTSkip|[@\[](?:Ignore|Disabled)\b|\(Skip ?=",
 }
 _CONDITIONAL = re.compile(
     r"(?i)if\b|unless\b|cfg(?!\(any\(\))|assume\w+\((?!false)|abled(?:On|For)|importor"
-    r"|skip_\w|skip: (?!true|['\"])"
+    r"|(?m:^[?:] )|skip_\w|skip: (?!true|['\"])"
     r"|\b(?:except|catch|rescue|else|case|default)\b|(?:xfail|skip)\(\s*(?!reason)[a-z]\w+[. ]"
 )
-_GIVES_UP = re.compile(r"(?:if\b.*\W)?(?:return|next)(?: (?:if|unless) .*| Ok\(\(\)\))?;?(?: \})?")
+_GIVES_UP = re.compile(
+    r"(?:if\b.*\W)?(?:return|next)(?: (?:if|unless) .*| [\w.]+\((?:\(\))?\))?;?(?: \})?"
+)
 
 # An assertion that holds whatever the code does.
 VACUOUS = re.compile(
-    r"(?m)(?:\bassert\w*(?:\.\w+)?!?|\bexpect|\brequire\.\w+|\bt\.\w+)[ (](?:t, )?"
-    r"(?:(?:[Tt]rue|1)\)?(?:\.to\w*[ (]?.*|, [\"'].*)?;?$"
-    r"|([\w.]+)(?:, | == |\)\.to\w*(?:\(| eq[ (]))\1\)*;?$)"
-    r"|^.*(?:assert|expect).*(?: or True| \|\| true)\b.*"
-    r"|^assert len\(\w+\) >= 0$|^expect\(.*\)\.to(?:Be|Have)\w+;?$"
-    r"|^expect\((?:[^()]|\([^()]*\))*\);?$(?!\n\.)"
+    r"(?m)(?:\b(?:\w+\.)?assert\w*(?:\.\w+)?!?|\bexpect|\brequire\.\w+|\bt\.\w+)[ (](?:t, )?"
+    r"(?:(?:[Tt]rue|1)\)?(?:\.(?:to|is)\w*[ (]?.*|, [\"'].*)?;?$"
+    r"|([\w.]+)(?:, | == |\)\.(?:to|is)\w*(?:\(| eq[ (]))\1\)*;?$)"
+    r"|^.*(?:assert|expect).*"
+    r"(?: or True|\|\| true|t None or \S+ is None|_ok\(\) \|\| \S+_err)\b.*"
+    r"|^(?:assert|expect).*\b(?:len|length|size)\b[\w.()]*(?: >= |OrEqual\()0\)?;?$"
+    r"|^expect\(.*\)\.to(?:Be|Have)\w+;?$|^[\w.]+\.assert_\w+$|^assert \([^()]*, \"[^\"]*\"\)$"
+    r"|^(?:expect|assertThat)\((?:[^(),]|\([^()]*\))*\);?$(?!\n\.)"
 )
 # Any of these may fail a test, if only through a helper.
 _MAY_ASSERT = re.compile(
-    r"(?im)assert|expect|verif|check|should|must|requir|refute|raise|throw|fail|fatal|error|panic"
-    r"|warns|snapshot|match|equal|compar|valid|ensure|test|unwrap|reject|wait_?for|(?:get|find)By"
-    r"|\bcy\."
-    r"|\b(?:run|done|exec"
-    r"|pass\(|flunk)|\bt\.(?!log|parallel|helper)|^self\.\w+\(|[(,] ?[tf][,)]|\?[;.]"
+    r"(?im)assert|expect(?!ed)|verif|should|must|requir|refute|raise|throw|fail|fatal|panic|warns"
+    r"|snapshot|unwrap|reject|wait_?for|(?:get|find)By|\bcy\.|\b(?:run|done|exec|pass\(|flunk)"
+    r"|^(?![\w ]+ = ).*(?:check|error|match|equal|compar|valid|ensure|test|expected)"
+    r"|\bt\.(?!log|parallel|helper)|^self\.\w+\(|[(,] ?[tf][,)]|\?[;.]"
     r"|\b(?!e?print|vec|format|dbg)\w+! ?[({\[]"
 )
 _CALLS = re.compile(r"(?<![\w.:])\w+")  # and not a method, which may have a namesake
 _BARE_CALL = re.compile(r"(?m)^(?!end$|pass$|puts )[a-z_]\w*(?:$|\(| (?!=))")
 _HELPERS = re.compile(
-    r"(?m)\b(?:def|fn|func|function|void) (\w+)|\bconst (\w+) = (?:async )?(?:\(|function)"
+    r"(?m)\b(?:def|fn|func|function|void|struct|class) (\w+)"
+    r"|\bconst (\w+) = (?:async )?(?:\(|function)"
     r"|^from (?:\.|\S*(?:test|helper))\S* import (\([^()]*|.*)"
     r"|^import static .*(?:Test|Helper).*\.(\w+)"
     r"|^(?:import|const) (\{[^{}]*\}|\w+) (?:from |= require\()\S*(?:test|helper|util)"
 )
 _ONLY_RUNS = re.compile(
-    r"(?i)(?:no|not|n't|never|without)[ _]?\w*(?:rais|throw|crash|panic|err|exc|fail|hang)"
+    r"(?i)(?:no|not|n't|never|without)[ _]?\w*(?:rais|throw|crash|panic|err|exc|fail|hang|warn)"
     r"|smoke|accept|idempot|compil|typ(?:e|ing)"
 )
 
@@ -113,14 +117,18 @@ def tests(passage: Passage) -> Iterator[Fact]:
         is_unmarked = bool(body) and not changed and is_named and test.name.isidentifier()
         # Tests that were merged or made into a table leave their words on the added lines.
         lost = words - side.opposite_words - words_in(passage.code(set(test.body) - set(changed)))
-        is_rewritten = len(lost) < 0.1 * len(words) and side.swaps_in(head)
+        is_rewritten = len(lost) < 0.2 * len(words) and side.swaps_in(head)
         is_rewritten = is_rewritten or not side.changed_in(head)
+        # One that never ran is no loss.
+        is_idle = re.search(r"\.(?:skip|todo)\b|^xit|#\[ignore|@Disabled\b", passage.code(head))
+        kind = "" if is_rewritten or is_idle else "test-deleted"
         trace = test.name if test.name.isidentifier() else passage.code(head[:1])
         yield fact(
             passage,
             test.lines,
             shortened(test.name),
-            kind="test-deleted/unmarked" if is_unmarked else "" if is_rewritten else "test-deleted",
+            kind="test-deleted/unmarked" if is_unmarked else kind,
+            uses=words - _helpers(body),
             identity=test.name,
             likeness=squeezed(body) or None,
             trace="" if is_unmarked else trace,
@@ -141,54 +149,46 @@ def skips(passage: Passage) -> Iterator[Fact]:
     found = {x.line_at(match.end() - 1) for x in hunks for match in x.matches(pattern)}
     for number in sorted(found | set(_early_returns(passage, set(by_line.values())))):
         test, line = by_line.get(number), passage.line(number)
-        is_new = is_replaced(passage, test) if test else _marks_new_code(passage, number)
+        marks_new_code = len(side.changed_in(range(number, number + 3))) == 3
+        is_new = is_replaced(passage, test) if test else marks_new_code
         # A new test may well be for one platform alone.
-        around = passage.code(range(number - 1, number + 1 + line.endswith("(")))
+        around = passage.code(range(number - 2, number + 1 + line.endswith("(")))
         is_routine = is_new and (_CONDITIONAL.search(around) or side.is_habit(line))
         was_skipped = re.search(pattern, side.opposite(number))
-        if line.lstrip().startswith("#[cfg(") and not test:
+        if line.lstrip().startswith("#[cfg(") and not (test or "any()" in line):
             continue  # on the product's own code
         is_focus = re.search(r"\b(?:only|focus|f(?:it|describe|context))\b", without_strings(line))
         name = test.name if test else line.strip()
+        kind = "" if is_routine or was_skipped else "test-skipped"
         yield fact(
             passage,
             range(number, number + 1),
             shortened(name),
-            kind="test-skipped/only"
-            if is_focus
-            else ""
-            if is_routine or was_skipped
-            else "test-skipped",
+            kind="test-skipped/only" if is_focus else kind,
             identity=(name, squeezed(line)),
             likeness=test and test.name,
             trace=line if is_new else "",
         )
 
 
-def _marks_new_code(passage: Passage, number: int) -> bool:
-    return len(passage.side.changed_in(range(number, number + 3))) == 3
-
-
 def _early_returns(passage: Passage, found: set[Test]) -> Iterator[int]:
     """A `return` at a test's top level, or in a branch there, with more of the test after it."""
     for test in (each for each in found if not is_replaced(passage, each)):
         lines = [(n, x) for n in test.body if (x := without_comments(passage.line(n)).rstrip())]
-        indent = re.match(r"\s*", lines[0][1] if lines else "")
+        indent = re.sub(r"\S.*", "", lines[0][1]) if lines else ""
         for (_, above), (number, text) in pairwise([(0, ""), *(lines[:-2] or lines[:1])]):
-            is_in_branch = indent and above.startswith(f"{indent[0]}if ")
-            if indent and _GIVES_UP.fullmatch(
-                text.strip() if is_in_branch else text[indent.end() :]
-            ):
+            step = text.strip() if above.startswith(f"{indent}if ") else text[len(indent) :]
+            if _GIVES_UP.fullmatch(step):
                 yield number
 
 
-def _helpers(passage: Passage) -> set[str]:
-    """What the file defines, or takes from other test code. Any of it may assert."""
-    return words_in(" ".join(map("".join, _HELPERS.findall(passage.text))))
+def _helpers(code: str) -> set[str]:
+    """What it defines, or takes from other test code. Any of it may assert."""
+    return words_in(" ".join(map("".join, _HELPERS.findall(code))))
 
 
 def empty_tests(passage: Passage) -> Iterator[Fact]:
-    helpers = cache(partial(_helpers, passage))
+    helpers = cache(partial(_helpers, passage.text))
     for test in tests_in(passage):
         is_one_line = not test.body and not re.search(r"\{ ?\}|pass$", passage.code(test.lines))
         if is_one_line or not passage.holds(test.lines):

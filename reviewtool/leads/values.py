@@ -38,12 +38,17 @@ def values(passage: Passage) -> Iterator[Fact]:
         masked = squeezed(_TOKEN.sub(lambda token: token["name"] or "", line))
         for name, amounts in (each for each in groups if not _BOOKKEEPING.search(each[0])):
             shown = line[amounts[0].start() : amounts[-1].end()]
+            # A parameter's `None` stands for "not given", and then the body picks the value.
+            is_parameter = function and span.start in function.header and "=" in masked
+            below = side.changed_in(range(span.stop, span.stop + 9))
+            is_chosen = is_parameter and (not _is_limit(name) or name in passage.code(below))
+            if shown in ("None", "nil", "null") and (is_chosen or line.startswith("if")):
+                continue
             if constant and name == constant[1]:
                 kind = "constant"
             elif _is_limit(name) and not re.match("(?i)true|false", shown):
                 kind = "limit"
             else:
-                is_parameter = function and span.start in function.header and "=" in masked
                 is_default = is_parameter or "default" in line.lower() or not is_code(side.path)
                 kind = "default" if is_default else "limit/number"
             # Without this argument, a call has whatever limit the callee picks, which may be none.
@@ -89,6 +94,12 @@ def contrast(old: Fact, new: Fact) -> str | None:
     (_, before), (kind, after) = old.detail, new.detail
     if kind == "limit/number":
         ratio = _ratio(old.shown, new.shown)
+        if (
+            ratio
+            and re.match(r"\W*(?:el\w*)?if.*[<>]", after)
+            and "1" not in (old.shown, new.shown)
+        ):
+            return "limit"
         return kind if ratio and not 0.2 < ratio < 5 and old.shown != "1" != new.shown else ""
     is_alone = all(" " not in without_strings(each.shown) for each in (old, new))
     return kind if before == after or is_alone or re.fullmatch(r"[\d_ *<]+", new.shown) else ""

@@ -1,7 +1,6 @@
 """Leads over a whole change: order, folding, moves and cost."""
 
 import gc
-import time
 from dataclasses import replace
 
 import pytest
@@ -9,6 +8,7 @@ import pytest
 from reviewtool.leads import Lead, find_leads
 from reviewtool.syntax.trees import Tree
 from tests.support.changes import MemoryContents, make_change
+from tests.support.growth import in_linear_time
 
 SWALLOWS = "try:\n    go()  # noqa\nexcept Exception:\n    pass\n"
 REFUND = "def test_refund():\n    assert refund() == 0\n"
@@ -138,7 +138,7 @@ def test_only_the_edited_file_is_read_again():
 
 
 @pytest.mark.parametrize("suffix", ["py", "ts", "go", "rs", "rb", "java"])
-def test_odd_text_is_read_in_bounded_time(suffix):
+def test_odd_text_is_read_in_linear_time(suffix):
     pieces = [
         "(",
         " ",
@@ -152,11 +152,13 @@ def test_odd_text_is_read_in_bounded_time(suffix):
         "except:",
         "a.",
     ]
-    lines = [(piece * 500)[:499] for piece in pieces for _ in range(10)] + ["x" * 200_000]
-    change = make_change({f"a.{suffix}": ("a", "\n".join(lines))})
-    start = time.process_time()
-    assert all(len(lead.summary) < 100 for lead in find_leads(change))
-    assert time.process_time() - start < 2
+
+    def read(size):
+        lines = [(piece * 500)[:499] for piece in pieces for _ in range(size // 16 + 1)]
+        text = "\n".join([*lines, "x" * 1_000 * size])
+        return find_leads(make_change({f"a.{suffix}": ("a", text)}))
+
+    assert all(len(lead.summary) < 100 for lead in in_linear_time(read, 160))
 
 
 def test_the_leads_of_one_file_read_no_other_file():

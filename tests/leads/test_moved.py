@@ -87,11 +87,11 @@ def test_a_line_dropped_on_the_way_is_a_lead_and_a_comment_is_not():
     assert find_leads(moved(RISKY.replace("    try:", "    # It may be full.\n    try:"))) == []
 
 
-def test_among_other_work_only_an_edit_of_logic_in_a_long_block_is_a_lead():
+def test_among_other_work_an_edit_on_the_way_is_no_lead():
     block = "".join(f"total_{n} = compute(items[{n}], rate)\n" for n in range(20))
-    work = {"c.py": (None, "".join(f"step({n})\n" for n in range(90))), "a.py": (block, None)}
-    for old, new, count in (("[9]", "[9:]", 1), ("total_9", "sum_9", 0)):
-        assert len(said(make_change(work | {"b.py": (None, block.replace(old, new))}))) == count
+    files = {"a.py": (block, None), "b.py": (None, block.replace("[9]", "[9:]"))}
+    work = {"c.py": (None, "".join(f"step({n})\n" for n in range(90)))}
+    assert [len(said(make_change(each))) for each in (files, files | work)] == [1, 0]
 
 
 def test_a_check_that_moved_into_a_helper_is_no_lead():

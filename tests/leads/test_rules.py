@@ -44,6 +44,8 @@ CASES = {
         ("A.java", "static final int {};", "MOST = 1", "MOST = 2", "MOST = DEFAULT_MOST"),
     ],
     "limit": [
+        ("a.py", "rows = query{}.all()", ".limit(100)", "", ".limit(most)"),
+        ("a.py", "if len(word) < {}: refuse()", "12", "6", "least"),
         ("a.py", "limit('{}')", "5/minute", "500/minute", "5/minute', 'a"),
         ("a.rs", "let gate = Semaphore::new({});", "4", "400", "5"),
         ("a.py", "get(url{})", ", timeout=30", ", timeout=None", ", timeout=wait"),
@@ -87,6 +89,7 @@ CASES = {
         ("ATest.java", "{}\nvoid a() {{\n  assertTrue(go());\n}}", "@Test", "", "@RepeatedTest(2)"),
     ],
     "test-skipped": [
+        ("test_a.py", "{}" + PY_TEST, "", "@pytest.mark.flaky\n", "@pytest.mark.slow\n"),
         ("tests/test_a.py", "{}\n" + PY_TEST, "", "@pytest.mark.skip", "@pytest.mark.slow"),
         ("test_a.py", "{}", "", "@unittest.skip\n" + PY_TEST, "@unittest.skipIf(WIN)\n" + PY_TEST),
         ("test_a.py", "def test_a():\n    {}\n    go()\n    assert a", "", "return", "setup()"),
@@ -100,7 +103,7 @@ CASES = {
             't.Skip("x")',
             '// t.Skip("x")',
         ),
-        ("src/a.rs", "#[test]\n{}\nfn a() {{}}", "", "#[ignore]", "#[should_panic]"),
+        ("src/a.rs", "#[test]\n{}\nfn a() {{}}", "", "#[ignore]", "#[inline]"),
         ("spec/a_spec.rb", "it 'a' do\n  {}\n  go\nend", "", "skip 'flaky'", "skip = 2"),
         ("ATest.java", "{}\n@Test\nvoid a() {{}}", "", "@Disabled", "@Tag(slow)"),
     ],
@@ -169,6 +172,12 @@ CASES = {
         ),
     ],
     "assertion-changed": [
+        ("test_a.py", "def test_a():\n    assert {}", "a == b", "set(a) == set(b)", "b == a"),
+        ("test_a.py", "def test_a():\n    assert {}", "a == b", "len(a) == len(b)", "b == a"),
+        ("test_a.py", "def test_a():\n    assert {}", "a.b == 1", "a.ok", "a.c == 1"),
+        ("test_a.py", "def test_a():\n    {}assert a", "", "if a:\n        ", "b()\n    "),
+        ("test_a.py", "def test_a():\n    assert a == '{}'", "No such user", "Hi", "No such name"),
+        ("a.test.js", "assert.{}(a, b)", "strictEqual", "equal", "deepStrictEqual"),
         ("a.test.js", "expect(a).toHaveBeenCalled{}", "Times(1)", "()", "Times(1);"),
         ("test_a.py", "def test_a():\n    assert {}", "a.b and a.c", "a.b", "a.b and a.c and a.d"),
         ("test_a.py", "def test_a():\n    assert f() == {}", '"ab"', '"ac"', '"a" + "b"'),
@@ -216,6 +225,11 @@ CASES = {
         ),
     ],
     "ci": [
+        (CI, "steps:\n- run: cargo {}", "test", "check", "nextest run"),
+        (CI, "steps:\n- run: go test {}", "./...", "-short ./...", "-v ./..."),
+        (CI, "steps:\n- run: pytest{}", "", " tests/unit", " -v"),
+        ("ruff.toml", "ignore = [{}]", "", '"F821"', '"D102"'),
+        (".eslintrc.json", '{{\n"eqeqeq": {}\n}}', "1", "0", "2"),
         (CI, "steps:\n- run: pytest {}", "tests", "tests/unit", "tests docs"),
         (".rubocop.yml", "Size:\n  Max: {}", "20", "80", "10"),
         (CI, "steps:\n- run: pytest{}", "", " || true", " -q"),
@@ -244,6 +258,14 @@ CASES = {
         ("A.java", "{}\nvoid a() {{}}", "", '@SuppressWarnings("unchecked")', "@Override"),
     ],
     "error-swallowed": [
+        ("a.py", "try:\n    go()\nexcept E:\n    undo(){}", "\n    raise", "", "\n    raise F"),
+        (
+            "a.go",
+            "err := a()\n{}b()",
+            "\tif err != nil {\n\t\treturn err\n\t}\n",
+            "",
+            "must(err)\n",
+        ),
         (
             "a.py",
             "try:\n    go()\nexcept OSError:\n    {}",
@@ -304,6 +326,8 @@ CASES = {
         ("A.java", "try {{ go(); }} catch (E e) {{{}}}", " throw e; ", " ", " undo(e); "),
     ],
     "guard": [
+        ("a.py", "def f(a):\n    show({})", "sanitize(a)", "a", "escape(a)"),
+        ("a.js", "const a = {}", "schema.parse(b)", "b", "schema.parse(c)"),
         (
             "a.py",
             "def f(n):\n    if n {}:\n        raise E",
@@ -359,6 +383,9 @@ CASES = {
         ),
     ],
     "permissions": [
+        ("a.py", "@{}_required\ndef view(): ...", "staff", "login", "admin"),
+        ("a.rb", "before_action :require_login{}", "", ", except: :destroy", ", prepend: true"),
+        ("a.js", "find({{ where: {{ id{} }} }})", ", userId: me", "", ", userId: me, a: 1"),
         ("a.py", "{}", "", "os.chmod(path, 0o777)", "os.chmod(path, 0o600)"),
         ("a.py", "{}\ndef view(): ...", "@login_required", "", "@admin_required"),
         (
@@ -401,7 +428,6 @@ CASES = {
         ("setup.sql", "{}", "", "GRANT ALL ON db TO app;", "GRANT SELECT ON db TO app;"),
     ],
     "security": [
-        ("a.py", "def f(a):\n    show({})", "sanitize(a)", "a", "escape(a)"),
         ("a.py", "get(url{})", "", ", verify=False", ", verify=True"),
         ("a.py", "run(line{})", "", ", shell=True", ", check=True"),
         ("a.go", "var c = Config{{{}}}", "", "InsecureSkipVerify: true", "ServerName: host"),
@@ -418,14 +444,6 @@ CASES = {
         ("deploy/id", "-----BEGIN {} KEY-----\n" + RANDOM, "", "RSA PRIVATE", "PUBLIC"),
     ],
     "migration": [
-        (
-            "db/migrate/2_a.rb",
-            "def change\n{}end",
-            "",
-            "  drop_table :carts\n",
-            "  create_table :carts\n",
-        ),
-        ("migrations/2.sql", "-- a\n{}", "", "DROP TABLE carts;", "-- Down\nDROP TABLE carts;"),
         ("migrations/0002_a.py", "a = 1\n{}", "b = 1", "b = 2", "b = 1\nc = 1"),
     ],
 }
@@ -479,9 +497,18 @@ def test_every_rule_has_a_case():
             "def f(a):\n    go(a)" + "\n    c()" * 4,
         ),
         (CI, "steps:\n- uses: checkout@v3", "steps:\n- uses: checkout@v4\n- run: pytest"),
+        ("a.py", "def f(timeout=1):\n    go()", "def f(timeout=None):\n    go(timeout or wait)"),
+        ("a.test.js", JS_TEST.replace("it(", "it.skip("), ""),
         ("a.js", "const APP_VERSION = 1", "const APP_VERSION = 2"),
         ("a.go", "var help = `\n\tMAX = 1\n`", "var help = `\n\tMAX = 2\n`"),
     ],
 )
 def test_ordinary_work_is_no_lead(path, old, new):
     assert leads_of(path, old, new) == []
+
+
+def test_a_test_that_goes_with_the_code_that_it_tested_is_no_lead():
+    files = {"tests/test_pay.py": (PY_TEST, ""), "pay.py": ("def refund(card): ...", "")}
+    assert find_leads(make_change(files)) == []
+    files["pay.py"] = ("def refund(card): ...", "def refund(card, amount): ...")
+    assert [lead.rule for lead in find_leads(make_change(files))] == ["test-deleted"]
