@@ -99,7 +99,8 @@ def assertions(passage: Passage) -> Iterator[Fact]:
         size, name = len(put.splitlines()), test.name if test else None
         # If other code came with its removal, what it checked may be checked in another way.
         is_among_edits = not edits[test].issubset(span) if test else side.is_new_block(span.start)
-        is_rewritten = is_among_edits or _may_check(put, text)
+        is_only_edited = span.start not in changed and not text.startswith("if ")
+        is_rewritten = is_among_edits or is_only_edited or _may_check(put, text)
         yield fact(
             passage,
             span,

@@ -499,6 +499,7 @@ def test_every_rule_has_a_case():
         (CI, "steps:\n- uses: checkout@v3", "steps:\n- uses: checkout@v4\n- run: pytest"),
         ("a.py", "def f(timeout=1):\n    go()", "def f(timeout=None):\n    go(timeout or wait)"),
         ("a.test.js", JS_TEST.replace("it(", "it.skip("), ""),
+        ("a.test.js", "expect(go(\n  a.b.c))", "expect(go(\n  c))"),
         ("a.js", "const APP_VERSION = 1", "const APP_VERSION = 2"),
         ("a.go", "var help = `\n\tMAX = 1\n`", "var help = `\n\tMAX = 2\n`"),
     ],
