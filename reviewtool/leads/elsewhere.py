@@ -65,6 +65,7 @@ class Elsewhere:
         for line in _lines(self._change, lambda x: role_of(x) != "docs" or x.endswith(".txt")):
             if line.kind != "context":
                 code = code_of([text := line.text[:LINE_CHARS]])
-                pieces = (text, code, *_PIECE.findall(code), *words_in(code))
-                found["new" if line.new else "old"].update(set(map(squeezed, pieces)))
+                words = words_in(code)
+                pieces = {text, code, *_PIECE.findall(code)} - words
+                found["new" if line.new else "old"].update({*map(squeezed, pieces), *words})
         return found

@@ -6,10 +6,13 @@ STRING = r""""(?:[^"\\\n]|\\.)*+"|(?<![&<])'(?:[^'\\\n]|\\.)*+'|`[^`\n]*+`"""
 COMMENT = r"(?<!\S)(?:#(?![\w\[!])|//).*|/\*.*?\*/"
 
 _STRING_OR_COMMENT = re.compile(rf"({STRING})|{COMMENT}")
+_TRAILING_COMMA = re.compile(r"[,;](?=[)\]}]|$)")
 _COMMENT_LINE = re.compile(r"\s*(?:#(?![\[!]|define )|//|/\*|\*(?:\s|/|$))")
 
 
 def without_comments(text: str) -> str:
+    if "#" not in text and "/" not in text:  # most lines, and far quicker to tell
+        return text
     return _STRING_OR_COMMENT.sub(lambda match: match[1] or "", text)
 
 
@@ -38,4 +41,4 @@ def without_strings(code: str) -> str:
 
 def squeezed(text: str) -> str:
     """The same for any two layouts that a formatter could give the text."""
-    return re.sub(r"[,;](?=[)\]}]|$)", "", "".join(text.split()).replace("'", '"'))
+    return _TRAILING_COMMA.sub("", "".join(text.split()).replace("'", '"'))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import groupby
 
 from reviewtool.diff.file_roles import is_code
@@ -25,6 +26,8 @@ _CONSTANT = re.compile(r"[\w# ]*?\b(_?[A-Z][A-Z\d_]+)(?:: [^=]+)?(?: += | (?=\d)
 _BOOKKEEPING = re.compile(r"(?i)version|serial|date\b|year|revision|\b(?:major|minor|patch|id)\b")
 _ANNOTATION = re.compile(r"(?:: [\w.\[\]|<> ]{1,40}?| (?:bool|u?int\d*|float\d+))(?= = )")
 _DROPPED = r"\b{}(?:=|: )[^,)}}]+,?"
+# Between two numbers, these mean that both stand in a text, such as a pattern or a date's format.
+_NOT_ARITHMETIC = re.compile(r"""["'{}?%]""")
 _MOST_ON_A_LINE = 8
 
 
@@ -85,6 +88,7 @@ def _amounts(line: str, is_in_code: bool) -> list[tuple[str, list[re.Match[str]]
     return [(name, [token for _, token in group]) for (name, _), group in groups if name]
 
 
+@lru_cache(4096)
 def _is_limit(name: str) -> bool:
     return bool(_LIMIT.search(re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower()))
 
@@ -101,6 +105,8 @@ def contrast(old: Fact, new: Fact) -> str | None:
         ):
             return "limit"
         return kind if ratio and not 0.2 < ratio < 5 and old.shown != "1" != new.shown else ""
+    if before != after and _NOT_ARITHMETIC.search(without_strings(old.shown + new.shown)):
+        return ""
     is_alone = all(" " not in without_strings(each.shown) for each in (old, new))
     return kind if before == after or is_alone or re.fullmatch(r"[\d_ *<]+", new.shown) else ""
 

@@ -46,6 +46,8 @@ CASES = {
     "limit": [
         ("a.py", "rows = query{}.all()", ".limit(100)", "", ".limit(most)"),
         ("a.py", "if len(word) < {}: refuse()", "12", "6", "least"),
+        ("a.py", "t = r'(?P<min>{}):(?P<s>{{2}})'", "x{2}", "x{9}", "[0-9]{2}"),
+        ("a.py", 'q = "INTERVAL {}"', "1 DAY, '%m-01'", "9 DAY, '%m-01'", "1 DAY, %s"),
         ("a.py", "limit('{}')", "5/minute", "500/minute", "5/minute', 'a"),
         ("a.rs", "let gate = Semaphore::new({});", "4", "400", "5"),
         ("a.py", "get(url{})", ", timeout=30", ", timeout=None", ", timeout=wait"),
