@@ -15,7 +15,7 @@ from reviewtool.leads.test_cases import VACUOUS, is_replaced, tests_by_line
 
 _ASSERTION = (
     r"\b(?:_?assert\w*|refute\w*|(?:(?<!\.)e|E)xpect(?= ?[({])|(?<!\.)verify\w*(?=\()"
-    r"|pytest\.(?:raises|warns)"
+    r"|pytest\.(?:raises|warns)|(?:Assert\w*\.|(?<!\.))fail(?=\()"
     r"|require\.[A-Z]\w+|t\.(?:Error|Fatal)f?(?=\()"
     r"|t\.(?:is|not|tru\w+|fals\w|ok|\w*[sS]ame|like|match|regex|throws\w*|\w*[eE]qual)\("
     r"|should(?:_not)?(?=\(|[. ](?:be|eq|have|not))|must_\w+)"
@@ -33,6 +33,8 @@ _WILDCARD = re.compile(
     r"\b(?:any\w*|atLeast\w*|sorted|sort|set|lower|toLowerCase|isArray|hasattr|is_ok|is_some)\("
     r"|\bANY\b|CountEqual|ElementsMatch|[aA]nyOrder|raises\(\(| or |\.\.\s?\}"
 )
+_BOOLEAN = re.compile(r"\b(?:true|false)\b")
+_ROUGHLY = re.compile(r"(?i)approx|almost|close|delta|containing|includ")
 _KEYWORD = re.compile(r"\w(?:=(?!=)|: )")
 _SIZE = re.compile(r"\b(?:len|length|size|count)\b|Length|Len\(|Size\(")
 _CHAIN = re.compile(r"[A-Za-z_]\w*(?:\.\w+)*")
@@ -40,14 +42,17 @@ _HELPER = re.compile(r"(?i)(?:.*\.)?_?(?:check|expect|ensure|validate|require)\w
 _EXPECTED = re.compile(r"(?i)_?(?:want|expect)\w*")
 _LITERAL = re.compile(rf"{STRING}|-?\b\d[\w.]*|\b(?:[Tt]rue|[Ff]alse|None|null|nil)\b")
 _SEAM = re.compile(r"""(?<=[^\s(\[,=])["'] (?:\+ )?b?["']""")  # between the pieces of one string
-_FILLER = {"pass", "let", "_", "allow", "catch", "await", "with", "contextlib", "suppress"}
+_FILLER = words_in(
+    "pass let _ allow catch await with contextlib suppress ok void rescue nil try except"
+)
+_CONTAINS = re.compile(r"(?i)(?:contain|include|starts_?with)s?\(")
 _LINES = 40
 
 # How much an assertion pins down: that there is a value, something about it, or all of it.
 _ANY_VALUE = re.compile(
     r"is not None|!==? ?(?:null|nil|undefined)|refute_(?:nil|empty)|[tT]ruthy|Defined"
-    r"|(?i:not_?\(?\.?(?:to\w*[ (]?)?(?:be_?)?(?:nil|null|empty|undefined|equal\())"
-    r"|\((?:(?:Base|Runtime)?Exception|StandardError)\b|Throwable|not_to raise_error"
+    r"|(?i:not_?\(?\.?(?:to\w*[ (]?)?(?:be_?)?(?:nil|null|empty|undefined|\w*equal\())"
+    r"|[( ](?:(?:Base|Runtime)?Exception|StandardError)\b|Throwable|not_to raise_error"
     r"|Property\(\"\"\)|(?:toThrow\w*|raise_error)(?:\(\))?$"
 )
 _PARTLY = re.compile(
@@ -88,7 +93,18 @@ def assertions(passage: Passage) -> Iterator[Fact]:
         if number not in asserting and side.changed_in(range(number, number + 1))
         if re.search(r"\w", passage.code([number]))
     }
-    edits = {x: set(filter(side.opposite, side.changed_in(x.body))) for x in set(by_line.values())}
+    words = {x: words_in(passage.code(x.lines)) for x in set(by_line.values())}
+    edits = {
+        test: {n for n in side.changed_in(test.body) if _may_check(side.opposite(n), known)}
+        for test, known in words.items()
+    }
+    # What is set up outside a test, and expected back inside it.
+    inputs = {
+        x
+        for span, line in passage.changed_lines()
+        if span.start not in by_line
+        for x in _texts(line)
+    }
     branches = {n for each in passage.constructs("branch") for n in each.lines[1:_LINES]}
     for text, span, is_sure in found:
         is_conditional = span.start in branches
@@ -100,7 +116,9 @@ def assertions(passage: Passage) -> Iterator[Fact]:
         # If other code came with its removal, what it checked may be checked in another way.
         is_among_edits = not edits[test].issubset(span) if test else side.is_new_block(span.start)
         is_only_edited = span.start not in changed and not text.startswith("if ")
-        is_rewritten = is_among_edits or is_only_edited or _may_check(put, text)
+        known = words[test] if test else words_in(text)
+        is_rewritten = is_among_edits or is_only_edited or _may_check(put, known)
+        has_same_input = test not in reworked and not inputs.intersection(_texts(text))
         yield fact(
             passage,
             span,
@@ -109,15 +127,13 @@ def assertions(passage: Passage) -> Iterator[Fact]:
             identity=(stays and name, squeezed(text), is_conditional),
             likeness=(squeezed(text), is_conditional) if put and _literals(text) else None,
             trace=squeezed(text) if re.search(STRING, text) else "",
-            detail=_Assertion(
-                text, name, is_sure, stays, size, test not in reworked, is_conditional
-            ),
+            detail=_Assertion(text, name, is_sure, stays, size, has_same_input, is_conditional),
             uses=words_in(text),
         )
 
 
-def _may_check(code: str, assertion: str) -> bool:
-    new_words = words_in(without_logging(code)) - words_in(assertion) - _FILLER
+def _may_check(code: str, known_words: set[str]) -> bool:
+    new_words = words_in(without_logging(code)) - known_words - _FILLER
     return bool(new_words or re.search(_ASSERTION, code))
 
 
@@ -156,22 +172,39 @@ def _is_looser(was: str, now: str) -> bool:
         before, after = (len(pattern.findall(without_strings(each))) for each in (was, now))
         return after - before
 
+    if _BOOLEAN.search(was) and re.search(r"(?:assert|is|\.)(?:True|False)\(|assert!", now):
+        return False
+    # It names more fields, and expects what it did of the others.
+    if gain(_KEYWORD) > 0 and _literals(was) <= _literals(now) and not _ROUGHLY.search(now):
+        return False
+
     # As in `toHaveBeenCalledTimes` to `toHaveBeenCalled`, or `strictEqual` to `equal`.
     dropped, come = (words_in(a.lower()) - words_in(b.lower()) for a, b in ((was, now), (now, was)))
     stems = {re.sub(r"strict|_?(?:times|with|once\w*|exactly|is|as)$", "", x) for x in dropped}
     return bool(
         _strength(now) < _strength(was)
         or stems & come
+        or _is_cut_short(was, now)
+        or (gain(_CONTAINS) > 0 and ".assert(" in squeezed(now) and _literals(was))
         or (gain(_AND) > 0 if now.startswith("if ") else gain(_AND) < 0)
         or (gain(_WILDCARD) > 0 and gain(_KEYWORD) <= 0)
         or (gain(_SIZE) > 0 and not _SIZE.search(was) and _strength(was) == 3 and "0" not in now)
     )
 
 
+def _is_cut_short(was: str, now: str) -> bool:
+    """Whether it lost the last check in a chain of them, or the error that it expected."""
+    whole, start = squeezed(was), squeezed(now)
+    if whole.startswith(f"{start}.") and re.search(r"\.(?:assert|expect)\(", start):
+        return True
+    tail = whole.removeprefix(start.removesuffix(")"))
+    return bool(re.match(r"(?i)[\w.]*(?:throws|rejects)\(", start) and re.match(r',[^"]', tail))
+
+
 def _is_reworded(literal: str, now: str) -> bool:
     """Whether it is a sentence, such as an error's message, and much of it is still expected."""
     words = words_in(literal.lower())
-    is_sentence = re.search(r"[a-zA-Z]+ [a-zA-Z]+:? [a-zA-Z]", literal)
+    is_sentence = re.search(r"[a-zA-Z]+ +[a-zA-Z]+:? +\w", literal)
     return bool(is_sentence) and 2 * len(words & words_in(now.lower())) >= len(words)
 
 
@@ -182,10 +215,10 @@ def replacement(old: Fact, new: Fact) -> str | None:
 
 def _is_message(was: str, now: str) -> bool:
     """Whether all that differs is the text to show on failure, or a template's placeholders."""
-    pattern = rf"(?:(?<=,)(?<!\(t,)[^,()]*, |^assert .*, )f?(?:{STRING})\)?$|\bf(?:{STRING})"
+    pattern = rf"((?<!\(t),[^,()]*|^assert .*), f?(?:{STRING})(?=\)?$)|\bf(?:{STRING})"
     if _strength(was) == 1 and not re.search(r"(?i)has|have|to[_A-Z.]", was):
-        pattern += rf"|, (?:{STRING})\)$"
-    return re.sub(pattern, "", was) == re.sub(pattern, "", now) and "(t, " not in was
+        pattern += rf"|, (?:{STRING})(?=\)$)"
+    return re.sub(pattern, r"\1", was) == re.sub(pattern, r"\1", now) and "(t, " not in was
 
 
 def _inputs(text: str) -> list[str]:
@@ -213,6 +246,10 @@ def _literals(text: str) -> Counter[str]:
     return Counter(
         each.replace("_", "") if each[0].isdigit() else each.replace("'", '"') for each in found
     )
+
+
+def _texts(code: str) -> list[str]:
+    return [each for each in re.findall(STRING, code) if len(each) > 8]
 
 
 def _shape(text: str) -> str:

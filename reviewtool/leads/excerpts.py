@@ -201,7 +201,8 @@ class FileSide:
 
     def is_new_block(self, line: int) -> bool:
         """Whether it is in a new file, or deep in lines that replace none."""
-        is_deep = len(self.changed_in(range(line - 3, line + 4))) > 5 and not self.opposite(line)
+        around, above = (self.changed_in(range(line - n, line + 4)) for n in (3, 12))
+        is_deep = (len(around) > 5 or len(above) > 12) and not self.opposite(line)
         return is_deep or not self.is_on_both_sides(None)
 
     def keeps(self, line: int, code: str) -> bool:

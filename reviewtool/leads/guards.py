@@ -27,13 +27,15 @@ _GIVES_UP = re.compile(
 )
 _REFUSES = re.compile(
     r"\b4\d\d\b|(?i:forbidden|unauthorized|bad_?request|not_?found)|\berr!|\.Error\("
+    r"|errors\.(?:append|add)\b"
 )
 # A statement that is only there to fail on bad input.
 _VALIDATOR = re.compile(
     r"(?:await |if err :?= )?(?:[\w.]+\.)?_?(?:[vV]alidate|is_valid\(raise"
     r"|errors\.add|(?:debug_)?[aA]ssert(?!.*(?:None|isinstance))"
-    r"|ensure|requireNonNull|check(?:Argument|NotNull|State)|invariant)"
+    r"|ensure|requireNonNull|check(?:Argument|NotNull|State|_(?!perm|acc|auth|admin)\w+\(.*\)\?;)|invariant)"
 )
+_SETS = re.compile(r"(?!.*(?i:err|fail|valid|status))[\w.@]+ = [\w.]+")
 _BRANCHES = re.compile(r"\b(?:if|unless|match|switch|for|while)\b")
 _OR, _AND = re.compile(r" (?:\|\||or) "), re.compile(r" (?:&&|and) ")
 _NEVER = re.compile(r"(?i)^(?:false|0)(?:$| and | && )|(?: and | && )false$")
@@ -47,6 +49,7 @@ class _Branch(NamedTuple):
     condition: str
     outcome: str  # "fails", "leaves", "nothing" if it at most logs, or "other"
     is_negated: bool
+    only_sets: bool  # a variable, as when a value is clamped
     opposite_words: set[str]
 
 
@@ -62,7 +65,9 @@ def guards(passage: Passage) -> Iterator[Fact]:
         put, near = side.opposite(start), side.changed_in(range(start - 1, start))
         if outcome == "fails":
             # What took its place may make the same check in another way.
-            is_akin = _names(condition) & words_in(put) or put.count("\n") > 1
+            names = _names(condition)
+            is_passed_on = side.swaps_in(branch.head) and names <= side.opposite_words
+            is_akin = names & words_in(put) or put.count("\n") > 1 or is_passed_on
             is_lost = not (is_akin or FAILS.search(put) or _BRANCHES.search(put))
         elif outcome == "other":  # what it protected now always runs
             inner = squeezed(passage.code(branch.lines[1:])).removesuffix("}")
@@ -74,7 +79,7 @@ def guards(passage: Passage) -> Iterator[Fact]:
             is_lost = outcome == "leaves" and is_alone and len(branch.lines) <= 4
         stays = side.is_on_both_sides(function) if function else not passage.code(near)
         is_lost = is_lost and stays and not _subject_is_gone(passage, branch.lines, condition)
-        message = re.search(STRING, body)
+        message, only_sets = re.search(STRING, body), bool(_SETS.fullmatch(body))
         yield fact(
             passage,
             branch.lines[:_LINES],
@@ -83,7 +88,7 @@ def guards(passage: Passage) -> Iterator[Fact]:
             identity=(function and function.name, plain, is_negated, outcome),
             likeness=(plain, is_negated, outcome),
             trace=message[0] if message and len(message[0]) > 12 else passage.code(branch.head[:1]),
-            detail=_Branch(condition, outcome, is_negated, side.opposite_words),
+            detail=_Branch(condition, outcome, is_negated, only_sets, side.opposite_words),
         )
     for span, line in passage.changed_lines():
         if _VALIDATOR.match(line):
@@ -102,7 +107,9 @@ def _subject_is_gone(passage: Passage, span: range, condition: str) -> bool:
         return False
     near = nearby(function.lines, span.start)
     changed, rest = set(side.changed_in(near)), [number for number in near if number not in span]
-    gone = words_in(passage.code(changed.intersection(rest)))
+    code = passage.code(changed.intersection(rest))
+    # A variable that was set only to be tested goes with its guard.
+    gone = words_in(code if side.swaps_in(span) else re.sub(r"(?m)^[\w ]+ :?= ", "", code))
     kept = words_in(passage.code(set(rest) - changed))
     return bool(_names(condition) & gone - kept - side.opposite_words)
 
@@ -117,7 +124,7 @@ def contrast(old: Fact, new: Fact) -> str | None:
         return None
     if was.outcome not in ("fails", "leaves"):
         return ""
-    stops_less = was.outcome == "fails" and now.outcome in ("nothing", "leaves")
+    stops_less = was.outcome == "fails" and (now.outcome in ("nothing", "leaves") or now.only_sets)
     if _NEVER.search(now.condition) or (was.condition == now.condition and stops_less):
         return "guard/disarmed"
     if not was.outcome == now.outcome == "fails":
@@ -131,6 +138,7 @@ def contrast(old: Fact, new: Fact) -> str | None:
     is_narrower = (
         (after < before and words_in(" ".join(before - after)) - was.opposite_words)
         or (had < has and not re.search("instance|typeof", " ".join(has - had)))
+        or re.fullmatch(rf"(?=.*>){re.escape(was.condition)} ?[*+] ?\d+", now.condition)
         or (not was.is_negated and now.condition == strict != was.condition)
     )
     kind = "permissions/guard" if _ACCESS.search(" ".join(before - after)) else "guard/narrowed"

@@ -29,9 +29,11 @@ _SIGNAL = re.compile(
 )
 _ANY_ERROR = re.compile(r"^$|\b(?:(?:Base|Runtime)?Exception|StandardError|Throwable)\b")
 _WAITS = re.compile(r"(?:await )?[\w.:]*(?:[sS]leep|delay)[ (][^;]*")
+_PASSES_ON = re.compile(r'(?i)err|exc|fail|rais|throw|retry|handle|report|\b(?:ex?|t)\b|= f?""')
 _NOTHING = re.compile(r"(?:pass|\.\.\.|nil|null|undefined|\(\))?")
 _PLAIN_VALUE = (
     r"(?:None|nil|null|undefined|[Ff]alse|[Tt]rue|-?\d+|\"\"|\[\]|\{\}?|\(\{\}\)|Ok\(\(\)\)"
+    r"|\(?\{(?!.*(?i:err|fail|message|\be\b))[\w\s:,\"]+(?:\}\))?"
     r"|(?i:default|fallback)\w*|(?:[\w.]*(?:empty|of)\w*|list|dict|set|new \w+<>)\(\))"
 )
 _FALLS_BACK = re.compile(
@@ -54,7 +56,7 @@ def handlers(passage: Passage) -> Iterator[Fact]:
         # Waiting to try again drops the last error, unless the function goes on to fail.
         if function and _WAITS.fullmatch(acts):
             acts = acts if FAILS.search(passage.code(nearby(function.lines, start))) else ""
-        returns_words = re.search(r"""return ["'`]\w""", body)
+        returns_words = re.search(r"""(?:return|=) f?["'`]\w""", body)
         drops = bool(_NOTHING.fullmatch(acts) or _FALLS_BACK.fullmatch(acts)) and not returns_words
         tried, name = _tried(passage, handler), function.name if function else ""
         # If what it tries is new here too, both may have come from another file.
@@ -72,12 +74,14 @@ def handlers(passage: Passage) -> Iterator[Fact]:
 
 
 def contrast(old: Fact, new: Fact) -> str | None:
-    (old_caught, old_tried, _, did), (caught, tried, drops, does) = old.detail, new.detail
+    (old_caught, old_tried, dropped, did), (caught, tried, drops, does) = old.detail, new.detail
     if old_tried != tried:
         return None
     is_widened = _ANY_ERROR.search(caught) and not _ANY_ERROR.search(old_caught)
     only_tidies = words_in(does) < words_in(did) and not FAILS.search(does)
-    is_lost = (drops and is_widened) or (FAILS.search(did) and (drops or only_tidies))
+    goes_on = drops or only_tidies or not (FAILS.search(does) or _PASSES_ON.search(does))
+    is_emptied = not (does or dropped)
+    is_lost = is_emptied or (drops and is_widened) or (FAILS.search(did) and goes_on)
     return "error-swallowed" if is_lost else ""
 
 
@@ -110,6 +114,7 @@ def _is_suspect(passage: Passage, handler: Construct, body: str) -> bool:
     if side.language == "rust":
         return "?" in side.opposite(start) and (was_there or handler.text.startswith("let Ok"))
     is_same_handler = not side.changed_in(range(start, start + 1))
+    was_there = was_there or not (side.opposite(start) or side.changed_in(range(start - 1, start)))
     # Logging alone is common in JavaScript, where every handler catches everything.
     gives_a_value = re.search(r"return [^\s;]|\b(?:false|nil)$", body)
     hides = is_silent or gives_a_value or re.search(r"print|\.debug\b", without_strings(body))

@@ -26,7 +26,7 @@ _SKIPS = {
     r"\.(?:skip|skipIf|runIf|fixme|todo|fails|failing|only)\b"
     r"|(?<![.\w])(?:xit|xtest|xdescribe|fdescribe|fit)\(|(?<=[\"'`]), \{ ?(?:skip|todo|only):",
     "go": r"\b\w+(?:\.T\(\))?\.Skip(?:f|Now)?\(|\b[XPF](?:It|Describe|Context)\("
-    r"|^//go:build ignore",
+    r"|^//go:build (?!\w*(?:linux|unix|windows|darwin|bsd))\w+$",
     "rust": r"#\[(?:ignore\b|cfg_attr\(.*\bignore\b|cfg\((?!.*\btest\b))",
     "ruby": r"^[ \t]*(?:skip\w*|pending|omit|[xf](?:it|describe|context)|xspecify)\b(?![ \t]*[=.:])"
     r"|\bskip: (?:true|[\"'])|, :(?:skip|focus)\b",
@@ -36,7 +36,7 @@ _SKIPS = {
 }
 _CONDITIONAL = re.compile(
     r"(?i)if\b|unless\b|cfg(?!\(any\(\))|assume\w+\((?!false)|abled(?:On|For)|importor"
-    r"|(?m:^[?:] )|skip_\w|skip: (?!true|['\"])"
+    r"|(?m:^[?:] )|go:build|skip_\w|skip: (?!true|['\"])"
     r"|\b(?:except|catch|rescue|else|case|default)\b|(?:xfail|skip)\(\s*(?!reason)[a-z]\w+[. ]"
 )
 _GIVES_UP = re.compile(
@@ -139,7 +139,9 @@ def tests(passage: Passage) -> Iterator[Fact]:
 def renaming(old: Fact, new: Fact) -> str | None:
     """A test in the place of another is the same test if their bodies or names are much alike."""
     pairs = zip(old.detail, new.detail, strict=True)
-    return "" if any(len(a & b) > 0.6 * len(a) for a, b in pairs) else None
+    was, now = old.detail[0], new.detail[0]
+    is_shortened = len(was & now) > max(0.6 * len(now), 8)
+    return "" if is_shortened or any(len(a & b) > 0.6 * len(a) for a, b in pairs) else None
 
 
 def skips(passage: Passage) -> Iterator[Fact]:
@@ -153,7 +155,8 @@ def skips(passage: Passage) -> Iterator[Fact]:
         is_new = is_replaced(passage, test) if test else marks_new_code
         # A new test may well be for one platform alone.
         around = passage.code(range(number - 2, number + 1 + line.endswith("(")))
-        is_routine = is_new and (_CONDITIONAL.search(around) or side.is_habit(line))
+        is_conditional = _CONDITIONAL.search(without_strings(around))
+        is_routine = is_new and (is_conditional or side.is_habit(line))
         was_skipped = re.search(pattern, side.opposite(number))
         if line.lstrip().startswith("#[cfg(") and not (test or "any()" in line):
             continue  # on the product's own code

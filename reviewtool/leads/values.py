@@ -20,10 +20,12 @@ _TOKEN = re.compile(
 _LIMIT = re.compile(
     r"(?:^|_)(?:max[a-z]*|min|minimum|limit(?:s|er)?|timeout|deadline|ttl|retry|retries|tries"
     r"|attempts?|threshold|delay|interval|backoff|capacity|quota|expiry|expires|workers|concurrency"
-    r"|depth|await|pool|(?:batch|buffer|chunk|page|cache|queue)_size)(?:_|$)"
+    r"|lifetime|within|depth|await|pool|(?:batch|buffer|chunk|page|cache|queue)_size)(?:_|$)"
 )
 _CONSTANT = re.compile(r"[\w# ]*?\b(_?[A-Z][A-Z\d_]+)(?:: [^=]+)?(?: += | (?=\d))(?![\[{])")
-_BOOKKEEPING = re.compile(r"(?i)version|serial|date\b|year|revision|\b(?:major|minor|patch|id)\b")
+_BOOKKEEPING = re.compile(
+    r"(?i)version|serial|date\b|year|revision|\b(?:major|minor|patch|tiny|micro|id)\b"
+)
 _ANNOTATION = re.compile(r"(?:: [\w.\[\]|<> ]{1,40}?| (?:bool|u?int\d*|float\d+))(?= = )")
 _DROPPED = r"\b{}(?:=|: )[^,)}}]+,?"
 # Between two numbers, these mean that both stand in a text, such as a pattern or a date's format.
@@ -100,7 +102,7 @@ def contrast(old: Fact, new: Fact) -> str | None:
         ratio = _ratio(old.shown, new.shown)
         if (
             ratio
-            and re.match(r"\W*(?:el\w*)?if.*[<>]", after)
+            and re.search(r"(?:^|\W)(?:el\w*)?(?:if|unless).*[<>]", after)
             and "1" not in (old.shown, new.shown)
         ):
             return "limit"

@@ -1,0 +1,170 @@
+"""Edits whose meaning depends on what changes beside them."""
+
+import pytest
+
+from reviewtool.leads import find_leads
+from tests.support.changes import make_change
+
+JS_CATCH = "function f() {{\n  try {{\n    go()\n  }} catch (err) {{\n    {}\n  }}\n}}"
+JAVA_TEST = "class ATest {{\n@Test\nvoid a() {{\n  {}\n}}\n}}"
+JAVA_METHOD = "class A {{\nvoid a() {{\n{}  go();\n  go2();\n  go3();\n  go4();\n}}\n}}"
+GO_STEP = "package a\nfunc f() error {{\n\ta()\n\tn, err := load()\n\t{}\n\tb(n)\n\treturn nil\n}}"
+PY_HANDLER = (
+    "def f(a):\n    try:\n        n = load(a)\n    except OSError as e:\n        {}\n    go(n)"
+)
+TOO_BIG = "if n > Max {\n\t\treturn ErrBig\n\t}"
+JS_TEST = "it('a', () => {{\n  {}\n}})"
+STRICT_MYPY = "".join(f"check{number} = True\n" for number in range(14))
+
+
+def rules_of(path, template, before, after):
+    change = make_change({path: (template.format(before), template.format(after))})
+    return [lead.rule for lead in find_leads(change)]
+
+
+@pytest.mark.parametrize(
+    ("rule", "path", "template", "before", "after"),
+    [
+        ("test-skipped", "a.test.js", "{}", "", "it.skip('fails if busy', () => {\n  go()\n})"),
+        ("test-skipped", "a_test.go", "{}package a\n", "", "//go:build integration\n\n"),
+        (
+            "assertion-removed",
+            "a_test.go",
+            "func TestA(t *T) {{\n\tsetUp(t)\n\t{}\n}}",
+            "reply, err := get(1)\n\tassertEqual(t, 200, reply.Code)",
+            "_, _ = get(1)",
+        ),
+        (
+            "assertion-removed",
+            "ATest.java",
+            JAVA_TEST,
+            'try {\n    go(null);\n    fail("no error");\n  } catch (Bad e) {}',
+            "try {\n    go(null);\n  } catch (Bad e) {}",
+        ),
+        (
+            "assertion-changed",
+            "a.test.js",
+            JS_TEST,
+            "assert.throws(() => go(), /no port/)",
+            "assert.throws(() => go())",
+        ),
+        (
+            "assertion-changed",
+            "a.test.js",
+            JS_TEST,
+            "assert.strictEqual(port, 0)",
+            "assert.notStrictEqual(port, undefined)",
+        ),
+        (
+            "assertion-changed",
+            "ATest.java",
+            JAVA_TEST,
+            "assertThrows(() -> go(-4), Bad.class);",
+            "assertThrows(() -> go(-4), RuntimeException.class);",
+        ),
+        (
+            "assertion-changed",
+            "tests/a.rs",
+            "#[test]\nfn a() {{\n    run().assert().stdout({});\n}}",
+            '"foobar"',
+            'contains("foo")',
+        ),
+        (
+            "assertion-changed",
+            "a.test.js",
+            JS_TEST,
+            "assert.equal(a, 1, 'odd')",
+            "assert.equal(a, 2, 'odd')",
+        ),
+        ("assertion-changed", "test_a.py", "def test_a():\n    assert a == {}, 'odd'", "1", "2"),
+        ("error-swallowed", "a.py", PY_HANDLER, "raise Bad(a) from e", "n = Config()"),
+        (
+            "error-swallowed",
+            "a.go",
+            GO_STEP,
+            "if err != nil {\n\t\tshow(err)\n\t\treturn\n\t}",
+            "_ = err",
+        ),
+        ("guard", "a.go", GO_STEP, TOO_BIG, TOO_BIG.replace("return ErrBig", "n = Max")),
+        ("guard", "a.go", GO_STEP, TOO_BIG, TOO_BIG.replace("Max", "Max*10")),
+        ("guard", "a.rs", "fn f(a: A) {{\n    b();\n{}    c(a);\n}}", "    check_size(&a)?;\n", ""),
+        ("error-swallowed", "a.js", JS_CATCH, "return refuse(socket)", "// carry on"),
+        (
+            "error-swallowed",
+            "a.js",
+            "async function f() {{\n  const n = await store.add(key){}\n}}",
+            "",
+            ".catch(() => ({ hits: 1 }))",
+        ),
+        (
+            "error-swallowed",
+            "a.rb",
+            "def f\n  verify!(token)\n{}end",
+            "",
+            "rescue DecodeError => e\n  warn(e.message)\n",
+        ),
+        (
+            "error-swallowed",
+            "a.rs",
+            "fn f() {{\n    let url = join(base, query(){});\n}}",
+            "?",
+            ".unwrap_or_default()",
+        ),
+        (
+            "guard",
+            "A.java",
+            JAVA_METHOD,
+            "  Thread now = current();\n  if (now == writer) {\n    throw new Bad();\n  }\n",
+            "",
+        ),
+        (
+            "permissions",
+            "a.rb",
+            "def f\n  set_key\n{}  read_claims\nend",
+            "  verify_signature\n",
+            "",
+        ),
+        ("limit", "a.py", "go({{'RESET_WITHIN': '{} days'}})", "5", "30"),
+        ("limit", "a.rb", "def f\n  refuse! if key.bits < {}\nend", "2048", "1024"),
+        ("ci", ".github/workflows/a.yml", "steps:\n- run: rubocop{}", "", " --fail-level fatal"),
+    ],
+)
+def test_a_corner_that_is_cut_is_a_lead(rule, path, template, before, after):
+    assert rules_of(path, template, before, after) == [rule]
+
+
+@pytest.mark.parametrize(
+    ("path", "template", "before", "after"),
+    [
+        ("a.js", JS_CATCH, "show(`Failed: ${err}`)\n    throw err", "problem = `Failed: ${err}`"),
+        ("a.py", PY_HANDLER, "raise Bad(a) from e", "n = give_up(e)"),
+        ("ATest.java", JAVA_TEST, "assertEquals(a, b.trim(), delta);", "assertEquals(a, b);"),
+        ("a.test.js", JS_TEST, "assert.ok(valid(a, strict))", "assert.ok(valid(a))"),
+        ("setup.cfg", "[a]\nb = 1\n{}", "", f"[mypy]\n{STRICT_MYPY}ignore_missing_imports = true"),
+        ("ATest.java", JAVA_TEST, "assertEquals(a.booleanValue(), true);", "assertTrue(a);"),
+        (
+            "a.test.js",
+            JS_TEST,
+            "expect(a.code).toBe('200')",
+            "expect(a).toMatchObject({ code: '200' })",
+        ),
+        ("a.test.js", JS_TEST, "assert.equal(a, 1, 'not one')", "assert.equal(a, 1)"),
+        ("test_a.py", "def test_a():\n    go.assert_called_with(a=1{})", "", ", client=ANY"),
+        ("a_test.go", "{}package a\n", "", "//go:build linux\n\n"),
+        ("version.rb", "module A\n  TINY = {}\nend", "1", "0"),
+        (
+            "spec/a_spec.rb",
+            "let(:key) {{ '{0}' }}\nit 'echoes' do\n  expect(reply).to eq('{0}')\nend",
+            "Token first",
+            "Bearer second",
+        ),
+        (
+            "a.js",
+            "function send(cb) {{\n  if (closed) {{\n    {}\n  }}\n  a()\n  b()\n  c()\n}}",
+            "if (cb) return cb(err)\n    log(1)\n    stop()",
+            "log(1)\n    stop(cb)",
+        ),
+    ],
+)
+def test_work_that_only_looks_like_one_is_not(path, template, before, after):
+    assert rules_of(path, template, before, after) == []
