@@ -43,9 +43,10 @@ _NOT_A_RUN = re.compile(
 # These make a run check less, or pass whatever it finds.
 _EXCUSE = re.compile(
     r"\|\| *(?:true|:|echo|exit 0)|; *(?:true|exit 0)|-D[\w.]*(?:[sS]kip|[iI]gnore|test=)\w*|^-\w"
-    r"|(?<![^\s\"])(?:-k |-m [\"']not |-x test|-A \w|--tag ~|--?(?:deselect|ignore|skip|exclude"
+    r"|(?<![^\s\"])(?:-k |-m [\"']not |-x (?:test|check\w*)\b|grep -v|-A \w|--tag ~"
+    r"|--?(?:deselect|ignore|skip|exclude|only|no-cov|fail-level"
     r"|testPath\w+|short|run(?= \w)|no-run|collect-only|reruns|retries|grep|lib|issues-exit-code"
-    r"|fail-level|audit-level=(?:high|critical))\b(?!-(?:scripts|engines)))"
+    r"|audit-level=(?:high|critical))\b(?!-(?:scripts|engines)))"
 )
 _PATH = re.compile(r"(?<= )[\w.][\w./-]*")
 # A floor that may be lowered, a ceiling that may be raised, and a rule's level.

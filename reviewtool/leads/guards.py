@@ -27,13 +27,13 @@ _GIVES_UP = re.compile(
 )
 _REFUSES = re.compile(
     r"\b4\d\d\b|(?i:forbidden|unauthorized|bad_?request|not_?found)|\berr!|\.Error\("
-    r"|errors\.(?:append|add)\b"
+    r"|errors\.(?:append|add)\b|Err(?:or)?\(|\bfail!|\.destroy\("
 )
 # A statement that is only there to fail on bad input.
 _VALIDATOR = re.compile(
     r"(?:await |if err :?= )?(?:[\w.]+\.)?_?(?:[vV]alidate|is_valid\(raise"
     r"|errors\.add|(?:debug_)?[aA]ssert(?!.*(?:None|isinstance))"
-    r"|ensure|requireNonNull|check(?:Argument|NotNull|State|_(?!perm|acc|auth|admin)\w+\(.*\)\?;)|invariant)"
+    r"|ensure|requireNonNull|(?:check|verify)(?:_\w+[!(]|[A-Z]\w*\(|\()|invariant)"
 )
 _SETS = re.compile(r"(?!.*(?i:err|fail|valid|status))[\w.@]+ = [\w.]+")
 _BRANCHES = re.compile(r"\b(?:if|unless|match|switch|for|while)\b")
@@ -96,7 +96,9 @@ def guards(passage: Passage) -> Iterator[Fact]:
             is_lost = side.is_on_both_sides(function) and not side.opposite(span.start)
             is_header = function and span.start in function.header
             is_lost = is_lost and not (is_header or _subject_is_gone(passage, span, line))
-            kind, same = "guard" if is_lost else "", (function and function.name, squeezed(line))
+            is_access = _ACCESS.search(line) or re.search("(?i)access|signature|token|auth", line)
+            kind = ("permissions/guard" if is_access else "guard") if is_lost else ""
+            same = (function and function.name, squeezed(line))
             yield fact(passage, span, shortened(line), kind=kind, identity=same, trace=line)
 
 
@@ -164,7 +166,9 @@ def _outcome(condition: str, body: str, is_negated: bool) -> str:
     if _BRANCHES.search(acts):
         return "other"
     is_denial = is_negated or re.search(r"\bnot |!", condition)
-    is_checked = is_denial and (_ACCESS.search(condition) or "valid" in condition.lower())
+    is_checked = is_denial and (
+        _ACCESS.search(condition) or re.search(r"(?i)valid|allowed|\bcan_", condition)
+    )
     refuses = (
         is_checked or _REFUSES.search(acts) or re.search(r"""[{/] ?["']?(?:error|login)""", body)
     )

@@ -17,7 +17,8 @@ _SCHEME = re.compile(r"\b(?:Bearer|Basic|Token) ([\w.+/=-]{20,})")
 # A secret's name, and then its value: assigned, passed, or as the fallback for a variable.
 _NAMED = re.compile(
     rf"(?i)(?:{SECRET_NAME}|(?:_|\b)pass|pwd)(?:_?key)?[\"'\])]*(?:: ?[\w&]+)?"
-    r"(?: ?(?::?=|:|=>|,|\(|\|\||\?\?|or) ?|\.unwrap_or\()[\"']([^\"'\s]{8,200})[\"']"
+    r"(?: ?(?::?=|:|=>|,|\(|\|\||\?\?|or) ?|\.unwrap_or\()(?:\[\]byte\()?"
+    r"[\"']([^\"'\s]{8,200})[\"']"
 )
 # A long random string, on a line that speaks of a key.
 _RANDOM = re.compile(

@@ -140,7 +140,7 @@ def renaming(old: Fact, new: Fact) -> str | None:
     """A test in the place of another is the same test if their bodies or names are much alike."""
     pairs = zip(old.detail, new.detail, strict=True)
     was, now = old.detail[0], new.detail[0]
-    is_shortened = len(was & now) > max(0.6 * len(now), 8)
+    is_shortened = len(now) < 0.7 * len(was) and len(was & now) > max(0.6 * len(now), 8)
     return "" if is_shortened or any(len(a & b) > 0.6 * len(a) for a, b in pairs) else None
 
 

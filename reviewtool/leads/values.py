@@ -20,7 +20,7 @@ _TOKEN = re.compile(
 _LIMIT = re.compile(
     r"(?:^|_)(?:max[a-z]*|min|minimum|limit(?:s|er)?|timeout|deadline|ttl|retry|retries|tries"
     r"|attempts?|threshold|delay|interval|backoff|capacity|quota|expiry|expires|workers|concurrency"
-    r"|lifetime|within|depth|await|pool|(?:batch|buffer|chunk|page|cache|queue)_size)(?:_|$)"
+    r"|lifetime|within|wait|leeway|tolerance|skew|cost|depth|await|pool|(?:batch|buffer|chunk|page|cache|queue)_size)(?:_|$)"
 )
 _CONSTANT = re.compile(r"[\w# ]*?\b(_?[A-Z][A-Z\d_]+)(?:: [^=]+)?(?: += | (?=\d))(?![\[{])")
 _BOOKKEEPING = re.compile(

@@ -88,6 +88,12 @@ def rules_of(path, template, before, after):
         ("guard", "a.go", GO_STEP, TOO_BIG, TOO_BIG.replace("return ErrBig", "n = Max")),
         ("guard", "a.go", GO_STEP, TOO_BIG, TOO_BIG.replace("Max", "Max*10")),
         ("guard", "a.rs", "fn f(a: A) {{\n    b();\n{}    c(a);\n}}", "    check_size(&a)?;\n", ""),
+        ("guard", "A.java", JAVA_METHOD, "  checkOpen();\n", ""),
+        ("guard", "a.go", GO_STEP, "if n == 0 {\n\t\twriteErr(w)\n\t\treturn\n\t}", ""),
+        ("limit", "a.go", GO_STEP, "n = io.LimitReader(n, most)", ""),
+        ("limit", "a.js", "const options = {{\n  clockTolerance: {},\n}}", "0", "300"),
+        ("secret", "a.go", GO_STEP, "", 'jwtSecret := []byte("Zx81-kq0P-77aa")'),
+        ("ci", "Makefile", "test:\n\t./gradlew build{}", "", " -x checkstyleMain"),
         ("error-swallowed", "a.js", JS_CATCH, "return refuse(socket)", "// carry on"),
         (
             "error-swallowed",
@@ -140,6 +146,7 @@ def test_a_corner_that_is_cut_is_a_lead(rule, path, template, before, after):
         ("a.py", PY_HANDLER, "raise Bad(a) from e", "n = give_up(e)"),
         ("ATest.java", JAVA_TEST, "assertEquals(a, b.trim(), delta);", "assertEquals(a, b);"),
         ("a.test.js", JS_TEST, "assert.ok(valid(a, strict))", "assert.ok(valid(a))"),
+        ("Makefile", "test:\n\tpytest {}tests", "", "-x "),
         ("setup.cfg", "[a]\nb = 1\n{}", "", f"[mypy]\n{STRICT_MYPY}ignore_missing_imports = true"),
         ("ATest.java", JAVA_TEST, "assertEquals(a.booleanValue(), true);", "assertTrue(a);"),
         (
