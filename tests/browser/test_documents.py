@@ -148,7 +148,7 @@ def test_nothing_is_hidden_and_every_link_leads_to_its_block(plan, serve, visit)
     close_sheet(page)
 
     from_menu(page, "Search the change")
-    page.keyboard.type("waits at most 30")
+    sheet(page).get_by_role("searchbox").fill("waits at most 30")
     press(sheet(page).get_by_role("link", name="plan.md:4"))
     assert_seen(block(page, "A charge is tried"))
 

@@ -147,7 +147,7 @@ def sheet_view(page, name, opener, then=None):
         press(sheet(page).get_by_role("button", name=then))
         expect(title).not_to_have_text(before)
     if name.startswith("Search"):
-        page.keyboard.type("card")
+        sheet(page).get_by_role("searchbox").fill("card")
         expect(sheet(page).get_by_role("link").first).to_be_visible()
     yield name, page
     press(button(sheet(page), "Close"))
