@@ -157,7 +157,8 @@ def contrast(old: Fact, new: Fact) -> str | None:
     if (is_same_subject or is_related) and is_one_for_one and _is_looser(was.text, now.text):
         return "assertion-changed/loosened"
     if not is_same_subject:
-        return None
+        # In this style, the subject and the matcher both stand before the bracket.
+        return "" if is_same_call and ".should." in was.text else None
     lost = {x for x in _literals(was.text) - _literals(now.text) if not _is_reworded(x, now.text)}
     # Put in another form, it may say `true` or nothing by the name of its matcher.
     if _shape(was.text) != _shape(now.text):
@@ -169,7 +170,7 @@ def contrast(old: Fact, new: Fact) -> str | None:
 
 def _is_looser(was: str, now: str) -> bool:
     def gain(pattern: re.Pattern[str]) -> int:
-        before, after = (len(pattern.findall(without_strings(each))) for each in (was, now))
+        before, after = (len(pattern.findall(_without_texts(each))) for each in (was, now))
         return after - before
 
     if _BOOLEAN.search(was) and re.search(r"(?:assert|is|\.)(?:True|False)\(|assert!", now):
@@ -227,8 +228,13 @@ def _inputs(text: str) -> list[str]:
     return [squeezed(x[2]) for x in calls if x[1][0].islower() and not _MATCHER.fullmatch(x[1])]
 
 
+def _without_texts(code: str) -> str:
+    """Without its strings and regular expressions, whose words are not the assertion's."""
+    return re.sub(r"(?<=[ (])/\S.*?/", "", without_strings(code))
+
+
 def _strength(text: str) -> int:
-    code = re.sub(r"(?<=[ (])/\S.*?/", "", without_strings(text)).rstrip(";")
+    code = _without_texts(text).rstrip(";")
     if code.startswith("if "):  # Go says when to fail, so the sense is the other way round
         return 3 if re.search(r"!= (?!nil)|!\S*(?:Equal|\.[IA]s\()|[dD]iff", code) else 1
     levels = enumerate((_ANY_VALUE, _PARTLY, _EXACTLY), 1)

@@ -26,10 +26,12 @@ _CONSTANT = re.compile(r"[\w# ]*?\b(_?[A-Z][A-Z\d_]+)(?:: [^=]+)?(?: += | (?=\d)
 _BOOKKEEPING = re.compile(
     r"(?i)version|serial|date\b|year|revision|\b(?:major|minor|patch|tiny|micro|id)\b"
 )
-_ANNOTATION = re.compile(r"(?:: [\w.\[\]|<> ]{1,40}?| (?:bool|u?int\d*|float\d+))(?= = )")
+_ANNOTATION = re.compile(
+    r"(?:: [\w.|<> ]{1,40}?(?:\[[^=]{,80}\][\w| ]{,20}?)?| (?:bool|u?int\d*|float\d+))(?= = )"
+)
 _DROPPED = r"\b{}(?:=|: )[^,)}}]+,?"
-# Between two numbers, these mean that both stand in a text, such as a pattern or a date's format.
-_NOT_ARITHMETIC = re.compile(r"""["'{}?%]""")
+# Between two amounts, these mean that they are not one value: a pattern, a date's format or a type.
+_NOT_ARITHMETIC = re.compile(r"""["'{}?%\]]|^[^(]*\)""")
 _MOST_ON_A_LINE = 8
 
 
@@ -107,7 +109,8 @@ def contrast(old: Fact, new: Fact) -> str | None:
         ):
             return "limit"
         return kind if ratio and not 0.2 < ratio < 5 and old.shown != "1" != new.shown else ""
-    if before != after and _NOT_ARITHMETIC.search(without_strings(old.shown + new.shown)):
+    shown = (without_strings(each.shown) for each in (old, new))
+    if before != after and any(map(_NOT_ARITHMETIC.search, shown)):
         return ""
     is_alone = all(" " not in without_strings(each.shown) for each in (old, new))
     return kind if before == after or is_alone or re.fullmatch(r"[\d_ *<]+", new.shown) else ""

@@ -147,6 +147,20 @@ def test_a_corner_that_is_cut_is_a_lead(rule, path, template, before, after):
         ("ATest.java", JAVA_TEST, "assertEquals(a, b.trim(), delta);", "assertEquals(a, b);"),
         ("a.test.js", JS_TEST, "assert.ok(valid(a, strict))", "assert.ok(valid(a))"),
         ("Makefile", "test:\n\tpytest {}tests", "", "-x "),
+        ("a.py", "def f(\n    wait: Union[int{}] = None,\n):\n    go()", ", str", ", str, None"),
+        ("a.js", "if (age > (a.tolerance || 0){}) stop()", " * 1000", ""),
+        (
+            "a.test.js",
+            JS_TEST,
+            "expect(go).to.throw(/a number/)",
+            "expect(go).to.throw(/a number or text/)",
+        ),
+        (
+            "a.test.js",
+            JS_TEST,
+            "e.should.be.instanceOf(Invalid)\n  e.message.should.equal('a is not valid here')",
+            "e.should.be.instanceOf(Unknown)\n  e.message.should.equal('a is not known here')",
+        ),
         ("setup.cfg", "[a]\nb = 1\n{}", "", f"[mypy]\n{STRICT_MYPY}ignore_missing_imports = true"),
         ("ATest.java", JAVA_TEST, "assertEquals(a.booleanValue(), true);", "assertTrue(a);"),
         (
