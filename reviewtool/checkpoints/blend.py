@@ -52,7 +52,7 @@ def _seen_text(file: FileDiff, old: bytes, new: bytes, ranges: Ranges) -> bytes:
                 # A rendered document draws no blank lines, so those go with the line above.
                 is_seen = above in seen or (not line.text.strip() and above - 1 in seen)
                 kept += [after[above - 1]] if line.old or is_seen else []
-            # A removed row has no number of its own. It stands between two rows that have.
+            # A removed row has no new number, so it counts as seen if both neighbours were.
             elif line.old and not {above, above + 1} <= seen:
                 kept.append(before[line.old - 1])
     *others, last = [*kept, *before[done:]] or [b""]

@@ -157,7 +157,7 @@ def contrast(old: Fact, new: Fact) -> str | None:
     if (is_same_subject or is_related) and is_one_for_one and _is_looser(was.text, now.text):
         return "assertion-changed/loosened"
     if not is_same_subject:
-        # In this style, the subject and the matcher both stand before the bracket.
+        # In `a.should.equal(b)`, the same call with another argument is the same check.
         return "" if is_same_call and ".should." in was.text else None
     lost = {x for x in _literals(was.text) - _literals(now.text) if not _is_reworded(x, now.text)}
     # Put in another form, it may say `true` or nothing by the name of its matcher.

@@ -29,6 +29,12 @@ class Lead:
     parts: tuple["Lead", ...] = field(default=(), compare=False)  # if it stands for several
 
     @property
+    def place(self) -> str:
+        """As in "src/pay.py:7 (old)"."""
+        line = f":{self.line}{' (old)' if self.side == 'old' else ''}" if self.line else ""
+        return f"{self.file}{line}"
+
+    @property
     def key(self) -> str:
         """Unique in a change. A request names a lead by it, so it outlasts edits to the lead."""
         digest = _digest(self.subject)

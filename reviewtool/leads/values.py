@@ -109,10 +109,10 @@ def contrast(old: Fact, new: Fact) -> str | None:
         ):
             return "limit"
         return kind if ratio and not 0.2 < ratio < 5 and old.shown != "1" != new.shown else ""
-    shown = (without_strings(each.shown) for each in (old, new))
+    shown = [without_strings(each.shown) for each in (old, new)]
     if before != after and any(map(_NOT_ARITHMETIC.search, shown)):
         return ""
-    is_alone = all(" " not in without_strings(each.shown) for each in (old, new))
+    is_alone = all(" " not in each for each in shown)
     return kind if before == after or is_alone or re.fullmatch(r"[\d_ *<]+", new.shown) else ""
 
 

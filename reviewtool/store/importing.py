@@ -29,7 +29,7 @@ def import_review(
 ) -> None:
     """All or nothing, and the worktree is only read. The caller holds the store's lock.
 
-    Nobody can vouch for the reviewer's records that come along, so they are marked as imported.
+    An agent could have written the reviewer's records in it, so they are marked as imported.
     """
     root, copy = places.root, places.copy
     origin = origin_of(root)

@@ -13,12 +13,14 @@ from reviewtool.store.log import Log, R
 from reviewtool.store.places import Places
 
 
-class ReviewerLog(Log[R]):
-    """The worktree's copy is read only by an agent that cannot see the data folder."""
-
+class _OwnedLog(Log[R]):
     def __init__(self, places: Places, name: str, model: type[R]) -> None:
         super().__init__(Path(name), model)
         self._places = places
+
+
+class ReviewerLog(_OwnedLog[R]):
+    """The worktree's copy is read only by an agent that cannot see the data folder."""
 
     @property
     def path(self) -> Path:
@@ -39,14 +41,10 @@ class Line(Struct, Generic[R], frozen=True):
         return (self.record and self.record.copy_of) or sha256(self.data).hexdigest()[:24]
 
 
-class AgentLog(Log[R]):
+class AgentLog(_OwnedLog[R]):
     """Written in the worktree. What the data folder has kept counts even once it is lost there."""
 
     appends = True
-
-    def __init__(self, places: Places, name: str, model: type[R]) -> None:
-        super().__init__(Path(name), model)
-        self._places = places
 
     @property
     def path(self) -> Path:

@@ -143,8 +143,7 @@ def _summary_rows(file: FileDiff, moves: Moves) -> list[str]:
 
 
 def _lead_row(lead: Lead) -> str:
-    line = f":{lead.line}{' (old)' if lead.side == 'old' else ''}" if lead.line else ""
-    return one_line(f"{lead.file}{line}  {lead.summary}")
+    return one_line(f"{lead.place}  {lead.summary}")
 
 
 def _files_at(change: Change, path: str, root: Path, cwd: Path) -> list[str]:

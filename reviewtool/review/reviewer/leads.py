@@ -69,5 +69,4 @@ def _send_key(state: State, lead: Lead) -> str:
 
 
 def _described(lead: Lead) -> str:
-    line = f":{lead.line}{' (old)' * (lead.side == 'old')}" if lead.line else ""
-    return " ".join(f"{lead.file}{line}: {lead.summary}".split())
+    return " ".join(f"{lead.place}: {lead.summary}".split())

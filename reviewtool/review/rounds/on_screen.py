@@ -103,9 +103,7 @@ def _begin(review: Review, change: Change, looked: Looked) -> Looked:
     nothing = Checkpoint({}, {}, Details(base=shown.details.base))
     judged = checkpoints.load(given.seen or given.checkpoint) if given else None
     seen = judged and rebased(checkpoints, judged, shown)
-    ids = checkpoints.keep(shown, seen or shown, seen or nothing)
-    update_looked(review.store, shown=ids[0], seen=ids[1], read=ids[2], lines={})
-    return read_looked(review.store)
+    return _save(review, *checkpoints.keep(shown, seen or shown, seen or nothing))
 
 
 def _turn_to(review: Review, change: Change, looked: Looked) -> Looked:
@@ -115,8 +113,12 @@ def _turn_to(review: Review, change: Change, looked: Looked) -> Looked:
     if shown and shown.is_same_as(now):
         return looked
     caught_up = _progress(review, change, looked)
-    ids = [*checkpoints.keep(*(caught_up or [now])), None, None]
-    update_looked(review.store, shown=ids[0], seen=ids[1], read=ids[2], lines={})
+    return _save(review, *checkpoints.keep(*(caught_up or [now])))
+
+
+def _save(review: Review, shown: str, seen: str | None = None, read: str | None = None) -> Looked:
+    """The lines that were reported so far are of the code shown before, so they are dropped."""
+    update_looked(review.store, shown=shown, seen=seen, read=read, lines={})
     return read_looked(review.store)
 
 
