@@ -4,14 +4,28 @@ BIOME_VERSION := 2.6.11
 BIOME_FOLDER := .venv/biome-$(BIOME_VERSION)
 BIOME := $(BIOME_FOLDER)/node_modules/.bin/biome
 
-.PHONY: demo test lint format goldens bench screenshots
+.PHONY: demo test test-slow test-agents test-pages lint format goldens bench screenshots
 
 demo: .venv/.installed
 	$(BIN)/reviewtool demo
 
 test: .venv/.installed-dev
 	$(BIN)/python scripts/install_browser.py
-	$(BIN)/pytest -n auto --dist worksteal
+	$(BIN)/pytest -n auto --dist worksteal -m "not slow"
+
+test-slow: .venv/.installed-dev
+	$(BIN)/python scripts/install_browser.py
+	$(BIN)/pytest -n auto --dist worksteal -m slow
+
+test-agents: .venv/.installed-dev
+	$(BIN)/python scripts/install_browser.py
+	$(BIN)/python -m tests.agents
+
+test-pages: .venv/.installed-dev
+	$(BIN)/python scripts/install_browser.py
+	npm install --silent --no-save --no-package-lock --prefix .venv/vite vite
+	$(BIN)/python -m tests.pages .venv/vite/node_modules/.bin/vite
+	$(BIN)/python -m tests.pages .venv/vite/node_modules/.bin/vite --chromium
 
 lint: .venv/.installed-dev $(BIOME)
 	$(BIN)/ruff check .
@@ -31,7 +45,7 @@ goldens: .venv/.installed-dev
 
 bench: .venv/.installed-dev
 	$(BIN)/python scripts/install_browser.py
-	$(BIN)/python -m tests.bench
+	$(BIN)/python -m tests.bench $(BENCH)
 
 screenshots: .venv/.installed-dev
 	$(BIN)/python scripts/install_browser.py

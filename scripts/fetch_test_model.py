@@ -1,4 +1,6 @@
-"""Downloads the opt-in test's model and writes it as GGUF, at Q8_0. See docs/models.md.
+"""Downloads the opt-in test's model and writes it as GGUF, at Q8_0.
+
+tests/llm/test_real_model.py says how to run it.
 
 conda-forge's llama.cpp has no converter. This one knows only this model's layout, and needs no
 PyTorch.

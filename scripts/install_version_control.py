@@ -15,6 +15,7 @@ DEBIAN = {
     "brz": "brz",
     "cvs": "cvs",
     "fossil": "fossil",
+    "gh": "gh",
     "bwrap": "bubblewrap",
 }
 VENV = Path(__file__).parents[1] / ".venv"

@@ -1,6 +1,15 @@
 """Compares the moves that reviewtool finds with git's, on the refactors of some repositories.
 
-python scripts/measure_moves.py REPOSITORY...
+    python scripts/measure_moves.py REPOSITORY...
+
+A line that git marks as moved counts as found if a move calls it unchanged. The figure in
+docs/measurements.md is from these repositories, at these commits:
+
+    pallets/flask 2ac89889        scrapy/scrapy 11079cb1c     spf13/cobra adbc881
+    caddyserver/caddy 0cf03d32f   BurntSushi/ripgrep 3fce3b5b casey/just 4f41f609
+    honojs/hono 28a9c128          nodejs/undici 7eb7c8ec8     google/gson 9835b6f90
+    jhy/jsoup 46b62086            sinatra/sinatra cb22afd7    puma/puma ff2e2126
+    jqlang/jq 579e6f76
 """
 
 import re

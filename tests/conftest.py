@@ -4,6 +4,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.support.repo import Repo
+from tests.support.server import end_server
 
 settings.register_profile(
     "seeded",
@@ -36,7 +37,8 @@ def home(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     monkeypatch.setenv("GIT_CEILING_DIRECTORIES", str(home.parent))
     monkeypatch.setenv("BROWSER", "true")
-    return home
+    yield home
+    end_server(home)
 
 
 @pytest.fixture

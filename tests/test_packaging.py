@@ -37,6 +37,7 @@ def git_url(folder):
     return f"git+{clone.root.as_uri()}"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("source", [wheel_from_the_sdist, git_url])
 def test_an_install_outside_the_checkout_serves_the_page_and_its_assets(source, repo, tmp_path):
     site = tmp_path / "site"

@@ -1,6 +1,8 @@
-"""The phone loop in WebKit, outside the usual test run: `python -m tests.webkit [PICTURE.png]`.
+"""A phone's day in WebKit, outside the usual test run: `python -m tests.webkit [--chromium]`.
 
-It needs Debian's webkit2gtk-driver and xvfb. The window has a phone's size, but a mouse.
+The phone pairs over HTTPS on a network of its own, reviews, and outlasts a crash of the server.
+It needs Linux, with Debian's webkit2gtk-driver, glib-networking, xvfb and iproute2. The window
+has a phone's size, but a mouse. `--picture FILE.png` saves its last screen.
 """
 
 import base64
@@ -8,17 +10,21 @@ import os
 import signal
 import socket
 import subprocess
-import sys
 import tempfile
 import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import click
 import httpx
+from playwright.sync_api import sync_playwright
 
+from tests.browser.reviewer import launch
+from tests.support import wifi
+from tests.support.command import REVIEWTOOL
 from tests.support.payments import PAYMENT, choice, quiz, write_change
 from tests.support.repo import Repo
-from tests.support.server import Server
+from tests.support.server import end_server
 
 PATIENCE = 60
 
@@ -40,7 +46,8 @@ class Browser:
             base_url=f"http://127.0.0.1:{port}", timeout=PATIENCE, trust_env=False
         )
         self._session = ""
-        opened = eventually(lambda: self.call("/session", {"capabilities": {}}))
+        wanted = {"alwaysMatch": {"acceptInsecureCerts": True}}  # as a person does at the warning
+        opened = eventually(lambda: self.call("/session", {"capabilities": wanted}))
         self._session = f"/session/{opened['sessionId']}"
         self.call("/window/rect", {"width": 390, "height": 844})
 
@@ -62,11 +69,45 @@ class Browser:
 
         eventually(attempt)
 
+    def go(self, url):
+        self.call("/url", {"url": url})
+
+    def cookies(self):
+        return self.call("/cookie")
+
+    def screenshot(self):
+        return base64.b64decode(self.call("/screenshot"))
+
     def see(self, xpath):
         self.on(xpath, "displayed")
 
     def press(self, name, within=""):
         self.on(f'{within}//button[normalize-space()="{name}"]', "click", {})
+
+
+class Chromium(Browser):
+    """The same steps, through Playwright."""
+
+    def __init__(self, browser):
+        page = browser.new_page(viewport={"width": 390, "height": 844}, ignore_https_errors=True)
+        page.set_default_timeout(PATIENCE * 1000)
+        self._page, self.go, self.screenshot = page, page.goto, page.screenshot
+        self.cookies = page.context.cookies
+
+    def on(self, xpath, action, body=None):
+        element = self._page.locator(f"xpath={xpath}").first
+        element.wait_for()
+        self._page.evaluate("dispatchEvent(new Event('wheel'))")  # so that the tap counts as meant
+        if action == "click":
+            element.click()
+        elif action == "value":
+            element.fill(body["text"])
+
+
+@contextmanager
+def chromium():
+    with sync_playwright() as playwright:
+        yield Chromium(launch(playwright))
 
 
 @contextmanager
@@ -89,8 +130,18 @@ def webkit():
             os.killpg(driver.pid, signal.SIGTERM)
 
 
-def walk(browser, repo, server):
-    browser.call("/url", {"url": server.url})
+def pair_and_open(browser, repo, on_laptop):
+    link = on_laptop(*REVIEWTOOL, "inbox", "--phone", "--background", "--no-open").split()[1]
+    assert link.startswith(f"https://{wifi.LAPTOP}:"), link
+    browser.go(link)
+    browser.see('//h2[.="No reviews yet"]')
+    assert [cookie["secure"] for cookie in browser.cookies()] == [True]
+    assert repo.run("serve", "--background", "--no-open").returncode == 0
+    browser.on("//a[@data-review]", "click", {})
+    return link
+
+
+def review(browser, repo):
     browser.see("//html[@data-ready]")
     browser.press("Quiz me")
     assert repo.json("watch")["queue"][0]["need"] == "quiz"
@@ -119,18 +170,39 @@ def walk(browser, repo, server):
     browser.see('//html[@data-span="since-1"][@data-ready]//*[@data-round="2"]')
 
 
-def main():
-    with tempfile.TemporaryDirectory() as home:
-        os.environ["HOME"] = home
-        Path(home, ".gitconfig").write_text("[user]\nname = Test\nemail = test@example.invalid\n")
+def crash_and_return(browser, repo, on_laptop, link):
+    """The laptop is off the Wi-Fi when the server comes back, and joins it later."""
+    end_server()
+    on_laptop("ip", "address", "del", f"{wifi.LAPTOP}/24", "dev", "wlan0")
+    local = on_laptop(*REVIEWTOOL, "inbox", "--background", "--no-open").split()[1]
+    assert local.startswith("http://127.0.0.1:"), local
+    on_laptop("ip", "address", "add", f"{wifi.LAPTOP}/24", "dev", "wlan0")
+    repo.json("comment", "--file", "-", stdin={"file": PAYMENT, "from_line": 8, "body": "Back."})
+    browser.see('//p[.="Back."]')
+
+    browser.go(link.partition("?")[0].replace("https:", "http:"))
+    browser.see("//a[@data-review]")
+
+
+@click.command()
+@click.option("--chromium", "in_chromium", is_flag=True)
+@click.option("--picture", type=Path)
+def main(in_chromium, picture):
+    wifi.become_phone()
+    engine = chromium if in_chromium else webkit
+    with tempfile.TemporaryDirectory() as home, wifi.laptop() as on_laptop, engine() as browser:
+        os.environ.update(HOME=home, XDG_DATA_HOME="", XDG_CONFIG_HOME="")
+        Path(home, ".gitconfig").write_text("[user]\nname = Test\nemail = t@example.invalid\n")
         repo = write_change(Repo.create(Path(home, "shop")))
-        with Server(repo) as server, webkit() as browser:
-            try:
-                walk(browser, repo, server)
-            finally:
-                for picture in sys.argv[1:]:
-                    Path(picture).write_bytes(base64.b64decode(browser.call("/screenshot")))
-    print("The loop works in WebKit.")
+        try:
+            link = pair_and_open(browser, repo, on_laptop)
+            review(browser, repo)
+            crash_and_return(browser, repo, on_laptop, link)
+        finally:
+            end_server()
+            if picture:
+                picture.write_bytes(browser.screenshot())
+    print("Pairing, HTTPS and live updates work.")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Which files of a change add a line. Lines are kept as hashes, so a hit is only a lead."""
+"""Finds which files of a change add a line. Lines are hashed, so callers must verify a hit."""
 
 from array import array
 from collections.abc import Iterable, Sequence
@@ -24,7 +24,7 @@ def added_hashes(file: FileDiff) -> Sequence[int]:
 
 
 def sole_adders(change: Change) -> dict[int, str | None]:
-    """The path of the file that adds each line, or None if several do."""
+    """Maps the hash of each added line to the file that adds it, or to None if several do."""
     files = [file for file in change.files if file.added]
 
     def index() -> dict[int, str | None]:

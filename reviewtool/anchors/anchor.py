@@ -1,9 +1,10 @@
-"""What an annotation claims to be about, how that claim held up, and where it is today."""
+"""An annotation's location: as claimed (`Anchor`), as verified (`Stamp`) and now (`Position`)."""
 
-from dataclasses import dataclass
 from typing import Annotated, Any, Literal, Self
 
+from msgspec import Struct
 from pydantic import Field, ValidationInfo, field_validator, model_validator
+from pydantic.json_schema import SkipJsonSchema
 
 from reviewtool.base import limits
 from reviewtool.base.fields import AnySpelling, AtMost, Integer, Model
@@ -19,6 +20,7 @@ Path = Annotated[str, Field(min_length=1), AtMost(limits.PATH_CHARS)]
 LineNumber = Annotated[Integer, Field(ge=1), AtMost(limits.LINE_NUMBER)]
 Column = Annotated[Integer, Field(ge=0), AtMost(limits.LINE_NUMBER)]
 Quote = Annotated[str, AtMost(limits.PROSE_CHARS)]
+PageText = Annotated[str, AtMost(limits.PATH_CHARS)]
 _ROUNDING = 1e-3
 
 
@@ -37,14 +39,32 @@ class Area(Model):
         return self
 
 
+class Viewport(Model):
+    """In CSS pixels."""
+
+    width: Annotated[Integer, Field(ge=1), AtMost(100_000)]
+    height: Annotated[Integer, Field(ge=1), AtMost(100_000)]
+
+
+class Landmarks(Model):
+    """Details of a pinned HTML element, recorded so that it can be found again after edits."""
+
+    tag: Annotated[str, AtMost(limits.ID_CHARS)]
+    before: PageText | None = None  # text before the element; None if that is ambiguous
+    after: PageText | None = None
+    twins: Column  # how many other elements have the same tag and text
+    part: Area | None = None  # the part of the element that a dragged box covers
+
+
 def _checked(description: str) -> Any:
     return Field(default=None, validate_default=True, description=description)
 
 
 class Anchor(Model):
-    """Rules that span fields are field validators, so they report beside every other problem.
+    """The place that an annotation claims to be about, as it was submitted.
 
-    Each sees the earlier fields that were valid, which fixes the order of the fields.
+    Rules across fields are field validators, so that all problems are reported at once. Each sees
+    only the fields above it, so the order of the fields matters.
     """
 
     kind: Annotated[Kind, AnySpelling] = "line"
@@ -56,9 +76,18 @@ class Anchor(Model):
     to_col: Column | None = _checked("For kind text: the character after the last")
     file: Path | None = _checked("Path from the repository root; null for the whole change")
     area: Area | None = _checked("For kinds area and region")
-    url: Annotated[str, AtMost(limits.PATH_CHARS)] | None = Field(
-        default=None, description="For kind region"
-    )
+    url: PageText | None = Field(default=None, description="For kind region")
+    selector: PageText | None = Field(default=None, description="For kind region: CSS")
+    text: PageText | None = Field(default=None, description="For kind region: the element's text")
+    viewport: Viewport | None = Field(default=None, description="For kind region")
+    landmarks: SkipJsonSchema[Landmarks | None] = None
+
+    @field_validator("text")
+    @classmethod
+    def _text_of_a_region(cls, text: str | None, info: ValidationInfo) -> str | None:
+        if text is not None and info.data.get("kind", "region") != "region":
+            raise ValueError("is only for kind region; did you mean body?")
+        return text
 
     @field_validator("quote")
     @classmethod
@@ -127,14 +156,14 @@ def _cites_lines(info: ValidationInfo) -> bool:
 
 
 class Stamp(Model):
-    """What grounding found when the claim was made. It is never rewritten."""
+    """The result of checking an anchor against the change when it was submitted. It is stored."""
 
     grounding: Grounding
-    reason: str | None = None  # a sentence for the reviewer and the agent
+    reason: str | None = None  # why the anchor could not be verified, as a sentence
     repaired: bool = False
     kind: Kind = "line"
-    file: str | None = None  # as the change spells it
-    base_file: str | None = None  # its path on the old side then; None if it was new
+    file: str | None = None  # the file's path in the change
+    base_file: str | None = None  # the file's path on the old side; None if it was added
     side: Side = "new"
     from_line: int | None = None
     to_line: int | None = None
@@ -142,8 +171,12 @@ class Stamp(Model):
     to_col: int | None = None
     area: Area | None = None
     url: str | None = None
-    snapshot: str | None = None  # digest of the cited side: a saved Text, or an image's bytes
-    peeked: bool = False  # its file was not in the change
+    selector: str | None = None
+    text: str | None = None
+    viewport: Viewport | None = None
+    landmarks: Landmarks | None = None
+    snapshot: str | None = None  # digest of the stored copy of the cited text or image
+    peeked: bool = False  # the file was opened from outside the change
 
     @model_validator(mode="after")
     def _placed_if_ok(self) -> Self:
@@ -153,9 +186,8 @@ class Stamp(Model):
         return self
 
 
-@dataclass(frozen=True)
-class Position:
-    """Where a stamp stands today. An outdated one keeps the numbers that it had."""
+class Position(Struct, frozen=True):
+    """Where an annotation is in the current change. If outdated, it keeps its old line numbers."""
 
     stamp: Stamp
     freshness: Freshness = "current"
@@ -163,9 +195,8 @@ class Position:
     from_line: int | None = None
     to_line: int | None = None
     code: tuple[str, ...] = ()  # the cited lines
-    edit: EditState | None = (
-        None  # which of a suggestion's texts the file holds, if that is in doubt
-    )
+    edit: EditState | None = None  # whether the file has a suggestion's old or proposed text
+    outdated_by: str | None = None  # what has changed, if not the cited lines
 
     @property
     def grounding(self) -> Grounding:
@@ -177,5 +208,5 @@ class Position:
 
     @property
     def is_inline(self) -> bool:
-        """Whether it has lines or an image of today's change to sit on."""
+        """Whether the annotation can be shown on its lines or image in the current change."""
         return self.grounding == "ok" and self.freshness != "outdated" and self.stamp.kind != "file"

@@ -3,9 +3,11 @@
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
+from msgspec.structs import replace
+
 from reviewtool.anchors.anchor import Anchor
 from reviewtool.anchors.passages import occurrences
-from reviewtool.anchors.quotes import Span, find_quote
+from reviewtool.anchors.quotes import TextRange, find_quote
 from reviewtool.base.text import counted
 from reviewtool.diff.change import UNKNOWN_LINE, FileDiff, Text
 from reviewtool.diff.compare import without_whitespace
@@ -14,11 +16,11 @@ _PLACES_WEIGHED = 100
 
 
 class FalseClaim(Exception):
-    """Its message is the reason, as one sentence."""
+    """An anchor cites something that is not there. The message says why, in one sentence."""
 
 
-def cited_span(anchor: Anchor, file: FileDiff, text: Text, picked: bool) -> tuple[Span, bool]:
-    """What a `line` or `text` anchor covers, and whether its quote had to repair that."""
+def cited_span(anchor: Anchor, file: FileDiff, text: Text, picked: bool) -> tuple[TextRange, bool]:
+    """The range that an anchor cites, and whether its numbers were corrected from its quote."""
     cited = _as_cited(anchor)
     if anchor.quote is not None:
         return _quoted_span(anchor, anchor.quote, cited, text)
@@ -29,13 +31,13 @@ def cited_span(anchor: Anchor, file: FileDiff, text: Text, picked: bool) -> tupl
     if not picked and not _touches_hunk(anchor, cited, file):
         raise FalseClaim(f"Cites {_named(cited)}, away from every change, and gives no quote.")
     if anchor.kind == "text" and cited.from_col is None:
-        cited = cited._replace(from_col=0, to_col=len(text.lines[cited.to_line - 1]))
+        cited = replace(cited, from_col=0, to_col=len(text.lines[cited.to_line - 1]))
     return cited, False
 
 
-def whole_lines_span(anchor: Anchor, original: Sequence[str], text: Text) -> tuple[Span, bool]:
-    """Where exactly these lines stand, and whether that is elsewhere than cited."""
-    places = [Span(i + 1, i + len(original)) for i in occurrences(original, text.lines)]
+def whole_lines_span(anchor: Anchor, original: Sequence[str], text: Text) -> tuple[TextRange, bool]:
+    """The range that holds exactly `original`, and whether that differs from the cited one."""
+    places = [TextRange(i + 1, i + len(original)) for i in occurrences(original, text.lines)]
     cited = _as_cited(anchor)
     for place in places:
         if cited and place.from_line == cited.from_line:
@@ -45,32 +47,36 @@ def whole_lines_span(anchor: Anchor, original: Sequence[str], text: Text) -> tup
     return _only_place(anchor, "The original", places, text), cited is not None
 
 
-def _as_cited(anchor: Anchor) -> Span | None:
+def _as_cited(anchor: Anchor) -> TextRange | None:
     if anchor.from_line is None:
         return None
     columns = (anchor.from_col, anchor.to_col) if anchor.kind == "text" else (None, None)
-    return Span(anchor.from_line, anchor.to_line or anchor.from_line, *columns)
+    return TextRange(anchor.from_line, anchor.to_line or anchor.from_line, *columns)
 
 
-def _quoted_span(anchor: Anchor, quote: str, cited: Span | None, text: Text) -> tuple[Span, bool]:
+def _quoted_span(
+    anchor: Anchor, quote: str, cited: TextRange | None, text: Text
+) -> tuple[TextRange, bool]:
     if cited and not _missing_lines(anchor, cited, text):
         lines = text.lines[cited.from_line - 1 : cited.to_line]
         if found := next(find_quote(quote, lines, anchor.side, cited.from_line), None):
             if anchor.kind != "text" or _columns_agree(cited, quote, text):
                 return cited, False
             return found, cited.from_col is not None
-    places: Iterable[Span] = islice(find_quote(quote, text.lines, anchor.side), _PLACES_WEIGHED)
+    places: Iterable[TextRange] = islice(
+        find_quote(quote, text.lines, anchor.side), _PLACES_WEIGHED
+    )
     if anchor.kind != "text":
-        places = (Span(place.from_line, place.to_line) for place in places)
+        places = (TextRange(place.from_line, place.to_line) for place in places)
         places = _distinct_unless_cut_short(list(places))
     return _only_place(anchor, "The quote", list(places), text), cited is not None
 
 
-def _distinct_unless_cut_short(places: list[Span]) -> list[Span]:
+def _distinct_unless_cut_short(places: list[TextRange]) -> list[TextRange]:
     return places if len(places) == _PLACES_WEIGHED else list(dict.fromkeys(places))
 
 
-def _only_place(anchor: Anchor, subject: str, places: list[Span], text: Text) -> Span:
+def _only_place(anchor: Anchor, subject: str, places: list[TextRange], text: Text) -> TextRange:
     if len(places) == 1:
         return places[0]
     cited = _as_cited(anchor)
@@ -99,7 +105,7 @@ def _near_miss(anchor: Anchor, original: Sequence[str], text: Text) -> str | Non
     return f"The original differs from {_named(place)} in indentation, spacing or diff signs."
 
 
-def _missing_lines(anchor: Anchor, span: Span, text: Text) -> str | None:
+def _missing_lines(anchor: Anchor, span: TextRange, text: Text) -> str | None:
     is_past_end = span.to_line > len(text.lines)
     if is_past_end and text.complete:
         subject = "this file has" if anchor.side == "new" else "the old side of this file has"
@@ -110,7 +116,7 @@ def _missing_lines(anchor: Anchor, span: Span, text: Text) -> str | None:
     return None
 
 
-def _missing_columns(span: Span, text: Text) -> str | None:
+def _missing_columns(span: TextRange, text: Text) -> str | None:
     for number, column in ((span.from_line, span.from_col), (span.to_line, span.to_col)):
         length = len(text.lines[number - 1])
         if column is not None and column > length:
@@ -119,7 +125,7 @@ def _missing_columns(span: Span, text: Text) -> str | None:
     return None
 
 
-def _columns_agree(span: Span, quote: str, text: Text) -> bool:
+def _columns_agree(span: TextRange, quote: str, text: Text) -> bool:
     if span.from_col is None or _missing_columns(span, text):
         return False
     lines = list(text.lines[span.from_line - 1 : span.to_line])
@@ -129,19 +135,16 @@ def _columns_agree(span: Span, quote: str, text: Text) -> bool:
     return bool(marked) and (quoted in marked or marked in quoted)
 
 
-def _touches_hunk(anchor: Anchor, span: Span, file: FileDiff) -> bool:
+def _touches_hunk(anchor: Anchor, span: TextRange, file: FileDiff) -> bool:
     for hunk in file.hunks:
-        is_old = anchor.side == "old"
-        start, count = (
-            (hunk.old_start, hunk.old_count) if is_old else (hunk.new_start, hunk.new_count)
-        )
+        lines = hunk.indexes(anchor.side)
         # A hunk with no lines on this side lies between two lines, and touches both.
-        last = start + count - 1 if count else start + 1
-        if span.from_line <= last and start <= span.to_line:
+        first, last = (lines.start + 1, lines.stop) if lines else (lines.start, lines.start + 1)
+        if span.from_line <= last and first <= span.to_line:
             return True
     return False
 
 
-def _named(span: Span) -> str:
+def _named(span: TextRange) -> str:
     first, last = span.from_line, span.to_line
     return f"line {first}" if first == last else f"lines {first}–{last}"

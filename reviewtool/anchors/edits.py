@@ -1,4 +1,4 @@
-"""Whether a proposed edit has been made, judged by what stands in its place today."""
+"""Tells whether a suggested edit has been applied, by looking at the file's current text."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -12,21 +12,20 @@ from reviewtool.anchors.relocation import line_map, relocate
 from reviewtool.diff.align import common_ends
 from reviewtool.diff.change import Text
 
-# Stands before the first line and after the last, so that every place has two neighbours
-# and an index is a line number.
+# Sentinel lines around the file, so that every line has two neighbours and indexes count from 1.
 _TOP, _BOTTOM = "\ntop", "\nbottom"
 _REMNANT_LIKENESS = 0.8
 _LINES_WEIGHED = 30
 
 
-class Edit(Struct, frozen=True):
+class EditLocation(Struct, frozen=True):
     state: EditState
-    from_line: int | None = None  # of a deletion that was made, a neighbouring line
+    from_line: int | None = None  # if the suggestion deleted lines, the line next to the gap
     to_line: int | None = None
 
 
 class _Version(Struct, frozen=True):
-    """The origin, with one of the two texts in the cited place."""
+    """The file as it was cited, with either the original or the proposed lines at `place`."""
 
     text: Text
     place: range
@@ -38,9 +37,9 @@ class _Version(Struct, frozen=True):
 
 def locate_edit(
     origin: Text, from_line: int, to_line: int, proposed: Sequence[str], today: Text
-) -> Edit:
+) -> EditLocation:
     if not 1 <= from_line <= to_line <= len(origin.lines):
-        return Edit("neither")
+        return EditLocation("neither")
     lines, now = (_TOP, *origin.lines, _BOTTOM), Text((_TOP, *today.lines, _BOTTOM))
     before = _Version(Text(lines), range(from_line, to_line + 1))
     after = _Version(
@@ -56,14 +55,14 @@ def locate_edit(
         done = None
     if done is not None:
         if _is_part(after, before) and _was_replaced(after, done, before, now):
-            return Edit("neither")
+            return EditLocation("neither")
         if done:
-            return Edit("proposed", done.start, done.stop - 1)
+            return EditLocation("proposed", done.start, done.stop - 1)
         neighbour = max(done.start - 1, 1) if today.lines else None
-        return Edit("proposed", neighbour, neighbour)
+        return EditLocation("proposed", neighbour, neighbour)
     if undone is None or (_is_part(before, after) and _has_remnant(before, undone, after, now)):
-        return Edit("neither")
-    return Edit("original", undone.start, undone.stop - 1)
+        return EditLocation("neither")
+    return EditLocation("original", undone.start, undone.stop - 1)
 
 
 def _find(version: _Version, now: Text) -> range | None:
@@ -76,7 +75,7 @@ def _find(version: _Version, now: Text) -> range | None:
 
 
 def _find_seam(version: _Version, now: Text) -> int:
-    """Where the lines on either side of a deletion meet."""
+    """The index in `now` at which the lines above and below a deletion meet."""
     at = version.place.start
     both = relocate(version.text, range(at - 1, at + 1), now)
     if both is not None:
@@ -89,20 +88,20 @@ def _find_seam(version: _Version, now: Text) -> int:
 
 
 def _fits_better(after: _Version, done: range, before: _Version, undone: range, now: Text) -> bool:
-    """Both texts can be found when one holds the other, or repeats its neighbours."""
+    """Whether the file matches the proposed version better, when both versions were found."""
     if after.text == now or before.text == now:
         return after.text == now
     explained, rival = _passage(after, done, now), _passage(before, undone, now)
     is_apart = explained.stop <= undone.start or undone.stop <= explained.start
     if is_apart and not _is_part(after, before) and not _is_part(before, after):
-        return False  # added beside the original, not in its place
+        return False  # the proposed text was added, but the original is still there
     if len(explained) != len(rival):
         return len(explained) > len(rival)
     return _differing_lines(after, now) < _differing_lines(before, now)
 
 
 def _passage(version: _Version, found: range, now: Text) -> range:
-    """The unbroken stretch of today's lines around the place that is as the version has it."""
+    """Widens `found` over the neighbouring lines that the file still shares with `version`."""
     lines, shift = version.text.lines, found.start - version.place.start
     passage = shared_passage(lines, version.place, now.lines, found.start, len(lines))
     return range(passage.start + shift, passage.stop + shift)
@@ -113,12 +112,12 @@ def _differing_lines(version: _Version, now: Text) -> int:
 
 
 def _is_part(version: _Version, other: _Version) -> bool:
-    """Then finding it does not yet show that the rest of the other is gone."""
+    """Whether `version`'s lines are just `other`'s with one stretch removed."""
     return sum(common_ends(version.lines, other.lines)) == len(version.lines)
 
 
 def _was_replaced(after: _Version, done: range, before: _Version, now: Text) -> bool:
-    """Whether other lines stand where the edit should have left none."""
+    """Whether the lines that the edit would delete were replaced with others instead."""
     head, _ = common_ends(after.lines, before.lines)
     gaps = line_map(after.text, now).gaps()
     seam = after.place.start + head
@@ -129,7 +128,7 @@ def _was_replaced(after: _Version, done: range, before: _Version, now: Text) -> 
 
 
 def _has_remnant(version: _Version, found: range, other: _Version, now: Text) -> bool:
-    """Whether a new line beside the place looks like one that only the other text has."""
+    """Whether a new line near `found` resembles a line that only `other` has."""
     extra = [*(Counter(other.lines) - Counter(version.lines))][:_LINES_WEIGHED]
     for old, new in line_map(version.text, now).gaps():
         is_here = old.start <= version.place.stop and version.place.start <= old.stop

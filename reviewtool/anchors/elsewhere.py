@@ -1,4 +1,6 @@
-"""Lines of any file that can be peeked at, in the change or not."""
+"""Grounds and follows anchors in any readable file, including files outside the change."""
+
+from msgspec.structs import asdict
 
 from reviewtool.anchors.anchor import Anchor, Position, Stamp
 from reviewtool.anchors.citations import FalseClaim, cited_span
@@ -11,7 +13,7 @@ from reviewtool.diff.change import Change, FileDiff
 
 
 def ground_anywhere(anchor: Anchor, change: Change) -> Grounded:
-    """For a `see`, and for what the reviewer picks. The lines need not be near a change."""
+    """Checks an anchor, allowing lines in an unchanged file or far from any hunk."""
     path = find_path(anchor.file, change) if anchor.file else None
     if path is None or path in change.by_path or anchor.kind not in ("line", "text"):
         return ground(anchor, change, picked=True)
@@ -32,13 +34,13 @@ def ground_anywhere(anchor: Anchor, change: Change) -> Grounded:
         base_file=path,
         snapshot=text.digest,
         peeked=True,
-        **span._asdict(),
+        **asdict(span),
     )
     return Grounded(stamp, text)
 
 
 def follow_anywhere(stamp: Stamp, change: Change, load_snapshot: LoadSnapshot) -> Position:
-    """Other stamps are outdated once their file is outside the change. A peeked one is not."""
+    """Finds where annotated lines are now, even in a file that is outside the change."""
     position = follow(stamp, change, load_snapshot)
     if not stamp.peeked or not position.code or file_by_name(stamp, change):
         return position

@@ -1,18 +1,19 @@
-"""Whether an anchor's claim is true of a change."""
+"""Grounding: checks that the file, lines and quote which an anchor cites really exist."""
 
 from collections.abc import Callable
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import asdict
 
 from reviewtool.anchors.anchor import Anchor, Grounding, Stamp
 from reviewtool.anchors.citations import FalseClaim, cited_span, whole_lines_span
 from reviewtool.anchors.paths import find_path, path_spellings
-from reviewtool.anchors.quotes import Span
+from reviewtool.anchors.quotes import TextRange
 from reviewtool.anchors.sides import base_path, citable_text, image_digest
 from reviewtool.diff.change import Change, FileDiff, Side, Text
 
-FindSpan = Callable[[FileDiff, Text], tuple[Span, bool]]
+FindSpan = Callable[[FileDiff, Text], tuple[TextRange, bool]]
 
 _WITHOUT_LINES = {
     "binary": "is binary",
@@ -23,7 +24,7 @@ _WITHOUT_LINES = {
 
 class Grounded(Struct, frozen=True):
     stamp: Stamp
-    snapshot: Text | bytes | None = None  # to be saved under `stamp.snapshot`; bytes of an image
+    snapshot: Text | bytes | None = None  # the cited text or image, for the caller to store
 
     @property
     def text(self) -> Text | None:
@@ -31,12 +32,12 @@ class Grounded(Struct, frozen=True):
 
 
 def ground(anchor: Anchor, change: Change, *, picked: bool = False) -> Grounded:
-    """Lines that the reviewer `picked` on the page need not touch a hunk."""
+    """Checks an anchor. Unquoted lines must touch a hunk, unless the reviewer selected them."""
     return _ground(anchor, change, lambda file, text: cited_span(anchor, file, text, picked))
 
 
 def ground_whole_lines(anchor: Anchor, original: str, change: Change) -> Grounded:
-    """For a suggestion, whose `original` must be exactly the lines that it replaces."""
+    """Checks a suggestion's anchor: `original` must be exactly the lines that it replaces."""
     lines = [line.removesuffix("\r") for line in original.removesuffix("\n").split("\n")]
     return _ground(anchor, change, lambda _, text: whole_lines_span(anchor, lines, text))
 
@@ -76,7 +77,7 @@ def _on_lines(anchor: Anchor, change: Change, file: FileDiff, find_span: FindSpa
         problem = _WITHOUT_LINES.get(file.content, "has none to show")
         raise FalseClaim(f"Cites lines, but this file {problem}.")
     span, repaired = find_span(file, text)
-    found = {**_names(file), **span._asdict(), "repaired": repaired, "snapshot": text.digest}
+    found = {**_names(file), **asdict(span), "repaired": repaired, "snapshot": text.digest}
     return Grounded(_stamp(anchor, "ok", **found), text)
 
 
@@ -93,7 +94,7 @@ def _on_image(anchor: Anchor, change: Change, file: FileDiff) -> Grounded:
 def _at_head(
     anchor: Anchor, change: Change, file: FileDiff, grounding: Grounding, reason: str | None = None
 ) -> Grounded:
-    # By its content the file is found again after a rename that the change does not show.
+    # Snapshot the file, so that it can be found by content if it is renamed.
     text = citable_text(change, file, "new")
     digest = text.digest if text else image_digest(change, file, "new")
     return Grounded(_stamp(anchor, grounding, **_names(file), reason=reason, snapshot=digest), text)
@@ -109,7 +110,7 @@ def _stamp(anchor: Anchor, grounding: Grounding, **found: Any) -> Stamp:
         "text": ("from_line", "to_line", "from_col", "to_col"),
         "file": (),
         "area": ("area",),
-        "region": ("area", "url"),
+        "region": ("area", "url", "selector", "text", "viewport", "landmarks"),
     }[anchor.kind]
     claimed = {name: getattr(anchor, name) for name in ("kind", "file", "side", *meaningful)}
     return Stamp(grounding=grounding, **(claimed | found))

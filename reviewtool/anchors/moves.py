@@ -1,8 +1,9 @@
-"""Following a block of lines into another file."""
+"""Follows cited lines that were moved into another file."""
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from reviewtool.anchors.additions import line_hashes, sole_adders
 from reviewtool.anchors.passages import has_words, occurrences, shared_passage
@@ -10,46 +11,48 @@ from reviewtool.anchors.relocation import CONTEXT, line_map, sole_best
 from reviewtool.anchors.sides import citable_text
 from reviewtool.diff.change import Change, FileDiff, Text
 
-# Less than this stands in two files by chance. The letters are git's bar for a moved block.
+# A smaller block could match another file by chance. git's --color-moved also uses 20 letters.
 _LEAST_LINES = 2
 _LEAST_LETTERS = 20
 _LINES_BEYOND_CHANCE = 5
 
 
-class Arrival(NamedTuple):
+class Arrival(Struct, frozen=True):
     file: FileDiff
     start: int
     evidence: int
 
 
 def traces_of(origin: Text, cited: range, left_behind: Text) -> frozenset[int]:
-    """Hashes of the lines that went from around the cited ones, if they make a block."""
+    """Hashes of the lines removed around the cited ones. Empty if they are too few to trace."""
     near = range(max(0, cited.start - CONTEXT), min(len(origin.lines), cited.stop + CONTEXT))
     gone = _gone(origin, near, left_behind)
     return line_hashes(gone) if _is_distinctive(gone) else frozenset()
 
 
-def possible_hosts(traces: frozenset[int], home: FileDiff | None, change: Change) -> list[FileDiff]:
-    """A line that several files add, as they do an import, points to none of them."""
+def possible_targets(
+    traces: frozenset[int], home: FileDiff | None, change: Change
+) -> list[FileDiff]:
+    """The other files that the lines may have moved to. Lines added to several are ignored."""
     if not traces:
         return []
     paths = Counter(map(sole_adders(change).get, traces))
-    hosts = (change.by_path[path] for path, n in paths.items() if path and n >= _LEAST_LINES)
-    return [file for file in hosts if file is not home]
+    targets = (change.by_path[path] for path, n in paths.items() if path and n >= _LEAST_LINES)
+    return [file for file in targets if file is not home]
 
 
 def moved_elsewhere(
-    origin: Text, cited: range, left_behind: Text, hosts: Sequence[FileDiff], change: Change
+    origin: Text, cited: range, left_behind: Text, targets: Sequence[FileDiff], change: Change
 ) -> Arrival | None:
-    """Where the cited lines were added to another file, in a passage that left their own."""
+    """Finds the file and index that the cited lines moved to, if one candidate is clearly best."""
     arrivals, adders = [], sole_adders(change)
-    for file in hosts:
+    for file in targets:
         text = citable_text(change, file, "new") or Text(())
         for start in occurrences(origin.lines[cited.start : cited.stop], text.lines):
             passage = shared_passage(origin.lines, cited, text.lines, start, CONTEXT)
             gone = _gone(origin, passage, left_behind)
             arrived = [line for line in gone if adders.get(hash(line)) == file.path]
-            # If most of the passage is still at home, the other file merely holds a copy.
+            # If most of the passage is still in its own file, it was copied and not moved.
             has_left = 2 * len(gone) > sum(has_words(origin.lines[i]) for i in passage)
             is_block = len(arrived) >= _LINES_BEYOND_CHANCE or _is_most_of_what_went(
                 origin, cited, passage, left_behind
@@ -60,7 +63,7 @@ def moved_elsewhere(
 
 
 def _is_most_of_what_went(origin: Text, cited: range, passage: range, left_behind: Text) -> bool:
-    """Of the cited paragraph, that is."""
+    """Whether `passage` holds most of the lines that were removed from the cited paragraph."""
     first, last = cited.start, cited.stop
     while first > 0 and origin.lines[first - 1].strip():
         first -= 1

@@ -1,4 +1,4 @@
-"""Exact copies of some lines, and how far their surroundings agree. Indexes count from 0."""
+"""Finds exact copies of some lines, and compares their context. Indexes count from 0."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -28,7 +28,7 @@ def occurrences(block: Sequence[str], lines: Sequence[str]) -> list[int]:
 def shared_passage(
     old: Sequence[str], cited: range, new: Sequence[str], start: int, reach: int
 ) -> range:
-    """The cited lines and their neighbours in `old`, as far as the copy at `start` has them too."""
+    """Widens `cited` over the neighbouring lines that also surround the copy at `new[start]`."""
     shift = start - cited.start
     first, last = cited.start, cited.stop
     lowest = max(0, -shift, first - reach)
@@ -41,24 +41,24 @@ def shared_passage(
 
 
 def has_words(line: str) -> bool:
-    """Blank lines and lone brackets agree by chance, so they are no evidence."""
+    """Whether the line has a word. Blank lines and brackets match by chance, so prove nothing."""
     return _WORD.search(line) is not None
 
 
 def headings(text: Text) -> list[str | None]:
-    """For each line, the one that opens the block which it lies in or closes, by indentation."""
+    """For each line, the line that opens its enclosing block, judged by indentation."""
     return _headings.get_or_make(text.digest, lambda: list(_each_heading(text.lines)))
 
 
 def _each_heading(lines: Sequence[str]) -> Iterator[str | None]:
     opened: list[tuple[int, str]] = []
     for line in lines:
-        depth, is_telling = len(line) - len(line.lstrip()), has_words(line)
+        depth, has_word = len(line) - len(line.lstrip()), has_words(line)
         if depth == len(line):
             yield None
             continue
-        while opened and opened[-1][0] > depth - is_telling:
+        while opened and opened[-1][0] > depth - has_word:
             opened.pop()
         yield opened[-1][1] if opened else None
-        if is_telling:
+        if has_word:
             opened.append((depth, line))

@@ -1,4 +1,4 @@
-"""From a path as someone wrote it to the path as the change spells it."""
+"""Resolves a path as an agent or a person wrote it to the path that the change uses."""
 
 import posixpath
 import re
@@ -11,7 +11,7 @@ _ABSOLUTE = re.compile(r"[/\\]|[A-Za-z]:[/\\]")
 
 
 def path_spellings(cited: str, roots: Sequence[str]) -> list[str]:
-    """The paths from the root that it may mean, the most literal first. None leaves the root."""
+    """The root-relative paths that `cited` may mean, most literal first. All are in the root."""
     written = (cited, cited.replace("\\", "/"), cited.strip())
     paths = [path for spelling in written for path in _from_root(spelling, roots)]
     if not _ABSOLUTE.match(cited):
@@ -21,12 +21,12 @@ def path_spellings(cited: str, roots: Sequence[str]) -> list[str]:
 
 
 def resolve_path(cited: str, change: Change) -> str:
-    """A path that names nothing in the project comes back as it was written."""
+    """Like `find_path`, but returns `cited` unchanged if there is no such file."""
     return find_path(cited, change) or cited
 
 
 def find_path(cited: str, change: Change) -> str | None:
-    """A renamed file answers to its old name too."""
+    """The project path that `cited` means, or None. A renamed file is found by its old name too."""
     if cited in change.by_path:
         return cited
     renamed = {file.old_path: file.path for file in change.files if file.status == "renamed"}

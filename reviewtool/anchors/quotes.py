@@ -3,21 +3,24 @@
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from reviewtool.diff.change import UNKNOWN_LINE, Side
 from reviewtool.diff.compare import without_whitespace
 
 
-class Span(NamedTuple):
+class TextRange(Struct, frozen=True):
     from_line: int
     to_line: int
     from_col: int | None = None
     to_col: int | None = None
 
 
-def find_quote(quote: str, lines: Sequence[str], side: Side, first_line: int = 1) -> Iterator[Span]:
-    """Every place where it stands, or else where it does without the signs of a diff."""
+def find_quote(
+    quote: str, lines: Sequence[str], side: Side, first_line: int = 1
+) -> Iterator[TextRange]:
+    """Yields each place where the quote occurs. If none, it retries without diff `+`/`-` signs."""
     if UNKNOWN_LINE in quote:
         return
     bare = [without_whitespace(line) for line in lines]
@@ -30,9 +33,9 @@ def find_quote(quote: str, lines: Sequence[str], side: Side, first_line: int = 1
     while at >= 0:
         end = at + len(needle)
         first, last = bisect_right(starts, at) - 1, bisect_right(starts, end - 1) - 1
-        # Only before whole lines is a plus or a minus surely no operator.
+        # A leading + or - could be an operator, so that retry must match whole lines.
         if not is_signed or (starts[first], starts[last + 1]) == (at, end):
-            yield Span(
+            yield TextRange(
                 first + first_line,
                 last + first_line,
                 _column(lines[first], at - starts[first]),
@@ -51,7 +54,7 @@ def _without_signs(quote: str, side: Side) -> str:
 
 
 def _column(line: str, bare_column: int) -> int:
-    """Where a character stands once the white space is put back."""
+    """Converts a column counted without white space to a column in the real line."""
     column = 0
     for word in line.split():
         column = line.index(word, column)

@@ -1,8 +1,10 @@
-"""Where some lines of one version of a file stand in a later one. Indexes count from 0."""
+"""Finds where some lines of one version of a file are in a later one. Indexes count from 0."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from typing import NamedTuple, TypeVar
+from typing import Any, TypeVar
+
+from msgspec import Struct
 
 from reviewtool.anchors.passages import has_words, headings, occurrences, shared_passage
 from reviewtool.base.cache import Cache
@@ -11,7 +13,7 @@ from reviewtool.diff.linemap import LineMap, edit_distances
 
 T = TypeVar("T")
 
-CONTEXT = 20  # lines on each side that tell copies apart
+CONTEXT = 20  # lines of context that are compared to choose between identical copies
 _LARGEST_TABLE = 10_000_000
 _MOST_COPIES = 2_000
 
@@ -24,9 +26,9 @@ def line_map(origin: Text, today: Text) -> LineMap:
 
 
 def relocate(origin: Text, cited: range, today: Text, *, alone: bool = True) -> int | None:
-    """Where the very same lines start today. A twin that stood elsewhere all along is not them.
+    """The index in `today` of the cited lines, or None. An older duplicate of them does not count.
 
-    Unless they may have moved `alone`, lines that moved must have taken a neighbour along.
+    With `alone` false, lines count as moved only if a neighbouring line moved with them.
     """
     block = origin.lines[cited.start : cited.stop]
     in_place = line_map(origin, today).new_index(cited.start)
@@ -43,20 +45,20 @@ def relocate(origin: Text, cited: range, today: Text, *, alone: bool = True) -> 
     fit = _fit(origin, cited, today, moved)
     if in_place is None:
         return moved if alone or fit.neighbours else None
-    # A diff pairs common lines with whichever copy keeps the order, even in another function.
+    # A diff may match common lines with a copy in another function, so compare their context.
     rival = _fit(origin, cited, today, in_place)
     is_clearly_better = fit.neighbours and (fit.heading > rival.heading or not rival.neighbours)
     return moved if is_clearly_better else in_place
 
 
-def sole_best(candidates: Sequence[T], score: Callable[[T], tuple[float, ...]]) -> T | None:
+def sole_best(candidates: Sequence[T], score: Callable[[T], Any]) -> T | None:
     scores = [score(candidate) for candidate in candidates]
     best = max(scores, default=())
     return candidates[scores.index(best)] if scores.count(best) == 1 else None
 
 
-class _Fit(NamedTuple):
-    heading: bool  # whether the copy has neighbours that agree, under the same heading
+class _Fit(Struct, frozen=True, order=True):
+    heading: bool  # whether this match has some of the cited lines' context, and their block
     neighbours: int
 
 
@@ -67,7 +69,7 @@ def _fit(origin: Text, cited: range, today: Text, start: int) -> _Fit:
 
 
 def _agreement(origin: Text, cited: range, today: Text, start: int) -> tuple[int, int]:
-    """How many telling lines above and below the copy are those around the cited lines."""
+    """Counts the lines with words, above and below, that match around `cited` and `start`."""
     passage = shared_passage(origin.lines, cited, today.lines, start, CONTEXT)
     above = origin.lines[passage.start : cited.start]
     below = origin.lines[cited.stop : passage.stop]
@@ -77,7 +79,7 @@ def _agreement(origin: Text, cited: range, today: Text, start: int) -> tuple[int
 def _singled_out_by_context(
     origin: Text, cited: range, today: Text, copies: list[int]
 ) -> int | None:
-    """The copy that fits the cited lines best, if no twin of theirs fits it as well."""
+    """Picks the occurrence of the cited lines whose context matches best. None if unsure."""
     if len(copies) > _MOST_COPIES:
         return None
     copy = sole_best(copies, lambda start: _fit(origin, cited, today, start))
@@ -89,15 +91,15 @@ def _singled_out_by_context(
 
 
 def _kept_by_equal_edit(origin: Text, cited: range, today: Text, copies: list[int]) -> int | None:
-    """Where the lines stand if an edit as small as any other left them alone.
+    """Where the cited lines are now, if some minimal diff leaves them unchanged.
 
-    When one of two blank lines goes, a diff blames either at will. Both keep their cards.
+    When one of two equal lines is deleted, a diff may blame either, so both keep their annotations.
     """
     mapping = line_map(origin, today)
     old_first, new_first = mapping.boundary_before(cited.start - CONTEXT)
     old_last, new_last = mapping.boundary_after(cited.stop + CONTEXT)
     wide = range(old_first, old_last), range(new_first, new_last)
-    # The narrow window keeps nearby edits from blurring the count, but trusts the diff's anchors.
+    # Try a narrow window first, since unrelated edits nearby can distort the distances.
     for old, new in dict.fromkeys([_between_unique_lines(origin, cited, today, *wide), wide]):
         near = [start for start in copies if new.start <= start <= new.stop - len(cited)]
         if not near or len(old) * len(new) > _LARGEST_TABLE:
@@ -116,7 +118,7 @@ def _kept_by_equal_edit(origin: Text, cited: range, today: Text, copies: list[in
 def _between_unique_lines(
     origin: Text, cited: range, today: Text, old: range, new: range
 ) -> tuple[range, range]:
-    """Narrows a window to the nearest lines that stand in it once, then and today."""
+    """Narrows both windows to the nearest lines that occur exactly once in each."""
     mapping = line_map(origin, today)
     before, after = Counter(origin.lines[i] for i in old), Counter(today.lines[j] for j in new)
     for i in old:
@@ -130,7 +132,7 @@ def _between_unique_lines(
 
 
 def _is_under_another_heading(origin: Text, at: int, today: Text, start: int) -> bool:
-    """A deleted function's `return None` is not the one that ends the function above it."""
+    """Whether the lines at `start` are in another function, like a neighbour's `return None`."""
     heading = headings(today)[start]
     is_other = heading != headings(origin)[at] and heading in origin.lines
     return is_other and has_words(origin.lines[at])

@@ -1,5 +1,7 @@
 """Following a file to its new name."""
 
+from collections.abc import Callable, Collection
+
 from reviewtool.anchors.additions import added_hashes, line_hashes
 from reviewtool.anchors.anchor import Stamp
 from reviewtool.anchors.relocation import sole_best
@@ -13,7 +15,7 @@ _hashes: Cache[tuple[str, ...], frozenset[int]] = Cache(500_000, lambda found: 3
 
 
 def file_by_name(stamp: Stamp, change: Change) -> FileDiff | None:
-    """The stamp's file, under its own name or one that git connects with it."""
+    """Finds the annotation's file by its path, following the renames that git detected."""
     same = change.by_path.get(stamp.file or "")
     if same and (base_path(same) == stamp.base_file or stamp.side == "new"):
         return same
@@ -22,7 +24,7 @@ def file_by_name(stamp: Stamp, change: Change) -> FileDiff | None:
     for name in names:
         if file := renamed.get(name):
             return file
-        # The source of a copy is another file, unlike the source of a rename that was undone.
+        # Go back to the old path only if the new one is gone, which means a rename was undone.
         is_undone = name != stamp.file and not change.contents.exists(stamp.file or "")
         if is_undone and name in change.by_path:
             return change.by_path[name]
@@ -30,44 +32,46 @@ def file_by_name(stamp: Stamp, change: Change) -> FileDiff | None:
 
 
 def file_by_content(stamp: Stamp, origin: Text | None, change: Change) -> FileDiff | None:
-    """The new file that took the place of one that is gone, where git sees no rename."""
+    """Finds an added file with much the same content as the missing one, if git saw no rename."""
     if stamp.snapshot is None or change.contents.exists(stamp.file or ""):
         return None
     added = [file for file in change.files if file.status == "added"]
     if origin is None:
         twins = [file for file in added if image_digest(change, file, "new") == stamp.snapshot]
         return twins[0] if len(twins) == 1 else None
-    known = line_hashes(origin.lines)
-
-    def likeness(file: FileDiff) -> float:
-        lines = added_hashes(file)
-        return 2 * len(known.intersection(lines)) / (len(known) + len(lines) or 1)
-
-    alike = [file for file in added if likeness(file) >= _LEAST_RENAME_LIKENESS]
-    name = _name(stamp.file or "")
-    return sole_best(alike, lambda file: (likeness(file), _name(file.path) == name))
+    return _most_alike(stamp, origin, added, added_hashes)
 
 
-def file_in_its_place(stamp: Stamp, origin: Text | None, change: Change) -> FileDiff | None:
-    """The file that the base has renamed the stamp's to. No diff of the change shows that."""
+def file_renamed_by_base(stamp: Stamp, origin: Text | None, change: Change) -> FileDiff | None:
+    """Finds a modified file like the missing one, for when a rebase brought in its rename."""
     if stamp.base_file is None or change.contents.exists(stamp.file or ""):
         return None
     edited = [file for file in change.files if file.status == "modified"]
-    name = _name(stamp.file or "")
     if origin is None:
-        named = [file for file in edited if _name(file.path) == name]
+        named = [file for file in edited if _name(file.path) == _name(stamp.file or "")]
         return named[0] if len(named) == 1 else None
-    known = line_hashes(origin.lines)
 
-    def likeness(file: FileDiff) -> float:
+    def hashes_of(file: FileDiff) -> frozenset[int]:
         def read() -> frozenset[int]:
             return line_hashes(text.lines if (text := change.text(file, stamp.side)) else ())
 
-        lines = _hashes.get_or_make((file.path, file.version, stamp.side), read)
-        return 2 * len(known & lines) / (len(known) + len(lines) or 1)
+        return _hashes.get_or_make((file.path, file.version, stamp.side), read)
 
-    scores = {file.path: likeness(file) for file in edited}
-    alike = [file for file in edited if scores[file.path] >= _LEAST_RENAME_LIKENESS]
+    return _most_alike(stamp, origin, edited, hashes_of)
+
+
+def _most_alike(
+    stamp: Stamp,
+    origin: Text,
+    files: list[FileDiff],
+    hashes_of: Callable[[FileDiff], Collection[int]],
+) -> FileDiff | None:
+    """The file that shares the most lines with `origin`. An equal base name breaks a tie."""
+    known, name, scores = line_hashes(origin.lines), _name(stamp.file or ""), {}
+    for file in files:
+        lines = hashes_of(file)
+        scores[file.path] = 2 * len(known.intersection(lines)) / (len(known) + len(lines) or 1)
+    alike = [file for file in files if scores[file.path] >= _LEAST_RENAME_LIKENESS]
     return sole_best(alike, lambda file: (scores[file.path], _name(file.path) == name))
 
 

@@ -6,7 +6,7 @@ from reviewtool.diff.change import UNKNOWN_LINE, Change, FileDiff, Side, Text
 
 
 def citable_text(change: Change, file: FileDiff, side: Side) -> Text | None:
-    """The whole side, or failing that the lines that its hunks show, as of a submodule."""
+    """The text of one side. If that is unknown, as for a submodule, the lines in its hunks."""
     if not file.has_side(side):
         return None
     if (text := change.text(file, side)) is not None:

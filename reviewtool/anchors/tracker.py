@@ -1,12 +1,13 @@
-"""Where a stamp stands in today's change. It always starts from the stamp, never from last time."""
+"""Finds an annotation's current position. It always starts from the stored stamp."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from reviewtool.anchors.anchor import Freshness, Position, Stamp
-from reviewtool.anchors.moves import moved_elsewhere, possible_hosts, traces_of
+from reviewtool.anchors.moves import moved_elsewhere, possible_targets, traces_of
 from reviewtool.anchors.relocation import relocate
-from reviewtool.anchors.renames import file_by_content, file_by_name, file_in_its_place
+from reviewtool.anchors.renames import file_by_content, file_by_name, file_renamed_by_base
 from reviewtool.anchors.sides import citable_text, image_digest
 from reviewtool.base.cache import Cache
 from reviewtool.diff.change import Change, FileDiff, Text
@@ -14,18 +15,18 @@ from reviewtool.diff.change import Change, FileDiff, Text
 LoadSnapshot = Callable[[str], Text | None]
 
 
-class _Found(NamedTuple):
-    start: int | None  # None if the lines are not in the file
+class _Found(Struct, frozen=True):
+    start: int | None  # where the cited lines are now; None if they are not in the file
     code: tuple[str, ...]
-    traces: frozenset[int] = frozenset()  # by which to look for them in other files
+    traces: frozenset[int] = frozenset()  # line hashes, to find code that moved to another file
 
 
-# These are keyed by a file's version, so that a file which did not change is not even read.
+# These caches are keyed by file version, so an unchanged file is not read again.
 _found: Cache[tuple[object, ...], _Found] = Cache(
     100_000, lambda found: 5 + len(found.code) + len(found.traces)
 )
 _image_digests: Cache[tuple[str, ...], str] = Cache(2_000)
-# The stamps of one file come in a row, and share what is read for them.
+# Annotations on one file are followed one after another, so its text is cached.
 _texts: Cache[tuple[str, ...], Text] = Cache(30_000, lambda text: 100 + len(text.lines))
 
 
@@ -49,7 +50,7 @@ def _file_today(stamp: Stamp, change: Change, load_snapshot: LoadSnapshot) -> Fi
         return file
     origin = load_snapshot(stamp.snapshot) if stamp.snapshot and stamp.kind != "area" else None
     twin = file_by_content(stamp, origin, change) if stamp.side == "new" else None
-    return twin or file or file_in_its_place(stamp, origin, change)
+    return twin or file or file_renamed_by_base(stamp, origin, change)
 
 
 def _follow_lines(
@@ -57,15 +58,15 @@ def _follow_lines(
 ) -> Position:
     key = stamp.snapshot, cited, stamp.side, file and (file.path, file.version)
     found = _found.get(key) or _look_in(stamp, cited, change, file, load_snapshot)
-    if found.code:  # a missing snapshot may yet turn up
+    if found.code:  # do not cache a miss: the snapshot may be copied in later
         _found.put(key, found)
     start = found.start
-    hosts = possible_hosts(found.traces, file, change)
-    if hosts and (origin := load_snapshot(stamp.snapshot or "")):
+    targets = possible_targets(found.traces, file, change)
+    if targets and (origin := load_snapshot(stamp.snapshot or "")):
         left = (
             _text(change, file, stamp) if file else change.contents.working_text(stamp.file or "")
         )
-        if arrival := moved_elsewhere(origin, cited, left or Text(()), hosts, change):
+        if arrival := moved_elsewhere(origin, cited, left or Text(()), targets, change):
             file, start = arrival.file, arrival.start
     if file is None or start is None:
         return _in_place(stamp, file, outdated=True, code=found.code)
@@ -92,10 +93,7 @@ def _look_in(
 
 def _text(change: Change, file: FileDiff, stamp: Stamp) -> Text | None:
     key = file.path, file.version, stamp.side
-    text = _texts.get(key) or citable_text(change, file, stamp.side)
-    if text is not None:
-        _texts.put(key, text)
-    return text
+    return _texts.get_or_load(key, lambda: citable_text(change, file, stamp.side))
 
 
 def _is_same_image(stamp: Stamp, change: Change, file: FileDiff) -> bool:

@@ -1,4 +1,4 @@
-"""A thread-safe cache that forgets what was used longest ago."""
+"""A thread-safe least-recently-used (LRU) cache."""
 
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
@@ -10,9 +10,9 @@ V = TypeVar("V")
 
 
 class Cache(Generic[K, V]):
-    """Bounded by the weight of its values, which `functools.lru_cache` cannot be.
+    """An LRU cache that is bounded by the total weight of its values, not by their number.
 
-    The `least` newest values stay whatever they weigh.
+    The `least` newest values are never evicted, whatever they weigh.
     """
 
     def __init__(
@@ -45,4 +45,10 @@ class Cache(Generic[K, V]):
         value = self.get(key)
         if value is None:
             self.put(key, value := make())
+        return value
+
+    def get_or_load(self, key: K, load: Callable[[], V | None]) -> V | None:
+        """Like `get_or_make`, but a load that finds nothing is tried again next time."""
+        if (value := self.get(key)) is None and (value := load()) is not None:
+            self.put(key, value)
         return value

@@ -63,15 +63,16 @@ Command = Annotated[tuple[str, ...], Field(min_length=1), BeforeValidator(_words
 
 
 class AgentSettings(Model):
-    """With neither `command` nor `url`, it adjusts the preset of its name."""
+    """One model back end. Without `command` or `url`, it overrides the preset of the same name."""
 
     command: Command | None = None
     url: Url | None = None
     model: Name | None = None
     key_env: str | None = Field(default=None, pattern=r"^[A-Z_][A-Z0-9_]*$")
-    timeout: float = Field(default=300, gt=0, le=86_400)  # seconds for one call
-    budget: Annotated[Integer, Field(ge=1_000)] | None = None  # characters of the change
-    parameters: dict[str, JsonValue] = Field(default_factory=dict)  # added to each request
+    timeout: float = Field(default=300, gt=0, le=86_400)  # seconds for one call to the model
+    # most characters of the diff in a prompt
+    budget: Annotated[Integer, Field(ge=1_000)] | None = None
+    parameters: dict[str, JsonValue] = Field(default_factory=dict)  # added to each HTTP request
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
@@ -82,7 +83,7 @@ class AgentSettings(Model):
 
 class Limits(Model):
     calls_per_hour: Integer = Field(default=30, ge=1)
-    calls_per_question: Integer = Field(default=5, ge=1)  # in five minutes
+    calls_per_question: Integer = Field(default=5, ge=1)  # model calls within five minutes
     drafts: Integer = Field(default=3, ge=1, le=10)
 
 
@@ -93,7 +94,7 @@ class FeedbackSettings(Model):
 class Config(Model):
     agent: Name | None = None
     model: Name | None = None
-    blind_check: bool = True  # a guesser tries each quiz that the model drafts
+    blind_check: bool = True  # test each drafted quiz on a model that cannot see the code
     agents: dict[str, AgentSettings] = Field(default_factory=dict)
     limits: Limits = Field(default_factory=Limits)
     feedback: FeedbackSettings = Field(default_factory=FeedbackSettings)
@@ -117,9 +118,7 @@ def load_config() -> Config:
         with path.open("rb") as file:
             data = file.read(_MAX_BYTES + 1)
     except (FileNotFoundError, NotADirectoryError):
-        # Unvalidated, since the first validator would add a twentieth to a launch.
-        limits, feedback = Limits.model_construct(), FeedbackSettings.model_construct()
-        return Config.model_construct(limits=limits, feedback=feedback)
+        return Config()
     except OSError as error:
         raise BadInput(f"Cannot read {path}: {error.strerror}. Mend or remove it.") from None
     return parse_config(data, str(path))
@@ -150,7 +149,7 @@ def _likely_cause(text: str, error: Exception) -> str:
 
 
 def _problem(details: ErrorDetails) -> str:
-    """Never repeats the value, which may be a key pasted in the wrong place."""
+    """Words one validation error. It omits the value, which may be a misplaced API key."""
     path = [str(step)[:64] for step in details["loc"]]
     if details["type"] == "extra_forbidden":
         message = _unknown_key(path[-1], path[0] if len(path) > 1 else "")

@@ -14,7 +14,7 @@ _SECRET_VARIABLE = re.compile(rf"(?i){SECRET_NAME}(?:_|$)|_(?:key|pass|pwd|pat|a
 PRIVATE_KEY = re.compile(
     r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:(?s:.){0,10000}?-----END [A-Z ]+-----|[\w+/=\s]*)"
 )
-# Shapes that their issuers made recognisable, so that a match is seldom anything else.
+# API tokens with a well-known prefix, such as GitHub's and AWS's. These rarely match by chance.
 ISSUED_TOKEN = re.compile(
     r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt]))(?:"
     r"(?:gh[pousr]|github_pat|hf|npm|gsk|whsec|[sr]k_live|[sr]k_test)_\w{20,}"
@@ -33,7 +33,7 @@ def environment_secrets() -> set[str]:
         for name, value in os.environ.items()
         if _SECRET_VARIABLE.search(name)
         and len(value.strip()) >= 8
-        and not name.upper().endswith(("_FILE", "_PATH", "_DIR"))  # says where one is
+        and not name.upper().endswith(("_FILE", "_PATH", "_DIR"))  # these hold a path
     }
 
 

@@ -7,6 +7,10 @@ class ReviewError(Exception):
     exit_code = 1
 
 
+class Confined(ReviewError):
+    """This process cannot write the data folder or reach the server, as in a sandbox."""
+
+
 class BadInput(ReviewError):
     """The input was refused and nothing was written."""
 

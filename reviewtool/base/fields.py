@@ -1,9 +1,9 @@
 """The base model and field types of everything that is submitted or stored."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Annotated, Any
 
+from msgspec import Struct
 from pydantic import (
     AfterValidator,
     BaseModel,
@@ -15,8 +15,8 @@ from pydantic import (
 )
 from pydantic_core import CoreSchema, core_schema
 
-# The validation context of a record that is read back. It is checked for its shape alone, so that a
-# rule which is tightened later hides nothing, and a costly one is paid once.
+# The pydantic context for a record that is read back from the store. Only its shape is validated,
+# so a rule that is tightened later cannot hide old records.
 STORED = {"stored": True}
 
 
@@ -30,7 +30,7 @@ def is_stored(info: ValidationInfo) -> bool:
 
 
 def when_sent(rule: Callable[[Any], None]) -> AfterValidator:
-    """A rule for what is submitted. It raises ValueError."""
+    """Makes a validator that runs `rule` on submitted values only, and not on stored ones."""
 
     def check(value: Any, info: ValidationInfo) -> Any:
         if not is_stored(info):
@@ -40,9 +40,8 @@ def when_sent(rule: Callable[[Any], None]) -> AfterValidator:
     return AfterValidator(check)
 
 
-@dataclass(frozen=True)
-class AtMost:
-    """A limit on a submitted text, list or number, which the JSON Schema states."""
+class AtMost(Struct, frozen=True):
+    """A maximum length or value for submitted input, which also appears in the JSON Schema."""
 
     most: int
 

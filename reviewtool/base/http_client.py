@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 
 def client_options(url: str) -> dict[str, Any]:
-    """For httpx. What is meant for this machine never goes by way of a proxy."""
+    """Options for httpx: never follow redirects, and never send loopback requests to a proxy."""
     return {"trust_env": not is_loopback(urlsplit(url).hostname or ""), "follow_redirects": False}
 
 

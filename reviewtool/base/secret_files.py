@@ -1,7 +1,7 @@
 """Recognises the files that are likely to hold secrets.
 
-Refusing a peek costs little, so `has_secret_name` casts a wide net. Keeping a changed file from
-its reviewer is a harm too, so `secret_in` asks for more.
+`has_secret_name` is broad, because it only stops an unchanged file from being opened. `secret_in`
+is strict, because it hides a changed file from its reviewer.
 """
 
 import re
@@ -16,7 +16,7 @@ def _any_of(patterns: str) -> re.Pattern[str]:
     return re.compile("|".join(map(translate, patterns.split())))
 
 
-# Names that are there to hold secrets.
+# File names that conventionally hold secrets.
 _SECRET_NAME = _any_of("""
     .env .env[._-]* *.env *.env.* .envrc .envrc.* .dev.vars .dev.vars.* .netrc _netrc .npmrc .pypirc
     .pgpass .htpasswd .dockercfg .git-credentials id_rsa* id_dsa* id_ecdsa* id_ed25519* *.pem *.key
@@ -25,22 +25,22 @@ _SECRET_NAME = _any_of("""
     .my.cnf
 """)
 _SECRET_PLACE = re.compile(r"(?:^|/)(?:\.(?:ssh|aws|gnupg|secrets)/|\.kube/config$)")
-# secrets.prod.yaml and db_password.txt, but not password-reset.json.
+# Matches secrets.prod.yaml and db_password.txt, but not password-reset.json.
 _NAMED_FOR_SECRETS = re.compile(
     r"\.?(?:secrets?|credentials?|passwords?|api[_-]?keys?)(?:\.|$)"
     r"|.*[._-](?:secret|password|api[_-]?key)(?:\.txt)?$"
 )
-# Names that often hold none: locales/auth.json, .docker/Dockerfile, credentials/fixture.json.
+# Paths that only sometimes hold secrets, such as locales/auth.json and .docker/Dockerfile.
 _DOUBTFUL_PLACE = re.compile(r"(?:^|/)(?:\.(?:kube|docker)/|auth\.json$)")
 _SECRET_WORDS = ("secret", "credential", "password", "apikey", "api_key", "api-key")
 _DATA_SUFFIXES = {"", ".json", ".yaml", ".yml", ".toml", ".ini", ".txt", ".xml", ".csv", ".conf"}
 _DATA_SUFFIXES |= {".cfg", ".properties", ".enc"}
-# Code and prose are about secrets, whatever they are called: vite.env.d.ts, id_rsa_setup.md.
+# Source and docs are never judged by name: vite.env.d.ts and id_rsa_setup.md hold no secrets.
 _CODE_OR_PROSE = re.compile(r"\.(?:[cm]?[jt]sx?|py|rb|go|rs|java|kt|cs|php|swift|mdx?|rst|html)$")
 _FOR_SHARING = re.compile(r"(?:^|[._-])(?:example|sample|template|tmpl|tpl|dist)(?:\.|$)|\.pub$")
 _COPY = re.compile(r"(?<=[^/])(?:~|\.(?:bak|backup|old|orig|save))$")
 
-# A key with its body, where a parser or a manual has only the heading.
+# A private key with its body. The BEGIN line alone also appears in parsers and manuals.
 _WHOLE_KEY = re.compile(
     r"\A\s*-----BEGIN [A-Z ]*PRIVATE KEY"
     r"|-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?s:.){0,200}?[A-Za-z0-9+/]{60}"
@@ -72,7 +72,7 @@ def has_private_key(data: bytes) -> bool:
 
 
 def secret_in(path: str, read: Callable[[], bytes]) -> str | None:
-    """Why a changed file must not be shown, if there is good cause."""
+    """Returns the reason to withhold a changed file from the review, or None to show it."""
     file = _original(path)
     is_suspect = has_secret_name(path) and not (
         _FOR_SHARING.search(file.name) or is_code_or_prose(file.name)
@@ -97,4 +97,4 @@ def _original(path: str) -> PurePosixPath:
 
 
 def _narrow(data: bytes) -> bytes:
-    return data.replace(b"\0", b"")  # as UTF-16 and UTF-32 pad it
+    return data.replace(b"\0", b"")  # UTF-16 and UTF-32 pad ASCII with zero bytes

@@ -1,4 +1,4 @@
-"""Text as editors and shells save it, and text made safe to print."""
+"""Decodes text in any common encoding, and makes text safe to print."""
 
 import json
 import re
@@ -10,19 +10,20 @@ _LEGACY = (
     *(WESTERN, "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp874", "koi8-r"),
     *("cp932", "euc-jp", "gb18030", "big5", "cp949"),
 )
-# Below this, a few Western accents pass for another alphabet. They do not for a two-byte script.
+# Below this confidence chardet mistakes Western accents for another alphabet, so its guess is
+# ignored, unless it is Chinese, Japanese or Korean.
 _SURE = 0.2
 BIDI_CONTROLS = "\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069"
 _UNPRINTABLE = re.compile(f"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff{BIDI_CONTROLS}]")
 
 
 def encoding_of(data: bytes) -> str:
-    """Which form of Unicode it is in, if any: UTF-8 unless its first bytes say otherwise."""
+    """Detects UTF-8, UTF-16 or UTF-32 from the first bytes. The default is UTF-8."""
     return json.detect_encoding(data)
 
 
 def guess_encoding(data: bytes) -> str:
-    """For text that is not Unicode. Whoever shows the result must say that it is a guess."""
+    """Guesses the encoding of non-Unicode text. Callers must tell the user that it is a guess."""
     import chardet
 
     guess = chardet.detect(data, include_encodings=_LEGACY, compat_names=False)
@@ -35,7 +36,7 @@ def is_utf8(data: bytes) -> bool:
 
 
 def decode_line(line: bytes, legacy: str = WESTERN) -> str:
-    """Files mix encodings, so each line that is UTF-8 stays that. No byte is dropped."""
+    """Decodes a line as UTF-8 if it is valid, and else as `legacy`. Bad bytes become escapes."""
     return line.decode("utf-8" if is_utf8(line) else legacy, "backslashreplace")
 
 
@@ -52,7 +53,7 @@ def decode_text(data: bytes, name: str) -> str:
 
 
 def printable(text: str) -> str:
-    """Spells out the characters that would steer a terminal or reorder a line."""
+    """Replaces terminal control and bidirectional characters with a visible `<U+XXXX>`."""
     return _UNPRINTABLE.sub(lambda match: f"<U+{ord(match[0]):04X}>", text)
 
 

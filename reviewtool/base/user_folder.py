@@ -21,6 +21,6 @@ def state_folder() -> Path:
 
 
 def _folder(variable: str, usual: str) -> Path:
-    """A relative XDG path would point into the repository."""
+    """Ignores a relative XDG path, because it would point into the repository."""
     chosen = Path(os.environ.get(variable, ""))
     return (chosen if chosen.is_absolute() else Path.home() / usual) / "reviewtool"

@@ -1,1 +1,1 @@
-"""States of the code, kept as git trees in the review's own objects, and diffs between them."""
+"""Checkpoints: states of the code, stored as git trees outside the repository, and their diffs."""

@@ -1,4 +1,4 @@
-"""Takes into a checkpoint those edits of a later one that have been on screen."""
+"""Applies to a checkpoint only those later edits that have been on the reviewer's screen."""
 
 from collections.abc import Mapping, Sequence
 
@@ -8,17 +8,17 @@ from reviewtool.checkpoints.objects import Objects
 from reviewtool.diff.change import FileDiff
 from reviewtool.diff.patch.bodies import split_lines
 
-Ranges = Sequence[tuple[int, int]]  # of new lines; 0 is the file's top, past the last its bottom
+Ranges = Sequence[tuple[int, int]]  # new line numbers; 0 and last + 1 mean the file's ends
 
 
 def blended(
     objects: Objects, known: Checkpoint, shown: Checkpoint, lines: Mapping[str, Ranges]
 ) -> Checkpoint:
-    """Both are on one base. `lines` has the files of `shown` that were on screen."""
+    """Applies to `known` those edits in `shown` that lie within `lines`. They share a base."""
     before, after = side_by_side(known, shown)
     if lines.keys().isdisjoint(before.keys() | after.keys()):
         return known
-    # With every file that has gone, since one that was on screen may be it under a new name.
+    # Include deleted files, so that git can detect one that was renamed.
     paths = set(lines) | (before.keys() - after.keys())
     base = known.old | shown.old
     tree = known.over(base)
@@ -43,13 +43,12 @@ def _seen_text(file: FileDiff, old: bytes, new: bytes, ranges: Ranges) -> bytes:
     kept: list[bytes] = []
     done = 0
     for hunk in file.hunks:
-        kept += before[done : hunk.old_start - bool(hunk.old_count)]
-        done = hunk.old_start - bool(hunk.old_count) + hunk.old_count
-        above = hunk.new_start - bool(hunk.new_count)
+        kept += before[done : hunk.indexes("old").start]
+        done, above = hunk.indexes("old").stop, hunk.indexes("new").start
         for line in hunk.lines:
             if line.new:
                 above = line.new
-                # A rendered document draws no blank lines, so those go with the line above.
+                # Rendered documents hide blank lines, so one is seen if the line above was.
                 is_seen = above in seen or (not line.text.strip() and above - 1 in seen)
                 kept += [after[above - 1]] if line.old or is_seen else []
             # A removed row has no new number, so it counts as seen if both neighbours were.

@@ -1,43 +1,44 @@
-"""A change at one moment."""
-
-from dataclasses import dataclass, field
+"""A checkpoint: both sides of a change at one moment."""
 
 from msgspec import Struct
 
 from reviewtool.diff.change import Content
 
-# Files by path, each as git lists it: "MODE ID".
+# Maps each path to its entry, which is git's "MODE ID".
 Tree = dict[str, str]
+FILE_MODE = "100644"
 
 
-class Placeholder(Struct, frozen=True):
-    """Says why a file's bytes were not kept. Its blob holds only what identifies the file."""
+class OmittedFile(Struct, frozen=True):
+    """Why a file's content is not in a checkpoint. A stand-in blob takes its place."""
 
     content: Content
     notes: tuple[str, ...] = ()
 
 
-class Details(Struct, frozen=True, omit_defaults=True):
-    """What the trees do not tell."""
+UNKEPT = OmittedFile("unavailable", ("Its text at that time was not kept",))
 
-    base: str | None = None  # the repository's commit; "" if unknown, None outside git
+
+class Details(Struct, frozen=True, omit_defaults=True):
+    """A checkpoint's metadata, which is stored beside its trees as details.json."""
+
+    base: str | None = None  # the base commit; "" if unknown, None outside git
     comparison: str = ""
     is_whole: bool = False
     generated: tuple[str, ...] = ()
-    conflicts: tuple[str, ...] = ()  # the paths in which the base has since met the change
-    has_bases_edits: bool = False  # git was too old to tell them from the change's
-    # Our entry for a file that the repository calls otherwise, as it does one behind a filter.
+    conflicts: tuple[str, ...] = ()  # paths that conflicted when the checkpoint was rebased
+    has_bases_edits: bool = False  # git was too old to rebase, so diffs include upstream's edits
+    # Maps git's "MODE ID" of a file to the checkpoint's, where a filter or the like changed it.
     aliases: dict[str, str] = {}
-    placeholders: dict[str, Placeholder] = {}  # by entry
+    placeholders: dict[str, OmittedFile] = {}  # files not stored, by their stand-in's "MODE ID"
 
 
-@dataclass(frozen=True)
-class Checkpoint:
-    """Both sides of the changed files. It holds no other file, so its cost is the change's."""
+class Checkpoint(Struct, frozen=True):
+    """The old and new entries of the changed files. Unchanged files are not stored."""
 
     old: Tree
     new: Tree
-    details: Details = field(default_factory=Details)
+    details: Details = Details()
 
     @property
     def paths(self) -> set[str]:
@@ -50,7 +51,7 @@ class Checkpoint:
         return self.has_base_of(other) and (self.old, self.new) == (other.old, other.new)
 
     def over(self, base: Tree) -> Tree:
-        """The files of a larger part of its base, with this change made to them."""
+        """Applies this change to `base`, which may hold more files than the change touches."""
         paths = self.paths
         return {path: entry for path, entry in base.items() if path not in paths} | self.new
 
@@ -64,13 +65,13 @@ def only(paths: set[str], tree: Tree) -> Tree:
 
 
 def trimmed(base: Tree, new: Tree, details: Details) -> Checkpoint:
-    """Less the files that are the same in both."""
+    """Makes a checkpoint of only the files that differ between `base` and `new`."""
     changed = differing(base, new)
     return Checkpoint(only(changed, base), only(changed, new), details)
 
 
 def side_by_side(earlier: Checkpoint, later: Checkpoint) -> tuple[Tree, Tree]:
-    """The files that differ between two checkpoints on one base, as each has them."""
+    """The earlier and later trees of the files that differ. Both must have the same base."""
     base = earlier.old | later.old
     before, after = earlier.over(base), later.over(base)
     changed = differing(before, after)

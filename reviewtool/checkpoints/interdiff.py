@@ -1,4 +1,4 @@
-"""Reads checkpoints back as a `Change`, so that the page and the commands need know of no other."""
+"""Diffs checkpoints into an ordinary `Change`, which the page and the commands can display."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,14 +11,15 @@ from reviewtool.checkpoints.repository import Checkpoints
 from reviewtool.diff.change import SPAN_MARK, Change, Contents, FileDiff, Side, Text
 from reviewtool.diff.overlay import Overlay
 from reviewtool.diff.patch.file_diffs import tree_order
+from reviewtool.sources.contents import RepositoryContents, TextCache
 from reviewtool.sources.diffing.changed_files import list_files
-from reviewtool.sources.diffing.contents import RepositoryContents, TextCache
 from reviewtool.sources.diffing.differ import Differ
 from reviewtool.sources.diffing.private_index import PrivateIndex
 from reviewtool.sources.git import Git
 from reviewtool.sources.targets.comparison import Comparison
 
 NOT_KEPT = "Its earlier text was not kept, so this is its whole change"
+_UNCOMPARED = "Its size or time differs. Its content is not compared, so it may be the same"
 CONFLICT = "It had a conflict with the base, so those lines are compared with the base's"
 _LEFT = "It is no longer part of the change"
 _OLD_GIT = "This includes what the base brought. Leaving that out needs git 2.38 or later."
@@ -31,7 +32,7 @@ def interdiff(
     today: Change,
     comparison: str = "",
 ) -> Change:
-    """What was edited between two checkpoints, less what a rebase or a merge brought in."""
+    """The edits made between two checkpoints, without what a rebase or a merge brought in."""
     expected = rebased(checkpoints, earlier, later)
     change = _change(checkpoints, *side_by_side(expected, later), later, today)
     conflicts, within = set(expected.details.conflicts), later.paths
@@ -51,13 +52,13 @@ def interdiff(
 
 
 def edited_paths(checkpoints: Checkpoints, earlier: Checkpoint, later: Checkpoint) -> set[str]:
-    """Those of `interdiff`, found without diffing. A renamed file has both of its names."""
+    """The paths edited between two checkpoints, found without diffing. A rename gives both."""
     before, after = side_by_side(rebased(checkpoints, earlier, later), later)
     return before.keys() | after.keys()
 
 
 def as_change(checkpoints: Checkpoints, then: Checkpoint, today: Change | None) -> Change:
-    """The whole change as it was."""
+    """Rebuilds the whole change as it was at a checkpoint."""
     change = _change(checkpoints, then.old, then.new, then, today)
     details = then.details
     files = (replace(file, is_whole=True) if details.is_whole else file for file in change.files)
@@ -65,7 +66,7 @@ def as_change(checkpoints: Checkpoints, then: Checkpoint, today: Change | None) 
 
 
 def diff_trees(objects: Objects, old: Tree, new: Tree) -> Change:
-    """By the same steps as the repository's own change, so both find the same hunks."""
+    """Diffs two trees with the same code as a live change, so that both give the same hunks."""
     git, blobs = objects.git, objects.blobs
     base, head = objects.commit([old, new])
     comparison = Comparison(base, head, "commit", "", "")
@@ -96,6 +97,8 @@ def _change(
             file = todays
         elif todays and unkept:
             notes = (*todays.notes, NOT_KEPT) if todays.content == "text" else todays.notes
+            if before and not todays.ids and todays.content in ("withheld", "too-large"):
+                notes = (*notes, _UNCOMPARED)
             file = replace(todays, notes=notes)
         else:
             own_version = todays.version if todays else ""
@@ -111,7 +114,7 @@ def _change(
 
 
 class _NoIndex(PrivateIndex):
-    """Two commits are diffed without one."""
+    """Skips copying the index, which a diff of two commits does not use."""
 
     @contextmanager
     def copy(self) -> Iterator[Git]:
@@ -119,12 +122,12 @@ class _NoIndex(PrivateIndex):
 
 
 class _Contents(Overlay):
-    """The checkpoints' files, and today's for everything else."""
+    """Reads changed files from the checkpoints, and all other files from the current change."""
 
     def __init__(self, own: Change, today: Change | None, current: set[str]) -> None:
         super().__init__((today or own).contents)
         self._own, self._today = own, today
-        self._current = current  # the files whose new side is today's
+        self._current = current  # the paths whose new side is still the same in the current change
 
     @property
     def reach(self) -> str:
@@ -146,7 +149,7 @@ class _Contents(Overlay):
         return self._own.contents.peek(path) if path in self._own.by_path else super().peek(path)
 
     def _source(self, file: FileDiff, side: Side) -> tuple[Contents, FileDiff]:
-        """Today's where it can be, since that knows which lines of a patch are unknown."""
+        """Where to read a side. It prefers the current change, which knows a patch's gaps."""
         is_own = SPAN_MARK in file.version and not (side == "new" and file.path in self._current)
         todays = self._today.by_path.get(file.path) if self._today and not is_own else None
         if self._today and todays:

@@ -1,4 +1,4 @@
-"""Reads and writes git objects in a scratch repository that borrows the review's own packs."""
+"""Reads and writes git objects in a temporary repository, with the review's packs as alternates."""
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
@@ -11,7 +11,7 @@ from reviewtool.sources.blobs import Blobs
 from reviewtool.sources.git import GitError, split_z
 from reviewtool.sources.scratch import ScratchGit
 
-# Always packs, since a loose object would not be told from those that the review has kept.
+# Always write packs, since loose objects could not be told from those that are already stored.
 _IMPORT = (
     *("-c", "fastimport.unpackLimit=0", "-c", "pack.compression=1"),
     *("fast-import", "--quiet", "--force", "--done"),
@@ -33,10 +33,10 @@ class Objects:
         path = self.git.root / "objects/info/alternates"
         if not path.exists() or path.read_bytes() != lines:
             path.write_bytes(lines)
-            self.blobs.close()  # a running git does not read that file again
+            self.blobs.close()  # restart git, which reads the alternates file only once
 
     def add(self, data: bytes) -> str:
-        """Returns the blob's id. It is written with the next commit."""
+        """Queues a blob to be written with the next commit, and returns its id."""
         self._unwritten[id := blob_id(data)] = data
         return id
 
@@ -46,7 +46,7 @@ class Objects:
         return self.blobs.read(id, limits.PATCH_BYTES) if data is None else data
 
     def commit(self, trees: Sequence[Tree], *, on_first: bool = False) -> list[str]:
-        """A commit for each tree. With `on_first`, the first is the parent of the others."""
+        """Writes a commit for each tree. With `on_first`, the first is the parent of the others."""
         stream = [b"blob\ndata %d\n%s\n" % (len(data), data) for data in self._unwritten.values()]
         for mark, tree in enumerate(trees, 1):
             stream += _commit(tree, mark, parent=1 if on_first and mark > 1 else None)
@@ -55,7 +55,7 @@ class Objects:
         return ids
 
     def files(self, commit: str) -> Tree | None:
-        """None if it, or any file in it, is missing."""
+        """The commit's tree. None if the commit, or any blob in it, is missing."""
         try:
             output = self.git.run("ls-tree", "-rz", "--long", commit)
         except GitError:
@@ -66,11 +66,11 @@ class Objects:
         return {path: f"{mode} {id}" for mode, _, id, _, path in rows}
 
     def pack(self, commits: Sequence[str]) -> Mapping[str, bytes]:
-        """The files of a pack with what these commits hold and the review has not yet kept."""
+        """Packs the commits' objects that are not yet stored. Returns the files by name."""
         options = ("-q", "--revs", "--local", "--non-empty", "--delta-base-offset", "--window=0")
         prefix, wanted = self.git.root / "pack", "".join(f"{id}\n" for id in commits).encode()
         name = self.git.run("pack-objects", *options, str(prefix), stdin=wanted).decode().strip()
-        # The index is last, since git takes a pack for whole once it has one.
+        # The index comes last, since git treats a pack as complete once its index exists.
         paths = [Path(f"{prefix}-{name}.{suffix}") for suffix in ("pack", "idx") if name]
         files = {path.name: path.read_bytes() for path in paths}
         for path in paths:
@@ -85,7 +85,7 @@ def _split_rows(output: bytes) -> Iterator[tuple[str, str]]:
 
 
 def _commit(tree: Tree, mark: int, parent: int | None) -> Iterator[bytes]:
-    """In the language of `git fast-import`. No date or author varies, so neither does its id."""
+    """Yields `git fast-import` commands. Author and date are fixed, so the id is reproducible."""
     yield b"reset refs/heads/last\ncommit refs/heads/last\nmark :%d\n" % mark
     yield b"committer reviewtool <> 0 +0000\ndata 0\n"
     if parent:

@@ -1,6 +1,6 @@
-"""What a checkpoint would be on a later base, by git's merge.
+"""Rebases a checkpoint onto a later base, with `git merge-tree`.
 
-Whatever differs from that is the agent's doing, and nothing that the base brought.
+Whatever then differs from the current code was edited by the agent, not brought by the base.
 """
 
 import re
@@ -18,7 +18,7 @@ _MERGE = (
     *("-c", "merge.conflictStyle=diff3", "-c", "merge.directoryRenames=false"),
     *("merge-tree", "--write-tree", "-z", "--no-messages"),
 )
-# The base's lines, the lines that both began with, and the change's.
+# A diff3 conflict. Its groups are the new base's lines, the old base's, and the change's.
 _CONFLICT = re.compile(
     rb"(?ms)^<{%d} [^\n]*\n(.*?)^\|{%d}[^\n]*\n(.*?)^={%d}\r?\n(.*?)^>{%d} [^\n]*\n"
     % ((MARKER_SIZE,) * 4)
@@ -26,7 +26,7 @@ _CONFLICT = re.compile(
 
 
 def rebased(checkpoints: Checkpoints, earlier: Checkpoint, later: Checkpoint) -> Checkpoint:
-    """`earlier`, on the base of `later`."""
+    """Returns `earlier` as it would be on the base of `later`."""
     if earlier.has_base_of(later):
         return earlier
     base = _base_around(checkpoints, earlier, later)
@@ -37,7 +37,7 @@ def rebased(checkpoints: Checkpoints, earlier: Checkpoint, later: Checkpoint) ->
     commits = objects.commit([earlier.old, base, earlier.new], on_first=True)
     try:
         output = objects.git.run(*_MERGE, *commits[1:], ok=(0, 1))
-    except GitError:  # before git 2.38
+    except GitError:  # git before 2.38 has no `merge-tree --write-tree`
         return trimmed(base, earlier.over(base), replace(details, has_bases_edits=True))
     tree, *rows = output.decode(errors="replace").split("\0")[:-1]
     merged, now = objects.files(tree) or {}, later.over(base)
@@ -54,7 +54,7 @@ def rebased(checkpoints: Checkpoints, earlier: Checkpoint, later: Checkpoint) ->
 
 
 def _base_around(checkpoints: Checkpoints, earlier: Checkpoint, later: Checkpoint) -> Tree:
-    """The later base's side of every path that either of them touches."""
+    """The later base's entries for every path that either checkpoint touches."""
     history, commit = checkpoints.history, later.details.base
     outside = earlier.paths - later.paths
     found = history.entries(commit, outside) if history and commit else None
@@ -74,10 +74,10 @@ def _base_around(checkpoints: Checkpoints, earlier: Checkpoint, later: Checkpoin
 def _settled(
     objects: Objects, marked: str | None, bases: str | None, own: str | None, now: str | None
 ) -> str | None:
-    """What to compare today's file with, where the merge had a conflict.
+    """Resolves a conflicted file, to have something to compare the current file with.
 
-    The base's side wins, so that none of its lines looks new and any that was undone shows. The
-    result always differs from today's file, or settling the conflict would go unreviewed.
+    The base's lines win, so that none of them looks new, and any that was undone shows. The result
+    always differs from the current file, or the agent's resolution would go unreviewed.
     """
     text = (marked and objects.read(marked)) or b""
     if not (marked and _CONFLICT.search(text)):

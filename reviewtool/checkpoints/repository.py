@@ -1,38 +1,46 @@
-"""One review's checkpoints: recording a change, keeping it, and loading it again."""
+"""Records, stores and loads one review's checkpoints."""
 
 import os
 import re
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property
 
 import msgspec
 
 from reviewtool.base import limits
 from reviewtool.base.cache import Cache
-from reviewtool.checkpoints.checkpoint import Checkpoint, Details, Placeholder, Tree
+from reviewtool.checkpoints.checkpoint import (
+    FILE_MODE,
+    UNKEPT,
+    Checkpoint,
+    Details,
+    OmittedFile,
+    Tree,
+)
 from reviewtool.checkpoints.objects import Objects
+from reviewtool.checkpoints.version_1 import checkpoint_of_edition
 from reviewtool.diff.change import UNKNOWN_LINE, Change, FileDiff, Side
 from reviewtool.diff.patch.sections import SUBMODULE_MODE, SYMLINK_MODE
-from reviewtool.sources.history import History
+from reviewtool.sources.history import CommitReader
 from reviewtool.store import attachments
+from reviewtool.store.durable import StoreError, read_file
 from reviewtool.store.store import Store
 
-FILE_MODE = "100644"
-UNKEPT = Placeholder("unavailable", ("Its text at that time was not kept",))
 _ID = re.compile(r"[0-9a-f]{40}")
 _DETAILS = "details.json"
 
 
 class Checkpoints:
-    """Hold `lock` around any use. Never take it while holding the store's."""
+    """A review's checkpoints. Callers must hold `lock`, and take it before the store's lock."""
 
-    def __init__(self, store: Store, history: History | None) -> None:
+    def __init__(self, store: Store, history: CommitReader | None) -> None:
         self.store = store
         self.history = history
         self.lock = threading.RLock()
-        self.placeholders: dict[str, Placeholder] = {}
-        # Our entry for each file that has been met, so that only an edited file is read again.
+        self.placeholders: dict[str, OmittedFile] = {}
+        # Caches the tree entry of each file version, so that only edited files are read again.
         self._entries: dict[str, str] = {}
         self._loaded: Cache[str, Checkpoint] = Cache(100_000, lambda c: 100 + len(c.new), least=8)
         self._recorded: tuple[Change, Checkpoint] | None = None
@@ -43,13 +51,13 @@ class Checkpoints:
         return Objects()
 
     def record(self, change: Change) -> Checkpoint:
-        """In memory only, until it is kept."""
+        """Makes a checkpoint of the change in memory. `keep` stores it."""
         if self._recorded is None or self._recorded[0] is not change:
             self._recorded = change, self._record(change)
         return self._recorded[1]
 
     def _record(self, change: Change) -> Checkpoint:
-        """Past the limits, generated files are the first to be left out."""
+        """Reads the files into trees. Generated files go last, so the limits drop them first."""
         trees: dict[Side, Tree] = {"old": {}, "new": {}}
         files, room = limits.KEPT_FILES, limits.KEPT_BYTES
 
@@ -74,17 +82,17 @@ class Checkpoints:
         return Checkpoint(trees["old"], trees["new"], details)
 
     def holds(self, checkpoint: Checkpoint, file: FileDiff) -> bool:
-        """Whether it has the file as it is now."""
+        """Whether the checkpoint has this file's current content."""
         now = self._entries.get(_key(file, "new"), "") if file.has_side("new") else None
         return checkpoint.new.get(file.path) == now
 
     def entry_for(
-        self, key: str, mode: str, read: Callable[[], bytes | None], why: Placeholder = UNKEPT
+        self, key: str, mode: str, read: Callable[[], bytes | None], why: OmittedFile = UNKEPT
     ) -> str:
         return self._entries.get(key) or self._add(key, mode, read(), why)
 
     def name(self, *checkpoints: Checkpoint) -> list[str]:
-        """Their ids, which `load` knows for as long as this process lives."""
+        """Computes the checkpoints' ids without storing them. Only this process can load those."""
         self._borrow()
         ids = self.objects.commit([self._as_tree(each) for each in checkpoints])
         for id, checkpoint in zip(ids, checkpoints, strict=True):
@@ -92,14 +100,14 @@ class Checkpoints:
         return ids
 
     def keep(self, *checkpoints: Checkpoint) -> list[str]:
-        """Stores them, and returns their ids."""
+        """Stores the checkpoints on disk, and returns their ids."""
         known = [
             next((id for kept, id in self._last_kept if kept.is_same_as(each)), "")
             for each in checkpoints
         ]
         if all(known):
             return known
-        with self.store.lock():  # which also creates a review that is still pending
+        with self.store.lock():  # this also creates the review, if it is not yet on disk
             ids = self.name(*checkpoints)
             for name, data in self.objects.pack(ids).items():
                 attachments.save(self.store.places, attachments.PACKS, name, data)
@@ -107,7 +115,7 @@ class Checkpoints:
         return ids
 
     def load(self, id: str | None) -> Checkpoint | None:
-        """One that the reviewer's records name. None if it was never kept, or is lost."""
+        """Loads a checkpoint that the reviewer's records name. None if it is missing."""
         checkpoint = self.load_untrusted(id)
         if checkpoint and not checkpoint.details.aliases.items() <= self._entries.items():
             self._entries |= checkpoint.details.aliases
@@ -117,18 +125,12 @@ class Checkpoints:
         return checkpoint
 
     def load_untrusted(self, id: str | None) -> Checkpoint | None:
-        """One that an agent may have made. Its aliases could pass one file off as another."""
-        if not id:
-            return None
-        if (checkpoint := self._loaded.get(id)) is None and (checkpoint := self._read(id)):
-            self._loaded.put(id, checkpoint)
-        return checkpoint
+        """Loads a checkpoint, but ignores its `Details.aliases`, which an agent could forge."""
+        return self._loaded.get_or_load(id, lambda: self._read(id)) if id else None
 
     def _read(self, id: str) -> Checkpoint | None:
         if attachments.DIGEST.fullmatch(id):
-            from reviewtool.checkpoints.editions import converted
-
-            return converted(self, id)
+            return self._converted(id)
         self._borrow()
         files = self.objects.files(id) if _ID.fullmatch(id) else None
         try:
@@ -140,11 +142,23 @@ class Checkpoints:
         self._entries |= {entry: entry for entry in (*old.values(), *new.values())}
         return Checkpoint(old, new, details)
 
-    def _add(self, key: str, mode: str, data: bytes | None, why: Placeholder) -> str:
+    def _converted(self, key: str) -> Checkpoint | None:
+        """Converts a checkpoint from store format 1, and saves it, since git may lose its files."""
+        places = self.store.places
+        note = places.trusted / attachments.CONVERTED / key
+        if checkpoint := self.load((read_file(note) or b"")[:40].decode(errors="replace")):
+            return checkpoint
+        checkpoint = checkpoint_of_edition(key, self.store, self.history, self.entry_for)
+        if checkpoint and places.data:
+            with suppress(StoreError):
+                attachments.add(note, self.keep(checkpoint)[0].encode(), durable=True)
+        return checkpoint
+
+    def _add(self, key: str, mode: str, data: bytes | None, why: OmittedFile) -> str:
         if mode == SUBMODULE_MODE and _ID.fullmatch(key.partition(" ")[2]):
             entry = key
         elif data is None or mode == SUBMODULE_MODE:
-            # The zero makes git take it for binary, and so never merge it line by line.
+            # The zero byte makes the stand-in binary, so that git never merges it line by line.
             entry = f"{FILE_MODE} {self.objects.add(bytes(1) + key.encode())}"
             self.placeholders[entry] = why
         else:
@@ -167,7 +181,7 @@ class Checkpoints:
         }
 
     def _borrow(self) -> None:
-        """The worktree's packs are unchecked, so only an agent in a sandbox reads them."""
+        """Lets git read the stored packs. Those in the worktree are trusted only in a sandbox."""
         places = self.store.places
         is_outside = places.data and os.access(places.data, os.W_OK)
         folders = [places.trusted] if is_outside else places.both
@@ -180,12 +194,12 @@ def _folder(files: Tree, prefix: str) -> Tree:
 
 def _paths_of(file: FileDiff) -> list[tuple[Side, str]]:
     sides: list[tuple[Side, str]] = [("old", file.old_path or file.path), ("new", file.path)]
-    # The source of a copy stays as it is.
+    # A copy has no old side here, since its source file is not changed.
     return [each for each in sides[file.status == "copied" :] if file.has_side(each[0])]
 
 
 def _key(file: FileDiff, side: Side) -> str:
-    """Differs whenever that side's bytes or mode do."""
+    """A cache key that changes whenever that side's bytes or mode do."""
     return getattr(file.ids, side) if file.ids else f"{side} {file.version}"
 
 
@@ -204,5 +218,5 @@ def _bytes_of(change: Change, file: FileDiff, side: Side) -> bytes | None:
     return text.encode().replace(UNKNOWN_LINE.encode(), b"") if text else None
 
 
-def _why_unkept(file: FileDiff) -> Placeholder:
-    return UNKEPT if file.content in ("text", "binary") else Placeholder(file.content, file.notes)
+def _why_unkept(file: FileDiff) -> OmittedFile:
+    return UNKEPT if file.content in ("text", "binary") else OmittedFile(file.content, file.notes)

@@ -1,4 +1,4 @@
-"""`reviewtool eval`."""
+"""The `eval` command, which measures how well a model grades answers."""
 
 import sys
 from pathlib import Path
@@ -20,7 +20,7 @@ _FITNESS = {
 
 @click.command()
 @click.argument("file", required=False)
-@click.option("--sample", is_flag=True, help="Use the 30 built-in, model-labelled answers.")
+@click.option("--sample", is_flag=True, help="Use the 50 built-in, model-labelled answers.")
 @click.option("--agent", metavar="NAME", help="The grader; by default, the one in config.toml.")
 @click.option("--model", metavar="NAME", help="The model that the agent uses.")
 @click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
@@ -65,7 +65,7 @@ def eval(
             except ReviewError as error:
                 stopped = ReviewError(f"Stopped at answer {number} of {len(answers)}. {error}")
                 break
-    # What was paid for is shown even if the run stopped, but a part earns no verdict.
+    # Model calls cost money, so a run that stopped early still prints its results, with no rating.
     if trials:
         result = {
             "agent": grader.label,

@@ -1,4 +1,4 @@
-"""`reviewtool feedback`."""
+"""The `feedback` command, which packs a problem report."""
 
 import os
 import sys
@@ -53,7 +53,7 @@ def feedback(
     words = " ".join(text) or (click.prompt("What went wrong?", default="") if asks else "")
     report = gather(review, words, problems=problems)
     collector = None if output else collector_url()
-    # Not the current folder: the report would join the change, and an agent might commit it.
+    # Saved in the current folder, the report would join the change and an agent might commit it.
     path = _chosen_path(start, output, report) or Path(tempfile.gettempdir(), report.filename)
 
     _show(report, review.id if review else None)

@@ -1,4 +1,4 @@
-"""`forget`."""
+"""The `forget` command, which deletes a review."""
 
 import os
 from pathlib import Path
@@ -21,9 +21,10 @@ def forget(yes: bool, start: Path, review_id: str | None) -> None:
     Example:
       reviewtool forget --review retry-payments --yes
     """
-    from reviewtool.cli.launch.shutdown import stop_server
+    from reviewtool.cli.launch.shutdown import close_review
     from reviewtool.review.naming import store_named
     from reviewtool.review.root import root_or_none
+    from reviewtool.review.runs.removal import delete_with_runs
 
     if not review_id:
         raise BadInput("Name the review with --review ID. `reviewtool list --all` shows them.")
@@ -34,6 +35,6 @@ def forget(yes: bool, start: Path, review_id: str | None) -> None:
         )
     if store.places.data and not os.access(store.places.data, os.W_OK):
         raise ReviewError(f"{store.places.data} cannot be written from here. Nothing was deleted.")
-    stop_server(store)
-    store.delete()
+    close_review(store)
+    delete_with_runs(store)
     click.echo(f"Deleted {store.id}.")

@@ -1,4 +1,4 @@
-"""Finds the command, imports it alone, and turns any failure into a message."""
+"""The top-level click group. It imports only the command that runs, and reports any failure."""
 
 import gc
 import os
@@ -9,10 +9,12 @@ import click
 
 from reviewtool.base.errors import ReviewError
 from reviewtool.base.text import printable
+from reviewtool.server.record import RECORD, server_folder
 
-# Each command is the attribute of its own name in its module, with _ for -.
+# Each command's name maps to the module in reviewtool.cli that defines it.
 REVIEWER_COMMANDS = {
     "serve": "serve",
+    "inbox": "inbox",
     "demo": "serve",
     "take": "serve",
     "stop": "serve",
@@ -21,6 +23,7 @@ REVIEWER_COMMANDS = {
     "status": "status",
     "export": "status",
     "install-skill": "skill",
+    "hook": "hook",
     "eval": "evaluation",
     "feedback": "feedback",
 }
@@ -40,10 +43,12 @@ AGENT_COMMANDS = {
     "reverted": "replies",
     "withdraw": "replies",
     "grade": "replies",
+    "run": "run",
     "schema": "schema",
     "mcp": "mcp",
 }
 _MODULES = REVIEWER_COMMANDS | AGENT_COMMANDS
+_CALL_THE_SERVER = ("serve", "take", "inbox", "demo")
 _SHARED_OPTIONS = ("-C", "--review")
 
 
@@ -105,7 +110,8 @@ def _command_first(args: list[str]) -> list[str]:
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="reviewtool")
-def reviewtool() -> None:
+@click.pass_context
+def reviewtool(ctx: click.Context) -> None:
     """Understand a coding agent's change before you accept it.
 
     With no command, reviewtool runs `serve`. Every command takes -C DIR and --review ID.
@@ -114,10 +120,14 @@ def reviewtool() -> None:
     Example:
       reviewtool --phone
     """
+    if (server_folder() / RECORD).exists() and ctx.invoked_subcommand not in _CALL_THE_SERVER:
+        from reviewtool.server.client import revive
+
+        revive()
 
 
 def main() -> None:
-    # Most commands spend their life importing, which makes many objects and no garbage.
+    # Imports create many objects and no garbage, so collecting less often speeds up every command.
     gc.set_threshold(100_000)
     try:
         reviewtool(prog_name="reviewtool")
@@ -134,7 +144,7 @@ def main() -> None:
             1,
         )
     finally:
-        gc.freeze()  # spares the collection at exit
+        gc.freeze()  # skips the garbage collection at exit, which only costs time
 
 
 def _fail(message: str, exit_code: int) -> None:

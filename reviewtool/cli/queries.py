@@ -11,9 +11,15 @@ from reviewtool.cli.shared import print_json, print_text, review_options
 @click.option("--since", metavar="CURSOR", help="Wait for something newer than this cursor.")
 @click.option("--timeout", metavar="S", type=float, default=90, help="Seconds to wait (90).")
 @click.option("--only-new", is_flag=True, help="Leave out what is no newer than the cursor.")
+@click.option("--brief", is_flag=True, help="Leave out empty fields, and those that repeat.")
 @review_options
 def watch(
-    since: str | None, timeout: float, only_new: bool, start: Path, review_id: str | None
+    since: str | None,
+    timeout: float,
+    only_new: bool,
+    brief: bool,
+    start: Path,
+    review_id: str | None,
 ) -> None:
     """Wait until the reviewer needs the agent.
 
@@ -25,9 +31,11 @@ def watch(
     """
     from reviewtool.review.agent.watch import wait_for_work
     from reviewtool.review.lookup import find_review
+    from reviewtool.review.output.brief_json import in_brief
 
     review = find_review(start, review_id, create="never")
-    print_json(wait_for_work(review, since, timeout, only_new=only_new))
+    report = wait_for_work(review, since, timeout, only_new=only_new)
+    print_json(in_brief(report) if brief else report)
 
 
 @click.command()

@@ -1,4 +1,4 @@
-"""The agent's commands that answer the queue."""
+"""The commands with which an agent answers the reviewer's comments and requests."""
 
 from pathlib import Path
 
@@ -25,6 +25,7 @@ def reply(id: str, body: str | None, file: str | None, start: Path, review_id: s
       reviewtool reply z1:q3 --body "You are right. I have revised the question."
     """
     from reviewtool.review.agent import replies
+    from reviewtool.review.agent.pictures import take_pictures
     from reviewtool.review.agent.session import attending
 
     if file is not None and body is None:
@@ -32,7 +33,7 @@ def reply(id: str, body: str | None, file: str | None, start: Path, review_id: s
     elif body is None or file is not None:
         raise BadInput("Give the message once: with --body TEXT, or with --file F.")
     with attending(start, review_id) as review:
-        print_json(replies.reply(review, id, body))
+        print_json(replies.reply(review, id, *take_pictures(body, [start, review.root])))
 
 
 @click.command()
@@ -47,10 +48,11 @@ def done(ids: tuple[str, ...], body: str | None, start: Path, review_id: str | N
       reviewtool done c1 c2 --body "All attempts now share one key."
     """
     from reviewtool.review.agent import replies
+    from reviewtool.review.agent.pictures import take_pictures
     from reviewtool.review.agent.session import attending
 
     with attending(start, review_id) as review:
-        print_json(replies.done(review, ids, body))
+        print_json(replies.done(review, ids, *take_pictures(body, [start, review.root])))
 
 
 @click.command()
@@ -66,10 +68,11 @@ def ready(body: str | None, start: Path, review_id: str | None) -> None:
       reviewtool ready --body "The key is now made once, before the first attempt."
     """
     from reviewtool.review.agent import replies
+    from reviewtool.review.agent.pictures import take_pictures
     from reviewtool.review.agent.session import attending
 
     with attending(start, review_id) as review:
-        print_json(replies.ready(review, body))
+        print_json(replies.ready(review, *take_pictures(body, [start, review.root])))
 
 
 @click.command()

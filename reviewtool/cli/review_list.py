@@ -1,4 +1,4 @@
-"""`list`."""
+"""The `list` command, which prints the reviews and whose turn each is."""
 
 from pathlib import Path
 
@@ -21,8 +21,9 @@ def list(as_json: bool, everywhere: bool, start: Path, review_id: str | None) ->
       reviewtool list --json
     """
     from reviewtool.review.output.review_list import list_json, list_text
+    from reviewtool.server.record import read_record
 
-    listed = list_json(start, review_id, everywhere=everywhere)
+    listed = list_json(start, review_id, everywhere=everywhere, server=read_record().get("origin"))
     if as_json:
         print_json(listed)
     else:

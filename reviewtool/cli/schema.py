@@ -1,4 +1,4 @@
-"""`schema`: the fields of a payload."""
+"""The `schema` command, which prints the JSON Schema of what an agent can submit."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -17,7 +17,7 @@ _NAMES = ("quiz", "tour", "comment", "suggestion", "suggest", "grade")
 def schema(name: str, start: Path, review_id: str | None) -> None:
     """Print a payload's JSON Schema.
 
-    NAME is quiz, comment, suggestion or grade.
+    NAME is quiz, tour, comment, suggestion or grade.
 
     \b
     Example:

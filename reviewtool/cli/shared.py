@@ -15,7 +15,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 
 def review_options(command: F) -> F:
-    """Adds `start: Path` and `review_id: str | None`."""
+    """A decorator that adds -C and --review, passed as `start` and `review_id`."""
     command = click.option(
         "--review", "review_id", metavar="ID", help="Use this review, not the one in hand."
     )(command)
@@ -40,7 +40,7 @@ def file_option(holds: str, *, required: bool = True) -> Callable[[F], F]:
 
 
 def read_input(name: str, start: Path, limit: int) -> bytes:
-    """A file, or standard input for -. Refuses more than `limit` bytes without reading on."""
+    """Reads a file, or standard input for -. It refuses more than `limit` bytes."""
     try:
         if name == "-":
             data = sys.stdin.buffer.read(limit + 1)
@@ -63,10 +63,10 @@ def read_objects(name: str, start: Path) -> list[Any]:
 
 
 def print_text(text: str) -> None:
-    """UTF-8 whatever the locale, as the code that it quotes is."""
+    """Prints in UTF-8 whatever the locale is, so that quoted source code comes out unchanged."""
     click.echo(text.removesuffix("\n").encode("utf-8", "replace"))
 
 
 def print_json(value: object) -> None:
-    """ASCII, so that no locale garbles it and no control character reaches a terminal."""
+    """Prints JSON escaped to ASCII, which is safe in any locale and on any terminal."""
     click.echo(json.dumps(value, indent=2 if sys.stdout.isatty() else None))

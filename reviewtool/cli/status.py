@@ -1,4 +1,4 @@
-"""The whole review at once: status and export."""
+"""The `status` and `export` commands, which print the whole review."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -53,19 +53,23 @@ def export(format: str, start: Path, review_id: str | None) -> None:
     from reviewtool.review.lookup import find_review
     from reviewtool.review.output.markdown import export_markdown
     from reviewtool.review.output.status import results
+    from reviewtool.store.task import read_task
 
     review = find_review(start, review_id, create="if-none")
     if format == "json":
         print_json(results(review))
     else:
-        print_text(export_markdown(*_placed(review)))
+        print_text(export_markdown(*_placed(review), read_task(review.store.places.data)))
 
 
-def _placed(review: "Review") -> tuple["Placement", list[str] | None]:
-    """With the paths that have changed since the verdict."""
+def _placed(review: "Review") -> tuple["Placement", list[str] | None, list[tuple[str, str, str]]]:
+    """Returns the review's cards, the paths edited since the verdict, and the latest runs."""
     from reviewtool.review.layout.locator import Locator
     from reviewtool.review.layout.placement import place
+    from reviewtool.review.output.runs import run_lines
     from reviewtool.review.rounds.spans import changed_since_verdict
+    from reviewtool.review.runs.evidence import Evidence
 
     state, change = review.state(), review.change()
-    return place(state, Locator(review.store, change)), changed_since_verdict(review, state, change)
+    placement, runs = place(state, Locator(review.store, change)), Evidence(review, change)
+    return placement, changed_since_verdict(review, state, change), run_lines(runs)

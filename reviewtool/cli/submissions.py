@@ -16,6 +16,13 @@ from reviewtool.cli.shared import file_option, print_json, read_objects, review_
 @click.option("--check", is_flag=True, help="Report, but store nothing.")
 @click.option("--merge", is_flag=True, help="Add or replace only the questions given.")
 @click.option("--guesses", metavar="G", help="A guesser's JSON: leave out what it got right.")
+@click.option(
+    "--keep",
+    metavar="N",
+    type=click.IntRange(min=1),
+    help="Store only the first N that the guesser missed. With no --guesses, your named model "
+    "guesses.",
+)
 @review_options
 def quiz(
     file: str,
@@ -23,6 +30,7 @@ def quiz(
     check: bool,
     merge: bool,
     guesses: str | None,
+    keep: int | None,
     start: Path,
     review_id: str | None,
 ) -> None:
@@ -35,8 +43,8 @@ def quiz(
     Example:
       reviewtool quiz --file - --strict < quiz.json
     """
+    from reviewtool.llm.agents_quiz import submit_checked
     from reviewtool.records.payload import only_item
-    from reviewtool.review.agent.quiz import submit_quiz
     from reviewtool.review.agent.session import submitting
 
     if file == guesses == "-":
@@ -45,7 +53,7 @@ def quiz(
     guessed = guesses and only_item(read_objects(guesses, start), "set of guesses")
     with submitting(start, review_id, "quiz", [payload]) as review:
         flags = {"strict": strict, "check": check, "merge": merge}
-        _report(submit_quiz, review, payload, **flags, guesses=guessed, leads=True)
+        _report(submit_checked, review, payload, **flags, guesses=guessed, keep=keep, leads=True)
 
 
 @click.command()
@@ -63,12 +71,14 @@ def tour(file: str, strict: bool, check: bool, start: Path, review_id: str | Non
       echo '{"summary": "Fixes the off-by-one. The tests pass."}' | reviewtool tour --file -
     """
     from reviewtool.records.payload import only_item
+    from reviewtool.review.agent.pictures import take_pictures
     from reviewtool.review.agent.session import submitting
     from reviewtool.review.agent.tour import submit_tour
 
     payload = only_item(read_objects(file, start), "tour")
     with submitting(start, review_id, "tour", [payload]) as review:
-        _report(submit_tour, review, payload, strict=strict, check=check)
+        payload, pictures = take_pictures(payload, [start, review.root])
+        _report(submit_tour, review, payload, strict=strict, check=check, pictures=pictures)
 
 
 @click.command()
@@ -83,13 +93,13 @@ def blind(file: str, start: Path, review_id: str | None) -> None:
     Example:
       reviewtool blind --file quiz.json
     """
+    from reviewtool.llm.agents_quiz import paper_and_guesser
     from reviewtool.records.payload import only_item
-    from reviewtool.review.agent.quiz import blind_paper
     from reviewtool.review.agent.session import attending
 
     payload = only_item(read_objects(file, start), "quiz")
     with attending(start, review_id) as review:
-        print_json(blind_paper(review, payload))
+        print_json(paper_and_guesser(review, payload))
 
 
 @click.command()
@@ -125,16 +135,18 @@ def comment(file: str, strict: bool, start: Path, review_id: str | None) -> None
     Example:
       echo '{"kind": "file", "body": "Start with the tests."}' | reviewtool comment --file -
     """
+    from reviewtool.review.agent.pictures import take_pictures
     from reviewtool.review.agent.session import submitting
     from reviewtool.review.agent.submissions import submit_comments
 
     payload = read_objects(file, start)
     with submitting(start, review_id, "comment", payload) as review:
-        _report(submit_comments, review, payload, strict=strict)
+        payload, pictures = take_pictures(payload, [start, review.root])
+        _report(submit_comments, review, payload, strict=strict, pictures=pictures)
 
 
 def _report(submit: Callable[..., Any], *arguments: Any, **options: Any) -> None:
-    """Prints the report even if --strict refuses it, since that is what the agent mends from."""
+    """Calls `submit` and prints its report, even if --strict fails, to show what to fix."""
     from reviewtool.review.agent.strict import StrictRefusal
 
     try:

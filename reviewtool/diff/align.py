@@ -1,21 +1,22 @@
-"""What two sequences of lines or words have in common, found with bounded work.
+"""A diff algorithm for sequences of lines or words, whose work is bounded.
 
-difflib is quadratic on repetitive input, which generated files often are.
+It replaces difflib, which is quadratic on repetitive input such as generated files.
 """
 
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+
+from msgspec import Struct
 
 _ANCHORING_DEPTH = 6
-_WINDOW = 2_000  # items of each side that are aligned exactly at a time
+_WINDOW = 2_000  # long sequences are aligned in windows of this many items
 
 Pair = tuple[int, int]
 
 
-class Run(NamedTuple):
-    """Equal stretches of both sides, by 0-based index."""
+class MatchingRun(Struct, frozen=True):
+    """A stretch of `size` equal items, with its 0-based start on each side."""
 
     old: int
     new: int
@@ -30,28 +31,30 @@ class Run(NamedTuple):
         return self.new + self.size
 
 
-def matching_runs(old: Sequence[str], new: Sequence[str]) -> list[Run]:
-    """In order on both sides. No two of them could be joined."""
-    runs: list[Run] = []
+def matching_runs(old: Sequence[str], new: Sequence[str]) -> list[MatchingRun]:
+    """The stretches that both sequences share, in order, with adjacent ones joined."""
+    runs: list[MatchingRun] = []
     for run in _match(old, new, 0, 0, _ANCHORING_DEPTH):
         if runs and (runs[-1].old_end, runs[-1].new_end) == (run.old, run.new):
-            runs[-1] = Run(runs[-1].old, runs[-1].new, runs[-1].size + run.size)
+            runs[-1] = MatchingRun(runs[-1].old, runs[-1].new, runs[-1].size + run.size)
         elif run.size:
             runs.append(run)
     return runs
 
 
-def gaps(runs: Sequence[Run], old_size: int, new_size: int) -> Iterator[tuple[range, range]]:
-    """The indexes removed and added around the runs."""
+def gaps(
+    runs: Sequence[MatchingRun], old_size: int, new_size: int
+) -> Iterator[tuple[range, range]]:
+    """Yields the removed and the added indexes of each stretch between the matching runs."""
     old = new = 0
-    for run in (*runs, Run(old_size, new_size, 0)):
+    for run in (*runs, MatchingRun(old_size, new_size, 0)):
         if (old, new) != (run.old, run.new):
             yield range(old, run.old), range(new, run.new)
         old, new = run.old_end, run.new_end
 
 
 def common_ends(old: Sequence[str], new: Sequence[str]) -> Pair:
-    """How many items agree at the start, and how many of the rest at the end."""
+    """The lengths of the common prefix and the common suffix, which never overlap."""
     most = min(len(old), len(new))
     head = next((i for i in range(most) if old[i] != new[i]), most)
     tail = next((i for i in range(most - head) if old[~i] != new[~i]), most - head)
@@ -59,16 +62,18 @@ def common_ends(old: Sequence[str], new: Sequence[str]) -> Pair:
 
 
 def bit_masks(items: Sequence[str]) -> dict[str, int]:
-    """For each item, an integer with a bit set wherever it stands."""
+    """Maps each item to an integer whose set bits are the indexes at which it occurs."""
     masks: dict[str, int] = {}
     for index, item in enumerate(items):
         masks[item] = masks.get(item, 0) | 1 << index
     return masks
 
 
-def _match(old: Sequence[str], new: Sequence[str], x: int, y: int, depth: int) -> Iterator[Run]:
+def _match(
+    old: Sequence[str], new: Sequence[str], x: int, y: int, depth: int
+) -> Iterator[MatchingRun]:
     head, tail = common_ends(old, new)
-    yield Run(x, y, head)
+    yield MatchingRun(x, y, head)
     old, new = old[head : len(old) - tail], new[head : len(new) - tail]
     x, y = x + head, y + head
     if old and new:
@@ -77,15 +82,15 @@ def _match(old: Sequence[str], new: Sequence[str], x: int, y: int, depth: int) -
             for a, b in (*anchors, (len(old), len(new))):
                 if a > i and b > j:
                     yield from _match(old[i:a], new[j:b], x + i, y + j, depth - 1)
-                yield Run(x + a, y + b, int(a < len(old)))
+                yield MatchingRun(x + a, y + b, int(a < len(old)))
                 i, j = a + 1, b + 1
         else:
-            yield from (Run(x + a, y + b, 1) for a, b in _align(old, new))
-    yield Run(x + len(old), y + len(new), tail)
+            yield from (MatchingRun(x + a, y + b, 1) for a, b in _align(old, new))
+    yield MatchingRun(x + len(old), y + len(new), tail)
 
 
 def _unique_in_order(old: Sequence[str], new: Sequence[str]) -> list[Pair]:
-    """The longest chain of items that stand once on each side, as in patience diff."""
+    """The longest in-order chain of items that occur once on each side, as in patience diff."""
     in_old, in_new = Counter(old), Counter(new)
     places = {item: j for j, item in enumerate(new) if in_new[item] == 1 and in_old[item] == 1}
     pairs = [(i, places[item]) for i, item in enumerate(old) if item in places]
@@ -112,7 +117,7 @@ def _align(old: Sequence[str], new: Sequence[str]) -> Iterator[Pair]:
         right = [new[j] for j in new_at[y : y + _WINDOW]]
         is_last = max(len(old_at) - x, len(new_at) - y) <= _WINDOW
         for a, b, same in _longest_common_path(left, right):
-            # The far half of a window is aligned without knowing what follows it.
+            # Only a window's first half is used, since later items could realign the rest.
             if not is_last and max(a, b) >= _WINDOW // 2:
                 x, y = x + a, y + b
                 break
@@ -123,7 +128,7 @@ def _align(old: Sequence[str], new: Sequence[str]) -> Iterator[Pair]:
 
 
 def _longest_common_path(old: list[str], new: list[str]) -> Iterator[tuple[int, int, bool]]:
-    """Walks a longest common subsequence. Each row of its table is one integer (Hyyrö)."""
+    """Walks a longest common subsequence, found by Hyyrö's bit-vector algorithm."""
     masks, full = bit_masks(new[::-1]), (1 << len(new)) - 1
     rows = [full]
     for item in reversed(old):

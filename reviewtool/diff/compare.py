@@ -1,10 +1,11 @@
-"""Hunks from two texts, and hunks without their changes of white space."""
+"""Computes hunks from two texts, changes their context, and hides white-space changes."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from itertools import groupby
 
-from reviewtool.diff.align import Run, matching_runs
+from msgspec.structs import replace
+
+from reviewtool.diff.align import MatchingRun, matching_runs
 from reviewtool.diff.change import Hunk, Line, Text
 from reviewtool.diff.linemap import LineMap
 
@@ -12,8 +13,15 @@ Gap = tuple[range, range]
 
 
 def compare(old: Sequence[str], new: Sequence[str], *, context: int = 3) -> list[Hunk]:
+    return hunks_around(LineMap(old, new).gaps(), old, new, context)
+
+
+def hunks_around(
+    gaps: Iterable[Gap], old: Sequence[str], new: Sequence[str], context: int = 3
+) -> list[Hunk]:
+    """Groups the differing stretches into hunks, with `context` unchanged lines around each."""
     groups: list[list[Gap]] = []
-    for gap in LineMap(old, new).gaps():
+    for gap in gaps:
         if groups and gap[0].start - groups[-1][-1][0].stop <= 2 * context:
             groups[-1].append(gap)
         else:
@@ -22,7 +30,7 @@ def compare(old: Sequence[str], new: Sequence[str], *, context: int = 3) -> list
 
 
 def with_context(hunks: Sequence[Hunk], new: Text | None, context: int) -> list[Hunk]:
-    """The same changed lines, with so many unchanged ones around them, where those are known."""
+    """Regroups the hunks with `context` unchanged lines, which are taken from `new`."""
     regrouped: list[Hunk] = []
     for stretch in _known_stretches(hunks, new):
         changed = [index for index, line in enumerate(stretch.lines) if line.kind != "context"]
@@ -33,7 +41,7 @@ def with_context(hunks: Sequence[Hunk], new: Text | None, context: int) -> list[
                 start = windows.pop().start
             windows.append(range(start, index + context + 1))
         regrouped += _cut(stretch, windows)
-    # A heading is the last declaration above its hunk, so it holds only for the same start.
+    # A heading names the function above its hunk, so it is kept only if the start is unchanged.
     headings = {(hunk.old_start, hunk.new_start): hunk.heading for hunk in hunks}
     return [
         replace(hunk, heading=headings.get((hunk.old_start, hunk.new_start), ""))
@@ -64,14 +72,11 @@ def _hunk(old: Sequence[str], new: Sequence[str], group: list[Gap], context: int
         lines += (Line("removed", i + 1, None, old[i]) for i in removed)
         lines += (Line("added", None, j + 1, new[j]) for j in added)
         at = removed.stop
-    old_count, new_count = old_end - old_start, new_end - new_start
-    return Hunk(
-        old_start + bool(old_count), old_count, new_start + bool(new_count), new_count, tuple(lines)
-    )
+    return _hunk_of(lines, old_start, new_start)
 
 
 def _known_stretches(hunks: Sequence[Hunk], new: Text | None) -> Sequence[Hunk]:
-    """One hunk that is the whole file, if all of it is known."""
+    """Expands the hunks into one that covers the whole file, if the file's text is known."""
     if new is None or not new.complete or not hunks:
         return hunks
     ending = next((line.ending for line in hunks[0].lines if line.new and line.ending), "\n")
@@ -83,16 +88,15 @@ def _known_stretches(hunks: Sequence[Hunk], new: Text | None) -> Sequence[Hunk]:
             lines.append(Line("context", old_end + offset, new_end + offset, text, ending))
 
     for hunk in hunks:
-        fill(hunk.new_start - bool(hunk.new_count) - new_end)
+        fill(hunk.indexes("new").start - new_end)
         lines += hunk.lines
-        old_end = hunk.old_start - bool(hunk.old_count) + hunk.old_count
-        new_end = hunk.new_start - bool(hunk.new_count) + hunk.new_count
+        old_end, new_end = hunk.indexes("old").stop, hunk.indexes("new").stop
     fill(len(new.lines))
     return [_hunk_of(lines, 0, 0)]
 
 
 def _cut(hunk: Hunk, windows: list[range]) -> Iterator[Hunk]:
-    old, new = hunk.old_start - bool(hunk.old_count), hunk.new_start - bool(hunk.new_count)
+    old, new = hunk.indexes("old").start, hunk.indexes("new").start
     at = 0
     for window in windows:
         old, new = old + window.start - at, new + window.start - at
@@ -106,7 +110,7 @@ def _hunk_of(lines: Sequence[Line], old_before: int, new_before: int) -> Hunk:
 
 
 def _calmed(lines: Sequence[Line]) -> Iterator[Line]:
-    # Context is matched again too: in a re-indented block, git pairs a brace with the wrong one.
+    # Context lines are matched again too, since git often pairs the wrong braces after a re-indent.
     old = [line for line in lines if line.kind != "added"]
     new = [line for line in lines if line.kind != "removed"]
     whole = list(_paired(old, new))
@@ -126,9 +130,9 @@ def _paired_run(run: list[Line]) -> Iterator[Line]:
 def _paired(old: list[Line], new: list[Line]) -> Iterator[Line]:
     runs = matching_runs(*([without_whitespace(line.text) for line in side] for side in (old, new)))
     i = j = 0
-    for run in (*runs, Run(len(old), len(new), 0)):
-        yield from (line._replace(kind="removed", new=None) for line in old[i : run.old])
-        yield from (line._replace(kind="added", old=None) for line in new[j : run.new])
+    for run in (*runs, MatchingRun(len(old), len(new), 0)):
+        yield from (replace(line, kind="removed", new=None) for line in old[i : run.old])
+        yield from (replace(line, kind="added", old=None) for line in new[j : run.new])
         i, j = run.old_end, run.new_end
         for before, after in zip(old[run.old : i], new[run.new : j], strict=True):
             yield Line("context", before.old, after.new, after.text, after.ending)

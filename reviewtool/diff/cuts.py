@@ -1,23 +1,24 @@
-"""What is left out of a very long line, so that its changes stay in view."""
+"""Shortens a very long line, and keeps its changed parts visible."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from reviewtool.base.limits import SHOWN_LINE_CHARS
-from reviewtool.diff.words import Span
+from reviewtool.diff.words import CharRange
 
-_AROUND = 60  # characters
+_AROUND = 60  # characters of context around each change
 _MOST_PLACES = 20
 
 
-class Cut(NamedTuple):
+class Cut(Struct, frozen=True):
     start: int
     end: int
-    note: str  # "4,000 unchanged characters"
+    note: str  # shown in place of the hidden text: "4,000 unchanged characters"
 
 
-def cuts_in(text: str, changes: Sequence[Span], cited: Sequence[Span] = ()) -> list[Cut]:
-    """A line with no known changes keeps its start. A long change keeps both of its ends."""
+def cuts_in(text: str, changes: Sequence[CharRange], cited: Sequence[CharRange] = ()) -> list[Cut]:
+    """The parts of a long line to hide. An unchanged line keeps its start, a change its ends."""
     if len(text) <= SHOWN_LINE_CHARS:
         return []
     places = [*cited, *changes][:_MOST_PLACES]

@@ -40,7 +40,7 @@ _SETTINGS = re.compile(
 
 
 def role_of(path: str) -> Role:
-    """What is nothing else is source: templates, styles and scripts too."""
+    """Classifies a path. Anything unrecognised, such as a template or a script, is source."""
     if is_test(path):
         return "test"
     if _SETTINGS.search(path) and not path.endswith(".md"):
@@ -61,7 +61,7 @@ def is_test(path: str) -> bool:
 
 
 def is_example(path: str) -> bool:
-    """Or a benchmark, or part of the docs."""
+    """Whether the path is in a folder of examples, benchmarks or docs."""
     return bool(_EXAMPLE.search(path))
 
 
@@ -70,7 +70,7 @@ def is_code(path: str) -> bool:
 
 
 def is_source(path: str) -> bool:
-    """Code of the product itself."""
+    """Whether the path is the product's own code, and not a test, example or build script."""
     return is_code(path) and not (is_test(path) or is_example(path) or _BUILDS.search(path))
 
 

@@ -1,4 +1,4 @@
-"""Files that a tool wrote, told by their names."""
+"""Recognises lock files and generated files by their paths."""
 
 import re
 

@@ -1,9 +1,9 @@
-"""Where the lines of one version of a file stand in another. Indexes count from 0."""
+"""Maps the lines of one version of a file to those of another. Indexes count from 0."""
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 
-from reviewtool.diff.align import Run, bit_masks, gaps, matching_runs
+from reviewtool.diff.align import MatchingRun, bit_masks, gaps, matching_runs
 
 
 class LineMap:
@@ -19,27 +19,27 @@ class LineMap:
         return run.new + index - run.old if index < run.old_end else None
 
     def boundary_before(self, index: int) -> tuple[int, int]:
-        """The nearest point at or before an old index where both versions are in step."""
+        """The nearest (old, new) pair of matching positions at or before an old index."""
         run = self._last_run_from(index)
         offset = min(max(index - run.old, 0), run.size)
         return run.old + offset, run.new + offset
 
     def boundary_after(self, index: int) -> tuple[int, int]:
-        """The nearest such point at or after it, past any lines that were added there."""
+        """The nearest (old, new) pair of matching positions at or after an old index."""
         run = self._last_run_from(index)
         if index < run.old_end:
             return index, run.new + index - run.old
         return next(((run.old, run.new) for run in self.runs if run.old > index), self._sizes)
 
-    def _last_run_from(self, index: int) -> Run:
+    def _last_run_from(self, index: int) -> MatchingRun:
         count = bisect_right(self.runs, index, key=lambda run: run.old)
-        return self.runs[count - 1] if count else Run(0, 0, 0)
+        return self.runs[count - 1] if count else MatchingRun(0, 0, 0)
 
 
 def edit_distances(old: Sequence[str], new: Sequence[str]) -> list[int]:
-    """How many lines must be added, removed or replaced to turn `old` into each prefix of `new`.
+    """The edit distance, in lines, from `old` to each prefix of `new`.
 
-    Myers' bit-vector method: a column of the table is the rows where it goes up and down.
+    This is Myers' bit-vector algorithm.
     """
     if not old:
         return list(range(len(new) + 1))
@@ -55,12 +55,14 @@ def edit_distances(old: Sequence[str], new: Sequence[str]) -> list[int]:
     return distances
 
 
-def _ending_at_blank_lines(runs: list[Run], old: Sequence[str], new: Sequence[str]) -> list[Run]:
-    """Slides added or removed blocks up to whole paragraphs, where that is the same edit.
+def _ending_at_blank_lines(
+    runs: list[MatchingRun], old: Sequence[str], new: Sequence[str]
+) -> list[MatchingRun]:
+    """Slides each insertion or deletion up to end at a blank line, if the diff stays equivalent.
 
-    Otherwise a new function takes the first lines of the next one, if they begin alike.
+    Otherwise a new function would take the first lines of the next one when they begin alike.
     """
-    runs = [*runs, Run(len(old), len(new), 0)]
+    runs = [*runs, MatchingRun(len(old), len(new), 0)]
     for index in range(1, len(runs)):
         above, below = runs[index - 1], runs[index]
         if above.old_end == below.old:
@@ -69,8 +71,8 @@ def _ending_at_blank_lines(runs: list[Run], old: Sequence[str], new: Sequence[st
             steps = _steps_to_blank(old, above.old_end, below.old, above.size)
         else:
             continue
-        runs[index - 1] = Run(above.old, above.new, above.size - steps)
-        runs[index] = Run(below.old - steps, below.new - steps, below.size + steps)
+        runs[index - 1] = MatchingRun(above.old, above.new, above.size - steps)
+        runs[index] = MatchingRun(below.old - steps, below.new - steps, below.size + steps)
     return [run for run in runs if run.size]
 
 

@@ -1,13 +1,13 @@
-"""Lays hunks out as the page shows them: rows, folded stretches, and parts that load apart."""
+"""Lays out a file's hunks for the page: rows, collapsed gaps, and parts that load lazily."""
 
 from collections.abc import Iterator, Sequence
-from typing import ClassVar, overload
+from typing import ClassVar
 
 from msgspec import Struct
 
 from reviewtool.diff.change import UNKNOWN_LINE, Hunk, Line, Side, Text
 from reviewtool.diff.moves import NO_MOVES, Moves
-from reviewtool.diff.moves.folds import Fold, Folded, Folder, MovedRow, unfolded
+from reviewtool.diff.moves.folds import Fold, Folded, MovedRow, MoveLayout, unfolded
 
 Range = tuple[Side, int, int]
 
@@ -16,7 +16,7 @@ _NOT_WORTH_FOLDING = 2
 
 
 class Gap(Struct, frozen=True):
-    """Unchanged lines that are folded, by their new numbers."""
+    """A collapsed range of unchanged lines, in new line numbers."""
 
     shape: ClassVar[str] = "gap"
 
@@ -32,36 +32,33 @@ class Gap(Struct, frozen=True):
         return self.last - self.first + 1
 
 
-Part = list[Line | Gap]
 FoldedPart = list[Folded | Gap]
 
 
-@overload
-def outline(hunks: Sequence[Hunk], new: Text | None, opened: Sequence[Range]) -> list[Part]: ...
-@overload
-def outline(
-    hunks: Sequence[Hunk], new: Text | None, opened: Sequence[Range], moves: Moves, path: str
-) -> list[FoldedPart]: ...
 def outline(
     hunks: Sequence[Hunk],
     new: Text | None,
     opened: Sequence[Range],
     moves: Moves = NO_MOVES,
     path: str = "",
-) -> list[Part] | list[FoldedPart]:
-    """`opened` names unchanged or moved lines to show. Parts are cut by the hunks and the moves
-    alone, so that opening lines never takes a row to another part."""
-    folder = Folder(moves, path)
+) -> list[FoldedPart]:
+    """Splits a file's rows into parts that load separately, expanding the `opened` ranges.
+
+    The split does not depend on `opened`, so expanding lines never moves a row to another part.
+    """
+    layout = MoveLayout(moves, path)
     parts: list[FoldedPart] = [[]]
     size, next_new, shift = 0, 1, 0
     for hunk in hunks:
-        start = hunk.new_start + (hunk.new_count == 0)
+        covered = hunk.indexes("new")
         if size >= PART_ROWS:
             parts.append([])
             size = 0
-        parts[-1] += _between(next_new, start - 1, shift, new, opened, hunk.heading, is_end=False)
-        for each in folder.folded(hunk):
-            # Cutting at an unchanged line keeps a removed run beside the run that replaces it.
+        parts[-1] += _between(
+            next_new, covered.start, shift, new, opened, hunk.heading, is_end=False
+        )
+        for each in layout.folded(hunk):
+            # Prefer to split at an unchanged line, so that a removal stays with its replacement.
             if size >= (2 * PART_ROWS if _is_change(each) else PART_ROWS):
                 parts.append([])
                 size = 0
@@ -70,8 +67,7 @@ def outline(
             else:
                 parts[-1].append(each)
             size += 1
-        next_new = start + hunk.new_count
-        shift = next_new - (hunk.old_start + (hunk.old_count == 0) + hunk.old_count)
+        next_new, shift = covered.stop + 1, covered.stop - hunk.indexes("old").stop
     if new is not None:
         parts[-1] += _between(next_new, len(new.lines), shift, new, opened, "", is_end=True)
     return parts if parts[0] else []

@@ -1,9 +1,8 @@
-"""Contents that are another's, but for what a subclass reads in its own way."""
+"""A base class that passes every `Contents` call on, so that a subclass can override a few."""
 
 from collections.abc import Sequence
 
-from reviewtool.diff.change import Contents, FileDiff, Side, Text
-from reviewtool.diff.matches import ANY_SUFFIX, Matches, Suffix
+from reviewtool.diff.change import ANY_SUFFIX, Contents, FileDiff, Matches, Side, Suffix, Text
 
 
 class Overlay(Contents):

@@ -16,7 +16,7 @@ class Match(Struct, frozen=True):
 
 
 def search(files: Sequence[FileDiff], query: str) -> Iterator[Match]:
-    """Ignores case unless the query holds a capital."""
+    """Yields each path or line that has the query. Only a query with a capital matches case."""
     pattern = re.compile(re.escape(query), re.IGNORECASE if query == query.lower() else 0)
     for file in files:
         if found := pattern.search(file.path):

@@ -1,7 +1,7 @@
-"""Cuts a line into the pieces that can be marked as changed, in any writing system.
+"""Splits a line into tokens for a word diff, in any writing system.
 
-A piece is a word, a run of white space or a sign. In a script that leaves no space between its
-words, it is one character. No cut falls inside what a reader sees as a character.
+A token is a word, a run of white space or a symbol. In a script without spaces, such as Chinese, it
+is one character. A grapheme is never split.
 """
 
 import re
@@ -9,18 +9,18 @@ import unicodedata
 from functools import lru_cache
 
 _ASCII_TOKEN = re.compile(r"\w+|\s+|.", re.DOTALL)
-# Over the roles that `_role` gives.
+# Matches one token in a string of the letters that `_role` returns.
 _TOKEN = re.compile(r"w[wmj]*|s+|(?:ff|.)(?:m|j[uo]?)*")
 
-# How Unicode's names for the letters of those scripts start.
+# Matches the Unicode names of letters in scripts that put no spaces between words.
 _UNSPACED = re.compile(
     "CJK|IDEOGRAPHIC|HIRAGANA|(?:HALFWIDTH )?KATAKANA|BOPOMOFO|YI |THAI|LAO|KHMER|MYANMAR|TIBETAN"
     "|(?:NEW )?TAI |JAVANESE|BALINESE"
 )
 # The zero-width joiner, and the signs that stack Khmer and Burmese consonants.
 _JOINERS = "\u200d\u17d2\u1039"
-# Not marks to Unicode, though they cling to what they follow: the non-joiner, Thai and Lao "am",
-# half-width voicing, skin tones, and the tags that spell a region's flag.
+# Characters that attach to the previous one, though Unicode does not class them as marks: the non-
+# joiner, Thai and Lao "am", half-width voicing, skin tones and flag tags.
 _CLINGING = re.compile("[\u200c\u0e33\u0eb3\uff9e\uff9f\U0001f3fb-\U0001f3ff\U000e0020-\U000e007f]")
 
 
@@ -37,7 +37,7 @@ def is_unspaced(token: str) -> bool:
 
 @lru_cache(8_192)
 def _role(character: str) -> str:
-    """Joiner, mark, half a flag, space, unspaced letter, letter of a word, or other."""
+    """Classifies a character: Joiner, Mark, Flag half, Space, Unspaced letter, Word or Other."""
     if character in _JOINERS:
         return "j"
     if unicodedata.category(character).startswith("M") or _CLINGING.match(character):

@@ -9,23 +9,23 @@ from reviewtool.diff.align import common_ends, gaps, matching_runs
 from reviewtool.diff.change import Line
 from reviewtool.diff.tokens import is_unspaced, tokens_of
 
-Span = tuple[int, int]
+CharRange = tuple[int, int]
 
-_PAIRED_BY_CHARS = 10_000  # from the start of a line
-_ALIGNED_CHARS = 2 * limits.SHOWN_LINE_CHARS  # of each line, at a time
+_PAIRED_BY_CHARS = 10_000  # characters of a line used to pair removed lines with added ones
+_ALIGNED_CHARS = 2 * limits.SHOWN_LINE_CHARS  # longer lines are split before they are diffed
 _LONGEST_WORD = 200
-_LANDMARK = 40  # characters by which a place in one long line is found in the other
+_LANDMARK = 40  # length of the sample that is searched for to align two long lines
 _MOST_MARKS = 100
 _LEAST_LIKENESS = 0.5
 _COMPARISONS_PER_LINE = 16
 
 
-def changed_words(lines: Sequence[Line]) -> dict[int, list[Span]]:
-    """Character spans, end excluded, by index into `lines`. A line with none is left out.
+def changed_words(lines: Sequence[Line]) -> dict[int, list[CharRange]]:
+    """The changed character ranges of each line, keyed by its index in `lines`.
 
-    A line that is too long to show whole also has an empty span where text was only taken out.
+    A line that is too long to show whole also gets an empty range where text was only removed.
     """
-    spans: dict[int, list[Span]] = {}
+    spans: dict[int, list[CharRange]] = {}
     for _, group in groupby(range(len(lines)), lambda index: lines[index].kind == "context"):
         run = list(group)
         removed = [index for index in run if lines[index].kind == "removed"]
@@ -34,7 +34,7 @@ def changed_words(lines: Sequence[Line]) -> dict[int, list[Span]]:
             continue
         old, new = ([lines[index].text for index in side] for side in (removed, added))
         pairs = dict(alike_pairs(old, new))
-        # A long line may be one word, such as encoded data, and then resembles nothing.
+        # Pair leftover long lines in order, since one huge word, such as base64, resembles nothing.
         lone = (
             [index for index, text in enumerate(side) if _is_long(text) and index not in paired]
             for side, paired in ((old, pairs), (new, set(pairs.values())))
@@ -45,18 +45,18 @@ def changed_words(lines: Sequence[Line]) -> dict[int, list[Span]]:
 
 
 def likeness(old: str, new: str) -> float:
-    """From 0, for lines with no word in common, to 1."""
+    """How similar two lines are, from 0 (no word in common) to 1."""
     return _Words(old).likeness(_Words(new))
 
 
 class _Words:
-    """A line as a bag of words and signs, for a quick measure of likeness."""
+    """The set of words and symbols in a line, for a quick measure of similarity."""
 
     def __init__(self, text: str) -> None:
         tokens = tokens_of(text[:_PAIRED_BY_CHARS])
         self.words = {token for token in tokens if not token.isspace()}
         if not text.isascii():
-            # Any two Thai sentences have most of their letters in common, but few pairs of them.
+            # Add pairs of letters, since any two Thai sentences share most single letters.
             self.words.update(
                 a + b for a, b in pairwise(tokens) if is_unspaced(a) and is_unspaced(b)
             )
@@ -66,17 +66,17 @@ class _Words:
         shared = _weight(self.words & other.words)
         if not shared:
             return 0
-        # Between the share of both and of the shorter, so that a line may grow a long tail.
+        # Average two measures of overlap, so that a line with a long addition still matches.
         return shared / (self.weight + other.weight) + shared / min(self.weight, other.weight) / 2
 
 
 def _weight(words: set[str]) -> float:
-    """A long word counts for more than a bracket, but not by its whole length."""
+    """The size of a set of words: the geometric mean of their count and their total length."""
     return sqrt(sum(map(len, words)) * len(words))
 
 
 def alike_pairs(old: list[str], new: list[str]) -> Iterator[tuple[int, int]]:
-    """The pairs that keep their order and are the most alike in sum."""
+    """Pairs old lines with new ones, keeping their order and maximising total similarity."""
     before, after = [_Words(text) for text in old], [_Words(text) for text in new]
     reach = _COMPARISONS_PER_LINE * max(1, len(new) // len(old))
     best = _BestChains(len(new))
@@ -90,10 +90,10 @@ def alike_pairs(old: list[str], new: list[str]) -> Iterator[tuple[int, int]]:
 
 
 class _BestChains:
-    """The heaviest chain of pairs that ends before each added line, in a Fenwick tree."""
+    """Finds the increasing chain of (old, new) pairs with most weight, using a Fenwick tree."""
 
     def __init__(self, size: int) -> None:
-        self._tree = [(0.0, -1)] * (size + 1)  # weight, and the last link
+        self._tree = [(0.0, -1)] * (size + 1)  # each node: total weight, and index of the last link
         self._links: list[tuple[int, int, int]] = []
 
     def extend(self, i: int, j: int, weight: float) -> None:
@@ -124,8 +124,8 @@ def _is_long(text: str) -> bool:
     return len(text) > limits.SHOWN_LINE_CHARS
 
 
-def _differences(old: str, new: str) -> tuple[list[Span], list[Span]]:
-    # A block that was only indented would otherwise be marked all down its edge.
+def _differences(old: str, new: str) -> tuple[list[CharRange], list[CharRange]]:
+    # Ignore indentation if the text changed too, or every line of an indented block is marked.
     keep_indent = old.strip() == new.strip() or _is_long(old) or _is_long(new)
     x, y = (0 if keep_indent else len(text) - len(text.lstrip()) for text in (old, new))
     found = _changes(old[x:], new[y:], x, y)
@@ -135,8 +135,8 @@ def _differences(old: str, new: str) -> tuple[list[Span], list[Span]]:
     return _marks(old, [each for each, _ in changes]), _marks(new, [each for _, each in changes])
 
 
-def _changes(old: str, new: str, x: int, y: int) -> Iterator[tuple[Span, Span]]:
-    """Long texts are split where they agree, until the pieces can be compared word by word."""
+def _changes(old: str, new: str, x: int, y: int) -> Iterator[tuple[CharRange, CharRange]]:
+    """Yields the differing ranges. Long texts are first split at points where they agree."""
     if max(len(old), len(new)) <= _ALIGNED_CHARS:
         before, after = _pieces(old), _pieces(new)
         xs, ys = (list(accumulate(map(len, a), initial=b)) for a, b in ((before, x), (after, y)))
@@ -157,7 +157,7 @@ def _changes(old: str, new: str, x: int, y: int) -> Iterator[tuple[Span, Span]]:
 
 
 def _shared_place(old: str, new: str) -> tuple[int, int] | None:
-    """Somewhere near the middle of both."""
+    """Finds a position near the middle of each text where both have the same characters."""
     for i in (len(old) // 2, len(old) // 3, len(old) * 2 // 3):
         landmark, near = old[i : i + _LANDMARK], i * len(new) // max(len(old), 1)
         before = new.rfind(landmark, len(new) // 8, near + _LANDMARK)
@@ -168,13 +168,13 @@ def _shared_place(old: str, new: str) -> tuple[int, int] | None:
 
 
 def _pieces(text: str) -> list[str]:
-    """Encoded data is compared by the character."""
+    """Splits into words, and splits very long words, such as base64, into characters."""
     words = tokens_of(text)
     return [each for word in words for each in (word if len(word) > _LONGEST_WORD else [word])]
 
 
-def _marks(text: str, changes: list[Span]) -> list[Span]:
-    marks: list[Span] = []
+def _marks(text: str, changes: list[CharRange]) -> list[CharRange]:
+    marks: list[CharRange] = []
     for start, end in changes:
         if start < end or _is_long(text):
             joins = marks and _is_slight(text[marks[-1][1] : start])
@@ -185,6 +185,6 @@ def _marks(text: str, changes: list[Span]) -> list[Span]:
 
 
 def _is_slight(between: str) -> bool:
-    """Too little to part two marks: a space, or one letter that two words share by chance."""
+    """Whether the text between two changes is so small that they should be marked as one."""
     words = tokens_of(between[:_LONGEST_WORD])
     return len(words) == 1 and (between.isspace() or is_unspaced(words[0]))

@@ -1,7 +1,7 @@
-"""Markdown and notebooks as blocks that know their lines, and what changed in them. No I/O.
+"""Parses Markdown and notebooks into blocks, and diffs those blocks. No I/O.
 
-`drafts` cuts a text into `blocks`, `comparison` pairs those of two texts, and `layout` folds them
-into parts. Only the blocks that are drawn go on to `words` and `markings`.
+`drafts` parses a text into `blocks`, `comparison` pairs the blocks of two texts, and `layout`
+splits them into parts. `words` and `markings` then diff only the blocks that are displayed.
 """
 
 _SUFFIXES = (".md", ".markdown", ".mdown", ".mkd", ".mdx", ".mdc", ".livemd", ".ipynb")
@@ -16,4 +16,4 @@ def is_notebook(path: str) -> bool:
 
 
 class Unrenderable(Exception):
-    """Its message ends the sentence "Shown as source, since"."""
+    """A document cannot be rendered. The message completes "Shown as source, since ..."."""

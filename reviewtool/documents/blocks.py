@@ -1,4 +1,4 @@
-"""Blocks: the least things of a document that can be picked or marked.
+"""Blocks: the smallest parts of a document that can be commented on or marked as changed.
 
 A paragraph, a heading, a list item's text and a table row are blocks, and so is each line of code.
 """
@@ -6,17 +6,18 @@ A paragraph, a heading, a list item's text and a table row are blocks, and so is
 import re
 from collections.abc import Iterator
 from html import unescape
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal
+
+from markdown_it.token import Token
+from msgspec import Struct
+from msgspec.structs import replace
 
 from reviewtool.diff.tokens import is_unspaced
-
-if TYPE_CHECKING:
-    from markdown_it.token import Token
 
 Kind = Literal[
     "paragraph",
     "heading",
-    "alert",  # its title
+    "alert",  # the title of a GitHub alert, such as "Warning"
     "rule",
     "diagram",
     "header",
@@ -25,8 +26,8 @@ Kind = Literal[
     "code",
     "html",
     "definition",
-    "output",  # a line or a picture that a notebook's cell gave
-    "metadata",  # of a notebook or a cell
+    "output",  # a line or a picture of a notebook cell's output
+    "metadata",  # a notebook's or a cell's metadata
 ]
 Family = Literal["prose", "diagram", "table", "lines"]
 
@@ -41,7 +42,8 @@ _FAMILIES: dict[Kind, Family] = {
     "output": "lines",
     "metadata": "lines",
 }
-_FRONT_MATTER = {"---": ("yaml", ("---", "...")), "+++": ("toml", ("+++",))}  # and what ends it
+# Maps the line that opens front matter to its language, and the lines that may close it.
+_FRONT_MATTER = {"---": ("yaml", ("---", "...")), "+++": ("toml", ("+++",))}
 _CONTAINERS = ("blockquote", "alert", "list_item", "footnote_reference")
 _LINE_BREAK = re.compile(r" ?\n[ \t]*")
 _SPACE = re.compile(r"[ \t\n]+")
@@ -52,42 +54,42 @@ _IMAGE_TAG = re.compile(r"<img\s[^<>]*>", re.IGNORECASE)
 _IMAGE_SOURCE = re.compile(r"""\ssrc\s*=\s*("[^"]*"|'[^']*'|[^\s>]+)""", re.IGNORECASE)
 
 
-class Container(NamedTuple):
-    """What a block stands in. Only the first block inside has its marker and its box."""
+class Container(Struct, frozen=True):
+    """A list item, quote or footnote around a block. Only its first block has the marker."""
 
-    kind: str  # item, footnote, quote, or an alert's, such as warning
-    marker: str = ""  # as it reads
+    kind: str  # "item", "footnote", "quote", or an alert's type, such as "warning"
+    marker: str = ""  # the bullet or number that is displayed
     written: str = ""  # the number or label in the source, or a plus for a bullet
     ticked: bool | None = None
     opens: bool = True
 
     @property
     def shape(self) -> tuple[str, bool, bool]:
-        """Alerts are all alike, since the title of each says which it is."""
+        """The container's type, for comparing structure. All alerts count as one type."""
         kind = self.kind if self.kind in ("item", "footnote", "quote") else "alert"
         return kind, bool(self.marker), self.written.isdigit()
 
 
-class Listing(NamedTuple):
-    """Lines that are shown as they are written."""
+class CodeListing(Struct, frozen=True):
+    """The lines of a code block, which are shown verbatim."""
 
     language: str
     lines: list[str]
 
 
-class Block(NamedTuple):
+class Block(Struct, frozen=True):
     kind: Kind
-    first: int  # source lines, counted from 1
+    first: int  # the block's first line in the source, counted from 1
     last: int
-    text: str  # without the marks of its containers
+    text: str  # the block's text, without the markers of lists and quotes around it
     nesting: tuple[Container, ...] = ()
-    level: int = 0  # of a heading
+    level: int = 0  # a heading's level
     cells: tuple[str, ...] = ()
     aligns: tuple[str, ...] = ()
-    listing: Listing | None = None
-    place: int = 0  # its index there
-    source: str = ""  # its lines as they are written
-    pictures: tuple[str, ...] = ()  # the addresses of those that are drawn after it
+    listing: CodeListing | None = None
+    place: int = 0  # for a line of code, its index within the code block
+    source: str = ""  # the block's raw source lines
+    pictures: tuple[str, ...] = ()  # URLs of the images that are shown after the block
 
     @property
     def family(self) -> Family:
@@ -95,17 +97,17 @@ class Block(NamedTuple):
 
     @property
     def is_inner(self) -> bool:
-        """Whether it goes on with the table or the code that another block opened."""
+        """Whether this block continues a table or code block that an earlier one opened."""
         return self.kind in ("row", "code")
 
     @property
     def is_detail(self) -> bool:
-        """Whether it is folded even where it has changed."""
+        """Whether it is notebook output or metadata, which is collapsed even if changed."""
         return self.kind in ("output", "metadata")
 
     @property
     def key(self) -> str:
-        """The same for two blocks that differ only in wrapping, padding or the like."""
+        """A string for comparing blocks, which ignores line wrapping and table padding."""
         text = self.text
         if self.family == "prose":
             text = _unwrapped(text)
@@ -116,12 +118,12 @@ class Block(NamedTuple):
 
 
 def wraps_without_space(before: str, after: str) -> bool:
-    """Whether a line break between these characters stands for nothing, as in Chinese."""
+    """Whether a line break between these characters renders as no space, as in Chinese."""
     return not (before.isascii() or after.isascii()) and (is_unspaced(before) or is_unspaced(after))
 
 
 def pictures_in(html: str) -> Iterator[tuple[int, str]]:
-    """Where each `<img>` tag ends, and its address."""
+    """Yields the end offset and the `src` of each `<img>` tag."""
     for tag in _IMAGE_TAG.finditer(html):
         if source := _IMAGE_SOURCE.search(tag[0]):
             yield tag.end(), unescape(source[1].strip("\"'"))
@@ -133,15 +135,15 @@ def _unwrapped(text: str) -> str:
         return "" if wraps_without_space(*around) else " "
 
     text = _HARD_BREAK.sub("\\\\\n", text)
-    # In code and in formulas, every space counts.
+    # Spaces matter inside code and formulas, so there only line breaks are normalised.
     spaces = _LINE_BREAK if "`" in text or "$" in text else _SPACE
     return spaces.sub(" ", text if text.isascii() else _WRAP.sub(joined, text))
 
 
-def blocks_of(tokens: "list[Token]", lines: tuple[str, ...]) -> Iterator[Block]:
+def blocks_of(tokens: list[Token], lines: tuple[str, ...]) -> Iterator[Block]:
     nesting: tuple[Container, ...] = ()
-    lists: list[list[int]] = []  # of each open list: its first number, and its items so far
-    empty_at = 0  # the line of a container that has no block yet
+    lists: list[list[int]] = []  # for each open list: its first number, and its count of items
+    empty_at = 0  # the line of a list item or quote that has no content yet
     for index, token in enumerate(tokens):
         name = token.type.rpartition("_")[0]
         found: list[Block] = []
@@ -158,23 +160,23 @@ def blocks_of(tokens: "list[Token]", lines: tuple[str, ...]) -> Iterator[Block]:
             found = _leaves(tokens, index, lines)
         for block in found:
             source = "\n".join(lines[block.first - 1 : block.last])
-            yield block._replace(nesting=nesting, source=source)
+            yield replace(block, nesting=nesting, source=source)
             nesting, empty_at = tuple(Container(each.kind, opens=False) for each in nesting), 0
         if name in _CONTAINERS and token.nesting < 0:
             nesting = nesting[:-1]
 
 
-def _container(token: "Token", lists: list[list[int]]) -> Container:
+def _container(token: Token, lists: list[list[int]]) -> Container:
     if token.type == "footnote_reference_open":
         return Container("footnote", f"[{token.meta['label']}]", token.meta["label"])
     if token.type != "list_item_open":
         return Container(token.info.lower() or "quote")
     start, before = lists[-1]
     lists[-1][1] += 1
-    # A plus stays one, since it may be a term of a sum that only looks like a list.
+    # A "+" bullet is shown as "+", since it may really be a wrapped line of a sum.
     marker, written = ("+", "+") if token.markup == "+" else ("•", token.info)
     if token.info:
-        # A list that is written 1. 1. 1. is counted. Other numbers read as they are written.
+        # A list written as 1. 1. 1. is numbered 1, 2, 3. Other numbers are shown as written.
         marker = f"{start + before if token.info == str(start) else token.info}."
     return Container("item", marker, written, token.meta.get("checked"))
 
@@ -185,12 +187,12 @@ def front_matter(lines: tuple[str, ...]) -> list[Block]:
     if end is None:
         return []
     blocks = _fenced(
-        f"Front matter ({language})", Listing(language, list(lines[1:end])), 1, end + 1
+        f"Front matter ({language})", CodeListing(language, list(lines[1:end])), 1, end + 1
     )
-    return [each._replace(source="\n".join(lines[each.first - 1 : each.last])) for each in blocks]
+    return [replace(each, source="\n".join(lines[each.first - 1 : each.last])) for each in blocks]
 
 
-def _leaves(tokens: "list[Token]", index: int, lines: tuple[str, ...]) -> list[Block]:
+def _leaves(tokens: list[Token], index: int, lines: tuple[str, ...]) -> list[Block]:
     token = tokens[index]
     start, last = token.map or (0, 0)
     first = start + 1
@@ -211,22 +213,22 @@ def _leaves(tokens: "list[Token]", index: int, lines: tuple[str, ...]) -> list[B
                     Block("diagram", first, last, f"{token.info}\n{token.content}".rstrip("\n"))
                 ]
             code = token.content.split("\n")[:-1]
-            return _fenced(token.info.strip(" \t"), Listing(language, code), first, last)
+            return _fenced(token.info.strip(" \t"), CodeListing(language, code), first, last)
         case "code_block":
-            return _listed("code", Listing(token.info, token.content.split("\n")[:-1]), first)
+            return _listed("code", CodeListing(token.info, token.content.split("\n")[:-1]), first)
         case "html_block":
-            blocks = _listed("html", Listing("html", token.content.split("\n")[:-1]), first)
+            blocks = _listed("html", CodeListing("html", token.content.split("\n")[:-1]), first)
             place = at = 0
             for end, address in pictures_in(token.content):
                 place, at = place + token.content.count("\n", at, end), end
-                blocks[place] = blocks[place]._replace(pictures=(*blocks[place].pictures, address))
+                blocks[place] = replace(blocks[place], pictures=(*blocks[place].pictures, address))
             return blocks
         case "definition":
-            return _listed("definition", Listing("", list(lines[start:last])), first)
+            return _listed("definition", CodeListing("", list(lines[start:last])), first)
     return []
 
 
-def _row(tokens: "list[Token]", index: int, line: int, source: str) -> Block:
+def _row(tokens: list[Token], index: int, line: int, source: str) -> Block:
     end = index + 1
     while tokens[end].type != "tr_close":
         end += 3
@@ -238,13 +240,13 @@ def _row(tokens: "list[Token]", index: int, line: int, source: str) -> Block:
     return Block("row", line, line, source, cells=cells, aligns=aligns)
 
 
-def _fenced(label: str, listing: Listing, first: int, last: int) -> list[Block]:
+def _fenced(label: str, listing: CodeListing, first: int, last: int) -> list[Block]:
     opening = Block("fence", first, first, label, listing=listing)
     *blocks, closing = opening, *_listed("code", listing, first + 1)
-    return [*blocks, closing._replace(last=last)]
+    return [*blocks, replace(closing, last=last)]
 
 
-def _listed(kind: Kind, listing: Listing, first: int) -> list[Block]:
+def _listed(kind: Kind, listing: CodeListing, first: int) -> list[Block]:
     return [
         Block(kind, first + place, first + place, line, listing=listing, place=place)
         for place, line in enumerate(listing.lines)

@@ -1,13 +1,13 @@
-"""One side of a document, parsed a section at a time.
+"""Parses one version of a document, which is called a draft.
 
-Two drafts share most of their sections, so the second costs little more than what was edited.
+Each section is cached, so a second version costs little more than its edited sections.
 """
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from reviewtool.base import limits
 from reviewtool.base.cache import Cache
@@ -23,12 +23,12 @@ _MOST_COLUMNS = 100
 _HEADING = re.compile("#{1,6} ")
 
 
-class Draft(Struct, frozen=True, eq=False):
+class ParsedDraft(Struct, frozen=True, eq=False):
     lines: tuple[str, ...]
     blocks: list[Block]
-    keys: list[str]  # of the blocks
+    keys: list[str]  # each block's text, normalised for comparing
     definitions: Definitions
-    bookkeeping: list[object] | None = None  # only of a notebook: what no block shows
+    bookkeeping: list[object] | None = None  # a notebook's hidden fields, such as cell ids
 
     @property
     def is_notebook(self) -> bool:
@@ -36,29 +36,29 @@ class Draft(Struct, frozen=True, eq=False):
 
     @property
     def weight(self) -> int:
-        """For a cache, in lines. A notebook's may be very long."""
+        """Its size for the cache, in lines. Very long lines count as several."""
         return max(len(self.lines), sum(map(len, self.lines)) // 100)
 
 
-class _Section(NamedTuple):
+class _Section(Struct, frozen=True):
     size: int
-    blocks: list[Block]  # numbered from its own first line
+    blocks: list[Block]  # with line numbers relative to the section
     keys: list[str]
     definitions: Definitions
     work: Work
 
 
 _sections: Cache[tuple[str, ...], _Section] = Cache(CACHED_LINES, lambda each: 5 + each.size)
-# A refusal is kept as its reason, so that a hostile file costs its time only once.
-_drafts: Cache[tuple[str, bool], Draft | str] = Cache(
+# A failure is cached too, as its reason, so that a very slow file is parsed only once.
+_drafts: Cache[tuple[str, bool], ParsedDraft | str] = Cache(
     CACHED_LINES, lambda each: 50 + (0 if isinstance(each, str) else each.weight)
 )
 
 
-def draft_of(text: Text, *, is_notebook: bool = False) -> Draft:
-    """Raises Unrenderable."""
+def draft_of(text: Text, *, is_notebook: bool = False) -> ParsedDraft:
+    """Parses a document, with caching. Raises Unrenderable."""
 
-    def attempt() -> Draft | str:
+    def attempt() -> ParsedDraft | str:
         try:
             return _notebook(text.lines) if is_notebook else _markdown(text.lines)
         except Unrenderable as refusal:
@@ -70,11 +70,11 @@ def draft_of(text: Text, *, is_notebook: bool = False) -> Draft:
     return draft
 
 
-def _notebook(lines: tuple[str, ...]) -> Draft:
+def _notebook(lines: tuple[str, ...]) -> ParsedDraft:
     if not lines:
-        return Draft(lines, [], [], Definitions({}, set()), [])
+        return ParsedDraft(lines, [], [], Definitions({}, set()), [])
     notebook = Notebook(lines)
-    draft = Draft(lines, [], [], Definitions({}, set()), notebook.bookkeeping)
+    draft = ParsedDraft(lines, [], [], Definitions({}, set()), notebook.bookkeeping)
 
     def markdown(source: tuple[str, ...]) -> list[Block]:
         cell = _markdown(source)
@@ -91,7 +91,7 @@ def _notebook(lines: tuple[str, ...]) -> Draft:
     return draft
 
 
-def _markdown(lines: tuple[str, ...]) -> Draft:
+def _markdown(lines: tuple[str, ...]) -> ParsedDraft:
     if len(lines) > limits.DOCUMENT_LINES:
         raise Unrenderable(f"it has more than {limits.DOCUMENT_LINES:,} lines")
     if sum(map(len, lines)) > limits.DOCUMENT_CHARS:
@@ -99,13 +99,13 @@ def _markdown(lines: tuple[str, ...]) -> Draft:
     opening = front_matter(lines)
     for block in opening:
         check_size(block.text, block.first)
-    draft = Draft(lines, opening, [block.key for block in opening], Definitions({}, set()))
+    draft = ParsedDraft(lines, opening, [block.key for block in opening], Definitions({}, set()))
     for start, section, count in _cut(lines, opening[-1].last if opening else 0):
         for block in section.blocks[:count]:
             check_size(block.text, start + block.first)
             if len(block.cells) > _MOST_COLUMNS:
                 raise Unrenderable(f"a table has more than {_MOST_COLUMNS} columns")
-            draft.blocks.append(block._replace(first=start + block.first, last=start + block.last))
+            draft.blocks.append(replace(block, first=start + block.first, last=start + block.last))
         draft.keys.extend(section.keys[:count])
         draft.definitions.footnotes.update(section.definitions.footnotes)
         for label, link in section.definitions.links.items():
@@ -114,10 +114,10 @@ def _markdown(lines: tuple[str, ...]) -> Draft:
 
 
 def _cut(lines: tuple[str, ...], start: int) -> Iterator[tuple[int, _Section, int]]:
-    """Each section, with the lines before it and how many of its blocks are its own.
+    """Splits at headings. Yields each section's start, the section, and how many blocks to use.
 
-    A section is parsed with the heading that follows it. If that turns out to be no heading, as in
-    a code block, the section is tried again at twice the length.
+    A section is parsed together with the next heading line. If that is not really a heading, as
+    inside a code block, the section is parsed again at twice the length.
     """
     allowed, least = Work.allowed_for(len(lines)), 1
     while start < len(lines):

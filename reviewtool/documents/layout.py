@@ -1,31 +1,33 @@
-"""Lays a comparison out as the page shows it: blocks, folds, and parts that load apart."""
+"""Lays out a document's diff for the page: blocks, collapsed ranges, and lazily loaded parts."""
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from msgspec import Struct
 
 from reviewtool.diff.outline import PART_ROWS, Range
 from reviewtool.documents.blocks import Block
-from reviewtool.documents.comparison import Comparison, Entry
+from reviewtool.documents.comparison import BlockEntry, DocumentComparison
 
 _CHARS_PER_ROW = 50
 _CONTEXT_ROWS = 4
-_WORTH_FOLDING = 16  # rows
+_WORTH_FOLDING = 16  # shorter unchanged stretches, in rows, are not collapsed
 _REMOVED_LINES_SHOWN = 12
 
 
-class Fold(NamedTuple):
-    """A fold of kept blocks may also hold the details that lie between them."""
+class BlockFold(Struct, frozen=True):
+    """A collapsed range of blocks. An unchanged one may include notebook output and metadata."""
 
     of: Literal["kept", "removed", "details"]
     indexes: range
 
 
-Part = list[int | Fold]  # an int is an index into the entries
+Part = list[int | BlockFold]  # rows that load together; an int is the index of a visible block
 
 
 def rows(block: Block) -> int:
-    """About how tall it is on a phone, in rows of code."""
+    """Estimates the block's height on a phone, in rows of code."""
     if block.family == "diagram":
         return 15
     if block.is_detail:
@@ -34,31 +36,33 @@ def rows(block: Block) -> int:
 
 
 def layout(
-    comparison: Comparison, opened: Sequence[Range], *, folds_kept: bool = True
+    comparison: DocumentComparison, opened: Sequence[Range], *, folds_kept: bool = True
 ) -> list[Part]:
-    """Parts are cut before `opened` is looked at, so that it never takes a block to another."""
+    """Splits the blocks into parts that load separately. `opened` never changes the split."""
     entries = comparison.entries
     wanted = {index for each in opened for index in comparison.within(*each)}
-    # Lines around a card on a cell's code reach back into its outputs, which is no reason to open.
+    # Outputs open only for a range that ends in them, since a cell's code context overlaps them.
     asked = {index for side, _, last in opened for index in comparison.within(side, last, last)}
     parts: list[Part] = [[]]
     size = 0
     for each in _folded(entries, folds_kept=folds_kept):
-        block = None if isinstance(each, Fold) else entries[each].block
-        # A table that is cut needs its header again, and its columns would not line up.
+        block = None if isinstance(each, BlockFold) else entries[each].block
+        # Avoid splitting inside a table, since its two halves would have different columns.
         is_inside = block is not None and block.is_inner
         if size >= PART_ROWS * (3 if is_inside else 1):
             parts.append([])
             size = 0
-        parts[-1] += _opened(entries, each, wanted) if isinstance(each, Fold) else [each]
+        parts[-1] += _opened(entries, each, wanted) if isinstance(each, BlockFold) else [each]
         size += rows(block) if block else 2
     return [list(_details(entries, part, asked)) for part in parts if part]
 
 
-def _opened(entries: list[Entry], fold: Fold, wanted: set[int]) -> Iterator[int | Fold]:
+def _opened(
+    entries: list[BlockEntry], fold: BlockFold, wanted: set[int]
+) -> Iterator[int | BlockFold]:
     shown: set[int] = set()
     for index in fold.indexes:
-        # Details come out with their cell, and are then folded by themselves.
+        # Expanding a cell also reveals its outputs, which `_details` then collapses on their own.
         if index in wanted or (entries[index].block.is_detail and index - 1 in shown):
             shown.add(index)
     for is_open, run in groupby(fold.indexes, shown.__contains__):
@@ -66,12 +70,12 @@ def _opened(entries: list[Entry], fold: Fold, wanted: set[int]) -> Iterator[int 
         if is_open or all(entries[index].block.is_detail for index in indexes):
             yield from indexes
         else:
-            yield Fold(fold.of, range(indexes[0], indexes[-1] + 1))
+            yield BlockFold(fold.of, range(indexes[0], indexes[-1] + 1))
 
 
-def _details(entries: list[Entry], part: Part, asked: set[int]) -> Iterator[int | Fold]:
-    def kind_of(each: int | Fold) -> str | None:
-        block = None if isinstance(each, Fold) else entries[each].block
+def _details(entries: list[BlockEntry], part: Part, asked: set[int]) -> Iterator[int | BlockFold]:
+    def kind_of(each: int | BlockFold) -> str | None:
+        block = None if isinstance(each, BlockFold) else entries[each].block
         return block.kind if block and block.is_detail else None
 
     for kind, run in groupby(part, kind_of):
@@ -80,10 +84,10 @@ def _details(entries: list[Entry], part: Part, asked: set[int]) -> Iterator[int 
         if not kind or asked.intersection(indexes):
             yield from group
         elif kind == "output" or any(entries[index].state != "kept" for index in indexes):
-            yield Fold("details", range(indexes[0], indexes[-1] + 1))
+            yield BlockFold("details", range(indexes[0], indexes[-1] + 1))
 
 
-def _folded(entries: list[Entry], *, folds_kept: bool) -> Iterator[int | Fold]:
+def _folded(entries: list[BlockEntry], *, folds_kept: bool) -> Iterator[int | BlockFold]:
     start, is_deleted = 0, all(entry.state == "removed" for entry in entries)
     for state, run in groupby("kept" if each.block.is_detail else each.state for each in entries):
         indexes = range(start, start + len(list(run)))
@@ -91,34 +95,34 @@ def _folded(entries: list[Entry], *, folds_kept: bool) -> Iterator[int | Fold]:
         if state == "kept":
             yield from _kept(entries, indexes) if folds_kept else indexes
         elif state == "removed" and not (is_deleted or _stays_in_place(entries, indexes)):
-            yield Fold("removed", indexes)
+            yield BlockFold("removed", indexes)
         else:
             yield from indexes
 
 
-def _stays_in_place(entries: list[Entry], removed: range) -> bool:
-    """A few rows or lines out of a table or listing that stays are shown in their place."""
+def _stays_in_place(entries: list[BlockEntry], removed: range) -> bool:
+    """Whether the removed blocks are a few table rows or code lines, which are not collapsed."""
     blocks = (entries[index].block for index in removed)
     is_inner = all(block.is_inner or block.kind == "html" for block in blocks)
     return is_inner and len(removed) <= _REMOVED_LINES_SHOWN
 
 
-def _kept(entries: list[Entry], indexes: range) -> Iterator[int | Fold]:
+def _kept(entries: list[BlockEntry], indexes: range) -> Iterator[int | BlockFold]:
     above = _context(entries, indexes) if indexes.start else 0
     below = _context(entries, indexes[::-1]) if indexes.stop < len(entries) else 0
     hidden = indexes[above : max(len(indexes) - below, 0)]
-    # A heading belongs to what follows it.
+    # Keep a heading visible if the text under it is.
     while hidden and below and entries[hidden[-1]].block.kind in ("heading", "header", "fence"):
         hidden = hidden[:-1]
     if sum(rows(entries[index].block) for index in hidden) < _WORTH_FOLDING:
         yield from indexes
         return
     yield from range(indexes.start, hidden.start)
-    yield Fold("kept", hidden)
+    yield BlockFold("kept", hidden)
     yield from range(hidden.stop, indexes.stop)
 
 
-def _context(entries: list[Entry], indexes: range) -> int:
+def _context(entries: list[BlockEntry], indexes: range) -> int:
     size = 0
     for count, index in enumerate(indexes):
         if size >= _CONTEXT_ROWS:

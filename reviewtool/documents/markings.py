@@ -1,13 +1,15 @@
-"""What changed inside one block: words in place, and in a note whatever words cannot show."""
+"""The word diff of one block, with notes for changes of style or structure."""
 
 from collections.abc import Iterator
 from itertools import groupby
-from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from reviewtool.diff.align import gaps, matching_runs
 from reviewtool.diff.tokens import is_unspaced, tokens_of
 from reviewtool.documents.blocks import Block, Container
-from reviewtool.documents.comparison import Comparison, Entry
+from reviewtool.documents.comparison import BlockEntry, DocumentComparison
 from reviewtool.documents.words import EMPHASES, Word, words_of
 
 _NAMES = {
@@ -25,13 +27,13 @@ _NAMES = {
 _PLACES = {"item": "a list", "footnote": "a footnote", "quote": "a quote"}
 
 
-class Marked(NamedTuple):
+class Marked(Struct, frozen=True):
     cells: list[list[Word]]
     notes: list[str]
-    markup: list[Word]  # the source with its changes, where nothing else shows them
+    markup: list[Word]  # a diff of the raw source, if the change is otherwise invisible
 
 
-def marked(comparison: Comparison, entry: Entry) -> Marked:
+def marked(comparison: DocumentComparison, entry: BlockEntry) -> Marked:
     block, was = entry.block, entry.was
     cells = words_of(comparison.drafts[entry.side], block)
     if entry.state != "edited" or was is None:
@@ -42,19 +44,19 @@ def marked(comparison: Comparison, entry: Entry) -> Marked:
     is_shown = any(word.mark for cell in cells for word in cell)
     if is_shown or notes or renumbered(was, block):
         return Marked(_quiet(cells), notes, [])
-    # Whatever the parser made of it, an edit that leaves no mark is shown as it is written.
+    # The edit changes nothing that is rendered, so show a diff of the source.
     old, new = ([Word(token) for token in tokens_of(each.source)] for each in (was, block))
     return Marked(_quiet(cells), ["Only the markup changed"], _merged(old, new))
 
 
 def renumbered(was: Block, block: Block) -> dict[int, Container]:
-    """By depth, the containers that had another number or label."""
+    """The old list items and footnotes whose number or label changed, keyed by depth."""
     pairs = enumerate(zip(was.nesting, block.nesting, strict=False))
     return {depth: old for depth, (old, new) in pairs if old.written != new.written}
 
 
 def _quiet(cells: list[list[Word]]) -> list[list[Word]]:
-    """Leaves out each target that has not changed."""
+    """Removes the link and image URLs that have not changed, so that only edited ones show."""
     stretches = (
         [list(run) for _, run in groupby(cell, lambda word: word.role == "target")]
         for cell in cells
@@ -73,7 +75,7 @@ def _quiet(cells: list[list[Word]]) -> list[list[Word]]:
 def _paired_cells(
     old: list[list[Word]], new: list[list[Word]]
 ) -> Iterator[tuple[list[Word], list[Word]]]:
-    """One pair for each new cell. A column that has gone is struck out in its neighbour."""
+    """Pairs old table cells with new ones. A deleted column's text joins its neighbour's."""
     if len(old) == len(new):
         yield from zip(old, new, strict=True)
         return
@@ -102,8 +104,8 @@ def _merged(old: list[Word], new: list[Word]) -> list[Word]:
     words, at = [], 0
     for removed, added in changes:
         words += new[at : added.start]
-        words += (old[index]._replace(mark="del", at=None) for index in removed)
-        words += (new[index]._replace(mark="ins") for index in added)
+        words += (replace(old[index], mark="del", at=None) for index in removed)
+        words += (replace(new[index], mark="ins") for index in added)
         at = added.stop
     return words + new[at:]
 
@@ -113,7 +115,7 @@ def _key(word: Word) -> str:
 
 
 def _is_slight(between: list[Word]) -> bool:
-    """Too little to part two changes, which then read as one phrase."""
+    """Whether the words between two changes are so few that both should be marked as one."""
     text = "".join(word.text for word in between).strip()
     is_chance = len(between) == len(text) == 1 and (
         between[0].role == "target" or is_unspaced(text)

@@ -1,4 +1,4 @@
-"""A Jupyter notebook as blocks. Each stands at the line of the JSON that holds its text."""
+"""Parses a Jupyter notebook into blocks, each numbered by the JSON line that holds its text."""
 
 import json
 import re
@@ -7,16 +7,18 @@ from collections.abc import Callable, Iterator
 from hashlib import sha256
 from typing import Any
 
+from msgspec.structs import replace
+
 from reviewtool.base import limits
 from reviewtool.documents import Unrenderable
-from reviewtool.documents.blocks import Block, Kind, Listing
+from reviewtool.documents.blocks import Block, CodeListing, Kind
 
 _STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"')
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _TEXTS = ("text", "text/plain", "traceback")
 _BOOKKEEPING = ("execution_count", "id", "output_type")
-_MOST_LINES = 500  # of one output
-_MOST_CHARS = 1_000  # of one of its lines
+_MOST_LINES = 500  # lines shown of one output
+_MOST_CHARS = 1_000  # characters shown of one output line
 
 
 class _String(str):
@@ -24,10 +26,10 @@ class _String(str):
 
 
 class Notebook:
-    """Raises Unrenderable."""
+    """A parsed notebook. Its methods raise Unrenderable if the JSON is not a valid notebook."""
 
     def __init__(self, lines: tuple[str, ...]) -> None:
-        self.bookkeeping: list[object] = []  # what no block shows
+        self.bookkeeping: list[object] = []  # fields that are not displayed, such as cell ids
         numbers = (n for n, line in enumerate(lines, 1) for _ in _STRING.finditer(line))
         try:
             self._fields = _placed(json.loads("\n".join(lines), object_pairs_hook=_unique), numbers)
@@ -35,7 +37,7 @@ class Notebook:
             raise Unrenderable("it is not valid JSON") from None
 
     def blocks(self, markdown: Callable[[tuple[str, ...]], list[Block]]) -> Iterator[Block]:
-        """Each cell's source comes before its outputs, although the file has it after them."""
+        """Yields the blocks in reading order: each cell's source, and then its outputs."""
         match self._fields:
             case {"cells": list(cells), **others}:
                 for cell in cells:
@@ -55,9 +57,9 @@ class Notebook:
         numbers, lines = [n for n, _ in numbered], [text for _, text in numbered]
         if kind == "markdown":
             for block in markdown(tuple(lines)):
-                yield block._replace(first=numbers[block.first - 1], last=numbers[block.last - 1])
+                yield replace(block, first=numbers[block.first - 1], last=numbers[block.last - 1])
         else:
-            listing = Listing(self._language() if kind == "code" else "", lines)
+            listing = CodeListing(self._language() if kind == "code" else "", lines)
             first = numbers[0] if isinstance(source, str) and lines else _line_of(cell, "source")
             yield Block("fence", first, first, str(kind), listing=listing)
             for place, (n, text) in enumerate(numbered):
@@ -106,7 +108,7 @@ def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def _placed(value: Any, numbers: Iterator[int]) -> Any:
-    """The same value, with each string told its line. `numbers` has those in the file's order."""
+    """Copies parsed JSON, tagging each string with its source line, taken from `numbers`."""
     if isinstance(value, dict):
         return {_placed(key, numbers): _placed(each, numbers) for key, each in value.items()}
     if isinstance(value, list):
@@ -122,12 +124,12 @@ def _line_of(fields: Any, name: str) -> int:
 
 
 def _is_text(value: object) -> bool:
-    """The format lets text be one string, or a list of strings to be joined."""
+    """Whether the value is notebook text: a string, or a list of strings to be joined."""
     return all(isinstance(each, str) for each in (value if isinstance(value, list) else [value]))
 
 
 def _lines(value: _String | list[_String], joiner: str = "") -> list[tuple[int, str]]:
-    """Each with the line of the file on which it starts."""
+    """Splits notebook text into lines, each with the JSON line on which it starts."""
     pieces = [value] if isinstance(value, str) else value
     numbers: list[int] = []
     is_open = False
@@ -148,5 +150,5 @@ def _summary(text: str) -> str:
 
 
 def _digest(text: str) -> str:
-    """Makes a change visible in what is not spelled out."""
+    """A short hash, shown so that a change in truncated text or an image is still visible."""
     return sha256(text.encode()).hexdigest()[:12]

@@ -1,38 +1,41 @@
-"""markdown-it, set up for GitHub's dialect, with its work bounded and nothing dropped."""
+"""Configures markdown-it for GitHub's Markdown, with limits on its work."""
 
 import re
 from collections.abc import Callable
 from functools import cache
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any
+
+from markdown_it import MarkdownIt, rules_inline
+from markdown_it.rules_block import StateBlock
+from markdown_it.rules_inline import StateInline
+from markdown_it.token import Token
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+from mdit_py_plugins.footnote import footnote_plugin
+from mdit_py_plugins.gfm_autolink import gfm_autolink_plugin
+from msgspec import Struct
 
 from reviewtool.base import limits
 from reviewtool.documents import Unrenderable
 
-if TYPE_CHECKING:
-    from markdown_it import MarkdownIt
-    from markdown_it.rules_block import StateBlock
-    from markdown_it.rules_inline import StateInline
-    from markdown_it.token import Token
-
-_InlineRule = Callable[["StateInline", bool], bool]
+_InlineRule = Callable[[StateInline, bool], bool]
 
 _STEPS_PER_LINE = 10
 _SPARE_STEPS = 5_000
 _MOST_TOKENS = 150_000
-# The parser may read to the end of a paragraph for each of its opening brackets.
+# Limits brackets times length, since the parser may scan the whole paragraph for each "[".
 _BRACKETS_BY_CHARS = 1_000_000
 _FORMULA = re.compile(r"\$\$(?!.*\$\$)|\\\[$|\\begin(\{[\w*]+\})")
 
 
-class Definitions(NamedTuple):
-    """What any block may refer to."""
+class Definitions(Struct, frozen=True):
+    """A document's link definitions and footnote labels, which any block may refer to."""
 
     links: dict[str, Any]
     footnotes: set[str]
 
 
-class Work(NamedTuple):
-    """A count and not a time, so that a busy machine refuses nothing more."""
+class Work(Struct, frozen=True):
+    """A budget for parsing. It counts steps and not time, so machine load cannot affect it."""
 
     steps: int
     tokens: int
@@ -47,8 +50,8 @@ class Work(NamedTuple):
 
 def block_tokens(
     lines: tuple[str, ...], start: int, allowed: Work
-) -> "tuple[list[Token], Definitions, Work]":
-    """The text inside the blocks is left unparsed, since that is most of the work."""
+) -> tuple[list[Token], Definitions, Work]:
+    """Parses only the block structure. Inline parsing is slower, so it is done on demand."""
     tokens: list[Token] = []
     found: dict[str, Any] = {"steps": 0, "start": start, "allowed": allowed}
     _markdown().block.parse("\n".join((*lines, "")), _markdown(), found, tokens)
@@ -65,8 +68,8 @@ def check_size(text: str, line: int) -> None:
         raise Unrenderable(f"the block at line {line:,} has too many brackets")
 
 
-def inline_tokens(text: str, definitions: Definitions) -> "list[Token]":
-    # The footnote rule counts its uses in what it is given, so it gets a copy.
+def inline_tokens(text: str, definitions: Definitions) -> list[Token]:
+    # The footnote plugin changes this dictionary, so it gets a fresh one.
     labels = definitions.footnotes if "[^" in text else ()
     footnotes = {"refs": dict.fromkeys(labels, -1), "list": {}}
     found = {"references": definitions.links, "footnotes": footnotes}
@@ -74,12 +77,7 @@ def inline_tokens(text: str, definitions: Definitions) -> "list[Token]":
 
 
 @cache
-def _markdown() -> "MarkdownIt":
-    from markdown_it import MarkdownIt, rules_inline
-    from mdit_py_plugins.dollarmath import dollarmath_plugin
-    from mdit_py_plugins.footnote import footnote_plugin
-    from mdit_py_plugins.gfm_autolink import gfm_autolink_plugin
-
+def _markdown() -> MarkdownIt:
     options = ("html", "tasklists", "alerts", "strikethrough_single_tilde", "inline_definitions")
     markdown = MarkdownIt("js-default", dict.fromkeys(options, True))
     markdown.use(footnote_plugin, inline=False, move_to_end=False)
@@ -93,20 +91,20 @@ def _markdown() -> "MarkdownIt":
     return markdown
 
 
-def _bounds(state: "StateBlock", line: int, end: int, silent: bool) -> bool:
-    """Matches nothing. It is tried whenever the parser looks at a line, so it can count."""
+def _bounds(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+    """A parser rule that never matches. It only counts steps, and raises past the budget."""
     state.env["steps"] += 1
     allowed: Work = state.env["allowed"]
     if state.env["steps"] > allowed.steps or state.level > 2 * limits.NESTING:
         raise Unrenderable(f"it is nested too deeply at line {state.env['start'] + line + 1:,}")
-    # A table fills its short rows up with cells, so a few characters can make very many.
+    # Short table rows are padded with cells, so a small input can make very many tokens.
     if len(state.tokens) > allowed.tokens:
         raise Unrenderable("it has too many table cells")
     return False
 
 
-def _formula(state: "StateBlock", start: int, end: int, silent: bool) -> bool:
-    """A formula of several lines, as a listing. The plugin's own rule cannot end a paragraph."""
+def _formula(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """Parses a multi-line formula as code. Unlike the plugin's rule, it can end a paragraph."""
 
     def text(line: int) -> str:
         return state.src[state.bMarks[line] + state.tShift[line] : state.eMarks[line]].rstrip()
@@ -116,7 +114,7 @@ def _formula(state: "StateBlock", start: int, end: int, silent: bool) -> bool:
         return bool(opening)
     closing = {"$$": "$$", "\\[": "\\]"}.get(opening[0], f"\\end{opening[1]}")
     rest, after = text(start)[opening.end() :], start + 1
-    # One that is never closed ends at a heading. A blank line ends one that opens untidily.
+    # An unclosed formula ends at a heading, or at a blank line if it has text on its opening line.
     spans_blanks = not rest and after < end and not state.isEmpty(after)
     while closing not in rest and after < end and not (rest := text(after)).startswith("#"):
         if not (state.sCount[after] >= state.blkIndent if rest else spans_blanks):
@@ -129,9 +127,9 @@ def _formula(state: "StateBlock", start: int, end: int, silent: bool) -> bool:
 
 
 def _keeping_source(rule: _InlineRule) -> _InlineRule:
-    """Leaves what follows a link's or an image's text, as it was written, on its last token."""
+    """Wraps the link or image rule, to save the target's raw source in the token's `meta`."""
 
-    def keeping(state: "StateInline", silent: bool) -> bool:
+    def keeping(state: StateInline, silent: bool) -> bool:
         start = state.pos
         if not rule(state, silent):
             return False

@@ -3,25 +3,27 @@
 import re
 from collections import Counter
 from functools import lru_cache
-from typing import NamedTuple
 
-from reviewtool.documents.comparison import Comparison
+from msgspec import Struct
+from msgspec.structs import replace
+
+from reviewtool.documents.comparison import DocumentComparison
 from reviewtool.documents.words import plain_text
 
 _NOT_IN_A_SLUG = re.compile(r"[^\w\- ]")
 
 
-class Section(NamedTuple):
+class Heading(Struct, frozen=True):
     title: str
     level: int
     line: int
     slug: str  # what follows # in a link, by GitHub's rule
-    changed: bool  # before the next heading
+    changed: bool  # whether anything changed between this heading and the next
 
 
 @lru_cache(8)
-def sections(comparison: Comparison) -> list[Section]:
-    found: list[Section] = []
+def sections(comparison: DocumentComparison) -> list[Heading]:
+    found: list[Heading] = []
     seen: Counter[str] = Counter()
     for entry in comparison.entries:
         block = entry.block
@@ -30,23 +32,23 @@ def sections(comparison: Comparison) -> list[Section]:
             slug = _NOT_IN_A_SLUG.sub("", title.lower()).replace(" ", "-")
             unique = f"{slug}-{seen[slug]}" if seen[slug] else slug
             seen[slug] += 1
-            found.append(Section(title, block.level, block.first, unique, changed=False))
+            found.append(Heading(title, block.level, block.first, unique, changed=False))
         if found and entry.state != "kept" and not found[-1].changed:
-            found[-1] = found[-1]._replace(changed=True)
+            found[-1] = replace(found[-1], changed=True)
     return found
 
 
-def line_of(comparison: Comparison, fragment: str) -> int | None:
+def line_of(comparison: DocumentComparison, fragment: str) -> int | None:
     slug = fragment.lower()
     return next((section.line for section in sections(comparison) if section.slug == slug), None)
 
 
-def footnote_line(comparison: Comparison, label: str) -> int | None:
+def footnote_line(comparison: DocumentComparison, label: str) -> int | None:
     return _footnotes(comparison).get(label)
 
 
 @lru_cache(8)
-def _footnotes(comparison: Comparison) -> dict[str, int]:
+def _footnotes(comparison: DocumentComparison) -> dict[str, int]:
     return {
         each.written: block.first
         for block in comparison.drafts["new"].blocks

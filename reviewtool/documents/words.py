@@ -1,43 +1,42 @@
-"""The words of a block as they read, each with its style and its place in the source."""
+"""Splits a block into its rendered words, each with its style and its source position."""
 
 import re
 from collections import Counter
 from itertools import groupby
-from typing import TYPE_CHECKING, NamedTuple
+
+from markdown_it.token import Token
+from msgspec import Struct
 
 from reviewtool.diff.tokens import tokens_of
 from reviewtool.documents.blocks import Block, pictures_in, wraps_without_space
-from reviewtool.documents.drafts import Draft
+from reviewtool.documents.drafts import ParsedDraft
 from reviewtool.documents.parser import inline_tokens
-
-if TYPE_CHECKING:
-    from markdown_it.token import Token
 
 EMPHASES = {"strong": "bold", "em": "italic", "s": "struck out", "code": "code"}
 
 _MORE_THAN_MARKUP = re.compile(r"[^ -/:-@\[-`{-~\t\n]")
 _NUMBER = re.compile(r"\b([0-9]+(?:\.[0-9]+)+)\b")
 _SPACE = " \t\n"
-_REPEATED = 100  # characters of an address that is defined elsewhere
+_REPEATED = 100  # characters shown of a reference link's URL
 
 
-class Word(NamedTuple):
-    """A word, a sign or a space.
+class Word(Struct, frozen=True):
+    """A word, a symbol or a space.
 
-    Its role is text, or: target (of a link or an image), image, alt, footnote, break, html, or
-    unrendered, for source that GitHub would drop.
+    `role` is "text", "target" (a link's or image's URL), "image", "alt", "footnote", "break",
+    "html", or "unrendered" for source that GitHub would not display.
     """
 
     text: str
     role: str = "text"
     emphases: tuple[str, ...] = ()
     link: str | None = None
-    at: tuple[int, int] | None = None  # line and column
-    mark: str = ""  # ins or del
+    at: tuple[int, int] | None = None  # the word's line and column in the source
+    mark: str = ""  # "ins" for an inserted word, "del" for a deleted one
 
 
-def words_of(draft: Draft, block: Block) -> list[list[Word]]:
-    """A list for each cell of a table row, and just one for any other block."""
+def words_of(draft: ParsedDraft, block: Block) -> list[list[Word]]:
+    """The block's words: one list for each cell of a table row, or else a single list."""
     if block.family == "lines":
         return [[*_as_written(block), *(Word(address, "image") for address in block.pictures)]]
     if block.family == "diagram":
@@ -51,13 +50,13 @@ def words_of(draft: Draft, block: Block) -> list[list[Word]]:
     return cells
 
 
-def plain_text(draft: Draft, block: Block) -> str:
+def plain_text(draft: ParsedDraft, block: Block) -> str:
     words = words_of(draft, block)[0]
     return "".join(word.text for word in words if word.role in ("text", "alt")).strip()
 
 
 def _tokens(text: str) -> list[str]:
-    """A number stays whole, or 0.5 struck out beside 0.9 would read as 0.59."""
+    """Splits into tokens, keeping decimals whole. Otherwise 0.5 → 0.9 would read as 0.59."""
     pieces = enumerate(_NUMBER.split(text))
     return [
         token for index, piece in pieces for token in ([piece] if index % 2 else tokens_of(piece))
@@ -68,22 +67,22 @@ def _as_written(block: Block) -> list[Word]:
     text, line = block.text, block.first
     words, column = [], block.source.partition("\n")[0].rfind(text)
     code = text.lstrip(" \t")
-    # Indentation by the character, so that only what it gained or lost is marked.
+    # Each indentation character is its own token, so that only the difference is marked.
     for token in (*text.removesuffix(code), *_tokens(code)):
         words.append(Word(token, at=(line, column) if column >= 0 else None))
         column += len(token) * (column >= 0)
     return words
 
 
-def _is_literal(token: "Token") -> bool:
-    """A backslash that escapes nothing is text too, and must not cut the word after it."""
+def _is_literal(token: Token) -> bool:
+    """Whether the token is plain text, including a backslash that escapes nothing."""
     return token.type == "text" or (token.type == "text_special" and token.content == token.markup)
 
 
 class _Reader:
     """Walks the parser's tokens and the source side by side, since tokens have no columns."""
 
-    def __init__(self, draft: Draft, block: Block) -> None:
+    def __init__(self, draft: ParsedDraft, block: Block) -> None:
         self._definitions = draft.definitions
         self._source, self._first = block.source, block.first
         self._words: list[Word] = []
@@ -92,7 +91,7 @@ class _Reader:
         self._cursor = self._start(block) if block.text else 0
 
     def _start(self, block: Block) -> int:
-        """Past the numbers, boxes and labels of the block's containers."""
+        """The source offset of the block's text, after any list number, checkbox or label."""
         start = 0
         for each in block.nesting:
             for mark in filter(None, (each.written, "]" * (each.ticked is not None))):
@@ -117,7 +116,7 @@ class _Reader:
     def finish(self) -> None:
         self._skip_to(len(self._source))
 
-    def _token(self, token: "Token") -> None:
+    def _token(self, token: Token) -> None:
         match token.type:
             case "text_special" if token.info == "entity":
                 self._put(token.content, written=token.markup)
@@ -150,14 +149,14 @@ class _Reader:
             case _:
                 self._emphases[token.tag] += token.nesting
 
-    def _target(self, token: "Token", address: str) -> None:
+    def _target(self, token: Token, address: str) -> None:
         written = token.meta.get("target")
-        if written is None:  # the address is its own text
+        if written is None:  # an autolink, whose text is its URL
             return
         link, self._link = self._link, None
         self._add(written, "target")
         if not written.startswith("("):
-            # Its definition shows all of it once, which each use must not repeat.
+            # For a reference link, add the start of its URL. The definition shows all of it.
             start = address if len(address) <= _REPEATED else f"{address[:_REPEATED]}…"
             self._words += (Word(token, "target") for token in tokens_of(f"({start})"))
         self._link = link
@@ -189,7 +188,7 @@ class _Reader:
         self._words.append(Word(text, role, emphases, self._link, self._place(found)))
 
     def _skip_to(self, end: int) -> None:
-        """What the parser passed over is shown all the same, unless it is only punctuation."""
+        """Advances in the source. Skipped text, unless only punctuation, becomes "unrendered"."""
         start, self._cursor = self._cursor, end
         if start < end and _MORE_THAN_MARKUP.search(self._source, start, end):
             for token in tokens_of(self._source[start:end]):

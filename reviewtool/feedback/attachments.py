@@ -1,4 +1,4 @@
-"""Collects a report. Whatever cannot be read is noted, and the rest is still attached."""
+"""Collects a problem report. A part that cannot be read is noted, and the rest is attached."""
 
 import json
 import os
@@ -6,20 +6,22 @@ import secrets
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from itertools import product
 from typing import Any
 
+from msgspec import Struct, field
 from pydantic import BaseModel
 
 from reviewtool.base import limits
 from reviewtool.base.config import load_config
 from reviewtool.base.credentials import environment_secrets
 from reviewtool.base.errors import BadInput
+from reviewtool.base.user_folder import data_folder
 from reviewtool.feedback import tallies
-from reviewtool.feedback.evidence import head_and_tail, parse_records, read_text
 from reviewtool.feedback.installation import build_facts
 from reviewtool.feedback.redaction import Redactor
 from reviewtool.feedback.report import Attachment, Build, Calls, Cover, Report, Summary
+from reviewtool.feedback.review_files import head_and_tail, parse_records, read_text
 from reviewtool.records.fields import now
 from reviewtool.review.review import Review
 from reviewtool.store.folders import META_NAME
@@ -43,22 +45,21 @@ _RECORDS = {
 }
 
 
-@dataclass
-class _Found:
-    """Not yet redacted."""
+class _Collected(Struct):
+    """The material for a report, before it is redacted."""
 
     problems: list[str]
     secrets: set[str] = field(default_factory=environment_secrets)
-    counts: dict[str, dict[str, int]] = field(default_factory=dict)
-    calls: list[ModelCall] = field(default_factory=list)
+    counts: dict[str, dict[str, int]] = {}
+    calls: list[ModelCall] = []
     log: str = ""
-    records: dict[str, list[Any]] = field(default_factory=dict)
+    records: dict[str, list[Any]] = {}
 
     @contextmanager
     def trying(self, what: str) -> Iterator[None]:
         try:
             yield
-        except Exception as error:  # a report is wanted most when something is broken
+        except Exception as error:  # catch everything: reports matter most when things are broken
             self.problems.append(f"Could not read {what}: {type(error).__name__}: {error}")
 
     def count(self, sections: Iterable[tallies.Section]) -> None:
@@ -70,10 +71,10 @@ class _Found:
 def gather(
     review: Review | None, words: str, browser: str | None = None, problems: Iterable[str] = ()
 ) -> Report:
-    """`problems` are those met while looking for the review."""
+    """Builds a report from the user's `words`. `problems` are errors from finding the review."""
     if len(words) > limits.PROSE_CHARS:
         raise BadInput(f"The description is over {limits.PROSE_CHARS:,} characters. Shorten it.")
-    found, build = _Found(list(problems)), build_facts(browser)
+    found, build = _Collected(list(problems)), build_facts(browser)
     with found.trying("config.toml"):
         agents = load_config().agents.values()
         found.secrets |= {os.environ.get(each.key_env or "", "").strip() for each in agents}
@@ -96,7 +97,7 @@ def gather(
     return Report(name, int(time.time()), (first, *_attachments(found, redactor)))
 
 
-def _read_review(review: Review, found: _Found) -> None:
+def _read_review(review: Review, found: _Collected) -> None:
     folder = review.store.folder
     with found.trying("the token"):
         found.secrets.add(read_text(folder / "token").strip())
@@ -107,16 +108,23 @@ def _read_review(review: Review, found: _Found) -> None:
     with found.trying("the model calls"):
         found.calls = CallLog(review.store).calls()[-_MOST_CALLS:]
         found.count(tallies.of_calls(found.calls))
-    for name in ("server.log.1", "server.log"):
-        with found.trying(name):
-            found.log += read_text(folder / name)
+    for log in product((data_folder() / "server", folder), ("server.log.1", "server.log")):
+        with found.trying(log[1]):
+            found.log += read_text(log[0] / log[1])
     for path in [review.store.places.trusted / META_NAME, *(log.path for log in review.store.logs)]:
         with found.trying(path.name):
             if records := parse_records(read_text(path), whole=path.name == META_NAME):
-                found.records[path.name] = records
+                found.records[path.name] = [_without_user_words(each) for each in records]
 
 
-def _attachments(found: _Found, redactor: Redactor) -> Iterator[Attachment]:
+def _without_user_words(record: Any) -> Any:
+    """Removes a tour's `asked` field, which quotes the user's private messages to their agent."""
+    if isinstance(record, dict):
+        return {name: value for name, value in record.items() if name != "asked"}
+    return record.partition('"asked"')[0] if isinstance(record, str) else record
+
+
+def _attachments(found: _Collected, redactor: Redactor) -> Iterator[Attachment]:
     if found.counts:
         about = "Counts of files, lines, annotations and outcomes, with no content"
         yield Attachment("summary.json", about, _json(Summary(found.counts)))

@@ -1,10 +1,11 @@
-"""Uploads a report to the user's collector, and keeps it until that has worked."""
+"""Uploads a report to the configured collector, and keeps a copy until that succeeds."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
 from urllib.parse import urlsplit
+
+from msgspec.structs import replace
 
 from reviewtool.base.config import config_path, load_config
 from reviewtool.base.errors import BadInput, ReviewError
@@ -18,7 +19,7 @@ _TIMEOUT_SECONDS = 30
 
 
 def collector_url() -> str | None:
-    """None with a damaged config.toml too, so that a report can still be saved."""
+    """Returns None if config.toml is damaged too, so that a report can still be saved."""
     try:
         return load_config().feedback.collector
     except BadInput:
@@ -30,7 +31,7 @@ def outbox() -> Path:
 
 
 def deliver(report: Report, key: str | None = None) -> str:
-    """Returns a sentence for the user. Of the reports with one `key`, only the first is sent."""
+    """Uploads the report, and returns a message. `key` is an idempotency key for retries."""
     if key:
         digest = sha256(key.encode(errors="replace")).hexdigest()
         report = replace(report, name=f"reviewtool-report-{digest[:16]}")
@@ -40,7 +41,7 @@ def deliver(report: Report, key: str | None = None) -> str:
 
 
 def retry_kept() -> Iterator[str | ReviewError]:
-    """What became of each kept report."""
+    """Retries each report whose upload failed, and yields a message or an error for it."""
     for kept in sorted(outbox().glob("*.tar.gz")):
         url = _required_url()
         try:
@@ -60,7 +61,7 @@ def _send_once(kept: Path, url: str, report: Report | None = None) -> str:
     with locked(state_folder() / "outbox.lock"):
         if not receipt.exists():
             if report and not kept.exists():
-                replace_file(kept, report.archive())  # so that an interrupted upload loses nothing
+                replace_file(kept, report.archive())  # saved first, in case the upload fails
             _upload(kept, url)
             make_folder(receipt.parent)
             replace_file(receipt, b"")
@@ -82,7 +83,7 @@ def _upload(kept: Path, url: str) -> None:
     headers = {
         "Content-Type": "application/gzip",
         "Content-Disposition": f'attachment; filename="{kept.name}"',
-        "Idempotency-Key": kept.name,  # the reply to an upload that arrived may be what was lost
+        "Idempotency-Key": kept.name,  # lets the collector ignore a repeated upload
     }
     try:
         with httpx.stream(

@@ -1,4 +1,4 @@
-"""Which reviewtool this is, and what it runs on."""
+"""Describes this installation of reviewtool, and the system that it runs on."""
 
 import json
 import locale
@@ -49,7 +49,7 @@ def _installation() -> dict[str, str | None]:
             "install_source": f"{editable}{kind}, by {installer}",
             "commit": origin.get("vcs_info", {}).get("commit_id"),
         }
-    # Only our own checkout. Git would otherwise find the project that holds the virtualenv.
+    # Ask git only in reviewtool's own checkout, or it would find the project around the virtualenv.
     if (_CHECKOUT / ".git").exists() and (_CHECKOUT / "SKILL.md").exists():
         facts["commit"] = _git("rev-parse", "HEAD")
     return facts

@@ -1,4 +1,4 @@
-"""The one redaction policy. It learns from every source before it rewrites any."""
+"""Removes secrets and private paths from a report. A secret found anywhere is masked everywhere."""
 
 import json
 import re
@@ -8,20 +8,20 @@ from typing import Any
 from urllib.parse import quote
 
 from reviewtool.base.credentials import MASK, PRIVATE_KEY
-from reviewtool.feedback.secret_finder import is_secret_field, secrets_in, without_labelled
+from reviewtool.base.secret_finder import is_secret_field, secrets_in, without_labelled
 
 _SPREAD_CHARS = 6
 
 _START = r"(?:(?<![\w.~-])|(?<=\\[nrt]))"
 _SEGMENT = r"""[^\s"'`<>|,;:()\[\]]"""
-# A word that holds a slash continues a path with spaces.
+# The rest of a path. It continues past a space if the next word has a slash.
 _PATH_REST = rf"{_SEGMENT}+(?: [\w.-]{{1,100}}[/\\]{_SEGMENT}+)*"
 _DIAGNOSTIC = [
     (re.compile(r"""\b[a-zA-Z][\w+.-]{0,20}://[^\s"'<>]*[^\s"'<>.,;:)]"""), "[url]"),
     (re.compile(r"[\w.+%-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63})+"), "[email]"),
     (re.compile(r"""(?<=["'])(?:/|[A-Za-z]:\\)[^"'\n]{1,1000}(?=["'])"""), "[path]"),
     (re.compile(rf"""(?<=["'])~/[^"'\n]{{1,1000}}(?=["'])|{_START}~/{_PATH_REST}"""), "~/[path]"),
-    # A route after its method stays.
+    # An absolute path, unless it follows GET or POST and so is a URL's path.
     (re.compile(rf"{_START}(?<!GET )(?<!POST )(?<![\]/])(?:/|[A-Za-z]:\\){_PATH_REST}"), "[path]"),
 ]
 
@@ -30,23 +30,23 @@ class Redactor:
     def __init__(
         self, known: Iterable[str], sources: Iterable[Any], root: Path | None = None
     ) -> None:
-        """`sources` are texts or parsed JSON. `root` is the repository's."""
+        """Masks the `known` secrets, and those found in `sources` (texts or parsed JSON)."""
         found = {secret for source in sources for secret in secrets_in(source)}
         secrets = {each for each in {*known, *found} if len(each) >= _SPREAD_CHARS}
         self._secrets = _spellings(secrets)
         self._home = _folder_pattern({str(Path.home()), str(Path.home().resolve())} - {"/"})
-        # As it reads once the home folder has gone, since either may hold the other.
+        # The home folder is replaced by "~" first, so match the repository's path in that form.
         self._root = _folder_pattern({self._home.sub("~", str(root or "/"))} - {"/", "~"})
 
     def content(self, text: str) -> str:
-        """For the user's words and the review's records."""
+        """Masks secrets and the home folder, but leaves other paths and URLs."""
         text = PRIVATE_KEY.sub(MASK, text.encode(errors="replace").decode())
         for secret in self._secrets:
             text = text.replace(secret, MASK)
         return self._home.sub("~", without_labelled(text))
 
     def diagnostic(self, text: str) -> str:
-        # Our own files and the repository's keep their names, or an error would be of no use.
+        # Keep relative paths in reviewtool and the repository, so that tracebacks stay useful.
         text = text.replace(str(Path(__file__).parents[1]) + "/", "reviewtool/")
         text = self._root.sub("[repository]", self.content(text))
         for pattern, label in _DIAGNOSTIC:
@@ -54,7 +54,7 @@ class Redactor:
         return text
 
     def record(self, value: Any) -> Any:
-        """Works on parsed JSON, so that no escape hides a secret and the result is still JSON."""
+        """Redacts parsed JSON, so that no escape hides a secret and the result stays valid."""
         if isinstance(value, dict):
             return {
                 self.content(name): MASK if is_secret_field(name) else self.record(each)
@@ -66,13 +66,13 @@ class Redactor:
 
 
 def _folder_pattern(names: Iterable[str]) -> re.Pattern[str]:
-    """Matches only at path boundaries."""
+    """Builds a pattern for these folders that does not match part of a longer name."""
     either = "|".join(map(re.escape, _spellings(names))) or "(?!)"
     return re.compile(rf"{_START}(?:{either})(?![\w-]|\.\w)")
 
 
 def _spellings(texts: Iterable[str]) -> list[str]:
-    """As it is, in JSON and in a URL. Longest first, since one may hold another."""
+    """Returns each text as plain, JSON-escaped and URL-encoded, with the longest first."""
     spelled = {
         each
         for text in texts

@@ -1,13 +1,13 @@
-"""The archive's format. The same models write a report and check one that was kept."""
+"""The format of a report's archive, with the code to write it and to validate it."""
 
 import io
 import re
 import tarfile
 import zlib
-from dataclasses import dataclass
 from gzip import GzipFile
 from typing import Literal
 
+from msgspec import Struct
 from pydantic import BaseModel, RootModel, ValidationError
 
 from reviewtool.base.errors import ReviewError
@@ -36,7 +36,7 @@ class Cover(Model):
     created_at: str
     words: str
     build: Build
-    problems: tuple[str, ...]  # what could not be gathered
+    problems: tuple[str, ...]  # errors met while gathering the report
 
 
 Summary = RootModel[dict[str, dict[str, int]]]
@@ -48,15 +48,13 @@ _MODELS: dict[str, type[BaseModel]] = {
 }
 
 
-@dataclass(frozen=True)
-class Attachment:
+class Attachment(Struct, frozen=True):
     name: str
     description: str
     text: str
 
 
-@dataclass(frozen=True)
-class Report:
+class Report(Struct, frozen=True):
     name: str
     created: int  # seconds since the epoch
     attachments: tuple[Attachment, ...]
@@ -74,7 +72,7 @@ class Report:
         with tarfile.open(fileobj=packed, mode="w:gz") as tar:
             for attachment in self.attachments:
                 data = attachment.text.encode(errors="replace")
-                # Made by hand, since an entry made from a file would name its owner.
+                # Build the entry by hand, since one made from a file would include the user's name.
                 entry = tarfile.TarInfo(f"{self.name}/{attachment.name}")
                 entry.size, entry.mtime = len(data), self.created
                 tar.addfile(entry, io.BytesIO(data))
@@ -89,7 +87,7 @@ def read_archive(archive: bytes) -> dict[str, bytes]:
     """The attachments by name. Refuses anything that `Report.archive` would not have written."""
     files = {}
     try:
-        # Read to its end, which is where gzip keeps the checksum.
+        # Decompress all of it first, so that gzip verifies its checksum.
         unpacked = GzipFile(fileobj=io.BytesIO(archive)).read(_UNPACKED_BYTES)
         with tarfile.open(fileobj=io.BytesIO(unpacked), mode="r:") as tar:
             for entry in tar:

@@ -1,4 +1,4 @@
-"""Counts that describe a review without quoting it. Each item counts once, as it stands now."""
+"""Statistics about a review for a problem report. They hold counts, and no content."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -21,7 +21,7 @@ def of_records(review: Review) -> Iterator[Section]:
     yield "question_types", Counter(item.question.type for item in questions)
     yield "results", Counter(item.result for item in questions)
     yield "queue", Counter(entry.need for entry in queue(state))
-    # Linted afresh: a quiz's record lists only what its last submission drew.
+    # Lint again, since a quiz's record has only the warnings from its last submission.
     live = [
         [q.question for q in quiz.questions if not q.removed] for quiz in state.quizzes.values()
     ]

@@ -1,6 +1,6 @@
-"""Finds, from the diff alone, the edits that are worth stopping for.
+"""Finds leads: risky edits, such as a deleted test, that a reviewer should look at.
 
-The rules load at the first search, since most commands only name a lead.
+The rules are imported at the first search, since most commands never search.
 """
 
 from collections.abc import Container
@@ -12,7 +12,7 @@ __all__ = ["Lead", "find_leads", "fold"]
 
 
 def find_leads(change: Change, only: Container[str] | None = None) -> list[Lead]:
-    """In page order. `only` picks the paths to read and fold, so each shows its own leads."""
+    """Returns the leads in page order, with similar ones merged. `only` limits the paths."""
     from reviewtool.leads.finder import search
 
     return fold(search(change, only))

@@ -1,22 +1,23 @@
-"""Tells whether what one file gained or lost only came from another place, or went to one.
+"""Suppresses a lead when another part of the change explains it.
 
-A test may also have gone with the code that it tested.
+For example, the code may have moved or been rewritten, or a test went with the code it tested.
 """
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, cached_property
 
 from reviewtool.diff.change import Change, Line, LineKind, Side
-from reviewtool.diff.file_roles import is_code, is_source, role_of
+from reviewtool.diff.file_roles import is_source, is_test, may_hold_tests, role_of
 from reviewtool.diff.moves import find_moves
-from reviewtool.leads.excerpts import LINE_CHARS, code_of
+from reviewtool.leads.excerpts import LINE_CHARS, FileSide
 from reviewtool.leads.facts import Fact
-from reviewtool.leads.lexer import STRING, squeezed, words_in
+from reviewtool.leads.lexer import STRING, code_of, squeezed, terms_in, words_in
+from reviewtool.leads.manifests import formats_of
 
-_DECLARED = re.compile(
-    r"\b(?:def|class|fn|func(?: \(.*?\))?|function|struct|public [\w<> ]+) (\w{6,})"
+_DEFINES = re.compile(
+    r"\b(?:def (?:self\.)?|fn |func (?:\(.*?\) )?|function |public [\w<>\[\] ]+ (?=\w+\())(\w+)"
 )
 _PIECE = re.compile(rf"{STRING}|[\w@/.-]*\w")
 
@@ -30,37 +31,106 @@ def shown_code(change: Change, kind: LineKind, applies: Callable[[str], bool]) -
     return code_of(x.text[:LINE_CHARS] for x in _lines(change, applies) if x.kind == kind)
 
 
-class Elsewhere:
+def _is_tested(path: str) -> bool:
+    """Whether editing this file can change test results, as for source, settings and fixtures."""
+    if is_test(path):
+        return bool(re.search(r"(?i)conftest|fixture|helper|support|plugin|mock|util", path))
+    return role_of(path) != "docs"
+
+
+def _tally(lines: Iterable[str]) -> Counter[str]:
+    """Counts the lines with each word or long subword, so `autoReload` matches `AUTO_RELOAD`."""
+    terms = ((words_in(x), {term for term in terms_in(x) if len(term) > 5}) for x in lines)
+    return Counter(each for words, parts in terms for each in words | parts)
+
+
+def _removed_tests(change: Change, path: str) -> Iterator[str]:
+    """Yields the removed test lines of a file that also counts as source, as Rust files do."""
+    old = FileSide(change.by_path[path], "old", change)
+    lines = (x for each in old.hunks for x in each.changed_lines()) if _is_tested(path) else ()
+    yield from (code for at, code in lines if is_test(path) or at.start in old.inline_tests)
+    old.forget()
+
+
+class RestOfChange:
     def __init__(self, change: Change) -> None:
         self._change = change
         self._moved: dict[tuple[str, Side], set[int | None]] = {}
+        self._on = cache(
+            lambda kind, applies: _tally(shown_code(change, kind, applies).split("\n"))
+        )
+        self._own = cache(lambda path: _tally(_removed_tests(change, path)))
 
-    def holds(self, path: str, side: Side, fact: Fact) -> bool:
-        if side == "old" and fact.uses and fact.uses & self._retired:
+    def accounts_for(self, path: str, side: Side, fact: Fact) -> bool:
+        """Whether edits elsewhere, such as a move, explain why this code was added or removed."""
+        if fact.kind == "dependency" and fact.name in self._listed_before:
             return True
+        is_of_a_test = fact.kind.startswith(("test", "assertion"))
+        if is_of_a_test and fact.marks and fact.words & self._functions_gone:
+            return True
+        if is_of_a_test and self._follows_source(path, fact):
+            return True
+        return self._was_rewritten(fact, is_of_a_test) or self._has_moved(path, side, fact)
+
+    def accounts_for_edit(self, path: str, kind: str, before: Fact, after: Fact) -> bool:
+        if kind == "assertion-changed":  # a new expected value is normal if the source changed too
+            return any(_is_tested(file.path) for file in self._change.files)
+        if not kind.startswith("assertion"):
+            return False
+        removed, added = self._on("removed", is_source), self._on("added", is_source)
+        uses_new_code = any(added[x] and not removed[x] for x in after.marks if len(x) > 5)
+        return uses_new_code or self._follows_source(path, before)
+
+    @cached_property
+    def _listed_before(self) -> set[str]:
+        """The names on the lines that were removed from any dependency manifest."""
+        removed = shown_code(self._change, "removed", lambda path: bool(formats_of(path)))
+        return set(re.findall(r"[\w@/.-]+", removed))
+
+    @cached_property
+    def _functions_gone(self) -> set[str]:
+        removed, added = (
+            Counter(_DEFINES.findall(shown_code(self._change, kind, is_source)))
+            for kind in ("removed", "added")
+        )
+        return set(removed - added)
+
+    def _follows_source(self, path: str, fact: Fact) -> bool:
+        """Whether a name or literal that the test lost was also removed from the source."""
+        return any(
+            self._on("removed", _is_tested)[x] - self._own(path)[x]
+            > self._on("added", _is_tested)[x]
+            for x in _tally(fact.marks)
+            if len(x) > 4 or not x.islower()  # ignore short words from a test's title
+        )
+
+    def _was_rewritten(self, fact: Fact, is_of_a_test: bool) -> bool:
+        """Whether most of the removed code's distinctive words appear in added lines."""
+        if not fact.marks:
+            return False
+        added = self._on("added", may_hold_tests if is_of_a_test else is_source)
+        marks, words = (
+            sum(x in added for x in each) / max(len(each), 1) for each in (fact.marks, fact.words)
+        )
+        # Require more than a short word or two, which could match by chance.
+        return marks + words > 1 if fact.words else marks > 0.6 and len("".join(fact.marks)) > 7
+
+    def _has_moved(self, path: str, side: Side, fact: Fact) -> bool:
         if (path, side) not in self._moved:
             moves = find_moves(self._change).in_file(path, side)
             lines = (line for move in moves if not move.in_place for line in move.unchanged(side))
             self._moved[path, side] = {line.number(side) for line in lines}
-        # A test may have been renamed or touched up on its way.
         if len(self._moved[path, side].intersection(fact.changed)) > 0.7 * len(fact.changed):
             return True
         if not (trace := squeezed(fact.trace)):
             return False
         removed, added = self._traces["old"][trace], self._traces["new"][trace]
-        # Several that were lost may have become one. Of those gained, any more are copies.
+        # Removed code moved if it was added anywhere. Added code needs a removal for each copy.
         return added > 0 if side == "old" else removed >= max(added, 1)
 
     @cached_property
-    def _retired(self) -> set[str]:
-        """The functions and types that the change removes, and that no other line of it names."""
-        names = set(_DECLARED.findall(shown_code(self._change, "removed", is_source)))
-        kept = (shown_code(self._change, kind, is_code) for kind in ("added", "context"))
-        return names - words_in("\n".join(kept))
-
-    @cached_property
     def _traces(self) -> dict[Side, Counter[str]]:
-        """The changed lines of each side, and the words and strings in them."""
+        """For each side, counts the changed lines, and the words and strings in them."""
         found: dict[Side, Counter[str]] = {"old": Counter(), "new": Counter()}
         for line in _lines(self._change, lambda x: role_of(x) != "docs" or x.endswith(".txt")):
             if line.kind != "context":

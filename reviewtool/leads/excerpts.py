@@ -1,4 +1,4 @@
-"""Runs of lines from one side of a file, as the rules read them."""
+"""The old or new side of a changed file, as the lead rules read it: lines, edits and syntax."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -11,22 +11,41 @@ from msgspec import Struct
 
 from reviewtool.diff.change import Change, FileDiff, Hunk, Side
 from reviewtool.diff.file_roles import language_of
-from reviewtool.leads.lexer import enclosure, is_comment, squeezed, without_comments, words_in
+from reviewtool.leads.lexer import code_of, enclosure, squeezed, without_logging, words_in
 from reviewtool.syntax import Construct, Declaration, Structure, structure_of
+from reviewtool.syntax.rust_tests import RUST_TEST
 
-# Longer lines are data or minified code. Leaving them out bounds every pattern's cost.
+# Longer lines are data or minified code. Skipping them keeps the regular expressions fast.
 LINE_CHARS = 500
 _MATCHES_PER_LINE = 3
-_NEARBY = 60
 _EDIT_CHARS = 4_000
-_RUST_TEST = re.compile(r"#\[(?:cfg\((?:all\()?)?(?:\w+::)?(?:rs)?test\b")
+_APART = 8  # an edit is isolated if no other is within this many lines
+# Words such as `pass` that do nothing, so adding one does not replace removed code.
+_FILLER = words_in(
+    "pass let _ await void ok if else end return true True false False nil null None "
+    "try except catch rescue begin with contextlib suppress allow"
+)
 
 
-class Passage(Struct, frozen=True, dict=True):
+class Edit(Struct, frozen=True, dict=True):
+    """A block of consecutive changed lines, on either the old or the new side."""
+
+    lines: range = range(0)
+    code: str = ""
+    opposite: str = ""  # the corresponding code on the other side of the diff
+    is_commented_out: bool = False
+
+    @cached_property
+    def other_words(self) -> set[str]:
+        """The words that only the edit's other side has, ignoring logging."""
+        return words_in(without_logging(self.opposite)) - words_in(self.code) - _FILLER
+
+
+class Excerpt(Struct, frozen=True, dict=True):
     side: "FileSide"
     start: int  # the number of the first line
     lines: Sequence[str]
-    heading: str | None = None  # a hunk's; None for the whole file
+    heading: str | None = None  # the text after the hunk's @@ marker; None for a whole file
 
     @cached_property
     def text(self) -> str:
@@ -34,7 +53,7 @@ class Passage(Struct, frozen=True, dict=True):
 
     @cached_property
     def structure(self) -> Structure | None:
-        """Of what the hunks show."""
+        """The parsed declarations and constructs that overlap the diff's hunks."""
         side, start = self.side, 0 if self.heading is None else self.start
         text = "\n".join((*self.lines, ""))
         return structure_of(
@@ -55,27 +74,23 @@ class Passage(Struct, frozen=True, dict=True):
         found = self.structure.constructs[kind] if self.structure else ()
         return [each for each in found if self.holds(each.head)]
 
-    @cached_property
-    def words(self) -> set[str]:
-        return words_in(self.text)
-
     def holds(self, span: range) -> bool:
-        """False for what the edge of a hunk cuts."""
+        """Whether all of these lines are inside this excerpt."""
         return self.start <= span.start and span.stop <= self.start + len(self.lines)
 
     def matches(self, pattern: str, places: str = "code") -> Iterator[re.Match[str]]:
-        """The first few on each changed line that start in "code", a "comment" or a "string"."""
+        """Yields matches on changed lines. `places` may name "code", "comment" and "string"."""
         seen: Counter[int] = Counter()
         for match in re.finditer(pattern, self.text, re.M):
             span = self.span(*match.span())
             seen[span.start] += 1
             is_read = seen[span.start] <= _MATCHES_PER_LINE and self.side.changed_in(span)
-            if is_read and self.place_of(match.start()) in places:
+            is_prose = is_read and span.start in self.side.prose
+            if (
+                is_read
+                and ("string" if is_prose else enclosure(self.text, match.start())) in places
+            ):
                 yield match
-
-    def place_of(self, offset: int) -> str:
-        is_prose = self.line_at(offset) in self.side.prose
-        return "string" if is_prose else enclosure(self.text, offset)
 
     @cached_property
     def _offsets(self) -> list[int]:
@@ -92,7 +107,7 @@ class Passage(Struct, frozen=True, dict=True):
         return code_of(map(self.line, numbers))
 
     def changed_lines(self) -> Iterator[tuple[range, str]]:
-        """The code of each that has any."""
+        """Yields the line range and the code of each changed line, skipping comments and blanks."""
         for number in self.side.changed_in(range(self.start, self.start + len(self.lines))):
             if (code := self.code([number])) and number not in self.side.prose:
                 yield range(number, number + 1), code
@@ -103,7 +118,7 @@ class Passage(Struct, frozen=True, dict=True):
 
 
 class FileSide:
-    """One side of a file: each hunk, or on demand the whole text."""
+    """The old or new side of a changed file, readable as hunks or as the whole text."""
 
     def __init__(self, file: FileDiff, side: Side, change: Change) -> None:
         self._file, self.name, self._change = file, side, change
@@ -114,99 +129,111 @@ class FileSide:
         self._changed = [number for line in lines if (number := line.number(side))]
 
     @cached_property
-    def hunks(self) -> list[Passage]:
+    def hunks(self) -> list[Excerpt]:
         other = "added" if self.name == "old" else "removed"
         return [
-            Passage(self, at.start, [x.text for x in hunk.lines if x.kind != other], hunk.heading)
+            Excerpt(self, at.start, [x.text for x in hunk.lines if x.kind != other], hunk.heading)
             for hunk, at in zip(self._hunks, self._ranges, strict=True)
             if at
         ]
 
     @cached_property
-    def whole(self) -> list[Passage]:
-        """Falls back on the hunks when only a patch is known."""
+    def whole(self) -> list[Excerpt]:
+        """The whole file as one excerpt, or its hunks if only a patch is available."""
         text = self._change.text(self._file, self.name) if self._hunks else None
-        return [Passage(self, 1, text.lines)] if text and text.complete else self.hunks
+        return [Excerpt(self, 1, text.lines)] if text and text.complete else self.hunks
 
     def forget(self) -> None:
-        """Its passages point back at it, so their trees would else wait for the cycle collector."""
+        """Frees the parse trees now. They are in a reference cycle, so would otherwise linger."""
         for name in ("hunks", "whole", "_functions"):
             vars(self).pop(name, None)
 
     @cached_property
     def prose(self) -> frozenset[int]:
-        found = (passage.structure for passage in (self.whole if self.language else ()))
+        found = (excerpt.structure for excerpt in (self.whole if self.language else ()))
         return frozenset().union(*(structure.prose for structure in found if structure))
 
     @cached_property
     def inline_tests(self) -> frozenset[int]:
-        """The lines of the tests that Rust keeps beside the code."""
-        passages = self.whole if self.language == "rust" else ()
-        declared = (each for passage in passages for each in passage.declarations)
-        return frozenset().union(*(x.lines for x in declared if _RUST_TEST.search(x.marks)))
+        """The numbers of the lines in a Rust source file's own tests."""
+        excerpts = self.whole if self.language == "rust" else ()
+        declared = (each for excerpt in excerpts for each in excerpt.declarations)
+        return frozenset().union(*(x.lines for x in declared if RUST_TEST.search(x.marks)))
 
     @cached_property
     def _functions(self) -> dict[int, Declaration]:
         declared = (
-            each for passage in self.whole if self.language for each in passage.declarations
+            each for excerpt in self.whole if self.language for each in excerpt.declarations
         )
         functions = [each for each in declared if each.kind in ("function", "method")]
         return {number: each for each in reversed(functions) for number in each.lines}
 
     def function_at(self, line: int) -> Declaration | None:
-        """The outermost one."""
+        """Returns the outermost function that contains this line."""
         return self._functions.get(line)
 
     @cached_property
-    def _replacements(self) -> dict[int, str]:
-        found: dict[int, str] = {}
+    def _edits(self) -> dict[int, Edit]:
+        found: dict[int, Edit] = {}
         for hunk in self._hunks:
             for is_context, group in groupby(hunk.lines, key=lambda line: line.kind == "context"):
-                edit = [] if is_context else list(group)
-                code = code_of(x.text[:LINE_CHARS] for x in edit if not x.number(self.name))
-                found |= {
-                    number: code[:_EDIT_CHARS] for x in edit if (number := x.number(self.name))
-                }
+                rows = [(x.number(self.name), x.text[:LINE_CHARS]) for x in group if not is_context]
+                if numbers := [number for number, _ in rows if number]:
+                    own = code_of(text for number, text in rows if number)[:_EDIT_CHARS]
+                    other = [text for number, text in rows if not number]
+                    first, put = own.partition("\n")[0], code_of(other)[:_EDIT_CHARS]
+                    is_off = first not in put and any(first in text for text in other)
+                    lines = range(numbers[0], numbers[-1] + 1)
+                    found |= dict.fromkeys(numbers, Edit(lines, own, put, is_off))
         return found
 
+    def edit_at(self, line: int) -> Edit:
+        """Returns the edit that contains this line, or an empty one if the line is unchanged."""
+        return self._edits.get(line) or Edit()
+
     def opposite(self, line: int) -> str:
-        """The code that the other side has in the place of the edit that holds this line."""
-        return self._replacements.get(line, "")
+        return self.edit_at(line).opposite
+
+    def is_alone(self, line: int) -> bool:
+        """Whether the edit at this line has no other edit near it in the same function."""
+        own, function = self.edit_at(line).lines, self.function_at(line)
+        within = function.lines if function else range(own.start - 2, own.stop + 2)
+        above = range(max(own.start - _APART, within.start), own.start - 1)
+        below = range(own.stop + 1, min(own.stop + _APART, within.stop))
+        return bool(own) and not (self.touches(above) or self.touches(below))
 
     @cached_property
     def opposite_words(self) -> set[str]:
-        """Those in the code of all the other side's changed lines."""
+        """The words in all the changed code on the other side of the diff."""
         lines = (x for hunk in self._hunks for x in hunk.lines if not x.number(self.name))
         return words_in(code_of(line.text[:LINE_CHARS] for line in lines))
 
-    def is_habit(self, text: str) -> bool:
-        """Whether lines that did not change hold this text too."""
+    def already_has(self, text: str) -> bool:
+        """Whether the file's unchanged lines already contain this text."""
         return text in self._unchanged
+
+    def distinctive(self, code: str) -> set[str]:
+        """Returns the words of three or more letters in `code` that no unchanged line has."""
+        return {word for word in words_in(code) - self._unchanged_words if len(word) > 2}
+
+    @cached_property
+    def _unchanged_words(self) -> set[str]:
+        return words_in(self._unchanged)
 
     @cached_property
     def _unchanged(self) -> str:
         changed = set(self._changed)
         lines = ((n, x) for each in self.whole for n, x in enumerate(each.lines, each.start))
-        return "\n".join(text for number, text in lines if number not in changed)
-
-    def swaps_in(self, span: range) -> bool:
-        """Whether the hunk that shows these lines has changed lines on the other side too."""
-        index = self.hunk_of(span)
-        return index is not None and index in self._two_sided
-
-    @cached_property
-    def _two_sided(self) -> set[int]:
-        hunks = enumerate(self._hunks)
-        return {n for n, hunk in hunks if not all(x.number(self.name) for x in hunk.lines)}
+        return "".join(f"{text}\n" for number, text in lines if number not in changed)
 
     def is_new_block(self, line: int) -> bool:
-        """Whether it is in a new file, or deep in lines that replace none."""
+        """Whether the line is in a file, or a long block, that was added or removed whole."""
         around, above = (self.changed_in(range(line - n, line + 4)) for n in (3, 12))
         is_deep = (len(around) > 5 or len(above) > 12) and not self.opposite(line)
-        return is_deep or not self.is_on_both_sides(None)
+        return is_deep or self._file.status in ("added", "deleted")
 
     def keeps(self, line: int, code: str) -> bool:
-        """Whether the other side has this code too, at that line or in its place."""
+        """Whether `code` is also on the other side, unchanged or within the edit at this line."""
         is_unchanged = not self.changed_in(range(line, line + 1))
         return is_unchanged or "" != squeezed(code) in squeezed(self.opposite(line))
 
@@ -221,12 +248,12 @@ class FileSide:
         return sorted({*self._changed, *(n for x in lines if (n := x.number(self.name)))})
 
     def touches(self, span: range) -> bool:
-        """Whether it holds a changed line, or one that is next to an edit."""
+        """Whether these lines include a changed line, or one next to an edit."""
         return bisect_left(self._touched, span.start) < bisect_left(self._touched, span.stop)
 
-    def is_on_both_sides(self, declared: Declaration | None) -> bool:
-        """Whether its first line stays, or most of it. What is out of sight does."""
-        if declared is None:
+    def stays(self, line: int) -> bool:
+        """Whether the function around this line (or the file, if none) exists on both sides."""
+        if (declared := self.function_at(line)) is None:
             return self._file.status not in ("added", "deleted")
         changed = len(self.changed_in(declared.lines))
         return not self.changed_in(declared.header[:1]) or 2 * changed <= len(declared.lines)
@@ -241,19 +268,8 @@ class FileSide:
         return self.hunk_of(span) is not None
 
 
-def nearby(lines: range, line: int) -> range:
-    """Bounds the cost of asking about each line of a very long function."""
-    return range(max(lines.start, line - _NEARBY), min(lines.stop, line + _NEARBY))
-
-
-def code_of(lines: Iterable[str]) -> str:
-    """Without comments and blank lines."""
-    code = (without_comments(line).strip() for line in lines if not is_comment(line))
-    return "\n".join(filter(None, code))
-
-
 def _is_layout(hunk: Hunk) -> bool:
-    """Whether it is only a formatter's work, in which no rule would find anything."""
+    """Whether the hunk only reformats code, so that the rules can skip it."""
     sides = ("".join(x.text for x in hunk.lines if x.kind != kind) for kind in ("added", "removed"))
     return len({squeezed(text).replace("(", "").replace(")", "") for text in sides}) == 1
 

@@ -1,58 +1,59 @@
-"""What a rule reads from each side of a file, and what is left once the sides are compared."""
+"""Facts are what a rule extracts from each side of a file. Comparing the sides gives leads."""
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Sequence, Set
 from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import Any
 
 from msgspec import Struct
 
-from reviewtool.leads.excerpts import Passage
+from reviewtool.leads.excerpts import Excerpt
+from reviewtool.leads.lead import shortened
 
-# Bounds the cost of pairing in a huge hunk.
+# Each new fact is compared with at most this many old ones, which keeps a huge hunk fast.
 _TRIED = 20
 
 
 class Fact(Struct, frozen=True, kw_only=True):
-    """A dependency, a signature, a skipped test: something that one side holds."""
+    """Something found on one side of a file, such as a dependency, a test or a guard."""
 
     name: str
-    line: int  # its first changed line, or else its first line
-    changed: Sequence[int]  # its changed lines
+    line: int  # the first changed line of the code found, or else its first line
+    changed: Sequence[int]  # the numbers of the changed lines in the code found
     hunk: int | None
-    identity: Hashable  # equal wherever in the file it moves to
-    likeness: Hashable = None  # equal after an edit that does not matter
-    key: Hashable = None  # equal when it is the same thing with another value
-    kind: str = ""  # in kinds.toml: the lead that it is if the other side lacks it, if any
-    shown: str = ""  # its value, as a summary shows it
-    trace: str = ""  # a word, a string or a line that shows it to have moved to another file
-    uses: Set[str] = frozenset()  # names whose removal takes it along
-    detail: Any = None  # for its rule's contrast
+    identity: Hashable  # equal for two findings of the same code, wherever each is
+    likeness: Hashable = None  # equal for two findings that differ only by harmless edits
+    key: Hashable = None  # pairs two versions of one thing, such as a constant with a new value
+    kind: str = ""  # what to report if this was added or removed: a name in kinds.toml, or ""
+    shown: str = ""  # the value to quote in the warning's summary
+    trace: str = ""  # text to look for in other files, to tell whether the code moved there
+    marks: Set[str] = frozenset()  # distinctive words, to find the code elsewhere in the change
+    words: Set[str] = frozenset()  # for a test, all its words, to recognise a rewrite
+    detail: Any = None  # extra data for the rule's own comparison
 
     @property
     def is_untouched(self) -> bool:
         return not self.changed
 
 
-def fact(passage: Passage, span: range, name: str, **fields: Any) -> Fact:
-    changed, hunk = passage.side.changed_in(span), passage.side.hunk_of(span)
+def fact(excerpt: Excerpt, span: range, name: str, **fields: Any) -> Fact:
+    changed, hunk = excerpt.side.changed_in(span), excerpt.side.hunk_of(span)
+    name = shortened(name, 64)
     return Fact(name=name, line=(changed or span)[0], changed=changed, hunk=hunk, **fields)
 
 
-# The kind of lead that an edit is: "" if it is harmless, and None if the two facts are unrelated.
+# Compares an old and a new fact. Returns a kind of lead, "" if harmless, or None if unrelated.
 Contrast = Callable[[Fact, Fact], str | None]
 
 
-class Difference(NamedTuple):
-    lost: list[Fact]
-    gained: list[Fact]
-    changed: list[tuple[Fact, Fact, str]]
+# The facts that were lost, those that were gained, and (old, new, kind of lead) for changed ones.
+Difference = tuple[list[Fact], list[Fact], list[tuple[Fact, Fact, str]]]
 
 
 def compare(old: Sequence[Fact], new: Sequence[Fact], contrasts: Sequence[Contrast]) -> Difference:
-    """Facts with no key are tried against the others in their hunk."""
+    """Cancels the facts that both sides have, then pairs the rest by `key`, or else by hunk."""
     lost, gained = ([each for each in side if each.hunk is not None] for side in (old, new))
-    # Untouched facts pair off first, so that what is left points at the edit.
+    # Cancel unchanged lines first, so that among duplicates the edited one is left over.
     for same in (("identity", "is_untouched"), ("identity",), ("likeness",)):
         lost, gained, _ = _paired(lost, gained, attrgetter(*same), lambda *_: "")
     changed = []
@@ -61,7 +62,7 @@ def compare(old: Sequence[Fact], new: Sequence[Fact], contrasts: Sequence[Contra
             lost, gained, lambda x: (x.key,) if x.key else x.hunk, contrast
         )
         changed += edits
-    return Difference(lost, gained, changed)
+    return lost, gained, changed
 
 
 def _paired(
@@ -81,4 +82,4 @@ def _paired(
         else:
             gained.append(after)
     lost = sorted((each for rest in waiting.values() for each in rest), key=attrgetter("line"))
-    return Difference(lost, gained, changed)
+    return lost, gained, changed

@@ -1,17 +1,16 @@
-"""Runs the rules over a change, and remembers what each version of a file gave."""
+"""Runs the rules over a change, and caches the results for each version of a file."""
 
 from collections import Counter
 from collections.abc import Container, Iterator
 from dataclasses import replace
-from functools import lru_cache
-from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from msgspec import Struct
 
+from reviewtool.base.cache import Cache
 from reviewtool.diff import file_roles
 from reviewtool.diff.change import Change, FileDiff, Side
-from reviewtool.leads.elsewhere import Elsewhere
+from reviewtool.leads.elsewhere import RestOfChange
 from reviewtool.leads.excerpts import FileSide
 from reviewtool.leads.facts import Fact, compare
 from reviewtool.leads.lead import Lead, listed
@@ -23,43 +22,65 @@ from reviewtool.leads.values import extent
 CACHED_FILES = 8_192
 # A file with more changed lines than this is data or machine output.
 CHANGED_LINES = 20_000
-# Each search for a constant's readers goes through the repository, and again after every edit.
+# Finding a constant's uses searches the repository after every edit, so limit how often.
 _SEARCHES = 10
 _SEARCHED_FILES = 200
 
 
-class _Finding(NamedTuple):
+class _Finding(Struct, frozen=True):
     kind: str
-    fact: Fact  # whose line it stands at
+    fact: Fact  # the code found, whose line the warning is shown at
     side: Side
-    edit: tuple[Fact, Fact] | None  # before and after, if it was neither gained nor lost
+    # The old and new version of the code, if it was edited and not added or removed.
+    edit: tuple[Fact, Fact] | None
 
 
 class _Progress(Struct):
-    """What is kept of a change between searches."""
+    """The leads found so far in one change."""
 
-    searches: int  # for readers, still to spend
-    found: dict[str, list[Lead]]  # by path
+    searches: int  # how many more constants may have their uses looked up
+    found: dict[str, list[Lead]]  # the leads of each file searched so far, by path
+
+
+class Notes(Struct, frozen=True):
+    """The cached results for a change, in a form that can be passed to another process."""
+
+    progress: _Progress | None
+    readings: dict[tuple[str, str], list[_Finding]]
 
 
 _progress: WeakKeyDictionary[Change, _Progress] = WeakKeyDictionary()
+_readings: Cache[tuple[str, str], list[_Finding]] = Cache(CACHED_FILES)  # by path and version
+
+
+def notes_on(change: Change) -> Notes:
+    keys = ((file.path, file.version) for file in change.files)
+    readings = {key: found for key in keys if (found := _readings.get(key)) is not None}
+    return Notes(_progress.get(change), readings)
+
+
+def take_notes(change: Change, notes: Notes) -> None:
+    if notes.progress:
+        _progress[change] = notes.progress
+    for key, found in notes.readings.items():
+        _readings.put(key, found)
 
 
 def search(change: Change, only: Container[str] | None) -> list[Lead]:
-    """One lead for each finding."""
+    """Returns the leads in the `only` paths, or in all, without merging similar ones."""
     if (progress := _progress.get(change)) is None:
-        # A reader in a changed file that was not read would pass for untouched.
+        # If some changed files were not read, uses in them would wrongly look unchanged.
         searches = _SEARCHES if len(change.files) <= _SEARCHED_FILES and not change.unread else 0
         progress = _progress[change] = _Progress(searches, {})
     files = [file for file in change.files if only is None or file.path in only]
-    moved, elsewhere = MovedEdits(change), Elsewhere(change)  # large once used, so not kept
+    moved, elsewhere = MovedEdits(change), RestOfChange(change)  # large, so not cached
     for file in (file for file in files if file.path not in progress.found):
         leads = list(_whole_file_leads(file))
         if _is_read(file):
             leads += _line_leads(file, change, elsewhere, progress)
             taken = {(lead.side, lead.line) for lead in leads}
             leads += (x for x in moved.leads(file.path) if (x.side, x.line) not in taken)
-        progress.found[file.path] = list(_told_apart(_in_row_order(file, leads)))
+        progress.found[file.path] = list(_numbered_copies(_in_row_order(file, leads)))
     return [lead for file in files for lead in progress.found[file.path]]
 
 
@@ -69,18 +90,22 @@ def _in_row_order(file: FileDiff, leads: list[Lead]) -> list[Lead]:
     return sorted(leads, key=lambda x: order.get((x.side, x.line), 0) if x.line else -1)
 
 
-def _told_apart(leads: list[Lead]) -> Iterator[Lead]:
-    """Gives exact copies keys and stamps of their own."""
-    keys, stamps, copies = Counter[str](), Counter[str](), Counter(x.stamp for x in leads)
+def _numbered_copies(leads: list[Lead]) -> Iterator[Lead]:
+    """Numbers identical leads, so that each has its own id and can be dismissed alone."""
+    keys, digests, copies = (
+        Counter[str](),
+        Counter[str](),
+        Counter(x.digest for x in leads),
+    )
     for lead in leads:
-        key, stamp = lead.key, lead.stamp
+        key, digest = lead.key, lead.digest
         if keys[key]:
             lead = replace(lead, subject=f"{lead.subject} {keys[key]}")
-        # Nothing tells which copy is the one that was dismissed, so a new one brings all back.
-        if copies[stamp] > 1:
-            lead = replace(lead, evidence=f"{stamp} {stamps[stamp]} of {copies[stamp]}")
+        # Identical leads cannot be told apart, so a new one brings back any that were dismissed.
+        if copies[digest] > 1:
+            lead = replace(lead, evidence=f"{digest} {digests[digest]} of {copies[digest]}")
         keys[key] += 1
-        stamps[stamp] += 1
+        digests[digest] += 1
         yield lead
 
 
@@ -99,15 +124,20 @@ def _lead(kind: str, path: str, line: int | None, side: Side, name: str, **field
 
 
 def _line_leads(
-    file: FileDiff, change: Change, elsewhere: Elsewhere, progress: _Progress
+    file: FileDiff, change: Change, elsewhere: RestOfChange, progress: _Progress
 ) -> Iterator[Lead]:
     taken: set[tuple[Side, int]] = set()
-    for kind, fact, side, edit in _reading(file, change):
-        is_repeat = (side, fact.line) in taken and kind != "dependency"
-        if is_repeat or (not edit and elsewhere.holds(file.path, side, fact)):
+    for found in _reading(file, change):
+        kind, fact, side, edit = found.kind, found.fact, found.side, found.edit
+        if ((side, fact.line) in taken and kind != "dependency") or (
+            elsewhere.accounts_for_edit(file.path, kind, *edit)
+            if edit
+            else elsewhere.accounts_for(file.path, side, fact)
+        ):
             continue
-        taken.update((side, number) for number in fact.changed)
         old, new = edit or (fact, fact)
+        taken.update((side, number) for number in fact.changed)
+        taken.update(("old", number) for number in old.changed if edit)
         name = f"{fact.name} {old.shown} → {new.shown}" if old.shown != new.shown else fact.name
         note = (kind != "ci" and extent(old.shown, new.shown)) or wording(kind)["note"]
         if kind == "constant" and progress.searches:
@@ -116,9 +146,9 @@ def _line_leads(
                 note += f" Also affects {listed(readers)}."
         event = "changed" if edit else "gained" if side == "new" else "lost"
         subject = f"{kind.partition('/')[0]} {event} {fact.name}"
-        # What it is now, and not what it was, so that a round and the whole change agree.
+        # Hash only the new value, so a lead stays dismissed whichever earlier version is compared.
         evidence = f"{kind} {new.identity!r}"
-        line = fact.changed[-1] if kind.endswith("guard") else fact.line  # under its whole block
+        line = fact.changed[-1] if kind.endswith("guard") else fact.line  # a guard's last line
         yield _lead(
             kind, file.path, line, side, name, subject=subject, note=note, evidence=evidence
         )
@@ -133,26 +163,19 @@ def _is_read(file: FileDiff) -> bool:
     )
 
 
-@lru_cache(CACHED_FILES)
-def _known(path: str, version: str) -> list[list[_Finding]]:
-    """Filled in by its caller, so that the cache keeps no change alive."""
-    return []
-
-
 def _reading(file: FileDiff, change: Change) -> list[_Finding]:
-    if not (known := _known(file.path, file.version)):
+    if (found := _readings.get((file.path, file.version))) is None:
         old, new = FileSide(file, "old", change), FileSide(file, "new", change)
         rules = (rule for rule in RULES if file.status != "deleted" or rule.reads_deleted)
-        known.append(
-            [x for rule in rules if rule.applies(file.path) for x in _findings(rule, old, new)]
-        )
+        found = [x for rule in rules if rule.applies(file.path) for x in _findings(rule, old, new)]
+        _readings.put((file.path, file.version), found)
         old.forget()
         new.forget()
-    return known[0]
+    return found
 
 
 def _findings(rule: Rule, old: FileSide, new: FileSide) -> Iterator[_Finding]:
-    # Most rules find nothing on the side that they need, which spares reading the other.
+    # Read first the side whose findings are reported. It usually has none, so the other is skipped.
     needed, other = (new, old) if rule.event == "gained" else (old, new)
     if not (facts := _facts(rule, needed)):
         return

@@ -1,71 +1,73 @@
-"""Reads what code does with an error, to find where one is dropped."""
+"""Finds errors that the change swallows, in exception handlers and in ignored return values."""
 
 import re
 from collections.abc import Iterator
 
 from reviewtool.diff.file_roles import is_test
-from reviewtool.leads.excerpts import Passage, nearby
+from reviewtool.leads.excerpts import Excerpt
 from reviewtool.leads.facts import Fact, fact
-from reviewtool.leads.lead import shortened
-from reviewtool.leads.lexer import squeezed, without_strings, words_in
+from reviewtool.leads.lexer import squeezed, without_logging, without_strings, words_in
 from reviewtool.syntax import Construct
 
 FAILS = re.compile(
-    r"\b(?:raise|fail(?= [\"A-Z])|throw|panic|bail"
-    r"|unreachable|abort|[eE]xit|Fatal\w*|reject|Err(?=\())\b"
-    r"|\breturn\b[^;]{0,120}(?:\berr(?:or|[A-Z]\w*)?\b|\bErr|Error(?:f|\b)|\berrors\.)"
-    r"|\b(?:next|cb|callback|done)\((?:e|err|error)\)"
+    r"""(?x) \b(?: throw | panic | bail | unreachable | abort | [eE]xit | Fatal\w* )\b
+    | \braise\b (?!\ [\w.]*\b(?:Return|StopIteration)\b)  # those two end a generator
+    | \breject\( | \bfail\ ["A-Z] | \bErr\( | \b(?:next|cb|callback|done)\((?:e|err|error)\)
+    | \breturn\b [^;]{0,120} (?: \berr(?:or|[A-Z]\w*)?\b | \bErr | Error(?:f|\b) | \berrors\. )"""
 )
 LEAVES = re.compile(r"\b(?:return|continue|break)\b|(?:^| )next(?: |$)(?!=)")
-_LOGGING = re.compile(
-    r"(?i)(?:[\w@]+(?:\.|::))*(?:_?log(?:f|ger|ging)?|slog|console|warn\w*|debug|info|trace|error(?=!)"
-    r"|(?:fmt\.f?|e)?print\w*|puts)\b(?!\.Fatal)[\w.:!]*"
-    r"(?:\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)| (?:\"\"|[\w.]+$))"
-)
-# These steer a program and report no fault.
+# Exceptions that are used for control flow, so ignoring one is not reported.
 _SIGNAL = re.compile(
-    r"(?:Import|ModuleNotFound|(?<!\w)Load|Cancelled|NoClassDefFound)Error|Stop(?:Async)?Iteration"
-    r"|KeyboardInterrupt|GeneratorExit|ClassNotFound"
+    r"(?:Import|ModuleNotFound|(?<!\w)Load|NoClassDefFound)Error|[cC]ancell?ed"
+    r"|Stop(?:Async)?Iteration|KeyboardInterrupt|GeneratorExit|ClassNotFound"
 )
 _ANY_ERROR = re.compile(r"^$|\b(?:(?:Base|Runtime)?Exception|StandardError|Throwable)\b")
-_WAITS = re.compile(r"(?:await )?[\w.:]*(?:[sS]leep|delay)[ (][^;]*")
-_PASSES_ON = re.compile(r'(?i)err|exc|fail|rais|throw|retry|handle|report|\b(?:ex?|t)\b|= f?""')
-_NOTHING = re.compile(r"(?:pass|\.\.\.|nil|null|undefined|\(\))?")
-_PLAIN_VALUE = (
-    r"(?:None|nil|null|undefined|[Ff]alse|[Tt]rue|-?\d+|\"\"|\[\]|\{\}?|\(\{\}\)|Ok\(\(\)\)"
-    r"|\(?\{(?!.*(?i:err|fail|message|\be\b))[\w\s:,\"]+(?:\}\))?"
-    r"|(?i:default|fallback)\w*|(?:[\w.]*(?:empty|of)\w*|list|dict|set|new \w+<>)\(\))"
+_PASSES_ON = re.compile(
+    r"(?i)err|exc|fail|\Brais|rais(?!e\b)|throw|retry|handle|report|should|expect|assert"
+    r'|\b(?:ex?|t)\b|= f?""'
 )
-_FALLS_BACK = re.compile(
-    rf"(?:return|continue|break|next|(?:return |[\w.@]+ = )?{_PLAIN_VALUE}(?:, {_PLAIN_VALUE})*)"
+_PLAIN_VALUE = r"""(?: None | nil | null | undefined | [Ff]alse | [Tt]rue | -?\d+ | "" | \[\]
+    | Ok\(\(\)\) | \(?\{ (?!.*(?i:err|fail|message|\be\b)) [\w\s:,"]* (?:\}\)?)?  # an object
+    | (?i:default|fallback)\w* | (?:[\w.]*(?:empty|of)\w*|list|dict|set|new\ \w+<>)\(\) )"""
+_DROPS = re.compile(
+    rf"""(?x) | pass | \.\.\. | \(\) | return | continue | break | next
+    | (?:return\ |[\w.@]+\ =\ )? {_PLAIN_VALUE} (?:,\ {_PLAIN_VALUE})*"""
+)
+# Clean-up and trial parsing are expected to fail sometimes, so ignoring that is normal.
+_OFTEN_FAILS = re.compile(r"(?i)cancel|close|destroy|abort|URL\(|parse|[de][en]code")
+_REASON = re.compile(r"(?:#|//)(?: \S+){4}")
+_WAITS = re.compile(r"(?:await )?[\w.]*[sS]leep[( ][^;]*")
+_NEARBY = 60  # how many lines to scan, which keeps a very long function fast
+_RETURN_ERRORS = ("go", "rust", "javascript")
+# Code that checks or propagates a call's error, and code that discards it.
+_CHECKED = re.compile(r"\berr :?= |\?(?:[;.,)]|$)|\.(?:unwrap|expect|all)\(", re.M)
+_DISCARDED = re.compile(
+    r"\b(?:_ :?= |drop\(|if let (?:Ok|Err)\()|\.(?:ok|unwrap_or\w*|allSettled)\(.*"
 )
 
 
-def without_logging(body: str) -> str:
-    return _LOGGING.sub("", without_strings(body)).strip("{}; ")
-
-
-def handlers(passage: Passage) -> Iterator[Fact]:
-    side = passage.side
-    for handler in passage.constructs("handler"):
+def handlers(excerpt: Excerpt) -> Iterator[Fact]:
+    side = excerpt.side
+    for handler in excerpt.constructs("handler"):
         caught, body = handler.parts.get("caught", ""), handler.parts.get("body", "").strip("{}; ")
-        if _SIGNAL.search(caught) or not passage.holds(handler.lines):
+        if _SIGNAL.search(caught) or not excerpt.holds(handler.lines):
             continue
         start, acts = handler.lines.start, without_logging(body)
         function = side.function_at(start)
-        # Waiting to try again drops the last error, unless the function goes on to fail.
+        # Sleeping before a retry swallows the error, unless the function fails later on.
         if function and _WAITS.fullmatch(acts):
-            acts = acts if FAILS.search(passage.code(nearby(function.lines, start))) else ""
+            rest = range(start, function.lines.stop)[:_NEARBY]
+            acts = acts if FAILS.search(excerpt.code(rest)) else ""
         returns_words = re.search(r"""(?:return|=) f?["'`]\w""", body)
-        drops = bool(_NOTHING.fullmatch(acts) or _FALLS_BACK.fullmatch(acts)) and not returns_words
-        tried, name = _tried(passage, handler), function.name if function else ""
-        # If what it tries is new here too, both may have come from another file.
+        drops = bool(_DROPS.fullmatch(acts)) and not returns_words
+        tried, name = _tried(excerpt, handler), function.name if function else ""
+        # If the tried code is new too, the whole block may have moved from another file.
         is_all_new = side.changed_in(range(start - 1, start)) and not side.opposite(start)
         yield fact(
-            passage,
+            excerpt,
             handler.lines,
-            name or shortened(handler.text),
-            kind="error-swallowed" if drops and _is_suspect(passage, handler, body) else "",
+            name or handler.text,
+            kind="error-swallowed" if drops and _is_suspect(excerpt, handler, body) else "",
             identity=(name, tried, caught, squeezed(acts)),
             likeness=(side.hunk_of(handler.lines), caught, drops) if drops else None,
             trace=tried if is_all_new else "",
@@ -78,28 +80,46 @@ def contrast(old: Fact, new: Fact) -> str | None:
     if old_tried != tried:
         return None
     is_widened = _ANY_ERROR.search(caught) and not _ANY_ERROR.search(old_caught)
-    only_tidies = words_in(does) < words_in(did) and not FAILS.search(does)
-    goes_on = drops or only_tidies or not (FAILS.search(does) or _PASSES_ON.search(does))
-    is_emptied = not (does or dropped)
-    is_lost = is_emptied or (drops and is_widened) or (FAILS.search(did) and goes_on)
+    passed_on, passes_on = (FAILS.search(x) or _PASSES_ON.search(x) for x in (did, does))
+    only_tidies = FAILS.search(did) and words_in(does) < words_in(did) and not FAILS.search(does)
+    stops_passing = only_tidies or (passed_on and (drops or not passes_on))
+    is_lost = stops_passing or not (does or dropped) or (drops and is_widened)
     return "error-swallowed" if is_lost else ""
 
 
-def _tried(passage: Passage, handler: Construct) -> str:
-    """The last line of the code whose error it handles."""
+def discards(excerpt: Excerpt) -> Iterator[Fact]:
+    """Finds calls whose returned error used to be checked, and is now ignored."""
+    for span, line in excerpt.changed_lines() if excerpt.side.language in _RETURN_ERRORS else ():
+        is_bare = excerpt.side.language == "go" and re.fullmatch(r"[\w.]+\(.*\)", line)
+        edit = excerpt.side.edit_at(span.start)
+        is_old = line in edit.opposite.split("\n")
+        if not (is_bare or _DISCARDED.search(line)) or len(edit.lines) > 6 or is_old:
+            continue
+        called = re.search(r"(?<![\w.:])[\w.:]+\(", _DISCARDED.sub(" ", line))
+        # A bare Go call ignores an error only if its result used to be assigned.
+        kept = "= " if is_bare else ""
+        is_same = kept + called[0] in edit.opposite if called else len(edit.lines) == 1
+        checks_less = len(_CHECKED.findall(edit.code)) < len(_CHECKED.findall(edit.opposite))
+        was_returned = edit.opposite == f"return {line.removeprefix('_ = ')}"
+        if (is_same and checks_less) or (was_returned and edit.code.endswith("return nil")):
+            yield fact(excerpt, span, line, kind="error-swallowed", identity=line)
+
+
+def _tried(excerpt: Excerpt, handler: Construct) -> str:
+    """Returns the last line of the code that this handler protects."""
     start = handler.lines.start
-    own = re.split(r"\b(?:rescue|catch|except)\b|; err|err != nil|Err\(.*?\)", passage.line(start))
+    own = re.split(r"\b(?:rescue|catch|except)\b|; err|err != nil|Err\(.*?\)", excerpt.line(start))
     inline = max(
         own[0].strip(" \t}).").removeprefix("if"), own[-1] if "if let" in own[0] else "", key=len
     )
-    lines = [*passage.code(range(start - 3, start)).split("\n"), inline]
+    lines = [*excerpt.code(range(start - 3, start)).split("\n"), inline]
     return next((line.strip(" {=") for line in reversed(lines) if re.search(r"\w\w", line)), "")
 
 
-def _is_suspect(passage: Passage, handler: Construct, body: str) -> bool:
-    """New code often has reason to log an error and go on, or to ignore one that it names."""
-    side, start, caught = passage.side, handler.lines.start, handler.parts.get("caught", "")
-    tried = _tried(passage, handler)
+def _is_suspect(excerpt: Excerpt, handler: Construct, body: str) -> bool:
+    """Whether a handler that drops its error is worth reporting, since many do so on purpose."""
+    side, start, caught = excerpt.side, handler.lines.start, handler.parts.get("caught", "")
+    tried = _tried(excerpt, handler)
     if is_test(side.path):
         catches_failure = _ANY_ERROR.search(caught) or "Assertion" in caught
         return bool(catches_failure and re.match(r"(?:self\.|await )?(?:assert|expect)", tried))
@@ -108,14 +128,16 @@ def _is_suspect(passage: Passage, handler: Construct, body: str) -> bool:
     is_silent = without_logging(body) == without_strings(body)
     if side.language == "go":
         function = side.function_at(start)
-        header = passage.line(function.header[-1]) if function else ""
+        header = excerpt.line(function.header[-1]) if function else ""
         says_all_is_well = re.search(r"error\)? \{$", header)
         return is_silent and (not body or bool(says_all_is_well and body.startswith("return ")))
     if side.language == "rust":
         return "?" in side.opposite(start) and (was_there or handler.text.startswith("let Ok"))
     is_same_handler = not side.changed_in(range(start, start + 1))
     was_there = was_there or not (side.opposite(start) or side.changed_in(range(start - 1, start)))
-    # Logging alone is common in JavaScript, where every handler catches everything.
+    # A handler that only logs is not reported, since that is common in JavaScript.
     gives_a_value = re.search(r"return [^\s;]|\b(?:false|nil)$", body)
     hides = is_silent or gives_a_value or re.search(r"print|\.debug\b", without_strings(body))
-    return (was_there and not is_same_handler) or bool(hides and _ANY_ERROR.search(caught))
+    gives_reason = any(_REASON.search(excerpt.line(n)) for n in handler.lines)
+    is_excused = gives_reason or _OFTEN_FAILS.search(tried) or not _ANY_ERROR.search(caught)
+    return (was_there and not is_same_handler) or bool(hides and not is_excused)

@@ -1,4 +1,4 @@
-"""A lead, and the folding of many of a kind into one."""
+"""The `Lead` class, and the merging of similar leads into one."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
@@ -10,7 +10,7 @@ from reviewtool.base.text import counted
 from reviewtool.diff.change import Side
 
 _ITEMS_SHOWN = 3
-# Each of these is a matter of its own, so a few stay apart. The rest fold from the second.
+# Leads of these rules are merged only if there are more than _FEW. Others merge from two.
 _KEPT_APART = ("secret", "permissions", "security", "constant", "limit")
 _FEW = 3
 
@@ -19,31 +19,31 @@ _FEW = 3
 class Lead:
     rule: str
     file: str
-    line: int | None  # None when it is about the whole file
+    line: int | None  # None when the lead is about the whole file
     side: Side
-    summary: str  # "Heading: name", on one line, for where its code is not in sight
-    subject: str = field(default="", compare=False)  # tells it from its rule's others in the file
-    note: str = field(default="", compare=False)  # shown under its line, so it quotes no code
-    evidence: str = field(default="", compare=False)  # the code found, if the summary omits it
-    fix: str = field(default="", compare=False)  # what to ask of the agent, if its rule says
-    parts: tuple["Lead", ...] = field(default=(), compare=False)  # if it stands for several
+    summary: str  # one line, as "Heading: name", for lists that do not show the code
+    subject: str = field(default="", compare=False)  # tells apart a rule's leads in one file
+    note: str = field(default="", compare=False)  # shown under the line in the diff
+    evidence: str = field(default="", compare=False)  # the code found; an edit undoes a dismissal
+    fix: str = field(default="", compare=False)  # the request that "Fix this" sends to the agent
+    parts: tuple["Lead", ...] = field(default=(), compare=False)  # the leads merged into this one
 
     @property
     def place(self) -> str:
-        """As in "src/pay.py:7 (old)"."""
+        """The lead's location, such as "src/pay.py:7 (old)"."""
         line = f":{self.line}{' (old)' if self.side == 'old' else ''}" if self.line else ""
         return f"{self.file}{line}"
 
     @property
     def key(self) -> str:
-        """Unique in a change. A request names a lead by it, so it outlasts edits to the lead."""
+        """An id that is unique within the change, and stays the same if the value is edited."""
         digest = _digest(self.subject)
         return f"{self.rule}:{self.file}:{digest}" if self.subject else f"{self.rule}:{self.file}"
 
     @cached_property
-    def stamp(self) -> str:
-        """Names just what was found. It outlasts shifted lines, but not another value."""
-        found = [part.stamp for part in self.parts] or [
+    def digest(self) -> str:
+        """A hash of what was found. It changes with the value, but not with the line number."""
+        found = [part.digest for part in self.parts] or [
             self.evidence or self.subject + self.summary
         ]
         return _digest("\n".join((self.rule, self.file, *found)))
@@ -53,15 +53,15 @@ class Lead:
         return self.parts or (self,)
 
     def is_among(self, dismissed: Collection[str]) -> bool:
-        """A stamp dismisses one finding. An older store has keys, some for all of a file's."""
+        """Whether the lead is dismissed, by its digest or, in an older store, by its key."""
         if self.parts or not dismissed:
             return bool(dismissed) and all(part.is_among(dismissed) for part in self.parts)
         whole_file = replace(self, subject=" ".join([*self.subject.split(" ")[:2], ""]))
-        return any(name in dismissed for name in (self.stamp, self.key, whole_file.key))
+        return any(name in dismissed for name in (self.digest, self.key, whole_file.key))
 
 
 def fold(findings: Sequence[Lead]) -> list[Lead]:
-    """Findings with one heading become one lead, in the place of the first."""
+    """Merges leads that have the same heading into one, at the position of the first."""
     groups: defaultdict[object, list[Lead]] = defaultdict(list)
     for each in findings:
         groups[_heading(each)].append(each)
@@ -80,7 +80,7 @@ def _heading(lead: Lead) -> tuple[str, str]:
 
 
 def _folded(parts: list[Lead]) -> Lead:
-    """Quotes no code of the other files, which a model that reads it may not be allowed to see."""
+    """Merges leads into one that quotes only the first, as a model may be denied other files."""
     first, files = parts[0], len({part.file for part in parts})
     more = f"{len(parts) - 1:,} more in {counted(files, 'file') if files > 1 else 'this file'}"
     return replace(

@@ -1,17 +1,26 @@
-"""Just enough of the syntax that the languages share: strings and comments."""
+"""Regular expressions for the syntax that most languages share: strings, comments and logging."""
 
 import re
+from collections.abc import Iterable
 
 STRING = r""""(?:[^"\\\n]|\\.)*+"|(?<![&<])'(?:[^'\\\n]|\\.)*+'|`[^`\n]*+`"""
-COMMENT = r"(?<!\S)(?:#(?![\w\[!])|//).*|/\*.*?\*/"
+# In a path such as `src/**/*.rb`, the `/*` opens no comment.
+COMMENT = r"(?<!\S)(?:#(?![\w\[!])|//).*|(?:(?<![\w*.])/\*|/\* ).*?\*/"
 
 _STRING_OR_COMMENT = re.compile(rf"({STRING})|{COMMENT}")
 _TRAILING_COMMA = re.compile(r"[,;](?=[)\]}]|$)")
 _COMMENT_LINE = re.compile(r"\s*(?:#(?![\[!]|define )|//|/\*|\*(?:\s|/|$))")
+_TERM = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+_LOGGING = re.compile(
+    r"""(?ix) (?:[\w@]+(?:\.|::))*  # what it is called on
+    (?: _?log(?:f|ger|ging)? | slog | console | warn\w* | debug | dbg | info | trace | error(?=!)
+      | (?:fmt\.f?|e)?print\w* | puts ) \b (?!\.Fatal) [\w.:!]*
+    (?: \( (?:[^()]|\((?:[^()]|\([^()]*\))*\))* \) | \ (?:""|[\w.]+$) )  # its arguments"""
+)
 
 
 def without_comments(text: str) -> str:
-    if "#" not in text and "/" not in text:  # most lines, and far quicker to tell
+    if "#" not in text and "/" not in text:  # a fast path for most lines
         return text
     return _STRING_OR_COMMENT.sub(lambda match: match[1] or "", text)
 
@@ -20,8 +29,14 @@ def is_comment(line: str) -> bool:
     return bool(_COMMENT_LINE.match(line))
 
 
+def code_of(lines: Iterable[str]) -> str:
+    """Joins the lines, stripped and without comments or blank lines."""
+    code = (without_comments(line).strip() for line in lines if not is_comment(line))
+    return "\n".join(filter(None, code))
+
+
 def enclosure(text: str, offset: int) -> str:
-    """Whether that place is in "code", a "string" or a "comment", going by its own line."""
+    """Returns "code", "string" or "comment" for this offset, judging by its line alone."""
     start = text.rfind("\n", 0, offset) + 1
     if is_comment(text[start:offset]):
         return "comment"
@@ -35,10 +50,19 @@ def words_in(code: str) -> set[str]:
     return set(re.findall(r"\w+", code))
 
 
+def terms_in(code: str) -> set[str]:
+    """The parts of its names, in lower case: `maxAge` and `MAX_AGE` both give "max" and "age"."""
+    return {term.lower() for term in _TERM.findall(code)}
+
+
+def without_logging(code: str) -> str:
+    return _LOGGING.sub("", without_strings(code)).strip("{}; ")
+
+
 def without_strings(code: str) -> str:
     return re.sub(STRING, '""', code)
 
 
 def squeezed(text: str) -> str:
-    """The same for any two layouts that a formatter could give the text."""
+    """Removes white space, trailing commas and quote style, so that reformatting is ignored."""
     return _TRAILING_COMMA.sub("", "".join(text.split()).replace("'", '"'))

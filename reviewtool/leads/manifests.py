@@ -1,23 +1,24 @@
-"""Reads the dependencies that a manifest declares, less those that it marks as for development.
+"""Finds the runtime dependencies in manifests such as package.json and pyproject.toml.
 
-This reads text and not a parsed document, since a lead needs a line number and a patch shows only
-part of a file. Where the section may be out of sight, a dependency is known by its version.
+It uses regular expressions, since a lead needs a line number and a patch shows only part of a file.
+If a hunk lacks the section's heading, a dependency is recognised by its version number.
 """
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from reviewtool.diff.file_roles import is_example, is_test
-from reviewtool.leads.excerpts import Passage
+from reviewtool.leads.excerpts import Excerpt
 from reviewtool.leads.facts import Fact, fact
 from reviewtool.leads.lexer import STRING, without_comments
 
 
-class _Format(NamedTuple):
+class _Format(Struct, frozen=True):
     paths: str
-    entry: str  # its groups are the name and the version
-    section: str = ""  # opens those that hold entries, up to its bracket's end or the next heading
+    entry: str  # matches one dependency; its groups are the name and the version
+    section: str = ""  # matches the start of a section that lists dependencies
 
 
 _REQUIREMENT = r"([A-Za-z0-9][\w.-]*|[\w+]+://\S+) *((?:[\[(<>=!~;@].*?)?)"
@@ -36,10 +37,14 @@ _FORMATS = (
     ),
     _Format(
         _TOML,
-        r'^"?([\w.-]+?)(?:\.workspace)?"? *= *(?!\[)(.+)',
-        r"^\[(?!.*(?:dev|test))(?:(?:.*[.-])?dependencies|packages|patch\..*)\]",
+        r'^(?!.*\b(?:workspace = true|path = ))"?([\w.-]+)"? *= *+(?!\[)(.+)',
+        r"^\[(?!.*(?:dev|test))(?:(?:.*[.-])?dependencies|packages|patch\.[^.\n]*)\]",
     ),
-    _Format(_TOML, r"^\[.*dependencies\.([\w-]+)\]\n(?:\w.*\n){0,5}?(?:version|git|path) = (.+)"),
+    _Format(
+        _TOML,
+        r"^\[(?:.*dependencies|patch\.[\w-]+)\.([\w-]+)\]\n"
+        r"(?:\w.*\n){0,5}?(?:version|git|path) = (.+)",
+    ),
     _Format(r"package\.json", r'"([^"\n]+)" ?: ?"(.*?)"', r'(?<!dev)[dD]ependencies" ?: ?\{'),
     _Format(
         r"go\.mod", r"^(?:require |replace |\s+)([\w-]+\.\S+) ((?:v\d|=>).*+)(?<!// indirect)$"
@@ -51,7 +56,7 @@ _FORMATS = (
     ),
     _Format(
         r"pom\.xml",
-        r"<dependency>\s*(?:<groupId>.*\s*)?<artifactId>([^<$]+)</artifactId>"
+        r"<dependency>\s*(?:<groupId>.*\s*)?<artifactId>([^<$]+)(?<!-bom)</artifactId>"
         r"(?!(?:\s*<(?!/dep).*){0,3}\s*<scope>test)"
         r"(?:\s*<version>([^<]+))?",
     ),
@@ -60,7 +65,7 @@ _FORMATS = (
         r"""^[ \t]*(?!test)\w+[ (]+(?:platform\()?["']([\w.-]+:[\w.-]+)(?::([^"'\n]+))?["']""",
     ),
 )
-# A library's Gemfile, or a list that has its test runner, is of tools to work on it with.
+# Marks a list of development tools: a library's Gemfile, or a list that includes pytest.
 _FOR_TOOLS = re.compile(r"^(?:gemspec\b|pytest(?:[=>]=|$))", re.M)
 _TO_HEADING = re.compile(r"(?:(?!\n\[)(?s:.))*+")
 _TO_BRACKET = re.compile(rf"(?:{STRING}|#.*|\[(?:{STRING}|[^\[\]])*+\]|[^\])}}])*+")
@@ -69,7 +74,7 @@ _ABOUT_ITSELF = re.compile(r"(?:.*[-_])?(?:version|python)|minversion|node|npm|e
 
 
 def is_manifest(path: str) -> bool:
-    """Of what the project ships, and not of its tools, examples or tests."""
+    """Whether this is a manifest of the project itself, and not of its examples or tests."""
     return bool(formats_of(path)) and not (is_test(path) or is_example(path))
 
 
@@ -77,26 +82,26 @@ def formats_of(path: str) -> list[_Format]:
     return [each for each in _FORMATS if re.search(rf"(?:^|/)(?:{each.paths})$", path)]
 
 
-def dependencies(passage: Passage) -> Iterator[Fact]:
-    if _FOR_TOOLS.search(passage.text):
+def dependencies(excerpt: Excerpt) -> Iterator[Fact]:
+    if _FOR_TOOLS.search(excerpt.text):
         return
-    for each in formats_of(passage.side.path):
-        listed = {n for section in _sections(passage, each.section) for n in section}
-        for match in re.finditer(rf"^[ \t]*#.*|{each.entry}", passage.text, re.M):
+    for each in formats_of(excerpt.side.path):
+        listed = {n for section in _sections(excerpt, each.section) for n in section}
+        for match in re.finditer(rf"^[ \t]*#.*|{each.entry}", excerpt.text, re.M):
             if not (name := match[1]):
                 continue  # a comment
-            span = passage.span(match.start(1), match.end())
+            span = excerpt.span(match.start(1), match.end())
             version = re.sub(r"[\"']|\.freeze", "", without_comments(match[2] or "")).strip(" ,()")
             is_versioned = _VERSION.match(version) and not _ABOUT_ITSELF.fullmatch(name)
             is_entry = not each.section or span.start in listed
-            if is_entry or (passage.start > 1 and is_versioned):
+            if is_entry or (excerpt.start > 1 and is_versioned):
                 key = re.sub(r"[-_.]+", "-", re.sub(r"/v\d+$", "", name.lower()))
-                yield fact(passage, span, name, kind="dependency", identity=key, trace=name)
+                yield fact(excerpt, span, name, kind="dependency", identity=key, trace=name)
 
 
-def _sections(passage: Passage, opening: str) -> Iterator[range]:
-    text, end = passage.text, 0
+def _sections(excerpt: Excerpt, opening: str) -> Iterator[range]:
+    text, end = excerpt.text, 0
     while opening and (match := re.compile(opening, re.M).search(text, end)):
         rest = _TO_BRACKET if match[0].endswith(tuple("[{(")) else _TO_HEADING
         end = match.end() + len(next(rest.finditer(text, match.end()))[0])
-        yield passage.span(match.start(), end)
+        yield excerpt.span(match.start(), end)

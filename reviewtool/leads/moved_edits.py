@@ -1,21 +1,30 @@
-"""A lead for each edit that was made to code while it moved, in a change that mostly moves."""
+"""Finds edits made to code while it was moved, in a change that mostly moves code."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
+from msgspec.structs import replace
+
 from reviewtool.base.text import counted
 from reviewtool.diff.align import common_ends, gaps, matching_runs
 from reviewtool.diff.change import Change, Line, LineKind, Side
-from reviewtool.diff.file_roles import is_code, is_source, language_of
-from reviewtool.diff.moves import Edit, Move, Moves, find_moves
+from reviewtool.diff.file_roles import is_code, is_source, is_test, language_of
+from reviewtool.diff.moves import Move, MoveEdit, Moves, find_moves
 from reviewtool.diff.moves.track import IMPORT
 from reviewtool.leads.elsewhere import shown_code
 from reviewtool.leads.lead import Lead, shortened
 from reviewtool.leads.lexer import STRING, is_comment, without_comments
 from reviewtool.leads.manifests import formats_of
-from reviewtool.leads.moved_functions import Followed, Pair, Placed, follow, functions_in
+from reviewtool.leads.moved_functions import (
+    FileFunction,
+    FunctionPair,
+    PairedFunctions,
+    functions_in,
+    pair_functions,
+)
+from reviewtool.leads.test_cases import ASSERTION
 from reviewtool.syntax import parsed_language
 
 _DECLARED = re.compile(
@@ -23,21 +32,20 @@ _DECLARED = re.compile(
     r"|\b(\w++)(?: :?= |: )"
 )
 _TOKEN = re.compile(rf"{STRING}|@?\w+|[-+*/%<>=!&|]+|\S")
-# A line that goes on with a statement may be indented in any way.
+# Matches a continuation line, whose indentation does not matter even in Python.
 _CONTINUATION = re.compile(r"""\s*(?:[-+*|&.)\]}]|[rf]?["']|(?:and|or)\b)|.*,$""")
+_METHOD = re.compile(r"\bdef \w+\(\s*self\b")
+_RECEIVER = re.compile(r"\bself\b(?:\.|, ?)?")
 _CLOSING = re.compile(r"[\s)\]};,]*|\s*end")
-# A file with more leads than both of these allow was rewritten, and one lead says so.
+# A file gets this many leads, or one per _LINES_PER_LEAD moved lines, before they are merged.
 _FEW = 3
 _LINES_PER_LEAD = 30
-_MOST_ALIKE = 2  # more edits than this that say the same are one lead
+_MOST_ALIKE = 2  # identical edits are merged into one lead if there are more than this
 _QUOTED = 36
 
 
 class MovedEdits:
-    """A function that moved is compared whole, so a resemblance never passes for an edit.
-
-    Other lines are taken as the moves have them.
-    """
+    """Compares each moved function with its old text. For other lines, it uses the diff's moves."""
 
     def __init__(self, change: Change) -> None:
         self._change = change
@@ -48,7 +56,7 @@ class MovedEdits:
 
     @cached_property
     def _renamed(self) -> tuple[set[str], set[str]]:
-        """The names whose declarations go, and come. They tell a rename from a mix-up."""
+        """The names whose declarations were removed, and those added, for recognising renames."""
         kinds: tuple[LineKind, ...] = ("removed", "added")
         found = (_DECLARED.findall(shown_code(self._change, kind, is_source)) for kind in kinds)
         before, after = (set(map("".join, each)) for each in found)
@@ -56,12 +64,12 @@ class MovedEdits:
 
     @cached_property
     def _is_mostly_moved(self) -> bool:
-        """Among other work, code that moved is often reworked too, and is read as new."""
+        """Whether most added lines are moved ones. If not, edits to moved code are expected."""
         across = sum(x.target.size for x in self._moves if x.source.file != x.target.file)
         return max(self._moves.total.moved_in / 0.8, across / 0.7) >= self._change.added
 
     def leads(self, path: str) -> Iterator[Lead]:
-        # The entries of a manifest are so alike that sorting them looks like edited moves.
+        # Skip manifests, where sorting the entries looks like moving and editing them.
         if formats_of(path) or not self._moves.in_file(path, "new") or not self._is_mostly_moved:
             return
         seen: Counter[str] = Counter()
@@ -71,8 +79,8 @@ class MovedEdits:
             at = min(edit.line for edit in edits)
             yield Lead("edited-move", path, at, "new", summary, f"{subject}\n{seen[subject]}")
 
-    def _is_same_code(self, path: str, edit: Edit, renames: dict[str, str]) -> bool:
-        """Apart from layout, and names that changed with their declarations, each in one way."""
+    def _is_same_code(self, path: str, edit: MoveEdit, renames: dict[str, str]) -> bool:
+        """Whether the edit only changes the layout, or consistently applies a rename."""
         if not is_code(path) or (language_of(path) == "python" and _is_reindented(edit)):
             return False
         was, now = _tokens(edit.removed), _tokens(edit.added)
@@ -82,7 +90,7 @@ class MovedEdits:
             for a, b in zip(was, now, strict=True)
         )
 
-    def _grouped(self, path: str) -> list[tuple[str, list[Edit]]]:
+    def _grouped(self, path: str) -> list[tuple[str, list[MoveEdit]]]:
         alike = defaultdict(list)
         for summary, edit in self._described(path):
             alike[summary].append(edit)
@@ -94,12 +102,13 @@ class MovedEdits:
                 groups += [(summary, [edit]) for edit in edits]
         if len(groups) <= max(_FEW, self._moves.tally(path).moved_in // _LINES_PER_LEAD):
             return groups
-        # Among so many open edits, only a line that is not there is easy to miss.
+        # The file was mostly rewritten, so report only lost lines singly, as those are easy to
+        # miss.
         lost = [group for group in groups if _is_loss(group[1][0])][:_FEW]
         rest = [edit for group in groups if group not in lost for edit in group[1]]
         return [*lost, (f"Edited while it moved, in {counted(len(rest), 'place')}", rest)]
 
-    def _described(self, path: str) -> Iterator[tuple[str, Edit]]:
+    def _described(self, path: str) -> Iterator[tuple[str, MoveEdit]]:
         if not (moves := [move for move in self._moves.in_file(path, "new") if not move.in_place]):
             return
         for pair in self._moved_pairs.get(path, ()):
@@ -107,18 +116,22 @@ class MovedEdits:
             new = pair.new.function
             if new.visibility != pair.old.function.visibility:
                 summary = f"Edited while it moved: now {new.visibility or 'public'}"
-                yield summary, Edit((), (), new.line)
+                yield summary, MoveEdit((), (), new.line)
         for move in moves:
             if not is_code(path) or _tokens(move.unchanged("new")):
                 yield from self._real(move.source.file, path, self._outside_functions(move))
 
-    def _real(self, source: str, target: str, edits: Iterable[Edit]) -> Iterator[tuple[str, Edit]]:
-        """Those that do more than change comments, imports, layout or names, with a summary."""
+    def _real(
+        self, source: str, target: str, edits: Iterable[MoveEdit]
+    ) -> Iterator[tuple[str, MoveEdit]]:
+        """Yields the edits, with summaries, that change more than comments, imports or layout."""
         renames: dict[str, str] = {}
         for edit in edits:
             removed = self._code(source, "old", edit.removed)
             added = self._code(target, "new", edit.added)
-            code = Edit(removed, added, (added and added[0].new) or edit.line)
+            code = MoveEdit(removed, added, (added and added[0].new) or edit.line)
+            if is_test(target) and not ASSERTION.search(_code_of(removed)):
+                continue  # in a moved test, only edits to assertions matter
             if (removed or added) and not self._is_same_code(target, code, renames):
                 yield _summary(code), code
 
@@ -131,13 +144,13 @@ class MovedEdits:
         if not is_code(path):
             return tuple(lines)
         return tuple(
-            line._replace(text=without_comments(line.text).rstrip())
+            replace(line, text=without_comments(line.text).rstrip())
             for line in lines
             if not (is_comment(line.text) or IMPORT.match(line.text.lstrip()))
         )
 
-    def _outside_functions(self, move: Move) -> Iterator[Edit]:
-        """Its edits, less the lines of functions that are new, or were compared whole."""
+    def _outside_functions(self, move: Move) -> Iterator[MoveEdit]:
+        """Yields a move's edits, except in functions that are new or were compared whole."""
         source, target = move.source.file, move.target.file
         before, after = self._compared[source, "old"], self._compared[target, "new"]
         for edit in move.edits:
@@ -148,47 +161,48 @@ class MovedEdits:
             is_replaced = any(line.text.strip() for line in added)
             if not is_replaced and edit.line in after and edit.line - 1 in after:
                 continue
-            # Lines that were taken out of an edited function are what these replace.
+            # Keep lines removed from an edited function if the added lines replace them.
             removed = tuple(
                 x
                 for x in edit.removed
                 if x.old not in before or (is_replaced and not before[x.old])
             )
             if not all(_CLOSING.fullmatch(line.text) for line in (*removed, *added)):
-                yield Edit(removed, added, min(edit.line, move.target.last))
+                yield MoveEdit(removed, added, min(edit.line, move.target.last))
 
     @cached_property
-    def _followed(self) -> Followed:
+    def _paired(self) -> PairedFunctions:
         files = (x for x in self._change.files if self._moves.touches(x.path))
-        return follow(self._change, (file for file in files if parsed_language(file.path)))
+        return pair_functions(self._change, (file for file in files if parsed_language(file.path)))
 
     @cached_property
     def _new_functions(self) -> dict[tuple[str, int | None], range]:
-        return {(path, each.line): each.lines for path, each in self._followed.new}
+        return {(x.path, x.function.line): x.function.lines for x in self._paired.new}
 
     @cached_property
-    def _moved_pairs(self) -> dict[str, list[Pair]]:
+    def _moved_pairs(self) -> dict[str, list[FunctionPair]]:
         """The functions that both moved and changed, by the file that they are in now."""
         pairs = defaultdict(list)
-        for pair in self._followed.pairs:
+        for pair in self._paired.pairs:
             if not pair.is_same and self._has_moved(pair):
                 pairs[pair.new.path].append(pair)
         return pairs
 
     @cached_property
     def _compared(self) -> dict[tuple[str, Side], dict[int | None, bool]]:
-        """The lines of those functions and of the unchanged ones. True for the unchanged."""
+        """By path and side: each line of a compared function, and whether that is unchanged."""
         lines = defaultdict[tuple[str, Side], dict[int | None, bool]](dict)
-        same = (pair for pair in self._followed.pairs if pair.is_same)
+        same = (pair for pair in self._paired.pairs if pair.is_same)
         for pair in (*same, *(pair for each in self._moved_pairs.values() for pair in each)):
-            old, new = pair
+            old, new = pair.old, pair.new
             lines[old.path, "old"].update(dict.fromkeys(old.function.lines, pair.is_same))
             lines[new.path, "new"].update(dict.fromkeys(new.function.lines, pair.is_same))
         return lines
 
-    def _has_moved(self, pair: Pair) -> bool:
-        """To another file; or within its own, if a move holds its name and most of its lines."""
-        (source, old), (target, new) = pair
+    def _has_moved(self, pair: FunctionPair) -> bool:
+        """Whether it changed file, or its name's line and most others moved within the file."""
+        source, target = pair.old.path, pair.new.path
+        old, new = pair.old.function, pair.new.function
         if source != target:
             return True
         moves = {n: self._moves.at(target, "new", n) for n in new.lines}
@@ -201,15 +215,18 @@ class MovedEdits:
         return new.line in own and 2 * len(own) > len(new.lines)
 
 
-def _edits_of(pair: Pair) -> Iterator[Edit]:
+def _edits_of(pair: FunctionPair) -> Iterator[MoveEdit]:
     old, new = pair.old.function, pair.new.function
-    runs = matching_runs(old.text, new.text)
+    # Ignore the `self` that a function gains when it becomes a method.
+    was_method, is_method = (_METHOD.search("\n".join(each.text)) for each in (old, new))
+    text = [_RECEIVER.sub("", x) for x in new.text] if is_method and not was_method else new.text
+    runs = matching_runs(old.text, text)
     for removed, added in gaps(runs, len(old.text), len(new.text)):
         line = new.lines[min(added.start, len(new.text) - 1)]
-        yield Edit(_lines(pair.old, "old", removed), _lines(pair.new, "new", added), line)
+        yield MoveEdit(_lines(pair.old, "old", removed), _lines(pair.new, "new", added), line)
 
 
-def _lines(placed: Placed, side: Side, indexes: range) -> tuple[Line, ...]:
+def _lines(placed: FileFunction, side: Side, indexes: range) -> tuple[Line, ...]:
     numbered = ((placed.function.lines[n], placed.function.text[n]) for n in indexes)
     if side == "old":
         return tuple(Line("removed", number, None, text) for number, text in numbered)
@@ -221,17 +238,17 @@ def _code_of(lines: Iterable[Line]) -> str:
 
 
 def _tokens(lines: Iterable[Line]) -> list[str]:
-    """The same for any two layouts that a formatter could give them."""
+    """Splits the lines into tokens, ignoring comments, quote style and trailing commas."""
     tokens = [token.replace("'", '"') for token in _TOKEN.findall(_code_of(lines))]
     following = zip(tokens, [*tokens[1:], ")"], strict=False)
     return [token for token, then in following if not (token in ",;" and then in ")]}")]
 
 
-def _is_loss(edit: Edit) -> bool:
+def _is_loss(edit: MoveEdit) -> bool:
     return bool(edit.removed) and not edit.added
 
 
-def _is_reindented(edit: Edit) -> bool:
+def _is_reindented(edit: MoveEdit) -> bool:
     was, now = ([line.text.strip() for line in lines] for lines in (edit.removed, edit.added))
     pairs = zip(edit.removed, edit.added, strict=False)
     return was == now and any(
@@ -239,13 +256,13 @@ def _is_reindented(edit: Edit) -> bool:
     )
 
 
-def _summary(edit: Edit) -> str:
-    """Only the words that differ, since the lines stand right above it."""
+def _summary(edit: MoveEdit) -> str:
+    """Describes the edit by only the tokens that differ, such as "a → b"."""
     was, now = (" ".join(x.text.strip() for x in lines) for lines in (edit.removed, edit.added))
     old, new = list(_TOKEN.finditer(was)), list(_TOKEN.finditer(now))
     head, tail = common_ends([each[0] for each in old], [each[0] for each in new])
     differing = [each[0] for side in (old, new) for each in side[head : len(side) - tail]]
-    if tail and differing[-1:] == ["."]:  # `request.user → user` says more than `request.`
+    if tail and differing[-1:] == ["."]:  # show `request.user → user`, not just `request.`
         tail -= 1
     lost, gained = (
         shortened(text[own[0].start() : own[-1].end()].strip(", "), _QUOTED) if own else ""

@@ -1,9 +1,8 @@
-"""Follows each function from the old side of a change to the new."""
+"""Pairs each function on the old side of a change with the same function on the new side."""
 
 import re
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator
-from typing import NamedTuple
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable
 from weakref import WeakKeyDictionary
 
 from msgspec import Struct
@@ -11,42 +10,43 @@ from msgspec import Struct
 from reviewtool.diff.change import Change, FileDiff, Side
 from reviewtool.syntax.function_texts import Function, Functions, functions_of
 
-_NAMESAKES = 30  # more of one name than this are paired in order
-# The share of lines that two functions must have in common, with the same name and without.
+_NAMESAKES = 30  # past this many candidate functions, pair them in order and not by similarity
+# The share of lines that a pair must have in common: with a similar name, and with any name.
 _ALIKE = 0.3
 _VERY_ALIKE = 0.7
-_SHORT = 3  # so few lines are alike by chance
-_WORDED = re.compile(r"\w(?!\w*$)|\w{4}")  # not a brace, nor an `end`
+_SHORT = 3  # functions this short are never paired by their text alone
+_WORDED = re.compile(r"\w(?!\w*$)|\w{4}")  # a line with more than a brace or an `end`
 _NONE = Functions([], frozenset())
 
 _read: WeakKeyDictionary[FileDiff, dict[Side, Functions | None]] = WeakKeyDictionary()
 
 
-class Placed(NamedTuple):
+class FileFunction(Struct, frozen=True):
     path: str
     function: Function
 
 
-class Pair(NamedTuple):
-    old: Placed
-    new: Placed
+class FunctionPair(Struct, frozen=True):
+    old: FileFunction
+    new: FileFunction
+    is_merged: bool = False  # `new` is also paired with the function whose place it has
 
     @property
     def is_same(self) -> bool:
         return _content(self.old) == _content(self.new)
 
 
-class Followed(Struct, frozen=True):
-    """Each function of either side stands once."""
+class PairedFunctions(Struct, frozen=True):
+    """The result of pairing. Each function is in only one of these lists."""
 
-    pairs: list[Pair]
-    missing: list[Placed]
-    new: list[Placed]
+    pairs: list[FunctionPair]
+    missing: list[FileFunction]
+    new: list[FileFunction]
 
 
 def functions_in(change: Change, file: FileDiff, side: Side) -> Functions | None:
-    """None unless all of that side is at hand, and parses."""
-    # What a copy lacks is still in the file that it was copied from.
+    """Returns the functions on one side of a file, or None if it is incomplete or unparsable."""
+    # A copied file has no old functions, since the originals are still in the source file.
     if not file.has_side(side) or (side == "old" and file.status == "copied"):
         return _NONE
     sides = _read.setdefault(file, {})
@@ -57,17 +57,17 @@ def functions_in(change: Change, file: FileDiff, side: Side) -> Functions | None
     return sides[side]
 
 
-def follow(change: Change, files: Iterable[FileDiff]) -> Followed:
-    """Among those of the files that parse."""
-    old: list[Placed] = []
-    new: list[Placed] = []
+def pair_functions(change: Change, files: Iterable[FileDiff]) -> PairedFunctions:
+    """Pairs up the old and new functions in these files, skipping files that do not parse."""
+    old: list[FileFunction] = []
+    new: list[FileFunction] = []
     for file in files:
         before, after = functions_in(change, file, "old"), functions_in(change, file, "new")
         if before and after:
-            old += (Placed(file.path, function) for function in before.all)
-            new += (Placed(file.path, function) for function in after.all)
+            old += (FileFunction(file.path, function) for function in before.all)
+            new += (FileFunction(file.path, function) for function in after.all)
     pairing = _Pairing(old, new)
-    # A function that kept its place is that function, even if its old text turns up elsewhere.
+    # Pair by the surest evidence first: the same file and name win over the same text elsewhere.
     pairing.in_order(lambda each: (_place(each), _content(each)))
     pairing.by_likeness(_place, only_sole=True)
     pairing.in_order(lambda each: (_title(each), _content(each)))
@@ -77,43 +77,46 @@ def follow(change: Change, files: Iterable[FileDiff]) -> Followed:
     pairing.by_likeness(lambda each: each.function.name.strip("_").lower(), least=_ALIKE)
     pairing.in_order(_without_name)
     pairing.by_likeness(lambda each: len(each.function.text) > _SHORT, least=_VERY_ALIKE)
-    return Followed(pairing.pairs, [*pairing.old.values()], [*pairing.new.values()])
+    pairing.merge_leftovers()
+    return PairedFunctions(pairing.pairs, [*pairing.old.values()], [*pairing.new.values()])
 
 
-def _title(each: Placed) -> Hashable:
+def _title(each: FileFunction) -> Hashable:
     return each.function.owner, each.function.name
 
 
-def _place(each: Placed) -> Hashable:
+def _place(each: FileFunction) -> Hashable:
     return each.path, _title(each)
 
 
-def _content(each: Placed) -> Hashable:
+def _content(each: FileFunction) -> Hashable:
     return each.function.visibility, each.function.text
 
 
-def _without_name(each: Placed) -> Hashable:
+def _without_name(each: FileFunction) -> Hashable:
     name, text = re.escape(each.function.name), each.function.text
     return len(text) > _SHORT and re.sub(rf"(?<!\w){name}(?!\w)", "", "\n".join(text))
 
 
 class _Pairing:
-    """Pairs functions that have the same key. One whose key is false stays as it is."""
+    """Pairs old and new functions that have equal keys, in passes. A falsy key matches nothing."""
 
-    def __init__(self, old: list[Placed], new: list[Placed]) -> None:
+    def __init__(self, old: list[FileFunction], new: list[FileFunction]) -> None:
         self.old, self.new = dict(enumerate(old)), dict(enumerate(new))
-        self.pairs: list[Pair] = []
+        self.pairs: list[FunctionPair] = []
         self._all = old, new
 
-    def in_order(self, key: Callable[[Placed], Hashable]) -> None:
+    def in_order(self, key: Callable[[FileFunction], Hashable]) -> None:
         for _, old, new in self._groups(key):
             self._take(zip(old, new, strict=False))
 
     def by_likeness(
-        self, key: Callable[[Placed], Hashable], *, only_sole: bool = False, least: float = 0
+        self, key: Callable[[FileFunction], Hashable], *, only_sole: bool = False, least: float = 0
     ) -> None:
-        """`only_sole` leaves out overloads, since one may have left as another came."""
-        shared = {each for side in self._all for each in _repeated(map(key, side))}
+        """Pairs the most similar first. `only_sole` skips overloads, which are ambiguous."""
+        shared = {
+            each for side in self._all for each, n in Counter(map(key, side)).items() if n > 1
+        }
         for name, old, new in self._groups(key):
             if only_sole and name in shared:
                 continue
@@ -122,8 +125,16 @@ class _Pairing:
             scored = sorted((-_likeness(self.old[a], self.new[b]), a, b) for a, b in tried)
             self._take((a, b) for score, a, b in scored if -score >= least)
 
+    def merge_leftovers(self) -> None:
+        """Pairs a function that replaced the body of another of its name, such as its wrapper."""
+        changed = {pair.new.function.name: pair.new for pair in self.pairs if not pair.is_same}
+        for index, old in list(self.old.items()):
+            new = changed.get(old.function.name)
+            if new and len(old.function.text) > _SHORT and _likeness(old, new) >= _VERY_ALIKE:
+                self.pairs.append(FunctionPair(self.old.pop(index), new, is_merged=True))
+
     def _groups(
-        self, key: Callable[[Placed], Hashable]
+        self, key: Callable[[FileFunction], Hashable]
     ) -> list[tuple[Hashable, list[int], list[int]]]:
         groups: dict[Hashable, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
         for side, functions in enumerate((self.old, self.new)):
@@ -134,18 +145,10 @@ class _Pairing:
     def _take(self, pairs: Iterable[tuple[int, int]]) -> None:
         for a, b in pairs:
             if a in self.old and b in self.new:
-                self.pairs.append(Pair(self.old.pop(a), self.new.pop(b)))
+                self.pairs.append(FunctionPair(self.old.pop(a), self.new.pop(b)))
 
 
-def _repeated(keys: Iterable[Hashable]) -> Iterator[Hashable]:
-    seen = set()
-    for key in keys:
-        if key in seen:
-            yield key
-        seen.add(key)
-
-
-def _likeness(old: Placed, new: Placed) -> float:
+def _likeness(old: FileFunction, new: FileFunction) -> float:
     before, after = (
         {line.strip() for line in each.function.text if _WORDED.search(line)} for each in (old, new)
     )

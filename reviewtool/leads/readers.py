@@ -8,12 +8,12 @@ from reviewtool.diff.file_roles import is_test, language_of
 from reviewtool.leads.excerpts import FileSide
 from reviewtool.syntax import definitions, identifier_lines
 
-# A name in more files than this is too common to match by name alone.
+# A name that is in more files than this is too common for a search by name to be reliable.
 _FILES = 30
 
 
 def untouched_readers(change: Change, path: str, name: str) -> list[str]:
-    """Each as `pay.py:12`, with those in tests last."""
+    """Returns the unchanged lines that use the constant, such as "pay.py:12", tests last."""
     naming = change.contents.files_naming(name)
     files = [each for each in naming if language_of(each) == language_of(path)]
     places = []
@@ -21,7 +21,7 @@ def untouched_readers(change: Change, path: str, name: str) -> list[str]:
         lines = text.lines if (text := change.contents.peek(each)) else ()
         code, file = "\n".join(lines), change.by_path.get(each)
         if sum(x.name == name for x in definitions(each, code) or ()) > (each == path):
-            return []  # what they read may be that namesake
+            return []  # the name is defined twice, so its uses are ambiguous
         edited = FileSide(file, "new", change).changed_in(range(len(lines) + 1)) if file else ()
         for number in sorted(set(identifier_lines(each, code, name) or ()) - set(edited)):
             if not re.match(rf"\s*(?:(?:from|import|use) |{name},$)", lines[number - 1]):

@@ -1,31 +1,37 @@
-"""Whether a change that mostly moved code left it intact. That is exact, or it is not said."""
+"""Counts the functions that a refactoring left unchanged, where that can be known exactly."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cache
-from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from reviewtool.base.text import counted
 from reviewtool.diff.align import common_ends
 from reviewtool.diff.change import Change, FileDiff, Side
 from reviewtool.diff.file_roles import is_code, language_of
 from reviewtool.diff.moves import Moves, find_moves
-from reviewtool.leads.moved_functions import Followed, Pair, Placed, follow, functions_in
+from reviewtool.leads.moved_functions import (
+    FileFunction,
+    FunctionPair,
+    PairedFunctions,
+    functions_in,
+    pair_functions,
+)
 from reviewtool.syntax import parsed_language
 from reviewtool.syntax.spacing import Tokens, lines_agree, tokens_of
 
 MOST_FILES = 300
-MOST_LINES = 200_000  # of those files, on both sides
+MOST_LINES = 200_000  # old plus new lines in the files whose functions are compared
 _SIDES: tuple[Side, Side] = ("old", "new")
-# In these, a second function of one name silently takes the place of the first.
+# In these languages, defining a function twice silently replaces the first one.
 _REDEFINING = ("python", "javascript", "typescript", "ruby")
 _LANGUAGE_NAMES = {"javascript": "JavaScript", "typescript": "TypeScript"}
 
 
-class Mention(NamedTuple):
+class Mention(Struct, frozen=True):
     label: str
     file: str
     side: Side
@@ -33,15 +39,15 @@ class Mention(NamedTuple):
 
 
 class Refactor(Struct, frozen=True):
-    total: int  # the functions that the changed files had
-    languages: str  # named only if the change has other code too
+    total: int  # how many functions the changed files had before
+    languages: str  # the languages whose functions were counted; "" if no code was left out
     changed: list[Mention]
-    respaced: list[Mention]  # changed, but only in white space that means nothing
+    respaced: list[Mention]  # functions that were only reformatted
     missing: list[Mention]
-    twice: list[Mention]  # now defined twice in one place
-    rehomed: list[Mention]  # one for each two classes that unchanged methods went between
+    twice: list[Mention]  # functions now defined twice in the same scope
+    rehomed: list[Mention]  # methods that moved unchanged, one entry for each pair of classes
     new: list[Mention]
-    gained: int  # lines of code outside functions, that were not there before
+    gained: int  # how many lines outside functions were added
     lost: int
 
     @property
@@ -63,7 +69,7 @@ class Refactor(Struct, frozen=True):
 
     @property
     def lists(self) -> dict[str, list[Mention]]:
-        """By title, the gravest first."""
+        """The non-empty lists by title, with the most serious first."""
         lists = {
             "Missing": self.missing,
             "Defined twice": self.twice,
@@ -85,7 +91,7 @@ _known: WeakKeyDictionary[Change, Refactor | None] = WeakKeyDictionary()
 
 
 def refactor_of(change: Change) -> Refactor | None:
-    """Parses both sides of every changed file, if most of the change only moved."""
+    """Compares all functions of the changed files. Returns None unless most lines only moved."""
     if change not in _known:
         _known[change] = _refactor(change)
     return _known[change]
@@ -100,9 +106,9 @@ def _refactor(change: Change) -> Refactor | None:
     files = [file for file in change.files if _languages(file)]
     if not _can_read(change, files):
         return None
-    found = follow(change, files)
+    found = pair_functions(change, files)
     total = len(found.pairs) + len(found.missing)
-    if total < 2 or not _speaks_for(moves, found):
+    if total < 2 or not _is_mostly_functions(moves, found):
         return None
     before, after = (Counter(_outside(change, files, side)) for side in _SIDES)
     label = _Labels(found)
@@ -124,7 +130,7 @@ def _refactor(change: Change) -> Refactor | None:
 
 
 def _languages(file: FileDiff) -> set[str]:
-    """That of a component, such as a .vue file, too: it holds functions that go uncounted."""
+    """Returns the file's languages, old and new, including ones that we cannot parse."""
     paths = filter(None, (file.path, file.old_path))
     names = (parsed_language(path) or language_of(path) for path in paths)
     return {name for name in names if name and name != "other"}
@@ -142,14 +148,14 @@ def _can_read(change: Change, files: list[FileDiff]) -> bool:
     return True
 
 
-def _speaks_for(moves: Moves, found: Followed) -> bool:
-    """Whether what moved is mostly functions, and none left for a file that is not parsed."""
-    for path, function in found.missing:
-        move = moves.at(path, "old", function.line)
+def _is_mostly_functions(moves: Moves, found: PairedFunctions) -> bool:
+    """Whether a count of functions is a fair summary: most moved lines are in parsed functions."""
+    for each in found.missing:
+        move = moves.at(each.path, "old", each.function.line)
         if move and not parsed_language(move.target.file):
             return False
     old = (*found.missing, *(pair.old for pair in found.pairs))
-    within = sum(bool(moves.at(path, "old", n)) for path, function in old for n in function.lines)
+    within = sum(bool(moves.at(each.path, "old", n)) for each in old for n in each.function.lines)
     return 2 * within > sum(move.source.size for move in moves)
 
 
@@ -171,39 +177,40 @@ def _outside(change: Change, files: list[FileDiff], side: Side) -> Iterator[str]
             yield from (line.strip() for n, line in lines if n not in within and line.strip())
 
 
-def _in_order(pairs: list[Pair]) -> list[Pair]:
+def _in_order(pairs: list[FunctionPair]) -> list[FunctionPair]:
     return sorted(pairs, key=lambda pair: (pair.new.path, pair.new.function.line))
 
 
 class _Labels:
-    """Names a function by as little as tells it from the others in the change."""
+    """Gives each function the shortest label that is unique in the change."""
 
-    def __init__(self, found: Followed) -> None:
-        everyone = [*(pair.new for pair in found.pairs), *found.missing, *found.new]
+    def __init__(self, found: PairedFunctions) -> None:
+        paired = (pair.new for pair in found.pairs if not pair.is_merged)
+        everyone = [*paired, *found.missing, *found.new]
         self._counts = Counter(label for each in everyone for label in set(self._choices(each)))
 
-    def mention(self, placed: Placed, side: Side) -> Mention:
+    def mention(self, placed: FileFunction, side: Side) -> Mention:
         choices = self._choices(placed)
         label = next((each for each in choices if self._counts[each] == 1), choices[-1])
         return Mention(label, placed.path, side, placed.function.line)
 
     @staticmethod
-    def _choices(placed: Placed) -> list[str]:
-        path, function = placed
+    def _choices(placed: FileFunction) -> list[str]:
+        path, function = placed.path, placed.function
         if function.owner:
             return [function.name, f"{function.owner}.{function.name}"]
         return [function.name, f"{function.name} in {path.rpartition('/')[2]}"]
 
 
-def _differing(change: Change, found: Followed) -> Iterator[tuple[Pair, bool]]:
-    """Each function that changed, and whether only in white space that means nothing."""
+def _differing(change: Change, found: PairedFunctions) -> Iterator[tuple[FunctionPair, bool]]:
+    """Yields each changed function, and whether it was only reformatted."""
 
     @cache
     def in_file(path: str, side: Side) -> Tokens:
         text = change.text(change.by_path[path], side)
         return (text and tokens_of(path, text.lines)) or {}
 
-    def tokens(placed: Placed, side: Side) -> list[list[str]]:
+    def tokens(placed: FileFunction, side: Side) -> list[list[str]]:
         by_line = in_file(placed.path, side)
         return [by_line[number] for number in placed.function.lines if number in by_line]
 
@@ -215,32 +222,34 @@ def _differing(change: Change, found: Followed) -> Iterator[tuple[Pair, bool]]:
         yield pair, could_be and [] != tokens(pair.old, "old") == tokens(pair.new, "new")
 
 
-def _at_first_edit(pair: Pair, labels: _Labels) -> Mention:
+def _at_first_edit(pair: FunctionPair, labels: _Labels) -> Mention:
     old, new = pair.old.function, pair.new.function
     mention = labels.mention(pair.new, "new")
     same, _ = common_ends(old.text, new.text)
     line = new.line if old.text == new.text else new.lines[min(same, len(new.text) - 1)]
     label = mention.label if old.name == new.name else f"{old.name} → {mention.label}"
-    return mention._replace(label=label, line=line)
+    return replace(mention, label=label + " (merged)" * pair.is_merged, line=line)
 
 
-def _defined_twice(found: Followed) -> Iterator[Placed]:
-    """Namesakes that came together. Those that were together before are overloads or accessors."""
+def _defined_twice(found: PairedFunctions) -> Iterator[FileFunction]:
+    """Yields functions that moved into a scope which has another of the same name."""
     origins: dict[tuple[str, str, str], set[tuple[str, str]]] = defaultdict(set)
-    for old, new in _in_order(found.pairs):
+    for pair in _in_order(found.pairs):
+        old, new = pair.old, pair.new
         sources = origins[new.path, new.function.owner, new.function.name]
         is_second = bool(sources) and (old.path, old.function.owner) not in sources
         sources.add((old.path, old.function.owner))
-        if is_second and parsed_language(new.path) in _REDEFINING:
+        if is_second and not pair.is_merged and parsed_language(new.path) in _REDEFINING:
             yield new
 
 
-def _rehomed(found: Followed) -> Iterator[Mention]:
-    """The same text can do something else in another class."""
+def _rehomed(found: PairedFunctions) -> Iterator[Mention]:
+    """Lists unchanged methods that moved to another class, where they may behave differently."""
     routes = defaultdict(list)
     for pair in _in_order(found.pairs):
         if pair.is_same and pair.old.function.owner != pair.new.function.owner:
-            routes[tuple(each.function.owner or "top level" for each in pair)].append(pair.new)
-    for (source, target), ((path, first), *rest) in routes.items():
-        what = f"{len(rest) + 1:,}" if rest else first.name
-        yield Mention(f"{what} moved from {source} to {target}", path, "new", first.line)
+            owners = (each.function.owner or "top level" for each in (pair.old, pair.new))
+            routes[" to ".join(owners)].append(pair.new)
+    for route, (first, *rest) in routes.items():
+        what = f"{len(rest) + 1:,}" if rest else first.function.name
+        yield Mention(f"{what} moved from {route}", first.path, "new", first.function.line)

@@ -17,11 +17,12 @@ from reviewtool.leads import (
     handlers,
     manifests,
     patterns,
+    removals,
     secrets,
     test_cases,
     values,
 )
-from reviewtool.leads.excerpts import Passage
+from reviewtool.leads.excerpts import Excerpt
 from reviewtool.leads.facts import Contrast, Fact
 
 KINDS: dict[str, dict[str, Any]] = tomllib.loads(
@@ -33,30 +34,34 @@ _MIGRATION = re.compile(
     r"|(?:^|/)(?:alembic|migrations)/versions/[^/]+\.py$"
 )
 _SETTINGS = re.compile(
-    r"(?:^|/)(?:(?:config|settings)/[^.]+|config|settings|defaults|application|values)"
+    r"^(?!.*fixtures/)(?:.*/)?(?:(?:config|settings)(?:/[^.]+)?|defaults|application|values)"
     r"(?:[.-]\w+)?\.(?:ya?ml|toml|json|ini|cfg|properties)$"
 )
 _DEPLOYED = re.compile(r"(?:\.(?:ya?ml|sql|sh|xml|tf)|Dockerfile)$")
 
 
 class Rule(Struct, frozen=True, eq=False):
-    """Reads facts from both sides of a file. Those that both hold cancel."""
+    """Extracts facts from both sides of a file. Facts that differ between them can be leads."""
 
-    read: Callable[[Passage], Iterable[Fact]]
-    event: Literal["gained", "lost"]  # which of the facts that are left over can be leads
-    contrasts: tuple[Contrast, ...] = ()  # each pairs up what those before it left
-    applies: Callable[[str], object] = is_source  # to a path
-    reads_hunks: bool = False  # and not the whole text
+    read: Callable[[Excerpt], Iterable[Fact]]
+    event: Literal["gained", "lost"]  # whether to report code that was added, or removed
+    contrasts: tuple[Contrast, ...] = ()  # functions that judge an edit from its old and new code
+    applies: Callable[[str], object] = is_source  # takes a path, and says whether to read that file
+    reads_hunks: bool = False  # read only the hunks, and not the whole file
     reads_deleted: bool = False
 
 
 def wording(kind: str) -> dict[str, str]:
-    """Its `heading`, `note` and `fix`."""
-    return KINDS[KINDS[kind].get("like", kind)]
+    """Returns the `heading`, `note` and `fix` texts of a kind of lead, from kinds.toml."""
+    return KINDS[KINDS[kind].get("like", kind)] | KINDS[kind]
 
 
 def is_migration(path: str) -> bool:
     return bool(_MIGRATION.search(path)) and not is_test(path)
+
+
+def _is_source_or_test(path: str) -> bool:
+    return is_source(path) or (is_code(path) and is_test(path))
 
 
 def _source_or(pattern: re.Pattern[str]) -> Callable[[str], bool]:
@@ -78,7 +83,7 @@ def _pattern_rules() -> Iterator[Rule]:
             if kind == "check-silenced":
                 yield rule(partial(patterns.silencers, read), event, (patterns.narrowing,))
             else:
-                yield rule(read, event, (patterns.swapping,) if event == "lost" else ())
+                yield rule(read, event)
 
 
 # A line gets the lead of the first rule that finds one there.
@@ -90,16 +95,16 @@ RULES = (
     Rule(
         assertions.assertions, "lost", (assertions.contrast, assertions.replacement), may_hold_tests
     ),
-    Rule(checks.demands, "lost", (checks.swapping,), checks.holds_checks, reads_deleted=True),
-    Rule(checks.excuses, "gained", (checks.lowering,), checks.holds_checks),
-    Rule(guards.guards, "lost", (guards.contrast,)),
+    Rule(test_cases.rows, "lost", applies=may_hold_tests, reads_hunks=True),
     Rule(
-        handlers.handlers,
-        "gained",
-        (handlers.contrast,),
-        lambda x: is_source(x) or (is_code(x) and is_test(x)),
+        checks.required_checks, "lost", (checks.swapping,), checks.holds_checks, reads_deleted=True
     ),
+    Rule(checks.relaxations, "gained", (checks.lowering,), checks.holds_checks),
+    Rule(guards.guards, "lost", (guards.contrast,)),
+    Rule(handlers.handlers, "gained", (handlers.contrast,), _is_source_or_test),
+    Rule(handlers.discards, "gained", reads_hunks=True),
     *_pattern_rules(),
+    Rule(removals.removals, "lost", reads_hunks=True),
     Rule(values.values, "lost", (values.contrast,), _source_or(_SETTINGS), reads_hunks=True),
     Rule(manifests.dependencies, "gained", applies=manifests.is_manifest),
 )

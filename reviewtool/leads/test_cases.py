@@ -1,172 +1,214 @@
-"""Reads the tests in a passage: which there are, which are skipped, and which assert nothing."""
+"""Finds tests that were deleted or skipped, and new tests that assert nothing."""
 
 import re
 from collections.abc import Iterator
 from functools import cache, partial
 from itertools import pairwise
-from typing import NamedTuple
 
-from reviewtool.leads.excerpts import Passage
+from msgspec import Struct
+
+from reviewtool.diff.file_roles import is_test
+from reviewtool.leads.excerpts import Excerpt
 from reviewtool.leads.facts import Fact, fact
-from reviewtool.leads.lead import shortened
-from reviewtool.leads.lexer import STRING, squeezed, without_comments, without_strings, words_in
+from reviewtool.leads.lexer import STRING, squeezed, terms_in, without_strings, words_in
 
 _NAMED = {"python": "test", "ruby": "test_", "go": "Test(?!Main$)|Fuzz"}
 _MARKED = re.compile(r"#\[(?:\w+::)?(?:rs)?test\b|@[\w.]*Test\b")
 _CALLED = re.compile(
     r"[xf]?(?:it|test|specify|scenario)(?:\.(?:only|skip|todo|concurrent|serial|each\b.*))?"
 )
+_IDLE = re.compile(r"\.(?:skip|todo)\b|^xit|#\[ignore|@(?:Disabled|Ignore)\b")
+_ROWS = re.compile(r"""(?s)(?:"[^"]*": |pytest\.param)?[({\[].*[)}\]],|#\[(?:test_)?case.*\]""")
 _BODY_LINES = 200
 
 _SKIPS = {
-    "python": r"\bmark\.(?:skip|skipif|xfail)\b|pytest\.(?:\w*skip|xfail)\(|self\.skipTest\b"
-    r"|@(?:unittest\.)?(?:skip(?:If|Unless)?|expectedFailure)\b|raise (?:unittest\.)?SkipTest\b"
-    r"|__test__ = False",
-    "javascript": r"\b(?:it|test|describe|suite|context|this|t|ctx)(?:\.\w+)?"
-    r"\.(?:skip|skipIf|runIf|fixme|todo|fails|failing|only)\b"
-    r"|(?<![.\w])(?:xit|xtest|xdescribe|fdescribe|fit)\(|(?<=[\"'`]), \{ ?(?:skip|todo|only):",
-    "go": r"\b\w+(?:\.T\(\))?\.Skip(?:f|Now)?\(|\b[XPF](?:It|Describe|Context)\("
-    r"|^//go:build (?!\w*(?:linux|unix|windows|darwin|bsd))\w+$",
-    "rust": r"#\[(?:ignore\b|cfg_attr\(.*\bignore\b|cfg\((?!.*\btest\b))",
-    "ruby": r"^[ \t]*(?:skip\w*|pending|omit|[xf](?:it|describe|context)|xspecify)\b(?![ \t]*[=.:])"
-    r"|\bskip: (?:true|[\"'])|, :(?:skip|focus)\b",
-    "java": r"@[\w.]*(?:(?:Dis|En)abled\w*|Ignore)\b|@Test\(enabled ?= ?false"
-    r"|\bassume[A-Z]\w+\(|Assumptions\.abort",
-    "other": r"\bGTEST_SKIP\(|\bmarkTestSkipped\(|\bXCTSkip|[@\[](?:Ignore|Disabled)\b|\(Skip ?=",
+    "python": r"""(?x) \bmark\.(?:skip|skipif|xfail)\b | pytest\.(?:\w*skip|xfail)\( | \.skipTest\b
+        | @(?:unittest\.)?(?:skip\w*|expectedFailure)\b | \bSkipTest\( | __test__\ =\ False""",
+    "javascript": r"""(?x) \b(?:it|test|describe|suite|context|this|t|ctx) (?:\.\w+)?
+        \.(?:skip|skipIf|runIf|fixme|todo|fails|failing|only)\b
+        | (?<![.\w]) (?:x(?:it|test|describe|context)|fdescribe|fit)\b(?=[(.])
+        | (?<=["'`]),\ \{\ ?(?:skip|todo|only):""",
+    "go": r"""(?x) \b\w+(?:\.T\(\))?\.Skip(?:f|Now)?\( | \b[XPF](?:It|Describe|Context)\(
+        | ^//go:build\ (?!\w*(?:linux|unix|windows|darwin|bsd))\w+$""",
+    "rust": r"(?x) \#\[ (?: ignore\b | cfg_attr\(.*\bignore\b | cfg\((?!.*\btest\b) )",
+    "ruby": r"""(?x) ^[\ \t]* (?:skip\w*|pending|omit|[xf](?:it|describe|context|specify|scenario))
+        \b(?![\ \t]*[=.:]) | \bskip:\ (?:true|["']) | ,\ :(?:skip|focus)\b""",
+    "java": r"""(?x) @[\w.]*(?:(?:Dis|En)abled\w*|Ignore)\b | @Test\(enabled\ ?=\ ?false
+        | \bassume[A-Z]\w+\( | Assumptions\.abort""",
+    "other": r"(?x) \b(?:GTEST_SKIP|markTestSkipped|XCTSkip) | [@\[](?:Ignore|Disabled) | \(Skip",
 }
 _CONDITIONAL = re.compile(
-    r"(?i)if\b|unless\b|cfg(?!\(any\(\))|assume\w+\((?!false)|abled(?:On|For)|importor"
-    r"|(?m:^[?:] )|go:build|skip_\w|skip: (?!true|['\"])"
-    r"|\b(?:except|catch|rescue|else|case|default)\b|(?:xfail|skip)\(\s*(?!reason)[a-z]\w+[. ]"
+    r"""(?imx) (?:if|unless|\b(?:except|catch|rescue|else|case|default))\b | ^[?:]\  # in a branch
+    | cfg(?!\(any\(\)) | assume\w+\((?!false) | abled(?:On|For|In) | importor | go:build | skip_\w
+    | skip:\ (?!true|['"]) | (?:xfail|skip)\(\s*(?!reason)[a-z]\w+[.\ ]  # given a condition"""
 )
 _GIVES_UP = re.compile(
     r"(?:if\b.*\W)?(?:return|next)(?: (?:if|unless) .*| [\w.]+\((?:\(\))?\))?;?(?: \})?"
 )
 
-# An assertion that holds whatever the code does.
+ASSERTION = re.compile(
+    r"""(?x) \b (?: _?assert\w* | refute\w* | must_\w+ | is_expected
+    | pytest\.(?:raises|warns) | require\.[A-Z]\w+
+    | (?:(?<!\.)e|E|andE)xpect\w*(?=\ ?[({]) | expect(?=\([\d'{]) | then(?=\(\)\s?\.)
+    | (?<!\.)verify\w*(?=\() | (?:Assert\w*\.|(?<!\.))fail(?=\() | t\.(?:Error|Fatal)f?(?=\()
+    | t\.(?:is|not|tru\w+|fals\w|ok|\w*[sS]ame|like|match|regex|throws\w*|\w*[eE]qual)\(
+    | should(?:_not)?(?=\(|[.\ ](?:be|eq|have|not|exist)) )"""
+)
+# Matches an assertion that passes whatever the code does, such as `assert True`.
 VACUOUS = re.compile(
-    r"(?m)(?:\b(?:\w+\.)?assert\w*(?:\.\w+)?!?|\bexpect|\brequire\.\w+|\bt\.\w+)[ (](?:t, )?"
-    r"(?:(?:[Tt]rue|1)\)?(?:\.(?:to|is)\w*[ (]?.*|, [\"'].*)?;?$"
-    r"|([\w.]+)(?:, | == |\)\.(?:to|is)\w*(?:\(| eq[ (]))\1\)*;?$)"
-    r"|^.*(?:assert|expect).*"
-    r"(?: or True|\|\| true|t None or \S+ is None|_ok\(\) \|\| \S+_err)\b.*"
-    r"|^(?:assert|expect).*\b(?:len|length|size)\b[\w.()]*(?: >= |OrEqual\()0\)?;?$"
-    r"|^expect\(.*\)\.to(?:Be|Have)\w+;?$|^[\w.]+\.assert_\w+$|^assert \([^()]*, \"[^\"]*\"\)$"
-    r"|^(?:expect|assertThat)\((?:[^(),]|\([^()]*\))*\);?$(?!\n\.)"
+    r"""(?mx) (?:\b(?:\w+\.)?assert\w*(?:\.\w+)?!?|\bexpect|\brequire\.\w+|\bt\.\w+) [\ (] (?:t,\ )?
+      (?: (?:[Tt]rue|1)\)? (?:\.(?:to|is)\w*[\ (]?.*|,\ ["'].*)? ;?$  # of a constant
+        | ([\w.]+) (?:,\ |\ ==\ |\)\.(?:to|is)\w*(?:\(|\ eq[\ (])) \1 \)*;?$ )  # a equals a
+    | ^.*(?:assert|expect).* (?:\ or\ True|\|\|\ true|_ok\(\)\ \|\|\ \S+_err)\b.*  # either way
+    | ^(?:assert|expect).* \b(?:len|length|size)\b[\w.()]* (?:\ >=\ |OrEqual\()0\)?;?$
+    | ^expect\(.*\)\.to(?:Be|Have)\w+;?$ | ^[\w.]+\.assert_\w+$  # not called
+    | ^assert\ \([^()]*,\ "[^"]*"\)$  # of a tuple
+    | ^(?:expect|assertThat)\((?:[^(),]|\([^()]*\))*\);?$(?!\n\.)  # no matcher"""
 )
-# Any of these may fail a test, if only through a helper.
+# Code that might make a test fail, perhaps through a helper. A test with none of it is empty.
 _MAY_ASSERT = re.compile(
-    r"(?im)assert|expect(?!ed)|verif|should|must|requir|refute|raise|throw|fail|fatal|panic|warns"
-    r"|snapshot|unwrap|reject|wait_?for|(?:get|find)By|\bcy\.|\b(?:run|done|exec|pass\(|flunk)"
-    r"|^(?![\w ]+ = ).*(?:check|error|match|equal|compar|valid|ensure|test|expected)"
-    r"|\bt\.(?!log|parallel|helper)|^self\.\w+\(|[(,] ?[tf][,)]|\?[;.]"
-    r"|\b(?!e?print|vec|format|dbg)\w+! ?[({\[]"
+    r"""(?imx) assert | expect(?!ed) | verif | should | must | requir | refute | raise | throw
+    | fail | fatal | panic | warns | snapshot | unwrap | reject | wait_?for | (?:get|find)By
+    | \b(?:cy|page)\. | \b(?:run|done|exec|pass\(|flunk) | \.then\(\)
+    | ^(?![\w\ ]+\ =\ ).* (?:check|error|match|equal|compar|valid|ensure|test|expected)
+    | \bt\.(?!log|parallel|helper) | ^self\.\w+\( | [(,]\ ?[tf][,)]  # given the test's context
+    | \?[;.] | \b(?!e?print|vec|format|dbg)\w+!\ ?[({\[]             # Rust's `?`, or a macro"""
 )
-_CALLS = re.compile(r"(?<![\w.:])\w+")  # and not a method, which may have a namesake
+_CALLS = re.compile(r"(?<![\w.:])\w+")  # matches names, but not a method's, as in `a.check`
 _BARE_CALL = re.compile(r"(?m)^(?!end$|pass$|puts )[a-z_]\w*(?:$|\(| (?!=))")
 _HELPERS = re.compile(
-    r"(?m)\b(?:def|fn|func|function|void|struct|class) (\w+)"
-    r"|\bconst (\w+) = (?:async )?(?:\(|function)"
-    r"|^from (?:\.|\S*(?:test|helper))\S* import (\([^()]*|.*)"
-    r"|^import static .*(?:Test|Helper).*\.(\w+)"
-    r"|^(?:import|const) (\{[^{}]*\}|\w+) (?:from |= require\()\S*(?:test|helper|util)"
+    r"""(?mx) \b(?:def|fn|func|function|void|struct|class)\ (\w+)  # defined here
+    | \bconst\ (\w+)\ =\ (?:async\ )?(?:\(|function)
+    | ^from\ (?:\.|\S*(?:test|helper))\S*\ import\ (\([^()]*|.*)   # taken from other test code
+    | ^import\ static\ .*(?:Test|Helper).*\.(\w+)
+    | ^(?:import|const)\ (\{[^{}]*\}|\w+)\ (?:from\ |=\ require\()\S*(?:test|helper|util)"""
 )
 _ONLY_RUNS = re.compile(
     r"(?i)(?:no|not|n't|never|without)[ _]?\w*(?:rais|throw|crash|panic|err|exc|fail|hang|warn)"
-    r"|smoke|accept|idempot|compil|typ(?:e|ing)"
+    r"|not time|smoke|accept|idempot|compil|typ(?:e|ing)"
 )
 
 
-class Test(NamedTuple):
+class Test(Struct, frozen=True):
     name: str
-    lines: range  # with its decorators
+    lines: range  # the test's lines, including its decorators
     body: range
 
 
-def tests_in(passage: Passage) -> Iterator[Test]:
-    prefix = _NAMED.get(passage.side.language)
-    for each in passage.declarations:
-        is_named = prefix and re.match(prefix, each.name) and "fixture" not in each.marks
+def tests_in(excerpt: Excerpt) -> Iterator[Test]:
+    prefix = _NAMED.get(language := excerpt.side.language)
+    if language == "java" and re.search(r"(?m)^@Test\b|extends TestCase", excerpt.text):
+        prefix = "test|should"  # in TestNG and JUnit 3, test methods have no annotation
+    for each in excerpt.declarations:
+        is_helper = re.search("fixture|static|private|protected|Override", each.marks)
+        is_named = prefix and re.match(prefix, each.name) and not is_helper
         if each.kind in ("function", "method") and (is_named or _MARKED.search(each.marks)):
             yield Test(each.name, each.lines, range(each.header.stop, each.lines.stop))
-    for call in passage.constructs("call"):
-        title = re.match(rf"\(? ?({STRING})", call.parts.get("arguments", ""))
+    for call in excerpt.constructs("call") if language in ("javascript", "ruby") else ():
+        title = re.match(rf"(?!`)\(? ?({STRING})", call.parts.get("arguments", ""))
         if title and _CALLED.fullmatch(call.parts["name"]):
             yield Test(title[1][1:-1], call.lines, call.lines[1:])
 
 
-def tests_by_line(passage: Passage) -> dict[int, Test]:
-    return {number: test for test in tests_in(passage) for number in test.lines}
+def tests_by_line(excerpt: Excerpt) -> dict[int, Test]:
+    return {number: test for test in tests_in(excerpt) for number in test.lines}
 
 
-def is_replaced(passage: Passage, test: Test) -> bool:
-    """Whether it came or went whole. A diff may take its brackets and blank lines for another's."""
-    changed = set(passage.side.changed_in(test.lines))
-    kept = [n for n in test.lines if n not in changed and re.search(r"\w{4}", passage.line(n))]
+def is_replaced(excerpt: Excerpt, test: Test) -> bool:
+    """Whether the test was added or removed whole, even if the diff kept some trivial lines."""
+    changed = set(excerpt.side.changed_in(test.lines))
+    kept = [n for n in test.lines if n not in changed and re.search(r"\w{4}", excerpt.line(n))]
     return test.body.start - 1 in changed and 2 * len(kept) < len(test.lines)
 
 
-def tests(passage: Passage) -> Iterator[Fact]:
-    side = passage.side
-    for test in tests_in(passage):
+def tests(excerpt: Excerpt) -> Iterator[Fact]:
+    side = excerpt.side
+    for test in tests_in(excerpt):
         head = range(test.lines.start, test.body.start)
-        body = passage.code(test.body[:_BODY_LINES])
-        words, changed = words_in(body), side.changed_in(test.body)
-        # Its body and name are still there, but no longer as a test's.
+        body = excerpt.code(test.body[:_BODY_LINES])
+        words = words_in(body)
+        # The function is still there, but lost its `test` prefix or annotation, so it won't run.
         is_named = side.keeps(head[-1], re.sub(r"(?i)^test_?", "", test.name))
-        is_unmarked = bool(body) and not changed and is_named and test.name.isidentifier()
-        # Tests that were merged or made into a table leave their words on the added lines.
-        lost = words - side.opposite_words - words_in(passage.code(set(test.body) - set(changed)))
-        is_rewritten = len(lost) < 0.2 * len(words) and side.swaps_in(head)
-        is_rewritten = is_rewritten or not side.changed_in(head)
-        # One that never ran is no loss.
-        is_idle = re.search(r"\.(?:skip|todo)\b|^xit|#\[ignore|@Disabled\b", passage.code(head))
-        kind = "" if is_rewritten or is_idle else "test-deleted"
-        trace = test.name if test.name.isidentifier() else passage.code(head[:1])
+        is_unmarked = body and not side.changed_in(test.body) and is_named
+        is_unmarked = is_unmarked and test.name.isidentifier()
+        # Deleting a test that was already skipped is not reported.
+        is_idle = _IDLE.search(excerpt.code(head))
+        # The diff may show a deleted test as if it were renamed to the test that follows it.
+        edit = side.edit_at(head[-1])
+        is_shifted = edit.lines and edit.opposite.partition("\n")[0] in excerpt.text
+        is_gone = is_unmarked or is_shifted or is_replaced(excerpt, test)
+        kind = "test-deleted/commented" if edit.is_commented_out else "test-deleted"
+        # Don't look for it in other files if it is still here, commented out or unmarked.
+        is_here = is_unmarked or edit.is_commented_out
+        trace = test.name if test.name.isidentifier() else excerpt.code(head[:1])
         yield fact(
-            passage,
+            excerpt,
             test.lines,
-            shortened(test.name),
-            kind="test-deleted/unmarked" if is_unmarked else kind,
-            uses=words - _helpers(body),
+            test.name,
+            kind="" if is_idle or not is_gone else "test-deleted/unmarked" if is_unmarked else kind,
             identity=test.name,
             likeness=squeezed(body) or None,
-            trace="" if is_unmarked else trace,
-            detail=(words, set(re.findall(r"[A-Z]?[a-z0-9]+", test.name.lower())) - {"test"}),
+            trace="" if is_here else trace,
+            marks=side.distinctive("" if is_here else f"{edit.code} {body}") - _helpers(edit.code),
+            words=words,
         )
 
 
+def rows(excerpt: Excerpt) -> Iterator[Fact]:
+    """Finds rows that were removed from a table of test cases, with nothing in their place."""
+    side = excerpt.side
+    for span, line in excerpt.changed_lines():
+        edit = side.edit_at(span.start)
+        is_cut = edit.lines.start == span.start and not edit.opposite
+        if not (is_cut and _ROWS.fullmatch(edit.code) and re.search(r"""["'`\d]""", edit.code)):
+            continue
+        # A row just after an assertion is part of its expected value, and not a test case.
+        is_case = not ASSERTION.search(excerpt.code(range(span.start - 3, span.start)))
+        in_test = is_test(side.path) or span.start in side.inline_tests
+        if is_case and in_test and side.is_alone(span.start):
+            name, marks = edit.code.lstrip("{\n"), side.distinctive(edit.code)
+            kind, lines = "test-deleted/row", edit.lines
+            yield fact(
+                excerpt,
+                lines,
+                name,
+                kind=kind,
+                identity=edit.code,
+                trace=line if len(line) > 9 else "",
+                marks=marks,
+            )
+
+
 def renaming(old: Fact, new: Fact) -> str | None:
-    """A test in the place of another is the same test if their bodies or names are much alike."""
-    pairs = zip(old.detail, new.detail, strict=True)
-    was, now = old.detail[0], new.detail[0]
-    is_shortened = len(now) < 0.7 * len(was) and len(was & now) > max(0.6 * len(now), 8)
-    return "" if is_shortened or any(len(a & b) > 0.6 * len(a) for a, b in pairs) else None
+    """Pairs a removed and an added test as a rename, if their bodies or names are similar."""
+    pairs = (old.words, new.words), (terms_in(old.name) - {"test"}, terms_in(new.name))
+    return "" if any(len(was & now) > 0.6 * len(was) for was, now in pairs) else None
 
 
-def skips(passage: Passage) -> Iterator[Fact]:
-    side, by_line = passage.side, tests_by_line(passage)
-    hunks = side.hunks if passage.heading is None else [passage]
+def skips(excerpt: Excerpt) -> Iterator[Fact]:
+    side, by_line = excerpt.side, tests_by_line(excerpt)
+    hunks = side.hunks if excerpt.heading is None else [excerpt]
     pattern = _SKIPS[side.language]
     found = {x.line_at(match.end() - 1) for x in hunks for match in x.matches(pattern)}
-    for number in sorted(found | set(_early_returns(passage, set(by_line.values())))):
-        test, line = by_line.get(number), passage.line(number)
+    for number in sorted(found | set(_early_returns(excerpt, set(by_line.values())))):
+        test, line = by_line.get(number), excerpt.line(number)
         marks_new_code = len(side.changed_in(range(number, number + 3))) == 3
-        is_new = is_replaced(passage, test) if test else marks_new_code
-        # A new test may well be for one platform alone.
-        around = passage.code(range(number - 2, number + 1 + line.endswith("(")))
-        is_conditional = _CONDITIONAL.search(without_strings(around))
-        is_routine = is_new and (is_conditional or side.is_habit(line))
+        is_new = is_replaced(excerpt, test) if test else marks_new_code
+        # A new test may be skipped on some platforms unreported, but not skipped in CI.
+        around = excerpt.code(range(number - 2, number + 1 + line.endswith("(")))
+        is_conditional = _CONDITIONAL.search(without_strings(around)) and "CI" not in around
+        is_routine = is_new and (is_conditional or side.already_has(line))
+        is_routine = is_routine or ("importorskip" in line and side.already_has("importorskip"))
         was_skipped = re.search(pattern, side.opposite(number))
         if line.lstrip().startswith("#[cfg(") and not (test or "any()" in line):
-            continue  # on the product's own code
+            continue  # conditional compilation of code that is not a test
         is_focus = re.search(r"\b(?:only|focus|f(?:it|describe|context))\b", without_strings(line))
         name = test.name if test else line.strip()
         kind = "" if is_routine or was_skipped else "test-skipped"
         yield fact(
-            passage,
+            excerpt,
             range(number, number + 1),
-            shortened(name),
+            name,
             kind="test-skipped/only" if is_focus else kind,
             identity=(name, squeezed(line)),
             likeness=test and test.name,
@@ -174,44 +216,44 @@ def skips(passage: Passage) -> Iterator[Fact]:
         )
 
 
-def _early_returns(passage: Passage, found: set[Test]) -> Iterator[int]:
-    """A `return` at a test's top level, or in a branch there, with more of the test after it."""
-    for test in (each for each in found if not is_replaced(passage, each)):
-        lines = [(n, x) for n in test.body if (x := without_comments(passage.line(n)).rstrip())]
+def _early_returns(excerpt: Excerpt, found: set[Test]) -> Iterator[int]:
+    """Yields the lines at which a test returns early, and so skips the rest of its body."""
+    for test in (each for each in found if not is_replaced(excerpt, each)):
+        lines = [(n, excerpt.line(n)) for n in test.body if excerpt.code([n])]
         indent = re.sub(r"\S.*", "", lines[0][1]) if lines else ""
         for (_, above), (number, text) in pairwise([(0, ""), *(lines[:-2] or lines[:1])]):
             step = text.strip() if above.startswith(f"{indent}if ") else text[len(indent) :]
-            if _GIVES_UP.fullmatch(step):
+            if not step[:1].isspace() and _GIVES_UP.fullmatch(excerpt.code([number])):
                 yield number
 
 
 def _helpers(code: str) -> set[str]:
-    """What it defines, or takes from other test code. Any of it may assert."""
+    """Returns the names that the code defines or imports from test helpers, which may assert."""
     return words_in(" ".join(map("".join, _HELPERS.findall(code))))
 
 
-def empty_tests(passage: Passage) -> Iterator[Fact]:
-    helpers = cache(partial(_helpers, passage.text))
-    for test in tests_in(passage):
-        is_one_line = not test.body and not re.search(r"\{ ?\}|pass$", passage.code(test.lines))
-        if is_one_line or not passage.holds(test.lines):
+def empty_tests(excerpt: Excerpt) -> Iterator[Fact]:
+    helpers = cache(partial(_helpers, excerpt.text))
+    for test in tests_in(excerpt):
+        is_one_line = not test.body and not re.search(r"\{ ?\}|pass$", excerpt.code(test.lines))
+        if is_one_line or not excerpt.holds(test.lines):
             continue
         head = range(test.lines.start, test.body.start)
-        marks = passage.code(head).replace(test.name, "")
-        body = without_strings(VACUOUS.sub("", passage.code(test.body)))
+        marks = excerpt.code(head).replace(test.name, "")
+        body = without_strings(VACUOUS.sub("", excerpt.code(test.body)))
         if _MAY_ASSERT.search(body) or re.search(r"expected|panic|raises|skip|todo|timeout", marks):
             continue
         # In Ruby and Java, a bare call may be to a helper that the test inherits.
-        inherits = passage.side.language in ("ruby", "java") and _BARE_CALL.search(body)
-        if inherits or "@ts-expect-error" in "".join(map(passage.line, test.body)):
+        inherits = excerpt.side.language in ("ruby", "java") and _BARE_CALL.search(body)
+        if inherits or "@ts-expect-error" in "".join(map(excerpt.line, test.body)):
             continue
         if not (_ONLY_RUNS.search(test.name) or set(_CALLS.findall(body)) & helpers()):
             yield fact(
-                passage,
+                excerpt,
                 range(head[-1], test.lines.stop),
-                shortened(test.name),
+                test.name,
                 kind="test-empty",
                 identity=test.name,
                 likeness=squeezed(body) or None,
-                trace=test.name if is_replaced(passage, test) else "",
+                trace=test.name if is_replaced(excerpt, test) else "",
             )

@@ -1,123 +1,94 @@
-"""Reads the numbers and switches on changed lines, each under the name that it belongs to."""
+"""Finds changed constants, limits and defaults: lines on which only a value changed."""
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
-from itertools import groupby
 
 from reviewtool.diff.file_roles import is_code
-from reviewtool.leads.excerpts import Passage
+from reviewtool.leads.excerpts import Excerpt
 from reviewtool.leads.facts import Fact, fact
 from reviewtool.leads.lead import shortened
-from reviewtool.leads.lexer import squeezed, without_strings
+from reviewtool.leads.lexer import STRING, squeezed, terms_in, words_in
 
 _NUMBER = re.compile(r"(?<![\w.])\d[\d_]*(?:\.\d+)?")
-_TOKEN = re.compile(
-    r"(?P<amount>(?<![\w.])-?\d[\w.]*|\b(?:[Tt]rue|[Ff]alse|None|null|nil|Infinity|MAX_VALUE)\b"
-    r"|(?<=[.:])(?:MAX|inf|(?i:(?:milli)?seconds?|minutes?|hours?|days?))\b"
-    r"|\b(?:seconds|minutes|hours|days)(?==\d))|(?P<name>[A-Za-z_]\w*)"
+_UNIT = r"(?i:(?:milli|micro|nano)?sec(?:ond)?|milli|min(?:ute)?|hour|day|week|month|year)[sS]?"
+_AMOUNT = rf"""(?: (?:(?:\w++(?:\.|::))*+(?:from_|of){_UNIT}|Some)\(\d[\d_\ *]*\)  # from_secs(5)
+    | (?:{_UNIT}=)? -?\d\w*(?:\.\d+)? (?:\.{_UNIT}\b|\.\w*bytes?|,\ TimeUnit\.\w+)?
+    | ["']\d+[\ /]?[A-Za-z]+["']                                              # "5/minute"
+    | (?:\w++(?:\.|::))++ (?:MAX\w*|Max(?:Int|Uint)\d*|inf|(?=[A-Z]){_UNIT})\b | Infinity\b
+    | (?:[Tt]rue|[Ff]alse|None|null|nil)\b )"""
+_VALUE = re.compile(
+    rf"(?x) (?<![\w.]) (?P<value>{_AMOUNT} (?:\ ?(?:\*\*?|<<|[+/])\ ?{_AMOUNT})*) | {STRING}"
 )
-_LIMIT = re.compile(
-    r"(?:^|_)(?:max[a-z]*|min|minimum|limit(?:s|er)?|timeout|deadline|ttl|retry|retries|tries"
-    r"|attempts?|threshold|delay|interval|backoff|capacity|quota|expiry|expires|workers|concurrency"
-    r"|lifetime|within|wait|leeway|tolerance|skew|cost|depth|await|pool|(?:batch|buffer|chunk|page|cache|queue)_size)(?:_|$)"
+_LIMITS = words_in(
+    "max maximum min minimum limit limits limiter timeout deadline ttl retry retries tries attempt "
+    "attempts threshold delay interval backoff capacity quota expiry expire expires expiration age "
+    "workers concurrency lifetime within wait await leeway tolerance skew cost rounds iterations "
+    "depth pool size length window period duration rate burst maxsize maxlen le lt take"
 )
+_BOOKKEEPING = words_in("version serial date year revision major minor patch tiny micro id uid")
 _CONSTANT = re.compile(r"[\w# ]*?\b(_?[A-Z][A-Z\d_]+)(?:: [^=]+)?(?: += | (?=\d))(?![\[{])")
-_BOOKKEEPING = re.compile(
-    r"(?i)version|serial|date\b|year|revision|\b(?:major|minor|patch|tiny|micro|id)\b"
-)
-_ANNOTATION = re.compile(
-    r"(?:: [\w.|<> ]{1,40}?(?:\[[^=]{,80}\][\w| ]{,20}?)?| (?:bool|u?int\d*|float\d+))(?= = )"
-)
-_DROPPED = r"\b{}(?:=|: )[^,)}}]+,?"
-# Between two amounts, these mean that they are not one value: a pattern, a date's format or a type.
-_NOT_ARITHMETIC = re.compile(r"""["'{}?%\]]|^[^(]*\)""")
+_ANNOTATION = re.compile(r"(?:: [\w.|<>\[\], &]{1,80}| (?:bool|u?int\d*|float\d+))(?= = )")
+_CUT_OFF = re.compile(r"(?:if|unless|while)\b.*[<>]=? $|\[:$")
 _MOST_ON_A_LINE = 8
 
 
-def values(passage: Passage) -> Iterator[Fact]:
-    side = passage.side
-    for span, line in passage.changed_lines():
-        groups = _amounts(line, is_code(side.path))
-        if not 0 < len(groups) <= _MOST_ON_A_LINE:
-            continue
-        function, constant = side.function_at(span.start), _CONSTANT.match(line)
-        masked = squeezed(_TOKEN.sub(lambda token: token["name"] or "", line))
-        for name, amounts in (each for each in groups if not _BOOKKEEPING.search(each[0])):
-            shown = line[amounts[0].start() : amounts[-1].end()]
-            # A parameter's `None` stands for "not given", and then the body picks the value.
-            is_parameter = function and span.start in function.header and "=" in masked
-            below = side.changed_in(range(span.stop, span.stop + 9))
-            is_chosen = is_parameter and (not _is_limit(name) or name in passage.code(below))
-            if shown in ("None", "nil", "null") and (is_chosen or line.startswith("if")):
+def values(excerpt: Excerpt) -> Iterator[Fact]:
+    side = excerpt.side
+    for span, code in excerpt.changed_lines():
+        line = _ANNOTATION.sub("", code)
+        found = [match for match in _VALUE.finditer(line) if match["value"]]
+        function, edit = side.function_at(span.start), side.edit_at(span.start)
+        is_parameter = function and span.start in function.header
+        is_default = is_parameter or "default" in line.lower() or not is_code(side.path)
+        # The line without its values. Digits in strings go too, since a message may quote the
+        # value.
+        rest = _VALUE.sub(lambda x: "#" if x["value"] else re.sub(r"\d", "", x[0]), line)
+        for index, match in enumerate(found if len(found) <= _MOST_ON_A_LINE else ()):
+            before = line[found[index - 1].end() if index else 0 : match.start()]
+            name, kind = _named(before or line, match[0])
+            # Skip a `None` that only means "not given", where the function's body picks the value.
+            below = excerpt.code(side.changed_in(range(span.stop, span.stop + 9)))
+            is_chosen = line.startswith("if") or (is_parameter and (not kind or name in below))
+            if terms_in(name) & _BOOKKEEPING or (is_chosen and match[0] in ("None", "nil", "null")):
                 continue
-            if constant and name == constant[1]:
-                kind = "constant"
-            elif _is_limit(name) and not re.match("(?i)true|false", shown):
-                kind = "limit"
-            else:
-                is_default = is_parameter or "default" in line.lower() or not is_code(side.path)
-                kind = "default" if is_default else "limit/number"
-            # Without this argument, a call has whatever limit the callee picks, which may be none.
-            rest, put = re.sub(_DROPPED.format(name), "", line), side.opposite(span.start)
-            is_dropped = kind == "limit" and rest != line and squeezed(rest) == squeezed(put) != ""
-            place = None if kind == "constant" else side.hunk_of(span)
+            # Removing an argument such as `timeout=5` is reported, as the default may be no limit.
+            is_passed = _NUMBER.search(match[0]) and re.search(rf"\b{name}(?:=|: +|\()$", before)
+            is_cut = len(edit.lines) == 1 and not edit.other_words and name not in edit.opposite
+            is_dropped = kind == "limit" and is_passed and is_cut and side.is_alone(span.start)
+            amounts = re.findall(r"\w+", re.sub(r"_|(?<=0[bx])0+", "", match[0]))
             yield fact(
-                passage,
+                excerpt,
                 span,
                 name,
-                kind="limit/removed" if is_dropped and _NUMBER.match(shown) else "",
-                shown=shortened(shown, 32),
-                identity=(name, *sorted(each[0].replace("_", "") for each in amounts)),
-                key=(name, function and function.name, place, kind == "limit/number" and masked),
-                detail=(kind, masked),
+                kind="limit/removed" if is_dropped else "",
+                shown=shortened(match[0], 32),
+                identity=(squeezed(rest), index, *sorted(amounts)),
+                key=(squeezed(rest), index, kind == "constant" or side.hunk_of(span)),
+                marks=side.distinctive(name),
+                detail=kind or ("default" if is_default else ""),
             )
 
 
-def _amounts(line: str, is_in_code: bool) -> list[tuple[str, list[re.Match[str]]]]:
-    """A constant's or a limit's name holds to the end of its value, through any calls in it."""
-    found, name, constant = [], ("", 0), _CONSTANT.match(line)
-    names_a_limit = any(_is_limit(each["name"] or "") for each in _TOKEN.finditer(line))
-    if is_in_code and not names_a_limit:  # in "5/minute" a number counts, and in other text not
-        line = re.sub(r"""(["'`]).*?\1""", lambda text: " " * len(text[0]), line)
-    line = _ANNOTATION.sub(lambda text: " " * len(text[0]), line)
-    for token in _TOKEN.finditer(line):
-        if token["amount"]:
-            found.append(((constant[1], 0) if constant else name, token))
-        elif (
-            _is_limit(token[0]) or not _is_limit(name[0]) or re.match(" *=|: ", line[token.end() :])
-        ):
-            name = token[0], token.start()
-    groups = groupby(found, key=lambda each: each[0])
-    return [(name, [token for _, token in group]) for (name, _), group in groups if name]
-
-
-@lru_cache(4096)
-def _is_limit(name: str) -> bool:
-    return bool(_LIMIT.search(re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower()))
+def _named(before: str, value: str) -> tuple[str, str]:
+    """Returns the name that a value is assigned or passed to, and the kind of lead it gives."""
+    if constant := _CONSTANT.match(f"{before}0"):
+        return constant[1], "constant"
+    names = re.findall(r"[A-Za-z_]\w*", before) or ["number"]
+    # Use the keyword just before the value if there is one, or else any name on the line.
+    limits = [x for x in re.findall(r"(\w+)(?:=|: )$", before) or names if terms_in(x) & _LIMITS]
+    is_compared = _CUT_OFF.search(before) and not re.fullmatch("[0-4]", value)
+    is_limit = (limits or is_compared or re.search(_UNIT, value)) and not re.match(
+        "(?i)true|false", value
+    )
+    return (limits or names)[-1], "limit" if is_limit else ""
 
 
 def contrast(old: Fact, new: Fact) -> str | None:
-    """If more than its amounts differ, it was rewritten and may come to the same."""
-    (_, before), (kind, after) = old.detail, new.detail
-    if kind == "limit/number":
-        ratio = _ratio(old.shown, new.shown)
-        if (
-            ratio
-            and re.search(r"(?:^|\W)(?:el\w*)?(?:if|unless).*[<>]", after)
-            and "1" not in (old.shown, new.shown)
-        ):
-            return "limit"
-        return kind if ratio and not 0.2 < ratio < 5 and old.shown != "1" != new.shown else ""
-    shown = [without_strings(each.shown) for each in (old, new)]
-    if before != after and any(map(_NOT_ARITHMETIC.search, shown)):
-        return ""
-    is_alone = all(" " not in each for each in shown)
-    return kind if before == after or is_alone or re.fullmatch(r"[\d_ *<]+", new.shown) else ""
+    return str(new.detail)
 
 
 def _ratio(before: str, after: str) -> float | None:
-    """Only where one number differs, and the value grows in step with it."""
+    """Returns new / old if the two expressions differ in just one factor, or else None."""
     pairs = zip(_NUMBER.findall(before), _NUMBER.findall(after), strict=False)
     differing = [[float(x.replace("_", "")) for x in pair] for pair in pairs if len(set(pair)) > 1]
     is_same_form = _NUMBER.sub("", before) == _NUMBER.sub("", after)
@@ -128,7 +99,7 @@ def _ratio(before: str, after: str) -> float | None:
 
 
 def extent(before: str, after: str) -> str:
-    """How far a value moved, such as "Raised 10-fold"."""
+    """Describes the size of a change in value, such as "Raised 10-fold.", or returns ""."""
     ratio = _ratio(before, after) or 1
     if ratio >= 2:
         return f"Raised {round(ratio, 1):,g}-fold."

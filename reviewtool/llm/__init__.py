@@ -1,1 +1,1 @@
-"""A model that reviewtool calls by itself, to work through the queue."""
+"""Calls a language model to answer the queue, for users who have configured one."""

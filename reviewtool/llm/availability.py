@@ -1,4 +1,4 @@
-"""Keeps track of whether the model can be reached, without calling it."""
+"""Tracks whether the model can be reached, without spending tokens."""
 
 import logging
 import threading
@@ -10,19 +10,19 @@ from reviewtool.llm.backends.backend import ModelFailure
 
 _SECONDS_WHILE_UP = 10
 _SECONDS_WHILE_DOWN = 2
-_REMOTE_SLOWNESS = 6  # someone else's server is asked less often
+_REMOTE_SLOWNESS = 6  # a remote server is probed this many times less often
 _log = logging.getLogger(__name__)
 
 
 class Availability:
-    """`probe` raises ModelFailure if a call could not get through."""
+    """Holds the latest failure, from real calls and from `probe`, which raises ModelFailure."""
 
     def __init__(self, probe: Callable[[], None], url: str | None) -> None:
         self._probe = probe
         is_remote = url and not is_loopback(urlsplit(url).hostname or "")
         self._slowness = _REMOTE_SLOWNESS if is_remote else 1
         self._down: ModelFailure | None = None
-        # Only a call can tell of this, so no probe clears it.
+        # A login or credit failure. A probe cannot detect these, so only a real call clears it.
         self._turned_away: ModelFailure | None = None
 
     @property
@@ -31,7 +31,7 @@ class Availability:
 
     def note_call(self, failure: ModelFailure | None) -> None:
         outcome = failure.outcome if failure else "ok"
-        if outcome != "capped":  # which is decided without trying
+        if outcome != "capped":  # a call refused by our own call limit never reached the model
             self._down = failure if outcome in ("unreachable", "missing-program") else None
             self._turned_away = failure if outcome in ("login", "no-credit") else None
 
@@ -43,7 +43,7 @@ class Availability:
             except ModelFailure as failure:
                 self._down = failure
             except Exception:
-                self._down = None  # unknown from here on; a call will say what is wrong
+                self._down = None  # stop probing, and let the next real call report any problem
                 _log.exception("could not probe the model")
                 return
             closed.wait(self._slowness * (_SECONDS_WHILE_DOWN if self._down else _SECONDS_WHILE_UP))

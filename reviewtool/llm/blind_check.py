@@ -1,31 +1,31 @@
-"""Has the model guess at its own draft, in a call that sees only the paper."""
+"""The blind check: a model guesses a draft quiz's answers without seeing the code."""
 
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
 from typing import Any
 
-from reviewtool.base.errors import BadInput
-from reviewtool.base.text import counted
+from msgspec import Struct
+from msgspec.structs import replace
+
+from reviewtool.base.errors import BadInput, ReviewError
 from reviewtool.llm.backends.backend import ModelFailure
-from reviewtool.llm.conversation import Conversation
+from reviewtool.llm.conversation import ModelConversation
 from reviewtool.llm.drafts import Draft, as_question, filled
 from reviewtool.llm.prompt import build_prompt
 from reviewtool.llm.reply_schemas import guesses_schema
+from reviewtool.records.question import Question
 from reviewtool.review.agent.blind import can_be_guessed, mark_guesses, paper
 from reviewtool.review.output.item_json import Json
 from reviewtool.review.review import Review
 
-_ENOUGH = 3  # or half of a shorter draft
 
-
-@dataclass(frozen=True)
-class Checked:
-    """A draft, and how the guesser did. Its questions are numbered from 1, as on the paper."""
+class Checked(Struct, frozen=True):
+    """A draft quiz, and how a model did at guessing it without the code. Questions count from 1."""
 
     draft: Draft
-    misses: dict[int, Any] = field(default_factory=dict)  # the wrong guesses
-    hits: frozenset[int] = frozenset()  # the questions that were guessed, and so have to go
-    failure: ModelFailure | None = None  # why it could not be checked
+    misses: dict[int, Any] = {}  # the wrong guesses, by question number
+    hits: frozenset[int] = frozenset()  # the questions that were guessed right, to be dropped
+    failure: ModelFailure | None = None  # why the model could not make its guesses
 
     @property
     def guessed(self) -> list[Json]:
@@ -36,57 +36,66 @@ class Checked:
         return [each for n, each in enumerate(self.draft.sound, 1) if n not in self.hits]
 
     @property
-    def has_enough(self) -> bool:
-        return len(self.survivors) >= min(_ENOUGH, len(self.draft.sound) / 2)
-
-    @property
     def worth(self) -> tuple[int, bool]:
-        """An unchecked draft beats only one of which nothing survived."""
+        """A sort key for drafts: how many questions could not be guessed without the code."""
         return (0, True) if self.failure else (len(self.survivors), False)
 
     @property
     def kept(self) -> list[Json]:
-        return self.survivors or self.draft.sound
+        return (self.survivors or self.draft.sound)[: self.draft.keep]
 
     @property
     def guesses(self) -> dict[int, Any] | None:
-        """By the numbers of `kept`. Submitted with them, they are the record of the check."""
+        """The wrong guesses, renumbered to match `kept`, to be submitted with the quiz."""
         staying = [n for n in range(1, len(self.draft.sound) + 1) if n not in self.hits]
-        return {at: self.misses[n] for at, n in enumerate(staying, 1) if n in self.misses} or None
+        kept = enumerate(staying[: self.draft.keep], 1)
+        return {at: self.misses[n] for at, n in kept if n in self.misses} or None
 
     @property
     def note(self) -> str:
         if self.failure:
-            return f"The blind check failed ({self.failure.outcome}), so these were not checked."
-        if not self.survivors:
+            return unchecked_note(self.failure)
+        if self.hits and not self.survivors:
             return "The model guessed all of its best draft without the code. It was kept anyway."
-        left_out = f"{counted(len(self.hits), 'question')} that it guessed without the code"
-        if not self.has_enough:
-            return f"Few questions survived. This is the model's best draft, less {left_out}."
-        return f"Left out of the model's draft: {left_out}." if self.hits else ""
+        return ""
 
 
-def check_blind(review: Review, conversation: Conversation, draft: Draft) -> Checked:
+def unchecked_note(failure: ReviewError) -> str:
+    outcome = f" ({failure.outcome})" if isinstance(failure, ModelFailure) else ""
+    return f"The blind check failed{outcome}, so these were not checked."
+
+
+def check_blind(review: Review, conversation: ModelConversation, draft: Draft) -> Checked:
     questions = list(map(as_question, draft.sound))
+    try:
+        guesses = guess(review, conversation, questions)
+    except ModelFailure as failure:
+        return Checked(draft, failure=failure)
+    marked = mark_guesses(questions, guesses)
+    misses = {n: guesses[n] for n, right in marked.items() if not right}
+    hits = (n for n, right in marked.items() if right and questions[n - 1].probe != "decision")
+    return Checked(draft, misses, frozenset(hits))
+
+
+def guess(
+    review: Review, conversation: ModelConversation, questions: Sequence[Question]
+) -> dict[int, Any]:
+    """Asks the model to guess, and returns its valid guesses by question number."""
     numbered = {n: each for n, each in enumerate(questions, 1) if can_be_guessed(each)}
     if not numbered:
-        return Checked(draft)
+        return {}
 
-    def accept(reply: Json) -> Checked:
-        marked: dict[int, bool] = {}
+    def accept(reply: Json) -> dict[int, Any]:
+        guesses = {}
         for number in numbered:
-            with suppress(BadInput):  # one unreadable guess leaves only its question unchecked
-                marked |= mark_guesses(questions, {number: filled(reply).get(str(number))})
-        if not marked:
+            with suppress(BadInput):  # skip a malformed guess, and keep the others
+                if mark_guesses(questions, {number: filled(reply).get(str(number))}):
+                    guesses[number] = reply[str(number)]
+        if not guesses:
             raise BadInput("it held no guesses.")
-        misses = {n: reply[str(n)] for n, right in marked.items() if not right}
-        hits = (n for n, right in marked.items() if right and numbered[n].probe != "decision")
-        return Checked(draft, misses, frozenset(hits))
+        return guesses
 
     conversation.report("Guessing the answers without the code")
     prompt = build_prompt(["guess"], guesses_schema(numbered), {"paper": paper(review, questions)})
-    try:
-        # One call, which leaves the rest of the cap for a second draft.
-        return replace(conversation, need="blind").ask(prompt, accept, drafts=1)
-    except ModelFailure as failure:
-        return Checked(draft, failure=failure)
+    # Allow no retries, to leave enough calls under the cap for a second draft.
+    return replace(conversation, need="blind").ask(prompt, accept, drafts=1)

@@ -1,4 +1,4 @@
-"""What a model is shown of a change, within its budget, and what was left out."""
+"""Selects the parts of a change that fit into a model's prompt, and lists what is left out."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -12,11 +12,14 @@ from reviewtool.diff.moves import Moves, find_moves
 from reviewtool.leads import Lead, find_leads
 from reviewtool.llm.withheld_files import SECRET, holds_private_key, reason_to_withhold
 from reviewtool.review.output.diff_text import numbered_diff
+from reviewtool.review.output.runs import run_lines
 from reviewtool.review.review import Review
 from reviewtool.review.rounds.spans import since_last_verdict
+from reviewtool.review.runs.evidence import Evidence
+from reviewtool.store.task import read_task
 
 _MOST_FILES = 300
-_LEAST_SHARE = 3_000  # less of a file than this is too little to ask about
+_LEAST_SHARE = 3_000  # characters; a smaller piece of a file is too little to ask about
 _CONTEXT_LINES = 40
 _NAMES_SHOWN = 6
 
@@ -26,10 +29,10 @@ class Briefing(Struct, frozen=True):
     shown: frozenset[str]
     unshown: frozenset[str]
     leads: tuple[Lead, ...]
-    note: str  # for the reviewer
+    note: str  # tells the reviewer what the model was not shown
 
     def hides(self, spellings: Iterable[str]) -> bool:
-        """Whether these spellings of one path mean a changed file that was not shown."""
+        """Whether a path, given as its possible spellings, is a changed file that was left out."""
         paths = set(spellings)
         return bool(paths & self.unshown) and not paths & self.shown
 
@@ -42,7 +45,7 @@ class Briefing(Struct, frozen=True):
 
 
 def brief(review: Review, budget: int, focus: str | None = None, only: bool = False) -> Briefing:
-    """`focus` has first call on the budget. With `only`, no other file is shown."""
+    """Fits the change into `budget` characters, `focus` first. `only` drops all other files."""
     change = review.change()
     files = [file for file in change.files if not only or file.path == focus]
     left_out: dict[str, list[str]] = defaultdict(list)
@@ -62,14 +65,19 @@ def brief(review: Review, budget: int, focus: str | None = None, only: bool = Fa
             listings[file.path] = listing
 
     commits = _cut("\n\n".join(commit.message for commit in review.commits()), budget // 10)
-    fitted = _fit(listings, budget - len(commits) - budget // 10 * bool(all_leads), focus)
+    asked = _task(review, budget // 10)
+    runs = _runs(review, change, budget // 20)
+    room = budget - len(commits) - len(asked) - len(runs) - budget // 10 * bool(all_leads)
+    fitted = _fit(listings, room, focus)
     for path, listing in listings.items():
         if fitted.get(path) != listing:
             left_out[over_budget].append(f"the end of {path}" if path in fitted else path)
     leads = find_leads(change, fitted)
     shown = [file for file in files if file.path in fitted]
     sections = {
+        "what-the-user-asked-the-author": asked,
         "commit-messages": commits,
+        "recorded-runs": runs,
         "diff": "\n".join(fitted[file.path] for file in shown),
         "leads": _cut("\n".join(map(_lead_line, leads)), budget // 10),
     }
@@ -86,14 +94,25 @@ def brief(review: Review, budget: int, focus: str | None = None, only: bool = Fa
 
 
 def this_round(review: Review, briefing: Briefing, budget: int) -> str:
-    """What changed since the last verdict, in the files that the model may see."""
+    """Returns the diff since the last verdict, for the files that the model may see."""
     change = since_last_verdict(review, review.change())
     files = (file for file in change.files if file.path in briefing.shown)
     return _cut(numbered_diff(file for file in files if not _holds_key(file, "", change)), budget)
 
 
+def _task(review: Review, room: int) -> str:
+    text = "\n\n".join(each.text for each in read_task(review.store.places.data).messages)
+    return _cut(text, room)
+
+
+def _runs(review: Review, change: Change, room: int) -> str:
+    """Lists the runs' results. Their output is left out, since it may quote a secret file."""
+    rows = run_lines(Evidence(review, change))
+    return _cut("\n".join(f"- {id}: `{command}`: {found}" for id, command, found in rows), room)
+
+
 def _foldable_moves(change: Change, files: list[FileDiff]) -> Moves:
-    """A fold shows lines of its other end, so both must be in files that the model may see."""
+    """Keeps the moves between files that the model may see, since a move shows both ends."""
     moves = find_moves(change)
     allowed = {
         file.path
@@ -110,7 +129,7 @@ def _holds_key(file: FileDiff, listing: str, change: Change) -> bool:
 
 
 def _fit(listings: dict[str, str], room: int, focus: str | None) -> dict[str, str]:
-    """Each takes what the rest do not need, and at least an equal share."""
+    """Truncates the diffs to fit in `room` characters, giving each at least an equal share."""
     fitted: dict[str, str] = {}
     needed = sum(len(listing) + 1 for listing in listings.values())
     for index, (path, listing) in enumerate(listings.items()):

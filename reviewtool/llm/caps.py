@@ -1,4 +1,4 @@
-"""Keeps calls within the user's caps. They are counted from the log, so a restart resets none."""
+"""Enforces the user's limits on model calls. They are counted from a log, to survive restarts."""
 
 import math
 
@@ -22,7 +22,7 @@ class CappedLog(CallLog):
 
 
 def _was_refused(call: ModelCall) -> bool:
-    """No model did any work, so Retry must stay open."""
+    """Whether the call failed before the model did any work. Those do not count to the cap."""
     failed = call.outcome == "error" and ((call.http_status or 0) >= 300 or bool(call.exit_status))
     return (failed or call.outcome in _REFUSED) and not call.output_tokens
 

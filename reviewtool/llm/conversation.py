@@ -1,13 +1,15 @@
-"""Asks a model for JSON, and sends a bad reply back with the reasons a bounded number of times."""
+"""Asks a model for JSON. An invalid reply is sent back with the reasons, a few times at most."""
 
 import json
 import re
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import asdict, dataclass, replace
 from typing import Protocol, TypeVar
 from uuid import uuid4
+
+from msgspec import Struct
+from msgspec.structs import asdict, replace
 
 from reviewtool.base.credentials import masked
 from reviewtool.base.errors import BadInput
@@ -32,7 +34,7 @@ _OBJECT = re.compile(r'\{\s*"')
 _ECHOED_CHARS = 12_000
 
 
-class Ledger(Protocol):
+class CallRecorder(Protocol):
     def admit(self, call: ModelCall) -> None:
         """Records a call that is about to start, or refuses it with a ModelFailure."""
 
@@ -43,17 +45,16 @@ class NotJson(BadInput):
     pass
 
 
-@dataclass(frozen=True)
-class Conversation:
+class ModelConversation(Struct, frozen=True):
     agent: Agent
     item: str
     need: str
-    ledger: Ledger
-    checkpoint: Callable[[], None] = lambda: None  # raises Interrupted
+    recorder: CallRecorder
+    checkpoint: Callable[[], None] = lambda: None  # called often; raises Interrupted to cancel
     report: Callable[[str], None] = lambda _: None
 
     def ask(self, prompt: Prompt, accept: Callable[[Json], T], drafts: int | None = None) -> T:
-        """`accept` raises BadInput to send the reply back."""
+        """Returns `accept(reply)`. If that raises BadInput, the model is asked to try again."""
         drafts, current = drafts or self.agent.limits.drafts, prompt
         for draft in range(1, drafts + 1):
             if draft > 1:
@@ -94,7 +95,7 @@ class Conversation:
         trace, began = Trace(), time.monotonic()
         outcome: Outcome = "error"
         try:
-            self.ledger.admit(call)
+            self.recorder.admit(call)
             replies.append(self._complete(prompt, call, trace))
             accepted = accept(self._parsed(replies[-1]))
             outcome = "ok"
@@ -109,7 +110,7 @@ class Conversation:
             raise
         finally:
             ended = {"outcome": outcome, "seconds": round(time.monotonic() - began, 3)}
-            self.ledger.add(call.model_copy(update=asdict(trace) | ended))
+            self.recorder.add(call.model_copy(update=asdict(trace) | ended))
         return accepted
 
     def _complete(self, prompt: Prompt, call: ModelCall, trace: Trace) -> str:
@@ -118,9 +119,9 @@ class Conversation:
         def checkpoint() -> None:
             nonlocal logged_stage
             self.checkpoint()
-            if trace.stage != logged_stage:  # so that a call can be reported while it is stuck
+            if trace.stage != logged_stage:  # log each stage, so a stuck call can be diagnosed
                 logged_stage = trace.stage
-                self.ledger.add(call.model_copy(update=asdict(trace)))
+                self.recorder.add(call.model_copy(update=asdict(trace)))
             if time.monotonic() > deadline:
                 raise ModelFailure(
                     "timeout",
@@ -137,7 +138,7 @@ class Conversation:
         opening = _OBJECT.search(text)
         start = opening.start() if opening else max(text.find("{"), 0)
         try:
-            # Any words or fence around the object are ignored.
+            # Ignore any prose or code fence around the object.
             end = json.JSONDecoder().raw_decode(text, start)[1]
         except json.JSONDecodeError as error:
             ran_out = error.pos >= len(text) or error.msg.startswith("Unterminated")
@@ -153,12 +154,12 @@ class Conversation:
 
 
 def _without_reasoning(reply: str) -> str:
-    """Some servers put the opening <think> in the prompt, so only the closing tag is sure."""
+    """Drops the text up to </think>. The opening tag is not required, as some servers omit it."""
     reasoning, tag, answer = reply.partition("</think>")
     opening = _OBJECT.search(reasoning)
     with suppress(ValueError, RecursionError):
         if opening and json.JSONDecoder().raw_decode(reply, opening.start())[1] > len(reasoning):
-            return reply  # the tag is in the answer, which may quote code
+            return reply  # the tag is inside the JSON, so it is only quoted code
     return answer if tag else reply
 
 

@@ -1,6 +1,5 @@
-"""Sorts the questions of a model's draft into the sound and the faulty."""
+"""Checks the questions that a model drafted, and drops the faulty ones."""
 
-from dataclasses import dataclass, field
 from typing import Any
 
 from msgspec import Struct
@@ -9,29 +8,31 @@ from reviewtool.anchors.paths import path_spellings
 from reviewtool.base.errors import BadInput
 from reviewtool.base.text import counted
 from reviewtool.llm.briefing import Briefing
-from reviewtool.llm.withheld_files import cited_files
 from reviewtool.records.payload import validate
 from reviewtool.records.question import Question
 from reviewtool.records.quiz import Quiz
+from reviewtool.review.agent.claims import cited_files
 from reviewtool.review.agent.quiz import submit_quiz
 from reviewtool.review.output.item_json import Json
 from reviewtool.review.review import Review
 from reviewtool.review.state.questions import QuestionItem
 
-# For the reviewer. Unlike the details that the model gets, none says anything about a key.
+# Reasons for dropping a question. The reviewer sees these, so none hints at an answer.
 _MALFORMED = "malformed"
 _UNGROUNDED = "not grounded in the change"
 _GIVEAWAY = "answerable without reading"
 _NO_LEAD = "about a decision with no lead"
 _REPEATED = "already asked"
 _SURPLUS = "more than was asked for"
+_NOT_ITS_OWN = ("id", "allow", "run")  # fields to strip from a model's question
 
 
-@dataclass
-class Draft:
-    sound: list[Json] = field(default_factory=list)
-    dropped: dict[int, str] = field(default_factory=dict)  # the kind of fault, by index
-    problems: list[str] = field(default_factory=list)
+class Draft(Struct):
+    sound: list[Json] = []
+    dropped: dict[int, str] = {}  # question's index -> why it was dropped
+    problems: list[str] = []
+    keep: int | None = None  # how many questions to store; the rest are spares
+    nothing: str = ""  # why there is nothing worth asking, if the model says so
 
     def drop(self, index: int, kind: str, *details: str) -> None:
         self.dropped.setdefault(index, kind)
@@ -50,14 +51,14 @@ class Draft:
         return BadInput(f"its questions were {self.faults}.", self.problems)
 
 
-class Vetter(Struct, frozen=True):
+class DraftChecker(Struct, frozen=True):
     review: Review
     briefing: Briefing
     most: int
-    asked: frozenset[str] = frozenset()  # prompts that must not come again
+    asked: frozenset[str] = frozenset()  # the prompts of earlier questions, not to be repeated
     rewrites: QuestionItem | None = None
 
-    def vet(self, given: Any) -> Draft:
+    def check(self, given: Any) -> Draft:
         if not isinstance(given, list) or not given:
             raise BadInput("it held no questions.", ["questions: give a list of at least one"])
         draft, valid, prompts = Draft(), {}, set(self.asked)
@@ -77,7 +78,7 @@ class Vetter(Struct, frozen=True):
             else:
                 valid[index] = payload
                 prompts.add(question.prompt)
-        # Dropping one changes what lint makes of the rest, so they are checked again.
+        # Some lint rules compare questions, so lint again after dropping any.
         while valid and self._drop_unsound(valid, draft):
             valid = {index: each for index, each in valid.items() if index not in draft.dropped}
         draft.sound = list(valid.values())
@@ -106,7 +107,7 @@ class Vetter(Struct, frozen=True):
                 draft.drop(indexes[each["id"]], _UNGROUNDED, f"ungrounded: {each['reason']}")
         leaks = [each for each in report["warnings"] if each["rule"] == "key-in-question"]
         others = [each for each in report["warnings"] if each not in leaks]
-        # A leak may go with the question that holds it, so leaks are judged last, one at a time.
+        # One question may reveal another's answer. Drop those last and singly, to lose the fewest.
         is_settled = not others and len(draft.dropped) == before
         for warning in leaks[-1:] if is_settled else others:
             detail = f"{warning['rule']}: {warning['message']}"
@@ -115,7 +116,8 @@ class Vetter(Struct, frozen=True):
             elif f"the quiz: {detail}" not in draft.problems:
                 draft.problems.append(f"the quiz: {detail}")
         if report["warnings"] and len(draft.dropped) == before:
-            draft.drop(max(valid), _GIVEAWAY)  # the pattern is in the whole, so thin it out
+            # The warning is about the whole quiz, so drop its last question.
+            draft.drop(max(valid), _GIVEAWAY)
         return len(draft.dropped) > before
 
 
@@ -126,7 +128,7 @@ def as_question(payload: Json) -> Question:
 def _as_payload(given: Any) -> Any:
     if not isinstance(given, dict):
         return given
-    question = {name: value for name, value in filled(given).items() if name not in ("id", "allow")}
+    question = {name: value for name, value in filled(given).items() if name not in _NOT_ITS_OWN}
     if isinstance(question.get("target"), list):
         question["target"] = list(map(filled, question["target"]))
     cites_lines = "from_line" in question or "quote" in question
@@ -134,7 +136,7 @@ def _as_payload(given: Any) -> Any:
 
 
 def filled(fields: Any) -> Any:
-    """A strict schema makes a model write an empty value for a field that it would leave out."""
+    """Drops empty fields, which a strict schema forces a model to write."""
     if not isinstance(fields, dict):
         return fields
     return {

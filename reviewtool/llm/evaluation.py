@@ -13,7 +13,7 @@ from reviewtool.base.errors import BadInput
 from reviewtool.base.fields import AnySpelling, Model
 from reviewtool.llm.backends.backend import ModelFailure, total
 from reviewtool.llm.backends.registry import Agent
-from reviewtool.llm.conversation import Conversation
+from reviewtool.llm.conversation import ModelConversation
 from reviewtool.llm.tasks.grade import ask_for_grade
 from reviewtool.records.answer import GradeVerdict
 from reviewtool.records.fields import Code, Id, Prose
@@ -24,7 +24,7 @@ from reviewtool.store.model_calls import ModelCall
 SAMPLE = Path(__file__).with_name("sample-answers.jsonl")
 FIT_PERCENT, UNFIT_PERCENT = 80, 60
 NO_GRADE = "no grade"
-# Any other failure says nothing about how the model grades, and would recur on every answer.
+# Failures that count against the model. Any other, such as a bad login, stops the evaluation.
 _MODELS_OWN = ("declined", "rejected", "nonsense", "cut-off", "timeout")
 
 
@@ -38,11 +38,11 @@ class LabelledAnswer(Model):
     label: Annotated[GradeVerdict, AnySpelling]
 
 
-class Trial(Struct, frozen=True):
+class GradingTrial(Struct, frozen=True):
     id: str
     label: GradeVerdict
-    verdict: str  # a GradeVerdict, or NO_GRADE
-    feedback: str  # or why there was no grade
+    verdict: str  # the model's GradeVerdict, or NO_GRADE
+    feedback: str  # the model's feedback, or the error if it gave no grade
     calls: Sequence[ModelCall]
 
     @property
@@ -51,7 +51,7 @@ class Trial(Struct, frozen=True):
 
 
 class _Calls(dict[str, ModelCall]):
-    """Of one answer alone, so that a review's caps and log are left out of it."""
+    """An in-memory log of the calls for one answer, with no caps."""
 
     def admit(self, call: ModelCall) -> None:
         self.add(call)
@@ -67,20 +67,21 @@ def read_answers(data: bytes) -> list[LabelledAnswer]:
     return list(valid.values())
 
 
-def run_trial(agent: Agent, given: LabelledAnswer, number: int) -> Trial:
+def run_trial(agent: Agent, given: LabelledAnswer, number: int) -> GradingTrial:
     id, calls = given.id or str(number), _Calls()
     try:
         grade = ask_for_grade(
-            Conversation(agent, id, "grade", calls), **given.model_dump(exclude={"id", "label"})
+            ModelConversation(agent, id, "grade", calls),
+            **given.model_dump(exclude={"id", "label"}),
         )
     except ModelFailure as failure:
         if failure.outcome not in _MODELS_OWN:
             raise
-        return Trial(id, given.label, NO_GRADE, str(failure), list(calls.values()))
-    return Trial(id, given.label, grade.verdict, grade.feedback, list(calls.values()))
+        return GradingTrial(id, given.label, NO_GRADE, str(failure), list(calls.values()))
+    return GradingTrial(id, given.label, grade.verdict, grade.feedback, list(calls.values()))
 
 
-def measure(trials: Sequence[Trial]) -> Json:
+def measure(trials: Sequence[GradingTrial]) -> Json:
     agreed, answers = sum(trial.agrees for trial in trials), len(trials)
     seconds = [sum(call.seconds or 0 for call in trial.calls) for trial in trials]
     calls = [call for trial in trials for call in trial.calls]

@@ -1,4 +1,4 @@
-"""Puts a prompt together: the instructions, the reply's schema and the fenced material."""
+"""Builds a prompt from instruction files, the reply's schema and the untrusted material."""
 
 import json
 from collections.abc import Iterable, Mapping
@@ -13,7 +13,7 @@ _INSTRUCTIONS = Path(__file__).parent / "instructions"
 
 
 def build_prompt(pages: Iterable[str], schema: Json, material: Mapping[str, str]) -> Prompt:
-    """`pages` name files in instructions/. Empty material is left out."""
+    """`pages` name files in instructions/. Each non-empty `material` entry becomes a section."""
     texts = [(_INSTRUCTIONS / f"{page}.md").read_text("utf-8") for page in [*pages, "ground-rules"]]
     instructions = "\n".join([*texts, json.dumps(schema, separators=(",", ":"))])
     sections = [section(name, text) for name, text in material.items() if text]
@@ -21,7 +21,7 @@ def build_prompt(pages: Iterable[str], schema: Json, material: Mapping[str, str]
 
 
 def section(name: str, text: str) -> str:
-    # The tag holds a hash of the text, so that the text cannot close it.
+    # The tag includes a hash of the text, so that the text cannot contain its own closing tag.
     tag = f"{name} {sha256(text.encode(errors='replace')).hexdigest()[:8]}"
     return f"<{tag}>\n{text.rstrip()}\n</{tag}>"
 

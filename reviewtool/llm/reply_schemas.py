@@ -1,9 +1,8 @@
 """The JSON Schemas of a model's replies.
 
-They are narrower than the payloads' own: strict endpoints want every field required and no
-defaults, and a model has no say over ids or over which lint rules apply. Anthropic's also refuses
-bounds on a list, and more than 16 unions. So a length is only described, and is checked on arrival,
-and "" or 0 stands for null.
+They are narrower than the payloads' own. Strict endpoints require every field and allow no
+defaults, so "" or 0 stands for null. Anthropic's also refuses limits on a list's length and more
+than 16 unions, so lengths are only described here, and are checked on arrival.
 """
 
 from collections.abc import Mapping
@@ -50,7 +49,7 @@ _PLACE = {
 
 
 def _question(*types: str, **own: Json) -> Json:
-    # A card that stood at its target would give that away.
+    # A `locate` question has no place of its own, since its card would reveal the answer.
     place = {} if "target" in own else _PLACE
     kind = {"type": _one_of(*types), "probe": _one_of(*get_args(Probe))}
     return _object(**kind, **place, prompt=_TEXT, **own, why=_TEXT)
@@ -73,7 +72,7 @@ _QUESTION = {
 
 
 def quiz_schema(most: int) -> Json:
-    return _object(questions=_list(_QUESTION, 1, most))
+    return _object(questions=_list(_QUESTION, 0, most), wanted=_INTEGER, nothing_to_ask=_TEXT)
 
 
 def thread_schema() -> Json:
@@ -91,7 +90,7 @@ def tour_schema() -> Json:
 
 
 def grade_schema(points: int) -> Json:
-    # Feedback first, so that the marks follow from the reasoning.
+    # Feedback comes first, so that the model reasons before it gives the marks.
     return _object(feedback=_TEXT, met=_list(_BOOLEAN, points, points))
 
 

@@ -4,9 +4,11 @@ import logging
 import threading
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from reviewtool.base.config import config_path, load_config
 from reviewtool.base.errors import BadInput, ReviewError
@@ -16,12 +18,12 @@ from reviewtool.records.comment import EXPLAIN_THIS
 from reviewtool.review.review import Review
 from reviewtool.review.state.items import CommentItem, Need
 from reviewtool.review.state.questions import QuestionItem
-from reviewtool.review.state.queue import Entry, queue
+from reviewtool.review.state.queue import QueueEntry, queue
 from reviewtool.review.state.state import State
 
 JobState = Literal["waiting", "running", "failed", "cancelled"]
-# Takes the entry, a checkpoint that raises Interrupted, and a way to report progress.
-Handler = Callable[[Entry, Callable[[], None], Callable[[str], None]], None]
+# Answers a queue entry. It also gets a check that raises Interrupted, and a progress callback.
+Handler = Callable[[QueueEntry, Callable[[], None], Callable[[str], None]], None]
 
 _POLL_SECONDS = 0.25
 _TROUBLE_WORDS = {
@@ -32,8 +34,7 @@ _TROUBLE_WORDS = {
 _log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class Job:
+class Job(Struct, frozen=True):
     item: str
     need: Need
     state: JobState
@@ -42,7 +43,7 @@ class Job:
 
 
 def runner_for(review: Review, agent: str | None, model: str | None) -> "Runner | None":
-    """None unless the user has named an agent, here or in their config.toml."""
+    """Returns None unless the user has named a model, with --agent or in config.toml."""
     config = load_config()
     name = agent or config.agent
     if name is None and model:
@@ -75,26 +76,27 @@ class Runner:
         self._closed = threading.Event()
         self._thread = threading.Thread(target=self._work, name="model runner", daemon=True)
         self._lock = threading.Lock()
-        self._known: tuple[State | None, list[Entry]] = (None, [])
-        self._running: tuple[Entry, Job] | None = None
-        # By item and need. A halt holds only for its ask, so a new message or answer is tried.
+        self._known: tuple[State | None, list[QueueEntry]] = (None, [])
+        self._running: tuple[QueueEntry, Job] | None = None
+        # Failed or cancelled jobs, each with its request's sequence number. A newer one still runs.
         self._halted: dict[tuple[str, Need], tuple[int, Job]] = {}
 
     @property
     def trouble(self) -> str | None:
-        """Why the model cannot be used, as last known. It does no I/O."""
+        """The last known reason why the model cannot be used, or None. It does no I/O."""
         return str(failure) if (failure := self._availability.failure) else None
 
     @property
     def trouble_word(self) -> str:
-        """The same, to follow the model's name."""
+        """A short form of `trouble`, such as "not signed in"."""
         failure = self._availability.failure
         return _TROUBLE_WORDS.get(failure.outcome if failure else "", "unreachable")
 
-    def handles(self, entry: Entry) -> bool:
+    @staticmethod
+    def handles(entry: QueueEntry) -> bool:
         item = entry.item
         if isinstance(item, CommentItem):
-            # Any other words may ask for an edit, which a reply would take off the agent's queue.
+            # Handle only "Explain this". Other comments may ask for edits, which need the agent.
             return (
                 item.author == "reviewer" and item.record.body == EXPLAIN_THIS and not item.thread
             )
@@ -129,14 +131,14 @@ class Runner:
         with self._lock:
             self._halted = {key: halt for key, halt in self._halted.items() if key[0] != item_id}
 
-    def _entries(self) -> list[Entry]:
+    def _entries(self) -> list[QueueEntry]:
         state, (seen, entries) = self._review.state(), self._known
         if state is not seen:
             entries = [entry for entry in queue(state) if self.handles(entry)]
             self._known = state, entries
         return entries
 
-    def _job(self, entry: Entry) -> Job:
+    def _job(self, entry: QueueEntry) -> Job:
         if self._running and _same_ask(self._running[0], entry):
             return self._running[1]
         halt = self._halted.get((entry.item.id, entry.need))
@@ -144,7 +146,7 @@ class Runner:
             return halt[1]
         return Job(entry.item.id, entry.need, "waiting", "Waiting for the model")
 
-    def _halt(self, entry: Entry, state: JobState, message: str) -> None:
+    def _halt(self, entry: QueueEntry, state: JobState, message: str) -> None:
         job = Job(entry.item.id, entry.need, state, message)
         self._halted[job.item, job.need] = entry.last, job
 
@@ -155,11 +157,11 @@ class Runner:
             else:
                 self._closed.wait(_POLL_SECONDS)
 
-    def _claim(self) -> Entry | None:
+    def _claim(self) -> QueueEntry | None:
         try:
             entries = self._entries()
         except ReviewError:
-            return None  # the page reports a store that cannot be read
+            return None  # the page already reports an unreadable store
         with self._lock:
             entry = next((each for each in entries if self._job(each).state == "waiting"), None)
             if entry:
@@ -167,8 +169,9 @@ class Runner:
                 self._running = entry, job
         return entry
 
-    def _run(self, entry: Entry) -> None:
-        # Success takes the ask off the queue. If it somehow stays, it must not be tried in a loop.
+    def _run(self, entry: QueueEntry) -> None:
+        # Assume failure even on success: if the entry somehow stays queued, it must not run again
+        # in a loop.
         failure: str | None = "The result could not be matched to its request. Retry."
         try:
             self._handler(entry, partial(self._checkpoint, entry), self._report)
@@ -188,7 +191,7 @@ class Runner:
                 self._halt(entry, "failed", failure)
             self._running = None
 
-    def _checkpoint(self, entry: Entry) -> None:
+    def _checkpoint(self, entry: QueueEntry) -> None:
         wanted = any(_same_ask(entry, each) for each in self._entries())
         if self._closed.is_set() or self._running is None or not wanted:
             raise Interrupted
@@ -199,5 +202,5 @@ class Runner:
                 self._running = self._running[0], replace(self._running[1], message=message)
 
 
-def _same_ask(one: Entry, other: Entry) -> bool:
+def _same_ask(one: QueueEntry, other: QueueEntry) -> bool:
     return (one.item.id, one.need, one.first) == (other.item.id, other.need, other.first)

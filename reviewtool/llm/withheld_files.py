@@ -1,11 +1,10 @@
-"""The files that a model is never shown."""
+"""Decides which files are never sent to a model, such as those that hold secrets."""
 
 from reviewtool.anchors.anchor import Position
 from reviewtool.base.credentials import PRIVATE_KEY
 from reviewtool.base.errors import ReviewError
 from reviewtool.base.secret_files import has_secret_name
 from reviewtool.diff.change import Change, FileDiff, Text
-from reviewtool.records.question import Question, targets_of
 from reviewtool.review.layout.locator import Locator
 from reviewtool.review.review import Review
 from reviewtool.review.state.items import Item
@@ -15,7 +14,7 @@ SECRET = "likely to hold secrets"
 
 
 def reason_to_withhold(file: FileDiff) -> str | None:
-    """Reads no content."""
+    """Returns why the file must not be sent, or None. It does not read the file."""
     if file.content == "withheld" or any(map(has_secret_name, (file.path, file.old_path or ""))):
         return SECRET
     if file.generated:
@@ -24,21 +23,17 @@ def reason_to_withhold(file: FileDiff) -> str | None:
 
 
 def holds_private_key(*texts: Text | None) -> bool:
-    """A hunk or a citation may show the middle of a key, so whole files are searched."""
+    """Searches whole files, since a hunk may show the middle of a key without its header."""
     return any(PRIVATE_KEY.search("\n".join(text.lines)) for text in texts if text)
 
 
-def cited_files(question: Question) -> list[str]:
-    return [place.file for place in (question, *targets_of(question)) if place.file]
-
-
 def cited_position(review: Review, item: Item) -> Position:
-    """Refuses an item about a secret file. The reviewer and a watching agent may cite any."""
+    """Returns the item's position, or raises if the item cites a file that holds secrets."""
     locator = Locator(review.store, review.change())
     position = locator.locate(item)
     targets = locator.targets(item) if isinstance(item, QuestionItem) else []
     if any(_is_secret(each, review, locator.change) for each in (position, *targets)):
-        # Unnamed, since the file may be the answer.
+        # Don't name the file, since it may be the answer to a question.
         raise ReviewError(
             f"This cites a file that is {SECRET}, so it is not sent to the model. "
             "Leave it to a watching agent."

@@ -10,7 +10,7 @@ from reviewtool.records.schemas import PAYLOADS
 
 
 def objects_of(payload: Any) -> list[Any]:
-    """Holds a payload to the rules and limits of one that was piped in."""
+    """Parses a tool's argument with the same rules and limits as JSON on standard input."""
     text = payload if isinstance(payload, str) else json.dumps(payload, ensure_ascii=False)
     return read_payload(text.encode("utf-8", "surrogatepass"))
 
@@ -21,7 +21,7 @@ def _schema(name: str) -> Any:
 
 
 def _inlined(part: Any, definitions: dict[str, Any]) -> Any:
-    """Without $ref and oneOf, which some clients refuse, and titles, which only cost tokens."""
+    """Rewrites a schema without $ref and oneOf, which some clients refuse, and without titles."""
     if isinstance(part, list):
         return [_inlined(each, definitions) for each in part]
     if not isinstance(part, dict):
@@ -34,7 +34,7 @@ def _inlined(part: Any, definitions: dict[str, Any]) -> Any:
     }
 
 
-# The SDK publishes these schemas but checks nothing, so that the use cases word every problem.
+# These are typed as Any, so the SDK only publishes the schema, and our own errors are shown.
 QuizPayload = Annotated[Any, WithJsonSchema(_schema("quiz"))]
 TourPayload = Annotated[Any, WithJsonSchema(_schema("tour"))]
 Draft = Annotated[Any, WithJsonSchema({"type": "object", "description": "As for `quiz`"})]

@@ -1,4 +1,4 @@
-"""Starts and stops a review's server, which outlives this process, by running the command."""
+"""Runs `reviewtool serve` and `reviewtool stop` for the MCP tools of those names."""
 
 import subprocess
 import sys
@@ -33,14 +33,14 @@ def stop_server(start: Path, review_id: str | None) -> Json:
 def _run(
     start: Path, review_id: str | None, arguments: list[str], paths: tuple[str, ...] = ()
 ) -> subprocess.CompletedProcess[str]:
-    # -P, or a folder named reviewtool in the reviewed repository would be run instead.
+    # Without -P, Python would run a `reviewtool` folder in the reviewed repository instead.
     command = [sys.executable, "-P", "-m", "reviewtool", *arguments]
     command += [f"--review={review_id}"] if review_id else []
     try:
         done = subprocess.run(
             [*command, *(["--", *paths] if paths else [])],
             cwd=start,
-            stdin=subprocess.DEVNULL,  # ours carries the protocol
+            stdin=subprocess.DEVNULL,  # our own stdin carries the MCP protocol
             capture_output=True,
             encoding="utf-8",
             errors="replace",

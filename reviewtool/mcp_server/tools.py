@@ -3,12 +3,14 @@
 import threading
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Literal
+from tempfile import gettempdir
+from typing import Annotated, Literal, TypeVar
 
 import anyio.to_thread
 from pydantic import Field
 
 from reviewtool.base.errors import BadInput
+from reviewtool.llm.agents_quiz import paper_and_guesser, submit_checked
 from reviewtool.mcp_server.arguments import (
     Comments,
     Directory,
@@ -28,14 +30,17 @@ from reviewtool.records.payload import only_item
 from reviewtool.records.schemas import payload_schema
 from reviewtool.review.agent import replies, shown, watch
 from reviewtool.review.agent.edits import mark_edits
-from reviewtool.review.agent.quiz import blind_paper, submit_quiz
+from reviewtool.review.agent.pictures import take_pictures
 from reviewtool.review.agent.session import attending, submitting
 from reviewtool.review.agent.submissions import submit_comments, submit_suggestions
 from reviewtool.review.agent.tour import submit_tour
 from reviewtool.review.lookup import find_review
 from reviewtool.review.output import diff_text, review_list, status
 from reviewtool.review.output.item_json import Json
+from reviewtool.review.review import Review
 from reviewtool.review.rounds.spans import since_last_verdict
+
+T = TypeVar("T")
 
 # Clients commonly give up on a tool after a minute.
 _WATCH_SECONDS = 50
@@ -154,12 +159,14 @@ class Tools:
     ) -> Json:
         """Say what the change is and in what order to read it, before you hand over the link.
 
-        Keep it in proportion: a summary of two sentences for a small fix. Say what was asked
-        for, what you decided beyond that, and what was and was not run. It replaces the last.
+        Keep it in proportion: a summary of two sentences for a small fix. Quote each of the
+        user's requests in `asked`, put what you did beyond them in `unasked`, and say what you
+        did not check. It replaces the last.
         """
         payload = only_item(objects_of(tour), "tour")
         with submitting(*self._at(directory, review), "tour", [payload]) as found:
-            return submit_tour(found, payload, strict=strict, check=check)
+            payload, pictures = self._with_pictures(payload, found, directory)
+            return submit_tour(found, payload, strict=strict, check=check, pictures=pictures)
 
     def quiz(
         self,
@@ -168,32 +175,33 @@ class Tools:
         check: Annotated[bool, Field(description="Report, but store nothing")] = False,
         merge: Annotated[bool, Field(description="Add or replace only these questions")] = False,
         guesses: Guesses = None,
+        keep: Annotated[int, Field(ge=0, description="Store only the first N not guessed")] = 0,
         directory: Directory = "",
         review: ReviewId = "",
     ) -> Json:
         """Submit a quiz on the change. Set `strict`; if it is refused, mend it and send it again.
 
-        Ask where the code settles something that could as sensibly have gone the other way, and
-        that matters to accepting it. Use a plain scenario, and never describe the mechanism.
-        Prefer the types predict, multi and locate; build a choice as a 2x2 grid of two open
-        choices. No trivia, no puzzles, and no question that answers another. Ask a `decision`
-        question if you chose something that nobody asked for, but never invent one.
+        Draft about eight questions, most important first, check them with `blind`, and `keep` one
+        to three. Ask where the outcome of a plain scenario would surprise the user and could change
+        their verdict. Use the types predict and choice. No trivia, no puzzles, and no question
+        that answers another. For a decision of yours, `comment` with `choices`. If nothing is
+        worth asking, `reply` "Nothing here would surprise you."
         """
         payload = only_item(objects_of(quiz), "quiz")
         guessed = only_item(objects_of(guesses), "set of guesses") if guesses else None
         with submitting(*self._at(directory, review), "quiz", [payload]) as found:
-            return submit_quiz(
-                found, payload, strict=strict, check=check, merge=merge, guesses=guessed, leads=True
-            )
+            flags = {"strict": strict, "check": check, "merge": merge}
+            return submit_checked(found, payload, **flags, guesses=guessed, keep=keep, leads=True)
 
     def blind(self, quiz: Draft, directory: Directory = "", review: ReviewId = "") -> Json:
         """A draft quiz as a `paper` with no code or keys. Nothing is stored.
 
         If you have sub-agents, give a fresh one the paper alone, and its reply to `quiz` as
-        `guesses`: the questions that it gets right are left out.
+        `guesses`: the questions that it gets right are left out. If a `guesser` is named, give
+        `quiz` only `keep`, and that model guesses.
         """
         with attending(*self._at(directory, review)) as found:
-            return blind_paper(found, only_item(objects_of(quiz), "quiz"))
+            return paper_and_guesser(found, only_item(objects_of(quiz), "quiz"))
 
     def suggest(
         self, suggestions: Suggestions, directory: Directory = "", review: ReviewId = ""
@@ -213,26 +221,27 @@ class Tools:
         """Leave comments for the reviewer on lines, on a file or on the whole change."""
         payload = objects_of(comments)
         with submitting(*self._at(directory, review), "comment", payload) as found:
-            return submit_comments(found, payload, strict=strict)
+            payload, pictures = self._with_pictures(payload, found, directory)
+            return submit_comments(found, payload, strict=strict, pictures=pictures)
 
     def reply(
         self, id: ItemId, body: str, directory: Directory = "", review: ReviewId = ""
     ) -> Json:
         """Add a Markdown message to an item's thread. It also declines a request or an edit."""
         with attending(*self._at(directory, review)) as found:
-            return replies.reply(found, id, body)
+            return replies.reply(found, id, *self._with_pictures(body, found, directory))
 
     def done(
         self, ids: ItemIds, body: str = "", directory: Directory = "", review: ReviewId = ""
     ) -> Json:
         """Mark the reviewer's comments as handled, after your edits. `body` says what you did."""
         with attending(*self._at(directory, review)) as found:
-            return replies.done(found, ids, body or None)
+            return replies.done(found, ids, *self._with_pictures(body or None, found, directory))
 
     def ready(self, body: str = "", directory: Directory = "", review: ReviewId = "") -> Json:
         """Start the next round, once you have made the changes requested. Then watch again."""
         with attending(*self._at(directory, review)) as found:
-            return replies.ready(found, body or None)
+            return replies.ready(found, *self._with_pictures(body or None, found, directory))
 
     def applied(self, ids: ItemIds, directory: Directory = "", review: ReviewId = "") -> Json:
         """Mark accepted suggestions as applied. The file must already hold `proposed`."""
@@ -265,7 +274,12 @@ class Tools:
         """The JSON Schema of a payload."""
         return payload_schema(name)
 
-    # Last, since below it the name no longer means the built-in type.
+    def _with_pictures(self, prose: T, review: Review, directory: str) -> tuple[T, list[bytes]]:
+        """Reads pictures only from the repository or /tmp, since we run outside the sandbox."""
+        folders = [self._at(directory, "")[0], review.root]
+        return take_pictures(prose, folders, [review.root, Path(gettempdir()), Path("/tmp")])
+
+    # This method must come last, since its name hides the built-in `list` in annotations below it.
     def list(self, directory: Directory = "") -> Json:
         """The `reviews` of every worktree, with what waits for whom.
 

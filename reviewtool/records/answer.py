@@ -21,13 +21,13 @@ class Answer(Record):
     question_id: str
     revision: int = 1
     attempt: AttemptNumber = 1
-    choice: int | None = Field(default=None, ge=0)  # an index into the author's options
-    choices: tuple[int, ...] | None = None  # or several, for `multi`
+    choice: int | None = Field(default=None, ge=0)  # the picked option's index, before shuffling
+    choices: tuple[int, ...] | None = None  # the ticked options' indexes, for a `multi` question
     text: Code | None = None
-    line: Stamp | None = None  # the row that was picked, for `locate`
-    hit: bool | None = None  # whether that row was in a target then
+    line: Stamp | None = None  # the line that the reviewer picked, for a `locate` question
+    hit: bool | None = None  # whether the line picked for a `locate` question was right then
     confidence: Confidence | None = None
-    exam: bool = False  # its verdict is held until the quiz is handed in
+    exam: bool = False  # the result is hidden until the whole quiz is handed in
 
     @property
     def picked(self) -> frozenset[int]:

@@ -49,7 +49,7 @@ def as_list(given: Any) -> Any:
 
 
 def with_file(citations: Any, file: Any) -> list[Any]:
-    """Those that name no file get this one."""
+    """Sets `file` on each citation that names none."""
     return [
         {"file": file, **each} if isinstance(each, dict) and file else each
         for each in as_list(citations)

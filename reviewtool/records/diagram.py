@@ -1,9 +1,7 @@
-"""Checks the structure of a Mermaid source without drawing it.
+"""Checks the structure of a Mermaid diagram without rendering it.
 
-A doubtful diagram is let through: the page shows the source of one that fails to draw.
-
-A pattern that searches ahead stops where the next search would start, or soon after. Otherwise a
-source full of starts would be read again from each of them.
+A doubtful diagram is accepted, since the page shows the source if rendering fails. Each regex stops
+scanning near where its next match could start, which keeps the time linear.
 """
 
 import re
@@ -28,7 +26,7 @@ _TEXT = r"[^\[\](){}]*+"
 _FLAG_TEXT = r"[^\[\](){}>]*+(?:>[^\[\](){}>]*+){0,4}+"
 _ARROW_TEXT = r"[^-=.\n]*+(?:[-=.][^-=.\n]*+){0,16}?"
 _LINK = r"links?[ \t]+\w[\w ]*+:"
-# Read from left to right, since a label may hold an arrow and an arrow's text a bracket.
+# One pass matches labels and arrows, since a label may hold an arrow and an arrow a bracket.
 _FLOWCHART_PIECE = re.compile(
     r"^[ \t]*(?:style|classDef|linkStyle)[ \t][^;\n]*|(?<=\bsubgraph )[^;\n\[]+"
     rf"|(?P<arrow>(?:--|==|-\.)(?![-=.>ox]){_ARROW_TEXT}(?:--+|==+|\.-)[>ox]?|[-=.~]{{2,}}+[>ox]?)"
@@ -37,7 +35,7 @@ _FLOWCHART_PIECE = re.compile(
     re.M,
 )
 _MIRROR = str.maketrans("[({", "])}")
-# By kind: free text, which may look like a statement.
+# For each kind of diagram, the free text that could be mistaken for a statement.
 _FREE_TEXT = {
     "sequenceDiagram": re.compile(r"#.*"),
     "stateDiagram": re.compile(
@@ -75,7 +73,7 @@ _FORBIDDEN = (
 )
 _START = r"(?:^|;)[ \t]*"
 _END = rf"{_START}end(?![^\s;])"
-# By kind: what opens a block, and what closes one.
+# For each kind of diagram, the patterns that open and close a block.
 _BLOCKS = {
     "flowchart": (rf"{_START}subgraph(?![^\s;])", _END),
     "sequenceDiagram": (
@@ -89,19 +87,19 @@ _BLOCKS = {
 
 
 def diagram_kind(source: str) -> str | None:
-    """Such as "flowchart", whichever of its spellings the source uses."""
+    """The diagram's type, such as "flowchart" (also for `graph`). None if it has no header."""
     header = _KINDS.match(_without_comments(source))
     return _SAME_KIND.get(header[1], header[1]) if header else None
 
 
 def diagram_size(source: str) -> int:
-    """Roughly how many things are drawn: each arrow, and each statement that has none."""
+    """Estimates the diagram's size: its arrows, plus its statements that have no arrow."""
     drawn = (statement for statement in _statements(source) if not _NOT_DRAWN.match(statement))
     return sum(max(1, len(_ARROW.findall(statement.partition(":")[0]))) for statement in drawn)
 
 
 def diagram_problem(source: str) -> str | None:
-    """What is wrong, worded to follow "option 2", or None."""
+    """Why the diagram is refused, or None. The text completes "option 2 ..."."""
     if not source.strip():
         return "is empty"
     if len(source) > MAX_CHARS:
@@ -133,7 +131,7 @@ def _without_comments(source: str) -> str:
 
 @lru_cache(16)
 def _skeleton(source: str) -> str:
-    """What follows the header, without labels and other free text."""
+    """The diagram's body with its labels and other free text removed."""
     text = _without_comments(source)
     header = _KINDS.match(text)
     body, kind = text[header.end() if header else 0 :], diagram_kind(source)
@@ -174,7 +172,7 @@ def _block_problem(source: str, kind: str) -> str | None:
     skeleton = _skeleton(source)
     opened, closed = (len(re.findall(pattern, skeleton, re.M)) for pattern in _BLOCKS[kind])
     if kind not in ("flowchart", "sequenceDiagram"):
-        # A spare brace may be part of a label.
+        # Extra closing braces are allowed, since a label may hold one.
         return "has a block with no `}`" if opened > closed else None
     if opened > closed:
         return "has a block with no `end`"

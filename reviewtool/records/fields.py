@@ -43,7 +43,7 @@ Prose = Annotated[
 ]
 
 
-# The id of a checkpoint. A version-1 store has `edition` in its place.
+# The id of a saved state of the code. Store format 1 calls this field `edition`.
 CheckpointId = Annotated[str | None, Field(validation_alias=AliasChoices("checkpoint", "edition"))]
 
 
@@ -64,6 +64,6 @@ class Record(Model):
 
     v: Literal[1] = 1
     at: str = ""
-    # Counts up over every record of a review, so that no order rests on a clock.
+    # A sequence number across all of a review's logs, so that order never depends on a clock.
     seq: int = 0
-    copy_of: str | None = None  # digest of the line as the agent wrote it, if it was renumbered
+    copy_of: str | None = None  # if a merge of logs renumbered the record, its original's hash

@@ -1,4 +1,4 @@
-"""The results that reviewtool works out by itself, with no grader."""
+"""Marks the answers that need no grader: choices, typed values and picked lines."""
 
 import re
 import unicodedata
@@ -13,15 +13,16 @@ from reviewtool.records.question import (
     choices_of,
 )
 
-# What a phone's keyboard puts in place of the character that was typed.
+# Undoes the smart quotes and dashes that a phone's keyboard inserts.
 _AS_TYPED = str.maketrans({"‘": "'", "’": "'", "“": '"', "”": '"', "−": "-", "–": "-", "—": "--"})
 _QUOTED = re.compile(r"""(["'`])(.*)\1""", re.S)
 _NUMBER = re.compile(r"[-+]?(?:\d+(?:_\d+)*\.?\d*|\.\d+)(?:e[-+]?\d{1,4})?")
+_UNIT = re.compile(r"how many (\w+?)s?\b", re.I)
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
 
 
 def fits(answer: Answer, question: BaseQuestion) -> bool:
-    """Whether it is the sort of answer that the question takes."""
+    """Whether the answer has the right form for this type of question."""
     if choices := choices_of(question):
         most = len(choices.options) if isinstance(question, MultiQuestion) else 1
         return 0 < len(answer.picked) <= most and answer.picked <= {*range(len(choices.options))}
@@ -31,7 +32,7 @@ def fits(answer: Answer, question: BaseQuestion) -> bool:
 
 
 def mark(answer: Answer, question: BaseQuestion) -> Result | None:
-    """None if it takes a grader."""
+    """Marks the answer as right, partial or wrong. None if it needs a grader."""
     if choices := choices_of(question):
         if answer.picked == choices.right:
             return "right"
@@ -39,15 +40,28 @@ def mark(answer: Answer, question: BaseQuestion) -> Result | None:
     if isinstance(question, LocateQuestion):
         return "right" if answer.hit else "wrong"
     if isinstance(question, PredictQuestion):
-        typed = answer.text or ""
-        is_right = any(_matches(typed, key, question.exact) for key in question.answer)
-        return "right" if is_right else "wrong"
+        return "right" if is_key(answer.text or "", question) else "wrong"
     return None
+
+
+def is_key(text: str, question: BaseQuestion) -> bool:
+    """Whether the text matches the question's right answer."""
+    if isinstance(question, PredictQuestion):
+        spellings = {text, _without_unit(text, question.prompt)}
+        return any(_matches(s, key, question.exact) for key in question.answer for s in spellings)
+    choices = None if isinstance(question, MultiQuestion) else choices_of(question)
+    return bool(choices and _matches(text, choices.options[min(choices.right)].strip(), False))
+
+
+def _without_unit(text: str, prompt: str) -> str:
+    """Drops the unit that the prompt asks for: "7 seconds" becomes "7" after "how many seconds"."""
+    unit = _UNIT.search(prompt)
+    return re.sub(rf"(?i)(?<=\d) ?{unit[1]}s?[. ]*$", "", text) if unit else text
 
 
 def _matches(typed: str, key: str | float, exact: bool) -> bool:
     if exact and isinstance(key, str):
-        # A keyboard adds a space after a word, which only a key that has one can mean.
+        # Phones add a space after a word, so strip it unless the right answer has one.
         given = typed.strip() if key == key.strip() else typed
         return _as_typed(given) == _as_typed(key)
     given, wanted = _plain(typed), _plain(str(key))

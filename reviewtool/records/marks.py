@@ -7,18 +7,19 @@ from reviewtool.records.answer import AttemptNumber, Grade
 from reviewtool.records.fields import CheckpointId, Prose, Record
 
 ReviewVerdict = Literal["approved", "changes-requested"]
+AfterApproval = Literal["commit", "pull-request"]
 SuggestionVerdict = Literal["accepted", "rejected"]
 
-# Each is on or off, and the last record of a mark and an item wins.
+# Flags that the reviewer turns on or off. For each flag and item, the latest record wins.
 Switch = Literal[
-    "resolved",  # a comment
-    "deleted",  # a comment, a request, or what remains of a withdrawn item
-    "viewed",  # a file
-    "put-away",  # a quiz
-    "dismissed",  # a lead
-    "paused",  # the queue
-    "by-path",  # the order of the files
-    "exam",  # the mode of answering
+    "resolved",  # applies to a comment
+    "deleted",  # applies to a comment, a request or a withdrawn item
+    "viewed",  # applies to a file
+    "put-away",  # applies to a quiz
+    "dismissed",  # applies to a lead
+    "paused",  # the agent's queue is paused
+    "by-path",  # files are sorted by path
+    "exam",  # results are hidden until a quiz is handed in
 ]
 
 
@@ -26,15 +27,15 @@ class AgentMark(Record):
     mark: Literal[
         "shown", "done", "fulfilled", "applied", "reverted", "withdrawn", "graded", "ready"
     ]
-    item: str  # empty for `ready`, which is of the review
-    closes: int | None = None  # seq of the last ask that was shown, or that it handles
+    item: str  # the id of the comment or other item; empty when the whole review is `ready`
+    closes: int | None = None  # handles the reviewer's requests up to this record number
     revision: int | None = None
     attempt: AttemptNumber | None = None
     grade: Grade | None = None
-    stamp: Stamp | None = None  # where an applied or reverted suggestion then stood
-    model: str | None = None  # the outside model that graded, if one did
-    body: Prose | None = None  # the agent's words on what is done, or on the round that is ready
-    checkpoint: CheckpointId = None  # the code when a comment was done
+    stamp: Stamp | None = None  # the suggestion's location once applied or reverted
+    model: str | None = None  # the model that graded, if reviewtool called one
+    body: Prose | None = None  # the agent's message with `done` or `ready`
+    checkpoint: CheckpointId = None  # the state of the code when a comment was marked done
     moved_to: str | None = None  # the amended commit that `ready` moves the review to
 
 
@@ -50,25 +51,26 @@ class ReviewerMark(Record):
     revision: int | None = None
     attempt: AttemptNumber | None = None
     grade: Grade | None = None
-    version: str | None = None  # of the viewed file, or of the comment being published
-    snapshot: str | None = None  # of the viewed file's new side
-    checkpoint: CheckpointId = None  # the code when it was viewed
-    base: str | None = None  # in place of that, a version-1 store has git's id of the old side
-    url: str | None = None  # of the published comment
-    through: int | None = None  # seq of the agent's last word that was seen
+    version: str | None = None  # the viewed file's version
+    snapshot: str | None = None  # digest of the viewed file's new side
+    checkpoint: CheckpointId = None  # the state of the code when the file was viewed
+    base: str | None = None  # git's id of the old side; version-1 stores have no checkpoint
+    url: str | None = None  # where an earlier release published the review's scorecard
+    through: int | None = None  # the record number of the latest agent message that was seen
 
 
 class Verdict(Record):
-    """On a suggestion, or with no item on the review. None takes the last one back."""
+    """A verdict on a suggestion, or on the review if `item` is empty. None undoes the last."""
 
     item: str = ""
     verdict: ReviewVerdict | SuggestionVerdict | None
     revision: int | None = None
     because: str | None = None  # the accepted suggestion that displaced this one
-    checkpoint: CheckpointId = None  # the code that the verdict on the review was given on
-    commit: str | None = None  # the one that that code stood on
-    uncommitted: bool = False  # it had edits on top of that commit
-    seen: str | None = None  # checkpoints of how much of it had been on screen; see `Looked`
+    checkpoint: CheckpointId = None  # the state of the code that was judged
+    commit: str | None = None  # the commit at HEAD when the verdict was given
+    uncommitted: bool = False  # there were uncommitted edits when the verdict was given
+    seen: str | None = None  # a checkpoint of the code that the reviewer had seen; see `Looked`
     read: str | None = None
     settles: tuple[str, ...] = ()  # comments that count as resolved while this approval stands
+    then: AfterApproval | None = None  # what the agent is to do with an approved change
     moved_to: str | None = None  # the amended commit that reopening moves the review to

@@ -20,7 +20,7 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def read_payload(data: bytes) -> list[Any]:
-    """The objects of one JSON object, an array or JSON Lines."""
+    """Parses a JSON object, a JSON array or JSON Lines into a list of values."""
     if len(data) > limits.PAYLOAD_BYTES:
         raise BadInput(f"The payload is over {limits.PAYLOAD_BYTES:,} bytes. Send it in parts.")
     values = list(_values(_unfenced(decode_text(data, "The payload"))))
@@ -45,7 +45,7 @@ def validate(model: type[M], given: Any, noun: str) -> M:
 
 
 def validate_each(model: type[M], items: list[Any], noun: str) -> tuple[dict[int, M], list[str]]:
-    """The valid items by index, and the problems of the others."""
+    """Validates each item. Returns the valid ones by index, and the problems of the rest."""
     if not 1 <= len(items) <= limits.ITEMS_PER_SUBMISSION:
         raise BadInput(f"Send 1 to {limits.ITEMS_PER_SUBMISSION:,} {noun}s at a time.")
     valid, problems = {}, []
@@ -120,7 +120,7 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         if name in fields and fields[name] != value:
             raise BadInput(f"One object gives {name!r:.64} twice, with different values. Keep one.")
         fields[name] = value
-    # Models write null for what they leave out. Only `file` gives it a meaning of its own.
+    # Drop nulls, which models write for omitted fields. A null `file` means the whole change.
     return {name: value for name, value in fields.items() if value is not None or name == "file"}
 
 

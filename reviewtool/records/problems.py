@@ -6,13 +6,13 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from reviewtool.anchors.anchor import Area
+from reviewtool.anchors.anchor import Area, Viewport
 from reviewtool.base import limits
 from reviewtool.records.citation import Citation
 from reviewtool.records.question import QUESTION_TYPES
 from reviewtool.records.tour import Chapter, Note
 
-# Names that agents reach for, which no spelling distance would find.
+# Wrong field names that agents often use, and that are too different for a spelling match.
 _SYNONYMS = {
     "path": "file",
     "filename": "file",
@@ -33,6 +33,7 @@ _SYNONYMS = {
 }
 _INNER: dict[str | int, type[BaseModel]] = {
     "area": Area,
+    "viewport": Viewport,
     "target": Citation,
     "see": Citation,
     "chapters": Chapter,

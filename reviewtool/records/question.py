@@ -1,8 +1,9 @@
-"""Questions, one class to a type."""
+"""The question types, with one class for each."""
 
 from collections.abc import Iterable, Sequence
-from typing import Annotated, Any, ClassVar, Literal, NamedTuple
+from typing import Annotated, Any, ClassVar, Literal
 
+from msgspec import Struct
 from pydantic import (
     BeforeValidator,
     Discriminator,
@@ -29,12 +30,13 @@ class BaseQuestion(Anchor):
     prompt: Prose
     why: Prose = Field(description="The explanation, shown after the answer")
     see: See = ()
+    run: Id | None = Field(default=None, description="A probe whose last line of output is the key")
     allow: tuple[Annotated[str, AnySpelling], ...] = Field(
         default=(), description="Lint rules to waive"
     )
 
     def substance(self) -> dict[str, Any]:
-        """What an answer rests on. A change to it makes a new revision."""
+        """The fields that an answer depends on. Changing any of them makes a new revision."""
         names = ("prompt", "options", "answer", "rubric", "exact")
         return {name: getattr(self, name, None) for name in names}
 
@@ -184,7 +186,7 @@ class DiagramQuestion(PickQuestion):
 
 
 def _not_a_number(answer: Any) -> Any:
-    # 0 could mean false, or the first option, which is True.
+    # Numbers are refused: 0 could mean false, or the first option, which is True.
     if not isinstance(answer, bool) and str(answer).strip().lower() not in ("true", "false"):
         raise ValueError("must be true or false")
     return str(answer).strip().lower() == "true"
@@ -251,10 +253,10 @@ Question = Annotated[
 
 
 def in_file(question: dict[str, Any], file: Any) -> dict[str, Any]:
-    """Hands a quiz's file down to a question as it was sent."""
+    """Gives a submitted question the quiz's `file`, unless it names its own."""
     if _type_of(question) != "locate":
         return {"file": file, **question}
-    # A card at the head of the quiz's file would tell where to look.
+    # Do not attach a `locate` question to the file, since that would give away where to look.
     cites_lines = "from_line" in question or "quote" in question
     own = {"file": file} if cites_lines else {"kind": "file"}
     targets = (
@@ -265,13 +267,13 @@ def in_file(question: dict[str, Any], file: Any) -> dict[str, Any]:
     return {**own, **question, **targets}
 
 
-class Choices(NamedTuple):
+class Choices(Struct, frozen=True):
     options: tuple[str, ...]
     right: frozenset[int]
 
 
 def choices_of(question: BaseQuestion) -> Choices | None:
-    """None unless the answer is picked from options."""
+    """The options and the right indexes. None if the question has no options."""
     if isinstance(question, PickQuestion | MultiQuestion):
         return Choices(question.options, frozenset(as_list(question.answer)))
     if isinstance(question, TrueFalseQuestion):
@@ -280,7 +282,7 @@ def choices_of(question: BaseQuestion) -> Choices | None:
 
 
 def spellings_of(question: BaseQuestion) -> tuple[str, ...]:
-    """Empty unless the answer is a typed value."""
+    """The accepted answers of a `predict` question. Empty for other types."""
     return tuple(map(str, question.answer)) if isinstance(question, PredictQuestion) else ()
 
 
@@ -289,14 +291,14 @@ def targets_of(question: BaseQuestion) -> tuple[Citation, ...]:
 
 
 def rubric_of(question: BaseQuestion) -> tuple[str, ...]:
-    """What a grader ticks. Empty if the answer is never graded."""
+    """The points that a grader checks. Empty if this type of question is never graded."""
     if spellings := spellings_of(question):
         return (f"It means the same as the key: {' or '.join(spellings)}",)
     return question.rubric if isinstance(question, WrittenQuestion) else ()
 
 
 def with_ids(questions: Sequence[Question], taken: Iterable[str] = ()) -> dict[str, Question]:
-    """By id. One that has none gets the next free one of q1, q2, ..."""
+    """The questions keyed by id. Each without an id gets the next free one of q1, q2, ..."""
     fresh = fresh_ids("q", {*taken, *(question.id for question in questions if question.id)})
     named = [q if q.id else q.model_copy(update={"id": next(fresh)}) for q in questions]
     return {str(question.id): question for question in named}

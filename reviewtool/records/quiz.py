@@ -10,6 +10,9 @@ from reviewtool.base.fields import Model, is_stored
 from reviewtool.records.fields import Id, Record
 from reviewtool.records.question import Question, in_file
 
+# The agent's reply when a change needs no quiz. Any other reply declines the request.
+NO_SURPRISES = "Nothing here would surprise you"
+
 
 class Quiz(Model):
     id: Id | None = Field(
@@ -36,23 +39,25 @@ class Quiz(Model):
 
 
 class QuizRecord(Quiz, Record):
-    """A line of quiz.jsonl. The mappings are by question id; a line written by hand has none."""
+    """A line of quiz.jsonl. Its dictionaries are keyed by question id, and may be empty."""
 
     id: Id
     stamps: dict[str, Stamp] = Field(default_factory=dict)
-    targets: dict[str, tuple[Stamp, ...]] = Field(default_factory=dict)  # of `locate` questions
+    # For each `locate` question, the lines that count as a right answer.
+    targets: dict[str, tuple[Stamp, ...]] = Field(default_factory=dict)
     see_stamps: dict[str, tuple[Stamp, ...]] = Field(default_factory=dict)
     revisions: dict[str, int] = Field(default_factory=dict)
-    # The passages of each code question's reference that the reviewer can read in the change.
+    # For each code question, the parts of its solution that are visible in the change anyway.
     public: dict[str, tuple[str, ...]] = Field(default_factory=dict)
-    # The questions that this submission gave, when it was a merge into the others.
+    # If this submission was merged into an existing quiz, the ids of the questions that it gave.
     merged: tuple[str, ...] | None = None
-    closes: int | None = None  # seq of the last ask of `request` that it handles
-    model: str | None = None  # the outside model that wrote it, if one did
-    note: str | None = None  # what that model was not shown, or what was dropped
-    checked: tuple[str, ...] = ()  # the questions that a guesser without the code got wrong
-    explains: bool = False  # its one question is the reviewer's "Explain it back"
-    lint: tuple[str, ...] = ()  # the rules that warned
+    closes: int | None = None  # answers the reviewer's request up to this record number
+    model: str | None = None  # the model that wrote the quiz, if reviewtool called one
+    note: str | None = None  # what the quiz's model was not shown, or what was dropped from it
+    checked: tuple[str, ...] = ()  # questions that a model without the code got wrong
+    guesser: str | None = None  # the model that tried an agent's quiz without seeing the code
+    explains: bool = False  # the quiz is the reviewer's own "Explain it back" question
+    lint: tuple[str, ...] = ()  # the names of the lint rules that warned
 
     @field_validator("questions")
     @classmethod

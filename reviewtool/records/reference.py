@@ -1,16 +1,16 @@
-"""Keeps a code question's reference out of what the reviewer reads."""
+"""Redacts a code question's reference solution from text that the reviewer reads."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 LEAK_CHARS = 30
-# Each character, and then white space as one, so that re-indenting lets nothing through.
+# Texts are compared twice: exactly, and with white space collapsed, to catch re-indented copies.
 _UNITS = (r"(?s).", r"\s+|\S")
 
 
 def without_reference(text: str, reference: str | None, known: Sequence[str] = ()) -> str:
-    """Cuts each run of LEAK_CHARS or more that the reference holds, unless it is `known` too."""
+    """Redacts each run of LEAK_CHARS or more that is in `reference` but not in `known`."""
     if not reference:
         return text
     cut = _shared(text, [reference])
@@ -23,7 +23,7 @@ def without_reference(text: str, reference: str | None, known: Sequence[str] = (
 
 
 def public_passages(reference: str, code: Iterable[str]) -> tuple[str, ...]:
-    """The stretches of the reference that stand in the code, and so are no secret."""
+    """The parts of the reference solution that also appear in `code`, and so are not secret."""
     flat = " ".join(reference.split())
     runs = set(_windows(flat))
     found = {run for text in code for run in _windows(" ".join(text.split())) if run in runs}
@@ -41,7 +41,7 @@ def _windows(text: str) -> Iterator[str]:
 
 
 def _shared(text: str, others: Sequence[str]) -> set[int]:
-    """The indexes of the characters of `text` that lie in a run which one of the others holds."""
+    """The indexes of the characters of `text` in any long run that one of `others` also has."""
     shared: set[int] = set()
     for unit in _UNITS:
         theirs = {run for other in others for run, _ in _runs(other, unit)}

@@ -7,7 +7,7 @@ from reviewtool.records.question import BaseQuestion, OptionsQuestion, choices_o
 
 
 def option_order(question: BaseQuestion, id: str, revision: int, attempt: int) -> list[int]:
-    """The same for one attempt at one revision, and another for the next attempt."""
+    """Shuffles the options. The order is stable for one attempt, and differs on the next."""
     if not isinstance(question, OptionsQuestion):
         choices = choices_of(question)
         return list(range(len(choices.options))) if choices else []

@@ -19,7 +19,7 @@ class Suggestion(Anchor):
 
     @classmethod
     def _lacks_quote(cls, info: ValidationInfo) -> bool:
-        return False  # `original` is its quote
+        return False  # `original` serves as the quote
 
     @field_validator("note", mode="before")
     @classmethod
@@ -67,10 +67,10 @@ class SuggestionRecord(Suggestion, Record):
     id: Id
     stamp: Stamp | None = None
     revision: int = 1
-    closes: int | None = None  # seq of the last ask of `request` that it handles
+    closes: int | None = None  # answers the reviewer's request up to this record number
 
     def substance(self) -> tuple[object, ...]:
-        """What a verdict rests on. A change to it makes a new revision."""
+        """The fields that a verdict depends on. Changing any of them makes a new revision."""
         return self.file, lines_of(self.original), lines_of(self.proposed)
 
 

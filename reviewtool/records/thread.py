@@ -1,6 +1,6 @@
 """The messages under any annotation."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from reviewtool.records.fields import Author, Prose, Record
 
@@ -8,12 +8,11 @@ from reviewtool.records.fields import Author, Prose, Record
 class Reply(Record):
     item: str
     body: Prose
-    key: str | None = None  # chosen by the page, so that a retry is no duplicate
-    closes: int | None = None  # the agent's: seq of the last ask that it handles
+    key: str | None = None  # an idempotency key, so that a retry makes no duplicate
+    closes: int | None = None  # an agent's reply answers the thread up to this record number
 
 
-@dataclass(frozen=True)
-class Message:
+class Message(Struct, frozen=True):
     author: Author
     body: str
     at: str

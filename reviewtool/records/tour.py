@@ -1,12 +1,12 @@
 """The agent's account of a change: a summary, chapters in reading order, and notes on lines."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 
 from reviewtool.anchors.anchor import Anchor, Path, Stamp
 from reviewtool.base import limits
-from reviewtool.base.fields import AtMost, Model
+from reviewtool.base.fields import AnySpelling, AtMost, Model
 from reviewtool.records.citation import See, as_list
 from reviewtool.records.fields import Id, Prose, Record
 
@@ -29,9 +29,23 @@ class Chapter(Model):
     notes: Annotated[tuple[Note, ...], AtMost(limits.NOTES)] = ()
 
 
+class Asked(Model):
+    quote: Prose = Field(description="One thing that the user asked for, in their exact words")
+    status: Annotated[Literal["done", "partly", "not-done"], AnySpelling]
+    body: Prose | None = Field(default=None, description="What is missing, and why")
+    see: See = ()
+
+
+class Unasked(Model):
+    body: Prose = Field(description="Something that you did beyond what was asked for")
+    see: See = ()
+
+
 class Tour(Model):
     title: Title | None = None
-    summary: Prose = Field(description="What was asked for, decided beyond that, and run")
+    summary: Prose = Field(description="What the change does, and what you did not check")
+    asked: Annotated[tuple[Asked, ...], AtMost(limits.ASKED)] = ()
+    unasked: Annotated[tuple[Unasked, ...], AtMost(limits.ASKED)] = ()
     chapters: Annotated[tuple[Chapter, ...], AtMost(limits.CHAPTERS)] = ()
     request: Id | None = Field(default=None, description="The id of the request that this answers")
 
@@ -40,9 +54,15 @@ class Tour(Model):
         return [note for chapter in self.chapters for note in chapter.notes]
 
     @property
+    def claims(self) -> dict[str, Asked | Unasked]:
+        """The `asked` and `unasked` entries, keyed by position, such as "asked.0"."""
+        asked = {f"asked.{n}": each for n, each in enumerate(self.asked)}
+        return asked | {f"unasked.{n}": each for n, each in enumerate(self.unasked)}
+
+    @property
     def text(self) -> str:
-        """Everything that the reviewer can read of it."""
-        parts = [self.title, self.summary]
+        """All of the agent's words that the reviewer can read in it."""
+        parts = [self.title, self.summary, *(each.body for each in self.claims.values())]
         for chapter in self.chapters:
             parts += [chapter.title, chapter.body, *(note.body for note in chapter.notes)]
         return "\n\n".join(filter(None, parts))
@@ -51,9 +71,11 @@ class Tour(Model):
 class TourRecord(Tour, Record):
     """A line of tour.jsonl. Its chapters' `files` are changed files, each named once."""
 
-    versions: dict[str, str] = Field(default_factory=dict)  # of those files, then
-    note_ids: tuple[str, ...] = ()  # in the order of `notes`; a line written by hand has none
+    # each file's version when the tour was written
+    versions: dict[str, str] = Field(default_factory=dict)
+    note_ids: tuple[str, ...] = ()  # each note's id, in order; empty if the record was hand-written
     stamps: tuple[Stamp, ...] = ()
-    see_stamps: dict[str, tuple[Stamp, ...]] = Field(default_factory=dict)  # by note id
-    closes: int | None = None  # seq of the last ask of `request` that it handles
-    model: str | None = None  # the outside model that wrote it, if one did
+    see_stamps: dict[str, tuple[Stamp, ...]] = Field(default_factory=dict)  # `see` links, by note
+    claim_stamps: dict[str, tuple[Stamp, ...]] = Field(default_factory=dict)
+    closes: int | None = None  # answers the reviewer's request up to this record number
+    model: str | None = None  # the model that wrote the tour, if reviewtool called one

@@ -1,1 +1,1 @@
-"""The use cases that every front end shares."""
+"""What can be done with a review. The command line, the page and the MCP server all call this."""

@@ -1,4 +1,4 @@
-"""Which review a command means when it names none. docs/commands.md states the rule."""
+"""Picks the review for a command that has no --review. docs/commands.md states the rule."""
 
 import shlex
 from collections.abc import Callable, Sequence
@@ -10,13 +10,13 @@ from reviewtool.sources.targets.checkout import Checkout
 from reviewtool.sources.targets.identity import belongs_to, is_same_subject, title_of
 
 
-def review_in_hand(
+def pick_review(
     git: Git, now: Checkout, served: Sequence[Review], latest: Callable[[], Review | None]
 ) -> Review | None:
-    """`served` begins with the one opened last. `latest` is the branch's, served or not."""
+    """Picks among the `served` reviews (newest first) and the branch's `latest` review."""
     if here := [review for review in served if _is_of_this_work(git, review, now)]:
         return _one_of(here)
-    # A plan is often opened before its branch is made, and a patch is of no branch.
+    # Reviews of a plan or a patch belong to no branch, so they are candidates on any branch.
     unbound = [review for review in served if not review.target.needs_git]
     own = latest()
     if own and (rivals := _unapproved(unbound)):
@@ -24,7 +24,7 @@ def review_in_hand(
     return own or (_one_of(unbound) if unbound else None)
 
 
-def unclear(summary: str, candidates: Sequence[Review]) -> BadInput:
+def ambiguous_review(summary: str, candidates: Sequence[Review]) -> BadInput:
     rows = (
         f"--review {shlex.quote(each.id)}  ({title_of(each.target, each.store.places.trusted)})"
         for each in candidates
@@ -38,7 +38,7 @@ def _is_of_this_work(git: Git, review: Review, now: Checkout) -> bool:
         return True
     if target.follows_checkout or not target.needs_git:
         return False
-    # Commits that were opened from elsewhere, and have been checked out since.
+    # A review of fixed commits also counts if those commits are now checked out.
     ref = target.head_ref or ""
     branch = ref.split("/", 3 if ref.startswith("refs/remotes/") else 2)[-1]
     return branch == now.branch or target.head == now.head
@@ -46,7 +46,7 @@ def _is_of_this_work(git: Git, review: Review, now: Checkout) -> bool:
 
 def _one_of(reviews: Sequence[Review]) -> Review:
     last = reviews[0]
-    # One that --fresh set aside may still be served.
+    # Ignore older reviews of the same target, which --fresh may have left running.
     rivals = [
         each
         for each in reviews[1:]
@@ -56,7 +56,7 @@ def _one_of(reviews: Sequence[Review]) -> Review:
         return last
     candidates = _unapproved([last, *rivals]) or [last]
     if len(candidates) > 1:
-        raise unclear("More than one review could be meant.", candidates)
+        raise ambiguous_review("More than one review could be meant.", candidates)
     return candidates[0]
 
 

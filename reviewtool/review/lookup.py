@@ -1,21 +1,24 @@
-"""Chooses the review that a command means, and makes one where there is none."""
+"""Finds the review that a command means, or creates one."""
 
+import os
 import shlex
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from string import digits
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from reviewtool.base.errors import BadInput, ReviewError
-from reviewtool.review.choice import review_in_hand, unclear
+from reviewtool.review.choice import ambiguous_review, pick_review
 from reviewtool.review.naming import given_name, store_named
 from reviewtool.review.review import Review
 from reviewtool.review.root import find_root, require_repository, root_for, root_or_none
 from reviewtool.sources.git import Git
+from reviewtool.sources.outgrown import is_outgrown
+from reviewtool.sources.resolver import resolve_target
 from reviewtool.sources.targets.branch_mark import ends_on_remade_branch
 from reviewtool.sources.targets.checkout import Checkout, current_checkout
 from reviewtool.sources.targets.identity import belongs_to, is_same_subject, name_for
@@ -23,25 +26,23 @@ from reviewtool.sources.targets.target import Target, TargetOptions, stored_targ
 from reviewtool.sources.workspaces import refuse_other_git_dir
 from reviewtool.store.attachments import unconverted_editions
 from reviewtool.store.catalogue import new_store, opening, stores_in
-from reviewtool.store.presence import running_server
+from reviewtool.store.presence import is_served
 from reviewtool.store.store import Store
 
 
-class Opened(Struct, frozen=True):
+class OpenedReview(Struct, frozen=True):
     review: Review
     resumed: bool
-    previous: str | None = None  # the id of the earlier review that was set aside
+    previous: str | None = None  # the id of the last review of this target, if this one is new
 
 
 def open_review(
     start: Path, options: TargetOptions, *, review_id: str | None = None, fresh: bool = False
-) -> Opened:
-    """For `serve`: resumes the target's review, or begins a new one."""
-    from reviewtool.sources.targets.resolver import resolve_target
-
+) -> OpenedReview:
+    """Resumes the review of the given target, or begins a new one. `serve` calls this."""
     found = root_or_none(start)
     if options.rev:
-        from reviewtool.sources.targets.plain import with_file_as_plain
+        from reviewtool.sources.plain.target import with_file_as_plain
 
         options = with_file_as_plain(found, start, options)
     asks_for_target = fresh or options != TargetOptions()
@@ -58,40 +59,43 @@ def open_review(
         earlier = _latest_of(root, target, is_default=options.is_default, fresh=fresh)
         if earlier and not fresh and _can_resume(earlier):
             earlier.store.sync()
-            _keep_patch(earlier.store, options.patch)
-            _bring_up_to_date(earlier, target)
+            if os.access(earlier.store.places.trusted, os.W_OK):  # a sandbox can't update it
+                _keep_patch(earlier.store, options.patch)
+                _bring_up_to_date(earlier, target)
             return _resume(earlier)
         store = new_store(root, name_for(target), {"target": target.to_json()})
         store.update_meta()
         _keep_patch(store, options.patch)
-        return Opened(Review(root, store), resumed=False, previous=earlier.id if earlier else None)
+        return OpenedReview(
+            Review(root, store), resumed=False, previous=earlier.id if earlier else None
+        )
 
 
 def find_review(
     start: Path, review_id: str | None, *, create: Literal["never", "if-none", "if-finished"]
 ) -> Review:
-    """For every command but `serve`. A review made here reaches the disk with its first record."""
+    """Finds the review for any command but `serve`. A new one is saved at its first write."""
     if name := given_name(review_id):
         return _taken_up(store_named(root_or_none(start), name))
     root = find_root(start)
     reviews = reviews_in(root)
-    served = [each for each in _readable(reviews, wanted=None) if running_server(each.store)]
-    found = _in_hand(root, reviews, served)
+    served = [each for each in _readable(reviews, wanted=None) if is_served(each.store)]
+    found = _current_review(root, reviews, served)
     if not found or found.target.needs_git:
         refuse_other_git_dir(root)
     if found and not (create == "if-finished" and found.state().verdict == "approved"):
         found.store.sync()
         return found
     if create == "never" and served:
-        raise unclear("What is checked out has no review, but other work is being served.", served)
+        raise ambiguous_review(
+            "What is checked out has no review, but other work is being served.", served
+        )
     if create == "never":
         raise ReviewError("There is no review of this branch yet. Open one with `reviewtool`.")
 
-    from reviewtool.sources.targets.resolver import resolve_target
-
     require_repository(root)
     target = resolve_target(root, root, TargetOptions())
-    # The name is chosen first: two commands at once then choose the same, or one finds the other's.
+    # Pick the name before searching, so two commands that race end up in the same review.
     store = new_store(root, name_for(target), {"target": target.to_json()})
     earlier = _latest_of(root, target, is_default=True, fresh=False)
     if earlier and _can_resume(earlier):
@@ -99,7 +103,7 @@ def find_review(
     return Review(root, store)
 
 
-def reopen_hint(opened: Opened) -> str | None:
+def reopen_hint(opened: OpenedReview) -> str | None:
     if opened.previous is None:
         return None
     command = f"reviewtool --review {shlex.quote(opened.previous)}"
@@ -107,16 +111,16 @@ def reopen_hint(opened: Opened) -> str | None:
 
 
 def reviews_in(root: Path) -> list[Review]:
-    """The one opened last comes first."""
+    """Returns the worktree's reviews, with the most recently opened first."""
     reviews = [Review(root, store) for store in stores_in(root)]
     for review in reviews:
-        with suppress(ReviewError):  # whoever uses that review is told
+        with suppress(ReviewError):  # the error comes up again if that review is used
             _convert_editions(review)
     return reviews
 
 
 def _convert_editions(review: Review) -> None:
-    """At once, while the repository still has the old sides that an edition only names."""
+    """Converts an older store's snapshots to checkpoints now, before git prunes what they need."""
     if keys := unconverted_editions(review.store.places):
         with review.checkpoints.lock:
             for key in keys:
@@ -124,25 +128,25 @@ def _convert_editions(review: Review) -> None:
 
 
 def _taken_up(store: Store) -> Review:
-    store.read_meta()  # refuses a newer store
+    store.read_meta()  # raises if a newer release wrote the store
     store.sync()
     _convert_editions(review := Review(store.places.root, store))
     return review
 
 
-def _resume(review: Review) -> Opened:
+def _resume(review: Review) -> OpenedReview:
     review.store.note_opened()
-    return Opened(review, resumed=True)
+    return OpenedReview(review, resumed=True)
 
 
-def _in_hand(root: Path, reviews: list[Review], served: list[Review]) -> Review | None:
+def _current_review(root: Path, reviews: list[Review], served: list[Review]) -> Review | None:
     if not reviews:
         return None
     git = Git(root)
     now = current_checkout(git) if (root / ".git").exists() else Checkout(None, None)
     readable = _readable(reviews, wanted=now.branch or "detached")
     here = (review for review in readable if _belongs_here(git, review, now))
-    return review_in_hand(git, now, served, latest=lambda: next(here, None))
+    return pick_review(git, now, served, latest=lambda: next(here, None))
 
 
 def _latest_of(root: Path, target: Target, *, is_default: bool, fresh: bool) -> Review | None:
@@ -159,7 +163,7 @@ def _latest_of(root: Path, target: Target, *, is_default: bool, fresh: bool) -> 
 
 
 def _readable(reviews: list[Review], wanted: str | None) -> Iterator[Review]:
-    """Passes over a damaged or newer review, unless it is named like the one wanted."""
+    """Skips reviews that cannot be read, but raises if one has a name like `wanted`."""
     for review in reviews:
         try:
             stored_target(review.store.read_meta())
@@ -176,32 +180,28 @@ def _letters(name: str) -> str:
 
 def _belongs_here(git: Git, review: Review, now: Checkout) -> bool:
     store = review.store
-    return belongs_to(
-        git, review.target, store.places.trusted, now, lambda: bool(running_server(store))
-    )
+    return belongs_to(git, review.target, store.places.trusted, now, lambda: is_served(store))
 
 
 def _can_resume(review: Review) -> bool:
-    from reviewtool.sources.targets.outgrown import is_outgrown
-
     state = review.state()
     if state.verdict or state.round > 1:
-        # Whatever follows a request for changes is the answer to it.
+        # After a request for changes, any later work on the branch belongs to this review.
         return state.verdict != "approved"
     git, target = Git(review.root), review.target
     return not (target.follows_checkout and is_outgrown(git, target, current_checkout(git)))
 
 
 def _bring_up_to_date(review: Review, target: Target) -> None:
-    """Takes in a pull request's new commits, and the branch that fixed commits are seen from.
+    """Updates a resumed review's stored target, such as for a pull request's new commits.
 
-    A running server takes in only the first, and it and the agent must see the same.
+    Other targets are left alone while served, or the agent and the page would see different code.
     """
-    if target.kind == "plain":  # its files keep their names, wherever it is resumed from
+    if target.kind == "plain":  # keep the stored paths, whichever folder it is resumed from
         typed = tuple(dict.fromkeys((*review.target.typed_paths, *target.typed_paths)))
         review.retarget(replace(review.target, branch=target.branch, typed_paths=typed))
     elif target.kind == "pr" or not (
-        target.follows_checkout or target == review.target or running_server(review.store)
+        target.follows_checkout or target == review.target or is_served(review.store)
     ):
         review.retarget(target)
 

@@ -1,4 +1,4 @@
-"""The review that `--review` names, and the command that opens one."""
+"""Resolves the name given to `--review`, and builds the command that reopens a review."""
 
 import os
 import shlex
@@ -17,7 +17,7 @@ def given_name(review_id: str | None) -> str | None:
 
 
 def store_named(root: Path | None, name: str) -> Store:
-    """By its id, its folder, or its folder's name in the data folder, which is unique."""
+    """Finds a review by its id, its folder's path, or its unique name in the data folder."""
     own = stores_in(root) if root else []
     if found := _called(name, own):
         return found[0]
@@ -43,7 +43,7 @@ def store_named(root: Path | None, name: str) -> Store:
 
 
 def command_for(store: Store) -> str:
-    """Opens the review from any folder, or gives its link if it is being served."""
+    """Returns a shell command that opens this review from any folder."""
     if store.places.is_gone:
         return shlex.join(["reviewtool", "--review", store.places.trusted.name])
     return shlex.join(["reviewtool", "-C", str(store.places.root), "--review", store.id])

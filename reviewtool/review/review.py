@@ -1,4 +1,4 @@
-"""One review: what it is of, and what has been said in it."""
+"""The `Review` class, which joins the code under review to the logs of what was said about it."""
 
 import shutil
 from collections.abc import Collection, Iterator
@@ -7,18 +7,22 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from threading import Event, Lock
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from reviewtool.checkpoints.checkpoint import Checkpoint
+from reviewtool.checkpoints.interdiff import as_change
+from reviewtool.checkpoints.repository import Checkpoints
 from reviewtool.diff.change import Change, Text
 from reviewtool.records.comment import CommentRecord
 from reviewtool.records.fields import Record, now
 from reviewtool.records.marks import Verdict
 from reviewtool.review.state.replay import Replay
 from reviewtool.review.state.state import State
+from reviewtool.runs.log import RunLog
+from reviewtool.sources.factory import open_source
 from reviewtool.sources.git import Git
-from reviewtool.sources.history import History
-from reviewtool.sources.source import Commit, Source, open_source
+from reviewtool.sources.history import CommitReader
+from reviewtool.sources.source import Commit, Source
 from reviewtool.sources.targets.amended import commit_target
 from reviewtool.sources.targets.comparison import CommitsGone
 from reviewtool.sources.targets.identity import title_of
@@ -27,9 +31,6 @@ from reviewtool.store.folders import META_NAME
 from reviewtool.store.log import Log
 from reviewtool.store.looked import read_looked
 from reviewtool.store.store import Store
-
-if TYPE_CHECKING:
-    from reviewtool.checkpoints.repository import Checkpoints
 
 R = TypeVar("R", bound=Record)
 
@@ -43,7 +44,7 @@ class Review:
         self._loaded: tuple[object, State] | None = None
         self._replay = Replay(store)
         self._replaying = Lock()
-        self.sent: list[Change] = []  # to a page, and not yet kept
+        self.sent: list[Change] = []  # diffs shown in a browser, and not yet saved
         self._moved: Target | None = None
         self._seen: tuple[str | None, Change | None] = None, None
 
@@ -56,13 +57,13 @@ class Review:
         return self.latest_target()
 
     def latest_target(self) -> Target:
-        """A pull request's moves with its head, and a commit's to the amended commit."""
+        """Reads the stored target. A review of one commit moves on to its amended version."""
         target = stored_target(self.store.read_meta())
         if target.kind != "commit" or not (moved_to := self.state().moved_to):
             return target
         if self._moved is None or self._moved.head != moved_to:
             git = Git(self.root)
-            is_commit = git.commit(moved_to) == moved_to  # the agent wrote it
+            is_commit = git.commit(moved_to) == moved_to  # the agent wrote this id, so check it
             self._moved = commit_target(git, target, moved_to) if is_commit else None
         return self._moved or target
 
@@ -81,14 +82,19 @@ class Review:
         return open_source(self.root, self.target, self.store.places.trusted, keeper=self)
 
     @cached_property
-    def checkpoints(self) -> "Checkpoints":
-        from reviewtool.checkpoints.repository import Checkpoints
+    def checkpoints(self) -> Checkpoints:
+        return Checkpoints(
+            self.store, CommitReader(Git(self.root)) if self.target.needs_git else None
+        )
 
-        return Checkpoints(self.store, History(Git(self.root)) if self.target.needs_git else None)
+    @cached_property
+    def runs(self) -> RunLog:
+        """The runs of the whole worktree. `Evidence` picks out those of this review."""
+        return RunLog(self.root)
 
     @cached_property
     def keeps_checkpoints(self) -> bool:
-        """A patch or a plain file can be reviewed where git is not installed."""
+        """False if git is not installed, which a review of a patch or a plain file allows."""
         return shutil.which("git") is not None
 
     @property
@@ -96,15 +102,15 @@ class Review:
         return self.store.places.is_gone
 
     def checkpoint(self, change: Change) -> str | None:
-        """Keeps this state of the code, and returns its id."""
+        """Saves this state of the code as a checkpoint, and returns its id."""
         if not self.keeps_checkpoints:
             return None
         with self.checkpoints.lock:
-            self.checkpoints.load(self._last_checkpoint())  # so that only edited files are read
+            self.checkpoints.load(self._last_checkpoint())  # warms the cache of file hashes
             return self.checkpoints.keep(self.checkpoints.record(change))[0]
 
     def change(self, only: Collection[str] | None = None) -> Change:
-        """As it stands, or as it was last seen if its code can no longer be found."""
+        """Returns the current diff, or the last one seen if its commits or worktree have gone."""
         if self.is_gone:
             return self._as_gone()
         if self.target.kind == "commit" and (target := self.latest_target()) != self.target:
@@ -127,7 +133,7 @@ class Review:
         return []
 
     def watch(self, stop: Event) -> Iterator[None]:
-        """As `Source.watch`. It waits for a worktree that has gone to come back."""
+        """Yields whenever the code may have changed. It waits for a missing worktree to return."""
         if self.is_gone:
             yield
         while self.is_gone:
@@ -136,7 +142,7 @@ class Review:
         yield from self.source.watch(stop)
 
     def state(self) -> State:
-        """The same object until a log changes."""
+        """Replays the logs. It returns the same object until a log changes."""
         with self._replaying:
             fingerprint = self.store.fingerprint()
             if self._loaded is None or self._loaded[0] != fingerprint:
@@ -145,14 +151,14 @@ class Review:
 
     @contextmanager
     def writing(self) -> Iterator["Writer"]:
-        self.state()  # parses outside the lock, and refuses a newer store before touching it
+        self.state()  # do the slow parsing, and the format check, before taking the lock
         with self.store.lock():
             yield (writer := Writer(self.store, self.state()))
             self.store.add(writer.records)
 
     def _as_gone(self) -> Change:
         notice = f"Its worktree, {self.root}, has gone, so this review can only be read."
-        if self.target.kind == "patch":  # which the store holds
+        if self.target.kind == "patch":  # the store has its own copy of the patch
             return replace(self.source.read(), notice=notice)
         if last := self._last_seen():
             return replace(last, notice=f"{notice} {_LAST_SEEN}")
@@ -166,8 +172,6 @@ class Review:
         return self._seen[1]
 
     def _as_change(self, checkpoint: Checkpoint) -> Change:
-        from reviewtool.checkpoints.interdiff import as_change
-
         with self.checkpoints.lock:
             change = as_change(self.checkpoints, checkpoint, None)
         return replace(change, title=title_of(self.target, self.store.places.trusted))
@@ -182,9 +186,9 @@ class Review:
 
 
 class Writer:
-    """Collects records, which are stored together when the block ends.
+    """Collects records, which are stored together at the end of `Review.writing`.
 
-    `state` is as it was when the store's lock was taken.
+    `state` is the review's state at the moment that the lock was taken.
     """
 
     def __init__(self, store: Store, state: State) -> None:
@@ -198,7 +202,7 @@ class Writer:
             self.records.setdefault(log, []).extend(map(self._numbered, records))
 
     def keep(self, *snapshots: Text | bytes | None) -> None:
-        """Call it first, so that no record ever names a snapshot that is not there."""
+        """Saves snapshots at once, so that they are on disk before any record names them."""
         for snapshot in dict.fromkeys(snapshots):
             if snapshot is not None:
                 self._store.save_snapshot(snapshot)

@@ -1,4 +1,4 @@
-"""Finds the folder that holds the store: a repository's root, or that of a patch or a plan."""
+"""Finds a review's root folder: the repository's, or the one that holds a patch or a plan."""
 
 import os
 from pathlib import Path
@@ -24,7 +24,7 @@ def find_root(start: Path) -> Path:
 
 def root_for(options: TargetOptions, start: Path, found: Path | None) -> Path:
     if options.plain:
-        # Not a store further up, which would mix the plans of unrelated folders.
+        # Outside git, ignore a store in a parent folder, or unrelated plans would share it.
         return found if found and (found / ".git").exists() else start.resolve()
     if options.patch is not None:
         return found or start.resolve()
@@ -45,7 +45,7 @@ def root_or_none(start: Path) -> Path | None:
         root = repository_root(start)
     except GitError:
         raise
-    except ReviewError:  # a patch can be reviewed without git
+    except ReviewError:  # git is not installed, which is fine for a patch
         if any((folder / ".git").exists() for folder in (start, *start.parents)):
             raise
         root = None
@@ -58,7 +58,7 @@ def root_or_none(start: Path) -> Path | None:
         )
         holders = (up for up in inside if os.path.lexists(up / STORE_NAME) or ids_for(up))
         return next(holders, None)
-    reviews_folder(root)  # refuses a symlink
+    reviews_folder(root)  # raises if the store is a symlink
     if Git(root).run("ls-files", "-z", "--", f":(icase,literal){STORE_NAME}"):
         raise ReviewError(
             f"This repository tracks {STORE_NAME}, so whoever wrote it could put words in your "

@@ -17,7 +17,7 @@ class Blobs:
         self._end: Callable[[], object] = lambda: None
 
     def sizes(self, ids: Collection[str]) -> dict[str, int]:
-        """Of those that git holds."""
+        """The size in bytes of each of these objects that git has."""
         if not ids:
             return {}
         output = self._git.run("cat-file", "--batch-check", stdin="\n".join([*ids, ""]).encode())
@@ -51,7 +51,7 @@ class Blobs:
         if len(header) != 3:
             return None
         if (size := int(header[2])) > limit:
-            self._stop()  # cheaper than reading past it
+            self._stop()  # restarting git is cheaper than reading a huge blob
             return None
         data = replies.read(size)
         if replies.read(1) != b"\n":

@@ -15,7 +15,7 @@ STORE_NAME = ".reviewtool"
 
 
 def is_private(path: str) -> bool:
-    """Whether it belongs to git or to reviewtool, and so to no change."""
+    """Whether the path is inside .git or .reviewtool, which are never part of a change."""
     parts = path.lower().split("/")
     return parts[0] == STORE_NAME or ".git" in parts
 
@@ -24,8 +24,8 @@ def is_within(path: str, filters: Sequence[str]) -> bool:
     return not filters or any(f"{path}/".startswith(f"{each}/") for each in filters)
 
 
-def stamp_of(status: os.stat_result | None) -> object:
-    """Differs once the file has been edited. None if it cannot be trusted to."""
+def edit_fingerprint(status: os.stat_result | None) -> object:
+    """A value that changes when the file is edited. None if the last edit is too recent to tell."""
     if status is None or stat.S_ISDIR(status.st_mode):
         return None
     # A second edit within one tick of the file system's clock would leave the same times.
@@ -42,7 +42,7 @@ class Disk:
     @property
     def roots(self) -> Sequence[str]:
         spellings = [str(self._root), str(self._root.resolve())]
-        # The shell's name for the current folder may lead through a symlink.
+        # $PWD may reach the root through a symlink, and an agent may cite paths that way.
         here = Path(os.environ.get("PWD", self._root))
         spellings += (str(up) for up in (here, *here.parents) if str(up.resolve()) in spellings[:2])
         return list(dict.fromkeys(spellings))
@@ -56,7 +56,7 @@ class Disk:
         return True
 
     def read(self, path: str, limit: int) -> bytes | None:
-        """None unless it is a regular file of at most `limit` bytes."""
+        """Reads a regular file. None if it is missing, of another type, or over `limit` bytes."""
         return self._read(path, limit, whole=True)
 
     def head(self, path: str, most: int) -> bytes:

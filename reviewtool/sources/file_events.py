@@ -1,4 +1,4 @@
-"""Tells when a repository's files, index or refs may have changed."""
+"""Watches a repository's files, index and refs for changes."""
 
 import os
 import sys
@@ -10,35 +10,36 @@ from pathlib import Path
 
 from reviewtool.base.errors import ReviewError
 from reviewtool.sources.disk import is_private
-from reviewtool.sources.git import Git, join_z, split_z
+from reviewtool.sources.git import Git, GitError, join_z, split_z
 
 POLL_SECONDS = 1.0
 _POLLS_BEFORE_RETRY = 30
 _SETTLE_SECONDS = 2.0
 _GIT_FILES = frozenset({"HEAD", "MERGE_HEAD", "index", "packed-refs", "config"})
 _GIT_FOLDERS = ("refs", "reftable", "info")
-# FSEvents starts again for each path that it is given, and fails or corrupts descriptors with many.
-# It watches a whole tree for the price of one folder, which inotify does not.
+# On macOS, FSEvents fails with many paths but watches a whole tree cheaply. With inotify, each
+# folder needs its own watch.
 _WATCHES_TREES = sys.platform == "darwin"
-# A watch cannot be added to, so new folders get a second one. Past these, it all starts again.
+# New folders go in a second watcher, since a running one is fixed. Past this many, both restart.
 _LATE_FOLDERS = 50
 _RULE_FILES = (".gitignore", ".gitattributes", ".gitmodules")
 
-# The work tree's files and folders that changed. None if anything may have.
+# The paths that changed in the work tree. None means that anything may have changed.
 Touched = frozenset[str] | None
 
 
 def watch_repository(
     git: Git, stop: threading.Event, *, work_tree: bool, also_when: Callable[[], bool] = bool
 ) -> Iterator[Touched]:
-    """`also_when` is asked a few times a second about changes that no file shows."""
+    """Yields after each change. `also_when` is polled, to report changes that touch no file."""
     while not stop.is_set():
         try:
             yield from _Watch(git, work_tree).run(stop, also_when)
-        except FileNotFoundError:  # a folder went between the scan and the watch
+        except FileNotFoundError:  # a folder was deleted while the watch was being set up
             if not stop.wait(0.1):
                 yield None
-        except (OSError, RuntimeError, UnicodeError, ReviewError):  # out of watches, say
+        # such as the inotify limit; fall back to polling
+        except (OSError, RuntimeError, UnicodeError, ReviewError):
             for _ in range(_POLLS_BEFORE_RETRY):
                 also_when()
                 yield None
@@ -49,7 +50,7 @@ def watch_repository(
 def _batches(
     folders: Iterable[Path], stop: threading.Event, *, wait: int, step: int
 ) -> Generator[set[Path], None, None]:
-    """An empty batch comes after `wait` ms. Any other ends once `step` ms pass quietly."""
+    """Yields sets of changed paths once `step` ms pass quietly, or an empty set after `wait` ms."""
     from watchfiles import watch
 
     batches = watch(
@@ -72,7 +73,7 @@ def _is_folder(path: Path) -> bool:
 
 
 class _Watch:
-    """Watches each folder by itself, so as not to enter ignored ones, unless trees come free."""
+    """One run of the watcher. On Linux it watches folders one by one, to skip ignored ones."""
 
     def __init__(self, git: Git, work_tree: bool) -> None:
         self._git = git
@@ -80,20 +81,20 @@ class _Watch:
         self._work_tree = work_tree
         self._git_folders = {git.folder.resolve(), git.common_folder.resolve()}
         self._ignored: dict[str, bool] = {}
-        self._tracked: set[str] = set()  # though ignored, and the folders that lead to them
+        self._tracked: set[str] = set()  # tracked files that .gitignore matches, and their parents
         self._submodules: set[str] = set()
         self._late: set[str] = set()
         self._late_batches: Generator[set[Path], None, None] | None = None
         self._folders = self._trees() if _WATCHES_TREES else self._scan()
 
     def run(self, stop: threading.Event, also_when: Callable[[], bool]) -> Iterator[Touched]:
-        """Ends when the watch must be set up again."""
+        """Yields the changes, and returns when the set of watched folders must be rebuilt."""
         try:
             with closing(_batches(self._folders, stop, wait=100, step=50)) as batches:
                 for number, batch in enumerate(batches):
                     late = next(self._late_batches, set()) if self._late_batches else set()
                     paths = self._that_matter(batch | late)
-                    # The first stands for whatever came before the watch.
+                    # The first batch always counts, to cover edits made before the watch began.
                     is_unknown = also_when() or number == 0
                     if not (is_unknown or paths):
                         continue
@@ -110,8 +111,8 @@ class _Watch:
                 self._late_batches.close()
 
     def _touched(self, paths: Collection[Path], stop: threading.Event) -> Touched:
-        """Watches any new folders first, so that no file in them falls between the two."""
-        # FSEvents may spell a path otherwise than git does, in its case or its accents.
+        """The changed paths. New folders are watched first, so that no file in them is missed."""
+        # FSEvents may report a path with different case or accents from git's, so list everything.
         if _WATCHES_TREES or any(self._git_folder_of(p) or p.name in _RULE_FILES for p in paths):
             return None
         if not self._watched().isdisjoint(paths):
@@ -127,7 +128,7 @@ class _Watch:
             self._late_batches = _batches(
                 [self._root / path for path in late], stop, wait=1, step=20
             )
-            next(self._late_batches, None)  # starts it
+            next(self._late_batches, None)  # the watcher starts on its first iteration
             self._late, late = late, self._tree_of(late)
             touched |= self._late
         return frozenset(touched)
@@ -158,9 +159,21 @@ class _Watch:
         if self._work_tree:
             self._ignored.clear()
             self._tracked = self._tracked_but_ignored()
-            listed = ("config", "-z", "-f", ".gitmodules", "--get-regexp", r"\.path$")
-            rows = split_z(self._git.run(*listed, ok=(0, 1, 128)))
-            self._submodules = {row.partition("\n")[2] for row in rows}
+            known, self._submodules = self._submodules, set(self._submodules_in(self._root))
+            for path in self._submodules - known:
+                with suppress(GitError):  # a commit there writes only to its git folder
+                    self._git_folders.add(Git(self._root / path).folder.resolve())
+            self._git_folders = set(filter(Path.is_dir, self._git_folders))
+
+    def _submodules_in(self, top: Path) -> Iterator[str]:
+        """Yields the paths of the submodules that are checked out, at any depth."""
+        if (top / ".gitmodules").is_file():
+            listed = ("config", "-z", "-f", str(top / ".gitmodules"), "--get-regexp", r"\.path$")
+            for row in split_z(self._git.run(*listed, ok=(0, 1, 128))):
+                tree = top / row.partition("\n")[2]
+                if top in tree.parents and tree.resolve() == tree and (tree / ".git").exists():
+                    yield self._relative(tree)
+                    yield from self._submodules_in(tree)
 
     def _trees(self) -> set[Path]:
         self._read_rules()
@@ -168,12 +181,12 @@ class _Watch:
         return {top for top in tops if tops.isdisjoint(top.parents)}
 
     def _scan(self) -> set[Path]:
+        self._read_rules()
         folders = set(self._git_folders)
         for top in (folder / name for folder in self._git_folders for name in _GIT_FOLDERS):
             folders.update(Path(folder) for folder, _, _ in os.walk(top))
         if not self._work_tree:
             return folders
-        self._read_rules()
         return folders | {self._root / path for path in self._tree_of([""])}
 
     def _tree_of(self, tops: Iterable[str]) -> set[str]:
@@ -217,7 +230,7 @@ class _Watch:
         ignored = set()
         if asked:
             command = ("check-ignore", "-z", "--stdin", "--no-index")
-            # It fails on a path whose folder has just become a symlink; that counts as a change.
+            # git exits 128 if a parent has just become a symlink. The path then counts as changed.
             ignored = set(split_z(self._git.run(*command, stdin=join_z(asked), ok=(0, 1, 128))))
         kept = [
             path
@@ -236,7 +249,7 @@ class _Watch:
         return {*files, *(str(folder) for file in files for folder in Path(file).parents)}
 
     def _let_git_finish(self, stop: threading.Event) -> None:
-        """Halfway through a checkout the files are another branch's, but HEAD is not yet."""
+        """Waits while index.lock is fresh, since in mid-checkout the files do not match HEAD."""
         with suppress(OSError):
             lock = self._git.folder / "index.lock"
             while 0 <= time.time() - lock.stat().st_ctime < _SETTLE_SECONDS:

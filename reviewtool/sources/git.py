@@ -1,4 +1,4 @@
-"""Runs git so that neither the user's settings nor a name can change what a command means."""
+"""Runs git with fixed settings, so that the user's config cannot change its output."""
 
 import hashlib
 import os
@@ -18,7 +18,7 @@ _SETTINGS = (
     "diff.autoRefreshIndex=true",
     "diff.suppressBlankEmpty=false",
     "i18n.logOutputEncoding=UTF-8",
-    "index.sparse=false",  # or `git diff` passes over the folders that are not checked out
+    "index.sparse=false",  # otherwise `git diff` skips folders that are not checked out
     "log.follow=false",
     "log.showRoot=true",
     "log.showSignature=false",
@@ -41,7 +41,7 @@ _CLEARED = frozenset(
 
 
 class GitError(ReviewError):
-    """git ran and failed."""
+    """A git command failed. `cause` is the last line of its error output."""
 
     def __init__(self, root: Path, said: str) -> None:
         super().__init__(f"git failed in {root}: {said}")
@@ -52,6 +52,11 @@ class Git:
     def __init__(self, root: Path, index: Path | None = None) -> None:
         self.root = root
         self._index = index
+
+    def with_index(self, index: Path) -> "Git":
+        other = Git(self.root, index)
+        other._layout = self._layout  # saves running `git rev-parse` again
+        return other
 
     def environment(self) -> dict[str, str]:
         return {name: value for name, value in os.environ.items() if name not in _CLEARED}
@@ -90,7 +95,7 @@ class Git:
         return output
 
     def ask(self, *args: str) -> str | None:
-        """The answer to a question that may have none."""
+        """Runs git and returns its output as text, or None if it fails or prints nothing."""
         try:
             return os.fsdecode(self.run(*args)).removesuffix("\n") or None
         except GitError:
@@ -100,10 +105,10 @@ class Git:
         return answer.split("\n") if (answer := self.ask(*args)) else []
 
     def commit(self, name: str | None) -> str | None:
-        """The id of the commit that a name stands for."""
+        """Resolves a revision to a commit id. None if there is no such commit."""
         if not name or name.startswith(("-", "^")) or "\0" in name:
             return None
-        if name.startswith(":/"):  # a search, which would take the suffix for a part of itself
+        if name.startswith(":/"):  # ":/text" would read "^{commit}" as part of the text
             name = self.ask("rev-parse", "--verify", "-q", name) or "-"
             return self.commit(name)
         return self.ask("rev-parse", "--verify", "-q", f"{name}^{{commit}}")
@@ -135,13 +140,13 @@ class Git:
     def _layout(self) -> list[str]:
         output = self.run("rev-parse", "--git-dir", "--git-common-dir", "--show-object-format")
         layout = os.fsdecode(output).split("\n")
-        if layout[2].startswith("--"):  # it echoes an option that it does not know
+        if layout[2].startswith("--"):  # an old git echoes an option that it does not know
             raise ReviewError("This git is too old. Install git 2.30 or later.")
         return layout
 
 
 def repository_root(start: Path) -> Path | None:
-    """None outside a repository. Any other refusal by git is an error."""
+    """The top folder of the repository at `start`, or None if there is no repository."""
     try:
         output = Git(start).run("rev-parse", "--show-toplevel")
     except GitError as error:

@@ -10,8 +10,8 @@ from pathlib import Path
 from reviewtool.diff.change import Change
 from reviewtool.diff.patch.file_diffs import tree_order
 from reviewtool.sources.blobs import Blobs
-from reviewtool.sources.diffing.changed_files import UNTRACKED_FILES, Listing, list_files
-from reviewtool.sources.diffing.contents import RepositoryContents, TextCache
+from reviewtool.sources.contents import RepositoryContents, TextCache
+from reviewtool.sources.diffing.changed_files import UNTRACKED_FILES, FileListing, list_files
 from reviewtool.sources.diffing.differ import Differ
 from reviewtool.sources.diffing.private_index import PrivateIndex
 from reviewtool.sources.diffing.relisting import Relister
@@ -19,7 +19,7 @@ from reviewtool.sources.diffing.unseen_edits import flagged_notice, unstaged_rem
 from reviewtool.sources.file_events import Touched, watch_repository
 from reviewtool.sources.git import Git, GitError, literal
 from reviewtool.sources.source import Commit
-from reviewtool.sources.targets.branch_mark import branch_mark, is_remade
+from reviewtool.sources.targets.branch_mark import branch_mark, was_recreated
 from reviewtool.sources.targets.checkout import Checkout, current_checkout, moved_to, note_move
 from reviewtool.sources.targets.comparison import Comparison, compare_checkout, compare_commits
 from reviewtool.sources.targets.target import Target
@@ -39,12 +39,12 @@ class RepositorySource:
         self._texts = TextCache()
         self._lock = threading.Lock()
         self._last: Change | None = None
-        self._comparison: Comparison | None = None  # of the last read
+        self._comparison: Comparison | None = None  # the two sides that were last diffed
         self._commits: tuple[Comparison | None, list[Commit]] = None, []
         self._watched = False
         self._relister = Relister(self._git, untracked=target.untracked)
-        self._listing: Listing | None = None  # the last that was diffed in full
-        # Only the watcher's thread knows what was touched. Any other must look at everything.
+        self._listing: FileListing | None = None  # the changed files, as last listed in full
+        # The touched paths are thread-local: only the watcher's thread may do a partial read.
         self._news = threading.local()
 
     def read(self, only: Collection[str] | None = None) -> Change:
@@ -53,7 +53,7 @@ class RepositorySource:
         with self._lock:
             attempt = 1
             while True:
-                # A file or a branch can move while git reads it.
+                # Retry if the checkout changes, or git fails, in the middle of the read.
                 try:
                     checkout = self._checkout()
                     comparison = self._compare(checkout)
@@ -94,9 +94,8 @@ class RepositorySource:
             for touched in watch_repository(
                 self._git, stop, work_tree=self.target.follows_checkout
             ):
-                news["touched"] = (
-                    None if news else touched
-                )  # the last news was never read, or not to the end
+                # If the last event was never handled, everything must be listed again.
+                news["touched"] = None if news else touched
                 yield
         finally:
             news.clear()
@@ -118,11 +117,11 @@ class RepositorySource:
         if checkout is None:
             return compare_commits(self._git, self.target)
         moved, mark = moved_to(self._folder)
-        is_other_work = moved and is_remade(self._git, self.target, moved, mark)
+        is_other_work = moved and was_recreated(self._git, self.target, moved, mark)
         return compare_checkout(self._git, self.target, checkout, None if is_other_work else moved)
 
     @contextmanager
-    def _listed(self, comparison: Comparison, touched: Touched) -> Iterator[Listing]:
+    def _listed(self, comparison: Comparison, touched: Touched) -> Iterator[FileListing]:
         if self._listing and touched is not None and self.target.reads_work_tree:
             with self._relister.relist(self._listing, comparison, touched) as listing:
                 if listing:
@@ -148,10 +147,10 @@ class RepositorySource:
             words += f", in {', '.join(target.paths)}"
         if not target.untracked:
             words += ", without untracked files"
-        if listing.trouble:
+        if listing.git_error:
             notices.append(
                 "Renames, and edits inside submodules, could not be looked for. "
-                f"git said: {listing.trouble}."
+                f"git said: {listing.git_error}."
             )
         if len(listing.deferred) > UNTRACKED_FILES // 10:
             notices.append(
@@ -175,7 +174,7 @@ class RepositorySource:
         )
 
     def _note_branch(self, checkout: Checkout | None) -> None:
-        """Lets `serve` find a running review again under the branch that it was taken to."""
+        """Records the branch that the work moved to, so that `serve` resumes this review there."""
         branch = checkout and checkout.branch
         if (
             self._watched

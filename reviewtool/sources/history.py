@@ -1,39 +1,54 @@
-"""Reads files of the repository's commits that are outside a change."""
+"""Reads files and renames from any commit of the repository."""
 
 from collections.abc import Collection
 
 from reviewtool.base import limits
+from reviewtool.diff.change import Text
 from reviewtool.sources.blobs import Blobs
-from reviewtool.sources.diffing.changed_files import shown
+from reviewtool.sources.diffing.changed_files import display_path
 from reviewtool.sources.git import Git, GitError, literal, split_z
 
-# With more paths than this, naming them costs more than listing the whole tree.
+# Past this many paths, it is faster to list the whole tree than to pass each path.
 _NAMED_PATHS = 500
 
 
-class History:
+class CommitReader:
     def __init__(self, git: Git) -> None:
         self._git = git
         self._blobs = Blobs(git)
 
     def entries(self, commit: str, paths: Collection[str]) -> dict[str, str] | None:
-        """The "MODE ID" of those of the paths that it has. None if git no longer has it."""
+        """Maps each of these paths in the commit to its "MODE ID". None if the commit is gone."""
         if not paths:
             return {}
-        # A name that is not UTF-8 is spelled otherwise in git.
+        # A non-ASCII path may have been decoded from other bytes, so it cannot be passed to git.
         can_name = len(paths) <= _NAMED_PATHS and all(path.isascii() for path in paths)
         try:
             output = self._git.run("ls-tree", "-rz", commit, "--", *literal(paths) * can_name)
         except GitError:
             return None
         rows = (row.replace("\t", " ", 1).split(" ", 3) for row in split_z(output))
-        return {shown(path): f"{mode} {id}" for mode, _, id, path in rows if shown(path) in paths}
+        return {
+            display_path(path): f"{mode} {id}"
+            for mode, _, id, path in rows
+            if display_path(path) in paths
+        }
+
+    def texts(self, commit: str, paths: Collection[str]) -> dict[str, Text]:
+        """Those of the paths that are text files in it."""
+        from reviewtool.diff.patch.hunks import text_of
+
+        files = (self.entries(commit, paths) or {}).items()
+        data = ((path, self._blobs.read(x.split()[1], limits.FILE_BYTES)) for path, x in files)
+        return {path: text for path, each in data if (text := text_of(each))}
 
     def renames(self, old: str, new: str) -> dict[str, str]:
-        """Each renamed file's new path, by its old one."""
+        """Maps old paths to new paths, for the files renamed between two commits."""
         options = ("-r", "-z", "-M", "-l1000", "--diff-filter=R", "--name-status")
         try:
-            fields = list(map(shown, split_z(self._git.run("diff-tree", *options, old, new))))
+            fields = list(
+                map(display_path, split_z(self._git.run("diff-tree", *options, old, new)))
+            )
         except GitError:
             return {}
         return dict(zip(fields[1::3], fields[2::3], strict=True))

@@ -13,10 +13,10 @@ from reviewtool.diff.patch.file_diffs import file_of, is_bitmap, tree_order, ver
 from reviewtool.diff.patch.hunks import shown_text
 from reviewtool.diff.patch.reader import Patch, parse_patch
 from reviewtool.diff.patch.sections import Section
-from reviewtool.sources.diffing.contents import TextCache
+from reviewtool.sources.contents import TextCache
 from reviewtool.sources.diffing.sides import POINTER_START
 from reviewtool.sources.disk import STORE_NAME, Disk, is_private, is_within
-from reviewtool.sources.peekable import ChangedFiles
+from reviewtool.sources.peekable import ChangeOnlyContents
 from reviewtool.sources.source import Commit
 from reviewtool.sources.targets.target import Target
 
@@ -42,7 +42,7 @@ class PatchSource:
         stop.wait()
 
     def close(self) -> None:
-        """A patch holds nothing open."""
+        """Does nothing, since no file or process is kept open."""
 
     def _load(self) -> tuple[Change, tuple[str, ...]]:
         with self._lock:
@@ -96,7 +96,7 @@ def _file(section: Section) -> FileDiff:
     return file
 
 
-class _PatchContents(ChangedFiles):
+class _PatchContents(ChangeOnlyContents):
     def __init__(self, disk: Disk, sections: dict[str, Section], files: list[FileDiff]) -> None:
         super().__init__(files)
         self._disk = disk
@@ -112,7 +112,7 @@ class _PatchContents(ChangedFiles):
             return None
         whole = file.status in ("added", "deleted")
         key = (file.version, side)
-        return self._texts.get(key, lambda: shown_text(file.hunks, side, whole=whole))
+        return self._texts.get_or_load(key, lambda: shown_text(file.hunks, side, whole=whole))
 
     def data(self, file: FileDiff, side: Side) -> bytes | None:
         text = self.text(file, side) if file.content == "text" else None

@@ -1,6 +1,6 @@
-"""Which files may be read beyond the diff. docs/security.md states the rule, and this holds it.
+"""Decides which files outside the diff may be opened ("peeked at"). See docs/security.md.
 
-Every `Contents` takes its peeking from a class here, so nothing else decides what a link reaches.
+Every `Contents` inherits these methods, so this is the only place that grants that access.
 """
 
 import os
@@ -8,24 +8,24 @@ import re
 from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 from time import monotonic
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from reviewtool.base import limits
+from reviewtool.base.fingerprint import fingerprint
 from reviewtool.base.secret_files import has_private_key, has_secret_name
-from reviewtool.diff.change import Contents, FileDiff, Side, Text
-from reviewtool.diff.matches import ANY_SUFFIX, Matches, Suffix
+from reviewtool.diff.change import ANY_SUFFIX, Contents, FileDiff, Matches, Side, Suffix, Text
 from reviewtool.diff.patch.hunks import text_of
 from reviewtool.sources.blobs import Blobs
-from reviewtool.sources.diffing.changed_files import Entry, Listing, shown, status_of
+from reviewtool.sources.diffing.changed_files import FileEntry, FileListing, display_path, status_of
 from reviewtool.sources.diffing.conversion import Reading
 from reviewtool.sources.diffing.differ import Diffed
-from reviewtool.sources.diffing.private_index import identity_of
 from reviewtool.sources.diffing.sides import LFS, Sides
 from reviewtool.sources.diffing.withholding import reason_to_withhold
 from reviewtool.sources.disk import is_private, is_within
 from reviewtool.sources.git import Git, literal, split_z
 
-_REGULAR = "100"  # how a mode starts, unless it is a symlink's or a submodule's
+_REGULAR = "100"  # the mode prefix of a regular file, as opposed to a symlink or submodule
 # Prints each file's name, the lines that match and a blank line.
 _GREP = (
     *("grep", "-zIF", "--heading", "--break", "--threads=1"),
@@ -35,8 +35,8 @@ _ENCRYPTED = (":(attr:filter=git-crypt)", ":(attr:filter=crypt)")
 _AS_STORED = Reading()
 
 
-class ChangedFiles(Contents):
-    """Peeks at the change's own files and at no others, which is all that a patch has."""
+class ChangeOnlyContents(Contents):
+    """Allows access only to the changed files, which is all that a patch has."""
 
     def __init__(self, files: Collection[FileDiff]) -> None:
         self._changed = {
@@ -81,16 +81,16 @@ class ChangedFiles(Contents):
         return {path: source for path, source in sources if pattern.search(source)}
 
 
-class _Stored(NamedTuple):
-    path: str  # as the file system spells it
-    id: str  # "" if it is to be read from the work tree
+class _Stored(Struct, frozen=True):
+    path: str  # the raw file-system path
+    id: str  # the file's blob id, or "" to read it from the work tree
 
 
-class RepositoryFiles(ChangedFiles):
-    """Peeks at the change's files, and at those that git tracks."""
+class RepositoryFiles(ChangeOnlyContents):
+    """Allows access to the changed files, and to tracked files that hold no secrets."""
 
     def __init__(
-        self, git: Git, blobs: Blobs, listing: Listing, diffed: Collection[Diffed]
+        self, git: Git, blobs: Blobs, listing: FileListing, diffed: Collection[Diffed]
     ) -> None:
         super().__init__(files := [each.file for each in diffed])
         self._converted = {each.file.path for each in diffed if each.reading != _AS_STORED}
@@ -122,13 +122,13 @@ class RepositoryFiles(ChangedFiles):
         return sorted([*super().files_called(name), *others])
 
     def _read(self, path: str, limit: int) -> bytes | None:
-        """The only way to a file that the diff does not show."""
+        """Reads a file outside the diff, after all access checks. None if it is refused."""
         stored = self._others.get(path)
         if stored is None or is_private(path) or not is_within(stored.path, self._within):
             return None
         if self._is_withheld(stored.path):
             return None
-        entry = Entry(stored.path, stored.path, old_id=stored.id)
+        entry = FileEntry(stored.path, stored.path, old_id=stored.id)
         if path in self._listed:
             return self._bytes.find(entry, "old" if stored.id else "new", limit, LFS)
         if has_secret_name(path) or stored.path in self._ignored_or_encrypted():
@@ -137,7 +137,7 @@ class RepositoryFiles(ChangedFiles):
         return None if data is None or has_private_key(data) else data
 
     def _is_withheld(self, path: str) -> bool:
-        """Asks of the file as it is now, which may not have been diffed, or read to its end."""
+        """Whether this is an untracked file with secrets, judged by its current content."""
         status = status_of(self._repository, path) if path in self._deferred else None
         root = self._repository.root
         return bool(status and reason_to_withhold(root, path, status, self._within))
@@ -156,36 +156,36 @@ class RepositoryFiles(ChangedFiles):
         )
         prefix = f"{head}:" if side == "commit" else ""
         files = (each.partition("\n") for each in os.fsdecode(output).split("\n\n"))
-        lines = {shown(path.removeprefix(prefix)): rows for path, _, rows in files}
-        # How git matches beyond ASCII depends on the locale and on a file's encoding.
+        lines = {display_path(path.removeprefix(prefix)): rows for path, _, rows in files}
+        # Search a changed file ourselves if git cannot, as for non-ASCII text in some locales.
         own = self._changed.keys() - (self._greppable if text.isascii() else set())
-        # Not a forgotten node_modules, whose files are read only when someone looks at them.
-        read = filter(among.admits, own - set(map(shown, self._deferred)))
+        # Skip deferred untracked files, since there may be thousands of them.
+        read = filter(among.admits, own - set(map(display_path, self._deferred)))
         found = {path: lines[path] for path in lines.keys() - own}
         return found | self._read_through(read, text, whole_word)
 
     @cached_property
     def _greppable(self) -> set[str]:
-        """The files in which git sees the lines that the reviewer does."""
+        """The files that `git grep` can search, because it sees the same text as the reviewer."""
         on_disk = self._state.new_side == "work-tree"
         paths = (each.path for each in self._tracked if not (on_disk and each.id))
-        return {shown(path) for path in paths if "\n" not in path} - self._converted
+        return {display_path(path) for path in paths if "\n" not in path} - self._converted
 
     @cached_property
     def _others(self) -> dict[str, _Stored]:
-        """The regular files at the reviewed state, less those that were diffed."""
-        files = {shown(each.path): each for each in self._tracked} | self._listed
-        gone = {shown(entry.path) for entry in self._entries if not entry.new_path}
+        """The regular files on the new side that are not in the diff, by display path."""
+        files = {display_path(each.path): each for each in self._tracked} | self._listed
+        gone = {display_path(entry.path) for entry in self._entries if not entry.new_path}
         return {path: files[path] for path in files.keys() - self._diffed_paths - gone}
 
     @cached_property
     def _listed(self) -> dict[str, _Stored]:
-        """The whole change, of which a command may have had only a few files diffed."""
+        """All changed regular files, including those that this command did not diff."""
         on_disk = self._state.new_side == "work-tree"
         regular = (entry for entry in self._entries if entry.new_mode.startswith(_REGULAR))
         files = [_Stored(entry.path, "" if on_disk else entry.new_id) for entry in regular]
         files += (_Stored(path, "") for path in self._deferred)
-        return {shown(each.path): each for each in files}
+        return {display_path(each.path): each for each in files}
 
     @cached_property
     def _tracked(self) -> list[_Stored]:
@@ -201,21 +201,22 @@ class RepositoryFiles(ChangedFiles):
                 mode, _, id = fields.split()
             else:
                 tag, mode, id, _ = fields.split()
-                # Edits that git was told to overlook are often local passwords.
+                # Read assume-unchanged and skip-worktree files from the index, since their
+                # local edits often hold passwords.
                 id = "" if side == "work-tree" and tag == "H" else id
             if mode.startswith(_REGULAR):
                 files.append(_Stored(path, id))
         return files
 
     def _ignored_or_encrypted(self) -> set[str]:
-        """A new rule need not alter the change, so git is asked again each second."""
-        now = int(monotonic()), identity_of(self._repository.common_folder / "info/exclude")
+        """The tracked files that are ignored or encrypted. It is cached for one second."""
+        now = int(monotonic()), fingerprint(self._repository.common_folder / "info/exclude")
         if self._excluded[0] != now:
             self._excluded = now, self._list_ignored_or_encrypted()
         return self._excluded[1]
 
     def _list_ignored_or_encrypted(self) -> set[str]:
-        """git tracks a file that was committed before a rule came to ignore it."""
+        """Asks git for them. A file that was committed before it was ignored is still tracked."""
         state, run = self._state, self._repository.run
         tree = [f"--with-tree={state.head or state.base}"] if state.new_side == "commit" else []
         ignored = run("ls-files", "-z", "--cached", "--ignored", "--exclude-standard", *tree)

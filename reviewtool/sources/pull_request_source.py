@@ -1,4 +1,4 @@
-"""A pull request's change, which keeps up with its head."""
+"""The source for a pull request, which follows new pushes to it."""
 
 import threading
 from collections.abc import Collection, Iterator
@@ -9,25 +9,25 @@ from time import time
 from reviewtool.base.errors import ReviewError
 from reviewtool.diff.change import Change
 from reviewtool.sources.file_events import watch_repository
-from reviewtool.sources.gh import find_pull_request
 from reviewtool.sources.git import Git
 from reviewtool.sources.git_source import RepositorySource
+from reviewtool.sources.github.commits import pull_request_target
+from reviewtool.sources.github.gh import find_pull_request
 from reviewtool.sources.source import Commit, TargetKeeper
-from reviewtool.sources.targets.pull_request import pull_request_target
 from reviewtool.sources.targets.target import Target
 
 ASK_SECONDS = 60
 
 
 class PullRequestSource:
-    """A new head is stored as the review's target, so that the page and the agent see the same."""
+    """Stores each new head as the review's target, so the page and the agent see the same code."""
 
     def __init__(self, root: Path, folder: Path, keeper: TargetKeeper) -> None:
         self._git = Git(root)
         self._keeper = keeper
         self._commits = RepositorySource(root, keeper.latest_target(), folder)
         self._asked_at = keeper.retargeted_at()
-        self._asked_about: str | None = None  # our copy of its branch, when GitHub was last asked
+        self._asked_about: str | None = None  # the local ref's commit when GitHub was last asked
         self._doubt: str | None = None
 
     def read(self, only: Collection[str] | None = None) -> Change:
@@ -50,7 +50,7 @@ class PullRequestSource:
         self._commits.close()
 
     def ask_if_due(self) -> bool:
-        """Whether the change may differ: GitHub was asked just now, here or by another process."""
+        """Asks GitHub for the head if that is due. True if the change may now differ."""
         if (stored_at := self._keeper.retargeted_at()) > self._asked_at:
             self._asked_at, self._doubt = stored_at, None
             return True
@@ -75,7 +75,7 @@ class PullRequestSource:
         self._asked_at = time()
 
     def _moved_branch(self, target: Target) -> str | None:
-        """Where our copy of its branch has moved to, or "" if it was pruned."""
+        """The remote-tracking branch's new commit. None if it has not moved, "" if pruned."""
         if target.head_ref is None or target.head_ref_was is None:
             return None
         tip = self._git.commit(target.head_ref) or ""

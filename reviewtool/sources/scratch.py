@@ -9,14 +9,14 @@ from pathlib import Path
 from reviewtool.base.errors import ReviewError
 from reviewtool.sources.git import Git
 
-MARKER_SIZE = 64  # of conflict markers, so that no line of a real file is taken for one
+MARKER_SIZE = 64  # conflict markers are this long, so that no real line looks like one
 _NO_SYSTEM = ("GIT_CONFIG_NOSYSTEM", "GIT_ATTR_NOSYSTEM")
 # Nothing is ever checked out, so no file name is dangerous.
 _CONFIG = "[core]\nbare = true\nprotectNTFS = false\nprotectHFS = false\n"
 
 
 class ScratchGit(Git):
-    """It reads no configuration, so no merge driver, filter or hook can run."""
+    """Runs git in a temporary repository with no config, so no driver, filter or hook can run."""
 
     def __init__(self) -> None:
         try:
@@ -25,6 +25,7 @@ class ScratchGit(Git):
             for name in ("objects/info", "objects/pack", "refs", "info"):
                 (root / name).mkdir(parents=True)
             (root / "HEAD").write_text("ref: refs/heads/none\n")
+            (root / ".gitignore").write_text("*\n")  # TMPDIR may be in the work tree
             (root / "config").write_text(_CONFIG)
             (root / "info/attributes").write_text(f"* conflict-marker-size={MARKER_SIZE}\n")
         except OSError as error:

@@ -1,64 +1,46 @@
-"""Where a review's change comes from."""
+"""The interface of a source: the object that reads and watches a review's change."""
 
 import threading
 from collections.abc import Collection, Iterator
-from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import Protocol
+
+from msgspec import Struct
 
 from reviewtool.diff.change import Change
 from reviewtool.sources.targets.target import Target
 
 
-class Commit(NamedTuple):
+class Commit(Struct, frozen=True):
     message: str
-    id: str = ""  # empty if it cannot be read on its own, as in a patch
+    id: str = ""  # empty for a commit in a patch, which git cannot look up
     parent: str = ""
-    merged: str = ""  # its second parent
+    merged: str = ""  # the second parent, for a merge commit
 
 
 class Source(Protocol):
     def read(self, only: Collection[str] | None = None) -> Change:
-        """The change as it stands. With `only`, files under other names may be left out.
+        """Reads the current change. With `only`, files with other paths may be left out.
 
-        Safe from any thread. A file that has not changed is the same object as last time.
+        It is thread-safe. An unchanged file is the same object as in the previous result.
         """
 
     def commits(self) -> list[Commit]:
-        """Those in the change, oldest first."""
+        """The commits in the change, oldest first."""
 
     def watch(self, stop: threading.Event) -> Iterator[None]:
-        """Blocks until `stop`, and yields whenever the change may differ.
+        """Yields whenever the change may differ, until `stop` is set.
 
-        That includes once on starting, for what was edited since the last read.
+        It also yields once at the start, to cover edits made since the last read.
         """
 
     def close(self) -> None: ...
 
 
 class TargetKeeper(Protocol):
-    """Where a target is stored. Another process may store a newer one."""
+    """Loads and saves a review's target, which another process may also update."""
 
     def latest_target(self) -> Target: ...
 
     def retarget(self, target: Target) -> None: ...
 
     def retargeted_at(self) -> float: ...
-
-
-def open_source(root: Path, target: Target, folder: Path, keeper: TargetKeeper) -> Source:
-    """`folder` is the review's own."""
-    if target.kind == "pr":
-        from reviewtool.sources.pull_request_source import PullRequestSource
-
-        return PullRequestSource(root, folder, keeper)
-    if target.kind == "patch":
-        from reviewtool.sources.patch_source import PatchSource
-
-        return PatchSource(root, target, folder)
-    if target.kind == "plain":
-        from reviewtool.sources.plain.source import PlainSource
-
-        return PlainSource(root, target)
-    from reviewtool.sources.git_source import RepositorySource
-
-    return RepositorySource(root, target, folder)

@@ -1,8 +1,9 @@
-"""Places where git would answer for another project than the one that the user is in."""
+"""Detects cases where git would find a different project from the one that the user is in."""
 
 import os
 from pathlib import Path
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from reviewtool.base.errors import BadInput
 from reviewtool.sources.git import Git, literal
@@ -17,8 +18,8 @@ _TOOLS = {
 }
 
 
-class Workspace(NamedTuple):
-    """Of another version-control tool."""
+class Workspace(Struct, frozen=True):
+    """A checkout of another version-control tool, such as Mercurial."""
 
     root: Path
     tool: str
@@ -32,7 +33,7 @@ class Workspace(NamedTuple):
 
 
 def other_workspace(start: Path, git_root: Path | None) -> Workspace | None:
-    """The one that `start` is in, unless git tracks its files too."""
+    """The other tool's workspace that holds `start`. None if git also tracks those files."""
     for folder in (start, *start.parents):
         if folder == git_root:
             break
@@ -44,12 +45,12 @@ def other_workspace(start: Path, git_root: Path | None) -> Workspace | None:
 
 
 def refuse_other_git_dir(root: Path | None) -> None:
-    """git is run without these variables, so they must not be what says where the project is."""
+    """Raises if GIT_DIR or GIT_WORK_TREE names another repository, since we ignore them."""
     for name in ("GIT_DIR", "GIT_WORK_TREE"):
         if value := os.environ.get(name):
             if root and (root / ".git").exists():
                 own = Git(root).folder if name == "GIT_DIR" else root
-                # A hook gets them relative to the root.
+                # In a git hook, they are relative to the root.
                 if own.resolve() in (Path(value).resolve(), (root / value).resolve()):
                     continue
             raise BadInput(

@@ -7,7 +7,7 @@ from reviewtool.sources.git import Git
 
 
 def sibling_worktrees(root: Path) -> list[Path]:
-    """The others that are still there. None outside a repository."""
+    """The repository's other worktrees that still exist. Empty outside a repository."""
     if not (root / ".git").exists():
         return []
     rows = Git(root).lines("worktree", "list", "--porcelain")

@@ -1,4 +1,4 @@
-"""The files beside the logs that never change once written. Each is named after its content."""
+"""Immutable files that the logs refer to: snapshots and git packs, named by their hashes."""
 
 import os
 import re
@@ -14,7 +14,7 @@ from reviewtool.store.folders import require_plain_folder
 from reviewtool.store.places import Places
 
 SNAPSHOTS, EDITIONS, OBJECTS = "snapshots", "editions", "objects"
-CONVERTED = "converted-editions"  # for each edition, the id of its checkpoint
+CONVERTED = "converted-editions"  # maps checkpoints of store format 1 to their converted ids
 PACKS = f"{OBJECTS}/pack"
 FOLDERS = (SNAPSHOTS, EDITIONS, PACKS)
 DIGEST = re.compile(r"[0-9a-f]{64}")
@@ -22,7 +22,7 @@ _INDEX = re.compile(r"pack-[0-9a-f]{40}\.idx")
 
 
 def save(places: Places, kind: str, name: str, data: bytes) -> None:
-    """In the data folder if that can be written, and else in the worktree."""
+    """Saves a file in the data folder if that is writable, and else in the worktree."""
     try:
         add(places.trusted / kind / name, data, durable=True)
     except StoreError:
@@ -39,7 +39,7 @@ def load_snapshot(places: Places, digest: str) -> bytes | None:
 
 
 def keep(copy: Path, data: Path) -> None:
-    """Takes in what the agent saved in the worktree, if it is what its name says."""
+    """Copies the agent's new files from the worktree to the data folder, verifying each hash."""
     for name in missing(SNAPSHOTS, copy, data):
         if (content := _checked(copy, name)) is not None:
             add(data / SNAPSHOTS / name, content, durable=True)
@@ -61,7 +61,7 @@ def unconverted_editions(places: Places) -> set[str]:
 
 
 def missing(kind: str, source: Path, target: Path) -> list[str]:
-    """A pack comes before its index."""
+    """The names in `source` that `target` lacks, with each pack before its index."""
     return sorted(set(_names(source / kind)).difference(_names(target / kind)), reverse=True)
 
 
@@ -73,7 +73,7 @@ def add(path: Path, data: bytes, *, durable: bool) -> None:
 
 
 def _indexed(name: str, pack: bytes) -> Iterator[Path]:
-    """The pack and a new index, or nothing if it is damaged. git trusts an index blindly."""
+    """Yields the pack and a rebuilt index, since an agent could forge one. Nothing if damaged."""
     with suppress(ReviewError, OSError):
         git = ScratchGit()
         (path := git.root / name).write_bytes(pack)

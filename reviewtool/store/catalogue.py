@@ -19,7 +19,7 @@ from reviewtool.store.store import Store
 
 
 def stores_in(root: Path) -> list[Store]:
-    """The one opened last comes first. Any that is only in the worktree is imported."""
+    """A worktree's reviews, last opened first. Any that is only in the worktree is imported."""
     data_folder.follow_move(root)
     folder = reviews_folder(root)
     ids = data_folder.ids_for(root).union(each.name for each in review_folders(root))
@@ -29,12 +29,12 @@ def stores_in(root: Path) -> list[Store]:
         if places.data is None:
             store.sync()
         elif places.origin:
-            data_folder.note_return(places.data, places.origin, root)
+            data_folder.update_origin(places.data, places.origin, root)
     return _latest_first(stores)
 
 
 def new_store(root: Path, name: str, meta: dict[str, Any]) -> Store:
-    """It reaches the disk with its first write."""
+    """A store for a new review. Nothing is created on disk until its first write."""
     folder = reviews_folder(root)
     kept = (id for id in data_folder.ids_for(root) if data_folder.find(root, folder / id))
     return Store(free_review_folder(root, name, kept), pending_meta=meta)
@@ -42,27 +42,32 @@ def new_store(root: Path, name: str, meta: dict[str, Any]) -> Store:
 
 @contextmanager
 def opening() -> Iterator[None]:
-    """One command at a time chooses between resuming a review and starting one."""
+    """A lock held while a command chooses between resuming a review and starting one."""
     with ExitStack() as held:
-        with suppress(StoreError):  # a sandbox, from which nothing can be served anyway
+        with suppress(StoreError):  # a sandbox cannot take the lock, but runs no server either
             held.enter_context(locked(data_folder.make() / "open.lock"))
         yield
 
 
 def every_store() -> list[Store]:
-    """Of every repository, as far as the data folder knows them."""
-    origins = ((data, data_folder.read_origin(data)) for data in data_folder.every_review())
-    return _latest_first(
-        [
-            Store(Path(origin.root, STORE_NAME, "reviews", data_folder.id_of(data)), data=data)
-            for data, origin in origins
-            if origin
-        ]
-    )
+    """All the reviews in the data folder, of any repository, last opened first."""
+    return _latest_first(list(filter(None, map(store_at, data_folder.every_review()))))
+
+
+def store_at(data: Path) -> Store | None:
+    """The store for a folder in the data folder. None if its origin.json is unreadable."""
+    if (origin := data_folder.read_origin(data)) is None:
+        return None
+    return Store(Path(origin.root, STORE_NAME, "reviews", data_folder.id_of(data)), data=data)
+
+
+def store_with_key(key: str) -> Store | None:
+    found = (data for data in data_folder.every_review() if data_folder.key_of(data) == key)
+    return next(map(store_at, found), None)
 
 
 def gone_stores(root: Path | None) -> list[Store]:
-    """Those whose worktree has gone: of the repository at `root`, or with None of any."""
+    """The reviews whose worktree was removed: in the repository at `root`, or in any if None."""
     here = origin_of(root) if root else None
     return [
         store
@@ -74,9 +79,9 @@ def gone_stores(root: Path | None) -> list[Store]:
 
 
 def _latest_first(stores: list[Store]) -> list[Store]:
-    """A folder that an agent copied or made up must not take the place of the reviewer's own."""
+    """Sorts by last opening. Imported reviews come last, since an agent could have forged one."""
 
     def rank(store: Store) -> tuple[bool, int, int, str]:
-        return not store.is_unvouched(), store.opened_at(), len(store.id), store.id
+        return not store.has_unverified_import(), store.opened_at(), len(store.id), store.id
 
     return sorted(stores, key=rank, reverse=True)

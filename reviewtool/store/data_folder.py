@@ -50,7 +50,7 @@ def write_origin(data: Path, origin: Origin) -> None:
 
 
 def meta_in(folder: Path) -> dict[str, Any]:
-    """Empty if it is missing or damaged."""
+    """The content of the folder's review.json. Empty if it is missing or damaged."""
     with suppress(StoreError, ValueError, RecursionError):
         if isinstance(meta := json.loads(read_file(folder / META_NAME) or b""), dict):
             return meta
@@ -58,22 +58,22 @@ def meta_in(folder: Path) -> dict[str, Any]:
 
 
 def every_review() -> list[Path]:
-    return [data for shelf in _folders_in(_shelves()) for data in _reviews_on(shelf)]
+    return [data for parent in _folders_in(_worktrees_folder()) for data in _reviews_in(parent)]
 
 
 def ids_for(root: Path) -> set[str]:
-    """Of the reviews that are or were at this path."""
-    return {id_of(data) for data in _reviews_on(_shelf(root))}
+    """The ids of the reviews that are, or were, in the worktree at this path."""
+    return {id_of(data) for data in _reviews_in(worktree_data_folder(root))}
 
 
 def find(root: Path, folder: Path) -> Path | None:
-    """The data of the review whose copy is, or was, in `folder`."""
+    """Finds the data folder of the review whose worktree copy is, or was, at `folder`."""
     copy, found = meta_in(folder), []
-    for data in _reviews_on(_shelf(root), folder.name):
+    for data in _reviews_in(worktree_data_folder(root), folder.name):
         origin, is_named = read_origin(data), key_of(data) == copy.get("key")
         if origin is None:
             found += [(True, True, data)] if is_named else []
-        # In a container, the agent has a data folder of its own. The reviewer's is another.
+        # An agent in a container has its own data folder, which must not replace the reviewer's.
         elif origin.is_of(root) and (origin.served or is_named or not copy.get("reviewed")):
             found.append((origin.served, is_named, data))
     return max(found)[2] if found else None
@@ -86,25 +86,25 @@ def make() -> Path:
 
 
 def begin(root: Path, id: str, origin: Origin) -> Path:
-    """A new review's folder, which counts once it has a review.json. The caller holds its lock."""
+    """Creates a review's data folder. It is ignored until review.json is written in it."""
     make()
-    make_folder(_shelf(root))
-    for unfinished in _folders_in(_shelf(root)):
+    make_folder(worktree_data_folder(root))
+    for unfinished in _folders_in(worktree_data_folder(root)):
         if id_of(unfinished) == id and not os.path.lexists(unfinished / META_NAME):
             shutil.rmtree(unfinished, ignore_errors=True)
-    data = _shelf(root) / f"{id}.{secrets.token_hex(6)}"
+    data = worktree_data_folder(root) / f"{id}.{secrets.token_hex(6)}"
     make_folder(data)
     write_origin(data, origin)
     return data
 
 
 def has_reviewer() -> bool:
-    """Whether anything was served with this data folder, as nothing is with a container's."""
+    """Whether any review was served from this data folder. False inside an agent's container."""
     return any(origin.served for origin in filter(None, map(read_origin, every_review())))
 
 
-def note_return(data: Path, origin: Origin, root: Path) -> None:
-    """The worktree was added or cloned again, and is the review's whatever it checks out next."""
+def update_origin(data: Path, origin: Origin, root: Path) -> None:
+    """Updates origin.json after the worktree was added or cloned again at the same path."""
     here = replace(origin_of(root), commit=origin.commit, served=origin.served)
     if origin.repository and (here.created, here.linked) != (origin.created, origin.linked):
         with suppress(StoreError):
@@ -112,9 +112,9 @@ def note_return(data: Path, origin: Origin, root: Path) -> None:
 
 
 def follow_move(root: Path) -> None:
-    """Brings along the reviews of a worktree or repository that was moved to `root`."""
+    """Moves the data of reviews whose worktree or repository has been moved to `root`."""
     keys = {str(meta_in(folder).get("key", "")) for folder in review_folders(root)} - {""}
-    own = _reviews_on(_shelf(root))
+    own = _reviews_in(worktree_data_folder(root))
     if own and keys <= set(map(key_of, own)):
         return
     here = origin_of(root)
@@ -122,8 +122,8 @@ def follow_move(root: Path) -> None:
         is_same = (origin.created, origin.linked) == (here.created, here.linked)
         if (origin.created and is_same) or (key_of(data) in keys and origin.is_of(root)):
             with suppress(StoreError), explained(data):
-                make_folder(_shelf(root))
-                moved = data.rename(_shelf(root) / data.name)
+                make_folder(worktree_data_folder(root))
+                moved = data.rename(worktree_data_folder(root) / data.name)
                 sync_folder(moved.parent)
                 write_origin(moved, replace(here, commit=origin.commit, served=origin.served))
 
@@ -135,21 +135,21 @@ def _left_behind() -> Iterator[tuple[Path, Origin]]:
             yield data, origin
 
 
-def _shelves() -> Path:
+def _worktrees_folder() -> Path:
     return data_folder() / "reviews"
 
 
-def _shelf(root: Path) -> Path:
-    return _shelves() / f"{slug(root.name)}-{sha256(os.fsencode(root)).hexdigest()[:12]}"
+def worktree_data_folder(root: Path) -> Path:
+    return _worktrees_folder() / f"{slug(root.name)}-{sha256(os.fsencode(root)).hexdigest()[:12]}"
 
 
-def _reviews_on(shelf: Path, id: str | None = None) -> list[Path]:
-    named = (data for data in _folders_in(shelf) if id in (None, id_of(data)))
+def _reviews_in(parent: Path, id: str | None = None) -> list[Path]:
+    named = (data for data in _folders_in(parent) if id in (None, id_of(data)))
     return [data for data in named if os.path.lexists(data / META_NAME)]
 
 
 def _folders_in(folder: Path) -> list[Path]:
-    """None if it cannot be read, as from a sandbox."""
+    """The folder's entries. Empty if it cannot be read, as from a sandbox."""
     try:
         return sorted(folder.iterdir())
     except OSError:

@@ -1,4 +1,4 @@
-"""The two ways to write a file so that a crash loses nothing that was acknowledged."""
+"""Crash-safe writes: replacing a file atomically, and appending lines with fsync."""
 
 import errno
 import fcntl
@@ -29,13 +29,15 @@ def explained(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         way_out = _WAYS_OUT.get(error.errno or 0, "Make the folder writable and try again.")
+        if error.errno in (errno.EROFS, errno.EPERM) and ".reviewtool" in path.parts:
+            way_out += " An agent in a sandbox must be started at the repository's root."
         raise StoreError(
             f"Could not write {path}: {error.strerror}. Nothing was changed. {way_out}"
         ) from error
 
 
 def read_file(path: Path) -> bytes | None:
-    """Never through a symlink: a rewrite would copy what it points at into the review."""
+    """Reads a file, or None if missing. A symlink is refused, since it could expose any file."""
     try:
         # Without O_NONBLOCK, a named pipe in a log's place would hang its reader.
         with os.fdopen(os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as file:
@@ -48,13 +50,13 @@ def read_file(path: Path) -> bytes | None:
 
 
 def replace_file(path: Path, data: bytes, *, durable: bool = True) -> None:
-    """Readers see the old content or the new, never a part. The mode is 0600."""
+    """Writes a file atomically with mode 0600, and removes stale temporary files beside it."""
     remove_leftovers(path.parent)
     add_file(path, data, durable=durable)
 
 
 def add_file(path: Path, data: bytes, *, durable: bool) -> None:
-    """As `replace_file`, but without looking through a crowded folder for leftovers."""
+    """Like `replace_file`, but skips the clean-up, which is slow in a large folder."""
     with explained(path):
         descriptor, temporary = _claim_temporary(path.parent)
         try:
@@ -72,12 +74,12 @@ def add_file(path: Path, data: bytes, *, durable: bool) -> None:
 
 
 def _claim_temporary(folder: Path) -> tuple[int, Path]:
-    """Its writer keeps it locked, which is how a leftover is told from a file in use."""
+    """Creates and locks a temporary file. The lock keeps `remove_leftovers` from deleting it."""
     while True:
         descriptor, name = tempfile.mkstemp(dir=folder, prefix=_TEMPORARY, suffix=".tmp")
-        with suppress(OSError):  # where nothing can be locked, nothing is removed either
+        with suppress(OSError):  # if locking is unsupported, `remove_leftovers` deletes nothing
             fcntl.flock(descriptor, fcntl.LOCK_EX)
-        if os.path.lexists(name):  # not taken for a leftover before it was locked
+        if os.path.lexists(name):  # it may have been deleted just before it was locked
             return descriptor, Path(name)
         os.close(descriptor)
 
@@ -92,12 +94,12 @@ def remove_leftovers(folder: Path) -> None:
 
 
 def append_lines(path: Path, lines: bytes) -> None:
-    """The caller holds the store's lock."""
+    """Appends lines and syncs them to disk. The caller holds the store's lock."""
     with explained(path):
         descriptor = os.open(path, os.O_RDWR | os.O_APPEND | os.O_CREAT | os.O_NOFOLLOW, 0o600)
         try:
             size = os.fstat(descriptor).st_size
-            # Otherwise the new record would fuse with a torn one, and both would be lost.
+            # End a half-written last line first, or the new record would be joined to it.
             if size and os.pread(descriptor, 1, size - 1) != b"\n":
                 lines = b"\n" + lines
             _write_or_undo(descriptor, lines, size)
@@ -139,12 +141,3 @@ def sync_folder(folder: Path) -> None:
             os.fsync(descriptor)
     finally:
         os.close(descriptor)
-
-
-def fingerprint(path: Path) -> tuple[int, int, int] | None:
-    """Differs once the file has been written again."""
-    try:
-        stat = path.stat()
-    except OSError:
-        return None
-    return stat.st_ino, stat.st_size, stat.st_mtime_ns

@@ -1,4 +1,4 @@
-"""Files that are reviewed whole, as they stood when they were first served."""
+"""Remembers the first version of a file that is reviewed whole, to show later edits."""
 
 from contextlib import suppress
 from hashlib import sha256
@@ -10,7 +10,7 @@ from reviewtool.store.store import Store
 
 
 def first_draft(store: Store, name: str, today: Text) -> Text:
-    """The text that is kept under this name. If none is, today's is kept from now on."""
+    """The text first saved under `name`. On the first call, it saves and returns `today`."""
     key = sha256(name.encode(errors="replace")).hexdigest()[:16]
     pointer = store.places.trusted / f"draft-{key}"
     digest = (read_file(pointer) or b"").decode(errors="replace")
@@ -18,7 +18,7 @@ def first_draft(store: Store, name: str, today: Text) -> Text:
         return today
     if draft := store.load_snapshot(digest):
         return draft
-    with suppress(ReviewError), store.lock():  # a full disk must not keep the file off the page
+    with suppress(ReviewError), store.lock():  # a full disk must not stop the file from showing
         store.save_snapshot(today)
         replace_file(pointer, today.digest.encode(), durable=False)
     return today

@@ -1,40 +1,78 @@
-"""Gives a review that is only in its worktree a place in the data folder."""
+"""Creates reviews, and imports into the data folder those that are only in a worktree.
 
-import json
+The caller holds the store's lock.
+"""
+
+import os
 import shutil
+import time
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 from msgspec.structs import replace
 
 from reviewtool.sources.git import Git
 from reviewtool.store import attachments, data_folder
-from reviewtool.store.durable import read_file, replace_file
-from reviewtool.store.folders import META_NAME
+from reviewtool.store.durable import StoreError, read_file, replace_file
+from reviewtool.store.folders import META_NAME, SERVER_LOCK
+from reviewtool.store.locks import is_held
 from reviewtool.store.log import Log
+from reviewtool.store.meta import STORE_VERSION, read_meta, write_meta
 from reviewtool.store.mirror import OPENED, REVIEWER_FILES
 from reviewtool.store.origin import origin_of
 from reviewtool.store.owned_logs import ReviewerLog
 from reviewtool.store.places import Places
 
-STORE_VERSION = 2
+
+def create_review(places: Places, logs: Sequence[Log[Any]], meta: dict[str, Any]) -> None:
+    """Creates the review unless another command just has. A sandbox writes only the worktree."""
+    places.use(data_folder.find(places.root, places.copy))
+    if not (places.trusted / META_NAME).exists():
+        write_meta(places.copy, meta)
+    if places.data is None and can_be_imported(places):
+        with suppress(StoreError):
+            _import_review(places, logs)
 
 
-def encode_meta(meta: dict[str, Any]) -> bytes:
-    return json.dumps(meta, indent=2).encode() + b"\n"
+def can_be_imported(places: Places) -> bool:
+    """False if the review already has a data folder elsewhere, such as outside this container."""
+    return "key" not in data_folder.meta_in(places.copy)
 
 
-def import_review(
-    places: Places, logs: Sequence[Log[Any]], meta: dict[str, Any], opened: int
-) -> None:
-    """All or nothing, and the worktree is only read. The caller holds the store's lock.
+def admit_reviewer(places: Places, logs: Sequence[Log[Any]]) -> None:
+    """Records that the reviewer uses this data folder, importing the review into it if needed."""
+    if places.data is None:
+        if is_held(places.copy / SERVER_LOCK):
+            raise StoreError(
+                f"Review {places.copy.name} is served outside this sandbox, container or account. "
+                "Use its page, or stop it first."
+            )
+        _import_review(places, logs)
+    if places.origin and not places.origin.served:
+        write_meta(places.trusted, {**read_meta(places), "reviewed": True})
+        data_folder.write_origin(places.trusted, replace(places.origin, served=True))
+        places.use(places.data)
 
-    An agent could have written the reviewer's records in it, so they are marked as imported.
+
+def opened_at(places: Places) -> int:
+    """When the review was last opened, or else created, in nanoseconds."""
+    with suppress(StoreError, ValueError):
+        return int(read_file(places.trusted / OPENED) or b"")
+    files = (places.trusted / name for name in (OPENED, META_NAME))
+    times = (file.lstat().st_mtime_ns for file in files if os.path.lexists(file))
+    return max(times, default=time.time_ns())
+
+
+def _import_review(places: Places, logs: Sequence[Log[Any]]) -> None:
+    """Copies a review from its worktree into the data folder, completely or not at all.
+
+    An agent could have forged the reviewer's records there, so they are marked as imported.
     """
-    root, copy = places.root, places.copy
+    root, copy, meta, opened = places.root, places.copy, read_meta(places), opened_at(places)
     origin = origin_of(root)
     if origin.repository:
-        # The base outlasts a rebase, which the head does not.
+        # Record the base commit, since a rebase discards the head.
         target = meta.get("target")
         base = target.get("base") if isinstance(target, dict) else None
         origin = replace(origin, commit=str(base) if base else Git(root).commit("HEAD"))
@@ -54,7 +92,7 @@ def import_review(
         if reviewers:
             last = max(log.read().last_seq for log in reviewers)
             meta |= {"reviewed": True, "imported_through": last}
-        replace_file(data / META_NAME, encode_meta(meta))
+        write_meta(data, meta)
     except BaseException:
         shutil.rmtree(data, ignore_errors=True)
         raise

@@ -1,7 +1,7 @@
-"""File locks, which the system frees when their holder dies.
+"""File locks, which the system releases when their holder dies.
 
-On flock itself, since lock libraries can only test a lock by taking it, and whoever looked at
-that moment would take the tester for a running server.
+This uses flock directly. Lock libraries test a lock by taking it exclusively, which would make the
+tester look like a running server to other processes.
 """
 
 import fcntl
@@ -18,7 +18,7 @@ _POLL = 0.005
 
 @contextmanager
 def holding(path: Path, seconds: float, busy: StoreError) -> Iterator[None]:
-    """Raises `busy` if the lock cannot be had in time."""
+    """Holds an exclusive lock on `path`. Raises `busy` if it is not free within `seconds`."""
     with explained(path):
         descriptor = os.open(path, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o600)
     try:
@@ -39,7 +39,7 @@ def is_held(path: Path) -> bool:
     except OSError:
         return False
     try:
-        # Shared, so that two who look at once do not take each other for the holder.
+        # A shared lock, so that two simultaneous checks do not block each other.
         return not _take(descriptor, fcntl.LOCK_SH)
     finally:
         os.close(descriptor)

@@ -3,7 +3,6 @@
 import codecs
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Generic, TypeVar
@@ -12,9 +11,10 @@ from msgspec import Struct
 from pydantic import ValidationError
 
 from reviewtool.base.fields import STORED
+from reviewtool.base.fingerprint import fingerprint
 from reviewtool.records.fields import Record
 from reviewtool.records.problems import describe
-from reviewtool.store.durable import StoreError, append_lines, fingerprint, read_file, replace_file
+from reviewtool.store.durable import StoreError, append_lines, read_file, replace_file
 
 R = TypeVar("R", bound=Record)
 
@@ -30,8 +30,7 @@ class BadLine(Struct, frozen=True):
         return f"{self.file} line {self.line} was skipped: {self.problem}"
 
 
-@dataclass(frozen=True)
-class Entries(Generic[R]):
+class Entries(Struct, Generic[R], frozen=True, dict=True):
     records: tuple[R, ...] = ()
     bad_lines: tuple[BadLine, ...] = ()
 
@@ -50,13 +49,13 @@ def refuse_if_newer(stored: Any, path: Path, known: int) -> None:
 
 
 class Log(Generic[R]):
-    appends = False  # a single record is appended; otherwise the file is rewritten
+    appends = False  # if True, one record is appended; otherwise the file is rewritten
 
     def __init__(self, path: Path, model: type[R]) -> None:
         self.name = path.name
         self._path = path
         self._model = model
-        # One tuple, so that threads never see the parts out of step.
+        # The cache is one tuple, so that another thread never sees it half updated.
         self._known: tuple[object, bytes, Entries[R]] = (None, b"", Entries())
 
     @property
@@ -71,7 +70,7 @@ class Log(Generic[R]):
         return read_file(self.path) or b""
 
     def read(self) -> Entries[R]:
-        """Parses only what was added since the last read."""
+        """All the records. Only lines that were added since the last read are parsed."""
         seen, known, entries = self._known
         current = self.fingerprint()
         if current == seen:
@@ -85,13 +84,13 @@ class Log(Generic[R]):
         return entries
 
     def add(self, records: Sequence[R]) -> None:
-        """The caller holds the store's lock."""
+        """Writes the records, all or none. The caller holds the store's lock."""
         lines = b"".join(map(encode, records))
-        # A kill can cut an append short, which must not leave part of a batch.
+        # A batch is never appended, since a crash could leave only some of its records.
         if self.appends and len(records) == 1:
             append_lines(self.path, lines)
             return
-        # Built from the bytes and not from the records, so that a damaged line survives.
+        # Copy the old bytes, not the parsed records, so that a damaged line is preserved.
         before = read_file(self.path) or b""
         gap = b"\n" if before and not before.endswith(b"\n") else b""
         replace_file(self.path, before + gap + lines)
@@ -108,7 +107,7 @@ class Log(Generic[R]):
         return Entries(tuple(records), tuple(bad_lines))
 
     def parse_line(self, line: bytes) -> R | str:
-        """The record, or what is wrong with it."""
+        """Parses one line into a record, or returns a string that says what is wrong."""
         try:
             stored = json.loads(line.removeprefix(codecs.BOM_UTF8).decode())
         except (ValueError, RecursionError):
@@ -123,5 +122,5 @@ class Log(Generic[R]):
 
 def encode(record: Record) -> bytes:
     fields = {"v": record.v, **record.model_dump(mode="json", exclude_unset=True)}
-    # ASCII, so that no tool takes U+2028 for the end of a line.
+    # Non-ASCII is escaped, so that no tool mistakes U+2028 for a line end.
     return json.dumps(fields, separators=(",", ":")).encode() + b"\n"

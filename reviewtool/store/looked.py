@@ -1,4 +1,4 @@
-"""What has been on the reviewer's screen. It is no log, so writing it wakes nobody."""
+"""Records what has been on the reviewer's screen. It is not a log, so writes cause no updates."""
 
 import msgspec
 
@@ -9,18 +9,18 @@ _NAME = "looked.json"
 
 
 class Looked(msgspec.Struct, frozen=True):
-    """The first three are checkpoints. `seen` and `read` are None until a page has reported."""
+    """The reviewer's reading progress. `shown`, `seen` and `read` are checkpoint ids."""
 
-    shown: str | None = None  # the code that a page last had
-    seen: str | None = None  # the change as it was first shown, with the edits seen since
-    read: str | None = None  # the base, with only those changed lines that were on screen
-    # The lines of `shown` that have been on screen, and are not yet in those two.
+    shown: str | None = None  # the checkpoint of the code that a page last displayed
+    seen: str | None = None  # a checkpoint: the change as first shown, plus later edits seen
+    read: str | None = None  # a checkpoint: the base, plus the changed lines that were on screen
+    # The line ranges of `shown` that were on screen, and are not yet merged into `seen` and `read`.
     lines: dict[str, list[tuple[int, int]]] = {}
-    leads: dict[str, str] = {}  # the summary, by key
+    leads: dict[str, str] = {}  # the summary of each automatic warning seen, by `Lead.key`
 
 
 def read_looked(store: Store) -> Looked:
-    """If the file is missing or damaged, nothing has been seen."""
+    """Loads the reading progress. A missing or damaged file means that nothing was seen."""
     try:
         return msgspec.json.decode(read_file(store.places.trusted / _NAME) or b"", type=Looked)
     except (msgspec.DecodeError, RecursionError):

@@ -1,31 +1,35 @@
-"""Brings a review's two folders into agreement. The caller holds the store's lock.
+"""Synchronises a review's data folder and its worktree copy. The caller holds the store's lock.
 
-Only the agent's records and attachments travel from the worktree to the data folder. Everything
-else in the worktree is overwritten from there.
+Only the agent's records and attachments are copied from the worktree to the data folder. Everything
+else in the worktree is overwritten from the data folder.
 """
 
+import os
 import re
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from reviewtool.base.fingerprint import fingerprint
+from reviewtool.sources.worktrees import is_stashed
 from reviewtool.store import attachments
 from reviewtool.store.durable import (
     StoreError,
     append_lines,
     explained,
-    fingerprint,
+    make_folder,
     read_file,
     replace_file,
 )
-from reviewtool.store.folders import META_NAME
+from reviewtool.store.folders import META_NAME, make_store_folder, require_plain_folder
 from reviewtool.store.log import Log
 from reviewtool.store.owned_logs import AgentLog, joined
+from reviewtool.store.places import Places
 from reviewtool.store.renumbering import renumbered
 
 OPENED, ORDER, SERVER, TOKEN = "opened", "reading-order", "server.json", "token"
-# Beside the logs, what an agent's commands read. review.json is last: it marks a copy as whole.
+# Other files that agent commands need. review.json is copied last, and marks a complete copy.
 REVIEWER_FILES = (
     *("change.patch", "model-calls.jsonl", "moved-to-branch"),
     *(OPENED, ORDER, SERVER, META_NAME),
@@ -34,71 +38,98 @@ _SEQ = re.compile(rb'"seq": ?(\d{1,18})')
 
 
 class Mirror:
-    def __init__(self, logs: Sequence[Log[Any]], data: Path, copy: Path) -> None:
-        self.data = data
-        self._copy = copy
+    def __init__(self, logs: Sequence[Log[Any]], places: Places) -> None:
+        self._places = places
+        self._copy = places.copy
         self._logs = logs
         self._agent_logs = [log for log in logs if isinstance(log, AgentLog)]
         reviewers = [log.name for log in logs if not isinstance(log, AgentLog)]
         self._files = [*reviewers, *REVIEWER_FILES]
         self._compared: dict[str, object] = {}
 
-    def signs(self) -> dict[str, object]:
-        """Differs once either folder has been written."""
+    @property
+    def _data(self) -> Path:
+        return self._places.trusted
+
+    def fingerprints(self) -> dict[str, object]:
+        """The fingerprints of each file in both folders, which change on any write."""
         names = [*attachments.FOLDERS, *(log.name for log in self._agent_logs), *self._files]
         return {
-            name: (fingerprint(self.data / name), fingerprint(self._copy / name)) for name in names
+            name: (fingerprint(self._data / name), fingerprint(self._copy / name)) for name in names
         }
 
     def is_due(self) -> bool:
-        return self.signs() != self._compared
+        return self.fingerprints() != self._compared
 
     def run(self, *, after_own_write: bool = False) -> None:
-        """It never fails. What it could not copy stays due, and readers merge the two."""
-        signs = self.signs()
-        changed = {name for name, sign in signs.items() if self._compared.get(name) != sign}
+        """Copies what changed. Errors are ignored, and the copy is tried again next time."""
+        if not (self._places.data and self._places.has_copy):
+            return
+        fingerprints = self.fingerprints()
+        changed = {name for name, now in fingerprints.items() if self._compared.get(name) != now}
         with suppress(StoreError):
             self._keep_agents_records(changed, after_own_write)
             self._update_copy(changed)
-            self._compared = signs
+            self._compared = fingerprints
+
+    def make_folders(self, *, restore: bool) -> bool:
+        """Creates the review's folder in the worktree if needed. True if it must be refilled."""
+        places = self._places
+        is_restoring = restore and self._can_restore()
+        if is_restoring or not (places.trusted / META_NAME).exists():
+            make_store_folder(places.root)
+            require_plain_folder(places.copy)
+            make_folder(places.copy)
+        elif restore and places.has_copy:
+            with suppress(StoreError):
+                make_store_folder(places.root)  # rewrites its .gitignore if that was deleted
+        return is_restoring
 
     def restore(self) -> None:
-        """Fills a copy that was removed."""
-        if token := read_file(self.data / TOKEN):
+        """Refills the worktree's copy from the data folder, as after `git clean`."""
+        if token := read_file(self._data / TOKEN):
             replace_file(self._copy / TOKEN, token)
         for log in self._agent_logs:
             if not (self._copy / log.name).exists():
-                _extend(self._copy / log.name, read_file(self.data / log.name) or b"")
-        self._update_copy(set(self.signs()))
+                _extend(self._copy / log.name, read_file(self._data / log.name) or b"")
+        self._update_copy(set(self.fingerprints()))
+
+    def _can_restore(self) -> bool:
+        """Whether to restore the copy. Not while it is stashed, or `git stash pop` would fail."""
+        places = self._places
+        if places.data is None or places.has_copy or places.is_gone:
+            return False
+        has_nowhere_else = not os.access(places.data, os.W_OK)  # as in a sandbox
+        return has_nowhere_else or not is_stashed(places.root, places.copy / META_NAME)
 
     def _keep_agents_records(self, changed: set[str], are_numbered_right: bool) -> None:
         with suppress(StoreError):  # a sandbox cannot write the data folder
             if not changed.isdisjoint(attachments.FOLDERS):
-                attachments.keep(self._copy, self.data)
+                attachments.keep(self._copy, self._data)
         logs = {log: log.kept_and_written() for log in self._agent_logs if log.name in changed}
         grown = {log: (kept, own) for log, (kept, own) in logs.items() if own != kept}
         if not grown:
             return
         for log in grown:
             log.read()  # refuses a line from a newer release
-        last_seq = max(_last_seq(read_file(self.data / log.name)) for log in self._logs)
+        last_seq = max(_last_seq(read_file(self._data / log.name)) for log in self._logs)
         taken = 0 if are_numbered_right else last_seq
         if all(_follows(kept, own, taken) for kept, own in grown.values()):
             with suppress(StoreError):
                 for log, (_, own) in grown.items():
-                    _extend(self.data / log.name, own)
+                    _extend(self._data / log.name, own)
             return
         compared = {log: log.compare(*log.kept_and_written()) for log in self._agent_logs}
         for log, lines in renumbered(compared, last_seq).items():
-            _extend(self.data / log.name, joined(lines))
+            _extend(self._data / log.name, joined(lines))
         for log in self._agent_logs:
-            _extend(self._copy / log.name, read_file(self.data / log.name) or b"")
+            _extend(self._copy / log.name, read_file(self._data / log.name) or b"")
 
     def _update_copy(self, changed: set[str]) -> None:
         for kind in changed.intersection(attachments.FOLDERS):
-            attachments.copy_all(kind, self.data, self._copy, durable=False)
+            attachments.copy_all(kind, self._data, self._copy, durable=False)
         for name in filter(changed.__contains__, self._files):
-            original, path = read_file(self.data / name), self._copy / name
+            original, path = read_file(self._data / name), self._copy / name
             if original is None:
                 with explained(path):
                     path.unlink(missing_ok=True)
@@ -112,13 +143,13 @@ def _last_seq(log: bytes | None) -> int:
 
 
 def _follows(kept: bytes, written: bytes, last_seq: int) -> bool:
-    """Whether the writer knew of every record that is kept. A line by hand has no number."""
+    """Whether `written` only adds records to `kept`, with sequence numbers above `last_seq`."""
     first = _SEQ.search(written, len(kept))
     return written.startswith(kept) and not (first and 0 < int(first[1]) <= last_seq)
 
 
 def _extend(path: Path, content: bytes) -> None:
-    """Appends where it can, so that whoever follows the file sees it only grow."""
+    """Sets the file's content, by appending if possible, so that `tail -f` keeps working."""
     before = read_file(path) or b""
     if before == content:
         return

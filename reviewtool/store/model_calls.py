@@ -1,4 +1,4 @@
-"""The log of calls to a model. It holds facts, never a prompt, a reply or a key."""
+"""The log of calls to a model. It holds timings and outcomes, never prompts, replies or keys."""
 
 from typing import Literal
 
@@ -31,9 +31,9 @@ Stage = Literal["starting", "waiting", "receiving", "received"]
 class ModelCall(Record):
     """Written when a call starts, and again under the same id when it ends."""
 
-    copy_of: None = Field(default=None, exclude=True)  # a call is never renumbered
+    copy_of: None = Field(default=None, exclude=True)  # unused: only agent logs are renumbered
     id: str
-    item: str  # the question that it is about, or else the request
+    item: str  # the id of the question, or else of the request, that the call is for
     need: str
     backend: str
     model: str | None = None
@@ -51,7 +51,7 @@ class ModelCall(Record):
 
 
 class CallLog:
-    """Kept out of `Store.logs`, so that a call does not change the review's state."""
+    """A review's model calls. It is not in `Store.logs`, so a call does not trigger a replay."""
 
     def __init__(self, store: Store) -> None:
         self._store = store

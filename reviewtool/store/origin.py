@@ -1,5 +1,7 @@
-"""Which worktree of which repository a review is of. A path alone cannot tell: either may move,
-and another repository may take its place."""
+"""Identifies the worktree and repository that a review belongs to.
+
+A path is not enough, since either may move, and another repository may take its place.
+"""
 
 import os
 from contextlib import suppress
@@ -13,26 +15,26 @@ from reviewtool.sources.git import Git
 
 class Origin(Struct, frozen=True):
     root: str
-    repository: str | None = None  # git's folder; None outside a repository
-    created: int | None = None  # when the repository was made, which a move does not change
-    linked: int | None = None  # when the worktree was added, unless it is the main one
-    branch: str | None = None  # checked out in that worktree
-    commit: str | None = None  # one that the repository had, by which a new clone is known
-    served: bool = False  # a reviewer has opened it with this data folder
+    repository: str | None = None  # the path of the .git folder; None outside a repository
+    created: int | None = None  # when the repository was created, which survives a move
+    linked: int | None = None  # when the worktree was added; None for the main one
+    branch: str | None = None  # the branch checked out in a linked worktree
+    commit: str | None = None  # a commit by which a fresh clone is recognised
+    served: bool = False  # a reviewer has opened the review from this data folder
 
     @property
     def main_worktree(self) -> str:
-        """Or the bare repository, or outside git the review's own folder."""
+        """The main worktree's path, or the bare repository's, or `root` outside git."""
         return self.repository.removesuffix("/.git") if self.repository else self.root
 
     def is_of(self, root: Path) -> bool:
-        """Whether the repository at `root` is the review's own."""
+        """Whether the worktree now at `root` is the one that this review was made in."""
         if self.repository is None:
             return root.is_dir()
         now = origin_of(root)
         if now.repository is None:
             return False
-        # A worktree that was added again in the same place is often for another task.
+        # A worktree that was re-created at the same path counts only if it has the same branch.
         is_same_task = self.branch is not None and self.branch == now.branch
         if self.linked not in (None, now.linked) and not is_same_task:
             return False
@@ -48,11 +50,11 @@ class Origin(Struct, frozen=True):
 
 
 def origin_of(root: Path) -> Origin:
-    """It starts no process, since a server asks several times a second."""
+    """Identifies the worktree at `root`. It reads files and runs no git, since it is polled."""
     folder, linked, branch = root / ".git", None, None
     if not os.path.lexists(folder):
         return Origin(str(root))
-    with suppress(OSError):  # only in a linked worktree or a submodule is it a file
+    with suppress(OSError):  # .git is a file only in a linked worktree or a submodule
         named = os.fsdecode(folder.read_bytes()).removeprefix("gitdir:").strip()
         folder = Path(os.path.normpath(root / named))
         if folder.parent.name == "worktrees":
@@ -63,7 +65,7 @@ def origin_of(root: Path) -> Origin:
 
 
 def _written_at(path: Path) -> int | None:
-    """For a file that git writes once and never again."""
+    """The file's mtime. For a file that git writes only once, that is its creation time."""
     try:
         return path.stat().st_mtime_ns
     except OSError:
@@ -72,5 +74,5 @@ def _written_at(path: Path) -> int | None:
 
 @lru_cache(maxsize=64)
 def _has_commit(root: Path, created: int | None, commit: str | None) -> bool:
-    """`created` is only part of the cache's key."""
+    """Whether the repository has the commit. `created` is passed only to key the cache."""
     return bool(Git(root).commit(commit))

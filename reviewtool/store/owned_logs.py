@@ -1,4 +1,4 @@
-"""Each log has one owner, whose folder it is written in, and a copy in the other folder."""
+"""The reviewer's logs, written in the data folder, and the agent's, written in the worktree."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -8,7 +8,8 @@ from typing import Generic
 
 from msgspec import Struct
 
-from reviewtool.store.durable import fingerprint, read_file
+from reviewtool.base.fingerprint import fingerprint
+from reviewtool.store.durable import read_file
 from reviewtool.store.log import Log, R
 from reviewtool.store.places import Places
 
@@ -20,7 +21,7 @@ class _OwnedLog(Log[R]):
 
 
 class ReviewerLog(_OwnedLog[R]):
-    """The worktree's copy is read only by an agent that cannot see the data folder."""
+    """A reviewer's log. Its worktree copy is read only if the data folder is out of reach."""
 
     @property
     def path(self) -> Path:
@@ -31,18 +32,18 @@ class ReviewerLog(_OwnedLog[R]):
         return super().content() if is_trusted else b""
 
 
-class Line(Struct, Generic[R], frozen=True):
+class LogLine(Struct, Generic[R], frozen=True):
     data: bytes  # without its line end
-    record: R | None  # None if the line is bad
+    record: R | None  # None if the line cannot be parsed
 
     @property
     def identity(self) -> str:
-        """The same for a line and its renumbered copy."""
+        """A hash that is the same for a line and for its renumbered copy."""
         return (self.record and self.record.copy_of) or sha256(self.data).hexdigest()[:24]
 
 
 class AgentLog(_OwnedLog[R]):
-    """Written in the worktree. What the data folder has kept counts even once it is lost there."""
+    """A log of the agent's. Reads merge the worktree's file with the data folder's backup."""
 
     appends = True
 
@@ -67,28 +68,29 @@ class AgentLog(_OwnedLog[R]):
 
     def compare(
         self, kept: bytes, written: bytes
-    ) -> tuple[list[Line[R]], list[Line[R]], list[Line[R]]]:
-        """The kept lines; the written ones that are among those; and the new ones.
+    ) -> tuple[list[LogLine[R]], list[LogLine[R]], list[LogLine[R]]]:
+        """Returns the backed-up lines, the worktree's lines that are among them, and its new lines.
 
-        Lines are matched by identity, since their positions differ once a log has gone back.
+        Lines are matched by hash, since positions differ after a log is reverted, as by `git
+        stash`.
         """
         own = list(self._lines(written))
         identities = {line.identity for line in own}
-        # Only a bad line can be taken out by hand.
+        # A damaged line that was deleted from the worktree is dropped. Valid records never are.
         old = [line for line in self._lines(kept) if line.record or line.identity in identities]
         unmatched = Counter(line.identity for line in old)
-        known: list[Line[R]] = []
-        new: list[Line[R]] = []
+        known: list[LogLine[R]] = []
+        new: list[LogLine[R]] = []
         for line in own:
             (known if unmatched[line.identity] > 0 else new).append(line)
             unmatched[line.identity] -= 1
         return old, known, new
 
-    def _lines(self, data: bytes) -> Iterator[Line[R]]:
+    def _lines(self, data: bytes) -> Iterator[LogLine[R]]:
         for line in filter(bytes.strip, data.split(b"\n")):
             record = self.parse_line(line)
-            yield Line(line, None if isinstance(record, str) else record)
+            yield LogLine(line, None if isinstance(record, str) else record)
 
 
-def joined(lines: list[Line[R]]) -> bytes:
+def joined(lines: list[LogLine[R]]) -> bytes:
     return b"".join(line.data + b"\n" for line in lines)

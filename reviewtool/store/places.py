@@ -1,16 +1,17 @@
-"""The two folders that hold a review."""
+"""Locates a review's files, which are in both the user's data folder and the worktree."""
 
 import os
 from pathlib import Path
+from zlib import crc32
 
 from reviewtool.store import data_folder
-from reviewtool.store.folders import META_NAME
+from reviewtool.store.folders import META_NAME, STORE_NAME
 
 
 class Places:
-    """`data` is in the user's data folder. It is None where that cannot be seen or written.
+    """A review's two folders. `data` is the one under the user's home, or None if not found.
 
-    `copy` is in the worktree, so it may vanish or go back in time, and an agent can write in it.
+    `copy` is in the worktree, so it may be deleted or reverted, and an agent can write to it.
     """
 
     def __init__(self, copy: Path, data: Path | None = None) -> None:
@@ -25,7 +26,7 @@ class Places:
 
     @property
     def is_gone(self) -> bool:
-        """The worktree was removed, or another repository stands in its place."""
+        """Whether the worktree was removed, or replaced by another repository."""
         return self.origin is not None and not self.origin.is_of(self.root)
 
     @property
@@ -35,12 +36,12 @@ class Places:
 
     @property
     def trusted(self) -> Path:
-        """Where the reviewer's files are read and written."""
+        """Where the reviewer's files go: in the data folder if possible, else the worktree."""
         return self.data or self.copy
 
     @property
     def shared(self) -> Path:
-        """Where the agent writes, and where both sides look for each other."""
+        """The folder that the agent writes to: the one in the worktree, unless that is missing."""
         return self.copy if self.data is None or self.has_copy else self.data
 
     @property
@@ -48,6 +49,23 @@ class Places:
         return list(dict.fromkeys((self.trusted, self.shared)))
 
     def copy_has_reviewer(self) -> bool:
-        """False until a reviewer has opened it, when reviewer's logs in it can only be forged."""
+        """Whether a reviewer has opened the worktree copy. If not, their logs there are forged."""
         meta = data_folder.meta_in(self.copy)
         return bool(meta and (meta.get("reviewed") or meta.get("v", 1) == 1))
+
+
+def run_folders(root: Path) -> tuple[Path, Path]:
+    """The folder of recorded runs in the worktree, and its backup in the data folder."""
+    return root / STORE_NAME / "runs", data_folder.worktree_data_folder(root) / "runs"
+
+
+def runs_fingerprint(folders: tuple[Path, Path]) -> object:
+    """Changes when a run is added. It hashes names, since a folder's mtime may be too coarse."""
+    return tuple(crc32(repr(_names(folder)).encode()) for folder in folders)
+
+
+def _names(folder: Path) -> list[str]:
+    try:
+        return sorted(path.name for path in folder.iterdir())
+    except OSError:
+        return []

@@ -1,51 +1,45 @@
-"""Who is at a review right now: its server, and an agent."""
+"""Tells whether a review is being served, and whether an agent is listening or working on it."""
 
 import json
-import os
 import time
 from contextlib import ExitStack, suppress
-from dataclasses import asdict, dataclass, fields, replace
-from operator import index
 from pathlib import Path
 from typing import Literal, Self
 
-from reviewtool.store.durable import StoreError, fingerprint, read_file, replace_file
+from msgspec import DecodeError, Struct
+from msgspec.json import decode
+from msgspec.structs import asdict
+
+from reviewtool.base.fingerprint import fingerprint
+from reviewtool.store.conversations import conversation_of
+from reviewtool.store.durable import StoreError, read_file, replace_file
+from reviewtool.store.folders import SERVER_LOCK
 from reviewtool.store.locks import holding, is_held
 from reviewtool.store.mirror import SERVER
-from reviewtool.store.store import SERVER_LOCK, Store
+from reviewtool.store.store import Store
 
 AgentPresence = Literal["listening", "working", "missing"]
 
+STOP_REQUEST = "stop-request"
 _AGENT_NOTE = "agent.json"
 
 
-@dataclass(frozen=True)
-class ServerInfo:
+class ServerInfo(Struct, frozen=True):
     pid: int
-    host: str  # the address that the link names
+    host: str  # the host name or address in the link to the review
     port: int
     started_at: float
-    bound: str = ""  # the address that it listens on
-    phone: bool = False
-    proxies: tuple[str, ...] = ()
-    agent: str | None = None  # the back end and its model, as the page names them
+    agent: str | None = None  # the model that reviewtool calls and its back end, for display
     agent_url: str | None = None
-    process_space: str = ""  # where `pid` means this server
+    scheme: str = "http"
 
 
 class AlreadyServing(StoreError):
     pass
 
 
-def process_space() -> str:
-    """Differs between containers and machines that share a repository."""
-    with suppress(OSError):
-        return f"{os.uname().nodename} {Path('/proc/self/ns/pid').readlink()}"
-    return ""  # macOS has no namespaces, and its host name changes with the network
-
-
 class Serving:
-    """Held for a server's life. A lock, unlike a process id, cannot outlive its holder."""
+    """Holds a review's server lock while it is open. Unlike a pid file, a lock never goes stale."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -64,7 +58,7 @@ class Serving:
         busy = AlreadyServing(f"Review {self._store.id} is already being served.")
         for path in (folder / SERVER_LOCK for folder in self._store.places.both):
             if (fingerprint(path) or (None,))[0] != self._held.get(path, 0):
-                # The wait outlasts a probe by `is_served`.
+                # Wait briefly, since `is_served` takes the lock for a moment to test it.
                 self._locks.enter_context(holding(path, seconds=2, busy=busy))
                 self._held[path] = (fingerprint(path) or (0,))[0]
 
@@ -77,37 +71,50 @@ def record_server(store: Store, info: ServerInfo) -> None:
     store.write_file(SERVER, json.dumps(asdict(info)).encode())
 
 
-def last_server(store: Store) -> ServerInfo | None:
-    """Where the review was last served, whether or not it still is."""
-    return server_in(store.places.trusted)
-
-
-def server_in(folder: Path) -> ServerInfo | None:
-    with suppress(StoreError, ValueError, TypeError, RecursionError):
-        stored = json.loads(read_file(folder / SERVER) or b"")
-        info = ServerInfo(
-            **{f.name: stored[f.name] for f in fields(ServerInfo) if f.name in stored}
-        )
-        # A signal to process 0 or -1 would go to many processes.
-        if 0 < index(info.pid) < 2**31 and 0 < index(info.port) < 2**16:
-            return replace(info, proxies=tuple(info.proxies))
+def running_server(store: Store) -> ServerInfo | None:
+    with suppress(StoreError, DecodeError):
+        if is_served(store):
+            return decode(read_file(store.places.trusted / SERVER) or b"", type=ServerInfo)
     return None
 
 
-def running_server(store: Store) -> ServerInfo | None:
-    return last_server(store) if is_served(store) else None
-
-
 def note_agent(store: Store, presence: AgentPresence, seconds: float) -> None:
-    """Says what the agent is doing, and for how long to believe it. Never fails."""
-    note = {"presence": presence, "until": time.time() + seconds}
+    """Records what the agent is doing, valid for `seconds`. Write errors are ignored."""
+    note = {"presence": presence, "at": time.time(), "until": time.time() + seconds}
     with suppress(StoreError):
         replace_file(store.folder / _AGENT_NOTE, json.dumps(note).encode(), durable=False)
 
 
 def agent_presence(store: Store) -> AgentPresence:
-    with suppress(ValueError, TypeError, KeyError, StoreError):
-        note = json.loads(read_file(store.folder / _AGENT_NOTE) or b"null")
-        if note["until"] > time.time() and note["presence"] != "missing":
+    return presence_in(store.folder, store.places.data)
+
+
+def presence_in(folder: Path, data: Path | None) -> AgentPresence:
+    """The agent's state. "listening" means that it is running `watch`, or can be woken."""
+    conversation = conversation_of(data)
+    if conversation is None:
+        return _noted_presence(folder, since=0)
+    # Between turns, ignore what commands recorded during the last turn.
+    is_between_turns = conversation.turn in ("idle", "planning", "ended")
+    noted = _noted_presence(folder, since=conversation.noted_at if is_between_turns else 0)
+    if noted != "missing":
+        return noted
+    if conversation.is_busy:
+        return "working"
+    return "listening" if conversation.can_be_woken else "missing"
+
+
+def standing_in(folder: Path, data: Path) -> AgentPresence | Literal["gone"]:
+    """The agent's state, such as "listening", or "gone" if its conversation has ended."""
+    presence, conversation = presence_in(folder, data), conversation_of(data)
+    has_gone = presence == "missing" and conversation and conversation.has_gone()
+    return "gone" if has_gone else presence
+
+
+def _noted_presence(folder: Path, since: float) -> AgentPresence:
+    with suppress(ValueError, TypeError, KeyError, StoreError, RecursionError):
+        note = json.loads(read_file(folder / _AGENT_NOTE) or b"null")
+        is_current = note["until"] > time.time() and note.get("at", 0) >= since
+        if is_current and note["presence"] != "missing":
             return "listening" if note["presence"] == "listening" else "working"
     return "missing"

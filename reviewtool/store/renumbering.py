@@ -1,7 +1,7 @@
-"""Fits in the records that an agent wrote on top of old or missing logs.
+"""Renumbers the records that an agent wrote on top of reverted or deleted logs.
 
-After `git clean` or `git stash pop`, an agent that cannot see the data folder counts from where
-the worktree's logs end. Its new `z1` is not the `z1` that the reviewer has answered.
+After `git clean` or `git stash pop`, an agent that cannot see the data folder reuses ids. Its new
+quiz `z1` must not be confused with the `z1` that the reviewer has answered.
 """
 
 from collections.abc import Iterable, Iterator, Mapping
@@ -11,15 +11,15 @@ from typing import Any
 from reviewtool.records.fields import Record, fresh_ids
 from reviewtool.records.tour import TourRecord
 from reviewtool.store.log import encode
-from reviewtool.store.owned_logs import AgentLog, Line
+from reviewtool.store.owned_logs import AgentLog, LogLine
 
-Lines = list[Line[Any]]
+Lines = list[LogLine[Any]]
 
 
 def renumbered(
     logs: Mapping[AgentLog[Any], tuple[Lines, Lines, Lines]], last_seq: int
 ) -> dict[AgentLog[Any], Lines]:
-    """Each log's lines, with the new ones numbered after `last_seq`. See `AgentLog.compare`."""
+    """Merges each log's lines, giving new ones unused ids and record numbers after `last_seq`."""
     old, known, new = ([line for each in logs.values() for line in each[n]] for n in range(3))
     names = _new_names(old, known, new)
     result = {log: list(lines) for log, (lines, _, _) in logs.items()}
@@ -29,14 +29,14 @@ def renumbered(
         if line.record:
             changes = {"seq": seq, "copy_of": line.identity, **_renamed(line.record, names)}
             record = line.record.model_copy(update=changes)
-            line = Line(encode(record).rstrip(b"\n"), record)
+            line = LogLine(encode(record).rstrip(b"\n"), record)
         result[log].append(line)
     return result
 
 
 def _new_names(old: Lines, known: Lines, new: Lines) -> dict[str, str]:
     kept = {line.identity: line for line in old}
-    # An id that the agent could see keeps its meaning, under the name that it was kept by.
+    # An id from a record that the agent could still see maps to that record's stored id.
     names = {
         given: stored
         for line in known
@@ -51,8 +51,8 @@ def _new_names(old: Lines, known: Lines, new: Lines) -> dict[str, str]:
     return names
 
 
-def _ids(lines: Iterable[Line[Any]]) -> Iterator[str]:
-    """Of the items that these lines submit."""
+def _ids(lines: Iterable[LogLine[Any]]) -> Iterator[str]:
+    """Yields the ids of the items that these lines create."""
     for line in lines:
         if isinstance(line.record, TourRecord):
             yield from line.record.note_ids

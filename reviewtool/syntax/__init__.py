@@ -1,4 +1,4 @@
-"""Reads the structure of code. Nothing else knows tree-sitter, which loads at the first parse."""
+"""Parses code with tree-sitter, which no other package imports. It loads at the first parse."""
 
 from reviewtool.syntax.declarations import Declaration
 from reviewtool.syntax.grammars import parsed_language

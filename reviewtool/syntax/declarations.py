@@ -1,4 +1,4 @@
-"""Definitions, with their headers and the decorators or attributes that mark them."""
+"""Finds declarations, such as functions and classes, with their headers and decorators."""
 
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
@@ -11,15 +11,15 @@ from reviewtool.syntax.trees import Tree, lines_of
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-_ATTRIBUTES = 20
+_ATTRIBUTES = ("attribute_item", "decorator")
 
 
 class Declaration(Struct, frozen=True, eq=False):
     name: str
     kind: Kind
     lines: range
-    header: range  # from the name to the last parameter
-    marks: str  # decorators, attributes and modifiers
+    header: range  # the lines from the name to the last parameter
+    marks: str  # the text before the name: decorators, attributes and modifiers
 
 
 def declarations(tree: Tree, is_wanted: Callable[[range], bool]) -> Iterator[Declaration]:
@@ -28,7 +28,7 @@ def declarations(tree: Tree, is_wanted: Callable[[range], bool]) -> Iterator[Dec
         is_function = found.kind in ("function", "method")
         listed = _field(function, "parameters", "parameter") if is_function else None
         last = max(found.line, lines_of(listed)[-1] if listed else 0)
-        start = _start(tree, node)
+        start = first_mark(node)
         named = _field(_field(node, "declarator") or node, "name", "key", "left") or node
         first = min(found.first_line, lines_of(start).start)
         yield Declaration(
@@ -44,15 +44,16 @@ def _field(node: "Node", *names: str) -> "Node | None":
     return next(filter(None, map(node.child_by_field_name, names)), None)
 
 
-def _start(tree: Tree, node: "Node") -> "Node":
-    """Where its decorators or attributes begin."""
+def first_mark(node: "Node") -> "Node":
+    """Returns the first of a node's decorators, attributes or Go directives, or else the node."""
     if node.parent and node.parent.type == "decorated_definition":
         return node.parent
     first = node
-    for _ in range(_ATTRIBUTES if tree.grammar.language == "rust" else 0):
-        before = node.prev_named_sibling
-        if before is None or before.type not in ("attribute_item", "line_comment"):
+    while before := node.prev_named_sibling:
+        is_directive = before.is_extra and (before.text or b"").startswith(b"//go:")
+        if before.type in _ATTRIBUTES or is_directive:
+            first = before
+        elif not before.is_extra:
             break
         node = before
-        first = node if node.type == "attribute_item" else first
     return first

@@ -1,4 +1,4 @@
-"""Makes text fit to parse: mends a piece of a file, and empties the unwanted parts of a whole."""
+"""Prepares text for the parser: completes a hunk into valid code, or blanks unneeded code."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -9,7 +9,7 @@ _BRACKET = re.compile(
 )
 _CLOSER = {"(": ")", "[": "]", "{": "}"}
 _BLOCK = {"go": "if _ {", "rust": "fn _() {", "ruby": "{", "python": "{"}
-# What opens the statement that a line carries on, where blocks have no brackets.
+# For languages without braces: a line such as `except`, and the opener that it needs above.
 _CARRIED_ON = {
     "python": ((r"except\b|finally:", "try:"), (r"[^)\]}]", "if _:")),
     "ruby": (
@@ -30,8 +30,8 @@ _OUTER_BLOCK = re.compile(
 _SCRIPT = re.compile(r"^<script\b.*\n((?:(?!</script>).*\n)*+)", re.M)
 
 
-def mendings(text: str, language: str, heading: str) -> Iterator[tuple[str, str]]:
-    """Guesses at what stands before a hunk and after it, the likeliest first."""
+def completions(text: str, language: str, heading: str) -> Iterator[tuple[str, str]]:
+    """Yields (prefix, suffix) pairs that may make a hunk parse, with the likeliest first."""
     quotes = _open_docstring(text) if language == "python" else ""
     text = quotes + text
     closing_quotes = '"""' * (text.count('"""') % 2) if language == "python" else ""
@@ -51,8 +51,8 @@ def mendings(text: str, language: str, heading: str) -> Iterator[tuple[str, str]
             yield f"{outer}\n{before}", f"{after}\n}}"
 
 
-def hollowed(text: str, is_wanted: Callable[[range], bool]) -> str:
-    """With blank lines for the bodies of unwanted blocks, which are most of a long file."""
+def without_unwanted_bodies(text: str, is_wanted: Callable[[range], bool]) -> str:
+    """Blanks the bodies of top-level blocks that are not wanted, to speed up parsing."""
     pieces: list[str] = []
     done, at, line = 0, 0, 1
     while block := _OUTER_BLOCK.search(text, at):
@@ -68,7 +68,7 @@ def hollowed(text: str, is_wanted: Callable[[range], bool]) -> str:
 
 
 def scripts_of(component: str) -> str:
-    """A Vue or Svelte file with blank lines for its markup. A hunk may have no tag in sight."""
+    """Blanks all of a Vue or Svelte file but its <script> blocks, if it has any."""
     pieces: list[str] = []
     done = 0
     for script in _SCRIPT.finditer(component):
@@ -84,7 +84,7 @@ def _open_docstring(text: str) -> str:
 
 
 def _brackets(text: str, language: str) -> tuple[str, str]:
-    """What opens the brackets that the text only closes, and closes those that it only opens."""
+    """Returns the text to put before and after a fragment to balance its brackets."""
     openers, unclosed = [], []
     for match in _BRACKET.finditer(text):
         if (bracket := match["bracket"]) in _CLOSER:

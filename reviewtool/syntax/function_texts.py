@@ -1,4 +1,4 @@
-"""The functions of a file, each as a text that is the same wherever the function stands."""
+"""Extracts a file's functions as unindented text, so that a moved one can be compared."""
 
 import re
 from collections.abc import Iterator
@@ -6,17 +6,17 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
+from reviewtool.syntax.declarations import first_mark
 from reviewtool.syntax.names import defined_in
 from reviewtool.syntax.trees import Tree, lines_of, parse
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-# These only name a function, or declare one that is written elsewhere.
+# Node types that declare or alias a function, but have no body.
 _BODILESS = re.compile(r"alias|method_elem|\w*signature\w*")
 _WRAPPERS = ("decorated_definition", "export_statement")
 _DECLARATIONS = ("lexical_declaration", "variable_declaration")
-_ATTRIBUTES = ("attribute_item", "decorator")
 _STRINGS = re.compile(r"(?:raw_|template_)?string(?:_literal)?|heredoc_body")
 _OWNERS = re.compile(
     r"(?:class|interface|enum|record|abstract_class)_(?:definition|declaration)|enum_constant"
@@ -27,23 +27,23 @@ _VISIBILITIES = (b"private", b"protected", b"public", b"module_function")
 
 
 class Function(Struct, frozen=True):
-    """One that is within another is part of that one."""
+    """An outermost function or method. Nested functions are part of its text."""
 
     name: str
-    owner: str  # its class, module or object, as in "Cart.Line"; empty at the top level
-    line: int  # of its name
-    lines: range  # with its decorators or attributes
-    text: tuple[str, ...]  # those lines, without the function's own indentation
-    visibility: str  # in Ruby, the `private` or the like that stands above it
+    owner: str  # the function's class, module or object, as in "Cart.Line"; "" at the top level
+    line: int  # the line of the function's name
+    lines: range  # the function's lines, including its decorators or attributes
+    text: tuple[str, ...]  # the function's lines, without its own indentation
+    visibility: str  # in Ruby, the `private` or `protected` section that it is in
 
 
 class Functions(Struct, frozen=True):
     all: list[Function]
-    prose: frozenset[int]  # the lines of docstrings, and those within a comment
+    prose: frozenset[int]  # the lines of docstrings, and the continuation lines of comments
 
 
 def functions_of(path: str, text: str) -> Functions | None:
-    """None unless the whole file parses without an error."""
+    """Returns the file's functions, or None if any of the file fails to parse."""
     tree = parse(path, text)
     if tree is None or tree.root.has_error:
         return None
@@ -56,7 +56,7 @@ def functions_of(path: str, text: str) -> Functions | None:
         if not is_function or node.start_byte < end:
             continue
         last = _wrapped(node)
-        first, end = _first_attribute(last), last.end_byte
+        first, end = first_mark(last), last.end_byte
         lines = range(lines_of(first).start, lines_of(last).stop)
         owners = [*_owners(tree, node)][::-1] or [found.enclosing or ""]
         functions.append(
@@ -73,7 +73,7 @@ def functions_of(path: str, text: str) -> Functions | None:
 
 
 def _wrapped(node: "Node") -> "Node":
-    """With what is written before it: `export const`, a decorator, or Ruby's `private`."""
+    """Widens a function's node to include `export const`, a decorator or Ruby's `private`."""
     while parent := node.parent:
         if parent.type == "argument_list" and node.type.endswith("method") and parent.parent:
             return parent.parent
@@ -84,20 +84,8 @@ def _wrapped(node: "Node") -> "Node":
     return node
 
 
-def _first_attribute(node: "Node") -> "Node":
-    """Rust's attributes, TypeScript's decorators and Go's directives stand beside a function."""
-    first = node
-    while before := node.prev_named_sibling:
-        if before.type in _ATTRIBUTES or (before.is_extra and _text(before).startswith(b"//go:")):
-            first = before
-        elif not before.is_extra:
-            break
-        node = before
-    return first
-
-
 def _owners(tree: Tree, node: "Node") -> Iterator[str]:
-    """From the innermost."""
+    """Yields the names of the classes and modules around a node, innermost first."""
     while parent := node.parent:
         node = parent
         if _OWNERS.fullmatch(node.type):
@@ -107,7 +95,7 @@ def _owners(tree: Tree, node: "Node") -> Iterator[str]:
 
 
 class _Sections:
-    """Ruby's `private` holds for all that follows it in a class."""
+    """Finds the Ruby visibility keyword, such as `private`, that applies to a method."""
 
     def __init__(self) -> None:
         self._marks: dict[int, list[Node]] = {}
@@ -127,7 +115,7 @@ def _text(node: "Node") -> bytes:
 
 
 def _strings_and_prose(tree: Tree) -> tuple[set[int], set[int]]:
-    """The lines whose indentation is part of a string, and the lines that only document."""
+    """Returns the numbers of the lines inside multi-line strings, and of documentation lines."""
     verbatim: set[int] = set()
     prose: set[int] = set()
     language, nodes = tree.grammar.language, [tree.root]
@@ -153,7 +141,7 @@ def _is_docstring(node: "Node") -> bool:
 
 
 def _unindents_itself(tree: Tree, string: "Node") -> bool:
-    """Java's text blocks do, and Ruby's `<<~`, which stands on the line before its text."""
+    """Whether the language strips the string's indentation, as in Java and Ruby's `<<~`."""
     opening = tree.data[tree.data.rfind(b"\n", 0, string.start_byte) + 1 : string.start_byte]
     return tree.grammar.language == "java" or (string.type == "heredoc_body" and b"<<~" in opening)
 

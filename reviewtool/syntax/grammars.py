@@ -1,4 +1,4 @@
-"""The languages that can be parsed, and the queries of each."""
+"""The languages that can be parsed, with their tree-sitter grammars and queries."""
 
 from functools import cache
 from importlib import import_module
@@ -14,9 +14,9 @@ if TYPE_CHECKING:
 class Grammar(Struct, frozen=True):
     language: str
     suffixes: str
-    folders: tuple[str, ...]  # in queries/, where a dialect adds to its parent's
-    entry: str = "language"  # the function of its wheel that gives it
-    # The other wheels' tags gather the comments above each definition, at a quadratic cost.
+    folders: tuple[str, ...]  # the language's folders in queries/; TypeScript adds JavaScript's
+    entry: str = "language"  # the function in the grammar's package that returns it
+    # Whether to use the package's own tags.scm. Some take quadratic time, so we replace those.
     uses_wheel_tags: bool = False
 
     @property
@@ -44,7 +44,7 @@ def grammar_of(path: str) -> Grammar | None:
 
 
 def parsed_language(path: str) -> str | None:
-    """None if the file is in no language that can be parsed."""
+    """Returns the file's language, or None if we have no parser for it."""
     grammar = grammar_of(path)
     return grammar.language if grammar else None
 
@@ -58,7 +58,7 @@ def loaded(grammar: Grammar) -> "Language":
 
 @cache
 def compiled(grammar: Grammar, query: str) -> "Query":
-    """The patterns in queries/LANGUAGE/QUERY.scm."""
+    """Compiles the tree-sitter query in queries/LANGUAGE/QUERY.scm."""
     from tree_sitter import Query
 
     own = files(__package__) / "queries"
@@ -67,7 +67,7 @@ def compiled(grammar: Grammar, query: str) -> "Query":
         parts.append(files(grammar.wheel) / "queries" / "tags.scm")
     source = "\n".join(part.read_text("utf-8") for part in parts if part.is_file())
     patterns = Query(loaded(grammar), source)
-    # Tags also list every call, which would be most of the matches.
+    # tags.scm also matches every call, which is slow and not needed, so disable those patterns.
     for index in range(patterns.pattern_count):
         start, end = patterns.start_byte_for_pattern(index), patterns.end_byte_for_pattern(index)
         if b"@reference." in source.encode()[start:end]:

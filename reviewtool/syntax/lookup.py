@@ -1,4 +1,4 @@
-"""Where a repository defines and uses a name, nearest first and with no index."""
+"""Finds a name's definitions and uses by searching the repository, nearest files first."""
 
 import re
 from collections.abc import Callable, Collection, Iterator
@@ -8,15 +8,14 @@ from pathlib import PurePosixPath
 
 from msgspec import Struct
 
-from reviewtool.diff.change import Change, Text
-from reviewtool.diff.matches import ANY_SUFFIX, Matches, Suffix
+from reviewtool.diff.change import ANY_SUFFIX, Change, Matches, Suffix, Text
 from reviewtool.syntax.grammars import parsed_language
 from reviewtool.syntax.names import Definition, definitions, identifier_lines
 
 PLACES = 100
-# Parsed for definitions, and as much again for uses. Each takes about 50 ms.
+# How much code to parse for definitions, and again for uses. This much takes about 50 ms.
 _PARSED_CHARS = 120_000
-# What stands before a name that is being defined, in any of the languages. ")" is Go's receiver.
+# Keywords that come before a name that is being defined. ")" ends a Go method's receiver.
 _INTRODUCERS = """
     def class func function fn type struct enum trait interface module mod const static record
     let var macro_rules! )
@@ -44,13 +43,13 @@ class Found(Struct, frozen=True):
     places: list[Place]
     has_more_places: bool
     defined: tuple[Defined, ...] = ()
-    may_be_defined_elsewhere: bool = False  # likely files were left unparsed
+    may_be_defined_elsewhere: bool = False  # the search stopped before parsing every candidate
 
 
 def look_up(change: Change, name: str, near: str = "") -> Found:
-    """`near` is the path of the file in which the name was met."""
+    """Finds a name's definitions and uses. `near` is the file in which it was clicked."""
     order, pattern = _nearness(change, near), _pattern(name, near)
-    # Where files of its own kind fill the list, the others need not be searched.
+    # Search files with the same extension first, and the rest only if there are few results.
     kind = Suffix(PurePosixPath(near).suffix) if parsed_language(near) else ANY_SUFFIX
     matches = change.contents.search(name, whole_word=True, among=kind)
     is_partial = bool(kind.text) and _is_common(matches, order, pattern)
@@ -66,7 +65,7 @@ def look_up(change: Change, name: str, near: str = "") -> Found:
 
 
 def find_text(change: Change, query: str) -> Found:
-    """Ignores case unless the query holds a capital, as the search of the change does."""
+    """Searches the repository for a text, ignoring case unless the query has a capital."""
     pattern = re.compile(re.escape(query), re.IGNORECASE if query == query.lower() else 0)
     matches = change.contents.search(query, whole_word=False)
     texts = matches.texts(_nearness(change, ""), like="" if query.islower() else pattern.pattern)
@@ -81,10 +80,10 @@ def find_text(change: Change, query: str) -> Found:
 
 
 def _pattern(name: str, path: str) -> re.Pattern[str]:
-    """In Ruby `save`, `save!` and `save?` are three names. Elsewhere those marks are operators."""
+    """Matches the name as a whole word. In Ruby, `save` does not match `save!` or `save?`."""
     word = re.escape(name)
     end = r"\w|[?!](?!=)" if parsed_language(path) == "ruby" else r"\w"
-    end = r"=(?!>)" if name.endswith(("?", "!")) else end  # `a!=b` holds no `a!`
+    end = r"=(?!>)" if name.endswith(("?", "!")) else end  # `a!=b` does not use `a!`
     return re.compile(rf"{word}(?!{end})(?<!\w{word})")
 
 
@@ -96,7 +95,7 @@ def _is_common(matches: Matches, order: Order, pattern: re.Pattern[str]) -> bool
 
 
 def _nearness(change: Change, near: str) -> Order:
-    """That file, then the change, then that language, then the folders that it shares most."""
+    """Returns a sort key for paths: `near`, changed files, its language, then close folders."""
     language, parts = parsed_language(near), near.split("/")
     folders = ["/".join([*parts[:depth], ""]) for depth in range(1, len(parts))]
 
@@ -112,7 +111,7 @@ def _nearness(change: Change, near: str) -> Order:
 def _definitions(
     matches: Matches, name: str, order: Order, near: str
 ) -> tuple[tuple[Defined, ...], bool]:
-    """Parses the likeliest files first. The patterns only order them: the parser decides."""
+    """Returns the name's definitions, and whether the search ran out of its parsing budget."""
     word = re.escape(name)
     introduced = "|".join(rf"(?<={re.escape(each)} {word})" for each in _INTRODUCERS)
     assigned = r"\s*(?:[:=]|\(.*\{)"

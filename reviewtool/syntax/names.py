@@ -22,7 +22,7 @@ _KINDS: dict[str, Kind] = {
     "definition.module": "module",
     "definition.constant": "constant",
     "definition.variable": "variable",
-    "scope": "class",  # gives its name to what it holds, and defines nothing: `impl Cart`
+    "scope": "class",  # such as Rust's `impl Cart`, which encloses methods but defines no name
 }
 _DECORATED = ("decorated_definition", "export_statement")
 
@@ -30,20 +30,20 @@ _DECORATED = ("decorated_definition", "export_statement")
 class Definition(Struct, frozen=True):
     name: str
     kind: Kind
-    line: int  # of the name
-    first_line: int  # with its decorators
+    line: int  # the line of the defined name
+    first_line: int  # the definition's first line, including its decorators
     last_line: int
     enclosing: str | None  # the name of the class, type, module or function that holds it
 
 
 def definitions(path: str, text: str) -> list[Definition] | None:
-    """In the file's order. None if it cannot be parsed, so that a word search has to do."""
+    """Returns the file's definitions in order, or None if it cannot be parsed."""
     tree = parse(path, text)
     return [definition for definition, _ in defined_in(tree)] if tree else None
 
 
 def identifier_lines(path: str, text: str, name: str) -> list[int] | None:
-    """The lines on which `name` is code, and not in a comment or a string. None as above."""
+    """Returns the lines that use `name` outside comments and strings. None if unparsable."""
     tree = parse(path, text)
     if tree is None:
         return None
@@ -55,7 +55,7 @@ def identifier_lines(path: str, text: str, name: str) -> list[int] | None:
 def defined_in(
     tree: Tree, is_wanted: Callable[[range], bool] = bool
 ) -> Iterator[tuple[Definition, "Node"]]:
-    # Where two patterns find one name, the first holds.
+    # If two patterns match the same name, the earlier pattern wins.
     by_name = {match["name"].id: match for match in reversed(tree.matches("definitions"))}
     around: list[tuple[Definition, Node]] = []
     for match in sorted(by_name.values(), key=lambda match: match["name"].start_byte):
@@ -63,7 +63,8 @@ def defined_in(
         node = match[tag]
         if not is_wanted(tree.numbered(lines_of(node))):
             continue
-        # One statement can define several names, and none of them holds the others.
+        # Leave the scopes that have ended. Names defined by one statement do not enclose each
+        # other.
         while around and (around[-1][1].end_byte <= node.start_byte or around[-1][1] == node):
             around.pop()
         definition = _definition(tree, match, tag, around[-1][0] if around else None)
@@ -84,5 +85,5 @@ def _definition(tree: Tree, match: Match, tag: str, outer: Definition | None) ->
 
 
 def _bare(name: str) -> str:
-    """Without the marks that a word search leaves out: `#private`, `:symbol`, `@field`."""
+    """Strips the prefix from a name such as `#private`, `:symbol` or `@field`."""
     return name.lstrip("#:@")

@@ -1,4 +1,4 @@
-"""Whether two texts differ only in white space that means nothing. In doubt, it means something."""
+"""Decides whether two texts differ only in insignificant white space. In doubt, it says no."""
 
 import re
 from collections import defaultdict
@@ -7,19 +7,19 @@ from collections.abc import Sequence
 from reviewtool.syntax.grammars import parsed_language
 from reviewtool.syntax.trees import parse
 
-# Languages without a parser here, in which the space around a line matters only in a long string.
+# File types that we cannot parse, but whose indentation matters only in multi-line strings.
 _FREE_FORM = re.compile(r"\.(?:jsonc?|s?css|less|toml|proto|[ch]|cc|[ch]pp|cs|kts?)$")
 _LONG_STRING = re.compile(r'"""|\'\'\'|R"|@\$?"|`')
 _VERBATIM = re.compile(r"string|heredoc|regex|char|rune|symbol|template_literal|uninterpreted")
-# Their lines may be indented in any way, but the spaces within a line count.
+# Node types in which indentation is ignored, but spaces within a line are not.
 _BY_LINE = re.compile(r"comment|jsx_element")
 _SPACE = " \t"
 
-Tokens = dict[int, list[str]]  # by the line that they start on: a text, or the kind of a node
+Tokens = dict[int, list[str]]  # line number -> the text or node type of each token on it
 
 
 def is_respaced(path: str, old: Sequence[str], new: Sequence[str]) -> bool:
-    """Lines may be indented, spaced or set apart differently, but not joined or split."""
+    """Whether only spacing and blank lines changed. Joining or splitting lines does not count."""
     if not lines_agree(path, old, new) or _shebang(old) != _shebang(new):
         return False
     if parsed_language(path):
@@ -33,7 +33,7 @@ def lines_agree(path: str, old: Sequence[str], new: Sequence[str]) -> bool:
     is_python = parsed_language(path) == "python"
 
     def essence(lines: Sequence[str]) -> list[str]:
-        # After a backslash, a space or a blank line ends the statement that it would continue.
+        # White space after a backslash changes the meaning, so compare those lines exactly.
         return [
             line
             if "\\" in (line.rstrip()[-1:], above[-1:])
@@ -54,7 +54,7 @@ def _stripped(lines: Sequence[str]) -> list[str]:
 
 
 def tokens_of(path: str, lines: Sequence[str]) -> Tokens | None:
-    """The whole tree from left to right. None if the text does not parse."""
+    """Flattens the syntax tree into tokens. Returns None if the text does not parse."""
     tree = parse(path, "\n".join((*lines, "")))
     if tree is None or tree.root.has_error:
         return None

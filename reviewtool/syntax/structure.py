@@ -1,4 +1,4 @@
-"""The declarations and constructs in some lines of a file, in the same terms for each language."""
+"""Finds declarations, branches, calls and error handlers in code, in any supported language."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -8,30 +8,29 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from reviewtool.syntax.declarations import Declaration, declarations
-from reviewtool.syntax.fragments import hollowed, mendings, scripts_of
+from reviewtool.syntax.fragments import completions, scripts_of, without_unwanted_bodies
 from reviewtool.syntax.grammars import parsed_language
 from reviewtool.syntax.trees import Match, Tree, lines_of, parse
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-# Of the blocks that are wanted. More than this is data or machine output.
+# Text longer than this, even with unwanted bodies blanked, is probably generated and not parsed.
 READ_CHARS = 300_000
-_KINDS = ("binding", "branch", "call", "handler")
+_KINDS = ("branch", "call", "handler")
 _COMPONENTS = (".vue", ".svelte")
 
 
 class Construct(Struct, frozen=True, eq=False):
-    """What a pattern in queries/LANGUAGE/constructs.scm finds. Its parts, by its kind:
+    """A branch, a call or an error handler, as matched by queries/LANGUAGE/constructs.scm.
 
-    binding  `name`, `value`
-    branch   `condition`, `body`; `negated` for `unless`
-    call     `name`, `arguments`; `receiver` where that is not part of the name
-    handler  `body`, and `caught` if it says which errors
+    A branch's `parts` are `condition` and `body`, and `negated` for `unless`. A call's are `name`,
+    `arguments` (`asserted` for Python's `assert`) and perhaps `receiver`. A handler's are `body`,
+    and `caught` if it names the errors.
     """
 
     kind: str
-    text: str  # like its parts, on one line and without comments
+    text: str  # the construct's code, on one line and without comments
     parts: Mapping[str, str]
     lines: range
     head: range  # the lines up to the end of its condition or name
@@ -53,10 +52,10 @@ def structure_of(
     start: int = 0,
     heading: str = "",
 ) -> Structure | None:
-    """What overlaps the wanted lines. None if the text cannot be parsed.
+    """Returns the structure that overlaps the wanted lines, or None if it cannot be parsed.
 
-    `is_edited` narrows that further for constructs, which are most of the cost.
-    For a hunk of a patch, `start` is the number of its first line and `heading` is git's.
+    `is_edited` further limits the constructs, which are slow to build. If the text is a hunk,
+    `start` is its first line's number, and `heading` is the text after its @@ marker.
     """
     if path.endswith(_COMPONENTS):
         path, text = f"{path}.ts", scripts_of(text)
@@ -65,15 +64,17 @@ def structure_of(
         return None
     attempts = (
         (before + text + after, max(start - 1, 0) - before.count("\n"))
-        for before, after in mendings(text, language, heading)
+        for before, after in completions(text, language, heading)
     )
-    # A whole file needs mending only in the middle of an edit.
-    as_it_is = () if start else dict.fromkeys(((hollowed(text, is_wanted), 0), (text, 0)))
-    tree = _soundest(path, chain(as_it_is, islice(attempts, None if start else 1)))
+    # Try a whole file as it is first. It needs completing only if it is half written.
+    as_it_is = (
+        () if start else dict.fromkeys(((without_unwanted_bodies(text, is_wanted), 0), (text, 0)))
+    )
+    tree = _best_parse(path, chain(as_it_is, islice(attempts, None if start else 1)))
     return _read(tree, is_wanted, is_edited or is_wanted) if tree else None
 
 
-def _soundest(path: str, attempts: Iterable[tuple[str, int]]) -> Tree | None:
+def _best_parse(path: str, attempts: Iterable[tuple[str, int]]) -> Tree | None:
     trees = []
     for text, shift in attempts:
         tree = parse(path, text, shift) if len(text) <= READ_CHARS else None
@@ -93,7 +94,7 @@ def _read(
         tag = next((kind for kind in _KINDS if kind in match), None) or next(iter(match))
         tagged[tag].append(match)
     tree.blank(match["comment"] for match in tagged["comment"])
-    # Where two patterns find one node, the first holds.
+    # If two patterns match the same node, the earlier pattern wins.
     wanted = {
         match[kind].id: (kind, match)
         for kind in _KINDS

@@ -10,15 +10,15 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 PARSED_BYTES = 1_000_000
-# Recovering from errors can take quadratic time. Real code needs about a fifth of this CPU time.
+# A time limit, since error recovery can be quadratic. Real code needs a fifth of this.
 _SECONDS = 0.2
 _SECONDS_PER_BYTE = 3e-6
 _CHUNK_BYTES = 1_024
-# A query takes quadratic time over a run of tokens that fit nowhere, and over deep nesting.
+# Limits on unparsable tokens and on nesting, either of which makes a query quadratic.
 _STRAY_TOKENS = 2_000
 _DEPTH = 200
 _OPEN_MATCHES = 256
-# Nested nodes would each repeat the text of those within.
+# A node's text is cut to this size, or deeply nested nodes would use quadratic memory.
 _CODE_BYTES = 4_000
 
 Match = dict[str, "Node"]
@@ -31,7 +31,7 @@ class Tree:
         self._code = bytearray(data)
 
     def matches(self, query: str) -> list[Match]:
-        """The first node of each capture, in the order of the query's patterns."""
+        """Runs the named query. Each match maps its capture names to their first nodes."""
         from tree_sitter import QueryCursor
 
         cursor = QueryCursor(compiled(self.grammar, query), match_limit=_OPEN_MATCHES)
@@ -43,12 +43,12 @@ class Tree:
         return self.data[node.start_byte : node.end_byte].decode("utf-8", "replace")
 
     def blank(self, comments: Iterable["Node"]) -> None:
-        """Leaves them out of `code`."""
+        """Replaces these comments with spaces in the text that `code` returns."""
         for node in comments:
             self._code[node.start_byte : node.end_byte] = b" " * (node.end_byte - node.start_byte)
 
     def code(self, node: "Node") -> str:
-        """On one line, and cut off if it is very long."""
+        """Returns the node's text on one line, cut off if it is very long."""
         return self.code_between(node.start_byte, node.end_byte)
 
     def code_between(self, start: int, end: int) -> str:
@@ -56,7 +56,7 @@ class Tree:
         return " ".join(code.decode("utf-8", "replace").split())
 
     def numbered(self, lines: range) -> range:
-        """As in the file, of which the text may be a piece."""
+        """Converts line numbers in the parsed text, which may be a hunk, to those in the file."""
         return range(lines.start + self._shift, lines.stop + self._shift)
 
     def broken_bytes(self) -> int:
@@ -64,7 +64,7 @@ class Tree:
 
 
 def parse(path: str, text: str, shift: int = 0) -> Tree | None:
-    """None if the language is unknown, or the text is too large or too unlike code."""
+    """Parses the text. Returns None for an unknown language, a huge text or too many errors."""
     grammar = grammar_of(path)
     if grammar is None or len(data := text.encode("utf-8", "replace")) > PARSED_BYTES:
         return None
@@ -76,21 +76,21 @@ def parse(path: str, text: str, shift: int = 0) -> Tree | None:
     def is_late() -> bool:
         return deadline is not None and thread_time() > deadline
 
-    # An early end of the text stops the parser. Queries read through this too, later on.
+    # The parser has no timeout, so stop it by faking the end of the text once time is up.
     tree = parser.parse(lambda at, _: b"" if is_late() else data[at : at + _CHUNK_BYTES])
-    if is_late() or _is_rubble(tree.root_node):
+    if is_late() or _has_too_many_errors(tree.root_node):
         return None
     deadline = None
     return Tree(grammar, data, tree.root_node, shift)
 
 
 def lines_of(node: "Node") -> range:
-    """Numbered from 1."""
+    """Returns the numbers of the node's lines, counted from 1."""
     (first, _), (last, column) = node.start_point, node.end_point
     return range(first + 1, max(first + 1, last + bool(column)) + 1)
 
 
-def _is_rubble(root: "Node") -> bool:
+def _has_too_many_errors(root: "Node") -> bool:
     return any(node.child_count - node.named_child_count > _STRAY_TOKENS for node in _errors(root))
 
 

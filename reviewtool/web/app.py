@@ -1,47 +1,31 @@
-"""The application. Access control is wrapped around it by `server`."""
+"""The ASGI app for one review. The server's guard has already authenticated each request."""
 
 import logging
 import re
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 
 from starlette.applications import Starlette
 from starlette.middleware import Middleware
 from starlette.middleware.gzip import GZipMiddleware
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
-from starlette.routing import Mount
 
 from reviewtool.base.errors import BadInput, ReviewError
-from reviewtool.web.assets import Assets
-from reviewtool.web.live import Live
+from reviewtool.web.access import Forbidden
+from reviewtool.web.live import LiveReview
 from reviewtool.web.routes import all_routes
 
 log = logging.getLogger(__name__)
 
 
 class ReviewApp(Starlette):
-    def __init__(self, live: Live) -> None:
+    def __init__(self, live: LiveReview) -> None:
         super().__init__(
-            routes=[*all_routes(), Mount("/static", Assets())],
+            routes=all_routes(),
             middleware=[Middleware(GZipMiddleware, compresslevel=5)],
             exception_handlers={ReviewError: _explain, Exception: _apologise},
-            lifespan=_lifespan,
         )
         self.state.live = live
-
-    def end_streams(self) -> None:
-        """uvicorn would wait for ever on an open event stream."""
-        self.state.live.ended.set()
-
-
-@asynccontextmanager
-async def _lifespan(app: Starlette) -> AsyncIterator[None]:
-    app.state.live.start()
-    try:
-        yield
-    finally:
-        app.state.live.close()
+        self.router.redirect_slashes = False  # the redirect would drop the session's URL prefix
 
 
 def _explain(request: Request, error: Exception) -> Response:
@@ -49,12 +33,14 @@ def _explain(request: Request, error: Exception) -> Response:
         return PlainTextResponse(
             "\n".join(map(_in_plain_words, error.problems)) or error.summary, 400
         )
+    if isinstance(error, Forbidden):
+        return PlainTextResponse(str(error), 403)
     log.error("%s %s failed: %s: %s", request.method, request.url.path, type(error).__name__, error)
     return PlainTextResponse(str(error), 500)
 
 
 def _in_plain_words(problem: str) -> str:
-    """An agent is told "body: must not be blank". The reviewer sees no field of that name."""
+    """Rewords a validation error for the page: "body: must not…" becomes "The text must not…"."""
     named = re.fullmatch(r"([a-z_.]+): ((?:must|is|holds|needs|has) .*?)\.?", problem)
     if named is None:
         return problem

@@ -1,20 +1,24 @@
-"""Scripts and styles. Their address names their version, so a browser keeps them for good."""
+"""Scripts and styles. Their address names their version, so a browser can cache them for good."""
 
 import re
 from functools import cache
 from hashlib import sha256
+from posixpath import dirname, join, normpath
 
 from markupsafe import Markup
-from starlette.responses import Response
+from rcssmin import cssmin
+from rjsmin import jsmin
+from starlette.middleware.gzip import GZipMiddleware
+from starlette.responses import FileResponse, Response
+from starlette.routing import Mount, Router
 from starlette.staticfiles import StaticFiles
-from starlette.types import Scope
+from starlette.types import ASGIApp, Scope
 
 from reviewtool.base.resources import resource
 
 _FOLDER = resource("static")
-# Safari has light-dark() only from 17.5. base.css has two switches that do the same anywhere.
-_COLOUR = r"\s*((?:[^(),]|\((?:[^()]|\([^()]*\))*\))+)"
-_LIGHT_DARK = re.compile(rf"light-dark\({_COLOUR},{_COLOUR}\)")
+_SCRIPT_IMPORT = re.compile(r'^import [^";]*"(.+)";', re.M)
+_STYLE_IMPORT = re.compile(r'^@import "(.+)";', re.M)
 
 
 @cache
@@ -25,41 +29,43 @@ def static_prefix() -> str:
 
 
 @cache
-def modules() -> list[str]:
-    """The page imports every one, and each wires itself up."""
-    return [f"{static_prefix()}/{name}" for name in _scripts()]
+def modules(*entries: str) -> list[str]:
+    """The addresses of these scripts and of all that they import, for a page to preload.
+
+    A browser that had to discover them itself would need a round trip for each level of imports.
+    """
+    names = list(entries)
+    for name in names:
+        imported = (_resolve(name, each) for each in _SCRIPT_IMPORT.findall(_read(name)))
+        names += [each for each in dict.fromkeys(imported) if each not in names]
+    return [f"{static_prefix()}/{name}" for name in names]
 
 
 @cache
-def _scripts() -> dict[str, str]:
-    """Without indents and comment lines, which are a fifth of what a phone would be sent."""
-    return {
-        f"js/{path.name}": re.sub(r"(?m)^ *(//.*)?", "", path.read_text(encoding="utf-8"))
-        for path in sorted(_FOLDER.glob("js/*.js"))
-    }
+def styles(name: str) -> Markup:
+    """That style sheet with those that it imports. A page inlines it, which saves a round trip."""
+    css = _STYLE_IMPORT.sub(lambda rule: _read(_resolve(name, rule[1])), _read(name))
+    return Markup(cssmin(css))
 
 
-@cache
-def styles() -> Markup:
-    """Inlined in the page, which saves a phone one round trip before the first paint."""
-    paths = sorted(_FOLDER.glob("css/*.css"), key=lambda path: (path.stem != "base", path.name))
-    css = "\n".join(path.read_text(encoding="utf-8") for path in paths)
-    # Comments and the formatter's line breaks are for the reader of the source.
-    css = re.sub(r"(?s)/\*.*?\*/", "", css)
-    css = _LIGHT_DARK.sub(r"var(--if-light,\1) var(--if-dark,\2)", css)
-    return Markup(re.sub(r"\s*\n\s*", " ", re.sub(r"(?<=[{};])\n\s*", "", css)))
+def _read(name: str) -> str:
+    return (_FOLDER / name).read_text(encoding="utf-8")
 
 
-class Assets(StaticFiles):
-    def __init__(self) -> None:
-        super().__init__(directory=_FOLDER)
+def _resolve(importer: str, relative: str) -> str:
+    return normpath(join(dirname(importer), relative))
 
+
+def asset_app() -> ASGIApp:
+    return GZipMiddleware(Router([Mount("/static", _Assets(directory=_FOLDER))]), compresslevel=5)
+
+
+class _Assets(StaticFiles):
     async def get_response(self, path: str, scope: Scope) -> Response:
-        # Any version is served, so that a tab that outlives an upgrade can still load a diagram.
+        # The version is ignored, so that a tab that outlives an upgrade can still load a diagram.
         name = path.partition("/")[2]
-        if script := _scripts().get(name):
-            response = Response(script, media_type="text/javascript")
-        else:
-            response = await super().get_response(name, scope)
+        response = await super().get_response(name, scope)
+        if isinstance(response, FileResponse) and name.endswith(".js") and "vendor/" not in name:
+            response = Response(jsmin(_read(name)), media_type="text/javascript")
         response.headers["Cache-Control"] = "public, max-age=31536000, immutable"
         return response

@@ -1,4 +1,4 @@
-"""Keeps compiled templates between runs, as Python keeps compiled modules."""
+"""A cache on disk of compiled Jinja templates."""
 
 from contextlib import suppress
 from hashlib import sha256
@@ -10,10 +10,10 @@ from reviewtool.base.user_folder import cache_folder
 
 
 class CompiledTemplates(FileSystemBytecodeCache):
-    """Saves the first page about 150 ms of processor time. A failure here costs only that."""
+    """Saves about 150 ms on a new server's first page. Any failure falls back to compiling."""
 
     def __init__(self, settings: bytes) -> None:
-        """`settings` must differ whenever the same template would compile to other code."""
+        """`settings` is hashed into each checksum, so that changing it invalidates the cache."""
         self._folder = cache_folder() / "templates"
         self._salt = jinja2.__version__.encode() + settings
         super().__init__(str(self._folder))

@@ -1,31 +1,30 @@
-"""What a page must swap to get from one board to the next."""
+"""Compares two page states, to find what an open page must fetch again and announce."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from msgspec import Struct
 
 from reviewtool.base.text import counted
 from reviewtool.review.layout.placement import Card
 from reviewtool.review.output.presenters import presenter
-from reviewtool.web.board import Board
-from reviewtool.web.views.waits import wait_of
+from reviewtool.web.page_state import PageState
+from reviewtool.web.views.waits import wait_for
 
 
-class News(Struct, frozen=True):
+class Announcement(Struct, frozen=True):
     text: str
     card: str
-    quiet: bool = False  # already on the screen: only for screen readers
+    quiet: bool = False  # read out by screen readers only, since the change is already visible
     is_reply: bool = False
 
 
-@dataclass(frozen=True)
-class Delta:
-    cards: frozenset[str] = frozenset()  # changed where they stand
-    files: frozenset[str | None] = frozenset()  # None is the head of the review
+class Delta(Struct, frozen=True):
+    cards: frozenset[str] = frozenset()  # ids of cards that changed without moving
+    # Paths to draw again; None means the top of the page.
+    files: frozenset[str | None] = frozenset()
     listing: bool = False  # the list of files must be drawn again
-    news: tuple[News, ...] = ()
-    verdict: bool = False  # one was given or taken back, or a round began
+    news: tuple[Announcement, ...] = ()
+    verdict: bool = False  # a verdict was given or withdrawn, or a round began
 
     def __or__(self, later: "Delta") -> "Delta":
         return Delta(
@@ -37,23 +36,51 @@ class Delta:
         )
 
 
-def delta_between(old: Board, new: Board) -> Delta:
+def delta_between(old: PageState, new: PageState) -> Delta:
     rounds = Delta(verdict=old.state.rounds != new.state.rounds)
-    return _placement_delta(old, new) | _waits_delta(old, new) | rounds
+    cards = _placement_delta(old, new) | _waits_delta(old, new) | _runs_delta(old, new)
+    return cards | _pull_request_delta(old, new) | rounds
 
 
-def _waits_delta(old: Board, new: Board) -> Delta:
-    """A card also says how the model is getting on with it, and whether anybody is watching."""
-    if (old.jobs, old.is_over) == (new.jobs, new.is_over):
+def _pull_request_delta(old: PageState, new: PageState) -> Delta:
+    """Finds new GitHub threads. It also redraws the top of the page, where the CI checks are."""
+    was, now = old.pull_request.fetched, new.pull_request.fetched
+    is_stale = was != now or (now and now.checks and old.change is not new.change)
+    before, cards = old.placement.cards, new.placement.cards if is_stale else {}
+    come = [id for id, card in cards.items() if card.item.kind == "remote" and id not in before]
+    come = [id for id in come if cards[id].item.unread]
+    news = (Announcement(f"{counted(len(come), 'new thread')} on GitHub", come[0]),) if come else ()
+    published = frozenset(filter(None, new.published - old.published))
+    return Delta(published, frozenset([None] if is_stale else []), news=news)
+
+
+def _waits_delta(old: PageState, new: PageState) -> Delta:
+    """Finds the cards whose waiting status changed, such as when a model's job fails."""
+    if (old.jobs, old.is_over, old.agent) == (new.jobs, new.is_over, new.agent):
         return Delta()
     waiting = [card for card in new.placement.cards.values() if card.item.asks]
-    cards = {card.item.id for card in waiting if wait_of(old, card) != wait_of(new, card)}
+    cards = {
+        card.item.id for card in waiting if wait_for(old, card.item) != wait_for(new, card.item)
+    }
     failed = [job for job in new.jobs if job.state == "failed" and job not in old.jobs]
-    news = tuple(News("The model's call failed", job.item) for job in failed)
+    news = tuple(Announcement("The model's call failed", job.item) for job in failed)
     return Delta(frozenset(cards), news=news)
 
 
-def _placement_delta(old: Board, new: Board) -> Delta:
+def _runs_delta(old: PageState, new: PageState) -> Delta:
+    """Finds the cards that may show a test run, if any run was added or became outdated."""
+    if old.evidence.runs == new.evidence.runs:
+        return Delta()
+    cards = new.placement.cards.values()
+    return Delta(frozenset(card.item.id for card in cards if _may_show_run(card)))
+
+
+def _may_show_run(card: Card) -> bool:
+    texts = (presenter(card).text, *(message.body for message in card.item.thread))
+    return card.item.kind == "question" or any("run:r" in text for text in texts)
+
+
+def _placement_delta(old: PageState, new: PageState) -> Delta:
     if old.placement is new.placement:
         return Delta()
     before, after = old.placement.cards, new.placement.cards
@@ -74,15 +101,15 @@ def _placement_delta(old: Board, new: Board) -> Delta:
             news += _developments(was, now)
     news += _withdrawals(old, new)
     listing = old.change is not new.change and list(old.change.by_path) != list(new.change.by_path)
-    # The first question makes every other file one that the quiz leaves out.
+    # The file list labels files "no question" once any question exists, so it must be redrawn.
     listing |= bool(old.placement.questions) != bool(new.placement.questions)
     return Delta(frozenset(cards), frozenset(files), listing, tuple(news))
 
 
 def _same_place(was: Card, now: Card) -> bool:
-    """Whether the rows around it, and its file's counts, are still right."""
+    """Whether the card can be swapped alone, without drawing its file again."""
     if was.number != now.number and now.position.stamp.kind == "area":
-        return False  # its box on the image bears the number
+        return False  # the number is also drawn on the image, which is part of the file
     return (was.slot, was.position, was.item.withdrawn) == (
         now.slot,
         now.position,
@@ -90,7 +117,7 @@ def _same_place(was: Card, now: Card) -> bool:
     )
 
 
-def _changed_files(old: Board, new: Board) -> Iterator[str]:
+def _changed_files(old: PageState, new: PageState) -> Iterator[str]:
     if old.change is new.change and old.state.viewed == new.state.viewed:
         return
     for file in new.change.files:
@@ -99,14 +126,14 @@ def _changed_files(old: Board, new: Board) -> Iterator[str]:
             yield file.path
 
 
-def _arrivals(cards: list[Card]) -> Iterator[News]:
+def _arrivals(cards: list[Card]) -> Iterator[Announcement]:
     agents = [card for card in cards if card.item.author == "agent"]
     for kind in ("comment", "suggestion", "question"):
         if new := [card for card in agents if card.item.kind == kind]:
-            yield News(f"{counted(len(new), f'new {kind}')} from the agent", new[0].item.id)
+            yield Announcement(f"{counted(len(new), f'new {kind}')} from the agent", new[0].item.id)
 
 
-def _withdrawals(old: Board, new: Board) -> Iterator[News]:
+def _withdrawals(old: PageState, new: PageState) -> Iterator[Announcement]:
     items = new.state.items
     gone = [
         card
@@ -118,14 +145,14 @@ def _withdrawals(old: Board, new: Board) -> Iterator[News]:
         several = counted(len(gone), families.pop() if len(families) == 1 else "comment")
         name = presenter(gone[0]).name.lower() if len(gone) == 1 else several
         article = "a " if len(gone) == 1 and not gone[0].number else ""
-        yield News(f"The agent withdrew {article}{name}", gone[0].item.id)
+        yield Announcement(f"The agent withdrew {article}{name}", gone[0].item.id)
 
 
-def _developments(was: Card, now: Card) -> Iterator[News]:
+def _developments(was: Card, now: Card) -> Iterator[Announcement]:
     old, new, name = was.item, now.item, presenter(now).name
     if any(message.author == "agent" for message in new.thread[len(old.thread) :]):
-        yield News(f"{name}: the agent replied", new.id, is_reply=True)
+        yield Announcement(f"{name}: the agent replied", new.id, is_reply=True)
     elif old.revision != new.revision:
-        yield News(f"{name} was revised", new.id)
-    elif development := presenter(now).development(presenter(was)):
-        yield News(f"{name}: {development.words}", new.id, quiet=development.expected)
+        yield Announcement(f"{name} was revised", new.id)
+    elif status_change := presenter(now).status_change(presenter(was)):
+        yield Announcement(f"{name}: {status_change.words}", new.id, quiet=status_change.expected)

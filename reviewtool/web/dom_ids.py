@@ -1,4 +1,4 @@
-"""Element ids. Paths and item ids can hold any character, so the page names things by these."""
+"""Makes HTML ids from paths and item ids, which may hold characters that an id cannot."""
 
 import re
 from hashlib import sha256
@@ -14,5 +14,5 @@ def card_id(id: str) -> str:
 
 
 def line_id(path: str, side: str, line: int | None) -> str:
-    """What follows # in a link to a line. With no line, it names the file."""
+    """The URL fragment that links to a line, or to the file if `line` is None."""
     return f"{file_id(path)}-{side[0]}{line}" if line else file_id(path)

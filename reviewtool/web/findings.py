@@ -1,4 +1,8 @@
-"""Moved code and leads. In a large change they are found once the first screen is up."""
+"""Finds and caches a change's moved code and leads.
+
+A small change is searched at once. A large one is searched in steps after the first screen is
+shown.
+"""
 
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
@@ -14,12 +18,15 @@ from reviewtool.diff.moves import NO_MOVES, Moves, find_moves, finding_cost
 from reviewtool.leads import Lead, find_leads, fold
 from reviewtool.review.layout.locator import Locator
 from reviewtool.store.store import Store
-from reviewtool.web.board import Board
+from reviewtool.web.page_state import PageState
 
-# In changed lines. Each is worth about a tenth or a fifth of a second.
+# The most changed lines for which each search runs during a request: about 0.1 to 0.2 s of work.
 QUICK_MOVES = 8_000
 QUICK_LEADS = 1_000
-QUICK_AGAIN = 15_000  # after the first search, only edited files are read
+QUICK_AGAIN = 15_000  # changed lines; a repeat search reads only edited files, so it can take more
+CHILD_PROCESS_LINES = (
+    15_000  # a larger change is searched in a child process, which takes 1 s to start
+)
 
 
 class Findings(Struct, frozen=True, dict=True):
@@ -29,7 +36,11 @@ class Findings(Struct, frozen=True, dict=True):
     is_complete: bool = True
 
     def by_file(self, dismissed: frozenset[str]) -> dict[str, list[Lead]]:
-        """What was dismissed is folded apart, so that a new finding stands at its own line."""
+        """Groups the leads by path.
+
+        Dismissed findings are merged separately from the others, so that a new finding is never
+        hidden inside a dismissed lead.
+        """
         if (grouped := self._by_dismissed.get(dismissed)) is None:
             found = [each for lead in self.leads for each in lead.findings]
             grouped = {}
@@ -47,106 +58,131 @@ class Findings(Struct, frozen=True, dict=True):
 
 _NOTHING_YET = Findings(NO_MOVES, [], has_all_moves=False, is_complete=False)
 
-_found: WeakKeyDictionary[Locator, Findings] = WeakKeyDictionary()  # a locator is of one change
+# Each version of the change has its own Locator.
+_found: WeakKeyDictionary[Locator, Findings] = WeakKeyDictionary()
 _latest: WeakKeyDictionary[Store, tuple[Change, Findings]] = WeakKeyDictionary()
+_children: WeakKeyDictionary[Store, tuple[Change, Iterator[None]]] = WeakKeyDictionary()
 _searching = Lock()
 
 
-def findings_at_hand(board: Board) -> Findings:
-    """Whatever is known or quickly found."""
-    locator, change = board.placement.locator, board.change
+def findings_so_far(page: PageState) -> Findings:
+    """Returns the findings without blocking for long, so a large change's may be incomplete."""
+    locator, change = page.placement.locator, page.change
     if found := _found.get(locator):
         return found
-    latest = None if board.span else _latest.get(locator.store)
+    latest = None if page.span else _latest.get(locator.store)
     if change.added + change.removed <= (QUICK_AGAIN if latest else QUICK_LEADS):
-        return all_findings(board)
-    return _for_now(board, _carried(*latest, change) if latest else _NOTHING_YET)
+        return all_findings(page)
+    return _for_now(page, _carried(*latest, change) if latest else _NOTHING_YET)
 
 
 def is_large(change: Change) -> bool:
-    """Too large for its leads to be found before the first screen."""
+    """Whether the change is too large for its leads to be found before the first screen."""
     return change.added + change.removed > QUICK_LEADS
 
 
-def put_off_leads(board: Board) -> None:
-    """Loading their rules would hold up a page that is asked for as the server starts."""
-    _for_now(board, _NOTHING_YET)
+def put_off_leads(page: PageState) -> None:
+    """Lets the first page of a small change be drawn without leads. It fetches them afterwards."""
+    if not is_large(page.change):
+        _for_now(page, _NOTHING_YET)
 
 
-def find_quick_leads(board: Board) -> None:
-    if not is_large(board.change):
-        all_findings(board)
+def was_searched_in_child(store: Store) -> bool:
+    return store in _children
 
 
-def search_further(boards: Sequence[Board]) -> bool:
-    """Takes one step on the first board that needs one. True once all are complete."""
-    unfinished = (board for board in boards if not findings_at_hand(board).is_complete)
-    if board := next(unfinished, None):
-        _step(board)
-    return all(findings_at_hand(board).is_complete for board in boards)
+def find_quick_leads(page: PageState) -> None:
+    if not is_large(page.change):
+        all_findings(page)
 
 
-def _step(board: Board) -> None:
-    """The moves go first, since they take a tenth of the time."""
-    if findings_at_hand(board).has_all_moves:
-        all_findings(board)
+def search_further(pages: Sequence[PageState]) -> bool:
+    """Advances the first unfinished search by one step. Returns whether all are now complete."""
+    unfinished = (page for page in pages if not findings_so_far(page).is_complete)
+    if page := next(unfinished, None):
+        _step(page)
+    return all(findings_so_far(page).is_complete for page in pages)
+
+
+def _step(page: PageState) -> None:
+    """Finds the moves, or if those are known, the leads, which take ten times as long."""
+    if findings_so_far(page).has_all_moves:
+        all_findings(page)
         return
-    with _turn(board):
-        if not (found := _found[board.placement.locator]).has_all_moves:
-            found = Findings(_moves(board), found.leads, is_complete=False)
-            _found[board.placement.locator] = found
+    with _turn(page):
+        if not (found := _found[page.placement.locator]).has_all_moves:
+            next(_child_steps(page), None)
+            found = Findings(_moves(page), found.leads, is_complete=False)
+            _found[page.placement.locator] = found
 
 
-def all_findings(board: Board) -> Findings:
-    locator = board.placement.locator
+def all_findings(page: PageState) -> Findings:
+    locator = page.placement.locator
     if (found := _found.get(locator)) and found.is_complete:
         return found
-    with _turn(board):
+    with _turn(page):
         found = _found.get(locator)
         if not (found and found.is_complete):
-            found = _found[locator] = Findings(_moves(board), _leads(board))
-            if not board.span:
-                _latest[locator.store] = board.change, found
+            list(_child_steps(page))
+            found = _found[locator] = Findings(_moves(page), _leads(page))
+            if not page.span:
+                _latest[locator.store] = page.change, found
         return found
 
 
-def leads_known(board: Board) -> Iterator[Lead]:
-    """Any that a page on this board can name."""
-    for each in (board, board.whole):
-        for leads in all_findings(each).by_file(board.state.dismissed_leads).values():
+def known_leads(page: PageState) -> Iterator[Lead]:
+    """Every lead that a request can refer to: those of the diff shown and of the whole change."""
+    for each in (page, page.whole):
+        for leads in all_findings(each).by_file(page.state.dismissed_leads).values():
             yield from leads
 
 
-def _for_now(board: Board, found: Findings) -> Findings:
-    if finding_cost(board.change) <= QUICK_MOVES:
-        found = Findings(_moves(board), found.leads, is_complete=False)
-    return _found.setdefault(board.placement.locator, found)
+def _for_now(page: PageState, found: Findings) -> Findings:
+    if finding_cost(page.change) <= QUICK_MOVES:
+        found = Findings(_moves(page), found.leads, is_complete=False)
+    return _found.setdefault(page.placement.locator, found)
 
 
-def _turn(board: Board) -> AbstractContextManager[object]:
-    """Tabs share one search of the whole change. A span does not wait for it."""
-    return nullcontext() if board.span else _searching
+def _child_steps(page: PageState) -> Iterator[None]:
+    """The remaining steps of the child process that searches a very large change.
+
+    For any other change there are none. A newer change replaces the iterator, which ends the old
+    process.
+    """
+    change, store = page.change, page.placement.locator.store
+    if page.span or change.added + change.removed <= CHILD_PROCESS_LINES:
+        return iter(())
+    if store not in _children or _children[store][0] is not change:
+        from reviewtool.web.search_process import search_in_child
+
+        _children[store] = change, search_in_child(store, change)
+    return _children[store][1]
+
+
+def _turn(page: PageState) -> AbstractContextManager[object]:
+    """The lock that keeps two tabs from both searching the whole change, but not a part of it."""
+    return nullcontext() if page.span else _searching
 
 
 def _carried(earlier: Change, found: Findings, change: Change) -> Findings:
-    """What an earlier search found in the files that have not been edited since."""
+    """Reuses an earlier search's results for the files that have not been edited since."""
     same = {file.path for file in set(earlier.files).intersection(change.files)}
     moves = found.moves.where(lambda move: {move.source.file, move.target.file} <= same)
-    # A lead can be about code that came from an edited file.
+    # Also drop files that code moved into from an edited file, since their leads may be stale.
     same -= {move.target.file for move in found.moves if move.source.file not in same}
     leads = fold([x for lead in found.leads for x in lead.findings if x.file in same])
     return Findings(moves, leads, has_all_moves=False, is_complete=False)
 
 
-def _moves(board: Board) -> Moves:
-    return NO_MOVES if board.is_since else find_moves(board.change)
+def _moves(page: PageState) -> Moves:
+    return NO_MOVES if page.is_since else find_moves(page.change)
 
 
-def _leads(board: Board) -> list[Lead]:
-    """A round has its own, such as a weakened assertion in a test that the round before added."""
-    leads = [] if board.is_past else find_leads(board.change)
-    if not board.span:
+def _leads(page: PageState) -> list[Lead]:
+    """Finds the leads. A partial diff has its own, such as a test weakened since last round."""
+    leads = [] if page.is_past else find_leads(page.change)
+    if not page.span:
         return leads
-    # Its old lines have no numbers.
+    # A partial diff shows no old line numbers, so a lead on a removed line goes atop its file.
     found = (each for lead in leads for each in lead.findings)
     return fold([each if each.side == "new" else replace(each, line=None) for each in found])

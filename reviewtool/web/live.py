@@ -1,4 +1,4 @@
-"""Keeps the board up to date with the files, the store and the agent."""
+"""Keeps the page state up to date with the files, the store and the agent."""
 
 import logging
 import secrets
@@ -7,44 +7,46 @@ from collections import deque
 from contextlib import suppress
 from functools import reduce
 from operator import or_
-from typing import TYPE_CHECKING
 
 from reviewtool.base.errors import ReviewError
 from reviewtool.diff.change import Change
+from reviewtool.llm.runner import Job, Runner
 from reviewtool.review.layout.locator import Locator
 from reviewtool.review.layout.placement import place
+from reviewtool.review.pull_request.saved import SavedPullRequest, read_saved, saved_fingerprint
+from reviewtool.review.pull_request.threads import page_items
 from reviewtool.review.review import Review
 from reviewtool.store.presence import agent_presence
-from reviewtool.web.board import Board, stamp_of
 from reviewtool.web.delta import Delta, delta_between
 from reviewtool.web.highlight import Highlighter
+from reviewtool.web.page_state import PageState, review_digest
 from reviewtool.web.picks import MarkedImages
-
-if TYPE_CHECKING:
-    from reviewtool.llm.runner import Job, Runner
 
 log = logging.getLogger(__name__)
 
-# Setting up the watch would compete with the first page. Edits made meanwhile are not missed.
+# The file watcher starts late, to leave the CPU to the first page. It misses no edit.
 _FIRST_PAGE_SECONDS = 0.3
 
 
-class Live:
-    def __init__(self, review: Review, runner: "Runner | None" = None) -> None:
+class LiveReview:
+    def __init__(
+        self, review: Review, runner: Runner | None = None, highlighter: Highlighter | None = None
+    ) -> None:
         self.review = review
         self.runner = runner
-        self.highlighter = Highlighter()
+        self.highlighter = highlighter or Highlighter()
         self.marked_images = MarkedImages()
         self.meta = review.store.read_meta()
-        self.is_sample = bool(self.meta.get("sample"))
         self.ended = threading.Event()
         self._lock = threading.Lock()
-        self._board: Board | None = None
+        self._page: PageState | None = None
         self._change: Change | None = None
         self._source_trouble: str | None = None
         self._is_gone = review.is_gone
         self._seen: object = None
-        self._steps: deque[tuple[str, Delta]] = deque(maxlen=200)  # each from the named version
+        self._kept: tuple[object, SavedPullRequest] = None, SavedPullRequest()
+        # Recent versions, each with the delta that leads to the next.
+        self._steps: deque[tuple[str, Delta]] = deque(maxlen=200)
         self._recent_changes: deque[Change] = deque(maxlen=30)
         self._watcher = threading.Thread(target=self._follow_files, name="files", daemon=True)
 
@@ -63,70 +65,75 @@ class Live:
             self._watcher.join(timeout=1)
 
     def current_version(self) -> str | None:
-        """None if `board` has work to do first. Cheap enough for the event loop."""
-        board = None if self.runner else self._board  # listing its jobs may load the logs
-        return board.version if board and self._seen == self._signs() else None
+        """Returns the version without blocking, or None if the state has to be rebuilt first."""
+        # Listing a model's jobs may read the logs, which would block.
+        page = None if self.runner else self._page
+        return page.version if page and self._seen == self._fingerprint() else None
 
-    def board(self) -> Board:
+    def current(self) -> PageState:
         with self._lock:
             if self._change is None:
                 self._adopt(self.review.change())
-            signs = self._signs()
-            if self._board is None or signs != self._seen:
-                self._board = self._next_board()
-                self._seen = signs
-            return self._board
+            fingerprint = self._fingerprint()
+            if self._page is None or fingerprint != self._seen:
+                self._page = self._next_page()
+                self._seen = fingerprint
+            return self._page
 
-    def since(self, version: str) -> tuple[Board, Delta | None]:
-        """The delta is None if that version is from before a restart, or too long ago."""
-        self.board()
+    def since(self, version: str) -> tuple[PageState, Delta | None]:
+        """Returns the current state and what changed since `version`, or None if unknown."""
+        self.current()
         with self._lock:
-            board, steps = self._board, list(self._steps)
-        assert board
-        versions = [*(start for start, _ in steps), board.version]
+            page, steps = self._page, list(self._steps)
+        assert page
+        versions = [*(start for start, _ in steps), page.version]
         if version not in versions:
-            return board, None
-        return board, reduce(or_, (delta for _, delta in steps[versions.index(version) :]), Delta())
+            return page, None
+        return page, reduce(or_, (delta for _, delta in steps[versions.index(version) :]), Delta())
 
     def change_showing(self, path: str, version: str) -> Change | None:
-        """The change as it was when the reviewer picked lines in a file that has moved on since."""
+        """Finds a recent change in which the file had the version that the page showed."""
         for change in reversed(list(self._recent_changes)):
             if path in change.by_path and change.by_path[path].version == version:
                 return change
         return None
 
-    def changed_since(self, stamp: str, today: Change) -> list[str]:
-        """The paths that differ from those of a recent board. None do if it is not known."""
+    def changed_since(self, digest: str, today: Change) -> list[str]:
+        """Lists the paths edited since the state with this digest. Empty if that is unknown."""
         state = self.review.state()
-        then = next((c for c in list(self._recent_changes) if stamp_of(state, c) == stamp), today)
+        then = next(
+            (c for c in list(self._recent_changes) if review_digest(state, c) == digest), today
+        )
         versions = ({(f.path, f.version) for f in change.files} for change in (then, today))
         return sorted({path for path, _ in set.symmetric_difference(*versions)})
 
-    def _signs(self) -> object:
+    def _fingerprint(self) -> object:
         store = self.review.store
         return (
             id(self._change),
             self._source_trouble,
             store.fingerprint(),
+            saved_fingerprint(store),
             self.review.is_gone,
             agent_presence(store),
             self._model(),
         )
 
-    def _model(self) -> "tuple[tuple[Job, ...], str | None]":
-        """Its jobs, and why it cannot be reached."""
+    def _model(self) -> tuple[tuple[Job, ...], str | None]:
+        """Returns the model back end's jobs, and why it cannot be reached, if so."""
         if self.runner is None:
             return (), None
         try:
             return self.runner.jobs(), self.runner.trouble
-        except ReviewError:  # the board reports a store that cannot be read
+        except ReviewError:  # `_next_page` reports an unreadable store
             return (), self.runner.trouble
 
-    def _next_board(self) -> Board:
-        old, trouble = self._board, self._source_trouble
+    def _next_page(self) -> PageState:
+        old, trouble = self._page, self._source_trouble
         try:
             if old and self.review.state().seq > old.state.seq:
-                self.review.store.sync(restore=False)  # what the reviewer is shown must be kept
+                # Back up the agent's new records before showing them.
+                self.review.store.sync(restore=False)
             state = self.review.state()
         except ReviewError as error:
             if old is None:
@@ -134,23 +141,37 @@ class Live:
             state, trouble = old.state, str(error)
         was_gone, self._is_gone = self._is_gone, self.review.is_gone
         if old and (state.rounds != old.state.rounds or was_gone != self._is_gone):
-            # The watcher may not have heard of the agent's last edit, or of any of these.
-            with suppress(ReviewError):  # the watcher reports it
+            # Reread the change now, since the file watcher may not have seen the last edit yet.
+            with suppress(ReviewError):  # the file watcher reports the error
                 self._adopt(self.review.change())
         change = self._change
         assert change
         same_change = old is not None and old.change is change
         locator = old.locator if old and same_change else Locator(self.review.store, change)
         placement = old.placement if old else None
-        if not (placement and same_change and placement.state is state):
-            placement = place(state, locator, placement)
+        if (sign := saved_fingerprint(self.review.store)) != self._kept[0]:
+            self._kept = sign, read_saved(self.review.store)
+        kept = self._kept[1]
+        is_same = old and old.state is state and old.pull_request is kept
+        if not (placement and same_change and is_same):
+            placement = place(state, locator, placement, page_items(kept, state))
         agent = agent_presence(self.review.store)
-        board = Board(
-            self.review, secrets.token_hex(6), placement, locator, agent, *self._model(), trouble
+        page = PageState(
+            self.review,
+            secrets.token_hex(6),
+            placement,
+            locator,
+            self.highlighter,
+            agent,
+            self.runner,
+            *self._model(),
+            trouble,
+            bool(self.meta.get("sample")),
+            kept,
         )
         if old:
-            self._steps.append((old.version, delta_between(old, board)))
-        return board
+            self._steps.append((old.version, delta_between(old, page)))
+        return page
 
     def _adopt(self, change: Change) -> None:
         if change != self._change:

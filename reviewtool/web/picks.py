@@ -1,4 +1,4 @@
-"""Holds a new comment to what the reviewer saw, though the agent may have edited it since."""
+"""Anchors a new comment to the code that the reviewer saw, even if it has been edited since."""
 
 from collections import deque
 from dataclasses import replace
@@ -13,7 +13,7 @@ _KEPT = "What you wrote is kept."
 
 
 class _HeldImage(Overlay):
-    """A change's contents, with one image as it was. The file on disk may be another by now."""
+    """Wraps a change's contents to keep one image in memory, in case its file is overwritten."""
 
     def __init__(self, contents: Contents, file: FileDiff, side: Side) -> None:
         super().__init__(contents)
@@ -43,13 +43,13 @@ def _peeked(anchor: Anchor, change: Change) -> Text | None:
 
 
 def is_peeked_version(anchor: Anchor, version: str, change: Change) -> bool:
-    """A file outside the change has its digest for a version."""
+    """Whether `version` is the current content hash of an anchored file outside the change."""
     text = None if anchor.file in change.by_path else _peeked(anchor, change)
     return text is not None and text.digest == version
 
 
 def found_again(anchor: Anchor, lines: list[str], change: Change) -> Anchor:
-    """For a pick in a version that is no longer known: the nearest lines that read the same."""
+    """Moves the anchor to the nearest lines that equal `lines`, for a file that has been edited."""
     if anchor.kind == "area":
         raise BadInput(f"The image has changed since you marked it. Mark the area again. {_KEPT}")
     file = change.by_path.get(anchor.file or "")

@@ -1,27 +1,26 @@
-"""How this browser likes its diffs. A cookie, so that the first response is already right."""
+"""A browser's view settings. They are in a cookie, so that the server can draw with them."""
 
-from dataclasses import dataclass, fields
+from msgspec import Struct
 
 COOKIE = "reviewtool-view"
 
 
-@dataclass(frozen=True)
-class Preferences:
+class Preferences(Struct, frozen=True):
     split: bool = False
     nowrap: bool = False
     nospace: bool = False  # ignore white space
-    latest: bool = False  # only what changed since a file was viewed
+    latest: bool = False  # show only what changed since a file was marked as viewed
     unfolded: bool = False  # show moved code as removed and added lines
-    source: bool = False  # show Markdown as a diff
+    source: bool = False  # show Markdown as a source diff and not rendered
     confidence: bool = False  # ask how sure the reviewer is of an answer
     light: bool = False
     dark: bool = False
 
     @property
     def names(self) -> str:
-        return " ".join(field.name for field in fields(self) if getattr(self, field.name))
+        return " ".join(name for name in self.__struct_fields__ if getattr(self, name))
 
 
 def from_cookie(cookie: str) -> Preferences:
     chosen = cookie.split(".")
-    return Preferences(**{field.name: field.name in chosen for field in fields(Preferences)})
+    return Preferences(*(name in chosen for name in Preferences.__struct_fields__))

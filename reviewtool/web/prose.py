@@ -1,4 +1,4 @@
-"""Markdown with no raw HTML, and nothing that makes a request by itself."""
+"""Renders the Markdown of comments and tours safely: no raw HTML, and no remote images."""
 
 import re
 from functools import cache, lru_cache
@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 from markupsafe import Markup, escape
 
 from reviewtool.base.text import printable
+from reviewtool.records.pictures import PICTURE, Picture
+from reviewtool.web.urls import url
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -14,9 +16,26 @@ if TYPE_CHECKING:
     from markdown_it.rules_inline import StateInline
 
 _DUNDER = re.compile(r"__[a-z][a-z0-9_]{0,40}__")
-# A link's text may hold one more pair of brackets.
+# Matches the `[text](` that starts a link. The text may hold one nested pair of brackets.
 _LINK_TEXT = re.compile(r"\[(?:\\.|[^\\\[\]]|\[[^\[\]]{0,999}\]){0,999}+\]\(", re.DOTALL)
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
+_THUMBNAIL = Markup(
+    '<button type="button" class="thumbnail" data-sheet="{sheet}">'
+    '<span class="frame"><span class="picture">'
+    '<img src="{image}" alt="" loading="lazy">{box}</span></span> '
+    '<span class="unseen">Picture: </span>{caption}</button>'
+)
+_BOX = Markup('<span class="area" style="--x:{x};--y:{y};--w:{w};--h:{h}"></span>')
+_WORD = re.compile(r"[^\W\d_]+")
+# Source text that rendering hides harmlessly: a link's URL, a fence's language, an entity's name.
+_UNSHOWN = re.compile(r"\]\(https?://[^\s()]{0,999}\)|```\w{1,20}$|&\w{1,9};", re.MULTILINE)
+# Finds `run:r2` and `path:line` in HTML. Links, code blocks and tags match too, only to be skipped.
+_CANDIDATE = re.compile(
+    r"(?s)(?P<code><code>)?(?<![\w/.:-])run:(?P<run>r\d{1,9})\b(?(code)</code>)\.?"
+    r"|<a .*?</a>|<pre.*?</pre>|<[^>]*>"
+    r"|(?<![\w./@+:-])(?P<place>[\w./@+-]+:[1-9]\d{0,8}(?:[-–]\d+|:\d+)?)(?!\w|\.\d)"
+)
+PLACE_MARK = "<span data-cites>"
 
 
 @cache
@@ -27,12 +46,13 @@ def _markdown() -> "MarkdownIt":
     markdown = MarkdownIt("js-default", {"html": False, "breaks": True})
     markdown.inline.ruler.before("emphasis", "dunder", _dunder)
     markdown.inline.ruler.before("link", "bracket", _bracket)
+    markdown.inline.ruler.before("link", "picture", _picture)
     markdown.core.ruler.push("direction", _direction)
     return markdown.disable(["image", "reference"])
 
 
 def _dunder(state: "StateInline", silent: bool) -> bool:
-    """In a code review, __init__ is a name and not a bold word."""
+    """An inline rule that keeps a name such as __init__ as text, and not as bold."""
     name = _DUNDER.match(state.src, state.pos, state.posMax)
     if name:
         state.pending += "" if silent else name[0]
@@ -41,7 +61,7 @@ def _dunder(state: "StateInline", silent: bool) -> bool:
 
 
 def _bracket(state: "StateInline", silent: bool) -> bool:
-    """Passes a [ that opens no link. The link rule would look a hundred brackets deep for each."""
+    """An inline rule that skips a [ which starts no link. The link rule is slow on many."""
     if state.src[state.pos] != "[" or _LINK_TEXT.match(state.src, state.pos, state.posMax):
         return False
     state.pending += "" if silent else "["
@@ -49,29 +69,67 @@ def _bracket(state: "StateInline", silent: bool) -> bool:
     return True
 
 
+def _picture(state: "StateInline", silent: bool) -> bool:
+    """An inline rule that draws a picture from the review's store as a thumbnail."""
+    match = PICTURE.match(state.src, state.pos, state.posMax)
+    if match and not silent:
+        picture = Picture.of(match)
+        box = picture.area and _BOX.format(**picture.area.model_dump())
+        sheet, image = (url(name, digest=picture.digest) for name in ("picture-sheet", "picture"))
+        html = _THUMBNAIL.format(sheet=sheet, image=image, caption=picture.caption, box=box or "")
+        state.push("html_inline", "", 0).content = str(html)
+    state.pos = match.end() if match else state.pos
+    return match is not None
+
+
 def _direction(state: "StateCore") -> None:
-    """Each paragraph, list or quotation runs the way of its first letter."""
+    """Adds dir="auto" to top-level blocks if the text has any right-to-left script."""
     if _RIGHT_TO_LEFT.search(state.src):
         for token in state.tokens:
             if token.level == 0 and token.nesting == 1:
                 token.attrSet("dir", "auto")
 
 
-# An open list of 500 cards is drawn again on every update, and this saves 55 ms each time.
+# Cached because an open list of 500 cards is redrawn on every update, which would take 55 ms.
 @lru_cache(maxsize=2_000)
 def prose(source: str) -> Markup:
     html = _markdown().render(printable(source))
-    # The renderer has escaped every other "<", so these are its own tags.
+    # The renderer escapes every "<" in the text, so these replacements touch only its own tags.
     html = html.replace("<a href=", '<a target="_blank" rel="noopener noreferrer" href=')
     return Markup(html.replace("<table>", '<table tabindex="0">').strip())
 
 
+def foreign_prose(source: str) -> Markup:
+    """Renders a GitHub comment, or shows its source if rendering would hide any word.
+
+    The reviewer may forward it to the agent, and so must be able to read all of it.
+    """
+    html = prose(source.replace("](picture:", "] (picture:"))
+    shown = set(_WORD.findall(Markup(str(html).replace("<", " <")).striptags()))
+    if shown.issuperset(_WORD.findall(_UNSHOWN.sub(" ", source))):
+        return html
+    return Markup("<p>{}</p>").format(Markup("<br>").join(printable(source).split("\n")))
+
+
+@lru_cache(maxsize=2_000)
+def with_places_marked(html: Markup) -> Markup:
+    """Wraps each `path:line` and `run:r2` in a span, which `Context.render` later makes a link."""
+    return Markup(_CANDIDATE.sub(_marked, html))
+
+
+def _marked(match: re.Match[str]) -> str:
+    if match["run"]:
+        return f'<span data-shows="{match["run"]}"></span>'
+    path = (match["place"] or "").partition(":")[0]
+    return f"{PLACE_MARK}{match[0]}</span>" if any(map(str.isalpha, path)) else match[0]
+
+
 def with_code(message: str) -> Markup:
-    """One of reviewtool's own messages, which put commands between backticks."""
+    """Escapes one of reviewtool's own messages, and turns its `backticks` into <code>."""
     return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(printable(message)))))
 
 
 def summary(source: str, length: int = 140) -> str:
-    """The words alone, for a line in a list."""
+    """Reduces Markdown to plain text of at most `length` characters, for a line in a list."""
     words = Markup(prose(source[: 4 * length])).striptags()
     return words if len(words) <= length else words[: length - 1].rstrip() + "…"

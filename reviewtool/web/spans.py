@@ -1,12 +1,14 @@
-"""The spans that a page can show, by name.
+"""Builds the page state for a span: a diff that is shown in place of the whole change.
 
-since-N and round-N are of a round, commit-ID of a commit and done-ID of a comment. unseen-ID and
-unread-ID begin at a checkpoint of what has been on screen.
+A span's name says what it shows. `round-N` is round N, `since-N` the edits after it, `commit-ID`
+one commit, and `done-ID` the edits made for a comment. `unseen-ID` and `unread-ID` show what has
+not been on screen.
 """
 
 from collections.abc import Callable, Hashable
-from dataclasses import replace
 from weakref import WeakKeyDictionary
+
+from msgspec.structs import replace
 
 from reviewtool.base.cache import Cache
 from reviewtool.diff.change import Change
@@ -14,19 +16,19 @@ from reviewtool.review.layout.locator import Locator
 from reviewtool.review.layout.placement import place_in_span
 from reviewtool.review.rounds import spans
 from reviewtool.review.state.items import CommentItem
-from reviewtool.web.board import Board, Span
+from reviewtool.web.page_state import PageState, Span
 
 WHOLE = "whole"
 _MERGE = "A merge. This shows only what differs from what git would have made by itself."
 _NOT_ON_SCREEN = {"unseen": "Edits that you have not seen", "unread": "What you have not read"}
 
-# A locator is of one change, so these last until a file is edited.
+# Caches recent partial diffs for each version of the change, so that an edit drops them.
 _locators: WeakKeyDictionary[Locator, Cache[Hashable, Locator]] = WeakKeyDictionary()
 
 
-def span_board(board: Board, name: str) -> Board | None:
-    """None if there is no such span, as when a rebase has taken its commit away."""
-    whole = board.whole
+def span_page(page: PageState, name: str) -> PageState | None:
+    """The page state for a partial diff such as "since-1", or None if it no longer exists."""
+    whole = page.whole
     if name not in whole.spans:
         span = _span(whole, name)
         if span is None:
@@ -39,21 +41,21 @@ def span_board(board: Board, name: str) -> Board | None:
     return whole.spans[name]
 
 
-def this_round(board: Board) -> Board | None:
-    """What the agent did for the round in hand."""
-    return span_board(board, f"since-{board.state.round - 1}")
+def this_round(page: PageState) -> PageState | None:
+    """The state for the edits that the agent made since the previous round, or None in round 1."""
+    return span_page(page, f"since-{page.state.round - 1}")
 
 
-def since_verdict(board: Board) -> Board | None:
-    """None if no verdict stands, or if it is unknown what it was given on."""
-    return span_board(board, f"since-{board.state.round}") if board.state.verdict else None
+def since_verdict(page: PageState) -> PageState | None:
+    """The state for the edits since the current verdict, or None if there is no checkpoint."""
+    return span_page(page, f"since-{page.state.round}") if page.state.verdict else None
 
 
-def opening_board(whole: Board) -> Board:
+def opening_page(whole: PageState) -> PageState:
     return (None if whole.state.verdict else this_round(whole)) or whole
 
 
-def _span(whole: Board, name: str) -> Span | None:
+def _span(whole: PageState, name: str) -> Span | None:
     review, today = whole.review, whole.change
     kind, _, which = name.partition("-")
     round = next((r for r in whole.state.rounds if r.given and str(r.number) == which), None)
@@ -88,7 +90,7 @@ def _span(whole: Board, name: str) -> Span | None:
     return None
 
 
-def _locator(whole: Board, key: Hashable, make: Callable[[], Change | None]) -> Locator | None:
+def _locator(whole: PageState, key: Hashable, make: Callable[[], Change | None]) -> Locator | None:
     known = _locators.setdefault(whole.locator, Cache(8))
     locator = known.get(key)
     if locator is None and (change := make()):

@@ -1,4 +1,4 @@
-"""The template environment. A template gets views and plain values, and nothing else."""
+"""The Jinja environment. Templates are given only views and plain values."""
 
 import re
 from functools import cache
@@ -12,20 +12,19 @@ from markupsafe import Markup, escape
 from reviewtool.base.resources import resource
 from reviewtool.base.text import counted, printable
 from reviewtool.web.compiled_templates import CompiledTemplates
-from reviewtool.web.prose import prose, summary, with_code
+from reviewtool.web.prose import prose, summary, with_code, with_places_marked
 from reviewtool.web.urls import page_url, url
-from reviewtool.web.views.place_links import with_places_marked
 
 
 class _Unindented(Extension):
-    """The formatter's layout is for the reader. Sent, it would repeat in every row and card."""
+    """Strips indentation from templates as they compile, so it is not sent with every row."""
 
     def preprocess(self, source: str, name: str | None, filename: str | None = None) -> str:
         return re.sub(r"<[a-z][^<>]*\n[^<>]*", _on_one_line, re.sub(r"(?m)^ +", "", source))
 
 
 def _on_one_line(tag: re.Match[str]) -> str:
-    # The line breaks move to a comment, so that an error further on still names the right line.
+    # The removed line breaks go into a Jinja comment, so that errors keep their line numbers.
     return "{#" + "\n" * tag[0].count("\n") + "#}" + tag[0].replace("\n", " ")
 
 
@@ -34,13 +33,13 @@ def _prose(source: str, *, places: bool = True) -> Markup:
 
 
 def _with_places(text: str) -> Markup:
-    """For text that is not Markdown. `Call.render` makes the links."""
+    """Escapes plain text and marks each `path:line` in it, which `Context.render` makes a link."""
     return with_places_marked(escape(printable(text)))
 
 
 @cache
-def _environment() -> Environment:
-    environment = Environment(
+def environment() -> Environment:
+    made = Environment(
         loader=FileSystemLoader(resource("templates")),
         autoescape=True,
         undefined=StrictUndefined,
@@ -49,13 +48,13 @@ def _environment() -> Environment:
         auto_reload=False,
         bytecode_cache=CompiledTemplates(settings=Path(__file__).read_bytes()),
     )
-    environment.globals.update(page_url=page_url, url=url)
-    environment.filters.update(prose=_prose, summary=summary, counted=counted, printable=printable)
-    environment.filters.update(with_code=with_code, with_places=_with_places)
-    return environment
+    made.globals.update(page_url=page_url, url=url)
+    made.filters.update(prose=_prose, summary=summary, counted=counted, printable=printable)
+    made.filters.update(with_code=with_code, with_places=_with_places)
+    return made
 
 
 def render(template: str, /, **context: Any) -> str:
-    html = _environment().get_template(template).render(context)
-    # A path that is not UTF-8 holds surrogates, which no response could encode.
+    html = environment().get_template(template).render(context)
+    # A path that is not UTF-8 holds surrogates, which a response could not encode.
     return html.encode("utf-8", "replace").decode()

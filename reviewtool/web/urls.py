@@ -1,13 +1,11 @@
-"""The one place where the page's addresses are built. static/js/server.js does it for scripts."""
+"""Builds the URLs that templates use. Scripts use static/js/core/server.js."""
 
 from urllib.parse import urlencode
 
-_AT_THE_ROOT = ("image", "events")
-
 
 def url(route: str, /, **fields: object) -> str:
-    """True is sent as 1; False and None are left out."""
-    path = f"/{route}" if route in _AT_THE_ROOT else f"/ui/{route}"
+    """Builds a URL relative to the page. True is sent as 1; False and None are left out."""
+    path = f"ui/{route}"
     given = {
         name: 1 if value is True else value
         for name, value in fields.items()
@@ -17,9 +15,9 @@ def url(route: str, /, **fields: object) -> str:
 
 
 def peek_fragment(route: str, /, **fields: object) -> str:
-    """What follows the page's address in a link that static/js/peek.js opens as a sheet."""
-    return url(route, **fields).replace("/ui/", "#", 1)
+    """Builds a `#route?query` link, which static/js/peek/steps.js opens as a sheet."""
+    return url(route, **fields).replace("ui/", "#", 1)
 
 
 def page_url(span: str) -> str:
-    return f"/?{urlencode({'span': span})}"
+    return f"?{urlencode({'span': span})}"

@@ -1,11 +1,32 @@
-// Runs last, once start.js has imported every other module and each has wired itself up.
-import { resumeComposer } from "./composer.js";
-import { resumePlace } from "./links.js";
-import { connect } from "./live.js";
-import { resumePeek } from "./peek.js";
-import { decorate } from "./swap.js";
+// The review page's entry. Each module adds its own listeners as it is imported.
+import "./comments/explain.js";
+import "./core/dock.js";
+import "./core/taps.js";
+import "./core/times.js";
+import "./diff/preferences.js";
+import "./navigation/next.js";
+import "./navigation/search.js";
+import "./peek/names.js";
+import "./quiz/answers.js";
+import "./quiz/navigator.js";
+import "./updates/actions.js";
+import "./updates/brief.js";
+import "./updates/looked.js";
+import "./updates/rounds.js";
+import "./updates/unread.js";
+import "./navigation/keyboard.js";
+import { resumeComposer } from "./comments/composer.js";
+import { root } from "./core/dom.js";
+import { decorate } from "./core/swap.js";
+import { resumePlace } from "./navigation/links.js";
+import { loadFeaturesIn, resumePage, resumePeek } from "./on-demand.js";
+import { connect } from "./updates/live.js";
 
+if ("paired" in root.dataset) await import("../inbox/way-back.js");
+const features = loadFeaturesIn(document.body);
 decorate(document.body);
-// These may need the server, and the page works without them. The composer is back before any
-// update can bear on its draft.
+// The composer is restored before connecting, because an update may act on its draft. These steps
+// may need the server, so a failure is only logged and the page still works.
 await resumeComposer().finally(connect).then(resumePlace).then(resumePeek).catch(console.error);
+await features;
+resumePage();

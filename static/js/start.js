@@ -1,8 +1,8 @@
-// Imports every module, main.js last, once the first screen of code has been painted.
-// Even fetching them any sooner delays that paint, by about a third of a second on a slow phone.
+// Imports main.js after the first screen of code has been painted. Fetching the scripts any earlier
+// delays that paint by about a third of a second on a slow phone.
 let pressed = null;
 
-// A press that comes before the scripts is kept for them.
+// A button may be pressed before its script has loaded, so the press is saved and repeated later.
 function hold(event) {
   const control = event.target.closest("button, a[data-jump]");
   if (!control) return;
@@ -14,11 +14,7 @@ function hold(event) {
 async function start() {
   document.documentElement.dataset.painted = "";
   document.head.append(document.getElementById("preloads").content);
-  const modules = [...document.querySelectorAll("link[rel=modulepreload]")].map(
-    (link) => link.href,
-  );
   try {
-    for (const module of modules) if (!module.endsWith("/main.js")) await import(module);
     await import("./main.js");
   } catch (error) {
     const strip = document.getElementById("offline");

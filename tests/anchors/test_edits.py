@@ -2,7 +2,7 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from reviewtool.anchors.edits import Edit, locate_edit
+from reviewtool.anchors.edits import EditLocation, locate_edit
 from reviewtool.diff.change import Text
 
 
@@ -97,7 +97,7 @@ def test_a_text_that_holds_the_other_is_told_from_it(origin, proposed, today, ex
 
 
 def test_lines_that_the_origin_lacks_are_neither():
-    assert locate_edit(Text(("a",)), 2, 2, ["p"], Text(("a", "p"))) == Edit("neither")
+    assert locate_edit(Text(("a",)), 2, 2, ["p"], Text(("a", "p"))) == EditLocation("neither")
 
 
 stretches = st.lists(st.sampled_from(["", "}", "x", "y"]), max_size=4)

@@ -125,6 +125,13 @@ def test_a_region_is_absent_and_belongs_to_no_file():
     assert (found.grounding, found.file, found.url) == ("absent", None, "/checkout")
 
 
+def test_a_region_keeps_its_element_and_no_other_kind_takes_text():
+    found = stamp(kind="region", selector="#pay", text="Pay", viewport={"width": 390, "height": 7})
+    assert (found.selector, found.text, found.viewport.width) == ("#pay", "Pay", 390)
+    with pytest.raises(ValueError, match="did you mean body"):
+        Anchor(kind="file", text="Why?")
+
+
 @pytest.mark.parametrize(("path", "side"), [("logo.png", "new"), ("gone.png", "old")])
 def test_an_area_remembers_the_bytes_of_its_image(path, side):
     grounded = ground(Anchor(kind="area", file=path, area=AREA), CHANGE)

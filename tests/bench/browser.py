@@ -69,6 +69,9 @@ class Tab:
     def clicked_at(self):
         return self._latest["click"]
 
+    def wait(self, seconds):
+        self.page.wait_for_timeout(seconds * 1000)
+
     def settle(self, seconds=_QUIET_SECONDS):
         """Whether it came to go that long with no traffic and no long task."""
         self._last_busy = time.time()

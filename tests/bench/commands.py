@@ -1,9 +1,12 @@
 """The agent's commands on a full review, beside the least that Python and pydantic take."""
 
+import json
 import subprocess
 import sys
+import tempfile
 import time
 from functools import partial
+from pathlib import Path
 
 from tests.bench.annotating import added_lines, annotated, question
 from tests.bench.figures import at_most_times, seconds
@@ -26,6 +29,22 @@ def commands(bench):
         )
     for name, cost in zip(("`quiz`", "`reply`"), costs, strict=True):
         yield at_most_times(name, cost["seconds"], bare["seconds"], 2.5, seconds, "bare Python")
+
+
+def hook(bench):
+    """With no review, as for nearly every event. A prompt costs most, since it is kept."""
+    with tempfile.TemporaryDirectory() as folder:
+        event = {"hook_event_name": "UserPromptSubmit", "session_id": "s", "cwd": folder}
+        event["prompt"] = "Retry failed charges."
+        given = {"input": json.dumps(event).encode(), "env": {"HOME": folder}, "check": True}
+        installed = Path(sys.executable).with_name("reviewtool")
+        bare, cost = bench.in_turn(
+            partial(_timed, subprocess.run, [sys.executable, "-c", ""], **given),
+            partial(_timed, subprocess.run, [installed, "hook", "claude"], **given),
+            runs=20 * bench.runs,
+        )
+    name = "`hook`, with no review"
+    yield at_most_times(name, cost["seconds"], bare["seconds"], 2, seconds, "`python -c ''`")
 
 
 def _timed(work, *args, **options):

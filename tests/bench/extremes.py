@@ -4,12 +4,10 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
-import httpx
-
 from reviewtool.web.dom_ids import file_id
 from tests.bench.figures import at_most_times, seconds, size, under
 from tests.bench.opening import launched, linked
-from tests.bench.tools import REVIEWTOOL, serving
+from tests.bench.tools import REVIEWTOOL, connected, serving
 from tests.bench.workloads import forget_review, release_pair, ten_times_large
 
 _AS_QUICKLY = 1.2  # leaves room for the noise between two equal runs
@@ -76,15 +74,15 @@ def _requests_meanwhile(repo):
     """Asks for other files, each to be highlighted, for as long as the slow one takes."""
     with (
         serving(REVIEWTOOL, forget_review(repo)) as server,
-        httpx.Client(follow_redirects=True, timeout=60, trust_env=False) as client,
+        connected(server) as client,
         ThreadPoolExecutor(1) as pool,
     ):
-        page = client.get(server.url).url
+        client.get("/").raise_for_status()
 
         def fetch(path):
             start = time.perf_counter()
             fields = {"file": file_id(path), "part": 0}
-            client.get(page.join("/ui/file"), params=fields).raise_for_status()
+            client.get("/ui/file", params=fields).raise_for_status()
             return time.perf_counter() - start
 
         slow = pool.submit(fetch, "slow.tsx")

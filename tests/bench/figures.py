@@ -39,6 +39,10 @@ def size(value):
     return _bounded(value, f"{value / 1e6:.1f} MB" if value >= 1e6 else f"{value / 1e3:.1f} KB")
 
 
+def share(value):
+    return f"{value * 100:.2g}% of a core"
+
+
 def under(name, value, limit, spell, beside=""):
     target = spell(limit).replace(".00 ", " ").replace(".0 ", " ")
     return Figure(name, spell(value), beside, f"under {target}", value < limit)

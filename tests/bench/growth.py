@@ -4,15 +4,12 @@ import time
 from contextlib import contextmanager
 from functools import partial
 from itertools import count
-from urllib.parse import parse_qs, urlsplit
-
-import httpx
 
 from reviewtool.review.reviewer import verdicts
 from tests.bench.annotating import added_lines
 from tests.bench.figures import at_most_times, seconds, under
 from tests.bench.processes import once_idle, processor_seconds
-from tests.bench.tools import REVIEWTOOL, agent, serving
+from tests.bench.tools import REVIEWTOOL, agent, connected, serving
 from tests.bench.workloads import release_pair, ten_times_large
 from tests.support.long_review import add_history, add_quiz
 from tests.support.scene import Scene
@@ -102,14 +99,10 @@ def saves(bench):
 @contextmanager
 def _connected(repo):
     """A server that has sent its page, and has done what it does after that."""
-    with serving(REVIEWTOOL, repo) as server:
-        link = urlsplit(server.url)
-        origin, [token] = f"http://{link.netloc}", parse_qs(link.query)["token"]
-        headers = {"Authorization": f"Bearer {token}", "Origin": origin}
-        with httpx.Client(base_url=origin, headers=headers, timeout=60, trust_env=False) as client:
-            client.get("/").raise_for_status()
-            once_idle(server.pid)
-            yield server, client
+    with serving(REVIEWTOOL, repo) as server, connected(server) as client:
+        client.get("/").raise_for_status()
+        once_idle(server.pid)
+        yield server, client
 
 
 def _update(client, since=""):

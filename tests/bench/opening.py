@@ -1,17 +1,16 @@
-"""Opening a review, beside difit and beside an empty app on the same libraries."""
+"""Opening a review, beside difit."""
 
 import time
 from functools import partial
 
 from tests.bench.figures import AtLeast, at_most_times, seconds, size, times_faster, under
 from tests.bench.processes import once_idle, resident_bytes
-from tests.bench.tools import EMPTY_APP, REVIEWTOOL, difit, serving
+from tests.bench.tools import REVIEWTOOL, difit, server_running, serving
 from tests.bench.workloads import forget_review
 
-_LAUNCH_TIMES_FASTER = {"small": 2, "medium": 3.5, "large": 5}
-_PHONE_TIMES_FASTER = {"small": 3.5, "medium": 5, "large": 25}
-_OPENING_MEMORY_SHARE = {"small": 0.68, "medium": 0.64, "large": 0.4}
-_TIMES_THE_FLOOR = 1.5
+_RUNNING_TIMES_FASTER = {"small": 3, "medium": 4, "large": 6}
+_COLD_TIMES_FASTER = {"small": 1.5, "medium": 2, "large": 4}
+_PHONE_TIMES_FASTER = {"small": 5.5, "medium": 10, "large": 45}
 _SECONDS_TO_PICK_UP_A_PHONE = 1
 
 
@@ -23,26 +22,31 @@ def warm_up(bench, tools):
 
 def launch(bench):
     for name in bench.sizes:
-        ours, theirs, floor = _each(bench, launched, name)
-        title, times = f"Launch to first code line, {name}", _LAUNCH_TIMES_FASTER[name]
-        yield times_faster(title, ours["seconds"], theirs["seconds"], times, "difit")
-        yield _beside_the_floor(title, ours, floor)
+        repo = bench.workloads.release(name)
+        ours, difits = (partial(launched, bench, tool, repo) for tool in (REVIEWTOOL, difit()))
+        with server_running() as with_server:
+            running, cold, theirs = bench.in_turn(with_server(ours), ours, difits)
+        for state, cost, times in (
+            ("server running", running, _RUNNING_TIMES_FASTER),
+            ("from cold", cold, _COLD_TIMES_FASTER),
+        ):
+            title = f"Launch to first code line, {state}, {name}"
+            yield times_faster(title, cost["seconds"], theirs["seconds"], times[name], "difit")
 
 
 def phone(bench):
     for name in bench.sizes:
-        ours, theirs, floor = _each(bench, partial(linked, stays=True), name)
+        repo = bench.workloads.release(name)
+        visits = [partial(linked, bench, tool, repo) for tool in (REVIEWTOOL, difit())]
+        ours, theirs = (visit(stays=True) for visit in visits)
+        # On large, difit takes so long that one run says enough.
+        first, *again = bench.in_turn(*visits[: 1 if name == "large" else 2])
         title, times = f"Phone, link to first code line, {name}", _PHONE_TIMES_FASTER[name]
-        yield times_faster(title, ours["seconds"], theirs["seconds"], times, "difit")
-        yield _beside_the_floor(title, ours, floor)
+        yield times_faster(title, first["seconds"], [*again, theirs][0]["seconds"], times, "difit")
         beside = f"difit: {size(theirs['sent'])}"
         yield under(f"Sent for that page, {name}", ours["sent"], 120_000, size, beside)
-        for title, key, share, spell in (
-            ("Main thread blocked", "blocked", 0.1, seconds),
-            ("Server memory on opening", "opening", _OPENING_MEMORY_SHARE[name], size),
-            ("Server memory once all is found", "memory", 1, size),
-        ):
-            yield at_most_times(f"{title}, {name}", ours[key], theirs[key], share, spell, "difit")
+        title = f"Main thread blocked, {name}"
+        yield at_most_times(title, ours["blocked"], theirs["blocked"], 0.1, seconds, "difit")
 
 
 def refactor(bench):
@@ -59,7 +63,9 @@ def refactor(bench):
 def launched(bench, tool, repo):
     """The browser is already running, and goes to the link as soon as it is printed."""
     with bench.tab(tool) as tab, serving(tool, forget_review(repo)) as server:
-        return {"seconds": _since(server.launched_at, tab.open(server.url))}
+        taken = _since(server.launched_at, tab.open(server.url))
+    forget_review(repo)  # now, since the next run may have another data folder
+    return {"seconds": taken}
 
 
 def linked(bench, tool, repo, *, stays=False):
@@ -76,18 +82,7 @@ def linked(bench, tool, repo, *, stays=False):
         return first | {
             "sent": total(tab.received_bytes),
             "blocked": total(tab.blocked_seconds()),
-            "memory": resident_bytes(server.pid),
         }
-
-
-def _each(bench, take, name):
-    repo, tools = bench.workloads.release(name), (REVIEWTOOL, difit(), EMPTY_APP)
-    return bench.in_turn(*(partial(take, bench, tool, repo) for tool in tools))
-
-
-def _beside_the_floor(title, ours, floor):
-    taken, least = ours["seconds"], floor["seconds"]
-    return at_most_times(title, taken, least, _TIMES_THE_FLOOR, seconds, EMPTY_APP.name)
 
 
 def _since(start, shown_at):

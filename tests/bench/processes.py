@@ -13,18 +13,26 @@ _MAPPING = re.compile(
 
 
 def resident_bytes(pid):
-    """A file that several of them have mapped, such as the C library, counts once."""
+    """What they share, such as the C library or pages from before a fork, counts once."""
     private, mapped = 0, Counter()
     for member in _family(pid):
         own = Counter()
-        with suppress(OSError):
+        with suppress(OSError, TypeError):  # it has ended
+            totals = Path(f"/proc/{member}/smaps_rollup").read_text()
+            private += int(re.search(r"Pss_Anon: +(\d+)", totals)[1])
             for name, resident, anonymous in _MAPPING.findall(
                 Path(f"/proc/{member}/smaps").read_text()
             ):
-                private += int(anonymous)
                 own[name] += int(resident) - int(anonymous)
         mapped |= own
     return (private + mapped.total()) * 1024
+
+
+def idle_share(pid, wait, seconds):
+    """The share of a core that it uses during `wait(seconds)`."""
+    start, used = time.monotonic(), processor_seconds(pid)
+    wait(seconds)
+    return (processor_seconds(pid) - used) / (time.monotonic() - start)
 
 
 def processor_seconds(pid):

@@ -1,11 +1,10 @@
 """A full review while it is scrolled, and while it is left alone."""
 
-import time
 from functools import partial
 
 from tests.bench.annotating import annotated, reviewing
-from tests.bench.figures import Figure, seconds, under
-from tests.bench.processes import processor_seconds
+from tests.bench.figures import Figure, seconds, share, under
+from tests.bench.processes import idle_share
 
 _WHEEL_STEPS = 150
 _WHEEL_PIXELS = 200
@@ -57,11 +56,5 @@ def _scroll_and_jump(bench, repo, landings):
 
 def _idle_share(name, bench, repo):
     with reviewing(bench, repo) as (server, tab):
-
-        def take():
-            start, used = time.monotonic(), processor_seconds(server.pid)
-            tab.page.wait_for_timeout(_IDLE_SECONDS * 1000)
-            return {"share": (processor_seconds(server.pid) - used) / (time.monotonic() - start)}
-
-        [cost] = bench.in_turn(take)
-    return under(name, cost["share"], 0.01, lambda share: f"{share * 100:.2g}% of a core")
+        [cost] = bench.in_turn(lambda: {"share": idle_share(server.pid, tab.wait, _IDLE_SECONDS)})
+    return under(name, cost["share"], 0.01, share)

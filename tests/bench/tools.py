@@ -9,19 +9,29 @@ import signal
 import socket
 import subprocess
 import sys
+import tempfile
 import threading
 import time
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from unittest.mock import patch
+from urllib.parse import parse_qs, urlsplit
 
+import httpx
+
+from reviewtool.cli.launch.shutdown import close_review
+from reviewtool.store.catalogue import stores_in
+from tests.bench.processes import once_idle
 from tests.bench.workloads import CACHE
+from tests.support.server import end_server, server_pid
 
 DIFIT_VERSION = "5.0.11"
 # Not `python -m`, which would import the click or starlette under review in place of its own.
 COMMAND = str(Path(sys.executable).parent / "reviewtool")
 _START_SECONDS = 180
+_WARMING_SECONDS = 3  # the server waits a moment before it prepares for workers
 
 
 @dataclass(frozen=True)
@@ -33,17 +43,12 @@ class Tool:
 
 @dataclass(frozen=True)
 class Running:
-    pid: int
+    pid: int  # of the server
     url: str
     launched_at: float
 
 
-REVIEWTOOL = Tool("reviewtool", (COMMAND, "serve"), "[data-file] .row code")
-EMPTY_APP = Tool(
-    "empty app",
-    (sys.executable, "-P", str(Path(__file__).with_name("empty_app.py"))),
-    REVIEWTOOL.code_line,
-)
+REVIEWTOOL = Tool("reviewtool", (COMMAND, "serve", "--background"), "[data-file] .row code")
 
 
 @cache
@@ -73,7 +78,8 @@ def _on_npm(package):
 @contextmanager
 def serving(tool, repo):
     """Runs it on loopback, and yields once it has printed its link."""
-    options = ["--host", "127.0.0.1", "--port", str(_free_port()), "--no-open"]
+    is_ours = tool is REVIEWTOOL
+    options = ["--host", "127.0.0.1", "--port", str(0 if is_ours else _free_port()), "--no-open"]
     terminal, stdin = pty.openpty()  # without one, difit waits for a patch on standard input
     launched_at = time.time()
     process = subprocess.Popen(
@@ -90,13 +96,46 @@ def serving(tool, repo):
     try:
         url = _link(tool, process.stdout)
         deadline.cancel()
-        yield Running(process.pid, url, launched_at)
+        yield Running(server_pid() if is_ours else process.pid, url, launched_at)
     finally:
         deadline.cancel()
         _end(process)
         process.stdout.close()
         os.close(terminal)
         os.close(stdin)
+        for store in stores_in(repo.root) if is_ours else ():
+            close_review(store)  # the server ends with its last one
+
+
+@contextmanager
+def server_running():
+    """As after `reviewtool inbox`. Yields a decorator for what is to use this server."""
+    with tempfile.TemporaryDirectory(prefix="reviewtool-bench-") as home:
+
+        @contextmanager
+        def using():
+            with patch.dict(os.environ, HOME=home):
+                yield
+
+        command = [COMMAND, "inbox", "--background", "--port", "0", "--no-open"]
+        try:
+            with using():
+                subprocess.run(command, check=True, capture_output=True)
+            time.sleep(_WARMING_SECONDS)
+            once_idle(server_pid(home))
+            yield using()
+        finally:
+            end_server(home)
+
+
+@contextmanager
+def connected(server):
+    """A client that has the review's link."""
+    link = urlsplit(server.url)
+    headers = {"Authorization": f"Bearer {parse_qs(link.query)['token'][0]}"}
+    options = {"headers": headers, "timeout": _START_SECONDS, "trust_env": False, "verify": False}
+    with httpx.Client(base_url=f"http://{link.netloc}", **options) as made:
+        yield made
 
 
 def agent(repo, *args, payload=None):

@@ -122,7 +122,8 @@ class _Reviewer:
         shown_at = tab.shown_at()
         tab.settle(_QUIET_SECONDS)
         links = [urlsplit(url) for url in tab.urls[requests:]]
-        files = {parse_qs(link.query)["file"][0] for link in links if link.path == "/ui/file"}
+        fetched = [link.query for link in links if link.path.endswith("/ui/file")]
+        files = {parse_qs(query)["file"][0] for query in fetched}
         return {
             "seconds": max(0, shown_at - began()),
             "sent": tab.received_bytes - sent,

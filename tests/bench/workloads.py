@@ -1,6 +1,7 @@
 """The changes that are measured: one release's .py files, with a later one's laid over them."""
 
 import os
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -40,6 +41,7 @@ class Workloads:
 def forget_review(repo):
     for store in stores_in(repo.root):
         store.delete()
+    shutil.rmtree(repo.root / ".reviewtool" / "runs", ignore_errors=True)
     return repo
 
 

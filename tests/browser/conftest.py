@@ -1,3 +1,4 @@
+import json
 from contextlib import ExitStack
 
 import pytest
@@ -5,6 +6,8 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.browser.reviewer import PATIENCE, PHONE, launch, open_page
 from tests.support import payments
+from tests.support.command import SERVER_CONSTANTS
+from tests.support.pairing import Desk
 from tests.support.server import Server
 
 expect.set_options(timeout=PATIENCE)
@@ -28,6 +31,19 @@ def shop(repo):
 def serve():
     with ExitStack() as stack:
         yield lambda repo, *args: stack.enter_context(Server(repo, *args))
+
+
+@pytest.fixture
+def desk(tmp_path, monkeypatch):
+    """A server that notifies at once. tests/inbox checks the waits, with a clock of its own."""
+    waits = {
+        "reviewtool.inbox.notifier.QUIET_SECONDS": 0,
+        "reviewtool.inbox.live.TICK_SECONDS": 0.2,
+    }
+    monkeypatch.setenv(SERVER_CONSTANTS, json.dumps(waits))
+    desk = Desk(tmp_path)
+    yield desk
+    desk.run("stop", "--all")
 
 
 @pytest.fixture

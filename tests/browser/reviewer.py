@@ -2,6 +2,7 @@
 
 import time
 
+import pytest
 from playwright.sync_api import expect
 
 from scripts.install_browser import chromium_on_path
@@ -9,6 +10,9 @@ from scripts.install_browser import chromium_on_path
 PHONE = (390, 844)
 DESKTOP = (1440, 900)
 PATIENCE = 20_000
+both_sizes = pytest.mark.parametrize(
+    "size", [PHONE, pytest.param(DESKTOP, marks=pytest.mark.slow)], ids=["phone", "desktop"]
+)
 
 _SEEN = """element => {
   const box = element.getBoundingClientRect();
@@ -25,7 +29,9 @@ def launch(playwright):
     return playwright.chromium.launch(executable_path=chromium_on_path())
 
 
-def open_page(browser, server, size, faults, *, at_once=False, hasty=False, **options):
+def open_page(
+    browser, server, size, faults, *, at_once=False, hasty=False, has_live_page=False, **options
+):
     """Unless `at_once`, it comes after the search for leads. Unless `hasty`, every tap is meant."""
     if not at_once:
         server.client.get("/ui/findings")
@@ -40,7 +46,7 @@ def open_page(browser, server, size, faults, *, at_once=False, hasty=False, **op
     if not hasty:
         context.add_init_script(_DELIBERATE)
     page = context.new_page()
-    own = (server.origin, "data:", "blob:")
+    own = ("http://127.0.0.1:" if has_live_page else server.origin, "data:", "blob:")
     page.on("pageerror", lambda error: faults.append(error.stack))
     page.on("request", lambda each: each.url.startswith(own) or faults.append(each.url))
     page.on("console", lambda said: "Security Policy" in said.text and faults.append(said.text))

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.reviewer import DESKTOP, PHONE, button, card, from_menu, press, sheet
+from tests.browser.reviewer import DESKTOP, PHONE, both_sizes, button, card, from_menu, press, sheet
 from tests.browser.views import every_view
 from tests.support.payments import NOTES
 
@@ -42,7 +42,8 @@ _SIDEWAYS = """width => {
 }"""
 
 
-@pytest.mark.parametrize("size", [PHONE, DESKTOP], ids=["phone", "desktop"])
+@pytest.mark.slow
+@both_sizes
 def test_every_view_is_accessible_in_both_themes(repo, serve, visit, size):
     found, seen = [], []
     for name, page in every_view(repo, serve, lambda server: visit(server, size)):
@@ -61,6 +62,7 @@ def test_every_view_is_accessible_in_both_themes(repo, serve, visit, size):
     assert {"empty", "waiting", "error", "offline", "finished"} <= set(seen)
 
 
+@pytest.mark.slow
 def test_syntax_colours_can_be_read_on_every_tint(shop, serve, visit):
     page = visit(serve(shop))
     contrasts = """() => {
@@ -99,6 +101,7 @@ def test_arrivals_are_announced_and_take_no_focus(shop, serve, visit):
     expect(page.locator(f'[data-file="{NOTES}"]')).to_be_focused()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("motion", "moves"), [("reduce", False), ("no-preference", True)])
 def test_reduced_motion_is_honoured(shop, serve, visit, motion, moves):
     page = visit(serve(shop), reduced_motion=motion)

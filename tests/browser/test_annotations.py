@@ -5,9 +5,9 @@ from playwright.sync_api import expect
 
 from tests.browser.reviewer import (
     DESKTOP,
-    PHONE,
     assert_seen,
     assert_under,
+    both_sizes,
     button,
     card,
     close_sheet,
@@ -24,8 +24,6 @@ from tests.browser.reviewer import (
     sheet,
 )
 from tests.support.payments import NOTES, PAYMENT, choice, comment, quiz, suggestion
-
-both_sizes = pytest.mark.parametrize("size", [PHONE, DESKTOP], ids=["phone", "desktop"])
 
 
 def logo(colour):
@@ -177,6 +175,7 @@ def test_a_mouse_drags_shift_clicks_and_selects_text(shop, serve, visit):
     assert (entries[2]["from_col"], entries[2]["to_col"]) == (0, 8)
 
 
+@pytest.mark.slow
 def test_unfolded_context_a_file_and_the_whole_change_take_comments(shop, serve, visit):
     page = visit(serve(shop))
     file(page, PAYMENT).get_by_role("button", name="unchanged lines").tap()
@@ -212,6 +211,7 @@ def test_a_comment_is_edited_deleted_and_brought_back(shop, serve, visit):
     assert [each["body"] for each in queue(shop)] == ["First"]
 
 
+@pytest.mark.slow
 def test_a_paused_queue_sends_its_comments_together(shop, serve, visit):
     page = visit(serve(shop))
     from_menu(page, "Hold my comments", role="switch")
@@ -225,6 +225,7 @@ def test_a_paused_queue_sends_its_comments_together(shop, serve, visit):
     assert len(shop.json("watch")["queue"]) == 2
 
 
+@pytest.mark.slow
 def test_the_list_filters_and_jumps_and_the_review_copies_as_markdown(shop, serve, visit):
     shop.json("comment", "--file", "-", stdin=comment())
     shop.json("suggest", "--file", "-", stdin=suggestion())
@@ -250,6 +251,7 @@ def test_the_list_filters_and_jumps_and_the_review_copies_as_markdown(shop, serv
     assert "ATTEMPTS = 3" in copied
 
 
+@pytest.mark.slow
 def test_an_outdated_question_shows_its_code_and_offers_a_new_one(shop, serve, visit):
     shop.json(
         "quiz",

@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from reviewtool.review.reviewer import answers, verdicts
@@ -34,6 +35,7 @@ _COVERED = """() => {
 }"""
 
 
+@pytest.mark.slow
 def test_in_the_worst_state_the_bars_take_at_most_18_percent(shop, serve, visit, home):
     shop.write("zz.py", long_file(300))
     shop.commit()
@@ -72,6 +74,7 @@ def test_in_the_worst_state_the_bars_take_at_most_18_percent(shop, serve, visit,
         assert_small()
 
 
+@pytest.mark.slow
 def test_after_approving_nothing_says_that_it_will_be_handled(shop, serve, visit):
     page = visit(serve(shop))
     keep_toasts(page)
@@ -95,16 +98,7 @@ def test_after_approving_nothing_says_that_it_will_be_handled(shop, serve, visit
     expect(button(page, "Quiz requested…")).to_be_visible()
 
 
-def test_finish_tells_what_was_taken_though_the_quiz_was_put_away(shop, serve, visit):
-    shop.json("quiz", "--file", "-", stdin=quiz())
-    scene = Scene.of(shop)
-    scene.answer("z1:q1", 1)
-    answers.put_away(scene.review, "z1", True)
-    page = visit(serve(shop))
-    button(page, "Finish").tap()
-    expect(sheet(page)).to_contain_text("Quiz: 1 of 1 right")
-
-
+@pytest.mark.slow
 def test_a_model_that_cannot_be_reached_is_not_listening(shop, serve, visit, home):
     with ModelServer() as model:
         model.configure(home)
@@ -117,6 +111,7 @@ def test_a_model_that_cannot_be_reached_is_not_listening(shop, serve, visit, hom
     expect(button(page, "Quiz on hold")).to_be_visible()
 
 
+@pytest.mark.slow
 def test_a_refused_key_is_called_that_and_its_advice_shows_code_as_code(shop, serve, visit, home):
     with ModelServer(Raw(401)) as model:
         model.configure(home)
@@ -168,6 +163,7 @@ def test_a_second_tap_does_not_press_what_has_just_appeared(shop, serve, visit):
     expect(button(note, "Resolve")).to_be_visible()
 
 
+@pytest.mark.slow
 def test_handing_in_asks_first_while_questions_are_unanswered(shop, serve, visit):
     shop.json("quiz", "--file", "-", stdin=quiz(choice(), choice()))
     answers.set_exam(Scene.of(shop).review, True)

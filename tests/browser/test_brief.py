@@ -3,9 +3,8 @@ from playwright.sync_api import expect
 
 from reviewtool.web.findings import QUICK_LEADS
 from tests.browser.reviewer import (
-    DESKTOP,
-    PHONE,
     assert_seen,
+    both_sizes,
     button,
     close_sheet,
     eventually,
@@ -43,7 +42,7 @@ def paths(page):
     return page.eval_on_selector_all(".file", "files => files.map(file => file.dataset.file)")
 
 
-@pytest.mark.parametrize("size", [PHONE, DESKTOP], ids=["phone", "desktop"])
+@both_sizes
 def test_the_brief_says_what_this_is_and_a_tour_is_offered_then_followed(repo, serve, visit, size):
     repo.commit({"LICENSE": "None.\n"})
     repo.git("switch", "-c", "refunds")
@@ -88,7 +87,8 @@ def test_the_brief_says_what_this_is_and_a_tour_is_offered_then_followed(repo, s
     expect(button(brief, "Follow the tour")).to_have_count(0)
 
 
-@pytest.mark.parametrize("size", [PHONE, DESKTOP], ids=["phone", "desktop"])
+@pytest.mark.slow
+@both_sizes
 def test_next_shows_a_chapters_words_before_its_files(repo, serve, visit, size):
     repo.commit()
     for name in "abc":
@@ -108,6 +108,7 @@ def test_next_shows_a_chapters_words_before_its_files(repo, serve, visit, size):
             assert_seen(stop.get_by_text("words."))
 
 
+@pytest.mark.slow
 def test_nothing_that_loads_late_moves_the_brief_or_the_chapter_that_was_tapped(repo, serve, visit):
     repo.commit({"LICENSE": "None.\n"})
     repo.git("switch", "-c", "a-branch-whose-name-fills-the-bar")

@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.reviewer import (
@@ -27,11 +28,14 @@ def request_changes(page):
     ready(page)
 
 
+@pytest.mark.slow
 def test_a_newcomer_is_led_through_the_quiz_to_the_score_and_round_two(repo, serve, visit):
     page = visit(serve(repo, "demo"))
     assert_seen(page.get_by_text("A script plays the agent"))
     assert_seen(page.locator("[data-brief]").get_by_text("The agent's summary"))
-    assert_seen(row(page, CHECKOUT, 4))
+    assert_seen(page.locator('[data-run="r1"][data-freshness="current"]'))
+    assert_seen(page.get_by_text("3 changed lines never ran"))
+    assert row(page, CHECKOUT, 4).bounding_box()["y"] < 1.5 * page.viewport_size["height"]
 
     def go_on(answered, id):
         press(button(answered, "Continue"))

@@ -9,6 +9,7 @@ from tests.browser.reviewer import (
     answer,
     assert_seen,
     assert_under,
+    both_sizes,
     button,
     card,
     close_sheet,
@@ -26,8 +27,6 @@ from tests.browser.reviewer import (
 from tests.support.notebooks import NOTEBOOK, study, written
 from tests.support.payments import choice, locate, quiz
 from tests.support.plans import FIRST_DRAFT, PLAN, SECOND_DRAFT, line_of, write_plan
-
-both_sizes = pytest.mark.parametrize("size", [PHONE, DESKTOP], ids=["phone", "desktop"])
 
 _SELECT = """(block, [first, last]) => {
   const walker = document.createTreeWalker(block, NodeFilter.SHOW_TEXT);
@@ -96,6 +95,7 @@ def test_comments_on_a_table_row_and_on_text_follow_a_live_edit(plan, serve, vis
     assert_seen(block(page, "Decline").locator("ins", has_text="refused"))
 
 
+@pytest.mark.slow
 @both_sizes
 def test_a_question_is_answered_in_either_view_which_is_remembered(plan, serve, visit, size):
     page = visit(serve(plan), size)
@@ -119,6 +119,7 @@ def test_a_question_is_answered_in_either_view_which_is_remembered(plan, serve, 
     expect(page.locator("[data-card]")).to_have_count(2)
 
 
+@pytest.mark.slow
 def test_nothing_is_hidden_and_every_link_leads_to_its_block(plan, serve, visit):
     server = serve(plan)
     page = visit(server)
@@ -157,6 +158,7 @@ def test_nothing_is_hidden_and_every_link_leads_to_its_block(plan, serve, visit)
     expect(page.locator(".diagram pre")).to_be_visible()
 
 
+@pytest.mark.slow
 def test_a_block_answers_with_all_its_lines_and_source_keeps_the_place(plan, serve, visit):
     plan.write(PLAN, SECOND_DRAFT.replace("What happens", "What is done"))
     question = locate(target={"file": PLAN, "quote": "waits at most"})
@@ -180,6 +182,7 @@ def test_a_block_answers_with_all_its_lines_and_source_keeps_the_place(plan, ser
         assert_seen(reading)
 
 
+@pytest.mark.slow
 def test_the_keyboard_moves_by_blocks_and_an_edit_above_moves_nothing(plan, serve, visit):
     page = visit(serve(plan), DESKTOP)
     for key in "jjJJ":
@@ -197,6 +200,7 @@ def test_the_keyboard_moves_by_blocks_and_an_edit_above_moves_nothing(plan, serv
     assert abs(top(reading) - before) < 2
 
 
+@pytest.mark.slow
 @both_sizes
 def test_an_edit_in_the_last_column_of_a_wide_table_is_on_the_screen(repo, serve, visit, size):
     table = "| Name " + "| Another_long_title " * 8 + "| Limit |\n" + "|-" * 10 + "|\n"
@@ -207,6 +211,7 @@ def test_an_edit_in_the_last_column_of_a_wide_table_is_on_the_screen(repo, serve
     assert_seen(block(page, "upload").locator("td").first)
 
 
+@pytest.mark.slow
 @both_sizes
 def test_a_removed_paragraph_takes_a_comment(plan, serve, visit, size):
     page = visit(serve(plan), size)
@@ -217,6 +222,7 @@ def test_a_removed_paragraph_takes_a_comment(plan, serve, visit, size):
     assert (comment["side"], comment["from_line"]) == ("old", line_of("Refunds", FIRST_DRAFT))
 
 
+@pytest.mark.slow
 @both_sizes
 def test_a_plan_that_is_edited_before_any_verdict_shows_marks(repo, serve, visit, size):
     repo.write(PLAN, FIRST_DRAFT)
@@ -261,6 +267,7 @@ def test_a_notebook_shows_its_code_and_opens_its_outputs(repo, serve, visit, siz
     assert_seen(pictures.last)
 
 
+@pytest.mark.slow
 def test_a_change_of_line_ends_alone_says_so(repo, serve, visit):
     repo.commit({PLAN: "One.\n"})
     repo.write(PLAN, "One.\r\n")

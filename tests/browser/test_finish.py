@@ -18,7 +18,7 @@ def test_an_objection_comes_first_until_it_is_done_and_approving_settles_it(shop
     press(button(question, "Change this"))
     question.get_by_label("What you want instead").fill("Charge it **once**.")
     press(button(question, "Send"))
-    expect(card(page, "c1")).to_be_attached()
+    expect(card(page, "c1")).to_contain_text("on question 1")
 
     press(button(page, "Finish"))
     lines = sheet(page).locator(".point:visible")

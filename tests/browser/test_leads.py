@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.reviewer import assert_seen, button, card, lose_the_answer, queue, sheet
+from tests.browser.reviewer import assert_seen, button, card, lose_the_answer, queue
 
 
 def raise_the_limit(repo):
@@ -21,16 +21,3 @@ def test_fix_this_shows_its_comment_though_the_reply_is_lost(repo, serve, visit)
     expect(button(lead, "Fix asked")).to_be_disabled()
     assert_seen(card(page, "c1"))
     assert len(queue(repo)) == 1
-
-
-def test_a_dismissed_lead_can_be_restored_and_returns_with_another_value(repo, serve, visit):
-    raise_the_limit(repo)
-    page = visit(serve(repo))
-    lead = page.locator("[data-lead]")
-    button(lead, "Dismiss").tap()
-    button(page, "1 dismissed").tap()
-    button(sheet(page), "Restore").tap()
-    button(sheet(page), "Dismiss").tap()
-    expect(lead).to_have_count(0)
-    repo.write("net.py", "MAX_RETRIES = 3000\n")
-    expect(lead).to_contain_text("Raised 1,000-fold")

@@ -1,21 +1,24 @@
 """The types that reviewtool marks by itself, and what the reviewer can do after a verdict."""
 
+import pytest
 from playwright.sync_api import expect
 
 from reviewtool.store.presence import note_agent
 from tests.browser.reviewer import (
     DESKTOP,
     PHONE,
-    answer,
     assert_seen,
+    badges,
     button,
     card,
+    close_sheet,
     long_file,
     queue,
     reload,
     row,
     set_quiz,
     sheet,
+    top,
     unfold,
 )
 from tests.support.payments import (
@@ -61,6 +64,7 @@ def test_a_value_is_typed_and_a_miss_goes_to_oneself_or_to_the_agent(shop, serve
     expect(third).to_contain_text("In German.")
 
 
+@pytest.mark.slow
 def test_the_verdict_tells_each_options_truth(shop, serve, visit):
     page, question = asked(shop, serve, visit, multi())
     for name in ("It sleeps again", "It raises"):
@@ -110,6 +114,23 @@ def test_a_line_is_found_far_from_its_question_which_stays_in_reach(shop, serve,
     expect(page.locator("#composer")).to_be_visible()
 
 
+@pytest.mark.slow
+def test_a_line_to_find_comes_after_the_code_and_its_pick_follows_an_edit(shop, serve, visit):
+    shop.json("quiz", "--file", "-", stdin=quiz(choice(), locate()))
+    page = visit(serve(shop))
+    question = card(page, "z1:q2")
+    expect(question).to_contain_text("Question 2")
+    assert top(question) > top(row(page, PAYMENT, 17))
+    button(question, "Pick the line").tap()
+    row(page, PAYMENT, 14).tap()
+    shop.replace(PAYMENT, "ATTEMPTS = 3", "# Three is a guess.\nATTEMPTS = 3")
+    expect(page.locator("#locating")).to_contain_text("payment.py:15.")
+    expect(page.locator("[data-ui-located]")).to_contain_text("key=uuid4()")
+    button(page.locator("#locating"), "Check answer").tap()
+    assert_seen(question.locator(".verdict", has_text="Right"))
+
+
+@pytest.mark.slow
 def test_a_line_is_picked_by_keyboard(shop, serve, visit):
     page, question = asked(shop, serve, visit, locate(), size=DESKTOP)
     button(question, "Pick the line").press("Enter")
@@ -117,7 +138,7 @@ def test_a_line_is_picked_by_keyboard(shop, serve, visit):
     expect(page.locator("#locating")).to_have_count(0)
     button(question, "Pick the line").press("Enter")
     for _ in range(60):
-        page.keyboard.press("j")
+        page.keyboard.press("k")
         if "key=uuid4()" in page.evaluate("document.activeElement.textContent"):
             break
     page.keyboard.press("Enter")
@@ -126,22 +147,7 @@ def test_a_line_is_picked_by_keyboard(shop, serve, visit):
     expect(question).to_be_focused()
 
 
-def test_a_right_answer_that_shows_a_bug_becomes_a_comment(shop, serve, visit):
-    page, question = asked(shop, serve, visit, choice())
-    answer(question, "The card pays twice")
-    button(question, "Change this").tap()
-    question.get_by_label("What you want instead").fill("Make the key once.")
-    button(question, "Send").tap()
-    expect(card(page, "c1")).to_contain_text("on question 1")
-    (entry,) = queue(shop)
-    assert [entry[name] for name in ("need", "body", "from_line", "to_line")] == [
-        "comment",
-        "Make the key once.",
-        12,
-        14,
-    ]
-
-
+@pytest.mark.slow
 def test_the_change_is_explained_back_and_the_overview_tells_what_was_checked(shop, serve, visit):
     shop.write("../guesses.json", '{"1": "3"}')
     shop.json("quiz", "--file", "-", "--guesses", "../guesses.json", stdin=quiz(predict()))
@@ -149,7 +155,10 @@ def test_the_change_is_explained_back_and_the_overview_tells_what_was_checked(sh
     page.locator("#progress").tap()
     unfold(page, "Quizzes")
     assert_seen(sheet(page).get_by_text("got question 1 wrong, on the word of the agent"))
-    button(sheet(page), "Explain it back").tap()
+    close_sheet(page)
+    card(page, "z1:q1").get_by_placeholder("Your answer").fill("7")
+    button(card(page, "z1:q1"), "Check answer").tap()
+    button(card(page, "z1:q1"), "Explain it back, in your own words").tap()
     sheet(page).get_by_label("In your own words").fill("It passes *args on, and **kwargs.")
     button(sheet(page), "Send").tap()
     explanation = card(page, "e1:q1")
@@ -168,6 +177,8 @@ def test_an_answer_to_outdated_code_is_called_neither_right_nor_wrong(shop, serv
     page, question = asked(shop, serve, visit, predict(from_line=8, to_line=8, answer=3), choice())
     shop.replace(PAYMENT, "ATTEMPTS = 3", "ATTEMPTS = 5")
     expect(question).to_have_attribute("data-freshness", "outdated")
+    expect(badges(page).first).to_have_accessible_name("Question 1: outdated")
+    expect(badges(page).first.locator(".badge")).to_have_css("border-style", "dotted")
     set_quiz(page, "Ask how sure I am")
     question.get_by_placeholder("Your answer").fill("5")
     question.get_by_label("Certain").tap()
@@ -177,6 +188,7 @@ def test_an_answer_to_outdated_code_is_called_neither_right_nor_wrong(shop, serv
     expect(page.locator("#progress")).to_contain_text("0/1")
 
 
+@pytest.mark.slow
 def test_a_half_typed_answer_outlasts_a_rewording_but_not_a_replacement(shop, serve, visit):
     _, question = asked(shop, serve, visit, written())
     box = question.get_by_placeholder("In your own words")
@@ -188,6 +200,7 @@ def test_a_half_typed_answer_outlasts_a_rewording_but_not_a_replacement(shop, se
         expect(box).to_have_value(kept)
 
 
+@pytest.mark.slow
 def test_a_card_follows_the_file_and_says_replied_when_nothing_was_done(shop, serve, visit):
     scene = Scene.of(shop)
     scene.comment()
@@ -207,3 +220,13 @@ def test_a_card_follows_the_file_and_says_replied_when_nothing_was_done(shop, se
     button(card(page, "s1"), "Apply again").tap()
     expect(card(page, "s1")).to_contain_text("Accepted")
     assert [each["need"] for each in queue(shop)] == ["apply"]
+
+
+def test_a_choice_is_made_with_one_tap(shop, serve, visit):
+    asks = {"file": PAYMENT, "from_line": 17, "body": "What should the caller get?"}
+    shop.json("comment", "--file", "-", stdin={**asks, "choices": ["`None`, as now", "An error"]})
+    page = visit(serve(shop))
+    button(card(page, "a1"), "An error").tap()
+    assert_seen(card(page, "a1").locator(".thread", has_text="An error"))
+    expect(button(page, "None, as now")).to_have_count(0)
+    assert [(each["need"], each["body"]) for each in queue(shop)] == [("reply", "An error")]

@@ -8,17 +8,14 @@ from tests.support.payments import quiz
 from tests.support.scene import Scene
 
 
-def test_the_longest_menu_fits_a_phone(shop, serve, visit):
+def test_the_repository_is_named_once_and_the_longest_menu_fits_a_phone(shop, serve, visit):
     shop.json("quiz", "--file", "-", stdin=quiz())
     verdicts.finish(Scene.of(shop).review, "changes-requested")
     page = visit(serve(shop))
+    named = page.get_by_text(shop.root.name, exact=True)
+    expect(named).to_have_count(1)
+    assert_seen(named)
     press(button(page, "Menu"))
     for name in ("Put the questions away", "Rounds and commits", "Report a problem"):
         assert_seen(button(sheet(page), name))
     assert sheet(page).evaluate("dialog => dialog.scrollHeight <= dialog.clientHeight")
-
-
-def test_the_repository_is_named_once(shop, serve, visit):
-    named = visit(serve(shop)).get_by_text(shop.root.name, exact=True)
-    expect(named).to_have_count(1)
-    assert_seen(named)

@@ -52,6 +52,7 @@ def test_one_token_edited_in_a_long_move_shows_with_nothing_opened(repo, serve, 
     close_sheet(page)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("past", [100, -40], ids=["above the screen", "behind the top bar"])
 def test_moves_that_are_found_late_are_folded_only_off_the_screen(repo, serve, visit, past):
     repo.commit({"b.py": "import os\n" + BLOCK})

@@ -5,10 +5,10 @@ from playwright.sync_api import expect
 
 from tests.browser.reviewer import (
     DESKTOP,
-    PHONE,
     answer,
     assert_seen,
     badges,
+    both_sizes,
     button,
     card,
     file,
@@ -20,7 +20,7 @@ from tests.browser.reviewer import (
     scroll_to,
     sheet,
 )
-from tests.support.payments import PAYMENT, choice, comment, quiz
+from tests.support.payments import choice, comment, quiz
 
 
 def at(path, line):
@@ -41,7 +41,8 @@ def long_change(repo):
     return repo
 
 
-@pytest.mark.parametrize("size", [PHONE, DESKTOP])
+@pytest.mark.slow
+@both_sizes
 def test_a_tap_loads_the_file_and_lands_on_the_question_and_its_code(
     long_change, serve, visit, size
 ):
@@ -105,6 +106,7 @@ def test_folds_survive_a_reload_and_a_tap_opens_them(shop, serve, visit):
     expect(card(page, "z1:q3")).to_be_hidden()
 
 
+@pytest.mark.slow
 def test_the_navigator_stays_away_until_it_is_asked_for_or_a_new_quiz_comes(shop, serve, visit):
     shop.json("quiz", "--file", "-", stdin=quiz())
     page = visit(serve(shop))
@@ -146,6 +148,7 @@ def test_next_walks_through_what_still_needs_the_reviewer(long_change, serve, vi
         assert_seen(card(page, id).locator(".card-head"))
 
 
+@pytest.mark.slow
 def test_a_note_and_a_lead_within_its_lines_make_way_for_a_question_and_come_back(
     repo, serve, visit
 ):
@@ -179,6 +182,7 @@ def test_a_note_and_a_lead_within_its_lines_make_way_for_a_question_and_come_bac
     assert_seen(show)
 
 
+@pytest.mark.slow
 def test_a_landing_quotes_a_first_line_that_is_off_the_screen(long_change, serve, visit):
     wide = choice(file="b.py", from_line=10, to_line=60)
     long_change.json("quiz", "--file", "-", stdin=quiz(wide, file=None))
@@ -194,6 +198,7 @@ def test_a_landing_quotes_a_first_line_that_is_off_the_screen(long_change, serve
     expect(page.locator(".sign")).to_have_count(0)
 
 
+@pytest.mark.slow
 def test_a_button_on_a_card_leads_on_to_the_score_and_retake_to_the_start(shop, serve, visit):
     shop.json("quiz", "--file", "-", stdin=quiz(choice(from_line=3, to_line=3), choice()))
     shop.json("comment", "--file", "-", stdin=comment())
@@ -212,12 +217,3 @@ def test_a_button_on_a_card_leads_on_to_the_score_and_retake_to_the_start(shop, 
     button(sheet(page), "Retake").tap()
     expect(card(page, "z1:q1")).to_be_focused()
     assert_seen(card(page, "z1:q1").locator(".prompt"))
-
-
-def test_an_outdated_question_is_marked(shop, serve, visit):
-    shop.json("quiz", "--file", "-", stdin=quiz(choice(from_line=8, to_line=8), choice()))
-    page = visit(serve(shop))
-    shop.replace(PAYMENT, "ATTEMPTS = 3", "ATTEMPTS = 5")
-    expect(badges(page).first).to_have_accessible_name("Question 1: outdated")
-    expect(badges(page).first.locator(".badge")).to_have_css("border-style", "dotted")
-    expect(page.locator("#progress")).to_contain_text("0/1 answered")

@@ -7,6 +7,8 @@ from tests.browser.reviewer import (
     DESKTOP,
     PHONE,
     assert_seen,
+    assert_under,
+    both_sizes,
     button,
     card,
     close_sheet,
@@ -16,6 +18,7 @@ from tests.browser.reviewer import (
     keep_toasts,
     long_file,
     press,
+    queue,
     reload,
     row,
     scroll_to,
@@ -48,7 +51,7 @@ def assert_at(target, y):
     eventually(target.page, lambda: abs(top(target) - y) < 2, f"{target} is not back at {y}")
 
 
-@pytest.mark.parametrize("size", [PHONE, DESKTOP])
+@both_sizes
 def test_from_a_name_to_its_definition_a_comment_there_and_back(shop, serve, visit, size):
     page = visit(serve(shop), size)
     call = row(page, PAYMENT, 14)
@@ -71,7 +74,7 @@ def test_from_a_name_to_its_definition_a_comment_there_and_back(shop, serve, vis
     assert_seen(peeked(page, 601))
     expect(peeked(page, 7)).to_have_count(0)
     press(peeked(page, 602).locator("i"))
-    form = page.locator("#peek-composer")
+    form = sheet(page).locator("#composer")
     form.locator("textarea").fill("Is the key dropped?")
     assert_seen(peeked(page, 602))
     left_at = top(peeked(page, 602))
@@ -102,6 +105,7 @@ def test_from_a_name_to_its_definition_a_comment_there_and_back(shop, serve, vis
     assert_at(call, began_at)
 
 
+@pytest.mark.slow
 def test_explain_this_keeps_the_draft_and_its_answer_links_to_a_peek(shop, serve, visit):
     page = visit(serve(shop))
     keep_toasts(page)
@@ -126,7 +130,7 @@ def test_explain_this_keeps_the_draft_and_its_answer_links_to_a_peek(shop, serve
     press(peeked(page, 300))
     press(button(sheet(page), "Explain this"))
     assert_seen(sheet(page).get_by_role("link", name=EXPLAIN_THIS))
-    expect(page.locator("#peek-composer")).to_be_hidden()
+    expect(composer).to_be_hidden()
     close_sheet(page)
     eventually(page, lambda: not page.evaluate("history.state?.peek"))
 
@@ -138,6 +142,34 @@ def test_explain_this_keeps_the_draft_and_its_answer_links_to_a_peek(shop, serve
     expect(page.get_by_role("searchbox")).to_have_value("-cents")
 
 
+def test_a_comment_in_a_peek_leaves_the_one_being_written_in_the_diff_alone(shop, serve, visit):
+    page = visit(serve(shop))
+    composer = page.locator("#composer")
+    press(row(page, PAYMENT, 14))
+    composer.locator("textarea").fill("In the diff.")
+    press(button(composer, "post"))
+    press(sheet(page).get_by_role("link", name="Open file"))
+    expect(title(page)).to_contain_text("gateway.py")
+    press(peeked(page, 601))
+    expect(composer.locator("textarea")).to_have_value("")
+    composer.locator("textarea").fill("In the peek.")
+    shop.write(GATEWAY, f"import os\n{SOURCE}")
+    expect(composer).to_contain_text("on line 602")
+    reload(page)
+    assert_under(composer, peeked(page, 602))
+    press(button(composer, "Send"))
+    assert_seen(sheet(page).get_by_role("link", name="In the peek."))
+
+    close_sheet(page)
+    assert_under(composer, row(page, PAYMENT, 14))
+    press(button(composer, "Send"))
+    expect(composer).to_be_hidden()
+    assert [(each["file"], each["from_line"], each["body"]) for each in queue(shop)] == [
+        (GATEWAY, 602, "In the peek."),
+        (PAYMENT, 14, "In the diff."),
+    ]
+
+
 def test_the_keyboard_alone_reaches_a_definition_and_comments_on_it(shop, serve, visit):
     page = visit(serve(shop), DESKTOP)
     row(page, PAYMENT, 14).evaluate("row => { row.tabIndex = -1; row.focus(); }")
@@ -145,7 +177,7 @@ def test_the_keyboard_alone_reaches_a_definition_and_comments_on_it(shop, serve,
     page.keyboard.press("Enter")
     sheet(page).get_by_role("link", name="Open file").press("Enter")
     expect(title(page)).to_contain_text("gateway.py")
-    for key in "jJc":
+    for key in "Jc":
         page.keyboard.press(key)
     page.keyboard.type("jk")
     page.keyboard.press("Control+Enter")
@@ -156,6 +188,7 @@ def test_the_keyboard_alone_reaches_a_definition_and_comments_on_it(shop, serve,
     expect(sheet(page)).to_be_hidden()
 
 
+@pytest.mark.slow
 def test_a_ruby_method_is_looked_up_with_its_final_mark(repo, serve, visit):
     repo.commit({"order.rb": "def charge\n  try_it\nend\n\ndef charge!\n  insist\nend\n"})
     repo.write("job.rb", "order.charge! if total!=0\n")

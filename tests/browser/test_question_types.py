@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.reviewer import (
@@ -35,6 +36,7 @@ def test_options_keep_their_places_and_are_shuffled_again_on_a_retake(shop, serv
     page, question = asked(shop, serve, visit, choice())
     options = question.locator(".option .prose")
     order = options.all_inner_texts()
+    assert "mermaid" not in page.evaluate("performance.getEntries().map(each => each.name).join()")
     button(question, "Check answer").tap()
     expect(question.get_by_role("alert").first).to_have_text("Pick an option first.")
     expect(question.get_by_label("Guessing")).to_be_hidden()
@@ -55,13 +57,6 @@ def test_options_keep_their_places_and_are_shuffled_again_on_a_retake(shop, serv
     assert options.all_inner_texts() != order
 
 
-def test_a_true_false_question(shop, serve, visit):
-    fields = {name: value for name, value in choice().items() if name != "options"}
-    _, question = asked(shop, serve, visit, {**fields, "type": "true-false", "answer": False})
-    answer(question, "False")
-    expect(question.locator(".verdict")).to_have_text("Right")
-
-
 def test_diagrams_are_drawn_and_one_that_fails_can_be_reported(shop, serve, visit):
     sound, broken = (
         "flowchart TD\n  Pay --> Retry\n  Retry --> Done",
@@ -80,11 +75,6 @@ def test_diagrams_are_drawn_and_one_that_fails_can_be_reported(shop, serve, visi
     answer(question, "Retry --> Done")
     expect(question.locator('[data-option="right"] img')).to_be_visible()
     assert page.evaluate("document.documentElement.scrollWidth") == 390
-
-
-def test_mermaid_is_not_loaded_without_a_diagram(shop, serve, visit):
-    page, _ = asked(shop, serve, visit, choice())
-    assert "mermaid" not in page.evaluate("performance.getEntries().map(each => each.name).join()")
 
 
 def test_an_open_answer_is_graded_by_points_then_tried_again_and_self_graded(shop, serve, visit):
@@ -114,6 +104,7 @@ def test_an_open_answer_is_graded_by_points_then_tried_again_and_self_graded(sho
     assert queue(shop) == []
 
 
+@pytest.mark.slow
 def test_a_code_question_gives_hints_on_demand_and_never_its_reference(shop, serve, visit):
     code = written(
         type="code", language="python", hints=["Move the key", REFERENCE], reference=REFERENCE
@@ -150,6 +141,7 @@ def test_an_exam_holds_every_verdict_until_it_is_handed_in(shop, serve, visit):
     expect(question.locator(".verdict")).to_have_text("Right")
 
 
+@pytest.mark.slow
 def test_steering_queues_requests_and_leaves_picks_alone(shop, serve, visit):
     shop.replace(PAYMENT, "cents + 4", "eval(cents)")  # a lead far from the questions
     page, first = asked(shop, serve, visit, choice(), choice(), choice())
@@ -187,6 +179,7 @@ def test_steering_queues_requests_and_leaves_picks_alone(shop, serve, visit):
     ]
 
 
+@pytest.mark.slow
 def test_a_withdrawn_question_leaves_its_thread_to_be_read(shop, serve, visit):
     page, question = asked(shop, serve, visit, choice())
     reply(question, "This is wrong.")
@@ -199,6 +192,7 @@ def test_a_withdrawn_question_leaves_its_thread_to_be_read(shop, serve, visit):
     expect(question).to_have_count(0)
 
 
+@pytest.mark.slow
 def test_a_model_quizzes_grades_and_replies_with_no_agent_watching(shop, serve, visit, home):
     made_up = {"questions": [written(file=PAYMENT, from_line=400)]}
     sound = Held({"questions": [written(file=PAYMENT)]})
@@ -223,6 +217,7 @@ def test_a_model_quizzes_grades_and_replies_with_no_agent_watching(shop, serve, 
         assert queue(shop) == []
 
 
+@pytest.mark.slow
 def test_a_running_call_can_be_cancelled_and_reported(shop, serve, visit, home):
     with ModelServer(stuck := Held()) as model:
         model.configure(home)

@@ -3,6 +3,7 @@
 import json
 import subprocess
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.reviewer import (
@@ -115,7 +116,7 @@ def test_the_whole_loop(shop, serve, visit):
     snapshot = result_of(watcher)
     assert (snapshot["reason"], snapshot["verdict"]) == ("finished", "approved")
     counts = [snapshot["quizzes"][0][name] for name in ("score", "first_score", "total", "taken")]
-    assert counts == [0, 2, 3, True]
+    assert counts == [0, 1, 3, True]  # the miss stands, though its question was reworded
     assert_seen(button(page, "Approved"))
 
 
@@ -145,6 +146,7 @@ def test_grounded_absent_and_ungrounded_questions_look_different(shop, serve, vi
     ]
 
 
+@pytest.mark.slow
 def test_a_request_is_made_once_shows_in_every_tab_and_can_be_cancelled(shop, serve, visit):
     server = serve(shop)
     page, other = visit(server), visit(server)
@@ -156,13 +158,14 @@ def test_a_request_is_made_once_shows_in_every_tab_and_can_be_cancelled(shop, se
     reload(page)
     assert "Do not edit any file" not in page.content()
     button(page, "Quiz requested…").tap()
-    expect(sheet(page)).to_contain_text("reviewtool watch --review retry")
+    expect(sheet(page)).to_contain_text("--review retry`, then `reviewtool watch`")
     assert len(queue(shop)) == 1
     button(sheet(page), "Cancel request").tap()
     expect(button(other, "Quiz me")).to_be_visible()
     assert queue(shop) == []
 
 
+@pytest.mark.slow
 def test_one_file_can_be_quizzed_with_one_of_several_prompts(shop, serve, visit, home):
     (home / ".config/reviewtool/quizzes").mkdir(parents=True)
     (home / ".config/reviewtool/quizzes/safety.md").write_text("# Safety\n\nAsk about money.")
@@ -183,6 +186,7 @@ def test_one_file_can_be_quizzed_with_one_of_several_prompts(shop, serve, visit,
     expect(page.locator(".request")).to_have_count(0)
 
 
+@pytest.mark.slow
 def test_a_bad_line_in_the_log_is_reported_and_the_rest_still_shows(shop, serve, visit):
     server = serve(shop)
     page = visit(server)
@@ -195,6 +199,7 @@ def test_a_bad_line_in_the_log_is_reported_and_the_rest_still_shows(shop, serve,
     expect(page.get_by_text("quiz.jsonl line 1 was skipped")).to_be_visible()
 
 
+@pytest.mark.slow
 def test_a_quiz_can_be_put_away_and_brought_back(shop, serve, visit):
     shop.json("quiz", "--file", "-", stdin=quiz())
     page = visit(serve(shop))
@@ -208,6 +213,7 @@ def test_a_quiz_can_be_put_away_and_brought_back(shop, serve, visit):
     expect(card(page, "z1:q1")).to_be_visible()
 
 
+@pytest.mark.slow
 def test_a_review_ends_at_the_score_then_with_a_last_word_and_no_alarm(shop, serve, visit):
     shop.json("quiz", "--file", "-", stdin=quiz())
     server = serve(shop)
@@ -223,5 +229,5 @@ def test_a_review_ends_at_the_score_then_with_a_last_word_and_no_alarm(shop, ser
     snapshot = shop.json("watch")
     assert (snapshot["verdict"], len(snapshot["queue"])) == ("changes-requested", 1)
     server.stop()
-    assert_seen(page.get_by_text("You can close this page."))
+    assert_seen(page.get_by_text("You can leave this page."))
     expect(button(page, "Reopen")).to_be_hidden()

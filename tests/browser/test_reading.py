@@ -41,6 +41,7 @@ def test_the_split_view_pairs_lines_and_takes_comments_on_either_side(shop, serv
     assert_under(card(page, "c1"), row(page, PAYMENT, 1))
 
 
+@pytest.mark.slow
 def test_context_opens_a_little_at_a_time(repo, serve, visit):
     repo.commit({"a.py": long_file(200)})
     repo.replace("a.py", "value_100 =", "changed =")
@@ -54,6 +55,7 @@ def test_context_opens_a_little_at_a_time(repo, serve, visit):
     expect(file(page, "a.py").locator(".row")).to_have_count(48)
 
 
+@pytest.mark.slow
 def test_white_space_can_be_ignored_and_cards_stay(repo, serve, visit):
     repo.commit({"a.py": "one\ntwo\n"})
     repo.write("a.py", "  one\n  two\n")
@@ -65,6 +67,7 @@ def test_white_space_can_be_ignored_and_cards_stay(repo, serve, visit):
     assert_under(card(page, "a1"), row(page, "a.py", 2))
 
 
+@pytest.mark.slow
 def test_a_file_that_was_only_reformatted_is_folded_until_more_changes(repo, serve, visit):
     repo.commit({"a.js": "f(1,2)\n"})
     repo.write("a.js", "f(1, 2)\n")
@@ -76,6 +79,7 @@ def test_a_file_that_was_only_reformatted_is_folded_until_more_changes(repo, ser
     expect(file(page, "a.js")).not_to_contain_text("white space")
 
 
+@pytest.mark.slow
 def test_long_lines_wrap_or_scroll_within_their_file_and_copy_clean(repo, serve, visit):
     repo.commit()
     text = "if ready:\n\n    " + "call(first, second.third) + " * 8 + "end"
@@ -146,6 +150,7 @@ def test_a_viewed_mark_folds_clears_on_an_edit_and_shows_only_what_is_new(shop, 
     expect(sheet(page).get_by_role("link", name="payment.py")).to_contain_text("changed")
 
 
+@pytest.mark.slow
 def test_lock_generated_and_deleted_files_start_folded(repo, serve, visit):
     repo.commit({"gone.py": "old\n", ".gitattributes": "made.py linguist-generated\n"})
     (repo.root / "gone.py").unlink()
@@ -192,6 +197,7 @@ def test_markup_in_any_text_stays_text(repo, serve, visit):
     assert image.headers["content-security-policy"].startswith("sandbox")
 
 
+@pytest.mark.slow
 def test_a_key_pressed_right_after_escape_keeps_its_effect(shop, serve, visit):
     page = visit(serve(shop), DESKTOP)
     page.keyboard.press("?")
@@ -253,6 +259,7 @@ def test_a_review_can_be_done_by_keyboard_alone(shop, serve, visit):
     assert page.evaluate("document.activeElement !== document.body")
 
 
+@pytest.mark.slow
 def test_a_screenshot_is_large_can_be_enlarged_and_is_kept_for_a_comment(repo, serve, visit):
     def screenshot(colour):
         size = 'xmlns="http://www.w3.org/2000/svg" width="390" height="844"'
@@ -281,6 +288,7 @@ def test_a_screenshot_is_large_can_be_enlarged_and_is_kept_for_a_comment(repo, s
     assert round((box["y"] - whole["y"]) / whole["height"], 2) == 0.25
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("edited", [1, 300])
 def test_a_link_to_the_last_line_of_a_file_opens_the_fold_that_holds_it(repo, serve, visit, edited):
     repo.commit({"a.py": long_file(50)})

@@ -2,10 +2,10 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.reviewer import (
-    DESKTOP,
     PHONE,
     answer,
     assert_seen,
+    both_sizes,
     button,
     card,
     close_sheet,
@@ -73,6 +73,7 @@ def next_round(page, repo, words, title="retry"):
     return banner
 
 
+@pytest.mark.slow
 def test_three_rounds_with_a_rebase_and_a_restart(repo, serve, visit):
     begin(repo)
     server = serve(repo)
@@ -165,7 +166,24 @@ def test_an_approval_is_of_the_code_that_was_shown(repo, serve, visit):
     expect(page.locator("[data-drift]")).to_have_count(0)
 
 
-@pytest.mark.parametrize("size", [PHONE, DESKTOP], ids=["phone", "desktop"])
+def test_a_round_that_began_while_the_reviewer_was_away_opens_at_its_top(repo, serve, visit):
+    repo.commit({"README.md": "Shop\n"})
+    repo.write(PAY, long_file(120))
+    page = visit(serve(repo))
+    comment(page, PAY, 100, "Why?")
+    give(page, "Request changes")
+    address = page.url
+    page.goto("about:blank")
+    repo.write(PAY, long_file(120) + CHARGE)
+    repo.json("ready", "--body", "It charges now.")
+    page.goto(address)
+    ready(page)
+    assert page.evaluate("scrollY") == 0
+    assert_seen(page.get_by_text("It charges now."))
+
+
+@pytest.mark.slow
+@both_sizes
 def test_a_plan_outside_any_repository_gets_a_second_draft(tmp_path, serve, visit, size):
     folder = Repo(tmp_path / "notes")
     folder.write("plan.md", FIRST_DRAFT)
@@ -174,6 +192,8 @@ def test_a_plan_outside_any_repository_gets_a_second_draft(tmp_path, serve, visi
     expect(page.locator("#summary")).not_to_contain_text("−0")
     time_out = page.locator("[data-block]", has_text="Time-out")
     press(time_out.locator("td").first if size == PHONE else time_out.locator("i"))
+    assert_seen(button(page, "Explain this"))
+    expect(button(page, "Show me")).to_have_count(0)
     send_comment(page, "Time-outs should be tried again.")
     press(button(page, "Quiz me"))
     expect(page.locator("#quiz-me")).to_contain_text("requested")

@@ -85,6 +85,7 @@ def test_a_key_is_used_again_only_for_the_same_words_in_the_same_place(shop, ser
     assert keys[0] == keys[1] != keys[2] == keys[3]
 
 
+@pytest.mark.slow
 def test_a_last_comment_is_stored_once_whichever_verdict_the_retry_gives(shop, serve, visit):
     page = visit(serve(shop))
     page.route("**/ui/updates*", lambda route: route.abort())
@@ -163,6 +164,7 @@ def select_attempts(page):
     text_box(page).fill("This name.")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("restart", [False, True])
 def test_selected_text_is_never_stored_as_current_on_other_code(shop, serve, visit, restart):
     server = serve(shop)
@@ -183,6 +185,7 @@ def test_selected_text_is_never_stored_as_current_on_other_code(shop, serve, vis
         expect(card(page, "c1")).to_have_attribute("data-freshness", "outdated")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("restart", [False, True])
 def test_a_marked_area_is_never_stored_as_current_on_another_image(repo, serve, visit, restart):
     repo.commit()
@@ -209,6 +212,7 @@ def test_a_marked_area_is_never_stored_as_current_on_another_image(repo, serve, 
         expect(card(page, "c1")).to_have_attribute("data-freshness", "current")
 
 
+@pytest.mark.slow
 def test_the_composer_stays_in_view_when_its_file_leaves_the_change(repo, serve, visit):
     repo.commit()
     for name in "ab":
@@ -228,6 +232,7 @@ def test_the_composer_stays_in_view_when_its_file_leaves_the_change(repo, serve,
     expect(card(page, "c1")).to_contain_text("b_5 = 5")
 
 
+@pytest.mark.slow
 def test_a_selection_that_the_press_clears_is_still_commented_on(shop, serve, visit):
     page = visit(serve(shop), DESKTOP)
     row(page, PAYMENT, 8).locator("code").dblclick(position={"x": 20, "y": 10})
@@ -239,6 +244,7 @@ def test_a_selection_that_the_press_clears_is_still_commented_on(shop, serve, vi
     expect(row(page, PAYMENT, 8).locator(".quoted")).to_have_text("ATTEMPTS")
 
 
+@pytest.mark.slow
 def test_a_refusal_names_no_field(shop, serve, visit):
     page = visit(serve(shop))
     row(page, NOTES, 3).tap()
@@ -247,6 +253,7 @@ def test_a_refusal_names_no_field(shop, serve, visit):
     expect(page.locator("#composer [role=alert]")).to_have_text("The text must not be blank.")
 
 
+@pytest.mark.slow
 def test_a_button_that_says_the_opposite_works_before_its_last_answer_came(shop, serve, visit):
     page = visit(serve(shop))
     row(page, PAYMENT, 8).tap()

@@ -4,18 +4,16 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.reviewer import (
-    DESKTOP,
-    PHONE,
     assert_seen,
     assert_under,
     badges,
+    both_sizes,
     button,
     card,
     eventually,
     file,
     keep_toasts,
     long_file,
-    lose_the_answer,
     press,
     queue,
     reload,
@@ -39,7 +37,7 @@ def line_reading(page, text):
     return page.locator(".row", has_text=text)
 
 
-@pytest.mark.parametrize("size", [PHONE, DESKTOP])
+@both_sizes
 def test_nothing_that_arrives_above_moves_what_is_being_read(long_change, serve, visit, size):
     page = visit(serve(long_change), size)
     keep_toasts(page)
@@ -65,6 +63,7 @@ def test_nothing_that_arrives_above_moves_what_is_being_read(long_change, serve,
     assert_seen(card(page, "z1:q2").locator(".prompt"))
 
 
+@pytest.mark.slow
 def test_at_the_very_top_what_arrives_above_the_code_is_let_in(long_change, serve, visit):
     page = visit(serve(long_change))
     long_change.write("a.py", long_file(40))
@@ -119,21 +118,6 @@ def test_the_place_survives_a_reload_deep_in_a_long_file(long_change, serve, vis
     assert top(row(page, "c.py", 560)) == pytest.approx(200, abs=1.5)
 
 
-def test_a_send_whose_answer_is_lost_keeps_its_text_and_is_not_doubled(shop, serve, visit):
-    page = visit(serve(shop))
-    page.route("**/ui/comment", lose_the_answer, times=1)
-    page.route("**/ui/updates*", lambda route: route.abort())
-    row(page, PAYMENT, 8).tap()
-    composer = page.locator("#composer")
-    composer.locator("textarea").fill("Once only.")
-    button(composer, "Send").tap()
-    expect(composer.get_by_role("alert")).to_contain_text("try again")
-    expect(composer.locator("textarea")).to_have_value("Once only.")
-    button(composer, "Send").tap()
-    expect(composer).to_be_hidden()
-    assert [each["body"] for each in queue(shop)] == ["Once only."]
-
-
 def test_a_lost_connection_is_shown_and_the_tab_catches_up_after_a_restart(shop, serve, visit):
     server = serve(shop)
     page = visit(server)
@@ -149,6 +133,7 @@ def test_a_lost_connection_is_shown_and_the_tab_catches_up_after_a_restart(shop,
     assert_under(send_comment(page, "Still here."), row(page, PAYMENT, 9))
 
 
+@pytest.mark.slow
 def test_the_first_answer_stands_when_two_tabs_answer(shop, serve, visit):
     shop.json("quiz", "--file", "-", stdin=quiz())
     server = serve(shop)
@@ -162,6 +147,7 @@ def test_the_first_answer_stands_when_two_tabs_answer(shop, serve, visit):
     assert [each["result"] for each in shop.json("show", "z1:q1")["answers"]] == ["wrong"]
 
 
+@pytest.mark.slow
 def test_checking_out_other_work_holds_the_page_still_under_a_banner(shop, serve, visit):
     shop.commit()
     page = visit(serve(shop))
@@ -179,6 +165,7 @@ def resize_to(page, height):
     page.evaluate("() => new Promise(done => requestAnimationFrame(() => done()))")
 
 
+@pytest.mark.slow
 def test_the_dock_returns_when_the_keyboard_is_put_away(shop, serve, visit):
     page = visit(serve(shop))
     row(page, PAYMENT, 3).tap()

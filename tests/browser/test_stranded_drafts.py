@@ -56,6 +56,7 @@ def tabs(shop, serve, visit):
     return visit(server, PHONE), other
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("hears", ["at once", "after a restart"])
 def test_a_last_comment_whose_answer_is_lost_is_not_offered_again(shop, serve, visit, hears):
     server = serve(shop)
@@ -103,6 +104,7 @@ def test_a_comment_or_reply_whose_answer_is_lost_clears_once_it_is_known_to_be_s
     expect(composer(page)).to_be_hidden()
 
 
+@pytest.mark.slow
 def test_a_send_that_never_arrived_keeps_its_text(shop, serve, visit):
     page = visit(serve(shop))
     page.route("**/ui/comment", lambda route: route.abort())
@@ -115,6 +117,7 @@ def test_a_send_that_never_arrived_keeps_its_text(shop, serve, visit):
     expect(composer(page).locator("textarea")).to_have_value("Why three?")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("meanwhile", ["typing", "away", "reloaded"])
 def test_an_edit_replaces_another_tabs_only_after_saying_so(shop, tabs, meanwhile):
     page, other = tabs
@@ -154,6 +157,7 @@ def test_typing_goes_on_in_the_composer_when_another_tab_deletes_the_comment(sho
     assert [(each["from_line"], each["body"]) for each in queue(shop)] == [(8, "Make it five.")]
 
 
+@pytest.mark.slow
 def test_a_reply_that_is_refused_as_too_late_joins_the_comment_being_written(tabs):
     page, other = tabs
     row(page, PAYMENT, 3).tap()
@@ -169,6 +173,7 @@ def test_a_reply_that_is_refused_as_too_late_joins_the_comment_being_written(tab
     expect(composer(page).locator("textarea")).to_have_value("Unused?\n\nFive.")
 
 
+@pytest.mark.slow
 def test_a_last_comment_is_kept_when_another_tab_gives_the_verdict(shop, tabs):
     page, other = tabs
     button(page, "Finish").tap()
@@ -183,6 +188,7 @@ def test_a_last_comment_is_kept_when_another_tab_gives_the_verdict(shop, tabs):
     assert bodies(shop) == ["Why three?", "Add a test."]
 
 
+@pytest.mark.slow
 def test_a_written_answer_is_kept_when_another_tab_answers_first(shop, tabs):
     shop.json("quiz", "--file", "-", stdin=quiz(written()))
     page, other = tabs

@@ -51,6 +51,7 @@ def test_a_reply_is_marked_and_first_in_next_until_it_has_been_seen(repo, scene,
     expect(page.locator("[data-unread]")).to_have_count(0)
 
 
+@pytest.mark.slow
 def test_a_withdrawn_question_is_announced_and_stays_announced(repo, scene, serve, visit):
     page = visit(serve(repo))
     repo.json("withdraw", "z1:q2")

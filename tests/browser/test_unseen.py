@@ -11,6 +11,7 @@ from tests.browser.reviewer import (
     file,
     long_file,
     press,
+    ready,
     reload,
     row,
     scroll_to,
@@ -76,3 +77,23 @@ def test_finish_names_what_a_jump_flew_past_on_any_device(repo, serve, visit):
     press(button(page, "Finish"))
     assert_seen(button(sheet(page), "Approve"))
     expect(sheet(page).locator("#edits-not-seen")).to_have_count(0)
+
+
+def test_a_tab_that_nobody_is_at_sees_nothing(repo, serve, visit):
+    repo.commit({"README.md": "A shop.\n"})
+    repo.write(A, long_file(9, name="a"))
+    server = serve(repo)
+    page = visit(server, size=DESKTOP, at_once=True)
+    page.clock.install()
+    page.goto(server.url, wait_until="commit")
+    ready(page)
+    assert_seen(row(page, A, 1))
+    with page.expect_request("**/ui/looked") as report:
+        page.clock.run_for(5000)
+        page.evaluate("dispatchEvent(new Event('pagehide'))")
+    assert not report.value.post_data
+
+    with page.expect_request("**/ui/looked") as report:
+        page.mouse.move(700, 500, steps=2)
+        page.clock.run_for(5000)
+    assert report.value.post_data.startswith("file=")

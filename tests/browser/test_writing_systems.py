@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.reviewer import DESKTOP, card, row, sheet
@@ -11,6 +12,7 @@ _IS_AT_THE_RIGHT = """element => {
 }"""
 
 
+@pytest.mark.slow
 def test_shortcuts_work_on_a_russian_layout_and_keep_their_letters_on_dvorak(shop, serve, visit):
     page = visit(serve(shop), DESKTOP)
     keys = page.context.new_cdp_session(page)
@@ -26,6 +28,7 @@ def test_shortcuts_work_on_a_russian_layout_and_keep_their_letters_on_dvorak(sho
     expect(sheet(page)).to_contain_text("Finish the review")
 
 
+@pytest.mark.slow
 def test_each_block_of_a_comment_runs_the_way_of_its_script(shop, serve, visit):
     body = "למה `two` ולא שלוש?\n\n- אחת\n\nAnd in English."
     shop.json("comment", "--file", "-", stdin=comment(body=body))

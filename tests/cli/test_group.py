@@ -17,7 +17,7 @@ COMMANDS = [*REVIEWER_COMMANDS, *AGENT_COMMANDS]
 def test_every_command_has_an_example_and_takes_the_shared_options(name):
     help = CliRunner().invoke(reviewtool, [name, "--help"]).output
     assert f"reviewtool {name}" in help.partition("Example")[2]
-    assert "-C DIR" in help and "--review ID" in help
+    assert name == "hook" or ("-C DIR" in help and "--review ID" in help)
 
 
 @pytest.mark.parametrize("name", AGENT_COMMANDS)

@@ -1,5 +1,7 @@
 """Holds the manual to the product."""
 
+import asyncio
+import inspect
 import json
 import os
 import re
@@ -9,6 +11,7 @@ from click.testing import CliRunner
 
 from reviewtool.base import limits
 from reviewtool.cli.group import AGENT_COMMANDS, REVIEWER_COMMANDS, reviewtool
+from reviewtool.mcp_server.server import build_server
 from reviewtool.review.agent import replies
 from reviewtool.review.agent.quiz import submit_quiz
 from reviewtool.review.agent.submissions import submit_comments, submit_suggestions
@@ -25,23 +28,35 @@ def help_block(*command):
     return f"```text\n{printed.output}```\n"
 
 
-def test_the_command_reference_is_a_golden_copy_of_the_real_help():
+def mcp_tools():
+    rows = (
+        f"| `{tool.name}` | `{'`, `'.join(tool.input_schema['properties'])}` |\n"
+        for tool in asyncio.run(build_server(Path(), None).list_tools())
+    )
+    return "## MCP tools\n\n| Tool | Arguments |\n|---|---|\n" + "".join(rows)
+
+
+def limit_lists():
+    """Each group in limits.py has a comment, and so has each limit."""
+    source = inspect.getsource(limits)
+    assert re.findall(r"(?m)^(\w+) = \S+  # ", source) == list(filter(str.isupper, vars(limits)))
+    text = re.sub(r"(?m)^# (.+)", r"\1\n", source.partition('"""\n')[2])
+    return "## Limits\n" + re.sub(
+        r"(?m)^\w+ = (\S+)  # ", lambda limit: f"- {int(limit[1]):,} ", text
+    )
+
+
+def test_the_reference_is_a_golden_copy_of_the_real_help_tools_and_limits():
     page = DOCS / "commands.md"
-    introduction, marker, reference = page.read_text().partition("from --help. -->\n")
+    introduction, marker, reference = page.read_text().partition("from the code. -->\n")
     sections = [
         f"### {name}\n\n{help_block(name)}" for name in [*REVIEWER_COMMANDS, *AGENT_COMMANDS]
     ]
-    real = "\n".join(["", help_block(), *sections])
+    real = "\n".join(["", help_block(), *sections, mcp_tools(), limit_lists()])
     if os.environ.get("UPDATE_GOLDENS"):
         page.write_text(introduction + marker + real)
         reference = real
     assert reference == real, "docs/commands.md is out of date; run `make goldens`"
-
-
-def test_the_page_of_limits_gives_every_limit():
-    rows = re.findall(r"\| ([\d,]+) \| `(\w+)` \|", (DOCS / "limits.md").read_text())
-    real = {name: f"{value:,}" for name, value in vars(limits).items() if name.isupper()}
-    assert {name: value for value, name in rows} == real
 
 
 def test_every_payload_in_the_manual_is_accepted(tmp_path):

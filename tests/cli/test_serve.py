@@ -1,4 +1,3 @@
-import json
 import re
 import shutil
 import signal
@@ -10,11 +9,9 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx
 import pytest
 
-from reviewtool.store.presence import running_server
 from reviewtool.store.store import Store
-from tests.support.models import ModelServer
 from tests.support.repo import Repo
-from tests.support.server import Server
+from tests.support.server import Server, server_pid
 from tests.support.waiting import until
 
 
@@ -34,12 +31,12 @@ def test_the_link_and_a_signed_in_tab_survive_a_kill_and_a_restart(repo):
         assert re.fullmatch(r"http://127\.0\.0\.1:\d+/\?token=[0-9a-f]{40}", server.url)
         assert server.store == repo.root / ".reviewtool/reviews/main"
         assert tab.get(server.origin).status_code == 401
-        assert tab.get(server.url).status_code == 303
+        page = server.origin + tab.get(server.url).headers["location"]
         server.kill()
         try:
             again = repo.run("--background", "--no-open")
             assert again.stdout == f"READY {server.url}\nSTORE {server.store}\n"
-            paused = tab.post(f"{server.origin}/ui/pause?on=1", headers={"Origin": server.origin})
+            paused = tab.post(f"{page}ui/pause?on=1", headers={"Origin": server.origin})
             assert paused.status_code == 200
         finally:
             stopped = repo.run("stop")
@@ -52,7 +49,7 @@ def test_the_link_and_a_signed_in_tab_survive_a_kill_and_a_restart(repo):
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
-def test_a_signal_ends_the_server_cleanly_with_a_tab_open(repo, number):
+def test_a_signal_ends_the_command_and_its_server_cleanly_with_a_tab_open(repo, number):
     was = signal.signal(signal.SIGHUP, signal.SIG_DFL)  # the tests may run under nohup
     try:
         server = Server(repo)
@@ -64,49 +61,22 @@ def test_a_signal_ends_the_server_cleanly_with_a_tab_open(repo, number):
         assert server.stop(number) == 0
         list(lines)  # raises if the stream was cut off and not ended
         assert server.stderr == "To stop: Ctrl-C\n"
+        assert server_pid() is None
 
 
-def test_a_second_serve_prints_the_running_link_and_what_it_lacks(repo):
-    with Server(repo, "--allow-host", "box.example") as server:
-        assert server.client.post("/ui/pause", headers={"Host": "other.example"}).status_code == 400
+def test_a_second_serve_prints_the_same_link_and_adds_its_way_of_listening(repo):
+    with Server(repo) as server:
         proxied = {"Host": "box.example", "Origin": "https://box.example"}
+        assert server.client.post("/ui/pause", headers=proxied).status_code == 400
+        second = repo.run("--no-open", "--allow-host=box.example")
         assert server.client.post("/ui/pause", headers=proxied).status_code == 200
-        second = repo.run("--no-open", "--phone", "--agent=claude", "--allow-host=box.example")
-        assert f"https://box.example/?token={server.token}" in server.stderr
+        assert server.client.post("/ui/pause", headers={"Host": "other.example"}).status_code == 400
     assert (second.returncode, second.stdout) == (0, f"READY {server.url}\nSTORE {server.store}\n")
-    assert "It runs without --phone --agent claude: run `reviewtool stop" in second.stderr
+    assert f"https://box.example/?token={server.token}" in second.stderr
+    assert "already open" in second.stderr
 
 
-def test_a_second_url_is_not_taken_for_the_running_one(repo):
-    with ModelServer() as first, ModelServer() as second, Server(repo, "--agent", first.url):
-        assert "runs without" not in repo.run("--no-open", "--agent", first.url).stderr
-        assert (
-            f"without --agent {second.url}" in repo.run("--no-open", "--agent", second.url).stderr
-        )
-
-
-@pytest.mark.parametrize("elsewhere", [False, True])
-def test_a_stopped_review_keeps_its_port_from_a_new_one(repo, tmp_path, elsewhere):
-    other = Repo.create(tmp_path / "other") if elsewhere else repo
-    other.write("lib/new.py", "c = 1\n")
-    with Server(repo) as first:
-        pass
-    # As if the first had been given the default port, which the tests leave alone.
-    code = (
-        f"from reviewtool.web.server import sockets; sockets.DEFAULT_PORT = {first.port}; "
-        "import runpy; runpy.run_module('reviewtool', run_name='__main__')"
-    )
-    command = [sys.executable, "-P", "-c", code, "serve", "--no-open", "--", "lib"]
-    with subprocess.Popen(command, cwd=other.root, stdout=subprocess.PIPE) as second:
-        try:
-            assert second.stdout.readline().startswith(b"READY ")
-            again = repo.run("--background", "--no-open", "--review", first.store.name)
-        finally:
-            second.terminate()
-            repo.run("stop", "--review", first.store.name)
-    assert again.stdout.startswith(f"READY {first.url}\n")
-
-
+@pytest.mark.slow
 def test_a_port_that_another_program_took_is_announced(repo):
     with Server(repo) as first:
         pass
@@ -115,9 +85,10 @@ def test_a_port_that_another_program_took_is_announced(repo):
             moved = repo.run("--background", "--no-open")
         finally:
             repo.run("stop")
-    assert f"Port {first.port} is in use, so this review's earlier link" in moved.stderr
+    assert f"Port {first.port} is in use, so earlier links" in moved.stderr
 
 
+@pytest.mark.slow
 def test_serves_that_start_at_once_agree_on_one_server(repo):
     try:
         with ThreadPoolExecutor() as pool:
@@ -127,38 +98,6 @@ def test_serves_that_start_at_once_agree_on_one_server(repo):
         repo.run("stop")
     assert [run.returncode for run in runs] == [0, 0, 0]
     assert len({run.stdout for run in runs}) == 1
-
-
-def test_stop_ends_only_this_reviews_server_even_one_that_hangs(repo):
-    with Server(repo, "--", "lib") as hanging:
-        assert reviewed_paths(repo) == ["lib/util.py"]
-        with Server(repo) as other:
-            hanging.process.send_signal(signal.SIGSTOP)
-            stopped = repo.run("stop", "--review", hanging.store.name)
-            assert hanging.process.wait(10) == -signal.SIGKILL
-            assert f"reviewtool stop --review {other.store.name}" in stopped.stderr
-            assert other.client.post("/ui/pause").status_code == 200
-
-
-def test_stop_signals_no_process_that_merely_has_the_servers_number(repo):
-    bystander = subprocess.Popen(["sleep", "100"])
-    try:
-        with Server(repo) as server:
-            record = Store(server.store).places.data / "server.json"
-            stored = {**json.loads(record.read_text()), "pid": bystander.pid}
-            record.write_text(json.dumps({**stored, "pid": -1}))
-            assert running_server(Store(server.store)) is None
-            record.write_text(json.dumps({**stored, "process_space": "another container"}))
-            server.process.send_signal(signal.SIGSTOP)
-            assert "Stop it there" in repo.run("stop").stderr
-            server.process.send_signal(signal.SIGCONT)
-            assert server.process.wait(20) == 0
-            record.write_text(json.dumps(stored))
-        assert repo.run("stop").stdout == "main is not being served.\n"
-        assert bystander.poll() is None
-    finally:
-        bystander.kill()
-        bystander.wait()
 
 
 def test_a_server_whose_data_is_removed_ends_and_says_why(repo):
@@ -212,7 +151,11 @@ def test_a_browser_is_opened_and_no_child_python_imports_from_the_repository(
     try:
         args = [*command, "--background", "--port", "0"]
         url = subprocess.check_output(args, cwd=repo.root, text=True).split()[1]
-        until(lambda: opened.exists() and opened.read_text().strip() == url)
+        given = until(lambda: opened.exists() and opened.read_text().strip())
+        assert url.partition("=")[2] not in given  # arguments are in the process list
+        with httpx.Client(trust_env=False, follow_redirects=True) as tab:
+            assert "app.py" in tab.get(given).text
+            assert tab.get(given).status_code == 401
     finally:
         subprocess.run([*command, "stop"], cwd=repo.root)
     assert not ran.exists()

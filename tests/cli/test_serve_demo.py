@@ -1,5 +1,8 @@
 import json
 import os
+from pathlib import Path
+
+import pytest
 
 from reviewtool.cli.demo.sample import make_sample
 from reviewtool.review.layout.coverage import uncovered_leads
@@ -8,6 +11,7 @@ from reviewtool.review.layout.placement import place
 from reviewtool.review.state.items import SuggestionItem
 from reviewtool.review.state.questions import QuestionItem
 from tests.support.server import Server
+from tests.support.waiting import until
 
 
 def test_the_sample_shows_several_types_and_an_uncovered_lead(tmp_path):
@@ -53,7 +57,23 @@ def test_the_demo_ignores_the_users_git_and_agent_and_is_removed_on_exit(repo, h
         assert "sample" in server.stderr
         assert "A script plays the agent" in server.stderr
     assert not root.parent.exists()
+    assert list(home.glob(".local/share/reviewtool/hooks/requests/*")) == []
     assert repo.git("rev-list", "--all") == ""
+
+
+@pytest.mark.slow
+def test_the_demo_in_the_background_returns_when_ready_or_with_its_failure(repo):
+    done = repo.run("demo", "--background", "--no-open", "--port", "0")
+    root = Path(done.stdout.partition("STORE ")[2].strip()).parents[2]
+    try:
+        assert done.returncode == 0 and f"To stop: reviewtool stop -C {root}" in done.stderr
+        assert len(repo.json("status", "--json", "-C", str(root))["files"]) == 6
+    finally:
+        assert repo.run("stop", "-C", str(root)).returncode == 0
+    until(lambda: not root.parent.exists())
+
+    failed = repo.run("demo", "--background", "--agent", "no-such")
+    assert (failed.returncode, failed.stdout) == (2, "") and "no-such" in failed.stderr
 
 
 def test_a_model_alone_does_not_bring_in_the_configured_agent(repo):

@@ -47,13 +47,13 @@ def sandboxed(repo):
 def test_a_server_that_would_die_or_be_out_of_reach_is_refused(sandboxed, flags):
     status, printed, said = sandboxed(*SERVE, flags=flags)
     assert (status, printed) == (1, "")
-    assert all(word in said for word in ("bubblewrap", "sandbox.excludedCommands", "prefix_rule"))
+    assert "bubblewrap" in said and "install-skill" in said
 
 
 def test_a_sandbox_that_hides_bubblewrap_is_known_by_its_variable(sandboxed):
     flags = [*AGENTS, "--as-pid-1", "--setenv", "SANDBOX_RUNTIME", "1"]
     status, _, said = sandboxed(*SERVE, flags=flags)
-    assert status == 1 and "sandbox.excludedCommands" in said
+    assert status == 1 and "bubblewrap" in said
 
 
 def test_a_sandbox_that_forbids_listening_is_named(sandboxed):
@@ -64,7 +64,7 @@ def test_a_sandbox_that_forbids_listening_is_named(sandboxed):
     for host in ([], ["--host", "127.0.0.1"]):
         status, printed, said = sandboxed(*SERVE, *host, flags=["--seccomp", "0"], stdin=program)
         assert (status, printed) == (1, "")
-        assert "sandbox that forbids listening" in said and "prefix_rule" in said
+        assert "sandbox that forbids listening" in said and "install-skill" in said
 
 
 def test_a_program_that_lives_in_the_sandbox_is_served_with_a_warning(sandboxed):
@@ -79,6 +79,7 @@ def test_a_sandbox_that_only_guards_files_is_no_obstacle(sandboxed):
     assert (status, printed[:6], "sandbox" in said) == (0, "READY ", False)
 
 
+@pytest.mark.slow
 def test_a_server_outside_is_found_and_stopped_from_inside(sandboxed, repo):
     with Server(repo) as server:
         assert sandboxed(*SERVE)[1].startswith(f"READY {server.url}\n")

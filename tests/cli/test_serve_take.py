@@ -3,12 +3,12 @@ import json
 import pytest
 
 from reviewtool.base.errors import ReviewError
-from reviewtool.cli.launch.take import ask_for_quiz
 from reviewtool.review.agent import replies
 from reviewtool.review.agent.quiz import submit_quiz
 from reviewtool.review.lookup import find_review
 from reviewtool.review.reviewer import answers
-from reviewtool.sources import github
+from reviewtool.server.workers.take import ask_for_quiz
+from reviewtool.sources.github import finding
 from reviewtool.sources.targets.target import Target
 from tests.support.models import StandIns
 from tests.support.server import Server
@@ -34,7 +34,7 @@ def description(monkeypatch):
             raise ReviewError("Pull requests need GitHub's `gh` command.")
         return bodies[0]
 
-    monkeypatch.setattr(github, "description_of", description_of)
+    monkeypatch.setattr(finding, "description_of", description_of)
     return bodies.append
 
 

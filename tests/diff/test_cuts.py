@@ -6,7 +6,7 @@ import pytest
 
 from reviewtool.base.limits import SHOWN_LINE_CHARS
 from reviewtool.diff.change import Line
-from reviewtool.diff.cuts import cuts_in
+from reviewtool.diff.cuts import Cut, cuts_in
 from reviewtool.diff.words import changed_words
 
 LONG_LINES = {
@@ -53,6 +53,6 @@ def test_a_cut_says_unchanged_only_where_nothing_changed():
 
 def test_a_new_line_keeps_its_start_and_what_a_card_cites():
     assert cuts_in("x" * 20_000, [], [(9_000, 9_010)]) == [
-        (5_000, 8_940, "3,940 more characters"),
-        (9_070, 20_000, "10,930 more characters"),
+        Cut(5_000, 8_940, "3,940 more characters"),
+        Cut(9_070, 20_000, "10,930 more characters"),
     ]

@@ -1,4 +1,4 @@
-from reviewtool.documents.layout import Fold, layout
+from reviewtool.documents.layout import BlockFold, layout
 from tests.documents.drafts import compare
 
 LONG = "".join(f"Paragraph {number}.\n\n" for number in range(1, 501))
@@ -10,7 +10,7 @@ def shape(comparison, opened=()):
     return [
         [
             (entries[each.indexes[0]].state, len(each.indexes))
-            if isinstance(each, Fold)
+            if isinstance(each, BlockFold)
             else entries[each].block.first
             for each in part
         ]

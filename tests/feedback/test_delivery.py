@@ -1,10 +1,10 @@
 import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
+from msgspec.structs import replace
 
 from reviewtool.base.errors import BadInput, ReviewError
 from reviewtool.feedback import collector_url, deliver, gather

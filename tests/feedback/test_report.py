@@ -11,8 +11,8 @@ from click.testing import CliRunner
 
 from reviewtool.cli.group import reviewtool
 from reviewtool.feedback import gather
-from reviewtool.feedback.evidence import ATTACHED_CHARS
 from reviewtool.feedback.report import read_archive
+from reviewtool.feedback.review_files import ATTACHED_CHARS
 from reviewtool.store.model_calls import CallLog, ModelCall
 from tests.support import payments
 from tests.support.command import REVIEWTOOL
@@ -123,7 +123,7 @@ def test_each_call_is_reported_as_it_was_even_if_cancelled_or_still_running(scen
     assert json.loads(files["summary.json"])["model_failures"] == {"cancelled": 1, "unfinished": 1}
 
 
-@pytest.mark.parametrize("lines", [600, 2_500])
+@pytest.mark.parametrize("lines", [600, pytest.param(2_500, marks=pytest.mark.slow)])
 def test_an_oversized_file_keeps_its_head_and_tail(scene, lines):
     text = "\n".join(json.dumps({"body": f"line {n} " + "x" * 1000}) for n in range(lines))
     scene.append("agent-replies.jsonl", text)

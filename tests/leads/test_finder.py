@@ -28,7 +28,9 @@ def test_leads_come_in_page_order_each_with_its_place():
         }
     )
     assert find_leads(change) == [
-        Lead("test-deleted", "tests/test_a.py", 10, "old", "Test deleted: test_refund"),
+        Lead(
+            "test-deleted", "tests/test_a.py", 10, "old", "Test removed from its file: test_refund"
+        ),
         Lead("check-silenced", "pay.py", 2, "new", "Check silenced: # noqa"),
         Lead("error-swallowed", "pay.py", 3, "new", "Error swallowed: except Exception: pass"),
         Lead("constant", "pay.py", 5, "new", "Constant changed: TRIES 3 → 5"),
@@ -80,7 +82,7 @@ def test_an_access_check_that_a_new_function_has_was_still_removed_from_the_old_
 
 def test_a_deleted_workflow_ran_checks_and_a_withheld_file_is_a_likely_secret():
     assert summaries({".github/workflows/a.yml": ("- run: pytest", None)}) == [
-        "Check no longer run: pytest"
+        "Check's command removed: pytest"
     ]
     change = make_change({".env": (None, "")})
     change = replace(change, files=(replace(change.files[0], content="withheld"),))
@@ -108,7 +110,9 @@ def test_re_indented_code_is_no_lead():
 
 def test_a_test_replaced_by_an_unrelated_one_was_deleted():
     other = "def test_charge():\n    assert charge() == 1\n"
-    assert summaries({"tests/test_a.py": (REFUND, other)}) == ["Test deleted: test_refund"]
+    assert summaries({"tests/test_a.py": (REFUND, other)}) == [
+        "Test removed from its file: test_refund"
+    ]
 
 
 def test_generated_vendored_and_binary_files_are_not_read():

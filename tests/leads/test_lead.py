@@ -40,7 +40,7 @@ def test_a_key_does_not_rest_on_the_wording():
 
 
 def stamps(old, new):
-    return [lead.stamp for lead in find_leads(make_change({"a.py": (old, new)}))]
+    return [lead.digest for lead in find_leads(make_change({"a.py": (old, new)}))]
 
 
 def test_a_stamp_outlasts_shifted_lines_but_not_another_value():

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from reviewtool.diff.change import UNKNOWN_LINE
-from reviewtool.leads import refactor
+from reviewtool.leads import find_leads, refactor
 from reviewtool.leads.refactor import refactor_of
 from reviewtool.review.output.diff_text import summary_text
 from tests.support.changes import make_change
@@ -74,6 +74,16 @@ def test_a_method_in_another_class_is_unchanged_and_that_is_said():
         "All 9 functions are unchanged",
         {"Changes of class": ["2 moved from Shop to Base", "ship moved from Shop to top level"]},
     )
+
+
+def test_a_function_that_moves_into_its_wrapper_is_not_missing():
+    wrapper = "class Shop:\n    def pay(self, order):\n        return pay(order)\n"
+    merged = "class Shop:\n" + method("pay").replace("(order)", "(self, order)")
+    files = moving(PAY, "", {"shop.py": (wrapper, merged)})
+    assert said(files)[1] == {"Changed": ["pay", "pay (merged)"]}
+    assert not find_leads(make_change(files))
+    files["shop.py"] = (wrapper, merged.replace("(order, 3)", "(order, 4)"))
+    assert [x.summary for x in find_leads(make_change(files))] == ["Edited while it moved: 3 → 4"]
 
 
 def test_namesakes_that_swap_their_bodies_have_both_changed():

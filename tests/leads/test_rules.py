@@ -22,7 +22,6 @@ TESTS = [
 ]
 
 CI = ".github/workflows/test.yml"
-RETRY = "for _ in a:\n        try: return go(a, 1)\n        except Timeout: time.sleep(1)"
 RANDOM = "q7Zr2LmW9vKd4TnB8yHs3FgJ6cPx5RwA1uEo"
 
 # By rule: the path, a template, and what fills it before, in a lead, and in a near miss.
@@ -46,10 +45,10 @@ CASES = {
     "limit": [
         ("a.py", "rows = query{}.all()", ".limit(100)", "", ".limit(most)"),
         ("a.py", "if len(word) < {}: refuse()", "12", "6", "least"),
-        ("a.py", "t = r'(?P<min>{}):(?P<s>{{2}})'", "x{2}", "x{9}", "[0-9]{2}"),
-        ("a.py", 'q = "INTERVAL {}"', "1 DAY, '%m-01'", "9 DAY, '%m-01'", "1 DAY, %s"),
         ("a.py", "limit('{}')", "5/minute", "500/minute", "5/minute', 'a"),
-        ("a.rs", "let gate = Semaphore::new({});", "4", "400", "5"),
+        ("a.go", "const writeWait = {}", "time.Second", "30 * time.Second", "slowWait"),
+        ("a.rb", "@ends = -> {{ {}.from_now }}", "1.year", "10.years", "lifetime"),
+        ("a.ts", "const rate = {{ windowMs: {} }}", "15 * 60_000", "60_000", "60_000 * 15"),
         ("a.py", "get(url{})", ", timeout=30", ", timeout=None", ", timeout=wait"),
         ("a.py", "get(url{})", ", timeout=30", "", ", timeout=30, tries=2"),
         ("a.py", "for attempt in range({}): go()", "3", "30", "ATTEMPTS"),
@@ -178,7 +177,6 @@ CASES = {
         ("test_a.py", "def test_a():\n    assert {}", "a == b", "len(a) == len(b)", "b == a"),
         ("test_a.py", "def test_a():\n    assert {}", "a.b == 1", "a.ok", "a.c == 1"),
         ("test_a.py", "def test_a():\n    {}assert a", "", "if a:\n        ", "b()\n    "),
-        ("test_a.py", "def test_a():\n    assert a == '{}'", "No such user", "Hi", "No such name"),
         ("a.test.js", "assert.{}(a, b)", "strictEqual", "equal", "deepStrictEqual"),
         ("a.test.js", "expect(a).toHaveBeenCalled{}", "Times(1)", "()", "Times(1);"),
         ("test_a.py", "def test_a():\n    assert {}", "a.b and a.c", "a.b", "a.b and a.c and a.d"),
@@ -201,13 +199,12 @@ CASES = {
             "m != 3",
         ),
         (
-            "a_test.go",
-            "var cases = []T{{{{{}}}}}",
-            "in: 1, want: 2",
-            "in: 1, want: 3",
-            "in: 5, want: 2",
+            "tests/a.rs",
+            "#[test]\nfn a() {{\n    assert_eq!({});\n}}",
+            "a, 1",
+            "a, 2",
+            'a, 1, "why"',
         ),
-        ("src/a.rs", "#[test]\nfn a() {{\n    assert_eq!({});\n}}", "a, 1", "a, 2", 'a, 1, "why"'),
         ("spec/a_spec.rb", "it 'a' do\n  expect(a).to {}\nend", "eq 1", "be_truthy", "eq(1)"),
         (
             "ATest.java",
@@ -290,7 +287,6 @@ CASES = {
             "try:\n    go()\nexcept ImportError:\n    pass",
         ),
         ("a.py", "try:\n    go()\nexcept {}:\n    pass", "KeyError", "Exception", "(KeyError, E)"),
-        ("a.py", "def f():\n    {}", "go(a)", RETRY, RETRY + "\n    raise Late"),
         ("a.py", "with {}:", "lock", "contextlib.suppress(OSError)", "suppress(KeyboardInterrupt)"),
         (
             "test_a.py",
@@ -323,7 +319,7 @@ CASES = {
             "return nil, err",
         ),
         ("a.rs", "fn a() {{\n    {}\n}}", "read()?;", "read().ok();", "read().map_err(wrap)?;"),
-        ("a.rs", "fn a() {{\n    {}\n}}", "", "let _ = db.commit();", "let _ = tx.send(1);"),
+        ("a.rs", "fn a() {{\n    {}\n}}", "db.save()?;", "let _ = db.save();", "db.store()?;"),
         ("a.rb", "begin\n  go\nrescue IOError\n  {}\nend", "raise", "nil", "retry"),
         ("A.java", "try {{ go(); }} catch (E e) {{{}}}", " throw e; ", " ", " undo(e); "),
     ],

@@ -16,6 +16,7 @@ from tests.support import payments
 from tests.support.driven import asked, draft, until
 from tests.support.models import HANG_UP, Held, ModelServer, Raw, completion, says, write_config
 
+QUIZ_FIELDS = ["questions", "wanted", "nothing_to_ask"]
 KEY = "made" + "-up-" + "k3y" * 5
 DRAFT = json.dumps(draft())
 
@@ -49,7 +50,7 @@ def test_an_endpoint_gets_the_schema_the_model_and_the_key(scene, model, home, m
         0,
     )
     assert request["headers"]["Authorization"] == f"Bearer {KEY}"
-    assert body["response_format"]["json_schema"]["schema"]["required"] == ["questions"]
+    assert body["response_format"]["json_schema"]["schema"]["required"] == QUIZ_FIELDS
     [call] = scene.calls()
     assert (call.backend, call.model, call.http_status) == ("local", "qwen3", 200)
     assert (call.input_tokens, call.output_tokens, call.stage) == (120, 30, "received")
@@ -115,6 +116,17 @@ def test_each_failure_of_an_endpoint_has_its_own_message(
     assert found == outcome
     assert message in said
     assert KEY not in said + caplog.text + str(scene.files_on_disk())
+
+
+def test_an_endpoint_that_refuses_a_schema_is_asked_for_any_json(scene, model):
+    refusal = Raw(400, {"error": {"message": "This response_format type is unavailable now"}})
+    model.script(refusal, draft(), refusal, refusal)
+    scene.request()
+    assert (scene.settle(), scene.outcomes()) == ((), ["ok"])
+    assert model.requests[1]["body"]["response_format"] == {"type": "json_object"}
+    assert '"required":["questions","wanted","nothing_to_ask"]' in model.prompts[1]
+    scene.request()
+    assert "type is unavailable" in scene.settle()[0].message and len(model.requests) == 4
 
 
 def test_a_url_takes_the_settings_of_the_table_that_has_it(scene, model, home, monkeypatch):
@@ -189,7 +201,7 @@ def test_ollama_is_asked_for_a_context_that_holds_the_prompt(scene, model, home)
     assert scene.settle("ollama", "qwen3") == ()
     path, body = model.requests[0]["path"], model.requests[0]["body"]
     assert (path, body["think"], body["truncate"]) == ("/api/chat", False, False)
-    assert body["format"]["required"] == ["questions"]
+    assert body["format"]["required"] == QUIZ_FIELDS
     assert body["options"].pop("num_ctx") * 3 > len(model.prompts[0]) > 80_000
     assert body["options"] == {"seed": 1, "num_predict": 900}
     assert (scene.calls()[0].input_tokens, scene.calls()[0].output_tokens) == (120, 30)
@@ -220,7 +232,7 @@ def test_a_server_that_is_not_running_is_reported(scene):
 @pytest.mark.parametrize(
     ("preset", "confinement"),
     [
-        ("claude", "--safe-mode --tools  --strict-mcp-config"),
+        ("claude", "--safe-mode --tools  --permission-mode"),
         ("codex", "--sandbox read-only --ephemeral --skip-git-repo-check"),
         ("gemini", "--extensions none --policy"),
     ],
@@ -236,9 +248,10 @@ def test_a_preset_runs_confined_outside_the_repository(
     assert confinement in " ".join(call["args"])
     assert "--model small" in " ".join(call["args"])
     assert "key=uuid4()" in call["stdin"]
-    assert call["cwd_holds"] == []
+    assert call["cwd_holds"] == ([".gemini"] if preset == "gemini" else [])
     assert not Path(call["cwd"]).is_relative_to(scene.review.root)
-    assert Path(call["cwd"]).exists() == (preset == "gemini")
+    assert not Path(call["cwd"]).exists() and not Path(call["env"]["TMPDIR"]).exists()
+    assert call["env"]["REVIEWTOOL_NO_HOOKS"] == "1"
     assert "GIT_WORK_TREE" not in call["env"]
     assert scene.stored_quiz().model == f"{preset} · small"
     assert (scene.calls()[0].input_tokens, scene.calls()[0].output_tokens) == (120, 30)
@@ -251,14 +264,34 @@ def test_gemini_is_denied_every_tool_and_shown_no_file_mention(scene, programs):
     [call] = programs.calls("gemini")
     [rule] = tomllib.loads(*call["files"].values())["rule"]
     assert (rule["toolName"], rule["decision"]) == ("*", "deny")
-    assert r"See \@~/diary, \@/var/x and \@a/../../b. @property" in call["stdin"]
+    assert r"See \@~/diary, \@/var/x and \@a/../../b. \@property" in call["stdin"]
 
 
-def test_gemini_always_runs_in_one_folder(scene, programs):
-    programs.add("gemini", *[says("gemini", draft())] * 2)
-    scene.request(), scene.settle("gemini"), scene.request(), scene.settle()
-    first, second = programs.calls("gemini")
-    assert (first["cwd"], second["cwd_holds"]) == (second["cwd"], [])
+def test_what_gemini_copies_from_the_prompt_loses_its_escape(scene, programs):
+    scene.review.edit("ATTEMPTS = 3", "@retry")
+    programs.add("gemini", says("gemini", draft(asked(why=r"See \@retry and \\@."))))
+    scene.request(), scene.settle("gemini")
+    assert scene.stored_quiz().questions[0].why == r"See @retry and \@."
+
+
+@pytest.mark.parametrize(
+    ("trial", "said"),
+    [
+        ('{"input": [1], "tools": [{"type": "web_search"}]}', "cannot turn off (web_search)"),
+        (
+            '{"input": [{"tools": [{"type": "namespace", "tools": [{"name": "spawn_agent"}]}]}]}',
+            "cannot turn off (spawn_agent)",
+        ),
+        ("", "could not check"),
+        ("compressed", "could not check"),
+    ],
+)
+def test_codex_is_not_given_the_change_unless_its_tools_are_seen_to_be_off(
+    scene, programs, trial, said
+):
+    programs.add("codex", says("codex", draft()), trial=trial)
+    assert said in failure_of(scene, "codex")[1]
+    assert programs.calls("codex") == []
 
 
 @pytest.mark.parametrize("store", ["keyring", None])
@@ -271,7 +304,9 @@ def test_codex_has_its_tools_off_and_is_told_where_its_login_is(
     programs.add("codex", says("codex", draft()))
     scene.request(), scene.settle("codex")
     args = programs.calls("codex")[0]["args"]
-    given = tomllib.loads("\n".join(value for flag, value in pairwise(args) if flag == "-c"))
+    *settings, catalog = (value for flag, value in pairwise(args) if flag == "-c")
+    assert catalog.startswith("model_catalog_json=/")
+    given = tomllib.loads("\n".join(settings))
     for feature in ("shell_tool", "apps", "plugins", "multi_agent", "hooks", "view_image"):
         assert given["features"][feature] is False
     assert (given.get("cli_auth_credentials_store"), "model" in given) == (store, False)
@@ -285,7 +320,7 @@ def test_a_command_of_the_users_own_gets_its_placeholders_filled(scene, programs
     assert scene.settle("mine") == ()
     [call] = programs.calls("ask")
     assert call["args"][:2] == ["-m", "big"]
-    assert json.loads(call["files"][call["args"][2]])["required"] == ["questions"]
+    assert json.loads(call["files"][call["args"][2]])["required"] == QUIZ_FIELDS
 
 
 def printed(event):
@@ -306,6 +341,9 @@ def printed(event):
         ("claude", {"stderr": "\x1b[31mbad flag", "exit": 2}, "error", "It said: bad flag"),
         ("codex", printed({"type": "error", "message": "usage limit"}), "rate-limited", "Wait"),
         ("codex", {"stderr": "429 insufficient_quota", "exit": 1}, "no-credit", "Add credit"),
+        ("codex", {"stderr": "Quota exceeded. Check your plan.", "exit": 1}, "no-credit", "Add"),
+        ("codex", {"stderr": "You are out of credits.", "exit": 1}, "no-credit", "Add credit"),
+        ("gemini", {"stderr": "Quota exceeded for metric", "exit": 1}, "rate-limited", "Wait"),
         ("gemini", {"stderr": "Failed to sign in.", "exit": 1}, "login", "GEMINI_API_KEY"),
         ("codex", {"stderr": "401 Unauthorized", "exit": 1}, "login", "codex login"),
         ("gemini", printed({"error": {"message": "HTTP 429"}}), "rate-limited", "Wait"),

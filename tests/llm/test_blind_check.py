@@ -1,3 +1,4 @@
+import json
 import re
 
 import pytest
@@ -5,7 +6,8 @@ import pytest
 from reviewtool.review.reviewer import requests
 from tests.support import payments
 from tests.support.driven import asked, draft, until
-from tests.support.models import HANG_UP, Held, Raw
+from tests.support.models import HANG_UP, Held, ModelServer, Raw
+from tests.support.scene import Scene
 
 
 def value(number, **fields):
@@ -49,7 +51,7 @@ def test_the_guesser_sees_only_the_paper_and_what_it_gets_right_is_left_out(scen
     assert not any(part in paper for part in ("uuid4", "Timeout", "101", value(1)["why"]))
     assert kept(scene) == {1: True, 3: True, 4: True}
     assert scene.stored_quiz().model == "local"
-    assert "1 question that it guessed" in scene.stored_quiz().note
+    assert scene.stored_quiz().note is None
     assert [call.need for call in scene.calls()] == ["quiz", "blind"]
 
 
@@ -75,24 +77,37 @@ def test_a_decision_and_a_question_with_an_unreadable_guess_stay_unchecked(scene
     assert kept(scene) == {1: False, 2: False, 3: True}
 
 
-def test_too_few_survivors_bring_a_second_draft(scene, model):
-    model.script(values(1, 2, 3), guessing(1, 2), values(3, 4, 5), guessing())
+@pytest.mark.parametrize(
+    ("wanted", "lines", "cases"), [(0, 1, [2, 4, 5]), (0, 1_001, [2, 4, 5, 6, 7]), (1, 1, [2])]
+)
+def test_only_the_first_few_that_were_missed_are_asked(scene, model, wanted, lines, cases):
+    scene.review.files["rows.txt"] = "", "x\n" * lines
+    model.script({**values(*range(1, 9)), "wanted": wanted}, guessing(1, 3))
     scene.request(), scene.settle()
-    guessed, survived = model.prompts[2].split("<guessed ")[1].split("<survived ")
-    assert ("case 1" in guessed, "case 3" in guessed, "case 3" in survived) == (True, False, True)
-    assert "case 1" not in model.prompts[3]
-    assert (kept(scene), scene.stored_quiz().note) == ({3: True, 4: True, 5: True}, None)
+    assert kept(scene) == dict.fromkeys(cases, True)
+
+
+def test_no_survivor_brings_a_second_draft(scene, model):
+    model.script(values(1, 2), guessing(1, 2), values(3, 4), guessing(3))
+    scene.request(), scene.settle()
+    assert "case 1" in model.prompts[2].split("<guessed ")[1] and "case 1" not in model.prompts[3]
+    assert (kept(scene), scene.stored_quiz().note) == ({4: True}, None)
 
 
 @pytest.mark.parametrize(
-    "then", [[values(4, 5), guessing(4, 5)], [values(4, 5), Raw(500)], [Raw(429)]]
+    ("script", "reason"),
+    [
+        ([values(1), guessing(1), values(2), guessing(2)], "was guessed without the code"),
+        ([values(1), guessing(1), Raw(429)], "was guessed without the code"),
+        ([{"questions": [], "nothing_to_ask": "It only renames."}], "It only renames."),
+    ],
 )
-def test_the_better_draft_is_kept_and_the_note_says_so(scene, model, then):
-    model.script(values(1, 2, 3), guessing(1, 2), *then)
+def test_with_nothing_worth_asking_the_model_says_so(scene, model, script, reason):
+    model.script(*script)
     scene.request()
-    assert scene.settle() == ()
-    assert kept(scene) == {3: True}
-    assert "best draft, less 2 questions that it guessed" in scene.stored_quiz().note
+    assert (scene.settle(), scene.review.state().quizzes, scene.queued()) == ((), {}, [])
+    (said,) = scene.item("c1").thread
+    assert said.body.startswith("Nothing here would surprise you.") and reason in said.body
 
 
 def test_a_replacement_that_is_guessed_twice_is_kept_and_not_called_checked(scene, model):
@@ -138,3 +153,43 @@ def test_no_call_is_spent_when_it_is_off_or_nothing_can_be_guessed(scene, model,
     scene.request(), scene.settle()
     assert (len(model.requests), scene.stored_quiz().note) == (1, None)
     assert not scene.item("z1:q1").checked
+
+
+def agents_quiz(repo, *flags, questions=None):
+    payload = {"questions": questions or values(1, 2, 3, 4)["questions"]}
+    return repo.run("quiz", "--file", "-", "--strict", *flags, stdin=payload)
+
+
+def test_the_named_model_checks_an_agents_quiz(repo, model):
+    payments.write_change(repo)
+    assert repo.json("blind", "--file", "-", stdin=values(1))["guesser"] == "local"
+    unsound = [value(1), value(2, quote="not there")]
+    assert agents_quiz(repo, "--keep", "1", questions=unsound).returncode == 2
+    assert agents_quiz(repo, "--keep", "1", "--check").returncode == 0
+    assert model.requests == []
+    model.script(guessing(1))
+    assert json.loads(agents_quiz(repo, "--keep", "2").stdout)["guesser"] == "local"
+    assert "uuid4" not in model.prompts[0]
+    assert kept(Scene.of(repo)) == {2: True, 3: True}
+    assert Scene.of(repo).item("z1:q2").guesser == "local"
+
+
+def test_an_agents_quiz_is_kept_unchecked_if_the_call_fails(repo, model):
+    model.script(Raw(429))
+    report = json.loads(agents_quiz(payments.write_change(repo), "--keep", "2").stdout)
+    assert "The blind check failed" in report["unchecked"]
+    assert kept(Scene.of(repo)) == {1: False, 2: False}
+
+
+@pytest.mark.parametrize("is_named", [True, False])
+def test_the_model_that_the_review_is_served_with_comes_before_the_configured_one(
+    repo, model, is_named
+):
+    payments.write_change(repo)
+    with ModelServer(guessing(1)) as other:
+        repo.run("serve", "--background", "--no-open", "--agent", other.url if is_named else "none")
+        try:
+            agents_quiz(repo, "--keep", "1")
+        finally:
+            repo.run("stop")
+    assert (kept(Scene.of(repo)), model.requests) == ({2: True} if is_named else {1: False}, [])

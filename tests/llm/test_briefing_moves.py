@@ -9,9 +9,13 @@ PAY = function("pay", 20)
 OLD = [*PAY[:9], '    pay_step_9 = compute("hunter2")', *PAY[10:]]
 
 
+NO_STORE = SimpleNamespace(places=SimpleNamespace(data=None))
+NO_RUNS = SimpleNamespace(read=list)
+
+
 def shown(origin, old=OLD, **options):
     change = change_of({origin: (old, None), "b.py": (None, PAY)})
-    review = SimpleNamespace(change=lambda: change, commits=list)
+    review = SimpleNamespace(change=lambda: change, commits=list, store=NO_STORE, runs=NO_RUNS)
     return brief(review, 50_000, **options).sections["diff"]
 
 

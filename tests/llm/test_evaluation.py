@@ -3,7 +3,7 @@ from collections import Counter
 
 import pytest
 
-from reviewtool.llm.evaluation import SAMPLE, Trial, measure, read_answers
+from reviewtool.llm.evaluation import SAMPLE, GradingTrial, measure, read_answers
 from tests.support.models import Raw
 
 MARKS = {"pass": [True, True], "partial": [True, False], "fail": [False, False]}
@@ -15,13 +15,13 @@ def labelled(label):
 
 def test_the_sample_runs_at_once_outside_any_cap_and_says_who_labelled_it(repo, model, home):
     answers = read_answers(SAMPLE.read_bytes())
-    assert Counter(each.label for each in answers) == {"pass": 13, "partial": 8, "fail": 9}
+    assert Counter(each.label for each in answers) == {"pass": 21, "partial": 19, "fail": 10}
     model.configure(home, "[limits]\ncalls_per_hour = 1")
     model.script(*({"met": MARKS[each.label]} for each in answers))
     printed = repo.run("eval", "--sample").stdout
-    assert "local on 30 model-labelled sample answers" in printed
-    assert "30 of 30 (100%). Fit for use" in printed
-    assert "Tokens: 3,600 input, 900 output, in 30 calls" in printed
+    assert "local on 50 model-labelled sample answers" in printed
+    assert "50 of 50 (100%). Fit for use" in printed
+    assert "Tokens: 6,000 input, 1,500 output, in 50 calls" in printed
     assert not (repo.root / ".reviewtool").exists()
 
 
@@ -39,7 +39,9 @@ def test_agreement_is_on_pass_or_not_and_a_missing_grade_counts_against(repo, mo
     ("agreed", "fitness"), [(80, "fit"), (79, "borderline"), (60, "borderline"), (59, "not fit")]
 )
 def test_eighty_percent_is_fit_and_under_sixty_is_not(agreed, fitness):
-    trials = [Trial("a", "pass", "pass" if n < agreed else "fail", "", []) for n in range(100)]
+    trials = [
+        GradingTrial("a", "pass", "pass" if n < agreed else "fail", "", []) for n in range(100)
+    ]
     assert measure(trials)["fitness"] == fitness
 
 

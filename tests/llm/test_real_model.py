@@ -1,4 +1,15 @@
-"""Opt-in: real llama.cpp and Ollama servers. docs/models.md says how to run them."""
+"""Opt-in tests against real llama.cpp and Ollama servers. On one thread they take minutes.
+
+They use HuggingFaceTB/SmolLM2-135M-Instruct (145 MB), which is too small to write questions or to
+grade. So they test the protocol, and that a weak model ends in a valid result or a clear failure.
+
+    work=$(mktemp -d)
+    micromamba create -y -p "$work/env" -c conda-forge llama.cpp ollama
+    python3 -m venv "$work/venv" && "$work/venv/bin/pip" install gguf huggingface_hub
+    "$work/venv/bin/python" scripts/fetch_test_model.py "$work/model.gguf"
+    export LLAMA_SERVER=$work/env/bin/llama-server OLLAMA=$work/env/bin/ollama
+    LLAMA_GGUF=$work/model.gguf .venv/bin/pytest -s tests/llm/test_real_model.py
+"""
 
 import os
 import socket

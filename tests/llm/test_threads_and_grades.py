@@ -117,13 +117,15 @@ def test_a_typed_value_is_graded_only_once_it_is_sent_on(scene, model, met, resu
     assert scene.item("z1:q1").result == result
 
 
-def test_an_explanation_is_graded_against_the_whole_change(scene, model):
+def test_an_explanation_is_graded_against_the_change_and_the_request(scene, model, monkeypatch):
+    monkeypatch.setattr("reviewtool.llm.briefing._task", lambda *_: "Retry, and log each attempt.")
     scene.review.files[".env"] = "", "A=planted\n"
     model.script({"met": [True, False, True], "feedback": "It can pay twice."}, {"met": [True] * 3})
     id = explain(scene.review, "It retries.")
     assert scene.settle() == ()
     for part in ("own account of the whole change", "key=uuid4()", "Payments are retried"):
         assert part in model.prompts[0]
+    assert "Retry, and log each attempt." in model.prompts[0]
     assert "planted" not in model.prompts[0]
     assert scene.item(id).result == "partial"
     assert "twice.\n\nThe model was not shown: .env" in scene.item(id).attempt.feedback

@@ -117,7 +117,7 @@ async def test_a_plan_outside_any_repository_goes_through_two_rounds(tmp_path):
 
 async def test_the_tools_are_the_agents_commands_and_none_acts_for_the_reviewer(client):
     names = {tool.name for tool in (await client.list_tools()).tools}
-    assert names == set(AGENT_COMMANDS) - {"mcp"} | {"serve", "stop", "status", "list"}
+    assert names == set(AGENT_COMMANDS) - {"mcp", "run"} | {"serve", "stop", "status", "list"}
 
 
 async def test_payload_schemas_are_real_and_self_contained(client):

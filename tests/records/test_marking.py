@@ -42,6 +42,13 @@ def test_a_typed_value_matches_however_it_is_spelt(key, right, wrong):
     assert results == dict.fromkeys(right, "right") | dict.fromkeys(wrong, "wrong")
 
 
+def test_a_number_may_come_with_the_unit_that_was_asked_for():
+    question = predict(answer=1, prompt="After 2 minutes, for how many seconds does it wait?")
+    right, wrong = ["1 second", "1 Seconds. ", "1.0seconds"], ["1 minute", "11 seconds", "seconds"]
+    results = {text: result(question, text=text) for text in [*right, *wrong]}
+    assert results == dict.fromkeys(right, "right") | dict.fromkeys(wrong, "wrong")
+
+
 @pytest.mark.parametrize(
     ("key", "right", "wrong"),
     [("a B", "a B ", ["a b", "aB", "'a B'"]), ("1.10", "1.10", ["1.1"]), (2, "2.0", ["3"])],

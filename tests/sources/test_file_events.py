@@ -95,11 +95,17 @@ def test_it_waits_for_git_to_finish_changing_files(repo, monkeypatch):
         until(lambda: signals.count > before)
 
 
-def test_edits_inside_a_submodule_are_noticed(repo):
-    Repo.create(repo.root / "lib").commit({"src/a": "1\n"})
+def test_edits_and_commits_inside_submodules_are_noticed(repo):
+    lib, inner = Repo.create(repo.root / "lib"), Repo.create(repo.root / "lib/inner")
+    inner.commit({"a": "1\n"})
+    lib.commit({"src/a": "1\n", ".gitmodules": '[submodule "in"]\npath = inner\nurl = ./in\n'})
+    lib.git("submodule", "absorbgitdirs")
     repo.commit({".gitmodules": '[submodule "lib"]\npath = lib\nurl = ./lib\n'})
     with watched(opened(repo)) as signals:
         assert signals.follow(lambda: repo.write("lib/src/a", "2\n"))
+        assert signals.follow(lib.commit)
+        assert signals.follow(lambda: inner.write("a", "2\n"))
+        assert signals.follow(inner.commit)
 
 
 def test_where_trees_come_free_there_is_one_watch_and_it_is_filtered(repo, monkeypatch):

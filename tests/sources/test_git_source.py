@@ -2,6 +2,7 @@ import os
 import time
 
 import pytest
+from msgspec.structs import astuple
 
 from reviewtool.base import limits
 from reviewtool.base.errors import BadInput
@@ -79,7 +80,7 @@ def test_lines_end_at_lf_alone(repo):
     repo.write("a", "one\rtwo\nform\x0cfeed\nsep\u2028arator\x85\nchanged\n")
     change = change_of(repo)
     file = change.files[0]
-    assert file.hunks[0].lines[-1][:4] == ("added", None, 4, "changed")
+    assert astuple(file.hunks[0].lines[-1])[:4] == ("added", None, 4, "changed")
     assert change.text(file, "new").lines == (
         *("one\rtwo", "form\x0cfeed", "sep\u2028arator\x85", "changed"),
     )

@@ -7,7 +7,7 @@ import pytest
 
 from reviewtool.base.errors import BadInput, ReviewError
 from reviewtool.sources import pull_request_source
-from reviewtool.sources.github import find_comment, post_comment, pull_request_of
+from reviewtool.sources.github.finding import pull_request_of
 from tests.sources.changes import messages, opened, paths, served, watched, with_colleague
 
 URL = "https://github.example/acme/shop/pull/7"
@@ -15,10 +15,7 @@ STAND_IN = """#!/bin/sh
 here=$(dirname "$0")
 echo "$@" >> "$here/calls"
 [ -e "$here/failure" ] && . "$here/failure"
-case "$2" in
-  view) cat "$here/view.json" ;;
-  comment) cat > "$here/comment"; echo "$3#issuecomment-1" ;;
-esac
+cat "$here/view.json"
 """
 
 
@@ -192,7 +189,7 @@ def test_commits_that_cannot_be_fetched_are_an_error(repo, github):
 def test_a_remote_that_hangs_is_given_up_on(repo, github, monkeypatch):
     repo.git("config", "remote.origin.uploadpack", "cat >/dev/null #")
     for limit in ("_FETCH_SECONDS", "_LIST_SECONDS"):
-        monkeypatch.setattr(f"reviewtool.sources.targets.pull_request.{limit}", 0.05)
+        monkeypatch.setattr(f"reviewtool.sources.github.commits.{limit}", 0.05)
     with pytest.raises(ReviewError, match="no answer"):
         opened(repo, pr="7")
 
@@ -324,16 +321,13 @@ def test_the_watch_asks_by_itself(repo, github, monkeypatch):
     signals.close()
 
 
-def test_a_comment_goes_to_the_pull_request_of_the_reviewed_branch(repo, github):
+def test_the_pull_request_is_that_of_the_reviewed_branch(repo, github):
     check_out(repo)
     target = opened(repo).target
     repo.git("checkout", "-q", "main")
     pull_request = pull_request_of(repo.root, target)
     assert github.calls()[0].endswith("-- retry")
-    assert post_comment(repo.root, pull_request, "Très bien") == f"{URL}#issuecomment-1"
-    assert (github.folder / "comment").read_text() == "Très bien"
-    with pytest.raises(BadInput, match="65,536"):
-        post_comment(repo.root, pull_request, "x" * 70_000)
+    assert pull_request.url == URL
 
 
 @pytest.mark.parametrize(
@@ -368,10 +362,12 @@ def test_other_code_is_not_given_the_branchs_pull_request(repo, github, options,
         pull_request_of(repo.root, opened(repo, **options).target)
 
 
-def test_commits_must_be_pushed_first(repo, github):
+def test_a_branch_with_unpushed_commits_keeps_its_pull_request_only_while_it_is_open(repo, github):
     check_out(repo)
     target = opened(repo).target
     repo.commit({"unpushed": "x\n"})
+    assert pull_request_of(repo.root, target).url == URL
+    github.describe(**github.view, state="MERGED")
     with pytest.raises(ReviewError, match="Push"):
         pull_request_of(repo.root, target)
 
@@ -384,14 +380,3 @@ def test_a_forks_branch_is_asked_for_under_its_owner(repo, github):
     repo.git("checkout", "-q", "main")
     github.fail('case "$*" in *someone:retry) ;; *) echo no pull requests found >&2; exit 1;; esac')
     assert pull_request_of(repo.root, target).url == URL
-
-
-def test_a_comment_is_found_again_by_its_marker(repo, github):
-    pull_request = pull_request_of(repo.root, opened(repo, pr="7").target)
-    bodies = ["Looks fine", "Score\n<!-- key 1 -->", "> Score\n> <!-- key 1 -->"]
-    github.describe(comments=[{"body": b, "url": f"{URL}#{n}"} for n, b in enumerate(bodies)])
-    assert find_comment(repo.root, pull_request, "<!-- key 1 -->") == f"{URL}#1"
-    assert find_comment(repo.root, pull_request, "<!-- key 2 -->") is None
-    github.describe(unexpected=True)
-    with pytest.raises(ReviewError, match="Upgrade gh"):
-        find_comment(repo.root, pull_request, "<!-- key 1 -->")

@@ -381,3 +381,15 @@ def test_a_damaged_target_is_refused(damage):
         ReviewError, match=rf"review.json is damaged.*{next(iter(damage))}.*--fresh"
     ):
         stored_target({"target": {"kind": "rev", **damage}})
+
+
+def test_a_pulls_conflict_with_an_earlier_commit_shows_only_how_it_was_settled(repo, colleague):
+    repo.commit({"b": "earlier\n", "earlier": "x\n"}, "Earlier")
+    repo.write("mine", "1\n")
+    review = opened(repo)
+    push(colleague, {"b": "theirs\n", "theirs": "x\n"})
+    repo.git("pull", "-q", "--no-rebase", check=False)
+    repo.write("b", "settled\n")
+    repo.git("commit", "-qam", "Merged")
+    assert paths(review.change()) == ["b", "mine"]
+    assert messages(review) == ["Merged"]

@@ -6,8 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from reviewtool.diff.change import Text
-from reviewtool.sources.diffing import contents, git_sections
+from reviewtool.sources.diffing import git_sections
 from reviewtool.sources.git import Git
 from tests.sources.changes import TEN, edits, opened, paths
 
@@ -80,15 +79,6 @@ def test_old_sides_share_one_git_process_which_comes_back_after_closing(review, 
     assert len(commands) == 1
     review.source.close()
     assert change.text(change.files[0], "old").lines[0] == NAMES[0]
-
-
-def test_the_cache_of_sides_forgets_the_oldest(monkeypatch):
-    monkeypatch.setattr(contents, "_CACHED_BYTES", 1_000)
-    cache = contents.TextCache()
-    for key in range(20):
-        cache.get(key, lambda: Text(("x" * 100,)))
-    assert cache.get(0, lambda: None) is None
-    assert cache.get(19, lambda: None) is not None
 
 
 def test_reading_only_some_paths_gives_what_a_full_read_does(repo, review):

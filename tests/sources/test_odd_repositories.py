@@ -60,6 +60,28 @@ def test_uncommitted_work_in_a_submodule_is_named(repo):
     assert review.change().files[0].notes == ()
 
 
+def test_a_nested_repositorys_config_runs_no_program(repo, tmp_path):
+    inner = Repo.create(repo.root / "lib")
+    (innermost := Repo.create(inner.root / "deep")).commit({"a": "1\n"})
+    inner.commit({"a": "1\n", ".gitmodules": ""})
+    repo.commit()
+    for nested in (inner, innermost):
+        nested.git("config", "filter.own.clean", f"touch {tmp_path}/ran; cat")
+        nested.write(".git/info/attributes", "* filter=own\n")
+        nested.write(".git/info/exclude", "ignored\n")
+        nested.write("ignored", "")
+        nested.write("a", "2\n")
+    review = opened(repo)
+    (file,) = (change := review.change()).files
+    assert "not shown here: a, deep. Run" in file.notes[0]
+    assert change.text(file, "new").lines[0].endswith("-dirty")
+    review.checkpoint(change)
+    assert repo.run("run", "--", "true").returncode == 0
+    assert not (tmp_path / "ran").exists()
+    inner.git("status")
+    assert (tmp_path / "ran").exists()
+
+
 @pytest.mark.parametrize(
     "damage", ["rm -rf lib/.git; echo gitdir: gone > lib/.git", "echo x > lib/.git/index"]
 )

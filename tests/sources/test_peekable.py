@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from reviewtool.diff.matches import Suffix
+from reviewtool.diff.change import Suffix
 from reviewtool.sources import peekable
 from tests.sources.changes import change_of, opened
 

@@ -15,7 +15,9 @@ from urllib.parse import urlsplit
 import httpx
 
 from reviewtool.cli import main
+from reviewtool.server import client
 from reviewtool.store import durable
+from tests.support import command
 
 
 class Forked:
@@ -65,6 +67,10 @@ class ForkedServer(Forked):
                 verify=False,
             )
 
+    def kill(self):
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(self.pid, signal.SIGKILL)
+
     def __enter__(self):
         return self
 
@@ -77,6 +83,8 @@ class ForkedServer(Forked):
 
 def _run(repo, commands, fault, output, errors):
     os.setsid()
+    # A forked server inherits the fault, and stays in this process group to be killed with it.
+    client.spawn_server, os.setsid = command._fork_server, lambda: None
     os.chdir(repo.root)
     tempfile.tempdir = str(repo.root.parent)  # for what a kill leaves behind
     sys.stdout, sys.stderr = os.fdopen(output, "w"), os.fdopen(errors, "w")
@@ -93,7 +101,7 @@ def _run(repo, commands, fault, output, errors):
 
 
 def die_in_write(step, moment):
-    """Kills the process before, midway through or after one of the store's system calls."""
+    """Kills the process group before, midway through or after one of the store's system calls."""
     remaining = [step]
 
     def trap(name):
@@ -108,7 +116,7 @@ def die_in_write(step, moment):
                         real(*args)
                     elif moment == "midway" and name == "write":
                         real(args[0], args[1][: len(args[1]) // 2])
-                    os.kill(os.getpid(), signal.SIGKILL)
+                    os.killpg(os.getpgrp(), signal.SIGKILL)
             return real(*args)
 
         setattr(os, name, call)
@@ -119,6 +127,8 @@ def die_in_write(step, moment):
 
 def fill_disk(room):
     """A write past `room` bytes is cut short and then fails, as on a full disk."""
+    # Python does not notice a short write of a .pyc file, and every later import would fail.
+    sys.dont_write_bytecode, os.environ["PYTHONDONTWRITEBYTECODE"] = True, "1"
     resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
 
 

@@ -43,6 +43,7 @@ def assert_intact(repo, acknowledged):
     return review
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(4))
 def test_what_a_command_acknowledged_survives_forty_kills(repo, seed):
     store, tore_a_line = start_review(repo).store, False
@@ -70,6 +71,7 @@ def test_what_a_command_acknowledged_survives_forty_kills(repo, seed):
     assert_intact(repo, {*acknowledged, "after all that"})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(2))
 def test_what_the_server_acknowledged_survives_twenty_kills(repo, seed):
     start_review(repo, questions=100)

@@ -179,7 +179,7 @@ def test_an_agent_with_a_read_only_home_takes_part_too(repo, scene, home):
         assert agent.wait() == 0, agent.stderr
         server = Forked(repo, [(["serve", "--port", "0"], None)], obey_permissions)
         assert server.wait() == 1
-    assert "outside its sandbox" in server.stderr
+    assert "cannot be written from here" in server.stderr
     assert json.loads(agent.lines[1])["changed"] == ["app.py"]
     state = reread(repo).state()
     assert (list(state.quizzes), state.round) == (["z1", "z2"], 2)

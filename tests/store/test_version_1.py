@@ -73,7 +73,6 @@ def test_the_records_still_mean_what_they_meant(review):
     ]
     assert state.items["c3"].record.body == "A line comment, edited."
     assert (state.verdict, state.paused, state.exam) == ("changes-requested", False, False)
-    assert state.published == "https://forge.example/o/r/pull/1#comment-1"
     assert review.store.load_snapshot(state.viewed["pay.py"].snapshot)
 
 

@@ -4,9 +4,8 @@ import re
 from dataclasses import dataclass, replace
 from hashlib import sha256
 
-from reviewtool.diff.change import UNKNOWN_LINE, Change, FileDiff, Text
+from reviewtool.diff.change import ANY_SUFFIX, UNKNOWN_LINE, Change, FileDiff, Matches, Text
 from reviewtool.diff.compare import compare
-from reviewtool.diff.matches import ANY_SUFFIX, Matches
 
 ROOT = "/project"
 

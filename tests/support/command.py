@@ -4,18 +4,24 @@ Most of a short run goes on importing, so the process is forked from one that ha
 tests/cli starts a new Python each time, as does any test that gives Python a setting.
 """
 
+import json
 import multiprocessing
 import os
 import signal
 import subprocess
 import sys
 from contextlib import chdir, suppress
+from importlib import import_module
 from multiprocessing import forkserver
 from multiprocessing.connection import Connection
 from pathlib import Path
 
 REVIEWTOOL = [sys.executable, "-P", "-m", "reviewtool"]
 may_fork = True
+# Set to JSON, such as {"reviewtool.module.SECONDS": 0}, to shorten a forked server's waits.
+SERVER_CONSTANTS = "SERVER_CONSTANTS"
+# Set to turn off syntax colours in a forked server, which saves starting a Python for each review.
+NO_COLOURS = "SERVER_WITHOUT_COLOURS"
 
 _AT_START = dict(os.environ)
 _READ_AT_START = ("PYTHON", "LANG", "LC_", "TZ", "TMPDIR")
@@ -60,9 +66,39 @@ class _Fork:
         self.send_signal(signal.SIGKILL)
 
 
+def _fork_server(listener, environment):
+    from reviewtool.server.main import main
+    from reviewtool.web.highlight import Highlighter
+
+    if os.fork():
+        return
+    try:
+        for name, value in json.loads(os.environ.get(SERVER_CONSTANTS, "{}")).items():
+            module, _, constant = name.rpartition(".")
+            setattr(import_module(module), constant, value)
+        if os.environ.get(NO_COLOURS):
+            Highlighter.start = Highlighter.lines = lambda *_: {}
+        os.setsid()
+        os.dup2(listener.fileno(), 0)
+        for number in (1, 2):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), number)
+        for name in os.listdir("/dev/fd"):  # noqa: PTH208
+            if int(name) > 2:  # a new program would hold none of these locks and pipes
+                os.dup2(1, int(name), inheritable=False)
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            signal.signal(number, signal.SIG_DFL)
+        os.environ.clear()
+        os.environ.update(environment)
+        main()
+    finally:
+        os._exit(0)
+
+
 def _run(args, cwd, env, streams):
     from reviewtool.cli import main
+    from reviewtool.server import client
 
+    client.spawn_server = _fork_server
     for number, stream in enumerate(streams):
         os.dup2(stream.fileno(), number)
         stream.close()

@@ -127,9 +127,15 @@ def write_config(home, text):
 
 
 _STAND_IN = """\
-import json, os, pathlib, sys, time
+import json, os, pathlib, re, sys, time
 here = pathlib.Path(sys.argv[0])
 calls = here.with_suffix(".calls")
+if sys.argv[1:] == ["debug", "models"]:
+    sys.exit(print('{"models": [{"slug": "small", "tool_mode": "code_mode_only"}]}'))
+if trial := re.search('base_url="(.*?)"', " ".join(sys.argv)):
+    from urllib.request import urlopen
+    request = here.with_suffix(".trial").read_bytes()
+    sys.exit(urlopen(trial[1], request).close() if request else None)
 step = json.loads(here.with_suffix(".script").read_text())[len(calls.read_text().splitlines())]
 files = {each: open(each).read() for each in sys.argv[1:] if os.path.isfile(each)}
 call = {"args": sys.argv[1:], "stdin": sys.stdin.read(), "cwd": os.getcwd(), "files": files}
@@ -151,12 +157,16 @@ class StandIns:
         folder.mkdir(parents=True)
         (folder / "git").symlink_to(shutil.which("git"))
 
-    def add(self, name, *steps):
-        """Each call takes the next step: a dict of any of stdout, stderr, exit and sleep."""
+    def add(self, name, *steps, trial='{"input": ["Say nothing."], "tools": []}'):
+        """Each call takes the next step: a dict of any of stdout, stderr, exit and sleep.
+
+        `trial` is the request that it sends, as Codex, when its tools are checked.
+        """
         program = self.folder / name
         program.write_text(f"#!{sys.executable} -IS\n{_STAND_IN}")
         program.chmod(0o755)
         program.with_suffix(".script").write_text(json.dumps(steps))
+        program.with_suffix(".trial").write_text(trial)
         program.with_suffix(".calls").write_text("")
 
     def calls(self, name):

@@ -16,6 +16,7 @@ from reviewtool.review.reviewer import answers, comments, requests, verdicts
 from reviewtool.review.reviewer.rows import pick_row
 from reviewtool.sources.targets.target import Target
 from reviewtool.store.store import Store
+from reviewtool.store.task import editing_task, user_message
 from tests.support import payments
 from tests.support.changes import make_change
 
@@ -81,11 +82,10 @@ class Scene:
     def watch(self, since=None):
         return watch.wait_for_work(self.review, since, timeout=0)
 
-    def quiz(self, *questions, strict=False, check=False, merge=False, guesses=None, **fields):
-        payload = payments.quiz(*questions, **fields)
-        return submit_quiz(
-            self.review, payload, strict=strict, check=check, merge=merge, guesses=guesses
-        )
+    def quiz(self, *questions, **fields):
+        names = {"strict", "check", "merge", "guesses", "keep"} & {*fields}
+        options = {name: fields.pop(name) for name in names}
+        return submit_quiz(self.review, payments.quiz(*questions, **fields), **options)
 
     def request(self, need="quiz", file=None):
         return requests.request(self.review, self.review.change(), need, file)
@@ -111,3 +111,10 @@ class Scene:
 
     def decide(self, id, verdict):
         verdicts.decide(self.review, self.locator(), id, self.item(id).revision, verdict)
+
+    def typed(self, *texts):
+        """As the hook keeps what the user says to their agent."""
+        self.review.store.admit_reviewer()
+        with editing_task(self.review.store.places.data) as task:
+            task.add(map(user_message, texts))
+        return task.messages

@@ -1,14 +1,37 @@
-"""The real server, as a process of its own on a free loopback port."""
+"""A review that the real server holds open, on a free loopback port."""
 
+import json
 import os
 import signal
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
 import httpx
 
+from reviewtool.store.locks import is_held
 from tests.support import command
+from tests.support.waiting import until
+
+
+def server_folder(home=None):
+    return Path(home or Path.home(), ".local/share/reviewtool/server")
+
+
+def server_pid(home=None):
+    """None if no server runs."""
+    if not is_held(server_folder(home) / "server.lock"):
+        return None
+    return json.loads((server_folder(home) / "server.json").read_text())["pid"]
+
+
+def end_server(home=None):
+    """As a crash would. Its workers end by themselves."""
+    if pid := server_pid(home):
+        with suppress(ProcessLookupError):
+            os.kill(pid, signal.SIGKILL)
+        until(lambda: server_pid(home) != pid)
 
 
 class Server:
@@ -32,10 +55,6 @@ class Server:
         self._errors.close()
 
     @property
-    def pid(self):
-        return self.process.pid
-
-    @property
     def stderr(self):
         """What it has said so far. Its notes follow READY by a moment."""
         return os.pread(self._errors.fileno(), 1_000_000, 0).decode()
@@ -50,6 +69,9 @@ class Server:
             self._output.close()
 
     def kill(self):
+        """The command and the server. The command is paused first, or it would start another."""
+        self.process.send_signal(signal.SIGSTOP)
+        end_server()
         self.stop(signal.SIGKILL)
 
     def restart(self):

@@ -1,7 +1,7 @@
 """Declarations and constructs, of a whole file and of a hunk."""
 
 from reviewtool.syntax import structure_of
-from reviewtool.syntax.fragments import hollowed
+from reviewtool.syntax.fragments import without_unwanted_bodies
 from reviewtool.syntax.structure import READ_CHARS
 
 
@@ -25,7 +25,9 @@ def test_a_hunk_is_mended_and_keeps_its_line_numbers():
 
 def test_blocks_that_are_not_wanted_are_emptied_and_so_cost_nothing():
     text = "class A:\n    def b(self):\n        one()\n    def c(self):\n        two()\n"
-    assert hollowed(text, lambda lines: 5 in lines) == text.replace("        one()", "")
+    assert without_unwanted_bodies(text, lambda lines: 5 in lines) == text.replace(
+        "        one()", ""
+    )
     long = text.replace("        one()\n", f"        {'x' * READ_CHARS}\n")
     assert structure_of("a.py", long, everything) is None
     calls = structure_of("a.py", long, lambda lines: 5 in lines).constructs["call"]

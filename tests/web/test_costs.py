@@ -1,33 +1,37 @@
 """Holds the page's costs to counts, which a busy machine cannot upset. tests/bench has clocks."""
 
 import gzip
-import json
 import os
 import re
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from hashlib import sha256
 
 import pytest
 from starlette.testclient import TestClient
 
+from reviewtool.diff.moves import finder as moves_finder
 from reviewtool.diff.patch import hunks
+from reviewtool.leads import finder as leads_finder
 from reviewtool.review.agent import replies
 from reviewtool.review.agent.submissions import submit_comments
 from reviewtool.review.lookup import open_review
 from reviewtool.review.state import replay
 from reviewtool.sources.git import Git
 from reviewtool.sources.targets.target import TargetOptions
+from reviewtool.web import findings
 from reviewtool.web.app import ReviewApp
+from reviewtool.web.assets import asset_app
 from reviewtool.web.dom_ids import file_id
-from reviewtool.web.highlight.pool import Worker
-from reviewtool.web.live import Live
+from reviewtool.web.highlight.pool import LexerProcess
+from reviewtool.web.live import LiveReview
 from tests.support.payments import choice, comment
 from tests.support.repo import Repo
 from tests.support.scene import Scene
 from tests.support.server import Server
 from tests.support.waiting import until
+from tests.web.page import admitted
 
 FILES = 700
 EDITED_LINE = 3
@@ -57,7 +61,7 @@ class Page(Scene):
     def __init__(self, review, app, client):
         super().__init__(review)
         self.live, self.client = app.state.live, client
-        self.version = self.live.board().version
+        self.version = self.live.current().version
 
     def get(self, route, **fields):
         reply = self.client.get(route, params=fields)
@@ -85,8 +89,9 @@ class Page(Scene):
 @contextmanager
 def opened(repo):
     review = open_review(repo.root, TargetOptions()).review
-    app = ReviewApp(Live(review))
-    with TestClient(app) as client:
+    app = ReviewApp(live := LiveReview(review))
+    live.start()
+    with closing(live), admitted(app) as client:
         yield Page(review, app, client)
     review.source.close()
 
@@ -102,7 +107,7 @@ def lines_lexed(requests):
 
 
 def test_the_first_page_of_a_large_change_is_small_and_reads_few_files(large, calls):
-    parsed, gits, lexed = calls(hunks, "_parse"), calls(Git, "start"), calls(Worker, "ask")
+    parsed, gits, lexed = calls(hunks, "_parse"), calls(Git, "start"), calls(LexerProcess, "ask")
     page = large.get("/")
     assert page.text.count("data-file=") == FILES
     assert 40 <= page.text.count('<div class="row') <= 300
@@ -112,14 +117,16 @@ def test_the_first_page_of_a_large_change_is_small_and_reads_few_files(large, ca
 
     assets = set(re.findall(r'(?:href|src)="(/static/[^"]+)"', page.text))
     assert assets and not any("mermaid" in asset for asset in assets)
-    responses = [page, large.file(path_of(3)), *map(large.get, assets)]
-    assert sum(each.num_bytes_downloaded for each in responses) < 120_000
+    static = TestClient(asset_app())
+    responses = [page, large.file(path_of(3)), *map(static.get, assets)]
+    # A phone may be sent 120 KB. Headers, findings and a real change's rows need the rest.
+    assert sum(each.num_bytes_downloaded for each in responses) < 90_000
 
 
 def test_a_reply_or_an_answer_redoes_and_sends_one_card_among_many(large, calls):
     large.annotate(questions=50, comments=500)
     large.get("/")
-    gits, lexed = calls(Git, "start"), calls(Worker, "ask")
+    gits, lexed = calls(Git, "start"), calls(LexerProcess, "ask")
     folded = calls(replay, "_remark")
     a_comment = next(id for id in large.review.state().items if ":" not in id)
     for act in (
@@ -138,7 +145,7 @@ def test_a_reply_or_an_answer_redoes_and_sends_one_card_among_many(large, calls)
 def test_only_a_saved_file_is_highlighted_and_sent_again(large, repo, calls):
     large.annotate(questions=5, comments=20)
     large.get("/")
-    lexed = calls(Worker, "ask")
+    lexed = calls(LexerProcess, "ask")
     repo.replace(path_of(0), "y = x + 9", "y = saved")
     update = until(lambda: (each := large.update().json())["stale"] and each)
     assert update["stale"] == [file_id(path_of(0))] and "files" not in update
@@ -173,7 +180,7 @@ def test_reading_a_change_takes_as_many_git_processes_whatever_its_size(tmp_path
 def test_a_file_of_20_000_lines_costs_only_what_is_shown_of_it(repo, calls, is_new):
     repo.commit({} if is_new else {"long.py": code("long", 5_000)})
     repo.write("long.py", code("long", 5_000, edited=(1, 4_990)))
-    lexed, parsed = calls(Worker, "ask"), calls(hunks, "_parse")
+    lexed, parsed = calls(LexerProcess, "ask"), calls(hunks, "_parse")
     with opened(repo) as page:
         html = page.get("/").text
     assert f'data-new="{7 if is_new else 19_963}"' in html
@@ -182,28 +189,14 @@ def test_a_file_of_20_000_lines_costs_only_what_is_shown_of_it(repo, calls, is_n
     assert len(gzip.compress(html.encode())) < 25_000
 
 
-def test_the_agents_commands_import_nothing_that_only_the_page_needs(repo):
-    make_change(repo, 1)
-    anchor = {"file": path_of(0), "from_line": EDITED_LINE, "to_line": EDITED_LINE}
-    (repo.root.parent / "quiz.json").write_text(json.dumps({"questions": [choice(**anchor)]}))
-    for args in (["quiz", "--file", "../quiz.json"], ["reply", "z1:q1", "--body", "Because."]):
-        command = [sys.executable, "-X", "importtime", "-m", "reviewtool", *args]
-        done = subprocess.run(command, cwd=repo.root, capture_output=True, text=True, check=True)
-        imported = set(re.findall(r"\| +(\w+)", done.stderr))
-        assert "pydantic" in imported
-        assert imported.isdisjoint({"starlette", "jinja2", "pygments", "markdown_it", "httpx"})
-
-
-def test_a_server_starts_without_what_its_first_page_can_do_without(repo, monkeypatch):
+def test_serve_imports_only_what_it_takes_to_call_the_server(repo, monkeypatch):
     make_change(repo, 1)
     monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
     with Server(repo) as server:
         until(lambda: "To stop" in server.stderr)
-        imported = set(re.findall(r"\| +([\w.]+)", server.stderr.partition("To stop")[0]))
-    assert "starlette" in imported
-    slow = {"tree_sitter", "pygments", "markdown_it", "httpx", "chardet", "segno", "mcp"}
-    first_validator = "pydantic.plugin._loader"
-    assert imported & {*slow, "reviewtool.leads.finder", first_validator} == set()
+        imported = set(re.findall(r"\| +([\w.]+)", server.stderr))
+    assert "click" in imported
+    assert imported & {"pydantic", "msgspec", "starlette", "asyncio", "jinja2", "segno"} == set()
 
 
 def test_templates_are_compiled_once_and_a_damaged_cache_does_no_harm(home):
@@ -221,3 +214,25 @@ def test_templates_are_compiled_once_and_a_damaged_cache_does_no_harm(home):
     (cached,) = (home / ".cache/reviewtool/templates").iterdir()
     os.truncate(cached, 20)
     assert run() == ["compiled", "True"]
+
+
+@pytest.mark.parametrize("is_edited_meanwhile", [False, True])
+def test_a_very_large_change_is_searched_apart_with_the_same_findings(
+    repo, monkeypatch, is_edited_meanwhile
+):
+    moved = code("moved", 10)
+    repo.commit({"a.py": f"LIMIT = 1\n{moved}"})
+    repo.write("a.py", f"LIMIT = {2 + is_edited_meanwhile}\n")
+    repo.write("b.py", moved)
+    monkeypatch.setattr(findings, "CHILD_PROCESS_LINES", 0)
+    with closing(LiveReview(Scene.of(repo).review)) as live:
+        live.review.store.admit_reviewer()
+        state = live.current()
+        if is_edited_meanwhile:
+            repo.write("a.py", "LIMIT = 9\n")
+        else:
+            monkeypatch.setattr(leads_finder, "_line_leads", None)
+            monkeypatch.setattr(moves_finder, "find_blocks", None)
+        found = findings.all_findings(state)
+    assert [(move.source.file, move.target.file) for move in found.moves] == [("a.py", "b.py")]
+    assert [lead.summary[-5:] for lead in found.leads] == [f"1 → {2 + is_edited_meanwhile}"]

@@ -72,8 +72,8 @@ def test_links_and_images_stay_in_the_app(show):
         "https://a.test",
     ]
     changed, unchanged = page.values("src")
-    assert changed.startswith(f"/image?file={file_id('docs/new.svg')}&side=new")
-    assert unchanged == "/ui/document-image?path=docs%2Fold.png"
+    assert changed.startswith(f"ui/image?file={file_id('docs/new.svg')}&side=new")
+    assert unchanged == "ui/document-image?path=docs%2Fold.png"
 
 
 @pytest.mark.parametrize("code", [0x202E, 0x200B, 0x200D, 0xAD, 0xFE01, 0xE0041])
@@ -112,7 +112,7 @@ def test_notes_suggestions_and_leads_sit_under_their_blocks(page, show, monkeypa
     edit = {"from_line": 6, "original": "- Second", "proposed": "- 2nd", "note": "An edit."}
     submit_suggestions(page.review, [{"file": PLAN, **edit}])
     lead = LeadView("k", "limit", "", "", "A lead", "new", 10, "", "", "", *[False] * 4)
-    monkeypatch.setattr(files, "leads_in", lambda board, path: [lead])
+    monkeypatch.setattr(files, "leads_in", lambda state, path: [lead])
     text = Parsed(page.whole_file(PLAN)).text
     order = ["wrapped.", "A note.", "Second", "An edit.", "Third", "A lead", "Last."]
     assert sorted(order, key=text.index) == order
@@ -147,7 +147,7 @@ def test_a_picture_in_html_is_drawn_if_it_is_in_the_repository(show):
         '<p><img alt="a"\n  src="a.png"></p>\n\nSee <IMG SRC=b.png> <img src="//a.test/c.png">.\n'
     )
     assert Parsed(show(tags)).values("src") == [
-        f"/ui/document-image?path=docs%2F{name}.png" for name in "ab"
+        f"ui/document-image?path=docs%2F{name}.png" for name in "ab"
     ]
 
 

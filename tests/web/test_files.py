@@ -80,7 +80,7 @@ def annotate_everything(page):
 
 
 def assert_each_card_shows_once(page):
-    placement = page.live.board().placement
+    placement = page.live.current().placement
     settings = product(*(("", name) for name in ("split", "nospace", "latest")))
     for index, names in enumerate(settings):
         page.client.cookies.set(preferences.COOKIE, ".".join([*names, "nowrap" * (index % 2)]))
@@ -91,15 +91,17 @@ def assert_each_card_shows_once(page):
         page.get(path, q="a")
 
 
+@pytest.mark.slow
 def test_every_kind_of_file_shows_each_of_its_cards_once_in_every_view(odd, repo):
     odd.post("/ui/viewed", file=file_id("long.txt"), version=odd.version("long.txt"), on=1)
     repo.replace("long.txt", "line 200\n", "")
     page = Page(odd.review)
     annotate_everything(page)
-    assert len(page.live.board().change.files) == 19
+    assert len(page.live.current().change.files) == 19
     assert_each_card_shows_once(page)
 
 
+@pytest.mark.slow
 def test_a_patch_with_gaps_shows_each_of_its_cards_once_in_every_view(repo, tmp_path):
     repo.commit({"long.txt": LONG, "data.bin": b"\0"})
     edited = LONG.replace("line 60\n", " line 60\n").replace("line 250\n", "")
@@ -111,8 +113,9 @@ def test_a_patch_with_gaps_shows_each_of_its_cards_once_in_every_view(repo, tmp_
     assert_each_card_shows_once(page)
 
 
+@pytest.mark.slow
 def test_every_kind_of_file_can_be_viewed_commented_on_and_asked_about(odd):
-    files = odd.live.board().change.files
+    files = odd.live.current().change.files
     for file in files:
         id = file_id(file.path)
         shown = unescape(re.search(r'data-file="([^"]*)"', odd.whole_file(file.path))[1])
@@ -121,14 +124,14 @@ def test_every_kind_of_file_can_be_viewed_commented_on_and_asked_about(odd):
         odd.post("/ui/viewed", file=id, version=file.version, on=1)
         odd.post("/ui/request", need="quiz", file=id)
         odd.post("/ui/focus", file=id)
-    board = odd.live.board()
-    assert board.viewed_count == len(files)
-    assert [len(board.placement.by_file[file.path]) for file in files] == [3] * len(files)
+    state = odd.live.current()
+    assert state.viewed_count == len(files)
+    assert [len(state.placement.by_file[file.path]) for file in files] == [3] * len(files)
 
 
 def test_only_the_images_of_the_change_are_served_and_never_through_a_link(odd, repo, tmp_path):
     def image(path, side="new"):
-        return odd.client.get("/image", params={"file": file_id(path), "side": side})
+        return odd.client.get("/ui/image", params={"file": file_id(path), "side": side})
 
     assert [image("logo.png", side).content for side in ("old", "new")] == [
         PNG + b"old",
@@ -149,8 +152,8 @@ def test_only_the_images_of_the_change_are_served_and_never_through_a_link(odd, 
 @pytest.mark.parametrize(("name", "content"), [("new.py", "a = 1\n"), ("new.png", PNG)])
 def test_renaming_a_new_file_keeps_viewed_until_it_is_unticked(page, name, content):
     def viewed():
-        board = Page(page.review).live.board()
-        return [file.path for file in board.change.files if board.is_viewed(file)]
+        state = Page(page.review).live.current()
+        return [file.path for file in state.change.files if state.is_viewed(file)]
 
     page.review.files = {name: (None, content), "other.py": (None, "b = 2\n")}
     page.post("/ui/viewed", file=file_id(name), version=page.version(name), on=1)

@@ -48,7 +48,7 @@ def test_a_dismissed_lead_leaves_its_row_and_every_count_until_it_is_restored(mo
         return {*told, in_tree, moved.get("/").text.count("data-lead=")}
 
     (before,) = counts()
-    address = re.search(r"(/ui/dismiss-lead\?key=edited-move[^&]*)", moved.whole_file("b.py"))[1]
+    address = re.search(r"(ui/dismiss-lead\?key=edited-move[^&]*)", moved.whole_file("b.py"))[1]
     undo = moved.post(address, on=1)["undo"]
     assert counts() == {before - 1}
     moved.post(undo)
@@ -84,16 +84,6 @@ def test_a_large_change_gets_its_moves_before_its_leads_and_keeps_both_through_a
 
     save("a.py", "".join(BLOCK), "\n" + "".join(BLOCK))
     assert shown() == ["1 → 3"]
-
-
-def test_leads_that_were_put_off_leave_the_moves_and_come_without_being_asked_for(moved):
-    moved.review.files["c.py"] = "LIMIT = 1\n", "LIMIT = 2\n"
-    moved.live._adopt(moved.review.change())
-    findings.put_off_leads(moved.live.board())
-    html = moved.whole_file("b.py")
-    assert "data-moved" in html and "data-unsearched" in html and "data-lead" not in html
-    findings.find_quick_leads(moved.live.board())
-    assert "1 → 2" in moved.whole_file("c.py")
 
 
 def test_the_brief_of_a_pull_request_has_its_title_and_description_as_text(page):

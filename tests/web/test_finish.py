@@ -7,8 +7,10 @@ import pytest
 from reviewtool.anchors.anchor import Anchor
 from reviewtool.records.comment import EXPLAIN_THIS
 from reviewtool.review.agent import replies
+from reviewtool.review.lookup import find_review
 from reviewtool.review.reviewer import comments
 from tests.support.payments import choice
+from tests.web.page import Page
 
 
 def main_button(page):
@@ -84,3 +86,16 @@ def test_a_settled_comment_can_be_reopened_or_answered_by_itself(page):
     page.post("/ui/resolve", id=ids[0])
     page.say(ids[1], "One more thing.")
     assert [page.item(id).status for id in ids] == ["done", "queued", "resolved"]
+
+
+def test_the_order_after_approval_is_remembered_only_in_its_repository(repo, tmp_path):
+    def opened(root):
+        (root / "new.py").write_text("new = 1\n")
+        return Page(find_review(root, None, create="if-none"))
+
+    repo.commit({"old.py": "old = 1\n"})
+    repo.git("worktree", "add", "-q", str(tmp_path / "linked"))
+    repo.git("clone", "-q", ".", str(tmp_path / "other"))
+    opened(repo.root).post("/ui/finish", verdict="approved", then="pull-request")
+    assert '"pull-request" selected' in finish(opened(tmp_path / "linked"))
+    assert '"pull-request" >' in finish(opened(tmp_path / "other"))

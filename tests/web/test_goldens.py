@@ -4,14 +4,13 @@ import re
 from html import unescape
 
 import pytest
-from starlette.testclient import TestClient
 
 from reviewtool.anchors.anchor import Anchor
 from reviewtool.review.agent import replies
 from reviewtool.review.agent.submissions import submit_suggestions
 from reviewtool.review.reviewer import answers
 from reviewtool.web.app import ReviewApp
-from reviewtool.web.live import Live
+from reviewtool.web.live import LiveReview
 from tests.support.goldens import assert_golden
 from tests.support.payments import (
     NOTES,
@@ -25,6 +24,7 @@ from tests.support.payments import (
     written,
 )
 from tests.support.scene import MemoryReview, Scene
+from tests.web.page import admitted
 
 TRUE_FALSE = {name: value for name, value in choice(type="true-false").items() if name != "options"}
 DIAGRAMS = ["flowchart TD\n  Pay --> Retry", "flowchart TD\n  Pay --> Refund"]
@@ -48,9 +48,9 @@ def scene(tmp_path):
 
 
 def fetched(scene, *paths):
-    app = ReviewApp(Live(scene.review))
+    app = ReviewApp(LiveReview(scene.review))
     try:
-        return "".join(TestClient(app).get(path).raise_for_status().text for path in paths)
+        return "".join(admitted(app).get(path).raise_for_status().text for path in paths)
     finally:
         app.state.live.close()
 

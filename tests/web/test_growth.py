@@ -9,7 +9,7 @@ from reviewtool.review.layout import placement
 from reviewtool.review.reviewer import verdicts
 from reviewtool.review.state import replay
 from reviewtool.review.state.history import History
-from reviewtool.sources.diffing.contents import RepositoryContents
+from reviewtool.sources.contents import RepositoryContents
 from reviewtool.store.log import Log
 from reviewtool.syntax import lookup
 from reviewtool.web.views import bars

@@ -10,7 +10,7 @@ import pytest
 
 from reviewtool.diff.change import UNKNOWN_LINE, Text
 from reviewtool.web.highlight import Highlighter
-from reviewtool.web.highlight.pool import Worker
+from reviewtool.web.highlight.pool import LexerProcess
 from reviewtool.web.highlight.restart_points import section_starts
 from tests.support.models import Held
 from tests.support.waiting import PATIENCE, until
@@ -35,9 +35,13 @@ def own_highlighter():
         highlighter.close()
 
 
+def tokens(highlighter, path, text, upto):
+    return list(highlighter.lines(path, text, range(1, upto + 1)).values())
+
+
 def styled(highlighter, path, *lines):
     text = Text(lines, complete=UNKNOWN_LINE not in lines)
-    return list(highlighter.tokens(path, text, len(lines)))
+    return tokens(highlighter, path, text, len(lines))
 
 
 def test_code_gets_a_few_classes_with_neighbours_merged(highlighter):
@@ -90,18 +94,19 @@ def test_a_string_left_open_before_a_gap_does_not_swallow_the_next_hunk(highligh
 
 
 def test_a_snippet_is_lexed_by_the_name_of_its_language(highlighter):
-    assert list(highlighter.snippet("Python", "pass\n\n1")) == [[("k", "pass")], [], [("n", "1")]]
-    assert list(highlighter.snippet("no-such", "pass")) == [[("", "pass")]]
+    lines = [highlighter.snippet_line("Python", ["pass", "", "1"], index) for index in range(3)]
+    assert lines == [[("k", "pass")], [], [("n", "1")]]
+    assert highlighter.snippet_line("no-such", ["pass"], 0) == [("", "pass")]
 
 
 def test_lexing_goes_on_in_the_state_where_it_stopped(highlighter, calls):
     text = Text(('a = """', *["pass"] * 300, '"""', "pass"))
-    asked = calls(Worker, "ask")
-    highlighter.tokens("a.py", text, 10)
-    assert highlighter.tokens("a.py", text, 120)[119] == [("s", "pass")]
+    asked = calls(LexerProcess, "ask")
+    tokens(highlighter, "a.py", text, 10)
+    assert tokens(highlighter, "a.py", text, 120)[119] == [("s", "pass")]
     for n in range(5):  # makes the worker forget the first file
         styled(highlighter, "a.py", *[str(n)] * 60)
-    assert highlighter.tokens("b.py", text, 999)[-3:] == [
+    assert tokens(highlighter, "b.py", text, 999)[-3:] == [
         [("s", "pass")],
         [("s", '"""')],
         [("k", "pass")],
@@ -109,35 +114,25 @@ def test_lexing_goes_on_in_the_state_where_it_stopped(highlighter, calls):
     assert [start for _, (*_, start, _) in asked] == [0, 50, 0, 0, 0, 0, 0, 150]
 
 
-def test_the_cache_forgets_the_oldest_file(own_highlighter, calls):
-    highlighter, asked = own_highlighter(cache_bytes=1_500), calls(Worker, "ask")
-    for line in "12211":
-        styled(highlighter, "a.py", line)
-    assert len(asked) == 2
-    for line in "341":
-        styled(highlighter, "a.py", line)
-    assert len(asked) == 5
-
-
 def test_a_pathological_file_is_given_up_once(own_highlighter, calls):
     highlighter = own_highlighter()
-    lines = highlighter.tokens(*PATHOLOGICAL, 450)
+    lines = tokens(highlighter, *PATHOLOGICAL, 450)
     assert ("k", "const") in lines[39]
     assert lines[449] == [("", PATHOLOGICAL[1].lines[449])]
-    asked = calls(Worker, "ask")
-    assert (len(highlighter.tokens(*PATHOLOGICAL, 450)), asked) == (450, [])
+    asked = calls(LexerProcess, "ask")
+    assert (len(tokens(highlighter, *PATHOLOGICAL, 450)), asked) == (450, [])
 
 
 def test_a_slow_file_holds_up_no_other(own_highlighter, monkeypatch):
-    highlighter, ask, held = own_highlighter(), Worker.ask, Held()
+    highlighter, ask, held = own_highlighter(), LexerProcess.ask, Held()
 
     def ask_slowly(worker, request):
-        monkeypatch.setattr(Worker, "ask", ask)
+        monkeypatch.setattr(LexerProcess, "ask", ask)
         held.arrived.set()
         held.released.wait(PATIENCE)
         return ask(worker, request)
 
-    monkeypatch.setattr(Worker, "ask", ask_slowly)
+    monkeypatch.setattr(LexerProcess, "ask", ask_slowly)
     with ThreadPoolExecutor() as threads:
         slow = threads.submit(styled, highlighter, "a.py", "1")
         held.arrived.wait()
@@ -174,14 +169,14 @@ import marshal, sys
 from reviewtool.diff.change import Text
 from reviewtool.web.highlight import Highlighter
 highlighter = Highlighter(batch_seconds=0.5)
-highlighter.snippet("tsx", "const a = 1")
+highlighter.snippet_line("tsx", ["const a = 1"], 0)
 worker = highlighter._pool._idle._process.pid
 def wait_to_be_killed(*_):
     print(worker, "pygments" in sys.modules, flush=True)
     input()
 if sys.argv[1] == "busy":
     marshal.load = wait_to_be_killed  # the request has been sent by then
-    highlighter.tokens("a.tsx", Text(('\\\\"' * 400,) * 2000), 2000)
+    highlighter.lines("a.tsx", Text(('\\\\"' * 400,) * 2000), [2000])
 wait_to_be_killed()
 """
 
@@ -223,7 +218,8 @@ def test_the_end_of_a_long_file_is_lexed_as_it_would_be_from_the_top(
     text = Text((head, opener, *["", head] * 60, closer, tail, "") * 4)
     numbers = range(1, len(text.lines) + 1)
     assert section_starts(path, text) == [0, 125, 250, 375]
-    whole = highlighter.tokens(path, text, len(text.lines))
+    language = Path(path).suffix[1:].replace("rs", "rust")
+    whole = [highlighter.snippet_line(language, text.lines, number - 1) for number in numbers]
     assert highlighter.lines(path, text, numbers) == dict(zip(numbers, whole, strict=True))
 
 

@@ -37,7 +37,7 @@ def shown(page):
 
 
 def address(page, route, html=None):
-    return unescape(re.search(rf'"(/ui/{route}\?[^"]*)"', html or page.whole_file("net.py"))[1])
+    return unescape(re.search(rf'"(ui/{route}\?[^"]*)"', html or page.whole_file("net.py"))[1])
 
 
 def sent(page):

@@ -2,18 +2,17 @@ import json
 from types import SimpleNamespace
 
 from reviewtool.llm.runner import Runner
-from reviewtool.web import assets
-from reviewtool.web.live import Live
+from reviewtool.web.live import LiveReview
 from tests.support.payments import PAYMENT
 
 
 def with_a_runner(review):
-    return Live(review, Runner(review, "local", handler=SimpleNamespace))
+    return LiveReview(review, Runner(review, "local", handler=SimpleNamespace))
 
 
 def test_the_event_loop_never_loads_the_logs(busy, monkeypatch):
     live = with_a_runner(busy.review)
-    live.board()
+    live.current()
     busy.comment("Another.")
     loads, state = [], busy.review.state
     monkeypatch.setattr(busy.review, "state", lambda: loads.append(1) or state())
@@ -22,11 +21,11 @@ def test_the_event_loop_never_loads_the_logs(busy, monkeypatch):
 
 def test_a_line_from_a_newer_version_is_a_banner_with_a_runner_too(busy):
     live = with_a_runner(busy.review)
-    before = live.board()
+    before = live.current()
     busy.append("comments.jsonl", {"v": 99, "id": "c9", "body": "From the future."})
     assert live.current_version() is None
-    assert "Upgrade reviewtool" in live.board().trouble
-    assert live.board().state is before.state
+    assert "Upgrade reviewtool" in live.current().trouble
+    assert live.current().state is before.state
 
 
 def test_text_picked_in_a_version_that_is_not_known_is_found_only_if_it_reads_the_same(page):
@@ -37,8 +36,3 @@ def test_text_picked_in_a_version_that_is_not_known_is_found_only_if_it_reads_th
     page.post("/ui/comment", **fields, lines="ATTEMPTS = 3")
     stamp = page.item("c1").stamp
     assert (stamp.from_line, stamp.from_col, stamp.to_col) == (8, 0, 8)
-
-
-def test_the_styles_do_without_light_dark():
-    assert "light-dark(" not in assets.styles()
-    assert "--background: var(--if-light,#fff) var(--if-dark,#0d1117);" in assets.styles()

@@ -89,6 +89,7 @@ def essence(source):
 
 
 @pytest.mark.parametrize("seed", range(12))
+@pytest.mark.slow
 def test_an_edit_to_markdown_is_marked_and_its_words_are_in_the_open(page, seed):
     random = Random(seed)
     for _ in range(12):
@@ -113,6 +114,7 @@ def strings_in(value):
 
 @pytest.mark.parametrize("style", ["jupyter", "strings", "one line"])
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.slow
 def test_an_edit_to_a_notebook_is_marked_and_can_be_reached(page, seed, style):
     random = Random(seed)
     for _ in range(8):
@@ -135,6 +137,7 @@ def test_an_edit_to_a_notebook_is_marked_and_can_be_reached(page, seed, style):
 
 
 @pytest.mark.parametrize("kind", LONG_LINES)
+@pytest.mark.slow
 def test_an_edit_to_a_long_line_is_marked_and_the_line_can_be_read_whole(page, kind):
     random = Random(kind)
     for _ in range(6):

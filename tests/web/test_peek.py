@@ -104,3 +104,19 @@ def test_places_in_prose_become_links_where_they_exist(shop, repo):
     assert 'href="#peek?path=src%2Fgateway.py&amp;line=5"' in html
     assert plain in html
     assert "<span data-cites" not in html
+
+
+@pytest.mark.parametrize(
+    ("path", "before", "after", "state"),
+    [
+        ("a.py", "@login\n@post\ndef pay(): ...\n", "@post\ndef pay(): ...\n", "changed"),
+        ("a.py", "@login(\n  1\n)\ndef pay(): ...\n", "def pay(): ...\n", "changed"),
+        ("a.rs", "fn pay() {}\n", "#[cfg(unix)]\nfn pay() {}\n", "changed"),
+        ("a.py", "def pay():\n  a()\n  b()\n", "def pay():\n  a()\n", "changed"),
+        ("a.py", "a = 1\ndef pay(): ...\ndef b(): ...\n", "def pay(): ...\n", "not changed"),
+    ],
+)
+def test_a_definition_is_changed_by_edits_to_its_own_lines_alone(repo, path, before, after, state):
+    repo.commit({path: before})
+    repo.write(path, after)
+    assert f"pay {state}" in words(Page(opened(repo)).get("/ui/peek-name", name="pay").text)

@@ -156,7 +156,7 @@ class Session:
         self.restart()
 
     def check(self):
-        kept = self.page.live.board().placement
+        kept = self.page.live.current().placement
         afresh = place(Replay(self.review.store).state(), self.page.locator())
         assert (kept.state, [*kept.cards.items()]) == (afresh.state, [*afresh.cards.items()])
         assert set(self.page.queued()) == self.shown | self.unshown
@@ -173,6 +173,7 @@ ACTIONS = [name for name in vars(Session) if name.startswith(("reviewer_", "agen
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("RANDOM_SESSIONS", 4))))
+@pytest.mark.slow
 def test_every_ask_is_queued_or_handled_and_every_text_is_on_the_page_once(
     tmp_path, seed, monkeypatch
 ):

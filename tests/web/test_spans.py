@@ -72,7 +72,7 @@ def test_a_round_shows_the_image_that_was_judged(repo):
     repo.write("p.png", PNG + b"one")
     page = second_round(repo, "printf two >> p.png")
     fields = {"file": file_id("p.png"), "span": "since-1"}
-    sides = [page.get("/image", side=side, **fields).content for side in ("old", "new")]
+    sides = [page.get("/ui/image", side=side, **fields).content for side in ("old", "new")]
     assert sides == [PNG + b"one", PNG + b"onetwo"]
 
 
@@ -80,7 +80,7 @@ def test_a_round_has_leads_that_the_whole_change_cannot_show(repo):
     page = second_round(repo, f"sed -i 's/ == 3//' {TEST}")
     assert "New this round" in page.get("/").text
     assert "New this round" not in page.get("/", span="whole").text
-    key = re.search(r'/ui/lead\?key=([^"]+)"', page.get("/").text)[1]
+    key = re.search(r'ui/lead\?key=([^"]+)"', page.get("/").text)[1]
     page.client.post(f"/ui/lead?key={key}&span=since-1").raise_for_status()
     assert page.queued() == [("c1", "quiz")]
     page.client.post(f"/ui/fix-lead?key={key}&span=since-1").raise_for_status()
@@ -95,8 +95,8 @@ def test_what_is_done_in_a_round_holds_for_the_whole_change(repo):
         page.post("/ui/comment", anchor=anchor, body="Why?", version=version, span="since-1")
     assert [each["code"] for each in page.status()["queue"]] == ["more", "b"]
     page.post("/ui/viewed", file=file_id("a"), on=1, version=version_in(page, "since-1", "a"))
-    board = page.live.board()
-    assert board.is_viewed(board.change.by_path["a"])
+    state = page.live.current()
+    assert state.is_viewed(state.change.by_path["a"])
     for span in ("since-1", "whole"):
         assert card_ids(page.get("/", span=span).text).count("c2") == 1
 
@@ -116,7 +116,7 @@ def test_since_i_viewed_it_leaves_out_what_a_rebase_brought(repo):
 
 def test_no_verdict_is_taken_on_other_code_or_another_round(repo):
     page = opened(repo)
-    seen = page.live.board().stamp
+    seen = page.live.current().digest
 
     def finish(verdict):
         return page.client.post("/ui/finish", data={"verdict": verdict, "seen": seen}).status_code
@@ -169,7 +169,7 @@ def test_a_round_leaves_out_old_notes_and_answers_until_they_are_in_hand_again(r
     assert not page.get("/ui/next", span="since-1").json()["complete"]
     assert len(card_ids(page.get("/", span="whole").text)) == 3
 
-    version = page.live.board().version
+    version = page.live.current().version
     page.post("/ui/retake", id="z1:q1")
     assert page.get("/ui/updates", since=version, span="since-1").json()["stale"] == [file_id("a")]
     assert 'aria-label="Questions"' in page.get("/").text

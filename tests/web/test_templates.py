@@ -15,11 +15,11 @@ from reviewtool.web import templates
 from reviewtool.web.preferences import Preferences
 from reviewtool.web.urls import url
 from tests.support.payments import choice
-from tests.web.page import BOX, PNG
+from tests.web.page import BOX, PNG, Page
 from tests.web.route_tables import ROUTES, SHEETS
 
 TEMPLATES = sorted(resource("templates").rglob("*.html"))
-SCRIPTS = sorted(resource("static").glob("js/*.js"))
+SCRIPTS = sorted(resource("static").glob("js/**/*.js"))
 QUERY = r"\|\s*(select|reject|map|sort|dictsort|groupby|unique|length|count|sum|min|max)(attr)?\b"
 
 
@@ -48,7 +48,7 @@ def test_a_template_is_given_only_views_and_plain_values(busy, monkeypatch):
     busy.quiz(choice(file="z.png", kind="area", area=BOX), choice(to_line=900))
     busy.request()
     busy.answer("z1:q1", 0)
-    since = busy.live.board().version
+    since = busy.live.current().version
     replies.reply(busy.review, "c1", "It is a guess.")
     contexts, render = [], Template.render
     monkeypatch.setattr(
@@ -67,11 +67,11 @@ def test_a_template_is_given_only_views_and_plain_values(busy, monkeypatch):
     assert {"pages/review.html", "files/file.html", "cards/comment.html"} <= dict(contexts).keys()
     assert [fault for name, given in contexts for fault in strangers(given, name)] == []
     jinjas_own = {"range", "dict", "lipsum", "cycler", "joiner", "namespace"}
-    assert templates._environment().globals.keys() - jinjas_own == {"url", "page_url"}
+    assert templates.environment().globals.keys() - jinjas_own == {"url", "page_url"}
 
 
 def test_the_walk_finds_an_item_and_a_callable(busy):
-    found = strangers({"cards": [busy.item("c1")], "get": busy.live.board}, "context")
+    found = strangers({"cards": [busy.item("c1")], "get": busy.live.current}, "context")
     assert list(found) == ["context.cards.0 is a CommentItem", "context.get is a method"]
 
 
@@ -84,14 +84,15 @@ def test_no_template_has(fault):
 def test_every_address_comes_from_the_builder_and_names_a_route(page):
     served = {route.path for route in page.app.routes if isinstance(route, Route)}
     sources = {path.name: path.read_text() for path in [*TEMPLATES, *SCRIPTS]}
-    assert [name for name, source in sources.items() if "/ui/" in source] == ["server.js"]
+    assert [name for name, source in sources.items() if "ui/" in source] == ["server.js"]
     named = set(re.findall(r"""\burl\(["']([\w/-]+)""", "".join(sources.values())))
     assert len(named) > 20
-    assert {url(name) for name in named} <= served
+    assert {f"/{url(name)}" for name in named - {"events"}} <= served
 
 
 def test_the_sample_leads_to_its_first_question_until_that_is_answered(busy):
-    busy.live.is_sample = True
+    busy.review.store.update_meta(sample=True)
+    busy = Page(busy.review)
     assert "Go to question 1" in busy.get("/").text
     busy.answer("z1:q1", 1)
     assert "Go to question 1" not in busy.get("/").text

@@ -79,10 +79,10 @@ def test_a_lead_is_looked_at_until_it_says_something_else(page):
 
 def test_a_report_wakes_nobody(wide):
     wide.quiz(choice())
-    before = wide.review.store.fingerprint(), wide.live.board().version, wide.status()
+    before = wide.review.store.fingerprint(), wide.live.current().version, wide.status()
     look_at(wide, PAYMENT)
     assert look_at_leads(wide)
-    assert (wide.review.store.fingerprint(), wide.live.board().version, wide.status()) == before
+    assert (wide.review.store.fingerprint(), wide.live.current().version, wide.status()) == before
 
 
 def test_files_with_no_question_are_told_even_when_all_were_seen(wide):

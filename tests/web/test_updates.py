@@ -7,7 +7,7 @@ from tests.web.page import BOX, PNG, card_ids
 
 
 def test_an_update_brings_only_the_card_or_the_file_that_changed(busy):
-    since = busy.live.board().version
+    since = busy.live.current().version
     replies.reply(busy.review, "c1", "It is a guess.")
     update = busy.get("/ui/updates", since=since).json()
     assert (card_ids(update["swaps"]), update["stale"]) == (["c1"], [])
@@ -19,7 +19,7 @@ def test_an_update_brings_only_the_card_or_the_file_that_changed(busy):
 def test_an_update_redraws_an_image_whose_question_has_a_new_number(page):
     page.review.files["z.png"] = (None, PNG)
     page.quiz(choice(file="z.png", kind="area", area=BOX))
-    since = page.live.board().version
+    since = page.live.current().version
     page.quiz()
     assert set(page.get("/ui/updates", since=since).json()["stale"]) == {FILE, file_id("z.png")}
     assert "<span>Question 2</span>" in page.whole_file("z.png")

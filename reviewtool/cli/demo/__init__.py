@@ -1,1 +1,1 @@
-"""The sample that `reviewtool demo` opens. Sources end in .txt, which keeps tools off them."""
+"""The sample that `reviewtool demo` opens. Its sources end in .txt so that linters skip them."""

@@ -1,4 +1,4 @@
-"""Plays the agent in the demo, so that every control gets an answer. It says it is a script."""
+"""A script that stands in for the coding agent in the demo, so that every button gets a reply."""
 
 import json
 import threading
@@ -10,10 +10,10 @@ from reviewtool.base.errors import ReviewError
 from reviewtool.review.agent.edits import Claim, mark_edits
 from reviewtool.review.agent.quiz import submit_quiz
 from reviewtool.review.agent.replies import done, ready, reply
-from reviewtool.review.agent.shown import note_shown
+from reviewtool.review.agent.shown import mark_shown
 from reviewtool.review.review import Review
 from reviewtool.review.state.items import CommentItem, RequestItem, SuggestionItem
-from reviewtool.review.state.queue import Entry, queue
+from reviewtool.review.state.queue import QueueEntry, queue
 from reviewtool.store.presence import note_agent
 
 _POLL_SECONDS = 0.3
@@ -22,10 +22,11 @@ _WOULD = {
     "reply": "would read the code again and answer you",
     "quiz": "would write that now",
     "tour": "would write a new tour now",
+    "run": "would run that, and show you the result like this: run:r2",
     "suggest": "would suggest edits now",
 }
 _TO_ROUND_TWO = " To see round two, choose **Finish**, then **Request changes**."
-# Its one edit mends the bug that question 1 shows.
+# The script's only edit, which fixes the bug that question 1 is about.
 _MENDED_FILE = "payments/checkout.py"
 _MEND = {
     "def charge(order, gateway):": "def charge(order, gateway, key):",
@@ -36,10 +37,11 @@ _MEND = {
 
 
 @contextmanager
-def scripted_agent(review: Review) -> Iterator[None]:
+def scripted_agent(reviews: list[Review]) -> Iterator[None]:
     ended = threading.Event()
-    thread = threading.Thread(target=_work, args=(review, ended), name="sample agent", daemon=True)
-    note_agent(review.store, "listening", 24 * 3600)
+    thread = threading.Thread(target=_work, args=(reviews, ended), name="sample agent", daemon=True)
+    for review in reviews:
+        note_agent(review.store, "listening", 24 * 3600)
     thread.start()
     try:
         yield
@@ -48,19 +50,30 @@ def scripted_agent(review: Review) -> Iterator[None]:
         thread.join()
 
 
-def _work(review: Review, ended: threading.Event) -> None:
+def _work(reviews: list[Review], ended: threading.Event) -> None:
     while not ended.wait(_POLL_SECONDS):
-        with suppress(ReviewError):  # the page reports a store that cannot be used
-            for entry in queue(review.state()):
-                if entry.last > (entry.item.shown or -1):
-                    note_shown(review, [entry])
-                    _handle(review, entry)
-            if review.state().verdict == "changes-requested":
-                _next_round(review)
+        for review in reviews:
+            # The review may be broken, which its page reports, or deleted from the inbox.
+            with suppress(ReviewError):
+                _take_turn(review)
+
+
+def _take_turn(review: Review) -> None:
+    for entry in queue(review.state()):
+        if entry.last > (entry.item.shown or -1):
+            mark_shown(review, [entry])
+            _handle(review, entry)
+    if review.state().verdict == "changes-requested":
+        _next_round(review)
+
+
+def _is_shop(review: Review) -> bool:
+    """Whether this is the main sample, the only one that the script has an edit and a quiz for."""
+    return (review.root / _MENDED_FILE).exists()
 
 
 def _next_round(review: Review) -> None:
-    if review.state().round > 1:
+    if review.state().round > 1 or not _is_shop(review):
         ready(review, "I am only a script, and have no more edits to offer.")
         return
     _replace(review.root / _MENDED_FILE, _MEND)
@@ -72,16 +85,17 @@ def _next_round(review: Review) -> None:
     )
 
 
-def _handle(review: Review, entry: Entry) -> None:
+def _handle(review: Review, entry: QueueEntry) -> None:
     state, id = review.state(), entry.item.id
     request = state.find(id, RequestItem)
+    has_quiz_left = _is_shop(review) and "second" not in state.quizzes
     if entry.need in ("apply", "revert"):
         _edit(
             review,
             state.get(id, SuggestionItem),
             "applied" if entry.need == "apply" else "reverted",
         )
-    elif request and request.topic.split() == ["quiz"] and "second" not in state.quizzes:
+    elif request and request.topic.split() == ["quiz"] and has_quiz_left:
         quiz = json.loads(Path(__file__).with_name("second-quiz.json").read_bytes())
         submit_quiz(review, {**quiz, "id": "second", "request": id})
     elif entry.need == "grade":
@@ -99,7 +113,7 @@ def _edit(review: Review, item: SuggestionItem, claim: Claim) -> None:
 
 
 def _replace(file: Path, edits: dict[str, str]) -> None:
-    """All of them or none, so that doing it twice is harmless."""
+    """Makes all the replacements or none, so that a second call changes nothing."""
     text = file.read_text(encoding="utf-8")
     if all(before in text for before in edits):
         for before, after in edits.items():

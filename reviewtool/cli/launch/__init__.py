@@ -1,1 +1,1 @@
-"""Starting and stopping a review's server, for `serve`, `take`, `demo` and `stop`."""
+"""What `serve`, `take`, `demo`, `inbox` and `stop` share: their options, and calling the server."""

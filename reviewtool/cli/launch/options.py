@@ -7,10 +7,10 @@ from typing import Any, Self
 import click
 
 from reviewtool.cli.shared import F
-from reviewtool.web.server.hosts import Authority, named_host
-from reviewtool.web.server.sockets import require_own
-
-LOOPBACK = "127.0.0.1"
+from reviewtool.pages.address import Address, page_address
+from reviewtool.server.network.hosts import Authority, named_host
+from reviewtool.server.network.sockets import require_own
+from reviewtool.server.record import LOOPBACK, Listening
 
 
 @dataclass(frozen=True)
@@ -23,10 +23,17 @@ class ServerOptions:
     background: bool = False
     agent: str | None = None
     model: str | None = None
+    page: Address | None = None
 
     @classmethod
     def among(cls, given: dict[str, Any]) -> Self:
-        return cls(**{field.name: given[field.name] for field in fields(cls)})
+        return cls(
+            **{field.name: given[field.name] for field in fields(cls) if field.name in given}
+        )
+
+    @property
+    def listening(self) -> Listening:
+        return Listening(self.host, self.port, self.phone, tuple(map(str, self.proxies)))
 
 
 class CommandWithPaths(click.Command):
@@ -56,7 +63,7 @@ def _host(ctx: click.Context, option: click.Parameter, given: str | None) -> str
     host = named_host(given, "--host")
     if host.port is not None:
         raise click.BadParameter(f"give the port apart: --host {host.name} --port {host.port}")
-    require_own(host.name)  # now, while nothing has been written
+    require_own(host.name)  # checked early, so that a bad address fails before anything is written
     return host.name
 
 
@@ -89,7 +96,7 @@ target_options = _together(
     click.option("--fresh", is_flag=True, help="Start a new review. The earlier one is kept."),
 )
 
-server_options = _together(
+listening_options = _together(
     click.option(
         "--host", metavar="ADDRESS", callback=_host, help=f"Listen here, not on {LOOPBACK}."
     ),
@@ -97,7 +104,7 @@ server_options = _together(
         "--port",
         metavar="PORT",
         type=click.IntRange(0, 65535),
-        help="Listen on this port; 0 picks one. By default the review's last, or 7878.",
+        help="Listen on this port; 0 picks one. By default the last one used, or 7878.",
     ),
     click.option(
         "--phone", is_flag=True, help="Listen on the tailnet or private network; show a QR code."
@@ -112,6 +119,17 @@ server_options = _together(
     ),
     click.option("--no-open", is_flag=True, help="Do not open a browser."),
     click.option("--background", is_flag=True, help="Return once the server is ready."),
+)
+
+page_option = click.option(
+    "--page",
+    metavar="URL",
+    callback=lambda ctx, option, given: None if given is None else page_address(given),
+    help="Show this running site beside the diff. It must be on loopback.",
+)
+
+server_options = _together(
+    listening_options,
     click.option("--agent", metavar="NAME", help="Have this model back end answer requests."),
     click.option("--model", metavar="NAME", help="The model that the back end uses."),
 )

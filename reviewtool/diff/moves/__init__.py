@@ -1,21 +1,22 @@
-"""Code that only moved. docs/moves.md gives the rules.
+"""Detects moved code. docs/checks.md gives the rules.
 
-`track` lists the changed lines, `pool` readies them, `blocks` matches them, `edges` settles where
-each match ends, and `indentation` makes moves of the matches. `finder` runs it all, and `folds`
-lays the result out for a reader.
+`finder` runs the steps: `track` lists the changed lines, `pool` indexes them, `blocks` matches
+them, `edges` adjusts where each match ends, and `indentation` turns matches into moves. `folds`
+lays the moves out for display.
 """
 
-from reviewtool.diff.moves.finder import find_moves, finding_cost
-from reviewtool.diff.moves.move import NO_MOVES, Edit, Move, Moves, Shift, Span, Tally
+from reviewtool.diff.moves.finder import find_moves, finding_cost, note_moves
+from reviewtool.diff.moves.move import NO_MOVES, LineRange, Move, MoveEdit, Moves, Shift, Tally
 
 __all__ = [
     "NO_MOVES",
-    "Edit",
+    "LineRange",
     "Move",
+    "MoveEdit",
     "Moves",
     "Shift",
-    "Span",
     "Tally",
     "find_moves",
     "finding_cost",
+    "note_moves",
 ]

@@ -1,21 +1,20 @@
-"""Pairs stretches of removed lines with the added lines that they became.
+"""Matches stretches of removed lines with the added lines that they became.
 
-A block starts from a seed of equal lines, and grows both ways for as long as what agrees
-outweighs what was edited. Long seeds go first, so that boilerplate cannot take a line from the
-block that it belongs to. Each seed tries a few places, and a round passes each line once.
+A match starts from a seed of equal lines, and grows both ways while equal lines outweigh edited
+ones. Long seeds go first, so that boilerplate cannot claim a line of a larger block.
 """
 
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 
-from reviewtool.diff.align import Run
+from reviewtool.diff.align import MatchingRun
 from reviewtool.diff.moves.edges import settle_edges
 from reviewtool.diff.moves.pool import (
     LEAST_LINES,
     LONGEST_EDIT,
-    Block,
-    Pool,
+    LinePool,
+    MatchedBlock,
     aligned,
     is_enough,
     pools_of,
@@ -24,12 +23,12 @@ from reviewtool.diff.moves.track import Track
 
 _SEED_SIZES = (64, 16, 4, 2, 1)
 _PLACES_TRIED = 8
-_EDITED_LINE_COST = 0.6  # where a line that agrees earns 1
+_EDITED_LINE_COST = 0.6  # the score lost for an edited line; an equal line gains 1
 _EDITS_ON_CREDIT = 4
 
 
-def find_blocks(old: Track, new: Track) -> list[Block]:
-    """In the order of the added lines."""
+def find_blocks(old: Track, new: Track) -> list[MatchedBlock]:
+    """Finds the moved blocks, in the order of their added lines."""
     pools = pools_of(old, new)
     matcher = _Matcher(*pools)
     blocks = [block for size in _SEED_SIZES for block in matcher.blocks(size)]
@@ -39,11 +38,11 @@ def find_blocks(old: Track, new: Track) -> list[Block]:
 
 
 class _Matcher:
-    def __init__(self, old: Pool, new: Pool) -> None:
+    def __init__(self, old: LinePool, new: LinePool) -> None:
         self._old, self._new = old, new
-        self._floor = 0  # added lines before this were already looked at in this round
+        self._floor = 0  # the search for moves resumes at this added line
 
-    def blocks(self, size: int) -> Iterator[Block]:
+    def blocks(self, size: int) -> Iterator[MatchedBlock]:
         places: dict[int, list[int]] = defaultdict(list)
         for start, seed in reversed(list(self._old.seeds(size))):
             places[seed].append(start)
@@ -62,8 +61,8 @@ class _Matcher:
             elif size > 1 or runs[-1].new_end - j > LONGEST_EDIT:
                 self._floor = runs[-1].new_end
 
-    def joined(self, blocks: list[Block]) -> list[Block]:
-        """Neighbours at both ends are one block, if no other has claimed what lies between."""
+    def joined(self, blocks: list[MatchedBlock]) -> list[MatchedBlock]:
+        """Joins blocks that are neighbours on both sides, if a small edit explains the gap."""
         joined = blocks[:1]
         for below in blocks[1:]:
             above = joined[-1]
@@ -81,8 +80,8 @@ class _Matcher:
             above.new = range(above.new.start, below.new.stop)
         return joined
 
-    def _best_run(self, places: list[int], j: int) -> Run | None:
-        """Places that are taken are dropped for good, so that none is passed over twice."""
+    def _best_run(self, places: list[int], j: int) -> MatchingRun | None:
+        """The longest match for added line `j`. Removes already matched lines from `places`."""
         tried: list[int] = []
         while places and len(tried) < _PLACES_TRIED:
             if self._old.free[i := places.pop()]:
@@ -92,7 +91,7 @@ class _Matcher:
         for i in tried:
             if ahead := self._agreeing(i, j, 1):
                 behind = self._agreeing(i - 1, j - 1, -1)
-                runs.append(Run(i - behind, j - behind, behind + ahead))
+                runs.append(MatchingRun(i - behind, j - behind, behind + ahead))
         here, there = self._new.track.places[j], self._old.track.places
         return max(runs, key=lambda run: (run.size, there[run.old] == here), default=None)
 
@@ -102,15 +101,15 @@ class _Matcher:
             i, j = i + step, j + step
         return abs(i - start)
 
-    def _grown(self, i: int, j: int, step: int) -> list[Run]:
-        """The runs beyond the edits from here on, nearest first, as far as they pay for them."""
-        runs: list[Run] = []
+    def _grown(self, i: int, j: int, step: int) -> list[MatchingRun]:
+        """Extends a block past small edits, while the equal lines found outweigh the edited."""
+        runs: list[MatchingRun] = []
         kept, credit = 0, 0.0
         while len(runs) - kept < _EDITS_ON_CREDIT and (found := self._after_edit(i, j, step)):
             credit -= _EDITED_LINE_COST * max(abs(found[0] - i), abs(found[1] - j))
             size = self._agreeing(*found, step)
             back = size - 1 if step < 0 else 0
-            runs.append(Run(found[0] - back, found[1] - back, size))
+            runs.append(MatchingRun(found[0] - back, found[1] - back, size))
             i, j = found[0] + size * step, found[1] + size * step
             credit += sum(map(bool, self._worths(runs[-1])))
             if credit > 0:
@@ -118,7 +117,7 @@ class _Matcher:
         return runs[:kept]
 
     def _after_edit(self, i: int, j: int, step: int) -> tuple[int, int] | None:
-        """The nearest lines that agree again."""
+        """The nearest pair of equal lines from (i, j), going in the direction of `step`."""
         old, new = self._old, self._new
         nearest: dict[str, int] = {}
         for b in self._within_edit(new, j, step):
@@ -132,16 +131,16 @@ class _Matcher:
         return min(pairs, key=lambda pair: step * sum(pair), default=None)
 
     @staticmethod
-    def _within_edit(pool: Pool, start: int, step: int) -> list[int]:
-        """An edit does not pass over so many lines that they could be a block of their own."""
+    def _within_edit(pool: LinePool, start: int, step: int) -> list[int]:
+        """The next few lines from `start` at which a moved block may resume after an edit."""
         return [index for index in pool.ahead(start, step) if pool.worth[index]][:LEAST_LINES]
 
-    def _worths(self, run: Run) -> Iterator[int]:
+    def _worths(self, run: MatchingRun) -> Iterator[int]:
         old, new = self._old.worth[run.old : run.old_end], self._new.worth[run.new : run.new_end]
         return map(min, old, new)
 
-    def _block(self, runs: list[Run]) -> Block:
-        """With the braces and blank lines inside its edits matched, and no context at its ends."""
+    def _block(self, runs: list[MatchingRun]) -> MatchedBlock:
+        """Joins runs of equal lines into a block, aligning the gaps and trimming outer context."""
         filled = runs[:1]
         for above, below in pairwise(runs):
             between = range(above.old_end, below.old), range(above.new_end, below.new)
@@ -149,12 +148,12 @@ class _Matcher:
         for end in (0, -1):
             while not self._is_changed_at(run := filled[end], end):
                 step = int(end == 0)
-                filled[end] = Run(run.old + step, run.new + step, run.size - 1)
+                filled[end] = MatchingRun(run.old + step, run.new + step, run.size - 1)
                 if run.size == 1:
                     del filled[end]
         first, last = filled[0], filled[-1]
-        return Block(range(first.old, last.old_end), range(first.new, last.new_end), filled)
+        return MatchedBlock(range(first.old, last.old_end), range(first.new, last.new_end), filled)
 
-    def _is_changed_at(self, run: Run, end: int) -> bool:
+    def _is_changed_at(self, run: MatchingRun, end: int) -> bool:
         offset = end % run.size
         return self._old.is_changed(run.old + offset) and self._new.is_changed(run.new + offset)

@@ -1,11 +1,18 @@
-"""Settles where blocks begin and end, so that a line lost or gained there is an edit of the move.
+"""Adjusts where moved blocks begin and end, so that a change at the edge shows as an edit.
 
-A match of equal lines stops just short of a dropped decorator, and would call the rest clean. It
-may also run on into the decorator of the next function, which went somewhere else.
+A match of equal lines stops just before a dropped decorator, and would hide its loss. It may also
+run on into the decorator of the next function, which moved somewhere else.
 """
 
-from reviewtool.diff.align import Run
-from reviewtool.diff.moves.pool import BLANK, LONGEST_EDIT, Block, Pool, aligned, is_enough
+from reviewtool.diff.align import MatchingRun
+from reviewtool.diff.moves.pool import (
+    BLANK,
+    LONGEST_EDIT,
+    LinePool,
+    MatchedBlock,
+    aligned,
+    is_enough,
+)
 from reviewtool.diff.moves.track import ATTRIBUTE
 from reviewtool.diff.words import likeness
 
@@ -13,14 +20,14 @@ _ALIKE_LINES = 4
 _LIKENESS = 0.6
 UP, DOWN = -1, 1
 
-Counts = tuple[int, int]  # of removed lines, and of added ones
+Counts = tuple[int, int]  # how many removed lines, and how many added ones
 
 
-def settle_edges(blocks: list[Block], old: Pool, new: Pool) -> None:
+def settle_edges(blocks: list[MatchedBlock], old: LinePool, new: LinePool) -> None:
     edges = _Edges(old, new)
     for block in blocks:
         edges.trim(block)
-    # The better claim goes first: a decorator belongs to what is below it.
+    # Decorators are assigned first, since they always belong to the code below them.
     for step, claim in ((UP, edges.attributes), (DOWN, edges.rest_of_body)):
         for block in blocks:
             edges.extend(block, step, claim(block))
@@ -31,18 +38,18 @@ def settle_edges(blocks: list[Block], old: Pool, new: Pool) -> None:
 
 
 class _Edges:
-    def __init__(self, old: Pool, new: Pool) -> None:
+    def __init__(self, old: LinePool, new: LinePool) -> None:
         self._old, self._new = old, new
         self._rewritten: set[tuple[str, int]] | None = None
 
-    def trim(self, block: Block) -> None:
-        """Gives back the few lines at each end that belong to a neighbour."""
+    def trim(self, block: MatchedBlock) -> None:
+        """Removes the few lines at each end of the block that belong to neighbouring code."""
         old, new = self._old, self._new
         start = _own_start(new, block.new)
         first, *rest = [run for run in block.runs if run.new_end > start]
         size = start - first.new
         if size >= 0 and is_enough(new.worth[start : block.new.stop]):
-            first = Run(first.old + size, start, first.size - size)
+            first = MatchingRun(first.old + size, start, first.size - size)
             old.give_back(range(block.old.start, first.old))
             new.give_back(range(block.new.start, start))
             block.old, block.new = range(first.old, block.old.stop), range(start, block.new.stop)
@@ -54,9 +61,9 @@ class _Edges:
             old.give_back(block.old[-size:])
             new.give_back(block.new[-size:])
             block.old, block.new = block.old[:-size], block.new[:-size]
-            block.runs[-1] = Run(last.old, last.new, last.size - size)
+            block.runs[-1] = MatchingRun(last.old, last.new, last.size - size)
 
-    def extend(self, block: Block, step: int, counts: Counts) -> None:
+    def extend(self, block: MatchedBlock, step: int, counts: Counts) -> None:
         if counts == (0, 0):
             return
         old, new = (
@@ -72,32 +79,32 @@ class _Edges:
         self._old.take(old)
         self._new.take(new)
 
-    def attributes(self, block: Block) -> Counts:
+    def attributes(self, block: MatchedBlock) -> Counts:
         return _both(_attributes(self._old, block.old), _attributes(self._new, block.new))
 
-    def rest_of_body(self, block: Block) -> Counts:
+    def rest_of_body(self, block: MatchedBlock) -> Counts:
         return _both(_rest_of_body(self._old, block.old), _rest_of_body(self._new, block.new))
 
-    def alike(self, block: Block, step: int) -> Counts:
-        """Lines that are versions of each other, such as the name of a function."""
+    def alike(self, block: MatchedBlock, step: int) -> Counts:
+        """Counts the similar lines just outside the block, such as a renamed function's `def`."""
         old, new = self._old, self._new
         i, j = _beyond(block.old, step), _beyond(block.new, step)
         for count in range(_ALIKE_LINES):
             a, b = i + count * step, j + count * step
             if not (
                 old.depths[a - step] != BLANK
-                and (old.free[a] and old.track.telling[a])
-                and (new.free[b] and new.track.telling[b])
+                and (old.free[a] and old.track.significant[a])
+                and (new.free[b] and new.track.significant[b])
                 and likeness(old.keys[a], new.keys[b]) >= _LIKENESS
             ):
                 return count, count
         return _ALIKE_LINES, _ALIKE_LINES
 
-    def left_behind(self, block: Block, step: int) -> Counts:
-        """The rest of the paragraph that it left, if nothing stands for that at either end."""
+    def left_behind(self, block: MatchedBlock, step: int) -> Counts:
+        """Counts removed lines next to the block that were dropped, with no replacement."""
         old, new = self._old, self._new
         i, j = _beyond(block.old, step), _beyond(block.new, step)
-        if old.depths[i - step] == BLANK or (new.free[j] and new.track.telling[j]):
+        if old.depths[i - step] == BLANK or (new.free[j] and new.track.significant[j]):
             return 0, 0
         if self._rewritten is None:
             unmatched = (n for n, is_free in enumerate(new.free) if is_free)
@@ -118,14 +125,14 @@ def _beyond(lines: range, step: int) -> int:
     return lines.start - 1 if step == UP else lines.stop
 
 
-def _is_new_code(pool: Pool, index: int) -> bool:
-    """Whether it is a changed line with a word, which the other side does not have."""
-    is_own = pool.track.telling[index] and not pool.worth[index]
+def _is_new_code(pool: LinePool, index: int) -> bool:
+    """Whether this is a changed line, with a word in it, that the other side lacks."""
+    is_own = pool.track.significant[index] and not pool.worth[index]
     return bool(is_own) and not pool.is_closer(index) and any(map(str.isalnum, pool.keys[index]))
 
 
-def _own_start(pool: Pool, block: range) -> int:
-    """Past its first lines, if those end a body that began above it."""
+def _own_start(pool: LinePool, block: range) -> int:
+    """Where the block should start, skipping lines that only finish the function above it."""
     depths = pool.depths
     texts = [n for n in block[: LONGEST_EDIT + 1] if depths[n] != BLANK]
     for n in texts[1:]:
@@ -135,8 +142,8 @@ def _own_start(pool: Pool, block: range) -> int:
     return block.start
 
 
-def _stray_tail(pool: Pool, run: range) -> int:
-    """How many of its last lines are the attributes of something below it."""
+def _stray_tail(pool: LinePool, run: range) -> int:
+    """How many of the last lines in `run` are decorators of the code below them."""
     size = 0
     for n in reversed(run[1:][-LONGEST_EDIT:]):
         if pool.depths[n] == BLANK or pool.pinned[n]:
@@ -146,8 +153,8 @@ def _stray_tail(pool: Pool, run: range) -> int:
     return size
 
 
-def _attributes(pool: Pool, block: range) -> int | None:
-    """How many lines above it are its decorators. None if they are not to be had."""
+def _attributes(pool: LinePool, block: range) -> int | None:
+    """Counts the decorator lines above a block. None if one is unchanged or in another move."""
     depth, count = pool.depths[block.start], 0
     for size in range(1, LONGEST_EDIT + 1) if depth != BLANK else ():
         n = block.start - size
@@ -160,12 +167,12 @@ def _attributes(pool: Pool, block: range) -> int | None:
     return count
 
 
-def _rest_of_body(pool: Pool, block: range) -> int | None:
-    """How many lines below it end a body that begins in it. None if they are not to be had."""
+def _rest_of_body(pool: LinePool, block: range) -> int | None:
+    """Counts the lines below a block that finish its body. None if they cannot join the move."""
     depths = pool.depths
     outermost = min(depths[n] for n in block if depths[n] != BLANK)
     count = whole_paragraphs = 0
-    opening = None  # the depth of a paragraph that begins below the block
+    opening = None  # the indentation of the latest paragraph below the block
     for size, n in enumerate(range(block.stop, len(depths)), 1):
         if depths[n] == BLANK:
             if not pool.track.places[n][0]:  # the hunk ends
@@ -175,7 +182,7 @@ def _rest_of_body(pool: Pool, block: range) -> int | None:
             break
         if depths[n - 1] == BLANK:
             opening, whole_paragraphs = depths[n], count
-        # A paragraph with a body of its own may be the next method of a class.
+        # A paragraph with nested lines may be the class's next method, so stop before it.
         if opening is not None and (depths[n] > opening or pool.pinned[n]):
             return whole_paragraphs
         if not (pool.could_be_edit(range(block.stop, n + 1)) and pool.is_changed(n)):

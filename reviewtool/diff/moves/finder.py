@@ -1,4 +1,4 @@
-"""Finds the moves of a change once, and reads each version of a file once."""
+"""Finds the moves of a change, with caching for each change and each version of a file."""
 
 from weakref import WeakKeyDictionary
 
@@ -8,7 +8,7 @@ from reviewtool.diff.moves.indentation import moves_of
 from reviewtool.diff.moves.move import Moves
 from reviewtool.diff.moves.track import Track
 
-# A line that was read for an earlier version of the change costs this many times less.
+# Finding moves in a file whose lines are cached is estimated to be this many times faster.
 _READ_ALREADY = 8
 
 _moves: WeakKeyDictionary[Change, Moves] = WeakKeyDictionary()
@@ -16,7 +16,7 @@ _tracks: WeakKeyDictionary[FileDiff, tuple[Track, Track]] = WeakKeyDictionary()
 
 
 def find_moves(change: Change) -> Moves:
-    """Parses the hunks of every file that could hold one. `finding_cost` says what that takes."""
+    """Finds all moved code. This parses every file's hunks, so see `finding_cost` first."""
     if (moves := _moves.get(change)) is None:
         tracks = [_tracks_of(file) for file in _searched(change)]
         old = Track.joined(removed for removed, _ in tracks)
@@ -26,8 +26,13 @@ def find_moves(change: Change) -> Moves:
     return moves
 
 
+def note_moves(change: Change, moves: Moves) -> None:
+    """Caches the moves that another process found for this change."""
+    _moves[change] = moves
+
+
 def finding_cost(change: Change) -> int:
-    """The work left for `find_moves`, in changed lines. 0 once it has run. Parses nothing."""
+    """Estimates the work left for `find_moves`, in changed lines. It is 0 once that has run."""
     if change in _moves:
         return 0
     return sum(

@@ -1,14 +1,14 @@
-"""Lays out moved code: folded at both ends, with its edits open where it arrived."""
+"""Lays out moved code: it is collapsed at both ends, and its edits show at the target."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import ClassVar
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from reviewtool.diff.change import Hunk, Line, LineKind, Side
-from reviewtool.diff.moves.move import Move, Moves, Span, other_side
+from reviewtool.diff.moves.move import LineRange, Move, Moves, other_side
 from reviewtool.diff.moves.track import ATTRIBUTE
 
 AROUND_EDITS = 2
@@ -16,11 +16,10 @@ _NOT_WORTH_FOLDING = 2
 _SIDES: tuple[Side, Side] = ("old", "new")
 
 
-@dataclass(frozen=True)
-class Fold:
-    """Moved lines that are not shown, by their numbers on one side of this file.
+class Fold(Struct, frozen=True):
+    """A collapsed range of moved lines, numbered on one side of this file.
 
-    On the new side all are unchanged. On the old side they may include lines that were edited.
+    On the new side all of them are unchanged. On the old side some may have been edited.
     """
 
     shape: ClassVar[str] = "fold"
@@ -35,18 +34,18 @@ class Fold:
         return self.last - self.first + 1
 
     @property
-    def other(self) -> Span:
-        """These lines at the other end."""
+    def other(self) -> LineRange:
+        """The range of these same lines at the move's other end."""
         there = self.move.span(other_side(self.side))
         if self.side == "old" and self.size == self.move.source.size:
             return there
-        return Span(
+        return LineRange(
             there.file, *(self.move.opposite(self.side, n) for n in (self.first, self.last))
         )
 
     @property
     def heading(self) -> str:
-        """The first line that has a word, and is no decorator."""
+        """A label for the fold: its first line that has a word and is not a decorator."""
         texts = (line.text for line in self.move.lines(self.side, self.first, self.last))
         worded = (text for text in texts if any(map(str.isalnum, text)))
         return next((text.strip() for text in worded if not ATTRIBUTE.match(text)), "")
@@ -59,16 +58,15 @@ class Fold:
 
 
 class MovedRow(Struct, frozen=True):
-    """A line of a move. It is context if it only moved, and else added or removed.
+    """A visible line of a move. Its kind is context if it only moved, and else added or removed.
 
-    `line` has the number that it has in this file. The source's version of an edited line is
-    shown at the target, and has none there.
+    An edited line's old version is shown at the move's target, where it has no line number.
     """
 
     shape: ClassVar[str] = "moved"
 
     move: Move
-    side: Side  # with `file` and `number`, where the text stands
+    side: Side  # the side of the diff that holds this line, which `number` refers to
     number: int
     line: Line
 
@@ -84,7 +82,7 @@ class MovedRow(Struct, frozen=True):
 Folded = Line | Fold | MovedRow
 
 
-class Folder(Struct, frozen=True):
+class MoveLayout(Struct, frozen=True):
     """Folds the moves in one file's hunks."""
 
     moves: Moves
@@ -92,9 +90,9 @@ class Folder(Struct, frozen=True):
     context: int = AROUND_EDITS
 
     def untangled(self, hunk: Hunk) -> Hunk:
-        """The same change, with the lines of each move side by side.
+        """Rewrites the hunk so that each move's lines are contiguous.
 
-        A brace inside a move that the diff took for context is removed and added instead.
+        A brace inside a move that the diff treated as context becomes a removal and an addition.
         """
         if not self.moves.touches(self.path):
             return hunk
@@ -116,7 +114,11 @@ class Folder(Struct, frozen=True):
             if (move := self._move_at(line, side)) is None:
                 yield line
             elif line.number(side) == (span := move.span(side)).first:
-                yield from self._arrival(move) if side == "new" else [Fold(move, side, *span[1:])]
+                yield from (
+                    self._arrival(move)
+                    if side == "new"
+                    else [Fold(move, side, span.first, span.last)]
+                )
 
     def _stays(self, line: Line) -> bool:
         return line.kind == "context" and not any(self._move_at(line, side) for side in _SIDES)
@@ -125,7 +127,7 @@ class Folder(Struct, frozen=True):
         return self.moves.at(self.path, side, line.number(side) or 0)
 
     def _arrival(self, move: Move) -> Iterator[Fold | MovedRow]:
-        # What a block was wrapped in only makes sense beside its first and last lines.
+        # A block that was only re-indented keeps its first and last lines visible, as context.
         at_edge = self.context if move.in_place else 0
         first, above = move.target.first, at_edge
         for edit in move.edits:
@@ -141,7 +143,7 @@ class Folder(Struct, frozen=True):
 
 
 def unfolded(fold: Fold, opened: Sequence[tuple[int, int]]) -> Iterator[Fold | MovedRow]:
-    """With the lines in these ranges shown."""
+    """Splits the fold so that the lines in the `opened` ranges are shown."""
     at = fold.first
     for start, end in sorted(opened):
         start, end = max(start, at), min(end, fold.last)
@@ -153,7 +155,7 @@ def unfolded(fold: Fold, opened: Sequence[tuple[int, int]]) -> Iterator[Fold | M
 
 
 def _unchanged(whole: Fold, head: int, tail: int) -> Iterator[Fold | MovedRow]:
-    """Folded but for so many lines at each end."""
+    """Shows the first `head` and last `tail` lines, and folds those between."""
     middle = replace(whole, first=whole.first + head, last=whole.last - tail)
     if middle.size <= _NOT_WORTH_FOLDING:
         yield from whole.rows(whole.first, whole.last)

@@ -1,30 +1,31 @@
-"""Makes moves of a block. All that a move calls unchanged was re-indented in the same way.
+"""Turns a matched block into moves, each with one uniform change of indentation.
 
-So a line that left its loop, or slid under an `if`, is an edit.
+A line that was indented differently, as when it leaves a loop, counts as an edit.
 """
 
 from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
-from typing import NamedTuple
 
-from reviewtool.diff.align import Run, common_ends
-from reviewtool.diff.moves.move import Move, Shift, Span
-from reviewtool.diff.moves.pool import Block
+from msgspec import Struct
+
+from reviewtool.diff.align import MatchingRun, common_ends
+from reviewtool.diff.moves.move import LineRange, Move, Shift
+from reviewtool.diff.moves.pool import MatchedBlock
 from reviewtool.diff.moves.track import Track
 
-# So many lines in a row with another shift are a move of their own.
+# This many consecutive lines with a different indentation change become a separate move.
 _OWN_MOVE = 12
 _NO_SHIFT = Shift()
 
 
-class _Pair(NamedTuple):
+class _Pair(Struct, frozen=True):
     old: int
     new: int
-    shift: Shift | None  # a blank line has none
+    shift: Shift | None  # how the line's indentation changed; None for a blank line
 
 
-def moves_of(block: Block, old: Track, new: Track) -> Iterator[Move]:
+def moves_of(block: MatchedBlock, old: Track, new: Track) -> Iterator[Move]:
     pairs = [
         _Pair(i, j, _shift(old.lines[i].text, new.lines[j].text))
         for run in block.runs
@@ -49,7 +50,10 @@ def _shift(old: str, new: str) -> Shift | None:
 
 
 def _sections(pairs: list[_Pair]) -> Iterator[tuple[Shift, int]]:
-    """Each one's shift, and where it ends: past the first line of the next, which stays open."""
+    """Splits the pairs where the indentation change differs. Yields each shift and end index.
+
+    A section includes the first line of the next, so that the difference shows as an edit.
+    """
     shifts = [(pair.shift, index) for index, pair in enumerate(pairs) if pair.shift is not None]
     current = None
     for shift, group in groupby(shifts, lambda each: each[0]):
@@ -67,17 +71,17 @@ def _move(
     old_lines = tuple(old.lines[removed.start : removed.stop])
     new_lines = tuple(new.lines[added.start : added.stop])
     old_place, new_place = old.places[removed.start], new.places[added.start]
-    source = Span(old_place[0], old_lines[0].old or 0, old_lines[-1].old or 0)
-    target = Span(new_place[0], new_lines[0].new or 0, new_lines[-1].new or 0)
-    runs: list[Run] = []
+    source = LineRange(old_place[0], old_lines[0].old or 0, old_lines[-1].old or 0)
+    target = LineRange(new_place[0], new_lines[0].new or 0, new_lines[-1].new or 0)
+    runs: list[MatchingRun] = []
     shifted = []
     for pair in pairs:
         a, b = source.first + pair.old - removed.start, target.first + pair.new - added.start
         if pair.shift not in (None, shift):
             shifted.append(b)
         elif runs and (runs[-1].old_end, runs[-1].new_end) == (a, b):
-            runs[-1] = Run(runs[-1].old, runs[-1].new, runs[-1].size + 1)
+            runs[-1] = MatchingRun(runs[-1].old, runs[-1].new, runs[-1].size + 1)
         else:
-            runs.append(Run(a, b, 1))
+            runs.append(MatchingRun(a, b, 1))
     in_place = old_place == new_place and shift != _NO_SHIFT
     return Move(source, target, tuple(runs), shift, tuple(shifted), in_place, old_lines, new_lines)

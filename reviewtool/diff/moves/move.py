@@ -3,18 +3,19 @@
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
 from functools import cached_property
 from operator import attrgetter
-from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import astuple
 
 from reviewtool.base.text import counted
-from reviewtool.diff.align import Run
+from reviewtool.diff.align import MatchingRun
 from reviewtool.diff.change import Line, Side
 
 
-class Span(NamedTuple):
-    file: str  # as in `FileDiff.path`, also for the old side of a renamed file
+class LineRange(Struct, frozen=True, order=True):
+    file: str  # the file's current path, even for lines on the old side of a rename
     first: int
     last: int
 
@@ -23,8 +24,8 @@ class Span(NamedTuple):
         return self.last - self.first + 1
 
 
-class Shift(NamedTuple):
-    """The white space that a line lost at its start, and what it gained there."""
+class Shift(Struct, frozen=True):
+    """A change of indentation: the leading white space that was removed, and what was added."""
 
     lost: str = ""
     gained: str = ""
@@ -39,10 +40,10 @@ class Shift(NamedTuple):
         return f"indented by {_amount(self.gained)}" if self.gained else ""
 
 
-class Edit(NamedTuple):
-    """Lines that a block lost on its way, and those in their place. Either may be empty."""
+class MoveEdit(Struct, frozen=True):
+    """An edit made inside a moved block. Either `removed` or `added` may be empty."""
 
-    removed: tuple[Line, ...]  # by their old numbers in the source's file
+    removed: tuple[Line, ...]  # numbered as in the old side of the source file
     added: tuple[Line, ...]
     line: int  # the new number of the first added line, or else of the line that follows
 
@@ -51,28 +52,27 @@ class Edit(NamedTuple):
         return not any(line.text.strip() for line in (*self.removed, *self.added))
 
 
-@dataclass(frozen=True, eq=False)
-class Move:
-    source: Span  # by old numbers
-    target: Span  # by new numbers
-    runs: tuple[Run, ...]  # by line numbers: what is the same at both ends, but for `shift`
+class Move(Struct, frozen=True, eq=False, dict=True):
+    source: LineRange  # where the code moved from, in old line numbers
+    target: LineRange  # where the code moved to, in new line numbers
+    runs: tuple[MatchingRun, ...]  # the lines that the move left unchanged but for indentation
     shift: Shift
-    shifted: tuple[int, ...]  # new lines that kept their text, but not their place in the nesting
-    in_place: bool  # re-indented where it stood
-    old_lines: tuple[Line, ...] = field(repr=False)
-    new_lines: tuple[Line, ...] = field(repr=False)
+    shifted: tuple[int, ...]  # new numbers of lines re-indented unlike the rest of the block
+    in_place: bool  # the block was only re-indented, and did not move
+    old_lines: tuple[Line, ...]
+    new_lines: tuple[Line, ...]
 
-    def span(self, side: Side) -> Span:
+    def span(self, side: Side) -> LineRange:
         return self.source if side == "old" else self.target
 
     def lines(self, side: Side, first: int, last: int) -> tuple[Line, ...]:
-        """As the hunks have them: a brace or a blank line among them may be context there."""
+        """The block's lines in a range. The diff may have marked braces or blanks as context."""
         start = self.span(side).first
         lines = self.old_lines if side == "old" else self.new_lines
         return lines[first - start : last - start + 1]
 
     def opposite(self, side: Side, number: int) -> int:
-        """Where a line of one end stands at the other. For an edited line, where its edit is."""
+        """Maps a line number at one end of the move to the matching line at the other end."""
         there = self.span(other_side(side))
         count = bisect_right(self.runs, number, key=attrgetter(side))
         if not count:
@@ -82,14 +82,14 @@ class Move:
         return min(across + min(number - here, run.size), there.last)
 
     @cached_property
-    def edits(self) -> tuple[Edit, ...]:
-        """Everything outside the runs, in order. That includes the `shifted` lines."""
+    def edits(self) -> tuple[MoveEdit, ...]:
+        """The edits made to the moved code, in order, including lines re-indented on their own."""
         edits = []
         old, new = self.source.first, self.target.first
-        for run in (*self.runs, Run(self.source.last + 1, self.target.last + 1, 0)):
+        for run in (*self.runs, MatchingRun(self.source.last + 1, self.target.last + 1, 0)):
             if (old, new) != (run.old, run.new):
                 removed = self.lines("old", old, run.old - 1)
-                edits.append(Edit(removed, self.lines("new", new, run.new - 1), new))
+                edits.append(MoveEdit(removed, self.lines("new", new, run.new - 1), new))
             old, new = run.old_end, run.new_end
         return tuple(edits)
 
@@ -101,12 +101,12 @@ class Move:
 
     @cached_property
     def dropped(self) -> frozenset[int]:
-        """The old lines that did not arrive as they were."""
+        """The old numbers of the lines that were edited or deleted in the move."""
         return frozenset(line.old for edit in self.edits for line in edit.removed if line.old)
 
     @cached_property
     def edit_count(self) -> int:
-        """Without those that only add or drop blank lines."""
+        """The number of edits, not counting those that only add or drop blank lines."""
         return sum(not edit.is_blank for edit in self.edits)
 
     def unchanged(self, side: Side) -> Iterator[Line]:
@@ -117,14 +117,14 @@ class Move:
             yield from (line for line in lines if line.kind != "context")
 
 
-class Tally(NamedTuple):
-    moved_in: int = 0  # of the added lines, those that only moved
-    moved_out: int = 0  # of the removed lines
-    edits: int = 0  # in the blocks that moved in
+class Tally(Struct, frozen=True):
+    moved_in: int = 0  # added lines that only moved
+    moved_out: int = 0  # removed lines that only moved
+    edits: int = 0  # edits inside the blocks that moved in
 
 
 class Moves(Sequence[Move]):
-    """In the page order of their targets. No two share a line on the same side."""
+    """All the moves of a change, in the order of their targets. No two overlap on one side."""
 
     def __init__(self, moves: Iterable[Move] = ()) -> None:
         self._moves = tuple(moves)
@@ -142,7 +142,7 @@ class Moves(Sequence[Move]):
         return self._moves[index]
 
     def in_file(self, path: str, side: Side) -> Sequence[Move]:
-        """Those that left a file (old) or came into it (new), from its top down."""
+        """The moves out of a file (old side) or into it (new side), from top to bottom."""
         return self._ends.get((path, side), ())
 
     def touches(self, path: str) -> bool:
@@ -158,7 +158,7 @@ class Moves(Sequence[Move]):
 
     def tally(self, *paths: str) -> Tally:
         tallies = [self._tally(path) for path in paths if self.touches(path)]
-        return Tally(*map(sum, zip(*tallies, strict=True)))
+        return Tally(*map(sum, zip(*map(astuple, tallies), strict=True)))
 
     @cached_property
     def total(self) -> Tally:

@@ -1,4 +1,4 @@
-"""The lines of each side that are still to be matched, and the blocks that are made of them."""
+"""Tracks which changed lines are still unmatched during the search for moved code."""
 
 import re
 from collections import defaultdict
@@ -6,31 +6,31 @@ from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 
-from reviewtool.diff.align import Run, matching_runs
+from reviewtool.diff.align import MatchingRun, matching_runs
 from reviewtool.diff.moves.track import BREAK, Track
 
-# What a block must hold, beside braces and imports.
+# The least that a block must hold to count as moved. Braces and imports do not count.
 LEAST_LINES = 3
 LEAST_LETTERS = 40
 LONGEST_EDIT = 12
-BLANK = -1  # the depth of a line that has no text
+BLANK = -1  # the indentation recorded for a blank line
 
 _NOT_LETTERS = re.compile(r"[\W_]+")
 _PUNCTUATION_WORDS = {"end", "else", "fi", "done", "esac", "try", "break", "return", "pass"}
 _CLOSER = re.compile(r"\s*(?:[)\]}]|</|(?:end|fi|done|esac)\b)")
-_NESTING = 8  # units further in than this are matched line by line
+_NESTING = 8  # code nested deeper than this is matched only line by line
 
 
-class Block(Struct):
-    """By indexes into the tracks. The runs are equal but for indentation."""
+class MatchedBlock(Struct):
+    """Removed lines matched with added ones, ignoring indentation. Ranges index a `Track`."""
 
     old: range
     new: range
-    runs: list[Run]
+    runs: list[MatchingRun]
 
 
-class Pool:
-    """A track, and which of its lines are still to be had."""
+class LinePool:
+    """The changed lines of one side, with a flag for each that is not yet matched."""
 
     def __init__(self, track: Track, letters: dict[str, int]) -> None:
         self.keys, self.track = list(track.keys), track
@@ -38,15 +38,15 @@ class Pool:
         self.depths = [_depth(line.text) for line in track.lines]
         self._shared = bytearray(map(letters.__contains__, track.keys))
         self.pinned = bytearray(len(track.keys))
-        # The letters of a line that speaks for a move, being on the other side too. Else 0.
+        # Each line's weight as evidence of a move: its letters if the other side has it, else 0.
         self.worth = [
-            telling and letters.get(key, 0)
-            for key, telling in zip(track.keys, track.telling, strict=True)
+            significant and letters.get(key, 0)
+            for key, significant in zip(track.keys, track.significant, strict=True)
         ]
         self._starts = [index for index, worth in enumerate(self.worth) if worth]
 
     def seeds(self, size: int) -> Iterator[tuple[int, int]]:
-        """Where `size` lines in a row might have moved, and their hash."""
+        """Yields the start and hash of each `size` unmatched lines that the other side also has."""
         self._starts = [start for start in self._starts if self.free[start]]
         for start in self._starts:
             end = start + size
@@ -54,7 +54,7 @@ class Pool:
                 yield start, hash(tuple(self.keys[start:end]))
 
     def ahead(self, start: int, step: int) -> Iterator[int]:
-        """The free lines that an edit from here could end at."""
+        """Yields the unmatched lines from `start` onwards, as far as one edit could reach."""
         for index in range(start, start + step * (LONGEST_EDIT + 1), step):
             if not self.free[index]:
                 return
@@ -79,7 +79,7 @@ class Pool:
         self.free[lines.start : lines.stop] = b"\1" * len(lines)
 
     def units(self) -> dict[tuple[str, ...], list[range]]:
-        """By their text, the functions, classes and paragraphs that could have moved whole."""
+        """The functions, classes and paragraphs that could have moved whole, keyed by text."""
         units = defaultdict(list)
         for lines in self._unit_ranges():
             cut = slice(lines.start, lines.stop)
@@ -88,16 +88,16 @@ class Pool:
         return units
 
     def pin(self, lines: range, name: int) -> None:
-        """From now on they equal only the lines that are pinned under the same name."""
+        """Tags these lines, so that they can match only lines with the same tag."""
         for index in lines:
             self.keys[index] += f"\n{name}"
             self.pinned[index] = True
 
     def _unit_ranges(self) -> Iterator[range]:
-        """Each starts after a blank line or another unit, and holds all that is further in."""
+        """Yields the indented blocks: each is a line with all the deeper lines that follow it."""
         depths = self.depths
         around: list[int] = []
-        last = 0  # the latest line that has text
+        last = 0  # the latest line that is not blank
         for index, depth in enumerate(depths):
             is_break = not self.free[index]
             if depth == BLANK and not is_break:
@@ -113,13 +113,13 @@ class Pool:
             last = index
 
 
-def pools_of(old: Track, new: Track) -> tuple[Pool, Pool]:
-    """A unit that stands once on each side is pinned to itself.
+def pools_of(old: Track, new: Track) -> tuple[LinePool, LinePool]:
+    """Builds both pools, pairing up front each function or paragraph that is once on each side.
 
-    Otherwise a test that resembles its neighbour could pass for an edited version of it.
+    Otherwise a test that resembles its neighbour could be taken for an edited version of it.
     """
     letters = {key: _letters(key) for key in set(old.keys).intersection(new.keys) - {BREAK}}
-    before, after = Pool(old, letters), Pool(new, letters)
+    before, after = LinePool(old, letters), LinePool(new, letters)
     removed, added = before.units(), after.units()
     twins = [
         (removed[text][0], places[0])
@@ -134,13 +134,16 @@ def pools_of(old: Track, new: Track) -> tuple[Pool, Pool]:
 
 
 def is_enough(worths: Iterable[int]) -> bool:
-    telling = [worth for worth in worths if worth]
-    return len(telling) >= LEAST_LINES and sum(telling) >= LEAST_LETTERS
+    significant = [worth for worth in worths if worth]
+    return len(significant) >= LEAST_LINES and sum(significant) >= LEAST_LETTERS
 
 
-def aligned(old: Pool, new: Pool, removed: range, added: range) -> list[Run]:
+def aligned(old: LinePool, new: LinePool, removed: range, added: range) -> list[MatchingRun]:
     keys = old.keys[removed.start : removed.stop], new.keys[added.start : added.stop]
-    return [Run(removed.start + a, added.start + b, size) for a, b, size in matching_runs(*keys)]
+    return [
+        MatchingRun(removed.start + run.old, added.start + run.new, run.size)
+        for run in matching_runs(*keys)
+    ]
 
 
 def _letters(key: str) -> int:

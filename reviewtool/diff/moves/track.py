@@ -1,18 +1,19 @@
-"""The removed lines of a change in one row, or its added lines, ready to be matched."""
+"""Flattens the removed or the added lines of a change into one sequence, called a track."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
 from itertools import count, groupby
+
+from msgspec import Struct
 
 from reviewtool.diff.change import FileDiff, Line, Side
 
-# The key of what cannot move: an unchanged line, or the end of a hunk. No line is spelled like it.
+# Stands for a line that cannot be part of a move, such as context. No real line has this text.
 BREAK = "\n"
 # A decorator, an annotation or the like, which belongs to what is below it.
 ATTRIBUTE = re.compile(r"\s*(?:@\w|#\[|\[[A-Z]\w*[(\]]|//go:)")
 
-# A diff pairs braces and blank lines by chance, so a block may run on through such context.
+# Diffs match braces and blank lines by chance, so a move may span this much short context.
 _CHANCE_LINES = 4
 _CHANCE_CHARS = 16
 IMPORT = re.compile(
@@ -23,15 +24,14 @@ IMPORT = re.compile(
 )
 
 
-@dataclass
-class Track:
-    """Four lists of the same length."""
+class Track(Struct):
+    """One side's lines from all hunks, as four parallel lists."""
 
-    keys: list[str] = field(default_factory=list)  # equal for lines that differ in indentation only
-    lines: list[Line] = field(default_factory=list)
-    telling: bytearray = field(default_factory=bytearray)  # changed, and not an import
-    # The file, and a number that both sides share where one replaces the other.
-    places: list[tuple[str, int]] = field(default_factory=list)
+    keys: list[str] = []  # each line without its indentation, for comparing
+    lines: list[Line] = []
+    significant: bytearray = bytearray()  # 1 if the line is changed and not an import
+    # Each line's file and passage number. Lines that replace each other share a number.
+    places: list[tuple[str, int]] = []
 
     @classmethod
     def joined(cls, tracks: Iterable["Track"]) -> "Track":
@@ -40,19 +40,19 @@ class Track:
         for track in tracks:
             whole.keys += track.keys
             whole.lines += track.lines
-            whole.telling += track.telling
+            whole.significant += track.significant
             whole.places += track.places
         return whole
 
     @classmethod
     def of_file(cls, file: FileDiff) -> tuple["Track", "Track"]:
-        """Its removed lines, and its added ones."""
+        """Collects a file's removed lines in one `Track`, and its added lines in another."""
         old, new = cls(), cls()
         numbers = count()
         for hunk in file.hunks:
             for stays, passage in _passages(hunk.lines):
                 place = file.path, next(numbers)
-                # What a copy lacks is still in the file that it was copied from.
+                # Lines removed from a copy did not move: the original file still has them.
                 old._add(passage, "old", place, stays=stays or file.status == "copied")
                 new._add(passage, "new", place, stays=stays)
             old._add_break()
@@ -66,7 +66,7 @@ class Track:
         self.places += [place] * len(lines)
         if stays or all(line.kind == "context" for line in lines):
             self.keys += [BREAK] * len(lines)
-            self.telling += bytes(len(lines))
+            self.significant += bytes(len(lines))
             return
         in_import = False
         for line in lines:
@@ -76,17 +76,17 @@ class Track:
             elif is_import := bool(IMPORT.match(key)):
                 in_import = key.endswith(("(", "{"))
             self.keys.append(f"{key}\r" if line.ending == "\r\n" else key)
-            self.telling.append(line.kind != "context" and not is_import)
+            self.significant.append(line.kind != "context" and not is_import)
 
     def _add_break(self) -> None:
         self.keys.append(BREAK)
         self.lines.append(Line("context", None, None, ""))
-        self.telling.append(False)
+        self.significant.append(False)
         self.places.append(("", 0))
 
 
 def _passages(lines: Sequence[Line]) -> Iterator[tuple[bool, list[Line]]]:
-    """Stretches that stay, and stretches of changed lines with the context among them by chance."""
+    """Splits a hunk into (is unchanged, lines) passages. Short context counts as changed."""
     passage: list[Line] = []
     for is_context, group in groupby(lines, lambda line: line.kind == "context"):
         run = list(group)

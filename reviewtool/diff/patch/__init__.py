@@ -1,1 +1,1 @@
-"""Reads patches."""
+"""Parses patches and git's diff output."""

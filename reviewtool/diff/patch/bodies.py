@@ -1,16 +1,17 @@
-"""The bytes of one file's hunks, made from its lines and taken apart again."""
+"""Builds, splits and applies the raw bytes of one file's hunks, which are called its body."""
 
 import re
 from collections.abc import Iterator, Sequence
 
 from reviewtool.diff.align import gaps, matching_runs
+from reviewtool.diff.compare import hunks_around
 
 NO_NEWLINE = b"\\ No newline at end of file\n"
-_CONTEXT = 3
+_SIGNS = {"context": b" ", "removed": b"-", "added": b"+"}
 _HEADER = re.compile(rb"(?m)^@@ -(\d+)(?:,(\d+))? .*\n")
 _ROW = re.compile(rb"([-+ ])(.*\n)(\\.*\n)?")
 
-Row = tuple[bytes, bytes]  # a sign, and a line with its end
+Row = tuple[bytes, bytes]  # a diff line's sign ("+", "-" or " "), and its text with the line end
 
 
 def body_between(old: bytes, new: bytes) -> bytes:
@@ -29,31 +30,18 @@ def body_of_addition(data: bytes) -> bytes:
 def rows_between(
     old_start: int, old: Sequence[bytes], new_start: int, new: Sequence[bytes]
 ) -> Iterator[bytes]:
-    """For stretches of lines, each with its end, that have so many lines before them."""
-    runs = matching_runs(*([line.decode("latin-1") for line in side] for side in (old, new)))
-    groups: list[list[tuple[range, range]]] = []
-    for gap in gaps(runs, len(old), len(new)):
-        if not groups or gap[0].start - groups[-1][-1][0].stop > 2 * _CONTEXT:
-            groups.append([])
-        groups[-1].append(gap)
-    for group in groups:
-        (first_old, first_new), (last_old, last_new) = group[0], group[-1]
-        lead, trail = min(_CONTEXT, first_old.start), min(_CONTEXT, len(old) - last_old.stop)
-        yield b"@@ -%s +%s @@\n" % (
-            _span(old_start + first_old.start - lead, old_start + last_old.stop + trail),
-            _span(new_start + first_new.start - lead, new_start + last_new.stop + trail),
-        )
-        at = first_old.start - lead
-        for removed, added in group:
-            yield from _rows(b" ", old[at : removed.start])
-            yield from _rows(b"-", old[removed.start : removed.stop])
-            yield from _rows(b"+", new[added.start : added.stop])
-            at = removed.stop
-        yield from _rows(b" ", old[at : at + trail])
+    """Yields the unified diff of two excerpts, which begin after `old_start` and `new_start`."""
+    before, after = ([line.decode("latin-1") for line in side] for side in (old, new))
+    for hunk in hunks_around(gaps(matching_runs(before, after), len(old), len(new)), before, after):
+        starts = old_start + hunk.old_start, new_start + hunk.new_start
+        yield b"@@ -%d,%d +%d,%d @@\n" % (starts[0], hunk.old_count, starts[1], hunk.new_count)
+        for line in hunk.lines:
+            row = _SIGNS[line.kind] + line.text.encode("latin-1")
+            yield row if row.endswith(b"\n") else row + b"\n" + NO_NEWLINE
 
 
 def raw_hunks(body: bytes) -> Iterator[tuple[int, list[Row]]]:
-    """How many old lines come before each hunk, and its rows, byte for byte."""
+    """Yields each hunk's start in the old file, counted from 0, and its undecoded rows."""
     _, *parts = _HEADER.split(body)
     for start, count, rows in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
         lines = [(sign, line[:-1] if cut else line) for sign, line, cut in _ROW.findall(rows)]
@@ -69,18 +57,10 @@ def apply_body(old: bytes, body: bytes) -> bytes:
 
 
 def signed_lines(body: bytes, signs: bytes) -> list[bytes]:
-    """The lines that bear one of the signs, without it and without their LF."""
+    """The text of the rows whose first character is one of `signs`, such as b"+"."""
     return re.findall(rb"\n[%s](.*)" % re.escape(signs), body)
 
 
 def split_lines(data: bytes) -> list[bytes]:
-    """Each with its end. As in git, only LF ends a line."""
+    """Splits into lines that keep their line ends. As in git, only LF ends a line."""
     return re.findall(rb".*\n|.+", data)
-
-
-def _span(start: int, end: int) -> bytes:
-    return b"%d,%d" % (start + (end > start), end - start)
-
-
-def _rows(sign: bytes, lines: Sequence[bytes]) -> Iterator[bytes]:
-    return (sign + line + (b"" if line.endswith(b"\n") else b"\n" + NO_NEWLINE) for line in lines)

@@ -1,9 +1,11 @@
-"""Where each commit of a log or a mailbox starts, what it says, and which came first."""
+"""Splits a log or a mailbox of patches into commits, and puts them in order."""
 
 import re
 from collections.abc import Sequence
 from textwrap import dedent
-from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from reviewtool.base.text import decode_line
 from reviewtool.diff.patch.sections import Section
@@ -11,22 +13,22 @@ from reviewtool.diff.patch.sections import Section
 _MAIL = re.compile(rb"From [0-9a-f]{40,64}\b( \w{3} \w{3} .*)?\s*$")
 _MAIL_HEADERS = (b"From ", b"From: ", b"Subject: ")
 _EXPORT = b"# HG changeset patch"
-# Newest first, from git and jj
+# The first line of a commit in git's or jj's log, which lists the newest first.
 _LOG = re.compile(rb"(commit|Commit ID:) [0-9a-f]{40,64}( [0-9a-f]+)*(\t\S+)?( \(.*\))?\s*$")
-# From Mercurial and Subversion
+# The first line of a commit in Mercurial's or Subversion's log.
 _NUMBERED = re.compile(rb"changeset: +(\d{1,12}):[0-9a-f]{12,40}\s*$|r(\d{1,12}) \| .* \| \d")
 _FIRST_FILE = re.compile(rb"diff --|diff -r [0-9a-f]{12}|Index: |Submodule .* [0-9a-f]+\.\.")
 _STAT_TOTAL = re.compile(rb" \d+ files? changed")
 
 
-class Commit(NamedTuple):
+class PatchCommit(Struct, frozen=True):
     first_line: bytes
     message: str
     sections: list[Section]
 
 
 def commit_starts(lines: Sequence[bytes]) -> list[int]:
-    """A message in a mail or an export is not indented, so it can quote a log's lines."""
+    """The index of each commit's first line. Log lines that a mail quotes are ignored."""
     starts, in_mail = [0], is_mail(lines[0]) or lines[0].startswith(_EXPORT)
     for at, line in enumerate(lines):
         if line[:1] not in b"+- ":
@@ -42,7 +44,7 @@ def is_mail(first_line: bytes) -> bool:
 
 
 def diff_start(lines: Sequence[bytes]) -> int:
-    """Steps over a commit message, which may itself quote a diff."""
+    """The index at which the diff begins, after a commit message that may itself quote a diff."""
     start = 0
     if is_mail(lines[0]):
         ruled = False
@@ -57,7 +59,7 @@ def diff_start(lines: Sequence[bytes]) -> int:
 
 
 def message_of(lines: Sequence[bytes]) -> str:
-    """From the lines that come before the diff."""
+    """Extracts the commit message from the lines that come before the diff."""
     from email import message_from_string, policy
 
     text = "\n".join(decode_line(line).rstrip() for line in lines)
@@ -72,16 +74,16 @@ def message_of(lines: Sequence[bytes]) -> str:
     return "\n\n".join([re.sub(r"^\[.*?\] *", "", subject), body]).strip()
 
 
-def oldest_first(commits: list[Commit]) -> list[Commit]:
+def oldest_first(commits: list[PatchCommit]) -> list[PatchCommit]:
     if any(_NUMBERED.match(commit.first_line) for commit in commits):
         return sorted(commits, key=_number)
     if any(_LOG.match(commit.first_line) for commit in commits):
         return max(commits[::-1], commits, key=_links)
-    if len(commits) == 1:  # perhaps a log in a format of someone's own, such as --oneline
+    if len(commits) == 1:  # may be a log in a custom format, such as --oneline
         (only,) = commits
-        apart = [Commit(b"", "", [section]) for section in only.sections]
+        apart = [PatchCommit(b"", "", [section]) for section in only.sections]
         if _links(apart[::-1]) > _links(apart):
-            return [only._replace(sections=[]), *apart[::-1]]
+            return [replace(only, sections=[]), *apart[::-1]]
     return commits
 
 
@@ -89,13 +91,13 @@ def _starts_log_entry(line: bytes) -> bool:
     return bool(_LOG.match(line) or _NUMBERED.match(line))
 
 
-def _number(commit: Commit) -> int:
+def _number(commit: PatchCommit) -> int:
     numbered = _NUMBERED.match(commit.first_line)
     return int(numbered[1] or numbered[2]) if numbered else -1
 
 
-def _links(order: list[Commit]) -> int:
-    """How often a file's id shows that it goes on from an earlier commit."""
+def _links(order: list[PatchCommit]) -> int:
+    """Scores an order of commits: how many files start from the blob that an earlier one left."""
     left: set[tuple[str | None, str]] = set()
     count = 0
     for section in (section for commit in order for section in commit.sections):

@@ -1,14 +1,15 @@
-"""Which encoding a file's lines are in, and the note that says so."""
+"""Detects the encoding of a file's lines, and words the notes about it."""
 
 import codecs
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from reviewtool.base.text import WESTERN, decode_line, encoding_of, guess_encoding, is_utf8
 
-_SNIFFED_BYTES = 8_000  # as far as git looks for a zero
+_SNIFFED_BYTES = 8_000  # git looks this far for a zero byte
 _CONTROLS = re.compile("[\x00-\x08\x0e-\x19]")
 _NAMES = {
     "euc_jis_2004": "EUC-JP",
@@ -19,32 +20,32 @@ _NAMES = {
 }
 
 
-class Encodings(NamedTuple):
-    """Of each side's lines that are not UTF-8. A line that is UTF-8 is always read as that."""
+class Encodings(Struct, frozen=True):
+    """The fallback encoding of each side, used only for lines that are not valid UTF-8."""
 
     old: str = WESTERN
     new: str = WESTERN
 
 
-class Unicode(NamedTuple):
-    data: bytes  # as UTF-8, where it was UTF-16 or UTF-32
+class Unicode(Struct, frozen=True):
+    data: bytes  # converted to UTF-8 if the file was UTF-16 or UTF-32
     was: str | None = None
 
 
 def is_binary(data: bytes) -> bool:
-    """As git judges."""
+    """Whether git would call the data binary: it has a zero byte near its start."""
     return b"\0" in data[:_SNIFFED_BYTES]
 
 
 def as_lines(data: bytes, declared: str | None = None) -> Unicode | None:
-    """The bytes in a form whose lines end at LF. None if they are not text."""
+    """Converts UTF-16 and UTF-32 to UTF-8, and leaves other text alone. None if it is binary."""
     form = encoding_of(data)
     if not form.startswith(("utf-16", "utf-32")) and is_binary(data):
         form = _known(declared) or form
     if form.startswith(("utf-16", "utf-32")):
         with suppress(UnicodeError):
             text = data.decode(form)
-            # Without a mark, any few bytes would pass.
+            # Without a byte-order mark almost any bytes decode, so require a line break.
             if (form in ("utf-16", "utf-32") or "\n" in text) and not _CONTROLS.search(text):
                 return Unicode(text.encode(), form)
     has_stray_zeros = data.count(0) * 20 < len(data) and b"\n" in data and is_utf8(data)
@@ -54,7 +55,7 @@ def as_lines(data: bytes, declared: str | None = None) -> Unicode | None:
 def choose_encodings(
     old: bytes, new: bytes, declared: str | None = None
 ) -> tuple[Encodings, tuple[str, ...]]:
-    """For as much of each side as is known, with the notes on them."""
+    """Picks each side's encoding from its known bytes, and returns notes for the reviewer."""
     before, after = _legacy_lines(old), _legacy_lines(new)
     if not before and not after:
         return Encodings(), ()
@@ -77,7 +78,7 @@ def choose_encodings(
 
 
 def wide_notes(old: Unicode | None, new: Unicode | None) -> Iterator[str]:
-    """For sides that were UTF-16 or UTF-32."""
+    """Yields a note for the reviewer if either side was UTF-16 or UTF-32."""
     forms = [name_of(side.was or "utf-8") for side in (old, new) if side]
     if len(set(forms)) > 1:
         yield f"Encoding changed from {forms[0]} to {forms[1]}"
@@ -90,8 +91,8 @@ def name_of(codec: str) -> str:
 
 
 def _guessed(before: list[bytes], after: list[bytes], top: list[bytes]) -> Encodings:
-    # Two guesses would often differ by chance, so each side gets its own only where
-    # that makes other bytes into the same line.
+    # Separate guesses often differ by chance. So the sides get different encodings only if some
+    # changed line then decodes to the same text on both.
     if before and after and set(before).isdisjoint(after):
         old, new = (guess_encoding(b"\n".join(lines)) for lines in (before, after))
         spelled = {decode_line(line, old) for line in before}
@@ -108,7 +109,7 @@ def _legacy_lines(data: bytes) -> list[bytes]:
 
 
 def _known(declared: str | None) -> str | None:
-    """The codec's own name. Python also has codecs that are no character set."""
+    """The canonical name of a declared encoding. None if it is not a real character set."""
     with suppress(LookupError, ValueError):
         if b"\\n\xff\xff".decode(declared or "?", "backslashreplace").count("\n") == 0:
             return codecs.lookup(declared or "?").name

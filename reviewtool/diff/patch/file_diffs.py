@@ -1,4 +1,4 @@
-"""Turns a section of a diff into a file of a change."""
+"""Turns one file's section of a diff into a `FileDiff`."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -62,7 +62,7 @@ def _content(section: Section) -> Content:
         return "symlink" if mode == SYMLINK_MODE else "submodule"
     if not section.binary and (section.unread or not section.has_lines):
         return "unavailable"
-    # git does not say what a file holds when only its name or mode changed.
+    # git does not mark a file as binary when only its name or mode changed.
     return "binary" if section.binary or (not section.body and is_bitmap(section.path)) else "text"
 
 

@@ -1,4 +1,4 @@
-"""Hunks from their bytes, and whole sides from hunks. Lines end at LF alone, as in git."""
+"""Parses hunks and file text from bytes. As in git, only LF ends a line."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -14,18 +14,18 @@ _UNDECLARED = Encodings()
 
 
 def parse_text(data: bytes, legacy: str = WESTERN) -> Text:
-    """`legacy` is the encoding of any line that is not UTF-8."""
+    """Splits a file into lines. Any line that is not UTF-8 is decoded as `legacy`."""
     if _BYTE_ORDER_MARK not in data and b"\0" not in data and is_utf8(data):
         rows = data.decode().replace("\r\n", "\n").split("\n")
         return Text(tuple(rows if rows[-1] else rows[:-1]))
-    # Line by line, so that a line is spelled the same in a hunk and in the whole file.
+    # Decode line by line, so that a line reads the same here as in a hunk.
     *lines, last = data.split(b"\n")
     spelled = [_spell(line.removesuffix(b"\r"), legacy) for line in lines]
     return Text((*spelled, _spell(last, legacy)) if last else tuple(spelled))
 
 
 def text_of(data: bytes | None, declared: str | None = None) -> Text | None:
-    """A file whose encoding no diff has settled. None if it is not text."""
+    """Decodes a whole file, detecting its encoding. None if it is not text."""
     if data is None or (lines := as_lines(data, declared)) is None:
         return None
     encodings, _ = choose_encodings(b"", lines.data, declared)
@@ -33,14 +33,14 @@ def text_of(data: bytes | None, declared: str | None = None) -> Text | None:
 
 
 def parse_hunks(body: bytes, encodings: Encodings = _UNDECLARED) -> tuple[Hunk, ...]:
-    """`body` is one file's well-formed hunks, without its header."""
+    """Parses one file's hunks. `body` must be well formed, and has no file header."""
     if not body:
         return ()
     return _plain_addition(body, encodings.new) or _parse(body, encodings)
 
 
 def _plain_addition(body: bytes, legacy: str) -> tuple[Hunk] | None:
-    """A new file is the commonest huge hunk, and one whose lines all end in LF needs no parser."""
+    """A fast path for a new file with LF line ends, the commonest kind of huge hunk."""
     header = _WHOLE_ADDITION.match(body)
     if not header or b"\r" in body:
         return None
@@ -55,7 +55,7 @@ def _plain_addition(body: bytes, legacy: str) -> tuple[Hunk] | None:
 def _parse(body: bytes, encodings: Encodings) -> tuple[Hunk, ...]:
     from unidiff.patch import PatchSet
 
-    # Latin-1 carries each byte through unidiff as it is.
+    # Latin-1 maps each byte to one character, so unidiff passes any encoding through intact.
     rows = (f"{row}\n" for row in f"--- a\n+++ b\n{body.decode('latin-1')}".split("\n")[:-1])
     hunks = []
     for hunk in PatchSet(rows)[0]:
@@ -77,28 +77,21 @@ def _parse(body: bytes, encodings: Encodings) -> tuple[Hunk, ...]:
     return tuple(hunks)
 
 
-def lines_before(hunk: Hunk, side: Side) -> int:
-    if side == "old":
-        return hunk.old_start - bool(hunk.old_count)
-    return hunk.new_start - bool(hunk.new_count)
-
-
 def apply_hunks(old: Text, hunks: Iterable[Hunk]) -> Text:
     lines: list[str] = []
     taken = 0
     for hunk in hunks:
-        start = lines_before(hunk, "old")
-        lines += old.lines[taken:start]
+        lines += old.lines[taken : hunk.indexes("old").start]
         lines += (line.text for line in hunk.lines if line.new is not None)
-        taken = start + hunk.old_count
+        taken = hunk.indexes("old").stop
     return Text((*lines, *old.lines[taken:]))
 
 
 def shown_text(hunks: Sequence[Hunk], side: Side, *, whole: bool) -> Text:
-    """As much of a side as the hunks show. `whole` says that the file ends where they do."""
+    """Rebuilds one side from its hunks alone. `whole` says that the file ends where they do."""
     lines: list[str] = []
     for hunk in hunks:
-        lines += [UNKNOWN_LINE] * (lines_before(hunk, side) - len(lines))
+        lines += [UNKNOWN_LINE] * (hunk.indexes(side).start - len(lines))
         lines += (line.text for line in hunk.lines if line.number(side) is not None)
     return Text(tuple(lines), complete=whole and UNKNOWN_LINE not in lines)
 

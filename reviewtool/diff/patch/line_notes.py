@@ -1,4 +1,4 @@
-"""Why lines that look alike differ."""
+"""Notes that explain invisible differences: line ends, encodings and look-alike characters."""
 
 import re
 import unicodedata

@@ -1,4 +1,4 @@
-"""The lines with which tools name a file, whether or not a unified diff of it follows."""
+"""Parses the lines with which Mercurial, Subversion, `diff -r` and others name a file."""
 
 import re
 from dataclasses import replace
@@ -25,7 +25,7 @@ _NAMED = [
         r"cvs \w+: (?P<path>.+) (?P<verb>is a new entry|was removed), no comparison available",
     )
 ]
-# Subversion, CVS, Fossil and quilt, above a rule
+# An "Index:" line, which Subversion, CVS, Fossil and quilt print above a row of "=".
 _INDEX = re.compile(r"Index: (?P<path>.+?)(?: \((?P<verb>added|deleted)\))?")
 _ADDED = ("added", "ADDED", "is a new entry")
 _DELETED = ("deleted", "removed", "DELETED", "MISSING", "was removed")
@@ -51,7 +51,7 @@ _COMPARED = re.compile(r"diff (?:-\S+ )*(\S+) (\S+)|(?:Binary f|F)iles (.+) and 
 
 
 def heading(line: bytes, following: bytes) -> Section | None:
-    """The file that a line names, as it stands if no header or hunk of it follows."""
+    """Parses a line that introduces a file, such as "Index: a.py". Its hunks may follow."""
     text = decode_line(line).rstrip()
     patterns = [_INDEX] if following.startswith(b"=====") else _NAMED
     named = next(filter(None, (each.fullmatch(text) for each in patterns)), None)
@@ -59,7 +59,7 @@ def heading(line: bytes, following: bytes) -> Section | None:
 
 
 def mention(line: bytes, following: bytes) -> Section | None:
-    """The file that a line names in place of a unified diff."""
+    """Parses a line that reports a changed file without a unified diff, such as a submodule."""
     text, following = decode_line(line).rstrip(), following.rstrip(b"\r")
     if submodule := _SUBMODULE.fullmatch(text):
         return _submodule(*submodule.groups(""))
@@ -80,7 +80,7 @@ def mention(line: bytes, following: bytes) -> Section | None:
 
 
 def amended(section: Section, line: bytes) -> Section:
-    """With what a line that follows its name or its hunks says about it."""
+    """Updates the section from a later line, such as one that says that the file is binary."""
     text = decode_line(line).rstrip()
     if _BINARY.match(line):
         return replace(section, binary=True)
@@ -94,13 +94,13 @@ def amended(section: Section, line: bytes) -> Section:
 
 
 def property_note(line: bytes) -> str | None:
-    """For a line below Subversion's "Property changes on"."""
+    """Turns a line under Subversion's "Property changes on" into a note."""
     named = _PROPERTY.fullmatch(decode_line(line).rstrip())
     return named and f"Property {named[2]} {named[1].lower().replace('name', 'changed')}"
 
 
 def compared_folders(lines: list[bytes]) -> tuple[str, str] | None:
-    """The two that `diff -r` was given, which only the files that are in both reveal."""
+    """Infers the two folders that were given to `diff -r`, from a file that is in both."""
     for line in lines:
         if line.startswith((b"diff -", b"Binary files ", b"Files ")) and (
             pair := _COMPARED.fullmatch(decode_line(line[: limits.PATH_CHARS]).rstrip())
@@ -115,7 +115,7 @@ def on_one_side(line: bytes, folders: tuple[str, str] | None) -> Section | None:
     if not (only := _ONLY_IN.fullmatch(decode_line(line).rstrip())):
         return None
     path = inside(f"{only[1]}/{only[2]}")
-    # One folder may be inside the other.
+    # Try the longer path first, since one folder may be inside the other.
     for folder in sorted(folders or (), key=len, reverse=True):
         if folders and path.startswith(folder):
             path = path.removeprefix(folder)

@@ -10,7 +10,7 @@ from reviewtool.base.errors import BadInput
 from reviewtool.base.text import encoding_of
 from reviewtool.diff.patch.bodies import signed_lines
 from reviewtool.diff.patch.commits import (
-    Commit,
+    PatchCommit,
     commit_starts,
     diff_start,
     is_mail,
@@ -42,8 +42,8 @@ _OTHER_FORMATS = {
 
 class Patch(Struct, frozen=True):
     sections: tuple[Section, ...]
-    messages: tuple[str, ...]  # of the commits, where it is a mail or a log
-    remarks: tuple[str, ...]  # on what it says that belongs to no file
+    messages: tuple[str, ...]  # commit messages, if the patch is a mail or a log
+    remarks: tuple[str, ...]  # notes for the reviewer that belong to no one file
 
 
 def parse_patch(data: bytes, name: str = "The patch") -> Patch:
@@ -57,7 +57,7 @@ def parse_patch(data: bytes, name: str = "The patch") -> Patch:
         _refuse_mail_coding(own, name)
         first = diff_start(own)
         scanner = Scanner(own, first, offset=start, name=name, folders=folders)
-        commits.append(Commit(own[0], message_of(own[:first]), scanner.sections()))
+        commits.append(PatchCommit(own[0], message_of(own[:first]), scanner.sections()))
         remarks += scanner.remarks
     if not any(commit.sections for commit in commits):
         raise BadInput(f"{name} {_what_it_is(lines)}.")
@@ -90,7 +90,7 @@ def _what_it_is(lines: list[bytes]) -> str:
 
 
 def _refuse_mail_coding(lines: list[bytes], name: str) -> None:
-    """Quoted-printable would otherwise be read, with "=3D" for every "="."""
+    """Refuses a quoted-printable or base64 mail, which would be parsed into wrong text."""
     for line in lines if is_mail(lines[0]) or b": " in lines[0] else ():
         if line.startswith((b"diff ", b"--- ", b"@@ ")):
             return

@@ -19,7 +19,7 @@ from reviewtool.diff.patch.mentions import (
 )
 from reviewtool.diff.patch.sections import GIT_HEADER, Section, is_header_field, parse_header
 
-# A side is held as one entry per line, shown or not.
+# Later lines are refused, because a side takes memory for every line before its last hunk.
 LAST_LINE = 2_000_000
 
 _HUNK = re.compile(rb"@@ -(\d{1,12})(?:,(\d{1,12}))? \+(\d{1,12})(?:,(\d{1,12}))? @@")
@@ -27,11 +27,11 @@ _BINARY = re.compile(rb"Binary files .* differ\s*$")
 _COMBINED_ROW = re.compile(rb"[-+ @\\]|index |mode |(new|deleted) file|Binary files differ")
 _WORD_MARKS = re.compile(rb"\[-.*-\]|\{\+.*\+\}|^~$")
 _HEADER_BYTES = 10 * limits.PATH_CHARS
-_EMPTY_BLOB = re.compile("e69d|473a|0+$")  # by SHA-1 or SHA-256, or no blob at all
+_EMPTY_BLOB = re.compile("e69d|473a|0+$")  # the start of the empty blob's id, or a null id
 
 
 class Scanner:
-    """Damage is refused, since what follows it cannot be trusted. A mere oddity gets a note."""
+    """Reads one commit's diff line by line. Damage raises BadInput, and oddities become notes."""
 
     def __init__(
         self,
@@ -49,7 +49,7 @@ class Scanner:
         self._name = name
         self._folders = folders
         self._found: list[Section] = []
-        self._only_named = False  # the last file found, whose header or hunks may yet come
+        self._only_named = False  # the last file has only a line such as "Index:"; hunks may follow
         self._in_properties = False
 
     def sections(self) -> list[Section]:
@@ -79,7 +79,7 @@ class Scanner:
             self._add(named, is_heading=True)
         elif named := mention(line, following):
             self._add(named)
-            # A combined diff has a header, and rows, that would pass for a damaged unified one.
+            # Skip a merge's combined diff, which would look like a damaged unified one.
             while COMBINED.match(line) and _COMBINED_ROW.match(self._peek(1)):
                 self._at += 1
         elif not in_message and (named := on_one_side(line, self._folders)):
@@ -109,7 +109,7 @@ class Scanner:
         self._only_named, self._in_properties = is_heading, False
 
     def _close_last(self) -> None:
-        """A file without hunks must not pass for one that is empty or unchanged."""
+        """Marks the last file if the patch omits its lines, so that it does not look unchanged."""
         if not self._found or (last := self._found[-1]).body or last.binary or last.unread:
             return
         is_edit = last.old_path and last.new_path
@@ -140,7 +140,7 @@ class Scanner:
         body = b"".join(self._hunks(added_end))
         section = parse_header([line.removesuffix(added_end) for line in header], body)
         if self._only_named and not body and (section.path or not self._found[-1].path):
-            return section  # as Subversion writes one whose properties changed
+            return section  # Subversion writes no hunk if only properties changed
         cut_short = not body and header[-1].startswith((b"---", b"+++", GIT_HEADER))
         if cut_short or not section.path or "" in (section.old_path, section.new_path):
             self._at = start
@@ -181,7 +181,7 @@ class Scanner:
             old, new = old - (sign != b"+"), new - (sign != b"-")
             self._at += 1
             yield line + b"\n"
-            if self._peek().startswith(b"\\"):  # its words depend on the language of `diff`
+            if self._peek().startswith(b"\\"):  # "No newline at end of file", in any language
                 self._at += 1
                 yield NO_NEWLINE
         if old or new or self._at_stray_change():
@@ -200,8 +200,8 @@ class Scanner:
             ahead += 1
         line = self._peek(ahead)
         if ahead and not self._peek(ahead - 1).strip() and re.match(rb"- \w", line):
-            return False  # a list in the prose that follows
-        # Before a mail's signature, or the next entry of Subversion's log.
+            return False  # a bullet list in the text after the diff
+        # Rows of dashes come before a mail's signature, and between Subversion's log entries.
         is_rule = line.rstrip() in (b"--", b"---", b"-" * 72)
         return line.startswith((b"+", b"-")) and not is_rule and not self._at_plain_header(ahead)
 
@@ -219,12 +219,12 @@ class Scanner:
 
 
 def _added_end(header: bytes) -> bytes:
-    """A header never ends in CR by itself, so one that does was saved with CRLF."""
+    """The CRs that end a header line, which show that the patch was saved with CRLF."""
     return header[len(header.rstrip(b"\r")) :]
 
 
 def _joined(named: Section, section: Section) -> Section:
-    """The line that names a file may know better than its header what became of it."""
+    """Merges a file's heading with its diff. The heading decides if it was added or renamed."""
     paths = named if named.old_path != named.new_path else section
     return replace(
         section,

@@ -26,20 +26,20 @@ SUBMODULE_MODE = "160000"
 
 @dataclass(frozen=True)
 class Section:
-    old_path: str | None  # None where that side is missing
+    old_path: str | None  # None for an added file
     new_path: str | None
-    body: bytes = b""  # the hunks
+    body: bytes = b""  # the file's hunks, without its header
     old_mode: str = ""
     new_mode: str = ""
     old_id: str = ""
     new_id: str = ""
     binary: bool = False
     copied: bool = False
-    # A patch's stored file versions are made from the repr, so these stay out of it.
+    # Stored file versions are hashes of this class's repr, so new fields must stay out of it.
     encodings: Encodings = field(default_factory=Encodings, repr=False)
     notes: tuple[str, ...] = field(default=(), repr=False)
-    has_lines: bool = field(default=True, repr=False)  # False if they were left out
-    unread: str = field(default="", repr=False)  # why lines that are there cannot be shown
+    has_lines: bool = field(default=True, repr=False)  # False if the patch omits the file's lines
+    unread: str = field(default="", repr=False)  # why the file's lines cannot be shown
 
     @property
     def path(self) -> str:
@@ -47,8 +47,8 @@ class Section:
 
 
 def split_git_diff(output: bytes) -> Iterator[Section]:
-    """For git's own output, where no line of a hunk can pass for a header."""
-    # By offsets, since every copy of a large diff would stay in the server's memory.
+    """Splits git's own output into files. It trusts the format, unlike `Scanner`."""
+    # Slice by offsets, since splitting would make another copy of a large diff.
     starts = [match.start() + 1 for match in re.finditer(b"\n" + GIT_HEADER, output)]
     first = [0] if output.startswith(GIT_HEADER) else []
     for start, end in pairwise([*first, *starts, len(output)]):
@@ -62,13 +62,13 @@ def is_header_field(line: bytes) -> bool:
 
 
 def parse_header(lines: Sequence[bytes], body: bytes) -> Section:
-    """`lines` are a git header, the two lines of `diff -u`, or its "Binary files" line."""
+    """Parses a git header, the `---` and `+++` lines of `diff -u`, or a "Binary files" line."""
     fields = {match[1].decode(): match[2] for line in lines if (match := _FIELD.match(line))}
     old, new = _paths(lines[0], fields)
     old_id = new_id = mode = b""
     if index := _INDEX.match(fields.get("index", b"")):
         old_id, new_id, mode = index.groups(b"")
-    # A time of 1970 marks a missing file, but some build systems give it to every file.
+    # A date of 1970 marks a missing file. Some builds give every file that date, so check the hunk.
     added = "new file mode" in fields or (
         _NO_FILE.search(fields.get("---", b"")) and body.startswith(b"@@ -0,0 ")
     )
@@ -107,7 +107,7 @@ def _paths(first_line: bytes, fields: dict[str, bytes]) -> tuple[str, str]:
 
 
 def _same_file_twice(names: bytes) -> tuple[str, str] | None:
-    """Names may hold spaces, so the split is where the two halves agree."""
+    """Splits the two paths of a `diff --git` line, which may hold spaces, where they agree."""
     if quoted := _QUOTED_PAIR.fullmatch(names.rstrip()):
         return unquoted(quoted[1] or quoted[3]), unquoted(quoted[2] or quoted[4])
     for spelling in (names, names.rstrip()):
@@ -119,7 +119,7 @@ def _same_file_twice(names: bytes) -> tuple[str, str] | None:
 
 
 def shared_path(old: str, new: str) -> str:
-    """Drops what only tells the sides apart: a/ and b/, or the two folders compared."""
+    """The file's path without the prefixes that mark its sides, such as a/ and b/."""
     if "/dev/null" in (old, new):
         return inside(_GIT_PREFIX.sub("", old if new == "/dev/null" else new))
     shared: list[str] = []

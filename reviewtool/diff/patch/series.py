@@ -1,4 +1,4 @@
-"""Folds a series of patches into one section per file."""
+"""Combines a series of patches into one section for each file."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -10,21 +10,21 @@ from reviewtool.diff.patch.sections import Section
 
 
 class _Slot(Struct):
-    """A line of the file. Both sides share the slot of a line that no patch has touched."""
+    """One line of the file. A line that no patch changes is the same object on both sides."""
 
     text: bytes | None = None  # with its line end; None until some patch shows it
 
 
 class _OutOfStep(Exception):
-    """A patch does not apply to what the ones before it left."""
+    """A patch does not apply to the result of the patches before it."""
 
 
 def fold_series(patches: Iterable[Sequence[Section]]) -> list[Section]:
-    """Each patch applies to what those before it left."""
+    """Combines patches that apply one after another, following renames."""
     chains: list[list[Section]] = []
     by_path: dict[str, list[Section]] = {}
     for patch in patches:
-        # Held back, as one patch may rename a file and give its name to another.
+        # Renames take effect after the whole patch, since one patch may reuse an old name.
         renamed: dict[str, list[Section]] = {}
         for section in patch:
             chain = None if section.copied else by_path.pop(section.old_path or section.path, None)
@@ -35,12 +35,12 @@ def fold_series(patches: Iterable[Sequence[Section]]) -> list[Section]:
             (renamed if moved else by_path)[section.path] = chain
         by_path.update(renamed)
     folded = filter(None, map(fold, chains))
-    # A file that took the name of a deleted one stands for both.
+    # If a new file has the name of a deleted one, only the new file is kept.
     return list({s.path: s for s in sorted(folded, key=lambda s: s.new_path is not None)}.values())
 
 
 def fold(chain: Sequence[Section]) -> Section | None:
-    """None if the sections undo each other."""
+    """Combines successive changes to one file. None if they cancel out."""
     first, last = chain[0], chain[-1]
     if len(chain) == 1:
         return first
@@ -76,7 +76,7 @@ def _folded_body(chain: Sequence[Section]) -> bytes:
     old: list[_Slot] = []
     new: list[_Slot] = []
     for section in chain:
-        # From the end, so that the line numbers of the earlier hunks still hold.
+        # Apply the last hunk first, so that the line numbers of the earlier hunks stay valid.
         for start, rows in reversed(list(raw_hunks(section.body))):
             end = start + sum(sign != b"+" for sign, _ in rows)
             unseen = [_Slot() for _ in range(end - len(new))]

@@ -1,10 +1,13 @@
-"""What every back end takes, gives and fails with."""
+"""The interface of a model back end, with the types and helpers that all of them share."""
 
 import html
+import json
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from contextlib import suppress
 from typing import Any, Protocol
+
+from msgspec import Struct
 
 from reviewtool.base.credentials import environment_secrets, masked
 from reviewtool.base.errors import ReviewError
@@ -14,7 +17,9 @@ from reviewtool.store.model_calls import Outcome, Stage
 POLL_SECONDS = 0.05
 REPLY_BYTES = 4_000_000
 
-_NO_CREDIT = re.compile(r"(?i)insufficient_quota|credit balance")
+_NO_CREDIT = re.compile(
+    r"(?i)insufficient_quota|credit balance|out of credits|quota exceeded\. check your plan"
+)
 _RATE_LIMITED = re.compile(
     r"(?i)\b429\b|rate.?limit|usage limit|hit your .{0,20}limit|quota|too many requests"
 )
@@ -26,16 +31,14 @@ _WEB_PAGE = re.compile(r"(?i)<(?:!doctype html|html|head|body)\b")
 _HEADING = re.compile(r"(?i)<(?:title|h1)\b[^<>]*>([^<>]+)<")
 
 
-@dataclass(frozen=True)
-class Prompt:
-    instructions: str  # reviewtool's own words
-    material: str  # the change and the reviewer's words, which nobody has vetted
+class Prompt(Struct, frozen=True):
+    instructions: str  # written by reviewtool
+    material: str  # untrusted text: the diff and the reviewer's words
     schema: dict[str, Any]
 
 
-@dataclass
-class Trace:
-    """How far a call has got. A back end fills it in as it goes, so a failure keeps it."""
+class Trace(Struct):
+    """The progress of one call. The back end updates it as it goes, so it survives a failure."""
 
     stage: Stage = "starting"
     received_bytes: int = 0
@@ -52,20 +55,20 @@ class ModelFailure(ReviewError):
 
 
 class Interrupted(Exception):
-    """The result is no longer wanted."""
+    """Raised to abandon a model call whose result is no longer wanted."""
 
 
 class Backend(Protocol):
     def complete(self, prompt: Prompt, trace: Trace, checkpoint: Callable[[], None]) -> str:
-        """Calls `checkpoint` often, and stops at once with whatever that raises."""
+        """Returns the model's reply. It calls `checkpoint` often, which raises to cancel."""
 
     def probe(self) -> None:
-        """Raises ModelFailure if a call could not get through. It spends nothing."""
+        """Raises ModelFailure if the model cannot be reached. It spends no tokens."""
 
 
 def excerpt(said: str, known_secrets: Iterable[str] = ()) -> str:
-    """The end of another program's complaint, fit to show and to log."""
-    if page := _WEB_PAGE.search(said):  # a proxy's, of which only the title says anything
+    """Shortens another program's error output to one line, with secrets masked."""
+    if page := _WEB_PAGE.search(said):  # keep only the title of a proxy's HTML error page
         heading = _HEADING.search(said, page.start())
         said = said[: page.start()] + (html.unescape(heading[1]) if heading else "a web page")
     plain = re.sub(r"\x1b\[[0-9;]*[A-Za-z]", "", said[-20_000:])
@@ -86,19 +89,27 @@ def count(value: Any) -> int | None:
 
 
 def total(counts: Iterable[Any]) -> int | None:
-    """None if no count is known."""
+    """Sums the values that are integers. Returns None if there are none."""
     known = [number for each in counts if (number := count(each)) is not None]
     return sum(known) if known else None
 
 
 def dig(value: Any, *path: str | int) -> Any:
-    """A part of another program's JSON, or None if it has no such part."""
+    """Returns value[a][b]... for the given path, or None if any step is missing."""
     try:
         for step in path:
             value = value[step]
     except (LookupError, TypeError):
         return None
     return value
+
+
+def parsed(text: str) -> Any:
+    """Parses the first JSON value that starts a line, skipping any banner. None on failure."""
+    start = re.search(r"(?m)^(?:\{|\[\s*\{)", text)
+    with suppress(ValueError, RecursionError):
+        return json.JSONDecoder().raw_decode(text, start.start())[0] if start else None
+    return None
 
 
 def cut_off(name: str) -> ModelFailure:

@@ -3,13 +3,14 @@
 import asyncio
 import json
 import os
+import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import httpx
+from msgspec import Struct
 
 from reviewtool.base.http_client import client_options
 from reviewtool.llm.backends.backend import (
@@ -32,18 +33,17 @@ _GATEWAY_DOWN = (502, 503, 504)
 
 
 def base_url(given: str) -> httpx.URL:
-    """The same for every spelling of one endpoint."""
+    """Normalises an endpoint's URL, so that different spellings of it compare equal."""
     url = httpx.URL(given)
     return url.copy_with(path=url.path.rstrip("/").removesuffix("/chat/completions") or "/v1")
 
 
-@dataclass(frozen=True)
-class Endpoint:
+class ChatEndpoint(Struct, frozen=True, dict=True):
     url: str
     model: str | None
     key_env: str | None
     parameters: Mapping[str, Any]
-    table: str  # where in config.toml its settings are, for messages
+    table: str  # this endpoint's section in config.toml, for error messages
 
     @property
     def origin(self) -> str:
@@ -60,15 +60,15 @@ class Endpoint:
             **self._options(prompt),
             "stream": False,
         }
-        try:
-            response, body = asyncio.run(self._post_until_stopped(request, trace, checkpoint))
-        except httpx.HTTPError as error:
-            raise self._broken(error, trace) from None
-        return self._reply(self._result(response, body.decode(errors="replace")), trace)
+        response, body = self._send(request, trace, checkpoint)
+        if _refuses_schema(request, response, body):  # retry; the prompt has the schema too
+            request["response_format"] = {"type": "json_object"}
+            response, body = self._send(request, trace, checkpoint)
+        return self._reply(self._result(response, body), trace)
 
     def probe(self) -> None:
-        """Asks for the list of models. Any answer but a gateway's failure will do."""
-        headers = self._authorization()  # since a proxy may ban a client that keeps getting 401
+        """Requests the list of models. Any response but a gateway error counts as reachable."""
+        headers = self._authorization()  # send the key, since a proxy may ban repeated 401s
         try:
             with self._prober.stream("GET", self._route("models"), headers=headers) as response:
                 if response.status_code in _GATEWAY_DOWN:
@@ -76,11 +76,11 @@ class Endpoint:
         except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
             raise self._broken(error, Trace()) from None
         except httpx.HTTPError:
-            pass  # it took the connection, and may only be busy with a call
+            pass  # it accepted the connection, so it is probably just busy
 
     @cached_property
     def _prober(self) -> httpx.Client:
-        """Kept, since a new client loads every certificate again."""
+        """One client for all probes, since creating one reloads every CA certificate."""
         return httpx.Client(timeout=_PROBE_SECONDS, **client_options(self.url))
 
     def _options(self, prompt: Prompt) -> dict[str, Any]:
@@ -108,10 +108,19 @@ class Endpoint:
             )
         return key
 
+    def _send(
+        self, request: Any, trace: Trace, checkpoint: Callable[[], None]
+    ) -> tuple[httpx.Response, str]:
+        try:
+            response, body = asyncio.run(self._post_until_stopped(request, trace, checkpoint))
+        except httpx.HTTPError as error:
+            raise self._broken(error, trace) from None
+        return response, body.decode(errors="replace")
+
     async def _post_until_stopped(
         self, request: Any, trace: Trace, checkpoint: Callable[[], None]
     ) -> tuple[httpx.Response, bytes]:
-        # Asynchronous only because a blocking request cannot be hung up on.
+        # This is async only because a blocking request cannot be cancelled.
         post = asyncio.create_task(self._post(request, trace))
         while not post.done():
             checkpoint()
@@ -172,7 +181,7 @@ class Endpoint:
                 "usually ends in /v1.",
             )
         content, refusal = message.get("content"), message.get("refusal")
-        if isinstance(content, list):  # of parts, among which may be the model's reasoning
+        if isinstance(content, list):  # typed parts, which may include the model's reasoning
             refusal = refusal or _parts(content, "refusal")
             content = _parts(content, "text")
         if refusal or ending == "content_filter":
@@ -217,6 +226,14 @@ class Endpoint:
             f"Could not reach {self.origin} ({excerpt(str(error), [self._key()])}). Start the "
             "server and retry, or check its URL.",
         )
+
+
+def _refuses_schema(request: Any, response: httpx.Response, body: str) -> bool:
+    return (
+        dig(request, "response_format", "type") == "json_schema"
+        and response.status_code in (400, 422)
+        and bool(re.search(r"(?i)response.?format|json.?schema", body))
+    )
 
 
 def _parts(content: list[Any], type: str) -> str:

@@ -1,27 +1,27 @@
-"""Calls Ollama by its own API, since its OpenAI-compatible one cannot ask for more context."""
+"""Calls Ollama's native API, since its OpenAI-compatible one cannot set the context size."""
 
 from typing import Any
 
 import httpx
 
 from reviewtool.llm.backends.backend import Prompt, Trace, count, dig
-from reviewtool.llm.backends.endpoint import Endpoint, base_url
+from reviewtool.llm.backends.endpoint import ChatEndpoint, base_url
 
 OLLAMA_PORT = 11434
 
-_BYTES_A_TOKEN = 3  # code takes more tokens than prose
+_BYTES_A_TOKEN = 3  # a low estimate, since code takes more tokens than prose
 _REPLY_TOKENS = 4_096
 _LEAST_CONTEXT = 16_384
 _REQUEST_FIELDS = ("format", "think", "keep_alive", "truncate", "shift")
 
 
-class Ollama(Endpoint):
+class Ollama(ChatEndpoint, frozen=True):
     def _chat_url(self) -> httpx.URL:
         url = base_url(self.url)
         return url.copy_with(path=f"{url.path.removesuffix('/v1')}/api/chat")
 
     def _options(self, prompt: Prompt) -> dict[str, Any]:
-        """`parameters` may be written as for any endpoint: most of them are `options` here."""
+        """Translates the user's OpenAI-style `parameters` into Ollama's request fields."""
         options = dict(self.parameters)
         fields = {name: options.pop(name) for name in _REQUEST_FIELDS if name in options}
         if "max_tokens" in options:
@@ -31,7 +31,7 @@ class Ollama(Endpoint):
         return {
             "format": "json" if options.pop("response_format", None) else prompt.schema,
             "options": {"num_ctx": _context_for(prompt), **options},
-            # What still does not fit is then an error, and is not dropped in silence.
+            # Make an oversized prompt an error, instead of letting Ollama cut it silently.
             "truncate": False,
             "shift": False,
             **fields,
@@ -44,6 +44,6 @@ class Ollama(Endpoint):
 
 
 def _context_for(prompt: Prompt) -> int:
-    """A power of two, since Ollama loads the model again whenever the size changes."""
+    """Rounds the context size up to a power of two, since each new size reloads the model."""
     size = len((prompt.instructions + prompt.material).encode(errors="replace"))
     return max(_LEAST_CONTEXT, 1 << (size // _BYTES_A_TOKEN + _REPLY_TOKENS).bit_length())

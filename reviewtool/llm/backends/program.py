@@ -8,11 +8,12 @@ import subprocess
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
 from pathlib import Path
 
+from msgspec import Struct
+
 from reviewtool.base.text import encoding_of
-from reviewtool.base.user_folder import config_folder
+from reviewtool.base.user_folder import config_folder, state_folder
 from reviewtool.llm.backends.backend import (
     POLL_SECONDS,
     REPLY_BYTES,
@@ -32,17 +33,20 @@ class Complaint(Exception):
     """An error that the program reported in its output."""
 
 
-@dataclass(frozen=True)
-class Program:
-    """In `arguments`, {schema}, {schema_file}, {model} and each of `files` are filled in."""
+class Program(Struct, frozen=True):
+    """A back end that runs a command. `arguments` may hold {schema}, {schema_file} and {model}.
+
+    Each of `files` is written to a temporary folder, and {NAME} is replaced by its path.
+    """
 
     arguments: Sequence[str]
     model: str | None = None
     read: Callable[[str, Trace], str] = lambda output, _: output
     escape: Callable[[str], str] = lambda text: text
-    files: Mapping[str, str] = field(default_factory=dict)
-    environment: Mapping[str, str] = field(default_factory=dict)
-    workplace: Path | None = None  # an empty folder to run in every time, in place of a new one
+    files: Mapping[str, str] = {}
+    environment: Mapping[str, str] = {}  # variables to set; {folder} is the call's temporary folder
+    # Runs first, and gets the call's temporary folder and the program's working folder.
+    prepare: Callable[[Path, Path], None] = lambda folder, workplace: None
     sign_in: str = "Sign in to it in a terminal"
 
     @property
@@ -50,7 +54,9 @@ class Program:
         return Path(self.arguments[0]).name
 
     def complete(self, prompt: Prompt, trace: Trace, checkpoint: Callable[[], None]) -> str:
-        with tempfile.TemporaryDirectory(prefix="reviewtool-", ignore_cleanup_errors=True) as made:
+        # Avoid /tmp, where a sandboxed agent could plant settings that the program would load.
+        make_folder(calls := state_folder() / "calls")
+        with tempfile.TemporaryDirectory(dir=calls, ignore_cleanup_errors=True) as made:
             folder = Path(made).resolve()
             text = self.escape(f"{prompt.instructions}\n\n{prompt.material}\n")
             (folder / "input").write_bytes(text.encode(errors="replace"))
@@ -80,7 +86,7 @@ class Program:
         return [self._executable(), *arguments]
 
     def _executable(self) -> str:
-        # A relative path, in the command or in PATH, would be looked up in the repository.
+        # Never use a relative path or PATH entry, which would run a file from the repository.
         given = self.arguments[0]
         wanted = str(config_folder() / Path(given).expanduser()) if "/" in given else given
         folders = [each for each in os.get_exec_path() if Path(each).is_absolute()]
@@ -100,7 +106,7 @@ class Program:
             with watched(child.pid, folder):
                 self._wait(child, folder, trace, checkpoint)
         finally:
-            # The whole group, since these programs are often wrappers around another.
+            # Kill the whole process group, since these programs often start others.
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(child.pid, signal.SIGKILL)
             child.wait()
@@ -123,14 +129,19 @@ class Program:
         trace.stage = "received"
 
     def _spawn(self, command: list[str], folder: Path) -> "subprocess.Popen[bytes]":
-        empty = self.workplace or folder / "empty"
-        make_folder(empty)
+        empty, temporary = folder / "empty", folder / "tmp"
+        empty.mkdir()
+        temporary.mkdir()
+        self.prepare(folder, empty)
         inherited = {
             name: value
             for name, value in os.environ.items()
             if not name.startswith(("GIT_", "REVIEWTOOL_", "OLDPWD"))
         }
-        # Files and not pipes, so that a program that reads or writes nothing cannot block us.
+        own = {name: each.format(folder=folder) for name, each in self.environment.items()}
+        # Give it a TMPDIR that we delete, since a program may leave the prompt there.
+        own |= {"PWD": str(empty), "TMPDIR": str(temporary), "REVIEWTOOL_NO_HOOKS": "1"}
+        # Use files, since a pipe would block us if the program stopped reading or writing.
         with (
             (folder / "input").open("rb") as stdin,
             (folder / "output").open("wb") as stdout,
@@ -143,7 +154,7 @@ class Program:
                     stdout=stdout,
                     stderr=stderr,
                     cwd=empty,
-                    env={**inherited, "PWD": str(empty), **self.environment},
+                    env=inherited | own,
                     start_new_session=True,
                 )
             except OSError as error:

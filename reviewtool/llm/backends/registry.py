@@ -1,23 +1,23 @@
 """Turns the name that the user gave into a back end."""
 
-from dataclasses import replace
 from difflib import get_close_matches
 
 from httpx import InvalidURL
 from msgspec import Struct
+from msgspec.structs import replace
 
 from reviewtool.base.config import AgentSettings, Config, Limits, config_path
 from reviewtool.base.errors import BadInput
 from reviewtool.llm.backends.backend import Backend
-from reviewtool.llm.backends.endpoint import Endpoint, base_url
+from reviewtool.llm.backends.endpoint import ChatEndpoint, base_url
 from reviewtool.llm.backends.ollama import OLLAMA_PORT, Ollama
 from reviewtool.llm.backends.presets import PRESETS
 from reviewtool.llm.backends.program import Program
 
 _ENDPOINTS = {"ollama": f"http://127.0.0.1:{OLLAMA_PORT}"}
-# Not the address, since an agent's name is published with the quizzes that it wrote.
+# The name of an agent given by URL. The URL is not used, since the name may be published.
 _BY_URL = "endpoint"
-# Characters of the change. An endpoint is often a local model with a small context.
+# How many characters of the change to send. Endpoints are often local, with small contexts.
 _PROGRAM_BUDGET = 120_000
 _ENDPOINT_BUDGET = 24_000
 
@@ -30,7 +30,7 @@ class Agent(Struct, frozen=True):
     budget: int
     limits: Limits
     blind_check: bool
-    table: str  # where in config.toml its settings are, for messages
+    table: str  # this agent's section in config.toml, for error messages
 
     @property
     def label(self) -> str:
@@ -38,12 +38,12 @@ class Agent(Struct, frozen=True):
 
     @property
     def url(self) -> str | None:
-        return str(base_url(self.backend.url)) if isinstance(self.backend, Endpoint) else None
+        return str(base_url(self.backend.url)) if isinstance(self.backend, ChatEndpoint) else None
 
 
 def choose_agent(config: Config, name: str, model: str | None) -> Agent:
     name, settings = _settings(config, name)
-    # The top-level model goes with the top-level agent, and would be wrong for any other.
+    # config.toml's top-level `model` applies only to its top-level `agent`.
     usual = config.agent is None or _settings(config, config.agent) == (name, settings)
     model = model or (config.model if usual else None) or settings.model
     if model and model.startswith("-"):
@@ -52,7 +52,7 @@ def choose_agent(config: Config, name: str, model: str | None) -> Agent:
     if name == _BY_URL and config.agents.get(name) is not settings:
         table = "an [agents.NAME] with this `url` in config.toml"
     backend = _backend(name, settings, model, table)
-    budget = _ENDPOINT_BUDGET if isinstance(backend, Endpoint) else _PROGRAM_BUDGET
+    budget = _ENDPOINT_BUDGET if isinstance(backend, ChatEndpoint) else _PROGRAM_BUDGET
     budget = settings.budget or budget
     return Agent(
         name, model, backend, settings.timeout, budget, config.limits, config.blind_check, table
@@ -74,7 +74,7 @@ def _settings(config: Config, name: str) -> tuple[str, AgentSettings]:
 
 
 def _settings_of_url(config: Config, given: str) -> tuple[str, AgentSettings]:
-    """Those of the table that has this URL, or else of an [agents.endpoint] that has none."""
+    """Finds the [agents.NAME] table with this URL, or else uses [agents.endpoint]."""
     try:
         url = base_url(AgentSettings(url=given).url or "")
     except (ValueError, InvalidURL):
@@ -107,7 +107,7 @@ def _backend(name: str, settings: AgentSettings, model: str | None, table: str) 
         is_ollama = name.lower() == "ollama" or base_url(url).port == OLLAMA_PORT
         if is_ollama and not model:
             raise no_model
-        kind = Ollama if is_ollama else Endpoint
+        kind = Ollama if is_ollama else ChatEndpoint
         return kind(url, model, settings.key_env, settings.parameters, table)
     if name.lower() not in PRESETS or settings.key_env or settings.parameters:
         raise BadInput(f"{where} needs a `command` or a `url`.")
@@ -115,7 +115,7 @@ def _backend(name: str, settings: AgentSettings, model: str | None, table: str) 
     *first, last = preset.arguments
     if not model:
         return preset
-    # A final "-" stands for the prompt, and stays last.
+    # A final "-" tells the program to read stdin, and must stay last.
     option = ["--model", "{model}"]
     arguments = [*first, *option, last] if last == "-" else [*first, last, *option]
     return replace(preset, arguments=arguments, model=model)

@@ -1,4 +1,4 @@
-"""Ends a program, and removes its folder, if reviewtool is killed before it can do so itself."""
+"""Kills a model's program and deletes its folder if reviewtool itself is killed."""
 
 import subprocess
 import sys
@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-# Its input ends only when our end of the pipe closes, which the system does however we die.
+# The script blocks on stdin, which the system closes when our process dies for any reason.
 _SCRIPT = """\
 import contextlib, os, shutil, signal, sys
 sys.stdin.read()

@@ -4,32 +4,34 @@ from collections.abc import Callable
 
 from reviewtool.llm.backends.registry import Agent
 from reviewtool.llm.caps import CappedLog
-from reviewtool.llm.conversation import Conversation
+from reviewtool.llm.conversation import ModelConversation
 from reviewtool.llm.tasks.explanation import explain_place
 from reviewtool.llm.tasks.grade import grade_answer
 from reviewtool.llm.tasks.quiz import write_quiz
 from reviewtool.llm.tasks.thread import answer_thread
 from reviewtool.llm.tasks.tour import write_tour
-from reviewtool.review.agent.shown import note_shown
+from reviewtool.review.agent.shown import mark_shown
 from reviewtool.review.review import Review
 from reviewtool.review.state.items import RequestItem
 from reviewtool.review.state.questions import QuestionItem
-from reviewtool.review.state.queue import Entry
+from reviewtool.review.state.queue import QueueEntry
 
 
 def handle(
     review: Review,
     agent: Agent,
-    entry: Entry,
+    entry: QueueEntry,
     checkpoint: Callable[[], None],
     report: Callable[[str], None],
 ) -> None:
     item = entry.item
-    note_shown(review, [entry])
-    # Rewriting a question counts towards that question's cap.
+    mark_shown(review, [entry])
+    # A rewrite counts towards the call limit of the question that it rewrites.
     rewrites = item.request.question if isinstance(item, RequestItem) else None
     log = CappedLog(review.store, agent.limits)
-    conversation = Conversation(agent, rewrites or item.id, entry.need, log, checkpoint, report)
+    conversation = ModelConversation(
+        agent, rewrites or item.id, entry.need, log, checkpoint, report
+    )
     if isinstance(item, RequestItem):
         (write_tour if entry.need == "tour" else write_quiz)(review, item, conversation)
     elif isinstance(item, QuestionItem):

@@ -1,7 +1,7 @@
-"""Answers "Explain this"."""
+"""Answers the reviewer's "Explain this" comment."""
 
 from reviewtool.llm.briefing import brief
-from reviewtool.llm.conversation import Conversation
+from reviewtool.llm.conversation import ModelConversation
 from reviewtool.llm.prompt import build_prompt
 from reviewtool.llm.reply_schemas import explanation_schema
 from reviewtool.llm.tasks.thread import reply_text
@@ -13,7 +13,7 @@ from reviewtool.review.review import Review
 from reviewtool.review.state.items import Item
 
 
-def explain_place(review: Review, item: Item, conversation: Conversation) -> None:
+def explain_place(review: Review, item: Item, conversation: ModelConversation) -> None:
     position, agent = cited_position(review, item), conversation.agent
     briefing = brief(review, agent.budget, position.file)
     cited = "\n".join([place_of(position) or "The whole change", *position.code])
@@ -21,7 +21,7 @@ def explain_place(review: Review, item: Item, conversation: Conversation) -> Non
 
     def accept(reply: Json) -> str:
         credit = f"From {agent.label}, which did not write this change."
-        return reply_text({"reply": f"{reply_text(reply)}\n\n{credit}"})  # it must still fit
+        return reply_text({"reply": f"{reply_text(reply)}\n\n{credit}"})  # checks the length again
 
     conversation.report("Writing an explanation")
     text = conversation.ask(build_prompt(["explain"], explanation_schema(), material), accept)

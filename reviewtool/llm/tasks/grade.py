@@ -1,10 +1,10 @@
-"""Grades an answer in a call that sees nothing but the question and its code."""
+"""Has a model grade an answer, given only the question, its rubric and its code."""
 
 from collections.abc import Sequence
 
 from reviewtool.base.errors import BadInput
 from reviewtool.llm.briefing import brief
-from reviewtool.llm.conversation import Conversation
+from reviewtool.llm.conversation import ModelConversation
 from reviewtool.llm.prompt import build_prompt
 from reviewtool.llm.reply_schemas import grade_schema
 from reviewtool.llm.withheld_files import cited_position
@@ -17,14 +17,15 @@ from reviewtool.review.review import Review
 from reviewtool.review.state.questions import QuestionItem
 
 
-def grade_answer(review: Review, item: QuestionItem, conversation: Conversation) -> None:
+def grade_answer(review: Review, item: QuestionItem, conversation: ModelConversation) -> None:
     question, position = item.question, cited_position(review, item)
     is_value = question.type == "predict"
-    code, left_out, note = "\n".join(position.code), "", ""
-    if is_value or not code:  # a value may rest on more than the cited lines
+    code, left_out, note, asked = "\n".join(position.code), "", "", ""
+    if is_value or not code:  # a predicted value may depend on code beyond the cited lines
         briefing = brief(review, conversation.agent.budget, position.file, only=bool(position.file))
         code = "\n\n".join(filter(None, [code, briefing.sections["diff"]]))
         left_out, note = briefing.sections["left-out"], briefing.note
+        asked = briefing.sections.get("what-the-user-asked-the-author", "") if item.explains else ""
     conversation.report("Grading the answer")
     grade = ask_for_grade(
         conversation,
@@ -34,6 +35,7 @@ def grade_answer(review: Review, item: QuestionItem, conversation: Conversation)
         answer=item.attempts[-1].answer.text or "",
         reference=getattr(question, "reference", None),
         left_out=left_out,
+        asked=asked,
         pages=["explain-back"] if item.explains else ["same-value"] if is_value else [],
     )
     conversation.checkpoint()
@@ -42,7 +44,7 @@ def grade_answer(review: Review, item: QuestionItem, conversation: Conversation)
 
 
 def ask_for_grade(
-    conversation: Conversation,
+    conversation: ModelConversation,
     *,
     prompt: str,
     code: str,
@@ -50,6 +52,7 @@ def ask_for_grade(
     answer: str,
     reference: str | None,
     left_out: str = "",
+    asked: str = "",
     pages: Sequence[str] = (),
 ) -> Grade:
     def accept(reply: Json) -> Grade:
@@ -67,6 +70,7 @@ def ask_for_grade(
         "question": prompt,
         "code": code[: conversation.agent.budget],
         "left-out": left_out,
+        "what-the-user-asked-the-author": asked,
         "rubric": "\n".join(f"{number}. {point}" for number, point in enumerate(rubric, 1)),
         "reference-solution": reference or "",
         "answer": answer,

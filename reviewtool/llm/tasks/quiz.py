@@ -1,17 +1,23 @@
-"""Answers a request for a quiz, or for a quiz to go another way."""
+"""Has a model write a quiz, or add or rewrite questions in one."""
 
 import json
 from functools import partial
+
+from msgspec import Struct
 
 from reviewtool.base.secret_files import has_secret_name
 from reviewtool.llm.backends.backend import ModelFailure
 from reviewtool.llm.blind_check import Checked, check_blind
 from reviewtool.llm.briefing import brief, this_round
-from reviewtool.llm.conversation import Conversation
-from reviewtool.llm.drafts import Draft, Vetter
+from reviewtool.llm.conversation import ModelConversation
+from reviewtool.llm.drafts import Draft, DraftChecker
 from reviewtool.llm.prompt import build_prompt, transcript
 from reviewtool.llm.reply_schemas import quiz_schema
-from reviewtool.llm.withheld_files import cited_files, cited_position
+from reviewtool.llm.tasks.thread import reply_text
+from reviewtool.llm.withheld_files import cited_position
+from reviewtool.records.quiz import NO_SURPRISES
+from reviewtool.review.agent import replies
+from reviewtool.review.agent.claims import cited_files
 from reviewtool.review.agent.quiz import submit_quiz
 from reviewtool.review.output.item_json import Json
 from reviewtool.review.review import Review
@@ -20,10 +26,21 @@ from reviewtool.review.state.questions import QuestionItem
 from reviewtool.review.state.state import State
 
 _MOST_QUESTIONS = 12
-_MOST_BY_STEER = {"replace": 1, "harder": 1, "lead": 1, "focus": 3}
+_KEPT_BY_STEER = {"replace": 1, "harder": 1, "lead": 1, "focus": 3}
+_KEPT, _KEPT_IF_LARGE = 3, 5
+_LARGE = 1_000  # a change of more lines than this gets a longer quiz
 
 
-def write_quiz(review: Review, item: RequestItem, conversation: Conversation) -> None:
+class _DraftSpec(Struct, frozen=True):
+    """What the model needs to draft questions, and how many of them to keep."""
+
+    checker: DraftChecker
+    material: dict[str, str]
+    keep: int
+    is_steered: bool  # the request is for specific questions, so the model may not decline
+
+
+def write_quiz(review: Review, item: RequestItem, conversation: ModelConversation) -> None:
     request, state = item.request, review.state()
     rewrites = state.get(request.question, QuestionItem) if request.question else None
     if rewrites:
@@ -33,7 +50,8 @@ def write_quiz(review: Review, item: RequestItem, conversation: Conversation) ->
     for_round = budget // 3 if request.since_verdict else 0
     briefing = brief(review, budget - for_round, focus, only=bool(focus and not request.steer))
     briefing.require_shown(focus)
-    most = _MOST_BY_STEER.get(request.steer or "", _MOST_QUESTIONS)
+    lines = sum(f.added + f.removed for f in review.change().files if f.path in briefing.shown)
+    keep = _KEPT_BY_STEER.get(request.steer or "", _KEPT_IF_LARGE if lines > _LARGE else _KEPT)
     asked = _asked(state)
     material = {
         **briefing.sections,
@@ -45,10 +63,20 @@ def write_quiz(review: Review, item: RequestItem, conversation: Conversation) ->
         "request": item.record.body,
         "thread": transcript(item.thread),
     }
-    # A whole new quiz may fairly ask again what an older one did. Steering asks for something new.
-    vetter = Vetter(review, briefing, most, frozenset(asked if request.steer else ()), rewrites)
-    conversation.report("Writing the question" if most == 1 else "Writing the questions")
-    best = _checked_draft(conversation, vetter, material)
+    # Only a request to extend or rewrite a quiz forbids repeating earlier questions.
+    repeats = frozenset(asked if request.steer else ())
+    checker = DraftChecker(review, briefing, _MOST_QUESTIONS, repeats, rewrites)
+    conversation.report("Writing the question" if keep == 1 else "Writing the questions")
+    best = _checked_draft(conversation, _DraftSpec(checker, material, keep, bool(request.steer)))
+    if not (best.survivors or request.steer):
+        reason = (
+            best.draft.nothing or "Each question that was drafted was guessed without the code."
+        )
+        credit = f"From {conversation.agent.label}, which read the change but ran nothing."
+        words = "\n\n".join(filter(None, [f"{NO_SURPRISES}. {reason}", briefing.note, credit]))
+        conversation.checkpoint()
+        replies.reply(review, item.id, words)
+        return
 
     payload: Json = {"request": item.id, "questions": best.kept}
     note = " ".join(filter(None, [briefing.note, best.draft.note, best.note])) or None
@@ -68,18 +96,17 @@ def write_quiz(review: Review, item: RequestItem, conversation: Conversation) ->
     )
 
 
-def _checked_draft(conversation: Conversation, vetter: Vetter, material: dict[str, str]) -> Checked:
-    """The first draft if enough of it survives the blind check, or else the better of two."""
+def _checked_draft(conversation: ModelConversation, spec: _DraftSpec) -> Checked:
+    """Drafts a quiz, and has it guessed without the code. Redrafts once if all is guessed."""
     if not conversation.agent.blind_check:
-        return Checked(_best_draft(conversation, vetter, [], material))
-    check = partial(check_blind, vetter.review, conversation)
-    first = check(_best_draft(conversation, vetter, ["spares"], material))
-    if first.has_enough or conversation.agent.limits.drafts == 1:
+        return Checked(_best_draft(conversation, spec))
+    check = partial(check_blind, spec.checker.review, conversation)
+    first = check(_best_draft(conversation, spec))
+    if first.survivors or first.draft.nothing or conversation.agent.limits.drafts == 1:
         return first
-    conversation.report("Too many were guessed. Writing them again")
-    again = {**material, "guessed": _listed(first.guessed), "survived": _listed(first.survivors)}
+    conversation.report("All were guessed. Writing them again")
     try:
-        second = check(_best_draft(conversation, vetter, ["spares", "redraft"], again))
+        second = check(_best_draft(conversation, spec, guessed=_listed(first.guessed)))
     except ModelFailure:
         return first
     return max(second, first, key=lambda each: each.worth)
@@ -89,19 +116,24 @@ def _listed(questions: list[Json]) -> str:
     return "\n".join(json.dumps(each, ensure_ascii=False) for each in questions)
 
 
-def _best_draft(
-    conversation: Conversation, vetter: Vetter, pages: list[str], material: dict[str, str]
-) -> Draft:
-    """A faultless draft, or else the one with the most sound questions."""
+def _best_draft(conversation: ModelConversation, spec: _DraftSpec, guessed: str = "") -> Draft:
+    """Returns the first faultless draft, or else the one with the most valid questions."""
     drafts: list[Draft] = []
 
     def accept(reply: Json) -> Draft:
-        drafts.append(draft := vetter.vet(reply.get("questions")))
+        if reply.get("nothing_to_ask") and not (reply.get("questions") or spec.is_steered):
+            return Draft(nothing=reply_text({"reply": reply["nothing_to_ask"]})[:2_000])
+        drafts.append(draft := spec.checker.check(reply.get("questions")))
+        wanted = None if spec.is_steered else reply.get("wanted")
+        draft.keep = wanted if isinstance(wanted, int) and wanted > 0 else spec.keep
         if draft.problems:
             raise draft.refusal()
         return draft
 
-    prompt = build_prompt(["quiz", *pages, "questions"], quiz_schema(vetter.most), material)
+    pages = ["quiz", *(["redraft"] if guessed else []), "questions"]
+    prompt = build_prompt(
+        pages, quiz_schema(_MOST_QUESTIONS), {**spec.material, "guessed": guessed}
+    )
     try:
         return conversation.ask(prompt, accept)
     except ModelFailure:

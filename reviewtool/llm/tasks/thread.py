@@ -6,8 +6,8 @@ import re
 from reviewtool.base.errors import BadInput
 from reviewtool.llm.backends.backend import ModelFailure
 from reviewtool.llm.briefing import brief
-from reviewtool.llm.conversation import Conversation
-from reviewtool.llm.drafts import Draft, Vetter
+from reviewtool.llm.conversation import ModelConversation
+from reviewtool.llm.drafts import Draft, DraftChecker
 from reviewtool.llm.prompt import build_prompt, transcript
 from reviewtool.llm.reply_schemas import thread_schema
 from reviewtool.llm.withheld_files import cited_position
@@ -25,7 +25,7 @@ from reviewtool.review.state.questions import QuestionItem
 _PUBLIC_FIELDS = {"type", "probe", "prompt", "language"}
 
 
-def answer_thread(review: Review, item: QuestionItem, conversation: Conversation) -> None:
+def answer_thread(review: Review, item: QuestionItem, conversation: ModelConversation) -> None:
     position = cited_position(review, item)
     briefing = brief(review, conversation.agent.budget, position.file)
     place: Json = {"file": position.file, "side": position.side}
@@ -37,13 +37,13 @@ def answer_thread(review: Review, item: QuestionItem, conversation: Conversation
         "thread": transcript(item.thread),
     }
     pages = ["thread", *(["unanswered"] if _is_sealed(item) else []), "questions"]
-    vetter = Vetter(review, briefing, most=1, rewrites=item)
+    checker = DraftChecker(review, briefing, most=1, rewrites=item)
     drafts: list[tuple[str, Draft]] = []
 
     def accept(reply: Json) -> None:
         body = reply_text(reply)
         revision = None if item.removed or item.explains else reply.get("questions")
-        drafts.append((body, draft := vetter.vet(revision) if revision else Draft()))
+        drafts.append((body, draft := checker.check(revision) if revision else Draft()))
         if draft.problems:
             raise draft.refusal()
 
@@ -69,7 +69,7 @@ def _store(review: Review, item: QuestionItem, body: str, draft: Draft, model: s
         payload = {"id": item.quiz_id, "questions": [{**draft.sound[0], "id": item.question.id}]}
         note = review.state().quizzes[item.quiz_id].record.note
         submit_quiz(review, payload, merge=True, model=model, note=note)
-    # A revision opens the question again, so the reply is held to how it stands now too.
+    # A revised question is unanswered again, so hide the answers of both versions.
     for version in (item, review.state().get(item.id, QuestionItem)):
         body = without_reference(body, getattr(version.question, "reference", None))
         if _is_sealed(version):
@@ -84,7 +84,7 @@ def _is_sealed(item: QuestionItem) -> bool:
 
 
 def _as_known_to_reviewer(item: QuestionItem) -> Json:
-    """A model cannot give away what it was never told."""
+    """Describes the question with only what the reviewer can see, so no answer can leak."""
     question, attempt, choices = item.question, item.attempt, choices_of(item.question)
     known = question.model_dump(include=_PUBLIC_FIELDS)
     if choices:
@@ -94,7 +94,7 @@ def _as_known_to_reviewer(item: QuestionItem) -> Json:
     answer = attempt.answer
     known |= question.model_dump(include={"why", "rubric", "answer", "target"}, exclude_none=True)
     known |= {"reviewer_answered": answer.text, "result": attempt.result}
-    if choices:  # by their texts, since the options above are shuffled
+    if choices:  # give the options' texts, since their indexes are shuffled
         del known["answer"]
         known["reviewer_answered"] = [choices.options[index] for index in sorted(answer.picked)]
         known["right_options"] = [choices.options[index] for index in sorted(choices.right)]
@@ -104,9 +104,9 @@ def _as_known_to_reviewer(item: QuestionItem) -> Json:
 
 
 def _without_answers(body: str, question: Question) -> str:
-    """Blanks every option alike, since blanking only the right one would point to it.
+    """Blanks out every option in a reply, since blanking only the right one would reveal it.
 
-    For the same reason a typed value stays: whoever quoted a guess would learn if it is right.
+    A `predict` answer is not blanked, for the same reason: that would confirm a guess.
     """
     options = getattr(question, "options", ())
     for secret in [*options, *getattr(question, "rubric", ()), question.why]:

@@ -1,4 +1,4 @@
-"""Answers "Walk me through it"."""
+"""Has a model write a tour, when the reviewer asks "Walk me through it"."""
 
 from collections.abc import Iterator
 from itertools import count
@@ -7,7 +7,7 @@ from reviewtool.anchors.paths import path_spellings
 from reviewtool.base.errors import BadInput
 from reviewtool.llm.backends.backend import ModelFailure
 from reviewtool.llm.briefing import Briefing, brief
-from reviewtool.llm.conversation import Conversation
+from reviewtool.llm.conversation import ModelConversation
 from reviewtool.llm.drafts import filled
 from reviewtool.llm.prompt import build_prompt, transcript
 from reviewtool.llm.reply_schemas import tour_schema
@@ -19,7 +19,7 @@ from reviewtool.review.review import Review
 from reviewtool.review.state.items import RequestItem
 
 
-def write_tour(review: Review, item: RequestItem, conversation: Conversation) -> None:
+def write_tour(review: Review, item: RequestItem, conversation: ModelConversation) -> None:
     agent = conversation.agent
     briefing = brief(review, agent.budget, item.record.file)
     briefing.require_shown(None)
@@ -65,7 +65,7 @@ def _faulty_notes(
     review: Review, briefing: Briefing, tour: Tour, report: Json
 ) -> Iterator[tuple[int, str]]:
     for index, (note, found) in enumerate(zip(tour.notes, report["notes"], strict=True)):
-        # First, since the reason for a false citation may tell of the file's lines.
+        # Check this first, since a grounding error could quote a file that the model may not see.
         if note.file and briefing.hides(path_spellings(note.file, [str(review.root)])):
             yield index, "cite only files that are in the diff that you were shown"
         elif found["grounding"] == "ungrounded":

@@ -1,4 +1,4 @@
-"""Rules against a key that the reviewer can read somewhere other than in the code."""
+"""Lint rules for a right answer that is given away by another question or by the tour."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -13,34 +13,37 @@ from reviewtool.records.question import (
     targets_of,
 )
 
-# Shorter keys, such as 3, None or "It fails", stand in many a text by chance.
+# Shorter answers, such as 3, None or "It fails", appear in other texts by chance.
 PHRASE_WORDS = 4
 NAME_CHARS = 12
 _WORD = re.compile(r"\w+(?:\.\d+)?")
-_TELLING_NUMBER = re.compile(r"(?!10+$)\d{2,}|\d+\.\d+")
+_DISTINCTIVE_NUMBER = re.compile(r"(?!10+$)\d{2,}|\d+\.\d+")
 
 
 def words_of(text: str) -> str:
-    """Without case, marks or markup, and padded so that a match is of whole words."""
+    """Normalises text to lower-case words with spaces around them, for whole-word matching."""
     return f" {' '.join(_WORD.findall(text.casefold()))} "
 
 
 def shown_words(question: BaseQuestion) -> str:
-    """What the reviewer reads of it before answering."""
+    """The normalised words of the prompt and options, which are visible before answering."""
     choices = choices_of(question)
     texts = [question.prompt, *(choices.options if choices else ())]
     return "|".join(words_of(text[:READ_CHARS]) for text in texts)
 
 
 def leak(question: BaseQuestion, places: Mapping[str, str]) -> str | None:
-    """`places` holds the words of each text, by its name."""
+    """A warning if the right answer appears in one of `places`, which maps names to their words."""
     own, wrong = words_of(question.prompt[:READ_CHARS]), list(map(words_of, _wrong(question)))
     for key in _keys(question):
         words = words_of(key)
-        if not _is_telling(words.split(), is_value=key in spellings_of(question)) or words in own:
+        if (
+            not _is_distinctive(words.split(), is_value=key in spellings_of(question))
+            or words in own
+        ):
             continue
         for name, text in places.items():
-            # A text that holds a wrong option too singles nothing out.
+            # A text that also has a wrong option does not give the right one away.
             if words in text and not any(each in text for each in wrong):
                 return (
                     f'The key "{key[:60]}" stands word for word in {name}, so it can be given '
@@ -67,8 +70,8 @@ def _options(question: BaseQuestion, *, right: bool) -> list[str]:
     return [text[:READ_CHARS] for index, text in numbered if (index in choices.right) == right]
 
 
-def _is_telling(words: list[str], *, is_value: bool) -> bool:
+def _is_distinctive(words: list[str], *, is_value: bool) -> bool:
     if len(words) >= PHRASE_WORDS:
         return True
-    has_number = any(map(_TELLING_NUMBER.fullmatch, words))
+    has_number = any(map(_DISTINCTIVE_NUMBER.fullmatch, words))
     return is_value and (has_number or len("".join(words)) >= NAME_CHARS)

@@ -1,4 +1,4 @@
-"""Rules against a key that stands out by its words."""
+"""Lint rules for a right answer that stands out by its wording."""
 
 import re
 
@@ -12,7 +12,7 @@ from reviewtool.records.lint.question_text import (
 )
 from reviewtool.records.question import ChoiceQuestion, DiagramQuestion, OptionsQuestion
 
-# A right answer often names its subject in two plain words: "The card is charged again".
+# Warn if the right option echoes this many more prompt words than any other. Long ones count 2.
 ECHO_WEIGHT = 3
 RARE_WORD_LETTERS = 10
 
@@ -48,7 +48,7 @@ _ABSOLUTE = re.compile(
     r"(?:cases?|circumstances|conditions|situations?))\b",
     re.I,
 )
-# Too common in talk of code to warn of, but a key that has one sounds as sure as the rest.
+# These words never cause a warning. But a right answer with one sounds absolute too.
 _SWEEPING = re.compile(r"\b(?:all|every\w*|none|nothing)\b", re.I)
 
 
@@ -70,7 +70,7 @@ def _drawing(source: str) -> tuple[str, ...]:
 
 
 def _claim(option: str) -> tuple[str, ...]:
-    """What is left without filler. Code, symbols, numbers and word order all count."""
+    """Normalises an option by dropping filler words, so that duplicates compare equal."""
     text = re.sub(r"(?<=[\w`)*])\.$", "", option.strip())
     if len(text) > READ_CHARS or " " not in text:
         return (text.strip("`"),)
@@ -88,10 +88,10 @@ def _claim(option: str) -> tuple[str, ...]:
 
 
 def echoed_words(question: ChoiceQuestion) -> str | None:
-    asked = _telling_words(CODE_BLOCK.sub(" ", question.prompt))
+    asked = _uncommon_words(CODE_BLOCK.sub(" ", question.prompt))
     key, wrong = key_and_wrong(question)
-    in_key = asked.keys() & _telling_words(key)
-    in_wrong = [asked.keys() & _telling_words(option) for option in wrong]
+    in_key = asked.keys() & _uncommon_words(key)
+    in_wrong = [asked.keys() & _uncommon_words(option) for option in wrong]
     only_in_key = [word for stem, word in asked.items() if stem in in_key.difference(*in_wrong)]
     rival = max(sum(_weight(asked[stem]) for stem in stems - in_key) for stems in in_wrong)
     if sum(map(_weight, only_in_key)) - rival < ECHO_WEIGHT:
@@ -102,8 +102,8 @@ def echoed_words(question: ChoiceQuestion) -> str | None:
     )
 
 
-def _telling_words(text: str) -> dict[str, str]:
-    """By stem."""
+def _uncommon_words(text: str) -> dict[str, str]:
+    """Maps the stem of each uncommon word in the text to that word."""
     words = re.findall(r"\b[^\W\d]\w{2,}", text[:READ_CHARS])
     return {_stem(word.lower()): word for word in words if word.lower() not in _COMMON}
 

@@ -4,7 +4,7 @@ import re
 
 from reviewtool.records.question import PickQuestion
 
-# The rules that compare words stop here, which bounds their cost.
+# The lint rules read only this much of each text, which bounds their cost.
 READ_CHARS = 2_000
 
 CODE_BLOCK = re.compile(r"```.*?(?:```|\Z)", re.S)

@@ -1,4 +1,4 @@
-"""Rules against text that leans on the other options, or on their order."""
+"""Lint rules for text that refers to other options or their order, which is shuffled."""
 
 import re
 
@@ -14,7 +14,7 @@ _ALL_OR_NONE = re.compile(
     r"(?: (?:is|are) (?:right|correct|true))?\W*$",
     re.I,
 )
-# "None of them" is a plain answer to "Which callers break?".
+# "None of them" is allowed, since it is a normal answer to "Which callers break?".
 _PLAIN_COUNT = re.compile(r"\W*\w+ of them\W*", re.I)
 
 _NOUN = r"(?i:option|choice|answer|distractor|diagram)"
@@ -22,7 +22,7 @@ _LETTER = r"(?:[A-H]|\([A-Ha-h]\))(?![\w+#/-])"
 _ORDINAL = r"(?i:first|second|third|fourth|fifth|sixth|seventh|eighth|last|1st|2nd|3rd|[4-8]th)"
 _NEIGHBOUR = r"(?i:previous|preceding|next|top|bottom|middle)"
 _VERDICT = r"(?:is|are|would be) (?:the )?(?:right|wrong|correct|incorrect|tempting)\b"
-# What follows "the last option" when it is an option of a command.
+# Skips phrases like "the last option wins", which are about a command's options.
 _OF_A_PROGRAM = r"(?! (?:wins|passed|given|parsed|set|that|on|in|of|to|overrides|takes)\b)"
 _BY_POSITION = re.compile(
     r"\b(?:"
@@ -65,7 +65,7 @@ def option_position(question: OptionsQuestion) -> str | None:
         if _labelled(question.options):
             return "The options carry letters or numbers, but are shuffled. Remove the labels."
         texts |= {f"Option {n}": text[:READ_CHARS] for n, text in enumerate(question.options)}
-    # A prompt may name things A and B, and the options then mean those.
+    # If the prompt itself names things A and B, those letters do not refer to options.
     named = re.search(r"\b[B-H]\b", question.prompt)
     for place, text in texts.items():
         plain = " ".join(without_code(text).replace("*", "").split())

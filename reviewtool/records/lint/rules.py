@@ -1,10 +1,11 @@
-"""The table of rules, and the waiving of them."""
+"""Runs the lint rules on a quiz, skipping those that a question's `allow` waives."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from difflib import get_close_matches
 from types import UnionType
 from typing import Any
+
+from msgspec import Struct
 
 from reviewtool.records.lint import leaks, phrases, references, sizes
 from reviewtool.records.question import (
@@ -16,9 +17,8 @@ from reviewtool.records.question import (
 )
 
 
-@dataclass(frozen=True)
-class LintWarning:
-    question: str | None  # None for the quiz as a whole
+class LintWarning(Struct, frozen=True):
+    question: str | None  # the question's id; None for a warning about the whole quiz
     rule: str
     message: str
 
@@ -34,7 +34,7 @@ def _unknown_rule(question: BaseQuestion) -> str | None:
     )
 
 
-# By name: the questions that a rule reads, and its check, which returns a message or None.
+# Each rule's name, the question types that it applies to, and its check.
 _QUESTION_RULES: dict[str, tuple[type | UnionType, Callable[[Any], str | None]]] = {
     "longest-option": (ChoiceQuestion, sizes.longest_option),
     "all-or-none": (ChoiceQuestion | MultiQuestion, references.all_or_none),
@@ -54,7 +54,7 @@ RULE_NAMES: tuple[str, ...] = (*_QUESTION_RULES, "key-in-question", "key-in-tour
 def lint(
     questions: Sequence[BaseQuestion], beside: Sequence[BaseQuestion] = (), tour: str = ""
 ) -> list[LintWarning]:
-    """The questions' warnings, then those of the quiz as a whole. `beside` are stored already."""
+    """All warnings for new questions. `beside` are the questions that are already stored."""
     warnings = [warning for question in questions for warning in _warnings_of(question)]
     warnings += _leaks_between(questions, beside)
     warnings += keys_in_tour(questions, tour)

@@ -1,4 +1,4 @@
-"""Rules against a key that stands out by its size."""
+"""Lint rules for a right answer that stands out by its length or size."""
 
 from collections.abc import Sequence
 
@@ -9,7 +9,7 @@ from reviewtool.records.question import BaseQuestion, ChoiceQuestion, DiagramQue
 LONG_KEY_WORDS = 4
 LONG_KEY_RATIO = 1.25
 
-# For each of the two tactics, so at most one fair quiz in twenty is warned of.
+# The significance level for "always pick the longest" and for "the shortest": 5% in total.
 LUCK = 0.025
 MARGIN_OVER_CHANCE = 0.2
 
@@ -51,7 +51,7 @@ def length_pattern(questions: Sequence[BaseQuestion]) -> str | None:
 
 
 def _chance_of_at_least(wins: int, chances: list[float]) -> float:
-    exactly = [1.0]  # by number of wins
+    exactly = [1.0]  # the probability of exactly n wins, at index n
     for chance in chances:
         exactly = [
             same * (1 - chance) + fewer * chance

@@ -1,1 +1,1 @@
-"""What the agent does: watches, submits and answers."""
+"""The agent's operations: watching the queue, submitting items and answering the reviewer."""

@@ -1,4 +1,4 @@
-"""The blind check: a paper for a guesser who has not seen the code, and the marking of guesses."""
+"""The blind check, which finds quiz questions that can be guessed without seeing the code."""
 
 import json
 import re
@@ -29,7 +29,7 @@ _LABELLED = re.compile(r"\(?([A-H])[.):] ")
 
 
 def paper(review: Review, questions: Sequence[Question]) -> str:
-    """What a skimmer sees, and the questions. It holds no code, quote, key or explanation."""
+    """The text for the guesser: the title, commit messages, tour and questions, but no code."""
     commits = "\n\n".join(commit.message for commit in review.commits())[:_COMMIT_CHARS]
     skimmed = {"Title": review.change(only=()).title, "Commit messages": commits}
     if tour := review.state().tour:
@@ -41,12 +41,12 @@ def paper(review: Review, questions: Sequence[Question]) -> str:
 
 
 def can_be_guessed(question: Question) -> bool:
-    """A written answer needs a grader, and a line cannot be found without the diff."""
+    """False for written answers, which need a grader, and for `locate`, which needs the diff."""
     return question.type == "predict" or choices_of(question) is not None
 
 
 def mark_guesses(questions: Sequence[Question], guesses: Any) -> dict[int, bool]:
-    """Whether each guess is right, by the question's number on the paper."""
+    """Returns whether each guess is right, by question number (counted from 1)."""
     if not isinstance(guesses, Mapping):
         raise _refusal(['give one object from numbers to guesses, such as {"1": "B"}'])
     numbers = {str(number): number for number in range(1, len(questions) + 1)}
@@ -75,7 +75,7 @@ def _lines(number: int, question: Question) -> Iterator[str]:
 
 
 def _order(question: Question) -> list[int]:
-    """It rests on the question's words alone, so that `quiz` finds what `blind` printed."""
+    """Shuffles the options by the question's text, so `blind` and `quiz` get the same order."""
     return option_order(question, "paper", 1, 1)
 
 

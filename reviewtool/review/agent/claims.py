@@ -1,4 +1,4 @@
-"""Every place that a submitted item cites, and what grounding found of each."""
+"""Checks that each place which a submitted item cites really is in the code."""
 
 from collections.abc import Iterable, Iterator, Mapping
 
@@ -41,7 +41,10 @@ def cited_files(item: Anchor) -> list[str]:
 
 
 def grounding_report(name: str, stamps: Mapping[str, tuple[Stamp, tuple[Stamp, ...]]]) -> Json:
-    """From each id's own stamp and those of its `see`, which are also listed all together."""
+    """Reports whether each item's citations were found in the code.
+
+    `stamps` has, by item id, the result for its own anchor and for each of its `see` citations.
+    """
     entries = [
         describe_grounding(id, own) | ({"see": list(map(describe_stamp, see))} if see else {})
         for id, (own, see) in stamps.items()

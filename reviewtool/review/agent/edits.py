@@ -1,4 +1,4 @@
-"""`applied` and `reverted`, which check the file before they believe the agent."""
+"""The `applied` and `reverted` commands. They check that the file holds the claimed edit."""
 
 from collections.abc import Sequence
 from typing import Literal
@@ -33,7 +33,7 @@ def mark_edits(review: Review, ids: Sequence[str], claim: Claim) -> Json:
 
 
 def _check(item: SuggestionItem, claim: Claim, locator: Locator) -> tuple[AgentMark, Text]:
-    """The file decides, not the verdict: the reviewer may have changed their mind meanwhile."""
+    """Checks the file's text only, since the reviewer may have changed their verdict meanwhile."""
     found = locator.edit_in_file(item)
     path = locator.locate(item).file or item.record.file
     if found is None:

@@ -1,10 +1,10 @@
-"""Ids are unique across kinds, and an id is never given twice."""
+"""Keeps item ids unique, even between different kinds of item."""
 
 from reviewtool.review.state.state import State
 
 
 def id_problem(state: State, id: str | None, kind: str) -> str | None:
-    """Why the agent cannot give an item of this kind that id."""
+    """Returns why the agent cannot use this id for an item of this kind, or None if it can."""
     item = state.items.get(id or "")
     if item and item.author == "reviewer":
         return f"id: {id} is the reviewer's {item.kind}; leave the id out"

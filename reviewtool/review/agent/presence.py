@@ -1,4 +1,4 @@
-"""Whether the agent has an item in hand, which is when the page calls it working."""
+"""Records whether the agent is working on a queue item, so that the page can show it."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,13 +9,13 @@ from reviewtool.review.state.state import State
 from reviewtool.store.presence import agent_presence, note_agent
 
 HOLDING_SECONDS = 600.0
-# How long an agent may take to run `watch` again.
+# The agent stops counting as listening after this long without running `reviewtool watch`.
 GRACE_SECONDS = 20.0
 
 
 @contextmanager
 def at_work(review: Review) -> Iterator[None]:
-    """Around a command. One that has nothing to do with the queue says nothing of the agent."""
+    """Wraps an agent command, and afterwards updates the agent's working or listening status."""
     held = _holds_an_item(review.state())
     yield
     state = review.state()

@@ -1,4 +1,4 @@
-"""Takes in a quiz: validates, grounds, lints and stores it."""
+"""Submits a quiz: validates it, checks its citations, lints it and stores it."""
 
 from collections.abc import Collection
 from typing import Any
@@ -13,7 +13,7 @@ from reviewtool.records.lint import lint
 from reviewtool.records.marks import AgentMark
 from reviewtool.records.payload import refusal
 from reviewtool.records.question import Question, with_ids
-from reviewtool.records.quiz import Quiz, QuizRecord
+from reviewtool.records.quiz import NO_SURPRISES, Quiz, QuizRecord
 from reviewtool.review.agent.blind import mark_guesses, paper
 from reviewtool.review.agent.claims import Claims, cited_files, every_grounding, grounding_report
 from reviewtool.review.agent.ids import id_problem
@@ -24,6 +24,8 @@ from reviewtool.review.agent.strict import refuse_if_unsound
 from reviewtool.review.layout.locator import Locator
 from reviewtool.review.output.item_json import Json, describe_stamp
 from reviewtool.review.review import Review
+from reviewtool.review.runs.evidence import Evidence
+from reviewtool.review.runs.probes import probe_problem
 from reviewtool.review.state.state import State
 
 
@@ -35,28 +37,37 @@ def submit_quiz(
     check: bool = False,
     merge: bool = False,
     guesses: Any = None,
+    keep: int | None = None,
+    guesser: str | None = None,
     model: str | None = None,
     note: str | None = None,
     leads: bool = False,
 ) -> Json:
-    """`guesses` are a guesser's, by each question's number on the paper.
+    """Stores the quiz, unless `check` is set, and returns the report for the agent.
 
-    `leads` adds the untouched leads to the report, which costs far more than the rest.
+    `guesses` are the blind check's answers, by question number. `keep` stores only that many of the
+    questions that were not guessed. `leads` also lists the leads that no question covers, which is
+    slow.
     """
     quiz = read_draft(payload, review.state(), merge)
     guessed = {} if guesses is None else mark_guesses(quiz.questions, guesses)
     change = _cited_part(review, quiz)
+    _refuse_false_runs(review, quiz, change)
     quiz = quiz.model_copy(update={"file": quiz.file and resolve_path(quiz.file, change)})
     claims = [Claims.of(question, change) for question in quiz.questions]
-    intake = _Intake(quiz, claims, guessed, merge, Locator(review.store, change))
+    left_out = _left_out(quiz, guessed, keep)
+    submission = _QuizSubmission(
+        quiz, claims, guessed, left_out, merge, Locator(review.store, change)
+    )
 
     def prepare(state: State) -> tuple[QuizRecord, list[AgentMark], Json]:
-        record, marks, report = intake.prepare(state)
-        dropped = {"dropped": intake.dropped(state)} if guesses is not None else {}
+        record, marks, report = submission.prepare(state)
+        dropped = {"dropped": submission.dropped(state)} if guesses is not None or keep else {}
         report = {"review": review.id, **report, **dropped}
         if strict:
             refuse_if_unsound("quiz", report, report["questions"])
-        return record.model_copy(update={"model": model, "note": note}), marks, report
+        credits = {"model": model, "note": note} | ({"guesser": guesser} if guesser else {})
+        return record.model_copy(update=credits), marks, report
 
     state = review.state()
     record, marks, report = prepare(state)
@@ -76,7 +87,7 @@ def submit_quiz(
 
 
 def blind_paper(review: Review, payload: Any) -> Json:
-    """Reads the draft as `quiz` would, with or without --merge, and stores nothing."""
+    """Returns the quiz as text for a model to guess without the code. It may be a partial quiz."""
     state = review.state()
     try:
         quiz = read_draft(payload, state, merge=False)
@@ -88,8 +99,29 @@ def blind_paper(review: Review, payload: Any) -> Json:
     return {"paper": paper(review, quiz.questions)}
 
 
+def _left_out(quiz: Quiz, guessed: dict[int, bool], keep: int | None) -> dict[int, str]:
+    reasons: dict[int, str] = {}
+    for number, question in enumerate(quiz.questions, 1):
+        # A guessed `decision` question stays, since it discloses a choice, unless `keep` is set.
+        if guessed.get(number) and (keep or question.probe != "decision"):
+            reasons[number] = "It was guessed without the code."
+        elif keep and number - len(reasons) > keep:
+            reasons[number] = f"Only the first {keep} were to be kept."
+    return reasons
+
+
+def _refuse_false_runs(review: Review, quiz: Quiz, change: Change) -> None:
+    if any(each.run for each in quiz.questions):
+        evidence = Evidence(review, change)
+        found = enumerate((probe_problem(each, evidence) for each in quiz.questions), 1)
+        if problems := [f"question {n}: run: {problem}" for n, problem in found if problem]:
+            raise refusal("quiz", problems)
+
+
 def _cited_part(review: Review, quiz: Quiz) -> Change:
-    """Only the cited files are read, which keeps `quiz` quick on a huge change."""
+    """Diffs only the files that the quiz cites, which keeps `quiz` quick on a huge change."""
+    if any(each.run for each in quiz.questions):  # checking a run needs the whole change
+        return review.change()
     cited = {path for each in quiz.questions for path in cited_files(each)}
     cited |= {quiz.file} if quiz.file else set()
     roots = (
@@ -102,12 +134,13 @@ def _is_absolute(path: str) -> bool:
     return path.startswith(("/", "\\")) or path[1:2] == ":"
 
 
-class _Intake(Struct, frozen=True):
-    """All that can be worked out before the store is locked."""
+class _QuizSubmission(Struct, frozen=True):
+    """A submitted quiz, with the slow checks done before the store's lock is taken."""
 
     quiz: Quiz
     claims: list[Claims]
-    guessed: dict[int, bool]  # by number on the paper
+    guessed: dict[int, bool]  # question number -> whether a model guessed it without the code
+    left_out: dict[int, str]  # question number -> why it was dropped
     merge: bool
     locator: Locator
 
@@ -115,11 +148,11 @@ class _Intake(Struct, frozen=True):
         id, numbered = self._ids(state)
         if problem := id_problem(state, id, "quiz"):
             raise refusal("quiz", [problem])
-        staying = {n: question for n, question in numbered.items() if not self._is_dropped(n)}
+        staying = {n: question for n, question in numbered.items() if n not in self.left_out}
         if not staying:
             raise BadInput(
-                "Every question was guessed without the code, and nothing was stored. Ask where "
-                "the code could as sensibly have gone the other way."
+                "Every question was guessed without the code, and nothing was stored. Draft "
+                f'others, or `reply` to the request with "{NO_SURPRISES}" and what you tried.'
             )
         given = {str(question.id): question for question in staying.values()}
         claimed = {str(each.id): (each, self.claims[n - 1]) for n, each in staying.items()}
@@ -127,7 +160,7 @@ class _Intake(Struct, frozen=True):
         record = quiz_record(id, self.quiz.file, claimed, stored, self.merge, change)
         beside = [question for question in record.questions if question.id not in given]
         warnings = lint(list(given.values()), beside, state.tour.text if state.tour else "")
-        # A `locate` question is about the lines that it asks for.
+        # A `locate` question has no lines of its own, so its first target is used.
         about = {key: record.targets.get(key, [record.stamps[key]])[0] for key in given}
         requests = requests_for_quiz(state, self.quiz, given, about, self.locator)
         request = requests[0] if requests else None
@@ -161,20 +194,9 @@ class _Intake(Struct, frozen=True):
     def dropped(self, state: State) -> list[Json]:
         id, numbered = self._ids(state)
         return [
-            {
-                "question": f"{id}:{each.id}",
-                "number": n,
-                "reason": "It was guessed without the code.",
-            }
-            for n, each in numbered.items()
-            if self._is_dropped(n)
+            {"question": f"{id}:{numbered[n].id}", "number": n, "reason": reason}
+            for n, reason in self.left_out.items()
         ]
-
-    def _is_dropped(self, number: int) -> bool:
-        """A `decision` question is there to disclose a choice, however easy it is."""
-        return (
-            self.guessed.get(number, False) and self.quiz.questions[number - 1].probe != "decision"
-        )
 
     def _ids(self, state: State) -> tuple[str, dict[int, Question]]:
         id = self.quiz.id or next(fresh_ids("z", state.named_ids))
@@ -191,5 +213,7 @@ def _groundings(record: QuizRecord, keys: Collection[str]) -> Json:
         targets = record.targets.get(key, ())
         if false := [f"target: {each.reason}" for each in targets if each.grounding != "ok"]:
             entry |= {"grounding": "ungrounded", "reason": " ".join(false)}
+        elif targets and entry["grounding"] == "absent":
+            entry["grounding"] = "ok"
         entry |= {"target": list(map(describe_stamp, targets))} if targets else {}
     return report

@@ -1,4 +1,4 @@
-"""Reads a quiz as an agent sends it, with what its ids and its request imply."""
+"""Parses and validates a quiz that an agent has sent."""
 
 from collections import Counter
 from typing import Any
@@ -30,7 +30,7 @@ def read_draft(payload: Any, state: State, merge: bool) -> Quiz:
 
 
 def _with_implied_fields(payload: Json, state: State, merge: bool) -> Json:
-    """Reads a question's id as `watch` prints it, z1:q3, and lets a merge imply its quiz."""
+    """Shortens question ids such as z1:q3 to q3. For a merge, fills in the quiz's id and file."""
     questions = payload.get("questions")
     if not isinstance(questions, list):
         return payload

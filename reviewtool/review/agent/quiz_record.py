@@ -1,4 +1,4 @@
-"""Makes the record of a quiz from a draft, and from what is stored under its id."""
+"""Builds the record to store for a quiz, from the draft and any earlier version of it."""
 
 from typing import get_args
 
@@ -33,8 +33,11 @@ def quiz_record(
     revisions = {key: item.revision for key, item in kept.items()}
     for key, (question, claims) in given.items():
         stamps[key] = _stamp(question, claims.own.stamp, before.get(key))
-        targets[key] = _targets(question, claims, before.get(key))
-        see[key] = claims.see_stamps
+        targets[key], see[key] = tuple(each.stamp for each in claims.targets), claims.see_stamps
+        if (old := before.get(key)) and targets_of(old.question) == targets_of(question):
+            targets[key] = _repeated(targets[key], old.targets)
+        if old and old.question.see == question.see:
+            see[key] = _repeated(see[key], old.see)
         revisions[key] = _revision(question, before.get(key))
     record = QuizRecord(
         id=id,
@@ -52,13 +55,9 @@ def quiz_record(
     return record.model_copy(update={name: each for name, each in extras.items() if each})
 
 
-def _targets(question: Question, claims: Claims, before: QuestionItem | None) -> tuple[Stamp, ...]:
-    """As for its own anchor, a claim that is merely repeated keeps its stamp."""
-    fresh = tuple(each.stamp for each in claims.targets)
-    is_repeated = before and before.targets and targets_of(before.question) == targets_of(question)
-    if before and is_repeated and any(stamp.grounding != "ok" for stamp in fresh):
-        return before.targets
-    return fresh
+def _repeated(fresh: tuple[Stamp, ...], before: tuple[Stamp, ...]) -> tuple[Stamp, ...]:
+    """Keeps the places found earlier if resent citations no longer match the edited code."""
+    return before if before and any(stamp.grounding != "ok" for stamp in fresh) else fresh
 
 
 def _public(questions: dict[str, Question], change: Change) -> dict[str, tuple[str, ...]]:
@@ -77,7 +76,7 @@ def _revision(question: Question, before: QuestionItem | None) -> int:
 
 
 def _stamp(question: Question, fresh: Stamp, before: QuestionItem | None) -> Stamp:
-    """A claim that is merely repeated keeps its stamp, however the file has changed since."""
+    """Keeps the place found earlier for a resent question, as the file may have been edited."""
     if before is None or before.stamp is None or before.stamp.grounding != "ok":
         return fresh
     if before.question.anchor_fields() != question.anchor_fields():

@@ -1,4 +1,4 @@
-"""How the agent answers what is in the queue."""
+"""The agent's answers to the queue: `reply`, `done`, `ready`, `withdraw` and `grade`."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -25,34 +25,39 @@ _FIXED = (
 )
 
 
-def reply(review: Review, id: str, body: str) -> Json:
+def reply(review: Review, id: str, body: str, pictures: Sequence[bytes] = ()) -> Json:
     review.state().get(id, Item)
     message = validate(Reply, {"item": id, "body": body}, "reply")
     with review.writing() as writer:
         closes = writer.state.get(id, Item).handled_through
+        writer.keep(*pictures)
         writer.add(review.store.agent_replies, message.model_copy(update={"closes": closes}))
     return {"id": id, **handled(review, [id])}
 
 
-def done(review: Review, ids: Sequence[str], body: str | None = None) -> Json:
+def done(
+    review: Review, ids: Sequence[str], body: str | None = None, pictures: Sequence[bytes] = ()
+) -> Json:
     known = dict.fromkeys(review.state().get(id, Remark).id for id in ids)
-    # The note is part of the mark, so that a kill cannot store one without the other.
+    # The note is stored inside the `done` mark, so a crash cannot store only one of them.
     note = validate(AgentMark, {"mark": "done", "item": "", "body": body}, "message").body
     change = review.change()
     checkpoint = review.checkpoint(latest_code(review, change))
     with review.writing() as writer:
         marks = [_done(writer.state.get(id, Remark), checkpoint, note) for id in known]
+        writer.keep(*pictures)
         writer.add(review.store.agent_marks, *marks)
     return {"done": list(ids), **after_edits(review, ids, change)}
 
 
-def ready(review: Review, body: str | None = None) -> Json:
+def ready(review: Review, body: str | None = None, pictures: Sequence[bytes] = ()) -> Json:
     mark = validate(AgentMark, {"mark": "ready", "item": "", "body": body}, "message")
     _check_turn(review.state())
     if successor := review.change().successor:
         mark = mark.model_copy(update={"moved_to": successor})
     with review.writing() as writer:
         _check_turn(writer.state)
+        writer.keep(*pictures)
         writer.add(review.store.agent_marks, mark)
     state, change = review.state(), review.change()
     edits = since_round(review, writer.state.rounds[-1], change)
@@ -86,7 +91,7 @@ def grade(review: Review, id: str, payload: Any, *, model: str | None = None) ->
 
 
 def handled(review: Review, ids: Sequence[str]) -> Json:
-    """`still_queued` tells the agent of a message that came in while it worked."""
+    """Builds the reply to an agent, naming the items that the reviewer has since written under."""
     items = review.state().items
     return {
         "review": review.id,
@@ -125,10 +130,13 @@ def _grade_mark(state: State, id: str, payload: Any, model: str | None) -> Agent
     given = Grade(met=given.met, feedback=readable(item, given.feedback))
     if not item.attempts:
         raise BadInput(f"{id} has no answer to grade yet. `watch` reports one with need: grade.")
-    # The reviewer may have answered again meanwhile, and this grade is not for that answer.
+    # Grade the last answer that the agent saw, since the reviewer may have answered again.
     seen = [each for each in item.attempts if each.answer.seq <= (item.shown or 0)]
     if not seen and item.shown is not None and item.answered_before:
         raise BadInput(f"{id} was revised and answered anew. Read that with `reviewtool show`.")
+    last = item.attempts[-1]
+    if 0 < last.first_sent <= (item.shown or 0) < last.answer.seq:
+        raise BadInput(f"The answer to {id} was corrected. Read that with `reviewtool show`.")
     attempt = (seen or item.attempts)[-1].answer.attempt
     return AgentMark(
         mark="graded", item=id, revision=item.revision, attempt=attempt, grade=given, model=model
@@ -141,7 +149,7 @@ def _done(item: Item, checkpoint: str | None = None, note: str | None = None) ->
 
 
 def _steering(state: State, withdrawn: Sequence[str]) -> list[RequestItem]:
-    """The requests to rewrite what is being withdrawn, which that answers if they were seen."""
+    """Finds the requests to rewrite the withdrawn questions, which withdrawing also answers."""
     return [
         item
         for item in state.requests

@@ -1,4 +1,4 @@
-"""Which request a quiz, a tour or a set of suggestions answers."""
+"""Works out which of the reviewer's requests a quiz, a tour or some suggestions answer."""
 
 from collections.abc import Collection, Mapping
 
@@ -10,7 +10,7 @@ from reviewtool.review.state.items import RequestItem
 from reviewtool.review.state.state import State
 
 _NEAR = 2
-# A question further than this from a lead more likely answers a request that names no line.
+# The distance, in lines, given to a request that names no line.
 _ELSEWHERE = 20
 
 
@@ -24,7 +24,7 @@ def request_problem(
         pending = ", ".join(each.id for each in _pending(state, need)) or "none"
         return f"request: {request_id:.64} is not a {need} request (pending: {pending})"
     old = state.quizzes.get(quiz_id or "")
-    # A quiz that is revised may go on naming the request that it answered.
+    # A revised quiz may name the request that it already answered, but not a new one.
     if old and item.request.quiz is None and not item.fulfilled:
         return (
             f"id: {request_id} asks for a new quiz, and {quiz_id} is an old one; leave the id out"
@@ -39,7 +39,7 @@ def requests_for_quiz(
     stamps: Mapping[str, Stamp],
     locator: Locator,
 ) -> list[RequestItem]:
-    """The one that it names or covers, then those about a lead or a question that it answers."""
+    """Returns the requests that this quiz answers, with the main one first."""
     pending, stored = _pending(state, "quiz"), state.quizzes.get(quiz.id or "")
     before = {item.question.id: item.question for item in stored.questions} if stored else {}
     changed = {
@@ -52,17 +52,18 @@ def requests_for_quiz(
     added = {stamp.file for stamp in new}
     distances = {item.id: _distance(item, new, locator) for item in pending}
     leads = [item for item in pending if distances[item.id] <= _NEAR]
-    # Among requests for one file, the lines that are cited tell which is meant.
+    # If several requests are about one file, prefer the one nearest to the new questions.
     pending.sort(key=lambda item: distances[item.id])
     main: RequestItem | None = None
     if quiz.request:
         main = state.get(quiz.request, RequestItem)
     elif stored is None:
-        main = _oldest_covered(pending, quiz.file, added)
+        # The quiz's default file counts as its scope only if no question cites another file.
+        main = _oldest_covered(pending, quiz.file if added <= {quiz.file, None} else None, added)
     elif added:
         steering = [item for item in pending if item.request.quiz == quiz.id]
         main = _oldest_covered(steering, None, added)
-        # With nothing else to answer, a new question stands in for the one to be replaced.
+        # If this is the quiz's only pending request, any new question is taken to answer it.
         if main is None and not rewrites and len(steering) == 1:
             main = steering[0]
     others = [item for item in [*rewrites, *leads] if item is not main]
@@ -83,7 +84,7 @@ def request_for_tour(state: State, named: str | None) -> RequestItem | None:
 
 
 def _distance(item: RequestItem, stamps: list[Stamp], locator: Locator) -> int:
-    """How many lines lie between the lead that it asks about and the nearest question."""
+    """Counts the lines between the lead that the request is about and the nearest question."""
     if item.request.steer != "lead" or item.record.file not in {each.file for each in stamps}:
         return _ELSEWHERE
     position = locator.locate(item)
@@ -105,7 +106,7 @@ def _pending(state: State, need: str) -> list[RequestItem]:
 def _oldest_covered(
     pending: list[RequestItem], scope: str | None, cited: Collection[str | None]
 ) -> RequestItem | None:
-    """A request of just this scope comes before one that it merely overlaps."""
+    """Picks the oldest request for exactly these files, or else the oldest that overlaps them."""
     general = [item for item in pending if item.request.question is None]
     scopes = {scope, *(cited if len(cited) == 1 else ())}
     exact = [item for item in general if item.record.file in scopes]

@@ -1,4 +1,4 @@
-"""Finds the review that an agent means, and tells the page that the agent is at work."""
+"""Opens the review for an agent command, and updates the agent's status afterwards."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -24,7 +24,7 @@ def attending(start: Path, review_id: str | None) -> Iterator[Review]:
 def submitting(
     start: Path, review_id: str | None, kind: Submission, items: Sequence[Any]
 ) -> Iterator[Review]:
-    """An approved review takes revisions and what it still waits for, but nothing new."""
+    """Opens the review to submit to. New material after an approval starts a new review."""
     review = find_review(start, review_id, create="if-none")
     state = review.state()
     if state.verdict == "approved" and not _continues(state, kind, items):

@@ -1,4 +1,4 @@
-"""Showing items to the agent, which decides what its next answer clears from the queue."""
+"""Records which items the agent has been shown, since its answers clear only those."""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -10,8 +10,11 @@ from reviewtool.review.output.item_json import Json, describe_item
 from reviewtool.review.output.status import quiz_json
 from reviewtool.review.review import Review
 from reviewtool.review.state.items import Item
-from reviewtool.review.state.queue import Entry, entries_of
-from reviewtool.store.durable import StoreError
+from reviewtool.review.state.queue import QueueEntry, entries_of
+from reviewtool.review.state.state import State
+from reviewtool.store.durable import StoreError, read_file, replace_file
+
+_VERDICT_SHOWN = "verdict-shown"
 
 
 def show(review: Review, id: str) -> Json:
@@ -21,15 +24,15 @@ def show(review: Review, id: str) -> Json:
     locator = Locator(review.store, review.change())
     numbers = question_numbers(state, locator)
     described = [describe_item(item, locator, numbers) for item in items]
-    note_shown(review, [entry for item in items for entry in entries_of(item)])
+    mark_shown(review, [entry for item in items for entry in entries_of(item)])
     if quiz:
         whole = quiz_json(quiz, locator, numbers)
         return {"review": review.id, "item": "quiz", **whole, "questions": described}
     return {"review": review.id, **described[0]}
 
 
-def note_shown(review: Review, entries: Iterable[Entry]) -> None:
-    """Records what the agent has seen, which bounds what its handling clears."""
+def mark_shown(review: Review, entries: Iterable[QueueEntry]) -> None:
+    """Records that the agent has seen these entries, so its next answer can clear them."""
     newest = {entry.item.id: entry for entry in sorted(entries, key=lambda entry: entry.last)}
     marks = [
         AgentMark(mark="shown", item=id, closes=entry.last)
@@ -37,6 +40,20 @@ def note_shown(review: Review, entries: Iterable[Entry]) -> None:
         if entry.item.shown is None or entry.item.shown < entry.last
     ]
     if marks:
-        # A read-only store can still be read. Unrecorded, an ask only stays queued for longer.
+        # Ignore a read-only store: without the mark, the item only stays queued for longer.
         with suppress(StoreError), review.writing() as writer:
             writer.add(review.store.agent_marks, *marks)
+
+
+def note_verdict_shown(review: Review, state: State) -> None:
+    """Records that the agent has read the verdict, so that no hook wakes it for that."""
+    if state.verdict and (given := state.rounds[-1].given):
+        with suppress(StoreError):
+            replace_file(review.store.folder / _VERDICT_SHOWN, b"%d" % given.seq, durable=False)
+
+
+def was_verdict_shown(review: Review) -> bool:
+    given = review.state().rounds[-1].given
+    with suppress(StoreError):
+        return bool(given and read_file(review.store.folder / _VERDICT_SHOWN) == b"%d" % given.seq)
+    return False

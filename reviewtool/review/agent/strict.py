@@ -1,11 +1,11 @@
-"""What `--strict` refuses: a claim that is false, or a warning."""
+"""The `--strict` option, which refuses a submission with a false citation or a lint warning."""
 
 from reviewtool.base.errors import BadInput
 from reviewtool.review.output.item_json import Json
 
 
 class StrictRefusal(BadInput):
-    """Valid, but not sound. `report` is what the command would print."""
+    """Raised when `--strict` refuses a submission. `report` is the command's usual output."""
 
     def __init__(self, noun: str, report: Json, problems: list[str]) -> None:
         summary = f"--strict refused the {noun}, and nothing was stored. Mend and resend:"

@@ -1,4 +1,4 @@
-"""Takes in the agent's comments and suggestions."""
+"""Validates and stores the agent's comments and suggestions."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -21,20 +21,22 @@ from reviewtool.review.state.state import State
 A = TypeVar("A", Comment, Suggestion)
 
 
-def submit_comments(review: Review, payload: list[Any], *, strict: bool = False) -> Json:
-    comments, claims = _take_in(review, Comment, payload, "comment")
+def submit_comments(
+    review: Review, payload: list[Any], *, strict: bool = False, pictures: Sequence[bytes] = ()
+) -> Json:
+    comments, claims = _validated(review, Comment, payload, "comment")
     with review.writing() as writer:
         ids = _ids(writer.state, comments, "comment", "a")
         report = {"review": review.id, **_report("comments", ids, claims)}
         if strict:
             refuse_if_unsound("comment", report, report["comments"])
-        writer.keep(*(each.snapshot for each in every_grounding(claims)))
+        writer.keep(*pictures, *(each.snapshot for each in every_grounding(claims)))
         writer.add(review.store.agent_comments, *map(_comment_record, ids, comments, claims))
     return report
 
 
 def submit_suggestions(review: Review, payload: list[Any]) -> Json:
-    suggestions, claims = _take_in(review, Suggestion, payload, "suggestion")
+    suggestions, claims = _validated(review, Suggestion, payload, "suggestion")
     with review.writing() as writer:
         state = writer.state
         ids = _ids(state, suggestions, "suggestion", "s")
@@ -48,7 +50,7 @@ def submit_suggestions(review: Review, payload: list[Any]) -> Json:
     return {"review": review.id, **_report("suggestions", ids, claims)}
 
 
-def _take_in(
+def _validated(
     review: Review, model: type[A], payload: list[Any], kind: str
 ) -> tuple[list[A], list[Claims]]:
     valid, problems = validate_each(model, payload, kind)
@@ -73,7 +75,7 @@ def _id_problems(state: State, items: dict[int, A], kind: str) -> list[str]:
 
 
 def _ids(state: State, items: Sequence[A], kind: str, prefix: str) -> list[str]:
-    # Again, since another command may have taken an id meanwhile.
+    # Check again under the lock, since another command may have taken an id meanwhile.
     if problems := _id_problems(state, dict(enumerate(items)), kind):
         raise refusal(kind, problems)
     fresh = fresh_ids(prefix, {*state.named_ids, *(item.id for item in items if item.id)})

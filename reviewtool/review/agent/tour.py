@@ -1,13 +1,18 @@
-"""Takes in a tour: checks its files, grounds its notes and stores it."""
+"""Submits a tour: checks its files and its notes' citations, and stores it."""
 
 from collections import defaultdict, deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from pathlib import PurePosixPath
 from typing import Any
 
+from msgspec.structs import asdict
 from pydantic import ValidationError
 
+from reviewtool.anchors.elsewhere import ground_anywhere
+from reviewtool.anchors.grounding import Grounded
 from reviewtool.anchors.paths import path_spellings
 from reviewtool.base import limits
+from reviewtool.base.credentials import masked
 from reviewtool.diff.change import Change
 from reviewtool.records.citation import as_list
 from reviewtool.records.fields import fresh_ids
@@ -18,16 +23,19 @@ from reviewtool.records.tour import Note, Tour, TourRecord
 from reviewtool.review.agent.claims import Claims, every_grounding, grounding_report
 from reviewtool.review.agent.request_match import request_for_tour, request_problem
 from reviewtool.review.agent.strict import refuse_if_unsound
+from reviewtool.review.layout.asked import ground_asked
 from reviewtool.review.layout.chapters import chapters_of
 from reviewtool.review.layout.reading_order import reading_order
-from reviewtool.review.output.item_json import Json, describe_tour
+from reviewtool.review.output.item_json import Json, describe_grounding, describe_tour
 from reviewtool.review.review import Review
 from reviewtool.review.state.items import NoteItem
 from reviewtool.review.state.questions import QuestionItem
 from reviewtool.review.state.state import State
+from reviewtool.store.task import Task, expected_task
 
-# Past these, a wrong list of paths is one mistake, and naming each would only fill a context.
+# At most this many wrong paths are reported, to keep the error short.
 _LISTED_PATHS = 50
+_MISQUOTED = "The user did not write this. Copy their words from `task` in `status --json`."
 
 
 def submit_tour(
@@ -37,17 +45,25 @@ def submit_tour(
     strict: bool = False,
     check: bool = False,
     model: str | None = None,
+    pictures: Sequence[bytes] = (),
 ) -> Json:
-    """A new tour replaces the last."""
+    """Stores the tour in place of any earlier one, unless `check` is set. Returns a report."""
     change = review.change()
     tour = _read(payload, review.state(), change)
     claims = [Claims.of(note, change) for note in tour.notes]
+    cited = {
+        name: [ground_anywhere(place.anchor(), change) for place in claim.see]
+        for name, claim in tour.claims.items()
+    }
+    task = expected_task(review.store.places.data)
 
     def prepare(state: State) -> tuple[TourRecord, Json]:
         record = _record(tour, claims, state, change, model)
+        record = _with_claims(record, tour, cited) if cited else record
         report = {"review": review.id, **_report(record, state, change)}
+        report |= _claims_report(record, task, state, report.get("see", []))
         if strict:
-            refuse_if_unsound("tour", report, report["notes"])
+            refuse_if_unsound("tour", report, [*report["notes"], *report.get("asked", ())])
         return record, report
 
     record, report = prepare(review.state())
@@ -55,13 +71,14 @@ def submit_tour(
         return report
     with review.writing() as writer:
         record, report = prepare(writer.state)
-        writer.keep(*(each.snapshot for each in every_grounding(claims)))
+        writer.keep(*pictures, *(each.snapshot for each in every_grounding(claims)))
+        writer.keep(*(each.snapshot for places in cited.values() for each in places))
         writer.add(review.store.tours, record)
     return {**report, "stored": True}
 
 
 def _read(payload: Any, state: State, change: Change) -> Tour:
-    """With each chapter's folders spelled out as files."""
+    """Validates the tour, and expands each folder in a chapter into its changed files."""
     if not isinstance(payload, dict):
         raise refusal("tour", ['a tour is one object: {"summary": "...", "chapters": [...]}'])
     files, problems = _files_by_chapter(payload.get("chapters"), change)
@@ -83,10 +100,13 @@ def _read(payload: Any, state: State, change: Change) -> Tour:
 
 
 def _files_by_chapter(chapters: Any, change: Change) -> tuple[dict[int, list[str]], list[str]]:
-    """It reads the payload as sent, so that its problems are told beside any others."""
+    """Returns each chapter's files, by chapter index, and a message for each wrong path.
+
+    It takes the unvalidated payload, so that wrong paths are reported along with other errors.
+    """
     known = {file.old_path: file.path for file in change.files if file.status == "renamed"}
     known |= {name: name for path in change.by_path for name in _with_folders(path)}
-    named: dict[str, tuple[int, int]] = {}  # the chapter, and the place in it
+    named: dict[str, tuple[int, int]] = {}  # path -> (chapter index, index in that chapter)
     problems, roots = [], change.contents.roots
     for index, place, written in _entries(chapters):
         spellings = path_spellings(written, roots)
@@ -100,7 +120,7 @@ def _files_by_chapter(chapters: Any, change: Change) -> tuple[dict[int, list[str
             named[name] = index, place
     if problems[_LISTED_PATHS:]:
         problems[_LISTED_PATHS:] = [f"and {len(problems) - _LISTED_PATHS:,} more such paths"]
-    # The sort keeps a folder's files in this order: source first, and each test after its subject.
+    # The sort below is stable, so the files of one folder stay in reading order.
     places = {
         file.path: next((named[name] for name in _with_folders(file.path) if name in named), None)
         for file in reading_order(change)
@@ -118,12 +138,9 @@ def _entries(chapters: Any) -> Iterator[tuple[int, int, str]]:
         yield from ((index, n, each) for n, each in enumerate(files) if isinstance(each, str))
 
 
-def _with_folders(path: str) -> Iterator[str]:
-    """The path, and then each folder that holds it, from the nearest to the root."""
-    while path:
-        yield path
-        path = path.rpartition("/")[0]
-    yield "."
+def _with_folders(path: str) -> list[str]:
+    """Returns the path, and then each folder that holds it, up to "."."""
+    return [path, *map(str, PurePosixPath(path).parents)]
 
 
 def _record(
@@ -146,8 +163,16 @@ def _record(
     )
 
 
+def _with_claims(record: TourRecord, tour: Tour, cited: dict[str, list[Grounded]]) -> TourRecord:
+    stamps = {name: tuple(each.stamp for each in places) for name, places in cited.items()}
+    asked = tuple(each.model_copy(update={"quote": masked(each.quote)}) for each in tour.asked)
+    return record.model_copy(
+        update={"asked": asked, "unasked": tour.unasked, "claim_stamps": stamps}
+    )
+
+
 def _note_ids(tour: Tour, state: State) -> Iterator[str]:
-    """A note that is sent again, in the same words or on the same quote, keeps its thread."""
+    """Yields an id for each note. One with an earlier note's text or quote reuses its id."""
     earlier, fresh = state.all(NoteItem), fresh_ids("n", state.named_ids)
     alike: dict[object, deque[str]] = defaultdict(deque)
     for item in earlier:
@@ -182,5 +207,17 @@ def _report(record: TourRecord, state: State, change: Change) -> Json:
         **grounding_report(
             "notes", {id: (own, record.see_stamps.get(id, ())) for id, own in noted}
         ),
-        "warnings": [vars(warning) for warning in keys_in_tour(questions, record.text)],
+        "warnings": [asdict(warning) for warning in keys_in_tour(questions, record.text)],
     }
+
+
+def _claims_report(record: TourRecord, task: Task, state: State, see: list[Json]) -> Json:
+    """Reports on the quotes of the user's words, and adds their code citations to `see`."""
+    asked = [
+        {"id": f"asked.{index}", "grounding": each.grounding}
+        | ({"reason": _MISQUOTED} if each.grounding == "ungrounded" else {})
+        for index, each in enumerate(ground_asked(record, task, state))
+    ]
+    stamps = record.claim_stamps.items()
+    see = see + [describe_grounding(name, each) for name, places in stamps for each in places]
+    return {name: entries for name, entries in {"asked": asked, "see": see}.items() if entries}

@@ -1,4 +1,4 @@
-"""The leads that no question touches, for the reply to `quiz`."""
+"""Lists the leads that no question covers, for the output of `quiz`."""
 
 from collections.abc import Iterator
 from itertools import accumulate
@@ -8,7 +8,7 @@ from reviewtool.base.limits import QUIZ_CITED_LINES, QUIZ_LEAD_FILES, QUIZ_LEAD_
 from reviewtool.diff.change import Change
 from reviewtool.leads import Lead, find_leads
 from reviewtool.records.quiz import QuizRecord
-from reviewtool.review.layout.coverage import Asked, untouched
+from reviewtool.review.layout.coverage import AskedPlace, untouched
 from reviewtool.review.layout.locator import Locator
 from reviewtool.review.output.diff_text import describe_lead
 from reviewtool.review.output.item_json import Json
@@ -20,16 +20,18 @@ _WAY_OUT = "`reviewtool diff --summary` lists every lead."
 
 
 def untouched_report(review: Review, record: QuizRecord, cited: Change) -> Json:
-    """`record` need not be stored. `cited` holds at least the files that it cites."""
+    """`record` is the new quiz, and `cited` is a diff of at least the files that it cites."""
     change = cited
     try:
         if cited.unread and len(cited.files) + cited.unread <= QUIZ_LEAD_FILES:
             change = review.change()
         leads, note = _leads(change, record)
+        if leads and change.unread:  # the code may only have moved, from or to an unread file
+            leads, note = _leads(change := review.change(), record)
         state = review.state()
         locator = Locator(review.store, change)
         asked = list(_asked(state, record, locator))
-    except ReviewError as error:  # the quiz may be stored by now, and must not be sent again
+    except ReviewError as error:  # don't fail, or the agent would resend a stored quiz
         return {"untouched_leads": [], "leads_note": f"Leads could not be looked for. {error}"}
     listed = [describe_lead(lead) for lead in untouched(leads, asked, state, change)]
     return {"untouched_leads": listed, **({"leads_note": note} if note else {})}
@@ -53,8 +55,8 @@ def _leads(change: Change, record: QuizRecord) -> tuple[list[Lead], str | None]:
     return find_leads(change, read), note
 
 
-def _asked(state: State, record: QuizRecord, locator: Locator) -> Iterator[Asked]:
-    """The agent knows its keys, so a `locate` question touches the lines that it asks for."""
+def _asked(state: State, record: QuizRecord, locator: Locator) -> Iterator[AskedPlace]:
+    """Yields the places that the new quiz and all others ask about, `locate` targets included."""
     replaced = state.quizzes[record.id].questions if record.id in state.quizzes else ()
     requests = {str(item.question.id): item.request for item in replaced}
     for question in record.questions:
@@ -63,7 +65,9 @@ def _asked(state: State, record: QuizRecord, locator: Locator) -> Iterator[Asked
         places = [locator.follow(claim) for claim in claims]
         if all(at.grounding != "ungrounded" and at.freshness != "outdated" for at in places):
             request = record.request if id in (record.merged or (id,)) else None
-            yield from (Asked(at, question.probe, request or requests.get(id)) for at in places)
+            yield from (
+                AskedPlace(at, question.probe, request or requests.get(id)) for at in places
+            )
     for item in state.all(QuestionItem):
         is_other = item.has_card and not item.id.startswith(f"{record.id}:")
         is_read = not locator.change.unread or any(
@@ -71,4 +75,4 @@ def _asked(state: State, record: QuizRecord, locator: Locator) -> Iterator[Asked
         )
         if is_other and is_read and item.counts(position := locator.locate(item)):
             places = [position, *locator.targets(item)]
-            yield from (Asked(at, item.question.probe, item.request) for at in places)
+            yield from (AskedPlace(at, item.question.probe, item.request) for at in places)

@@ -6,7 +6,7 @@ from typing import Literal
 
 from reviewtool.base.errors import BadInput
 from reviewtool.review.agent.presence import GRACE_SECONDS, HOLDING_SECONDS
-from reviewtool.review.agent.shown import note_shown
+from reviewtool.review.agent.shown import mark_shown, note_verdict_shown
 from reviewtool.review.layout.locator import Locator
 from reviewtool.review.output.item_json import Json
 from reviewtool.review.output.status import progress_json
@@ -20,7 +20,7 @@ Reason = Literal["work", "timeout", "finished", "stopped"]
 DEFAULT_TIMEOUT = 90.0
 _POLL = 0.05
 _HEARTBEAT = 1.0
-_RESTART_GRACE = 2.0  # a server that is starting or restarting has not gone
+_RESTART_GRACE = 2.0  # seconds to allow for a server to start or restart
 
 
 def wait_for_work(
@@ -36,18 +36,20 @@ def wait_for_work(
     cancel = cancel or threading.Event()
     cursor = _cursor(since, review)
     reason, state = _wait(review, cursor, timeout, cancel)
-    # The last word on a review is always whole.
+    # Once the review has finished or stopped, report everything, even with `only_new`.
     after = cursor if only_new and reason in ("work", "timeout") else -1
     report = progress_json(review, state, Locator(review.store, review.change()), after)
-    if cancel.is_set():  # nobody will read this report
+    if cancel.is_set():  # the caller has gone, so nothing counts as shown
         note_agent(review.store, "missing", 0)
     else:
-        note_shown(review, [entry for entry in queue(state) if entry.last > after])
+        mark_shown(review, [entry for entry in queue(state) if entry.last > after])
+        note_verdict_shown(review, state)
         if reason != "timeout" and report["queue"]:
             note_agent(review.store, "working", HOLDING_SECONDS)
         else:
             note_agent(review.store, "listening", GRACE_SECONDS if reason == "timeout" else 0)
-    return {"review": review.id, "reason": reason, **report}
+    then = {"then": state.then} if state.verdict == "approved" else {}
+    return {"review": review.id, "reason": reason, **report, **then}
 
 
 def _cursor(since: str | None, review: Review) -> int:
@@ -55,7 +57,7 @@ def _cursor(since: str | None, review: Review) -> int:
         return -1
     if not (since.isdecimal() and len(since) < 20):
         raise BadInput(f"{since!r:.40} is not a cursor. Pass the `cursor` of the last `watch`.")
-    # One from the future belongs to another review, and must not hide this one's work.
+    # A cursor past the last record is another review's. Ignore it, or it would hide work.
     return int(since) if int(since) <= review.state().seq else -1
 
 

@@ -1,1 +1,1 @@
-"""The state laid over today's change: where each card is, and what counts."""
+"""Lays a review's items over the current diff: their positions, their order and the score."""

@@ -1,4 +1,4 @@
-"""The tour laid over today's change. Every changed file is in one chapter, or is left out."""
+"""Sorts the files of the current change into the tour's chapters."""
 
 from msgspec import Struct
 
@@ -7,13 +7,13 @@ from reviewtool.records.tour import Chapter, TourRecord
 
 
 class Chapters(Struct, frozen=True):
-    chapters: list[tuple[Chapter, list[FileDiff]]]  # a chapter stays even if its files have gone
-    left_out: list[FileDiff]  # by the agent, or changed only after the tour was written
-    edited: list[FileDiff]  # in a chapter, but no longer as the tour describes them
+    chapters: list[tuple[Chapter, list[FileDiff]]]  # includes chapters that have no files left
+    left_out: list[FileDiff]  # changed files that are in no chapter
+    edited: list[FileDiff]  # files in a chapter that were edited after the tour was written
 
 
 def chapters_of(tour: TourRecord, change: Change) -> Chapters:
-    """A tour with no chapters claims nothing, so its `left_out` is no fault to show."""
+    """Follows renames. If the tour has no chapters, every file is in `left_out`."""
     renamed = {file.old_path: file for file in change.files if file.status == "renamed"}
     placed: dict[str, FileDiff] = {}
     chapters, edited = [], []

@@ -1,7 +1,8 @@
-"""What the quiz leaves out."""
+"""Finds which files and leads the quiz questions cover."""
 
 from collections import defaultdict
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from reviewtool.anchors.anchor import Position
 from reviewtool.diff.change import Change
@@ -10,16 +11,16 @@ from reviewtool.review.layout.placement import Card, Placement
 from reviewtool.review.state.items import RequestItem
 from reviewtool.review.state.state import State
 
-# A question on the lines next to a lead shows the lead too.
+# A question within this many lines of a lead counts as covering it.
 _NEAR = 2
 
 
-class Asked(NamedTuple):
-    """A place that a standing question is about."""
+class AskedPlace(Struct, frozen=True):
+    """A place in the code that a question is about."""
 
     position: Position
     probe: str
-    request: str | None  # that it was written for
+    request: str | None  # the id of the request that the question answers
 
 
 def questions_by_file(placement: Placement) -> dict[str, list[Card]]:
@@ -31,9 +32,9 @@ def questions_by_file(placement: Placement) -> dict[str, list[Card]]:
 
 
 def files_asked_about(placement: Placement) -> set[str]:
-    """By the questions in `Placement.taken`. A target is a key, so it counts after the verdict."""
+    """The files that scored questions cite. A `locate` target is secret until it is answered."""
     locator, paths = placement.locator, set()
-    for item in placement.taken_questions:
+    for item in placement.counted:
         is_revealed = item.attempt and item.attempt.has_verdict
         places = [locator.locate(item), *(locator.targets(item) if is_revealed else ())]
         paths |= {place.file for place in places if place.file}
@@ -43,14 +44,16 @@ def files_asked_about(placement: Placement) -> set[str]:
 def uncovered_leads(placement: Placement) -> list[Lead]:
     state, change = placement.state, placement.change
     asked = [
-        Asked(placement.cards[item.id].position, item.question.probe, item.request)
+        AskedPlace(placement.locator.locate(item), item.question.probe, item.request)
         for item in placement.counted
     ]
     return untouched(find_leads(change), asked, state, change)
 
 
-def untouched(leads: list[Lead], asked: list[Asked], state: State, change: Change) -> list[Lead]:
-    """Those that were not dismissed, and that no question is near or was written for."""
+def untouched(
+    leads: list[Lead], asked: list[AskedPlace], state: State, change: Change
+) -> list[Lead]:
+    """Returns the leads that are neither dismissed nor covered by a question."""
     by_file, named = defaultdict(list), {each.request for each in asked}
     for each in asked:
         by_file[each.position.file].append(each)
@@ -62,7 +65,7 @@ def untouched(leads: list[Lead], asked: list[Asked], state: State, change: Chang
         if not any(request.is_about(lead) for request in answered)
         and not any(
             _touches(each.position, part, change)
-            # A lead in many places lies near some question by chance.
+            # Some question is near a many-place lead by chance, so only `decision` questions count.
             and (not lead.parts or each.probe == "decision")
             for part in lead.findings
             for each in by_file.get(part.file, ())
@@ -73,7 +76,7 @@ def untouched(leads: list[Lead], asked: list[Asked], state: State, change: Chang
 def _touches(position: Position, lead: Lead, change: Change) -> bool:
     first, last, side = position.from_line, position.to_line, position.side
     if lead.line is None or first is None or last is None:
-        return False  # sharing a file does not make the question about this choice
+        return False  # a question on the whole file covers no particular lead
     if side == lead.side:
         return first - _NEAR <= lead.line <= last + _NEAR
     for hunk in change.by_path[lead.file].hunks:

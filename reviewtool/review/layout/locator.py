@@ -1,16 +1,21 @@
-"""Finds where each annotation stands in today's change."""
+"""Finds where each item's anchor is in the current change, following any edits."""
 
-from dataclasses import replace
-from functools import lru_cache
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
+
+from msgspec.structs import replace
 
 from reviewtool.anchors.anchor import Anchor, EditState, Position, Stamp
-from reviewtool.anchors.edits import Edit, locate_edit
+from reviewtool.anchors.edits import EditLocation, locate_edit
 from reviewtool.anchors.elsewhere import follow_anywhere
 from reviewtool.anchors.grounding import Grounded, ground, ground_whole_lines
 from reviewtool.anchors.tracker import follow
 from reviewtool.diff.change import Change, Text
 from reviewtool.records.question import targets_of
 from reviewtool.records.suggestion import Suggestion, SuggestionRecord, lines_of
+from reviewtool.review.review import Review
+from reviewtool.review.runs.evidence import Evidence
+from reviewtool.review.runs.probes import probe_problem
 from reviewtool.review.state.items import Item, SuggestionItem
 from reviewtool.review.state.questions import QuestionItem
 from reviewtool.store.store import Store
@@ -23,12 +28,12 @@ def ground_annotation(anchor: Anchor, change: Change) -> Grounded:
 
 
 class Locator:
-    """Belongs to one change, and works each position out once."""
+    """Locates items in one version of the change, and caches their positions."""
 
     def __init__(self, store: Store, change: Change) -> None:
         self.store = store
         self.change = change
-        self._load_snapshot = lru_cache(maxsize=32)(store.load_snapshot)
+        self.load_snapshot = lru_cache(maxsize=32)(store.load_snapshot)
         self._known: dict[str, tuple[Stamp | Anchor, Position]] = {}
 
     def locate(self, item: Item) -> Position:
@@ -38,18 +43,54 @@ class Locator:
             position = self.follow(claim)
             if isinstance(item.anchor, SuggestionRecord):
                 position = self._with_edit(item.anchor, item.stamp, position)
-            elif isinstance(item, QuestionItem) and targets_of(item.question):
-                position = _resting_on(self.targets(item), position)
+            elif isinstance(item, QuestionItem):
+                position = self._resting_on_its_code(item, position)
             known = self._known[item.id] = claim, position
         return known[1]
 
     def targets(self, item: QuestionItem) -> list[Position]:
-        """The key of a `locate` question."""
+        """Returns the current positions of the lines that answer a `locate` question."""
         claims = item.targets or [each.anchor() for each in targets_of(item.question)]
         return [self.follow(claim) for claim in claims]
 
+    def _resting_on_its_code(self, item: QuestionItem, position: Position) -> Position:
+        """Marks a question as ungrounded or outdated if any code behind its answer is."""
+        targets = self.targets(item)
+        if any(target.grounding != "ok" for target in targets):
+            # The reason is vague on purpose, since the reviewer must not learn the answer.
+            reason = "The line that it asks for is not as claimed."
+            return _restamped(position, grounding="ungrounded", reason=reason)
+        if targets and position.grounding == "absent":
+            position = _restamped(position, grounding="ok")
+        if position.freshness == "outdated":
+            return position
+        changed = next(self._changed_code(item, position, targets), None)
+        return replace(position, freshness="outdated", outdated_by=changed) if changed else position
+
+    def _changed_code(
+        self, item: QuestionItem, position: Position, targets: list[Position]
+    ) -> Iterator[str]:
+        if any(target.freshness == "outdated" for target in targets):
+            yield "the line that it asks for"
+        for stamp in item.see:
+            if stamp.grounding == "ok" and self.follow(stamp).freshness == "outdated":
+                yield f"the code that it cites in {stamp.file}"
+        if position.stamp.kind == "file" and position.grounding == "absent" and position.file:
+            today = ground(Anchor(kind="file", file=position.file), self.change)
+            if today.stamp.snapshot != position.stamp.snapshot:
+                yield position.file
+        if item.question.run and probe_problem(item.question, self._evidence):
+            yield "the code that it was run on"
+
+    @cached_property
+    def _evidence(self) -> Evidence:
+        return Evidence(Review(self.store.places.root, self.store), self.change)
+
     def edit_in_file(self, item: SuggestionItem) -> tuple[EditState, Stamp, Text] | None:
-        """Which text the work tree holds, where, and the file. None if that cannot be read."""
+        """Finds whether the file on disk holds the suggestion's original or proposed text.
+
+        Returns that, a stamp of the place, and the file's text. Returns None if it is unreadable.
+        """
         position = self.locate(item)
         stamp, path = position.stamp, position.file or item.record.file or ""
         if (found := self._find_edit(item.record, path)) is None:
@@ -59,18 +100,18 @@ class Locator:
         moved = stamp.model_copy(update={"grounding": "ok", "reason": None, "file": path, **place})
         return edit.state, moved if edit.from_line else stamp, today
 
-    def _find_edit(self, record: SuggestionRecord, path: str) -> tuple[Edit, Text] | None:
+    def _find_edit(self, record: SuggestionRecord, path: str) -> tuple[EditLocation, Text] | None:
         today = self.change.contents.working_text(path)
         if today is None:
             return None
         if record.stamp:
-            stamp, origin = record.stamp, self._load_snapshot(record.stamp.snapshot or "")
+            stamp, origin = record.stamp, self.load_snapshot(record.stamp.snapshot or "")
         else:
             live = ground_annotation(record, self.change)
             stamp, origin = live.stamp, live.text
         first, last = stamp.from_line, stamp.to_line
         if stamp.grounding != "ok" or origin is None or first is None or last is None:
-            # With no snapshot to follow from, the lines have to be unique in the file.
+            # There is no snapshot to follow edits from, so search for the original lines.
             origin = Text(lines_of(record.original))
             first, last = 1, len(origin.lines)
         return locate_edit(origin, first, last, lines_of(record.proposed), today), today
@@ -91,19 +132,10 @@ class Locator:
 
     def follow(self, claim: Stamp | Anchor) -> Position:
         if isinstance(claim, Stamp):
-            return follow_anywhere(claim, self.change, self._load_snapshot)
+            return follow_anywhere(claim, self.change, self.load_snapshot)
         live = ground_annotation(claim, self.change)
         return follow(live.stamp, self.change, lambda _: live.text)
 
 
-def _resting_on(targets: list[Position], position: Position) -> Position:
-    """A question is only as sound as its key. The reason must not tell where the key is."""
-    if any(target.grounding != "ok" for target in targets):
-        false = {
-            "grounding": "ungrounded",
-            "reason": "The line that it asks for is not as claimed.",
-        }
-        return replace(position, stamp=position.stamp.model_copy(update=false))
-    if any(target.freshness == "outdated" for target in targets):
-        return replace(position, freshness="outdated")
-    return position
+def _restamped(position: Position, **fields: str) -> Position:
+    return replace(position, stamp=position.stamp.model_copy(update=fields))

@@ -1,27 +1,30 @@
-"""The one place that decides where each card goes, in what order, and with what number."""
+"""Decides where each item's card goes on the page, in what order, and with what number."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple
+
+from msgspec import Struct, structs
 
 from reviewtool.anchors.anchor import Position
 from reviewtool.diff.change import Change, FileDiff, Side
 from reviewtool.review.layout.locator import Locator
+from reviewtool.review.layout.outdated import line_in_its_place
 from reviewtool.review.layout.scores import Score, score
-from reviewtool.review.layout.sections import Section, sections_of
-from reviewtool.review.layout.successor import line_in_its_place
+from reviewtool.review.layout.sections import FileSection, sections_of
 from reviewtool.review.state.items import Item
 from reviewtool.review.state.questions import QuestionItem
 from reviewtool.review.state.state import State
 
 
-class Slot(NamedTuple):
-    """Under a line, under an image, at the head of a file, or at the head of the review."""
+class Slot(Struct, frozen=True):
+    """Where a card goes: under a line or an image, atop a file, or at the page's top or foot."""
 
     file: str | None = None
     side: Side | None = None
     line: int | None = None
+    is_foot: bool = False
 
     @property
     def is_head(self) -> bool:
@@ -33,12 +36,13 @@ class Card:
     item: Item
     position: Position
     slot: Slot
-    number: int | None = None  # of a question in the navigator
-    rank: tuple[int, ...] = field(default=(), compare=False)  # orders the cards of one file
+    number: int | None = None  # set only for questions
+    is_last: bool = False  # true for the last numbered question
+    rank: tuple[int, ...] = field(default=(), compare=False)  # sorts a file's cards by line
 
     @property
     def lines(self) -> range:
-        """Those of today's lines that it is shown with, on the side of its slot."""
+        """The numbers of the diff lines that the card is about, on its side of the diff."""
         if not (last := self.slot.line):
             return range(0)
         return range((self.position.is_inline and self.position.from_line) or last, last + 1)
@@ -53,12 +57,11 @@ class Card:
         return bool(item.unread) or (not item.withdrawn and item.needs_reviewer(self.position))
 
 
-@dataclass(frozen=True)
-class Placement:
+class Placement(Struct, frozen=True, dict=True):
     state: State
     locator: Locator
     cards: dict[str, Card]  # by id, in page order
-    sections: list[Section]
+    sections: list[FileSection]
 
     @property
     def change(self) -> Change:
@@ -66,7 +69,7 @@ class Placement:
 
     @cached_property
     def files(self) -> list[FileDiff]:
-        """In page order."""
+        """The changed files, in page order."""
         return [file for section in self.sections for file in section.files]
 
     @cached_property
@@ -81,64 +84,77 @@ class Placement:
         return [card for card in self.cards.values() if card.number is not None]
 
     @cached_property
+    def _asked(self) -> list[QuestionItem]:
+        """The questions on the page, and the answered ones of quizzes that were put away."""
+        items = (card.item for card in self.cards.values())
+        put_away = (quiz for quiz in self.state.quizzes.values() if quiz.put_away)
+        return [
+            *(item for item in items if isinstance(item, QuestionItem)),
+            *(item for quiz in put_away for item in quiz.questions if item.attempt),
+        ]
+
+    @cached_property
     def counted(self) -> list[QuestionItem]:
-        ids = (card.item.id for card in self.questions if card.counts)
-        return [self.state.get(id, QuestionItem) for id in ids]
+        return [item for item in self._asked if item.counts(self.locator.locate(item))]
 
     @cached_property
     def score(self) -> Score:
-        return score(self.counted)
-
-    @cached_property
-    def taken_questions(self) -> list[QuestionItem]:
-        """With the quizzes that were taken and then put away."""
-        put_away = (quiz for quiz in self.state.quizzes.values() if quiz.put_away and quiz.taken)
-        questions = [question for quiz in put_away for question in quiz.questions]
-        return [*self.counted, *(q for q in questions if q.counts(self.locator.locate(q)))]
-
-    @cached_property
-    def taken(self) -> Score:
-        return score(self.taken_questions)
+        """The review's total score, which the page and every command share."""
+        lapsed = (
+            item.withdrawn or self.locator.locate(item).freshness == "outdated"
+            for item in self._asked
+            if item.attempt
+        )
+        return score(self.counted, sum(lapsed))
 
     @property
     def outdated(self) -> int:
         return sum(card.position.freshness == "outdated" for card in self.questions)
 
 
-def place(state: State, locator: Locator, earlier: Placement | None = None) -> Placement:
-    """A card of `earlier` that is still right stays the same object."""
+def place(
+    state: State,
+    locator: Locator,
+    earlier: Placement | None = None,
+    threads: Mapping[str, Item] | None = None,
+) -> Placement:
+    """Places every item. Unchanged cards of `earlier` are reused, to make comparing cheap.
+
+    `threads` adds a pull request's threads, which only the page shows.
+    """
     sections = sections_of(state, locator.change, locator.store)
     files = (file for section in sections for file in section.files)
     file_order = {None: -1} | {file.path: index for index, file in enumerate(files)}
     known = earlier.cards if earlier and earlier.locator is locator else {}
     unordered = [
         card if (card := known.get(id)) and card.item is item else _card(item, locator)
-        for id, item in state.items.items()
+        for id, item in {**(threads or {}), **state.items}.items()
         if item.has_card
     ]
     cards, count = {}, 0
-    # The sort is stable, so cards in one slot stay in the order in which they were made.
-    for card in sorted(unordered, key=lambda card: (file_order[card.slot.file], card.rank)):
+    total = sum(card.item.is_numbered and not card.item.withdrawn for card in unordered)
+    # The sort is stable, so cards of equal rank stay in the order in which they were made.
+    for card in sorted(unordered, key=lambda c: (c.slot.is_foot, file_order[c.slot.file], c.rank)):
         item = card.item
         if item.is_numbered and not item.withdrawn:
             count += 1
-            cards[item.id] = card if card.number == count else replace(card, number=count)
-        else:
-            cards[item.id] = card
+            if (card.number, card.is_last) != (count, count == total):
+                card = replace(card, number=count, is_last=count == total)
+        cards[item.id] = card
     return Placement(state, locator, cards, sections)
 
 
 def place_in_span(whole: Placement, locator: Locator, since: int | None) -> Placement:
-    """Carries the cards of the whole change into a span, which is `locator`'s change.
+    """Places the cards on a partial diff, such as one round's edits. `locator` has that diff.
 
-    With `since`, a seq, the span ends today. It takes the cards that are still in hand, and the
-    comments and suggestions in its files: old notes and answered questions would bury its edits.
-    One that ends earlier has the comments that it can show.
+    If the diff ends at the current code, `since` is the sequence number at which it begins. It then
+    gets the cards that are open or were active since, and the comments and suggestions on its
+    files. If it ends earlier, `since` is None, and it gets only the comments that fit it.
     """
     change, state = locator.change, whole.state
     if since is None:
         comments = {id: item for id, item in state.items.items() if item.kind == "comment"}
-        placed = place(replace(state, items=comments), locator).cards
+        placed = place(structs.replace(state, items=comments), locator).cards
         cards = {
             id: card
             for id, card in placed.items()
@@ -155,12 +171,12 @@ def place_in_span(whole: Placement, locator: Locator, since: int | None) -> Plac
             or max(card.item.last_active, card.item.attended) > since
         }
     return Placement(
-        state, locator, cards, sections_of(replace(state, tour=None), change, locator.store)
+        state, locator, cards, sections_of(structs.replace(state, tour=None), change, locator.store)
     )
 
 
 def _in_span(card: Card, locator: Locator) -> Card:
-    """A span that ends today has today's new lines, but old lines and deleted files of its own."""
+    """Moves a card into a partial diff, whose old side differs from the whole change's."""
     if card.position.file is None or (card.position.is_inline and card.position.side == "new"):
         return card
     if card.slot.file in locator.change.by_path and card.position.side == "new":
@@ -169,20 +185,24 @@ def _in_span(card: Card, locator: Locator) -> Card:
     if own.slot.file is None:
         return card
     if own.position.freshness == "outdated" and card.position.freshness != "outdated":
-        return replace(card, slot=Slot(own.slot.file))  # its lines are only in the whole change
-    return replace(own, number=card.number)
+        return replace(card, slot=Slot(own.slot.file))  # this diff lacks the card's lines
+    return replace(own, number=card.number, is_last=card.is_last)
 
 
 def question_numbers(state: State, locator: Locator) -> dict[str, int]:
-    """By id, as the page shows them. It spares locating the other cards."""
+    """Returns the number that the page shows for each question, by id."""
     questions: dict[str, Item] = {item.id: item for item in state.all(QuestionItem)}
-    cards = place(replace(state, items=questions), locator).cards if questions else {}
+    cards = place(structs.replace(state, items=questions), locator).cards if questions else {}
     return {id: card.number for id, card in cards.items() if card.number}
 
 
 def _card(item: Item, locator: Locator) -> Card:
     position = locator.locate(item)
+    if item.follows_code:  # the "Explain it back" question comes after the last file
+        return Card(item, position, Slot(is_foot=True), rank=(item.author == "reviewer",))
     slot = _slot(position, locator)
+    if item.kind == "remote" and slot.file is None:  # at the page's end, not above the code
+        return Card(item, position, Slot(is_foot=True), rank=(2,))
     if slot.file is None or slot.side is None or slot.line is None:
         row = (-2 if slot.is_head else -1, 0)
     else:
@@ -203,12 +223,12 @@ def _slot(position: Position, locator: Locator) -> Slot:
 
 
 def _former_line(position: Position) -> int:
-    """Keeps the order of cards that an edit has brought to one row."""
+    """A tie-breaker that keeps the order of outdated cards which now share a row."""
     return (position.to_line or 0) if position.freshness == "outdated" else 0
 
 
 def _row_order(file: FileDiff, side: Side, line: int) -> tuple[int, int]:
-    """The last new line at or above the row, then the old number if the row is a removed line."""
+    """Returns a key that sorts old and new line numbers in the order of the diff's rows."""
     if side == "new":
         return line, 0
     shift = 0

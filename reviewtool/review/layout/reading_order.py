@@ -1,4 +1,4 @@
-"""The order in which a change is best read, when no tour says."""
+"""Orders the changed files for reading, when there is no tour to give an order."""
 
 import re
 from collections import Counter, defaultdict
@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from reviewtool.diff.change import Change, FileDiff
 from reviewtool.diff.file_roles import is_code, is_vendored, role_of
 
-# Beyond these, reading every file to see which uses which would hold up the first screen.
+# Larger changes are not scanned for which file uses which, since that delays the first screen.
 _MOST_FILES = 80
 _MOST_LINES = 10_000
 
@@ -25,12 +25,12 @@ _LATER = ("test", "docs", "settings", "generated")
 
 
 def part_of(file: FileDiff) -> str:
-    """ "source", or one of the parts that are read later."""
+    """Returns the file's group: "source", "test", "docs", "settings" or "generated"."""
     return "generated" if file.generated or is_vendored(file.path) else role_of(file.path)
 
 
 def reading_order(change: Change, settled: Sequence[str] = ()) -> list[FileDiff]:
-    """Files in `settled` keep that order. Each other follows the file that it would follow."""
+    """Keeps the order of the paths in `settled`, and inserts other files where they fit."""
     known = [change.by_path[path] for path in dict.fromkeys(settled) if path in change.by_path]
     if len(known) == len(change.files):
         return known
@@ -62,7 +62,7 @@ def _afresh(change: Change) -> list[FileDiff]:
 
 
 def _uses(sources: list[FileDiff], tests: list[FileDiff]) -> dict[str, Counter[str]]:
-    """For each file, the source files whose new names its new lines mention, and how often."""
+    """For each file, counts how often its added lines use names that other files newly declare."""
     files = [file for file in (*sources, *tests) if is_code(file.path)]
     lines = sum(file.added + file.removed for file in files)
     if len(sources) < 2 or len(files) > _MOST_FILES or lines > _MOST_LINES:
@@ -88,13 +88,13 @@ def _added_code(file: FileDiff) -> list[str]:
 
 
 def _from_the_top(sources: list[FileDiff], uses: dict[str, Counter[str]]) -> list[FileDiff]:
-    """The file that leads to most others comes first, and then what it uses."""
+    """Orders source files top down: the one that depends on most others, then what it uses."""
     users = Counter(path for file in sources for path in uses.get(file.path, ()))
 
     def rank(file: FileDiff) -> tuple[int, ...]:
         reach = len(_reached(file.path, uses, {}))
         is_beside_the_point = file.status == "deleted" or not file.added or not is_code(file.path)
-        size = file.added if users else 0  # files that have nothing in common stay in path order
+        size = file.added if users else 0  # if no file uses another, keep path order
         return is_beside_the_point, -reach, not _WAY_IN.search(file.path), users[file.path], -size
 
     order: dict[str, None] = {}

@@ -1,4 +1,4 @@
-"""Counts of answers. Only a right answer, or a pass, scores."""
+"""Computes quiz scores. A partly right answer earns no point."""
 
 from collections.abc import Iterable
 from typing import get_args
@@ -15,24 +15,26 @@ class Score(Struct, frozen=True):
     answered: int
     right: int
     right_at_first: int
+    pending: int  # answers that wait for a grade or for the exam to end
     held: int
     certain_but_wrong: int
     self_graded: int
+    lapsed: int  # answers that no longer count, since the question is outdated or withdrawn
 
 
-def score(questions: Iterable[QuestionItem]) -> Score:
+def score(questions: Iterable[QuestionItem], lapsed: int = 0) -> Score:
     questions = list(questions)
     attempts = [attempt for question in questions if (attempt := question.attempt)]
     return Score(
         total=len(questions),
         answered=len(attempts),
         right=sum(attempt.result == "right" for attempt in attempts),
-        right_at_first=sum(
-            q.attempts[0].unaided_result == "right" for q in questions if q.attempts
-        ),
+        right_at_first=sum(each.first_result == "right" for each in questions if each.attempts),
+        pending=sum(attempt.result == "pending" for attempt in attempts),
         held=sum(attempt.held for attempt in attempts),
         certain_but_wrong=sum(question.certain_but_wrong for question in questions),
         self_graded=sum(question.self_graded for question in questions),
+        lapsed=lapsed,
     )
 
 

@@ -1,8 +1,9 @@
-"""The changed files in page order: by the tour, for reading, or by path."""
+"""Groups the changed files into the page's sections: by tour chapter, by role, or by path."""
 
 from collections import defaultdict
 from contextlib import suppress
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from reviewtool.diff.change import Change, FileDiff
 from reviewtool.records.tour import Chapter
@@ -22,38 +23,37 @@ _TITLES = {
 LEFT_OUT = "Not in the tour"
 
 
-@dataclass(frozen=True)
-class Section:
+class FileSection(Struct, frozen=True):
     title: str
     files: list[FileDiff]  # never empty
     chapter: Chapter | None = None
-    edited: tuple[str, ...] = ()  # of a chapter's files, those that changed after the tour
+    edited: tuple[str, ...] = ()  # the paths that were edited after the tour was written
 
 
-def sections_of(state: State, change: Change, store: Store) -> list[Section]:
+def sections_of(state: State, change: Change, store: Store) -> list[FileSection]:
     if state.by_path:
-        return [Section("", list(change.files))] if change.files else []
+        return [FileSection("", list(change.files))] if change.files else []
     files = reading_order(change, store.read_order())
     if not (state.tour and state.tour.chapters):
         grouped = defaultdict(list)
         for file in files:
             grouped[_TITLES[part_of(file)]].append(file)
         titles = dict.fromkeys(_TITLES.values())
-        return [Section(title, grouped[title]) for title in titles if title in grouped]
+        return [FileSection(title, grouped[title]) for title in titles if title in grouped]
     toured = chapters_of(state.tour, change)
     edited, left_out = ({file.path for file in each} for each in (toured.edited, toured.left_out))
     sections = [
-        Section(chapter.title, held, chapter, tuple(f.path for f in held if f.path in edited))
+        FileSection(chapter.title, held, chapter, tuple(f.path for f in held if f.path in edited))
         for chapter, held in toured.chapters
     ]
-    sections.append(Section(LEFT_OUT, [file for file in files if file.path in left_out]))
+    sections.append(FileSection(LEFT_OUT, [file for file in files if file.path in left_out]))
     return [section for section in sections if section.files]
 
 
 def settle_order(change: Change, store: Store) -> None:
-    """Once a page has shown an order, edits to the files no longer change it, in any process."""
+    """Saves the order of the files, so that later edits do not reshuffle the page."""
     settled = store.read_order()
     paths = [file.path for file in reading_order(change, settled)]
     if len(paths) > 1 and not set(paths).issubset(settled) and store.exists():
-        with suppress(StoreError):  # a read-only store can still be read
+        with suppress(StoreError):  # a read-only store just keeps no order
             store.write_order(paths)

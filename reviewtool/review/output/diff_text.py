@@ -1,4 +1,4 @@
-"""The change as an agent reads it: every line with its old and its new number."""
+"""Formats the diff for an agent, with the old and new number on every line."""
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,8 +12,8 @@ from reviewtool.diff.change import Change, FileDiff, Hunk, Line
 from reviewtool.diff.compare import with_context
 from reviewtool.diff.cuts import cuts_in
 from reviewtool.diff.moves import NO_MOVES, Moves, find_moves
-from reviewtool.diff.moves.folds import AROUND_EDITS, Fold, Folder, MovedRow
-from reviewtool.diff.words import Span, changed_words
+from reviewtool.diff.moves.folds import AROUND_EDITS, Fold, MovedRow, MoveLayout
+from reviewtool.diff.words import CharRange, changed_words
 from reviewtool.leads import Lead, find_leads
 from reviewtool.leads.refactor import refactor_of
 from reviewtool.review.output import moves_text
@@ -32,7 +32,7 @@ _UNSHOWN = {
 
 
 def select_files(review: Review, change: Change, paths: Sequence[str], cwd: Path) -> list[FileDiff]:
-    """The changed files at or under `paths`, which are relative to `cwd`. With none, all."""
+    """Returns the changed files at or under `paths` (relative to `cwd`), or all if none."""
     if not paths:
         return list(change.files)
     chosen: set[str] = set()
@@ -57,7 +57,7 @@ def diff_text(
 ) -> str:
     heading = _heading(change)
     if not files:
-        # A notice may be why there is nothing, and then there may well be changes.
+        # A notice may say that the diff could not be read, so don't claim "No changes".
         ending = "No files are shown." if change.notice else "No changes."
         return "\n".join([*heading, ending, ""])
     moves = NO_MOVES if full else find_moves(change)
@@ -66,7 +66,7 @@ def diff_text(
         heading.append(moves_text.LEGEND)
     listings = []
     for file in files:
-        folder = Folder(moves, file.path, AROUND_EDITS if context is None else context)
+        folder = MoveLayout(moves, file.path, AROUND_EDITS if context is None else context)
         hunks = _in_context(change, file, [*map(folder.untangled, file.hunks)], context)
         listings.append(_listing(file, hunks, folder))
     return "\n".join([*heading, "", *listings])
@@ -91,8 +91,8 @@ def summary_text(change: Change, files: Sequence[FileDiff]) -> str:
 
 
 def numbered_diff(files: Iterable[FileDiff], moves: Moves = NO_MOVES) -> str:
-    """An edit in `moves` is shown with its old text, even if that is from a file not listed."""
-    return "\n".join(_listing(file, file.hunks, Folder(moves, file.path)) for file in files)
+    """Formats these files. An edit to moved code also shows the old line, from whichever file."""
+    return "\n".join(_listing(file, file.hunks, MoveLayout(moves, file.path)) for file in files)
 
 
 def diff_json(
@@ -125,7 +125,7 @@ def diff_json(
 
 
 def leads_json(change: Change, files: Sequence[FileDiff]) -> list[Json]:
-    """The whole change is needed to tell what only moved."""
+    """Describes the leads in `files`. The rest of `change` is used to recognise moved code."""
     return [describe_lead(lead) for lead in find_leads(change, {file.path for file in files})]
 
 
@@ -149,7 +149,7 @@ def _lead_row(lead: Lead) -> str:
 def _files_at(change: Change, path: str, root: Path, cwd: Path) -> list[str]:
     for spelling in (path, path.replace("\\", "/")):
         whole = Path(os.path.normpath(cwd.resolve() / spelling))
-        # The last part stays as it is, since the changed file may itself be a link.
+        # Resolve only the parent folder, since the changed file may itself be a symlink.
         for candidate in (whole, whole.parent.resolve() / whole.name):
             wanted = Path(os.path.relpath(candidate, root.resolve())).as_posix()
             found = [
@@ -163,7 +163,7 @@ def _files_at(change: Change, path: str, root: Path, cwd: Path) -> list[str]:
 
 
 def _whole_at(change: Change, path: str, cwd: Path) -> list[str]:
-    """A plain review's files may lie anywhere, so they also go by the names that it shows."""
+    """Matches `path` in a `--plain` review, either as a real path or as the name shown."""
     whole, roots = os.path.normpath(cwd.resolve() / path), change.contents.roots
     for wanted in (*path_spellings(whole, roots), *path_spellings(path, roots)):
         if found := [each for each in change.by_path if wanted == "." or is_within(each, [wanted])]:
@@ -188,7 +188,7 @@ def _in_context(
     return hunks if context is None else with_context(hunks, change.text(file, "new"), context)
 
 
-def _listing(file: FileDiff, hunks: Sequence[Hunk], folder: Folder) -> str:
+def _listing(file: FileDiff, hunks: Sequence[Hunk], folder: MoveLayout) -> str:
     rows = [
         f"=== {_file_heading(file, folder.moves)}",
         *(one_line(f"# {note}") for note in file.notes),
@@ -197,7 +197,7 @@ def _listing(file: FileDiff, hunks: Sequence[Hunk], folder: Folder) -> str:
     return "".join(f"{row}\n" for row in rows)
 
 
-def _hunk_rows(hunk: Hunk, folder: Folder) -> Iterator[str]:
+def _hunk_rows(hunk: Hunk, folder: MoveLayout) -> Iterator[str]:
     ranges = f"-{hunk.old_start},{hunk.old_count} +{hunk.new_start},{hunk.new_count}"
     yield one_line(f"@@ {ranges} @@ {hunk.heading}".rstrip())
     width = max(4, len(str(max(hunk.old_start + hunk.old_count, hunk.new_start + hunk.new_count))))
@@ -225,13 +225,13 @@ def _hunk_rows(hunk: Hunk, folder: Folder) -> Iterator[str]:
             yield "\\ No newline at end of file"
 
 
-def _changes_in_long_lines(lines: list[Line]) -> dict[Line, list[Span]]:
+def _changes_in_long_lines(lines: list[Line]) -> dict[Line, list[CharRange]]:
     if all(len(line.text) <= limits.SHOWN_LINE_CHARS for line in lines):
         return {}
     return {lines[index]: spans for index, spans in changed_words(lines).items()}
 
 
-def _shown(text: str, changes: Sequence[Span]) -> str:
+def _shown(text: str, changes: Sequence[CharRange]) -> str:
     for cut in reversed(cuts_in(text, changes)):
         text = f"{text[: cut.start]}<{cut.note}>{text[cut.end :]}"
     return "\t".join(map(one_line, text.split("\t")))

@@ -1,11 +1,12 @@
-"""Writes code, paths and prose into Markdown so that they stay text."""
+"""Escapes code, paths and prose, so that a Markdown renderer shows them literally."""
 
 import re
 
 from reviewtool.base.text import printable
+from reviewtool.records.pictures import with_pictures_named
 from reviewtool.review.output.terms import one_line
 
-# The start of a tag, an image, a link definition, or a link to anything but the web.
+# Matches Markdown that is more than text: HTML, an image, a link definition or a non-web link.
 _MORE_THAN_TEXT = re.compile(r"<[^\s=<]|!\[|\]:|\]\((?!https?://)")
 
 
@@ -23,7 +24,8 @@ def fenced(code: str, language: str = "") -> str:
 
 
 def quoted(prose: str) -> str:
-    """In a block quote, which ends whatever the prose leaves open."""
+    """Wraps prose in a block quote, so that an unclosed fence in it cannot affect what follows."""
+    prose = with_pictures_named(prose)
     text = fenced(prose, "text") if _MORE_THAN_TEXT.search(prose) else printable(prose)
     return "\n".join(f"> {line}" if line else ">" for line in text.split("\n"))
 

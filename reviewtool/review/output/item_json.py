@@ -10,15 +10,16 @@ from reviewtool.records.tour import TourRecord
 from reviewtool.review.layout.chapters import Chapters
 from reviewtool.review.layout.locator import Locator
 from reviewtool.review.layout.placement import Card, Slot
+from reviewtool.review.output.pictures import pictures_json
 from reviewtool.review.output.presenters import presenter
 from reviewtool.review.output.presenters.question import question_with_key
 from reviewtool.review.state.items import CommentItem, Item
 from reviewtool.review.state.questions import QuestionItem
-from reviewtool.review.state.queue import Entry
+from reviewtool.review.state.queue import QueueEntry
 from reviewtool.review.state.state import State
 
 Json = dict[str, Any]
-Numbers = Mapping[str, int]  # of the questions in the navigator, by id
+Numbers = Mapping[str, int]  # the number of each question on the page, by id
 
 
 def describe_file(file: FileDiff) -> Json:
@@ -32,7 +33,7 @@ def describe_file(file: FileDiff) -> Json:
 
 
 def describe_grounding(id: str, stamp: Stamp) -> Json:
-    """What a submission is told of each of its anchors."""
+    """Reports whether a submitted item's anchor was found in the code, and where."""
     return {"id": id, **describe_stamp(stamp)}
 
 
@@ -57,11 +58,16 @@ def describe_tour(tour: TourRecord, today: Chapters) -> Json:
 
 def describe_position(position: Position) -> Json:
     stamp = position.stamp
+    # Only a browser can tell whether a pin's element is still there.
+    is_pin = (stamp.selector or stamp.text) and position.freshness != "outdated"
     extras = {
         "from_col": stamp.from_col,
         "to_col": stamp.to_col,
         "area": stamp.area.model_dump() if stamp.area else None,
         "url": stamp.url,
+        "selector": stamp.selector,
+        "text": stamp.text,
+        "viewport": stamp.viewport.model_dump() if stamp.viewport else None,
         "reason": stamp.reason,
     }
     return {
@@ -71,27 +77,27 @@ def describe_position(position: Position) -> Json:
         "from_line": position.from_line,
         "to_line": position.to_line,
         "grounding": position.grounding,
-        "freshness": position.freshness,
+        "freshness": "unknown" if is_pin else position.freshness,
         **{name: value for name, value in extras.items() if value is not None},
     }
 
 
 def describe_item(item: Item, locator: Locator, numbers: Numbers) -> Json:
-    """One item in full, its key included."""
-    told = presenter(Card(item, locator.locate(item), Slot(), numbers.get(item.id)))
+    """Describes one item in full, including a question's right answer."""
+    shown = presenter(Card(item, locator.locate(item), Slot(), numbers.get(item.id)))
     needs = list(dict.fromkeys(ask.need for ask in item.asks if not ask.held))
-    described = {"id": item.id, "item": told.family, **_shared(item, locator)}
-    return {**described, **told.item_json(), "needs": needs, "withdrawn": item.withdrawn}
+    described = {"id": item.id, "item": shown.family, **_shared(item, locator)}
+    return {**described, **shown.item_json(), "needs": needs, "withdrawn": item.withdrawn}
 
 
-def describe_entry(entry: Entry, state: State, locator: Locator, numbers: Numbers) -> Json:
+def describe_entry(entry: QueueEntry, state: State, locator: Locator, numbers: Numbers) -> Json:
     def question_json(id: str | None) -> Json | None:
         question = state.find(id, QuestionItem)
         return question_with_key(question, numbers.get(question.id)) if question else None
 
     item = entry.item
-    told = presenter(Card(item, locator.locate(item), Slot(), numbers.get(item.id)))
-    own = told.entry_json(entry.need, question_json)
+    shown = presenter(Card(item, locator.locate(item), Slot(), numbers.get(item.id)))
+    own = shown.entry_json(entry.need, question_json)
     described = {"id": item.id, "need": entry.need, "body": own["body"]}
     return {**described, **_shared(item, locator), **own}
 
@@ -105,11 +111,12 @@ def _shared(item: Item, locator: Locator) -> Json:
         "code": "\n".join(position.code) if position.code else None,
         "thread": [{"author": m.author, "body": m.body, "at": m.at} for m in item.thread],
         **({"see": see} if see else {}),
+        **({"pictures": pictures} if (pictures := pictures_json(item, locator.store)) else {}),
     }
 
 
 def _restore(restore: Restore, item: Item, locator: Locator) -> Json:
-    """`text` is null if the file did not exist, and is left out if the snapshot is lost."""
+    """Describes a request to restore a file. `text` is null if the file should be deleted."""
     data = locator.store.load_bytes(restore.snapshot) if restore.snapshot else None
     text = {"text": None if data is None else data.decode()}
     return {

@@ -1,8 +1,8 @@
-"""Moved code as an agent reads it: the rows that stand for it, its counts and its JSON."""
+"""Formats moved code for an agent: its summary rows in the diff, its counts and its JSON."""
 
 from reviewtool.base.text import counted
 from reviewtool.diff.change import Side
-from reviewtool.diff.moves import Move, Span, Tally
+from reviewtool.diff.moves import LineRange, Move, Tally
 from reviewtool.diff.moves.folds import Fold
 from reviewtool.diff.moves.move import other_side
 from reviewtool.leads.refactor import Refactor
@@ -19,14 +19,14 @@ _MENTIONS = 30
 
 
 def fold_row(fold: Fold) -> str:
-    row = _journey(fold.move, fold.side, Span("", fold.first, fold.last), fold.other)
+    row = _journey(fold.move, fold.side, LineRange("", fold.first, fold.last), fold.other)
     if fold.side == "old" and fold.move.edit_count:
         row += f", with {counted(fold.move.edit_count, 'edit')} shown there"
     return f"{row}: {one_line(gist(fold.heading, _HEADING_CHARS))}" if fold.heading else row
 
 
 def arrival_row(move: Move) -> str:
-    """Heads a move whose first lines are shown."""
+    """The row that introduces moved code when its first lines are printed and not folded."""
     return f"{_journey(move, 'new', move.target, move.source)}, as follows"
 
 
@@ -42,9 +42,9 @@ def refactor_rows(refactor: Refactor | None) -> list[str]:
         return []
     rows = [f"\n{refactor.headline}"]
     for title, mentions in refactor.lists.items():
-        for label, file, side, line in mentions[:_MENTIONS]:
-            place = f"{file}:{line}{' (old)' if side == 'old' else ''}"
-            rows.append(one_line(f"  {title}: {label}  {place}"))
+        for each in mentions[:_MENTIONS]:
+            place = f"{each.file}:{each.line}{' (old)' if each.side == 'old' else ''}"
+            rows.append(one_line(f"  {title}: {each.label}  {place}"))
         if len(mentions) > _MENTIONS:
             rows.append(f"  {title}: {len(mentions) - _MENTIONS:,} more")
     return [*rows, f"  {refactor.outside}"] if refactor.outside else rows
@@ -61,7 +61,7 @@ def move_json(move: Move) -> Json:
     }
 
 
-def _journey(move: Move, side: Side, here: Span, there: Span) -> str:
+def _journey(move: Move, side: Side, here: LineRange, there: LineRange) -> str:
     if move.in_place:
         route = "became" if side == "old" else "were"
     else:
@@ -70,5 +70,5 @@ def _journey(move: Move, side: Side, here: Span, there: Span) -> str:
     return one_line(f"{row}, {move.shift.words}" if move.shift.words else row)
 
 
-def _span_json(span: Span) -> Json:
+def _span_json(span: LineRange) -> Json:
     return {"file": span.file, "from_line": span.first, "to_line": span.last}

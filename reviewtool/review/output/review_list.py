@@ -1,36 +1,42 @@
-"""The reviews of every worktree. It reads no token, and a diff only to check a verdict."""
+"""The output of `list`: the reviews of every worktree, and what each is waiting for."""
 
 from collections.abc import Iterator
 from pathlib import Path
 
 from reviewtool.base.errors import BadInput, ReviewError
 from reviewtool.base.text import counted
+from reviewtool.review.layout.locator import Locator
 from reviewtool.review.naming import command_for
 from reviewtool.review.output.item_json import Json
+from reviewtool.review.output.status import verdict_coverage
 from reviewtool.review.output.terms import VERDICTS, one_line
 from reviewtool.review.review import Review
 from reviewtool.review.root import find_root, root_or_none
-from reviewtool.review.rounds.spans import changed_since_verdict
-from reviewtool.review.state.items import Remark, SuggestionItem
-from reviewtool.review.state.questions import QuestionItem
-from reviewtool.review.state.queue import queue
-from reviewtool.review.state.state import State
+from reviewtool.review.waiting import open_counts, undecided_items, waiting
 from reviewtool.sources.targets.identity import title_of
 from reviewtool.sources.worktrees import sibling_worktrees
 from reviewtool.store.catalogue import every_store, gone_stores, stores_in
+from reviewtool.store.data_folder import key_of
 from reviewtool.store.origin import origin_of
 from reviewtool.store.presence import agent_presence, is_served
 
 _FOR_REVIEWER = {
     "questions": "unanswered question",
     "suggestions": "undecided suggestion",
+    "choices": "open choice",
     "comments": "unresolved comment",
     "unread": "unread thread",
 }
 
 
-def list_json(start: Path, review_id: str | None = None, *, everywhere: bool = False) -> Json:
-    """This worktree's come first, and in each the one opened last."""
+def list_json(
+    start: Path,
+    review_id: str | None = None,
+    *,
+    everywhere: bool = False,
+    server: str | None = None,
+) -> Json:
+    """Lists this worktree's reviews first, newest first. `server` is the base URL for links."""
     root = root_or_none(start) if everywhere else find_root(start)
     stores, problems = stores_in(root) if root else [], []
     for sibling in sibling_worktrees(root) if root else ():
@@ -45,6 +51,10 @@ def list_json(start: Path, review_id: str | None = None, *, everywhere: bool = F
     if review_id and not (stores := [each for each in stores if each.id == review_id]):
         raise BadInput(f"No worktree has a review {review_id!r:.80}. Leave out --review.")
     reviews = [_entry(Review(store.places.root, store)) for store in stores]
+    if everywhere:
+        for entry, store in zip(reviews, stores, strict=True):
+            data = store.places.data
+            entry["url"] = f"{server}/r/{key_of(data)}/" if server and data else None
     return {"reviews": reviews, **({"problems": problems} if problems else {})}
 
 
@@ -81,43 +91,25 @@ def _entry(review: Review) -> Json:
     if state.bad_lines:
         skipped = counted(len(state.bad_lines), "damaged or unknown line")
         entry["problem"] = f"{skipped} skipped, which `status` lists."
-    queued = len(queue(state))
-    is_agents_turn = queued or state.verdict == "changes-requested"
+    coverage, outdated, undecided = Json(), set(), undecided_items(state)
+    try:
+        if state.verdict or (undecided and not places.is_gone):
+            locator = Locator(review.store, review.change())
+            coverage = verdict_coverage(review, state, locator.change)
+            outdated = {x.id for x in undecided if not x.needs_reviewer(locator.locate(x))}
+    except ReviewError as error:
+        entry["problem"] = str(error)
+        coverage = {"verdict_files_unknown": True} if state.verdict else {}
+    waits = waiting(state, is_changed="changed_since_verdict" in coverage, outdated=outdated)
     return entry | {
         "round": state.round,
         "verdict": state.verdict,
-        "waiting_for": "agent" if is_agents_turn else None if state.verdict else "reviewer",
-        "for_agent": queued,
-        "for_reviewer": _for_reviewer(state),
+        "waiting_for": waits.turn,
+        "waits": [{"kind": wait.kind, "text": wait.text} for wait in waits.for_reviewer],
+        "for_agent": waits.for_agent,
+        "for_reviewer": open_counts(state, outdated),
         "agent": agent_presence(review.store),
-        **(_coverage(review, state) if state.verdict else {}),
-    }
-
-
-def _coverage(review: Review, state: State) -> Json:
-    """Whether the verdict is still of the code as it stands."""
-    try:
-        changed = changed_since_verdict(review, state, review.change())
-    except ReviewError as error:
-        return {"verdict_files_unknown": True, "problem": str(error)}
-    fields = {
-        "verdict_imported": state.verdict_is_imported,
-        "changed_since_verdict": changed,
-        "verdict_files_unknown": changed is None,
-    }
-    return {name: value for name, value in fields.items() if value}
-
-
-def _for_reviewer(state: State) -> dict[str, int]:
-    """Only the diff could tell which of these an edit has outdated."""
-    questions = (each for each in state.all(QuestionItem) if each.attempt is None)
-    return {
-        "questions": sum(not q.stamp or q.stamp.grounding != "ungrounded" for q in questions),
-        "suggestions": sum(each.status == "open" for each in state.all(SuggestionItem)),
-        "comments": sum(
-            each.has_card and each.status in ("open", "done") for each in state.all(Remark)
-        ),
-        "unread": sum(each.has_card and each.unread is not None for each in state.items.values()),
+        **coverage,
     }
 
 

@@ -1,6 +1,6 @@
-"""The agent's words as the reviewer may read them: without a code question's reference."""
+"""Removes a code question's reference solution from agent text that the reviewer will read."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from reviewtool.records.reference import without_reference
 from reviewtool.records.thread import Message

@@ -1,6 +1,8 @@
-"""The state of a review as `watch` and `status` print it."""
+"""Builds the JSON that `watch` and `status` print."""
 
+from reviewtool.diff.change import Change
 from reviewtool.records.tour import TourRecord
+from reviewtool.review.layout.asked import ground_asked
 from reviewtool.review.layout.chapters import chapters_of
 from reviewtool.review.layout.locator import Locator
 from reviewtool.review.layout.placement import question_numbers
@@ -13,31 +15,32 @@ from reviewtool.review.output.item_json import (
     describe_item,
     describe_tour,
 )
+from reviewtool.review.output.runs import runs_json
+from reviewtool.review.output.task import asked_json, task_json
 from reviewtool.review.review import Review
 from reviewtool.review.rounds.spans import changed_since_verdict
+from reviewtool.review.runs.evidence import Evidence
 from reviewtool.review.state.items import NoteItem, Remark, SuggestionItem
 from reviewtool.review.state.questions import QuestionItem, QuizItem
 from reviewtool.review.state.queue import queue
 from reviewtool.review.state.state import State
+from reviewtool.store.task import Task, read_task
 
 _RESULT_FIELDS = ("review", "title", "comparison", "verdict", "comments", "suggestions", "quizzes")
 _ROUND_FIELDS = ("round", "changed_since_verdict", "verdict_files_unknown", "verdict_imported")
 
 
 def progress_json(review: Review, state: State, locator: Locator, after: int = -1) -> Json:
-    """What has not changed since the cursor `after` is left out, or only named."""
+    """Reports the queue and quiz results, in full only if they changed after cursor `after`."""
     numbers = question_numbers(state, locator)
     standing = (quiz for quiz in state.quizzes.values() if not quiz.withdrawn)
     quizzes = [quiz_json(quiz, locator, numbers) for quiz in standing if quiz.touched > after]
     entries = queue(state)
-    changed = changed_since_verdict(review, state, locator.change)
     optional = {
         "still_queued": list(dict.fromkeys(e.item.id for e in entries if e.last <= after)),
         "quizzes": quizzes,
         "verdict": state.verdict,
-        "verdict_imported": state.verdict_is_imported,
-        "changed_since_verdict": changed,
-        "verdict_files_unknown": changed is None,
+        **verdict_coverage(review, state, locator.change),
         "paused": state.paused,
         "exam": state.holds_verdicts,
         "problems": [str(line) for line in state.bad_lines],
@@ -55,8 +58,20 @@ def progress_json(review: Review, state: State, locator: Locator, after: int = -
     }
 
 
+def verdict_coverage(review: Review, state: State, change: Change) -> Json:
+    """Returns the fields that say whether the verdict still applies to the current code."""
+    changed = changed_since_verdict(review, state, change)
+    fields = {
+        "verdict_imported": state.verdict_is_imported,
+        "changed_since_verdict": changed,
+        "verdict_files_unknown": changed is None,
+    }
+    return {name: value for name, value in fields.items() if value}
+
+
 def status_json(review: Review) -> Json:
     state, locator = review.state(), Locator(review.store, review.change())
+    task = read_task(review.store.places.data)
     return {
         **progress_json(review, state, locator),
         "title": locator.change.title,
@@ -64,19 +79,27 @@ def status_json(review: Review) -> Json:
         "files": [describe_file(file) for file in locator.change.files],
         "comments": [describe_item(item, locator, {}) for item in state.all(Remark)],
         "suggestions": [describe_item(item, locator, {}) for item in state.all(SuggestionItem)],
-        **({"tour": _tour(state.tour, state, locator)} if state.tour else {}),
+        "runs": runs_json(Evidence(review, locator.change)),
+        "task": task_json(task),
+        **({"tour": _tour(state.tour, task, state, locator)} if state.tour else {}),
     }
 
 
-def _tour(tour: TourRecord, state: State, locator: Locator) -> Json:
+def _tour(tour: TourRecord, task: Task, state: State, locator: Locator) -> Json:
     notes = [describe_item(item, locator, {}) for item in state.all(NoteItem)]
-    return {**describe_tour(tour, chapters_of(tour, locator.change)), "notes": notes}
+    return {
+        **describe_tour(tour, chapters_of(tour, locator.change)),
+        "asked": asked_json(ground_asked(tour, task, state)),
+        "unasked": [{"body": each.body} for each in tour.unasked],
+        "notes": notes,
+    }
 
 
 def results(review: Review) -> Json:
-    """The status without the queue, whose items carry their keys."""
+    """Returns the status without the queue, since queue entries reveal quiz answers."""
     whole = {"quizzes": [], "verdict": None, **status_json(review)}
-    return {name: whole[name] for name in (*_RESULT_FIELDS, *_ROUND_FIELDS) if name in whole}
+    names = (*_RESULT_FIELDS, *_ROUND_FIELDS, "runs", "task")
+    return {name: whole[name] for name in names if name in whole}
 
 
 def quiz_json(quiz: QuizItem, locator: Locator, numbers: Numbers) -> Json:

@@ -1,4 +1,4 @@
-"""The whole review as tables for a terminal. It holds no answer key."""
+"""Formats the whole review as tables for a terminal, without any quiz answers."""
 
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
@@ -23,7 +23,12 @@ _GIST = 60
 _ALIGNED_UP_TO = 48
 
 
-def summary(review_id: str, placement: Placement, changed: Sequence[str] | None = ()) -> str:
+def summary(
+    review_id: str,
+    placement: Placement,
+    changed: Sequence[str] | None = (),
+    runs: Sequence[Row] = (),
+) -> str:
     change, state = placement.change, placement.state
     added, removed = sum(f.added for f in change.files), sum(f.removed for f in change.files)
     head = [
@@ -42,7 +47,8 @@ def summary(review_id: str, placement: Placement, changed: Sequence[str] | None 
     ]
     put_away = [(f"{quiz.id} was put away",) for quiz in state.quizzes.values() if quiz.put_away]
     tables: dict[str, Sequence[Row]] = {
-        f"Questions: {score_line(placement.taken)}": [*_rows(placement, "question"), *put_away],
+        "Runs": [tuple(map(one_line, row)) for row in runs],
+        f"Questions: {score_line(placement.score)}": [*_rows(placement, "question"), *put_away],
         "Notes": list(_rows(placement, "note")),
         "Comments": list(_rows(placement, "comment")),
         "Suggestions": list(_rows(placement, "suggestion")),
@@ -59,9 +65,9 @@ def summary(review_id: str, placement: Placement, changed: Sequence[str] | None 
 
 def _rows(placement: Placement, family: str) -> Iterator[Row]:
     for card in placement.cards.values():
-        told = presenter(card)
-        if told.family == family and not card.item.withdrawn:
-            facts, text = told.table_row()
+        shown = presenter(card)
+        if shown.family == family and not card.item.withdrawn:
+            facts, text = shown.table_row()
             yield (
                 *([f"{card.number}."] if card.number else []),
                 one_line(card.item.id),

@@ -1,9 +1,9 @@
-"""The words that the page, `status`, the export and the scorecard share."""
+"""Wording that the page, `status`, the export and the scorecard share."""
 
 from collections.abc import Callable, Sequence
 
 from reviewtool.anchors.anchor import Position
-from reviewtool.base.text import printable
+from reviewtool.base.text import counted, printable
 from reviewtool.review.layout.scores import Score
 from reviewtool.review.rounds.spans import UNKNOWN
 from reviewtool.review.state.questions import QuestionItem
@@ -24,7 +24,7 @@ _LINE_BREAKS = {ord(each): f"<U+{ord(each):04X}>" for each in "\t\n\u2028\u2029"
 
 
 def one_line(text: str) -> str:
-    """For a path or a title, which must not start a line of its own."""
+    """Escapes line breaks and control characters, so that a path or title stays on one line."""
     return printable(text).translate(_LINE_BREAKS)
 
 
@@ -34,7 +34,7 @@ def gist(prose: str, width: int) -> str:
 
 
 def place_of(position: Position) -> str | None:
-    """As in src/a.py:3-5. None for the change as a whole."""
+    """Formats a position as "src/a.py:3-5". Returns None if it is on the whole change."""
     if position.file is None:
         return position.stamp.url and one_line(position.stamp.url)
     first, last = position.from_line, position.to_line
@@ -75,17 +75,23 @@ def score_line(score: Score) -> str:
         details.append(f"{score.self_graded} self-graded")
     if score.held:
         details.append(f"{score.held} held until the exam is handed in")
+    if score.lapsed:
+        details.append(lapsed_words(score))
     return f"{score.right} of {score.total} right ({', '.join(details)})"
 
 
+def lapsed_words(score: Score) -> str:
+    return f"{counted(score.lapsed, 'earlier answer')} no longer count{'s' * (score.lapsed == 1)}"
+
+
 def verdict_words(state: State) -> str:
-    """Empty if none stands."""
+    """Returns the current verdict's label, or "" if there is none."""
     words = VERDICTS[state.verdict] if state.verdict else ""
     return f"{words} (imported)" if state.verdict_is_imported else words
 
 
 def drift_line(changed: Sequence[str] | None, spell: Callable[[str], str] = one_line) -> str:
-    """How the files differ from those that the verdict was given on."""
+    """Returns a line that names the files changed since the verdict, or "" if there are none."""
     if changed is None:
         return f"{UNKNOWN}."
     return f"Changed since that verdict: {', '.join(map(spell, changed))}" if changed else ""

@@ -1,1 +1,1 @@
-"""What the reviewer does: comments, asks, answers and decides."""
+"""The reviewer's operations: commenting, making requests, answering quizzes and deciding."""

@@ -1,4 +1,4 @@
-"""How the reviewer takes a quiz."""
+"""The reviewer's quiz operations: answering, disputing, retaking and self-grading."""
 
 from collections.abc import Collection, Sequence
 from typing import Any
@@ -10,12 +10,12 @@ from reviewtool.records.payload import validate
 from reviewtool.records.question import choices_of, rubric_of
 from reviewtool.records.shuffle import option_order
 from reviewtool.review.review import Review
-from reviewtool.review.reviewer.rows import Row
+from reviewtool.review.reviewer.rows import PickedRow
 from reviewtool.review.state.questions import Attempt, QuestionItem
 
 
 def shown_order(item: QuestionItem) -> list[int]:
-    """The author's index of each option, in the order that the page shows them."""
+    """Returns the options' original indexes, in the shuffled order that the page shows."""
     return option_order(item.question, item.id, item.revision, item.attempt_number)
 
 
@@ -27,10 +27,10 @@ def answer(
     attempt: int,
     positions: Collection[int] = (),
     text: str | None = None,
-    row: Row | None = None,
+    row: PickedRow | None = None,
     confidence: Confidence | None = None,
 ) -> None:
-    """`positions` count the options as shown. Sending the same answer again changes nothing."""
+    """Stores an answer. `positions` index the shuffled options. A repeat changes nothing."""
     with review.writing() as writer:
         item = writer.state.get(id, QuestionItem)
         if item.withdrawn:
@@ -49,7 +49,7 @@ def answer(
 
 
 def dispute(review: Review, id: str, *, revision: int, attempt: int) -> None:
-    """Sends a typed value that missed for a grade."""
+    """Asks for a typed answer that was marked wrong to be graded by the agent or a model."""
     with review.writing() as writer:
         item = writer.state.get(id, QuestionItem)
         given = _judged(item, revision, attempt)
@@ -61,7 +61,7 @@ def dispute(review: Review, id: str, *, revision: int, attempt: int) -> None:
 
 
 def retake(review: Review, ids: Sequence[str]) -> None:
-    """Opens a new attempt at each question that has its verdict."""
+    """Starts a new attempt at each of these questions that has been answered and marked."""
     with review.writing() as writer:
         items = [writer.state.get(id, QuestionItem) for id in ids]
         marks = [
@@ -111,7 +111,7 @@ def _judged(item: QuestionItem, revision: int, attempt: int) -> Attempt:
 
 
 def _given(
-    item: QuestionItem, positions: Collection[int], text: str | None, row: Row | None
+    item: QuestionItem, positions: Collection[int], text: str | None, row: PickedRow | None
 ) -> dict[str, Any]:
     if item.question.type == "locate":
         if row is None:

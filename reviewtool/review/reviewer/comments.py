@@ -1,4 +1,8 @@
-"""What the reviewer writes: comments, and replies under any annotation."""
+"""The reviewer's comments, and their replies under any item."""
+
+from collections.abc import Callable
+from itertools import count
+from typing import Literal
 
 from reviewtool.anchors.anchor import Anchor, Position
 from reviewtool.anchors.elsewhere import ground_anywhere
@@ -28,11 +32,15 @@ def add_comment(
     today: Change | None = None,
     *,
     once: str | None = None,
+    need: Literal["run"] | None = None,
 ) -> str:
-    """`change` is what the reviewer was looking at. A retry, with the same `key`, adds nothing."""
+    """Adds a comment on `change`, the diff that was on screen, and returns its id.
+
+    `key` and `once` are idempotency keys: a retry with the same one adds nothing.
+    """
     checkpoint = note_shown(review, today or change)
     grounded = ground_anywhere(anchor, change)
-    # `once` is a key that holds even if the place or the words have shifted since.
+    # A retry with `key` must have the same place and text. A retry with `once` need not.
     key = once or _send_key(key, question or anchor.model_dump(exclude={"quote"}), body)
     with review.writing() as writer:
         if sent_to := writer.state.send_keys.get(key or ""):
@@ -48,22 +56,25 @@ def add_comment(
             key=key,
             question=question,
             checkpoint=checkpoint,
+            need=need,
         )
 
 
 def object_to(review: Review, locator: Locator, id: str, body: str, key: str | None = None) -> str:
-    """The reviewer does not want what a question showed them: a comment on its lines."""
+    """Comments on a question's lines, when the reviewer dislikes the behaviour that it revealed."""
     item = review.state().get(id, QuestionItem)
     if not any(attempt.has_verdict for attempt in item.attempts):
-        raise BadInput("Answer the question first.")  # or the comment's place would give it away
+        raise BadInput("Answer the question first.")  # the comment's place would reveal the answer
     places = [*locator.targets(item), locator.locate(item)]
     position = next((place for place in places if place.is_inline), places[-1])
     return add_comment(review, locator.change, anchor_at(position, locator.change), body, key, id)
 
 
 def anchor_at(position: Position, change: Change) -> Anchor:
-    """Today's lines, or failing those the file or the whole change."""
+    """Makes an anchor for a position: its lines if shown, else its file or the whole change."""
     file = position.file if position.file in change.by_path else None
+    if position.stamp.kind == "region":
+        return Anchor(**position.stamp.model_dump(include=set(Anchor.model_fields)))
     if not position.is_inline:
         return Anchor(kind="file", file=file)
     if position.stamp.area:
@@ -96,10 +107,10 @@ def write_comment(
 
 
 def edit_comment(review: Review, id: str, body: str, revision: int | None = None) -> None:
-    """`revision` is the seq of the text that the edit began from."""
+    """Edits a comment. `revision` is the version that was edited, to detect a conflicting edit."""
     with review.writing() as writer:
         item = writer.state.get(id, Remark)
-        if (item.kind, item.author) != ("comment", "reviewer"):
+        if (item.kind, item.author) != ("comment", "reviewer") or item.record.remote:
             raise BadInput("Only your own comments can be edited.")
         if revision not in (None, item.record.seq) and body.split() != item.record.body.split():
             raise BadInput(
@@ -142,7 +153,7 @@ def add_reply(review: Review, id: str, body: str, key: str | None = None) -> Non
 
 
 def mark_seen(review: Review, id: str, seq: int) -> None:
-    """The agent's words up to `seq` have been on screen. Later ones stay unread."""
+    """Marks the agent's replies under this item as read, up to sequence number `seq`."""
     with review.writing() as writer:
         unread = writer.state.get(id, Item).unread
         if unread and seq >= unread:
@@ -150,11 +161,21 @@ def mark_seen(review: Review, id: str, seq: int) -> None:
 
 
 def is_stored(state: State, key: str) -> bool:
-    """Whether a comment or a reply was sent with that key, for a page that got no answer."""
+    """Whether a comment or reply with this idempotency key arrived, if the response was lost."""
     start = digest_of(key)
     return any(each.startswith(start) for each in state.send_keys)
 
 
+def one_tap_key(state: State, topic: str, is_spent: Callable[[Item], bool]) -> str:
+    """Returns the idempotency key for a button that sends a ready-made comment on `topic`.
+
+    The key stays the same until that comment `is_spent`, after which another can be sent.
+    """
+    keys = (f"{topic}-{number}" for number in count())
+    sent = ((key, state.find(state.send_keys.get(key), Item)) for key in keys)
+    return next(key for key, comment in sent if not (comment and is_spent(comment)))
+
+
 def _send_key(key: str | None, *sent: object) -> str | None:
-    """Tied to what is sent, so that a key which is used again can never swallow other words."""
+    """Combines the idempotency key with the content, so a reused key never drops new text."""
     return key and digest_of(key) + digest_of(*sent)

@@ -1,4 +1,4 @@
-"""Explain it back: the reviewer says what the change does, and is graded as on an open question."""
+""" "Explain it back": the reviewer describes the change, and that is graded as an answer."""
 
 from reviewtool.anchors.anchor import Stamp
 from reviewtool.base.errors import BadInput
@@ -11,18 +11,22 @@ from reviewtool.review.review import Review
 from reviewtool.review.state.questions import QuestionItem
 from reviewtool.review.state.state import State
 
+PROMPT = (
+    "In your own words: what does this change do, is it what you asked for, and what could go "
+    "wrong?"
+)
 _QUESTION = {
     "id": "q1",
     "type": "open",
     "kind": "file",
     "probe": "change-type",
-    "prompt": "In your own words: what does this change do, and what could go wrong?",
+    "prompt": PROMPT,
     "rubric": [
-        "It says what the change does, and leaves out no main part",
+        "It says what the change does, with any way in which that differs from what was asked for",
         "It names something that could really go wrong in this code",
         "Nothing in it is contradicted by the code",
     ],
-    "why": "There is no key: this is marked against the code as a whole.",
+    "why": "There is no key: this is marked against the code, and what was asked for.",
 }
 
 
@@ -32,17 +36,18 @@ def explanation(state: State) -> QuestionItem | None:
 
 
 def explain(review: Review, text: str) -> str:
-    """Each new wording is another attempt at the one question, whose id it returns."""
+    """Stores the explanation. It replaces an ungraded one, or else begins a new attempt."""
     if not text.strip():
         raise BadInput("Write what the change does first.")
     with review.writing() as writer:
         item = explanation(writer.state)
         quiz_id = item.quiz_id if item else next(fresh_ids("e", writer.state.named_ids))
+        is_graded = bool(item and item.attempt and item.attempt.grade)
         fields = {
             "quiz_id": quiz_id,
             "question_id": "q1",
             "revision": item.revision if item else 1,
-            "attempt": item.attempt_number + (item.attempt is not None) if item else 1,
+            "attempt": item.attempt_number + is_graded if item else 1,
             "text": text,
             "exam": writer.state.exam,
         }

@@ -1,8 +1,9 @@
-"""The reviewer asks for a quiz, suggestions or a tour, or for a quiz to go another way.
+"""The reviewer's requests: for a quiz, suggestions or a tour, or for changes to a quiz.
 
-Asking for what is already pending queues nothing, and gives the pending request's id.
+Each function returns the request's id. Repeating a pending request queues nothing new.
 """
 
+from collections import Counter
 from typing import Literal
 
 from reviewtool.anchors.anchor import Anchor
@@ -17,7 +18,7 @@ from reviewtool.review.review import Review
 from reviewtool.review.reviewer.comments import anchor_at, write_comment
 from reviewtool.review.reviewer.prompts import RequestNeed, load_library
 from reviewtool.review.rounds.spans import since_last_verdict
-from reviewtool.review.state.questions import QuestionItem
+from reviewtool.review.state.questions import QuestionItem, QuizItem
 
 Rewrite = Literal["replace", "harder"]
 
@@ -68,7 +69,8 @@ def rewrite_question(review: Review, locator: Locator, id: str, how: Rewrite) ->
 def focus_on_file(review: Review, change: Change, file: str) -> str:
     asked = Request(need="quiz", title="Questions on this file requested", steer="focus")
     instruction = f"Add 1 to 3 grounded questions about {file}."
-    return _extend(review, change, Anchor(kind="file", file=file), asked, instruction, file)
+    into = _quiz_on(review, file)
+    return _extend(review, change, Anchor(kind="file", file=file), asked, instruction, into)
 
 
 def ask_about_lead(review: Review, change: Change, lead: Lead) -> str:
@@ -78,7 +80,7 @@ def ask_about_lead(review: Review, change: Change, lead: Lead) -> str:
     title = f"Question requested: {lead.summary}"
     asked = Request(need="quiz", title=title, steer="lead", lead=lead.key)
     instruction = f"Add one grounded `decision` question about this edit: {lead.summary}"
-    return _extend(review, change, anchor, asked, instruction, lead.file)
+    return _extend(review, change, anchor, asked, instruction, _quiz_on(review, lead.file))
 
 
 def quiz_on_missed(review: Review, placement: Placement) -> str:
@@ -88,26 +90,40 @@ def quiz_on_missed(review: Review, placement: Placement) -> str:
     listed = "\n".join(f"- {item.id}: {item.question.prompt[:300]}" for item in missed[:50])
     asked = Request(need="quiz", title="New questions on what you missed requested", steer="missed")
     instruction = f"Add a new question on each point that I missed, from another angle:\n{listed}"
-    files = {item.question.file for item in missed}
-    file = files.pop() if len(files) == 1 else None
-    return _extend(review, placement.change, Anchor(kind="file"), asked, instruction, file)
+    misses = Counter(item.quiz_id for item in missed)
+    concerned = [quiz.id for quiz in _open_quizzes(review) if quiz.id in misses]
+    into = max(concerned, key=misses.__getitem__, default=None)
+    return _extend(review, placement.change, Anchor(kind="file"), asked, instruction, into)
 
 
 def missed_questions(placement: Placement) -> list[QuestionItem]:
     return [item for item in placement.counted if item.result in ("wrong", "partial")]
 
 
-def _extend(
-    review: Review, change: Change, anchor: Anchor, asked: Request, text: str, file: str | None
-) -> str:
-    """Asks for more questions in the latest quiz that covers `file`, or for a first quiz."""
-    quizzes = [
-        quiz
-        for quiz in review.state().quizzes.values()
-        if not (quiz.withdrawn or quiz.put_away or quiz.record.explains)
+def _open_quizzes(review: Review) -> list[QuizItem]:
+    """Returns the quizzes that can take more questions, newest first."""
+    quizzes = reversed(review.state().quizzes.values())
+    return [
+        each for each in quizzes if not (each.withdrawn or each.put_away or each.record.explains)
     ]
-    covering = [quiz for quiz in quizzes if quiz.record.file in (None, file)]
-    into = next((quiz.id for quiz in reversed(covering or quizzes)), None)
+
+
+def _quiz_on(review: Review, file: str) -> str | None:
+    """Picks the quiz to add questions about `file` to. Returns None if a new one is needed."""
+    quizzes = _open_quizzes(review)
+
+    def fit(quiz: QuizItem) -> tuple[bool, bool, bool]:
+        cited = {(each.stamp or each.anchor).file for each in quiz.questions if not each.withdrawn}
+        return quiz.scope == file, file in cited, quiz.scope is None or len(quizzes) == 1
+
+    best = max(quizzes, key=fit, default=None)
+    return best.id if best and any(fit(best)) else None
+
+
+def _extend(
+    review: Review, change: Change, anchor: Anchor, asked: Request, text: str, into: str | None
+) -> str:
+    """Requests more questions in the quiz whose id is `into`, or in a new quiz if None."""
     how = (
         f"`reviewtool quiz --merge --strict` into quiz {into}"
         if into
@@ -131,6 +147,6 @@ def _enqueue(review: Review, change: Change, anchor: Anchor, asked: Request, bod
         earlier = pending.request
         if (earlier.steer, earlier.prompt_name) != (asked.steer, asked.prompt_name):
             raise BadInput(f"Another request is waiting: “{earlier.title}”. Cancel that first.")
-        if pending.record.body != body:  # such as a further miss, which the agent must hear of
+        if pending.record.body != body:  # update it, as when more questions were missed
             write_comment(review, writer, anchor, grounded, body, request=asked, id=pending.id)
         return pending.id

@@ -1,4 +1,4 @@
-"""The reviewer asks for a file as it was in an earlier round. Only the agent writes to it."""
+"""Asks the agent to restore a file to an earlier round's text. reviewtool never edits it."""
 
 from reviewtool.anchors.anchor import Anchor
 from reviewtool.anchors.grounding import ground
@@ -15,7 +15,7 @@ from reviewtool.review.state.rounds import Round
 
 
 def ask_to_restore(review: Review, today: Change, round: Round, path: str) -> str:
-    """Asking again queues nothing."""
+    """Queues a comment that carries the file's earlier text, unless one is already queued."""
     edits, file, text = text_to_restore(review, today, round, path)
     restore = Restore(
         round=round.number, snapshot=text.digest if text else None, former_path=file.old_path
@@ -37,7 +37,10 @@ def ask_to_restore(review: Review, today: Change, round: Round, path: str) -> st
 def text_to_restore(
     review: Review, today: Change, round: Round, path: str
 ) -> tuple[Change, FileDiff, Text | None]:
-    """It keeps what a rebase has brought in since. None if the file is to be deleted."""
+    """Returns the edits since `round`, the file's diff, and its earlier text on today's base.
+
+    The text is None if the file did not exist then.
+    """
     edits = since(review, round.checkpoint, today)
     if edits is None:
         raise BadInput(f"{UNKNOWN}.")
@@ -52,7 +55,7 @@ def text_to_restore(
 
 
 def _text_is_enough(file: FileDiff, edits: Change) -> bool:
-    """Not for a link, which would be written through, nor where only a mode or line ends differ."""
+    """False if writing the text would not restore it: a symlink, a mode or line endings."""
     is_text = file.content == "text" and file.status != "type-changed"
     return is_text and (
         file.status != "modified" or edits.text(file, "old") != edits.text(file, "new")

@@ -11,7 +11,7 @@ from reviewtool.review.layout.locator import Locator
 from reviewtool.review.state.questions import QuestionItem
 
 
-class Row(Struct, frozen=True):
+class PickedRow(Struct, frozen=True):
     grounded: Grounded
     locator: Locator
 
@@ -30,18 +30,18 @@ class Row(Struct, frozen=True):
         )
 
 
-def pick_row(seen: Change, anchor: Anchor, locator: Locator) -> Row:
-    """`seen` is the change as the reviewer had it before them."""
+def pick_row(seen: Change, anchor: Anchor, locator: Locator) -> PickedRow:
+    """Checks the picked line against `seen`, the diff that was on the reviewer's screen."""
     if anchor.kind != "line":
         raise BadInput("Pick a line.")
     grounded = ground(anchor, seen, picked=True)
     if grounded.stamp.grounding != "ok":
         raise BadInput(f"{grounded.stamp.reason} Pick the line again.")
-    return Row(grounded, locator)
+    return PickedRow(grounded, locator)
 
 
 def _numbers(file: FileDiff, side: Side, number: int) -> dict[Side, int]:
-    """An unchanged row has a number on both sides, and a target may name either."""
+    """Returns a row's line number on each side that has it. An unchanged row has both."""
     other: Side = "old" if side == "new" else "new"
     shift = 0
     for line in (line for hunk in file.hunks for line in hunk.lines):

@@ -1,4 +1,4 @@
-"""The reviewer's verdicts on suggestions and on the review, and the marks made on the way."""
+"""The reviewer's verdicts on suggestions and on the review, and marks such as Viewed."""
 
 from reviewtool.anchors.anchor import Position
 from reviewtool.anchors.sides import image_digest
@@ -6,6 +6,7 @@ from reviewtool.base.cache import Cache
 from reviewtool.base.errors import BadInput
 from reviewtool.diff.change import Change, FileDiff
 from reviewtool.records.marks import (
+    AfterApproval,
     AgentMark,
     ReviewerMark,
     ReviewVerdict,
@@ -18,6 +19,7 @@ from reviewtool.review.rounds.on_screen import keep_progress, note_shown
 from reviewtool.review.state.items import CommentItem, SuggestionItem
 from reviewtool.review.state.state import State
 from reviewtool.sources.git import Git
+from reviewtool.sources.resolver import uncommitted_paths
 
 _digests: Cache[tuple[str, str], str] = Cache(10_000)
 
@@ -25,7 +27,10 @@ _digests: Cache[tuple[str, str], str] = Cache(10_000)
 def decide(
     review: Review, locator: Locator, id: str, revision: int, verdict: SuggestionVerdict | None
 ) -> None:
-    """Accepting rejects the rivals for the same lines. None undoes a verdict, and that too."""
+    """Accepts or rejects a suggestion. Accepting also rejects others for the same lines.
+
+    A verdict of None undoes the last one, together with those rejections.
+    """
     with review.writing() as writer:
         item = writer.state.get(id, SuggestionItem)
         if revision != item.revision or item.withdrawn:
@@ -33,7 +38,7 @@ def decide(
         others = [each for each in writer.state.all(SuggestionItem) if each.id != id]
         records = [Verdict(item=id, revision=revision, verdict=verdict)]
         position = locator.locate(item)
-        if item.is_put_back(position):  # so that accepting it asks for the edit again
+        if item.is_put_back(position):  # record the revert, or accepting it would queue nothing
             undone = AgentMark(mark="reverted", item=id, revision=revision)
             writer.add(review.store.agent_marks, undone)
         if verdict == "accepted":
@@ -57,7 +62,7 @@ def decide(
 
 
 def _note_if_applied(review: Review, writer: Writer, locator: Locator, id: str) -> None:
-    """The agent may have made an edit and not yet said so. Taking it back must ask for a revert."""
+    """Records an edit that the agent made but has not reported, so that Undo asks for a revert."""
     item = writer.state.get(id, SuggestionItem)
     if item.status == "accepted" and (found := locator.edit_in_file(item)):
         state, stamp, text = found
@@ -67,8 +72,13 @@ def _note_if_applied(review: Review, writer: Writer, locator: Locator, id: str) 
             writer.add(review.store.agent_marks, mark)
 
 
-def finish(review: Review, verdict: ReviewVerdict | None, change: Change | None = None) -> None:
-    """None reopens the review. Finishing hands in an exam and sends held comments."""
+def finish(
+    review: Review,
+    verdict: ReviewVerdict | None,
+    change: Change | None = None,
+    then: AfterApproval | None = None,
+) -> None:
+    """Gives the verdict, which also ends an exam or a pause. None reopens the review."""
     change = change or review.change()
     record = _verdict_on(review, change) if verdict else Verdict(verdict=None)
     with review.writing() as writer:
@@ -81,7 +91,8 @@ def finish(review: Review, verdict: ReviewVerdict | None, change: Change | None 
         if verdict == "approved":
             done = (each for each in writer.state.all(CommentItem) if each.is_done)
             settles = tuple(each.id for each in done if not each.removed)
-            record = record.model_copy(update={"settles": settles} if settles else {})
+            extras = {"settles": settles, "then": then}
+            record = record.model_copy(update={name: v for name, v in extras.items() if v})
         moves = {"moved_to": change.successor} if change.successor and not verdict else {}
         writer.add(review.store.verdicts, record.model_copy(update={"verdict": verdict, **moves}))
 
@@ -89,14 +100,12 @@ def finish(review: Review, verdict: ReviewVerdict | None, change: Change | None 
 def _verdict_on(review: Review, change: Change) -> Verdict:
     seen, read = keep_progress(review, change)
     kept = {"checkpoint": note_shown(review, change), "seen": seen, "read": read}
-    commit = {"commit": change.head, "uncommitted": _has_uncommitted_edits(review, change)}
+    commit = {"commit": change.head, "uncommitted": has_uncommitted_edits(review, change)}
     fields = {name: value for name, value in {**kept, **commit}.items() if value}
     return Verdict.model_validate({"verdict": None, **fields})
 
 
-def _has_uncommitted_edits(review: Review, change: Change) -> bool:
-    from reviewtool.sources.targets.resolver import uncommitted_paths
-
+def has_uncommitted_edits(review: Review, change: Change) -> bool:
     if not (change.head and review.target.follows_checkout):
         return False
     git = Git(review.root)
@@ -110,13 +119,13 @@ def set_paused(review: Review, on: bool) -> None:
 
 
 def set_by_path(review: Review, on: bool) -> None:
-    """Stored with the review, and not in a browser, since the agent is told question numbers."""
+    """Sets the file order. It is stored in the review, since question numbers depend on it."""
     with review.writing() as writer:
         writer.add(review.store.marks, ReviewerMark(mark="by-path", on=on))
 
 
 def set_viewed(review: Review, change: Change, path: str, on: bool) -> None:
-    """Keeps the file as it was seen, for showing later what has changed since."""
+    """Marks a file as viewed, and saves its text so that later edits to it can be shown."""
     file = change.by_path.get(path)
     if file is None:
         raise BadInput(f"{path} is no longer in the change.")
@@ -131,7 +140,7 @@ def set_viewed(review: Review, change: Change, path: str, on: bool) -> None:
     )
     with review.writing() as writer:
         writer.keep(text)
-        # A mark made under an earlier name would otherwise come back.
+        # Clear a mark stored under the file's old name, or it would apply again later.
         former = viewed_marks(writer.state, change).get(path)
         if former and former.item != path:
             writer.add(review.store.marks, ReviewerMark(mark="viewed", item=former.item, on=False))
@@ -139,13 +148,13 @@ def set_viewed(review: Review, change: Change, path: str, on: bool) -> None:
 
 
 def viewed_marks(state: State, change: Change) -> dict[str, ReviewerMark]:
-    """The mark of each file that was viewed, as it is now or as it once was."""
+    """Returns the Viewed marks by current path. A marked file may have been edited since."""
     marks = {
         file.path: mark
         for file in change.files
         if (mark := state.viewed.get(file.path) or state.viewed.get(_renamed_from(file)))
     }
-    # Only its content shows that a new file was renamed, or that the base renamed an edited one.
+    # Some renames are not in the diff, such as an added file's, so match the rest by content.
     taken = {mark.item for mark in marks.values()}
     strays = {
         mark.snapshot: mark

@@ -1,1 +1,1 @@
-"""The files as they were at earlier moments, and what has changed since."""
+"""Compares the code with its earlier states, and tracks what the reviewer has seen of it."""

@@ -1,7 +1,9 @@
 """Keeps track of which lines the reviewer has had on screen, through edits and rebases."""
 
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import astuple
 
 from reviewtool.checkpoints.blend import Ranges, blended
 from reviewtool.checkpoints.checkpoint import Checkpoint, Details
@@ -13,16 +15,16 @@ from reviewtool.store.looked import Looked, read_looked, update_looked
 EVERY_LINE: Ranges = [(0, 1 << 40)]
 
 
-class Progress(NamedTuple):
-    """Three checkpoints on one base."""
+class ReadingProgress(Struct, frozen=True):
+    """Three checkpoints with the same base, whose differences show what is yet to be seen."""
 
     now: Checkpoint
-    seen: Checkpoint  # today's code, less the edits since opening that were never on screen
-    read: Checkpoint  # today's code, less every changed line that was never on screen
+    seen: Checkpoint  # the current code, minus edits made during the review that were never shown
+    read: Checkpoint  # the current code, minus every changed line that was never on screen
 
 
 def note_sent(review: Review, change: Change) -> None:
-    """As `note_shown`, but later, since keeping a large change would hold up its first page."""
+    """Queues a `note_shown` for later, since a checkpoint would delay the first page."""
     if review.keeps_checkpoints and not (review.sent and review.sent[-1] is change):
         review.sent.append(change)
 
@@ -34,7 +36,7 @@ def keep_sent(review: Review) -> None:
 
 
 def note_shown(review: Review, change: Change) -> str | None:
-    """A page has this code. Returns its checkpoint, or None if none can be kept."""
+    """Records that a page is showing this code. Returns its checkpoint's id, if one was saved."""
     if not review.keeps_checkpoints or review.is_gone:
         return None
     with review.checkpoints.lock:
@@ -42,7 +44,7 @@ def note_shown(review: Review, change: Change) -> str | None:
 
 
 def note_lines(review: Review, change: Change, lines: Mapping[str, Ranges]) -> None:
-    """These lines of `change` have been on screen. A file with no lines has no ranges."""
+    """Records that these lines, by path, were on screen. An image or a binary has no ranges."""
     if not review.keeps_checkpoints or review.is_gone:
         return
     with review.checkpoints.lock:
@@ -54,20 +56,20 @@ def note_lines(review: Review, change: Change, lines: Mapping[str, Ranges]) -> N
         update_looked(review.store, lines=before | more)
 
 
-def progress(review: Review, change: Change) -> Progress | None:
-    """None until a page has reported what is on its screen."""
+def progress(review: Review, change: Change) -> ReadingProgress | None:
+    """Returns what has been seen of the change, or None if no page has reported that yet."""
     with review.checkpoints.lock:
         return _progress(review, change, _looked(review))
 
 
 def keep_progress(review: Review, change: Change) -> tuple[str | None, str | None]:
-    """For a verdict: the checkpoints `seen` and `read`."""
+    """Saves the `seen` and `read` checkpoints for a verdict, and returns their ids."""
     with review.checkpoints.lock:
         looked = _looked(review)
         if caught_up := _progress(review, change, looked):
-            _, seen, read = review.checkpoints.keep(*caught_up)
+            _, seen, read = review.checkpoints.keep(*astuple(caught_up))
             return seen, read
-    # With no report, all that is known is which code a page was last sent.
+    # No page has reported its lines, so assume that the last code sent to one was seen.
     given = review.state().rounds[-1].given
     is_second_verdict = given and given.checkpoint == looked.shown
     return given.seen if given and is_second_verdict else looked.shown, None
@@ -81,7 +83,7 @@ def _looked(review: Review) -> Looked:
     return looked
 
 
-def _progress(review: Review, change: Change, looked: Looked) -> Progress | None:
+def _progress(review: Review, change: Change, looked: Looked) -> ReadingProgress | None:
     checkpoints = review.checkpoints
     shown, seen, read = map(checkpoints.load, (looked.shown, looked.seen, looked.read))
     if not (shown and seen and read):
@@ -92,11 +94,11 @@ def _progress(review: Review, change: Change, looked: Looked) -> Progress | None
         known = blended(checkpoints.objects, known, shown, looked.lines)
         return rebased(checkpoints, known, now)
 
-    return Progress(now, caught_up(seen), caught_up(read))
+    return ReadingProgress(now, caught_up(seen), caught_up(read))
 
 
 def _begin(review: Review, change: Change, looked: Looked) -> Looked:
-    """What was judged before any report counts as seen, since nothing says otherwise."""
+    """Starts the tracking. Code that already has a verdict is assumed to have been seen."""
     checkpoints, round = review.checkpoints, review.state().last_judged
     given = round and round.given
     shown = checkpoints.load(looked.shown) or checkpoints.record(change)
@@ -108,16 +110,16 @@ def _begin(review: Review, change: Change, looked: Looked) -> Looked:
 
 def _turn_to(review: Review, change: Change, looked: Looked) -> Looked:
     checkpoints = review.checkpoints
-    shown = checkpoints.load(looked.shown)  # first, so that only edited files are read
+    shown = checkpoints.load(looked.shown)  # load first, so that `record` reads only edited files
     now = checkpoints.record(change)
     if shown and shown.is_same_as(now):
         return looked
     caught_up = _progress(review, change, looked)
-    return _save(review, *checkpoints.keep(*(caught_up or [now])))
+    return _save(review, *checkpoints.keep(*(astuple(caught_up) if caught_up else [now])))
 
 
 def _save(review: Review, shown: str, seen: str | None = None, read: str | None = None) -> Looked:
-    """The lines that were reported so far are of the code shown before, so they are dropped."""
+    """Saves the new checkpoints, and clears the line ranges, which referred to the old code."""
     update_looked(review.store, shown=shown, seen=seen, read=read, lines={})
     return read_looked(review.store)
 

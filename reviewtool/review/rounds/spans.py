@@ -1,6 +1,8 @@
-"""What has changed since a verdict or a viewing, for a comment, or in one commit."""
+"""Builds partial diffs: since a verdict, since a file was viewed, for a comment, or of a commit."""
 
 from dataclasses import replace
+
+from msgspec import structs
 
 from reviewtool.base.errors import BadInput
 from reviewtool.checkpoints.interdiff import as_change, edited_paths, interdiff
@@ -12,18 +14,18 @@ from reviewtool.review.review import Review
 from reviewtool.review.state.items import CommentItem
 from reviewtool.review.state.rounds import Round
 from reviewtool.review.state.state import State
+from reviewtool.sources.factory import open_source
 from reviewtool.sources.git import Git
-from reviewtool.sources.source import Commit, open_source
+from reviewtool.sources.source import Commit
 from reviewtool.sources.targets.target import Target
 
 UNKNOWN = "It is unknown which files that verdict was given on"
 
 
 def latest_code(review: Review, today: Change) -> Change:
-    """What to check a verdict against, where the page shows something earlier.
+    """Returns the newest code, for the two cases in which `today` shows an older version.
 
-    A review of one commit stays on it, but the agent's edits are in the amended one. A plan that
-    was deleted is shown as it was last seen.
+    Those are a reviewed commit that has been amended, and a plan that has been deleted.
     """
     if today.is_lost and review.target.kind == "plain":
         return review.source.read()
@@ -33,7 +35,7 @@ def latest_code(review: Review, today: Change) -> Change:
 
 
 def since(review: Review, id: str | None, today: Change, comparison: str = "") -> Change | None:
-    """Since a checkpoint that a link or a record names. None if that is unknown."""
+    """Returns the edits since the checkpoint with this id, or None if it cannot be loaded."""
     checkpoints, latest = review.checkpoints, latest_code(review, today)
     with checkpoints.lock:
         given = (each.given for each in review.state().rounds if each.given)
@@ -45,10 +47,10 @@ def since(review: Review, id: str | None, today: Change, comparison: str = "") -
 
 
 def start_of(round: Round, state: State) -> str | None:
-    """The checkpoint that "since this round" begins at.
+    """Returns the id of the checkpoint that the diff "since this round" starts from.
 
-    A standing verdict is of the whole code. Once the next round has begun, an edit that the
-    reviewer never had on screen belongs to that round, even if it came before the verdict.
+    For the current round, that is the code that was judged. For an earlier one, it is the code that
+    the reviewer had seen, so that edits which they missed are shown again.
     """
     seen = round.given.seen if round.given and round.number < state.round else None
     return seen or round.checkpoint
@@ -75,7 +77,7 @@ def since_last_verdict(review: Review, today: Change) -> Change:
 
 
 def changed_since_verdict(review: Review, state: State, today: Change) -> list[str] | None:
-    """The paths that differ from what the standing verdict was given on. None if unknown."""
+    """Lists the paths edited since the current verdict. Returns None if that is unknown."""
     if not state.verdict:
         return []
     change = since(review, state.rounds[-1].checkpoint, today)
@@ -83,7 +85,7 @@ def changed_since_verdict(review: Review, state: State, today: Change) -> list[s
 
 
 def done_for(review: Review, comment: CommentItem, today: Change) -> Change | None:
-    """Between the comment and the agent's `done`."""
+    """Returns the edits made between writing the comment and the agent marking it done."""
     checkpoints = review.checkpoints
     with checkpoints.lock:
         written, done = map(checkpoints.load_untrusted, comment.checkpoints or (None, None))
@@ -91,7 +93,7 @@ def done_for(review: Review, comment: CommentItem, today: Change) -> Change | No
 
 
 def paths_done_for(review: Review, comment: CommentItem) -> set[str] | None:
-    """Those of `done_for`, for the card."""
+    """Returns only the paths that `done_for` would show, which is quicker."""
     checkpoints = review.checkpoints
     with checkpoints.lock:
         written, done = map(checkpoints.load_untrusted, comment.checkpoints or (None, None))
@@ -99,7 +101,7 @@ def paths_done_for(review: Review, comment: CommentItem) -> set[str] | None:
 
 
 def is_as_done(review: Review, comment: CommentItem, file: FileDiff) -> bool:
-    """Whether the file was edited for the comment, and not again since."""
+    """Whether the agent edited this file to handle the comment, and has not edited it since."""
     if not comment.checkpoints or file.path not in (paths_done_for(review, comment) or ()):
         return False
     with review.checkpoints.lock:
@@ -108,7 +110,7 @@ def is_as_done(review: Review, comment: CommentItem, file: FileDiff) -> bool:
 
 
 def as_viewed(review: Review, mark: ReviewerMark, file: FileDiff, today: Change) -> Text | None:
-    """The old side of what has changed in a file since it was marked as viewed."""
+    """Returns the file's text from when it was marked as viewed, moved onto the current base."""
     checkpoints = review.checkpoints
     with checkpoints.lock:
         then = checkpoints.load(mark.checkpoint)
@@ -120,7 +122,7 @@ def as_viewed(review: Review, mark: ReviewerMark, file: FileDiff, today: Change)
 
 
 def commit_change(review: Review, commit: Commit) -> Change:
-    """Of a merge, only what differs from the result that git reaches by itself."""
+    """Returns one commit's diff. For a merge, that is only what differs from git's own merge."""
     fork = commit.merged and Git(review.root).merge_base(commit.parent, commit.merged)
     if not fork:
         return _read(review, commit.parent or None, commit.id)
@@ -134,5 +136,5 @@ def commit_change(review: Review, commit: Commit) -> Change:
 def _read(review: Review, base: str | None, head: str) -> Change:
     target = Target("range", base=base, head=head, paths=review.target.paths)
     if base is None:
-        target = replace(target, kind="commit")
+        target = structs.replace(target, kind="commit")
     return open_source(review.root, target, review.store.places.trusted, keeper=review).read()

@@ -1,1 +1,1 @@
-"""What the logs add up to. None of it is stored, and none of it needs the diff."""
+"""The state of a review, derived from its logs. It is never stored, and needs no diff."""

@@ -18,11 +18,11 @@ from reviewtool.store.store import Store
 
 R = TypeVar("R", bound=Record)
 Records = Mapping[Log[Any], Sequence[Any]]
-REVIEW = ""  # the item of a record that is about the review itself
+REVIEW = ""  # the item id used by records about the whole review
 
 
 class History:
-    """It grows with the logs. `touched` collects the ids that the new records bear on."""
+    """An index of the records, updated as the logs grow. `touched` has the ids to rebuild."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -47,12 +47,12 @@ class History:
         self._marks: dict[tuple[str, str], list[ReviewerMark]] = defaultdict(list)
         self._threads: dict[str, list[Message]] = defaultdict(list)
         self._about: dict[str, list[AgentMark | ReviewerMark]] = defaultdict(list)
-        self._closed: dict[str, int] = {}  # the last ask that the agent has handled
-        self._settled: dict[str, int] = {}  # the standing approval that resolved each comment
+        self._closed: dict[str, int] = {}  # item id -> sequence number of its last handled `Ask`
+        self._settled: dict[str, int] = {}  # comment id -> number of the approval that resolved it
         self._pauses: list[tuple[int, int | None]] = []
 
-    def leads_to(self, records: Records) -> bool:
-        """False once a line that it holds has been edited or removed by hand."""
+    def is_prefix_of(self, records: Records) -> bool:
+        """Whether `records` only add to what is indexed. Editing a log by hand breaks that."""
         return all(records[log][: len(taken)] == taken for log, taken in self._taken.items())
 
     def catch_up(self, records: Records) -> None:
@@ -95,7 +95,7 @@ class History:
         self._taken = records
 
     def _touch(self, id: str) -> str:
-        """What bears on a question bears on its quiz."""
+        """Marks an item for rebuilding. For a question such as z1:q3, it marks the quiz too."""
         ids = id, id.partition(":")[0]
         self.touched.update(ids)
         self.named_ids.update(ids)
@@ -123,12 +123,12 @@ class History:
             self._close(mark.item, mark.closes)
             if mark.body:
                 self._threads[mark.item].append(Message("agent", mark.body, mark.at, mark.seq))
-        elif mark.mark == "fulfilled":  # by a quiz whose record names another request
+        elif mark.mark == "fulfilled":  # one quiz may answer several requests, each marked so
             self._fulfil(mark.item, mark.closes)
 
     def _fulfil_by(self, record: QuizRecord | SuggestionRecord | TourRecord) -> None:
         if record.request and (asked := self.comments["reviewer"].get(record.request)):
-            # A line written by hand handles the request itself, but no later message.
+            # A hand-written record does not say how much it answers, so close only the request.
             self._fulfil(record.request, asked[0].seq if record.closes is None else record.closes)
 
     def _fulfil(self, request: str, closes: int | None) -> None:
@@ -143,40 +143,44 @@ class History:
         found = [each for mark in marks for each in self._agent_marks.get((item, mark), [])]
         return sorted(found, key=lambda each: each.seq)
 
-    def is_on(self, item: str, switch: Switch) -> bool:
-        marks = self.marks(item, switch)
-        return bool(marks) and marks[-1].on
+    def round_records(self) -> list[Verdict | AgentMark]:
+        """Returns the verdicts on the review and the agent's `ready` marks, in order."""
+        records: list[Verdict | AgentMark] = [*self.verdicts.get(REVIEW, ())]
+        records += self.agent_marks(REVIEW, "ready")
+        return sorted(records, key=lambda each: each.seq)
 
-    def hidden_at(self, item: str, switch: Switch) -> int:
-        """When it was deleted or put away, or -1 if that was undone."""
+    def switched_on_at(self, item: str, switch: Switch) -> int:
+        """The sequence number at which a flag such as "resolved" was set, or -1 if it is off."""
         marks = self.marks(item, switch)
         return marks[-1].seq if marks and marks[-1].on else -1
 
     def resolved_at(self, item: str) -> int:
-        """By the reviewer's own mark or by an approval, whichever came last. -1 if it is not."""
+        """The sequence number of the record that resolved the item, or -1 if it is open."""
         marks, settled = self.marks(item, "resolved"), self._settled.get(item, -1)
-        return self.hidden_at(item, "resolved") if marks and marks[-1].seq > settled else settled
+        return (
+            self.switched_on_at(item, "resolved") if marks and marks[-1].seq > settled else settled
+        )
 
     def last_write(self, item: str, submitted: int) -> int:
-        """Whatever is written to a hidden item brings it back, so that no write goes unseen."""
+        """The sequence number of the item's last revision, reply, answer or grade."""
         written = [*self._threads.get(item, ()), *self.answers.get(item, ())]
         return max(
             [submitted, *(each.seq for each in [*written, *self.agent_marks(item, "graded")])]
         )
 
     def last_marked(self, item: str) -> int:
-        """Other than as shown or seen, which changes nothing about it."""
+        """The sequence number of the item's last status change, other than being read."""
         marks = self._about.get(item, ())
         return max((each.seq for each in marks if each.mark not in ("shown", "seen")), default=0)
 
     def is_deleted(self, item: str, submitted: int) -> bool:
-        return self.hidden_at(item, "deleted") >= self.last_write(item, submitted)
+        return self.switched_on_at(item, "deleted") >= self.last_write(item, submitted)
 
     def shown(self, item: str) -> int | None:
         return max((mark.closes or 0 for mark in self.agent_marks(item, "shown")), default=None)
 
     def withdrawn_since(self, item: str, seq: int) -> bool:
-        """Submitting an item again brings it back."""
+        """Whether the agent withdrew the item after record `seq`, its latest submission."""
         return any(mark.seq > seq for mark in self.agent_marks(item, "withdrawn"))
 
     def conversation(
@@ -188,16 +192,17 @@ class History:
         quiet_until: int = -1,
         graded: int = 0,
     ) -> dict[str, Any]:
-        """The thread, and which of the reviewer's replies and the given asks are still open.
+        """Returns the `Item` fields for its thread, its open asks and its unread marker.
 
-        `graded` is the seq of a grade that the reviewer can read.
+        Each reply from the reviewer is an ask. Asks up to seq `quiet_until` are dropped. `graded`
+        is the seq of the latest grade that the reviewer may see.
         """
-        # Lines written by hand may share a seq.
+        # Hand-written records may share a seq, so ties put the reviewer first.
         thread = sorted(self._threads.get(item, ()), key=lambda m: (m.seq, m.author == "agent"))
         replies = [Ask(reply_need, each.seq) for each in thread if each.author == "reviewer"]
         closed = self._closed.get(item, -1)
         released = [self._released(ask) for ask in [*asks, *replies] if ask.seq > quiet_until]
-        # Whoever writes under an item, or resolves it, has it before them.
+        # Replying to an item or resolving it counts as having read it.
         seen = [ask.seq for ask in replies] + [mark.seq for mark in self.marks(item, "resolved")]
         seen += [mark.through or 0 for mark in self.marks(item, "seen")]
         latest = max([graded, *(each.seq for each in thread if each.author == "agent")])
@@ -217,7 +222,7 @@ class History:
             self._closed[self._touch(item)] = closes
 
     def _find_pauses(self) -> list[tuple[int, int | None]]:
-        """When each pause began and ended. Finishing ends one, too."""
+        """The sequence numbers at which each pause of the queue began and ended."""
         finishes = [(each.seq, False) for each in self.verdicts.get(REVIEW, ()) if each.verdict]
         switches = [(mark.seq, mark.on) for mark in self.marks(REVIEW, "paused")]
         pauses: list[tuple[int, int | None]] = []
@@ -235,7 +240,7 @@ class History:
         return bool(self._pauses) and self._pauses[-1][1] is None
 
     def _released(self, ask: Ask) -> Ask:
-        """A comment made during a pause counts from its end, so that `--since` sees it as new."""
+        """Redates a comment made during a pause to the pause's end, so `watch --since` sees it."""
         if ask.need == "comment":
             for began, ended in self._pauses:
                 if began < ask.seq and (ended is None or ask.seq < ended):

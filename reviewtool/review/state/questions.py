@@ -1,7 +1,5 @@
 """A quiz, its questions and the attempts at them."""
 
-from dataclasses import dataclass
-
 from msgspec import Struct
 
 from reviewtool.anchors.anchor import Position, Stamp
@@ -15,18 +13,19 @@ from reviewtool.review.state.items import Item
 
 class Attempt(Struct, frozen=True):
     answer: Answer
-    result: Result  # "pending" while it waits for a grade or is held
-    held: bool  # until the exam is handed in
-    marked: Result | None = None  # by reviewtool itself, whatever a grader says later
-    waiting_since: int | None = None  # seq of the ask for a grade that has not come
+    result: Result  # "pending" while it waits for a grade or for the exam to end
+    held: bool  # the result is hidden until the exam is handed in
+    marked: Result | None = None  # the automatic marking, which a grade may overrule
+    waiting_since: int | None = None  # the sequence number of an unanswered request for a grade
     grade: Grade | None = None
     self_graded: bool = False
-    graders: Grade | None = None  # the agent's or model's, which a self-mark does not erase
-    graded_at: int = 0  # its seq
+    graders: Grade | None = None  # the agent's or model's grade, kept even after a self-grade
+    graded_at: int = 0  # the sequence number of the agent's or model's grade
+    first_sent: int = 0  # the sequence number of the answer's first version, until it is graded
 
     @property
     def has_verdict(self) -> bool:
-        """Whether the key may be shown. A miss that waits for a grade has had its verdict."""
+        """Whether the answer has been marked or graded, so the right one may be shown."""
         return not self.held and (self.marked is not None or self.grade is not None)
 
     @property
@@ -35,32 +34,37 @@ class Attempt(Struct, frozen=True):
 
     @property
     def unaided_result(self) -> Result:
-        """As the grader had it, where a self-mark has overruled one."""
+        """The result that the agent or model gave, even if a self-grade overruled it."""
         return self.graders.result if self.graders and not self.held else self.result
 
 
-@dataclass(frozen=True, kw_only=True)
-class QuestionItem(Item):
+class QuestionItem(Item, frozen=True, kw_only=True):
     kind = "question"
     is_numbered = True
 
     quiz_id: str
     question: Question
-    asked_since: int  # the revision since which it has only been reworded
-    attempts: tuple[Attempt, ...]  # at this revision, in order
-    attempt_number: int  # the one in hand, answered or not
-    answered_before: bool  # at an earlier revision
-    request: str | None  # the last that it was written or rewritten for
+    asked_since: int  # the last revision that changed what is asked, beyond rewording
+    attempts: tuple[Attempt, ...]  # the attempts at this revision, oldest first
+    first_result: Result  # the result of the first attempt, even if it was reworded since
+    attempt_number: int  # the current attempt, whether or not it is answered
+    answered_before: bool  # an earlier revision was answered
+    request: str | None  # the id of the last request that it was written for
     model: str | None
-    targets: tuple[Stamp, ...]  # of a `locate` question; none for one appended by hand
-    checked: bool  # a guesser without the code got it wrong
-    explains: bool  # it is the reviewer's "Explain it back"
-    public: tuple[str, ...]  # passages of its reference that are in the change
+    targets: tuple[Stamp, ...]  # the lines that answer a `locate` question
+    checked: bool  # a model that tried to guess the answer without the code got it wrong
+    guesser: str | None  # the model that tried to guess the answer, if reviewtool called one
+    explains: bool  # it is the "Explain it back" question
+    public: tuple[str, ...]  # passages of the reference solution that the diff shows anyway
 
     @property
     def has_card(self) -> bool:
-        # An answer does not vanish unannounced with its question.
+        # An answered question keeps its card when it is withdrawn, so the reviewer can see why.
         return super().has_card or (not self.dismissed and bool(self.attempts))
+
+    @property
+    def follows_code(self) -> bool:
+        return self.explains or (self.question.type, self.question.kind) == ("locate", "file")
 
     @property
     def secret(self) -> tuple[str | None, tuple[str, ...]]:
@@ -74,7 +78,7 @@ class QuestionItem(Item):
 
     @property
     def self_graded(self) -> bool:
-        """At any attempt, so that trying again does not take the label off."""
+        """Whether any attempt was self-graded, so that a retake does not remove the label."""
         return any(attempt.self_graded for attempt in self.attempts)
 
     def needs_reviewer(self, position: Position) -> bool:
@@ -115,11 +119,12 @@ class QuestionItem(Item):
 
 class QuizItem(Struct, frozen=True):
     record: QuizRecord
-    questions: tuple[QuestionItem, ...]  # withdrawn ones too
+    questions: tuple[QuestionItem, ...]  # including withdrawn ones
+    scope: str | None  # the only file that it is about; None if it covers several
     withdrawn: bool
     put_away: bool
     taken: bool
-    touched: int  # seq of the last record that bears on its results
+    touched: int  # the sequence number of the last log record that affects the quiz's results
 
     @property
     def id(self) -> str:

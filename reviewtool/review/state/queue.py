@@ -6,20 +6,20 @@ from reviewtool.review.state.items import Item, Need
 from reviewtool.review.state.state import State
 
 
-class Entry(Struct, frozen=True):
+class QueueEntry(Struct, frozen=True):
     item: Item
     need: Need
-    first: int  # seq of its oldest ask
-    last: int  # and of its newest
+    first: int  # the sequence number of the reviewer's oldest open request in this entry
+    last: int  # the sequence number of the reviewer's newest open request in this entry
 
 
-def entries_of(item: Item) -> list[Entry]:
+def entries_of(item: Item) -> list[QueueEntry]:
     released = [ask for ask in item.asks if not ask.held]
     seqs = {ask.need: [each.seq for each in released if each.need == ask.need] for ask in released}
-    return [Entry(item, need, min(each), max(each)) for need, each in seqs.items()]
+    return [QueueEntry(item, need, min(each), max(each)) for need, each in seqs.items()]
 
 
-def queue(state: State) -> list[Entry]:
-    """Oldest first. An item that needs two things, such as a grade and a reply, is in it twice."""
+def queue(state: State) -> list[QueueEntry]:
+    """Returns the agent's queue, oldest first, with one entry for each item and need."""
     entries = [entry for item in state.items.values() if item.asks for entry in entries_of(item)]
     return sorted(entries, key=lambda entry: entry.first)

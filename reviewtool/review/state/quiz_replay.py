@@ -1,18 +1,19 @@
-"""Replays the records of one quiz, and the answers to it, into its state."""
+"""Builds a quiz's current state from its revisions, answers and grades."""
 
 from collections.abc import Iterator
 from difflib import SequenceMatcher
+from itertools import chain
 
-from reviewtool.records.answer import Answer
+from reviewtool.records.answer import Answer, Result
 from reviewtool.records.marking import fits, mark
-from reviewtool.records.question import Question, rubric_of, with_ids
+from reviewtool.records.question import Question, choices_of, rubric_of, targets_of, with_ids
 from reviewtool.records.quiz import QuizRecord
 from reviewtool.review.state.history import REVIEW, History
 from reviewtool.review.state.items import Ask
 from reviewtool.review.state.questions import Attempt, QuestionItem, QuizItem
 
 _COMPARED_CHARS = 1_000
-_REWORDED = 0.7  # the least share of its words that a prompt keeps when it is merely reworded
+_REWORDED = 0.7  # a prompt at least this similar to the last counts as only reworded
 
 
 def load_quiz(records: list[QuizRecord], history: History) -> QuizItem:
@@ -21,15 +22,18 @@ def load_quiz(records: list[QuizRecord], history: History) -> QuizItem:
     given_in: dict[str, QuizRecord] = {}
     requests: dict[str, str] = {}
     asked_since: dict[str, int] = {}
+    wordings: dict[str, dict[int, Question]] = {}
     for record in records:
         for id, question in with_ids(record.questions).items():
-            # A line written by hand carries no revision, or a stale one.
+            # A hand-written record may have no revision number, so count the changes too.
             before = latest.get(id)
             changed = before is None or before.substance() != question.substance()
             revisions[id] = max(record.revisions.get(id, 0), revisions.get(id, 0) + changed)
             if before is None or _asks_something_else(before, question):
                 asked_since[id] = revisions[id]
-            latest[id] = question
+            if before is None or not _is_reworded(before, question):
+                wordings[id] = {}
+            latest[id] = wordings[id][revisions[id]] = question
             if changed and record.request:
                 requests[id] = record.request
             if record.merged is None or id in record.merged or id not in given_in:
@@ -38,13 +42,17 @@ def load_quiz(records: list[QuizRecord], history: History) -> QuizItem:
     record = records[-1]
     withdrawn = history.withdrawn_since(record.id, record.seq)
     written = max(history.last_write(f"{record.id}:{id}", record.seq) for id in [*latest, ""])
-    put_away = history.hidden_at(record.id, "put-away") >= written
+    put_away = history.switched_on_at(record.id, "put-away") >= written
     current = with_ids(record.questions)
 
     def load(id: str) -> QuestionItem:
         full_id = f"{record.id}:{id}"
         question, revision = latest[id], revisions[id]
-        attempts = tuple(_attempts(full_id, question, revision, history))
+        by_revision = {
+            number: tuple(_attempts(full_id, wording, number, history, record.explains))
+            for number, wording in wordings[id].items()
+        }
+        attempts = by_revision[revision]
         retakes = [
             m.attempt or 1 for m in history.marks(full_id, "retake") if m.revision == revision
         ]
@@ -57,6 +65,7 @@ def load_quiz(records: list[QuizRecord], history: History) -> QuizItem:
         ungraded = [Ask("grade", seq) for seq in waiting if not (gone and seq <= shown)]
         return QuestionItem(
             id=full_id,
+            author="reviewer" if record.explains else "agent",
             anchor=question,
             stamp=holder.stamps.get(id),
             see=holder.see_stamps.get(id, ()),
@@ -69,11 +78,13 @@ def load_quiz(records: list[QuizRecord], history: History) -> QuizItem:
             revision=revision,
             asked_since=asked_since[id],
             attempts=attempts,
+            first_result=_first_result([*chain(*by_revision.values())]),
             attempt_number=number,
             answered_before=any(a.revision < revision for a in history.answers.get(full_id, ())),
             request=requests.get(id),
             model=given_in[id].model,
             checked=id in given_in[id].checked,
+            guesser=given_in[id].guesser or given_in[id].model,
             explains=record.explains,
             public=given_in[id].public.get(id, ()),
             **history.conversation(full_id, "reply", ungraded, graded=_graded_at(attempts)),
@@ -82,7 +93,38 @@ def load_quiz(records: list[QuizRecord], history: History) -> QuizItem:
     questions = tuple(load(id) for id in {**current, **latest})
     taken = any(history.answers.get(question.id) for question in questions)
     marked = map(history.last_marked, [REVIEW, record.id, *(question.id for question in questions)])
-    return QuizItem(record, questions, withdrawn, put_away, taken, max(written, *marked))
+    scope = _scope(records[0], questions, history)
+    return QuizItem(record, questions, scope, withdrawn, put_away, taken, max(written, *marked))
+
+
+def _scope(first: QuizRecord, questions: tuple[QuestionItem, ...], history: History) -> str | None:
+    """Returns the file that the quiz was requested for, or the only file that it cites."""
+    if asked := history.comments["reviewer"].get(first.request or ""):
+        return asked[-1].file
+    files = {(each.stamp or each.anchor).file for each in questions if not each.withdrawn}
+    return files.pop() if len(files) == 1 else None
+
+
+def _first_result(attempts: list[Attempt]) -> Result:
+    """Returns the first attempt's result, skipping answers that were never marked."""
+    judged = [each for each in attempts if each.marked or each.grade] or attempts
+    return judged[0].unaided_result if judged else "unanswered"
+
+
+def _is_reworded(before: Question, after: Question) -> bool:
+    """Whether both versions have the same right answer, so seeing one gives away the other."""
+    if before.type != after.type:
+        return False
+    if after.type != "true-false" and _key(before) == _key(after):
+        return True
+    answers = [getattr(each, "answer", None) for each in (before, after)]
+    return answers[0] == answers[1] and not _asks_something_else(before, after)
+
+
+def _key(question: Question) -> object:
+    if choices := choices_of(question):
+        return {choices.options[index] for index in choices.right}
+    return rubric_of(question), [each.quote for each in targets_of(question)]
 
 
 def _asks_something_else(before: Question, after: Question) -> bool:
@@ -92,14 +134,17 @@ def _asks_something_else(before: Question, after: Question) -> bool:
     return SequenceMatcher(None, old, new).ratio() < _REWORDED
 
 
-def _attempts(id: str, question: Question, revision: int, history: History) -> Iterator[Attempt]:
-    # The first record of an attempt stands: an answer is never overwritten.
-    answers: dict[int, Answer] = {}
+def _attempts(
+    id: str, question: Question, revision: int, history: History, takes_corrections: bool
+) -> Iterator[Attempt]:
+    answers: dict[int, list[Answer]] = {}
     for answer in history.answers.get(id, ()):
         if answer.revision == revision and fits(answer, question):
-            answers.setdefault(answer.attempt, answer)
+            answers.setdefault(answer.attempt, []).append(answer)
     hand_ins = history.marks(REVIEW, "handed-in")
-    for number, answer in sorted(answers.items()):
+    for number, sent in sorted(answers.items()):
+        # The first answer to an attempt stands. Only "Explain it back" can be corrected.
+        answer = sent[-1 if takes_corrections else 0]
         held = answer.exam and not (hand_ins and hand_ins[-1].seq > answer.seq)
         own = mark(answer, question)
         disputes = [
@@ -118,7 +163,7 @@ def _attempts(id: str, question: Question, revision: int, history: History) -> I
         if not grades:
             waiting_since = answer.seq if own is None else next(iter(disputes), None)
             result = own if own and not (held or disputes) else "pending"
-            yield Attempt(answer, result, held, own, waiting_since)
+            yield Attempt(answer, result, held, own, waiting_since, first_sent=sent[0].seq)
             continue
         _, grade, self_graded = max(grades, key=lambda each: each[0])
         by_grader = [(seq, each) for seq, each, by_self in grades if not by_self]

@@ -1,4 +1,4 @@
-"""Replays a store's logs into its state."""
+"""Builds a review's `State` from the records in its logs."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, repeat
@@ -8,7 +8,6 @@ from typing import Any, TypeVar
 from reviewtool.anchors.anchor import Stamp
 from reviewtool.records.comment import CommentRecord
 from reviewtool.records.fields import Author
-from reviewtool.records.marks import AgentMark, Verdict
 from reviewtool.records.suggestion import SuggestionRecord
 from reviewtool.records.tour import Note, TourRecord
 from reviewtool.review.state.history import REVIEW, History, Records
@@ -33,7 +32,7 @@ T = TypeVar("T")
 
 
 class Replay:
-    """Redoes only the items that new records bear on. The others stay the same objects."""
+    """Builds the state incrementally. Items that no new record affects stay the same objects."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -46,9 +45,9 @@ class Replay:
         self._remarks: dict[Author, dict[str, Remark]] = {"agent": {}, "reviewer": {}}
 
     def state(self) -> State:
-        self._store.read_meta()  # refuses a newer store
+        self._store.read_meta()  # raises if a newer release wrote the store
         logs = self._store.logs
-        # First, so that the cursor never counts a record that arrived too late for the queue.
+        # Take the cursor before the records, so it never passes a record that was not read.
         entries = [log.read() for log in logs]
         self._catch_up({log: log.read().records for log in logs})
         history = self._history
@@ -60,7 +59,7 @@ class Replay:
             *self._remarks["reviewer"].values(),
         ]
         by_id = {item.id: item for item in sorted(items, key=attrgetter("order"))}
-        published = history.marks(REVIEW, "published")
+        moves = [record.moved_to for record in history.round_records() if record.moved_to]
         return State(
             seq=max(each.last_seq for each in entries),
             items=by_id,
@@ -69,11 +68,10 @@ class Replay:
             viewed={path: mark for path, mark in history.viewed.items() if mark.on},
             dismissed_leads=frozenset(key for key, on in history.dismissals.items() if on),
             rounds=load_rounds(history),
-            moved_to=_moved_to(history),
+            moved_to=moves[-1] if moves else None,
             paused=history.paused,
-            exam=history.is_on(REVIEW, "exam"),
-            by_path=history.is_on(REVIEW, "by-path"),
-            published=published[-1].url if published else None,
+            exam=history.switched_on_at(REVIEW, "exam") >= 0,
+            by_path=history.switched_on_at(REVIEW, "by-path") >= 0,
             send_keys=dict(history.send_keys),
             named_ids=frozenset(history.named_ids).union(by_id),
             bad_lines=tuple(line for each in entries for line in each.bad_lines),
@@ -81,13 +79,13 @@ class Replay:
         )
 
     def _catch_up(self, records: Records) -> None:
-        if not self._history.leads_to(records):
+        if not self._history.is_prefix_of(records):
             self._start()
         history = self._history
         history.catch_up(records)
 
         def touched(grouped: dict[str, T]) -> Iterable[tuple[str, T]]:
-            """A pause, a verdict or the end of an exam can bear on any item."""
+            """Returns the items to rebuild: all, after a record about the whole review."""
             if REVIEW in history.touched:
                 return grouped.items()
             return [(id, grouped[id]) for id in filter(history.touched.__contains__, grouped)]
@@ -102,35 +100,28 @@ class Replay:
         history.touched.clear()
 
 
-def _moved_to(history: History) -> str | None:
-    records: list[Verdict | AgentMark] = [*history.verdicts.get(REVIEW, ())]
-    records += history.agent_marks(REVIEW, "ready")
-    moves = [(record.seq, record.moved_to) for record in records if record.moved_to]
-    return max(moves)[1] if moves else None
-
-
 def _remark(records: list[CommentRecord], author: Author, history: History) -> Remark:
     record = records[-1]
     id = record.id
-    need: Need = record.request.need if record.request else "comment"
+    need: Need = record.request.need if record.request else "reply" if record.choices else "comment"
     deleted = history.is_deleted(id, record.seq)
     # Resolving or deleting drops what was asked before it. A later reply or edit reopens it.
     closed_at = history.resolved_at(id)
-    quiet_until = max(closed_at, history.hidden_at(id, "deleted"))
-    own = [Ask(need, record.seq)] if author == "reviewer" else []
+    quiet_until = max(closed_at, history.switched_on_at(id, "deleted"))
+    own = [Ask(record.need or need, record.seq)] if author == "reviewer" else []
     conversation = history.conversation(id, need, own, quiet_until=quiet_until)
     thread = conversation["thread"]
     asked_at = max((m.seq for m in thread if m.author == "reviewer"), default=-1)
     asked_at = max([asked_at, *(ask.seq for ask in own)])
-    # A resolved request has no card, so a word from the agent reopens it too.
+    # A resolved request has no card, so the agent's reply must reopen it to be seen.
     reopened_at = max([asked_at, *(each.seq for each in thread if record.request)])
     switches = [*history.marks(id, "resolved"), *history.marks(id, "deleted")]
     restored, asks = max((m.seq for m in switches if not m.on), default=-1), conversation["asks"]
     if deleted:
         conversation["asks"] = ()
     elif asks and not asks[-1].held and asks[-1].seq < restored:
-        # What was still open counts as new again, or `watch --since` would pass it over.
-        conversation["asks"] += (Ask(need, restored),)
+        # Queue a reopened comment as new work, or `reviewtool watch --since` would skip it.
+        conversation["asks"] += (Ask(asks[-1].need, restored),)
     shared: dict[str, Any] = dict(
         id=id,
         anchor=record,
@@ -151,6 +142,7 @@ def _remark(records: list[CommentRecord], author: Author, history: History) -> R
         **shared,
         edited=record.body != records[0].body,
         replied=bool(thread) and thread[-1].author == "agent" and not done,
+        done_seq=done.seq if done else -1,
         checkpoints=(record.checkpoint, done.checkpoint)
         if record.checkpoint and done and done.checkpoint
         else None,
@@ -178,7 +170,7 @@ def _suggestion(records: list[SuggestionRecord], history: History) -> Suggestion
         status = "rejected" if verdict and verdict.verdict else "open"
     asks = []
     if verdict and status in ("accepted", "undoing"):
-        # An edit that crossed with the reviewer's change of mind makes the ask new again.
+        # If the agent edited after the reviewer changed their mind, queue the work as new.
         seq = max(verdict.seq, edit.seq if edit else 0)
         asks.append(Ask("apply" if accepted else "revert", seq))
     withdrawn = history.withdrawn_since(id, record.seq)
@@ -198,7 +190,7 @@ def _suggestion(records: list[SuggestionRecord], history: History) -> Suggestion
 
 
 def _notes(tours: Sequence[TourRecord], history: History) -> Iterator[NoteItem]:
-    """A note that the last tour leaves out is withdrawn, so its thread can still be read."""
+    """Yields every tour's notes. Those missing from the last tour are marked as withdrawn."""
     latest: dict[str, tuple[TourRecord, Note, Stamp | None]] = {}
     for number, tour in enumerate(tours, 1):
         ids = tour.note_ids or [f"tour{number}-{n}" for n in range(1, len(tour.notes) + 1)]

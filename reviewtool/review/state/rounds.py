@@ -1,31 +1,27 @@
 """The rounds of a review. Each ends in a verdict, and the agent's `ready` begins the next."""
 
-from dataclasses import dataclass, replace
+from msgspec import Struct
+from msgspec.structs import replace
 
 from reviewtool.records.marks import AgentMark, ReviewVerdict, Verdict
-from reviewtool.review.state.history import REVIEW, History
+from reviewtool.review.state.history import History
 
 
-@dataclass(frozen=True)
-class Round:
+class Round(Struct, frozen=True):
     number: int
-    ready: AgentMark | None = None  # what began it; None for the first
-    given: Verdict | None = None  # its latest verdict, even if that was taken back
-    verdict: ReviewVerdict | None = None  # the one that stands
+    ready: AgentMark | None = None  # the agent's "ready" record that began it; None in round 1
+    given: Verdict | None = None  # the round's latest verdict, even if that was taken back
+    verdict: ReviewVerdict | None = None  # the current verdict; None if the round is open
 
     @property
     def checkpoint(self) -> str | None:
-        """The code that was judged."""
+        """The id of the checkpoint of the code that the verdict was given on."""
         return self.given.checkpoint if self.given else None
 
 
 def load_rounds(history: History) -> tuple[Round, ...]:
-    records: list[Verdict | AgentMark] = [
-        *history.verdicts.get(REVIEW, ()),
-        *history.agent_marks(REVIEW, "ready"),
-    ]
     rounds = [Round(1)]
-    for record in sorted(records, key=lambda record: record.seq):
+    for record in history.round_records():
         current = rounds[-1]
         if isinstance(record, AgentMark):
             if current.verdict == "changes-requested":

@@ -1,12 +1,13 @@
-"""Everything that has been said in a review."""
+"""`State`: a review's items, rounds and settings at one moment."""
 
-from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cached_property
 from typing import TypeVar
 
+from msgspec import Struct
+
 from reviewtool.base.errors import BadInput
-from reviewtool.records.marks import ReviewerMark, ReviewVerdict
+from reviewtool.records.marks import AfterApproval, ReviewerMark, ReviewVerdict
 from reviewtool.records.tour import TourRecord
 from reviewtool.review.state.items import Item, RequestItem
 from reviewtool.review.state.questions import QuestionItem, QuizItem
@@ -16,27 +17,25 @@ from reviewtool.store.log import BadLine
 T = TypeVar("T", bound=Item)
 
 
-@dataclass(frozen=True)
-class State:
-    seq: int  # of the latest record
+class State(Struct, frozen=True, dict=True):
+    seq: int  # the sequence number of the latest record
     items: dict[str, Item]
     quizzes: dict[str, QuizItem]
     tour: TourRecord | None
-    viewed: dict[str, ReviewerMark]  # by path; the file may have changed since
-    dismissed_leads: frozenset[str]  # their keys
+    viewed: dict[str, ReviewerMark]  # the Viewed marks by path; a file may have changed since
+    dismissed_leads: frozenset[str]  # the content hashes of the leads that the reviewer dismissed
     rounds: tuple[Round, ...]
-    moved_to: str | None  # the amended commit that a review of one commit has gone on to
+    moved_to: str | None  # in a review of one commit, the amended commit that replaced it
     paused: bool
     exam: bool
-    by_path: bool  # the order of the files, and so of the question numbers
-    published: str | None
-    send_keys: dict[str, str]  # the item that each send from the page went to
-    named_ids: frozenset[str]  # every id that any record names, so that none is given twice
+    by_path: bool  # files are sorted by path, and not in reading order
+    send_keys: dict[str, str]  # idempotency key -> the id of the item that it wrote to
+    named_ids: frozenset[str]  # every id used so far, so that none is reused
     bad_lines: tuple[BadLine, ...]
-    imported_through: int  # seq of the last reviewer's record that came from a worktree; else -1
+    imported_through: int  # the reviewer's records up to this number came from a worktree, or -1
 
     def all(self, kind: type[T]) -> list[T]:
-        """The items of a kind that are not removed."""
+        """Returns the items of this class, without the withdrawn and deleted ones."""
         return [item for item in self.items.values() if isinstance(item, kind) and not item.removed]
 
     def find(self, id: str | None, kind: type[T]) -> T | None:
@@ -73,19 +72,26 @@ class State:
         return bool(self.verdict and given and given.seq <= self.imported_through)
 
     @property
+    def then(self) -> AfterApproval | None:
+        """What the approval tells the agent to do next. An imported approval is not trusted."""
+        given = self.rounds[-1].given
+        is_approved = self.verdict == "approved" and not self.verdict_is_imported
+        return given.then if given and is_approved else None
+
+    @property
     def last_judged(self) -> Round | None:
         """The latest round in which a verdict was given."""
         return next((each for each in reversed(self.rounds) if each.given), None)
 
     @property
     def holds_verdicts(self) -> bool:
-        """An exam is on, and is not handed in."""
+        """Whether quiz results are hidden, because an exam has not been handed in yet."""
         attempts = (question.attempt for question in self.all(QuestionItem))
         return self.exam and not self.verdict and any(not each or each.held for each in attempts)
 
     @cached_property
     def requests(self) -> list[RequestItem]:
-        """The pending ones, oldest first."""
+        """The requests that the agent has yet to answer, oldest first."""
         return [item for item in self.all(RequestItem) if item.asks]
 
     def pending(self, topic: str) -> RequestItem | None:

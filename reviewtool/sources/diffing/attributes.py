@@ -12,8 +12,8 @@ _NAMES = ("linguist-generated", "filter", "diff", "encoding", "working-tree-enco
 class Attributes(Struct, frozen=True):
     generated: bool | None = None
     filter: str | None = None
-    driver: str | None = None  # of diffs
-    undiffed: bool = False  # marked `binary` or `-diff`
+    driver: str | None = None  # the file's diff driver in .gitattributes
+    undiffed: bool = False  # .gitattributes marks the file `binary` or `-diff`
     encoding: str | None = None
 
 

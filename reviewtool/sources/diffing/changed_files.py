@@ -1,4 +1,4 @@
-"""Which files differ, found without diffing any and without touching the real index."""
+"""Lists the changed files, without diffing them and without locking git's real index."""
 
 import os
 import re
@@ -6,33 +6,34 @@ import stat
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from reviewtool.base import limits
 from reviewtool.base.text import decode_line
-from reviewtool.diff.patch.sections import SYMLINK_MODE
+from reviewtool.diff.patch.sections import SUBMODULE_MODE, SYMLINK_MODE
 from reviewtool.sources.diffing.private_index import PrivateIndex
+from reviewtool.sources.diffing.submodules import Dirty, dirty_submodules, gitlinks_in
 from reviewtool.sources.diffing.withholding import reason_to_withhold
 from reviewtool.sources.disk import is_private
 from reviewtool.sources.git import Git, GitError, join_z, literal, split_z
 from reviewtool.sources.targets.comparison import Comparison
 
-# Untracked files past these are listed, and read only when someone looks at them.
+# Untracked files past these limits are listed, but read only when someone opens them.
 UNTRACKED_FILES = 2_000
 UNTRACKED_BYTES = 50_000_000
 
 _DIFF = (
     *("-c", f"core.bigFileThreshold={limits.FILE_BYTES}", "diff"),
     *("--no-color", "--no-ext-diff", "--no-textconv", "--no-relative", f"-O{os.devnull}"),
-    *("--submodule=short", "-M", "-l1000"),
+    *("--submodule=short", "--ignore-submodules=dirty", "-M", "-l1000"),
 )
-# Rows of `ls-files -v --stage`, other than those of ordinary tracked files.
+# Matches the rows of `ls-files -v --stage` that are not ordinary tracked files (tag H).
 _ODD_ROW = re.compile(rb"\0([^H\0]) ([^\0]*)")
 
 
-class Entry(NamedTuple):
-    """Paths are spelled as the file system spells them. An id is "" where git has none yet."""
+class FileEntry(Struct, frozen=True):
+    """One row of `git diff --raw`. An id is "" for content that git has not hashed yet."""
 
     old_path: str | None
     new_path: str | None
@@ -51,23 +52,25 @@ class Entry(NamedTuple):
         return [path for path in dict.fromkeys((self.old_path, self.new_path)) if path]
 
 
-@dataclass(frozen=True)
-class Listing:
-    git: Git  # on the private index
-    diff: tuple[str, ...]  # the command that listed them, less its format and paths
+class FileListing(Struct, frozen=True):
+    git: Git  # runs git with a temporary copy of the index
+    diff: tuple[str, ...]  # the `git diff` arguments, without format options or paths
     comparison: Comparison
     paths: Sequence[str]
-    entries: list[Entry]
-    # Untracked, and not given to git: too many, too large, secret, or a repository, ending in "/".
+    entries: list[FileEntry]
+    # Untracked paths that git does not diff: too many, too large, secret, or a nested repository.
     deferred: list[str]
-    withheld: dict[str, str]  # those of them that were found to hold secrets, and why
-    flagged: dict[str, str]  # the ids of files marked assume-unchanged or skip-worktree
-    trouble: str | None  # what kept git from looking for renames and into submodules
-    fresh: frozenset[Entry] | None = None  # if not all were listed just now; `git` knows no others
+    withheld: dict[str, str]  # untracked paths that seem to hold secrets, each with the reason
+    flagged: dict[str, str]  # blob ids of the files marked assume-unchanged or skip-worktree
+    dirty: dict[str, Dirty]  # the submodules that hold uncommitted work
+    git_error: str | None  # git's error, if it could not detect renames or check a submodule
+    fresh: frozenset[FileEntry] | None = (
+        None  # the entries read again, if only some paths were listed
+    )
 
 
-def shown(path: str) -> str:
-    """A path as text, even if its bytes are not UTF-8."""
+def display_path(path: str) -> str:
+    """Decodes a file-system path for display, even if its bytes are not UTF-8."""
     return path if path.isascii() else decode_line(os.fsencode(path))
 
 
@@ -87,63 +90,64 @@ def list_files(
     untracked: bool,
     index: PrivateIndex | None = None,
     named: Collection[str] | None = None,
-) -> Iterator[Listing]:
-    """Whoever lists again and again should keep an `index`.
+) -> Iterator[FileListing]:
+    """Lists the changed files. Pass the same `index` on repeated calls, which makes them faster.
 
-    An untracked secret is listed for diffing only if it is `named`, by default among `paths`.
+    An untracked file with secrets is diffed only if it is in `named`, which defaults to `paths`.
     """
     index = index or PrivateIndex(git)
     on_disk = comparison.new_side == "work-tree"
     with index.copy() as private:
         filters = ["--", *literal(paths)]
-        rows = (
-            []
+        staged = (
+            b""
             if comparison.new_side == "commit"
-            else _odd_rows(private, filters, untracked and on_disk)
+            else _staged_rows(private, filters, untracked and on_disk)
         )
+        rows = [(tag.decode(), os.fsdecode(row)) for tag, row in _ODD_ROW.findall(b"\0" + staged)]
         new = [row for tag, row in rows if tag == "?" and not is_private(row)]
-        deferred, withheld = _take_in(private, new, paths if named is None else named)
-        ignored = f"--ignore-submodules={'none' if untracked else 'untracked'}"
-        diff = (*_DIFF, ignored, *comparison.arguments)
+        deferred, withheld = _add_untracked(private, new, paths if named is None else named)
+        diff = (*_DIFF, *comparison.arguments)
         raw = ("--raw", "-z", "--no-abbrev", *filters)
-        trouble = None
+        submodules = gitlinks_in(staged) if on_disk else []
+        dirty, git_error = dirty_submodules(git.root, submodules, untracked=untracked)
         try:
             with index.noticing_refresh(private):
                 output = private.run(*diff, *raw)
         except GitError as error:
-            # This way it reads no file, so a lost object or a broken filter does not stop it.
+            # Retry without reading any file, so that a missing object or broken filter cannot fail.
             diff = ("-c", "diff.autoRefreshIndex=false", *diff, "--no-renames")
-            diff += ("--ignore-submodules=dirty",)
-            output, trouble = private.run(*diff, *raw), error.cause
+            output, git_error = private.run(*diff, *raw), error.cause
         conflicts = {row.partition("\t")[2] for tag, row in rows if tag in "Mm"}
         entries = [entry for entry in _entries(output, conflicts) if not is_private(entry.path)]
-        # A sparse checkout marks all that it leaves out, and unmarks what is there after all.
+        for path in sorted(dirty.keys() - {entry.path for entry in entries} if dirty else ()):
+            entries.append(FileEntry(path, path, SUBMODULE_MODE, SUBMODULE_MODE, dirty[path].head))
+        # A sparse checkout sets skip-worktree on absent files, so there that flag is ignored.
         tags = "h" if (git.folder / "info/sparse-checkout").exists() else "hsS"
         marked = (row.split("\t", 1) for tag, row in rows if on_disk and tag in tags)
         flagged = {path: stage.split()[1] for stage, path in marked}
-        yield Listing(
-            private, diff, comparison, paths, entries, deferred, withheld, flagged, trouble
+        yield FileListing(
+            private, diff, comparison, paths, entries, deferred, withheld, flagged, dirty, git_error
         )
 
 
-def _odd_rows(private: Git, filters: list[str], with_untracked: bool) -> list[tuple[str, str]]:
+def _staged_rows(private: Git, filters: list[str], with_untracked: bool) -> bytes:
     others = ["--others", "--exclude-standard"] if with_untracked else []
-    output = private.run("ls-files", "-z", "-v", "--stage", *others, *filters)
-    return [(tag.decode(), os.fsdecode(row)) for tag, row in _ODD_ROW.findall(b"\0" + output)]
+    return private.run("ls-files", "-z", "-v", "--stage", *others, *filters)
 
 
-def _take_in(
+def _add_untracked(
     private: Git, untracked: list[str], named: Collection[str]
 ) -> tuple[list[str], dict[str, str]]:
-    """Puts untracked files in the private index, and returns those left out and withheld.
+    """Adds untracked files to the private index. Returns the paths left out, and the secret ones.
 
-    Unlike `git add -N` this writes no object, and does not mind a file that has just gone.
+    Unlike `git add -N`, this writes no object, and tolerates a file that has just been deleted.
     """
     crowds = Counter(path.partition("/")[0] for path in untracked)
     records: list[str] = []
     deferred, withheld, empty_blob = [], {}, private.object_id("blob")
     budget = UNTRACKED_BYTES
-    # A forgotten node_modules must not crowd out the few files that are the work.
+    # Small folders go first, so that an unignored node_modules cannot use up the limits.
     for path in sorted(untracked, key=lambda path: crowds[path.partition("/")[0]]):
         if path.endswith("/") or len(records) >= UNTRACKED_FILES:
             deferred.append(path)
@@ -163,13 +167,13 @@ def _take_in(
     return deferred, withheld
 
 
-def _entries(raw: bytes, conflicts: set[str]) -> Iterator[Entry]:
+def _entries(raw: bytes, conflicts: set[str]) -> Iterator[FileEntry]:
     fields = iter(split_z(raw))
     for record in fields:
         old_mode, new_mode, old_id, new_id, status = record[1:].split(" ")
         old = next(fields)
         new = next(fields) if status[0] in "RC" else old
-        yield Entry(
+        yield FileEntry(
             old_path=None if status == "A" else old,
             new_path=None if status == "D" else new,
             old_mode=_unless_zero(old_mode),

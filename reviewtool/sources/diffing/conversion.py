@@ -1,6 +1,8 @@
-"""Gives lines to a file that git calls binary, or stores in another form than people see."""
+"""Diffs the files that git cannot show as text: UTF-16, Git LFS and filtered files."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
+
+from msgspec import Struct, structs
 
 from reviewtool.base import limits
 from reviewtool.base.text import encoding_of, is_utf8
@@ -16,29 +18,27 @@ from reviewtool.diff.patch.encodings import (
 from reviewtool.diff.patch.file_diffs import is_bitmap
 from reviewtool.diff.patch.sections import Section
 from reviewtool.sources.diffing.attributes import Attributes
-from reviewtool.sources.diffing.changed_files import Entry
+from reviewtool.sources.diffing.changed_files import FileEntry
 from reviewtool.sources.diffing.sides import LFS, POINTER_START, Sides, TooLarge, Unavailable
 
 
-@dataclass(frozen=True)
-class Reading:
-    """How a side's bytes become the lines that the hunks speak of."""
+class Reading(Struct, frozen=True):
+    """How to decode a file's stored bytes into the lines that its hunks refer to."""
 
     filter: str | None = None
     declared: str | None = None
-    encodings: Encodings = field(default_factory=Encodings)
-    diffed_here: bool = False  # and not by git
+    encodings: Encodings = Encodings()
+    diffed_here: bool = False  # reviewtool computed the hunks, because git could not
 
 
-@dataclass(frozen=True)
-class Converted:
+class Converted(Struct, frozen=True):
     section: Section
-    reading: Reading = field(default_factory=Reading)
+    reading: Reading = Reading()
     missing: tuple[Side, ...] = ()
-    excess: int = 0  # its size, if that is past the limit
+    excess: int = 0  # the file's size, if it is too large to show
 
 
-def convert(section: Section, entry: Entry, attributes: Attributes, sides: Sides) -> Converted:
+def convert(section: Section, entry: FileEntry, attributes: Attributes, sides: Sides) -> Converted:
     if not all(mode.startswith("100") for mode in (entry.old_mode, entry.new_mode) if mode):
         return Converted(section)
     filter, notes = _filter_of(section, attributes, sides)
@@ -46,7 +46,7 @@ def convert(section: Section, entry: Entry, attributes: Attributes, sides: Sides
     if not (filter if is_bitmap(entry.path) else section.body or section.binary) or section.unread:
         return Converted(section, reading)
     if not (section.binary or filter):
-        # The hunks hold whatever the old side has and the new one lacks.
+        # Checking the hunks and the new side covers both sides, without reading the old one.
         is_edit = entry.old_path and entry.new_path
         rest = (is_edit and sides.find(entry, "new", limits.FILE_BYTES, None)) or b""
         if is_utf8(section.body) and is_utf8(rest):
@@ -57,7 +57,7 @@ def convert(section: Section, entry: Entry, attributes: Attributes, sides: Sides
 def _filter_of(
     section: Section, attributes: Attributes, sides: Sides
 ) -> tuple[str | None, list[str]]:
-    """The filter to undo, and what to say of it."""
+    """The smudge filter to run before diffing, if any, and the notes for the reviewer."""
     name = attributes.filter
     if name == LFS or POINTER_START in section.body[:100]:
         return LFS, []
@@ -66,7 +66,7 @@ def _filter_of(
     smudge = sides.setting(f"filter.{name}.process") or sides.setting(f"filter.{name}.smudge")
     if not smudge and not sides.setting(f"filter.{name}.clean"):
         return None, [f"Shown as stored: its filter, {name}, is not set up in this clone"]
-    # What a filter that only tidies has stored is the change. One that hides needs a textconv.
+    # Run the filter only if the stored form is unreadable, as with encryption.
     hides = section.binary or sides.setting(f"diff.{attributes.driver}.textconv")
     if hides and smudge not in (None, "", "cat"):
         return name, [f"Stored through the filter {name}, and shown as it is checked out"]
@@ -74,7 +74,7 @@ def _filter_of(
 
 
 def _from_sides(
-    section: Section, entry: Entry, attributes: Attributes, sides: Sides, reading: Reading
+    section: Section, entry: FileEntry, attributes: Attributes, sides: Sides, reading: Reading
 ) -> Converted:
     is_image = is_bitmap(entry.path)
     limit = limits.IMAGE_BYTES if is_image else limits.FILE_BYTES
@@ -90,7 +90,7 @@ def _from_sides(
         except Unavailable as error:
             causes[side] = str(error)
             continue
-        # git may have been told to diff what it would call binary.
+        # If git produced hunks, keep its view that the file is text: attributes can force that.
         as_git_saw = section.body and not reading.filter and not _is_marked_wide(data)
         texts[side] = Unicode(data) if as_git_saw else as_lines(data, attributes.encoding)
         if not is_image and not _is_text(texts[side], attributes):
@@ -121,7 +121,9 @@ def _as_text(
         if old and new and before == after and old.was == new.was:
             notes = (*notes, "Only the way in which it is stored changed")
     section = _noted(replace(section, encodings=encodings), *wide_notes(old, new), *notes)
-    return Converted(section, replace(reading, encodings=encodings, diffed_here=diffed_here))
+    return Converted(
+        section, structs.replace(reading, encodings=encodings, diffed_here=diffed_here)
+    )
 
 
 def _is_marked_wide(data: bytes) -> bool:
@@ -129,7 +131,7 @@ def _is_marked_wide(data: bytes) -> bool:
 
 
 def _is_text(text: Unicode | None, attributes: Attributes) -> bool:
-    """Many a PDF has no zero near its start, so what is meant to be binary is looked at harder."""
+    """Whether to show it as text. One marked binary must be valid UTF-8, which rules out PDFs."""
     if text is None or is_utf8(text.data):
         return text is not None
     return not (attributes.undiffed or (attributes.filter == LFS and b"\0" in text.data))

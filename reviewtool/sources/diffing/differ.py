@@ -3,7 +3,9 @@
 import os
 import stat
 from collections.abc import Collection
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
+
+from msgspec import Struct, structs
 
 from reviewtool.base import limits
 from reviewtool.base.secret_files import is_code_or_prose
@@ -13,24 +15,24 @@ from reviewtool.diff.patch.file_diffs import file_of, version_of
 from reviewtool.diff.patch.sections import SUBMODULE_MODE
 from reviewtool.sources.blobs import Blobs
 from reviewtool.sources.diffing.attributes import Attributes, attributes_of
-from reviewtool.sources.diffing.changed_files import Entry, Listing, shown, status_of
+from reviewtool.sources.diffing.changed_files import FileEntry, FileListing, display_path, status_of
 from reviewtool.sources.diffing.conversion import Converted, Reading, convert
 from reviewtool.sources.diffing.git_sections import bare_section, sections_of
 from reviewtool.sources.diffing.sides import Sides
+from reviewtool.sources.diffing.submodules import Dirty
 from reviewtool.sources.diffing.unloaded import as_too_large, deferred_file, is_too_large
 from reviewtool.sources.diffing.unseen_edits import submodule_edits
 from reviewtool.sources.diffing.withholding import HEAD_BYTES, reason_to_withhold, withheld_file
-from reviewtool.sources.disk import Disk, stamp_of
+from reviewtool.sources.disk import Disk, edit_fingerprint
 from reviewtool.sources.git import Git
 
 
-@dataclass(frozen=True)
-class Diffed:
+class Diffed(Struct, frozen=True):
     file: FileDiff
-    entry: Entry  # with the new side's id filled in
-    stamp: object = None  # of the file on disk, if it can be trusted to show an edit
+    entry: FileEntry  # the file's `git diff --raw` row, with the new blob id filled in
+    fingerprint: object = None  # changes when the file on disk does; None if it cannot be trusted
     body: bytes = b""
-    reading: Reading = field(default_factory=Reading)
+    reading: Reading = Reading()
 
 
 class Differ:
@@ -41,71 +43,80 @@ class Differ:
         self._known: dict[str, Diffed] = {}
         self._attributes: object = None
 
-    def diff(self, listing: Listing, only: Collection[str] | None) -> list[Diffed]:
-        # Attributes decide what is binary or generated, and how line ends are converted.
-        attributes = self._attribute_stamps(listing)
+    def diff(self, listing: FileListing, only: Collection[str] | None) -> list[Diffed]:
+        # A change to .gitattributes can alter any file's diff, so it invalidates the cache.
+        attributes = self._attribute_fingerprints(listing)
         known = self._known if attributes == self._attributes else {}
         on_disk = listing.comparison.new_side == "work-tree"
         done: dict[str, Diffed] = {}
-        pending: dict[Entry, object] = {}
+        pending: dict[FileEntry, object] = {}
         skipped = []
         for entry in listing.entries:
-            if only is not None and not any(shown(path) in only for path in entry.paths):
+            if only is not None and not any(display_path(path) in only for path in entry.paths):
                 continue
             if listing.fresh is not None and entry not in listing.fresh:
                 if before := self._known.get(entry.path):
                     done[entry.path] = before
                 continue
             status = status_of(self._git, entry.path) if on_disk and entry.new_path else None
-            before, stamp = known.get(entry.path), stamp_of(status)
-            if before and _is_current(before, entry, stamp):
+            before, fingerprint = known.get(entry.path), edit_fingerprint(status)
+            if before and _is_current(before, entry, fingerprint):
                 done[entry.path] = before
             elif file := self._unloadable(entry, status):
-                done[entry.path] = Diffed(file, entry, stamp)
+                done[entry.path] = Diffed(file, entry, fingerprint)
                 skipped.append(entry.path)
             else:
-                pending[entry] = stamp
+                pending[entry] = fingerprint
         if pending:
             sides = Sides(self._git, self._blobs, new_on_disk=on_disk)
             done.update(self._diff_again(listing, sides, pending, skipped))
         for path in listing.deferred:
             name = path.removesuffix("/")
-            if (only is None or shown(name) in only) and (status := status_of(self._git, name)):
-                before, stamp = known.get(name), stamp_of(status)
-                if not (before and stamp and before.stamp == stamp and not before.entry.new_mode):
-                    before = Diffed(self._deferred(listing, path, status), Entry(None, name), stamp)
-                # After `git rm --cached`, the base still has it.
+            if (only is None or display_path(name) in only) and (
+                status := status_of(self._git, name)
+            ):
+                before, fingerprint = known.get(name), edit_fingerprint(status)
+                if not (
+                    before
+                    and fingerprint
+                    and before.fingerprint == fingerprint
+                    and not before.entry.new_mode
+                ):
+                    before = Diffed(
+                        self._deferred(listing, path, status), FileEntry(None, name), fingerprint
+                    )
+                # After `git rm --cached` the file is both deleted and untracked, so it is modified.
                 became: Status = "modified" if name in done else "added"
                 if before.file.content == "withheld" and before.file.status != became:
-                    before = replace(before, file=replace(before.file, status=became))
+                    before = structs.replace(before, file=replace(before.file, status=became))
                 done[name] = before
 
         for path, now in done.items():
             before = self._known.get(path)
             if before and before is not now and (before.file, before.body) == (now.file, now.body):
-                done[path] = replace(now, file=before.file, body=before.body)
+                done[path] = structs.replace(now, file=before.file, body=before.body)
         if only is None:
             self._known = done
             self._attributes = attributes if listing.fresh is None else self._attributes
         return list(done.values())
 
-    def _deferred(self, listing: Listing, path: str, status: os.stat_result) -> FileDiff:
+    def _deferred(self, listing: FileListing, path: str, status: os.stat_result) -> FileDiff:
         reason = listing.withheld.get(path)
-        # Code is most of a forgotten node_modules, and is searched when someone opens it.
+        # Source files are checked for secrets only when opened, since there may be thousands.
         if not (reason or is_code_or_prose(path)):
             reason = reason_to_withhold(self._git.root, path, status, listing.paths, HEAD_BYTES)
         if reason:
-            return withheld_file(shown(path), status, reason)
-        return deferred_file(self._disk, shown(path), status, is_named=path in listing.paths)
+            return withheld_file(display_path(path), status, reason)
+        return deferred_file(self._disk, display_path(path), status, is_named=path in listing.paths)
 
-    def _attribute_stamps(self, listing: Listing) -> object:
+    def _attribute_fingerprints(self, listing: FileListing) -> object:
         paths = [entry.path for entry in listing.entries if entry.path.endswith(".gitattributes")]
         local = os.path.relpath(self._git.common_folder / "info/attributes", self._git.root)
         statuses = {path: status_of(self._git, path) for path in {".gitattributes", local, *paths}}
         return {path: each and (each.st_ctime_ns, each.st_size) for path, each in statuses.items()}
 
-    def _unloadable(self, entry: Entry, status: os.stat_result | None) -> FileDiff | None:
-        """A file that git would be slow to diff, or would fail on."""
+    def _unloadable(self, entry: FileEntry, status: os.stat_result | None) -> FileDiff | None:
+        """A stand-in for a file that is too large or unreadable to diff. None for other files."""
         if status is None or entry.new_mode == SUBMODULE_MODE or stat.S_ISLNK(status.st_mode):
             return None
         huge = status.st_size > limits.IMAGE_BYTES
@@ -118,7 +129,11 @@ class Differ:
         return as_too_large(file, status.st_size) if huge else file
 
     def _diff_again(
-        self, listing: Listing, sides: Sides, pending: dict[Entry, object], skipped: list[str]
+        self,
+        listing: FileListing,
+        sides: Sides,
+        pending: dict[FileEntry, object],
+        skipped: list[str],
     ) -> dict[str, Diffed]:
         sections = sections_of(listing, list(pending), skipped)
         attributes = attributes_of(listing.git, [entry.path for entry in sections])
@@ -127,7 +142,7 @@ class Differ:
         done = {}
         for listed, section in sections.items():
             new_id = listed.new_id if section.unread else section.new_id or listed.old_id
-            entry = listed._replace(new_id=new_id if listed.new_path else "")
+            entry = structs.replace(listed, new_id=new_id if listed.new_path else "")
             section = replace(section, old_mode=entry.old_mode, new_mode=entry.new_mode)
             marks = attributes[entry.path]
             size = self._size(entry, sizes) if section.binary else 0
@@ -135,31 +150,33 @@ class Differ:
                 converted = Converted(section, excess=size)
             else:
                 converted = convert(section, entry, marks, sides)
-            file = self._file(entry, converted, marks)
+            file = self._file(entry, converted, marks, listing.dirty.get(entry.path))
             body = converted.section.body
             done[entry.path] = Diffed(file, entry, pending[listed], body, converted.reading)
         return done
 
-    def _size(self, entry: Entry, stored: dict[str, int]) -> int:
-        """Of its larger side."""
+    def _size(self, entry: FileEntry, stored: dict[str, int]) -> int:
+        """The size in bytes of the file's larger side."""
         on_disk = entry.new_id and entry.new_id not in stored and status_of(self._git, entry.path)
         new_size = on_disk.st_size if on_disk else stored.get(entry.new_id, 0)
         return max(new_size, stored.get(entry.old_id, 0))
 
-    def _file(self, entry: Entry, converted: Converted, marks: Attributes) -> FileDiff:
+    def _file(
+        self, entry: FileEntry, converted: Converted, marks: Attributes, dirty: Dirty | None
+    ) -> FileDiff:
         section, reading = converted.section, converted.reading
         parts: list[object] = [entry.old_mode, entry.new_mode, entry.old_id, entry.new_id]
         notes = []
         ids = Ids(f"{entry.old_mode} {entry.old_id}", f"{entry.new_mode} {entry.new_id}")
-        if entry.new_mode == SUBMODULE_MODE and section.body.endswith(b"-dirty\n"):
-            note, state = submodule_edits(self._git, entry.path)
+        if dirty:
+            note, state = submodule_edits(self._git, entry.path, dirty.paths)
             notes.append(note)
             parts.append(state)
-            ids = ids._replace(new=f"{ids.new} {version_of(state)}")
-        # The same bytes are other lines once they can be had, or are read in another encoding.
+            ids = structs.replace(ids, new=f"{ids.new} {version_of(state)}")
+        # The version must also change when content becomes readable, or its encoding changes.
         if section.unread or converted.missing or (reading.declared and section.notes):
             parts += (section.unread, converted.missing, reading.encodings)
-        if any(shown(path) != path for path in entry.paths):
+        if any(display_path(path) != path for path in entry.paths):
             notes.append("Its name is or was not UTF-8, and is read as Windows-1252")
         is_folded = looks_generated(section.path) or (
             marks.undiffed and not reading.filter and bool(section.body)
@@ -174,8 +191,8 @@ class Differ:
         return file
 
 
-def _is_current(before: Diffed, entry: Entry, stamp: object) -> bool:
-    # What was not to be had may have come, and no id tells of the edits inside a submodule.
+def _is_current(before: Diffed, entry: FileEntry, fingerprint: object) -> bool:
+    # Always diff these again: missing content may have arrived, and submodule edits have no id.
     if (
         before.file.content == "unavailable"
         or before.file.missing
@@ -184,6 +201,6 @@ def _is_current(before: Diffed, entry: Entry, stamp: object) -> bool:
         return False
     if entry.new_id or entry.new_path is None:
         return before.entry == entry
-    # Without an id it was never diffed, and must stay out of any diff of all files.
-    diffed = bool(before.entry.new_id) and before.entry._replace(new_id="") == entry
-    return diffed and stamp is not None and before.stamp == stamp
+    # An entry with no id was skipped as too large or unreadable, so it must be checked again.
+    diffed = bool(before.entry.new_id) and structs.replace(before.entry, new_id="") == entry
+    return diffed and fingerprint is not None and before.fingerprint == fingerprint

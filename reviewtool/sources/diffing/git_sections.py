@@ -1,25 +1,25 @@
-"""git's own diff of listed files. One that git cannot read does not take the rest with it."""
+"""Runs `git diff` on the listed files, so that one unreadable file does not fail the rest."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from reviewtool.diff.patch.sections import SUBMODULE_MODE, Section, split_git_diff
 from reviewtool.diff.patch.series import fold
-from reviewtool.sources.diffing.changed_files import Entry, Listing, shown, status_of
+from reviewtool.sources.diffing.changed_files import FileEntry, FileListing, display_path, status_of
 from reviewtool.sources.git import GitError, literal
 
 _PATCH = (
     *("-p", "--full-index", "--src-prefix=a/", "--dst-prefix=b/", "-U3"),
     *("--inter-hunk-context=0", "--diff-algorithm=histogram", "--indent-heuristic"),
 )
-# With more files than this, naming them costs more than diffing them all.
+# Past this many files, it is faster to diff everything than to pass each path.
 _NAMED_FILES = 200
 
 
 def sections_of(
-    listing: Listing, entries: Sequence[Entry], skipped: Collection[str]
-) -> dict[Entry, Section]:
-    """Leaves out a file whose edit has just been undone."""
+    listing: FileListing, entries: Sequence[FileEntry], skipped: Collection[str]
+) -> dict[FileEntry, Section]:
+    """Diffs the entries. A file that no longer differs is left out of the result."""
     try:
         if len(entries) <= _NAMED_FILES:
             return _sections(listing, entries, _named(entries))
@@ -27,31 +27,41 @@ def sections_of(
             listing, entries, [*literal(listing.paths), *literal(skipped, exclude=True)]
         )
     except GitError:
-        # Asked first, since git would try the network again for each of them.
+        # Set aside files with missing objects first, or git would try to fetch for each one.
         lost = _lost(listing, entries)
         return lost | _apart(listing, [entry for entry in entries if entry not in lost])
 
 
-def bare_section(entry: Entry) -> Section:
-    old, new = (path and shown(path) for path in (entry.old_path, entry.new_path))
+def bare_section(entry: FileEntry) -> Section:
+    old, new = (path and display_path(path) for path in (entry.old_path, entry.new_path))
     return Section(old, new, old_mode=entry.old_mode, new_mode=entry.new_mode)
 
 
-def _sections(listing: Listing, entries: Sequence[Entry], paths: list[str]) -> dict[Entry, Section]:
+def _sections(
+    listing: FileListing, entries: Sequence[FileEntry], paths: list[str]
+) -> dict[FileEntry, Section]:
     found = _diff(listing, paths)
     sections = {}
     for entry in entries:
         bare = bare_section(entry)
         pair = (bare.old_path, bare.new_path)
-        # Among fewer files git may pair renames otherwise, so ask about this one alone.
+        # git may have paired renames differently in this diff, so diff the file alone.
         section = found.get(pair) or _diff(listing, _named([entry])).get(pair)
+        if entry.path in listing.dirty:
+            section = _as_dirty(section or bare, listing.dirty[entry.path].head)
         if section or entry.conflicted:
             sections[entry] = section or bare
     return sections
 
 
-def _apart(listing: Listing, entries: Sequence[Entry]) -> dict[Entry, Section]:
-    """Halves the files until it has those that git fails on."""
+def _as_dirty(section: Section, head: str) -> Section:
+    """Adds "-dirty" to a submodule's diff, as git does when it has uncommitted work."""
+    unmoved = f"@@ -1 +1 @@\n-Subproject commit {head}\n+Subproject commit {head}\n".encode()
+    return replace(section, body=(section.body or unmoved).removesuffix(b"\n") + b"-dirty\n")
+
+
+def _apart(listing: FileListing, entries: Sequence[FileEntry]) -> dict[FileEntry, Section]:
+    """Diffs by bisection, to isolate the files that git fails on."""
     try:
         if len(entries) <= _NAMED_FILES:
             return _sections(listing, entries, _named(entries)) if entries else {}
@@ -63,7 +73,7 @@ def _apart(listing: Listing, entries: Sequence[Entry]) -> dict[Entry, Section]:
     return _apart(listing, entries[:middle]) | _apart(listing, entries[middle:])
 
 
-def _lost(listing: Listing, entries: Sequence[Entry]) -> dict[Entry, Section]:
+def _lost(listing: FileListing, entries: Sequence[FileEntry]) -> dict[FileEntry, Section]:
     needs = {entry: ids for entry in entries if (ids := _stored_ids(listing, entry))}
     wanted = "".join(f"{id}\n" for ids in needs.values() for id in ids).encode()
     # Unlike cat-file, this does not fetch what a partial clone lacks.
@@ -83,7 +93,7 @@ def _lost(listing: Listing, entries: Sequence[Entry]) -> dict[Entry, Section]:
     }
 
 
-def _stored_ids(listing: Listing, entry: Entry) -> set[str]:
+def _stored_ids(listing: FileListing, entry: FileEntry) -> set[str]:
     sides = [(entry.old_id, entry.old_mode)]
     if listing.comparison.new_side != "work-tree" or not status_of(listing.git, entry.path):
         sides.append((entry.new_id, entry.new_mode))
@@ -91,19 +101,19 @@ def _stored_ids(listing: Listing, entry: Entry) -> set[str]:
     return set() if entry.old_id == entry.new_id else ids
 
 
-def _named(entries: Sequence[Entry]) -> list[str]:
+def _named(entries: Sequence[FileEntry]) -> list[str]:
     return literal(path for entry in entries for path in entry.paths)
 
 
-def _diff(listing: Listing, paths: list[str]) -> dict[tuple[str | None, str | None], Section]:
+def _diff(listing: FileListing, paths: list[str]) -> dict[tuple[str | None, str | None], Section]:
     output = listing.git.run(*listing.diff, *_PATCH, "--", *paths)
-    # An unmerged path gets a line of its own in place of a patch.
+    # Drop the "* Unmerged path" lines, which git prints in place of a patch.
     if listing.comparison.new_side == "index":
         rows = output.split(b"\n")
         output = b"\n".join(row for row in rows if not row.startswith(b"* Unmerged path "))
     found: dict[tuple[str | None, str | None], Section] = {}
     for section in split_git_diff(output):
-        # A change of type comes as a deletion and then an addition.
+        # git prints a change of file type as a deletion and an addition, so join them.
         if section.old_path is None and (deletion := found.pop((section.path, None), None)):
             section = fold([deletion, section]) or section
         found[section.old_path, section.new_path] = section

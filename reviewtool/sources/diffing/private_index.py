@@ -5,32 +5,38 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from reviewtool.base.errors import ReviewError
+from reviewtool.base.fingerprint import fingerprint
 from reviewtool.sources.git import Git
 
 
-class _Saved(NamedTuple):
+class _Saved(Struct, frozen=True):
     data: bytes
-    written_ns: int  # git trusts a file's times only if they are older than the index
+    written_ns: int  # the index's mtime, which git needs to detect racy edits
 
 
 class PrivateIndex:
-    """git hashes each file whose times are not those in the index. That is paid once here."""
+    """Makes temporary copies of the index, and caches a refreshed one to avoid hashing again."""
 
     def __init__(self, git: Git) -> None:
         self._git = git
-        self._of: object = None  # the real index that the next two are about
+        self._fingerprint: object = (
+            None  # the real index's size and times when its cached copy was made
+        )
         self._refreshed: _Saved | None = None
         self._is_stale = False
 
     @contextmanager
     def copy(self) -> Iterator[Git]:
-        """A git that works on a copy, which is thrown away afterwards."""
+        """Yields a `Git` that uses a temporary copy of the index."""
         try:
             with tempfile.TemporaryDirectory(prefix="reviewtool-") as folder:
-                private = Git(self._git.root, index=Path(folder) / "index")
+                # In a sandbox the temporary folder may be in the work tree, so git must ignore it.
+                (Path(folder) / ".gitignore").write_text("*\n")
+                private = self._git.with_index(Path(folder) / "index")
                 self._fill(private)
                 yield private
         except OSError as error:
@@ -41,26 +47,26 @@ class PrivateIndex:
 
     @contextmanager
     def noticing_refresh(self, private: Git) -> Iterator[None]:
-        """Around a diff, which writes the index only if it hashed files for nothing."""
-        before = identity_of(private.index)
+        """Wraps a diff. If git rewrites the index, its file times were stale and need a refresh."""
+        before = fingerprint(private.index)
         yield
-        self._is_stale = identity_of(private.index) != before
+        self._is_stale = fingerprint(private.index) != before
 
     def _fill(self, private: Git) -> None:
-        if (real := identity_of(self._git.index)) != self._of:
-            self._of, self._refreshed, self._is_stale = real, None, False
+        if (real := fingerprint(self._git.index)) != self._fingerprint:
+            self._fingerprint, self._refreshed, self._is_stale = real, None, False
         with suppress(FileNotFoundError):
             saved = self._refreshed or _read(self._git.index)
             private.index.write_bytes(saved.data)
             os.utime(private.index, ns=(saved.written_ns, saved.written_ns))
-            # Put off until now, since most processes read only once.
+            # The refresh waits for a second use, since most commands read the change only once.
             if self._is_stale:
                 private.ask("update-index", "-q", "--unmerged", "--ignore-submodules", "--refresh")
                 self._refreshed, self._is_stale = _read(private.index), False
 
 
 class PartialIndex(PrivateIndex):
-    """Holds only these rows of `ls-files --stage`. It has no times, so git hashes each file."""
+    """An index that holds only the given rows of `ls-files --stage`."""
 
     def __init__(self, git: Git, rows: Sequence[bytes]) -> None:
         super().__init__(git)
@@ -74,11 +80,3 @@ class PartialIndex(PrivateIndex):
 def _read(path: Path) -> _Saved:
     with path.open("rb") as file:
         return _Saved(file.read(), os.fstat(file.fileno()).st_mtime_ns)
-
-
-def identity_of(path: Path) -> object:
-    try:
-        status = path.stat()
-    except FileNotFoundError:
-        return None
-    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns

@@ -1,39 +1,41 @@
-"""Lists again only what was touched, so that a save costs the same in a repository of any size.
+"""Updates a listing for just the touched paths, so that a save is fast in a huge repository.
 
-Every git command reads its whole index, so these get one that holds a few files.
+Every git command reads its whole index, so these commands get an index of only a few files.
 """
 
 import os
 from bisect import bisect_left
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import PurePosixPath
 
-from reviewtool.sources.diffing.changed_files import Listing, list_files, status_of
-from reviewtool.sources.diffing.private_index import PartialIndex, identity_of
+from msgspec.structs import replace
+
+from reviewtool.base.fingerprint import fingerprint
+from reviewtool.sources.diffing.changed_files import FileListing, list_files, status_of
+from reviewtool.sources.diffing.private_index import PartialIndex
 from reviewtool.sources.disk import is_within
 from reviewtool.sources.git import Git
 from reviewtool.sources.targets.comparison import Comparison
 
 _MOST_PATHS = 200
-_ORDINARY = (b"H 100", b"H 120")  # a file or a link that is neither flagged nor in conflict
+_ORDINARY = (b"H 100", b"H 120")  # a file or symlink with no flags or conflict
 
 
 class Relister:
     def __init__(self, git: Git, *, untracked: bool) -> None:
         self._git = git
         self._untracked = untracked
-        self._of: object = None  # the index that the rows are from
+        self._fingerprint: object = None  # the index's size and times when its rows were cached
         self._rows: list[bytes] = []
 
     @contextmanager
     def relist(
-        self, last: Listing, comparison: Comparison, touched: Collection[str]
-    ) -> Iterator[Listing | None]:
-        """`touched` is all that changed on disk since `last`. None if that is not enough."""
+        self, last: FileListing, comparison: Comparison, touched: Collection[str]
+    ) -> Iterator[FileListing | None]:
+        """Updates `last` for the `touched` paths. Yields None if a full listing is needed."""
         scope = _scope(last, touched)
-        is_usable = comparison == last.comparison and not (comparison.held or last.trouble)
+        is_usable = comparison == last.comparison and not (comparison.held or last.git_error)
         rows = self._rows_within(scope) if is_usable and len(scope) <= _MOST_PATHS else None
         if rows is None:
             yield None
@@ -55,18 +57,19 @@ class Relister:
                     paths=last.paths,
                     entries=[*kept, *part.entries],
                     flagged=last.flagged,
+                    dirty=last.dirty,
                     fresh=frozenset(part.entries),
                 )
                 yield whole if len(part.entries) + len(part.deferred) <= _MOST_PATHS else None
 
     def _rows_within(self, scope: Sequence[str]) -> list[bytes] | None:
-        """The index's own. None if anything about these paths is unusual."""
+        """The index rows under these paths. None for sparse checkouts, submodules or conflicts."""
         if (self._git.folder / "info/sparse-checkout").exists():
             return None
-        if (identity := identity_of(self._git.index)) != self._of:
+        if (identity := fingerprint(self._git.index)) != self._fingerprint:
             self._rows = self._git.run("ls-files", "-z", "-v", "--stage").split(b"\0")[:-1]
-            self._of = identity
-        # A path may lie in another repository, or in a folder that has taken a file's place.
+            self._fingerprint = identity
+        # Give up if a path is in a nested repository, or under a folder that replaced a file.
         for folder in {str(up) for path in scope for up in PurePosixPath(path).parents} - {"."}:
             if self._between(folder, f"{folder}\0") or status_of(self._git, f"{folder}/.git"):
                 return None
@@ -87,8 +90,8 @@ class Relister:
         return self._rows[start:stop]
 
 
-def _scope(last: Listing, touched: Collection[str]) -> list[str]:
-    """With every file that came or went, since any of those may now be half of a rename."""
+def _scope(last: FileListing, touched: Collection[str]) -> list[str]:
+    """The paths to list again: those touched, and all added or deleted ones, to detect renames."""
     moved = (entry for entry in last.entries if entry.old_path != entry.new_path)
     return sorted(
         {

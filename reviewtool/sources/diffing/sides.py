@@ -1,4 +1,4 @@
-"""The bytes of a file's side as people see them, which a filter or Git LFS may keep elsewhere."""
+"""Reads one side of a file as it is checked out, through Git LFS or a smudge filter."""
 
 import re
 from functools import cached_property
@@ -7,7 +7,7 @@ from pathlib import Path
 from reviewtool.base import limits
 from reviewtool.diff.change import Side
 from reviewtool.sources.blobs import Blobs
-from reviewtool.sources.diffing.changed_files import Entry, status_of
+from reviewtool.sources.diffing.changed_files import FileEntry, status_of
 from reviewtool.sources.disk import Disk
 from reviewtool.sources.git import Git, GitError, split_z
 
@@ -20,7 +20,7 @@ _POINTER = re.compile(
 
 
 class Unavailable(Exception):
-    """Its text is a note that says why."""
+    """A side cannot be read. The message is a note for the reviewer that says why."""
 
 
 class TooLarge(Unavailable):
@@ -35,8 +35,8 @@ class Sides:
         self._disk = Disk(git.root)
         self._new_on_disk = new_on_disk
 
-    def read(self, entry: Entry, side: Side, limit: int, filter: str | None = None) -> bytes:
-        """Git LFS is never run, since it would download. Any other `filter` is."""
+    def read(self, entry: FileEntry, side: Side, limit: int, filter: str | None = None) -> bytes:
+        """Reads a side through `filter`. LFS files come from its local store, never downloaded."""
         id = entry.old_id if side == "old" else entry.new_id
         if side == "new" and self._new_on_disk:
             data = self._from_disk(entry, limit, as_stored=filter is None)
@@ -54,14 +54,14 @@ class Sides:
             raise TooLarge(len(data))
         return data
 
-    def find(self, entry: Entry, side: Side, limit: int, filter: str | None) -> bytes | None:
+    def find(self, entry: FileEntry, side: Side, limit: int, filter: str | None) -> bytes | None:
         try:
             return self.read(entry, side, limit, filter)
         except Unavailable:
             return None
 
     def setting(self, key: str) -> str | None:
-        """Of a filter, a diff driver or Git LFS."""
+        """The value of a `filter.*`, `diff.*` or `lfs.*` key in git's config."""
         return self._settings.get(key)
 
     @cached_property
@@ -69,7 +69,7 @@ class Sides:
         output = self._git.run("config", "-z", "--get-regexp", r"^(filter|diff|lfs)\.", ok=(0, 1))
         return dict(row.partition("\n")[::2] for row in split_z(output))
 
-    def _from_disk(self, entry: Entry, limit: int, *, as_stored: bool) -> bytes:
+    def _from_disk(self, entry: FileEntry, limit: int, *, as_stored: bool) -> bytes:
         data = self._disk.read(entry.path, limit)
         if data is None:
             status = status_of(self._git, entry.path)

@@ -26,7 +26,7 @@ def as_too_large(file: FileDiff, size: int) -> FileDiff:
 
 
 def deferred_file(disk: Disk, path: str, status: os.stat_result, *, is_named: bool) -> FileDiff:
-    """An untracked file that git was not asked about."""
+    """Describes an untracked file that was not diffed. Its lines are read on demand."""
     if path.endswith("/"):
         notes = ("A repository of its own, so its files are not shown",)
         return FileDiff(path[:-1], "added", version_of(path), content="submodule", notes=notes)

@@ -1,32 +1,29 @@
-"""Edits on disk that `git diff` does not show, and so must be named."""
+"""Notices about edits on disk that `git diff` does not show."""
 
 import os
 import re
 import stat
 from collections.abc import Sequence
 
-from reviewtool.sources.diffing.changed_files import Listing, shown, status_of
+from reviewtool.sources.diffing.changed_files import FileListing, display_path, status_of
 from reviewtool.sources.disk import is_private
 from reviewtool.sources.git import Git, GitError, literal, split_z
 
 _LISTED = 5
 
 
-def submodule_edits(git: Git, path: str) -> tuple[str, object]:
-    """A note on a submodule's uncommitted work, and a value that differs whenever that does."""
-    inner = Git(git.root / path)
-    rows = inner.run("status", "--porcelain", "-z", "--no-renames", "--untracked-files=normal")
-    names = [row[3:] for row in split_z(rows)]
-    statuses = (status_of(inner, name) for name in names)
+def submodule_edits(git: Git, path: str, names: list[str]) -> tuple[str, object]:
+    """A note on a submodule's uncommitted files, and a fingerprint of those files."""
+    statuses = (status_of(git, f"{path}/{name}") for name in names)
     note = (
         f"Its uncommitted changes are not shown here: {_some(names)}. "
-        f"Run reviewtool in {shown(path)} to review them"
+        f"Run reviewtool in {display_path(path)} to review them"
     )
     return note, (names, [status and (status.st_size, status.st_mtime_ns) for status in statuses])
 
 
-def flagged_notice(listing: Listing) -> str | None:
-    """For edited files that git was told not to look at."""
+def flagged_notice(listing: FileListing) -> str | None:
+    """A warning if files marked assume-unchanged or skip-worktree have been edited."""
     statuses = {path: status_of(listing.git, path) for path in listing.flagged}
     paths = [path for path, each in statuses.items() if each and stat.S_ISREG(each.st_mode)]
     paths = [path for path in paths if not re.search(r'^"|[\r\n]', path)]
@@ -45,8 +42,8 @@ def flagged_notice(listing: Listing) -> str | None:
     return notice if edited else None
 
 
-def unstaged_remark(listing: Listing) -> str | None:
-    """For a review of the index, which a forgotten `git add` would leave incomplete."""
+def unstaged_remark(listing: FileListing) -> str | None:
+    """In a review of staged changes, a note that lists the files with unstaged edits."""
     if listing.comparison.new_side != "index":
         return None
     options = ("-z", "--modified", "--others", "--exclude-standard")
@@ -57,4 +54,4 @@ def unstaged_remark(listing: Listing) -> str | None:
 
 def _some(paths: Sequence[str]) -> str:
     more = f" and {len(paths) - _LISTED:,} more" if len(paths) > _LISTED else ""
-    return ", ".join(map(shown, paths[:_LISTED])) + more
+    return ", ".join(map(display_path, paths[:_LISTED])) + more

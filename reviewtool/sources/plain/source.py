@@ -1,4 +1,4 @@
-"""A change in which every file is new and whole."""
+"""The source for --plain, which presents each file as newly added."""
 
 import os
 import threading
@@ -8,7 +8,8 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from reviewtool.base import limits
 from reviewtool.base.secret_files import has_private_key
@@ -19,13 +20,13 @@ from reviewtool.diff.patch.encodings import as_lines, choose_encodings, wide_not
 from reviewtool.diff.patch.file_diffs import file_of, is_bitmap, tree_order, version_of
 from reviewtool.diff.patch.hunks import shown_text
 from reviewtool.diff.patch.sections import Section
-from reviewtool.sources.diffing.changed_files import shown
-from reviewtool.sources.diffing.contents import TextCache
+from reviewtool.sources.contents import TextCache
+from reviewtool.sources.diffing.changed_files import display_path
 from reviewtool.sources.diffing.unloaded import as_too_large, is_too_large
-from reviewtool.sources.disk import Disk, is_within, stamp_of
-from reviewtool.sources.peekable import ChangedFiles
+from reviewtool.sources.disk import Disk, edit_fingerprint, is_within
+from reviewtool.sources.peekable import ChangeOnlyContents
 from reviewtool.sources.plain.places import places_of, root_spellings
-from reviewtool.sources.plain.survey import MOST_ENTRIES, SECRET, Found, Survey, survey_of
+from reviewtool.sources.plain.survey import MOST_ENTRIES, SECRET, Survey, SurveyedFile, survey_of
 from reviewtool.sources.source import Commit
 from reviewtool.sources.targets.target import Target
 
@@ -33,10 +34,10 @@ _POLL_SECONDS = 0.15
 _SAVE_SECONDS = 0.25  # how long an editor may take between removing a file and writing it
 
 
-class _Loaded(NamedTuple):
+class _Loaded(Struct, frozen=True):
     file: FileDiff
     data: bytes | None
-    stamp: object
+    fingerprint: object
     has_key: bool
 
 
@@ -81,34 +82,36 @@ class PlainSource:
         return []
 
     def watch(self, stop: threading.Event) -> Iterator[None]:
-        """Polls, which these few files allow, and which outlasts any rename of them or a parent."""
+        """Polls for changes. The files are few, and polling survives the renaming of a parent."""
         seen: object = None
         while not stop.is_set():
             survey = survey_of(self._places)
-            if (signs := _signs(survey)) != seen:
+            if (current := _fingerprint(survey)) != seen:
                 yield
-            seen = signs
+            seen = current
             stop.wait(_POLL_SECONDS + survey.entries / MOST_ENTRIES)
 
     def close(self) -> None:
-        """It holds nothing open."""
+        """Does nothing, since no file or process is kept open."""
 
-    def _current(self, name: str, found: Found) -> _Loaded:
-        before, stamp = self._known.get(name), stamp_of(found.status)
-        if before and stamp and before.stamp == stamp:
+    def _current(self, name: str, found: SurveyedFile) -> _Loaded:
+        before, fingerprint = self._known.get(name), edit_fingerprint(found.status)
+        if before and fingerprint and before.fingerprint == fingerprint:
             return before
         data = Disk(found.base).read(name, limits.IMAGE_BYTES)
-        file = replace(_file(shown(name), data, found.status), is_whole=True)
+        file = replace(_file(display_path(name), data, found.status), is_whole=True)
         has_key = not found.is_named and has_private_key(data or b"")
         return _Loaded(
-            before.file if before and before.file == file else file, data, stamp, has_key
+            before.file if before and before.file == file else file, data, fingerprint, has_key
         )
 
 
-def _signs(survey: Survey) -> object:
-    """A file that is too fresh to have a stamp never looks the same twice."""
-    stamps = {name: stamp_of(found.status) or object() for name, found in survey.files.items()}
-    return stamps, survey.skipped, survey.missing
+def _fingerprint(survey: Survey) -> object:
+    """A value that differs after any change. A file edited just now always counts as changed."""
+    fingerprints = {
+        name: edit_fingerprint(found.status) or object() for name, found in survey.files.items()
+    }
+    return fingerprints, survey.skipped, survey.missing
 
 
 def _file(path: str, data: bytes | None, status: os.stat_result) -> FileDiff:
@@ -131,7 +134,7 @@ def _missing_notice(names: Sequence[str], *, is_held: bool) -> str | None:
     if not names:
         return None
     meanwhile = " What was last read is shown until it is back." if is_held else ""
-    return f"Missing, or now a link: {', '.join(map(shown, names))}.{meanwhile}"
+    return f"Missing, or now a link: {', '.join(map(display_path, names))}.{meanwhile}"
 
 
 def _skipped_notice(reasons: Sequence[str]) -> str | None:
@@ -139,8 +142,8 @@ def _skipped_notice(reasons: Sequence[str]) -> str | None:
     return f"Left out: {counts}. To review one, name it with --plain." if reasons else None
 
 
-class _PlainContents(ChangedFiles):
-    """Answers from what was read, and never from the disk, so it can reach nothing else."""
+class _PlainContents(ChangeOnlyContents):
+    """Serves only the bytes that were already loaded, so it can never read another file."""
 
     def __init__(self, loaded: Sequence[_Loaded], roots: Sequence[str], texts: TextCache) -> None:
         super().__init__([each.file for each in loaded])
@@ -155,7 +158,9 @@ class _PlainContents(ChangedFiles):
     def text(self, file: FileDiff, side: Side) -> Text | None:
         if side == "old" or file.content != "text":
             return None
-        return self._texts.get(file.version, lambda: shown_text(file.hunks, side, whole=True))
+        return self._texts.get_or_load(
+            file.version, lambda: shown_text(file.hunks, side, whole=True)
+        )
 
     def data(self, file: FileDiff, side: Side) -> bytes | None:
         return self._data.get(file.path) if side == "new" and file.path in self._changed else None

@@ -1,18 +1,18 @@
-"""Which files a plain review holds, found without reading any or following a link."""
+"""Lists the files of a --plain review, without reading them or following symlinks."""
 
 import os
 import stat
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from reviewtool.base import limits
 from reviewtool.base.errors import BadInput
 from reviewtool.base.secret_files import has_secret_name
 from reviewtool.sources.disk import is_private
-from reviewtool.sources.plain.places import Place
+from reviewtool.sources.plain.places import NamedPath
 
 MOST_ENTRIES = 2_000
 MOST_BYTES = 50_000_000
@@ -22,28 +22,27 @@ _SPECIAL = "linked or not a regular file"
 _UNREADABLE = "not readable"
 
 
-class Found(NamedTuple):
+class SurveyedFile(Struct, frozen=True):
     base: Path
     status: os.stat_result
-    is_named: bool  # and not only in a folder that is
+    is_named: bool  # named on the command line, and not just found in a folder
 
 
-@dataclass
-class Survey:
-    """Its keys are names as the file system spells them."""
+class Survey(Struct):
+    """The files found and skipped, keyed by their names in the review."""
 
-    files: dict[str, Found] = field(default_factory=dict)
-    skipped: dict[str, str] = field(default_factory=dict)  # with the reason
-    missing: list[str] = field(default_factory=list)  # of the named paths
+    files: dict[str, SurveyedFile] = {}
+    skipped: dict[str, str] = {}  # why each skipped file was left out, by its name
+    missing: list[str] = []  # paths given on the command line that do not exist
     entries: int = 0
 
 
-def survey_of(places: Sequence[Place]) -> Survey:
+def survey_of(places: Sequence[NamedPath]) -> Survey:
     survey = Survey()
     for place in places:
         status = _status(place.path)
         if status and stat.S_ISREG(status.st_mode):
-            survey.files[place.name] = Found(place.base, status, is_named=True)
+            survey.files[place.name] = SurveyedFile(place.base, status, is_named=True)
         elif status and stat.S_ISDIR(status.st_mode):
             _walk(place, survey)
         else:
@@ -55,7 +54,7 @@ def survey_of(places: Sequence[Place]) -> Survey:
     return survey
 
 
-def _walk(place: Place, survey: Survey) -> None:
+def _walk(place: NamedPath, survey: Survey) -> None:
     folders = [place.name]
     while folders:
         folder = folders.pop()
@@ -74,7 +73,9 @@ def _walk(place: Place, survey: Survey) -> None:
                         folders.append(name)
                     else:
                         with suppress(FileNotFoundError):
-                            found = Found(place.base, entry.stat(follow_symlinks=False), False)
+                            found = SurveyedFile(
+                                place.base, entry.stat(follow_symlinks=False), False
+                            )
                             survey.files.setdefault(name, found)
         except (FileNotFoundError, NotADirectoryError):
             continue
@@ -82,20 +83,20 @@ def _walk(place: Place, survey: Survey) -> None:
             survey.skipped[folder] = _UNREADABLE
 
 
-def _why_skipped(entry: os.DirEntry[str], place: Place) -> str | None:
+def _why_skipped(entry: os.DirEntry[str], place: NamedPath) -> str | None:
     if entry.name.startswith("."):
         return HIDDEN
     if entry.is_dir(follow_symlinks=False):
         return None
     if not entry.is_file(follow_symlinks=False):
         return _SPECIAL
-    # The named folder's own name counts, as in .ssh/config, but not those above it.
+    # Check the path from the named folder down, so that .ssh/config is caught.
     return SECRET if has_secret_name(entry.path.removeprefix(str(place.path.parent))) else None
 
 
 def _status(path: Path) -> os.stat_result | None:
     try:
-        # A folder on the way may have become a link since the path was named.
+        # Refuse the path if one of its parents has since become a symlink.
         return path.lstat() if os.path.realpath(path) == str(path) else None
     except OSError:
         return None

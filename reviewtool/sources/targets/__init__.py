@@ -1,1 +1,1 @@
-"""What a review is of, and what that compares as history moves."""
+"""A review's target, such as a branch or a commit, and what it compares as history changes."""

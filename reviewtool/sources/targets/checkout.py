@@ -1,11 +1,10 @@
-"""What is checked out, and whether it is still the work that a review was opened on."""
+"""Reads what is checked out, and uses the reflog to tell if it is still the reviewed work."""
 
 import os
 import re
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -19,20 +18,20 @@ _RENAME = re.compile(r"Branch: renamed refs/heads/(\S+) to refs/heads/(\S+)", re
 
 
 class Checkout(Struct, frozen=True):
-    branch: str | None  # during a rebase, the one being rebased
+    branch: str | None  # None if HEAD is detached; during a rebase, the branch being rebased
     head: str | None
     merging: str | None = None  # the other parent of a merge in progress
 
 
-class Move(NamedTuple):
+class ReflogEntry(Struct, frozen=True):
     commit: str
     second: int
     action: str
 
 
 class Lineage(Struct, frozen=True):
-    branches: tuple[str, ...]  # the review's own, then those made from its work in hand
-    in_hand: bool
+    branches: tuple[str, ...]  # the review's branch, then those that the work was carried to
+    is_checked_out: bool
 
 
 def current_checkout(git: Git) -> Checkout:
@@ -50,78 +49,80 @@ def current_checkout(git: Git) -> Checkout:
     )
 
 
-def reflog(git: Git, ref: str) -> list[Move]:
-    """Oldest first."""
+def reflog(git: Git, ref: str) -> list[ReflogEntry]:
+    """The entries of a ref's reflog, oldest first."""
     options = ("-g", f"-{_REFLOG_ENTRIES}", "--date=unix", "--format=%H %gd %gs")
     rows = (
         re.match(r"(\w+) \S*@\{(\d+)\} ?(.*)", row) for row in git.lines("log", *options, ref, "--")
     )
-    return [Move(row[1], int(row[2]), row[3]) for row in rows if row][::-1]
+    return [ReflogEntry(row[1], int(row[2]), row[3]) for row in rows if row][::-1]
 
 
 def reflog_mark(git: Git) -> ReflogMark:
-    """Names HEAD's latest move in a way that outlasts the expiry of older ones."""
-    seconds = [move.second for move in reflog(git, "HEAD")]
+    """Identifies HEAD's latest reflog entry by its time, since its index changes with expiry."""
+    seconds = [entry.second for entry in reflog(git, "HEAD")]
     return (seconds[-1], seconds.count(seconds[-1])) if seconds else ()
 
 
 def lineage_of(git: Git, target: Target, now: Checkout, moved: str | None = None) -> Lineage:
-    """Replays the checkouts made since the review was opened.
+    """Finds the branches that the reviewed work has been on, by replaying HEAD's reflog.
 
-    `moved` is the branch that a server saw it go along to, which the reflog may have forgotten.
+    `moved` is a branch that the server saw the work move to, in case the reflog has expired.
     """
     branches = [target.branch] if target.branch else []
     if target.head is None and now.branch and not git.commit(f"refs/heads/{target.branch}"):
-        return Lineage((now.branch,), True)  # a branch without commits leaves no trace
+        return Lineage((now.branch,), True)  # an unborn branch has no reflog
     opened, place = target.reflog_mark or (0, 0)
-    in_hand, at, left_at = True, target.head, set()
-    moves = reflog(git, "HEAD")
-    has_expired = not any(move.commit == target.head and move.second == opened for move in moves)
+    is_checked_out, at, left_at = True, target.head, set()
+    entries = reflog(git, "HEAD")
+    has_expired = not any(
+        entry.commit == target.head and entry.second == opened for entry in entries
+    )
     if has_expired:
         heir = moved or _renamed_to(git, target)
         branches += [heir] if heir and heir not in branches else []
-    for move in moves:
-        place -= move.second == opened
-        if move.second < opened or (move.second == opened and place >= 0):
+    for entry in entries:
+        place -= entry.second == opened
+        if entry.second < opened or (entry.second == opened and place >= 0):
             continue
-        if (rename := _RENAME.match(move.action)) and rename[1] in branches:
+        if (rename := _RENAME.match(entry.action)) and rename[1] in branches:
             branches.append(rename[2])
-        elif checkout := _CHECKOUT.match(move.action):
-            if in_hand:
+        elif checkout := _CHECKOUT.match(entry.action):
+            if is_checked_out:
                 left_at.add(at)
-            name, stayed = checkout[1], in_hand and move.commit == at
+            name, stayed = checkout[1], is_checked_out and entry.commit == at
             if name in branches:
-                in_hand = True
-            elif move.commit not in left_at:
-                in_hand = False
+                is_checked_out = True
+            elif entry.commit not in left_at:
+                is_checked_out = False
             elif git.commit(f"refs/heads/{name}"):
-                in_hand = stayed and _was_made_at(git, name, move.commit, since=opened)
-                branches += [name] if in_hand else []
-            else:  # detached, or on a branch that has gone since
-                in_hand = stayed or target.branch is None
-                branches += [name] if stayed and name not in ("HEAD", move.commit) else []
-        at = move.commit
-    return Lineage(tuple(branches), now.branch in branches if now.branch else in_hand)
+                is_checked_out = stayed and _was_made_at(git, name, entry.commit, since=opened)
+                branches += [name] if is_checked_out else []
+            else:  # a detached HEAD, or a branch that was deleted since
+                is_checked_out = stayed or target.branch is None
+                branches += [name] if stayed and name not in ("HEAD", entry.commit) else []
+        at = entry.commit
+    return Lineage(tuple(branches), now.branch in branches if now.branch else is_checked_out)
 
 
 def last_commit_on(git: Git, target: Target, branches: Sequence[str]) -> str | None:
-    """Where HEAD was when it last left one of these branches, which may have gone since."""
+    """The commit that HEAD was at when it last left one of these branches."""
     opened = target.reflog_mark[0] if target.reflog_mark else 0
     leaving = tuple(f"checkout: moving from {branch} to " for branch in branches)
-    for age, move in enumerate(reversed(reflog(git, "HEAD")), 1):
-        if move.second >= opened and move.action.startswith(leaving):
+    for age, entry in enumerate(reversed(reflog(git, "HEAD")), 1):
+        if entry.second >= opened and entry.action.startswith(leaving):
             return git.commit(f"HEAD@{{{age}}}")
     return None
 
 
 def moved_to(folder: Path) -> tuple[str | None, str | None]:
-    """The branch that a running review was taken along to, and that branch's mark."""
+    """The branch that the work moved to, and its first reflog entry. None if not recorded."""
     branch, _, rest = _read(folder / _MOVED_TO).partition("\n")
     return branch or None, rest.strip() or None
 
 
 def note_move(folder: Path, branch: str, mark: str | None) -> None:
-    # Losing the note only means that `serve` offers the review instead of resuming it.
+    # A failure is harmless: `serve` then offers the review instead of resuming it.
     with suppress(OSError):
         draft = folder / f".{_MOVED_TO}.tmp"
         draft.write_bytes(os.fsencode(f"{branch}\n{mark or ''}\n"))
@@ -129,7 +130,7 @@ def note_move(folder: Path, branch: str, mark: str | None) -> None:
 
 
 def _renamed_to(git: Git, target: Target) -> str | None:
-    """If its branch has gone unmerged, the only one that still has its commits."""
+    """Guesses the new name of the review's missing branch: the only one with its commits."""
     if not (target.branch and target.head) or git.commit(f"refs/heads/{target.branch}"):
         return None
     base = (target.base_ref or "").removeprefix("refs/heads/")

@@ -1,14 +1,16 @@
-"""What a target compares today, now that history may have moved."""
+"""Works out which two states a target compares now, after any commits, rebases or merges."""
 
 import shlex
-from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from reviewtool.base.errors import BadInput, ReviewError
 from reviewtool.sources.git import Git
 from reviewtool.sources.targets.amended import successor_of
-from reviewtool.sources.targets.branch_mark import ends_on_remade_branch, has_outlived_its_branch
+from reviewtool.sources.targets.branch_mark import ends_on_remade_branch, own_branch_was_recreated
 from reviewtool.sources.targets.checkout import Checkout, Lineage, last_commit_on, lineage_of
 from reviewtool.sources.targets.merged import base_before_merge, branching_point
 from reviewtool.sources.targets.pinned_base import pinned_base
@@ -24,38 +26,37 @@ _CUT_OFF = (
 
 
 class CommitsGone(ReviewError):
-    """git has pruned what a review is of."""
+    """The reviewed commits no longer exist in the repository."""
 
     def __init__(self, message: str, successor: str | None) -> None:
         super().__init__(message)
         self.successor = successor
 
 
-@dataclass(frozen=True)
-class Comparison:
-    base: str  # a commit or a tree
-    head: str | None  # the commit that the new side is, or stands on
+class Comparison(Struct, frozen=True):
+    base: str  # the old side of the diff: a commit or a tree
+    head: str | None  # the new side's commit, or HEAD if the new side is uncommitted
     new_side: Literal["work-tree", "index", "commit"]
     title: str
     words: str
     notice: str | None = None
-    held: bool = False  # other work is checked out
-    base_commits: tuple[str, ...] = ()  # where the base is a tree, the commits that it stands for
-    branch: str | None = None  # of a checkout, the one that the work is on
-    remark: str | None = None  # these three are passed on to the `Change`
+    held: bool = False  # other work is checked out, so the review does not update
+    base_commits: tuple[str, ...] = ()  # the commits that were merged to make the old side, if any
+    branch: str | None = None  # the branch that the reviewed work is on
+    remark: str | None = None  # information for the reviewer that is not a warning
     successor: str | None = None
     is_lost: bool = False
 
     @property
     def arguments(self) -> list[str]:
-        """For `git diff`."""
+        """The revision arguments for `git diff`."""
         if self.new_side == "commit":
             return [self.base, self.head or self.base]
         return ["--cached", self.base] if self.new_side == "index" else [self.base]
 
 
 def default_branch(git: Git, branch: str) -> str | None:
-    """The branch that this one is to be merged into. None if it is itself such a branch."""
+    """The default branch, such as main. None if there is none, or if `branch` is itself one."""
     named = [
         ref.removeprefix(f"refs/remotes/{remote}/")
         for remote in _REMOTES
@@ -69,7 +70,7 @@ def default_branch(git: Git, branch: str) -> str | None:
 
 
 def branch_tips(git: Git, name: str) -> list[str]:
-    """A branch's commit here and on the usual remotes, since any of them may be behind."""
+    """The tips of a branch locally and on origin and upstream, since any of them may be behind."""
     refs = [f"refs/heads/{name}", *(f"refs/remotes/{remote}/{name}" for remote in _REMOTES)]
     rows = git.lines("for-each-ref", "--format=%(objectname) %(refname)", *refs)
     return [id for id, _, ref in (row.partition(" ") for row in rows) if ref in refs]
@@ -132,23 +133,24 @@ def _remark_on(git: Git, commit: str, successor: str | None) -> str | None:
 def compare_checkout(
     git: Git, target: Target, now: Checkout, moved: str | None = None
 ) -> Comparison:
-    if now.branch == target.branch and has_outlived_its_branch(git, target):
+    if now.branch == target.branch and own_branch_was_recreated(git, target):
         return _as_opened(git, target)
     own = (target.branch,) if target.branch else ()
     unmoved = now.branch == target.branch and now.branch and target.kind != "uncommitted"
     lineage = Lineage(own, True) if unmoved else lineage_of(git, target, now, moved)
     tips = [Checkout(name, git.commit(f"refs/heads/{name}")) for name in lineage.branches[1:]]
     latest = next((tip for tip in reversed(tips) if tip.head), None)
-    if lineage.in_hand and not _left_behind(git, target, now, latest):
+    if lineage.is_checked_out and not _left_behind(git, target, now, latest):
         return replace(_compare(git, target, now, lineage), branch=now.branch)
 
-    # Uncommitted work is out of reach, so this is what was committed of it.
+    # Another branch is checked out, so show only what was committed of the reviewed work.
     tip = git.commit(f"refs/heads/{target.branch}") if target.branch else None
     last = tip or last_commit_on(git, target, lineage.branches)
     home = latest or Checkout(target.branch, last or git.commit(target.head))
     comparison = _compare(git, target, home, lineage)
-    way_on = "Switch back to go on, or run"
-    if now.branch and target.branch and not (tip or latest):
+    is_gone = target.branch and not (tip or latest)
+    way_on = "Its branch has gone. Run" if is_gone else "Switch back to go on, or run"
+    if now.branch and target.branch and not (last or latest or _is_trunk(git, target, now.branch)):
         command = shlex.join(["git", "branch", "-m", target.branch])
         way_on = (
             f"Its branch has gone. If that was renamed to {now.branch}, `{command}` brings it "
@@ -162,9 +164,14 @@ def compare_checkout(
     return replace(comparison, branch=home.branch, is_lost=not (latest or last))
 
 
+def _is_trunk(git: Git, target: Target, branch: str) -> bool:
+    """Whether this is the default branch or the review's base, which the work is merged into."""
+    return f"/{target.base_ref}".endswith(f"/{branch}") or not default_branch(git, branch)
+
+
 def _pull_request_head(git: Git, target: Target, pushed: str | None) -> str | None:
-    """Our copy of its branch is the newer word only if it has moved since GitHub was asked."""
-    if target.head_ref_was is None:  # not recorded, so only going further shows that
+    """The pull request's head: the local ref if it moved since we asked GitHub, else GitHub's."""
+    if target.head_ref_was is None:  # unknown, so trust the ref only if it is ahead
         has_moved = git.is_ancestor(target.head or "", pushed or "")
     else:
         has_moved = pushed != target.head_ref_was
@@ -194,15 +201,17 @@ def _compare(git: Git, target: Target, at: Checkout, lineage: Lineage) -> Compar
     title = at.branch or f"detached at {(target.head or '')[:7]}"
     heads = [head for head in (at.head, at.merging) if head]
     empty = git.object_id("tree")
-    if target.kind == "staged":
-        # As with uncommitted work, what is committed meanwhile stays in the review.
-        opened = replace(target, base=target.head)
-        base, commits = pinned_base(git, opened, tuple(heads), lineage.branches)
-        start = (*commits, base or "")[0][:7] or "the start"
-        words = "staged changes " + ("vs HEAD" if base == at.head else f"and commits since {start}")
-        return Comparison(base or empty, at.head, "index", title, words, base_commits=commits)
-    if target.kind == "uncommitted":
-        base, commits = pinned_base(git, target, tuple(heads), lineage.branches)
+    if target.kind in ("staged", "uncommitted"):
+        # Commits made since the review was opened stay in it.
+        opened = replace(target, base=target.head) if target.kind == "staged" else target
+        pinned = pinned_base(git, opened, tuple(heads), lineage.branches)
+        base, commits = pinned.id, pinned.commits
+        if target.kind == "staged":
+            start = (*commits, base or "")[0][:7] or "the start"
+            words = "staged changes " + (
+                "vs HEAD" if base == at.head else f"and commits since {start}"
+            )
+            return Comparison(base or empty, at.head, "index", title, words, base_commits=commits)
         if base == at.head:
             words = "uncommitted changes"
         elif base == target.base and at.head == target.head:
@@ -221,7 +230,8 @@ def _compare(git: Git, target: Target, at: Checkout, lineage: Lineage) -> Compar
     bases = [base for head in heads if (base := git.merge_base(head, *others))]
     # In the middle of a merge the work tree already holds the other side.
     base = bases[-1] if bases and git.is_ancestor(bases[0], bases[-1]) else next(iter(bases), None)
-    if target.kind == "branch" and base and base == at.head:  # a merge must not empty its review
+    # the branch was merged; keep showing it
+    if target.kind == "branch" and base and base == at.head:
         base = base_before_merge(git, target, base, others, lineage.branches) or base
     notice = _CUT_OFF if at.head and others and is_cut_off(git, at.head, others) else None
     if base is None:
@@ -234,7 +244,7 @@ def _compare(git: Git, target: Target, at: Checkout, lineage: Lineage) -> Compar
 
 
 def _shallow_notice(git: Git, target: Target, at: Checkout, base: str | None) -> str | None:
-    """For uncommitted work that stands in for a branch or a commit that could not be compared."""
+    """A warning if a shallow clone lacks the history to show the branch or the last commit."""
     if not (at.head and edge_commits(git)):
         return None
     if base is None:

@@ -1,48 +1,48 @@
-"""Whether a stored review is of the target asked for, or of the work that is checked out."""
+"""Decides whether a stored review matches the requested target or the current checkout."""
 
 from collections.abc import Callable
 from pathlib import Path
 
 from reviewtool.sources.git import Git
-from reviewtool.sources.targets.branch_mark import has_outlived_its_branch, is_remade
+from reviewtool.sources.targets.branch_mark import own_branch_was_recreated, was_recreated
 from reviewtool.sources.targets.checkout import Checkout, lineage_of, moved_to
 from reviewtool.sources.targets.target import Target
 
 
 def is_same_subject(stored: Target, wanted: Target, *, is_default: bool) -> bool:
-    """Leaves the question of the branch to `belongs_to`."""
+    """Whether two targets compare the same thing. `belongs_to` checks the branch separately."""
     if (stored.paths, stored.untracked) != (wanted.paths, wanted.untracked):
         return False
     if stored.kind == "uncommitted":
         if is_default and stored.branch != wanted.branch:
             return True  # work begun on main may have been taken to this branch
         if not is_default and stored.base != stored.head:
-            return False  # it takes in the last commit, which --uncommitted must not
+            return False  # it includes the last commit, which --uncommitted must not show
     return _identity(stored) == _identity(wanted)
 
 
 def belongs_to(
     git: Git, target: Target, folder: Path, now: Checkout, is_served: Callable[[], bool]
 ) -> bool:
-    """A new branch takes a review along only while it is being served."""
+    """Whether the review is of what is checked out. Only a served one follows a new branch."""
     if not target.follows_checkout:
-        return target.branch == now.branch and not has_outlived_its_branch(git, target)
+        return target.branch == now.branch and not own_branch_was_recreated(git, target)
     if now.branch:
         moved, mark = moved_to(folder)
         if now.branch == moved:
-            return not is_remade(git, target, moved, mark)
+            return not was_recreated(git, target, moved, mark)
         if now.branch == target.branch:
-            if has_outlived_its_branch(git, target):
+            if own_branch_was_recreated(git, target):
                 return False
             return not (target.kind == "uncommitted" and _exists(git, moved))
         renamed = target.branch and not _exists(git, target.branch)
         if not renamed and not is_served():
             return False
-    return lineage_of(git, target, now).in_hand
+    return lineage_of(git, target, now).is_checked_out
 
 
 def name_for(target: Target) -> str:
-    """What to call a new review of it."""
+    """The name for a new review of this target, such as "main-staged" or "pr-12"."""
     here = target.branch or "detached"
     match target.kind:
         case "rev":
@@ -62,7 +62,7 @@ def name_for(target: Target) -> str:
 
 
 def title_of(target: Target, folder: Path) -> str:
-    """The page's heading, as far as it can be told without asking git."""
+    """The review's title, worked out without running git."""
     if not target.follows_checkout:
         return target.label
     return moved_to(folder)[0] or target.branch or f"detached at {(target.head or '')[:7]}"

@@ -1,4 +1,4 @@
-"""Where work began, once the default branch has taken it in and the merge base is its own tip."""
+"""Finds where a branch began after it was merged, when its merge base is just its own tip."""
 
 from collections.abc import Iterable, Sequence
 
@@ -9,7 +9,7 @@ from reviewtool.sources.targets.target import Target
 
 
 def branching_point(git: Git, head: str, tips: Iterable[str]) -> str | None:
-    """The merge base with the furthest of a branch's tips, as it was before it took in `head`."""
+    """The merge base of `head` with a branch's `tips`, as they were before `head` was merged."""
     before = []
     for tip in tips:
         if git.is_ancestor(head, tip):
@@ -23,12 +23,12 @@ def branching_point(git: Git, head: str, tips: Iterable[str]) -> str | None:
 def base_before_merge(
     git: Git, target: Target, head: str, tips: Sequence[str], branches: Sequence[str]
 ) -> str | None:
-    """For a branch whose tip the default branch has. None if it made no commit in this review."""
+    """The base of a branch that has been merged. None if the branch had no commits of its own."""
     if head == target.base:
         return None
     ref = f"refs/heads/{target.base_ref}"
     holders = {head, *git.lines("rev-list", "--ancestry-path", f"{head}..{ref}", "--")}
-    later = [move for move in reflog(git, ref) if move.commit in holders]
+    later = [entry for entry in reflog(git, ref) if entry.commit in holders]
     was_merged = later and later[0].action.startswith(tuple(f"merge {b}:" for b in branches))
     if not (was_merged or head == target.head or head in own_commits(git, target, branches)[0]):
         return None

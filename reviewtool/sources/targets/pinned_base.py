@@ -1,15 +1,16 @@
-"""The base of uncommitted work: it stays put under our commits and moves under other people's."""
+"""The base for uncommitted work. Local commits leave it fixed, and pulled commits advance it."""
 
 import re
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from reviewtool.sources.git import Git
 from reviewtool.sources.targets.checkout import reflog
 from reviewtool.sources.targets.target import Target
 
-_COMMAND = r"(?:(?!: ).)*"  # as it was typed, so a URL's colon may be in it
+_COMMAND = r"(?:(?!: ).)*"  # the command in a reflog message, which may hold a URL
 _MADE = re.compile(rf"(commit|cherry-pick|revert|am)\b(?!: fast-forward)|{_COMMAND}: Merge made by")
 _REWRITTEN = re.compile(rf"{_COMMAND}\((amend|pick|reword|edit|squash|fixup|continue|merge)\):")
 _REMOTE_MOVES = 200
@@ -20,48 +21,50 @@ _SCRATCH_COMMIT = (
 )
 
 
-class Base(NamedTuple):
+class Base(Struct, frozen=True):
     id: str | None  # a commit or a tree; None for the empty tree
-    commits: tuple[str, ...] = ()  # those that a tree stands for, the latest arrival first
+    commits: tuple[str, ...] = ()  # the commits merged to make this base, if any, latest first
 
 
-class Commit(NamedTuple):
+class LoggedCommit(Struct, frozen=True):
     id: str
     parents: list[str]
-    authored: str  # who and when, which amending and rebasing keep
+    authored: str  # author and date, which survive an amend or a rebase
+    subject: str
 
 
 def own_commits(git: Git, target: Target, branches: Sequence[str]) -> tuple[set[str], set[str]]:
-    """The commits made here on these branches, and those of them that rewrote another.
+    """The commits made locally on these branches, and the subset made by amend or rebase.
 
-    The reflog tells, where names cannot: one person pushes from two machines, and an agent may
-    sign as anyone.
+    This uses the reflog and not author names, since one person may push from two machines, and an
+    agent may commit under any name.
     """
-    moves = reflog(git, "HEAD")
-    if not moves:
+    entries = reflog(git, "HEAD")
+    if not entries:
         return set(git.lines("rev-list", "-1000", "HEAD", "--not", "--remotes", "--")), set()
-    rewritten = {move.commit for move in moves if _REWRITTEN.match(move.action)}
-    if any(move.action == _JJ_MOVE for move in moves):
+    rewritten = {entry.commit for entry in entries if _REWRITTEN.match(entry.action)}
+    if any(entry.action == _JJ_MOVE for entry in entries):
         rewritten |= _made_with_jj(git, target)
     logs = [reflog(git, f"refs/heads/{branch}") for branch in branches]
-    # A detached HEAD, or a branch that has gone, has only HEAD's log.
-    made = [move for log in (logs if logs and all(logs) else [moves]) for move in log]
-    return rewritten | {move.commit for move in made if _MADE.match(move.action)}, rewritten
+    # For a detached HEAD or a deleted branch, only HEAD's reflog is available.
+    made = [entry for log in (logs if logs and all(logs) else [entries]) for entry in log]
+    return rewritten | {entry.commit for entry in made if _MADE.match(entry.action)}, rewritten
 
 
 @lru_cache(maxsize=8)
 def pinned_base(
     git: Git, target: Target, heads: tuple[str, ...], branches: tuple[str, ...]
 ) -> Base:
-    """What was there on opening, together with whatever has come from elsewhere."""
+    """The base when the review was opened, merged with any commits pulled in since."""
     if not heads or heads == (target.head,):
         return Base(target.base)
     if target.base and not git.commit(target.base):
-        return Base(heads[0])  # rewritten long ago, and pruned
+        return Base(heads[0])  # the base was rewritten, and git has pruned it
     known = [f"^{target.base}"] if target.base else []
-    since = _log(git, *heads, *known)
+    since = log(git, "--topo-order", *heads, *known)
     own, rewritten = own_commits(git, target, branches)
-    if target.head and target.head != target.base:  # opened on the last commit, whoever made it
+    # the review includes the last commit, whoever made it
+    if target.head and target.head != target.base:
         own.update(git.lines("rev-list", target.head, *known, "--"))
 
     foreign = [commit for commit in since if commit.id not in own]
@@ -73,13 +76,15 @@ def pinned_base(
     parts = [*(commit.id for commit in foreign if commit.id not in below), *filter(None, [base])]
     tips = git.lines("merge-base", "--independent", *parts)
     parts = [part for part in parts if part in tips] or parts
-    if tree := _merged(git, parts):
+    # With conflict markers in the base, the review shows how they were settled. After a rebase,
+    # `copy` already holds that.
+    if tree := _merged(git, parts, may_conflict=not copy):
         return Base(tree, (*parts, *filter(None, [copy])))
     return Base(copy if copy and len(parts) > 1 else parts[0])
 
 
 def _made_with_jj(git: Git, target: Target) -> set[str]:
-    """jj logs every move alike. Ours are the commits since opening that no fetch brought."""
+    """The local commits in a jj repository: those since opening that no fetch brought in."""
     fetched = []
     options = ("-g", "--format=%H %gs", "--remotes")
     for row in git.lines("log", *options, f"-{_REMOTE_MOVES}", "--"):
@@ -92,13 +97,15 @@ def _made_with_jj(git: Git, target: Target) -> set[str]:
     return recent.difference(earlier)
 
 
-def _merged(git: Git, commits: list[str]) -> str | None:
-    """A tree with all of their changes, which no ref names. None if they conflict."""
+def _merged(git: Git, commits: list[str], *, may_conflict: bool) -> str | None:
+    """Merges the commits into an unreferenced tree. None if git cannot, as before 2.38."""
     merged, tree = commits[0], None
     for commit in commits[1:]:
-        if not (tree := git.ask("merge-tree", "--write-tree", merged, commit)):
+        said = git.run("merge-tree", "--write-tree", merged, commit, ok=(0, 1, 128, 129))
+        tree, _, conflicts = said.decode(errors="replace").partition("\n")
+        if not tree or (conflicts and not may_conflict):
             return None
-        if commit != commits[-1]:  # only commits can be merged further
+        if commit != commits[-1]:  # the next merge needs a commit, not a tree
             parents = ("-p", merged, "-p", commit)
             if not (merged := git.ask(*_SCRATCH_COMMIT, *parents, tree) or ""):
                 return None
@@ -108,17 +115,17 @@ def _merged(git: Git, commits: list[str]) -> str | None:
 def _what_remains(
     git: Git, base: str | None, heads: Sequence[str], copies: dict[str, str]
 ) -> tuple[str | None, str | None]:
-    """The base less the commits that a reset dropped, and its rewritten copy if it has one."""
+    """The base after any reset, and the commit that replaced it if it was amended or rebased."""
     if base is None:
         return None, None
-    left_behind = _log(git, "--first-parent", base, *(f"^{head}" for head in heads))
+    left_behind = log(git, "--topo-order", "--first-parent", base, *(f"^{head}" for head in heads))
     for commit in left_behind:
         if commit.authored in copies:
             return commit.id, copies[commit.authored]
     return (next(iter(left_behind[-1].parents), None) if left_behind else base), None
 
 
-def _log(git: Git, *revisions: str) -> list[Commit]:
-    rows = git.lines("log", "--topo-order", "--format=%H%x00%P%x00%ae %at", *revisions, "--")
-    fields = (row.split("\0") for row in rows)
-    return [Commit(id, parents.split(), authored) for id, parents, authored in fields]
+def log(git: Git, *revisions: str) -> list[LoggedCommit]:
+    rows = git.lines("log", "--format=%H%x00%P%x00%ae %at%x00%s", *revisions, "--")
+    fields = (row.split("\0", 3) for row in rows)
+    return [LoggedCommit(id, parents.split(), *rest) for id, parents, *rest in fields]

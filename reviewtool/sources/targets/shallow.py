@@ -1,4 +1,4 @@
-"""The edge of a shallow clone, where git pretends that history begins."""
+"""Detects when a shallow clone lacks the history that a comparison needs."""
 
 from collections.abc import Sequence
 
@@ -15,14 +15,14 @@ def edge_commits(git: Git) -> set[str]:
 
 
 def lacks_parents(git: Git, commit: str | None) -> bool:
-    """Whether it has parents that were not fetched. A true first commit has none."""
+    """Whether the commit has parents that the shallow clone did not fetch."""
     if commit is None or commit not in edge_commits(git):
         return False
     return "\nparent " in (git.ask("cat-file", "commit", commit) or "").partition("\n\n")[0]
 
 
 def is_cut_off(git: Git, head: str, bases: Sequence[str]) -> bool:
-    """Whether the commits since the bases reach the edge, so that their merge base may be wrong."""
+    """Whether history is cut off between `head` and `bases`, so their merge base may be wrong."""
     if not (edge := edge_commits(git)):
         return False
     since = git.lines("rev-list", head, *(f"^{base}" for base in bases), "--")

@@ -1,29 +1,27 @@
-"""What a review is of: as asked for, and as stored."""
+"""What to review: as given on the command line (`TargetOptions`), and as stored (`Target`)."""
 
-from dataclasses import dataclass, fields
 from typing import Annotated, Any, Literal
 
-from msgspec import Meta, ValidationError, convert
+from msgspec import Meta, Struct, ValidationError, convert, to_builtins
 
 from reviewtool.base.errors import BadInput, ReviewError
 
 Kind = Literal["branch", "uncommitted", "rev", "staged", "range", "commit", "pr", "patch", "plain"]
-# It is handed to git, so it must not be able to pass for an option.
+# Only hex digits are allowed, so that a stored id can never be read by git as an option.
 CommitId = Annotated[str, Meta(pattern=r"^[0-9a-f]+\Z")]
-ReflogMark = tuple[int, ...]  # a move's second, and its place in that second; or nothing
+ReflogMark = tuple[int, ...]  # a reflog entry's time, and its rank within that second
 
 
-@dataclass(frozen=True)
-class TargetOptions:
-    rev: str | None = None  # REV, A..B or A...B
+class TargetOptions(Struct, frozen=True):
+    rev: str | None = None  # the revision argument: REV, A..B or A...B
     uncommitted: bool = False
     staged: bool = False
     commit: str | None = None
-    pr: str | None = None  # "" for the branch's own
+    pr: str | None = None  # "" means the current branch's pull request
     patch: bytes | None = None
     patch_name: str | None = None
-    plain: tuple[str, ...] = ()  # as typed
-    paths: tuple[str, ...] = ()  # as typed, relative to the start folder
+    plain: tuple[str, ...] = ()  # the --plain paths, as typed
+    paths: tuple[str, ...] = ()  # paths to limit the review to, as typed
     untracked: bool = True
 
     def __post_init__(self) -> None:
@@ -52,28 +50,27 @@ class TargetOptions:
         return [name for name, is_given in given.items() if is_given]
 
 
-@dataclass(frozen=True)
-class Target:
-    """Stored in review.json, so a field keeps its name and meaning in every later release."""
+class Target(Struct, frozen=True, omit_defaults=True):
+    """What a review is of. It is stored in review.json, so fields must never be renamed."""
 
     kind: Kind
-    label: str = ""  # as typed or named, for people
-    description: str = ""  # of a pull request
-    branch: str | None = None  # checked out on opening; None if HEAD was detached
-    base: CommitId | None = None  # on opening; None for the empty tree
-    head: CommitId | None = None  # on opening; None before the first commit
-    base_ref: str | None = None  # followed as it moves; for "branch", the default branch's name
+    label: str = ""  # the displayed name of what is reviewed
+    description: str = ""  # a pull request's description
+    branch: str | None = None  # the branch when the review was opened; None if detached
+    base: CommitId | None = None  # the old side when the review was opened; None for the empty tree
+    head: CommitId | None = None  # the head commit when the review was opened, if there was one
+    base_ref: str | None = None  # a ref to follow; for "branch", the default branch's name
     head_ref: str | None = None
-    merge_base: bool = False  # compare from where the two sides parted
-    paths: tuple[str, ...] = ()  # from the root; for "plain", absolute if outside it
+    merge_base: bool = False  # compare with the merge base, as in A...B
+    paths: tuple[str, ...] = ()  # limits the review; relative to the root, or absolute if outside
     untracked: bool = True
     origin: str | None = None  # a pull request's URL, or a patch's digest
-    uncommitted_paths: tuple[str, ...] = ()  # the first of those on opening
-    reflog_mark: ReflogMark = ()  # HEAD's latest move on opening
-    branch_mark: str | None = None  # tells `reviewed_branch` from a later one of its name
-    head_ref_was: str | None = None  # when GitHub named `head`; "" if there was no such ref
-    ended: str = ""  # of a pull request that is no longer open: "merged" or "closed"
-    started_in: str = "."  # from the root; a plain review names its files from there
+    uncommitted_paths: tuple[str, ...] = ()  # some files with edits when the review was opened
+    reflog_mark: ReflogMark = ()  # HEAD's latest reflog entry when the review was opened
+    branch_mark: str | None = None  # the branch's first reflog entry, to detect reuse of its name
+    head_ref_was: str | None = None  # the local ref's commit when GitHub was asked; "" if missing
+    ended: str = ""  # "merged" or "closed", once a pull request is no longer open
+    started_in: str = "."  # the folder where --plain was run, relative to the root
     typed_paths: tuple[str, ...] = ()  # a plain review's paths as they were given
 
     def __post_init__(self) -> None:
@@ -82,7 +79,7 @@ class Target:
 
     @property
     def reviewed_branch(self) -> str | None:
-        """The one that a range ends on, or else the one checked out on opening."""
+        """The branch that a range ends on, or else the one that was checked out on opening."""
         ref = self.head_ref or ""
         return ref.removeprefix("refs/heads/") if ref.startswith("refs/heads/") else self.branch
 
@@ -96,20 +93,15 @@ class Target:
 
     @property
     def follows_checkout(self) -> bool:
-        """Whether it is of the branch that is checked out, and not of fixed commits."""
+        """Whether the review follows the checked-out branch, as opposed to fixed commits."""
         return self.reads_work_tree or self.kind == "staged"
 
     def to_json(self) -> dict[str, Any]:
-        values = {field.name: (getattr(self, field.name), field.default) for field in fields(self)}
-        return {
-            name: list(value) if isinstance(value, tuple) else value
-            for name, (value, default) in values.items()
-            if value != default
-        }
+        return dict(to_builtins(self))
 
 
 def stored_target(meta: dict[str, Any]) -> Target:
-    """From a review's `review.json`. Fields that a later release added are passed over."""
+    """Reads the target from review.json's content. Unknown fields are ignored."""
     try:
         return convert(meta.get("target", {}), Target)
     except ValidationError as error:

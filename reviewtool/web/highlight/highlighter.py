@@ -1,12 +1,12 @@
-"""Highlighted lines on demand: lexed from the top, only as far as asked, and cached."""
+"""Highlights lines on demand. A file is lexed only as far as needed, and the result is cached."""
 
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import PurePosixPath
-from threading import Lock
-from typing import overload
+from threading import Lock, Thread
+
+from msgspec import Struct, field
 
 from reviewtool.base.cache import Cache
 from reviewtool.diff.change import UNKNOWN_LINE, Text
@@ -19,12 +19,12 @@ Pieces = Sequence[tuple[str, str]]
 
 LONGEST_LINE = 1_000
 _BYTES_PER_LINE = 80
+_CACHE_BYTES = 8_000_000
 
 
-@dataclass
-class _Lexed:
-    styles: list[str] = field(default_factory=list)  # as the worker spells them; only grows
-    is_final: bool = False  # whatever has no style by now stays plain
+class _Lexed(Struct):
+    styles: list[str] = []  # the encoded syntax colours of each line lexed so far
+    is_final: bool = False  # lexing has ended or failed, so any remaining lines stay plain
     lock: Lock = field(default_factory=Lock)
 
     def weight(self) -> int:
@@ -32,54 +32,62 @@ class _Lexed:
 
 
 class Highlighter:
-    """Safe to share between threads."""
+    """Splits lines of code into coloured pieces. It is safe to share between threads."""
 
-    def __init__(self, *, batch_seconds: float = 1.0, cache_bytes: int = 8_000_000) -> None:
-        """A file is given up once a batch of its lines takes `batch_seconds` of processor time."""
+    def __init__(self, *, batch_seconds: float = 1.0) -> None:
+        """A file's remaining lines stay plain once a batch takes `batch_seconds` of CPU."""
         self._pool = Pool(batch_seconds)
-        self._cache: Cache[str, _Lexed] = Cache(cache_bytes, _Lexed.weight)
+        self._cache: Cache[str, _Lexed] = Cache(_CACHE_BYTES, _Lexed.weight)
         self._lock = Lock()
 
     def start(self) -> None:
-        """Warms a worker, without waiting for it."""
+        """Starts a lexer process in the background, so the first page need not wait for one."""
         self._pool.warm()
+
+    def expect(self, paths: Iterable[str]) -> None:
+        """Compiles the lexers for these paths in the background."""
+
+        def compile_lexers() -> None:
+            for path in paths:
+                self.lines(path, Text(("",)), [1])
+
+        Thread(target=compile_lexers, name="lexers", daemon=True).start()
 
     def close(self) -> None:
         self._pool.close()
 
-    def tokens(self, path: str, text: Text, upto: int) -> Sequence[Pieces]:
-        """The (CSS class, text) pieces of at least the first `upto` lines. They are not escaped."""
-        language = language_of(path, text.lines[0] if text.lines else "")
-        return self._highlight(language, PurePosixPath(path).name, text, upto)
-
     def lines(self, path: str, text: Text, numbers: Iterable[int]) -> dict[int, Pieces]:
-        """The pieces of these lines. Of a long file, only their sections are lexed."""
+        """Returns each line as (CSS class, unescaped text) pieces, by line number.
+
+        In a long file, only the sections that hold those lines are lexed.
+        """
         wanted = sorted(number for number in numbers if 0 < number <= len(text.lines))
         starts = section_starts(path, text) if wanted else []
-        found = {}
+        language = language_of(path, text.lines[0] if text.lines else "")
+        found: dict[int, Pieces] = {}
         for after, group in groupby(wanted, lambda number: bisect_left(starts, number)):
             start, stop = starts[after - 1], starts[after] if after < len(starts) else None
             section = Text(text.lines[start:stop], text.complete) if len(starts) > 1 else text
             here = list(group)
-            tokens = self.tokens(path, section, here[-1] - start)
-            found.update({number: tokens[number - start - 1] for number in here})
+            styles = self._styles(language, PurePosixPath(path).name, section, here[-1] - start)
+            found |= {number: _pieces(section, styles, number - start - 1) for number in here}
         return found
 
-    def snippet(self, language: str, code: str) -> Sequence[Pieces]:
-        lines = tuple(code.removesuffix("\n").split("\n")) if code else ()
-        return self._highlight(language_named(language), "", Text(lines), len(lines))
+    def snippet_line(self, language: str, lines: Sequence[str], index: int) -> Pieces:
+        """The pieces of one line of a Markdown code block."""
+        text = Text(tuple(lines))
+        return _pieces(text, self._styles(language_named(language), "", text, len(lines)), index)
 
-    def _highlight(self, language: str | None, name: str, text: Text, upto: int) -> "_Lines":
-        upto = max(0, min(upto, len(text.lines)))
-        if language == PLAIN or not upto:
-            return _Lines(text.lines, [], upto)
+    def _styles(self, language: str | None, name: str, text: Text, upto: int) -> list[str]:
+        if language == PLAIN:
+            return []
         key = f"{text.digest} {language or '/' + name}"
         with self._lock:
             lexed = self._cache.get_or_make(key, _Lexed)
         if len(lexed.styles) < upto:
             with lexed.lock:
                 self._lex(lexed, key, language, name, text, upto)
-        return _Lines(text.lines, lexed.styles, upto)
+        return lexed.styles
 
     def _lex(
         self, lexed: _Lexed, key: str, language: str | None, name: str, text: Text, upto: int
@@ -98,38 +106,19 @@ class Highlighter:
 
 
 def _stretches(text: Text) -> list[str]:
-    """What to lex. Each starts afresh, since a patch's gap may hide the end of a string."""
+    """Splits a patch's text at its gaps, since a gap may hide the end of a string."""
     lines = [line if len(line) <= LONGEST_LINE else "" for line in text.lines]
     groups = [lines] if text.complete else [[*g] for _, g in groupby(lines, UNKNOWN_LINE.__eq__)]
     sources = ("\n".join(group) + "\n" for group in groups)
     return [s.replace(UNKNOWN_LINE, " ").replace("\r", " ").replace("\ufeff", " ") for s in sources]
 
 
-class _Lines(Sequence[Pieces]):
-    """Cuts a line into its pieces when it is looked at."""
-
-    def __init__(self, lines: Sequence[str], styles: Sequence[str], count: int) -> None:
-        self._lines, self._styles, self._count = lines, styles, count
-
-    def __len__(self) -> int:
-        return self._count
-
-    @overload
-    def __getitem__(self, index: int) -> Pieces: ...
-    @overload
-    def __getitem__(self, index: slice) -> Sequence[Pieces]: ...
-    def __getitem__(self, index: int | slice) -> Pieces | Sequence[Pieces]:
-        if isinstance(index, slice):
-            return [self._pieces(number) for number in range(self._count)[index]]
-        return self._pieces(range(self._count)[index])
-
-    def _pieces(self, index: int) -> Pieces:
-        line = self._lines[index]
-        pieces, start = [], 0
-        for code in self._styles[index] if index < len(self._styles) else "":
-            length, style = divmod(ord(code), len(CLASSES))
-            pieces.append((CLASSES[style], line[start : start + length]))
-            start += length
-        if start == len(line):
-            return pieces
-        return [("", line)] if line else []
+def _pieces(text: Text, styles: list[str], index: int) -> Pieces:
+    line, pieces, start = text.lines[index], [], 0
+    for code in styles[index] if index < len(styles) else "":
+        length, style = divmod(ord(code), len(CLASSES))
+        pieces.append((CLASSES[style], line[start : start + length]))
+        start += length
+    if start == len(line):
+        return pieces
+    return [("", line)] if line else []

@@ -1,4 +1,4 @@
-"""Pygments' name for the language of a file, where its own guess is wrong, missing or split."""
+"""Maps file names to Pygments lexers, for files where Pygments' own guess is wrong or missing."""
 
 from pathlib import PurePosixPath
 
@@ -51,7 +51,7 @@ _BY_INTERPRETER = {"python": "python", "node": "javascript", "ruby": "ruby", "sh
 
 
 def language_of(path: str, first_line: str = "") -> str | None:
-    """None leaves it to Pygments' file name patterns."""
+    """Returns the lexer's name, or None to let Pygments choose by the file's name."""
     file = PurePosixPath(path.lower())
     if known := _BY_NAME.get(file.name) or _BY_SUFFIX.get(file.suffix):
         return known
@@ -61,6 +61,6 @@ def language_of(path: str, first_line: str = "") -> str | None:
 
 
 def language_named(name: str) -> str:
-    """Takes a name or a file extension, as a Markdown fence does."""
+    """Returns the lexer's name for a Markdown fence's label, which may be a file extension."""
     name = name.strip().lower()
     return _BY_SUFFIX.get(f".{name}", name) or PLAIN

@@ -1,4 +1,4 @@
-"""Worker processes: one as a rule, and a few more while that one is held up."""
+"""A pool of lexer processes. It keeps one, and starts more only while a slow file blocks it."""
 
 import marshal
 import subprocess
@@ -17,9 +17,9 @@ _PATIENCE_SECONDS = 0.25
 _REQUEST_SECONDS = 15
 
 
-class Worker:
+class LexerProcess:
     def __init__(self, batch_seconds: float) -> None:
-        # Isolated, since the current folder is a repository that nobody has reviewed yet.
+        # Run isolated, so that Python imports nothing from the unreviewed repository.
         flags = ["-I", "-P", "-S"]
         self._process = subprocess.Popen(
             [sys.executable, *flags, worker.__file__, _pygments_folder(), str(batch_seconds)],
@@ -27,7 +27,7 @@ class Worker:
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             cwd=Path(sys.executable).anchor,
-            start_new_session=True,  # Ctrl-C is for the server
+            start_new_session=True,  # so that Ctrl-C reaches only the server
         )
 
     @property
@@ -35,7 +35,7 @@ class Worker:
         return self._process.poll() is None
 
     def ask(self, request: tuple[Any, ...]) -> Iterator[list[str]]:
-        """Batches of styled lines. They end early if the worker runs out of time."""
+        """Sends a request and yields batches of styled lines, until it ends or times out."""
         requests, replies = self._process.stdin, self._process.stdout
         assert requests and replies
         deadline = Timer(_REQUEST_SECONDS, self.kill)
@@ -65,8 +65,8 @@ class Worker:
 class Pool:
     def __init__(self, batch_seconds: float) -> None:
         self._batch_seconds = batch_seconds
-        self._idle: Worker | None = None
-        self._busy: set[Worker] = set()
+        self._idle: LexerProcess | None = None
+        self._busy: set[LexerProcess] = set()
         self._is_closed = False
         self._changed = Condition()
 
@@ -76,8 +76,8 @@ class Pool:
                 self._idle = self._spawn()
 
     @contextmanager
-    def worker(self) -> Iterator[Worker | None]:
-        """None if there is none to be had."""
+    def worker(self) -> Iterator[LexerProcess | None]:
+        """Lends out a lexer process, or None if the pool is closed or none could be started."""
         taken = self._take()
         try:
             yield taken
@@ -94,7 +94,7 @@ class Pool:
                 self._idle.close()
             self._idle = None
 
-    def _take(self) -> Worker | None:
+    def _take(self) -> LexerProcess | None:
         with self._changed:
             self._changed.wait_for(lambda: self._idle or not self._busy, _PATIENCE_SECONDS)
             self._changed.wait_for(lambda: self._idle or len(self._busy) < _MOST_WORKERS)
@@ -106,7 +106,7 @@ class Pool:
                 self._busy.add(taken)
             return taken
 
-    def _give_back(self, taken: Worker) -> None:
+    def _give_back(self, taken: LexerProcess) -> None:
         with self._changed:
             self._busy.remove(taken)
             if taken.is_alive and not self._idle:
@@ -115,9 +115,9 @@ class Pool:
                 taken.close()
             self._changed.notify_all()
 
-    def _spawn(self) -> Worker | None:
+    def _spawn(self) -> LexerProcess | None:
         try:
-            return None if self._is_closed else Worker(self._batch_seconds)
+            return None if self._is_closed else LexerProcess(self._batch_seconds)
         except OSError:
             return None
 

@@ -1,4 +1,4 @@
-"""Where lexing may start afresh, so that a line does not wait for all of the file above it."""
+"""Finds lines at which lexing can restart, so a long file need not be lexed from its top."""
 
 import re
 from pathlib import PurePosixPath
@@ -16,8 +16,8 @@ def _between(quote: str) -> str:
     return rf"{quote}(?:\\.|.)*?(?:{quote}|\Z)"
 
 
-# Only languages whose lexers are in their first state at a definition, with their comments and
-# strings, in which a definition is none.
+# Patterns for each language's comments and strings, inside which a definition must be ignored. Only
+# languages whose lexers are in their initial state at a definition are listed.
 _NOT_CODE = {
     ".py .pyi": ("#[^\n]*", _between('"""'), _between("'''"), _ONE_LINE),
     ".cs .java .kt .swift": (_COMMENT, _between('"""'), '@"[^"]*"', _ONE_LINE),
@@ -36,7 +36,7 @@ _known: Cache[tuple[str, str], list[int]] = Cache(200)
 
 
 def section_starts(path: str, text: Text) -> list[int]:
-    """Indexes into its lines: 0, then definitions that follow a blank line."""
+    """Returns the line indexes at which sections start: 0, then definitions after a blank line."""
     pattern = _PATTERNS.get(PurePosixPath(path).suffix.lower())
     if pattern is None or len(text.lines) <= _SECTION_LINES:
         return [0]

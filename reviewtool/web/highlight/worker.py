@@ -73,19 +73,19 @@ def _send(message: list[str] | None) -> None:
 
 
 def _die_after(seconds: float) -> None:
-    """The kernel does it, so it works inside a regex and without a parent.
+    """Has the kernel kill this process after `seconds` of CPU time, or cancels that for 0.
 
-    It counts processor time, so that a busy machine does not make a file look pathological.
+    A signal works even inside a slow regex. CPU time is used so that a busy machine does not make a
+    normal file time out.
     """
-    if hasattr(signal, "setitimer"):
-        signal.signal(signal.SIGPROF, signal.SIG_DFL)
-        signal.setitimer(signal.ITIMER_PROF, seconds)
+    signal.signal(signal.SIGPROF, signal.SIG_DFL)
+    signal.setitimer(signal.ITIMER_PROF, seconds)
 
 
 def _lexer(language: str | None, name: str) -> Any:
     from pygments.lexers import get_all_lexers, get_lexer_by_name
 
-    # Pygments' own search compiles every pattern and loads plugins.
+    # Pygments' own lookup by file name is slow, since it compiles every pattern and loads plugins.
     for _, aliases, patterns, _ in get_all_lexers(plugins=False):
         fits = language in aliases if language else any(_matches(name, p) for p in patterns)
         if aliases and fits:
@@ -106,7 +106,7 @@ def _styled(lexer: Any, stretches: list[str]) -> Iterator[str]:
             for line in _styled_stretch(lexer, source):
                 remaining -= 1
                 yield line
-        except Exception:  # a lexer's bug costs only the colours
+        except Exception:  # if a lexer crashes, the remaining lines stay plain
             pass
         yield from [""] * remaining
 
@@ -114,7 +114,7 @@ def _styled(lexer: Any, stretches: list[str]) -> Iterator[str]:
 def _styled_stretch(lexer: Any, source: str) -> Iterator[str]:
     pieces: list[int] = []
     offset = 0
-    # Unlike get_tokens, this leaves blank lines, tabs and marks as they are.
+    # Unlike get_tokens, this does not strip blank lines, expand tabs or drop a byte order mark.
     for _, token, value in lexer.get_tokens_unprocessed(source):
         if not source.startswith(value, offset):
             return

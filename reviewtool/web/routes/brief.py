@@ -1,60 +1,63 @@
-"""The brief and what it leads to: the commits, and the order of the files."""
+"""Routes for the brief at the top of the page, the list of commits, and the order of the files."""
 
 from reviewtool.records.fields import digest_of
 from reviewtool.review.layout.sections import settle_order
 from reviewtool.review.reviewer import leads, verdicts
 from reviewtool.web.dom_ids import file_id
-from reviewtool.web.findings import leads_known, search_further
-from reviewtool.web.routes.call import Call, Reply, Routes
+from reviewtool.web.findings import known_leads, search_further
+from reviewtool.web.routes.context import Context, Reply, Routes
 from reviewtool.web.spans import this_round
-from reviewtool.web.views.brief import about_view, brief_view, tour_id
-from reviewtool.web.views.files import findings_stamp
-from reviewtool.web.views.listing import file_list, order_stamp
+from reviewtool.web.views.brief.brief import about_view, brief_view, tour_id
+from reviewtool.web.views.file_list import file_list, order_digest
+from reviewtool.web.views.files import findings_digest
 from reviewtool.web.views.rounds import banner_view, round_links
 
 routes = Routes()
 
 
 @routes.get("/ui/findings")
-def findings(call: Call) -> Reply:
-    """What rests on the whole change, and so can differ for a file that has not changed."""
-    board = call.shown
-    settle_order(board.whole.change, call.review.store)
-    # Finish speaks of the whole change, whose leads say which of them are new this round.
-    other = board.whole if board.span else this_round(board)
-    is_complete = search_further([board, other] if other else [board])
-    if is_complete and leads.dismissed_keys(board.state):
-        leads.pin_dismissals(call.review, list(leads_known(board)))
-    stamps = ((file.path, findings_stamp(board, file)) for file in board.change.files)
+def findings(ctx: Context) -> Reply:
+    """Advances the search for moves and leads, and returns digests that tell the page what to
+    refetch.
+
+    The page polls this until `complete` is true.
+    """
+    page = ctx.shown
+    settle_order(page.whole.change, ctx.review.store)
+    # Search both the whole change and this round, since comparing them tells which leads are new.
+    other = page.whole if page.span else this_round(page)
+    is_complete = search_further([page, other] if other else [page])
+    if is_complete and leads.dismissed_keys(page.state):
+        leads.pin_dismissals(ctx.review, list(known_leads(page)))
+    digests = ((file.path, findings_digest(page, file)) for file in page.change.files)
     found = {
-        "files": {file_id(path): stamp for path, stamp in stamps if stamp},
-        "brief": call.render("rounds/banner.html", banner=banner_view(board))
-        if board.span
-        else call.render("brief/brief.html", brief=brief_view(call.review, board)),
-        "order": order_stamp(board),
-        "tour": tour_id(board),
+        "files": {file_id(path): digest for path, digest in digests if digest},
+        "brief": ctx.render("rounds/banner.html", banner=banner_view(page))
+        if page.span
+        else ctx.render("brief/brief.html", brief=brief_view(page)),
+        "order": order_digest(page),
+        "tour": tour_id(page),
     }
-    stamp = digest_of(found)
+    digest = digest_of(found)
     return {
-        "stamp": stamp,
+        "stamp": digest,
         "complete": is_complete,
-        **(found if stamp != call.text("known") else {}),
+        **(found if digest != ctx.text("known") else {}),
     }
 
 
 @routes.get("/ui/list")
-def listing(call: Call) -> Reply:
-    return call.render("files/list.html", files=file_list(call.shown, {}))
+def listing(ctx: Context) -> Reply:
+    return ctx.render("files/list.html", files=file_list(ctx.shown, {}))
 
 
 @routes.post("/ui/order")
-def order(call: Call) -> Reply:
-    verdicts.set_by_path(call.review, call.flag("by_path"))
-    return None
+def order(ctx: Context) -> None:
+    verdicts.set_by_path(ctx.review, ctx.flag("by_path"))
 
 
 @routes.get("/ui/about")
-def about(call: Call) -> Reply:
-    return call.render(
-        "brief/about.html", about=about_view(call.review), rounds=round_links(call.board)
+def about(ctx: Context) -> Reply:
+    return ctx.render(
+        "brief/about.html", about=about_view(ctx.review), rounds=round_links(ctx.page)
     )

@@ -1,49 +1,43 @@
-"""What can be done on a card of any kind, and on a comment or a suggestion."""
+"""Routes for a card's buttons: edit, reply, resolve, delete, and accept or reject a suggestion."""
 
 from typing import get_args
 
 from reviewtool.records.marks import SuggestionVerdict
 from reviewtool.review.reviewer import comments, verdicts
 from reviewtool.web.dom_ids import card_id
-from reviewtool.web.routes.call import Call, Reply, Routes
+from reviewtool.web.routes.context import Context, Reply, Routes
 from reviewtool.web.urls import url
 
 routes = Routes()
 
 
 @routes.post("/ui/edit")
-def edit(call: Call) -> Reply:
-    comments.edit_comment(call.review, call.text("id"), call.text("body"), call.number("revision"))
-    return None
+def edit(ctx: Context) -> None:
+    comments.edit_comment(ctx.review, ctx.text("id"), ctx.text("body"), ctx.number("revision"))
 
 
 @routes.post("/ui/reply")
-def reply(call: Call) -> Reply:
-    comments.add_reply(call.review, call.text("id"), call.text("body"), call.text("key") or None)
-    return None
+def reply(ctx: Context) -> None:
+    comments.add_reply(ctx.review, ctx.text("id"), ctx.text("body"), ctx.send_key)
 
 
 @routes.post("/ui/resolve")
-def resolve(call: Call) -> Reply:
-    comments.set_resolved(call.review, call.text("id"), call.flag("on"))
-    return None
+def resolve(ctx: Context) -> None:
+    comments.set_resolved(ctx.review, ctx.text("id"), ctx.flag("on"))
 
 
 @routes.post("/ui/delete")
-def delete(call: Call) -> Reply:
-    id = call.text("id")
-    comments.set_deleted(call.review, id, call.flag("on"))
-    if not call.flag("on"):
+def delete(ctx: Context) -> Reply:
+    id = ctx.text("id")
+    comments.set_deleted(ctx.review, id, ctx.flag("on"))
+    if not ctx.flag("on"):
         return {"focus": card_id(id)}
-    item = call.review.state().items[id]
+    item = ctx.review.state().items[id]
     said = "Request cancelled" if item.kind == "request" else f"{item.kind.capitalize()} deleted"
     return {"toast": said, "undo": url("delete", id=id)}
 
 
 @routes.post("/ui/decide")
-def decide(call: Call) -> Reply:
-    verdict = call.one_of("verdict", (*get_args(SuggestionVerdict), None))
-    verdicts.decide(
-        call.review, call.board.locator, call.text("id"), call.number("revision"), verdict
-    )
-    return None
+def decide(ctx: Context) -> None:
+    verdict = ctx.one_of("verdict", (*get_args(SuggestionVerdict), None))
+    verdicts.decide(ctx.review, ctx.page.locator, ctx.text("id"), ctx.number("revision"), verdict)

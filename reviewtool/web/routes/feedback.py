@@ -1,9 +1,9 @@
-"""Problem reports from the page. The package is imported on use, since it is seldom needed."""
+"""Routes for problem reports. They are rare, so `reviewtool.feedback` is imported only on use."""
 
 from base64 import b64encode
 from typing import TYPE_CHECKING
 
-from reviewtool.web.routes.call import Call, Reply, Routes
+from reviewtool.web.routes.context import Context, Reply, Routes
 
 if TYPE_CHECKING:
     from reviewtool.feedback import Report
@@ -11,25 +11,25 @@ if TYPE_CHECKING:
 routes = Routes()
 
 
-def _gather(call: Call) -> "Report":
+def _gather(ctx: Context) -> "Report":
     from reviewtool.feedback import gather
 
-    return gather(call.review, call.text("words"), call.request.headers.get("user-agent"))
+    return gather(ctx.review, ctx.text("words"), ctx.request.headers.get("user-agent"))
 
 
 @routes.get("/ui/feedback")
-def consent(call: Call) -> Reply:
+def consent(ctx: Context) -> Reply:
     from reviewtool.feedback import CONSENT_NOTE, collector_url
 
-    contents = _gather(call).contents
-    return call.render(
+    contents = _gather(ctx).contents
+    return ctx.render(
         "sheets/feedback.html", contents=contents, note=CONSENT_NOTE, collector=collector_url()
     )
 
 
 @routes.post("/ui/feedback/download")
-def download(call: Call) -> Reply:
-    report = _gather(call)
+def download(ctx: Context) -> Reply:
+    report = _gather(ctx)
     content = b64encode(report.archive()).decode()
     return {
         "file": {"name": report.filename, "content": content},
@@ -38,9 +38,10 @@ def download(call: Call) -> Reply:
 
 
 @routes.post("/ui/feedback/send")
-def send(call: Call) -> Reply:
+def send(ctx: Context) -> Reply:
     from reviewtool.feedback import deliver
 
-    if call.has("download"):
-        return download(call)
-    return {"toast": deliver(_gather(call), key=call.text("key") or None)}
+    if ctx.has("download"):
+        return download(ctx)
+    ctx.access.require_judge()
+    return {"toast": deliver(_gather(ctx), key=ctx.send_key)}

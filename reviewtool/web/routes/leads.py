@@ -1,11 +1,10 @@
-"""The list of leads, and what the reviewer does with one."""
+"""Routes that list leads, dismiss one, or ask the agent to fix one."""
 
 from reviewtool.base.errors import BadInput
 from reviewtool.leads import Lead
-from reviewtool.review.reviewer import leads, requests
-from reviewtool.review.state.items import RequestItem
-from reviewtool.web.findings import leads_known
-from reviewtool.web.routes.call import Call, Reply, Routes
+from reviewtool.review.reviewer import leads
+from reviewtool.web.findings import known_leads
+from reviewtool.web.routes.context import Context, Reply, Routes
 from reviewtool.web.urls import url
 from reviewtool.web.views.leads import all_leads
 
@@ -13,41 +12,35 @@ routes = Routes()
 
 
 @routes.get("/ui/leads")
-def listing(call: Call) -> Reply:
-    found = all_leads(call.shown)
+def listing(ctx: Context) -> Reply:
+    found = all_leads(ctx.shown)
     count = sum(not lead.is_dismissed for lead in found)
-    return call.render("brief/leads.html", leads=found, count=count)
+    return ctx.render("brief/leads.html", leads=found, count=count)
 
 
 @routes.post("/ui/dismiss-lead")
-def dismiss(call: Call) -> Reply:
-    lead, on = _lead(call), call.flag("on")
-    leads.pin_dismissals(call.review, list(leads_known(call.shown)))
-    leads.set_dismissed(call.review, lead, on)
+def dismiss(ctx: Context) -> Reply:
+    ctx.access.require_judge()
+    lead, on = named_lead(ctx), ctx.flag("on")
+    leads.pin_dismissals(ctx.review, list(known_leads(ctx.shown)))
+    leads.set_dismissed(ctx.review, lead, on)
     return {"toast": "Dismissed.", "undo": url("dismiss-lead", key=lead.key)} if on else None
 
 
 @routes.post("/ui/fix-lead")
-def fix(call: Call) -> Reply:
-    leads.ask_to_fix(call.review, call.board.change, _lead(call))
-    return None
+def fix(ctx: Context) -> None:
+    leads.ask_to_fix(ctx.review, ctx.page.change, named_lead(ctx))
 
 
-@routes.post("/ui/lead")
-def quiz(call: Call) -> Reply:
-    id = requests.ask_about_lead(call.review, call.board.change, _lead(call))
-    return {"toast": call.review.state().get(id, RequestItem).request.title}
-
-
-def _lead(call: Call) -> Lead:
-    """`found` is the stamp of what the page showed, which the agent may have edited since."""
-    key, seen = call.text("key"), call.text("found")
-    named = [x for x in leads_known(call.shown) if any(each.key == key for each in x.findings)]
+def named_lead(ctx: Context) -> Lead:
+    """Finds the lead that the request names, and refuses it if it changed after it was shown."""
+    key, seen = ctx.text("key"), ctx.text("found")
+    named = [x for x in known_leads(ctx.shown) if any(each.key == key for each in x.findings)]
     if not named:
         raise BadInput("That is no longer in the change.")
-    dismissed = call.board.state.dismissed_leads
-    # Once dismissed, it may be folded with others that were.
-    is_retry = call.flag("on") and named[0].is_among(dismissed)
-    if lead := next((x for x in named if seen in ("", x.stamp) or is_retry), None):
+    dismissed = ctx.page.state.dismissed_leads
+    # A retried dismissal skips the check for changes, since dismissing can change a lead's hash.
+    is_retry = ctx.flag("on") and named[0].is_among(dismissed)
+    if lead := next((x for x in named if seen in ("", x.digest) or is_retry), None):
         return lead
     raise BadInput("That has changed since you saw it. Look again.")

@@ -1,4 +1,4 @@
-"""The page's reports of what has been on screen."""
+"""The route by which the page reports which lines and leads the reviewer has had on screen."""
 
 import re
 from collections import defaultdict
@@ -8,7 +8,7 @@ from reviewtool.diff.change import FileDiff
 from reviewtool.review.rounds.on_screen import note_lines
 from reviewtool.store.looked import read_looked, update_looked
 from reviewtool.web.dom_ids import file_id
-from reviewtool.web.routes.call import Call, Reply, Routes
+from reviewtool.web.routes.context import Context, Routes
 from reviewtool.web.views.leads import all_leads
 
 routes = Routes()
@@ -17,26 +17,25 @@ _REPORT = re.compile(r"(\S+ \S+) (\d{1,9})-(\d{1,9})")
 
 
 @routes.post("/ui/looked")
-def looked(call: Call) -> Reply:
-    """Takes `file` as "ID VERSION FIRST-LAST" and `lead` as its stamp.
+def looked(ctx: Context) -> None:
+    """Records each `file` field, "ID VERSION FIRST-LAST", and each `lead` digest, as seen.
 
-    What is not of today's code is passed over, and so stays unseen.
+    A report about an outdated version of a file is ignored, so those lines stay unseen.
     """
-    files = {f"{file_id(f.path)} {f.version}": f for f in _current_files(call)}
+    files = {f"{file_id(f.path)} {f.version}": f for f in _current_files(ctx)}
     lines: dict[str, list[tuple[int, int]]] = defaultdict(list)
-    for report in filter(None, map(_REPORT.fullmatch, map(str, call.fields.getlist("file")))):
+    for report in filter(None, map(_REPORT.fullmatch, map(str, ctx.fields.getlist("file")))):
         if file := files.get(report[1]):
             lines[file.path] += _drawn(file, int(report[2]), int(report[3]))
-    note_lines(call.review, call.board.change, lines)
-    if stamps := set(call.fields.getlist("lead")):
-        leads = {lead.key: lead.summary for lead in all_leads(call.board) if lead.stamp in stamps}
-        update_looked(call.review.store, leads=read_looked(call.review.store).leads | leads)
-    return None
+    note_lines(ctx.review, ctx.page.change, lines)
+    if stamps := set(ctx.fields.getlist("lead")):
+        leads = {lead.key: lead.summary for lead in all_leads(ctx.page) if lead.stamp in stamps}
+        update_looked(ctx.review.store, leads=read_looked(ctx.review.store).leads | leads)
 
 
-def _current_files(call: Call) -> list[FileDiff]:
-    """Those on the page whose new side is today's."""
-    shown, today = call.shown, call.board.change.by_path
+def _current_files(ctx: Context) -> list[FileDiff]:
+    """The files on the page that are shown in their current version."""
+    shown, today = ctx.shown, ctx.page.change.by_path
     return [
         file
         for file in shown.change.files
@@ -46,9 +45,9 @@ def _current_files(call: Call) -> list[FileDiff]:
 
 
 def _drawn(file: FileDiff, first: int, last: int) -> Iterator[tuple[int, int]]:
-    """The lines between hunks are folded, though the rows on both sides of them are on screen.
+    """Clips a reported range of lines to the hunks, since the lines between hunks were hidden.
 
-    Line 0 is the file's top, and any line past its last is its bottom.
+    Line 0 means the top of the file, and any line past the last means its end.
     """
     for hunk in file.hunks:
         start = 0 if hunk.new_start <= 1 else hunk.new_start

@@ -1,9 +1,9 @@
-"""Looking beyond the diff: a name, a text or a whole file."""
+"""Routes for peeking outside the diff: a name's definition, a text search, or a whole file."""
 
 import re
 
 from reviewtool.base.errors import BadInput
-from reviewtool.web.routes.call import Call, Reply, Routes
+from reviewtool.web.routes.context import Context, Reply, Routes
 
 routes = Routes()
 
@@ -12,31 +12,31 @@ _QUERY_CHARS = 200
 
 
 @routes.get("/ui/peek")
-def whole_file(call: Call) -> Reply:
+def whole_file(ctx: Context) -> Reply:
     from reviewtool.web.views import peek
 
-    line = call.number("line") if call.has("line") else None
-    drawn = set(call.numbers("part"))
-    view = peek.file_view(call.board, call.live.highlighter, call.text("path"), line, drawn)
-    return call.render("peek/file.html", file=view)
+    line = ctx.number("line") if ctx.has("line") else None
+    drawn = set(ctx.numbers("part"))
+    view = peek.file_view(ctx.page, ctx.text("path"), line, drawn)
+    return ctx.render("peek/file.html", file=view)
 
 
 @routes.get("/ui/peek-name")
-def name(call: Call) -> Reply:
+def name(ctx: Context) -> Reply:
     from reviewtool.web.views import peek
 
-    if not _NAME.fullmatch(call.text("name")):
+    if not _NAME.fullmatch(ctx.text("name")):
         raise BadInput("Only a single name can be looked up. Use Search for other text.")
-    change, highlighter = call.board.change, call.live.highlighter
-    view = peek.name_view(change, highlighter, call.text("name"), call.text("near"))
-    return call.render("peek/name.html", found=view)
+    change, highlighter = ctx.page.change, ctx.page.highlighter
+    view = peek.name_view(change, highlighter, ctx.text("name"), ctx.text("near"))
+    return ctx.render("peek/name.html", found=view)
 
 
 @routes.get("/ui/peek-text")
-def text(call: Call) -> Reply:
+def text(ctx: Context) -> Reply:
     from reviewtool.web.views import peek
 
-    query = call.text("q")[:_QUERY_CHARS]
+    query = ctx.text("q")[:_QUERY_CHARS]
     if not query.strip():
         raise BadInput("Give some text to search for.")
-    return call.render("peek/text.html", found=peek.text_view(call.board.change, query))
+    return ctx.render("peek/text.html", found=peek.text_view(ctx.page.change, query))

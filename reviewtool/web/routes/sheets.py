@@ -1,18 +1,24 @@
-"""What opens over the page: lists, menus and dialogs."""
+"""Routes for the sheets that open over the page: lists, menus and dialogs."""
 
 from collections.abc import Callable
 from typing import get_args
 
 from reviewtool.review.layout.placement import Card
+from reviewtool.review.output.markdown import export_markdown
 from reviewtool.review.output.presenters import presenter
+from reviewtool.review.reviewer import after_approval
 from reviewtool.review.reviewer.prompts import RequestNeed, load_library
 from reviewtool.review.rounds.spans import changed_since_verdict
+from reviewtool.store.task import read_task
 from reviewtool.web.dom_ids import file_id
-from reviewtool.web.routes.call import Call, Reply, Routes
+from reviewtool.web.routes.context import Context, Reply, Routes
+from reviewtool.web.views.agent import conversation_view, queue_lines
 from reviewtool.web.views.bars import bars_view
-from reviewtool.web.views.links import card_link
+from reviewtool.web.views.card_links import card_link
+from reviewtool.web.views.finish import finish_view
 from reviewtool.web.views.rounds import names_of
-from reviewtool.web.views.status import standing_of, status_view
+from reviewtool.web.views.search import search_view
+from reviewtool.web.views.status import review_status, status_view
 from reviewtool.web.views.waits import asking
 
 routes = Routes()
@@ -24,32 +30,34 @@ _FILTERS: dict[str, Callable[[Card], bool]] = {
     "Yours": lambda card: card.item.kind == "comment" and card.item.author == "reviewer",
     "Suggestions": lambda card: presenter(card).family == "suggestion",
     "Questions": lambda card: presenter(card).family == "question",
+    "GitHub": lambda card: card.item.kind == "remote",
     "Outdated": lambda card: card.position.freshness == "outdated",
 }
 
 
 @routes.get("/ui/menu")
-def menu(call: Call) -> Reply:
-    return call.render(
+def menu(ctx: Context) -> Reply:
+    return ctx.render(
         "sheets/menu.html",
-        bars=bars_view(call.live, call.shown),
-        has_rounds=call.board.state.last_judged is not None,
-        cards=len(call.board.placement.cards),
-        suggest=asking(call.board, "suggest"),
-        paused=call.board.state.paused,
+        bars=bars_view(ctx.shown),
+        has_rounds=ctx.page.state.last_judged is not None,
+        cards=len(ctx.page.placement.cards),
+        can_publish=ctx.page.pull_request.fetched is not None,
+        suggest=asking(ctx.page, "suggest"),
+        paused=ctx.page.state.paused,
     )
 
 
 @routes.get("/ui/view")
-def view_settings(call: Call) -> Reply:
-    return call.render("sheets/view.html", by_path=call.board.state.by_path)
+def view_settings(ctx: Context) -> Reply:
+    return ctx.render("sheets/view.html", by_path=ctx.page.state.by_path)
 
 
 @routes.get("/ui/prompts")
-def prompts(call: Call) -> Reply:
-    need: RequestNeed = call.one_of("need", get_args(RequestNeed))
-    library, path = load_library(need), call.path()
-    return call.render(
+def prompts(ctx: Context) -> Reply:
+    need: RequestNeed = ctx.one_of("need", get_args(RequestNeed))
+    library, path = load_library(need), ctx.path()
+    return ctx.render(
         "sheets/prompts.html",
         need=need,
         file_id=path and file_id(path),
@@ -59,75 +67,74 @@ def prompts(call: Call) -> Reply:
 
 
 @routes.get("/ui/agent")
-def agent(call: Call) -> Reply:
-    from reviewtool.web.views.agent import queue_lines
+def agent(ctx: Context) -> Reply:
 
-    runner, standing = call.live.runner, standing_of(call.live, call.board)
-    return call.render(
+    runner, standing = ctx.live.runner, review_status(ctx.page)
+    return ctx.render(
         "sheets/agent.html",
-        status=status_view(call.live, call.board, standing),
+        status=status_view(ctx.page, standing),
         standing=standing,
-        model_trouble=call.board.model_trouble,
-        presence=call.board.agent,
-        queue=queue_lines(call.board),
+        model_trouble=ctx.page.model_trouble,
+        presence=ctx.page.agent,
+        conversation=conversation_view(ctx.page),
+        queue=queue_lines(ctx.page),
         model=runner and runner.name,
-        is_sample=call.live.is_sample,
-        instruction=f"Run `reviewtool watch --review {call.review.id}`, handle what it returns, "
-        "and repeat until the review is finished.",
+        is_sample=ctx.page.is_sample,
+        instruction=f"Take up the reviewtool review {ctx.review.id}: run `reviewtool serve "
+        f"--background --no-open --review {ctx.review.id}`, then `reviewtool watch`.",
     )
 
 
 @routes.get("/ui/comments")
-def comments(call: Call) -> Reply:
-    chosen = call.one_of("show", (*_FILTERS, None)) or "All"
-    cards = call.board.placement.cards.values()
+def comments(ctx: Context) -> Reply:
+    chosen = ctx.one_of("show", (*_FILTERS, None)) or "All"
+    cards = ctx.page.placement.cards.values()
     lists = {name: [card for card in cards if keep(card)] for name, keep in _FILTERS.items()}
     counts = {name: len(each) for name, each in lists.items() if each or name in ("All", chosen)}
-    links = [card_link(call.board, card) for card in lists[chosen]]
-    return call.render("sheets/comments.html", counts=counts, chosen=chosen, links=links)
+    links = [card_link(ctx.page, card) for card in lists[chosen]]
+    return ctx.render("sheets/comments.html", counts=counts, chosen=chosen, links=links)
 
 
 @routes.get("/ui/search")
-def search(call: Call) -> Reply:
-    from reviewtool.web.views.search import search_view
+def search(ctx: Context) -> Reply:
 
-    view = search_view(call.shown.placement, call.text("q")[:200])
-    return call.render("sheets/search.html", search=view)
+    view = search_view(ctx.shown.placement, ctx.text("q")[:200])
+    return ctx.render("sheets/search.html", search=view)
 
 
 @routes.get("/ui/finish")
-def finish(call: Call) -> Reply:
-    """The sheet keeps the stamp that it was opened at, and says so if the code moves on."""
-    from reviewtool.web.views.finish import finish_view
+def finish(ctx: Context) -> Reply:
+    """The verdict sheet. `seen` is the digest when it first opened, to warn of edits made since."""
 
-    board = call.board
-    seen = call.text("seen") or board.stamp
-    return call.render(
+    page = ctx.page
+    seen = ctx.text("seen") or page.digest
+    return ctx.render(
         "sheets/finish.html",
-        finish=finish_view(board),
+        finish=finish_view(page),
+        can_publish=page.pull_request.fetched is not None,
+        may_judge=ctx.access.may_judge,
+        offers_then=after_approval.is_offered(ctx.review),
+        then=after_approval.remembered(ctx.review),
         seen=seen,
-        stamp=board.stamp,
-        changed=names_of(call.live.changed_since(seen, board.change))
-        if seen != board.stamp
-        else "",
+        stamp=page.digest,
+        changed=names_of(ctx.live.changed_since(seen, page.change)) if seen != page.digest else "",
     )
 
 
 @routes.get("/ui/hand-in")
-def hand_in(call: Call) -> Reply:
-    return call.render("sheets/hand_in.html", score=call.board.placement.score)
+def hand_in(ctx: Context) -> Reply:
+    return ctx.render("sheets/hand_in.html", score=ctx.page.placement.score)
 
 
 @routes.get("/ui/export")
-def export(call: Call) -> Reply:
-    from reviewtool.review.output.markdown import export_markdown
+def export(ctx: Context) -> Reply:
 
-    changed = changed_since_verdict(call.review, call.board.state, call.board.change)
-    return call.render(
-        "sheets/export.html", markdown=export_markdown(call.board.placement, changed)
-    )
+    changed = changed_since_verdict(ctx.review, ctx.page.state, ctx.page.change)
+    task = read_task(ctx.review.store.places.data)
+    markdown = export_markdown(ctx.page.placement, changed, task=task)
+    return ctx.render("sheets/export.html", markdown=markdown)
 
 
 @routes.get("/ui/shortcuts")
-def shortcuts(call: Call) -> Reply:
-    return call.render("sheets/shortcuts.html")
+def shortcuts(ctx: Context) -> Reply:
+    return ctx.render("sheets/shortcuts.html")

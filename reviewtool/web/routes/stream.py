@@ -1,6 +1,7 @@
-"""The event stream. It only says that there is a new version; the page fetches what it needs."""
+"""The server-sent event stream. It sends only a version, and the page then fetches what changed."""
 
 import asyncio
+import time
 from collections.abc import AsyncIterator
 
 from starlette.concurrency import run_in_threadpool
@@ -8,21 +9,23 @@ from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 from starlette.routing import Route
 
-from reviewtool.web.live import Live
+from reviewtool.web.live import LiveReview
 
-_POLL = 0.1
-_POLLS_BETWEEN_BEATS = 100  # lets the page tell a quiet connection from a dead one
+_BUSY_POLL, _QUIET_POLL = 0.1, 0.5
+_BUSY_SECONDS = 10  # poll quickly for this long after a change, since more often follow
+_BEAT_SECONDS = 10  # a heartbeat, by which the page tells an idle connection from a dead one
 
 
-async def _versions(live: Live) -> AsyncIterator[str]:
-    sent, quiet = None, 0
+async def _versions(live: LiveReview) -> AsyncIterator[str]:
+    sent, changed_at, sent_at = None, 0.0, 0.0
     while not live.ended.is_set():
-        version = live.current_version() or (await run_in_threadpool(live.board)).version
-        if version != sent or quiet >= _POLLS_BETWEEN_BEATS:
+        version = live.current_version() or (await run_in_threadpool(live.current)).version
+        now = time.monotonic()
+        changed_at = changed_at if version == sent else now
+        if version != sent or now - sent_at >= _BEAT_SECONDS:
             yield f"data: {version}\n\n"
-            sent, quiet = version, 0
-        quiet += 1
-        await asyncio.sleep(_POLL)
+            sent, sent_at = version, now
+        await asyncio.sleep(_BUSY_POLL if now - changed_at < _BUSY_SECONDS else _QUIET_POLL)
 
 
 async def events(request: Request) -> Response:

@@ -1,1 +1,1 @@
-"""What the templates are given. Nothing here reads a request."""
+"""Views: the plain values that templates are given. Nothing here reads a request."""

@@ -1,10 +1,11 @@
-"""What is in the queue."""
+"""Views for the agent's sheet: its conversation, and the work in its queue."""
 
 from msgspec import Struct
 
 from reviewtool.review.output.presenters import presenter
-from reviewtool.review.state.queue import Entry, queue
-from reviewtool.web.board import Board
+from reviewtool.review.state.queue import QueueEntry, queue
+from reviewtool.store.conversations import AGENT_NAMES, conversation_of
+from reviewtool.web.page_state import PageState
 from reviewtool.web.views.waits import JobView, job_view
 
 _NEEDS = {
@@ -15,8 +16,23 @@ _NEEDS = {
     "reply": "A reply to write",
     "apply": "An edit to apply",
     "revert": "An edit to undo",
+    "run": "Something to run",
     "grade": "An answer to grade",
 }
+
+
+class ConversationView(Struct, frozen=True):
+    agent: str
+    can_be_woken: bool
+    has_gone: bool
+
+
+def conversation_view(page: PageState) -> ConversationView | None:
+    """Describes the agent's conversation that opened the review, if a hook has reported one."""
+    if conversation := conversation_of(page.review.store.places.data):
+        name = AGENT_NAMES.get(conversation.agent, "The agent")
+        return ConversationView(name, conversation.can_be_woken, conversation.has_gone())
+    return None
 
 
 class QueueLine(Struct, frozen=True):
@@ -27,12 +43,12 @@ class QueueLine(Struct, frozen=True):
     can_cancel: bool
 
 
-def queue_lines(board: Board) -> list[QueueLine]:
-    jobs = {(job.item, job.need): job_view(job) for job in board.jobs}
+def queue_lines(page: PageState) -> list[QueueLine]:
+    jobs = {(job.item, job.need): job_view(job) for job in page.jobs}
 
-    def line(entry: Entry) -> QueueLine:
+    def line(entry: QueueEntry) -> QueueLine:
         id = entry.item.id
-        card, job = board.placement.cards.get(id), jobs.get((id, entry.need))
+        card, job = page.placement.cards.get(id), jobs.get((id, entry.need))
         return QueueLine(
             id=id,
             text=presenter(card).text if card else id,
@@ -41,4 +57,4 @@ def queue_lines(board: Board) -> list[QueueLine]:
             can_cancel=entry.item.kind == "request",
         )
 
-    return [line(entry) for entry in queue(board.state)]
+    return [line(entry) for entry in queue(page.state)]

@@ -1,4 +1,4 @@
-"""The bars around the diff: what is compared, the agent, the navigator and the actions."""
+"""The view for the top and bottom bars: the title, the status, the questions and the buttons."""
 
 from markupsafe import Markup
 from msgspec import Struct
@@ -6,12 +6,11 @@ from msgspec import Struct
 from reviewtool.base.cache import Cache
 from reviewtool.review.layout.placement import Card
 from reviewtool.review.layout.scores import Score
-from reviewtool.web.board import Board
-from reviewtool.web.live import Live
+from reviewtool.web.page_state import PageState
 from reviewtool.web.templates import render
-from reviewtool.web.views.links import CardLink, card_link
-from reviewtool.web.views.status import Standing, Status, standing_of, status_view
-from reviewtool.web.views.waits import Asking, asking
+from reviewtool.web.views.card_links import CardLink, card_link
+from reviewtool.web.views.status import ReviewStatus, StatusBadge, review_status, status_view
+from reviewtool.web.views.waits import RequestButton, asking
 
 _BAD_LINES_SHOWN = 20
 
@@ -24,41 +23,40 @@ class Bars(Struct, frozen=True):
     repository: str
     comparison: str
     files: int
-    is_diff: bool  # and not files that are read whole
+    is_diff: bool  # False if every file is reviewed whole, as with --plain
     added: int
     removed: int
-    viewed: int | None  # None until a file has been marked
+    viewed: int | None  # how many files are marked as viewed; None until one is
     span_notice: str | None
-    is_imported: bool  # and no verdict has been given here since
+    is_imported: bool  # the review was imported from the worktree, and has had no verdict since
     is_sample: bool
+    hidden_threads: int
     has_model: bool
-    status: Status
-    standing: Standing
+    status: StatusBadge
+    standing: ReviewStatus
     has_unread: bool
-    quiz_me: Asking
-    questions: list[Markup]  # their badges
+    quiz_me: RequestButton
+    questions: list[Markup]  # each question's badge, already rendered
     first_question: CardLink | None
-    quizzes: str  # their ids, so that a new quiz brings the navigator back
+    quizzes: str  # the quizzes' ids; when they change, the page shows a hidden navigator again
     score: Score
-    withdrawn: int  # questions that have left the page
+    withdrawn: int  # how many questions the agent has withdrawn
     quiz_notes: list[str]
     bad_line_count: int
     bad_lines: list[str]
 
 
-def bars_view(live: Live, shown: Board) -> Bars:
-    board, change, state = shown.whole, shown.change, shown.state
-    standing = standing_of(live, board)
+def bars_view(shown: PageState) -> Bars:
+    page, change, state = shown.whole, shown.change, shown.state
+    standing = review_status(page)
     quizzes = [quiz for quiz in state.quizzes.values() if not (quiz.withdrawn or quiz.put_away)]
-    # A round that has no question of its own gives the bottom bar back to Next and Quiz me.
-    questions = (
-        [] if shown.is_since and not shown.placement.questions else board.placement.questions
-    )
+    # In a round with no questions of its own, the bottom bar shows its usual buttons.
+    questions = [] if shown.is_since and not shown.placement.questions else page.placement.questions
     return Bars(
-        title=board.change.title,
-        span=shown.span.name if shown.span else "",
-        repository=live.review.root.name,
-        comparison=change.comparison or board.change.comparison,
+        title=page.change.title,
+        span=shown.span_name,
+        repository=page.review.root.name,
+        comparison=change.comparison or page.change.comparison,
         files=len(change.files),
         is_diff=not (change.files and all(file.is_whole for file in change.files)),
         added=change.added,
@@ -67,16 +65,17 @@ def bars_view(live: Live, shown: Board) -> Bars:
         span_notice=change.notice if shown.is_since else None,
         is_imported=max([0, *(r.given.seq for r in state.rounds if r.given)])
         <= state.imported_through,
-        is_sample=live.is_sample,
-        has_model=live.runner is not None,
-        status=status_view(live, board, standing),
+        is_sample=page.is_sample,
+        hidden_threads=page.hidden_threads,
+        has_model=page.runner is not None,
+        status=status_view(page, standing),
         standing=standing,
-        has_unread=any(card.item.unread for card in board.placement.cards.values()),
-        quiz_me=asking(board, "quiz"),
-        questions=[_badge(board, card) for card in questions],
-        first_question=card_link(board, questions[0]) if questions else None,
+        has_unread=any(card.item.unread for card in page.placement.cards.values()),
+        quiz_me=asking(page, "quiz"),
+        questions=[_badge(page, card) for card in questions],
+        first_question=card_link(page, questions[0]) if questions else None,
         quizzes=" ".join(state.quizzes),
-        score=board.placement.score,
+        score=page.placement.score,
         withdrawn=sum(
             each.withdrawn and not each.has_card and not each.dismissed
             for quiz in state.quizzes.values()
@@ -89,10 +88,14 @@ def bars_view(live: Live, shown: Board) -> Bars:
     )
 
 
-def _badge(board: Board, card: Card) -> Markup:
-    """Every update holds them all. Only that of a card which waits for the agent can go stale."""
+def _badge(page: PageState, card: Card) -> Markup:
+    """Renders a question's badge, cached because every update includes all of them.
+
+    A card that waits for the agent is not cached, since its status can change while the card does
+    not.
+    """
     known = _badges.get(card.item.id)
     if known is None or known[0] is not card or card.item.asks:
-        known = card, Markup(render("bars/badge.html", link=card_link(board, card)))
+        known = card, Markup(render("bars/badge.html", link=card_link(page, card)))
         _badges.put(card.item.id, known)
     return known[1]

@@ -1,4 +1,4 @@
-"""What the reviewer is told before giving a verdict: three lines at most, the gravest first."""
+"""The view for the verdict sheet: up to three lines of warnings, the most serious first."""
 
 from collections.abc import Iterator
 
@@ -8,27 +8,32 @@ from reviewtool.base.text import counted
 from reviewtool.records.comment import EXPLAIN_THIS
 from reviewtool.review.layout.placement import Card
 from reviewtool.review.layout.scores import Score
-from reviewtool.review.output.terms import verdict_words
+from reviewtool.review.output.runs import overall
+from reviewtool.review.output.terms import lapsed_words, verdict_words
+from reviewtool.review.pull_request.checks import checks_line
 from reviewtool.review.state.items import CommentItem, SuggestionItem
-from reviewtool.web.board import Board
+from reviewtool.web.page_state import PageState
 from reviewtool.web.prose import summary
-from reviewtool.web.views.links import card_link
-from reviewtool.web.views.rounds import Drift, drift_of, names_of
-from reviewtool.web.views.unseen import Name, Unseen, unseen_in
+from reviewtool.web.views.card_links import card_link
+from reviewtool.web.views.place_links import JumpLink
+from reviewtool.web.views.rounds import EditsSinceVerdict, edits_since_verdict, names_of
+from reviewtool.web.views.runs import ICONS, RunRow, run_rows
+from reviewtool.web.views.unseen import Unseen, unseen_in
 
 _LINES = 3
 _MOST_LISTED = 200
 
 
-class Point(Struct, frozen=True):
+class FinishPoint(Struct, frozen=True):
     id: str
     icon: str
     text: str
-    names: list[Name] = []  # what it opens to
-    span: str = ""  # or what it links to
+    names: list[JumpLink] = []  # links that are shown when this point is expanded
+    span: str = ""  # the name of a partial diff to link to, such as the edits not yet seen
+    runs: list[RunRow] = []  # test runs that are shown when this point is expanded
 
     @property
-    def listed(self) -> list[Name]:
+    def listed(self) -> list[JumpLink]:
         return self.names[:_MOST_LISTED]
 
     @property
@@ -38,113 +43,159 @@ class Point(Struct, frozen=True):
 
 class FinishView(Struct, frozen=True):
     verdict: str | None
-    can_judge: bool  # or else the verdict stands, and the review can be reopened
-    lines: list[Point]
-    rest: list[Point]  # which share the last line
-    advice: str | None  # the verdict of the main button
+    can_judge: bool  # False if a verdict was given and the code has not changed since
+    lines: list[FinishPoint]
+    rest: list[FinishPoint]  # the remaining points, collapsed under one last line
+    advice: str | None  # the verdict whose button is emphasised, if any
 
 
-def finish_view(board: Board) -> FinishView:
-    cards = [card for card in board.placement.cards.values() if not card.item.withdrawn]
-    objections = [card for card in cards if _is_objection(board, card)]
-    unseen, drift = unseen_in(board), drift_of(board)
+def finish_view(page: PageState) -> FinishView:
+    cards = [card for card in page.placement.cards.values() if not card.item.withdrawn]
+    objections = [card for card in cards if _is_objection(page, card)]
+    unseen, drift = unseen_in(page), edits_since_verdict(page)
+    runs = list(_runs(page))
+    failed = [each for each in runs if each.icon == "wrong"]
     points = [
-        *_objections(board, objections),
-        *_other_code(board, unseen, drift),
+        *_objections(page, objections),
+        *failed,
+        *_choices(page, cards),
+        *_other_code(page, unseen, drift),
+        *(each for each in runs if each.icon == "warning"),
         *_unread(unseen),
-        *_comments(board),
-        *_quiz(board.placement.taken, unseen),
+        *_comments(page),
+        *(each for each in runs if each.icon == "right"),
+        *_quiz(page.placement.score, unseen),
     ]
+    has_doubts = unseen.edited or failed
     alone = _LINES - (len(points) > _LINES)
     return FinishView(
-        verdict=verdict_words(board.state) or None,
-        can_judge=not board.state.verdict or bool(drift and drift.count and not drift.is_elsewhere),
+        verdict=verdict_words(page.state) or None,
+        can_judge=not page.state.verdict or bool(drift and drift.count and not drift.is_elsewhere),
         lines=points[:alone],
         rest=points[alone:],
-        advice="changes-requested" if objections else None if unseen.edited else "approved",
+        advice="changes-requested" if objections else None if has_doubts else "approved",
     )
 
 
-def _is_objection(board: Board, card: Card) -> bool:
-    """Something that the reviewer wants of the code, and that the agent has not done."""
+def _is_objection(page: PageState, card: Card) -> bool:
+    """Whether the card is a change that the reviewer asked for and the agent has not yet made."""
     item = card.item
     if isinstance(item, SuggestionItem):
         return item.status_at(card.position) in ("accepted", "undoing")
     if not isinstance(item, CommentItem) or item.author != "reviewer":
         return False
-    given = board.state.rounds[-1].given
-    if given and board.is_over and item.last_active < given.seq:
+    given = page.state.rounds[-1].given
+    if given and page.is_over and item.last_active < given.seq:
         return False  # the reviewer approved in spite of it, or wrote it with the approval
-    return not (item.resolved or item.is_done or item.record.body == EXPLAIN_THIS)
+    return not (
+        item.resolved or item.is_done or item.record.body == EXPLAIN_THIS or item.record.need
+    )
 
 
-def _objections(board: Board, cards: list[Card]) -> Iterator[Point]:
+def _objections(page: PageState, cards: list[Card]) -> Iterator[FinishPoint]:
     if cards:
         text = f"{len(cards):,} of your objections {'is' if len(cards) == 1 else 'are'} still open"
         sends = ". Finishing sends what you held" if any(map(_is_held, cards)) else ""
-        yield Point("objections", "wrong", text + sends, _names(board, cards))
+        yield FinishPoint("objections", "wrong", text + sends, _names(page, cards))
+
+
+def _awaits_choice(card: Card) -> bool:
+    return isinstance(card.item, CommentItem) and card.item.awaits_choice
+
+
+def _choices(page: PageState, cards: list[Card]) -> Iterator[FinishPoint]:
+    if asking := list(filter(_awaits_choice, cards)):
+        text = f"The agent asks you to make {counted(len(asking), 'choice')}"
+        yield FinishPoint("choices", "warning", text, _names(page, asking))
 
 
 def _is_held(card: Card) -> bool:
     return any(ask.held for ask in card.item.asks)
 
 
-def _other_code(board: Board, unseen: Unseen, drift: Drift | None) -> Iterator[Point]:
-    """Ways in which the code is not what the reviewer has read, or judged."""
+def _other_code(
+    page: PageState, unseen: Unseen, drift: EditsSinceVerdict | None
+) -> Iterator[FinishPoint]:
+    """Warns where the current code differs from what the reviewer saw or gave a verdict on."""
     if unseen.edited:
         text = f"You have not seen the last edits to {names_of(unseen.edited)}"
-        yield Point("edits-not-seen", "warning", text, span=unseen.span)
+        yield FinishPoint("edits-not-seen", "warning", text, span=unseen.span)
     if drift and drift.count:
-        text = f"Changed since {'you approved' if board.is_over else 'your verdict'}: {drift.names}"
-        yield Point("changed-since", "warning", text, span=drift.span)
+        text = f"Changed since {'you approved' if page.is_over else 'your verdict'}: {drift.names}"
+        yield FinishPoint("changed-since", "warning", text, span=drift.span)
     elif drift:
-        yield Point("changed-since", "warning", "It is unknown which files this verdict was on")
-    if board.change.remark and board.review.target.kind == "staged":
-        yield Point("unstaged", "warning", board.change.remark.removesuffix("."))
+        yield FinishPoint(
+            "changed-since", "warning", "It is unknown which files this verdict was on"
+        )
+    if page.change.remark and page.review.target.kind == "staged":
+        yield FinishPoint("unstaged", "warning", page.change.remark.removesuffix("."))
 
 
-def _unread(unseen: Unseen) -> Iterator[Point]:
+def _runs(page: PageState) -> Iterator[FinishPoint]:
+    if found := overall(page.evidence):
+        yield FinishPoint("all-runs", ICONS[found.grade], found.text, runs=run_rows(page))
+    checks = checks_line(page.review, page.pull_request.fetched)
+    if checks and checks.icon == "wrong":
+        yield FinishPoint("failed-checks", checks.icon, checks.text)
+
+
+def _unread(unseen: Unseen) -> Iterator[FinishPoint]:
     if unseen.files:
         text = f"{counted(len(unseen.files), 'source file')} not seen in full"
-        yield Point("unseen-files", "warning", text, unseen.files)
+        yield FinishPoint("unseen-files", "warning", text, unseen.files)
     if unseen.leads:
-        yield Point("unseen-leads", "warning", f"{len(unseen.leads):,} to check", unseen.leads)
+        yield FinishPoint(
+            "unseen-leads", "warning", f"{len(unseen.leads):,} to check", unseen.leads
+        )
     elif not unseen.is_searched:
-        yield Point("searching", "pending", "Still looking for things to check")
+        yield FinishPoint("searching", "pending", "Still looking for things to check")
 
 
-def _comments(board: Board) -> Iterator[Point]:
+def _comments(page: PageState) -> Iterator[FinishPoint]:
     waiting, done = [], []
-    for card in board.placement.cards.values():
+    for card in page.placement.cards.values():
         item = card.item
-        if _is_objection(board, card) and not item.withdrawn:
+        if _awaits_choice(card) or (_is_objection(page, card) and not item.withdrawn):
             continue
         if item.unread:
             waiting.append(card)
         elif isinstance(item, CommentItem) and item.is_done:
             done.append(card)
-        elif card.needs_reviewer and item.kind != "question":  # a quiz is nobody's duty
+        # Quizzes are optional, so an unanswered question is not listed.
+        elif card.needs_reviewer and item.kind != "question":
             waiting.append(card)
     if waiting:
         text = f"{counted(len(waiting), 'comment')} for you"
-        yield Point("waiting", "warning", text, _names(board, waiting))
+        yield FinishPoint("waiting", "warning", text, _names(page, waiting))
     if done:
-        yield Point("done", "right", f"{counted(len(done), 'comment')} done", _names(board, done))
+        yield FinishPoint(
+            "done", "right", f"{counted(len(done), 'comment')} done", _names(page, done)
+        )
 
 
-def _quiz(score: Score, unseen: Unseen) -> Iterator[Point]:
+def _quiz(score: Score, unseen: Unseen) -> Iterator[FinishPoint]:
     if score.held:
-        yield Point("quiz", "pending", "Finishing hands in the exam")
-    elif score.answered:
-        left = score.total - score.answered
-        text = f"Quiz: {score.right} of {score.answered} right{f', {left} left' if left else ''}"
-        is_clean = score.right == score.answered
-        yield Point("unseen-unasked", "right" if is_clean else "partial", text, unseen.unasked)
+        yield FinishPoint("quiz", "pending", "Finishing hands in the exam")
+    elif score.answered or score.lapsed:
+        left, marked = score.total - score.answered, score.answered - score.pending
+        parts = [
+            f"{score.right} of {marked} right" if marked else "",
+            f"{score.pending} waiting for a grade" if score.pending else "",
+            f"{left} left" if left else "",
+            lapsed_words(score) if score.lapsed else "",
+        ]
+        text = f"Quiz: {', '.join(filter(None, parts))}"
+        is_clean = score.right == score.answered and not score.lapsed
+        yield FinishPoint(
+            "unseen-unasked", "right" if is_clean else "partial", text, unseen.unasked
+        )
 
 
-def _names(board: Board, cards: list[Card]) -> list[Name]:
-    links = (card_link(board, card) for card in cards)
+def _names(page: PageState, cards: list[Card]) -> list[JumpLink]:
+    links = (card_link(page, card) for card in cards)
     return [
-        Name(summary(x.text), " · ".join(filter(None, (x.status, x.place))), x.file_id, x.dom_id)
+        JumpLink(
+            summary(x.text), " · ".join(filter(None, (x.status, x.place))), x.file_id, x.dom_id
+        )
         for x in links
     ]

@@ -1,6 +1,7 @@
-"""What a peek shows: a name's definitions and uses, a search of the repository, or a whole file."""
+"""Views for peeking outside the diff: a name's definition and uses, a text search, or a file."""
 
 from collections.abc import Collection, Iterator, Sequence
+from functools import lru_cache
 from itertools import groupby
 
 from markupsafe import Markup
@@ -11,12 +12,14 @@ from reviewtool.diff.change import UNKNOWN_LINE, Change, Line, Text
 from reviewtool.review.layout.placement import Card
 from reviewtool.review.output.spoilers import readable_thread
 from reviewtool.syntax import lookup
-from reviewtool.web.board import Board
+from reviewtool.syntax.declarations import Declaration, declarations
+from reviewtool.syntax.trees import parse
 from reviewtool.web.dom_ids import file_id
 from reviewtool.web.highlight import Highlighter
-from reviewtool.web.views.links import CardLink, card_link
+from reviewtool.web.page_state import PageState
+from reviewtool.web.views.card_links import CardLink, card_link
+from reviewtool.web.views.diff.rows import GapView, Row, RowRenderer
 from reviewtool.web.views.place_links import PlaceLink, peek_link, place_link
-from reviewtool.web.views.rows import GapView, Painter, Row
 from reviewtool.web.views.search import excerpt
 
 _PART_LINES = 100
@@ -25,15 +28,15 @@ _DEFINITION_LINES = 12
 Rows = Sequence[Row | GapView]
 
 
-class PlaceView(Struct, frozen=True):
+class Occurrence(Struct, frozen=True):
     link: PlaceLink
     label: str
     code: Markup
     tag: str = ""
 
 
-class PlaceList(Struct, frozen=True):
-    places: list[PlaceView]
+class Occurrences(Struct, frozen=True):
+    places: list[Occurrence]
     count: int
     has_more: bool
 
@@ -43,41 +46,41 @@ class DefinitionView(Struct, frozen=True):
     name: str
     folder: str
     owner: str | None
-    link: PlaceLink  # to the whole file
+    link: PlaceLink  # opens the whole file at the definition
     rows: Rows
     more_lines: int
 
 
 class NameView(Struct, frozen=True):
     name: str
-    state: str  # whether the change touches that definition
-    definition: DefinitionView | None  # the nearest
-    other_definitions: PlaceList
-    uses: PlaceList
+    state: str  # "changed" or "not changed", for the definition shown
+    definition: DefinitionView | None  # the definition nearest to where the name was tapped
+    other_definitions: Occurrences
+    uses: Occurrences
     reach: str
 
 
-class TextView(Struct, frozen=True):
+class TextSearchView(Struct, frozen=True):
     query: str
     files: list[PlaceLink]
-    lines: PlaceList
+    lines: Occurrences
     reach: str
 
 
-class Passage(Struct, frozen=True):
-    """Rows, and the cards about the last of them, each with its thread's last message."""
+class RowsWithCards(Struct, frozen=True):
+    """Rows of code, then links to the cards on the last row, each with the agent's latest reply."""
 
     rows: Rows
     cards: list[tuple[CardLink, str]]
 
 
-class PartView(Struct, frozen=True):
+class PeekedPart(Struct, frozen=True):
     index: int
     size: int
-    passages: list[Passage] | None  # None until it comes near
+    passages: list[RowsWithCards] | None  # None for a part that loads when it is scrolled near
 
 
-class FileView(Struct, frozen=True):
+class PeekedFile(Struct, frozen=True):
     id: str
     path: str
     name: str
@@ -85,7 +88,7 @@ class FileView(Struct, frozen=True):
     version: str
     line: int | None
     in_diff: PlaceLink | None
-    parts: list[PartView]
+    parts: list[PeekedPart]
 
 
 def name_view(change: Change, highlighter: Highlighter, name: str, near: str) -> NameView:
@@ -96,23 +99,21 @@ def name_view(change: Change, highlighter: Highlighter, name: str, near: str) ->
         name=name,
         state=("changed" if _is_changed(change, nearest) else "not changed") if nearest else "",
         definition=_definition(change, highlighter, nearest) if nearest else None,
-        other_definitions=PlaceList(others, len(others), found.may_be_defined_elsewhere),
+        other_definitions=Occurrences(others, len(others), found.may_be_defined_elsewhere),
         uses=_places(change, found),
         reach=change.contents.reach,
     )
 
 
-def text_view(change: Change, query: str) -> TextView:
+def text_view(change: Change, query: str) -> TextSearchView:
     found = lookup.find_text(change, query)
     files = [peek_link(path) for path in change.contents.files_called(query)[: lookup.PLACES]]
-    return TextView(query, files, _places(change, found), change.contents.reach)
+    return TextSearchView(query, files, _places(change, found), change.contents.reach)
 
 
-def file_view(
-    board: Board, highlighter: Highlighter, path: str, line: int | None, drawn: Collection[int]
-) -> FileView:
-    """Draws the parts in `drawn`, or else those around the line."""
-    change = board.change
+def file_view(page: PageState, path: str, line: int | None, drawn: Collection[int]) -> PeekedFile:
+    """Shows a whole file. It draws the parts in `drawn`, or else those around `line`."""
+    change = page.change
     text = change.contents.peek(path)
     if text is None:
         raise BadInput(
@@ -121,18 +122,18 @@ def file_view(
         )
     line = line and min(line, len(text.lines))
     drawn = drawn or {((line or 1) - 1 + step) // _PART_LINES for step in (-40, 0, 60)}
-    cards = [card for card in board.placement.cards.values() if _is_at_lines_of(card, path)]
-    painter = Painter(highlighter, path, {"new": text}, cards, numbered=("new",))
+    cards = [card for card in page.placement.cards.values() if _is_at_lines_of(card, path)]
+    renderer = RowRenderer(page.highlighter, path, {"new": text}, cards, numbered=("new",))
     parts = []
     for index, first in enumerate(range(1, len(text.lines) + 1, _PART_LINES)):
         numbers = range(first, min(first + _PART_LINES, len(text.lines) + 1))
-        passages = list(_passages(board, painter, text, numbers)) if index in drawn else None
-        parts.append(PartView(index, len(numbers), passages))
+        passages = list(_passages(page, renderer, text, numbers)) if index in drawn else None
+        parts.append(PeekedPart(index, len(numbers), passages))
     folder, _, name = path.rpartition("/")
     file = change.by_path.get(path)
     in_diff = place_link(change, path, "new", line) if file else None
     version = file.version if file else text.digest
-    return FileView(file_id(path), path, name, folder, version, line, in_diff, parts)
+    return PeekedFile(file_id(path), path, name, folder, version, line, in_diff, parts)
 
 
 def _is_at_lines_of(card: Card, path: str) -> bool:
@@ -141,20 +142,24 @@ def _is_at_lines_of(card: Card, path: str) -> bool:
     return is_there and (at.file, at.side) == (path, "new") and bool(at.to_line)
 
 
-def _passages(board: Board, painter: Painter, text: Text, numbers: range) -> Iterator[Passage]:
-    """The cards stay on the page, so that each has one element. Here they are links."""
-    added, rows = _added_lines(board.change, painter.path), list[Row | GapView]()
+def _passages(
+    page: PageState, renderer: RowRenderer, text: Text, numbers: range
+) -> Iterator[RowsWithCards]:
+    """Splits the rows after each line with cards, which are only linked, to keep ids unique."""
+    added, rows = _added_lines(page.change, renderer.path), list[Row | GapView]()
     for is_unknown, run in groupby(numbers, lambda number: text.lines[number - 1] == UNKNOWN_LINE):
         if is_unknown:
             rows.append(GapView(len(list(run)), "", None, None, None))
             continue
-        for row in painter.unified([_line(text, number, added) for number in run]):
+        for row in renderer.unified([_line(text, number, added) for number in run]):
             rows.append(row)
             number = row.new if isinstance(row, Row) else None
-            if here := [card for card in painter.cards if card.position.to_line == number]:
-                yield Passage(rows, [(card_link(board, card), _last_reply(card)) for card in here])
+            if here := [card for card in renderer.cards if card.position.to_line == number]:
+                yield RowsWithCards(
+                    rows, [(card_link(page, card), _last_reply(card)) for card in here]
+                )
                 rows = []
-    yield Passage(rows, [])
+    yield RowsWithCards(rows, [])
 
 
 def _last_reply(card: Card) -> str:
@@ -172,43 +177,55 @@ def _added_lines(change: Change, path: str) -> set[int]:
 
 
 def _is_changed(change: Change, defined: lookup.Defined) -> bool:
-    first, last = defined.definition.first_line, defined.definition.last_line
-    for hunk in change.by_path[defined.path].hunks if defined.path in change.by_path else ():
-        number = hunk.new_start - bool(hunk.new_count)
-        for line in hunk.lines:
-            number = line.new or number  # a removed line counts as the one before it
-            if line.kind != "context" and first <= number <= last:
-                return True
-    return False
+    """Whether the definition, with its decorators, gained a line or was not there as it is now."""
+    if (file := change.by_path.get(defined.path)) is None:
+        return False
+    name, now = defined.definition.name, defined.text.lines
+    own = (x for x in _declared(file.path, now) if x.header.start == defined.definition.line)
+    lines = next((x.lines for x in own if x.name == name), range(0))
+    if not _added_lines(change, file.path).isdisjoint(lines):
+        return True
+    old = change.text(file, "old") if file.removed else None
+    return old is not None and not any(
+        old.lines[x.lines.start - 1 : x.lines.stop - 1] == now[lines.start - 1 : lines.stop - 1]
+        for x in _declared(file.path, old.lines)
+        if x.name == name
+    )
+
+
+@lru_cache(maxsize=4)
+def _declared(path: str, lines: tuple[str, ...]) -> list[Declaration]:
+    tree = parse(path, "\n".join(lines))
+    return list(declarations(tree, bool)) if tree else []
 
 
 def _definition(change: Change, highlighter: Highlighter, each: lookup.Defined) -> DefinitionView:
     path, definition = each.path, each.definition
     first = max(definition.first_line, definition.line - _DEFINITION_LINES // 2)
     last = min(definition.last_line, first + _DEFINITION_LINES - 1, len(each.text.lines))
-    # Only these lines are coloured, which spares lexing a long file from its top.
+    # Blank out the lines above, so that the lexer need not work through a long file.
     alone = Text(("",) * (first - 1) + each.text.lines[first - 1 : last], each.text.complete)
     added = _added_lines(change, path)
     lines = [_line(alone, number, added) for number in range(first, last + 1)]
-    painter = Painter(highlighter, path, {"new": alone}, numbered=("new",))
-    rows = painter.unified([line for line in lines if line.text != UNKNOWN_LINE])
+    renderer = RowRenderer(highlighter, path, {"new": alone}, numbered=("new",))
+    rows = renderer.unified([line for line in lines if line.text != UNKNOWN_LINE])
     folder, _, name = path.rpartition("/")
     link, more = peek_link(path, definition.line), definition.last_line - last
     return DefinitionView(path, name, folder, definition.enclosing, link, rows, more)
 
 
-def _other_definition(change: Change, each: lookup.Defined) -> PlaceView:
+def _other_definition(change: Change, each: lookup.Defined) -> Occurrence:
     line, owner = each.definition.line, each.definition.enclosing
     label = f"{each.path}:{line}" + (f" · {owner}" if owner else "")
     code = Markup.escape(each.text.lines[line - 1].strip()[:200])
     tag = "changed" if _is_changed(change, each) else ""
-    return PlaceView(peek_link(each.path, line), label, code, tag)
+    return Occurrence(peek_link(each.path, line), label, code, tag)
 
 
-def _places(change: Change, found: lookup.Found) -> PlaceList:
+def _places(change: Change, found: lookup.Found) -> Occurrences:
     added = {path: _added_lines(change, path) for path in {place.path for place in found.places}}
     places = [
-        PlaceView(
+        Occurrence(
             link=place_link(change, each.path, "new", each.line),
             label=f"{each.path}:{each.line}" + (" · comment or string" if each.is_prose else ""),
             code=excerpt(each.code, each.start, each.end),
@@ -216,4 +233,4 @@ def _places(change: Change, found: lookup.Found) -> PlaceList:
         )
         for each in found.places
     ]
-    return PlaceList(places, len(places), found.has_more_places)
+    return Occurrences(places, len(places), found.has_more_places)

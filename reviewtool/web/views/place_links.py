@@ -1,7 +1,7 @@
-"""A link to some lines: into the diff if their file is in the change, and else into a peek."""
+"""Links to code: into the diff if the file is in the change, and otherwise to a peek."""
 
 import re
-from functools import cache, lru_cache
+from functools import cache
 from html import unescape
 
 from markupsafe import Markup
@@ -9,20 +9,30 @@ from msgspec import Struct
 
 from reviewtool.diff.change import UNKNOWN_LINE, Change, Side
 from reviewtool.web.dom_ids import file_id, line_id
+from reviewtool.web.prose import PLACE_MARK
 from reviewtool.web.urls import peek_fragment
 
-# Passes over links, code blocks and tags. What is left is text, in a code span or not.
-_CANDIDATE = re.compile(
-    r"(?s)<a .*?</a>|<pre.*?</pre>|<[^>]*>"
-    r"|(?<![\w./@+:-])(?P<place>[\w./@+-]+:[1-9]\d{0,8}(?:[-–]\d+|:\d+)?)(?!\w|\.\d)"
-)
-_MARK = "<span data-cites>"
-_MARKED = re.compile(rf"{_MARK}(([^:<]+):(\d+)[^<]*)</span>")
+_MARKED = re.compile(rf"{PLACE_MARK}(([^:<]+):(\d+)[^<]*)</span>")
 
 
 class PlaceLink(Struct, frozen=True):
     label: str
-    attributes: dict[str, str]  # of its <a>
+    attributes: dict[str, str]  # the attributes of the <a> element
+
+
+class JumpLink(Struct, frozen=True):
+    """An entry of a list, which scrolls the page to a line, a file or a card."""
+
+    label: str
+    place: str  # the smaller text beside the label
+    file_id: str
+    target: str  # the id of the element to scroll to
+
+
+def jump_link(
+    label: str, place: str, path: str, side: Side = "new", line: int | None = None
+) -> JumpLink:
+    return JumpLink(label, place, file_id(path), line_id(path, side, line))
 
 
 def place_link(change: Change, path: str, side: Side, line: int | None) -> PlaceLink:
@@ -41,23 +51,8 @@ def _label(path: str, line: int | None) -> str:
     return f"{path.rpartition('/')[2]}:{line}" if line else path
 
 
-@lru_cache(maxsize=2_000)
-def with_places_marked(html: Markup) -> Markup:
-    """Marks what reads like `path:line`. That needs no change, so it can be kept."""
-    return Markup(_CANDIDATE.sub(_marked, html))
-
-
-def _marked(match: re.Match[str]) -> str:
-    path = (match["place"] or "").partition(":")[0]
-    return f"{_MARK}{match[0]}</span>" if any(map(str.isalpha, path)) else match[0]
-
-
-def has_marked_places(html: str) -> bool:
-    return _MARK in html
-
-
 def with_places_linked(html: str, change: Change) -> str:
-    """Of the marked places, those that exist today become links, and the rest plain text."""
+    """Links each `path:line` that `with_places_marked` found, if that line exists in the code."""
 
     @cache
     def link(cited: str, line: int) -> PlaceLink | None:
@@ -76,7 +71,7 @@ def with_places_linked(html: str, change: Change) -> str:
 
 
 def _path_meant(change: Change, cited: str) -> str | None:
-    """A whole path, or the end of exactly one."""
+    """Resolves a cited path, which may be only its last segments. None if unknown or ambiguous."""
     for prefix in (*change.contents.roots, "."):
         cited = cited.removeprefix(f"{prefix}/")
     if cited in change.by_path:

@@ -1,21 +1,21 @@
-"""What the page says of rounds: the banner, edits since a verdict, and what was done."""
+"""Views about rounds: the banner, edits since a verdict, and the edits made for a comment."""
 
 from collections.abc import Sequence
-from typing import get_args
 
 from msgspec import Struct
 
 from reviewtool.base.text import counted
 from reviewtool.checkpoints.interdiff import edited_paths
-from reviewtool.diff.change import Change, FileDiff, Side
+from reviewtool.diff.change import Change, FileDiff
 from reviewtool.review.output.terms import VERDICTS
 from reviewtool.review.state.items import CommentItem
-from reviewtool.web.board import Board
-from reviewtool.web.highlight import Highlighter
+from reviewtool.web.page_state import PageState
 from reviewtool.web.spans import since_verdict, this_round
-from reviewtool.web.views.brief import Passage
+from reviewtool.web.views.brief.brief import CollapsibleText
+from reviewtool.web.views.brief.task import Claim, task_view
+from reviewtool.web.views.diff.rows import SIDES, GapView, Row, RowRenderer
 from reviewtool.web.views.leads import to_check
-from reviewtool.web.views.rows import GapView, Painter, Row
+from reviewtool.web.views.runs import RunsView, runs_view
 
 _NAMED = 4
 _ROWS_IN_A_SHEET = 300
@@ -24,67 +24,78 @@ _ROWS_IN_A_SHEET = 300
 class Banner(Struct, frozen=True):
     round: int
     tab_title: str
-    title: str  # empty if there is nothing to say
-    words: Passage
+    title: str  # empty when there is no banner to show
+    words: CollapsibleText
     is_agents: bool
     facts: list[str]
-    leads: str  # the label of their button
-    earlier: int  # cards that only the whole change shows
-    unread: tuple[int, str] | None  # how many files had lines never on screen, and their span
-    since: int | None  # the round that the switch leads back to
-    shown: str  # the span's name
+    leads: str  # the label of the button that lists the leads
+    earlier: int  # how many cards are left out of this diff, and shown only with the whole change
+    # How many files have unread lines from earlier rounds, and the name of the diff to show them.
+    unread: tuple[int, str] | None
+    since: int | None  # the N of the "Since round N" switch
+    shown: str  # the name of the partial diff shown, such as "since-1"; empty for the whole change
     is_unknown: bool
     is_lost: bool
+    runs: RunsView | None  # the test runs, shown here since a partial diff has no summary on top
+    claims: list[Claim]  # what the tour says is not done, or was done without being asked
 
 
-def banner_view(board: Board, *, is_lost: bool = False) -> Banner:
-    state, span, round = board.state, board.span, this_round(board)
+def banner_view(page: PageState, *, is_lost: bool = False) -> Banner:
+    state, span, round = page.state, page.span, this_round(page)
     is_ready = state.round > 1 and not state.verdict
     title = f"Round {state.round}{' is ready' * is_ready}" if state.round > 1 else ""
-    tab_title = " · ".join(filter(None, [title, board.whole.change.title, "reviewtool"]))
+    tab_title = " · ".join(filter(None, [title, page.whole.change.title, "reviewtool"]))
     ready = state.rounds[-1].ready
-    words, counted_in, done = (ready and ready.body) or "", round, _done(board)
-    is_other = span is not None and board is not round
+    words, counted_in, done = (ready and ready.body) or "", round, _done(page)
+    is_other = span is not None and page is not round
     if span and is_other:
-        title, words, counted_in, done = span.title, span.message, board, 0
+        title, words, counted_in, done = span.title, span.message, page, 0
     judged = span.round if span and span.ends_today else round and round.span and round.span.round
-    earlier = len(board.whole.placement.cards) - len(board.placement.cards) if board.is_since else 0
+    earlier = len(page.whole.placement.cards) - len(page.placement.cards) if page.is_since else 0
     return Banner(
         round=state.round,
         tab_title=tab_title,
         title=title,
-        words=Passage(words),
+        words=CollapsibleText(words),
         is_agents=not is_other or bool(span and span.round),
         facts=[
             *([_size(counted_in.change)] if counted_in else []),
             *([f"{counted(done, 'comment')} done"] if done else []),
         ],
-        leads=to_check(board, "new to check") if span else "",
+        leads=to_check(page, "new to check") if span else "",
         earlier=earlier,
-        unread=_unread(board) if board is round else None,
+        unread=_unread(page) if page is round else None,
         since=judged.number if judged else None,
-        shown=span.name if span else "",
+        shown=page.span_name,
         is_unknown=state.round > 1 and not round and not span,
         is_lost=is_lost,
+        runs=runs_view(page) if span else None,
+        claims=_claims(page.whole) if span and not is_other else [],
     )
 
 
-def _unread(board: Board) -> tuple[int, str] | None:
-    """What the reviewer never reached in earlier rounds is as new to them as the agent's edits."""
-    given, checkpoints = board.state.rounds[-2].given, board.review.checkpoints
+def _claims(page: PageState) -> list[Claim]:
+    """The tour's open points, if it was sent this round. An older tour may be stale."""
+    tour, given = page.state.tour, page.state.rounds[-2].given
+    return task_view(page).exceptions if tour and given and tour.seq > given.seq else []
+
+
+def _unread(page: PageState) -> tuple[int, str] | None:
+    """Counts the files with lines that the reviewer never scrolled to in earlier rounds."""
+    given, checkpoints = page.state.rounds[-2].given, page.review.checkpoints
     if not (given and given.read):
         return None
     with checkpoints.lock:
         read, seen = checkpoints.load(given.read), checkpoints.load(given.seen)
         paths = edited_paths(checkpoints, read, seen) if read and seen else set()
-    count = len(paths.intersection(board.whole.change.by_path))
+    count = len(paths.intersection(page.whole.change.by_path))
     return (count, f"unread-{given.read}") if count else None
 
 
-def _done(board: Board) -> int:
-    """In this round, and not yet resolved."""
-    before = board.state.rounds[-2:][0].ready
-    comments = (c for c in board.state.all(CommentItem) if not before or c.last_active > before.seq)
+def _done(page: PageState) -> int:
+    """Counts the unresolved comments that the agent marked done in this round."""
+    before = page.state.rounds[-2:][0].ready
+    comments = (c for c in page.state.all(CommentItem) if not before or c.last_active > before.seq)
     return sum(item.status == "done" and not item.replied for item in comments)
 
 
@@ -94,23 +105,28 @@ def _size(change: Change) -> str:
     return f"{counted(len(change.files), 'file')} changed, +{change.added} −{change.removed}"
 
 
-class Drift(Struct, frozen=True):
-    """How the files differ from those of the standing verdict."""
+class EditsSinceVerdict(Struct, frozen=True):
+    """The files that were edited after the current verdict was given."""
 
-    count: int | None  # None if that is unknown
+    count: int | None  # None if the verdict has no checkpoint to compare with
     names: str
     span: str
-    is_elsewhere: bool = False  # in an amended commit, which reopening moves the review to
+    # The edits are in an amended commit, which the review moves to when reopened.
+    is_elsewhere: bool = False
 
 
-def drift_of(board: Board) -> Drift | None:
-    if not board.state.verdict:
+def edits_since_verdict(page: PageState) -> EditsSinceVerdict | None:
+    if not page.state.verdict:
         return None
-    if (since := since_verdict(board)) is None or since.span is None:
-        return Drift(None, "", "")
+    if (since := since_verdict(page)) is None or since.span is None:
+        return EditsSinceVerdict(None, "", "")
     paths = list(since.change.by_path)
-    is_elsewhere = bool(board.whole.change.successor)
-    return Drift(len(paths), names_of(paths), since.span.name, is_elsewhere) if paths else None
+    is_elsewhere = bool(page.whole.change.successor)
+    return (
+        EditsSinceVerdict(len(paths), names_of(paths), since.span.name, is_elsewhere)
+        if paths
+        else None
+    )
 
 
 def names_of(paths: list[str]) -> str:
@@ -125,7 +141,7 @@ class RoundLink(Struct, frozen=True):
     is_known: bool
 
 
-def round_links(board: Board) -> list[RoundLink]:
+def round_links(page: PageState) -> list[RoundLink]:
     return [
         RoundLink(
             each.number,
@@ -133,7 +149,7 @@ def round_links(board: Board) -> list[RoundLink]:
             (each.ready and each.ready.body) or "",
             is_known=bool(each.given.checkpoint),
         )
-        for each in board.state.rounds
+        for each in page.state.rounds
         if each.given
     ]
 
@@ -146,25 +162,24 @@ class EditedFile(Struct, frozen=True):
 class DoneView(Struct, frozen=True):
     span: str
     size: str
-    untouched: str | None  # the comment's own file, if others changed and it did not
+    untouched: str | None  # the comment's own file, if only other files were edited
     files: list[EditedFile]
     is_cut: bool
 
 
-def done_view(board: Board, highlighter: Highlighter, own: str | None) -> DoneView:
-    """`board` is of the span between a comment and its `done`."""
-    change, room, files = board.change, _ROWS_IN_A_SHEET, []
+def done_view(page: PageState, own: str | None) -> DoneView:
+    """Draws the edits that the agent made for a comment. The file `own` comes first."""
+    change, room, files = page.change, _ROWS_IN_A_SHEET, []
     for file in sorted(change.files, key=lambda file: file.path != own):
         if room <= 0:
             break
-        texts = {side: change.text(file, side) for side in get_args(Side)}
-        painter, hunks = Painter(highlighter, file.path, texts, numbered=()), []
+        texts = {side: change.text(file, side) for side in SIDES}
+        renderer, hunks = RowRenderer(page.highlighter, file.path, texts, numbered=()), []
         for hunk in file.hunks:
-            hunks += [painter.unified(list(hunk.lines[:room]))] if room > 0 else []
+            hunks += [renderer.unified(list(hunk.lines[:room]))] if room > 0 else []
             room -= len(hunk.lines)
         files.append(EditedFile(file, hunks))
         room -= 1
     edited = {name for file in change.files for name in (file.path, file.old_path)}
     untouched = own if change.files and own not in edited else None
-    name = board.span.name if board.span else ""
-    return DoneView(name, _size(change), untouched, files, is_cut=room <= 0)
+    return DoneView(page.span_name, _size(change), untouched, files, is_cut=room <= 0)

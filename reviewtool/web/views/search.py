@@ -1,4 +1,4 @@
-"""The results of a search of the change."""
+"""The results of searching the diff's lines and paths."""
 
 from itertools import islice
 
@@ -7,27 +7,20 @@ from msgspec import Struct
 
 from reviewtool.diff.search import Match, search
 from reviewtool.review.layout.placement import Placement
-from reviewtool.web.dom_ids import file_id, line_id
 from reviewtool.web.urls import peek_fragment
-from reviewtool.web.views.code import line_html
+from reviewtool.web.views.diff.code import line_html
+from reviewtool.web.views.place_links import JumpLink, jump_link
 
 _MATCHES = 200
 _BEFORE_MATCH = 20
 
 
-class Result(Struct, frozen=True):
-    file_id: str
-    target: str
-    excerpt: Markup
-    place: str
-
-
 class SearchView(Struct, frozen=True):
     has_query: bool
-    results: list[Result]
+    results: list[JumpLink]
     count: int
     has_more: bool
-    beyond: str  # the link to a search of whole files, changed or not
+    beyond: str  # a link to the same search in the whole repository
     reach: str
 
 
@@ -40,17 +33,16 @@ def search_view(placement: Placement, query: str) -> SearchView:
 
 
 def excerpt(text: str, start: int, end: int) -> Markup:
-    """As much of a line as shows the match on a phone."""
+    """Renders the match highlighted, with little enough text before it to be visible on a phone."""
     left = min(start, max(start - _BEFORE_MATCH, len(text) - len(text.lstrip())))
     html = line_html(text[left : end + 100], None, [(start - left, end - left, "quoted")])
     return Markup("…") + html if text[:left].strip() else html
 
 
-def _result(match: Match) -> Result:
+def _result(match: Match) -> JumpLink:
     path, line = match.file.path, match.line
     found = excerpt(line.text if line else path, match.start, match.end)
     if line is None:
-        return Result(file_id(path), file_id(path), found, "file")
+        return jump_link(found, "file", path)
     number, kind = line.new or line.old, "" if line.kind == "context" else f" · {line.kind}"
-    target = line_id(path, "new" if line.new else "old", number)
-    return Result(file_id(path), target, found, f"{path}:{number}{kind}")
+    return jump_link(found, f"{path}:{number}{kind}", path, "new" if line.new else "old", number)

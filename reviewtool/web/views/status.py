@@ -1,76 +1,94 @@
-"""How the review stands, and the one word on it in the top bar."""
+"""The review's status: the notices on the page, and the badge in the top bar."""
 
 from msgspec import Struct
 
+from reviewtool.review.agent.shown import was_verdict_shown
 from reviewtool.review.output.terms import verdict_words
 from reviewtool.review.state.queue import queue
-from reviewtool.web.board import Board
-from reviewtool.web.live import Live
-from reviewtool.web.views.rounds import Drift, drift_of
+from reviewtool.web.page_state import PageState
+from reviewtool.web.views.rounds import EditsSinceVerdict, edits_since_verdict
+from reviewtool.web.views.waits import is_attended
 
 
-class Standing(Struct, frozen=True):
-    troubles: list[str]  # why the page is not following the files or the store
+class ReviewStatus(Struct, frozen=True):
+    troubles: list[str]  # why the page may be out of date
     remark: str | None
     is_read_only: bool
     verdict: str | None
     is_over: bool
-    drift: Drift | None
-    held: int | None  # comments, while the queue is paused
-    is_unattended: bool  # the reviewer waits for something that nobody is there to take
+    what_follows: str  # a sentence on what happens after the verdict
+    drift: EditsSinceVerdict | None
+    held: int | None  # how many comments are held back; None unless the queue is paused
+    is_unattended: bool  # a request is waiting, and no agent or model is there to handle it
 
 
-def standing_of(live: Live, board: Board) -> Standing:
-    state, runner = board.state, live.runner
-    # Comments are often written with no agent in mind, and nobody sits waiting on one.
+def review_status(page: PageState) -> ReviewStatus:
+    state, runner = page.state, page.runner
+    # Plain comments do not count, since reviewers often write them with no agent running.
     awaited = [entry for entry in queue(state) if entry.need != "comment"]
     left = [entry for entry in awaited if not (runner and runner.handles(entry))]
     held = sum(any(ask.held for ask in item.asks) for item in state.items.values())
-    troubles = None if board.review.is_gone else board.trouble, board.change.notice
-    return Standing(
+    troubles = None if page.review.is_gone else page.trouble, page.change.notice
+    return ReviewStatus(
         troubles=[text for text in troubles if text],
-        remark=board.change.remark,
-        is_read_only=board.review.is_gone,
+        remark=page.change.remark,
+        is_read_only=page.review.is_gone,
         verdict=verdict_words(state) or None,
-        is_over=board.is_over,
-        drift=drift_of(board),
+        is_over=page.is_over,
+        what_follows=_what_follows(page),
+        drift=edits_since_verdict(page),
         held=held if state.paused else None,
         is_unattended=bool(left)
-        and board.agent == "missing"
-        and not (state.verdict or board.review.is_gone),
+        and page.agent == "missing"
+        and not (state.verdict or page.review.is_gone),
     )
 
 
-class Status(Struct, frozen=True):
+def _what_follows(page: PageState) -> str:
+    if not page.is_over:
+        return "The next round will open here."
+    if then := page.state.then:
+        order = "commit" if then == "commit" else "open a pull request"
+        if was_verdict_shown(page.review):
+            return f"The agent was told to {order}."
+        return f"The {'next ' * (page.agent == 'missing')}agent will be told to {order}."
+    return "You can still ask the agent." if is_attended(page) else "Nobody is watching it now."
+
+
+class StatusBadge(Struct, frozen=True):
     state: str  # listening, working, missing or warning
     label: str
-    since: float | None = None  # when the model began its call
+    since: float | None = None  # when the model's call began, in seconds since the epoch
 
 
-def status_view(live: Live, board: Board, standing: Standing) -> Status:
-    """The most pressing thing that is true."""
-    model = live.runner and live.runner.name
-    jobs = {job.state: job for job in board.jobs}
+def status_view(page: PageState, standing: ReviewStatus) -> StatusBadge:
+    """Chooses the top bar's badge. The conditions are checked from most to least urgent."""
+    model = page.runner and page.runner.name
+    jobs = {job.state: job for job in page.jobs}
     if standing.is_read_only:
-        return Status("missing", "Read-only")
+        return StatusBadge("missing", "Read-only")
     if standing.troubles:
-        return Status("warning", "Not up to date")
+        return StatusBadge("warning", "Not up to date")
     if job := jobs.get("running") or jobs.get("waiting"):
-        return Status("working", f"{model} working", job.started)
-    if live.runner and board.model_trouble:
-        return Status("warning", f"{model} {live.runner.trouble_word}")
+        return StatusBadge("working", f"{model} working", job.started)
+    if page.runner and page.model_trouble:
+        return StatusBadge("warning", f"{model} {page.runner.trouble_word}")
     if jobs:
-        return Status("warning", f"{model} {'failed' if 'failed' in jobs else 'stopped'}")
+        return StatusBadge("warning", f"{model} {'failed' if 'failed' in jobs else 'stopped'}")
     if standing.is_over and standing.drift and standing.drift.count:
-        return Status("warning", "Code changed")
+        return StatusBadge("warning", "Code changed")
     if standing.is_over:
-        return Status("missing", standing.verdict or "")
+        return StatusBadge("missing", standing.verdict or "")
     if standing.held is not None:
-        return Status("warning", "Comments held")
-    if board.agent != "missing":
-        return Status(board.agent, f"Agent {board.agent}")
+        return StatusBadge("warning", "Comments held")
+    if page.agent != "missing":
+        return StatusBadge(page.agent, f"Agent {page.agent}")
     if standing.verdict:
-        return Status("missing", standing.verdict)
+        return StatusBadge("missing", standing.verdict)
     if standing.is_unattended:
-        return Status("missing" if live.is_sample else "warning", "No agent")
-    return Status("listening", f"{model} listening") if model else Status("missing", "No agent")
+        return StatusBadge("missing" if page.is_sample else "warning", "No agent")
+    return (
+        StatusBadge("listening", f"{model} listening")
+        if model
+        else StatusBadge("missing", "No agent")
+    )

@@ -1,4 +1,4 @@
-"""The changed files in sections or as folders, with what each holds."""
+"""The file tree: the changed files by section or by folder, with their cards and leads counted."""
 
 from collections import Counter
 
@@ -6,12 +6,12 @@ from msgspec import Struct
 
 from reviewtool.base.text import counted, printable
 from reviewtool.diff.change import FileDiff
-from reviewtool.web.board import Board
 from reviewtool.web.dom_ids import file_id
-from reviewtool.web.findings import findings_at_hand
+from reviewtool.web.findings import findings_so_far
+from reviewtool.web.page_state import PageState
 from reviewtool.web.views.leads import count_to_check
 
-# In a longer list most files have no question, and saying so on each would hide those that do.
+# Files are labelled "no question" only up to this many, since in a long list that would be noise.
 _FEW_FILES = 15
 
 
@@ -23,14 +23,15 @@ class FileLabel(Struct, frozen=True):
     status: str
     generated: bool
     is_whole: bool
-    added: int  # these two leave out the lines that only moved
+    added: int  # `added` and `removed` exclude lines that only moved
     removed: int
     moved: int
 
 
-def file_label(board: Board, file: FileDiff) -> FileLabel:
+def file_label(page: PageState, file: FileDiff) -> FileLabel:
     folder, _, name = printable(file.path).rpartition("/")
-    came, went, _ = findings_at_hand(board).moves.tally(file.path)
+    tally = findings_so_far(page).moves.tally(file.path)
+    came, went = tally.moved_in, tally.moved_out
     counts = file.added - came, file.removed - went, came + went
     return FileLabel(
         file_id(file.path),
@@ -44,7 +45,7 @@ def file_label(board: Board, file: FileDiff) -> FileLabel:
     )
 
 
-class Entry(Struct, frozen=True):
+class TreeEntry(Struct, frozen=True):
     file: FileLabel
     viewed: bool
     changed_since_viewed: bool
@@ -52,8 +53,8 @@ class Entry(Struct, frozen=True):
     leads: int
 
 
-def entry(board: Board, file: FileDiff) -> Entry:
-    cards = board.placement.by_file.get(file.path, ())
+def entry(page: PageState, file: FileDiff) -> TreeEntry:
+    cards = page.placement.by_file.get(file.path, ())
     kinds = Counter(
         card.item.kind
         for card in cards
@@ -63,24 +64,24 @@ def entry(board: Board, file: FileDiff) -> Entry:
     holds = [counted(questions, "question")] if questions else []
     holds += [counted(kinds.total(), min(kinds) if len(kinds) == 1 else "comment")] if kinds else []
     if (
-        board.placement.questions
-        and not (holds or board.span)
-        and len(board.change.files) <= _FEW_FILES
+        page.placement.questions
+        and not (holds or page.span)
+        and len(page.change.files) <= _FEW_FILES
     ):
         holds = ["no question"]
-    return Entry(
-        file=file_label(board, file),
-        viewed=board.is_viewed(file),
-        changed_since_viewed=board.changed_since_viewed(file),
+    return TreeEntry(
+        file=file_label(page, file),
+        viewed=page.is_viewed(file),
+        changed_since_viewed=page.changed_since_viewed(file),
         holds=" · ".join(holds),
-        leads=count_to_check(board, file.path),
+        leads=count_to_check(page, file.path),
     )
 
 
 class Folder(Struct, frozen=True):
-    name: str  # a folder that holds only a folder shares its row: "src/shop"
+    name: str  # several segments, such as "src/shop", if a folder holds only one folder
     folders: list["Folder"]
-    entries: list[Entry]
+    entries: list[TreeEntry]
 
     @property
     def segments(self) -> list[str]:
@@ -91,16 +92,16 @@ class Folder(Struct, frozen=True):
         return 1 + len(self.entries) + sum(folder.rows for folder in self.folders)
 
 
-def root_folder(board: Board) -> Folder:
-    """Unless the order is by path, its folders are the page's sections."""
-    if board.state.by_path:
-        return _folder("", [(file.path, entry(board, file)) for file in board.placement.files])
-    sections = board.placement.sections
+def root_folder(page: PageState) -> Folder:
+    """Builds the tree from real folders when sorted by path, and otherwise from sections."""
+    if page.state.by_path:
+        return _folder("", [(file.path, entry(page, file)) for file in page.placement.files])
+    sections = page.placement.sections
     folders = [
         Folder(
             f"{number}. {section.title}" if section.chapter else section.title,
             [],
-            [entry(board, file) for file in section.files],
+            [entry(page, file) for file in section.files],
         )
         for number, section in enumerate(sections, 1)
     ]
@@ -109,8 +110,8 @@ def root_folder(board: Board) -> Folder:
     return Folder("", folders, [])
 
 
-def _folder(name: str, contents: list[tuple[str, Entry]]) -> Folder:
-    inner: dict[str, list[tuple[str, Entry]]] = {}
+def _folder(name: str, contents: list[tuple[str, TreeEntry]]) -> Folder:
+    inner: dict[str, list[tuple[str, TreeEntry]]] = {}
     entries = []
     for path, each in contents:
         first, _, rest = path.partition("/")

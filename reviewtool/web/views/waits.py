@@ -1,19 +1,16 @@
-"""What is said of something that the reviewer is waiting for."""
-
-from typing import TYPE_CHECKING
+"""Status labels for work that the reviewer has queued for the agent or a model."""
 
 from msgspec import Struct
 
+from reviewtool.llm.runner import Job
 from reviewtool.review.layout.placement import Card
 from reviewtool.review.output.presenters import presenter
 from reviewtool.review.reviewer.prompts import RequestNeed, load_library
 from reviewtool.review.reviewer.requests import SUBJECTS
 from reviewtool.review.state.items import Item
-from reviewtool.web.board import Board
+from reviewtool.store.conversations import conversation_of
 from reviewtool.web.dom_ids import file_id
-
-if TYPE_CHECKING:
-    from reviewtool.llm.runner import Job
+from reviewtool.web.page_state import PageState
 
 
 class JobView(Struct, frozen=True):
@@ -22,24 +19,24 @@ class JobView(Struct, frozen=True):
     message: str
     started: float | None
     halted: bool
-    can_stop: bool  # a request is cancelled instead, which stops its job too
+    can_stop: bool  # False for a quiz job, which is stopped by cancelling its request
 
 
-def job_view(job: "Job") -> JobView:
+def job_view(job: Job) -> JobView:
     halted = job.state in ("failed", "cancelled")
     can_stop = not halted and job.need != "quiz"
     return JobView(job.item, job.state, job.message, job.started, halted, can_stop)
 
 
-class Wait(Struct, frozen=True):
-    """How an item's asks stand."""
+class QueueStatus(Struct, frozen=True):
+    """Whether anyone is working on what an item asks for."""
 
-    job: JobView | None  # the model's work on it
+    job: JobView | None  # the model back end's job for this item, if any
     is_unwatched: bool
 
     @property
     def obstacle(self) -> str | None:
-        """Why nothing will come of it, as things are."""
+        """Says why the item will get no answer, or None if one can be expected."""
         if self.job and self.job.halted:
             return "failed" if self.job.state == "failed" else "stopped"
         return "nobody is watching" if self.is_unwatched else None
@@ -51,52 +48,56 @@ class Wait(Struct, frozen=True):
         )
 
 
-def wait_for(board: Board, item: Item) -> Wait:
-    job = next((job_view(job) for job in board.jobs if job.item == item.id), None)
-    # The watch that an approval ends still hands over what was asked before it.
+def wait_for(page: PageState, item: Item) -> QueueStatus:
+    job = next((job_view(job) for job in page.jobs if job.item == item.id), None)
+    # An item that the agent was already shown may still be answered after an approval.
     is_unseen = not item.was_shown(*(ask.need for ask in item.asks))
-    return Wait(job, is_unwatched=job is None and board.is_over and is_unseen)
+    return QueueStatus(job, job is None and page.is_over and is_unseen and not is_attended(page))
 
 
-def wait_of(board: Board, card: Card) -> Wait:
-    return wait_for(board, card.item)
+def is_attended(page: PageState) -> bool:
+    """Whether an agent is connected through hooks, which deliver work even after an approval."""
+    return page.agent != "missing" and bool(conversation_of(page.review.store.places.data))
 
 
-def status_of(board: Board, card: Card) -> str:
-    """The presenter's words, unless they would call something queued that is running or stuck."""
-    told, word = presenter(card), wait_of(board, card).word if card.item.asks else "queued"
-    if word != "queued" and told.state == "queued":
+def status_of(page: PageState, card: Card) -> str:
+    """A card's status text, with "queued" replaced if its job is running or stuck."""
+    presented, word = (
+        presenter(card),
+        wait_for(page, card.item).word if card.item.asks else "queued",
+    )
+    if word != "queued" and presented.state == "queued":
         return word.capitalize()
     if word != "queued" and card.item.needs("apply", "revert"):
-        return f"{told.state.capitalize()} · {word}"
-    return told.status
+        return f"{presented.state.capitalize()} · {word}"
+    return presented.status
 
 
-def requested(board: Board, subject: str = "", item: Item | None = None) -> str:
-    """The label of a control whose request is in the queue; by default, one for questions."""
-    items = [item] if item else [e for e in board.state.requests if e.request.need == "quiz"]
-    is_stuck = any(wait_for(board, each).obstacle for each in items)
+def requested(page: PageState, subject: str = "", item: Item | None = None) -> str:
+    """Says on a button that its request, `item` or else any for a quiz, is queued or on hold."""
+    items = [item] if item else [e for e in page.state.requests if e.request.need == "quiz"]
+    is_stuck = any(wait_for(page, each).obstacle for each in items)
     return f"{subject} {'on hold' if is_stuck else 'requested…'}".strip().capitalize()
 
 
-class Asking(Struct, frozen=True):
-    """The state of a control such as "Quiz me"."""
+class RequestButton(Struct, frozen=True):
+    """The state of a button that sends the agent a request, such as "Quiz me"."""
 
     need: RequestNeed
     file_id: str | None
-    pending: str | None  # its label while its request is in the queue
+    pending: str | None  # the label to show while the request is queued
     has_choice: bool
 
 
-def asking(board: Board, need: RequestNeed, path: str | None = None) -> Asking:
+def asking(page: PageState, need: RequestNeed, path: str | None = None) -> RequestButton:
     wanted, subject = (need, None, path), SUBJECTS[need]
     labels = (
-        requested(board, subject, item)
-        for item in board.state.requests
+        requested(page, subject, item)
+        for item in page.state.requests
         if (item.request.need, item.request.steer, item.record.file) == wanted
     )
     library = load_library(need)
-    return Asking(
+    return RequestButton(
         need=need,
         file_id=path and file_id(path),
         pending=next(labels, None),

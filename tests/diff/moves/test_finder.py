@@ -3,9 +3,10 @@ from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
+from msgspec import structs
 
 from reviewtool.diff.change import Hunk
-from reviewtool.diff.moves import Shift, Span, Tally, find_moves, finding_cost
+from reviewtool.diff.moves import LineRange, Shift, Tally, find_moves, finding_cost
 from tests.support.moved_code import change_of, function, indented, moved, refactors
 
 PAY = function("pay", 20)
@@ -23,7 +24,7 @@ def with_file(change, index, **fields):
 
 def test_a_block_is_found_in_another_file():
     (move,) = moves = find_moves(moved(PAY, ["LIMIT = 3", *PAY]))
-    assert (move.source, move.target) == (Span("a.py", 2, 21), Span("b.py", 2, 21))
+    assert (move.source, move.target) == (LineRange("a.py", 2, 21), LineRange("b.py", 2, 21))
     assert (move.edits, move.shift.words, move.in_place) == ((), "", False)
     assert (moves.tally("a.py"), moves.tally("b.py")) == (Tally(0, 20, 0), Tally(20, 0, 0))
     assert (moves.total, moves.tally()) == (Tally(20, 20, 0), Tally())
@@ -33,7 +34,7 @@ def test_a_block_is_found_in_another_file():
 def test_a_block_is_found_further_down_its_file():
     rest = function("refund", 30)
     change = change_of({"a.py": ([*PAY, *rest], [*rest, *PAY])})
-    assert ends(change) == [(Span("a.py", 1, 20), Span("a.py", 31, 50))]
+    assert ends(change) == [(LineRange("a.py", 1, 20), LineRange("a.py", 31, 50))]
 
 
 def test_edited_added_and_dropped_lines_are_edits_of_one_move():
@@ -50,7 +51,7 @@ def test_edited_added_and_dropped_lines_are_edits_of_one_move():
 def test_an_edited_first_and_last_line_belong_to_the_move():
     new = ["def pay(order, gateway, key):", *PAY[1:-1], "    return finish_pay(order, key)"]
     (move,) = find_moves(moved(PAY, new))
-    assert (move.target, move.edited) == (Span("b.py", 1, 20), (1, 20))
+    assert (move.target, move.edited) == (LineRange("b.py", 1, 20), (1, 20))
 
 
 def test_a_block_with_every_third_line_edited_is_one_move():
@@ -81,20 +82,20 @@ def test_a_line_that_left_its_nesting_is_an_edit():
 def test_a_long_stretch_with_another_shift_is_its_own_move_and_the_seam_stays_open():
     old = function("pay", 40)
     above, below = find_moves(moved(old, [*old[:20], *indented(old[20:])]))
-    assert (above.target, above.shifted) == (Span("b.py", 1, 21), (21,))
-    assert (below.target, below.shift.gained) == (Span("b.py", 22, 40), "    ")
+    assert (above.target, above.shifted) == (LineRange("b.py", 1, 21), (21,))
+    assert (below.target, below.shift.gained) == (LineRange("b.py", 22, 40), "    ")
 
 
 def test_a_block_that_was_wrapped_where_it_stood_is_in_place():
     old = [*PAY[:10], "", *PAY[10:]]
     (move,) = find_moves(change_of({"a.py": (old, ["if ready:", *indented(old)])}))
-    assert (move.target, move.in_place) == (Span("a.py", 2, 22), True)
+    assert (move.target, move.in_place) == (LineRange("a.py", 2, 22), True)
 
 
 def test_a_new_line_end_is_not_unchanged():
     change = moved(PAY, PAY)
     (hunk,) = change.files[1].hunks
-    lines = [line._replace(ending="\r\n") if line.new == 7 else line for line in hunk.lines]
+    lines = [structs.replace(line, ending="\r\n") if line.new == 7 else line for line in hunk.lines]
     change = with_file(change, 1, load_hunks=lambda: [Hunk(0, 0, 1, 20, tuple(lines))])
     assert find_moves(change)[0].edited == (7,)
 
@@ -130,7 +131,7 @@ def test_a_copy_is_not_a_move():
 
 def test_a_short_copy_does_not_break_up_the_block_that_it_came_from():
     assert ends(moved(PAY, [*PAY[5:10], "other = 1", *PAY])) == [
-        (Span("a.py", 2, 21), Span("b.py", 7, 26))
+        (LineRange("a.py", 2, 21), LineRange("b.py", 7, 26))
     ]
 
 

@@ -2,7 +2,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from reviewtool.diff.change import Line
-from reviewtool.diff.moves import Span, find_moves
+from reviewtool.diff.moves import LineRange, find_moves
 from reviewtool.diff.moves.folds import Fold, MovedRow
 from reviewtool.diff.outline import Gap, outline
 from tests.support.moved_code import change_of, function, indented, moved, refactors
@@ -36,7 +36,10 @@ def test_one_edit_in_a_long_move_is_open_in_the_first_part():
         (203, 400),
     ]
     (part,) = parts_of(change, "b.py")
-    assert (part[0].other, part[-1].other) == (Span("a.py", 2, 198), Span("a.py", 204, 401))
+    assert (part[0].other, part[-1].other) == (
+        LineRange("a.py", 2, 198),
+        LineRange("a.py", 204, 401),
+    )
     assert (part[0].heading, part[3].file) == ("def pay(order, gateway):", "a.py")
 
 
@@ -50,7 +53,7 @@ def test_a_fold_opens_by_the_numbers_of_its_own_side():
         (202, 401),
     ]
     assert sketch(change, "b.py", opened)[:3] == [(1, 49), "context 50", (51, 197)]
-    assert parts_of(change, "a.py", opened)[0][-1].other == Span("b.py", 201, 400)
+    assert parts_of(change, "a.py", opened)[0][-1].other == LineRange("b.py", 201, 400)
 
 
 def test_a_new_blank_line_is_shown_without_context():
@@ -92,7 +95,7 @@ def test_every_line_is_there_once_and_whatever_is_folded_is_unchanged(monkeypatc
                     continue
                 source = files[each.other.file][0][each.other.first - 1 : each.other.last]
                 for before, after in zip(source, new[each.first - 1 : each.last], strict=True):
-                    lost, gained = each.move.shift
+                    lost, gained = each.move.shift.lost, each.move.shift.gained
                     assert after == gained + before[len(lost) :] or not (before + after).strip()
                 shown_origins |= {
                     (each.other.file, n) for n in range(each.other.first, each.other.last + 1)

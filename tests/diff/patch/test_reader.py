@@ -7,6 +7,7 @@ from itertools import pairwise
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import astuple
 
 from reviewtool.base import limits
 from reviewtool.base.errors import BadInput
@@ -66,7 +67,7 @@ def test_a_patch_gives_its_files_and_numbered_lines():
     (edited, (hunk,)), (renamed, none) = files(PATCH.encode())
     assert (edited.path, edited.added, edited.removed) == ("café.py", 1, 1)
     assert hunk.heading == "def pay():"
-    assert [line[:4] for line in hunk.lines[2:4]] == [
+    assert [astuple(line)[:4] for line in hunk.lines[2:4]] == [
         ("removed", 3, None, "-- two"),
         ("added", None, 3, "++ é"),
     ]

@@ -99,3 +99,19 @@ def test_bad_guesses_get_every_problem_at_once(scene):
         "2: give one letter",
         "'3': the paper's quest",
     ]
+
+
+def test_keep_stores_the_first_that_were_missed_in_the_order_of_the_draft(scene):
+    draft = [predict(probe="decision"), predict(), predict(), written(), predict(quote="not there")]
+    report = scene.quiz(*draft, guesses={"1": "7", "2": "3", "3": "7"}, keep=2, strict=True)
+    assert [each["id"] for each in report["questions"]] == ["z1:q2", "z1:q4"]
+    assert [(each["number"], each["reason"][:14]) for each in report["dropped"]] == [
+        (1, "It was guessed"),
+        (3, "It was guessed"),
+        (5, "Only the first"),
+    ]
+
+
+def test_keep_with_no_guesser_takes_the_first_and_calls_none_checked(scene):
+    scene.quiz(*DRAFT, keep=2)
+    assert [each.checked for each in scene.review.state().quizzes["z1"].questions] == [False] * 2

@@ -91,3 +91,13 @@ def test_the_quiz_is_stored_first_and_outlasts_a_failed_search(shop, monkeypatch
     report = send(shop)
     assert report["stored"] and "git has gone." in report["leads_note"]
     assert "untouched_leads" not in shop.quiz(choice())
+
+
+def test_in_a_large_change_code_that_moved_in_from_an_uncited_file_is_no_lead(repo):
+    code = "def run(command):\n    subprocess.run(command, shell=True)\n"
+    repo.commit({"old.py": f"{code}kept = 1\n", "new.py": "a = 1\n"})
+    repo.write("old.py", "kept = 1\n")
+    repo.write("new.py", f"a = 1\n\n\n\n\n{code}\n\neval(a)\n")
+    for number in range(QUIZ_LEAD_FILES):
+        repo.write(f"data/{number}.txt", "row\n")
+    assert places(send(Scene.of(repo), choice(file="new.py", **AT_THE_TOP))) == {("new.py", 10)}

@@ -67,6 +67,7 @@ def page(change, files):
     return {slot: index for index, row in enumerate(rows) for slot in row}
 
 
+@pytest.mark.slow
 @settings(max_examples=60)
 @given(edits, edits, st.lists(anchors, min_size=1, max_size=10), st.lists(anchors, max_size=4))
 def test_every_annotation_is_placed_once_and_numbered_in_page_order(

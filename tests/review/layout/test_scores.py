@@ -1,12 +1,14 @@
 import pytest
 
+from reviewtool.base.errors import BadInput
 from reviewtool.review.agent import replies, shown
 from reviewtool.review.output.markdown import export_markdown
 from reviewtool.review.output.presenters import presenter
 from reviewtool.review.output.spoilers import readable
 from reviewtool.review.reviewer import answers
+from reviewtool.review.reviewer.explanation import explain
 from reviewtool.review.reviewer.scorecard import scorecard_comment
-from tests.support.payments import choice, written
+from tests.support.payments import NOTES, PAYMENT, choice, locate, predict, written
 
 
 def test_an_outdated_question_is_in_no_count_until_its_code_is_back(scene):
@@ -45,9 +47,11 @@ def test_what_was_taken_is_told_when_every_quiz_is_put_away(scene):
     scene.answer("z1:q1", 1)
     for id in ("z1", "z2"):
         answers.put_away(scene.review, id, True)
-    taken = scene.placement().taken
-    assert (taken.right, taken.total) == (1, 2)
-    assert "Score: 1 of 2 right" in export_markdown(scene.placement())
+    placement = scene.placement()
+    assert (placement.score.right, placement.score.total) == (1, 1)
+    for text in (export_markdown(placement), scorecard_comment(placement)):
+        assert "1 of 1 right" in text
+    assert "1 answer in a quiz that was put away" in scorecard_comment(placement)
 
 
 def test_the_agent_is_told_of_an_exam_until_it_is_handed_in(scene):
@@ -77,3 +81,69 @@ def test_only_what_the_reviewer_cannot_read_elsewhere_is_cut(scene, prose, read)
     scene.quiz(written(type="code", reference=f"  {IN_DIFF}\n{IN_ANSWER}\n{SECRET}"))
     scene.answer("z1:q1", IN_ANSWER)
     assert readable(scene.item("z1:q1"), prose) == read
+
+
+def freshness(scene):
+    return [each["freshness"] for each in scene.status()["quizzes"][0]["questions"]]
+
+
+def test_an_edit_to_what_a_question_cites_in_see_outdates_it_even_if_it_is_sent_again(scene):
+    question = predict(id="q1", see=[{"file": PAYMENT, "quote": "ATTEMPTS = 3"}])
+    scene.quiz(question, id="z1")
+    scene.review.edit("import time", "import os\nimport time")
+    assert freshness(scene) == ["moved"]
+    scene.review.edit("ATTEMPTS = 3", "ATTEMPTS = 4")
+    scene.answer("z1:q1", "15", "certain")
+    scene.quiz(question, id="z1")
+    assert freshness(scene) == ["outdated"]
+    assert (scene.placement().score.total, scene.placement().score.certain_but_wrong) == (0, 0)
+
+
+def test_a_question_on_a_whole_file_is_outdated_by_an_edit_to_that_file_alone(scene):
+    whole = {"kind": "file", "from_line": None, "to_line": None}
+    scene.quiz(*(choice(**whole, file=file) for file in (PAYMENT, NOTES, "README.md", None)))
+    scene.review.edit("ATTEMPTS = 3", "ATTEMPTS = 4")
+    assert freshness(scene) == ["outdated", "current", "current", "current"]
+    scene.review.files["README.md"] = "# Shop\n", "# Shop\n\nIt retries.\n"
+    assert freshness(scene) == ["outdated", "current", "outdated", "current"]
+
+
+@pytest.mark.parametrize(
+    ("again", "first_score"),
+    [
+        (predict(prompt="Each attempt times out at once. How many seconds does it wait?"), 0),
+        (predict(prompt="Put another way: for how long is checkout stuck?"), 0),
+        (predict(answer=3), 1),  # the key was wrong
+        (predict(prompt="How many keys are made in all?", answer=3), 1),
+    ],
+)
+def test_the_first_attempt_stands_unless_the_key_that_was_shown_is_of_no_help(
+    scene, again, first_score
+):
+    scene.quiz(predict())
+    scene.answer("z1:q1", "1")
+    scene.quiz({**again, "id": "q1"}, id="z1", merge=True)
+    scene.answer("z1:q1", str(again["answer"]))
+    (quiz,) = scene.status()["quizzes"]
+    assert (quiz["score"], quiz["first_score"]) == (1, first_score)
+
+
+def test_an_explanation_corrected_before_its_grade_is_one_attempt(scene):
+    id = explain(scene.review, "It retires.")
+    scene.watch()
+    explain(scene.review, "It retries.")
+    with pytest.raises(BadInput, match="was corrected"):
+        replies.grade(scene.review, id, {"met": [False] * 3})
+    assert [entry["body"] for entry in scene.watch()["queue"]] == ["It retries."]
+    replies.grade(scene.review, id, {"met": [True] * 3})
+    assert len(scene.item(id).attempts) == 1
+    assert scene.status()["quizzes"][0]["first_score"] == 1
+
+
+def test_a_line_to_find_and_an_explanation_come_after_the_code_and_shift_no_number(scene):
+    report = scene.quiz(choice(), locate())
+    assert [each["grounding"] for each in report["questions"]] == ["ok", "ok"]
+    explain(scene.review, "It retries.")
+    cards = scene.placement().questions
+    assert [card.item.id for card in cards] == ["z1:q1", "z1:q2", "e1:q1"]
+    assert cards[1].position.grounding == "ok"

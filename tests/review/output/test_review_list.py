@@ -5,13 +5,15 @@ import shutil
 import pytest
 
 from reviewtool.base.errors import BadInput
-from reviewtool.review.agent.submissions import submit_comments
+from reviewtool.review.agent.quiz import submit_quiz
+from reviewtool.review.agent.submissions import submit_comments, submit_suggestions
 from reviewtool.review.lookup import find_review, open_review
 from reviewtool.review.output.review_list import list_json, list_text
 from reviewtool.review.reviewer.verdicts import finish
+from reviewtool.server.token import ensure_token
 from reviewtool.sources.targets.target import TargetOptions
-from reviewtool.web.server.token import ensure_token
 from tests.sources.changes import opened, served
+from tests.support import payments
 from tests.support.repo import Repo
 
 
@@ -25,6 +27,7 @@ def linked(repo, tmp_path):
 def test_it_says_what_waits_for_whom_in_every_worktree(repo, linked):
     here, there = opened(repo), opened(linked)
     submit_comments(here, [{"kind": "file", "body": "Look at this."}])
+    submit_comments(here, [{"kind": "file", "body": "Which?", "choices": ["This", "That"]}])
     finish(there, "changes-requested")
     token = ensure_token(there.store.folder)
     with served(there):
@@ -35,7 +38,7 @@ def test_it_says_what_waits_for_whom_in_every_worktree(repo, linked):
         ["main", str(repo.root), "main", 1, None, False, "reviewer"],
     ]
     assert "side: round 1, changes requested, running, waiting for the agent" in printed
-    assert "For you: 1 unresolved comment" in printed
+    assert "For you: 1 open choice, 1 unresolved comment" in printed
     assert shlex.split(listed["reviews"][0]["open"])[1:] == [
         "-C",
         str(linked.root),
@@ -68,3 +71,18 @@ def test_an_id_from_a_sibling_is_refused_with_the_way_to_it(repo, linked):
     with pytest.raises(BadInput) as refusal:
         find_review(repo.root, "side", create="if-none")
     assert f"reviewtool -C '{linked.root}' --review side" in str(refusal.value)
+
+
+def test_outdated_questions_and_suggestions_do_not_wait(repo):
+    review = opened(payments.write_change(repo))
+    submit_quiz(review, payments.quiz(payments.choice()), check=False, merge=False)
+    submit_suggestions(review, [payments.suggestion()])
+
+    def waiting():
+        (entry,) = list_json(repo.root)["reviews"]
+        counts = entry["for_reviewer"]
+        return counts["questions"], counts["suggestions"], [x["kind"] for x in entry["waits"]]
+
+    assert waiting() == (1, 1, ["review", "quiz", "suggestion"])
+    repo.write(payments.PAYMENT, "rewritten = True\n")
+    assert waiting() == (0, 0, ["review"])

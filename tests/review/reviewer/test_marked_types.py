@@ -63,9 +63,9 @@ def test_a_miss_that_meant_the_same_is_graded_by_the_agent_or_by_oneself(scene):
     assert scene.placement().score.self_graded == 1
 
 
-def test_a_locate_question_sits_at_the_head_of_the_review_whatever_the_quizs_file(scene):
+def test_a_locate_question_sits_at_the_foot_of_the_review_whatever_the_quizs_file(scene):
     (report,) = scene.quiz(locate())["questions"]
-    assert (report["grounding"], report["file"]) == ("absent", None)
+    assert (report["grounding"], report["file"]) == ("ok", None)
     assert (report["target"][0]["grounding"], report["target"][0]["from_line"]) == ("ok", 14)
     assert scene.placement().cards["z1:q1"].slot.file is None
 

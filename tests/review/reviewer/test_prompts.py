@@ -22,8 +22,8 @@ def test_the_built_in_quiz_prompt_is_short_and_keeps_its_essentials():
         "`reviewtool quiz",
         "Do not edit any file, and do not suggest edits",
         "could change my verdict",
-        "`decision` question",
-        "invent none",
+        "`choices`",
+        "Nothing here would surprise you",
     ):
         assert essential in prompt.body
 

@@ -18,7 +18,8 @@ from reviewtool.review.rounds.on_screen import EVERY_LINE, note_lines
 from reviewtool.review.rounds.spans import changed_since_verdict, since_last_verdict
 from reviewtool.sources.targets.target import TargetOptions
 
-SEEDS = range(int(os.environ.get("RANDOM_HISTORIES", "12")))
+HISTORIES = int(os.environ.get("RANDOM_HISTORIES", "12"))
+SEEDS = [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, HISTORIES))]
 _MARKER = re.compile(r"(?m)^([<=>])\1{6}.*\n")
 
 

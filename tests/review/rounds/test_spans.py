@@ -125,10 +125,12 @@ def test_the_base_is_not_sent_for_a_text_that_was_not_kept(repo, monkeypatch):
         restore(review, "a")
 
 
-def test_a_rename_that_a_rebase_brings_is_not_the_agents(repo):
-    repo.shell("echo ours >> a; git commit -qam Work")
+def test_identical_files_that_the_base_renames_keep_their_own_edits(repo):
+    repo.shell("git checkout -q main; cp a b; git add b; git commit -qm Twin")
+    repo.shell("git checkout -qB feature; echo of a >> a; echo of b >> b; git commit -qam Work")
     review = approved(repo)
-    repo.shell("git checkout -q main; git mv a z; git commit -qm Move; git rebase -q main feature")
+    repo.shell("git checkout -q main; git mv a y; git mv b z; git commit -qm Move")
+    repo.git("rebase", "-q", "main", "feature")
     assert since(review) == {}
-    repo.shell("echo more >> z")
-    assert since(review) == {"z": ("modified", 1, 0)}
+    repo.shell("sed -i 's/of b/of a/' y z")
+    assert list(since(review).values()) == [("modified", 1, 1)]

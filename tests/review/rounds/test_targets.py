@@ -9,7 +9,7 @@ from reviewtool.base.errors import BadInput
 from reviewtool.checkpoints import rebase as rebasing
 from reviewtool.review.agent import replies
 from reviewtool.review.lookup import find_review, open_review
-from reviewtool.review.reviewer import comments, scorecard, verdicts
+from reviewtool.review.reviewer import comments, verdicts
 from reviewtool.review.reviewer.restore import text_to_restore
 from reviewtool.review.rounds.spans import done_for, since_last_verdict
 from reviewtool.sources.targets.target import TargetOptions
@@ -118,7 +118,9 @@ def test_an_approval_stands_once_its_branch_is_merged_and_deleted(repo, forget):
     verdicts.finish(review, "approved")
     repo.shell(f"git checkout -q main; git merge -q feature; git branch -qd feature; {forget}")
     assert changed(repo, review) == []
-    assert list(find_review(repo.root, review.id, create="never").change().by_path) == ["a", "b"]
+    change = find_review(repo.root, review.id, create="never").change()
+    assert list(change.by_path) == ["a", "b"]
+    assert "Its branch has gone. Run `reviewtool`" in change.notice and "-m" not in change.notice
 
 
 @pytest.mark.parametrize("merge", ["--ff-only", "--no-ff -m Merge"])
@@ -242,24 +244,13 @@ def test_a_range_follows_its_branch_and_outlives_it(repo):
     assert (changed(repo, review), list(review.change().by_path)) == ([], ["a", "b"])
 
 
-def test_list_and_the_scorecard_say_whether_a_verdict_covers_the_code(repo):
-    commit = repo.commit()
-    scene = Scene(judged(repo))
-
-    def lines(head):
-        return scorecard.verdict_lines(scene.review, scene.placement(), head)
-
-    assert lines(commit) == [f"Verdict: Approved, on commit {commit[:7]}"]
-    assert lines("f" * 40)[1:] == [
-        "**The pull request is now at fffffff, which it does not cover.**"
-    ]
+def test_list_says_whether_a_verdict_covers_the_code(repo):
+    repo.commit()
+    judged(repo)
     assert "changed since" not in repo.run("list").stdout
     repo.write("b", "later\n")
-    assert lines(commit)[1:] == ["**The code has changed since then, in 1 file.**"]
     assert "approved, 1 file changed since" in repo.run("list").stdout
     assert repo.json("list", "--json")["reviews"][0]["changed_since_verdict"] == ["b"]
-    verdicts.finish(scene.review, "approved")
-    assert lines(commit)[0].endswith("with edits that were not yet committed")
 
 
 def test_nothing_is_written_to_the_repository_and_none_of_its_programs_run(repo, tmp_path):

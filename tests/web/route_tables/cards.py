@@ -43,5 +43,5 @@ ROUTES = {
         {"id": [*NO_ID, "c1"], "revision": [*NO_NUMBER, "2"], "verdict": ["approved"]},
     ),
 }
-SHEETS = ["/ui/overview"]
+SHEETS = ["/ui/overview", "/ui/explain"]
 TESTED_ELSEWHERE = ["POST /ui/hand-in"]

@@ -16,4 +16,4 @@ ROUTES = {
     "POST /ui/order": ({"by_path": "1"}, {"by_path": NO_SWITCH}),
 }
 SHEETS = ["/ui/tree", "/ui/files", "/ui/list", "/ui/findings", "/ui/about", "/ui/leads"]
-TESTED_ELSEWHERE = ["GET /image", "POST /ui/dismiss-lead", "POST /ui/fix-lead"]
+TESTED_ELSEWHERE = ["GET /ui/image", "POST /ui/dismiss-lead", "POST /ui/fix-lead"]

@@ -16,7 +16,6 @@ from tests.web.bad_values import (
 ROUTES = {
     "GET /ui/prompts": ({"need": "quiz"}, {"need": ["", "grade"], "file": NO_FILE}),
     "GET /ui/comments": ({}, {"show": ["Nothing"]}),
-    "POST /ui/publish": (None, {"shown": ["", "Full marks"], "destination": ["elsewhere"]}),
     "POST /ui/seen": ({"id": "c1", "seq": "1"}, {"id": NO_ID, "seq": NO_NUMBER}),
     "POST /ui/mark-image": ({"file": FILE, "side": "new"}, {"file": NO_FILE, "side": ["", "both"]}),
     "POST /ui/job": (None, {"id": NO_ID, "do": ["x"]}),
@@ -38,8 +37,6 @@ SHEETS = [
     "/ui/search",
     "/ui/finish",
     "/ui/export",
-    "/ui/publish",
-    "/ui/publish/preview",
     "/ui/hand-in",
     "/ui/shortcuts",
 ]

@@ -1,4 +1,4 @@
-"""One presenter for each kind of item: all the words and JSON in which the kinds differ."""
+"""Presenters turn an item into text, JSON and Markdown. There is one for each kind of item."""
 
 from typing import Any
 
@@ -7,6 +7,7 @@ from reviewtool.review.output.presenters.base import Presenter
 from reviewtool.review.output.presenters.comment import CommentPresenter
 from reviewtool.review.output.presenters.note import NotePresenter
 from reviewtool.review.output.presenters.question import QuestionPresenter
+from reviewtool.review.output.presenters.remote import RemotePresenter
 from reviewtool.review.output.presenters.request import RequestPresenter
 from reviewtool.review.output.presenters.suggestion import SuggestionPresenter
 from reviewtool.review.state.items import ItemKind
@@ -19,6 +20,7 @@ _PRESENTERS: dict[ItemKind, type[Presenter[Any]]] = {
     "suggestion": SuggestionPresenter,
     "question": QuestionPresenter,
     "note": NotePresenter,
+    "remote": RemotePresenter,
 }
 
 

@@ -1,36 +1,35 @@
-"""What a presenter gives, and the pieces of Markdown that every kind uses."""
+"""The base class of presenters, with the Markdown helpers that they share."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from pathlib import PurePosixPath
-from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
+from typing import Any, ClassVar, Generic, Self, TypeVar
+
+from msgspec import Struct
 
 from reviewtool.anchors.anchor import Position
 from reviewtool.review.output.escapes import fenced, quoted, span
-from reviewtool.review.output.terms import caveats, place_of
+from reviewtool.review.output.terms import caveats, one_line, place_of
 from reviewtool.review.state.items import Item, Need
 
 Json = dict[str, Any]
-# Gives a question in full, by its id.
+# Takes a question's id, and returns its full JSON.
 QuestionJson = Callable[[str | None], Json | None]
 T = TypeVar("T", bound=Item)
 
 
-class Development(NamedTuple):
-    """Something that has happened to an item, worded to follow its name."""
+class StatusChange(Struct, frozen=True):
+    """A change in an item's status, which the page announces after the item's name."""
 
     words: str
-    expected: bool  # the reviewer did it, or will not mind missing it
+    expected: bool  # true if it needs no alert, as when the reviewer caused it
 
 
-@dataclass(frozen=True)
 class Presenter(ABC, Generic[T]):
-    family: ClassVar[str]  # what the JSON, the page's hooks and the lists call this kind
+    family: ClassVar[str]  # the name of this kind of item in JSON, HTML and lists
 
-    item: T
-    position: Position
-    number: int | None
+    def __init__(self, item: T, position: Position, number: int | None) -> None:
+        self.item, self.position, self.number = item, position, number
 
     @property
     def name(self) -> str:
@@ -39,39 +38,39 @@ class Presenter(ABC, Generic[T]):
     @property
     @abstractmethod
     def text(self) -> str:
-        """The prose that stands for it in a list. It holds no key."""
+        """The item's text for a list. It never reveals a question's answer."""
 
     @property
     @abstractmethod
     def state(self) -> str:
-        """One word, for lists and for styles."""
+        """The item's state as one word, for lists and CSS classes."""
 
     @property
     def status(self) -> str:
-        """The state in the page's words."""
+        """The item's state as the page labels it."""
         return "Withdrawn" if self.item.withdrawn else self._status()
 
     def _status(self) -> str:
         return self.state.capitalize()
 
     def table_row(self) -> tuple[list[str], str]:
-        """Its facts and its text, for `status`."""
+        """Returns the status words and the text for the item's row in `status`."""
         return [self.state], self.text
 
-    def development(self, before: Self) -> Development | None:
-        return Development(self.state, True) if before.state != self.state else None
+    def status_change(self, before: Self) -> StatusChange | None:
+        return StatusChange(self.state, True) if before.state != self.state else None
 
-    @abstractmethod
     def item_json(self) -> Json:
-        """Its own fields in `show` and `status`."""
+        """The fields that this kind of item adds to the JSON of `show` and `status`."""
+        return {}
 
-    @abstractmethod
     def entry_json(self, need: Need, question_json: QuestionJson) -> Json:
-        """Its own fields in the queue, `body` among them."""
+        """The fields that this kind of item adds to a queue entry. They include `body`."""
+        return {}
 
-    @abstractmethod
     def markdown(self) -> Iterator[str]:
-        """Its blocks in the export. They give away nothing that the page hides."""
+        """Yields the item's blocks for the export, without any answer that the page hides."""
+        yield from ()
 
     def _last_message(self) -> str:
         return [each.body for each in self.item.thread if each.author == "reviewer"][-1]
@@ -88,6 +87,9 @@ class Presenter(ABC, Generic[T]):
             yield fenced("\n".join(position.code), PurePosixPath(position.file or "").suffix[1:])
         if stamp.kind == "text" and stamp.from_col is not None:
             yield f"From character {stamp.from_col} to {stamp.to_col}, counted from 0."
+        if element := [span(one_line(each)) for each in (stamp.selector, stamp.text) if each]:
+            window = f", in a window {stamp.viewport.width} wide" if stamp.viewport else ""
+            yield f"The element {', which read '.join(element)}{window}."
         if box := stamp.area:
             yield (
                 f"A box {box.w:.0%} wide and {box.h:.0%} high, "

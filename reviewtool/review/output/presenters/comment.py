@@ -1,14 +1,10 @@
-"""How a comment is told."""
+"""Presents a comment."""
 
 from collections.abc import Iterator
 from typing import TypeVar
 
-from reviewtool.review.output.presenters.base import (
-    Json,
-    Presenter,
-    QuestionJson,
-    said,
-)
+from reviewtool.review.output.escapes import span
+from reviewtool.review.output.presenters.base import Json, Presenter, QuestionJson, said
 from reviewtool.review.state.items import CommentItem, Need, Remark
 
 R = TypeVar("R", bound=Remark)
@@ -38,15 +34,27 @@ class CommentPresenter(RemarkPresenter[CommentItem]):
         return "replied" if self.item.status == "done" and self.item.replied else self.item.status
 
     def item_json(self) -> Json:
-        extras = {"replied": self.state == "replied", "question": self.item.record.question}
-        return {**super().item_json(), **{name: each for name, each in extras.items() if each}}
+        extras = {
+            "replied": self.state == "replied",
+            "question": self.item.record.question,
+            "choices": list(self.item.record.choices),
+        }
+        present = {name: each for name, each in extras.items() if each}
+        return {**super().item_json(), **present, **self._remote()}
 
     def entry_json(self, need: Need, question_json: QuestionJson) -> Json:
+        if choices := self.item.record.choices:
+            asked = {"comment": self.text, "choices": list(choices)}
+            return {"body": self._last_message(), **asked}
         question = question_json(self.item.record.question)
         return {
             **super().entry_json(need, question_json),
             **({"question": question} if question else {}),
+            **self._remote(),
         }
+
+    def _remote(self) -> Json:
+        return {"remote": remote.model_dump()} if (remote := self.item.record.remote) else {}
 
     @property
     def text(self) -> str:
@@ -56,3 +64,4 @@ class CommentPresenter(RemarkPresenter[CommentItem]):
         yield self._heading(self.state)
         yield from self._cited()
         yield from said(self.item.author.capitalize(), self.text)
+        yield from (f"- {span(each)}" for each in self.item.record.choices)

@@ -1,4 +1,4 @@
-"""How a note of the tour is told."""
+"""Presents a note from the tour."""
 
 from collections.abc import Iterator
 

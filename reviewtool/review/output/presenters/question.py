@@ -1,4 +1,4 @@
-"""How a question is told."""
+"""Presents a quiz question and the answers to it."""
 
 from collections.abc import Iterator
 from typing import Self
@@ -8,10 +8,10 @@ from reviewtool.records.answer import Answer
 from reviewtool.records.question import choices_of, rubric_of, spellings_of
 from reviewtool.review.output.escapes import fenced, quoted, span
 from reviewtool.review.output.presenters.base import (
-    Development,
     Json,
     Presenter,
     QuestionJson,
+    StatusChange,
     said,
 )
 from reviewtool.review.output.spoilers import readable
@@ -37,14 +37,14 @@ class QuestionPresenter(Presenter[QuestionItem]):
     def table_row(self) -> tuple[list[str], str]:
         return outcome(self.item, self.position), self.text
 
-    def development(self, before: Self) -> Development | None:
+    def status_change(self, before: Self) -> StatusChange | None:
         attempt = self.item.attempt
         if attempt is None or before.item.result == attempt.result:
             return None
         if self.state == "outdated":
-            return Development(RESULTS[self.state], True)
+            return StatusChange(RESULTS[self.state], True)
         by_grader = attempt.grade is not None and not attempt.self_graded
-        return Development(RESULTS[attempt.result], not by_grader)
+        return StatusChange(RESULTS[attempt.result], not by_grader)
 
     def item_json(self) -> Json:
         answers = [_attempt_json(attempt) for attempt in self.item.attempts]
@@ -77,7 +77,7 @@ class QuestionPresenter(Presenter[QuestionItem]):
         yield from self._options(answer.picked)
         if answer.line:
             yield _line(answer.line)
-        elif answer.text:  # typed text is no Markdown
+        elif answer.text:  # fenced, so that it is not rendered as Markdown
             yield fenced(answer.text, getattr(question, "language", None) or "text")
 
     def _key(self) -> Iterator[str]:
@@ -109,7 +109,8 @@ class QuestionPresenter(Presenter[QuestionItem]):
 
 
 def question_with_key(item: QuestionItem, number: int | None) -> Json:
-    fields = item.question.model_dump(mode="json", exclude={"id", "see", *Anchor.model_fields})
+    left_out = {"id", "see", *Anchor.model_fields} | (set() if item.question.run else {"run"})
+    fields = item.question.model_dump(mode="json", exclude=left_out)
     fields |= {"explain_back": True} if item.explains else {}
     return {"id": item.id, "number": number, "revision": item.revision, **fields}
 

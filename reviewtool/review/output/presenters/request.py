@@ -1,11 +1,6 @@
-"""How a request is told. To scripts it is a comment with a `request`."""
+"""Presents a request for a quiz, suggestions or a tour. In JSON it is a kind of comment."""
 
-from collections.abc import Iterator
-
-from reviewtool.review.output.presenters.base import (
-    Json,
-    QuestionJson,
-)
+from reviewtool.review.output.presenters.base import Json, QuestionJson
 from reviewtool.review.output.presenters.comment import RemarkPresenter
 from reviewtool.review.state.items import Need, RequestItem
 
@@ -16,7 +11,9 @@ class RequestPresenter(RemarkPresenter[RequestItem]):
         return self.item.request.title
 
     def _status(self) -> str:
-        return super()._status() if self.item.asks or self.item.fulfilled else "Declined"
+        if self.item.asks or self.item.fulfilled:
+            return super()._status()
+        return "No surprises" if self.item.found_nothing else "Declined"
 
     def item_json(self) -> Json:
         return {
@@ -33,6 +30,3 @@ class RequestPresenter(RemarkPresenter[RequestItem]):
             "quiz": request.quiz,
             "question": question_json(request.question),
         }
-
-    def markdown(self) -> Iterator[str]:
-        yield from ()

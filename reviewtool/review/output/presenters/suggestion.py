@@ -1,15 +1,10 @@
-"""How a suggestion is told."""
+"""Presents a suggested edit."""
 
 from collections.abc import Iterator
 
 from reviewtool.records.suggestion import lines_of
 from reviewtool.review.output.escapes import fenced
-from reviewtool.review.output.presenters.base import (
-    Json,
-    Presenter,
-    QuestionJson,
-    said,
-)
+from reviewtool.review.output.presenters.base import Json, Presenter, QuestionJson, said
 from reviewtool.review.state.items import Need, SuggestionItem
 
 
@@ -52,7 +47,7 @@ class SuggestionPresenter(Presenter[SuggestionItem]):
         if need != "reply":
             return {"body": self.item.record.note or "", **self._edit()}
         suggestion = {"id": self.item.id, **self._edit(), "status": self.state}
-        return {"body": self._last_message(), **self._edit(), "suggestion": suggestion}
+        return {"body": self._last_message(), "suggestion": suggestion}
 
     def markdown(self) -> Iterator[str]:
         record = self.item.record

@@ -1,7 +1,6 @@
-"""The libraries of prompts: built-in files, overridden by the user's files of the same name."""
+"""Loads the prompts for requests. A user's file overrides the built-in one of the same name."""
 
 import os
-from dataclasses import dataclass
 from pathlib import Path
 
 from msgspec import Struct
@@ -16,25 +15,24 @@ DEFAULT = "default"
 _FOLDERS = {"quiz": "quizzes", "suggest": "suggestions", "tour": "tours"}
 
 
-@dataclass(frozen=True)
-class Prompt:
+class RequestPrompt(Struct, frozen=True):
     name: str
     title: str
     body: str
 
 
-class Library(Struct, frozen=True):
-    prompts: tuple[Prompt, ...]  # the default first
+class PromptLibrary(Struct, frozen=True):
+    prompts: tuple[RequestPrompt, ...]  # the default first
     problems: tuple[str, ...]
 
-    def get(self, name: str | None) -> Prompt:
+    def get(self, name: str | None) -> RequestPrompt:
         for prompt in self.prompts:
             if prompt.name == (name or DEFAULT):
                 return prompt
         raise BadInput(f"There is no prompt named {name!r:.80} any more. Pick another.")
 
 
-def load_library(need: RequestNeed) -> Library:
+def load_library(need: RequestNeed) -> PromptLibrary:
     folder = _FOLDERS[need]
     chosen = os.environ.get(f"REVIEWTOOL_{folder.upper()}_DIR")
     own = Path(chosen).expanduser() if chosen else config_folder() / folder
@@ -48,14 +46,14 @@ def load_library(need: RequestNeed) -> Library:
             problems.append(f"A prompt was skipped: {problem}")
         except OSError as error:
             problems.append(f"A prompt was skipped: {path} cannot be read ({error.strerror}).")
-    return Library(tuple(prompts.values()), tuple(problems))
+    return PromptLibrary(tuple(prompts.values()), tuple(problems))
 
 
 def _files(folder: Path) -> list[Path]:
     return sorted(path for path in folder.glob("*.[mM][dD]") if not path.name.startswith("."))
 
 
-def _read(path: Path) -> Prompt:
+def _read(path: Path) -> RequestPrompt:
     too_long = BadInput(f"{path} is over {limits.PROMPT_CHARS:,} characters.")
     if path.stat().st_size > 4 * limits.PROMPT_CHARS:
         raise too_long
@@ -67,4 +65,4 @@ def _read(path: Path) -> Prompt:
     if len(text) > limits.PROMPT_CHARS:
         raise too_long
     title = heading[2:].strip() if titled else path.stem.replace("-", " ").capitalize()
-    return Prompt(path.stem, title[:80], rest.strip() if titled else text)
+    return RequestPrompt(path.stem, title[:80], rest.strip() if titled else text)

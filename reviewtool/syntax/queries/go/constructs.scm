@@ -1,9 +1,6 @@
 (comment) @comment
 (raw_string_literal) @string
 
-(short_var_declaration left: (_) @name right: (_) @value) @binding
-(keyed_element . (_) @name (_) @value .) @binding
-
 (if_statement condition: (_) @condition consequence: (_) @body
   (#not-eq? @condition "err != nil")) @branch
 

@@ -1,8 +1,6 @@
 [(line_comment) (block_comment)] @comment
 (string_literal) @string
 
-(variable_declarator name: (_) @name value: (_) @value) @binding
-
 (if_statement condition: (_ (_) @condition . ")") consequence: (_) @body) @branch
 
 (method_invocation object: (_)? @receiver name: (_) @name arguments: (_) @arguments) @call

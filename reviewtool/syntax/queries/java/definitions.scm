@@ -1,4 +1,4 @@
-; Adds to the wheel's tags.
+; Extends the tags.scm in the grammar's package.
 (constructor_declaration name: (_) @name) @definition.method
 (record_declaration name: (_) @name) @definition.class
 (enum_declaration name: (_) @name) @definition.type

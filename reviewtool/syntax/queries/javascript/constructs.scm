@@ -1,11 +1,11 @@
 (comment) @comment
 (template_string) @string
 
-(variable_declarator name: (identifier) @name value: (_) @value) @binding
-
 (if_statement condition: (_ (_) @condition . ")") consequence: (_) @body) @branch
 
 (call_expression function: (_) @name arguments: (_) @arguments) @call
+; An assertion that is a property and not a call, as in `expect(a).to.exist`.
+(expression_statement (member_expression) @name @call)
 
 (catch_clause body: (_) @body) @handler
 (call_expression

@@ -1,4 +1,4 @@
-; Adds to the wheel's tags.
+; Extends the tags.scm in the grammar's package.
 (module (expression_statement (assignment
   left: [(identifier) @name (pattern_list (identifier) @name)]) @definition.variable))
 (class_definition body: (block (expression_statement

@@ -1,8 +1,6 @@
 (comment) @comment
 [(string) (heredoc_body)] @string
 
-(assignment left: (_) @name right: (_) @value) @binding
-
 (if condition: (_) @condition consequence: (_) @body) @branch
 (elsif condition: (_) @condition consequence: (_) @body) @branch
 (if_modifier body: (_) @body condition: (_) @condition) @branch

@@ -1,8 +1,6 @@
 [(line_comment) (block_comment)] @comment
 [(string_literal) (raw_string_literal)] @string
 
-(let_declaration pattern: (identifier) @name value: (_) @value) @binding
-
 (if_expression condition: (_) @condition consequence: (_) @body
   (#not-match? @condition "^let Err\\(")) @branch
 

@@ -1,4 +1,4 @@
-; Adds to the wheel's tags, which take a function in a `mod` for a method.
+; Extends the tags.scm in the grammar's package, which mistakes a function in a `mod` for a method.
 (function_item name: (_) @name) @definition.function
 (function_signature_item name: (_) @name) @definition.function
 (enum_item name: (_) @name) @definition.type

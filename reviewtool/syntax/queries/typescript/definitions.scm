@@ -1,4 +1,4 @@
-; Adds to JavaScript's, and to the wheel's tags.
+; Extends JavaScript's query, and the tags.scm in the grammar's package.
 (type_alias_declaration name: (_) @name) @definition.type
 (enum_declaration name: (_) @name) @definition.type
 (internal_module name: (identifier) @name) @definition.module

@@ -1,1 +1,1 @@
-"""A Markdown file's body as it reads. Its blocks are picked and addressed as rows are."""
+"""Renders a Markdown file or notebook as a document, whose blocks can be commented on like rows."""

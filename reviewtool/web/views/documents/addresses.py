@@ -1,4 +1,4 @@
-"""Where a document's links lead and its images come from. Nothing loads from another origin."""
+"""Resolves a document's links and images. No image is loaded from another origin."""
 
 import posixpath
 import re
@@ -7,11 +7,12 @@ from urllib.parse import unquote
 from msgspec import Struct
 
 from reviewtool.base import limits
-from reviewtool.diff.change import Change, FileDiff, Side, image_type_of
+from reviewtool.diff.change import FileDiff, Side, image_type_of
 from reviewtool.documents import Unrenderable, is_document
-from reviewtool.documents.comparison import Comparison
+from reviewtool.documents.comparison import DocumentComparison
 from reviewtool.documents.sections import footnote_line, line_of
 from reviewtool.web.dom_ids import file_id, line_id
+from reviewtool.web.page_state import PageState
 from reviewtool.web.urls import url
 from reviewtool.web.views.documents.rendering import comparison_of
 from reviewtool.web.views.place_links import peek_link
@@ -25,11 +26,10 @@ _LINE = re.compile(r"L([1-9][0-9]{0,7})(?:-L[0-9]+)?")
 
 
 class Addresses(Struct, frozen=True):
-    change: Change
+    page: PageState
     path: str
-    comparison: Comparison
+    comparison: DocumentComparison
     side: Side
-    span: str | None
 
     def link(self, address: str) -> Attributes | None:
         if len(address) > limits.PATH_CHARS:
@@ -41,7 +41,7 @@ class Addresses(Struct, frozen=True):
         fragment = unquote(address.partition("#")[2])
         numbered = _LINE.fullmatch(fragment)
         line = int(numbered[1]) if numbered else None
-        if file := self.change.by_path.get(path):
+        if file := self.page.change.by_path.get(path):
             return _jump(path, line or self._heading(file, fragment))
         return peek_link(path, line).attributes
 
@@ -55,13 +55,14 @@ class Addresses(Struct, frozen=True):
         path = self._path(address)
         if path is None or image_type_of(path) is None:
             return None
-        if file := self.change.by_path.get(path):
+        span = self.page.span_name or None
+        if file := self.page.change.by_path.get(path):
             side = self.side if file.has_side(self.side) else "new"
-            return url("image", file=file_id(path), side=side, version=file.version, span=self.span)
-        return url("document-image", path=path, span=self.span)
+            return url("image", file=file_id(path), side=side, version=file.version, span=span)
+        return url("document-image", path=path, span=span)
 
     def _path(self, address: str) -> str | None:
-        """From the repository's root, which a leading slash names too. None if it is outside."""
+        """Resolves a link to a path from the repository's root, or None if it points outside."""
         if _ELSEWHERE.match(address) or len(address) > limits.PATH_CHARS:
             return None
         named = unquote(re.split("[?#]", address)[0])
@@ -75,7 +76,7 @@ class Addresses(Struct, frozen=True):
         if file.path == self.path:
             return line_of(self.comparison, fragment)
         try:
-            return line_of(comparison_of(self.change, file), fragment)
+            return line_of(comparison_of(self.page.change, file), fragment)
         except Unrenderable:
             return None
 

@@ -1,30 +1,29 @@
-"""One block, with its marks and the cards that sit under it."""
+"""Renders one block of a document, such as a paragraph, with its edits and cards."""
 
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from hashlib import sha256
 from itertools import accumulate
-from typing import ClassVar, NamedTuple
+from typing import ClassVar
 
 from markupsafe import Markup
 from msgspec import Struct
 
-from reviewtool.diff.change import Change, Side
-from reviewtool.documents.comparison import Comparison, Entry
+from reviewtool.diff.change import Side
+from reviewtool.documents.comparison import BlockEntry, DocumentComparison
 from reviewtool.documents.markings import marked, renumbered
 from reviewtool.documents.words import Word
 from reviewtool.review.layout.placement import Card
 from reviewtool.review.output.presenters import presenter
 from reviewtool.web.dom_ids import file_id
-from reviewtool.web.highlight import Highlighter
+from reviewtool.web.page_state import PageState
+from reviewtool.web.views.cards.card import Stack
 from reviewtool.web.views.documents.addresses import Addresses
-from reviewtool.web.views.documents.phrases import Phrases, Place
+from reviewtool.web.views.documents.inline import InlineRenderer, Place
 from reviewtool.web.views.leads import LeadView
-from reviewtool.web.views.rows import Stack
 
-_INDENTS = {"item": 24, "footnote": 24}  # in pixels; quotes and alerts take less
+_INDENTS = {"item": 24, "footnote": 24}  # in pixels
 _QUOTE_INDENT = 14
 _DEEPEST_INDENT = 120
 _LEXED_AT_ONCE = 256
@@ -32,32 +31,32 @@ _SOURCE_CHARS = 500
 _NOT_DRAWN = re.compile(r"%%|^\s*(?:click|link|acc[TD]|---)|^mermaid.", re.MULTILINE)
 
 
-class Indent(NamedTuple):
+class Indent(Struct, frozen=True):
     kind: str
     width: int
     marker: str
-    was: str  # the number or label that it had
+    was: str  # the list number or label before the change, if it differs
     ticked: bool | None
     opens: bool
 
 
-class Cell(NamedTuple):
+class Cell(Struct, frozen=True):
     html: Markup
     align: str
     text: str
-    length: int  # in characters, with the words that are struck out
+    length: int  # in characters, including deleted words
     longest_word: int
     is_marked: bool
 
 
-class Diagram(NamedTuple):
-    id: str  # differs with the source, so that an edit draws it again
+class Diagram(Struct, frozen=True):
+    id: str  # includes a hash of the source, so that an edit makes the page redraw it
     source: str
-    shows_source: bool  # since the drawing leaves out some of what is new
+    # Also show the source, since the picture alone could hide part of the change.
+    shows_source: bool
 
 
-@dataclass(frozen=True)
-class BlockView:
+class BlockView(Struct, frozen=True):
     shape: ClassVar[str] = "block"
 
     kind: str
@@ -69,20 +68,18 @@ class BlockView:
     markup: Markup
     diagram: Diagram | None
     first: int
-    hooks: dict[str, object]  # its data attributes
+    hooks: dict[str, object]  # the data-* attributes that scripts use
     stack: Stack | None = None
     leads: Sequence[LeadView] = ()
 
 
-class BlockPainter(Struct, frozen=True):
-    comparison: Comparison
-    highlighter: Highlighter
-    change: Change
+class BlockRenderer(Struct, frozen=True):
+    comparison: DocumentComparison
+    page: PageState
     path: str
-    numbered: tuple[Side, ...]  # the sides whose numbers are the change's own
-    span: str | None
+    numbered: tuple[Side, ...]  # the sides whose line numbers can be commented on
 
-    def view(self, entry: Entry, cards: Sequence[Card]) -> BlockView:
+    def view(self, entry: BlockEntry, cards: Sequence[Card]) -> BlockView:
         block, marks = entry.block, marked(self.comparison, entry)
         reaches = {
             side: self.comparison.reach(side, each)
@@ -91,11 +88,13 @@ class BlockPainter(Struct, frozen=True):
         }
         citing = [card for card in cards if _cites(card, entry)]
         quoted = [_quoted(card) for card in citing if card.position.side == entry.side]
-        addresses = Addresses(self.change, self.path, self.comparison, entry.side, self.span)
+        addresses = Addresses(self.page, self.path, self.comparison, entry.side)
         draft, colours = self.comparison.drafts[entry.side], self._colours(entry)
-        phrases = Phrases(addresses, list(filter(None, quoted)), colours, not draft.is_notebook)
+        phrases = InlineRenderer(
+            addresses, list(filter(None, quoted)), colours, not draft.is_notebook
+        )
         source = draft.lines[block.first - 1 : self.comparison.reach(entry.side, block)[1]]
-        if draft.is_notebook:  # one line of it may hold a picture, or every cell
+        if draft.is_notebook:  # truncate, since one line of JSON may hold a picture or every cell
             source = tuple(line[:_SOURCE_CHARS] for line in source[: block.last - block.first + 1])
         return BlockView(
             kind=block.kind,
@@ -107,7 +106,7 @@ class BlockPainter(Struct, frozen=True):
                 for words, align in zip(marks.cells, block.aligns or [""], strict=True)
             ],
             notes=marks.notes,
-            markup=Phrases(addresses).html(marks.markup),
+            markup=InlineRenderer(addresses).html(marks.markup),
             diagram=_diagram(self.path, entry) if block.kind == "diagram" else None,
             first=block.first,
             hooks={
@@ -122,13 +121,13 @@ class BlockPainter(Struct, frozen=True):
             },
         )
 
-    def _colours(self, entry: Entry) -> Callable[[Word], str]:
+    def _colours(self, entry: BlockEntry) -> Callable[[Word], str]:
         block, listing = entry.block, entry.block.listing
         if block.kind != "code" or not (listing and listing.language):
             return lambda _: ""
         index = block.place
         lexed = listing.lines[: index - index % _LEXED_AT_ONCE + _LEXED_AT_ONCE]
-        pieces = self.highlighter.snippet(listing.language, "\n".join((*lexed, "")))[index]
+        pieces = self.page.highlighter.snippet_line(listing.language, lexed, index)
         margin = block.source.partition("\n")[0].rfind(block.text)
         ends = list(accumulate((len(text) for _, text in pieces), initial=margin))[1:]
         names = [name for name, _ in pieces] + [""]
@@ -142,7 +141,7 @@ def _cell(html: Markup, words: list[Word], align: str) -> Cell:
     return Cell(html, align, text, len(shown), longest, any(word.mark for word in words))
 
 
-def _cites(card: Card, entry: Entry) -> bool:
+def _cites(card: Card, entry: BlockEntry) -> bool:
     block, lines = entry.on(card.position.side), card.lines
     is_about = block is not None and lines[0] <= block.last and block.first <= lines[-1]
     return is_about and card.position.is_inline
@@ -155,7 +154,7 @@ def _quoted(card: Card) -> tuple[Place, Place] | None:
     return (card.lines[0], stamp.from_col), (card.lines[-1], stamp.to_col)
 
 
-def _indents(entry: Entry) -> list[Indent]:
+def _indents(entry: BlockEntry) -> list[Indent]:
     former = renumbered(entry.was, entry.block) if entry.was else {}
     indents, room = [], _DEEPEST_INDENT
     for depth, each in enumerate(entry.block.nesting):
@@ -167,7 +166,7 @@ def _indents(entry: Entry) -> list[Indent]:
     return indents
 
 
-def _diagram(path: str, entry: Entry) -> Diagram:
+def _diagram(path: str, entry: BlockEntry) -> Diagram:
     text = entry.block.text
     digest = sha256(text.encode("utf-8", "replace")).hexdigest()[:10]
     hides_text = bool(_NOT_DRAWN.search(text)) or not "".join(text.split()).isprintable()

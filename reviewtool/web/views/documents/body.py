@@ -1,23 +1,21 @@
-"""A document's parts: its blocks, gathered into tables, listings and lists."""
+"""Groups a document's blocks into tables, code listings and nested lists."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from dataclasses import replace
-from typing import TYPE_CHECKING, ClassVar
+from collections.abc import Sequence
+from typing import ClassVar
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from reviewtool.documents.comparison import Comparison, Entry
-from reviewtool.documents.layout import Fold, Part, rows
+from reviewtool.documents.comparison import BlockEntry, DocumentComparison
+from reviewtool.documents.layout import BlockFold, Part, rows
 from reviewtool.review.layout.placement import Card
-from reviewtool.web.views.documents.blocks import BlockPainter, BlockView
+from reviewtool.web.views.cards.card import stack_of
+from reviewtool.web.views.diff.rows import GapView
+from reviewtool.web.views.documents.blocks import BlockRenderer, BlockView
 from reviewtool.web.views.documents.folds import FoldView, fold_view
 from reviewtool.web.views.documents.groups import GroupView
 from reviewtool.web.views.leads import LeadView
-from reviewtool.web.views.rows import GapView, stack_of
-
-if TYPE_CHECKING:
-    from reviewtool.web.views.cards import CardView
 
 
 class ListView(Struct, frozen=True):
@@ -30,10 +28,10 @@ class ListView(Struct, frozen=True):
 DocumentRow = BlockView | GroupView | ListView | FoldView | GapView
 
 
-class _Lines(Struct, frozen=True):
-    """Those that belong to some blocks."""
+class _BlockLines(Struct, frozen=True):
+    """Tests whether a (side, line number) lies within one of the blocks at `indexes`."""
 
-    comparison: Comparison
+    comparison: DocumentComparison
     indexes: set[int]
 
     def __contains__(self, line: object) -> bool:
@@ -41,21 +39,22 @@ class _Lines(Struct, frozen=True):
 
 
 class DocumentBody(Struct, frozen=True):
-    painter: BlockPainter
+    renderer: BlockRenderer
     cards: Sequence[Card]
     leads: Sequence[LeadView]
-    view_of: "Callable[[Card], CardView]"
 
     @property
-    def _comparison(self) -> Comparison:
-        return self.painter.comparison
+    def _comparison(self) -> DocumentComparison:
+        return self.renderer.comparison
 
-    def lines(self, part: Part) -> "_Lines":
-        return _Lines(self._comparison, {each for each in part if not isinstance(each, Fold)})
+    def lines(self, part: Part) -> _BlockLines:
+        return _BlockLines(
+            self._comparison, {each for each in part if not isinstance(each, BlockFold)}
+        )
 
     def size(self, part: Part) -> int:
         entries = self._comparison.entries
-        return sum(2 if isinstance(each, Fold) else rows(entries[each].block) for each in part)
+        return sum(2 if isinstance(each, BlockFold) else rows(entries[each].block) for each in part)
 
     def draw(self, part: Part) -> list[DocumentRow]:
         under, leads = defaultdict(list), defaultdict(list)
@@ -64,14 +63,14 @@ class DocumentBody(Struct, frozen=True):
         for card in self.cards:
             under[self._comparison.index_at(card.position.side, card.lines[-1])].append(card)
         views: list[DocumentRow] = []
-        above: Entry | None = None
+        above: BlockEntry | None = None
         for each in part:
-            if isinstance(each, Fold):
+            if isinstance(each, BlockFold):
                 views.append(fold_view(self._comparison, each))
                 continue
             entry = self._comparison.entries[each]
-            stack = stack_of([self.view_of(card) for card in under[each]])
-            view = replace(self.painter.view(entry, self.cards), stack=stack, leads=leads[each])
+            stack = stack_of(self.renderer.page, under[each])
+            view = replace(self.renderer.view(entry, self.cards), stack=stack, leads=leads[each])
             if above and isinstance(views[-1], GroupView) and _goes_on(above, entry):
                 views[-1].blocks.append(view)
             elif entry.block.family in ("table", "lines"):
@@ -86,11 +85,11 @@ class DocumentBody(Struct, frozen=True):
         header = entry.block.kind == "row" and self._comparison.last("header", entry.side, index)
         if not header or entry.side == "old":
             return None
-        return self.painter.view(Entry("kept", header), ())
+        return self.renderer.view(BlockEntry("kept", header), ())
 
 
 def _in_lists(views: list[DocumentRow]) -> list[DocumentRow]:
-    """Nests the blocks as their lists are nested. One that is cut goes on as another list."""
+    """Nests a flat run of blocks into lists. A list interrupted by a gap restarts as a new one."""
     top: list[DocumentRow] = []
     lists: list[ListView] = []
     for view in views:
@@ -112,7 +111,7 @@ def _in_lists(views: list[DocumentRow]) -> list[DocumentRow]:
     return top
 
 
-def _goes_on(above: Entry, entry: Entry) -> bool:
+def _goes_on(above: BlockEntry, entry: BlockEntry) -> bool:
     before, block = above.block, entry.block
     if block.kind in ("header", "fence") or any(each.marker for each in block.nesting):
         return False

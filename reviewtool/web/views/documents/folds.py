@@ -1,4 +1,4 @@
-"""A document's folds, each of which says what it holds."""
+"""Labels for the collapsed runs of a document, such as "3 paragraphs removed"."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -10,11 +10,11 @@ from msgspec import Struct, structs
 from reviewtool.base.text import counted
 from reviewtool.diff.change import Side
 from reviewtool.diff.outline import Gap
-from reviewtool.documents.comparison import Comparison, Entry
-from reviewtool.documents.layout import Fold
+from reviewtool.documents.comparison import BlockEntry, DocumentComparison
+from reviewtool.documents.layout import BlockFold
 from reviewtool.documents.words import plain_text
-from reviewtool.web.views.moved import MOST_OPENED
-from reviewtool.web.views.rows import GapView, gap_view
+from reviewtool.web.views.diff.moved import MOST_OPENED
+from reviewtool.web.views.diff.rows import GapView, gap_view
 
 _NAMED_KINDS = 2
 _NOUNS = {
@@ -29,17 +29,17 @@ _NOUNS = {
 
 
 class FoldView(Struct, frozen=True):
-    """Blocks that were removed, or a cell's outputs."""
+    """A collapsed run of removed blocks, or of a notebook cell's outputs or metadata."""
 
     shape: ClassVar[str] = "fold"
 
     label: str
     state: str
     side: Side
-    opens: str  # lines, as in "3-22"
+    opens: str  # the line range that its button expands, such as "3-22"
 
 
-def fold_view(comparison: Comparison, fold: Fold) -> FoldView | GapView:
+def fold_view(comparison: DocumentComparison, fold: BlockFold) -> FoldView | GapView:
     indexes = fold.indexes
     entries = comparison.entries[indexes.start : indexes.stop]
     if fold.of == "details":
@@ -63,7 +63,7 @@ def fold_view(comparison: Comparison, fold: Fold) -> FoldView | GapView:
     return gap
 
 
-def _details(entries: list[Entry]) -> FoldView:
+def _details(entries: list[BlockEntry]) -> FoldView:
     states = {entry.state for entry in entries}
     state = states.pop() if len(states) == 1 else "edited"
     held = [entry for entry in entries if state == "removed" or entry.side == "new"]
@@ -76,7 +76,7 @@ def _details(entries: list[Entry]) -> FoldView:
     return FoldView(f"{name}{verb}: {size}", state, held[0].side, f"{line}-{line}")
 
 
-def _changed_details(entries: list[Entry]) -> str:
+def _changed_details(entries: list[BlockEntry]) -> str:
     runs = groupby(entries, lambda entry: entry.block.is_detail)
     changed = [{each.block.kind for each in run if each.state != "kept"} for _, run in runs]
     outputs = sum("output" in kinds for kinds in changed)
@@ -85,7 +85,7 @@ def _changed_details(entries: list[Entry]) -> str:
     return f"{' and '.join(names)} changed" if names else ""
 
 
-def _contents(entries: list[Entry]) -> str:
+def _contents(entries: list[BlockEntry]) -> str:
     counts = Counter(_nouns(entries)).most_common()
     named = [counted(count, noun) for noun, count in counts[:_NAMED_KINDS]]
     if others := sum(count for _, count in counts[_NAMED_KINDS:]):
@@ -93,8 +93,8 @@ def _contents(entries: list[Entry]) -> str:
     return " and ".join(named)
 
 
-def _nouns(entries: list[Entry]) -> Iterator[str]:
-    """A table or a code block that went whole counts once."""
+def _nouns(entries: list[BlockEntry]) -> Iterator[str]:
+    """Yields a noun for each block, such as "table". A whole table or code block counts as one."""
     inside = None
     for block in (entry.block for entry in entries):
         if block.kind != inside:

@@ -1,28 +1,29 @@
-"""A table or a listing, which scrolls sideways as one."""
+"""Lays out a table or code listing, whose rows scroll sideways together."""
 
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, zip_longest
 from math import isqrt
 from typing import ClassVar
 
+from msgspec import Struct
+
 from reviewtool.web.views.documents.blocks import BlockView, Cell
 
-_CHARACTER = 9  # pixels, on the safe side
+_CHARACTER = 9  # a generous estimate of one character's width, in pixels
 _CELL_PADDING = 20
-_NARROWEST_PROSE = 10  # characters, as in document-groups.css
-_ROOM = {"always": 760, "narrow": 330}  # pixels for a table, on a wide screen and on a phone
+_NARROWEST_PROSE = 10  # a text column's minimum width in characters, as in groups.css
+# The pixels available to a table on a wide screen, and on a phone.
+_ROOM = {"always": 760, "narrow": 330}
 
 
-@dataclass(frozen=True)
-class GroupView:
+class GroupView(Struct, frozen=True, dict=True):
     """Rows of one table, or lines of one listing."""
 
     shape: ClassVar[str] = "group"
 
     is_table: bool
     blocks: list[BlockView]
-    header: BlockView | None  # again, for a table that goes on after a fold or in another part
+    header: BlockView | None  # the header row, repeated when a table continues after a gap
 
     @cached_property
     def _columns(self) -> list[list[Cell]]:
@@ -31,13 +32,13 @@ class GroupView:
 
     @property
     def columns(self) -> str:
-        """For CSS. A column with more to say gets more room, but not in proportion."""
+        """The CSS grid columns. Each one's share grows with the square root of its longest text."""
         longest = (max(cell.length for cell in column) for column in self._columns)
         return " ".join(f"minmax(min-content,{isqrt(length) + 1}fr)" for length in longest)
 
     @cached_property
     def _edges(self) -> list[int]:
-        """Where each column ends, once the table is squeezed as far as it goes."""
+        """Each column's right edge in pixels, when the table is at its narrowest."""
         widths = (
             max(max(cell.longest_word, min(cell.length, _NARROWEST_PROSE)) for cell in column)
             for column in self._columns
@@ -45,7 +46,7 @@ class GroupView:
         return list(accumulate(width * _CHARACTER + _CELL_PADDING for width in widths))
 
     def stacking(self, row: BlockView) -> str | None:
-        """On which screens a row's cells go one under another, lest an edit lie past the edge."""
+        """Names the screens on which to stack a row's cells, to keep an edited one in view."""
         edges = [edge for edge, cell in zip(self._edges, row.cells, strict=False) if cell.is_marked]
         edge = edges[-1] + self.indent if edges else 0
         return next((screens for screens, room in _ROOM.items() if edge > room), None)

@@ -1,20 +1,20 @@
-"""A long document's headings, as links."""
+"""The outline of a long document: a link to each heading."""
 
-from typing import NamedTuple
+from msgspec import Struct
 
-from reviewtool.documents.comparison import Comparison
+from reviewtool.documents.comparison import DocumentComparison
 from reviewtool.documents.sections import sections
 from reviewtool.web.dom_ids import line_id
 
 
-class OutlineLink(NamedTuple):
+class OutlineLink(Struct, frozen=True):
     title: str
     depth: int
     target: str
     changed: bool
 
 
-def outline_links(comparison: Comparison, path: str) -> list[OutlineLink]:
+def outline_links(comparison: DocumentComparison, path: str) -> list[OutlineLink]:
     found = sections(comparison)
     top = min((section.level for section in found), default=1)
     is_new = not comparison.drafts["old"].blocks

@@ -1,11 +1,11 @@
-"""Whether a file is shown as a document, and if it cannot be, why."""
+"""Decides whether a file is rendered as a document or shown as a diff, and explains why."""
 
 from msgspec import Struct
 
 from reviewtool.base.text import counted
 from reviewtool.diff.change import Change, FileDiff, Side, Text
 from reviewtool.documents import Unrenderable, is_document, is_notebook
-from reviewtool.documents.comparison import Comparison, compared
+from reviewtool.documents.comparison import DocumentComparison, compared
 
 _LEAST_HEADINGS = 3
 _LEAST_LINES = 100
@@ -15,13 +15,13 @@ class Rendering(Struct, frozen=True):
     is_offered: bool = False
     is_on: bool = False
     note: str | None = None
-    sections: int = 0  # of a document that is long enough for an outline
+    sections: int = 0  # the number of headings, or 0 if the document is too short for an outline
 
 
 def rendering_of(
     change: Change, file: FileDiff, old: Text | None = None, *, as_source: bool = False
-) -> tuple[Rendering, Comparison | None]:
-    """With what to draw, unless that is the diff. `old` stands in for the old side."""
+) -> tuple[Rendering, DocumentComparison | None]:
+    """Also returns the document to draw, or None for a diff. `old` replaces the file's old text."""
     if not is_document(file.path) or file.content != "text":
         return Rendering(), None
     if as_source:
@@ -38,8 +38,8 @@ def rendering_of(
     return Rendering(True, True, note, headings if is_long else 0), comparison
 
 
-def comparison_of(change: Change, file: FileDiff, old: Text | None = None) -> Comparison:
-    """Raises Unrenderable."""
+def comparison_of(change: Change, file: FileDiff, old: Text | None = None) -> DocumentComparison:
+    """Compares the file's two sides as documents, or raises Unrenderable with the reason."""
 
     def whole(side: Side) -> Text:
         text = change.text(file, side) if file.has_side(side) else Text(())
@@ -52,8 +52,8 @@ def comparison_of(change: Change, file: FileDiff, old: Text | None = None) -> Co
     return compared(old or whole("old"), whole("new"), is_notebook=is_notebook(file.path))
 
 
-def _unmarked(comparison: Comparison) -> str | None:
-    """Says what differs in the file and has no mark on the page."""
+def _unmarked(comparison: DocumentComparison) -> str | None:
+    """Returns a note about changes that the rendered view cannot show, such as rewrapped lines."""
     before, after = comparison.drafts["old"], comparison.drafts["new"]
     if before.lines == after.lines or not (before.lines and after.lines):
         return None

@@ -1,0 +1,102 @@
+"""Converts an "edition", a version-1 store's record of the changed files, to a checkpoint.
+
+An edition has git's ids and a snapshot of each new text. Snapshots do not keep line ends, so the
+exact bytes are first looked for in git and on disk.
+"""
+
+import codecs
+from collections.abc import Callable, Iterator
+from functools import partial
+from hashlib import sha256
+
+import msgspec
+
+from reviewtool.base import limits
+from reviewtool.checkpoints.checkpoint import (
+    FILE_MODE,
+    UNKEPT,
+    Checkpoint,
+    Details,
+    OmittedFile,
+    Tree,
+)
+from reviewtool.checkpoints.objects import blob_id
+from reviewtool.diff.change import Content, Side
+from reviewtool.diff.patch.file_diffs import version_of
+from reviewtool.sources.diffing.sides import POINTER_START
+from reviewtool.sources.disk import Disk
+from reviewtool.sources.history import CommitReader
+from reviewtool.store import attachments
+from reviewtool.store.durable import read_file
+from reviewtool.store.store import Store
+
+
+class _File(msgspec.Struct, frozen=True):
+    path: str
+    status: str
+    version: str
+    old_path: str | None = None
+    content: Content = "text"
+    generated: bool = False
+    notes: tuple[str, ...] = ()
+    is_whole: bool = False
+    ids: tuple[str, str] | None = None  # the old side's and the new side's "MODE ID"
+    text: str | None = None  # digest of the stored copy of the file's text
+    image: str | None = None
+
+
+def checkpoint_of_edition(
+    key: str, store: Store, history: CommitReader | None, entry_for: Callable[..., str]
+) -> Checkpoint | None:
+    """Converts an edition, as store format 1 called a checkpoint. None if missing or damaged."""
+    try:
+        data = read_file(store.places.trusted / attachments.EDITIONS / key)
+        files = msgspec.json.decode(data or b"", type=list[_File])
+    except msgspec.DecodeError:
+        return None
+    trees: dict[Side, Tree] = {"old": {}, "new": {}}
+    for file in files:
+        is_plain = file.content in ("text", "binary")
+        why = UNKEPT if is_plain else OmittedFile(file.content, file.notes)
+        for index, (side, tree) in enumerate(trees.items()):
+            if file.status not in (("added", "copied"), ("deleted",))[index]:
+                name = file.ids[index] if file.ids else f"{side} {file.version}"
+                mode, _, id = name.partition(" ") if file.ids else (FILE_MODE, "", "")
+                read = partial(_bytes_of, store, history, file, side, id)
+                path = (side == "old" and file.old_path) or file.path
+                tree[path] = entry_for(name, mode, read, why)
+    details = Details(
+        base="" if history else None,
+        is_whole=any(file.is_whole for file in files),
+        generated=tuple(file.path for file in files if file.generated),
+    )
+    return Checkpoint(trees["old"], trees["new"], details)
+
+
+def _bytes_of(
+    store: Store, history: CommitReader | None, file: _File, side: Side, id: str
+) -> bytes | None:
+    if file.content not in ("text", "binary", "symlink"):
+        return None
+    stored = history.read(id) if history else None
+    if side == "old":
+        return stored
+    copy = store.load_bytes(file.image or file.text or "")
+    # For a Git LFS file git has only a pointer, so use the snapshot instead.
+    if stored is not None and not stored.startswith(POINTER_START):
+        return stored
+    on_disk = Disk(store.places.root).read(file.path, limits.IMAGE_BYTES)
+    for data in (*_spellings(copy), on_disk):
+        if data is not None and (
+            blob_id(data) == id or version_of(sha256(data).digest()) == file.version
+        ):
+            return data
+    return copy
+
+
+def _spellings(snapshot: bytes | None) -> Iterator[bytes]:
+    """Yields the snapshot with each likely line end, final newline and byte-order mark."""
+    if snapshot is not None:
+        for lines in (snapshot, snapshot.removesuffix(b"\n")):
+            for data in (lines, lines.replace(b"\n", b"\r\n")):
+                yield from (data, codecs.BOM_UTF8 + data)

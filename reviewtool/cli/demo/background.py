@@ -1,0 +1,40 @@
+"""`demo --background`. The demo forks, since its scripted agent and clean-up need a process."""
+
+import os
+import signal
+import sys
+from collections.abc import Callable
+
+from reviewtool.base.errors import ReviewError
+from reviewtool.cli.launch.directions import say
+
+
+def detach() -> Callable[[str], None]:
+    """Returns only in the child, with a function to call with the stop command once it is ready.
+
+    The parent exits at that call, or with the child's status if the child fails first.
+    """
+    waiting, ready = os.pipe()
+    if child := os.fork():
+        os.close(ready)
+        try:
+            status = (
+                0 if os.read(waiting, 1) else os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+            )
+        except KeyboardInterrupt:
+            os.kill(child, signal.SIGTERM)
+            raise
+        if status < 0:
+            raise ReviewError(f"Signal {-status} ended the demo before it was ready. Try again.")
+        sys.exit(status)
+    os.setsid()
+
+    def report_ready(stop_command: str) -> None:
+        say(f"To stop: {stop_command}")
+        # Close our streams, or a caller that reads them to the end would wait until the demo stops.
+        nowhere = os.open(os.devnull, os.O_RDWR)
+        for stream in range(3):
+            os.dup2(nowhere, stream)
+        os.write(ready, b".")
+
+    return report_ready

@@ -1,0 +1,20 @@
+"""`inbox --notify`, which sets where notifications are sent."""
+
+import sys
+
+import click
+
+from reviewtool.base.errors import ReviewError
+from reviewtool.inbox import service
+
+
+def set_up_notifications(url: str) -> None:
+    """Stores and tests the URL. A running server rereads it for each message."""
+    if url == "none":
+        service.remove_service()
+        click.echo("Notifications are off.")
+        return
+    stored = service.store_service(sys.stdin.readline() if url == "-" else url)
+    if failure := service.send(service.TEST):
+        raise ReviewError(f"The URL is stored, but its test failed. {failure} Check it.")
+    click.echo(f"Notifications go to {stored.name}. A test message was sent.")

@@ -1,0 +1,52 @@
+"""The entry point of every hook. Most events concern no review, and return before slow imports."""
+
+import os
+import sys
+
+from reviewtool.base.user_words import drop_words, hooks_folder, keep_words
+from reviewtool.hooks.event import Event
+from reviewtool.hooks.requests import requests_of
+
+
+def run(arguments: list[str]) -> None:
+    """Handles the event on standard input, and exits. Errors are hidden from the agent."""
+    status = 0
+    try:
+        # Always read the input, or the agent would get a broken pipe when it writes the event.
+        text = sys.stdin.buffer.read().decode(errors="replace")
+        if not os.environ.get("REVIEWTOOL_NO_HOOKS"):
+            status = _handle(Event(arguments[0], text), only_waits=arguments[1:] == ["--wait"])
+        sys.stdout.flush()
+        sys.stderr.flush()
+    except BaseException:
+        if os.environ.get("REVIEWTOOL_DEBUG"):
+            raise
+    os._exit(status)  # skip Python's clean-up, which would make every hook about 10% slower
+
+
+def _handle(event: Event, *, only_waits: bool) -> int:
+    if event.kind in ("start", "prompt", "end") and not only_waits:
+        drop_words()
+        if event.typed:
+            keep_words(event.conversation, event.typed)
+    requests = [] if only_waits else requests_of(event)
+    is_linked = os.path.isdir(f"{hooks_folder()}/conversations/{event.conversation}")
+    may_inherit = event.kind in ("start", "prompt") and not only_waits
+    worktree = _worktree_with_reviews(event) if may_inherit else None
+    if not (requests or is_linked or worktree or event.kind == "plan"):
+        return 0
+
+    from reviewtool.hooks.turns import handle
+
+    return handle(event, requests, worktree, only_waits=only_waits)
+
+
+def _worktree_with_reviews(event: Event) -> str | None:
+    for folder in event.folders:
+        while folder != "/":
+            if os.path.isdir(f"{folder}/.reviewtool"):
+                return folder
+            if os.path.lexists(f"{folder}/.git"):
+                break
+            folder = os.path.dirname(folder)
+    return None

@@ -1,0 +1,131 @@
+"""Handles a request file from `serve`: opens the review, and links the conversation to it.
+
+This runs outside the sandbox. The agent can write anything in a worktree, so a request from there
+is checked first.
+"""
+
+import os
+import re
+from pathlib import Path
+from typing import Any
+
+from reviewtool.base.desktop import is_over_ssh, open_browser
+from reviewtool.base.errors import ReviewError
+from reviewtool.hooks.event import Event
+from reviewtool.hooks.requests import Request
+from reviewtool.hooks.words import take_review
+from reviewtool.server import client
+from reviewtool.sources.targets.target import stored_target
+from reviewtool.store import data_folder
+from reviewtool.store.conversations import Conversation, drop_unused_conversations
+from reviewtool.store.folders import SERVER_LOCK, require_plain_folder, reviews_folder
+from reviewtool.store.locks import is_held
+from reviewtool.store.store import Store
+
+# A review's id is quoted in messages to the agent, so only ids that reviewtool could have generated
+# are accepted.
+_REVIEW_ID = re.compile(r"\w[\w.-]{0,79}", re.ASCII)
+_PLAIN_META = {"v", "created_at", "target", "key", "reviewed", "imported_through"}
+_WILL_WAKE = (
+    "You will be woken when the reviewer needs you. Once the tour is sent, give the user the link "
+    "and end your turn: do not wait in `watch`."
+)
+
+
+class Refused(ReviewError):
+    """A refused request. The agent is shown the message, so it must quote no untrusted text."""
+
+
+def grant(request: Request, event: Event, conversation: Conversation, wakes: bool) -> str:
+    """Carries out a request or refuses it. Returns a message for the agent, or ""."""
+    folders = [Path(each) for each in event.folders]
+    try:
+        if request.root is None:
+            data, note = _already_open(request, folders), ""
+        else:
+            data, note = _open_from_worktree(request, Path(request.root), folders, event)
+    except ReviewError as error:
+        why = error if isinstance(error, Refused) else "it could not be read or served."
+        return (
+            f"The review was not opened, so its link will not work: {why} Ask the user to run "
+            "the same `reviewtool serve` in their own terminal."
+        )
+    if data is None:
+        return ""
+    take_review(conversation, data)
+    drop_unused_conversations()
+    return f"{note} {_WILL_WAKE if wakes else ''}".strip()
+
+
+def _already_open(request: Request, folders: list[Path]) -> Path | None:
+    """Returns the data folder of the review that was served, if this conversation may claim it.
+
+    An agent can read and print any review's link. So if only the link matched, the review must also
+    be in, or contain, the conversation's folder.
+    """
+    for data in data_folder.every_review():
+        if data.name == request.name and (origin := data_folder.read_origin(data)):
+            root = Path(origin.root)
+            is_near = any(root.is_relative_to(f) or f.is_relative_to(root) for f in folders)
+            if request.names_session or is_near:
+                Path(request.path).unlink(missing_ok=True)
+                return data
+    return None
+
+
+def _open_from_worktree(
+    request: Request, root: Path, folders: list[Path], event: Event
+) -> tuple[Path | None, str]:
+    Path(request.path).unlink(missing_ok=True)
+    if not _REVIEW_ID.fullmatch(request.name):
+        raise Refused("reviewtool gives no review such a name.")
+    require_plain_folder(copy := reviews_folder(root) / request.name)
+    store = Store(copy)
+    is_open = _was_served(store) and is_held(store.places.trusted / SERVER_LOCK)
+    if not any(root.is_relative_to(folder) for folder in folders):
+        if is_open:
+            # The link already works, but this conversation may not claim the review.
+            return None, ""
+        raise Refused("it is outside the folder that this conversation was started in.")
+    if root not in folders:
+        if is_open:
+            return store.places.data, ""
+        # Refuse a nested repository: git would obey its config, which can name programs to run.
+        raise Refused("it is of a repository or folder nested in this conversation's own.")
+    if not _was_served(store):
+        _require_confined(store.read_meta(), root)
+        store.sync()
+        # Check again on the copy in the data folder, since the agent may have edited the file after
+        # the first check.
+        _require_confined(store.read_meta(), root)
+    if store.places.data is None:
+        raise Refused("it belongs to another account or container.")
+    link = serve(store, with_quiz=request.with_quiz)
+    is_as_printed = is_open or event.kind != "tool" or link in event.text
+    return store.places.data, "" if is_as_printed else f"The review's link is {link}"
+
+
+def serve(store: Store, *, in_browser: bool = False, with_quiz: bool = False) -> str:
+    """Has the server open the review, and returns its link."""
+    root, data = store.places.root, str(store.places.trusted)
+    with client.open_review(root, review_id=data, with_quiz=with_quiz) as call:
+        if in_browser and not is_over_ssh():
+            open_browser(call.reply["browser_url"])
+        return str(call.reply["url"])
+
+
+def _was_served(store: Store) -> bool:
+    """Whether the review has been served from outside a sandbox, so that its target is trusted."""
+    return bool(store.places.origin and store.places.origin.served)
+
+
+def _require_confined(meta: dict[str, Any], root: Path) -> None:
+    """Refuses a review.json that names anything outside `root`, or has settings of its own."""
+    target = stored_target(meta)
+    if target.kind == "pr" or not _PLAIN_META.issuperset(meta):
+        raise Refused("it names an address or a setting, which only the user may choose.")
+    if target.needs_git and not os.path.lexists(root / ".git"):
+        raise Refused("its repository begins outside this conversation's folder.")
+    for path in (root / name for name in (*target.paths, target.started_in)):
+        if not path.resolve().is_relative_to(root):
+            raise Refused("it names a path outside this conversation's folder.")

@@ -1,0 +1,91 @@
+"""Handles a hook event for a conversation that has a review, or is about to have one."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from reviewtool.base.errors import ReviewError
+from reviewtool.hooks import agent_process, waiter
+from reviewtool.hooks.event import SIGNATURE, Event
+from reviewtool.hooks.requests import Request
+from reviewtool.store.conversations import Conversation, Turn, conversation_of, linked_reviews
+
+_TURNS: dict[str, Turn] = {"prompt": "working", "stop": "idle", "abort": "idle", "end": "ended"}
+
+
+def handle(event: Event, requests: list[Request], worktree: str | None, *, only_waits: bool) -> int:
+    """Records the event, grants requests and passes on waiting work. Returns the exit status."""
+    agent_process.distrust_project_folders(event)
+    conversation, pid = Conversation(event.conversation), agent_process.agent_pid()
+    is_of_plan = event.get("tool_name") == "ExitPlanMode"
+    if event.kind == "plan":
+        if is_of_plan and agent_process.can_be_woken(event, pid):
+            from reviewtool.hooks.plans import review_plan
+
+            review_plan(event, conversation, pid)
+        return 0
+
+    if requests or conversation.folder.exists():
+        _note_turn(event, conversation, pid)
+    if event.typed and conversation.latest_review and not only_waits:
+        from reviewtool.hooks.words import add_new_messages
+
+        with suppress(ReviewError):  # if the review is damaged, still handle the rest of the event
+            add_new_messages(conversation)
+    notes = []
+    if requests:
+        from reviewtool.hooks.opening import grant
+
+        wakes = agent_process.can_be_woken(event, pid)
+        notes += [note for each in requests if (note := grant(each, event, conversation, wakes))]
+    if worktree:
+        notes += _left_behind(Path(worktree), event, conversation)
+    is_linked = event.kind != "end" and bool(conversation.reviews())
+    if is_linked and is_of_plan and event.name == "PostToolUse":
+        from reviewtool.hooks.plans import note_accepted
+
+        note_accepted(conversation)
+        notes += waiter.take_news(conversation)  # pass on any comments that came with the approval
+    if notes and event.kind != "stop":
+        event.add_context(f"{SIGNATURE} {' '.join(notes)}")
+    if not is_linked:
+        return 0
+
+    if event.agent == "claude":
+        # Claude Code runs these hooks in the background, so they can wait for the reviewer and then
+        # wake the conversation.
+        is_background = only_waits or event.kind in ("stop", "abort")
+        return waiter.wait_as_hook(conversation) if is_background else 0
+    # Cursor sets this when the user interrupted the turn, or it failed.
+    was_aborted = event.get("status") in ("aborted", "error")
+    if event.kind == "stop" and not was_aborted and (news := waiter.take_news(conversation)):
+        conversation.note("working")
+        event.continue_with(waiter.wake_up_message(news))
+    if agent_process.can_be_woken(event, pid):
+        waiter.start_detached(conversation)
+    return 0
+
+
+def _note_turn(event: Event, conversation: Conversation, pid: int) -> None:
+    turn = conversation.turn
+    # A start event also fires after the context is compacted, which can be in mid-turn.
+    if event.kind == "start":
+        is_compaction = event.get("source") == "compact" and turn != "ended"
+        conversation.note(turn if is_compaction else "idle", pid)
+    elif event.kind != "tool":
+        conversation.note(_TURNS[event.kind], pid)
+    # A sub-agent's tool call after the turn has ended does not make the conversation busy.
+    elif turn != "idle" or not event.get("agent_id"):
+        conversation.note("working", pid)
+
+
+def _left_behind(root: Path, event: Event, conversation: Conversation) -> list[str]:
+    """Returns a message for each review here that has work left by an ended conversation."""
+    if event.agent == "cursor" and event.kind != "start":
+        return []  # Cursor's prompt hook cannot send the model a message
+    owners = ((data, conversation_of(data)) for data in linked_reviews(root))
+    orphans = [
+        data
+        for data, owner in owners
+        if owner and owner.name != conversation.name and owner.has_gone()
+    ]
+    return [note for data in orphans if (note := waiter.check(data, "announced"))]

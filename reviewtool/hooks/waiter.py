@@ -1,0 +1,143 @@
+"""Waits for the reviewer to act, and then wakes the conversation. Each conversation has one waiter.
+
+It may wait for days, so it stays small: it polls only the sizes of the logs. When they grow, a
+short-lived child process imports the rest of reviewtool to read them.
+"""
+
+import math
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal
+
+from reviewtool.hooks.agent_process import codex_program
+from reviewtool.hooks.event import SIGNATURE
+from reviewtool.store.conversations import Conversation, changing_link, read_link
+from reviewtool.store.durable import StoreError
+from reviewtool.store.locks import holding, is_held
+
+# The two saved positions in a review's logs. "told" is the last record reported to the review's own
+# conversation, and "announced" the last reported to later ones.
+Cursor = Literal["told", "announced"]
+
+POLL_SECONDS = 0.25
+_RETRY_SECONDS = 30
+_WAKES = 2  # the exit status by which a background hook wakes Claude Code
+
+
+def wait_as_hook(conversation: Conversation) -> int:
+    if not (news := _wait(conversation)):
+        return 0
+    print(wake_up_message(news), file=sys.stderr)
+    return _WAKES
+
+
+def start_detached(conversation: Conversation) -> None:
+    """Starts a background process that waits for the reviewer, as Codex's hooks cannot wait."""
+    if not is_held(conversation.waiter_lock):
+        subprocess.Popen(
+            [sys.executable, "-P", "-m", __name__, conversation.name],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        )
+
+
+def wake_up_message(news: list[str]) -> str:
+    return f"{SIGNATURE} {' '.join(news)}"
+
+
+def take_news(conversation: Conversation) -> list[str]:
+    """Returns a message for each linked review that has new work. Each is returned only once."""
+    return [news for data in conversation.reviews() if (news := check(data, "told"))]
+
+
+def check(data: Path, cursor: Cursor) -> str:
+    """Returns a message if the review has work past `cursor`, and advances the cursor; else ""."""
+    sizes, checked, link = log_sizes(data), f"{cursor}_sizes", read_link(data)
+    if link.get(checked) == sizes and time.time() < link.get("retry_at", math.inf):
+        return ""
+    with changing_link(data) as link:
+        link[checked] = sizes
+        link.pop("retry_at", None)
+        newest, _, notice = _in_child(lambda: _read_news(data, cursor)).partition(" ")
+        if not newest:
+            link["retry_at"] = time.time() + _RETRY_SECONDS
+        elif int(newest) > link.get(cursor, -1):
+            link[cursor] = int(newest)
+            return notice
+    return ""
+
+
+def log_sizes(data: Path) -> int:
+    """Returns the total size of a review's logs. They only grow, so any new record changes it."""
+    with os.scandir(data) as files:
+        return sum(file.stat().st_size for file in files if file.name.endswith(".jsonl"))
+
+
+def _read_news(data: Path, cursor: Cursor) -> str:
+    from reviewtool.hooks import news
+
+    review = news.review_at(data)
+    if cursor == "told":
+        return f"{news.newest_unseen(review)} {news.work_notice(review)}"
+    return f"{news.newest_unhandled(review)} {news.handover(review)}"
+
+
+def _in_child(work: Callable[[], str]) -> str:
+    """Calls `work` in a forked process, and returns its result, or "" if it fails."""
+    reading, writing = os.pipe()
+    if (child := os.fork()) == 0:
+        try:
+            os.write(writing, os.fsencode(work()))
+        finally:
+            os._exit(0)
+    os.close(writing)
+    with os.fdopen(reading, "rb") as pipe:
+        result = pipe.read()
+    os.waitpid(child, 0)
+    return os.fsdecode(result)
+
+
+def _wait(conversation: Conversation) -> list[str]:
+    """Blocks until there is new work, and returns the messages about it.
+
+    Returns [] if the conversation has ended, or if another waiter is already running for it.
+    """
+    pid = conversation.pid
+    # Wait up to a second for the lock, in case the previous waiter is just exiting.
+    with suppress(StoreError), holding(conversation.waiter_lock, 1, StoreError("Taken.")):
+        while conversation.pid == pid and conversation.reviews():
+            if conversation.has_gone():
+                conversation.note("ended")
+                break
+            if conversation.is_free and (news := take_news(conversation)):
+                conversation.note("woken")
+                return news
+            time.sleep(POLL_SECONDS)
+    return []
+
+
+def _serve_codex(conversation: Conversation) -> None:
+    while news := _wait(conversation):
+        program = codex_program(conversation.pid) or "codex"
+        message = ("--thread", conversation.session, "--message", wake_up_message(news))
+        try:
+            subprocess.run([program, "queue", *message], check=True, timeout=30)
+        except (OSError, subprocess.SubprocessError):
+            # Codex could not be woken. Reset the cursors so that the work is passed on when its
+            # next turn ends. Until then the page shows no agent.
+            for data in conversation.reviews():
+                with changing_link(data) as link:
+                    link.update(told=-1, told_sizes=None)
+            conversation.note("idle")
+            return
+
+
+if __name__ == "__main__":
+    _serve_codex(Conversation(sys.argv[1]))

@@ -1,0 +1,75 @@
+"""Attaches the messages that the user typed to the agent to the review that they concern."""
+
+from datetime import datetime
+from pathlib import Path
+
+from reviewtool.base.user_words import untaken_words
+from reviewtool.sources.targets.target import Target, stored_target
+from reviewtool.store import data_folder
+from reviewtool.store.conversations import Conversation
+from reviewtool.store.task import Task, editing_task, read_task, untaken_messages
+
+
+def take_review(conversation: Conversation, data: Path) -> None:
+    """Links a review to the conversation, and gives it the user's messages that led to it."""
+    earlier, opened_at = conversation.latest_review, conversation.latest_opened_at
+    is_new = data not in conversation.reviews()
+    conversation.take(data)
+    if is_new and earlier:
+        with editing_task(data) as task:
+            _inherit(task, data, earlier, opened_at)
+    _move_untaken(conversation, data)
+
+
+def add_new_messages(conversation: Conversation) -> None:
+    """Adds the user's new messages to the latest review, unless that review is approved.
+
+    Messages that follow an approval are kept for the next review.
+    """
+    if not (data := conversation.latest_review):
+        return
+    if not _is_approved(data):
+        _move_untaken(conversation, data)
+    # An approved plan stays the latest, so that the review of its code inherits its messages.
+    elif _target(data).kind != "plain":
+        conversation.drop_latest_review()
+
+
+def _inherit(task: Task, data: Path, earlier: Path, opened_at: float) -> None:
+    """Copies the user's messages from the conversation's previous review into the new one's task.
+
+    After a plan, or a review of the same branch, it copies all of them. Otherwise it copies those
+    typed since the previous review was opened, or all if there are none.
+    """
+    before, target = read_task(earlier), _target(earlier)
+    is_plan = target.kind == "plain"
+    if is_plan or (earlier.parent, target.branch) == (data.parent, _target(data).branch):
+        task.plan = (
+            data_folder.key_of(earlier) if is_plan and _is_approved(earlier) else before.plan
+        )
+        task.add(before.messages)
+    else:
+        later = [m for m in before.messages if datetime.fromisoformat(m.at).timestamp() > opened_at]
+        task.add(later or before.messages)
+    task.has_gaps |= before.has_gaps
+
+
+def _move_untaken(conversation: Conversation, data: Path) -> None:
+    if files := untaken_words(conversation.name):
+        with editing_task(data) as task:
+            task.add(untaken_messages(files))
+        for path in files.values():
+            Path(path).unlink(missing_ok=True)
+
+
+def _target(data: Path) -> Target:
+    return stored_target(data_folder.meta_in(data))
+
+
+def _is_approved(data: Path) -> bool:
+    if not (data / "verdicts.jsonl").exists():
+        # There is no verdict, so skip loading the review, which would delay the prompt.
+        return False
+    from reviewtool.hooks.news import review_at
+
+    return review_at(data).state().verdict == "approved"

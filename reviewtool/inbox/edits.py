@@ -1,0 +1,95 @@
+"""Polls each review's worktree for edits to the code, since no log records those."""
+
+import asyncio
+import os
+import time
+from contextlib import suppress
+from hashlib import sha256
+from itertools import islice
+from pathlib import Path
+
+from reviewtool.base.errors import ReviewError
+from reviewtool.inbox.host import Host, run_in_time
+from reviewtool.inbox.reading import read_code
+from reviewtool.inbox.reviews import ReviewIndex
+from reviewtool.inbox.summary import CodeSummary, InboxEntry, Summary
+from reviewtool.sources.git import Git, split_z
+from reviewtool.store.places import run_folders, runs_fingerprint
+
+REST_SECONDS = 3.0  # the shortest pause between two background checks for edits
+_REST_PER_SECOND_PROBED = 50  # seconds of pause per second of checking, to spare huge repositories
+_FRESH_SECONDS = 5.0
+_GIT_SECONDS = 30
+_MOST_FILES = 2_000
+_MOST_ASKED = 30
+_STATUS = ("status", "-z", "--porcelain", "--no-renames", "-uall", "--ignore-submodules=dirty")
+
+
+class EditWatcher:
+    """Looks for edits: in approved reviews all the time, in others when the inbox is viewed."""
+
+    def __init__(self, host: Host, reviews: ReviewIndex) -> None:
+        self._host = host
+        self._reviews = reviews
+        self._checked_at: dict[str, float] = {}
+        self._asked: list[str] = []
+        self._is_asked = asyncio.Event()
+
+    def check_soon(self) -> None:
+        entries, long_ago = self._reviews.entries, time.monotonic() - _FRESH_SECONDS
+        followed = [each for each in entries if each.is_followed]
+        shown = [each for each in entries if each.whom == "reviewer" and not each.summary.problem]
+        keys = [each.key for each in [*followed, *shown][:_MOST_ASKED]]
+        self._asked = [key for key in keys if self._checked_at.get(key, long_ago) <= long_ago]
+        self._is_asked.set()
+
+    async def run(self) -> None:
+        due = time.monotonic()
+        while True:
+            if self._asked:
+                if entry := self._reviews.by_key.get(self._asked.pop(0)):
+                    await self._check(entry)
+            elif (left := due - time.monotonic()) > 0:
+                self._is_asked.clear()
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(self._is_asked.wait(), left)
+            else:
+                quiet = [e for e in self._reviews.entries if e.is_followed and e.whom is None]
+                entry = min(quiet, key=lambda e: self._checked_at.get(e.key, 0), default=None)
+                cost = await self._check(entry) if entry else 0
+                due = time.monotonic() + max(REST_SECONDS, cost * _REST_PER_SECOND_PROBED)
+
+    async def _check(self, entry: InboxEntry) -> float:
+        """Rereads a review's diff if its files changed. Returns the seconds taken to check."""
+        summary, began = entry.summary, time.monotonic()
+        self._checked_at[entry.key] = began
+        found = await asyncio.to_thread(probe, summary)
+        cost, known = time.monotonic() - began, summary.code
+        if known is None or (known.probe, known.verdict_seq) != (found, summary.verdict_seq):
+            try:
+                code = await run_in_time(self._host, read_code, Path(summary.data), found)
+            except ReviewError:  # the review's own page shows the error
+                code = CodeSummary(summary.verdict_seq, found)
+            self._reviews.note_code(entry.key, code)
+        return cost
+
+
+def probe(summary: Summary) -> str:
+    """Returns a hash that changes when the code or its runs do. It is cheaper than a diff."""
+    root = Path(summary.root)
+    signs: list[object] = [runs_fingerprint(run_folders(root))]
+    git, paths = Git(root), [root / path for path in summary.plain_paths]
+    for folder in list(paths):
+        inside = (Path(top, name) for top, _, names in os.walk(folder) for name in names)
+        paths += islice(inside, _MOST_FILES)
+    with suppress(ReviewError):
+        if summary.follows_checkout or summary.head_ref:
+            signs.append(git.commit("HEAD" if summary.follows_checkout else summary.head_ref))
+        if summary.follows_checkout:
+            signs.append(status := git.run(*_STATUS, seconds=_GIT_SECONDS))
+            paths += [root / row[3:] for row in split_z(status)[:_MOST_FILES]]
+    for path in paths:
+        with suppress(OSError):
+            stat = path.lstat()
+            signs.append((stat.st_size, stat.st_mtime_ns))
+    return sha256(repr(signs).encode()).hexdigest()[:16]

@@ -1,0 +1,57 @@
+"""The interface through which the inbox uses the server that it runs in."""
+
+import asyncio
+from collections.abc import Callable
+from typing import Protocol, TypeVar, TypeVarTuple
+
+from msgspec import Struct
+
+from reviewtool.base.errors import ReviewError
+
+_LONGEST_SECONDS = 90
+
+T = TypeVar("T")
+Arguments = TypeVarTuple("Arguments")
+
+
+class Browser(Struct, frozen=True):
+    """A paired browser. The times are in seconds since the epoch."""
+
+    id: str
+    name: str
+    paired_at: float
+    seen_at: float
+
+
+class Host(Protocol):
+    """The server, as the inbox sees it. A `key` is a review's unique id among all repositories."""
+
+    def open_keys(self) -> set[str]:
+        """The keys of the reviews that are being served."""
+
+    def is_on_screen(self, key: str) -> bool:
+        """Whether a visible tab shows the review, and someone has used that tab lately."""
+
+    async def close(self, key: str) -> None:
+        """Stops serving the review, so that it can be deleted."""
+
+    async def run_in_child(self, function: Callable[[*Arguments], T], *args: *Arguments) -> T:
+        """Runs a module-level function in a process of its own. A failure is a ReviewError."""
+
+    def browsers(self) -> list[Browser]: ...
+
+    def unpair(self, id: str) -> None: ...
+
+    def pairing_link(self) -> str | None:
+        """Makes a one-time link that pairs a browser, or None if only loopback is served."""
+
+    def public_origin(self) -> str:
+        """The origin at which a phone reaches the server. It holds no token."""
+
+
+async def run_in_time(host: Host, function: Callable[[*Arguments], T], *args: *Arguments) -> T:
+    """Calls `host.run_in_child` with a time-out, since a dead disk or service could block it."""
+    try:
+        return await asyncio.wait_for(host.run_in_child(function, *args), _LONGEST_SECONDS)
+    except TimeoutError:
+        raise ReviewError(f"There was no answer in {_LONGEST_SECONDS} s.") from None

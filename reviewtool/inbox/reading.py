@@ -1,0 +1,143 @@
+"""Reads reviews to summarise them. This runs in a child process, since a review may be huge."""
+
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from reviewtool.base.errors import ReviewError
+from reviewtool.base.text import counted, printable
+from reviewtool.inbox.summary import CodeSummary, Summary, fingerprint_of
+from reviewtool.review.output.runs import overall
+from reviewtool.review.pull_request.saved import read_saved
+from reviewtool.review.pull_request.threads import unread_posts
+from reviewtool.review.review import Review
+from reviewtool.review.rounds.spans import changed_since_verdict
+from reviewtool.review.runs.evidence import Evidence
+from reviewtool.review.runs.removal import delete_with_runs
+from reviewtool.review.state.state import State
+from reviewtool.review.waiting import Wait, Waiting, waiting
+from reviewtool.sources.targets.identity import title_of
+from reviewtool.store import data_folder
+from reviewtool.store.catalogue import store_at
+from reviewtool.store.folders import STORE_NAME
+from reviewtool.store.owned_logs import ReviewerLog
+
+_NAME_CHARS = 200
+
+
+def summarise(folders: list[Path]) -> list[Summary]:
+    return list(map(_summary, folders))
+
+
+def outline(data: Path, problem: str | None = None) -> Summary:
+    """Makes a minimal summary from the review's folder, without reading any log."""
+    id, origin = data_folder.id_of(data), data_folder.read_origin(data)
+    root = Path(origin.root) if origin else data
+    copy = str(root / STORE_NAME / "reviews" / id)
+    return Summary(
+        data=str(data),
+        copy=copy,
+        root=str(root),
+        fingerprint=fingerprint_of(str(data), copy),
+        title=_short(id),
+        repository=_short(Path(origin.main_worktree).name.removesuffix(".git")) if origin else "",
+        problem=problem and printable(problem),
+    )
+
+
+def read_code(data: Path, probe: str) -> CodeSummary:
+    review = _review(data)
+    state, change = review.state(), review.change()
+    is_changed = not change.is_lost and bool(changed_since_verdict(review, state, change))
+    given = state.rounds[-1].given
+    has_moved_on = bool(given and given.uncommitted and given.commit != change.head)
+    runs = overall(Evidence(review, change))
+    return CodeSummary(
+        _verdict_seq(state),
+        probe,
+        change.added,
+        change.removed,
+        tests=runs.text if runs else "",
+        grade=runs.grade if runs else "",
+        is_changed=is_changed,
+        is_committed=has_moved_on and not is_changed,
+    )
+
+
+def delete(data: Path) -> None:
+    delete_with_runs(_review(data).store)
+
+
+def _review(data: Path) -> Review:
+    if (store := store_at(data)) is None:
+        raise ReviewError(f"{data} does not say which worktree it is of. Remove that folder.")
+    return Review(store.places.root, store)
+
+
+def _summary(data: Path) -> Summary:
+    # `outline` takes the fingerprint first, so a record that arrives during the read is not missed.
+    summary = outline(data)
+    try:
+        return _filled(summary, _review(data))
+    except (ReviewError, OSError) as error:
+        return replace(summary, problem=printable(str(error)))
+
+
+def _filled(summary: Summary, review: Review) -> Summary:
+    store, target, state = review.store, review.target, review.state()
+    meta, origin = store.read_meta(), store.places.origin
+    subject = _short(title_of(target, store.places.trusted))
+    # Skip the log of marks, or merely reading a review would move it to the top of the inbox.
+    logs = [log.read().records for log in store.logs if log is not store.marks]
+    stamps = [meta.get("created_at"), *(records[-1].at for records in logs if records)]
+    own = [log.read().last_seq for log in store.logs if isinstance(log, ReviewerLog)]
+    unread = dict(unread_posts(read_saved(store), state))
+    stamps += [post.at for post in unread.values()]
+    return replace(
+        summary,
+        title=_short(state.tour.title) if state.tour and state.tour.title else subject,
+        subject=subject,
+        created_at=_latest(stamps[:1]),
+        updated_at=_latest(stamps),
+        is_gone=review.is_gone,
+        is_sample=bool(meta.get("sample")),
+        is_offered=bool(state.items or state.tour or max(own) or (origin and origin.served)),
+        verdict_seq=_verdict_seq(state),
+        reviewer_seq=max(own),
+        is_approved=state.verdict == "approved",
+        from_logs=_with_threads(waiting(state), list(unread)),
+        if_changed=_with_threads(waiting(state, is_changed=True), list(unread)),
+        follows_checkout=target.follows_checkout or target.kind == "commit",
+        head_ref=target.head_ref,
+        plain_paths=target.paths if target.kind == "plain" else (),
+    )
+
+
+def _with_threads(found: Waiting, arrivals: list[int]) -> Waiting:
+    """Adds unread GitHub comments. `waiting` leaves them out, since agents can see its result."""
+    if not arrivals:
+        return found
+    wait = Wait("thread", max(arrivals), f"{counted(len(arrivals), 'new comment')} on GitHub")
+    return replace(found, for_reviewer=(*found.for_reviewer[:1], wait, *found.for_reviewer[1:]))
+
+
+def _verdict_seq(state: State) -> int:
+    given = state.rounds[-1].given
+    return given.seq if given and state.verdict else -1
+
+
+def _latest(stamps: Iterable[object]) -> float:
+    """The newest valid timestamp, capped at now, since a hand-edited log may hold any value."""
+    times = [0.0]
+    for stamp in stamps:
+        with suppress(ValueError, OverflowError):
+            times.append(datetime.fromisoformat(str(stamp)).timestamp())
+    return min(max(times), time.time())
+
+
+def _short(name: str) -> str:
+    return printable(" ".join(name[:_NAME_CHARS].split()))

@@ -1,0 +1,83 @@
+"""The small summary that the inbox has of each review. It is cached between runs of the server."""
+
+import os
+from contextlib import suppress
+from hashlib import sha256
+from pathlib import Path
+
+from msgspec import Struct
+
+from reviewtool.review.waiting import Party, Wait, Waiting
+from reviewtool.store import data_folder
+from reviewtool.store.folders import META_NAME, PULL_REQUEST_NAME
+
+_WATCHED = (".jsonl", META_NAME, PULL_REQUEST_NAME, "origin.json", "moved-to-branch")
+
+
+class CodeSummary(Struct, frozen=True):
+    """The facts about a review that need its diff to be read, and not only its logs."""
+
+    verdict_seq: int  # the sequence number of the verdict that the code was compared with
+    probe: str  # a hash of the files' state when the diff was read, to detect later edits
+    added: int = 0
+    removed: int = 0
+    tests: str = ""  # the result of the test runs on the current code, in words
+    grade: str = ""  # the rating of the test results: good, doubt or bad
+    is_changed: bool = False  # the code was edited after the latest verdict
+    is_committed: bool = False  # the reviewed edits have since been committed, unchanged
+
+
+class Summary(Struct, frozen=True, kw_only=True):
+    data: str  # the review's folder under the user's data folder
+    copy: str  # the review's folder in the worktree
+    root: str
+    fingerprint: str  # changes when a log of the review is written; see `fingerprint_of`
+    title: str
+    repository: str = ""  # the repository's name, without its path
+    subject: str = ""  # what is reviewed: a branch, commit or file
+    created_at: float = 0
+    updated_at: float = 0
+    problem: str | None = None  # why the review cannot be read
+    is_gone: bool = False
+    is_sample: bool = False
+    is_offered: bool = True  # False until the agent has served the review or added something to it
+    verdict_seq: int = -1
+    reviewer_seq: int = 0  # the sequence number of the reviewer's latest log record
+    is_approved: bool = False
+    from_logs: Waiting = Waiting(None, 0, ())
+    if_changed: Waiting = Waiting(None, 0, ())
+    follows_checkout: bool = False
+    head_ref: str | None = None  # the reviewed branch, if it is not the one checked out
+    plain_paths: tuple[str, ...] = ()
+    code: CodeSummary | None = None
+
+    @property
+    def key(self) -> str:
+        return data_folder.key_of(Path(self.data))
+
+    @property
+    def id(self) -> str:
+        return data_folder.id_of(Path(self.data))
+
+
+class InboxEntry(Struct, frozen=True):
+    """A review's summary, with whose turn it is and what waits for the reviewer."""
+
+    key: str
+    summary: Summary
+    whom: Party | None
+    waits: tuple[Wait, ...]
+    is_open: bool
+    is_followed: bool  # the review is approved, and its code is still watched for edits
+
+
+def fingerprint_of(data: str, copy: str) -> str:
+    """Hashes file stats, so it changes when a log is written or the worktree comes or goes."""
+    stats: list[object] = [os.path.lexists(Path(copy).parents[2] / name) for name in ("", ".git")]
+    for folder in (data, copy):
+        with suppress(OSError), os.scandir(folder) as entries:
+            for entry in entries:
+                if entry.name.endswith(_WATCHED):
+                    stat = entry.stat(follow_symlinks=False)
+                    stats.append((entry.name, stat.st_ino, stat.st_size, stat.st_mtime_ns))
+    return sha256(ascii(stats).encode()).hexdigest()[:16]

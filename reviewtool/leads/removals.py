@@ -1,0 +1,151 @@
+"""Finds checks removed from code that otherwise stays, such as a decorator, a call or a raise."""
+
+import re
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from reviewtool.leads.excerpts import Edit, Excerpt
+from reviewtool.leads.facts import Fact, fact
+from reviewtool.leads.handlers import FAILS
+from reviewtool.leads.lexer import terms_in, without_logging, without_strings, words_in
+
+ACCESS = words_in(
+    "auth authn authz authenticate authenticated authentication authorize authorise authorized "
+    "authorization permission permissions perm perms permitted privilege role roles acl can admin "
+    "staff superuser sudo owner tenant login logged csrf protect secured guards restrict"
+)
+# These words mean access control only when joined with a word in _CHECKS, as in `verify_token`.
+_CREDENTIALS = words_in("access token signature jwt password origin scope scopes user policy")
+# Names such as `setOwner` or `login_url`, which mention access but do not check it.
+_OTHER_JOB = re.compile(
+    r"""(?x) ^(?i:set|register|add|remove|clear|save|store|update|create|render|log(?!in|ged))
+    | (?i:view|url|path|callback|form|name|message)$"""
+)
+_CHECKS = words_in(
+    "check checks validate validates validated validation validator valid verify ensure enforce "
+    "assert require requires required must invariant preconditions sanitize escape quote throttle "
+    "safe secure helmet"
+)
+# Patterns for levels of access, from optional login up to admin.
+_RANKS = (
+    r"except:|unless:|optional|Optional(?![\[<.])|jwt\.decode|\bpublic[A-Z]",
+    r"(?i)auth|login|jwt|user|protected[A-Z]",
+    r"(?i)role|perm(?!ission_classes)|owner",
+    r"(?i)admin|staff|superuser",
+)
+# A decorator, an annotation, an attribute, or a hook in the body of a Ruby class.
+_HOOK = r"(?=\w*(?:before|around|valid|auth|protect|requir)\w*!? :\w)"
+_MARK = re.compile(rf"(?:@(?![\w.]+ *[^\w\s(.])|#\[|{_HOOK})([\w.:]*\w)")
+# Decorators and attributes that only describe code, so removing one is not reported.
+_DESCRIBES = words_in(
+    "override overload deprecated suppress warnings nullable doc docs api schema allow expect cfg "
+    "derive inline use exhaustive static staticmethod classmethod abstractmethod property setter "
+    "getter data dataclass final"
+)
+_STATEMENT = re.compile(r"(?:await |if err :?= )?([\w.:@]*\w)(?:[!?]?(?:\(|$)|!? (?![=:+|-]))")
+_SAFEGUARD = re.compile(
+    r"""(?ix) \b(?:where|filter\w*|find\w*|get\w*)\b .*?  # a query that is kept to one user's rows
+      \b((?:user|org|account|author)(?:_?id)?) (?:\ ?=|:)
+    | \b(current_user)\.\w+\.(?:find|where) | Depends\((\w*user)
+    | \b(protectedProcedure) | :\ (CurrentUser)\b
+    | \b(timingSafeEqual|secure_compare|compare_digest|(?-i:jwt))\b"""
+)
+# Lines in which a bare name can control access: a route, middleware, a base class or a condition.
+_GATES = re.compile(
+    r"""(?x) ["']/ | (?i:use|with|layer|wrap|depends)\( | permission_classes | Handler:
+    | ^(?:class|return|if|unless)\b | && | \ and\ """
+)
+# Lines to skip: imports, skipped checks, asserts for a type checker, and what guards.py handles.
+_OTHERS = re.compile(
+    r"""(?x) (?:import|from|use|pub\ use|require(?:_relative)?|skip_\w+)\  | export\ \{
+    | .*\brequire\(['"]
+    | assert\ .*(?:None|instance) | (?:raise|throw|return\ Err|return\ Promise)\b"""
+)
+_EXIT = re.compile(r"(?!.* (?:if|unless) )(?:raise|throw|return|panic|bail)\b|if err != nil")
+_DECLARES = re.compile(
+    r"(?m)^(?![@#])(?:.*[;{:]|.*: .*,|[\w ]+[?!]?: [^,]+|(?:def|class|end)\b.*)$"
+)
+_ROUTE = r"""["']/[^"']*"""
+_LINES = 8
+
+
+def removals(excerpt: Excerpt) -> Iterator[Fact]:
+    side = excerpt.side
+    for span, line in excerpt.changed_lines():
+        function, edit = side.function_at(span.start), side.edit_at(span.start)
+        if len(edit.lines) > _LINES or not side.stays(span.start):
+            continue
+        is_branch = re.match(r"(?:if|unless)\b(?! err)", line)
+        if is_branch and (FAILS.search(edit.code) or _only_logs(edit.code.partition(line)[2])):
+            # guards.py covers an `if` that throws or exits. One that only logs guards nothing.
+            continue
+        is_above = not function or span.start < function.header.start
+        is_mark = is_above and bool(_MARK.match(line))
+        if is_mark and not function and _DECLARES.search(without_strings(edit.code)):
+            continue  # the decorator was removed along with its field or class
+        # Route definitions are outside functions, so identify them by their URL paths.
+        place = (function and function.name, *re.findall(_ROUTE, line))
+        for name, kind, is_sure in _candidates(line, is_mark, edit):
+            is_lone = side.is_alone(span.start) and name not in side.opposite_words
+            is_plain = is_sure and len(edit.lines) < 3 and name not in words_in(edit.opposite)
+            # It also counts as removed if it was replaced by a name or two that check nothing.
+            put = terms_in(" ".join(edit.other_words))
+            is_swapped = len(edit.lines) == 1 and len(put) < 3 and not put & (ACCESS | _CHECKS)
+            is_swapped = is_swapped and bool(kind == "guard/call" or _SAFEGUARD.search(line))
+            is_lost = (is_lone and is_swapped) or (not put and (is_lone or is_plain))
+            is_access = kind.startswith("permissions")
+            is_trimmed = {name} <= words_in(edit.opposite) < words_in(line) and side.name == "old"
+            is_trimmed = is_trimmed and is_mark and is_sure
+            is_demoted = is_trimmed or (is_access and is_demotion(edit.code, edit.opposite))
+            changed = "permissions/changed" if is_access else "guard/narrowed"
+            found = fact(
+                excerpt,
+                span,
+                line if kind == "guard/call" else name,
+                kind=changed if is_demoted else kind if is_lost else "",
+                identity=(place, name, is_demoted),
+                trace="" if is_above else line,
+                marks=set() if is_demoted or (is_mark and function) else side.distinctive(name),
+            )
+            yield found if is_mark else replace(found, changed=edit.lines)  # one lead per edit
+
+
+def _only_logs(body: str) -> bool:
+    return words_in(without_logging(body)) <= {"end"} < words_in(body) | {"end"}
+
+
+def _candidates(line: str, is_mark: bool, edit: Edit) -> Iterator[tuple[str, str, bool]]:
+    """Yields (name, kind of lead, whether it is certainly a check) for the names on a line."""
+    is_all_that_went = edit.code.startswith(line) and len(edit.lines) <= 5
+    is_exit = _EXIT.match(line) and (FAILS.search(edit.code) or line.startswith("if"))
+    if is_all_that_went and is_exit and not FAILS.search(edit.opposite):
+        yield line, "error-swallowed/exit", False
+    if _OTHERS.match(line):
+        return
+    code = without_logging(line)
+    form = (_MARK if is_mark else _STATEMENT).match(code)
+    callee = form[1] if form else ""
+    for name in (names := re.findall(r"[A-Za-z_]\w*", code)):
+        terms, is_used = terms_in(name), is_mark or name == callee or _GATES.search(line)
+        is_used = is_used or re.search(rf"{name}(?:!?\(|\?|=|::)|(?:@|\w: &?){name}", code)
+        is_access = terms & ACCESS or (terms & _CREDENTIALS and terms & _CHECKS)
+        if is_used and is_access and not _OTHER_JOB.search(name):
+            yield name, "permissions/guard", is_mark or name in callee
+    if found := _SAFEGUARD.search(line):
+        yield found[found.lastindex or 0], "permissions/guard", False
+    if is_mark and not terms_in(callee) & _DESCRIBES:
+        # In `before_action :check`, the check is the second name.
+        yield names[code[0] not in "@#"], "guard/mark", bool(terms_in(code) & _CHECKS)
+    for name in () if is_mark else (callee, *re.findall(r"@\w+|[\w.]+(?=!?\()", code)):
+        if terms_in(name) & _CHECKS or re.search(r"(?i)(?:schema|body|input)\.parse$", name):
+            yield re.split(r"\W", name)[-1], "guard/call", name == callee
+
+
+def is_demotion(before: str, after: str) -> bool:
+    """Whether an access check was replaced by a weaker one, such as admin by any user."""
+    if "\n" in before + after or len(words_in(before) ^ words_in(after)) > 4:
+        return False
+    texts = [re.sub(_ROUTE, "", each) for each in (before, after)]
+    was, now = ([n for n, x in enumerate(_RANKS) if re.search(x, text)] for text in texts)
+    return bool(was and now) and (max(now) < max(was) > 1 or min(now) == 0 < min(was))

@@ -1,0 +1,68 @@
+"""Parses the URL of a live page. `serve` imports this module, so it has few imports."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+from reviewtool.base import limits
+from reviewtool.base.errors import BadInput
+from reviewtool.base.http_client import is_loopback
+
+# The file in which a sandboxed `serve --page` leaves its URL. It takes effect only once the
+# reviewer allows it.
+REQUEST_FILE = "page-request"
+
+
+class Address(NamedTuple):
+    scheme: str
+    host: str
+    port: int
+    path: str  # includes the query and fragment
+
+    @property
+    def authority(self) -> str:
+        return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
+
+    @property
+    def origin(self) -> str:
+        return f"{self.scheme}://{self.authority}"
+
+    def __str__(self) -> str:
+        return self.origin + self.path
+
+
+class LivePage(NamedTuple):
+    address: Address
+    port: int | None  # the port on which the proxy listens
+
+
+def page_address(text: str) -> Address:
+    """Parses a URL, whose scheme is optional. Raises unless its host is a loopback address."""
+    given = text.strip()
+    with suppress(ValueError):
+        url = urlsplit(given if "://" in given else f"http://{given}")
+        is_plain = given.isprintable() and len(given) < limits.PATH_CHARS and "@" not in url.netloc
+        host, default = url.hostname or "", {"http": 80, "https": 443}.get(url.scheme)
+        if is_plain and default and is_loopback(host) and "%" not in host:
+            path = url._replace(scheme="", netloc="", path=f"/{url.path.lstrip('/')}").geturl()
+            return Address(url.scheme, host, url.port or default, path)
+    raise BadInput(
+        "A live page must be on this machine's loopback address, as in "
+        f"http://localhost:5173/. {given!r:.80} is not."
+    )
+
+
+def requested_address(folder: Path) -> Address | None:
+    """Reads the URL that a sandboxed agent asked to show, or None if there is no valid one.
+
+    The agent controls the file, so this neither follows a symbolic link nor blocks on a named pipe.
+    """
+    flags = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK
+    with (
+        suppress(OSError, BadInput),
+        os.fdopen(os.open(folder / REQUEST_FILE, flags), "rb") as file,
+    ):
+        return page_address(os.fsdecode(file.read(limits.PATH_CHARS) or b""))
+    return None

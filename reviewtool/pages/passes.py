@@ -1,0 +1,44 @@
+"""Passes: secrets that give access to a review's preview or live page, and to nothing else.
+
+A pass can leak, since a page can read its own URL and a browser sends cookies to every port of a
+host. So it works only from the device that it was issued to, and only while its holder can open the
+review.
+"""
+
+import secrets
+from collections.abc import Callable
+from typing import NamedTuple
+
+from starlette.requests import HTTPConnection
+
+
+class Holder(NamedTuple):
+    """The browser or link that is given a pass: a secret that opens previews and the live page."""
+
+    key: str  # the review's unique id
+    name: str  # a paired browser's id, or the link's token
+    origin: str  # the origin at which this holder opened the review
+    is_admitted: Callable[[], bool]  # checks whether the holder can still open the review
+
+
+class Passes:
+    def __init__(self) -> None:
+        self._secrets: dict[tuple[str, ...], str] = {}
+        self._holders: dict[tuple[str, str], Holder] = {}
+
+    def issue(self, holder: Holder, request: HTTPConnection) -> str:
+        device = _device(request)
+        secret = self._secrets.setdefault(
+            (holder.key, holder.name, holder.origin, device), secrets.token_hex(16)
+        )
+        self._holders[secret, device] = holder
+        return secret
+
+    def holder(self, secret: str, request: HTTPConnection) -> Holder | None:
+        holder = self._holders.get((secret, _device(request)))
+        return holder if holder and holder.is_admitted() else None
+
+
+def _device(request: HTTPConnection) -> str:
+    """Identifies a device by its IP address, and by X-Forwarded-For if it is behind a proxy."""
+    return f"{request.client and request.client.host} {request.headers.get('x-forwarded-for')}"

@@ -1,0 +1,34 @@
+"""Finds a line for an outdated card to sit under, once its own lines have been edited away."""
+
+from reviewtool.anchors.anchor import Stamp
+from reviewtool.anchors.relocation import line_map
+from reviewtool.anchors.sides import citable_text
+from reviewtool.diff.change import FileDiff, Text
+from reviewtool.review.layout.locator import Locator
+
+# A replacement may be this much longer than the cited lines. Any more is unrelated new code.
+_MOST_GROWTH = 5
+
+
+def line_in_its_place(stamp: Stamp, file: FileDiff, locator: Locator) -> int | None:
+    """Returns the last line that replaced the cited ones, or the line above if none did.
+
+    Returns None if that side of the file is empty.
+    """
+
+    today = citable_text(locator.change, file, stamp.side)
+    if not (today and today.lines):
+        return None
+    origin, last = locator.load_snapshot(stamp.snapshot or ""), stamp.to_line or 1
+    line = _counterpart(origin, last, today) if origin else last
+    return min(max(line, 1), len(today.lines))
+
+
+def _counterpart(origin: Text, line: int, today: Text) -> int:
+    mapping = line_map(origin, today)
+    if (kept := mapping.new_index(line - 1)) is not None:
+        return kept + 1
+    old_start, new_start = mapping.boundary_before(line - 1)
+    old_end, new_end = mapping.boundary_after(line - 1)
+    growth = _MOST_GROWTH if line == old_end else 0
+    return min(new_start + line - old_start + growth, new_end)

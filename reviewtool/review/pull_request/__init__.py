@@ -1,0 +1,1 @@
+"""Syncs a review with its pull request. No agent command uses this, so none reads a thread."""

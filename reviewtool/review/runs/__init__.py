@@ -1,0 +1,1 @@
+"""Compares the worktree's recorded runs with one review's change."""

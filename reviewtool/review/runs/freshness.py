@@ -1,0 +1,105 @@
+"""Decides which recorded runs belong to a review, and whether the code has changed since each."""
+
+from contextlib import suppress
+from datetime import datetime
+from functools import lru_cache
+from pathlib import Path
+
+from reviewtool.base.errors import ReviewError
+from reviewtool.checkpoints.checkpoint import Tree, differing
+from reviewtool.diff.change import Change
+from reviewtool.review.review import Review
+from reviewtool.runs.code_state import is_cache, over_base
+from reviewtool.runs.record import CodeState, Run
+from reviewtool.sources.disk import is_within
+from reviewtool.sources.git import Git
+from reviewtool.sources.targets.checkout import moved_to
+
+
+class RunComparer:
+    """Finds the files that differ between the code that a run used and the code under review."""
+
+    def __init__(self, review: Review, change: Change, runs: list[Run]) -> None:
+        self._root, self._target, self._change = review.root, review.target, change
+        self._products: dict[str, set[str]] = {}
+        for run in runs:
+            for path, entry in run.outputs.items():
+                self._products.setdefault(path, set()).add(entry)
+        self._entries: Tree = {}
+        self._unhashed: list[str] = []  # paths for which git has no content hash
+        for file in change.files:
+            if file.status == "renamed" and file.old_path:
+                self._entries.setdefault(file.old_path, "")
+            if not file.has_side("new"):
+                self._entries[file.path] = ""
+            elif file.ids and change.base:
+                self._entries[file.path] = file.ids.new
+            else:
+                self._unhashed.append(file.path)
+
+    def edits_since(self, run: Run) -> list[str] | None:
+        """The paths in which the review's code differs from the run's. None if that is unknown."""
+        if self._target.kind == "patch":  # a patch may not match the files that the run used
+            return None
+        then = self._entries_of(run.code) if self._change.base else {}
+        if then is None:
+            return None
+        paths = differing(then, self._entries).difference(self._unhashed)
+        paths.update(path for path in self._unhashed if self._is_newer(path, run))
+        return sorted(path for path in paths if self._counts(path, run))
+
+    def edits_during(self, run: Run) -> list[str]:
+        files = self._change.by_path
+        undone = (path for path in run.rewritten if path in files and not files[path].generated)
+        return [path for path in (*run.edited, *undone) if is_within(path, self._target.paths)]
+
+    def _entries_of(self, code: CodeState | None) -> Tree | None:
+        with suppress(ReviewError):  # git no longer has that commit
+            return over_base(self._root, code, self._change.base or "") if code else None
+        return None
+
+    def _counts(self, path: str, run: Run) -> bool:
+        """Whether a difference in this path outdates the run. Reports and caches do not."""
+        file, entry = self._change.by_path.get(path), self._entries.get(path)
+        if file is None or file.status == "added":
+            is_product = path in self._products and (not entry or entry in self._products[path])
+            if is_product or is_cache(path):
+                return False
+        is_untracked = run.code is not None and path in run.code.untracked
+        if not file and is_untracked and not self._target.untracked:
+            return False
+        return bool(file) or is_within(path, self._target.paths)
+
+    def _is_newer(self, path: str, run: Run) -> bool:
+        try:
+            return (self._root / path).lstat().st_mtime > run.started + run.seconds
+        except OSError:
+            return True
+
+
+class RunFilter:
+    """Decides by branch and time whether a run of older code belongs to this review."""
+
+    def __init__(self, review: Review) -> None:
+        self._root, self._target = review.root, review.target
+        moved, _ = moved_to(review.store.places.trusted)
+        self._branches = {review.target.reviewed_branch, *filter(None, [moved])}
+        self._opened = 0.0
+        with suppress(ValueError, ReviewError):
+            created = str(review.store.read_meta().get("created_at"))
+            self._opened = datetime.fromisoformat(created).timestamp()
+
+    def includes(self, run: Run) -> bool:
+        target, code = self._target, run.code
+        if code is None or not target.needs_git:
+            return run.started >= self._opened
+        if code.branch in self._branches:
+            is_later = run.started >= self._opened or not target.base
+            return is_later or _descends(self._root, code.head, target.base or "")
+        # Also accept uncommitted work on the base, from before the branch was created.
+        return (code.branch, code.head) == (target.label, target.base) and bool(code.edits)
+
+
+@lru_cache(maxsize=1_000)
+def _descends(root: Path, commit: str, ancestor: str) -> bool:
+    return Git(root).is_ancestor(ancestor, commit)

@@ -1,0 +1,114 @@
+"""A temporary checkout of the base commit, for running a command without the change."""
+
+import os
+import re
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from reviewtool.base import limits
+from reviewtool.sources.disk import Disk
+from reviewtool.sources.git import Git, split_z
+from reviewtool.store.folders import make_store_folder
+from reviewtool.syntax.rust_tests import split_tests
+
+_PACKAGES = "node_modules"
+_PACKAGE_CACHES = (".cache", ".vite", ".vite-temp", ".tmp")
+# An ignored file that tools such as setuptools-scm generate, and that the package imports.
+_VERSION_FILE = re.compile(r"(?:^|/)_*version_*\.\w+$")
+# A syntax error in every language.
+_BROKEN = b")]} reviewtool broke this file to see whether it is loaded\n"
+
+
+class BaseCopy:
+    def __init__(self, original: Path, root: Path) -> None:
+        self.original = original
+        self.root = root
+
+    def copy_in(self, paths: Iterable[str]) -> None:
+        """Copies these files from the user's tree, and deletes those that it does not have."""
+        for path in sorted(paths, key=lambda path: os.path.lexists(self.original / path)):
+            source, target = self.original / path, self._cleared(path)
+            if source.is_file() or source.is_symlink():
+                target.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy(source, target, follow_symlinks=False)
+
+    def lay_inline_tests(self, path: str) -> bool:
+        """Puts the change's inline tests into the base's Rust file. False if some do not fit."""
+        old, new = (Disk(root).read(path, limits.FILE_BYTES) for root in (self.root, self.original))
+        code, tests = split_tests((new or b"").decode(errors="replace"))
+        if old is not None:
+            old_code, _ = split_tests(old.decode(errors="replace"))
+            self._cleared(path).write_bytes(f"{old_code}\n{tests}\n".encode())
+        return "test]" not in (code + tests if old is None else code)
+
+    def break_files(self, paths: Iterable[str]) -> None:
+        for path in paths:
+            self._cleared(path).write_bytes(_BROKEN)
+
+    @contextmanager
+    def preserving(self, paths: Iterable[Path]) -> Iterator[None]:
+        """Restores these files afterwards, since the run may overwrite a report in /tmp."""
+        outside = [path for path in paths if not path.is_relative_to(self.original)]
+        spares = {path: self.root.parents[1] / f"spare{n}" for n, path in enumerate(outside)}
+        saved = {path: shutil.copy2(path, to) for path, to in spares.items() if path.is_file()}
+        try:
+            yield
+        finally:
+            for path, spare in saved.items():
+                shutil.copy2(spare, path)
+
+    def moved(self, arguments: Sequence[str]) -> list[str]:
+        """Rewrites absolute paths to point into the copy, except for folders that it lacks."""
+
+        def move(path: re.Match[str]) -> str:
+            first = (path[1] or "").lstrip("/")
+            is_only_there = (self.original / first).is_dir() and not (self.root / first).exists()
+            return path[0] if is_only_there else f"{self.root}{path[1] or ''}"
+
+        pattern = re.compile(rf"{re.escape(str(self.original))}(?![\w.-])(/[\w.-]+)?")
+        return [pattern.sub(move, argument) for argument in arguments]
+
+    def link_packages(self, folder: str) -> None:
+        """Symlinks each package in node_modules, pointing the project's own ones at the copy."""
+        (self.root / folder).mkdir(parents=True, exist_ok=True)
+        for entry in (self.original / folder).iterdir():
+            path, target = f"{folder}/{entry.name}", entry.resolve()
+            if entry.name.startswith("@") and entry.is_dir() and not entry.is_symlink():
+                self.link_packages(path)
+            elif entry.name not in _PACKAGE_CACHES and not os.path.lexists(self.root / path):
+                if target.is_relative_to(self.original) and _PACKAGES not in target.parts:
+                    target = self.root / target.relative_to(self.original)
+                (self.root / path).symlink_to(target)
+
+    def _cleared(self, path: str) -> Path:
+        """Removes the file and any symlink above it, so that a write cannot escape the copy."""
+        for part in [*reversed(Path(path).parents), Path(path)]:
+            if (self.root / part).is_symlink() or (self.root / part).is_file():
+                (self.root / part).unlink()
+        return self.root / path
+
+
+@contextmanager
+def base_copy(git: Git, base: str) -> Iterator[BaseCopy]:
+    # With no writable /tmp, Python uses the current folder. Use the git-ignored store instead.
+    is_confined = Path(tempfile.gettempdir()).resolve().is_relative_to(git.root)
+    within = make_store_folder(git.root) if is_confined else None
+    with tempfile.TemporaryDirectory(
+        prefix="reviewtool-", dir=within, ignore_cleanup_errors=True
+    ) as name:
+        folder = Path(name).resolve()
+        copy = BaseCopy(git.root, folder / "base" / git.root.name)
+        copy.root.mkdir(parents=True)
+        private = Git(git.root, index=folder / "index")
+        private.run("read-tree", base)
+        private.run("checkout-index", "--all", f"--prefix={copy.root}/")
+        untracked = split_z(git.run("ls-files", "-z", "--others", "--directory"))
+        for path in untracked:
+            if Path(path).name == _PACKAGES and (git.root / path).is_dir():
+                copy.link_packages(path.removesuffix("/"))
+        ignored = git.run("ls-files", "-z", "-oi", "--exclude-standard", "--directory")
+        copy.copy_in(filter(_VERSION_FILE.search, split_z(ignored)))
+        yield copy

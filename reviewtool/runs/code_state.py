@@ -1,0 +1,154 @@
+"""Identifies the code that a command ran on, without writing to the repository."""
+
+import os
+import re
+import stat
+import time
+from collections.abc import Collection, Iterator
+from functools import lru_cache, partial
+from pathlib import Path
+
+from reviewtool.base import limits
+from reviewtool.base.secret_files import secret_in
+from reviewtool.base.text import decode_line
+from reviewtool.checkpoints.checkpoint import Tree
+from reviewtool.diff.file_roles import is_code
+from reviewtool.runs.record import CodeState
+from reviewtool.sources.diffing.private_index import PrivateIndex
+from reviewtool.sources.diffing.submodules import Dirty, dirty_submodules, gitlinks_in
+from reviewtool.sources.disk import Disk
+from reviewtool.sources.git import Git, join_z, split_z
+
+_STATUS = ("status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames")
+_FIELDS = {"1": 8, "u": 10, "?": 1}  # fields before the path, by the type of `git status` row
+_UNTRACKED_FILES = 20_000
+_UNTRACKED_BYTES = 100_000_000
+_CACHE = re.compile(
+    r"(?:^|/)(?:__pycache__|node_modules|htmlcov|lcov-report|\.nyc_output|\.\w+_cache"
+    r"|\.hypothesis|[^/]+\.egg-info)/|(?:^|/)\.coverage(?:\.[^/]+)?$"
+)
+_REPORT = re.compile(r"(?:cover(?:age)?|junit|report|results?)\b|\.(?:log|out|info|lcov)$")
+_BUILT = re.compile(r"(?:^|/)(?:build|dist|target|coverage)/")
+
+
+def is_cache(path: str) -> bool:
+    """Whether the path is a tool's cache, such as __pycache__, even if git does not ignore it."""
+    return bool(_CACHE.search(path))
+
+
+def read_code_state(git: Git) -> CodeState:
+    headers: dict[str, str] = {}
+    tracked, untracked = list[str](), list[str]()
+    for row in split_z(git.run(*_STATUS, "--untracked-files=all", "--ignore-submodules=dirty")):
+        if row[0] == "#":
+            headers.update([(row.split(" ")[1], row.split(" ")[-1])])
+            continue
+        path = row.split(" ", _FIELDS[row[0]])[-1]
+        (untracked if row[0] == "?" else tracked).append(path)
+    head, branch = headers["branch.oid"], headers["branch.head"]
+    head = git.object_id("tree") if head == "(initial)" else head
+    untracked = list(_worth_hashing(git.root, untracked))
+    edits = _hashed(git, head, [*tracked, *untracked]) if tracked or untracked else {}
+    submodules = gitlinks_in(git.run("ls-files", "-z", "-v", "--stage"))
+    dirty, _ = dirty_submodules(git.root, submodules, untracked=True)
+    edits |= {_as_text(path): _edited_submodule(git, path, each) for path, each in dirty.items()}
+    names = tuple(map(_as_text, untracked))
+    return CodeState(head, None if branch == "(detached)" else _as_text(branch), edits, names)
+
+
+def _changed_entries(raw: bytes) -> dict[str, tuple[str, str]]:
+    """Parses `git diff --raw -z` into each path's old and new "mode id". A missing side is ""."""
+    fields = split_z(raw)
+    entries = {}
+    for row, path in zip(fields[::2], fields[1::2], strict=True):
+        old_mode, new_mode, old_id, new_id, _ = row[1:].split(" ")
+        old = f"{old_mode} {old_id}" if old_mode.strip("0") else ""
+        entries[_as_text(path)] = old, f"{new_mode} {new_id}" if new_mode.strip("0") else ""
+    return entries
+
+
+def over_base(root: Path, code: CodeState, base: str) -> Tree:
+    """Returns the files in which `code` differs from the commit `base`."""
+    if code.head == base:
+        return code.edits
+    between = _between(root, base, code.head)
+    entries = {path: new for path, (_, new) in between.items()} | code.edits
+    return {p: new for p, new in entries.items() if p not in between or between[p][0] != new}
+
+
+def written_between(
+    git: Git, before: CodeState, after: CodeState, outputs: Collection[str]
+) -> tuple[Tree, list[str]]:
+    """Splits what changed during a run into its products, such as reports, and other edits.
+
+    `outputs` are paths that are already known to be products.
+    """
+    was, now = before.edits, over_base(git.root, after, before.head)
+    untracked = set(after.untracked)
+    made, edited = {}, []
+    for path in sorted({path for path, _ in was.items() ^ now.items()}):
+        is_new = path not in was and (not is_code(path) or _BUILT.search(path))
+        is_product = path in outputs or (_REPORT.search(path) and not is_code(path))
+        if (is_new or is_product) and (path in untracked or path in before.untracked):
+            made[path] = now.get(path, "")
+        else:
+            edited.append(path)
+    return made, edited
+
+
+def code_written_since(git: Git, code: CodeState, started: float) -> list[str]:
+    """Finds code files modified during the run. This catches edits that were undone again."""
+    paths, now = [*split_z(git.run("ls-files", "-z")), *code.untracked], time.time()
+    statuses = ((path, _status(f"{git.root}/{path}")) for path in paths if is_code(path))
+    return [_as_text(p) for p, status in statuses if status and started <= status.st_mtime <= now]
+
+
+@lru_cache(maxsize=32)
+def _between(root: Path, old: str, new: str) -> dict[str, tuple[str, str]]:
+    return _changed_entries(Git(root).run("diff-tree", "-r", "-z", "--no-renames", old, new, "--"))
+
+
+def _worth_hashing(root: Path, untracked: list[str]) -> Iterator[str]:
+    """Picks the untracked files to hash. It skips secrets, which a hash could let one guess."""
+    room = _UNTRACKED_BYTES
+    for path in [path for path in untracked if not is_cache(path)][:_UNTRACKED_FILES]:
+        status = _status(f"{root}/{path}")
+        if not status or path.endswith("/") or status.st_size > min(room, limits.IMAGE_BYTES):
+            continue
+        room -= status.st_size
+        head = partial(Disk(root).head, path, limits.FILE_BYTES)
+        if not (stat.S_ISREG(status.st_mode) and secret_in(path, head)):
+            yield path
+
+
+def _hashed(git: Git, head: str, paths: list[str]) -> Tree:
+    """Hashes the files in a copy of git's index, so line endings and modes match a commit's."""
+    readable = (path for path in paths if not _is_unreadable(git.root / path))
+    with PrivateIndex(git).copy() as private:
+        options = ("--add", "--remove", "--replace", "--info-only", "-z", "--stdin")
+        private.run("update-index", *options, stdin=join_z(readable))
+        raw = private.run("diff-index", "--cached", "-z", "--no-renames", head, "--")
+    return {path: new for path, (_, new) in _changed_entries(raw).items()}
+
+
+def _edited_submodule(git: Git, path: str, dirty: Dirty) -> str:
+    """Returns the entry for a submodule with uncommitted edits, in the form that a diff uses."""
+    from reviewtool.diff.patch.file_diffs import version_of
+    from reviewtool.sources.diffing.unseen_edits import submodule_edits
+
+    return f"160000 {dirty.head} {version_of(submodule_edits(git, path, dirty.paths)[1])}"
+
+
+def _is_unreadable(path: Path) -> bool:
+    return path.is_file() and not path.is_symlink() and not os.access(path, os.R_OK)
+
+
+def _status(path: str) -> os.stat_result | None:
+    try:
+        return os.lstat(path)
+    except OSError:
+        return None
+
+
+def _as_text(name: str) -> str:
+    return decode_line(os.fsencode(name))

@@ -1,0 +1,116 @@
+"""Stores a worktree's runs. They are kept outside any review, since they may come before one."""
+
+import re
+import shutil
+from contextlib import suppress
+from hashlib import sha256
+from pathlib import Path
+
+import msgspec
+
+from reviewtool.base import limits
+from reviewtool.runs.record import Run
+from reviewtool.store.durable import StoreError, add_file, make_folder, read_file
+from reviewtool.store.folders import locked, make_store_folder, require_plain_folder
+from reviewtool.store.places import run_folders, runs_fingerprint
+
+_NAME = re.compile(r"r(\d{1,9})-([0-9a-f]{12})\.json")
+
+
+class RunLog:
+    """Keeps each run as a file in the worktree, with a copy in the data folder."""
+
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self._own, self._kept = run_folders(root)
+        self._known: tuple[object, dict[str, Run], list[Run]] = None, {}, []
+
+    def add(self, run: Run) -> Run:
+        """Stores the run, and returns it with the id that it was given."""
+        make_store_folder(self._root)
+        require_plain_folder(self._own)
+        make_folder(self._own)
+        with locked(self._own.with_suffix(".lock")):
+            names = list(self._files())
+            run = msgspec.structs.replace(run, id=f"r{max(map(_number, names), default=0) + 1}")
+            data = msgspec.json.encode(run) + b"\n"
+            name = f"{run.id}-{sha256(data).hexdigest()[:12]}.json"
+            add_file(self._own / name, data, durable=True)
+            self._keep(name, data)
+            self._remove(names[: max(len(names) + 1 - limits.RUNS, 0)])
+        return run
+
+    def read(self) -> list[Run]:
+        """Returns the readable runs, oldest first. It is the same list until the files change."""
+        seen, known, runs = self._known
+        if seen == (now := runs_fingerprint((self._own, self._kept))):
+            return runs
+        found, files = {}, list(self._files().items())
+        # a sandbox can't prune old copies
+        self._remove([name for name, _ in files[: -limits.RUNS]])
+        for name, path in files[-limits.RUNS :]:
+            if run := known.get(name) or self._load(path):
+                found[name] = run
+        # Ids can repeat after `git clean`. The newest run keeps the id, and others use their file
+        # name.
+        in_order = sorted(found.items(), key=lambda each: each[1].started + each[1].seconds)
+        holders = {run.id: name for name, run in in_order}
+        runs = [
+            run if holders[run.id] == name else msgspec.structs.replace(run, id=name[:-5])
+            for name, run in in_order
+        ]
+        self._known = now, found, runs
+        return runs
+
+    def latest_outputs(self) -> set[str]:
+        """Returns the paths of the files, such as reports, that the last few runs produced."""
+        runs = map(self._load, list(self._files().values())[-10:])
+        return {path for run in runs if run for path in run.outputs}
+
+    def remove(self, runs: list[Run]) -> None:
+        times = {run.started for run in runs}
+        loaded = ((name, self._load(path)) for name, path in self._files().items())
+        self._remove([name for name, run in loaded if run and run.started in times])
+
+    def remove_copies(self) -> None:
+        """Deletes the copies in the data folder. Call it once the worktree has no review left."""
+        shutil.rmtree(self._kept, ignore_errors=True)
+        with suppress(OSError):
+            self._kept.parent.rmdir()
+
+    def _files(self) -> dict[str, Path]:
+        """Returns each run's file by name, in id order. The data folder's copy is preferred."""
+        files: dict[str, Path] = {}
+        for folder in self._folders():
+            with suppress(OSError):
+                files |= {p.name: p for p in folder.iterdir() if _NAME.fullmatch(p.name)}
+        return dict(sorted(files.items(), key=lambda each: _number(each[0])))
+
+    def _folders(self) -> list[Path]:
+        is_linked = self._own.is_symlink() or self._own.parent.is_symlink()
+        return [self._kept] if is_linked else [self._own, self._kept]
+
+    def _load(self, path: Path) -> Run | None:
+        with suppress(OSError, StoreError, msgspec.DecodeError, UnicodeError, RecursionError):
+            data = read_file(path) if path.lstat().st_size <= limits.IMAGE_BYTES else None
+            run = msgspec.json.decode(data or b"", type=Run)
+            if data and path.parent == self._own:
+                self._keep(path.name, data)
+            return msgspec.structs.replace(run, id=path.name.partition("-")[0])
+        return None
+
+    def _keep(self, name: str, data: bytes) -> None:
+        """Copies a run to the data folder if it can. If not, the next reader tries again."""
+        with suppress(OSError, StoreError):
+            self._kept.mkdir(mode=0o700, exist_ok=True)
+            add_file(self._kept / name, data, durable=True)
+
+    def _remove(self, names: list[str]) -> None:
+        for folder in self._folders():
+            for name in names:
+                with suppress(OSError):
+                    (folder / name).unlink()
+
+
+def _number(name: str) -> int:
+    return int(name[1:].partition("-")[0])

@@ -1,0 +1,184 @@
+"""`run --on-base`: checks whether the change's tests fail without the change.
+
+The command runs in a copy of the base that has the new tests. A second run confirms the result. A
+failure counts only if the command passes in the copy once the whole change is added. A pass counts
+only if breaking the copy's code makes it fail, or if the tests do not use that code.
+"""
+
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from reviewtool.base import limits
+from reviewtool.diff.file_roles import is_code, is_source, is_test
+from reviewtool.runs.base_copy import BaseCopy, base_copy
+from reviewtool.runs.output import plain
+from reviewtool.runs.process import Finished, run_captured
+from reviewtool.runs.record import OnBase
+from reviewtool.runs.reports.junit import Case
+from reviewtool.runs.reports.reading import Reports
+from reviewtool.sources.disk import Disk
+from reviewtool.sources.git import Git
+
+_LEAST_SECONDS, _SLOWER = 60, 5  # the timeout is generous, since the copy has no build cache
+_MISSING_MODULE = re.compile(r"(?:No module named|Cannot find (?:module|package)) ['\"](\w[\w-]*)")
+# Matches the parameters that a test runner appends to a test's name, as in test_x[1].
+_PARAMETERS = re.compile(r"(?s)\[.*\]\Z|\(.*\)\Z|(?<=\w)/\S*\Z")
+_TITLE = re.compile(r"""\b(?:it|test|specify)(?:\.\w+)*[( ]\s*(["'`])(.{1,300}?)\1""")
+_FUNCTION = re.compile(r"\b(?:def|func|fn|fun|void|function) +(\w+)")
+_IMPORT = re.compile(r"(?m)^(?:from|import) +(\w+)")
+_CANNOT_RUN = (
+    "It fails in the scratch copy even with the whole change, so it needs something that git does "
+    "not track, such as a dependency or a build"
+)
+_LEADS_BACK = (
+    "An editable install or an absolute path may lead it back to the changed code. For Python, try "
+    "`env PYTHONPATH=src` before the command"
+)
+
+
+class BaseRunInterrupted(Exception):
+    """A signal ended the command while it ran in the temporary copy of the base."""
+
+
+class BaseTrial(Struct, frozen=True):
+    """A command that has just run on the changed code, to be run again on the base."""
+
+    command: Sequence[str]
+    folder: str  # where the command ran, relative to the repository's root
+    stdin: IO[bytes]
+    junit: Sequence[str]
+    is_probe: bool
+    finished: Finished
+    seconds: float
+    reports: Reports | None
+
+
+def try_on_base(git: Git, base: str, changed: Sequence[str], trial: BaseTrial) -> OnBase:
+    written = trial.reports.paths() if trial.reports else []
+    with base_copy(git, base) as copy, copy.preserving(map(Path.resolve, written)):
+        scripts = _named_files(copy.original, trial)
+        is_new = {path for path in changed if not os.path.lexists(copy.root / path)}
+        tests = [p for p in changed if is_test(p) or (p in scripts and p in is_new)]
+        rest = sorted(set(changed).difference(tests))
+        rust = [path for path in rest if path.endswith(".rs")]
+        names = _names_in(copy.original, tests + rust) - _names_in(copy.root, tests + rust)
+        # Read the report now, since the run in the copy may overwrite it.
+        new = _passed(trial.reports, names)
+        copy.copy_in(tests)
+        left_out = [path for path in rust if not copy.lay_inline_tests(path)]
+        reports = Reports(copy.root / trial.folder, copy.moved(trial.junit), ())
+        before = _run_in(copy, trial)
+        passing = sorted(name for _, name in new & _passed(reports, names))
+        if not rest:
+            doubt = "" if before.exit == trial.finished.exit else _CANNOT_RUN
+        elif before.exit == 0 and left_out and not trial.is_probe:
+            doubt = f"The tests inside {left_out[0][:200]} could not be laid over the base"
+        elif before.exit == 0:
+            is_proof = trial.is_probe and before.output != trial.finished.output
+            doubt = "" if is_proof else _doubt_of_pass(copy, trial, tests, rest, scripts)
+        else:
+            doubt = _doubt_of_failure(copy, trial, before, rest)
+    result = OnBase("unknown", doubt, before.exit, before.output)
+    if doubt:
+        return result
+    shown = tuple(plain(name)[:300].strip() for name in passing)
+    outcome = replace(result, outcome="fails" if before.exit else "passes")
+    return replace(outcome, new_tests=len(new), passing=shown)
+
+
+def _doubt_of_failure(copy: BaseCopy, trial: BaseTrial, before: Finished, rest: list[str]) -> str:
+    if trial.finished.exit:
+        return "It fails with the change too"
+    copy.copy_in(rest)
+    if _run_in(copy, trial).exit:
+        return _CANNOT_RUN
+    own = {part.partition(".")[0] for path in rest for part in path.split("/")}
+    if missing := sorted(set(_MISSING_MODULE.findall(before.output)) - own):
+        return f"The base needs {missing[0][:100]}, which is not installed"
+    return ""
+
+
+def _doubt_of_pass(
+    copy: BaseCopy, trial: BaseTrial, tests: list[str], rest: list[str], scripts: set[str]
+) -> str:
+    disk = Disk(copy.original)
+    texts = (disk.head(path, limits.FILE_BYTES) for path in {*tests, *scripts})
+    trial.stdin.seek(0)
+    said = b"\n".join([*texts, trial.stdin.read(limits.FILE_BYTES)]).decode(errors="replace")
+    said = "\n".join([said, *trial.command])
+    code = [path for path in rest if is_code(path) and path not in scripts]
+    edited = [path for path in code if (copy.root / path).is_file()]
+    added = {_top_module(copy.original, path) for path in set(code).difference(edited)}
+    if found := sorted(added.intersection(_IMPORT.findall(said))):
+        return f"It imports {found[0]}, which the base does not have. {_LEADS_BACK}"
+    # Break the edited files. If the change only adds files, break those in the same folders.
+    copy.break_files(edited or {each for path in code for each in _beside(copy, path)} - scripts)
+    if not code or _run_in(copy, trial).exit:
+        return ""
+    names = {word for path in code for word in re.findall(r"\w+", path.rpartition(".")[0])}
+    if tests and names.isdisjoint(re.findall(r"\w+", said)):
+        return ""
+    return f"It passes even with the copy's code broken, so it does not load that. {_LEADS_BACK}"
+
+
+def _top_module(root: Path, path: str) -> str:
+    """Returns the file's import name if it is a top-level Python module or package, else ""."""
+    module = root / path.removesuffix(".py").removesuffix("/__init__")
+    is_top = path.endswith(".py") and not (module.parent / "__init__.py").exists()
+    return module.name if is_top else ""
+
+
+def _beside(copy: BaseCopy, path: str) -> list[str]:
+    folder = PurePosixPath(path).parent
+    if (copy.root / folder).resolve() != copy.root / folder:
+        return []
+    paths = (str(folder / each.name) for each in (copy.root / folder).glob("*") if each.is_file())
+    return list(filter(is_source, paths))
+
+
+def _run_in(copy: BaseCopy, trial: BaseTrial) -> Finished:
+    folder, command = copy.root / trial.folder, copy.moved(trial.command)
+    folder.mkdir(parents=True, exist_ok=True)
+    # untracked, as .venv/bin/pytest is
+    if "/" in command[0] and not (folder / command[0]).exists():
+        command[0] = str(copy.original / trial.folder / command[0])
+    # Stale bytecode would be reused for an edit of the same size within the same second.
+    environment = {**os.environ, "PWD": str(folder), "PYTHONDONTWRITEBYTECODE": "1"}
+    environment["GIT_CEILING_DIRECTORIES"] = str(copy.root.parent)
+    for name in ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"):  # set inside git hooks
+        environment.pop(name, None)
+    # A timeout is needed, since a test of a fixed endless loop never ends on the base.
+    seconds = _LEAST_SECONDS + _SLOWER * trial.seconds
+    finished = run_captured(command, folder, environment, trial.stdin, seconds)
+    if finished.is_interrupted:
+        raise BaseRunInterrupted
+    return replace(finished, output=finished.output.replace(str(copy.root), str(copy.original)))
+
+
+def _named_files(root: Path, trial: BaseTrial) -> set[str]:
+    """The files that the command itself names, such as a script."""
+    words = {word for argument in trial.command for word in (argument, *argument.split())}
+    paths = (os.path.relpath(root / trial.folder / word, root) for word in words if word)
+    return {path for path in paths if Disk(root).head(path, 1)}
+
+
+def _names_in(root: Path, tests: list[str]) -> set[str]:
+    """Returns the names of the functions and the titles of the tests in these files."""
+    texts = [Disk(root).head(path, limits.FILE_BYTES).decode(errors="replace") for path in tests]
+    titles = {match[2].strip() for text in texts for match in _TITLE.finditer(text)}
+    return titles.union(*map(_FUNCTION.findall, texts))
+
+
+def _passed(reports: Reports | None, names: set[str]) -> set[tuple[str, str]]:
+    endings = tuple(f" {name}" for name in names)
+
+    def is_new(case: Case) -> bool:
+        return _PARAMETERS.sub("", case.name) in names or f" {case.name}".endswith(endings)
+
+    return reports.passed_names(is_new) if reports and names else set()

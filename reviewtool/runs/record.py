@@ -1,0 +1,90 @@
+"""The stored record of a run. A field keeps its name and meaning in every later release."""
+
+import shlex
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from reviewtool.checkpoints.checkpoint import Tree
+
+# Only hex digits are allowed, so that git cannot take the value for an option.
+CommitId = Annotated[str, Meta(pattern=r"^[0-9a-f]+\Z")]
+Outcome = Literal["fails", "passes", "unknown"]
+LineRanges = list[tuple[int, int]]  # first and last line of each
+
+
+class CodeState(Struct, frozen=True, omit_defaults=True):
+    """The state of a worktree, as a commit and the files that differ from it."""
+
+    head: CommitId  # the commit at HEAD, or the empty tree if there are no commits
+    branch: str | None = None
+    edits: Tree = {}  # path -> "mode id", or "" for a deleted file
+    untracked: tuple[str, ...] = ()  # the paths in `edits` that git does not track
+
+
+class Failure(Struct, frozen=True, omit_defaults=True):
+    name: str
+    message: str = ""
+    file: str | None = None
+    line: int | None = None
+
+
+class Tests(Struct, frozen=True, omit_defaults=True):
+    passed: int = 0
+    failed: int = 0
+    skipped: int = 0
+    failures: tuple[Failure, ...] = ()  # details of the first few failed tests
+
+
+class OnBase(Struct, frozen=True, omit_defaults=True):
+    """The result of running the same command on the code without the change."""
+
+    outcome: Outcome
+    reason: str = ""  # why the outcome is "unknown"
+    exit: int | None = None  # None if the command was not run on the base
+    output: str = ""
+    # From a JUnit report: how many tests the change adds, and which pass without it.
+    new_tests: int = 0
+    passing: tuple[str, ...] = ()
+
+
+class Run(Struct, frozen=True, omit_defaults=True, kw_only=True):
+    v: Literal[1]
+    id: str = ""  # assigned when the run is stored
+    started: Annotated[float, Meta(ge=0, le=1e11)]  # in seconds since 1970
+    seconds: Annotated[float, Meta(ge=0, le=1e9)]
+    command: Annotated[tuple[str, ...], Meta(min_length=1)]
+    folder: str = "."  # where the command ran, relative to the repository's root
+    label: str | None = None
+    probe: bool = False
+    options: tuple[str, ...] = ()  # the options of `reviewtool run`, for repeating it
+    exit: int
+    input: str = ""  # the command's standard input, stored only with --probe
+    output: str = ""  # stdout and stderr together
+    code: CodeState | None = None  # the code when the command began; None outside git
+    outputs: Tree = {}  # the untracked files that the command wrote, such as reports
+    edited: tuple[str, ...] = ()  # files that changed while the command ran, besides its products
+    rewritten: tuple[str, ...] = ()  # code files edited during the run and then restored
+    tests: Tests | None = None
+    missed: dict[str, LineRanges] | None = None  # coverage: the unexecuted lines of each file
+    problems: tuple[str, ...] = ()  # what went wrong in recording, such as a damaged test report
+    on_base: OnBase | None = None
+
+    @property
+    def command_line(self) -> str:
+        return shlex.join(self.command)
+
+    @property
+    def bare_command(self) -> tuple[str, ...]:
+        """The command without a leading `env PYTHONPATH=...`, which --on-base may need."""
+        is_prefixed = len(self.command) > 2 and self.command_line.startswith("env PYTHONPATH=")
+        return self.command[2:] if is_prefixed else self.command
+
+    @property
+    def has_failed(self) -> bool:
+        """True for failed tests too, since a wrapper script can hide the exit status."""
+        return self.exit != 0 or bool(self.tests and self.tests.failed)
+
+    @property
+    def last_line(self) -> str:
+        return self.output.rstrip().rpartition("\n")[2].strip()

@@ -1,0 +1,71 @@
+"""Parses JUnit XML. Its dialects disagree on totals, so this counts the <testcase> elements."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import IO, Literal
+
+from msgspec import Struct
+
+from reviewtool.base import limits
+from reviewtool.diff.file_roles import is_test
+from reviewtool.runs.output import plain
+from reviewtool.runs.record import Failure, Tests
+from reviewtool.runs.reports.paths import ProjectFiles
+from reviewtool.runs.reports.xml_stream import xml_events
+
+_TRACE_CHARS = 20_000
+_SHOWN_CHARS = 300
+_PLACE = re.compile(r"""(?<![^\s("'])([^\s("']{1,500}\.\w{1,8})(?::|", line |:line )(\d{1,8})""")
+
+
+class Case(Struct):
+    name: str
+    group: str  # its class, module or file
+    file: str
+    result: Literal["passed", "failed", "skipped"] = "passed"
+    message: str = ""
+    trace: str = ""
+
+
+def read_cases(file: IO[bytes]) -> Iterator[Case]:
+    case: Case | None = None
+    is_in_trace, events = False, xml_events(file)
+    if next(events)[1] not in ("testsuites", "testsuite"):
+        raise ValueError("it is not JUnit XML")
+    for kind, value, fields in events:
+        if kind == "text":
+            if case and is_in_trace:
+                case.trace = (case.trace + value)[:_TRACE_CHARS]
+        elif value == "testcase":
+            if case:
+                yield case
+            name, group, path = (fields.get(each, "") for each in ("name", "classname", "file"))
+            case = Case(name, group, path) if kind == "start" else None
+        elif case and value in ("failure", "error"):
+            is_in_trace = kind == "start"
+            case.result, case.message = "failed", case.message or fields.get("message", "")
+        elif case and value == "skipped" and case.result == "passed":
+            case.result = "skipped"
+
+
+def count_cases(cases: Iterable[Case], files: ProjectFiles) -> Tests:
+    counts, failures = Counter[str](), list[Failure]()
+    for case in cases:
+        counts[case.result] += 1
+        if case.result == "failed" and len(failures) < limits.RUN_FAILURES:
+            is_vague = case.message in ("", "Failed")  # Go's converters write only "Failed"
+            message = (case.trace if is_vague else case.message).strip()[:_TRACE_CHARS]
+            name, message = (plain(text)[:_SHOWN_CHARS] for text in (case.name, message))
+            failures.append(Failure(name.strip(), message, *_place_of(case, files)))
+    return Tests(counts["passed"], counts["failed"], counts["skipped"], tuple(failures))
+
+
+def _place_of(case: Case, files: ProjectFiles) -> tuple[str | None, int | None]:
+    """Finds the failure's file and line in its stack trace, preferring a line in a test file."""
+    named = _PLACE.findall(f"{case.trace}\n{case.message[:_TRACE_CHARS]}")[:100]
+    places = [(path, int(line)) for name, line in named if (path := files.find(name))]
+    if places:
+        return max(places, key=lambda place: is_test(place[0]))
+    names = (case.file, case.group, case.group.replace(".", "/") + ".py")
+    return next(filter(None, map(files.find, names)), None), None

@@ -1,0 +1,1 @@
+"""Authentication: the guard that checks each request, paired browsers, and error pages."""

@@ -1,0 +1,151 @@
+"""The server's main process. It listens, authenticates, serves the inbox and relays to workers."""
+
+import asyncio
+import json
+import logging
+import os
+import signal
+from collections.abc import Callable
+from typing import Any, TypeVar, TypeVarTuple, cast
+
+from reviewtool.inbox.app import InboxApp
+from reviewtool.inbox.host import Browser
+from reviewtool.pages.sites import Sites
+from reviewtool.server import record
+from reviewtool.server.access.browsers import Browsers
+from reviewtool.server.access.guard import Guard
+from reviewtool.server.network.listeners import Listeners
+from reviewtool.server.record import Listening
+from reviewtool.server.reviews import Reviews
+from reviewtool.server.workers.forks import Forks
+from reviewtool.store.durable import StoreError, replace_file
+
+T = TypeVar("T")
+Arguments = TypeVarTuple("Arguments")
+
+_logger = logging.getLogger(__name__)
+
+
+class Front:
+    """Holds the main process's state. It implements `Host`, the inbox's interface to the server."""
+
+    def __init__(self, forks: Forks) -> None:
+        self._last = last = record.read_record()
+        self._forks = forks
+        self.ending = asyncio.Event()
+        # Set by `stop --all`, so that a foreground `inbox` exits rather than restarting the server.
+        self.stopped_by_command = asyncio.Event()
+        # Whether to keep running with no open review, as `inbox --background` asks.
+        self.is_kept = bool(last.get("kept"))
+        self.remembered = Listening.from_json(last["inbox"]) if last.get("inbox") else None
+        self.paired = Browsers()
+        self.reviews = Reviews(forks, self._note_change)
+        self.listeners = Listeners(last.get("port"))
+        self._inbox = InboxApp(self)
+        self.sites = Sites(
+            self.reviews.open, self.listeners.beside, self._own_ports, self._write_record
+        )
+        self._guard = Guard(
+            self.reviews, self.paired, self.sites, self._inbox, lambda: self.listeners.hosts
+        )
+        self.listeners.app = self._guard
+        self.listeners.on_network_change = self._write_record
+        self._callers = 0
+        self._is_restored = False
+        self._notifying: asyncio.Task[None] | None = None
+        forks.on_failure = self.ending.set
+
+    async def start(self) -> None:
+        # On a signal, exit but leave the reviews listed in server.json, so that the next command
+        # reopens them.
+        for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+            asyncio.get_running_loop().add_signal_handler(number, self.ending.set)
+        _logger.info("Started as process %s", os.getpid())
+        self._write_record()
+        await self.reviews.restore(self._last.get("open", {}))
+        self._is_restored = True
+        self._notifying = asyncio.create_task(self._inbox.run())
+
+    async def end(self) -> None:
+        if self._notifying:
+            self._notifying.cancel()  # when cancelled, the task saves its state, so wait for it
+            await asyncio.wait([self._notifying])
+        await self.reviews.end_workers()
+        await self.listeners.close()
+
+    async def listen(self, asked: Listening | None, *, alone: bool = False) -> list[str]:
+        """Listens as `asked`, and as before unless `alone` is set. Returns warnings."""
+        earlier = [] if alone else self.listeners.ways or self._earlier_ways()
+        notes = await self.listeners.listen(asked or Listening(), earlier)
+        await self.sites.update()  # start the live-page proxies of restored reviews
+        self._write_record()
+        return notes
+
+    def enter(self) -> None:
+        """Counts a command's call as in progress, which keeps the server running until `leave`."""
+        self._callers += 1
+
+    def leave(self) -> None:
+        self._callers -= 1
+        self._note_change()
+
+    def open_keys(self) -> set[str]:
+        return set(self.reviews.open)
+
+    def is_on_screen(self, key: str) -> bool:
+        return self.reviews.is_on_screen(key)
+
+    async def close(self, key: str) -> None:
+        await self.reviews.close(key)
+
+    async def run_in_child(self, function: Callable[[*Arguments], T], *args: *Arguments) -> T:
+        return cast(T, await self._forks.run(function, *args, environment=None))
+
+    def browsers(self) -> list[Browser]:
+        return self.paired.all()
+
+    def unpair(self, id: str) -> None:
+        try:
+            self.paired.remove(id)
+        finally:
+            self._guard.cut_off(id)
+
+    def pairing_link(self) -> str | None:
+        origin = self.listeners.phone_origin
+        return origin and f"{origin}/?pair={self.paired.new_code()}"
+
+    def public_origin(self) -> str:
+        return self.listeners.phone_origin or self.listeners.local_origin
+
+    def _earlier_ways(self) -> list[Listening]:
+        interrupted = self._last.get("listening", []) if record.has_work(self._last) else []
+        return [*filter(None, [self.remembered]), *map(Listening.from_json, interrupted)]
+
+    def _own_ports(self) -> list[int | None]:
+        return [self.listeners.port, *(way.port for way in self.listeners.ways)]
+
+    def _note_change(self) -> None:
+        self.sites.update_soon()
+        self._write_record()
+        if not (self._callers or self.is_kept or self.reviews.open):
+            self.ending.set()
+
+    def _write_record(self) -> None:
+        ways = [way._asdict() for way in self.listeners.ways]
+        values: dict[str, Any] = {
+            "pid": os.getpid(),
+            "process_space": record.process_space(),
+            "build": record.BUILD,
+            "port": self.listeners.port,
+            "origin": self.public_origin() if ways else self._last.get("origin"),
+            "listening": ways or self._last.get("listening", []),
+            "inbox": self.remembered and self.remembered._asdict(),
+            "kept": self.is_kept,
+            "open": self.reviews.to_json() if self._is_restored else self._last.get("open", {}),
+        }
+        path, data = record.server_folder() / record.RECORD, json.dumps(values).encode()
+        try:
+            if json.loads(data) != record.read_record():
+                replace_file(path, data, durable=False)
+        except StoreError as error:  # keep serving even if the disk is full
+            _logger.warning("%s", error)

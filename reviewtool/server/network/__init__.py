@@ -1,0 +1,1 @@
+"""How browsers reach the server: addresses, sockets and encryption."""

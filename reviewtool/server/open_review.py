@@ -1,0 +1,91 @@
+"""An open review: its link works, and its worktree folder and data folder are synchronised."""
+
+import asyncio
+from contextlib import ExitStack, suppress
+
+from msgspec import Struct
+
+from reviewtool.base.errors import ReviewError
+from reviewtool.base.fingerprint import fingerprint
+from reviewtool.pages.address import Address
+from reviewtool.server.settling import Settling
+from reviewtool.server.token import ensure_token, stored_token
+from reviewtool.store import data_folder
+from reviewtool.store.durable import explained
+from reviewtool.store.mirror import TOKEN
+from reviewtool.store.presence import STOP_REQUEST, Serving
+from reviewtool.store.store import Store
+
+
+class Launch(Struct, frozen=True):
+    """The model back end and the environment that a review's worker is started with."""
+
+    agent: str | None = "none"
+    model: str | None = None
+    # The variables of the command that opened the review. They may hold API keys, so they are never
+    # saved to disk.
+    environment: dict[str, str] | None = None
+
+
+class StopRequested(Exception):
+    pass
+
+
+class OpenReview:
+    def __init__(self, store: Store, launch: Launch, *, is_held: bool) -> None:
+        self.store = store
+        self.key = data_folder.key_of(store.places.trusted)
+        self.launch = launch
+        # Whether a foreground command opened it; it then closes when that command exits.
+        self.is_held = is_held
+        self.has_model = False
+        self.page: Address | None = None  # the dev server's address, given with --page
+        self.token: str | None = None
+        # Resolves when the review closes: to an error message if a failure closed it, or else to
+        # None.
+        self.closed: asyncio.Future[str | None] = asyncio.get_running_loop().create_future()
+        self._locks = ExitStack()
+        self._serving = Serving(store)
+        self.settling = Settling()
+
+    def claim(self) -> None:
+        self._locks.enter_context(self._serving)
+        with explained(self.store.folder):
+            (self.store.folder / STOP_REQUEST).unlink(missing_ok=True)
+        self.token = stored_token(self.store.places.trusted)
+
+    def release(self) -> None:
+        self._locks.close()
+
+    def issue_token(self, taken: set[str | None]) -> None:
+        """Sets the link's token. The stored one is reused, unless another review has `taken` it."""
+        self.token = ensure_token(self.store.folder, taken)
+        # This also writes the token to the data folder, so that it survives `git clean`.
+        self.store.write_file(TOKEN, f"{self.token}\n".encode())
+
+    def is_link_withdrawn(self) -> bool:
+        with suppress(ReviewError):
+            return stored_token(self.store.folder) != self.token
+        return True
+
+    def sync_if_changed(self) -> bool:
+        """Syncs the review's two folders after they change, and returns whether it did.
+
+        Raises if the review must be closed, because it was deleted or asked to stop.
+        """
+        store, places = self.store, self.store.places
+        folders = fingerprint(places.trusted), fingerprint(places.copy)
+        if fingerprint(places.copy / STOP_REQUEST):
+            raise StopRequested
+        if not self.settling.is_due((folders, store.fingerprint())):
+            return False
+        store.read_meta()  # raises if the review was deleted
+        store.sync()
+        # If this fails, the lock in the data folder still marks the review as served.
+        with suppress(ReviewError):
+            self._serving.renew()
+        if self.token and not fingerprint(store.folder / TOKEN):
+            # The user deleted the token to withdraw the link. Delete our copy too, or it would be
+            # restored after a `git clean`.
+            (places.trusted / TOKEN).unlink(missing_ok=True)
+        return True

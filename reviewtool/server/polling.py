@@ -1,0 +1,41 @@
+"""Polls GitHub for an open review's pull request, even while nobody has the page open."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from reviewtool.base.errors import ReviewError
+from reviewtool.review.pull_request.fetching import poll
+from reviewtool.review.review import Review
+from reviewtool.server.open_review import OpenReview
+from reviewtool.server.workers.forks import Forks
+from reviewtool.store.store import Store
+
+_TICK_SECONDS = 1.0
+_ON_SCREEN_SECONDS = 60
+_UNWATCHED_SECONDS = 300
+# Used when the page is not on screen and the branch has no open pull request.
+_NONE_OPEN_SECONDS = 1800
+
+
+async def keep_polling(review: OpenReview, forks: Forks, is_on_screen: Callable[[], bool]) -> None:
+    """Polls until the review closes, each time in a subprocess with the review's environment."""
+    asked_at, is_open, places = 0.0, False, review.store.places
+    while not (await asyncio.wait([review.closed], timeout=_TICK_SECONDS))[0]:
+        unwatched = _UNWATCHED_SECONDS if is_open else _NONE_OPEN_SECONDS
+        interval = _ON_SCREEN_SECONDS if is_on_screen() else unwatched
+        # Use the wall clock, since the monotonic one stops while a laptop sleeps.
+        if abs(time.time() - asked_at) >= interval:
+            with suppress(ReviewError):
+                environment = review.launch.environment
+                is_open = await forks.run(
+                    _poll, places.copy, places.trusted, environment=environment
+                )
+            asked_at = time.time()
+
+
+def _poll(copy: Path, data: Path) -> bool:
+    store = Store(copy, data=data)
+    return poll(Review(store.places.root, store))

@@ -1,0 +1,55 @@
+"""Reads server.json, where the server saves its state for clients and for its next start.
+
+Every command imports this module, so it has few imports.
+"""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import reviewtool
+from reviewtool.base.user_folder import data_folder
+
+LOOPBACK = "127.0.0.1"
+LOCK, RECORD, SOCKET = "server.lock", "server.json", "control.sock"
+# The time of installation tells which copy of reviewtool is newer. The version number cannot, since
+# many commits share it.
+BUILD = Path(reviewtool.__file__).stat().st_mtime_ns
+
+
+class Listening(NamedTuple):
+    """The options --host, --port, --phone and --allow-host of one command: a "way" to listen."""
+
+    host: str | None = None
+    port: int | None = None
+    phone: bool = False
+    proxies: tuple[str, ...] = ()
+
+    @classmethod
+    def from_json(cls, values: dict[str, Any]) -> "Listening":
+        return cls(values["host"], values["port"], values["phone"], tuple(values["proxies"]))
+
+
+def server_folder() -> Path:
+    return data_folder() / "server"
+
+
+def read_record() -> dict[str, Any]:
+    """Returns server.json, or {} if it is missing or damaged. `Front._write_record` writes it."""
+    with suppress(OSError, ValueError):
+        if isinstance(record := json.loads((server_folder() / RECORD).read_bytes()), dict):
+            return record
+    return {}
+
+
+def has_work(record: dict[str, Any]) -> bool:
+    """Whether a server should be running, because a review is open or `inbox` started it."""
+    return bool(record.get("kept") or record.get("open"))
+
+
+def process_space() -> str:
+    """Identifies this PID namespace. A saved process id is valid only in the same namespace."""
+    with suppress(OSError):
+        return str(Path("/proc/self/ns/pid").readlink())
+    return ""

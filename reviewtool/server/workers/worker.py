@@ -1,0 +1,132 @@
+"""A worker process, which serves one review's page. It starts on demand and exits when idle.
+
+So each review has its own environment variables, and its memory use or a crash affects no other.
+"""
+
+import asyncio
+import ctypes
+import logging
+import os
+import socket
+import sys
+import threading
+import time
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from reviewtool.base.errors import ReviewError
+from reviewtool.llm.runner import runner_for
+from reviewtool.review.review import Review
+from reviewtool.review.rounds.on_screen import keep_sent
+from reviewtool.server.log_file import start_logging
+from reviewtool.server.settling import Settling
+from reviewtool.server.token import stored_token
+from reviewtool.server.workers.channel import Channel
+from reviewtool.server.workers.forks import Continued
+from reviewtool.server.workers.opening import Request, open_requested
+from reviewtool.server.workers.relay import IDLE, Responder
+from reviewtool.store.store import Store
+from reviewtool.web.app import ReviewApp
+from reviewtool.web.findings import find_quick_leads, put_off_leads, was_searched_in_child
+from reviewtool.web.highlight import Highlighter
+from reviewtool.web.live import LiveReview
+
+IDLE_SECONDS = 60
+# The idle limit for a very large change, whose slow search for leads a new worker would repeat.
+_COSTLY_IDLE_SECONDS = 600
+_CHECK_SECONDS = 0.5
+_FIRST_FILES = 5
+_FIRST_PAGE_SECONDS = 0.4
+# Freed memory is returned to the system after this many seconds of CPU time.
+_WORK_BETWEEN_TRIMS = 0.05
+# Python's thread switch interval. It is short so that requests stay quick while another thread
+# searches a large change.
+_SWITCH_SECONDS = 0.001
+_logger = logging.getLogger(__name__)
+
+
+def open_and_serve(request: Request) -> Continued:
+    """Opens a review for a command, and then serves it, reusing the diff that it has just read."""
+    highlighter = Highlighter()
+    highlighter.start()
+    live, opened = open_requested(request, highlighter)
+    return Continued(opened, partial(_serve, live))
+
+
+def load_and_serve(copy: Path, data: Path, agent: str | None, model: str | None) -> Continued:
+    store = Store(copy, data=data)
+    review = Review(store.places.root, store)
+    try:
+        runner = runner_for(review, agent, model)
+    # The model's settings are no longer valid, so serve the page without a model.
+    except ReviewError as error:
+        _logger.warning("No model for %s: %s", review.id, error)
+        runner = None
+    return Continued(None, partial(_serve, LiveReview(review, runner)))
+
+
+def _serve(live: LiveReview, connection: socket.socket) -> None:
+    # If the review already has a worker, the main process closes the socket without sending
+    # anything, and this one exits.
+    if not connection.recv(1, socket.MSG_PEEK):
+        live.close()
+        return
+    store = live.review.store
+    with suppress(ReviewError):  # a review in a read-only folder is served without a log
+        start_logging(store.folder, stored_token(store.folder))
+    _logger.info("Serving as process %s", os.getpid())
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    live.start()
+    threading.Thread(target=_prepare, args=(live,), name="first page", daemon=True).start()
+    # Avoid `asyncio.run`, which on exit would wait for any thread that is stuck in git.
+    asyncio.new_event_loop().run_until_complete(_answer(live, connection))
+    live.close()
+    _save_shown_code(live.review)
+
+
+def _prepare(live: LiveReview) -> None:
+    with suppress(Exception):  # the first request will meet the same error, and report it
+        page = live.current()
+        live.highlighter.expect([file.path for file in page.change.files[:_FIRST_FILES]])
+        # On a cold start, delay the search for leads until the first page is sent.
+        if "reviewtool.leads.finder" not in sys.modules:
+            put_off_leads(page)
+            live.ended.wait(_FIRST_PAGE_SECONDS)
+        find_quick_leads(page)
+    live.review.store.tidy()
+
+
+async def _answer(live: LiveReview, connection: socket.socket) -> None:
+    # Give asyncio a duplicate of the socket. The original stays open, so the main process sees the
+    # channel close only when this process exits.
+    channel = await Channel.over(connection.dup())
+    responder = Responder(channel, ReviewApp(live))
+    running = asyncio.create_task(responder.run(live.ended.set))
+    review, settling, trimmed_at = live.review, Settling(), 0.0
+    while not (await asyncio.wait([running], timeout=_CHECK_SECONDS))[0]:
+        if settling.is_due(review.sent and review.store.signs()):
+            await asyncio.to_thread(_save_shown_code, review)
+        if time.process_time() - trimmed_at > _WORK_BETWEEN_TRIMS:
+            trimmed_at = time.process_time()
+            _return_freed_memory()
+        patience = _COSTLY_IDLE_SECONDS if was_searched_in_child(review.store) else IDLE_SECONDS
+        # Stay alive while the model has jobs, even failed ones. A new worker would not know of a
+        # failure, and would repeat the paid call.
+        if responder.idle_seconds > patience and not (live.runner and live.runner.jobs()):
+            channel.send(IDLE)
+    with suppress(ConnectionError):
+        await channel.flush()
+
+
+def _return_freed_memory() -> None:
+    """Asks glibc to return memory that threads have freed, which it would otherwise keep."""
+    with suppress(AttributeError):  # only glibc has malloc_trim
+        ctypes.CDLL(None).malloc_trim(0)
+
+
+def _save_shown_code(review: Review) -> None:
+    """Saves the code as the page last showed it, so that later edits can be pointed out."""
+    # If the store cannot be written, the reviewer's next action reports it.
+    with suppress(ReviewError):
+        keep_sent(review)

@@ -1,0 +1,54 @@
+"""Tells when the reviewed work has been committed and new work needs a new review."""
+
+from reviewtool.sources.diffing.changed_files import status_of
+from reviewtool.sources.git import Git, literal, split_z
+from reviewtool.sources.resolver import uncommitted_paths
+from reviewtool.sources.targets.checkout import Checkout, lineage_of
+from reviewtool.sources.targets.pinned_base import own_commits
+from reviewtool.sources.targets.target import Target
+
+
+def is_outgrown(git: Git, target: Target, now: Checkout) -> bool:
+    """Whether all of the reviewed work was committed, and other files were edited afterwards."""
+    if target.kind not in ("uncommitted", "staged") or now.head in (None, target.head):
+        return False
+    if target.branch not in (None, now.branch) and git.commit(f"refs/heads/{target.branch}"):
+        return False  # the work moved to its own branch, and the review went with it
+    commits = _commits_since_opening(git, target, now)
+    edited = set(uncommitted_paths(git, target, now.head))
+    waiting = set(target.uncommitted_paths)
+    for place, (second, paths) in enumerate(commits, 1):
+        waiting -= paths
+        later = edited.union(*(paths for _, paths in commits[place:]))
+        if (
+            later
+            and waiting.isdisjoint(later)
+            and all(_written_since(git, second, p) for p in later)
+        ):
+            return True
+    return False
+
+
+def _commits_since_opening(git: Git, target: Target, now: Checkout) -> list[tuple[int, set[str]]]:
+    """The time and paths of each local commit since the review was opened, oldest first."""
+    own, _ = own_commits(git, target, lineage_of(git, target, now).branches)
+    known = [f"^{target.head}"] if git.commit(target.head) else []
+    options = ("-z", "-500", "--reverse", "--no-merges", "--name-only", "--no-renames")
+    # No path starts with a slash, so one marks where each commit begins.
+    command = ("log", *options, "--format=/%H %ct", "HEAD", *known, "--", *literal(target.paths))
+    commits: list[tuple[int, set[str]]] = []
+    paths: set[str] = set()
+    for field in split_z(git.run(*command)):
+        if field.startswith("/"):
+            id, second = field[1:].split()
+            paths = set()
+            if id in own:
+                commits.append((int(second), paths))
+        else:
+            paths.add(field.removeprefix("\n"))
+    return commits
+
+
+def _written_since(git: Git, second: int, path: str) -> bool:
+    status = status_of(git, path)
+    return status is None or status.st_mtime >= second

@@ -1,0 +1,188 @@
+"""Links each review to the agent's conversation that opened it, and tracks that agent's state.
+
+It is all in the data folder, so a sandboxed agent cannot choose which conversation is woken.
+"""
+
+import json
+import os
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, Literal
+
+from reviewtool.base.user_folder import data_folder
+from reviewtool.store.durable import StoreError, make_folder, read_file, replace_file
+from reviewtool.store.folders import locked, reviews_folder
+from reviewtool.store.locks import is_held
+
+# An agent's state. It is `woken` until our message reaches it, and `planning` during plan review.
+Turn = Literal["working", "idle", "woken", "planning", "ended"]
+
+AGENT_NAMES = {
+    "claude": "Claude Code",
+    "codex": "Codex",
+    "gemini": "Gemini CLI",
+    "cursor": "Cursor",
+}
+# Agents send no event when the user interrupts a turn, so this much silence ends one.
+SILENT_SECONDS = 60.0
+_LINK = "conversation.json"
+_SESSION_VARIABLES = {
+    "CLAUDE_CODE_SESSION_ID": "claude",
+    "CODEX_SESSION_ID": "codex",
+    "CODEX_THREAD_ID": "codex",
+}
+
+
+class Conversation:
+    def __init__(self, name: str) -> None:
+        self.name = name  # the agent's name and its session id, joined by "-"
+        self.agent, _, self.session = name.partition("-")
+        self.folder = data_folder() / "hooks" / "conversations" / name
+        self.waiter_lock = self.folder / "waiter.lock"
+        self.plan_lock = self.folder / "plan.lock"
+        self._state = self.folder / "state.json"
+        self._latest = self.folder / "latest"
+
+    @property
+    def turn(self) -> Turn:
+        turn: Turn = _read(self._state).get("turn", "ended")
+        return turn
+
+    @property
+    def pid(self) -> int:
+        """The process id of the agent program."""
+        return int(_read(self._state).get("pid", 0))
+
+    @property
+    def noted_at(self) -> float:
+        return float(_read(self._state).get("at", 0))
+
+    @property
+    def is_busy(self) -> bool:
+        is_recent = time.time() - self.noted_at < SILENT_SECONDS
+        return self.turn in ("working", "woken") and is_recent and not self.has_gone()
+
+    @property
+    def awaits_verdict_on_plan(self) -> bool:
+        return self.turn == "planning" and is_held(self.plan_lock)
+
+    @property
+    def is_free(self) -> bool:
+        """Whether the agent is between turns, and so can be sent a message now."""
+        return not (self.is_busy or self.awaits_verdict_on_plan or self.turn in ("woken", "ended"))
+
+    @property
+    def can_be_woken(self) -> bool:
+        return self.awaits_verdict_on_plan or (self.is_free and is_held(self.waiter_lock))
+
+    def has_gone(self) -> bool:
+        """Whether the agent has exited. Across containers, only its own "ended" event counts."""
+        state = _read(self._state)
+        if state.get("turn", "ended") == "ended":
+            return True
+        return state.get("space") == _process_space() and _began(self.pid) != (state["began"] or "")
+
+    def note(self, turn: Turn, pid: int | None = None) -> None:
+        make_folder(self.folder)
+        process = {"pid": pid, "began": _began(pid), "space": _process_space()} if pid else {}
+        _write(self._state, {**_read(self._state), **process, "turn": turn, "at": time.time()})
+
+    @property
+    def latest_review(self) -> Path | None:
+        """The data folder of the review that receives the user's next messages."""
+        data = self._latest.readlink() if self._latest.is_symlink() else None
+        return data if data in self.reviews() else None
+
+    @property
+    def latest_opened_at(self) -> float:
+        return self._latest.lstat().st_mtime if self._latest.is_symlink() else 0
+
+    def drop_latest_review(self) -> None:
+        self._latest.unlink(missing_ok=True)
+
+    def reviews(self) -> list[Path]:
+        """The data folders of the reviews that are still linked to this conversation."""
+        linked = (link.readlink() for link in sorted(self.folder.glob("*.review")))
+        return [data for data in linked if read_link(data).get("conversation") == self.name]
+
+    def take(self, data: Path) -> None:
+        """Links a review to this conversation, replacing any earlier link."""
+        for link in (self.folder / f"{data.name}.review", self._latest):
+            link.unlink(missing_ok=True)
+            link.symlink_to(data)
+        with changing_link(data) as fields:
+            if fields.get("conversation") != self.name:
+                fields.clear()
+                fields["conversation"] = self.name
+
+
+def conversation_of(data: Path | None) -> Conversation | None:
+    name = read_link(data).get("conversation") if data else None
+    return Conversation(name) if name else None
+
+
+def shell_conversations() -> list[Conversation]:
+    """The conversations that this command runs in, going by the agents' environment variables."""
+    sessions = ((agent, os.environ.get(name)) for name, agent in _SESSION_VARIABLES.items())
+    return [Conversation(f"{agent}-{session}") for agent, session in sessions if session]
+
+
+def linked_reviews(root: Path) -> list[Path]:
+    """The data folders of a worktree's reviews that have had a conversation."""
+    from reviewtool.store.data_folder import find, ids_for
+
+    found = (find(root, reviews_folder(root) / id) for id in sorted(ids_for(root)))
+    return [data for data in found if data and (data / _LINK).exists()]
+
+
+def read_link(data: Path) -> dict[str, Any]:
+    """Reads which conversation a review is linked to, and what that has been sent so far."""
+    return _read(data / _LINK)
+
+
+@contextmanager
+def changing_link(data: Path) -> Iterator[dict[str, Any]]:
+    with locked(data / "conversation.lock"):
+        yield (fields := read_link(data))
+        _write(data / _LINK, fields)
+
+
+def drop_unused_conversations() -> None:
+    for folder in data_folder().glob("hooks/conversations/*"):
+        conversation = Conversation(folder.name)
+        if conversation.noted_at and conversation.has_gone() and not conversation.reviews():
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def _began(pid: int) -> str | None:
+    """A process's start time, which tells it from a later one with its id. None if it has ended."""
+    try:
+        os.kill(pid, 0)
+    except ProcessLookupError:
+        return None
+    except PermissionError:
+        pass  # it exists, but a macOS sandbox may not signal it
+    with suppress(OSError):  # only Linux has /proc
+        state, *fields = Path(f"/proc/{pid}/stat").read_bytes().rpartition(b") ")[2].split()
+        return None if state == b"Z" else fields[18].decode()
+    return ""
+
+
+def _process_space() -> str:
+    with suppress(OSError):
+        return str(Path("/proc/self/ns/pid").readlink())
+    return ""
+
+
+def _read(path: Path) -> dict[str, Any]:
+    with suppress(StoreError, ValueError):
+        if isinstance(fields := json.loads(read_file(path) or b""), dict):
+            return fields
+    return {}
+
+
+def _write(path: Path, fields: dict[str, Any]) -> None:
+    replace_file(path, json.dumps(fields).encode(), durable=False)

@@ -1,0 +1,76 @@
+"""Routes for the panel that shows an HTML preview or a live site, and for its pinned comments."""
+
+from typing import Any
+
+from reviewtool.anchors.anchor import Position
+from reviewtool.base.errors import BadInput
+from reviewtool.review.layout.placement import Card
+from reviewtool.review.output.presenters import presenter
+from reviewtool.web import assets
+from reviewtool.web.access import Forbidden
+from reviewtool.web.page_state import review_digest
+from reviewtool.web.routes.context import Context, Reply, Routes
+from reviewtool.web.spans import span_page
+from reviewtool.web.views.card_links import jump_target
+from reviewtool.web.views.diff.rows import SIDES
+
+routes = Routes()
+
+# The only fields of a pinned comment that the untrusted page in the frame receives.
+_PLACE = {"selector", "text", "area", "landmarks"}
+
+
+@routes.get("/ui/page-panel")
+def panel(ctx: Context) -> Reply:
+    return ctx.render("live/panel.html", styles=assets.styles("pages/panel.css"))
+
+
+@routes.get("/ui/pins")
+def pins(ctx: Context) -> Reply:
+    """Lists the comments pinned on a previewed file, or on the live site if no file is named."""
+    page, file = ctx.shown, ctx.file() if ctx.has("file") else None
+    if file:
+        cards = [c for c in page.placement.by_file.get(file.path, ()) if c.position.is_inline]
+    else:
+        cards = [
+            c for c in page.whole.placement.cards.values() if c.position.stamp.kind == "region"
+        ]
+    paths = file and {"old": file.old_path or file.path, "new": file.path}
+    return {
+        "pins": [_pin(card) for card in cards if not card.item.withdrawn],
+        "paths": file and paths and {side: paths[side] for side in SIDES if file.can_show(side)},
+        "stamp": review_digest(page.state, page.change),
+    }
+
+
+def _pin(card: Card) -> dict[str, Any]:
+    presented, position = presenter(card), card.position
+    return {
+        **jump_target(card),
+        "name": presented.name,
+        "number": card.number,
+        "is_resolved": presented.state == "resolved",
+        "url": position.stamp.url,
+        "side": position.side,
+        "place": _place(position),
+    }
+
+
+def _place(position: Position) -> dict[str, Any]:
+    if position.is_inline:
+        return {"lines": f"{position.from_line} {position.to_line}"}
+    return position.stamp.model_dump(include=_PLACE, exclude_none=True)
+
+
+@routes.get("/preview/{side}/{span}/{path:path}")
+def preview_file(ctx: Context) -> Reply:
+    from reviewtool.pages.preview import preview
+
+    # Refuse a session's own URL, since the previewed page could read the secret in it.
+    if not ctx.access.is_preview:
+        raise Forbidden("A preview opens from its file's Preview button.")
+    named = ctx.request.path_params
+    if named["side"] not in SIDES:
+        raise BadInput("A preview is of the old side or the new.")
+    page = span_page(ctx.page, named["span"]) or ctx.page
+    return preview(page.change, named["side"], named["path"])

@@ -1,1 +1,0 @@
-"""Puts the app on a socket, and keeps others out."""

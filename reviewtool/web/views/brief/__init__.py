@@ -1,0 +1,1 @@
+"""The brief, which says at the top of the page what the change is."""

@@ -1,0 +1,187 @@
+"""Views for the brief at the top of the page, and for the headings of the tour's chapters."""
+
+from collections import Counter
+
+from msgspec import Struct
+
+from reviewtool.base.errors import ReviewError
+from reviewtool.base.text import counted
+from reviewtool.records.pictures import PICTURE
+from reviewtool.review.layout.reading_order import part_of
+from reviewtool.review.layout.sections import LEFT_OUT
+from reviewtool.review.review import Review
+from reviewtool.web.findings import findings_so_far, is_large
+from reviewtool.web.page_state import PageState
+from reviewtool.web.views.brief.refactor import RefactorView, refactor_view
+from reviewtool.web.views.brief.task import TaskView, task_view
+from reviewtool.web.views.leads import to_check
+from reviewtool.web.views.runs import RunsView, runs_view
+from reviewtool.web.views.waits import RequestButton, asking
+
+# A change with fewer files than this gets no size chart and no button to request a tour.
+_WORTH_A_TOUR = 5
+_SHARES = {"source": "of source", "test": "of tests", "moved": "only moved", "other": "other"}
+_NAMED = 3
+_SHORT_CHARS = 140
+_CHAPTER_ROWS = 4
+
+
+class CommitView(Struct, frozen=True):
+    subject: str
+    body: str
+    id: str
+
+
+class Share(Struct, frozen=True):
+    name: str
+    lines: int
+    words: str
+
+
+class CollapsibleText(Struct, frozen=True):
+    text: str
+
+    @property
+    def is_long(self) -> bool:
+        # The first picture does not count towards the length.
+        words = PICTURE.sub("", self.text, count=1).strip()
+        return len(words) > _SHORT_CHARS or words.count("\n") > 1
+
+
+class ChapterView(Struct, frozen=True):
+    id: str
+    number: int | None  # None for the last section, of the files that the tour leaves out
+    of: int
+    title: str
+    body: CollapsibleText
+    files: int
+    edited: str  # names the files that were edited after the tour was written
+    first_path: str
+
+
+class Brief(Struct, frozen=True):
+    tour: str  # the tour's id, or empty if there is none
+    outsider: str | None  # the model that wrote the tour, if the agent did not
+    title: str
+    task: TaskView
+    text: CollapsibleText
+    runs: RunsView
+    refactor: RefactorView | None
+    shares: list[Share]  # changed lines by kind, for the size chart; empty for a refactor
+    is_small: bool
+    is_large: bool  # moves and leads are found after the first screen, so counts may change
+    chapters: list[ChapterView]
+    folded_chapters: list[ChapterView]
+    folded_count: int
+    left_out: ChapterView | None
+    hidden_chapters: int  # how many chapters are not shown because files are sorted by path
+    leads: str  # the label of the button that lists the leads
+    commits: int
+    has_description: bool
+    walk_me: RequestButton | None
+
+
+class About(Struct, frozen=True):
+    title: str
+    description: str  # the pull request's description
+    commits: list[CommitView]
+
+    @property
+    def count(self) -> str:
+        return counted(len(self.commits), "commit")
+
+
+def brief_view(page: PageState) -> Brief:
+    about, tour, change = about_view(page.review), page.state.tour, page.change
+    title, text = _in_short(about)
+    is_small = len(change.files) < _WORTH_A_TOUR
+    chapters = chapter_views(page)
+    left_out = chapters.pop() if chapters and not chapters[-1].number else None
+    shown = _CHAPTER_ROWS - (len(chapters) > _CHAPTER_ROWS)
+    refactor = refactor_view(page)
+    return Brief(
+        tour=tour_id(page),
+        outsider=tour.model if tour else None,
+        title=(tour and tour.title) or title,
+        task=task_view(page),
+        text=CollapsibleText(tour.summary if tour else text),
+        runs=runs_view(page),
+        refactor=refactor,
+        shares=[] if refactor else _shares(page),
+        is_small=is_small,
+        is_large=is_large(change),
+        chapters=chapters[:shown],
+        folded_chapters=chapters[shown:],
+        folded_count=len(chapters[shown:]),
+        left_out=left_out,
+        hidden_chapters=len(tour.chapters) if tour and page.state.by_path else 0,
+        leads=to_check(page),
+        commits=len(about.commits),
+        has_description=bool(about.description),
+        walk_me=None if tour or is_small else asking(page, "tour"),
+    )
+
+
+def about_view(review: Review) -> About:
+    target = review.latest_target()
+    return About(target.label if target.kind == "pr" else "", target.description, _commits(review))
+
+
+def tour_id(page: PageState) -> str:
+    tour = None if page.span else page.state.tour
+    return f"t{tour.seq}" if tour else ""
+
+
+def chapter_views(page: PageState) -> list[ChapterView]:
+    sections = [each for each in page.placement.sections if each.chapter or each.title == LEFT_OUT]
+    count = sum(section.chapter is not None for section in sections)
+    return [
+        ChapterView(
+            id=f"chapter-{number}",
+            number=number if section.chapter else None,
+            of=count,
+            title=section.title,
+            body=CollapsibleText((section.chapter and section.chapter.body) or ""),
+            files=len(section.files),
+            edited=_names(section.edited),
+            first_path=section.files[0].path,
+        )
+        for number, section in enumerate(sections, 1)
+    ]
+
+
+def _names(paths: tuple[str, ...]) -> str:
+    if len(paths) > _NAMED:
+        return counted(len(paths), "file")
+    return ", ".join(path.rpartition("/")[2] for path in paths)
+
+
+def _commits(review: Review) -> list[CommitView]:
+    try:
+        found = [(each.id, *each.message.partition("\n")) for each in review.commits()]
+    except ReviewError:  # a notice already reports git's failure, so show the page without commits
+        return []
+    return [CommitView(subject, body.strip(), id) for id, subject, _, body in found]
+
+
+def _in_short(about: About) -> tuple[str, str]:
+    if about.title or not about.commits:
+        return about.title, about.description
+    first, *rest = about.commits
+    return first.subject, "Then: " + " · ".join(c.subject for c in rest) if rest else first.body
+
+
+def _shares(page: PageState) -> list[Share]:
+    moves = findings_so_far(page).moves
+    lines: Counter[str] = Counter()
+    for file in page.change.files:
+        tally, part = moves.tally(file.path), part_of(file)
+        moved = tally.moved_in + tally.moved_out
+        lines["moved"] += moved
+        lines[part if part in _SHARES else "other"] += file.added + file.removed - moved
+    names = [name for name in _SHARES if lines[name]]
+    amounts = [f"{lines[n]:,}" if i else counted(lines[n], "line") for i, n in enumerate(names)]
+    return [
+        Share(name, lines[name], amount if names == ["other"] else f"{amount} {_SHARES[name]}")
+        for name, amount in zip(names, amounts, strict=True)
+    ]

@@ -1,0 +1,1 @@
+"""The cards that stand in the diff: comments, suggestions, questions and threads."""

@@ -1,0 +1,92 @@
+"""The page's main column: the brief, then each file or its placeholder, under chapter headings."""
+
+from msgspec import Struct
+
+from reviewtool.diff.change import FileDiff
+from reviewtool.records.fields import digest_of
+from reviewtool.review.layout.sections import settle_order
+from reviewtool.web.dom_ids import file_id
+from reviewtool.web.findings import findings_so_far
+from reviewtool.web.page_state import PageState
+from reviewtool.web.preferences import Preferences
+from reviewtool.web.views.brief.brief import Brief, ChapterView, brief_view, chapter_views, tour_id
+from reviewtool.web.views.cards.card import CardView, Stack, card_view, stack_of
+from reviewtool.web.views.diff.collapsed import starts_folded
+from reviewtool.web.views.files import CARD_ROWS, FileView, WantedParts, file_view
+
+# The first response draws files until it has about this many rows. The rest load on scrolling.
+FIRST_ROWS = 160
+_FIRST_FILES = 12
+_ASIDE = 30  # the most cards to list whose files are not in the partial diff that is shown
+
+
+class Placeholder(Struct, frozen=True):
+    """Stands in for a file until it is scrolled near and loaded."""
+
+    id: str
+    path: str
+    rows: int
+    is_drawn: bool = False
+
+
+class FileList(Struct, frozen=True):
+    order: str
+    tour: str
+    # Each file, with the chapter that starts at it, if any.
+    entries: list[tuple[ChapterView | None, FileView | Placeholder]]
+
+
+class ReviewHead(Struct, frozen=True):
+    brief: Brief | None
+    stack: Stack | None
+    foot: Stack | None  # the cards that are drawn after the last file
+
+
+def review_head(page: PageState) -> ReviewHead:
+    cards = page.placement.by_file.get(None, [])
+    stack = stack_of(page, (card for card in cards if not card.slot.is_foot))
+    foot = stack_of(page, (card for card in cards if card.slot.is_foot))
+    return ReviewHead(None if page.span else brief_view(page), stack, foot)
+
+
+def cards_aside(page: PageState) -> list[CardView] | None:
+    """Lists the open cards on files outside the partial diff shown. None for the whole change."""
+    if not page.span:
+        return None
+    cards = page.placement.cards.values()
+    aside = [c for c in cards if c.slot.file and c.slot.file not in page.change.by_path]
+    return [card_view(page, card) for card in aside[:_ASIDE]]
+
+
+def first_files(page: PageState, preferences: Preferences) -> dict[str, FileView]:
+    settle_order(page.whole.change, page.review.store)
+    views, rows = {}, 0
+    for file in page.placement.files[:_FIRST_FILES]:
+        if rows < FIRST_ROWS:
+            view = views[file.path] = file_view(page, preferences, file, WantedParts())
+            rows += 0 if view.folded else sum(part.size for part in view.parts)
+    return views
+
+
+def file_list(page: PageState, drawn: dict[str, FileView]) -> FileList:
+    chapters = {chapter.first_path: chapter for chapter in chapter_views(page)}
+    entries = [
+        (chapters.get(file.path), drawn.get(file.path) or _placeholder(page, file))
+        for file in page.placement.files
+    ]
+    return FileList(order_digest(page), tour_id(page), entries)
+
+
+def order_digest(page: PageState) -> str:
+    """A hash of the files' order and chapters. The page refetches the list when it changes."""
+    paths = [file_id(file.path) for file in page.placement.files]
+    return digest_of(paths, page.state.by_path, tour_id(page), chapter_views(page))
+
+
+def _placeholder(page: PageState, file: FileDiff) -> Placeholder:
+    """Estimates a file's height from its line counts, since parsing every diff would be slow."""
+    tally = findings_so_far(page).moves.tally(file.path)
+    changed = file.added + file.removed - tally.moved_in - tally.moved_out
+    context = 0 if file.status in ("added", "deleted") else 10 + changed
+    rows = 2 + changed + context + CARD_ROWS * len(page.placement.by_file.get(file.path, ()))
+    return Placeholder(file_id(file.path), file.path, 0 if starts_folded(page, file) else rows)

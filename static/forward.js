@@ -1,0 +1,28 @@
+// This is inlined in every "not signed in" page. If js/core/session.js has saved a session for this
+// browser, it redirects there. Other ports of this host cannot read localStorage, as they could a
+// cookie.
+let { review, link } = document.documentElement.dataset;
+const query = new URLSearchParams(location.search);
+const SECRETS = ["token", "ticket", "pair"];
+const refused = location.pathname.match(/^\/s\/(\w+)/)?.[1];
+const sessions = [];
+try {
+  // An unpaired browser has no inbox, so the bare address leads to the review that it last opened.
+  const isBare = location.pathname === "/" && !SECRETS.some((secret) => query.has(secret));
+  if (isBare && !localStorage.getItem("reviewtool session")) {
+    review = localStorage.getItem("reviewtool last review");
+  }
+  for (const name of ["reviewtool session", `reviewtool session ${review}`]) {
+    if (localStorage.getItem(name) === refused) localStorage.removeItem(name);
+    sessions.push(localStorage.getItem(name));
+    if (link && name.endsWith(review)) localStorage.setItem(name, link);
+  }
+} catch {
+  // The browser blocks storage, so only the session from the link can be used.
+}
+const session = sessions[0] ?? link ?? sessions[1];
+if (session) {
+  for (const secret of SECRETS) query.delete(secret);
+  const search = query.toString() && `?${query}`;
+  location.replace(`/s/${session}/${review ? `r/${review}/` : ""}${search}${location.hash}`);
+}

@@ -1,0 +1,168 @@
+// A form with `data-draft="NAME"` keeps what is typed or ticked in it through swaps, reloads and
+// failed sends. Each tab has its own drafts. Every send carries an idempotency key, so that the
+// server stores a retry only once.
+import { closeDisclosure, openDisclosure } from "../core/disclosure.js";
+import { all, allIn, on } from "../core/dom.js";
+import { kept, thisTab } from "../core/storage.js";
+import { afterSwap } from "../core/swap.js";
+
+const TYPED = "textarea, input:is([type=text], :not([type]))";
+const TICKED = "input:is([type=radio], [type=checkbox])";
+const restored = new WeakSet();
+const onItsWay = new Set(); // the names of the drafts whose request is still pending
+
+// crypto.randomUUID needs HTTPS, which a phone on the local network does not have.
+export const newKey = () => crypto.getRandomValues(new Uint32Array(3)).join("-");
+
+// A draft holds `texts` by field name, `ticks`, and the idempotency `keys` of its sends. It may
+// also hold its `card`'s id, the `revision` being edited, the last `sending`, and the composer's
+// `place`.
+export const draftNamed = (name) => thisTab.get("drafts")?.[name];
+export const formNamed = (name) =>
+  all("form[data-draft]").find((form) => form.dataset.draft === name);
+export const isOnItsWay = (name) => onItsWay.has(name);
+
+const isWritten = (draft) => Object.values(draft?.texts ?? {}).some((text) => text.trim());
+export const writtenDrafts = () =>
+  Object.entries(thisTab.get("drafts") ?? {}).filter(([, draft]) => isWritten(draft));
+
+export function updateDraft(name, changes) {
+  const drafts = thisTab.get("drafts") ?? {};
+  thisTab.set("drafts", {
+    ...drafts,
+    [name]: changes ? { ...drafts[name], ...changes } : undefined,
+  });
+}
+
+const tickOf = (field) => `${field.name}=${field.value}`;
+
+function contentOf(form) {
+  const ticked = all(TICKED, form).filter((field) => field.checked);
+  return {
+    texts: Object.fromEntries(all(TYPED, form).map((field) => [field.name, field.value])),
+    ticks: ticked.map(tickOf),
+    card: form.closest("[data-card]")?.dataset.id,
+    revision: draftNamed(form.dataset.draft)?.revision ?? form.dataset.revision,
+  };
+}
+
+// Puts the draft back into its form. This runs after every swap, since a swap can reset a text box.
+function restore(form) {
+  const name = form.dataset.draft;
+  const { texts, ticks, revision } = draftNamed(name) ?? {};
+  const fields = all(TYPED, form);
+  for (const field of fields) {
+    const text = texts?.[field.name] ?? (form.dataset.revision ? field.defaultValue : field.value);
+    if (field.value !== text) field.value = text;
+  }
+  const differs = fields.some((field) => field.value !== field.defaultValue);
+  if (revision && !differs && !isOnItsWay(name)) updateDraft(name, null);
+  if (!texts || restored.has(form)) return;
+  for (const field of all(TICKED, form)) field.checked = ticks.includes(tickOf(field));
+  if (form.matches(".disclosure") && differs) openDisclosure(form);
+}
+
+// Records a send. Sending the same form with the same values again reuses its idempotency key.
+export function beginSending(form) {
+  const name = form.dataset.draft;
+  const what = JSON.stringify([form.getAttribute("hx-post"), ...new FormData(form)]);
+  const keys = { [what]: newKey(), ...draftNamed(name)?.keys };
+  const content = contentOf(form);
+  // Text that is added to a message during its send starts the next message. An edit or an answer
+  // cannot be split like that, so all of it is kept.
+  const isOneText = form.matches(".answer") || all(TYPED, form).some((each) => each.defaultValue);
+  const { texts, revision } = content;
+  const isRetry = draftNamed(name)?.sending?.key === keys[what];
+  const sending = { name, key: keys[what], texts, revision, isOneText, isRetry };
+  updateDraft(name, { keys, sending, ...content });
+  onItsWay.add(name);
+  return sending;
+}
+
+// A refused send was not stored, so it is forgotten. After any other failure it may have been
+// stored, so it is kept for stranded.js to ask about.
+export function failSending({ name, isRetry }, { isRefused }) {
+  onItsWay.delete(name);
+  if (isRefused && !isRetry && draftNamed(name)) updateDraft(name, { sending: null });
+}
+
+// The page now shows the latest revision of the comment, so the next Save is allowed to replace it.
+export function catchUpWithRevision({ name }) {
+  if (draftNamed(name)) updateDraft(name, { revision: formNamed(name)?.dataset.revision });
+}
+
+// Returns what has been typed since the send began, by field name.
+export function unsent({ name, texts, isOneText }) {
+  const changed = Object.entries(draftNamed(name)?.texts ?? {}).map(([field, now]) => {
+    const sent = texts[field] ?? "";
+    const rest = now.startsWith(sent) ? now.slice(sent.length).trimStart() : now;
+    return [field, rest && isOneText ? now : rest];
+  });
+  return Object.fromEntries(changed.filter(([, text]) => text));
+}
+
+// Removes the sent text from the draft and its form, and returns true if nothing is left.
+function endSending(sending) {
+  const texts = unsent(sending);
+  const isEmpty = !Object.keys(texts).length;
+  const { name } = sending;
+  onItsWay.delete(name);
+  updateDraft(name, isEmpty ? null : { texts, ticks: [], keys: {}, sending: null });
+  catchUpWithRevision(sending);
+  const form = formNamed(name);
+  if (isEmpty) form?.reset();
+  else if (form) for (const field of all(TYPED, form)) leave(field, texts[field.name] ?? "");
+  return isEmpty;
+}
+
+// Tidies up after a stored send, and returns true if the form is now empty. `source` may be
+// missing, if the form has left the page.
+export function finishSending(source, sending) {
+  const isEmpty = sending ? endSending(sending) : true;
+  if (!sending && source.matches("form")) source.reset();
+  const disclosure = source?.closest(".disclosure");
+  if (isEmpty && disclosure?.isConnected) closeDisclosure(disclosure);
+  source?.dispatchEvent(new CustomEvent("reviewtool:sent", { detail: { isEmpty } }));
+  return isEmpty;
+}
+
+// Leaves only `text` in the field. Deleting the start, where possible, keeps the caret in place.
+function leave(field, text) {
+  if (!field.value.endsWith(text)) field.value = text;
+  else field.setRangeText("", 0, field.value.length - text.length, "preserve");
+}
+
+on("input", "form[data-draft]", (form, { target }) => {
+  if (target.matches("[data-exclusive]")) {
+    for (const other of all("[data-exclusive]", form)) other.checked &&= other === target;
+  }
+  form.querySelector("[data-problem]")?.replaceChildren();
+  updateDraft(form.dataset.draft, contentOf(form));
+});
+
+afterSwap((element) => {
+  for (const form of allIn("form[data-draft]", element)) {
+    restore(form);
+    restored.add(form);
+  }
+});
+
+// A tab copies its drafts to localStorage as it unloads. It takes them back after a reload. If it
+// was closed, the next tab that opens with no drafts of its own takes them.
+const tab = thisTab.get("id") ?? newKey();
+thisTab.set("id", tab);
+const holdsWork = (draft) => draft?.ticks?.length || isWritten(draft);
+const hasDrafts = () => Object.values(thisTab.get("drafts") ?? {}).some(holdsWork);
+
+function takeBack() {
+  const left = (kept.get("left drafts") ?? []).filter((each) => each.tab !== tab);
+  if (!hasDrafts() && left.length) thisTab.set("drafts", left.pop().drafts);
+  kept.set("left drafts", left.length ? left : null);
+}
+
+addEventListener("pagehide", () => {
+  const mine = { tab, drafts: thisTab.get("drafts") };
+  if (hasDrafts()) kept.set("left drafts", [...(kept.get("left drafts") ?? []), mine]);
+});
+addEventListener("pageshow", (event) => event.persisted && takeBack());
+takeBack();

@@ -1,0 +1,24 @@
+// The composer's one-tap comments. "Explain this" ignores what was typed and leaves it in the box.
+// "Show me" sends what was typed, as the case that the agent should run.
+
+import { on } from "../core/dom.js";
+import { post } from "../core/server.js";
+import { newKey } from "./drafts.js";
+
+// Holds the idempotency key of each unconfirmed send, so that a retry or a double tap is stored
+// once.
+const keys = new Map();
+
+on("click", "[data-explain]", async (button) => {
+  const { form } = button;
+  const ask = button.dataset.explain ? { show: 1 } : { body: "", explain: 1 };
+  const fields = { ...Object.fromEntries(new FormData(form)), ...ask };
+  const what = JSON.stringify(fields);
+  if (!keys.has(what)) keys.set(what, newKey());
+  if (!(await post(form.getAttribute("hx-post"), { ...fields, key: keys.get(what) }))) return;
+  keys.delete(what);
+  const { body, anchor } = form.elements;
+  const isSent = body.value.trim() === fields.body.trim();
+  if (form.isConnected && isSent && anchor.value === fields.anchor)
+    form.querySelector("[data-cancel]").click();
+});

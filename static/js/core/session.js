@@ -1,0 +1,33 @@
+// Saves this browser's session name, so that forward.js can redirect a public address to it.
+const [, session, review] = location.pathname.match(/^\/s\/(\w+)\/(?:r\/(\w+)\/)?/) ?? [];
+const isPaired = !review || "paired" in document.documentElement.dataset;
+const PAIRED = "reviewtool session";
+const name = isPaired ? PAIRED : `${PAIRED} ${review}`;
+
+// This is the address to share, because the one in the address bar holds the secret session name.
+export const publicAddress = `${location.origin}/${review ? `r/${review}/` : ""}`;
+
+// If the browser has been paired in another tab, this tab reloads under the paired session.
+function followPairing() {
+  const paired = localStorage.getItem(PAIRED);
+  if (!paired || paired === session || document.hidden) return;
+  history.replaceState(history.state, "", location.href.replace(session, paired));
+  location.reload();
+}
+
+try {
+  const earlier = localStorage.getItem(name);
+  if (session) {
+    localStorage.setItem(name, session);
+    if (!isPaired) localStorage.setItem("reviewtool last review", review);
+    // The earlier session is ended, or a browser that pairs again would be listed twice.
+    if (isPaired && earlier && earlier !== session) {
+      fetch(`/s/${earlier}/sign-out`, { method: "POST" }).catch(() => {});
+    }
+    addEventListener("storage", followPairing);
+    document.addEventListener("visibilitychange", followPairing);
+    followPairing();
+  }
+} catch {
+  // The browser blocks storage. This page still works, but public addresses will not redirect.
+}

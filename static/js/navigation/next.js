@@ -1,0 +1,55 @@
+// The Next button, which goes to each question, comment or file that still needs the reviewer.
+import { byId, clearArea, on, topOf } from "../core/dom.js";
+import { stuckTop } from "../core/place.js";
+import { fetchJson, url } from "../core/server.js";
+import { closeSheet, openSheet } from "../core/sheet.js";
+import { thisTab } from "../core/storage.js";
+import { toast } from "../core/toast.js";
+import { jump, landing, standIn } from "./jump.js";
+
+function neighbour(targets, step, from) {
+  let at = targets.findIndex((target) => (target.card ?? target.file) === from?.id);
+  if (at < 0) {
+    const here = from ? topOf(from) : targets[0].card ? clearArea().top : stuckTop() + 1;
+    const above = targets.filter((target) => topOf(standIn(target)) < here).length;
+    at = step > 0 ? above - 1 : above;
+  }
+  return targets.at((at + step) % targets.length);
+}
+
+// If the target is a file in a tour chapter that has not been reached yet, this returns the
+// chapter's heading, so that Next stops there first.
+function chapterBefore({ card, file }, from) {
+  let head = card ? null : byId(file);
+  while (head && !head.matches(".chapter")) head = head.previousElementSibling;
+  return head && head !== from && topOf(head) > stuckTop() + 1 ? { chapter: head.id } : null;
+}
+
+// `step` is 1 for forward and -1 for back. `card` is given when its own Continue button was
+// pressed.
+export async function next(step = 1, card = null) {
+  let targets, complete;
+  try {
+    ({ targets, complete } = await fetchJson(url("next")));
+  } catch (error) {
+    return toast(error.message);
+  }
+  const from = card ?? landing();
+  const inQuiz = card?.dataset.card === "question";
+  const others = targets.filter((target) => target.card !== from?.id);
+  const unread = step > 0 && others.find((target) => target.unread);
+  if (unread && !(inQuiz && complete)) return jump(unread);
+  // After the last question of a quiz, Next opens the score.
+  const showsScore = complete && (inQuiz || !thisTab.get("completed"));
+  thisTab.set("completed", complete);
+  if (showsScore) return openSheet(url("overview"));
+  if (!targets.length) return toast("Nothing else needs you.");
+  const questions = inQuiz ? others.filter((target) => target.question) : [];
+  const target = neighbour(questions.length ? questions : targets, step, from);
+  return jump((step > 0 && chapterBefore(target, from)) || target);
+}
+
+on("click", "[data-next]", (button) => {
+  closeSheet();
+  next(1, button.closest("[data-card]"));
+});

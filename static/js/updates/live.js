@@ -1,0 +1,106 @@
+// Keeps the page current. The event stream announces each new version, and `sync` fetches the
+// changes.
+
+import { keepComposer } from "../comments/composer.js";
+import { doubts, settleDrafts } from "../comments/stranded.js";
+import { isInUse } from "../core/activity.js";
+import { byId, isShown, parse, root } from "../core/dom.js";
+import { fetchJson, OFFLINE, showConnection, url, whyUnreachable } from "../core/server.js";
+import { refreshSheet } from "../core/sheet.js";
+import { swap } from "../core/swap.js";
+import { announce, toast } from "../core/toast.js";
+import { loadWhatIsNear, noteUpdate, refresh, relist } from "../diff/files.js";
+import { loadTree, updateEntries } from "../diff/tree.js";
+import { isReadable, jump, lastWordsOn } from "../navigation/jump.js";
+
+const RETRY = 1_000;
+const SILENCE = 25_000; // a stream this quiet is dead, since the server sends every ten seconds
+
+let stream = null;
+let timer = null;
+let running = Promise.resolve();
+let waiting = null;
+
+async function catchUp() {
+  const update = await fetchJson(url("updates", [["since", root.dataset.version], ...doubts()]));
+  // The page reloads if another review, or another version of reviewtool, now has this address.
+  const isOther = update.build && update.build !== `${root.dataset.static} ${root.dataset.storage}`;
+  if (isOther || update.span !== root.dataset.span) return location.reload();
+  settleDrafts(update);
+  if (update.version === root.dataset.version) return;
+  root.dataset.version = update.version;
+  const replacements = parse(update.swaps).children;
+  if (update.stale.length || [...replacements].some((each) => each.dataset.card)) noteUpdate();
+  swap(replacements);
+  if (update.files) keepComposer(() => relist(update.files));
+  else updateEntries(update.entries);
+  await Promise.allSettled([refresh(update.stale), refreshSheet(), update.files && loadTree()]);
+  tell(update.news);
+}
+
+// Resolves once the page shows everything that was stored before the call.
+export function sync() {
+  waiting ??= running.then(() => {
+    waiting = null;
+    return catchUp().catch(reconnectSoon);
+  });
+  running = waiting;
+  return waiting;
+}
+
+function isInView({ card: id, reply }) {
+  const card = byId(id);
+  return isShown(card) && isReadable(reply ? lastWordsOn(card) : card);
+}
+
+function tell(news) {
+  announce(news.map((each) => each.text).join(". "));
+  const { text, target } = news.findLast((each) => !each.quiet) ?? {};
+  const show = target && !isInView(target) && { label: "Show", run: () => jump(target) };
+  if (text) toast(text, show, { silent: true });
+}
+
+function disconnect() {
+  clearTimeout(timer);
+  stream?.close();
+  stream = null;
+}
+
+function reconnectSoon(error) {
+  disconnect();
+  showConnection(error?.message ?? OFFLINE);
+  timer = setTimeout(connect, RETRY);
+}
+
+// An EventSource does not report its HTTP status, so an ordinary request finds out why it failed.
+async function findOutWhy() {
+  disconnect();
+  const response = await fetch(url("next"), { signal: AbortSignal.timeout(3 * RETRY) }).catch(
+    () => null,
+  );
+  if (!stream) reconnectSoon(new Error(whyUnreachable(response)));
+}
+
+// A hidden tab closes its stream, because a browser allows only six connections to one server.
+export function connect() {
+  disconnect();
+  if (document.hidden) return;
+  stream = new EventSource(url("events", isInUse() ? { in_use: 1 } : {}));
+  timer = setTimeout(findOutWhy, SILENCE);
+  stream.onerror = findOutWhy;
+  stream.onopen = loadWhatIsNear;
+  stream.onmessage = ({ data: version }) => {
+    clearTimeout(timer);
+    timer = setTimeout(findOutWhy, SILENCE);
+    showConnection(null);
+    if (version !== root.dataset.version || doubts().length) sync();
+  };
+}
+
+document.addEventListener("visibilitychange", connect);
+// The server sends no notification about a review while one of its streams is marked as in use.
+document.addEventListener("reviewtool:activity", () => stream && connect());
+addEventListener("online", connect);
+addEventListener("offline", findOutWhy);
+addEventListener("pagehide", disconnect);
+addEventListener("pageshow", (event) => event.persisted && connect());

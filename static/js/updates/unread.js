@@ -1,0 +1,41 @@
+// Marks the agent's reply or grade as read once it has been on screen in a tab that is in use.
+
+import { isInUse } from "../core/activity.js";
+import { all, byId } from "../core/dom.js";
+import { post, url } from "../core/server.js";
+import { afterSwap } from "../core/swap.js";
+import { isReadable, lastWordsOn } from "../navigation/jump.js";
+
+const AT_REST = 600; // ms without scrolling before a reply on screen counts as read
+const reported = new Set();
+let timer = null;
+
+async function report(card) {
+  const { id, unread: seq } = card.dataset;
+  const name = `${id} ${seq}`;
+  if (reported.has(name)) return;
+  reported.add(name);
+  if (!(await post(url("seen", { id, seq }), {}, { quiet: true }))) reported.delete(name);
+}
+
+function look() {
+  if (document.hidden || !isInUse() || byId("sheet").open) return;
+  for (const card of all("[data-card][data-unread]")) {
+    // The preview panel hides the cards that it covers.
+    const isCovered = getComputedStyle(card).visibility === "hidden";
+    if (!isCovered && isReadable(lastWordsOn(card))) report(card);
+  }
+}
+
+function lookSoon() {
+  clearTimeout(timer);
+  timer = setTimeout(look, AT_REST);
+}
+
+for (const type of ["scroll", "resize", "click"])
+  addEventListener(type, lookSoon, { passive: true });
+byId("sheet").addEventListener("close", lookSoon);
+document.addEventListener("visibilitychange", lookSoon);
+document.addEventListener("reviewtool:activity", lookSoon);
+document.addEventListener("reviewtool:landed", look);
+afterSwap(lookSoon);

@@ -1,0 +1,67 @@
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.pins import assert_pinned, framed, pin, start_pinning
+from tests.browser.reviewer import DESKTOP, assert_seen, assert_under, button, press, queue, row
+from tests.support.pictures import png
+
+PAGE = """<!doctype html>
+<link rel="stylesheet" href="/style.css">
+<h1>Report</h1>
+<img src="dot.png" alt="A dot"><img src="secrets/.env" alt="">
+<button disabled
+  >{}</button>
+<div id="chart"></div>
+<script type="module" src="chart.js"></script>
+"""
+CHART = (
+    "localStorage.setItem('a', 'Drawn'); chart.innerHTML = `<p>${localStorage.getItem('a')}</p>`"
+)
+
+
+@pytest.fixture
+def site(repo):
+    files = {"site/style.css": "h1 { color: red }", "site/chart.js": CHART, "site/dot.png": png()}
+    repo.commit({**files, "site/a.html": PAGE.format("Save"), "site/secrets/.env": "KEY=1"})
+    repo.write("site/a.html", PAGE.format("Sned"))
+    repo.write("site/style.css", "h1 { color: blue }")
+    return repo
+
+
+def test_a_preview_has_both_sides_and_a_pin_is_a_comment_on_source_lines(site, serve, visit):
+    page = visit(serve(site))
+    press(button(page, "Preview"))
+    heading, save = framed(page).get_by_role("heading"), framed(page).get_by_role("button")
+    expect(heading).to_have_css("color", "rgb(0, 0, 255)")
+    expect(framed(page).get_by_alt_text("A dot")).not_to_have_js_property("naturalWidth", 0)
+    expect(page.locator("#page-note")).to_have_text("Left out: site/secrets/.env")
+
+    start_pinning(page)
+    press(save, force=True)
+    assert_seen(page.locator("#composer"))
+    page.locator("#composer textarea").fill("A typo.")
+    press(button(page.locator("#composer"), "Send"))
+    expect(button(page.locator("footer"), "Comment at pin 1")).to_be_visible()
+    assert_pinned(page, save)
+    pin(page, framed(page).get_by_text("Drawn"), "By a script.")
+
+    press(button(page, "Before"))
+    expect(heading).to_have_css("color", "rgb(255, 0, 0)")
+    pin(page, heading, "It was red.")
+    places = [(e["kind"], e["file"], e["side"], e["from_line"], e["to_line"]) for e in queue(site)]
+    assert places == [
+        ("line", "site/a.html", *each) for each in [("new", 5, 6), ("new", 7, 7), ("old", 3, 3)]
+    ]
+
+
+@pytest.mark.slow
+def test_a_plain_file_is_previewed_beside_its_source_and_follows_edits(repo, serve, visit):
+    repo.write("report.html", "<h1>Report</h1>\n<p>First</p>\n")
+    page = visit(serve(repo, "--plain", "report.html"), DESKTOP)
+    press(button(page, "Preview"))
+    expect(button(page, "Before")).to_be_hidden()
+    comment = pin(page, framed(page).get_by_text("First"), "Why?")
+    assert_under(comment, row(page, "report.html", 2))
+    repo.replace("report.html", "<p>", "<p>Added</p>\n<p>")
+    expect(framed(page).get_by_text("Added")).to_be_visible()
+    assert_pinned(page, framed(page).get_by_text("First"))

@@ -1,0 +1,229 @@
+import json
+import os
+import shutil
+
+from reviewtool.base.errors import ReviewError
+from reviewtool.inbox import reading, views
+from reviewtool.review.agent import replies
+from reviewtool.review.agent.tour import submit_tour
+from reviewtool.review.lookup import open_review
+from reviewtool.review.reviewer.verdicts import finish
+from reviewtool.sources.targets.target import TargetOptions
+from reviewtool.store.catalogue import every_store
+from reviewtool.store.conversations import Conversation
+from reviewtool.store.durable import StoreError
+from reviewtool.store.locks import holding
+from reviewtool.store.presence import note_agent
+from tests.support import payments
+
+CHANGED = "Changed since you approved"
+
+
+def whom(inbox):
+    return [each for each, _ in inbox.rows()]
+
+
+def test_with_no_reviews_it_says_how_to_start_one(inbox):
+    page = inbox.client.get("/").text
+    assert "No reviews yet" in page and "<code>reviewtool</code>" in page
+    assert "<title>Reviews</title>" in page
+
+
+def test_what_waits_comes_first_then_the_agents_then_what_is_done(inbox):
+    waits, asked, approved = map(inbox.serve, ("shop", "notes", "ledger"))
+    submit_tour(waits.review, {"title": "Retry <b>charges</b>", "summary": "Three times."})
+    waits.quiz()
+    asked.comment()
+    finish(approved.review, "approved")
+    inbox.check_code()
+    assert inbox.rows() == [
+        (
+            "reviewer",
+            "Retry <b>charges</b> New review · A quiz of 1 question shop · retry · +14 −2",
+        ),
+        ("agent", "retry notes · 1 item waits; no agent is watching"),
+        ("", "retry ledger · approved"),
+    ]
+    assert "<title>(1) Reviews</title>" in inbox.client.get("/").text
+    note_agent(asked.review.store, "listening", 60)
+    assert inbox.rows()[1] == ("agent", "retry notes · 1 item waits; the agent is listening")
+    note_agent(asked.review.store, "working", 60)
+    assert inbox.rows()[1] == ("agent", "retry notes · working on 1 item")
+    assert [each for each, _ in inbox.rows("LEDGER appro")] == [""]
+    assert "No review matches “&lt;x&gt;”" in inbox.client.get("/list?q=<x>").text
+
+
+def test_next_leads_to_a_review_that_waits_and_at_last_to_the_inbox(inbox):
+    def onward(**query):
+        return inbox.client.get("/next", params=query, follow_redirects=False).headers["location"]
+
+    first, second = inbox.serve("shop"), inbox.serve("notes")
+    assert onward(after=second.key) == f"r/{first.key}/"
+    for scene in (second, first):
+        assert onward() == f"r/{scene.key}/"
+        finish(scene.review, "approved")
+    assert onward() == "./"
+
+
+def test_a_review_that_the_agent_has_not_offered_does_not_wait(inbox, repo):
+    open_review(payments.write_change(repo).root, TargetOptions())
+    assert inbox.rows() == [("agent", "retry repo · not opened yet")]
+
+
+def test_an_edit_after_approval_waits_until_it_is_undone_or_approved(inbox):
+    scene = inbox.serve()
+
+    def is_waiting():
+        inbox.check_code()
+        ((party, text),) = inbox.rows()
+        assert (CHANGED in text) == (party == "reviewer")
+        return CHANGED in text
+
+    finish(scene.review, "approved")
+    assert not is_waiting()
+    for count, waits in (("4", True), ("3", False), ("5", True)):
+        before = scene.repo.read(payments.PAYMENT).split("ATTEMPTS = ")[1][0]
+        scene.repo.replace(payments.PAYMENT, f"ATTEMPTS = {before}", f"ATTEMPTS = {count}")
+        assert is_waiting() == waits
+    finish(scene.review, "approved")
+    assert whom(inbox) == [""] and not is_waiting()
+    inbox.host.jobs.clear()
+    assert not is_waiting() and inbox.host.jobs == []
+    scene.repo.commit()
+    assert not is_waiting()
+    scene.repo.commit({"late.py": "x = 1\n"})
+    assert is_waiting()
+
+
+def test_an_edit_to_an_approved_plain_file_waits(inbox, repo):
+    repo.write("plans/plan.md", "# Plan\n")
+    finish(inbox.serve(repo=repo, plain=("plans",)).review, "approved")
+    inbox.check_code()
+    repo.write("plans/plan.md", "# Another plan\n")
+    inbox.check_code()
+    assert CHANGED in inbox.rows()[0][1]
+
+
+def test_the_next_task_is_no_change_to_an_approval(inbox):
+    committed, followed = inbox.serve("shop"), inbox.serve("notes")
+    for scene in (committed, followed):
+        scene.repo.write("more.py", "x = 1\n")
+        finish(scene.review, "approved")
+    committed.repo.commit()
+    inbox.host.open.remove(committed.key)
+    inbox.check_code()
+    for scene in (committed, followed):
+        scene.repo.write("next.py", "y = 1\n")
+    inbox.serve(repo=followed.repo)
+    inbox.check_code()
+    assert whom(inbox) == ["reviewer", "", ""] and CHANGED not in str(inbox.rows())
+
+
+def test_a_damaged_vanished_or_crashing_review_leaves_the_rest_alone(inbox, monkeypatch):
+    damaged, gone, crashing, _ = map(inbox.serve, ("damaged", "gone", "crashing", "sound"))
+    (damaged.review.store.places.data / "review.json").write_text("{")
+    shutil.rmtree(gone.repo.root)
+    summarise = reading._summary
+
+    def crash(data):
+        if crashing.key in data.name:
+            raise ReviewError("The process ended early.")
+        return summarise(data)
+
+    monkeypatch.setattr(reading, "_summary", crash)
+    sound, *broken, last = inbox.rows()
+    assert sound == ("reviewer", "retry New review sound")
+    assert "is damaged" in str(broken) and "ended early" in str(broken)
+    assert last == ("", "retry gone · worktree removed")
+    for scene in (damaged, gone):
+        assert inbox.client.post(f"/delete/{scene.key}").status_code == 200
+    assert len(inbox.rows()) == 2
+
+
+def test_a_line_written_by_hand_may_hold_any_time(inbox):
+    scene = inbox.serve()
+    for at in ("soon", "9999-12-31T23:59:59Z", "0001-01-01T00:00:00"):
+        scene.append("tour.jsonl", {"summary": "Done.", "title": "a\u202eb", "at": at})
+        assert inbox.rows() == [("reviewer", "a<U+202E>b New review shop · retry")]
+
+
+def test_only_a_review_that_was_written_to_is_read_again_even_after_a_restart(inbox, home):
+    quiet, busy = inbox.serve("quiet"), inbox.serve("busy")
+    rows = inbox.rows()
+    inbox.host.jobs.clear()
+    inbox.restart()
+    assert inbox.rows() == rows and inbox.host.jobs == []
+    replies.reply(busy.review, busy.comment(), "It is a guess.")
+    assert "A reply" in inbox.rows()[0][1] and inbox.host.jobs == ["summarise"]
+
+    (home / ".cache/reviewtool/inbox-1.json").write_text(json.dumps({quiet.key: {"data": 1}}))
+    inbox.restart()
+    assert whom(inbox) == ["reviewer", "reviewer"]
+
+
+def test_deleting_stops_the_review_and_removes_both_folders(inbox):
+    scene, other = inbox.serve("shop"), inbox.serve("notes")
+    inbox.tick()
+    assert "will be stopped" in inbox.client.get(f"/delete/{scene.key}").text
+    for _ in range(2):  # the first answer may have been lost
+        assert inbox.client.post(f"/delete/{scene.key}").status_code == 200
+    assert inbox.host.open == {other.key} and not scene.review.store.places.copy.exists()
+    assert [store.places.root for store in every_store()] == [other.repo.root]
+    assert inbox.client.get(f"/delete/{scene.key}").status_code == 400
+
+    other.review.store.delete()  # as `forget` does
+    assert inbox.rows() == []
+
+
+def test_done_holds_the_latest_and_search_finds_the_rest(inbox, monkeypatch):
+    monkeypatch.setattr(views, "MOST_DONE", 1)
+    for name in ("older", "newer"):
+        finish(inbox.serve(name).review, "approved")
+    assert inbox.rows() == [("", "retry newer · approved")]
+    assert "Search finds the 1 older review." in inbox.client.get("/").text
+    assert inbox.rows("older") == [("", "retry older · approved")]
+
+
+def test_pairing_shows_a_code_or_says_how_to_let_a_phone_in(inbox):
+    assert "reviewtool inbox --phone" in inbox.client.post("/browsers/pair").text
+    inbox.host.link = "https://desk.example:7700/?pair=abc"
+    sheet = inbox.client.post("/browsers/pair").text
+    assert inbox.host.link in sheet and 'src="data:image/svg+xml' in sheet
+
+    assert "&lt;b&gt;Phone" in inbox.client.get("/browsers").text
+    assert "Phone" not in inbox.client.post("/browsers/remove/b2").text
+    assert inbox.client.post("/browsers/remove/me").headers["hx-refresh"] == "true"
+    assert inbox.host.paired == []
+
+
+def test_a_row_says_what_the_runs_on_todays_code_found(inbox, tmp_path):
+    scene, report = inbox.serve(), tmp_path / "report.xml"
+
+    def after_running(cases):
+        script = f"echo '<testsuite>{cases}</testsuite>' > {report}"
+        scene.repo.run("run", "--junit", str(report), "--label", "tests", "--", "sh", "-c", script)
+        inbox.check_code()
+        return inbox.rows()[0][1]
+
+    assert after_running('<testcase name="a"/><testcase name="b"/>').endswith("2 tests passed")
+    assert after_running('<testcase name="a"><failure/></testcase>').endswith("1 test failed")
+    scene.repo.replace(payments.PAYMENT, "ATTEMPTS = 3", "ATTEMPTS = 4")
+    inbox.check_code()
+    assert inbox.rows()[0][1].endswith("No run on this code")
+
+
+def test_it_says_whether_the_agent_is_working_can_be_woken_or_has_gone(inbox):
+    scene, conversation = inbox.serve(), Conversation("claude-1")
+    scene.comment()
+
+    def said(turn):
+        conversation.note(turn, os.getpid())
+        conversation.take(scene.review.store.places.data)
+        inbox.tick()
+        return inbox.rows()[0][1]
+
+    assert said("working").endswith("working on 1 item")
+    assert said("idle").endswith("no agent is watching")
+    with holding(conversation.waiter_lock, 1, StoreError()):
+        assert said("idle").endswith("the agent is listening")
+    assert said("ended").endswith("the agent has gone")

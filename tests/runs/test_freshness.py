@@ -1,0 +1,176 @@
+"""A run is current for exactly the code that it ran on."""
+
+import shutil
+
+import pytest
+
+from reviewtool.base import limits
+from reviewtool.review.lookup import open_review
+from reviewtool.runs.log import RunLog
+from reviewtool.sources.targets.target import TargetOptions
+from tests.support.repo import Repo
+
+
+def opened(repo, **options):
+    return "--review", open_review(repo.root, TargetOptions(**options)).review.id
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        "echo x >> shop.py",
+        "echo x >> other.py",
+        "echo x > new.txt",
+        "rm other.py",
+        "git mv other.py moved.py",
+        "chmod +x shop.py",
+        "git checkout -q shop.py",
+        "ln -s shop.py link",
+        "echo A=1 > .env",
+    ],
+)
+def test_any_edit_outdates_a_run_and_a_commit_does_not(shop, edit):
+    shop.run("run", "true")
+    shop.shell(edit)
+    shop.run("run", "true")
+    assert shop.freshness() == ["outdated", "current"]
+    if ".env" not in edit:
+        shop.commit()
+        shop.git("commit", "-q", "--amend", "--allow-empty", "-m", "Reworded")
+        assert shop.freshness() == ["outdated", "current"]
+
+
+def test_undoing_an_edit_makes_a_run_current_again(shop):
+    shop.run("run", "true")
+    shop.replace("shop.py", "* 3", "* 4")
+    assert shop.freshness() == ["outdated"]
+    shop.replace("shop.py", "* 4", "* 3")
+    assert shop.freshness() == ["current"]
+
+
+def test_a_rebase_onto_other_code_outdates_a_run(shop):
+    shop.commit()
+    opened(shop)
+    shop.run("run", "true")
+    shop.shell("git switch -q main; echo x >> other.py; git commit -qam On; git switch -q work")
+    assert shop.freshness() == ["current"]
+    shop.git("rebase", "main")
+    assert shop.freshness() == ["outdated"]
+
+
+@pytest.mark.parametrize(
+    ("script", "path"),
+    [
+        ("echo '# x' >> shop.py", "shop.py"),
+        ("echo x > new.py", "new.py"),
+        ("git stash -q; git stash pop -q", "shop.py"),
+    ],
+)
+def test_a_run_during_which_source_changed_proves_nothing(shop, script, path):
+    shop.run("run", "--", "sh", "-c", f"git log > /dev/null; {script}")
+    [run] = shop.runs()
+    assert (run["freshness"], run["changed_while_running"]) == ("outdated", [path])
+    assert "proves nothing" in shop.run("status").stdout
+
+
+def test_what_runs_leave_behind_outdates_none_until_somebody_edits_it(shop):
+    for text in "ab":
+        shop.run(
+            "run", "sh", "-c", f"echo {text} > out.txt; mkdir -p __pycache__; >__pycache__/{text}"
+        )
+    assert shop.freshness() == ["current"] * 2
+    shop.write("out.txt", "by hand")
+    assert shop.freshness() == ["outdated"] * 2
+    shop.shell("rm out.txt")
+    assert shop.freshness() == ["current"] * 2
+
+
+def test_a_review_of_what_is_staged_needs_a_run_of_just_that(shop):
+    shop.git("add", "-A")
+    review = opened(shop, staged=True)
+    shop.run("run", "true")
+    shop.write("other.py", "LIMIT = 2\n")
+    shop.run("run", "true")
+    assert shop.freshness(*review) == ["current", "outdated"]
+
+
+def test_odd_files_and_a_repository_without_commits(repo, tmp_path):
+    repo.write(".gitattributes", "*.txt text eol=crlf\n")
+    repo.write("a b\n.txt", "one\r\n")
+    repo.write("caf\udce9.py", "x = 1\n")
+    repo.run("run", "true")
+    assert repo.json("status", "--json")["runs"][0]["freshness"] == "current"
+    library = Repo.create(tmp_path / "library")
+    library.commit({"lib.py": "x = 1\n"})
+    repo.git("-c", "protocol.file.allow=always", "submodule", "add", str(library.root), "lib")
+    repo.commit()
+    repo.write("lib/lib.py", "x = 2\n")
+    repo.run("run", "true")
+    assert repo.json("status", "--json")["runs"][-1]["freshness"] == "current"
+    repo.write("lib/lib.py", "x = 33\n")
+    assert repo.json("status", "--json")["runs"][-1]["freshness"] == "outdated"
+
+
+def test_a_review_has_the_runs_of_its_own_work(shop):
+    shop.run("run", "false")
+    shop.commit()
+    shop.git("switch", "-q", "main")
+    shop.write("other.py", "LIMIT = 2\n")
+    shop.run("run", "true")
+    shop.git("switch", "-qc", "second")
+    shop.write("other.py", "LIMIT = 3\n")
+    assert [run["id"] for run in shop.runs()] == ["r2"]
+
+
+def test_runs_outlive_git_clean_even_if_a_sandbox_starts_again_at_r1(shop, monkeypatch):
+    def in_sandbox(*command):
+        with monkeypatch.context() as sandbox:
+            sandbox.setenv("XDG_DATA_HOME", "/dev/null/nothing")
+            return shop.run("run", *command).stderr
+
+    opened(shop)
+    assert "r1" in in_sandbox("false")
+    assert len(shop.runs()) == 1
+    shop.git("clean", "-xfdq")
+    assert "r1" in in_sandbox("true")
+    first, second = shop.runs()
+    assert (first["exit"], second["exit"], second["id"]) == (1, 0, "r1") and first["id"] != "r1"
+    shutil.rmtree(shop.root / ".reviewtool")
+    assert "r2" in shop.run("run", "true").stderr
+
+
+def test_a_damaged_run_is_left_out_and_old_ones_are_dropped(shop, monkeypatch):
+    shop.run("run", "true")
+    shop.write(".reviewtool/runs/r2-000000000000.json", '{"v": 1, "command": []')
+    log = RunLog(shop.root)
+    [run] = log.read()
+    monkeypatch.setattr(limits, "RUNS", 2)
+    log.add(run), log.add(run)
+    assert [each.id for each in log.read()] == ["r3", "r4"]
+    assert len(list(shop.root.glob(".reviewtool/runs/*"))) == 2
+
+
+def test_export_gives_each_commands_latest_run_and_no_probe(shop):
+    for _ in range(2):
+        shop.run("run", "false")
+    shop.run("run", "--probe", "echo", "7")
+    exported = shop.run("export").stdout
+    assert "- `false` (r2): `failed, exit 1`" in exported
+    assert "r1" not in exported and "echo" not in exported
+    runs = shop.json("export", "--format", "json")["runs"]
+    assert [run.get("probe") for run in runs] == [None, None, True]
+
+
+def test_forgetting_a_review_deletes_its_runs_and_no_others(shop, home):
+    first = opened(shop)
+    shop.run("run", "false")
+    shop.commit()
+    shop.git("switch", "-qc", "second", "main")
+    shop.write("other.py", "LIMIT = 2\n")
+    second = opened(shop)
+    shop.run("run", "true")
+    assert shop.run("forget", *first, "--yes").returncode == 0
+    assert [run.id for run in RunLog(shop.root).read()] == ["r2"]
+    assert shop.run("forget", *second, "--yes").returncode == 0
+    assert RunLog(shop.root).read() == []
+    assert list(home.glob(".local/share/reviewtool/reviews/*")) == []

@@ -1,0 +1,2 @@
+SHEETS = ["/ui/task"]
+TESTED_ELSEWHERE = ["POST /ui/remove-message"]
