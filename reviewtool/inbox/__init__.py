@@ -1,1 +1,1 @@
-"""The list of every review, and the notifications that say when one needs the reviewer."""
+"""The inbox: a page that lists every review, and notifications for when one needs the reviewer."""

@@ -1,4 +1,4 @@
-"""The inbox's routes. Only a paired browser reaches them, and their URLs are all relative."""
+"""The inbox's HTTP routes. Only paired browsers can reach them, and they link by relative URLs."""
 
 from pathlib import Path
 from typing import Any

@@ -1,4 +1,4 @@
-"""Polls each review's worktree for edits to the code, since no log records those."""
+"""Polls each review's worktree for edits to the code, which the review's logs do not record."""
 
 import asyncio
 import os
@@ -17,7 +17,7 @@ from reviewtool.sources.git import Git, split_z
 from reviewtool.store.places import run_folders, runs_fingerprint
 
 REST_SECONDS = 3.0  # the shortest pause between two background checks for edits
-_REST_PER_SECOND_PROBED = 50  # seconds of pause per second of checking, to spare huge repositories
+_CHECK_PAUSE_FACTOR = 50  # pause this many times as long as a check took, to limit CPU use
 _FRESH_SECONDS = 5.0
 _GIT_SECONDS = 30
 _MOST_FILES = 2_000
@@ -26,7 +26,7 @@ _STATUS = ("status", "-z", "--porcelain", "--no-renames", "-uall", "--ignore-sub
 
 
 class EditWatcher:
-    """Looks for edits: in approved reviews all the time, in others when the inbox is viewed."""
+    """Polls for code edits: always in approved reviews, and in others when the inbox is viewed."""
 
     def __init__(self, host: Host, reviews: ReviewIndex) -> None:
         self._host = host
@@ -57,10 +57,10 @@ class EditWatcher:
                 quiet = [e for e in self._reviews.entries if e.is_followed and e.whom is None]
                 entry = min(quiet, key=lambda e: self._checked_at.get(e.key, 0), default=None)
                 cost = await self._check(entry) if entry else 0
-                due = time.monotonic() + max(REST_SECONDS, cost * _REST_PER_SECOND_PROBED)
+                due = time.monotonic() + max(REST_SECONDS, cost * _CHECK_PAUSE_FACTOR)
 
     async def _check(self, entry: InboxEntry) -> float:
-        """Rereads a review's diff if its files changed. Returns the seconds taken to check."""
+        """Rereads a review's diff if its files changed. Returns the seconds spent checking."""
         summary, began = entry.summary, time.monotonic()
         self._checked_at[entry.key] = began
         found = await asyncio.to_thread(probe, summary)
@@ -68,14 +68,15 @@ class EditWatcher:
         if known is None or (known.probe, known.verdict_seq) != (found, summary.verdict_seq):
             try:
                 code = await run_in_time(self._host, read_code, Path(summary.data), found)
-            except ReviewError:  # the review's own page shows the error
+            # the inbox ignores an unreadable diff, since the review page reports it
+            except ReviewError:
                 code = CodeSummary(summary.verdict_seq, found)
             self._reviews.note_code(entry.key, code)
         return cost
 
 
 def probe(summary: Summary) -> str:
-    """Returns a hash that changes when the code or its runs do. It is cheaper than a diff."""
+    """Returns a hash that changes when the review's code or test runs do, without diffing."""
     root = Path(summary.root)
     signs: list[object] = [runs_fingerprint(run_folders(root))]
     git, paths = Git(root), [root / path for path in summary.plain_paths]

@@ -24,7 +24,7 @@ class Browser(Struct, frozen=True):
 
 
 class Host(Protocol):
-    """The server, as the inbox sees it. A `key` is a review's unique id among all repositories."""
+    """What the inbox needs from the server. Each `key` is a review's globally unique id."""
 
     def open_keys(self) -> set[str]:
         """The keys of the reviews that are being served."""
@@ -36,21 +36,21 @@ class Host(Protocol):
         """Stops serving the review, so that it can be deleted."""
 
     async def run_in_child(self, function: Callable[[*Arguments], T], *args: *Arguments) -> T:
-        """Runs a module-level function in a process of its own. A failure is a ReviewError."""
+        """Runs a module-level function in a child process. Raises ReviewError if it fails."""
 
     def browsers(self) -> list[Browser]: ...
 
     def unpair(self, id: str) -> None: ...
 
     def pairing_link(self) -> str | None:
-        """Makes a one-time link that pairs a browser, or None if only loopback is served."""
+        """Returns a one-time link that pairs another device, or None if only loopback is served."""
 
     def public_origin(self) -> str:
-        """The origin at which a phone reaches the server. It holds no token."""
+        """Returns the origin at which a phone reaches the server, with no access token in it."""
 
 
 async def run_in_time(host: Host, function: Callable[[*Arguments], T], *args: *Arguments) -> T:
-    """Calls `host.run_in_child` with a time-out, since a dead disk or service could block it."""
+    """Calls `host.run_in_child` with a timeout, since a stalled disk or network could block it."""
     try:
         return await asyncio.wait_for(host.run_in_child(function, *args), _LONGEST_SECONDS)
     except TimeoutError:

@@ -19,6 +19,6 @@ def load(path: Path, kind: type[T]) -> T | None:
 
 
 def save(path: Path, value: object, *, durable: bool = False) -> None:
-    """Writes a file that only the user can read. Unlike msgspec, `json` accepts non-UTF-8 paths."""
+    """Writes JSON to a private file, using `json` since msgspec rejects non-UTF-8 paths."""
     make_folder(path.parent)
     replace_file(path, json.dumps(msgspec.to_builtins(value)).encode(), durable=durable)

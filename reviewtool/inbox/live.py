@@ -22,8 +22,8 @@ from reviewtool.store.presence import standing_in
 log = logging.getLogger(__name__)
 
 TICK_SECONDS = 1.0
-_PATIENCE_SECONDS = 2.0  # how long a page waits for reviews that are still being read
-_BEAT_SECONDS = 15.0  # a heartbeat, by which a page tells an idle connection from a dead one
+_READ_WAIT_SECONDS = 2.0  # the longest that a request waits for reviews that are still being read
+_HEARTBEAT_SECONDS = 15.0  # the interval of the heartbeat that lets a tab detect a dead connection
 _MOST_AGENTS = 20
 _SAVE_TICKS = 10
 
@@ -35,7 +35,7 @@ class LiveInbox:
         self.notified = Notified()
         self.edits = EditWatcher(host, self.reviews)
         self.notifier = Notifier(host, self.reviews, self.notified, self._tell_tabs)
-        self.version = ""  # changes whenever the list would be drawn differently
+        self.version = ""  # a random token that changes whenever the inbox's contents do
         self.browsers = 0
         self._looks: tuple[object, ...] = ()
         self._agents: dict[str, str] = {}
@@ -51,8 +51,8 @@ class LiveInbox:
                 tab.put_nowait(None)
 
     async def catch_up(self) -> None:
-        """Refreshes the most recent reviews before a page is drawn. The rest are left to `tick`."""
-        await self.reviews.refresh(_PATIENCE_SECONDS, may_sweep=False)
+        """Rereads recently active reviews that have changed, before the inbox is rendered."""
+        await self.reviews.refresh(_READ_WAIT_SECONDS, may_sweep=False)
         self.publish()
 
     def listing(self, query: str = "") -> InboxList:
@@ -67,7 +67,7 @@ class LiveInbox:
         return (service.failure or self.notifier.failure) if service else None
 
     def publish(self) -> None:
-        """Sends a new version to the open tabs, if anything that the list shows has changed."""
+        """Tells the open browser tabs to refresh, if anything that the inbox shows has changed."""
         entries = self.reviews.entries
         with_agent = [each for each in entries if each.whom == "agent"][:_MOST_AGENTS]
         self._agents = {
@@ -91,7 +91,7 @@ class LiveInbox:
                 yield f"data: {json.dumps(event)}\n\n"
                 event = self._state()
                 with suppress(TimeoutError):
-                    event = await asyncio.wait_for(tab.get(), _BEAT_SECONDS)
+                    event = await asyncio.wait_for(tab.get(), _HEARTBEAT_SECONDS)
         finally:
             self._tabs.discard(tab)
 

@@ -14,13 +14,17 @@ from reviewtool.review.waiting import Wait
 from reviewtool.store.durable import StoreError
 
 _OLD_SECONDS = 24 * 3600
-# News that arrives piece by piece. After the first, more cause no notification for a while.
+# The kinds of news that tend to arrive one by one. After one is notified, more of that kind are not
+# for `_TRICKLE_SECONDS`.
 _TRICKLING = ("reply", "comment", "suggestion")
 _TRICKLE_SECONDS = 300
 
 
 class SeenAndTold(Struct):
-    """The sequence number of the newest record seen, and notified, for each kind of news."""
+    """For one review: the newest event of each kind that the reviewer saw, and was notified of.
+
+    Both dicts map a kind of event, such as "reply", to its log record's sequence number.
+    """
 
     seen: dict[str, int] = {}
     told: dict[str, int] = {}
@@ -48,9 +52,9 @@ class Notified:
     def note_told(
         self, entries: list[InboxEntry], every_key: Collection[str]
     ) -> dict[str, SeenAndTold]:
-        """Marks these reviews as notified, and returns their earlier state for `take_back`.
+        """Marks `entries` as notified, and returns their earlier state so that this can be undone.
 
-        Reviews that are not in `every_key` have been deleted, and are forgotten.
+        Reviews whose keys are not in `every_key` have been deleted, and are forgotten.
         """
         before = {each.key: deepcopy(self._known.get(each.key, SeenAndTold())) for each in entries}
         self._known = {key: known for key, known in self._known.items() if key in every_key}
@@ -61,8 +65,8 @@ class Notified:
         self._save()
         return before
 
-    def take_back(self, before: dict[str, SeenAndTold]) -> None:
-        """Undoes `note_told` after a notification failed, so that it is tried again."""
+    def undo_notified(self, before: dict[str, SeenAndTold]) -> None:
+        """Restores the state from before a notification that failed, so that it is sent again."""
         for key in before.keys() & self._known.keys():
             self._known[key] = SeenAndTold(
                 self._known[key].seen, before[key].told, before[key].told_at
@@ -75,7 +79,7 @@ class Notified:
             wait
             for wait in entry.waits
             if wait.seq > seen.get(wait.kind, -1)
-            # A reviewer who has written something since the round began already knows about it.
+            # Skip "new review" and "round is ready" if the reviewer has acted in the review since.
             and not (wait.kind in ("review", "round") and entry.summary.reviewer_seq > wait.seq)
         ]
 
@@ -93,7 +97,7 @@ class Notified:
         return time.time() - entry.summary.updated_at < _OLD_SECONDS
 
     def _save(self) -> None:
-        with suppress(StoreError):  # on a full disk, a restart may repeat a message
+        with suppress(StoreError):  # if the write fails, a restart may repeat a notification
             json_files.save(self._file, self._known)
 
 

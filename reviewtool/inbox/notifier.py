@@ -1,4 +1,4 @@
-"""Decides when a notification goes, and what it says."""
+"""Decides when to send a notification about waiting reviews, and what it says."""
 
 import asyncio
 import time
@@ -11,7 +11,7 @@ from reviewtool.inbox.reviews import ReviewIndex
 from reviewtool.inbox.service import Notification, send, stored_service
 from reviewtool.inbox.summary import InboxEntry
 
-QUIET_SECONDS = 4.0  # notify once nothing has been written for this long, to batch a burst
+QUIET_SECONDS = 4.0  # notify only after this long with no new activity, to batch a burst
 LONGEST_BURST_SECONDS = 20.0
 RETRY_SECONDS = (30.0, 300.0)
 _MOST_LINES = 5
@@ -34,7 +34,7 @@ class Notifier:
         self._began = self._grew = self._retry_at = 0.0
         self._failures = 0
         self._sending: asyncio.Task[None] | None = None
-        self.failure: str | None = None  # set when the sending process itself crashed or timed out
+        self.failure: str | None = None  # the error, if the sending process crashed or timed out
 
     def tick(self) -> None:
         entries = [
@@ -82,6 +82,6 @@ class Notifier:
         except ReviewError:
             failure = self.failure = "The message could not be sent."
         if failure and self._failures < len(RETRY_SECONDS):
-            self._notified.take_back(before)
+            self._notified.undo_notified(before)
             self._retry_at = time.monotonic() + RETRY_SECONDS[self._failures]
             self._failures += 1

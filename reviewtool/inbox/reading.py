@@ -1,4 +1,4 @@
-"""Reads reviews to summarise them. This runs in a child process, since a review may be huge."""
+"""Reads reviews to summarise them for the inbox, in a child process since a review may be huge."""
 
 import time
 from collections.abc import Iterable
@@ -79,7 +79,8 @@ def _review(data: Path) -> Review:
 
 
 def _summary(data: Path) -> Summary:
-    # `outline` takes the fingerprint first, so a record that arrives during the read is not missed.
+    # `outline` records the logs' sizes before they are read, so a concurrent write is noticed
+    # later.
     summary = outline(data)
     try:
         return _filled(summary, _review(data))
@@ -91,7 +92,7 @@ def _filled(summary: Summary, review: Review) -> Summary:
     store, target, state = review.store, review.target, review.state()
     meta, origin = store.read_meta(), store.places.origin
     subject = _short(title_of(target, store.places.trusted))
-    # Skip the log of marks, or merely reading a review would move it to the top of the inbox.
+    # Skip the log of flags such as "seen", or just reading a review would move it up the inbox.
     logs = [log.read().records for log in store.logs if log is not store.marks]
     stamps = [meta.get("created_at"), *(records[-1].at for records in logs if records)]
     own = [log.read().last_seq for log in store.logs if isinstance(log, ReviewerLog)]
@@ -118,7 +119,7 @@ def _filled(summary: Summary, review: Review) -> Summary:
 
 
 def _with_threads(found: Waiting, arrivals: list[int]) -> Waiting:
-    """Adds unread GitHub comments. `waiting` leaves them out, since agents can see its result."""
+    """Adds unread GitHub comments to `found`. Only the inbox does, as agents must not see them."""
     if not arrivals:
         return found
     wait = Wait("thread", max(arrivals), f"{counted(len(arrivals), 'new comment')} on GitHub")

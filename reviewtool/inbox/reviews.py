@@ -1,4 +1,4 @@
-"""Keeps a summary of every review up to date. Logs are read only in child processes."""
+"""Keeps the inbox's summary of every review up to date, rereading those whose logs change."""
 
 import asyncio
 import os
@@ -17,11 +17,11 @@ from reviewtool.inbox.summary import CodeSummary, InboxEntry, Summary, fingerpri
 from reviewtool.store import data_folder
 from reviewtool.store.durable import StoreError
 
-_RECENT = 12  # the newest reviews, this many, are checked often; the rest only in a full scan
-_REST_PER_SECOND_SWEPT = 500  # keeps scans of all reviews to 0.2% of a core, however many there are
+_RECENT = 12  # this many recently active reviews are polled often; the rest only in a full scan
+_SCAN_PAUSE_FACTOR = 500  # pause this many times as long as a full scan took: 0.2% CPU
 _BATCH = 50
-_LARGE_BYTES = 500_000  # a review with larger logs is read alone, and no page waits for it
-_FOLLOWED_SECONDS = 24 * 3600  # how long an approved, stopped review is still watched for edits
+_LARGE_BYTES = 500_000  # a review with larger logs gets its own process, and never delays the inbox
+_FOLLOWED_SECONDS = 24 * 3600  # how long an approved review is watched for edits once closed
 
 
 class ReviewIndex:
@@ -35,10 +35,11 @@ class ReviewIndex:
         self._sweeping = asyncio.Lock()
         self._reading: dict[str, asyncio.Task[None]] = {}
         self._quick: set[asyncio.Task[None]] = set()
-        # Limits concurrent reads, of small (False) and large (True) reviews.
-        self._room = {False: asyncio.Semaphore(2), True: asyncio.Semaphore(2)}
+        # Limits concurrent reads. Small reviews (key False) and large ones (True) have a limit
+        # each.
+        self._semaphores = {False: asyncio.Semaphore(2), True: asyncio.Semaphore(2)}
         self._recent: dict[str, None] = {}
-        self.entries: list[InboxEntry] = []  # most recently updated first
+        self.entries: list[InboxEntry] = []  # every review, the most recently updated first
         self.by_key: dict[str, InboxEntry] = {}
         self._arrange()
         for entry in reversed(self.entries[:_RECENT]):
@@ -50,8 +51,8 @@ class ReviewIndex:
         if len(self._recent) > _RECENT:
             del self._recent[next(iter(self._recent))]
 
-    async def refresh(self, patience: float, *, may_sweep: bool = True) -> None:
-        """Rereads the reviews that changed, and waits up to `patience` seconds for small ones."""
+    async def refresh(self, timeout: float, *, may_sweep: bool = True) -> None:
+        """Rereads the reviews that changed, waiting up to `timeout` seconds for the small ones."""
         async with self._sweeping:
             open_keys = set(self._host.open_keys())
             is_due = time.monotonic() >= self._sweep_at and (may_sweep or not self._sweep_at)
@@ -61,7 +62,7 @@ class ReviewIndex:
         recent = filter(None, map(self._summaries.get, self._recent))
         self._read([Path(each.data) for each in recent if _is_stale(each)])
         if self._quick:
-            await asyncio.wait(self._quick, timeout=patience)
+            await asyncio.wait(self._quick, timeout=timeout)
 
     def note_code(self, key: str, code: CodeSummary) -> None:
         if summary := self._summaries.get(key):
@@ -82,7 +83,7 @@ class ReviewIndex:
 
     async def _sweep(self) -> None:
         keys, stale, cost = await asyncio.to_thread(_survey, dict(self._summaries))
-        self._sweep_at = time.monotonic() + cost * _REST_PER_SECOND_SWEPT
+        self._sweep_at = time.monotonic() + cost * _SCAN_PAUSE_FACTOR
         for key in self._summaries.keys() - keys:
             del self._summaries[key]
             self._is_saved = False
@@ -115,7 +116,7 @@ class ReviewIndex:
 
     async def _read_in_child(self, folders: list[Path], is_large: bool) -> None:
         try:
-            async with self._room[is_large]:
+            async with self._semaphores[is_large]:
                 summaries = await self._summarise(folders)
         finally:
             for data in folders:
@@ -134,11 +135,11 @@ class ReviewIndex:
         except ReviewError as error:
             if len(folders) == 1:
                 return [outline(folders[0], str(error))]
-        # One review crashed the process. Read each alone, so that the others still load.
+        # One review crashed the child process. Read each separately, so that the others still load.
         return [summary for data in folders for summary in await self._summarise([data])]
 
     def _arrange(self) -> None:
-        """Rebuilds `entries`. An equal list is not replaced, since callers compare with `is`."""
+        """Rebuilds `entries`. An unchanged list is not replaced, as callers compare with `is`."""
         by_age = sorted(self._summaries.items(), key=lambda each: each[1].created_at)
         latest = {(each.root, each.subject): key for key, each in by_age}
         entries = [

@@ -1,6 +1,6 @@
-"""Stores the user's Apprise URL, and sends notifications to it.
+"""Stores the Apprise URL of the user's notification service, and sends notifications to it.
 
-The URL is a secret, so no error, log or page holds any part of it.
+The URL is a secret, so no part of it may appear in an error, log or page.
 """
 
 import logging
@@ -26,7 +26,7 @@ _URL_CHARS = 4_000
 class Service(Struct, frozen=True):
     url: str
     name: str  # the service's name in Apprise, such as "ntfy"
-    failure: str | None = None  # why the latest message failed
+    failure: str | None = None  # why the latest notification failed, or None if it was delivered
 
     def __repr__(self) -> str:
         return f"Service({self.name})"
@@ -35,7 +35,7 @@ class Service(Struct, frozen=True):
 class Notification(Struct, frozen=True):
     title: str
     body: str
-    link: str | None = None  # the URL that a tap opens; the body repeats it
+    link: str | None = None  # the URL to open when the notification is tapped
 
 
 TEST = Notification(
@@ -52,7 +52,7 @@ def stored_service() -> Service | None:
 
 
 def store_service(url: str) -> Service:
-    """Validates and saves an Apprise URL. An invalid one leaves the saved one as it was."""
+    """Validates and saves an Apprise URL. Raises BadInput, and saves nothing, if it is invalid."""
     url = url.strip()
     sender = _sender(url) if len(url) <= _URL_CHARS else None
     if sender is None or len(sender) != 1:
@@ -72,7 +72,7 @@ def remove_service() -> None:
 
 
 def send(message: Notification) -> str | None:
-    """Sends to the saved service, and saves the outcome. Returns why it failed, or None."""
+    """Sends a notification to the configured service. Saves and returns why it failed, or None."""
     if (service := stored_service()) is None:
         return None
     failure = _deliver(service, message)
@@ -86,7 +86,7 @@ def _deliver(service: Service, message: Notification) -> str | None:
 
     sender = _sender(service.url)
     for plugin in sender:
-        # Ntfy only: open the review on a tap, unless the user chose a URL.
+        # On ntfy, make a tap open the review, unless the user's URL sets its own `click` target.
         if getattr(plugin, "click", "") is None:
             vars(plugin)["click"] = message.link
     result = sender.notify(

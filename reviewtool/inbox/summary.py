@@ -1,4 +1,4 @@
-"""The small summary that the inbox has of each review. It is cached between runs of the server."""
+"""The summary of each review that the inbox lists. Summaries are cached across server restarts."""
 
 import os
 from contextlib import suppress
@@ -15,32 +15,34 @@ _WATCHED = (".jsonl", META_NAME, PULL_REQUEST_NAME, "origin.json", "moved-to-bra
 
 
 class CodeSummary(Struct, frozen=True):
-    """The facts about a review that need its diff to be read, and not only its logs."""
+    """The inbox's data about a review that comes from its diff and test runs, not from its logs."""
 
-    verdict_seq: int  # the sequence number of the verdict that the code was compared with
-    probe: str  # a hash of the files' state when the diff was read, to detect later edits
+    verdict_seq: int  # the sequence number of the verdict that the code was compared with, or -1
+    probe: str  # a hash of the files' sizes and times when the diff was read, to detect edits
     added: int = 0
     removed: int = 0
-    tests: str = ""  # the result of the test runs on the current code, in words
-    grade: str = ""  # the rating of the test results: good, doubt or bad
-    is_changed: bool = False  # the code was edited after the latest verdict
-    is_committed: bool = False  # the reviewed edits have since been committed, unchanged
+    tests: str = ""  # a summary of the test runs on the current code, such as "2 tests passed"
+    grade: str = ""  # the rating of the test results: "good", "doubt", "bad", or "" if none
+    is_changed: bool = False  # true if the code was edited after the latest verdict
+    # true if the reviewed edits were committed unchanged after the verdict
+    is_committed: bool = False
 
 
 class Summary(Struct, frozen=True, kw_only=True):
     data: str  # the review's folder under the user's data folder
-    copy: str  # the review's folder in the worktree
+    copy: str  # the path of the review's second folder, inside the worktree
     root: str
-    fingerprint: str  # changes when a log of the review is written; see `fingerprint_of`
+    # a hash of the log files' sizes and times, to detect that this summary is stale
+    fingerprint: str
     title: str
     repository: str = ""  # the repository's name, without its path
-    subject: str = ""  # what is reviewed: a branch, commit or file
+    subject: str = ""  # the name of what is reviewed: a branch, commit or file
     created_at: float = 0
     updated_at: float = 0
-    problem: str | None = None  # why the review cannot be read
+    problem: str | None = None  # the error message, if the review cannot be read
     is_gone: bool = False
     is_sample: bool = False
-    is_offered: bool = True  # False until the agent has served the review or added something to it
+    is_offered: bool = True  # false until the review is first opened or has anything added to it
     verdict_seq: int = -1
     reviewer_seq: int = 0  # the sequence number of the reviewer's latest log record
     is_approved: bool = False
@@ -68,11 +70,11 @@ class InboxEntry(Struct, frozen=True):
     whom: Party | None
     waits: tuple[Wait, ...]
     is_open: bool
-    is_followed: bool  # the review is approved, and its code is still watched for edits
+    is_followed: bool  # true if the review is approved and its code is still watched for edits
 
 
 def fingerprint_of(data: str, copy: str) -> str:
-    """Hashes file stats, so it changes when a log is written or the worktree comes or goes."""
+    """Returns a hash that changes when a review's logs do, or its worktree appears or vanishes."""
     stats: list[object] = [os.path.lexists(Path(copy).parents[2] / name) for name in ("", ".git")]
     for folder in (data, copy):
         with suppress(OSError), os.scandir(folder) as entries:

@@ -1,4 +1,4 @@
-"""Parses the URL of a live page. `serve` imports this module, so it has few imports."""
+"""Parses the URL of the dev server given to `--page`. Keep imports light: `serve` loads this."""
 
 import os
 from contextlib import suppress
@@ -10,8 +10,8 @@ from reviewtool.base import limits
 from reviewtool.base.errors import BadInput
 from reviewtool.base.http_client import is_loopback
 
-# The file in which a sandboxed `serve --page` leaves its URL. It takes effect only once the
-# reviewer allows it.
+# The file in which `serve --page`, run in a sandbox, leaves the dev server's URL. The URL is used
+# only once the reviewer allows it.
 REQUEST_FILE = "page-request"
 
 
@@ -19,7 +19,7 @@ class Address(NamedTuple):
     scheme: str
     host: str
     port: int
-    path: str  # includes the query and fragment
+    path: str  # the URL's path, including any query and fragment
 
     @property
     def authority(self) -> str:

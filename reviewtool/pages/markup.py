@@ -1,4 +1,4 @@
-"""Adds to a page's HTML the script that places pins, and each element's source line numbers."""
+"""Adds to a page's HTML the script for commenting on elements, and each element's source lines."""
 
 import re
 from collections import Counter
@@ -10,16 +10,16 @@ from reviewtool.base.resources import resource
 # Matches the doctype, comments and opening <html> and <head> tags. Our script goes after them,
 # since a script before the doctype triggers quirks mode.
 PRELUDE = re.compile(r"(?is)(?:[\s\ufeff]|<!--.*?-->|<(?:!doctype|\?xml|html|head)\b[^>]*>)*+")
-_LONGEST = 20  # a comment on an element of more lines than this covers only its start tag
+_MAX_ELEMENT_LINES = 20  # a comment on an element of more lines than this covers only its start tag
 _NAME = re.compile(r"<[^\s/>]+")
-# Link types that are disabled in previews: they reach the network, and no content security policy
-# blocks them.
-_HINTS = {"dns-prefetch", "preconnect"}
+# `<link rel>` values that are disabled in previews, since they reach the network and no content
+# security policy blocks them.
+_PRECONNECT_RELS = {"dns-prefetch", "preconnect"}
 
 
 @cache
 def frame_script() -> str:
-    """Bundles the pin modules as one classic script, so that it runs before the page's own."""
+    """Bundles the element-commenting modules as a classic script, to run before the page's own."""
     names = ("elements.js", "frame.js")
     source = "".join((resource("static") / "pages" / n).read_text(encoding="utf-8") for n in names)
     return f"(() => {{{re.sub(r'(?m)^(import .*|export )', '', source)}}})()"
@@ -32,7 +32,7 @@ def with_script(html: str, tag: str) -> str:
 
 
 def with_source_lines(html: str) -> str:
-    """Gives each start tag `data-reviewtool-lines="FIRST LAST"`."""
+    """Adds `data-reviewtool-lines="FIRST LAST"`, the element's source lines, to each start tag."""
     tags = _Tags()
     tags.feed(html)
     starts = [0, *(each.end() for each in re.finditer("\n", html))]
@@ -42,7 +42,8 @@ def with_source_lines(html: str) -> str:
         name = _NAME.match(html, starts[tag.first - 1] + tag.column)
         assert name
         pieces += html[done : name.end()], f' data-reviewtool-lines="{tag.first} {tag.last}"'
-        # Browsers use the first of two `rel` attributes, so this disables the link.
+        # Browsers use the first of two `rel` attributes, so an empty one disables a preconnect
+        # link.
         pieces.append(' rel=""' * tag.is_hint)
         done = name.end()
     return "".join([*pieces, html[done:]])
@@ -64,11 +65,11 @@ class _Tags(HTMLParser):
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         line, column = self.getpos()
         last = line + (self.get_starttag_text() or "").count("\n")
-        is_hint = not _HINTS.isdisjoint((dict(attrs).get("rel") or "").lower().split())
+        is_hint = not _PRECONNECT_RELS.isdisjoint((dict(attrs).get("rel") or "").lower().split())
         self.found.append(found := _Tag(tag, line, column, last, is_hint))
         self._open.append(found)
         self._open_names[tag] += 1
-        # These contain only text, but older versions of HTMLParser look for tags in them.
+        # These elements contain only text, but older versions of HTMLParser look for tags in them.
         if tag in ("textarea", "title"):
             self.set_cdata_mode(tag)
 
@@ -77,7 +78,7 @@ class _Tags(HTMLParser):
             closed, line = self._open.pop(), self.getpos()[0]
             self._open_names[closed.name] -= 1
             if closed.name == tag:
-                if line - closed.first < _LONGEST:
+                if line - closed.first < _MAX_ELEMENT_LINES:
                     closed.last = max(line, closed.last)
                 return
 

@@ -1,8 +1,8 @@
-"""Passes: secrets that give access to a review's preview or live page, and to nothing else.
+"""Issues passes: secret tokens that open a review's HTML previews or dev server, and nothing else.
 
 A pass can leak, since a page can read its own URL and a browser sends cookies to every port of a
-host. So it works only from the device that it was issued to, and only while its holder can open the
-review.
+host. So a pass works only from the device that it was issued to, and only while its holder can open
+the review.
 """
 
 import secrets
@@ -13,10 +13,10 @@ from starlette.requests import HTTPConnection
 
 
 class Holder(NamedTuple):
-    """The browser or link that is given a pass: a secret that opens previews and the live page."""
+    """A paired browser or access link that is given a token for viewing a review's web pages."""
 
     key: str  # the review's unique id
-    name: str  # a paired browser's id, or the link's token
+    name: str  # the id of the paired browser, or the token of the shared link
     origin: str  # the origin at which this holder opened the review
     is_admitted: Callable[[], bool]  # checks whether the holder can still open the review
 

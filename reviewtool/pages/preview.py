@@ -22,17 +22,17 @@ _HEADERS = {
     "content-security-policy": "sandbox allow-scripts allow-forms; frame-ancestors 'self'; "
     "default-src 'self' data: blob: 'unsafe-inline' 'unsafe-eval'; form-action 'none'",
     "x-dns-prefetch-control": "off",
-    # From that origin even the preview's own fonts and modules are cross-origin, so allow them.
+    # To the sandbox's unique origin, even the preview's own fonts and modules are cross-origin.
     "access-control-allow-origin": "*",
     "cross-origin-resource-policy": "cross-origin",
 }
-# This replaces the leading slash of URLs such as /app.css, which would otherwise point outside the
-# preview's path.
+# This marker replaces the leading slash of URLs such as /app.css, which would otherwise point
+# outside the preview's URL prefix.
 _ROOT = ".site-root/"
 _MARKUP = re.compile(r"(?i)<style\b[^<]*|<[a-z][^<>]*")
 _ROOTED_ATTRIBUTE = re.compile(r"""(?i)(\s(?:src|href|srcset|poster)=["']?|\d[wx],\s*)/(?!/)""")
 _ROOTED_STYLE = re.compile(r"""(?i)(url\(["']?|@import ["'])/(?!/)""")
-# Uses only Python's built-in table, so that types are the same on every machine.
+# A new `MimeTypes` ignores the system's table, so that content types are the same on every machine.
 _TYPES = mimetypes.MimeTypes()
 
 
@@ -46,8 +46,7 @@ def preview(change: Change, side: Side, path: str) -> Response:
     wanted = rest if is_rooted else path
     wanted += "index.html" * (not wanted or wanted.endswith("/"))
     if is_rooted:
-        # The site's root folder is unknown, so redirect to the nearest parent folder that has the
-        # file.
+        # The site's root folder is unknown, so redirect to the nearest parent that has the file.
         parts = folder.split("/")[:-1]
         for up in range(len(parts) + 1):
             if _find(change, side, posixpath.join(*parts[: len(parts) - up], wanted)):

@@ -1,4 +1,4 @@
-"""A reverse proxy to a review's dev server, on its own port. The page calls it the Live page."""
+"""A reverse proxy, on its own port, that lets the review page show the project's dev server."""
 
 import asyncio
 import ssl
@@ -37,7 +37,7 @@ class Proxy:
         admits: Callable[[HTTPConnection], str | None],
         is_own_port: Callable[[int], bool],
     ) -> None:
-        """`admits` checks a request's pass, and returns the review page's origin, or None."""
+        """`admits` authenticates a request, returning the review page's origin, or None."""
         self.address, self._admits, self._is_own_port = address, admits, is_own_port
         # Skip certificate checks: a dev server's is self-signed, and the traffic stays on this
         # machine.
@@ -122,7 +122,7 @@ class Proxy:
                 headers.append(("cache-control", "no-cache"))
             response = StreamingResponse(self._while_admitted(request, body), reply.status_code)
             response.raw_headers = _encoded(headers)
-            # If the dev server drops the response, the browser's is cut short too.
+            # If the dev server breaks off its response, just end the response to the browser.
             with suppress(httpx.HTTPError):
                 await response(request.scope, request.receive, send)
 
@@ -158,7 +158,7 @@ class Proxy:
                     kind = "text" if isinstance(data, str) else "bytes"
                     await browser.send({"type": "websocket.send", kind: data})
             sending.cancel()
-        # Raised if the browser has already closed the socket.
+        # Closing raises if the browser has already closed the socket.
         with suppress(WebSocketDisconnect, RuntimeError):
             await browser.close()
 

@@ -14,7 +14,7 @@ _OUR_COOKIES = "reviewtool-"
 _HOP_BY_HOP = {"connection", "keep-alive", "te", "trailer", "transfer-encoding", "upgrade"}
 _NOT_SENT = re.compile(r"host|expect|forwarded|(x-forwarded|proxy|tailscale|sec-websocket)-.*")
 _NOT_RETURNED = {
-    # These apply to a whole host, so they would affect the review's page too.
+    # These headers apply to a whole host, so they would affect the review's own page too.
     *("clear-site-data", "strict-transport-security", "alt-svc"),
     *("x-frame-options", "date"),
 }
@@ -23,7 +23,7 @@ _NONCE = re.compile(r"'nonce-([\w+/=-]+)'")
 
 class Rewriting:
     def __init__(self, address: Address, origin: str) -> None:
-        """`address` is the dev server's. `origin` is the proxy's, as this browser reaches it."""
+        """`address` is the dev server's. `origin` is the proxy's, as seen by the browser."""
         self._address, self._origin = address, origin
         hosts = rf"localhost|127\.0\.0\.1|\[::1\]|{re.escape(address.host)}"
         port = rf"(?::{address.port}){'?' * (address.port in (80, 443))}"
@@ -35,7 +35,7 @@ class Rewriting:
             if name == "cookie":
                 cookies = (each.strip() for each in value.split(";"))
                 value = "; ".join(each for each in cookies if not each.startswith(_OUR_COOKIES))
-            # Dev servers compare these with Host to prevent CSRF.
+            # Rewrite Origin and Referer, since dev servers compare them with Host to prevent CSRF.
             elif name in ("origin", "referer") and value != "null":
                 rest = value.removeprefix(self._origin)
                 value = self._address.origin + rest if rest[:1] in ("", "/") else ""
@@ -58,7 +58,7 @@ class Rewriting:
         return returned
 
     async def html(self, chunks: AsyncIterator[bytes], policy: str) -> AsyncIterator[bytes]:
-        """Streams the HTML with our script added and the dev server's URLs made the proxy's."""
+        """Streams the HTML, adding our script and pointing dev server URLs at the proxy."""
         nonce = _NONCE.search(policy)
         tag = f'<script src="{SCRIPT_PATH}" nonce="{nonce[1] if nonce else ""}"></script>'
         # With surrogateescape, bytes that are not UTF-8 pass through unchanged.
@@ -80,7 +80,7 @@ class Rewriting:
         yield rewritten(held + decoder.decode(b"", final=True))
 
     def _policy(self, policy: str) -> str:
-        """Loosens the page's content security policy to allow our frame and our script."""
+        """Loosens a content security policy so the page can be framed and can load our script."""
         policy = re.sub(r"(?i)frame-ancestors[^;,]*;?", "", policy)
         scripts = r"(?i)\b(default-src|script-src(?:-elem)?) (?:\s*'none')?"
         return re.sub(scripts, rf"\1 {self._origin}{SCRIPT_PATH} ", policy).strip()

@@ -1,4 +1,4 @@
-"""Runs a proxy port for each review's live page, and issues passes to live pages and previews."""
+"""Runs a proxy to each review's dev server, and issues access tokens for it and for previews."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Mapping
@@ -60,7 +60,7 @@ class Sites:
             self._updating = asyncio.create_task(self.update())
 
     async def update(self) -> None:
-        """Starts a proxy for each open review that has a live page, and closes all others."""
+        """Starts a proxy for each open review that has a dev server, and closes all others."""
         async with self._changing:
             pages = {key: review.page for key, review in self._reviews.items() if review.page}
             for key in [key for key, site in self._open.items() if site[0] != pages.get(key)]:
@@ -73,7 +73,10 @@ class Sites:
                 self._open[key] = pages[key], await self._listen(proxy)
 
     async def answer(self, holder: Holder, scope: Scope, receive: Receive, send: Send) -> None:
-        """Answers the review page's POST for passes, which may also allow a requested live page."""
+        """Handles the review page's POST for the tokens that open previews and the dev server.
+
+        A `confirm` field also allows the dev server address that a sandboxed agent asked to show.
+        """
         request = Request(scope, receive)
         try:
             if confirmed := (await request.form(max_files=0)).get("confirm"):
@@ -85,10 +88,10 @@ class Sites:
         await response(scope, receive, send)
 
     async def _confirm(self, key: str, shown: str) -> None:
-        """Starts the live page that the agent requested, if the reviewer saw that same address."""
+        """Starts proxying the address that the agent requested, if it equals `shown`."""
         if (review := self._reviews.get(key)) is None:
             raise BadInput("This review was stopped. Run `reviewtool` to open it again.")
-        if str(review.page) == shown:  # already allowed, by a double tap or in another tab
+        if str(review.page) == shown:  # the address was already allowed, such as in another tab
             return
         address = requested_address(review.store.folder)
         if address is None or str(address) != shown:
@@ -96,9 +99,9 @@ class Sites:
         await self.show(review, address)
 
     def _with_passes(self, holder: Holder, request: Request) -> Response:
-        """Returns the preview's URL prefix, and sets the live page's pass as a cookie.
+        """Returns the secret URL prefix for previews, and sets the dev server's token as a cookie.
 
-        Cookies are shared across ports, so the proxy receives it and no URL has to contain it.
+        Cookies are shared across ports, so the proxy receives the token without it being in a URL.
         """
         page, previews = self.of(holder.key), f"/p/{self.previews.issue(holder, request)}"
         live = page and {"url": str(page.address), "port": page.port}

@@ -1,1 +1,1 @@
-"""What can be done with a review. The command line, the page and the MCP server all call this."""
+"""The operations on a code review, shared by the command line, the web page and the MCP server."""

@@ -1,4 +1,4 @@
-"""Picks the review for a command that has no --review. docs/commands.md states the rule."""
+"""Picks which review a command acts on when it is run without `--review`."""
 
 import shlex
 from collections.abc import Callable, Sequence
@@ -13,7 +13,11 @@ from reviewtool.sources.targets.identity import belongs_to, is_same_subject, tit
 def pick_review(
     git: Git, now: Checkout, served: Sequence[Review], latest: Callable[[], Review | None]
 ) -> Review | None:
-    """Picks among the `served` reviews (newest first) and the branch's `latest` review."""
+    """Picks the review for the checked-out work, and raises BadInput if several could be meant.
+
+    `served` are the reviews open on the server, newest first. `latest` returns the current branch's
+    newest review.
+    """
     if here := [review for review in served if _is_of_this_work(git, review, now)]:
         return _one_of(here)
     # Reviews of a plan or a patch belong to no branch, so they are candidates on any branch.
@@ -38,7 +42,7 @@ def _is_of_this_work(git: Git, review: Review, now: Checkout) -> bool:
         return True
     if target.follows_checkout or not target.needs_git:
         return False
-    # A review of fixed commits also counts if those commits are now checked out.
+    # A review of a fixed commit range also matches if its last commit is now checked out.
     ref = target.head_ref or ""
     branch = ref.split("/", 3 if ref.startswith("refs/remotes/") else 2)[-1]
     return branch == now.branch or target.head == now.head
@@ -46,7 +50,7 @@ def _is_of_this_work(git: Git, review: Review, now: Checkout) -> bool:
 
 def _one_of(reviews: Sequence[Review]) -> Review:
     last = reviews[0]
-    # Ignore older reviews of the same target, which --fresh may have left running.
+    # Ignore older reviews of the same code, which `--fresh` may have left open on the server.
     rivals = [
         each
         for each in reviews[1:]

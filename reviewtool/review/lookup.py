@@ -1,4 +1,4 @@
-"""Finds the review that a command means, or creates one."""
+"""Finds the existing review that a command should act on, or creates a new review."""
 
 import os
 import shlex
@@ -33,13 +33,13 @@ from reviewtool.store.store import Store
 class OpenedReview(Struct, frozen=True):
     review: Review
     resumed: bool
-    previous: str | None = None  # the id of the last review of this target, if this one is new
+    previous: str | None = None  # when a new review was created, the id of the one before it
 
 
 def open_review(
     start: Path, options: TargetOptions, *, review_id: str | None = None, fresh: bool = False
 ) -> OpenedReview:
-    """Resumes the review of the given target, or begins a new one. `serve` calls this."""
+    """Resumes the review of the code that `options` select, or creates one, for `serve`."""
     found = root_or_none(start)
     if options.rev:
         from reviewtool.sources.plain.target import with_file_as_plain
@@ -49,7 +49,7 @@ def open_review(
     if review_id and asks_for_target:
         raise BadInput("--review reopens a review as it was, so it takes no target and no --fresh.")
     if not asks_for_target and (name := given_name(review_id)):
-        return _resume(_taken_up(store_named(found, name)))
+        return _resume(_load(store_named(found, name)))
     root = root_for(options, start, found)
     if options.patch is None and not options.plain:
         require_repository(root)
@@ -59,7 +59,7 @@ def open_review(
         earlier = _latest_of(root, target, is_default=options.is_default, fresh=fresh)
         if earlier and not fresh and _can_resume(earlier):
             earlier.store.sync()
-            if os.access(earlier.store.places.trusted, os.W_OK):  # a sandbox can't update it
+            if os.access(earlier.store.places.trusted, os.W_OK):  # false in an agent's sandbox
                 _keep_patch(earlier.store, options.patch)
                 _bring_up_to_date(earlier, target)
             return _resume(earlier)
@@ -74,9 +74,9 @@ def open_review(
 def find_review(
     start: Path, review_id: str | None, *, create: Literal["never", "if-none", "if-finished"]
 ) -> Review:
-    """Finds the review for any command but `serve`. A new one is saved at its first write."""
+    """Finds the review for any command but `serve`. A new review is saved at its first write."""
     if name := given_name(review_id):
-        return _taken_up(store_named(root_or_none(start), name))
+        return _load(store_named(root_or_none(start), name))
     root = find_root(start)
     reviews = reviews_in(root)
     served = [each for each in _readable(reviews, wanted=None) if is_served(each.store)]
@@ -95,7 +95,8 @@ def find_review(
 
     require_repository(root)
     target = resolve_target(root, root, TargetOptions())
-    # Pick the name before searching, so two commands that race end up in the same review.
+    # Pick the new review's id before looking for an existing review, so that two commands started
+    # together use the same review.
     store = new_store(root, name_for(target), {"target": target.to_json()})
     earlier = _latest_of(root, target, is_default=True, fresh=False)
     if earlier and _can_resume(earlier):
@@ -114,20 +115,20 @@ def reviews_in(root: Path) -> list[Review]:
     """Returns the worktree's reviews, with the most recently opened first."""
     reviews = [Review(root, store) for store in stores_in(root)]
     for review in reviews:
-        with suppress(ReviewError):  # the error comes up again if that review is used
+        with suppress(ReviewError):  # a damaged review raises later, when it is used
             _convert_editions(review)
     return reviews
 
 
 def _convert_editions(review: Review) -> None:
-    """Converts an older store's snapshots to checkpoints now, before git prunes what they need."""
+    """Converts code saved by an old release to git trees, before `git gc` prunes its objects."""
     if keys := unconverted_editions(review.store.places):
         with review.checkpoints.lock:
             for key in keys:
                 review.checkpoints.load(key)
 
 
-def _taken_up(store: Store) -> Review:
+def _load(store: Store) -> Review:
     store.read_meta()  # raises if a newer release wrote the store
     store.sync()
     _convert_editions(review := Review(store.places.root, store))
@@ -163,7 +164,7 @@ def _latest_of(root: Path, target: Target, *, is_default: bool, fresh: bool) -> 
 
 
 def _readable(reviews: list[Review], wanted: str | None) -> Iterator[Review]:
-    """Skips reviews that cannot be read, but raises if one has a name like `wanted`."""
+    """Yields the readable reviews. Raises if an unreadable review's id looks like `wanted`."""
     for review in reviews:
         try:
             stored_target(review.store.read_meta())
@@ -193,11 +194,12 @@ def _can_resume(review: Review) -> bool:
 
 
 def _bring_up_to_date(review: Review, target: Target) -> None:
-    """Updates a resumed review's stored target, such as for a pull request's new commits.
+    """Updates which commits a resumed review compares, such as after a push to its pull request.
 
-    Other targets are left alone while served, or the agent and the page would see different code.
+    Except for pull requests, the commits of a review that is open on the server stay unchanged,
+    since the agent and the browser would otherwise see different code.
     """
-    if target.kind == "plain":  # keep the stored paths, whichever folder it is resumed from
+    if target.kind == "plain":  # keep the reviewed paths, even if resumed from another folder
         typed = tuple(dict.fromkeys((*review.target.typed_paths, *target.typed_paths)))
         review.retarget(replace(review.target, branch=target.branch, typed_paths=typed))
     elif target.kind == "pr" or not (

@@ -1,4 +1,4 @@
-"""The `Review` class, which joins the code under review to the logs of what was said about it."""
+"""Defines `Review`, which gives access to one review's diff, its logs and its current state."""
 
 import shutil
 from collections.abc import Collection, Iterator
@@ -44,7 +44,7 @@ class Review:
         self._loaded: tuple[object, State] | None = None
         self._replay = Replay(store)
         self._replaying = Lock()
-        self.sent: list[Change] = []  # diffs shown in a browser, and not yet saved
+        self.sent: list[Change] = []  # diffs sent to a browser but not yet saved to disk
         self._moved: Target | None = None
         self._seen: tuple[str | None, Change | None] = None, None
 
@@ -57,7 +57,7 @@ class Review:
         return self.latest_target()
 
     def latest_target(self) -> Target:
-        """Reads the stored target. A review of one commit moves on to its amended version."""
+        """Loads what is under review. If that is a commit that was amended, returns the new one."""
         target = stored_target(self.store.read_meta())
         if target.kind != "commit" or not (moved_to := self.state().moved_to):
             return target
@@ -89,12 +89,12 @@ class Review:
 
     @cached_property
     def runs(self) -> RunLog:
-        """The runs of the whole worktree. `Evidence` picks out those of this review."""
+        """The commands recorded by `reviewtool run` in this worktree, for all of its reviews."""
         return RunLog(self.root)
 
     @cached_property
     def keeps_checkpoints(self) -> bool:
-        """False if git is not installed, which a review of a patch or a plain file allows."""
+        """Whether versions of the code can be saved for later comparison, which requires git."""
         return shutil.which("git") is not None
 
     @property
@@ -102,7 +102,7 @@ class Review:
         return self.store.places.is_gone
 
     def checkpoint(self, change: Change) -> str | None:
-        """Saves this state of the code as a checkpoint, and returns its id."""
+        """Saves the changed files as a git tree, and returns its id, or None without git."""
         if not self.keeps_checkpoints:
             return None
         with self.checkpoints.lock:
@@ -110,7 +110,7 @@ class Review:
             return self.checkpoints.keep(self.checkpoints.record(change))[0]
 
     def change(self, only: Collection[str] | None = None) -> Change:
-        """Returns the current diff, or the last one seen if its commits or worktree have gone."""
+        """Returns the current diff, or the last diff shown if its commits or worktree are gone."""
         if self.is_gone:
             return self._as_gone()
         if self.target.kind == "commit" and (target := self.latest_target()) != self.target:
@@ -133,7 +133,7 @@ class Review:
         return []
 
     def watch(self, stop: Event) -> Iterator[None]:
-        """Yields whenever the code may have changed. It waits for a missing worktree to return."""
+        """Yields whenever the code may have changed. If the worktree is missing, waits for it."""
         if self.is_gone:
             yield
         while self.is_gone:
@@ -142,7 +142,7 @@ class Review:
         yield from self.source.watch(stop)
 
     def state(self) -> State:
-        """Replays the logs. It returns the same object until a log changes."""
+        """Returns the state built from the logs, cached until a log file changes."""
         with self._replaying:
             fingerprint = self.store.fingerprint()
             if self._loaded is None or self._loaded[0] != fingerprint:
@@ -151,7 +151,7 @@ class Review:
 
     @contextmanager
     def writing(self) -> Iterator["Writer"]:
-        self.state()  # do the slow parsing, and the format check, before taking the lock
+        self.state()  # parse the logs first, so that the lock is held only briefly
         with self.store.lock():
             yield (writer := Writer(self.store, self.state()))
             self.store.add(writer.records)
@@ -186,9 +186,9 @@ class Review:
 
 
 class Writer:
-    """Collects records, which are stored together at the end of `Review.writing`.
+    """Collects new log records, which are written together when `Review.writing` exits.
 
-    `state` is the review's state at the moment that the lock was taken.
+    `state` is the review's state at the moment that the write lock was taken.
     """
 
     def __init__(self, store: Store, state: State) -> None:
@@ -202,7 +202,7 @@ class Writer:
             self.records.setdefault(log, []).extend(map(self._numbered, records))
 
     def keep(self, *snapshots: Text | bytes | None) -> None:
-        """Saves snapshots at once, so that they are on disk before any record names them."""
+        """Saves file contents now, so that they are on disk before a log record refers to them."""
         for snapshot in dict.fromkeys(snapshots):
             if snapshot is not None:
                 self._store.save_snapshot(snapshot)

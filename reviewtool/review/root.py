@@ -1,4 +1,4 @@
-"""Finds a review's root folder: the repository's, or the one that holds a patch or a plan."""
+"""Finds a review's root folder: the git repository's root, or the folder of a patch or file."""
 
 import os
 from pathlib import Path
@@ -24,7 +24,8 @@ def find_root(start: Path) -> Path:
 
 def root_for(options: TargetOptions, start: Path, found: Path | None) -> Path:
     if options.plain:
-        # Outside git, ignore a store in a parent folder, or unrelated plans would share it.
+        # Outside git, ignore a parent folder's `.reviewtool`, or unrelated documents would share
+        # it.
         return found if found and (found / ".git").exists() else start.resolve()
     if options.patch is not None:
         return found or start.resolve()
@@ -45,7 +46,7 @@ def root_or_none(start: Path) -> Path | None:
         root = repository_root(start)
     except GitError:
         raise
-    except ReviewError:  # git is not installed, which is fine for a patch
+    except ReviewError:  # git is not installed, which is allowed outside a repository
         if any((folder / ".git").exists() for folder in (start, *start.parents)):
             raise
         root = None
@@ -58,7 +59,7 @@ def root_or_none(start: Path) -> Path | None:
         )
         holders = (up for up in inside if os.path.lexists(up / STORE_NAME) or ids_for(up))
         return next(holders, None)
-    reviews_folder(root)  # raises if the store is a symlink
+    reviews_folder(root)  # raises if the `.reviewtool` folder is a symlink
     if Git(root).run("ls-files", "-z", "--", f":(icase,literal){STORE_NAME}"):
         raise ReviewError(
             f"This repository tracks {STORE_NAME}, so whoever wrote it could put words in your "

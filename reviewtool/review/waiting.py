@@ -1,4 +1,4 @@
-"""Works out what a review waits for, and from whom, for `list`, the inbox and the hooks."""
+"""Works out whether a review is waiting for the reviewer or the agent, and for what."""
 
 from collections.abc import Container, Iterator
 from typing import Literal
@@ -28,19 +28,19 @@ Kind = Literal[
 
 
 class Wait(Struct, frozen=True):
-    """One thing that waits for the reviewer."""
+    """One thing that needs the reviewer's attention, such as a new quiz or an unread reply."""
 
     kind: Kind
-    seq: int  # the sequence number of the newest record behind this wait; it rises with news
-    text: str  # never quotes code or comments, since notifications leave the machine
+    seq: int  # the sequence number of the newest log record that needs attention
+    text: str  # a short label; it never quotes code or comments, as it goes into notifications
 
 
 class Waiting(Struct, frozen=True):
-    """Whose turn it is, and what waits for each side. Both may have something at once."""
+    """Whose turn it is in a review, and what work the reviewer and the agent each have pending."""
 
-    turn: Party | None  # None once the review is approved and the queue is empty
+    turn: Party | None  # None if the review is approved and the agent has no work left
     for_agent: int  # the number of entries in the agent's queue
-    for_reviewer: tuple[Wait, ...]  # the most pressing first
+    for_reviewer: tuple[Wait, ...]  # what needs the reviewer's attention, most urgent first
 
     @property
     def whom(self) -> Party | None:
@@ -49,16 +49,20 @@ class Waiting(Struct, frozen=True):
 
 
 def waiting(state: State, *, is_changed: bool = False, outdated: Container[str] = ()) -> Waiting:
-    """`is_changed` means edited since the verdict. `outdated` holds the ids of items to skip."""
+    """Returns whose turn it is, and what the reviewer and the agent have pending.
+
+    `is_changed` says that the code was edited after the verdict. `outdated` holds the ids of
+    questions and suggestions to ignore.
+    """
     entries = queue(state)
     is_agents_turn = entries or state.verdict == "changes-requested"
     turn: Party | None = "agent" if is_agents_turn else None if state.verdict else "reviewer"
     judged = state.last_judged
     verdict_seq = judged.given.seq if judged and judged.given else -1
-    # Agent activity from before the reviewer's last verdict or message no longer counts.
+    # Ignore what the agent did before the reviewer's last verdict or pending message.
     handed_over = max([verdict_seq, *(entry.last for entry in entries)])
     waits = list(_from_agent(state, handed_over, outdated, is_reviewers_turn=turn == "reviewer"))
-    # An open choice always counts, however old, since the agent needs the answer.
+    # Report the agent's unanswered multiple-choice comments however old: it needs the answers.
     asked = [each.record.seq for each in state.all(CommentItem) if each.awaits_choice]
     if asked and state.verdict != "approved":
         text = f"The agent asks you to make {counted(len(asked), 'choice')}"
@@ -74,12 +78,12 @@ def waiting(state: State, *, is_changed: bool = False, outdated: Container[str] 
 
 
 def undecided_items(state: State) -> list[Item]:
-    """The questions and suggestions that wait for the reviewer, unless an edit outdated them."""
+    """Returns the unanswered quiz questions and the suggestions not yet accepted or rejected."""
     return [*_unanswered(state, ()), *_undecided(state, ())]
 
 
 def open_counts(state: State, outdated: Container[str]) -> dict[str, int]:
-    """Counts what the reviewer has left open."""
+    """Counts the items of each kind that the reviewer has yet to answer, resolve or read."""
     remarks = [each for each in state.all(Remark) if each.has_card]
     choices = sum(each.awaits_choice for each in remarks)
     return {
@@ -99,7 +103,7 @@ def _round(state: State) -> Wait:
 
 
 def _has_begun(state: State, verdict_seq: int) -> bool:
-    """Whether the reviewer has written, answered or ticked off anything in this round."""
+    """Whether the reviewer has commented, answered or marked a file viewed in the latest round."""
     ready = state.rounds[-1].ready
     seqs = [verdict_seq, *(mark.seq for mark in state.viewed.values())]
     for item in state.items.values():
@@ -113,12 +117,13 @@ def _from_agent(
     state: State, after: int, outdated: Container[str], *, is_reviewers_turn: bool
 ) -> Iterator[Wait]:
     comments = state.all(CommentItem)
-    # Finished comments count only once the queue is empty. A reply, maybe a question, always does.
+    # Report comments marked done only once the agent has no work left. Report replies at once,
+    # since a reply may be a question.
     handled = (each for each in comments if each.is_done and is_reviewers_turn)
     done = [max(each.last_active, each.done_seq) for each in handled]
     unread = (each for each in state.items.values() if each.has_card and not _is_done(each))
     raised = (each for each in comments if each.status == "open" and not each.thread)
-    quizzes = (state.quizzes[each.quiz_id] for each in _unanswered(state, outdated))  # one each
+    quizzes = (state.quizzes[each.quiz_id] for each in _unanswered(state, outdated))
     found: dict[Kind, list[int]] = {
         "reply": [each.unread for each in unread if each.unread is not None],
         "comment": [each.order for each in raised if not each.awaits_choice],

@@ -114,7 +114,7 @@ def inbox(tmp_path, monkeypatch):
         await inbox.app({**scope, "access": SimpleNamespace(browser="me")}, receive, send)
 
     inbox = Inbox(TestClient(app), tmp_path)
-    monkeypatch.setattr(reviews, "_REST_PER_SECOND_SWEPT", 0)
+    monkeypatch.setattr(reviews, "_SCAN_PAUSE_FACTOR", 0)
     monkeypatch.setattr(notifier, "time", SimpleNamespace(monotonic=lambda: inbox.now))
     with inbox.client:
         yield inbox

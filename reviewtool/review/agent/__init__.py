@@ -1,1 +1,1 @@
-"""The agent's operations: watching the queue, submitting items and answering the reviewer."""
+"""What the coding agent can do in a review: wait for work, submit items and answer the reviewer."""

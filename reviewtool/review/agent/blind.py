@@ -1,4 +1,4 @@
-"""The blind check, which finds quiz questions that can be guessed without seeing the code."""
+"""Finds quiz questions that are too easy, by having a model guess them without seeing the code."""
 
 import json
 import re
@@ -29,7 +29,10 @@ _LABELLED = re.compile(r"\(?([A-H])[.):] ")
 
 
 def paper(review: Review, questions: Sequence[Question]) -> str:
-    """The text for the guesser: the title, commit messages, tour and questions, but no code."""
+    """Builds the prompt that asks a model to guess a quiz's answers without seeing the code.
+
+    It holds only the change's title, commit messages and guided tour, and the questions.
+    """
     commits = "\n\n".join(commit.message for commit in review.commits())[:_COMMIT_CHARS]
     skimmed = {"Title": review.change(only=()).title, "Commit messages": commits}
     if tour := review.state().tour:
@@ -41,7 +44,7 @@ def paper(review: Review, questions: Sequence[Question]) -> str:
 
 
 def can_be_guessed(question: Question) -> bool:
-    """False for written answers, which need a grader, and for `locate`, which needs the diff."""
+    """Whether a guess can be marked automatically: true for choices and predicted values."""
     return question.type == "predict" or choices_of(question) is not None
 
 
@@ -75,7 +78,7 @@ def _lines(number: int, question: Question) -> Iterator[str]:
 
 
 def _order(question: Question) -> list[int]:
-    """Shuffles the options by the question's text, so `blind` and `quiz` get the same order."""
+    """Shuffles the options, seeded by the question's text so every command gets the same order."""
     return option_order(question, "paper", 1, 1)
 
 

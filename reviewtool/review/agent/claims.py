@@ -1,4 +1,4 @@
-"""Checks that each place which a submitted item cites really is in the code."""
+"""Checks that the lines cited by an agent's comment, suggestion or question exist in the code."""
 
 from collections.abc import Iterable, Iterator, Mapping
 
@@ -41,9 +41,9 @@ def cited_files(item: Anchor) -> list[str]:
 
 
 def grounding_report(name: str, stamps: Mapping[str, tuple[Stamp, tuple[Stamp, ...]]]) -> Json:
-    """Reports whether each item's citations were found in the code.
+    """Builds the JSON that tells the agent whether each item's citations were found in the code.
 
-    `stamps` has, by item id, the result for its own anchor and for each of its `see` citations.
+    `stamps` maps an item's id to the result for its main location and for its extra (`see`) ones.
     """
     entries = [
         describe_grounding(id, own) | ({"see": list(map(describe_stamp, see))} if see else {})

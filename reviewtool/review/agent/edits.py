@@ -1,4 +1,4 @@
-"""The `applied` and `reverted` commands. They check that the file holds the claimed edit."""
+"""The `applied` and `reverted` commands, with which the agent reports on a suggested edit."""
 
 from collections.abc import Sequence
 from typing import Literal
@@ -33,7 +33,11 @@ def mark_edits(review: Review, ids: Sequence[str], claim: Claim) -> Json:
 
 
 def _check(item: SuggestionItem, claim: Claim, locator: Locator) -> tuple[AgentMark, Text]:
-    """Checks the file's text only, since the reviewer may have changed their verdict meanwhile."""
+    """Raises unless the file holds the suggestion's proposed (or, if reverted, original) text.
+
+    Whether the suggestion is accepted is not checked, since the reviewer may just have changed
+    that.
+    """
     found = locator.edit_in_file(item)
     path = locator.locate(item).file or item.record.file
     if found is None:

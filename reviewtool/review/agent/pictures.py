@@ -18,8 +18,8 @@ from reviewtool.records.pictures import KINDS, Picture, picture_format
 T = TypeVar("T")
 
 _PROSE_FIELDS = ("summary", "body")
-# Matches a Markdown image of a local file. Code and escapes match first, so that examples are
-# skipped.
+# Matches a Markdown image of a local file. Code spans and backslash escapes match too, so that
+# image syntax inside them is skipped.
 _IMAGE = re.compile(
     r"(?s)(?<!`)(?P<ticks>`++).*?(?<!`)(?P=ticks)(?!`)|\\."
     r"|!\[(?P<caption>(?:[^\[\]\n]|\[[^\[\]\n]{0,100}\]){0,500}+)\]\((?!<?(?:[a-z]+:|//))"

@@ -1,4 +1,4 @@
-"""Records whether the agent is working on a queue item, so that the page can show it."""
+"""Records whether the agent is working or waiting for work, for the web page to show."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

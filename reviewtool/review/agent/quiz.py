@@ -1,4 +1,4 @@
-"""Submits a quiz: validates it, checks its citations, lints it and stores it."""
+"""The `quiz` command: validates an agent's quiz, checks its citations, lints it and stores it."""
 
 from collections.abc import Collection
 from typing import Any
@@ -45,13 +45,13 @@ def submit_quiz(
 ) -> Json:
     """Stores the quiz, unless `check` is set, and returns the report for the agent.
 
-    `guesses` are the blind check's answers, by question number. `keep` stores only that many of the
-    questions that were not guessed. `leads` also lists the leads that no question covers, which is
-    slow.
+    `guesses` are the answers of a model that has not seen the code, by question number. Questions
+    that it got right are dropped, and `keep` limits how many of the rest are stored. `leads` adds
+    the risky edits that no question covers to the report, which is slow.
     """
     quiz = read_draft(payload, review.state(), merge)
     guessed = {} if guesses is None else mark_guesses(quiz.questions, guesses)
-    change = _cited_part(review, quiz)
+    change = _diff_of_cited_files(review, quiz)
     _refuse_false_runs(review, quiz, change)
     quiz = quiz.model_copy(update={"file": quiz.file and resolve_path(quiz.file, change)})
     claims = [Claims.of(question, change) for question in quiz.questions]
@@ -87,7 +87,7 @@ def submit_quiz(
 
 
 def blind_paper(review: Review, payload: Any) -> Json:
-    """Returns the quiz as text for a model to guess without the code. It may be a partial quiz."""
+    """Returns a prompt that asks a model to guess the quiz's answers without seeing the code."""
     state = review.state()
     try:
         quiz = read_draft(payload, state, merge=False)
@@ -102,7 +102,8 @@ def blind_paper(review: Review, payload: Any) -> Json:
 def _left_out(quiz: Quiz, guessed: dict[int, bool], keep: int | None) -> dict[int, str]:
     reasons: dict[int, str] = {}
     for number, question in enumerate(quiz.questions, 1):
-        # A guessed `decision` question stays, since it discloses a choice, unless `keep` is set.
+        # A question about a design decision informs the reviewer even if it is easy to guess, so it
+        # is dropped only when `keep` limits the quiz's size.
         if guessed.get(number) and (keep or question.probe != "decision"):
             reasons[number] = "It was guessed without the code."
         elif keep and number - len(reasons) > keep:
@@ -118,9 +119,9 @@ def _refuse_false_runs(review: Review, quiz: Quiz, change: Change) -> None:
             raise refusal("quiz", problems)
 
 
-def _cited_part(review: Review, quiz: Quiz) -> Change:
+def _diff_of_cited_files(review: Review, quiz: Quiz) -> Change:
     """Diffs only the files that the quiz cites, which keeps `quiz` quick on a huge change."""
-    if any(each.run for each in quiz.questions):  # checking a run needs the whole change
+    if any(each.run for each in quiz.questions):  # cited test runs are checked against all files
         return review.change()
     cited = {path for each in quiz.questions for path in cited_files(each)}
     cited |= {quiz.file} if quiz.file else set()
@@ -135,7 +136,7 @@ def _is_absolute(path: str) -> bool:
 
 
 class _QuizSubmission(Struct, frozen=True):
-    """A submitted quiz, with the slow checks done before the store's lock is taken."""
+    """A submitted quiz, with the results of the slow checks that run before the logs are locked."""
 
     quiz: Quiz
     claims: list[Claims]
@@ -160,7 +161,7 @@ class _QuizSubmission(Struct, frozen=True):
         record = quiz_record(id, self.quiz.file, claimed, stored, self.merge, change)
         beside = [question for question in record.questions if question.id not in given]
         warnings = lint(list(given.values()), beside, state.tour.text if state.tour else "")
-        # A `locate` question has no lines of its own, so its first target is used.
+        # A find-the-line question cites no lines, so use the location of its first correct answer.
         about = {key: record.targets.get(key, [record.stamps[key]])[0] for key in given}
         requests = requests_for_quiz(state, self.quiz, given, about, self.locator)
         request = requests[0] if requests else None

@@ -35,9 +35,9 @@ def quiz_record(
         stamps[key] = _stamp(question, claims.own.stamp, before.get(key))
         targets[key], see[key] = tuple(each.stamp for each in claims.targets), claims.see_stamps
         if (old := before.get(key)) and targets_of(old.question) == targets_of(question):
-            targets[key] = _repeated(targets[key], old.targets)
+            targets[key] = _earlier_if_unmatched(targets[key], old.targets)
         if old and old.question.see == question.see:
-            see[key] = _repeated(see[key], old.see)
+            see[key] = _earlier_if_unmatched(see[key], old.see)
         revisions[key] = _revision(question, before.get(key))
     record = QuizRecord(
         id=id,
@@ -55,8 +55,8 @@ def quiz_record(
     return record.model_copy(update={name: each for name, each in extras.items() if each})
 
 
-def _repeated(fresh: tuple[Stamp, ...], before: tuple[Stamp, ...]) -> tuple[Stamp, ...]:
-    """Keeps the places found earlier if resent citations no longer match the edited code."""
+def _earlier_if_unmatched(fresh: tuple[Stamp, ...], before: tuple[Stamp, ...]) -> tuple[Stamp, ...]:
+    """Returns a resent question's earlier locations if its citations no longer match the code."""
     return before if before and any(stamp.grounding != "ok" for stamp in fresh) else fresh
 
 
@@ -76,7 +76,10 @@ def _revision(question: Question, before: QuestionItem | None) -> int:
 
 
 def _stamp(question: Question, fresh: Stamp, before: QuestionItem | None) -> Stamp:
-    """Keeps the place found earlier for a resent question, as the file may have been edited."""
+    """Returns the location to store for a question: the one just found, or its earlier one.
+
+    A resent question may keep its earlier location, since edits can make its line numbers stale.
+    """
     if before is None or before.stamp is None or before.stamp.grounding != "ok":
         return fresh
     if before.question.anchor_fields() != question.anchor_fields():

@@ -1,4 +1,4 @@
-"""The agent's answers to the queue: `reply`, `done`, `ready`, `withdraw` and `grade`."""
+"""The agent's commands that answer the reviewer: `reply`, `done`, `ready`, `withdraw`, `grade`."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -39,7 +39,7 @@ def done(
     review: Review, ids: Sequence[str], body: str | None = None, pictures: Sequence[bytes] = ()
 ) -> Json:
     known = dict.fromkeys(review.state().get(id, Remark).id for id in ids)
-    # The note is stored inside the `done` mark, so a crash cannot store only one of them.
+    # The message goes inside the "done" record, so a crash cannot store one without the other.
     note = validate(AgentMark, {"mark": "done", "item": "", "body": body}, "message").body
     change = review.change()
     checkpoint = review.checkpoint(latest_code(review, change))
@@ -76,7 +76,9 @@ def withdraw(review: Review, ids: Sequence[str]) -> Json:
     with review.writing() as writer:
         _check_withdrawal(writer.state, ids)
         marks = [AgentMark(mark="withdrawn", item=id) for id in ids]
-        writer.add(review.store.agent_marks, *marks, *map(_done, _steering(writer.state, ids)))
+        writer.add(
+            review.store.agent_marks, *marks, *map(_done, _rewrite_requests(writer.state, ids))
+        )
     return {"withdrawn": list(ids), **handled(review, ids)}
 
 
@@ -91,7 +93,7 @@ def grade(review: Review, id: str, payload: Any, *, model: str | None = None) ->
 
 
 def handled(review: Review, ids: Sequence[str]) -> Json:
-    """Builds the reply to an agent, naming the items that the reviewer has since written under."""
+    """Builds a command's JSON output, which lists those of `ids` that still have pending work."""
     items = review.state().items
     return {
         "review": review.id,
@@ -148,8 +150,8 @@ def _done(item: Item, checkpoint: str | None = None, note: str | None = None) ->
     return AgentMark(mark="done", item=item.id, closes=closes, checkpoint=checkpoint, body=note)
 
 
-def _steering(state: State, withdrawn: Sequence[str]) -> list[RequestItem]:
-    """Finds the requests to rewrite the withdrawn questions, which withdrawing also answers."""
+def _rewrite_requests(state: State, withdrawn: Sequence[str]) -> list[RequestItem]:
+    """Returns the reviewer's requests to rewrite any of the questions being withdrawn."""
     return [
         item
         for item in state.requests

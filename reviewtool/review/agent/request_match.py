@@ -1,4 +1,4 @@
-"""Works out which of the reviewer's requests a quiz, a tour or some suggestions answer."""
+"""Works out which of the reviewer's requests an agent's quiz, tour or suggestions fulfil."""
 
 from collections.abc import Collection, Mapping
 
@@ -9,9 +9,9 @@ from reviewtool.review.layout.locator import Locator
 from reviewtool.review.state.items import RequestItem
 from reviewtool.review.state.state import State
 
-_NEAR = 2
-# The distance, in lines, given to a request that names no line.
-_ELSEWHERE = 20
+_NEAR_LINES = 2
+# The distance in lines assumed between a question and a request that has no line in the same file.
+_FAR_LINES = 20
 
 
 def request_problem(
@@ -24,7 +24,7 @@ def request_problem(
         pending = ", ".join(each.id for each in _pending(state, need)) or "none"
         return f"request: {request_id:.64} is not a {need} request (pending: {pending})"
     old = state.quizzes.get(quiz_id or "")
-    # A revised quiz may name the request that it already answered, but not a new one.
+    # An existing quiz may name a request that it already fulfilled, but not one for a new quiz.
     if old and item.request.quiz is None and not item.fulfilled:
         return (
             f"id: {request_id} asks for a new quiz, and {quiz_id} is an old one; leave the id out"
@@ -51,14 +51,14 @@ def requests_for_quiz(
     new = [stamps[id] for id in given if id not in before]
     added = {stamp.file for stamp in new}
     distances = {item.id: _distance(item, new, locator) for item in pending}
-    leads = [item for item in pending if distances[item.id] <= _NEAR]
+    leads = [item for item in pending if distances[item.id] <= _NEAR_LINES]
     # If several requests are about one file, prefer the one nearest to the new questions.
     pending.sort(key=lambda item: distances[item.id])
     main: RequestItem | None = None
     if quiz.request:
         main = state.get(quiz.request, RequestItem)
     elif stored is None:
-        # The quiz's default file counts as its scope only if no question cites another file.
+        # Match requests for the quiz's `file` only if no question cites a different file.
         main = _oldest_covered(pending, quiz.file if added <= {quiz.file, None} else None, added)
     elif added:
         steering = [item for item in pending if item.request.quiz == quiz.id]
@@ -84,9 +84,9 @@ def request_for_tour(state: State, named: str | None) -> RequestItem | None:
 
 
 def _distance(item: RequestItem, stamps: list[Stamp], locator: Locator) -> int:
-    """Counts the lines between the lead that the request is about and the nearest question."""
+    """Counts the lines from the risky edit that a request asks about to the nearest question."""
     if item.request.steer != "lead" or item.record.file not in {each.file for each in stamps}:
-        return _ELSEWHERE
+        return _FAR_LINES
     position = locator.locate(item)
     line = position.from_line
     return min(
@@ -95,7 +95,7 @@ def _distance(item: RequestItem, stamps: list[Stamp], locator: Locator) -> int:
             for stamp in stamps
             if line and stamp.file == position.file and stamp.from_line and stamp.to_line
         ),
-        default=_ELSEWHERE,
+        default=_FAR_LINES,
     )
 
 
@@ -106,7 +106,7 @@ def _pending(state: State, need: str) -> list[RequestItem]:
 def _oldest_covered(
     pending: list[RequestItem], scope: str | None, cited: Collection[str | None]
 ) -> RequestItem | None:
-    """Picks the oldest request for exactly these files, or else the oldest that overlaps them."""
+    """Picks the oldest request for exactly the `cited` files, or else the oldest that overlaps."""
     general = [item for item in pending if item.request.question is None]
     scopes = {scope, *(cited if len(cited) == 1 else ())}
     exact = [item for item in general if item.record.file in scopes]

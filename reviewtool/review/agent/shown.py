@@ -1,4 +1,4 @@
-"""Records which items the agent has been shown, since its answers clear only those."""
+"""Records which reviewer messages the agent has been shown, since its replies clear only those."""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -32,7 +32,7 @@ def show(review: Review, id: str) -> Json:
 
 
 def mark_shown(review: Review, entries: Iterable[QueueEntry]) -> None:
-    """Records that the agent has seen these entries, so its next answer can clear them."""
+    """Records that the agent has seen these queue entries, so its next reply can clear them."""
     newest = {entry.item.id: entry for entry in sorted(entries, key=lambda entry: entry.last)}
     marks = [
         AgentMark(mark="shown", item=id, closes=entry.last)
@@ -40,13 +40,13 @@ def mark_shown(review: Review, entries: Iterable[QueueEntry]) -> None:
         if entry.item.shown is None or entry.item.shown < entry.last
     ]
     if marks:
-        # Ignore a read-only store: without the mark, the item only stays queued for longer.
+        # Ignore a read-only store: without this record, the item only stays queued for longer.
         with suppress(StoreError), review.writing() as writer:
             writer.add(review.store.agent_marks, *marks)
 
 
 def note_verdict_shown(review: Review, state: State) -> None:
-    """Records that the agent has read the verdict, so that no hook wakes it for that."""
+    """Records that the agent has read the verdict, so that no hook reports it again."""
     if state.verdict and (given := state.rounds[-1].given):
         with suppress(StoreError):
             replace_file(review.store.folder / _VERDICT_SHOWN, b"%d" % given.seq, durable=False)

@@ -1,4 +1,4 @@
-"""Submits a tour: checks its files and its notes' citations, and stores it."""
+"""The `tour` command: validates and stores the agent's guided tour of its change."""
 
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
@@ -172,15 +172,15 @@ def _with_claims(record: TourRecord, tour: Tour, cited: dict[str, list[Grounded]
 
 
 def _note_ids(tour: Tour, state: State) -> Iterator[str]:
-    """Yields an id for each note. One with an earlier note's text or quote reuses its id."""
+    """Yields an id for each tour note, reusing an old note's if the text or quote matches."""
     earlier, fresh = state.all(NoteItem), fresh_ids("n", state.named_ids)
     alike: dict[object, deque[str]] = defaultdict(deque)
     for item in earlier:
-        for likeness in _likenesses(item.note):
-            alike[likeness].append(item.id)
+        for match_key in _match_keys(item.note):
+            alike[match_key].append(item.id)
     free = {item.id for item in earlier}
     for note in tour.notes:
-        queues = [alike[likeness] for likeness in _likenesses(note)]
+        queues = [alike[match_key] for match_key in _match_keys(note)]
         for ids in queues:
             while ids and ids[0] not in free:
                 ids.popleft()
@@ -189,7 +189,7 @@ def _note_ids(tour: Tour, state: State) -> Iterator[str]:
         yield id
 
 
-def _likenesses(note: Note) -> list[object]:
+def _match_keys(note: Note) -> list[object]:
     words = note.file, "body", note.body
     return [words, (note.file, "quote", note.quote)] if note.quote else [words]
 
@@ -212,7 +212,7 @@ def _report(record: TourRecord, state: State, change: Change) -> Json:
 
 
 def _claims_report(record: TourRecord, task: Task, state: State, see: list[Json]) -> Json:
-    """Reports on the quotes of the user's words, and adds their code citations to `see`."""
+    """Reports whether the tour quotes the user's instructions correctly, and cites real code."""
     asked = [
         {"id": f"asked.{index}", "grounding": each.grounding}
         | ({"reason": _MISQUOTED} if each.grounding == "ungrounded" else {})

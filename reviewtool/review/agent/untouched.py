@@ -1,4 +1,4 @@
-"""Lists the leads that no question covers, for the output of `quiz`."""
+"""Lists the warnings about risky edits that no quiz question covers, for the output of `quiz`."""
 
 from collections.abc import Iterator
 from itertools import accumulate
@@ -20,18 +20,21 @@ _WAY_OUT = "`reviewtool diff --summary` lists every lead."
 
 
 def untouched_report(review: Review, record: QuizRecord, cited: Change) -> Json:
-    """`record` is the new quiz, and `cited` is a diff of at least the files that it cites."""
+    """Returns the JSON that lists the risky edits which no quiz question covers.
+
+    `record` is the new quiz, and `cited` is a diff of at least the files that the quiz cites.
+    """
     change = cited
     try:
         if cited.unread and len(cited.files) + cited.unread <= QUIZ_LEAD_FILES:
             change = review.change()
         leads, note = _leads(change, record)
-        if leads and change.unread:  # the code may only have moved, from or to an unread file
+        if leads and change.unread:  # an apparent edit may be a move to or from an undiffed file
             leads, note = _leads(change := review.change(), record)
         state = review.state()
         locator = Locator(review.store, change)
         asked = list(_asked(state, record, locator))
-    except ReviewError as error:  # don't fail, or the agent would resend a stored quiz
+    except ReviewError as error:  # the quiz is stored, and a failure would make the agent resend it
         return {"untouched_leads": [], "leads_note": f"Leads could not be looked for. {error}"}
     listed = [describe_lead(lead) for lead in untouched(leads, asked, state, change)]
     return {"untouched_leads": listed, **({"leads_note": note} if note else {})}
@@ -56,7 +59,7 @@ def _leads(change: Change, record: QuizRecord) -> tuple[list[Lead], str | None]:
 
 
 def _asked(state: State, record: QuizRecord, locator: Locator) -> Iterator[AskedPlace]:
-    """Yields the places that the new quiz and all others ask about, `locate` targets included."""
+    """Yields each code location that a question of `record`, or of any other quiz, is about."""
     replaced = state.quizzes[record.id].questions if record.id in state.quizzes else ()
     requests = {str(item.question.id): item.request for item in replaced}
     for question in record.questions:

@@ -1,4 +1,4 @@
-"""Waits until the reviewer needs the agent."""
+"""The `watch` command, which blocks until the reviewer gives the agent work or a verdict."""
 
 import threading
 import time
@@ -20,7 +20,7 @@ Reason = Literal["work", "timeout", "finished", "stopped"]
 DEFAULT_TIMEOUT = 90.0
 _POLL = 0.05
 _HEARTBEAT = 1.0
-_RESTART_GRACE = 2.0  # seconds to allow for a server to start or restart
+_RESTART_GRACE = 2.0  # seconds to wait for a missing server before reporting it as stopped
 
 
 def wait_for_work(
@@ -36,10 +36,11 @@ def wait_for_work(
     cancel = cancel or threading.Event()
     cursor = _cursor(since, review)
     reason, state = _wait(review, cursor, timeout, cancel)
-    # Once the review has finished or stopped, report everything, even with `only_new`.
+    # If the review is finished or stopped, report all pending work, even with `only_new`.
     after = cursor if only_new and reason in ("work", "timeout") else -1
     report = progress_json(review, state, Locator(review.store, review.change()), after)
-    if cancel.is_set():  # the caller has gone, so nothing counts as shown
+    # the caller cancelled and will not read the report, so mark nothing as shown
+    if cancel.is_set():
         note_agent(review.store, "missing", 0)
     else:
         mark_shown(review, [entry for entry in queue(state) if entry.last > after])
@@ -57,7 +58,8 @@ def _cursor(since: str | None, review: Review) -> int:
         return -1
     if not (since.isdecimal() and len(since) < 20):
         raise BadInput(f"{since!r:.40} is not a cursor. Pass the `cursor` of the last `watch`.")
-    # A cursor past the last record is another review's. Ignore it, or it would hide work.
+    # A `--since` value past the last log record came from another review. Ignore it, or it would
+    # hide pending work.
     return int(since) if int(since) <= review.state().seq else -1
 
 

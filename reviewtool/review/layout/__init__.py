@@ -1,1 +1,1 @@
-"""Lays a review's items over the current diff: their positions, their order and the score."""
+"""Positions comments and questions in the current diff, orders them, and scores the quizzes."""

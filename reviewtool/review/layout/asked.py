@@ -1,6 +1,6 @@
-"""Checks a tour's quotes of the user against what the user really typed.
+"""Checks that the user instructions quoted in an agent's tour match what the user really typed.
 
-The agent can write to the stored tour, so the result is worked out each time and never stored.
+The check is repeated on every read, since the agent could forge a stored result.
 """
 
 from collections.abc import Iterator
@@ -20,7 +20,7 @@ from reviewtool.store.task import Task
 class Quoted(Struct, frozen=True):
     asked: Asked
     grounding: Grounding
-    message: str | None = None  # the id of the quoted message; None for a comment on the page
+    message: str | None = None  # the id of the quoted chat message; None if a comment is quoted
     characters: range = range(0)
 
 

@@ -1,4 +1,4 @@
-"""Sorts the files of the current change into the tour's chapters."""
+"""Assigns the changed files to the chapters of the agent's guided tour."""
 
 from msgspec import Struct
 
@@ -7,13 +7,13 @@ from reviewtool.records.tour import Chapter, TourRecord
 
 
 class Chapters(Struct, frozen=True):
-    chapters: list[tuple[Chapter, list[FileDiff]]]  # includes chapters that have no files left
-    left_out: list[FileDiff]  # changed files that are in no chapter
+    chapters: list[tuple[Chapter, list[FileDiff]]]  # every chapter with its changed files, if any
+    left_out: list[FileDiff]  # the changed files that are in no chapter of the tour
     edited: list[FileDiff]  # files in a chapter that were edited after the tour was written
 
 
 def chapters_of(tour: TourRecord, change: Change) -> Chapters:
-    """Follows renames. If the tour has no chapters, every file is in `left_out`."""
+    """Groups the changed files by tour chapter, following renames since the tour was written."""
     renamed = {file.old_path: file for file in change.files if file.status == "renamed"}
     placed: dict[str, FileDiff] = {}
     chapters, edited = [], []

@@ -1,4 +1,4 @@
-"""Finds which files and leads the quiz questions cover."""
+"""Finds which files, and which warnings about risky edits, the quiz questions cover."""
 
 from collections import defaultdict
 
@@ -11,16 +11,16 @@ from reviewtool.review.layout.placement import Card, Placement
 from reviewtool.review.state.items import RequestItem
 from reviewtool.review.state.state import State
 
-# A question within this many lines of a lead counts as covering it.
+# A quiz question within this many lines of a risky edit counts as covering that edit.
 _NEAR = 2
 
 
 class AskedPlace(Struct, frozen=True):
-    """A place in the code that a question is about."""
+    """A place in the code that a quiz question is about."""
 
     position: Position
     probe: str
-    request: str | None  # the id of the request that the question answers
+    request: str | None  # the id of the reviewer's request that the question was written for
 
 
 def questions_by_file(placement: Placement) -> dict[str, list[Card]]:
@@ -32,7 +32,7 @@ def questions_by_file(placement: Placement) -> dict[str, list[Card]]:
 
 
 def files_asked_about(placement: Placement) -> set[str]:
-    """The files that scored questions cite. A `locate` target is secret until it is answered."""
+    """Returns the paths that scored questions cite, except any that would reveal an answer."""
     locator, paths = placement.locator, set()
     for item in placement.counted:
         is_revealed = item.attempt and item.attempt.has_verdict
@@ -53,7 +53,7 @@ def uncovered_leads(placement: Placement) -> list[Lead]:
 def untouched(
     leads: list[Lead], asked: list[AskedPlace], state: State, change: Change
 ) -> list[Lead]:
-    """Returns the leads that are neither dismissed nor covered by a question."""
+    """Returns the risky-edit warnings that are neither dismissed nor covered by a question."""
     by_file, named = defaultdict(list), {each.request for each in asked}
     for each in asked:
         by_file[each.position.file].append(each)
@@ -65,7 +65,8 @@ def untouched(
         if not any(request.is_about(lead) for request in answered)
         and not any(
             _touches(each.position, part, change)
-            # Some question is near a many-place lead by chance, so only `decision` questions count.
+            # A warning with many locations is near some question by chance, so only a question
+            # about a design decision covers it.
             and (not lead.parts or each.probe == "decision")
             for part in lead.findings
             for each in by_file.get(part.file, ())
@@ -76,7 +77,7 @@ def untouched(
 def _touches(position: Position, lead: Lead, change: Change) -> bool:
     first, last, side = position.from_line, position.to_line, position.side
     if lead.line is None or first is None or last is None:
-        return False  # a question on the whole file covers no particular lead
+        return False  # a question about a whole file covers no particular line
     if side == lead.side:
         return first - _NEAR <= lead.line <= last + _NEAR
     for hunk in change.by_path[lead.file].hunks:

@@ -1,4 +1,4 @@
-"""Finds where each item's anchor is in the current change, following any edits."""
+"""Finds where each comment, suggestion or question now is in the diff, following later edits."""
 
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
@@ -28,7 +28,7 @@ def ground_annotation(anchor: Anchor, change: Change) -> Grounded:
 
 
 class Locator:
-    """Locates items in one version of the change, and caches their positions."""
+    """Finds and caches the current position of comments and questions in one version of a diff."""
 
     def __init__(self, store: Store, change: Change) -> None:
         self.store = store
@@ -44,20 +44,20 @@ class Locator:
             if isinstance(item.anchor, SuggestionRecord):
                 position = self._with_edit(item.anchor, item.stamp, position)
             elif isinstance(item, QuestionItem):
-                position = self._resting_on_its_code(item, position)
+                position = self._check_cited_code(item, position)
             known = self._known[item.id] = claim, position
         return known[1]
 
     def targets(self, item: QuestionItem) -> list[Position]:
-        """Returns the current positions of the lines that answer a `locate` question."""
+        """Returns the current positions of the correct answers to a find-the-line question."""
         claims = item.targets or [each.anchor() for each in targets_of(item.question)]
         return [self.follow(claim) for claim in claims]
 
-    def _resting_on_its_code(self, item: QuestionItem, position: Position) -> Position:
-        """Marks a question as ungrounded or outdated if any code behind its answer is."""
+    def _check_cited_code(self, item: QuestionItem, position: Position) -> Position:
+        """Flags a question's position if the code behind its answer is missing or was edited."""
         targets = self.targets(item)
         if any(target.grounding != "ok" for target in targets):
-            # The reason is vague on purpose, since the reviewer must not learn the answer.
+            # The message names no line, since that would reveal the question's answer.
             reason = "The line that it asks for is not as claimed."
             return _restamped(position, grounding="ungrounded", reason=reason)
         if targets and position.grounding == "absent":
@@ -89,7 +89,7 @@ class Locator:
     def edit_in_file(self, item: SuggestionItem) -> tuple[EditState, Stamp, Text] | None:
         """Finds whether the file on disk holds the suggestion's original or proposed text.
 
-        Returns that, a stamp of the place, and the file's text. Returns None if it is unreadable.
+        Returns which of them it holds, where, and the file's text, or None if it is unreadable.
         """
         position = self.locate(item)
         stamp, path = position.stamp, position.file or item.record.file or ""
@@ -111,7 +111,7 @@ class Locator:
             stamp, origin = live.stamp, live.text
         first, last = stamp.from_line, stamp.to_line
         if stamp.grounding != "ok" or origin is None or first is None or last is None:
-            # There is no snapshot to follow edits from, so search for the original lines.
+            # The file was not saved with the suggestion, so search for the original lines instead.
             origin = Text(lines_of(record.original))
             first, last = 1, len(origin.lines)
         return locate_edit(origin, first, last, lines_of(record.proposed), today), today

@@ -1,4 +1,4 @@
-"""Finds a line for an outdated card to sit under, once its own lines have been edited away."""
+"""Finds a line to show a comment or question under, once the lines that it cited were edited."""
 
 from reviewtool.anchors.anchor import Stamp
 from reviewtool.anchors.relocation import line_map
@@ -6,14 +6,14 @@ from reviewtool.anchors.sides import citable_text
 from reviewtool.diff.change import FileDiff, Text
 from reviewtool.review.layout.locator import Locator
 
-# A replacement may be this much longer than the cited lines. Any more is unrelated new code.
-_MOST_GROWTH = 5
+# Text that replaced cited lines may be this many lines longer. Anything past that is unrelated.
+_MAX_EXTRA_LINES = 5
 
 
 def line_in_its_place(stamp: Stamp, file: FileDiff, locator: Locator) -> int | None:
-    """Returns the last line that replaced the cited ones, or the line above if none did.
+    """Returns the last of the lines that replaced the cited ones, or the line above a deletion.
 
-    Returns None if that side of the file is empty.
+    Returns None if the cited side of the file is now empty.
     """
 
     today = citable_text(locator.change, file, stamp.side)
@@ -30,5 +30,5 @@ def _counterpart(origin: Text, line: int, today: Text) -> int:
         return kept + 1
     old_start, new_start = mapping.boundary_before(line - 1)
     old_end, new_end = mapping.boundary_after(line - 1)
-    growth = _MOST_GROWTH if line == old_end else 0
+    growth = _MAX_EXTRA_LINES if line == old_end else 0
     return min(new_start + line - old_start + growth, new_end)

@@ -1,4 +1,4 @@
-"""Decides where each item's card goes on the page, in what order, and with what number."""
+"""Decides where each comment, suggestion and question goes on the page, and numbers questions."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -19,7 +19,7 @@ from reviewtool.review.state.state import State
 
 
 class Slot(Struct, frozen=True):
-    """Where a card goes: under a line or an image, atop a file, or at the page's top or foot."""
+    """Where an item is shown: under a line or image, above a file, or at the page's top or end."""
 
     file: str | None = None
     side: Side | None = None
@@ -36,13 +36,13 @@ class Card:
     item: Item
     position: Position
     slot: Slot
-    number: int | None = None  # set only for questions
-    is_last: bool = False  # true for the last numbered question
-    rank: tuple[int, ...] = field(default=(), compare=False)  # sorts a file's cards by line
+    number: int | None = None  # the number shown on a quiz question; None for other items
+    is_last: bool = False  # true for the last quiz question on the page
+    rank: tuple[int, ...] = field(default=(), compare=False)  # the sort key among a file's items
 
     @property
     def lines(self) -> range:
-        """The numbers of the diff lines that the card is about, on its side of the diff."""
+        """The line numbers that the item refers to, on its side (old or new) of the diff."""
         if not (last := self.slot.line):
             return range(0)
         return range((self.position.is_inline and self.position.from_line) or last, last + 1)
@@ -60,7 +60,7 @@ class Card:
 class Placement(Struct, frozen=True, dict=True):
     state: State
     locator: Locator
-    cards: dict[str, Card]  # by id, in page order
+    cards: dict[str, Card]  # every item on the page with its position, by id, in page order
     sections: list[FileSection]
 
     @property
@@ -84,8 +84,8 @@ class Placement(Struct, frozen=True, dict=True):
         return [card for card in self.cards.values() if card.number is not None]
 
     @cached_property
-    def _asked(self) -> list[QuestionItem]:
-        """The questions on the page, and the answered ones of quizzes that were put away."""
+    def _all_questions(self) -> list[QuestionItem]:
+        """The questions on the page, plus the answered questions of quizzes the reviewer hid."""
         items = (card.item for card in self.cards.values())
         put_away = (quiz for quiz in self.state.quizzes.values() if quiz.put_away)
         return [
@@ -95,14 +95,14 @@ class Placement(Struct, frozen=True, dict=True):
 
     @cached_property
     def counted(self) -> list[QuestionItem]:
-        return [item for item in self._asked if item.counts(self.locator.locate(item))]
+        return [item for item in self._all_questions if item.counts(self.locator.locate(item))]
 
     @cached_property
     def score(self) -> Score:
-        """The review's total score, which the page and every command share."""
+        """The total score over all the review's quizzes."""
         lapsed = (
             item.withdrawn or self.locator.locate(item).freshness == "outdated"
-            for item in self._asked
+            for item in self._all_questions
             if item.attempt
         )
         return score(self.counted, sum(lapsed))
@@ -118,9 +118,10 @@ def place(
     earlier: Placement | None = None,
     threads: Mapping[str, Item] | None = None,
 ) -> Placement:
-    """Places every item. Unchanged cards of `earlier` are reused, to make comparing cheap.
+    """Decides where on the page each comment, suggestion and question goes.
 
-    `threads` adds a pull request's threads, which only the page shows.
+    Unchanged `Card` objects are reused from `earlier`, so two results are cheap to compare.
+    `threads` are the GitHub pull request's threads, to be placed too.
     """
     sections = sections_of(state, locator.change, locator.store)
     files = (file for section in sections for file in section.files)
@@ -133,7 +134,7 @@ def place(
     ]
     cards, count = {}, 0
     total = sum(card.item.is_numbered and not card.item.withdrawn for card in unordered)
-    # The sort is stable, so cards of equal rank stay in the order in which they were made.
+    # The sort is stable, so items on the same line stay in the order in which they were created.
     for card in sorted(unordered, key=lambda c: (c.slot.is_foot, file_order[c.slot.file], c.rank)):
         item = card.item
         if item.is_numbered and not item.withdrawn:
@@ -145,11 +146,11 @@ def place(
 
 
 def place_in_span(whole: Placement, locator: Locator, since: int | None) -> Placement:
-    """Places the cards on a partial diff, such as one round's edits. `locator` has that diff.
+    """Places the items of `whole` on a partial diff, such as one commit. `locator` has that diff.
 
-    If the diff ends at the current code, `since` is the sequence number at which it begins. It then
-    gets the cards that are open or were active since, and the comments and suggestions on its
-    files. If it ends earlier, `since` is None, and it gets only the comments that fit it.
+    If the partial diff ends at the current code, `since` is the log sequence number at which it
+    starts. It then shows the items that are open or were active since, and the comments and
+    suggestions on its files. Otherwise `since` is None, and it shows only comments on its lines.
     """
     change, state = locator.change, whole.state
     if since is None:
@@ -176,7 +177,7 @@ def place_in_span(whole: Placement, locator: Locator, since: int | None) -> Plac
 
 
 def _in_span(card: Card, locator: Locator) -> Card:
-    """Moves a card into a partial diff, whose old side differs from the whole change's."""
+    """Repositions an item for a partial diff, whose old side differs from the whole diff's."""
     if card.position.file is None or (card.position.is_inline and card.position.side == "new"):
         return card
     if card.slot.file in locator.change.by_path and card.position.side == "new":
@@ -185,7 +186,7 @@ def _in_span(card: Card, locator: Locator) -> Card:
     if own.slot.file is None:
         return card
     if own.position.freshness == "outdated" and card.position.freshness != "outdated":
-        return replace(card, slot=Slot(own.slot.file))  # this diff lacks the card's lines
+        return replace(card, slot=Slot(own.slot.file))  # the partial diff lacks the item's lines
     return replace(own, number=card.number, is_last=card.is_last)
 
 
@@ -198,10 +199,10 @@ def question_numbers(state: State, locator: Locator) -> dict[str, int]:
 
 def _card(item: Item, locator: Locator) -> Card:
     position = locator.locate(item)
-    if item.follows_code:  # the "Explain it back" question comes after the last file
+    if item.follows_code:  # such a question is about the whole change, so it goes last
         return Card(item, position, Slot(is_foot=True), rank=(item.author == "reviewer",))
     slot = _slot(position, locator)
-    if item.kind == "remote" and slot.file is None:  # at the page's end, not above the code
+    if item.kind == "remote" and slot.file is None:  # a GitHub thread on no file goes last
         return Card(item, position, Slot(is_foot=True), rank=(2,))
     if slot.file is None or slot.side is None or slot.line is None:
         row = (-2 if slot.is_head else -1, 0)
@@ -223,7 +224,7 @@ def _slot(position: Position, locator: Locator) -> Slot:
 
 
 def _former_line(position: Position) -> int:
-    """A tie-breaker that keeps the order of outdated cards which now share a row."""
+    """Returns an outdated item's original line number, to order items that now share a line."""
     return (position.to_line or 0) if position.freshness == "outdated" else 0
 
 

@@ -1,4 +1,4 @@
-"""Orders the changed files for reading, when there is no tour to give an order."""
+"""Sorts the changed files into a good reading order: callers first, each followed by its tests."""
 
 import re
 from collections import Counter, defaultdict
@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from reviewtool.diff.change import Change, FileDiff
 from reviewtool.diff.file_roles import is_code, is_vendored, role_of
 
-# Larger changes are not scanned for which file uses which, since that delays the first screen.
+# In a larger change, dependencies between files are not analysed, as that would delay the page.
 _MOST_FILES = 80
 _MOST_LINES = 10_000
 
@@ -17,7 +17,7 @@ _DECLARATION = re.compile(
     r"|trait|interface|module|export const) +(?:self\.)?(\w{4,})"
 )
 _COMMENT = re.compile(r"\s*(?:#|//|/?\*)")
-_WAY_IN = re.compile(
+_ENTRY_POINT = re.compile(
     r"(?i)(?:^|[/_])(?:main|cli|app|cmd|commands?|routes?|handlers?|controllers?|server|api)[/._]"
 )
 _TEST_AFFIX = re.compile(r"^test_|[_-](?:tests?|spec)$|(?:Tests?|IT|Spec)$")
@@ -30,13 +30,13 @@ def part_of(file: FileDiff) -> str:
 
 
 def reading_order(change: Change, settled: Sequence[str] = ()) -> list[FileDiff]:
-    """Keeps the order of the paths in `settled`, and inserts other files where they fit."""
+    """Sorts the files for reading. Paths in `settled`, an earlier order, keep that order."""
     known = [change.by_path[path] for path in dict.fromkeys(settled) if path in change.by_path]
     if len(known) == len(change.files):
         return known
     paths, previous = set(settled), None
     after: dict[str | None, list[FileDiff]] = defaultdict(list)
-    for file in _afresh(change):
+    for file in _sorted_for_reading(change):
         if file.path in paths:
             previous = file.path
         else:
@@ -44,12 +44,12 @@ def reading_order(change: Change, settled: Sequence[str] = ()) -> list[FileDiff]
     return [*after[None], *(each for file in known for each in (file, *after[file.path]))]
 
 
-def _afresh(change: Change) -> list[FileDiff]:
+def _sorted_for_reading(change: Change) -> list[FileDiff]:
     parts: dict[str, list[FileDiff]] = defaultdict(list)
     for file in change.files:
         parts[part_of(file)].append(file)
     uses = _uses(parts["source"], parts["test"])
-    sources = _from_the_top(parts["source"], uses)
+    sources = _top_down(parts["source"], uses)
     by_stem = defaultdict(list)
     for file in sources:
         by_stem[_stem(file.path)].append(file.path)
@@ -87,15 +87,22 @@ def _added_code(file: FileDiff) -> list[str]:
     return [text for text in added if not _COMMENT.match(text)]
 
 
-def _from_the_top(sources: list[FileDiff], uses: dict[str, Counter[str]]) -> list[FileDiff]:
-    """Orders source files top down: the one that depends on most others, then what it uses."""
+def _top_down(sources: list[FileDiff], uses: dict[str, Counter[str]]) -> list[FileDiff]:
+    """Orders source files top down: the one that depends on most others, then those it uses."""
     users = Counter(path for file in sources for path in uses.get(file.path, ()))
 
     def rank(file: FileDiff) -> tuple[int, ...]:
         reach = len(_reached(file.path, uses, {}))
         is_beside_the_point = file.status == "deleted" or not file.added or not is_code(file.path)
-        size = file.added if users else 0  # if no file uses another, keep path order
-        return is_beside_the_point, -reach, not _WAY_IN.search(file.path), users[file.path], -size
+        # if no file uses another, ignore size and keep path order
+        size = file.added if users else 0
+        return (
+            is_beside_the_point,
+            -reach,
+            not _ENTRY_POINT.search(file.path),
+            users[file.path],
+            -size,
+        )
 
     order: dict[str, None] = {}
     for file in sorted(sources, key=rank):
@@ -113,7 +120,7 @@ def _reached(path: str, uses: dict[str, Counter[str]], seen: dict[str, None]) ->
 
 
 def _subject(test: str, by_stem: dict[str, list[str]], uses: dict[str, Counter[str]]) -> str | None:
-    """The source file that a test is named after, or else the one that it uses most."""
+    """Returns the source file that a test is named after, or else the file that it uses most."""
     folders = set(test.split("/")[:-1])
     if namesakes := by_stem.get(_TEST_AFFIX.sub("", _stem(test))):
         return max(namesakes[:_MOST_FILES], key=lambda path: len(folders & set(path.split("/"))))

@@ -15,11 +15,11 @@ class Score(Struct, frozen=True):
     answered: int
     right: int
     right_at_first: int
-    pending: int  # answers that wait for a grade or for the exam to end
+    pending: int  # the number of answers that wait for a grade, or that exam mode still hides
     held: int
     certain_but_wrong: int
     self_graded: int
-    lapsed: int  # answers that no longer count, since the question is outdated or withdrawn
+    lapsed: int  # the number of answers not scored, as their questions are outdated or withdrawn
 
 
 def score(questions: Iterable[QuestionItem], lapsed: int = 0) -> Score:

@@ -1,4 +1,4 @@
-"""Groups the changed files into the page's sections: by tour chapter, by role, or by path."""
+"""Groups the changed files into the page's sections: by tour chapter, or as source, docs etc."""
 
 from collections import defaultdict
 from contextlib import suppress
@@ -25,7 +25,7 @@ LEFT_OUT = "Not in the tour"
 
 class FileSection(Struct, frozen=True):
     title: str
-    files: list[FileDiff]  # never empty
+    files: list[FileDiff]
     chapter: Chapter | None = None
     edited: tuple[str, ...] = ()  # the paths that were edited after the tour was written
 
@@ -55,5 +55,5 @@ def settle_order(change: Change, store: Store) -> None:
     settled = store.read_order()
     paths = [file.path for file in reading_order(change, settled)]
     if len(paths) > 1 and not set(paths).issubset(settled) and store.exists():
-        with suppress(StoreError):  # a read-only store just keeps no order
+        with suppress(StoreError):  # if the store is read-only, the order is not saved
             store.write_order(paths)

@@ -1,1 +1,1 @@
-"""The review as JSON, Markdown and terminal text."""
+"""Formats a review as JSON, Markdown and terminal text."""

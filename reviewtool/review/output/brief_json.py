@@ -26,7 +26,7 @@ def _said_once(entry: Json) -> Json:
 
 
 def _without(fields: Json, **repeated: object) -> Json:
-    """Leaves out the empty fields, and those that have the value given here."""
+    """Returns `fields` without those that are empty or equal the keyword argument of their name."""
     return {
         name: value for name, value in fields.items() if value not in (None, [], repeated.get(name))
     }

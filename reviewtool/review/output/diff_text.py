@@ -57,7 +57,8 @@ def diff_text(
 ) -> str:
     heading = _heading(change)
     if not files:
-        # A notice may say that the diff could not be read, so don't claim "No changes".
+        # A notice may say that the diff could not be read, in which case "No changes" would be
+        # false.
         ending = "No files are shown." if change.notice else "No changes."
         return "\n".join([*heading, ending, ""])
     moves = NO_MOVES if full else find_moves(change)
@@ -91,7 +92,7 @@ def summary_text(change: Change, files: Sequence[FileDiff]) -> str:
 
 
 def numbered_diff(files: Iterable[FileDiff], moves: Moves = NO_MOVES) -> str:
-    """Formats these files. An edit to moved code also shows the old line, from whichever file."""
+    """Formats a diff with line numbers. An edit inside moved code also shows the original line."""
     return "\n".join(_listing(file, file.hunks, MoveLayout(moves, file.path)) for file in files)
 
 
@@ -125,7 +126,7 @@ def diff_json(
 
 
 def leads_json(change: Change, files: Sequence[FileDiff]) -> list[Json]:
-    """Describes the leads in `files`. The rest of `change` is used to recognise moved code."""
+    """Returns JSON for the risky edits in `files`. All of `change` is read to detect moved code."""
     return [describe_lead(lead) for lead in find_leads(change, {file.path for file in files})]
 
 
@@ -163,7 +164,7 @@ def _files_at(change: Change, path: str, root: Path, cwd: Path) -> list[str]:
 
 
 def _whole_at(change: Change, path: str, cwd: Path) -> list[str]:
-    """Matches `path` in a `--plain` review, either as a real path or as the name shown."""
+    """Returns the files under `path` in a `--plain` review. `path` may be real or as displayed."""
     whole, roots = os.path.normpath(cwd.resolve() / path), change.contents.roots
     for wanted in (*path_spellings(whole, roots), *path_spellings(path, roots)):
         if found := [each for each in change.by_path if wanted == "." or is_within(each, [wanted])]:

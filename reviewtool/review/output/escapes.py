@@ -6,7 +6,7 @@ from reviewtool.base.text import printable
 from reviewtool.records.pictures import with_pictures_named
 from reviewtool.review.output.terms import one_line
 
-# Matches Markdown that is more than text: HTML, an image, a link definition or a non-web link.
+# Matches Markdown that is unsafe to render: HTML, an image, a link definition or a non-web link.
 _MORE_THAN_TEXT = re.compile(r"<[^\s=<]|!\[|\]:|\]\((?!https?://)")
 
 

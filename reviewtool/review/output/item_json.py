@@ -1,4 +1,4 @@
-"""Items as the JSON that agents read."""
+"""Formats comments, suggestions and quiz questions as the JSON that agents read."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -33,7 +33,7 @@ def describe_file(file: FileDiff) -> Json:
 
 
 def describe_grounding(id: str, stamp: Stamp) -> Json:
-    """Reports whether a submitted item's anchor was found in the code, and where."""
+    """Returns JSON saying whether the lines that item `id` cites were found, and where."""
     return {"id": id, **describe_stamp(stamp)}
 
 
@@ -58,7 +58,7 @@ def describe_tour(tour: TourRecord, today: Chapters) -> Json:
 
 def describe_position(position: Position) -> Json:
     stamp = position.stamp
-    # Only a browser can tell whether a pin's element is still there.
+    # For a comment on a web page's element, only a browser can tell if the element still exists.
     is_pin = (stamp.selector or stamp.text) and position.freshness != "outdated"
     extras = {
         "from_col": stamp.from_col,
@@ -83,7 +83,7 @@ def describe_position(position: Position) -> Json:
 
 
 def describe_item(item: Item, locator: Locator, numbers: Numbers) -> Json:
-    """Describes one item in full, including a question's right answer."""
+    """Returns an item's full JSON, which for a quiz question includes the correct answer."""
     shown = presenter(Card(item, locator.locate(item), Slot(), numbers.get(item.id)))
     needs = list(dict.fromkeys(ask.need for ask in item.asks if not ask.held))
     described = {"id": item.id, "item": shown.family, **_shared(item, locator)}
@@ -116,7 +116,7 @@ def _shared(item: Item, locator: Locator) -> Json:
 
 
 def _restore(restore: Restore, item: Item, locator: Locator) -> Json:
-    """Describes a request to restore a file. `text` is null if the file should be deleted."""
+    """Returns JSON for a request to restore a file. A null `text` means to delete the file."""
     data = locator.store.load_bytes(restore.snapshot) if restore.snapshot else None
     text = {"text": None if data is None else data.decode()}
     return {

@@ -22,7 +22,10 @@ def export_markdown(
     runs: Sequence[tuple[str, str, str]] = (),
     task: Task | None = None,
 ) -> str:
-    """`changed` lists the paths edited since the verdict, or is None if that is unknown."""
+    """Returns the whole review as a Markdown document.
+
+    `changed` lists the paths edited since the verdict, or is None if they are unknown.
+    """
     change = placement.change
     blocks = [f"# Review of {span(f'{change.title} {change.comparison}'.strip())}"]
     round = f" (round {placement.state.round})" if placement.state.round > 1 else ""

@@ -1,4 +1,4 @@
-"""Formats moved code for an agent: its summary rows in the diff, its counts and its JSON."""
+"""Formats moved code for the `diff` command: one-line summaries of moves, counts, and JSON."""
 
 from reviewtool.base.text import counted
 from reviewtool.diff.change import Side
@@ -26,7 +26,7 @@ def fold_row(fold: Fold) -> str:
 
 
 def arrival_row(move: Move) -> str:
-    """The row that introduces moved code when its first lines are printed and not folded."""
+    """Returns the line that says where moved code came from, printed just above that code."""
     return f"{_journey(move, 'new', move.target, move.source)}, as follows"
 
 

@@ -1,4 +1,4 @@
-"""Gives the pictures in an item and its thread as files that an agent can open."""
+"""Lists the images attached to a comment or its replies, as file paths that an agent can open."""
 
 from contextlib import suppress
 from typing import Any
@@ -11,7 +11,7 @@ from reviewtool.store.store import Store
 
 
 def pictures_json(item: Item, store: Store) -> list[dict[str, Any]]:
-    """Lists the pictures that the reviewer attached. The agent already has its own."""
+    """Returns the path and marked area of each image that the reviewer attached to the item."""
     texts = [item.record.body] if isinstance(item, CommentItem) and item.author != "agent" else []
     texts += [each.body for each in item.thread if each.author == "reviewer"]
     return [

@@ -36,7 +36,10 @@ def list_json(
     everywhere: bool = False,
     server: str | None = None,
 ) -> Json:
-    """Lists this worktree's reviews first, newest first. `server` is the base URL for links."""
+    """Lists the reviews of all the repository's worktrees, this one's first, or of `everywhere`.
+
+    `server` is the base URL for links to the reviews.
+    """
     root = root_or_none(start) if everywhere else find_root(start)
     stores, problems = stores_in(root) if root else [], []
     for sibling in sibling_worktrees(root) if root else ():

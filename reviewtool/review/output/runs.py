@@ -1,4 +1,4 @@
-"""Recorded runs as JSON, Markdown and lines of text."""
+"""Formats the commands recorded by `reviewtool run`, and their results, as JSON and text."""
 
 from collections.abc import Iterator
 from datetime import UTC, datetime
@@ -24,7 +24,7 @@ def started_at(checked: CheckedRun) -> str:
 
 
 def staleness(checked: CheckedRun) -> str:
-    """Says why the run does not apply to the current code. Returns "" if it does apply."""
+    """Returns why a recorded run says nothing about the current code, or "" if it is up to date."""
     if checked.edits_during:
         return f"proves nothing: {_files(checked.edits_during)} changed while it ran"
     if checked.edits_since is None:
@@ -47,7 +47,7 @@ def run_lines(evidence: Evidence) -> list[tuple[str, str, str]]:
 
 
 def overall(evidence: Evidence) -> Finding | None:
-    """Sums up the latest runs in a few words, which name the worst result among them."""
+    """Summarises the latest recorded test runs in a few words, reporting the worst result."""
     current = [each for each in evidence.latest if each.is_current]
     if not current:
         return Finding("doubt", "No run on this code") if evidence.latest else None

@@ -31,7 +31,10 @@ _ROUND_FIELDS = ("round", "changed_since_verdict", "verdict_files_unknown", "ver
 
 
 def progress_json(review: Review, state: State, locator: Locator, after: int = -1) -> Json:
-    """Reports the queue and quiz results, in full only if they changed after cursor `after`."""
+    """Returns the agent's queue and the quiz results as JSON.
+
+    Only entries and quizzes that changed after the log sequence number `after` are given in full.
+    """
     numbers = question_numbers(state, locator)
     standing = (quiz for quiz in state.quizzes.values() if not quiz.withdrawn)
     quizzes = [quiz_json(quiz, locator, numbers) for quiz in standing if quiz.touched > after]
@@ -96,7 +99,7 @@ def _tour(tour: TourRecord, task: Task, state: State, locator: Locator) -> Json:
 
 
 def results(review: Review) -> Json:
-    """Returns the status without the queue, since queue entries reveal quiz answers."""
+    """Returns the `status` JSON without the agent's queue, whose entries reveal quiz answers."""
     whole = {"quizzes": [], "verdict": None, **status_json(review)}
     names = (*_RESULT_FIELDS, *_ROUND_FIELDS, "runs", "task")
     return {name: whole[name] for name in names if name in whole}

@@ -1,4 +1,4 @@
-"""Wording that the page, `status`, the export and the scorecard share."""
+"""Labels and short phrases shared by the web page, the terminal output and the Markdown export."""
 
 from collections.abc import Callable, Sequence
 

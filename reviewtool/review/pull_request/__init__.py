@@ -1,1 +1,1 @@
-"""Syncs a review with its pull request. No agent command uses this, so none reads a thread."""
+"""Syncs a review with its GitHub pull request. Agent commands must not read its threads."""

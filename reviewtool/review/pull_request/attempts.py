@@ -12,7 +12,7 @@ def own_reviews(fetched: Fetched) -> list[Post]:
 
 
 def said_in(fetched: Fetched, review: str) -> set[tuple[str | None, str]]:
-    """Returns (thread id, text) for each post in a GitHub review. A thread's first has no id."""
+    """Returns (thread id, text) for each post of a GitHub review. A new thread's id is None."""
     return {
         (thread.id if index else None, post.body)
         for thread in fetched.threads
@@ -22,7 +22,7 @@ def said_in(fetched: Fetched, review: str) -> set[tuple[str | None, str]]:
 
 
 def review_of(attempt: PublishAttempt | None, fetched: Fetched) -> Post | None:
-    """Finds the GitHub review, pending or submitted, that this attempt created."""
+    """Returns the GitHub review, pending or submitted, that a publish attempt created, if any."""
     if attempt is None or attempt.url != fetched.pull_request.url:
         return None
     comments = {(None, part.text) for part in attempt.parts.values() if part.starts_thread}
@@ -36,7 +36,7 @@ def review_of(attempt: PublishAttempt | None, fetched: Fetched) -> Post | None:
 
 
 def foreign_draft(saved: SavedPullRequest, fetched: Fetched) -> Post | None:
-    """Returns the user's pending GitHub review, if it has anything that we did not post."""
+    """Returns the user's pending GitHub review, if it holds text that reviewtool did not post."""
     draft = next((each for each in own_reviews(fetched) if each.is_pending), None)
     if draft and (attempt := saved.attempt) and draft == review_of(attempt, fetched):
         ours = {(part.thread, part.text) for part in attempt.parts.values()}
@@ -46,7 +46,7 @@ def foreign_draft(saved: SavedPullRequest, fetched: Fetched) -> Post | None:
 
 
 def settle(saved: SavedPullRequest, fetched: Fetched) -> None:
-    """Marks as published whatever the last attempt got onto GitHub, which may be only a part."""
+    """Marks as published the comments that an interrupted publish attempt did get onto GitHub."""
     review = review_of(saved.attempt, fetched)
     if saved.attempt and review and not review.is_pending:
         said = said_in(fetched, review.id)

@@ -1,4 +1,4 @@
-"""Sums up the pull request's CI checks in one line, and says if they ran on other code."""
+"""Summarises the pull request's CI checks in one line, noting if they ran on a different commit."""
 
 from collections import Counter
 from typing import get_args
@@ -18,7 +18,7 @@ class ChecksLine(Struct, frozen=True):
 
 
 def shows_commit(review: Review, commit: str) -> bool:
-    change = review.change()  # read afresh: the page's copy does not notice a commit
+    change = review.change()  # not the page's cached diff, whose `head` is stale after a commit
     return change.head == commit and not has_uncommitted_edits(review, change)
 
 

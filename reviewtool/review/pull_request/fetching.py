@@ -26,7 +26,7 @@ _WAIT_SECONDS = 120
 
 
 def may_have_one(review: Review) -> bool:
-    """False if the review has no git remote, in which case GitHub need not be asked."""
+    """Whether the review may have a pull request: it was opened from one, or has a git remote."""
     target = review.target
     return target.kind == "pr" or (target.needs_git and bool(Git(review.root).ask("remote")))
 
@@ -48,7 +48,7 @@ def poll(review: Review) -> bool:
 
 
 def fetch(review: Review) -> Fetched:
-    """Fetches and saves the pull request. The caller must hold `one_at_a_time`."""
+    """Fetches and saves the pull request. The caller must hold the `one_at_a_time` lock."""
     try:
         fetched = _ask(review, read_saved(review.store).fetched)
     except ReviewError as error:
@@ -70,14 +70,15 @@ def _ask(review: Review, before: Fetched | None) -> Fetched:
     base, places, checks = "", {}, tuple[reading.Check, ...]()
     if before and before.base and _commits_of(before.pull_request) == _commits_of(found):
         base, places, checks = before.base, dict(before.places), before.checks
-    with suppress(ReviewError):  # without the commits, threads are placed by their own hunks
+    with suppress(ReviewError):  # if the fetch fails, threads are located by GitHub's diff excerpts
         base = base or fetch_commits(git, found)[1]
     with suppress(ReviewError):
         checks = reading.checks(root, found)
     unplaced = [each for each in conversation.threads if each.id not in places]
-    places |= _Placer(review, found, base).place_all(unplaced)
+    places |= _ThreadLocator(review, found, base).place_all(unplaced)
 
-    # Number the new posts as they arrive. Those older than the review get 0, for already read.
+    # Number new posts in order of arrival, to track which are unread. The user's own posts, and
+    # those older than the review, get 0, which means already read.
     began = str(review.store.read_meta().get("created_at"))
     known, last = (before.arrivals, before.last_arrival) if before else ({}, 0)
     arrivals = {}
@@ -94,8 +95,8 @@ def _commits_of(pull_request: PullRequest) -> tuple[str, ...]:
     return pull_request.url, pull_request.head, pull_request.base, pull_request.base_branch
 
 
-class _Placer:
-    """Saves the file version that each thread's line numbers refer to, so it can follow edits."""
+class _ThreadLocator:
+    """Saves the file version that each GitHub thread's lines refer to, to track later edits."""
 
     def __init__(self, review: Review, pull_request: PullRequest, base: str) -> None:
         self._git = Git(review.root)
@@ -111,7 +112,7 @@ class _Placer:
                 is_current = thread.lines and self._base
                 commit = self._pull_request.head if is_current else thread.original_commit
                 by_commit[commit].append(thread)
-        if self._base:  # fetch them by id, since a force-push leaves them on no branch
+        if self._base:  # fetch the threads' commits by id, as a force-push leaves them on no branch
             fetch_if_possible(self._git, self._pull_request, list(by_commit))
         return {id: place for each in by_commit.items() for id, place in self._place(*each)}
 
@@ -137,7 +138,7 @@ class _Placer:
 
     def _keep(self, text: Text) -> None:
         if not (path := self._folder / text.digest).exists():
-            with explained(path):  # no parents=True, which would recreate a deleted review
+            with explained(path):  # `parents=True` would recreate a deleted review's folder
                 self._folder.mkdir(mode=0o700, exist_ok=True)
             add_file(path, text.encode(), durable=False)
 

@@ -1,4 +1,4 @@
-"""Builds the preview for Publish: each part that could be posted, with its exact text."""
+"""Builds the preview of a GitHub review: each comment, reply and verdict that could be posted."""
 
 from collections.abc import Iterator
 from functools import cached_property
@@ -34,22 +34,22 @@ _UNPUSHED = "Its code is not in the pull request. Push it first."
 
 
 class ReviewPart(Struct, frozen=True):
-    key: str  # identifies the part even after an edit, so that it is never published twice
+    key: str  # a stable id for the comment or verdict, so that it is never published twice
     kind: Kind
     label: str
     text: str = ""
-    is_ticked: bool = False  # whether its checkbox starts out ticked
+    is_ticked: bool = False  # whether it is selected for publishing by default
     note: str = ""
     thread: str | None = None
     line: LineComment | None = None
     comment: str | None = None
     event: Event = "COMMENT"
-    last_word: str = ""  # for "resolve", the id of the last post that the reviewer was shown
+    last_post_id: str = ""  # when resolving a thread, the id of its latest post by someone else
 
     @property
     def version(self) -> str:
-        """The checkbox's value. It changes with the content, so a stale preview is refused."""
-        digest = digest_of(self.kind, self.text, self.line, self.event, self.last_word)
+        """The key plus a hash of the content, used to refuse publishing from a stale preview."""
+        digest = digest_of(self.kind, self.text, self.line, self.event, self.last_post_id)
         return f"{self.key} {digest[:8]}"
 
 
@@ -83,7 +83,7 @@ class Proposal:
 
     @property
     def destination(self) -> str:
-        """Identifies the pull request's state, so Publish can tell if the preview is stale."""
+        """The pull request's URL, head commit and state, used to detect a stale preview."""
         pull_request = self.fetched.pull_request
         return f"{pull_request.url} {self._head} {pull_request.ended}"
 
@@ -171,9 +171,9 @@ class Proposal:
                 yield ReviewPart(key, "held", label, text, note=_UNPUSHED)
 
     def _place(self, card: Card, body: str) -> LineComment | str | None:
-        """Returns a line comment if GitHub's diff has the lines, or else text naming the place.
+        """Returns a line comment if GitHub's diff has the lines, or else text that cites them.
 
-        Returns None if the code has not been pushed.
+        Returns None if the commented code has not been pushed.
         """
         position, stamp = card.position, card.position.stamp
         if position.file is None:
@@ -250,7 +250,7 @@ class Proposal:
                 is_ticked=item.is_resolving and not item.unread,
                 note="You have not read all of it." if item.unread else "",
                 thread=thread.id,
-                last_word=next((x.id for x in reversed(item.posts) if not x.is_own), ""),
+                last_post_id=next((x.id for x in reversed(item.posts) if not x.is_own), ""),
             )
 
     def _orphans(self, threads: set[str]) -> Iterator[ReviewPart]:

@@ -26,7 +26,7 @@ PENDING = (
 
 
 def propose(review: Review, placement: Placement) -> Proposal:
-    """Fetches the pull request again, and returns all that could be published to it."""
+    """Fetches the pull request again, and returns everything that could be published to it."""
     if not may_have_one(review):
         raise BadInput("This review has no remote repository, and so no pull request.")
     with one_at_a_time(review):
@@ -34,7 +34,10 @@ def propose(review: Review, placement: Placement) -> Proposal:
 
 
 def publish(review: Review, placement: Placement, destination: str, ticked: list[str]) -> None:
-    """Posts the `ticked` parts, unless they changed since the preview or are already posted."""
+    """Posts the comments, replies and verdict that the reviewer `ticked` as one GitHub review.
+
+    Skips those already posted, and raises BadInput if anything changed since the preview.
+    """
     if not ticked:
         raise BadInput("Tick what you want to publish.")
     with one_at_a_time(review):
@@ -59,7 +62,8 @@ def publish(review: Review, placement: Placement, destination: str, ticked: list
             posted = "The review is published, but not" if said else "Not"
             raise ReviewError(f"{posted} every thread is resolved yet. {error}") from error
         finally:
-            with suppress(ReviewError):  # the next poll tries again
+            # if this refresh fails, the next background poll retries it
+            with suppress(ReviewError):
                 fetch(review)
 
 

@@ -1,4 +1,4 @@
-"""The saved state of a pull request. It stays in the data folder, out of the agent's reach."""
+"""Stores a pull request's threads and draft replies where the agent cannot reach them."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -17,7 +17,7 @@ from reviewtool.store.store import Store
 
 
 class ThreadPlace(Struct, frozen=True):
-    """A thread's first and last line, in the version of its file that `snapshot` names."""
+    """A GitHub thread's first and last line, in the file version whose hash is `snapshot`."""
 
     snapshot: str
     first: int
@@ -30,12 +30,13 @@ class Fetched(Struct, frozen=True):
 
     pull_request: PullRequest
     conversation: Discussion
-    base: str  # the merge base; "" if the commits could not be fetched
-    places: dict[str, ThreadPlace]  # by thread id
+    base: str  # the pull request's merge base commit; "" if its commits could not be fetched
+    places: dict[str, ThreadPlace]  # each thread's lines, by GitHub thread id
     arrivals: dict[str, int]  # post id -> order of arrival, or 0 if it never counts as unread
     last_arrival: int
     checks: tuple[Check, ...]
-    problem: str | None = None  # the error, if a later fetch failed
+    # the error message, if the latest attempt to refresh this data failed
+    problem: str | None = None
 
     @property
     def threads(self) -> tuple[Thread, ...]:
@@ -50,32 +51,32 @@ class PendingReply(Struct, frozen=True):
 
 
 class PublishedPart(Struct, frozen=True):
-    """One published part of a GitHub review: a comment, a reply, the verdict or the scorecard."""
+    """A comment, reply, verdict or quiz scorecard that was sent as part of a GitHub review."""
 
     text: str
     thread: str | None = None  # for a reply, the id of the GitHub thread
-    comment: str | None = None  # for a comment, its id in reviewtool
+    comment: str | None = None  # for a published comment, the id of the local comment
     starts_thread: bool = False
-    review: str = ""  # the id of the GitHub review, once it is published
+    review: str = ""  # the id of the GitHub review that holds this text, once it is published
 
 
 class PublishAttempt(Struct):
-    """A review being published. It is saved before sending, in case the response is lost."""
+    """A GitHub review being published. It is saved before sending, in case the response is lost."""
 
     url: str
     version: str
     body: str
     parts: dict[str, PublishedPart]
-    earlier: list[str]  # the ids of the user's GitHub reviews before this one
+    earlier: list[str]  # the ids of the user's GitHub reviews that existed before this attempt
     review: str = ""
 
 
 class SavedPullRequest(Struct):
     fetched: Fetched | None = None
-    seen: dict[str, int] = {}  # thread id -> how far it was read, as in `Fetched.arrivals`
-    replies: dict[str, PendingReply] = {}  # by thread id
+    seen: dict[str, int] = {}  # thread id -> the arrival number of the last post that was read
+    replies: dict[str, PendingReply] = {}  # the reviewer's draft replies, by thread id
     resolving: list[str] = []
-    published: dict[str, PublishedPart] = {}  # by `ReviewPart.key`
+    published: dict[str, PublishedPart] = {}  # what has been posted to GitHub, by `ReviewPart.key`
     attempt: PublishAttempt | None = None
 
 
@@ -84,7 +85,7 @@ def saved_fingerprint(store: Store) -> object:
 
 
 def read_saved(store: Store) -> SavedPullRequest:
-    """Treats an unreadable file as empty, so that the page still loads. `editing` reports it."""
+    """Loads the saved pull request data. A damaged file reads as empty, so the page still loads."""
     with suppress(StoreError):
         return _read(store.places.data)
     return SavedPullRequest()

@@ -1,1 +1,1 @@
-"""The reviewer's operations: commenting, making requests, answering quizzes and deciding."""
+"""What the human reviewer can do: comment, make requests, answer quizzes and give verdicts."""

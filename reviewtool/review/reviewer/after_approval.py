@@ -14,7 +14,7 @@ from reviewtool.store.origin import origin_of
 
 
 def is_offered(review: Review) -> bool:
-    """Offer to commit or open a pull request only if the review is of the checked-out work."""
+    """Whether Approve offers to have the agent commit or open a PR: only for checked-out work."""
     return review.target.follows_checkout
 
 
@@ -33,6 +33,9 @@ def remember(review: Review, choice: AfterApproval | None) -> None:
 
 
 def _file(review: Review) -> Path:
-    """Each repository has its own, so that an order to push in one is not repeated in another."""
+    """Returns the file that stores the after-approval choice for this review's repository.
+
+    Each repository has its own file, so that choosing to push in one never pushes in another.
+    """
     repository = os.fsencode(origin_of(review.root).main_worktree)
     return data_folder() / "after-approvals" / sha256(repository).hexdigest()[:12]

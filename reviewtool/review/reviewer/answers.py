@@ -30,7 +30,7 @@ def answer(
     row: PickedRow | None = None,
     confidence: Confidence | None = None,
 ) -> None:
-    """Stores an answer. `positions` index the shuffled options. A repeat changes nothing."""
+    """Stores a quiz answer. `positions` index the options as shown. A retry changes nothing."""
     with review.writing() as writer:
         item = writer.state.get(id, QuestionItem)
         if item.withdrawn:

@@ -1,4 +1,4 @@
-"""The reviewer's comments, and their replies under any item."""
+"""Adds, edits, resolves and deletes the reviewer's comments, and adds their replies to threads."""
 
 from collections.abc import Callable
 from itertools import count
@@ -34,13 +34,13 @@ def add_comment(
     once: str | None = None,
     need: Literal["run"] | None = None,
 ) -> str:
-    """Adds a comment on `change`, the diff that was on screen, and returns its id.
+    """Adds a comment on `change`, the diff that was on screen, and returns the comment's id.
 
-    `key` and `once` are idempotency keys: a retry with the same one adds nothing.
+    `key` and `once` are idempotency keys. A second call with the same `once` adds nothing. With the
+    same `key`, it adds nothing only if the place and the text are the same too.
     """
     checkpoint = note_shown(review, today or change)
     grounded = ground_anywhere(anchor, change)
-    # A retry with `key` must have the same place and text. A retry with `once` need not.
     key = once or _send_key(key, question or anchor.model_dump(exclude={"quote"}), body)
     with review.writing() as writer:
         if sent_to := writer.state.send_keys.get(key or ""):
@@ -61,17 +61,17 @@ def add_comment(
 
 
 def object_to(review: Review, locator: Locator, id: str, body: str, key: str | None = None) -> str:
-    """Comments on a question's lines, when the reviewer dislikes the behaviour that it revealed."""
+    """Adds a comment on the code that quiz question `id` is about, and returns the comment's id."""
     item = review.state().get(id, QuestionItem)
     if not any(attempt.has_verdict for attempt in item.attempts):
-        raise BadInput("Answer the question first.")  # the comment's place would reveal the answer
+        raise BadInput("Answer the question first.")  # the location may reveal the answer
     places = [*locator.targets(item), locator.locate(item)]
     position = next((place for place in places if place.is_inline), places[-1])
     return add_comment(review, locator.change, anchor_at(position, locator.change), body, key, id)
 
 
 def anchor_at(position: Position, change: Change) -> Anchor:
-    """Makes an anchor for a position: its lines if shown, else its file or the whole change."""
+    """Returns where to attach a comment on `position`: its lines, its file or the whole diff."""
     file = position.file if position.file in change.by_path else None
     if position.stamp.kind == "region":
         return Anchor(**position.stamp.model_dump(include=set(Anchor.model_fields)))
@@ -130,7 +130,7 @@ def set_resolved(review: Review, id: str, on: bool) -> None:
 
 
 def set_deleted(review: Review, id: str, on: bool) -> None:
-    """Deletes a comment, cancels a request or clears away a withdrawn item. It can be undone."""
+    """Deletes a comment, request or withdrawn item, or restores it if `on` is false."""
     with review.writing() as writer:
         item = writer.state.get(id, Item)
         if not item.can_be_deleted:
@@ -161,15 +161,16 @@ def mark_seen(review: Review, id: str, seq: int) -> None:
 
 
 def is_stored(state: State, key: str) -> bool:
-    """Whether a comment or reply with this idempotency key arrived, if the response was lost."""
+    """Whether a comment or reply that was sent with the idempotency key `key` has been stored."""
     start = digest_of(key)
     return any(each.startswith(start) for each in state.send_keys)
 
 
 def one_tap_key(state: State, topic: str, is_spent: Callable[[Item], bool]) -> str:
-    """Returns the idempotency key for a button that sends a ready-made comment on `topic`.
+    """Returns the idempotency key for a button that sends a ready-made comment about `topic`.
 
-    The key stays the same until that comment `is_spent`, after which another can be sent.
+    The key stays the same, so repeated clicks add nothing, until `is_spent` is true of the comment
+    that was sent. A new key then allows another comment.
     """
     keys = (f"{topic}-{number}" for number in count())
     sent = ((key, state.find(state.send_keys.get(key), Item)) for key in keys)

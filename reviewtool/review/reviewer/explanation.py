@@ -1,4 +1,4 @@
-""" "Explain it back": the reviewer describes the change, and that is graded as an answer."""
+"""Stores the reviewer's own explanation of the change as a quiz answer, for the agent to grade."""
 
 from reviewtool.anchors.anchor import Stamp
 from reviewtool.base.errors import BadInput
@@ -36,7 +36,7 @@ def explanation(state: State) -> QuestionItem | None:
 
 
 def explain(review: Review, text: str) -> str:
-    """Stores the explanation. It replaces an ungraded one, or else begins a new attempt."""
+    """Stores the explanation, replacing an ungraded earlier one. Returns its question's id."""
     if not text.strip():
         raise BadInput("Write what the change does first.")
     with review.writing() as writer:

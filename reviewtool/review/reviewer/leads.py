@@ -1,4 +1,4 @@
-"""What the reviewer does with a lead: dismisses it, or asks the agent to fix it."""
+"""The reviewer's actions on a warning about a risky edit: dismiss it, or ask for a fix."""
 
 from reviewtool.anchors.anchor import Anchor
 from reviewtool.diff.change import Change
@@ -13,7 +13,7 @@ _PLACES = 20
 
 
 def set_dismissed(review: Review, lead: Lead, on: bool) -> None:
-    """Dismisses a lead by its content, so it comes back if its value or its file changes."""
+    """Dismisses or restores a warning, by content hash so that an edit brings it back."""
     with review.writing() as writer:
         dismissed = writer.state.dismissed_leads
         digests = (each.digest for each in lead.findings if (each.digest in dismissed) != on)
@@ -21,7 +21,7 @@ def set_dismissed(review: Review, lead: Lead, on: bool) -> None:
 
 
 def pin_dismissals(review: Review, leads: list[Lead]) -> None:
-    """Converts old dismissals, saved by `Lead.key`, to ones saved by a hash of the lead."""
+    """Migrates dismissed warnings that an old release stored by `Lead.key` to content hashes."""
     with review.writing() as writer:
         keys = dismissed_keys(writer.state)
         digests = {each.digest for lead in leads for each in lead.findings if each.is_among(keys)}
@@ -33,7 +33,8 @@ def pin_dismissals(review: Review, leads: list[Lead]) -> None:
 
 
 def dismissed_keys(state: State) -> set[str]:
-    return {each for each in state.dismissed_leads if ":" in each}  # a `Lead.key`, not a hash
+    # only old-style keys contain ":"
+    return {each for each in state.dismissed_leads if ":" in each}
 
 
 def _mark(item: str, on: bool) -> ReviewerMark:
@@ -41,16 +42,17 @@ def _mark(item: str, on: bool) -> ReviewerMark:
 
 
 def ask_to_fix(review: Review, change: Change, lead: Lead) -> str:
-    """Asks the agent to fix a lead, and returns the comment's id. A repeat adds no comment."""
+    """Adds a comment asking the agent to fix a risky edit, only once, and returns its id."""
     anchor = Anchor(kind="file", file=lead.file if lead.file in change.by_path else None)
     if anchor.file and lead.line:
         anchor = Anchor(file=lead.file, side=lead.side, from_line=lead.line)
     body = lead.fix or _FIX
-    # List the places in the text, unless the comment is anchored at the only one.
+    # List the warning's locations in the comment, unless the comment is attached to its only line.
     if lead.parts or not lead.line:
         listed = [_described(each) for each in lead.findings[:_PLACES]]
         listed += [f"and {len(lead.parts) - _PLACES:,} more"] * (len(lead.parts) > _PLACES)
-        body += "\n" + "".join(f"\n    {line}" for line in listed)  # an indented code block
+        # the indent makes a Markdown code block
+        body += "\n" + "".join(f"\n    {line}" for line in listed)
     return add_comment(review, change, anchor, body, once=_send_key(review.state(), lead))
 
 

@@ -1,4 +1,4 @@
-"""The reviewer's requests: for a quiz, suggestions or a tour, or for changes to a quiz.
+"""The reviewer's requests to the agent: for a quiz, suggestions or a tour, or to change a quiz.
 
 Each function returns the request's id. Repeating a pending request queues nothing new.
 """
@@ -147,6 +147,7 @@ def _enqueue(review: Review, change: Change, anchor: Anchor, asked: Request, bod
         earlier = pending.request
         if (earlier.steer, earlier.prompt_name) != (asked.steer, asked.prompt_name):
             raise BadInput(f"Another request is waiting: “{earlier.title}”. Cancel that first.")
-        if pending.record.body != body:  # update it, as when more questions were missed
+        # the pending request's prompt is out of date, so rewrite it
+        if pending.record.body != body:
             write_comment(review, writer, anchor, grounded, body, request=asked, id=pending.id)
         return pending.id

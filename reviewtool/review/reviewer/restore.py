@@ -1,4 +1,4 @@
-"""Asks the agent to restore a file to an earlier round's text. reviewtool never edits it."""
+"""Asks the agent to restore a file to its text in an earlier round of the review."""
 
 from reviewtool.anchors.anchor import Anchor
 from reviewtool.anchors.grounding import ground
@@ -15,7 +15,7 @@ from reviewtool.review.state.rounds import Round
 
 
 def ask_to_restore(review: Review, today: Change, round: Round, path: str) -> str:
-    """Queues a comment that carries the file's earlier text, unless one is already queued."""
+    """Adds a comment asking the agent to restore `path`, unless one is pending. Returns its id."""
     edits, file, text = text_to_restore(review, today, round, path)
     restore = Restore(
         round=round.number, snapshot=text.digest if text else None, former_path=file.old_path
@@ -37,9 +37,9 @@ def ask_to_restore(review: Review, today: Change, round: Round, path: str) -> st
 def text_to_restore(
     review: Review, today: Change, round: Round, path: str
 ) -> tuple[Change, FileDiff, Text | None]:
-    """Returns the edits since `round`, the file's diff, and its earlier text on today's base.
+    """Returns the diff since `round`, the entry for `path` in it, and the text to restore.
 
-    The text is None if the file did not exist then.
+    The text is rebased onto the current base commit. It is None if the file did not exist then.
     """
     edits = since(review, round.checkpoint, today)
     if edits is None:
@@ -55,7 +55,7 @@ def text_to_restore(
 
 
 def _text_is_enough(file: FileDiff, edits: Change) -> bool:
-    """False if writing the text would not restore it: a symlink, a mode or line endings."""
+    """Whether writing back the old text undoes the edit. False for a symlink or mode change."""
     is_text = file.content == "text" and file.status != "type-changed"
     return is_text and (
         file.status != "modified" or edits.text(file, "old") != edits.text(file, "new")

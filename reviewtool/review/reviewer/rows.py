@@ -1,4 +1,4 @@
-"""The row of the diff that the reviewer picks to answer a `locate` question."""
+"""Checks the diff line that the reviewer picks as the answer to a find-the-line quiz question."""
 
 from msgspec import Struct
 
@@ -41,7 +41,7 @@ def pick_row(seen: Change, anchor: Anchor, locator: Locator) -> PickedRow:
 
 
 def _numbers(file: FileDiff, side: Side, number: int) -> dict[Side, int]:
-    """Returns a row's line number on each side that has it. An unchanged row has both."""
+    """Returns a diff row's old and new line numbers. An added or removed row has only one."""
     other: Side = "old" if side == "new" else "new"
     shift = 0
     for line in (line for hunk in file.hunks for line in hunk.lines):

@@ -1,4 +1,4 @@
-"""Asks the agent to run a command again or to add a test. reviewtool itself runs nothing here."""
+"""Adds ready-made comments that ask the agent to run a command again, or to add a test."""
 
 import shlex
 
@@ -20,7 +20,7 @@ def show_me(case: str) -> str:
 
 
 def ask_to_rerun(review: Review, change: Change, run: Run) -> str:
-    """Asks the agent to repeat a run, and returns the comment's id. A repeat adds no comment."""
+    """Adds a comment asking the agent to rerun a command, unless one is pending. Returns its id."""
     folder = [] if run.folder == "." else ["-C", run.folder]
     script = shlex.join(["reviewtool", "run", *folder, *run.options, "--", *run.command])
     script += f" <<'END'\n{run.input.rstrip()}\nEND" if run.input else ""

@@ -7,12 +7,12 @@ from reviewtool.review.output.escapes import span
 from reviewtool.review.output.presenters import presenter
 from reviewtool.review.output.terms import gist, place_of, score_line
 
-# GitHub allows 65,536 characters in a comment. We count bytes, which is never fewer.
+# GitHub allows 65,536 characters in a comment. A limit in bytes is at least as strict.
 _LIST_BYTES = 60_000
 
 
 def scorecard_comment(placement: Placement) -> str:
-    """Puts the agent's text in code spans, so that it cannot @-mention anyone or add a link."""
+    """Formats quiz results as Markdown. Agent text goes in code spans, to disable @-mentions."""
     table = ["| Probe | Right | Answered | Self-graded |", "|---|---|---|---|"]
     table += [
         f"| {probe} | {score.right} of {score.total} | {score.answered} | {score.self_graded} |"

@@ -1,4 +1,4 @@
-"""The reviewer's verdicts on suggestions and on the review, and marks such as Viewed."""
+"""The reviewer's decisions: accepting suggestions, marking files Viewed and giving a verdict."""
 
 from reviewtool.anchors.anchor import Position
 from reviewtool.anchors.sides import image_digest
@@ -27,9 +27,9 @@ _digests: Cache[tuple[str, str], str] = Cache(10_000)
 def decide(
     review: Review, locator: Locator, id: str, revision: int, verdict: SuggestionVerdict | None
 ) -> None:
-    """Accepts or rejects a suggestion. Accepting also rejects others for the same lines.
+    """Accepts or rejects a suggestion. Accepting also rejects other suggestions for those lines.
 
-    A verdict of None undoes the last one, together with those rejections.
+    A `verdict` of None undoes the last decision, including the rejections that it caused.
     """
     with review.writing() as writer:
         item = writer.state.get(id, SuggestionItem)
@@ -38,7 +38,8 @@ def decide(
         others = [each for each in writer.state.all(SuggestionItem) if each.id != id]
         records = [Verdict(item=id, revision=revision, verdict=verdict)]
         position = locator.locate(item)
-        if item.is_put_back(position):  # record the revert, or accepting it would queue nothing
+        # the edit was undone unreported; log that, or Accept does nothing
+        if item.is_put_back(position):
             undone = AgentMark(mark="reverted", item=id, revision=revision)
             writer.add(review.store.agent_marks, undone)
         if verdict == "accepted":
@@ -62,7 +63,7 @@ def decide(
 
 
 def _note_if_applied(review: Review, writer: Writer, locator: Locator, id: str) -> None:
-    """Records an edit that the agent made but has not reported, so that Undo asks for a revert."""
+    """Records a suggestion as applied if the file already holds it, so Undo queues a revert."""
     item = writer.state.get(id, SuggestionItem)
     if item.status == "accepted" and (found := locator.edit_in_file(item)):
         state, stamp, text = found
@@ -78,7 +79,10 @@ def finish(
     change: Change | None = None,
     then: AfterApproval | None = None,
 ) -> None:
-    """Gives the verdict, which also ends an exam or a pause. None reopens the review."""
+    """Approves the review or requests changes, or reopens it if `verdict` is None.
+
+    A verdict also reveals any hidden exam results, and releases comments that were held back.
+    """
     change = change or review.change()
     record = _verdict_on(review, change) if verdict else Verdict(verdict=None)
     with review.writing() as writer:
@@ -119,7 +123,7 @@ def set_paused(review: Review, on: bool) -> None:
 
 
 def set_by_path(review: Review, on: bool) -> None:
-    """Sets the file order. It is stored in the review, since question numbers depend on it."""
+    """Sets whether files sort by path. This is stored per review, as it renumbers the questions."""
     with review.writing() as writer:
         writer.add(review.store.marks, ReviewerMark(mark="by-path", on=on))
 
@@ -140,7 +144,7 @@ def set_viewed(review: Review, change: Change, path: str, on: bool) -> None:
     )
     with review.writing() as writer:
         writer.keep(text)
-        # Clear a mark stored under the file's old name, or it would apply again later.
+        # Clear any Viewed flag under the file's old path, or it would come back after a rename.
         former = viewed_marks(writer.state, change).get(path)
         if former and former.item != path:
             writer.add(review.store.marks, ReviewerMark(mark="viewed", item=former.item, on=False))
@@ -148,13 +152,13 @@ def set_viewed(review: Review, change: Change, path: str, on: bool) -> None:
 
 
 def viewed_marks(state: State, change: Change) -> dict[str, ReviewerMark]:
-    """Returns the Viewed marks by current path. A marked file may have been edited since."""
+    """Returns the record of each file ticked as Viewed, by current path, even if edited since."""
     marks = {
         file.path: mark
         for file in change.files
         if (mark := state.viewed.get(file.path) or state.viewed.get(_renamed_from(file)))
     }
-    # Some renames are not in the diff, such as an added file's, so match the rest by content.
+    # The diff does not show the renaming of a newly added file, so match other files by content.
     taken = {mark.item for mark in marks.values()}
     strays = {
         mark.snapshot: mark

@@ -16,15 +16,15 @@ EVERY_LINE: Ranges = [(0, 1 << 40)]
 
 
 class ReadingProgress(Struct, frozen=True):
-    """Three checkpoints with the same base, whose differences show what is yet to be seen."""
+    """Three versions of the code, whose differences are the lines the reviewer has yet to see."""
 
     now: Checkpoint
-    seen: Checkpoint  # the current code, minus edits made during the review that were never shown
-    read: Checkpoint  # the current code, minus every changed line that was never on screen
+    seen: Checkpoint  # the current code, without the mid-review edits that were never on screen
+    read: Checkpoint  # the current code, without any changed line that was never on screen
 
 
 def note_sent(review: Review, change: Change) -> None:
-    """Queues a `note_shown` for later, since a checkpoint would delay the first page."""
+    """Remembers that a diff was sent to a browser. Saving it is deferred, to keep the page fast."""
     if review.keeps_checkpoints and not (review.sent and review.sent[-1] is change):
         review.sent.append(change)
 
@@ -36,40 +36,40 @@ def keep_sent(review: Review) -> None:
 
 
 def note_shown(review: Review, change: Change) -> str | None:
-    """Records that a page is showing this code. Returns its checkpoint's id, if one was saved."""
+    """Saves `change` as the code now on screen, and returns the saved version's id, if any."""
     if not review.keeps_checkpoints or review.is_gone:
         return None
     with review.checkpoints.lock:
-        return _turn_to(review, change, _looked(review)).shown
+        return _switch_to(review, change, _looked(review)).shown
 
 
 def note_lines(review: Review, change: Change, lines: Mapping[str, Ranges]) -> None:
-    """Records that these lines, by path, were on screen. An image or a binary has no ranges."""
+    """Records that these line ranges, by path, were on screen. A binary file has no ranges."""
     if not review.keeps_checkpoints or review.is_gone:
         return
     with review.checkpoints.lock:
         looked = _looked(review)
         if not all(map(review.checkpoints.load, (looked.shown, looked.seen, looked.read))):
-            looked = _begin(review, change, looked)
-        before = _turn_to(review, change, looked).lines
+            looked = _start_tracking(review, change, looked)
+        before = _switch_to(review, change, looked).lines
         more = {path: _merged([*before.get(path, ()), *each]) for path, each in lines.items()}
         update_looked(review.store, lines=before | more)
 
 
 def progress(review: Review, change: Change) -> ReadingProgress | None:
-    """Returns what has been seen of the change, or None if no page has reported that yet."""
+    """Returns how much of the diff has been on screen, or None if no browser has reported that."""
     with review.checkpoints.lock:
         return _progress(review, change, _looked(review))
 
 
 def keep_progress(review: Review, change: Change) -> tuple[str | None, str | None]:
-    """Saves the `seen` and `read` checkpoints for a verdict, and returns their ids."""
+    """Saves the versions of the code that the reviewer has seen and read, and returns their ids."""
     with review.checkpoints.lock:
         looked = _looked(review)
         if caught_up := _progress(review, change, looked):
             _, seen, read = review.checkpoints.keep(*astuple(caught_up))
             return seen, read
-    # No page has reported its lines, so assume that the last code sent to one was seen.
+    # No browser has reported which lines were on screen, so assume the last diff sent was seen.
     given = review.state().rounds[-1].given
     is_second_verdict = given and given.checkpoint == looked.shown
     return given.seen if given and is_second_verdict else looked.shown, None
@@ -79,7 +79,7 @@ def _looked(review: Review) -> Looked:
     looked = read_looked(review.store)
     while review.sent:
         change = review.sent.pop(0)
-        looked = looked if review.is_gone else _turn_to(review, change, looked)
+        looked = looked if review.is_gone else _switch_to(review, change, looked)
     return looked
 
 
@@ -97,8 +97,8 @@ def _progress(review: Review, change: Change, looked: Looked) -> ReadingProgress
     return ReadingProgress(now, caught_up(seen), caught_up(read))
 
 
-def _begin(review: Review, change: Change, looked: Looked) -> Looked:
-    """Starts the tracking. Code that already has a verdict is assumed to have been seen."""
+def _start_tracking(review: Review, change: Change, looked: Looked) -> Looked:
+    """Starts tracking which lines are seen. Code that already has a verdict counts as seen."""
     checkpoints, round = review.checkpoints, review.state().last_judged
     given = round and round.given
     shown = checkpoints.load(looked.shown) or checkpoints.record(change)
@@ -108,9 +108,9 @@ def _begin(review: Review, change: Change, looked: Looked) -> Looked:
     return _save(review, *checkpoints.keep(shown, seen or shown, seen or nothing))
 
 
-def _turn_to(review: Review, change: Change, looked: Looked) -> Looked:
+def _switch_to(review: Review, change: Change, looked: Looked) -> Looked:
     checkpoints = review.checkpoints
-    shown = checkpoints.load(looked.shown)  # load first, so that `record` reads only edited files
+    shown = checkpoints.load(looked.shown)  # loading caches file hashes, which speeds up `record`
     now = checkpoints.record(change)
     if shown and shown.is_same_as(now):
         return looked
@@ -119,7 +119,7 @@ def _turn_to(review: Review, change: Change, looked: Looked) -> Looked:
 
 
 def _save(review: Review, shown: str, seen: str | None = None, read: str | None = None) -> Looked:
-    """Saves the new checkpoints, and clears the line ranges, which referred to the old code."""
+    """Stores the ids of new code versions, and clears the on-screen line ranges of the old one."""
     update_looked(review.store, shown=shown, seen=seen, read=read, lines={})
     return read_looked(review.store)
 

@@ -23,9 +23,9 @@ UNKNOWN = "It is unknown which files that verdict was given on"
 
 
 def latest_code(review: Review, today: Change) -> Change:
-    """Returns the newest code, for the two cases in which `today` shows an older version.
+    """Returns `today`, or the real current diff if `today` is a stale stand-in for it.
 
-    Those are a reviewed commit that has been amended, and a plan that has been deleted.
+    `today` is stale if the reviewed commit was amended, or the reviewed document was deleted.
     """
     if today.is_lost and review.target.kind == "plain":
         return review.source.read()
@@ -35,7 +35,7 @@ def latest_code(review: Review, today: Change) -> Change:
 
 
 def since(review: Review, id: str | None, today: Change, comparison: str = "") -> Change | None:
-    """Returns the edits since the checkpoint with this id, or None if it cannot be loaded."""
+    """Returns the edits since the saved code version `id`, or None if that cannot be loaded."""
     checkpoints, latest = review.checkpoints, latest_code(review, today)
     with checkpoints.lock:
         given = (each.given for each in review.state().rounds if each.given)
@@ -47,10 +47,10 @@ def since(review: Review, id: str | None, today: Change, comparison: str = "") -
 
 
 def start_of(round: Round, state: State) -> str | None:
-    """Returns the id of the checkpoint that the diff "since this round" starts from.
+    """Returns the id of the saved code version that the diff "since round N" starts from.
 
-    For the current round, that is the code that was judged. For an earlier one, it is the code that
-    the reviewer had seen, so that edits which they missed are shown again.
+    For the current round, this is the code that its verdict was given on. For an earlier round, it
+    is only the code that had been on screen, so that edits the reviewer missed are shown again.
     """
     seen = round.given.seen if round.given and round.number < state.round else None
     return seen or round.checkpoint
@@ -110,7 +110,7 @@ def is_as_done(review: Review, comment: CommentItem, file: FileDiff) -> bool:
 
 
 def as_viewed(review: Review, mark: ReviewerMark, file: FileDiff, today: Change) -> Text | None:
-    """Returns the file's text from when it was marked as viewed, moved onto the current base."""
+    """Returns the file's text from when it was marked Viewed, rebased onto the current base."""
     checkpoints = review.checkpoints
     with checkpoints.lock:
         then = checkpoints.load(mark.checkpoint)

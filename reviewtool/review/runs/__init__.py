@@ -1,1 +1,1 @@
-"""Compares the worktree's recorded runs with one review's change."""
+"""Relates the commands recorded by `reviewtool run`, such as test runs, to a review's diff."""

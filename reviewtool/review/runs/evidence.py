@@ -1,4 +1,4 @@
-"""What the recorded runs show about a change."""
+"""Works out what recorded test runs show about a diff: which are current, and which lines ran."""
 
 from collections.abc import Collection
 from functools import cached_property
@@ -26,7 +26,7 @@ class MissedLines(Struct, frozen=True):
 
 class CheckedRun(Struct, frozen=True):
     run: Run
-    edits_since: list[str] | None  # the paths edited since it ran; None if that is unknown
+    edits_since: list[str] | None  # the paths edited since the command ran; None if unknown
     edits_during: list[str]
 
     @property
@@ -40,9 +40,13 @@ class CheckedRun(Struct, frozen=True):
 
 class Evidence:
     def __init__(self, review: Review, change: Change, sealed: Collection[str] = ()) -> None:
-        """`sealed` are ids of runs that reveal quiz answers. Their commands' runs are hidden."""
+        """Loads the recorded command runs that belong to `review`.
+
+        `sealed` holds the ids of runs whose output reveals a quiz answer. All runs of their
+        commands are left out.
+        """
         self.change = change
-        self.runs: list[CheckedRun] = []  # oldest first
+        self.runs: list[CheckedRun] = []  # the review's recorded runs, oldest first
         self.sealed: set[str] = set()
         if recorded := review.runs.read():
             commands = {_same(run) for run in recorded if run.id in sealed}
@@ -58,16 +62,16 @@ class Evidence:
         return next((each for each in self.runs if each.run.id == id), None)
 
     def history(self, run: Run) -> list[CheckedRun]:
-        """Every run of the same command, oldest first."""
+        """Returns every recorded run of the same command as `run`, oldest first."""
         return [each for each in self.runs if _same(each.run) == _same(run)]
 
     @cached_property
     def latest(self) -> list[CheckedRun]:
-        """The latest run of each command, leaving out probes (runs that back a quiz answer)."""
+        """The latest run of each command, except runs recorded only to prove a quiz answer."""
         return list({_same(each.run): each for each in self.runs if not each.run.probe}.values())
 
     def on_base(self, latest: CheckedRun) -> CheckedRun | None:
-        """Finds the command's newest --on-base run that is still of the current code."""
+        """Returns the command's newest up-to-date run that also tested the original code."""
         tried = (each for each in reversed(self.history(latest.run)) if each.run.on_base)
         return next((each for each in tried if each.is_current), None)
 
@@ -79,7 +83,7 @@ class Evidence:
 
     @cached_property
     def not_run(self) -> dict[str, list[MissedLines]]:
-        """The added lines that no coverage report saw executed, by file."""
+        """The added lines that were not executed according to every coverage report, by path."""
         runs = [each.run for each in self.measuring]
         files = self.change.files if runs else ()
         return {file.path: lines for file in files if (lines := _not_run(file, runs))}

@@ -1,4 +1,4 @@
-"""Decides which recorded runs belong to a review, and whether the code has changed since each."""
+"""Decides which recorded command runs belong to a review, and what was edited after each run."""
 
 from contextlib import suppress
 from datetime import datetime
@@ -38,7 +38,7 @@ class RunComparer:
                 self._unhashed.append(file.path)
 
     def edits_since(self, run: Run) -> list[str] | None:
-        """The paths in which the review's code differs from the run's. None if that is unknown."""
+        """Returns the paths edited since the command ran, or None if they cannot be determined."""
         if self._target.kind == "patch":  # a patch may not match the files that the run used
             return None
         then = self._entries_of(run.code) if self._change.base else {}
@@ -46,7 +46,7 @@ class RunComparer:
             return None
         paths = differing(then, self._entries).difference(self._unhashed)
         paths.update(path for path in self._unhashed if self._is_newer(path, run))
-        return sorted(path for path in paths if self._counts(path, run))
+        return sorted(path for path in paths if self._outdates_run(path, run))
 
     def edits_during(self, run: Run) -> list[str]:
         files = self._change.by_path
@@ -54,12 +54,12 @@ class RunComparer:
         return [path for path in (*run.edited, *undone) if is_within(path, self._target.paths)]
 
     def _entries_of(self, code: CodeState | None) -> Tree | None:
-        with suppress(ReviewError):  # git no longer has that commit
+        with suppress(ReviewError):  # raised if git no longer has the commit that the run used
             return over_base(self._root, code, self._change.base or "") if code else None
         return None
 
-    def _counts(self, path: str, run: Run) -> bool:
-        """Whether a difference in this path outdates the run. Reports and caches do not."""
+    def _outdates_run(self, path: str, run: Run) -> bool:
+        """Whether an edit to `path` makes `run` outdated. Test reports and caches do not."""
         file, entry = self._change.by_path.get(path), self._entries.get(path)
         if file is None or file.status == "added":
             is_product = path in self._products and (not entry or entry in self._products[path])
@@ -78,7 +78,7 @@ class RunComparer:
 
 
 class RunFilter:
-    """Decides by branch and time whether a run of older code belongs to this review."""
+    """Decides, by branch and start time, whether a recorded command run belongs to a review."""
 
     def __init__(self, review: Review) -> None:
         self._root, self._target = review.root, review.target
@@ -96,7 +96,7 @@ class RunFilter:
         if code.branch in self._branches:
             is_later = run.started >= self._opened or not target.base
             return is_later or _descends(self._root, code.head, target.base or "")
-        # Also accept uncommitted work on the base, from before the branch was created.
+        # Also accept a run of uncommitted work on the base branch, made before branching off.
         return (code.branch, code.head) == (target.label, target.base) and bool(code.edits)
 
 

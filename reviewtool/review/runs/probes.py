@@ -1,4 +1,4 @@
-"""Checks probes. A probe is a recorded run that prints the right answer to a quiz question."""
+"""Checks probes: recorded command runs whose output proves the answer to a quiz question."""
 
 from reviewtool.records.marking import is_key
 from reviewtool.records.question import Question
@@ -10,7 +10,10 @@ _TYPES = ("predict", "choice", "true-false")
 
 
 def probe_problem(question: Question, evidence: Evidence) -> str | None:
-    """Says why the question's run does not prove its answer. The message may reveal that answer."""
+    """Returns why the run that a question cites does not print its correct answer, or None.
+
+    The message may reveal the answer, so it is for the agent only.
+    """
     if question.run is None:
         return None
     if question.type not in _TYPES:
@@ -28,7 +31,7 @@ def probe_problem(question: Question, evidence: Evidence) -> str | None:
 
 
 def sealed_probes(state: State) -> set[str]:
-    """Returns the ids of runs to hide, since they reveal the answer to an open question."""
+    """Returns the ids of recorded runs that would reveal the answer to an open quiz question."""
     questions = (each for each in state.items.values() if isinstance(each, QuestionItem))
     return {
         each.question.run

@@ -1,4 +1,4 @@
-"""Deletes a review, together with the recorded runs that no other review uses."""
+"""Deletes a review, together with the recorded command runs that no other review uses."""
 
 from contextlib import suppress
 

@@ -1,1 +1,1 @@
-"""The state of a review, derived from its logs. It is never stored, and needs no diff."""
+"""Rebuilds a review's state (comments, quizzes, verdicts) from its logs, without the diff."""

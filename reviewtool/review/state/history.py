@@ -1,4 +1,4 @@
-"""The records of every log, grouped by the item that they are about."""
+"""Indexes a review's log records by the comment, suggestion or question that each refers to."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -18,11 +18,14 @@ from reviewtool.store.store import Store
 
 R = TypeVar("R", bound=Record)
 Records = Mapping[Log[Any], Sequence[Any]]
-REVIEW = ""  # the item id used by records about the whole review
+REVIEW = ""  # the `item` value of a log record that applies to the whole review
 
 
 class History:
-    """An index of the records, updated as the logs grow. `touched` has the ids to rebuild."""
+    """An index of a review's log records by item id, updated as records are appended.
+
+    `touched` holds the ids of the items that have new records, and so must be rebuilt.
+    """
 
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -47,12 +50,13 @@ class History:
         self._marks: dict[tuple[str, str], list[ReviewerMark]] = defaultdict(list)
         self._threads: dict[str, list[Message]] = defaultdict(list)
         self._about: dict[str, list[AgentMark | ReviewerMark]] = defaultdict(list)
-        self._closed: dict[str, int] = {}  # item id -> sequence number of its last handled `Ask`
-        self._settled: dict[str, int] = {}  # comment id -> number of the approval that resolved it
+        self._closed: dict[str, int] = {}  # item id -> sequence number of its last handled message
+        # comment id -> sequence number of the resolving approval
+        self._settled: dict[str, int] = {}
         self._pauses: list[tuple[int, int | None]] = []
 
     def is_prefix_of(self, records: Records) -> bool:
-        """Whether `records` only add to what is indexed. Editing a log by hand breaks that."""
+        """Whether the records indexed so far are unchanged in `records`, which may have more."""
         return all(records[log][: len(taken)] == taken for log, taken in self._taken.items())
 
     def catch_up(self, records: Records) -> None:
@@ -95,7 +99,7 @@ class History:
         self._taken = records
 
     def _touch(self, id: str) -> str:
-        """Marks an item for rebuilding. For a question such as z1:q3, it marks the quiz too."""
+        """Marks an item for rebuilding. A question id such as z1:q3 also marks its quiz, z1."""
         ids = id, id.partition(":")[0]
         self.touched.update(ids)
         self.named_ids.update(ids)
@@ -123,12 +127,12 @@ class History:
             self._close(mark.item, mark.closes)
             if mark.body:
                 self._threads[mark.item].append(Message("agent", mark.body, mark.at, mark.seq))
-        elif mark.mark == "fulfilled":  # one quiz may answer several requests, each marked so
+        elif mark.mark == "fulfilled":  # written when one quiz answers several requests
             self._fulfil(mark.item, mark.closes)
 
     def _fulfil_by(self, record: QuizRecord | SuggestionRecord | TourRecord) -> None:
         if record.request and (asked := self.comments["reviewer"].get(record.request)):
-            # A hand-written record does not say how much it answers, so close only the request.
+            # A hand-written record lacks `closes`, so close the request but no later messages.
             self._fulfil(record.request, asked[0].seq if record.closes is None else record.closes)
 
     def _fulfil(self, request: str, closes: int | None) -> None:
@@ -144,13 +148,13 @@ class History:
         return sorted(found, key=lambda each: each.seq)
 
     def round_records(self) -> list[Verdict | AgentMark]:
-        """Returns the verdicts on the review and the agent's `ready` marks, in order."""
+        """Returns the reviewer's verdicts and the agent's "ready for review" records, in order."""
         records: list[Verdict | AgentMark] = [*self.verdicts.get(REVIEW, ())]
         records += self.agent_marks(REVIEW, "ready")
         return sorted(records, key=lambda each: each.seq)
 
     def switched_on_at(self, item: str, switch: Switch) -> int:
-        """The sequence number at which a flag such as "resolved" was set, or -1 if it is off."""
+        """The sequence number of the log record that turned `switch` on, or -1 if it is off."""
         marks = self.marks(item, switch)
         return marks[-1].seq if marks and marks[-1].on else -1
 
@@ -169,7 +173,7 @@ class History:
         )
 
     def last_marked(self, item: str) -> int:
-        """The sequence number of the item's last status change, other than being read."""
+        """The sequence number of the item's last status change, not counting being marked read."""
         marks = self._about.get(item, ())
         return max((each.seq for each in marks if each.mark not in ("shown", "seen")), default=0)
 
@@ -180,7 +184,7 @@ class History:
         return max((mark.closes or 0 for mark in self.agent_marks(item, "shown")), default=None)
 
     def withdrawn_since(self, item: str, seq: int) -> bool:
-        """Whether the agent withdrew the item after record `seq`, its latest submission."""
+        """Whether the agent withdrew the item after the log record numbered `seq`."""
         return any(mark.seq > seq for mark in self.agent_marks(item, "withdrawn"))
 
     def conversation(
@@ -192,12 +196,13 @@ class History:
         quiet_until: int = -1,
         graded: int = 0,
     ) -> dict[str, Any]:
-        """Returns the `Item` fields for its thread, its open asks and its unread marker.
+        """Returns the `Item` fields for an item's messages, pending agent work and unread state.
 
-        Each reply from the reviewer is an ask. Asks up to seq `quiet_until` are dropped. `graded`
-        is the seq of the latest grade that the reviewer may see.
+        Each reply from the reviewer becomes work for the agent, of type `reply_need`, in addition
+        to `asks`. Work with a sequence number up to `quiet_until` is dropped. `graded` is the
+        sequence number of the latest grade that the reviewer may see.
         """
-        # Hand-written records may share a seq, so ties put the reviewer first.
+        # Hand-written messages may share a sequence number. The reviewer's then sorts first.
         thread = sorted(self._threads.get(item, ()), key=lambda m: (m.seq, m.author == "agent"))
         replies = [Ask(reply_need, each.seq) for each in thread if each.author == "reviewer"]
         closed = self._closed.get(item, -1)
@@ -222,7 +227,7 @@ class History:
             self._closed[self._touch(item)] = closes
 
     def _find_pauses(self) -> list[tuple[int, int | None]]:
-        """The sequence numbers at which each pause of the queue began and ended."""
+        """Returns the start and end sequence numbers of each period when comments were held."""
         finishes = [(each.seq, False) for each in self.verdicts.get(REVIEW, ()) if each.verdict]
         switches = [(mark.seq, mark.on) for mark in self.marks(REVIEW, "paused")]
         pauses: list[tuple[int, int | None]] = []
@@ -240,7 +245,11 @@ class History:
         return bool(self._pauses) and self._pauses[-1][1] is None
 
     def _released(self, ask: Ask) -> Ask:
-        """Redates a comment made during a pause to the pause's end, so `watch --since` sees it."""
+        """Holds back a comment written while the reviewer has paused the agent's queue.
+
+        Once the pause ends, the comment takes the sequence number of that end, so that `watch
+        --since` reports it as new.
+        """
         if ask.need == "comment":
             for began, ended in self._pauses:
                 if began < ask.seq and (ended is None or ask.seq < ended):

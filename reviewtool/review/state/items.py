@@ -1,4 +1,4 @@
-"""The `Item` base class, and its subclasses other than the question."""
+"""Defines `Item` and its subclasses: comments, requests, suggestions, notes and PR threads."""
 
 from typing import TYPE_CHECKING, ClassVar, Literal
 
@@ -19,41 +19,39 @@ if TYPE_CHECKING:
 Need = Literal["comment", "quiz", "suggest", "tour", "reply", "apply", "revert", "grade", "run"]
 ItemKind = Literal["comment", "request", "suggestion", "question", "note", "remote"]
 SuggestionStatus = Literal["open", "accepted", "rejected", "applied", "undoing"]
-# Work that the reviewer asks for in a message, and not with the Accept or Undo button.
-_WORDED: tuple[Need, ...] = ("comment", "quiz", "suggest", "tour", "reply", "run")
+# The kinds of agent work that come from a reviewer's message, rather than from Accept or Undo.
+_MESSAGE_NEEDS: tuple[Need, ...] = ("comment", "quiz", "suggest", "tour", "reply", "run")
 
 
 class Ask(Struct, frozen=True):
-    """Something that the reviewer has asked of the agent, and that is not yet handled."""
+    """A piece of work that the reviewer has asked the agent for, and that is still pending."""
 
     need: Need
     seq: int
-    held: bool = False  # true while the reviewer has paused the queue
+    held: bool = False  # true if it is withheld from the agent, as the reviewer paused the queue
 
 
 class Item(Struct, frozen=True, kw_only=True):
-    """Anything that has a card and a thread, such as a comment, a suggestion or a question.
-
-    A `seq` is a record's sequence number among all of the review's records.
-    """
+    """Anything shown beside the diff with a reply thread: a comment, suggestion or question."""
 
     kind: ClassVar[ItemKind]
-    is_numbered: ClassVar[bool] = False  # whether the page gives it a number, as for questions
+    is_numbered: ClassVar[bool] = False  # whether the page numbers items of this class 1, 2, 3…
 
     id: str
     author: Author | Literal["remote"] = "agent"
-    revision: int = 1  # goes up with each edit that voids earlier verdicts or answers
+    revision: int = 1  # incremented by each edit to the item that voids its answers or acceptance
     anchor: Anchor
-    stamp: Stamp | None  # the place in the code that `anchor` matched; None in a hand-written log
+    stamp: Stamp | None  # where `anchor` was found when the item was written; None if never checked
     see: tuple[Stamp, ...] = ()  # other places in the code that the item cites
     order: int  # the sequence number of the log record that created the item
-    withdrawn: bool  # the agent took it back
-    dismissed: bool  # deleted or put away by the reviewer
+    withdrawn: bool  # true if the agent has retracted the item
+    dismissed: bool  # true if the reviewer has deleted or hidden the item
     thread: tuple[Message, ...]
     asks: tuple[Ask, ...]
-    shown: int | None  # the sequence number of the newest `Ask` that the agent was shown
-    unread: int | None  # the sequence number of the agent's last reply or grade, if it is unread
-    attended: int  # the sequence number at which the reviewer last read a reply or self-graded
+    shown: int | None  # the sequence number of the newest reviewer message shown to the agent
+    unread: int | None  # the sequence number of the agent's last reply or grade; None once read
+    # the sequence number of the reviewer's last read receipt or self-grade on the item
+    attended: int
 
     @property
     def removed(self) -> bool:
@@ -61,12 +59,12 @@ class Item(Struct, frozen=True, kw_only=True):
 
     @property
     def has_card(self) -> bool:
-        # A withdrawn item with a thread keeps its card, so that the thread can still be read.
+        # A withdrawn item that has replies stays on the page, so that they can still be read.
         return not self.dismissed and (not self.withdrawn or bool(self.thread or self.asks))
 
     @property
     def follows_code(self) -> bool:
-        """Whether its card goes after the last file, since it needs all of them read first."""
+        """Whether the item is shown below the last file, to be read after the whole diff."""
         return False
 
     @property
@@ -80,37 +78,38 @@ class Item(Struct, frozen=True, kw_only=True):
 
     @property
     def secret(self) -> tuple[str | None, tuple[str, ...]]:
-        """A text to hide from the reviewer, and passages of it that they have already seen."""
+        """A model answer to hide from the reviewer, and the passages of it that need no hiding."""
         return None, ()
 
     def needs_reviewer(self, position: Position) -> bool:
         return False
 
     def counts(self, position: Position) -> bool:
-        """Whether it counts towards the quiz score."""
+        """Whether the item counts towards the quiz score."""
         return False
 
     def needs(self, *needs: Need) -> bool:
         return any(ask.need in needs for ask in self.asks)
 
     def obstacle(self) -> str | None:
-        """Says why the agent may not revise or withdraw the item now. None if it may."""
+        """Returns why the agent may not revise or withdraw the item now, or None if it may."""
         return None
 
     def was_shown(self, *needs: Need) -> bool:
-        """Whether the agent has been shown all of the item's open requests of these kinds."""
+        """Whether the agent has been shown all of the item's pending work of the given types."""
         return all(ask.seq <= (self.shown or -1) for ask in self.asks if ask.need in needs)
 
     @property
     def handled_through(self) -> int | None:
-        """The sequence number up to which an answer from the agent would close requests.
+        """The sequence number of the last reviewer message that an agent's reply would clear.
 
-        That is the last one that it was shown. If it was shown none, it is the oldest message.
+        This is the newest message shown to the agent or, if none was shown, the oldest pending one.
         """
         if self.shown is not None:
             return self.shown
         return min(
-            (ask.seq for ask in self.asks if not ask.held and ask.need in _WORDED), default=None
+            (ask.seq for ask in self.asks if not ask.held and ask.need in _MESSAGE_NEEDS),
+            default=None,
         )
 
 
@@ -150,23 +149,24 @@ class Remark(Item, frozen=True, kw_only=True):
 
 class CommentItem(Remark, frozen=True, kw_only=True):
     edited: bool
-    replied: bool  # the agent replied, but did not mark it as done
-    done_seq: int  # the sequence number at which the agent marked it done, or -1
-    checkpoints: tuple[str, str] | None  # ids of the saved code when it was written, and when done
+    replied: bool  # true if the agent replied to the comment without marking it done
+    done_seq: int  # the sequence number of the agent's "done" record for the comment, or -1
+    # ids of the code versions saved when the comment was written and when it was marked done
+    checkpoints: tuple[str, str] | None
 
     @property
     def is_done(self) -> bool:
-        """Whether the agent has marked it as done, and the reviewer has yet to resolve it."""
+        """Whether the agent has marked the comment done, and the reviewer has yet to resolve it."""
         return self.status == "done" and not self.replied
 
 
 class RequestItem(Remark, frozen=True, kw_only=True):
-    """The reviewer asks for a quiz, suggestions or a tour. Its record's body is the prompt."""
+    """A reviewer's request for a quiz, suggestions or a tour. `record.body` holds the prompt."""
 
     kind = "request"
 
     request: Request
-    fulfilled: bool  # the agent has sent the quiz, suggestions or tour
+    fulfilled: bool  # true once the agent has sent the requested quiz, suggestions or tour
 
     @property
     def topic(self) -> str:
@@ -189,7 +189,7 @@ class RequestItem(Remark, frozen=True, kw_only=True):
         request, anchor = self.request, self.record
         if request.lead or request.steer != "lead":
             return request.lead == lead.key
-        # Older records do not name the lead, so compare the places.
+        # Older requests do not store which warning they are about, so compare file and line.
         return (anchor.file, anchor.from_line) == (lead.file, lead.line)
 
 
@@ -228,7 +228,7 @@ class SuggestionItem(Item, frozen=True, kw_only=True):
 
 
 class NoteItem(Item, frozen=True, kw_only=True):
-    """A note that the tour attaches to some lines. It takes replies, and is never resolved."""
+    """A note that the agent's guided tour attaches to some lines. It cannot be resolved."""
 
     kind = "note"
 
@@ -237,16 +237,17 @@ class NoteItem(Item, frozen=True, kw_only=True):
 
 
 class RemoteItem(Item, frozen=True, kw_only=True):
-    """A pull request's thread. It is never put in a `State`, so no agent command can print it."""
+    """A GitHub pull request thread. It is kept out of `State`, so agents can never read it."""
 
     kind = "remote"
 
     source: "Thread"
-    posts: "tuple[Post, ...]"  # without unpublished drafts
-    started_by: CommentItem | None  # the local comment that was published as its first post
-    sent_as: CommentItem | None  # the local comment that forwards it to the agent
-    reply: str | None  # the reviewer's reply, until it is published
-    is_resolving: bool  # the reviewer has resolved it, but not published that yet
+    posts: "tuple[Post, ...]"  # the thread's posts, without pending drafts on GitHub
+    # the local comment that was published as the thread's first post
+    started_by: CommentItem | None
+    sent_as: CommentItem | None  # the local comment that forwards the thread to the agent
+    reply: str | None  # the reviewer's draft reply to the thread, not yet published
+    is_resolving: bool  # true if the reviewer resolved the thread here, but not yet on GitHub
 
     @property
     def shown_posts(self) -> "tuple[Post, ...]":

@@ -1,4 +1,4 @@
-"""A quiz, its questions and the attempts at them."""
+"""The state of a quiz, of its questions, and of the reviewer's attempts to answer them."""
 
 from msgspec import Struct
 
@@ -13,19 +13,20 @@ from reviewtool.review.state.items import Item
 
 class Attempt(Struct, frozen=True):
     answer: Answer
-    result: Result  # "pending" while it waits for a grade or for the exam to end
-    held: bool  # the result is hidden until the exam is handed in
-    marked: Result | None = None  # the automatic marking, which a grade may overrule
-    waiting_since: int | None = None  # the sequence number of an unanswered request for a grade
+    result: Result  # "pending" until the answer is graded, or until exam mode reveals it
+    held: bool  # true in exam mode, which hides results until the reviewer hands in all answers
+    # the result of comparing the answer with the answer key, if possible
+    marked: Result | None = None
+    waiting_since: int | None = None  # the sequence number of the pending request to grade it
     grade: Grade | None = None
     self_graded: bool = False
-    graders: Grade | None = None  # the agent's or model's grade, kept even after a self-grade
-    graded_at: int = 0  # the sequence number of the agent's or model's grade
-    first_sent: int = 0  # the sequence number of the answer's first version, until it is graded
+    graders: Grade | None = None  # the agent's or model's grade, even if a self-grade overrides it
+    graded_at: int = 0  # the sequence number of the log record with the agent's or model's grade
+    first_sent: int = 0  # for an ungraded answer, the sequence number of its first version
 
     @property
     def has_verdict(self) -> bool:
-        """Whether the answer has been marked or graded, so the right one may be shown."""
+        """Whether the answer's result is known and visible, so the correct answer may be shown."""
         return not self.held and (self.marked is not None or self.grade is not None)
 
     @property
@@ -44,22 +45,22 @@ class QuestionItem(Item, frozen=True, kw_only=True):
 
     quiz_id: str
     question: Question
-    asked_since: int  # the last revision that changed what is asked, beyond rewording
-    attempts: tuple[Attempt, ...]  # the attempts at this revision, oldest first
-    first_result: Result  # the result of the first attempt, even if it was reworded since
-    attempt_number: int  # the current attempt, whether or not it is answered
-    answered_before: bool  # an earlier revision was answered
-    request: str | None  # the id of the last request that it was written for
+    asked_since: int  # the number of the last revision that did more than reword the question
+    attempts: tuple[Attempt, ...]  # the attempts at the question's current revision, oldest first
+    first_result: Result  # the first attempt's result, even if the question was reworded since
+    attempt_number: int  # the number of the current attempt, from 1, which may still be unanswered
+    answered_before: bool  # true if an earlier revision of the question was answered
+    request: str | None  # the id of the reviewer's request that the question was written for
     model: str | None
-    targets: tuple[Stamp, ...]  # the lines that answer a `locate` question
-    checked: bool  # a model that tried to guess the answer without the code got it wrong
-    guesser: str | None  # the model that tried to guess the answer, if reviewtool called one
-    explains: bool  # it is the "Explain it back" question
-    public: tuple[str, ...]  # passages of the reference solution that the diff shows anyway
+    targets: tuple[Stamp, ...]  # for a find-the-line question, the lines that are correct answers
+    checked: bool  # true if a model tried to guess the answer without seeing the code, and failed
+    guesser: str | None  # the name of the model that tried to guess the answer without the code
+    explains: bool  # true for the question that asks the reviewer to explain the whole change
+    public: tuple[str, ...]  # passages of the model answer that also appear in the reviewed code
 
     @property
     def has_card(self) -> bool:
-        # An answered question keeps its card when it is withdrawn, so the reviewer can see why.
+        # A withdrawn question stays on the page if it was answered, so the answer does not vanish.
         return super().has_card or (not self.dismissed and bool(self.attempts))
 
     @property
@@ -119,8 +120,8 @@ class QuestionItem(Item, frozen=True, kw_only=True):
 
 class QuizItem(Struct, frozen=True):
     record: QuizRecord
-    questions: tuple[QuestionItem, ...]  # including withdrawn ones
-    scope: str | None  # the only file that it is about; None if it covers several
+    questions: tuple[QuestionItem, ...]  # all the quiz's questions, including withdrawn ones
+    scope: str | None  # the path of the file that the quiz is about; None if it covers several
     withdrawn: bool
     put_away: bool
     taken: bool

@@ -1,4 +1,4 @@
-"""What the agent has been asked and has not yet handled."""
+"""Computes the agent's work queue: the reviewer's messages and requests not yet handled."""
 
 from msgspec import Struct
 
@@ -9,8 +9,8 @@ from reviewtool.review.state.state import State
 class QueueEntry(Struct, frozen=True):
     item: Item
     need: Need
-    first: int  # the sequence number of the reviewer's oldest open request in this entry
-    last: int  # the sequence number of the reviewer's newest open request in this entry
+    first: int  # the sequence number of the oldest pending reviewer message in this entry
+    last: int  # the sequence number of the newest pending reviewer message in this entry
 
 
 def entries_of(item: Item) -> list[QueueEntry]:
@@ -20,6 +20,6 @@ def entries_of(item: Item) -> list[QueueEntry]:
 
 
 def queue(state: State) -> list[QueueEntry]:
-    """Returns the agent's queue, oldest first, with one entry for each item and need."""
+    """Returns the agent's pending work, oldest first, with one entry per item and type of work."""
     entries = [entry for item in state.items.values() if item.asks for entry in entries_of(item)]
     return sorted(entries, key=lambda entry: entry.first)

@@ -13,7 +13,9 @@ from reviewtool.review.state.items import Ask
 from reviewtool.review.state.questions import Attempt, QuestionItem, QuizItem
 
 _COMPARED_CHARS = 1_000
-_REWORDED = 0.7  # a prompt at least this similar to the last counts as only reworded
+_MIN_SIMILARITY = (
+    0.7  # a question at least this similar (0 to 1) to its last version is a rewording
+)
 
 
 def load_quiz(records: list[QuizRecord], history: History) -> QuizItem:
@@ -25,13 +27,13 @@ def load_quiz(records: list[QuizRecord], history: History) -> QuizItem:
     wordings: dict[str, dict[int, Question]] = {}
     for record in records:
         for id, question in with_ids(record.questions).items():
-            # A hand-written record may have no revision number, so count the changes too.
+            # A hand-written quiz may have no revision numbers, so also count the question's edits.
             before = latest.get(id)
             changed = before is None or before.substance() != question.substance()
             revisions[id] = max(record.revisions.get(id, 0), revisions.get(id, 0) + changed)
             if before is None or _asks_something_else(before, question):
                 asked_since[id] = revisions[id]
-            if before is None or not _is_reworded(before, question):
+            if before is None or not _has_same_answer(before, question):
                 wordings[id] = {}
             latest[id] = wordings[id][revisions[id]] = question
             if changed and record.request:
@@ -57,7 +59,7 @@ def load_quiz(records: list[QuizRecord], history: History) -> QuizItem:
             m.attempt or 1 for m in history.marks(full_id, "retake") if m.revision == revision
         ]
         number = max([1, *retakes, *(attempt.answer.attempt for attempt in attempts)])
-        # Leaving a question out of a revision withdraws it.
+        # A question counts as withdrawn if the quiz's latest version leaves it out.
         gone = withdrawn or id not in current or history.withdrawn_since(full_id, given_in[id].seq)
         holder = record if id in current else given_in[id]
         shown = history.shown(full_id) or -1
@@ -106,13 +108,13 @@ def _scope(first: QuizRecord, questions: tuple[QuestionItem, ...], history: Hist
 
 
 def _first_result(attempts: list[Attempt]) -> Result:
-    """Returns the first attempt's result, skipping answers that were never marked."""
+    """Returns the result of the first marked or graded attempt, or else of the first attempt."""
     judged = [each for each in attempts if each.marked or each.grade] or attempts
     return judged[0].unaided_result if judged else "unanswered"
 
 
-def _is_reworded(before: Question, after: Question) -> bool:
-    """Whether both versions have the same right answer, so seeing one gives away the other."""
+def _has_same_answer(before: Question, after: Question) -> bool:
+    """Whether two versions of a question have the same correct answer."""
     if before.type != after.type:
         return False
     if after.type != "true-false" and _key(before) == _key(after):
@@ -131,7 +133,7 @@ def _asks_something_else(before: Question, after: Question) -> bool:
     if before.type != after.type or before.prompt == after.prompt:
         return before.type != after.type
     old, new = (each.prompt[:_COMPARED_CHARS].split() for each in (before, after))
-    return SequenceMatcher(None, old, new).ratio() < _REWORDED
+    return SequenceMatcher(None, old, new).ratio() < _MIN_SIMILARITY
 
 
 def _attempts(
@@ -143,7 +145,7 @@ def _attempts(
             answers.setdefault(answer.attempt, []).append(answer)
     hand_ins = history.marks(REVIEW, "handed-in")
     for number, sent in sorted(answers.items()):
-        # The first answer to an attempt stands. Only "Explain it back" can be corrected.
+        # An attempt's first answer is final, except for the reviewer's explanation of the change.
         answer = sent[-1 if takes_corrections else 0]
         held = answer.exam and not (hand_ins and hand_ins[-1].seq > answer.seq)
         own = mark(answer, question)

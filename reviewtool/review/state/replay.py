@@ -32,7 +32,7 @@ T = TypeVar("T")
 
 
 class Replay:
-    """Builds the state incrementally. Items that no new record affects stay the same objects."""
+    """Builds a `State` from the logs, rebuilding only the items that have new log records."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -47,7 +47,8 @@ class Replay:
     def state(self) -> State:
         self._store.read_meta()  # raises if a newer release wrote the store
         logs = self._store.logs
-        # Take the cursor before the records, so it never passes a record that was not read.
+        # Read the last sequence number before the records, so that it never covers an unread
+        # record.
         entries = [log.read() for log in logs]
         self._catch_up({log: log.read().records for log in logs})
         history = self._history
@@ -85,7 +86,7 @@ class Replay:
         history.catch_up(records)
 
         def touched(grouped: dict[str, T]) -> Iterable[tuple[str, T]]:
-            """Returns the items to rebuild: all, after a record about the whole review."""
+            """Returns the items with new records, or all items after a review-wide record."""
             if REVIEW in history.touched:
                 return grouped.items()
             return [(id, grouped[id]) for id in filter(history.touched.__contains__, grouped)]
@@ -105,7 +106,7 @@ def _remark(records: list[CommentRecord], author: Author, history: History) -> R
     id = record.id
     need: Need = record.request.need if record.request else "reply" if record.choices else "comment"
     deleted = history.is_deleted(id, record.seq)
-    # Resolving or deleting drops what was asked before it. A later reply or edit reopens it.
+    # Resolving or deleting a comment cancels its queued work. A later reply or edit reopens it.
     closed_at = history.resolved_at(id)
     quiet_until = max(closed_at, history.switched_on_at(id, "deleted"))
     own = [Ask(record.need or need, record.seq)] if author == "reviewer" else []
@@ -113,7 +114,7 @@ def _remark(records: list[CommentRecord], author: Author, history: History) -> R
     thread = conversation["thread"]
     asked_at = max((m.seq for m in thread if m.author == "reviewer"), default=-1)
     asked_at = max([asked_at, *(ask.seq for ask in own)])
-    # A resolved request has no card, so the agent's reply must reopen it to be seen.
+    # A resolved request is hidden from the page, so an agent's reply reopens it to be visible.
     reopened_at = max([asked_at, *(each.seq for each in thread if record.request)])
     switches = [*history.marks(id, "resolved"), *history.marks(id, "deleted")]
     restored, asks = max((m.seq for m in switches if not m.on), default=-1), conversation["asks"]
@@ -170,7 +171,8 @@ def _suggestion(records: list[SuggestionRecord], history: History) -> Suggestion
         status = "rejected" if verdict and verdict.verdict else "open"
     asks = []
     if verdict and status in ("accepted", "undoing"):
-        # If the agent edited after the reviewer changed their mind, queue the work as new.
+        # If the agent's edit came after the reviewer's Accept or Undo, use the edit's sequence
+        # number, so that `watch --since` reports the work as new.
         seq = max(verdict.seq, edit.seq if edit else 0)
         asks.append(Ask("apply" if accepted else "revert", seq))
     withdrawn = history.withdrawn_since(id, record.seq)
@@ -190,7 +192,7 @@ def _suggestion(records: list[SuggestionRecord], history: History) -> Suggestion
 
 
 def _notes(tours: Sequence[TourRecord], history: History) -> Iterator[NoteItem]:
-    """Yields every tour's notes. Those missing from the last tour are marked as withdrawn."""
+    """Yields the notes of every version of the tour. Those not in the latest are withdrawn."""
     latest: dict[str, tuple[TourRecord, Note, Stamp | None]] = {}
     for number, tour in enumerate(tours, 1):
         ids = tour.note_ids or [f"tour{number}-{n}" for n in range(1, len(tour.notes) + 1)]

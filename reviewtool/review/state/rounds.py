@@ -1,4 +1,4 @@
-"""The rounds of a review. Each ends in a verdict, and the agent's `ready` begins the next."""
+"""Splits a review into rounds: each ends with a verdict, and `reviewtool ready` starts the next."""
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -10,12 +10,12 @@ from reviewtool.review.state.history import History
 class Round(Struct, frozen=True):
     number: int
     ready: AgentMark | None = None  # the agent's "ready" record that began it; None in round 1
-    given: Verdict | None = None  # the round's latest verdict, even if that was taken back
+    given: Verdict | None = None  # the round's latest verdict, even if the reviewer then undid it
     verdict: ReviewVerdict | None = None  # the current verdict; None if the round is open
 
     @property
     def checkpoint(self) -> str | None:
-        """The id of the checkpoint of the code that the verdict was given on."""
+        """The id of the saved version of the code that this round's verdict was given on."""
         return self.given.checkpoint if self.given else None
 
 

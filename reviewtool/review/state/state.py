@@ -1,4 +1,4 @@
-"""`State`: a review's items, rounds and settings at one moment."""
+"""Defines `State`: a review's comments, quizzes, verdicts and settings at one moment."""
 
 from difflib import get_close_matches
 from functools import cached_property
@@ -18,24 +18,28 @@ T = TypeVar("T", bound=Item)
 
 
 class State(Struct, frozen=True, dict=True):
-    seq: int  # the sequence number of the latest record
+    seq: int  # the sequence number of the newest record in any of the review's logs
     items: dict[str, Item]
     quizzes: dict[str, QuizItem]
     tour: TourRecord | None
-    viewed: dict[str, ReviewerMark]  # the Viewed marks by path; a file may have changed since
-    dismissed_leads: frozenset[str]  # the content hashes of the leads that the reviewer dismissed
+    viewed: dict[str, ReviewerMark]  # the files ticked as Viewed, by path, even if edited since
+    dismissed_leads: frozenset[str]  # hashes of the risky-edit warnings that the reviewer dismissed
     rounds: tuple[Round, ...]
-    moved_to: str | None  # in a review of one commit, the amended commit that replaced it
+    # if the reviewed commit was amended, the id of the commit that replaced it
+    moved_to: str | None
     paused: bool
     exam: bool
-    by_path: bool  # files are sorted by path, and not in reading order
-    send_keys: dict[str, str]  # idempotency key -> the id of the item that it wrote to
-    named_ids: frozenset[str]  # every id used so far, so that none is reused
+    # true if the page sorts files by path, rather than in the suggested reading order
+    by_path: bool
+    send_keys: dict[str, str]  # a POST's idempotency key -> the id of the item that it wrote to
+    named_ids: frozenset[str]  # every item id used so far, so that no id is reused
     bad_lines: tuple[BadLine, ...]
-    imported_through: int  # the reviewer's records up to this number came from a worktree, or -1
+    # the last sequence number among reviewer records imported from the worktree, which an agent
+    # could have forged; -1 if there are none
+    imported_through: int
 
     def all(self, kind: type[T]) -> list[T]:
-        """Returns the items of this class, without the withdrawn and deleted ones."""
+        """Returns the items of class `kind`, except withdrawn and deleted ones."""
         return [item for item in self.items.values() if isinstance(item, kind) and not item.removed]
 
     def find(self, id: str | None, kind: type[T]) -> T | None:
@@ -73,7 +77,10 @@ class State(Struct, frozen=True, dict=True):
 
     @property
     def then(self) -> AfterApproval | None:
-        """What the approval tells the agent to do next. An imported approval is not trusted."""
+        """What the reviewer told the agent to do after approval: commit, or open a pull request.
+
+        None for an approval imported from the worktree, since the agent could have forged it.
+        """
         given = self.rounds[-1].given
         is_approved = self.verdict == "approved" and not self.verdict_is_imported
         return given.then if given and is_approved else None
@@ -91,7 +98,7 @@ class State(Struct, frozen=True, dict=True):
 
     @cached_property
     def requests(self) -> list[RequestItem]:
-        """The requests that the agent has yet to answer, oldest first."""
+        """The pending requests for a quiz, suggestions or a tour, oldest first."""
         return [item for item in self.all(RequestItem) if item.asks]
 
     def pending(self, topic: str) -> RequestItem | None:

@@ -1,4 +1,4 @@
-"""Presenters turn an item into text, JSON and Markdown. There is one for each kind of item."""
+"""Presenters format a comment, suggestion or question as text, JSON and Markdown."""
 
 from typing import Any
 

@@ -13,20 +13,20 @@ from reviewtool.review.output.terms import caveats, one_line, place_of
 from reviewtool.review.state.items import Item, Need
 
 Json = dict[str, Any]
-# Takes a question's id, and returns its full JSON.
+# A function that takes a quiz question's id, and returns the question's full JSON.
 QuestionJson = Callable[[str | None], Json | None]
 T = TypeVar("T", bound=Item)
 
 
 class StatusChange(Struct, frozen=True):
-    """A change in an item's status, which the page announces after the item's name."""
+    """A change in an item's status, which the web page announces to the reviewer."""
 
     words: str
-    expected: bool  # true if it needs no alert, as when the reviewer caused it
+    expected: bool  # true if the change needs no alert, such as when the reviewer caused it
 
 
 class Presenter(ABC, Generic[T]):
-    family: ClassVar[str]  # the name of this kind of item in JSON, HTML and lists
+    family: ClassVar[str]  # the name of this kind of item in output, such as "comment"
 
     def __init__(self, item: T, position: Position, number: int | None) -> None:
         self.item, self.position, self.number = item, position, number
@@ -38,7 +38,7 @@ class Presenter(ABC, Generic[T]):
     @property
     @abstractmethod
     def text(self) -> str:
-        """The item's text for a list. It never reveals a question's answer."""
+        """The item's main text, for showing in a list. It never reveals a question's answer."""
 
     @property
     @abstractmethod
@@ -47,7 +47,7 @@ class Presenter(ABC, Generic[T]):
 
     @property
     def status(self) -> str:
-        """The item's state as the page labels it."""
+        """The item's state as the label that the web page shows, such as "Withdrawn"."""
         return "Withdrawn" if self.item.withdrawn else self._status()
 
     def _status(self) -> str:
@@ -65,11 +65,11 @@ class Presenter(ABC, Generic[T]):
         return {}
 
     def entry_json(self, need: Need, question_json: QuestionJson) -> Json:
-        """The fields that this kind of item adds to a queue entry. They include `body`."""
+        """The fields, including `body`, that this kind of item adds to `watch` output."""
         return {}
 
     def markdown(self) -> Iterator[str]:
-        """Yields the item's blocks for the export, without any answer that the page hides."""
+        """Yields the item's Markdown paragraphs for the export, without any unrevealed answer."""
         yield from ()
 
     def _last_message(self) -> str:

@@ -1,4 +1,4 @@
-"""Presents a comment."""
+"""Formats a review comment as text, JSON and Markdown."""
 
 from collections.abc import Iterator
 from typing import TypeVar

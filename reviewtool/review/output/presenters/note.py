@@ -1,4 +1,4 @@
-"""Presents a note from the tour."""
+"""Formats a note from the agent's guided tour as text, JSON and Markdown."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""Presents a quiz question and the answers to it."""
+"""Formats a quiz question and the reviewer's answers as text, JSON and Markdown."""
 
 from collections.abc import Iterator
 from typing import Self
@@ -77,7 +77,7 @@ class QuestionPresenter(Presenter[QuestionItem]):
         yield from self._options(answer.picked)
         if answer.line:
             yield _line(answer.line)
-        elif answer.text:  # fenced, so that it is not rendered as Markdown
+        elif answer.text:  # a typed answer is fenced, so that it is not rendered as Markdown
             yield fenced(answer.text, getattr(question, "language", None) or "text")
 
     def _key(self) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""Presents a pull request's thread. It has no JSON or Markdown, since agents read those."""
+"""Formats a GitHub pull request thread for the page. Agents must not read it, so it has no JSON."""
 
 from typing import Self
 

@@ -1,4 +1,4 @@
-"""Presents a request for a quiz, suggestions or a tour. In JSON it is a kind of comment."""
+"""Formats the reviewer's request for a quiz, suggestions or a tour. JSON lists it as a comment."""
 
 from reviewtool.review.output.presenters.base import Json, QuestionJson
 from reviewtool.review.output.presenters.comment import RemarkPresenter

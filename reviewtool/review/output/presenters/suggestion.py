@@ -1,4 +1,4 @@
-"""Presents a suggested edit."""
+"""Formats an edit that the agent suggests as text, JSON and Markdown."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""Loads the prompts for requests. A user's file overrides the built-in one of the same name."""
+"""Loads the prompts that ask an agent for a quiz, tour or suggestions. Users can override them."""
 
 import os
 from pathlib import Path
@@ -22,7 +22,7 @@ class RequestPrompt(Struct, frozen=True):
 
 
 class PromptLibrary(Struct, frozen=True):
-    prompts: tuple[RequestPrompt, ...]  # the default first
+    prompts: tuple[RequestPrompt, ...]  # the available prompts, with the default first
     problems: tuple[str, ...]
 
     def get(self, name: str | None) -> RequestPrompt:
