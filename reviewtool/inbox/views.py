@@ -1,4 +1,4 @@
-"""The rows of the inbox, as its templates get them."""
+"""Builds the inbox's list of reviews for its templates, grouped by whose turn it is."""
 
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
@@ -26,8 +26,8 @@ class InboxRow(Struct, frozen=True):
     key: str
     id: str
     title: str
-    whom: str  # whose turn it is: "reviewer", "agent" or empty
-    text: str  # what waits for the reviewer, or why the review cannot be read
+    whom: str  # Whose turn it is to act on the review: "reviewer", "agent" or "" for nobody.
+    text: str  # What the review needs from the reviewer, or the reason why it cannot be read.
     is_warning: bool
     is_unseen: bool
     facts: str
@@ -46,8 +46,8 @@ class InboxSection(Struct, frozen=True):
 
 class InboxList(Struct, frozen=True):
     query: str
-    sections: list[InboxSection]  # empty sections are left out
-    # The collapsed Done section; a search lists its matches openly instead.
+    sections: list[InboxSection]
+    # The collapsed list of finished reviews. None if it is empty, or during a search.
     folded: InboxSection | None
     waiting_count: int
     is_empty: bool
@@ -56,7 +56,10 @@ class InboxList(Struct, frozen=True):
 def listing(
     entries: list[InboxEntry], notified: Notified, agents: Mapping[str, str], query: str
 ) -> InboxList:
-    """Groups the reviews that match `query`. `agents` gives each agent's presence by key."""
+    """Group the reviews whose text contains every word of `query`.
+
+    `agents` maps a review's key to the status of its agent, such as "working".
+    """
     words, groups = query.casefold().split(), {id: list[InboxRow]() for id in _SECTIONS}
     for entry in entries:
         row = row_of(entry, notified.is_unseen(entry), agents.get(entry.key, "missing"))
@@ -77,7 +80,7 @@ def listing(
 
 def row_of(entry: InboxEntry, is_unseen: bool = False, agent: str = "missing") -> InboxRow:
     summary = entry.summary
-    # Line counts are kept fresh only while a review waits for the reviewer.
+    # Diff size and test results are up to date only for reviews that wait for the reviewer.
     code = summary.code if entry.whom == "reviewer" else None
     worktree = printable(Path(summary.root).name)
     facts = [summary.repository, worktree, summary.subject]

@@ -1,4 +1,4 @@
-// Shows how many reviews wait: in the tab's title and icon, and on a home screen's icon.
+// Shows how many reviews are waiting: in the tab's title, its favicon, and the app's badge.
 
 const icon = document.querySelector("link[rel=icon]");
 const plain = icon.href;

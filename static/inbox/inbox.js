@@ -1,4 +1,4 @@
-// The inbox page's entry. htmx fetches the list of reviews and the sheets.
+// The inbox page's entry point. htmx fetches the list of reviews and the dialogs.
 import { showAges } from "../js/core/ages.js";
 import "../js/core/session.js";
 import htmx from "../vendor/htmx/htmx.esm.min.js";
@@ -30,8 +30,6 @@ function showProblem(text) {
   (sheet.querySelector("#url") ?? sheet.querySelector(".sheet-content > :last-child")).after(line);
 }
 
-// An EventSource does not report its HTTP status, so an ordinary request finds out why it failed.
-// If this browser was unpaired, reloading shows the server's explanation.
 async function findOutWhy() {
   const response = await fetch("menu").catch(() => null);
   if (response?.status === 401) location.reload();
@@ -59,7 +57,7 @@ function showSwitch() {
   byId("notify-here")?.setAttribute("aria-checked", isNotifying());
 }
 
-// When the rows change order, taps are ignored for a moment, so that none opens the wrong review.
+// Ignores taps briefly after the list is reordered, so that none opens the wrong review.
 function guardTaps() {
   if (shownOrder === order()) return;
   shownOrder = order();

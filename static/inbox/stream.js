@@ -1,9 +1,8 @@
-// Follows the inbox's events. A browser allows only six connections to a server, so one tab holds
-// the stream and broadcasts to the others. That is the tab shown last, since a hidden one may be
-// frozen.
+// Subscribes to the inbox's server-sent events. Browsers allow only six connections to a server, so
+// the most recently shown tab holds the one stream and broadcasts its events to the other tabs.
 
 const RETRY = 1_000;
-const SILENCE = 40_000; // a stream this quiet is dead, since the server sends every fifteen seconds
+const SILENCE = 40_000; // Reconnect after this many silent ms. The server sends every 15 s.
 const NAME = "reviewtool inbox";
 const MUTED = "reviewtool notifications off";
 
@@ -17,8 +16,8 @@ export async function setNotifying(on) {
   if (on) await Notification.requestPermission();
 }
 
-// Calls `hear` with each new state of the inbox at the address `inbox`, or with null if it is
-// unreachable.
+// Subscribes to the inbox at the URL `inbox`. Calls `hear` with each new state, or with null when
+// the connection fails.
 export function follow(inbox, hear) {
   const tabs = new BroadcastChannel(NAME);
   tabs.onmessage = ({ data }) => hear(data);
@@ -59,7 +58,7 @@ export function follow(inbox, hear) {
   function join(steal) {
     leave();
     if (!navigator.locks) {
-      // Web Locks need HTTPS, so without them each visible tab holds its own stream.
+      // The Web Locks API is missing over plain HTTP, so each visible tab opens its own stream.
       leave = document.hidden ? () => {} : listen();
       return;
     }

@@ -1,9 +1,9 @@
-// Describes a pinned element, and finds it again after the page has changed. If the match is in
-// doubt it returns null, because a pin on the wrong element is worse than one marked as outdated.
+// Describes the page element that a comment is pinned to, and finds it again after the page has
+// changed. A doubtful match gives null, as a comment on the wrong element is worse than none.
 
 const TEXT = 200;
 const AROUND = 60;
-const COMPARED = 300; // the most candidates compared, to find an element whose text changed
+const COMPARED = 300; // With more elements of a tag than this, skip searching them for edited text.
 const UNREAD = /^(script|style|noscript|template|textarea|head)$/;
 const INLINE = /^(a|abbr|b|code|em|i|mark|s|small|span|strong|sub|sup|time|u)$/;
 const IDENTITY = /^[\w-]*(#[\w-]+|\[data-test(id)?=[^\]]+\])$/;
@@ -11,7 +11,7 @@ const IDENTITY = /^[\w-]*(#[\w-]+|\[data-test(id)?=[^\]]+\])$/;
 const squeeze = (text) => text.replace(/\s+/g, " ").trim();
 const cut = (text, most) => text.slice(0, most).replace(/[\ud800-\udbff]$/, "");
 
-// Reads text from the DOM and not from the layout, so the result is the same at any window width.
+// Returns about `room` characters of a node's text. Unlike innerText, it does not depend on layout.
 function rawText(node, room) {
   if (node.nodeType === Node.TEXT_NODE) return node.data.replace(/\s+/g, " ");
   if (UNREAD.test(node.localName)) return " ";
@@ -95,8 +95,7 @@ export function describe(element) {
   return { selector: selectorOf(element), text, landmarks };
 }
 
-// Finds the element of a pin that the agent gave as a selector, some text, or both. Exactly one
-// element must match.
+// Returns the only element that matches the given selector, text or both. Otherwise returns null.
 function findNamed({ selector, text }) {
   const holding = matching(selector ?? "body *").filter((each) =>
     textOf(each).includes(cut(squeeze(text ?? ""), TEXT)),
@@ -110,7 +109,7 @@ function isStillOnThePage(text) {
   return words.filter((word) => page.includes(word)).length * 2 >= words.length;
 }
 
-// Finds an element whose text was edited, by the text around it, which must be as it was.
+// Finds a commented element whose own text was edited, by matching the text before and after it.
 function findReworded({ selector, landmarks }) {
   const { tag, before, after } = landmarks;
   const named = only(matching(selector));
@@ -118,8 +117,8 @@ function findReworded({ selector, landmarks }) {
   const alike = matching(CSS.escape(tag));
   const between = alike.length > COMPARED ? [] : alike.filter((each) => isBetween(each, landmarks));
   if (between.length) return before || after ? only(between) : null;
-  // The text on one side may have been edited too. The selector is then trusted, unless it now
-  // matches a neighbour that has moved into the place of a deleted element.
+  // The text on one side may have changed too. Fall back on the selector only if it is not
+  // positional and the element had no look-alikes.
   if (!named || landmarks.twins || selector.includes(":nth-")) return null;
   const now = around(named);
   const isNeighbour = `${before} ${after}`.includes(textOf(named).slice(0, 20));
@@ -134,15 +133,15 @@ export function find(pin) {
   if (!landmarks) return hasIdentity ? named : findNamed(pin);
   if (hasIdentity && !landmarks.twins) return named;
   const same = reading(landmarks.tag, text ?? "");
-  // Other elements looked the same, so only its position identifies it. That position is trusted
-  // only while their number is the same.
+  // The element had look-alikes with the same text around them, so only its selector tells it
+  // apart. Trust the selector only while the number of look-alikes is unchanged.
   if (typeof landmarks.before !== "string") {
     return same.length === landmarks.twins + 1 && same.includes(named) ? named : null;
   }
   const inPlace = same.filter((each) => isBetween(each, landmarks));
   if (inPlace.length) return only(inPlace);
-  // A unique element with the same text counts as moved. But if the text that surrounded it has
-  // gone too, its whole row was probably replaced.
+  // If exactly one element has the pinned text, it has probably just moved. It is accepted only if
+  // the text that used to surround it is still on the page.
   const hasMoved = text && !landmarks.twins && only(same);
   if (hasMoved && isStillOnThePage(`${landmarks.before} ${landmarks.after}`)) return hasMoved;
   return findReworded(pin);

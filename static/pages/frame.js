@@ -1,12 +1,12 @@
-// Runs inside the page under review. It lets the reviewer pick an element, and reports where the
-// pinned ones are. That page can read and forge these messages, so no comment's text is sent to it.
+// Runs inside the iframe of the page under review. It lets the reviewer pick an element, and
+// reports where commented elements are. That page is untrusted, so it never gets a comment's text.
 import { describe, find } from "./elements.js";
 
 const LINES = "data-reviewtool-lines";
 const CONTROL = "a, button, label, select, summary, [role=button], svg";
-const DRAG = 8; // in pixels; a shorter drag counts as a tap
+const DRAG = 8; // A drag of fewer pixels than this counts as a tap.
 const SETTLING = 150;
-const source = { ...document.currentScript.dataset }; // a preview's file, side and version
+const source = { ...document.currentScript.dataset };
 const pickingStyle = new CSSStyleSheet();
 
 let pins = [];
@@ -14,7 +14,7 @@ let elements = [];
 let lastReport = null;
 let isPicking = false;
 let press = null;
-let marked = null; // the box that is under the pointer
+let marked = null;
 let quietUntil = 0;
 let finding = null;
 
@@ -55,8 +55,8 @@ function findSoon() {
   if (!finding) finding = setTimeout(findAll, SETTLING);
 }
 
-// Reports the pins' positions to the panel. It checks every frame, because no event covers all
-// scrolling, animation and layout changes.
+// Posts the positions of commented elements to the parent window when they change. It checks on
+// every animation frame, because no event covers all scrolling, animation and layout changes.
 function report() {
   requestAnimationFrame(report);
   if (document.readyState === "loading") return;
@@ -112,7 +112,7 @@ function pick(element, dragged) {
     hasSource: element.hasAttribute(LINES),
   });
   setPicking(false);
-  // The click that follows this pointerup must not reach the page either.
+  // Keep blocking input briefly, so the click that picked the element does not also activate it.
   quietUntil = performance.now() + 400;
 }
 
@@ -151,7 +151,7 @@ function hear({ source: sender, data }) {
   }
   if (data.reviewtool !== "show") return;
   show(data.id);
-  // The frame may be about to shrink to make room for a card, so it scrolls again afterwards.
+  // Scroll to the element again shortly, since opening its comment may shrink the iframe.
   setTimeout(show, SETTLING, data.id);
 }
 
@@ -170,7 +170,7 @@ function watchPreview() {
   new PerformanceObserver((list) => {
     for (const entry of list.getEntries()) if (entry.responseStatus >= 400) leftOut(entry.name);
   }).observe({ type: "resource" });
-  // Storage throws in a sandboxed frame, which would crash a mock-up, so it gets one in memory.
+  // Web Storage throws in a sandboxed iframe, so give the previewed page an in-memory substitute.
   for (const name of ["localStorage", "sessionStorage"]) {
     const items = new Map();
     const value = {
@@ -183,8 +183,8 @@ function watchPreview() {
   }
 }
 
-// In WebKit, `history.back()` in a sandboxed frame can navigate the whole tab. It is replaced with
-// the Navigation API, which sees only this frame's history.
+// Makes `history.back()`, `forward()` and `go()` affect only this iframe. In WebKit they can
+// otherwise navigate the whole tab, even from a sandbox.
 function confineHistory() {
   const go = (steps) => {
     if (!steps) return location.reload();
@@ -195,7 +195,7 @@ function confineHistory() {
 }
 
 if (parent === top && window !== top) {
-  // A framework that hydrates the page would trip over this extra <script>.
+  // Remove this injected <script>, or a framework that hydrates the page would see a mismatch.
   document.currentScript.remove();
   const others = ["mousedown", "mouseup", "touchstart", "touchend", "click", "dragstart"];
   for (const type of [...Object.keys(WHILE_PICKING), ...others]) {

@@ -1,5 +1,4 @@
-// The panel that shows a preview or the live page in a sandboxed frame. pins.js draws the pins over
-// it.
+// The panel that shows an HTML preview or the live dev site in a sandboxed iframe.
 import { all, byId, desktop, focus, make, on, parse, root, withCode } from "../js/core/dom.js";
 import { keepPlace } from "../js/core/place.js";
 import { fetchJson, fetchText, postForm, url } from "../js/core/server.js";
@@ -10,26 +9,26 @@ import { toast } from "../js/core/toast.js";
 import { landing } from "../js/navigation/jump.js";
 import { composeOn, dock, dockedPin, drawPins, forgetPlaces, pinsOn, setPins } from "./pins.js";
 
-// Without top navigation or pop-ups, the page cannot move this tab or open another.
+// The iframe gets no top navigation or pop-ups, so its page cannot move this tab or open another.
 const SANDBOX = "allow-scripts allow-forms";
-const NAMED = 4; // how many of the files that a preview could not load are named
+const NAMED = 4;
 const NO_PAGE = "This review has no live page. `reviewtool serve --page URL` adds one.";
 
-let view = null; // { file, side } for a preview, and { path } for the live page
-let entry = null; // the reply from /page-passes, which has the frame's addresses
-let known = null; // the pinned comments from the server, and the review's version at that time
+let view = null; // What the panel shows: { file, side } for a preview, or { path } for a site.
+let entry = null; // The server's response that gives the URLs which the iframe may load.
+let known = null; // The pinned comments last fetched, with the page version at that time.
 let frame = null;
-let state = null; // the latest report from frame.js
+let state = null;
 let trouble = [];
 let leftOut = new Set();
-let toShow = null; // the id of a card whose pin is to be scrolled to once it is found
+let toShow = null;
 let opener = null;
 let loads = 0;
 
 const isPicking = () => byId("page-pin").ariaPressed === "true";
 const proxyOrigin = () => `${location.protocol}//${location.hostname}:${entry.live.port}`;
 const tell = (type, more) => frame?.contentWindow?.postMessage({ reviewtool: type, ...more }, "*");
-// Prefixes the dev server's origin, so that a path reported by the page cannot name another host.
+// Returns `path` as a URL on the dev server. A path from the untrusted page cannot change the host.
 const onDevServer = (path) => new URL(entry.live.url).origin + String(path).replace(/^\/*/, "/");
 
 const enter = (fields) => postForm("page-passes", fields);
@@ -75,7 +74,7 @@ async function address() {
   }
   const { pathname, search, hash } = new URL(entry.live.url);
   view.path ??= pathname + search + hash;
-  // The port is tried first, because a frame cannot show a certificate warning or a connection
+  // Test the proxy's port first, as an iframe cannot show a certificate warning or connection
   // error.
   const href = `${proxyOrigin()}/__reviewtool/ready`;
   if (await fetch(href, { mode: "no-cors", signal: AbortSignal.timeout(10_000) }).catch(() => {})) {
@@ -98,8 +97,7 @@ async function load() {
   try {
     entry = await enter();
     if (!view.file && !entry.live) throw new Error(NO_PAGE);
-    // The content security policy allows only the port that was current at load, so a new port
-    // needs a reload.
+    // The page's CSP allows only the proxy port known when it loaded, so reload if that changed.
     if (!view.file && String(entry.live.port) !== root.dataset.pagePort) return location.reload();
     await learnPins();
     src = await address();
@@ -129,8 +127,8 @@ function setPicking(on) {
   draw();
 }
 
-// Opens the panel on a `file` to preview, or else on the live page. `card` is a pin to show, and
-// `confirm` is a dev server's address that the reviewer has just allowed.
+// Opens the panel on a `file` to preview, or else on the live site. `card` is the id of a pinned
+// comment to show, and `confirm` is a dev server's URL that the reviewer has just allowed.
 export async function openPage({ confirm, card, ...wanted }) {
   try {
     if (confirm) await enter({ confirm });
@@ -172,8 +170,8 @@ function closePage() {
   focus(opener?.isConnected && opener !== document.body ? opener : byId("main"));
 }
 
-// Handlers for the frame's messages. The page under review can forge them, so their content is only
-// ever shown as text, or used as the place of a comment.
+// Handlers for messages from the iframe. The page under review can forge them, so their content is
+// only ever shown as text, or used as the location of a comment.
 const HEARD = {
   loaded() {
     trouble = [];

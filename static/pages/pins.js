@@ -1,19 +1,19 @@
-// Draws the pins (comments on elements of a page): their outlines, the row of numbers under the
-// frame, and the selected pin's card or composer.
+// Draws pins, which are comments on elements of a previewed page: their outlines, the row of
+// numbers under the iframe, and the selected pin's comment.
 import { compose, composing } from "../js/comments/composer.js";
 import { all, byId, make, root } from "../js/core/dom.js";
 import { afterSwap } from "../js/core/swap.js";
 import { jump, reveal } from "../js/navigation/jump.js";
 
-const NEW = "new"; // the id of the pin whose comment is being written
-// Milliseconds until a pin with no element counts as outdated, as the page may still be rendering.
+const NEW = "new";
+// A comment is marked outdated after its element is missing this many ms, to allow for rendering.
 const PATIENCE = 1200;
 const LOCAL = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 const NOUNS = { a: "link", button: "button", img: "picture", input: "field", textarea: "field" };
 
 let pins = [];
-let docked = null; // the id of the card that is shown under the frame
-let missing = []; // the ids of the pins that the frame's last report could not find
+let docked = null;
+let missing = [];
 let timer = null;
 const gone = new Set();
 
@@ -22,8 +22,8 @@ const pageOf = (path) => path?.replace(/#(?![/!]).*/, "");
 const pinned = () => composing()?.pin;
 export const dockedPin = () => docked ?? (pinned() ? NEW : null);
 
-// A dev server's port may change between rounds, so any loopback address is taken to be the same
-// site.
+// Returns the path, query and fragment of a loopback URL, or null for any other host. The port is
+// ignored, because a dev server's port may change between rounds.
 function pathOf(address, base) {
   try {
     const { hostname, pathname, search, hash } = new URL(address ?? "", base);
@@ -103,8 +103,8 @@ export function drawPins(places, marked) {
   noteGone(known);
 }
 
-// Marks a live page's pin as outdated once its element is gone. A preview's pins are on source
-// lines, which the server tracks.
+// Marks comments on the live site as outdated once their elements are gone, and unmarks any that
+// return. Comments on an HTML preview are skipped, as the server tracks their source lines.
 function noteGone(places) {
   const isBack = places.filter(({ id, isGone }) => !isGone && gone.delete(id)).length;
   if (isBack) drawRow();
@@ -119,15 +119,15 @@ function noteGone(places) {
   }, PATIENCE);
 }
 
-// The frame shrinks by the height of the card or composer that is shown under it.
+// Shrinks the iframe by the height of the comment or comment form that is shown under it.
 const room = new ResizeObserver(([{ target }]) => {
   byId("page-panel")?.style.setProperty("--dock", `${target.offsetHeight}px`);
   document.dispatchEvent(new Event("reviewtool:docked"));
 });
 let measured = null;
 
-// While the diff is visible beside the panel, a comment on source lines is shown in the diff
-// instead.
+// True if a pinned comment should be shown under the iframe. A comment on `file`'s source lines is
+// shown in the diff instead, unless the panel covers the diff.
 const isDockable = (file) => byId("page-panel") && (!file || "covered" in root.dataset);
 
 function redock() {
@@ -148,7 +148,7 @@ function redock() {
 export async function dock(card) {
   const pin = pins.find((each) => each.card === card);
   const isInPanel = pin && isDockable(pin.file);
-  // A later round's view may leave out an old card. The jump then loads the whole change.
+  // If the comment cannot be shown under the iframe, scroll to it in the diff.
   if (pin && !(isInPanel && (await reveal(pin))?.id === card)) await jump(pin);
   docked = isInPanel ? card : null;
   drawRow();
@@ -172,7 +172,7 @@ export async function composeOn(pick, { url, file: path, side, version }) {
     ? { kind: "region", url, selector, text, area, viewport, landmarks }
     : { kind: "line", file: path, side, from_line, to_line };
   if (file) await reveal({ file: file.id, side, line: to_line });
-  // The composer is made visible first, or it could not take the focus.
+  // Make the comment form visible before opening it, or it could not take the focus.
   if (isDockable(file)) root.dataset.dock = "composer";
   // Text that a script generated is not in the source lines, so the comment quotes it.
   const quote = url || pick.hasSource || !text ? "" : `> ${text}\n\n`;

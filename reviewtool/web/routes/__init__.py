@@ -1,4 +1,4 @@
-"""The routes. Each module here that has a list named `routes` is served."""
+"""HTTP routes of a review's page. Every module here that defines a `routes` list is served."""
 
 from importlib import import_module
 from pkgutil import iter_modules

@@ -1,4 +1,4 @@
-"""Routes for the brief at the top of the page, the list of commits, and the order of the files."""
+"""Routes for the summary at the top of the page, the commit list, and the order of the files."""
 
 from reviewtool.records.fields import digest_of
 from reviewtool.review.layout.sections import settle_order
@@ -17,14 +17,13 @@ routes = Routes()
 
 @routes.get("/ui/findings")
 def findings(ctx: Context) -> Reply:
-    """Advances the search for moves and leads, and returns digests that tell the page what to
-    refetch.
+    """Continue the slow search for moved code and risky edits, and return the results so far.
 
-    The page polls this until `complete` is true.
+    The browser polls until `complete` is true, and refetches each file whose hash has changed.
     """
     page = ctx.shown
     settle_order(page.whole.change, ctx.review.store)
-    # Search both the whole change and this round, since comparing them tells which leads are new.
+    # Search the whole change and the latest round's diff, to tell which warnings are new.
     other = page.whole if page.span else this_round(page)
     is_complete = search_further([page, other] if other else [page])
     if is_complete and leads.dismissed_keys(page.state):

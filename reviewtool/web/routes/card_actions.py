@@ -1,4 +1,4 @@
-"""Routes for a card's buttons: edit, reply, resolve, delete, and accept or reject a suggestion."""
+"""Routes to edit, reply to, resolve or delete a comment, and to accept or reject a suggestion."""
 
 from typing import get_args
 

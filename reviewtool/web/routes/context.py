@@ -49,12 +49,12 @@ class Context:
         return self.permitted(self.live.current())
 
     def permitted(self, page: PageState) -> PageState:
-        """Returns as much of the state as the sender of this request may see."""
+        """Hide the GitHub threads in `page` if the request lacks the right to give a verdict."""
         return page if self.access.may_judge else page.without_threads
 
     @cached_property
     def shown(self) -> PageState:
-        """The state for the round or commit that the request names, else for the whole change."""
+        """The page state for the round or commit named in the request, or for the whole change."""
         name = self.text("span") or unquote(self.request.headers.get("reviewtool-span", ""))
         return (span_page(self.page, name) if name else None) or self.page
 
@@ -65,7 +65,7 @@ class Context:
         return bool(self.text(name))
 
     def flag(self, name: str) -> bool:
-        """Reads a boolean field, which must be 1 or absent. Any other value, even 0, is refused."""
+        """Return True if the field is "1" and False if it is absent. Raise BadInput otherwise."""
         if self.text(name) not in ("", "1"):
             raise BadInput(f"{name} must be 1, or left out.")
         return self.has(name)
@@ -77,14 +77,14 @@ class Context:
         return [self._whole_number(name, str(value)) for value in self.fields.getlist(name)]
 
     def one_of(self, name: str, allowed: tuple[T, ...]) -> T:
-        """Reads a field that must be one of `allowed`. Include None there to make it optional."""
+        """Return the field's value if it is in `allowed`, where None permits a missing field."""
         for value in allowed:
             if self.text(name) == (value or ""):
                 return value
         raise BadInput(f"{name} must be one of {', '.join(filter(None, map(str, allowed)))}.")
 
     def json(self, name: str, model: type[M], what: str) -> M:
-        """Validates a field that holds one JSON object. An error calls the object `what`."""
+        """Parse the field `name` as a JSON `model`. `what` names the value in error messages."""
         return validate(model, only_item(read_payload(self.text(name).encode()), what), what)
 
     @property
@@ -103,7 +103,7 @@ class Context:
 
     def render(self, template: str, **context: Any) -> str:
         html = render(template, preferences=self.preferences, **context)
-        # Nothing to link, so this works even if the review cannot be read.
+        # HTML with no code or run references needs no review data, which may be unreadable.
         if "<span data-" not in html:
             return html
         return with_places_linked(with_runs_shown(html, self.page), self.page.change)
@@ -137,7 +137,7 @@ class Routes(list[Route]):
 
 
 def _act(handler: Handler, ctx: Context) -> Reply:
-    """Runs a POST handler, and adds a warning if it queued work that no agent will pick up."""
+    """Run a POST handler. Add a warning toast if it queued work that no agent will pick up."""
     before = ctx.review.state()
     reply = handler(ctx)
     if before.verdict != "approved" or not isinstance(reply, dict | None):
@@ -151,7 +151,7 @@ def _act(handler: Handler, ctx: Context) -> Reply:
 
 
 def image_response(data: bytes, media_type: str) -> Response:
-    """The policy keeps an SVG that is opened in its own tab from running scripts as this site."""
+    """Serve an image with a CSP that stops an SVG, opened in its own tab, from running scripts."""
     policy = (
         "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:; "
         "frame-ancestors 'none'"

@@ -1,4 +1,4 @@
-"""Routes for a rendered document's outline, and for its images that are not in the change."""
+"""Routes for a Markdown file's or notebook's outline, and the unchanged images that it embeds."""
 
 from reviewtool.base.errors import BadInput
 from reviewtool.diff.change import image_type_of

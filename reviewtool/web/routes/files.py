@@ -24,7 +24,7 @@ _RANGE_FIELDS: dict[Side, tuple[str, str]] = {"new": ("from", "to"), "old": ("ol
 @routes.get("/ui/file")
 def file(ctx: Context) -> Reply:
     file = ctx.file()
-    # The page keeps its loaded parts only if the file is unchanged, or lines would not match up.
+    # Reuse the diff chunks that the browser already has only if the file has not changed since.
     keep = ctx.numbers("keep") if ctx.text("version") == file.version else []
     named = ctx.fields.getlist("card")
     cards = ctx.shown.placement.by_file.get(file.path, ())
@@ -62,7 +62,7 @@ def _image(ctx: Context) -> tuple[bytes | None, str | None]:
 
 
 def _former_image(ctx: Context) -> tuple[bytes | None, str | None]:
-    """Loads the image as it was when the reviewer marked an area of it for this card."""
+    """Return the bytes and media type of an image as it was when a comment was made on it."""
     card = ctx.page.placement.cards.get(ctx.text("card"))
     if card is None or (stamp := card.position.stamp).kind != "area":
         return None, None
@@ -98,7 +98,7 @@ def file_menu(ctx: Context) -> Reply:
 
 def _round_to_restore(ctx: Context, path: str) -> int | None:
     round = ctx.shown.span and ctx.shown.span.round
-    with suppress(BadInput):  # offer the button only if restoring would succeed
+    with suppress(BadInput):
         if round and text_to_restore(ctx.review, ctx.page.change, round, path):
             return round.number
     return None

@@ -1,4 +1,4 @@
-"""Routes that list leads, dismiss one, or ask the agent to fix one."""
+"""Routes that list the warnings about risky edits, dismiss one, or ask the agent to fix one."""
 
 from reviewtool.base.errors import BadInput
 from reviewtool.leads import Lead
@@ -33,13 +33,13 @@ def fix(ctx: Context) -> None:
 
 
 def named_lead(ctx: Context) -> Lead:
-    """Finds the lead that the request names, and refuses it if it changed after it was shown."""
+    """Return the risky-edit warning named in the request. Raise BadInput if it is gone or stale."""
     key, seen = ctx.text("key"), ctx.text("found")
     named = [x for x in known_leads(ctx.shown) if any(each.key == key for each in x.findings)]
     if not named:
         raise BadInput("That is no longer in the change.")
     dismissed = ctx.page.state.dismissed_leads
-    # A retried dismissal skips the check for changes, since dismissing can change a lead's hash.
+    # Dismissing a warning can change its hash, so a repeated dismissal skips the hash check.
     is_retry = ctx.flag("on") and named[0].is_among(dismissed)
     if lead := next((x for x in named if seen in ("", x.digest) or is_retry), None):
         return lead

@@ -1,4 +1,4 @@
-"""The route by which the page reports which lines and leads the reviewer has had on screen."""
+"""The route where the browser reports which lines and warnings the reviewer has had on screen."""
 
 import re
 from collections import defaultdict
@@ -18,9 +18,10 @@ _REPORT = re.compile(r"(\S+ \S+) (\d{1,9})-(\d{1,9})")
 
 @routes.post("/ui/looked")
 def looked(ctx: Context) -> None:
-    """Records each `file` field, "ID VERSION FIRST-LAST", and each `lead` digest, as seen.
+    """Record the lines and risky-edit warnings that the reviewer has had on screen.
 
-    A report about an outdated version of a file is ignored, so those lines stay unseen.
+    Each `file` field is "ID VERSION FIRST-LAST", and is ignored if that version is outdated. Each
+    `lead` field is the hash of one warning.
     """
     files = {f"{file_id(f.path)} {f.version}": f for f in _current_files(ctx)}
     lines: dict[str, list[tuple[int, int]]] = defaultdict(list)
@@ -34,7 +35,7 @@ def looked(ctx: Context) -> None:
 
 
 def _current_files(ctx: Context) -> list[FileDiff]:
-    """The files on the page that are shown in their current version."""
+    """Return the displayed files, except those that are shown in an outdated version."""
     shown, today = ctx.shown, ctx.page.change.by_path
     return [
         file
@@ -45,9 +46,9 @@ def _current_files(ctx: Context) -> list[FileDiff]:
 
 
 def _drawn(file: FileDiff, first: int, last: int) -> Iterator[tuple[int, int]]:
-    """Clips a reported range of lines to the hunks, since the lines between hunks were hidden.
+    """Yield the parts of the line range `first` to `last` that lie inside the file's diff hunks.
 
-    Line 0 means the top of the file, and any line past the last means its end.
+    Line 0 stands for the top of the file, and any line past the last for its end.
     """
     for hunk in file.hunks:
         start = 0 if hunk.new_start <= 1 else hunk.new_start

@@ -1,4 +1,4 @@
-"""Routes for peeking outside the diff: a name's definition, a text search, or a whole file."""
+"""Routes that show code outside the diff: a name's definition, a text search, or a whole file."""
 
 import re
 

@@ -27,7 +27,7 @@ def picture_sheet(ctx: Context) -> Reply:
 
 @routes.post("/ui/attach")
 def attach(ctx: Context) -> Reply:
-    """Stores an upload and returns its Markdown. Starlette's field limit caps its size."""
+    """Store an uploaded picture and return Markdown that embeds it. Starlette limits its size."""
     try:
         data = b64decode(ctx.text("data"), altchars="-_", validate=True)
     except ValueError:
@@ -41,7 +41,7 @@ def attach(ctx: Context) -> Reply:
 
 @routes.post("/ui/picture-comment")
 def picture_comment(ctx: Context) -> Reply:
-    """Comments on a picture. It belongs to no file, so the comment embeds it and has no lines."""
+    """Add a comment on the whole change that embeds a stored picture and any area marked on it."""
     _stored(ctx)
     if not ctx.text("body").strip():
         raise BadInput("The text must not be blank.")

@@ -16,7 +16,7 @@ from reviewtool.web.views.diff.rows import SIDES
 
 routes = Routes()
 
-# The only fields of a pinned comment that the untrusted page in the frame receives.
+# The fields that locate a comment's element. The untrusted page in the iframe gets no others.
 _PLACE = {"selector", "text", "area", "landmarks"}
 
 
@@ -66,7 +66,7 @@ def _place(position: Position) -> dict[str, Any]:
 def preview_file(ctx: Context) -> Reply:
     from reviewtool.pages.preview import preview
 
-    # Refuse a session's own URL, since the previewed page could read the secret in it.
+    # A previewed page can read its own URL, so never serve it under one with the session secret.
     if not ctx.access.is_preview:
         raise Forbidden("A preview opens from its file's Preview button.")
     named = ctx.request.path_params

@@ -1,4 +1,4 @@
-"""Routes for requesting a quiz, answering its questions and changing it."""
+"""Routes for requesting a quiz, answering its questions, and asking for different ones."""
 
 from typing import get_args
 
@@ -84,7 +84,7 @@ def _row(ctx: Context) -> PickedRow:
 
 @routes.post("/ui/dispute")
 def dispute(ctx: Context) -> None:
-    """Asks for an answer to be regraded. If no agent or model could do so, it queues nothing."""
+    """Queue a quiz answer to be graded again, unless no agent or model is there to grade it."""
     item = ctx.page.state.get(ctx.text("id"), QuestionItem)
     at = {"revision": ctx.number("revision"), "attempt": ctx.number("attempt")}
     if ctx.live.runner or (ctx.page.agent != "missing" and not ctx.page.is_sample):

@@ -1,4 +1,4 @@
-"""Routes for commenting, reading replies, pausing, giving a verdict and retrying a model."""
+"""Routes to comment, mark replies as read, hold comments, give a verdict, or retry a model call."""
 
 import re
 from typing import get_args
@@ -38,11 +38,11 @@ def comment(ctx: Context) -> Reply:
 
 
 def _as_seen(ctx: Context, anchor: Anchor) -> tuple[Change, Anchor]:
-    """Returns the version of the change that the reviewer commented on, and the anchor in it."""
+    """Return the diff that the reviewer saw when commenting, and the comment's position in it."""
     today, path, version = ctx.page.change, anchor.file, ctx.text("version")
     shown, lines = ctx.shown.change, re.split(r"\r?\n", ctx.text("lines"))
     if ctx.shown.span and (then := shown.by_path.get(path or "")):
-        # Only a partial diff has its own old lines, and files that have since left the change.
+        # A round's or commit's diff has old lines, and maybe files, that the full diff lacks.
         is_old = anchor.side == "old" and anchor.kind != "file"
         is_own = (
             ctx.shown.is_past or is_old or (anchor.kind == "file" and path not in today.by_path)
@@ -90,7 +90,7 @@ def finish(ctx: Context) -> None:
     ctx.access.require_judge()
     verdict = ctx.one_of("verdict", (*get_args(ReviewVerdict), None))
     then = ctx.one_of("then", (*get_args(AfterApproval), None))
-    # Reread, since the cached state may lag an edit.
+    # Read the files afresh, since the cached page state may miss a very recent edit.
     change, seen = ctx.review.change(), ctx.text("seen")
     if verdict and seen and seen != review_digest(ctx.review.state(), change):
         raise BadInput("The code has just changed. Look at it before you give a verdict on it.")

@@ -1,4 +1,4 @@
-"""Routes for the sheets that open over the page: lists, menus and dialogs."""
+"""Routes for the dialogs that open over the page, such as the menu, search and Finish."""
 
 from collections.abc import Callable
 from typing import get_args
@@ -104,7 +104,10 @@ def search(ctx: Context) -> Reply:
 
 @routes.get("/ui/finish")
 def finish(ctx: Context) -> Reply:
-    """The verdict sheet. `seen` is the digest when it first opened, to warn of edits made since."""
+    """Render the verdict dialog, with a warning if the code changed while it was open.
+
+    The `seen` field is a hash of the code from when the dialog first opened.
+    """
 
     page = ctx.page
     seen = ctx.text("seen") or page.digest

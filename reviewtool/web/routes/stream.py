@@ -1,4 +1,4 @@
-"""The server-sent event stream. It sends only a version, and the page then fetches what changed."""
+"""Server-sent events that announce each new page version. The browser then fetches the changes."""
 
 import asyncio
 import time
@@ -12,8 +12,8 @@ from starlette.routing import Route
 from reviewtool.web.live import LiveReview
 
 _BUSY_POLL, _QUIET_POLL = 0.1, 0.5
-_BUSY_SECONDS = 10  # poll quickly for this long after a change, since more often follow
-_BEAT_SECONDS = 10  # a heartbeat, by which the page tells an idle connection from a dead one
+_BUSY_SECONDS = 10  # After a change, poll at the fast rate for this long, as more may follow.
+_BEAT_SECONDS = 10  # The heartbeat interval, which lets the browser detect a dead connection.
 
 
 async def _versions(live: LiveReview) -> AsyncIterator[str]:

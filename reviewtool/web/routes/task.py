@@ -1,4 +1,4 @@
-"""Routes that show the user's messages to the agent, and remove one from the review."""
+"""Routes that show what the user typed to the agent, and delete a message from the review."""
 
 from reviewtool.store.task import editing_task
 from reviewtool.web.routes.context import Context, Reply, Routes

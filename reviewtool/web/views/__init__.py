@@ -1,1 +1,1 @@
-"""Views: the plain values that templates are given. Nothing here reads a request."""
+"""View models: the plain values that templates are given. Nothing here reads an HTTP request."""

@@ -1,4 +1,4 @@
-"""Views for the agent's sheet: its conversation, and the work in its queue."""
+"""Data for the agent status dialog: the agent's chat session, and the work queued for the agent."""
 
 from msgspec import Struct
 
@@ -28,7 +28,7 @@ class ConversationView(Struct, frozen=True):
 
 
 def conversation_view(page: PageState) -> ConversationView | None:
-    """Describes the agent's conversation that opened the review, if a hook has reported one."""
+    """Describe the agent's chat session that opened the review, or return None if unknown."""
     if conversation := conversation_of(page.review.store.places.data):
         name = AGENT_NAMES.get(conversation.agent, "The agent")
         return ConversationView(name, conversation.can_be_woken, conversation.has_gone())

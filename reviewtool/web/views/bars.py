@@ -1,4 +1,4 @@
-"""The view for the top and bottom bars: the title, the status, the questions and the buttons."""
+"""Data for the page's top and bottom bars: the title, status, question numbers and buttons."""
 
 from markupsafe import Markup
 from msgspec import Struct
@@ -23,12 +23,13 @@ class Bars(Struct, frozen=True):
     repository: str
     comparison: str
     files: int
-    is_diff: bool  # False if every file is reviewed whole, as with --plain
+    is_diff: bool  # False if the review shows whole files instead of diffs, as with --plain.
     added: int
     removed: int
-    viewed: int | None  # how many files are marked as viewed; None until one is
+    viewed: int | None
     span_notice: str | None
-    is_imported: bool  # the review was imported from the worktree, and has had no verdict since
+    # True if the review's history was imported from the worktree and no verdict was given since.
+    is_imported: bool
     is_sample: bool
     hidden_threads: int
     has_model: bool
@@ -36,11 +37,12 @@ class Bars(Struct, frozen=True):
     standing: ReviewStatus
     has_unread: bool
     quiz_me: RequestButton
-    questions: list[Markup]  # each question's badge, already rendered
+    questions: list[Markup]
     first_question: CardLink | None
-    quizzes: str  # the quizzes' ids; when they change, the page shows a hidden navigator again
+    # The ids of all quizzes. When they change, the browser unhides the row of question numbers.
+    quizzes: str
     score: Score
-    withdrawn: int  # how many questions the agent has withdrawn
+    withdrawn: int
     quiz_notes: list[str]
     bad_line_count: int
     bad_lines: list[str]
@@ -50,7 +52,7 @@ def bars_view(shown: PageState) -> Bars:
     page, change, state = shown.whole, shown.change, shown.state
     standing = review_status(page)
     quizzes = [quiz for quiz in state.quizzes.values() if not (quiz.withdrawn or quiz.put_away)]
-    # In a round with no questions of its own, the bottom bar shows its usual buttons.
+    # Leave out the question numbers if only recent edits are shown and no question is on them.
     questions = [] if shown.is_since and not shown.placement.questions else page.placement.questions
     return Bars(
         title=page.change.title,
@@ -89,10 +91,9 @@ def bars_view(shown: PageState) -> Bars:
 
 
 def _badge(page: PageState, card: Card) -> Markup:
-    """Renders a question's badge, cached because every update includes all of them.
+    """Render a question's numbered link for the navigation bar, from a cache if possible.
 
-    A card that waits for the agent is not cached, since its status can change while the card does
-    not.
+    A question that waits for the agent is always rendered, as its status can change at any time.
     """
     known = _badges.get(card.item.id)
     if known is None or known[0] is not card or card.item.asks:

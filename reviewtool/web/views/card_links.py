@@ -1,4 +1,4 @@
-"""A link to a card, for lists and for the question navigator."""
+"""Links that scroll the page to a comment, suggestion or quiz question."""
 
 from msgspec import Struct
 
@@ -11,11 +11,11 @@ from reviewtool.web.views.waits import status_of
 
 class CardLink(Struct, frozen=True):
     dom_id: str
-    file_id: str  # empty for a card that is not in a file
+    file_id: str
     family: str
     name: str
     number: int | None
-    result: str  # a question's state, which its badge shows
+    result: str
     status: str
     outdated: bool
     unread: int | None
@@ -42,5 +42,5 @@ def card_link(page: PageState, card: Card) -> CardLink:
 
 
 def jump_target(card: Card) -> dict[str, str | None]:
-    """The ids that static/js/navigation/jump.js needs to scroll to a card."""
+    """Return the HTML ids that the browser needs to scroll to a comment or question."""
     return {"card": card_id(card.item.id), "file": card.slot.file and file_id(card.slot.file)}

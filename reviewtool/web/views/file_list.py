@@ -1,4 +1,4 @@
-"""The page's main column: the brief, then each file or its placeholder, under chapter headings."""
+"""The page's main column: the summary, then each file or its placeholder, in chapters."""
 
 from msgspec import Struct
 
@@ -14,14 +14,15 @@ from reviewtool.web.views.cards.card import CardView, Stack, card_view, stack_of
 from reviewtool.web.views.diff.collapsed import starts_folded
 from reviewtool.web.views.files import CARD_ROWS, FileView, WantedParts, file_view
 
-# The first response draws files until it has about this many rows. The rest load on scrolling.
+# The initial HTML includes files until it has about this many rows. The rest load on scroll.
 FIRST_ROWS = 160
 _FIRST_FILES = 12
-_ASIDE = 30  # the most cards to list whose files are not in the partial diff that is shown
+# When one round or commit is shown, at most this many comments on other files follow it.
+_ASIDE = 30
 
 
 class Placeholder(Struct, frozen=True):
-    """Stands in for a file until it is scrolled near and loaded."""
+    """An empty box in place of a file's diff, until the reviewer scrolls near and it loads."""
 
     id: str
     path: str
@@ -32,14 +33,13 @@ class Placeholder(Struct, frozen=True):
 class FileList(Struct, frozen=True):
     order: str
     tour: str
-    # Each file, with the chapter that starts at it, if any.
     entries: list[tuple[ChapterView | None, FileView | Placeholder]]
 
 
 class ReviewHead(Struct, frozen=True):
     brief: Brief | None
     stack: Stack | None
-    foot: Stack | None  # the cards that are drawn after the last file
+    foot: Stack | None
 
 
 def review_head(page: PageState) -> ReviewHead:
@@ -50,7 +50,10 @@ def review_head(page: PageState) -> ReviewHead:
 
 
 def cards_aside(page: PageState) -> list[CardView] | None:
-    """Lists the open cards on files outside the partial diff shown. None for the whole change."""
+    """Return the comments and questions on files outside the displayed round or commit.
+
+    Return None if the whole change is displayed.
+    """
     if not page.span:
         return None
     cards = page.placement.cards.values()
@@ -78,13 +81,13 @@ def file_list(page: PageState, drawn: dict[str, FileView]) -> FileList:
 
 
 def order_digest(page: PageState) -> str:
-    """A hash of the files' order and chapters. The page refetches the list when it changes."""
+    """Return a hash of the file order and chapters, by which the browser detects a stale list."""
     paths = [file_id(file.path) for file in page.placement.files]
     return digest_of(paths, page.state.by_path, tour_id(page), chapter_views(page))
 
 
 def _placeholder(page: PageState, file: FileDiff) -> Placeholder:
-    """Estimates a file's height from its line counts, since parsing every diff would be slow."""
+    """Return a placeholder for an unloaded file, its height estimated from its line counts."""
     tally = findings_so_far(page).moves.tally(file.path)
     changed = file.added + file.removed - tally.moved_in - tally.moved_out
     context = 0 if file.status in ("added", "deleted") else 10 + changed

@@ -1,4 +1,4 @@
-"""The view of one changed file: its header, its images, and the requested parts of its diff."""
+"""Template data for one changed file: its header, its images, and the requested diff chunks."""
 
 from collections.abc import Callable, Collection, Container, Sequence
 from functools import partial
@@ -34,41 +34,41 @@ from reviewtool.web.views.tree import FileLabel, file_label
 
 CARD_ROWS = 8
 _AROUND = 2
-_LONGEST_OPENED = 400  # the most cited lines that are revealed above a card
+_LONGEST_OPENED = 400  # At most this many unchanged lines are expanded for a comment on them.
 
-# How a file's moved code is drawn. "withheld" leaves it expanded, so that moves which were found
-# late do not collapse under the reader.
+# The state of a file's moved code: collapsed, absent, left open as the file is being read
+# ("withheld"), turned off in the settings, or not applicable to a rendered document.
 Folding = Literal["folded", "none", "withheld", "off", "rendered"]
 Rows = Sequence[Row | SplitRow | GapView | MovedView | DocumentRow]
 
 
 class _LazyPart(Struct, frozen=True):
-    """About 100 rows of a file, with a function that draws them if they are wanted."""
+    """A chunk of about 100 diff rows, with a function that renders them on demand."""
 
-    size: int  # the number of rows
-    lines: Container[object]  # the (side, line number) pairs that it holds
+    size: int
+    lines: Container[object]
     draw: Callable[[], Rows]
 
 
 class WantedParts(Struct, frozen=True):
-    """Which parts of a file to draw. The others are left as placeholders."""
+    """Which chunks of a file's diff to render. The others are sent as placeholders."""
 
     parts: Collection[int] = (0,)
-    keep: Collection[int] = ()  # the indexes of the file's chunks that the browser already has
+    keep: Collection[int] = ()  # The indexes of the diff chunks that the browser already has.
     opened: Sequence[Range] = ()
-    cards: Collection[str] = ()  # also draw the chunks of the file that hold these cards
-    line: tuple[Side, int] | None = None  # also draw the chunk of the file that holds this line
+    cards: Collection[str] = ()
+    line: tuple[Side, int] | None = None
     unfolded: bool = False
-    no_new_folds: bool = False  # the file is on screen, so nothing in it may newly collapse
-    # The hash of the moves and leads, and the `Folding`, that the browser's chunks were drawn with.
+    no_new_folds: bool = False  # True while the file is on screen, so nothing more may collapse.
+    # The `findings_digest` and `Folding` that the browser's copy of the file was rendered with.
     kept_as: tuple[str, str] | None = None
 
 
 class PartView(Struct, frozen=True):
     index: int
     state: Literal["drawn", "kept", "lazy"]
-    size: int  # the number of rows
-    card_ids: list[str]  # the HTML ids of the cards in this part
+    size: int
+    card_ids: list[str]
     rows: Rows = ()
 
 
@@ -90,17 +90,17 @@ class FileView(Struct, frozen=True):
     origin: str | None
     notes: Sequence[str]
     folded: bool
-    spacing: Spacing | None  # set if only white space changed
+    spacing: Spacing | None
     span: str | None
-    viewed: bool | None  # None if an older version is shown, which cannot be marked as viewed
+    viewed: bool | None  # The state of the Viewed checkbox, or None if the file gets none.
     changed_since_viewed: bool
     latest_only: bool
-    is_redrafted: bool  # the file is reviewed whole, and shows its edits since the first draft
+    is_redrafted: bool  # True if a file that is shown whole, such as a plan, has edits marked.
     findings: str
     is_searched: bool
     folding: Folding
     rendering: Rendering
-    leads: list[LeadView]  # the leads that have no row, which are drawn at the top
+    leads: list[LeadView]  # The risky-edit warnings that have no row, shown at the file's top.
     head: Stack | None
     images: list[ImageView]
     parts: list[PartView]
@@ -109,7 +109,7 @@ class FileView(Struct, frozen=True):
 
 
 def findings_digest(page: PageState, file: FileDiff) -> str:
-    """A hash of the file's moves, leads and coverage, or empty if it has none."""
+    """Return a hash of the file's moved code, warnings and coverage notes, or "" if it has none."""
     moves, leads = findings_so_far(page).moves, leads_in(page, file.path)
     ends = [(m.source, m.target, m.runs) for side in SIDES for m in moves.in_file(file.path, side)]
     coverage = [*not_run_in(page, file), *coverage_notes(page, file)]
@@ -146,7 +146,7 @@ def file_view(
     not_run = not_run_in(page, file)
 
     def old_text_of(path: str) -> Text | None:
-        # Cached moves may name a file that has just left the change.
+        # `path` may be missing, as cached move results can name a file that has left the diff.
         other = page.change.by_path.get(path)
         return seen or (page.change.text(other, "old") if other else None)
 
@@ -218,7 +218,7 @@ def file_view(
         folding=folding,
         rendering=rendering,
         leads=[lead for lead in leads if lead.key not in rowed],
-        # A card with no row or image in this view goes at the top, so that none is lost.
+        # Comments whose line or image is not displayed go at the top of the file.
         head=stack_of(page, (card for card in cards if card.item.id not in placed)),
         images=images,
         parts=views,
@@ -250,7 +250,7 @@ def _lines(part: FoldedPart) -> list[Line]:
 
 
 def _numbers(part: FoldedPart, sides: tuple[Side, ...]) -> set[tuple[Side, int | None]]:
-    """The (side, line number) pairs in a part, including those inside collapsed moved code."""
+    """Return the (side, line number) pairs in a diff chunk, including collapsed moved lines."""
     folds = (each for each in part if isinstance(each, Fold))
     numbers = {(side, line.number(side)) for line in _lines(part) for side in sides}
     return numbers | {(fold.side, n) for fold in folds for n in range(fold.first, fold.last + 1)}
@@ -267,9 +267,10 @@ def _as_viewed(page: PageState, file: FileDiff) -> Text | None:
 
 
 def _first_draft(page: PageState, file: FileDiff, today: Text | None) -> Text | None:
-    """For a file that is reviewed whole, returns the earlier text to show its edits against.
+    """Return the earlier text of a file that is shown whole, such as a plan, to mark edits against.
 
-    That is the version marked as viewed, or else the first one shown in this round.
+    That is the version marked Viewed, or else the first one shown in this round. Return None if the
+    file has not been edited since.
     """
     if not (file.is_whole and today) or page.span or page.is_viewed(file):
         return None

@@ -1,4 +1,4 @@
-"""The view for the verdict sheet: up to three lines of warnings, the most serious first."""
+"""Data for the Finish dialog: what the reviewer may have missed, the most serious first."""
 
 from collections.abc import Iterator
 
@@ -28,9 +28,10 @@ class FinishPoint(Struct, frozen=True):
     id: str
     icon: str
     text: str
-    names: list[JumpLink] = []  # links that are shown when this point is expanded
-    span: str = ""  # the name of a partial diff to link to, such as the edits not yet seen
-    runs: list[RunRow] = []  # test runs that are shown when this point is expanded
+    names: list[JumpLink] = []  # The links that appear when this line of the checklist is expanded.
+    # The name of the diff that this line links to, such as that of the unseen edits.
+    span: str = ""
+    runs: list[RunRow] = []  # The test runs that appear when this line is expanded.
 
     @property
     def listed(self) -> list[JumpLink]:
@@ -43,10 +44,10 @@ class FinishPoint(Struct, frozen=True):
 
 class FinishView(Struct, frozen=True):
     verdict: str | None
-    can_judge: bool  # False if a verdict was given and the code has not changed since
+    can_judge: bool  # False if a verdict was already given and the code has not changed since.
     lines: list[FinishPoint]
-    rest: list[FinishPoint]  # the remaining points, collapsed under one last line
-    advice: str | None  # the verdict whose button is emphasised, if any
+    rest: list[FinishPoint]  # The less serious checklist lines, which are collapsed into one row.
+    advice: str | None  # The verdict whose button is emphasised, or None for neither.
 
 
 def finish_view(page: PageState) -> FinishView:
@@ -78,7 +79,7 @@ def finish_view(page: PageState) -> FinishView:
 
 
 def _is_objection(page: PageState, card: Card) -> bool:
-    """Whether the card is a change that the reviewer asked for and the agent has not yet made."""
+    """Return whether the item is a reviewer's comment or accepted edit that is not yet done."""
     item = card.item
     if isinstance(item, SuggestionItem):
         return item.status_at(card.position) in ("accepted", "undoing")
@@ -86,7 +87,7 @@ def _is_objection(page: PageState, card: Card) -> bool:
         return False
     given = page.state.rounds[-1].given
     if given and page.is_over and item.last_active < given.seq:
-        return False  # the reviewer approved in spite of it, or wrote it with the approval
+        return False  # The approval came after this comment, and so settles it.
     return not (
         item.resolved or item.is_done or item.record.body == EXPLAIN_THIS or item.record.need
     )
@@ -116,7 +117,7 @@ def _is_held(card: Card) -> bool:
 def _other_code(
     page: PageState, unseen: Unseen, drift: EditsSinceVerdict | None
 ) -> Iterator[FinishPoint]:
-    """Warns where the current code differs from what the reviewer saw or gave a verdict on."""
+    """Yield warnings where today's code differs from what the reviewer saw or gave a verdict on."""
     if unseen.edited:
         text = f"You have not seen the last edits to {names_of(unseen.edited)}"
         yield FinishPoint("edits-not-seen", "warning", text, span=unseen.span)

@@ -1,4 +1,4 @@
-"""Views of leads, the edits that reviewtool flags as worth checking."""
+"""Template data for "leads": warnings about risky edits, such as a skipped test."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -13,13 +13,13 @@ from reviewtool.web.findings import all_findings, findings_so_far
 from reviewtool.web.page_state import PageState
 from reviewtool.web.spans import this_round
 
-_PLACES = 50  # the most locations that are listed for one lead
+_PLACES = 50
 
 
 class LeadView(Struct, frozen=True):
     key: str
     rule: str
-    found: str  # a hash of the finding, to detect that it changed after it was shown
+    found: str  # A hash of what the warning found, to detect a change after it was displayed.
     summary: str
     note: str
     side: Side
@@ -30,17 +30,15 @@ class LeadView(Struct, frozen=True):
     is_asked: bool
     is_fix_asked: bool
     is_dismissed: bool
-    is_new: bool  # the lead appeared in the current round
-    others: Sequence["LeadView"] = ()  # its other locations, if several alike findings were merged
+    is_new: bool
+    others: Sequence["LeadView"] = ()  # The warning's other locations, if similar ones were merged.
 
     @property
     def stamp(self) -> str:
-        """A hash that changes when the lead's text or finding does."""
         return digest_of(self.key, self.summary, self.found)
 
 
 def leads_in(page: PageState, path: str) -> list[LeadView]:
-    """The leads in one file, without those that were dismissed."""
     views = lead_views(
         page, findings_so_far(page).by_file(page.state.dismissed_leads).get(path, ())
     )
@@ -48,7 +46,7 @@ def leads_in(page: PageState, path: str) -> list[LeadView]:
 
 
 def all_leads(page: PageState) -> list[LeadView]:
-    """Every lead in page order, including dismissed ones. It waits for the search to finish."""
+    """Return every risky-edit warning in page order, even dismissed ones. Waits for the search."""
     by_file = all_findings(page).by_file(page.state.dismissed_leads)
     return lead_views(
         page, (lead for f in page.placement.files for lead in by_file.get(f.path, ()))
@@ -63,7 +61,7 @@ def count_to_check(page: PageState, path: str) -> int:
 
 
 def to_check(page: PageState, words: str = "to check") -> str:
-    """Labels the button that lists the leads. If all are dismissed it says so, to allow an undo."""
+    """Return the label of the button that lists the warnings: "2 to check", "2 dismissed" or ""."""
     by_file = findings_so_far(page).by_file(page.state.dismissed_leads)
     if count := sum(count_to_check(page, path) for path in by_file):
         return f"{count:,} {words}"
@@ -98,7 +96,7 @@ def lead_views(page: PageState, leads: Iterable[Lead]) -> list[LeadView]:
 
 
 def _note(lead: Lead) -> str:
-    """The text under a lead. It starts with the summary if the lead has no line or no note."""
+    """Return the text of a risky-edit warning, adding its summary if it has no line or no note."""
     if lead.line and lead.note:
         return lead.note
     first = lead.findings[0]
@@ -106,7 +104,7 @@ def _note(lead: Lead) -> str:
 
 
 def _marks(lead: Lead) -> Iterator[object]:
-    """Yields values by which a lead in one round's diff is matched to the whole change's."""
+    """Yield keys that identify the same warning in both a round's diff and the whole change."""
     for part in lead.findings:
         yield part.digest
         yield part.rule, part.file, part.line if part.side == "new" else None

@@ -1,4 +1,4 @@
-"""The quiz overview: the score, the quizzes, and the files and leads that have no question."""
+"""Data for the quiz overview: the score, the quizzes, and the code that no question covers."""
 
 from msgspec import Struct
 
@@ -44,12 +44,13 @@ class Overview(Struct, frozen=True):
     questions: list[CardLink]
     by_probe: list[tuple[str, Score]]
     outdated: int
-    checks: list[str]  # sentences that say which questions a model could not guess without the code
+    # Sentences that name the questions which a model got wrong when it could not see the code.
+    checks: list[str]
     has_missed: bool
     quiz_me: RequestButton
     quizzes: list[QuizLine]
-    leads: list[LeadView]  # the leads that no question is about
-    pending: str  # the label of a lead's button once questions on it have been requested
+    leads: list[LeadView]
+    pending: str  # The label that replaces "Add to quiz" once that button has been pressed.
     lead_count: int
     unlisted_leads: int
     coverage: Coverage

@@ -1,4 +1,4 @@
-"""Views for peeking outside the diff: a name's definition and uses, a text search, or a file."""
+"""Data for showing code outside the diff: a name's definition and uses, a search, or a file."""
 
 from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
@@ -46,15 +46,15 @@ class DefinitionView(Struct, frozen=True):
     name: str
     folder: str
     owner: str | None
-    link: PlaceLink  # opens the whole file at the definition
+    link: PlaceLink
     rows: Rows
     more_lines: int
 
 
 class NameView(Struct, frozen=True):
     name: str
-    state: str  # "changed" or "not changed", for the definition shown
-    definition: DefinitionView | None  # the definition nearest to where the name was tapped
+    state: str
+    definition: DefinitionView | None  # Of the name's definitions, the closest to the tapped file.
     other_definitions: Occurrences
     uses: Occurrences
     reach: str
@@ -68,7 +68,7 @@ class TextSearchView(Struct, frozen=True):
 
 
 class RowsWithCards(Struct, frozen=True):
-    """Rows of code, then links to the cards on the last row, each with the agent's latest reply."""
+    """Rows of code, and links to the comments on the last row, each with the agent's reply."""
 
     rows: Rows
     cards: list[tuple[CardLink, str]]
@@ -77,7 +77,7 @@ class RowsWithCards(Struct, frozen=True):
 class PeekedPart(Struct, frozen=True):
     index: int
     size: int
-    passages: list[RowsWithCards] | None  # None for a part that loads when it is scrolled near
+    passages: list[RowsWithCards] | None  # None for a chunk of the file that is not loaded yet.
 
 
 class PeekedFile(Struct, frozen=True):
@@ -112,7 +112,7 @@ def text_view(change: Change, query: str) -> TextSearchView:
 
 
 def file_view(page: PageState, path: str, line: int | None, drawn: Collection[int]) -> PeekedFile:
-    """Shows a whole file. It draws the parts in `drawn`, or else those around `line`."""
+    """Return a whole file, rendering the 100-line chunks in `drawn`, or else those near `line`."""
     change = page.change
     text = change.contents.peek(path)
     if text is None:
@@ -145,7 +145,7 @@ def _is_at_lines_of(card: Card, path: str) -> bool:
 def _passages(
     page: PageState, renderer: RowRenderer, text: Text, numbers: range
 ) -> Iterator[RowsWithCards]:
-    """Splits the rows after each line with cards, which are only linked, to keep ids unique."""
+    """Yield the rows for the line `numbers` in groups, ending a group at each commented line."""
     added, rows = _added_lines(page.change, renderer.path), list[Row | GapView]()
     for is_unknown, run in groupby(numbers, lambda number: text.lines[number - 1] == UNKNOWN_LINE):
         if is_unknown:
@@ -177,7 +177,7 @@ def _added_lines(change: Change, path: str) -> set[int]:
 
 
 def _is_changed(change: Change, defined: lookup.Defined) -> bool:
-    """Whether the definition, with its decorators, gained a line or was not there as it is now."""
+    """Return whether the change added or edited this definition, counting its decorators."""
     if (file := change.by_path.get(defined.path)) is None:
         return False
     name, now = defined.definition.name, defined.text.lines
@@ -203,7 +203,7 @@ def _definition(change: Change, highlighter: Highlighter, each: lookup.Defined) 
     path, definition = each.path, each.definition
     first = max(definition.first_line, definition.line - _DEFINITION_LINES // 2)
     last = min(definition.last_line, first + _DEFINITION_LINES - 1, len(each.text.lines))
-    # Blank out the lines above, so that the lexer need not work through a long file.
+    # Replace the lines before the definition with blanks, so that highlighting stays fast.
     alone = Text(("",) * (first - 1) + each.text.lines[first - 1 : last], each.text.complete)
     added = _added_lines(change, path)
     lines = [_line(alone, number, added) for number in range(first, last + 1)]

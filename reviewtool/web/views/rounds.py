@@ -1,4 +1,4 @@
-"""Views about rounds: the banner, edits since a verdict, and the edits made for a comment."""
+"""Data about review rounds: the banner, edits since a verdict, and the edits made for a comment."""
 
 from collections.abc import Sequence
 
@@ -24,20 +24,20 @@ _ROWS_IN_A_SHEET = 300
 class Banner(Struct, frozen=True):
     round: int
     tab_title: str
-    title: str  # empty when there is no banner to show
+    title: str
     words: CollapsibleText
     is_agents: bool
     facts: list[str]
-    leads: str  # the label of the button that lists the leads
-    earlier: int  # how many cards are left out of this diff, and shown only with the whole change
-    # How many files have unread lines from earlier rounds, and the name of the diff to show them.
+    leads: str
+    earlier: int  # How many earlier comments and questions appear only under "Whole change".
+    # How many files have lines left unread in earlier rounds, and the name of a diff of those.
     unread: tuple[int, str] | None
-    since: int | None  # the N of the "Since round N" switch
-    shown: str  # the name of the partial diff shown, such as "since-1"; empty for the whole change
+    since: int | None
+    shown: str  # The name of the displayed diff, such as "since-1"; empty for the whole change.
     is_unknown: bool
     is_lost: bool
-    runs: RunsView | None  # the test runs, shown here since a partial diff has no summary on top
-    claims: list[Claim]  # what the tour says is not done, or was done without being asked
+    runs: RunsView | None  # The test runs, if the banner stands in for the summary that lists them.
+    claims: list[Claim]
 
 
 def banner_view(page: PageState, *, is_lost: bool = False) -> Banner:
@@ -75,13 +75,13 @@ def banner_view(page: PageState, *, is_lost: bool = False) -> Banner:
 
 
 def _claims(page: PageState) -> list[Claim]:
-    """The tour's open points, if it was sent this round. An older tour may be stale."""
+    """Return what the agent says is unfinished or unrequested, if it said so in this round."""
     tour, given = page.state.tour, page.state.rounds[-2].given
     return task_view(page).exceptions if tour and given and tour.seq > given.seq else []
 
 
 def _unread(page: PageState) -> tuple[int, str] | None:
-    """Counts the files with lines that the reviewer never scrolled to in earlier rounds."""
+    """Return how many files have lines left unread in earlier rounds, and their diff's name."""
     given, checkpoints = page.state.rounds[-2].given, page.review.checkpoints
     if not (given and given.read):
         return None
@@ -106,12 +106,10 @@ def _size(change: Change) -> str:
 
 
 class EditsSinceVerdict(Struct, frozen=True):
-    """The files that were edited after the current verdict was given."""
-
-    count: int | None  # None if the verdict has no checkpoint to compare with
+    count: int | None  # The number of edited files, or None if the judged code was not recorded.
     names: str
     span: str
-    # The edits are in an amended commit, which the review moves to when reopened.
+    # True if the edits are in an amended commit that the review has not switched to yet.
     is_elsewhere: bool = False
 
 
@@ -162,13 +160,13 @@ class EditedFile(Struct, frozen=True):
 class DoneView(Struct, frozen=True):
     span: str
     size: str
-    untouched: str | None  # the comment's own file, if only other files were edited
+    untouched: str | None  # The commented file's path, if the agent edited only other files.
     files: list[EditedFile]
     is_cut: bool
 
 
 def done_view(page: PageState, own: str | None) -> DoneView:
-    """Draws the edits that the agent made for a comment. The file `own` comes first."""
+    """Render the edits that the agent made for a comment, starting with the file `own`."""
     change, room, files = page.change, _ROWS_IN_A_SHEET, []
     for file in sorted(change.files, key=lambda file: file.path != own):
         if room <= 0:

@@ -1,4 +1,4 @@
-"""Views of one recorded run: its sheet, and the excerpt shown where prose says `run:r2`."""
+"""Data for one recorded command run: its dialog, and its inline form where text cites `run:r2`."""
 
 import re
 
@@ -33,13 +33,13 @@ class RunDetails(Struct, frozen=True):
     title: str
     at: str
     took: str
-    script: str  # the command line, followed by its standard input
+    script: str
     outputs: list[OutputView]
-    notes: list[tuple[str, str]]  # pairs of an icon and a sentence
+    notes: list[tuple[str, str]]  # Remarks on the run, each an icon's name and a sentence.
     failures: list[tuple[Failure, PlaceLink | None]]
-    unlisted: int  # how many failures were too many to record
+    unlisted: int  # How many failed tests are missing from `failures`, whose length is capped.
     passing_on_base: tuple[str, ...]
-    others: list[tuple[RunRow, str]]  # the other runs of the same command, each with its start time
+    others: list[tuple[RunRow, str]]
 
 
 def run_details(page: PageState, checked: CheckedRun) -> RunDetails:
@@ -77,7 +77,7 @@ class InlineRun(Struct, frozen=True):
 
 
 def with_runs_shown(html: str, page: PageState) -> str:
-    """Replaces each `run:r2` that `with_places_marked` found with that run's command and output."""
+    """Replace each placeholder for a cited run, such as `run:r2`, with its command and output."""
 
     def shown(mark: re.Match[str]) -> str:
         checked = page.evidence.find(mark[1])
@@ -95,7 +95,7 @@ def with_runs_shown(html: str, page: PageState) -> str:
 
 
 def _script(run: Run) -> str:
-    # Show a `-c` or `-e` script as it is, since escaping its quotes makes it hard to read.
+    # Show an inline script, as in `python -c`, unquoted, since shell escapes are hard to read.
     *start, last = run.command
     is_script = start[-1:] in (["-c"], ["-e"]) and "'" in last
     command = " ".join(run.command[:-1]) + f"\n{last}" if is_script else run.command_line
@@ -105,7 +105,7 @@ def _script(run: Run) -> str:
 
 def _outputs(run: Run) -> list[OutputView]:
     base = run.on_base
-    # Hide the base's output if that run was unreliable, or it would be taken for the old behaviour.
+    # Omit the output from before the change if that run is missing, or too unreliable to show.
     if base is None or base.exit is None or (run.probe and base.outcome == "unknown"):
         return [OutputView("", run.output.rstrip(), run.exit)]
     before = OutputView("Before the change", base.output.rstrip(), base.exit)

@@ -1,4 +1,4 @@
-"""Views of recorded runs for the brief and the verdict sheet, and of lines that no test ran."""
+"""Data for the list of recorded test runs, and for the notes on changed lines that no test ran."""
 
 import shlex
 from collections.abc import Iterator
@@ -24,7 +24,7 @@ ICONS = {"good": "right", "doubt": "warning", "bad": "wrong"}
 NOT_MEASURED = "Not measured: no coverage report names this file"
 _ROWS = 5
 _COMMAND_CHARS = 200
-_NEAR_LINES = 5  # untested ranges this close together share one note
+_NEAR_LINES = 5  # Untested ranges at most this many lines apart share one note.
 
 
 class RunRow(Struct, frozen=True):
@@ -43,15 +43,15 @@ class RunRow(Struct, frozen=True):
 
 
 class RunsView(Struct, frozen=True):
-    styles: Markup  # the CSS for runs, which is sent only to a review that has some
+    styles: Markup
     rows: list[RunRow] = []
     folded: list[RunRow] = []
     fold: str = ""
-    warning: str = ""  # a message, if no run was made on the current code
+    warning: str = ""
 
 
 class NotRun(Struct, frozen=True):
-    """The note under some changed lines that never ran."""
+    """The "No test ran these lines" note under a group of changed lines."""
 
     file_id: str
     version: str
@@ -87,7 +87,7 @@ def runs_view(page: PageState) -> RunsView:
         is_missed = not is_prose and page.review.target.kind != "plain"
         return RunsView(styles, warning="No run is recorded for this change." * is_missed)
     warning = "" if any(each.is_current for each in evidence.latest) else "No run on this code."
-    # Collapse only passed and outdated runs, and leave the first of each visible.
+    # Keep one row of each status visible. Other passed and outdated runs may be collapsed.
     firsts = {row.icon: row for row in reversed(rows)}.values()
     folded = [row for row in rows if row.icon in ("right", "pending") and row not in firsts]
     if len(rows) <= _ROWS or len(folded) < 2:
@@ -144,7 +144,7 @@ def run_row(page: PageState, checked: CheckedRun) -> RunRow:
 
 
 def _weight(run: Run) -> tuple[bool, int, float]:
-    """A sort key, highest first: failed runs, then those with more tests, then the newest."""
+    """Return a key that, sorted descending, puts failed runs first, then larger, then newer."""
     return run.has_failed, run.tests.passed if run.tests else 0, run.started
 
 
@@ -153,7 +153,7 @@ def _rank(row: RunRow) -> int:
 
 
 def not_run_in(page: PageState, file: FileDiff) -> list[NotRun]:
-    """Groups the file's changed lines that no test ran. Empty if an older version is shown."""
+    """Return a note for each group of the file's untested changed lines. Old versions get none."""
     groups: list[list[MissedLines]] = []
     for lines in () if page.is_past else page.evidence.not_run.get(file.path, ()):
         if groups and lines.from_line - groups[-1][-1].to_line <= _NEAR_LINES:

@@ -20,7 +20,7 @@ class SearchView(Struct, frozen=True):
     results: list[JumpLink]
     count: int
     has_more: bool
-    beyond: str  # a link to the same search in the whole repository
+    beyond: str  # The URL fragment that repeats this search in the whole repository.
     reach: str
 
 
@@ -33,7 +33,7 @@ def search_view(placement: Placement, query: str) -> SearchView:
 
 
 def excerpt(text: str, start: int, end: int) -> Markup:
-    """Renders the match highlighted, with little enough text before it to be visible on a phone."""
+    """Render a search hit, `text[start:end]`, highlighted and with a little text around it."""
     left = min(start, max(start - _BEFORE_MATCH, len(text) - len(text.lstrip())))
     html = line_html(text[left : end + 100], None, [(start - left, end - left, "quoted")])
     return Markup("…") + html if text[:left].strip() else html

@@ -11,20 +11,20 @@ from reviewtool.web.views.waits import is_attended
 
 
 class ReviewStatus(Struct, frozen=True):
-    troubles: list[str]  # why the page may be out of date
+    troubles: list[str]
     remark: str | None
     is_read_only: bool
     verdict: str | None
     is_over: bool
-    what_follows: str  # a sentence on what happens after the verdict
+    what_follows: str
     drift: EditsSinceVerdict | None
-    held: int | None  # how many comments are held back; None unless the queue is paused
-    is_unattended: bool  # a request is waiting, and no agent or model is there to handle it
+    held: int | None  # How many unsent comments "Hold my comments" has kept, or None if it is off.
+    is_unattended: bool  # True if a request is queued and no agent or model is there to handle it.
 
 
 def review_status(page: PageState) -> ReviewStatus:
     state, runner = page.state, page.runner
-    # Plain comments do not count, since reviewers often write them with no agent running.
+    # Queued comments raise no "No agent" warning, as reviewers often write them with no agent.
     awaited = [entry for entry in queue(state) if entry.need != "comment"]
     left = [entry for entry in awaited if not (runner and runner.handles(entry))]
     held = sum(any(ask.held for ask in item.asks) for item in state.items.values())
@@ -56,13 +56,13 @@ def _what_follows(page: PageState) -> str:
 
 
 class StatusBadge(Struct, frozen=True):
-    state: str  # listening, working, missing or warning
+    state: str
     label: str
-    since: float | None = None  # when the model's call began, in seconds since the epoch
+    since: float | None = None  # The Unix time at which the running model call began.
 
 
 def status_view(page: PageState, standing: ReviewStatus) -> StatusBadge:
-    """Chooses the top bar's badge. The conditions are checked from most to least urgent."""
+    """Choose the status shown in the top bar. The most urgent condition wins."""
     model = page.runner and page.runner.name
     jobs = {job.state: job for job in page.jobs}
     if standing.is_read_only:

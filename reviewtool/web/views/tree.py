@@ -1,4 +1,4 @@
-"""The file tree: the changed files by section or by folder, with their cards and leads counted."""
+"""The file tree: the changed files by chapter or folder, with counts of comments and warnings."""
 
 from collections import Counter
 
@@ -11,7 +11,7 @@ from reviewtool.web.findings import findings_so_far
 from reviewtool.web.page_state import PageState
 from reviewtool.web.views.leads import count_to_check
 
-# Files are labelled "no question" only up to this many, since in a long list that would be noise.
+# In a change with more files than this, files are not labelled "no question".
 _FEW_FILES = 15
 
 
@@ -23,7 +23,7 @@ class FileLabel(Struct, frozen=True):
     status: str
     generated: bool
     is_whole: bool
-    added: int  # `added` and `removed` exclude lines that only moved
+    added: int  # Lines that only moved are counted in `moved`, not in `added` or `removed`.
     removed: int
     moved: int
 
@@ -79,7 +79,7 @@ def entry(page: PageState, file: FileDiff) -> TreeEntry:
 
 
 class Folder(Struct, frozen=True):
-    name: str  # several segments, such as "src/shop", if a folder holds only one folder
+    name: str  # A chain of folders with one child each is joined into one name, as in "src/shop".
     folders: list["Folder"]
     entries: list[TreeEntry]
 
@@ -93,7 +93,7 @@ class Folder(Struct, frozen=True):
 
 
 def root_folder(page: PageState) -> Folder:
-    """Builds the tree from real folders when sorted by path, and otherwise from sections."""
+    """Build the file tree: by folder if files are sorted by path, and else by chapter or role."""
     if page.state.by_path:
         return _folder("", [(file.path, entry(page, file)) for file in page.placement.files])
     sections = page.placement.sections

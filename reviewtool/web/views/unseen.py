@@ -1,4 +1,4 @@
-"""Finds what the reviewer has not covered: code never on screen, and files with no question."""
+"""Finds what the reviewer has missed: code never on screen, and files with no quiz question."""
 
 from dataclasses import replace
 
@@ -16,16 +16,17 @@ from reviewtool.web.page_state import PageState
 from reviewtool.web.views.leads import leads_in
 from reviewtool.web.views.place_links import JumpLink, jump_link
 
-_SMALL = 4  # with this few source files, all of them read, don't list those that have no question
+# Files with no quiz question go unlisted if at most this many source files exist, all read.
+_SMALL = 4
 
 
 class Unseen(Struct, frozen=True):
     files: list[JumpLink]
     leads: list[JumpLink]
-    unasked: list[JumpLink]  # files that no question is about
-    is_searched: bool  # the search for leads has finished
-    edited: list[str]  # the files with an edit that has not been on screen
-    span: str  # the URL name of the diff that shows the edits not yet seen
+    unasked: list[JumpLink]
+    is_searched: bool  # True once the search for risky edits has finished.
+    edited: list[str]
+    span: str  # The name, for use in a URL, of the diff of the edits not yet seen.
 
 
 def unseen_in(page: PageState) -> Unseen:
@@ -56,7 +57,7 @@ def unseen_in(page: PageState) -> Unseen:
 
 
 def _not_on_screen(page: PageState) -> tuple[list[str], str, set[str]]:
-    """Returns the paths with unseen edits, the name of their diff, and the unread paths."""
+    """Return the files with unseen edits, the name of their diff, and all unread files."""
     review, change = page.review, page.change
     caught_up = progress(review, change)
     with review.checkpoints.lock:

@@ -19,7 +19,7 @@ class JobView(Struct, frozen=True):
     message: str
     started: float | None
     halted: bool
-    can_stop: bool  # False for a quiz job, which is stopped by cancelling its request
+    can_stop: bool  # False for a model call that writes a quiz, as its request has Cancel.
 
 
 def job_view(job: Job) -> JobView:
@@ -29,14 +29,14 @@ def job_view(job: Job) -> JobView:
 
 
 class QueueStatus(Struct, frozen=True):
-    """Whether anyone is working on what an item asks for."""
+    """Whether a model is working on a queued comment or request, or nobody is watching for it."""
 
-    job: JobView | None  # the model back end's job for this item, if any
+    job: JobView | None  # The model call that handles this comment or request, if there is one.
     is_unwatched: bool
 
     @property
     def obstacle(self) -> str | None:
-        """Says why the item will get no answer, or None if one can be expected."""
+        """Why the queued work will get no answer, or None if an answer can be expected."""
         if self.job and self.job.halted:
             return "failed" if self.job.state == "failed" else "stopped"
         return "nobody is watching" if self.is_unwatched else None
@@ -50,18 +50,18 @@ class QueueStatus(Struct, frozen=True):
 
 def wait_for(page: PageState, item: Item) -> QueueStatus:
     job = next((job_view(job) for job in page.jobs if job.item == item.id), None)
-    # An item that the agent was already shown may still be answered after an approval.
+    # Work that the agent has already received may still be answered after an approval.
     is_unseen = not item.was_shown(*(ask.need for ask in item.asks))
     return QueueStatus(job, job is None and page.is_over and is_unseen and not is_attended(page))
 
 
 def is_attended(page: PageState) -> bool:
-    """Whether an agent is connected through hooks, which deliver work even after an approval."""
+    """Return whether an agent is connected by hooks, which deliver work even after an approval."""
     return page.agent != "missing" and bool(conversation_of(page.review.store.places.data))
 
 
 def status_of(page: PageState, card: Card) -> str:
-    """A card's status text, with "queued" replaced if its job is running or stuck."""
+    """Return an item's status label, with "Running", "Failed" or the like in place of "Queued"."""
     presented, word = (
         presenter(card),
         wait_for(page, card.item).word if card.item.asks else "queued",
@@ -74,7 +74,10 @@ def status_of(page: PageState, card: Card) -> str:
 
 
 def requested(page: PageState, subject: str = "", item: Item | None = None) -> str:
-    """Says on a button that its request, `item` or else any for a quiz, is queued or on hold."""
+    """Return the label of a button whose request is pending, such as "Quiz requested…".
+
+    The label says "on hold" if `item`, or by default any quiz request, will get no answer.
+    """
     items = [item] if item else [e for e in page.state.requests if e.request.need == "quiz"]
     is_stuck = any(wait_for(page, each).obstacle for each in items)
     return f"{subject} {'on hold' if is_stuck else 'requested…'}".strip().capitalize()
@@ -85,7 +88,7 @@ class RequestButton(Struct, frozen=True):
 
     need: RequestNeed
     file_id: str | None
-    pending: str | None  # the label to show while the request is queued
+    pending: str | None
     has_choice: bool
 
 

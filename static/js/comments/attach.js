@@ -1,14 +1,14 @@
-// Uploads a picture that was pasted or picked, and adds a Markdown link to it to the text box.
+// Uploads a pasted or chosen picture, and adds the Markdown for it to the comment's text box.
 import { make } from "../core/dom.js";
 import { keepPlace } from "../core/place.js";
 import { postForm, url } from "../core/server.js";
 
-// The server takes one megabyte in a form field, and base64 adds a third to this.
+// The largest picture that fits the server's 1 MB field limit once it is base64-encoded.
 const MOST_BYTES = 750_000;
 const LONGEST_SIDE = 2400;
 
-// Shrinks a picture to fit. Anything but a small PNG is re-encoded, which also removes a photo's
-// GPS data.
+// Returns the picture within the upload size limit. Anything but a small PNG is re-encoded as a
+// JPEG, which also removes a photo's GPS data.
 async function fitted(file) {
   const image = await createImageBitmap(file).catch(() => {
     throw new Error("That is not a picture that this browser can read.");
@@ -35,7 +35,7 @@ async function upload(picture) {
   return (await postForm(url("attach"), { data }, { signal })).markdown;
 }
 
-// The form is marked invalid during the upload, so that it cannot be sent without its picture.
+// Uploads `files` and embeds them in the form's text. The form cannot be sent until that is done.
 export async function attach(form, files) {
   const { body } = form.elements;
   const status = form.querySelector("[data-problem]");

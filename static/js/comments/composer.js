@@ -17,9 +17,9 @@ const form = byId("composer-template").content.firstElementChild.cloneNode(true)
 const holder = make("div", { className: "composing", id: "composing" }, form);
 holder.setAttribute("hx-morph-skip", "");
 
-// What the comment is about: { file, version, anchor, texts }, where `file` is an element's id and
-// `texts` are the picked lines. After a send, `tried` holds the anchor and version that were sent,
-// so that a retry is the same request even if the lines have moved.
+// What the new comment is on: { file, version, anchor, texts }, where `file` is an HTML id and
+// `texts` are the selected lines. After a send, `tried` holds the anchor and version that were
+// sent, so that a retry is the same request even if the lines have moved.
 let subject = null;
 let quotation = "";
 
@@ -41,8 +41,7 @@ function show() {
   const { anchor, version } = subject.tried ?? subject;
   form.elements.anchor.value = JSON.stringify(anchor);
   form.elements.version.value = version ?? "";
-  // The lines' text is sent too, so that a restarted server can find them in a file that has
-  // changed.
+  // Send the selected lines' text too, so that the server can find them if the file has changed.
   form.elements.lines.value = subject.texts.join("\n").slice(0, MOST_QUOTED);
   form.querySelector("[data-place]").textContent = subject.label ?? describe(subject.anchor);
   form.querySelector("[data-copy-link]").hidden = !citesLines(anchor) || peekedFile();
@@ -81,11 +80,11 @@ function placeAt(file, anchor, hint = "", seen = {}) {
   keepPlace(open, rows.at(-1));
 }
 
-// Opens the composer. With `type`, its text box gets the focus. `seen` overrides fields of
-// `subject`, for a pin on a previewed page.
+// Opens the new-comment form at `anchor` in `file`. `type` focuses its text box, `quote` prefills
+// it, and `seen` overrides what the comment is about, for an element of a previewed page.
 export function compose(file, anchor, { type = true, hint = "", quote = "", seen } = {}) {
   const { body } = form.elements;
-  // If the box holds only the quotation of the previous place, that is replaced.
+  // Prefill the box with the new quotation, unless the reviewer has typed something of their own.
   if (isBlank() || body.value === quotation) body.value = quote;
   quotation = quote;
   placeAt(file, anchor, hint, seen);
@@ -93,7 +92,7 @@ export function compose(file, anchor, { type = true, hint = "", quote = "", seen
   form.scrollIntoView({ block: "nearest" });
 }
 
-// Adds text that was rescued from a form which has disappeared, and shows `why` under it.
+// Moves `text` from a form that has vanished into the new-comment form, and shows `why` under it.
 export function continueInComposer(text, why, { file, anchor, type }) {
   const { body } = form.elements;
   if (peekedFile()) closeSheet();
@@ -126,8 +125,8 @@ function putAway() {
   mark();
 }
 
-// A file opened in the dialog has its own draft, so picking a line there does not move a comment
-// that is being written in the diff. This loads the draft that belongs to what is on screen.
+// Loads the right draft into the comment form. The diff has one draft, and each file opened in the
+// dialog has its own, so that commenting there leaves a half-written comment in the diff alone.
 function switchDraft() {
   const name = peekedFile() ? `peek ${pathOf(peekedFile())}` : "composer";
   if (form.dataset.draft === name) return;
@@ -145,7 +144,7 @@ export function closeComposer() {
   if (hadFocus) focus(rowAt(byId(file), anchor.side, anchor.to_line) ?? byId(file) ?? byId("main"));
 }
 
-// If the file has been edited, this moves the anchor to where the picked lines are now.
+// If `file` was edited, moves the unsent comment to wherever its selected lines are now.
 function follow(file) {
   const { anchor, texts } = subject;
   if (file.dataset.version === subject.version) return;
@@ -168,8 +167,8 @@ export async function resumeComposer() {
   reopen();
 }
 
-// An empty copy of the composer is put in the incoming HTML, so that the morph keeps the real one,
-// and with it the focus and the on-screen keyboard.
+// Put a stub of the open comment form in the incoming HTML, so that the DOM update keeps the real
+// form, and with it the focus and the on-screen keyboard.
 beforeSwap((replacement, old) => {
   if (!old.contains(holder)) return;
   if (replacement.querySelector(`#${holder.closest(".part")?.id}[data-keep]`)) return;
@@ -184,8 +183,8 @@ afterSwap(() => {
   if (subject) mark();
 });
 
-// Runs `change`, which may remove the composer's file or bring it back. Without its file the
-// composer moves to the top of the review. If it was on screen, the page scrolls to keep it there.
+// Runs `change`, which may add or remove files, and keeps the open comment form on screen. If the
+// form's file is removed, the form moves to the top of the review until the file returns.
 export function keepComposer(change) {
   const { top, bottom } = holder.getBoundingClientRect();
   const focused = holder.contains(document.activeElement) && document.activeElement;
@@ -204,7 +203,7 @@ form.addEventListener("reviewtool:sending", () => {
   subject.tried ??= { anchor: subject.anchor, version: subject.version };
   show();
 });
-// After a send the composer closes, unless more was typed or other lines were picked meanwhile.
+// After a send, close the comment form unless more was typed or other lines were selected.
 form.addEventListener("reviewtool:sent", ({ detail: { isEmpty } }) => {
   if (!subject) return;
   if (isEmpty && subject.tried) return closeComposer();

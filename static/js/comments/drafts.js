@@ -1,5 +1,5 @@
-// A form with `data-draft="NAME"` keeps what is typed or ticked in it through swaps, reloads and
-// failed sends. Each tab has its own drafts. Every send carries an idempotency key, so that the
+// A form with `data-draft="NAME"` keeps what is typed or ticked in it through live updates, reloads
+// and failed sends. Each tab has its own drafts. Every send carries an idempotency key, so that the
 // server stores a retry only once.
 import { closeDisclosure, openDisclosure } from "../core/disclosure.js";
 import { all, allIn, on } from "../core/dom.js";
@@ -9,14 +9,14 @@ import { afterSwap } from "../core/swap.js";
 const TYPED = "textarea, input:is([type=text], :not([type]))";
 const TICKED = "input:is([type=radio], [type=checkbox])";
 const restored = new WeakSet();
-const onItsWay = new Set(); // the names of the drafts whose request is still pending
+const onItsWay = new Set(); // The names of the drafts that are being sent right now.
 
-// crypto.randomUUID needs HTTPS, which a phone on the local network does not have.
+// Returns a random key. crypto.randomUUID is avoided, as it is missing over plain HTTP.
 export const newKey = () => crypto.getRandomValues(new Uint32Array(3)).join("-");
 
-// A draft holds `texts` by field name, `ticks`, and the idempotency `keys` of its sends. It may
-// also hold its `card`'s id, the `revision` being edited, the last `sending`, and the composer's
-// `place`.
+// Returns a form's saved draft: `texts` by field name, ticked boxes, and idempotency `keys`. It may
+// also have the item it replies to (`card`), the `revision` being edited, the last attempt to send
+// it (`sending`), and the lines that it is on (`place`).
 export const draftNamed = (name) => thisTab.get("drafts")?.[name];
 export const formNamed = (name) =>
   all("form[data-draft]").find((form) => form.dataset.draft === name);
@@ -46,7 +46,6 @@ function contentOf(form) {
   };
 }
 
-// Puts the draft back into its form. This runs after every swap, since a swap can reset a text box.
 function restore(form) {
   const name = form.dataset.draft;
   const { texts, ticks, revision } = draftNamed(name) ?? {};
@@ -62,14 +61,15 @@ function restore(form) {
   if (form.matches(".disclosure") && differs) openDisclosure(form);
 }
 
-// Records a send. Sending the same form with the same values again reuses its idempotency key.
+// Saves the form's draft as being sent, and returns a record of the attempt. Sending the same
+// values again reuses the same idempotency key.
 export function beginSending(form) {
   const name = form.dataset.draft;
   const what = JSON.stringify([form.getAttribute("hx-post"), ...new FormData(form)]);
   const keys = { [what]: newKey(), ...draftNamed(name)?.keys };
   const content = contentOf(form);
-  // Text that is added to a message during its send starts the next message. An edit or an answer
-  // cannot be split like that, so all of it is kept.
+  // Text typed during a send normally starts the next message. A quiz answer or an edited comment
+  // cannot be split that way, so its whole text is kept.
   const isOneText = form.matches(".answer") || all(TYPED, form).some((each) => each.defaultValue);
   const { texts, revision } = content;
   const isRetry = draftNamed(name)?.sending?.key === keys[what];
@@ -79,19 +79,19 @@ export function beginSending(form) {
   return sending;
 }
 
-// A refused send was not stored, so it is forgotten. After any other failure it may have been
-// stored, so it is kept for stranded.js to ask about.
+// Records a failed send. If the server refused a first attempt, nothing was stored and the attempt
+// is forgotten. Otherwise it is kept, so that the next update can ask whether it was stored.
 export function failSending({ name, isRetry }, { isRefused }) {
   onItsWay.delete(name);
   if (isRefused && !isRetry && draftNamed(name)) updateDraft(name, { sending: null });
 }
 
-// The page now shows the latest revision of the comment, so the next Save is allowed to replace it.
+// Bases a comment's edit draft on the revision now shown, so that the server accepts the next Save.
 export function catchUpWithRevision({ name }) {
   if (draftNamed(name)) updateDraft(name, { revision: formNamed(name)?.dataset.revision });
 }
 
-// Returns what has been typed since the send began, by field name.
+// Returns the text typed into a form since it was submitted, by field name.
 export function unsent({ name, texts, isOneText }) {
   const changed = Object.entries(draftNamed(name)?.texts ?? {}).map(([field, now]) => {
     const sent = texts[field] ?? "";
@@ -115,8 +115,8 @@ function endSending(sending) {
   return isEmpty;
 }
 
-// Tidies up after a stored send, and returns true if the form is now empty. `source` may be
-// missing, if the form has left the page.
+// Clears and closes the form `source` after a successful send, and returns true. If more was typed
+// meanwhile, keeps that text and returns false. `source` may be missing if it has left the page.
 export function finishSending(source, sending) {
   const isEmpty = sending ? endSending(sending) : true;
   if (!sending && source.matches("form")) source.reset();
@@ -126,7 +126,7 @@ export function finishSending(source, sending) {
   return isEmpty;
 }
 
-// Leaves only `text` in the field. Deleting the start, where possible, keeps the caret in place.
+// Sets the field's value to `text`. If `text` is the end of the old value, the caret stays put.
 function leave(field, text) {
   if (!field.value.endsWith(text)) field.value = text;
   else field.setRangeText("", 0, field.value.length - text.length, "preserve");
@@ -147,8 +147,8 @@ afterSwap((element) => {
   }
 });
 
-// A tab copies its drafts to localStorage as it unloads. It takes them back after a reload. If it
-// was closed, the next tab that opens with no drafts of its own takes them.
+// On unload a tab copies its drafts to localStorage. It takes them back after a reload, and if it
+// was closed instead, the next tab that opens with no drafts of its own adopts them.
 const tab = thisTab.get("id") ?? newKey();
 thisTab.set("id", tab);
 const holdsWork = (draft) => draft?.ticks?.length || isWritten(draft);

@@ -1,12 +1,11 @@
-// The composer's one-tap comments. "Explain this" ignores what was typed and leaves it in the box.
-// "Show me" sends what was typed, as the case that the agent should run.
+// The comment form's one-tap buttons. "Explain this" asks the agent about the selected lines, and
+// leaves any typed text unsent. "Show me" sends the typed text as a case for the agent to run.
 
 import { on } from "../core/dom.js";
 import { post } from "../core/server.js";
 import { newKey } from "./drafts.js";
 
-// Holds the idempotency key of each unconfirmed send, so that a retry or a double tap is stored
-// once.
+// The idempotency key of each unconfirmed request, so that a retry or double tap is stored once.
 const keys = new Map();
 
 on("click", "[data-explain]", async (button) => {

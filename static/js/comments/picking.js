@@ -21,8 +21,8 @@ const PRESS = 400;
 let pointer = "mouse";
 let dragFrom = null;
 
-// Returns the rows from `start` to `end` on one side of the diff. That is the side that both rows
-// are on, or the new side if they share none.
+// Returns { side, rows } for the diff rows from `start` to `end`. `side` is "old" or "new",
+// whichever both rows have a line number on, and "new" if they share neither.
 export function rangeBetween(start, end) {
   const rows = all(ROW, fileOf(start));
   const [first, last] = [rows.indexOf(start), rows.indexOf(end)].sort((a, b) => a - b);
@@ -32,8 +32,8 @@ export function rangeBetween(start, end) {
   return { side, rows: between };
 }
 
-// Text that was added and then removed during the review is on neither side of the diff, so it has
-// no line number. The comment goes on the nearest line that has one, and quotes the text.
+// Starts a comment on a removed row that has no line number, as its text was added and removed
+// during the review. The comment goes on the nearest numbered line, and quotes the removed text.
 function commentOnGone(row, options) {
   const rows = all(ROW, fileOf(row));
   const at = rows.indexOf(row);
@@ -61,7 +61,8 @@ function firstPicked(file) {
     : null;
 }
 
-// A tap does not focus the text box, since the keyboard would get in the way of a second tap.
+// Handles a tap on a diff row, which starts a comment, extends it to a range, or cancels it. The
+// text box gets no focus, since the keyboard would get in the way of a second tap.
 function tap(row) {
   const start = firstPicked(fileOf(row));
   const single = start && composing().anchor.to_line <= lastOf(start, composing().anchor.side);
@@ -72,7 +73,7 @@ function tap(row) {
 
 on("pointerdown", ROW, (row, event) => {
   pointer = event.pointerType;
-  // In the split view a selection keeps to the side that it began on.
+  // In the side-by-side view, confine a text selection to the side on which it began.
   if (row.matches(".pair > *"))
     fileOf(row).dataset.uiSelecting = row.nextElementSibling ? "old" : "new";
   if (pointer !== "mouse" || event.button || !event.target.matches("i") || !isNumbered(row)) return;
@@ -101,8 +102,8 @@ on("click", ROW, (row, event) => {
   else if (isTap && isNumbered(row)) tap(row);
 });
 
-// Returns the column of a selection's boundary within `element`. Characters that a very long line
-// leaves out are counted too.
+// Returns the column within `element` of a selection boundary (`node`, `offset`). Characters that
+// are omitted from a very long line are counted too.
 function columnIn(element, node, offset) {
   const before = new Range();
   before.selectNodeContents(element);
@@ -113,8 +114,7 @@ function columnIn(element, node, offset) {
   return cuts.reduce((sum, cut) => sum + Number(cut.dataset.size), [...before.toString()].length);
 }
 
-// Maps a selection in rendered blocks to lines and columns of the source, or to null if it has
-// none.
+// Returns the source lines and columns of text selected in rendered Markdown, or null if unknown.
 function sourceOf(range, blocks) {
   const stretches = blocks
     .flatMap((block) => all("[data-at]", block))
@@ -168,7 +168,7 @@ export function commentOnSelection(selected = selectedText()) {
 }
 
 const offer = byId("comment-on-text");
-// Pressing the button may clear the selection first, so the last one is remembered.
+// The last text selection, kept because pressing "Comment on selection" may clear the real one.
 let offered = null;
 let withdrawal = null;
 

@@ -1,5 +1,5 @@
-// Repairs drafts after an update. A draft is cleared if the server stored it but the reply was
-// lost, and its text moves to the composer if its form has disappeared.
+// Repairs drafts after a live update. A draft is cleared if the server stored it but the response
+// was lost, and is moved to the new-comment form if its own form has disappeared.
 
 import { all, allIn, byId } from "../core/dom.js";
 import { lastOf, numberOf, ROW, rowAt } from "../core/lines.js";
@@ -15,8 +15,8 @@ import {
   writtenDrafts,
 } from "./drafts.js";
 
-// Returns query fields that ask the server which unconfirmed sends it stored, and which of the
-// cards that have drafts were deleted.
+// Returns query fields that ask the server two things: which unconfirmed sends it stored, and which
+// comments or questions with a draft reply it has deleted.
 export const doubts = () =>
   writtenDrafts().flatMap(([, { sending, card }]) => [
     ...(sending ? [["sent", sending.key]] : []),
@@ -35,8 +35,8 @@ export function settleDrafts({ stored, gone }) {
   }
 }
 
-// Returns the file and anchor for a rescued comment: the card's lines if they still exist, or else
-// its file, or else the whole change.
+// Returns the file and anchor for a new comment in place of a reply to `card`: the same lines if
+// they still exist, or else the same file, or else the whole change.
 function placeOf(card) {
   const file = card?.closest(".file");
   const { side, from, freshness } = card?.dataset ?? {};
@@ -48,8 +48,8 @@ function placeOf(card) {
   return [file, { kind: "line", side, from_line: Number(from), to_line }];
 }
 
-// Reads the form now, before a swap removes it, and returns a function that moves its text to the
-// composer.
+// Returns a function that moves the draft `name` into the new-comment form, with `why` as the
+// explanation. The draft's own form is read at once, as it is about to be removed.
 function rescuer(name, why) {
   const form = formNamed(name);
   const [file, anchor] = placeOf(form?.closest("[data-card]"));
@@ -68,8 +68,8 @@ function rescuer(name, why) {
   };
 }
 
-// If a card or the Finish sheet is redrawn without a form that holds a draft, the draft is rescued.
-// That happens when another tab has submitted the same form.
+// If an update removes a form that holds unsent text, as when another tab has submitted the same
+// form, move the text to the new-comment form.
 beforeSwap((replacement, old) => {
   const sent = (selector) => allIn(selector, replacement);
   for (const [name, { sending }] of writtenDrafts()) {

@@ -19,12 +19,13 @@ function noteInput() {
   if (!wasInUse) announceChange();
 }
 
-// `scroll` is left out, because the page also scrolls by itself to keep the reader's place.
+// These events show that a person is present. `scroll` does not, as scripts scroll the page too.
 for (const type of ["pointerdown", "wheel", "keydown", "input", "click"]) {
   addEventListener(type, noteInput, { capture: true, passive: true });
 }
 
-// A window that opens under a resting pointer can get a `pointermove`, so the first does not count.
+// The mouse's last position. Only a change of position counts as activity, because a window that
+// opens under a resting mouse also gets a `pointermove`.
 let lastPosition = null;
 addEventListener("pointermove", ({ screenX, screenY }) => {
   const position = `${screenX} ${screenY}`;

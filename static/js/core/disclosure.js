@@ -1,4 +1,4 @@
-// Buttons that show and hide a part of a card, such as its reply box or a hint.
+// Buttons that show and hide a section of a comment or question, such as its reply box or a hint.
 import { all, byId, on } from "./dom.js";
 import { afterSwap, keepFocus } from "./swap.js";
 

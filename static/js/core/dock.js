@@ -2,7 +2,7 @@
 // bottom bar to make room.
 import { root } from "./dom.js";
 
-const KEYBOARD = 120; // in pixels; a smaller resize may be the address bar sliding away
+const KEYBOARD = 120; // The viewport must resize by more pixels than this to count as a keyboard.
 const FIELD = "textarea, input:is([type=text], :not([type]))";
 
 function noteTyping() {
@@ -10,14 +10,13 @@ function noteTyping() {
   root.toggleAttribute("data-typing", field.matches(FIELD) && Boolean(field.closest("main")));
 }
 
-// This can only clear `data-typing`. Setting it would be wrong if the keyboard has closed
-// meanwhile.
+// After `delay` ms, clears `data-typing` if no text field has the focus. It never sets the flag.
 function recheckIn(delay) {
   setTimeout(() => "typing" in root.dataset && noteTyping(), delay);
 }
 
 document.addEventListener("focusin", ({ target }) => target.matches(FIELD) && noteTyping());
-// The check is delayed, or the bottom bar would come back under a finger that is about to tap Send.
+// Wait before restoring the bottom bar, or it would appear under a finger about to tap Send.
 document.addEventListener("focusout", () => recheckIn(300));
 document.addEventListener("htmx:finally:request", () => recheckIn(600));
 

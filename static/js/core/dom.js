@@ -9,7 +9,7 @@ export const isShown = (element) => Boolean(element?.getClientRects().length);
 export const topOf = (element) => element.getBoundingClientRect().top;
 export const desktop = matchMedia("(width >= 900px)");
 
-// Listens on the document, so the listener also works for elements that are swapped in later.
+// Adds a delegated listener, which also covers elements matching `selector` that are added later.
 export function on(type, selector, listener, options) {
   const handle = (event) => {
     const element = event.target.closest?.(selector);
@@ -18,7 +18,6 @@ export function on(type, selector, listener, options) {
   document.addEventListener(type, handle, options);
 }
 
-// Sets the attribute on these elements, and removes it from every other.
 export function markOnly(attribute, elements) {
   for (const each of all(`[${attribute}]`)) each.removeAttribute(attribute);
   for (const each of elements) each?.setAttribute(attribute, "");

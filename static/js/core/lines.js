@@ -1,5 +1,5 @@
-// Finds rows by line number, or by their text after an edit has renumbered them. In a rendered
-// document a row is a block, such as a paragraph, which may span several source lines.
+// Finds diff rows by line number, or by their text after an edit has renumbered them. In rendered
+// Markdown a row is a block, such as a paragraph, which may span several source lines.
 import { all, isShown, markOnly } from "./dom.js";
 
 export const ROW = ".part > .row, .pair > .row, [data-peek-part] > .row, [data-block]";
@@ -8,7 +8,7 @@ export const pathOf = (file) => file.dataset.file ?? file.dataset.peek;
 export const isBlock = (row) => Boolean(row?.dataset.block);
 export const sideOf = (row) => (row.dataset.new ? "new" : "old");
 export const numberOf = (row, side = sideOf(row)) => Number(row.dataset[side]);
-// `endOf` counts the blank lines after a block as part of that block, and `lastOf` does not.
+// Returns the last source line of a row, including any blank lines after a Markdown block.
 const endOf = (row, side) => Number(row.dataset[`${side}End`] ?? row.dataset[side]);
 export const lastOf = (row, side = sideOf(row)) =>
   isBlock(row) && side === sideOf(row) ? Number(row.dataset.to) : endOf(row, side);
@@ -25,8 +25,7 @@ export const rowAt = (file, side, line) =>
   file?.querySelector(`.row[data-${side}="${line}"]`) ??
   (file?.querySelector(".document") && rowsIn(file, side, line, line)[0]);
 
-// Lists one side's lines with their numbers. A block carries only one side's source text, so blocks
-// of the other side are skipped.
+// Returns { text, line } for each loaded line on the "old" or "new" side of a file's diff.
 const linesOf = (file, side) =>
   rowsOf(file, side)
     .filter((row) => !isBlock(row) || sideOf(row) === side)
@@ -39,8 +38,8 @@ export const textsIn = (file, side, from, to) =>
 
 export const highlight = (rows) => markOnly("data-ui-picked", rows);
 
-// Finds the run of lines that reads `texts` and is nearest to `line`, and returns its first and
-// last line numbers. It returns null if there is none.
+// Returns the first and last line numbers of the consecutive lines that equal `texts`, or null. Of
+// several matches, the nearest to `line` wins.
 export function findLines(file, side, line, texts) {
   const lines = linesOf(file, side);
   const distance = (index) => Math.abs(lines[index].line - line);

@@ -19,12 +19,13 @@ export function fileAt(y) {
 function describe(element) {
   const place = { top: topOf(element), file: element.closest(".file")?.id };
   if (element.id) return { ...place, id: element.id };
-  // The agent's edits change only the new side's line numbers, so the old number is preferred.
+  // Identify a row by its old line number if it has one, since further edits change only new ones.
   const side = element.dataset.old ? "old" : sideOf(element);
   return { ...place, side, line: numberOf(element, side), text: textOf(element) };
 }
 
-// Notes several landmarks, best first, because the coming change may remove any one of them.
+// Returns the screen positions of several visible elements, for restoring the scroll position after
+// an update. There are several because the update may remove any one of them.
 export function notePlace() {
   const { top, bottom } = clearArea();
   const isOnScreen = (element) => {
@@ -64,8 +65,7 @@ export function returnTo(places) {
     const element = find(place);
     if (!isShown(element)) continue;
     let wanted = place.top;
-    // If the file has just been folded, its old position is off screen, so its header is put at the
-    // top of the screen instead.
+    // A file that was just collapsed would end up above the screen, so show its header at the top.
     if (element.matches(".file") && wanted + element.offsetHeight < clearArea().top) {
       wanted = stuckTop();
     }
@@ -78,15 +78,14 @@ export function returnTo(places) {
 // Returns the distance from the window's top at which a file's sticky header rests.
 export const stuckTop = () => parseFloat(getComputedStyle(byId("main")).paddingTop);
 
-// At the very top of the page the position is not kept. Otherwise content that arrives above the
-// code would be scrolled out of view before anyone saw it.
+// True at the very top of the page with no comment in use. The scroll position is not preserved
+// there, or content that arrives above the code would be scrolled away unseen.
 const isReadingTheTop = () =>
   scrollY < 1 && !byId("composing") && !document.activeElement?.closest(".card");
 
 let depth = 0;
 
-// Runs `change` without moving what is on screen. If given, `landmark` is the element to hold
-// still.
+// Runs `change`, then scrolls so that visible content, preferably `landmark`, has not moved.
 export function keepPlace(change, landmark = null) {
   const isNeeded = !depth && (landmark || !isReadingTheTop());
   const places = isNeeded ? [...(landmark ? [describe(landmark)] : []), ...notePlace()] : [];

@@ -13,14 +13,14 @@ const OVER = "The review is finished and closed. You can leave this page.";
 const OUTDATED = "The code changed after your verdict, and the review is closed.";
 const PATIENCE = 30_000;
 
-// Builds an address for a script, as reviewtool/web/urls.py does for templates.
+// Returns the relative URL of a server route. reviewtool/web/urls.py does the same for templates.
 export function url(route, fields = {}) {
   const path = route === "events" ? "events" : `ui/${route}`;
   const query = new URLSearchParams(fields).toString();
   return query ? `${path}?${query}` : path;
 }
 
-// Every request says which diff the page shows, such as the whole change or only the latest round.
+// The header that tells the server which diff is displayed, such as one round or one commit.
 export const spanHeader = { "Reviewtool-Span": encodeURIComponent(root.dataset.span) };
 
 // Picks the message for a failed connection. `response` is null if the server did not answer.
@@ -30,8 +30,8 @@ export const whyUnreachable = (response) =>
 export function showConnection(problem) {
   const strip = byId("offline");
   strip.hidden = !problem;
-  // The agent closes a review once it is finished, so that is not shown as an error. With no inbox
-  // the server then exits too, which looks like a lost connection.
+  // A finished review is normally closed, which is no error. Without a paired browser the server
+  // may exit as well, so there a lost connection also counts as closed.
   const isClosed = problem === CLOSED || (problem === OFFLINE && !("paired" in root.dataset));
   const isOver = isClosed && Boolean(byId("finished"));
   const hasDrifted = Boolean(document.querySelector("#notices .warning[data-drift]"));
@@ -41,7 +41,7 @@ export function showConnection(problem) {
   root.toggleAttribute("data-offline", Boolean(problem));
 }
 
-// Throws an error whose message can be shown to the reviewer.
+// Fetches `address`. On any failure, throws an error whose message is fit to show to the reviewer.
 async function request(address, options) {
   let response;
   try {
@@ -68,8 +68,8 @@ export async function postForm(address, fields, options) {
   return (await request(address, { method: "POST", body, ...options })).json();
 }
 
-// Posts an action as `hx-post` does in a template, so the page is updated afterwards. It resolves
-// to true if the action worked. With `quiet`, a failure shows no message.
+// POSTs through htmx, so that the page is updated afterwards, and resolves to true on success. With
+// `quiet`, a failure shows no message.
 export function post(address, values = {}, { quiet = false } = {}) {
   const source = make("span", { hidden: true });
   source.toggleAttribute("data-quiet", quiet);
@@ -83,7 +83,7 @@ export function post(address, values = {}, { quiet = false } = {}) {
   });
 }
 
-// Our own errors are plain text. Anything else may be a proxy's error page, which is not shown.
+// Returns the message for an error response. Only plain text is ours; HTML may be from a proxy.
 export function explain(headers, body) {
   const isOurs = headers.get("content-type")?.startsWith("text/plain");
   return isOurs ? body : "The server could not do that. Try again.";

@@ -1,4 +1,4 @@
-// The sheet is the page's only dialog. A `data-sheet` button loads an HTML fragment into it.
+// The page's one dialog, called the sheet. A `data-sheet="URL"` button loads its HTML into it.
 import { byId, focus, isShown, on, parse } from "./dom.js";
 import { fetchText } from "./server.js";
 import { decorate, swap } from "./swap.js";
@@ -8,12 +8,12 @@ const sheet = byId("sheet");
 const routeOf = (url) => url?.split("?")[0];
 let shown = null;
 let asked = null;
-// A tap does not focus a button, so the browser cannot restore the focus when the sheet closes. The
-// button that opened the sheet is remembered for that.
+// The button that opened the dialog, which gets the focus back on close. A tap does not focus a
+// button, so the browser cannot do this itself.
 let opener = null;
 
 const preparers = [];
-// Registers a function that is called with a sheet's address, and awaited before that sheet loads.
+// Registers `work(url)`, which is awaited each time before the dialog fetches its content.
 export const beforeSheet = (work) => preparers.push(work);
 
 export const shownSheet = () => (sheet.open ? shown : null);
@@ -21,8 +21,8 @@ export const shownSheet = () => (sheet.open ? shown : null);
 // Returns the dialog's body if it is showing a whole file, and otherwise null.
 export const peekedFile = () => (sheet.open && byId("peek-file") ? byId("sheet-body") : null);
 
-// Resolves to true once the sheet is shown. If a sheet of the same route is open already, it is
-// updated in place and keeps its scroll position, unless `afresh` is set.
+// Loads `url` into the dialog, and resolves to true once it is shown. If the same route is open
+// already, it is updated in place and keeps its scroll position, unless `afresh` is set.
 export async function openSheet(url, from = document.activeElement, { afresh = false } = {}) {
   asked = url;
   let body;
@@ -69,8 +69,8 @@ export async function refreshSheet() {
     await openSheet(shown);
 }
 
-// Escape is handled on `cancel`, because `close` fires later, and restoring the focus then would
-// undo a key that was pressed in between.
+// Close the dialog as soon as Escape fires `cancel`. Restoring the focus on the later `close` event
+// could take it from whatever the next key press had focused.
 sheet.addEventListener("cancel", (event) => event.defaultPrevented || closeSheet());
 sheet.addEventListener("close", () => {
   if (sheet.open) return;
@@ -78,7 +78,6 @@ sheet.addEventListener("close", () => {
   afterClosing();
   byId("sheet-body").replaceChildren();
 });
-// A click on the backdrop has the dialog itself as its target, and closes it.
 sheet.addEventListener("click", (event) => event.target === sheet && closeSheet());
 on("click", "[data-sheet]", (button) => openSheet(button.dataset.sheet, button));
 on("click", "[data-dismiss]", closeSheet);

@@ -1,7 +1,7 @@
 import { root } from "./dom.js";
 
-// Wraps localStorage or sessionStorage. If that is full or blocked, values are kept in memory, so
-// the page still works but forgets them on a reload.
+// Returns a JSON store over `window[name]`, which is localStorage or sessionStorage. If that is
+// full or blocked, values are kept in memory until the next reload.
 function shelf(name) {
   const unsaved = new Map();
   const full = (key) => `reviewtool ${root.dataset.storage} ${key}`;

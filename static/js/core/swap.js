@@ -7,7 +7,7 @@ import { keepPlace } from "./place.js";
 Object.assign(htmx.config, {
   defaultSwap: "none",
   history: false,
-  // Scripts and the browser set these attributes, so a morph must not reset them.
+  // Scripts and the browser set these attributes, so HTML from the server must not reset them.
   morphIgnore: ["data-htmx-powered", "data-ui", "open", "aria-current", "tabindex"],
 });
 
@@ -27,7 +27,7 @@ export function decorate(element) {
   for (const work of decorators) work(element);
 }
 
-// Morphs each replacement into the element that has the same id, or into `target` if that is given.
+// Updates the DOM in place from each replacement, matching it by id unless `target` is given.
 export function swap(replacements, target = null) {
   keepPlace(() =>
     keepFocus(() => {
@@ -38,7 +38,7 @@ export function swap(replacements, target = null) {
         const fragment = new DocumentFragment();
         fragment.append(replacement);
         morph(old, fragment, false);
-        // A morph replaces an element whose tag has changed, so it may have to be looked up again.
+        // If the element's tag changed, it was replaced and not updated, so look it up again.
         decorate(old.isConnected ? old : (byId(old.id) ?? old));
       }
     }),

@@ -1,15 +1,15 @@
-// Protects against double taps. When a new control appears where the last tap landed, it ignores
-// taps for a moment, so that the reviewer cannot press something that they have not read.
+// Guards against double taps. A button that appears where the last tap landed ignores taps for a
+// moment, so that the reviewer cannot press something that they have not read.
 
 const CONTROL = "button, a, label, summary";
 const MOMENT = 500;
-const WATCHED = 5_000; // ms to watch the tapped spot for new controls, as the server may be slow
+const WATCHED = 5_000; // For this many ms after a tap, a button that appears under it is guarded.
 
-let tap = null; // the last tap: its position, its time, and the control and label under it
+let tap = null; // The last tap's position and time, and the button and label under it.
 
 const wordsOf = (control) => control.textContent.trim();
 
-// Disables a control that has newly appeared under the last tap, and returns true if there was one.
+// If a different button is now under the last tap, disables it briefly and returns true.
 function guard() {
   if (tap && performance.now() - tap.at > WATCHED) tap = null;
   const control = tap && document.elementFromPoint(tap.x, tap.y)?.closest(CONTROL);
@@ -30,10 +30,9 @@ addEventListener(
   "click",
   (event) => {
     const control = event.target.closest?.(CONTROL);
-    // The click came from a key or a script.
     if (!control || !event.detail || !event.isTrusted) return;
     const { clientX: x, clientY: y } = event;
-    // A control may have appeared since the last animation frame, so the spot is checked again.
+    // On a second tap in the same spot, swallow the click if the button there has just changed.
     if (tap && Math.hypot(x - tap.x, y - tap.y) < 10 && guard()) {
       event.preventDefault();
       return event.stopPropagation();
@@ -45,7 +44,7 @@ addEventListener(
   true,
 );
 
-// Scrolling or typing ends the double-tap guard, since the reviewer then sees new controls coming.
+// Scrolling or typing shows that the next tap is deliberate, so it ends the double-tap guard.
 for (const type of ["touchmove", "wheel", "keydown"]) {
   addEventListener(type, () => (tap = null), { passive: true });
 }

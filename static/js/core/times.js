@@ -1,4 +1,4 @@
-// Keeps the times on the page current: the ages of messages, and the timers of running jobs.
+// Keeps the times on the page current: the ages of messages, and the timers of running model calls.
 import { showAges } from "./ages.js";
 import { all } from "./dom.js";
 import { afterSwap } from "./swap.js";

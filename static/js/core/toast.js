@@ -5,12 +5,11 @@ const home = element.parentElement;
 let timer = null;
 
 function clear() {
-  // Removing the toast while its button has the focus would lose the focus, so it waits.
   if (element.contains(document.activeElement)) timer = setTimeout(clear, 1_000);
   else element.replaceChildren();
 }
 
-// An open sheet makes the rest of the page unclickable, so the toast is moved inside the sheet.
+// Moves the toast into the modal dialog while that is open, as nothing outside it can be clicked.
 export function placeToast() {
   const parent = byId("sheet").open ? byId("sheet") : home;
   if (element.parentElement !== parent) parent.prepend(element);
@@ -32,8 +31,8 @@ export function toast(text, action = null, { silent = false } = {}) {
   timer = setTimeout(clear, action ? 8_000 : 2_500 + 40 * text.length);
 }
 
-// A toast about the agent's activity (a silent one) is dismissed by a tap elsewhere, so that it
-// does not cover a button. Others, such as one that offers Undo, stay for their full time.
+// A tap elsewhere dismisses a toast about the agent's activity, so that it cannot cover a button.
+// Other toasts, such as one that offers Undo, stay for their full time.
 document.addEventListener("pointerdown", ({ target }) => {
   if (element.ariaLive === "off" && !element.contains(target)) element.replaceChildren();
 });

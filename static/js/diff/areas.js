@@ -4,7 +4,7 @@ import { compose, composing } from "../comments/composer.js";
 import { byId, focus, make, markOnly, on } from "../core/dom.js";
 import { jump } from "../navigation/jump.js";
 
-const SMALLEST = 6; // in pixels; a shorter drag counts as a tap
+const SMALLEST = 6; // A box dragged on an image is ignored if a side is under this many pixels.
 const STEP = 0.05;
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const HINT = "Drag on the image to change the box";
@@ -23,8 +23,8 @@ function draw(canvas, area) {
   if (box.parentElement !== canvas) canvas.append(box);
 }
 
-// Returns the image being marked and its rectangle. A picture from a message keeps that in its
-// sheet's form, and an image file of the change keeps it in the composer.
+// Returns [image element, rectangle] for the area being commented on. The rectangle comes from the
+// picture dialog's form if that is open, and otherwise from the new-comment form.
 function marked() {
   const form = byId("picture-form");
   if (form) return [form.querySelector(".canvas"), JSON.parse(form.area.value || "null")];

@@ -7,7 +7,7 @@ import { post, url } from "../core/server.js";
 import { afterSwap } from "../core/swap.js";
 
 const SMALLEST_SCALE = 0.7;
-const TALLEST_OPTION = 240; // in pixels, so that two rows of options fit on a phone's screen
+const TALLEST_OPTION = 240; // A diagram in a quiz option shrinks to about this height, in pixels.
 const systemDark = matchMedia("(prefers-color-scheme: dark)");
 const drawn = new Map();
 let library = null;
@@ -36,7 +36,7 @@ function theme() {
 const upright = (source) =>
   innerWidth < 600 ? source.replace(/^(\s*(?:flowchart|graph)\s+)(?:LR|RL)\b/m, "$1TD") : source;
 
-// The SVG is shown through an <img>, so it can neither run a script nor restyle the page.
+// Renders Mermaid source to a data URL for an <img>, where SVG cannot run scripts or restyle us.
 async function render(mermaid, source, theme) {
   mermaid.initialize({
     startOnLoad: false,
@@ -44,7 +44,7 @@ async function render(mermaid, source, theme) {
     suppressErrorRendering: true,
     htmlLabels: false,
     theme,
-    // The spacing is tight, so that a phone need not shrink the text.
+    // Use tight spacing, so that a diagram fits a phone without shrinking its text.
     sequence: {
       mirrorActors: false,
       width: 100,
@@ -122,8 +122,7 @@ function draw(element) {
       drawn.set(key, outcome);
       show(element, outcome);
     })
-    // If Mermaid cannot be loaded, the diagram's source stays visible and the next swap tries
-    // again.
+    // If Mermaid fails to load, the source stays visible, and the next page update tries again.
     .catch(() => delete element.dataset.uiTheme);
 }
 

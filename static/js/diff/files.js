@@ -1,4 +1,4 @@
-// Loads files, and parts of long ones, as they come near the screen.
+// Loads each file's diff, in chunks for a long file, as it comes near the screen.
 import {
   all,
   byId,
@@ -17,7 +17,7 @@ import { thisTab } from "../core/storage.js";
 import { afterSwap, decorate, keepFocus, swap } from "../core/swap.js";
 import { toast } from "../core/toast.js";
 
-const MOST_PARTS = 8; // the most chunks of one file kept drawn; the farthest become placeholders
+const MOST_PARTS = 8; // At most this many chunks of a file stay rendered; the farthest are dropped.
 const REFRESHED_AT_ONCE = 12;
 const NEAR_SCREENS = 1.5;
 
@@ -35,8 +35,8 @@ function distance(element) {
   return Math.max(box.top - innerHeight, -box.bottom, 0);
 }
 
-// Marks the files and parts that are near the screen. It uses a binary search, because an
-// IntersectionObserver would test thousands of files in every frame.
+// Sets `data-ui-near` on the files and diff chunks near the viewport. An IntersectionObserver is
+// avoided, because it would test thousands of files in every frame.
 function markNear() {
   const reach = innerHeight * NEAR_SCREENS;
   const was = near;
@@ -50,8 +50,8 @@ function markNear() {
   for (const each of [...was, ...near]) each.toggleAttribute("data-ui-near", near.has(each));
 }
 
-// True for a file that is on screen with no moved code folded. If moves are found late, folding
-// them would hide what is being read, so that waits until the file has left the screen.
+// True if the file is on screen with none of its moved code collapsed. Moves found later must not
+// collapse until the file leaves the screen, or they would hide what is being read.
 const isReadWithoutFolds = (file) =>
   ["none", "withheld"].includes(file.dataset.folding) &&
   !distance(file) &&
@@ -91,8 +91,8 @@ function query(file, extra) {
   if (!parts.length) fields.push(["part", 0]);
   if (file.dataset.uiFold === "open") fields.push(["unfolded", 1]);
   if (isReadWithoutFolds(file)) fields.push(["no_new_folds", 1]);
-  // The card that has the focus is requested too, because an edit may have moved it to a part that
-  // is not loaded.
+  // Also request the focused comment or question, which an edit may have moved to an unloaded
+  // chunk.
   const inUse =
     file.contains(document.activeElement) && document.activeElement.closest("[data-card]");
   if (inUse) fields.push(["card", inUse.id]);
@@ -112,7 +112,7 @@ async function fetchAndSwap(id, extra) {
   }
   const answer = parse(html);
   if (answer.firstElementChild.dataset.folding === "folded" && isReadWithoutFolds(file)) {
-    // The file scrolled into view during the request, so it is fetched again without folds.
+    // The file scrolled into view during the request, so fetch it again with moved code expanded.
     stale.add(id);
     return fetchAndSwap(id, extra);
   }
@@ -121,8 +121,8 @@ async function fetchAndSwap(id, extra) {
   if (updates !== before) stale.add(id);
 }
 
-// Fetches a file and swaps it in, after any earlier load of that file has ended. `extra` can name a
-// card or a line that must be included.
+// Fetches and redraws the file with the HTML id `id`, after any earlier load of it has ended.
+// `extra` can name a comment or a line whose chunk of the diff must be included.
 export function load(id, extra = {}) {
   const run = () => fetchAndSwap(id, extra);
   const done = loading.get(id)?.then(run, run) ?? run();
@@ -150,8 +150,8 @@ export async function refresh(ids) {
 export const refreshAll = () => refresh(all(".file").map((file) => file.id));
 export const isCurrent = (file) => !isLazy(file) && !stale.has(file.id) && !loading.has(file.id);
 
-// Adds, removes and reorders files to match the server's list, keeping those that are already
-// drawn. A new tour's order is applied only `withTour`, once the reviewer has chosen to take it.
+// Adds, removes and reorders files to match the list in `html`, keeping those already rendered. The
+// order of a new walkthrough from the agent is applied only if `withTour` is set.
 export function relist(html, { withTour = false } = {}) {
   const list = byId("files");
   const sent = parse(html).firstElementChild;
@@ -182,8 +182,8 @@ export function relist(html, { withTour = false } = {}) {
   loadSoon();
 }
 
-// Expands the hidden lines `from` to `to`, and loads the part that holds `line`. That line must
-// exist, but the range may run past the end of the file.
+// Expands the collapsed lines `from` to `to`, and loads the diff chunk that holds `line`. That line
+// must exist, but the range may run past the end of the file.
 export function openLines(file, from, to, side = "new", line = to) {
   thisTab.set(
     `opened ${file.id}`,

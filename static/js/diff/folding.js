@@ -1,12 +1,12 @@
-// Folds and unfolds cards and files. This happens in the browser, with no request.
+// Collapses and expands files and groups of comments, without asking the server.
 import { all, allIn, byId, on } from "../core/dom.js";
 import { ROW } from "../core/lines.js";
 import { keepPlace } from "../core/place.js";
 import { kept } from "../core/storage.js";
 import { afterSwap, beforeSwap } from "../core/swap.js";
 
-// Folds are stored by card id and not by line, so a fold survives edits, and a new card on the same
-// line unfolds its group.
+// The ids of the collapsed comments and questions. Using ids and not line numbers means that they
+// stay collapsed through edits, and that a new comment on the same line expands its group.
 const folded = new Set(kept.get("folded") ?? []);
 const idsIn = (group) => [...group.children].map((card) => card.id);
 
@@ -39,7 +39,7 @@ export function foldFile(file, fold) {
   });
 }
 
-// When a file's Viewed mark changes, the server decides again whether the file is folded.
+// When a file's Viewed checkbox changes, forget any manual collapse, so that the server's applies.
 beforeSwap((replacement, old) => {
   const viewed = (file) => file.querySelector(".viewed")?.getAttribute("aria-checked");
   if (old.matches(".file:not([data-lazy])") && viewed(old) !== viewed(replacement)) {

@@ -14,7 +14,7 @@ const YEAR = 365 * 24 * 3600;
 const THEMES = ["light", "dark"];
 const chosen = () => root.dataset.view.split(" ").filter(Boolean);
 
-// Turns on the setting `name`, which may be empty, and turns off those in `rivals`.
+// Turns off the view settings in `rivals`, turns on `name` unless it is empty, and redraws.
 async function prefer(name, rivals) {
   const names = [...chosen().filter((each) => !rivals.includes(each)), name].filter(Boolean);
   document.cookie = `reviewtool-view=${names.join(".")}; path=/; max-age=${YEAR}; samesite=lax`;
@@ -30,12 +30,11 @@ export const togglePreference = (name) => prefer(chosen().includes(name) ? "" : 
 on("click", "[data-prefer]", async (button) => {
   const file = button.closest(".file");
   await prefer(button.dataset.prefer, button.dataset.insteadOf.split(" "));
-  // The banner at the top of the file says which view is shown, so the page scrolls to it.
+  // If the button was in a file's banner, scroll to that file's top, where the new view is named.
   if (file) jump({ file: file.id });
 });
 
-// Switches a document between Source and Rendered. The two are split into different parts, so the
-// part that was being read may have to be loaded before the page can scroll back to it.
+// Switches a Markdown file between Source and Rendered, then scrolls back to the same text.
 on("click", "[data-switch-to]", async (button) => {
   const file = button.closest(".file");
   const isInside = topOf(file) < stuckTop();

@@ -1,14 +1,14 @@
-// After a jump to a question, hides the comments and leads between it and its code, so that both
-// fit on the screen. They come back at the press of a button, or when the question is scrolled
-// away.
+// After a jump to a quiz question, hides the comments and warnings between the question and its
+// code, so that both fit on screen. A button, or scrolling away, shows them again.
 import { all, byId, focus, make, markOnly, on } from "../core/dom.js";
 import { rowAt } from "../core/lines.js";
 import { keepPlace } from "../core/place.js";
 import { afterSwap } from "../core/swap.js";
 
-const SMALL = 48; // in pixels; hiding less gains nothing, since the button is this tall
-let cleared = null; // the id of the question for which cards are hidden
-let hidden = []; // the ids of the hidden cards; one that arrives later stays visible
+// Comments this short in pixels stay, as the button that replaces them is as tall.
+const SMALL = 48;
+let cleared = null;
+let hidden = [];
 
 const follows = (one, other) =>
   other.compareDocumentPosition(one) & Node.DOCUMENT_POSITION_FOLLOWING;
@@ -71,8 +71,8 @@ on("click", "button.aside", () => {
   first?.scrollIntoView({ block: "center" });
 });
 
-// A tap on the badge of a hidden card shows that card. It is handled in the capture phase, because
-// folding.js would take it as a request to fold.
+// Makes a tap on a line's comment bubble show the comments that were hidden to make room for a
+// question, instead of collapsing them as usual.
 function showBehindBadge(badge, event) {
   if (!byId(badge.getAttribute("aria-controls")).querySelector("[data-ui-aside]")) return;
   event.stopPropagation();

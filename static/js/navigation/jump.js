@@ -1,4 +1,4 @@
-// Jumps to a card, a line or a file: loads it, unfolds it, and scrolls it clear of the fixed bars.
+// Jumps to a comment, question, line or file: loads it, expands it, and scrolls it into view.
 
 import { all, byId, clearArea, focus, isShown, make, markOnly, root, topOf } from "../core/dom.js";
 import { ROW, rowAt, textOf } from "../core/lines.js";
@@ -11,13 +11,14 @@ import { foldCards, foldFile, isFileFolded } from "../diff/folding.js";
 import { bringBack, putAside } from "./aside.js";
 
 const MARGIN = 8;
-const CONTEXT = 52; // pixels left above a card's code after a jump: with MARGIN, three rows
+// After a jump to a comment, this many pixels show above the code that it cites.
+const CONTEXT = 52;
 const FOLD_BADGE = 24;
 const READABLE = 80; // a tall element counts as readable once this many pixels of it show
 const SIDES = { o: "old", n: "new" };
 let landed = null;
 let jumps = 0;
-let signed = null; // the id of the card that shows a link to its off-screen first line of code
+let signed = null; // The id of the comment or question that has the "↑ Line N" link to its code.
 
 // Returns the element that was last jumped to, or null if the page has scrolled since.
 export function landing() {
@@ -25,8 +26,8 @@ export function landing() {
   return isShown(element) && Math.abs(topOf(element) - landed.top) < 3 ? element : null;
 }
 
-// Returns the element that marks a card's position: the card itself, its row if it is folded, or a
-// placeholder if it is not loaded.
+// Returns the visible element nearest to where a comment or question is: the item itself, its row
+// if it is collapsed, or a placeholder if it is not loaded.
 export function standIn({ card, file }) {
   const element = byId(card);
   const row = (element?.closest("tr") ?? element?.parentElement)?.previousElementSibling;
@@ -34,7 +35,7 @@ export function standIn({ card, file }) {
   return [element, row, part].find((each) => each && isShown(each)) ?? byId(file) ?? byId("head");
 }
 
-// Loads and unfolds the target without scrolling, and returns it, or its file if it is not found.
+// Loads and expands a comment, line or chapter without scrolling. Returns it, or else its file.
 export async function reveal({ file: id, card, side, line, chapter }) {
   if (chapter) return byId(chapter);
   const file = byId(id);
@@ -58,8 +59,7 @@ function landingTop(element) {
   const subject = rowAt(file, side, from) ?? element.closest(".image");
   const code = subject ? topOf(element) - topOf(subject) + CONTEXT : FOLD_BADGE;
   const room = bottom - top - 2 * MARGIN;
-  // The card's code is shown above it in full if both fit. Otherwise the code gets a fixed share of
-  // the screen, so that the card's first lines stay visible.
+  // If a comment and its code do not both fit on screen, the code gets at least this much height.
   const least = room * (element.id === signed ? 0.15 : 0.4);
   return (
     (file ? top : stuckTop()) +
@@ -75,7 +75,8 @@ export function isReadable(element) {
   return box.height > 0 && inView >= Math.min(box.height - 2, READABLE);
 }
 
-// Returns the card's unread reply or grade, or else its newest message, or else the card itself.
+// Returns the element of a comment or question's unread reply or grade, or else of its newest
+// message, or else `card` itself.
 export function lastWordsOn(card) {
   const unread = card.querySelector(`[data-message="${card.dataset.unread}"]`);
   const grade = card.dataset.unread && card.querySelector(".verdict");
@@ -90,8 +91,7 @@ function showLastWords(card) {
 
 const firstCitedRow = (card) => rowAt(card.closest(".file"), card.dataset.side, card.dataset.from);
 
-// When a card's first line is too far above it to fit on the screen, this adds a link to the card
-// that quotes that line.
+// Adds an "↑ Line N" link to the comment or question last jumped to, if its code starts off screen.
 function showSign() {
   const card = byId(signed);
   const file = card?.closest(".file");

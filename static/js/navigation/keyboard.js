@@ -16,8 +16,7 @@ import { next } from "./next.js";
 
 let rangeStart = null;
 
-// The focused element counts only while it is on screen, so after scrolling, keys act on what is in
-// view.
+// Returns the focused element's closest match for `selector`, or null if that is off screen.
 function focused(selector) {
   const element = document.activeElement.closest(selector);
   const { top, bottom } = element?.getBoundingClientRect() ?? {};
@@ -121,8 +120,8 @@ const SHORTCUTS = {
 const IN_A_PEEK = ["j", "k", "J", "K", "c", "d"];
 const KEYS_AT = { BracketLeft: "[", BracketRight: "]", Slash: "/" };
 
-// On a non-Latin layout, such as Russian, a key acts as the key in the same position on a US
-// keyboard.
+// Returns the shortcut key for a key event. On a non-Latin layout, such as Russian, that is the key
+// in the same position on a US keyboard.
 function shortcutOf({ key, code, shiftKey, altKey }) {
   if (altKey || !/^[^ -~]$/u.test(key)) return key;
   const [, letter] = code.match(/^(?:Key|Digit)(.)$/) ?? [];
@@ -138,8 +137,7 @@ document.addEventListener("keydown", (event) => {
   const name = shortcutOf(event);
   let action = null;
   if (key === "Enter" && target.form && (modified || target.type === "radio")) {
-    // If the form has several submit buttons, as Finish does, the first is focused and none is
-    // pressed.
+    // Where a form has several submit buttons, as Finish does, focus the first and submit nothing.
     const choice = target.form.querySelector("button[name]");
     action = () => (choice ? choice.focus() : target.form.requestSubmit());
   } else if (byId("sheet").open && !(peekedFile() && IN_A_PEEK.includes(name))) return;

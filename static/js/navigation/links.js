@@ -7,7 +7,7 @@ import { toast } from "../core/toast.js";
 import { reopenLines } from "../diff/files.js";
 import { jump, reveal, targetOf } from "./jump.js";
 
-// Each round has its own saved position, so a new round opens at its top.
+// The storage key of the scroll position. It differs by round, so a new round opens at its top.
 const PLACE = `place ${byId("round").dataset.round ?? 1}`;
 
 export async function goBackTo(places) {
@@ -18,7 +18,7 @@ export async function goBackTo(places) {
   returnTo(places);
 }
 
-// A reload returns to the saved position. A newly opened link goes to the target in its fragment.
+// Scrolls to the saved position after a reload, or to the URL's fragment in a newly opened link.
 export async function resumePlace() {
   const places = thisTab.get(PLACE);
   const reloaded = performance.getEntriesByType("navigation")[0]?.type !== "navigate";
@@ -40,7 +40,7 @@ addEventListener("pagehide", savePlace);
 document.addEventListener("visibilitychange", savePlace);
 
 addEventListener("popstate", ({ state }) => {
-  // Close the dialog, unless this history entry is a code lookup (peek), which is shown in it.
+  // Close the dialog, unless this history entry is a code lookup, which the dialog displays.
   if (!state?.peek) closeSheet();
   const linked = targetOf(location.hash);
   if (state?.places) goBackTo(state.places).catch((error) => toast(error.message));

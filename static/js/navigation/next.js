@@ -17,16 +17,16 @@ function neighbour(targets, step, from) {
   return targets.at((at + step) % targets.length);
 }
 
-// If the target is a file in a tour chapter that has not been reached yet, this returns the
-// chapter's heading, so that Next stops there first.
+// Returns the chapter that contains the target file if its heading is still further down the page,
+// so that Next stops at the heading first. Returns null otherwise.
 function chapterBefore({ card, file }, from) {
   let head = card ? null : byId(file);
   while (head && !head.matches(".chapter")) head = head.previousElementSibling;
   return head && head !== from && topOf(head) > stuckTop() + 1 ? { chapter: head.id } : null;
 }
 
-// `step` is 1 for forward and -1 for back. `card` is given when its own Continue button was
-// pressed.
+// Goes to the next (`step` 1) or previous (-1) thing that needs the reviewer. `card` is the
+// question whose Continue button was pressed, if any.
 export async function next(step = 1, card = null) {
   let targets, complete;
   try {

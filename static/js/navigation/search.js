@@ -1,4 +1,4 @@
-// The search sheet. It remembers the last query, so the reviewer can reopen it for the next result.
+// The search dialog. It remembers the last query, so it can be reopened for the next result.
 import { all, allIn, byId, on } from "../core/dom.js";
 import { closeSheet } from "../core/sheet.js";
 import { afterSwap } from "../core/swap.js";

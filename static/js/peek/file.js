@@ -1,4 +1,4 @@
-// Shows a whole file in a peek. It loads parts as they come near, and reloads them after an update.
+// Shows a whole file in the dialog. Chunks load as they scroll near, and reload after an update.
 
 import { closeComposer, composing, isBlank } from "../comments/composer.js";
 import { all, byId, focus, oncePerFrame, parse, root, topOf } from "../core/dom.js";
@@ -25,7 +25,7 @@ function addressOfView() {
   return url("peek", [["path", path], ["line", line], ...parts]);
 }
 
-// Notes the position of the first row in view, or of its placeholder, for `returnTo` to restore.
+// Returns a selector and offset for the first row in view, to restore the dialog's scroll later.
 function landmark() {
   const isInView = (element) => element.getBoundingClientRect().bottom > topOf(sheet);
   const element = all(".row, [data-lazy]", sheet).find(isInView);
@@ -46,7 +46,7 @@ async function draw() {
   const html = await fetchText(addressOfView()).catch(() => null);
   isLoading = false;
   if (html === null) {
-    isStale = true; // The next scroll or update tries again.
+    isStale = true;
     return;
   }
   if (lines.isConnected) {
@@ -66,10 +66,9 @@ new MutationObserver(() => {
   draw();
 }).observe(root, { attributeFilter: ["data-version"] });
 
-// Returns what `arriveAtFile` needs to bring the reviewer back to the same lines.
 export const placeInFile = () => peekedFile() && { address: addressOfView(), mark: landmark() };
 
-// Scrolls to `place`, saved when the reviewer left this file, or else to the linked line.
+// Scrolls the file in the dialog to the saved position `place`, or else to the linked line.
 export function arriveAtFile(place) {
   const file = peekedFile();
   if (!file) return;

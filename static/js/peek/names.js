@@ -1,4 +1,4 @@
-// Looks up a name in the code: from the composer's buttons, by Ctrl-click, or from selected text.
+// Looks up where a name is defined and used: from a button, by Ctrl-click, or from selected text.
 import { composing } from "../comments/composer.js";
 import { all, byId, make, on } from "../core/dom.js";
 import { fileOf, pathOf, rowsIn } from "../core/lines.js";
@@ -34,8 +34,8 @@ function wordsIn(code) {
   });
 }
 
-// Returns the names to offer for a row. Keywords are left out, and so are words in comments,
-// strings and prose unless they are in snake_case or camelCase.
+// Returns a row's identifiers, for the "Look up" buttons. Keywords are left out, and so are words
+// in comments, strings and prose unless they are in snake_case or camelCase.
 function namesIn(row) {
   const isProse = PROSE_FILE.test(pathAround(row));
   const isName = ({ name, colour }) =>

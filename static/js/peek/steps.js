@@ -1,5 +1,4 @@
-// A peek shows code beyond the diff in the sheet. Each step is a history entry, so Back retraces
-// them.
+// Opens code lookups in the dialog. Each one is a history entry, so Back returns to the one before.
 
 import { closeComposer, composing, isBlank } from "../comments/composer.js";
 import { byId, on } from "../core/dom.js";
@@ -10,8 +9,8 @@ import { openSheet, peekedFile, shownSheet } from "../core/sheet.js";
 import { arriveAtFile, placeInFile } from "./file.js";
 
 const sheet = byId("sheet");
-const leftAt = new Map(); // the scroll position of each history entry, for coming back to it
-let shown = null; // the history entry that the dialog shows: { address, depth, key }
+const leftAt = new Map();
+let shown = null; // The history entry of the code lookup in the dialog: { address, depth, key }.
 
 const stepTo = (address, depth) => ({ address, depth, key: Math.random() });
 
@@ -35,8 +34,7 @@ export async function show(step, from) {
 
 export async function peek(address, from) {
   const depth = (sheet.open && shown?.depth) || 0;
-  // If the peek starts from another sheet, such as Search, that becomes a step, so Back returns to
-  // it.
+  // If another dialog, such as Search, is open, add it to the history so that Back returns to it.
   const steps = sheet.open && !depth ? [shownSheet(), address] : [address];
   const last = stepTo(address, depth + steps.length);
   if (!(await show(last, from))) return;
@@ -45,7 +43,7 @@ export async function peek(address, from) {
   history.pushState({ peek: last }, "");
 }
 
-// Closes the peek by going back past all of its steps, so that a later Back does not reopen it.
+// Closes the code lookup by going back past all its history entries, so Back cannot reopen it.
 function leave() {
   note();
   if (shown) history.go(-shown.depth);
@@ -62,7 +60,7 @@ sheet.addEventListener("keydown", (event) => {
   if (peekedFile() && composing() && isBlank()) closeComposer();
   else leave();
 });
-// Escape is handled above, so `cancel` comes from Android's Back button, and goes back one step.
+// Makes Android's Back button, which fires the dialog's `cancel`, go to the previous code lookup.
 function stepBack(event) {
   if (!shown) return;
   event.preventDefault();

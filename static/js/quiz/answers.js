@@ -1,16 +1,15 @@
-// Extra behaviour for the forms that answer a question.
 import { openDisclosure } from "../core/disclosure.js";
 import { byId, focus, on } from "../core/dom.js";
 
-// The answer to a `predict` question is one line, so Enter submits it.
+// Enter submits a one-line quiz answer, instead of adding a line break.
 on("keydown", "textarea.value", (field, event) => {
   if (event.key !== "Enter" || event.isComposing) return;
   event.preventDefault();
   field.form.requestSubmit();
 });
 
-// "I meant the same" asks the agent for a grade, and the button then disappears. If it is still on
-// the page, no agent is there, so the form for marking one's own answer opens.
+// Opens the form for grading one's own answer after "I meant the same". If an agent took the answer
+// to grade it again, that form has left the page and nothing happens.
 function offerSelfMarking(button) {
   const form = byId(button.dataset.orOpen);
   if (!form) return;

@@ -1,12 +1,12 @@
-// Answers a `locate` question, which asks the reviewer to find a line. While its bar is shown,
-// tapping a row picks that row as the answer, and does not open the composer.
+// Handles a "find the line" quiz question. While its bar is shown, tapping a diff row picks that
+// row as the answer instead of starting a comment.
 import { byId, focus, markOnly, on, root } from "../core/dom.js";
 import { findRows, lastOf, numberOf, ROW, sideOf, textsOf } from "../core/lines.js";
 import { afterSwap, decorate } from "../core/swap.js";
 import { jump } from "../navigation/jump.js";
 
-// The question being answered: its bar's `form`, and the ids of its `card`, `file` and `attempt`.
-// Once a row is picked, `find` returns that row again, even after an edit.
+// The "find the line" question being answered: its bar's `form`, and the HTML ids of its `card`,
+// `file` and `attempt`. Once a row is picked, `find()` returns that row, even after an edit.
 let asked = null;
 
 function mark(row) {
@@ -91,8 +91,8 @@ on("click", "#locating .asked", (prompt) => {
   prompt.ariaExpanded = prompt.ariaExpanded !== "true";
 });
 
-// The bar closes if the question was revised, or answered in another tab. Once a row is picked it
-// stays, because this tab's own answer closes it through `backToCard`.
+// Close the "find the line" bar if its question was revised or answered elsewhere, unless a row is
+// already picked. Then the bar stays until this tab's answer is sent.
 afterSwap(() => {
   const isOver = asked && byId(asked.card) && !byId(`${asked.attempt}-bar`);
   if (isOver && !asked.form.elements.anchor.value) stop();

@@ -30,8 +30,7 @@ function spy() {
     const box = byId(cardOf(badge))?.getBoundingClientRect();
     return box?.height && box.bottom > clear.top && box.top < clear.bottom;
   });
-  // A question on screen is preferred. If there is none, the last one that was scrolled past is
-  // used.
+  // Highlight a question that is on screen if there is one, and else the last one scrolled past.
   const among = onScreen.length ? onScreen : badges;
   const tapped = landing()?.id;
   const current =
@@ -45,7 +44,7 @@ function spy() {
     current.offsetLeft - strip.offsetLeft - (strip.clientWidth - current.offsetWidth) / 2;
 }
 
-// Hiding is remembered for the current set of quizzes, so a new quiz shows the navigator again.
+// Shows the row of question numbers, unless the reviewer hid it and no new quiz has come since.
 function show() {
   root.toggleAttribute(
     "data-navigator",
@@ -63,7 +62,7 @@ function putAway(away) {
 const spySoon = oncePerFrame(spy);
 addEventListener("scroll", spySoon, { passive: true });
 addEventListener("resize", spySoon);
-addEventListener("click", spySoon); // A click may fold or unfold a card.
+addEventListener("click", spySoon);
 document.addEventListener("reviewtool:landed", spy);
 afterSwap(() => {
   show();

@@ -17,12 +17,11 @@ import { sync } from "./live.js";
 
 const NO_ANSWER = "The server did not answer. Nothing you wrote is lost: try again.";
 
-// Holds each element's request until the page shows the result, so that a second tap does not send
-// the same thing again.
+// Each button's or form's pending request, so that a second tap does not send it again.
 const busy = new WeakMap();
 
-// A live update can turn Resolve into Reopen while the first request is pending. That is a
-// different action, so only a request to the same address counts as a repeat.
+// True if this request repeats one still pending from the same form, or the same button and URL.
+// The URL matters because a live update can turn a Resolve button into Reopen.
 function isRepeated({ sourceElement: source, request }) {
   const earlier = busy.get(source);
   return earlier && (source.matches("form") || earlier.request.action === request.action);
@@ -40,8 +39,7 @@ function problemWith({ response, text }) {
   return response.status < 300 ? null : explain(response.headers, text);
 }
 
-// Scrolls as much of an answer's explanation into view as fits. The right-or-wrong line is
-// scrolled to last, so it is always visible.
+// Scrolls a quiz answer's explanation into view as far as it fits, with the result always visible.
 function showVerdict(card) {
   for (const part of ["[data-next]", ".why", ".verdict"]) {
     card?.querySelector(part)?.scrollIntoView({ block: "nearest" });
@@ -62,7 +60,6 @@ async function failed({ sourceElement: source, sending, response }, problem) {
   if (problem !== NO_ANSWER && problem !== SIGNED_OUT) await sync();
   if (sending && isRefused) catchUpWithRevision(sending);
   showProblem(source, problem);
-  // The update also asks the server whether the text was stored after all.
   if (sending && problem === NO_ANSWER) sync();
 }
 
@@ -70,7 +67,7 @@ async function succeeded(source, sending, outcome) {
   const isTyping = sending && Object.keys(unsent(sending)).length;
   if (source.matches("[data-close]") && source.closest("dialog") && !isTyping) closeSheet();
   const answered = source.matches(".answer") && source.closest(".card")?.id;
-  // If the reviewer scrolls away during the update, they are not taken back to their result.
+  // Note the scroll position, to skip scrolling to the quiz result if the reviewer moves on.
   const scrolled = scrollY;
   await sync();
   if (answered && Math.abs(scrollY - scrolled) < innerHeight / 4) showVerdict(byId(answered));
@@ -90,8 +87,7 @@ function offerIn({ undo, reopen }) {
 document.addEventListener("htmx:config:request", (event) => {
   const { ctx } = event.detail;
   const { sourceElement: source, request } = ctx;
-  // `data-patience` gives a longer timeout, in seconds, to a request that waits for another
-  // program.
+  // `data-patience` sets a longer timeout, in seconds, for a slow request such as one to GitHub.
   const patience = source.closest("[data-patience]")?.dataset.patience;
   if (patience) request.timeout = `${patience}s`;
   Object.assign(request.headers, spanHeader);

@@ -1,5 +1,5 @@
-// Updates what the server works out from the whole change, and so may send late: the brief, moved
-// code, leads, the order of the files and the tour.
+// Fetches what the server may finish after the page has loaded: the summary, moved code, warnings
+// about risky edits, the file order, and the agent's walkthrough (tour).
 import { all, byId, focus, on, parse, root, topOf } from "../core/dom.js";
 import { notePlace, stuckTop } from "../core/place.js";
 import { fetchJson, fetchText, url } from "../core/server.js";
@@ -11,7 +11,7 @@ import { loadTree } from "../diff/tree.js";
 
 let known = {};
 let offered = null;
-let asked = null; // the page's version when the server last finished finding moves and leads
+let asked = null; // The page version for which the search for moved code and warnings finished.
 let running = Promise.resolve();
 
 const isBehind = (file) => file.dataset.findings !== (known.files[file.id] ?? "");
@@ -40,7 +40,6 @@ async function catchUp() {
   );
 }
 
-// A failure is ignored, because the next update or the next `online` event tries again.
 function catchUpSoon() {
   running = running.then(catchUp).catch(() => {});
 }
@@ -78,8 +77,8 @@ on("click", "[data-to-chapter]", (button) => {
   history.pushState({ places: notePlace() }, "");
 });
 
-// A file may be drawn before the findings are ready and yet arrive after them. It lacks its
-// findings, so it is fetched again.
+// Refetch a file that was rendered before the search for moved code and warnings had finished, if
+// it arrives after that search's results.
 afterSwap((element) => {
   if (!element.matches(".file[data-unsearched]") || asked !== root.dataset.version) return;
   queueMicrotask(() => refresh([element.id]));

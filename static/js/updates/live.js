@@ -14,7 +14,7 @@ import { loadTree, updateEntries } from "../diff/tree.js";
 import { isReadable, jump, lastWordsOn } from "../navigation/jump.js";
 
 const RETRY = 1_000;
-const SILENCE = 25_000; // a stream this quiet is dead, since the server sends every ten seconds
+const SILENCE = 25_000; // Reconnect after this many silent ms. The server sends every 10 s.
 
 let stream = null;
 let timer = null;
@@ -38,7 +38,7 @@ async function catchUp() {
   tell(update.news);
 }
 
-// Resolves once the page shows everything that was stored before the call.
+// Updates the page. Resolves once it shows everything that the server had stored before the call.
 export function sync() {
   waiting ??= running.then(() => {
     waiting = null;
@@ -81,7 +81,7 @@ async function findOutWhy() {
   if (!stream) reconnectSoon(new Error(whyUnreachable(response)));
 }
 
-// A hidden tab closes its stream, because a browser allows only six connections to one server.
+// Reopens the event stream, or only closes it in a hidden tab, as browsers allow six connections.
 export function connect() {
   disconnect();
   if (document.hidden) return;
@@ -98,7 +98,8 @@ export function connect() {
 }
 
 document.addEventListener("visibilitychange", connect);
-// The server sends no notification about a review while one of its streams is marked as in use.
+// Reconnect when the reviewer arrives or goes idle, since the stream's URL tells the server whether
+// to send notifications.
 document.addEventListener("reviewtool:activity", () => stream && connect());
 addEventListener("online", connect);
 addEventListener("offline", findOutWhy);

@@ -1,20 +1,21 @@
-// Reports which lines and leads have been on screen, so that Finish can list those that were not.
+// Reports which lines and warnings have been on screen, so that Finish can list those never seen.
 import { isInUse } from "../core/activity.js";
 import { all, byId, clearArea, isShown, lastPassing, root, topOf } from "../core/dom.js";
 import { spanHeader, url } from "../core/server.js";
 import { beforeSheet } from "../core/sheet.js";
 import { afterSwap } from "../core/swap.js";
 
-const MOMENT = 500; // a line counts as seen if it is on screen at two checks this far apart
+const MOMENT = 500; // A line counts as seen if it is on screen at two checks this many ms apart.
 const BATCH = 2000;
 const PER_POST = 200;
 const PATIENCE = 5000;
 const LEGIBLE = 16; // an element counts as on screen once this many pixels of it show
 const END = 999_999_999;
-const LEAD = [-1, -1]; // a dummy line range, which records that a warning (lead) was seen
+const LEAD = [-1, -1]; // A dummy line range, used to record that a risky-edit warning was seen.
 
 const sheet = byId("sheet");
-// The line ranges seen so far, by file id and version. A warning (lead) is listed by its hash.
+// Maps "FILE-ID VERSION" to the line ranges seen so far, and a seen warning's hash to a dummy
+// range.
 const noted = new Map();
 const unsent = [];
 let lastLook = new Map();
@@ -33,11 +34,11 @@ function filesIn(area) {
   return files.slice(Math.max(first, 0), last + 1).filter((file) => isIn(area, file));
 }
 
-// Returns the first and last of the file's new line numbers on screen. Removed rows have none, so
-// to cover those at either end, the file's top counts as line 0 and its bottom as `END`.
+// Returns the first and last new-side line numbers of `file` that are within `area`, or null. The
+// file's top counts as line 0 and its bottom as `END`, to cover removed lines at either end.
 function linesIn(area, file) {
   const body = file.querySelector(".file-body");
-  // A file that starts folded, such as a lock file, counts as seen once its header has been.
+  // A file that starts collapsed, such as a lock file, counts as seen once its header is on screen.
   if (!isShown(body)) return file.matches("[data-folded]") ? [0, END] : null;
   const parts = all(".part", body).filter((part) => isIn(area, part));
   if (parts.some((part) => "lazy" in part.dataset) || !isIn(area, body)) return null;
@@ -52,7 +53,7 @@ function linesIn(area, file) {
 const isNoted = (name, [first, last]) =>
   noted.get(name)?.some(([from, to]) => from <= first && last <= to);
 
-// Returns the line ranges and warnings (leads) on screen that are not yet recorded as seen.
+// Returns the line ranges and warnings on screen that are not yet recorded as seen.
 function onScreen() {
   const found = new Map();
   if (document.hidden || !isInUse() || "covered" in root.dataset) return found;
@@ -90,8 +91,7 @@ function lookSoon() {
   if (!lookTimer) lookTimer = setTimeout(look, MOMENT);
 }
 
-// This uses `fetch` because a report changes nothing on the page. A failed batch is sent again with
-// the next one.
+// Posts the lines and warnings seen since the last report. A failed batch goes with the next one.
 async function send() {
   clearTimeout(sendTimer);
   sendTimer = null;

@@ -6,7 +6,7 @@ import { post, url } from "../core/server.js";
 import { afterSwap } from "../core/swap.js";
 import { isReadable, lastWordsOn } from "../navigation/jump.js";
 
-const AT_REST = 600; // ms without scrolling before a reply on screen counts as read
+const AT_REST = 600; // A reply on screen counts as read after this many ms without scrolling.
 const reported = new Set();
 let timer = null;
 
@@ -21,7 +21,7 @@ async function report(card) {
 function look() {
   if (document.hidden || !isInUse() || byId("sheet").open) return;
   for (const card of all("[data-card][data-unread]")) {
-    // The preview panel hides the cards that it covers.
+    // A comment behind the preview panel has `visibility: hidden`, and must not count as read.
     const isCovered = getComputedStyle(card).visibility === "hidden";
     if (!isCovered && isReadable(lastWordsOn(card))) report(card);
   }

@@ -1,1 +1,1 @@
-"""The brief, which says at the top of the page what the change is."""
+"""The summary at the top of the review page, which says what the change is."""

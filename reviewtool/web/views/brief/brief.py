@@ -1,4 +1,4 @@
-"""Views for the brief at the top of the page, and for the headings of the tour's chapters."""
+"""Data for the summary at the top of the page, and for the chapters of the agent's walkthrough."""
 
 from collections import Counter
 
@@ -18,7 +18,7 @@ from reviewtool.web.views.leads import to_check
 from reviewtool.web.views.runs import RunsView, runs_view
 from reviewtool.web.views.waits import RequestButton, asking
 
-# A change with fewer files than this gets no size chart and no button to request a tour.
+# A change with fewer files than this gets no button to ask the agent for a walkthrough.
 _WORTH_A_TOUR = 5
 _SHARES = {"source": "of source", "test": "of tests", "moved": "only moved", "other": "other"}
 _NAMED = 3
@@ -43,25 +43,25 @@ class CollapsibleText(Struct, frozen=True):
 
     @property
     def is_long(self) -> bool:
-        # The first picture does not count towards the length.
+        # The Markdown of the first embedded picture does not count towards the text's length.
         words = PICTURE.sub("", self.text, count=1).strip()
         return len(words) > _SHORT_CHARS or words.count("\n") > 1
 
 
 class ChapterView(Struct, frozen=True):
     id: str
-    number: int | None  # None for the last section, of the files that the tour leaves out
+    number: int | None  # None for the extra chapter of files that the agent's walkthrough omits.
     of: int
     title: str
     body: CollapsibleText
     files: int
-    edited: str  # names the files that were edited after the tour was written
+    edited: str  # The names of the chapter's files that changed after the chapter was written.
     first_path: str
 
 
 class Brief(Struct, frozen=True):
-    tour: str  # the tour's id, or empty if there is none
-    outsider: str | None  # the model that wrote the tour, if the agent did not
+    tour: str
+    outsider: str | None  # The model that wrote the summary, or None if the coding agent did.
     title: str
     task: TaskView
     text: CollapsibleText
@@ -69,13 +69,14 @@ class Brief(Struct, frozen=True):
     refactor: RefactorView | None
     shares: list[Share]  # changed lines by kind, for the size chart; empty for a refactor
     is_small: bool
-    is_large: bool  # moves and leads are found after the first screen, so counts may change
+    # In a large change, moved code and warnings are found only after the page loads.
+    is_large: bool
     chapters: list[ChapterView]
     folded_chapters: list[ChapterView]
     folded_count: int
     left_out: ChapterView | None
-    hidden_chapters: int  # how many chapters are not shown because files are sorted by path
-    leads: str  # the label of the button that lists the leads
+    hidden_chapters: int  # How many walkthrough chapters are hidden by sorting the files by path.
+    leads: str
     commits: int
     has_description: bool
     walk_me: RequestButton | None
@@ -83,7 +84,7 @@ class Brief(Struct, frozen=True):
 
 class About(Struct, frozen=True):
     title: str
-    description: str  # the pull request's description
+    description: str
     commits: list[CommitView]
 
     @property
@@ -159,7 +160,7 @@ def _names(paths: tuple[str, ...]) -> str:
 def _commits(review: Review) -> list[CommitView]:
     try:
         found = [(each.id, *each.message.partition("\n")) for each in review.commits()]
-    except ReviewError:  # a notice already reports git's failure, so show the page without commits
+    except ReviewError:  # The page already shows git's error, so just list no commits.
         return []
     return [CommitView(subject, body.strip(), id) for id, subject, _, body in found]
 

@@ -1,4 +1,4 @@
-"""The brief's summary of a refactor: which functions moved intact, changed or went missing."""
+"""Summarises a refactor: which functions moved intact, which changed, and which went missing."""
 
 from msgspec import Struct
 
@@ -7,13 +7,13 @@ from reviewtool.web.findings import findings_so_far
 from reviewtool.web.page_state import PageState
 from reviewtool.web.views.place_links import JumpLink, jump_link
 
-# The longest list of each kind that is shown open. A longer one is collapsed to its count.
+# Per heading, how many function names are listed openly. A longer list starts collapsed.
 _SHORT = {"Missing": 12, "Defined twice": 12, "Changed": 6, "Changes of class": 2}
 
 
 class Mentions(Struct, frozen=True):
     name: str
-    title: str  # includes the count if the list is collapsed; may be empty
+    title: str
     is_grave: bool
     is_folded: bool
     links: list[JumpLink]
@@ -27,7 +27,7 @@ class RefactorView(Struct, frozen=True):
 
 
 def refactor_view(page: PageState) -> RefactorView | None:
-    """Returns None for other changes, and until the slow search for leads has parsed the files."""
+    """Summarise a change that mostly moves code. Return None otherwise, or while still parsing."""
     refactor = refactor_of(page.change) if findings_so_far(page).is_complete else None
     if refactor is None:
         return None

@@ -1,4 +1,4 @@
-"""Shows the user's messages to the agent, highlighted by what the tour says was done of each."""
+"""Shows the user's messages to the agent, coloured by whether the agent says it did as asked."""
 
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -13,21 +13,21 @@ from reviewtool.store.task import UserMessage, read_task
 from reviewtool.web.page_state import PageState
 from reviewtool.web.views.place_links import PlaceLink, place_link
 
-# How much of the messages the brief shows: about eight lines on a phone.
+# How many characters of the user's messages the top of the page shows: eight lines on a phone.
 _BRIEF_CHARS = 340
 _LINE_CHARS = 42
 _SENTENCE_CHARS = 5 * _LINE_CHARS
 _SENTENCE = re.compile(r"(?s).+?(?:(?<!\d)[.!?]\s+|[。！？\n]\s*|\Z)")
-# A message that only asks for the review says nothing about the change, so the brief omits it.
+# Matches a message that only asks for a review or quiz, which the page's summary leaves out.
 _ASKS_FOR_REVIEW = re.compile(r"(?i)(please,? )?(open (a|the) review|quiz me)(,? please)?[.!]?")
 _LEFT_OUT = "left-out"
-# Maps a message's id to the offsets of the characters that are shown.
+# Maps the id of a user's message to the offsets of those of its characters that are displayed.
 ShownCharacters = Mapping[str, Collection[int]]
 
 
 class Segment(Struct, frozen=True):
     text: str
-    # The status of the tour's quote of this text, `passed-over` in an unquoted sentence, or None.
+    # "done", "partly" or "not-done" as the agent reports, "passed-over" if ignored, or None.
     status: str | None
 
 
@@ -40,22 +40,23 @@ class UserMessageView(Struct, frozen=True):
 class Sentence(Struct, frozen=True):
     message: UserMessage
     characters: range
-    is_passed_over: bool  # the tour quotes none of it, so it may be a missed instruction
+    # True if the agent's summary quotes no part of this sentence, and so may have missed it.
+    is_passed_over: bool
 
 
 class Claim(Struct, frozen=True):
-    status: str | None  # None for something that the agent did without being asked
+    status: str | None  # "done", "partly" or "not-done"; None for work that nobody asked for.
     label: str
     quote: str
     body: str
     is_misquoted: bool
-    is_marked: bool  # its quote is highlighted in the part of the messages that is shown
+    is_marked: bool  # True if the request that this claim quotes is highlighted on the page.
     see: list[PlaceLink]
 
 
 class TaskView(Struct, frozen=True):
     messages: list[UserMessageView]
-    more: str  # the label of the button that shows the rest of the messages
+    more: str
     claims: list[Claim]
     plan_url: str | None
 
@@ -89,7 +90,10 @@ def task_view(page: PageState, *, whole: bool = False) -> TaskView:
 
 
 def _sentences(messages: Sequence[UserMessage], quotes: Sequence[Quoted]) -> Iterator[Sentence]:
-    """Yields sentences by priority: from the first quoted message on, then earlier ones."""
+    """Yield the messages' sentences, starting at the first message that the agent quotes.
+
+    Messages older than that one follow at the end, newest first.
+    """
     quoted = {each.message for each in quotes}
     start = next((n for n, each in enumerate(messages) if each.id in quoted), 0)
     for number, message in enumerate([*messages[start:], *reversed(messages[:start])]):
@@ -97,13 +101,16 @@ def _sentences(messages: Sequence[UserMessage], quotes: Sequence[Quoted]) -> Ite
         is_follow_up = bool(quotes) and number < len(messages) - start
         for found in _SENTENCE.finditer(message.text[: None if marked else 2 * _BRIEF_CHARS]):
             characters = range(*found.span())
-            # A later, unquoted message may be a pasted log, so only its first sentence is flagged.
+            # A message that the agent never quotes may be a log, so flag just its first sentence.
             counts = bool(marked) or (is_follow_up and not found.start())
             yield Sentence(message, characters, counts and marked.isdisjoint(characters))
 
 
 def _fitting(sentences: list[Sentence]) -> ShownCharacters:
-    """Chooses the text to fit the brief: the first sentence, then unquoted ones, then others."""
+    """Choose the text that fits at the top of the page, given the user's sentences.
+
+    The first sentence has priority, then those that the agent's summary ignores, then the rest.
+    """
     room, kept = _BRIEF_CHARS, dict[str, set[int]]()
     is_long = sum(len(each.characters) for each in sentences) > room
     longest = _SENTENCE_CHARS if is_long else room
@@ -124,7 +131,7 @@ def _message(
     own = [each for each in quotes if each.message == message.id]
     for where in (s.characters for s in sentences if s.is_passed_over and s.message is message):
         statuses[where.start : where.stop] = ["passed-over" if own else None] * len(where)
-    # Where two quotes overlap, the worse status shows.
+    # Apply "done" first and "not-done" last, so the worse status wins where quotes overlap.
     for each in sorted(own, key=lambda each: list(STATUSES).index(each.asked.status)):
         where = each.characters
         statuses[where.start : where.stop] = [each.asked.status] * len(where)

@@ -1,1 +1,1 @@
-"""The cards that stand in the diff: comments, suggestions, questions and threads."""
+"""Data for the boxes shown in the diff: comments, suggestions, questions and GitHub threads."""

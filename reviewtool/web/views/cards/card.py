@@ -1,4 +1,4 @@
-"""The view of any card. Templates never get the item, which may hold a question's answer."""
+"""Template data for any comment, suggestion or question. It omits quiz answers not yet revealed."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
@@ -46,18 +46,19 @@ class CardView(Struct, frozen=True):
     state: str
     status: str
     place: PlaceView
-    former: Sequence[Row | GapView]  # for an outdated card, the code that it was written about
-    # The code changed only to address this comment, so no Outdated label is needed.
+    former: Sequence[Row | GapView]  # The code that an outdated comment or question was written on.
+    # True if the commented code changed only because the agent did what the comment asked.
     changed_as_asked: bool
-    elsewhere: PlaceLink | None  # a link to the cited lines, if their file is not in the change
-    code: Sequence[Row | GapView]  # the cited lines, if their file is not in the change
+    # A link to the cited lines, if their file is not in the displayed diff.
+    elsewhere: PlaceLink | None
+    code: Sequence[Row | GapView]
     see: list[PlaceLink]
     withdrawn: bool
     thread: list[MessageView]
     unread: int | None
     awaits_reply: bool
     wait: QueueStatus
-    content: object  # the view for this kind of item, such as a CommentView
+    content: object  # The data specific to this kind of item, such as a CommentView.
 
 
 class CommentView(Struct, frozen=True):
@@ -65,11 +66,12 @@ class CommentView(Struct, frozen=True):
     revision: int
     edited: bool
     resolved: bool
-    question: int | None  # the number of the question that this comment was made from
-    changed: bool | None  # whether any file was edited before the agent marked the comment done
+    question: int | None  # The number of the quiz question that prompted this comment, if any.
+    # Whether the agent edited any file to handle this comment. None if unknown or not yet done.
+    changed: bool | None
     is_asking: bool
-    choices: tuple[str, ...]  # the answers that the agent offers; empty once one is chosen
-    quotes: str | None  # the author of the GitHub thread that this comment forwards
+    choices: tuple[str, ...]  # The answers that the agent offers as buttons, until one is chosen.
+    quotes: str | None  # If the comment forwards a GitHub thread to the agent, its author.
     is_published: bool
 
 
@@ -79,7 +81,7 @@ class RequestView(Struct, frozen=True):
 
 
 class NoteView(Struct, frozen=True):
-    outsider: str | None  # the model that wrote the note, if the agent did not
+    outsider: str | None  # The model that wrote the note, or None if the coding agent did.
 
 
 class SuggestionView(Struct, frozen=True):
@@ -90,8 +92,6 @@ class SuggestionView(Struct, frozen=True):
 
 
 class Stack(Struct, frozen=True):
-    """The cards under one row, which collapse together."""
-
     id: str
     family: str
     count: int
@@ -104,7 +104,7 @@ def stack_of(page: PageState, cards: Iterable[Card]) -> Stack | None:
 
 
 def _is_changed_as_asked(page: PageState, card: Card) -> bool:
-    """Whether a comment is outdated only by edits that the agent made before marking it done."""
+    """Return whether an outdated comment's code changed only as the agent handled the comment."""
     file, item = page.whole.change.by_path.get(card.slot.file or ""), card.item
     if not (file and card.slot.line and card.position.freshness == "outdated"):
         return False
@@ -137,7 +137,7 @@ def _suggestion(item: SuggestionItem, context: CardContext) -> SuggestionView:
     return SuggestionView(item.revision, item.record.note, is_put_back, context.suggested(old, new))
 
 
-# Builds each kind's own view, which templates/cards/KIND.html draws.
+# For each kind of item, the function that builds the data for templates/cards/KIND.html.
 _CONTENT: dict[ItemKind, Callable[[Any, CardContext], object]] = {
     "comment": _comment,
     "request": lambda item, context: RequestView(bool(item.asks), item.found_nothing),

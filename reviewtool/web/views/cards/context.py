@@ -1,5 +1,3 @@
-"""The card and page state that every kind of card's view is built from."""
-
 from collections.abc import Sequence
 from textwrap import dedent
 
@@ -20,7 +18,7 @@ class CardContext(Struct, frozen=True):
     page: PageState
 
     def suggested(self, old: Text, new: Text) -> Sequence[Row | GapView]:
-        """The diff of a suggested edit. It is empty if the edit changes nothing."""
+        """Return the diff rows of a suggested edit, or none if the edit changes nothing."""
         hunks = compare(old.lines, new.lines, context=len(old.lines))
         lines = [line for hunk in hunks for line in hunk.lines]
         return self._rows(self.card.position.file, old, new, lines)
@@ -34,7 +32,7 @@ class CardContext(Struct, frozen=True):
         return renderer.unified([*lines])
 
     def quoted(self, position: Position) -> Sequence[Row | GapView]:
-        """Draws the lines that `position` cited, as they were then."""
+        """Return rows for the code that a comment or question cited when it was written."""
         if not position.code:
             return ()
         text = Text(tuple(dedent("\n".join(position.code[:_QUOTED_LINES])).split("\n")))

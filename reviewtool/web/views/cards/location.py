@@ -1,4 +1,4 @@
-"""Describes where a card points: its lines, and whether those have moved or changed."""
+"""Describes the code that a comment or question refers to, and whether it has moved or changed."""
 
 import re
 
@@ -16,18 +16,18 @@ class PlaceView(Struct, frozen=True):
     freshness: str
     file_id: str | None
     side: str
-    first_line: int | None  # None unless the card sits under a row of code
+    first_line: int | None
     label: str
     is_link: bool
-    is_pin: bool  # the card is pinned to an element of the live site
-    reason: str  # why the cited lines could not be found
-    outdated: str | None  # says what has changed, if the card is outdated
-    # The CSS that outlines the commented area on the earlier image, if that image was saved.
+    is_pin: bool  # True for a comment or question on an element of the live web page.
+    reason: str  # Explains why the code that the agent cited could not be found.
+    outdated: str | None
+    # CSS that outlines the commented area on the old version of an image, if that was saved.
     former_box: str | None
 
 
 def place_view(card: Card, store: Store, *, is_aside: bool) -> PlaceView:
-    """`is_aside` means that the card is drawn outside its file, so the label includes the path."""
+    """Describe where a comment or question points. With `is_aside`, the label names its file."""
     position, path = card.position, card.slot.file
     is_outdated = position.freshness == "outdated"
     if card.slot.is_foot:
@@ -63,7 +63,7 @@ def box_style(box: Area) -> str:
 
 
 def _absence(card: Card) -> str:
-    """The label for a card that cites no lines, such as "About app.py"."""
+    """Return the location label for an item that cites no lines, such as "About app.py"."""
     position = card.position
     if position.stamp.kind == "region":
         return _region(position.stamp)
@@ -76,7 +76,7 @@ def _absence(card: Card) -> str:
 
 
 def _region(stamp: Stamp) -> str:
-    """The label for a pin on a live site, such as: “Pay now” on /checkout."""
+    """Return the label for a comment on a web page's element, such as: “Pay now” on /checkout."""
     what = f"“{gist(stamp.text, 60)}”" if stamp.text else gist(stamp.selector or "A region", 60)
     page = gist(re.sub(r"^https?://[^/]*", "", stamp.url or "") or "/", 60)
     return f"{'A box in ' * bool(stamp.landmarks and stamp.landmarks.part)}{what} on {page}"

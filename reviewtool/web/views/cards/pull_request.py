@@ -1,4 +1,4 @@
-"""The view of a card that shows a GitHub thread."""
+"""Template data for a GitHub pull request thread that is shown in the diff."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -16,12 +16,13 @@ from reviewtool.web.views.cards.context import CardContext
 from reviewtool.web.views.diff.rows import GapView, Row
 
 _SUGGESTION = re.compile(r"^(`{3,})suggestion[ \t]*\n(.*?)^\1`*[ \t]*$", re.M | re.S)
-_MOST_SUGGESTIONS = 20  # per comment; the regex is quadratic when many fences are never closed
+# A comment with more ```suggestion blocks than this stays text, as matching them can be slow.
+_MOST_SUGGESTIONS = 20
 
 
 class PostBlock(Struct, frozen=True):
     prose: Markup
-    suggestion: Sequence[Row | GapView] = ()  # the diff of a suggested edit that follows the prose
+    suggestion: Sequence[Row | GapView] = ()
 
 
 class PostView(Struct, frozen=True):
@@ -33,14 +34,14 @@ class RemoteView(Struct, frozen=True):
     url: str
     posts: list[PostView]
     count: int
-    is_under_own: bool  # the thread began as the reviewer's own published comment
-    is_outdated: bool  # GitHub marks the thread as outdated
+    is_under_own: bool  # True if the thread began as a comment that this reviewer published.
+    is_outdated: bool
     can_reply: bool
     can_resolve: bool
     reply: str | None
     is_resolving: bool
     was_sent: bool
-    # A digest of the text to forward to the agent; None if it was already forwarded.
+    # A hash of the thread's text, or None if that same text was already sent to the agent.
     version: str | None
 
 

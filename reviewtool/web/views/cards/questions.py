@@ -1,4 +1,4 @@
-"""The view of a quiz question. No field holds the correct answer until the question is graded."""
+"""Template data for a quiz question. No field holds the correct answer until it is graded."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -23,14 +23,14 @@ _TASKS = {"predict": "work it out", "multi": "pick all that apply", "locate": "f
 class CitedLines(Struct, frozen=True):
     label: str
     file_id: str
-    target: str | None  # the element to scroll to; None if the lines are no longer in the change
+    target: str | None  # The HTML id of the first cited line, or None if it left the diff.
     rows: Sequence[Row | GapView]
 
 
 class ShownAnswer(Struct, frozen=True):
     """One entry under an answered question: an option, a typed text or picked lines."""
 
-    look: str  # its style: right, wrong, missed, picked or other
+    look: str  # The answer's styling: "right", "wrong", "missed", "picked" or "other".
     mark: str = ""
     option: str | None = None
     text: str | None = None
@@ -48,16 +48,16 @@ class RubricPoint(Struct, frozen=True):
 
 class AttemptView(Struct, frozen=True):
     settled: list[ShownAnswer]
-    result: str  # a Result, or "outdated"
+    result: str
     verdict: str
-    # The points to grade oneself against; empty if the answer was already right.
+    # The checklist for grading one's own answer. Empty if the answer is right or its grade held.
     rubric: tuple[str, ...]
     can_dispute: bool
 
 
 class Explanation(Struct, frozen=True):
     why: str
-    run: str | None  # the id of the recorded run whose output is the correct answer
+    run: str | None  # The id of the recorded command run whose output proves the answer.
     points: list[RubricPoint]
     feedback: str
     can_retake: bool
@@ -67,17 +67,18 @@ class QuestionView(Struct, frozen=True):
     type: str
     task: str
     prompt: str
-    options: tuple[str, ...]  # in the order shown
+    options: tuple[str, ...]
     language: str | None
     hints: tuple[str, ...]
     revision: int
     attempt: int
     asked_since: int
-    was_revised: bool  # the agent revised the question after it was last answered
-    outsider: str | None  # the model that wrote this question, if it is on a design decision
+    was_revised: bool  # True if the agent revised the question after the reviewer answered it.
+    # For a question on a design decision, the model that wrote it, if not the coding agent.
+    outsider: str | None
     explains: bool
     ends_quiz: bool
-    last_text: str  # the previous attempt's text, to prefill the form
+    last_text: str  # The text of the previous attempt, which prefills the answer box.
     given: AttemptView | None
     revealed: Explanation | None
     exam: bool

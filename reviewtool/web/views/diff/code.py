@@ -12,13 +12,13 @@ from reviewtool.base.text import BIDI_CONTROLS
 from reviewtool.diff.change import Side
 from reviewtool.diff.cuts import Cut, cuts_in
 
-Piece = tuple[str, str]  # a CSS class, and the text that it colours
-Mark = tuple[int, int, str]  # start column, end column, and the CSS class for that range
+Piece = tuple[str, str]
+Mark = tuple[int, int, str]  # A range to highlight in a line: start, end and CSS class.
 
 _HIDDEN = re.compile(f"[\x00-\x08\x0a-\x1f\x7f-\x9f\u200b\u2028\u2029\u2060\ufeff{BIDI_CONTROLS}]")
 _BREAK_AFTER = re.compile(r"(?<=[(\[{,])(?=[^\s)\]}])|(?<=[\w)\]])(?=\.[A-Za-z_])")
 _MARKS = ("word", "quoted")
-# Stands for text left out of a long line. `data-size` lets scripts count a selection's columns.
+# The placeholder for text omitted from a long line. `data-size` is the omitted length.
 _CUT = Markup('<span class="cut" data-size="{size}" data-note="… {note}"></span>')
 _CUT_BUTTON = Markup(
     '<button type="button" class="cut" data-size="{size}" data-note="… {note} · Show"'
@@ -30,9 +30,9 @@ _DEEPEST_HANG = 16
 
 
 def cut_html(text: str, spans: Sequence[Mark], opens: tuple[Side, int] | None) -> Markup:
-    """Renders only the parts of a very long line that are near its changes.
+    """Render a very long line as HTML, leaving out text that is far from any highlighted range.
 
-    If `opens` gives its side and number, each omission is a button that shows the whole line.
+    Given the line's side and number in `opens`, each gap is a button that shows the whole line.
     """
     changes, cited = ([(a, b) for a, b, mark in spans if mark == name] for name in _MARKS)
     html, at = [], 0
@@ -64,7 +64,7 @@ def line_html(text: str, pieces: Sequence[Piece] | None, spans: Sequence[Mark] =
 
 
 def hang(text: str) -> int:
-    """The hanging indent, in columns, for the continuation of a line that wraps."""
+    """Return how many columns to indent the continuation of this line if it wraps."""
     indent = text[: len(text) - len(text.lstrip(" \t"))]
     return min(len(indent.expandtabs(_TAB)), _DEEPEST_HANG) if len(text) > 20 else 0
 
@@ -82,5 +82,5 @@ def _split(pieces: Sequence[Piece], edges: list[int]) -> Iterator[tuple[int, str
 
 
 def spelled_out(match: re.Match[str]) -> str:
-    # The placeholder is one character long, so that a selection's columns stay correct.
+    # Use one placeholder for one invisible character, so that column offsets stay correct.
     return f'<span class="hidden-char" data-note="U+{ord(match[0]):04X}">\ufffd</span>'

@@ -10,7 +10,7 @@ from reviewtool.syntax.spacing import is_respaced
 from reviewtool.web.findings import findings_so_far
 from reviewtool.web.page_state import PageState
 
-# Whether a change of white space could alter behaviour, as Python's indentation or a string can.
+# Whether a whitespace-only edit is "harmless", or "matters" as Python's indentation does.
 Spacing = Literal["harmless", "matters"]
 
 _OF_LINE_ENDS = re.compile(r"(?i)line ends|final newline")
@@ -28,14 +28,14 @@ def starts_folded(page: PageState, file: FileDiff, spacing: Spacing | None = Non
 
 
 def spacing_of(change: Change, file: FileDiff) -> Spacing | None:
-    """Classifies a change of white space alone. Returns None if anything else changed."""
+    """Return whether a file's whitespace-only edit matters, or None if more than that changed."""
     if file not in _known:
         _known[file] = _spacing(change, file)
     return _known[file]
 
 
 def _left_lines_behind(page: PageState, file: FileDiff) -> bool:
-    """Whether most of a deleted file moved elsewhere but some lines did not, which need reading."""
+    """Return whether most, but not all, of a deleted file's lines moved to other files."""
     moves = findings_so_far(page).moves
     if 2 * moves.tally(file.path).moved_out <= file.removed:
         return False

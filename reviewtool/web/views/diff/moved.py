@@ -1,4 +1,4 @@
-"""The row that replaces a block of moved code, or labels it when it is expanded."""
+"""The diff row that stands in for a collapsed block of moved code, or heads an expanded one."""
 
 from typing import ClassVar
 
@@ -18,14 +18,14 @@ class MovedView(Struct, frozen=True):
     shape: ClassVar[str] = "moved"
 
     side: Side
-    words: str  # such as "212 lines moved from"
-    place: str  # where the lines came from or went; empty if they were only re-indented
+    words: str  # The start of the row's label, such as "212 lines moved from".
+    place: str  # Where the code moved from or to, such as "a.py:12"; empty if only re-indented.
     path: str
     file_id: str
     target: str
     remarks: str
     heading: str
-    opens: str | None  # the line range that its button expands, such as "3-22"; None if expanded
+    opens: str | None  # The lines that the Show button expands, such as "3-22"; None if shown.
 
 
 def moved_view(fold: Fold, *, is_shown: bool = False) -> MovedView:
@@ -58,7 +58,7 @@ def move_heading(move: Move, side: Side) -> MovedView:
 
 
 def _place(here: str, other: LineRange) -> str:
-    """Names the other end of a move briefly, with its folder only if the file names are equal."""
+    """Label the far end of a code move in the file `here`: "line 7", "b.py:7" or "src/a.py:7"."""
     if other.file == here:
         return f"line {other.first}"
     name = other.file.rpartition("/")[2]

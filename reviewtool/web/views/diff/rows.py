@@ -1,5 +1,3 @@
-"""Turns the lines of a diff into the rows that templates draw."""
-
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby, zip_longest
@@ -30,7 +28,10 @@ _HEADING = 80
 
 
 class GapView(Struct, frozen=True):
-    """Hidden unchanged lines. `whole`, `top` and `bottom` are ranges, such as "3-22", to expand."""
+    """A collapsed run of unchanged lines in a diff.
+
+    `whole`, `top` and `bottom` are the line ranges, such as "3-22", that its buttons expand.
+    """
 
     shape: ClassVar[str] = "gap"
 
@@ -60,13 +61,13 @@ class Row(Struct, frozen=True):
     new: int | None
     html: Markup
     hang: int = 0
-    ending: str = ""  # "CRLF", "LF" or "no newline", when the line ending is part of the change
-    cited: str = ""  # the kind of card that cites this row, which sets its tint
-    stack: object = None  # the `Stack` of cards under the row
+    ending: str = ""  # The line-ending label, if that changed: "CRLF", "LF" or "no newline".
+    cited: str = ""  # The kind of item attached to this row, such as "comment", for its colour.
+    stack: object = None
     leads: Sequence[LeadView] = ()
     is_moved: bool = False
     is_not_run: bool = False
-    # On the last of some rows that no test ran, the note to draw below.
+    # The "No test ran these lines" note, set on the last of the rows that it covers.
     not_run: NotRun | None = None
 
 
@@ -78,37 +79,35 @@ class SplitRow(Struct, frozen=True):
 
 
 class _Code(Struct, frozen=True):
-    """A line to draw, with the file, side and number that its text comes from."""
+    """A line of code to render, with the path, diff side and line number of its text."""
 
     line: Line
     path: str
     side: Side
     number: int
-    end: tuple[Move, Side] | None = None  # for a moved line: the move, and "old" or "new" end
+    # For a moved line, its move and whether this is the source ("old") or destination ("new").
+    end: tuple[Move, Side] | None = None
     spans: Sequence[Mark] = ()
     ending: str = ""
 
 
 class RowRenderer(Struct, frozen=True):
-    """Turns lines of one file into rows."""
-
     highlighter: Highlighter
     path: str
     texts: dict[Side, Text | None]
     cards: Sequence[Card] = ()
-    # The sides whose line numbers are shown and can be commented on.
+    # The sides of the diff ("old", "new") whose line numbers are shown and take comments.
     numbered: tuple[Side, ...] = SIDES
-    stack_of: Callable[[list[Card]], object] = lambda _: None  # builds a row's `Stack` of cards
+    stack_of: Callable[[list[Card]], object] = lambda _: None
     leads: Sequence[LeadView] = ()
-    # Loads the old text of a path that is not in `texts`.
     old_text_of: Callable[[str], Text | None] = lambda _: None
-    # Long lines that were expanded; None draws no expand buttons.
+    # The very long lines that the reviewer expanded. With None, long lines cannot be expanded.
     uncut: Sequence[Range] | None = None
     not_run: Sequence[NotRun] = ()
     _tokens: dict[tuple[str, Side], dict[int, Sequence[Piece]]] = {}
 
     def unified(self, part: list[Line | Gap]) -> list[Row | GapView]:
-        """Draws a unified diff of lines that include no moved code."""
+        """Return the unified diff rows for lines among which there is no moved code."""
         return [each for each in self.folded(part) if not isinstance(each, MovedView)]
 
     def folded(self, part: Sequence[Folded | Gap]) -> list[Row | GapView | MovedView]:
@@ -214,7 +213,7 @@ class RowRenderer(Struct, frozen=True):
 
 
 def _changed_words(codes: dict[int, _Code]) -> dict[int, list[Mark]]:
-    """Finds the changed words of each line. Moved code is compared with its origin."""
+    """Return the changed words of each line, by index. Moved code is compared with its source."""
     groups = defaultdict(list)
     for index, code in codes.items():
         groups[code.end].append(index)
@@ -226,7 +225,7 @@ def _changed_words(codes: dict[int, _Code]) -> dict[int, list[Mark]]:
 
 
 def _change_of(each: _Code | GapView | MovedView) -> object:
-    """A key that groups adjacent changed lines for the split view. It is None for other rows."""
+    """Return the `groupby` key that pairs up adjacent changed lines, or None for other rows."""
     if isinstance(each, _Code) and each.line.kind != "context":
         return each.end or "unmoved"
     return None

@@ -1,1 +1,1 @@
-"""Renders a Markdown file or notebook as a document, whose blocks can be commented on like rows."""
+"""Renders a Markdown file or notebook as formatted text, in which each block takes comments."""

@@ -62,7 +62,7 @@ class Addresses(Struct, frozen=True):
         return url("document-image", path=path, span=span)
 
     def _path(self, address: str) -> str | None:
-        """Resolves a link to a path from the repository's root, or None if it points outside."""
+        """Return the repository path that a relative link points to, or None if it is outside."""
         if _ELSEWHERE.match(address) or len(address) > limits.PATH_CHARS:
             return None
         named = unquote(re.split("[?#]", address)[0])

@@ -1,4 +1,4 @@
-"""Renders one block of a document, such as a paragraph, with its edits and cards."""
+"""Renders one block of a Markdown file, such as a paragraph, with its changed words marked."""
 
 import re
 from bisect import bisect_right
@@ -23,7 +23,7 @@ from reviewtool.web.views.documents.addresses import Addresses
 from reviewtool.web.views.documents.inline import InlineRenderer, Place
 from reviewtool.web.views.leads import LeadView
 
-_INDENTS = {"item": 24, "footnote": 24}  # in pixels
+_INDENTS = {"item": 24, "footnote": 24}
 _QUOTE_INDENT = 14
 _DEEPEST_INDENT = 120
 _LEXED_AT_ONCE = 256
@@ -35,7 +35,7 @@ class Indent(Struct, frozen=True):
     kind: str
     width: int
     marker: str
-    was: str  # the list number or label before the change, if it differs
+    was: str  # The list item's old number or label, if the change altered it.
     ticked: bool | None
     opens: bool
 
@@ -44,15 +44,15 @@ class Cell(Struct, frozen=True):
     html: Markup
     align: str
     text: str
-    length: int  # in characters, including deleted words
+    length: int  # The number of characters in the table cell, including deleted words.
     longest_word: int
     is_marked: bool
 
 
 class Diagram(Struct, frozen=True):
-    id: str  # includes a hash of the source, so that an edit makes the page redraw it
+    id: str  # The HTML id, which hashes the diagram's source so that an edit forces a redraw.
     source: str
-    # Also show the source, since the picture alone could hide part of the change.
+    # True to show the Mermaid source too, when the drawing alone could hide an edit.
     shows_source: bool
 
 
@@ -68,7 +68,7 @@ class BlockView(Struct, frozen=True):
     markup: Markup
     diagram: Diagram | None
     first: int
-    hooks: dict[str, object]  # the data-* attributes that scripts use
+    hooks: dict[str, object]  # The block's data-* attributes, which the page's scripts read.
     stack: Stack | None = None
     leads: Sequence[LeadView] = ()
 
@@ -77,7 +77,7 @@ class BlockRenderer(Struct, frozen=True):
     comparison: DocumentComparison
     page: PageState
     path: str
-    numbered: tuple[Side, ...]  # the sides whose line numbers can be commented on
+    numbered: tuple[Side, ...]
 
     def view(self, entry: BlockEntry, cards: Sequence[Card]) -> BlockView:
         block, marks = entry.block, marked(self.comparison, entry)
@@ -94,7 +94,8 @@ class BlockRenderer(Struct, frozen=True):
             addresses, list(filter(None, quoted)), colours, not draft.is_notebook
         )
         source = draft.lines[block.first - 1 : self.comparison.reach(entry.side, block)[1]]
-        if draft.is_notebook:  # truncate, since one line of JSON may hold a picture or every cell
+        # Truncate a notebook's source lines, since one line of JSON can hold a whole image.
+        if draft.is_notebook:
             source = tuple(line[:_SOURCE_CHARS] for line in source[: block.last - block.first + 1])
         return BlockView(
             kind=block.kind,

@@ -29,7 +29,7 @@ DocumentRow = BlockView | GroupView | ListView | FoldView | GapView
 
 
 class _BlockLines(Struct, frozen=True):
-    """Tests whether a (side, line number) lies within one of the blocks at `indexes`."""
+    """A container of the (side, line number) pairs covered by the document blocks at `indexes`."""
 
     comparison: DocumentComparison
     indexes: set[int]
@@ -89,7 +89,7 @@ class DocumentBody(Struct, frozen=True):
 
 
 def _in_lists(views: list[DocumentRow]) -> list[DocumentRow]:
-    """Nests a flat run of blocks into lists. A list interrupted by a gap restarts as a new one."""
+    """Nest a flat sequence of blocks into lists. Collapsed unchanged text splits a list in two."""
     top: list[DocumentRow] = []
     lists: list[ListView] = []
     for view in views:

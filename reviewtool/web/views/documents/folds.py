@@ -1,4 +1,4 @@
-"""Labels for the collapsed runs of a document, such as "3 paragraphs removed"."""
+"""Labels for the collapsed parts of a rendered document, such as "3 paragraphs removed"."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -36,7 +36,7 @@ class FoldView(Struct, frozen=True):
     label: str
     state: str
     side: Side
-    opens: str  # the line range that its button expands, such as "3-22"
+    opens: str
 
 
 def fold_view(comparison: DocumentComparison, fold: BlockFold) -> FoldView | GapView:

@@ -9,21 +9,19 @@ from msgspec import Struct
 
 from reviewtool.web.views.documents.blocks import BlockView, Cell
 
-_CHARACTER = 9  # a generous estimate of one character's width, in pixels
+_CHARACTER = 9  # A generous estimate of one character's width, in pixels.
 _CELL_PADDING = 20
-_NARROWEST_PROSE = 10  # a text column's minimum width in characters, as in groups.css
-# The pixels available to a table on a wide screen, and on a phone.
+_NARROWEST_PROSE = 10  # A table column's minimum width in characters. groups.css has it too.
+# The width in pixels that a table can use on a desktop ("always") and on a phone ("narrow").
 _ROOM = {"always": 760, "narrow": 330}
 
 
 class GroupView(Struct, frozen=True, dict=True):
-    """Rows of one table, or lines of one listing."""
-
     shape: ClassVar[str] = "group"
 
     is_table: bool
     blocks: list[BlockView]
-    header: BlockView | None  # the header row, repeated when a table continues after a gap
+    header: BlockView | None  # The table's header row, repeated if the table resumes after a gap.
 
     @cached_property
     def _columns(self) -> list[list[Cell]]:
@@ -32,7 +30,7 @@ class GroupView(Struct, frozen=True, dict=True):
 
     @property
     def columns(self) -> str:
-        """The CSS grid columns. Each one's share grows with the square root of its longest text."""
+        """The table's `grid-template-columns`. Widths follow the square root of the text length."""
         longest = (max(cell.length for cell in column) for column in self._columns)
         return " ".join(f"minmax(min-content,{isqrt(length) + 1}fr)" for length in longest)
 
@@ -46,7 +44,10 @@ class GroupView(Struct, frozen=True, dict=True):
         return list(accumulate(width * _CHARACTER + _CELL_PADDING for width in widths))
 
     def stacking(self, row: BlockView) -> str | None:
-        """Names the screens on which to stack a row's cells, to keep an edited one in view."""
+        """Return when to stack a table row's cells vertically, to keep an edited cell on screen.
+
+        The result is "always", "narrow" for phones only, or None for never.
+        """
         edges = [edge for edge, cell in zip(self._edges, row.cells, strict=False) if cell.is_marked]
         edge = edges[-1] + self.indent if edges else 0
         return next((screens for screens, room in _ROOM.items() if edge > room), None)

@@ -14,7 +14,7 @@ from reviewtool.documents.words import Word
 from reviewtool.web.views.diff.code import spelled_out
 from reviewtool.web.views.documents.addresses import Addresses
 
-Place = tuple[int, int]  # line and column
+Place = tuple[int, int]
 
 _NEVER_SEEN = (
     f"\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u034f\u115f\u1160\u17b4\u17b5\u180e\u200b{BIDI_CONTROLS}"
@@ -33,10 +33,10 @@ _LINE_BREAK = re.compile(r"(<br ?/?>)\Z", re.IGNORECASE)
 
 class InlineRenderer(Struct, frozen=True):
     addresses: Addresses
-    # The start and end of each piece of text that a card quotes.
+    # The (line, column) start and end of each stretch of text that a comment quotes.
     quoted: Sequence[tuple[Place, Place]] = ()
     colour: Callable[[Word], str] = lambda _: ""
-    # False in a notebook, where columns do not match those in the JSON file.
+    # Whether words carry their source column. A notebook's do not, as its source is JSON.
     has_columns: bool = True
 
     def html(self, words: Sequence[Word]) -> Markup:
@@ -64,7 +64,7 @@ class InlineRenderer(Struct, frozen=True):
             yield from (f"</{tag}>" for tag in reversed(tags))
 
     def _stretches(self, words: list[Word]) -> Iterator[tuple[Word, str]]:
-        """Merges adjacent words with the same CSS class, and yields each run with its class."""
+        """Merge adjacent words that share a CSS class, and yield each result with its class."""
         word, names = words[0], self._class(words[0])
         for after in words[1:]:
             end = word.at and (word.at[0], word.at[1] + len(word.text))

@@ -1,5 +1,3 @@
-"""The outline of a long document: a link to each heading."""
-
 from msgspec import Struct
 
 from reviewtool.documents.comparison import DocumentComparison

@@ -15,13 +15,16 @@ class Rendering(Struct, frozen=True):
     is_offered: bool = False
     is_on: bool = False
     note: str | None = None
-    sections: int = 0  # the number of headings, or 0 if the document is too short for an outline
+    sections: int = 0  # The number of headings, or 0 if the document is too short for an outline.
 
 
 def rendering_of(
     change: Change, file: FileDiff, old: Text | None = None, *, as_source: bool = False
 ) -> tuple[Rendering, DocumentComparison | None]:
-    """Also returns the document to draw, or None for a diff. `old` replaces the file's old text."""
+    """Decide whether to show a file as a formatted document, and return that document or None.
+
+    If `old` is given, the file is compared with that text instead of its old version.
+    """
     if not is_document(file.path) or file.content != "text":
         return Rendering(), None
     if as_source:
@@ -39,7 +42,7 @@ def rendering_of(
 
 
 def comparison_of(change: Change, file: FileDiff, old: Text | None = None) -> DocumentComparison:
-    """Compares the file's two sides as documents, or raises Unrenderable with the reason."""
+    """Compare the file's old and new versions as documents, or raise Unrenderable with a reason."""
 
     def whole(side: Side) -> Text:
         text = change.text(file, side) if file.has_side(side) else Text(())
