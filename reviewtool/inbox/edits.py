@@ -34,6 +34,25 @@ class EditWatcher:
         self._checked_at: dict[str, float] = {}
         self._asked: list[str] = []
         self._is_asked = asyncio.Event()
+        self._first_checks: asyncio.Task[None] | None = None
+        self._wait_until = 0.0
+
+    async def check_unchecked(self, timeout: float) -> None:
+        """Checks the approved reviews not yet checked by this server, for up to `timeout` seconds.
+
+        Their code may have been edited while no server ran, in which case they are not done.
+        """
+        followed = [each for each in self._reviews.entries if each.is_followed][:_MOST_ASKED]
+        unchecked = [each for each in followed if each.key not in self._checked_at]
+        if unchecked and (self._first_checks is None or self._first_checks.done()):
+            self._first_checks = asyncio.create_task(self._check_each(unchecked))
+            self._wait_until = time.monotonic() + timeout
+        if unchecked and self._first_checks:
+            await asyncio.wait([self._first_checks], timeout=self._wait_until - time.monotonic())
+
+    async def _check_each(self, entries: list[InboxEntry]) -> None:
+        for entry in entries:
+            await self._check(entry)
 
     def check_soon(self) -> None:
         entries, long_ago = self._reviews.entries, time.monotonic() - _FRESH_SECONDS
@@ -62,17 +81,19 @@ class EditWatcher:
     async def _check(self, entry: InboxEntry) -> float:
         """Rereads a review's diff if its files changed. Returns the seconds spent checking."""
         summary, began = entry.summary, time.monotonic()
-        self._checked_at[entry.key] = began
-        found = await asyncio.to_thread(probe, summary)
-        cost, known = time.monotonic() - began, summary.code
-        if known is None or (known.probe, known.verdict_seq) != (found, summary.verdict_seq):
-            try:
-                code = await run_in_time(self._host, read_code, Path(summary.data), found)
-            # the inbox ignores an unreadable diff, since the review page reports it
-            except ReviewError:
-                code = CodeSummary(summary.verdict_seq, found)
-            self._reviews.note_code(entry.key, code)
+        try:
+            found = await asyncio.to_thread(probe, summary)
+            cost, known = time.monotonic() - began, summary.code
+            if known is None or (known.probe, known.verdict_seq) != (found, summary.verdict_seq):
+                self._reviews.note_code(entry.key, await self._read(summary, found))
+        finally:
+            self._checked_at[entry.key] = began
         return cost
+
+    async def _read(self, summary: Summary, probed: str) -> CodeSummary:
+        with suppress(ReviewError):  # an unreadable diff is reported by the review's own page
+            return await run_in_time(self._host, read_code, Path(summary.data), probed)
+        return CodeSummary(summary.verdict_seq, probed)
 
 
 def probe(summary: Summary) -> str:

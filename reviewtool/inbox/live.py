@@ -53,6 +53,7 @@ class LiveInbox:
     async def catch_up(self) -> None:
         """Rereads recently active reviews that have changed, before the inbox is rendered."""
         await self.reviews.refresh(_READ_WAIT_SECONDS, may_sweep=False)
+        await self.edits.check_unchecked(_READ_WAIT_SECONDS)
         self.publish()
 
     def listing(self, query: str = "") -> InboxList:

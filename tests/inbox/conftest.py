@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import pytest
 from starlette.testclient import TestClient
 
-from reviewtool.inbox import notifier, reviews
+from reviewtool.inbox import live, notifier, reviews
 from reviewtool.inbox.app import InboxApp
 from reviewtool.inbox.host import Browser
 from reviewtool.inbox.service import store_service
@@ -115,6 +115,7 @@ def inbox(tmp_path, monkeypatch):
 
     inbox = Inbox(TestClient(app), tmp_path)
     monkeypatch.setattr(reviews, "_SCAN_PAUSE_FACTOR", 0)
+    monkeypatch.setattr(live, "_READ_WAIT_SECONDS", 60)
     monkeypatch.setattr(notifier, "time", SimpleNamespace(monotonic=lambda: inbox.now))
     with inbox.client:
         yield inbox

@@ -2,6 +2,8 @@ import json
 import os
 import shutil
 
+import pytest
+
 from reviewtool.base.errors import ReviewError
 from reviewtool.inbox import reading, views
 from reviewtool.review.agent import replies
@@ -93,6 +95,20 @@ def test_an_edit_after_approval_waits_until_it_is_undone_or_approved(inbox):
     assert not is_waiting()
     scene.repo.commit({"late.py": "x = 1\n"})
     assert is_waiting()
+
+
+@pytest.mark.parametrize("has_cache", [True, False])
+def test_a_new_server_does_not_call_a_review_done_whose_code_has_changed(inbox, home, has_cache):
+    scene = inbox.serve()
+    finish(scene.review, "approved")
+    inbox.check_code()
+    inbox.app.live.reviews.save()
+    scene.repo.replace(payments.PAYMENT, "ATTEMPTS = 3", "ATTEMPTS = 4")
+    if not has_cache:
+        shutil.rmtree(home / ".cache")
+    inbox.restart()
+    page = inbox.client.get("/").text
+    assert CHANGED in page and "<title>(1) Reviews</title>" in page
 
 
 def test_an_edit_to_an_approved_plain_file_waits(inbox, repo):
