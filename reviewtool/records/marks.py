@@ -25,7 +25,7 @@ Switch = Literal[
 
 class AgentMark(Record):
     mark: Literal[
-        "shown", "done", "fulfilled", "applied", "reverted", "withdrawn", "graded", "ready"
+        "shown", "done", "fulfilled", "applied", "reverted", "withdrawn", "graded", "ready", "cited"
     ]
     item: str  # the id of the comment or other item; empty when the whole review is `ready`
     closes: int | None = None  # handles the reviewer's requests up to this record number

@@ -5,17 +5,20 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from threading import Event, Lock
 from typing import Any, TypeVar
 
+from reviewtool.base.errors import ReviewError
 from reviewtool.checkpoints.checkpoint import Checkpoint
 from reviewtool.checkpoints.interdiff import as_change
 from reviewtool.checkpoints.repository import Checkpoints
 from reviewtool.diff.change import Change, Text
 from reviewtool.records.comment import CommentRecord
 from reviewtool.records.fields import Record, now
-from reviewtool.records.marks import Verdict
+from reviewtool.records.marks import AgentMark, Verdict
+from reviewtool.review.mentions import Mention, mentions_in
 from reviewtool.review.state.replay import Replay
 from reviewtool.review.state.state import State
 from reviewtool.runs.log import RunLog
@@ -155,6 +158,20 @@ class Review:
         with self.store.lock():
             yield (writer := Writer(self.store, self.state()))
             self.store.add(writer.records)
+        if mentions := mentions_in(chain(*writer.records.values())):
+            with suppress(ReviewError):  # the message is stored, so its sender must not retry
+                self._save_mentions(mentions)
+
+    def _save_mentions(self, mentions: list[Mention]) -> None:
+        """Records which code each `path:line` refers to now, so that its link can follow edits."""
+        change = self.change()
+        found = {each.key: place for each in mentions if (place := each.find(change))}
+        if found:
+            with self.writing() as writer:
+                for key, (stamp, text) in found.items():
+                    writer.keep(text)
+                    mark = AgentMark(mark="cited", item=key, stamp=stamp)
+                    writer.add(self.store.agent_marks, mark)
 
     def _as_gone(self) -> Change:
         notice = f"Its worktree, {self.root}, has gone, so this review can only be read."

@@ -4,7 +4,9 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from reviewtool.anchors.anchor import Stamp
 from reviewtool.base.text import counted
+from reviewtool.records.fields import digest_of
 from reviewtool.review.layout.placement import Card
 from reviewtool.review.output.presenters import presenter
 from reviewtool.web.page_state import PageState
@@ -39,7 +41,30 @@ class Delta(Struct, frozen=True):
 def delta_between(old: PageState, new: PageState) -> Delta:
     rounds = Delta(verdict=old.state.rounds != new.state.rounds)
     cards = _placement_delta(old, new) | _waits_delta(old, new) | _runs_delta(old, new)
-    return cards | _pull_request_delta(old, new) | rounds
+    return cards | _links_delta(old, new) | _pull_request_delta(old, new) | rounds
+
+
+def _links_delta(old: PageState, new: PageState) -> Delta:
+    """Finds the messages with a `path:line` link into a file that has been edited."""
+    if old.change is new.change or not new.state.cited:
+        return Delta()
+
+    def is_moved(stamp: Stamp) -> bool:
+        was, now = old.locator.follow(stamp), new.locator.follow(stamp)
+        path = now.file or ""
+        return was != now or old.change.by_path.get(path) != new.change.by_path.get(path)
+
+    records = (each for group in new.state.cited.values() for each in group)
+    moved = {each.item.partition(" ")[0] for each in records if each.stamp and is_moved(each.stamp)}
+    if not moved:
+        return Delta()
+    cards = frozenset(
+        id
+        for id, card in new.placement.cards.items()
+        if card.item.kind == "question" or moved.intersection(map(digest_of, _texts(card)))
+    )
+    chapters = new.state.tour.chapters if new.state.tour else ()
+    return Delta(cards, frozenset([None]), any(digest_of(x.body) in moved for x in chapters))
 
 
 def _pull_request_delta(old: PageState, new: PageState) -> Delta:
@@ -76,8 +101,11 @@ def _runs_delta(old: PageState, new: PageState) -> Delta:
 
 
 def _may_show_run(card: Card) -> bool:
-    texts = (presenter(card).text, *(message.body for message in card.item.thread))
-    return card.item.kind == "question" or any("run:r" in text for text in texts)
+    return card.item.kind == "question" or any("run:r" in text for text in _texts(card))
+
+
+def _texts(card: Card) -> list[str]:
+    return [presenter(card).text, *(message.body for message in card.item.thread)]
 
 
 def _placement_delta(old: PageState, new: PageState) -> Delta:

@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING
 from markupsafe import Markup, escape
 
 from reviewtool.base.text import printable
+from reviewtool.records.fields import digest_of
 from reviewtool.records.pictures import PICTURE, Picture
+from reviewtool.review.mentions import PATH_AND_LINE
 from reviewtool.web.urls import url
 
 if TYPE_CHECKING:
@@ -32,10 +34,8 @@ _UNSHOWN = re.compile(r"\]\(https?://[^\s()]{0,999}\)|```\w{1,20}$|&\w{1,9};", r
 # Finds `run:r2` and `path:line` in HTML. Links, code blocks and tags match too, only to be skipped.
 _CANDIDATE = re.compile(
     r"(?s)(?P<code><code>)?(?<![\w/.:-])run:(?P<run>r\d{1,9})\b(?(code)</code>)\.?"
-    r"|<a .*?</a>|<pre.*?</pre>|<[^>]*>"
-    r"|(?<![\w./@+:-])(?P<place>[\w./@+-]+:[1-9]\d{0,8}(?:[-–]\d+|:\d+)?)(?!\w|\.\d)"
+    rf"|<a .*?</a>|<pre.*?</pre>|<[^>]*>|{PATH_AND_LINE}"
 )
-PLACE_MARK = "<span data-cites>"
 
 
 @cache
@@ -112,16 +112,22 @@ def foreign_prose(source: str) -> Markup:
 
 
 @lru_cache(maxsize=2_000)
-def with_places_marked(html: Markup) -> Markup:
-    """Wraps each `path:line` and `run:r2` in a span, which `Context.render` later makes a link."""
-    return Markup(_CANDIDATE.sub(_marked, html))
+def with_places_marked(html: Markup, source: str, seq: int = 0) -> Markup:
+    """Wraps each `path:line` and `run:r2` in a span, which `Context.render` later makes a link.
 
+    `source` is the message that `html` was rendered from. Its log record's sequence number, `seq`,
+    tells it from an earlier message with the same text.
+    """
 
-def _marked(match: re.Match[str]) -> str:
-    if match["run"]:
-        return f'<span data-shows="{match["run"]}"></span>'
-    path = (match["place"] or "").partition(":")[0]
-    return f"{PLACE_MARK}{match[0]}</span>" if any(map(str.isalpha, path)) else match[0]
+    def marked(match: re.Match[str]) -> str:
+        if match["run"]:
+            return f'<span data-shows="{match["run"]}"></span>'
+        if not any(map(str.isalpha, match["path"] or "")):
+            return match[0]
+        return f'<span data-cites="{text_hash} {seq}">{match[0]}</span>'
+
+    text_hash = digest_of(source)
+    return Markup(_CANDIDATE.sub(marked, html))
 
 
 def with_code(message: str) -> Markup:

@@ -28,13 +28,13 @@ def _on_one_line(tag: re.Match[str]) -> str:
     return "{#" + "\n" * tag[0].count("\n") + "#}" + tag[0].replace("\n", " ")
 
 
-def _prose(source: str, *, places: bool = True) -> Markup:
-    return with_places_marked(prose(source)) if places else prose(source)
+def _prose(source: str, *, places: bool = True, seq: int = 0) -> Markup:
+    return with_places_marked(prose(source), source, seq) if places else prose(source)
 
 
 def _with_places(text: str) -> Markup:
     """Escapes plain text and marks each `path:line` in it, which `Context.render` makes a link."""
-    return with_places_marked(escape(printable(text)))
+    return with_places_marked(escape(printable(text)), text)
 
 
 @cache

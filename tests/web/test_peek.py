@@ -4,6 +4,8 @@ import re
 import pytest
 
 from reviewtool.review.agent import replies
+from reviewtool.review.agent.tour import submit_tour
+from reviewtool.web.dom_ids import line_id
 from tests.sources.changes import opened
 from tests.support.payments import PAYMENT, choice, write_change
 from tests.web.page import LONG, Page
@@ -104,6 +106,43 @@ def test_places_in_prose_become_links_where_they_exist(shop, repo):
     assert 'href="#peek?path=src%2Fgateway.py&amp;line=5"' in html
     assert plain in html
     assert "<span data-cites" not in html
+
+
+def targets(html):
+    return re.findall(r'<a href="#([^"]*)"[^>]* title="[^"]*">', html)
+
+
+def test_a_link_in_prose_follows_its_line_through_edits(shop, repo):
+    def after_edit(path, old, new):
+        version = shop.live.current().version
+        repo.replace(path, old, new)
+        shop.live._adopt(shop.review.change())
+        return shop.get("/ui/updates", since=version).json()["swaps"]
+
+    id, text = shop.comment(), "See gateway.py:5."
+    replies.reply(shop.review, id, text)
+    assert targets(shop.whole_file(PAYMENT)) == ["peek?path=src%2Fgateway.py&amp;line=5"]
+    fifth, sixth, seventh = (line_id("src/gateway.py", "new", line) for line in (5, 6, 7))
+    assert targets(after_edit("src/gateway.py", "class", "import os\nclass")) == [sixth]
+    replies.reply(shop.review, id, text)
+    assert targets(shop.whole_file(PAYMENT)) == [sixth, fifth]
+    assert targets(after_edit("src/gateway.py", "class", "import re\nclass")) == [seventh, sixth]
+    assert targets(after_edit("src/gateway.py", "def post(card)", "def send()")) == [seventh, sixth]
+    (repo.root / "src/gateway.py").unlink()
+    assert targets(after_edit("Makefile", "all", "any")) == []
+
+
+def test_links_in_a_tour_and_a_quiz_follow_their_lines(shop, repo):
+    chapter = {"title": "All", "files": ["src"], "body": "Then gateway.py:1."}
+    submit_tour(shop.review, {"summary": "First `gateway.py:5`.", "chapters": [chapter]})
+    shop.quiz(choice(prompt="What does gateway.py:6 send when the card times out?"))
+    version = shop.live.current().version
+    repo.write("src/gateway.py", f"import os\n{GATEWAY}")
+    shop.live._adopt(shop.review.change())
+    update = shop.get("/ui/updates", since=version).json()
+    second, sixth, seventh = (line_id("src/gateway.py", "new", line) for line in (2, 6, 7))
+    assert targets(update["swaps"]) == [seventh, sixth]
+    assert targets(update["files"])[0] == second
 
 
 @pytest.mark.parametrize(

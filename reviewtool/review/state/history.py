@@ -46,6 +46,7 @@ class History:
         self.dismissals: dict[str, bool] = {}
         self.send_keys: dict[str, str] = {}
         self.fulfilled: set[str] = set()
+        self.cited: dict[str, tuple[AgentMark, ...]] = {}
         self._agent_marks: dict[tuple[str, str], list[AgentMark]] = defaultdict(list)
         self._marks: dict[tuple[str, str], list[ReviewerMark]] = defaultdict(list)
         self._threads: dict[str, list[Message]] = defaultdict(list)
@@ -121,6 +122,9 @@ class History:
             self.dismissals[mark.item] = mark.on
 
     def _add_agent_mark(self, mark: AgentMark) -> None:
+        if mark.mark == "cited":
+            self.cited[mark.item] = (*self.cited.get(mark.item, ()), mark)
+            return
         self._agent_marks[self._touch(mark.item), mark.mark].append(mark)
         self._about[mark.item].append(mark)
         if mark.mark == "done":

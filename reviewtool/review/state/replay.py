@@ -73,6 +73,7 @@ class Replay:
             paused=history.paused,
             exam=history.switched_on_at(REVIEW, "exam") >= 0,
             by_path=history.switched_on_at(REVIEW, "by-path") >= 0,
+            cited=dict(history.cited),
             send_keys=dict(history.send_keys),
             named_ids=frozenset(history.named_ids).union(by_id),
             bad_lines=tuple(line for each in entries for line in each.bad_lines),

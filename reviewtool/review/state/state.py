@@ -7,7 +7,7 @@ from typing import TypeVar
 from msgspec import Struct
 
 from reviewtool.base.errors import BadInput
-from reviewtool.records.marks import AfterApproval, ReviewerMark, ReviewVerdict
+from reviewtool.records.marks import AfterApproval, AgentMark, ReviewerMark, ReviewVerdict
 from reviewtool.records.tour import TourRecord
 from reviewtool.review.state.items import Item, RequestItem
 from reviewtool.review.state.questions import QuestionItem, QuizItem
@@ -31,6 +31,7 @@ class State(Struct, frozen=True, dict=True):
     exam: bool
     # true if the page sorts files by path, rather than in the suggested reading order
     by_path: bool
+    cited: dict[str, tuple[AgentMark, ...]]  # the code that each `path:line` in a message meant
     send_keys: dict[str, str]  # a POST's idempotency key -> the id of the item that it wrote to
     named_ids: frozenset[str]  # every item id used so far, so that no id is reused
     bad_lines: tuple[BadLine, ...]

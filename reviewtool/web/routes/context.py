@@ -106,7 +106,7 @@ class Context:
         # HTML with no code or run references needs no review data, which may be unreadable.
         if "<span data-" not in html:
             return html
-        return with_places_linked(with_runs_shown(html, self.page), self.page.change)
+        return with_places_linked(with_runs_shown(html, self.page), self.page.placement)
 
     @staticmethod
     def _whole_number(name: str, value: str) -> int:

@@ -2,17 +2,18 @@
 
 import re
 from functools import cache
-from html import unescape
 
 from markupsafe import Markup
 from msgspec import Struct
 
-from reviewtool.diff.change import UNKNOWN_LINE, Change, Side
+from reviewtool.diff.change import Change, Side
+from reviewtool.review.layout.outdated import line_in_its_place
+from reviewtool.review.layout.placement import Placement
+from reviewtool.review.mentions import Mention
 from reviewtool.web.dom_ids import file_id, line_id
-from reviewtool.web.prose import PLACE_MARK
 from reviewtool.web.urls import peek_fragment
 
-_MARKED = re.compile(rf"{PLACE_MARK}(([^:<]+):(\d+)[^<]*)</span>")
+_MARKED = re.compile(r'<span data-cites="(\w+) (-?\d+)">(([^:<]+):(\d+)[^<]*)</span>')
 
 
 class PlaceLink(Struct, frozen=True):
@@ -51,30 +52,30 @@ def _label(path: str, line: int | None) -> str:
     return f"{path.rpartition('/')[2]}:{line}" if line else path
 
 
-def with_places_linked(html: str, change: Change) -> str:
-    """Links each `path:line` that `with_places_marked` found, if that line exists in the code."""
+def with_places_linked(html: str, placement: Placement) -> str:
+    """Links each `path:line` that `with_places_marked` found to where that line is now."""
 
     @cache
-    def link(cited: str, line: int) -> PlaceLink | None:
-        path = _path_meant(change, cited)
-        text = change.contents.peek(path) if path else None
-        exists = text and line <= len(text.lines) and text.lines[line - 1] != UNKNOWN_LINE
-        return place_link(change, path, "new", line) if path and exists else None
+    def linked(text_hash: str, seq: str, text: str, path: str, line: str) -> str:
+        link = _mention_link(Mention(text_hash, path, int(line)), int(seq), placement)
+        if link is None:
+            return text
+        attributes = (Markup('{}="{}"').format(*each) for each in link.attributes.items())
+        return f"<a {' '.join(attributes)}>{text}</a>"
 
-    def linked(match: re.Match[str]) -> str:
-        if (found := link(unescape(match[2]), int(match[3]))) is None:
-            return match[1]
-        attributes = (Markup('{}="{}"').format(*each) for each in found.attributes.items())
-        return f"<a {' '.join(attributes)}>{match[1]}</a>"
-
-    return _MARKED.sub(linked, html)
+    return _MARKED.sub(lambda match: linked(*match.groups()), html)
 
 
-def _path_meant(change: Change, cited: str) -> str | None:
-    """Resolves a cited path, which may be only its last segments. None if unknown or ambiguous."""
-    for prefix in (*change.contents.roots, "."):
-        cited = cited.removeprefix(f"{prefix}/")
-    if cited in change.by_path:
-        return cited
-    paths = change.contents.files_called(cited)
-    return cited if cited in paths else paths[0] if len(paths) == 1 else None
+def _mention_link(mention: Mention, seq: int, placement: Placement) -> PlaceLink | None:
+    change, locator = placement.change, placement.locator
+    records = placement.state.cited.get(mention.key, ())
+    stamp = next((each.stamp for each in records if each.seq > seq), None)
+    if stamp is None:  # no earlier version of the file is saved, as for a commit message
+        found = mention.find(change)
+        return place_link(change, found[0].file or "", "new", mention.line) if found else None
+    position = locator.follow(stamp)
+    path, line = position.file or "", position.from_line
+    if position.freshness == "outdated":
+        file = change.by_path.get(path)
+        line = line_in_its_place(stamp, file, locator) if file else None
+    return place_link(change, path, "new", line) if line else None
