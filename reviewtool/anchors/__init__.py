@@ -1,1 +1,1 @@
-"""Where an annotation points, and how that follows edits. No I/O."""
+"""Anchors tie a comment or question to a place in the code, and follow it through edits. No I/O."""

@@ -1,4 +1,4 @@
-"""Finds which files of a change add a line. Lines are hashed, so callers must verify a hit."""
+"""Indexes which changed files add which lines. Lines are hashed, so callers must verify a hit."""
 
 from array import array
 from collections.abc import Iterable, Sequence

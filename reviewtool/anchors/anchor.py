@@ -1,4 +1,4 @@
-"""An annotation's location: as claimed (`Anchor`), as verified (`Stamp`) and now (`Position`)."""
+"""Where a comment points: as submitted (`Anchor`), as verified (`Stamp`) and now (`Position`)."""
 
 from typing import Annotated, Any, Literal, Self
 
@@ -47,10 +47,10 @@ class Viewport(Model):
 
 
 class Landmarks(Model):
-    """Details of a pinned HTML element, recorded so that it can be found again after edits."""
+    """Details of the HTML element that a comment is on, used to find it again after edits."""
 
     tag: Annotated[str, AtMost(limits.ID_CHARS)]
-    before: PageText | None = None  # text before the element; None if that is ambiguous
+    before: PageText | None = None  # the page's text just before the element; None if ambiguous
     after: PageText | None = None
     twins: Column  # how many other elements have the same tag and text
     part: Area | None = None  # the part of the element that a dragged box covers
@@ -156,7 +156,7 @@ def _cites_lines(info: ValidationInfo) -> bool:
 
 
 class Stamp(Model):
-    """The result of checking an anchor against the change when it was submitted. It is stored."""
+    """The stored result of checking, on submission, that the place which a comment cites exists."""
 
     grounding: Grounding
     reason: str | None = None  # why the anchor could not be verified, as a sentence
@@ -175,8 +175,8 @@ class Stamp(Model):
     text: str | None = None
     viewport: Viewport | None = None
     landmarks: Landmarks | None = None
-    snapshot: str | None = None  # digest of the stored copy of the cited text or image
-    peeked: bool = False  # the file was opened from outside the change
+    snapshot: str | None = None  # the SHA-256 of the stored copy of the cited file
+    peeked: bool = False  # True if the cited file is not part of the change under review
 
     @model_validator(mode="after")
     def _placed_if_ok(self) -> Self:
@@ -187,16 +187,18 @@ class Stamp(Model):
 
 
 class Position(Struct, frozen=True):
-    """Where an annotation is in the current change. If outdated, it keeps its old line numbers."""
+    """Where a comment's cited lines are now. If they are gone, it has their original numbers."""
 
     stamp: Stamp
     freshness: Freshness = "current"
     file: str | None = None
     from_line: int | None = None
     to_line: int | None = None
-    code: tuple[str, ...] = ()  # the cited lines
-    edit: EditState | None = None  # whether the file has a suggestion's old or proposed text
-    outdated_by: str | None = None  # what has changed, if not the cited lines
+    code: tuple[str, ...] = ()  # the text of the cited lines
+    # For a suggested edit: whether the file now has the original text, the proposed text or
+    # neither.
+    edit: EditState | None = None
+    outdated_by: str | None = None  # why the comment is outdated, if not by an edit to its lines
 
     @property
     def grounding(self) -> Grounding:
@@ -208,5 +210,5 @@ class Position(Struct, frozen=True):
 
     @property
     def is_inline(self) -> bool:
-        """Whether the annotation can be shown on its lines or image in the current change."""
+        """Whether the comment can be shown at its lines or image area in the current diff."""
         return self.grounding == "ok" and self.freshness != "outdated" and self.stamp.kind != "file"

@@ -1,4 +1,4 @@
-"""Checking cited lines against one side of a file."""
+"""Checks that the lines and quote which a comment cites exist in the file's text."""
 
 from collections.abc import Iterable, Sequence
 from itertools import islice
@@ -16,11 +16,11 @@ _PLACES_WEIGHED = 100
 
 
 class FalseClaim(Exception):
-    """An anchor cites something that is not there. The message says why, in one sentence."""
+    """Raised when a comment cites a line or quote that is not there. The message says why."""
 
 
 def cited_span(anchor: Anchor, file: FileDiff, text: Text, picked: bool) -> tuple[TextRange, bool]:
-    """The range that an anchor cites, and whether its numbers were corrected from its quote."""
+    """Return the range that `anchor` cites, and whether its quote had to correct its numbers."""
     cited = _as_cited(anchor)
     if anchor.quote is not None:
         return _quoted_span(anchor, anchor.quote, cited, text)
@@ -36,7 +36,7 @@ def cited_span(anchor: Anchor, file: FileDiff, text: Text, picked: bool) -> tupl
 
 
 def whole_lines_span(anchor: Anchor, original: Sequence[str], text: Text) -> tuple[TextRange, bool]:
-    """The range that holds exactly `original`, and whether that differs from the cited one."""
+    """Return where the `original` lines are in `text`, and whether `anchor` cited them wrongly."""
     places = [TextRange(i + 1, i + len(original)) for i in occurrences(original, text.lines)]
     cited = _as_cited(anchor)
     for place in places:

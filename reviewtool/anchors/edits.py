@@ -12,7 +12,7 @@ from reviewtool.anchors.relocation import line_map, relocate
 from reviewtool.diff.align import common_ends
 from reviewtool.diff.change import Text
 
-# Sentinel lines around the file, so that every line has two neighbours and indexes count from 1.
+# Sentinel lines that pad a file's text, so that every real line has a line above and below it.
 _TOP, _BOTTOM = "\ntop", "\nbottom"
 _REMNANT_LIKENESS = 0.8
 _LINES_WEIGHED = 30
@@ -20,12 +20,12 @@ _LINES_WEIGHED = 30
 
 class EditLocation(Struct, frozen=True):
     state: EditState
-    from_line: int | None = None  # if the suggestion deleted lines, the line next to the gap
+    from_line: int | None = None  # where the suggested edit is now; for a deletion, the line above
     to_line: int | None = None
 
 
 class _Version(Struct, frozen=True):
-    """The file as it was cited, with either the original or the proposed lines at `place`."""
+    """A file before or after a suggested edit, and the range of lines that the edit covers."""
 
     text: Text
     place: range
@@ -75,7 +75,7 @@ def _find(version: _Version, now: Text) -> range | None:
 
 
 def _find_seam(version: _Version, now: Text) -> int:
-    """The index in `now` at which the lines above and below a deletion meet."""
+    """Return the index in `now` of the point where a suggested edit deletes lines."""
     at = version.place.start
     both = relocate(version.text, range(at - 1, at + 1), now)
     if both is not None:
@@ -88,7 +88,7 @@ def _find_seam(version: _Version, now: Text) -> int:
 
 
 def _fits_better(after: _Version, done: range, before: _Version, undone: range, now: Text) -> bool:
-    """Whether the file matches the proposed version better, when both versions were found."""
+    """Whether `now` is closer to the file with the suggested edit (`after`) than without it."""
     if after.text == now or before.text == now:
         return after.text == now
     explained, rival = _passage(after, done, now), _passage(before, undone, now)
@@ -101,7 +101,7 @@ def _fits_better(after: _Version, done: range, before: _Version, undone: range, 
 
 
 def _passage(version: _Version, found: range, now: Text) -> range:
-    """Widens `found` over the neighbouring lines that the file still shares with `version`."""
+    """Return the range `found`, widened over adjacent lines that match in `now` and `version`."""
     lines, shift = version.text.lines, found.start - version.place.start
     passage = shared_passage(lines, version.place, now.lines, found.start, len(lines))
     return range(passage.start + shift, passage.stop + shift)
@@ -112,12 +112,12 @@ def _differing_lines(version: _Version, now: Text) -> int:
 
 
 def _is_part(version: _Version, other: _Version) -> bool:
-    """Whether `version`'s lines are just `other`'s with one stretch removed."""
+    """Whether `version`'s lines equal `other`'s with one consecutive run of lines removed."""
     return sum(common_ends(version.lines, other.lines)) == len(version.lines)
 
 
 def _was_replaced(after: _Version, done: range, before: _Version, now: Text) -> bool:
-    """Whether the lines that the edit would delete were replaced with others instead."""
+    """Whether the lines that a suggested edit deletes were rewritten in `now`, and not deleted."""
     head, _ = common_ends(after.lines, before.lines)
     gaps = line_map(after.text, now).gaps()
     seam = after.place.start + head
@@ -128,7 +128,7 @@ def _was_replaced(after: _Version, done: range, before: _Version, now: Text) -> 
 
 
 def _has_remnant(version: _Version, found: range, other: _Version, now: Text) -> bool:
-    """Whether a new line near `found` resembles a line that only `other` has."""
+    """Whether `now` has, near `found`, an edited form of a line in `other` but not in `version`."""
     extra = [*(Counter(other.lines) - Counter(version.lines))][:_LINES_WEIGHED]
     for old, new in line_map(version.text, now).gaps():
         is_here = old.start <= version.place.stop and version.place.start <= old.stop

@@ -1,4 +1,4 @@
-"""Grounds and follows anchors in any readable file, including files outside the change."""
+"""Verifies and tracks the lines that a comment cites, even in files outside the change."""
 
 from msgspec.structs import asdict
 
@@ -13,7 +13,7 @@ from reviewtool.diff.change import Change, FileDiff
 
 
 def ground_anywhere(anchor: Anchor, change: Change) -> Grounded:
-    """Checks an anchor, allowing lines in an unchanged file or far from any hunk."""
+    """Verify that the place which `anchor` cites exists, in any project file, changed or not."""
     path = find_path(anchor.file, change) if anchor.file else None
     if path is None or path in change.by_path or anchor.kind not in ("line", "text"):
         return ground(anchor, change, picked=True)
@@ -40,7 +40,7 @@ def ground_anywhere(anchor: Anchor, change: Change) -> Grounded:
 
 
 def follow_anywhere(stamp: Stamp, change: Change, load_snapshot: LoadSnapshot) -> Position:
-    """Finds where annotated lines are now, even in a file that is outside the change."""
+    """Return the current position of a comment's lines, even in a file outside the change."""
     position = follow(stamp, change, load_snapshot)
     if not stamp.peeked or not position.code or file_by_name(stamp, change):
         return position

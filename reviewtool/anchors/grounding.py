@@ -1,4 +1,4 @@
-"""Grounding: checks that the file, lines and quote which an anchor cites really exist."""
+"""Checks that the file, lines and quote which a comment cites exist. This is called grounding."""
 
 from collections.abc import Callable
 from typing import Any
@@ -24,7 +24,7 @@ _WITHOUT_LINES = {
 
 class Grounded(Struct, frozen=True):
     stamp: Stamp
-    snapshot: Text | bytes | None = None  # the cited text or image, for the caller to store
+    snapshot: Text | bytes | None = None  # the cited file's content, for the caller to store
 
     @property
     def text(self) -> Text | None:
@@ -32,12 +32,15 @@ class Grounded(Struct, frozen=True):
 
 
 def ground(anchor: Anchor, change: Change, *, picked: bool = False) -> Grounded:
-    """Checks an anchor. Unquoted lines must touch a hunk, unless the reviewer selected them."""
+    """Verify that the place which `anchor` cites exists in the change.
+
+    Lines cited without a quote must touch a hunk, unless the reviewer selected them (`picked`).
+    """
     return _ground(anchor, change, lambda file, text: cited_span(anchor, file, text, picked))
 
 
 def ground_whole_lines(anchor: Anchor, original: str, change: Change) -> Grounded:
-    """Checks a suggestion's anchor: `original` must be exactly the lines that it replaces."""
+    """Verify a suggested edit's location: `original` must match whole lines of the file exactly."""
     lines = [line.removesuffix("\r") for line in original.removesuffix("\n").split("\n")]
     return _ground(anchor, change, lambda _, text: whole_lines_span(anchor, lines, text))
 

@@ -1,4 +1,4 @@
-"""Follows cited lines that were moved into another file."""
+"""Tracks the lines that a comment cites when they are moved into another file."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from reviewtool.anchors.relocation import CONTEXT, line_map, sole_best
 from reviewtool.anchors.sides import citable_text
 from reviewtool.diff.change import Change, FileDiff, Text
 
-# A smaller block could match another file by chance. git's --color-moved also uses 20 letters.
+# Fewer lines or letters than these could match in another file by chance, so do not count as moved.
 _LEAST_LINES = 2
 _LEAST_LETTERS = 20
 _LINES_BEYOND_CHANCE = 5
@@ -24,7 +24,10 @@ class Arrival(Struct, frozen=True):
 
 
 def traces_of(origin: Text, cited: range, left_behind: Text) -> frozenset[int]:
-    """Hashes of the lines removed around the cited ones. Empty if they are too few to trace."""
+    """Return hashes of the lines near `cited` that `origin` has and `left_behind` has lost.
+
+    The result is empty if those lines are too few to identify the code in another file.
+    """
     near = range(max(0, cited.start - CONTEXT), min(len(origin.lines), cited.stop + CONTEXT))
     gone = _gone(origin, near, left_behind)
     return line_hashes(gone) if _is_distinctive(gone) else frozenset()
@@ -33,7 +36,7 @@ def traces_of(origin: Text, cited: range, left_behind: Text) -> frozenset[int]:
 def possible_targets(
     traces: frozenset[int], home: FileDiff | None, change: Change
 ) -> list[FileDiff]:
-    """The other files that the lines may have moved to. Lines added to several are ignored."""
+    """Return the files, except `home`, that are alone in adding several of the hashed lines."""
     if not traces:
         return []
     paths = Counter(map(sole_adders(change).get, traces))
@@ -44,7 +47,7 @@ def possible_targets(
 def moved_elsewhere(
     origin: Text, cited: range, left_behind: Text, targets: Sequence[FileDiff], change: Change
 ) -> Arrival | None:
-    """Finds the file and index that the cited lines moved to, if one candidate is clearly best."""
+    """Return the file and line index that the cited lines moved to, or None if it is unclear."""
     arrivals, adders = [], sole_adders(change)
     for file in targets:
         text = citable_text(change, file, "new") or Text(())
@@ -63,7 +66,7 @@ def moved_elsewhere(
 
 
 def _is_most_of_what_went(origin: Text, cited: range, passage: range, left_behind: Text) -> bool:
-    """Whether `passage` holds most of the lines that were removed from the cited paragraph."""
+    """Whether `passage` covers most of the lines removed from the paragraph around `cited`."""
     first, last = cited.start, cited.stop
     while first > 0 and origin.lines[first - 1].strip():
         first -= 1

@@ -1,4 +1,4 @@
-"""Finds exact copies of some lines, and compares their context. Indexes count from 0."""
+"""Finds exact copies of a block of lines, and compares their context. Indexes count from 0."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -28,7 +28,10 @@ def occurrences(block: Sequence[str], lines: Sequence[str]) -> list[int]:
 def shared_passage(
     old: Sequence[str], cited: range, new: Sequence[str], start: int, reach: int
 ) -> range:
-    """Widens `cited` over the neighbouring lines that also surround the copy at `new[start]`."""
+    """Widen `cited`, a range of `old`, over adjacent lines that also surround its copy in `new`.
+
+    The copy begins at `start`. The range grows by at most `reach` lines in each direction.
+    """
     shift = start - cited.start
     first, last = cited.start, cited.stop
     lowest = max(0, -shift, first - reach)
@@ -41,7 +44,7 @@ def shared_passage(
 
 
 def has_words(line: str) -> bool:
-    """Whether the line has a word. Blank lines and brackets match by chance, so prove nothing."""
+    """Whether the line has a word character, unlike blanks and brackets, which match by chance."""
     return _WORD.search(line) is not None
 
 

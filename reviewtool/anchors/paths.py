@@ -11,7 +11,7 @@ _ABSOLUTE = re.compile(r"[/\\]|[A-Za-z]:[/\\]")
 
 
 def path_spellings(cited: str, roots: Sequence[str]) -> list[str]:
-    """The root-relative paths that `cited` may mean, most literal first. All are in the root."""
+    """Return the project-relative paths that the path `cited` may mean, most literal first."""
     written = (cited, cited.replace("\\", "/"), cited.strip())
     paths = [path for spelling in written for path in _from_root(spelling, roots)]
     if not _ABSOLUTE.match(cited):
@@ -21,7 +21,7 @@ def path_spellings(cited: str, roots: Sequence[str]) -> list[str]:
 
 
 def resolve_path(cited: str, change: Change) -> str:
-    """Like `find_path`, but returns `cited` unchanged if there is no such file."""
+    """Return the project path that `cited` means, or `cited` itself if there is no such file."""
     return find_path(cited, change) or cited
 
 

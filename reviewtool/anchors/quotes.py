@@ -20,7 +20,10 @@ class TextRange(Struct, frozen=True):
 def find_quote(
     quote: str, lines: Sequence[str], side: Side, first_line: int = 1
 ) -> Iterator[TextRange]:
-    """Yields each place where the quote occurs. If none, it retries without diff `+`/`-` signs."""
+    """Yield each range of `lines` where the quote occurs, ignoring white space.
+
+    If there is none, the quote is tried again as a diff, without its leading `+` and `-` signs.
+    """
     if UNKNOWN_LINE in quote:
         return
     bare = [without_whitespace(line) for line in lines]
@@ -33,7 +36,7 @@ def find_quote(
     while at >= 0:
         end = at + len(needle)
         first, last = bisect_right(starts, at) - 1, bisect_right(starts, end - 1) - 1
-        # A leading + or - could be an operator, so that retry must match whole lines.
+        # A quote stripped of its diff signs must match whole lines, in case they were operators.
         if not is_signed or (starts[first], starts[last + 1]) == (at, end):
             yield TextRange(
                 first + first_line,

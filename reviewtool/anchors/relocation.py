@@ -26,9 +26,10 @@ def line_map(origin: Text, today: Text) -> LineMap:
 
 
 def relocate(origin: Text, cited: range, today: Text, *, alone: bool = True) -> int | None:
-    """The index in `today` of the cited lines, or None. An older duplicate of them does not count.
+    """Return the index in `today` of the lines `origin[cited]`, or None if they are gone.
 
-    With `alone` false, lines count as moved only if a neighbouring line moved with them.
+    A duplicate that was already in `origin` does not count. If `alone` is false, lines that moved
+    count only if a neighbouring line moved with them.
     """
     block = origin.lines[cited.start : cited.stop]
     in_place = line_map(origin, today).new_index(cited.start)
@@ -45,7 +46,7 @@ def relocate(origin: Text, cited: range, today: Text, *, alone: bool = True) -> 
     fit = _fit(origin, cited, today, moved)
     if in_place is None:
         return moved if alone or fit.neighbours else None
-    # A diff may match common lines with a copy in another function, so compare their context.
+    # The diff may have matched the cited lines to a copy in another function, so compare contexts.
     rival = _fit(origin, cited, today, in_place)
     is_clearly_better = fit.neighbours and (fit.heading > rival.heading or not rival.neighbours)
     return moved if is_clearly_better else in_place
@@ -58,7 +59,7 @@ def sole_best(candidates: Sequence[T], score: Callable[[T], Any]) -> T | None:
 
 
 class _Fit(Struct, frozen=True, order=True):
-    heading: bool  # whether this match has some of the cited lines' context, and their block
+    heading: bool  # True if a copy of the cited lines has their enclosing block and a neighbour
     neighbours: int
 
 
@@ -69,7 +70,7 @@ def _fit(origin: Text, cited: range, today: Text, start: int) -> _Fit:
 
 
 def _agreement(origin: Text, cited: range, today: Text, start: int) -> tuple[int, int]:
-    """Counts the lines with words, above and below, that match around `cited` and `start`."""
+    """Count the context lines (above, below) shared by `origin[cited]` and its copy at `start`."""
     passage = shared_passage(origin.lines, cited, today.lines, start, CONTEXT)
     above = origin.lines[passage.start : cited.start]
     below = origin.lines[cited.stop : passage.stop]
@@ -79,7 +80,7 @@ def _agreement(origin: Text, cited: range, today: Text, start: int) -> tuple[int
 def _singled_out_by_context(
     origin: Text, cited: range, today: Text, copies: list[int]
 ) -> int | None:
-    """Picks the occurrence of the cited lines whose context matches best. None if unsure."""
+    """Return the start in `copies` whose context best matches the cited lines'. None if unsure."""
     if len(copies) > _MOST_COPIES:
         return None
     copy = sole_best(copies, lambda start: _fit(origin, cited, today, start))
@@ -91,9 +92,9 @@ def _singled_out_by_context(
 
 
 def _kept_by_equal_edit(origin: Text, cited: range, today: Text, copies: list[int]) -> int | None:
-    """Where the cited lines are now, if some minimal diff leaves them unchanged.
+    """Return the cited lines' index in `today`, if any minimal diff leaves them unchanged.
 
-    When one of two equal lines is deleted, a diff may blame either, so both keep their annotations.
+    If one of two identical lines is deleted, either may be the survivor, so both keep comments.
     """
     mapping = line_map(origin, today)
     old_first, new_first = mapping.boundary_before(cited.start - CONTEXT)
@@ -118,7 +119,7 @@ def _kept_by_equal_edit(origin: Text, cited: range, today: Text, copies: list[in
 def _between_unique_lines(
     origin: Text, cited: range, today: Text, old: range, new: range
 ) -> tuple[range, range]:
-    """Narrows both windows to the nearest lines that occur exactly once in each."""
+    """Narrow the `old` and `new` ranges to the nearest unique line above and below `cited`."""
     mapping = line_map(origin, today)
     before, after = Counter(origin.lines[i] for i in old), Counter(today.lines[j] for j in new)
     for i in old:
@@ -132,7 +133,7 @@ def _between_unique_lines(
 
 
 def _is_under_another_heading(origin: Text, at: int, today: Text, start: int) -> bool:
-    """Whether the lines at `start` are in another function, like a neighbour's `return None`."""
+    """Whether line `start` of `today` is in another existing block than line `at` of `origin`."""
     heading = headings(today)[start]
     is_other = heading != headings(origin)[at] and heading in origin.lines
     return is_other and has_words(origin.lines[at])

@@ -1,4 +1,4 @@
-"""Following a file to its new name."""
+"""Finds the file that a comment is on after that file has been renamed."""
 
 from collections.abc import Callable, Collection
 
@@ -15,7 +15,7 @@ _hashes: Cache[tuple[str, ...], frozenset[int]] = Cache(500_000, lambda found: 3
 
 
 def file_by_name(stamp: Stamp, change: Change) -> FileDiff | None:
-    """Finds the annotation's file by its path, following the renames that git detected."""
+    """Return the changed file that a comment is on, following the renames that git detected."""
     same = change.by_path.get(stamp.file or "")
     if same and (base_path(same) == stamp.base_file or stamp.side == "new"):
         return same
@@ -32,7 +32,7 @@ def file_by_name(stamp: Stamp, change: Change) -> FileDiff | None:
 
 
 def file_by_content(stamp: Stamp, origin: Text | None, change: Change) -> FileDiff | None:
-    """Finds an added file with much the same content as the missing one, if git saw no rename."""
+    """Return the added file most like a comment's missing file, for a rename that git missed."""
     if stamp.snapshot is None or change.contents.exists(stamp.file or ""):
         return None
     added = [file for file in change.files if file.status == "added"]
@@ -43,7 +43,7 @@ def file_by_content(stamp: Stamp, origin: Text | None, change: Change) -> FileDi
 
 
 def file_renamed_by_base(stamp: Stamp, origin: Text | None, change: Change) -> FileDiff | None:
-    """Finds a modified file like the missing one, for when a rebase brought in its rename."""
+    """Return the modified file most like a comment's missing file, for a rename from a rebase."""
     if stamp.base_file is None or change.contents.exists(stamp.file or ""):
         return None
     edited = [file for file in change.files if file.status == "modified"]

@@ -1,4 +1,4 @@
-"""What an anchor needs to know about one side of a changed file."""
+"""Reads the old or new version of a changed file, for checking the places that comments cite."""
 
 from hashlib import sha256
 
@@ -6,7 +6,7 @@ from reviewtool.diff.change import UNKNOWN_LINE, Change, FileDiff, Side, Text
 
 
 def citable_text(change: Change, file: FileDiff, side: Side) -> Text | None:
-    """The text of one side. If that is unknown, as for a submodule, the lines in its hunks."""
+    """Return the file's old or new text. If there is none, as for a submodule, use its hunks."""
     if not file.has_side(side):
         return None
     if (text := change.text(file, side)) is not None:

@@ -1,4 +1,4 @@
-"""Finds an annotation's current position. It always starts from the stored stamp."""
+"""Works out where a comment belongs now, from the place and file content that it first cited."""
 
 from collections.abc import Callable
 
@@ -15,18 +15,18 @@ from reviewtool.diff.change import Change, FileDiff, Text
 LoadSnapshot = Callable[[str], Text | None]
 
 
-class _Found(Struct, frozen=True):
-    start: int | None  # where the cited lines are now; None if they are not in the file
+class _LineSearch(Struct, frozen=True):
+    start: int | None  # the cited lines' current index; None if they are no longer in the file
     code: tuple[str, ...]
-    traces: frozenset[int] = frozenset()  # line hashes, to find code that moved to another file
+    traces: frozenset[int] = frozenset()  # hashes of removed lines, to look for in other files
 
 
-# These caches are keyed by file version, so an unchanged file is not read again.
-_found: Cache[tuple[object, ...], _Found] = Cache(
+# The results of searching for cited lines, keyed by file version so that each search runs once.
+_found: Cache[tuple[object, ...], _LineSearch] = Cache(
     100_000, lambda found: 5 + len(found.code) + len(found.traces)
 )
 _image_digests: Cache[tuple[str, ...], str] = Cache(2_000)
-# Annotations on one file are followed one after another, so its text is cached.
+# File texts are cached, since a file often has several comments to locate.
 _texts: Cache[tuple[str, ...], Text] = Cache(30_000, lambda text: 100 + len(text.lines))
 
 
@@ -58,7 +58,7 @@ def _follow_lines(
 ) -> Position:
     key = stamp.snapshot, cited, stamp.side, file and (file.path, file.version)
     found = _found.get(key) or _look_in(stamp, cited, change, file, load_snapshot)
-    if found.code:  # do not cache a miss: the snapshot may be copied in later
+    if found.code:  # empty if the stored copy of the file is missing; it may arrive later
         _found.put(key, found)
     start = found.start
     targets = possible_targets(found.traces, file, change)
@@ -76,19 +76,19 @@ def _follow_lines(
 
 def _look_in(
     stamp: Stamp, cited: range, change: Change, file: FileDiff | None, load_snapshot: LoadSnapshot
-) -> _Found:
+) -> _LineSearch:
     today = _text(change, file, stamp) if file else None
     is_unchanged = today is not None and today.digest == stamp.snapshot
     origin = today if is_unchanged else load_snapshot(stamp.snapshot or "")
     if origin is None or cited.start < 0 or not cited or cited.stop > len(origin.lines):
-        return _Found(None, ())
+        return _LineSearch(None, ())
     code = origin.lines[cited.start : cited.stop]
     if is_unchanged:
-        return _Found(cited.start, code)
+        return _LineSearch(cited.start, code)
     start = relocate(origin, cited, today) if today else None
     if start is None and stamp.side == "new":
-        return _Found(None, code, traces_of(origin, cited, today or Text(())))
-    return _Found(start, code)
+        return _LineSearch(None, code, traces_of(origin, cited, today or Text(())))
+    return _LineSearch(start, code)
 
 
 def _text(change: Change, file: FileDiff, stamp: Stamp) -> Text | None:

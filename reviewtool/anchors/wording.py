@@ -1,4 +1,4 @@
-"""Finds a quote in prose, whatever its letter case, spacing, emphasis and quotation marks."""
+"""Finds a quote in prose, ignoring letter case, spacing, emphasis and quotation marks."""
 
 import re
 from functools import lru_cache

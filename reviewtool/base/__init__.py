@@ -1,1 +1,1 @@
-"""What any layer may use: errors, limits, settings, text and folders."""
+"""Basic modules that every other package may import: errors, limits, settings and text."""

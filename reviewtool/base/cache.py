@@ -10,9 +10,9 @@ V = TypeVar("V")
 
 
 class Cache(Generic[K, V]):
-    """An LRU cache that is bounded by the total weight of its values, not by their number.
+    """An LRU cache whose `capacity` limits the total weight of its values, not their number.
 
-    The `least` newest values are never evicted, whatever they weigh.
+    `weigh` gives a value's weight. The `least` most recently used values are never evicted.
     """
 
     def __init__(
@@ -48,7 +48,7 @@ class Cache(Generic[K, V]):
         return value
 
     def get_or_load(self, key: K, load: Callable[[], V | None]) -> V | None:
-        """Like `get_or_make`, but a load that finds nothing is tried again next time."""
+        """Return the cached value, or call `load` and cache its result. None is never cached."""
         if (value := self.get(key)) is None and (value := load()) is not None:
             self.put(key, value)
         return value

@@ -1,4 +1,4 @@
-"""The user's config.toml. No file in a repository is ever read as configuration."""
+"""Loads and validates the user's config.toml. Settings are never read from a repository."""
 
 import shlex
 import tomllib
@@ -70,9 +70,9 @@ class AgentSettings(Model):
     model: Name | None = None
     key_env: str | None = Field(default=None, pattern=r"^[A-Z_][A-Z0-9_]*$")
     timeout: float = Field(default=300, gt=0, le=86_400)  # seconds for one call to the model
-    # most characters of the diff in a prompt
+    # The maximum number of characters of the diff to put in one prompt.
     budget: Annotated[Integer, Field(ge=1_000)] | None = None
-    parameters: dict[str, JsonValue] = Field(default_factory=dict)  # added to each HTTP request
+    parameters: dict[str, JsonValue] = Field(default_factory=dict)  # extra request body fields
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
@@ -83,7 +83,8 @@ class AgentSettings(Model):
 
 class Limits(Model):
     calls_per_hour: Integer = Field(default=30, ge=1)
-    calls_per_question: Integer = Field(default=5, ge=1)  # model calls within five minutes
+    # The maximum number of model calls about one question or other item within five minutes.
+    calls_per_question: Integer = Field(default=5, ge=1)
     drafts: Integer = Field(default=3, ge=1, le=10)
 
 
@@ -149,7 +150,7 @@ def _likely_cause(text: str, error: Exception) -> str:
 
 
 def _problem(details: ErrorDetails) -> str:
-    """Words one validation error. It omits the value, which may be a misplaced API key."""
+    """Return the message for one validation error, without the value, which may be an API key."""
     path = [str(step)[:64] for step in details["loc"]]
     if details["type"] == "extra_forbidden":
         message = _unknown_key(path[-1], path[0] if len(path) > 1 else "")

@@ -1,4 +1,4 @@
-"""Recognises credentials, to keep them from a model, a log and a problem report."""
+"""Finds and masks credentials in text that is bound for a model, a log or a problem report."""
 
 import os
 import re
@@ -33,7 +33,7 @@ def environment_secrets() -> set[str]:
         for name, value in os.environ.items()
         if _SECRET_VARIABLE.search(name)
         and len(value.strip()) >= 8
-        and not name.upper().endswith(("_FILE", "_PATH", "_DIR"))  # these hold a path
+        and not name.upper().endswith(("_FILE", "_PATH", "_DIR"))
     }
 
 

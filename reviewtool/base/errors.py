@@ -1,4 +1,4 @@
-"""Failures that a person or an agent can act on. Each names its cause and the way out."""
+"""Errors that are shown to the user or the agent. Each message gives a cause and a remedy."""
 
 from collections.abc import Iterable
 
@@ -8,11 +8,11 @@ class ReviewError(Exception):
 
 
 class Confined(ReviewError):
-    """This process cannot write the data folder or reach the server, as in a sandbox."""
+    """Raised when a sandbox, or the like, blocks writing the data folder or reaching the server."""
 
 
 class BadInput(ReviewError):
-    """The input was refused and nothing was written."""
+    """Raised when input is invalid, before anything has been written."""
 
     exit_code = 2
 

@@ -1,4 +1,4 @@
-"""The base model and field types of everything that is submitted or stored."""
+"""The pydantic base model and field types for all submitted and stored JSON."""
 
 from collections.abc import Callable
 from typing import Annotated, Any
@@ -15,13 +15,13 @@ from pydantic import (
 )
 from pydantic_core import CoreSchema, core_schema
 
-# The pydantic context for a record that is read back from the store. Only its shape is validated,
-# so a rule that is tightened later cannot hide old records.
+# The pydantic validation context for records that are read back from disk. It turns off the rules
+# for new input, so that a stricter rule in a later release cannot reject old records.
 STORED = {"stored": True}
 
 
 class Model(BaseModel):
-    # Deferred, so that a command builds only the validators that it uses.
+    # `defer_build` speeds up start-up: each model's validator is built when it is first used.
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
 
@@ -79,6 +79,6 @@ def _not_boolean(value: Any) -> Any:
     return value
 
 
-# Lets "Change_Type" stand for "change-type".
+# A validator that normalises case and separators, so "Change_Type" is read as "change-type".
 AnySpelling = BeforeValidator(keyword)
 Integer = Annotated[int, BeforeValidator(_not_boolean)]

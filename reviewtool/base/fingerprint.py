@@ -1,10 +1,10 @@
-"""Tells whether a file has been written, without reading it."""
+"""Detects that a file has been modified, from its metadata alone."""
 
 from pathlib import Path
 
 
 def fingerprint(path: Path) -> tuple[int, ...] | None:
-    """The file's inode, size and times, which differ after a write. None if it is missing."""
+    """Return the file's inode, size and times, or None if the file is missing."""
     try:
         status = path.stat()
     except OSError:

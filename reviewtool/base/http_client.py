@@ -1,4 +1,4 @@
-"""Settings for requests to the URLs that the user has configured."""
+"""HTTP client settings for requests to URLs from the user's configuration."""
 
 from ipaddress import ip_address
 from typing import Any
@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 
 def client_options(url: str) -> dict[str, Any]:
-    """Options for httpx: never follow redirects, and never send loopback requests to a proxy."""
+    """Return httpx options that never follow redirects, and skip any proxy for a loopback URL."""
     return {"trust_env": not is_loopback(urlsplit(url).hostname or ""), "follow_redirects": False}
 
 

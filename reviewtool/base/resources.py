@@ -6,6 +6,7 @@ _PACKAGE = Path(__file__).parents[1]
 
 
 def resource(name: str) -> Path:
-    # Not importlib.resources: an editable install leaves stale copies in site-packages.
+    # importlib.resources is avoided, since an editable install leaves stale copies in
+    # site-packages.
     packaged = _PACKAGE / name
     return packaged if packaged.exists() else _PACKAGE.parent / name

@@ -1,7 +1,7 @@
 """Recognises the files that are likely to hold secrets.
 
-`has_secret_name` is broad, because it only stops an unchanged file from being opened. `secret_in`
-is strict, because it hides a changed file from its reviewer.
+`has_secret_name` is broad, since a false positive only stops the reviewer from opening an unchanged
+file. `secret_in` is strict, since a false positive hides a changed file from the review.
 """
 
 import re
@@ -16,7 +16,6 @@ def _any_of(patterns: str) -> re.Pattern[str]:
     return re.compile("|".join(map(translate, patterns.split())))
 
 
-# File names that conventionally hold secrets.
 _SECRET_NAME = _any_of("""
     .env .env[._-]* *.env *.env.* .envrc .envrc.* .dev.vars .dev.vars.* .netrc _netrc .npmrc .pypirc
     .pgpass .htpasswd .dockercfg .git-credentials id_rsa* id_dsa* id_ecdsa* id_ed25519* *.pem *.key
@@ -35,17 +34,17 @@ _DOUBTFUL_PLACE = re.compile(r"(?:^|/)(?:\.(?:kube|docker)/|auth\.json$)")
 _SECRET_WORDS = ("secret", "credential", "password", "apikey", "api_key", "api-key")
 _DATA_SUFFIXES = {"", ".json", ".yaml", ".yml", ".toml", ".ini", ".txt", ".xml", ".csv", ".conf"}
 _DATA_SUFFIXES |= {".cfg", ".properties", ".enc"}
-# Source and docs are never judged by name: vite.env.d.ts and id_rsa_setup.md hold no secrets.
+# Source and docs never count as secret by name alone: vite.env.d.ts, for one, holds no secrets.
 _CODE_OR_PROSE = re.compile(r"\.(?:[cm]?[jt]sx?|py|rb|go|rs|java|kt|cs|php|swift|mdx?|rst|html)$")
 _FOR_SHARING = re.compile(r"(?:^|[._-])(?:example|sample|template|tmpl|tpl|dist)(?:\.|$)|\.pub$")
 _COPY = re.compile(r"(?<=[^/])(?:~|\.(?:bak|backup|old|orig|save))$")
 
-# A private key with its body. The BEGIN line alone also appears in parsers and manuals.
+# Matches a real private key. A BEGIN line alone in mid-file is not enough, since docs quote it.
 _WHOLE_KEY = re.compile(
     r"\A\s*-----BEGIN [A-Z ]*PRIVATE KEY"
     r"|-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?s:.){0,200}?[A-Za-z0-9+/]{60}"
 )
-# A long run of letters and digits, alone in the file or as the value of a field for a secret.
+# Matches what looks like a random token: 16 or more characters that mix letters and digits.
 _RANDOM = r"(?=[\w+/=.~-]{0,99}\d)(?=[\w+/=.~-]{0,99}[a-z])[\w+/=.~-]{16,}"
 _FIELD = rf"""(?:{SECRET_NAME}|auth)["']? {{0,9}}[:=] {{0,9}}["']?"""
 _SECRET_VALUE = re.compile(rf"(?i)\A{_RANDOM}\s*\Z|{_FIELD}{_RANDOM}")

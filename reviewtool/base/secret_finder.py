@@ -1,4 +1,4 @@
-"""Finds secrets by their shape, or by the label that stands before them."""
+"""Finds secrets in text, by their format or by a label such as `password=` before them."""
 
 import re
 from collections.abc import Iterator
@@ -26,7 +26,7 @@ _LABELLED = [
             rf"--[\w-]{{0,30}}{_NAME} +(?!-){_VALUE}",
             r"""\bcurl .{0,300}?(?:-u|--user) ["']?[^\s:]{0,100}:([^\s"'\\]{3,500})""",
             rf"{_NAME} is (?=\S{{0,100}}\d){_VALUE}",
-            r"reviewtool-[0-9a-f]{8}=(\w+)",  # the review's cookie
+            r"reviewtool-[0-9a-f]{8}=(\w+)",  # reviewtool's own access cookie
         ],
     ),
 ]
@@ -44,7 +44,7 @@ def is_secret_field(name: str) -> bool:
 
 
 def secrets_in(source: Any) -> Iterator[str]:
-    """Yields the secrets in text or parsed JSON, except common words such as "none"."""
+    """Yield the secrets in text or parsed JSON. Values such as "none" or "true" do not count."""
     if isinstance(source, dict):
         for name, value in source.items():
             if isinstance(value, str) and is_secret_field(name):

@@ -10,8 +10,8 @@ _LEGACY = (
     *(WESTERN, "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp874", "koi8-r"),
     *("cp932", "euc-jp", "gb18030", "big5", "cp949"),
 )
-# Below this confidence chardet mistakes Western accents for another alphabet, so its guess is
-# ignored, unless it is Chinese, Japanese or Korean.
+# chardet's guess is ignored below this confidence, where it mistakes Western accents for another
+# alphabet. A guess of Chinese, Japanese or Korean is trusted at any confidence.
 _SURE = 0.2
 BIDI_CONTROLS = "\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069"
 _UNPRINTABLE = re.compile(f"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff{BIDI_CONTROLS}]")
@@ -41,7 +41,7 @@ def decode_line(line: bytes, legacy: str = WESTERN) -> str:
 
 
 def decode_text(data: bytes, name: str) -> str:
-    """Decodes something a person or an agent wrote, with line ends as LF."""
+    """Decode UTF-8, UTF-16 or UTF-32 and normalise line ends to LF, or raise BadInput."""
     try:
         text = data.decode(encoding_of(data))
     except UnicodeDecodeError as error:

@@ -1,4 +1,4 @@
-"""Where the user's own settings, reviews, cache and state are: the same on every system."""
+"""Locates reviewtool's config, data, cache and state folders, by XDG rules even on macOS."""
 
 import os
 from pathlib import Path
@@ -21,6 +21,9 @@ def state_folder() -> Path:
 
 
 def _folder(variable: str, usual: str) -> Path:
-    """Ignores a relative XDG path, because it would point into the repository."""
+    """Return reviewtool's folder under the XDG path in `variable`, or else under `~/usual`.
+
+    A relative XDG path is ignored, because it would point into the repository under review.
+    """
     chosen = Path(os.environ.get(variable, ""))
     return (chosen if chosen.is_absolute() else Path.home() / usual) / "reviewtool"

@@ -1,18 +1,19 @@
-"""Holds the user's messages to an agent, one file each, until a review adopts them.
+"""Saves each prompt that the user gives a coding agent, until it is added to a review.
 
-A hook loads this for every prompt, so it avoids the slow imports of `pathlib` and `typing`.
+An agent hook imports this module on every prompt, so it avoids the slow `pathlib` and `typing`.
 """
 
 import os
 import re
 import time
 
-# Messages must be gone within a week. Clean-up runs only with a hook or `serve`, so allow a day.
+# Saved prompts expire after six days, so that they are gone within the promised week even though
+# clean-up runs only now and then.
 _LIFETIME_NANOSECONDS = 6 * 24 * 3600 * 10**9
 
 
 def hooks_folder() -> str:
-    """The hooks' folder in the data folder. This repeats `user_folder` to avoid `pathlib`."""
+    """Return the folder for the agent hooks' data. It avoids `user_folder`'s slow `pathlib`."""
     chosen = os.environ.get("XDG_DATA_HOME", "")
     data = chosen if os.path.isabs(chosen) else os.path.expanduser("~/.local/share")
     return f"{data}/reviewtool/hooks"
@@ -21,20 +22,22 @@ def hooks_folder() -> str:
 def keep_words(conversation: str, text: str) -> None:
     from reviewtool.base.credentials import MASK, environment_secrets, masked
 
-    text = re.sub(r"(?<=\?token=)[0-9a-f]{40}", MASK, text)  # a pasted link holds a review's token
+    # Mask the access token in any review link that the user pasted.
+    text = re.sub(r"(?<=\?token=)[0-9a-f]{40}", MASK, text)
     folder, name = _folder(), f"{conversation}.{time.time_ns()}"
     usual = os.umask(0o077)
     try:
         if not os.path.exists(f"{folder}/.gitignore"):
             os.makedirs(folder, exist_ok=True)
-            _write(f"{folder}/.gitignore", "*\n")  # the home folder may be a repository
+            # Keep the saved prompts out of git, in case the home folder is a repository.
+            _write(f"{folder}/.gitignore", "*\n")
         _write(f"{folder}/{name}", masked(text, environment_secrets()))
     finally:
         os.umask(usual)
 
 
 def untaken_words(conversation: str) -> dict[int, str]:
-    """The user's messages not yet added to a review: file paths, by time in nanoseconds."""
+    """Return {time in ns: file path} for the saved user prompts that are not yet in a review."""
     return {at: path for whose, at, path in _messages() if whose == conversation}
 
 
@@ -45,7 +48,7 @@ def drop_words(*, everything: bool = False) -> None:
             try:  # noqa: SIM105 (contextlib is slow to load too)
                 os.unlink(path)
             except OSError:
-                pass  # another hook deleted it first
+                pass  # another process deleted the file first
 
 
 def _messages() -> list[tuple[str, int, str]]:

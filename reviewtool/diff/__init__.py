@@ -1,1 +1,1 @@
-"""Files, hunks and lines. No I/O."""
+"""The data model and algorithms for diffs: files, hunks, lines and moved code. No I/O."""

@@ -1,4 +1,4 @@
-"""A diff algorithm for sequences of lines or words, whose work is bounded.
+"""A diff algorithm for sequences of lines or words that stays fast on large input.
 
 It replaces difflib, which is quadratic on repetitive input such as generated files.
 """
@@ -16,7 +16,7 @@ Pair = tuple[int, int]
 
 
 class MatchingRun(Struct, frozen=True):
-    """A stretch of `size` equal items, with its 0-based start on each side."""
+    """`size` consecutive items that match, starting at indexes `old` and `new` of two sequences."""
 
     old: int
     new: int
@@ -32,7 +32,7 @@ class MatchingRun(Struct, frozen=True):
 
 
 def matching_runs(old: Sequence[str], new: Sequence[str]) -> list[MatchingRun]:
-    """The stretches that both sequences share, in order, with adjacent ones joined."""
+    """Return the runs of items that `old` and `new` have in common, in order."""
     runs: list[MatchingRun] = []
     for run in _match(old, new, 0, 0, _ANCHORING_DEPTH):
         if runs and (runs[-1].old_end, runs[-1].new_end) == (run.old, run.new):
@@ -45,7 +45,7 @@ def matching_runs(old: Sequence[str], new: Sequence[str]) -> list[MatchingRun]:
 def gaps(
     runs: Sequence[MatchingRun], old_size: int, new_size: int
 ) -> Iterator[tuple[range, range]]:
-    """Yields the removed and the added indexes of each stretch between the matching runs."""
+    """Yield (old indexes, new indexes) for each differing range between the matching runs."""
     old = new = 0
     for run in (*runs, MatchingRun(old_size, new_size, 0)):
         if (old, new) != (run.old, run.new):
@@ -117,7 +117,8 @@ def _align(old: Sequence[str], new: Sequence[str]) -> Iterator[Pair]:
         right = [new[j] for j in new_at[y : y + _WINDOW]]
         is_last = max(len(old_at) - x, len(new_at) - y) <= _WINDOW
         for a, b, same in _longest_common_path(left, right):
-            # Only a window's first half is used, since later items could realign the rest.
+            # Use only the first half of each window: items past its end could change how the second
+            # half aligns.
             if not is_last and max(a, b) >= _WINDOW // 2:
                 x, y = x + a, y + b
                 break
@@ -128,7 +129,10 @@ def _align(old: Sequence[str], new: Sequence[str]) -> Iterator[Pair]:
 
 
 def _longest_common_path(old: list[str], new: list[str]) -> Iterator[tuple[int, int, bool]]:
-    """Walks a longest common subsequence, found by Hyyrö's bit-vector algorithm."""
+    """Yield (old index, new index, is match) for each step along a longest common subsequence.
+
+    This is Hyyrö's bit-vector algorithm.
+    """
     masks, full = bit_masks(new[::-1]), (1 << len(new)) - 1
     rows = [full]
     for item in reversed(old):

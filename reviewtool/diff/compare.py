@@ -9,7 +9,7 @@ from reviewtool.diff.align import MatchingRun, matching_runs
 from reviewtool.diff.change import Hunk, Line, Text
 from reviewtool.diff.linemap import LineMap
 
-Gap = tuple[range, range]
+Difference = tuple[range, range]
 
 
 def compare(old: Sequence[str], new: Sequence[str], *, context: int = 3) -> list[Hunk]:
@@ -17,10 +17,10 @@ def compare(old: Sequence[str], new: Sequence[str], *, context: int = 3) -> list
 
 
 def hunks_around(
-    gaps: Iterable[Gap], old: Sequence[str], new: Sequence[str], context: int = 3
+    gaps: Iterable[Difference], old: Sequence[str], new: Sequence[str], context: int = 3
 ) -> list[Hunk]:
-    """Groups the differing stretches into hunks, with `context` unchanged lines around each."""
-    groups: list[list[Gap]] = []
+    """Group the differing line ranges into hunks, with `context` unchanged lines around each."""
+    groups: list[list[Difference]] = []
     for gap in gaps:
         if groups and gap[0].start - groups[-1][-1][0].stop <= 2 * context:
             groups[-1].append(gap)
@@ -30,7 +30,7 @@ def hunks_around(
 
 
 def with_context(hunks: Sequence[Hunk], new: Text | None, context: int) -> list[Hunk]:
-    """Regroups the hunks with `context` unchanged lines, which are taken from `new`."""
+    """Rebuild the hunks with `context` unchanged lines around each change, taken from `new`."""
     regrouped: list[Hunk] = []
     for stretch in _known_stretches(hunks, new):
         changed = [index for index, line in enumerate(stretch.lines) if line.kind != "context"]
@@ -41,7 +41,7 @@ def with_context(hunks: Sequence[Hunk], new: Text | None, context: int) -> list[
                 start = windows.pop().start
             windows.append(range(start, index + context + 1))
         regrouped += _cut(stretch, windows)
-    # A heading names the function above its hunk, so it is kept only if the start is unchanged.
+    # A hunk's heading names the function above it, so keep it only if the hunk's start is the same.
     headings = {(hunk.old_start, hunk.new_start): hunk.heading for hunk in hunks}
     return [
         replace(hunk, heading=headings.get((hunk.old_start, hunk.new_start), ""))
@@ -50,16 +50,16 @@ def with_context(hunks: Sequence[Hunk], new: Text | None, context: int) -> list[
 
 
 def ignoring_whitespace(hunks: Iterable[Hunk]) -> list[Hunk]:
-    """Lines that differ only in white space become context, with their new text."""
-    calmed = (replace(hunk, lines=tuple(_calmed(hunk.lines))) for hunk in hunks)
-    return [hunk for hunk in calmed if any(line.kind != "context" for line in hunk.lines)]
+    """Return the hunks with white-space-only changes turned into context, like `git diff -w`."""
+    rediffed = (replace(hunk, lines=tuple(_without_space_changes(hunk.lines))) for hunk in hunks)
+    return [hunk for hunk in rediffed if any(line.kind != "context" for line in hunk.lines)]
 
 
 def without_whitespace(text: str) -> str:
     return "".join(text.split())
 
 
-def _hunk(old: Sequence[str], new: Sequence[str], group: list[Gap], context: int) -> Hunk:
+def _hunk(old: Sequence[str], new: Sequence[str], group: list[Difference], context: int) -> Hunk:
     lead = min(context, group[0][0].start)
     old_start, new_start = group[0][0].start - lead, group[0][1].start - lead
     old_end = min(group[-1][0].stop + context, len(old))
@@ -76,7 +76,7 @@ def _hunk(old: Sequence[str], new: Sequence[str], group: list[Gap], context: int
 
 
 def _known_stretches(hunks: Sequence[Hunk], new: Text | None) -> Sequence[Hunk]:
-    """Expands the hunks into one that covers the whole file, if the file's text is known."""
+    """Return one hunk that covers the whole file, or `hunks` as they are if `new` is incomplete."""
     if new is None or not new.complete or not hunks:
         return hunks
     ending = next((line.ending for line in hunks[0].lines if line.new and line.ending), "\n")
@@ -109,8 +109,8 @@ def _hunk_of(lines: Sequence[Line], old_before: int, new_before: int) -> Hunk:
     return Hunk(old_before + bool(old), old, new_before + bool(new), new, tuple(lines))
 
 
-def _calmed(lines: Sequence[Line]) -> Iterator[Line]:
-    # Context lines are matched again too, since git often pairs the wrong braces after a re-indent.
+def _without_space_changes(lines: Sequence[Line]) -> Iterator[Line]:
+    # Re-diff the context lines too, since git often pairs the wrong braces after a re-indent.
     old = [line for line in lines if line.kind != "added"]
     new = [line for line in lines if line.kind != "removed"]
     whole = list(_paired(old, new))

@@ -1,4 +1,4 @@
-"""Shortens a very long line, and keeps its changed parts visible."""
+"""Chooses which parts of a very long line to hide, keeping its changes visible."""
 
 from collections.abc import Sequence
 
@@ -7,7 +7,7 @@ from msgspec import Struct
 from reviewtool.base.limits import SHOWN_LINE_CHARS
 from reviewtool.diff.words import CharRange
 
-_AROUND = 60  # characters of context around each change
+_AROUND = 60  # characters kept visible on each side of a change in a very long line
 _MOST_PLACES = 20
 
 
@@ -18,7 +18,10 @@ class Cut(Struct, frozen=True):
 
 
 def cuts_in(text: str, changes: Sequence[CharRange], cited: Sequence[CharRange] = ()) -> list[Cut]:
-    """The parts of a long line to hide. An unchanged line keeps its start, a change its ends."""
+    """Return the character ranges to hide in a line that is too long to show in full.
+
+    The line's start stays visible, and so do both ends of each range in `changes` and `cited`.
+    """
     if len(text) <= SHOWN_LINE_CHARS:
         return []
     places = [*cited, *changes][:_MOST_PLACES]

@@ -1,4 +1,4 @@
-"""What a file is, going by its path."""
+"""Classifies a file by its path: source, test, docs or settings, and its language."""
 
 import re
 from typing import Literal
@@ -18,7 +18,7 @@ _LANGUAGES = {suffix: name for name, suffixes in _SUFFIXES.items() for suffix in
 
 _TEST = re.compile(
     r"(?:^|/)(?:tests?|specs?|__tests__|e2e|testdata|cypress)/"
-    # Within a package, `test.py` is a module like any other, and so is any `test.go`.
+    # `test.py` counts as a test only at the repository's root, and `test.go` never does.
     r"|(?:^|/)(?:test_[^/]*|conftest|tests|test(?!\.(?:py|go)))\.\w+$|^test\.py$"
     r"|[._-](?:tests?|test-d|spec|cy)\.\w+$"
     r"|^(?!(?:.*/)?src/main/).*(?:Tests?|IT|Spec)\.(?:java|kt|scala|cs|swift|php)$"

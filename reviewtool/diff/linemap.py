@@ -19,13 +19,13 @@ class LineMap:
         return run.new + index - run.old if index < run.old_end else None
 
     def boundary_before(self, index: int) -> tuple[int, int]:
-        """The nearest (old, new) pair of matching positions at or before an old index."""
+        """Return the (old, new) indexes of the nearest unchanged point at or before old `index`."""
         run = self._last_run_from(index)
         offset = min(max(index - run.old, 0), run.size)
         return run.old + offset, run.new + offset
 
     def boundary_after(self, index: int) -> tuple[int, int]:
-        """The nearest (old, new) pair of matching positions at or after an old index."""
+        """Return the (old, new) indexes of the nearest unchanged point at or after old `index`."""
         run = self._last_run_from(index)
         if index < run.old_end:
             return index, run.new + index - run.old
@@ -58,9 +58,9 @@ def edit_distances(old: Sequence[str], new: Sequence[str]) -> list[int]:
 def _ending_at_blank_lines(
     runs: list[MatchingRun], old: Sequence[str], new: Sequence[str]
 ) -> list[MatchingRun]:
-    """Slides each insertion or deletion up to end at a blank line, if the diff stays equivalent.
+    """Slide each insertion or deletion up to end at a blank line, if the diff stays equivalent.
 
-    Otherwise a new function would take the first lines of the next one when they begin alike.
+    Otherwise, when a new function starts like the one below it, the diff splits them mid-function.
     """
     runs = [*runs, MatchingRun(len(old), len(new), 0)]
     for index in range(1, len(runs)):

@@ -1,4 +1,4 @@
-"""Lays out a file's hunks for the page: rows, collapsed gaps, and parts that load lazily."""
+"""Lays out a file's diff for the page: visible rows and collapsed gaps, in lazily loaded chunks."""
 
 from collections.abc import Iterator, Sequence
 from typing import ClassVar
@@ -42,9 +42,9 @@ def outline(
     moves: Moves = NO_MOVES,
     path: str = "",
 ) -> list[FoldedPart]:
-    """Splits a file's rows into parts that load separately, expanding the `opened` ranges.
+    """Split a file's diff rows into chunks that load separately, with `opened` lines expanded.
 
-    The split does not depend on `opened`, so expanding lines never moves a row to another part.
+    The split does not depend on `opened`, so expanding lines never moves a row to another chunk.
     """
     layout = MoveLayout(moves, path)
     parts: list[FoldedPart] = [[]]

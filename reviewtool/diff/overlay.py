@@ -1,4 +1,4 @@
-"""A base class that passes every `Contents` call on, so that a subclass can override a few."""
+"""A wrapper that delegates to another `Contents`, so that a subclass can override a few methods."""
 
 from collections.abc import Sequence
 

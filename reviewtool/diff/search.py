@@ -10,13 +10,13 @@ from reviewtool.diff.change import FileDiff, Line
 
 class Match(Struct, frozen=True):
     file: FileDiff
-    line: Line | None  # None for a match in the path
+    line: Line | None  # the matching line, or None if the match is in the file's path
     start: int
     end: int
 
 
 def search(files: Sequence[FileDiff], query: str) -> Iterator[Match]:
-    """Yields each path or line that has the query. Only a query with a capital matches case."""
+    """Yield each path and diff line that contains `query`, ignoring case if it is lower case."""
     pattern = re.compile(re.escape(query), re.IGNORECASE if query == query.lower() else 0)
     for file in files:
         if found := pattern.search(file.path):

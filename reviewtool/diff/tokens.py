@@ -9,7 +9,7 @@ import unicodedata
 from functools import lru_cache
 
 _ASCII_TOKEN = re.compile(r"\w+|\s+|.", re.DOTALL)
-# Matches one token in a string of the letters that `_role` returns.
+# Matches one token in text whose characters were replaced with their class letters from `_role`.
 _TOKEN = re.compile(r"w[wmj]*|s+|(?:ff|.)(?:m|j[uo]?)*")
 
 # Matches the Unicode names of letters in scripts that put no spaces between words.
@@ -19,8 +19,8 @@ _UNSPACED = re.compile(
 )
 # The zero-width joiner, and the signs that stack Khmer and Burmese consonants.
 _JOINERS = "\u200d\u17d2\u1039"
-# Characters that attach to the previous one, though Unicode does not class them as marks: the non-
-# joiner, Thai and Lao "am", half-width voicing, skin tones and flag tags.
+# Characters that attach to the previous character, though Unicode does not class them as marks: the
+# non-joiner, Thai and Lao "am", half-width voicing, skin tones and flag tags.
 _CLINGING = re.compile("[\u200c\u0e33\u0eb3\uff9e\uff9f\U0001f3fb-\U0001f3ff\U000e0020-\U000e007f]")
 
 
@@ -37,7 +37,11 @@ def is_unspaced(token: str) -> bool:
 
 @lru_cache(8_192)
 def _role(character: str) -> str:
-    """Classifies a character: Joiner, Mark, Flag half, Space, Unspaced letter, Word or Other."""
+    """Return the character's class, for splitting a line into words.
+
+    The classes are j (joiner), m (combining mark), f (half of a flag emoji), s (space), u (letter
+    of a script without spaces), w (other word character) and o (other).
+    """
     if character in _JOINERS:
         return "j"
     if unicodedata.category(character).startswith("M") or _CLINGING.match(character):

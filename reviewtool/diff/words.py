@@ -1,4 +1,4 @@
-"""The words that changed between a removed line and the added line that replaced it."""
+"""The word diff: finds which words differ between a removed line and its replacement."""
 
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, groupby, islice, pairwise
@@ -11,19 +11,19 @@ from reviewtool.diff.tokens import is_unspaced, tokens_of
 
 CharRange = tuple[int, int]
 
-_PAIRED_BY_CHARS = 10_000  # characters of a line used to pair removed lines with added ones
+_PAIRED_BY_CHARS = 10_000  # only this many characters of a line are compared to pair it up
 _ALIGNED_CHARS = 2 * limits.SHOWN_LINE_CHARS  # longer lines are split before they are diffed
 _LONGEST_WORD = 200
-_LANDMARK = 40  # length of the sample that is searched for to align two long lines
+_LANDMARK = 40  # characters in the substring that is searched for to align two very long lines
 _MOST_MARKS = 100
 _LEAST_LIKENESS = 0.5
 _COMPARISONS_PER_LINE = 16
 
 
 def changed_words(lines: Sequence[Line]) -> dict[int, list[CharRange]]:
-    """The changed character ranges of each line, keyed by its index in `lines`.
+    """Map each edited line's index in `lines` to the character ranges that changed in it.
 
-    A line that is too long to show whole also gets an empty range where text was only removed.
+    In a line too long to show in full, an empty range marks where only the other side has text.
     """
     spans: dict[int, list[CharRange]] = {}
     for _, group in groupby(range(len(lines)), lambda index: lines[index].kind == "context"):
@@ -34,7 +34,8 @@ def changed_words(lines: Sequence[Line]) -> dict[int, list[CharRange]]:
             continue
         old, new = ([lines[index].text for index in side] for side in (removed, added))
         pairs = dict(alike_pairs(old, new))
-        # Pair leftover long lines in order, since one huge word, such as base64, resembles nothing.
+        # Pair the remaining long lines in order, since similarity by words fails on data like
+        # base64.
         lone = (
             [index for index, text in enumerate(side) if _is_long(text) and index not in paired]
             for side, paired in ((old, pairs), (new, set(pairs.values())))
@@ -56,7 +57,7 @@ class _Words:
         tokens = tokens_of(text[:_PAIRED_BY_CHARS])
         self.words = {token for token in tokens if not token.isspace()}
         if not text.isascii():
-            # Add pairs of letters, since any two Thai sentences share most single letters.
+            # In scripts without spaces, also compare letter pairs: single letters are too common.
             self.words.update(
                 a + b for a, b in pairwise(tokens) if is_unspaced(a) and is_unspaced(b)
             )
@@ -66,7 +67,7 @@ class _Words:
         shared = _weight(self.words & other.words)
         if not shared:
             return 0
-        # Average two measures of overlap, so that a line with a long addition still matches.
+        # Average the Dice and overlap coefficients, so that a much extended line still matches.
         return shared / (self.weight + other.weight) + shared / min(self.weight, other.weight) / 2
 
 
@@ -82,7 +83,7 @@ def alike_pairs(old: list[str], new: list[str]) -> Iterator[tuple[int, int]]:
     best = _BestChains(len(new))
     for i, words in enumerate(before):
         middle = i * len(new) // len(old)
-        # Backwards, so that a chain never uses this line twice.
+        # Go through the new lines backwards, so that one old line is never paired twice.
         for j in reversed(range(max(0, middle - reach), min(len(new), middle + reach + 1))):
             if (weight := words.likeness(after[j])) >= _LEAST_LIKENESS:
                 best.extend(i, j, weight)
@@ -90,10 +91,11 @@ def alike_pairs(old: list[str], new: list[str]) -> Iterator[tuple[int, int]]:
 
 
 class _BestChains:
-    """Finds the increasing chain of (old, new) pairs with most weight, using a Fenwick tree."""
+    """Picks the in-order (old line, new line) pairs with most total weight, with a Fenwick tree."""
 
     def __init__(self, size: int) -> None:
-        self._tree = [(0.0, -1)] * (size + 1)  # each node: total weight, and index of the last link
+        # Each node holds the best chain's total weight, and the index of its last pair in `_links`.
+        self._tree = [(0.0, -1)] * (size + 1)
         self._links: list[tuple[int, int, int]] = []
 
     def extend(self, i: int, j: int, weight: float) -> None:
@@ -125,7 +127,7 @@ def _is_long(text: str) -> bool:
 
 
 def _differences(old: str, new: str) -> tuple[list[CharRange], list[CharRange]]:
-    # Ignore indentation if the text changed too, or every line of an indented block is marked.
+    # Ignore indentation if the text changed too, so that only the edited words are highlighted.
     keep_indent = old.strip() == new.strip() or _is_long(old) or _is_long(new)
     x, y = (0 if keep_indent else len(text) - len(text.lstrip()) for text in (old, new))
     found = _changes(old[x:], new[y:], x, y)
@@ -136,7 +138,7 @@ def _differences(old: str, new: str) -> tuple[list[CharRange], list[CharRange]]:
 
 
 def _changes(old: str, new: str, x: int, y: int) -> Iterator[tuple[CharRange, CharRange]]:
-    """Yields the differing ranges. Long texts are first split at points where they agree."""
+    """Yield the (old, new) character ranges that differ, offset by `x` and `y` respectively."""
     if max(len(old), len(new)) <= _ALIGNED_CHARS:
         before, after = _pieces(old), _pieces(new)
         xs, ys = (list(accumulate(map(len, a), initial=b)) for a, b in ((before, x), (after, y)))
@@ -157,7 +159,7 @@ def _changes(old: str, new: str, x: int, y: int) -> Iterator[tuple[CharRange, Ch
 
 
 def _shared_place(old: str, new: str) -> tuple[int, int] | None:
-    """Finds a position near the middle of each text where both have the same characters."""
+    """Return an index near the middle of each text at which both have the same substring."""
     for i in (len(old) // 2, len(old) // 3, len(old) * 2 // 3):
         landmark, near = old[i : i + _LANDMARK], i * len(new) // max(len(old), 1)
         before = new.rfind(landmark, len(new) // 8, near + _LANDMARK)
@@ -185,6 +187,6 @@ def _marks(text: str, changes: list[CharRange]) -> list[CharRange]:
 
 
 def _is_slight(between: str) -> bool:
-    """Whether the text between two changes is so small that they should be marked as one."""
+    """Whether the text between two changed words is so short that one highlight should cover it."""
     words = tokens_of(between[:_LONGEST_WORD])
     return len(words) == 1 and (between.isspace() or is_unspaced(words[0]))

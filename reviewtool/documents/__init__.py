@@ -1,7 +1,7 @@
-"""Parses Markdown and notebooks into blocks, and diffs those blocks. No I/O.
+"""Parses Markdown and notebooks into blocks, such as paragraphs, and diffs the blocks. No I/O.
 
-`drafts` parses a text into `blocks`, `comparison` pairs the blocks of two texts, and `layout`
-splits them into parts. `words` and `markings` then diff only the blocks that are displayed.
+`drafts` parses one version of a document, `comparison` pairs the blocks of two versions, and
+`layout` arranges them for the page. `words` and `markings` make the word diff of a visible block.
 """
 
 _SUFFIXES = (".md", ".markdown", ".mdown", ".mkd", ".mdx", ".mdc", ".livemd", ".ipynb")
@@ -16,4 +16,4 @@ def is_notebook(path: str) -> bool:
 
 
 class Unrenderable(Exception):
-    """A document cannot be rendered. The message completes "Shown as source, since ..."."""
+    """Raised if a document cannot be rendered. The message follows "Shown as source, since"."""

@@ -22,11 +22,11 @@ Kind = Literal[
     "diagram",
     "header",
     "row",
-    "fence",  # the line that opens code or front matter
+    "fence",  # the line that opens a code block or front matter
     "code",
     "html",
     "definition",
-    "output",  # a line or a picture of a notebook cell's output
+    "output",  # one line or image of a notebook cell's output
     "metadata",  # a notebook's or a cell's metadata
 ]
 Family = Literal["prose", "diagram", "table", "lines"]
@@ -55,17 +55,17 @@ _IMAGE_SOURCE = re.compile(r"""\ssrc\s*=\s*("[^"]*"|'[^']*'|[^\s>]+)""", re.IGNO
 
 
 class Container(Struct, frozen=True):
-    """A list item, quote or footnote around a block. Only its first block has the marker."""
+    """A list item, block quote or footnote that encloses a Markdown block."""
 
     kind: str  # "item", "footnote", "quote", or an alert's type, such as "warning"
     marker: str = ""  # the bullet or number that is displayed
-    written: str = ""  # the number or label in the source, or a plus for a bullet
+    written: str = ""  # the item's number or the footnote's label as in the source, or "+"
     ticked: bool | None = None
     opens: bool = True
 
     @property
     def shape(self) -> tuple[str, bool, bool]:
-        """The container's type, for comparing structure. All alerts count as one type."""
+        """(kind, has a marker, is numbered), for comparing. All alerts count as one kind."""
         kind = self.kind if self.kind in ("item", "footnote", "quote") else "alert"
         return kind, bool(self.marker), self.written.isdigit()
 
@@ -97,12 +97,12 @@ class Block(Struct, frozen=True):
 
     @property
     def is_inner(self) -> bool:
-        """Whether this block continues a table or code block that an earlier one opened."""
+        """Whether this is a table row or a line of code, which continues an earlier block."""
         return self.kind in ("row", "code")
 
     @property
     def is_detail(self) -> bool:
-        """Whether it is notebook output or metadata, which is collapsed even if changed."""
+        """Whether this is notebook output or metadata, which is collapsed even if changed."""
         return self.kind in ("output", "metadata")
 
     @property
@@ -135,7 +135,7 @@ def _unwrapped(text: str) -> str:
         return "" if wraps_without_space(*around) else " "
 
     text = _HARD_BREAK.sub("\\\\\n", text)
-    # Spaces matter inside code and formulas, so there only line breaks are normalised.
+    # Spaces matter in inline code and formulas, so if there are any, normalise only line breaks.
     spaces = _LINE_BREAK if "`" in text or "$" in text else _SPACE
     return spaces.sub(" ", text if text.isascii() else _WRAP.sub(joined, text))
 
@@ -143,7 +143,7 @@ def _unwrapped(text: str) -> str:
 def blocks_of(tokens: list[Token], lines: tuple[str, ...]) -> Iterator[Block]:
     nesting: tuple[Container, ...] = ()
     lists: list[list[int]] = []  # for each open list: its first number, and its count of items
-    empty_at = 0  # the line of a list item or quote that has no content yet
+    empty_at = 0  # the line number of a list item or quote that has no content yet, or 0
     for index, token in enumerate(tokens):
         name = token.type.rpartition("_")[0]
         found: list[Block] = []
@@ -173,7 +173,7 @@ def _container(token: Token, lists: list[list[int]]) -> Container:
         return Container(token.info.lower() or "quote")
     start, before = lists[-1]
     lists[-1][1] += 1
-    # A "+" bullet is shown as "+", since it may really be a wrapped line of a sum.
+    # Keep a "+" bullet visible as "+", since the author may have meant a sum that wrapped.
     marker, written = ("+", "+") if token.markup == "+" else ("•", token.info)
     if token.info:
         # A list written as 1. 1. 1. is numbered 1, 2, 3. Other numbers are shown as written.

@@ -17,7 +17,7 @@ from reviewtool.documents.drafts import CACHED_LINES, ParsedDraft, draft_of
 
 State = Literal["kept", "edited", "added", "removed"]
 
-_SHORT = 60  # a replaced block of up to this many characters counts as edited
+_SHORT = 60  # a block this short that replaces another is shown as an edit, however different
 _COMPARED = 1_000
 
 
@@ -39,14 +39,14 @@ class DocumentComparison(Struct, frozen=True, eq=False, dict=True):
     entries: list[BlockEntry]
 
     def index_at(self, side: Side, line: int) -> int | None:
-        """The index in `entries` of the block at a line. A blank line goes with the block above."""
+        """Return the index in `entries` of the block at, or else above, a source line."""
         firsts, indexes = self._by_line[side]
         if not (indexes and 0 < line <= len(self.drafts[side].lines)):
             return None
         return indexes[max(bisect_right(firsts, line), 1) - 1]
 
     def within(self, side: Side, first: int, last: int) -> list[int]:
-        """The indexes in `entries` of the blocks on these lines. A notebook line may hold many."""
+        """Return the indexes in `entries` of the blocks on source lines `first` to `last`."""
         firsts, indexes = self._by_line[side]
         start, end = (max(bisect_right(firsts, line), 1) for line in (first, last))
         return indexes[bisect_left(firsts, firsts[start - 1]) : end] if firsts else []
@@ -59,7 +59,7 @@ class DocumentComparison(Struct, frozen=True, eq=False, dict=True):
         return block.first if block.first > firsts[0] else 1, max(last, block.last)
 
     def last(self, kind: str, side: Side, index: int) -> Block | None:
-        """The nearest block of this kind, at or above `entries[index]`."""
+        """Return the nearest block of this kind at or above `entries[index]`, or None."""
         blocks = (self.entries[i].on(side) for i in range(index, -1, -1))
         return next((block for block in blocks if block and block.kind == kind), None)
 
@@ -80,7 +80,7 @@ _comparisons: Cache[tuple[str, str, bool], DocumentComparison] = Cache(
 
 
 def compared(old: Text, new: Text, *, is_notebook: bool = False) -> DocumentComparison:
-    """Diffs two documents block by block, with caching. Raises Unrenderable."""
+    """Diff two documents block by block, with caching, or raise Unrenderable."""
 
     def compare() -> DocumentComparison:
         after, before = (draft_of(text, is_notebook=is_notebook) for text in (new, old))
@@ -111,13 +111,13 @@ def _replaced(old: list[Block], new: list[Block]) -> Iterator[BlockEntry]:
 
 
 def _unlike(old: list[Block], new: list[Block]) -> Iterator[BlockEntry]:
-    """Treats unmatched blocks as removed and added, except one rewritten title or label."""
+    """Yield dissimilar blocks as removed and added. A lone short pair counts as one edit."""
     if len(old) == len(new) == 1 and old[0].kind == new[0].kind:
         is_short = max(len(old[0].text), len(new[0].text)) <= _SHORT and old[0].kind != "code"
         if is_short or old[0].kind in ("header", "diagram"):
             yield BlockEntry("edited", new[0], old[0])
             return
-    # Rows that continue the table or code above come first, so that it is not split in two.
+    # Emit the rows that continue the table or code block above first, so it is not split in two.
     i, j = (len(list(takewhile(lambda block: block.is_inner, side))) for side in (old, new))
     for removed, added in ((old[:i], new[:j]), (old[i:], new[j:])):
         yield from (BlockEntry("removed", block) for block in removed)

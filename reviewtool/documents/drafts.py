@@ -1,6 +1,6 @@
-"""Parses one version of a document, which is called a draft.
+"""Parses one version (old or new) of a Markdown file or notebook, which is called a draft.
 
-Each section is cached, so a second version costs little more than its edited sections.
+Each section is cached, so parsing an edited version costs little more than its edited sections.
 """
 
 import re
@@ -36,27 +36,27 @@ class ParsedDraft(Struct, frozen=True, eq=False):
 
     @property
     def weight(self) -> int:
-        """Its size for the cache, in lines. Very long lines count as several."""
+        """The document's weight in the cache: its line count, or more if its lines are long."""
         return max(len(self.lines), sum(map(len, self.lines)) // 100)
 
 
-class _Section(Struct, frozen=True):
+class _ParsedSection(Struct, frozen=True):
     size: int
-    blocks: list[Block]  # with line numbers relative to the section
+    blocks: list[Block]  # the section's blocks, with line numbers counted from its start
     keys: list[str]
     definitions: Definitions
     work: Work
 
 
-_sections: Cache[tuple[str, ...], _Section] = Cache(CACHED_LINES, lambda each: 5 + each.size)
-# A failure is cached too, as its reason, so that a very slow file is parsed only once.
+_sections: Cache[tuple[str, ...], _ParsedSection] = Cache(CACHED_LINES, lambda each: 5 + each.size)
+# Caches each parsed document, or the reason why it failed, so a slow failure is not repeated.
 _drafts: Cache[tuple[str, bool], ParsedDraft | str] = Cache(
     CACHED_LINES, lambda each: 50 + (0 if isinstance(each, str) else each.weight)
 )
 
 
 def draft_of(text: Text, *, is_notebook: bool = False) -> ParsedDraft:
-    """Parses a document, with caching. Raises Unrenderable."""
+    """Parse a Markdown file or notebook, with caching, or raise Unrenderable."""
 
     def attempt() -> ParsedDraft | str:
         try:
@@ -113,11 +113,11 @@ def _markdown(lines: tuple[str, ...]) -> ParsedDraft:
     return draft
 
 
-def _cut(lines: tuple[str, ...], start: int) -> Iterator[tuple[int, _Section, int]]:
-    """Splits at headings. Yields each section's start, the section, and how many blocks to use.
+def _cut(lines: tuple[str, ...], start: int) -> Iterator[tuple[int, _ParsedSection, int]]:
+    """Parse Markdown in sections, split at headings. Yield (start, section, blocks to keep).
 
-    A section is parsed together with the next heading line. If that is not really a heading, as
-    inside a code block, the section is parsed again at twice the length.
+    A section is parsed together with the next heading line. If that line turns out not to be a
+    heading, as inside a code block, the section is parsed again at twice the length.
     """
     allowed, least = Work.allowed_for(len(lines)), 1
     while start < len(lines):
@@ -135,10 +135,10 @@ def _cut(lines: tuple[str, ...], start: int) -> Iterator[tuple[int, _Section, in
         allowed, start, least = allowed.less(section.work), end, 1
 
 
-def _section(lines: tuple[str, ...], start: int, allowed: Work) -> _Section:
-    def parse() -> _Section:
+def _section(lines: tuple[str, ...], start: int, allowed: Work) -> _ParsedSection:
+    def parse() -> _ParsedSection:
         tokens, definitions, work = block_tokens(lines, start, allowed)
         blocks = list(blocks_of(tokens, lines))
-        return _Section(len(lines), blocks, [each.key for each in blocks], definitions, work)
+        return _ParsedSection(len(lines), blocks, [each.key for each in blocks], definitions, work)
 
     return _sections.get_or_make(lines, parse)

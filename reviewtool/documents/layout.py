@@ -1,4 +1,4 @@
-"""Lays out a document's diff for the page: blocks, collapsed ranges, and lazily loaded parts."""
+"""Lays out a rendered document's diff: visible and collapsed blocks, in lazily loaded chunks."""
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
@@ -12,22 +12,22 @@ from reviewtool.documents.comparison import BlockEntry, DocumentComparison
 
 _CHARS_PER_ROW = 50
 _CONTEXT_ROWS = 4
-_WORTH_FOLDING = 16  # shorter unchanged stretches, in rows, are not collapsed
+_WORTH_FOLDING = 16  # unchanged text is collapsed only if it is at least this many rows tall
 _REMOVED_LINES_SHOWN = 12
 
 
 class BlockFold(Struct, frozen=True):
-    """A collapsed range of blocks. An unchanged one may include notebook output and metadata."""
+    """A collapsed range of a document's blocks: unchanged, removed, or notebook details."""
 
     of: Literal["kept", "removed", "details"]
     indexes: range
 
 
-Part = list[int | BlockFold]  # rows that load together; an int is the index of a visible block
+Part = list[int | BlockFold]  # a chunk that loads in one request; an int is a visible block's index
 
 
 def rows(block: Block) -> int:
-    """Estimates the block's height on a phone, in rows of code."""
+    """Estimate a document block's height on a phone, in lines of code."""
     if block.family == "diagram":
         return 15
     if block.is_detail:
@@ -38,16 +38,20 @@ def rows(block: Block) -> int:
 def layout(
     comparison: DocumentComparison, opened: Sequence[Range], *, folds_kept: bool = True
 ) -> list[Part]:
-    """Splits the blocks into parts that load separately. `opened` never changes the split."""
+    """Split a document's diff into chunks that load separately, with `opened` lines expanded.
+
+    The split does not depend on `opened`, so expanding never moves a block to another chunk.
+    """
     entries = comparison.entries
     wanted = {index for each in opened for index in comparison.within(*each)}
-    # Outputs open only for a range that ends in them, since a cell's code context overlaps them.
+    # Expand a notebook output only if an opened range ends in it, and not if one merely overlaps
+    # it.
     asked = {index for side, _, last in opened for index in comparison.within(side, last, last)}
     parts: list[Part] = [[]]
     size = 0
     for each in _folded(entries, folds_kept=folds_kept):
         block = None if isinstance(each, BlockFold) else entries[each].block
-        # Avoid splitting inside a table, since its two halves would have different columns.
+        # Avoid splitting a table across chunks, since its halves would get different column widths.
         is_inside = block is not None and block.is_inner
         if size >= PART_ROWS * (3 if is_inside else 1):
             parts.append([])
@@ -62,7 +66,7 @@ def _opened(
 ) -> Iterator[int | BlockFold]:
     shown: set[int] = set()
     for index in fold.indexes:
-        # Expanding a cell also reveals its outputs, which `_details` then collapses on their own.
+        # A notebook cell's outputs are expanded with the cell; `_details` may collapse them again.
         if index in wanted or (entries[index].block.is_detail and index - 1 in shown):
             shown.add(index)
     for is_open, run in groupby(fold.indexes, shown.__contains__):
@@ -111,7 +115,7 @@ def _kept(entries: list[BlockEntry], indexes: range) -> Iterator[int | BlockFold
     above = _context(entries, indexes) if indexes.start else 0
     below = _context(entries, indexes[::-1]) if indexes.stop < len(entries) else 0
     hidden = indexes[above : max(len(indexes) - below, 0)]
-    # Keep a heading visible if the text under it is.
+    # Do not collapse a heading, table header or code fence whose content is visible below it.
     while hidden and below and entries[hidden[-1]].block.kind in ("heading", "header", "fence"):
         hidden = hidden[:-1]
     if sum(rows(entries[index].block) for index in hidden) < _WORTH_FOLDING:

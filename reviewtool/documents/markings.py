@@ -1,4 +1,4 @@
-"""The word diff of one block, with notes for changes of style or structure."""
+"""Computes the word diff of one Markdown block, with notes on changes of style or structure."""
 
 from collections.abc import Iterator
 from itertools import groupby
@@ -30,7 +30,7 @@ _PLACES = {"item": "a list", "footnote": "a footnote", "quote": "a quote"}
 class Marked(Struct, frozen=True):
     cells: list[list[Word]]
     notes: list[str]
-    markup: list[Word]  # a diff of the raw source, if the change is otherwise invisible
+    markup: list[Word]  # a word diff of the Markdown source, if the rendered text is unchanged
 
 
 def marked(comparison: DocumentComparison, entry: BlockEntry) -> Marked:
@@ -56,7 +56,7 @@ def renumbered(was: Block, block: Block) -> dict[int, Container]:
 
 
 def _quiet(cells: list[list[Word]]) -> list[list[Word]]:
-    """Removes the link and image URLs that have not changed, so that only edited ones show."""
+    """Drop the words of link and image URLs that are unchanged, so only edited URLs show."""
     stretches = (
         [list(run) for _, run in groupby(cell, lambda word: word.role == "target")]
         for cell in cells
@@ -75,7 +75,7 @@ def _quiet(cells: list[list[Word]]) -> list[list[Word]]:
 def _paired_cells(
     old: list[list[Word]], new: list[list[Word]]
 ) -> Iterator[tuple[list[Word], list[Word]]]:
-    """Pairs old table cells with new ones. A deleted column's text joins its neighbour's."""
+    """Pair a table row's old cells with its new. A deleted cell's words join a neighbour's."""
     if len(old) == len(new):
         yield from zip(old, new, strict=True)
         return
@@ -115,7 +115,7 @@ def _key(word: Word) -> str:
 
 
 def _is_slight(between: list[Word]) -> bool:
-    """Whether the words between two changes are so few that both should be marked as one."""
+    """Whether the unchanged words between two edits are so few that one highlight covers all."""
     text = "".join(word.text for word in between).strip()
     is_chance = len(between) == len(text) == 1 and (
         between[0].role == "target" or is_unspaced(text)

@@ -1,4 +1,4 @@
-"""Parses a Jupyter notebook into blocks, each numbered by the JSON line that holds its text."""
+"""Parses a Jupyter notebook into blocks, each with the line number of its text in the JSON."""
 
 import json
 import re
@@ -17,8 +17,8 @@ _STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"')
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _TEXTS = ("text", "text/plain", "traceback")
 _BOOKKEEPING = ("execution_count", "id", "output_type")
-_MOST_LINES = 500  # lines shown of one output
-_MOST_CHARS = 1_000  # characters shown of one output line
+_MOST_LINES = 500  # the most lines that are shown of one cell output
+_MOST_CHARS = 1_000  # the most characters that are shown of one line of a cell output
 
 
 class _String(str):

@@ -22,7 +22,7 @@ _InlineRule = Callable[[StateInline, bool], bool]
 _STEPS_PER_LINE = 10
 _SPARE_STEPS = 5_000
 _MOST_TOKENS = 150_000
-# Limits brackets times length, since the parser may scan the whole paragraph for each "[".
+# The limit on a block's length times its "[" count, since the parser may rescan it for each "[".
 _BRACKETS_BY_CHARS = 1_000_000
 _FORMULA = re.compile(r"\$\$(?!.*\$\$)|\\\[$|\\begin(\{[\w*]+\})")
 
@@ -35,7 +35,7 @@ class Definitions(Struct, frozen=True):
 
 
 class Work(Struct, frozen=True):
-    """A budget for parsing. It counts steps and not time, so machine load cannot affect it."""
+    """An amount of Markdown parsing work, counted in steps so that CPU load cannot affect it."""
 
     steps: int
     tokens: int
@@ -69,7 +69,7 @@ def check_size(text: str, line: int) -> None:
 
 
 def inline_tokens(text: str, definitions: Definitions) -> list[Token]:
-    # The footnote plugin changes this dictionary, so it gets a fresh one.
+    # Build a fresh `footnotes` dictionary for each call, since the footnote plugin mutates it.
     labels = definitions.footnotes if "[^" in text else ()
     footnotes = {"refs": dict.fromkeys(labels, -1), "list": {}}
     found = {"references": definitions.links, "footnotes": footnotes}
@@ -92,7 +92,7 @@ def _markdown() -> MarkdownIt:
 
 
 def _bounds(state: StateBlock, line: int, end: int, silent: bool) -> bool:
-    """A parser rule that never matches. It only counts steps, and raises past the budget."""
+    """A markdown-it rule that never matches, but raises Unrenderable if parsing costs too much."""
     state.env["steps"] += 1
     allowed: Work = state.env["allowed"]
     if state.env["steps"] > allowed.steps or state.level > 2 * limits.NESTING:
@@ -104,7 +104,7 @@ def _bounds(state: StateBlock, line: int, end: int, silent: bool) -> bool:
 
 
 def _formula(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """Parses a multi-line formula as code. Unlike the plugin's rule, it can end a paragraph."""
+    """A markdown-it rule that parses a LaTeX block as code, even straight after a paragraph."""
 
     def text(line: int) -> str:
         return state.src[state.bMarks[line] + state.tShift[line] : state.eMarks[line]].rstrip()
@@ -114,7 +114,7 @@ def _formula(state: StateBlock, start: int, end: int, silent: bool) -> bool:
         return bool(opening)
     closing = {"$$": "$$", "\\[": "\\]"}.get(opening[0], f"\\end{opening[1]}")
     rest, after = text(start)[opening.end() :], start + 1
-    # An unclosed formula ends at a heading, or at a blank line if it has text on its opening line.
+    # A formula may contain blank lines only if its opener stands alone, with text on the next line.
     spans_blanks = not rest and after < end and not state.isEmpty(after)
     while closing not in rest and after < end and not (rest := text(after)).startswith("#"):
         if not (state.sCount[after] >= state.blkIndent if rest else spans_blanks):
@@ -127,7 +127,7 @@ def _formula(state: StateBlock, start: int, end: int, silent: bool) -> bool:
 
 
 def _keeping_source(rule: _InlineRule) -> _InlineRule:
-    """Wraps the link or image rule, to save the target's raw source in the token's `meta`."""
+    """Wrap markdown-it's link or image rule to save the URL's raw source in the token's `meta`."""
 
     def keeping(state: StateInline, silent: bool) -> bool:
         start = state.pos

@@ -17,7 +17,7 @@ class Heading(Struct, frozen=True):
     title: str
     level: int
     line: int
-    slug: str  # what follows # in a link, by GitHub's rule
+    slug: str  # the heading's URL fragment, formed as on GitHub
     changed: bool  # whether anything changed between this heading and the next
 
 

@@ -17,11 +17,11 @@ EMPHASES = {"strong": "bold", "em": "italic", "s": "struck out", "code": "code"}
 _MORE_THAN_MARKUP = re.compile(r"[^ -/:-@\[-`{-~\t\n]")
 _NUMBER = re.compile(r"\b([0-9]+(?:\.[0-9]+)+)\b")
 _SPACE = " \t\n"
-_REPEATED = 100  # characters shown of a reference link's URL
+_REPEATED = 100  # the most characters that are shown of a reference link's URL
 
 
 class Word(Struct, frozen=True):
-    """A word, a symbol or a space.
+    """A word, symbol or space in a rendered document.
 
     `role` is "text", "target" (a link's or image's URL), "image", "alt", "footnote", "break",
     "html", or "unrendered" for source that GitHub would not display.
@@ -56,7 +56,7 @@ def plain_text(draft: ParsedDraft, block: Block) -> str:
 
 
 def _tokens(text: str) -> list[str]:
-    """Splits into tokens, keeping decimals whole. Otherwise 0.5 → 0.9 would read as 0.59."""
+    """Split text into words, keeping decimals whole so that a diff replaces the whole number."""
     pieces = enumerate(_NUMBER.split(text))
     return [
         token for index, piece in pieces for token in ([piece] if index % 2 else tokens_of(piece))
@@ -67,7 +67,8 @@ def _as_written(block: Block) -> list[Word]:
     text, line = block.text, block.first
     words, column = [], block.source.partition("\n")[0].rfind(text)
     code = text.lstrip(" \t")
-    # Each indentation character is its own token, so that only the difference is marked.
+    # Make each indentation character a token, so that a diff highlights only the added or lost
+    # ones.
     for token in (*text.removesuffix(code), *_tokens(code)):
         words.append(Word(token, at=(line, column) if column >= 0 else None))
         column += len(token) * (column >= 0)
@@ -80,7 +81,7 @@ def _is_literal(token: Token) -> bool:
 
 
 class _Reader:
-    """Walks the parser's tokens and the source side by side, since tokens have no columns."""
+    """Turns a block's inline Markdown into words, finding each word's position in the source."""
 
     def __init__(self, draft: ParsedDraft, block: Block) -> None:
         self._definitions = draft.definitions
@@ -97,7 +98,7 @@ class _Reader:
             for mark in filter(None, (each.written, "]" * (each.ticked is not None))):
                 if (found := self._source.find(mark, start)) >= 0:
                     start = found + len(mark)
-        # A container's marker may stand on an earlier line than its first block.
+        # A list marker may be on an earlier line, so never start past where the block's text is.
         text = (block.cells or [block.text])[0].partition("\n")[0]
         found = self._source.partition("\n")[0].rfind(text) if not block.cells else start
         return min(start, found) if found >= 0 else start
@@ -151,12 +152,12 @@ class _Reader:
 
     def _target(self, token: Token, address: str) -> None:
         written = token.meta.get("target")
-        if written is None:  # an autolink, whose text is its URL
+        if written is None:  # an autolink already shows its URL as its text
             return
         link, self._link = self._link, None
         self._add(written, "target")
         if not written.startswith("("):
-            # For a reference link, add the start of its URL. The definition shows all of it.
+            # A reference link's source has only a label, so also show the start of its URL.
             start = address if len(address) <= _REPEATED else f"{address[:_REPEATED]}…"
             self._words += (Word(token, "target") for token in tokens_of(f"({start})"))
         self._link = link
@@ -188,7 +189,7 @@ class _Reader:
         self._words.append(Word(text, role, emphases, self._link, self._place(found)))
 
     def _skip_to(self, end: int) -> None:
-        """Advances in the source. Skipped text, unless only punctuation, becomes "unrendered"."""
+        """Move the source cursor to `end`, adding any skipped words with the role "unrendered"."""
         start, self._cursor = self._cursor, end
         if start < end and _MORE_THAN_MARKUP.search(self._source, start, end):
             for token in tokens_of(self._source[start:end]):

@@ -1,4 +1,4 @@
-"""Problem reports: one redacted archive that a maintainer can investigate."""
+"""Problem reports: a redacted archive of logs and records, for reviewtool's maintainers."""
 
 from reviewtool.feedback.attachments import gather
 from reviewtool.feedback.delivery import collector_url, deliver

@@ -59,7 +59,8 @@ class _Collected(Struct):
     def trying(self, what: str) -> Iterator[None]:
         try:
             yield
-        except Exception as error:  # catch everything: reports matter most when things are broken
+        # Catch every error, since a report must work even when the review is broken.
+        except Exception as error:
             self.problems.append(f"Could not read {what}: {type(error).__name__}: {error}")
 
     def count(self, sections: Iterable[tallies.Section]) -> None:
@@ -118,7 +119,7 @@ def _read_review(review: Review, found: _Collected) -> None:
 
 
 def _without_user_words(record: Any) -> Any:
-    """Removes a tour's `asked` field, which quotes the user's private messages to their agent."""
+    """Remove a record's `asked` field, which quotes the user's private prompts to their agent."""
     if isinstance(record, dict):
         return {name: value for name, value in record.items() if name != "asked"}
     return record.partition('"asked"')[0] if isinstance(record, str) else record

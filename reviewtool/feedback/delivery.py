@@ -1,4 +1,4 @@
-"""Uploads a report to the configured collector, and keeps a copy until that succeeds."""
+"""Uploads a problem report to the configured URL, and keeps a copy until that succeeds."""
 
 from collections.abc import Iterator
 from hashlib import sha256
@@ -19,7 +19,7 @@ _TIMEOUT_SECONDS = 30
 
 
 def collector_url() -> str | None:
-    """Returns None if config.toml is damaged too, so that a report can still be saved."""
+    """Return the URL for uploading reports, or None if it is unset or config.toml is invalid."""
     try:
         return load_config().feedback.collector
     except BadInput:
@@ -61,7 +61,8 @@ def _send_once(kept: Path, url: str, report: Report | None = None) -> str:
     with locked(state_folder() / "outbox.lock"):
         if not receipt.exists():
             if report and not kept.exists():
-                replace_file(kept, report.archive())  # saved first, in case the upload fails
+                # Save the report before uploading, so that a failed upload can be retried.
+                replace_file(kept, report.archive())
             _upload(kept, url)
             make_folder(receipt.parent)
             replace_file(receipt, b"")

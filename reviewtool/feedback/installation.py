@@ -49,7 +49,7 @@ def _installation() -> dict[str, str | None]:
             "install_source": f"{editable}{kind}, by {installer}",
             "commit": origin.get("vcs_info", {}).get("commit_id"),
         }
-    # Ask git only in reviewtool's own checkout, or it would find the project around the virtualenv.
+    # Ask git only if this is reviewtool's own checkout, not a project that contains the virtualenv.
     if (_CHECKOUT / ".git").exists() and (_CHECKOUT / "SKILL.md").exists():
         facts["commit"] = _git("rev-parse", "HEAD")
     return facts

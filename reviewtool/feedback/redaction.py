@@ -1,4 +1,7 @@
-"""Removes secrets and private paths from a report. A secret found anywhere is masked everywhere."""
+"""Removes secrets and private paths from a problem report.
+
+A secret that is recognised in one place is masked everywhere else that it appears.
+"""
 
 import json
 import re
@@ -14,7 +17,7 @@ _SPREAD_CHARS = 6
 
 _START = r"(?:(?<![\w.~-])|(?<=\\[nrt]))"
 _SEGMENT = r"""[^\s"'`<>|,;:()\[\]]"""
-# The rest of a path. It continues past a space if the next word has a slash.
+# Matches the rest of a path after its root. It continues past a space if the next word has a slash.
 _PATH_REST = rf"{_SEGMENT}+(?: [\w.-]{{1,100}}[/\\]{_SEGMENT}+)*"
 _DIAGNOSTIC = [
     (re.compile(r"""\b[a-zA-Z][\w+.-]{0,20}://[^\s"'<>]*[^\s"'<>.,;:)]"""), "[url]"),
@@ -30,7 +33,7 @@ class Redactor:
     def __init__(
         self, known: Iterable[str], sources: Iterable[Any], root: Path | None = None
     ) -> None:
-        """Masks the `known` secrets, and those found in `sources` (texts or parsed JSON)."""
+        """Prepare to mask the `known` secrets, and any found in `sources` (text or JSON)."""
         found = {secret for source in sources for secret in secrets_in(source)}
         secrets = {each for each in {*known, *found} if len(each) >= _SPREAD_CHARS}
         self._secrets = _spellings(secrets)
@@ -46,7 +49,8 @@ class Redactor:
         return self._home.sub("~", without_labelled(text))
 
     def diagnostic(self, text: str) -> str:
-        # Keep relative paths in reviewtool and the repository, so that tracebacks stay useful.
+        # Make reviewtool's own paths relative, so that tracebacks survive the masking of paths
+        # below.
         text = text.replace(str(Path(__file__).parents[1]) + "/", "reviewtool/")
         text = self._root.sub("[repository]", self.content(text))
         for pattern, label in _DIAGNOSTIC:
@@ -54,7 +58,7 @@ class Redactor:
         return text
 
     def record(self, value: Any) -> Any:
-        """Redacts parsed JSON, so that no escape hides a secret and the result stays valid."""
+        """Redact each string in parsed JSON. In raw JSON, an escape could hide a secret."""
         if isinstance(value, dict):
             return {
                 self.content(name): MASK if is_secret_field(name) else self.record(each)
@@ -72,7 +76,7 @@ def _folder_pattern(names: Iterable[str]) -> re.Pattern[str]:
 
 
 def _spellings(texts: Iterable[str]) -> list[str]:
-    """Returns each text as plain, JSON-escaped and URL-encoded, with the longest first."""
+    """Return each text in plain, JSON-escaped and URL-encoded forms, longest first."""
     spelled = {
         each
         for text in texts

@@ -56,7 +56,7 @@ class Attachment(Struct, frozen=True):
 
 class Report(Struct, frozen=True):
     name: str
-    created: int  # seconds since the epoch
+    created: int  # when the report was made, in Unix time
     attachments: tuple[Attachment, ...]
 
     @property
@@ -72,7 +72,8 @@ class Report(Struct, frozen=True):
         with tarfile.open(fileobj=packed, mode="w:gz") as tar:
             for attachment in self.attachments:
                 data = attachment.text.encode(errors="replace")
-                # Build the entry by hand, since one made from a file would include the user's name.
+                # Build the tar entry by hand, since one made from a real file would include the
+                # user's name.
                 entry = tarfile.TarInfo(f"{self.name}/{attachment.name}")
                 entry.size, entry.mtime = len(data), self.created
                 tar.addfile(entry, io.BytesIO(data))
@@ -84,7 +85,7 @@ class InvalidArchive(ReviewError):
 
 
 def read_archive(archive: bytes) -> dict[str, bytes]:
-    """The attachments by name. Refuses anything that `Report.archive` would not have written."""
+    """Return a report archive's files by name, or raise InvalidArchive if it is malformed."""
     files = {}
     try:
         # Decompress all of it first, so that gzip verifies its checksum.

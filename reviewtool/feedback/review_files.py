@@ -10,7 +10,8 @@ from typing import Any
 ATTACHED_CHARS = 400_000
 _READ_BYTES = 2_000_000
 _RECORD_NESTING = 50
-# Matches a question's reference solution in the raw text, so it works on damaged JSON too.
+# Matches a quiz question's secret solution in raw JSON text, so that it is found in damaged JSON
+# too.
 _REFERENCE = re.compile(r'("reference"\s*:\s*)"(?:[^"\\]|\\.?)*+"?')
 
 
@@ -34,7 +35,7 @@ def read_text(path: Path) -> str:
 
 
 def parse_records(text: str, whole: bool) -> list[Any]:
-    """Parses JSON lines, without reference solutions. A damaged line is returned as text."""
+    """Parse JSON Lines (one value if `whole`), without quiz solutions. Bad lines stay as text."""
     lines = [text] if whole else text.split("\n")
     return [_parsed(_REFERENCE.sub(r'\1"[left out]"', line)) for line in lines if line.strip()]
 

@@ -1,4 +1,4 @@
-"""Finds the review to report on, even one too damaged for any other command to open."""
+"""Finds the review that a problem report is about, even if it is too damaged to open."""
 
 import os
 from pathlib import Path

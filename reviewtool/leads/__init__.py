@@ -1,6 +1,6 @@
-"""Finds leads: risky edits, such as a deleted test, that a reviewer should look at.
+"""Finds "leads": warnings about risky edits, such as a deleted test, for a reviewer to check.
 
-The rules are imported at the first search, since most commands never search.
+The rules are imported lazily, since most commands never need them.
 """
 
 from collections.abc import Container
@@ -12,7 +12,7 @@ __all__ = ["Lead", "find_leads", "fold"]
 
 
 def find_leads(change: Change, only: Container[str] | None = None) -> list[Lead]:
-    """Returns the leads in page order, with similar ones merged. `only` limits the paths."""
+    """Return the warnings about risky edits, with similar ones merged. `only` limits the paths."""
     from reviewtool.leads.finder import search
 
     return fold(search(change, only))

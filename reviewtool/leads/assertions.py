@@ -23,7 +23,8 @@ _MATCHER = words_in(
 )
 _PATTERN = r"(?<=[ (])/\S.*?/"
 _LITERAL = re.compile(rf"{STRING}|{_PATTERN}|-?\b\d[\w.]*(?:(?<=e)-\d+)?|\b(?:[Tt]rue|[Ff]alse)\b")
-_NO_MATCHER = rf"{STRING}|{_PATTERN}|\b[A-Z_]{{4,}}\b"  # text to ignore when looking for matchers
+# Matches strings, regexes and constants, which could be mistaken for an assertion's operators.
+_NO_MATCHER = rf"{STRING}|{_PATTERN}|\b[A-Z_]{{4,}}\b"
 _EXACT = re.compile(
     r"""(?x) == | \bis\ (?!not) | \.is\( | \btoBe\( | \bbe[\ (]\w | (?<![a-z])eql?\b
     | (?i: equal | same(?![a-z]) | is_?(?:none|nil|null) | exactly | (?:length|len|size|times)\(
@@ -47,25 +48,25 @@ _BOUND = re.compile(
 )
 _FIELD = re.compile(r"\w(?:=(?!=)|: )")
 _PART = re.compile(r"\) ?\.\w+\(| and | && ")
-# Values that a matcher's name can imply, as `assertTrue(a)` implies `a == true`.
+# Matches values that an assertion's name can imply, as `assertTrue(a)` implies `a == true`.
 _NAMEABLE = re.compile(r"(?i)true|false|empty|zero|\b0\b|nil|null|none|\[\]|\{\}")
 # Matches an assertion whose last argument is a failure message, so that it can be dropped.
 _MESSAGE = re.compile(
     rf"""(?x) ( ^(?:assert!?|assert\.ok|\S*assert(?:True|False))\(.*
     | ^(?!.*\(t,) .*(?i:eq)\w*!?[(\ ] .*,[^,()]* ) ,\ f?(?:{STRING}) (?=\)?$)"""
 )
-# The block that a Ruby assertion runs, which is not part of what it expects.
+# Matches the block of code that a Ruby assertion runs, as in `expect { ... }.to`.
 _TRIED = re.compile(r" do .* end\b|(?<=^expect) \{.*\}(?=\.(?:not_)?to)")
 _HELPER = re.compile(r"(?m)(?:^|= |await )(?:self\.|this\.)?(\w+)!?(?:\(|$| [\w:@])")
 _LINES = 40
-_STEPS = 3  # a test counts as rewritten if more lines than this change, besides assertions
+_STEPS = 3  # a test counts as rewritten if more non-assertion lines than this change
 
 
 class _Assertion(Struct, frozen=True):
     text: str
     test: str | None
     edit: Edit
-    reworked: Counter[str | None]  # by test name, how many changed lines are not assertions
+    reworked: Counter[str | None]  # for each test name, the number of changed non-assertion lines
     is_conditional: bool
     last_line: int
 
@@ -83,7 +84,7 @@ def assertions(excerpt: Excerpt) -> Iterator[Fact]:
     # Skip tests that were added or removed whole, since another rule reports those.
     replaced = {test for test in set(by_line.values()) if is_replaced(excerpt, test)}
     rewritten = {names.get(n) for n in changed if _calls_a_helper(side.edit_at(n))}
-    # If an assertion was replaced, the test was updated, and may rightly have lost others.
+    # A test in which one assertion was replaced counts as rewritten, so may lose others unreported.
     edits = ((at.start, side.edit_at(at.start)) for _, at in found)
     rewritten |= {names.get(n, "") for n, edit in edits if ASSERTION.search(edit.opposite)}
     branches = {n for each in excerpt.constructs("branch") for n in each.lines[1:_LINES]}
@@ -109,7 +110,7 @@ def assertions(excerpt: Excerpt) -> Iterator[Fact]:
 
 
 def _calls_a_helper(edit: Edit) -> bool:
-    """Whether the edit replaces this code with a call to a helper, which may assert instead."""
+    """Whether the edit replaces its lines with a call to a helper, which may assert instead."""
     called = edit.other_words and edit.other_words.intersection(_HELPER.findall(edit.opposite))
     return bool(called) and not ASSERTION.search(edit.opposite)
 
@@ -124,12 +125,12 @@ def contrast(old: Fact, new: Fact) -> str | None:
         is_wrapped = now.is_conditional and not was.reworked[was.test] and len(now.edit.lines) <= 5
         return "assertion-changed/looser" if is_wrapped else ""
     if "=>" in was.text and old.changed and was.last_line - old.changed[-1] > _STEPS:
-        return ""  # the edit is in a callback, far from the expected value
-    # No lead if it was split into several assertions, or if the test's input changed too.
+        return ""  # no warning: the edit is in a callback, far above the expected value
+    # Do not warn if the assertion was split into several, or if the test's other lines changed too.
     is_split = len(ASSERTION.findall(now.edit.code)) > len(ASSERTION.findall(was.edit.code))
     if is_split or (now.test and now.reworked[now.test] and not is_vacuous):
         return ""
-    # When several assertions get new expected values, we may have paired the wrong two.
+    # If several assertions got new expected values, this old and new pair may be a mismatch.
     is_restated = _is_exact(now.text) and len(now.edit.lines) > 1 and _expects_news(now.edit)
     if is_vacuous or (_is_looser(was.text, now.text) and not is_restated):
         return "assertion-changed/looser"
@@ -145,13 +146,13 @@ def _expects_news(edit: Edit) -> bool:
 
 
 def replacement(old: Fact, new: Fact) -> str | None:
-    """Pairs a removed assertion with one added to the same test, so neither is reported."""
+    """Return "" (no warning) if a removed and an added assertion share a test, or else None."""
     was, now = old.detail.test, new.detail.test
     return "" if was == now or (was and now and was in now) else None
 
 
 def _operands(code: str) -> set[str]:
-    """Returns the names and literals in an assertion, without words such as "assert" or "equal"."""
+    """Return the names and literals in an assertion, except words like "assert" or "equal"."""
     words = words_in(re.sub(r"\b(?:as \w+|await)\b", "", code))
     return {word for word in words if not terms_in(word) <= _MATCHER}
 
@@ -165,12 +166,13 @@ def _inputs(text: str) -> list[str]:
 def _is_looser(was: str, now: str) -> bool:
     before, after = (re.sub(_NO_MATCHER, '""', each) for each in (was, now))
     had, has = _operands(was), _operands(now)
-    if was.startswith("if ") or now.startswith("if "):  # Go's `if` states the failing case
+    # A Go test's `if` states when the test fails, so it needs rules of its own.
+    if was.startswith("if ") or now.startswith("if "):
         gains = any(after.count(x) > before.count(x) for x in ("&&", "len("))
         return was[:3] == now[:3] and (gains or _is_exact(before) > _is_exact(after))
     if re.match(rf"{re.escape(squeezed(was))}\.(?!or\b)", squeezed(now)):
-        return False  # it only gained another chained check
-    # Using `ANY` for a newly listed field does not loosen the assertion.
+        return False  # the new assertion is the old one plus a chained check, so not looser
+    # An assertion that lists a new field is not looser, even if that field accepts any value.
     is_extended = len(_FIELD.findall(after)) > len(_FIELD.findall(before))
     if len(_LOOSE_MATCHER.findall(after)) > len(_LOOSE_MATCHER.findall(before)):
         is_exact_anyway = _is_exact(after) and (not _is_exact(before) or _NAMEABLE.search(was))
@@ -178,7 +180,7 @@ def _is_looser(was: str, now: str) -> bool:
     if _is_exact(before) > _is_exact(after):
         is_restated = _NAMEABLE.search(was) and not _NEGATED.search(after)
         return len(has - had) < 2 and bool(had - has) and not is_restated
-    # It is also looser if it only lost a part: an expected message, a clause or a chained check.
+    # An assertion is also looser if it just lost an expected message, a clause or a chained check.
     is_cut = has < had and any(f"{x}." not in was for x in had - has)
     if is_cut and set(_inputs(now)) <= set(_inputs(was)):
         loses_a_part = len(_PART.findall(after)) < len(_PART.findall(before))

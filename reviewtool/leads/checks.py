@@ -39,7 +39,7 @@ _TESTER = re.compile(
 _NOT_A_RUN = re.compile(
     r"^(?:- )?(?:name|description|key|repo):|install|\b(?:add|get)\b"
     r"|setup-|echo |\": \"[\^~\d]|^[\w-]+:$"
-    r"|:(?: [\w-]+@\d\S*)+$"  # a list of pinned versions
+    r"|:(?: [\w-]+@\d\S*)+$"  # matches a list of pinned versions, as in `tools: a@1 b@2`
 )
 # Options and shell idioms that make a command skip checks or ignore their failure.
 _RELAXATION = re.compile(
@@ -60,13 +60,14 @@ _LEVEL = re.compile(
       (?P<word> (?:error|forbid|deny|strict|warn|basic|off|allow)(?=["'])
       | (?<=["']:\ )[012](?=[,\]]|$) )"""
 )
-_LEVELS = {"warn": 1, "basic": 1, "1": 1, "off": 0, "allow": 0, "0": 0}  # "error" is 2
+# lint rule severities; all others are 2
+_LEVELS = {"warn": 1, "basic": 1, "1": 1, "off": 0, "allow": 0, "0": 0}
 _LIST = re.compile(r"([\"']?)(?P<key>[\w*./-]+)\1 ?[:=](?P<rest>.*)")
 _TURNS_OFF = re.compile(
     r"(?i)(?:(?!transform|watch|module)[\w-]*ignore\w*|disable\w*|(?:extend-)?exclude|omit|.*(?:\.py|\*))"
 )
 _TURNS_ON = re.compile(r"(?:extend-)?select|enable|needs|envlist|check|testpaths")
-# Names of lint rules that are only about style, so turning them off is not reported.
+# Matches the names of lint rules about style, which may be turned off without a warning.
 OF_STYLE = re.compile(
     r"""(?x) \b(?:[DNWIQ]\d|E[23]|UP\d|COM\d)\d\d | import/ | unicorn/ | unused" | rawtypes
     | (?i: naming | (?<!check)style | layout | deprecat | too.many | excessive | complex | metrics
@@ -80,7 +81,7 @@ def holds_checks(path: str) -> bool:
 
 
 def required_checks(excerpt: Excerpt) -> Iterator[Fact]:
-    """Yields the checks that a file runs or enables, so that removing one is reported."""
+    """Yield the checks that a CI or settings file runs, so that removing one can be reported."""
     for span, line in excerpt.changed_lines():
         is_merged = "ruff" in excerpt.side.opposite_words and re.search("flake|isort|black", line)
         is_still_run = excerpt.side.already_has(f" {line.removeprefix('- ')}\n")
@@ -93,13 +94,14 @@ def required_checks(excerpt: Excerpt) -> Iterator[Fact]:
 
 
 def relaxations(excerpt: Excerpt) -> Iterator[Fact]:
-    """Yields exclusions, skip options and thresholds. Adding or relaxing one is reported."""
+    """Yield the exclusions, skip options and thresholds in a CI or linter settings file."""
     side = excerpt.side
     for span, line in excerpt.changed_lines():
-        # A wholly new CI job is not reported, since it only adds checks, however lenient.
+        # Do not warn about a wholly new CI job: however lenient, it only adds checks.
         kind = "" if side.is_new_block(span.start) else "ci"
         left_out = _entries(excerpt, span.start, _TURNS_OFF) if _SETTINGS.search(side.path) else []
-        if ".rubocop" in side.path:  # excluding tests from RuboCop is only a matter of style
+        # Excluding test files from RuboCop only relaxes style, so it gets no warning.
+        if ".rubocop" in side.path:
             left_out = [x for x in left_out if not is_test(x)]
         names = [f"{x} is left out" for x in left_out if not OF_STYLE.match(x)]
         is_run = _runs(excerpt, line) or "addopts" in line or side.path.endswith(".rspec")
@@ -127,7 +129,7 @@ def relaxations(excerpt: Excerpt) -> Iterator[Fact]:
 
 
 def _narrower_paths(line: str, before: str) -> list[str]:
-    """Returns paths that narrow a command, as when `pytest` becomes `pytest tests/unit`."""
+    """Return the paths in `line` that narrow the command `before`, as in `pytest tests/unit`."""
     paths, wider = set(_PATH.findall(line)), set(_PATH.findall(before))
     stems = tuple(f"{each.strip('/.') or '.'}/" for each in wider - paths)
     return [
@@ -136,7 +138,7 @@ def _narrower_paths(line: str, before: str) -> list[str]:
 
 
 def swapping(old: Fact, new: Fact) -> str | None:
-    """Treats replacing one checker by another as harmless, unless a linter replaces tests."""
+    """Return "" (no warning) if one CI check replaces another, unless tests became a linter."""
     is_alike = _TESTER.search(new.name) or not _TESTER.search(old.name)
     return "" if old.kind == new.kind and is_alike else None
 
@@ -151,7 +153,7 @@ def _runs(excerpt: Excerpt, line: str) -> list[str]:
 
 
 def _entries(excerpt: Excerpt, number: int, keys: re.Pattern[str]) -> list[str]:
-    """Returns the list entries on line `number`, if the list's key matches `keys`."""
+    """Return the list items on line `number` of a settings file, if their key matches `keys`."""
     entries = excerpt.code([number])
     is_listed = keys is _TURNS_OFF and excerpt.side.path.endswith("ignore")
     for above in range(number, number - _LIST_LINES, -1):

@@ -1,6 +1,6 @@
-"""Suppresses a lead when another part of the change explains it.
+"""Suppresses a warning about a risky edit when another part of the change explains the edit.
 
-For example, the code may have moved or been rewritten, or a test went with the code it tested.
+For example, removed code may have moved, or a test may be deleted with the code that it tested.
 """
 
 import re
@@ -39,13 +39,13 @@ def _is_tested(path: str) -> bool:
 
 
 def _tally(lines: Iterable[str]) -> Counter[str]:
-    """Counts the lines with each word or long subword, so `autoReload` matches `AUTO_RELOAD`."""
+    """Count the lines that contain each word, or each long part of a name like `autoReload`."""
     terms = ((words_in(x), {term for term in terms_in(x) if len(term) > 5}) for x in lines)
     return Counter(each for words, parts in terms for each in words | parts)
 
 
 def _removed_tests(change: Change, path: str) -> Iterator[str]:
-    """Yields the removed test lines of a file that also counts as source, as Rust files do."""
+    """Yield the lines of test code removed from a file, including Rust's inline tests."""
     old = FileSide(change.by_path[path], "old", change)
     lines = (x for each in old.hunks for x in each.changed_lines()) if _is_tested(path) else ()
     yield from (code for at, code in lines if is_test(path) or at.start in old.inline_tests)
@@ -62,7 +62,7 @@ class RestOfChange:
         self._own = cache(lambda path: _tally(_removed_tests(change, path)))
 
     def accounts_for(self, path: str, side: Side, fact: Fact) -> bool:
-        """Whether edits elsewhere, such as a move, explain why this code was added or removed."""
+        """Whether other edits, such as a move, explain why `fact`'s code was added or removed."""
         if fact.kind == "dependency" and fact.name in self._listed_before:
             return True
         is_of_a_test = fact.kind.startswith(("test", "assertion"))
@@ -73,7 +73,8 @@ class RestOfChange:
         return self._was_rewritten(fact, is_of_a_test) or self._has_moved(path, side, fact)
 
     def accounts_for_edit(self, path: str, kind: str, before: Fact, after: Fact) -> bool:
-        if kind == "assertion-changed":  # a new expected value is normal if the source changed too
+        # A test's new expected value is normal if the code under test changed too.
+        if kind == "assertion-changed":
             return any(_is_tested(file.path) for file in self._change.files)
         if not kind.startswith("assertion"):
             return False
@@ -96,12 +97,12 @@ class RestOfChange:
         return set(removed - added)
 
     def _follows_source(self, path: str, fact: Fact) -> bool:
-        """Whether a name or literal that the test lost was also removed from the source."""
+        """Whether a name or literal that a test lost was also removed from the code under test."""
         return any(
             self._on("removed", _is_tested)[x] - self._own(path)[x]
             > self._on("added", _is_tested)[x]
             for x in _tally(fact.marks)
-            if len(x) > 4 or not x.islower()  # ignore short words from a test's title
+            if len(x) > 4 or not x.islower()  # short lower-case words match by chance, so skip them
         )
 
     def _was_rewritten(self, fact: Fact, is_of_a_test: bool) -> bool:
@@ -125,12 +126,13 @@ class RestOfChange:
         if not (trace := squeezed(fact.trace)):
             return False
         removed, added = self._traces["old"][trace], self._traces["new"][trace]
-        # Removed code moved if it was added anywhere. Added code needs a removal for each copy.
+        # Removed code counts as moved if it is added anywhere; added code, if it is removed as
+        # often.
         return added > 0 if side == "old" else removed >= max(added, 1)
 
     @cached_property
     def _traces(self) -> dict[Side, Counter[str]]:
-        """For each side, counts the changed lines, and the words and strings in them."""
+        """For the old and new side, count each changed line, and each word and string in those."""
         found: dict[Side, Counter[str]] = {"old": Counter(), "new": Counter()}
         for line in _lines(self._change, lambda x: role_of(x) != "docs" or x.endswith(".txt")):
             if line.kind != "context":

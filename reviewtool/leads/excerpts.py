@@ -1,4 +1,4 @@
-"""The old or new side of a changed file, as the lead rules read it: lines, edits and syntax."""
+"""Gives the rules that detect risky edits a view of one version (old or new) of a changed file."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -15,12 +15,12 @@ from reviewtool.leads.lexer import code_of, enclosure, squeezed, without_logging
 from reviewtool.syntax import Construct, Declaration, Structure, structure_of
 from reviewtool.syntax.rust_tests import RUST_TEST
 
-# Longer lines are data or minified code. Skipping them keeps the regular expressions fast.
+# Longer lines are taken for data or minified code, and are skipped or cut to keep regexes fast.
 LINE_CHARS = 500
 _MATCHES_PER_LINE = 3
 _EDIT_CHARS = 4_000
-_APART = 8  # an edit is isolated if no other is within this many lines
-# Words such as `pass` that do nothing, so adding one does not replace removed code.
+_APART = 8  # an edit counts as isolated if no other edit is within this many lines
+# Words such as `pass` that do no real work, so adding one does not count as replacing code.
 _FILLER = words_in(
     "pass let _ await void ok if else end return true True false False nil null None "
     "try except catch rescue begin with contextlib suppress allow"
@@ -32,18 +32,18 @@ class Edit(Struct, frozen=True, dict=True):
 
     lines: range = range(0)
     code: str = ""
-    opposite: str = ""  # the corresponding code on the other side of the diff
+    opposite: str = ""  # the code that replaced these lines, or that these lines replaced
     is_commented_out: bool = False
 
     @cached_property
     def other_words(self) -> set[str]:
-        """The words that only the edit's other side has, ignoring logging."""
+        """The words in the code on the other side of this edit, but not on this side."""
         return words_in(without_logging(self.opposite)) - words_in(self.code) - _FILLER
 
 
 class Excerpt(Struct, frozen=True, dict=True):
     side: "FileSide"
-    start: int  # the number of the first line
+    start: int  # the line number, in the file, of `lines[0]`
     lines: Sequence[str]
     heading: str | None = None  # the text after the hunk's @@ marker; None for a whole file
 
@@ -75,11 +75,11 @@ class Excerpt(Struct, frozen=True, dict=True):
         return [each for each in found if self.holds(each.head)]
 
     def holds(self, span: range) -> bool:
-        """Whether all of these lines are inside this excerpt."""
+        """Whether every line number in `span` is inside this hunk or file."""
         return self.start <= span.start and span.stop <= self.start + len(self.lines)
 
     def matches(self, pattern: str, places: str = "code") -> Iterator[re.Match[str]]:
-        """Yields matches on changed lines. `places` may name "code", "comment" and "string"."""
+        """Yield the regex's matches on changed lines, in `places`: code, comment or string."""
         seen: Counter[int] = Counter()
         for match in re.finditer(pattern, self.text, re.M):
             span = self.span(*match.span())
@@ -107,7 +107,7 @@ class Excerpt(Struct, frozen=True, dict=True):
         return code_of(map(self.line, numbers))
 
     def changed_lines(self) -> Iterator[tuple[range, str]]:
-        """Yields the line range and the code of each changed line, skipping comments and blanks."""
+        """Yield (one-line range, code) for each changed line, except comments and blanks."""
         for number in self.side.changed_in(range(self.start, self.start + len(self.lines))):
             if (code := self.code([number])) and number not in self.side.prose:
                 yield range(number, number + 1), code
@@ -139,12 +139,12 @@ class FileSide:
 
     @cached_property
     def whole(self) -> list[Excerpt]:
-        """The whole file as one excerpt, or its hunks if only a patch is available."""
+        """A one-item list of the file's full text, or its hunks if the full text is unknown."""
         text = self._change.text(self._file, self.name) if self._hunks else None
         return [Excerpt(self, 1, text.lines)] if text and text.complete else self.hunks
 
     def forget(self) -> None:
-        """Frees the parse trees now. They are in a reference cycle, so would otherwise linger."""
+        """Free the cached parse trees now, since a reference cycle would keep them in memory."""
         for name in ("hunks", "whole", "_functions"):
             vars(self).pop(name, None)
 
@@ -155,7 +155,7 @@ class FileSide:
 
     @cached_property
     def inline_tests(self) -> frozenset[int]:
-        """The numbers of the lines in a Rust source file's own tests."""
+        """The line numbers of the tests inside a Rust source file. Empty for other files."""
         excerpts = self.whole if self.language == "rust" else ()
         declared = (each for excerpt in excerpts for each in excerpt.declarations)
         return frozenset().union(*(x.lines for x in declared if RUST_TEST.search(x.marks)))
@@ -213,7 +213,7 @@ class FileSide:
         return text in self._unchanged
 
     def distinctive(self, code: str) -> set[str]:
-        """Returns the words of three or more letters in `code` that no unchanged line has."""
+        """Return the words of 3+ letters in `code` that are on no unchanged line of the file."""
         return {word for word in words_in(code) - self._unchanged_words if len(word) > 2}
 
     @cached_property
@@ -233,7 +233,7 @@ class FileSide:
         return is_deep or self._file.status in ("added", "deleted")
 
     def keeps(self, line: int, code: str) -> bool:
-        """Whether `code` is also on the other side, unchanged or within the edit at this line."""
+        """Whether `line` is unchanged, or `code` is also on the other side of its edit."""
         is_unchanged = not self.changed_in(range(line, line + 1))
         return is_unchanged or "" != squeezed(code) in squeezed(self.opposite(line))
 
@@ -248,18 +248,18 @@ class FileSide:
         return sorted({*self._changed, *(n for x in lines if (n := x.number(self.name)))})
 
     def touches(self, span: range) -> bool:
-        """Whether these lines include a changed line, or one next to an edit."""
+        """Whether `span` includes a changed line, or a line next to a change."""
         return bisect_left(self._touched, span.start) < bisect_left(self._touched, span.stop)
 
     def stays(self, line: int) -> bool:
-        """Whether the function around this line (or the file, if none) exists on both sides."""
+        """Whether the function at `line` (or else the file) is in both the old and new code."""
         if (declared := self.function_at(line)) is None:
             return self._file.status not in ("added", "deleted")
         changed = len(self.changed_in(declared.lines))
         return not self.changed_in(declared.header[:1]) or 2 * changed <= len(declared.lines)
 
     def hunk_of(self, span: range) -> int | None:
-        """The index of the first hunk that shows any of these lines."""
+        """Return the index of the first hunk that includes any line in `span`, or None."""
         hunks = self._ranges
         index = bisect_left(hunks, span.start + 1, key=lambda hunk: hunk.stop)
         return index if index < len(hunks) and hunks[index].start < span.stop else None

@@ -1,4 +1,4 @@
-"""Facts are what a rule extracts from each side of a file. Comparing the sides gives leads."""
+"""Diffs what a rule found in a file's old and new text, to see what was lost, added or edited."""
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Sequence, Set
@@ -10,26 +10,27 @@ from msgspec import Struct
 from reviewtool.leads.excerpts import Excerpt
 from reviewtool.leads.lead import shortened
 
-# Each new fact is compared with at most this many old ones, which keeps a huge hunk fast.
+# Each finding in the new text is compared with at most this many old ones, to keep huge hunks fast.
 _TRIED = 20
 
 
 class Fact(Struct, frozen=True, kw_only=True):
-    """Something found on one side of a file, such as a dependency, a test or a guard."""
+    """Something that a rule found in a file's old or new text, such as a dependency or a test."""
 
     name: str
-    line: int  # the first changed line of the code found, or else its first line
-    changed: Sequence[int]  # the numbers of the changed lines in the code found
+    line: int  # the matched code's first changed line, or else its first line
+    changed: Sequence[int]  # the numbers of the matched code's changed lines
     hunk: int | None
-    identity: Hashable  # equal for two findings of the same code, wherever each is
-    likeness: Hashable = None  # equal for two findings that differ only by harmless edits
-    key: Hashable = None  # pairs two versions of one thing, such as a constant with a new value
-    kind: str = ""  # what to report if this was added or removed: a name in kinds.toml, or ""
+    identity: Hashable  # an old and a new finding with equal `identity` are the same code
+    likeness: Hashable = None  # an old and a new finding with equal `likeness` differ harmlessly
+    key: Hashable = None  # an old and a new finding with equal `key` are compared as an edit
+    kind: str = ""  # the warning (a key in kinds.toml) if the code was added or removed, or ""
     shown: str = ""  # the value to quote in the warning's summary
     trace: str = ""  # text to look for in other files, to tell whether the code moved there
-    marks: Set[str] = frozenset()  # distinctive words, to find the code elsewhere in the change
-    words: Set[str] = frozenset()  # for a test, all its words, to recognise a rewrite
-    detail: Any = None  # extra data for the rule's own comparison
+    # The matched code's distinctive words, used to look for it elsewhere in the change.
+    marks: Set[str] = frozenset()
+    words: Set[str] = frozenset()  # all the words in a test's body, used to recognise a rewrite
+    detail: Any = None  # extra data that the rule uses to compare an old and a new finding
 
     @property
     def is_untouched(self) -> bool:
@@ -42,18 +43,19 @@ def fact(excerpt: Excerpt, span: range, name: str, **fields: Any) -> Fact:
     return Fact(name=name, line=(changed or span)[0], changed=changed, hunk=hunk, **fields)
 
 
-# Compares an old and a new fact. Returns a kind of lead, "" if harmless, or None if unrelated.
+# A function that judges an old and a new finding. It returns the kind of warning to give, "" if the
+# edit is harmless, or None if the two are unrelated.
 Contrast = Callable[[Fact, Fact], str | None]
 
 
-# The facts that were lost, those that were gained, and (old, new, kind of lead) for changed ones.
+# The findings only in the old code, those only in the new, and (old, new, warning kind) for edits.
 Difference = tuple[list[Fact], list[Fact], list[tuple[Fact, Fact, str]]]
 
 
 def compare(old: Sequence[Fact], new: Sequence[Fact], contrasts: Sequence[Contrast]) -> Difference:
-    """Cancels the facts that both sides have, then pairs the rest by `key`, or else by hunk."""
+    """Diff a rule's findings in the old and new code. Return those lost, gained and edited."""
     lost, gained = ([each for each in side if each.hunk is not None] for side in (old, new))
-    # Cancel unchanged lines first, so that among duplicates the edited one is left over.
+    # Match findings on unchanged lines first, so that among duplicates the edited one is left over.
     for same in (("identity", "is_untouched"), ("identity",), ("likeness",)):
         lost, gained, _ = _paired(lost, gained, attrgetter(*same), lambda *_: "")
     changed = []

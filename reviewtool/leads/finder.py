@@ -1,4 +1,4 @@
-"""Runs the rules over a change, and caches the results for each version of a file."""
+"""Runs the rules that detect risky edits over a change, and caches the warnings by file version."""
 
 from collections import Counter
 from collections.abc import Container, Iterator
@@ -20,37 +20,38 @@ from reviewtool.leads.rules import RULES, Rule, is_migration, wording
 from reviewtool.leads.values import extent
 
 CACHED_FILES = 8_192
-# A file with more changed lines than this is data or machine output.
+# A file with more changed lines than this is taken for data, and not searched for risky edits.
 CHANGED_LINES = 20_000
-# Finding a constant's uses searches the repository after every edit, so limit how often.
+# The most changed constants whose uses are looked up in one change; each searches the repository.
 _SEARCHES = 10
 _SEARCHED_FILES = 200
 
 
 class _Finding(Struct, frozen=True):
     kind: str
-    fact: Fact  # the code found, whose line the warning is shown at
+    fact: Fact  # the matched code, at whose line the warning is shown
     side: Side
     # The old and new version of the code, if it was edited and not added or removed.
     edit: tuple[Fact, Fact] | None
 
 
 class _Progress(Struct):
-    """The leads found so far in one change."""
+    """The state of an unfinished search for risky edits in one change."""
 
     searches: int  # how many more constants may have their uses looked up
-    found: dict[str, list[Lead]]  # the leads of each file searched so far, by path
+    found: dict[str, list[Lead]]  # the warnings for each file searched so far, by path
 
 
 class Notes(Struct, frozen=True):
-    """The cached results for a change, in a form that can be passed to another process."""
+    """The cached warnings for a change, in a form that can be sent to another process."""
 
     progress: _Progress | None
     readings: dict[tuple[str, str], list[_Finding]]
 
 
 _progress: WeakKeyDictionary[Change, _Progress] = WeakKeyDictionary()
-_readings: Cache[tuple[str, str], list[_Finding]] = Cache(CACHED_FILES)  # by path and version
+# Caches what the rules found in each file, by (path, version).
+_readings: Cache[tuple[str, str], list[_Finding]] = Cache(CACHED_FILES)
 
 
 def notes_on(change: Change) -> Notes:
@@ -67,13 +68,15 @@ def take_notes(change: Change, notes: Notes) -> None:
 
 
 def search(change: Change, only: Container[str] | None) -> list[Lead]:
-    """Returns the leads in the `only` paths, or in all, without merging similar ones."""
+    """Return the unmerged warnings about risky edits, in the `only` paths or in all files."""
     if (progress := _progress.get(change)) is None:
-        # If some changed files were not read, uses in them would wrongly look unchanged.
+        # Skip looking up constants' uses if some changed files were not loaded: they would look
+        # unchanged.
         searches = _SEARCHES if len(change.files) <= _SEARCHED_FILES and not change.unread else 0
         progress = _progress[change] = _Progress(searches, {})
     files = [file for file in change.files if only is None or file.path in only]
-    moved, elsewhere = MovedEdits(change), RestOfChange(change)  # large, so not cached
+    # These two indexes use much memory, so they are rebuilt for each search and not cached.
+    moved, elsewhere = MovedEdits(change), RestOfChange(change)
     for file in (file for file in files if file.path not in progress.found):
         leads = list(_whole_file_leads(file))
         if _is_read(file):
@@ -91,7 +94,7 @@ def _in_row_order(file: FileDiff, leads: list[Lead]) -> list[Lead]:
 
 
 def _numbered_copies(leads: list[Lead]) -> Iterator[Lead]:
-    """Numbers identical leads, so that each has its own id and can be dismissed alone."""
+    """Number identical warnings, so that each has its own id and can be dismissed alone."""
     keys, digests, copies = (
         Counter[str](),
         Counter[str](),
@@ -101,7 +104,8 @@ def _numbered_copies(leads: list[Lead]) -> Iterator[Lead]:
         key, digest = lead.key, lead.digest
         if keys[key]:
             lead = replace(lead, subject=f"{lead.subject} {keys[key]}")
-        # Identical leads cannot be told apart, so a new one brings back any that were dismissed.
+        # The hash covers the number of copies, so adding a copy brings back any that were
+        # dismissed.
         if copies[digest] > 1:
             lead = replace(lead, evidence=f"{digest} {digests[digest]} of {copies[digest]}")
         keys[key] += 1
@@ -146,9 +150,11 @@ def _line_leads(
                 note += f" Also affects {listed(readers)}."
         event = "changed" if edit else "gained" if side == "new" else "lost"
         subject = f"{kind.partition('/')[0]} {event} {fact.name}"
-        # Hash only the new value, so a lead stays dismissed whichever earlier version is compared.
+        # Leave out the old value, so that a warning stays dismissed whichever version it is diffed
+        # with.
         evidence = f"{kind} {new.identity!r}"
-        line = fact.changed[-1] if kind.endswith("guard") else fact.line  # a guard's last line
+        # A warning about a guard clause is shown at the guard's last changed line.
+        line = fact.changed[-1] if kind.endswith("guard") else fact.line
         yield _lead(
             kind, file.path, line, side, name, subject=subject, note=note, evidence=evidence
         )
@@ -175,7 +181,7 @@ def _reading(file: FileDiff, change: Change) -> list[_Finding]:
 
 
 def _findings(rule: Rule, old: FileSide, new: FileSide) -> Iterator[_Finding]:
-    # Read first the side whose findings are reported. It usually has none, so the other is skipped.
+    # A rule reports either additions or removals. Scan that side first, and stop if it has none.
     needed, other = (new, old) if rule.event == "gained" else (old, new)
     if not (facts := _facts(rule, needed)):
         return

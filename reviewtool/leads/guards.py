@@ -1,4 +1,4 @@
-"""Finds guards that were removed or weakened. A guard is a branch that rejects input or access."""
+"""Finds guard clauses (branches that reject bad input or access) that were removed or weakened."""
 
 import re
 from collections.abc import Iterator
@@ -18,7 +18,7 @@ _REFUSES = re.compile(
 )
 _ACCESS = ACCESS | words_in("401 403 unauthorized forbid forbidden deny denied")
 _PROTECTS = ACCESS | words_in("dry confirm confirmed allow allowed valid")
-# An early exit that returns no computed result.
+# Matches an early exit that returns no computed result, such as `continue` or `return None`.
 _GIVES_UP = re.compile(
     r"continue|break|(?:next|return)\b(?! [Tt]rue)(?:[^.(?]*| [A-Z][\w.]*\(\S*| \w+\(\))"
 )
@@ -27,12 +27,14 @@ _OR, _AND = re.compile(r" (?:\|\||or) "), re.compile(r" (?:&&|and) ")
 _NEVER = re.compile(r"(?i)^(?:false|0)(?:$| and | && )|(?: and | && )false$")
 _KEYWORDS = words_in("self this not and or is in let Some None nil null len err")
 _LINES = 12
-_NEARBY = 60  # how many lines to scan, which keeps a very long function fast
+_NEARBY = 60  # the lines to scan above and below a guard clause, to keep long functions fast
 
 
 class _Branch(Struct, frozen=True):
     condition: str
-    outcome: str  # what its body does: "fails", "leaves", "nothing" (logs or assigns) or "other"
+    # The branch body's effect: "fails", "leaves" (exits early), "nothing" (logs or assigns) or
+    # "other".
+    outcome: str
     is_negated: bool
     opposite_words: set[str]
 
@@ -59,9 +61,12 @@ def guards(excerpt: Excerpt) -> Iterator[Fact]:
                 each <= side.opposite_words for each in (names, words_in(body))
             )
             is_lost = is_only_cut or not (is_akin or is_passed_on or _BRANCHES.search(put))
-        elif outcome == "leaves":  # often a mere shortcut, so report it only if removed alone
+        # An early exit is often just an optimisation, so report its removal only as an isolated
+        # edit.
+        elif outcome == "leaves":
             is_lost = is_only_cut and len(edit.lines) <= min(len(branch.lines) + 3, _LINES)
-        else:  # report it if the `if` was removed and its body now always runs
+        # Report other branches only if an access check's `if` went, so its body now always runs.
+        else:
             inner = squeezed(excerpt.code(branch.lines[1:])).removesuffix("}")
             is_lost = bool(terms_in(condition) & _PROTECTS) and squeezed(edit.opposite) == inner
         stays = side.stays(start) if function else len(edit.lines) <= len(branch.lines) + 1
@@ -110,11 +115,11 @@ def contrast(old: Fact, new: Fact) -> str | None:
         return "guard/disarmed"
     if not was.outcome == now.outcome == "fails":
         return ""
-    # With `unless`, the roles of `and` and `or` are swapped.
+    # A negated branch (Ruby's `unless`) swaps the roles of `and` and `or`.
     either, both = (_OR, _AND)[:: -1 if was.is_negated else 1]
     before, after = (set(either.split(each.condition)) for each in (was, now))
     had, has = (set(both.split(each.condition)) for each in (was, now))
-    # A removed clause counts only if it did not reappear in another branch.
+    # A clause removed from the condition weakens the guard only if it was not added elsewhere.
     is_narrower = (
         (after < before and words_in(" ".join(before - after)) - was.opposite_words - {"not", "in"})
         or (had < has and not re.search("instance|typeof", " ".join(has - had)))

@@ -16,7 +16,7 @@ FAILS = re.compile(
     | \breturn\b [^;]{0,120} (?: \berr(?:or|[A-Z]\w*)?\b | \bErr | Error(?:f|\b) | \berrors\. )"""
 )
 LEAVES = re.compile(r"\b(?:return|continue|break)\b|(?:^| )next(?: |$)(?!=)")
-# Exceptions that are used for control flow, so ignoring one is not reported.
+# Matches exceptions that serve as control flow, so swallowing one gets no warning.
 _SIGNAL = re.compile(
     r"(?:Import|ModuleNotFound|(?<!\w)Load|NoClassDefFound)Error|[cC]ancell?ed"
     r"|Stop(?:Async)?Iteration|KeyboardInterrupt|GeneratorExit|ClassNotFound"
@@ -33,13 +33,13 @@ _DROPS = re.compile(
     rf"""(?x) | pass | \.\.\. | \(\) | return | continue | break | next
     | (?:return\ |[\w.@]+\ =\ )? {_PLAIN_VALUE} (?:,\ {_PLAIN_VALUE})*"""
 )
-# Clean-up and trial parsing are expected to fail sometimes, so ignoring that is normal.
+# Matches clean-up and parsing calls, whose errors are commonly ignored on purpose.
 _OFTEN_FAILS = re.compile(r"(?i)cancel|close|destroy|abort|URL\(|parse|[de][en]code")
 _REASON = re.compile(r"(?:#|//)(?: \S+){4}")
 _WAITS = re.compile(r"(?:await )?[\w.]*[sS]leep[( ][^;]*")
-_NEARBY = 60  # how many lines to scan, which keeps a very long function fast
+_NEARBY = 60  # the lines to scan below an error handler, to keep long functions fast
 _RETURN_ERRORS = ("go", "rust", "javascript")
-# Code that checks or propagates a call's error, and code that discards it.
+# Matches code that checks or propagates a call's error: Go's `err :=`, or Rust's `?` or `unwrap`.
 _CHECKED = re.compile(r"\berr :?= |\?(?:[;.,)]|$)|\.(?:unwrap|expect|all)\(", re.M)
 _DISCARDED = re.compile(
     r"\b(?:_ :?= |drop\(|if let (?:Ok|Err)\()|\.(?:ok|unwrap_or\w*|allSettled)\(.*"
@@ -54,14 +54,16 @@ def handlers(excerpt: Excerpt) -> Iterator[Fact]:
             continue
         start, acts = handler.lines.start, without_logging(body)
         function = side.function_at(start)
-        # Sleeping before a retry swallows the error, unless the function fails later on.
+        # A handler that only sleeps swallows the error, unless the function raises one further
+        # down.
         if function and _WAITS.fullmatch(acts):
             rest = range(start, function.lines.stop)[:_NEARBY]
             acts = acts if FAILS.search(excerpt.code(rest)) else ""
         returns_words = re.search(r"""(?:return|=) f?["'`]\w""", body)
         drops = bool(_DROPS.fullmatch(acts)) and not returns_words
         tried, name = _tried(excerpt, handler), function.name if function else ""
-        # If the tried code is new too, the whole block may have moved from another file.
+        # If the line above the handler is new too, the whole `try` may have moved from another
+        # file.
         is_all_new = side.changed_in(range(start - 1, start)) and not side.opposite(start)
         yield fact(
             excerpt,
@@ -135,7 +137,7 @@ def _is_suspect(excerpt: Excerpt, handler: Construct, body: str) -> bool:
         return "?" in side.opposite(start) and (was_there or handler.text.startswith("let Ok"))
     is_same_handler = not side.changed_in(range(start, start + 1))
     was_there = was_there or not (side.opposite(start) or side.changed_in(range(start - 1, start)))
-    # A handler that only logs is not reported, since that is common in JavaScript.
+    # A handler that only logs a warning or error does not count as hiding the error.
     gives_a_value = re.search(r"return [^\s;]|\b(?:false|nil)$", body)
     hides = is_silent or gives_a_value or re.search(r"print|\.debug\b", without_strings(body))
     gives_reason = any(_REASON.search(excerpt.line(n)) for n in handler.lines)

@@ -1,4 +1,4 @@
-"""The `Lead` class, and the merging of similar leads into one."""
+"""Defines `Lead`, a warning about a risky edit, and merges similar warnings into one."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
@@ -10,7 +10,7 @@ from reviewtool.base.text import counted
 from reviewtool.diff.change import Side
 
 _ITEMS_SHOWN = 3
-# Leads of these rules are merged only if there are more than _FEW. Others merge from two.
+# These rules' warnings are listed singly unless there are more than _FEW; others merge at two.
 _KEPT_APART = ("secret", "permissions", "security", "constant", "limit")
 _FEW = 3
 
@@ -19,30 +19,34 @@ _FEW = 3
 class Lead:
     rule: str
     file: str
-    line: int | None  # None when the lead is about the whole file
+    line: int | None  # None if the warning is about the whole file
     side: Side
     summary: str  # one line, as "Heading: name", for lists that do not show the code
-    subject: str = field(default="", compare=False)  # tells apart a rule's leads in one file
-    note: str = field(default="", compare=False)  # shown under the line in the diff
-    evidence: str = field(default="", compare=False)  # the code found; an edit undoes a dismissal
-    fix: str = field(default="", compare=False)  # the request that "Fix this" sends to the agent
-    parts: tuple["Lead", ...] = field(default=(), compare=False)  # the leads merged into this one
+    # Distinguishes this warning from others by the same rule in the same file.
+    subject: str = field(default="", compare=False)
+    note: str = field(default="", compare=False)  # the explanation that is shown in the diff
+    # The risky code that was found. If it changes, a dismissed warning is shown again.
+    evidence: str = field(default="", compare=False)
+    # The message that the warning's "Fix this" button sends to the agent.
+    fix: str = field(default="", compare=False)
+    # The similar warnings that were merged into this one, if any.
+    parts: tuple["Lead", ...] = field(default=(), compare=False)
 
     @property
     def place(self) -> str:
-        """The lead's location, such as "src/pay.py:7 (old)"."""
+        """The warning's location as text, such as "src/pay.py:7 (old)"."""
         line = f":{self.line}{' (old)' if self.side == 'old' else ''}" if self.line else ""
         return f"{self.file}{line}"
 
     @property
     def key(self) -> str:
-        """An id that is unique within the change, and stays the same if the value is edited."""
+        """The warning's id: unique in the change, and stable when the flagged value is edited."""
         digest = _digest(self.subject)
         return f"{self.rule}:{self.file}:{digest}" if self.subject else f"{self.rule}:{self.file}"
 
     @cached_property
     def digest(self) -> str:
-        """A hash of what was found. It changes with the value, but not with the line number."""
+        """A hash of the flagged code. It changes if that code is edited, but not if it shifts."""
         found = [part.digest for part in self.parts] or [
             self.evidence or self.subject + self.summary
         ]
@@ -53,7 +57,7 @@ class Lead:
         return self.parts or (self,)
 
     def is_among(self, dismissed: Collection[str]) -> bool:
-        """Whether the lead is dismissed, by its digest or, in an older store, by its key."""
+        """Whether `dismissed` has this warning's digest, or its key as older releases stored."""
         if self.parts or not dismissed:
             return bool(dismissed) and all(part.is_among(dismissed) for part in self.parts)
         whole_file = replace(self, subject=" ".join([*self.subject.split(" ")[:2], ""]))
@@ -61,7 +65,7 @@ class Lead:
 
 
 def fold(findings: Sequence[Lead]) -> list[Lead]:
-    """Merges leads that have the same heading into one, at the position of the first."""
+    """Merge warnings that have the same heading into one, at the position of the first."""
     groups: defaultdict[object, list[Lead]] = defaultdict(list)
     for each in findings:
         groups[_heading(each)].append(each)
@@ -80,7 +84,7 @@ def _heading(lead: Lead) -> tuple[str, str]:
 
 
 def _folded(parts: list[Lead]) -> Lead:
-    """Merges leads into one that quotes only the first, as a model may be denied other files."""
+    """Merge warnings into one that quotes only the first: a model may not see the others' files."""
     first, files = parts[0], len({part.file for part in parts})
     more = f"{len(parts) - 1:,} more in {counted(files, 'file') if files > 1 else 'this file'}"
     return replace(

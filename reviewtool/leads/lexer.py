@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 STRING = r""""(?:[^"\\\n]|\\.)*+"|(?<![&<])'(?:[^'\\\n]|\\.)*+'|`[^`\n]*+`"""
-# In a path such as `src/**/*.rb`, the `/*` opens no comment.
+# Matches a `#`, `//` or `/* */` comment, but not the `/*` in a glob such as `src/**/*.rb`.
 COMMENT = r"(?<!\S)(?:#(?![\w\[!])|//).*|(?:(?<![\w*.])/\*|/\* ).*?\*/"
 
 _STRING_OR_COMMENT = re.compile(rf"({STRING})|{COMMENT}")
@@ -20,7 +20,7 @@ _LOGGING = re.compile(
 
 
 def without_comments(text: str) -> str:
-    if "#" not in text and "/" not in text:  # a fast path for most lines
+    if "#" not in text and "/" not in text:  # a fast path: the text cannot contain a comment
         return text
     return _STRING_OR_COMMENT.sub(lambda match: match[1] or "", text)
 
@@ -51,7 +51,7 @@ def words_in(code: str) -> set[str]:
 
 
 def terms_in(code: str) -> set[str]:
-    """The parts of its names, in lower case: `maxAge` and `MAX_AGE` both give "max" and "age"."""
+    """Split the identifiers in `code` into lower-case words: `maxAge` gives "max" and "age"."""
     return {term.lower() for term in _TERM.findall(code)}
 
 

@@ -1,7 +1,7 @@
 """Finds the runtime dependencies in manifests such as package.json and pyproject.toml.
 
-It uses regular expressions, since a lead needs a line number and a patch shows only part of a file.
-If a hunk lacks the section's heading, a dependency is recognised by its version number.
+It uses regular expressions, since a warning needs a line number and a patch shows only part of a
+file. If a hunk lacks the section's heading, a dependency is recognised by its version number.
 """
 
 import re
@@ -17,8 +17,8 @@ from reviewtool.leads.lexer import STRING, without_comments
 
 class _Format(Struct, frozen=True):
     paths: str
-    entry: str  # matches one dependency; its groups are the name and the version
-    section: str = ""  # matches the start of a section that lists dependencies
+    entry: str  # a regex for one dependency, whose groups are its name and version
+    section: str = ""  # a regex for the start of a section that lists dependencies
 
 
 _REQUIREMENT = r"([A-Za-z0-9][\w.-]*|[\w+]+://\S+) *((?:[\[(<>=!~;@].*?)?)"
@@ -65,7 +65,7 @@ _FORMATS = (
         r"""^[ \t]*(?!test)\w+[ (]+(?:platform\()?["']([\w.-]+:[\w.-]+)(?::([^"'\n]+))?["']""",
     ),
 )
-# Marks a list of development tools: a library's Gemfile, or a list that includes pytest.
+# Matches a manifest that lists only development tools: a library's Gemfile, or a list with pytest.
 _FOR_TOOLS = re.compile(r"^(?:gemspec\b|pytest(?:[=>]=|$))", re.M)
 _TO_HEADING = re.compile(r"(?:(?!\n\[)(?s:.))*+")
 _TO_BRACKET = re.compile(rf"(?:{STRING}|#.*|\[(?:{STRING}|[^\[\]])*+\]|[^\])}}])*+")
@@ -89,7 +89,7 @@ def dependencies(excerpt: Excerpt) -> Iterator[Fact]:
         listed = {n for section in _sections(excerpt, each.section) for n in section}
         for match in re.finditer(rf"^[ \t]*#.*|{each.entry}", excerpt.text, re.M):
             if not (name := match[1]):
-                continue  # a comment
+                continue
             span = excerpt.span(match.start(1), match.end())
             version = re.sub(r"[\"']|\.freeze", "", without_comments(match[2] or "")).strip(" ,()")
             is_versioned = _VERSION.match(version) and not _ABOUT_ITSELF.fullmatch(name)

@@ -37,15 +37,16 @@ _CONTINUATION = re.compile(r"""\s*(?:[-+*|&.)\]}]|[rf]?["']|(?:and|or)\b)|.*,$""
 _METHOD = re.compile(r"\bdef \w+\(\s*self\b")
 _RECEIVER = re.compile(r"\bself\b(?:\.|, ?)?")
 _CLOSING = re.compile(r"[\s)\]};,]*|\s*end")
-# A file gets this many leads, or one per _LINES_PER_LEAD moved lines, before they are merged.
+# A file's warnings about edits in moved code are merged into one if there are more than this, and
+# more than one per _LINES_PER_LEAD moved lines.
 _FEW = 3
 _LINES_PER_LEAD = 30
-_MOST_ALIKE = 2  # identical edits are merged into one lead if there are more than this
+_MOST_ALIKE = 2  # more identical edits than this are merged into one warning
 _QUOTED = 36
 
 
 class MovedEdits:
-    """Compares each moved function with its old text. For other lines, it uses the diff's moves."""
+    """Finds the edits hidden in moved code, comparing whole functions where it can."""
 
     def __init__(self, change: Change) -> None:
         self._change = change
@@ -64,7 +65,7 @@ class MovedEdits:
 
     @cached_property
     def _is_mostly_moved(self) -> bool:
-        """Whether most added lines are moved ones. If not, edits to moved code are expected."""
+        """Whether the change mostly moves code. If not, edits to moved code get no warning."""
         across = sum(x.target.size for x in self._moves if x.source.file != x.target.file)
         return max(self._moves.total.moved_in / 0.8, across / 0.7) >= self._change.added
 
@@ -102,7 +103,7 @@ class MovedEdits:
                 groups += [(summary, [edit]) for edit in edits]
         if len(groups) <= max(_FEW, self._moves.tally(path).moved_in // _LINES_PER_LEAD):
             return groups
-        # The file was mostly rewritten, so report only lost lines singly, as those are easy to
+        # There are too many edits to list, so merge all but a few deletions, which are easiest to
         # miss.
         lost = [group for group in groups if _is_loss(group[1][0])][:_FEW]
         rest = [edit for group in groups if group not in lost for edit in group[1]]
@@ -150,7 +151,7 @@ class MovedEdits:
         )
 
     def _outside_functions(self, move: Move) -> Iterator[MoveEdit]:
-        """Yields a move's edits, except in functions that are new or were compared whole."""
+        """Yield a move's edits, except in new functions and those already compared whole."""
         source, target = move.source.file, move.target.file
         before, after = self._compared[source, "old"], self._compared[target, "new"]
         for edit in move.edits:
@@ -161,7 +162,8 @@ class MovedEdits:
             is_replaced = any(line.text.strip() for line in added)
             if not is_replaced and edit.line in after and edit.line - 1 in after:
                 continue
-            # Keep lines removed from an edited function if the added lines replace them.
+            # In a function that was compared whole, keep a removed line only if it was replaced
+            # here.
             removed = tuple(
                 x
                 for x in edit.removed
@@ -190,7 +192,7 @@ class MovedEdits:
 
     @cached_property
     def _compared(self) -> dict[tuple[str, Side], dict[int | None, bool]]:
-        """By path and side: each line of a compared function, and whether that is unchanged."""
+        """Map (path, side) to {line number: is its function unchanged}, for paired functions."""
         lines = defaultdict[tuple[str, Side], dict[int | None, bool]](dict)
         same = (pair for pair in self._paired.pairs if pair.is_same)
         for pair in (*same, *(pair for each in self._moved_pairs.values() for pair in each)):
@@ -200,7 +202,7 @@ class MovedEdits:
         return lines
 
     def _has_moved(self, pair: FunctionPair) -> bool:
-        """Whether it changed file, or its name's line and most others moved within the file."""
+        """Whether a function moved to another file, or most of its lines moved within its file."""
         source, target = pair.old.path, pair.new.path
         old, new = pair.old.function, pair.new.function
         if source != target:
@@ -262,7 +264,8 @@ def _summary(edit: MoveEdit) -> str:
     old, new = list(_TOKEN.finditer(was)), list(_TOKEN.finditer(now))
     head, tail = common_ends([each[0] for each in old], [each[0] for each in new])
     differing = [each[0] for side in (old, new) for each in side[head : len(side) - tail]]
-    if tail and differing[-1:] == ["."]:  # show `request.user → user`, not just `request.`
+    # Keep the name after a removed prefix: show `request.user → user`, not just `request.`.
+    if tail and differing[-1:] == ["."]:
         tail -= 1
     lost, gained = (
         shortened(text[own[0].start() : own[-1].end()].strip(", "), _QUOTED) if own else ""

@@ -10,12 +10,12 @@ from msgspec import Struct
 from reviewtool.diff.change import Change, FileDiff, Side
 from reviewtool.syntax.function_texts import Function, Functions, functions_of
 
-_NAMESAKES = 30  # past this many candidate functions, pair them in order and not by similarity
-# The share of lines that a pair must have in common: with a similar name, and with any name.
+_NAMESAKES = 30  # with more candidates than this, pair functions in order, not by similarity
+# The minimum share of common lines for pairing an old and a new function with the same name.
 _ALIKE = 0.3
 _VERY_ALIKE = 0.7
-_SHORT = 3  # functions this short are never paired by their text alone
-_WORDED = re.compile(r"\w(?!\w*$)|\w{4}")  # a line with more than a brace or an `end`
+_SHORT = 3  # functions of up to this many lines are never paired by their text alone
+_WORDED = re.compile(r"\w(?!\w*$)|\w{4}")  # matches a line with more than just a brace or an `end`
 _NONE = Functions([], frozenset())
 
 _read: WeakKeyDictionary[FileDiff, dict[Side, Functions | None]] = WeakKeyDictionary()
@@ -29,7 +29,8 @@ class FileFunction(Struct, frozen=True):
 class FunctionPair(Struct, frozen=True):
     old: FileFunction
     new: FileFunction
-    is_merged: bool = False  # `new` is also paired with the function whose place it has
+    # True if `old` was merged into `new`, which also has its own old version
+    is_merged: bool = False
 
     @property
     def is_same(self) -> bool:
@@ -37,7 +38,7 @@ class FunctionPair(Struct, frozen=True):
 
 
 class PairedFunctions(Struct, frozen=True):
-    """The result of pairing. Each function is in only one of these lists."""
+    """The functions of a change: old and new pairs, those that are gone, and those added."""
 
     pairs: list[FunctionPair]
     missing: list[FileFunction]
@@ -46,7 +47,7 @@ class PairedFunctions(Struct, frozen=True):
 
 def functions_in(change: Change, file: FileDiff, side: Side) -> Functions | None:
     """Returns the functions on one side of a file, or None if it is incomplete or unparsable."""
-    # A copied file has no old functions, since the originals are still in the source file.
+    # A copied file counts as having no old functions, since the original file still has them.
     if not file.has_side(side) or (side == "old" and file.status == "copied"):
         return _NONE
     sides = _read.setdefault(file, {})
@@ -99,7 +100,7 @@ def _without_name(each: FileFunction) -> Hashable:
 
 
 class _Pairing:
-    """Pairs old and new functions that have equal keys, in passes. A falsy key matches nothing."""
+    """Pairs old and new functions in passes, each of which groups the unpaired ones by a key."""
 
     def __init__(self, old: list[FileFunction], new: list[FileFunction]) -> None:
         self.old, self.new = dict(enumerate(old)), dict(enumerate(new))
@@ -113,7 +114,7 @@ class _Pairing:
     def by_likeness(
         self, key: Callable[[FileFunction], Hashable], *, only_sole: bool = False, least: float = 0
     ) -> None:
-        """Pairs the most similar first. `only_sole` skips overloads, which are ambiguous."""
+        """Pair functions with equal keys, most similar first. `only_sole` skips overloads."""
         shared = {
             each for side in self._all for each, n in Counter(map(key, side)).items() if n > 1
         }
@@ -126,7 +127,7 @@ class _Pairing:
             self._take((a, b) for score, a, b in scored if -score >= least)
 
     def merge_leftovers(self) -> None:
-        """Pairs a function that replaced the body of another of its name, such as its wrapper."""
+        """Pair each unmatched old function with an edited one of its name that took its body."""
         changed = {pair.new.function.name: pair.new for pair in self.pairs if not pair.is_same}
         for index, old in list(self.old.items()):
             new = changed.get(old.function.name)

@@ -1,4 +1,4 @@
-"""The rules that kinds.toml defines with regular expressions."""
+"""Runs the simple rules for risky edits, which kinds.toml defines as regular expressions."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -47,21 +47,21 @@ class Patterns(Struct, frozen=True):
                 return found not in edit.opposite
             is_of_style = found.startswith("Enabled") and OF_STYLE.match(excerpt.line(span[0] - 1))
             return self.kind != "ci/lenient" or not (is_of_style or side.is_new_block(span.start))
-        # Not reported if something replaced it: the same call elsewhere, or a broader `strict`.
+        # Do not warn about a removal if the same call, or a broader `strict` setting, was added.
         successor = "strict" if self.kind == "ci/strict" else edit.opposite and found.lstrip(".")
         is_replaced = successor in side.opposite_words or len(edit.other_words) > 1
         return side.stays(span.start) and not is_replaced
 
 
 def narrowing(old: Fact, new: Fact) -> str | None:
-    """Treats an edited `noqa` or the like as harmless, unless it now silences every rule."""
+    """Return "" (no warning) for an edited `noqa` or the like, unless it now covers all rules."""
     (was, old_codes), (now, new_codes) = _parts(old), _parts(new)
     is_same = was == now or (was, now) in (("ts-ignore", "ts-expect-error"), ("allow", "expect"))
     return "" if is_same and (new_codes or not old_codes or was != now) else None
 
 
 def silencers(read: Patterns, excerpt: Excerpt) -> Iterator[Fact]:
-    """Finds directives such as `noqa`. On new code, only one that silences all is reported."""
+    """Yield lint suppressions such as `noqa`. On new code, only a blanket one gets a warning."""
     side = excerpt.side
     for each in read(excerpt):
         own = excerpt.code([each.line])

@@ -39,13 +39,13 @@ class Mention(Struct, frozen=True):
 
 
 class Refactor(Struct, frozen=True):
-    total: int  # how many functions the changed files had before
-    languages: str  # the languages whose functions were counted; "" if no code was left out
+    total: int  # the number of functions that the changed files had before the change
+    languages: str  # the languages counted, as "Go and Rust"; "" if all changed code was counted
     changed: list[Mention]
     respaced: list[Mention]  # functions that were only reformatted
     missing: list[Mention]
     twice: list[Mention]  # functions now defined twice in the same scope
-    rehomed: list[Mention]  # methods that moved unchanged, one entry for each pair of classes
+    rehomed: list[Mention]  # the methods that moved to another class, grouped by old and new class
     new: list[Mention]
     gained: int  # how many lines outside functions were added
     lost: int
@@ -69,7 +69,7 @@ class Refactor(Struct, frozen=True):
 
     @property
     def lists(self) -> dict[str, list[Mention]]:
-        """The non-empty lists by title, with the most serious first."""
+        """The changed, missing and new functions by heading, most serious first. None is empty."""
         lists = {
             "Missing": self.missing,
             "Defined twice": self.twice,
@@ -91,7 +91,7 @@ _known: WeakKeyDictionary[Change, Refactor | None] = WeakKeyDictionary()
 
 
 def refactor_of(change: Change) -> Refactor | None:
-    """Compares all functions of the changed files. Returns None unless most lines only moved."""
+    """Summarise which functions the change altered. None unless it mostly moves code."""
     if change not in _known:
         _known[change] = _refactor(change)
     return _known[change]
@@ -149,7 +149,7 @@ def _can_read(change: Change, files: list[FileDiff]) -> bool:
 
 
 def _is_mostly_functions(moves: Moves, found: PairedFunctions) -> bool:
-    """Whether a count of functions is a fair summary: most moved lines are in parsed functions."""
+    """Whether most of the moved lines are inside functions that could be parsed."""
     for each in found.missing:
         move = moves.at(each.path, "old", each.function.line)
         if move and not parsed_language(move.target.file):
@@ -244,7 +244,7 @@ def _defined_twice(found: PairedFunctions) -> Iterator[FileFunction]:
 
 
 def _rehomed(found: PairedFunctions) -> Iterator[Mention]:
-    """Lists unchanged methods that moved to another class, where they may behave differently."""
+    """Yield the unedited methods that moved to another class, grouped by old and new class."""
     routes = defaultdict(list)
     for pair in _in_order(found.pairs):
         if pair.is_same and pair.old.function.owner != pair.new.function.owner:

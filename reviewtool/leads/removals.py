@@ -1,4 +1,4 @@
-"""Finds checks removed from code that otherwise stays, such as a decorator, a call or a raise."""
+"""Finds safety checks (a decorator, a call or a raise) removed from code that otherwise stays."""
 
 import re
 from collections.abc import Iterator
@@ -27,14 +27,14 @@ _CHECKS = words_in(
     "assert require requires required must invariant preconditions sanitize escape quote throttle "
     "safe secure helmet"
 )
-# Patterns for levels of access, from optional login up to admin.
+# Regexes for levels of access control, weakest first: optional, logged in, role, admin.
 _RANKS = (
     r"except:|unless:|optional|Optional(?![\[<.])|jwt\.decode|\bpublic[A-Z]",
     r"(?i)auth|login|jwt|user|protected[A-Z]",
     r"(?i)role|perm(?!ission_classes)|owner",
     r"(?i)admin|staff|superuser",
 )
-# A decorator, an annotation, an attribute, or a hook in the body of a Ruby class.
+# Matches, as a lookahead, a Ruby class-level hook such as `before_action :check`.
 _HOOK = r"(?=\w*(?:before|around|valid|auth|protect|requir)\w*!? :\w)"
 _MARK = re.compile(rf"(?:@(?![\w.]+ *[^\w\s(.])|#\[|{_HOOK})([\w.:]*\w)")
 # Decorators and attributes that only describe code, so removing one is not reported.
@@ -51,7 +51,7 @@ _SAFEGUARD = re.compile(
     | \b(protectedProcedure) | :\ (CurrentUser)\b
     | \b(timingSafeEqual|secure_compare|compare_digest|(?-i:jwt))\b"""
 )
-# Lines in which a bare name can control access: a route, middleware, a base class or a condition.
+# Matches a line on which a bare name can be an access check: a route, middleware, class or `if`.
 _GATES = re.compile(
     r"""(?x) ["']/ | (?i:use|with|layer|wrap|depends)\( | permission_classes | Handler:
     | ^(?:class|return|if|unless)\b | && | \ and\ """
@@ -78,18 +78,19 @@ def removals(excerpt: Excerpt) -> Iterator[Fact]:
             continue
         is_branch = re.match(r"(?:if|unless)\b(?! err)", line)
         if is_branch and (FAILS.search(edit.code) or _only_logs(edit.code.partition(line)[2])):
-            # guards.py covers an `if` that throws or exits. One that only logs guards nothing.
+            # Skip an `if` that raises (guards.py reports those) or that only logs.
             continue
         is_above = not function or span.start < function.header.start
         is_mark = is_above and bool(_MARK.match(line))
         if is_mark and not function and _DECLARES.search(without_strings(edit.code)):
             continue  # the decorator was removed along with its field or class
-        # Route definitions are outside functions, so identify them by their URL paths.
+        # Include any URL path in the check's identity, since a route definition has no function
+        # name.
         place = (function and function.name, *re.findall(_ROUTE, line))
         for name, kind, is_sure in _candidates(line, is_mark, edit):
             is_lone = side.is_alone(span.start) and name not in side.opposite_words
             is_plain = is_sure and len(edit.lines) < 3 and name not in words_in(edit.opposite)
-            # It also counts as removed if it was replaced by a name or two that check nothing.
+            # A check also counts as removed if it was replaced by a name or two that check nothing.
             put = terms_in(" ".join(edit.other_words))
             is_swapped = len(edit.lines) == 1 and len(put) < 3 and not put & (ACCESS | _CHECKS)
             is_swapped = is_swapped and bool(kind == "guard/call" or _SAFEGUARD.search(line))
@@ -108,7 +109,8 @@ def removals(excerpt: Excerpt) -> Iterator[Fact]:
                 trace="" if is_above else line,
                 marks=set() if is_demoted or (is_mark and function) else side.distinctive(name),
             )
-            yield found if is_mark else replace(found, changed=edit.lines)  # one lead per edit
+            # Give a finding all of its edit's lines, so that the edit gets only one warning.
+            yield found if is_mark else replace(found, changed=edit.lines)
 
 
 def _only_logs(body: str) -> bool:
@@ -116,7 +118,7 @@ def _only_logs(body: str) -> bool:
 
 
 def _candidates(line: str, is_mark: bool, edit: Edit) -> Iterator[tuple[str, str, bool]]:
-    """Yields (name, kind of lead, whether it is certainly a check) for the names on a line."""
+    """Yield (name, warning kind, is certain) for each name on the line that may be a check."""
     is_all_that_went = edit.code.startswith(line) and len(edit.lines) <= 5
     is_exit = _EXIT.match(line) and (FAILS.search(edit.code) or line.startswith("if"))
     if is_all_that_went and is_exit and not FAILS.search(edit.opposite):
@@ -135,7 +137,7 @@ def _candidates(line: str, is_mark: bool, edit: Edit) -> Iterator[tuple[str, str
     if found := _SAFEGUARD.search(line):
         yield found[found.lastindex or 0], "permissions/guard", False
     if is_mark and not terms_in(callee) & _DESCRIBES:
-        # In `before_action :check`, the check is the second name.
+        # Report the decorator's name, or for Ruby's `before_action :check`, the second name.
         yield names[code[0] not in "@#"], "guard/mark", bool(terms_in(code) & _CHECKS)
     for name in () if is_mark else (callee, *re.findall(r"@\w+|[\w.]+(?=!?\()", code)):
         if terms_in(name) & _CHECKS or re.search(r"(?i)(?:schema|body|input)\.parse$", name):

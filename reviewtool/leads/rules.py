@@ -1,4 +1,4 @@
-"""The table of rules: what each reads, from which files, and how it compares the two sides."""
+"""The table of rules that detect risky edits, with the files that each rule applies to."""
 
 import re
 import tomllib
@@ -41,18 +41,19 @@ _DEPLOYED = re.compile(r"(?:\.(?:ya?ml|sql|sh|xml|tf)|Dockerfile)$")
 
 
 class Rule(Struct, frozen=True, eq=False):
-    """Extracts facts from both sides of a file. Facts that differ between them can be leads."""
+    """Detects one kind of risky edit, by running `read` on a file's old and new text."""
 
     read: Callable[[Excerpt], Iterable[Fact]]
     event: Literal["gained", "lost"]  # whether to report code that was added, or removed
-    contrasts: tuple[Contrast, ...] = ()  # functions that judge an edit from its old and new code
-    applies: Callable[[str], object] = is_source  # takes a path, and says whether to read that file
-    reads_hunks: bool = False  # read only the hunks, and not the whole file
+    # Functions that compare an old and a new finding, and return the kind of warning to give.
+    contrasts: tuple[Contrast, ...] = ()
+    applies: Callable[[str], object] = is_source  # whether the rule checks the file at a path
+    reads_hunks: bool = False  # True if the rule needs only the hunks, not the whole file
     reads_deleted: bool = False
 
 
 def wording(kind: str) -> dict[str, str]:
-    """Returns the `heading`, `note` and `fix` texts of a kind of lead, from kinds.toml."""
+    """Return the `heading`, `note` and `fix` texts for a kind of warning, from kinds.toml."""
     return KINDS[KINDS[kind].get("like", kind)] | KINDS[kind]
 
 
@@ -86,7 +87,7 @@ def _pattern_rules() -> Iterator[Rule]:
                 yield rule(read, event)
 
 
-# A line gets the lead of the first rule that finds one there.
+# Order matters: if several rules flag one line, only the first rule's warning is shown.
 RULES = (
     Rule(secrets.secrets, "gained", applies=bool, reads_hunks=True),
     Rule(test_cases.skips, "gained", applies=may_hold_tests),

@@ -1,4 +1,4 @@
-"""Finds credentials that the change adds to a file. The lead never quotes the secret."""
+"""Finds credentials that the change adds to a file. The warning never quotes the secret."""
 
 import re
 from collections.abc import Iterator
@@ -14,13 +14,13 @@ _WEBHOOK = re.compile(
     r"hooks\.slack\.com/services/[\w/]{30,}|discord\.com/api/webhooks/[\w/-]{40,}"
 )
 _SCHEME = re.compile(r"\b(?:Bearer|Basic|Token) ([\w.+/=-]{20,})")
-# A secret's name, and then its value: assigned, passed, or as the fallback for a variable.
+# Matches a name like `password`, and the quoted value that is assigned to it or passed with it.
 _NAMED = re.compile(
     rf"""(?ix) (?:{SECRET_NAME}|(?:_|\b)pass|pwd) (?:_?key)? ["'\])]* (?::\ ?[\w&]+)?  # a type
     \ ?(?: :?= | : | => | , | \( | \|\| | \?\? | or )\ ? (?:\[\]byte\()?
     ["']([^"'\s]{{8,200}})["']"""
 )
-# Near one of these words, any random-looking string is taken for a secret.
+# On or below a line with one of these words, any random-looking string is taken for a secret.
 _HINT = re.compile(rf"(?i){SECRET_NAME}|key|auth|admin|login|connect|salt|pwd|pass\b|dsn")
 _PIECE = re.compile(r"""(?<=["'`=:])([^\s"'`:=,;(){}]{10,200})=*["'`}]""")
 _RUN = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|\d+|[^\w./-]")
@@ -44,7 +44,7 @@ def secrets(excerpt: Excerpt) -> Iterator[Fact]:
     for number in side.changed_in(range(excerpt.start, excerpt.start + len(excerpt.lines))):
         index = number - excerpt.start
         line, *following = (text[:_LINE_CHARS] for text in excerpt.lines[index : index + 2])
-        # Tests and docs are full of made-up passwords, throwaway keys and sample JSON web tokens.
+        # Check tests and docs less strictly, since they are full of made-up passwords and keys.
         is_shipped = (
             role_of(side.path) in ("source", "settings") and "benchmark" not in side.path.lower()
         )

@@ -65,7 +65,7 @@ VACUOUS = re.compile(
     | ^assert\ \([^()]*,\ "[^"]*"\)$  # of a tuple
     | ^(?:expect|assertThat)\((?:[^(),]|\([^()]*\))*\);?$(?!\n\.)  # no matcher"""
 )
-# Code that might make a test fail, perhaps through a helper. A test with none of it is empty.
+# Matches code that might make a test fail. A test with no match is reported as asserting nothing.
 _MAY_ASSERT = re.compile(
     r"""(?imx) assert | expect(?!ed) | verif | should | must | requir | refute | raise | throw
     | fail | fatal | panic | warns | snapshot | unwrap | reject | wait_?for | (?:get|find)By
@@ -74,7 +74,7 @@ _MAY_ASSERT = re.compile(
     | \bt\.(?!log|parallel|helper) | ^self\.\w+\( | [(,]\ ?[tf][,)]  # given the test's context
     | \?[;.] | \b(?!e?print|vec|format|dbg)\w+!\ ?[({\[]             # Rust's `?`, or a macro"""
 )
-_CALLS = re.compile(r"(?<![\w.:])\w+")  # matches names, but not a method's, as in `a.check`
+_CALLS = re.compile(r"(?<![\w.:])\w+")  # matches a name, unless it follows a dot as in `a.check`
 _BARE_CALL = re.compile(r"(?m)^(?!end$|pass$|puts )[a-z_]\w*(?:$|\(| (?!=))")
 _HELPERS = re.compile(
     r"""(?mx) \b(?:def|fn|func|function|void|struct|class)\ (\w+)  # defined here
@@ -127,7 +127,8 @@ def tests(excerpt: Excerpt) -> Iterator[Fact]:
         head = range(test.lines.start, test.body.start)
         body = excerpt.code(test.body[:_BODY_LINES])
         words = words_in(body)
-        # The function is still there, but lost its `test` prefix or annotation, so it won't run.
+        # Detect a test that is still there but lost its `test` prefix or annotation, so will not
+        # run.
         is_named = side.keeps(head[-1], re.sub(r"(?i)^test_?", "", test.name))
         is_unmarked = body and not side.changed_in(test.body) and is_named
         is_unmarked = is_unmarked and test.name.isidentifier()
@@ -138,7 +139,8 @@ def tests(excerpt: Excerpt) -> Iterator[Fact]:
         is_shifted = edit.lines and edit.opposite.partition("\n")[0] in excerpt.text
         is_gone = is_unmarked or is_shifted or is_replaced(excerpt, test)
         kind = "test-deleted/commented" if edit.is_commented_out else "test-deleted"
-        # Don't look for it in other files if it is still here, commented out or unmarked.
+        # If the test is still in this file, commented out or renamed, it cannot have moved
+        # elsewhere.
         is_here = is_unmarked or edit.is_commented_out
         trace = test.name if test.name.isidentifier() else excerpt.code(head[:1])
         yield fact(
@@ -180,7 +182,7 @@ def rows(excerpt: Excerpt) -> Iterator[Fact]:
 
 
 def renaming(old: Fact, new: Fact) -> str | None:
-    """Pairs a removed and an added test as a rename, if their bodies or names are similar."""
+    """Return "" (no warning) if a removed and an added test are alike enough to be a rename."""
     pairs = (old.words, new.words), (terms_in(old.name) - {"test"}, terms_in(new.name))
     return "" if any(len(was & now) > 0.6 * len(was) for was, now in pairs) else None
 
@@ -194,14 +196,14 @@ def skips(excerpt: Excerpt) -> Iterator[Fact]:
         test, line = by_line.get(number), excerpt.line(number)
         marks_new_code = len(side.changed_in(range(number, number + 3))) == 3
         is_new = is_replaced(excerpt, test) if test else marks_new_code
-        # A new test may be skipped on some platforms unreported, but not skipped in CI.
+        # A conditional skip in a new test gets no warning, unless the condition mentions CI.
         around = excerpt.code(range(number - 2, number + 1 + line.endswith("(")))
         is_conditional = _CONDITIONAL.search(without_strings(around)) and "CI" not in around
         is_routine = is_new and (is_conditional or side.already_has(line))
         is_routine = is_routine or ("importorskip" in line and side.already_has("importorskip"))
         was_skipped = re.search(pattern, side.opposite(number))
         if line.lstrip().startswith("#[cfg(") and not (test or "any()" in line):
-            continue  # conditional compilation of code that is not a test
+            continue  # this `#[cfg(...)]` is on ordinary code, so it skips no test
         is_focus = re.search(r"\b(?:only|focus|f(?:it|describe|context))\b", without_strings(line))
         name = test.name if test else line.strip()
         kind = "" if is_routine or was_skipped else "test-skipped"

@@ -40,18 +40,19 @@ def values(excerpt: Excerpt) -> Iterator[Fact]:
         function, edit = side.function_at(span.start), side.edit_at(span.start)
         is_parameter = function and span.start in function.header
         is_default = is_parameter or "default" in line.lower() or not is_code(side.path)
-        # The line without its values. Digits in strings go too, since a message may quote the
-        # value.
+        # Mask the line's values, and digits in its strings, so that its old and new forms compare
+        # equal.
         rest = _VALUE.sub(lambda x: "#" if x["value"] else re.sub(r"\d", "", x[0]), line)
         for index, match in enumerate(found if len(found) <= _MOST_ON_A_LINE else ()):
             before = line[found[index - 1].end() if index else 0 : match.start()]
             name, kind = _named(before or line, match[0])
-            # Skip a `None` that only means "not given", where the function's body picks the value.
+            # Detect a `None` default that only means "not given", where the function's body picks
+            # the value.
             below = excerpt.code(side.changed_in(range(span.stop, span.stop + 9)))
             is_chosen = line.startswith("if") or (is_parameter and (not kind or name in below))
             if terms_in(name) & _BOOKKEEPING or (is_chosen and match[0] in ("None", "nil", "null")):
                 continue
-            # Removing an argument such as `timeout=5` is reported, as the default may be no limit.
+            # Detect a numeric argument such as `timeout=5`, since removing it may remove the limit.
             is_passed = _NUMBER.search(match[0]) and re.search(rf"\b{name}(?:=|: +|\()$", before)
             is_cut = len(edit.lines) == 1 and not edit.other_words and name not in edit.opposite
             is_dropped = kind == "limit" and is_passed and is_cut and side.is_alone(span.start)
@@ -70,7 +71,7 @@ def values(excerpt: Excerpt) -> Iterator[Fact]:
 
 
 def _named(before: str, value: str) -> tuple[str, str]:
-    """Returns the name that a value is assigned or passed to, and the kind of lead it gives."""
+    """Return the name that `value` is given to, and its kind: "constant", "limit" or ""."""
     if constant := _CONSTANT.match(f"{before}0"):
         return constant[1], "constant"
     names = re.findall(r"[A-Za-z_]\w*", before) or ["number"]

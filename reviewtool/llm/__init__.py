@@ -1,1 +1,1 @@
-"""Calls a language model to answer the queue, for users who have configured one."""
+"""Calls a language model, if the user configured one, to write quizzes, grade and reply."""

@@ -1,4 +1,4 @@
-"""Runs the blind check on an agent's quiz, using the model that the user has configured."""
+"""Tests an agent's quiz by having the user's configured model guess it without the code."""
 
 from typing import TYPE_CHECKING, Any
 
@@ -16,13 +16,16 @@ if TYPE_CHECKING:
 
 
 def paper_and_guesser(review: Review, payload: Any) -> Json:
-    """Returns the blind check's text, and the `guesser` model's name if one is configured."""
+    """Return the quiz with no code or answers, and the name of any model that can guess it."""
     report, agent = blind_paper(review, payload), _named_model(review)
     return report | ({"guesser": agent.label} if agent else {})
 
 
 def submit_checked(review: Review, payload: Any, **options: Any) -> Json:
-    """Like `submit_quiz`, but with `keep` and no `guesses`, the configured model guesses."""
+    """Submit a quiz, first having the configured model try to guess it without the code.
+
+    The model is called only if `options` sets `keep`, and neither `guesses` nor `check`.
+    """
     wanted = options["keep"] and options["guesses"] is None and not options["check"]
     if not (wanted and (agent := _named_model(review))):
         return submit_quiz(review, payload, **options)
@@ -44,10 +47,10 @@ def submit_checked(review: Review, payload: Any, **options: Any) -> Json:
 
 
 def _named_model(review: Review) -> "Agent | None":
-    """Returns the model that the review is served with, or else the one in config.toml."""
+    """Return the model that should guess quizzes: the server's, or else config.toml's."""
     config = load_config()
     name, model = config.agent, None
-    # Trust only the data folder for this, since the agent can write to the worktree.
+    # Read the server's choice of model only from the data folder: the agent can edit the worktree.
     if review.store.places.data and (server := running_server(review.store)):
         name, _, model = (server.agent or "none").partition(" · ")
         name = server.agent_url if name == "endpoint" else name

@@ -10,12 +10,13 @@ from reviewtool.llm.backends.backend import ModelFailure
 
 _SECONDS_WHILE_UP = 10
 _SECONDS_WHILE_DOWN = 2
-_REMOTE_SLOWNESS = 6  # a remote server is probed this many times less often
+# a model on a remote host is probed this many times less often than a local one
+_REMOTE_SLOWNESS = 6
 _log = logging.getLogger(__name__)
 
 
 class Availability:
-    """Holds the latest failure, from real calls and from `probe`, which raises ModelFailure."""
+    """Tracks why the model is unavailable, if it is, from real calls and periodic probes."""
 
     def __init__(self, probe: Callable[[], None], url: str | None) -> None:
         self._probe = probe
@@ -31,7 +32,9 @@ class Availability:
 
     def note_call(self, failure: ModelFailure | None) -> None:
         outcome = failure.outcome if failure else "ok"
-        if outcome != "capped":  # a call refused by our own call limit never reached the model
+        # A call that reviewtool's own rate limit blocked says nothing about the model's
+        # availability.
+        if outcome != "capped":
             self._down = failure if outcome in ("unreachable", "missing-program") else None
             self._turned_away = failure if outcome in ("login", "no-credit") else None
 

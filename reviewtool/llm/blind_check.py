@@ -1,4 +1,4 @@
-"""The blind check: a model guesses a draft quiz's answers without seeing the code."""
+"""The blind check: a model guesses a draft quiz without the code, to find too easy questions."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -20,11 +20,11 @@ from reviewtool.review.review import Review
 
 
 class Checked(Struct, frozen=True):
-    """A draft quiz, and how a model did at guessing it without the code. Questions count from 1."""
+    """A draft quiz, and which of its questions (from 1) a model guessed without the code."""
 
     draft: Draft
     misses: dict[int, Any] = {}  # the wrong guesses, by question number
-    hits: frozenset[int] = frozenset()  # the questions that were guessed right, to be dropped
+    hits: frozenset[int] = frozenset()  # the numbers of the questions that were guessed right
     failure: ModelFailure | None = None  # why the model could not make its guesses
 
     @property
@@ -46,7 +46,7 @@ class Checked(Struct, frozen=True):
 
     @property
     def guesses(self) -> dict[int, Any] | None:
-        """The wrong guesses, renumbered to match `kept`, to be submitted with the quiz."""
+        """The wrong guesses for the questions in `kept`, keyed by position there, from 1."""
         staying = [n for n in range(1, len(self.draft.sound) + 1) if n not in self.hits]
         kept = enumerate(staying[: self.draft.keep], 1)
         return {at: self.misses[n] for at, n in kept if n in self.misses} or None
@@ -80,7 +80,7 @@ def check_blind(review: Review, conversation: ModelConversation, draft: Draft) -
 def guess(
     review: Review, conversation: ModelConversation, questions: Sequence[Question]
 ) -> dict[int, Any]:
-    """Asks the model to guess, and returns its valid guesses by question number."""
+    """Have the model guess the answers without the code. Return them by question number."""
     numbered = {n: each for n, each in enumerate(questions, 1) if can_be_guessed(each)}
     if not numbered:
         return {}
@@ -97,5 +97,5 @@ def guess(
 
     conversation.report("Guessing the answers without the code")
     prompt = build_prompt(["guess"], guesses_schema(numbered), {"paper": paper(review, questions)})
-    # Allow no retries, to leave enough calls under the cap for a second draft.
+    # `drafts=1` allows no retries, which saves calls under the rate limit for redrafting the quiz.
     return replace(conversation, need="blind").ask(prompt, accept, drafts=1)

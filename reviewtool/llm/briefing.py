@@ -19,7 +19,8 @@ from reviewtool.review.runs.evidence import Evidence
 from reviewtool.store.task import read_task
 
 _MOST_FILES = 300
-_LEAST_SHARE = 3_000  # characters; a smaller piece of a file is too little to ask about
+# the fewest characters of a prompt to allot to one file's diff, if there is room
+_LEAST_SHARE = 3_000
 _CONTEXT_LINES = 40
 _NAMES_SHOWN = 6
 
@@ -32,7 +33,7 @@ class Briefing(Struct, frozen=True):
     note: str  # tells the reviewer what the model was not shown
 
     def hides(self, spellings: Iterable[str]) -> bool:
-        """Whether a path, given as its possible spellings, is a changed file that was left out."""
+        """Whether these spellings of a path name a changed file that the model was not shown."""
         paths = set(spellings)
         return bool(paths & self.unshown) and not paths & self.shown
 
@@ -45,7 +46,10 @@ class Briefing(Struct, frozen=True):
 
 
 def brief(review: Review, budget: int, focus: str | None = None, only: bool = False) -> Briefing:
-    """Fits the change into `budget` characters, `focus` first. `only` drops all other files."""
+    """Select what to tell the model about the change, within `budget` characters.
+
+    The file `focus` gets priority. If `only` is set, no other file is included.
+    """
     change = review.change()
     files = [file for file in change.files if not only or file.path == focus]
     left_out: dict[str, list[str]] = defaultdict(list)
@@ -94,7 +98,7 @@ def brief(review: Review, budget: int, focus: str | None = None, only: bool = Fa
 
 
 def this_round(review: Review, briefing: Briefing, budget: int) -> str:
-    """Returns the diff since the last verdict, for the files that the model may see."""
+    """Return the diff since the reviewer's last verdict, for the files the model may see."""
     change = since_last_verdict(review, review.change())
     files = (file for file in change.files if file.path in briefing.shown)
     return _cut(numbered_diff(file for file in files if not _holds_key(file, "", change)), budget)
@@ -106,13 +110,13 @@ def _task(review: Review, room: int) -> str:
 
 
 def _runs(review: Review, change: Change, room: int) -> str:
-    """Lists the runs' results. Their output is left out, since it may quote a secret file."""
+    """List the recorded commands and their results, but not their output, which may be secret."""
     rows = run_lines(Evidence(review, change))
     return _cut("\n".join(f"- {id}: `{command}`: {found}" for id, command, found in rows), room)
 
 
 def _foldable_moves(change: Change, files: list[FileDiff]) -> Moves:
-    """Keeps the moves between files that the model may see, since a move shows both ends."""
+    """Return the code moves whose source and destination are both files the model may see."""
     moves = find_moves(change)
     allowed = {
         file.path
@@ -129,7 +133,7 @@ def _holds_key(file: FileDiff, listing: str, change: Change) -> bool:
 
 
 def _fit(listings: dict[str, str], room: int, focus: str | None) -> dict[str, str]:
-    """Truncates the diffs to fit in `room` characters, giving each at least an equal share."""
+    """Truncate each file's diff so that all fit in `room` characters, sharing the room fairly."""
     fitted: dict[str, str] = {}
     needed = sum(len(listing) + 1 for listing in listings.values())
     for index, (path, listing) in enumerate(listings.items()):

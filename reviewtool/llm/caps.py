@@ -1,4 +1,4 @@
-"""Enforces the user's limits on model calls. They are counted from a log, to survive restarts."""
+"""Enforces the user's rate limits on model calls, counting from a log that survives restarts."""
 
 import math
 
@@ -22,7 +22,7 @@ class CappedLog(CallLog):
 
 
 def _was_refused(call: ModelCall) -> bool:
-    """Whether the call failed before the model did any work. Those do not count to the cap."""
+    """Whether the call failed before the model did any work, so is exempt from rate limits."""
     failed = call.outcome == "error" and ((call.http_status or 0) >= 300 or bool(call.exit_status))
     return (failed or call.outcome in _REFUSED) and not call.output_tokens
 

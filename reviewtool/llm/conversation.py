@@ -36,7 +36,7 @@ _ECHOED_CHARS = 12_000
 
 class CallRecorder(Protocol):
     def admit(self, call: ModelCall) -> None:
-        """Records a call that is about to start, or refuses it with a ModelFailure."""
+        """Record a call that is about to start, or raise ModelFailure if it is over a limit."""
 
     def add(self, call: ModelCall) -> None: ...
 
@@ -50,11 +50,12 @@ class ModelConversation(Struct, frozen=True):
     item: str
     need: str
     recorder: CallRecorder
-    checkpoint: Callable[[], None] = lambda: None  # called often; raises Interrupted to cancel
+    # Called often during a model call. It raises Interrupted if the call should be abandoned.
+    checkpoint: Callable[[], None] = lambda: None
     report: Callable[[str], None] = lambda _: None
 
     def ask(self, prompt: Prompt, accept: Callable[[Json], T], drafts: int | None = None) -> T:
-        """Returns `accept(reply)`. If that raises BadInput, the model is asked to try again."""
+        """Send the prompt and return `accept(reply)`, retrying if that raises BadInput."""
         drafts, current = drafts or self.agent.limits.drafts, prompt
         for draft in range(1, drafts + 1):
             if draft > 1:
@@ -119,7 +120,8 @@ class ModelConversation(Struct, frozen=True):
         def checkpoint() -> None:
             nonlocal logged_stage
             self.checkpoint()
-            if trace.stage != logged_stage:  # log each stage, so a stuck call can be diagnosed
+            # Log each stage that the call reaches, so that a stuck call can be diagnosed.
+            if trace.stage != logged_stage:
                 logged_stage = trace.stage
                 self.recorder.add(call.model_copy(update=asdict(trace)))
             if time.monotonic() > deadline:
@@ -138,7 +140,7 @@ class ModelConversation(Struct, frozen=True):
         opening = _OBJECT.search(text)
         start = opening.start() if opening else max(text.find("{"), 0)
         try:
-            # Ignore any prose or code fence around the object.
+            # Find where the JSON object ends, so that any prose or code fence after it is ignored.
             end = json.JSONDecoder().raw_decode(text, start)[1]
         except json.JSONDecodeError as error:
             ran_out = error.pos >= len(text) or error.msg.startswith("Unterminated")
@@ -154,12 +156,13 @@ class ModelConversation(Struct, frozen=True):
 
 
 def _without_reasoning(reply: str) -> str:
-    """Drops the text up to </think>. The opening tag is not required, as some servers omit it."""
+    """Strip the model's reasoning, up to </think>. Some servers omit the opening <think>."""
     reasoning, tag, answer = reply.partition("</think>")
     opening = _OBJECT.search(reasoning)
     with suppress(ValueError, RecursionError):
         if opening and json.JSONDecoder().raw_decode(reply, opening.start())[1] > len(reasoning):
-            return reply  # the tag is inside the JSON, so it is only quoted code
+            # this </think> is inside the JSON reply, so there is no reasoning to strip
+            return reply
     return answer if tag else reply
 
 

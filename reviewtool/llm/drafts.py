@@ -17,22 +17,22 @@ from reviewtool.review.output.item_json import Json
 from reviewtool.review.review import Review
 from reviewtool.review.state.questions import QuestionItem
 
-# Reasons for dropping a question. The reviewer sees these, so none hints at an answer.
+# One of the reasons for dropping a drafted question. They are vague, since the reviewer sees them.
 _MALFORMED = "malformed"
 _UNGROUNDED = "not grounded in the change"
 _GIVEAWAY = "answerable without reading"
 _NO_LEAD = "about a decision with no lead"
 _REPEATED = "already asked"
 _SURPLUS = "more than was asked for"
-_NOT_ITS_OWN = ("id", "allow", "run")  # fields to strip from a model's question
+_NOT_ITS_OWN = ("id", "allow", "run")  # question fields that a model may not set
 
 
 class Draft(Struct):
     sound: list[Json] = []
     dropped: dict[int, str] = {}  # question's index -> why it was dropped
     problems: list[str] = []
-    keep: int | None = None  # how many questions to store; the rest are spares
-    nothing: str = ""  # why there is nothing worth asking, if the model says so
+    keep: int | None = None  # how many of the drafted questions to store; the rest are spares
+    nothing: str = ""  # the model's reason for writing no questions, if it wrote none
 
     def drop(self, index: int, kind: str, *details: str) -> None:
         self.dropped.setdefault(index, kind)
@@ -107,7 +107,8 @@ class DraftChecker(Struct, frozen=True):
                 draft.drop(indexes[each["id"]], _UNGROUNDED, f"ungrounded: {each['reason']}")
         leaks = [each for each in report["warnings"] if each["rule"] == "key-in-question"]
         others = [each for each in report["warnings"] if each not in leaks]
-        # One question may reveal another's answer. Drop those last and singly, to lose the fewest.
+        # If questions reveal each other's answers, drop one at a time, and only once no other fault
+        # is left.
         is_settled = not others and len(draft.dropped) == before
         for warning in leaks[-1:] if is_settled else others:
             detail = f"{warning['rule']}: {warning['message']}"
@@ -116,7 +117,8 @@ class DraftChecker(Struct, frozen=True):
             elif f"the quiz: {detail}" not in draft.problems:
                 draft.problems.append(f"the quiz: {detail}")
         if report["warnings"] and len(draft.dropped) == before:
-            # The warning is about the whole quiz, so drop its last question.
+            # Only warnings about the quiz as a whole remain, so drop its last question and lint
+            # again.
             draft.drop(max(valid), _GIVEAWAY)
         return len(draft.dropped) > before
 

@@ -1,4 +1,4 @@
-"""Measures the grader against answers whose verdict is already known."""
+"""Measures how well a model grades quiz answers, against answers whose grade is known."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -24,7 +24,7 @@ from reviewtool.store.model_calls import ModelCall
 SAMPLE = Path(__file__).with_name("sample-answers.jsonl")
 FIT_PERCENT, UNFIT_PERCENT = 80, 60
 NO_GRADE = "no grade"
-# Failures that count against the model. Any other, such as a bad login, stops the evaluation.
+# Failures that count as a wrong grade. Any other, such as a bad login, stops the evaluation.
 _MODELS_OWN = ("declined", "rejected", "nonsense", "cut-off", "timeout")
 
 
@@ -51,7 +51,7 @@ class GradingTrial(Struct, frozen=True):
 
 
 class _Calls(dict[str, ModelCall]):
-    """An in-memory log of the calls for one answer, with no caps."""
+    """An in-memory log of the model calls that grade one answer. It applies no rate limit."""
 
     def admit(self, call: ModelCall) -> None:
         self.add(call)

@@ -13,7 +13,7 @@ _INSTRUCTIONS = Path(__file__).parent / "instructions"
 
 
 def build_prompt(pages: Iterable[str], schema: Json, material: Mapping[str, str]) -> Prompt:
-    """`pages` name files in instructions/. Each non-empty `material` entry becomes a section."""
+    """Build a prompt from the files `pages` in instructions/, and each text in `material`."""
     texts = [(_INSTRUCTIONS / f"{page}.md").read_text("utf-8") for page in [*pages, "ground-rules"]]
     instructions = "\n".join([*texts, json.dumps(schema, separators=(",", ":"))])
     sections = [section(name, text) for name, text in material.items() if text]

@@ -1,8 +1,8 @@
-"""The JSON Schemas of a model's replies.
+"""The JSON Schemas that a model's replies must follow.
 
-They are narrower than the payloads' own. Strict endpoints require every field and allow no
-defaults, so "" or 0 stands for null. Anthropic's also refuses limits on a list's length and more
-than 16 unions, so lengths are only described here, and are checked on arrival.
+Strict endpoints require every field and allow no defaults, so "" or 0 stands for null. Anthropic's
+API also refuses limits on a list's length and more than 16 unions, so lengths are only described
+here, and are checked on arrival.
 """
 
 from collections.abc import Mapping
@@ -49,7 +49,7 @@ _PLACE = {
 
 
 def _question(*types: str, **own: Json) -> Json:
-    # A `locate` question has no place of its own, since its card would reveal the answer.
+    # A find-the-line question has a `target` but no location, since that would reveal the answer.
     place = {} if "target" in own else _PLACE
     kind = {"type": _one_of(*types), "probe": _one_of(*get_args(Probe))}
     return _object(**kind, **place, prompt=_TEXT, **own, why=_TEXT)
@@ -90,7 +90,7 @@ def tour_schema() -> Json:
 
 
 def grade_schema(points: int) -> Json:
-    # Feedback comes first, so that the model reasons before it gives the marks.
+    # `feedback` comes before `met`, so that the model reasons before it grades.
     return _object(feedback=_TEXT, met=_list(_BOOLEAN, points, points))
 
 

@@ -1,4 +1,4 @@
-"""Works through the queue with a model that the user has named, in a background thread."""
+"""Has the configured model answer the reviewer's queued requests, in a background thread."""
 
 import logging
 import threading
@@ -22,7 +22,8 @@ from reviewtool.review.state.queue import QueueEntry, queue
 from reviewtool.review.state.state import State
 
 JobState = Literal["waiting", "running", "failed", "cancelled"]
-# Answers a queue entry. It also gets a check that raises Interrupted, and a progress callback.
+# A function that answers one queued request. Its other arguments are a callback that raises
+# Interrupted on cancellation, and a callback for progress messages.
 Handler = Callable[[QueueEntry, Callable[[], None], Callable[[str], None]], None]
 
 _POLL_SECONDS = 0.25
@@ -39,11 +40,11 @@ class Job(Struct, frozen=True):
     need: Need
     state: JobState
     message: str
-    started: float | None = None  # seconds since the epoch, while it is running
+    started: float | None = None  # when the job started, in Unix time; None unless it is running
 
 
 def runner_for(review: Review, agent: str | None, model: str | None) -> "Runner | None":
-    """Returns None unless the user has named a model, with --agent or in config.toml."""
+    """Return a Runner for the model named by --agent or config.toml, or None if there is none."""
     config = load_config()
     name = agent or config.agent
     if name is None and model:
@@ -78,7 +79,8 @@ class Runner:
         self._lock = threading.Lock()
         self._known: tuple[State | None, list[QueueEntry]] = (None, [])
         self._running: tuple[QueueEntry, Job] | None = None
-        # Failed or cancelled jobs, each with its request's sequence number. A newer one still runs.
+        # Failed or cancelled jobs, each with the sequence number of its request. The job is not run
+        # again until the reviewer retries or sends a newer message.
         self._halted: dict[tuple[str, Need], tuple[int, Job]] = {}
 
     @property
@@ -88,7 +90,7 @@ class Runner:
 
     @property
     def trouble_word(self) -> str:
-        """A short form of `trouble`, such as "not signed in"."""
+        """A short reason why the model cannot be used, such as "not signed in"."""
         failure = self._availability.failure
         return _TROUBLE_WORDS.get(failure.outcome if failure else "", "unreachable")
 
@@ -118,7 +120,7 @@ class Runner:
             return tuple(map(self._job, entries))
 
     def cancel(self, item_id: str) -> None:
-        """Stops work on the item. It stays queued, for Retry or for a watching agent."""
+        """Stop the model's work on an item, leaving it queued for a retry or for the agent."""
         entries = [entry for entry in self._entries() if entry.item.id == item_id]
         with self._lock:
             for entry in entries:
@@ -161,7 +163,7 @@ class Runner:
         try:
             entries = self._entries()
         except ReviewError:
-            return None  # the page already reports an unreadable store
+            return None  # the store is unreadable, which the review page already reports
         with self._lock:
             entry = next((each for each in entries if self._job(each).state == "waiting"), None)
             if entry:
@@ -170,8 +172,8 @@ class Runner:
         return entry
 
     def _run(self, entry: QueueEntry) -> None:
-        # Assume failure even on success: if the entry somehow stays queued, it must not run again
-        # in a loop.
+        # Record a failure even after success. It shows only if the request is somehow still queued,
+        # and stops the model from being called for it in an endless loop.
         failure: str | None = "The result could not be matched to its request. Retry."
         try:
             self._handler(entry, partial(self._checkpoint, entry), self._report)

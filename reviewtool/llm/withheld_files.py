@@ -23,12 +23,12 @@ def reason_to_withhold(file: FileDiff) -> str | None:
 
 
 def holds_private_key(*texts: Text | None) -> bool:
-    """Searches whole files, since a hunk may show the middle of a key without its header."""
+    """Whether any of these full texts has a private key, which a hunk might show only part of."""
     return any(PRIVATE_KEY.search("\n".join(text.lines)) for text in texts if text)
 
 
 def cited_position(review: Review, item: Item) -> Position:
-    """Returns the item's position, or raises if the item cites a file that holds secrets."""
+    """Return where a comment or question points now, or raise if that file may hold secrets."""
     locator = Locator(review.store, review.change())
     position = locator.locate(item)
     targets = locator.targets(item) if isinstance(item, QuestionItem) else []

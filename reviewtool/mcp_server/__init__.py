@@ -1,1 +1,1 @@
-"""The agent's commands over the Model Context Protocol."""
+"""Offers reviewtool's agent commands as Model Context Protocol (MCP) tools."""

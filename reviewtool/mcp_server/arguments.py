@@ -34,7 +34,8 @@ def _inlined(part: Any, definitions: dict[str, Any]) -> Any:
     }
 
 
-# These are typed as Any, so the SDK only publishes the schema, and our own errors are shown.
+# Typed as Any, so that the MCP SDK publishes the schema but leaves validation, and its error
+# messages, to reviewtool.
 QuizPayload = Annotated[Any, WithJsonSchema(_schema("quiz"))]
 TourPayload = Annotated[Any, WithJsonSchema(_schema("tour"))]
 Draft = Annotated[Any, WithJsonSchema({"type": "object", "description": "As for `quiz`"})]

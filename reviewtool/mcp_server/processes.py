@@ -33,14 +33,15 @@ def stop_server(start: Path, review_id: str | None) -> Json:
 def _run(
     start: Path, review_id: str | None, arguments: list[str], paths: tuple[str, ...] = ()
 ) -> subprocess.CompletedProcess[str]:
-    # Without -P, Python would run a `reviewtool` folder in the reviewed repository instead.
+    # -P stops Python from importing a `reviewtool` folder that is in the reviewed repository.
     command = [sys.executable, "-P", "-m", "reviewtool", *arguments]
     command += [f"--review={review_id}"] if review_id else []
     try:
         done = subprocess.run(
             [*command, *(["--", *paths] if paths else [])],
             cwd=start,
-            stdin=subprocess.DEVNULL,  # our own stdin carries the MCP protocol
+            # the child must not read our stdin, which carries MCP messages
+            stdin=subprocess.DEVNULL,
             capture_output=True,
             encoding="utf-8",
             errors="replace",

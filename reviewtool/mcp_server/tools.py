@@ -1,4 +1,4 @@
-"""The agent's commands as MCP tools. Each docstring is what the agent reads."""
+"""The agent's commands as MCP tools. Each tool's docstring is its description for the agent."""
 
 import threading
 from functools import partial
@@ -42,7 +42,7 @@ from reviewtool.review.rounds.spans import since_last_verdict
 
 T = TypeVar("T")
 
-# Clients commonly give up on a tool after a minute.
+# The default wait of the `watch` tool. MCP clients commonly time out after a minute.
 _WATCH_SECONDS = 50
 
 
@@ -275,7 +275,10 @@ class Tools:
         return payload_schema(name)
 
     def _with_pictures(self, prose: T, review: Review, directory: str) -> tuple[T, list[bytes]]:
-        """Reads pictures only from the repository or /tmp, since we run outside the sandbox."""
+        """Load the images that `prose` links to, from the repository or temporary folder only.
+
+        This server runs outside the agent's sandbox, so it must not read other files for the agent.
+        """
         folders = [self._at(directory, "")[0], review.root]
         return take_pictures(prose, folders, [review.root, Path(gettempdir()), Path("/tmp")])
 

@@ -1,1 +1,1 @@
-"""Comments, suggestions, questions and threads. No I/O."""
+"""The models of all that is submitted or stored: comments, suggestions, quizzes, tours. No I/O."""

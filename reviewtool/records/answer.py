@@ -1,4 +1,4 @@
-"""The reviewer's answers, and the grades of written ones."""
+"""The reviewer's answers to quiz questions, and the grades of written answers."""
 
 from typing import Annotated, Literal
 
@@ -24,10 +24,11 @@ class Answer(Record):
     choice: int | None = Field(default=None, ge=0)  # the picked option's index, before shuffling
     choices: tuple[int, ...] | None = None  # the ticked options' indexes, for a `multi` question
     text: Code | None = None
-    line: Stamp | None = None  # the line that the reviewer picked, for a `locate` question
-    hit: bool | None = None  # whether the line picked for a `locate` question was right then
+    line: Stamp | None = None  # the line that the reviewer picked in a find-the-line question
+    # whether the picked line was right, as judged when the answer was given
+    hit: bool | None = None
     confidence: Confidence | None = None
-    exam: bool = False  # the result is hidden until the whole quiz is handed in
+    exam: bool = False  # True if the result is hidden until the whole quiz is handed in
 
     @property
     def picked(self) -> frozenset[int]:

@@ -1,4 +1,4 @@
-"""A further place that a question or a comment cites, beside its own anchor."""
+"""A reference to lines of a file, used for "see also" links and a `locate` question's answer."""
 
 from typing import Annotated, Any, Literal
 
@@ -49,7 +49,7 @@ def as_list(given: Any) -> Any:
 
 
 def with_file(citations: Any, file: Any) -> list[Any]:
-    """Sets `file` on each citation that names none."""
+    """Return the citations as a list, with `file` filled in on each that names no file."""
     return [
         {"file": file, **each} if isinstance(each, dict) and file else each
         for each in as_list(citations)

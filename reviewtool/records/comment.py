@@ -1,4 +1,4 @@
-"""Comments, and requests, which are kept in the same log."""
+"""The models for comments. A reviewer's request for a quiz or the like is stored as a comment."""
 
 from typing import Annotated, Literal
 
@@ -37,16 +37,17 @@ class Comment(Anchor):
 
 
 class Request(Model):
-    """Marks a comment as a request for a quiz, suggestions or a tour. The body is the prompt."""
+    """The extra fields of a comment that asks the agent for a quiz, suggestions or a tour."""
 
     need: RequestNeed
     title: str  # the request's one-line summary on the page
     prompt_name: str | None = None
     steer: Steer | None = None
-    quiz: str | None = None  # the quiz to merge into; None asks for a new one
-    question: str | None = None  # the question to rewrite, as QUIZ:QUESTION
-    lead: str | None = None  # the `Lead.key` of the automatic warning to ask about
-    since_verdict: bool = False  # the request covers only the edits since the last verdict
+    quiz: str | None = None  # the id of the quiz to add questions to; None asks for a new quiz
+    question: str | None = None  # the id of the question to rewrite, as "QUIZ:QUESTION"
+    # the id of the risky-edit warning that the new question should be about
+    lead: str | None = None
+    since_verdict: bool = False  # True to cover only the edits since the reviewer's last verdict
 
     def topic_at(self, anchor: Anchor) -> str:
         """A key that is equal for two requests for the same thing, whatever their titles."""
@@ -58,15 +59,15 @@ class Request(Model):
 
 
 class Restore(Model):
-    """Marks a comment as a request to restore its file to how it was in an earlier round."""
+    """The extra fields of a comment that asks the agent to undo its recent edits to a file."""
 
     round: int
-    snapshot: str | None  # digest of the text to restore; None if the file did not exist
-    former_path: str | None = None  # the file's path in that round, if it was renamed since
+    snapshot: str | None  # the hash of the stored text to restore; None if the file did not exist
+    former_path: str | None = None  # the file's path in the version to restore, if renamed since
 
 
 class Remote(Model):
-    """Makes a comment the quotation of a pull request's thread, which the reviewer sent on."""
+    """The origin of a comment that the reviewer forwarded to the agent from a pull request."""
 
     author: str
     url: str
@@ -77,9 +78,10 @@ class CommentRecord(Comment, Record):
     stamp: Stamp | None = None
     see_stamps: tuple[Stamp, ...] = ()
     request: Request | None = None
-    question: str | None = None  # the question that prompted this comment, as QUIZ:QUESTION
+    question: str | None = None  # the id of the quiz question that prompted this comment
     key: str | None = None  # an idempotency key, so that a retry makes no duplicate
-    checkpoint: CheckpointId = None  # the state of the code when the comment was written
+    checkpoint: CheckpointId = None  # the id of a snapshot of the code when the comment was made
     restore: Restore | None = None
     remote: Remote | None = None
-    need: Literal["run"] | None = None  # "run" if it asks the agent to run something, not to edit
+    # "run" if the comment asks the agent to run a command, and not to edit code.
+    need: Literal["run"] | None = None

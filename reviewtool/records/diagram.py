@@ -1,7 +1,7 @@
 """Checks the structure of a Mermaid diagram without rendering it.
 
-A doubtful diagram is accepted, since the page shows the source if rendering fails. Each regex stops
-scanning near where its next match could start, which keeps the time linear.
+A doubtful diagram is accepted, since the page shows the source if rendering fails. The regexes
+avoid backtracking, so that a check takes linear time.
 """
 
 import re
@@ -26,7 +26,7 @@ _TEXT = r"[^\[\](){}]*+"
 _FLAG_TEXT = r"[^\[\](){}>]*+(?:>[^\[\](){}>]*+){0,4}+"
 _ARROW_TEXT = r"[^-=.\n]*+(?:[-=.][^-=.\n]*+){0,16}?"
 _LINK = r"links?[ \t]+\w[\w ]*+:"
-# One pass matches labels and arrows, since a label may hold an arrow and an arrow a bracket.
+# Matches a flowchart's labels and arrows in one regex, since each may contain the other's symbols.
 _FLOWCHART_PIECE = re.compile(
     r"^[ \t]*(?:style|classDef|linkStyle)[ \t][^;\n]*|(?<=\bsubgraph )[^;\n\[]+"
     rf"|(?P<arrow>(?:--|==|-\.)(?![-=.>ox]){_ARROW_TEXT}(?:--+|==+|\.-)[>ox]?|[-=.~]{{2,}}+[>ox]?)"
@@ -45,7 +45,7 @@ _FREE_TEXT = {
 _ARROW = re.compile(r"[-=.~]{2,}[>)]*|-[>)]+")
 _NOT_DRAWN = re.compile(r"(?:direction|classDef|style|linkStyle|title|autonumber|end)(?:\s|$)|}$")
 
-# Only tags that a browser knows, so that List<String> and <<interface>> pass.
+# The HTML tags that are refused in a diagram. They are listed so that List<String> is allowed.
 _TAGS = (
     "a|b|i|u|s|p|em|strong|small|big|sub|sup|code|pre|span|div|font|center|hr|h[1-6]|ul|ol|li"
     "|table|tr|td|img|image|svg|math|script|style|link|meta|base|iframe|object|embed|form|input"
@@ -99,7 +99,7 @@ def diagram_size(source: str) -> int:
 
 
 def diagram_problem(source: str) -> str | None:
-    """Why the diagram is refused, or None. The text completes "option 2 ..."."""
+    """Return why the Mermaid source is invalid, as a phrase such as "is empty", or None."""
     if not source.strip():
         return "is empty"
     if len(source) > MAX_CHARS:

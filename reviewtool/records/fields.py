@@ -43,7 +43,7 @@ Prose = Annotated[
 ]
 
 
-# The id of a saved state of the code. Store format 1 calls this field `edition`.
+# The id of a saved snapshot of the code under review. Older stores call this field `edition`.
 CheckpointId = Annotated[str | None, Field(validation_alias=AliasChoices("checkpoint", "edition"))]
 
 
@@ -60,10 +60,12 @@ def now() -> str:
 
 
 class Record(Model):
-    """One line of a file in the store."""
+    """The base class of the records in a review's logs. Each is stored as one line of JSON."""
 
     v: Literal[1] = 1
     at: str = ""
-    # A sequence number across all of a review's logs, so that order never depends on a clock.
+    # The record's sequence number, shared by all of a review's logs, so order never needs a clock.
     seq: int = 0
-    copy_of: str | None = None  # if a merge of logs renumbered the record, its original's hash
+    # The original record's hash, if this record was renumbered when two copies of a log were
+    # merged.
+    copy_of: str | None = None

@@ -1,4 +1,4 @@
-"""Marks the answers that need no grader: choices, typed values and picked lines."""
+"""Scores the quiz answers that need no grader: chosen options, typed values and picked lines."""
 
 import re
 import unicodedata
@@ -32,7 +32,7 @@ def fits(answer: Answer, question: BaseQuestion) -> bool:
 
 
 def mark(answer: Answer, question: BaseQuestion) -> Result | None:
-    """Marks the answer as right, partial or wrong. None if it needs a grader."""
+    """Score the answer as right, partial or wrong. Return None if it needs a grader."""
     if choices := choices_of(question):
         if answer.picked == choices.right:
             return "right"
@@ -54,14 +54,15 @@ def is_key(text: str, question: BaseQuestion) -> bool:
 
 
 def _without_unit(text: str, prompt: str) -> str:
-    """Drops the unit that the prompt asks for: "7 seconds" becomes "7" after "how many seconds"."""
+    """Strip the unit that the prompt names: for "how many seconds", "7 seconds" becomes "7"."""
     unit = _UNIT.search(prompt)
     return re.sub(rf"(?i)(?<=\d) ?{unit[1]}s?[. ]*$", "", text) if unit else text
 
 
 def _matches(typed: str, key: str | float, exact: bool) -> bool:
     if exact and isinstance(key, str):
-        # Phones add a space after a word, so strip it unless the right answer has one.
+        # Phone keyboards add a trailing space, so strip the answer unless the right one has outer
+        # spaces.
         given = typed.strip() if key == key.strip() else typed
         return _as_typed(given) == _as_typed(key)
     given, wanted = _plain(typed), _plain(str(key))

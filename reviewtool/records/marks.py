@@ -1,4 +1,4 @@
-"""Small records that change the state of an item or of the review."""
+"""Log records of status changes, such as "resolved", "viewed" or a verdict."""
 
 from typing import Literal
 
@@ -12,14 +12,14 @@ SuggestionVerdict = Literal["accepted", "rejected"]
 
 # Flags that the reviewer turns on or off. For each flag and item, the latest record wins.
 Switch = Literal[
-    "resolved",  # applies to a comment
-    "deleted",  # applies to a comment, a request or a withdrawn item
-    "viewed",  # applies to a file
-    "put-away",  # applies to a quiz
-    "dismissed",  # applies to a lead
-    "paused",  # the agent's queue is paused
-    "by-path",  # files are sorted by path
-    "exam",  # results are hidden until a quiz is handed in
+    "resolved",  # a comment is resolved
+    "deleted",  # a comment, a request or a withdrawn item is deleted
+    "viewed",  # a file is marked as viewed
+    "put-away",  # a quiz is archived
+    "dismissed",  # a warning about a risky edit is dismissed
+    "paused",  # the reviewer has paused the delivery of work to the agent
+    "by-path",  # the review's files are listed in path order
+    "exam",  # quiz results are hidden until the whole quiz is handed in
 ]
 
 
@@ -28,15 +28,18 @@ class AgentMark(Record):
         "shown", "done", "fulfilled", "applied", "reverted", "withdrawn", "graded", "ready", "cited"
     ]
     item: str  # the id of the comment or other item; empty when the whole review is `ready`
-    closes: int | None = None  # handles the reviewer's requests up to this record number
+    # This record answers the reviewer's messages on the item up to this sequence number.
+    closes: int | None = None
     revision: int | None = None
     attempt: AttemptNumber | None = None
     grade: Grade | None = None
-    stamp: Stamp | None = None  # the suggestion's location once applied or reverted
-    model: str | None = None  # the model that graded, if reviewtool called one
-    body: Prose | None = None  # the agent's message with `done` or `ready`
-    checkpoint: CheckpointId = None  # the state of the code when a comment was marked done
-    moved_to: str | None = None  # the amended commit that `ready` moves the review to
+    stamp: Stamp | None = None  # the suggested edit's location after it was applied or reverted
+    model: str | None = None  # the model that graded the answer, if reviewtool called one
+    body: Prose | None = None  # the message that the agent sent with its `done` or `ready` command
+    # The id of a snapshot of the code when the agent marked a comment as done.
+    checkpoint: CheckpointId = None
+    # The commit to review from now on, if the agent amended the reviewed commit.
+    moved_to: str | None = None
 
 
 class ReviewerMark(Record):
@@ -51,26 +54,34 @@ class ReviewerMark(Record):
     revision: int | None = None
     attempt: AttemptNumber | None = None
     grade: Grade | None = None
-    version: str | None = None  # the viewed file's version
-    snapshot: str | None = None  # digest of the viewed file's new side
-    checkpoint: CheckpointId = None  # the state of the code when the file was viewed
-    base: str | None = None  # git's id of the old side; version-1 stores have no checkpoint
-    url: str | None = None  # where an earlier release published the review's scorecard
-    through: int | None = None  # the record number of the latest agent message that was seen
+    version: str | None = None  # the version hash of the file that was marked as viewed
+    snapshot: str | None = None  # the hash of the viewed file's new text
+    checkpoint: CheckpointId = None  # the id of a snapshot of the code when the file was viewed
+    # The git id that the viewed file was diffed against, used if the record has no `checkpoint`.
+    base: str | None = None
+    url: str | None = None  # only in old stores: the URL where the review's score was published
+    # the sequence number of the last agent message that the reviewer saw
+    through: int | None = None
 
 
 class Verdict(Record):
-    """A verdict on a suggestion, or on the review if `item` is empty. None undoes the last."""
+    """The reviewer's decision on a suggestion, or on the whole review if `item` is empty.
+
+    A `verdict` of None undoes the previous decision.
+    """
 
     item: str = ""
     verdict: ReviewVerdict | SuggestionVerdict | None
     revision: int | None = None
-    because: str | None = None  # the accepted suggestion that displaced this one
-    checkpoint: CheckpointId = None  # the state of the code that was judged
+    # The id of an accepted suggestion, if accepting it rejected this conflicting one.
+    because: str | None = None
+    checkpoint: CheckpointId = None  # the id of a snapshot of the code that was judged
     commit: str | None = None  # the commit at HEAD when the verdict was given
-    uncommitted: bool = False  # there were uncommitted edits when the verdict was given
-    seen: str | None = None  # a checkpoint of the code that the reviewer had seen; see `Looked`
+    uncommitted: bool = False  # True if there were uncommitted edits when the verdict was given
+    # The id of a snapshot of the code as the reviewer had seen it on screen by this verdict.
+    seen: str | None = None
     read: str | None = None
-    settles: tuple[str, ...] = ()  # comments that count as resolved while this approval stands
+    settles: tuple[str, ...] = ()  # the ids of the comments that this approval resolves
     then: AfterApproval | None = None  # what the agent is to do with an approved change
-    moved_to: str | None = None  # the amended commit that reopening moves the review to
+    # The commit to review from now on, if the reviewed commit was amended before reopening.
+    moved_to: str | None = None

@@ -1,4 +1,4 @@
-"""Reads JSON as agents and shells really send it, and validates it."""
+"""Parses and validates the JSON that an agent submits, tolerating quirks such as a code fence."""
 
 import json
 import re
@@ -64,8 +64,8 @@ def refusal(noun: str, problems: list[str]) -> BadInput:
 
 
 def _unfenced(text: str) -> str:
-    """Blanks out a Markdown fence and the words around it, keeping the line numbers."""
-    # No line of JSON can look like a fence, since a string cannot hold a line break.
+    """Return the text inside a Markdown code fence, if any, padded to keep its line numbers."""
+    # This cannot match inside valid JSON, since a JSON string cannot contain a line break.
     fences = list(_FENCE.finditer(text))
     if not fences:
         return text
@@ -120,7 +120,8 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         if name in fields and fields[name] != value:
             raise BadInput(f"One object gives {name!r:.64} twice, with different values. Keep one.")
         fields[name] = value
-    # Drop nulls, which models write for omitted fields. A null `file` means the whole change.
+    # Drop nulls, which models write for omitted fields. Keep `"file": null`: it means the whole
+    # change.
     return {name: value for name, value in fields.items() if value is not None or name == "file"}
 
 

@@ -16,7 +16,7 @@ _SIGNATURES = {
     "webp": rb"(?s)RIFF....WEBP",
 }
 _PERCENT = r"\d{1,3}(?:\.\d{1,2})?"
-# The box is written as a W3C media fragment: #xywh=percent:X,Y,W,H.
+# Matches a stored picture's Markdown, with an optional highlighted box as #xywh=percent:X,Y,W,H.
 PICTURE = re.compile(
     r"!\[(?P<caption>[^\[\]\n]{0,500})\]\(picture:(?P<digest>[0-9a-f]{64})"
     rf"(?:#xywh=percent:(?P<box>{_PERCENT}(?:,{_PERCENT}){{3}}))?\)"
@@ -25,7 +25,7 @@ PICTURE = re.compile(
 
 class Picture(Struct, frozen=True):
     caption: str
-    digest: str  # names the stored image
+    digest: str  # the SHA-256 hash under which the image is stored
     area: Area | None = None
 
     @classmethod
@@ -53,5 +53,5 @@ def with_pictures_named(prose: str) -> str:
 
 
 def picture_format(data: bytes) -> str | None:
-    """Detects the image format from its bytes. SVG is refused, since it can hold scripts."""
+    """Return "png", "jpeg", "gif" or "webp", or None. SVG is left out: it can hold scripts."""
     return next((name for name, start in _SIGNATURES.items() if re.match(start, data)), None)

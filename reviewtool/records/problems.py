@@ -1,4 +1,4 @@
-"""Turns a failed validation into one line for each problem, named by its item."""
+"""Turns a pydantic validation error into a readable message for each problem."""
 
 from difflib import get_close_matches
 from typing import Any
@@ -12,7 +12,7 @@ from reviewtool.records.citation import Citation
 from reviewtool.records.question import QUESTION_TYPES
 from reviewtool.records.tour import Chapter, Note
 
-# Wrong field names that agents often use, and that are too different for a spelling match.
+# Maps wrong field names that agents often use to the right ones, for "did you mean" hints.
 _SYNONYMS = {
     "path": "file",
     "filename": "file",

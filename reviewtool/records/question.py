@@ -1,4 +1,4 @@
-"""The question types, with one class for each."""
+"""The models of quiz questions, with one class for each type of question."""
 
 from collections.abc import Iterable, Sequence
 from typing import Annotated, Any, ClassVar, Literal
@@ -36,7 +36,7 @@ class BaseQuestion(Anchor):
     )
 
     def substance(self) -> dict[str, Any]:
-        """The fields that an answer depends on. Changing any of them makes a new revision."""
+        """Return the fields whose change makes earlier answers to the question out of date."""
         names = ("prompt", "options", "answer", "rubric", "exact")
         return {name: getattr(self, name, None) for name in names}
 
@@ -186,7 +186,7 @@ class DiagramQuestion(PickQuestion):
 
 
 def _not_a_number(answer: Any) -> Any:
-    # Numbers are refused: 0 could mean false, or the first option, which is True.
+    # Numbers are refused as ambiguous: 0 could mean false, or the first option, which is "True".
     if not isinstance(answer, bool) and str(answer).strip().lower() not in ("true", "false"):
         raise ValueError("must be true or false")
     return str(answer).strip().lower() == "true"
@@ -253,10 +253,10 @@ Question = Annotated[
 
 
 def in_file(question: dict[str, Any], file: Any) -> dict[str, Any]:
-    """Gives a submitted question the quiz's `file`, unless it names its own."""
+    """Return a submitted question with `file` filled in from the quiz, unless it has its own."""
     if _type_of(question) != "locate":
         return {"file": file, **question}
-    # Do not attach a `locate` question to the file, since that would give away where to look.
+    # A `locate` question asks where some code is, so showing it at its file would give that away.
     cites_lines = "from_line" in question or "quote" in question
     own = {"file": file} if cites_lines else {"kind": "file"}
     targets = (
@@ -282,7 +282,7 @@ def choices_of(question: BaseQuestion) -> Choices | None:
 
 
 def spellings_of(question: BaseQuestion) -> tuple[str, ...]:
-    """The accepted answers of a `predict` question. Empty for other types."""
+    """Return the accepted answers of a `predict` (type the value) question, or else ()."""
     return tuple(map(str, question.answer)) if isinstance(question, PredictQuestion) else ()
 
 
@@ -298,7 +298,7 @@ def rubric_of(question: BaseQuestion) -> tuple[str, ...]:
 
 
 def with_ids(questions: Sequence[Question], taken: Iterable[str] = ()) -> dict[str, Question]:
-    """The questions keyed by id. Each without an id gets the next free one of q1, q2, ..."""
+    """Return the questions keyed by id, giving those without one a free id: q1, q2, ..."""
     fresh = fresh_ids("q", {*taken, *(question.id for question in questions if question.id)})
     named = [q if q.id else q.model_copy(update={"id": next(fresh)}) for q in questions]
     return {str(question.id): question for question in named}

@@ -1,4 +1,4 @@
-"""A quiz as it is sent, and as it is stored."""
+"""The models of a quiz as it is submitted, and as it is stored."""
 
 from typing import Any
 
@@ -10,7 +10,7 @@ from reviewtool.base.fields import Model, is_stored
 from reviewtool.records.fields import Id, Record
 from reviewtool.records.question import Question, in_file
 
-# The agent's reply when a change needs no quiz. Any other reply declines the request.
+# How the agent's reply starts when it was asked for a quiz but found nothing worth asking.
 NO_SURPRISES = "Nothing here would surprise you"
 
 
@@ -39,7 +39,7 @@ class Quiz(Model):
 
 
 class QuizRecord(Quiz, Record):
-    """A line of quiz.jsonl. Its dictionaries are keyed by question id, and may be empty."""
+    """A stored quiz: one line of quiz.jsonl. Its dictionaries are keyed by question id."""
 
     id: Id
     stamps: dict[str, Stamp] = Field(default_factory=dict)
@@ -47,17 +47,21 @@ class QuizRecord(Quiz, Record):
     targets: dict[str, tuple[Stamp, ...]] = Field(default_factory=dict)
     see_stamps: dict[str, tuple[Stamp, ...]] = Field(default_factory=dict)
     revisions: dict[str, int] = Field(default_factory=dict)
-    # For each code question, the parts of its solution that are visible in the change anyway.
+    # For each coding question, the parts of its secret solution that the diff shows anyway.
     public: dict[str, tuple[str, ...]] = Field(default_factory=dict)
-    # If this submission was merged into an existing quiz, the ids of the questions that it gave.
+    # If this submission was merged into an existing quiz, the ids of the questions that it
+    # supplied.
     merged: tuple[str, ...] | None = None
-    closes: int | None = None  # answers the reviewer's request up to this record number
+    # This quiz answers the reviewer's request for one, as of this sequence number.
+    closes: int | None = None
     model: str | None = None  # the model that wrote the quiz, if reviewtool called one
-    note: str | None = None  # what the quiz's model was not shown, or what was dropped from it
-    checked: tuple[str, ...] = ()  # questions that a model without the code got wrong
-    guesser: str | None = None  # the model that tried an agent's quiz without seeing the code
-    explains: bool = False  # the quiz is the reviewer's own "Explain it back" question
-    lint: tuple[str, ...] = ()  # the names of the lint rules that warned
+    # tells the reviewer of files the model did not see, or questions dropped
+    note: str | None = None
+    # The ids of the questions that a model failed to guess without seeing the code.
+    checked: tuple[str, ...] = ()
+    guesser: str | None = None  # the model that tried to guess the answers without seeing the code
+    explains: bool = False  # True if the quiz just asks the reviewer to explain the change
+    lint: tuple[str, ...] = ()  # the names of the lint rules that warned about this quiz
 
     @field_validator("questions")
     @classmethod

@@ -1,16 +1,17 @@
-"""Redacts a code question's reference solution from text that the reviewer reads."""
+"""Redacts a coding question's model solution from text that is shown to the reviewer."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 LEAK_CHARS = 30
-# Texts are compared twice: exactly, and with white space collapsed, to catch re-indented copies.
+# Regexes that split text for comparing: by character, and with each run of white space as one, so
+# that re-indented copies match too.
 _UNITS = (r"(?s).", r"\s+|\S")
 
 
 def without_reference(text: str, reference: str | None, known: Sequence[str] = ()) -> str:
-    """Redacts each run of LEAK_CHARS or more that is in `reference` but not in `known`."""
+    """Replace with "[…]" each long passage of `text` that is in `reference` but not `known`."""
     if not reference:
         return text
     cut = _shared(text, [reference])
@@ -41,7 +42,7 @@ def _windows(text: str) -> Iterator[str]:
 
 
 def _shared(text: str, others: Sequence[str]) -> set[int]:
-    """The indexes of the characters of `text` in any long run that one of `others` also has."""
+    """Return the indexes of the characters in `text` that are in a long match with `others`."""
     shared: set[int] = set()
     for unit in _UNITS:
         theirs = {run for other in others for run, _ in _runs(other, unit)}

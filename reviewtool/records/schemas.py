@@ -1,4 +1,4 @@
-"""The JSON Schema of each payload."""
+"""The JSON Schemas of what an agent can submit: a quiz, tour, comment, suggestion or grade."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""The order in which options are shown. It never depends on which one is right."""
+"""Shuffles a quiz question's options, in a way that never depends on which one is right."""
 
 import json
 from hashlib import sha256
@@ -7,7 +7,7 @@ from reviewtool.records.question import BaseQuestion, OptionsQuestion, choices_o
 
 
 def option_order(question: BaseQuestion, id: str, revision: int, attempt: int) -> list[int]:
-    """Shuffles the options. The order is stable for one attempt, and differs on the next."""
+    """Return the options' indexes in display order, which is fixed for each attempt."""
     if not isinstance(question, OptionsQuestion):
         choices = choices_of(question)
         return list(range(len(choices.options))) if choices else []

@@ -1,4 +1,4 @@
-"""An edit that the agent proposes."""
+"""The model of a suggestion: an edit that the agent proposes to the reviewer."""
 
 from pydantic import Field, ValidationInfo, field_validator
 
@@ -19,7 +19,7 @@ class Suggestion(Anchor):
 
     @classmethod
     def _lacks_quote(cls, info: ValidationInfo) -> bool:
-        return False  # `original` serves as the quote
+        return False  # a suggestion needs no quote, since its `original` lines locate it
 
     @field_validator("note", mode="before")
     @classmethod
@@ -67,10 +67,11 @@ class SuggestionRecord(Suggestion, Record):
     id: Id
     stamp: Stamp | None = None
     revision: int = 1
-    closes: int | None = None  # answers the reviewer's request up to this record number
+    # This suggestion answers the reviewer's request for suggestions, as of this sequence number.
+    closes: int | None = None
 
     def substance(self) -> tuple[object, ...]:
-        """The fields that a verdict depends on. Changing any of them makes a new revision."""
+        """Return the fields whose change voids the reviewer's earlier accept or reject."""
         return self.file, lines_of(self.original), lines_of(self.proposed)
 
 

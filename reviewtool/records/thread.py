@@ -1,4 +1,4 @@
-"""The messages under any annotation."""
+"""The replies in the thread under a comment, suggestion or question."""
 
 from msgspec import Struct
 
@@ -9,7 +9,8 @@ class Reply(Record):
     item: str
     body: Prose
     key: str | None = None  # an idempotency key, so that a retry makes no duplicate
-    closes: int | None = None  # an agent's reply answers the thread up to this record number
+    # For an agent's reply: it answers the reviewer's messages up to this sequence number.
+    closes: int | None = None
 
 
 class Message(Struct, frozen=True):

@@ -1,4 +1,4 @@
-"""The agent's account of a change: a summary, chapters in reading order, and notes on lines."""
+"""A "tour" is the agent's walkthrough of a change: a summary, chapters, and notes on lines."""
 
 from typing import Annotated, Literal
 
@@ -55,13 +55,13 @@ class Tour(Model):
 
     @property
     def claims(self) -> dict[str, Asked | Unasked]:
-        """The `asked` and `unasked` entries, keyed by position, such as "asked.0"."""
+        """The agent's claims of work requested and not, keyed as "asked.0" or "unasked.0"."""
         asked = {f"asked.{n}": each for n, each in enumerate(self.asked)}
         return asked | {f"unasked.{n}": each for n, each in enumerate(self.unasked)}
 
     @property
     def text(self) -> str:
-        """All of the agent's words that the reviewer can read in it."""
+        """All of the prose that the agent wrote in this walkthrough, as one string."""
         parts = [self.title, self.summary, *(each.body for each in self.claims.values())]
         for chapter in self.chapters:
             parts += [chapter.title, chapter.body, *(note.body for note in chapter.notes)]
@@ -69,13 +69,15 @@ class Tour(Model):
 
 
 class TourRecord(Tour, Record):
-    """A line of tour.jsonl. Its chapters' `files` are changed files, each named once."""
+    """A stored walkthrough: one line of tour.jsonl. Its chapters list changed files, once each."""
 
-    # each file's version when the tour was written
+    # Each changed file's version hash when the walkthrough was written, by path.
     versions: dict[str, str] = Field(default_factory=dict)
-    note_ids: tuple[str, ...] = ()  # each note's id, in order; empty if the record was hand-written
+    note_ids: tuple[str, ...] = ()  # each note's id, in order; may be empty in a hand-edited record
     stamps: tuple[Stamp, ...] = ()
-    see_stamps: dict[str, tuple[Stamp, ...]] = Field(default_factory=dict)  # `see` links, by note
+    # The verified location of each "see also" link, by note id.
+    see_stamps: dict[str, tuple[Stamp, ...]] = Field(default_factory=dict)
     claim_stamps: dict[str, tuple[Stamp, ...]] = Field(default_factory=dict)
-    closes: int | None = None  # answers the reviewer's request up to this record number
-    model: str | None = None  # the model that wrote the tour, if reviewtool called one
+    # This walkthrough answers the reviewer's request for one, as of this sequence number.
+    closes: int | None = None
+    model: str | None = None  # the model that wrote the walkthrough, if reviewtool called one

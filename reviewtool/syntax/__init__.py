@@ -1,4 +1,4 @@
-"""Parses code with tree-sitter, which no other package imports. It loads at the first parse."""
+"""Parses source code with tree-sitter, which is imported lazily and by this package only."""
 
 from reviewtool.syntax.declarations import Declaration
 from reviewtool.syntax.grammars import parsed_language

@@ -18,7 +18,7 @@ class Declaration(Struct, frozen=True, eq=False):
     name: str
     kind: Kind
     lines: range
-    header: range  # the lines from the name to the last parameter
+    header: range  # the lines of the declaration's signature, from its name to its last parameter
     marks: str  # the text before the name: decorators, attributes and modifiers
 
 

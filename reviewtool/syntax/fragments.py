@@ -1,4 +1,4 @@
-"""Prepares text for the parser: completes a hunk into valid code, or blanks unneeded code."""
+"""Prepares text for the parser: pads a diff hunk into valid code, or blanks unneeded code."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -9,7 +9,8 @@ _BRACKET = re.compile(
 )
 _CLOSER = {"(": ")", "[": "]", "{": "}"}
 _BLOCK = {"go": "if _ {", "rust": "fn _() {", "ruby": "{", "python": "{"}
-# For languages without braces: a line such as `except`, and the opener that it needs above.
+# For Python and Ruby: pairs of a pattern for a line that continues a block, such as `except`, and
+# the opening line to put above it so that a diff hunk parses.
 _CARRIED_ON = {
     "python": ((r"except\b|finally:", "try:"), (r"[^)\]}]", "if _:")),
     "ruby": (
@@ -31,7 +32,7 @@ _SCRIPT = re.compile(r"^<script\b.*\n((?:(?!</script>).*\n)*+)", re.M)
 
 
 def completions(text: str, language: str, heading: str) -> Iterator[tuple[str, str]]:
-    """Yields (prefix, suffix) pairs that may make a hunk parse, with the likeliest first."""
+    """Yield (prefix, suffix) pairs that may turn a diff hunk into valid code, likeliest first."""
     quotes = _open_docstring(text) if language == "python" else ""
     text = quotes + text
     closing_quotes = '"""' * (text.count('"""') % 2) if language == "python" else ""
@@ -52,7 +53,7 @@ def completions(text: str, language: str, heading: str) -> Iterator[tuple[str, s
 
 
 def without_unwanted_bodies(text: str, is_wanted: Callable[[range], bool]) -> str:
-    """Blanks the bodies of top-level blocks that are not wanted, to speed up parsing."""
+    """Blank the body of each outer block whose lines `is_wanted` rejects, to speed up parsing."""
     pieces: list[str] = []
     done, at, line = 0, 0, 1
     while block := _OUTER_BLOCK.search(text, at):

@@ -34,12 +34,12 @@ class Function(Struct, frozen=True):
     line: int  # the line of the function's name
     lines: range  # the function's lines, including its decorators or attributes
     text: tuple[str, ...]  # the function's lines, without its own indentation
-    visibility: str  # in Ruby, the `private` or `protected` section that it is in
+    visibility: str  # in Ruby, the keyword (such as `private`) that applies to the method
 
 
 class Functions(Struct, frozen=True):
     all: list[Function]
-    prose: frozenset[int]  # the lines of docstrings, and the continuation lines of comments
+    prose: frozenset[int]  # the line numbers of docstrings, and of comments past their first line
 
 
 def functions_of(path: str, text: str) -> Functions | None:
@@ -48,7 +48,7 @@ def functions_of(path: str, text: str) -> Functions | None:
     if tree is None or tree.root.has_error:
         return None
     verbatim, prose = _strings_and_prose(tree)
-    sections = _Sections()
+    visibility = _RubyVisibility()
     functions: list[Function] = []
     end = 0
     for found, node in defined_in(tree):
@@ -66,7 +66,7 @@ def functions_of(path: str, text: str) -> Functions | None:
                 line=found.line,
                 lines=lines,
                 text=_unindented(tree, first, last, verbatim),
-                visibility=sections.above(last) if tree.grammar.language == "ruby" else "",
+                visibility=visibility.above(last) if tree.grammar.language == "ruby" else "",
             )
         )
     return Functions(functions, frozenset(prose))
@@ -94,7 +94,7 @@ def _owners(tree: Tree, node: "Node") -> Iterator[str]:
                 yield " for ".join(names)
 
 
-class _Sections:
+class _RubyVisibility:
     """Finds the Ruby visibility keyword, such as `private`, that applies to a method."""
 
     def __init__(self) -> None:
@@ -141,7 +141,7 @@ def _is_docstring(node: "Node") -> bool:
 
 
 def _unindents_itself(tree: Tree, string: "Node") -> bool:
-    """Whether the language strips the string's indentation, as in Java and Ruby's `<<~`."""
+    """Whether the language strips this string's indentation (Java text blocks, Ruby's `<<~`)."""
     opening = tree.data[tree.data.rfind(b"\n", 0, string.start_byte) + 1 : string.start_byte]
     return tree.grammar.language == "java" or (string.type == "heredoc_body" and b"<<~" in opening)
 

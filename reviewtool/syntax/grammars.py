@@ -14,9 +14,9 @@ if TYPE_CHECKING:
 class Grammar(Struct, frozen=True):
     language: str
     suffixes: str
-    folders: tuple[str, ...]  # the language's folders in queries/; TypeScript adds JavaScript's
-    entry: str = "language"  # the function in the grammar's package that returns it
-    # Whether to use the package's own tags.scm. Some take quadratic time, so we replace those.
+    folders: tuple[str, ...]  # the folders in queries/ that hold the language's tree-sitter queries
+    entry: str = "language"  # the name of the function that loads the grammar from its package
+    # Whether to use the tags.scm query from the grammar's own package. Some packages' are too slow.
     uses_wheel_tags: bool = False
 
     @property
@@ -67,7 +67,7 @@ def compiled(grammar: Grammar, query: str) -> "Query":
         parts.append(files(grammar.wheel) / "queries" / "tags.scm")
     source = "\n".join(part.read_text("utf-8") for part in parts if part.is_file())
     patterns = Query(loaded(grammar), source)
-    # tags.scm also matches every call, which is slow and not needed, so disable those patterns.
+    # A grammar's tags.scm query also matches every call, which is slow. Disable those patterns.
     for index in range(patterns.pattern_count):
         start, end = patterns.start_byte_for_pattern(index), patterns.end_byte_for_pattern(index)
         if b"@reference." in source.encode()[start:end]:

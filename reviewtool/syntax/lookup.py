@@ -13,7 +13,7 @@ from reviewtool.syntax.grammars import parsed_language
 from reviewtool.syntax.names import Definition, definitions, identifier_lines
 
 PLACES = 100
-# How much code to parse for definitions, and again for uses. This much takes about 50 ms.
+# The most source that one lookup parses to find definitions, and again to find uses: about 50 ms.
 _PARSED_CHARS = 120_000
 # Keywords that come before a name that is being defined. ")" ends a Go method's receiver.
 _INTRODUCERS = """
@@ -36,14 +36,14 @@ class Place(Struct, frozen=True):
     code: str
     start: int
     end: int
-    is_prose: bool = False  # known to be in a comment or a string
+    is_prose: bool = False  # True if the match is known to be in a comment or a string
 
 
 class Found(Struct, frozen=True):
     places: list[Place]
     has_more_places: bool
     defined: tuple[Defined, ...] = ()
-    may_be_defined_elsewhere: bool = False  # the search stopped before parsing every candidate
+    may_be_defined_elsewhere: bool = False  # True if the search for definitions stopped early
 
 
 def look_up(change: Change, name: str, near: str = "") -> Found:
@@ -83,7 +83,8 @@ def _pattern(name: str, path: str) -> re.Pattern[str]:
     """Matches the name as a whole word. In Ruby, `save` does not match `save!` or `save?`."""
     word = re.escape(name)
     end = r"\w|[?!](?!=)" if parsed_language(path) == "ruby" else r"\w"
-    end = r"=(?!>)" if name.endswith(("?", "!")) else end  # `a!=b` does not use `a!`
+    # In `a!=b`, the `!` is part of the operator, so the name `a!` must not match there.
+    end = r"=(?!>)" if name.endswith(("?", "!")) else end
     return re.compile(rf"{word}(?!{end})(?<!\w{word})")
 
 
@@ -95,7 +96,10 @@ def _is_common(matches: Matches, order: Order, pattern: re.Pattern[str]) -> bool
 
 
 def _nearness(change: Change, near: str) -> Order:
-    """Returns a sort key for paths: `near`, changed files, its language, then close folders."""
+    """Return a sort key that ranks paths by their relevance to the file `near`.
+
+    That file comes first, then changed files, files in its language, and files in nearby folders.
+    """
     language, parts = parsed_language(near), near.split("/")
     folders = ["/".join([*parts[:depth], ""]) for depth in range(1, len(parts))]
 

@@ -22,7 +22,7 @@ _KINDS: dict[str, Kind] = {
     "definition.module": "module",
     "definition.constant": "constant",
     "definition.variable": "variable",
-    "scope": "class",  # such as Rust's `impl Cart`, which encloses methods but defines no name
+    "scope": "class",  # a block such as Rust's `impl Cart`, which holds methods but defines no name
 }
 _DECORATED = ("decorated_definition", "export_statement")
 
@@ -33,7 +33,7 @@ class Definition(Struct, frozen=True):
     line: int  # the line of the defined name
     first_line: int  # the definition's first line, including its decorators
     last_line: int
-    enclosing: str | None  # the name of the class, type, module or function that holds it
+    enclosing: str | None  # the name of the class, module or function around the definition
 
 
 def definitions(path: str, text: str) -> list[Definition] | None:
@@ -55,7 +55,7 @@ def identifier_lines(path: str, text: str, name: str) -> list[int] | None:
 def defined_in(
     tree: Tree, is_wanted: Callable[[range], bool] = bool
 ) -> Iterator[tuple[Definition, "Node"]]:
-    # If two patterns match the same name, the earlier pattern wins.
+    # If two query patterns match the same name, `reversed` makes the earlier pattern win.
     by_name = {match["name"].id: match for match in reversed(tree.matches("definitions"))}
     around: list[tuple[Definition, Node]] = []
     for match in sorted(by_name.values(), key=lambda match: match["name"].start_byte):
@@ -63,8 +63,8 @@ def defined_in(
         node = match[tag]
         if not is_wanted(tree.numbered(lines_of(node))):
             continue
-        # Leave the scopes that have ended. Names defined by one statement do not enclose each
-        # other.
+        # Pop the scopes that have ended. In `a, b = ...`, the definition of `a` does not enclose
+        # `b`.
         while around and (around[-1][1].end_byte <= node.start_byte or around[-1][1] == node):
             around.pop()
         definition = _definition(tree, match, tag, around[-1][0] if around else None)

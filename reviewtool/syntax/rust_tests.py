@@ -9,7 +9,7 @@ RUST_TEST = re.compile(r"#\[(?:cfg\((?:all\()?)?(?:\w+::)?(?:rs)?test\b")
 
 
 def split_tests(source: str) -> tuple[str, str]:
-    """Returns the code, and the top-level items that are only for tests, such as `mod tests`."""
+    """Split Rust source into (the code, its test-only items such as `mod tests`)."""
     if (tree := parse("lib.rs", source)) is None:
         return source, ""
     code, tests, end = [], [], 0

@@ -1,4 +1,4 @@
-"""Decides whether two texts differ only in insignificant white space. In doubt, it says no."""
+"""Decides whether two texts differ only in insignificant white space. If unsure, it says no."""
 
 import re
 from collections import defaultdict
@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from reviewtool.syntax.grammars import parsed_language
 from reviewtool.syntax.trees import parse
 
-# File types that we cannot parse, but whose indentation matters only in multi-line strings.
+# File types with no parser here, whose indentation matters only inside multi-line strings.
 _FREE_FORM = re.compile(r"\.(?:jsonc?|s?css|less|toml|proto|[ch]|cc|[ch]pp|cs|kts?)$")
 _LONG_STRING = re.compile(r'"""|\'\'\'|R"|@\$?"|`')
 _VERBATIM = re.compile(r"string|heredoc|regex|char|rune|symbol|template_literal|uninterpreted")
@@ -33,7 +33,7 @@ def lines_agree(path: str, old: Sequence[str], new: Sequence[str]) -> bool:
     is_python = parsed_language(path) == "python"
 
     def essence(lines: Sequence[str]) -> list[str]:
-        # White space after a backslash changes the meaning, so compare those lines exactly.
+        # White space can matter around a line-continuation backslash, so keep such lines exact.
         return [
             line
             if "\\" in (line.rstrip()[-1:], above[-1:])
@@ -64,7 +64,7 @@ def tokens_of(path: str, lines: Sequence[str]) -> Tokens | None:
         node = nodes.pop()
         if _BY_LINE.search(node.type):
             token = "\n".join(_stripped(tree.text(node).split("\n")))
-            # JSX may hold a template string, whose indentation is part of it.
+            # JSX may contain a template string, whose indentation matters, so keep its exact text.
             token = tree.text(node) if node.type == "jsx_element" and "`" in token else token
         elif _VERBATIM.search(node.type) or not node.child_count:
             token = tree.text(node) if node.is_named else node.type

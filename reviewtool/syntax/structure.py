@@ -15,7 +15,7 @@ from reviewtool.syntax.trees import Match, Tree, lines_of, parse
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-# Text longer than this, even with unwanted bodies blanked, is probably generated and not parsed.
+# Longer text is not parsed for its structure, since it is probably generated.
 READ_CHARS = 300_000
 _KINDS = ("branch", "call", "handler")
 _COMPONENTS = (".vue", ".svelte")
@@ -24,23 +24,23 @@ _COMPONENTS = (".vue", ".svelte")
 class Construct(Struct, frozen=True, eq=False):
     """A branch, a call or an error handler, as matched by queries/LANGUAGE/constructs.scm.
 
-    A branch's `parts` are `condition` and `body`, and `negated` for `unless`. A call's are `name`,
-    `arguments` (`asserted` for Python's `assert`) and perhaps `receiver`. A handler's are `body`,
-    and `caught` if it names the errors.
+    `parts` maps capture names to code. A branch has `condition`, `body`, and `negated` for
+    `unless`. A call has `name`, `arguments` (`asserted` for Python's `assert`) and perhaps
+    `receiver`. A handler has `body`, and `caught` if it names the errors.
     """
 
     kind: str
     text: str  # the construct's code, on one line and without comments
     parts: Mapping[str, str]
     lines: range
-    head: range  # the lines up to the end of its condition or name
+    head: range  # the construct's lines up to the end of its condition, or of the called name
     outer: "Construct | None"
 
 
 class Structure(Struct, frozen=True):
     declarations: Sequence[Declaration]
-    constructs: Mapping[str, Sequence[Construct]]  # by kind
-    prose: frozenset[int]  # the lines of docstrings, and those within a string or a comment
+    constructs: Mapping[str, Sequence[Construct]]  # keyed by "branch", "call" or "handler"
+    prose: frozenset[int]  # the line numbers inside docstrings, multi-line strings and comments
 
 
 def structure_of(
@@ -52,9 +52,9 @@ def structure_of(
     start: int = 0,
     heading: str = "",
 ) -> Structure | None:
-    """Returns the structure that overlaps the wanted lines, or None if it cannot be parsed.
+    """Parse the declarations, branches, calls and handlers on the wanted lines, or return None.
 
-    `is_edited` further limits the constructs, which are slow to build. If the text is a hunk,
+    `is_edited` further filters all but the declarations, to save time. If `text` is a diff hunk,
     `start` is its first line's number, and `heading` is the text after its @@ marker.
     """
     if path.endswith(_COMPONENTS):
@@ -66,7 +66,7 @@ def structure_of(
         (before + text + after, max(start - 1, 0) - before.count("\n"))
         for before, after in completions(text, language, heading)
     )
-    # Try a whole file as it is first. It needs completing only if it is half written.
+    # A whole file (`start` is 0) is first parsed unpadded, since it is usually valid code.
     as_it_is = (
         () if start else dict.fromkeys(((without_unwanted_bodies(text, is_wanted), 0), (text, 0)))
     )
@@ -94,7 +94,7 @@ def _read(
         tag = next((kind for kind in _KINDS if kind in match), None) or next(iter(match))
         tagged[tag].append(match)
     tree.blank(match["comment"] for match in tagged["comment"])
-    # If two patterns match the same node, the earlier pattern wins.
+    # If two query patterns match the same node, `reversed` makes the earlier pattern win.
     wanted = {
         match[kind].id: (kind, match)
         for kind in _KINDS

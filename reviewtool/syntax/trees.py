@@ -1,4 +1,4 @@
-"""Parses a text and runs queries on it, at a bounded cost."""
+"""Parses source with tree-sitter and queries the tree, with limits on time and size."""
 
 from collections.abc import Iterable, Iterator
 from time import thread_time
@@ -10,11 +10,11 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 PARSED_BYTES = 1_000_000
-# A time limit, since error recovery can be quadratic. Real code needs a fifth of this.
+# The base time limit for a parse, since tree-sitter's error recovery can take quadratic time.
 _SECONDS = 0.2
 _SECONDS_PER_BYTE = 3e-6
 _CHUNK_BYTES = 1_024
-# Limits on unparsable tokens and on nesting, either of which makes a query quadratic.
+# A parse is discarded if one error node has more tokens than this, since queries become quadratic.
 _STRAY_TOKENS = 2_000
 _DEPTH = 200
 _OPEN_MATCHES = 256

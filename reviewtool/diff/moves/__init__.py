@@ -1,8 +1,8 @@
 """Detects moved code. docs/checks.md gives the rules.
 
-`finder` runs the steps: `track` lists the changed lines, `pool` indexes them, `blocks` matches
-them, `edges` adjusts where each match ends, and `indentation` turns matches into moves. `folds`
-lays the moves out for display.
+`finder` is the entry point. It uses `track` to list the changed lines, `pool` to index them,
+`blocks` to match removed with added lines, `edges` to adjust where each match ends, and
+`indentation` to turn matches into `Move` objects. `folds` lays the moves out for display.
 """
 
 from reviewtool.diff.moves.finder import find_moves, finding_cost, note_moves

@@ -1,7 +1,7 @@
-"""Matches stretches of removed lines with the added lines that they became.
+"""Finds moved code by matching runs of removed lines with runs of added lines.
 
-A match starts from a seed of equal lines, and grows both ways while equal lines outweigh edited
-ones. Long seeds go first, so that boilerplate cannot claim a line of a larger block.
+A match starts from a few identical lines (a seed), and grows up and down while identical lines
+outweigh edited ones. Long seeds are tried first, so that boilerplate cannot split a large block.
 """
 
 from collections import defaultdict
@@ -23,12 +23,12 @@ from reviewtool.diff.moves.track import Track
 
 _SEED_SIZES = (64, 16, 4, 2, 1)
 _PLACES_TRIED = 8
-_EDITED_LINE_COST = 0.6  # the score lost for an edited line; an equal line gains 1
+_EDITED_LINE_COST = 0.6  # an edited line's penalty in a match's score; an identical line adds 1
 _EDITS_ON_CREDIT = 4
 
 
 def find_blocks(old: Track, new: Track) -> list[MatchedBlock]:
-    """Finds the moved blocks, in the order of their added lines."""
+    """Match the removed lines (`old`) with the added (`new`). Return blocks in `new`'s order."""
     pools = pools_of(old, new)
     matcher = _Matcher(*pools)
     blocks = [block for size in _SEED_SIZES for block in matcher.blocks(size)]
@@ -40,7 +40,7 @@ def find_blocks(old: Track, new: Track) -> list[MatchedBlock]:
 class _Matcher:
     def __init__(self, old: LinePool, new: LinePool) -> None:
         self._old, self._new = old, new
-        self._floor = 0  # the search for moves resumes at this added line
+        self._floor = 0  # added lines before this index are skipped in the current pass
 
     def blocks(self, size: int) -> Iterator[MatchedBlock]:
         places: dict[int, list[int]] = defaultdict(list)
@@ -62,7 +62,7 @@ class _Matcher:
                 self._floor = runs[-1].new_end
 
     def joined(self, blocks: list[MatchedBlock]) -> list[MatchedBlock]:
-        """Joins blocks that are neighbours on both sides, if a small edit explains the gap."""
+        """Merge moved blocks that are only a few lines apart at both source and destination."""
         joined = blocks[:1]
         for below in blocks[1:]:
             above = joined[-1]
@@ -81,7 +81,10 @@ class _Matcher:
         return joined
 
     def _best_run(self, places: list[int], j: int) -> MatchingRun | None:
-        """The longest match for added line `j`. Removes already matched lines from `places`."""
+        """Return the longest run that matches added line `j` with a removed line in `places`.
+
+        Lines that already belong to a moved block are dropped from `places`.
+        """
         tried: list[int] = []
         while places and len(tried) < _PLACES_TRIED:
             if self._old.free[i := places.pop()]:
@@ -102,7 +105,10 @@ class _Matcher:
         return abs(i - start)
 
     def _grown(self, i: int, j: int, step: int) -> list[MatchingRun]:
-        """Extends a block past small edits, while the equal lines found outweigh the edited."""
+        """Return the further runs that extend a match from removed line `i` and added line `j`.
+
+        `step` is 1 for down or -1 for up. An edit is crossed only if enough identical lines follow.
+        """
         runs: list[MatchingRun] = []
         kept, credit = 0, 0.0
         while len(runs) - kept < _EDITS_ON_CREDIT and (found := self._after_edit(i, j, step)):
@@ -117,7 +123,7 @@ class _Matcher:
         return runs[:kept]
 
     def _after_edit(self, i: int, j: int, step: int) -> tuple[int, int] | None:
-        """The nearest pair of equal lines from (i, j), going in the direction of `step`."""
+        """Return the nearest identical (removed, added) lines from (i, j), stepping by `step`."""
         old, new = self._old, self._new
         nearest: dict[str, int] = {}
         for b in self._within_edit(new, j, step):
@@ -140,7 +146,7 @@ class _Matcher:
         return map(min, old, new)
 
     def _block(self, runs: list[MatchingRun]) -> MatchedBlock:
-        """Joins runs of equal lines into a block, aligning the gaps and trimming outer context."""
+        """Build a moved block from runs of matching lines, trimming diff context off both ends."""
         filled = runs[:1]
         for above, below in pairwise(runs):
             between = range(above.old_end, below.old), range(above.new_end, below.new)

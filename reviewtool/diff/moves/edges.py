@@ -1,7 +1,7 @@
-"""Adjusts where moved blocks begin and end, so that a change at the edge shows as an edit.
+"""Adjusts the first and last lines of moved blocks, so that edits at their edges are shown.
 
-A match of equal lines stops just before a dropped decorator, and would hide its loss. It may also
-run on into the decorator of the next function, which moved somewhere else.
+Matching identical lines is not enough. If a function lost its decorator as it moved, the match
+would omit that line and hide the loss. A match may also take in the next function's decorator.
 """
 
 from reviewtool.diff.align import MatchingRun
@@ -20,14 +20,14 @@ _ALIKE_LINES = 4
 _LIKENESS = 0.6
 UP, DOWN = -1, 1
 
-Counts = tuple[int, int]  # how many removed lines, and how many added ones
+Counts = tuple[int, int]  # (number of removed lines, number of added lines)
 
 
 def settle_edges(blocks: list[MatchedBlock], old: LinePool, new: LinePool) -> None:
     edges = _Edges(old, new)
     for block in blocks:
         edges.trim(block)
-    # Decorators are assigned first, since they always belong to the code below them.
+    # Give each block the decorators above it first, so that no other block can claim them.
     for step, claim in ((UP, edges.attributes), (DOWN, edges.rest_of_body)):
         for block in blocks:
             edges.extend(block, step, claim(block))
@@ -86,7 +86,7 @@ class _Edges:
         return _both(_rest_of_body(self._old, block.old), _rest_of_body(self._new, block.new))
 
     def alike(self, block: MatchedBlock, step: int) -> Counts:
-        """Counts the similar lines just outside the block, such as a renamed function's `def`."""
+        """Count the similar (removed, added) lines beside the block, such as a renamed `def`."""
         old, new = self._old, self._new
         i, j = _beyond(block.old, step), _beyond(block.new, step)
         for count in range(_ALIKE_LINES):
@@ -101,7 +101,7 @@ class _Edges:
         return _ALIKE_LINES, _ALIKE_LINES
 
     def left_behind(self, block: MatchedBlock, step: int) -> Counts:
-        """Counts removed lines next to the block that were dropped, with no replacement."""
+        """Return (count, 0) for the lines beside the block's source that were simply deleted."""
         old, new = self._old, self._new
         i, j = _beyond(block.old, step), _beyond(block.new, step)
         if old.depths[i - step] == BLANK or (new.free[j] and new.track.significant[j]):
@@ -126,13 +126,13 @@ def _beyond(lines: range, step: int) -> int:
 
 
 def _is_new_code(pool: LinePool, index: int) -> bool:
-    """Whether this is a changed line, with a word in it, that the other side lacks."""
+    """Whether the line at `index` is changed code that appears on only one side of the diff."""
     is_own = pool.track.significant[index] and not pool.worth[index]
     return bool(is_own) and not pool.is_closer(index) and any(map(str.isalnum, pool.keys[index]))
 
 
 def _own_start(pool: LinePool, block: range) -> int:
-    """Where the block should start, skipping lines that only finish the function above it."""
+    """Return the index where a moved block should start, past any tail of the previous function."""
     depths = pool.depths
     texts = [n for n in block[: LONGEST_EDIT + 1] if depths[n] != BLANK]
     for n in texts[1:]:
@@ -143,7 +143,7 @@ def _own_start(pool: LinePool, block: range) -> int:
 
 
 def _stray_tail(pool: LinePool, run: range) -> int:
-    """How many of the last lines in `run` are decorators of the code below them."""
+    """Count the lines at the end of `run` that are decorators of the function after it."""
     size = 0
     for n in reversed(run[1:][-LONGEST_EDIT:]):
         if pool.depths[n] == BLANK or pool.pinned[n]:
@@ -154,7 +154,7 @@ def _stray_tail(pool: LinePool, run: range) -> int:
 
 
 def _attributes(pool: LinePool, block: range) -> int | None:
-    """Counts the decorator lines above a block. None if one is unchanged or in another move."""
+    """Count the decorator lines above a moved block. None if any cannot join the move."""
     depth, count = pool.depths[block.start], 0
     for size in range(1, LONGEST_EDIT + 1) if depth != BLANK else ():
         n = block.start - size
@@ -168,14 +168,17 @@ def _attributes(pool: LinePool, block: range) -> int | None:
 
 
 def _rest_of_body(pool: LinePool, block: range) -> int | None:
-    """Counts the lines below a block that finish its body. None if they cannot join the move."""
+    """Count the lines below a moved block that complete its function or class body.
+
+    Return None if those lines cannot be made part of the move.
+    """
     depths = pool.depths
     outermost = min(depths[n] for n in block if depths[n] != BLANK)
     count = whole_paragraphs = 0
-    opening = None  # the indentation of the latest paragraph below the block
+    opening = None
     for size, n in enumerate(range(block.stop, len(depths)), 1):
         if depths[n] == BLANK:
-            if not pool.track.places[n][0]:  # the hunk ends
+            if not pool.track.places[n][0]:  # an empty path marks the end of a hunk
                 break
             continue
         if depths[n] < outermost + (not pool.is_closer(n)):

@@ -1,4 +1,4 @@
-"""Finds the moves of a change, with caching for each change and each version of a file."""
+"""Finds the moved code in a change, and caches the result."""
 
 from weakref import WeakKeyDictionary
 
@@ -8,7 +8,7 @@ from reviewtool.diff.moves.indentation import moves_of
 from reviewtool.diff.moves.move import Moves
 from reviewtool.diff.moves.track import Track
 
-# Finding moves in a file whose lines are cached is estimated to be this many times faster.
+# A file is estimated to cost this many times less to search once its changed lines are cached.
 _READ_ALREADY = 8
 
 _moves: WeakKeyDictionary[Change, Moves] = WeakKeyDictionary()
@@ -16,7 +16,7 @@ _tracks: WeakKeyDictionary[FileDiff, tuple[Track, Track]] = WeakKeyDictionary()
 
 
 def find_moves(change: Change) -> Moves:
-    """Finds all moved code. This parses every file's hunks, so see `finding_cost` first."""
+    """Return all moved code. This parses every file's hunks; `finding_cost` estimates the work."""
     if (moves := _moves.get(change)) is None:
         tracks = [_tracks_of(file) for file in _searched(change)]
         old = Track.joined(removed for removed, _ in tracks)

@@ -1,4 +1,4 @@
-"""Lays out moved code: it is collapsed at both ends, and its edits show at the target."""
+"""Lays out moved code: collapsed at its source and destination, with any edits shown."""
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
@@ -17,9 +17,9 @@ _SIDES: tuple[Side, Side] = ("old", "new")
 
 
 class Fold(Struct, frozen=True):
-    """A collapsed range of moved lines, numbered on one side of this file.
+    """A collapsed range of moved lines, from line `first` to `last` of the file's `side`.
 
-    On the new side all of them are unchanged. On the old side some may have been edited.
+    At the destination (the new side) none of them was edited. At the source, some may have been.
     """
 
     shape: ClassVar[str] = "fold"
@@ -35,7 +35,7 @@ class Fold(Struct, frozen=True):
 
     @property
     def other(self) -> LineRange:
-        """The range of these same lines at the move's other end."""
+        """The same lines at the move's other end: the source for a destination, and vice versa."""
         there = self.move.span(other_side(self.side))
         if self.side == "old" and self.size == self.move.source.size:
             return there
@@ -45,7 +45,7 @@ class Fold(Struct, frozen=True):
 
     @property
     def heading(self) -> str:
-        """A label for the fold: its first line that has a word and is not a decorator."""
+        """A label for the collapsed lines: the first with a word in it that is not a decorator."""
         texts = (line.text for line in self.move.lines(self.side, self.first, self.last))
         worded = (text for text in texts if any(map(str.isalnum, text)))
         return next((text.strip() for text in worded if not ATTRIBUTE.match(text)), "")
@@ -58,15 +58,15 @@ class Fold(Struct, frozen=True):
 
 
 class MovedRow(Struct, frozen=True):
-    """A visible line of a move. Its kind is context if it only moved, and else added or removed.
+    """A displayed line of moved code. `line.kind` is "context" unless the line was also edited.
 
-    An edited line's old version is shown at the move's target, where it has no line number.
+    An edited line's old text is shown at the move's destination, without a line number.
     """
 
     shape: ClassVar[str] = "moved"
 
     move: Move
-    side: Side  # the side of the diff that holds this line, which `number` refers to
+    side: Side  # whether `number` is a line number in the old file or in the new file
     number: int
     line: Line
 
@@ -83,16 +83,16 @@ Folded = Line | Fold | MovedRow
 
 
 class MoveLayout(Struct, frozen=True):
-    """Folds the moves in one file's hunks."""
+    """Collapses the moved code in one file's hunks, for display."""
 
     moves: Moves
     path: str
     context: int = AROUND_EDITS
 
     def untangled(self, hunk: Hunk) -> Hunk:
-        """Rewrites the hunk so that each move's lines are contiguous.
+        """Rewrite the hunk so that no context line interrupts a moved block.
 
-        A brace inside a move that the diff treated as context becomes a removal and an addition.
+        Any such line, often a brace that matched by chance, becomes a removal and an addition.
         """
         if not self.moves.touches(self.path):
             return hunk
@@ -143,7 +143,7 @@ class MoveLayout(Struct, frozen=True):
 
 
 def unfolded(fold: Fold, opened: Sequence[tuple[int, int]]) -> Iterator[Fold | MovedRow]:
-    """Splits the fold so that the lines in the `opened` ranges are shown."""
+    """Yield a collapsed range as visible rows for the `opened` lines, and collapsed otherwise."""
     at = fold.first
     for start, end in sorted(opened):
         start, end = max(start, at), min(end, fold.last)
@@ -155,7 +155,7 @@ def unfolded(fold: Fold, opened: Sequence[tuple[int, int]]) -> Iterator[Fold | M
 
 
 def _unchanged(whole: Fold, head: int, tail: int) -> Iterator[Fold | MovedRow]:
-    """Shows the first `head` and last `tail` lines, and folds those between."""
+    """Yield the first `head` and last `tail` lines as rows, and collapse the lines between."""
     middle = replace(whole, first=whole.first + head, last=whole.last - tail)
     if middle.size <= _NOT_WORTH_FOLDING:
         yield from whole.rows(whole.first, whole.last)

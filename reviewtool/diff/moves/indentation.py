@@ -1,6 +1,6 @@
-"""Turns a matched block into moves, each with one uniform change of indentation.
+"""Splits a matched block of lines into moves, each with one uniform change of indentation.
 
-A line that was indented differently, as when it leaves a loop, counts as an edit.
+A line that was re-indented unlike its neighbours, as when it leaves a loop, counts as an edit.
 """
 
 from collections import Counter
@@ -14,7 +14,7 @@ from reviewtool.diff.moves.move import LineRange, Move, Shift
 from reviewtool.diff.moves.pool import MatchedBlock
 from reviewtool.diff.moves.track import Track
 
-# This many consecutive lines with a different indentation change become a separate move.
+# This many consecutive lines that are re-indented unlike the rest of a block form their own move.
 _OWN_MOVE = 12
 _NO_SHIFT = Shift()
 
@@ -50,9 +50,9 @@ def _shift(old: str, new: str) -> Shift | None:
 
 
 def _sections(pairs: list[_Pair]) -> Iterator[tuple[Shift, int]]:
-    """Splits the pairs where the indentation change differs. Yields each shift and end index.
+    """Group matched lines by their change of indentation. Yield (change, end index) for each.
 
-    A section includes the first line of the next, so that the difference shows as an edit.
+    Each group takes in the first line of the next, so that the difference is shown as an edit.
     """
     shifts = [(pair.shift, index) for index, pair in enumerate(pairs) if pair.shift is not None]
     current = None

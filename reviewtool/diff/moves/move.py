@@ -1,4 +1,4 @@
-"""A block that moved, and all the moves of a change. Line numbers count from 1."""
+"""The data model of moved code. Line numbers count from 1."""
 
 from bisect import bisect_right
 from collections import defaultdict
@@ -32,7 +32,7 @@ class Shift(Struct, frozen=True):
 
     @property
     def words(self) -> str:
-        """Such as "indented by 4 spaces". Empty if the indentation is as it was."""
+        """A description such as "indented by 4 spaces". Empty if the indentation is unchanged."""
         if self.lost and self.gained:
             return f"re-indented from {_amount(self.lost)} to {_amount(self.gained)}"
         if self.lost:
@@ -43,9 +43,9 @@ class Shift(Struct, frozen=True):
 class MoveEdit(Struct, frozen=True):
     """An edit made inside a moved block. Either `removed` or `added` may be empty."""
 
-    removed: tuple[Line, ...]  # numbered as in the old side of the source file
+    removed: tuple[Line, ...]  # the lines that the edit removed, with their old line numbers
     added: tuple[Line, ...]
-    line: int  # the new number of the first added line, or else of the line that follows
+    line: int  # the edit's line number in the new file; for a deletion, the line after it
 
     @property
     def is_blank(self) -> bool:
@@ -55,10 +55,10 @@ class MoveEdit(Struct, frozen=True):
 class Move(Struct, frozen=True, eq=False, dict=True):
     source: LineRange  # where the code moved from, in old line numbers
     target: LineRange  # where the code moved to, in new line numbers
-    runs: tuple[MatchingRun, ...]  # the lines that the move left unchanged but for indentation
+    runs: tuple[MatchingRun, ...]  # the runs of lines that moved without being edited
     shift: Shift
-    shifted: tuple[int, ...]  # new numbers of lines re-indented unlike the rest of the block
-    in_place: bool  # the block was only re-indented, and did not move
+    shifted: tuple[int, ...]  # new line numbers of the lines re-indented unlike the rest
+    in_place: bool  # True if the block was only re-indented, and did not move
     old_lines: tuple[Line, ...]
     new_lines: tuple[Line, ...]
 
@@ -66,7 +66,7 @@ class Move(Struct, frozen=True, eq=False, dict=True):
         return self.source if side == "old" else self.target
 
     def lines(self, side: Side, first: int, last: int) -> tuple[Line, ...]:
-        """The block's lines in a range. The diff may have marked braces or blanks as context."""
+        """Return lines `first` to `last` of the move's source (old side) or destination (new)."""
         start = self.span(side).first
         lines = self.old_lines if side == "old" else self.new_lines
         return lines[first - start : last - start + 1]
@@ -95,13 +95,13 @@ class Move(Struct, frozen=True, eq=False, dict=True):
 
     @cached_property
     def edited(self) -> tuple[int, ...]:
-        """The new lines that differ from the source by more than indentation."""
+        """The new line numbers of the moved lines that changed by more than indentation."""
         added = {line.new for edit in self.edits for line in edit.added if line.new}
         return tuple(sorted(added.difference(self.shifted)))
 
     @cached_property
     def dropped(self) -> frozenset[int]:
-        """The old numbers of the lines that were edited or deleted in the move."""
+        """The old line numbers of the lines that were edited or deleted during the move."""
         return frozenset(line.old for edit in self.edits for line in edit.removed if line.old)
 
     @cached_property
@@ -110,7 +110,7 @@ class Move(Struct, frozen=True, eq=False, dict=True):
         return sum(not edit.is_blank for edit in self.edits)
 
     def unchanged(self, side: Side) -> Iterator[Line]:
-        """The removed or added lines of the diff that only moved."""
+        """Yield the diff's removed (old side) or added (new side) lines that moved unedited."""
         for run in self.runs:
             first = run.old if side == "old" else run.new
             lines = self.lines(side, first, first + run.size - 1)
@@ -118,13 +118,13 @@ class Move(Struct, frozen=True, eq=False, dict=True):
 
 
 class Tally(Struct, frozen=True):
-    moved_in: int = 0  # added lines that only moved
-    moved_out: int = 0  # removed lines that only moved
-    edits: int = 0  # edits inside the blocks that moved in
+    moved_in: int = 0  # the number of added lines that are unedited moved code
+    moved_out: int = 0  # the number of removed lines that are unedited moved code
+    edits: int = 0  # the number of edits inside moved blocks, counted at their destination
 
 
 class Moves(Sequence[Move]):
-    """All the moves of a change, in the order of their targets. No two overlap on one side."""
+    """All the moved blocks of a change, in order of destination. No line is in two of them."""
 
     def __init__(self, moves: Iterable[Move] = ()) -> None:
         self._moves = tuple(moves)

@@ -9,7 +9,7 @@ from msgspec import Struct
 from reviewtool.diff.align import MatchingRun, matching_runs
 from reviewtool.diff.moves.track import BREAK, Track
 
-# The least that a block must hold to count as moved. Braces and imports do not count.
+# A block counts as moved only with this many lines and letters, apart from braces and imports.
 LEAST_LINES = 3
 LEAST_LETTERS = 40
 LONGEST_EDIT = 12
@@ -18,11 +18,11 @@ BLANK = -1  # the indentation recorded for a blank line
 _NOT_LETTERS = re.compile(r"[\W_]+")
 _PUNCTUATION_WORDS = {"end", "else", "fi", "done", "esac", "try", "break", "return", "pass"}
 _CLOSER = re.compile(r"\s*(?:[)\]}]|</|(?:end|fi|done|esac)\b)")
-_NESTING = 8  # code nested deeper than this is matched only line by line
+_NESTING = 8  # blocks nested deeper than this are matched line by line, and not whole
 
 
 class MatchedBlock(Struct):
-    """Removed lines matched with added ones, ignoring indentation. Ranges index a `Track`."""
+    """A range of removed lines, and the added lines that it became, as indexes into a `Track`."""
 
     old: range
     new: range
@@ -30,7 +30,7 @@ class MatchedBlock(Struct):
 
 
 class LinePool:
-    """The changed lines of one side, with a flag for each that is not yet matched."""
+    """All the removed, or all the added, lines of a change, and which are still unmatched."""
 
     def __init__(self, track: Track, letters: dict[str, int]) -> None:
         self.keys, self.track = list(track.keys), track
@@ -38,7 +38,8 @@ class LinePool:
         self.depths = [_depth(line.text) for line in track.lines]
         self._shared = bytearray(map(letters.__contains__, track.keys))
         self.pinned = bytearray(len(track.keys))
-        # Each line's weight as evidence of a move: its letters if the other side has it, else 0.
+        # Each line's weight as evidence of a move: its number of letters, or 0 if the line is not
+        # both removed and added.
         self.worth = [
             significant and letters.get(key, 0)
             for key, significant in zip(track.keys, track.significant, strict=True)
@@ -46,7 +47,7 @@ class LinePool:
         self._starts = [index for index, worth in enumerate(self.worth) if worth]
 
     def seeds(self, size: int) -> Iterator[tuple[int, int]]:
-        """Yields the start and hash of each `size` unmatched lines that the other side also has."""
+        """Yield (index, hash) for each window of `size` unmatched lines that could have moved."""
         self._starts = [start for start in self._starts if self.free[start]]
         for start in self._starts:
             end = start + size
@@ -54,7 +55,7 @@ class LinePool:
                 yield start, hash(tuple(self.keys[start:end]))
 
     def ahead(self, start: int, step: int) -> Iterator[int]:
-        """Yields the unmatched lines from `start` onwards, as far as one edit could reach."""
+        """Yield consecutive unmatched line indexes from `start`, up to an edit's maximum length."""
         for index in range(start, start + step * (LONGEST_EDIT + 1), step):
             if not self.free[index]:
                 return
@@ -79,7 +80,7 @@ class LinePool:
         self.free[lines.start : lines.stop] = b"\1" * len(lines)
 
     def units(self) -> dict[tuple[str, ...], list[range]]:
-        """The functions, classes and paragraphs that could have moved whole, keyed by text."""
+        """Map the text of each function, class or paragraph that may have moved to its ranges."""
         units = defaultdict(list)
         for lines in self._unit_ranges():
             cut = slice(lines.start, lines.stop)
@@ -88,16 +89,16 @@ class LinePool:
         return units
 
     def pin(self, lines: range, name: int) -> None:
-        """Tags these lines, so that they can match only lines with the same tag."""
+        """Tag the lines with `name`, so that they can match only lines with the same tag."""
         for index in lines:
             self.keys[index] += f"\n{name}"
             self.pinned[index] = True
 
     def _unit_ranges(self) -> Iterator[range]:
-        """Yields the indented blocks: each is a line with all the deeper lines that follow it."""
+        """Yield the index range of each block: a line, and the more indented lines below it."""
         depths = self.depths
         around: list[int] = []
-        last = 0  # the latest line that is not blank
+        last = 0  # the index of the latest line that is not blank
         for index, depth in enumerate(depths):
             is_break = not self.free[index]
             if depth == BLANK and not is_break:
@@ -114,9 +115,10 @@ class LinePool:
 
 
 def pools_of(old: Track, new: Track) -> tuple[LinePool, LinePool]:
-    """Builds both pools, pairing up front each function or paragraph that is once on each side.
+    """Return the pools of removed and of added lines, with exact moves already paired.
 
-    Otherwise a test that resembles its neighbour could be taken for an edited version of it.
+    A function or paragraph that is removed once and added once is paired first. Otherwise a test
+    that resembles its neighbour could be mistaken for an edited version of that neighbour.
     """
     letters = {key: _letters(key) for key in set(old.keys).intersection(new.keys) - {BREAK}}
     before, after = LinePool(old, letters), LinePool(new, letters)

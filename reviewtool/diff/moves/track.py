@@ -1,4 +1,4 @@
-"""Flattens the removed or the added lines of a change into one sequence, called a track."""
+"""Flattens all the removed, or all the added, lines of a change into one list: a `Track`."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -8,12 +8,13 @@ from msgspec import Struct
 
 from reviewtool.diff.change import FileDiff, Line, Side
 
-# Stands for a line that cannot be part of a move, such as context. No real line has this text.
+# A sentinel for a line that cannot be part of moved code, such as a diff's context line.
 BREAK = "\n"
-# A decorator, an annotation or the like, which belongs to what is below it.
+# Matches the start of a decorator, annotation or attribute, which belongs to the code below it.
 ATTRIBUTE = re.compile(r"\s*(?:@\w|#\[|\[[A-Z]\w*[(\]]|//go:)")
 
-# Diffs match braces and blank lines by chance, so a move may span this much short context.
+# A moved block may include this many short context lines in a row, since a diff often matches
+# braces and blank lines by chance.
 _CHANCE_LINES = 4
 _CHANCE_CHARS = 16
 IMPORT = re.compile(
@@ -25,12 +26,12 @@ IMPORT = re.compile(
 
 
 class Track(Struct):
-    """One side's lines from all hunks, as four parallel lists."""
+    """The old or the new lines of a diff's hunks, as parallel lists with an entry per line."""
 
     keys: list[str] = []  # each line without its indentation, for comparing
     lines: list[Line] = []
-    significant: bytearray = bytearray()  # 1 if the line is changed and not an import
-    # Each line's file and passage number. Lines that replace each other share a number.
+    significant: bytearray = bytearray()  # for each line, 1 if it is changed and not an import
+    # Each line's (file path, group number). Removed lines and their replacements share a group.
     places: list[tuple[str, int]] = []
 
     @classmethod
@@ -52,7 +53,7 @@ class Track(Struct):
         for hunk in file.hunks:
             for stays, passage in _passages(hunk.lines):
                 place = file.path, next(numbers)
-                # Lines removed from a copy did not move: the original file still has them.
+                # Lines that a copied file lacks did not move: the original file still has them.
                 old._add(passage, "old", place, stays=stays or file.status == "copied")
                 new._add(passage, "new", place, stays=stays)
             old._add_break()
@@ -86,7 +87,7 @@ class Track(Struct):
 
 
 def _passages(lines: Sequence[Line]) -> Iterator[tuple[bool, list[Line]]]:
-    """Splits a hunk into (is unchanged, lines) passages. Short context counts as changed."""
+    """Split a hunk into (is context, lines) groups. Short context after a change is merged in."""
     passage: list[Line] = []
     for is_context, group in groupby(lines, lambda line: line.kind == "context"):
         run = list(group)

@@ -1,4 +1,4 @@
-"""Builds, splits and applies the raw bytes of one file's hunks, which are called its body."""
+"""Builds, splits and applies a diff "body": the raw bytes of one file's hunks, with no header."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -19,7 +19,7 @@ def body_between(old: bytes, new: bytes) -> bytes:
 
 
 def body_of_addition(data: bytes) -> bytes:
-    """The hunk that adds a whole file."""
+    """Return the unified diff hunk that adds `data` as a new file."""
     if not data:
         return b""
     lines = data.removesuffix(b"\n").split(b"\n")
@@ -30,7 +30,7 @@ def body_of_addition(data: bytes) -> bytes:
 def rows_between(
     old_start: int, old: Sequence[bytes], new_start: int, new: Sequence[bytes]
 ) -> Iterator[bytes]:
-    """Yields the unified diff of two excerpts, which begin after `old_start` and `new_start`."""
+    """Yield the unified diff of two pieces of a file. Each `start` counts the lines above one."""
     before, after = ([line.decode("latin-1") for line in side] for side in (old, new))
     for hunk in hunks_around(gaps(matching_runs(before, after), len(old), len(new)), before, after):
         starts = old_start + hunk.old_start, new_start + hunk.new_start

@@ -28,7 +28,7 @@ class PatchCommit(Struct, frozen=True):
 
 
 def commit_starts(lines: Sequence[bytes]) -> list[int]:
-    """The index of each commit's first line. Log lines that a mail quotes are ignored."""
+    """Return the index of each commit's first line, ignoring log entries quoted in an email."""
     starts, in_mail = [0], is_mail(lines[0]) or lines[0].startswith(_EXPORT)
     for at, line in enumerate(lines):
         if line[:1] not in b"+- ":
@@ -79,7 +79,8 @@ def oldest_first(commits: list[PatchCommit]) -> list[PatchCommit]:
         return sorted(commits, key=_number)
     if any(_LOG.match(commit.first_line) for commit in commits):
         return max(commits[::-1], commits, key=_links)
-    if len(commits) == 1:  # may be a log in a custom format, such as --oneline
+    # A log in a custom format, such as --oneline, parses as one commit and may be newest first.
+    if len(commits) == 1:
         (only,) = commits
         apart = [PatchCommit(b"", "", [section]) for section in only.sections]
         if _links(apart[::-1]) > _links(apart):
@@ -97,7 +98,7 @@ def _number(commit: PatchCommit) -> int:
 
 
 def _links(order: list[PatchCommit]) -> int:
-    """Scores an order of commits: how many files start from the blob that an earlier one left."""
+    """Score a commit order by how many file diffs start from the blob that an earlier one made."""
     left: set[tuple[str | None, str]] = set()
     count = 0
     for section in (section for commit in order for section in commit.sections):

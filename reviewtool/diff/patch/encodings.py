@@ -1,4 +1,4 @@
-"""Detects the encoding of a file's lines, and words the notes about it."""
+"""Detects a file's text encoding, and writes the notes that tell the reviewer about it."""
 
 import codecs
 import re
@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from reviewtool.base.text import WESTERN, decode_line, encoding_of, guess_encoding, is_utf8
 
-_SNIFFED_BYTES = 8_000  # git looks this far for a zero byte
+_SNIFFED_BYTES = 8_000  # git calls a file binary if it finds a zero byte within this many bytes
 _CONTROLS = re.compile("[\x00-\x08\x0e-\x19]")
 _NAMES = {
     "euc_jis_2004": "EUC-JP",
@@ -28,7 +28,7 @@ class Encodings(Struct, frozen=True):
 
 
 class Unicode(Struct, frozen=True):
-    data: bytes  # converted to UTF-8 if the file was UTF-16 or UTF-32
+    data: bytes  # the file's content, converted to UTF-8 if it was UTF-16 or UTF-32
     was: str | None = None
 
 
@@ -55,14 +55,14 @@ def as_lines(data: bytes, declared: str | None = None) -> Unicode | None:
 def choose_encodings(
     old: bytes, new: bytes, declared: str | None = None
 ) -> tuple[Encodings, tuple[str, ...]]:
-    """Picks each side's encoding from its known bytes, and returns notes for the reviewer."""
+    """Return the encodings of a file's old and new bytes, and notes on them for the reviewer."""
     before, after = _legacy_lines(old), _legacy_lines(new)
     if not before and not after:
         return Encodings(), ()
     if (known := _known(declared)) and not known.startswith(("utf-16", "utf-32")):
         encodings, why = Encodings(known, known), "as .gitattributes says"
     else:
-        # Python and XML files name their encoding at the top.
+        # Pass on the first lines too, since Python and XML files declare their encoding there.
         top = new if after else old
         encodings = _guessed(before, after, top[:200].split(b"\n")[:2])
         why = "which is a guess"
@@ -91,8 +91,8 @@ def name_of(codec: str) -> str:
 
 
 def _guessed(before: list[bytes], after: list[bytes], top: list[bytes]) -> Encodings:
-    # Separate guesses often differ by chance. So the sides get different encodings only if some
-    # changed line then decodes to the same text on both.
+    # Guesses for the old and new lines often differ by chance. Trust the difference only if it
+    # makes an old and a new line decode to the same text.
     if before and after and set(before).isdisjoint(after):
         old, new = (guess_encoding(b"\n".join(lines)) for lines in (before, after))
         spelled = {decode_line(line, old) for line in before}

@@ -18,7 +18,7 @@ def parse_text(data: bytes, legacy: str = WESTERN) -> Text:
     if _BYTE_ORDER_MARK not in data and b"\0" not in data and is_utf8(data):
         rows = data.decode().replace("\r\n", "\n").split("\n")
         return Text(tuple(rows if rows[-1] else rows[:-1]))
-    # Decode line by line, so that a line reads the same here as in a hunk.
+    # Decode line by line, as hunks are decoded, so that both give the same text for a line.
     *lines, last = data.split(b"\n")
     spelled = [_spell(line.removesuffix(b"\r"), legacy) for line in lines]
     return Text((*spelled, _spell(last, legacy)) if last else tuple(spelled))
@@ -88,7 +88,10 @@ def apply_hunks(old: Text, hunks: Iterable[Hunk]) -> Text:
 
 
 def shown_text(hunks: Sequence[Hunk], side: Side, *, whole: bool) -> Text:
-    """Rebuilds one side from its hunks alone. `whole` says that the file ends where they do."""
+    """Rebuild a file's old or new text from hunks alone, with placeholders for unknown lines.
+
+    `whole` says that the file ends where the last hunk does.
+    """
     lines: list[str] = []
     for hunk in hunks:
         lines += [UNKNOWN_LINE] * (hunk.indexes(side).start - len(lines))

@@ -12,16 +12,16 @@ NO_LINES = "The patch names it without its lines"
 _NAMED = [
     re.compile(pattern)
     for pattern in (
-        # Mercurial
+        # Mercurial's header for a file.
         r"diff -r [0-9a-f]{12,40} (?:-r [0-9a-f]{12,40} )?(?P<path>.+)",
-        # Breezy
+        # Breezy's header for a file.
         r"=== (?P<verb>added|removed|modified|renamed|copied|kind changed) (?:file |symlink )?"
         r"(?:'(?P<old>.+)' => )?'(?P<path>.+?)'(?: \((?P<note>.*)\))?",
-        # Fossil, which pads the verb to nine columns
+        # Fossil's header for a file, which pads the verb to nine columns.
         r"(?=.{8} \S)(?P<verb>ADDED|DELETED|CHANGED|MISSING|RENAMED) +(?P<path>\S.*)",
-        # Perforce
+        # Perforce's header for a file.
         r"==== (?://.+ - (?=//))?//[^/]+/(?P<path>[^#]+)#\w+ .*====(?: content| types)?",
-        # CVS without -N
+        # What `cvs diff` prints for an added or removed file when it is run without -N.
         r"cvs \w+: (?P<path>.+) (?P<verb>is a new entry|was removed), no comparison available",
     )
 ]
@@ -80,7 +80,7 @@ def mention(line: bytes, following: bytes) -> Section | None:
 
 
 def amended(section: Section, line: bytes) -> Section:
-    """Updates the section from a later line, such as one that says that the file is binary."""
+    """Return a file's diff section updated with what `line` says, such as that it is binary."""
     text = decode_line(line).rstrip()
     if _BINARY.match(line):
         return replace(section, binary=True)
@@ -100,7 +100,7 @@ def property_note(line: bytes) -> str | None:
 
 
 def compared_folders(lines: list[bytes]) -> tuple[str, str] | None:
-    """Infers the two folders that were given to `diff -r`, from a file that is in both."""
+    """Infer the two folders that were given to `diff -r`, from the header of a file in both."""
     for line in lines:
         if line.startswith((b"diff -", b"Binary files ", b"Files ")) and (
             pair := _COMPARED.fullmatch(decode_line(line[: limits.PATH_CHARS]).rstrip())

@@ -1,4 +1,4 @@
-"""Reads a patch as people hand it over: from any tool, mailed, pasted or saved again."""
+"""Parses a user's patch, which may come from any version control tool, an email or a paste."""
 
 import re
 from dataclasses import replace
@@ -43,7 +43,7 @@ _OTHER_FORMATS = {
 class Patch(Struct, frozen=True):
     sections: tuple[Section, ...]
     messages: tuple[str, ...]  # commit messages, if the patch is a mail or a log
-    remarks: tuple[str, ...]  # notes for the reviewer that belong to no one file
+    remarks: tuple[str, ...]  # notes for the reviewer about the patch as a whole
 
 
 def parse_patch(data: bytes, name: str = "The patch") -> Patch:
@@ -90,7 +90,7 @@ def _what_it_is(lines: list[bytes]) -> str:
 
 
 def _refuse_mail_coding(lines: list[bytes], name: str) -> None:
-    """Refuses a quoted-printable or base64 mail, which would be parsed into wrong text."""
+    """Raise BadInput for a quoted-printable or base64 email, whose diff would be misread."""
     for line in lines if is_mail(lines[0]) or b": " in lines[0] else ():
         if line.startswith((b"diff ", b"--- ", b"@@ ")):
             return

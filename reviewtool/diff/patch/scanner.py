@@ -1,4 +1,4 @@
-"""Finds the files in one commit's lines, and checks their hunks."""
+"""Splits one commit of a patch into files, and validates their hunks."""
 
 import re
 from collections.abc import Iterator
@@ -19,7 +19,7 @@ from reviewtool.diff.patch.mentions import (
 )
 from reviewtool.diff.patch.sections import GIT_HEADER, Section, is_header_field, parse_header
 
-# Later lines are refused, because a side takes memory for every line before its last hunk.
+# A hunk past this line number is refused, since every line above it needs a placeholder in memory.
 LAST_LINE = 2_000_000
 
 _HUNK = re.compile(rb"@@ -(\d{1,12})(?:,(\d{1,12}))? \+(\d{1,12})(?:,(\d{1,12}))? @@")
@@ -27,11 +27,11 @@ _BINARY = re.compile(rb"Binary files .* differ\s*$")
 _COMBINED_ROW = re.compile(rb"[-+ @\\]|index |mode |(new|deleted) file|Binary files differ")
 _WORD_MARKS = re.compile(rb"\[-.*-\]|\{\+.*\+\}|^~$")
 _HEADER_BYTES = 10 * limits.PATH_CHARS
-_EMPTY_BLOB = re.compile("e69d|473a|0+$")  # the start of the empty blob's id, or a null id
+_EMPTY_BLOB = re.compile("e69d|473a|0+$")  # matches the git id of an empty file, or a null id
 
 
 class Scanner:
-    """Reads one commit's diff line by line. Damage raises BadInput, and oddities become notes."""
+    """Parses one commit's diff into a `Section` for each file. Raises BadInput if it is damaged."""
 
     def __init__(
         self,
@@ -49,7 +49,9 @@ class Scanner:
         self._name = name
         self._folders = folders
         self._found: list[Section] = []
-        self._only_named = False  # the last file has only a line such as "Index:"; hunks may follow
+        # True just after a line that only names a file, such as "Index: a.py", whose hunks may
+        # follow.
+        self._only_named = False
         self._in_properties = False
 
     def sections(self) -> list[Section]:
@@ -98,7 +100,8 @@ class Scanner:
 
     def _add(self, section: Section, *, is_heading: bool = False, is_diff: bool = False) -> None:
         last = self._found[-1] if self._found else None
-        # Some tools name a file twice, and a header may spell its path with more or fewer folders.
+        # Some tools name a file twice, with more or fewer leading folders, so compare the paths'
+        # ends.
         short, long = sorted((f"/{last.path if last else ''}", f"/{section.path}"), key=len)
         is_same = long.endswith(short) if is_diff and self._only_named else long == short
         if last and is_same and not last.body and (self._only_named or not is_diff):
@@ -109,7 +112,7 @@ class Scanner:
         self._only_named, self._in_properties = is_heading, False
 
     def _close_last(self) -> None:
-        """Marks the last file if the patch omits its lines, so that it does not look unchanged."""
+        """Add a note to the latest file if the patch omits its lines, lest it look unchanged."""
         if not self._found or (last := self._found[-1]).body or last.binary or last.unread:
             return
         is_edit = last.old_path and last.new_path
@@ -173,7 +176,7 @@ class Scanner:
         self._at += 1
         while (old or new) and self._at < len(self._lines):
             line = self._peek().removesuffix(added_end)
-            if line in (b"", b"\r"):  # an editor trimmed the space of a blank line
+            if line in (b"", b"\r"):  # restore a blank context line's space, which editors trim
                 line = b" " + line
             sign = line[:1]
             if sign not in b" +-" or (sign != b"+" and not old) or (sign != b"-" and not new):
@@ -181,7 +184,8 @@ class Scanner:
             old, new = old - (sign != b"+"), new - (sign != b"-")
             self._at += 1
             yield line + b"\n"
-            if self._peek().startswith(b"\\"):  # "No newline at end of file", in any language
+            # A backslash starts "\ No newline at end of file", whose words may be translated.
+            if self._peek().startswith(b"\\"):
                 self._at += 1
                 yield NO_NEWLINE
         if old or new or self._at_stray_change():
@@ -200,7 +204,7 @@ class Scanner:
             ahead += 1
         line = self._peek(ahead)
         if ahead and not self._peek(ahead - 1).strip() and re.match(rb"- \w", line):
-            return False  # a bullet list in the text after the diff
+            return False  # "- word" after a blank line is a bullet in prose, not a removed line
         # Rows of dashes come before a mail's signature, and between Subversion's log entries.
         is_rule = line.rstrip() in (b"--", b"---", b"-" * 72)
         return line.startswith((b"+", b"-")) and not is_rule and not self._at_plain_header(ahead)
@@ -219,12 +223,12 @@ class Scanner:
 
 
 def _added_end(header: bytes) -> bytes:
-    """The CRs that end a header line, which show that the patch was saved with CRLF."""
+    """Return the CR characters that end a header line, present if the patch was saved with CRLF."""
     return header[len(header.rstrip(b"\r")) :]
 
 
 def _joined(named: Section, section: Section) -> Section:
-    """Merges a file's heading with its diff. The heading decides if it was added or renamed."""
+    """Merge a file's heading (`named`) with its diff. A heading's add, delete or rename wins."""
     paths = named if named.old_path != named.new_path else section
     return replace(
         section,

@@ -1,4 +1,4 @@
-"""One file's part of a diff, and the header that says which file it is."""
+"""Splits git's diff output into a `Section` for each file, and parses the file headers."""
 
 import codecs
 import re
@@ -35,11 +35,12 @@ class Section:
     new_id: str = ""
     binary: bool = False
     copied: bool = False
-    # Stored file versions are hashes of this class's repr, so new fields must stay out of it.
+    # Stored file versions are hashes of this class's repr, so a new field must set `repr=False`.
     encodings: Encodings = field(default_factory=Encodings, repr=False)
     notes: tuple[str, ...] = field(default=(), repr=False)
-    has_lines: bool = field(default=True, repr=False)  # False if the patch omits the file's lines
-    unread: str = field(default="", repr=False)  # why the file's lines cannot be shown
+    # `has_lines` is False if the patch names the file but omits its changed lines.
+    has_lines: bool = field(default=True, repr=False)
+    unread: str = field(default="", repr=False)  # if set, why the file's diff cannot be shown
 
     @property
     def path(self) -> str:
@@ -47,7 +48,7 @@ class Section:
 
 
 def split_git_diff(output: bytes) -> Iterator[Section]:
-    """Splits git's own output into files. It trusts the format, unlike `Scanner`."""
+    """Split `git diff` output into a `Section` for each file, without validating it."""
     # Slice by offsets, since splitting would make another copy of a large diff.
     starts = [match.start() + 1 for match in re.finditer(b"\n" + GIT_HEADER, output)]
     first = [0] if output.startswith(GIT_HEADER) else []
@@ -68,7 +69,7 @@ def parse_header(lines: Sequence[bytes], body: bytes) -> Section:
     old_id = new_id = mode = b""
     if index := _INDEX.match(fields.get("index", b"")):
         old_id, new_id, mode = index.groups(b"")
-    # A date of 1970 marks a missing file. Some builds give every file that date, so check the hunk.
+    # `diff -N` dates a missing file 1970. Some real files have that date too, so check the hunk.
     added = "new file mode" in fields or (
         _NO_FILE.search(fields.get("---", b"")) and body.startswith(b"@@ -0,0 ")
     )
@@ -107,7 +108,7 @@ def _paths(first_line: bytes, fields: dict[str, bytes]) -> tuple[str, str]:
 
 
 def _same_file_twice(names: bytes) -> tuple[str, str] | None:
-    """Splits the two paths of a `diff --git` line, which may hold spaces, where they agree."""
+    """Split a `diff --git` line's "a/PATH b/PATH" in two, even if PATH contains spaces."""
     if quoted := _QUOTED_PAIR.fullmatch(names.rstrip()):
         return unquoted(quoted[1] or quoted[3]), unquoted(quoted[2] or quoted[4])
     for spelling in (names, names.rstrip()):
@@ -119,7 +120,7 @@ def _same_file_twice(names: bytes) -> tuple[str, str] | None:
 
 
 def shared_path(old: str, new: str) -> str:
-    """The file's path without the prefixes that mark its sides, such as a/ and b/."""
+    """Return the file's path from a diff header's two paths, without prefixes such as a/ and b/."""
     if "/dev/null" in (old, new):
         return inside(_GIT_PREFIX.sub("", old if new == "/dev/null" else new))
     shared: list[str] = []

@@ -1,4 +1,4 @@
-"""Combines a series of patches into one section for each file."""
+"""Squashes a series of patches into one diff for each file."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -9,14 +9,14 @@ from reviewtool.diff.patch.bodies import raw_hunks, rows_between
 from reviewtool.diff.patch.sections import Section
 
 
-class _Slot(Struct):
-    """One line of the file. A line that no patch changes is the same object on both sides."""
+class _FileLine(Struct):
+    """One line of a patched file. An unchanged line is one object in both the old and new file."""
 
-    text: bytes | None = None  # with its line end; None until some patch shows it
+    text: bytes | None = None  # the line and its ending; None until some patch reveals it
 
 
 class _OutOfStep(Exception):
-    """A patch does not apply to the result of the patches before it."""
+    """Raised when a patch does not apply to the result of the patches before it."""
 
 
 def fold_series(patches: Iterable[Sequence[Section]]) -> list[Section]:
@@ -35,7 +35,7 @@ def fold_series(patches: Iterable[Sequence[Section]]) -> list[Section]:
             (renamed if moved else by_path)[section.path] = chain
         by_path.update(renamed)
     folded = filter(None, map(fold, chains))
-    # If a new file has the name of a deleted one, only the new file is kept.
+    # If a path is both deleted and used for another file, keep only the file that exists.
     return list({s.path: s for s in sorted(folded, key=lambda s: s.new_path is not None)}.values())
 
 
@@ -73,36 +73,36 @@ def fold(chain: Sequence[Section]) -> Section | None:
 
 
 def _folded_body(chain: Sequence[Section]) -> bytes:
-    old: list[_Slot] = []
-    new: list[_Slot] = []
+    old: list[_FileLine] = []
+    new: list[_FileLine] = []
     for section in chain:
         # Apply the last hunk first, so that the line numbers of the earlier hunks stay valid.
         for start, rows in reversed(list(raw_hunks(section.body))):
             end = start + sum(sign != b"+" for sign, _ in rows)
-            unseen = [_Slot() for _ in range(end - len(new))]
+            unseen = [_FileLine() for _ in range(end - len(new))]
             old += unseen
             new += unseen
             before, after = enumerate(new[start:end], start + 1), []
             for sign, text in rows:
-                number, slot = (0, _Slot()) if sign == b"+" else next(before)
-                if slot.text not in (None, text):
+                number, line = (0, _FileLine()) if sign == b"+" else next(before)
+                if line.text not in (None, text):
                     raise _OutOfStep(number)
-                slot.text = text
+                line.text = text
                 if sign != b"-":
-                    after.append(slot)
+                    after.append(line)
             new[start:end] = after
     runs = zip(_known_runs(old), _known_runs(new), strict=True)
     changed = ((before, after) for before, after in runs if before[1] != after[1])
     return b"".join(row for before, after in changed for row in rows_between(*before, *after))
 
 
-def _known_runs(slots: list[_Slot]) -> Iterator[tuple[int, list[bytes]]]:
+def _known_runs(lines: list[_FileLine]) -> Iterator[tuple[int, list[bytes]]]:
     start = 0
     run: list[bytes] = []
-    for number, slot in enumerate(slots, 1):
-        if slot.text is None:
+    for number, line in enumerate(lines, 1):
+        if line.text is None:
             yield start, run
             start, run = number, []
         else:
-            run.append(slot.text)
+            run.append(line.text)
     yield start, run

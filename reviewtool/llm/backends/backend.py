@@ -32,13 +32,13 @@ _HEADING = re.compile(r"(?i)<(?:title|h1)\b[^<>]*>([^<>]+)<")
 
 
 class Prompt(Struct, frozen=True):
-    instructions: str  # written by reviewtool
+    instructions: str  # the trusted part of the prompt, written by reviewtool
     material: str  # untrusted text: the diff and the reviewer's words
     schema: dict[str, Any]
 
 
 class Trace(Struct):
-    """The progress of one call. The back end updates it as it goes, so it survives a failure."""
+    """The progress of one model call, updated in place so that it can be logged on failure."""
 
     stage: Stage = "starting"
     received_bytes: int = 0
@@ -60,7 +60,7 @@ class Interrupted(Exception):
 
 class Backend(Protocol):
     def complete(self, prompt: Prompt, trace: Trace, checkpoint: Callable[[], None]) -> str:
-        """Returns the model's reply. It calls `checkpoint` often, which raises to cancel."""
+        """Return the model's reply. Call `check_cancelled` often, which raises to cancel."""
 
     def probe(self) -> None:
         """Raises ModelFailure if the model cannot be reached. It spends no tokens."""
@@ -68,7 +68,8 @@ class Backend(Protocol):
 
 def excerpt(said: str, known_secrets: Iterable[str] = ()) -> str:
     """Shortens another program's error output to one line, with secrets masked."""
-    if page := _WEB_PAGE.search(said):  # keep only the title of a proxy's HTML error page
+    # If the error is an HTML page, as from a proxy, keep only the page's title.
+    if page := _WEB_PAGE.search(said):
         heading = _HEADING.search(said, page.start())
         said = said[: page.start()] + (html.unescape(heading[1]) if heading else "a web page")
     plain = re.sub(r"\x1b\[[0-9;]*[A-Za-z]", "", said[-20_000:])

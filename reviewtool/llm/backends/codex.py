@@ -25,7 +25,7 @@ from reviewtool.llm.backends.backend import (
 )
 from reviewtool.llm.backends.program import Complaint, Program
 
-# Codex has no single switch for its tools. These features and settings turn off some of them.
+# The Codex features to disable. Codex has no single switch that turns off all its tools.
 _FEATURES = (
     *("shell_tool", "unified_exec", "apps", "plugins", "multi_agent", "hooks", "goals"),
     *("view_image", "image_generation", "browser_use", "computer_use", "sleep_tool"),
@@ -36,7 +36,7 @@ _SETTINGS = (
     "tools.experimental_request_user_input.enabled=false",
     "tools.update_plan.enabled=false",
 )
-# The other tools are enabled by the model's entry in Codex's catalog, so we override that.
+# Overrides for each model's entry in Codex's catalog, to turn off the tools that it enables.
 _NO_TOOLS: dict[str, Any] = {
     "tool_mode": None,
     "multi_agent_version": None,
@@ -50,7 +50,8 @@ _WAY_OUT = "Name another agent with --agent, or give Codex a `command` of your o
 class Codex(Program, frozen=True):
     def complete(self, prompt: Prompt, trace: Trace, checkpoint: Callable[[], None]) -> str:
         confined = self._with_toolless_catalog(checkpoint)
-        # Codex ignores unknown settings, so inspect a real request to see that no tool is on.
+        # Codex ignores unknown settings, so capture a trial request to check that it offers no
+        # tools.
         request = confined._trial_request(prompt.schema, checkpoint)
         if tools := sorted(set(_tools_in(request))):
             raise ModelFailure(
@@ -71,7 +72,7 @@ class Codex(Program, frozen=True):
             catalog = parsed(lister.complete(Prompt("", "", {}), Trace(), checkpoint))
             catalog["models"] = [model | _NO_TOOLS for model in catalog["models"]]
         except (ModelFailure, LookupError, TypeError):
-            return self  # older releases have no catalog; the trial request still checks them
+            return self  # older Codex releases have no model catalog
         with_file = replace(self, files={"catalog.json": json.dumps(catalog)})
         return with_file.with_settings("model_catalog_json={catalog.json}")
 
@@ -124,7 +125,7 @@ class _Listener(ThreadingHTTPServer):
 
 
 def _tools_in(request: Any) -> Iterator[str]:
-    """Yields the names of the tools that a request offers, wherever in it they are listed."""
+    """Yield the names of all the tools that a Codex API request offers to the model."""
     for holder in (request, *(dig(request, "input") or ())):
         for tool in dig(holder, "tools") or ():
             if dig(tool, "type") == "namespace":
@@ -139,7 +140,7 @@ def _read(output: str, trace: Trace) -> str:
         if dig(event, "type") == "item.completed" and dig(event, "item", "type") == "agent_message":
             reply = str(dig(event, "item", "text"))
         elif dig(event, "type") == "turn.completed":
-            complaint = None  # the turn succeeded, so ignore earlier errors
+            complaint = None  # the turn succeeded, so ignore its earlier errors
             trace.input_tokens = count(dig(event, "usage", "input_tokens"))
             trace.output_tokens = count(dig(event, "usage", "output_tokens"))
         elif dig(event, "type") in ("error", "turn.failed"):
@@ -150,7 +151,10 @@ def _read(output: str, trace: Trace) -> str:
 
 
 def _login_store() -> list[str]:
-    """Copies the user's keyring setting, without which --ignore-user-config loses the login."""
+    """Return the user's Codex setting for where the login is stored, as a `-c` override.
+
+    Codex is run with --ignore-user-config, and would not find a login in the keyring without it.
+    """
     name, home = "cli_auth_credentials_store", os.environ.get("CODEX_HOME") or "~/.codex"
     with suppress(OSError, ValueError, KeyError):
         store = tomllib.loads(Path(home, "config.toml").expanduser().read_text("utf-8"))[name]

@@ -61,14 +61,17 @@ class ChatEndpoint(Struct, frozen=True, dict=True):
             "stream": False,
         }
         response, body = self._send(request, trace, checkpoint)
-        if _refuses_schema(request, response, body):  # retry; the prompt has the schema too
+        # If the server rejects JSON Schema output, retry in plain JSON mode. The prompt has the
+        # schema.
+        if _refuses_schema(request, response, body):
             request["response_format"] = {"type": "json_object"}
             response, body = self._send(request, trace, checkpoint)
         return self._reply(self._result(response, body), trace)
 
     def probe(self) -> None:
         """Requests the list of models. Any response but a gateway error counts as reachable."""
-        headers = self._authorization()  # send the key, since a proxy may ban repeated 401s
+        # Send the API key with the probe, since a proxy may ban a client after repeated 401s.
+        headers = self._authorization()
         try:
             with self._prober.stream("GET", self._route("models"), headers=headers) as response:
                 if response.status_code in _GATEWAY_DOWN:
@@ -76,7 +79,7 @@ class ChatEndpoint(Struct, frozen=True, dict=True):
         except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
             raise self._broken(error, Trace()) from None
         except httpx.HTTPError:
-            pass  # it accepted the connection, so it is probably just busy
+            pass  # the server accepted the connection, so it is probably just busy
 
     @cached_property
     def _prober(self) -> httpx.Client:
@@ -120,7 +123,7 @@ class ChatEndpoint(Struct, frozen=True, dict=True):
     async def _post_until_stopped(
         self, request: Any, trace: Trace, checkpoint: Callable[[], None]
     ) -> tuple[httpx.Response, bytes]:
-        # This is async only because a blocking request cannot be cancelled.
+        # The request runs as a task so that it can be cancelled, which a blocking request cannot.
         post = asyncio.create_task(self._post(request, trace))
         while not post.done():
             checkpoint()
@@ -181,7 +184,8 @@ class ChatEndpoint(Struct, frozen=True, dict=True):
                 "usually ends in /v1.",
             )
         content, refusal = message.get("content"), message.get("refusal")
-        if isinstance(content, list):  # typed parts, which may include the model's reasoning
+        # Some servers send a list of typed parts. Keep the text, and skip the model's reasoning.
+        if isinstance(content, list):
             refusal = refusal or _parts(content, "refusal")
             content = _parts(content, "text")
         if refusal or ending == "content_filter":

@@ -9,7 +9,7 @@ from reviewtool.llm.backends.endpoint import ChatEndpoint, base_url
 
 OLLAMA_PORT = 11434
 
-_BYTES_A_TOKEN = 3  # a low estimate, since code takes more tokens than prose
+_BYTES_A_TOKEN = 3  # errs low, since code takes more tokens than prose
 _REPLY_TOKENS = 4_096
 _LEAST_CONTEXT = 16_384
 _REQUEST_FIELDS = ("format", "think", "keep_alive", "truncate", "shift")
@@ -44,6 +44,6 @@ class Ollama(ChatEndpoint, frozen=True):
 
 
 def _context_for(prompt: Prompt) -> int:
-    """Rounds the context size up to a power of two, since each new size reloads the model."""
+    """Return a context size for the prompt: a power of two, as each new size reloads the model."""
     size = len((prompt.instructions + prompt.material).encode(errors="replace"))
     return max(_LEAST_CONTEXT, 1 << (size // _BYTES_A_TOKEN + _REPLY_TOKENS).bit_length())

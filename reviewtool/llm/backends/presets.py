@@ -19,7 +19,8 @@ _GEMINI_SIGN_IN = (
 
 def _read_claude(output: str, trace: Trace) -> str:
     result = parsed(output)
-    if isinstance(result, list):  # with `verbose` set, Claude prints a list of messages
+    # With its `verbose` setting on, Claude Code prints a list of messages, with the result last.
+    if isinstance(result, list):
         result = result[-1]
     if not isinstance(result, dict):
         return output
@@ -44,7 +45,8 @@ def _read_gemini(output: str, trace: Trace) -> str:
         trace.output_tokens = total(dig(each, "tokens", "candidates") for each in models.values())
     if result.get("error"):
         raise Complaint(dig(result, "error", "message") or result["error"])
-    return re.sub(r"\\{1,2}@", "@", str(result.get("response") or ""))  # undo our escaping of @
+    # The prompt had each "@" escaped with a backslash, which the model may repeat. Remove those.
+    return re.sub(r"\\{1,2}@", "@", str(result.get("response") or ""))
 
 
 def _claude() -> Program:
@@ -79,7 +81,10 @@ def _gemini() -> Program:
 
 
 def _make_gemini_home(folder: Path, workplace: Path) -> None:
-    """Makes a home with only the login, so Gemini reads no GEMINI.md and saves no prompt."""
+    """Set up a temporary Gemini CLI home that links only to the user's settings and login.
+
+    Gemini then reads no GEMINI.md, runs no hooks, and saves no prompt in the user's own home.
+    """
     usual = Path(os.environ.get("GEMINI_CLI_HOME") or Path.home(), ".gemini")
     (folder / ".gemini").mkdir()
     for name in _GEMINI_SIGN_IN:

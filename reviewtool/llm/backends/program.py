@@ -1,4 +1,4 @@
-"""Runs a program in an empty folder, with the prompt on its standard input."""
+"""A model back end that runs a command in an empty folder, with the prompt on standard input."""
 
 import json
 import os
@@ -30,7 +30,7 @@ from reviewtool.store.durable import make_folder
 
 
 class Complaint(Exception):
-    """An error that the program reported in its output."""
+    """Raised when the output of a model's command-line program reports an error."""
 
 
 class Program(Struct, frozen=True):
@@ -44,8 +44,11 @@ class Program(Struct, frozen=True):
     read: Callable[[str, Trace], str] = lambda output, _: output
     escape: Callable[[str], str] = lambda text: text
     files: Mapping[str, str] = {}
-    environment: Mapping[str, str] = {}  # variables to set; {folder} is the call's temporary folder
-    # Runs first, and gets the call's temporary folder and the program's working folder.
+    # Extra environment variables for the program. "{folder}" in a value becomes the temporary
+    # folder.
+    environment: Mapping[str, str] = {}
+    # A set-up hook, called with the temporary folder and the working folder before the program
+    # starts.
     prepare: Callable[[Path, Path], None] = lambda folder, workplace: None
     sign_in: str = "Sign in to it in a terminal"
 
@@ -86,7 +89,8 @@ class Program(Struct, frozen=True):
         return [self._executable(), *arguments]
 
     def _executable(self) -> str:
-        # Never use a relative path or PATH entry, which would run a file from the repository.
+        # Never resolve against the current folder, which could run a file from the reviewed
+        # repository.
         given = self.arguments[0]
         wanted = str(config_folder() / Path(given).expanduser()) if "/" in given else given
         folders = [each for each in os.get_exec_path() if Path(each).is_absolute()]
@@ -106,7 +110,7 @@ class Program(Struct, frozen=True):
             with watched(child.pid, folder):
                 self._wait(child, folder, trace, checkpoint)
         finally:
-            # Kill the whole process group, since these programs often start others.
+            # Kill the whole process group, since the program may have started children.
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(child.pid, signal.SIGKILL)
             child.wait()
@@ -139,9 +143,10 @@ class Program(Struct, frozen=True):
             if not name.startswith(("GIT_", "REVIEWTOOL_", "OLDPWD"))
         }
         own = {name: each.format(folder=folder) for name, each in self.environment.items()}
-        # Give it a TMPDIR that we delete, since a program may leave the prompt there.
+        # Point TMPDIR into the folder that is deleted afterwards, as the program may leave the
+        # prompt there.
         own |= {"PWD": str(empty), "TMPDIR": str(temporary), "REVIEWTOOL_NO_HOOKS": "1"}
-        # Use files, since a pipe would block us if the program stopped reading or writing.
+        # Use files for the program's input and output, since a full pipe could block this process.
         with (
             (folder / "input").open("rb") as stdin,
             (folder / "output").open("wb") as stdout,

@@ -1,4 +1,4 @@
-"""Turns the name that the user gave into a back end."""
+"""Builds the model back end that the user named with --agent or in config.toml."""
 
 from difflib import get_close_matches
 
@@ -15,9 +15,9 @@ from reviewtool.llm.backends.presets import PRESETS
 from reviewtool.llm.backends.program import Program
 
 _ENDPOINTS = {"ollama": f"http://127.0.0.1:{OLLAMA_PORT}"}
-# The name of an agent given by URL. The URL is not used, since the name may be published.
+# The display name of a model that was given as a URL. The URL itself could be private.
 _BY_URL = "endpoint"
-# How many characters of the change to send. Endpoints are often local, with small contexts.
+# The default number of characters of the change to send to a command-line model.
 _PROGRAM_BUDGET = 120_000
 _ENDPOINT_BUDGET = 24_000
 

@@ -1,4 +1,4 @@
-"""Kills a model's program and deletes its folder if reviewtool itself is killed."""
+"""Kills a model's subprocess and deletes its temporary folder if reviewtool itself is killed."""
 
 import subprocess
 import sys
@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-# The script blocks on stdin, which the system closes when our process dies for any reason.
+# The watchdog's script. It waits for its stdin to close, which happens when reviewtool dies.
 _SCRIPT = """\
 import contextlib, os, shutil, signal, sys
 sys.stdin.read()

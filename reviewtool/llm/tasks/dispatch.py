@@ -1,4 +1,4 @@
-"""Hands one queue entry to the code that answers it."""
+"""Routes each of the reviewer's queued requests to the model task that answers it."""
 
 from collections.abc import Callable
 
@@ -26,7 +26,7 @@ def handle(
 ) -> None:
     item = entry.item
     mark_shown(review, [entry])
-    # A rewrite counts towards the call limit of the question that it rewrites.
+    # Rewriting a question counts towards that question's own limit on model calls.
     rewrites = item.request.question if isinstance(item, RequestItem) else None
     log = CappedLog(review.store, agent.limits)
     conversation = ModelConversation(

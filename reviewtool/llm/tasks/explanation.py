@@ -1,4 +1,4 @@
-"""Answers the reviewer's "Explain this" comment."""
+"""Has a model answer the comment that the reviewer's "Explain this" button sends."""
 
 from reviewtool.llm.briefing import brief
 from reviewtool.llm.conversation import ModelConversation
@@ -21,7 +21,8 @@ def explain_place(review: Review, item: Item, conversation: ModelConversation) -
 
     def accept(reply: Json) -> str:
         credit = f"From {agent.label}, which did not write this change."
-        return reply_text({"reply": f"{reply_text(reply)}\n\n{credit}"})  # checks the length again
+        # Validate again, since adding the credit line may have made the reply too long.
+        return reply_text({"reply": f"{reply_text(reply)}\n\n{credit}"})
 
     conversation.report("Writing an explanation")
     text = conversation.ask(build_prompt(["explain"], explanation_schema(), material), accept)

@@ -21,7 +21,8 @@ def grade_answer(review: Review, item: QuestionItem, conversation: ModelConversa
     question, position = item.question, cited_position(review, item)
     is_value = question.type == "predict"
     code, left_out, note, asked = "\n".join(position.code), "", "", ""
-    if is_value or not code:  # a predicted value may depend on code beyond the cited lines
+    # Give the grader the diff too if no lines are cited, or if a predicted value may depend on it.
+    if is_value or not code:
         briefing = brief(review, conversation.agent.budget, position.file, only=bool(position.file))
         code = "\n\n".join(filter(None, [code, briefing.sections["diff"]]))
         left_out, note = briefing.sections["left-out"], briefing.note

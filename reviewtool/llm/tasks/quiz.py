@@ -37,7 +37,8 @@ class _DraftSpec(Struct, frozen=True):
     checker: DraftChecker
     material: dict[str, str]
     keep: int
-    is_steered: bool  # the request is for specific questions, so the model may not decline
+    # True if the reviewer asked for specific questions, so the model must write some
+    is_steered: bool
 
 
 def write_quiz(review: Review, item: RequestItem, conversation: ModelConversation) -> None:
@@ -97,7 +98,7 @@ def write_quiz(review: Review, item: RequestItem, conversation: ModelConversatio
 
 
 def _checked_draft(conversation: ModelConversation, spec: _DraftSpec) -> Checked:
-    """Drafts a quiz, and has it guessed without the code. Redrafts once if all is guessed."""
+    """Draft a quiz and have the model guess it without the code. Redraft once if all is guessed."""
     if not conversation.agent.blind_check:
         return Checked(_best_draft(conversation, spec))
     check = partial(check_blind, spec.checker.review, conversation)

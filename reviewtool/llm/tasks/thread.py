@@ -1,4 +1,4 @@
-"""Answers in a question's thread, and revises the question when the reviewer is right."""
+"""Has a model reply in a quiz question's thread, and revise the question if it was faulty."""
 
 import json
 import re
@@ -69,7 +69,7 @@ def _store(review: Review, item: QuestionItem, body: str, draft: Draft, model: s
         payload = {"id": item.quiz_id, "questions": [{**draft.sound[0], "id": item.question.id}]}
         note = review.state().quizzes[item.quiz_id].record.note
         submit_quiz(review, payload, merge=True, model=model, note=note)
-    # A revised question is unanswered again, so hide the answers of both versions.
+    # A revised question is unanswered again, so redact the answers of its old and new versions.
     for version in (item, review.state().get(item.id, QuestionItem)):
         body = without_reference(body, getattr(version.question, "reference", None))
         if _is_sealed(version):
@@ -94,7 +94,7 @@ def _as_known_to_reviewer(item: QuestionItem) -> Json:
     answer = attempt.answer
     known |= question.model_dump(include={"why", "rubric", "answer", "target"}, exclude_none=True)
     known |= {"reviewer_answered": answer.text, "result": attempt.result}
-    if choices:  # give the options' texts, since their indexes are shuffled
+    if choices:  # Give options as text, not indexes, since the reviewer saw them in shuffled order.
         del known["answer"]
         known["reviewer_answered"] = [choices.options[index] for index in sorted(answer.picked)]
         known["right_options"] = [choices.options[index] for index in sorted(choices.right)]
@@ -104,9 +104,10 @@ def _as_known_to_reviewer(item: QuestionItem) -> Json:
 
 
 def _without_answers(body: str, question: Question) -> str:
-    """Blanks out every option in a reply, since blanking only the right one would reveal it.
+    """Redact the question's options, rubric and explanation from a model's reply.
 
-    A `predict` answer is not blanked, for the same reason: that would confirm a guess.
+    Wrong options go too, since redacting only the right one would reveal it. A typed-value answer
+    is left alone, since redacting it would confirm the reviewer's guess.
     """
     options = getattr(question, "options", ())
     for secret in [*options, *getattr(question, "rubric", ()), question.why]:

@@ -1,4 +1,4 @@
-"""Has a model write a tour, when the reviewer asks "Walk me through it"."""
+"""Has a model write a walkthrough of the change, for "Walk me through it"."""
 
 from collections.abc import Iterator
 from itertools import count
@@ -65,7 +65,7 @@ def _faulty_notes(
     review: Review, briefing: Briefing, tour: Tour, report: Json
 ) -> Iterator[tuple[int, str]]:
     for index, (note, found) in enumerate(zip(tour.notes, report["notes"], strict=True)):
-        # Check this first, since a grounding error could quote a file that the model may not see.
+        # Check for a hidden file first, since the error for a bad citation could quote that file.
         if note.file and briefing.hides(path_spellings(note.file, [str(review.root)])):
             yield index, "cite only files that are in the diff that you were shown"
         elif found["grounding"] == "ungrounded":

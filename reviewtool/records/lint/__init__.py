@@ -1,4 +1,4 @@
-"""Warns of questions that can be answered without reading the change."""
+"""Lints a quiz: warns of questions that can be answered without reading the change."""
 
 from reviewtool.records.lint.rules import RULE_NAMES, LintWarning, lint
 

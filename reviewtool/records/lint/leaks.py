@@ -1,4 +1,4 @@
-"""Lint rules for a right answer that is given away by another question or by the tour."""
+"""Lint rules for a quiz answer that is given away by another question or the agent's summary."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -13,7 +13,7 @@ from reviewtool.records.question import (
     targets_of,
 )
 
-# Shorter answers, such as 3, None or "It fails", appear in other texts by chance.
+# An answer of fewer words, such as "It fails", could appear in another text by chance.
 PHRASE_WORDS = 4
 NAME_CHARS = 12
 _WORD = re.compile(r"\w+(?:\.\d+)?")
@@ -33,7 +33,7 @@ def shown_words(question: BaseQuestion) -> str:
 
 
 def leak(question: BaseQuestion, places: Mapping[str, str]) -> str | None:
-    """A warning if the right answer appears in one of `places`, which maps names to their words."""
+    """Return a warning if the right answer appears in any text in `places`, keyed by name."""
     own, wrong = words_of(question.prompt[:READ_CHARS]), list(map(words_of, _wrong(question)))
     for key in _keys(question):
         words = words_of(key)

@@ -12,13 +12,14 @@ from reviewtool.records.lint.question_text import (
 )
 from reviewtool.records.question import ChoiceQuestion, DiagramQuestion, OptionsQuestion
 
-# Warn if the right option echoes this many more prompt words than any other. Long ones count 2.
+# Warn if the right option repeats this many more of the question's words than any wrong option
+# does. A long word counts twice.
 ECHO_WEIGHT = 3
 RARE_WORD_LETTERS = 10
 
 _TOKEN = re.compile(r"\w+|\S")
 _VERBATIM = re.compile(rf"""({CODE.pattern}|"[^"]*"|(?<!\w)'[^']*')""", re.S)
-# Words that an option can gain or lose and still make the same claim.
+# Matches filler words, which are ignored when checking whether two options say the same thing.
 _FILLER = re.compile(
     r"\b(?:the|an?(?= \w\w)|that|will|simply|just|actually|really|basically) "
     r"|\b(?:is|are|be|gets?) (?=(?:\w+ )?(?:\w+e[dn]|sent|kept|lost|thrown|run|made|set)\b)"
@@ -48,7 +49,8 @@ _ABSOLUTE = re.compile(
     r"(?:cases?|circumstances|conditions|situations?))\b",
     re.I,
 )
-# These words never cause a warning. But a right answer with one sounds absolute too.
+# If the right option has one of these words, it sounds as absolute as wrong ones with "always" or
+# "never", so they get no warning.
 _SWEEPING = re.compile(r"\b(?:all|every\w*|none|nothing)\b", re.I)
 
 

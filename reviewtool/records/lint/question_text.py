@@ -1,4 +1,4 @@
-"""Takes a question's Markdown apart, for the rules that read it."""
+"""Helpers that extract the text of a quiz question for the lint rules."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Lint rules for text that refers to other options or their order, which is shuffled."""
+"""Lint rules for quiz text that refers to options by position, though options are shuffled."""
 
 import re
 
@@ -22,7 +22,7 @@ _LETTER = r"(?:[A-H]|\([A-Ha-h]\))(?![\w+#/-])"
 _ORDINAL = r"(?i:first|second|third|fourth|fifth|sixth|seventh|eighth|last|1st|2nd|3rd|[4-8]th)"
 _NEIGHBOUR = r"(?i:previous|preceding|next|top|bottom|middle)"
 _VERDICT = r"(?:is|are|would be) (?:the )?(?:right|wrong|correct|incorrect|tempting)\b"
-# Skips phrases like "the last option wins", which are about a command's options.
+# A lookahead that skips phrases like "the last option wins", which are about command-line options.
 _OF_A_PROGRAM = r"(?! (?:wins|passed|given|parsed|set|that|on|in|of|to|overrides|takes)\b)"
 _BY_POSITION = re.compile(
     r"\b(?:"

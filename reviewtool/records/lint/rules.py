@@ -54,7 +54,7 @@ RULE_NAMES: tuple[str, ...] = (*_QUESTION_RULES, "key-in-question", "key-in-tour
 def lint(
     questions: Sequence[BaseQuestion], beside: Sequence[BaseQuestion] = (), tour: str = ""
 ) -> list[LintWarning]:
-    """All warnings for new questions. `beside` are the questions that are already stored."""
+    """Return the lint warnings for new quiz questions. `beside` are those already stored."""
     warnings = [warning for question in questions for warning in _warnings_of(question)]
     warnings += _leaks_between(questions, beside)
     warnings += keys_in_tour(questions, tour)

@@ -9,7 +9,8 @@ from reviewtool.records.question import BaseQuestion, ChoiceQuestion, DiagramQue
 LONG_KEY_WORDS = 4
 LONG_KEY_RATIO = 1.25
 
-# The significance level for "always pick the longest" and for "the shortest": 5% in total.
+# The p-value below which a quiz is flagged because its longest (or shortest) option is too often
+# right.
 LUCK = 0.025
 MARGIN_OVER_CHANCE = 0.2
 
