@@ -1,6 +1,6 @@
 """Checks that the lines and quote which a comment cites exist in the file's text."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import islice
 
 from msgspec.structs import replace
@@ -63,17 +63,12 @@ def _quoted_span(
             if anchor.kind != "text" or _columns_agree(cited, quote, text):
                 return cited, False
             return found, cited.from_col is not None
-    places: Iterable[TextRange] = islice(
-        find_quote(quote, text.lines, anchor.side), _PLACES_WEIGHED
-    )
+    places = list(islice(find_quote(quote, text.lines, anchor.side), _PLACES_WEIGHED))
     if anchor.kind != "text":
-        places = (TextRange(place.from_line, place.to_line) for place in places)
-        places = _distinct_unless_cut_short(list(places))
-    return _only_place(anchor, "The quote", list(places), text), cited is not None
-
-
-def _distinct_unless_cut_short(places: list[TextRange]) -> list[TextRange]:
-    return places if len(places) == _PLACES_WEIGHED else list(dict.fromkeys(places))
+        places = [TextRange(place.from_line, place.to_line) for place in places]
+        if len(places) < _PLACES_WEIGHED:
+            places = list(dict.fromkeys(places))
+    return _only_place(anchor, "The quote", places, text), cited is not None
 
 
 def _only_place(anchor: Anchor, subject: str, places: list[TextRange], text: Text) -> TextRange:

@@ -11,7 +11,7 @@ from reviewtool.anchors.citations import FalseClaim, cited_span, whole_lines_spa
 from reviewtool.anchors.paths import find_path, path_spellings
 from reviewtool.anchors.quotes import TextRange
 from reviewtool.anchors.sides import base_path, citable_text, image_digest
-from reviewtool.diff.change import Change, FileDiff, Side, Text
+from reviewtool.diff.change import Change, FileDiff, Text, other_side
 
 FindSpan = Callable[[FileDiff, Text], tuple[TextRange, bool]]
 
@@ -87,8 +87,7 @@ def _on_lines(anchor: Anchor, change: Change, file: FileDiff, find_span: FindSpa
 def _on_image(anchor: Anchor, change: Change, file: FileDiff) -> Grounded:
     if file.image_type is None:
         raise FalseClaim("Marks an area, but this file is not an image.")
-    other: Side = "old" if anchor.side == "new" else "new"
-    side = anchor.side if file.has_side(anchor.side) else other
+    side = anchor.side if file.has_side(anchor.side) else other_side(anchor.side)
     digest = image_digest(change, file, side)
     stamp = _stamp(anchor, "ok", **_names(file), side=side, snapshot=digest)
     return Grounded(stamp, change.contents.data(file, side))

@@ -62,7 +62,7 @@ def moved_elsewhere(
             )
             if has_left and is_block and _is_distinctive(arrived):
                 arrivals.append(Arrival(file, start, len(arrived)))
-    return sole_best(arrivals, lambda arrival: (arrival.evidence,))
+    return sole_best(arrivals, lambda arrival: arrival.evidence)
 
 
 def _is_most_of_what_went(origin: Text, cited: range, passage: range, left_behind: Text) -> bool:

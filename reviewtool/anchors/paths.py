@@ -16,7 +16,7 @@ def path_spellings(cited: str, roots: Sequence[str]) -> list[str]:
     paths = [path for spelling in written for path in _from_root(spelling, roots)]
     if not _ABSOLUTE.match(cited):
         paths += [path[2:] for path in paths if path.startswith(("a/", "b/"))]
-    forms = (form for path in paths for form in (path, _composed(path), _decomposed(path)))
+    forms = (form for path in paths for form in _unicode_forms(path))
     return [path for path in dict.fromkeys(forms) if _is_inside(path)]
 
 
@@ -46,7 +46,7 @@ def _from_root(path: str, roots: Sequence[str]) -> list[str]:
     return [path] + [
         path.removeprefix(form)
         for prefix in prefixes
-        for form in (prefix, _composed(prefix), _decomposed(prefix))
+        for form in _unicode_forms(prefix)
         if path.startswith(form)
     ]
 
@@ -55,9 +55,5 @@ def _is_inside(path: str) -> bool:
     return not (_ABSOLUTE.match(path) or "\0" in path or ".." in re.split(r"[/\\]", path))
 
 
-def _composed(path: str) -> str:
-    return unicodedata.normalize("NFC", path)
-
-
-def _decomposed(path: str) -> str:
-    return unicodedata.normalize("NFD", path)
+def _unicode_forms(path: str) -> tuple[str, ...]:
+    return path, unicodedata.normalize("NFC", path), unicodedata.normalize("NFD", path)

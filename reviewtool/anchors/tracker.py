@@ -45,8 +45,7 @@ def follow(stamp: Stamp, change: Change, load_snapshot: LoadSnapshot) -> Positio
 
 def _file_today(stamp: Stamp, change: Change, load_snapshot: LoadSnapshot) -> FileDiff | None:
     file = file_by_name(stamp, change)
-    is_gone = file is None or not file.has_side("new")
-    if not is_gone:
+    if file and file.has_side("new"):
         return file
     origin = load_snapshot(stamp.snapshot) if stamp.snapshot and stamp.kind != "area" else None
     twin = file_by_content(stamp, origin, change) if stamp.side == "new" else None

@@ -36,6 +36,10 @@ SPAN_MARK = "+"
 _KEPT_TEXTS = 128  # search results whose text stays cached, since some are read twice
 
 
+def other_side(side: Side) -> Side:
+    return "new" if side == "old" else "old"
+
+
 def without_span(version: str) -> str:
     return version.partition(SPAN_MARK)[0]
 

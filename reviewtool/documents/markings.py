@@ -37,16 +37,16 @@ def marked(comparison: DocumentComparison, entry: BlockEntry) -> Marked:
     block, was = entry.block, entry.was
     cells = words_of(comparison.drafts[entry.side], block)
     if entry.state != "edited" or was is None:
-        return Marked(cells if entry.state != "kept" else _quiet(cells), [], [])
+        return Marked(cells if entry.state != "kept" else _without_unchanged_urls(cells), [], [])
     before = words_of(comparison.drafts["old"], was)
     cells = [_merged(old, new) for old, new in _paired_cells(before, cells)]
     notes = [*_structure(was, block), *dict.fromkeys(_restyled(cells))]
     is_shown = any(word.mark for cell in cells for word in cell)
     if is_shown or notes or renumbered(was, block):
-        return Marked(_quiet(cells), notes, [])
+        return Marked(_without_unchanged_urls(cells), notes, [])
     # The edit changes nothing that is rendered, so show a diff of the source.
     old, new = ([Word(token) for token in tokens_of(each.source)] for each in (was, block))
-    return Marked(_quiet(cells), ["Only the markup changed"], _merged(old, new))
+    return Marked(_without_unchanged_urls(cells), ["Only the markup changed"], _merged(old, new))
 
 
 def renumbered(was: Block, block: Block) -> dict[int, Container]:
@@ -55,21 +55,16 @@ def renumbered(was: Block, block: Block) -> dict[int, Container]:
     return {depth: old for depth, (old, new) in pairs if old.written != new.written}
 
 
-def _quiet(cells: list[list[Word]]) -> list[list[Word]]:
+def _without_unchanged_urls(cells: list[list[Word]]) -> list[list[Word]]:
     """Drop the words of link and image URLs that are unchanged, so only edited URLs show."""
-    stretches = (
-        [list(run) for _, run in groupby(cell, lambda word: word.role == "target")]
-        for cell in cells
-    )
-    return [
-        [
-            word
-            for run in cell
-            if run[0].role != "target" or any(word.mark for word in run)
-            for word in run
-        ]
-        for cell in stretches
-    ]
+
+    def shown(cell: list[Word]) -> Iterator[Word]:
+        for is_url, group in groupby(cell, lambda word: word.role == "target"):
+            run = list(group)
+            if not is_url or any(word.mark for word in run):
+                yield from run
+
+    return [list(shown(cell)) for cell in cells]
 
 
 def _paired_cells(

@@ -63,7 +63,7 @@ class _Collected(Struct):
         except Exception as error:
             self.problems.append(f"Could not read {what}: {type(error).__name__}: {error}")
 
-    def count(self, sections: Iterable[tallies.Section]) -> None:
+    def count(self, sections: Iterable[tallies.NamedCounts]) -> None:
         for name, counts in sections:
             if +counts:
                 self.counts[name] = dict(sorted((+counts).items()))

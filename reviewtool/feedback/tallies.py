@@ -11,10 +11,10 @@ from reviewtool.review.state.questions import QuestionItem
 from reviewtool.review.state.queue import queue
 from reviewtool.store.model_calls import ModelCall
 
-Section = tuple[str, Counter[str]]
+NamedCounts = tuple[str, Counter[str]]
 
 
-def of_records(review: Review) -> Iterator[Section]:
+def of_records(review: Review) -> Iterator[NamedCounts]:
     state = review.state()
     questions = state.all(QuestionItem)
     yield "annotations", Counter(item.kind for item in state.all(Item))
@@ -29,11 +29,10 @@ def of_records(review: Review) -> Iterator[Section]:
     yield "damaged_lines", Counter(line.file for line in state.bad_lines)
 
 
-def of_change(review: Review) -> Iterator[Section]:
+def of_change(review: Review) -> Iterator[NamedCounts]:
     change = review.change()
     yield "files", Counter(file.status for file in change.files)
-    added, removed = (sum(getattr(f, name) for f in change.files) for name in ("added", "removed"))
-    yield "lines", Counter(added=added, removed=removed)
+    yield "lines", Counter(added=change.added, removed=change.removed)
     locator = Locator(review.store, change)
     positions = [locator.locate(item) for item in review.state().all(Item)]
     grounding: Counter[str] = Counter(position.grounding for position in positions)
@@ -41,5 +40,5 @@ def of_change(review: Review) -> Iterator[Section]:
     yield "freshness", Counter(position.freshness for position in positions)
 
 
-def of_calls(calls: list[ModelCall]) -> Iterator[Section]:
+def of_calls(calls: list[ModelCall]) -> Iterator[NamedCounts]:
     yield "model_failures", Counter(call.outcome for call in calls if call.outcome != "ok")

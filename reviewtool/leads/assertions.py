@@ -104,7 +104,7 @@ def assertions(excerpt: Excerpt) -> Iterator[Fact]:
             identity=(name, squeezed(text), is_conditional),
             likeness=(squeezed(text), is_conditional) if edit.opposite else None,
             trace=squeezed(text) if re.search(STRING, text) else "",
-            marks=side.distinctive(lost) & _operands(lost) - words_in(edit.opposite),
+            keywords=side.distinctive(lost) & _operands(lost) - words_in(edit.opposite),
             detail=_Assertion(text, name, edit, reworked, is_conditional, span[-1]),
         )
 
@@ -131,7 +131,7 @@ def contrast(old: Fact, new: Fact) -> str | None:
     if is_split or (now.test and now.reworked[now.test] and not is_vacuous):
         return ""
     # If several assertions got new expected values, this old and new pair may be a mismatch.
-    is_restated = _is_exact(now.text) and len(now.edit.lines) > 1 and _expects_news(now.edit)
+    is_restated = _is_exact(now.text) and len(now.edit.lines) > 1 and _has_new_literals(now.edit)
     if is_vacuous or (_is_looser(was.text, now.text) and not is_restated):
         return "assertion-changed/looser"
     forms = {(squeezed(_LITERAL.sub("", each.text)), *_inputs(each.text)) for each in (was, now)}
@@ -141,7 +141,7 @@ def contrast(old: Fact, new: Fact) -> str | None:
     return "assertion-changed" if len(forms) == 1 and not (was.reworked or now.reworked) else ""
 
 
-def _expects_news(edit: Edit) -> bool:
+def _has_new_literals(edit: Edit) -> bool:
     return any(each not in edit.opposite for each in _LITERAL.findall(edit.code))
 
 

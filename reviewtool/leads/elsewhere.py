@@ -66,7 +66,7 @@ class RestOfChange:
         if fact.kind == "dependency" and fact.name in self._listed_before:
             return True
         is_of_a_test = fact.kind.startswith(("test", "assertion"))
-        if is_of_a_test and fact.marks and fact.words & self._functions_gone:
+        if is_of_a_test and fact.keywords and fact.words & self._functions_gone:
             return True
         if is_of_a_test and self._follows_source(path, fact):
             return True
@@ -79,7 +79,7 @@ class RestOfChange:
         if not kind.startswith("assertion"):
             return False
         removed, added = self._on("removed", is_source), self._on("added", is_source)
-        uses_new_code = any(added[x] and not removed[x] for x in after.marks if len(x) > 5)
+        uses_new_code = any(added[x] and not removed[x] for x in after.keywords if len(x) > 5)
         return uses_new_code or self._follows_source(path, before)
 
     @cached_property
@@ -101,20 +101,25 @@ class RestOfChange:
         return any(
             self._on("removed", _is_tested)[x] - self._own(path)[x]
             > self._on("added", _is_tested)[x]
-            for x in _tally(fact.marks)
+            for x in _tally(fact.keywords)
             if len(x) > 4 or not x.islower()  # short lower-case words match by chance, so skip them
         )
 
     def _was_rewritten(self, fact: Fact, is_of_a_test: bool) -> bool:
         """Whether most of the removed code's distinctive words appear in added lines."""
-        if not fact.marks:
+        if not fact.keywords:
             return False
         added = self._on("added", may_hold_tests if is_of_a_test else is_source)
-        marks, words = (
-            sum(x in added for x in each) / max(len(each), 1) for each in (fact.marks, fact.words)
+        keywords, words = (
+            sum(x in added for x in each) / max(len(each), 1)
+            for each in (fact.keywords, fact.words)
         )
         # Require more than a short word or two, which could match by chance.
-        return marks + words > 1 if fact.words else marks > 0.6 and len("".join(fact.marks)) > 7
+        return (
+            keywords + words > 1
+            if fact.words
+            else keywords > 0.6 and len("".join(fact.keywords)) > 7
+        )
 
     def _has_moved(self, path: str, side: Side, fact: Fact) -> bool:
         if (path, side) not in self._moved:

@@ -158,7 +158,7 @@ class FileSide:
         """The line numbers of the tests inside a Rust source file. Empty for other files."""
         excerpts = self.whole if self.language == "rust" else ()
         declared = (each for excerpt in excerpts for each in excerpt.declarations)
-        return frozenset().union(*(x.lines for x in declared if RUST_TEST.search(x.marks)))
+        return frozenset().union(*(x.lines for x in declared if RUST_TEST.search(x.modifiers)))
 
     @cached_property
     def _functions(self) -> dict[int, Declaration]:

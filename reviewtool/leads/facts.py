@@ -28,7 +28,7 @@ class Fact(Struct, frozen=True, kw_only=True):
     shown: str = ""  # the value to quote in the warning's summary
     trace: str = ""  # text to look for in other files, to tell whether the code moved there
     # The matched code's distinctive words, used to look for it elsewhere in the change.
-    marks: Set[str] = frozenset()
+    keywords: Set[str] = frozenset()
     words: Set[str] = frozenset()  # all the words in a test's body, used to recognise a rewrite
     detail: Any = None  # extra data that the rule uses to compare an old and a new finding
 

@@ -27,7 +27,7 @@ _SEARCHES = 10
 _SEARCHED_FILES = 200
 
 
-class _Finding(Struct, frozen=True):
+class _RuleHit(Struct, frozen=True):
     kind: str
     fact: Fact  # the matched code, at whose line the warning is shown
     side: Side
@@ -42,28 +42,28 @@ class _Progress(Struct):
     found: dict[str, list[Lead]]  # the warnings for each file searched so far, by path
 
 
-class Notes(Struct, frozen=True):
+class CachedLeads(Struct, frozen=True):
     """The cached warnings for a change, in a form that can be sent to another process."""
 
     progress: _Progress | None
-    readings: dict[tuple[str, str], list[_Finding]]
+    readings: dict[tuple[str, str], list[_RuleHit]]
 
 
 _progress: WeakKeyDictionary[Change, _Progress] = WeakKeyDictionary()
 # Caches what the rules found in each file, by (path, version).
-_readings: Cache[tuple[str, str], list[_Finding]] = Cache(CACHED_FILES)
+_readings: Cache[tuple[str, str], list[_RuleHit]] = Cache(CACHED_FILES)
 
 
-def notes_on(change: Change) -> Notes:
+def export_cache(change: Change) -> CachedLeads:
     keys = ((file.path, file.version) for file in change.files)
     readings = {key: found for key in keys if (found := _readings.get(key)) is not None}
-    return Notes(_progress.get(change), readings)
+    return CachedLeads(_progress.get(change), readings)
 
 
-def take_notes(change: Change, notes: Notes) -> None:
-    if notes.progress:
-        _progress[change] = notes.progress
-    for key, found in notes.readings.items():
+def import_cache(change: Change, cached: CachedLeads) -> None:
+    if cached.progress:
+        _progress[change] = cached.progress
+    for key, found in cached.readings.items():
         _readings.put(key, found)
 
 
@@ -95,11 +95,8 @@ def _in_row_order(file: FileDiff, leads: list[Lead]) -> list[Lead]:
 
 def _numbered_copies(leads: list[Lead]) -> Iterator[Lead]:
     """Number identical warnings, so that each has its own id and can be dismissed alone."""
-    keys, digests, copies = (
-        Counter[str](),
-        Counter[str](),
-        Counter(x.digest for x in leads),
-    )
+    keys, digests = Counter[str](), Counter[str]()
+    copies = Counter(x.digest for x in leads)
     for lead in leads:
         key, digest = lead.key, lead.digest
         if keys[key]:
@@ -169,7 +166,7 @@ def _is_read(file: FileDiff) -> bool:
     )
 
 
-def _reading(file: FileDiff, change: Change) -> list[_Finding]:
+def _reading(file: FileDiff, change: Change) -> list[_RuleHit]:
     if (found := _readings.get((file.path, file.version))) is None:
         old, new = FileSide(file, "old", change), FileSide(file, "new", change)
         rules = (rule for rule in RULES if file.status != "deleted" or rule.reads_deleted)
@@ -180,7 +177,7 @@ def _reading(file: FileDiff, change: Change) -> list[_Finding]:
     return found
 
 
-def _findings(rule: Rule, old: FileSide, new: FileSide) -> Iterator[_Finding]:
+def _findings(rule: Rule, old: FileSide, new: FileSide) -> Iterator[_RuleHit]:
     # A rule reports either additions or removals. Scan that side first, and stop if it has none.
     needed, other = (new, old) if rule.event == "gained" else (old, new)
     if not (facts := _facts(rule, needed)):
@@ -189,11 +186,11 @@ def _findings(rule: Rule, old: FileSide, new: FileSide) -> Iterator[_Finding]:
     lost, gained, changed = compare(sides["old"], sides["new"], rule.contrasts)
     for each in gained if rule.event == "gained" else lost:
         if each.kind and each.changed:
-            yield _Finding(each.kind, each, needed.name, None)
+            yield _RuleHit(each.kind, each, needed.name, None)
     for before, after, kind in changed:
         if after.changed or before.changed:
             fact, side = (after, new) if after.changed else (before, old)
-            yield _Finding(kind, fact, side.name, (before, after))
+            yield _RuleHit(kind, fact, side.name, (before, after))
 
 
 def _facts(rule: Rule, side: FileSide) -> list[Fact]:

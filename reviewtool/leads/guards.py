@@ -83,7 +83,7 @@ def guards(excerpt: Excerpt) -> Iterator[Fact]:
             identity=(function and function.name, plain, is_negated, outcome),
             likeness=(plain, is_negated, outcome),
             trace=excerpt.code(branch.head[:1]),
-            marks=side.distinctive(f"{condition} {body}") if is_lost else set(),
+            keywords=side.distinctive(f"{condition} {body}") if is_lost else set(),
             detail=_Branch(condition, outcome, is_negated, side.opposite_words),
         )
 

@@ -10,7 +10,7 @@ from msgspec import Struct
 from reviewtool.diff.change import Change, FileDiff, Side
 from reviewtool.syntax.function_texts import Function, Functions, functions_of
 
-_NAMESAKES = 30  # with more candidates than this, pair functions in order, not by similarity
+_MOST_COMPARED = 30  # with more candidates than this, pair functions in order, not by similarity
 # The minimum share of common lines for pairing an old and a new function with the same name.
 _ALIKE = 0.3
 _VERY_ALIKE = 0.7
@@ -121,7 +121,7 @@ class _Pairing:
         for name, old, new in self._groups(key):
             if only_sole and name in shared:
                 continue
-            is_few = max(len(old), len(new)) <= _NAMESAKES
+            is_few = max(len(old), len(new)) <= _MOST_COMPARED
             tried = [(a, b) for a in old for b in new] if is_few else zip(old, new, strict=False)
             scored = sorted((-_likeness(self.old[a], self.new[b]), a, b) for a, b in tried)
             self._take((a, b) for score, a, b in scored if -score >= least)

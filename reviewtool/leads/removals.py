@@ -36,7 +36,7 @@ _RANKS = (
 )
 # Matches, as a lookahead, a Ruby class-level hook such as `before_action :check`.
 _HOOK = r"(?=\w*(?:before|around|valid|auth|protect|requir)\w*!? :\w)"
-_MARK = re.compile(rf"(?:@(?![\w.]+ *[^\w\s(.])|#\[|{_HOOK})([\w.:]*\w)")
+_DECORATOR = re.compile(rf"(?:@(?![\w.]+ *[^\w\s(.])|#\[|{_HOOK})([\w.:]*\w)")
 # Decorators and attributes that only describe code, so removing one is not reported.
 _DESCRIBES = words_in(
     "override overload deprecated suppress warnings nullable doc docs api schema allow expect cfg "
@@ -81,13 +81,13 @@ def removals(excerpt: Excerpt) -> Iterator[Fact]:
             # Skip an `if` that raises (guards.py reports those) or that only logs.
             continue
         is_above = not function or span.start < function.header.start
-        is_mark = is_above and bool(_MARK.match(line))
-        if is_mark and not function and _DECLARES.search(without_strings(edit.code)):
+        is_decorator = is_above and bool(_DECORATOR.match(line))
+        if is_decorator and not function and _DECLARES.search(without_strings(edit.code)):
             continue  # the decorator was removed along with its field or class
         # Include any URL path in the check's identity, since a route definition has no function
         # name.
         place = (function and function.name, *re.findall(_ROUTE, line))
-        for name, kind, is_sure in _candidates(line, is_mark, edit):
+        for name, kind, is_sure in _candidates(line, is_decorator, edit):
             is_lone = side.is_alone(span.start) and name not in side.opposite_words
             is_plain = is_sure and len(edit.lines) < 3 and name not in words_in(edit.opposite)
             # A check also counts as removed if it was replaced by a name or two that check nothing.
@@ -97,7 +97,7 @@ def removals(excerpt: Excerpt) -> Iterator[Fact]:
             is_lost = (is_lone and is_swapped) or (not put and (is_lone or is_plain))
             is_access = kind.startswith("permissions")
             is_trimmed = {name} <= words_in(edit.opposite) < words_in(line) and side.name == "old"
-            is_trimmed = is_trimmed and is_mark and is_sure
+            is_trimmed = is_trimmed and is_decorator and is_sure
             is_demoted = is_trimmed or (is_access and is_demotion(edit.code, edit.opposite))
             changed = "permissions/changed" if is_access else "guard/narrowed"
             found = fact(
@@ -107,17 +107,19 @@ def removals(excerpt: Excerpt) -> Iterator[Fact]:
                 kind=changed if is_demoted else kind if is_lost else "",
                 identity=(place, name, is_demoted),
                 trace="" if is_above else line,
-                marks=set() if is_demoted or (is_mark and function) else side.distinctive(name),
+                keywords=set()
+                if is_demoted or (is_decorator and function)
+                else side.distinctive(name),
             )
             # Give a finding all of its edit's lines, so that the edit gets only one warning.
-            yield found if is_mark else replace(found, changed=edit.lines)
+            yield found if is_decorator else replace(found, changed=edit.lines)
 
 
 def _only_logs(body: str) -> bool:
     return words_in(without_logging(body)) <= {"end"} < words_in(body) | {"end"}
 
 
-def _candidates(line: str, is_mark: bool, edit: Edit) -> Iterator[tuple[str, str, bool]]:
+def _candidates(line: str, is_decorator: bool, edit: Edit) -> Iterator[tuple[str, str, bool]]:
     """Yield (name, warning kind, is certain) for each name on the line that may be a check."""
     is_all_that_went = edit.code.startswith(line) and len(edit.lines) <= 5
     is_exit = _EXIT.match(line) and (FAILS.search(edit.code) or line.startswith("if"))
@@ -126,20 +128,20 @@ def _candidates(line: str, is_mark: bool, edit: Edit) -> Iterator[tuple[str, str
     if _OTHERS.match(line):
         return
     code = without_logging(line)
-    form = (_MARK if is_mark else _STATEMENT).match(code)
+    form = (_DECORATOR if is_decorator else _STATEMENT).match(code)
     callee = form[1] if form else ""
     for name in (names := re.findall(r"[A-Za-z_]\w*", code)):
-        terms, is_used = terms_in(name), is_mark or name == callee or _GATES.search(line)
+        terms, is_used = terms_in(name), is_decorator or name == callee or _GATES.search(line)
         is_used = is_used or re.search(rf"{name}(?:!?\(|\?|=|::)|(?:@|\w: &?){name}", code)
         is_access = terms & ACCESS or (terms & _CREDENTIALS and terms & _CHECKS)
         if is_used and is_access and not _OTHER_JOB.search(name):
-            yield name, "permissions/guard", is_mark or name in callee
+            yield name, "permissions/guard", is_decorator or name in callee
     if found := _SAFEGUARD.search(line):
         yield found[found.lastindex or 0], "permissions/guard", False
-    if is_mark and not terms_in(callee) & _DESCRIBES:
+    if is_decorator and not terms_in(callee) & _DESCRIBES:
         # Report the decorator's name, or for Ruby's `before_action :check`, the second name.
         yield names[code[0] not in "@#"], "guard/mark", bool(terms_in(code) & _CHECKS)
-    for name in () if is_mark else (callee, *re.findall(r"@\w+|[\w.]+(?=!?\()", code)):
+    for name in () if is_decorator else (callee, *re.findall(r"@\w+|[\w.]+(?=!?\()", code)):
         if terms_in(name) & _CHECKS or re.search(r"(?i)(?:schema|body|input)\.parse$", name):
             yield re.split(r"\W", name)[-1], "guard/call", name == callee
 

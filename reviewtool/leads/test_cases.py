@@ -100,9 +100,9 @@ def tests_in(excerpt: Excerpt) -> Iterator[Test]:
     if language == "java" and re.search(r"(?m)^@Test\b|extends TestCase", excerpt.text):
         prefix = "test|should"  # in TestNG and JUnit 3, test methods have no annotation
     for each in excerpt.declarations:
-        is_helper = re.search("fixture|static|private|protected|Override", each.marks)
+        is_helper = re.search("fixture|static|private|protected|Override", each.modifiers)
         is_named = prefix and re.match(prefix, each.name) and not is_helper
-        if each.kind in ("function", "method") and (is_named or _MARKED.search(each.marks)):
+        if each.kind in ("function", "method") and (is_named or _MARKED.search(each.modifiers)):
             yield Test(each.name, each.lines, range(each.header.stop, each.lines.stop))
     for call in excerpt.constructs("call") if language in ("javascript", "ruby") else ():
         title = re.match(rf"(?!`)\(? ?({STRING})", call.parts.get("arguments", ""))
@@ -151,7 +151,8 @@ def tests(excerpt: Excerpt) -> Iterator[Fact]:
             identity=test.name,
             likeness=squeezed(body) or None,
             trace="" if is_here else trace,
-            marks=side.distinctive("" if is_here else f"{edit.code} {body}") - _helpers(edit.code),
+            keywords=side.distinctive("" if is_here else f"{edit.code} {body}")
+            - _helpers(edit.code),
             words=words,
         )
 
@@ -168,7 +169,7 @@ def rows(excerpt: Excerpt) -> Iterator[Fact]:
         is_case = not ASSERTION.search(excerpt.code(range(span.start - 3, span.start)))
         in_test = is_test(side.path) or span.start in side.inline_tests
         if is_case and in_test and side.is_alone(span.start):
-            name, marks = edit.code.lstrip("{\n"), side.distinctive(edit.code)
+            name, keywords = edit.code.lstrip("{\n"), side.distinctive(edit.code)
             kind, lines = "test-deleted/row", edit.lines
             yield fact(
                 excerpt,
@@ -177,7 +178,7 @@ def rows(excerpt: Excerpt) -> Iterator[Fact]:
                 kind=kind,
                 identity=edit.code,
                 trace=line if len(line) > 9 else "",
-                marks=marks,
+                keywords=keywords,
             )
 
 
@@ -241,9 +242,11 @@ def empty_tests(excerpt: Excerpt) -> Iterator[Fact]:
         if is_one_line or not excerpt.holds(test.lines):
             continue
         head = range(test.lines.start, test.body.start)
-        marks = excerpt.code(head).replace(test.name, "")
+        header = excerpt.code(head).replace(test.name, "")
         body = without_strings(VACUOUS.sub("", excerpt.code(test.body)))
-        if _MAY_ASSERT.search(body) or re.search(r"expected|panic|raises|skip|todo|timeout", marks):
+        if _MAY_ASSERT.search(body) or re.search(
+            r"expected|panic|raises|skip|todo|timeout", header
+        ):
             continue
         # In Ruby and Java, a bare call may be to a helper that the test inherits.
         inherits = excerpt.side.language in ("ruby", "java") and _BARE_CALL.search(body)

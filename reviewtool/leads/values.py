@@ -65,7 +65,7 @@ def values(excerpt: Excerpt) -> Iterator[Fact]:
                 shown=shortened(match[0], 32),
                 identity=(squeezed(rest), index, *sorted(amounts)),
                 key=(squeezed(rest), index, kind == "constant" or side.hunk_of(span)),
-                marks=side.distinctive(name),
+                keywords=side.distinctive(name),
                 detail=kind or ("default" if is_default else ""),
             )
 

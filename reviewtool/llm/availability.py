@@ -24,11 +24,11 @@ class Availability:
         self._slowness = _REMOTE_SLOWNESS if is_remote else 1
         self._down: ModelFailure | None = None
         # A login or credit failure. A probe cannot detect these, so only a real call clears it.
-        self._turned_away: ModelFailure | None = None
+        self._account_failure: ModelFailure | None = None
 
     @property
     def failure(self) -> ModelFailure | None:
-        return self._down or self._turned_away
+        return self._down or self._account_failure
 
     def note_call(self, failure: ModelFailure | None) -> None:
         outcome = failure.outcome if failure else "ok"
@@ -36,7 +36,7 @@ class Availability:
         # availability.
         if outcome != "capped":
             self._down = failure if outcome in ("unreachable", "missing-program") else None
-            self._turned_away = failure if outcome in ("login", "no-credit") else None
+            self._account_failure = failure if outcome in ("login", "no-credit") else None
 
     def follow(self, closed: threading.Event) -> None:
         while not closed.is_set():

@@ -54,7 +54,7 @@ def brief(review: Review, budget: int, focus: str | None = None, only: bool = Fa
     files = [file for file in change.files if not only or file.path == focus]
     left_out: dict[str, list[str]] = defaultdict(list)
     all_leads = find_leads(change)
-    led = {part.file for lead in all_leads for part in lead.parts or (lead,)}
+    led = {part.file for lead in all_leads for part in lead.findings}
     ranked = sorted(files, key=lambda f: (f.path != focus, f.path not in led, f.added + f.removed))
     over_budget = f"over the budget of {budget:,} characters"
 
@@ -92,7 +92,7 @@ def brief(review: Review, budget: int, focus: str | None = None, only: bool = Fa
         sections={**sections, "left-out": listed},
         shown=frozenset(fitted),
         unshown=frozenset(change.by_path) - frozenset(fitted),
-        leads=tuple(part for lead in leads for part in lead.parts or (lead,)),
+        leads=tuple(part for lead in leads for part in lead.findings),
         note=f"The model was not shown: {listed}." if listed else "",
     )
 

@@ -19,8 +19,8 @@ from reviewtool.llm.backends.backend import (
     ModelFailure,
     Prompt,
     Trace,
+    abridged,
     cut_off,
-    excerpt,
 )
 from reviewtool.llm.backends.registry import Agent
 from reviewtool.llm.prompt import section
@@ -51,7 +51,7 @@ class ModelConversation(Struct, frozen=True):
     need: str
     recorder: CallRecorder
     # Called often during a model call. It raises Interrupted if the call should be abandoned.
-    checkpoint: Callable[[], None] = lambda: None
+    check_cancelled: Callable[[], None] = lambda: None
     report: Callable[[str], None] = lambda _: None
 
     def ask(self, prompt: Prompt, accept: Callable[[Json], T], drafts: int | None = None) -> T:
@@ -64,7 +64,7 @@ class ModelConversation(Struct, frozen=True):
             try:
                 return self._call(current, draft, accept, replies)
             except BadInput as refusal:
-                current, last = _mending(prompt, replies[-1], refusal), refusal
+                current, last = _retry_prompt(prompt, replies[-1], refusal), refusal
         tries = counted(drafts, "draft")
         if isinstance(last, NotJson):
             raise ModelFailure(
@@ -74,14 +74,14 @@ class ModelConversation(Struct, frozen=True):
             )
         raise ModelFailure(
             "rejected",
-            f"{self.agent.label} wrote nothing usable in {tries}: {excerpt(last.summary)} Retry, "
+            f"{self.agent.label} wrote nothing usable in {tries}: {abridged(last.summary)} Retry, "
             "or pick a stronger model with --model.",
         )
 
     def _call(
         self, prompt: Prompt, draft: int, accept: Callable[[Json], T], replies: list[str]
     ) -> T:
-        self.checkpoint()
+        self.check_cancelled()
         prompt = replace(prompt, material=masked(prompt.material))
         call = ModelCall(
             id=uuid4().hex[:12],
@@ -117,9 +117,9 @@ class ModelConversation(Struct, frozen=True):
     def _complete(self, prompt: Prompt, call: ModelCall, trace: Trace) -> str:
         deadline, logged_stage = time.monotonic() + self.agent.timeout, trace.stage
 
-        def checkpoint() -> None:
+        def check_cancelled() -> None:
             nonlocal logged_stage
-            self.checkpoint()
+            self.check_cancelled()
             # Log each stage that the call reaches, so that a stuck call can be diagnosed.
             if trace.stage != logged_stage:
                 logged_stage = trace.stage
@@ -131,7 +131,7 @@ class ModelConversation(Struct, frozen=True):
                     f"raise `timeout` under {self.agent.table}.",
                 )
 
-        return self.agent.backend.complete(prompt, trace, checkpoint)
+        return self.agent.backend.complete(prompt, trace, check_cancelled)
 
     def _parsed(self, reply: str) -> Json:
         text = _without_reasoning(reply).strip()
@@ -166,7 +166,7 @@ def _without_reasoning(reply: str) -> str:
     return answer if tag else reply
 
 
-def _mending(prompt: Prompt, reply: str, refusal: BadInput) -> Prompt:
+def _retry_prompt(prompt: Prompt, reply: str, refusal: BadInput) -> Prompt:
     reasons = "\n".join(f"- {problem}" for problem in refusal.problems or [refusal.summary])
     parts = [
         prompt.material,

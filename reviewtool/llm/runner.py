@@ -176,7 +176,7 @@ class Runner:
         # and stops the model from being called for it in an endless loop.
         failure: str | None = "The result could not be matched to its request. Retry."
         try:
-            self._handler(entry, partial(self._checkpoint, entry), self._report)
+            self._handler(entry, partial(self._check_cancelled, entry), self._report)
             self._availability.note_call(None)
         except Interrupted:
             failure = None
@@ -193,7 +193,7 @@ class Runner:
                 self._halt(entry, "failed", failure)
             self._running = None
 
-    def _checkpoint(self, entry: QueueEntry) -> None:
+    def _check_cancelled(self, entry: QueueEntry) -> None:
         wanted = any(_same_ask(entry, each) for each in self._entries())
         if self._closed.is_set() or self._running is None or not wanted:
             raise Interrupted

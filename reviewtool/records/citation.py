@@ -8,11 +8,7 @@ from reviewtool.anchors.anchor import Anchor, LineNumber, Path, Quote
 from reviewtool.base import limits
 from reviewtool.base.fields import STORED, AnySpelling, AtMost, Model, when_sent
 from reviewtool.diff.change import Side
-
-
-def _not_blank(quote: str) -> None:
-    if not quote.strip():
-        raise ValueError("must not be blank")
+from reviewtool.records.fields import not_blank
 
 
 class Citation(Model):
@@ -20,7 +16,7 @@ class Citation(Model):
 
     file: Path
     side: Annotated[Side, AnySpelling] = "new"
-    quote: Annotated[Quote, when_sent(_not_blank)] = Field(description="Any part of the lines")
+    quote: Annotated[Quote, when_sent(not_blank)] = Field(description="Any part of the lines")
     from_line: LineNumber | None = None
     to_line: LineNumber | None = None
     kind: Annotated[Literal["line"], AnySpelling] = "line"

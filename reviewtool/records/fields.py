@@ -26,7 +26,7 @@ def _id(value: str) -> str:
     return value
 
 
-def _not_blank(value: str) -> None:
+def not_blank(value: str) -> None:
     if not value.strip():
         raise ValueError("must not be blank")
 
@@ -37,7 +37,7 @@ Code = Annotated[
 ]
 Prose = Annotated[
     Code,
-    when_sent(_not_blank),
+    when_sent(not_blank),
     AfterValidator(lambda prose: prose.strip("\n").rstrip()),
     BeforeValidator(number_as_text),
 ]

@@ -19,7 +19,7 @@ class Declaration(Struct, frozen=True, eq=False):
     kind: Kind
     lines: range
     header: range  # the lines of the declaration's signature, from its name to its last parameter
-    marks: str  # the text before the name: decorators, attributes and modifiers
+    modifiers: str  # the text before the name: decorators, attributes and modifiers
 
 
 def declarations(tree: Tree, is_wanted: Callable[[range], bool]) -> Iterator[Declaration]:
@@ -28,7 +28,7 @@ def declarations(tree: Tree, is_wanted: Callable[[range], bool]) -> Iterator[Dec
         is_function = found.kind in ("function", "method")
         listed = _field(function, "parameters", "parameter") if is_function else None
         last = max(found.line, lines_of(listed)[-1] if listed else 0)
-        start = first_mark(node)
+        start = first_decorator(node)
         named = _field(_field(node, "declarator") or node, "name", "key", "left") or node
         first = min(found.first_line, lines_of(start).start)
         yield Declaration(
@@ -36,7 +36,7 @@ def declarations(tree: Tree, is_wanted: Callable[[range], bool]) -> Iterator[Dec
             kind=found.kind,
             lines=tree.numbered(range(first, found.last_line + 1)),
             header=tree.numbered(range(found.line, last + 1)),
-            marks=tree.code_between(start.start_byte, named.start_byte),
+            modifiers=tree.code_between(start.start_byte, named.start_byte),
         )
 
 
@@ -44,7 +44,7 @@ def _field(node: "Node", *names: str) -> "Node | None":
     return next(filter(None, map(node.child_by_field_name, names)), None)
 
 
-def first_mark(node: "Node") -> "Node":
+def first_decorator(node: "Node") -> "Node":
     """Returns the first of a node's decorators, attributes or Go directives, or else the node."""
     if node.parent and node.parent.type == "decorated_definition":
         return node.parent

@@ -11,7 +11,7 @@ _CLOSER = {"(": ")", "[": "]", "{": "}"}
 _BLOCK = {"go": "if _ {", "rust": "fn _() {", "ruby": "{", "python": "{"}
 # For Python and Ruby: pairs of a pattern for a line that continues a block, such as `except`, and
 # the opening line to put above it so that a diff hunk parses.
-_CARRIED_ON = {
+_CONTINUATIONS = {
     "python": ((r"except\b|finally:", "try:"), (r"[^)\]}]", "if _:")),
     "ruby": (
         (r"(?:end|rescue|ensure)\b", "begin"),
@@ -47,7 +47,7 @@ def completions(text: str, language: str, heading: str) -> Iterator[tuple[str, s
     elif heading.endswith("{") and all(map(_indent, lines)):
         yield f"{heading}\n{before}", f"{after}\n}}"
     yield before, after
-    if language not in _CARRIED_ON:
+    if language not in _CONTINUATIONS:
         for outer in ("class _ {", "_ = {", "type _ struct {"):
             yield f"{outer}\n{before}", f"{after}\n}}"
 
@@ -114,7 +114,7 @@ def _indented_openers(lines: Sequence[str], language: str) -> list[str]:
     for line in lines:
         if _indent(line) < level:
             level = _indent(line)
-            table = _CARRIED_ON.get(language, ())
+            table = _CONTINUATIONS.get(language, ())
             opener = next((text for start, text in table if re.match(start, line.lstrip())), "")
             if opener and (line is not lines[0] or opener != "if _:" or line.strip()[:2] == "el"):
                 openers.append(" " * level + opener)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from reviewtool.syntax.declarations import first_mark
+from reviewtool.syntax.declarations import first_decorator
 from reviewtool.syntax.names import defined_in
 from reviewtool.syntax.trees import Tree, lines_of, parse
 
@@ -56,7 +56,7 @@ def functions_of(path: str, text: str) -> Functions | None:
         if not is_function or node.start_byte < end:
             continue
         last = _wrapped(node)
-        first, end = first_mark(last), last.end_byte
+        first, end = first_decorator(last), last.end_byte
         lines = range(lines_of(first).start, lines_of(last).stop)
         owners = [*_owners(tree, node)][::-1] or [found.enclosing or ""]
         functions.append(
@@ -98,16 +98,18 @@ class _RubyVisibility:
     """Finds the Ruby visibility keyword, such as `private`, that applies to a method."""
 
     def __init__(self) -> None:
-        self._marks: dict[int, list[Node]] = {}
+        self._keywords: dict[int, list[Node]] = {}
 
     def above(self, node: "Node") -> str:
         if (body := node.parent) is None:
             return ""
-        if body.id not in self._marks:
+        if body.id not in self._keywords:
             names = (each for each in body.children if each.type == "identifier")
-            self._marks[body.id] = [each for each in names if _text(each) in _VISIBILITIES]
-        marks = [_text(each) for each in self._marks[body.id] if each.start_byte < node.start_byte]
-        return marks[-1].decode() if marks and marks[-1] != b"public" else ""
+            self._keywords[body.id] = [each for each in names if _text(each) in _VISIBILITIES]
+        above = [
+            _text(each) for each in self._keywords[body.id] if each.start_byte < node.start_byte
+        ]
+        return above[-1].decode() if above and above[-1] != b"public" else ""
 
 
 def _text(node: "Node") -> bytes:

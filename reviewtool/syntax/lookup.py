@@ -39,14 +39,14 @@ class Place(Struct, frozen=True):
     is_prose: bool = False  # True if the match is known to be in a comment or a string
 
 
-class Found(Struct, frozen=True):
+class SearchResult(Struct, frozen=True):
     places: list[Place]
     has_more_places: bool
     defined: tuple[Defined, ...] = ()
     may_be_defined_elsewhere: bool = False  # True if the search for definitions stopped early
 
 
-def look_up(change: Change, name: str, near: str = "") -> Found:
+def look_up(change: Change, name: str, near: str = "") -> SearchResult:
     """Finds a name's definitions and uses. `near` is the file in which it was clicked."""
     order, pattern = _nearness(change, near), _pattern(name, near)
     # Search files with the same extension first, and the rest only if there are few results.
@@ -59,12 +59,12 @@ def look_up(change: Change, name: str, near: str = "") -> Found:
     taken = {(each.path, each.definition.line) for each in defined}
     places = list(islice(_uses(matches, name, order, taken), PLACES + 1))
     listed = sorted(places[:PLACES], key=lambda place: place.is_prose)
-    return Found(
+    return SearchResult(
         listed, is_partial or len(places) > PLACES, defined, is_cut or (is_partial and not defined)
     )
 
 
-def find_text(change: Change, query: str) -> Found:
+def find_text(change: Change, query: str) -> SearchResult:
     """Searches the repository for a text, ignoring case unless the query has a capital."""
     pattern = re.compile(re.escape(query), re.IGNORECASE if query == query.lower() else 0)
     matches = change.contents.search(query, whole_word=False)
@@ -76,7 +76,7 @@ def find_text(change: Change, query: str) -> Found:
         if (found := pattern.search(line))
     )
     places = list(islice(every, PLACES + 1))
-    return Found(places[:PLACES], len(places) > PLACES)
+    return SearchResult(places[:PLACES], len(places) > PLACES)
 
 
 def _pattern(name: str, path: str) -> re.Pattern[str]:

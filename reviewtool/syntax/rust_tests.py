@@ -2,7 +2,7 @@
 
 import re
 
-from reviewtool.syntax.declarations import first_mark
+from reviewtool.syntax.declarations import first_decorator
 from reviewtool.syntax.trees import parse
 
 RUST_TEST = re.compile(r"#\[(?:cfg\((?:all\()?)?(?:\w+::)?(?:rs)?test\b")
@@ -16,7 +16,7 @@ def split_tests(source: str) -> tuple[str, str]:
     for item in tree.root.named_children:
         if item.is_extra or item.type == "attribute_item":
             continue
-        start = first_mark(item).start_byte
+        start = first_decorator(item).start_byte
         if RUST_TEST.search(tree.code_between(start, item.start_byte)):
             code.append(tree.data[end:start])
             tests.append(tree.data[start : (end := item.end_byte)])

@@ -12,7 +12,7 @@ from collections.abc import Generator
 from contextlib import suppress
 
 from reviewtool.diff.change import Change
-from reviewtool.diff.moves import find_moves, note_moves
+from reviewtool.diff.moves import cache_moves, find_moves
 from reviewtool.leads import finder
 from reviewtool.review.review import Review
 from reviewtool.store.store import Store
@@ -30,11 +30,11 @@ def search_in_child(store: Store, change: Change) -> Generator[None, None, None]
     ):
         assert process.stdin and process.stdout
         folders = store.places.copy, store.places.data
-        pickle.dump((*folders, _versions(change), finder.notes_on(change)), process.stdin)
+        pickle.dump((*folders, _versions(change), finder.export_cache(change)), process.stdin)
         process.stdin.flush()
-        note_moves(change, pickle.load(process.stdout))
+        cache_moves(change, pickle.load(process.stdout))
         yield
-        finder.take_notes(change, pickle.load(process.stdout))
+        finder.import_cache(change, pickle.load(process.stdout))
 
 
 def _versions(change: Change) -> list[tuple[str, str]]:
@@ -53,11 +53,11 @@ def _main() -> None:
     if _versions(change) != versions:
         return
     threading.Thread(target=_end_with_parent, daemon=True).start()
-    finder.take_notes(change, notes)
+    finder.import_cache(change, notes)
     pickle.dump(find_moves(change), sys.stdout.buffer)
     sys.stdout.flush()
     finder.search(change, None)
-    pickle.dump(finder.notes_on(change), sys.stdout.buffer)
+    pickle.dump(finder.export_cache(change), sys.stdout.buffer)
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ def everything(_):
 def test_a_declaration_starts_at_its_first_attribute():
     text = "// Pays.\n#[test]\n// Slow.\n#[ignore]\nfn a() {}\n"
     (function,) = structure_of("a.rs", text, everything).declarations
-    assert (function.lines, function.marks) == (range(2, 6), "#[test] #[ignore] fn")
+    assert (function.lines, function.modifiers) == (range(2, 6), "#[test] #[ignore] fn")
 
 
 def test_a_hunk_is_mended_and_keeps_its_line_numbers():

@@ -5,7 +5,7 @@
 `indentation` to turn matches into `Move` objects. `folds` lays the moves out for display.
 """
 
-from reviewtool.diff.moves.finder import find_moves, finding_cost, note_moves
+from reviewtool.diff.moves.finder import cache_moves, find_moves, finding_cost
 from reviewtool.diff.moves.move import NO_MOVES, LineRange, Move, MoveEdit, Moves, Shift, Tally
 
 __all__ = [
@@ -16,7 +16,7 @@ __all__ = [
     "Moves",
     "Shift",
     "Tally",
+    "cache_moves",
     "find_moves",
     "finding_cost",
-    "note_moves",
 ]

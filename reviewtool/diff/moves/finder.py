@@ -26,7 +26,7 @@ def find_moves(change: Change) -> Moves:
     return moves
 
 
-def note_moves(change: Change, moves: Moves) -> None:
+def cache_moves(change: Change, moves: Moves) -> None:
     """Caches the moves that another process found for this change."""
     _moves[change] = moves
 

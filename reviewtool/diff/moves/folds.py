@@ -7,8 +7,8 @@ from typing import ClassVar
 from msgspec import Struct
 from msgspec.structs import replace
 
-from reviewtool.diff.change import Hunk, Line, LineKind, Side
-from reviewtool.diff.moves.move import LineRange, Move, Moves, other_side
+from reviewtool.diff.change import Hunk, Line, LineKind, Side, other_side
+from reviewtool.diff.moves.move import LineRange, Move, Moves
 from reviewtool.diff.moves.track import ATTRIBUTE
 
 AROUND_EDITS = 2

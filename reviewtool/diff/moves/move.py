@@ -11,7 +11,7 @@ from msgspec.structs import astuple
 
 from reviewtool.base.text import counted
 from reviewtool.diff.align import MatchingRun
-from reviewtool.diff.change import Line, Side
+from reviewtool.diff.change import Line, Side, other_side
 
 
 class LineRange(Struct, frozen=True, order=True):
@@ -176,10 +176,6 @@ class Moves(Sequence[Move]):
 
 
 NO_MOVES = Moves()
-
-
-def other_side(side: Side) -> Side:
-    return "new" if side == "old" else "old"
 
 
 def _amount(space: str) -> str:

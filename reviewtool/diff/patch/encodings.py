@@ -62,10 +62,7 @@ def choose_encodings(
     if (known := _known(declared)) and not known.startswith(("utf-16", "utf-32")):
         encodings, why = Encodings(known, known), "as .gitattributes says"
     else:
-        # Pass on the first lines too, since Python and XML files declare their encoding there.
-        top = new if after else old
-        encodings = _guessed(before, after, top[:200].split(b"\n")[:2])
-        why = "which is a guess"
+        encodings, why = _guessed(before, after), "which is a guess"
         if declared:
             why += f"; the `{declared}` in .gitattributes does not fit"
     name = name_of(encodings.new)
@@ -90,7 +87,7 @@ def name_of(codec: str) -> str:
     return _NAMES.get(codec) or re.sub("^CP(?=125)", "Windows-", codec.upper().replace("_", "-"))
 
 
-def _guessed(before: list[bytes], after: list[bytes], top: list[bytes]) -> Encodings:
+def _guessed(before: list[bytes], after: list[bytes]) -> Encodings:
     # Guesses for the old and new lines often differ by chance. Trust the difference only if it
     # makes an old and a new line decode to the same text.
     if before and after and set(before).isdisjoint(after):
@@ -98,8 +95,7 @@ def _guessed(before: list[bytes], after: list[bytes], top: list[bytes]) -> Encod
         spelled = {decode_line(line, old) for line in before}
         if any(decode_line(line, new) in spelled for line in after):
             return Encodings(old, new)
-    top = [line for line in top if b"coding" in line]
-    both = guess_encoding(b"\n".join(dict.fromkeys([*top, *after, *before])))
+    both = guess_encoding(b"\n".join(dict.fromkeys([*after, *before])))
     return Encodings(both, both)
 
 

@@ -1,6 +1,7 @@
 """Parses hunks and file text from bytes. As in git, only LF ends a line."""
 
 import re
+from codecs import BOM_UTF8
 from collections.abc import Iterable, Sequence
 
 from reviewtool.base.text import WESTERN, decode_line, is_utf8
@@ -8,20 +9,19 @@ from reviewtool.diff.change import UNKNOWN_LINE, Hunk, Line, LineKind, Side, Tex
 from reviewtool.diff.patch.encodings import Encodings, as_lines, choose_encodings
 
 _KINDS: dict[str, LineKind] = {" ": "context", "+": "added", "-": "removed"}
-_BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 _WHOLE_ADDITION = re.compile(rb"@@ -0,0 \+1,(\d+) @@\n\+")
 _UNDECLARED = Encodings()
 
 
 def parse_text(data: bytes, legacy: str = WESTERN) -> Text:
     """Splits a file into lines. Any line that is not UTF-8 is decoded as `legacy`."""
-    if _BYTE_ORDER_MARK not in data and b"\0" not in data and is_utf8(data):
+    if BOM_UTF8 not in data and b"\0" not in data and is_utf8(data):
         rows = data.decode().replace("\r\n", "\n").split("\n")
         return Text(tuple(rows if rows[-1] else rows[:-1]))
     # Decode line by line, as hunks are decoded, so that both give the same text for a line.
     *lines, last = data.split(b"\n")
-    spelled = [_spell(line.removesuffix(b"\r"), legacy) for line in lines]
-    return Text((*spelled, _spell(last, legacy)) if last else tuple(spelled))
+    decoded = [_decoded(line.removesuffix(b"\r"), legacy) for line in lines]
+    return Text((*decoded, _decoded(last, legacy)) if last else tuple(decoded))
 
 
 def text_of(data: bytes | None, declared: str | None = None) -> Text | None:
@@ -69,7 +69,7 @@ def _parse(body: bytes, encodings: Encodings) -> tuple[Hunk, ...]:
             elif data.endswith(b"\r"):
                 data, ending = data[:-1], "\r\n"
             kind = _KINDS[row.line_type]
-            text = _spell(data, encodings.old if kind == "removed" else encodings.new)
+            text = _decoded(data, encodings.old if kind == "removed" else encodings.new)
             lines.append(Line(kind, row.source_line_no, row.target_line_no, text, ending))
         old, new = (hunk.source_start, hunk.source_length), (hunk.target_start, hunk.target_length)
         heading = decode_line(hunk.section_header.encode("latin-1"), encodings.old).strip()
@@ -99,6 +99,6 @@ def shown_text(hunks: Sequence[Hunk], side: Side, *, whole: bool) -> Text:
     return Text(tuple(lines), complete=whole and UNKNOWN_LINE not in lines)
 
 
-def _spell(line: bytes, legacy: str) -> str:
-    text = decode_line(line.removeprefix(_BYTE_ORDER_MARK), legacy)
+def _decoded(line: bytes, legacy: str) -> str:
+    text = decode_line(line.removeprefix(BOM_UTF8), legacy)
     return "\u2400" if text == UNKNOWN_LINE else text

@@ -2,13 +2,13 @@
 
 import re
 import unicodedata
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 
 from reviewtool.base.text import decode_line
 from reviewtool.diff.patch.bodies import signed_lines
 from reviewtool.diff.patch.encodings import Encodings
 
-_MARK = b"\xef\xbb\xbf"
 _UNSEEN = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe0e\ufe0f\ufeff]")
 _SPACES = re.compile("[\u00a0\u2000-\u200a\u202f\u205f]")
 
@@ -35,11 +35,11 @@ def final_newline_notes(body: bytes) -> Iterator[str]:
 def spelling_notes(body: bytes, encodings: Encodings) -> Iterator[str]:
     if body.isascii():
         return
-    had, has = (b"\n" + sign + _MARK in body for sign in (b"-", b"+"))
+    had, has = (b"\n" + sign + BOM_UTF8 in body for sign in (b"-", b"+"))
     if had != has:
         yield f"Byte-order mark {'added' if has else 'removed'}"
     old, new = (
-        {line.removeprefix(_MARK).removesuffix(b"\r") for line in signed_lines(body, sign)}
+        {line.removeprefix(BOM_UTF8).removesuffix(b"\r") for line in signed_lines(body, sign)}
         for sign in (b"-", b"+")
     )
     before = {_look(text): text for text in (decode_line(row, encodings.old) for row in old - new)}

@@ -15,7 +15,7 @@ class _FileLine(Struct):
     text: bytes | None = None  # the line and its ending; None until some patch reveals it
 
 
-class _OutOfStep(Exception):
+class _DoesNotApply(Exception):
     """Raised when a patch does not apply to the result of the patches before it."""
 
 
@@ -62,7 +62,7 @@ def fold(chain: Sequence[Section]) -> Section | None:
         return section
     try:
         section = replace(section, body=_folded_body(chain))
-    except _OutOfStep as error:
+    except _DoesNotApply as error:
         return replace(
             section,
             unread=f"The patch changes it more than once, and the changes do not follow each "
@@ -86,7 +86,7 @@ def _folded_body(chain: Sequence[Section]) -> bytes:
             for sign, text in rows:
                 number, line = (0, _FileLine()) if sign == b"+" else next(before)
                 if line.text not in (None, text):
-                    raise _OutOfStep(number)
+                    raise _DoesNotApply(number)
                 line.text = text
                 if sign != b"-":
                     after.append(line)

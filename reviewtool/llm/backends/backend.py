@@ -59,14 +59,14 @@ class Interrupted(Exception):
 
 
 class Backend(Protocol):
-    def complete(self, prompt: Prompt, trace: Trace, checkpoint: Callable[[], None]) -> str:
+    def complete(self, prompt: Prompt, trace: Trace, check_cancelled: Callable[[], None]) -> str:
         """Return the model's reply. Call `check_cancelled` often, which raises to cancel."""
 
     def probe(self) -> None:
         """Raises ModelFailure if the model cannot be reached. It spends no tokens."""
 
 
-def excerpt(said: str, known_secrets: Iterable[str] = ()) -> str:
+def abridged(said: str, known_secrets: Iterable[str] = ()) -> str:
     """Shortens another program's error output to one line, with secrets masked."""
     # If the error is an HTML page, as from a proxy, keep only the page's title.
     if page := _WEB_PAGE.search(said):

@@ -23,7 +23,7 @@ from reviewtool.llm.backends.backend import (
     dig,
     parsed,
 )
-from reviewtool.llm.backends.program import Complaint, Program
+from reviewtool.llm.backends.program import Program, ProgramError
 
 # The Codex features to disable. Codex has no single switch that turns off all its tools.
 _FEATURES = (
@@ -48,43 +48,43 @@ _WAY_OUT = "Name another agent with --agent, or give Codex a `command` of your o
 
 
 class Codex(Program, frozen=True):
-    def complete(self, prompt: Prompt, trace: Trace, checkpoint: Callable[[], None]) -> str:
-        confined = self._with_toolless_catalog(checkpoint)
+    def complete(self, prompt: Prompt, trace: Trace, check_cancelled: Callable[[], None]) -> str:
+        confined = self._with_toolless_catalog(check_cancelled)
         # Codex ignores unknown settings, so capture a trial request to check that it offers no
         # tools.
-        request = confined._trial_request(prompt.schema, checkpoint)
+        request = confined._trial_request(prompt.schema, check_cancelled)
         if tools := sorted(set(_tools_in(request))):
             raise ModelFailure(
                 "error",
                 f"This release of codex offers its model tools that reviewtool cannot turn off "
                 f"({', '.join(tools):.200}), so your change was not sent to it. {_WAY_OUT}",
             )
-        return Program.complete(confined, prompt, trace, checkpoint)
+        return Program.complete(confined, prompt, trace, check_cancelled)
 
     def with_settings(self, *settings: str) -> Self:
         """Adds `-c` options before the last argument, "-", which tells Codex to read stdin."""
         options = [part for each in settings for part in ("-c", each)]
         return replace(self, arguments=[*self.arguments[:-1], *options, self.arguments[-1]])
 
-    def _with_toolless_catalog(self, checkpoint: Callable[[], None]) -> Self:
+    def _with_toolless_catalog(self, check_cancelled: Callable[[], None]) -> Self:
         lister = Program([self.arguments[0], "debug", "models"])
         try:
-            catalog = parsed(lister.complete(Prompt("", "", {}), Trace(), checkpoint))
+            catalog = parsed(lister.complete(Prompt("", "", {}), Trace(), check_cancelled))
             catalog["models"] = [model | _NO_TOOLS for model in catalog["models"]]
         except (ModelFailure, LookupError, TypeError):
             return self  # older Codex releases have no model catalog
         with_file = replace(self, files={"catalog.json": json.dumps(catalog)})
         return with_file.with_settings("model_catalog_json={catalog.json}")
 
-    def _trial_request(self, schema: dict[str, Any], checkpoint: Callable[[], None]) -> Any:
+    def _trial_request(self, schema: dict[str, Any], check_cancelled: Callable[[], None]) -> Any:
         """Points Codex at a local dummy server, and returns the request that it sends there."""
 
         def until_heard() -> None:
-            checkpoint()
+            check_cancelled()
             if listener.requests:
                 raise Interrupted
 
-        with _Listener() as listener:
+        with _TrialServer() as listener:
             url = f"http://127.0.0.1:{listener.server_port}"
             trial = replace(self, environment={"NO_PROXY": "127.0.0.1", "no_proxy": "127.0.0.1"})
             trial = trial.with_settings(
@@ -108,7 +108,7 @@ class Codex(Program, frozen=True):
         return listener.requests[0]
 
 
-class _Listener(ThreadingHTTPServer):
+class _TrialServer(ThreadingHTTPServer):
     def __init__(self) -> None:
         self.requests: list[Any] = []
         heard = self.requests.append
@@ -146,7 +146,7 @@ def _read(output: str, trace: Trace) -> str:
         elif dig(event, "type") in ("error", "turn.failed"):
             complaint = dig(event, "message") or dig(event, "error", "message")
     if complaint:
-        raise Complaint(complaint)
+        raise ProgramError(complaint)
     return reply
 
 

@@ -19,10 +19,10 @@ from reviewtool.llm.backends.backend import (
     ModelFailure,
     Prompt,
     Trace,
+    abridged,
     count,
     cut_off,
     dig,
-    excerpt,
     no_credit,
     outcome_of,
     too_long,
@@ -50,7 +50,7 @@ class ChatEndpoint(Struct, frozen=True, dict=True):
         url = httpx.URL(self.url)
         return f"{url.scheme}://{url.netloc.decode()}"
 
-    def complete(self, prompt: Prompt, trace: Trace, checkpoint: Callable[[], None]) -> str:
+    def complete(self, prompt: Prompt, trace: Trace, check_cancelled: Callable[[], None]) -> str:
         request = {
             **({"model": self.model} if self.model else {}),
             "messages": [
@@ -60,12 +60,12 @@ class ChatEndpoint(Struct, frozen=True, dict=True):
             **self._options(prompt),
             "stream": False,
         }
-        response, body = self._send(request, trace, checkpoint)
+        response, body = self._send(request, trace, check_cancelled)
         # If the server rejects JSON Schema output, retry in plain JSON mode. The prompt has the
         # schema.
         if _refuses_schema(request, response, body):
             request["response_format"] = {"type": "json_object"}
-            response, body = self._send(request, trace, checkpoint)
+            response, body = self._send(request, trace, check_cancelled)
         return self._reply(self._result(response, body), trace)
 
     def probe(self) -> None:
@@ -112,21 +112,21 @@ class ChatEndpoint(Struct, frozen=True, dict=True):
         return key
 
     def _send(
-        self, request: Any, trace: Trace, checkpoint: Callable[[], None]
+        self, request: Any, trace: Trace, check_cancelled: Callable[[], None]
     ) -> tuple[httpx.Response, str]:
         try:
-            response, body = asyncio.run(self._post_until_stopped(request, trace, checkpoint))
+            response, body = asyncio.run(self._post_until_stopped(request, trace, check_cancelled))
         except httpx.HTTPError as error:
             raise self._broken(error, trace) from None
         return response, body.decode(errors="replace")
 
     async def _post_until_stopped(
-        self, request: Any, trace: Trace, checkpoint: Callable[[], None]
+        self, request: Any, trace: Trace, check_cancelled: Callable[[], None]
     ) -> tuple[httpx.Response, bytes]:
         # The request runs as a task so that it can be cancelled, which a blocking request cannot.
         post = asyncio.create_task(self._post(request, trace))
         while not post.done():
-            checkpoint()
+            check_cancelled()
             await asyncio.wait([post], timeout=POLL_SECONDS)
         return post.result()
 
@@ -162,7 +162,7 @@ class ChatEndpoint(Struct, frozen=True, dict=True):
             result = json.loads(body)
         if not response.is_success or dig(result, "error"):
             said = dig(result, "error", "message") or dig(result, "error") or body
-            said = excerpt(str(said), [self._key()])
+            said = abridged(str(said), [self._key()])
             if response.status_code == 402 or outcome_of(body) == "no-credit":
                 raise ModelFailure("no-credit", f"{no_credit(self.origin)} It said: {said}")
             raise self._refused(response, said)
@@ -192,7 +192,7 @@ class ChatEndpoint(Struct, frozen=True, dict=True):
             raise ModelFailure(
                 "declined",
                 f"The model at {self.origin} declined. Reword the request, or pick another with "
-                f"--model. It said: {excerpt(str(refusal or ending))}",
+                f"--model. It said: {abridged(str(refusal or ending))}",
             )
         return str(content or "")
 
@@ -227,7 +227,7 @@ class ChatEndpoint(Struct, frozen=True, dict=True):
             return ModelFailure("cut-off", message)
         return ModelFailure(
             "unreachable",
-            f"Could not reach {self.origin} ({excerpt(str(error), [self._key()])}). Start the "
+            f"Could not reach {self.origin} ({abridged(str(error), [self._key()])}). Start the "
             "server and retry, or check its URL.",
         )
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from reviewtool.llm.backends.backend import Trace, count, cut_off, dig, parsed, total
 from reviewtool.llm.backends.codex import codex
-from reviewtool.llm.backends.program import Complaint, Program
+from reviewtool.llm.backends.program import Program, ProgramError
 
 _DENY_EVERY_TOOL = '[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 999\n'
 _GEMINI_SIGN_IN = (
@@ -31,7 +31,7 @@ def _read_claude(output: str, trace: Trace) -> str:
     if result.get("stop_reason") == "max_tokens":
         raise cut_off("claude")
     if result.get("is_error"):
-        raise Complaint(result.get("result") or result.get("errors") or result.get("subtype"))
+        raise ProgramError(result.get("result") or result.get("errors") or result.get("subtype"))
     structured = result.get("structured_output")
     return str(result.get("result") or "") if structured is None else json.dumps(structured)
 
@@ -44,7 +44,7 @@ def _read_gemini(output: str, trace: Trace) -> str:
         trace.input_tokens = total(dig(each, "tokens", "prompt") for each in models.values())
         trace.output_tokens = total(dig(each, "tokens", "candidates") for each in models.values())
     if result.get("error"):
-        raise Complaint(dig(result, "error", "message") or result["error"])
+        raise ProgramError(dig(result, "error", "message") or result["error"])
     # The prompt had each "@" escaped with a backslash, which the model may repeat. Remove those.
     return re.sub(r"\\{1,2}@", "@", str(result.get("response") or ""))
 

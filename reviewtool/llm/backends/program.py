@@ -12,7 +12,6 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from reviewtool.base.text import encoding_of
 from reviewtool.base.user_folder import config_folder, state_folder
 from reviewtool.llm.backends.backend import (
     POLL_SECONDS,
@@ -20,7 +19,7 @@ from reviewtool.llm.backends.backend import (
     ModelFailure,
     Prompt,
     Trace,
-    excerpt,
+    abridged,
     no_credit,
     outcome_of,
     too_long,
@@ -29,7 +28,7 @@ from reviewtool.llm.backends.watchdog import watched
 from reviewtool.store.durable import make_folder
 
 
-class Complaint(Exception):
+class ProgramError(Exception):
     """Raised when the output of a model's command-line program reports an error."""
 
 
@@ -56,18 +55,19 @@ class Program(Struct, frozen=True):
     def name(self) -> str:
         return Path(self.arguments[0]).name
 
-    def complete(self, prompt: Prompt, trace: Trace, checkpoint: Callable[[], None]) -> str:
+    def complete(self, prompt: Prompt, trace: Trace, check_cancelled: Callable[[], None]) -> str:
         # Avoid /tmp, where a sandboxed agent could plant settings that the program would load.
         make_folder(calls := state_folder() / "calls")
         with tempfile.TemporaryDirectory(dir=calls, ignore_cleanup_errors=True) as made:
             folder = Path(made).resolve()
             text = self.escape(f"{prompt.instructions}\n\n{prompt.material}\n")
             (folder / "input").write_bytes(text.encode(errors="replace"))
-            self._run(self._command(prompt, folder), folder, trace, checkpoint)
-            output, errors = _text(folder / "output"), _text(folder / "errors")
+            self._run(self._command(prompt, folder), folder, trace, check_cancelled)
+            output = (folder / "output").read_text("utf-8-sig", "replace")
+            errors = (folder / "errors").read_text("utf-8-sig", "replace")
         try:
             reply = self.read(output, trace)
-        except Complaint as complaint:
+        except ProgramError as complaint:
             raise self._failure(str(complaint), trace) from None
         if trace.exit_status or (errors.strip() and not reply.strip()):
             raise self._failure(errors.strip() or output, trace)
@@ -103,12 +103,12 @@ class Program(Struct, frozen=True):
         )
 
     def _run(
-        self, command: list[str], folder: Path, trace: Trace, checkpoint: Callable[[], None]
+        self, command: list[str], folder: Path, trace: Trace, check_cancelled: Callable[[], None]
     ) -> None:
         child = self._spawn(command, folder)
         try:
             with watched(child.pid, folder):
-                self._wait(child, folder, trace, checkpoint)
+                self._wait(child, folder, trace, check_cancelled)
         finally:
             # Kill the whole process group, since the program may have started children.
             with suppress(ProcessLookupError, PermissionError):
@@ -120,11 +120,11 @@ class Program(Struct, frozen=True):
         child: "subprocess.Popen[bytes]",
         folder: Path,
         trace: Trace,
-        checkpoint: Callable[[], None],
+        check_cancelled: Callable[[], None],
     ) -> None:
         while trace.exit_status is None:
             trace.stage = "receiving" if trace.received_bytes else "waiting"
-            checkpoint()
+            check_cancelled()
             with suppress(subprocess.TimeoutExpired):
                 trace.exit_status = child.wait(POLL_SECONDS)
             trace.received_bytes = (folder / "output").stat().st_size
@@ -177,10 +177,5 @@ class Program(Struct, frozen=True):
             "no-credit": no_credit(self.name),
             "rate-limited": f"{self.name} has hit its rate or usage limit. Wait, then retry.",
         }.get(outcome, f"{self.name} failed{status}. Check that it runs in a terminal, then retry.")
-        said = excerpt(complaint)
+        said = abridged(complaint)
         return ModelFailure(outcome, f"{message} It said: {said}" if said else message)
-
-
-def _text(path: Path) -> str:
-    data = path.read_bytes()
-    return data.decode(encoding_of(data), "replace")

@@ -21,7 +21,7 @@ def handle(
     review: Review,
     agent: Agent,
     entry: QueueEntry,
-    checkpoint: Callable[[], None],
+    check_cancelled: Callable[[], None],
     report: Callable[[str], None],
 ) -> None:
     item = entry.item
@@ -30,7 +30,7 @@ def handle(
     rewrites = item.request.question if isinstance(item, RequestItem) else None
     log = CappedLog(review.store, agent.limits)
     conversation = ModelConversation(
-        agent, rewrites or item.id, entry.need, log, checkpoint, report
+        agent, rewrites or item.id, entry.need, log, check_cancelled, report
     )
     if isinstance(item, RequestItem):
         (write_tour if entry.need == "tour" else write_quiz)(review, item, conversation)

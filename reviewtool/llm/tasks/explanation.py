@@ -26,5 +26,5 @@ def explain_place(review: Review, item: Item, conversation: ModelConversation) -
 
     conversation.report("Writing an explanation")
     text = conversation.ask(build_prompt(["explain"], explanation_schema(), material), accept)
-    conversation.checkpoint()
+    conversation.check_cancelled()
     replies.reply(review, item.id, text)

@@ -39,7 +39,7 @@ def grade_answer(review: Review, item: QuestionItem, conversation: ModelConversa
         asked=asked,
         pages=["explain-back"] if item.explains else ["same-value"] if is_value else [],
     )
-    conversation.checkpoint()
+    conversation.check_cancelled()
     marks = {"met": grade.met, "feedback": f"{grade.feedback}\n\n{note}".strip()}
     replies.grade(review, item.id, marks, model=conversation.agent.label)
 

@@ -75,7 +75,7 @@ def write_quiz(review: Review, item: RequestItem, conversation: ModelConversatio
         )
         credit = f"From {conversation.agent.label}, which read the change but ran nothing."
         words = "\n\n".join(filter(None, [f"{NO_SURPRISES}. {reason}", briefing.note, credit]))
-        conversation.checkpoint()
+        conversation.check_cancelled()
         replies.reply(review, item.id, words)
         return
 
@@ -86,7 +86,7 @@ def write_quiz(review: Review, item: RequestItem, conversation: ModelConversatio
         payload["id"], note = quiz.id, note or quiz.record.note
         if rewrites:
             payload["questions"] = [{**best.kept[0], "id": rewrites.question.id}]
-    conversation.checkpoint()
+    conversation.check_cancelled()
     submit_quiz(
         review,
         payload,

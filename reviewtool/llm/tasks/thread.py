@@ -36,7 +36,7 @@ def answer_thread(review: Review, item: QuestionItem, conversation: ModelConvers
         "cited-code": "\n".join(position.code)[: conversation.agent.budget // 4],
         "thread": transcript(item.thread),
     }
-    pages = ["thread", *(["unanswered"] if _is_sealed(item) else []), "questions"]
+    pages = ["thread", *(["unanswered"] if _hides_answer(item) else []), "questions"]
     checker = DraftChecker(review, briefing, most=1, rewrites=item)
     drafts: list[tuple[str, Draft]] = []
 
@@ -53,7 +53,7 @@ def answer_thread(review: Review, item: QuestionItem, conversation: ModelConvers
     except ModelFailure:
         if not drafts:
             raise
-    conversation.checkpoint()
+    conversation.check_cancelled()
     _store(review, item, *drafts[-1], model=conversation.agent.label)
 
 
@@ -72,14 +72,14 @@ def _store(review: Review, item: QuestionItem, body: str, draft: Draft, model: s
     # A revised question is unanswered again, so redact the answers of its old and new versions.
     for version in (item, review.state().get(item.id, QuestionItem)):
         body = without_reference(body, getattr(version.question, "reference", None))
-        if _is_sealed(version):
+        if _hides_answer(version):
             body = _without_answers(body, version.question)
     if draft.dropped and not draft.sound:
         body += "\n\n*The model's revision failed reviewtool's checks, so the question stands.*"
     replies.reply(review, item.id, body)
 
 
-def _is_sealed(item: QuestionItem) -> bool:
+def _hides_answer(item: QuestionItem) -> bool:
     return item.attempt is None or not item.attempt.has_verdict
 
 
@@ -89,7 +89,7 @@ def _as_known_to_reviewer(item: QuestionItem) -> Json:
     known = question.model_dump(include=_PUBLIC_FIELDS)
     if choices:
         known["options"] = [choices.options[index] for index in shown_order(item)]
-    if attempt is None or _is_sealed(item):
+    if attempt is None or _hides_answer(item):
         return known
     answer = attempt.answer
     known |= question.model_dump(include={"why", "rubric", "answer", "target"}, exclude_none=True)

@@ -47,7 +47,7 @@ def write_tour(review: Review, item: RequestItem, conversation: ModelConversatio
     except ModelFailure:
         if not usable:
             raise
-    conversation.checkpoint()
+    conversation.check_cancelled()
     submit_tour(review, usable[-1], model=agent.label)
 
 

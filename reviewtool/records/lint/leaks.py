@@ -34,7 +34,8 @@ def shown_words(question: BaseQuestion) -> str:
 
 def leak(question: BaseQuestion, places: Mapping[str, str]) -> str | None:
     """Return a warning if the right answer appears in any text in `places`, keyed by name."""
-    own, wrong = words_of(question.prompt[:READ_CHARS]), list(map(words_of, _wrong(question)))
+    own = words_of(question.prompt[:READ_CHARS])
+    wrong = list(map(words_of, _options(question, right=False)))
     for key in _keys(question):
         words = words_of(key)
         if (
@@ -56,10 +57,6 @@ def _keys(question: BaseQuestion) -> Iterator[str]:
     yield from spellings_of(question)
     yield from (target.quote[:READ_CHARS] for target in targets_of(question))
     yield from _options(question, right=True)
-
-
-def _wrong(question: BaseQuestion) -> list[str]:
-    return _options(question, right=False)
 
 
 def _options(question: BaseQuestion, *, right: bool) -> list[str]:

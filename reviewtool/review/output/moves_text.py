@@ -1,10 +1,9 @@
 """Formats moved code for the `diff` command: one-line summaries of moves, counts, and JSON."""
 
 from reviewtool.base.text import counted
-from reviewtool.diff.change import Side
+from reviewtool.diff.change import Side, other_side
 from reviewtool.diff.moves import LineRange, Move, Tally
 from reviewtool.diff.moves.folds import Fold
-from reviewtool.diff.moves.move import other_side
 from reviewtool.leads.refactor import Refactor
 from reviewtool.review.output.item_json import Json
 from reviewtool.review.output.terms import gist, one_line

@@ -222,7 +222,7 @@ def _other_definition(change: Change, each: lookup.Defined) -> Occurrence:
     return Occurrence(peek_link(each.path, line), label, code, tag)
 
 
-def _places(change: Change, found: lookup.Found) -> Occurrences:
+def _places(change: Change, found: lookup.SearchResult) -> Occurrences:
     added = {path: _added_lines(change, path) for path in {place.path for place in found.places}}
     places = [
         Occurrence(

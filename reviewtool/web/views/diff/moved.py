@@ -5,9 +5,9 @@ from typing import ClassVar
 from msgspec import Struct
 
 from reviewtool.base.text import counted
-from reviewtool.diff.change import Side
+from reviewtool.diff.change import Side, other_side
 from reviewtool.diff.moves.folds import Fold
-from reviewtool.diff.moves.move import LineRange, Move, other_side
+from reviewtool.diff.moves.move import LineRange, Move
 from reviewtool.web.dom_ids import file_id, line_id
 
 MOST_OPENED = 400  # the most lines that one press of an expand button shows
