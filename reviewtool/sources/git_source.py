@@ -104,9 +104,11 @@ class RepositorySource:
         if comparison.head is None or comparison.head == comparison.base:
             return []
         bases = comparison.base_commits or filter(None, [self._git.commit(comparison.base)])
-        commits = [comparison.head, *(f"^{base}" for base in bases)]
-        options = (f"-{_MESSAGES}", "--reverse", "--first-parent", "-z", "--format=%H %P%n%B")
-        output = self._git.run("log", *options, *commits, "--", *literal(self.target.paths))
+        since = ("--first-parent", comparison.head, *(f"^{base}" for base in bases))
+        pushed = ("--no-walk=unsorted", *reversed(comparison.pushed[-_MESSAGES:]))
+        options, paths = ("--reverse", "-z", "--format=%H %P%n%B"), literal(self.target.paths)
+        output = self._git.run("log", *options, *pushed, "--", *paths) if comparison.pushed else b""
+        output += self._git.run("log", *options, f"-{_MESSAGES}", *since, "--", *paths)
         rows = (row.partition("\n") for row in output.decode(errors="replace").split("\0") if row)
         return [Commit(message.strip(), *ids.split()[:3]) for ids, _, message in rows]
 

@@ -119,6 +119,37 @@ def test_a_pull_never_shows_other_peoples_commits(repo, colleague, how, committe
     assert "Theirs" not in messages(review)
 
 
+@pytest.mark.parametrize("how", ["--rebase", "--no-rebase"])
+def test_pushed_work_stays_in_view_after_a_pull(repo, colleague, how):
+    repo.commit({"earlier": "x\n"}, "Earlier")
+    repo.write("a", f"mine\n{TEN}")
+    review = opened(repo)
+    repo.commit(message="One")
+    push(colleague, {"theirs": "1\n"})
+    repo.git("pull", "-q", "--no-edit", how)
+    repo.commit({"two": "x\n"}, "Two")
+    repo.git("push", "-q")
+    colleague.git("pull", "-q")
+    push(colleague, {"a": f"mine\n{TEN}theirs\n"})
+    repo.git("pull", "-q")
+    assert [edits(file) for file in review.change().files] == [["+mine"], ["+x"]]
+    repo.commit({"unpushed": "x\n"}, "Three")
+    assert paths(review.change()) == ["a", "two", "unpushed"]
+    assert messages(review) == ["One", "Two", "Three"]
+
+
+def test_a_pushed_file_that_someone_then_edits_stays_in_view_with_their_edit(repo, colleague):
+    repo.write("mine", "1\n")
+    repo.write("b", "mine\n")
+    review = opened(repo)
+    repo.commit()
+    repo.git("push", "-q")
+    colleague.git("pull", "-q")
+    push(colleague, {"mine": "1\n2\n", "b": "theirs\n", "theirs": "x\n"})
+    repo.git("pull", "-q")
+    assert [edits(file) for file in review.change().files] == [["-b", "+theirs"], ["+1", "+2"]]
+
+
 def test_merging_several_branches_shows_none_of_them(repo):
     for name in ("one", "two"):
         repo.git("checkout", "-qb", name, "main")

@@ -42,6 +42,7 @@ class Comparison(Struct, frozen=True):
     notice: str | None = None
     held: bool = False  # other work is checked out, so the review does not update
     base_commits: tuple[str, ...] = ()  # the commits that were merged to make the old side, if any
+    pushed: tuple[str, ...] = ()  # commits under review that are ancestors of `base_commits`
     branch: str | None = None  # the branch that the reviewed work is on
     remark: str | None = None  # information for the reviewer that is not a warning
     successor: str | None = None
@@ -205,22 +206,23 @@ def _compare(git: Git, target: Target, at: Checkout, lineage: Lineage) -> Compar
         # Commits made since the review was opened stay in it.
         opened = replace(target, base=target.head) if target.kind == "staged" else target
         pinned = pinned_base(git, opened, tuple(heads), lineage.branches)
-        base, commits = pinned.id, pinned.commits
+        base = pinned.id
+        start = ((opened.base if pinned.pushed else (*pinned.commits, base)[0]) or "")[:7]
         if target.kind == "staged":
-            start = (*commits, base or "")[0][:7] or "the start"
-            words = "staged changes " + (
-                "vs HEAD" if base == at.head else f"and commits since {start}"
-            )
-            return Comparison(base or empty, at.head, "index", title, words, base_commits=commits)
-        if base == at.head:
+            since = "vs HEAD" if base == at.head else f"and commits since {start or 'the start'}"
+            words = f"staged changes {since}"
+        elif base == at.head:
             words = "uncommitted changes"
         elif base == target.base and at.head == target.head:
             words = f"last commit, {(at.head or '')[:7]}, and any edits"
         else:
-            words = f"changes since {(*commits, base)[0][:7]}" if base else "vs an empty repository"
-        notice = _shallow_notice(git, target, at, base)
-        return Comparison(
-            base or empty, at.head, "work-tree", title, words, notice, base_commits=commits
+            words = f"changes since {start}" if start else "vs an empty repository"
+        comparison = Comparison(base or empty, at.head, "index", title, words)
+        comparison = replace(comparison, base_commits=pinned.commits, pushed=pinned.pushed)
+        if target.kind == "staged":
+            return comparison
+        return replace(
+            comparison, new_side="work-tree", notice=_shallow_notice(git, target, at, base)
         )
 
     if target.kind == "branch":

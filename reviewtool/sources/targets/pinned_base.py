@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from reviewtool.sources.git import Git
 from reviewtool.sources.targets.checkout import reflog
+from reviewtool.sources.targets.scratch_merges import merged_tree, reverted
 from reviewtool.sources.targets.target import Target
 
 _COMMAND = r"(?:(?!: ).)*"  # the command in a reflog message, which may hold a URL
@@ -15,15 +16,12 @@ _MADE = re.compile(rf"(commit|cherry-pick|revert|am)\b(?!: fast-forward)|{_COMMA
 _REWRITTEN = re.compile(rf"{_COMMAND}\((amend|pick|reword|edit|squash|fixup|continue|merge)\):")
 _REMOTE_MOVES = 200
 _JJ_MOVE = "export from jj"
-_SCRATCH_COMMIT = (
-    *("-c", "user.name=reviewtool", "-c", "user.email=reviewtool@invalid"),
-    *("commit-tree", "--no-gpg-sign", "-m", "The base of a review"),
-)
 
 
 class Base(Struct, frozen=True):
     id: str | None  # a commit or a tree; None for the empty tree
     commits: tuple[str, ...] = ()  # the commits merged to make this base, if any, latest first
+    pushed: tuple[str, ...] = ()  # local commits undone in this base, oldest first
 
 
 class LoggedCommit(Struct, frozen=True):
@@ -76,11 +74,25 @@ def pinned_base(
     parts = [*(commit.id for commit in foreign if commit.id not in below), *filter(None, [base])]
     tips = git.lines("merge-base", "--independent", *parts)
     parts = [part for part in parts if part in tips] or parts
-    # With conflict markers in the base, the review shows how they were settled. After a rebase,
-    # `copy` already holds that.
-    if tree := _merged(git, parts, may_conflict=not copy):
-        return Base(tree, (*parts, *filter(None, [copy])))
-    return Base(copy if copy and len(parts) > 1 else parts[0])
+    commits = (*parts, *filter(None, [copy]))
+    # Pulled commits can sit on top of local ones that were pushed. Undo the local ones in the base,
+    # or they would drop out of the review.
+    sides, pushed = [], set[str]()
+    for part in parts:
+        held = own.intersection(git.lines("rev-list", part, *known, "--"))
+        undone = [each for each in since if each.id in held and len(each.parents) < 2]
+        if not (side := reverted(git, part, _ranges(undone)) if undone else part):
+            return Base(copy or base)
+        sides.append(side)
+        pushed.update(each.id for each in undone)
+    if sides == parts[:1]:
+        return Base(parts[0])
+    # Conflict markers in the base make the review show how the conflict was resolved. After a
+    # rebase, `copy` already has the resolution.
+    if tree := merged_tree(git, sides, may_conflict=not copy):
+        pushed.difference_update(git.lines("rev-list", copy, *known, "--") if copy else ())
+        return Base(tree, commits, tuple(each.id for each in since[::-1] if each.id in pushed))
+    return Base(copy or (base if pushed else parts[0]))
 
 
 def _made_with_jj(git: Git, target: Target) -> set[str]:
@@ -97,19 +109,13 @@ def _made_with_jj(git: Git, target: Target) -> set[str]:
     return recent.difference(earlier)
 
 
-def _merged(git: Git, commits: list[str], *, may_conflict: bool) -> str | None:
-    """Merges the commits into an unreferenced tree. None if git cannot, as before 2.38."""
-    merged, tree = commits[0], None
-    for commit in commits[1:]:
-        said = git.run("merge-tree", "--write-tree", merged, commit, ok=(0, 1, 128, 129))
-        tree, _, conflicts = said.decode(errors="replace").partition("\n")
-        if not tree or (conflicts and not may_conflict):
-            return None
-        if commit != commits[-1]:  # the next merge needs a commit, not a tree
-            parents = ("-p", merged, "-p", commit)
-            if not (merged := git.ask(*_SCRATCH_COMMIT, *parents, tree) or ""):
-                return None
-    return tree
+def _ranges(commits: Sequence[LoggedCommit]) -> list[tuple[str | None, str]]:
+    """Joins consecutive commits, given newest first, into (parent, last commit) pairs."""
+    ranges: list[tuple[str | None, str]] = []
+    for commit in commits:
+        last = ranges.pop()[1] if ranges and ranges[-1][0] == commit.id else commit.id
+        ranges.append((next(iter(commit.parents), None), last))
+    return ranges
 
 
 def _what_remains(
