@@ -97,7 +97,7 @@ def _change(
             file = todays
         elif todays and unkept:
             notes = (*todays.notes, NOT_KEPT) if todays.content == "text" else todays.notes
-            if before and not todays.ids and todays.content in ("withheld", "too-large"):
+            if before and not todays.ids and todays.content == "too-large":
                 notes = (*notes, _UNCOMPARED)
             file = replace(todays, notes=notes)
         else:

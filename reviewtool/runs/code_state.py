@@ -4,7 +4,7 @@ import os
 import re
 import stat
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from functools import lru_cache, partial
 from pathlib import Path
 
@@ -16,6 +16,7 @@ from reviewtool.diff.file_roles import is_code
 from reviewtool.runs.record import CodeState
 from reviewtool.sources.diffing.private_index import PrivateIndex
 from reviewtool.sources.diffing.submodules import Dirty, dirty_submodules, gitlinks_in
+from reviewtool.sources.diffing.withholding import withheld_version
 from reviewtool.sources.disk import Disk
 from reviewtool.sources.git import Git, join_z, split_z
 
@@ -47,13 +48,14 @@ def read_code_state(git: Git) -> CodeState:
         (untracked if row[0] == "?" else tracked).append(path)
     head, branch = headers["branch.oid"], headers["branch.head"]
     head = git.object_id("tree") if head == "(initial)" else head
-    untracked = list(_worth_hashing(git.root, untracked))
+    untracked, withheld = _split_untracked(git.root, untracked)
     edits = _hashed(git, head, [*tracked, *untracked]) if tracked or untracked else {}
     submodules = gitlinks_in(git.run("ls-files", "-z", "-v", "--stage"))
     dirty, _ = dirty_submodules(git.root, submodules, untracked=True)
     edits |= {_as_text(path): _edited_submodule(git, path, each) for path, each in dirty.items()}
     names = tuple(map(_as_text, untracked))
-    return CodeState(head, None if branch == "(detached)" else _as_text(branch), edits, names)
+    branch_name = None if branch == "(detached)" else _as_text(branch)
+    return CodeState(head, branch_name, edits, names, withheld)
 
 
 def _changed_entries(raw: bytes) -> dict[str, tuple[str, str]]:
@@ -108,8 +110,9 @@ def _between(root: Path, old: str, new: str) -> dict[str, tuple[str, str]]:
     return _changed_entries(Git(root).run("diff-tree", "-r", "-z", "--no-renames", old, new, "--"))
 
 
-def _worth_hashing(root: Path, untracked: list[str]) -> Iterator[str]:
-    """Picks the untracked files to hash. It skips secrets, which a hash could let one guess."""
+def _split_untracked(root: Path, untracked: list[str]) -> tuple[list[str], dict[str, str]]:
+    """Returns the files to hash, and the versions of those that hold secrets and must not be."""
+    to_hash, withheld = [], {}
     room = _UNTRACKED_BYTES
     for path in [path for path in untracked if not is_cache(path)][:_UNTRACKED_FILES]:
         status = _status(f"{root}/{path}")
@@ -117,8 +120,18 @@ def _worth_hashing(root: Path, untracked: list[str]) -> Iterator[str]:
             continue
         room -= status.st_size
         head = partial(Disk(root).head, path, limits.FILE_BYTES)
-        if not (stat.S_ISREG(status.st_mode) and secret_in(path, head)):
-            yield path
+        if stat.S_ISREG(status.st_mode) and secret_in(path, head):
+            withheld[_as_text(path)] = withheld_version(root, path, status)
+        else:
+            to_hash.append(path)
+    return to_hash, withheld
+
+
+def unchanged_secrets(root: Path, code: CodeState) -> set[str]:
+    """Returns the paths in `code.withheld` whose files on disk still have that content."""
+    statuses = {path: _status(f"{root}/{path}") for path in code.withheld}
+    now = {path: each and withheld_version(root, path, each) for path, each in statuses.items()}
+    return {path for path, version in code.withheld.items() if now[path] == version}
 
 
 def _hashed(git: Git, head: str, paths: list[str]) -> Tree:

@@ -20,6 +20,7 @@ class CodeState(Struct, frozen=True, omit_defaults=True):
     branch: str | None = None
     edits: Tree = {}  # path -> "mode id", or "" for a deleted file
     untracked: tuple[str, ...] = ()  # the paths in `edits` that git does not track
+    withheld: dict[str, str] = {}  # path -> `withheld_version`, for untracked files with secrets
 
 
 class Failure(Struct, frozen=True, omit_defaults=True):

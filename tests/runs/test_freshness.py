@@ -34,10 +34,18 @@ def test_any_edit_outdates_a_run_and_a_commit_does_not(shop, edit):
     shop.shell(edit)
     shop.run("run", "true")
     assert shop.freshness() == ["outdated", "current"]
-    if ".env" not in edit:
-        shop.commit()
-        shop.git("commit", "-q", "--amend", "--allow-empty", "-m", "Reworded")
-        assert shop.freshness() == ["outdated", "current"]
+    shop.commit()
+    shop.git("commit", "-q", "--amend", "--allow-empty", "-m", "Reworded")
+    assert shop.freshness() == ["outdated", "current"]
+
+
+def test_a_withheld_file_outdates_a_run_if_it_is_edited_and_not_if_it_is_touched(shop):
+    shop.write(".env", "KEY=1\n")
+    shop.run("run", "true")
+    shop.shell("cp .env copy; mv copy .env")
+    assert shop.freshness() == ["current"]
+    shop.write(".env", "KEY=2\n")
+    assert shop.freshness() == ["outdated"]
 
 
 def test_undoing_an_edit_makes_a_run_current_again(shop):

@@ -9,7 +9,7 @@ from reviewtool.base.errors import ReviewError
 from reviewtool.checkpoints.checkpoint import Tree, differing
 from reviewtool.diff.change import Change
 from reviewtool.review.review import Review
-from reviewtool.runs.code_state import is_cache, over_base
+from reviewtool.runs.code_state import is_cache, over_base, unchanged_secrets
 from reviewtool.runs.record import CodeState, Run
 from reviewtool.sources.disk import is_within
 from reviewtool.sources.git import Git
@@ -46,6 +46,8 @@ class RunComparer:
             return None
         paths = differing(then, self._entries).difference(self._unhashed)
         paths.update(path for path in self._unhashed if self._is_newer(path, run))
+        if run.code and self._target.reads_work_tree:
+            paths -= unchanged_secrets(self._root, run.code)
         return sorted(path for path in paths if self._outdates_run(path, run))
 
     def edits_during(self, run: Run) -> list[str]:

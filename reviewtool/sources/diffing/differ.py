@@ -22,7 +22,12 @@ from reviewtool.sources.diffing.sides import Sides
 from reviewtool.sources.diffing.submodules import Dirty
 from reviewtool.sources.diffing.unloaded import as_too_large, deferred_file, is_too_large
 from reviewtool.sources.diffing.unseen_edits import submodule_edits
-from reviewtool.sources.diffing.withholding import HEAD_BYTES, reason_to_withhold, withheld_file
+from reviewtool.sources.diffing.withholding import (
+    HEAD_BYTES,
+    reason_to_withhold,
+    withheld_file,
+    withheld_version,
+)
 from reviewtool.sources.disk import Disk, edit_fingerprint
 from reviewtool.sources.git import Git
 
@@ -106,7 +111,8 @@ class Differ:
         if not (reason or is_code_or_prose(path)):
             reason = reason_to_withhold(self._git.root, path, status, listing.paths, HEAD_BYTES)
         if reason:
-            return withheld_file(display_path(path), status, reason)
+            version = withheld_version(self._git.root, path, status)
+            return withheld_file(display_path(path), version, reason)
         return deferred_file(self._disk, display_path(path), status, is_named=path in listing.paths)
 
     def _attribute_fingerprints(self, listing: FileListing) -> object:

@@ -5,12 +5,12 @@ import shlex
 import stat
 from collections.abc import Collection
 from functools import lru_cache
+from hashlib import sha256
 from pathlib import Path
 
 from reviewtool.base import limits
 from reviewtool.base.secret_files import secret_in
 from reviewtool.diff.change import FileDiff
-from reviewtool.diff.patch.file_diffs import version_of
 from reviewtool.sources.disk import Disk, edit_fingerprint
 
 # For files past the limits on untracked files, only this much is scanned until they are opened.
@@ -36,9 +36,18 @@ def _reason(root: Path, path: str, most: int, _fingerprint: object) -> str | Non
     return secret_in(path, lambda: Disk(root).head(path, most))
 
 
-def withheld_file(path: str, status: os.stat_result, reason: str) -> FileDiff:
-    # The version uses times, since a hash of the content could reveal a short password.
-    version = version_of(path, "withheld", status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+def withheld_version(root: Path, path: str, status: os.stat_result) -> str:
+    """Returns a value that changes with a secret file's content, but cannot confirm a guess at it.
+
+    It uses only 12 bits of a hash, salted with the root's inode number, which is never stored.
+    """
+    data = Disk(root).read(path, limits.FILE_BYTES)
+    salt = b"%d " % root.stat().st_ino
+    check = status.st_mtime_ns if data is None else sha256(salt + data).hexdigest()[:3]
+    return sha256(os.fsencode(f"{path} {status.st_size} {check}")).hexdigest()[:16]
+
+
+def withheld_file(path: str, version: str, reason: str) -> FileDiff:
     note = (
         f"Withheld: git does not track it, and it {reason}. "
         f"To see it, run this at the top of the repository: reviewtool -- {shlex.quote(path)}"

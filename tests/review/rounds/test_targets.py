@@ -282,7 +282,9 @@ def test_what_was_diffed_is_kept_even_if_the_file_has_been_edited_since(repo):
 def test_a_withheld_secret_is_named_and_never_copied(repo):
     repo.write(".env", "KEY=hunter2hunter2\n")
     review = judged(repo)
-    repo.write(".env", "KEY=hunter3hunter3hunter3\n")
+    repo.shell("touch .env")
+    assert changed(repo, review) == []
+    repo.write(".env", "KEY=hunter3hunter3\n")
     assert changed(repo, review) == [".env"]
     assert "hunter" not in repo.run("diff", "--since-verdict").stdout
     objects = review.checkpoints.objects.git.run("cat-file", "--batch", "--batch-all-objects")

@@ -1,15 +1,13 @@
 import os
 
-import pytest
-
 from reviewtool.base import limits
 from reviewtool.review.reviewer.verdicts import finish
 from reviewtool.review.rounds.spans import since
 from tests.sources.changes import opened
 
 
-@pytest.mark.parametrize(("path", "size"), [(".env", 9), ("dump.bin", limits.IMAGE_BYTES + 1)])
-def test_a_file_that_is_known_only_by_its_time_says_that_it_may_be_the_same(repo, path, size):
+def test_a_file_that_is_known_only_by_its_time_says_that_it_may_be_the_same(repo):
+    path, size = "dump.bin", limits.IMAGE_BYTES + 1
     repo.commit({"a": "1\n"})
     repo.write(path, "KEY=1\n")
     os.truncate(repo.root / path, size)
