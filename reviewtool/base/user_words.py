@@ -38,7 +38,8 @@ def keep_words(conversation: str, text: str) -> None:
 
 def untaken_words(conversation: str) -> dict[int, str]:
     """Return {time in ns: file path} for the saved user prompts that are not yet in a review."""
-    return {at: path for whose, at, path in _messages() if whose == conversation}
+    oldest = time.time_ns() - _LIFETIME_NANOSECONDS
+    return {at: path for whose, at, path in _messages() if whose == conversation and at >= oldest}
 
 
 def drop_words(*, everything: bool = False) -> None:

@@ -5,7 +5,6 @@ import sys
 
 from reviewtool.base.user_words import drop_words, hooks_folder, keep_words
 from reviewtool.hooks.event import Event
-from reviewtool.hooks.requests import requests_of
 
 
 def run(arguments: list[str]) -> None:
@@ -29,11 +28,16 @@ def _handle(event: Event, *, only_waits: bool) -> int:
         drop_words()
         if event.typed:
             keep_words(event.conversation, event.typed)
-    requests = [] if only_waits else requests_of(event)
+    requests = []
+    if event.kind in ("tool", "stop") and not only_waits:
+        from reviewtool.hooks.requests import requests_of
+
+        requests = requests_of(event)
     is_linked = os.path.isdir(f"{hooks_folder()}/conversations/{event.conversation}")
     may_inherit = event.kind in ("start", "prompt") and not only_waits
     worktree = _worktree_with_reviews(event) if may_inherit else None
-    if not (requests or is_linked or worktree or event.kind == "plan"):
+    is_store_read_only = event.could_not_write and not only_waits
+    if not (requests or is_linked or worktree or event.kind == "plan" or is_store_read_only):
         return 0
 
     from reviewtool.hooks.turns import handle

@@ -74,6 +74,11 @@ class Event:
         is_own = not (prompt.lstrip().startswith(_NOT_TYPED) or self.get("agent_id"))
         return prompt.strip() if is_own else ""
 
+    @property
+    def could_not_write(self) -> bool:
+        """Whether a command's output has reviewtool's error for a read-only `.reviewtool/`."""
+        return self.kind == "tool" and "hook moves the store" in self.text
+
     def add_context(self, message: str) -> None:
         """Adds a message to the model's context, without starting a turn or making one continue."""
         if self.agent != "cursor":

@@ -11,7 +11,7 @@ from reviewtool.review.agent.shown import was_verdict_shown
 from reviewtool.review.review import Review
 from reviewtool.review.state.queue import QueueEntry, queue
 from reviewtool.store import data_folder
-from reviewtool.store.folders import reviews_folder
+from reviewtool.store.folders import review_path
 from reviewtool.store.presence import running_server
 from reviewtool.store.store import Store
 
@@ -19,7 +19,7 @@ from reviewtool.store.store import Store
 def review_at(data: Path) -> Review:
     origin = data_folder.read_origin(data)
     root = Path(origin.root if origin else "/")
-    return Review(root, Store(reviews_folder(root) / data_folder.id_of(data), data=data))
+    return Review(root, Store(review_path(root, data_folder.id_of(data)), data=data))
 
 
 def newest_unseen(review: Review) -> int:

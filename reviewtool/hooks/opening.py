@@ -12,13 +12,19 @@ from typing import Any
 from reviewtool.base.desktop import is_over_ssh, open_browser
 from reviewtool.base.errors import ReviewError
 from reviewtool.hooks.event import Event
-from reviewtool.hooks.requests import Request
+from reviewtool.hooks.requests import ServeRequest
 from reviewtool.hooks.words import take_review
 from reviewtool.server import client
 from reviewtool.sources.targets.target import stored_target
 from reviewtool.store import data_folder
 from reviewtool.store.conversations import Conversation, drop_unused_conversations
-from reviewtool.store.folders import SERVER_LOCK, require_plain_folder, reviews_folder
+from reviewtool.store.folders import (
+    SERVER_LOCK,
+    require_plain_folder,
+    review_path,
+    reviews_folder,
+    worktree_of,
+)
 from reviewtool.store.locks import is_held
 from reviewtool.store.store import Store
 
@@ -36,7 +42,7 @@ class Refused(ReviewError):
     """A refused request. The agent is shown the message, so it must quote no untrusted text."""
 
 
-def grant(request: Request, event: Event, conversation: Conversation, wakes: bool) -> str:
+def grant(request: ServeRequest, event: Event, conversation: Conversation, wakes: bool) -> str:
     """Carries out a request or refuses it. Returns a message for the agent, or ""."""
     folders = [Path(each) for each in event.folders]
     try:
@@ -57,7 +63,7 @@ def grant(request: Request, event: Event, conversation: Conversation, wakes: boo
     return f"{note} {_WILL_WAKE if wakes else ''}".strip()
 
 
-def _already_open(request: Request, folders: list[Path]) -> Path | None:
+def _already_open(request: ServeRequest, folders: list[Path]) -> Path | None:
     """Returns the data folder of the review that was served, if this conversation may claim it.
 
     An agent can read and print any review's link. So if only the link matched, the review must also
@@ -74,30 +80,31 @@ def _already_open(request: Request, folders: list[Path]) -> Path | None:
 
 
 def _open_from_worktree(
-    request: Request, root: Path, folders: list[Path], event: Event
+    request: ServeRequest, holder: Path, folders: list[Path], event: Event
 ) -> tuple[Path | None, str]:
     Path(request.path).unlink(missing_ok=True)
     if not _REVIEW_ID.fullmatch(request.name):
         raise Refused("reviewtool gives no review such a name.")
-    require_plain_folder(copy := reviews_folder(root) / request.name)
-    store = Store(copy)
+    root = worktree_of(holder)
+    require_plain_folder(reviews_folder(root) / request.name)
+    store = Store(review_path(root, request.name))
     is_open = _was_served(store) and is_held(store.places.trusted / SERVER_LOCK)
-    if not any(root.is_relative_to(folder) for folder in folders):
+    if not (around := [folder for folder in folders if holder.is_relative_to(folder)]):
         if is_open:
             # The link already works, but this conversation may not claim the review.
             return None, ""
         raise Refused("it is outside the folder that this conversation was started in.")
-    if root not in folders:
+    if not (own := next((folder for folder in around if folder.is_relative_to(root)), None)):
         if is_open:
             return store.places.data, ""
         # Refuse a nested repository: git would obey its config, which can name programs to run.
         raise Refused("it is of a repository or folder nested in this conversation's own.")
     if not _was_served(store):
-        _require_confined(store.read_meta(), root)
+        _require_confined(store.read_meta(), root, own)
         store.sync()
         # Check again on the copy in the data folder, since the agent may have edited the file after
         # the first check.
-        _require_confined(store.read_meta(), root)
+        _require_confined(store.read_meta(), root, own)
     if store.places.data is None:
         raise Refused("it belongs to another account or container.")
     link = serve(store, with_quiz=request.with_quiz)
@@ -119,13 +126,13 @@ def _was_served(store: Store) -> bool:
     return bool(store.places.origin and store.places.origin.served)
 
 
-def _require_confined(meta: dict[str, Any], root: Path) -> None:
-    """Refuses a review.json that names anything outside `root`, or has settings of its own."""
+def _require_confined(meta: dict[str, Any], root: Path, folder: Path) -> None:
+    """Refuses a review.json that has settings, or names a path outside the agent's `folder`."""
     target = stored_target(meta)
     if target.kind == "pr" or not _PLAIN_META.issuperset(meta):
         raise Refused("it names an address or a setting, which only the user may choose.")
     if target.needs_git and not os.path.lexists(root / ".git"):
         raise Refused("its repository begins outside this conversation's folder.")
-    for path in (root / name for name in (*target.paths, target.started_in)):
-        if not path.resolve().is_relative_to(root):
-            raise Refused("it names a path outside this conversation's folder.")
+    bounds = [(target.started_in, root), *((name, folder) for name in target.paths)]
+    if not all((root / name).resolve().is_relative_to(bound) for name, bound in bounds):
+        raise Refused("it names a path outside this conversation's folder.")

@@ -8,6 +8,7 @@ shell's environment. A hook matches either against its event.
 import os
 import time
 
+from reviewtool.base.no_follow import read_no_follow
 from reviewtool.base.user_words import drop_words, hooks_folder
 from reviewtool.hooks.event import Event
 
@@ -16,7 +17,7 @@ _MOST_BYTES = 1024
 _WITH_QUIZ = "+quiz"  # added to a request file by `reviewtool take`; no session id has a "+"
 
 
-class Request:
+class ServeRequest:
     def __init__(
         self, path: str, root: str | None, *, names_session: bool, with_quiz: bool
     ) -> None:
@@ -55,18 +56,28 @@ def leave_request(
     replace_file(folder / name, os.fsencode("\n".join(lines)), durable=False)
 
 
-def requests_of(event: Event) -> list[Request]:
-    if event.kind not in ("tool", "stop"):
-        return []
+def requests_of(event: Event) -> list[ServeRequest]:
     found = []
-    for root in dict.fromkeys([None, *event.folders, *_other_roots(event)]):
+    for root in dict.fromkeys([None, *map(_holder_of, event.folders), *_other_roots(event)]):
         for path in _files_in(root):
             token, *lines = _read(path).split("\n")
             names_session = event.session in lines
             if names_session or (token.startswith("token=") and token in event.text):
                 with_quiz = _WITH_QUIZ in lines
-                found.append(Request(path, root, names_session=names_session, with_quiz=with_quiz))
+                found.append(
+                    ServeRequest(path, root, names_session=names_session, with_quiz=with_quiz)
+                )
     return found
+
+
+def _holder_of(folder: str) -> str:
+    """Returns `folder`, or the subfolder to which its `.reviewtool/` has been moved."""
+    try:
+        moved = read_no_follow(f"{folder}/.reviewtool/moved-to", _MOST_BYTES)
+    except OSError:
+        return folder
+    holder = f"{folder}/{os.fsdecode(moved)}"
+    return holder if os.path.isdir(holder) else folder
 
 
 def _other_roots(event: Event) -> list[str]:
@@ -96,8 +107,7 @@ def _files_in(worktree: str | None) -> list[str]:
 def _read(path: str) -> str:
     """Returns a request file's text, or "" if it is expired, a symbolic link or unreadable."""
     try:
-        with open(os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as file:
-            is_fresh = time.time() - os.fstat(file.fileno()).st_mtime < _LIFETIME_SECONDS
-            return os.fsdecode(file.read(_MOST_BYTES) or b"") if is_fresh else ""
+        is_fresh = time.time() - os.lstat(path).st_mtime < _LIFETIME_SECONDS
+        return os.fsdecode(read_no_follow(path, _MOST_BYTES)) if is_fresh else ""
     except OSError:
         return ""

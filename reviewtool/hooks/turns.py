@@ -6,13 +6,16 @@ from pathlib import Path
 from reviewtool.base.errors import ReviewError
 from reviewtool.hooks import agent_process, waiter
 from reviewtool.hooks.event import SIGNATURE, Event
-from reviewtool.hooks.requests import Request
+from reviewtool.hooks.requests import ServeRequest
 from reviewtool.store.conversations import Conversation, Turn, conversation_of, linked_reviews
+from reviewtool.store.folders import move_store, worktree_of
 
 _TURNS: dict[str, Turn] = {"prompt": "working", "stop": "idle", "abort": "idle", "end": "ended"}
 
 
-def handle(event: Event, requests: list[Request], worktree: str | None, *, only_waits: bool) -> int:
+def handle(
+    event: Event, requests: list[ServeRequest], worktree: str | None, *, only_waits: bool
+) -> int:
     """Records the event, grants requests and passes on waiting work. Returns the exit status."""
     agent_process.distrust_project_folders(event)
     conversation, pid = Conversation(event.conversation), agent_process.agent_pid()
@@ -32,13 +35,15 @@ def handle(event: Event, requests: list[Request], worktree: str | None, *, only_
         with suppress(ReviewError):  # if the review is damaged, still handle the rest of the event
             add_new_messages(conversation)
     notes = []
+    if event.could_not_write and not only_waits and any(map(move_store, map(Path, event.folders))):
+        notes.append("The review's store is now in this folder. Run that command again.")
     if requests:
         from reviewtool.hooks.opening import grant
 
         wakes = agent_process.can_be_woken(event, pid)
         notes += [note for each in requests if (note := grant(each, event, conversation, wakes))]
     if worktree:
-        notes += _left_behind(Path(worktree), event, conversation)
+        notes += _left_behind(worktree_of(Path(worktree)), event, conversation)
     is_linked = event.kind != "end" and bool(conversation.reviews())
     if is_linked and is_of_plan and event.name == "PostToolUse":
         from reviewtool.hooks.plans import note_accepted
@@ -67,15 +72,16 @@ def handle(event: Event, requests: list[Request], worktree: str | None, *, only_
 
 def _note_turn(event: Event, conversation: Conversation, pid: int) -> None:
     turn = conversation.turn
-    # A start event also fires after the context is compacted, which can be in mid-turn.
     if event.kind == "start":
-        is_compaction = event.get("source") == "compact" and turn != "ended"
-        conversation.note(turn if is_compaction else "idle", pid)
+        # A start event also fires after the context is compacted, which can be in mid-turn.
+        turn = turn if event.get("source") == "compact" and turn != "ended" else "idle"
     elif event.kind != "tool":
-        conversation.note(_TURNS[event.kind], pid)
-    # A sub-agent's tool call after the turn has ended does not make the conversation busy.
-    elif turn != "idle" or not event.get("agent_id"):
-        conversation.note("working", pid)
+        turn = _TURNS[event.kind]
+    elif turn == "idle" and event.get("agent_id"):
+        return  # a sub-agent's tool call does not start a new turn
+    else:
+        turn = "idle" if event.fields.get("is_interrupt") else "working"
+    conversation.note(turn, pid, event.get("transcript_path"))
 
 
 def _left_behind(root: Path, event: Event, conversation: Conversation) -> list[str]:

@@ -23,7 +23,7 @@ from reviewtool.review.waiting import Wait, Waiting, waiting
 from reviewtool.sources.targets.identity import title_of
 from reviewtool.store import data_folder
 from reviewtool.store.catalogue import store_at
-from reviewtool.store.folders import STORE_NAME
+from reviewtool.store.folders import store_folder
 from reviewtool.store.owned_logs import ReviewerLog
 
 _NAME_CHARS = 200
@@ -37,7 +37,7 @@ def outline(data: Path, problem: str | None = None) -> Summary:
     """Makes a minimal summary from the review's folder, without reading any log."""
     id, origin = data_folder.id_of(data), data_folder.read_origin(data)
     root = Path(origin.root) if origin else data
-    copy = str(root / STORE_NAME / "reviews" / id)
+    copy = str(store_folder(root) / "reviews" / id)
     return Summary(
         data=str(data),
         copy=copy,

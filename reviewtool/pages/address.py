@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 from reviewtool.base import limits
 from reviewtool.base.errors import BadInput
 from reviewtool.base.http_client import is_loopback
+from reviewtool.base.no_follow import read_no_follow
 
 # The file in which `serve --page`, run in a sandbox, leaves the dev server's URL. The URL is used
 # only once the reviewer allows it.
@@ -55,14 +56,7 @@ def page_address(text: str) -> Address:
 
 
 def requested_address(folder: Path) -> Address | None:
-    """Reads the URL that a sandboxed agent asked to show, or None if there is no valid one.
-
-    The agent controls the file, so this neither follows a symbolic link nor blocks on a named pipe.
-    """
-    flags = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK
-    with (
-        suppress(OSError, BadInput),
-        os.fdopen(os.open(folder / REQUEST_FILE, flags), "rb") as file,
-    ):
-        return page_address(os.fsdecode(file.read(limits.PATH_CHARS) or b""))
+    """Reads the URL that a sandboxed agent asked to show, or None if there is no valid one."""
+    with suppress(OSError, BadInput):
+        return page_address(os.fsdecode(read_no_follow(folder / REQUEST_FILE, limits.PATH_CHARS)))
     return None

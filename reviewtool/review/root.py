@@ -59,12 +59,13 @@ def root_or_none(start: Path) -> Path | None:
         )
         holders = (up for up in inside if os.path.lexists(up / STORE_NAME) or ids_for(up))
         return next(holders, None)
-    reviews_folder(root)  # raises if the `.reviewtool` folder is a symlink
-    if Git(root).run("ls-files", "-z", "--", f":(icase,literal){STORE_NAME}"):
-        raise ReviewError(
-            f"This repository tracks {STORE_NAME}, so whoever wrote it could put words in your "
-            f"review and orders in your agent's queue. Remove it with `git rm -r {STORE_NAME}`."
-        )
+    store = reviews_folder(root).parent.relative_to(root)  # raises if the store is a symlink
+    for name in dict.fromkeys((STORE_NAME, str(store))):
+        if Git(root).run("ls-files", "-z", "--", f":(icase,literal){name}"):
+            raise ReviewError(
+                f"This repository tracks {name}, so whoever wrote it could put words in your "
+                f"review and orders in your agent's queue. Remove it with `git rm -r {name}`."
+            )
     return root
 
 

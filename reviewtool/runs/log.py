@@ -22,8 +22,12 @@ class RunLog:
 
     def __init__(self, root: Path) -> None:
         self._root = root
-        self._own, self._kept = run_folders(root)
+        self._kept = run_folders(root)[1]
         self._known: tuple[object, dict[str, Run], list[Run]] = None, {}, []
+
+    @property
+    def _own(self) -> Path:
+        return run_folders(self._root)[0]
 
     def add(self, run: Run) -> Run:
         """Stores the run, and returns it with the id that it was given."""

@@ -8,6 +8,7 @@ import signal
 from collections.abc import Callable
 from typing import Any, TypeVar, TypeVarTuple, cast
 
+from reviewtool.base.user_words import drop_words
 from reviewtool.inbox.app import InboxApp
 from reviewtool.inbox.host import Browser
 from reviewtool.pages.sites import Sites
@@ -24,6 +25,12 @@ T = TypeVar("T")
 Arguments = TypeVarTuple("Arguments")
 
 _logger = logging.getLogger(__name__)
+
+
+def drop_words_hourly() -> None:
+    """Deletes the user's expired messages to agents, now and every hour, even if no hook runs."""
+    drop_words()
+    asyncio.get_running_loop().call_later(3600, drop_words_hourly)
 
 
 class Front:
@@ -65,6 +72,7 @@ class Front:
         await self.reviews.restore(self._last.get("open", {}))
         self._is_restored = True
         self._notifying = asyncio.create_task(self._inbox.run())
+        drop_words_hourly()
 
     async def end(self) -> None:
         if self._notifying:

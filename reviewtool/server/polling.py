@@ -31,7 +31,7 @@ async def keep_polling(review: OpenReview, forks: Forks, is_on_screen: Callable[
             with suppress(ReviewError):
                 environment = review.launch.environment
                 is_open = await forks.run(
-                    _poll, places.copy, places.trusted, environment=environment
+                    _poll, places.path, places.trusted, environment=environment
                 )
             asked_at = time.time()
 

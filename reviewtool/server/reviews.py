@@ -93,7 +93,7 @@ class Reviews:
         """Lists the open reviews for `restore`, except those of foreground commands."""
         return {
             key: {
-                "copy": str(review.store.places.copy),
+                "copy": str(review.store.places.path),
                 "data": str(review.store.places.trusted),
                 "agent": review.launch.agent,
                 "model": review.launch.model,
@@ -133,7 +133,7 @@ class Reviews:
         async with self._locks[key]:
             if not ((found := self._workers.get(key)) and found.is_usable):
                 launch = self.open[key].launch if key in self.open else Launch()
-                arguments = store.places.copy, store.places.trusted, launch.agent, launch.model
+                arguments = store.places.path, store.places.trusted, launch.agent, launch.model
                 forked = await self._forks.start(
                     worker.load_and_serve, *arguments, environment=launch.environment
                 )

@@ -7,13 +7,7 @@ from typing import Any
 
 from reviewtool.store import data_folder
 from reviewtool.store.durable import StoreError
-from reviewtool.store.folders import (
-    STORE_NAME,
-    free_review_folder,
-    locked,
-    review_folders,
-    reviews_folder,
-)
+from reviewtool.store.folders import free_review_id, locked, review_folders, review_path
 from reviewtool.store.origin import origin_of
 from reviewtool.store.store import Store
 
@@ -21,9 +15,8 @@ from reviewtool.store.store import Store
 def stores_in(root: Path) -> list[Store]:
     """A worktree's reviews, last opened first. Any that is only in the worktree is imported."""
     data_folder.follow_move(root)
-    folder = reviews_folder(root)
     ids = data_folder.ids_for(root).union(each.name for each in review_folders(root))
-    stores = [store for id in ids if (store := Store(folder / id)).exists()]
+    stores = [store for id in ids if (store := Store(review_path(root, id))).exists()]
     for store in stores:
         places = store.places
         if places.data is None:
@@ -35,9 +28,8 @@ def stores_in(root: Path) -> list[Store]:
 
 def new_store(root: Path, name: str, meta: dict[str, Any]) -> Store:
     """A store for a new review. Nothing is created on disk until its first write."""
-    folder = reviews_folder(root)
-    kept = (id for id in data_folder.ids_for(root) if data_folder.find(root, folder / id))
-    return Store(free_review_folder(root, name, kept), pending_meta=meta)
+    kept = (id for id in data_folder.ids_for(root) if data_folder.find(root, id))
+    return Store(review_path(root, free_review_id(root, name, kept)), pending_meta=meta)
 
 
 @contextmanager
@@ -58,7 +50,7 @@ def store_at(data: Path) -> Store | None:
     """The store for a folder in the data folder. None if its origin.json is unreadable."""
     if (origin := data_folder.read_origin(data)) is None:
         return None
-    return Store(Path(origin.root, STORE_NAME, "reviews", data_folder.id_of(data)), data=data)
+    return Store(review_path(Path(origin.root), data_folder.id_of(data)), data=data)
 
 
 def store_with_key(key: str) -> Store | None:

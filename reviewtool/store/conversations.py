@@ -14,7 +14,7 @@ from typing import Any, Literal
 
 from reviewtool.base.user_folder import data_folder
 from reviewtool.store.durable import StoreError, make_folder, read_file, replace_file
-from reviewtool.store.folders import locked, reviews_folder
+from reviewtool.store.folders import locked
 from reviewtool.store.locks import is_held
 
 # An agent's state. It is `woken` until our message reaches it, and `planning` during plan review.
@@ -26,8 +26,18 @@ AGENT_NAMES = {
     "gemini": "Gemini CLI",
     "cursor": "Cursor",
 }
-# Agents send no event when the user interrupts a turn, so this much silence ends one.
-SILENT_SECONDS = 60.0
+# Most agents run no hook when the user interrupts a turn. These are the lines that Claude Code,
+# Codex and Gemini CLI then add to their transcripts. Text that a line quotes has escaped quotes.
+_INTERRUPTED = (
+    b'"text":"[Request interrupted by user',
+    b'"type":"turn_aborted"',
+    b'"content":"Request cancelled."',
+)
+_TRANSCRIPT_BYTES = 1 << 16
+# In case an interruption is missed, a silent agent is sent its work after a minute, which is only
+# queued if the turn is still going. The page calls the turn over after ten minutes.
+_SEND_AFTER_SECONDS = 60
+_OVER_AFTER_SECONDS = 600
 _LINK = "conversation.json"
 _SESSION_VARIABLES = {
     "CLAUDE_CODE_SESSION_ID": "claude",
@@ -62,8 +72,8 @@ class Conversation:
 
     @property
     def is_busy(self) -> bool:
-        is_recent = time.time() - self.noted_at < SILENT_SECONDS
-        return self.turn in ("working", "woken") and is_recent and not self.has_gone()
+        is_recent = self.turn in ("working", "woken") and self._silence() < _OVER_AFTER_SECONDS
+        return is_recent and not self.has_gone()
 
     @property
     def awaits_verdict_on_plan(self) -> bool:
@@ -71,8 +81,10 @@ class Conversation:
 
     @property
     def is_free(self) -> bool:
-        """Whether the agent is between turns, and so can be sent a message now."""
-        return not (self.is_busy or self.awaits_verdict_on_plan or self.turn in ("woken", "ended"))
+        """Whether the agent can be sent a message now: it is between turns, or has gone silent."""
+        if (turn := self.turn) == "working":
+            return self._silence() >= _SEND_AFTER_SECONDS
+        return not (self.awaits_verdict_on_plan or turn in ("woken", "ended"))
 
     @property
     def can_be_woken(self) -> bool:
@@ -85,10 +97,27 @@ class Conversation:
             return True
         return state.get("space") == _process_space() and _began(self.pid) != (state["began"] or "")
 
-    def note(self, turn: Turn, pid: int | None = None) -> None:
+    def note(self, turn: Turn, pid: int | None = None, transcript: str = "") -> None:
         make_folder(self.folder)
-        process = {"pid": pid, "began": _began(pid), "space": _process_space()} if pid else {}
-        _write(self._state, {**_read(self._state), **process, "turn": turn, "at": time.time()})
+        state = _read(self._state) | ({"transcript": transcript} if transcript else {})
+        state |= {"pid": pid, "began": _began(pid), "space": _process_space()} if pid else {}
+        state["transcript_size"] = 0
+        with suppress(OSError, KeyError):
+            state["transcript_size"] = Path(state["transcript"]).stat().st_size
+        _write(self._state, {**state, "turn": turn, "at": time.time()})
+
+    def _silence(self) -> float:
+        """Seconds since a hook ran or the transcript grew. Infinite if the turn was interrupted."""
+        state = _read(self._state)
+        latest = float(state.get("at", 0))
+        with suppress(OSError, KeyError), Path(state["transcript"]).open("rb") as transcript:
+            status = os.fstat(transcript.fileno())
+            transcript.seek(max(state["transcript_size"], status.st_size - _TRANSCRIPT_BYTES))
+            added = transcript.read(_TRANSCRIPT_BYTES)
+            if any(line in added for line in _INTERRUPTED):
+                return float("inf")
+            latest = max(latest, status.st_mtime if added else 0)
+        return time.time() - latest
 
     @property
     def latest_review(self) -> Path | None:
@@ -134,7 +163,7 @@ def linked_reviews(root: Path) -> list[Path]:
     """The data folders of a worktree's reviews that have had a conversation."""
     from reviewtool.store.data_folder import find, ids_for
 
-    found = (find(root, reviews_folder(root) / id) for id in sorted(ids_for(root)))
+    found = (find(root, id) for id in sorted(ids_for(root)))
     return [data for data in found if data and (data / _LINK).exists()]
 
 

@@ -25,7 +25,7 @@ from reviewtool.store.durable import (
     replace_file,
     sync_folder,
 )
-from reviewtool.store.folders import META_NAME, ignore_in_git, review_folders, slug
+from reviewtool.store.folders import META_NAME, ignore_in_git, review_folders, slug, store_folder
 from reviewtool.store.origin import Origin, origin_of
 
 _ORIGIN = "origin.json"
@@ -66,10 +66,10 @@ def ids_for(root: Path) -> set[str]:
     return {id_of(data) for data in _reviews_in(worktree_data_folder(root))}
 
 
-def find(root: Path, folder: Path) -> Path | None:
-    """Finds the data folder of the review whose worktree copy is, or was, at `folder`."""
-    copy, found = meta_in(folder), []
-    for data in _reviews_in(worktree_data_folder(root), folder.name):
+def find(root: Path, id: str) -> Path | None:
+    """Returns the folder, in the user's data folder, of the worktree's review with this id."""
+    copy, found = meta_in(store_folder(root) / "reviews" / id), []
+    for data in _reviews_in(worktree_data_folder(root), id):
         origin, is_named = read_origin(data), key_of(data) == copy.get("key")
         if origin is None:
             found += [(True, True, data)] if is_named else []

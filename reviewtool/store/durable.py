@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from reviewtool.base.errors import ReviewError
+from reviewtool.base.no_follow import read_no_follow
 
 _WAYS_OUT = {
     errno.ENOSPC: "Free some disk space and try again.",
@@ -16,6 +17,11 @@ _WAYS_OUT = {
     errno.EFBIG: "Raise the limit on file size and try again.",
     errno.ELOOP: "It is a symbolic link, which the store never follows. Remove the link.",
 }
+# `hooks/event.py` looks for "hook moves the store" in the output of an agent's commands.
+_IN_A_SANDBOX = (
+    " In a sandbox that covers only a subfolder, run the command again, since reviewtool's hook "
+    "moves the store there. Without hooks, the agent must be started at the repository's root."
+)
 _TEMPORARY = ".unfinished-"
 
 
@@ -29,8 +35,8 @@ def explained(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         way_out = _WAYS_OUT.get(error.errno or 0, "Make the folder writable and try again.")
-        if error.errno in (errno.EROFS, errno.EPERM) and ".reviewtool" in path.parts:
-            way_out += " An agent in a sandbox must be started at the repository's root."
+        if error.errno in (errno.EROFS, errno.EPERM):
+            way_out += _IN_A_SANDBOX
         raise StoreError(
             f"Could not write {path}: {error.strerror}. Nothing was changed. {way_out}"
         ) from error
@@ -39,9 +45,7 @@ def explained(path: Path) -> Iterator[None]:
 def read_file(path: Path) -> bytes | None:
     """Reads a file, or None if missing. A symlink is refused, since it could expose any file."""
     try:
-        # Without O_NONBLOCK, a named pipe in a log's place would hang its reader.
-        with os.fdopen(os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as file:
-            return file.read() or b""
+        return read_no_follow(path)
     except (FileNotFoundError, NotADirectoryError):
         return None
     except OSError as error:

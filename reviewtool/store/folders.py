@@ -1,12 +1,21 @@
 """`.reviewtool/` and the review folders in it."""
 
 import errno
+import os
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from reviewtool.store.durable import StoreError, append_lines, make_folder, read_file
+from reviewtool.base.no_follow import read_no_follow
+from reviewtool.store.durable import (
+    StoreError,
+    append_lines,
+    explained,
+    make_folder,
+    read_file,
+    replace_file,
+)
 from reviewtool.store.locks import holding
 
 STORE_NAME = ".reviewtool"
@@ -14,16 +23,64 @@ META_NAME = "review.json"
 # In the data folder alone: a pull request's threads, and the files that they were written on.
 PULL_REQUEST_NAME, THREAD_SNAPSHOTS = "pull-request.json", "thread-snapshots"
 SERVER_LOCK = "server.lock"
+_MOVED_TO = "moved-to"  # a file in the root's `.reviewtool/` that names the subfolder now used
 _NOT_ALLOWED = (errno.EACCES, errno.EPERM, errno.EROFS)
 _LOCK_SECONDS = 30
 
 
+def store_folder(root: Path) -> Path:
+    """Returns a worktree's `.reviewtool/`, which is at its root unless `move_store` moved it."""
+    with suppress(OSError):
+        holder = root / os.fsdecode(read_no_follow(f"{root}/{STORE_NAME}/{_MOVED_TO}", 4096))
+        # An agent can write that file, so ignore a path that leads out of this repository.
+        if holder.is_dir() and str(holder) == os.path.realpath(holder) and _top_of(holder) == root:
+            return holder / STORE_NAME
+    return root / STORE_NAME
+
+
+def worktree_of(holder: Path) -> Path:
+    """Returns the root of the worktree whose `.reviewtool/` is in the folder `holder`."""
+    root = _top_of(holder)
+    return root if root and store_folder(root).parent == holder else holder
+
+
+def move_store(holder: Path) -> bool:
+    """Moves a worktree's `.reviewtool/` into its subfolder `holder`. False if nothing changes.
+
+    The sandbox of an agent that was started in a subfolder lets it write only there.
+    """
+    root, new = _top_of(holder), holder / STORE_NAME
+    if root is None or root == holder or store_folder(root) == new:
+        return False
+    require_plain_folder(new)
+    if not new.exists():
+        with explained(new):
+            make_store_folder(root).rename(new)
+    make_folder(root / STORE_NAME)
+    ignore_in_git(root / STORE_NAME)
+    replace_file(root / STORE_NAME / _MOVED_TO, os.fsencode(holder.relative_to(root)))
+    return True
+
+
+def _top_of(folder: Path) -> Path | None:
+    """Returns the nearest worktree root. An empty `.git`, as a sandbox may mount, is not one."""
+    for up in (folder, *folder.parents):
+        if ((git := up / ".git").is_file() and git.stat().st_size) or (git / "HEAD").exists():
+            return up
+    return None
+
+
 def reviews_folder(root: Path) -> Path:
-    """The path of a worktree's `.reviewtool/reviews`, which may not exist yet."""
-    folder = root / STORE_NAME / "reviews"
-    for path in (folder.parent, folder):
+    """Returns the folder of a worktree's reviews. Raises StoreError if it is behind a symlink."""
+    folder = store_folder(root) / "reviews"
+    for path in (root / STORE_NAME, folder.parent, folder):
         require_plain_folder(path)
     return folder
+
+
+def review_path(root: Path, id: str) -> Path:
+    """Returns the path that identifies a review to `Store`, whether or not the store has moved."""
+    return root / STORE_NAME / "reviews" / id
 
 
 def require_plain_folder(path: Path) -> None:
@@ -60,14 +117,14 @@ def slug(name: str) -> str:
     return re.sub(r"[^A-Za-z0-9._]+", "-", name).strip("-.")[:60] or "review"
 
 
-def free_review_folder(root: Path, name: str, elsewhere: Iterable[str]) -> Path:
-    """An unused folder for a new review, named after its target: main, main-2, ..."""
+def free_review_id(root: Path, name: str, elsewhere: Iterable[str]) -> str:
+    """Returns the first of NAME, NAME-2, ... that is in neither the worktree nor `elsewhere`."""
     stem = slug(name)
     taken = {id.lower() for id in (*elsewhere, *(each.name for each in review_folders(root)))}
     candidates = [stem, *(f"{stem}-{number}" for number in range(2, len(taken) + 2))]
-    folder = reviews_folder(root) / next(id for id in candidates if id.lower() not in taken)
-    require_plain_folder(folder)
-    return folder
+    id = next(id for id in candidates if id.lower() not in taken)
+    require_plain_folder(reviews_folder(root) / id)
+    return id
 
 
 @contextmanager

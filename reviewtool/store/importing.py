@@ -27,7 +27,7 @@ from reviewtool.store.places import Places
 
 def create_review(places: Places, logs: Sequence[Log[Any]], meta: dict[str, Any]) -> None:
     """Creates the review unless another command just has. A sandbox writes only the worktree."""
-    places.use(data_folder.find(places.root, places.copy))
+    places.use(data_folder.find(places.root, places.path.name))
     if not (places.trusted / META_NAME).exists():
         write_meta(places.copy, meta)
     if places.data is None and can_be_imported(places):

@@ -40,7 +40,6 @@ _SEQ = re.compile(rb'"seq": ?(\d{1,18})')
 class Mirror:
     def __init__(self, logs: Sequence[Log[Any]], places: Places) -> None:
         self._places = places
-        self._copy = places.copy
         self._logs = logs
         self._agent_logs = [log for log in logs if isinstance(log, AgentLog)]
         reviewers = [log.name for log in logs if not isinstance(log, AgentLog)]
@@ -51,12 +50,15 @@ class Mirror:
     def _data(self) -> Path:
         return self._places.trusted
 
+    @property
+    def _copy(self) -> Path:
+        return self._places.copy
+
     def fingerprints(self) -> dict[str, object]:
         """The fingerprints of each file in both folders, which change on any write."""
         names = [*attachments.FOLDERS, *(log.name for log in self._agent_logs), *self._files]
-        return {
-            name: (fingerprint(self._data / name), fingerprint(self._copy / name)) for name in names
-        }
+        data, copy = self._data, self._copy
+        return {name: (fingerprint(data / name), fingerprint(copy / name)) for name in names}
 
     def is_due(self) -> bool:
         return self.fingerprints() != self._compared

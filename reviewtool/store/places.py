@@ -5,7 +5,7 @@ from pathlib import Path
 from zlib import crc32
 
 from reviewtool.store import data_folder
-from reviewtool.store.folders import META_NAME, STORE_NAME
+from reviewtool.store.folders import META_NAME, store_folder
 
 
 class Places:
@@ -14,11 +14,16 @@ class Places:
     `copy` is in the worktree, so it may be deleted or reverted, and an agent can write to it.
     """
 
-    def __init__(self, copy: Path, data: Path | None = None) -> None:
-        self.root = copy.parents[2]
-        self.copy = copy
-        self._way_in = (copy, *copy.parents[:2])
-        self.use(data or data_folder.find(self.root, copy))
+    def __init__(self, path: Path, data: Path | None = None) -> None:
+        self.path = path  # the review's `review_path`, by which another process can open it
+        self.root = path.parents[2]
+        self._usual_store = path.parents[1]
+        self.use(data or data_folder.find(self.root, path.name))
+
+    @property
+    def copy(self) -> Path:
+        store = store_folder(self.root)  # looked up each time, since a hook may move the store
+        return self.path if store == self._usual_store else store / "reviews" / self.path.name
 
     def use(self, data: Path | None) -> None:
         self.data = data
@@ -31,8 +36,9 @@ class Places:
 
     @property
     def has_copy(self) -> bool:
-        is_plain = not any(folder.is_symlink() for folder in self._way_in)
-        return is_plain and os.path.lexists(self.copy / META_NAME) and not self.is_gone
+        copy = self.copy
+        is_plain = not any(folder.is_symlink() for folder in (copy, *copy.parents[:2]))
+        return is_plain and os.path.lexists(copy / META_NAME) and not self.is_gone
 
     @property
     def trusted(self) -> Path:
@@ -56,7 +62,7 @@ class Places:
 
 def run_folders(root: Path) -> tuple[Path, Path]:
     """The folder of recorded runs in the worktree, and its backup in the data folder."""
-    return root / STORE_NAME / "runs", data_folder.worktree_data_folder(root) / "runs"
+    return store_folder(root) / "runs", data_folder.worktree_data_folder(root) / "runs"
 
 
 def runs_fingerprint(folders: tuple[Path, Path]) -> object:

@@ -47,7 +47,6 @@ class Store:
         self.id = folder.name
         self.places = places = Places(folder, data)
         self._pending_meta = pending_meta
-        self._run_folders = run_folders(places.root)
 
         self.quizzes = AgentLog(places, "quiz.jsonl", QuizRecord)
         self.tours = AgentLog(places, "tour.jsonl", TourRecord)
@@ -76,7 +75,8 @@ class Store:
     def fingerprint(self) -> tuple[object, ...]:
         """A value that changes when a log is written, or a command or user message is recorded."""
         task = fingerprint(self.places.trusted / TASK_NAME)
-        return *(log.fingerprint() for log in self.logs), runs_fingerprint(self._run_folders), task
+        runs = runs_fingerprint(run_folders(self.places.root))
+        return *(log.fingerprint() for log in self.logs), runs, task
 
     def read_meta(self) -> dict[str, Any]:
         if self._pending_meta is not None and self.places.data is None and not self.exists():

@@ -29,7 +29,7 @@ def search_in_child(store: Store, change: Change) -> Generator[None, None, None]
         subprocess.Popen(command, stdin=pipe, stdout=pipe, cwd="/") as process,
     ):
         assert process.stdin and process.stdout
-        folders = store.places.copy, store.places.data
+        folders = store.places.path, store.places.data
         pickle.dump((*folders, _versions(change), finder.export_cache(change)), process.stdin)
         process.stdin.flush()
         cache_moves(change, pickle.load(process.stdout))

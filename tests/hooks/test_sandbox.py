@@ -14,6 +14,7 @@ from reviewtool.review.reviewer import verdicts
 from reviewtool.review.state.queue import queue
 from reviewtool.server.record import RECORD, read_record, server_folder
 from reviewtool.store.catalogue import every_store
+from reviewtool.store.folders import move_store, store_folder
 from reviewtool.store.presence import is_served, running_server
 from tests.cli.test_serve_sandbox import AGENTS as ISOLATED
 from tests.hooks.chat import SERVE
@@ -103,6 +104,47 @@ def test_a_patch_or_a_folder_can_be_opened_twice(claude, shop, sandbox, target):
     for _ in range(2):
         assert "You will be woken" in claude.open(target, through=sandbox, text=patch)
         assert "ATTEMPTS" in page_at(claude.link).text
+
+
+def in_subfolder(chat, shop, sandbox):
+    """Returns a conversation that was started in `src`, and a sandbox that can write only there."""
+    claude = chat(folder=shop.root / "src")
+    claude.send("prompt", "Open a review.")
+    return claude, [str(claude.folder) if each == str(shop.root) else each for each in sandbox]
+
+
+@pytest.mark.parametrize("was_open", [False, True])
+def test_an_agent_that_can_write_only_a_subfolder_works_there(chat, shop, sandbox, was_open):
+    claude, sandbox = in_subfolder(chat, shop, sandbox)
+    before = shop.git("status", "--short")
+    if was_open:
+        shop.run(*SERVE)
+    status, _, errors = claude.shell(*SERVE, through=sandbox)
+    assert status == 1 and "Run that command again" in claude.send("tool", errors)
+    assert "You will be woken" in claude.open(through=sandbox)
+    tour = json.dumps({"summary": "Sent from below."})
+    assert claude.shell("tour", "--file=-", through=sandbox, text=tour)[0] == 0
+    assert "recorded as r1" in claude.shell("run", "true", through=sandbox)[2]
+    assert "Sent from below." in page_at(claude.link).text
+    assert [run["id"] for run in shop.json("status", "--json")["runs"]] == ["r1"]
+    assert shop.git("status", "--short") == before
+    shop.git("clean", "-fdXq")
+    assert "Sent from below." in shop.run("export").stdout
+
+
+def test_from_a_subfolder_no_path_outside_it_can_be_named(chat, shop):
+    claude = chat(folder=shop.root / "src")
+    assert move_store(claude.folder)
+    forge(claude, claude.folder, {"kind": "plain", "paths": ["README.md"]})
+    assert is_refused(claude)
+
+
+@pytest.mark.parametrize("named", ["..", "/", "link", "nested", "missing", "a\0"])
+def test_the_store_moves_only_within_its_own_repository(shop, tmp_path, named):
+    (shop.root / "link").symlink_to(tmp_path)
+    Repo.create(shop.root / "nested")
+    shop.write(".reviewtool/moved-to", named)
+    assert store_folder(shop.root) == shop.root / ".reviewtool"
 
 
 def test_a_live_page_is_only_asked_for(claude, shop, sandbox):

@@ -1,7 +1,10 @@
 """The conversation that opened a review hears of each new thing once, and nobody else does."""
 
+import json
+import os
 import shlex
 import sys
+import time
 
 import pytest
 
@@ -99,6 +102,36 @@ def test_what_comes_during_a_turn_waits_for_its_end_unless_the_turn_falls_silent
         past.setattr(conversations.time, "time", lambda: 1.0)
         claude.conversation.note("working")
     woken(hook)
+
+
+@pytest.mark.parametrize(
+    ("agent", "interruption"),
+    [
+        ("claude", {"message": {"content": [{"text": "[Request interrupted by user]"}]}}),
+        ("codex", {"type": "event_msg", "payload": {"type": "turn_aborted"}}),
+        ("gemini", {"type": "info", "content": "Request cancelled."}),
+    ],
+)
+def test_a_turn_without_commands_goes_on_until_it_is_interrupted(
+    chat, shop, tmp_path, monkeypatch, agent, interruption
+):
+    def is_working_after(seconds):
+        with monkeypatch.context() as later:
+            later.setattr(conversations.time, "time", lambda now=time.time(): now + seconds)  # noqa: B008
+            return presence(shop) == "working"
+
+    mine, transcript = chat(agent), tmp_path / "transcript.jsonl"
+    line = json.dumps(interruption, separators=(",", ":"))
+    transcript.write_text(f"{line}\n")
+    mine.open()
+    mine.send("prompt", "Think hard.", transcript_path=str(transcript))
+    assert is_working_after(300) and not is_working_after(900)
+    with transcript.open("a", buffering=1) as lines:
+        print(json.dumps({"quoted": line}), file=lines)
+        os.utime(transcript, (0, time.time() + 600))
+        assert is_working_after(900)
+        print(line, file=lines)
+    assert not is_working_after(0) and mine.conversation.is_free
 
 
 def test_codex_is_woken_through_its_queue_again_and_again(chat, shop, codex_calls):

@@ -74,6 +74,16 @@ def test_what_no_review_takes_is_dropped_within_a_week(chat, shop, home, monkeyp
     assert not files_with(b"5 days old", home)
 
 
+def test_expired_words_are_never_used_and_the_server_deletes_them(shop, home, monkeypatch):
+    with monkeypatch.context() as past:
+        past.setattr(user_words.time, "time_ns", lambda: 1)
+        user_words.keep_words("claude-idle", "Long ago.")
+    assert user_words.untaken_words("claude-idle") == {}
+    monkeypatch.setenv("REVIEWTOOL_NO_HOOKS", "1")
+    shop.run(*SERVE)
+    assert not files_with(b"Long ago.", home)
+
+
 def test_what_follows_an_approval_belongs_to_the_next_review(chat, shop):
     claude = chat()
     claude.send("prompt", "First task.")

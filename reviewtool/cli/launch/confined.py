@@ -48,9 +48,10 @@ def open_confined(
         origin = f"{server.scheme}://{Authority(server.host, server.port)}"
     url = f"{origin}/?token={ensure_token(store.folder)}"
     try:
-        leave_request(store.id, url, worktree=str(store.places.root), with_quiz=with_quiz)
+        holder = str(store.places.copy.parents[2])
+        leave_request(store.id, url, worktree=holder, with_quiz=with_quiz)
     except ReviewError:
-        if not is_open:  # a review that is already being served works without the request
+        if _has_hooks():  # without hooks, nothing would read the request
             raise
     return {"folder": str(store.folder), "url": url, "is_confined": True}
 

@@ -59,7 +59,7 @@ def open_requested(request: Request, highlighter: Highlighter) -> tuple[LiveRevi
         has_agent = bool(running.agent if running and not request.agent else runner)
         notes.append(ask_for_quiz(review, change, has_agent=has_agent))
     name, url = (runner.name, runner.url) if runner else (None, None)
-    return live, Opened(places.copy, places.trusted, name, url, list(filter(None, notes)))
+    return live, Opened(places.path, places.trusted, name, url, list(filter(None, notes)))
 
 
 def _target(fields: dict[str, Any]) -> TargetOptions:

@@ -146,5 +146,5 @@ def _told(news: Announcement, page: PageState) -> dict[str, Any]:
 
 def _storage_key(ctx: Context) -> str:
     """A prefix for this review's drafts in localStorage, which all reviews share."""
-    identity = f"{ctx.review.store.places.copy} {ctx.live.meta.get('created_at')}"
+    identity = f"{ctx.review.store.places.path} {ctx.live.meta.get('created_at')}"
     return sha256(identity.encode("utf-8", "replace")).hexdigest()[:12]
