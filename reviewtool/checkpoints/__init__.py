@@ -1,1 +1,1 @@
-"""Checkpoints: states of the code, stored as git trees outside the repository, and their diffs."""
+"""Saves snapshots ("checkpoints") of the code under review as git trees, and diffs them."""

@@ -1,4 +1,4 @@
-"""Applies to a checkpoint only those later edits that have been on the reviewer's screen."""
+"""Updates a snapshot of the code with only those edits that were on the reviewer's screen."""
 
 from collections.abc import Mapping, Sequence
 
@@ -8,13 +8,17 @@ from reviewtool.checkpoints.objects import Objects
 from reviewtool.diff.change import FileDiff
 from reviewtool.diff.patch.bodies import split_lines
 
-Ranges = Sequence[tuple[int, int]]  # new line numbers; 0 and last + 1 mean the file's ends
+# Inclusive ranges of line numbers. Line 0 is the file's top, and last + 1 its bottom.
+Ranges = Sequence[tuple[int, int]]
 
 
 def blended(
     objects: Objects, known: Checkpoint, shown: Checkpoint, lines: Mapping[str, Ranges]
 ) -> Checkpoint:
-    """Applies to `known` those edits in `shown` that lie within `lines`. They share a base."""
+    """Returns the snapshot `known`, plus the edits in `shown` that lie within `lines`.
+
+    Both snapshots must have the same base commit.
+    """
     before, after = side_by_side(known, shown)
     if lines.keys().isdisjoint(before.keys() | after.keys()):
         return known
@@ -48,10 +52,12 @@ def _seen_text(file: FileDiff, old: bytes, new: bytes, ranges: Ranges) -> bytes:
         for line in hunk.lines:
             if line.new:
                 above = line.new
-                # Rendered documents hide blank lines, so one is seen if the line above was.
+                # Rendered Markdown hides blank lines, so a blank line counts as seen if the line
+                # above it was.
                 is_seen = above in seen or (not line.text.strip() and above - 1 in seen)
                 kept += [after[above - 1]] if line.old or is_seen else []
-            # A removed row has no new number, so it counts as seen if both neighbours were.
+            # A removed line counts as seen only if the lines above and below it were both on
+            # screen.
             elif line.old and not {above, above + 1} <= seen:
                 kept.append(before[line.old - 1])
     *others, last = [*kept, *before[done:]] or [b""]

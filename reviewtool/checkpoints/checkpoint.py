@@ -1,16 +1,16 @@
-"""A checkpoint: both sides of a change at one moment."""
+"""Defines `Checkpoint`, a snapshot of the old and new versions of all the changed files."""
 
 from msgspec import Struct
 
 from reviewtool.diff.change import Content
 
-# Maps each path to its entry, which is git's "MODE ID".
+# Maps each file's path to its git mode and blob id, as the string "MODE ID".
 Tree = dict[str, str]
 FILE_MODE = "100644"
 
 
 class OmittedFile(Struct, frozen=True):
-    """Why a file's content is not in a checkpoint. A stand-in blob takes its place."""
+    """Why a file's content was left out of a snapshot of the code, such as being too large."""
 
     content: Content
     notes: tuple[str, ...] = ()
@@ -20,21 +20,25 @@ UNKEPT = OmittedFile("unavailable", ("Its text at that time was not kept",))
 
 
 class Details(Struct, frozen=True, omit_defaults=True):
-    """A checkpoint's metadata, which is stored beside its trees as details.json."""
+    """The metadata of a snapshot of the code, stored in its git tree as details.json."""
 
-    base: str | None = None  # the base commit; "" if unknown, None outside git
+    base: str | None = None  # the commit that the diff starts from; "" if unknown, None outside git
     comparison: str = ""
     is_whole: bool = False
     generated: tuple[str, ...] = ()
-    conflicts: tuple[str, ...] = ()  # paths that conflicted when the checkpoint was rebased
-    has_bases_edits: bool = False  # git was too old to rebase, so diffs include upstream's edits
-    # Maps git's "MODE ID" of a file to the checkpoint's, where a filter or the like changed it.
+    conflicts: tuple[str, ...] = ()  # paths that conflicted when moved onto a newer base commit
+    # True if git was too old to rebase the snapshot, so that diffs from it include upstream's
+    # edits.
+    has_bases_edits: bool = False
+    # Maps a file's "MODE ID" in the user's repository to its "MODE ID" in this snapshot, if they
+    # differ, as they do for Git LFS files.
     aliases: dict[str, str] = {}
-    placeholders: dict[str, OmittedFile] = {}  # files not stored, by their stand-in's "MODE ID"
+    # The files whose content was left out, by the "MODE ID" of the dummy blob that replaces each.
+    placeholders: dict[str, OmittedFile] = {}
 
 
 class Checkpoint(Struct, frozen=True):
-    """The old and new entries of the changed files. Unchanged files are not stored."""
+    """A snapshot of a diff: the git mode and blob id of each changed file, before and after."""
 
     old: Tree
     new: Tree
@@ -51,7 +55,7 @@ class Checkpoint(Struct, frozen=True):
         return self.has_base_of(other) and (self.old, self.new) == (other.old, other.new)
 
     def over(self, base: Tree) -> Tree:
-        """Applies this change to `base`, which may hold more files than the change touches."""
+        """Returns the files of `base` with this snapshot's additions, edits and deletions."""
         paths = self.paths
         return {path: entry for path, entry in base.items() if path not in paths} | self.new
 
@@ -65,13 +69,13 @@ def only(paths: set[str], tree: Tree) -> Tree:
 
 
 def trimmed(base: Tree, new: Tree, details: Details) -> Checkpoint:
-    """Makes a checkpoint of only the files that differ between `base` and `new`."""
+    """Returns a snapshot of only the files that differ between the trees `base` and `new`."""
     changed = differing(base, new)
     return Checkpoint(only(changed, base), only(changed, new), details)
 
 
 def side_by_side(earlier: Checkpoint, later: Checkpoint) -> tuple[Tree, Tree]:
-    """The earlier and later trees of the files that differ. Both must have the same base."""
+    """Returns each snapshot's version of the files in which they differ. They must share a base."""
     base = earlier.old | later.old
     before, after = earlier.over(base), later.over(base)
     changed = differing(before, after)

@@ -1,4 +1,4 @@
-"""Diffs checkpoints into an ordinary `Change`, which the page and the commands can display."""
+"""Diffs two snapshots of the code under review, to show what was edited between them."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -32,7 +32,7 @@ def interdiff(
     today: Change,
     comparison: str = "",
 ) -> Change:
-    """The edits made between two checkpoints, without what a rebase or a merge brought in."""
+    """Returns the edits between two code snapshots, minus those that a rebase or merge brought."""
     expected = rebased(checkpoints, earlier, later)
     change = _change(checkpoints, *side_by_side(expected, later), later, today)
     conflicts, within = set(expected.details.conflicts), later.paths
@@ -52,13 +52,13 @@ def interdiff(
 
 
 def edited_paths(checkpoints: Checkpoints, earlier: Checkpoint, later: Checkpoint) -> set[str]:
-    """The paths edited between two checkpoints, found without diffing. A rename gives both."""
+    """Returns the paths that differ between two code snapshots. A rename gives both its paths."""
     before, after = side_by_side(rebased(checkpoints, earlier, later), later)
     return before.keys() | after.keys()
 
 
 def as_change(checkpoints: Checkpoints, then: Checkpoint, today: Change | None) -> Change:
-    """Rebuilds the whole change as it was at a checkpoint."""
+    """Returns the review's whole diff as it was when the snapshot `then` was taken."""
     change = _change(checkpoints, then.old, then.new, then, today)
     details = then.details
     files = (replace(file, is_whole=True) if details.is_whole else file for file in change.files)
@@ -66,7 +66,7 @@ def as_change(checkpoints: Checkpoints, then: Checkpoint, today: Change | None) 
 
 
 def diff_trees(objects: Objects, old: Tree, new: Tree) -> Change:
-    """Diffs two trees with the same code as a live change, so that both give the same hunks."""
+    """Diffs two git trees the same way as the work tree is diffed, so that the hunks match."""
     git, blobs = objects.git, objects.blobs
     base, head = objects.commit([old, new])
     comparison = Comparison(base, head, "commit", "", "")
@@ -122,12 +122,12 @@ class _NoIndex(PrivateIndex):
 
 
 class _Contents(Overlay):
-    """Reads changed files from the checkpoints, and all other files from the current change."""
+    """Reads the diffed files from saved snapshots, and any other file from today's code."""
 
     def __init__(self, own: Change, today: Change | None, current: set[str]) -> None:
         super().__init__((today or own).contents)
         self._own, self._today = own, today
-        self._current = current  # the paths whose new side is still the same in the current change
+        self._current = current  # paths whose content has not changed since the later snapshot
 
     @property
     def reach(self) -> str:
@@ -149,7 +149,7 @@ class _Contents(Overlay):
         return self._own.contents.peek(path) if path in self._own.by_path else super().peek(path)
 
     def _source(self, file: FileDiff, side: Side) -> tuple[Contents, FileDiff]:
-        """Where to read a side. It prefers the current change, which knows a patch's gaps."""
+        """Returns where to read one side of `file`: today's code if it matches, else a snapshot."""
         is_own = SPAN_MARK in file.version and not (side == "new" and file.path in self._current)
         todays = self._today.by_path.get(file.path) if self._today and not is_own else None
         if self._today and todays:

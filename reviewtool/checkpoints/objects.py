@@ -1,4 +1,4 @@
-"""Reads and writes git objects in a temporary repository, with the review's packs as alternates."""
+"""Reads and writes git objects in a temporary repository, which can also read a review's packs."""
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
@@ -11,7 +11,8 @@ from reviewtool.sources.blobs import Blobs
 from reviewtool.sources.git import GitError, split_z
 from reviewtool.sources.scratch import ScratchGit
 
-# Always write packs, since loose objects could not be told from those that are already stored.
+# The `git fast-import` arguments. It always writes a pack, because `pack-objects --local` could not
+# tell a loose object from one that is already stored.
 _IMPORT = (
     *("-c", "fastimport.unpackLimit=0", "-c", "pack.compression=1"),
     *("fast-import", "--quiet", "--force", "--done"),
@@ -55,7 +56,7 @@ class Objects:
         return ids
 
     def files(self, commit: str) -> Tree | None:
-        """The commit's tree. None if the commit, or any blob in it, is missing."""
+        """Returns each file's "MODE ID" by path. None if the commit or any blob is missing."""
         try:
             output = self.git.run("ls-tree", "-rz", "--long", commit)
         except GitError:
@@ -66,7 +67,7 @@ class Objects:
         return {path: f"{mode} {id}" for mode, _, id, _, path in rows}
 
     def pack(self, commits: Sequence[str]) -> Mapping[str, bytes]:
-        """Packs the commits' objects that are not yet stored. Returns the files by name."""
+        """Packs the commits' objects that no saved pack has. Returns the .pack and .idx files."""
         options = ("-q", "--revs", "--local", "--non-empty", "--delta-base-offset", "--window=0")
         prefix, wanted = self.git.root / "pack", "".join(f"{id}\n" for id in commits).encode()
         name = self.git.run("pack-objects", *options, str(prefix), stdin=wanted).decode().strip()

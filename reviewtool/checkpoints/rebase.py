@@ -1,6 +1,6 @@
-"""Rebases a checkpoint onto a later base, with `git merge-tree`.
+"""Rebases a saved snapshot of the change onto a newer base commit, with `git merge-tree`.
 
-Whatever then differs from the current code was edited by the agent, not brought by the base.
+Any difference between the result and today's code is then the agent's edit, and not upstream's.
 """
 
 import re
@@ -18,7 +18,8 @@ _MERGE = (
     *("-c", "merge.conflictStyle=diff3", "-c", "merge.directoryRenames=false"),
     *("merge-tree", "--write-tree", "-z", "--no-messages"),
 )
-# A diff3 conflict. Its groups are the new base's lines, the old base's, and the change's.
+# Matches a diff3-style conflict. The groups are the lines of the new base commit, of the old base
+# commit, and of the change under review.
 _CONFLICT = re.compile(
     rb"(?ms)^<{%d} [^\n]*\n(.*?)^\|{%d}[^\n]*\n(.*?)^={%d}\r?\n(.*?)^>{%d} [^\n]*\n"
     % ((MARKER_SIZE,) * 4)
@@ -26,7 +27,7 @@ _CONFLICT = re.compile(
 
 
 def rebased(checkpoints: Checkpoints, earlier: Checkpoint, later: Checkpoint) -> Checkpoint:
-    """Returns `earlier` as it would be on the base of `later`."""
+    """Returns the snapshot `earlier`, rebased onto the base commit of the snapshot `later`."""
     if earlier.has_base_of(later):
         return earlier
     base = _base_around(checkpoints, earlier, later)
@@ -54,7 +55,7 @@ def rebased(checkpoints: Checkpoints, earlier: Checkpoint, later: Checkpoint) ->
 
 
 def _base_around(checkpoints: Checkpoints, earlier: Checkpoint, later: Checkpoint) -> Tree:
-    """The later base's entries for every path that either checkpoint touches."""
+    """Returns the files of `later`'s base commit, for each path that either snapshot changes."""
     history, commit = checkpoints.history, later.details.base
     outside = earlier.paths - later.paths
     found = history.entries(commit, outside) if history and commit else None
@@ -74,10 +75,11 @@ def _base_around(checkpoints: Checkpoints, earlier: Checkpoint, later: Checkpoin
 def _settled(
     objects: Objects, marked: str | None, bases: str | None, own: str | None, now: str | None
 ) -> str | None:
-    """Resolves a conflicted file, to have something to compare the current file with.
+    """Resolves a rebase conflict in one file. Returns its "MODE ID", or None for no file.
 
-    The base's lines win, so that none of them looks new, and any that was undone shows. The result
-    always differs from the current file, or the agent's resolution would go unreviewed.
+    `marked` is the file with conflict markers, `bases` the new base commit's version, `own` the
+    change's, and `now` today's. The base's lines win, so that they are not shown as the agent's.
+    The result always differs from `now`, or the agent's own resolution would go unreviewed.
     """
     text = (marked and objects.read(marked)) or b""
     if not (marked and _CONFLICT.search(text)):
@@ -91,6 +93,7 @@ def _settled(
         return b"".join(line for line in lines if line.rstrip(b"\r\n") not in known) + conflict[1]
 
     settled = _CONFLICT.sub(with_lost_lines, text)
-    if settled == today:  # the change only removed lines, and they are back
+    # An empty diff would hide that the lines which the change removed are back, so show markers.
+    if settled == today:
         settled = _CONFLICT.sub(rb"<<<<<<< the base\n\1=======\n\3>>>>>>> as you saw it\n", text)
     return f"{marked.split()[0]} {objects.add(settled)}"

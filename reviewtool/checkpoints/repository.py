@@ -1,4 +1,4 @@
-"""Records, stores and loads one review's checkpoints."""
+"""Takes, saves and loads the snapshots of one review's code."""
 
 import os
 import re
@@ -33,14 +33,14 @@ _DETAILS = "details.json"
 
 
 class Checkpoints:
-    """A review's checkpoints. Callers must hold `lock`, and take it before the store's lock."""
+    """A review's code snapshots. Callers must hold `lock`, and take it before `Store.lock`."""
 
     def __init__(self, store: Store, history: CommitReader | None) -> None:
         self.store = store
         self.history = history
         self.lock = threading.RLock()
         self.placeholders: dict[str, OmittedFile] = {}
-        # Caches the tree entry of each file version, so that only edited files are read again.
+        # Caches the "MODE ID" of each version of a file, so that only edited files are read again.
         self._entries: dict[str, str] = {}
         self._loaded: Cache[str, Checkpoint] = Cache(100_000, lambda c: 100 + len(c.new), least=8)
         self._recorded: tuple[Change, Checkpoint] | None = None
@@ -51,13 +51,13 @@ class Checkpoints:
         return Objects()
 
     def record(self, change: Change) -> Checkpoint:
-        """Makes a checkpoint of the change in memory. `keep` stores it."""
+        """Takes a snapshot of the changed files in memory, without saving it to disk."""
         if self._recorded is None or self._recorded[0] is not change:
             self._recorded = change, self._record(change)
         return self._recorded[1]
 
     def _record(self, change: Change) -> Checkpoint:
-        """Reads the files into trees. Generated files go last, so the limits drop them first."""
+        """Reads the changed files. Generated ones go last, so a size limit drops them first."""
         trees: dict[Side, Tree] = {"old": {}, "new": {}}
         files, room = limits.KEPT_FILES, limits.KEPT_BYTES
 
@@ -82,7 +82,7 @@ class Checkpoints:
         return Checkpoint(trees["old"], trees["new"], details)
 
     def holds(self, checkpoint: Checkpoint, file: FileDiff) -> bool:
-        """Whether the checkpoint has this file's current content."""
+        """Whether the snapshot has the same content for `file` as the file has now."""
         now = self._entries.get(_key(file, "new"), "") if file.has_side("new") else None
         return checkpoint.new.get(file.path) == now
 
@@ -92,7 +92,7 @@ class Checkpoints:
         return self._entries.get(key) or self._add(key, mode, read(), why)
 
     def name(self, *checkpoints: Checkpoint) -> list[str]:
-        """Computes the checkpoints' ids without storing them. Only this process can load those."""
+        """Returns ids for the snapshots without saving them, so only this process can load them."""
         self._borrow()
         ids = self.objects.commit([self._as_tree(each) for each in checkpoints])
         for id, checkpoint in zip(ids, checkpoints, strict=True):
@@ -100,14 +100,15 @@ class Checkpoints:
         return ids
 
     def keep(self, *checkpoints: Checkpoint) -> list[str]:
-        """Stores the checkpoints on disk, and returns their ids."""
+        """Saves the code snapshots to disk, and returns their ids."""
         known = [
             next((id for kept, id in self._last_kept if kept.is_same_as(each)), "")
             for each in checkpoints
         ]
         if all(known):
             return known
-        with self.store.lock():  # this also creates the review, if it is not yet on disk
+        # taking the lock also creates the review's folder, if it is missing
+        with self.store.lock():
             ids = self.name(*checkpoints)
             for name, data in self.objects.pack(ids).items():
                 attachments.save(self.store.places, attachments.PACKS, name, data)
@@ -115,7 +116,7 @@ class Checkpoints:
         return ids
 
     def load(self, id: str | None) -> Checkpoint | None:
-        """Loads a checkpoint that the reviewer's records name. None if it is missing."""
+        """Loads a code snapshot whose id the reviewer saved, and so is trusted. None if missing."""
         checkpoint = self.load_untrusted(id)
         if checkpoint and not checkpoint.details.aliases.items() <= self._entries.items():
             self._entries |= checkpoint.details.aliases
@@ -125,7 +126,7 @@ class Checkpoints:
         return checkpoint
 
     def load_untrusted(self, id: str | None) -> Checkpoint | None:
-        """Loads a checkpoint, but ignores its `Details.aliases`, which an agent could forge."""
+        """Loads a code snapshot that an agent may have forged, so caches nothing that it claims."""
         return self._loaded.get_or_load(id, lambda: self._read(id)) if id else None
 
     def _read(self, id: str) -> Checkpoint | None:
@@ -143,7 +144,10 @@ class Checkpoints:
         return Checkpoint(old, new, details)
 
     def _converted(self, key: str) -> Checkpoint | None:
-        """Converts a checkpoint from store format 1, and saves it, since git may lose its files."""
+        """Loads a code snapshot in store format 1, and saves it in today's format.
+
+        Format 1 relied on objects in the user's repository, which `git gc` may delete.
+        """
         places = self.store.places
         note = places.trusted / attachments.CONVERTED / key
         if checkpoint := self.load((read_file(note) or b"")[:40].decode(errors="replace")):
@@ -158,7 +162,8 @@ class Checkpoints:
         if mode == SUBMODULE_MODE and _ID.fullmatch(key.partition(" ")[2]):
             entry = key
         elif data is None or mode == SUBMODULE_MODE:
-            # The zero byte makes the stand-in binary, so that git never merges it line by line.
+            # Store a dummy blob. Its zero byte makes it binary, so that git never merges it line by
+            # line.
             entry = f"{FILE_MODE} {self.objects.add(bytes(1) + key.encode())}"
             self.placeholders[entry] = why
         else:
@@ -181,7 +186,7 @@ class Checkpoints:
         }
 
     def _borrow(self) -> None:
-        """Lets git read the stored packs. Those in the worktree are trusted only in a sandbox."""
+        """Lets git read the review's saved packs. Only a sandbox also reads the worktree's."""
         places = self.store.places
         is_outside = places.data and os.access(places.data, os.W_OK)
         folders = [places.trusted] if is_outside else places.both
@@ -194,12 +199,12 @@ def _folder(files: Tree, prefix: str) -> Tree:
 
 def _paths_of(file: FileDiff) -> list[tuple[Side, str]]:
     sides: list[tuple[Side, str]] = [("old", file.old_path or file.path), ("new", file.path)]
-    # A copy has no old side here, since its source file is not changed.
+    # A copied file counts as added, since the file that it was copied from is unchanged.
     return [each for each in sides[file.status == "copied" :] if file.has_side(each[0])]
 
 
 def _key(file: FileDiff, side: Side) -> str:
-    """A cache key that changes whenever that side's bytes or mode do."""
+    """Returns a cache key that changes with the content or mode of the file's old or new side."""
     return getattr(file.ids, side) if file.ids else f"{side} {file.version}"
 
 

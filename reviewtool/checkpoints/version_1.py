@@ -1,7 +1,7 @@
-"""Converts an "edition", a version-1 store's record of the changed files, to a checkpoint.
+"""Converts a snapshot of the code from store format 1, which called it an "edition".
 
-An edition has git's ids and a snapshot of each new text. Snapshots do not keep line ends, so the
-exact bytes are first looked for in git and on disk.
+An edition holds git's blob ids and a copy of each file's new text. Those copies lack their line
+endings, so the exact bytes are first looked for in git and on disk.
 """
 
 import codecs
@@ -40,7 +40,7 @@ class _File(msgspec.Struct, frozen=True):
     generated: bool = False
     notes: tuple[str, ...] = ()
     is_whole: bool = False
-    ids: tuple[str, str] | None = None  # the old side's and the new side's "MODE ID"
+    ids: tuple[str, str] | None = None  # git's "MODE ID" of the file, before and after the change
     text: str | None = None  # digest of the stored copy of the file's text
     image: str | None = None
 
@@ -48,7 +48,7 @@ class _File(msgspec.Struct, frozen=True):
 def checkpoint_of_edition(
     key: str, store: Store, history: CommitReader | None, entry_for: Callable[..., str]
 ) -> Checkpoint | None:
-    """Converts an edition, as store format 1 called a checkpoint. None if missing or damaged."""
+    """Converts the format-1 code snapshot `key` to today's format. None if missing or damaged."""
     try:
         data = read_file(store.places.trusted / attachments.EDITIONS / key)
         files = msgspec.json.decode(data or b"", type=list[_File])
@@ -82,7 +82,7 @@ def _bytes_of(
     if side == "old":
         return stored
     copy = store.load_bytes(file.image or file.text or "")
-    # For a Git LFS file git has only a pointer, so use the snapshot instead.
+    # Git has only a pointer for an LFS file, so the review's saved copy is used for those.
     if stored is not None and not stored.startswith(POINTER_START):
         return stored
     on_disk = Disk(store.places.root).read(file.path, limits.IMAGE_BYTES)
@@ -95,7 +95,7 @@ def _bytes_of(
 
 
 def _spellings(snapshot: bytes | None) -> Iterator[bytes]:
-    """Yields the snapshot with each likely line end, final newline and byte-order mark."""
+    """Yields the text with each combination of LF or CRLF, final newline and byte-order mark."""
     if snapshot is not None:
         for lines in (snapshot, snapshot.removesuffix(b"\n")):
             for data in (lines, lines.replace(b"\n", b"\r\n")):

@@ -1,1 +1,1 @@
-"""What coding agents' hooks run: opening a review from a sandbox, and waking a conversation."""
+"""Handles hook events from coding agents, to open reviews and wake an agent that has work."""

@@ -1,4 +1,4 @@
-"""Inspects the agent process that started this hook, and makes its environment safe to use."""
+"""Inspects the coding agent that started this hook process, and sanitises the hook's PATH."""
 
 import os
 import shutil
@@ -35,7 +35,7 @@ def can_be_woken(event: Event, pid: int) -> bool:
 
 
 def codex_program(pid: int) -> str | None:
-    """Returns the path of the running Codex if known, since an editor's copy is not on PATH."""
+    """Returns the executable of Codex's process, or else the `codex` on PATH, if there is one."""
     with suppress(OSError):
         if (program := Path(f"/proc/{pid}/exe").readlink()).name == "codex":
             return str(program)
@@ -43,9 +43,10 @@ def codex_program(pid: int) -> str | None:
 
 
 def distrust_project_folders(event: Event) -> None:
-    """Removes the agent's folders from PATH, and changes directory out of them.
+    """Removes the project's folders from PATH, and changes the working directory to `/`.
 
-    Hooks run outside the sandbox, and the agent could plant a `git` in the project's `.venv/bin`.
+    Hooks run outside the agent's sandbox, so they must not run a fake `git` that the agent put in
+    the project's `.venv/bin`.
     """
     folders = [Path(each) for each in event.folders if Path(each) not in Path.home().parents]
     kept = [

@@ -1,4 +1,4 @@
-"""The entry point of every hook. Most events concern no review, and return before slow imports."""
+"""The entry point of `reviewtool hook`. It exits before slow imports if no review is involved."""
 
 import os
 import sys
@@ -8,7 +8,7 @@ from reviewtool.hooks.event import Event
 
 
 def run(arguments: list[str]) -> None:
-    """Handles the event on standard input, and exits. Errors are hidden from the agent."""
+    """Handles the agent's hook event on standard input, then exits. Errors are not printed."""
     status = 0
     try:
         # Always read the input, or the agent would get a broken pipe when it writes the event.

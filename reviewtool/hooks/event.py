@@ -1,6 +1,6 @@
 """Parses the event that an agent sends to a hook, and writes replies in that agent's format.
 
-Every hook imports this, so it avoids `pathlib` and `typing`, which would double the start-up time.
+Every hook loads this module, so it avoids `pathlib` and `typing`, which are slow to import.
 """
 
 import json
@@ -8,7 +8,7 @@ import os
 
 _SESSION = {"SessionStart": "start", "SessionEnd": "end"}
 _TURN = {"UserPromptSubmit": "prompt", "PostToolUse": "tool", "Stop": "stop"}
-# For each agent, maps the names of the events that we hook to our own name for each kind.
+# Maps each agent's names for its hook events to reviewtool's own names.
 EVENTS = {
     "claude": {
         **_SESSION,
@@ -27,13 +27,13 @@ EVENTS = {
         "sessionEnd": "end",
     },
 }
-# The prefix of every message that a hook sends to a conversation.
+# The prefix of every message that reviewtool's hooks send to the agent.
 SIGNATURE = "[reviewtool]"
 _NOT_TYPED = (SIGNATURE, "<task-notification", "<hook_prompt", "<system-reminder")
 
 
 class Event:
-    """One hook event, parsed from its JSON. Raises if the event is malformed or unknown."""
+    """An event that a coding agent sent to a hook as JSON. Raises if it is malformed or unknown."""
 
     def __init__(self, agent: str, text: str) -> None:
         self.agent = agent
@@ -80,14 +80,14 @@ class Event:
         return self.kind == "tool" and "hook moves the store" in self.text
 
     def add_context(self, message: str) -> None:
-        """Adds a message to the model's context, without starting a turn or making one continue."""
+        """Prints the hook reply that shows `message` to the model, without starting a new turn."""
         if self.agent != "cursor":
             self.answer(additionalContext=message)
         elif self.kind == "start":
             print(json.dumps({"additional_context": message}))
 
     def continue_with(self, message: str) -> None:
-        """Answers a stop event so that the agent goes on, with `message` as its next prompt."""
+        """Prints the hook reply that stops the agent ending its turn, and prompts `message`."""
         blocked = {"decision": "block", "reason": message}
         print(json.dumps({"followup_message": message} if self.agent == "cursor" else blocked))
 

@@ -1,4 +1,4 @@
-"""Adds reviewtool's hooks to each agent's settings, or removes them, and keeps all else there."""
+"""Adds or removes reviewtool's hooks in each coding agent's settings, keeping other settings."""
 
 import json
 import os
@@ -24,8 +24,8 @@ _IN_BACKGROUND = {
     "async": True,
     "asyncRewake": True,
     "timeout": _LONG_SECONDS,
-    # These replace Claude Code's default labels: "Stop hook feedback" for the user, and "blocking
-    # error" for the model.
+    # Without these two texts, Claude Code would present the wake-up to the user as "Stop hook
+    # feedback", and to the model as a "blocking error".
     "rewakeSummary": "The reviewer needs the agent",
     "rewakeMessage": "From the review page:",
 }
@@ -87,9 +87,9 @@ def without_hooks(agent: str, settings: Json) -> Json:
 
 
 def _replaced(agent: str, settings: Json, ours: dict[str, Json]) -> Json:
-    """Returns the settings with our hooks replaced by `ours`.
+    """Returns the agent's settings, with reviewtool's hook entries replaced by those in `ours`.
 
-    Each keeps its index, since Codex remembers by position which hooks the user has trusted.
+    An entry keeps its index, since Codex remembers by position which hooks the user has trusted.
     """
     hooks = dict(settings.get("hooks", {}))
     for event in EVENTS[agent]:
@@ -108,7 +108,7 @@ def _replaced(agent: str, settings: Json, ours: dict[str, Json]) -> Json:
 
 
 def _without_ours(entry: Any) -> Any:
-    """Removes our hooks from a group, and keeps the user's. Returns None if it is then empty."""
+    """Removes reviewtool's hooks from one settings entry. Returns None if no hook is left in it."""
     if not (isinstance(entry, dict) and _OURS.search(json.dumps(entry))):
         return entry
     kept = [hook for hook in entry.get("hooks", []) if not _OURS.search(json.dumps(hook))]
@@ -136,8 +136,8 @@ def _entries(agent: str, plans: bool) -> dict[str, Json]:
         elif agent == "claude" and kind in ("stop", "abort"):
             hook |= _IN_BACKGROUND
         elif agent == "claude" and kind != "end":
-            # Start a waiter on these events too, since no Stop event fires when a conversation is
-            # resumed or interrupted.
+            # Also start the background hook that waits for the reviewer, since no Stop event fires
+            # when a conversation is resumed or interrupted.
             group["hooks"].append({**hook, "command": f"{command} --wait", **_IN_BACKGROUND})
         if plans or kind != "plan":
             entries[event] = group
@@ -147,7 +147,8 @@ def _entries(agent: str, plans: bool) -> dict[str, Json]:
 def _command(agent: str) -> str:
     """Returns the hook's shell command, which does nothing if reviewtool has been uninstalled.
 
-    It has the program's full path, so that a project's PATH cannot substitute another.
+    The command has reviewtool's full path, so that a project's PATH cannot substitute another
+    program.
     """
     places = (sys.argv[0], Path(sys.executable).parent / "reviewtool", shutil.which("reviewtool"))
     for program in (Path(place).absolute() for place in places if place):

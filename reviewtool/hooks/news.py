@@ -1,7 +1,7 @@
 """Finds a review's pending work for the agent, and writes the messages that announce it.
 
-An agent treats these messages as if its user wrote them. So they hold only fixed text and the
-review's id and folder, and never a comment.
+An agent obeys these messages as if its user wrote them. So they hold only fixed text and the
+review's id and folder, and never the text of a review comment.
 """
 
 import shlex
@@ -23,19 +23,23 @@ def review_at(data: Path) -> Review:
 
 
 def newest_unseen(review: Review) -> int:
-    """The sequence number of the newest work or verdict that the agent was not shown, or -1."""
+    """The sequence number of the newest request or verdict that the agent has not seen, or -1."""
     unseen = [each.last for each in entries(review) if each.last > (each.item.shown or -1)]
     return max([*unseen, -1 if was_verdict_shown(review) else _verdict_seq(review)])
 
 
 def newest_unhandled(review: Review) -> int:
-    """Like `newest_unseen`, but also counts work that an agent was shown and did not finish."""
+    """The sequence number of the newest request or verdict that no agent has dealt with, or -1."""
     is_owed = review.state().verdict == "changes-requested" or _is_order_unseen(review)
     return max([*(each.last for each in entries(review)), _verdict_seq(review) if is_owed else -1])
 
 
 def entries(review: Review) -> list[QueueEntry]:
-    """Returns the agent's queue, without imported entries or those that a model will answer."""
+    """Returns the reviewer's open requests that the coding agent should be told about.
+
+    That leaves out requests imported from the worktree, which could be forged, and those that
+    reviewtool's own model calls will answer.
+    """
     state, server = review.state(), running_server(review.store)
     asked = [each for each in queue(state) if each.last > state.imported_through]
     if server and server.agent:
@@ -55,7 +59,7 @@ def work_notice(review: Review) -> str:
 
 
 def handover(review: Review) -> str:
-    """Returns the message that offers a new conversation the work that an ended one left."""
+    """Returns the message that tells a new agent session about work left by an ended session."""
     return (
         "A review in this worktree has work waiting, and the conversation that opened it has "
         "ended. Tell the user. If they want you to take it up, run "

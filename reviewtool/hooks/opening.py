@@ -1,7 +1,7 @@
-"""Handles a request file from `serve`: opens the review, and links the conversation to it.
+"""Opens the review that an agent's `reviewtool serve` asked for, and links it to that agent.
 
-This runs outside the sandbox. The agent can write anything in a worktree, so a request from there
-is checked first.
+Hooks run outside the sandbox, and the agent can write anything in a worktree. So a request file
+from a worktree is validated first.
 """
 
 import os
@@ -39,11 +39,11 @@ _WILL_WAKE = (
 
 
 class Refused(ReviewError):
-    """A refused request. The agent is shown the message, so it must quote no untrusted text."""
+    """The hook will not open a review. The agent sees the message, so quote no untrusted text."""
 
 
 def grant(request: ServeRequest, event: Event, conversation: Conversation, wakes: bool) -> str:
-    """Carries out a request or refuses it. Returns a message for the agent, or ""."""
+    """Opens the requested review for the agent, or refuses. Returns a message for it, or ""."""
     folders = [Path(each) for each in event.folders]
     try:
         if request.root is None:
@@ -64,10 +64,10 @@ def grant(request: ServeRequest, event: Event, conversation: Conversation, wakes
 
 
 def _already_open(request: ServeRequest, folders: list[Path]) -> Path | None:
-    """Returns the data folder of the review that was served, if this conversation may claim it.
+    """Returns the folder of the already open review that `request` names, or None to refuse.
 
-    An agent can read and print any review's link. So if only the link matched, the review must also
-    be in, or contain, the conversation's folder.
+    An agent can read any review's link. So if the request matched only by its link, the review's
+    worktree must also be inside, or contain, one of the agent's `folders`.
     """
     for data in data_folder.every_review():
         if data.name == request.name and (origin := data_folder.read_origin(data)):
@@ -91,7 +91,7 @@ def _open_from_worktree(
     is_open = _was_served(store) and is_held(store.places.trusted / SERVER_LOCK)
     if not (around := [folder for folder in folders if holder.is_relative_to(folder)]):
         if is_open:
-            # The link already works, but this conversation may not claim the review.
+            # The review is already open, so say nothing, but do not link it to this agent.
             return None, ""
         raise Refused("it is outside the folder that this conversation was started in.")
     if not (own := next((folder for folder in around if folder.is_relative_to(root)), None)):
@@ -102,8 +102,8 @@ def _open_from_worktree(
     if not _was_served(store):
         _require_confined(store.read_meta(), root, own)
         store.sync()
-        # Check again on the copy in the data folder, since the agent may have edited the file after
-        # the first check.
+        # Check the imported copy of review.json too, since the agent may have edited the original
+        # after the first check.
         _require_confined(store.read_meta(), root, own)
     if store.places.data is None:
         raise Refused("it belongs to another account or container.")
@@ -122,12 +122,12 @@ def serve(store: Store, *, in_browser: bool = False, with_quiz: bool = False) ->
 
 
 def _was_served(store: Store) -> bool:
-    """Whether the review has been served from outside a sandbox, so that its target is trusted."""
+    """Whether the server has opened this review before, so that its review.json is trusted."""
     return bool(store.places.origin and store.places.origin.served)
 
 
 def _require_confined(meta: dict[str, Any], root: Path, folder: Path) -> None:
-    """Refuses a review.json that has settings, or names a path outside the agent's `folder`."""
+    """Raises Refused if review.json names a setting, a pull request or a path outside `folder`."""
     target = stored_target(meta)
     if target.kind == "pr" or not _PLAIN_META.issuperset(meta):
         raise Refused("it names an address or a setting, which only the user may choose.")

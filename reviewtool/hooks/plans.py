@@ -1,4 +1,4 @@
-"""Opens a plan that Claude Code presents as a review, and returns the reviewer's verdict to it.
+"""Shows Claude Code's plan-mode plan as a review, and sends the verdict back to Claude Code.
 
 Claude Code shows its own approval dialog meanwhile, and whichever is answered first decides. If
 this hook fails, it prints nothing, and the user still has that dialog.
@@ -31,7 +31,7 @@ from reviewtool.store.durable import StoreError, read_file
 from reviewtool.store.locks import holding
 from reviewtool.store.presence import is_served
 
-# The plan's file. It is in the review's data folder, so that it is deleted with the review.
+# The file that holds the text of the agent's plan, in the review's folder.
 _PLAN = "plan.md"
 
 
@@ -40,7 +40,7 @@ def review_plan(event: Event, conversation: Conversation, pid: int) -> None:
     plan = given["plan"].encode() if isinstance(given, dict) else b""
     if not 0 < len(plan.strip()) <= limits.FILE_BYTES:
         return
-    # Save our pid. A hook that still waits on an earlier draft of the plan sees it and exits.
+    # Recording this state makes any hook that still waits on an earlier draft of the plan exit.
     conversation.note("planning", pid)
     asked_at = conversation.noted_at
     with holding(conversation.plan_lock, 5, StoreError("An earlier draft's hook is stuck.")):
@@ -113,7 +113,8 @@ def _decision(review: Review, given: object) -> dict[str, object] | None:
         e for e in news.entries(review) if e not in comments and e.last > (e.item.shown or -1)
     ]
     if others:
-        # Mark these as shown, or an agent that ignores them would have its plan denied for ever.
+        # Mark the requests as shown, or an agent that ignores them would have its plan denied for
+        # ever.
         mark_shown(review, others)
         told += f"\n\n{news.work_notice(review)}"
     return {"behavior": "deny", "message": f"{SIGNATURE} {told}"} if verdict or others else None

@@ -1,8 +1,8 @@
-"""Request files, by which `serve` tells a hook that its conversation has opened a review.
+"""Reads and writes the files by which `reviewtool serve` tells a hook which review it opened.
 
-The file is named after the review. It is in the data folder or, if `serve` ran in a sandbox, in the
-worktree. Its first line is the start of the link's token, and the rest are the session ids in the
-shell's environment. A hook matches either against its event.
+A file is named after its review. It is in the user's data folder or, if `serve` ran in a sandbox,
+in the worktree. Its first line is the start of the link's token, and the other lines are the
+agent's session ids. A hook takes the file if its event has the token or one of the ids.
 """
 
 import os
@@ -14,7 +14,8 @@ from reviewtool.hooks.event import Event
 
 _LIFETIME_SECONDS = 3600
 _MOST_BYTES = 1024
-_WITH_QUIZ = "+quiz"  # added to a request file by `reviewtool take`; no session id has a "+"
+# This line in a request file asks for a quiz too. It cannot be mistaken for a session id.
+_WITH_QUIZ = "+quiz"
 
 
 class ServeRequest:
@@ -23,8 +24,10 @@ class ServeRequest:
     ) -> None:
         self.path = path
         self.name = os.path.basename(path)
-        self.root = root  # the worktree that holds the file, or None if it is in the data folder
-        # True if the file names this conversation; False if only the review's token matched.
+        # The folder whose `.reviewtool/` holds the request file; None for the user's data folder.
+        self.root = root
+        # True if the request file has the agent's session id; False if only the link's token
+        # matched.
         self.names_session = names_session
         self.with_quiz = with_quiz
 
@@ -32,9 +35,10 @@ class ServeRequest:
 def leave_request(
     name: str, link: str, *, worktree: str | None = None, with_quiz: bool = False
 ) -> None:
-    """Writes a request file in `worktree`, or else in the data folder, and deletes stale ones.
+    """Writes the file that tells the agent's next hook about a review, and deletes expired ones.
 
-    `name` is the name of the review's folder in that same place.
+    The file goes in `worktree` if given, or else in the user's data folder. `name` is the name of
+    the review's folder there.
     """
     from pathlib import Path
 
@@ -81,9 +85,9 @@ def _holder_of(folder: str) -> str:
 
 
 def _other_roots(event: Event) -> list[str]:
-    """Finds the worktrees in the STORE lines that `serve` printed.
+    """Returns the worktrees named in the "STORE path" lines of a `reviewtool serve`'s output.
 
-    A request there may be refused, but it must be found so that the agent can be told why.
+    A request from another worktree may be refused, but the agent must then be told why.
     """
     lines = (after.partition("/.reviewtool/reviews/") for after in event.text.split("STORE /")[1:])
     return [f"/{root}" for root, is_store, _ in lines if is_store]
@@ -100,7 +104,8 @@ def _files_in(worktree: str | None) -> list[str]:
     except (OSError, ValueError):
         return []
     if worktree and os.path.realpath(folder) != folder:
-        return []  # refuse a symbolic link, which would let the agent choose what the hook reads
+        # Skip a symlinked folder, which would let the agent choose which files the hook reads.
+        return []
     return [f"{folder}/{name}" for name in names if name[0] != "."]
 
 

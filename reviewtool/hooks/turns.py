@@ -1,4 +1,4 @@
-"""Handles a hook event for a conversation that has a review, or is about to have one."""
+"""Handles the hook events of an agent session that has a review open, or is opening one."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -16,7 +16,10 @@ _TURNS: dict[str, Turn] = {"prompt": "working", "stop": "idle", "abort": "idle",
 def handle(
     event: Event, requests: list[ServeRequest], worktree: str | None, *, only_waits: bool
 ) -> int:
-    """Records the event, grants requests and passes on waiting work. Returns the exit status."""
+    """Records the agent's state, opens requested reviews and tells the agent of new work.
+
+    Returns the hook's exit status.
+    """
     agent_process.distrust_project_folders(event)
     conversation, pid = Conversation(event.conversation), agent_process.agent_pid()
     is_of_plan = event.get("tool_name") == "ExitPlanMode"
@@ -32,7 +35,7 @@ def handle(
     if event.typed and conversation.latest_review and not only_waits:
         from reviewtool.hooks.words import add_new_messages
 
-        with suppress(ReviewError):  # if the review is damaged, still handle the rest of the event
+        with suppress(ReviewError):  # a damaged review must not stop the rest of the hook
             add_new_messages(conversation)
     notes = []
     if event.could_not_write and not only_waits and any(map(move_store, map(Path, event.folders))):
@@ -49,18 +52,19 @@ def handle(
         from reviewtool.hooks.plans import note_accepted
 
         note_accepted(conversation)
-        notes += waiter.take_news(conversation)  # pass on any comments that came with the approval
+        # Tell the agent of any comments that the reviewer left on the approved plan.
+        notes += waiter.take_news(conversation)
     if notes and event.kind != "stop":
         event.add_context(f"{SIGNATURE} {' '.join(notes)}")
     if not is_linked:
         return 0
 
     if event.agent == "claude":
-        # Claude Code runs these hooks in the background, so they can wait for the reviewer and then
-        # wake the conversation.
+        # Claude Code runs its stop hooks and `--wait` hooks in the background, so they can block
+        # until the reviewer acts.
         is_background = only_waits or event.kind in ("stop", "abort")
         return waiter.wait_as_hook(conversation) if is_background else 0
-    # Cursor sets this when the user interrupted the turn, or it failed.
+    # Cursor reports these statuses when the user interrupted the turn, or the turn failed.
     was_aborted = event.get("status") in ("aborted", "error")
     if event.kind == "stop" and not was_aborted and (news := waiter.take_news(conversation)):
         conversation.note("working")
@@ -73,7 +77,8 @@ def handle(
 def _note_turn(event: Event, conversation: Conversation, pid: int) -> None:
     turn = conversation.turn
     if event.kind == "start":
-        # A start event also fires after the context is compacted, which can be in mid-turn.
+        # A session-start event also fires when the context is compacted, which does not end the
+        # turn.
         turn = turn if event.get("source") == "compact" and turn != "ended" else "idle"
     elif event.kind != "tool":
         turn = _TURNS[event.kind]
@@ -85,7 +90,7 @@ def _note_turn(event: Event, conversation: Conversation, pid: int) -> None:
 
 
 def _left_behind(root: Path, event: Event, conversation: Conversation) -> list[str]:
-    """Returns a message for each review here that has work left by an ended conversation."""
+    """Returns a message for each review in `root` whose agent exited with work unfinished."""
     if event.agent == "cursor" and event.kind != "start":
         return []  # Cursor's prompt hook cannot send the model a message
     owners = ((data, conversation_of(data)) for data in linked_reviews(root))

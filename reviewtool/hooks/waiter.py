@@ -1,7 +1,7 @@
-"""Waits for the reviewer to act, and then wakes the conversation. Each conversation has one waiter.
+"""Waits for the reviewer to act, then wakes the idle agent. One process waits per agent session.
 
-It may wait for days, so it stays small: it polls only the sizes of the logs. When they grow, a
-short-lived child process imports the rest of reviewtool to read them.
+The process may live for days, so it stays small: it polls only the sizes of the review's logs. When
+they grow, a short-lived child process imports the rest of reviewtool to read them.
 """
 
 import math
@@ -20,8 +20,8 @@ from reviewtool.store.conversations import Conversation, changing_link, read_lin
 from reviewtool.store.durable import StoreError
 from reviewtool.store.locks import holding, is_held
 
-# The two saved positions in a review's logs. "told" is the last record reported to the review's own
-# conversation, and "announced" the last reported to later ones.
+# The names of two saved positions in a review's logs. "told" is the last record reported to the
+# agent session that opened the review, and "announced" the last one reported to any later session.
 Cursor = Literal["told", "announced"]
 
 POLL_SECONDS = 0.25
@@ -53,12 +53,15 @@ def wake_up_message(news: list[str]) -> str:
 
 
 def take_news(conversation: Conversation) -> list[str]:
-    """Returns a message for each linked review that has new work. Each is returned only once."""
+    """Returns a message for each of the session's reviews with work not yet reported to it."""
     return [news for data in conversation.reviews() if (news := check(data, "told"))]
 
 
 def check(data: Path, cursor: Cursor) -> str:
-    """Returns a message if the review has work past `cursor`, and advances the cursor; else ""."""
+    """Returns a message if the review in `data` has unreported work for the agent, or else "".
+
+    `cursor` names the saved position of the last reported record, which this function advances.
+    """
     sizes, checked, link = log_sizes(data), f"{cursor}_sizes", read_link(data)
     if link.get(checked) == sizes and time.time() < link.get("retry_at", math.inf):
         return ""
@@ -105,12 +108,12 @@ def _in_child(work: Callable[[], str]) -> str:
 
 
 def _wait(conversation: Conversation) -> list[str]:
-    """Blocks until there is new work, and returns the messages about it.
+    """Blocks until the reviewer has new work for the agent, and returns messages that say so.
 
-    Returns [] if the conversation has ended, or if another waiter is already running for it.
+    Returns [] if the agent's session has ended, or if another process is already waiting for it.
     """
     pid = conversation.pid
-    # Wait up to a second for the lock, in case the previous waiter is just exiting.
+    # Wait up to a second for the lock, in case the process that held it is just exiting.
     with suppress(StoreError), holding(conversation.waiter_lock, 1, StoreError("Taken.")):
         while conversation.pid == pid and conversation.reviews():
             if conversation.has_gone():
@@ -130,8 +133,8 @@ def _serve_codex(conversation: Conversation) -> None:
         try:
             subprocess.run([program, "queue", *message], check=True, timeout=30)
         except (OSError, subprocess.SubprocessError):
-            # Codex could not be woken. Reset the cursors so that the work is passed on when its
-            # next turn ends. Until then the page shows no agent.
+            # Codex could not be woken. Mark the work as unreported, so that Codex is told of it
+            # when its next turn ends.
             for data in conversation.reviews():
                 with changing_link(data) as link:
                     link.update(told=-1, told_sizes=None)

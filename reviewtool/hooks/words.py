@@ -1,4 +1,4 @@
-"""Attaches the messages that the user typed to the agent to the review that they concern."""
+"""Saves the prompts that the user typed to the agent with the review that they concern."""
 
 from datetime import datetime
 from pathlib import Path
@@ -11,7 +11,7 @@ from reviewtool.store.task import Task, editing_task, read_task, untaken_message
 
 
 def take_review(conversation: Conversation, data: Path) -> None:
-    """Links a review to the conversation, and gives it the user's messages that led to it."""
+    """Links the review in `data` to the agent's session, and saves the user's prompts with it."""
     earlier, opened_at = conversation.latest_review, conversation.latest_opened_at
     is_new = data not in conversation.reviews()
     conversation.take(data)
@@ -22,24 +22,25 @@ def take_review(conversation: Conversation, data: Path) -> None:
 
 
 def add_new_messages(conversation: Conversation) -> None:
-    """Adds the user's new messages to the latest review, unless that review is approved.
+    """Saves the user's new prompts with the session's latest review, unless it is approved.
 
-    Messages that follow an approval are kept for the next review.
+    Prompts typed after an approval are kept for the session's next review.
     """
     if not (data := conversation.latest_review):
         return
     if not _is_approved(data):
         _move_untaken(conversation, data)
-    # An approved plan stays the latest, so that the review of its code inherits its messages.
+    # A plan remains the latest review after approval, so that the review of the resulting code
+    # inherits the user's prompts.
     elif _target(data).kind != "plain":
         conversation.drop_latest_review()
 
 
 def _inherit(task: Task, data: Path, earlier: Path, opened_at: float) -> None:
-    """Copies the user's messages from the conversation's previous review into the new one's task.
+    """Copies the user's prompts from the review in `earlier` to `task`, which is a new review's.
 
-    After a plan, or a review of the same branch, it copies all of them. Otherwise it copies those
-    typed since the previous review was opened, or all if there are none.
+    All are copied if `earlier` reviewed a plan or the same branch. Otherwise only those typed after
+    `opened_at` are, or all of them if none was.
     """
     before, target = read_task(earlier), _target(earlier)
     is_plan = target.kind == "plain"
@@ -68,7 +69,7 @@ def _target(data: Path) -> Target:
 
 def _is_approved(data: Path) -> bool:
     if not (data / "verdicts.jsonl").exists():
-        # There is no verdict, so skip loading the review, which would delay the prompt.
+        # With no verdict log, skip loading the review, which would delay the user's prompt.
         return False
     from reviewtool.hooks.news import review_at
 

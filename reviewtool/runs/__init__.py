@@ -1,4 +1,4 @@
-"""Runs a command, and records its result and which code it ran on.
+"""Implements `reviewtool run`: runs a command such as the tests, and records its result.
 
-Nothing here imports pydantic, since that would noticeably slow every `reviewtool run`.
+This package does not import pydantic, which would noticeably slow every `reviewtool run`.
 """

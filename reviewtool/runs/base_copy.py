@@ -16,9 +16,10 @@ from reviewtool.syntax.rust_tests import split_tests
 
 _PACKAGES = "node_modules"
 _PACKAGE_CACHES = (".cache", ".vite", ".vite-temp", ".tmp")
-# An ignored file that tools such as setuptools-scm generate, and that the package imports.
+# Matches git-ignored version files, such as setuptools-scm's _version.py, which a package needs in
+# order to be imported.
 _VERSION_FILE = re.compile(r"(?:^|/)_*version_*\.\w+$")
-# A syntax error in every language.
+# This text is a syntax error in any language, so a test that loads a file with it fails.
 _BROKEN = b")]} reviewtool broke this file to see whether it is loaded\n"
 
 
@@ -28,7 +29,7 @@ class BaseCopy:
         self.root = root
 
     def copy_in(self, paths: Iterable[str]) -> None:
-        """Copies these files from the user's tree, and deletes those that it does not have."""
+        """Copies `paths` from the user's work tree to this checkout, deleting any missing there."""
         for path in sorted(paths, key=lambda path: os.path.lexists(self.original / path)):
             source, target = self.original / path, self._cleared(path)
             if source.is_file() or source.is_symlink():
@@ -36,7 +37,10 @@ class BaseCopy:
                 shutil.copy(source, target, follow_symlinks=False)
 
     def lay_inline_tests(self, path: str) -> bool:
-        """Puts the change's inline tests into the base's Rust file. False if some do not fit."""
+        """Replaces the `#[cfg(test)]` code in this checkout's Rust file with the work tree's.
+
+        Returns False if some of the file's tests could not be copied.
+        """
         old, new = (Disk(root).read(path, limits.FILE_BYTES) for root in (self.root, self.original))
         code, tests = split_tests((new or b"").decode(errors="replace"))
         if old is not None:
@@ -50,7 +54,11 @@ class BaseCopy:
 
     @contextmanager
     def preserving(self, paths: Iterable[Path]) -> Iterator[None]:
-        """Restores these files afterwards, since the run may overwrite a report in /tmp."""
+        """Afterwards restores those of `paths` that are outside the repository.
+
+        A run in this checkout may overwrite the first run's test report, if that is in /tmp or the
+        like.
+        """
         outside = [path for path in paths if not path.is_relative_to(self.original)]
         spares = {path: self.root.parents[1] / f"spare{n}" for n, path in enumerate(outside)}
         saved = {path: shutil.copy2(path, to) for path, to in spares.items() if path.is_file()}
@@ -61,7 +69,10 @@ class BaseCopy:
                 shutil.copy2(spare, path)
 
     def moved(self, arguments: Sequence[str]) -> list[str]:
-        """Rewrites absolute paths to point into the copy, except for folders that it lacks."""
+        """Rewrites the work tree's absolute paths in `arguments` to point into this checkout.
+
+        A path into a top-level folder that only the work tree has, such as .venv, is left alone.
+        """
 
         def move(path: re.Match[str]) -> str:
             first = (path[1] or "").lstrip("/")
@@ -72,7 +83,10 @@ class BaseCopy:
         return [pattern.sub(move, argument) for argument in arguments]
 
     def link_packages(self, folder: str) -> None:
-        """Symlinks each package in node_modules, pointing the project's own ones at the copy."""
+        """Symlinks the work tree's node_modules into this checkout, package by package.
+
+        A workspace package links to this checkout's own source, and not to the changed source.
+        """
         (self.root / folder).mkdir(parents=True, exist_ok=True)
         for entry in (self.original / folder).iterdir():
             path, target = f"{folder}/{entry.name}", entry.resolve()
@@ -84,7 +98,7 @@ class BaseCopy:
                 (self.root / path).symlink_to(target)
 
     def _cleared(self, path: str) -> Path:
-        """Removes the file and any symlink above it, so that a write cannot escape the copy."""
+        """Deletes `path` and any symlinked parent, so that writing it stays in this checkout."""
         for part in [*reversed(Path(path).parents), Path(path)]:
             if (self.root / part).is_symlink() or (self.root / part).is_file():
                 (self.root / part).unlink()
@@ -93,7 +107,8 @@ class BaseCopy:
 
 @contextmanager
 def base_copy(git: Git, base: str) -> Iterator[BaseCopy]:
-    # With no writable /tmp, Python uses the current folder. Use the git-ignored store instead.
+    # With no writable /tmp, Python puts temporary files in the work tree. Use `.reviewtool/` then,
+    # which git ignores.
     is_confined = Path(tempfile.gettempdir()).resolve().is_relative_to(git.root)
     within = make_store_folder(git.root) if is_confined else None
     with tempfile.TemporaryDirectory(

@@ -21,7 +21,8 @@ from reviewtool.sources.disk import Disk
 from reviewtool.sources.git import Git, join_z, split_z
 
 _STATUS = ("status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames")
-_FIELDS = {"1": 8, "u": 10, "?": 1}  # fields before the path, by the type of `git status` row
+# By the first character of a `git status --porcelain=v2` row, the number of fields before its path.
+_FIELDS = {"1": 8, "u": 10, "?": 1}
 _UNTRACKED_FILES = 20_000
 _UNTRACKED_BYTES = 100_000_000
 _CACHE = re.compile(
@@ -70,7 +71,7 @@ def _changed_entries(raw: bytes) -> dict[str, tuple[str, str]]:
 
 
 def over_base(root: Path, code: CodeState, base: str) -> Tree:
-    """Returns the files in which `code` differs from the commit `base`."""
+    """Returns the "MODE ID" of each file in which `code` differs from the commit `base`."""
     if code.head == base:
         return code.edits
     between = _between(root, base, code.head)
@@ -81,9 +82,10 @@ def over_base(root: Path, code: CodeState, base: str) -> Tree:
 def written_between(
     git: Git, before: CodeState, after: CodeState, outputs: Collection[str]
 ) -> tuple[Tree, list[str]]:
-    """Splits what changed during a run into its products, such as reports, and other edits.
+    """Returns the files that a command produced, such as reports, and the other paths edited.
 
-    `outputs` are paths that are already known to be products.
+    `before` and `after` are the code's state around the command. `outputs` are paths that are
+    already known to be produced by commands.
     """
     was, now = before.edits, over_base(git.root, after, before.head)
     untracked = set(after.untracked)
@@ -99,7 +101,7 @@ def written_between(
 
 
 def code_written_since(git: Git, code: CodeState, started: float) -> list[str]:
-    """Finds code files modified during the run. This catches edits that were undone again."""
+    """Returns the code files with an mtime after `started`, even if their edits were undone."""
     paths, now = [*split_z(git.run("ls-files", "-z")), *code.untracked], time.time()
     statuses = ((path, _status(f"{git.root}/{path}")) for path in paths if is_code(path))
     return [_as_text(p) for p, status in statuses if status and started <= status.st_mtime <= now]
@@ -111,7 +113,10 @@ def _between(root: Path, old: str, new: str) -> dict[str, tuple[str, str]]:
 
 
 def _split_untracked(root: Path, untracked: list[str]) -> tuple[list[str], dict[str, str]]:
-    """Returns the files to hash, and the versions of those that hold secrets and must not be."""
+    """Returns the untracked files to hash, and a version for each that holds secrets.
+
+    A secret file is not hashed, since its hash would let someone confirm a guessed password.
+    """
     to_hash, withheld = [], {}
     room = _UNTRACKED_BYTES
     for path in [path for path in untracked if not is_cache(path)][:_UNTRACKED_FILES]:
@@ -128,7 +133,7 @@ def _split_untracked(root: Path, untracked: list[str]) -> tuple[list[str], dict[
 
 
 def unchanged_secrets(root: Path, code: CodeState) -> set[str]:
-    """Returns the paths in `code.withheld` whose files on disk still have that content."""
+    """Returns the secret files, such as .env, that are unedited since `code` was recorded."""
     statuses = {path: _status(f"{root}/{path}") for path in code.withheld}
     now = {path: each and withheld_version(root, path, each) for path, each in statuses.items()}
     return {path for path, version in code.withheld.items() if now[path] == version}
@@ -145,7 +150,7 @@ def _hashed(git: Git, head: str, paths: list[str]) -> Tree:
 
 
 def _edited_submodule(git: Git, path: str, dirty: Dirty) -> str:
-    """Returns the entry for a submodule with uncommitted edits, in the form that a diff uses."""
+    """Returns "MODE COMMIT HASH" for a submodule, where HASH covers its uncommitted edits."""
     from reviewtool.diff.patch.file_diffs import version_of
     from reviewtool.sources.diffing.unseen_edits import submodule_edits
 

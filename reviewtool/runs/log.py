@@ -1,4 +1,4 @@
-"""Stores a worktree's runs. They are kept outside any review, since they may come before one."""
+"""Stores the results of `reviewtool run` for each worktree, since a run may precede any review."""
 
 import re
 import shutil
@@ -18,7 +18,7 @@ _NAME = re.compile(r"r(\d{1,9})-([0-9a-f]{12})\.json")
 
 
 class RunLog:
-    """Keeps each run as a file in the worktree, with a copy in the data folder."""
+    """Stores each command's result as a file in the worktree, with a backup in the data folder."""
 
     def __init__(self, root: Path) -> None:
         self._root = root
@@ -45,18 +45,19 @@ class RunLog:
         return run
 
     def read(self) -> list[Run]:
-        """Returns the readable runs, oldest first. It is the same list until the files change."""
+        """Returns the recorded runs, oldest first. The list is cached until the files change."""
         seen, known, runs = self._known
         if seen == (now := runs_fingerprint((self._own, self._kept))):
             return runs
         found, files = {}, list(self._files().items())
-        # a sandbox can't prune old copies
+        # Delete the runs past the limit here too, since a sandboxed writer cannot delete their
+        # backups.
         self._remove([name for name, _ in files[: -limits.RUNS]])
         for name, path in files[-limits.RUNS :]:
             if run := known.get(name) or self._load(path):
                 found[name] = run
-        # Ids can repeat after `git clean`. The newest run keeps the id, and others use their file
-        # name.
+        # Two runs can have the same id after `git clean`. The newest keeps it, and the others use
+        # their file names as ids.
         in_order = sorted(found.items(), key=lambda each: each[1].started + each[1].seconds)
         holders = {run.id: name for name, run in in_order}
         runs = [
@@ -77,13 +78,13 @@ class RunLog:
         self._remove([name for name, run in loaded if run and run.started in times])
 
     def remove_copies(self) -> None:
-        """Deletes the copies in the data folder. Call it once the worktree has no review left."""
+        """Deletes the runs' backups in the data folder. Call it once the worktree has no review."""
         shutil.rmtree(self._kept, ignore_errors=True)
         with suppress(OSError):
             self._kept.parent.rmdir()
 
     def _files(self) -> dict[str, Path]:
-        """Returns each run's file by name, in id order. The data folder's copy is preferred."""
+        """Returns the runs' files by name, in id order, preferring a backup to its original."""
         files: dict[str, Path] = {}
         for folder in self._folders():
             with suppress(OSError):
@@ -104,7 +105,7 @@ class RunLog:
         return None
 
     def _keep(self, name: str, data: bytes) -> None:
-        """Copies a run to the data folder if it can. If not, the next reader tries again."""
+        """Backs up a run's file in the user's data folder. The next read retries a failure."""
         with suppress(OSError, StoreError):
             self._kept.mkdir(mode=0o700, exist_ok=True)
             add_file(self._kept / name, data, durable=True)

@@ -1,8 +1,9 @@
 """`run --on-base`: checks whether the change's tests fail without the change.
 
-The command runs in a copy of the base that has the new tests. A second run confirms the result. A
-failure counts only if the command passes in the copy once the whole change is added. A pass counts
-only if breaking the copy's code makes it fail, or if the tests do not use that code.
+The command runs in a temporary checkout of the base commit, plus the new tests. A second run there
+checks the result. A failure counts only if the command passes once the whole change is added. A
+pass counts only if corrupting the checkout's code makes it fail, or if the tests do not use that
+code.
 """
 
 import os
@@ -25,7 +26,9 @@ from reviewtool.runs.reports.reading import Reports
 from reviewtool.sources.disk import Disk
 from reviewtool.sources.git import Git
 
-_LEAST_SECONDS, _SLOWER = 60, 5  # the timeout is generous, since the copy has no build cache
+# A command on the base commit may take 60 s plus five times its first duration, since the temporary
+# checkout has no build cache.
+_LEAST_SECONDS, _SLOWER = 60, 5
 _MISSING_MODULE = re.compile(r"(?:No module named|Cannot find (?:module|package)) ['\"](\w[\w-]*)")
 # Matches the parameters that a test runner appends to a test's name, as in test_x[1].
 _PARAMETERS = re.compile(r"(?s)\[.*\]\Z|\(.*\)\Z|(?<=\w)/\S*\Z")
@@ -68,7 +71,7 @@ def try_on_base(git: Git, base: str, changed: Sequence[str], trial: BaseTrial) -
         rest = sorted(set(changed).difference(tests))
         rust = [path for path in rest if path.endswith(".rs")]
         names = _names_in(copy.original, tests + rust) - _names_in(copy.root, tests + rust)
-        # Read the report now, since the run in the copy may overwrite it.
+        # Read the first run's test report now, since the run on the base commit may overwrite it.
         new = _passed(trial.reports, names)
         copy.copy_in(tests)
         left_out = [path for path in rust if not copy.lay_inline_tests(path)]
@@ -117,7 +120,8 @@ def _doubt_of_pass(
     added = {_top_module(copy.original, path) for path in set(code).difference(edited)}
     if found := sorted(added.intersection(_IMPORT.findall(said))):
         return f"It imports {found[0]}, which the base does not have. {_LEADS_BACK}"
-    # Break the edited files. If the change only adds files, break those in the same folders.
+    # Corrupt the edited files, to see if the tests load them. If the change only adds files,
+    # corrupt the other source files in their folders.
     copy.break_files(edited or {each for path in code for each in _beside(copy, path)} - scripts)
     if not code or _run_in(copy, trial).exit:
         return ""
@@ -145,13 +149,14 @@ def _beside(copy: BaseCopy, path: str) -> list[str]:
 def _run_in(copy: BaseCopy, trial: BaseTrial) -> Finished:
     folder, command = copy.root / trial.folder, copy.moved(trial.command)
     folder.mkdir(parents=True, exist_ok=True)
-    # untracked, as .venv/bin/pytest is
+    # An untracked program, such as .venv/bin/pytest, exists only in the user's work tree, so run it
+    # from there.
     if "/" in command[0] and not (folder / command[0]).exists():
         command[0] = str(copy.original / trial.folder / command[0])
-    # Stale bytecode would be reused for an edit of the same size within the same second.
+    # Turn off .pyc files, since Python would reuse one after a same-size edit within one second.
     environment = {**os.environ, "PWD": str(folder), "PYTHONDONTWRITEBYTECODE": "1"}
     environment["GIT_CEILING_DIRECTORIES"] = str(copy.root.parent)
-    for name in ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"):  # set inside git hooks
+    for name in ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"):  # git sets these in its hooks
         environment.pop(name, None)
     # A timeout is needed, since a test of a fixed endless loop never ends on the base.
     seconds = _LEAST_SECONDS + _SLOWER * trial.seconds
@@ -162,7 +167,7 @@ def _run_in(copy: BaseCopy, trial: BaseTrial) -> Finished:
 
 
 def _named_files(root: Path, trial: BaseTrial) -> set[str]:
-    """The files that the command itself names, such as a script."""
+    """Returns the repository's files that the command's arguments name, such as a script."""
     words = {word for argument in trial.command for word in (argument, *argument.split())}
     paths = (os.path.relpath(root / trial.folder / word, root) for word in words if word)
     return {path for path in paths if Disk(root).head(path, 1)}

@@ -38,8 +38,9 @@ class Finished(Struct, frozen=True):
 
 
 def run_attached(command: Sequence[str], folder: Path, input_copy: IO[bytes] | None) -> Finished:
-    """Runs the command on our own standard streams. Piped input also goes to `input_copy`."""
-    shared = os.path.sameopenfile(1, 2)  # if so, one pipe keeps stdout and stderr in order
+    """Runs the command on this process's streams, and copies piped input to `input_copy`."""
+    # If stdout and stderr are the same file, capture them with one pipe, which keeps their order.
+    shared = os.path.sameopenfile(1, 2)
     channels = {stream: _channel(stream) for stream in ([1] if shared else [1, 2])}
     stdin = None
     if input_copy and not os.isatty(0):
@@ -72,7 +73,10 @@ def _run(
     environment: Mapping[str, str] | None = None,
     seconds: float | None = None,
 ) -> Finished:
-    """`targets` maps each pipe to read to the descriptor to echo it on. It closes the pipes."""
+    """Runs the command with `streams` as its stdin, stdout and stderr, and captures its output.
+
+    `targets` maps each pipe to read to the descriptor to echo it on. All the pipes are closed.
+    """
     output, (stdin, stdout, stderr) = Output(), streams
     child: subprocess.Popen[bytes] | None = None
 
@@ -96,7 +100,7 @@ def _run(
                 stdin=stdin,
                 stdout=stdout,
                 stderr=stderr,
-                close_fds=False,  # pass on the shell's descriptors, as for <(...)
+                close_fds=False,  # the command may need inherited descriptors, as for <(...)
                 start_new_session=seconds is not None,
             )
         except OSError as error:
@@ -117,7 +121,7 @@ def _run(
 
 
 def _channel(stream: int) -> tuple[int, int]:
-    """Opens a pty if `stream` is a terminal, so the command keeps its colours. Else a pipe."""
+    """Returns (reader, writer): a pty if `stream` is a terminal, to keep colours, else a pipe."""
     if os.isatty(stream):
         with suppress(OSError, termios.error):  # a sandbox may forbid ptys
             reader, writer = os.openpty()
@@ -137,14 +141,17 @@ def _pass_on(
         has_ended = child is None or child.poll() is not None
         began = time.monotonic()
         ready = select.select(list(targets), [], [], _POLL_SECONDS)[0]
-        if has_ended:  # count only the time spent waiting, so a slow reader loses nothing
+        # Once the command has exited, only time spent waiting counts towards the timeout, so a slow
+        # consumer loses no output.
+        if has_ended:
             reading_left -= max(time.monotonic() - began, 0.001)
         for reader in ready:
             try:
                 output.add(chunk := os.read(reader, _CHUNK))
                 if (target := targets[reader]) is not None:
                     _write_all(target, chunk)
-            except OSError:  # either end has closed, so close the pipe to tell the command
+            # The pty or our own output has closed. Closing the pipe passes that on to the command.
+            except OSError:
                 chunk = b""
             if not chunk:
                 del targets[reader]
@@ -188,7 +195,7 @@ def _forwarding_signals(send: Callable[[int], None]) -> Iterator[list[int]]:
 
 
 def _is_in_foreground() -> bool:
-    """If true, the terminal sends Ctrl-C to the command itself, so we must not forward it."""
+    """Whether this is the terminal's foreground job, so that the command gets Ctrl-C directly."""
     for stream in (0, 1, 2):
         with suppress(OSError):
             return os.tcgetpgrp(stream) == os.getpgrp()

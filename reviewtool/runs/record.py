@@ -1,4 +1,4 @@
-"""The stored record of a run. A field keeps its name and meaning in every later release."""
+"""The stored result of `reviewtool run`. Later releases must not rename or redefine a field."""
 
 import shlex
 from typing import Annotated, Literal
@@ -10,7 +10,7 @@ from reviewtool.checkpoints.checkpoint import Tree
 # Only hex digits are allowed, so that git cannot take the value for an option.
 CommitId = Annotated[str, Meta(pattern=r"^[0-9a-f]+\Z")]
 Outcome = Literal["fails", "passes", "unknown"]
-LineRanges = list[tuple[int, int]]  # first and last line of each
+LineRanges = list[tuple[int, int]]  # inclusive (first, last) line numbers
 
 
 class CodeState(Struct, frozen=True, omit_defaults=True):
@@ -18,9 +18,9 @@ class CodeState(Struct, frozen=True, omit_defaults=True):
 
     head: CommitId  # the commit at HEAD, or the empty tree if there are no commits
     branch: str | None = None
-    edits: Tree = {}  # path -> "mode id", or "" for a deleted file
+    edits: Tree = {}  # git's "MODE ID" of each file that differs from HEAD; "" if deleted
     untracked: tuple[str, ...] = ()  # the paths in `edits` that git does not track
-    withheld: dict[str, str] = {}  # path -> `withheld_version`, for untracked files with secrets
+    withheld: dict[str, str] = {}  # a short checksum of each untracked secret file, by path
 
 
 class Failure(Struct, frozen=True, omit_defaults=True):
@@ -44,15 +44,15 @@ class OnBase(Struct, frozen=True, omit_defaults=True):
     reason: str = ""  # why the outcome is "unknown"
     exit: int | None = None  # None if the command was not run on the base
     output: str = ""
-    # From a JUnit report: how many tests the change adds, and which pass without it.
+    # The number of tests that the change adds, according to the JUnit report.
     new_tests: int = 0
     passing: tuple[str, ...] = ()
 
 
 class Run(Struct, frozen=True, omit_defaults=True, kw_only=True):
     v: Literal[1]
-    id: str = ""  # assigned when the run is stored
-    started: Annotated[float, Meta(ge=0, le=1e11)]  # in seconds since 1970
+    id: str = ""  # such as "r3"; assigned when the run is stored
+    started: Annotated[float, Meta(ge=0, le=1e11)]  # Unix time, in seconds
     seconds: Annotated[float, Meta(ge=0, le=1e9)]
     command: Annotated[tuple[str, ...], Meta(min_length=1)]
     folder: str = "."  # where the command ran, relative to the repository's root
@@ -61,10 +61,10 @@ class Run(Struct, frozen=True, omit_defaults=True, kw_only=True):
     options: tuple[str, ...] = ()  # the options of `reviewtool run`, for repeating it
     exit: int
     input: str = ""  # the command's standard input, stored only with --probe
-    output: str = ""  # stdout and stderr together
-    code: CodeState | None = None  # the code when the command began; None outside git
+    output: str = ""  # the command's stdout and stderr, interleaved
+    code: CodeState | None = None  # the worktree's state when the command began; None outside git
     outputs: Tree = {}  # the untracked files that the command wrote, such as reports
-    edited: tuple[str, ...] = ()  # files that changed while the command ran, besides its products
+    edited: tuple[str, ...] = ()  # files edited while the command ran, other than its outputs
     rewritten: tuple[str, ...] = ()  # code files edited during the run and then restored
     tests: Tests | None = None
     missed: dict[str, LineRanges] | None = None  # coverage: the unexecuted lines of each file
@@ -83,7 +83,7 @@ class Run(Struct, frozen=True, omit_defaults=True, kw_only=True):
 
     @property
     def has_failed(self) -> bool:
-        """True for failed tests too, since a wrapper script can hide the exit status."""
+        """Whether the command or any test failed. A wrapper script may exit 0 despite failures."""
         return self.exit != 0 or bool(self.tests and self.tests.failed)
 
     @property

@@ -22,7 +22,8 @@ from reviewtool.sources.git import Git, split_z
 if TYPE_CHECKING:
     from reviewtool.runs.reports.reading import Reports
 
-# Returns the review's base commit and changed paths. It is slow, so it is called only if needed.
+# A callback that returns the review's base commit and changed paths. It is slow, so it is called
+# only when needed.
 FindChange = Callable[[], tuple[str | None, list[str]]]
 
 
@@ -67,7 +68,7 @@ class Recorder:
             self._stdin = tempfile.TemporaryFile()  # noqa: SIM115
         try:
             self._code = read_code_state(self._git) if self._git else None
-        except ReviewError as error:  # run the command anyway
+        except ReviewError as error:  # a git failure must not stop the command from running
             self._problems = (plain(f"It is unknown which code it ran on: {error}")[:500],)
         self._started, clock = time.time(), time.monotonic()
         finished = run_attached(options.command, self._folder, self._stdin)

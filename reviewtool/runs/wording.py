@@ -1,4 +1,4 @@
-"""Describes a run's result in words, for the page, the terminal and model prompts."""
+"""Describes a recorded command's result in words, for the page, the terminal and LLM prompts."""
 
 from typing import Literal
 
@@ -43,7 +43,7 @@ def on_base_of(run: Run) -> Finding | None:
         return Finding("doubt", f"{passing:,} of {new:,} new tests {verb} without the change")
     passes = base.outcome == "passes" or passing > 0
     if base.outcome == "passes" and not passing:
-        new = 0  # there may be no report, so don't state a count
+        new = 0  # without a JUnit report, the number of new tests is not known
     subject = {0: "The tests", 1: "The new test"}.get(new, f"The {new:,} new tests")
     verbs = ("pass", "passes") if passes else ("fail", "fails")
     return Finding("doubt" if passes else "good", f"{subject} {verbs[new == 1]} without the change")

@@ -1,1 +1,1 @@
-"""Where a change comes from: git, patches and pull requests."""
+"""Reads the diff under review from git, a patch, a pull request or plain files."""

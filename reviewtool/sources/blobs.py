@@ -1,4 +1,4 @@
-"""Reads git's objects through one long-lived process."""
+"""Reads git objects through one long-lived `git cat-file --batch` process."""
 
 import subprocess
 import threading
@@ -26,7 +26,7 @@ class Blobs:
 
     def read(self, id: str, limit: int) -> bytes | None:
         with self._lock:
-            for _ in range(2):  # the process may have died since the last read
+            for _ in range(2):  # retry once, since `git cat-file` may have died since the last read
                 try:
                     return self._read(id, limit)
                 except (OSError, EOFError):

@@ -19,12 +19,12 @@ from reviewtool.sources.git import Git, literal
 from reviewtool.sources.peekable import RepositoryFiles
 
 _CACHED_BYTES = 12_000_000
-_BYTES_PER_LINE = 60  # what Python spends on a string besides its characters
+_BYTES_PER_LINE = 60  # the memory overhead of a Python string, besides its characters
 
 
 class TextCache(Cache[Hashable, Text]):
     def __init__(self) -> None:
-        # Both sides of the file being read stay cached, however large they are.
+        # The two newest entries always stay cached, so a huge file's old and new text both fit.
         super().__init__(_CACHED_BYTES, _size_of, least=2)
 
 
@@ -88,12 +88,15 @@ class RepositoryContents(RepositoryFiles):
             return None
         entry, reading = diffed.entry, diffed.reading
         if reading.declared and (text := self.text(file, side)):
-            return text.encode()  # as UTF-8, since checkpoints do not keep .gitattributes
+            # Re-encode as UTF-8, since a saved snapshot has no .gitattributes to name the encoding.
+            return text.encode()
         if side == "old" or not entry.new_id or self._comparison.new_side != "work-tree":
             return data
         if data is not None and self._git.object_id("blob", data) == entry.new_id:
             return data
-        if file.content == "binary":  # a filter changes the id, so check the file's times instead
+        # A git filter makes a file's hash differ from its blob id, so use its times to detect an
+        # edit.
+        if file.content == "binary":
             is_unedited = diffed.fingerprint in (
                 None,
                 edit_fingerprint(status_of(self._git, entry.path)),
@@ -121,7 +124,8 @@ class RepositoryContents(RepositoryFiles):
         if not entry.old_id or entry.old_mode == SUBMODULE_MODE:
             return shown_text(file.hunks, side, whole=True)
         if side == "new":
-            # The file on disk is newer than the diff, or is converted, so apply the hunks.
+            # The file on disk is not what was diffed, so rebuild the new text from the old text and
+            # the hunks.
             old = self.text(file, "old")
             return old and apply_hunks(old, file.hunks)
         data = self._sides.find(entry, "old", limits.FILE_BYTES, reading.filter)
@@ -131,7 +135,7 @@ class RepositoryContents(RepositoryFiles):
         return None if data is None else parse_text(data, reading.encodings.old)
 
     def _as_diffed(self, entry: FileEntry) -> bytes | None:
-        """The file's bytes on disk, if they are still what was diffed. It saves parsing hunks."""
+        """Returns the file's bytes on disk, or None if they are not the text that git diffed."""
         data = self._disk.read(entry.path, limits.FILE_BYTES)
         is_same = data and not is_binary(data) and self._git.object_id("blob", data) == entry.new_id
         return data if is_same else None

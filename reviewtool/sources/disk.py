@@ -1,4 +1,4 @@
-"""Reads the work tree without following a symlink or leaving the root."""
+"""Reads files in the work tree, without following a symlink or leaving the root folder."""
 
 import os
 import stat
@@ -25,7 +25,7 @@ def is_within(path: str, filters: Sequence[str]) -> bool:
 
 
 def edit_fingerprint(status: os.stat_result | None) -> object:
-    """A value that changes when the file is edited. None if the last edit is too recent to tell."""
+    """Returns the inode, size and times, to detect edits. None if written too recently to trust."""
     if status is None or stat.S_ISDIR(status.st_mode):
         return None
     # A second edit within one tick of the file system's clock would leave the same times.

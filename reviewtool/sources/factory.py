@@ -1,4 +1,4 @@
-"""Chooses the source for a target. Each is imported on demand, so that commands start quickly."""
+"""Chooses the class that reads a review's diff. Each is imported lazily, for a fast start."""
 
 from pathlib import Path
 
@@ -7,7 +7,10 @@ from reviewtool.sources.targets.target import Target
 
 
 def open_source(root: Path, target: Target, folder: Path, keeper: TargetKeeper) -> Source:
-    """Creates the source that reads this target. `folder` is the review's folder."""
+    """Returns the reader for `target`: git, a patch, a pull request or plain files.
+
+    `folder` is where the review is stored.
+    """
     if target.kind == "pr":
         from reviewtool.sources.pull_request_source import PullRequestSource
 

@@ -20,25 +20,29 @@ _GIT_FOLDERS = ("refs", "reftable", "info")
 # On macOS, FSEvents fails with many paths but watches a whole tree cheaply. With inotify, each
 # folder needs its own watch.
 _WATCHES_TREES = sys.platform == "darwin"
-# New folders go in a second watcher, since a running one is fixed. Past this many, both restart.
+# A running watcher cannot be given new folders, so a second one watches them. Past this many new
+# folders, both watchers are restarted.
 _LATE_FOLDERS = 50
 _RULE_FILES = (".gitignore", ".gitattributes", ".gitmodules")
 
-# The paths that changed in the work tree. None means that anything may have changed.
+# The paths that changed in the work tree, or None if any file may have changed.
 Touched = frozenset[str] | None
 
 
 def watch_repository(
     git: Git, stop: threading.Event, *, work_tree: bool, also_when: Callable[[], bool] = bool
 ) -> Iterator[Touched]:
-    """Yields after each change. `also_when` is polled, to report changes that touch no file."""
+    """Yields the changed paths after each change to the repository, until `stop` is set.
+
+    `also_when` is polled, and returns True for a change that touches no file.
+    """
     while not stop.is_set():
         try:
             yield from _Watch(git, work_tree).run(stop, also_when)
         except FileNotFoundError:  # a folder was deleted while the watch was being set up
             if not stop.wait(0.1):
                 yield None
-        # such as the inotify limit; fall back to polling
+        # Watching failed, perhaps at the inotify limit, so poll for a while and then try again.
         except (OSError, RuntimeError, UnicodeError, ReviewError):
             for _ in range(_POLLS_BEFORE_RETRY):
                 also_when()
@@ -73,7 +77,7 @@ def _is_folder(path: Path) -> bool:
 
 
 class _Watch:
-    """One run of the watcher. On Linux it watches folders one by one, to skip ignored ones."""
+    """Watches a repository. On Linux it watches each folder separately, to skip ignored ones."""
 
     def __init__(self, git: Git, work_tree: bool) -> None:
         self._git = git
@@ -81,20 +85,22 @@ class _Watch:
         self._work_tree = work_tree
         self._git_folders = {git.folder.resolve(), git.common_folder.resolve()}
         self._ignored: dict[str, bool] = {}
-        self._tracked: set[str] = set()  # tracked files that .gitignore matches, and their parents
+        # Tracked files that .gitignore matches, and their parent folders. They are watched anyway.
+        self._tracked: set[str] = set()
         self._submodules: set[str] = set()
         self._late: set[str] = set()
         self._late_batches: Generator[set[Path], None, None] | None = None
         self._folders = self._trees() if _WATCHES_TREES else self._scan()
 
     def run(self, stop: threading.Event, also_when: Callable[[], bool]) -> Iterator[Touched]:
-        """Yields the changes, and returns when the set of watched folders must be rebuilt."""
+        """Yields each batch of changed paths. Returns when the watcher must be restarted."""
         try:
             with closing(_batches(self._folders, stop, wait=100, step=50)) as batches:
                 for number, batch in enumerate(batches):
                     late = next(self._late_batches, set()) if self._late_batches else set()
                     paths = self._that_matter(batch | late)
-                    # The first batch always counts, to cover edits made before the watch began.
+                    # Always report a change at the start, to cover edits made before the watch
+                    # began.
                     is_unknown = also_when() or number == 0
                     if not (is_unknown or paths):
                         continue
@@ -111,8 +117,9 @@ class _Watch:
                 self._late_batches.close()
 
     def _touched(self, paths: Collection[Path], stop: threading.Event) -> Touched:
-        """The changed paths. New folders are watched first, so that no file in them is missed."""
-        # FSEvents may report a path with different case or accents from git's, so list everything.
+        """Starts watching any new folders, and returns the changed paths, or None if unknown."""
+        # FSEvents may spell a path with other case or accents than git does, so on macOS the
+        # changed paths count as unknown.
         if _WATCHES_TREES or any(self._git_folder_of(p) or p.name in _RULE_FILES for p in paths):
             return None
         if not self._watched().isdisjoint(paths):
@@ -161,7 +168,9 @@ class _Watch:
             self._tracked = self._tracked_but_ignored()
             known, self._submodules = self._submodules, set(self._submodules_in(self._root))
             for path in self._submodules - known:
-                with suppress(GitError):  # a commit there writes only to its git folder
+                # A commit in a submodule writes only to the submodule's git folder, so watch that
+                # folder too.
+                with suppress(GitError):
                     self._git_folders.add(Git(self._root / path).folder.resolve())
             self._git_folders = set(filter(Path.is_dir, self._git_folders))
 
@@ -230,7 +239,8 @@ class _Watch:
         ignored = set()
         if asked:
             command = ("check-ignore", "-z", "--stdin", "--no-index")
-            # git exits 128 if a parent has just become a symlink. The path then counts as changed.
+            # `git check-ignore` exits 128 if a path's parent has just become a symlink. The path
+            # then counts as not ignored.
             ignored = set(split_z(self._git.run(*command, stdin=join_z(asked), ok=(0, 1, 128))))
         kept = [
             path
@@ -249,7 +259,7 @@ class _Watch:
         return {*files, *(str(folder) for file in files for folder in Path(file).parents)}
 
     def _let_git_finish(self, stop: threading.Event) -> None:
-        """Waits while index.lock is fresh, since in mid-checkout the files do not match HEAD."""
+        """Waits up to 2 s for index.lock to go, since in mid-checkout files do not match HEAD."""
         with suppress(OSError):
             lock = self._git.folder / "index.lock"
             while 0 <= time.time() - lock.stat().st_ctime < _SETTLE_SECONDS:

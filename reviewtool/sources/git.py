@@ -55,7 +55,7 @@ class Git:
 
     def with_index(self, index: Path) -> "Git":
         other = Git(self.root, index)
-        other._layout = self._layout  # saves running `git rev-parse` again
+        other._layout = self._layout  # copy the cached folder paths, to save a `git rev-parse`
         return other
 
     def environment(self) -> dict[str, str]:
@@ -121,7 +121,7 @@ class Git:
 
     @property
     def folder(self) -> Path:
-        """This work tree's own git folder."""
+        """The .git folder, or .git/worktrees/NAME for a linked worktree."""
         return self.root / self._layout[0]
 
     @property

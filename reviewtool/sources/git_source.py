@@ -1,4 +1,4 @@
-"""A change read from a git repository."""
+"""Reads a review's diff from a git repository, and watches it for changes."""
 
 import threading
 import time
@@ -39,12 +39,13 @@ class RepositorySource:
         self._texts = TextCache()
         self._lock = threading.Lock()
         self._last: Change | None = None
-        self._comparison: Comparison | None = None  # the two sides that were last diffed
+        self._comparison: Comparison | None = None  # the base and head that were last diffed
         self._commits: tuple[Comparison | None, list[Commit]] = None, []
         self._watched = False
         self._relister = Relister(self._git, untracked=target.untracked)
-        self._listing: FileListing | None = None  # the changed files, as last listed in full
-        # The touched paths are thread-local: only the watcher's thread may do a partial read.
+        self._listing: FileListing | None = None  # the changed files, as of the last complete read
+        # Holds the paths that the file watcher last reported. It is thread-local, since only the
+        # watcher's thread may re-read just those paths.
         self._news = threading.local()
 
     def read(self, only: Collection[str] | None = None) -> Change:
@@ -53,7 +54,7 @@ class RepositorySource:
         with self._lock:
             attempt = 1
             while True:
-                # Retry if the checkout changes, or git fails, in the middle of the read.
+                # Retry if HEAD moves, or git fails, while the diff is being read.
                 try:
                     checkout = self._checkout()
                     comparison = self._compare(checkout)
@@ -94,7 +95,8 @@ class RepositorySource:
             for touched in watch_repository(
                 self._git, stop, work_tree=self.target.follows_checkout
             ):
-                # If the last event was never handled, everything must be listed again.
+                # If the previous batch of changed paths was never read, None makes the next read
+                # list every file.
                 news["touched"] = None if news else touched
                 yield
         finally:
@@ -176,7 +178,7 @@ class RepositorySource:
         )
 
     def _note_branch(self, checkout: Checkout | None) -> None:
-        """Records the branch that the work moved to, so that `serve` resumes this review there."""
+        """If the work is now on another branch, saves its name so the review resumes there."""
         branch = checkout and checkout.branch
         if (
             self._watched

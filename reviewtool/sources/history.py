@@ -18,7 +18,7 @@ class CommitReader:
         self._blobs = Blobs(git)
 
     def entries(self, commit: str, paths: Collection[str]) -> dict[str, str] | None:
-        """Maps each of these paths in the commit to its "MODE ID". None if the commit is gone."""
+        """Returns git's "MODE ID" for each of `paths` in the commit. None if there is no commit."""
         if not paths:
             return {}
         # A non-ASCII path may have been decoded from other bytes, so it cannot be passed to git.
@@ -35,7 +35,7 @@ class CommitReader:
         }
 
     def texts(self, commit: str, paths: Collection[str]) -> dict[str, Text]:
-        """Those of the paths that are text files in it."""
+        """Returns the content in `commit` of each of `paths` that is a text file there."""
         from reviewtool.diff.patch.hunks import text_of
 
         files = (self.entries(commit, paths) or {}).items()

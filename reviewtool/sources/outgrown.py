@@ -13,7 +13,7 @@ def is_outgrown(git: Git, target: Target, now: Checkout) -> bool:
     if target.kind not in ("uncommitted", "staged") or now.head in (None, target.head):
         return False
     if target.branch not in (None, now.branch) and git.commit(f"refs/heads/{target.branch}"):
-        return False  # the work moved to its own branch, and the review went with it
+        return False  # the work moved to a new branch, and the review follows it there
     commits = _commits_since_opening(git, target, now)
     edited = set(uncommitted_paths(git, target, now.head))
     waiting = set(target.uncommitted_paths)
@@ -34,7 +34,8 @@ def _commits_since_opening(git: Git, target: Target, now: Checkout) -> list[tupl
     own, _ = own_commits(git, target, lineage_of(git, target, now).branches)
     known = [f"^{target.head}"] if git.commit(target.head) else []
     options = ("-z", "-500", "--reverse", "--no-merges", "--name-only", "--no-renames")
-    # No path starts with a slash, so one marks where each commit begins.
+    # Each commit's header is printed with a leading slash, which tells it from the paths that
+    # follow.
     command = ("log", *options, "--format=/%H %ct", "HEAD", *known, "--", *literal(target.paths))
     commits: list[tuple[int, set[str]]] = []
     paths: set[str] = set()

@@ -1,4 +1,4 @@
-"""A change read from a patch that is kept in the review's folder."""
+"""Reads a review's diff from a patch file, which is saved in the review's folder."""
 
 import threading
 from collections.abc import Collection, Iterator, Sequence

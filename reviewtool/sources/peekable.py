@@ -1,6 +1,6 @@
-"""Decides which files outside the diff may be opened ("peeked at"). See docs/security.md.
+"""Decides which unchanged files the reviewer may open or search. See docs/security.md.
 
-Every `Contents` inherits these methods, so this is the only place that grants that access.
+All readers of file contents inherit from these classes, so access is granted only here.
 """
 
 import os
@@ -26,7 +26,7 @@ from reviewtool.sources.disk import is_private, is_within
 from reviewtool.sources.git import Git, literal, split_z
 
 _REGULAR = "100"  # the mode prefix of a regular file, as opposed to a symlink or submodule
-# Prints each file's name, the lines that match and a blank line.
+# With these arguments, `git grep` prints each file's name, its matching lines and a blank line.
 _GREP = (
     *("grep", "-zIF", "--heading", "--break", "--threads=1"),
     *("--no-color", "--no-column", "--no-line-number", "--no-recurse-submodules"),
@@ -36,7 +36,7 @@ _AS_STORED = Reading()
 
 
 class ChangeOnlyContents(Contents):
-    """Allows access only to the changed files, which is all that a patch has."""
+    """Lets the reviewer open and search only the changed files, as in a review of a patch."""
 
     def __init__(self, files: Collection[FileDiff]) -> None:
         self._changed = {
@@ -82,12 +82,12 @@ class ChangeOnlyContents(Contents):
 
 
 class _Stored(Struct, frozen=True):
-    path: str  # the raw file-system path
+    path: str  # the path as the file system has it, not decoded for display
     id: str  # the file's blob id, or "" to read it from the work tree
 
 
 class RepositoryFiles(ChangeOnlyContents):
-    """Allows access to the changed files, and to tracked files that hold no secrets."""
+    """Lets the reviewer open and search the changed files, and tracked files without secrets."""
 
     def __init__(
         self, git: Git, blobs: Blobs, listing: FileListing, diffed: Collection[Diffed]
@@ -122,7 +122,7 @@ class RepositoryFiles(ChangeOnlyContents):
         return sorted([*super().files_called(name), *others])
 
     def _read(self, path: str, limit: int) -> bytes | None:
-        """Reads a file outside the diff, after all access checks. None if it is refused."""
+        """Reads a file that is not in the diff. None if it is missing, secret or out of scope."""
         stored = self._others.get(path)
         if stored is None or is_private(path) or not is_within(stored.path, self._within):
             return None
@@ -137,7 +137,7 @@ class RepositoryFiles(ChangeOnlyContents):
         return None if data is None or has_private_key(data) else data
 
     def _is_withheld(self, path: str) -> bool:
-        """Whether this is an untracked file with secrets, judged by its current content."""
+        """Whether `path` is an untracked file that now seems to hold secrets."""
         status = status_of(self._repository, path) if path in self._deferred else None
         root = self._repository.root
         return bool(status and reason_to_withhold(root, path, status, self._within))
@@ -157,9 +157,10 @@ class RepositoryFiles(ChangeOnlyContents):
         prefix = f"{head}:" if side == "commit" else ""
         files = (each.partition("\n") for each in os.fsdecode(output).split("\n\n"))
         lines = {display_path(path.removeprefix(prefix)): rows for path, _, rows in files}
-        # Search a changed file ourselves if git cannot, as for non-ASCII text in some locales.
+        # Search in Python the changed files that `git grep` cannot: untracked or re-encoded ones,
+        # and all of them for non-ASCII text.
         own = self._changed.keys() - (self._greppable if text.isascii() else set())
-        # Skip deferred untracked files, since there may be thousands of them.
+        # Skip the untracked files that were too many to diff, since there may be thousands.
         read = filter(among.admits, own - set(map(display_path, self._deferred)))
         found = {path: lines[path] for path in lines.keys() - own}
         return found | self._read_through(read, text, whole_word)
@@ -173,14 +174,14 @@ class RepositoryFiles(ChangeOnlyContents):
 
     @cached_property
     def _others(self) -> dict[str, _Stored]:
-        """The regular files on the new side that are not in the diff, by display path."""
+        """The regular files of the reviewed code that are not in the diff, by displayed path."""
         files = {display_path(each.path): each for each in self._tracked} | self._listed
         gone = {display_path(entry.path) for entry in self._entries if not entry.new_path}
         return {path: files[path] for path in files.keys() - self._diffed_paths - gone}
 
     @cached_property
     def _listed(self) -> dict[str, _Stored]:
-        """All changed regular files, including those that this command did not diff."""
+        """All changed regular files, including any that were listed but not diffed."""
         on_disk = self._state.new_side == "work-tree"
         regular = (entry for entry in self._entries if entry.new_mode.startswith(_REGULAR))
         files = [_Stored(entry.path, "" if on_disk else entry.new_id) for entry in regular]
@@ -209,14 +210,14 @@ class RepositoryFiles(ChangeOnlyContents):
         return files
 
     def _ignored_or_encrypted(self) -> set[str]:
-        """The tracked files that are ignored or encrypted. It is cached for one second."""
+        """The tracked files that are git-ignored or encrypted, cached for up to one second."""
         now = int(monotonic()), fingerprint(self._repository.common_folder / "info/exclude")
         if self._excluded[0] != now:
             self._excluded = now, self._list_ignored_or_encrypted()
         return self._excluded[1]
 
     def _list_ignored_or_encrypted(self) -> set[str]:
-        """Asks git for them. A file that was committed before it was ignored is still tracked."""
+        """Lists the tracked files that .gitignore matches, or that a git filter encrypts."""
         state, run = self._state, self._repository.run
         tree = [f"--with-tree={state.head or state.base}"] if state.new_side == "commit" else []
         ignored = run("ls-files", "-z", "--cached", "--ignored", "--exclude-standard", *tree)

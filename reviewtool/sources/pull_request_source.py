@@ -1,4 +1,4 @@
-"""The source for a pull request, which follows new pushes to it."""
+"""Reads the diff of a GitHub pull request, and follows new pushes to it."""
 
 import threading
 from collections.abc import Collection, Iterator
@@ -20,14 +20,15 @@ ASK_SECONDS = 60
 
 
 class PullRequestSource:
-    """Stores each new head as the review's target, so the page and the agent see the same code."""
+    """Reads a pull request's diff. It saves each new head commit, so all processes see the same."""
 
     def __init__(self, root: Path, folder: Path, keeper: TargetKeeper) -> None:
         self._git = Git(root)
         self._keeper = keeper
         self._commits = RepositorySource(root, keeper.latest_target(), folder)
         self._asked_at = keeper.retargeted_at()
-        self._asked_about: str | None = None  # the local ref's commit when GitHub was last asked
+        # The remote-tracking branch's commit that last made us query GitHub.
+        self._asked_about: str | None = None
         self._doubt: str | None = None
 
     def read(self, only: Collection[str] | None = None) -> Change:
@@ -50,7 +51,7 @@ class PullRequestSource:
         self._commits.close()
 
     def ask_if_due(self) -> bool:
-        """Asks GitHub for the head if that is due. True if the change may now differ."""
+        """Asks GitHub for the head commit, at most once a minute. True if it may have changed."""
         if (stored_at := self._keeper.retargeted_at()) > self._asked_at:
             self._asked_at, self._doubt = stored_at, None
             return True
@@ -84,7 +85,8 @@ class PullRequestSource:
     def _take_in_target(self) -> None:
         if (target := self._keeper.latest_target()) != self._commits.target:
             self._commits.target, self._doubt = target, None
-        # Only GitHub knows whether the pull request was still open for that push.
+        # The remote-tracking branch has moved, so ask GitHub whether the pull request includes the
+        # new commit.
         if (tip := self._moved_branch(target)) not in (None, self._asked_about):
             self._asked_about = tip
             self._ask(target)

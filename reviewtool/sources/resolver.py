@@ -1,4 +1,4 @@
-"""Turns the command line's options into a `Target`, or raises BadInput. It stores nothing."""
+"""Resolves the command line's options to the commits or files to review, or raises BadInput."""
 
 import os
 from hashlib import sha256

@@ -1,4 +1,4 @@
-"""A temporary bare repository, for git work that must not touch or obey the user's."""
+"""A temporary bare repository, for git commands that must not use the user's own or its config."""
 
 import os
 import shutil
@@ -9,9 +9,9 @@ from pathlib import Path
 from reviewtool.base.errors import ReviewError
 from reviewtool.sources.git import Git
 
-MARKER_SIZE = 64  # conflict markers are this long, so that no real line looks like one
+MARKER_SIZE = 64  # conflict markers get this length, so that no real line looks like one
 _NO_SYSTEM = ("GIT_CONFIG_NOSYSTEM", "GIT_ATTR_NOSYSTEM")
-# Nothing is ever checked out, so no file name is dangerous.
+# This repository is never checked out, so git's checks for unsafe file names are turned off.
 _CONFIG = "[core]\nbare = true\nprotectNTFS = false\nprotectHFS = false\n"
 
 

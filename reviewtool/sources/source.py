@@ -1,4 +1,4 @@
-"""The interface of a source: the object that reads and watches a review's change."""
+"""The interface of the classes that read and watch a review's diff."""
 
 import threading
 from collections.abc import Collection, Iterator
@@ -19,16 +19,16 @@ class Commit(Struct, frozen=True):
 
 class Source(Protocol):
     def read(self, only: Collection[str] | None = None) -> Change:
-        """Reads the current change. With `only`, files with other paths may be left out.
+        """Reads the current diff. With `only`, files with other paths may be left out.
 
-        It is thread-safe. An unchanged file is the same object as in the previous result.
+        This method is thread-safe. An unedited file is the same object as in the previous result.
         """
 
     def commits(self) -> list[Commit]:
-        """The commits in the change, oldest first."""
+        """Returns the commits under review, oldest first."""
 
     def watch(self, stop: threading.Event) -> Iterator[None]:
-        """Yields whenever the change may differ, until `stop` is set.
+        """Yields whenever the diff may have changed, until `stop` is set.
 
         It also yields once at the start, to cover edits made since the last read.
         """
@@ -37,7 +37,7 @@ class Source(Protocol):
 
 
 class TargetKeeper(Protocol):
-    """Loads and saves a review's target, which another process may also update."""
+    """Loads and saves which commits a review compares, which another process may also update."""
 
     def latest_target(self) -> Target: ...
 

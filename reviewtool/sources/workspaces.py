@@ -1,4 +1,4 @@
-"""Detects cases where git would find a different project from the one that the user is in."""
+"""Detects when git would find the wrong project, as in a Mercurial checkout or with GIT_DIR set."""
 
 import os
 from pathlib import Path
@@ -33,7 +33,7 @@ class Workspace(Struct, frozen=True):
 
 
 def other_workspace(start: Path, git_root: Path | None) -> Workspace | None:
-    """The other tool's workspace that holds `start`. None if git also tracks those files."""
+    """Returns the checkout of Mercurial, jj or the like around `start`, unless git tracks it."""
     for folder in (start, *start.parents):
         if folder == git_root:
             break
@@ -45,12 +45,12 @@ def other_workspace(start: Path, git_root: Path | None) -> Workspace | None:
 
 
 def refuse_other_git_dir(root: Path | None) -> None:
-    """Raises if GIT_DIR or GIT_WORK_TREE names another repository, since we ignore them."""
+    """Raises BadInput if GIT_DIR or GIT_WORK_TREE names a repository other than `root`."""
     for name in ("GIT_DIR", "GIT_WORK_TREE"):
         if value := os.environ.get(name):
             if root and (root / ".git").exists():
                 own = Git(root).folder if name == "GIT_DIR" else root
-                # In a git hook, they are relative to the root.
+                # In a git hook, GIT_DIR and GIT_WORK_TREE may be relative to the repository's root.
                 if own.resolve() in (Path(value).resolve(), (root / value).resolve()):
                     continue
             raise BadInput(

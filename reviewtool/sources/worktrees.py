@@ -1,4 +1,4 @@
-"""The worktrees of a repository."""
+"""Asks git about a repository's other worktrees and its stashes."""
 
 import os
 from pathlib import Path
@@ -16,7 +16,7 @@ def sibling_worktrees(root: Path) -> list[Path]:
 
 
 def is_stashed(root: Path, file: Path) -> bool:
-    """Whether `git stash --all` has taken this untracked file away."""
+    """Whether any stash holds this untracked file, as after `git stash --all`."""
     if not (root / ".git").exists():
         return False
     git, path = Git(root), file.relative_to(root).as_posix()

@@ -1,1 +1,1 @@
-"""A review's files: logs, atomic rewrites and snapshots."""
+"""Stores each review on disk, in the user's data folder with a copy in the git worktree."""

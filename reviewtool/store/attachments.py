@@ -1,4 +1,4 @@
-"""Immutable files that the logs refer to: snapshots and git packs, named by their hashes."""
+"""Stores a review's copies of cited files and its git packs, each named by its content's hash."""
 
 import os
 import re
@@ -14,7 +14,8 @@ from reviewtool.store.folders import require_plain_folder
 from reviewtool.store.places import Places
 
 SNAPSHOTS, EDITIONS, OBJECTS = "snapshots", "editions", "objects"
-CONVERTED = "converted-editions"  # maps checkpoints of store format 1 to their converted ids
+# A folder that maps the ids of code snapshots in store format 1 to their ids in today's format.
+CONVERTED = "converted-editions"
 PACKS = f"{OBJECTS}/pack"
 FOLDERS = (SNAPSHOTS, EDITIONS, PACKS)
 DIGEST = re.compile(r"[0-9a-f]{64}")
@@ -22,7 +23,7 @@ _INDEX = re.compile(r"pack-[0-9a-f]{40}\.idx")
 
 
 def save(places: Places, kind: str, name: str, data: bytes) -> None:
-    """Saves a file in the data folder if that is writable, and else in the worktree."""
+    """Saves a review's file in the user's data folder, or in the worktree if that write fails."""
     try:
         add(places.trusted / kind / name, data, durable=True)
     except StoreError:
@@ -39,7 +40,7 @@ def load_snapshot(places: Places, digest: str) -> bytes | None:
 
 
 def keep(copy: Path, data: Path) -> None:
-    """Copies the agent's new files from the worktree to the data folder, verifying each hash."""
+    """Copies new snapshots and git packs from the folder `copy` to `data`, checking each hash."""
     for name in missing(SNAPSHOTS, copy, data):
         if (content := _checked(copy, name)) is not None:
             add(data / SNAPSHOTS / name, content, durable=True)
@@ -61,7 +62,7 @@ def unconverted_editions(places: Places) -> set[str]:
 
 
 def missing(kind: str, source: Path, target: Path) -> list[str]:
-    """The names in `source` that `target` lacks, with each pack before its index."""
+    """Returns the files in `source/kind` that `target/kind` lacks, each .pack before its .idx."""
     return sorted(set(_names(source / kind)).difference(_names(target / kind)), reverse=True)
 
 
@@ -73,7 +74,10 @@ def add(path: Path, data: bytes, *, durable: bool) -> None:
 
 
 def _indexed(name: str, pack: bytes) -> Iterator[Path]:
-    """Yields the pack and a rebuilt index, since an agent could forge one. Nothing if damaged."""
+    """Yields the paths of a git pack and a newly built index for it, or nothing if it is damaged.
+
+    The index in the worktree is not used, since an agent could have forged it.
+    """
     with suppress(ReviewError, OSError):
         git = ScratchGit()
         (path := git.root / name).write_bytes(pack)

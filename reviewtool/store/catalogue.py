@@ -1,4 +1,4 @@
-"""Lists reviews: those of a worktree, and those whose worktree has gone."""
+"""Lists the stored reviews of one worktree or of all, and names new ones."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -13,7 +13,7 @@ from reviewtool.store.store import Store
 
 
 def stores_in(root: Path) -> list[Store]:
-    """A worktree's reviews, last opened first. Any that is only in the worktree is imported."""
+    """Returns a worktree's reviews, last opened first, importing new ones into the data folder."""
     data_folder.follow_move(root)
     ids = data_folder.ids_for(root).union(each.name for each in review_folders(root))
     stores = [store for id in ids if (store := Store(review_path(root, id))).exists()]
@@ -34,9 +34,10 @@ def new_store(root: Path, name: str, meta: dict[str, Any]) -> Store:
 
 @contextmanager
 def opening() -> Iterator[None]:
-    """A lock held while a command chooses between resuming a review and starting one."""
+    """Holds the lock that stops two commands from each creating a review of the same change."""
     with ExitStack() as held:
-        with suppress(StoreError):  # a sandbox cannot take the lock, but runs no server either
+        # A sandboxed command cannot write the lock file, so it goes on without the lock.
+        with suppress(StoreError):
             held.enter_context(locked(data_folder.make() / "open.lock"))
         yield
 
@@ -47,7 +48,7 @@ def every_store() -> list[Store]:
 
 
 def store_at(data: Path) -> Store | None:
-    """The store for a folder in the data folder. None if its origin.json is unreadable."""
+    """Opens the review that is stored in `data`. None if its origin.json is unreadable."""
     if (origin := data_folder.read_origin(data)) is None:
         return None
     return Store(review_path(Path(origin.root), data_folder.id_of(data)), data=data)
@@ -59,7 +60,7 @@ def store_with_key(key: str) -> Store | None:
 
 
 def gone_stores(root: Path | None) -> list[Store]:
-    """The reviews whose worktree was removed: in the repository at `root`, or in any if None."""
+    """Returns the reviews of removed worktrees: of the repository at `root`, or of all if None."""
     here = origin_of(root) if root else None
     return [
         store
@@ -71,7 +72,7 @@ def gone_stores(root: Path | None) -> list[Store]:
 
 
 def _latest_first(stores: list[Store]) -> list[Store]:
-    """Sorts by last opening. Imported reviews come last, since an agent could have forged one."""
+    """Sorts reviews, last opened first, but puts those that an agent could have forged last."""
 
     def rank(store: Store) -> tuple[bool, int, int, str]:
         return not store.has_unverified_import(), store.opened_at(), len(store.id), store.id

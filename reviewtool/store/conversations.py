@@ -1,6 +1,6 @@
-"""Links each review to the agent's conversation that opened it, and tracks that agent's state.
+"""Records which agent session ("conversation") opened each review, and what that agent is doing.
 
-It is all in the data folder, so a sandboxed agent cannot choose which conversation is woken.
+The files are in the user's data folder, so a sandboxed agent cannot choose which session is woken.
 """
 
 import json
@@ -17,7 +17,8 @@ from reviewtool.store.durable import StoreError, make_folder, read_file, replace
 from reviewtool.store.folders import locked
 from reviewtool.store.locks import is_held
 
-# An agent's state. It is `woken` until our message reaches it, and `planning` during plan review.
+# What a coding agent is doing. "woken" means that a wake-up message was sent and has not yet
+# arrived. "planning" means that the agent is waiting for a verdict on its plan.
 Turn = Literal["working", "idle", "woken", "planning", "ended"]
 
 AGENT_NAMES = {
@@ -34,8 +35,9 @@ _INTERRUPTED = (
     b'"content":"Request cancelled."',
 )
 _TRANSCRIPT_BYTES = 1 << 16
-# In case an interruption is missed, a silent agent is sent its work after a minute, which is only
-# queued if the turn is still going. The page calls the turn over after ten minutes.
+# An interrupted turn may go unnoticed. So an agent that is silent for a minute is sent its work,
+# which it queues if it is still busy. After ten silent minutes, the page stops showing it as
+# working.
 _SEND_AFTER_SECONDS = 60
 _OVER_AFTER_SECONDS = 600
 _LINK = "conversation.json"
@@ -91,7 +93,7 @@ class Conversation:
         return self.awaits_verdict_on_plan or (self.is_free and is_held(self.waiter_lock))
 
     def has_gone(self) -> bool:
-        """Whether the agent has exited. Across containers, only its own "ended" event counts."""
+        """Whether the agent has exited, going by its session-end event or, if visible, its pid."""
         state = _read(self._state)
         if state.get("turn", "ended") == "ended":
             return True
@@ -107,7 +109,7 @@ class Conversation:
         _write(self._state, {**state, "turn": turn, "at": time.time()})
 
     def _silence(self) -> float:
-        """Seconds since a hook ran or the transcript grew. Infinite if the turn was interrupted."""
+        """Seconds since the agent ran a hook or wrote its transcript. Infinite if interrupted."""
         state = _read(self._state)
         latest = float(state.get("at", 0))
         with suppress(OSError, KeyError), Path(state["transcript"]).open("rb") as transcript:
@@ -121,7 +123,7 @@ class Conversation:
 
     @property
     def latest_review(self) -> Path | None:
-        """The data folder of the review that receives the user's next messages."""
+        """The folder of the review with which the user's next prompts to this agent are saved."""
         data = self._latest.readlink() if self._latest.is_symlink() else None
         return data if data in self.reviews() else None
 
@@ -133,12 +135,12 @@ class Conversation:
         self._latest.unlink(missing_ok=True)
 
     def reviews(self) -> list[Path]:
-        """The data folders of the reviews that are still linked to this conversation."""
+        """The folders of the reviews that this session opened, and no other has taken over."""
         linked = (link.readlink() for link in sorted(self.folder.glob("*.review")))
         return [data for data in linked if read_link(data).get("conversation") == self.name]
 
     def take(self, data: Path) -> None:
-        """Links a review to this conversation, replacing any earlier link."""
+        """Makes this agent session the owner of the review in `data`, replacing any other."""
         for link in (self.folder / f"{data.name}.review", self._latest):
             link.unlink(missing_ok=True)
             link.symlink_to(data)
@@ -154,13 +156,13 @@ def conversation_of(data: Path | None) -> Conversation | None:
 
 
 def shell_conversations() -> list[Conversation]:
-    """The conversations that this command runs in, going by the agents' environment variables."""
+    """Returns the agent sessions that started this process, according to environment variables."""
     sessions = ((agent, os.environ.get(name)) for name, agent in _SESSION_VARIABLES.items())
     return [Conversation(f"{agent}-{session}") for agent, session in sessions if session]
 
 
 def linked_reviews(root: Path) -> list[Path]:
-    """The data folders of a worktree's reviews that have had a conversation."""
+    """Returns the folders of the worktree's reviews that some agent session has opened."""
     from reviewtool.store.data_folder import find, ids_for
 
     found = (find(root, id) for id in sorted(ids_for(root)))
@@ -168,7 +170,7 @@ def linked_reviews(root: Path) -> list[Path]:
 
 
 def read_link(data: Path) -> dict[str, Any]:
-    """Reads which conversation a review is linked to, and what that has been sent so far."""
+    """Reads which agent session owns the review in `data`, and how much it has been told."""
     return _read(data / _LINK)
 
 
@@ -187,13 +189,13 @@ def drop_unused_conversations() -> None:
 
 
 def _began(pid: int) -> str | None:
-    """A process's start time, which tells it from a later one with its id. None if it has ended."""
+    """Returns a process's start time, to detect pid reuse. None if it has ended; "" if unknown."""
     try:
         os.kill(pid, 0)
     except ProcessLookupError:
         return None
     except PermissionError:
-        pass  # it exists, but a macOS sandbox may not signal it
+        pass  # the process exists, but a macOS sandbox may not signal it
     with suppress(OSError):  # only Linux has /proc
         state, *fields = Path(f"/proc/{pid}/stat").read_bytes().rpartition(b") ")[2].split()
         return None if state == b"Z" else fields[18].decode()

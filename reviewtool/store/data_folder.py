@@ -1,6 +1,6 @@
-"""The reviews in the user's data folder, at `reviews/WORKTREE/ID.KEY/`.
+"""Finds, creates and moves the reviews in ~/.local/share/reviewtool/reviews/WORKTREE/ID.KEY/.
 
-An agent's sandbox cannot write there, and nothing done to a worktree reaches it.
+A sandboxed agent cannot write there, and `git clean` or deleting a worktree does not affect it.
 """
 
 import json
@@ -73,7 +73,8 @@ def find(root: Path, id: str) -> Path | None:
         origin, is_named = read_origin(data), key_of(data) == copy.get("key")
         if origin is None:
             found += [(True, True, data)] if is_named else []
-        # An agent in a container has its own data folder, which must not replace the reviewer's.
+        # If the worktree's copy says that a reviewer uses another data folder, as outside an
+        # agent's container, ignore an unrelated review with the same id here.
         elif origin.is_of(root) and (origin.served or is_named or not copy.get("reviewed")):
             found.append((origin.served, is_named, data))
     return max(found)[2] if found else None
@@ -81,12 +82,12 @@ def find(root: Path, id: str) -> Path | None:
 
 def make() -> Path:
     make_folder(data_folder())
-    ignore_in_git(data_folder())  # the home folder may itself be a repository
+    ignore_in_git(data_folder())  # the user's home folder may be a git repository
     return data_folder()
 
 
 def begin(root: Path, id: str, origin: Origin) -> Path:
-    """Creates a review's data folder. It is ignored until review.json is written in it."""
+    """Creates a new review's folder. It is not listed as a review until it has a review.json."""
     make()
     make_folder(worktree_data_folder(root))
     for unfinished in _folders_in(worktree_data_folder(root)):
@@ -99,7 +100,7 @@ def begin(root: Path, id: str, origin: Origin) -> Path:
 
 
 def has_reviewer() -> bool:
-    """Whether any review was served from this data folder. False inside an agent's container."""
+    """Whether a server has ever opened a review on this account. False in an agent's container."""
     return any(origin.served for origin in filter(None, map(read_origin, every_review())))
 
 
@@ -129,7 +130,7 @@ def follow_move(root: Path) -> None:
 
 
 def _left_behind() -> Iterator[tuple[Path, Origin]]:
-    """The reviews whose worktree is no longer where it was."""
+    """Yields each stored review whose worktree is no longer at its recorded path."""
     for data in every_review():
         if (origin := read_origin(data)) and not origin.is_of(Path(origin.root)):
             yield data, origin

@@ -17,7 +17,7 @@ _WAYS_OUT = {
     errno.EFBIG: "Raise the limit on file size and try again.",
     errno.ELOOP: "It is a symbolic link, which the store never follows. Remove the link.",
 }
-# `hooks/event.py` looks for "hook moves the store" in the output of an agent's commands.
+# The agent's hook looks for the words "hook moves the store" in a command's output, so keep them.
 _IN_A_SANDBOX = (
     " In a sandbox that covers only a subfolder, run the command again, since reviewtool's hook "
     "moves the store there. Without hooks, the agent must be started at the repository's root."
@@ -60,7 +60,7 @@ def replace_file(path: Path, data: bytes, *, durable: bool = True) -> None:
 
 
 def add_file(path: Path, data: bytes, *, durable: bool) -> None:
-    """Like `replace_file`, but skips the clean-up, which is slow in a large folder."""
+    """Writes a file atomically, without the slow search for temporary files of killed writers."""
     with explained(path):
         descriptor, temporary = _claim_temporary(path.parent)
         try:
@@ -81,9 +81,10 @@ def _claim_temporary(folder: Path) -> tuple[int, Path]:
     """Creates and locks a temporary file. The lock keeps `remove_leftovers` from deleting it."""
     while True:
         descriptor, name = tempfile.mkstemp(dir=folder, prefix=_TEMPORARY, suffix=".tmp")
-        with suppress(OSError):  # if locking is unsupported, `remove_leftovers` deletes nothing
+        with suppress(OSError):  # a file system without flock is still usable
             fcntl.flock(descriptor, fcntl.LOCK_EX)
-        if os.path.lexists(name):  # it may have been deleted just before it was locked
+        # `remove_leftovers` may have deleted the file before it was locked
+        if os.path.lexists(name):
             return descriptor, Path(name)
         os.close(descriptor)
 
@@ -129,7 +130,7 @@ def _write_all(descriptor: int, data: bytes) -> None:
 
 
 def make_folder(folder: Path) -> None:
-    """Makes a private folder and its parents."""
+    """Creates a folder and any missing parents, each with mode 0700."""
     if not folder.is_dir():
         make_folder(folder.parent)
         with explained(folder):

@@ -1,4 +1,4 @@
-"""Remembers the first version of a file that is reviewed whole, to show later edits."""
+"""Saves the first version of a document under review, so that later edits can be highlighted."""
 
 from contextlib import suppress
 from hashlib import sha256

@@ -1,4 +1,4 @@
-"""`.reviewtool/` and the review folders in it."""
+"""Locates, creates, moves and locks a worktree's `.reviewtool/` and the review folders in it."""
 
 import errno
 import os
@@ -20,10 +20,12 @@ from reviewtool.store.locks import holding
 
 STORE_NAME = ".reviewtool"
 META_NAME = "review.json"
-# In the data folder alone: a pull request's threads, and the files that they were written on.
+# The saved comment threads of a pull request, and the copies of the files that they comment on.
+# Neither is copied to the worktree.
 PULL_REQUEST_NAME, THREAD_SNAPSHOTS = "pull-request.json", "thread-snapshots"
 SERVER_LOCK = "server.lock"
-_MOVED_TO = "moved-to"  # a file in the root's `.reviewtool/` that names the subfolder now used
+# This file in the root's `.reviewtool/` names the subfolder that the store was moved to.
+_MOVED_TO = "moved-to"
 _NOT_ALLOWED = (errno.EACCES, errno.EPERM, errno.EROFS)
 _LOCK_SECONDS = 30
 
@@ -32,7 +34,7 @@ def store_folder(root: Path) -> Path:
     """Returns a worktree's `.reviewtool/`, which is at its root unless `move_store` moved it."""
     with suppress(OSError):
         holder = root / os.fsdecode(read_no_follow(f"{root}/{STORE_NAME}/{_MOVED_TO}", 4096))
-        # An agent can write that file, so ignore a path that leads out of this repository.
+        # An agent can write the moved-to file, so ignore a path that leads out of this repository.
         if holder.is_dir() and str(holder) == os.path.realpath(holder) and _top_of(holder) == root:
             return holder / STORE_NAME
     return root / STORE_NAME
@@ -79,7 +81,7 @@ def reviews_folder(root: Path) -> Path:
 
 
 def review_path(root: Path, id: str) -> Path:
-    """Returns the path that identifies a review to `Store`, whether or not the store has moved."""
+    """Returns ROOT/.reviewtool/reviews/ID, which `Store` takes even if that folder was moved."""
     return root / STORE_NAME / "reviews" / id
 
 
@@ -95,7 +97,7 @@ def require_plain_folder(path: Path) -> None:
 
 
 def make_store_folder(root: Path) -> Path:
-    """Creates `.reviewtool/`, which ignores itself in git."""
+    """Creates the worktree's `.reviewtool/`, with a .gitignore that hides all of it from git."""
     folder = reviews_folder(root).parent
     make_folder(folder)
     ignore_in_git(folder)
@@ -104,7 +106,8 @@ def make_store_folder(root: Path) -> Path:
 
 def ignore_in_git(folder: Path) -> None:
     if not read_file(folder / ".gitignore"):
-        # Append and do not replace, since a concurrent commit could pick up the temporary file.
+        # Append, since an atomic replace makes a temporary file that a concurrent `git add` could
+        # stage.
         append_lines(folder / ".gitignore", b"*\n")
 
 

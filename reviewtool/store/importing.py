@@ -1,6 +1,6 @@
 """Creates reviews, and imports into the data folder those that are only in a worktree.
 
-The caller holds the store's lock.
+Callers must hold the review's write lock.
 """
 
 import os
@@ -26,7 +26,7 @@ from reviewtool.store.places import Places
 
 
 def create_review(places: Places, logs: Sequence[Log[Any]], meta: dict[str, Any]) -> None:
-    """Creates the review unless another command just has. A sandbox writes only the worktree."""
+    """Writes review.json if there is none, and copies the review to the data folder if allowed."""
     places.use(data_folder.find(places.root, places.path.name))
     if not (places.trusted / META_NAME).exists():
         write_meta(places.copy, meta)
@@ -36,12 +36,12 @@ def create_review(places: Places, logs: Sequence[Log[Any]], meta: dict[str, Any]
 
 
 def can_be_imported(places: Places) -> bool:
-    """False if the review already has a data folder elsewhere, such as outside this container."""
+    """False if the worktree's review belongs to another data folder, as outside a container."""
     return "key" not in data_folder.meta_in(places.copy)
 
 
 def admit_reviewer(places: Places, logs: Sequence[Log[Any]]) -> None:
-    """Records that the reviewer uses this data folder, importing the review into it if needed."""
+    """Marks the review as opened by a human, first importing it from the worktree if needed."""
     if places.data is None:
         if is_held(places.copy / SERVER_LOCK):
             raise StoreError(
@@ -67,12 +67,13 @@ def opened_at(places: Places) -> int:
 def _import_review(places: Places, logs: Sequence[Log[Any]]) -> None:
     """Copies a review from its worktree into the data folder, completely or not at all.
 
-    An agent could have forged the reviewer's records there, so they are marked as imported.
+    An agent could have forged the reviewer's comments and verdicts there, so they are marked as
+    imported.
     """
     root, copy, meta, opened = places.root, places.copy, read_meta(places), opened_at(places)
     origin = origin_of(root)
     if origin.repository:
-        # Record the base commit, since a rebase discards the head.
+        # The base commit identifies the repository better than HEAD, which a rebase would discard.
         target = meta.get("target")
         base = target.get("base") if isinstance(target, dict) else None
         origin = replace(origin, commit=str(base) if base else Git(root).commit("HEAD"))

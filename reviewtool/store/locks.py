@@ -1,7 +1,7 @@
 """File locks, which the system releases when their holder dies.
 
-This uses flock directly. Lock libraries test a lock by taking it exclusively, which would make the
-tester look like a running server to other processes.
+Lock libraries are not used, because they test a lock by taking it exclusively. Another process
+would then mistake the test for a running server.
 """
 
 import fcntl
@@ -39,7 +39,8 @@ def is_held(path: Path) -> bool:
     except OSError:
         return False
     try:
-        # A shared lock, so that two simultaneous checks do not block each other.
+        # Test with a shared lock, so that two simultaneous tests do not mistake each other for a
+        # holder.
         return not _take(descriptor, fcntl.LOCK_SH)
     finally:
         os.close(descriptor)

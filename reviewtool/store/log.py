@@ -1,4 +1,4 @@
-"""A JSON Lines file of records. A bad line is skipped, reported and kept."""
+"""Reads and writes a JSON Lines file of records. A bad line is reported, and left in the file."""
 
 import codecs
 import json
@@ -49,18 +49,18 @@ def refuse_if_newer(stored: Any, path: Path, known: int) -> None:
 
 
 class Log(Generic[R]):
-    appends = False  # if True, one record is appended; otherwise the file is rewritten
+    appends = False  # if True, `add` appends a single record in place of rewriting the file
 
     def __init__(self, path: Path, model: type[R]) -> None:
         self.name = path.name
         self._path = path
         self._model = model
-        # The cache is one tuple, so that another thread never sees it half updated.
+        # The file's last seen stat, bytes and parsed records. They are one tuple, so that another
+        # thread never sees them half updated.
         self._known: tuple[object, bytes, Entries[R]] = (None, b"", Entries())
 
     @property
     def path(self) -> Path:
-        """The file that is written."""
         return self._path
 
     def fingerprint(self) -> object:
@@ -90,7 +90,7 @@ class Log(Generic[R]):
         if self.appends and len(records) == 1:
             append_lines(self.path, lines)
             return
-        # Copy the old bytes, not the parsed records, so that a damaged line is preserved.
+        # Copy the file's bytes and not its parsed records, so that a damaged line is preserved.
         before = read_file(self.path) or b""
         gap = b"\n" if before and not before.endswith(b"\n") else b""
         replace_file(self.path, before + gap + lines)

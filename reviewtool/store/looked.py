@@ -1,4 +1,4 @@
-"""Records what has been on the reviewer's screen. It is not a log, so writes cause no updates."""
+"""Saves which code has been on the reviewer's screen. Writing it does not refresh open pages."""
 
 import msgspec
 
@@ -9,14 +9,17 @@ _NAME = "looked.json"
 
 
 class Looked(msgspec.Struct, frozen=True):
-    """The reviewer's reading progress. `shown`, `seen` and `read` are checkpoint ids."""
+    """The reviewer's reading progress. `shown`, `seen` and `read` are ids of code snapshots."""
 
-    shown: str | None = None  # the checkpoint of the code that a page last displayed
-    seen: str | None = None  # a checkpoint: the change as first shown, plus later edits seen
-    read: str | None = None  # a checkpoint: the base, plus the changed lines that were on screen
-    # The line ranges of `shown` that were on screen, and are not yet merged into `seen` and `read`.
+    shown: str | None = None  # id of a snapshot of the code that the page last displayed
+    # Id of a snapshot of the code as first displayed, plus the later edits that were on screen.
+    seen: str | None = None
+    # Id of a snapshot of the original code, plus the changed lines that were on screen.
+    read: str | None = None
+    # By path, the line ranges that were on screen but are not yet in the `seen` and `read`
+    # snapshots.
     lines: dict[str, list[tuple[int, int]]] = {}
-    leads: dict[str, str] = {}  # the summary of each automatic warning seen, by `Lead.key`
+    leads: dict[str, str] = {}  # the text of each risky-edit warning that was seen, by its key
 
 
 def read_looked(store: Store) -> Looked:

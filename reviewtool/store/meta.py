@@ -1,4 +1,4 @@
-"""Reads and writes review.json, which holds a review's target and the store's format."""
+"""Reads and writes review.json, which says what a review compares and its storage version."""
 
 import json
 from collections.abc import Mapping
@@ -15,7 +15,7 @@ STORE_VERSION = 2
 
 
 def read_meta(places: Places) -> dict[str, Any]:
-    """Raises StoreError if the file is missing, damaged or from a newer release."""
+    """Reads review.json. Raises StoreError if it is missing, damaged or from a newer release."""
     path = places.trusted / META_NAME
     if (data := read_file(path)) is None:
         raise StoreError(

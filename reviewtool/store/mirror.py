@@ -1,7 +1,7 @@
-"""Synchronises a review's data folder and its worktree copy. The caller holds the store's lock.
+"""Keeps a review's two copies in step: one in the user's data folder, one in the worktree.
 
-Only the agent's records and attachments are copied from the worktree to the data folder. Everything
-else in the worktree is overwritten from the data folder.
+Only the agent's logs and snapshots are copied from the worktree to the data folder. Everything else
+in the worktree is overwritten from the data folder. Callers must hold the review's write lock.
 """
 
 import os
@@ -29,7 +29,8 @@ from reviewtool.store.places import Places
 from reviewtool.store.renumbering import renumbered
 
 OPENED, ORDER, SERVER, TOKEN = "opened", "reading-order", "server.json", "token"
-# Other files that agent commands need. review.json is copied last, and marks a complete copy.
+# The files, besides the reviewer's logs, that are copied to the worktree for the agent's commands.
+# review.json is copied last, so its presence means that the copy is complete.
 REVIEWER_FILES = (
     *("change.patch", "model-calls.jsonl", "moved-to-branch"),
     *(OPENED, ORDER, SERVER, META_NAME),
@@ -55,7 +56,7 @@ class Mirror:
         return self._places.copy
 
     def fingerprints(self) -> dict[str, object]:
-        """The fingerprints of each file in both folders, which change on any write."""
+        """Returns each file's size and times in both of the review's folders, to detect writes."""
         names = [*attachments.FOLDERS, *(log.name for log in self._agent_logs), *self._files]
         data, copy = self._data, self._copy
         return {name: (fingerprint(data / name), fingerprint(copy / name)) for name in names}
@@ -64,7 +65,7 @@ class Mirror:
         return self.fingerprints() != self._compared
 
     def run(self, *, after_own_write: bool = False) -> None:
-        """Copies what changed. Errors are ignored, and the copy is tried again next time."""
+        """Copies changed files between the review's two folders. A failure is retried next time."""
         if not (self._places.data and self._places.has_copy):
             return
         fingerprints = self.fingerprints()
@@ -75,7 +76,7 @@ class Mirror:
             self._compared = fingerprints
 
     def make_folders(self, *, restore: bool) -> bool:
-        """Creates the review's folder in the worktree if needed. True if it must be refilled."""
+        """Creates the review's folder in the worktree. True if `restore` must then refill it."""
         places = self._places
         is_restoring = restore and self._can_restore()
         if is_restoring or not (places.trusted / META_NAME).exists():
@@ -84,7 +85,7 @@ class Mirror:
             make_folder(places.copy)
         elif restore and places.has_copy:
             with suppress(StoreError):
-                make_store_folder(places.root)  # rewrites its .gitignore if that was deleted
+                make_store_folder(places.root)  # recreates .reviewtool/.gitignore if it was deleted
         return is_restoring
 
     def restore(self) -> None:
@@ -97,11 +98,14 @@ class Mirror:
         self._update_copy(set(self.fingerprints()))
 
     def _can_restore(self) -> bool:
-        """Whether to restore the copy. Not while it is stashed, or `git stash pop` would fail."""
+        """Whether to recreate the review's missing folder in the worktree.
+
+        A folder that `git stash --all` took is not recreated, or `git stash pop` would fail.
+        """
         places = self._places
         if places.data is None or places.has_copy or places.is_gone:
             return False
-        has_nowhere_else = not os.access(places.data, os.W_OK)  # as in a sandbox
+        has_nowhere_else = not os.access(places.data, os.W_OK)  # a sandbox cannot write there
         return has_nowhere_else or not is_stashed(places.root, places.copy / META_NAME)
 
     def _keep_agents_records(self, changed: set[str], are_numbered_right: bool) -> None:
@@ -113,7 +117,7 @@ class Mirror:
         if not grown:
             return
         for log in grown:
-            log.read()  # refuses a line from a newer release
+            log.read()  # raises StoreError if a newer release wrote to the log
         last_seq = max(_last_seq(read_file(self._data / log.name)) for log in self._logs)
         taken = 0 if are_numbered_right else last_seq
         if all(_follows(kept, own, taken) for kept, own in grown.values()):
@@ -145,7 +149,7 @@ def _last_seq(log: bytes | None) -> int:
 
 
 def _follows(kept: bytes, written: bytes, last_seq: int) -> bool:
-    """Whether `written` only adds records to `kept`, with sequence numbers above `last_seq`."""
+    """Whether the log `written` is `kept` plus records that are numbered above `last_seq`."""
     first = _SEQ.search(written, len(kept))
     return written.startswith(kept) and not (first and 0 < int(first[1]) <= last_seq)
 

@@ -1,4 +1,4 @@
-"""The log of calls to a model. It holds timings and outcomes, never prompts, replies or keys."""
+"""Logs the timing and outcome of each call to a language model, but no prompt, reply or key."""
 
 from typing import Literal
 
@@ -9,7 +9,7 @@ from reviewtool.store.owned_logs import ReviewerLog
 from reviewtool.store.store import Store
 
 Outcome = Literal[
-    "unfinished",  # still running, or its process died
+    "unfinished",  # the call is still running, or its process died
     "ok",
     "rejected",
     "nonsense",
@@ -29,11 +29,12 @@ Stage = Literal["starting", "waiting", "receiving", "received"]
 
 
 class ModelCall(Record):
-    """Written when a call starts, and again under the same id when it ends."""
+    """A log record of one LLM call. It is written at the start, and again at the end."""
 
-    copy_of: None = Field(default=None, exclude=True)  # unused: only agent logs are renumbered
+    # Drops this inherited field, which only the agent's log records use.
+    copy_of: None = Field(default=None, exclude=True)
     id: str
-    item: str  # the id of the question, or else of the request, that the call is for
+    item: str  # id of the quiz question or reviewer's request that the call is for
     need: str
     backend: str
     model: str | None = None
@@ -51,7 +52,7 @@ class ModelCall(Record):
 
 
 class CallLog:
-    """A review's model calls. It is not in `Store.logs`, so a call does not trigger a replay."""
+    """A review's log of LLM calls, kept apart so that writing it does not reload the review."""
 
     def __init__(self, store: Store) -> None:
         self._store = store

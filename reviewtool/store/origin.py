@@ -1,6 +1,6 @@
 """Identifies the worktree and repository that a review belongs to.
 
-A path is not enough, since either may move, and another repository may take its place.
+A path is not enough, since a worktree may be moved, and another repository may take its place.
 """
 
 import os
@@ -16,11 +16,11 @@ from reviewtool.sources.git import Git
 class Origin(Struct, frozen=True):
     root: str
     repository: str | None = None  # the path of the .git folder; None outside a repository
-    created: int | None = None  # when the repository was created, which survives a move
-    linked: int | None = None  # when the worktree was added; None for the main one
+    created: int | None = None  # the repository's creation time in ns, which a move keeps
+    linked: int | None = None  # when `git worktree add` ran, in ns; None for the main worktree
     branch: str | None = None  # the branch checked out in a linked worktree
-    commit: str | None = None  # a commit by which a fresh clone is recognised
-    served: bool = False  # a reviewer has opened the review from this data folder
+    commit: str | None = None  # a commit id, used to recognise a new clone of the same repository
+    served: bool = False  # whether a human has opened the review from this data folder
 
     @property
     def main_worktree(self) -> str:
@@ -50,7 +50,7 @@ class Origin(Struct, frozen=True):
 
 
 def origin_of(root: Path) -> Origin:
-    """Identifies the worktree at `root`. It reads files and runs no git, since it is polled."""
+    """Identifies the worktree at `root`. This is called often, so it does not run git."""
     folder, linked, branch = root / ".git", None, None
     if not os.path.lexists(folder):
         return Origin(str(root))

@@ -1,4 +1,4 @@
-"""The reviewer's logs, written in the data folder, and the agent's, written in the worktree."""
+"""Two kinds of log: the reviewer's, in the user's data folder, and the agent's, in the worktree."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -21,7 +21,7 @@ class _OwnedLog(Log[R]):
 
 
 class ReviewerLog(_OwnedLog[R]):
-    """A reviewer's log. Its worktree copy is read only if the data folder is out of reach."""
+    """A log that only the reviewer writes. The copy in the worktree is read only as a fallback."""
 
     @property
     def path(self) -> Path:
@@ -33,17 +33,17 @@ class ReviewerLog(_OwnedLog[R]):
 
 
 class LogLine(Struct, Generic[R], frozen=True):
-    data: bytes  # without its line end
+    data: bytes  # the line's bytes, without the newline
     record: R | None  # None if the line cannot be parsed
 
     @property
     def identity(self) -> str:
-        """A hash that is the same for a line and for its renumbered copy."""
+        """A hash of the log line. A record that was given a new id keeps its original's hash."""
         return (self.record and self.record.copy_of) or sha256(self.data).hexdigest()[:24]
 
 
 class AgentLog(_OwnedLog[R]):
-    """A log of the agent's. Reads merge the worktree's file with the data folder's backup."""
+    """A log that the agent writes in the worktree. Reading merges in the data folder's backup."""
 
     appends = True
 
@@ -69,14 +69,15 @@ class AgentLog(_OwnedLog[R]):
     def compare(
         self, kept: bytes, written: bytes
     ) -> tuple[list[LogLine[R]], list[LogLine[R]], list[LogLine[R]]]:
-        """Returns the backed-up lines, the worktree's lines that are among them, and its new lines.
+        """Compares the backup of a log, `kept`, with the worktree's version, `written`.
 
-        Lines are matched by hash, since positions differ after a log is reverted, as by `git
-        stash`.
+        Returns the backup's lines, the worktree's lines that the backup has, and those that it
+        lacks. Lines are matched by hash, since `git stash` or the like can shift their positions.
         """
         own = list(self._lines(written))
         identities = {line.identity for line in own}
-        # A damaged line that was deleted from the worktree is dropped. Valid records never are.
+        # Drop an unparsable line from the backup once it is deleted in the worktree. Keep all valid
+        # records.
         old = [line for line in self._lines(kept) if line.record or line.identity in identities]
         unmatched = Counter(line.identity for line in old)
         known: list[LogLine[R]] = []

@@ -11,11 +11,11 @@ from reviewtool.store.folders import META_NAME, store_folder
 class Places:
     """A review's two folders. `data` is the one under the user's home, or None if not found.
 
-    `copy` is in the worktree, so it may be deleted or reverted, and an agent can write to it.
+    `copy` is the one in the worktree, where it may be deleted or reverted, and an agent can write.
     """
 
     def __init__(self, path: Path, data: Path | None = None) -> None:
-        self.path = path  # the review's `review_path`, by which another process can open it
+        self.path = path  # ROOT/.reviewtool/reviews/ID, by which another process opens the review
         self.root = path.parents[2]
         self._usual_store = path.parents[1]
         self.use(data or data_folder.find(self.root, path.name))
@@ -42,12 +42,12 @@ class Places:
 
     @property
     def trusted(self) -> Path:
-        """Where the reviewer's files go: in the data folder if possible, else the worktree."""
+        """The review's folder in the user's data folder, or its worktree folder if it has none."""
         return self.data or self.copy
 
     @property
     def shared(self) -> Path:
-        """The folder that the agent writes to: the one in the worktree, unless that is missing."""
+        """The review's folder in the worktree, or its data folder if the former is missing."""
         return self.copy if self.data is None or self.has_copy else self.data
 
     @property
@@ -55,18 +55,21 @@ class Places:
         return list(dict.fromkeys((self.trusted, self.shared)))
 
     def copy_has_reviewer(self) -> bool:
-        """Whether a reviewer has opened the worktree copy. If not, their logs there are forged."""
+        """Whether the worktree's review.json says that a human has opened the review.
+
+        If not, any reviewer's logs in the worktree were forged.
+        """
         meta = data_folder.meta_in(self.copy)
         return bool(meta and (meta.get("reviewed") or meta.get("v", 1) == 1))
 
 
 def run_folders(root: Path) -> tuple[Path, Path]:
-    """The folder of recorded runs in the worktree, and its backup in the data folder."""
+    """Returns the worktree's folder of `reviewtool run` results, and the folder of its backups."""
     return store_folder(root) / "runs", data_folder.worktree_data_folder(root) / "runs"
 
 
 def runs_fingerprint(folders: tuple[Path, Path]) -> object:
-    """Changes when a run is added. It hashes names, since a folder's mtime may be too coarse."""
+    """Returns a hash of the file names in `folders`. Their mtimes could miss a new file."""
     return tuple(crc32(repr(_names(folder)).encode()) for folder in folders)
 
 

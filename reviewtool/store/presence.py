@@ -29,7 +29,7 @@ class ServerInfo(Struct, frozen=True):
     host: str  # the host name or address in the link to the review
     port: int
     started_at: float
-    agent: str | None = None  # the model that reviewtool calls and its back end, for display
+    agent: str | None = None  # the display name of the LLM that the server calls, if any
     agent_url: str | None = None
     scheme: str = "http"
 
@@ -39,7 +39,7 @@ class AlreadyServing(StoreError):
 
 
 class Serving:
-    """Holds a review's server lock while it is open. Unlike a pid file, a lock never goes stale."""
+    """Holds the file locks that tell other processes that a server has this review open."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -54,7 +54,7 @@ class Serving:
         self._locks.close()
 
     def renew(self) -> None:
-        """Takes the worktree's lock again, if `git clean` or the like has replaced its file."""
+        """Takes the review's server locks, or takes one again if its file was replaced."""
         busy = AlreadyServing(f"Review {self._store.id} is already being served.")
         for path in (folder / SERVER_LOCK for folder in self._store.places.both):
             if (fingerprint(path) or (None,))[0] != self._held.get(path, 0):
@@ -90,11 +90,11 @@ def agent_presence(store: Store) -> AgentPresence:
 
 
 def presence_in(folder: Path, data: Path | None) -> AgentPresence:
-    """The agent's state. "listening" means that it is running `watch`, or can be woken."""
+    """Returns the agent's status. "listening" means that it waits in `watch`, or can be woken."""
     conversation = conversation_of(data)
     if conversation is None:
         return _noted_presence(folder, since=0)
-    # Between turns, ignore what commands recorded during the last turn.
+    # Once the agent's turn has ended, ignore any status that its commands recorded during the turn.
     is_between_turns = conversation.turn in ("idle", "planning", "ended")
     noted = _noted_presence(folder, since=conversation.noted_at if is_between_turns else 0)
     if noted != "missing":
@@ -105,7 +105,7 @@ def presence_in(folder: Path, data: Path | None) -> AgentPresence:
 
 
 def standing_in(folder: Path, data: Path) -> AgentPresence | Literal["gone"]:
-    """The agent's state, such as "listening", or "gone" if its conversation has ended."""
+    """Returns the agent's status, such as "listening", or "gone" if its session has ended."""
     presence, conversation = presence_in(folder, data), conversation_of(data)
     has_gone = presence == "missing" and conversation and conversation.has_gone()
     return "gone" if has_gone else presence

@@ -1,7 +1,7 @@
-"""Renumbers the records that an agent wrote on top of reverted or deleted logs.
+"""Gives new ids to records that an agent wrote after its logs were reverted or deleted.
 
-After `git clean` or `git stash pop`, an agent that cannot see the data folder reuses ids. Its new
-quiz `z1` must not be confused with the `z1` that the reviewer has answered.
+After `git clean` or `git stash pop`, an agent in a container sees no earlier records, and so reuses
+their ids. Its new quiz `z1` must not be confused with the `z1` that the reviewer has answered.
 """
 
 from collections.abc import Iterable, Iterator, Mapping
@@ -19,7 +19,10 @@ Lines = list[LogLine[Any]]
 def renumbered(
     logs: Mapping[AgentLog[Any], tuple[Lines, Lines, Lines]], last_seq: int
 ) -> dict[AgentLog[Any], Lines]:
-    """Merges each log's lines, giving new ones unused ids and record numbers after `last_seq`."""
+    """Appends each log's new lines to its backed-up ones, with ids that are not yet in use.
+
+    `logs` holds the results of `AgentLog.compare`. New sequence numbers start after `last_seq`.
+    """
     old, known, new = ([line for each in logs.values() for line in each[n]] for n in range(3))
     names = _new_names(old, known, new)
     result = {log: list(lines) for log, (lines, _, _) in logs.items()}
@@ -36,7 +39,8 @@ def renumbered(
 
 def _new_names(old: Lines, known: Lines, new: Lines) -> dict[str, str]:
     kept = {line.identity: line for line in old}
-    # An id from a record that the agent could still see maps to that record's stored id.
+    # The worktree's records may have been given new ids before, so map their ids to the stored
+    # ones.
     names = {
         given: stored
         for line in known
@@ -52,7 +56,7 @@ def _new_names(old: Lines, known: Lines, new: Lines) -> dict[str, str]:
 
 
 def _ids(lines: Iterable[LogLine[Any]]) -> Iterator[str]:
-    """Yields the ids of the items that these lines create."""
+    """Yields the ids of the quizzes, comments and other items that these log lines create."""
     for line in lines:
         if isinstance(line.record, TourRecord):
             yield from line.record.note_ids

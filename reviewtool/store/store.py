@@ -1,4 +1,4 @@
-"""One review's files, in the user's data folder and in its worktree."""
+"""The `Store` class, through which a review's logs and files are read and written."""
 
 import os
 import shutil
@@ -39,7 +39,7 @@ from reviewtool.store.task import TASK_NAME
 
 
 class Store:
-    """One review's logs and snapshots. With `pending_meta`, the first write creates the review."""
+    """One review's files on disk. With `pending_meta`, the first write creates the review."""
 
     def __init__(
         self, folder: Path, pending_meta: dict[str, Any] | None = None, data: Path | None = None
@@ -66,14 +66,14 @@ class Store:
 
     @property
     def folder(self) -> Path:
-        """The review's folder in the worktree, or its data folder if that copy is missing."""
+        """The review's folder in the worktree, or in the user's data folder if that is missing."""
         return self.places.shared
 
     def exists(self) -> bool:
         return (self.places.trusted / META_NAME).exists()
 
     def fingerprint(self) -> tuple[object, ...]:
-        """A value that changes when a log is written, or a command or user message is recorded."""
+        """A value that changes when the review's logs, run results or saved prompts do."""
         task = fingerprint(self.places.trusted / TASK_NAME)
         runs = runs_fingerprint(run_folders(self.places.root))
         return *(log.fingerprint() for log in self.logs), runs, task
@@ -88,13 +88,16 @@ class Store:
             write_meta(self.places.trusted, {**self.read_meta(), **changes})
 
     def write_file(self, name: str, data: bytes) -> None:
-        """Atomically writes a file that is not a log, in the reviewer's folder."""
+        """Atomically writes the file `name` in the review's folder in the user's data folder."""
         with self.lock():
             replace_file(self.places.trusted / name, data)
 
     @contextmanager
     def lock(self, *, restore: bool = False) -> Iterator[None]:
-        """Locks the review for writing, and synchronises its two folders before and after."""
+        """Holds the review's write lock, and syncs its worktree copy before and after.
+
+        With `restore`, a worktree copy that was deleted is recreated.
+        """
         places, meta = self.places, self.read_meta()
         is_restoring = self._mirror.make_folders(restore=restore)
         with locked_for_writing([*places.both, *[places.copy] * is_restoring]):
@@ -120,7 +123,7 @@ class Store:
             undo.pop_all()
 
     def sync(self, *, restore: bool = True) -> None:
-        """Imports the review or synchronises its two folders, if needed. Errors are ignored."""
+        """Syncs the review between the worktree and the user's data folder. Ignores errors."""
         places = self.places
         if not (
             self._mirror.is_due()
@@ -130,28 +133,31 @@ class Store:
             return
         with suppress(StoreError):
             for log in self.logs:
-                log.read()  # refuses a newer store before anything is written
+                log.read()  # raises StoreError if a newer release wrote to the log
             with self.lock(restore=restore):
                 pass
 
     def signs(self) -> object:
-        """A value that changes whenever `sync` may have work to do."""
+        """A value that changes when either copy of the review does, so `sync` is needed."""
         return self.places.data and (self._mirror.fingerprints(), self.places.is_gone)
 
     def admit_reviewer(self) -> None:
-        """Records that a reviewer has opened the review from this data folder."""
+        """Marks the review as opened by a human, first importing it from the worktree if needed."""
         with self.lock():
             importing.admit_reviewer(self.places, self.logs)
 
     def imported_through(self) -> int:
-        """The number of the last reviewer's record imported from the worktree, or -1 if none."""
+        """The sequence number up to which the reviewer's records could be forged, or -1.
+
+        Those records came from the worktree, where an agent can write.
+        """
         if self.places.data is None and data_folder.has_reviewer():
             return sys.maxsize if self.places.copy_has_reviewer() else -1
         last = self.read_meta().get("imported_through")
         return last if isinstance(last, int) else -1
 
     def has_unverified_import(self) -> bool:
-        """Whether it has imported records, which could be forged, and was never opened here."""
+        """Whether the review has records that an agent could have forged, and was never opened."""
         if self.places.origin and self.places.origin.served:
             return False
         with suppress(StoreError):
@@ -166,13 +172,13 @@ class Store:
         return importing.opened_at(self.places)
 
     def delete(self) -> None:
-        """Deletes the review. The copy goes first, or after a crash it would be imported again."""
+        """Deletes the review: first the worktree's copy, so that a crash cannot revive it."""
         for folder in reversed(self.places.both):
             with explained(folder):
                 (folder / META_NAME).unlink(missing_ok=True)
                 shutil.rmtree(folder)
         if self.places.data:
-            with suppress(OSError):  # fails if the worktree has other reviews
+            with suppress(OSError):  # rmdir fails if the worktree still has other reviews
                 self.places.data.parent.rmdir()
 
     def save_snapshot(self, snapshot: Text | bytes) -> None:
@@ -185,11 +191,11 @@ class Store:
         return self.load_bytes(digest) is not None
 
     def load_bytes(self, digest: str) -> bytes | None:
-        """The stored copy of a cited file, as it was saved. None if it is missing or damaged."""
+        """Returns the saved file copy with this SHA-256, or None if it is missing or damaged."""
         return attachments.load_snapshot(self.places, digest)
 
     def load_snapshot(self, digest: str) -> Text | None:
-        """Loads a text snapshot. None if it is missing, damaged or an image."""
+        """Returns the saved text file with this SHA-256. None if missing, damaged or an image."""
         data = self.load_bytes(digest)
         if data is None and self.places.data and digest.isalnum():
             with suppress(StoreError):
@@ -198,7 +204,7 @@ class Store:
         return text if text is not None and text.digest == digest else None
 
     def read_order(self) -> list[str]:
-        """The paths in the order in which a page showed them."""
+        """Returns the changed files' paths, in the order in which the review page listed them."""
         return os.fsdecode(read_file(self.places.trusted / ORDER) or b"").split("\0")[:-1]
 
     def write_order(self, paths: list[str]) -> None:

@@ -1,4 +1,4 @@
-"""The task: the user's messages to the agent. It is never copied into the worktree."""
+"""Stores the prompts that the user typed to the agent. They are never copied into the worktree."""
 
 import time
 from collections.abc import Iterable, Iterator
@@ -27,11 +27,11 @@ class UserMessage(msgspec.Struct, frozen=True):
 
 class Task(msgspec.Struct, omit_defaults=True):
     messages: list[UserMessage] = []
-    has_gaps: bool = False  # some of the user's words were dropped, so a true quote may be missing
-    plan: str = ""  # the id of the review in which the task's plan was approved
+    has_gaps: bool = False  # whether some of the user's prompts were cut short or removed
+    plan: str = ""  # the key of the earlier review in which the user approved the agent's plan
 
     def add(self, messages: Iterable[UserMessage]) -> None:
-        """Adds messages. Past the limit it drops the oldest but the first, which sets the task."""
+        """Adds the user's prompts. Past the limit, the first and the newest ones are kept."""
         self.messages = sorted({*self.messages, *messages}, key=lambda each: each.at)
         if len(self.messages) > limits.TASK_MESSAGES:
             del self.messages[1 : 1 - limits.TASK_MESSAGES]
@@ -45,7 +45,7 @@ class Task(msgspec.Struct, omit_defaults=True):
 
 
 def user_message(text: str, typed_at: int | None = None) -> UserMessage:
-    """Makes a message, masking secrets and cutting the middle if too long. `typed_at` is in ns."""
+    """Masks secrets in a user's prompt, and cuts its middle if too long. `typed_at` is in ns."""
     text = masked(text.encode(errors="replace").decode().strip(), environment_secrets())
     if len(text) > limits.TASK_CHARS:
         half = limits.TASK_CHARS // 2
@@ -73,7 +73,7 @@ def expected_task(data: Path | None) -> Task:
 
 
 def read_task(data: Path | None) -> Task:
-    """Loads the task. It is empty if the data folder is out of reach, as in a container."""
+    """Loads the user's prompts that are saved in `data`. Empty if they cannot be read."""
     with suppress(StoreError, msgspec.DecodeError):
         if content := data and read_file(data / TASK_NAME):
             return msgspec.json.decode(content, type=Task)

@@ -1,4 +1,4 @@
-"""Line coverage from LCOV, Cobertura, JaCoCo, coverage.py's JSON and Go's profiles."""
+"""Parses line coverage from LCOV, Cobertura, JaCoCo, coverage.py's JSON and Go's profiles."""
 
 import io
 import json
@@ -25,7 +25,7 @@ _JSON_ENTRY_CHARS = 16_000_000
 
 
 def read_coverage(file: IO[bytes], files: ProjectFiles) -> dict[str, bytearray]:
-    """Returns a _RAN or _MISSED flag for each line, by path. Raises ValueError if damaged."""
+    """Parses a coverage report into _RAN or _MISSED by path and line. ValueError if damaged."""
     marks: dict[str, bytearray] = {}
 
     @lru_cache(maxsize=1_000)

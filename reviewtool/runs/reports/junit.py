@@ -21,7 +21,7 @@ _PLACE = re.compile(r"""(?<![^\s("'])([^\s("']{1,500}\.\w{1,8})(?::|", line |:li
 
 class Case(Struct):
     name: str
-    group: str  # its class, module or file
+    group: str  # the test's class, module or file, from the `classname` attribute
     file: str
     result: Literal["passed", "failed", "skipped"] = "passed"
     message: str = ""
@@ -54,7 +54,7 @@ def count_cases(cases: Iterable[Case], files: ProjectFiles) -> Tests:
     for case in cases:
         counts[case.result] += 1
         if case.result == "failed" and len(failures) < limits.RUN_FAILURES:
-            is_vague = case.message in ("", "Failed")  # Go's converters write only "Failed"
+            is_vague = case.message in ("", "Failed")  # go-junit-report's message is only "Failed"
             message = (case.trace if is_vague else case.message).strip()[:_TRACE_CHARS]
             name, message = (plain(text)[:_SHOWN_CHARS] for text in (case.name, message))
             failures.append(Failure(name.strip(), message, *_place_of(case, files)))

@@ -13,13 +13,16 @@ _GO_MODULE = re.compile(rb'(?m)^module\s+"?([^\s"]+)')
 
 class ProjectFiles:
     def __init__(self, root: Path, folder: Path, paths: Iterable[str]) -> None:
-        """`folder` is where the command ran. `paths` are the project's files, from `root`."""
+        """`folder` is where the command ran. `paths` lists the project's files within `root`."""
         self.root = root
         self._folder = folder
         self._paths = set(paths)
 
     def find(self, name: str, sources: Iterable[str] = ()) -> str | None:
-        """Returns the project file that a report's path means. It may start from `sources`."""
+        """Returns the project's file that a report calls `name`, or None.
+
+        `sources` are folders that the report says its paths may be relative to.
+        """
         name = name.removeprefix("file://").replace("\\", "/").replace("\0", "")
         for module, folder in self._go_modules if name.endswith(".go") else ():
             if name.startswith(f"{module}/"):

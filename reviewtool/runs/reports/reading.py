@@ -1,4 +1,4 @@
-"""Reads the reports of one run. A missing or damaged report is noted as a problem and skipped."""
+"""Reads the test and coverage reports that a command wrote. A bad one is noted and skipped."""
 
 import time
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -14,11 +14,11 @@ from reviewtool.runs.reports.junit import Case, count_cases, read_cases
 from reviewtool.runs.reports.paths import ProjectFiles
 
 T = TypeVar("T")
-_CLOCK_SLACK = 2  # seconds, since some file systems round modification times
+_CLOCK_SLACK = 2  # a report's mtime may be this many seconds early, as file systems round it
 
 
 class Reports:
-    """A run's report files. Create it before the run, so that it can recognise stale ones."""
+    """The report files of one command. Create it before the command runs, to detect stale files."""
 
     def __init__(self, folder: Path, junit: Sequence[str], coverage: Sequence[str]) -> None:
         self.problems: list[str] = []
@@ -53,7 +53,7 @@ class Reports:
     def missed(
         self, files: ProjectFiles, changed: Callable[[], Collection[str]]
     ) -> dict[str, LineRanges] | None:
-        """Returns the unexecuted lines by file. If there are very many, only the changed files'."""
+        """Returns the unexecuted lines by path. If there are too many, only for `changed` files."""
         reports = dict(self._read(self._coverage, lambda file: read_coverage(file, files)))
         for name in (name for name, marks in reports.items() if not marks):
             self._note(name, "names no file of this repository")
@@ -85,7 +85,7 @@ class Reports:
                     yield shown, result
 
     def _files(self, name: str) -> list[Path]:
-        """Expands a folder into its XML files, since Maven and Gradle write one for each class."""
+        """Returns the report `name`, or the XML files in it if it is a folder, as Maven writes."""
         path = self._folder / name
         paths = sorted(path.glob("*.xml")) if path.is_dir() else [path]
         return [each for each in paths if each.is_file()]

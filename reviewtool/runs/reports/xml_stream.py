@@ -29,4 +29,4 @@ def xml_events(file: IO[bytes]) -> Iterator[Event]:
 
 
 def _refuse_entity(*_declaration: object) -> None:
-    raise ValueError("it declares an entity")  # entities can expand without bound
+    raise ValueError("it declares an entity")  # XML entities can expand without bound

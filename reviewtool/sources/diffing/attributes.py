@@ -1,4 +1,4 @@
-"""What .gitattributes says about a file."""
+"""Reads the .gitattributes settings that affect how a file's diff is shown."""
 
 from collections.abc import Sequence
 

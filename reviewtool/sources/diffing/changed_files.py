@@ -19,7 +19,7 @@ from reviewtool.sources.disk import is_private
 from reviewtool.sources.git import Git, GitError, join_z, literal, split_z
 from reviewtool.sources.targets.comparison import Comparison
 
-# Untracked files past these limits are listed, but read only when someone opens them.
+# Untracked files past this count or total size are listed, but read only when someone opens them.
 UNTRACKED_FILES = 2_000
 UNTRACKED_BYTES = 50_000_000
 
@@ -58,7 +58,8 @@ class FileListing(Struct, frozen=True):
     comparison: Comparison
     paths: Sequence[str]
     entries: list[FileEntry]
-    # Untracked paths that git does not diff: too many, too large, secret, or a nested repository.
+    # Untracked paths that are listed but not diffed, because they are too many, too large, secret,
+    # or a nested repository.
     deferred: list[str]
     withheld: dict[str, str]  # untracked paths that seem to hold secrets, each with the reason
     flagged: dict[str, str]  # blob ids of the files marked assume-unchanged or skip-worktree
@@ -91,7 +92,7 @@ def list_files(
     index: PrivateIndex | None = None,
     named: Collection[str] | None = None,
 ) -> Iterator[FileListing]:
-    """Lists the changed files. Pass the same `index` on repeated calls, which makes them faster.
+    """Lists the changed files. Passing the same `index` to repeated calls makes them faster.
 
     An untracked file with secrets is diffed only if it is in `named`, which defaults to `paths`.
     """
@@ -115,14 +116,16 @@ def list_files(
             with index.noticing_refresh(private):
                 output = private.run(*diff, *raw)
         except GitError as error:
-            # Retry without reading any file, so that a missing object or broken filter cannot fail.
+            # Retry without rename detection or an index refresh, which read files and so fail on a
+            # missing object or a broken filter.
             diff = ("-c", "diff.autoRefreshIndex=false", *diff, "--no-renames")
             output, git_error = private.run(*diff, *raw), error.cause
         conflicts = {row.partition("\t")[2] for tag, row in rows if tag in "Mm"}
         entries = [entry for entry in _entries(output, conflicts) if not is_private(entry.path)]
         for path in sorted(dirty.keys() - {entry.path for entry in entries} if dirty else ()):
             entries.append(FileEntry(path, path, SUBMODULE_MODE, SUBMODULE_MODE, dirty[path].head))
-        # A sparse checkout sets skip-worktree on absent files, so there that flag is ignored.
+        # Pick the `ls-files -v` tags for assume-unchanged (h) and skip-worktree (s, S). A sparse
+        # checkout sets skip-worktree on every absent file, so ignore it there.
         tags = "h" if (git.folder / "info/sparse-checkout").exists() else "hsS"
         marked = (row.split("\t", 1) for tag, row in rows if on_disk and tag in tags)
         flagged = {path: stage.split()[1] for stage, path in marked}
@@ -139,9 +142,10 @@ def _staged_rows(private: Git, filters: list[str], with_untracked: bool) -> byte
 def _add_untracked(
     private: Git, untracked: list[str], named: Collection[str]
 ) -> tuple[list[str], dict[str, str]]:
-    """Adds untracked files to the private index. Returns the paths left out, and the secret ones.
+    """Adds untracked files to a temporary index, so that `git diff` shows them.
 
-    Unlike `git add -N`, this writes no object, and tolerates a file that has just been deleted.
+    Returns the paths left out, and why each secret one was. Unlike `git add -N`, this writes no
+    object, and tolerates a file that has just been deleted.
     """
     crowds = Counter(path.partition("/")[0] for path in untracked)
     records: list[str] = []

@@ -23,7 +23,7 @@ from reviewtool.sources.diffing.sides import LFS, POINTER_START, Sides, TooLarge
 
 
 class Reading(Struct, frozen=True):
-    """How to decode a file's stored bytes into the lines that its hunks refer to."""
+    """The git filter and text encodings that turn a file's stored bytes into the diff's lines."""
 
     filter: str | None = None
     declared: str | None = None
@@ -46,7 +46,7 @@ def convert(section: Section, entry: FileEntry, attributes: Attributes, sides: S
     if not (filter if is_bitmap(entry.path) else section.body or section.binary) or section.unread:
         return Converted(section, reading)
     if not (section.binary or filter):
-        # Checking the hunks and the new side covers both sides, without reading the old one.
+        # If the hunks and the new file are valid UTF-8, so is the old file, which need not be read.
         is_edit = entry.old_path and entry.new_path
         rest = (is_edit and sides.find(entry, "new", limits.FILE_BYTES, None)) or b""
         if is_utf8(section.body) and is_utf8(rest):
@@ -90,7 +90,7 @@ def _from_sides(
         except Unavailable as error:
             causes[side] = str(error)
             continue
-        # If git produced hunks, keep its view that the file is text: attributes can force that.
+        # If git diffed the file as text, treat it as text too, since .gitattributes can force that.
         as_git_saw = section.body and not reading.filter and not _is_marked_wide(data)
         texts[side] = Unicode(data) if as_git_saw else as_lines(data, attributes.encoding)
         if not is_image and not _is_text(texts[side], attributes):
@@ -131,7 +131,7 @@ def _is_marked_wide(data: bytes) -> bool:
 
 
 def _is_text(text: Unicode | None, attributes: Attributes) -> bool:
-    """Whether to show it as text. One marked binary must be valid UTF-8, which rules out PDFs."""
+    """Whether to show a file as text. If .gitattributes calls it binary, it must be UTF-8."""
     if text is None or is_utf8(text.data):
         return text is not None
     return not (attributes.undiffed or (attributes.filter == LFS and b"\0" in text.data))

@@ -1,4 +1,4 @@
-"""Diffs the listed files, each only when it has changed since the last time."""
+"""Diffs the changed files, and caches each file's diff until the file is edited again."""
 
 import os
 import stat
@@ -35,7 +35,7 @@ from reviewtool.sources.git import Git
 class Diffed(Struct, frozen=True):
     file: FileDiff
     entry: FileEntry  # the file's `git diff --raw` row, with the new blob id filled in
-    fingerprint: object = None  # changes when the file on disk does; None if it cannot be trusted
+    fingerprint: object = None  # the file's size and times on disk; None if they are unreliable
     body: bytes = b""
     reading: Reading = Reading()
 
@@ -122,7 +122,7 @@ class Differ:
         return {path: each and (each.st_ctime_ns, each.st_size) for path, each in statuses.items()}
 
     def _unloadable(self, entry: FileEntry, status: os.stat_result | None) -> FileDiff | None:
-        """A stand-in for a file that is too large or unreadable to diff. None for other files."""
+        """Returns a diff with no lines if the file is too large or unreadable, or else None."""
         if status is None or entry.new_mode == SUBMODULE_MODE or stat.S_ISLNK(status.st_mode):
             return None
         huge = status.st_size > limits.IMAGE_BYTES
@@ -179,7 +179,8 @@ class Differ:
             notes.append(note)
             parts.append(state)
             ids = structs.replace(ids, new=f"{ids.new} {version_of(state)}")
-        # The version must also change when content becomes readable, or its encoding changes.
+        # A file's version hash must also change when its content becomes readable, or its encoding
+        # changes.
         if section.unread or converted.missing or (reading.declared and section.notes):
             parts += (section.unread, converted.missing, reading.encodings)
         if any(display_path(path) != path for path in entry.paths):
@@ -198,7 +199,8 @@ class Differ:
 
 
 def _is_current(before: Diffed, entry: FileEntry, fingerprint: object) -> bool:
-    # Always diff these again: missing content may have arrived, and submodule edits have no id.
+    # Never cache an unreadable file, which may since have been fetched, or a submodule, whose edits
+    # change no id.
     if (
         before.file.content == "unavailable"
         or before.file.missing
@@ -207,6 +209,6 @@ def _is_current(before: Diffed, entry: FileEntry, fingerprint: object) -> bool:
         return False
     if entry.new_id or entry.new_path is None:
         return before.entry == entry
-    # An entry with no id was skipped as too large or unreadable, so it must be checked again.
+    # A cached entry with no blob id was too large or unreadable to diff, so it is not reused.
     diffed = bool(before.entry.new_id) and structs.replace(before.entry, new_id="") == entry
     return diffed and fingerprint is not None and before.fingerprint == fingerprint

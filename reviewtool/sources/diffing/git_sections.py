@@ -1,4 +1,4 @@
-"""Runs `git diff` on the listed files, so that one unreadable file does not fail the rest."""
+"""Runs `git diff` on the changed files, so that an unreadable file does not fail the rest."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -61,7 +61,7 @@ def _as_dirty(section: Section, head: str) -> Section:
 
 
 def _apart(listing: FileListing, entries: Sequence[FileEntry]) -> dict[FileEntry, Section]:
-    """Diffs by bisection, to isolate the files that git fails on."""
+    """Diffs the files in ever smaller halves, to isolate those on which git fails."""
     try:
         if len(entries) <= _NAMED_FILES:
             return _sections(listing, entries, _named(entries)) if entries else {}
@@ -76,7 +76,8 @@ def _apart(listing: FileListing, entries: Sequence[FileEntry]) -> dict[FileEntry
 def _lost(listing: FileListing, entries: Sequence[FileEntry]) -> dict[FileEntry, Section]:
     needs = {entry: ids for entry in entries if (ids := _stored_ids(listing, entry))}
     wanted = "".join(f"{id}\n" for ids in needs.values() for id in ids).encode()
-    # Unlike cat-file, this does not fetch what a partial clone lacks.
+    # Unlike `git cat-file`, `git rev-list` does not download the objects that a partial clone
+    # lacks.
     command = ("rev-list", "--objects", "--no-walk", "--ignore-missing", "--missing=allow-any")
     try:
         here = set(listing.git.run(*command, "--stdin", stdin=wanted).decode().split())

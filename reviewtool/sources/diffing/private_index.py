@@ -1,4 +1,4 @@
-"""Copies of git's index: `git diff` locks the one that it reads, which would fail a commit."""
+"""Copies git's index for our own commands, since locking the real one could fail a commit."""
 
 import os
 import tempfile
@@ -19,7 +19,7 @@ class _Saved(Struct, frozen=True):
 
 
 class PrivateIndex:
-    """Makes temporary copies of the index, and caches a refreshed one to avoid hashing again."""
+    """Makes temporary copies of git's index, and caches a refreshed one to avoid rehashing."""
 
     def __init__(self, git: Git) -> None:
         self._git = git
@@ -47,7 +47,7 @@ class PrivateIndex:
 
     @contextmanager
     def noticing_refresh(self, private: Git) -> Iterator[None]:
-        """Wraps a diff. If git rewrites the index, its file times were stale and need a refresh."""
+        """Notes whether the enclosed `git diff` rewrote the index, which means it is stale."""
         before = fingerprint(private.index)
         yield
         self._is_stale = fingerprint(private.index) != before
@@ -59,7 +59,8 @@ class PrivateIndex:
             saved = self._refreshed or _read(self._git.index)
             private.index.write_bytes(saved.data)
             os.utime(private.index, ns=(saved.written_ns, saved.written_ns))
-            # The refresh waits for a second use, since most commands read the change only once.
+            # Refresh a stale index only when it is copied again, since most commands diff only
+            # once.
             if self._is_stale:
                 private.ask("update-index", "-q", "--unmerged", "--ignore-submodules", "--refresh")
                 self._refreshed, self._is_stale = _read(private.index), False

@@ -1,6 +1,6 @@
-"""Updates a listing for just the touched paths, so that a save is fast in a huge repository.
+"""Updates the list of changed files for only the paths just saved, to be fast in a huge repository.
 
-Every git command reads its whole index, so these commands get an index of only a few files.
+Git reads its whole index for each command, so it is given a temporary index of only those paths.
 """
 
 import os
@@ -19,7 +19,7 @@ from reviewtool.sources.git import Git
 from reviewtool.sources.targets.comparison import Comparison
 
 _MOST_PATHS = 200
-_ORDINARY = (b"H 100", b"H 120")  # a file or symlink with no flags or conflict
+_ORDINARY = (b"H 100", b"H 120")  # `ls-files -v --stage` rows of normal files and symlinks
 
 
 class Relister:
@@ -69,7 +69,8 @@ class Relister:
         if (identity := fingerprint(self._git.index)) != self._fingerprint:
             self._rows = self._git.run("ls-files", "-z", "-v", "--stage").split(b"\0")[:-1]
             self._fingerprint = identity
-        # Give up if a path is in a nested repository, or under a folder that replaced a file.
+        # Fall back to a full listing if a path is in a nested repository, or in a folder that
+        # replaced a file.
         for folder in {str(up) for path in scope for up in PurePosixPath(path).parents} - {"."}:
             if self._between(folder, f"{folder}\0") or status_of(self._git, f"{folder}/.git"):
                 return None

@@ -1,4 +1,4 @@
-"""Reads one side of a file as it is checked out, through Git LFS or a smudge filter."""
+"""Reads a file's old or new content as it would be checked out, through Git LFS or a filter."""
 
 import re
 from functools import cached_property
@@ -20,7 +20,7 @@ _POINTER = re.compile(
 
 
 class Unavailable(Exception):
-    """A side cannot be read. The message is a note for the reviewer that says why."""
+    """A file's old or new content cannot be read. The message tells the reviewer why."""
 
 
 class TooLarge(Unavailable):
@@ -36,7 +36,7 @@ class Sides:
         self._new_on_disk = new_on_disk
 
     def read(self, entry: FileEntry, side: Side, limit: int, filter: str | None = None) -> bytes:
-        """Reads a side through `filter`. LFS files come from its local store, never downloaded."""
+        """Reads the file's old or new bytes through git's `filter`. LFS never downloads here."""
         id = entry.old_id if side == "old" else entry.new_id
         if side == "new" and self._new_on_disk:
             data = self._from_disk(entry, limit, as_stored=filter is None)

@@ -1,7 +1,7 @@
 """Finds uncommitted work in submodules without obeying their config.
 
-git's own way is to run `git status` in each, which runs any filter that the submodule's config
-names. An agent can write that config, and the server runs outside its sandbox.
+Git would run `git status` in each submodule, which runs any filter that the submodule's config
+names. A sandboxed agent can write that config, and reviewtool's server runs outside the sandbox.
 """
 
 import os
@@ -21,7 +21,7 @@ _HARMLESS = r"^core\.(autocrlf|eol|filemode|ignorecase|precomposeunicode|symlink
 
 class Dirty(Struct, frozen=True):
     head: str
-    paths: list[str]  # relative to the submodule's root
+    paths: list[str]  # the files with uncommitted edits, relative to the submodule's root
 
 
 def dirty_submodules(

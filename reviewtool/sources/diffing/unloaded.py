@@ -1,4 +1,4 @@
-"""Files that are listed without being diffed."""
+"""Describes changed files that are listed but not diffed, being too large or too many."""
 
 import os
 import stat

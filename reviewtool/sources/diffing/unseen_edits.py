@@ -1,4 +1,4 @@
-"""Notices about edits on disk that `git diff` does not show."""
+"""Writes the warnings about edits on disk that the review's diff does not show."""
 
 import os
 import re
@@ -13,7 +13,7 @@ _LISTED = 5
 
 
 def submodule_edits(git: Git, path: str, names: list[str]) -> tuple[str, object]:
-    """A note on a submodule's uncommitted files, and a fingerprint of those files."""
+    """Returns a note that lists a submodule's uncommitted files, and their sizes and times."""
     statuses = (status_of(git, f"{path}/{name}") for name in names)
     note = (
         f"Its uncommitted changes are not shown here: {_some(names)}. "

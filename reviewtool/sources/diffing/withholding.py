@@ -1,4 +1,4 @@
-"""Untracked files that are likely to hold secrets. They are listed, and never given to git."""
+"""Detects untracked files that seem to hold secrets, so that only their names are shown."""
 
 import os
 import shlex
@@ -13,7 +13,7 @@ from reviewtool.base.secret_files import secret_in
 from reviewtool.diff.change import FileDiff
 from reviewtool.sources.disk import Disk, edit_fingerprint
 
-# For files past the limits on untracked files, only this much is scanned until they are opened.
+# When there are too many untracked files to diff, only this much of each is scanned for secrets.
 HEAD_BYTES = 16_000
 
 

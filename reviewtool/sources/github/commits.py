@@ -1,4 +1,4 @@
-"""A pull request as a target: its commits, fetched without writing any ref."""
+"""Fetches a pull request's commits for review, without writing any git ref."""
 
 import os
 import re
@@ -13,7 +13,7 @@ from reviewtool.sources.targets.comparison import unrelated
 from reviewtool.sources.targets.merged import branching_point
 from reviewtool.sources.targets.target import Target
 
-# Timeouts for git's network calls, which hold up the server's watch for changes.
+# Git's network calls need timeouts, since they block the thread that watches for file changes.
 _FETCH_SECONDS = 600
 _LIST_SECONDS = 30
 _FETCH = (
@@ -24,11 +24,12 @@ _FETCH = (
 
 def pull_request_target(git: Git, target: Target, found: PullRequest) -> Target:
     remote, base, head = fetch_commits(git, found)
-    # A local push moves this ref. It is not followed after the pull request is merged or closed.
+    # Follow the remote-tracking branch, which `git push` moves, unless the pull request is from a
+    # fork or has ended.
     is_followed = not (found.from_fork or found.ended)
     head_ref = f"refs/remotes/{remote}/{found.head_branch}" if is_followed else None
     pushed = git.commit(head_ref)
-    # GitHub takes a moment to notice a push, so its answer may be out of date.
+    # GitHub's API lags behind a push, so prefer the pushed commit if the remote confirms it.
     if pushed and pushed != head and _remote_tip(git, remote, found.head_branch) == pushed:
         head = pushed
     return replace(
@@ -50,7 +51,7 @@ def pull_request_target(git: Git, target: Target, found: PullRequest) -> Target:
 def fetch_commits(git: Git, found: PullRequest) -> tuple[str, str, str]:
     """Fetches a pull request's commits. Returns the remote, the merge base and the head."""
     remote = _remote_of(git, found)
-    # The base that GitHub names may be older than what was merged into the branch.
+    # Also get the base branch's tip, since the base commit that GitHub reports may be out of date.
     tip = _remote_tip(git, remote, found.base_branch)
     base_ref = f"refs/heads/{found.base_branch}"
     wanted = [(found.head, f"refs/pull/{found.number}/head"), (tip, base_ref), (found.base, "")]

@@ -18,7 +18,7 @@ _OR_NAME_IT = "or review the pull request itself with `--pr NUMBER`."
 
 
 def pull_request_of(root: Path, target: Target) -> PullRequest:
-    """The pull request under review, else the branch's open one, else one with the last commit."""
+    """Returns the pull request that holds the reviewed code. Raises ReviewError if none does."""
     if target.kind == "pr":
         return gh.find_pull_request(root, target.origin or "")
     if not target.needs_git:
@@ -32,7 +32,8 @@ def pull_request_of(root: Path, target: Target) -> PullRequest:
             f"Commit and push it, {_OR_NAME_IT}"
         )
     for found in _of_branch(git, target, shown):
-        # A branch keeps its open pull request through commits and rebases that are not pushed.
+        # An open pull request matches its branch, even if the branch has unpushed commits or was
+        # rebased.
         if (target.kind in ("branch", "rev") and not found.ended) or _holds(git, found, shown.head):
             return found
     raise NoPullRequest(
@@ -67,7 +68,7 @@ def _of_branch(git: Git, target: Target, shown: Comparison) -> Iterator[PullRequ
     branch = shown.branch if target.follows_checkout else _branch_of(target)
     is_elsewhere = branch != current_checkout(git).branch
     refusal, any_found = ReviewError(f"Check out {branch} first, {_OR_NAME_IT}"), False
-    # gh knows best where the current branch was pushed.
+    # For the checked-out branch, pass no selector, since `gh` finds where it was pushed.
     for selector in _selectors(git, branch) if branch and is_elsewhere else [[]]:
         try:
             yield gh.view(git.root, selector)
@@ -86,11 +87,13 @@ def _branch_of(target: Target) -> str | None:
 def _selectors(git: Git, branch: str) -> Iterator[list[str]]:
     """The arguments by which gh might find the pull request of a branch that is not checked out."""
     merge = git.ask("config", f"branch.{branch}.merge") or ""
-    if number := re.fullmatch(r"refs/pull/(\d+)/head", merge):  # as `gh pr checkout` leaves it
+    if number := re.fullmatch(r"refs/pull/(\d+)/head", merge):  # `gh pr checkout` sets this ref
         yield [number[1]]
-    if not branch.removeprefix("#").isdigit():  # gh would take it for a pull request's number
+    # `gh` would read a numeric branch name as a pull request's number, so skip such a name.
+    if not branch.removeprefix("#").isdigit():
         yield ["--", branch]
-    # A fork's branch is known only as OWNER:BRANCH. A remote may be given as a URL.
+    # `gh` finds a fork's branch only as OWNER:BRANCH, so take the possible owners from the remotes'
+    # URLs.
     keys = (f"branch.{branch}.pushRemote", "remote.pushDefault", f"branch.{branch}.remote")
     remotes = [*filter(None, (git.ask("config", key) for key in keys)), *git.lines("remote")]
     urls = (git.ask("config", f"remote.{remote}.url") or remote for remote in remotes)

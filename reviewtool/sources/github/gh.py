@@ -33,7 +33,7 @@ class PullRequest(Struct, frozen=True):
     body: str = ""
     base_branch: str = ""
     head_branch: str = ""
-    base: str = ""  # the base commit; empty before gh 2.63
+    base: str = ""  # the base commit's id; empty if `gh` is older than 2.63
     head: str = ""
     from_fork: bool = False
     ended: str = ""  # "merged" or "closed"; "" while the pull request is open
@@ -61,7 +61,7 @@ def find_pull_request(root: Path, name: str) -> PullRequest:
 def view(root: Path, selector: list[str]) -> PullRequest:
     def ask(fields: str) -> str:
         options = ["--json", fields]
-        # Only a branch's name needs "--", after which no option may come.
+        # A branch name is passed after "--", so it must come after the options.
         args = [*options, *selector] if "--" in selector else [*selector, *options]
         return run(root, "pr", "view", *args)
 
@@ -102,7 +102,7 @@ def graphql(root: Path, pull_request: PullRequest, query: str, **variables: obje
 
 @contextmanager
 def expected() -> Iterator[None]:
-    """Turns a malformed reply into an error that does not quote it, since errors are logged."""
+    """Turns a failure to parse gh's reply into a ReviewError that quotes none of the reply."""
     try:
         yield
     except (ValueError, TypeError, LookupError, AttributeError):

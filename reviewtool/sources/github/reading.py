@@ -45,11 +45,11 @@ class Post(Struct, frozen=True):
     id: str
     url: str
     author: str
-    is_own: bool  # written by the user who is signed in to gh
+    is_own: bool  # whether the author is the user who is signed in to `gh`
     body: str
     at: str
     is_edited: bool = False
-    is_pending: bool = False  # in the user's draft review
+    is_pending: bool = False  # whether the message is in the user's unsubmitted draft review
     review: str = ""  # the id of the GitHub review that the message is part of
 
 
@@ -61,7 +61,8 @@ class Thread(Struct, frozen=True):
     path: str | None = None
     side: Side = "new"
     lines: tuple[int, int] | None = None  # the first and last line commented on, in the head commit
-    original_lines: tuple[int, int] | None = None  # the lines when the comment was written
+    # The first and last line commented on, as numbered when the comment was written.
+    original_lines: tuple[int, int] | None = None
     original_commit: str = ""
     hunk: str = ""  # the diff hunk that was commented on, ending at the last commented line
     is_resolved: bool = False
@@ -91,7 +92,7 @@ class HunkLine(Struct, frozen=True):
 class ChangedFile(Struct, frozen=True):
     filename: str
     previous_filename: str | None = None
-    patch: str = ""  # GitHub leaves it out for a binary or very large file
+    patch: str = ""  # the file's hunks; GitHub omits them for a binary or very large file
 
 
 def conversation(root: Path, pull_request: PullRequest) -> Discussion:
@@ -109,7 +110,7 @@ def conversation(root: Path, pull_request: PullRequest) -> Discussion:
 
 
 def checks(root: Path, pull_request: PullRequest) -> tuple[Check, ...]:
-    """The head commit's CI checks. This is a separate query, since a token may be denied it."""
+    """Returns the head commit's CI checks, in a separate query as a token may be denied them."""
     rollup = f"... on Commit {{ statusCheckRollup {{ id {_page('contexts', _CHECK)} }} }}"
     query = (
         "query($owner: String!, $name: String!, $head: GitObjectID) "
@@ -124,7 +125,7 @@ def checks(root: Path, pull_request: PullRequest) -> tuple[Check, ...]:
 
 
 def changed_files(root: Path, pull_request: PullRequest) -> dict[str, ChangedFile]:
-    """GitHub's own diff. A comment outside its hunks, which may differ from git's, is refused."""
+    """Returns GitHub's diff by path. GitHub accepts comments only on lines within its hunks."""
     path = f"repos/{pull_request.repository}/pulls/{pull_request.number}/files?per_page=100"
     output = gh.run(root, "api", "--hostname", pull_request.host, "--paginate", "--jq", ".[]", path)
     with gh.expected():
@@ -133,7 +134,7 @@ def changed_files(root: Path, pull_request: PullRequest) -> dict[str, ChangedFil
 
 
 def hunk_lines(patch: str, side: Side) -> dict[int, HunkLine]:
-    """The lines of one side that a patch shows, by number."""
+    """Returns the patch's lines of the old or the new file, by line number."""
     lines, hunk, number = {}, 0, 0
     for row in patch.split("\n"):
         if header := _HUNK_HEADER.match(row):
@@ -180,7 +181,8 @@ def _post(node: Json, review: str) -> Post:
     return Post(
         id=node["id"],
         url=_web_address(node["url"]),
-        author=(node["author"] or {}).get("login", "ghost"),  # GitHub's name for a deleted account
+        # GitHub shows a deleted account, whose author is null, as "ghost".
+        author=(node["author"] or {}).get("login", "ghost"),
         is_own=node["viewerDidAuthor"],
         body=node["body"].replace("\r\n", "\n").strip(),
         at=node["createdAt"],
@@ -194,7 +196,8 @@ def _thread(root: Path, pull_request: PullRequest, node: Json) -> Thread:
     def lines(first: int | None, last: int | None) -> tuple[int, int] | None:
         if not last or node["subjectType"] == "FILE":
             return None
-        # A range can start on a removed line and end on an added one.
+        # A GitHub range can start on a removed line and end on an added one. Then only its last
+        # line is used.
         is_range = first and first < last and node["startDiffSide"] in (None, node["diffSide"])
         return (first if first and is_range else last), last
 

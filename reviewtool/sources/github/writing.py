@@ -1,4 +1,4 @@
-"""Writes a review. It is built up as a draft, which nobody else sees until it is submitted."""
+"""Posts a review to a GitHub pull request. It is a private draft until it is submitted."""
 
 from pathlib import Path
 from typing import Any, Literal

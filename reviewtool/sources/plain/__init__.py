@@ -1,1 +1,1 @@
-"""Files and folders that are reviewed whole, with or without git."""
+"""Implements `--plain`, which reviews whole files or folders in place of a diff."""

@@ -22,7 +22,11 @@ class NamedPath(Struct, frozen=True):
 
 
 def places_of(root: Path, target: Target) -> list[NamedPath]:
-    """Names each path relative to the starting folder, or else by its shortest unique ending."""
+    """Chooses the name that the review shows for each path that was given to --plain.
+
+    A name is relative to the folder where the command ran, or else is a short unique ending of the
+    path.
+    """
     start = root / target.started_in
     paths = [root / path for path in target.paths]
     bases = list(paths)
@@ -35,14 +39,14 @@ def places_of(root: Path, target: Target) -> list[NamedPath]:
 
 
 def root_spellings(root: Path, target: Target, places: Sequence[NamedPath]) -> list[str]:
-    """The prefixes that an agent may put before a file's name, such as ".." or "~/plans"."""
+    """Returns the prefixes, such as ".." or "~/plans", that an agent may put on a file's name."""
     spellings: list[str] = []
     for base in dict.fromkeys(place.base for place in places):
         spellings += Disk(base).roots
         spellings += (os.path.relpath(base, here) for here in (root / target.started_in, root))
         if base.is_relative_to(home := Path.home().resolve()):
             spellings.append(str("~" / base.relative_to(home)))
-    # Also accept the prefix as it was typed, since it may pass through a symlink.
+    # Also accept each folder as the user typed it, since it may pass through a symlink.
     for typed in map(os.path.normpath, target.typed_paths):
         tails = (f"/{place.name}".removesuffix("/.") for place in places)
         if fitting := [tail for tail in tails if typed.endswith(tail)]:

@@ -1,4 +1,4 @@
-"""The source for --plain, which presents each file as newly added."""
+"""Reads the files of a --plain review, and presents each as newly added."""
 
 import os
 import threading
@@ -107,7 +107,7 @@ class PlainSource:
 
 
 def _fingerprint(survey: Survey) -> object:
-    """A value that differs after any change. A file edited just now always counts as changed."""
+    """Returns a value that changes when any file does. A just-written file makes it unique."""
     fingerprints = {
         name: edit_fingerprint(found.status) or object() for name, found in survey.files.items()
     }
@@ -143,7 +143,7 @@ def _skipped_notice(reasons: Sequence[str]) -> str | None:
 
 
 class _PlainContents(ChangeOnlyContents):
-    """Serves only the bytes that were already loaded, so it can never read another file."""
+    """The contents of a --plain review's files, from memory, so that no other file can be read."""
 
     def __init__(self, loaded: Sequence[_Loaded], roots: Sequence[str], texts: TextCache) -> None:
         super().__init__([each.file for each in loaded])

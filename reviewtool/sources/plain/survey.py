@@ -25,7 +25,7 @@ _UNREADABLE = "not readable"
 class SurveyedFile(Struct, frozen=True):
     base: Path
     status: os.stat_result
-    is_named: bool  # named on the command line, and not just found in a folder
+    is_named: bool  # true if named on the command line, false if found inside a folder
 
 
 class Survey(Struct):
@@ -90,7 +90,7 @@ def _why_skipped(entry: os.DirEntry[str], place: NamedPath) -> str | None:
         return None
     if not entry.is_file(follow_symlinks=False):
         return _SPECIAL
-    # Check the path from the named folder down, so that .ssh/config is caught.
+    # Include the reviewed folder's own name in the check, so that .ssh/config counts as a secret.
     return SECRET if has_secret_name(entry.path.removeprefix(str(place.path.parent))) else None
 
 

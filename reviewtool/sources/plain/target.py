@@ -1,4 +1,4 @@
-"""Builds the target for `--plain`."""
+"""Validates the paths given to `--plain`, and builds the `Target` that describes them."""
 
 import os
 from pathlib import Path
@@ -17,7 +17,7 @@ _NAMED_IN_TITLE = 3
 
 
 def with_file_as_plain(root: Path | None, start: Path, options: TargetOptions) -> TargetOptions:
-    """`serve plan.md` means `--plain plan.md`, unless that is also a revision."""
+    """Treats `serve FILE` as `serve --plain FILE`, unless FILE is also a git revision."""
     name = options.rev
     if not name or not os.path.isfile(_located(start, name)):  # noqa: PTH113
         return options
@@ -32,13 +32,14 @@ def plain_target(root: Path, start: Path, typed: tuple[str, ...], branch: str | 
     target = Target(
         "plain",
         branch=branch,
-        # Stored relative to the root if possible, so that the project can be moved.
+        # Paths are stored relative to the project's root where possible, so that the project can be
+        # moved.
         paths=tuple(sorted(_from(root, path) for path in paths)),
         started_in=_from(root, start),
         typed_paths=typed,
     )
     places = places_of(root, target)
-    survey_of(places)  # refuses a huge folder before anything is stored
+    survey_of(places)  # raises BadInput for a huge folder, before the review is created
     names = [display_path(place.base.name if place.name == "." else place.name) for place in places]
     more = len(names) - _NAMED_IN_TITLE
     label = ", ".join(names[:_NAMED_IN_TITLE]) + (f" and {more} more" if more > 0 else "")
@@ -65,7 +66,7 @@ def _checked(start: Path, typed: str) -> Path:
 
 
 def _located(start: Path, typed: str) -> Path:
-    """Resolves a typed path. It expands "~/" itself, since an MCP client has no shell."""
+    """Resolves a path argument against `start`, expanding "~/" since an MCP client has no shell."""
     return Path.home() / typed[2:] if typed.startswith("~/") else start / typed
 
 

@@ -1,1 +1,1 @@
-"""A review's target, such as a branch or a commit, and what it compares as history changes."""
+"""Works out which commits a review compares, and keeps that right as git's history changes."""

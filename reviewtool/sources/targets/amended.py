@@ -20,7 +20,7 @@ def commit_target(git: Git, target: Target, commit: str) -> Target:
 
 
 def successor_of(git: Git, target: Target, upstream: Callable[[], list[str]]) -> str | None:
-    """The commit that replaced the target's on its branch. None if it was not replaced.
+    """Returns the amended or rebased version of the reviewed commit, or None if there is none.
 
     `upstream` returns the default branch's tips, whose commits are excluded from the search.
     """
@@ -33,7 +33,10 @@ def successor_of(git: Git, target: Target, upstream: Callable[[], list[str]]) ->
     authored = log(git, "-1", old)[0].authored if old else None
 
     def likeness(row: LoggedCommit) -> tuple[int, bool]:
-        """Scores a candidate: an amend keeps the parent, a rebase the subject, both the author."""
+        """Scores how likely `row` is to be the rewritten commit, and says if its subject matches.
+
+        An amend keeps the parent, a rebase keeps the subject, and both keep the author and date.
+        """
         has_subject = f"{row.id[:7]} {row.subject}"[:_LABEL_CHARS].strip()[7:] == target.label[7:]
         has_parent = next(iter(row.parents), None) == target.base
         return 2 * has_subject + 2 * (row.authored == authored) + has_parent, has_subject
@@ -42,13 +45,14 @@ def successor_of(git: Git, target: Target, upstream: Callable[[], list[str]]) ->
     if best is None:
         return None
     score, has_subject = likeness(best)
-    # A weak match, such as the same parent, counts only if the old commit was on this branch.
+    # A candidate that matches weakly, as by its parent alone, counts only if the reviewed commit
+    # was once on this branch.
     is_sure = (score > 2 and has_subject) or (score > 0 and _was_on(git, ref, old))
     return best.id if is_sure else None
 
 
 def _was_on(git: Git, ref: str, commit: str | None) -> bool:
-    if commit is None:  # it was pruned, so some branch must have dropped it
+    if commit is None:  # git has pruned the commit, so assume that this branch dropped it
         return True
     tips = "".join(f"^{entry.commit}\n" for entry in reflog(git, ref)).encode()
     return not git.run("rev-list", "-1", "--stdin", commit, "--", stdin=tips)

@@ -1,4 +1,4 @@
-"""Tells a branch from a later one of the same name. Its "mark" is its first reflog entry."""
+"""Detects that a branch was deleted and its name reused, by comparing its first reflog entry."""
 
 import re
 
@@ -15,16 +15,20 @@ def branch_mark(git: Git, branch: str | None) -> str | None:
 
 
 def was_recreated(git: Git, target: Target, branch: str | None, mark: str | None) -> bool:
-    """Whether the branch was deleted and created again. `mark` is its first reflog entry then."""
+    """Whether the branch was deleted and created again since the review was opened.
+
+    `mark` is the time and commit that the branch's first reflog entry had then.
+    """
     first = _first_entry(git, branch)
-    # If the entry for its creation has expired, the branch is old, and so was not re-created.
+    # If the reflog no longer has the branch's creation, the branch is old, and so was not
+    # re-created.
     if not (first and (created := _CREATED.match(first.action))):
         return False
     if created[1].endswith(f"/{branch}") and git.is_ancestor(target.head or "", first.commit):
-        return False  # the same work, checked out again from a remote
+        return False  # the branch was checked out again from a remote, with the reviewed commits
     if mark:
         return mark != _mark_of(first)
-    # Without a mark, compare the branch's creation with when the review was opened.
+    # With no saved reflog entry to compare, check whether the branch is newer than the review.
     opened = target.reflog_mark[0] if target.reflog_mark and branch == target.branch else None
     return opened is not None and first.second > opened
 
@@ -34,7 +38,7 @@ def own_branch_was_recreated(git: Git, target: Target) -> bool:
 
 
 def ends_on_remade_branch(git: Git, target: Target) -> bool:
-    """Whether a range ends on a branch whose name has since been reused for other work."""
+    """Whether the review is of A..B, and branch B was since deleted and its name reused."""
     is_local = (target.head_ref or "").startswith("refs/heads/")
     return is_local and own_branch_was_recreated(git, target)
 

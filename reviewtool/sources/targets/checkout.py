@@ -30,7 +30,7 @@ class ReflogEntry(Struct, frozen=True):
 
 
 class Lineage(Struct, frozen=True):
-    branches: tuple[str, ...]  # the review's branch, then those that the work was carried to
+    branches: tuple[str, ...]  # the review's first branch, then each that its work moved to
     is_checked_out: bool
 
 
@@ -59,7 +59,10 @@ def reflog(git: Git, ref: str) -> list[ReflogEntry]:
 
 
 def reflog_mark(git: Git) -> ReflogMark:
-    """Identifies HEAD's latest reflog entry by its time, since its index changes with expiry."""
+    """Returns the time of HEAD's latest reflog entry, and how many entries have that time.
+
+    An index would not identify the entry for long, since old entries expire.
+    """
     seconds = [entry.second for entry in reflog(git, "HEAD")]
     return (seconds[-1], seconds.count(seconds[-1])) if seconds else ()
 
@@ -98,7 +101,7 @@ def lineage_of(git: Git, target: Target, now: Checkout, moved: str | None = None
             elif git.commit(f"refs/heads/{name}"):
                 is_checked_out = stayed and _was_made_at(git, name, entry.commit, since=opened)
                 branches += [name] if is_checked_out else []
-            else:  # a detached HEAD, or a branch that was deleted since
+            else:  # the checkout was of a bare commit, or of a branch that has since been deleted
                 is_checked_out = stayed or target.branch is None
                 branches += [name] if stayed and name not in ("HEAD", entry.commit) else []
         at = entry.commit
@@ -116,13 +119,13 @@ def last_commit_on(git: Git, target: Target, branches: Sequence[str]) -> str | N
 
 
 def moved_to(folder: Path) -> tuple[str | None, str | None]:
-    """The branch that the work moved to, and its first reflog entry. None if not recorded."""
+    """Returns the saved (branch, first reflog entry) that a review's work moved to, or Nones."""
     branch, _, rest = _read(folder / _MOVED_TO).partition("\n")
     return branch or None, rest.strip() or None
 
 
 def note_move(folder: Path, branch: str, mark: str | None) -> None:
-    # A failure is harmless: `serve` then offers the review instead of resuming it.
+    # If the new branch cannot be saved, the review only fails to resume there automatically.
     with suppress(OSError):
         draft = folder / f".{_MOVED_TO}.tmp"
         draft.write_bytes(os.fsencode(f"{branch}\n{mark or ''}\n"))
@@ -130,7 +133,7 @@ def note_move(folder: Path, branch: str, mark: str | None) -> None:
 
 
 def _renamed_to(git: Git, target: Target) -> str | None:
-    """Guesses the new name of the review's missing branch: the only one with its commits."""
+    """Guesses the new name of the review's missing branch: the only branch with its head commit."""
     if not (target.branch and target.head) or git.commit(f"refs/heads/{target.branch}"):
         return None
     base = (target.base_ref or "").removeprefix("refs/heads/")

@@ -1,4 +1,4 @@
-"""Works out which two states a target compares now, after any commits, rebases or merges."""
+"""Works out the old and new side of a review's diff, after any commits, rebases or merges."""
 
 import shlex
 from functools import partial
@@ -40,11 +40,11 @@ class Comparison(Struct, frozen=True):
     title: str
     words: str
     notice: str | None = None
-    held: bool = False  # other work is checked out, so the review does not update
+    held: bool = False  # true if another branch is checked out, so the diff is frozen
     base_commits: tuple[str, ...] = ()  # the commits that were merged to make the old side, if any
-    pushed: tuple[str, ...] = ()  # commits under review that are ancestors of `base_commits`
+    pushed: tuple[str, ...] = ()  # reviewed commits that were pushed, and are now below pulled ones
     branch: str | None = None  # the branch that the reviewed work is on
-    remark: str | None = None  # information for the reviewer that is not a warning
+    remark: str | None = None  # an informational note to show to the reviewer
     successor: str | None = None
     is_lost: bool = False
 
@@ -144,7 +144,8 @@ def compare_checkout(
     if lineage.is_checked_out and not _left_behind(git, target, now, latest):
         return replace(_compare(git, target, now, lineage), branch=now.branch)
 
-    # Another branch is checked out, so show only what was committed of the reviewed work.
+    # Another branch is checked out, so diff the reviewed branch's last commit and not the work
+    # tree.
     tip = git.commit(f"refs/heads/{target.branch}") if target.branch else None
     last = tip or last_commit_on(git, target, lineage.branches)
     home = latest or Checkout(target.branch, last or git.commit(target.head))
@@ -166,13 +167,15 @@ def compare_checkout(
 
 
 def _is_trunk(git: Git, target: Target, branch: str) -> bool:
-    """Whether this is the default branch or the review's base, which the work is merged into."""
+    """Whether `branch` is the default branch, or the one that the review is compared with."""
     return f"/{target.base_ref}".endswith(f"/{branch}") or not default_branch(git, branch)
 
 
 def _pull_request_head(git: Git, target: Target, pushed: str | None) -> str | None:
-    """The pull request's head: the local ref if it moved since we asked GitHub, else GitHub's."""
-    if target.head_ref_was is None:  # unknown, so trust the ref only if it is ahead
+    """Returns `pushed` if the branch moved after GitHub was last asked, else GitHub's head."""
+    # The branch's earlier commit was not saved, so count it as moved only if it is ahead of
+    # GitHub's head.
+    if target.head_ref_was is None:
         has_moved = git.is_ancestor(target.head or "", pushed or "")
     else:
         has_moved = pushed != target.head_ref_was
@@ -203,7 +206,8 @@ def _compare(git: Git, target: Target, at: Checkout, lineage: Lineage) -> Compar
     heads = [head for head in (at.head, at.merging) if head]
     empty = git.object_id("tree")
     if target.kind in ("staged", "uncommitted"):
-        # Commits made since the review was opened stay in it.
+        # Compare with HEAD as it was when the review was opened, so that later commits stay in the
+        # diff.
         opened = replace(target, base=target.head) if target.kind == "staged" else target
         pinned = pinned_base(git, opened, tuple(heads), lineage.branches)
         base = pinned.id
@@ -230,9 +234,10 @@ def _compare(git: Git, target: Target, at: Checkout, lineage: Lineage) -> Compar
     else:
         others = [id for id in [git.commit(target.base_ref or target.base)] if id]
     bases = [base for head in heads if (base := git.merge_base(head, *others))]
-    # In the middle of a merge the work tree already holds the other side.
+    # During a merge the work tree already has the incoming commits, so use the newer merge base.
     base = bases[-1] if bases and git.is_ancestor(bases[0], bases[-1]) else next(iter(bases), None)
-    # the branch was merged; keep showing it
+    # A merged branch is its own merge base, which would give an empty diff. Use its base from
+    # before the merge.
     if target.kind == "branch" and base and base == at.head:
         base = base_before_merge(git, target, base, others, lineage.branches) or base
     notice = _CUT_OFF if at.head and others and is_cut_off(git, at.head, others) else None

@@ -1,4 +1,4 @@
-"""Decides whether a stored review matches the requested target or the current checkout."""
+"""Decides whether a stored review is the one that a command asks for, and names new reviews."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -10,21 +10,25 @@ from reviewtool.sources.targets.target import Target
 
 
 def is_same_subject(stored: Target, wanted: Target, *, is_default: bool) -> bool:
-    """Whether two targets compare the same thing. `belongs_to` checks the branch separately."""
+    """Whether a stored review compares what the command asks for, whatever branch it is on."""
     if (stored.paths, stored.untracked) != (wanted.paths, wanted.untracked):
         return False
     if stored.kind == "uncommitted":
         if is_default and stored.branch != wanted.branch:
-            return True  # work begun on main may have been taken to this branch
+            return True  # uncommitted work that began on main may have moved to this branch
         if not is_default and stored.base != stored.head:
-            return False  # it includes the last commit, which --uncommitted must not show
+            return False  # the stored review includes the last commit, which --uncommitted must not
     return _identity(stored) == _identity(wanted)
 
 
 def belongs_to(
     git: Git, target: Target, folder: Path, now: Checkout, is_served: Callable[[], bool]
 ) -> bool:
-    """Whether the review is of what is checked out. Only a served one follows a new branch."""
+    """Whether the review is of the work that is checked out `now`.
+
+    A review follows its work to a new branch only while the server has it open, or if the old
+    branch is gone.
+    """
     if not target.follows_checkout:
         return target.branch == now.branch and not own_branch_was_recreated(git, target)
     if now.branch:

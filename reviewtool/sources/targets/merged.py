@@ -1,4 +1,4 @@
-"""Finds where a branch began after it was merged, when its merge base is just its own tip."""
+"""Finds where a merged branch began, which `git merge-base` can no longer tell."""
 
 from collections.abc import Iterable, Sequence
 
@@ -34,7 +34,8 @@ def base_before_merge(
         return None
     if point := branching_point(git, head, tips):
         return point
-    # A fast-forward leaves no merge commit, so only the default branch's reflog can tell.
+    # A fast-forward leaves no merge commit, so read the default branch's earlier tip from its
+    # reflog.
     before = git.commit(f"{ref}@{{{len(later)}}}") if later else None
     point = before and git.merge_base(head, before)
     if point and point != head:

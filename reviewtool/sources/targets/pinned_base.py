@@ -1,4 +1,4 @@
-"""The base for uncommitted work. Local commits leave it fixed, and pulled commits advance it."""
+"""Finds what to diff uncommitted work against, so local commits show and pulled ones do not."""
 
 import re
 from collections.abc import Sequence
@@ -11,7 +11,8 @@ from reviewtool.sources.targets.checkout import reflog
 from reviewtool.sources.targets.scratch_merges import merged_tree, reverted
 from reviewtool.sources.targets.target import Target
 
-_COMMAND = r"(?:(?!: ).)*"  # the command in a reflog message, which may hold a URL
+# Matches a reflog message's command, up to the first ": ". A URL's colon does not end it.
+_COMMAND = r"(?:(?!: ).)*"
 _MADE = re.compile(rf"(commit|cherry-pick|revert|am)\b(?!: fast-forward)|{_COMMAND}: Merge made by")
 _REWRITTEN = re.compile(rf"{_COMMAND}\((amend|pick|reword|edit|squash|fixup|continue|merge)\):")
 _REMOTE_MOVES = 200
@@ -19,15 +20,15 @@ _JJ_MOVE = "export from jj"
 
 
 class Base(Struct, frozen=True):
-    id: str | None  # a commit or a tree; None for the empty tree
+    id: str | None  # the commit or tree to diff against; None for the empty tree
     commits: tuple[str, ...] = ()  # the commits merged to make this base, if any, latest first
-    pushed: tuple[str, ...] = ()  # local commits undone in this base, oldest first
+    pushed: tuple[str, ...] = ()  # already pushed commits of the work under review, oldest first
 
 
 class LoggedCommit(Struct, frozen=True):
     id: str
     parents: list[str]
-    authored: str  # author and date, which survive an amend or a rebase
+    authored: str  # the author's email and date, which survive an amend or a rebase
     subject: str
 
 
@@ -53,15 +54,15 @@ def own_commits(git: Git, target: Target, branches: Sequence[str]) -> tuple[set[
 def pinned_base(
     git: Git, target: Target, heads: tuple[str, ...], branches: tuple[str, ...]
 ) -> Base:
-    """The base when the review was opened, merged with any commits pulled in since."""
+    """Returns the review's original base commit, merged with any commits pulled in since."""
     if not heads or heads == (target.head,):
         return Base(target.base)
     if target.base and not git.commit(target.base):
-        return Base(heads[0])  # the base was rewritten, and git has pruned it
+        return Base(heads[0])  # the original base commit was rewritten, and git has pruned it
     known = [f"^{target.base}"] if target.base else []
     since = log(git, "--topo-order", *heads, *known)
     own, rewritten = own_commits(git, target, branches)
-    # the review includes the last commit, whoever made it
+    # A review that was opened on the last commit keeps that commit in the diff, whoever made it.
     if target.head and target.head != target.base:
         own.update(git.lines("rev-list", target.head, *known, "--"))
 
@@ -87,8 +88,8 @@ def pinned_base(
         pushed.update(each.id for each in undone)
     if sides == parts[:1]:
         return Base(parts[0])
-    # Conflict markers in the base make the review show how the conflict was resolved. After a
-    # rebase, `copy` already has the resolution.
+    # Leave conflict markers in the merged base, so that the diff shows how the conflict was
+    # resolved. After a rebase, the rebased base commit `copy` already has the resolution.
     if tree := merged_tree(git, sides, may_conflict=not copy):
         pushed.difference_update(git.lines("rev-list", copy, *known, "--") if copy else ())
         return Base(tree, commits, tuple(each.id for each in since[::-1] if each.id in pushed))
@@ -96,7 +97,7 @@ def pinned_base(
 
 
 def _made_with_jj(git: Git, target: Target) -> set[str]:
-    """The local commits in a jj repository: those since opening that no fetch brought in."""
+    """Returns the commits made with jj since the review was opened, leaving out fetched ones."""
     fetched = []
     options = ("-g", "--format=%H %gs", "--remotes")
     for row in git.lines("log", *options, f"-{_REMOTE_MOVES}", "--"):
@@ -121,7 +122,11 @@ def _ranges(commits: Sequence[LoggedCommit]) -> list[tuple[str | None, str]]:
 def _what_remains(
     git: Git, base: str | None, heads: Sequence[str], copies: dict[str, str]
 ) -> tuple[str | None, str | None]:
-    """The base after any reset, and the commit that replaced it if it was amended or rebased."""
+    """Returns the part of `base`'s history that `heads` still hold, and its rewritten copy.
+
+    The first is a commit id. The second is None unless that commit was amended or rebased. `copies`
+    maps the author and date of each rewritten commit to its id.
+    """
     if base is None:
         return None, None
     left_behind = log(git, "--topo-order", "--first-parent", base, *(f"^{head}" for head in heads))

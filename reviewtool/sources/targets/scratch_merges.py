@@ -1,6 +1,6 @@
 """Merges and reverts commits without a checkout. It writes only objects that no ref points to.
 
-Both need `git merge-tree --write-tree`, so they return None before git 2.38.
+The functions need `git merge-tree --write-tree`, so they return None before git 2.38.
 """
 
 import tempfile
@@ -9,7 +9,8 @@ from pathlib import Path
 
 from reviewtool.sources.git import Git, GitError, join_z, split_z
 
-# The author and date are fixed, so that repeating a merge adds no objects.
+# The end of each temporary commit object. Its author and date are fixed, so that repeating a merge
+# adds no new objects.
 _SIGNED = "author reviewtool <> 0 +0000\ncommitter reviewtool <> 0 +0000\n\nThe base of a review\n"
 
 

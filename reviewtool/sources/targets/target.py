@@ -9,7 +9,7 @@ from reviewtool.base.errors import BadInput, ReviewError
 Kind = Literal["branch", "uncommitted", "rev", "staged", "range", "commit", "pr", "patch", "plain"]
 # Only hex digits are allowed, so that a stored id can never be read by git as an option.
 CommitId = Annotated[str, Meta(pattern=r"^[0-9a-f]+\Z")]
-ReflogMark = tuple[int, ...]  # a reflog entry's time, and its rank within that second
+ReflogMark = tuple[int, ...]  # (a reflog entry's Unix time, its position within that second)
 
 
 class TargetOptions(Struct, frozen=True):
@@ -17,7 +17,7 @@ class TargetOptions(Struct, frozen=True):
     uncommitted: bool = False
     staged: bool = False
     commit: str | None = None
-    pr: str | None = None  # "" means the current branch's pull request
+    pr: str | None = None  # the --pr argument; "" means the current branch's pull request
     patch: bytes | None = None
     patch_name: str | None = None
     plain: tuple[str, ...] = ()  # the --plain paths, as typed
@@ -51,27 +51,32 @@ class TargetOptions(Struct, frozen=True):
 
 
 class Target(Struct, frozen=True, omit_defaults=True):
-    """What a review is of. It is stored in review.json, so fields must never be renamed."""
+    """Which commits or files a review covers. Saved in review.json, so never rename a field."""
 
     kind: Kind
     label: str = ""  # the displayed name of what is reviewed
     description: str = ""  # a pull request's description
     branch: str | None = None  # the branch when the review was opened; None if detached
-    base: CommitId | None = None  # the old side when the review was opened; None for the empty tree
+    # The commit that the diff started from when the review was opened; None for the empty tree.
+    base: CommitId | None = None
     head: CommitId | None = None  # the head commit when the review was opened, if there was one
-    base_ref: str | None = None  # a ref to follow; for "branch", the default branch's name
+    # The ref that the diff starts from as it moves. For kind "branch", the default branch's name.
+    base_ref: str | None = None
     head_ref: str | None = None
     merge_base: bool = False  # compare with the merge base, as in A...B
-    paths: tuple[str, ...] = ()  # limits the review; relative to the root, or absolute if outside
+    # The only paths to review. Each is relative to the root, or absolute if it is outside the root.
+    paths: tuple[str, ...] = ()
     untracked: bool = True
     origin: str | None = None  # a pull request's URL, or a patch's digest
-    uncommitted_paths: tuple[str, ...] = ()  # some files with edits when the review was opened
+    uncommitted_paths: tuple[str, ...] = ()  # up to 50 files that had uncommitted edits on opening
     reflog_mark: ReflogMark = ()  # HEAD's latest reflog entry when the review was opened
     branch_mark: str | None = None  # the branch's first reflog entry, to detect reuse of its name
-    head_ref_was: str | None = None  # the local ref's commit when GitHub was asked; "" if missing
+    # The remote-tracking branch's commit when GitHub was last asked; "" if there was no such
+    # branch.
+    head_ref_was: str | None = None
     ended: str = ""  # "merged" or "closed", once a pull request is no longer open
     started_in: str = "."  # the folder where --plain was run, relative to the root
-    typed_paths: tuple[str, ...] = ()  # a plain review's paths as they were given
+    typed_paths: tuple[str, ...] = ()  # the --plain arguments, as the user typed them
 
     def __post_init__(self) -> None:
         if len(self.reflog_mark) not in (0, 2):
@@ -79,7 +84,7 @@ class Target(Struct, frozen=True, omit_defaults=True):
 
     @property
     def reviewed_branch(self) -> str | None:
-        """The branch that a range ends on, or else the one that was checked out on opening."""
+        """Branch B for a review of A..B, or else the branch checked out when it was opened."""
         ref = self.head_ref or ""
         return ref.removeprefix("refs/heads/") if ref.startswith("refs/heads/") else self.branch
 
@@ -101,7 +106,7 @@ class Target(Struct, frozen=True, omit_defaults=True):
 
 
 def stored_target(meta: dict[str, Any]) -> Target:
-    """Reads the target from review.json's content. Unknown fields are ignored."""
+    """Parses the "target" field of review.json's content. Unknown fields are ignored."""
     try:
         return convert(meta.get("target", {}), Target)
     except ValidationError as error:
