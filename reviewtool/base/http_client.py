@@ -7,7 +7,14 @@ from urllib.parse import urlsplit
 
 def client_options(url: str) -> dict[str, Any]:
     """Return httpx options that never follow redirects, and skip any proxy for a loopback URL."""
-    return {"trust_env": not is_loopback(urlsplit(url).hostname or ""), "follow_redirects": False}
+    import ssl
+
+    parts = urlsplit(url)
+    is_local = is_loopback(parts.hostname or "")
+    is_plain = is_local and parts.scheme == "http"
+    # Local plain HTTP never uses TLS, so an empty context saves loading the CA certificates.
+    verify = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT) if is_plain else True
+    return {"trust_env": not is_local, "follow_redirects": False, "verify": verify}
 
 
 def is_loopback(host: str) -> bool:

@@ -9,8 +9,10 @@ from reviewtool.leads import find_leads
 from tests.support.changes import make_change
 from tests.support.splits import KOTLIN, PYTHON, RUST, split
 
-SEEDS = range(90)
 LANGUAGES = pytest.mark.parametrize("language", [PYTHON, RUST, KOTLIN], ids=lambda x: x.suffix)
+SEEDS = pytest.mark.parametrize(
+    "seeds", [range(20), pytest.param(range(90), marks=pytest.mark.slow)], ids=str
+)
 
 
 def edit_leads(change):
@@ -34,8 +36,9 @@ def marked(change, path):
 
 
 @LANGUAGES
-def test_a_clean_split_has_no_edit_however_alike_its_functions_are(language):
-    for seed in SEEDS:
+@SEEDS
+def test_a_clean_split_has_no_edit_however_alike_its_functions_are(language, seeds):
+    for seed in seeds:
         change, texts, *_ = split(seed, language, slips=())
         if texts[f"views.{language.suffix}"][1] is None:
             assert find_moves(change).total.edits == 0, seed
@@ -44,9 +47,10 @@ def test_a_clean_split_has_no_edit_however_alike_its_functions_are(language):
 
 
 @LANGUAGES
-def test_a_fold_never_hides_a_slip_and_only_slips_have_leads(language):
+@SEEDS
+def test_a_fold_never_hides_a_slip_and_only_slips_have_leads(language, seeds):
     checked = 0
-    for seed in SEEDS:
+    for seed in seeds:
         change, texts, homes, slips = split(seed, language)
         source = f"views.{language.suffix}"
         # Without a parser, a lost line that the diff pairs with another shows but has no lead.
@@ -64,7 +68,7 @@ def test_a_fold_never_hides_a_slip_and_only_slips_have_leads(language):
             path, lines = homes[name]
             assert marked(change, path).intersection(lines), (seed, name, slips[name])
         checked += len(moved)
-    assert checked > 50
+    assert checked > len(seeds) * 5 / 9
 
 
 VIEW = """\

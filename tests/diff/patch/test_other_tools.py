@@ -49,6 +49,7 @@ def check(data, *more, lines=True):
     return found
 
 
+@pytest.mark.slow
 @needs("hg")
 def test_mercurial(folder):
     folder.shell(f"hg init; {BEFORE} hg ci -qAm Start; {AFTER} hg rm gone; hg mv old moved; hg add")
@@ -80,6 +81,7 @@ def test_subversion(folder):
     assert edits(files(log)["greet"]) == ["-two", "+2", "+3"]
 
 
+@pytest.mark.slow
 @needs("brz")
 def test_breezy(folder, monkeypatch):
     # It takes the first Python on PATH for its own.
