@@ -24,7 +24,7 @@ def added_hashes(file: FileDiff) -> Sequence[int]:
 
 
 def sole_adders(change: Change) -> dict[int, str | None]:
-    """Maps the hash of each added line to the file that adds it, or to None if several do."""
+    """Map the hash of each added line to the file that adds it, or to None if several do."""
     files = [file for file in change.files if file.added]
 
     def index() -> dict[int, str | None]:

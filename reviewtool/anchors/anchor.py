@@ -52,8 +52,8 @@ class Landmarks(Model):
     tag: Annotated[str, AtMost(limits.ID_CHARS)]
     before: PageText | None = None  # the page's text just before the element; None if ambiguous
     after: PageText | None = None
-    twins: Column  # how many other elements have the same tag and text
-    part: Area | None = None  # the part of the element that a dragged box covers
+    twins: Column  # how many other HTML elements on the page have the same tag and text
+    part: Area | None = None  # the part of the HTML element that the reviewer drew a box on
 
 
 def _checked(description: str) -> Any:
@@ -61,7 +61,7 @@ def _checked(description: str) -> Any:
 
 
 class Anchor(Model):
-    """The place that an annotation claims to be about, as it was submitted.
+    """The place in the change that a comment or question is about, as submitted.
 
     Rules across fields are field validators, so that all problems are reported at once. Each sees
     only the fields above it, so the order of the fields matters.
@@ -159,11 +159,11 @@ class Stamp(Model):
     """The stored result of checking, on submission, that the place which a comment cites exists."""
 
     grounding: Grounding
-    reason: str | None = None  # why the anchor could not be verified, as a sentence
+    reason: str | None = None  # why the cited place could not be found, as a sentence
     repaired: bool = False
     kind: Kind = "line"
-    file: str | None = None  # the file's path in the change
-    base_file: str | None = None  # the file's path on the old side; None if it was added
+    file: str | None = None
+    base_file: str | None = None  # the cited file's path before the change; None if it is new
     side: Side = "new"
     from_line: int | None = None
     to_line: int | None = None

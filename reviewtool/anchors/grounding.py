@@ -96,7 +96,7 @@ def _on_image(anchor: Anchor, change: Change, file: FileDiff) -> Grounded:
 def _at_head(
     anchor: Anchor, change: Change, file: FileDiff, grounding: Grounding, reason: str | None = None
 ) -> Grounded:
-    # Snapshot the file, so that it can be found by content if it is renamed.
+    # Store the file's text too, so that the comment can follow it by content after a rename.
     text = citable_text(change, file, "new")
     digest = text.digest if text else image_digest(change, file, "new")
     return Grounded(_stamp(anchor, grounding, **_names(file), reason=reason, snapshot=digest), text)

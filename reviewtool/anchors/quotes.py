@@ -1,4 +1,4 @@
-"""Finding a quote in a text, ignoring white space."""
+"""Finds a quote in a text, ignoring white space."""
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
@@ -57,7 +57,7 @@ def _without_signs(quote: str, side: Side) -> str:
 
 
 def _column(line: str, bare_column: int) -> int:
-    """Converts a column counted without white space to a column in the real line."""
+    """Convert a column counted without white space to a column in the real line."""
     column = 0
     for word in line.split():
         column = line.index(word, column)

@@ -13,7 +13,7 @@ from reviewtool.diff.linemap import LineMap, edit_distances
 
 T = TypeVar("T")
 
-CONTEXT = 20  # lines of context that are compared to choose between identical copies
+CONTEXT = 20  # how many surrounding lines are compared to tell identical copies apart
 _LARGEST_TABLE = 10_000_000
 _MOST_COPIES = 2_000
 
@@ -100,7 +100,7 @@ def _kept_by_equal_edit(origin: Text, cited: range, today: Text, copies: list[in
     old_first, new_first = mapping.boundary_before(cited.start - CONTEXT)
     old_last, new_last = mapping.boundary_after(cited.stop + CONTEXT)
     wide = range(old_first, old_last), range(new_first, new_last)
-    # Try a narrow window first, since unrelated edits nearby can distort the distances.
+    # Search a narrow range of lines first, since unrelated edits nearby distort the edit distances.
     for old, new in dict.fromkeys([_between_unique_lines(origin, cited, today, *wide), wide]):
         near = [start for start in copies if new.start <= start <= new.stop - len(cited)]
         if not near or len(old) * len(new) > _LARGEST_TABLE:

@@ -63,7 +63,7 @@ Command = Annotated[tuple[str, ...], Field(min_length=1), BeforeValidator(_words
 
 
 class AgentSettings(Model):
-    """One model back end. Without `command` or `url`, it overrides the preset of the same name."""
+    """The settings of one model. Without `command` or `url`, they adjust a built-in preset."""
 
     command: Command | None = None
     url: Url | None = None
@@ -95,7 +95,7 @@ class FeedbackSettings(Model):
 class Config(Model):
     agent: Name | None = None
     model: Name | None = None
-    blind_check: bool = True  # test each drafted quiz on a model that cannot see the code
+    blind_check: bool = True  # drop quiz questions that a model can guess without the code
     agents: dict[str, AgentSettings] = Field(default_factory=dict)
     limits: Limits = Field(default_factory=Limits)
     feedback: FeedbackSettings = Field(default_factory=FeedbackSettings)

@@ -30,7 +30,7 @@ def is_stored(info: ValidationInfo) -> bool:
 
 
 def when_sent(rule: Callable[[Any], None]) -> AfterValidator:
-    """Makes a validator that runs `rule` on submitted values only, and not on stored ones."""
+    """Make a validator that runs `rule` on submitted values only, and not on stored ones."""
 
     def check(value: Any, info: ValidationInfo) -> Any:
         if not is_stored(info):

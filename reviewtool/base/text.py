@@ -18,7 +18,7 @@ _UNPRINTABLE = re.compile(f"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff{BIDI_CONTR
 
 
 def encoding_of(data: bytes) -> str:
-    """Detects UTF-8, UTF-16 or UTF-32 from the first bytes. The default is UTF-8."""
+    """Detect UTF-8, UTF-16 or UTF-32 from the first bytes. The default is UTF-8."""
     return json.detect_encoding(data)
 
 
@@ -36,7 +36,7 @@ def is_utf8(data: bytes) -> bool:
 
 
 def decode_line(line: bytes, legacy: str = WESTERN) -> str:
-    """Decodes a line as UTF-8 if it is valid, and else as `legacy`. Bad bytes become escapes."""
+    """Decode a line as UTF-8 if it is valid, and else as `legacy`. Bad bytes become escapes."""
     return line.decode("utf-8" if is_utf8(line) else legacy, "backslashreplace")
 
 
@@ -53,7 +53,7 @@ def decode_text(data: bytes, name: str) -> str:
 
 
 def printable(text: str) -> str:
-    """Replaces terminal control and bidirectional characters with a visible `<U+XXXX>`."""
+    """Replace terminal control and bidirectional characters with a visible `<U+XXXX>`."""
     return _UNPRINTABLE.sub(lambda match: f"<U+{ord(match[0]):04X}>", text)
 
 

@@ -62,7 +62,7 @@ def common_ends(old: Sequence[str], new: Sequence[str]) -> Pair:
 
 
 def bit_masks(items: Sequence[str]) -> dict[str, int]:
-    """Maps each item to an integer whose set bits are the indexes at which it occurs."""
+    """Map each item to an integer whose set bits are the indexes at which it occurs."""
     masks: dict[str, int] = {}
     for index, item in enumerate(items):
         masks[item] = masks.get(item, 0) | 1 << index

@@ -81,7 +81,7 @@ class Text(Struct, frozen=True, dict=True):
     """The full text of the old or new version of a file, as lines without their endings."""
 
     lines: tuple[str, ...]
-    complete: bool = True  # False when only a patch's hunks are known
+    complete: bool = True  # False if only the lines in a patch's hunks are known
 
     @cached_property
     def digest(self) -> str:
@@ -105,12 +105,12 @@ class Ids(Struct, frozen=True):
 
 @dataclass(frozen=True)
 class FileDiff:
-    path: str  # for a deleted file, the path that it had
+    path: str  # the file's new path, or its old path if it was deleted
     status: Status
     version: str  # a hash that changes whenever the file's old or new content does
     added: int = 0
     removed: int = 0
-    old_path: str | None = None  # set only for a rename or a copy
+    old_path: str | None = None  # the path that the file was renamed or copied from, if any
     content: Content = "text"
     generated: bool = False  # True for a lock file or generated code, by name or .gitattributes
     # Remarks on what the diff's lines cannot show, such as "Mode changed from 644 to 755".

@@ -40,7 +40,7 @@ _SETTINGS = re.compile(
 
 
 def role_of(path: str) -> Role:
-    """Classifies a path. Anything unrecognised, such as a template or a script, is source."""
+    """Classify a path. Anything unrecognised, such as a template or a script, is source."""
     if is_test(path):
         return "test"
     if _SETTINGS.search(path) and not path.endswith(".md"):

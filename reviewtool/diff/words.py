@@ -12,7 +12,7 @@ from reviewtool.diff.tokens import is_unspaced, tokens_of
 CharRange = tuple[int, int]
 
 _PAIRED_BY_CHARS = 10_000  # only this many characters of a line are compared to pair it up
-_ALIGNED_CHARS = 2 * limits.SHOWN_LINE_CHARS  # longer lines are split before they are diffed
+_ALIGNED_CHARS = 2 * limits.SHOWN_LINE_CHARS  # longer lines are word-diffed in pieces
 _LONGEST_WORD = 200
 _LANDMARK = 40  # characters in the substring that is searched for to align two very long lines
 _MOST_MARKS = 100
@@ -77,7 +77,7 @@ def _weight(words: set[str]) -> float:
 
 
 def alike_pairs(old: list[str], new: list[str]) -> Iterator[tuple[int, int]]:
-    """Pairs old lines with new ones, keeping their order and maximising total similarity."""
+    """Pair old lines with new ones, keeping their order and maximising total similarity."""
     before, after = [_Words(text) for text in old], [_Words(text) for text in new]
     reach = _COMPARISONS_PER_LINE * max(1, len(new) // len(old))
     best = _BestChains(len(new))
@@ -170,7 +170,7 @@ def _shared_place(old: str, new: str) -> tuple[int, int] | None:
 
 
 def _pieces(text: str) -> list[str]:
-    """Splits into words, and splits very long words, such as base64, into characters."""
+    """Split into words, and split very long words, such as base64, into characters."""
     words = tokens_of(text)
     return [each for word in words for each in (word if len(word) > _LONGEST_WORD else [word])]
 

@@ -58,7 +58,7 @@ class Container(Struct, frozen=True):
     """A list item, block quote or footnote that encloses a Markdown block."""
 
     kind: str  # "item", "footnote", "quote", or an alert's type, such as "warning"
-    marker: str = ""  # the bullet or number that is displayed
+    marker: str = ""  # the list item's bullet or number, as displayed
     written: str = ""  # the item's number or the footnote's label as in the source, or "+"
     ticked: bool | None = None
     opens: bool = True
@@ -83,12 +83,12 @@ class Block(Struct, frozen=True):
     last: int
     text: str  # the block's text, without the markers of lists and quotes around it
     nesting: tuple[Container, ...] = ()
-    level: int = 0  # a heading's level
+    level: int = 0  # 1 to 6 for a heading, and 0 for any other block
     cells: tuple[str, ...] = ()
     aligns: tuple[str, ...] = ()
     listing: CodeListing | None = None
     place: int = 0  # for a line of code, its index within the code block
-    source: str = ""  # the block's raw source lines
+    source: str = ""  # the block's Markdown source, including list and quote markers
     pictures: tuple[str, ...] = ()  # URLs of the images that are shown after the block
 
     @property
@@ -123,7 +123,7 @@ def wraps_without_space(before: str, after: str) -> bool:
 
 
 def pictures_in(html: str) -> Iterator[tuple[int, str]]:
-    """Yields the end offset and the `src` of each `<img>` tag."""
+    """Yield the end offset and the `src` of each `<img>` tag."""
     for tag in _IMAGE_TAG.finditer(html):
         if source := _IMAGE_SOURCE.search(tag[0]):
             yield tag.end(), unescape(source[1].strip("\"'"))
@@ -142,7 +142,7 @@ def _unwrapped(text: str) -> str:
 
 def blocks_of(tokens: list[Token], lines: tuple[str, ...]) -> Iterator[Block]:
     nesting: tuple[Container, ...] = ()
-    lists: list[list[int]] = []  # for each open list: its first number, and its count of items
+    lists: list[list[int]] = []  # [first number, items so far] for each open list
     empty_at = 0  # the line number of a list item or quote that has no content yet, or 0
     for index, token in enumerate(tokens):
         name = token.type.rpartition("_")[0]

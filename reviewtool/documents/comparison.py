@@ -23,8 +23,8 @@ _COMPARED = 1_000
 
 class BlockEntry(Struct, frozen=True):
     state: State
-    block: Block  # the new block, or the old one if it was removed
-    was: Block | None = None  # the old block, if it was kept or edited
+    block: Block  # the paragraph or other block: its new version, unless it was removed
+    was: Block | None = None  # the block's old version; None if it was added or removed
 
     @property
     def side(self) -> Side:
@@ -65,7 +65,7 @@ class DocumentComparison(Struct, frozen=True, eq=False, dict=True):
 
     @cached_property
     def _by_line(self) -> dict[Side, tuple[list[int], list[int]]]:
-        """For each side, the blocks' sorted first lines and their entry indexes, for bisecting."""
+        """Map each side to its blocks' sorted first lines and their indexes in `entries`."""
         found = {}
         for side in self.drafts:
             blocks = (entry.on(side) for entry in self.entries)

@@ -37,7 +37,7 @@ class Notebook:
             raise Unrenderable("it is not valid JSON") from None
 
     def blocks(self, markdown: Callable[[tuple[str, ...]], list[Block]]) -> Iterator[Block]:
-        """Yields the blocks in reading order: each cell's source, and then its outputs."""
+        """Yield the blocks in reading order: each cell's source, and then its outputs."""
         match self._fields:
             case {"cells": list(cells), **others}:
                 for cell in cells:
@@ -108,7 +108,7 @@ def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def _placed(value: Any, numbers: Iterator[int]) -> Any:
-    """Copies parsed JSON, tagging each string with its source line, taken from `numbers`."""
+    """Copy parsed JSON, tagging each string with its source line, taken from `numbers`."""
     if isinstance(value, dict):
         return {_placed(key, numbers): _placed(each, numbers) for key, each in value.items()}
     if isinstance(value, list):
@@ -129,7 +129,7 @@ def _is_text(value: object) -> bool:
 
 
 def _lines(value: _String | list[_String], joiner: str = "") -> list[tuple[int, str]]:
-    """Splits notebook text into lines, each with the JSON line on which it starts."""
+    """Split notebook text into lines, each with the JSON line on which it starts."""
     pieces = [value] if isinstance(value, str) else value
     numbers: list[int] = []
     is_open = False

@@ -51,7 +51,7 @@ class Work(Struct, frozen=True):
 def block_tokens(
     lines: tuple[str, ...], start: int, allowed: Work
 ) -> tuple[list[Token], Definitions, Work]:
-    """Parses only the block structure. Inline parsing is slower, so it is done on demand."""
+    """Parse only the block structure. Inline parsing is slower, so it is done on demand."""
     tokens: list[Token] = []
     found: dict[str, Any] = {"steps": 0, "start": start, "allowed": allowed}
     _markdown().block.parse("\n".join((*lines, "")), _markdown(), found, tokens)
@@ -97,7 +97,7 @@ def _bounds(state: StateBlock, line: int, end: int, silent: bool) -> bool:
     allowed: Work = state.env["allowed"]
     if state.env["steps"] > allowed.steps or state.level > 2 * limits.NESTING:
         raise Unrenderable(f"it is nested too deeply at line {state.env['start'] + line + 1:,}")
-    # Short table rows are padded with cells, so a small input can make very many tokens.
+    # Limit the tokens: the parser pads short table rows, so a small input can make very many.
     if len(state.tokens) > allowed.tokens:
         raise Unrenderable("it has too many table cells")
     return False

@@ -72,7 +72,7 @@ class _Collected(Struct):
 def gather(
     review: Review | None, words: str, browser: str | None = None, problems: Iterable[str] = ()
 ) -> Report:
-    """Builds a report from the user's `words`. `problems` are errors from finding the review."""
+    """Build a problem report from the user's description (`words`) and any earlier errors."""
     if len(words) > limits.PROSE_CHARS:
         raise BadInput(f"The description is over {limits.PROSE_CHARS:,} characters. Shorten it.")
     found, build = _Collected(list(problems)), build_facts(browser)

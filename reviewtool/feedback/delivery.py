@@ -31,7 +31,7 @@ def outbox() -> Path:
 
 
 def deliver(report: Report, key: str | None = None) -> str:
-    """Uploads the report, and returns a message. `key` is an idempotency key for retries."""
+    """Upload the report, and return a message. `key` is an idempotency key for retries."""
     if key:
         digest = sha256(key.encode(errors="replace")).hexdigest()
         report = replace(report, name=f"reviewtool-report-{digest[:16]}")
@@ -41,7 +41,7 @@ def deliver(report: Report, key: str | None = None) -> str:
 
 
 def retry_kept() -> Iterator[str | ReviewError]:
-    """Retries each report whose upload failed, and yields a message or an error for it."""
+    """Retry each report whose upload failed, and yield a message or an error for it."""
     for kept in sorted(outbox().glob("*.tar.gz")):
         url = _required_url()
         try:
@@ -84,7 +84,7 @@ def _upload(kept: Path, url: str) -> None:
     headers = {
         "Content-Type": "application/gzip",
         "Content-Disposition": f'attachment; filename="{kept.name}"',
-        "Idempotency-Key": kept.name,  # lets the collector ignore a repeated upload
+        "Idempotency-Key": kept.name,  # lets the server ignore a repeated upload
     }
     try:
         with httpx.stream(

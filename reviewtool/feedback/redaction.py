@@ -42,7 +42,7 @@ class Redactor:
         self._root = _folder_pattern({self._home.sub("~", str(root or "/"))} - {"/", "~"})
 
     def content(self, text: str) -> str:
-        """Masks secrets and the home folder, but leaves other paths and URLs."""
+        """Mask secrets and the home folder, but leave other paths and URLs."""
         text = PRIVATE_KEY.sub(MASK, text.encode(errors="replace").decode())
         for secret in self._secrets:
             text = text.replace(secret, MASK)
@@ -70,7 +70,7 @@ class Redactor:
 
 
 def _folder_pattern(names: Iterable[str]) -> re.Pattern[str]:
-    """Builds a pattern for these folders that does not match part of a longer name."""
+    """Build a pattern for these folders that does not match part of a longer name."""
     either = "|".join(map(re.escape, _spellings(names))) or "(?!)"
     return re.compile(rf"{_START}(?:{either})(?![\w-]|\.\w)")
 

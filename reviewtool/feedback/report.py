@@ -88,7 +88,7 @@ def read_archive(archive: bytes) -> dict[str, bytes]:
     """Return a report archive's files by name, or raise InvalidArchive if it is malformed."""
     files = {}
     try:
-        # Decompress all of it first, so that gzip verifies its checksum.
+        # Decompress the whole archive first, so that gzip verifies its checksum.
         unpacked = GzipFile(fileobj=io.BytesIO(archive)).read(_UNPACKED_BYTES)
         with tarfile.open(fileobj=io.BytesIO(unpacked), mode="r:") as tar:
             for entry in tar:

@@ -16,7 +16,7 @@ _REFERENCE = re.compile(r'("reference"\s*:\s*)"(?:[^"\\]|\\.?)*+"?')
 
 
 def read_text(path: Path) -> str:
-    """Reads a file, or only both ends of a huge one. A missing file reads as ""."""
+    """Read a file, or only both ends of a huge one. A missing file reads as ""."""
     try:
         descriptor = os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
     except FileNotFoundError:
@@ -57,7 +57,7 @@ def _depth(value: Any) -> int:
 
 
 def head_and_tail(text: str) -> str:
-    """Cuts the middle out of a long text. Redact it first, or a secret could be cut in half."""
+    """Cut the middle out of a long text. Redact it first, or a secret could be cut in half."""
     if len(text) <= ATTACHED_CHARS:
         return text
     head, tail = text[: ATTACHED_CHARS // 2], text[-ATTACHED_CHARS // 2 :]

@@ -10,7 +10,7 @@ from reviewtool.review.root import find_root
 
 
 def review_to_report(start: Path, review_id: str | None) -> tuple[Review | None, list[str]]:
-    """Returns the review, if any, and the errors from trying to open it normally."""
+    """Return the review, if any, and the errors from trying to open it normally."""
     try:
         return find_review(start, review_id, create="never"), []
     except (ReviewError, OSError) as error:
@@ -21,7 +21,7 @@ def review_to_report(start: Path, review_id: str | None) -> tuple[Review | None,
 
 
 def _damaged(start: Path, name: str | None) -> Review | None:
-    """Returns the newest review that is too damaged to open, if there is one."""
+    """Return the newest review that is too damaged to open, if there is one."""
     try:
         reviews = reviews_in(find_root(start))
     except (ReviewError, OSError):

@@ -21,7 +21,7 @@ def of_records(review: Review) -> Iterator[NamedCounts]:
     yield "question_types", Counter(item.question.type for item in questions)
     yield "results", Counter(item.result for item in questions)
     yield "queue", Counter(entry.need for entry in queue(state))
-    # Lint again, since a quiz's record has only the warnings from its last submission.
+    # Lint each quiz's current questions, since its record has only its last submission's warnings.
     live = [
         [q.question for q in quiz.questions if not q.removed] for quiz in state.quizzes.values()
     ]

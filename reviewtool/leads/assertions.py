@@ -50,7 +50,7 @@ _FIELD = re.compile(r"\w(?:=(?!=)|: )")
 _PART = re.compile(r"\) ?\.\w+\(| and | && ")
 # Matches values that an assertion's name can imply, as `assertTrue(a)` implies `a == true`.
 _NAMEABLE = re.compile(r"(?i)true|false|empty|zero|\b0\b|nil|null|none|\[\]|\{\}")
-# Matches an assertion whose last argument is a failure message, so that it can be dropped.
+# Matches an assertion that ends in a failure message. Group 1 is the part before the message.
 _MESSAGE = re.compile(
     rf"""(?x) ( ^(?:assert!?|assert\.ok|\S*assert(?:True|False))\(.*
     | ^(?!.*\(t,) .*(?i:eq)\w*!?[(\ ] .*,[^,()]* ) ,\ f?(?:{STRING}) (?=\)?$)"""
@@ -158,7 +158,7 @@ def _operands(code: str) -> set[str]:
 
 
 def _inputs(text: str) -> list[str]:
-    """Returns the arguments that an assertion passes to the code under test."""
+    """Return the arguments that an assertion passes to the code under test."""
     calls = re.finditer(r"(\w+)[(\[](?=((?:[^()\[\]]|\([^()]*\))*))", text)
     return [squeezed(x[2]) for x in calls if x[1][0].islower() and _operands(x[1])]
 

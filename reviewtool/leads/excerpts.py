@@ -169,7 +169,7 @@ class FileSide:
         return {number: each for each in reversed(functions) for number in each.lines}
 
     def function_at(self, line: int) -> Declaration | None:
-        """Returns the outermost function that contains this line."""
+        """Return the outermost function that contains this line."""
         return self._functions.get(line)
 
     @cached_property
@@ -188,7 +188,7 @@ class FileSide:
         return found
 
     def edit_at(self, line: int) -> Edit:
-        """Returns the edit that contains this line, or an empty one if the line is unchanged."""
+        """Return the edit that contains this line, or an empty one if the line is unchanged."""
         return self._edits.get(line) or Edit()
 
     def opposite(self, line: int) -> str:

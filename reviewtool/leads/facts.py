@@ -25,8 +25,8 @@ class Fact(Struct, frozen=True, kw_only=True):
     likeness: Hashable = None  # an old and a new finding with equal `likeness` differ harmlessly
     key: Hashable = None  # an old and a new finding with equal `key` are compared as an edit
     kind: str = ""  # the warning (a key in kinds.toml) if the code was added or removed, or ""
-    shown: str = ""  # the value to quote in the warning's summary
-    trace: str = ""  # text to look for in other files, to tell whether the code moved there
+    shown: str = ""  # the matched value, such as a new limit, to quote in the warning
+    trace: str = ""  # text to search other files for, to tell whether the matched code moved
     # The matched code's distinctive words, used to look for it elsewhere in the change.
     keywords: Set[str] = frozenset()
     words: Set[str] = frozenset()  # all the words in a test's body, used to recognise a rewrite

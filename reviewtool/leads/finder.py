@@ -38,7 +38,7 @@ class _RuleHit(Struct, frozen=True):
 class _Progress(Struct):
     """The state of an unfinished search for risky edits in one change."""
 
-    searches: int  # how many more constants may have their uses looked up
+    searches: int  # how many more changed constants may have their uses searched for
     found: dict[str, list[Lead]]  # the warnings for each file searched so far, by path
 
 

@@ -46,7 +46,8 @@ def guards(excerpt: Excerpt) -> Iterator[Fact]:
         start, is_negated = branch.head.start, "negated" in branch.parts
         outcome = _outcome(condition, body, is_negated) if excerpt.holds(branch.lines) else "other"
         function, edit = side.function_at(start), side.edit_at(start)
-        # The code that replaced the guard may make the same check in another way.
+        # Get the code that replaced the guard clause, since it may make the same check in another
+        # way.
         put, names = edit.opposite, _names(condition)
         is_kept = (
             FAILS.search(put)

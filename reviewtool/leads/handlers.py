@@ -90,7 +90,7 @@ def contrast(old: Fact, new: Fact) -> str | None:
 
 
 def discards(excerpt: Excerpt) -> Iterator[Fact]:
-    """Finds calls whose returned error used to be checked, and is now ignored."""
+    """Find calls whose returned error used to be checked, and is now ignored."""
     for span, line in excerpt.changed_lines() if excerpt.side.language in _RETURN_ERRORS else ():
         is_bare = excerpt.side.language == "go" and re.fullmatch(r"[\w.]+\(.*\)", line)
         edit = excerpt.side.edit_at(span.start)
@@ -98,7 +98,7 @@ def discards(excerpt: Excerpt) -> Iterator[Fact]:
         if not (is_bare or _DISCARDED.search(line)) or len(edit.lines) > 6 or is_old:
             continue
         called = re.search(r"(?<![\w.:])[\w.:]+\(", _DISCARDED.sub(" ", line))
-        # A bare Go call ignores an error only if its result used to be assigned.
+        # A Go call with no assignment ignores an error only if its result used to be assigned.
         kept = "= " if is_bare else ""
         is_same = kept + called[0] in edit.opposite if called else len(edit.lines) == 1
         checks_less = len(_CHECKED.findall(edit.code)) < len(_CHECKED.findall(edit.opposite))
@@ -108,7 +108,7 @@ def discards(excerpt: Excerpt) -> Iterator[Fact]:
 
 
 def _tried(excerpt: Excerpt, handler: Construct) -> str:
-    """Returns the last line of the code that this handler protects."""
+    """Return the last line of the code that this handler protects."""
     start = handler.lines.start
     own = re.split(r"\b(?:rescue|catch|except)\b|; err|err != nil|Err\(.*?\)", excerpt.line(start))
     inline = max(

@@ -21,7 +21,7 @@ class Lead:
     file: str
     line: int | None  # None if the warning is about the whole file
     side: Side
-    summary: str  # one line, as "Heading: name", for lists that do not show the code
+    summary: str  # the warning in one line, in the form "Heading: name"
     # Distinguishes this warning from others by the same rule in the same file.
     subject: str = field(default="", compare=False)
     note: str = field(default="", compare=False)  # the explanation that is shown in the diff

@@ -30,13 +30,13 @@ def is_comment(line: str) -> bool:
 
 
 def code_of(lines: Iterable[str]) -> str:
-    """Joins the lines, stripped and without comments or blank lines."""
+    """Join the lines, stripped and without comments or blank lines."""
     code = (without_comments(line).strip() for line in lines if not is_comment(line))
     return "\n".join(filter(None, code))
 
 
 def enclosure(text: str, offset: int) -> str:
-    """Returns "code", "string" or "comment" for this offset, judging by its line alone."""
+    """Return "code", "string" or "comment" for this offset, judging by its line alone."""
     start = text.rfind("\n", 0, offset) + 1
     if is_comment(text[start:offset]):
         return "comment"
@@ -64,5 +64,5 @@ def without_strings(code: str) -> str:
 
 
 def squeezed(text: str) -> str:
-    """Removes white space, trailing commas and quote style, so that reformatting is ignored."""
+    """Remove white space, trailing commas and quote style, so that reformatting is ignored."""
     return _TRAILING_COMMA.sub("", "".join(text.split()).replace("'", '"'))

@@ -70,7 +70,7 @@ class MovedEdits:
         return max(self._moves.total.moved_in / 0.8, across / 0.7) >= self._change.added
 
     def leads(self, path: str) -> Iterator[Lead]:
-        # Skip manifests, where sorting the entries looks like moving and editing them.
+        # Skip dependency manifests, where sorting the entries looks like moving and editing them.
         if formats_of(path) or not self._moves.in_file(path, "new") or not self._is_mostly_moved:
             return
         seen: Counter[str] = Counter()
@@ -125,7 +125,7 @@ class MovedEdits:
     def _real(
         self, source: str, target: str, edits: Iterable[MoveEdit]
     ) -> Iterator[tuple[str, MoveEdit]]:
-        """Yields the edits, with summaries, that change more than comments, imports or layout."""
+        """Yield the edits, with summaries, that change more than comments, imports or layout."""
         renames: dict[str, str] = {}
         for edit in edits:
             removed = self._code(source, "old", edit.removed)
@@ -240,7 +240,7 @@ def _code_of(lines: Iterable[Line]) -> str:
 
 
 def _tokens(lines: Iterable[Line]) -> list[str]:
-    """Splits the lines into tokens, ignoring comments, quote style and trailing commas."""
+    """Split the lines into tokens, ignoring comments, quote style and trailing commas."""
     tokens = [token.replace("'", '"') for token in _TOKEN.findall(_code_of(lines))]
     following = zip(tokens, [*tokens[1:], ")"], strict=False)
     return [token for token, then in following if not (token in ",;" and then in ")]}")]
@@ -259,7 +259,7 @@ def _is_reindented(edit: MoveEdit) -> bool:
 
 
 def _summary(edit: MoveEdit) -> str:
-    """Describes the edit by only the tokens that differ, such as "a → b"."""
+    """Describe the edit by only the tokens that differ, such as "a → b"."""
     was, now = (" ".join(x.text.strip() for x in lines) for lines in (edit.removed, edit.added))
     old, new = list(_TOKEN.finditer(was)), list(_TOKEN.finditer(now))
     head, tail = common_ends([each[0] for each in old], [each[0] for each in new])

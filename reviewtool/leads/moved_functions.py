@@ -46,7 +46,7 @@ class PairedFunctions(Struct, frozen=True):
 
 
 def functions_in(change: Change, file: FileDiff, side: Side) -> Functions | None:
-    """Returns the functions on one side of a file, or None if it is incomplete or unparsable."""
+    """Return the functions on one side of a file, or None if it is incomplete or unparsable."""
     # A copied file counts as having no old functions, since the original file still has them.
     if not file.has_side(side) or (side == "old" and file.status == "copied"):
         return _NONE
@@ -59,7 +59,7 @@ def functions_in(change: Change, file: FileDiff, side: Side) -> Functions | None
 
 
 def pair_functions(change: Change, files: Iterable[FileDiff]) -> PairedFunctions:
-    """Pairs up the old and new functions in these files, skipping files that do not parse."""
+    """Pair up the old and new functions in these files, skipping files that do not parse."""
     old: list[FileFunction] = []
     new: list[FileFunction] = []
     for file in files:
@@ -68,7 +68,7 @@ def pair_functions(change: Change, files: Iterable[FileDiff]) -> PairedFunctions
             old += (FileFunction(file.path, function) for function in before.all)
             new += (FileFunction(file.path, function) for function in after.all)
     pairing = _Pairing(old, new)
-    # Pair by the surest evidence first: the same file and name win over the same text elsewhere.
+    # Pair old and new functions by the strongest evidence first: the same file, name and text.
     pairing.in_order(lambda each: (_place(each), _content(each)))
     pairing.by_likeness(_place, only_sole=True)
     pairing.in_order(lambda each: (_title(each), _content(each)))

@@ -13,7 +13,7 @@ _FILES = 30
 
 
 def untouched_readers(change: Change, path: str, name: str) -> list[str]:
-    """Returns the unchanged lines that use the constant, such as "pay.py:12", tests last."""
+    """Return the unchanged lines that use the constant, such as "pay.py:12", tests last."""
     naming = change.contents.files_naming(name)
     files = [each for each in naming if language_of(each) == language_of(path)]
     places = []

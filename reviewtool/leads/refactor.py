@@ -24,7 +24,7 @@ from reviewtool.syntax import parsed_language
 from reviewtool.syntax.spacing import Tokens, lines_agree, tokens_of
 
 MOST_FILES = 300
-MOST_LINES = 200_000  # old plus new lines in the files whose functions are compared
+MOST_LINES = 200_000  # the most lines, old plus new, that are parsed to compare functions
 _SIDES: tuple[Side, Side] = ("old", "new")
 # In these languages, defining a function twice silently replaces the first one.
 _REDEFINING = ("python", "javascript", "typescript", "ruby")
@@ -130,7 +130,7 @@ def _refactor(change: Change) -> Refactor | None:
 
 
 def _languages(file: FileDiff) -> set[str]:
-    """Returns the file's languages, old and new, including ones that we cannot parse."""
+    """Return the file's languages, old and new, including ones that we cannot parse."""
     paths = filter(None, (file.path, file.old_path))
     names = (parsed_language(path) or language_of(path) for path in paths)
     return {name for name in names if name and name != "other"}
@@ -203,7 +203,7 @@ class _Labels:
 
 
 def _differing(change: Change, found: PairedFunctions) -> Iterator[tuple[FunctionPair, bool]]:
-    """Yields each changed function, and whether it was only reformatted."""
+    """Yield each changed function, and whether it was only reformatted."""
 
     @cache
     def in_file(path: str, side: Side) -> Tokens:
@@ -232,7 +232,7 @@ def _at_first_edit(pair: FunctionPair, labels: _Labels) -> Mention:
 
 
 def _defined_twice(found: PairedFunctions) -> Iterator[FileFunction]:
-    """Yields functions that moved into a scope which has another of the same name."""
+    """Yield functions that moved into a scope which has another of the same name."""
     origins: dict[tuple[str, str, str], set[tuple[str, str]]] = defaultdict(set)
     for pair in _in_order(found.pairs):
         old, new = pair.old, pair.new

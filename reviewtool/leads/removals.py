@@ -56,7 +56,8 @@ _GATES = re.compile(
     r"""(?x) ["']/ | (?i:use|with|layer|wrap|depends)\( | permission_classes | Handler:
     | ^(?:class|return|if|unless)\b | && | \ and\ """
 )
-# Lines to skip: imports, skipped checks, asserts for a type checker, and what guards.py handles.
+# Matches lines that are not checks for this rule: imports, `skip_*` hooks, asserts for a type
+# checker, and the raises that guards.py covers.
 _OTHERS = re.compile(
     r"""(?x) (?:import|from|use|pub\ use|require(?:_relative)?|skip_\w+)\  | export\ \{
     | .*\brequire\(['"]

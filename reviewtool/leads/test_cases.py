@@ -134,7 +134,8 @@ def tests(excerpt: Excerpt) -> Iterator[Fact]:
         is_unmarked = is_unmarked and test.name.isidentifier()
         # Deleting a test that was already skipped is not reported.
         is_idle = _IDLE.search(excerpt.code(head))
-        # The diff may show a deleted test as if it were renamed to the test that follows it.
+        # Get the edit at the test's header: a diff may show a deleted test as renamed to the next
+        # one.
         edit = side.edit_at(head[-1])
         is_shifted = edit.lines and edit.opposite.partition("\n")[0] in excerpt.text
         is_gone = is_unmarked or is_shifted or is_replaced(excerpt, test)
@@ -158,7 +159,7 @@ def tests(excerpt: Excerpt) -> Iterator[Fact]:
 
 
 def rows(excerpt: Excerpt) -> Iterator[Fact]:
-    """Finds rows that were removed from a table of test cases, with nothing in their place."""
+    """Find rows that were removed from a table of test cases, with nothing in their place."""
     side = excerpt.side
     for span, line in excerpt.changed_lines():
         edit = side.edit_at(span.start)
@@ -220,7 +221,7 @@ def skips(excerpt: Excerpt) -> Iterator[Fact]:
 
 
 def _early_returns(excerpt: Excerpt, found: set[Test]) -> Iterator[int]:
-    """Yields the lines at which a test returns early, and so skips the rest of its body."""
+    """Yield the lines at which a test returns early, and so skips the rest of its body."""
     for test in (each for each in found if not is_replaced(excerpt, each)):
         lines = [(n, excerpt.line(n)) for n in test.body if excerpt.code([n])]
         indent = re.sub(r"\S.*", "", lines[0][1]) if lines else ""
@@ -231,7 +232,7 @@ def _early_returns(excerpt: Excerpt, found: set[Test]) -> Iterator[int]:
 
 
 def _helpers(code: str) -> set[str]:
-    """Returns the names that the code defines or imports from test helpers, which may assert."""
+    """Return the names that the code defines or imports from test helpers, which may assert."""
     return words_in(" ".join(map("".join, _HELPERS.findall(code))))
 
 

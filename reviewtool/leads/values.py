@@ -75,7 +75,7 @@ def _named(before: str, value: str) -> tuple[str, str]:
     if constant := _CONSTANT.match(f"{before}0"):
         return constant[1], "constant"
     names = re.findall(r"[A-Za-z_]\w*", before) or ["number"]
-    # Use the keyword just before the value if there is one, or else any name on the line.
+    # Look for a word like "timeout" in the keyword before the value, or else anywhere before it.
     limits = [x for x in re.findall(r"(\w+)(?:=|: )$", before) or names if terms_in(x) & _LIMITS]
     is_compared = _CUT_OFF.search(before) and not re.fullmatch("[0-4]", value)
     is_limit = (limits or is_compared or re.search(_UNIT, value)) and not re.match(
@@ -89,7 +89,7 @@ def contrast(old: Fact, new: Fact) -> str | None:
 
 
 def _ratio(before: str, after: str) -> float | None:
-    """Returns new / old if the two expressions differ in just one factor, or else None."""
+    """Return new / old if the two expressions differ in just one factor, or else None."""
     pairs = zip(_NUMBER.findall(before), _NUMBER.findall(after), strict=False)
     differing = [[float(x.replace("_", "")) for x in pair] for pair in pairs if len(set(pair)) > 1]
     is_same_form = _NUMBER.sub("", before) == _NUMBER.sub("", after)
@@ -100,7 +100,7 @@ def _ratio(before: str, after: str) -> float | None:
 
 
 def extent(before: str, after: str) -> str:
-    """Describes the size of a change in value, such as "Raised 10-fold.", or returns ""."""
+    """Describe the size of a change in value, such as "Raised 10-fold.", or return ""."""
     ratio = _ratio(before, after) or 1
     if ratio >= 2:
         return f"Raised {round(ratio, 1):,g}-fold."

@@ -138,7 +138,7 @@ def _as_payload(given: Any) -> Any:
 
 
 def filled(fields: Any) -> Any:
-    """Drops empty fields, which a strict schema forces a model to write."""
+    """Drop the empty fields that a strict JSON Schema forces a model to write."""
     if not isinstance(fields, dict):
         return fields
     return {

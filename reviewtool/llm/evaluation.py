@@ -41,7 +41,7 @@ class LabelledAnswer(Model):
 class GradingTrial(Struct, frozen=True):
     id: str
     label: GradeVerdict
-    verdict: str  # the model's GradeVerdict, or NO_GRADE
+    verdict: str  # the model's grade: "pass", "partial", "fail" or NO_GRADE
     feedback: str  # the model's feedback, or the error if it gave no grade
     calls: Sequence[ModelCall]
 

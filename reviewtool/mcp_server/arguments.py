@@ -10,7 +10,7 @@ from reviewtool.records.schemas import PAYLOADS
 
 
 def objects_of(payload: Any) -> list[Any]:
-    """Parses a tool's argument with the same rules and limits as JSON on standard input."""
+    """Parse a tool's argument with the same rules and limits as JSON on standard input."""
     text = payload if isinstance(payload, str) else json.dumps(payload, ensure_ascii=False)
     return read_payload(text.encode("utf-8", "surrogatepass"))
 
@@ -21,7 +21,7 @@ def _schema(name: str) -> Any:
 
 
 def _inlined(part: Any, definitions: dict[str, Any]) -> Any:
-    """Rewrites a schema without $ref and oneOf, which some clients refuse, and without titles."""
+    """Rewrite a schema without $ref and oneOf, which some clients refuse, and without titles."""
     if isinstance(part, list):
         return [_inlined(each, definitions) for each in part]
     if not isinstance(part, dict):

@@ -93,7 +93,7 @@ def diagram_kind(source: str) -> str | None:
 
 
 def diagram_size(source: str) -> int:
-    """Estimates the diagram's size: its arrows, plus its statements that have no arrow."""
+    """Estimate the diagram's size: its arrows, plus its statements that have no arrow."""
     drawn = (statement for statement in _statements(source) if not _NOT_DRAWN.match(statement))
     return sum(max(1, len(_ARROW.findall(statement.partition(":")[0]))) for statement in drawn)
 

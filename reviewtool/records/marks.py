@@ -27,7 +27,7 @@ class AgentMark(Record):
     mark: Literal[
         "shown", "done", "fulfilled", "applied", "reverted", "withdrawn", "graded", "ready", "cited"
     ]
-    item: str  # the id of the comment or other item; empty when the whole review is `ready`
+    item: str  # the id of the comment or other item, or "" for a mark on the whole review
     # This record answers the reviewer's messages on the item up to this sequence number.
     closes: int | None = None
     revision: int | None = None

@@ -20,7 +20,7 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def read_payload(data: bytes) -> list[Any]:
-    """Parses a JSON object, a JSON array or JSON Lines into a list of values."""
+    """Parse a JSON object, a JSON array or JSON Lines into a list of values."""
     if len(data) > limits.PAYLOAD_BYTES:
         raise BadInput(f"The payload is over {limits.PAYLOAD_BYTES:,} bytes. Send it in parts.")
     values = list(_values(_unfenced(decode_text(data, "The payload"))))
@@ -45,7 +45,7 @@ def validate(model: type[M], given: Any, noun: str) -> M:
 
 
 def validate_each(model: type[M], items: list[Any], noun: str) -> tuple[dict[int, M], list[str]]:
-    """Validates each item. Returns the valid ones by index, and the problems of the rest."""
+    """Validate each item. Return the valid ones by index, and the problems of the rest."""
     if not 1 <= len(items) <= limits.ITEMS_PER_SUBMISSION:
         raise BadInput(f"Send 1 to {limits.ITEMS_PER_SUBMISSION:,} {noun}s at a time.")
     valid, problems = {}, []

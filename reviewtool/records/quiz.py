@@ -43,7 +43,7 @@ class QuizRecord(Quiz, Record):
 
     id: Id
     stamps: dict[str, Stamp] = Field(default_factory=dict)
-    # For each `locate` question, the lines that count as a right answer.
+    # For each find-the-line (`locate`) question, the lines that count as a right answer.
     targets: dict[str, tuple[Stamp, ...]] = Field(default_factory=dict)
     see_stamps: dict[str, tuple[Stamp, ...]] = Field(default_factory=dict)
     revisions: dict[str, int] = Field(default_factory=dict)

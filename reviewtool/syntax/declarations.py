@@ -45,7 +45,7 @@ def _field(node: "Node", *names: str) -> "Node | None":
 
 
 def first_decorator(node: "Node") -> "Node":
-    """Returns the first of a node's decorators, attributes or Go directives, or else the node."""
+    """Return the first of a node's decorators, attributes or Go directives, or else the node."""
     if node.parent and node.parent.type == "decorated_definition":
         return node.parent
     first = node

@@ -69,7 +69,7 @@ def without_unwanted_bodies(text: str, is_wanted: Callable[[range], bool]) -> st
 
 
 def scripts_of(component: str) -> str:
-    """Blanks all of a Vue or Svelte file but its <script> blocks, if it has any."""
+    """Blank all of a Vue or Svelte file but its <script> blocks, if it has any."""
     pieces: list[str] = []
     done = 0
     for script in _SCRIPT.finditer(component):
@@ -85,7 +85,7 @@ def _open_docstring(text: str) -> str:
 
 
 def _brackets(text: str, language: str) -> tuple[str, str]:
-    """Returns the text to put before and after a fragment to balance its brackets."""
+    """Return the text to put before and after a fragment to balance its brackets."""
     openers, unclosed = [], []
     for match in _BRACKET.finditer(text):
         if (bracket := match["bracket"]) in _CLOSER:

@@ -43,7 +43,7 @@ class Functions(Struct, frozen=True):
 
 
 def functions_of(path: str, text: str) -> Functions | None:
-    """Returns the file's functions, or None if any of the file fails to parse."""
+    """Return the file's functions, or None if any of the file fails to parse."""
     tree = parse(path, text)
     if tree is None or tree.root.has_error:
         return None
@@ -73,7 +73,7 @@ def functions_of(path: str, text: str) -> Functions | None:
 
 
 def _wrapped(node: "Node") -> "Node":
-    """Widens a function's node to include `export const`, a decorator or Ruby's `private`."""
+    """Widen a function's node to include `export const`, a decorator or Ruby's `private`."""
     while parent := node.parent:
         if parent.type == "argument_list" and node.type.endswith("method") and parent.parent:
             return parent.parent
@@ -85,7 +85,7 @@ def _wrapped(node: "Node") -> "Node":
 
 
 def _owners(tree: Tree, node: "Node") -> Iterator[str]:
-    """Yields the names of the classes and modules around a node, innermost first."""
+    """Yield the names of the classes and modules around a node, innermost first."""
     while parent := node.parent:
         node = parent
         if _OWNERS.fullmatch(node.type):
@@ -117,7 +117,7 @@ def _text(node: "Node") -> bytes:
 
 
 def _strings_and_prose(tree: Tree) -> tuple[set[int], set[int]]:
-    """Returns the numbers of the lines inside multi-line strings, and of documentation lines."""
+    """Return the numbers of the lines inside multi-line strings, and of documentation lines."""
     verbatim: set[int] = set()
     prose: set[int] = set()
     language, nodes = tree.grammar.language, [tree.root]

@@ -47,7 +47,7 @@ class SearchResult(Struct, frozen=True):
 
 
 def look_up(change: Change, name: str, near: str = "") -> SearchResult:
-    """Finds a name's definitions and uses. `near` is the file in which it was clicked."""
+    """Find a name's definitions and uses. `near` is the file in which it was clicked."""
     order, pattern = _nearness(change, near), _pattern(name, near)
     # Search files with the same extension first, and the rest only if there are few results.
     kind = Suffix(PurePosixPath(near).suffix) if parsed_language(near) else ANY_SUFFIX
@@ -80,7 +80,7 @@ def find_text(change: Change, query: str) -> SearchResult:
 
 
 def _pattern(name: str, path: str) -> re.Pattern[str]:
-    """Matches the name as a whole word. In Ruby, `save` does not match `save!` or `save?`."""
+    """Match the name as a whole word. In Ruby, `save` does not match `save!` or `save?`."""
     word = re.escape(name)
     end = r"\w|[?!](?!=)" if parsed_language(path) == "ruby" else r"\w"
     # In `a!=b`, the `!` is part of the operator, so the name `a!` must not match there.
@@ -115,7 +115,7 @@ def _nearness(change: Change, near: str) -> Order:
 def _definitions(
     matches: Matches, name: str, order: Order, near: str
 ) -> tuple[tuple[Defined, ...], bool]:
-    """Returns the name's definitions, and whether the search ran out of its parsing budget."""
+    """Return the name's definitions, and whether the search ran out of its parsing budget."""
     word = re.escape(name)
     introduced = "|".join(rf"(?<={re.escape(each)} {word})" for each in _INTRODUCERS)
     assigned = r"\s*(?:[:=]|\(.*\{)"

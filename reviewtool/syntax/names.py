@@ -37,13 +37,13 @@ class Definition(Struct, frozen=True):
 
 
 def definitions(path: str, text: str) -> list[Definition] | None:
-    """Returns the file's definitions in order, or None if it cannot be parsed."""
+    """Return the file's definitions in order, or None if it cannot be parsed."""
     tree = parse(path, text)
     return [definition for definition, _ in defined_in(tree)] if tree else None
 
 
 def identifier_lines(path: str, text: str, name: str) -> list[int] | None:
-    """Returns the lines that use `name` outside comments and strings. None if unparsable."""
+    """Return the lines that use `name` outside comments and strings. None if unparsable."""
     tree = parse(path, text)
     if tree is None:
         return None
@@ -85,5 +85,5 @@ def _definition(tree: Tree, match: Match, tag: str, outer: Definition | None) ->
 
 
 def _bare(name: str) -> str:
-    """Strips the prefix from a name such as `#private`, `:symbol` or `@field`."""
+    """Strip the prefix from a name such as `#private`, `:symbol` or `@field`."""
     return name.lstrip("#:@")

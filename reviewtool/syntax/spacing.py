@@ -11,7 +11,7 @@ from reviewtool.syntax.trees import parse
 _FREE_FORM = re.compile(r"\.(?:jsonc?|s?css|less|toml|proto|[ch]|cc|[ch]pp|cs|kts?)$")
 _LONG_STRING = re.compile(r'"""|\'\'\'|R"|@\$?"|`')
 _VERBATIM = re.compile(r"string|heredoc|regex|char|rune|symbol|template_literal|uninterpreted")
-# Node types in which indentation is ignored, but spaces within a line are not.
+# Matches syntax nodes, such as comments, whose indentation is ignored but inner spaces are not.
 _BY_LINE = re.compile(r"comment|jsx_element")
 _SPACE = " \t"
 
@@ -54,7 +54,7 @@ def _stripped(lines: Sequence[str]) -> list[str]:
 
 
 def tokens_of(path: str, lines: Sequence[str]) -> Tokens | None:
-    """Flattens the syntax tree into tokens. Returns None if the text does not parse."""
+    """Flatten the syntax tree into tokens. Return None if the text does not parse."""
     tree = parse(path, "\n".join((*lines, "")))
     if tree is None or tree.root.has_error:
         return None

@@ -30,7 +30,7 @@ class Construct(Struct, frozen=True, eq=False):
     """
 
     kind: str
-    text: str  # the construct's code, on one line and without comments
+    text: str  # the branch, call or handler's code, on one line and without comments
     parts: Mapping[str, str]
     lines: range
     head: range  # the construct's lines up to the end of its condition, or of the called name

@@ -31,7 +31,7 @@ class Tree:
         self._code = bytearray(data)
 
     def matches(self, query: str) -> list[Match]:
-        """Runs the named query. Each match maps its capture names to their first nodes."""
+        """Run the named query. Each match maps its capture names to their first nodes."""
         from tree_sitter import QueryCursor
 
         cursor = QueryCursor(compiled(self.grammar, query), match_limit=_OPEN_MATCHES)
@@ -43,12 +43,12 @@ class Tree:
         return self.data[node.start_byte : node.end_byte].decode("utf-8", "replace")
 
     def blank(self, comments: Iterable["Node"]) -> None:
-        """Replaces these comments with spaces in the text that `code` returns."""
+        """Replace these comments with spaces in the text that `code` returns."""
         for node in comments:
             self._code[node.start_byte : node.end_byte] = b" " * (node.end_byte - node.start_byte)
 
     def code(self, node: "Node") -> str:
-        """Returns the node's text on one line, cut off if it is very long."""
+        """Return the node's text on one line, cut off if it is very long."""
         return self.code_between(node.start_byte, node.end_byte)
 
     def code_between(self, start: int, end: int) -> str:
@@ -56,7 +56,7 @@ class Tree:
         return " ".join(code.decode("utf-8", "replace").split())
 
     def numbered(self, lines: range) -> range:
-        """Converts line numbers in the parsed text, which may be a hunk, to those in the file."""
+        """Convert line numbers in the parsed text, which may be a hunk, to those in the file."""
         return range(lines.start + self._shift, lines.stop + self._shift)
 
     def broken_bytes(self) -> int:
@@ -64,7 +64,7 @@ class Tree:
 
 
 def parse(path: str, text: str, shift: int = 0) -> Tree | None:
-    """Parses the text. Returns None for an unknown language, a huge text or too many errors."""
+    """Parse the text. Return None for an unknown language, a huge text or too many errors."""
     grammar = grammar_of(path)
     if grammar is None or len(data := text.encode("utf-8", "replace")) > PARSED_BYTES:
         return None
@@ -76,7 +76,7 @@ def parse(path: str, text: str, shift: int = 0) -> Tree | None:
     def is_late() -> bool:
         return deadline is not None and thread_time() > deadline
 
-    # The parser has no timeout, so stop it by faking the end of the text once time is up.
+    # tree-sitter has no timeout, so stop the parse by faking the end of the text once time is up.
     tree = parser.parse(lambda at, _: b"" if is_late() else data[at : at + _CHUNK_BYTES])
     if is_late() or _has_too_many_errors(tree.root_node):
         return None
@@ -85,7 +85,7 @@ def parse(path: str, text: str, shift: int = 0) -> Tree | None:
 
 
 def lines_of(node: "Node") -> range:
-    """Returns the numbers of the node's lines, counted from 1."""
+    """Return the numbers of the node's lines, counted from 1."""
     (first, _), (last, column) = node.start_point, node.end_point
     return range(first + 1, max(first + 1, last + bool(column)) + 1)
 

@@ -138,7 +138,7 @@ class _Matcher:
 
     @staticmethod
     def _within_edit(pool: LinePool, start: int, step: int) -> list[int]:
-        """The next few lines from `start` at which a moved block may resume after an edit."""
+        """Return the next few line indexes at which a moved block may resume after an edit."""
         return [index for index in pool.ahead(start, step) if pool.worth[index]][:LEAST_LINES]
 
     def _worths(self, run: MatchingRun) -> Iterator[int]:

@@ -43,7 +43,7 @@ class _Edges:
         self._rewritten: set[tuple[str, int]] | None = None
 
     def trim(self, block: MatchedBlock) -> None:
-        """Removes the few lines at each end of the block that belong to neighbouring code."""
+        """Trim from a moved block's ends any lines that belong to neighbouring code."""
         old, new = self._old, self._new
         start = _own_start(new, block.new)
         first, *rest = [run for run in block.runs if run.new_end > start]
@@ -185,7 +185,7 @@ def _rest_of_body(pool: LinePool, block: range) -> int | None:
             break
         if depths[n - 1] == BLANK:
             opening, whole_paragraphs = depths[n], count
-        # A paragraph with nested lines may be the class's next method, so stop before it.
+        # A paragraph with nested lines may be the next method, so end the moved block before it.
         if opening is not None and (depths[n] > opening or pool.pinned[n]):
             return whole_paragraphs
         if not (pool.could_be_edit(range(block.stop, n + 1)) and pool.is_changed(n)):

@@ -27,12 +27,12 @@ def find_moves(change: Change) -> Moves:
 
 
 def cache_moves(change: Change, moves: Moves) -> None:
-    """Caches the moves that another process found for this change."""
+    """Cache the moves that another process found for this change."""
     _moves[change] = moves
 
 
 def finding_cost(change: Change) -> int:
-    """Estimates the work left for `find_moves`, in changed lines. It is 0 once that has run."""
+    """Estimate the work left for `find_moves`, in changed lines. It is 0 once that has run."""
     if change in _moves:
         return 0
     return sum(

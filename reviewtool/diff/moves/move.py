@@ -72,7 +72,7 @@ class Move(Struct, frozen=True, eq=False, dict=True):
         return lines[first - start : last - start + 1]
 
     def opposite(self, side: Side, number: int) -> int:
-        """Maps a line number at one end of the move to the matching line at the other end."""
+        """Map a line number at one end of the move to the matching line at the other end."""
         there = self.span(other_side(side))
         count = bisect_right(self.runs, number, key=attrgetter(side))
         if not count:

@@ -13,7 +13,7 @@ from reviewtool.diff.moves.track import BREAK, Track
 LEAST_LINES = 3
 LEAST_LETTERS = 40
 LONGEST_EDIT = 12
-BLANK = -1  # the indentation recorded for a blank line
+BLANK = -1  # stands in for the indentation depth of a blank line
 
 _NOT_LETTERS = re.compile(r"[\W_]+")
 _PUNCTUATION_WORDS = {"end", "else", "fi", "done", "esac", "try", "break", "return", "pass"}

@@ -47,7 +47,7 @@ class Track(Struct):
 
     @classmethod
     def of_file(cls, file: FileDiff) -> tuple["Track", "Track"]:
-        """Collects a file's removed lines in one `Track`, and its added lines in another."""
+        """Collect a file's removed lines in one `Track`, and its added lines in another."""
         old, new = cls(), cls()
         numbers = count()
         for hunk in file.hunks:

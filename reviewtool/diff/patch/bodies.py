@@ -41,7 +41,7 @@ def rows_between(
 
 
 def raw_hunks(body: bytes) -> Iterator[tuple[int, list[Row]]]:
-    """Yields each hunk's start in the old file, counted from 0, and its undecoded rows."""
+    """Yield each hunk's start in the old file, counted from 0, and its undecoded rows."""
     _, *parts = _HEADER.split(body)
     for start, count, rows in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
         lines = [(sign, line[:-1] if cut else line) for sign, line, cut in _ROW.findall(rows)]
@@ -62,5 +62,5 @@ def signed_lines(body: bytes, signs: bytes) -> list[bytes]:
 
 
 def split_lines(data: bytes) -> list[bytes]:
-    """Splits into lines that keep their line ends. As in git, only LF ends a line."""
+    """Split into lines that keep their line ends. As in git, only LF ends a line."""
     return re.findall(rb".*\n|.+", data)

@@ -38,14 +38,15 @@ def is_binary(data: bytes) -> bool:
 
 
 def as_lines(data: bytes, declared: str | None = None) -> Unicode | None:
-    """Converts UTF-16 and UTF-32 to UTF-8, and leaves other text alone. None if it is binary."""
+    """Convert UTF-16 and UTF-32 to UTF-8, and leave other text alone. None if it is binary."""
     form = encoding_of(data)
     if not form.startswith(("utf-16", "utf-32")) and is_binary(data):
         form = _known(declared) or form
     if form.startswith(("utf-16", "utf-32")):
         with suppress(UnicodeError):
             text = data.decode(form)
-            # Without a byte-order mark almost any bytes decode, so require a line break.
+            # Almost any bytes decode as UTF-16, so without a byte-order mark also require a line
+            # break.
             if (form in ("utf-16", "utf-32") or "\n" in text) and not _CONTROLS.search(text):
                 return Unicode(text.encode(), form)
     has_stray_zeros = data.count(0) * 20 < len(data) and b"\n" in data and is_utf8(data)
@@ -75,7 +76,7 @@ def choose_encodings(
 
 
 def wide_notes(old: Unicode | None, new: Unicode | None) -> Iterator[str]:
-    """Yields a note for the reviewer if either side was UTF-16 or UTF-32."""
+    """Yield a note for the reviewer if either side was UTF-16 or UTF-32."""
     forms = [name_of(side.was or "utf-8") for side in (old, new) if side]
     if len(set(forms)) > 1:
         yield f"Encoding changed from {forms[0]} to {forms[1]}"

@@ -62,7 +62,7 @@ def _content(section: Section) -> Content:
         return "symlink" if mode == SYMLINK_MODE else "submodule"
     if not section.binary and (section.unread or not section.has_lines):
         return "unavailable"
-    # git does not mark a file as binary when only its name or mode changed.
+    # git does not say "binary" if only a file's name or mode changed, so judge images by name.
     return "binary" if section.binary or (not section.body and is_bitmap(section.path)) else "text"
 
 

@@ -14,7 +14,7 @@ _UNDECLARED = Encodings()
 
 
 def parse_text(data: bytes, legacy: str = WESTERN) -> Text:
-    """Splits a file into lines. Any line that is not UTF-8 is decoded as `legacy`."""
+    """Split a file into lines. Any line that is not UTF-8 is decoded as `legacy`."""
     if BOM_UTF8 not in data and b"\0" not in data and is_utf8(data):
         rows = data.decode().replace("\r\n", "\n").split("\n")
         return Text(tuple(rows if rows[-1] else rows[:-1]))
@@ -25,7 +25,7 @@ def parse_text(data: bytes, legacy: str = WESTERN) -> Text:
 
 
 def text_of(data: bytes | None, declared: str | None = None) -> Text | None:
-    """Decodes a whole file, detecting its encoding. None if it is not text."""
+    """Decode a whole file, detecting its encoding. None if it is not text."""
     if data is None or (lines := as_lines(data, declared)) is None:
         return None
     encodings, _ = choose_encodings(b"", lines.data, declared)
@@ -33,7 +33,7 @@ def text_of(data: bytes | None, declared: str | None = None) -> Text | None:
 
 
 def parse_hunks(body: bytes, encodings: Encodings = _UNDECLARED) -> tuple[Hunk, ...]:
-    """Parses one file's hunks. `body` must be well formed, and has no file header."""
+    """Parse one file's hunks. `body` must be well formed, and has no file header."""
     if not body:
         return ()
     return _plain_addition(body, encodings.new) or _parse(body, encodings)

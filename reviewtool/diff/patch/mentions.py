@@ -51,7 +51,7 @@ _COMPARED = re.compile(r"diff (?:-\S+ )*(\S+) (\S+)|(?:Binary f|F)iles (.+) and 
 
 
 def heading(line: bytes, following: bytes) -> Section | None:
-    """Parses a line that introduces a file, such as "Index: a.py". Its hunks may follow."""
+    """Parse a line that introduces a file, such as "Index: a.py". Its hunks may follow."""
     text = decode_line(line).rstrip()
     patterns = [_INDEX] if following.startswith(b"=====") else _NAMED
     named = next(filter(None, (each.fullmatch(text) for each in patterns)), None)
@@ -59,7 +59,7 @@ def heading(line: bytes, following: bytes) -> Section | None:
 
 
 def mention(line: bytes, following: bytes) -> Section | None:
-    """Parses a line that reports a changed file without a unified diff, such as a submodule."""
+    """Parse a line that reports a changed file without a unified diff, such as a submodule."""
     text, following = decode_line(line).rstrip(), following.rstrip(b"\r")
     if submodule := _SUBMODULE.fullmatch(text):
         return _submodule(*submodule.groups(""))
@@ -94,7 +94,7 @@ def amended(section: Section, line: bytes) -> Section:
 
 
 def property_note(line: bytes) -> str | None:
-    """Turns a line under Subversion's "Property changes on" into a note."""
+    """Turn a line under Subversion's "Property changes on" into a note."""
     named = _PROPERTY.fullmatch(decode_line(line).rstrip())
     return named and f"Property {named[2]} {named[1].lower().replace('name', 'changed')}"
 
@@ -115,7 +115,7 @@ def on_one_side(line: bytes, folders: tuple[str, str] | None) -> Section | None:
     if not (only := _ONLY_IN.fullmatch(decode_line(line).rstrip())):
         return None
     path = inside(f"{only[1]}/{only[2]}")
-    # Try the longer path first, since one folder may be inside the other.
+    # Try the longer folder first, since one compared folder may be inside the other.
     for folder in sorted(folders or (), key=len, reverse=True):
         if folders and path.startswith(folder):
             path = path.removeprefix(folder)

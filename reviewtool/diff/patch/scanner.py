@@ -205,7 +205,8 @@ class Scanner:
         line = self._peek(ahead)
         if ahead and not self._peek(ahead - 1).strip() and re.match(rb"- \w", line):
             return False  # "- word" after a blank line is a bullet in prose, not a removed line
-        # Rows of dashes come before a mail's signature, and between Subversion's log entries.
+        # A row of dashes is not a removed line: it starts an email's signature or a Subversion log
+        # entry.
         is_rule = line.rstrip() in (b"--", b"---", b"-" * 72)
         return line.startswith((b"+", b"-")) and not is_rule and not self._at_plain_header(ahead)
 

@@ -63,7 +63,7 @@ def is_header_field(line: bytes) -> bool:
 
 
 def parse_header(lines: Sequence[bytes], body: bytes) -> Section:
-    """Parses a git header, the `---` and `+++` lines of `diff -u`, or a "Binary files" line."""
+    """Parse a git header, the `---` and `+++` lines of `diff -u`, or a "Binary files" line."""
     fields = {match[1].decode(): match[2] for line in lines if (match := _FIELD.match(line))}
     old, new = _paths(lines[0], fields)
     old_id = new_id = mode = b""

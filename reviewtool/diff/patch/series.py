@@ -20,11 +20,11 @@ class _DoesNotApply(Exception):
 
 
 def fold_series(patches: Iterable[Sequence[Section]]) -> list[Section]:
-    """Combines patches that apply one after another, following renames."""
+    """Combine patches that apply one after another, following renames."""
     chains: list[list[Section]] = []
     by_path: dict[str, list[Section]] = {}
     for patch in patches:
-        # Renames take effect after the whole patch, since one patch may reuse an old name.
+        # Hold renamed files aside until the patch ends, since it may also reuse an old name.
         renamed: dict[str, list[Section]] = {}
         for section in patch:
             chain = None if section.copied else by_path.pop(section.old_path or section.path, None)
@@ -40,7 +40,7 @@ def fold_series(patches: Iterable[Sequence[Section]]) -> list[Section]:
 
 
 def fold(chain: Sequence[Section]) -> Section | None:
-    """Combines successive changes to one file. None if they cancel out."""
+    """Combine successive changes to one file. None if they cancel out."""
     first, last = chain[0], chain[-1]
     if len(chain) == 1:
         return first

@@ -63,11 +63,11 @@ class Backend(Protocol):
         """Return the model's reply. Call `check_cancelled` often, which raises to cancel."""
 
     def probe(self) -> None:
-        """Raises ModelFailure if the model cannot be reached. It spends no tokens."""
+        """Raise ModelFailure if the model cannot be reached. It spends no tokens."""
 
 
 def abridged(said: str, known_secrets: Iterable[str] = ()) -> str:
-    """Shortens another program's error output to one line, with secrets masked."""
+    """Shorten another program's error output to one line, with secrets masked."""
     # If the error is an HTML page, as from a proxy, keep only the page's title.
     if page := _WEB_PAGE.search(said):
         heading = _HEADING.search(said, page.start())
@@ -90,13 +90,13 @@ def count(value: Any) -> int | None:
 
 
 def total(counts: Iterable[Any]) -> int | None:
-    """Sums the values that are integers. Returns None if there are none."""
+    """Sum the values that are integers. Return None if there are none."""
     known = [number for each in counts if (number := count(each)) is not None]
     return sum(known) if known else None
 
 
 def dig(value: Any, *path: str | int) -> Any:
-    """Returns value[a][b]... for the given path, or None if any step is missing."""
+    """Return value[a][b]... for the given path, or None if any step is missing."""
     try:
         for step in path:
             value = value[step]
@@ -106,7 +106,7 @@ def dig(value: Any, *path: str | int) -> Any:
 
 
 def parsed(text: str) -> Any:
-    """Parses the first JSON value that starts a line, skipping any banner. None on failure."""
+    """Parse the first JSON value that starts a line, skipping any banner. None on failure."""
     start = re.search(r"(?m)^(?:\{|\[\s*\{)", text)
     with suppress(ValueError, RecursionError):
         return json.JSONDecoder().raw_decode(text, start.start())[0] if start else None

@@ -62,7 +62,7 @@ class Codex(Program, frozen=True):
         return Program.complete(confined, prompt, trace, check_cancelled)
 
     def with_settings(self, *settings: str) -> Self:
-        """Adds `-c` options before the last argument, "-", which tells Codex to read stdin."""
+        """Return a copy of this Codex command with a `-c` option for each setting."""
         options = [part for each in settings for part in ("-c", each)]
         return replace(self, arguments=[*self.arguments[:-1], *options, self.arguments[-1]])
 
@@ -77,7 +77,7 @@ class Codex(Program, frozen=True):
         return with_file.with_settings("model_catalog_json={catalog.json}")
 
     def _trial_request(self, schema: dict[str, Any], check_cancelled: Callable[[], None]) -> Any:
-        """Points Codex at a local dummy server, and returns the request that it sends there."""
+        """Point Codex at a local dummy server, and return the request that it sends there."""
 
         def until_heard() -> None:
             check_cancelled()

@@ -33,7 +33,7 @@ _GATEWAY_DOWN = (502, 503, 504)
 
 
 def base_url(given: str) -> httpx.URL:
-    """Normalises an endpoint's URL, so that different spellings of it compare equal."""
+    """Normalise an endpoint's URL, so that different spellings of it compare equal."""
     url = httpx.URL(given)
     return url.copy_with(path=url.path.rstrip("/").removesuffix("/chat/completions") or "/v1")
 
@@ -69,7 +69,7 @@ class ChatEndpoint(Struct, frozen=True, dict=True):
         return self._reply(self._result(response, body), trace)
 
     def probe(self) -> None:
-        """Requests the list of models. Any response but a gateway error counts as reachable."""
+        """Request the list of models. Any response but a gateway error counts as reachable."""
         # Send the API key with the probe, since a proxy may ban a client after repeated 401s.
         headers = self._authorization()
         try:

@@ -21,7 +21,7 @@ class Ollama(ChatEndpoint, frozen=True):
         return url.copy_with(path=f"{url.path.removesuffix('/v1')}/api/chat")
 
     def _options(self, prompt: Prompt) -> dict[str, Any]:
-        """Translates the user's OpenAI-style `parameters` into Ollama's request fields."""
+        """Translate the user's OpenAI-style `parameters` into Ollama's request fields."""
         options = dict(self.parameters)
         fields = {name: options.pop(name) for name in _REQUEST_FIELDS if name in options}
         if "max_tokens" in options:

@@ -56,7 +56,7 @@ def _claude() -> Program:
             "--no-session-persistence --output-format json --json-schema {schema}"
         ),
         read=_read_claude,
-        # Without this, Claude Code attaches any file that the prompt names as "@path".
+        # Stop Claude Code from attaching any file that the prompt mentions as "@path".
         environment={"CLAUDE_CODE_DISABLE_ATTACHMENTS": "1"},
         sign_in="Run `claude auth login`",
     )
@@ -74,7 +74,7 @@ def _gemini() -> Program:
         escape=lambda text: text.replace("@", r"\@"),
         files={"policy.toml": _DENY_EVERY_TOOL},
         prepare=_make_gemini_home,
-        # Without this, headless Gemini refuses to run in a folder that the user has not trusted.
+        # Trust the empty working folder, or headless Gemini refuses to run in it.
         environment={"GEMINI_CLI_TRUST_WORKSPACE": "true", "GEMINI_CLI_HOME": "{folder}"},
         sign_in="Export GEMINI_API_KEY and start reviewtool again, or run `gemini` and sign in",
     )

@@ -30,7 +30,7 @@ class Agent(Struct, frozen=True):
     budget: int
     limits: Limits
     blind_check: bool
-    table: str  # this agent's section in config.toml, for error messages
+    table: str  # names the model's table in config.toml, for error messages
 
     @property
     def label(self) -> str:
@@ -74,7 +74,7 @@ def _settings(config: Config, name: str) -> tuple[str, AgentSettings]:
 
 
 def _settings_of_url(config: Config, given: str) -> tuple[str, AgentSettings]:
-    """Finds the [agents.NAME] table with this URL, or else uses [agents.endpoint]."""
+    """Find the [agents.NAME] table with this URL, or else use [agents.endpoint]."""
     try:
         url = base_url(AgentSettings(url=given).url or "")
     except (ValueError, InvalidURL):

@@ -64,7 +64,7 @@ def write_quiz(review: Review, item: RequestItem, conversation: ModelConversatio
         "request": item.record.body,
         "thread": transcript(item.thread),
     }
-    # Only a request to extend or rewrite a quiz forbids repeating earlier questions.
+    # Forbid repeating earlier questions only when extending or rewriting a quiz.
     repeats = frozenset(asked if request.steer else ())
     checker = DraftChecker(review, briefing, _MOST_QUESTIONS, repeats, rewrites)
     conversation.report("Writing the question" if keep == 1 else "Writing the questions")
@@ -118,7 +118,7 @@ def _listed(questions: list[Json]) -> str:
 
 
 def _best_draft(conversation: ModelConversation, spec: _DraftSpec, guessed: str = "") -> Draft:
-    """Returns the first faultless draft, or else the one with the most valid questions."""
+    """Return the first faultless draft, or else the one with the most valid questions."""
     drafts: list[Draft] = []
 
     def accept(reply: Json) -> Draft:

@@ -84,7 +84,7 @@ def _hides_answer(item: QuestionItem) -> bool:
 
 
 def _as_known_to_reviewer(item: QuestionItem) -> Json:
-    """Describes the question with only what the reviewer can see, so no answer can leak."""
+    """Describe the question with only what the reviewer can see, so no answer can leak."""
     question, attempt, choices = item.question, item.attempt, choices_of(item.question)
     known = question.model_dump(include=_PUBLIC_FIELDS)
     if choices:

@@ -21,7 +21,7 @@ _DISTINCTIVE_NUMBER = re.compile(r"(?!10+$)\d{2,}|\d+\.\d+")
 
 
 def words_of(text: str) -> str:
-    """Normalises text to lower-case words with spaces around them, for whole-word matching."""
+    """Normalise text to lower-case words with spaces around them, for whole-word matching."""
     return f" {' '.join(_WORD.findall(text.casefold()))} "
 
 
@@ -44,7 +44,7 @@ def leak(question: BaseQuestion, places: Mapping[str, str]) -> str | None:
         ):
             continue
         for name, text in places.items():
-            # A text that also has a wrong option does not give the right one away.
+            # A text that quotes a wrong option as well as the right one gives nothing away.
             if words in text and not any(each in text for each in wrong):
                 return (
                     f'The key "{key[:60]}" stands word for word in {name}, so it can be given '

@@ -72,7 +72,7 @@ def _drawing(source: str) -> tuple[str, ...]:
 
 
 def _claim(option: str) -> tuple[str, ...]:
-    """Normalises an option by dropping filler words, so that duplicates compare equal."""
+    """Normalise an option by dropping filler words, so that duplicates compare equal."""
     text = re.sub(r"(?<=[\w`)*])\.$", "", option.strip())
     if len(text) > READ_CHARS or " " not in text:
         return (text.strip("`"),)
@@ -105,7 +105,7 @@ def echoed_words(question: ChoiceQuestion) -> str | None:
 
 
 def _uncommon_words(text: str) -> dict[str, str]:
-    """Maps the stem of each uncommon word in the text to that word."""
+    """Map the stem of each uncommon word in the text to that word."""
     words = re.findall(r"\b[^\W\d]\w{2,}", text[:READ_CHARS])
     return {_stem(word.lower()): word for word in words if word.lower() not in _COMMON}
 

@@ -4,7 +4,7 @@ import re
 
 from reviewtool.records.question import PickQuestion
 
-# The lint rules read only this much of each text, which bounds their cost.
+# The quiz lint rules read only this many characters of each text, to stay fast.
 READ_CHARS = 2_000
 
 CODE_BLOCK = re.compile(r"```.*?(?:```|\Z)", re.S)
