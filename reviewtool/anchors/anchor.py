@@ -195,8 +195,7 @@ class Position(Struct, frozen=True):
     from_line: int | None = None
     to_line: int | None = None
     code: tuple[str, ...] = ()  # the text of the cited lines
-    # For a suggested edit: whether the file now has the original text, the proposed text or
-    # neither.
+    # Whether the file now has a suggested edit's original text, its proposed text or neither.
     edit: EditState | None = None
     outdated_by: str | None = None  # why the comment is outdated, if not by an edit to its lines
 

@@ -133,8 +133,7 @@ def _columns_agree(span: TextRange, quote: str, text: Text) -> bool:
 def _touches_hunk(anchor: Anchor, span: TextRange, file: FileDiff) -> bool:
     for hunk in file.hunks:
         lines = hunk.indexes(anchor.side)
-        # A hunk with no lines in this version of the file counts as touching the line above and
-        # below.
+        # A hunk that is empty in this version of the file touches the lines above and below it.
         first, last = (lines.start + 1, lines.stop) if lines else (lines.start, lines.start + 1)
         if span.from_line <= last and first <= span.to_line:
             return True

@@ -112,7 +112,6 @@ def _differing_lines(version: _Version, now: Text) -> int:
 
 
 def _is_part(version: _Version, other: _Version) -> bool:
-    """Whether `version`'s lines equal `other`'s with one consecutive run of lines removed."""
     return sum(common_ends(version.lines, other.lines)) == len(version.lines)
 
 

@@ -24,10 +24,7 @@ class Arrival(Struct, frozen=True):
 
 
 def traces_of(origin: Text, cited: range, left_behind: Text) -> frozenset[int]:
-    """Return hashes of the lines near `cited` that `origin` has and `left_behind` has lost.
-
-    The result is empty if those lines are too few to identify the code in another file.
-    """
+    """Return hashes of the lines removed around `cited`. Empty if too few to identify it."""
     near = range(max(0, cited.start - CONTEXT), min(len(origin.lines), cited.stop + CONTEXT))
     gone = _gone(origin, near, left_behind)
     return line_hashes(gone) if _is_distinctive(gone) else frozenset()

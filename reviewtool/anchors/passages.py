@@ -28,10 +28,7 @@ def occurrences(block: Sequence[str], lines: Sequence[str]) -> list[int]:
 def shared_passage(
     old: Sequence[str], cited: range, new: Sequence[str], start: int, reach: int
 ) -> range:
-    """Widen `cited`, a range of `old`, over adjacent lines that also surround its copy in `new`.
-
-    The copy begins at `start`. The range grows by at most `reach` lines in each direction.
-    """
+    """Widen `old[cited]` by up to `reach` lines that also surround its copy at `new[start]`."""
     shift = start - cited.start
     first, last = cited.start, cited.stop
     lowest = max(0, -shift, first - reach)

@@ -21,7 +21,6 @@ def path_spellings(cited: str, roots: Sequence[str]) -> list[str]:
 
 
 def resolve_path(cited: str, change: Change) -> str:
-    """Return the project path that `cited` means, or `cited` itself if there is no such file."""
     return find_path(cited, change) or cited
 
 

@@ -20,10 +20,7 @@ class TextRange(Struct, frozen=True):
 def find_quote(
     quote: str, lines: Sequence[str], side: Side, first_line: int = 1
 ) -> Iterator[TextRange]:
-    """Yield each range of `lines` where the quote occurs, ignoring white space.
-
-    If there is none, the quote is tried again as a diff, without its leading `+` and `-` signs.
-    """
+    """Yield each place where `quote` is in `lines`, ignoring spaces and any diff signs."""
     if UNKNOWN_LINE in quote:
         return
     bare = [without_whitespace(line) for line in lines]

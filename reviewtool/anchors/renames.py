@@ -24,8 +24,7 @@ def file_by_name(stamp: Stamp, change: Change) -> FileDiff | None:
     for name in names:
         if file := renamed.get(name):
             return file
-        # Use the file's old path only if its new path is gone, which means that a rename was
-        # undone.
+        # Use the file's old path only if the new one is gone, as when a rename is undone.
         is_undone = name != stamp.file and not change.contents.exists(stamp.file or "")
         if is_undone and name in change.by_path:
             return change.by_path[name]

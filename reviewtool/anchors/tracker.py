@@ -26,7 +26,6 @@ _found: Cache[tuple[object, ...], _LineSearch] = Cache(
     100_000, lambda found: 5 + len(found.code) + len(found.traces)
 )
 _image_digests: Cache[tuple[str, ...], str] = Cache(2_000)
-# File texts are cached, since a file often has several comments to locate.
 _texts: Cache[tuple[str, ...], Text] = Cache(30_000, lambda text: 100 + len(text.lines))
 
 

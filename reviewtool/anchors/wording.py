@@ -9,7 +9,6 @@ _NOISE, _KEPT = re.compile(f"[{_IGNORED}]+"), re.compile(f"[^{_IGNORED}]")
 
 
 def find_wording(quote: str, text: str) -> range | None:
-    """The range of characters in `text` that the quote matches, or None."""
     wanted = _squeezed(quote).rstrip(".,;:!?")
     first = _squeezed(text).find(wanted) if wanted else -1
     if first < 0:

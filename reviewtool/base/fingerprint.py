@@ -4,7 +4,6 @@ from pathlib import Path
 
 
 def fingerprint(path: Path) -> tuple[int, ...] | None:
-    """Return the file's inode, size and times, or None if the file is missing."""
     try:
         status = path.stat()
     except OSError:

@@ -6,7 +6,6 @@ _PACKAGE = Path(__file__).parents[1]
 
 
 def resource(name: str) -> Path:
-    # importlib.resources is avoided, since an editable install leaves stale copies in
-    # site-packages.
+    # Avoid importlib.resources: an editable install leaves stale copies in site-packages.
     packaged = _PACKAGE / name
     return packaged if packaged.exists() else _PACKAGE.parent / name

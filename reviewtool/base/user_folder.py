@@ -21,9 +21,6 @@ def state_folder() -> Path:
 
 
 def _folder(variable: str, usual: str) -> Path:
-    """Return reviewtool's folder under the XDG path in `variable`, or else under `~/usual`.
-
-    A relative XDG path is ignored, because it would point into the repository under review.
-    """
+    """Return reviewtool's XDG folder. A relative path is ignored: it would be in the repository."""
     chosen = Path(os.environ.get(variable, ""))
     return (chosen if chosen.is_absolute() else Path.home() / usual) / "reviewtool"

@@ -7,8 +7,7 @@ import os
 import re
 import time
 
-# Saved prompts expire after six days, so that they are gone within the promised week even though
-# clean-up runs only now and then.
+# Saved prompts must be gone within a week. Clean-up is irregular, so they expire after six days.
 _LIFETIME_NANOSECONDS = 6 * 24 * 3600 * 10**9
 
 

@@ -32,7 +32,6 @@ class MatchingRun(Struct, frozen=True):
 
 
 def matching_runs(old: Sequence[str], new: Sequence[str]) -> list[MatchingRun]:
-    """Return the runs of items that `old` and `new` have in common, in order."""
     runs: list[MatchingRun] = []
     for run in _match(old, new, 0, 0, _ANCHORING_DEPTH):
         if runs and (runs[-1].old_end, runs[-1].new_end) == (run.old, run.new):
@@ -117,8 +116,7 @@ def _align(old: Sequence[str], new: Sequence[str]) -> Iterator[Pair]:
         right = [new[j] for j in new_at[y : y + _WINDOW]]
         is_last = max(len(old_at) - x, len(new_at) - y) <= _WINDOW
         for a, b, same in _longest_common_path(left, right):
-            # Use only the first half of each window: items past its end could change how the second
-            # half aligns.
+            # Use only a window's first half, since items past its end could realign the rest.
             if not is_last and max(a, b) >= _WINDOW // 2:
                 x, y = x + a, y + b
                 break
@@ -129,10 +127,7 @@ def _align(old: Sequence[str], new: Sequence[str]) -> Iterator[Pair]:
 
 
 def _longest_common_path(old: list[str], new: list[str]) -> Iterator[tuple[int, int, bool]]:
-    """Yield (old index, new index, is match) for each step along a longest common subsequence.
-
-    This is Hyyrö's bit-vector algorithm.
-    """
+    """Walk a longest common subsequence (Hyyrö's algorithm), yielding (old, new, is match)."""
     masks, full = bit_masks(new[::-1]), (1 << len(new)) - 1
     rows = [full]
     for item in reversed(old):

@@ -18,10 +18,7 @@ class Cut(Struct, frozen=True):
 
 
 def cuts_in(text: str, changes: Sequence[CharRange], cited: Sequence[CharRange] = ()) -> list[Cut]:
-    """Return the character ranges to hide in a line that is too long to show in full.
-
-    The line's start stays visible, and so do both ends of each range in `changes` and `cited`.
-    """
+    """Return the ranges to hide in an overlong line, sparing the text around each change."""
     if len(text) <= SHOWN_LINE_CHARS:
         return []
     places = [*cited, *changes][:_MOST_PLACES]

@@ -61,7 +61,6 @@ def is_test(path: str) -> bool:
 
 
 def is_example(path: str) -> bool:
-    """Whether the path is in a folder of examples, benchmarks or docs."""
     return bool(_EXAMPLE.search(path))
 
 

@@ -58,8 +58,7 @@ def outline(
             next_new, covered.start, shift, new, opened, hunk.heading, is_end=False
         )
         for each in layout.folded(hunk):
-            # Prefer to end a chunk at an unchanged line, so that a removal stays with its
-            # replacement.
+            # End a chunk at an unchanged line if possible, to keep an edit's lines together.
             if size >= (2 * PART_ROWS if _is_change(each) else PART_ROWS):
                 parts.append([])
                 size = 0

@@ -34,8 +34,7 @@ def changed_words(lines: Sequence[Line]) -> dict[int, list[CharRange]]:
             continue
         old, new = ([lines[index].text for index in side] for side in (removed, added))
         pairs = dict(alike_pairs(old, new))
-        # Pair the remaining long lines in order, since similarity by words fails on data like
-        # base64.
+        # Pair the remaining long lines in order: data such as base64 has no words to compare.
         lone = (
             [index for index, text in enumerate(side) if _is_long(text) and index not in paired]
             for side, paired in ((old, pairs), (new, set(pairs.values())))
@@ -51,8 +50,6 @@ def likeness(old: str, new: str) -> float:
 
 
 class _Words:
-    """The set of words and symbols in a line, for a quick measure of similarity."""
-
     def __init__(self, text: str) -> None:
         tokens = tokens_of(text[:_PAIRED_BY_CHARS])
         self.words = {token for token in tokens if not token.isspace()}
@@ -72,7 +69,6 @@ class _Words:
 
 
 def _weight(words: set[str]) -> float:
-    """The size of a set of words: the geometric mean of their count and their total length."""
     return sqrt(sum(map(len, words)) * len(words))
 
 
@@ -170,7 +166,6 @@ def _shared_place(old: str, new: str) -> tuple[int, int] | None:
 
 
 def _pieces(text: str) -> list[str]:
-    """Split into words, and split very long words, such as base64, into characters."""
     words = tokens_of(text)
     return [each for word in words for each in (word if len(word) > _LONGEST_WORD else [word])]
 

@@ -42,7 +42,6 @@ _FAMILIES: dict[Kind, Family] = {
     "output": "lines",
     "metadata": "lines",
 }
-# Maps the line that opens front matter to its language, and the lines that may close it.
 _FRONT_MATTER = {"---": ("yaml", ("---", "...")), "+++": ("toml", ("+++",))}
 _CONTAINERS = ("blockquote", "alert", "list_item", "footnote_reference")
 _LINE_BREAK = re.compile(r" ?\n[ \t]*")
@@ -71,8 +70,6 @@ class Container(Struct, frozen=True):
 
 
 class CodeListing(Struct, frozen=True):
-    """The lines of a code block, which are shown verbatim."""
-
     language: str
     lines: list[str]
 
@@ -97,7 +94,6 @@ class Block(Struct, frozen=True):
 
     @property
     def is_inner(self) -> bool:
-        """Whether this is a table row or a line of code, which continues an earlier block."""
         return self.kind in ("row", "code")
 
     @property
@@ -123,7 +119,6 @@ def wraps_without_space(before: str, after: str) -> bool:
 
 
 def pictures_in(html: str) -> Iterator[tuple[int, str]]:
-    """Yield the end offset and the `src` of each `<img>` tag."""
     for tag in _IMAGE_TAG.finditer(html):
         if source := _IMAGE_SOURCE.search(tag[0]):
             yield tag.end(), unescape(source[1].strip("\"'"))

@@ -59,13 +59,11 @@ class DocumentComparison(Struct, frozen=True, eq=False, dict=True):
         return block.first if block.first > firsts[0] else 1, max(last, block.last)
 
     def last(self, kind: str, side: Side, index: int) -> Block | None:
-        """Return the nearest block of this kind at or above `entries[index]`, or None."""
         blocks = (self.entries[i].on(side) for i in range(index, -1, -1))
         return next((block for block in blocks if block and block.kind == kind), None)
 
     @cached_property
     def _by_line(self) -> dict[Side, tuple[list[int], list[int]]]:
-        """Map each side to its blocks' sorted first lines and their indexes in `entries`."""
         found = {}
         for side in self.drafts:
             blocks = (entry.on(side) for entry in self.entries)

@@ -36,7 +36,6 @@ class ParsedDraft(Struct, frozen=True, eq=False):
 
     @property
     def weight(self) -> int:
-        """The document's weight in the cache: its line count, or more if its lines are long."""
         return max(len(self.lines), sum(map(len, self.lines)) // 100)
 
 

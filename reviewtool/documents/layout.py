@@ -44,8 +44,7 @@ def layout(
     """
     entries = comparison.entries
     wanted = {index for each in opened for index in comparison.within(*each)}
-    # Expand a notebook output only if an opened range ends in it, and not if one merely overlaps
-    # it.
+    # Expand a notebook output only if an opened line range ends inside it.
     asked = {index for side, _, last in opened for index in comparison.within(side, last, last)}
     parts: list[Part] = [[]]
     size = 0
@@ -105,7 +104,6 @@ def _folded(entries: list[BlockEntry], *, folds_kept: bool) -> Iterator[int | Bl
 
 
 def _stays_in_place(entries: list[BlockEntry], removed: range) -> bool:
-    """Whether the removed blocks are a few table rows or code lines, which are not collapsed."""
     blocks = (entries[index].block for index in removed)
     is_inner = all(block.is_inner or block.kind == "html" for block in blocks)
     return is_inner and len(removed) <= _REMOVED_LINES_SHOWN

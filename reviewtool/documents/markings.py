@@ -44,7 +44,6 @@ def marked(comparison: DocumentComparison, entry: BlockEntry) -> Marked:
     is_shown = any(word.mark for cell in cells for word in cell)
     if is_shown or notes or renumbered(was, block):
         return Marked(_without_unchanged_urls(cells), notes, [])
-    # The edit changes nothing that is rendered, so show a diff of the source.
     old, new = ([Word(token) for token in tokens_of(each.source)] for each in (was, block))
     return Marked(_without_unchanged_urls(cells), ["Only the markup changed"], _merged(old, new))
 

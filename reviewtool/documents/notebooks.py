@@ -37,7 +37,6 @@ class Notebook:
             raise Unrenderable("it is not valid JSON") from None
 
     def blocks(self, markdown: Callable[[tuple[str, ...]], list[Block]]) -> Iterator[Block]:
-        """Yield the blocks in reading order: each cell's source, and then its outputs."""
         match self._fields:
             case {"cells": list(cells), **others}:
                 for cell in cells:
@@ -124,7 +123,6 @@ def _line_of(fields: Any, name: str) -> int:
 
 
 def _is_text(value: object) -> bool:
-    """Whether the value is notebook text: a string, or a list of strings to be joined."""
     return all(isinstance(each, str) for each in (value if isinstance(value, list) else [value]))
 
 

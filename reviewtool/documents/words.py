@@ -67,8 +67,7 @@ def _as_written(block: Block) -> list[Word]:
     text, line = block.text, block.first
     words, column = [], block.source.partition("\n")[0].rfind(text)
     code = text.lstrip(" \t")
-    # Make each indentation character a token, so that a diff highlights only the added or lost
-    # ones.
+    # Make each indentation character a token, so that a diff highlights only those that differ.
     for token in (*text.removesuffix(code), *_tokens(code)):
         words.append(Word(token, at=(line, column) if column >= 0 else None))
         column += len(token) * (column >= 0)
@@ -76,13 +75,10 @@ def _as_written(block: Block) -> list[Word]:
 
 
 def _is_literal(token: Token) -> bool:
-    """Whether the token is plain text, including a backslash that escapes nothing."""
     return token.type == "text" or (token.type == "text_special" and token.content == token.markup)
 
 
 class _Reader:
-    """Turns a block's inline Markdown into words, finding each word's position in the source."""
-
     def __init__(self, draft: ParsedDraft, block: Block) -> None:
         self._definitions = draft.definitions
         self._source, self._first = block.source, block.first

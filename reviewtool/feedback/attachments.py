@@ -46,8 +46,6 @@ _RECORDS = {
 
 
 class _Collected(Struct):
-    """The material for a report, before it is redacted."""
-
     problems: list[str]
     secrets: set[str] = field(default_factory=environment_secrets)
     counts: dict[str, dict[str, int]] = {}

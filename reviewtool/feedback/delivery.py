@@ -41,7 +41,6 @@ def deliver(report: Report, key: str | None = None) -> str:
 
 
 def retry_kept() -> Iterator[str | ReviewError]:
-    """Retry each report whose upload failed, and yield a message or an error for it."""
     for kept in sorted(outbox().glob("*.tar.gz")):
         url = _required_url()
         try:

@@ -49,8 +49,7 @@ class Redactor:
         return self._home.sub("~", without_labelled(text))
 
     def diagnostic(self, text: str) -> str:
-        # Make reviewtool's own paths relative, so that tracebacks survive the masking of paths
-        # below.
+        # Make reviewtool's own paths relative, so that they stay readable in tracebacks.
         text = text.replace(str(Path(__file__).parents[1]) + "/", "reviewtool/")
         text = self._root.sub("[repository]", self.content(text))
         for pattern, label in _DIAGNOSTIC:
@@ -70,13 +69,11 @@ class Redactor:
 
 
 def _folder_pattern(names: Iterable[str]) -> re.Pattern[str]:
-    """Build a pattern for these folders that does not match part of a longer name."""
     either = "|".join(map(re.escape, _spellings(names))) or "(?!)"
     return re.compile(rf"{_START}(?:{either})(?![\w-]|\.\w)")
 
 
 def _spellings(texts: Iterable[str]) -> list[str]:
-    """Return each text in plain, JSON-escaped and URL-encoded forms, longest first."""
     spelled = {
         each
         for text in texts

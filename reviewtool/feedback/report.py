@@ -72,8 +72,7 @@ class Report(Struct, frozen=True):
         with tarfile.open(fileobj=packed, mode="w:gz") as tar:
             for attachment in self.attachments:
                 data = attachment.text.encode(errors="replace")
-                # Build the tar entry by hand, since one made from a real file would include the
-                # user's name.
+                # Build the tar entry by hand: one made from a file would include the user's name.
                 entry = tarfile.TarInfo(f"{self.name}/{attachment.name}")
                 entry.size, entry.mtime = len(data), self.created
                 tar.addfile(entry, io.BytesIO(data))

@@ -10,8 +10,7 @@ from typing import Any
 ATTACHED_CHARS = 400_000
 _READ_BYTES = 2_000_000
 _RECORD_NESTING = 50
-# Matches a quiz question's secret solution in raw JSON text, so that it is found in damaged JSON
-# too.
+# Matches a quiz question's secret solution in raw text, so it works on damaged JSON too.
 _REFERENCE = re.compile(r'("reference"\s*:\s*)"(?:[^"\\]|\\.?)*+"?')
 
 

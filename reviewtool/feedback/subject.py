@@ -21,7 +21,6 @@ def review_to_report(start: Path, review_id: str | None) -> tuple[Review | None,
 
 
 def _damaged(start: Path, name: str | None) -> Review | None:
-    """Return the newest review that is too damaged to open, if there is one."""
     try:
         reviews = reviews_in(find_root(start))
     except (ReviewError, OSError):

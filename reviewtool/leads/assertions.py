@@ -110,7 +110,6 @@ def assertions(excerpt: Excerpt) -> Iterator[Fact]:
 
 
 def _calls_a_helper(edit: Edit) -> bool:
-    """Whether the edit replaces its lines with a call to a helper, which may assert instead."""
     called = edit.other_words and edit.other_words.intersection(_HELPER.findall(edit.opposite))
     return bool(called) and not ASSERTION.search(edit.opposite)
 

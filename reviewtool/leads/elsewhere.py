@@ -45,7 +45,6 @@ def _tally(lines: Iterable[str]) -> Counter[str]:
 
 
 def _removed_tests(change: Change, path: str) -> Iterator[str]:
-    """Yield the lines of test code removed from a file, including Rust's inline tests."""
     old = FileSide(change.by_path[path], "old", change)
     lines = (x for each in old.hunks for x in each.changed_lines()) if _is_tested(path) else ()
     yield from (code for at, code in lines if is_test(path) or at.start in old.inline_tests)
@@ -84,7 +83,6 @@ class RestOfChange:
 
     @cached_property
     def _listed_before(self) -> set[str]:
-        """The names on the lines that were removed from any dependency manifest."""
         removed = shown_code(self._change, "removed", lambda path: bool(formats_of(path)))
         return set(re.findall(r"[\w@/.-]+", removed))
 
@@ -131,8 +129,7 @@ class RestOfChange:
         if not (trace := squeezed(fact.trace)):
             return False
         removed, added = self._traces["old"][trace], self._traces["new"][trace]
-        # Removed code counts as moved if it is added anywhere; added code, if it is removed as
-        # often.
+        # Removed code moved if it is added anywhere. Added code moved if it is removed as often.
         return added > 0 if side == "old" else removed >= max(added, 1)
 
     @cached_property

@@ -75,7 +75,6 @@ class Excerpt(Struct, frozen=True, dict=True):
         return [each for each in found if self.holds(each.head)]
 
     def holds(self, span: range) -> bool:
-        """Whether every line number in `span` is inside this hunk or file."""
         return self.start <= span.start and span.stop <= self.start + len(self.lines)
 
     def matches(self, pattern: str, places: str = "code") -> Iterator[re.Match[str]]:
@@ -113,7 +112,6 @@ class Excerpt(Struct, frozen=True, dict=True):
                 yield range(number, number + 1), code
 
     def span(self, start: int, end: int) -> range:
-        """The numbers of the lines that hold `text[start:end]`."""
         return range(self.line_at(start), self.line_at(max(start, end - 1)) + 1)
 
 
@@ -169,7 +167,6 @@ class FileSide:
         return {number: each for each in reversed(functions) for number in each.lines}
 
     def function_at(self, line: int) -> Declaration | None:
-        """Return the outermost function that contains this line."""
         return self._functions.get(line)
 
     @cached_property
@@ -209,7 +206,6 @@ class FileSide:
         return words_in(code_of(line.text[:LINE_CHARS] for line in lines))
 
     def already_has(self, text: str) -> bool:
-        """Whether the file's unchanged lines already contain this text."""
         return text in self._unchanged
 
     def distinctive(self, code: str) -> set[str]:
@@ -248,7 +244,6 @@ class FileSide:
         return sorted({*self._changed, *(n for x in lines if (n := x.number(self.name)))})
 
     def touches(self, span: range) -> bool:
-        """Whether `span` includes a changed line, or a line next to a change."""
         return bisect_left(self._touched, span.start) < bisect_left(self._touched, span.stop)
 
     def stays(self, line: int) -> bool:
@@ -259,7 +254,6 @@ class FileSide:
         return not self.changed_in(declared.header[:1]) or 2 * changed <= len(declared.lines)
 
     def hunk_of(self, span: range) -> int | None:
-        """Return the index of the first hunk that includes any line in `span`, or None."""
         hunks = self._ranges
         index = bisect_left(hunks, span.start + 1, key=lambda hunk: hunk.stop)
         return index if index < len(hunks) and hunks[index].start < span.stop else None
@@ -269,7 +263,6 @@ class FileSide:
 
 
 def _is_layout(hunk: Hunk) -> bool:
-    """Whether the hunk only reformats code, so that the rules can skip it."""
     sides = ("".join(x.text for x in hunk.lines if x.kind != kind) for kind in ("added", "removed"))
     return len({squeezed(text).replace("(", "").replace(")", "") for text in sides}) == 1
 

@@ -36,8 +36,6 @@ class _RuleHit(Struct, frozen=True):
 
 
 class _Progress(Struct):
-    """The state of an unfinished search for risky edits in one change."""
-
     searches: int  # how many more changed constants may have their uses searched for
     found: dict[str, list[Lead]]  # the warnings for each file searched so far, by path
 
@@ -50,7 +48,6 @@ class CachedLeads(Struct, frozen=True):
 
 
 _progress: WeakKeyDictionary[Change, _Progress] = WeakKeyDictionary()
-# Caches what the rules found in each file, by (path, version).
 _readings: Cache[tuple[str, str], list[_RuleHit]] = Cache(CACHED_FILES)
 
 
@@ -70,8 +67,7 @@ def import_cache(change: Change, cached: CachedLeads) -> None:
 def search(change: Change, only: Container[str] | None) -> list[Lead]:
     """Return the unmerged warnings about risky edits, in the `only` paths or in all files."""
     if (progress := _progress.get(change)) is None:
-        # Skip looking up constants' uses if some changed files were not loaded: they would look
-        # unchanged.
+        # Do not look up constants' uses if files were not loaded, as those would look unchanged.
         searches = _SEARCHES if len(change.files) <= _SEARCHED_FILES and not change.unread else 0
         progress = _progress[change] = _Progress(searches, {})
     files = [file for file in change.files if only is None or file.path in only]
@@ -101,8 +97,7 @@ def _numbered_copies(leads: list[Lead]) -> Iterator[Lead]:
         key, digest = lead.key, lead.digest
         if keys[key]:
             lead = replace(lead, subject=f"{lead.subject} {keys[key]}")
-        # The hash covers the number of copies, so adding a copy brings back any that were
-        # dismissed.
+        # Hash the number of copies too, so that a new copy undoes the others' dismissal.
         if copies[digest] > 1:
             lead = replace(lead, evidence=f"{digest} {digests[digest]} of {copies[digest]}")
         keys[key] += 1
@@ -147,8 +142,7 @@ def _line_leads(
                 note += f" Also affects {listed(readers)}."
         event = "changed" if edit else "gained" if side == "new" else "lost"
         subject = f"{kind.partition('/')[0]} {event} {fact.name}"
-        # Leave out the old value, so that a warning stays dismissed whichever version it is diffed
-        # with.
+        # Omit the old value, so a warning stays dismissed when the diff's base changes.
         evidence = f"{kind} {new.identity!r}"
         # A warning about a guard clause is shown at the guard's last changed line.
         line = fact.changed[-1] if kind.endswith("guard") else fact.line

@@ -32,8 +32,7 @@ _NEARBY = 60  # the lines to scan above and below a guard clause, to keep long f
 
 class _Branch(Struct, frozen=True):
     condition: str
-    # The branch body's effect: "fails", "leaves" (exits early), "nothing" (logs or assigns) or
-    # "other".
+    # What the branch's body does: "fails", "leaves" (exits early), "nothing" or "other".
     outcome: str
     is_negated: bool
     opposite_words: set[str]
@@ -46,8 +45,7 @@ def guards(excerpt: Excerpt) -> Iterator[Fact]:
         start, is_negated = branch.head.start, "negated" in branch.parts
         outcome = _outcome(condition, body, is_negated) if excerpt.holds(branch.lines) else "other"
         function, edit = side.function_at(start), side.edit_at(start)
-        # Get the code that replaced the guard clause, since it may make the same check in another
-        # way.
+        # The code that replaced the guard clause may make the same check in another way.
         put, names = edit.opposite, _names(condition)
         is_kept = (
             FAILS.search(put)
@@ -62,8 +60,7 @@ def guards(excerpt: Excerpt) -> Iterator[Fact]:
                 each <= side.opposite_words for each in (names, words_in(body))
             )
             is_lost = is_only_cut or not (is_akin or is_passed_on or _BRANCHES.search(put))
-        # An early exit is often just an optimisation, so report its removal only as an isolated
-        # edit.
+        # An early exit is often just a shortcut, so report only its isolated removal.
         elif outcome == "leaves":
             is_lost = is_only_cut and len(edit.lines) <= min(len(branch.lines) + 3, _LINES)
         # Report other branches only if an access check's `if` went, so its body now always runs.

@@ -54,16 +54,14 @@ def handlers(excerpt: Excerpt) -> Iterator[Fact]:
             continue
         start, acts = handler.lines.start, without_logging(body)
         function = side.function_at(start)
-        # A handler that only sleeps swallows the error, unless the function raises one further
-        # down.
+        # A handler that only sleeps swallows the error, unless the function later raises.
         if function and _WAITS.fullmatch(acts):
             rest = range(start, function.lines.stop)[:_NEARBY]
             acts = acts if FAILS.search(excerpt.code(rest)) else ""
         returns_words = re.search(r"""(?:return|=) f?["'`]\w""", body)
         drops = bool(_DROPS.fullmatch(acts)) and not returns_words
         tried, name = _tried(excerpt, handler), function.name if function else ""
-        # If the line above the handler is new too, the whole `try` may have moved from another
-        # file.
+        # If the line above the handler is new too, the `try` may have moved from another file.
         is_all_new = side.changed_in(range(start - 1, start)) and not side.opposite(start)
         yield fact(
             excerpt,

@@ -34,7 +34,6 @@ class Lead:
 
     @property
     def place(self) -> str:
-        """The warning's location as text, such as "src/pay.py:7 (old)"."""
         line = f":{self.line}{' (old)' if self.side == 'old' else ''}" if self.line else ""
         return f"{self.file}{line}"
 

@@ -30,7 +30,6 @@ def is_comment(line: str) -> bool:
 
 
 def code_of(lines: Iterable[str]) -> str:
-    """Join the lines, stripped and without comments or blank lines."""
     code = (without_comments(line).strip() for line in lines if not is_comment(line))
     return "\n".join(filter(None, code))
 

@@ -74,7 +74,6 @@ _ABOUT_ITSELF = re.compile(r"(?:.*[-_])?(?:version|python)|minversion|node|npm|e
 
 
 def is_manifest(path: str) -> bool:
-    """Whether this is a manifest of the project itself, and not of its examples or tests."""
     return bool(formats_of(path)) and not (is_test(path) or is_example(path))
 
 

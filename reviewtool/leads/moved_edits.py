@@ -37,8 +37,7 @@ _CONTINUATION = re.compile(r"""\s*(?:[-+*|&.)\]}]|[rf]?["']|(?:and|or)\b)|.*,$""
 _METHOD = re.compile(r"\bdef \w+\(\s*self\b")
 _RECEIVER = re.compile(r"\bself\b(?:\.|, ?)?")
 _CLOSING = re.compile(r"[\s)\]};,]*|\s*end")
-# A file's warnings about edits in moved code are merged into one if there are more than this, and
-# more than one per _LINES_PER_LEAD moved lines.
+# Up to this many edits in a file's moved code always get a warning each; more may be merged.
 _FEW = 3
 _LINES_PER_LEAD = 30
 _MOST_ALIKE = 2  # more identical edits than this are merged into one warning
@@ -46,8 +45,6 @@ _QUOTED = 36
 
 
 class MovedEdits:
-    """Finds the edits hidden in moved code, comparing whole functions where it can."""
-
     def __init__(self, change: Change) -> None:
         self._change = change
 
@@ -81,7 +78,6 @@ class MovedEdits:
             yield Lead("edited-move", path, at, "new", summary, f"{subject}\n{seen[subject]}")
 
     def _is_same_code(self, path: str, edit: MoveEdit, renames: dict[str, str]) -> bool:
-        """Whether the edit only changes the layout, or consistently applies a rename."""
         if not is_code(path) or (language_of(path) == "python" and _is_reindented(edit)):
             return False
         was, now = _tokens(edit.removed), _tokens(edit.added)
@@ -103,8 +99,7 @@ class MovedEdits:
                 groups += [(summary, [edit]) for edit in edits]
         if len(groups) <= max(_FEW, self._moves.tally(path).moved_in // _LINES_PER_LEAD):
             return groups
-        # There are too many edits to list, so merge all but a few deletions, which are easiest to
-        # miss.
+        # Too many edits to list: merge all but a few deletions, which are easiest to miss.
         lost = [group for group in groups if _is_loss(group[1][0])][:_FEW]
         rest = [edit for group in groups if group not in lost for edit in group[1]]
         return [*lost, (f"Edited while it moved, in {counted(len(rest), 'place')}", rest)]
@@ -162,8 +157,7 @@ class MovedEdits:
             is_replaced = any(line.text.strip() for line in added)
             if not is_replaced and edit.line in after and edit.line - 1 in after:
                 continue
-            # In a function that was compared whole, keep a removed line only if it was replaced
-            # here.
+            # Keep a line removed from an already compared function only if it was replaced.
             removed = tuple(
                 x
                 for x in edit.removed
@@ -183,7 +177,6 @@ class MovedEdits:
 
     @cached_property
     def _moved_pairs(self) -> dict[str, list[FunctionPair]]:
-        """The functions that both moved and changed, by the file that they are in now."""
         pairs = defaultdict(list)
         for pair in self._paired.pairs:
             if not pair.is_same and self._has_moved(pair):

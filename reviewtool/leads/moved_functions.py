@@ -38,8 +38,6 @@ class FunctionPair(Struct, frozen=True):
 
 
 class PairedFunctions(Struct, frozen=True):
-    """The functions of a change: old and new pairs, those that are gone, and those added."""
-
     pairs: list[FunctionPair]
     missing: list[FileFunction]
     new: list[FileFunction]
@@ -59,7 +57,6 @@ def functions_in(change: Change, file: FileDiff, side: Side) -> Functions | None
 
 
 def pair_functions(change: Change, files: Iterable[FileDiff]) -> PairedFunctions:
-    """Pair up the old and new functions in these files, skipping files that do not parse."""
     old: list[FileFunction] = []
     new: list[FileFunction] = []
     for file in files:

@@ -130,7 +130,6 @@ def _refactor(change: Change) -> Refactor | None:
 
 
 def _languages(file: FileDiff) -> set[str]:
-    """Return the file's languages, old and new, including ones that we cannot parse."""
     paths = filter(None, (file.path, file.old_path))
     names = (parsed_language(path) or language_of(path) for path in paths)
     return {name for name in names if name and name != "other"}
@@ -182,8 +181,6 @@ def _in_order(pairs: list[FunctionPair]) -> list[FunctionPair]:
 
 
 class _Labels:
-    """Gives each function the shortest label that is unique in the change."""
-
     def __init__(self, found: PairedFunctions) -> None:
         paired = (pair.new for pair in found.pairs if not pair.is_merged)
         everyone = [*paired, *found.missing, *found.new]
@@ -232,7 +229,6 @@ def _at_first_edit(pair: FunctionPair, labels: _Labels) -> Mention:
 
 
 def _defined_twice(found: PairedFunctions) -> Iterator[FileFunction]:
-    """Yield functions that moved into a scope which has another of the same name."""
     origins: dict[tuple[str, str, str], set[tuple[str, str]]] = defaultdict(set)
     for pair in _in_order(found.pairs):
         old, new = pair.old, pair.new

@@ -56,8 +56,7 @@ _GATES = re.compile(
     r"""(?x) ["']/ | (?i:use|with|layer|wrap|depends)\( | permission_classes | Handler:
     | ^(?:class|return|if|unless)\b | && | \ and\ """
 )
-# Matches lines that are not checks for this rule: imports, `skip_*` hooks, asserts for a type
-# checker, and the raises that guards.py covers.
+# Matches lines to skip: imports, `skip_*` hooks, type-narrowing asserts, and raises.
 _OTHERS = re.compile(
     r"""(?x) (?:import|from|use|pub\ use|require(?:_relative)?|skip_\w+)\  | export\ \{
     | .*\brequire\(['"]
@@ -85,8 +84,7 @@ def removals(excerpt: Excerpt) -> Iterator[Fact]:
         is_decorator = is_above and bool(_DECORATOR.match(line))
         if is_decorator and not function and _DECLARES.search(without_strings(edit.code)):
             continue  # the decorator was removed along with its field or class
-        # Include any URL path in the check's identity, since a route definition has no function
-        # name.
+        # A route definition has no function name, so identify it by its URL path.
         place = (function and function.name, *re.findall(_ROUTE, line))
         for name, kind, is_sure in _candidates(line, is_decorator, edit):
             is_lone = side.is_alone(span.start) and name not in side.opposite_words

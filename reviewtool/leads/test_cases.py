@@ -127,21 +127,18 @@ def tests(excerpt: Excerpt) -> Iterator[Fact]:
         head = range(test.lines.start, test.body.start)
         body = excerpt.code(test.body[:_BODY_LINES])
         words = words_in(body)
-        # Detect a test that is still there but lost its `test` prefix or annotation, so will not
-        # run.
+        # Detect a test that lost its `test` prefix or annotation, and so no longer runs.
         is_named = side.keeps(head[-1], re.sub(r"(?i)^test_?", "", test.name))
         is_unmarked = body and not side.changed_in(test.body) and is_named
         is_unmarked = is_unmarked and test.name.isidentifier()
         # Deleting a test that was already skipped is not reported.
         is_idle = _IDLE.search(excerpt.code(head))
-        # Get the edit at the test's header: a diff may show a deleted test as renamed to the next
-        # one.
+        # A diff may show a deleted test as if it were renamed to the test below it.
         edit = side.edit_at(head[-1])
         is_shifted = edit.lines and edit.opposite.partition("\n")[0] in excerpt.text
         is_gone = is_unmarked or is_shifted or is_replaced(excerpt, test)
         kind = "test-deleted/commented" if edit.is_commented_out else "test-deleted"
-        # If the test is still in this file, commented out or renamed, it cannot have moved
-        # elsewhere.
+        # A test that is still here, commented out or renamed, has not moved to another file.
         is_here = is_unmarked or edit.is_commented_out
         trace = test.name if test.name.isidentifier() else excerpt.code(head[:1])
         yield fact(
@@ -221,7 +218,6 @@ def skips(excerpt: Excerpt) -> Iterator[Fact]:
 
 
 def _early_returns(excerpt: Excerpt, found: set[Test]) -> Iterator[int]:
-    """Yield the lines at which a test returns early, and so skips the rest of its body."""
     for test in (each for each in found if not is_replaced(excerpt, each)):
         lines = [(n, excerpt.line(n)) for n in test.body if excerpt.code([n])]
         indent = re.sub(r"\S.*", "", lines[0][1]) if lines else ""

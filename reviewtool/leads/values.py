@@ -40,14 +40,12 @@ def values(excerpt: Excerpt) -> Iterator[Fact]:
         function, edit = side.function_at(span.start), side.edit_at(span.start)
         is_parameter = function and span.start in function.header
         is_default = is_parameter or "default" in line.lower() or not is_code(side.path)
-        # Mask the line's values, and digits in its strings, so that its old and new forms compare
-        # equal.
+        # Mask the line's values and quoted digits, so that its old and new forms compare equal.
         rest = _VALUE.sub(lambda x: "#" if x["value"] else re.sub(r"\d", "", x[0]), line)
         for index, match in enumerate(found if len(found) <= _MOST_ON_A_LINE else ()):
             before = line[found[index - 1].end() if index else 0 : match.start()]
             name, kind = _named(before or line, match[0])
-            # Detect a `None` default that only means "not given", where the function's body picks
-            # the value.
+            # Detect a `None` that means "not given", where the function's body picks the value.
             below = excerpt.code(side.changed_in(range(span.stop, span.stop + 9)))
             is_chosen = line.startswith("if") or (is_parameter and (not kind or name in below))
             if terms_in(name) & _BOOKKEEPING or (is_chosen and match[0] in ("None", "nil", "null")):

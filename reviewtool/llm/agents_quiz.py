@@ -22,10 +22,7 @@ def paper_and_guesser(review: Review, payload: Any) -> Json:
 
 
 def submit_checked(review: Review, payload: Any, **options: Any) -> Json:
-    """Submit a quiz, first having the configured model try to guess it without the code.
-
-    The model is called only if `options` sets `keep`, and neither `guesses` nor `check`.
-    """
+    """Submit a quiz. With the `keep` option, first drop what the configured model can guess."""
     wanted = options["keep"] and options["guesses"] is None and not options["check"]
     if not (wanted and (agent := _named_model(review))):
         return submit_quiz(review, payload, **options)

@@ -16,8 +16,6 @@ _log = logging.getLogger(__name__)
 
 
 class Availability:
-    """Tracks why the model is unavailable, if it is, from real calls and periodic probes."""
-
     def __init__(self, probe: Callable[[], None], url: str | None) -> None:
         self._probe = probe
         is_remote = url and not is_loopback(urlsplit(url).hostname or "")
@@ -32,8 +30,7 @@ class Availability:
 
     def note_call(self, failure: ModelFailure | None) -> None:
         outcome = failure.outcome if failure else "ok"
-        # A call that reviewtool's own rate limit blocked says nothing about the model's
-        # availability.
+        # A call blocked by reviewtool's own rate limit says nothing about the model.
         if outcome != "capped":
             self._down = failure if outcome in ("unreachable", "missing-program") else None
             self._account_failure = failure if outcome in ("login", "no-credit") else None

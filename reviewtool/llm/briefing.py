@@ -46,10 +46,7 @@ class Briefing(Struct, frozen=True):
 
 
 def brief(review: Review, budget: int, focus: str | None = None, only: bool = False) -> Briefing:
-    """Select what to tell the model about the change, within `budget` characters.
-
-    The file `focus` gets priority. If `only` is set, no other file is included.
-    """
+    """Fit the change into `budget` characters for a prompt: file `focus` first, or `only`."""
     change = review.change()
     files = [file for file in change.files if not only or file.path == focus]
     left_out: dict[str, list[str]] = defaultdict(list)
@@ -152,7 +149,6 @@ def _cut(text: str, room: int) -> str:
 
 
 def _context(files: list[FileDiff], change: Change, room: int) -> str:
-    """The unchanged lines around each hunk, for as many files as there is room for."""
     parts = []
     for file in files:
         text = change.text(file, "new") if file.has_side("old") else None

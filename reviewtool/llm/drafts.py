@@ -107,8 +107,7 @@ class DraftChecker(Struct, frozen=True):
                 draft.drop(indexes[each["id"]], _UNGROUNDED, f"ungrounded: {each['reason']}")
         leaks = [each for each in report["warnings"] if each["rule"] == "key-in-question"]
         others = [each for each in report["warnings"] if each not in leaks]
-        # If questions reveal each other's answers, drop one at a time, and only once no other fault
-        # is left.
+        # Questions that reveal each other's answers are dropped last, and one at a time.
         is_settled = not others and len(draft.dropped) == before
         for warning in leaks[-1:] if is_settled else others:
             detail = f"{warning['rule']}: {warning['message']}"
@@ -117,8 +116,7 @@ class DraftChecker(Struct, frozen=True):
             elif f"the quiz: {detail}" not in draft.problems:
                 draft.problems.append(f"the quiz: {detail}")
         if report["warnings"] and len(draft.dropped) == before:
-            # Only warnings about the quiz as a whole remain, so drop its last question and lint
-            # again.
+            # Only warnings about the whole quiz remain, so drop its last question.
             draft.drop(max(valid), _GIVEAWAY)
         return len(draft.dropped) > before
 

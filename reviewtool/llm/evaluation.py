@@ -51,8 +51,6 @@ class GradingTrial(Struct, frozen=True):
 
 
 class _Calls(dict[str, ModelCall]):
-    """An in-memory log of the model calls that grade one answer. It applies no rate limit."""
-
     def admit(self, call: ModelCall) -> None:
         self.add(call)
 

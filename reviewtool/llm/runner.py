@@ -90,7 +90,6 @@ class Runner:
 
     @property
     def trouble_word(self) -> str:
-        """A short reason why the model cannot be used, such as "not signed in"."""
         failure = self._availability.failure
         return _TROUBLE_WORDS.get(failure.outcome if failure else "", "unreachable")
 

@@ -34,8 +34,7 @@ def _inlined(part: Any, definitions: dict[str, Any]) -> Any:
     }
 
 
-# Typed as Any, so that the MCP SDK publishes the schema but leaves validation, and its error
-# messages, to reviewtool.
+# Typed as Any, so that the MCP SDK publishes the schema but leaves validation to reviewtool.
 QuizPayload = Annotated[Any, WithJsonSchema(_schema("quiz"))]
 TourPayload = Annotated[Any, WithJsonSchema(_schema("tour"))]
 Draft = Annotated[Any, WithJsonSchema({"type": "object", "description": "As for `quiz`"})]

@@ -73,7 +73,6 @@ _FORBIDDEN = (
 )
 _START = r"(?:^|;)[ \t]*"
 _END = rf"{_START}end(?![^\s;])"
-# For each kind of diagram, the patterns that open and close a block.
 _BLOCKS = {
     "flowchart": (rf"{_START}subgraph(?![^\s;])", _END),
     "sequenceDiagram": (

@@ -66,6 +66,5 @@ class Record(Model):
     at: str = ""
     # The record's sequence number, shared by all of a review's logs, so order never needs a clock.
     seq: int = 0
-    # The original record's hash, if this record was renumbered when two copies of a log were
-    # merged.
+    # If merging two copies of a log renumbered this record, the hash of the original.
     copy_of: str | None = None

@@ -22,7 +22,6 @@ _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
 
 
 def fits(answer: Answer, question: BaseQuestion) -> bool:
-    """Whether the answer has the right form for this type of question."""
     if choices := choices_of(question):
         most = len(choices.options) if isinstance(question, MultiQuestion) else 1
         return 0 < len(answer.picked) <= most and answer.picked <= {*range(len(choices.options))}
@@ -61,8 +60,7 @@ def _without_unit(text: str, prompt: str) -> str:
 
 def _matches(typed: str, key: str | float, exact: bool) -> bool:
     if exact and isinstance(key, str):
-        # Phone keyboards add a trailing space, so strip the answer unless the right one has outer
-        # spaces.
+        # Strip the space that phone keyboards append, unless the right answer has such spaces.
         given = typed.strip() if key == key.strip() else typed
         return _as_typed(given) == _as_typed(key)
     given, wanted = _plain(typed), _plain(str(key))

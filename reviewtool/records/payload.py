@@ -120,8 +120,7 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         if name in fields and fields[name] != value:
             raise BadInput(f"One object gives {name!r:.64} twice, with different values. Keep one.")
         fields[name] = value
-    # Drop nulls, which models write for omitted fields. Keep `"file": null`: it means the whole
-    # change.
+    # Drop the nulls that models write for omitted fields. A null `file` means the whole change.
     return {name: value for name, value in fields.items() if value is not None or name == "file"}
 
 

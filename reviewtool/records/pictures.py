@@ -48,7 +48,6 @@ def pictures_in(prose: str) -> Iterator[Picture]:
 
 
 def with_pictures_named(prose: str) -> str:
-    """Replace each picture with its caption, for output that cannot show images."""
     return PICTURE.sub(lambda match: f"(picture: {match['caption'] or 'no caption'})", prose)
 
 

@@ -273,7 +273,6 @@ class Choices(Struct, frozen=True):
 
 
 def choices_of(question: BaseQuestion) -> Choices | None:
-    """The options and the right indexes. None if the question has no options."""
     if isinstance(question, PickQuestion | MultiQuestion):
         return Choices(question.options, frozenset(as_list(question.answer)))
     if isinstance(question, TrueFalseQuestion):
@@ -282,7 +281,6 @@ def choices_of(question: BaseQuestion) -> Choices | None:
 
 
 def spellings_of(question: BaseQuestion) -> tuple[str, ...]:
-    """Return the accepted answers of a `predict` (type the value) question, or else ()."""
     return tuple(map(str, question.answer)) if isinstance(question, PredictQuestion) else ()
 
 

@@ -49,8 +49,7 @@ class QuizRecord(Quiz, Record):
     revisions: dict[str, int] = Field(default_factory=dict)
     # For each coding question, the parts of its secret solution that the diff shows anyway.
     public: dict[str, tuple[str, ...]] = Field(default_factory=dict)
-    # If this submission was merged into an existing quiz, the ids of the questions that it
-    # supplied.
+    # If this submission was merged into an existing quiz, the ids of the questions in it.
     merged: tuple[str, ...] | None = None
     # This quiz answers the reviewer's request for one, as of this sequence number.
     closes: int | None = None

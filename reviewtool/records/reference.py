@@ -5,8 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 LEAK_CHARS = 30
-# Regexes that split text for comparing: by character, and with each run of white space as one, so
-# that re-indented copies match too.
+# Two ways to split text for comparing. The second collapses white space, to catch re-indenting.
 _UNITS = (r"(?s).", r"\s+|\S")
 
 

@@ -13,7 +13,6 @@ from reviewtool.syntax.trees import Tree, lines_of, parse
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-# Node types that declare or alias a function, but have no body.
 _BODILESS = re.compile(r"alias|method_elem|\w*signature\w*")
 _WRAPPERS = ("decorated_definition", "export_statement")
 _DECLARATIONS = ("lexical_declaration", "variable_declaration")
@@ -43,7 +42,6 @@ class Functions(Struct, frozen=True):
 
 
 def functions_of(path: str, text: str) -> Functions | None:
-    """Return the file's functions, or None if any of the file fails to parse."""
     tree = parse(path, text)
     if tree is None or tree.root.has_error:
         return None
@@ -85,7 +83,6 @@ def _wrapped(node: "Node") -> "Node":
 
 
 def _owners(tree: Tree, node: "Node") -> Iterator[str]:
-    """Yield the names of the classes and modules around a node, innermost first."""
     while parent := node.parent:
         node = parent
         if _OWNERS.fullmatch(node.type):
@@ -95,8 +92,6 @@ def _owners(tree: Tree, node: "Node") -> Iterator[str]:
 
 
 class _RubyVisibility:
-    """Finds the Ruby visibility keyword, such as `private`, that applies to a method."""
-
     def __init__(self) -> None:
         self._keywords: dict[int, list[Node]] = {}
 

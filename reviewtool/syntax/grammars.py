@@ -44,7 +44,6 @@ def grammar_of(path: str) -> Grammar | None:
 
 
 def parsed_language(path: str) -> str | None:
-    """Return the file's language, or None if we have no parser for it."""
     grammar = grammar_of(path)
     return grammar.language if grammar else None
 
@@ -58,7 +57,6 @@ def loaded(grammar: Grammar) -> "Language":
 
 @cache
 def compiled(grammar: Grammar, query: str) -> "Query":
-    """Compile the tree-sitter query in queries/LANGUAGE/QUERY.scm."""
     from tree_sitter import Query
 
     own = files(__package__) / "queries"

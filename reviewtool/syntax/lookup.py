@@ -96,10 +96,7 @@ def _is_common(matches: Matches, order: Order, pattern: re.Pattern[str]) -> bool
 
 
 def _nearness(change: Change, near: str) -> Order:
-    """Return a sort key that ranks paths by their relevance to the file `near`.
-
-    That file comes first, then changed files, files in its language, and files in nearby folders.
-    """
+    """Return a sort key that puts the file `near` first, then changed, then nearby files."""
     language, parts = parsed_language(near), near.split("/")
     folders = ["/".join([*parts[:depth], ""]) for depth in range(1, len(parts))]
 

@@ -37,7 +37,6 @@ class Definition(Struct, frozen=True):
 
 
 def definitions(path: str, text: str) -> list[Definition] | None:
-    """Return the file's definitions in order, or None if it cannot be parsed."""
     tree = parse(path, text)
     return [definition for definition, _ in defined_in(tree)] if tree else None
 
@@ -63,8 +62,7 @@ def defined_in(
         node = match[tag]
         if not is_wanted(tree.numbered(lines_of(node))):
             continue
-        # Pop the scopes that have ended. In `a, b = ...`, the definition of `a` does not enclose
-        # `b`.
+        # Pop the scopes that have ended. In `a, b = ...`, `a` does not enclose `b`.
         while around and (around[-1][1].end_byte <= node.start_byte or around[-1][1] == node):
             around.pop()
         definition = _definition(tree, match, tag, around[-1][0] if around else None)
@@ -85,5 +83,4 @@ def _definition(tree: Tree, match: Match, tag: str, outer: Definition | None) ->
 
 
 def _bare(name: str) -> str:
-    """Strip the prefix from a name such as `#private`, `:symbol` or `@field`."""
     return name.lstrip("#:@")

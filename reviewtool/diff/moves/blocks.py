@@ -81,10 +81,7 @@ class _Matcher:
         return joined
 
     def _best_run(self, places: list[int], j: int) -> MatchingRun | None:
-        """Return the longest run that matches added line `j` with a removed line in `places`.
-
-        Lines that already belong to a moved block are dropped from `places`.
-        """
+        """Return the longest run matching added line `j` to an unused removed line in `places`."""
         tried: list[int] = []
         while places and len(tried) < _PLACES_TRIED:
             if self._old.free[i := places.pop()]:
@@ -138,7 +135,6 @@ class _Matcher:
 
     @staticmethod
     def _within_edit(pool: LinePool, start: int, step: int) -> list[int]:
-        """Return the next few line indexes at which a moved block may resume after an edit."""
         return [index for index in pool.ahead(start, step) if pool.worth[index]][:LEAST_LINES]
 
     def _worths(self, run: MatchingRun) -> Iterator[int]:

@@ -126,7 +126,6 @@ def _beyond(lines: range, step: int) -> int:
 
 
 def _is_new_code(pool: LinePool, index: int) -> bool:
-    """Whether the line at `index` is changed code that appears on only one side of the diff."""
     is_own = pool.track.significant[index] and not pool.worth[index]
     return bool(is_own) and not pool.is_closer(index) and any(map(str.isalnum, pool.keys[index]))
 
@@ -143,7 +142,6 @@ def _own_start(pool: LinePool, block: range) -> int:
 
 
 def _stray_tail(pool: LinePool, run: range) -> int:
-    """Count the lines at the end of `run` that are decorators of the function after it."""
     size = 0
     for n in reversed(run[1:][-LONGEST_EDIT:]):
         if pool.depths[n] == BLANK or pool.pinned[n]:
@@ -168,10 +166,7 @@ def _attributes(pool: LinePool, block: range) -> int | None:
 
 
 def _rest_of_body(pool: LinePool, block: range) -> int | None:
-    """Count the lines below a moved block that complete its function or class body.
-
-    Return None if those lines cannot be made part of the move.
-    """
+    """Count the lines below a moved block that finish its body. None if they cannot join it."""
     depths = pool.depths
     outermost = min(depths[n] for n in block if depths[n] != BLANK)
     count = whole_paragraphs = 0

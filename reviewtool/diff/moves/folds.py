@@ -45,7 +45,6 @@ class Fold(Struct, frozen=True):
 
     @property
     def heading(self) -> str:
-        """A label for the collapsed lines: the first with a word in it that is not a decorator."""
         texts = (line.text for line in self.move.lines(self.side, self.first, self.last))
         worded = (text for text in texts if any(map(str.isalnum, text)))
         return next((text.strip() for text in worded if not ATTRIBUTE.match(text)), "")
@@ -83,8 +82,6 @@ Folded = Line | Fold | MovedRow
 
 
 class MoveLayout(Struct, frozen=True):
-    """Collapses the moved code in one file's hunks, for display."""
-
     moves: Moves
     path: str
     context: int = AROUND_EDITS
@@ -155,7 +152,6 @@ def unfolded(fold: Fold, opened: Sequence[tuple[int, int]]) -> Iterator[Fold | M
 
 
 def _unchanged(whole: Fold, head: int, tail: int) -> Iterator[Fold | MovedRow]:
-    """Yield the first `head` and last `tail` lines as rows, and collapse the lines between."""
     middle = replace(whole, first=whole.first + head, last=whole.last - tail)
     if middle.size <= _NOT_WORTH_FOLDING:
         yield from whole.rows(whole.first, whole.last)

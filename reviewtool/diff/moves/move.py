@@ -32,7 +32,6 @@ class Shift(Struct, frozen=True):
 
     @property
     def words(self) -> str:
-        """A description such as "indented by 4 spaces". Empty if the indentation is unchanged."""
         if self.lost and self.gained:
             return f"re-indented from {_amount(self.lost)} to {_amount(self.gained)}"
         if self.lost:
@@ -83,7 +82,6 @@ class Move(Struct, frozen=True, eq=False, dict=True):
 
     @cached_property
     def edits(self) -> tuple[MoveEdit, ...]:
-        """The edits made to the moved code, in order, including lines re-indented on their own."""
         edits = []
         old, new = self.source.first, self.target.first
         for run in (*self.runs, MatchingRun(self.source.last + 1, self.target.last + 1, 0)):
@@ -106,7 +104,6 @@ class Move(Struct, frozen=True, eq=False, dict=True):
 
     @cached_property
     def edit_count(self) -> int:
-        """The number of edits, not counting those that only add or drop blank lines."""
         return sum(not edit.is_blank for edit in self.edits)
 
     def unchanged(self, side: Side) -> Iterator[Line]:

@@ -38,8 +38,7 @@ class LinePool:
         self.depths = [_depth(line.text) for line in track.lines]
         self._shared = bytearray(map(letters.__contains__, track.keys))
         self.pinned = bytearray(len(track.keys))
-        # Each line's weight as evidence of a move: its number of letters, or 0 if the line is not
-        # both removed and added.
+        # Each line's weight as evidence of a move: its letter count if on both sides, else 0.
         self.worth = [
             significant and letters.get(key, 0)
             for key, significant in zip(track.keys, track.significant, strict=True)

@@ -13,8 +13,7 @@ BREAK = "\n"
 # Matches the start of a decorator, annotation or attribute, which belongs to the code below it.
 ATTRIBUTE = re.compile(r"\s*(?:@\w|#\[|\[[A-Z]\w*[(\]]|//go:)")
 
-# A moved block may include this many short context lines in a row, since a diff often matches
-# braces and blank lines by chance.
+# A moved block may span this many short context lines, which a diff often matches by chance.
 _CHANCE_LINES = 4
 _CHANCE_CHARS = 16
 IMPORT = re.compile(
@@ -47,7 +46,6 @@ class Track(Struct):
 
     @classmethod
     def of_file(cls, file: FileDiff) -> tuple["Track", "Track"]:
-        """Collect a file's removed lines in one `Track`, and its added lines in another."""
         old, new = cls(), cls()
         numbers = count()
         for hunk in file.hunks:

@@ -19,7 +19,6 @@ def body_between(old: bytes, new: bytes) -> bytes:
 
 
 def body_of_addition(data: bytes) -> bytes:
-    """Return the unified diff hunk that adds `data` as a new file."""
     if not data:
         return b""
     lines = data.removesuffix(b"\n").split(b"\n")

@@ -59,7 +59,6 @@ def diff_start(lines: Sequence[bytes]) -> int:
 
 
 def message_of(lines: Sequence[bytes]) -> str:
-    """Extract the commit message from the lines that come before the diff."""
     from email import message_from_string, policy
 
     text = "\n".join(decode_line(line).rstrip() for line in lines)

@@ -33,7 +33,6 @@ class Unicode(Struct, frozen=True):
 
 
 def is_binary(data: bytes) -> bool:
-    """Whether git would call the data binary: it has a zero byte near its start."""
     return b"\0" in data[:_SNIFFED_BYTES]
 
 
@@ -45,8 +44,7 @@ def as_lines(data: bytes, declared: str | None = None) -> Unicode | None:
     if form.startswith(("utf-16", "utf-32")):
         with suppress(UnicodeError):
             text = data.decode(form)
-            # Almost any bytes decode as UTF-16, so without a byte-order mark also require a line
-            # break.
+            # Almost any bytes decode as UTF-16, so require a byte-order mark or a newline.
             if (form in ("utf-16", "utf-32") or "\n" in text) and not _CONTROLS.search(text):
                 return Unicode(text.encode(), form)
     has_stray_zeros = data.count(0) * 20 < len(data) and b"\n" in data and is_utf8(data)

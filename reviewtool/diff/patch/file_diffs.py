@@ -35,7 +35,6 @@ def version_of(*parts: object) -> str:
 
 
 def tree_order(file: FileDiff) -> list[tuple[bool, str, str]]:
-    """A sort key that orders files as in a file tree: folders first, then by name."""
     parts = file.path.split("/")
     return [(depth == len(parts), part.lower(), part) for depth, part in enumerate(parts, 1)]
 

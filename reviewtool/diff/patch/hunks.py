@@ -88,10 +88,7 @@ def apply_hunks(old: Text, hunks: Iterable[Hunk]) -> Text:
 
 
 def shown_text(hunks: Sequence[Hunk], side: Side, *, whole: bool) -> Text:
-    """Rebuild a file's old or new text from hunks alone, with placeholders for unknown lines.
-
-    `whole` says that the file ends where the last hunk does.
-    """
+    """Rebuild a file's old or new text from its hunks. `whole` says that no lines follow them."""
     lines: list[str] = []
     for hunk in hunks:
         lines += [UNKNOWN_LINE] * (hunk.indexes(side).start - len(lines))

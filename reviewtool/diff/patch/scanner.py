@@ -49,8 +49,7 @@ class Scanner:
         self._name = name
         self._folders = folders
         self._found: list[Section] = []
-        # True just after a line that only names a file, such as "Index: a.py", whose hunks may
-        # follow.
+        # True just after a line such as "Index: a.py", which names a file without its hunks.
         self._only_named = False
         self._in_properties = False
 
@@ -100,8 +99,7 @@ class Scanner:
 
     def _add(self, section: Section, *, is_heading: bool = False, is_diff: bool = False) -> None:
         last = self._found[-1] if self._found else None
-        # Some tools name a file twice, with more or fewer leading folders, so compare the paths'
-        # ends.
+        # Some tools name a file twice with different prefixes, so compare the paths' ends.
         short, long = sorted((f"/{last.path if last else ''}", f"/{section.path}"), key=len)
         is_same = long.endswith(short) if is_diff and self._only_named else long == short
         if last and is_same and not last.body and (self._only_named or not is_diff):
@@ -205,8 +203,7 @@ class Scanner:
         line = self._peek(ahead)
         if ahead and not self._peek(ahead - 1).strip() and re.match(rb"- \w", line):
             return False  # "- word" after a blank line is a bullet in prose, not a removed line
-        # A row of dashes is not a removed line: it starts an email's signature or a Subversion log
-        # entry.
+        # These rows of dashes are separators in an email or a Subversion log, not removed lines.
         is_rule = line.rstrip() in (b"--", b"---", b"-" * 72)
         return line.startswith((b"+", b"-")) and not is_rule and not self._at_plain_header(ahead)
 

@@ -76,7 +76,6 @@ def _folded_body(chain: Sequence[Section]) -> bytes:
     old: list[_FileLine] = []
     new: list[_FileLine] = []
     for section in chain:
-        # Apply the last hunk first, so that the line numbers of the earlier hunks stay valid.
         for start, rows in reversed(list(raw_hunks(section.body))):
             end = start + sum(sign != b"+" for sign, _ in rows)
             unseen = [_FileLine() for _ in range(end - len(new))]

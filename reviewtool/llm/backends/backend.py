@@ -90,13 +90,11 @@ def count(value: Any) -> int | None:
 
 
 def total(counts: Iterable[Any]) -> int | None:
-    """Sum the values that are integers. Return None if there are none."""
     known = [number for each in counts if (number := count(each)) is not None]
     return sum(known) if known else None
 
 
 def dig(value: Any, *path: str | int) -> Any:
-    """Return value[a][b]... for the given path, or None if any step is missing."""
     try:
         for step in path:
             value = value[step]

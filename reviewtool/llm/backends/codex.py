@@ -50,8 +50,7 @@ _WAY_OUT = "Name another agent with --agent, or give Codex a `command` of your o
 class Codex(Program, frozen=True):
     def complete(self, prompt: Prompt, trace: Trace, check_cancelled: Callable[[], None]) -> str:
         confined = self._with_toolless_catalog(check_cancelled)
-        # Codex ignores unknown settings, so capture a trial request to check that it offers no
-        # tools.
+        # Codex ignores unknown settings, so check a trial request to be sure it has no tools.
         request = confined._trial_request(prompt.schema, check_cancelled)
         if tools := sorted(set(_tools_in(request))):
             raise ModelFailure(
@@ -125,7 +124,6 @@ class _TrialServer(ThreadingHTTPServer):
 
 
 def _tools_in(request: Any) -> Iterator[str]:
-    """Yield the names of all the tools that a Codex API request offers to the model."""
     for holder in (request, *(dig(request, "input") or ())):
         for tool in dig(holder, "tools") or ():
             if dig(tool, "type") == "namespace":
@@ -151,10 +149,7 @@ def _read(output: str, trace: Trace) -> str:
 
 
 def _login_store() -> list[str]:
-    """Return the user's Codex setting for where the login is stored, as a `-c` override.
-
-    Codex is run with --ignore-user-config, and would not find a login in the keyring without it.
-    """
+    """Return the user's login storage setting, which --ignore-user-config would lose."""
     name, home = "cli_auth_credentials_store", os.environ.get("CODEX_HOME") or "~/.codex"
     with suppress(OSError, ValueError, KeyError):
         store = tomllib.loads(Path(home, "config.toml").expanduser().read_text("utf-8"))[name]

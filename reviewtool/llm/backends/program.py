@@ -43,11 +43,9 @@ class Program(Struct, frozen=True):
     read: Callable[[str, Trace], str] = lambda output, _: output
     escape: Callable[[str], str] = lambda text: text
     files: Mapping[str, str] = {}
-    # Extra environment variables for the program. "{folder}" in a value becomes the temporary
-    # folder.
+    # Extra environment variables. "{folder}" in a value becomes the call's temporary folder.
     environment: Mapping[str, str] = {}
-    # A set-up hook, called with the temporary folder and the working folder before the program
-    # starts.
+    # A hook that runs before the program, given its temporary and working folders.
     prepare: Callable[[Path, Path], None] = lambda folder, workplace: None
     sign_in: str = "Sign in to it in a terminal"
 
@@ -89,8 +87,7 @@ class Program(Struct, frozen=True):
         return [self._executable(), *arguments]
 
     def _executable(self) -> str:
-        # Never resolve against the current folder, which could run a file from the reviewed
-        # repository.
+        # Never search the current folder, which could run a file from the reviewed repository.
         given = self.arguments[0]
         wanted = str(config_folder() / Path(given).expanduser()) if "/" in given else given
         folders = [each for each in os.get_exec_path() if Path(each).is_absolute()]
@@ -143,8 +140,7 @@ class Program(Struct, frozen=True):
             if not name.startswith(("GIT_", "REVIEWTOOL_", "OLDPWD"))
         }
         own = {name: each.format(folder=folder) for name, each in self.environment.items()}
-        # Point TMPDIR into the folder that is deleted afterwards, as the program may leave the
-        # prompt there.
+        # Give the program a TMPDIR that is deleted afterwards, as it may leave the prompt there.
         own |= {"PWD": str(empty), "TMPDIR": str(temporary), "REVIEWTOOL_NO_HOOKS": "1"}
         # Use files for the program's input and output, since a full pipe could block this process.
         with (

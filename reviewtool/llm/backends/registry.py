@@ -74,7 +74,6 @@ def _settings(config: Config, name: str) -> tuple[str, AgentSettings]:
 
 
 def _settings_of_url(config: Config, given: str) -> tuple[str, AgentSettings]:
-    """Find the [agents.NAME] table with this URL, or else use [agents.endpoint]."""
     try:
         url = base_url(AgentSettings(url=given).url or "")
     except (ValueError, InvalidURL):

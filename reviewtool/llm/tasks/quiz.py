@@ -32,8 +32,6 @@ _LARGE = 1_000  # a change of more lines than this gets a longer quiz
 
 
 class _DraftSpec(Struct, frozen=True):
-    """What the model needs to draft questions, and how many of them to keep."""
-
     checker: DraftChecker
     material: dict[str, str]
     keep: int

@@ -12,8 +12,7 @@ from reviewtool.records.lint.question_text import (
 )
 from reviewtool.records.question import ChoiceQuestion, DiagramQuestion, OptionsQuestion
 
-# Warn if the right option repeats this many more of the question's words than any wrong option
-# does. A long word counts twice.
+# Warn if the right option echoes this many more of the prompt's words than any wrong option.
 ECHO_WEIGHT = 3
 RARE_WORD_LETTERS = 10
 
@@ -105,7 +104,6 @@ def echoed_words(question: ChoiceQuestion) -> str | None:
 
 
 def _uncommon_words(text: str) -> dict[str, str]:
-    """Map the stem of each uncommon word in the text to that word."""
     words = re.findall(r"\b[^\W\d]\w{2,}", text[:READ_CHARS])
     return {_stem(word.lower()): word for word in words if word.lower() not in _COMMON}
 

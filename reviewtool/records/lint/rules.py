@@ -34,7 +34,6 @@ def _unknown_rule(question: BaseQuestion) -> str | None:
     )
 
 
-# Each rule's name, the question types that it applies to, and its check.
 _QUESTION_RULES: dict[str, tuple[type | UnionType, Callable[[Any], str | None]]] = {
     "longest-option": (ChoiceQuestion, sizes.longest_option),
     "all-or-none": (ChoiceQuestion | MultiQuestion, references.all_or_none),

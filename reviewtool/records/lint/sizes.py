@@ -9,8 +9,7 @@ from reviewtool.records.question import BaseQuestion, ChoiceQuestion, DiagramQue
 LONG_KEY_WORDS = 4
 LONG_KEY_RATIO = 1.25
 
-# The p-value below which a quiz is flagged because its longest (or shortest) option is too often
-# right.
+# The p-value below which a quiz's longest (or shortest) options are right suspiciously often.
 LUCK = 0.025
 MARGIN_OVER_CHANCE = 0.2
 
