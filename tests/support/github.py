@@ -1,10 +1,12 @@
 """A stand-in for GitHub, which the real `gh` reaches over a Unix socket.
 
-It enforces GitHub's rules on paging, on lines, on drafts and on one's own pull request.
+It enforces GitHub's rules on paging, on lines, on drafts and on one's own pull request. Starting
+`gh` is slow, so a test may put `GitHub.run_gh` in place of `subprocess.run` to answer in process.
 """
 
 import json
 import re
+import subprocess
 import tempfile
 import threading
 from contextlib import contextmanager
@@ -29,6 +31,15 @@ def schema():
     return build_schema(Path(__file__).with_suffix(".graphql").read_text())
 
 
+@cache
+def validated(query):
+    from graphql import parse, validate
+
+    document = parse(query)
+    assert validate(schema(), document) == []
+    return document
+
+
 def paged(nodes):
     def page(_, first, after=None):
         assert first <= 100, "Requesting more than 100 records exceeds the limit"
@@ -51,13 +62,17 @@ class GitHub:
         repo.git("push", "-q", "origin", "main", self.branch)
         self.threads, self.reviews, self.comments, self.checks = [], [], [], []
         self.state, self.is_own, self.is_down = "OPEN", False, False
-        self.requests, self.writes = [], []
+        self.writes = []
         self.faults = {}  # by the number of a write: "lost" answers, or a "limit"
-        self._ids = count(1)
+        self.uses_real_gh = False
+        self._ids, self._diffs = count(1), {}
 
     @property
     def head(self):
-        return self.remote.git("rev-parse", self.branch)
+        return self._tip(self.branch)
+
+    def _tip(self, branch):
+        return self.remote.read(f"refs/heads/{branch}").strip()
 
     def push(self, files=None, *options):
         self.repo.commit(files)
@@ -105,8 +120,9 @@ class GitHub:
         ]
 
     def files(self):
-        diff = self.remote.git("diff", "-M", f"main...{self.branch}")
-        for section in diff.split("diff --git ")[1:]:
+        if (commits := f"{self._tip('main')}...{self.head}") not in self._diffs:
+            self._diffs[commits] = self.remote.git("diff", "-M", commits)
+        for section in self._diffs[commits].split("diff --git ")[1:]:
             old, new = re.match(r"a/(.*) b/(.*)", section).groups()
             patch = section[section.index("\n@@") + 1 :] if "\n@@" in section else ""
             yield {
@@ -115,14 +131,45 @@ class GitHub:
                 "patch": patch,
             }
 
+    def run_gh(self, args, *, input, **options):
+        """Prints what `gh` would for the three kinds of command that reviewtool runs."""
+        if self.uses_real_gh:
+            return subprocess.run(args, input=input, **options)
+        if "--paginate" in args:
+            lines = "\n".join(map(json.dumps, self.files()))
+            return subprocess.CompletedProcess(args, 0, lines.encode(), b"")
+        if is_view := args[1:3] == ["pr", "view"]:
+            fields = args[args.index("--json") + 1]
+            found = f"pullRequest(number: 7) {{ {fields} }}"
+            query = f'{{ repository(owner: "acme", name: "shop") {{ {found} }} }}'
+            input = json.dumps({"query": query, "variables": {}})
+        status, reply = self.respond(json.loads(input))
+        if status != 200 or "errors" in reply:
+            return subprocess.CompletedProcess(args, 1, b"", f"HTTP {status}: {reply}".encode())
+        printed = reply["data"]["repository"]["pullRequest"] if is_view else reply
+        return subprocess.CompletedProcess(args, 0, json.dumps(printed).encode(), b"")
+
+    def respond(self, request):
+        """Returns the HTTP status and the body for a GraphQL request."""
+        fault = None
+        if request["query"].startswith("mutation"):
+            self.writes.append(request)
+            fault = self.faults.get(len(self.writes))
+        if fault == "limit":
+            return 403, {"message": "You have exceeded a secondary rate limit."}
+        answer = None if self.is_down else self.answer(request["query"], request["variables"])
+        if fault == "lost" or self.is_down:
+            return 502, {"message": "Bad gateway"}
+        return 200, answer
+
     def answer(self, query, variables):
-        from graphql import graphql_sync
+        from graphql import execute_sync
 
         pull_request = {
             **{"__typename": "PullRequest", "id": "PR", "number": 7, "url": URL},
             **{"title": "Retry", "body": "", "state": self.state, "isCrossRepository": False},
-            **{"baseRefName": "main", "baseRefOid": lambda _: self.remote.git("rev-parse", "main")},
-            **{"headRefName": self.branch, "headRefOid": lambda _: self.head},
+            **{"baseRefName": "main", "baseRefOid": self._tip("main")},
+            **{"headRefName": self.branch, "headRefOid": self.head},
             **{"viewerDidAuthor": self.is_own, "reviewThreads": paged(self.threads)},
             **{"reviews": paged(self.reviews), "comments": paged(self.comments)},
         }
@@ -147,7 +194,7 @@ class GitHub:
             "deletePullRequestReview": lambda _, input: self._discard(**input),
             "resolveReviewThread": lambda _, input: self._resolve(**input),
         }
-        return graphql_sync(schema(), query, root, variable_values=variables).formatted
+        return execute_sync(schema(), validated(query), root, variable_values=variables).formatted
 
     def start_review(self, commitOID=None, body="", threads=(), **_):
         is_pending = any(each["state"] == "PENDING" for each in self.reviews)
@@ -215,19 +262,7 @@ class _Handler(BaseHTTPRequestHandler):
         self._send(200, files[(page - 1) * size : page * size], link * (page * size < len(files)))
 
     def do_POST(self):
-        github = self.server.github
-        request = json.loads(b"".join(self._chunks()))
-        github.requests.append(request)
-        fault = None
-        if request["query"].startswith("mutation"):
-            github.writes.append(request)
-            fault = github.faults.get(len(github.writes))
-        if fault == "limit":
-            return self._send(403, {"message": "You have exceeded a secondary rate limit."})
-        answer = None if github.is_down else github.answer(request["query"], request["variables"])
-        if fault == "lost" or github.is_down:
-            return self._send(502, {"message": "Bad gateway"})
-        return self._send(200, answer)
+        self._send(*self.server.github.respond(json.loads(b"".join(self._chunks()))))
 
     def _chunks(self):
         if length := self.headers["Content-Length"]:

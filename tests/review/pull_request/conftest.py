@@ -1,12 +1,15 @@
 import re
 import shutil
+import subprocess
 from html import unescape
+from types import SimpleNamespace
 
 import pytest
 
 from reviewtool.anchors.anchor import Anchor
 from reviewtool.review.pull_request.fetching import poll
 from reviewtool.review.reviewer import comments
+from reviewtool.sources.github import gh
 from tests.sources.changes import opened
 from tests.support.github import serving
 from tests.web.page import Page
@@ -66,14 +69,22 @@ class Preview:
 
 
 @pytest.fixture
-def github(repo):
-    if not shutil.which("gh"):
-        pytest.skip("needs gh")
+def github(repo, monkeypatch):
     repo.commit({"pay.py": OLD})
     repo.git("checkout", "-qb", "retry")
     repo.commit({"pay.py": NEW})
     with serving(repo) as github:
+        in_process = SimpleNamespace(run=github.run_gh, TimeoutExpired=subprocess.TimeoutExpired)
+        monkeypatch.setattr(gh, "subprocess", in_process)
         yield github
+
+
+@pytest.fixture
+def real_gh(github):
+    """Starts the real `gh` for each call, in the tests that cover how it is used."""
+    if not shutil.which("gh"):
+        pytest.skip("needs gh")
+    github.uses_real_gh = True
 
 
 @pytest.fixture

@@ -63,7 +63,7 @@ def test_an_answer_goes_under_the_right_one_of_two_comments_that_say_the_same(pa
     assert card.item.started_by.id == ids[0]
 
 
-def test_a_file_on_a_later_page_of_the_diff_takes_comments(repo, page, github):
+def test_a_file_on_a_later_page_of_the_diff_takes_comments(repo, page, github, real_gh):
     github.push({f"a{number}.py": "x = 1\n" for number in range(101)})
     page.write("Why?", 10)
     assert page.preview().texts("line") == ["Why?"]
@@ -92,9 +92,12 @@ def assert_published_once(page, github):
 @pytest.mark.parametrize(
     "fault", [(1, "lost"), (2, "lost"), (4, "lost"), (5, "lost"), (3, "limit")]
 )
-def test_a_retry_goes_on_from_where_it_stopped(page, github, ready, fault):
+def test_a_retry_goes_on_from_where_it_stopped(page, github, ready, fault, request):
     github.faults = dict([fault])
+    if fault in ((5, "lost"), (3, "limit")):  # between them, each write and each error of `gh`
+        request.getfixturevalue("real_gh")
     assert ("rate limit" if fault[1] == "limit" else "502") in ready.publish()
+    github.uses_real_gh = False
     assert ready.publish() is None
     assert len(github.writes) == 5 + (fault[1] == "limit")
     assert_published_once(page, github)

@@ -21,7 +21,7 @@ def line_under(page, card):
 
 
 @pytest.mark.parametrize("options", [{}, {"pr": "7"}])
-def test_150_threads_each_stand_in_the_right_place(repo, github, options):
+def test_150_threads_each_stand_in_the_right_place(repo, github, real_gh, options):
     def source(name):
         rows = (f"keep_{n} = {n}\n{name(n)} = f({n})\n" for n in range(150))
         return "".join(rows)
@@ -245,7 +245,7 @@ def test_checks_stand_with_the_runs_and_say_which_commit_they_are_of(repo, page,
     assert f"On commit {github.head[:7]}<" in page.get("/").text
 
 
-def test_a_branch_with_no_pull_request_is_reviewed_as_before(repo, github):
+def test_a_branch_with_no_pull_request_is_reviewed_as_before(repo, github, real_gh):
     repo.git("checkout", "-qb", "other")
     review = opened(repo)
     review.store.admit_reviewer()
