@@ -30,6 +30,7 @@ def home(tmp_path_factory, monkeypatch):
             monkeypatch.delenv(name)
     (home / ".gitconfig").write_text(
         "[user]\nname = Test\nemail = test@example.invalid\n[init]\ndefaultBranch = main\n"
+        "[maintenance]\nauto = false\n"  # or each commit starts a second git
     )
     # Without bytecode, each of the many commands would compile the package again.
     monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)

@@ -1,8 +1,17 @@
-"""HTTP client settings for requests to URLs from the user's configuration."""
+"""Helpers for hosts, and settings for requests to the URLs that the user has configured."""
 
 from ipaddress import ip_address
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import urlsplit
+
+
+class Authority(NamedTuple):
+    name: str
+    port: int | None = None
+
+    def __str__(self) -> str:
+        name = f"[{self.name}]" if ":" in self.name else self.name
+        return f"{name}:{self.port}" if self.port else name
 
 
 def client_options(url: str) -> dict[str, Any]:

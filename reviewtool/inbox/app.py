@@ -56,7 +56,7 @@ class InboxApp(Starlette):
             middleware=[Middleware(GZipMiddleware, compresslevel=1)],
             exception_handlers={ReviewError: _explain},
         )
-        self.router.redirect_slashes = False  # the redirect would drop the session's URL prefix
+        self.router.redirect_slashes = False  # a redirect would lose the inbox's URL prefix
         self._host = host
         self.live = LiveInbox(host)
         self._drawn = "", Markup()
@@ -107,7 +107,7 @@ class InboxApp(Starlette):
             "name": "reviewtool",
             "short_name": "Reviews",
             "start_url": "./",
-            "scope": "/",  # so that a notification's link opens in the installed app too
+            "scope": "/",  # makes links from notifications open in the installed web app
             "display": "standalone",
             "icons": [{**icon, "type": "image/png", "purpose": "any maskable"}],
         }

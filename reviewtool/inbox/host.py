@@ -1,4 +1,4 @@
-"""The interface through which the inbox uses the server that it runs in."""
+"""The interface through which the inbox calls the server that hosts it."""
 
 import asyncio
 from collections.abc import Callable
@@ -26,14 +26,13 @@ class Browser(Struct, frozen=True):
 class Host(Protocol):
     """What the inbox needs from the server. Each `key` is a review's globally unique id."""
 
-    def open_keys(self) -> set[str]:
-        """The keys of the reviews that are being served."""
+    def open_keys(self) -> set[str]: ...
 
     def is_on_screen(self, key: str) -> bool:
         """Whether a visible tab shows the review, and someone has used that tab lately."""
 
     async def close(self, key: str) -> None:
-        """Stops serving the review, so that it can be deleted."""
+        """Closes the review on the server, so that it can be deleted."""
 
     async def run_in_child(self, function: Callable[[*Arguments], T], *args: *Arguments) -> T:
         """Runs a module-level function in a child process. Raises ReviewError if it fails."""

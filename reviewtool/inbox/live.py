@@ -63,7 +63,6 @@ class LiveInbox:
         return [each.key for each in self.reviews.entries if each.whom == "reviewer"]
 
     def failure(self) -> str | None:
-        """Why the latest notification failed, or None."""
         service = stored_service()
         return (service.failure or self.notifier.failure) if service else None
 

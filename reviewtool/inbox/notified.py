@@ -14,17 +14,13 @@ from reviewtool.review.waiting import Wait
 from reviewtool.store.durable import StoreError
 
 _OLD_SECONDS = 24 * 3600
-# The kinds of news that tend to arrive one by one. After one is notified, more of that kind are not
-# for `_TRICKLE_SECONDS`.
+# Kinds of news that come in bursts. A repeat within `_TRICKLE_SECONDS` sends no notification.
 _TRICKLING = ("reply", "comment", "suggestion")
 _TRICKLE_SECONDS = 300
 
 
 class SeenAndTold(Struct):
-    """For one review: the newest event of each kind that the reviewer saw, and was notified of.
-
-    Both dicts map a kind of event, such as "reply", to its log record's sequence number.
-    """
+    """By kind of event, the newest log sequence number that the reviewer saw and was told of."""
 
     seen: dict[str, int] = {}
     told: dict[str, int] = {}
@@ -35,7 +31,7 @@ class Notified:
     def __init__(self) -> None:
         self._file = data_folder() / "announced.json"
         self._known = json_files.load(self._file, dict[str, SeenAndTold]) or {}
-        self.version = 0  # incremented whenever the reviewer sees something new
+        self.version = 0  # incremented whenever the reviewer views a review that had unseen news
 
     def is_unseen(self, entry: InboxEntry) -> bool:
         return bool(self._unseen(entry))
@@ -88,7 +84,7 @@ class Notified:
         told = known.told.get(wait.kind, -1)
         if wait.seq <= told:
             return False
-        if wait.kind == "changed":  # edits after a review was stopped are usually the next task
+        if wait.kind == "changed":  # edits after a review is closed are usually unrelated work
             return entry.is_open
         has_looked = max(entry.summary.reviewer_seq, known.seen.get(wait.kind, -1)) >= told
         is_more_of_it = entry.summary.updated_at - known.told_at < _TRICKLE_SECONDS

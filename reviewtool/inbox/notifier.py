@@ -65,7 +65,7 @@ class Notifier:
             self._sending = asyncio.create_task(self._send(message, before))
 
     def _message(self, entries: list[InboxEntry], inbox: str) -> Notification:
-        """Builds the notification. It leaves the machine, so it quotes no code or comment."""
+        """Builds the notification, which quotes no code or comment since it leaves the machine."""
         waits = (", ".join(wait.text for wait in self._notified.untold(each)) for each in entries)
         lines = [f"{each.summary.repository}: {w}" for each, w in zip(entries, waits, strict=True)]
         if len(entries) == 1:

@@ -34,7 +34,6 @@ def summarise(folders: list[Path]) -> list[Summary]:
 
 
 def outline(data: Path, problem: str | None = None) -> Summary:
-    """Makes a minimal summary from the review's folder, without reading any log."""
     id, origin = data_folder.id_of(data), data_folder.read_origin(data)
     root = Path(origin.root) if origin else data
     copy = str(store_folder(root) / "reviews" / id)
@@ -79,8 +78,7 @@ def _review(data: Path) -> Review:
 
 
 def _summary(data: Path) -> Summary:
-    # `outline` records the logs' sizes before they are read, so a concurrent write is noticed
-    # later.
+    # `outline` notes the log sizes before the read, so a concurrent write is noticed later.
     summary = outline(data)
     try:
         return _filled(summary, _review(data))

@@ -35,8 +35,7 @@ class ReviewIndex:
         self._sweeping = asyncio.Lock()
         self._reading: dict[str, asyncio.Task[None]] = {}
         self._quick: set[asyncio.Task[None]] = set()
-        # Limits concurrent reads. Small reviews (key False) and large ones (True) have a limit
-        # each.
+        # Separate limits on concurrent reads of small (key False) and large (True) reviews.
         self._semaphores = {False: asyncio.Semaphore(2), True: asyncio.Semaphore(2)}
         self._recent: dict[str, None] = {}
         self.entries: list[InboxEntry] = []  # every review, the most recently updated first
@@ -159,7 +158,7 @@ def _entry(key: str, summary: Summary, is_open: bool, is_latest: bool) -> InboxE
     code = summary.code
     if code and code.verdict_seq != summary.verdict_seq:
         code = None
-    # Long after a review was stopped, an edit is probably new work, so it is ignored.
+    # Stop watching for edits a day after a closed review's last activity: they are new work.
     is_recent = time.time() - summary.updated_at < _FOLLOWED_SECONDS
     is_current = is_open or (is_recent and not (code and code.is_committed))
     is_followed = summary.is_approved and is_latest and is_current

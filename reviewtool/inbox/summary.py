@@ -63,8 +63,6 @@ class Summary(Struct, frozen=True, kw_only=True):
 
 
 class InboxEntry(Struct, frozen=True):
-    """A review's summary, with whose turn it is and what waits for the reviewer."""
-
     key: str
     summary: Summary
     whom: Party | None

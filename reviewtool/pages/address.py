@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from reviewtool.base import limits
 from reviewtool.base.errors import BadInput
-from reviewtool.base.http_client import is_loopback
+from reviewtool.base.http_client import Authority, is_loopback
 from reviewtool.base.no_follow import read_no_follow
 
 # The file in which `serve --page`, run in a sandbox, leaves the dev server's URL. The URL is used
@@ -24,7 +24,7 @@ class Address(NamedTuple):
 
     @property
     def authority(self) -> str:
-        return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
+        return str(Authority(self.host, self.port))
 
     @property
     def origin(self) -> str:

@@ -17,8 +17,7 @@ from reviewtool.diff.change import Change, FileDiff, Side, image_type_of
 from reviewtool.pages.markup import frame_script, with_script, with_source_lines
 
 _HEADERS = {
-    # The sandbox directive gives the preview a unique origin, with no access to our cookies or
-    # storage.
+    # The sandbox gives the preview a unique origin, without the review's cookies or storage.
     "content-security-policy": "sandbox allow-scripts allow-forms; frame-ancestors 'self'; "
     "default-src 'self' data: blob: 'unsafe-inline' 'unsafe-eval'; form-action 'none'",
     "x-dns-prefetch-control": "off",

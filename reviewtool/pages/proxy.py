@@ -39,8 +39,7 @@ class Proxy:
     ) -> None:
         """`admits` authenticates a request, returning the review page's origin, or None."""
         self.address, self._admits, self._is_own_port = address, admits, is_own_port
-        # Skip certificate checks: a dev server's is self-signed, and the traffic stays on this
-        # machine.
+        # Skip certificate checks: a dev server's is self-signed, and its traffic is local.
         self._tls = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         self._tls.check_hostname, self._tls.verify_mode = False, ssl.CERT_NONE
         # Use a bare transport, since an httpx client would store cookies. It keeps no idle

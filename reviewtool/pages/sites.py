@@ -73,10 +73,7 @@ class Sites:
                 self._open[key] = pages[key], await self._listen(proxy)
 
     async def answer(self, holder: Holder, scope: Scope, receive: Receive, send: Send) -> None:
-        """Handles the review page's POST for the tokens that open previews and the dev server.
-
-        A `confirm` field also allows the dev server address that a sandboxed agent asked to show.
-        """
+        """Answers a POST for preview tokens. Its `confirm` field allows a requested dev server."""
         request = Request(scope, receive)
         try:
             if confirmed := (await request.form(max_files=0)).get("confirm"):
@@ -88,7 +85,6 @@ class Sites:
         await response(scope, receive, send)
 
     async def _confirm(self, key: str, shown: str) -> None:
-        """Starts proxying the address that the agent requested, if it equals `shown`."""
         if (review := self._reviews.get(key)) is None:
             raise BadInput("This review was stopped. Run `reviewtool` to open it again.")
         if str(review.page) == shown:  # the address was already allowed, such as in another tab

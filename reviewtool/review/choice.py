@@ -13,14 +13,10 @@ from reviewtool.sources.targets.identity import belongs_to, is_same_subject, tit
 def pick_review(
     git: Git, now: Checkout, served: Sequence[Review], latest: Callable[[], Review | None]
 ) -> Review | None:
-    """Picks the review for the checked-out work, and raises BadInput if several could be meant.
-
-    `served` are the reviews open on the server, newest first. `latest` returns the current branch's
-    newest review.
-    """
+    """Picks the checked-out work's review from those open on the server and the branch's newest."""
     if here := [review for review in served if _is_of_this_work(git, review, now)]:
         return _one_of(here)
-    # Reviews of a plan or a patch belong to no branch, so they are candidates on any branch.
+    # Reviews of a document or a patch belong to no branch, so they are candidates on any branch.
     unbound = [review for review in served if not review.target.needs_git]
     own = latest()
     if own and (rivals := _unapproved(unbound)):

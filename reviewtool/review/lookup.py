@@ -95,8 +95,7 @@ def find_review(
 
     require_repository(root)
     target = resolve_target(root, root, TargetOptions())
-    # Pick the new review's id before looking for an existing review, so that two commands started
-    # together use the same review.
+    # Pick the new id before searching, so that two concurrent commands use the same review.
     store = new_store(root, name_for(target), {"target": target.to_json()})
     earlier = _latest_of(root, target, is_default=True, fresh=False)
     if earlier and _can_resume(earlier):
@@ -112,7 +111,6 @@ def reopen_hint(opened: OpenedReview) -> str | None:
 
 
 def reviews_in(root: Path) -> list[Review]:
-    """Returns the worktree's reviews, with the most recently opened first."""
     reviews = [Review(root, store) for store in stores_in(root)]
     for review in reviews:
         with suppress(ReviewError):  # a damaged review raises later, when it is used
@@ -129,7 +127,7 @@ def _convert_editions(review: Review) -> None:
 
 
 def _load(store: Store) -> Review:
-    store.read_meta()  # raises if a newer release wrote the store
+    store.read_meta()  # raises if a newer reviewtool wrote this review's files
     store.sync()
     _convert_editions(review := Review(store.places.root, store))
     return review

@@ -66,7 +66,7 @@ class Review:
             return target
         if self._moved is None or self._moved.head != moved_to:
             git = Git(self.root)
-            is_commit = git.commit(moved_to) == moved_to  # the agent wrote this id, so check it
+            is_commit = git.commit(moved_to) == moved_to  # the agent's commit id is untrusted
             self._moved = commit_target(git, target, moved_to) if is_commit else None
         return self._moved or target
 
@@ -109,7 +109,7 @@ class Review:
         if not self.keeps_checkpoints:
             return None
         with self.checkpoints.lock:
-            self.checkpoints.load(self._last_checkpoint())  # warms the cache of file hashes
+            self.checkpoints.load(self._last_checkpoint())  # caches file hashes for `record`
             return self.checkpoints.keep(self.checkpoints.record(change))[0]
 
     def change(self, only: Collection[str] | None = None) -> Change:
@@ -175,7 +175,7 @@ class Review:
 
     def _as_gone(self) -> Change:
         notice = f"Its worktree, {self.root}, has gone, so this review can only be read."
-        if self.target.kind == "patch":  # the store has its own copy of the patch
+        if self.target.kind == "patch":  # a patch is saved with the review, so it is still readable
             return replace(self.source.read(), notice=notice)
         if last := self._last_seen():
             return replace(last, notice=f"{notice} {_LAST_SEEN}")
@@ -203,10 +203,7 @@ class Review:
 
 
 class Writer:
-    """Collects new log records, which are written together when `Review.writing` exits.
-
-    `state` is the review's state at the moment that the write lock was taken.
-    """
+    """Collects new log records, which are written together when `Review.writing` exits."""
 
     def __init__(self, store: Store, state: State) -> None:
         self.state = state

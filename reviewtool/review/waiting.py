@@ -39,7 +39,7 @@ class Waiting(Struct, frozen=True):
     """Whose turn it is in a review, and what work the reviewer and the agent each have pending."""
 
     turn: Party | None  # None if the review is approved and the agent has no work left
-    for_agent: int  # the number of entries in the agent's queue
+    for_agent: int  # the number of pending pieces of work for the agent
     for_reviewer: tuple[Wait, ...]  # what needs the reviewer's attention, most urgent first
 
     @property
@@ -117,8 +117,7 @@ def _from_agent(
     state: State, after: int, outdated: Container[str], *, is_reviewers_turn: bool
 ) -> Iterator[Wait]:
     comments = state.all(CommentItem)
-    # Report comments marked done only once the agent has no work left. Report replies at once,
-    # since a reply may be a question.
+    # Report finished comments only once the agent has no work left, but replies at once.
     handled = (each for each in comments if each.is_done and is_reviewers_turn)
     done = [max(each.last_active, each.done_seq) for each in handled]
     unread = (each for each in state.items.values() if each.has_card and not _is_done(each))

@@ -149,8 +149,14 @@ def merge_and_remake_topic(repo, how="--ff-only"):
     repo.commit({"new": "1\n"})
 
 
-@pytest.mark.parametrize("how", ["--ff-only", "--no-ff", "--squash"])
-@pytest.mark.parametrize("options", [{}, {"rev": "main"}, {"rev": "main...topic"}])
+@pytest.mark.parametrize(
+    ("how", "options"),
+    [
+        pytest.param(how, options, marks=() if row == column else pytest.mark.slow)
+        for row, how in enumerate(["--ff-only", "--no-ff", "--squash"])
+        for column, options in enumerate([{}, {"rev": "main"}, {"rev": "main...topic"}])
+    ],
+)
 def test_a_new_branch_with_an_old_name_gets_a_new_review(repo, how, options):
     begin_topic(repo)
     dead = opened(repo, **options)

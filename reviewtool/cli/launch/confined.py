@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from reviewtool.base.errors import Confined, ReviewError
+from reviewtool.base.http_client import Authority
 from reviewtool.base.user_words import untaken_words
 from reviewtool.hooks.installation import installed_events
 from reviewtool.hooks.requests import leave_request
 from reviewtool.pages.address import REQUEST_FILE
 from reviewtool.review.lookup import open_review
 from reviewtool.server.client import Json
-from reviewtool.server.network.hosts import Authority
 from reviewtool.server.network.sockets import DEFAULT_PORT
 from reviewtool.server.record import LOOPBACK, read_record
 from reviewtool.server.sandbox import WAY_OUT

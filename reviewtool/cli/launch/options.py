@@ -6,9 +6,10 @@ from typing import Any, Self
 
 import click
 
+from reviewtool.base.http_client import Authority
 from reviewtool.cli.shared import F
 from reviewtool.pages.address import Address, page_address
-from reviewtool.server.network.hosts import Authority, named_host
+from reviewtool.server.network.hosts import named_host
 from reviewtool.server.network.sockets import require_own
 from reviewtool.server.record import LOOPBACK, Listening
 

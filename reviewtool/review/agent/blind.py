@@ -29,10 +29,7 @@ _LABELLED = re.compile(r"\(?([A-H])[.):] ")
 
 
 def paper(review: Review, questions: Sequence[Question]) -> str:
-    """Builds the prompt that asks a model to guess a quiz's answers without seeing the code.
-
-    It holds only the change's title, commit messages and guided tour, and the questions.
-    """
+    """Builds a prompt that asks a model to guess a quiz's answers without seeing the code."""
     commits = "\n\n".join(commit.message for commit in review.commits())[:_COMMIT_CHARS]
     skimmed = {"Title": review.change(only=()).title, "Commit messages": commits}
     if tour := review.state().tour:

@@ -41,10 +41,7 @@ def cited_files(item: Anchor) -> list[str]:
 
 
 def grounding_report(name: str, stamps: Mapping[str, tuple[Stamp, tuple[Stamp, ...]]]) -> Json:
-    """Builds the JSON that tells the agent whether each item's citations were found in the code.
-
-    `stamps` maps an item's id to the result for its main location and for its extra (`see`) ones.
-    """
+    """Returns JSON that says, per item id, whether its main and extra citations were found."""
     entries = [
         describe_grounding(id, own) | ({"see": list(map(describe_stamp, see))} if see else {})
         for id, (own, see) in stamps.items()

@@ -33,11 +33,7 @@ def mark_edits(review: Review, ids: Sequence[str], claim: Claim) -> Json:
 
 
 def _check(item: SuggestionItem, claim: Claim, locator: Locator) -> tuple[AgentMark, Text]:
-    """Raises unless the file holds the suggestion's proposed (or, if reverted, original) text.
-
-    Whether the suggestion is accepted is not checked, since the reviewer may just have changed
-    that.
-    """
+    """Raises unless the file holds the suggestion's proposed (or, if reverted, original) text."""
     found = locator.edit_in_file(item)
     path = locator.locate(item).file or item.record.file
     if found is None:

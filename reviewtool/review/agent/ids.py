@@ -1,4 +1,4 @@
-"""Keeps item ids unique, even between different kinds of item."""
+"""Keeps ids unique across a review's comments, suggestions and quizzes."""
 
 from reviewtool.review.state.state import State
 

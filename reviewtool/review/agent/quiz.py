@@ -73,7 +73,7 @@ def submit_quiz(
     record, marks, report = prepare(state)
     if not check:
         with review.writing() as writer:
-            if writer.state is not state:  # another command may have taken an id meanwhile
+            if writer.state is not state:  # a concurrent command may have used the same quiz id
                 record, marks, report = prepare(writer.state)
             writer.keep(*(each.snapshot for each in every_grounding(claims)))
             writer.add(review.store.quizzes, record)

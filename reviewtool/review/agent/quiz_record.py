@@ -1,4 +1,4 @@
-"""Builds the record to store for a quiz, from the draft and any earlier version of it."""
+"""Builds a quiz's log record from what the agent sent and any stored version of that quiz."""
 
 from typing import get_args
 
@@ -76,10 +76,7 @@ def _revision(question: Question, before: QuestionItem | None) -> int:
 
 
 def _stamp(question: Question, fresh: Stamp, before: QuestionItem | None) -> Stamp:
-    """Returns the location to store for a question: the one just found, or its earlier one.
-
-    A resent question may keep its earlier location, since edits can make its line numbers stale.
-    """
+    """Returns a question's location: the one just found, or the old one if edits made it stale."""
     if before is None or before.stamp is None or before.stamp.grounding != "ok":
         return fresh
     if before.question.anchor_fields() != question.anchor_fields():

@@ -39,7 +39,7 @@ def requests_for_quiz(
     stamps: Mapping[str, Stamp],
     locator: Locator,
 ) -> list[RequestItem]:
-    """Returns the requests that this quiz answers, with the main one first."""
+    """Returns the reviewer's requests for questions that `quiz` fulfils, best match first."""
     pending, stored = _pending(state, "quiz"), state.quizzes.get(quiz.id or "")
     before = {item.question.id: item.question for item in stored.questions} if stored else {}
     changed = {
@@ -63,7 +63,7 @@ def requests_for_quiz(
     elif added:
         steering = [item for item in pending if item.request.quiz == quiz.id]
         main = _oldest_covered(steering, None, added)
-        # If this is the quiz's only pending request, any new question is taken to answer it.
+        # If only one request asks to extend this quiz, assume that the new questions fulfil it.
         if main is None and not rewrites and len(steering) == 1:
             main = steering[0]
     others = [item for item in [*rewrites, *leads] if item is not main]

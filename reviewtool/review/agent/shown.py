@@ -46,7 +46,6 @@ def mark_shown(review: Review, entries: Iterable[QueueEntry]) -> None:
 
 
 def note_verdict_shown(review: Review, state: State) -> None:
-    """Records that the agent has read the verdict, so that no hook reports it again."""
     if state.verdict and (given := state.rounds[-1].given):
         with suppress(StoreError):
             replace_file(review.store.folder / _VERDICT_SHOWN, b"%d" % given.seq, durable=False)

@@ -47,7 +47,7 @@ def submit_tour(
     model: str | None = None,
     pictures: Sequence[bytes] = (),
 ) -> Json:
-    """Stores the tour in place of any earlier one, unless `check` is set. Returns a report."""
+    """Validates the agent's guided tour and, unless `check` is set, stores it. Returns a report."""
     change = review.change()
     tour = _read(payload, review.state(), change)
     claims = [Claims.of(note, change) for note in tour.notes]
@@ -139,7 +139,6 @@ def _entries(chapters: Any) -> Iterator[tuple[int, int, str]]:
 
 
 def _with_folders(path: str) -> list[str]:
-    """Returns the path, and then each folder that holds it, up to "."."""
     return [path, *map(str, PurePosixPath(path).parents)]
 
 

@@ -20,10 +20,7 @@ _WAY_OUT = "`reviewtool diff --summary` lists every lead."
 
 
 def untouched_report(review: Review, record: QuizRecord, cited: Change) -> Json:
-    """Returns the JSON that lists the risky edits which no quiz question covers.
-
-    `record` is the new quiz, and `cited` is a diff of at least the files that the quiz cites.
-    """
+    """Lists the risky edits that no quiz question covers, given a diff of the `cited` files."""
     change = cited
     try:
         if cited.unread and len(cited.files) + cited.unread <= QUIZ_LEAD_FILES:

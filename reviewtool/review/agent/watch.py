@@ -58,8 +58,7 @@ def _cursor(since: str | None, review: Review) -> int:
         return -1
     if not (since.isdecimal() and len(since) < 20):
         raise BadInput(f"{since!r:.40} is not a cursor. Pass the `cursor` of the last `watch`.")
-    # A `--since` value past the last log record came from another review. Ignore it, or it would
-    # hide pending work.
+    # Ignore a `--since` past the last log record: it is another review's, and would hide work.
     return int(since) if int(since) <= review.state().seq else -1
 
 

@@ -16,8 +16,6 @@ _NEAR = 2
 
 
 class AskedPlace(Struct, frozen=True):
-    """A place in the code that a quiz question is about."""
-
     position: Position
     probe: str
     request: str | None  # the id of the reviewer's request that the question was written for

@@ -11,10 +11,7 @@ _MAX_EXTRA_LINES = 5
 
 
 def line_in_its_place(stamp: Stamp, file: FileDiff, locator: Locator) -> int | None:
-    """Returns the last of the lines that replaced the cited ones, or the line above a deletion.
-
-    Returns None if the cited side of the file is now empty.
-    """
+    """Returns the last line that replaced the cited ones, or the line above if none did."""
 
     today = citable_text(locator.change, file, stamp.side)
     if not (today and today.lines):

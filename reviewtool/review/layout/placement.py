@@ -69,7 +69,6 @@ class Placement(Struct, frozen=True, dict=True):
 
     @cached_property
     def files(self) -> list[FileDiff]:
-        """The changed files, in page order."""
         return [file for section in self.sections for file in section.files]
 
     @cached_property
@@ -99,7 +98,6 @@ class Placement(Struct, frozen=True, dict=True):
 
     @cached_property
     def score(self) -> Score:
-        """The total score over all the review's quizzes."""
         lapsed = (
             item.withdrawn or self.locator.locate(item).freshness == "outdated"
             for item in self._all_questions
@@ -191,7 +189,6 @@ def _in_span(card: Card, locator: Locator) -> Card:
 
 
 def question_numbers(state: State, locator: Locator) -> dict[str, int]:
-    """Returns the number that the page shows for each question, by id."""
     questions: dict[str, Item] = {item.id: item for item in state.all(QuestionItem)}
     cards = place(structs.replace(state, items=questions), locator).cards if questions else {}
     return {id: card.number for id, card in cards.items() if card.number}

@@ -51,7 +51,7 @@ def sections_of(state: State, change: Change, store: Store) -> list[FileSection]
 
 
 def settle_order(change: Change, store: Store) -> None:
-    """Saves the order of the files, so that later edits do not reshuffle the page."""
+    """Saves the order of the changed files, so that later edits do not reshuffle the page."""
     settled = store.read_order()
     paths = [file.path for file in reading_order(change, settled)]
     if len(paths) > 1 and not set(paths).issubset(settled) and store.exists():

@@ -57,8 +57,7 @@ def diff_text(
 ) -> str:
     heading = _heading(change)
     if not files:
-        # A notice may say that the diff could not be read, in which case "No changes" would be
-        # false.
+        # If there is a notice, the diff may have been unreadable, so do not say "No changes".
         ending = "No files are shown." if change.notice else "No changes."
         return "\n".join([*heading, ending, ""])
     moves = NO_MOVES if full else find_moves(change)
@@ -86,7 +85,7 @@ def summary_text(change: Change, files: Sequence[FileDiff]) -> str:
         *(row for file in files for row in _summary_rows(file, moves)),
         *moves_text.refactor_rows(refactor_of(change) if len(files) == len(change.files) else None),
         f"\n{len(leads):,} to check",
-        *(f"  {_lead_row(lead)}" for lead in leads),
+        *(one_line(f"  {lead.place}  {lead.summary}") for lead in leads),
     ]
     return "".join(f"{row}\n" for row in rows)
 
@@ -141,10 +140,6 @@ def _heading(change: Change) -> list[str]:
 
 def _summary_rows(file: FileDiff, moves: Moves) -> list[str]:
     return [f"  {_file_heading(file, moves)}", *(one_line(f"    # {note}") for note in file.notes)]
-
-
-def _lead_row(lead: Lead) -> str:
-    return one_line(f"{lead.place}  {lead.summary}")
 
 
 def _files_at(change: Change, path: str, root: Path, cwd: Path) -> list[str]:

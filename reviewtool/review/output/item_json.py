@@ -1,7 +1,6 @@
 """Formats comments, suggestions and quiz questions as the JSON that agents read."""
 
 from collections.abc import Mapping
-from typing import Any
 
 from reviewtool.anchors.anchor import Position, Stamp
 from reviewtool.diff.change import FileDiff
@@ -12,13 +11,13 @@ from reviewtool.review.layout.locator import Locator
 from reviewtool.review.layout.placement import Card, Slot
 from reviewtool.review.output.pictures import pictures_json
 from reviewtool.review.output.presenters import presenter
+from reviewtool.review.output.presenters.base import Json as Json
 from reviewtool.review.output.presenters.question import question_with_key
 from reviewtool.review.state.items import CommentItem, Item
 from reviewtool.review.state.questions import QuestionItem
 from reviewtool.review.state.queue import QueueEntry
 from reviewtool.review.state.state import State
 
-Json = dict[str, Any]
 Numbers = Mapping[str, int]  # the number of each question on the page, by id
 
 

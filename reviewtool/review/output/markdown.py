@@ -22,10 +22,7 @@ def export_markdown(
     runs: Sequence[tuple[str, str, str]] = (),
     task: Task | None = None,
 ) -> str:
-    """Returns the whole review as a Markdown document.
-
-    `changed` lists the paths edited since the verdict, or is None if they are unknown.
-    """
+    """Returns the review as Markdown. `changed` lists paths edited since the verdict, if known."""
     change = placement.change
     blocks = [f"# Review of {span(f'{change.title} {change.comparison}'.strip())}"]
     round = f" (round {placement.state.round})" if placement.state.round > 1 else ""

@@ -36,10 +36,7 @@ def list_json(
     everywhere: bool = False,
     server: str | None = None,
 ) -> Json:
-    """Lists the reviews of all the repository's worktrees, this one's first, or of `everywhere`.
-
-    `server` is the base URL for links to the reviews.
-    """
+    """Lists the repository's reviews, or all with `everywhere`. Links start with `server`."""
     root = root_or_none(start) if everywhere else find_root(start)
     stores, problems = stores_in(root) if root else [], []
     for sibling in sibling_worktrees(root) if root else ():

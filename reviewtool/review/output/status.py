@@ -31,10 +31,7 @@ _ROUND_FIELDS = ("round", "changed_since_verdict", "verdict_files_unknown", "ver
 
 
 def progress_json(review: Review, state: State, locator: Locator, after: int = -1) -> Json:
-    """Returns the agent's queue and the quiz results as JSON.
-
-    Only entries and quizzes that changed after the log sequence number `after` are given in full.
-    """
+    """Returns JSON for the agent's queue and quiz results newer than sequence number `after`."""
     numbers = question_numbers(state, locator)
     standing = (quiz for quiz in state.quizzes.values() if not quiz.withdrawn)
     quizzes = [quiz_json(quiz, locator, numbers) for quiz in standing if quiz.touched > after]

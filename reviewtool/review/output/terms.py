@@ -37,11 +37,14 @@ def place_of(position: Position) -> str | None:
     """Formats a position as "src/a.py:3-5". Returns None if it is on the whole change."""
     if position.file is None:
         return position.stamp.url and one_line(position.stamp.url)
-    first, last = position.from_line, position.to_line
+    return place_text(position.file, position.from_line, position.to_line, position.side)
+
+
+def place_text(path: str, first: int | None, last: int | None, side: str = "new") -> str:
     if first is None:
-        return one_line(position.file)
+        return one_line(path)
     lines = f"{first}-{last}" if last and last != first else str(first)
-    return f"{one_line(position.file)}:{lines}{' (old side)' if position.side == 'old' else ''}"
+    return f"{one_line(path)}:{lines}{' (old side)' if side == 'old' else ''}"
 
 
 def caveats(position: Position) -> list[str]:
@@ -85,7 +88,6 @@ def lapsed_words(score: Score) -> str:
 
 
 def verdict_words(state: State) -> str:
-    """Returns the current verdict's label, or "" if there is none."""
     words = VERDICTS[state.verdict] if state.verdict else ""
     return f"{words} (imported)" if state.verdict_is_imported else words
 

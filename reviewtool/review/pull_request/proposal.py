@@ -14,7 +14,7 @@ from reviewtool.records.fields import digest_of
 from reviewtool.records.pictures import with_pictures_named
 from reviewtool.review.layout.placement import Card, Placement
 from reviewtool.review.output.escapes import fenced, span
-from reviewtool.review.output.terms import gist, place_of, verdict_words
+from reviewtool.review.output.terms import gist, place_of, place_text, verdict_words
 from reviewtool.review.pull_request.checks import shows_commit
 from reviewtool.review.pull_request.saved import Fetched, SavedPullRequest
 from reviewtool.review.pull_request.threads import remote_items
@@ -89,7 +89,6 @@ class Proposal:
 
     @cached_property
     def shows_head(self) -> bool:
-        """Whether the code under review is exactly the pull request's head commit."""
         return shows_commit(self._review, self._head)
 
     def _key(self, *what: object) -> str:
@@ -154,7 +153,7 @@ class Proposal:
         label = place_of(card.position) or "The whole change"
         match self._place(card, text):
             case LineComment() as line:
-                label = _where(line.path, line.first, line.last, line.side == "old")
+                label = place_text(line.path, line.first, line.last, line.side)
                 yield ReviewPart(key, "line", label, text, is_ticked, line=line, comment=item.id)
             case str(place):
                 note = "GitHub cannot take it at its line." if card.position.code else ""
@@ -200,7 +199,7 @@ class Proposal:
                 return None
             if first in shown and last in shown and shown[first].hunk == shown[last].hunk:
                 return LineComment(path, stamp.side, first, last, body)
-            return f"On {span(_where(source, first, last))} at {commit[:7]}:\n\n{code}"
+            return f"On {span(place_text(source, first, last))} at {commit[:7]}:\n\n{code}"
         return f"On {span(path)}:\n\n{code}" if is_pushed else None
 
     def _is_removed_only_here(
@@ -215,7 +214,7 @@ class Proposal:
         return removed > sum(n in shown and shown[n].is_changed for n in range(first, last + 1))
 
     def _commits(self, newest: str, path: str) -> Iterator[str]:
-        """Yields `newest`, and then the pull request's earlier commits that touch the file."""
+        """Yields `newest`, then the pull request's earlier commits that touch `path`."""
         yield newest
         commits = f"-{_EARLIER_COMMITS}", f"{self.fetched.base}..{self._head}"
         yield from self._git.lines("rev-list", *commits, "--", *literal([path]))
@@ -258,7 +257,3 @@ class Proposal:
             if thread not in threads:
                 note = "The thread that this replied to is no longer on the pull request."
                 yield ReviewPart(draft.key, "body", "Your reply", draft.body, note=note)
-
-
-def _where(path: str, first: int, last: int, is_old: bool = False) -> str:
-    return f"{path}:{first}{f'-{last}' * (last > first)}{' (old side)' * is_old}"

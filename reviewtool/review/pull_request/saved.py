@@ -26,8 +26,6 @@ class ThreadPlace(Struct, frozen=True):
 
 
 class Fetched(Struct, frozen=True):
-    """The pull request as it was last fetched from GitHub."""
-
     pull_request: PullRequest
     conversation: Discussion
     base: str  # the pull request's merge base commit; "" if its commits could not be fetched
@@ -44,8 +42,6 @@ class Fetched(Struct, frozen=True):
 
 
 class PendingReply(Struct, frozen=True):
-    """A reply to a thread that the reviewer has written but not yet published."""
-
     key: str
     body: str
 

@@ -26,7 +26,7 @@ from reviewtool.review.state.items import CommentItem, Item, RemoteItem
 from reviewtool.review.state.state import State
 from reviewtool.sources.github.reading import Post, Thread
 
-ID_PREFIX = "-pr:"  # no other item's id can start with a dash
+ID_PREFIX = "-pr:"  # prefixes a GitHub thread's id; no local comment's id can start with a dash
 _NOWHERE = Anchor(kind="file")
 _INVISIBLE = re.compile("[\U000e0000-\U000e01ef]")  # invisible Unicode that can hide a prompt
 _INTRODUCTION = (

@@ -33,9 +33,6 @@ def remember(review: Review, choice: AfterApproval | None) -> None:
 
 
 def _file(review: Review) -> Path:
-    """Returns the file that stores the after-approval choice for this review's repository.
-
-    Each repository has its own file, so that choosing to push in one never pushes in another.
-    """
+    """Returns the choice's file: one per repository, so "push" never carries over to another."""
     repository = os.fsencode(origin_of(review.root).main_worktree)
     return data_folder() / "after-approvals" / sha256(repository).hexdigest()[:12]

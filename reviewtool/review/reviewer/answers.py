@@ -15,7 +15,7 @@ from reviewtool.review.state.questions import Attempt, QuestionItem
 
 
 def shown_order(item: QuestionItem) -> list[int]:
-    """Returns the options' original indexes, in the shuffled order that the page shows."""
+    """Returns a quiz question's option indexes, in the shuffled order that the page shows."""
     return option_order(item.question, item.id, item.revision, item.attempt_number)
 
 
@@ -49,7 +49,7 @@ def answer(
 
 
 def dispute(review: Review, id: str, *, revision: int, attempt: int) -> None:
-    """Asks for a typed answer that was marked wrong to be graded by the agent or a model."""
+    """Asks the agent or a model to grade a typed quiz answer that was auto-marked wrong."""
     with review.writing() as writer:
         item = writer.state.get(id, QuestionItem)
         given = _judged(item, revision, attempt)

@@ -130,7 +130,6 @@ def set_resolved(review: Review, id: str, on: bool) -> None:
 
 
 def set_deleted(review: Review, id: str, on: bool) -> None:
-    """Deletes a comment, request or withdrawn item, or restores it if `on` is false."""
     with review.writing() as writer:
         item = writer.state.get(id, Item)
         if not item.can_be_deleted:
@@ -178,5 +177,5 @@ def one_tap_key(state: State, topic: str, is_spent: Callable[[Item], bool]) -> s
 
 
 def _send_key(key: str | None, *sent: object) -> str | None:
-    """Combines the idempotency key with the content, so a reused key never drops new text."""
+    """Hashes an idempotency key with the content, so new text is not taken for a retry."""
     return key and digest_of(key) + digest_of(*sent)

@@ -101,7 +101,7 @@ def missed_questions(placement: Placement) -> list[QuestionItem]:
 
 
 def _open_quizzes(review: Review) -> list[QuizItem]:
-    """Returns the quizzes that can take more questions, newest first."""
+    """Returns the quizzes that questions can be added to, newest first."""
     quizzes = reversed(review.state().quizzes.values())
     return [
         each for each in quizzes if not (each.withdrawn or each.put_away or each.record.explains)

@@ -79,10 +79,7 @@ def finish(
     change: Change | None = None,
     then: AfterApproval | None = None,
 ) -> None:
-    """Approves the review or requests changes, or reopens it if `verdict` is None.
-
-    A verdict also reveals any hidden exam results, and releases comments that were held back.
-    """
+    """Approves or requests changes, ending any exam or pause. A None verdict reopens the review."""
     change = change or review.change()
     record = _verdict_on(review, change) if verdict else Verdict(verdict=None)
     with review.writing() as writer:
@@ -93,8 +90,7 @@ def finish(
         if verdict and writer.state.exam:
             writer.add(review.store.marks, ReviewerMark(mark="handed-in"))
         if verdict == "approved":
-            done = (each for each in writer.state.all(CommentItem) if each.is_done)
-            settles = tuple(each.id for each in done if not each.removed)
+            settles = tuple(each.id for each in writer.state.all(CommentItem) if each.is_done)
             extras = {"settles": settles, "then": then}
             record = record.model_copy(update={name: v for name, v in extras.items() if v})
         moves = {"moved_to": change.successor} if change.successor and not verdict else {}

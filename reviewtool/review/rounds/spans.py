@@ -23,10 +23,7 @@ UNKNOWN = "It is unknown which files that verdict was given on"
 
 
 def latest_code(review: Review, today: Change) -> Change:
-    """Returns `today`, or the real current diff if `today` is a stale stand-in for it.
-
-    `today` is stale if the reviewed commit was amended, or the reviewed document was deleted.
-    """
+    """Returns `today`, or the real diff if the reviewed commit was amended or file deleted."""
     if today.is_lost and review.target.kind == "plain":
         return review.source.read()
     if today.successor is None:
@@ -93,7 +90,7 @@ def done_for(review: Review, comment: CommentItem, today: Change) -> Change | No
 
 
 def paths_done_for(review: Review, comment: CommentItem) -> set[str] | None:
-    """Returns only the paths that `done_for` would show, which is quicker."""
+    """Returns the paths edited between writing the comment and the agent marking it done."""
     checkpoints = review.checkpoints
     with checkpoints.lock:
         written, done = map(checkpoints.load_untrusted, comment.checkpoints or (None, None))

@@ -40,7 +40,7 @@ class CheckedRun(Struct, frozen=True):
 
 class Evidence:
     def __init__(self, review: Review, change: Change, sealed: Collection[str] = ()) -> None:
-        """Loads the recorded command runs that belong to `review`.
+        """Loads the runs recorded by `reviewtool run` that belong to `review`.
 
         `sealed` holds the ids of runs whose output reveals a quiz answer. All runs of their
         commands are left out.
@@ -62,7 +62,6 @@ class Evidence:
         return next((each for each in self.runs if each.run.id == id), None)
 
     def history(self, run: Run) -> list[CheckedRun]:
-        """Returns every recorded run of the same command as `run`, oldest first."""
         return [each for each in self.runs if _same(each.run) == _same(run)]
 
     @cached_property

@@ -39,7 +39,7 @@ class RunComparer:
 
     def edits_since(self, run: Run) -> list[str] | None:
         """Returns the paths edited since the command ran, or None if they cannot be determined."""
-        if self._target.kind == "patch":  # a patch may not match the files that the run used
+        if self._target.kind == "patch":  # a reviewed patch may not match the files on disk
             return None
         then = self._entries_of(run.code) if self._change.base else {}
         if then is None:

@@ -10,10 +10,7 @@ _TYPES = ("predict", "choice", "true-false")
 
 
 def probe_problem(question: Question, evidence: Evidence) -> str | None:
-    """Returns why the run that a question cites does not print its correct answer, or None.
-
-    The message may reveal the answer, so it is for the agent only.
-    """
+    """Returns why the run that a question cites does not print its correct answer, or None."""
     if question.run is None:
         return None
     if question.type not in _TYPES:

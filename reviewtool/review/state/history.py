@@ -22,10 +22,7 @@ REVIEW = ""  # the `item` value of a log record that applies to the whole review
 
 
 class History:
-    """An index of a review's log records by item id, updated as records are appended.
-
-    `touched` holds the ids of the items that have new records, and so must be rebuilt.
-    """
+    """An index of a review's log records by item id. Ids with new records are in `touched`."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -188,7 +185,6 @@ class History:
         return max((mark.closes or 0 for mark in self.agent_marks(item, "shown")), default=None)
 
     def withdrawn_since(self, item: str, seq: int) -> bool:
-        """Whether the agent withdrew the item after the log record numbered `seq`."""
         return any(mark.seq > seq for mark in self.agent_marks(item, "withdrawn"))
 
     def conversation(
@@ -249,11 +245,7 @@ class History:
         return bool(self._pauses) and self._pauses[-1][1] is None
 
     def _released(self, ask: Ask) -> Ask:
-        """Holds back a comment written while the reviewer has paused the agent's queue.
-
-        Once the pause ends, the comment takes the sequence number of that end, so that `watch
-        --since` reports it as new.
-        """
+        """Holds a comment made while the queue was paused, and dates it to the end of the pause."""
         if ask.need == "comment":
             for began, ended in self._pauses:
                 if began < ask.seq and (ended is None or ask.seq < ended):

@@ -73,7 +73,7 @@ class Item(Struct, frozen=True, kw_only=True):
 
     @property
     def last_active(self) -> int:
-        """The sequence number of the item's latest message."""
+        """The log sequence number of the item's latest message, or of its creation."""
         return max([self.order, *(message.seq for message in self.thread)])
 
     @property
@@ -85,7 +85,6 @@ class Item(Struct, frozen=True, kw_only=True):
         return False
 
     def counts(self, position: Position) -> bool:
-        """Whether the item counts towards the quiz score."""
         return False
 
     def needs(self, *needs: Need) -> bool:
@@ -204,7 +203,7 @@ class SuggestionItem(Item, frozen=True, kw_only=True):
         return self.status == "open" and position.is_inline
 
     def status_at(self, position: Position) -> SuggestionStatus:
-        """Returns the status, corrected to "accepted" if an applied edit has since been undone."""
+        """Returns the suggestion's status: "accepted", not "applied", if its edit was undone."""
         return (
             "accepted" if self.status == "applied" and self.is_put_back(position) else self.status
         )
@@ -233,7 +232,7 @@ class NoteItem(Item, frozen=True, kw_only=True):
     kind = "note"
 
     note: Note
-    model: str | None  # the model that wrote the tour, if the agent did not
+    model: str | None  # the name of the model that wrote the note; None if the agent did
 
 
 class RemoteItem(Item, frozen=True, kw_only=True):

@@ -114,7 +114,6 @@ def _first_result(attempts: list[Attempt]) -> Result:
 
 
 def _has_same_answer(before: Question, after: Question) -> bool:
-    """Whether two versions of a question have the same correct answer."""
     if before.type != after.type:
         return False
     if after.type != "true-false" and _key(before) == _key(after):

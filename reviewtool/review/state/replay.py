@@ -45,10 +45,9 @@ class Replay:
         self._remarks: dict[Author, dict[str, Remark]] = {"agent": {}, "reviewer": {}}
 
     def state(self) -> State:
-        self._store.read_meta()  # raises if a newer release wrote the store
+        self._store.read_meta()  # raises if a newer reviewtool wrote this review's files
         logs = self._store.logs
-        # Read the last sequence number before the records, so that it never covers an unread
-        # record.
+        # Read the last sequence number first, so that it never covers an unread record.
         entries = [log.read() for log in logs]
         self._catch_up({log: log.read().records for log in logs})
         history = self._history

@@ -9,7 +9,7 @@ from reviewtool.review.state.history import History
 
 class Round(Struct, frozen=True):
     number: int
-    ready: AgentMark | None = None  # the agent's "ready" record that began it; None in round 1
+    ready: AgentMark | None = None  # the agent's record that began the round; None in round 1
     given: Verdict | None = None  # the round's latest verdict, even if the reviewer then undid it
     verdict: ReviewVerdict | None = None  # the current verdict; None if the round is open
 

@@ -35,8 +35,7 @@ class State(Struct, frozen=True, dict=True):
     send_keys: dict[str, str]  # a POST's idempotency key -> the id of the item that it wrote to
     named_ids: frozenset[str]  # every item id used so far, so that no id is reused
     bad_lines: tuple[BadLine, ...]
-    # the last sequence number among reviewer records imported from the worktree, which an agent
-    # could have forged; -1 if there are none
+    # The reviewer's log records up to this sequence number were imported, so may be forged.
     imported_through: int
 
     def all(self, kind: type[T]) -> list[T]:
@@ -78,28 +77,23 @@ class State(Struct, frozen=True, dict=True):
 
     @property
     def then(self) -> AfterApproval | None:
-        """What the reviewer told the agent to do after approval: commit, or open a pull request.
-
-        None for an approval imported from the worktree, since the agent could have forged it.
-        """
+        """What the reviewer told the agent to do after approval. None if that may be forged."""
         given = self.rounds[-1].given
         is_approved = self.verdict == "approved" and not self.verdict_is_imported
         return given.then if given and is_approved else None
 
     @property
     def last_judged(self) -> Round | None:
-        """The latest round in which a verdict was given."""
         return next((each for each in reversed(self.rounds) if each.given), None)
 
     @property
     def holds_verdicts(self) -> bool:
-        """Whether quiz results are hidden, because an exam has not been handed in yet."""
+        """Whether quiz results are hidden, as in exam mode until all answers are handed in."""
         attempts = (question.attempt for question in self.all(QuestionItem))
         return self.exam and not self.verdict and any(not each or each.held for each in attempts)
 
     @cached_property
     def requests(self) -> list[RequestItem]:
-        """The pending requests for a quiz, suggestions or a tour, oldest first."""
         return [item for item in self.all(RequestItem) if item.asks]
 
     def pending(self, topic: str) -> RequestItem | None:

@@ -4,8 +4,8 @@ from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
 from starlette.types import Message, Send
 
+from reviewtool.base.http_client import Authority
 from reviewtool.server.access.browsers import Session
-from reviewtool.server.network.hosts import Authority
 
 _COOKIE_SECONDS = 400 * 24 * 3600  # the longest lifetime that browsers allow a cookie
 POLICY = {

@@ -3,22 +3,13 @@
 import re
 from collections.abc import Collection, Iterable
 from ipaddress import IPv4Address, IPv6Address, ip_address
-from typing import NamedTuple
 
 from reviewtool.base.errors import BadInput
+from reviewtool.base.http_client import Authority
 
 _AUTHORITY = re.compile(r"(?:\[([0-9a-f:.]+)\]|([a-z0-9_-][a-z0-9_.-]*?)\.?)(?::([0-9]{1,5}))?")
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 _LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
-
-
-class Authority(NamedTuple):
-    name: str
-    port: int | None = None
-
-    def __str__(self) -> str:
-        name = f"[{self.name}]" if ":" in self.name else self.name
-        return f"{name}:{self.port}" if self.port else name
 
 
 def as_address(name: str) -> IPv4Address | IPv6Address | None:

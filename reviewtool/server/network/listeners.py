@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING, NamedTuple
 from starlette.types import ASGIApp
 
 from reviewtool.base.errors import ReviewError
-from reviewtool.base.http_client import is_loopback
+from reviewtool.base.http_client import Authority, is_loopback
 from reviewtool.server.network.addresses import interfaces, phone_address, tailnet_addresses
-from reviewtool.server.network.hosts import Authority, Hosts, is_every_address, named_host
+from reviewtool.server.network.hosts import Hosts, is_every_address, named_host
 from reviewtool.server.network.listener import Listener
 from reviewtool.server.network.sockets import listen, require_own
 from reviewtool.server.network.tailscale import TailnetProxy, start_proxy

@@ -291,13 +291,15 @@ def test_a_withheld_secret_is_named_and_never_copied(repo):
     assert b"five" in objects and b"hunter" not in objects
 
 
-@pytest.mark.parametrize("name", ['say "hi"', "back\\slash", "new\nline", "café", " lead", "tab\t"])
-def test_any_name_is_kept(repo, name):
-    repo.write(name, "one\n")
+def test_any_name_is_kept(repo):
+    names = ['say "hi"', "back\\slash", "new\nline", "café", " lead", "tab\t"]
+    for name in names:
+        repo.write(name, "one\n")
     review = judged(repo)
     assert changed(repo, review) == []
-    repo.write(name, "two\n")
-    assert since(repo) == {name: ["modified", "-one", "+two"]}
+    for name in names:
+        repo.write(name, "two\n")
+    assert since(repo) == {name: ["modified", "-one", "+two"] for name in names}
 
 
 def test_recording_reads_only_what_was_edited(repo, monkeypatch):

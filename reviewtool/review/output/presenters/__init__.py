@@ -12,8 +12,6 @@ from reviewtool.review.output.presenters.request import RequestPresenter
 from reviewtool.review.output.presenters.suggestion import SuggestionPresenter
 from reviewtool.review.state.items import ItemKind
 
-__all__ = ["Presenter", "presenter"]
-
 _PRESENTERS: dict[ItemKind, type[Presenter[Any]]] = {
     "comment": CommentPresenter,
     "request": RequestPresenter,

@@ -1,4 +1,4 @@
-"""The base class of presenters, with the Markdown helpers that they share."""
+"""The base class for formatting a comment, suggestion or question as text, JSON and Markdown."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
@@ -54,14 +54,14 @@ class Presenter(ABC, Generic[T]):
         return self.state.capitalize()
 
     def table_row(self) -> tuple[list[str], str]:
-        """Returns the status words and the text for the item's row in `status`."""
+        """Returns the status labels and the text for the item's row in `reviewtool status`."""
         return [self.state], self.text
 
     def status_change(self, before: Self) -> StatusChange | None:
         return StatusChange(self.state, True) if before.state != self.state else None
 
     def item_json(self) -> Json:
-        """The fields that this kind of item adds to the JSON of `show` and `status`."""
+        """The fields that this kind of item adds to the `show` and `status` commands' JSON."""
         return {}
 
     def entry_json(self, need: Need, question_json: QuestionJson) -> Json:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Self
 
-from reviewtool.anchors.anchor import Anchor, Position, Stamp
+from reviewtool.anchors.anchor import Anchor, Stamp
 from reviewtool.records.answer import Answer
 from reviewtool.records.question import choices_of, rubric_of, spellings_of
 from reviewtool.review.output.escapes import fenced, quoted, span
@@ -15,7 +15,7 @@ from reviewtool.review.output.presenters.base import (
     said,
 )
 from reviewtool.review.output.spoilers import readable
-from reviewtool.review.output.terms import RESULTS, caveats, outcome, place_of
+from reviewtool.review.output.terms import RESULTS, caveats, outcome, place_text
 from reviewtool.review.state.items import Need
 from reviewtool.review.state.questions import Attempt, QuestionItem
 
@@ -116,9 +116,7 @@ def question_with_key(item: QuestionItem, number: int | None) -> Json:
 
 
 def _line(stamp: Stamp) -> str:
-    return span(
-        place_of(Position(stamp, "current", stamp.file, stamp.from_line, stamp.to_line)) or ""
-    )
+    return span(place_text(stamp.file or "", stamp.from_line, stamp.to_line, stamp.side))
 
 
 def _attempt_json(attempt: Attempt) -> Json:
