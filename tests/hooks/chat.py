@@ -14,6 +14,9 @@ from string import Template
 from tempfile import TemporaryFile
 from uuid import uuid4
 
+from reviewtool.hooks.requests import leave_request
+from reviewtool.review.lookup import open_review
+from reviewtool.sources.targets.target import TargetOptions
 from reviewtool.store.conversations import Conversation
 from tests.support import command
 from tests.support.waiting import PATIENCE, until
@@ -103,6 +106,14 @@ class Chat:
         assert status == 0, errors
         self.link = printed.split()[1]
         return self.send("tool", printed)
+
+    def open_unserved(self, **options):
+        """Like `open`, but does `serve`'s part in this process, which saves starting a server."""
+        store = open_review(self.folder, TargetOptions(), **options).review.store
+        store.admit_reviewer()
+        link = f"http://127.0.0.1/?token={uuid4().hex}"
+        leave_request(store.places.data.name, link)
+        return self.send("tool", link)
 
     def go_idle(self, **how):
         """Ends the turn of an agent that can be woken. Returns the hook."""

@@ -24,8 +24,7 @@ def codex_calls(home, monkeypatch):
 @pytest.fixture
 def shop(repo, monkeypatch):
     monkeypatch.setenv(command.NO_COLOURS, "1")
-    yield payments.write_change(repo)
-    repo.run("stop", "--all")
+    return payments.write_change(repo)
 
 
 @pytest.fixture

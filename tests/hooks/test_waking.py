@@ -68,7 +68,7 @@ def test_claude_is_woken_for_a_request_a_comment_a_reply_and_a_verdict(chat, sho
 
 def test_an_agent_that_ignores_its_wake_up_is_not_woken_again(chat, shop):
     claude = chat()
-    claude.open()
+    claude.open_unserved()
     scene = Scene.of(shop)
     scene.comment()
     woken(claude.start_hook("stop"))
@@ -81,7 +81,7 @@ def test_an_agent_that_ignores_its_wake_up_is_not_woken_again(chat, shop):
 
 def test_of_two_turns_ends_only_one_waits(chat, shop):
     claude = chat()
-    claude.open()
+    claude.open_unserved()
     first = claude.go_idle()
     claude.send("prompt", "And another thing.")
     assert claude.start_hook("stop").result() == (0, "", "")
@@ -93,7 +93,7 @@ def test_what_comes_during_a_turn_waits_for_its_end_unless_the_turn_falls_silent
     chat, shop, monkeypatch
 ):
     claude = chat()
-    claude.open()
+    claude.open_unserved()
     hook = claude.go_idle()
     claude.send("prompt", "Meanwhile, explain this.")
     Scene.of(shop).comment()
@@ -123,7 +123,7 @@ def test_a_turn_without_commands_goes_on_until_it_is_interrupted(
     mine, transcript = chat(agent), tmp_path / "transcript.jsonl"
     line = json.dumps(interruption, separators=(",", ":"))
     transcript.write_text(f"{line}\n")
-    mine.open()
+    mine.open_unserved()
     mine.send("prompt", "Think hard.", transcript_path=str(transcript))
     assert is_working_after(300) and not is_working_after(900)
     with transcript.open("a", buffering=1) as lines:
@@ -150,7 +150,7 @@ def test_if_codex_cannot_be_woken_the_page_says_so_and_nothing_is_lost(
 ):
     (home / "codex-fails").touch()
     codex = chat("codex")
-    codex.open()
+    codex.open_unserved()
     codex.go_idle().result()
     Scene.of(shop).comment()
     until(lambda: codex_calls() and presence(shop) == "missing")
@@ -160,7 +160,7 @@ def test_if_codex_cannot_be_woken_the_page_says_so_and_nothing_is_lost(
 @pytest.mark.parametrize("agent", AT_TURNS_END)
 def test_waiting_work_is_handed_over_once_when_a_turn_ends(chat, shop, agent):
     mine, other = chat(agent), chat(agent)
-    assert ("end your turn" in mine.open()) == (agent == "codex")
+    assert ("end your turn" in mine.open_unserved()) == (agent == "codex")
     Scene.of(shop).comment("Why three?")
     assert [other.send(kind) for kind in ("start", "prompt", "tool", "stop")] == [""] * 4
     message = mine.send("stop")
@@ -171,7 +171,7 @@ def test_waiting_work_is_handed_over_once_when_a_turn_ends(chat, shop, agent):
 
 def test_what_watch_has_printed_wakes_nobody(chat, shop):
     gemini = chat("gemini")
-    gemini.open()
+    gemini.open_unserved()
     scene = Scene.of(shop)
     scene.comment()
     verdicts.finish(scene.review, "approved")
@@ -183,7 +183,7 @@ def test_what_watch_has_printed_wakes_nobody(chat, shop):
 
 def test_an_answer_that_marks_itself_and_a_held_comment_wake_nobody(chat, shop):
     gemini = chat("gemini")
-    gemini.open()
+    gemini.open_unserved()
     scene = Scene.of(shop)
     scene.quiz(choice())
     scene.answer("z1:q1", 1)
@@ -197,7 +197,7 @@ def test_an_answer_that_marks_itself_and_a_held_comment_wake_nobody(chat, shop):
 @pytest.mark.parametrize("agent", AGENTS)
 def test_the_next_conversation_is_told_what_waits_and_can_take_it_up(chat, shop, agent):
     first, early, second, third = chat("gemini"), chat(), chat(agent), chat()
-    first.open()
+    first.open_unserved()
     first.send("end")
     assert early.send("start") == ""
     Scene.of(shop).comment("Why three?")
@@ -216,7 +216,7 @@ def test_the_next_conversation_is_told_what_waits_and_can_take_it_up(chat, shop,
 
 def test_a_conversation_that_is_killed_has_gone(chat, shop):
     claude = chat()
-    claude.open()
+    claude.open_unserved()
     claude.go_idle(through=SHORT_LIVED).kill()
     until(lambda: claude.conversation.turn == "ended")
     assert presence(shop) == "missing"
@@ -224,7 +224,7 @@ def test_a_conversation_that_is_killed_has_gone(chat, shop):
 
 def test_one_that_is_killed_during_a_turn_is_not_called_working(chat, shop):
     gemini = chat("gemini")
-    gemini.open()
+    gemini.open_unserved()
     assert presence(shop) == "working"
     gemini.start_hook("prompt", "Go on.", through=SHORT_LIVED).result()
     assert gemini.conversation.has_gone() and presence(shop) == "missing"
@@ -232,7 +232,7 @@ def test_one_that_is_killed_during_a_turn_is_not_called_working(chat, shop):
 
 def test_a_resumed_conversation_is_woken_for_what_came_meanwhile(chat, shop):
     claude = chat()
-    claude.open()
+    claude.open_unserved()
     claude.send("end")
     Scene.of(shop).comment()
     woken(claude.start_hook("start", "", "--wait", source="resume"))
@@ -240,7 +240,7 @@ def test_a_resumed_conversation_is_woken_for_what_came_meanwhile(chat, shop):
 
 def test_one_conversation_hears_of_each_of_its_reviews(chat, shop):
     gemini = chat("gemini")
-    gemini.open()
+    gemini.open_unserved()
     scene = Scene.of(shop)
     gemini.open("--plain", "README.md")
     scene.comment()
@@ -257,14 +257,14 @@ def test_the_link_may_be_hidden_from_the_hook_if_the_shell_knows_its_session(cha
 
 def test_a_run_without_a_terminal_is_not_promised_a_wake_up(chat, monkeypatch):
     monkeypatch.setenv("CLAUDE_CODE_SESSION_ATTENDED", "0")
-    assert chat().open() == ""
+    assert chat().open_unserved() == ""
 
 
 def test_reviewtools_own_model_calls_and_cursors_copy_of_claudes_hooks_do_nothing(
     chat, shop, monkeypatch
 ):
     claude = chat()
-    claude.open()
+    claude.open_unserved()
     Scene.of(shop).comment()
     assert claude.send("stop", cursor_version="2.0.77") == ""
     monkeypatch.setenv("REVIEWTOOL_NO_HOOKS", "1")
@@ -273,7 +273,7 @@ def test_reviewtools_own_model_calls_and_cursors_copy_of_claudes_hooks_do_nothin
 
 def test_cursor_is_not_restarted_after_the_user_stopped_it(chat, shop):
     cursor = chat("cursor")
-    cursor.open()
+    cursor.open_unserved()
     Scene.of(shop).comment()
     assert cursor.send("stop", status="aborted") == ""
     assert "watch" in cursor.send("stop")
@@ -281,7 +281,7 @@ def test_cursor_is_not_restarted_after_the_user_stopped_it(chat, shop):
 
 def test_a_damaged_or_forgotten_review_harms_nothing(chat, shop):
     gemini = chat("gemini")
-    gemini.open()
+    gemini.open_unserved()
     scene = Scene.of(shop)
     scene.comment()
     meta = scene.review.store.places.data / "review.json"

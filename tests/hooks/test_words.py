@@ -31,9 +31,9 @@ def test_a_review_shows_what_led_to_it_and_what_comes_later(chat, shop, agent):
     mine, other = chat(agent), chat(agent)
     mine.send("prompt", WORDS)
     other.send("prompt", "Something else.")
-    mine.open()
+    mine.open_unserved()
     mine.send("prompt", "Log each attempt.")
-    mine.open()
+    mine.open_unserved()
     assert task(shop) == [WORDS, "Log each attempt."]
     assert files_with(b"Retry failed", shop.root) == []
     assert [file.name for file in files_with(b"Retry failed", data_folder())] == ["task.json"]
@@ -51,7 +51,7 @@ def test_only_what_the_user_typed_is_kept(chat, shop):
     ):
         claude.send("prompt", prompt)
     claude.send("prompt", "Search the code.", agent_id="a-sub-agent")
-    claude.open()
+    claude.open_unserved()
     assert task(shop) == ["Good morning.", "Read @a.txt", "<div> shows [reviewtool]. Why?"]
 
 
@@ -99,22 +99,22 @@ def test_a_fresh_review_keeps_the_task_but_not_a_removed_message(chat, shop):
     claude = chat()
     claude.send("prompt", "The task.")
     claude.send("prompt", "My PIN is 1234.")
-    claude.open()
+    claude.open_unserved()
     with editing_task(claude.conversation.latest_review) as kept:
         kept.remove(kept.messages[1].id)
-    claude.open("--fresh")
+    claude.open_unserved(fresh=True)
     assert task(shop, "--review=retry-2") == ["The task."]
 
 
 def test_another_branchs_review_starts_where_the_last_was_opened(chat, shop):
     claude = chat()
     claude.send("prompt", "First task.")
-    claude.open()
+    claude.open_unserved()
     claude.send("prompt", "Second task.")
     shop.commit({})
     shop.git("switch", "-c", "second", "main")
     shop.commit({"second.py": "a = 1\n"})
-    claude.open()
+    claude.open_unserved()
     assert task(shop, "--review=second") == ["Second task."]
 
 

@@ -286,6 +286,7 @@ def test_huge_files_are_listed_without_being_loaded(repo):
     assert len(change.by_path["line"].hunks[0].lines[0].text) == 1_000_000
 
 
+@pytest.mark.slow
 def test_twenty_thousand_untracked_files_are_listed_and_read_only_on_demand(repo):
     repo.commit()
     repo.write("work.py", "1\n")

@@ -1,6 +1,8 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from reviewtool.review.state.questions import QuestionItem
 from tests.store.forked import Forked
 from tests.store.writes import AGENT_KINDS, agent_write, marks_in, page_write, reread, start_review
@@ -55,6 +57,7 @@ def test_of_two_tabs_answering_one_question_one_wins_and_the_other_is_told(repo)
             assert [attempt.answer.text for attempt in attempts] == [by_status[200]]
 
 
+@pytest.mark.slow
 def test_an_agent_committing_in_a_loop_never_meets_a_lock_or_commits_the_store(repo):
     start_review(repo)
     done = threading.Event()

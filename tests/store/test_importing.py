@@ -39,6 +39,7 @@ def assert_imported_whole(repo):
             assert {(folder / name).read_bytes() for folder in places.both} == {path.read_bytes()}
 
 
+@pytest.mark.slow
 def test_a_kill_at_any_step_loses_nothing(repo, home):
     for step in count(1, 5):
         lay_down(repo, home)
