@@ -35,7 +35,7 @@ _ROOTED_STYLE = re.compile(r"""(?i)(url\(["']?|@import ["'])/(?!/)""")
 _TYPES = mimetypes.MimeTypes()
 
 
-class _Found(NamedTuple):
+class _PreviewFile(NamedTuple):
     data: bytes
     file: FileDiff | None  # the file's diff, or None if the change does not touch it
 
@@ -58,15 +58,15 @@ def preview(change: Change, side: Side, path: str) -> Response:
     return _message(f"{wanted} is not among the files that this review can show whole.")
 
 
-def _find(change: Change, side: Side, path: str) -> _Found | None:
+def _find(change: Change, side: Side, path: str) -> _PreviewFile | None:
     file = change.by_path.get(path)
     if side == "old":
         file = next((each for each in change.files if each.old_path == path), file)
     data = change.contents.data(file, side) if file else change.contents.peek_data(path)
-    return None if data is None else _Found(data, file)
+    return None if data is None else _PreviewFile(data, file)
 
 
-def _page(change: Change, side: Side, path: str, found: _Found) -> Response:
+def _page(change: Change, side: Side, path: str, found: _PreviewFile) -> Response:
     """Renders an HTML file from the diff's decoded text, so that line numbers match the diff."""
     file = found.file
     text = change.text(file, side) if file else change.contents.peek(path)

@@ -16,13 +16,13 @@ from reviewtool.pages.passes import Holder, Passes
 from reviewtool.store.store import Store
 
 
-class Listening(Protocol):
+class SiteListener(Protocol):
     port: int | None
 
     async def close(self) -> None: ...
 
 
-class OpenReview(Protocol):
+class ReviewWithSite(Protocol):
     store: Store
     page: Address | None
 
@@ -30,15 +30,15 @@ class OpenReview(Protocol):
 class Sites:
     def __init__(
         self,
-        reviews: Mapping[str, OpenReview],
-        listen: Callable[[ASGIApp], Awaitable[Listening]],
+        reviews: Mapping[str, ReviewWithSite],
+        listen: Callable[[ASGIApp], Awaitable[SiteListener]],
         own_ports: Callable[[], list[int | None]],
         on_change: Callable[[], None],
     ) -> None:
         self.previews, self._live = Passes(), Passes()
         self._reviews, self._listen = reviews, listen
         self._own_ports, self._on_change = own_ports, on_change
-        self._open: dict[str, tuple[Address, Listening]] = {}
+        self._open: dict[str, tuple[Address, SiteListener]] = {}
         self._changing = asyncio.Lock()
         self._updating: asyncio.Task[None] | None = None
 
@@ -46,7 +46,7 @@ class Sites:
         found = self._open.get(key)
         return LivePage(found[0], found[1].port) if found else None
 
-    async def show(self, review: OpenReview, address: Address) -> None:
+    async def show(self, review: ReviewWithSite, address: Address) -> None:
         if self._is_own_port(address.port):
             raise BadInput(f"{address.origin} is reviewtool's own address. Name the dev server's.")
         review.page = address

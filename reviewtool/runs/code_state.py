@@ -10,7 +10,6 @@ from pathlib import Path
 
 from reviewtool.base import limits
 from reviewtool.base.secret_files import secret_in
-from reviewtool.base.text import decode_line
 from reviewtool.checkpoints.checkpoint import Tree
 from reviewtool.diff.file_roles import is_code
 from reviewtool.runs.record import CodeState
@@ -18,7 +17,7 @@ from reviewtool.sources.diffing.private_index import PrivateIndex
 from reviewtool.sources.diffing.submodules import Dirty, dirty_submodules, gitlinks_in
 from reviewtool.sources.diffing.withholding import withheld_version
 from reviewtool.sources.disk import Disk
-from reviewtool.sources.git import Git, join_z, split_z
+from reviewtool.sources.git import Git, display_path, join_z, split_z, status_of
 
 _STATUS = ("status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames")
 # By the first character of a `git status --porcelain=v2` row, the number of fields before its path.
@@ -49,13 +48,15 @@ def read_code_state(git: Git) -> CodeState:
         (untracked if row[0] == "?" else tracked).append(path)
     head, branch = headers["branch.oid"], headers["branch.head"]
     head = git.object_id("tree") if head == "(initial)" else head
-    untracked, withheld = _split_untracked(git.root, untracked)
+    untracked, withheld = _split_untracked(git, untracked)
     edits = _hashed(git, head, [*tracked, *untracked]) if tracked or untracked else {}
     submodules = gitlinks_in(git.run("ls-files", "-z", "-v", "--stage"))
     dirty, _ = dirty_submodules(git.root, submodules, untracked=True)
-    edits |= {_as_text(path): _edited_submodule(git, path, each) for path, each in dirty.items()}
-    names = tuple(map(_as_text, untracked))
-    branch_name = None if branch == "(detached)" else _as_text(branch)
+    edits |= {
+        display_path(path): _edited_submodule(git, path, each) for path, each in dirty.items()
+    }
+    names = tuple(map(display_path, untracked))
+    branch_name = None if branch == "(detached)" else display_path(branch)
     return CodeState(head, branch_name, edits, names, withheld)
 
 
@@ -66,7 +67,7 @@ def _changed_entries(raw: bytes) -> dict[str, tuple[str, str]]:
     for row, path in zip(fields[::2], fields[1::2], strict=True):
         old_mode, new_mode, old_id, new_id, _ = row[1:].split(" ")
         old = f"{old_mode} {old_id}" if old_mode.strip("0") else ""
-        entries[_as_text(path)] = old, f"{new_mode} {new_id}" if new_mode.strip("0") else ""
+        entries[display_path(path)] = old, f"{new_mode} {new_id}" if new_mode.strip("0") else ""
     return entries
 
 
@@ -103,8 +104,10 @@ def written_between(
 def code_written_since(git: Git, code: CodeState, started: float) -> list[str]:
     """Returns the code files with an mtime after `started`, even if their edits were undone."""
     paths, now = [*split_z(git.run("ls-files", "-z")), *code.untracked], time.time()
-    statuses = ((path, _status(f"{git.root}/{path}")) for path in paths if is_code(path))
-    return [_as_text(p) for p, status in statuses if status and started <= status.st_mtime <= now]
+    statuses = ((path, status_of(git, path)) for path in paths if is_code(path))
+    return [
+        display_path(p) for p, status in statuses if status and started <= status.st_mtime <= now
+    ]
 
 
 @lru_cache(maxsize=32)
@@ -112,7 +115,7 @@ def _between(root: Path, old: str, new: str) -> dict[str, tuple[str, str]]:
     return _changed_entries(Git(root).run("diff-tree", "-r", "-z", "--no-renames", old, new, "--"))
 
 
-def _split_untracked(root: Path, untracked: list[str]) -> tuple[list[str], dict[str, str]]:
+def _split_untracked(git: Git, untracked: list[str]) -> tuple[list[str], dict[str, str]]:
     """Returns the untracked files to hash, and a version for each that holds secrets.
 
     A secret file is not hashed, since its hash would let someone confirm a guessed password.
@@ -120,13 +123,13 @@ def _split_untracked(root: Path, untracked: list[str]) -> tuple[list[str], dict[
     to_hash, withheld = [], {}
     room = _UNTRACKED_BYTES
     for path in [path for path in untracked if not is_cache(path)][:_UNTRACKED_FILES]:
-        status = _status(f"{root}/{path}")
+        status = status_of(git, path)
         if not status or path.endswith("/") or status.st_size > min(room, limits.IMAGE_BYTES):
             continue
         room -= status.st_size
-        head = partial(Disk(root).head, path, limits.FILE_BYTES)
+        head = partial(Disk(git.root).head, path, limits.FILE_BYTES)
         if stat.S_ISREG(status.st_mode) and secret_in(path, head):
-            withheld[_as_text(path)] = withheld_version(root, path, status)
+            withheld[display_path(path)] = withheld_version(git.root, path, status)
         else:
             to_hash.append(path)
     return to_hash, withheld
@@ -134,7 +137,7 @@ def _split_untracked(root: Path, untracked: list[str]) -> tuple[list[str], dict[
 
 def unchanged_secrets(root: Path, code: CodeState) -> set[str]:
     """Returns the secret files, such as .env, that are unedited since `code` was recorded."""
-    statuses = {path: _status(f"{root}/{path}") for path in code.withheld}
+    statuses = {path: status_of(Git(root), path) for path in code.withheld}
     now = {path: each and withheld_version(root, path, each) for path, each in statuses.items()}
     return {path for path, version in code.withheld.items() if now[path] == version}
 
@@ -159,14 +162,3 @@ def _edited_submodule(git: Git, path: str, dirty: Dirty) -> str:
 
 def _is_unreadable(path: Path) -> bool:
     return path.is_file() and not path.is_symlink() and not os.access(path, os.R_OK)
-
-
-def _status(path: str) -> os.stat_result | None:
-    try:
-        return os.lstat(path)
-    except OSError:
-        return None
-
-
-def _as_text(name: str) -> str:
-    return decode_line(os.fsencode(name))

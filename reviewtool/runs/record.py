@@ -6,10 +6,9 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from reviewtool.checkpoints.checkpoint import Tree
+from reviewtool.sources.targets.target import CommitId
 
-# Only hex digits are allowed, so that git cannot take the value for an option.
-CommitId = Annotated[str, Meta(pattern=r"^[0-9a-f]+\Z")]
-Outcome = Literal["fails", "passes", "unknown"]
+BaseOutcome = Literal["fails", "passes", "unknown"]
 LineRanges = list[tuple[int, int]]  # inclusive (first, last) line numbers
 
 
@@ -40,7 +39,7 @@ class Tests(Struct, frozen=True, omit_defaults=True):
 class OnBase(Struct, frozen=True, omit_defaults=True):
     """The result of running the same command on the code without the change."""
 
-    outcome: Outcome
+    outcome: BaseOutcome
     reason: str = ""  # why the outcome is "unknown"
     exit: int | None = None  # None if the command was not run on the base
     output: str = ""

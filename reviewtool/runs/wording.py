@@ -7,11 +7,11 @@ from msgspec import Struct
 from reviewtool.base.text import counted
 from reviewtool.runs.record import Run
 
-Grade = Literal["good", "doubt", "bad"]
+Severity = Literal["good", "doubt", "bad"]
 
 
 class Finding(Struct, frozen=True):
-    grade: Grade
+    grade: Severity
     text: str
 
 

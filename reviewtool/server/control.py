@@ -21,7 +21,7 @@ from reviewtool.server.front import Front
 from reviewtool.server.network.hosts import parse_authority
 from reviewtool.server.open_review import OpenReview
 from reviewtool.server.record import Listening
-from reviewtool.server.workers.opening import Opened, Request
+from reviewtool.server.workers.opening import Opened, OpenRequest
 from reviewtool.store.presence import ServerInfo, record_server
 
 # A call may hold a patch, and JSON can escape each of its bytes as six.
@@ -94,7 +94,7 @@ class _Caller:
         front, way = self._front, Listening.from_json(listening)
         try:
             review, opened, is_new = await front.reviews.open_requested(
-                convert(request, Request), environment, hold=hold
+                convert(request, OpenRequest), environment, hold=hold
             )
         except ReviewError:
             await self._resume_listening()

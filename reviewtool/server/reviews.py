@@ -17,7 +17,7 @@ from reviewtool.server.polling import keep_polling
 from reviewtool.server.token import is_token
 from reviewtool.server.workers import worker
 from reviewtool.server.workers.forks import Forks
-from reviewtool.server.workers.opening import Opened, Request
+from reviewtool.server.workers.opening import Opened, OpenRequest
 from reviewtool.server.workers.relay import Worker
 from reviewtool.store.catalogue import store_with_key
 from reviewtool.store.store import Store
@@ -39,7 +39,7 @@ class Reviews:
         self._upkeep: set[asyncio.Task[None]] = set()
 
     async def open_requested(
-        self, request: Request, environment: dict[str, str], *, hold: bool
+        self, request: OpenRequest, environment: dict[str, str], *, hold: bool
     ) -> tuple[OpenReview, Opened, bool]:
         """Opens a review for a command. The returned flag is False if it was already open."""
         forked = await self._forks.start(worker.open_and_serve, request, environment=environment)

@@ -11,11 +11,11 @@ from reviewtool.diff.patch.encodings import as_lines, is_binary
 from reviewtool.diff.patch.hunks import apply_hunks, parse_text, shown_text
 from reviewtool.diff.patch.sections import SUBMODULE_MODE
 from reviewtool.sources.blobs import Blobs
-from reviewtool.sources.diffing.changed_files import FileEntry, FileListing, status_of
+from reviewtool.sources.diffing.changed_files import FileEntry, FileListing
 from reviewtool.sources.diffing.differ import Diffed
 from reviewtool.sources.diffing.sides import Sides
 from reviewtool.sources.disk import Disk, edit_fingerprint
-from reviewtool.sources.git import Git, literal
+from reviewtool.sources.git import Git, literal, status_of
 from reviewtool.sources.peekable import RepositoryFiles
 
 _CACHED_BYTES = 12_000_000

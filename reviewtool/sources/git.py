@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from reviewtool.base.errors import ReviewError
+from reviewtool.base.text import decode_line
 
 _SETTINGS = (
     "core.fsmonitor=false",
@@ -154,6 +155,18 @@ def repository_root(start: Path) -> Path | None:
             return None
         raise
     return Path(os.fsdecode(output.removesuffix(b"\n")))
+
+
+def display_path(path: str) -> str:
+    """Decodes a file-system path for display, even if its bytes are not UTF-8."""
+    return path if path.isascii() else decode_line(os.fsencode(path))
+
+
+def status_of(git: Git, path: str) -> os.stat_result | None:
+    try:
+        return os.lstat(f"{git.root}/{path}")
+    except OSError:
+        return None
 
 
 def literal(paths: Iterable[str], *, exclude: bool = False) -> list[str]:

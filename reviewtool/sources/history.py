@@ -4,9 +4,9 @@ from collections.abc import Collection
 
 from reviewtool.base import limits
 from reviewtool.diff.change import Text
+from reviewtool.diff.patch.hunks import text_of
 from reviewtool.sources.blobs import Blobs
-from reviewtool.sources.diffing.changed_files import display_path
-from reviewtool.sources.git import Git, GitError, literal, split_z
+from reviewtool.sources.git import Git, GitError, display_path, literal, split_z
 
 # Past this many paths, it is faster to list the whole tree than to pass each path.
 _NAMED_PATHS = 500
@@ -36,8 +36,6 @@ class CommitReader:
 
     def texts(self, commit: str, paths: Collection[str]) -> dict[str, Text]:
         """Returns the content in `commit` of each of `paths` that is a text file there."""
-        from reviewtool.diff.patch.hunks import text_of
-
         files = (self.entries(commit, paths) or {}).items()
         data = ((path, self._blobs.read(x.split()[1], limits.FILE_BYTES)) for path, x in files)
         return {path: text for path, each in data if (text := text_of(each))}

@@ -1,7 +1,6 @@
 """Tells when the reviewed work has been committed and new work needs a new review."""
 
-from reviewtool.sources.diffing.changed_files import status_of
-from reviewtool.sources.git import Git, literal, split_z
+from reviewtool.sources.git import Git, literal, split_z, status_of
 from reviewtool.sources.resolver import uncommitted_paths
 from reviewtool.sources.targets.checkout import Checkout, lineage_of
 from reviewtool.sources.targets.pinned_base import own_commits

@@ -17,13 +17,13 @@ from reviewtool.base.secret_files import has_private_key, has_secret_name
 from reviewtool.diff.change import ANY_SUFFIX, Contents, FileDiff, Matches, Side, Suffix, Text
 from reviewtool.diff.patch.hunks import text_of
 from reviewtool.sources.blobs import Blobs
-from reviewtool.sources.diffing.changed_files import FileEntry, FileListing, display_path, status_of
+from reviewtool.sources.diffing.changed_files import FileEntry, FileListing
 from reviewtool.sources.diffing.conversion import Reading
 from reviewtool.sources.diffing.differ import Diffed
 from reviewtool.sources.diffing.sides import LFS, Sides
 from reviewtool.sources.diffing.withholding import reason_to_withhold
 from reviewtool.sources.disk import is_private, is_within
-from reviewtool.sources.git import Git, literal, split_z
+from reviewtool.sources.git import Git, display_path, literal, split_z, status_of
 
 _REGULAR = "100"  # the mode prefix of a regular file, as opposed to a symlink or submodule
 # With these arguments, `git grep` prints each file's name, its matching lines and a blank line.
@@ -81,7 +81,7 @@ class ChangeOnlyContents(Contents):
         return {path: source for path, source in sources if pattern.search(source)}
 
 
-class _Stored(Struct, frozen=True):
+class _RepositoryFile(Struct, frozen=True):
     path: str  # the path as the file system has it, not decoded for display
     id: str  # the file's blob id, or "" to read it from the work tree
 
@@ -173,23 +173,23 @@ class RepositoryFiles(ChangeOnlyContents):
         return {display_path(path) for path in paths if "\n" not in path} - self._converted
 
     @cached_property
-    def _others(self) -> dict[str, _Stored]:
+    def _others(self) -> dict[str, _RepositoryFile]:
         """The regular files of the reviewed code that are not in the diff, by displayed path."""
         files = {display_path(each.path): each for each in self._tracked} | self._listed
         gone = {display_path(entry.path) for entry in self._entries if not entry.new_path}
         return {path: files[path] for path in files.keys() - self._diffed_paths - gone}
 
     @cached_property
-    def _listed(self) -> dict[str, _Stored]:
+    def _listed(self) -> dict[str, _RepositoryFile]:
         """All changed regular files, including any that were listed but not diffed."""
         on_disk = self._state.new_side == "work-tree"
         regular = (entry for entry in self._entries if entry.new_mode.startswith(_REGULAR))
-        files = [_Stored(entry.path, "" if on_disk else entry.new_id) for entry in regular]
-        files += (_Stored(path, "") for path in self._deferred)
+        files = [_RepositoryFile(entry.path, "" if on_disk else entry.new_id) for entry in regular]
+        files += (_RepositoryFile(path, "") for path in self._deferred)
         return {display_path(each.path): each for each in files}
 
     @cached_property
-    def _tracked(self) -> list[_Stored]:
+    def _tracked(self) -> list[_RepositoryFile]:
         side, within = self._state.new_side, ["--", *literal(self._within)]
         if side == "commit":
             command = ["ls-tree", "-rz", self._state.head or self._state.base]
@@ -206,7 +206,7 @@ class RepositoryFiles(ChangeOnlyContents):
                 # local edits often hold passwords.
                 id = "" if side == "work-tree" and tag == "H" else id
             if mode.startswith(_REGULAR):
-                files.append(_Stored(path, id))
+                files.append(_RepositoryFile(path, id))
         return files
 
     def _ignored_or_encrypted(self) -> set[str]:

@@ -58,7 +58,7 @@ def meta_in(folder: Path) -> dict[str, Any]:
 
 
 def every_review() -> list[Path]:
-    return [data for parent in _folders_in(_worktrees_folder()) for data in _reviews_in(parent)]
+    return [data for parent in entries_in(_worktrees_folder()) for data in _reviews_in(parent)]
 
 
 def ids_for(root: Path) -> set[str]:
@@ -90,7 +90,7 @@ def begin(root: Path, id: str, origin: Origin) -> Path:
     """Creates a new review's folder. It is not listed as a review until it has a review.json."""
     make()
     make_folder(worktree_data_folder(root))
-    for unfinished in _folders_in(worktree_data_folder(root)):
+    for unfinished in entries_in(worktree_data_folder(root)):
         if id_of(unfinished) == id and not os.path.lexists(unfinished / META_NAME):
             shutil.rmtree(unfinished, ignore_errors=True)
     data = worktree_data_folder(root) / f"{id}.{secrets.token_hex(6)}"
@@ -145,11 +145,11 @@ def worktree_data_folder(root: Path) -> Path:
 
 
 def _reviews_in(parent: Path, id: str | None = None) -> list[Path]:
-    named = (data for data in _folders_in(parent) if id in (None, id_of(data)))
+    named = (data for data in entries_in(parent) if id in (None, id_of(data)))
     return [data for data in named if os.path.lexists(data / META_NAME)]
 
 
-def _folders_in(folder: Path) -> list[Path]:
+def entries_in(folder: Path) -> list[Path]:
     """The folder's entries. Empty if it cannot be read, as from a sandbox."""
     try:
         return sorted(folder.iterdir())

@@ -70,11 +70,5 @@ def run_folders(root: Path) -> tuple[Path, Path]:
 
 def runs_fingerprint(folders: tuple[Path, Path]) -> object:
     """Returns a hash of the file names in `folders`. Their mtimes could miss a new file."""
-    return tuple(crc32(repr(_names(folder)).encode()) for folder in folders)
-
-
-def _names(folder: Path) -> list[str]:
-    try:
-        return sorted(path.name for path in folder.iterdir())
-    except OSError:
-        return []
+    listings = ([path.name for path in data_folder.entries_in(each)] for each in folders)
+    return tuple(crc32(repr(names).encode()) for names in listings)

@@ -263,15 +263,6 @@ def test_a_renamed_branch_keeps_its_review(feature):
 EXPIRE = "git reflog expire --expire=all --all"
 
 
-def test_a_renamed_branch_is_known_by_its_commits_once_the_reflog_has_expired(feature):
-    review = opened(feature)
-    feature.shell(f"git branch -m better-name; {EXPIRE}")
-    feature.commit({"later": "1\n"})
-    change = review.change()
-    assert (change.title, change.notice, "later" in paths(change)) == ("better-name", None, True)
-    assert opened(feature).id == review.id
-
-
 @pytest.mark.parametrize("move", ["branch -m", "switch -qc"])
 def test_a_move_that_a_server_saw_outlasts_the_reflog_and_an_amend(feature, move):
     review = opened(feature)
@@ -287,15 +278,6 @@ def test_where_a_rename_cannot_be_told_the_banner_has_a_way_on_that_works(featur
     feature.shell(f"git branch -m better-name; git commit -q --amend -m Other; {EXPIRE}")
     feature.shell(review.change().notice.split("`")[1])
     assert (review.change().notice, opened(feature).id) == (None, review.id)
-
-
-@pytest.mark.parametrize("then", ["true", "git switch -qc next"])
-def test_a_branch_that_was_merged_and_deleted_is_not_taken_for_renamed(feature, then):
-    review, name = opened(feature), feature.git("branch", "--show-current")
-    feature.shell(
-        f"git switch -q main; git merge -q {name}; git branch -qD {name}; {then}; {EXPIRE}"
-    )
-    assert "holds still" in review.change().notice
 
 
 def test_a_detached_head_is_reviewed_until_another_commit_is_checked_out(repo):

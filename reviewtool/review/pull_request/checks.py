@@ -8,7 +8,7 @@ from msgspec import Struct
 from reviewtool.review.pull_request.saved import Fetched
 from reviewtool.review.review import Review
 from reviewtool.review.reviewer.verdicts import has_uncommitted_edits
-from reviewtool.sources.github.reading import Outcome
+from reviewtool.sources.github.reading import CheckOutcome
 
 
 class ChecksLine(Struct, frozen=True):
@@ -26,7 +26,7 @@ def checks_line(review: Review, fetched: Fetched | None) -> ChecksLine | None:
     if fetched is None or not (fetched.checks or fetched.problem):
         return None
     found, counts = fetched.pull_request, Counter(each.outcome for each in fetched.checks)
-    told = ", ".join(f"{counts[each]:,} {each}" for each in get_args(Outcome) if counts[each])
+    told = ", ".join(f"{counts[each]:,} {each}" for each in get_args(CheckOutcome) if counts[each])
     text = f"Checks on #{found.number}: {told}" if told else f"Pull request #{found.number}"
     if fetched.problem:
         return ChecksLine("warning", text, "GitHub cannot be asked. This is what it last said")

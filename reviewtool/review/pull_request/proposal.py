@@ -24,7 +24,7 @@ from reviewtool.review.rounds.spans import UNKNOWN, changed_since_verdict
 from reviewtool.review.state.items import CommentItem, RemoteItem
 from reviewtool.sources.git import Git, literal
 from reviewtool.sources.github.reading import ChangedFile, hunk_lines
-from reviewtool.sources.github.writing import Event, LineComment
+from reviewtool.sources.github.writing import LineComment, ReviewEvent
 from reviewtool.sources.history import CommitReader
 
 Kind = Literal["body", "line", "reply", "resolve", "held"]
@@ -43,7 +43,7 @@ class ReviewPart(Struct, frozen=True):
     thread: str | None = None
     line: LineComment | None = None
     comment: str | None = None
-    event: Event = "COMMENT"
+    event: ReviewEvent = "COMMENT"
     last_post_id: str = ""  # when resolving a thread, the id of its latest post by someone else
 
     @property
@@ -122,7 +122,7 @@ class Proposal:
             "It was imported, and not given on this page": state.verdict_is_imported,
         }
         obstacle = next((words for words, applies in obstacles.items() if applies), None)
-        event: Event = "APPROVE" if state.verdict == "approved" else "REQUEST_CHANGES"
+        event: ReviewEvent = "APPROVE" if state.verdict == "approved" else "REQUEST_CHANGES"
         does = "approves" if event == "APPROVE" else "requests changes on"
         yield ReviewPart(
             self._key("verdict", given.seq, covers),

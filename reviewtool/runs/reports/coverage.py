@@ -14,7 +14,7 @@ from reviewtool.runs.reports.xml_stream import xml_events
 
 # (file name, source folders, first line, last line, whether those lines ran). An empty range says
 # only that the file was measured.
-Span = tuple[str, tuple[str, ...], int, int, bool]
+MeasuredLines = tuple[str, tuple[str, ...], int, int, bool]
 
 _MISSED, _RAN = 1, 2
 _LINE_BYTES = 1 << 16
@@ -59,7 +59,7 @@ def missed_lines(reports: Iterable[dict[str, bytearray]]) -> dict[str, LineRange
     }
 
 
-def _spans(file: IO[bytes]) -> Iterator[Span]:
+def _spans(file: IO[bytes]) -> Iterator[MeasuredLines]:
     start = file.read(200).lstrip(b"\xef\xbb\xbf \t\r\n")
     file.seek(0)
     if start.startswith(b"<"):
@@ -75,7 +75,7 @@ def _spans(file: IO[bytes]) -> Iterator[Span]:
     raise ValueError("it is not LCOV, Cobertura, JaCoCo, coverage.py's JSON or a Go profile")
 
 
-def _lcov(lines: Iterator[str]) -> Iterator[Span]:
+def _lcov(lines: Iterator[str]) -> Iterator[MeasuredLines]:
     name = None
     for line in lines:
         if line.startswith("DA:") and name:
@@ -89,7 +89,7 @@ def _lcov(lines: Iterator[str]) -> Iterator[Span]:
         raise ValueError("it ends in the middle of a file")
 
 
-def _go(lines: Iterator[str]) -> Iterator[Span]:
+def _go(lines: Iterator[str]) -> Iterator[MeasuredLines]:
     for line in lines:
         if block := _GO_BLOCK.fullmatch(line):
             first, last, column, statements, count = map(int, block.groups()[1:])
@@ -99,7 +99,7 @@ def _go(lines: Iterator[str]) -> Iterator[Span]:
             raise ValueError("a line of it is not a block of a Go profile")
 
 
-def _xml(file: IO[bytes]) -> Iterator[Span]:
+def _xml(file: IO[bytes]) -> Iterator[MeasuredLines]:
     """Reads Cobertura (<class>, <line number hits>) or JaCoCo (<sourcefile>, <line nr ci>)."""
     events = xml_events(file)
     if next(events)[1] not in ("coverage", "report"):
@@ -123,7 +123,7 @@ def _xml(file: IO[bytes]) -> Iterator[Span]:
         text = ""
 
 
-def _coverage_py(text: IO[str]) -> Iterator[Span]:
+def _coverage_py(text: IO[str]) -> Iterator[MeasuredLines]:
     for name, entry in _json_files(text):
         yield name, (), 1, 0, True
         for field, has_run in (("executed_lines", True), ("missing_lines", False)):

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from typing import IO, Literal
 from xml.parsers import expat
 
-Event = tuple[Literal["start", "end", "text"], str, dict[str, str]]
+XmlEvent = tuple[Literal["start", "end", "text"], str, dict[str, str]]
 
 
-def xml_events(file: IO[bytes]) -> Iterator[Event]:
+def xml_events(file: IO[bytes]) -> Iterator[XmlEvent]:
     """Yields (kind, tag or text, attributes). Raises ValueError if the XML is malformed."""
-    events: list[Event] = []
+    events: list[XmlEvent] = []
     parser = expat.ParserCreate()
     parser.buffer_text = True
     parser.StartElementHandler = lambda tag, attributes: events.append(("start", tag, attributes))

@@ -19,7 +19,7 @@ from reviewtool.web.highlight import Highlighter
 from reviewtool.web.live import LiveReview
 
 
-class Request(Struct, frozen=True):
+class OpenRequest(Struct, frozen=True):
     start: str
     review_id: str | None
     target: dict[str, Any]
@@ -38,7 +38,7 @@ class Opened(Struct, frozen=True):
     notes: list[str]
 
 
-def open_requested(request: Request, highlighter: Highlighter) -> tuple[LiveReview, Opened]:
+def open_requested(request: OpenRequest, highlighter: Highlighter) -> tuple[LiveReview, Opened]:
     start = Path(request.start)
     # Check --agent against a dummy review first, so that a typo fails before --fresh archives the
     # real one.

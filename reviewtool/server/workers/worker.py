@@ -24,7 +24,7 @@ from reviewtool.server.settling import Settling
 from reviewtool.server.token import stored_token
 from reviewtool.server.workers.channel import Channel
 from reviewtool.server.workers.forks import Continued
-from reviewtool.server.workers.opening import Request, open_requested
+from reviewtool.server.workers.opening import OpenRequest, open_requested
 from reviewtool.server.workers.relay import IDLE, Responder
 from reviewtool.store.store import Store
 from reviewtool.web.app import ReviewApp
@@ -46,7 +46,7 @@ _SWITCH_SECONDS = 0.001
 _logger = logging.getLogger(__name__)
 
 
-def open_and_serve(request: Request) -> Continued:
+def open_and_serve(request: OpenRequest) -> Continued:
     """Opens a review for a command, and then serves it, reusing the diff that it has just read."""
     highlighter = Highlighter()
     highlighter.start()

@@ -9,7 +9,7 @@ from reviewtool.sources.git import Git, join_z, split_z
 _NAMES = ("linguist-generated", "filter", "diff", "encoding", "working-tree-encoding")
 
 
-class Attributes(Struct, frozen=True):
+class GitAttributes(Struct, frozen=True):
     generated: bool | None = None
     filter: str | None = None
     driver: str | None = None  # the file's diff driver in .gitattributes
@@ -17,11 +17,11 @@ class Attributes(Struct, frozen=True):
     encoding: str | None = None
 
 
-def attributes_of(git: Git, paths: Sequence[str]) -> dict[str, Attributes]:
+def attributes_of(git: Git, paths: Sequence[str]) -> dict[str, GitAttributes]:
     values = split_z(git.run("check-attr", "-z", "--stdin", *_NAMES, stdin=join_z(paths)))[2::3]
     rows = zip(*[iter(values)] * len(_NAMES), strict=True)
     return {
-        path: Attributes(
+        path: GitAttributes(
             generated=None if generated == "unspecified" else generated not in ("unset", "false"),
             filter=_named(filter),
             driver=_named(diff),

@@ -10,13 +10,12 @@ from contextlib import contextmanager
 from msgspec import Struct
 
 from reviewtool.base import limits
-from reviewtool.base.text import decode_line
 from reviewtool.diff.patch.sections import SUBMODULE_MODE, SYMLINK_MODE
 from reviewtool.sources.diffing.private_index import PrivateIndex
 from reviewtool.sources.diffing.submodules import Dirty, dirty_submodules, gitlinks_in
 from reviewtool.sources.diffing.withholding import reason_to_withhold
 from reviewtool.sources.disk import is_private
-from reviewtool.sources.git import Git, GitError, join_z, literal, split_z
+from reviewtool.sources.git import Git, GitError, join_z, literal, split_z, status_of
 from reviewtool.sources.targets.comparison import Comparison
 
 # Untracked files past this count or total size are listed, but read only when someone opens them.
@@ -68,18 +67,6 @@ class FileListing(Struct, frozen=True):
     fresh: frozenset[FileEntry] | None = (
         None  # the entries read again, if only some paths were listed
     )
-
-
-def display_path(path: str) -> str:
-    """Decodes a file-system path for display, even if its bytes are not UTF-8."""
-    return path if path.isascii() else decode_line(os.fsencode(path))
-
-
-def status_of(git: Git, path: str) -> os.stat_result | None:
-    try:
-        return os.lstat(f"{git.root}/{path}")
-    except OSError:
-        return None
 
 
 @contextmanager

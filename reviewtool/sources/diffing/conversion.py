@@ -17,7 +17,7 @@ from reviewtool.diff.patch.encodings import (
 )
 from reviewtool.diff.patch.file_diffs import is_bitmap
 from reviewtool.diff.patch.sections import Section
-from reviewtool.sources.diffing.attributes import Attributes
+from reviewtool.sources.diffing.attributes import GitAttributes
 from reviewtool.sources.diffing.changed_files import FileEntry
 from reviewtool.sources.diffing.sides import LFS, POINTER_START, Sides, TooLarge, Unavailable
 
@@ -38,7 +38,9 @@ class Converted(Struct, frozen=True):
     excess: int = 0  # the file's size, if it is too large to show
 
 
-def convert(section: Section, entry: FileEntry, attributes: Attributes, sides: Sides) -> Converted:
+def convert(
+    section: Section, entry: FileEntry, attributes: GitAttributes, sides: Sides
+) -> Converted:
     if not all(mode.startswith("100") for mode in (entry.old_mode, entry.new_mode) if mode):
         return Converted(section)
     filter, notes = _filter_of(section, attributes, sides)
@@ -55,7 +57,7 @@ def convert(section: Section, entry: FileEntry, attributes: Attributes, sides: S
 
 
 def _filter_of(
-    section: Section, attributes: Attributes, sides: Sides
+    section: Section, attributes: GitAttributes, sides: Sides
 ) -> tuple[str | None, list[str]]:
     """The smudge filter to run before diffing, if any, and the notes for the reviewer."""
     name = attributes.filter
@@ -74,7 +76,7 @@ def _filter_of(
 
 
 def _from_sides(
-    section: Section, entry: FileEntry, attributes: Attributes, sides: Sides, reading: Reading
+    section: Section, entry: FileEntry, attributes: GitAttributes, sides: Sides, reading: Reading
 ) -> Converted:
     is_image = is_bitmap(entry.path)
     limit = limits.IMAGE_BYTES if is_image else limits.FILE_BYTES
@@ -107,7 +109,7 @@ def _as_text(
     section: Section,
     old: Unicode | None,
     new: Unicode | None,
-    attributes: Attributes,
+    attributes: GitAttributes,
     reading: Reading,
 ) -> Converted:
     before, after = (side.data if side else b"" for side in (old, new))
@@ -130,14 +132,14 @@ def _is_marked_wide(data: bytes) -> bool:
     return encoding_of(data) in ("utf-16", "utf-32")
 
 
-def _is_text(text: Unicode | None, attributes: Attributes) -> bool:
+def _is_text(text: Unicode | None, attributes: GitAttributes) -> bool:
     """Whether to show a file as text. If .gitattributes calls it binary, it must be UTF-8."""
     if text is None or is_utf8(text.data):
         return text is not None
     return not (attributes.undiffed or (attributes.filter == LFS and b"\0" in text.data))
 
 
-def _unrun_textconv(attributes: Attributes, sides: Sides) -> list[str]:
+def _unrun_textconv(attributes: GitAttributes, sides: Sides) -> list[str]:
     if attributes.driver and sides.setting(f"diff.{attributes.driver}.textconv"):
         return [f"Binary. `git diff` shows it through the textconv of {attributes.driver}"]
     return []

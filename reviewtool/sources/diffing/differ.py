@@ -14,8 +14,8 @@ from reviewtool.diff.generated import looks_generated
 from reviewtool.diff.patch.file_diffs import file_of, version_of
 from reviewtool.diff.patch.sections import SUBMODULE_MODE
 from reviewtool.sources.blobs import Blobs
-from reviewtool.sources.diffing.attributes import Attributes, attributes_of
-from reviewtool.sources.diffing.changed_files import FileEntry, FileListing, display_path, status_of
+from reviewtool.sources.diffing.attributes import GitAttributes, attributes_of
+from reviewtool.sources.diffing.changed_files import FileEntry, FileListing
 from reviewtool.sources.diffing.conversion import Converted, Reading, convert
 from reviewtool.sources.diffing.git_sections import bare_section, sections_of
 from reviewtool.sources.diffing.sides import Sides
@@ -29,7 +29,7 @@ from reviewtool.sources.diffing.withholding import (
     withheld_version,
 )
 from reviewtool.sources.disk import Disk, edit_fingerprint
-from reviewtool.sources.git import Git
+from reviewtool.sources.git import Git, display_path, status_of
 
 
 class Diffed(Struct, frozen=True):
@@ -168,7 +168,7 @@ class Differ:
         return max(new_size, stored.get(entry.old_id, 0))
 
     def _file(
-        self, entry: FileEntry, converted: Converted, marks: Attributes, dirty: Dirty | None
+        self, entry: FileEntry, converted: Converted, marks: GitAttributes, dirty: Dirty | None
     ) -> FileDiff:
         section, reading = converted.section, converted.reading
         parts: list[object] = [entry.old_mode, entry.new_mode, entry.old_id, entry.new_id]

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from reviewtool.diff.patch.sections import SUBMODULE_MODE, Section, split_git_diff
 from reviewtool.diff.patch.series import fold
-from reviewtool.sources.diffing.changed_files import FileEntry, FileListing, display_path, status_of
-from reviewtool.sources.git import GitError, literal
+from reviewtool.sources.diffing.changed_files import FileEntry, FileListing
+from reviewtool.sources.git import GitError, display_path, literal, status_of
 
 _PATCH = (
     *("-p", "--full-index", "--src-prefix=a/", "--dst-prefix=b/", "-U3"),

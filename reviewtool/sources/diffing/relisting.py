@@ -12,10 +12,10 @@ from pathlib import PurePosixPath
 from msgspec.structs import replace
 
 from reviewtool.base.fingerprint import fingerprint
-from reviewtool.sources.diffing.changed_files import FileListing, list_files, status_of
+from reviewtool.sources.diffing.changed_files import FileListing, list_files
 from reviewtool.sources.diffing.private_index import PartialIndex
 from reviewtool.sources.disk import is_within
-from reviewtool.sources.git import Git
+from reviewtool.sources.git import Git, status_of
 from reviewtool.sources.targets.comparison import Comparison
 
 _MOST_PATHS = 200

@@ -7,9 +7,9 @@ from pathlib import Path
 from reviewtool.base import limits
 from reviewtool.diff.change import Side
 from reviewtool.sources.blobs import Blobs
-from reviewtool.sources.diffing.changed_files import FileEntry, status_of
+from reviewtool.sources.diffing.changed_files import FileEntry
 from reviewtool.sources.disk import Disk
-from reviewtool.sources.git import Git, GitError, split_z
+from reviewtool.sources.git import Git, GitError, split_z, status_of
 
 LFS = "lfs"
 POINTER_START = b"version https://git-lfs.github.com/spec/v1"

@@ -5,9 +5,9 @@ import re
 import stat
 from collections.abc import Sequence
 
-from reviewtool.sources.diffing.changed_files import FileListing, display_path, status_of
+from reviewtool.sources.diffing.changed_files import FileListing
 from reviewtool.sources.disk import is_private
-from reviewtool.sources.git import Git, GitError, literal, split_z
+from reviewtool.sources.git import Git, GitError, display_path, literal, split_z, status_of
 
 _LISTED = 5
 

@@ -13,7 +13,7 @@ from reviewtool.sources.github import gh
 from reviewtool.sources.github.gh import PullRequest
 
 Json = dict[str, Any]
-Outcome = Literal["failed", "running", "passed", "skipped"]
+CheckOutcome = Literal["failed", "running", "passed", "skipped"]
 
 _SAID = "id url body createdAt lastEditedAt viewerDidAuthor author { login }"
 _MORE = "pageInfo { hasNextPage endCursor }"
@@ -28,7 +28,7 @@ _CHECK = (
     "... on CheckRun { name state: conclusion url: detailsUrl } "
     "... on StatusContext { name: context result: state url: targetUrl }"
 )
-_OUTCOMES: dict[str | None, Outcome] = {
+_OUTCOMES: dict[str | None, CheckOutcome] = {
     "SUCCESS": "passed",
     "NEUTRAL": "skipped",
     "SKIPPED": "skipped",
@@ -73,7 +73,7 @@ class Thread(Struct, frozen=True):
 
 class Check(Struct, frozen=True):
     name: str
-    outcome: Outcome
+    outcome: CheckOutcome
     url: str
 
 

@@ -10,7 +10,7 @@ from reviewtool.sources.github import gh
 from reviewtool.sources.github.gh import PullRequest
 
 BODY_CHARS = 65_536
-Event = Literal["COMMENT", "APPROVE", "REQUEST_CHANGES"]
+ReviewEvent = Literal["COMMENT", "APPROVE", "REQUEST_CHANGES"]
 
 
 class LineComment(Struct, frozen=True):
@@ -41,7 +41,7 @@ class Writing:
         fields = {"pullRequestReviewId": draft, "pullRequestReviewThreadId": thread, "body": body}
         self._mutate("addPullRequestReviewThreadReply", fields)
 
-    def submit(self, draft: str, event: Event, body: str) -> None:
+    def submit(self, draft: str, event: ReviewEvent, body: str) -> None:
         fields = {"pullRequestReviewId": draft, "event": event, "body": body}
         self._mutate("submitPullRequestReview", fields)
 

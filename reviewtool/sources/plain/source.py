@@ -21,9 +21,9 @@ from reviewtool.diff.patch.file_diffs import file_of, is_bitmap, tree_order, ver
 from reviewtool.diff.patch.hunks import shown_text
 from reviewtool.diff.patch.sections import Section
 from reviewtool.sources.contents import TextCache
-from reviewtool.sources.diffing.changed_files import display_path
 from reviewtool.sources.diffing.unloaded import as_too_large, is_too_large
 from reviewtool.sources.disk import Disk, edit_fingerprint, is_within
+from reviewtool.sources.git import display_path
 from reviewtool.sources.peekable import ChangeOnlyContents
 from reviewtool.sources.plain.places import places_of, root_spellings
 from reviewtool.sources.plain.survey import MOST_ENTRIES, SECRET, Survey, SurveyedFile, survey_of

@@ -6,9 +6,8 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from reviewtool.base.errors import BadInput
-from reviewtool.sources.diffing.changed_files import display_path
 from reviewtool.sources.disk import is_private
-from reviewtool.sources.git import Git
+from reviewtool.sources.git import Git, display_path
 from reviewtool.sources.plain.places import places_of
 from reviewtool.sources.plain.survey import survey_of
 from reviewtool.sources.targets.target import Target, TargetOptions

@@ -81,9 +81,8 @@ def lineage_of(git: Git, target: Target, now: Checkout, moved: str | None = None
     has_expired = not any(
         entry.commit == target.head and entry.second == opened for entry in entries
     )
-    if has_expired:
-        heir = moved or _renamed_to(git, target)
-        branches += [heir] if heir and heir not in branches else []
+    if has_expired and moved and moved not in branches:
+        branches.append(moved)
     for entry in entries:
         place -= entry.second == opened
         if entry.second < opened or (entry.second == opened and place >= 0):
@@ -130,20 +129,6 @@ def note_move(folder: Path, branch: str, mark: str | None) -> None:
         draft = folder / f".{_MOVED_TO}.tmp"
         draft.write_bytes(os.fsencode(f"{branch}\n{mark or ''}\n"))
         draft.replace(folder / _MOVED_TO)
-
-
-def _renamed_to(git: Git, target: Target) -> str | None:
-    """Guesses the new name of the review's missing branch: the only branch with its head commit."""
-    if not (target.branch and target.head) or git.commit(f"refs/heads/{target.branch}"):
-        return None
-    base = (target.base_ref or "").removeprefix("refs/heads/")
-    bases = [f"refs/remotes/*/{base}", base] if base else []
-    contains = ("for-each-ref", "--format=%(refname)", f"--contains={target.head}")
-    holders = git.lines(*contains, "refs/heads/", *bases)
-    if len(holders) != 1 or not holders[0].startswith("refs/heads/"):
-        return None
-    name = holders[0].removeprefix("refs/heads/")
-    return None if name == base else name
 
 
 def _was_made_at(git: Git, branch: str, commit: str, since: int) -> bool:

@@ -6,7 +6,9 @@ from msgspec import Meta, Struct, ValidationError, convert, to_builtins
 
 from reviewtool.base.errors import BadInput, ReviewError
 
-Kind = Literal["branch", "uncommitted", "rev", "staged", "range", "commit", "pr", "patch", "plain"]
+TargetKind = Literal[
+    "branch", "uncommitted", "rev", "staged", "range", "commit", "pr", "patch", "plain"
+]
 # Only hex digits are allowed, so that a stored id can never be read by git as an option.
 CommitId = Annotated[str, Meta(pattern=r"^[0-9a-f]+\Z")]
 ReflogMark = tuple[int, ...]  # (a reflog entry's Unix time, its position within that second)
@@ -53,7 +55,7 @@ class TargetOptions(Struct, frozen=True):
 class Target(Struct, frozen=True, omit_defaults=True):
     """Which commits or files a review covers. Saved in review.json, so never rename a field."""
 
-    kind: Kind
+    kind: TargetKind
     label: str = ""  # the displayed name of what is reviewed
     description: str = ""  # a pull request's description
     branch: str | None = None  # the branch when the review was opened; None if detached

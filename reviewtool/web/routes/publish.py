@@ -4,7 +4,7 @@ from typing import get_args
 
 from reviewtool.base.errors import BadInput, ReviewError
 from reviewtool.review.pull_request import threads
-from reviewtool.sources.github.reading import Outcome
+from reviewtool.sources.github.reading import CheckOutcome
 from reviewtool.web.routes.context import Context, Reply, Routes
 
 routes = Routes()
@@ -35,7 +35,7 @@ def checks(ctx: Context) -> Reply:
     return ctx.render(
         "pull_request/checks.html",
         pull_request=fetched.pull_request,
-        checks=sorted(fetched.checks, key=lambda each: get_args(Outcome).index(each.outcome)),
+        checks=sorted(fetched.checks, key=lambda each: get_args(CheckOutcome).index(each.outcome)),
         problem=fetched.problem,
     )
 
