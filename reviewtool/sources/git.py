@@ -39,6 +39,8 @@ _CLEARED = frozenset(
         "GIT_WORK_TREE",
     }
 )
+# By repository root, a temporary repository that takes the new objects of a read-only one.
+SPARE_REPOSITORIES: dict[Path, "Git"] = {}
 
 
 class GitError(ReviewError):
@@ -67,6 +69,8 @@ class Git:
         env.update(GIT_OPTIONAL_LOCKS="0", GIT_TERMINAL_PROMPT="0", LANGUAGE="en")
         if self._index:
             env["GIT_INDEX_FILE"] = str(self._index)
+        if spare := SPARE_REPOSITORIES.get(self.root):
+            env["GIT_OBJECT_DIRECTORY"] = str(spare.root / "objects")
         settings = [part for setting in _SETTINGS for part in ("-c", setting)]
         command = ["git", "-C", str(self.root), *settings, *args]
         pipe = subprocess.PIPE

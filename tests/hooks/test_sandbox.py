@@ -18,6 +18,7 @@ from reviewtool.store.folders import move_store, store_folder
 from reviewtool.store.presence import is_served, running_server
 from tests.cli.test_serve_sandbox import AGENTS as ISOLATED
 from tests.hooks.chat import SERVE
+from tests.sources.changes import opened, push, with_colleague
 from tests.support.repo import Repo
 from tests.support.scene import Scene
 
@@ -145,6 +146,19 @@ def test_the_store_moves_only_within_its_own_repository(shop, tmp_path, named):
     Repo.create(shop.root / "nested")
     shop.write(".reviewtool/moved-to", named)
     assert store_folder(shop.root) == shop.root / ".reviewtool"
+
+
+def test_a_read_only_git_folder_still_keeps_pulled_commits_out(chat, shop, sandbox):
+    colleague = with_colleague(shop)
+    shop.git("switch", "-q", "main")
+    opened(shop)
+    shop.commit()
+    shop.git("push", "-q")
+    colleague.git("pull", "-q")
+    push(colleague, {"theirs.txt": "x\n"})
+    shop.git("pull", "-q")
+    diff = chat().shell("diff", through=[*sandbox, "--ro-bind", *[str(shop.root / ".git")] * 2])[1]
+    assert "ATTEMPTS" in diff and "theirs.txt" not in diff
 
 
 def test_a_live_page_is_only_asked_for(claude, shop, sandbox):

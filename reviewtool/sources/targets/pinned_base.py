@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from reviewtool.sources.git import Git
 from reviewtool.sources.targets.checkout import reflog
-from reviewtool.sources.targets.scratch_merges import merged_tree, reverted
+from reviewtool.sources.targets.scratch_merges import allow_new_objects, merged_tree, reverted
 from reviewtool.sources.targets.target import Target
 
 # Matches a reflog message's command, up to the first ": ". A URL's colon does not end it.
@@ -76,6 +76,7 @@ def pinned_base(
     tips = git.lines("merge-base", "--independent", *parts)
     parts = [part for part in parts if part in tips] or parts
     commits = (*parts, *filter(None, [copy]))
+    allow_new_objects(git)
     # Pulled commits can sit on top of local ones that were pushed. Undo the local ones in the base,
     # or they would drop out of the review.
     sides, pushed = [], set[str]()

@@ -3,15 +3,25 @@
 The functions need `git merge-tree --write-tree`, so they return None before git 2.38.
 """
 
+import os
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from reviewtool.sources.git import Git, GitError, join_z, split_z
+from reviewtool.sources.git import SPARE_REPOSITORIES, Git, GitError, join_z, split_z
+from reviewtool.sources.scratch import ScratchGit
 
 # The end of each temporary commit object. Its author and date are fixed, so that repeating a merge
 # adds no new objects.
 _SIGNED = "author reviewtool <> 0 +0000\ncommitter reviewtool <> 0 +0000\n\nThe base of a review\n"
+
+
+def allow_new_objects(git: Git) -> None:
+    """If .git is read-only, as in Codex's sandbox, sends new git objects to a temporary folder."""
+    objects = git.common_folder / "objects"
+    if git.root not in SPARE_REPOSITORIES and not os.access(objects, os.W_OK):
+        SPARE_REPOSITORIES[git.root] = spare = ScratchGit()
+        (spare.root / "objects/info/alternates").write_bytes(os.fsencode(objects) + b"\n")
 
 
 def merged_tree(git: Git, commits: Sequence[str], *, may_conflict: bool) -> str | None:
