@@ -31,7 +31,7 @@ _REDEFINING = ("python", "javascript", "typescript", "ruby")
 _LANGUAGE_NAMES = {"javascript": "JavaScript", "typescript": "TypeScript"}
 
 
-class Mention(Struct, frozen=True):
+class FunctionPlace(Struct, frozen=True):
     label: str
     file: str
     side: Side
@@ -41,12 +41,14 @@ class Mention(Struct, frozen=True):
 class Refactor(Struct, frozen=True):
     total: int  # the number of functions that the changed files had before the change
     languages: str  # the languages counted, as "Go and Rust"; "" if all changed code was counted
-    changed: list[Mention]
-    respaced: list[Mention]  # functions that were only reformatted
-    missing: list[Mention]
-    twice: list[Mention]  # functions now defined twice in the same scope
-    rehomed: list[Mention]  # the methods that moved to another class, grouped by old and new class
-    new: list[Mention]
+    changed: list[FunctionPlace]
+    respaced: list[FunctionPlace]  # functions that were only reformatted
+    missing: list[FunctionPlace]
+    twice: list[FunctionPlace]  # functions now defined twice in the same scope
+    rehomed: list[
+        FunctionPlace
+    ]  # the methods that moved to another class, grouped by old and new class
+    new: list[FunctionPlace]
     gained: int  # how many lines outside functions were added
     lost: int
 
@@ -68,7 +70,7 @@ class Refactor(Struct, frozen=True):
         )
 
     @property
-    def lists(self) -> dict[str, list[Mention]]:
+    def lists(self) -> dict[str, list[FunctionPlace]]:
         """The changed, missing and new functions by heading, most serious first. None is empty."""
         lists = {
             "Missing": self.missing,
@@ -112,7 +114,7 @@ def _refactor(change: Change) -> Refactor | None:
         return None
     before, after = (Counter(_outside(change, files, side)) for side in _SIDES)
     label = _Labels(found)
-    differing: dict[bool, list[Mention]] = {True: [], False: []}
+    differing: dict[bool, list[FunctionPlace]] = {True: [], False: []}
     for pair, is_respaced in _differing(change, found):
         differing[is_respaced].append(_at_first_edit(pair, label))
     return Refactor(
@@ -186,10 +188,10 @@ class _Labels:
         everyone = [*paired, *found.missing, *found.new]
         self._counts = Counter(label for each in everyone for label in set(self._choices(each)))
 
-    def mention(self, placed: FileFunction, side: Side) -> Mention:
+    def mention(self, placed: FileFunction, side: Side) -> FunctionPlace:
         choices = self._choices(placed)
         label = next((each for each in choices if self._counts[each] == 1), choices[-1])
-        return Mention(label, placed.path, side, placed.function.line)
+        return FunctionPlace(label, placed.path, side, placed.function.line)
 
     @staticmethod
     def _choices(placed: FileFunction) -> list[str]:
@@ -219,7 +221,7 @@ def _differing(change: Change, found: PairedFunctions) -> Iterator[tuple[Functio
         yield pair, could_be and [] != tokens(pair.old, "old") == tokens(pair.new, "new")
 
 
-def _at_first_edit(pair: FunctionPair, labels: _Labels) -> Mention:
+def _at_first_edit(pair: FunctionPair, labels: _Labels) -> FunctionPlace:
     old, new = pair.old.function, pair.new.function
     mention = labels.mention(pair.new, "new")
     same, _ = common_ends(old.text, new.text)
@@ -239,7 +241,7 @@ def _defined_twice(found: PairedFunctions) -> Iterator[FileFunction]:
             yield new
 
 
-def _rehomed(found: PairedFunctions) -> Iterator[Mention]:
+def _rehomed(found: PairedFunctions) -> Iterator[FunctionPlace]:
     """Yield the unedited methods that moved to another class, grouped by old and new class."""
     routes = defaultdict(list)
     for pair in _in_order(found.pairs):
@@ -248,4 +250,4 @@ def _rehomed(found: PairedFunctions) -> Iterator[Mention]:
             routes[" to ".join(owners)].append(pair.new)
     for route, (first, *rest) in routes.items():
         what = f"{len(rest) + 1:,}" if rest else first.function.name
-        yield Mention(f"{what} moved from {route}", first.path, "new", first.function.line)
+        yield FunctionPlace(f"{what} moved from {route}", first.path, "new", first.function.line)

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from reviewtool.leads.refactor import Mention, refactor_of
+from reviewtool.leads.refactor import FunctionPlace, refactor_of
 from reviewtool.web.findings import findings_so_far
 from reviewtool.web.page_state import PageState
 from reviewtool.web.views.place_links import JumpLink, jump_link
@@ -42,6 +42,6 @@ def refactor_view(page: PageState) -> RefactorView | None:
     return RefactorView(refactor.headline, refactor.is_intact, lists, refactor.outside)
 
 
-def _link(mention: Mention) -> JumpLink:
+def _link(mention: FunctionPlace) -> JumpLink:
     path, line = mention.file, mention.line
     return jump_link(mention.label, f"{path}:{line}", path, mention.side, line)
