@@ -71,7 +71,8 @@ class Objects:
         options = ("-q", "--revs", "--local", "--non-empty", "--delta-base-offset", "--window=0")
         prefix, wanted = self.git.root / "pack", "".join(f"{id}\n" for id in commits).encode()
         name = self.git.run("pack-objects", *options, str(prefix), stdin=wanted).decode().strip()
-        # The index comes last, since git treats a pack as complete once its index exists.
+        # Put the .idx file after the .pack, since git treats a pack as complete once its .idx
+        # exists.
         paths = [Path(f"{prefix}-{name}.{suffix}") for suffix in ("pack", "idx") if name]
         files = {path.name: path.read_bytes() for path in paths}
         for path in paths:

@@ -23,7 +23,7 @@ def agent_pid() -> int:
 
 
 def can_be_woken(event: Event, pid: int) -> bool:
-    """Whether this agent can be woken when idle. `claude -p` and `codex exec` just exit instead."""
+    """Whether the agent can be woken when idle. One-shot runs, such as `claude -p`, cannot."""
     if event.agent == "claude":
         return os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") != "0"
     if event.agent != "codex" or not codex_program(pid):

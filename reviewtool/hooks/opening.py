@@ -113,7 +113,7 @@ def _open_from_worktree(
 
 
 def serve(store: Store, *, in_browser: bool = False, with_quiz: bool = False) -> str:
-    """Has the server open the review, and returns its link."""
+    """Asks reviewtool's server to open the review, and returns the link to its page."""
     root, data = store.places.root, str(store.places.trusted)
     with client.open_review(root, review_id=data, with_quiz=with_quiz) as call:
         if in_browser and not is_over_ssh():

@@ -50,7 +50,7 @@ class BaseRunInterrupted(Exception):
 
 
 class BaseTrial(Struct, frozen=True):
-    """A command that has just run on the changed code, to be run again on the base."""
+    """A command that just ran on the changed code, to be repeated on the code before the change."""
 
     command: Sequence[str]
     folder: str  # where the command ran, relative to the repository's root
@@ -158,7 +158,7 @@ def _run_in(copy: BaseCopy, trial: BaseTrial) -> Finished:
     environment["GIT_CEILING_DIRECTORIES"] = str(copy.root.parent)
     for name in ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"):  # git sets these in its hooks
         environment.pop(name, None)
-    # A timeout is needed, since a test of a fixed endless loop never ends on the base.
+    # If the change fixes an endless loop, its test never ends on the base commit, so set a timeout.
     seconds = _LEAST_SECONDS + _SLOWER * trial.seconds
     finished = run_captured(command, folder, environment, trial.stdin, seconds)
     if finished.is_interrupted:
@@ -174,7 +174,7 @@ def _named_files(root: Path, trial: BaseTrial) -> set[str]:
 
 
 def _names_in(root: Path, tests: list[str]) -> set[str]:
-    """Returns the names of the functions and the titles of the tests in these files."""
+    """Returns the function names and the `it("...")` titles in the files `tests`."""
     texts = [Disk(root).head(path, limits.FILE_BYTES).decode(errors="replace") for path in tests]
     titles = {match[2].strip() for text in texts for match in _TITLE.finditer(text)}
     return titles.union(*map(_FUNCTION.findall, texts))

@@ -8,7 +8,8 @@ from reviewtool.base.secret_finder import without_labelled
 from reviewtool.base.text import printable
 
 _END = limits.RUN_OUTPUT_CHARS // 2
-# Buffer more than is stored, so that a secret which straddles the cut can still be masked.
+# The bytes to buffer at each end of the output. It is more than is stored, so that a secret which
+# straddles the cut can still be masked.
 _HELD = _END + 12_000
 _ESCAPE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\(B|[78=>])")
 
@@ -37,7 +38,7 @@ class Output:
 
 
 def without_secrets(text: str) -> str:
-    text = text.encode(errors="replace").decode()  # an argument need not be UTF-8
+    text = text.encode(errors="replace").decode()  # the text may hold undecodable bytes
     return without_labelled(masked(text, environment_secrets()))
 
 

@@ -18,7 +18,7 @@ class CodeState(Struct, frozen=True, omit_defaults=True):
     head: CommitId  # the commit at HEAD, or the empty tree if there are no commits
     branch: str | None = None
     edits: Tree = {}  # git's "MODE ID" of each file that differs from HEAD; "" if deleted
-    untracked: tuple[str, ...] = ()  # the paths in `edits` that git does not track
+    untracked: tuple[str, ...] = ()  # the changed files that git does not track
     withheld: dict[str, str] = {}  # a short checksum of each untracked secret file, by path
 
 
@@ -40,7 +40,7 @@ class OnBase(Struct, frozen=True, omit_defaults=True):
     """The result of running the same command on the code without the change."""
 
     outcome: BaseOutcome
-    reason: str = ""  # why the outcome is "unknown"
+    reason: str = ""  # why it is unknown whether the command fails without the change
     exit: int | None = None  # None if the command was not run on the base
     output: str = ""
     # The number of tests that the change adds, according to the JUnit report.
@@ -76,7 +76,7 @@ class Run(Struct, frozen=True, omit_defaults=True, kw_only=True):
 
     @property
     def bare_command(self) -> tuple[str, ...]:
-        """The command without a leading `env PYTHONPATH=...`, which --on-base may need."""
+        """The command, minus any leading `env PYTHONPATH=...` that was added for --on-base."""
         is_prefixed = len(self.command) > 2 and self.command_line.startswith("env PYTHONPATH=")
         return self.command[2:] if is_prefixed else self.command
 

@@ -28,7 +28,8 @@ def edit_fingerprint(status: os.stat_result | None) -> object:
     """Returns the inode, size and times, to detect edits. None if written too recently to trust."""
     if status is None or stat.S_ISDIR(status.st_mode):
         return None
-    # A second edit within one tick of the file system's clock would leave the same times.
+    # The resolution of file times in ns: 2 s if they are whole seconds, or else 20 ms. Two edits
+    # closer than that can leave the same times.
     tick = 20_000_000 if status.st_ctime_ns % 1_000_000_000 else 2_000_000_000
     if abs(time.time_ns() - status.st_ctime_ns) < tick:
         return None

@@ -113,7 +113,9 @@ class Git:
         """Resolves a revision to a commit id. None if there is no such commit."""
         if not name or name.startswith(("-", "^")) or "\0" in name:
             return None
-        if name.startswith(":/"):  # ":/text" would read "^{commit}" as part of the text
+        # Resolve a `:/text` commit search first, or git would take an added "^{commit}" as search
+        # text.
+        if name.startswith(":/"):
             name = self.ask("rev-parse", "--verify", "-q", name) or "-"
             return self.commit(name)
         return self.ask("rev-parse", "--verify", "-q", f"{name}^{{commit}}")

@@ -12,7 +12,7 @@ from reviewtool.sources.targets.target import Target
 
 class Commit(Struct, frozen=True):
     message: str
-    id: str = ""  # empty for a commit in a patch, which git cannot look up
+    id: str = ""  # the commit's hash; empty for a commit that is only in a patch
     parent: str = ""
     merged: str = ""  # the second parent, for a merge commit
 

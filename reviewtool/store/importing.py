@@ -56,7 +56,7 @@ def admit_reviewer(places: Places, logs: Sequence[Log[Any]]) -> None:
 
 
 def opened_at(places: Places) -> int:
-    """When the review was last opened, or else created, in nanoseconds."""
+    """Returns when the review was last opened, or else created, as Unix time in nanoseconds."""
     with suppress(StoreError, ValueError):
         return int(read_file(places.trusted / OPENED) or b"")
     files = (places.trusted / name for name in (OPENED, META_NAME))

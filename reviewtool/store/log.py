@@ -86,7 +86,8 @@ class Log(Generic[R]):
     def add(self, records: Sequence[R]) -> None:
         """Writes the records, all or none. The caller holds the store's lock."""
         lines = b"".join(map(encode, records))
-        # A batch is never appended, since a crash could leave only some of its records.
+        # Append only a single record. Several are written by replacing the file, since a crash
+        # during an append could leave only some of them.
         if self.appends and len(records) == 1:
             append_lines(self.path, lines)
             return

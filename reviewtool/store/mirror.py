@@ -89,7 +89,7 @@ class Mirror:
         return is_restoring
 
     def restore(self) -> None:
-        """Refills the worktree's copy from the data folder, as after `git clean`."""
+        """Recreates the review's files in the worktree from their backups, as after `git clean`."""
         if token := read_file(self._data / TOKEN):
             replace_file(self._copy / TOKEN, token)
         for log in self._agent_logs:

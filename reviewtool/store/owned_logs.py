@@ -34,7 +34,7 @@ class ReviewerLog(_OwnedLog[R]):
 
 class LogLine(Struct, Generic[R], frozen=True):
     data: bytes  # the line's bytes, without the newline
-    record: R | None  # None if the line cannot be parsed
+    record: R | None  # the parsed record; None if the line is damaged
 
     @property
     def identity(self) -> str:

@@ -165,7 +165,7 @@ class Store:
         return False
 
     def note_opened(self) -> None:
-        with suppress(StoreError):  # a read-only store can still be read
+        with suppress(StoreError):  # failing to save the time must not stop a review from opening
             self.write_file(OPENED, b"%d" % time.time_ns())
 
     def opened_at(self) -> int:

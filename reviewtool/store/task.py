@@ -56,13 +56,13 @@ def user_message(text: str, typed_at: int | None = None) -> UserMessage:
 
 
 def untaken_messages(files: dict[int, str]) -> list[UserMessage]:
-    """Reads the user's messages that a hook saved, and that are not yet in a review."""
+    """Reads the user's prompts from `files`, which maps each prompt's time in ns to its path."""
     contents = ((at, read_file(Path(path))) for at, path in files.items())
     return [user_message(text.decode(errors="replace"), at) for at, text in contents if text]
 
 
 def expected_task(data: Path | None) -> Task:
-    """The user's messages stored with the review, plus those that a hook has yet to add."""
+    """Returns the user's prompts saved with the review, plus those that a hook will soon add."""
     task = read_task(data)
     with suppress(StoreError, OSError):
         for conversation in shell_conversations():

@@ -93,7 +93,9 @@ def _go(lines: Iterator[str]) -> Iterator[MeasuredLines]:
     for line in lines:
         if block := _GO_BLOCK.fullmatch(line):
             first, last, column, statements, count = map(int, block.groups()[1:])
-            if statements:  # a block that ends at column 1 does not include that line
+            # Skip a Go block with no statements. One that ends at column 1 does not include its
+            # last line.
+            if statements:
                 yield block[1], (), first, last - (column == 1), count > 0
         elif line and not line.startswith("mode:"):
             raise ValueError("a line of it is not a block of a Go profile")

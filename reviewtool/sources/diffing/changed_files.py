@@ -32,7 +32,7 @@ _ODD_ROW = re.compile(rb"\0([^H\0]) ([^\0]*)")
 
 
 class FileEntry(Struct, frozen=True):
-    """One row of `git diff --raw`. An id is "" for content that git has not hashed yet."""
+    """One row of `git diff --raw`. A blob id is "" if git has not yet hashed that content."""
 
     old_path: str | None
     new_path: str | None
@@ -64,9 +64,8 @@ class FileListing(Struct, frozen=True):
     flagged: dict[str, str]  # blob ids of the files marked assume-unchanged or skip-worktree
     dirty: dict[str, Dirty]  # the submodules that hold uncommitted work
     git_error: str | None  # git's error, if it could not detect renames or check a submodule
-    fresh: frozenset[FileEntry] | None = (
-        None  # the entries read again, if only some paths were listed
-    )
+    # After a partial update, the entries that were listed again. None after a full listing.
+    fresh: frozenset[FileEntry] | None = None
 
 
 @contextmanager
@@ -138,7 +137,8 @@ def _add_untracked(
     records: list[str] = []
     deferred, withheld, empty_blob = [], {}, private.object_id("blob")
     budget = UNTRACKED_BYTES
-    # Small folders go first, so that an unignored node_modules cannot use up the limits.
+    # Take top-level folders with few untracked files first, so that an unignored node_modules
+    # cannot use up the limit on how many are diffed.
     for path in sorted(untracked, key=lambda path: crowds[path.partition("/")[0]]):
         if path.endswith("/") or len(records) >= UNTRACKED_FILES:
             deferred.append(path)

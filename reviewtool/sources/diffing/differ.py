@@ -107,7 +107,8 @@ class Differ:
 
     def _deferred(self, listing: FileListing, path: str, status: os.stat_result) -> FileDiff:
         reason = listing.withheld.get(path)
-        # Source files are checked for secrets only when opened, since there may be thousands.
+        # Scan an undiffed file for secrets now, unless it is source code or prose. Those may be
+        # thousands, and are scanned when opened.
         if not (reason or is_code_or_prose(path)):
             reason = reason_to_withhold(self._git.root, path, status, listing.paths, HEAD_BYTES)
         if reason:
@@ -162,7 +163,7 @@ class Differ:
         return done
 
     def _size(self, entry: FileEntry, stored: dict[str, int]) -> int:
-        """The size in bytes of the file's larger side."""
+        """The size in bytes of the file's old or new version, whichever is larger."""
         on_disk = entry.new_id and entry.new_id not in stored and status_of(self._git, entry.path)
         new_size = on_disk.st_size if on_disk else stored.get(entry.new_id, 0)
         return max(new_size, stored.get(entry.old_id, 0))

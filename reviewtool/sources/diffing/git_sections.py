@@ -19,7 +19,7 @@ _NAMED_FILES = 200
 def sections_of(
     listing: FileListing, entries: Sequence[FileEntry], skipped: Collection[str]
 ) -> dict[FileEntry, Section]:
-    """Diffs the entries. A file that no longer differs is left out of the result."""
+    """Returns the `git diff` output of each file. One that no longer differs is left out."""
     try:
         if len(entries) <= _NAMED_FILES:
             return _sections(listing, entries, _named(entries))
@@ -45,7 +45,7 @@ def _sections(
     for entry in entries:
         bare = bare_section(entry)
         pair = (bare.old_path, bare.new_path)
-        # git may have paired renames differently in this diff, so diff the file alone.
+        # If this `git diff` paired renames differently from the listing, diff the file on its own.
         section = found.get(pair) or _diff(listing, _named([entry])).get(pair)
         if entry.path in listing.dirty:
             section = _as_dirty(section or bare, listing.dirty[entry.path].head)

@@ -23,9 +23,8 @@ class PrivateIndex:
 
     def __init__(self, git: Git) -> None:
         self._git = git
-        self._fingerprint: object = (
-            None  # the real index's size and times when its cached copy was made
-        )
+        # The size and times that git's real index had when it was last copied.
+        self._fingerprint: object = None
         self._refreshed: _Saved | None = None
         self._is_stale = False
 

@@ -82,7 +82,7 @@ class PlainSource:
         return []
 
     def watch(self, stop: threading.Event) -> Iterator[None]:
-        """Polls for changes. The files are few, and polling survives the renaming of a parent."""
+        """Polls the files for changes, since a file watcher would miss a renamed parent folder."""
         seen: object = None
         while not stop.is_set():
             survey = survey_of(self._places)

@@ -23,7 +23,7 @@ def branching_point(git: Git, head: str, tips: Iterable[str]) -> str | None:
 def base_before_merge(
     git: Git, target: Target, head: str, tips: Sequence[str], branches: Sequence[str]
 ) -> str | None:
-    """The base of a branch that has been merged. None if the branch had no commits of its own."""
+    """Returns the commit that a merged branch began at. None if it had no commits of its own."""
     if head == target.base:
         return None
     ref = f"refs/heads/{target.base_ref}"

@@ -45,7 +45,8 @@ def own_commits(git: Git, target: Target, branches: Sequence[str]) -> tuple[set[
     if any(entry.action == _JJ_MOVE for entry in entries):
         rewritten |= _made_with_jj(git, target)
     logs = [reflog(git, f"refs/heads/{branch}") for branch in branches]
-    # For a detached HEAD or a deleted branch, only HEAD's reflog is available.
+    # Use the branches' own reflogs, or HEAD's if HEAD is detached or one of the branches was
+    # deleted.
     made = [entry for log in (logs if logs and all(logs) else [entries]) for entry in log]
     return rewritten | {entry.commit for entry in made if _MADE.match(entry.action)}, rewritten
 

@@ -65,7 +65,7 @@ class Target(Struct, frozen=True, omit_defaults=True):
     # The ref that the diff starts from as it moves. For kind "branch", the default branch's name.
     base_ref: str | None = None
     head_ref: str | None = None
-    merge_base: bool = False  # compare with the merge base, as in A...B
+    merge_base: bool = False  # whether to diff from the merge base, as A...B does
     # The only paths to review. Each is relative to the root, or absolute if it is outside the root.
     paths: tuple[str, ...] = ()
     untracked: bool = True
