@@ -13,7 +13,8 @@ from reviewtool.server.open_review import OpenReview
 from reviewtool.server.workers.forks import Forks
 from reviewtool.store.store import Store
 
-_TICK_SECONDS = 1.0
+_FIRST_SECONDS = 2.0  # the first poll waits, to leave the CPU to the review's first page
+_TICK_SECONDS = 5.0
 _ON_SCREEN_SECONDS = 60
 _UNWATCHED_SECONDS = 300
 # Used when the page is not on screen and the branch has no open pull request.
@@ -23,7 +24,9 @@ _NONE_OPEN_SECONDS = 1800
 async def keep_polling(review: OpenReview, forks: Forks, is_on_screen: Callable[[], bool]) -> None:
     """Polls until the review closes, each time in a subprocess with the review's environment."""
     asked_at, is_open, places = 0.0, False, review.store.places
-    while not (await asyncio.wait([review.closed], timeout=_TICK_SECONDS))[0]:
+    pause = _FIRST_SECONDS
+    while not (await asyncio.wait([review.closed], timeout=pause))[0]:
+        pause = _TICK_SECONDS
         unwatched = _UNWATCHED_SECONDS if is_open else _NONE_OPEN_SECONDS
         interval = _ON_SCREEN_SECONDS if is_on_screen() else unwatched
         # Use the wall clock, since the monotonic one stops while a laptop sleeps.

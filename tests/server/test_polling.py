@@ -15,6 +15,7 @@ def test_github_is_asked_less_often_in_an_hour_when_nobody_looks(
     start, environments = 1_000_000, []
     clock = SimpleNamespace(now=start - 10, time=lambda: clock.now)
     monkeypatch.setattr(polling, "time", clock)
+    monkeypatch.setattr(polling, "_FIRST_SECONDS", 0)
     monkeypatch.setattr(polling, "_TICK_SECONDS", 0)
 
     async def run(*_, environment):

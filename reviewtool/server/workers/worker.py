@@ -31,6 +31,7 @@ from reviewtool.web.app import ReviewApp
 from reviewtool.web.findings import find_quick_leads, put_off_leads, was_searched_in_child
 from reviewtool.web.highlight import Highlighter
 from reviewtool.web.live import LiveReview
+from reviewtool.web.preferences import Preferences
 
 IDLE_SECONDS = 60
 # The idle limit for a very large change, whose slow search for leads a new worker would repeat.
@@ -86,13 +87,17 @@ def _serve(live: LiveReview, connection: socket.socket) -> None:
 
 
 def _prepare(live: LiveReview) -> None:
+    """Do the first page's slow work while the user is still on the way to the link."""
+    from reviewtool.web.routes.page import first_screen
+
     with suppress(Exception):  # the first request will meet the same error, and report it
         page = live.current()
-        live.highlighter.expect([file.path for file in page.change.files[:_FIRST_FILES]])
-        # On a cold start, delay the search for leads until the first page is sent.
+        live.highlighter.expect([file.path for file in page.placement.files[:_FIRST_FILES]])
+        # A new server has yet to import the rules for risky edits, so show the code first.
         if "reviewtool.leads.finder" not in sys.modules:
             put_off_leads(page)
-            live.ended.wait(_FIRST_PAGE_SECONDS)
+        first_screen(page, Preferences())
+        live.ended.wait(_FIRST_PAGE_SECONDS)
         find_quick_leads(page)
     live.review.store.tidy()
 

@@ -7,12 +7,14 @@ from msgspec.structs import replace
 
 from reviewtool.documents import is_document
 from reviewtool.pages.address import requested_address
+from reviewtool.review.layout.sections import settle_order
 from reviewtool.review.reviewer.comments import is_stored
 from reviewtool.review.rounds.on_screen import note_sent
 from reviewtool.web import assets
 from reviewtool.web.delta import Announcement, Delta
 from reviewtool.web.dom_ids import file_id
 from reviewtool.web.page_state import PageState
+from reviewtool.web.preferences import Preferences
 from reviewtool.web.routes.context import Context, Reply, Routes
 from reviewtool.web.spans import WHOLE, opening_page
 from reviewtool.web.views import tree
@@ -32,23 +34,31 @@ _CARDS_SENT = 6
 def review_page(ctx: Context) -> Reply:
     page = ctx.shown if ctx.has("span") else opening_page(ctx.page)
     note_sent(ctx.review, ctx.page.change)
+    settle_order(ctx.page.change, ctx.review.store)
     is_plain = ctx.review.target.kind == "plain"
     return ctx.render(
         "pages/review.html",
-        bars=bars_view(page),
+        **first_screen(page, ctx.preferences),
         banner=banner_view(page, is_lost=ctx.text("span") not in ("", WHOLE) and not page.span),
-        head=review_head(page),
-        files=file_list(page, first_files(page, ctx.preferences)),
         aside=cards_aside(page),
         version=ctx.page.version,
         **_page_offer(ctx),
         is_paired=ctx.access.is_paired,
         is_plan=is_plain and all(is_document(file.path) for file in page.change.files),
         storage_key=_storage_key(ctx),
-        static=assets.static_prefix(),
-        styles=assets.styles("css/review.css"),
         modules=assets.modules("js/main.js", *["inbox/way-back.js"] * ctx.access.is_paired),
     )
+
+
+def first_screen(page: PageState, preferences: Preferences) -> dict[str, Any]:
+    """Return the page's slowest template values. Calling this early fills their caches."""
+    return {
+        "files": file_list(page, first_files(page, preferences)),
+        "bars": bars_view(page),
+        "head": review_head(page),
+        "static": assets.static_prefix(),
+        "styles": assets.styles("css/review.css"),
+    }
 
 
 @routes.get("/ui/updates")

@@ -4,7 +4,6 @@ from msgspec import Struct
 
 from reviewtool.diff.change import FileDiff
 from reviewtool.records.fields import digest_of
-from reviewtool.review.layout.sections import settle_order
 from reviewtool.web.dom_ids import file_id
 from reviewtool.web.findings import findings_so_far
 from reviewtool.web.page_state import PageState
@@ -62,7 +61,6 @@ def cards_aside(page: PageState) -> list[CardView] | None:
 
 
 def first_files(page: PageState, preferences: Preferences) -> dict[str, FileView]:
-    settle_order(page.whole.change, page.review.store)
     views, rows = {}, 0
     for file in page.placement.files[:_FIRST_FILES]:
         if rows < FIRST_ROWS:
