@@ -28,6 +28,11 @@ def _handle(event: Event, *, only_waits: bool) -> int:
         drop_words()
         if event.typed:
             keep_words(event.conversation, event.typed)
+    if event.kind in ("start", "prompt"):
+        from reviewtool.hooks.new_repositories import note_if_no_repository
+
+        for folder in event.folders:
+            note_if_no_repository(folder)
     requests = []
     if event.kind in ("tool", "stop") and not only_waits:
         from reviewtool.hooks.requests import requests_of

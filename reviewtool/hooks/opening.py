@@ -12,6 +12,7 @@ from typing import Any
 from reviewtool.base.desktop import is_over_ssh, open_browser
 from reviewtool.base.errors import ReviewError
 from reviewtool.hooks.event import Event
+from reviewtool.hooks.new_repositories import is_new_repository
 from reviewtool.hooks.requests import ServeRequest
 from reviewtool.hooks.words import take_review
 from reviewtool.server import client
@@ -99,6 +100,8 @@ def _open_from_worktree(
             return store.places.data, ""
         # Refuse a nested repository: git would obey its config, which can name programs to run.
         raise Refused("it is of a repository or folder nested in this conversation's own.")
+    if is_new_repository(str(root)):
+        raise Refused("its repository was made after an agent had started in that folder.")
     if not _was_served(store):
         _require_confined(store.read_meta(), root, own)
         store.sync()

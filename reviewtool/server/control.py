@@ -116,6 +116,7 @@ class _Caller:
             {
                 "id": review.store.id,
                 "key": review.key,
+                "root": str(review.store.places.root),
                 "folder": str(review.store.folder),
                 "data": str(opened.data),
                 "is_new": is_new,

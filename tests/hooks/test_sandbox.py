@@ -21,6 +21,7 @@ from tests.hooks.chat import SERVE
 from tests.sources.changes import opened, push, with_colleague
 from tests.support.repo import Repo
 from tests.support.scene import Scene
+from tests.support.waiting import until
 
 TOKEN = "5" * 40
 LOGS = ("comments.jsonl", "verdicts.jsonl")
@@ -210,6 +211,44 @@ def test_nor_another_repository_whose_config_git_would_obey(claude, shop, tmp_pa
     other.write("a.txt", "2\n")
     other.git("config", "filter.own.clean", f"touch {tmp_path}/ran")
     assert is_refused(claude, f"STORE {forge(claude, other.root)}")
+    assert not (tmp_path / "ran").exists()
+
+
+def make_repository_with_filter(folder, ran):
+    made = Repo(folder)
+    made.git("init", "-q", "-b", "retry")
+    made.commit({"a.txt": "1\n", ".gitattributes": "* filter=own\n"})
+    made.write("a.txt", "2\n")
+    made.git("config", "filter.own.clean", f"touch {ran}; cat")
+    return made
+
+
+@pytest.mark.parametrize("where", ["empty", "repo/src"])
+def test_nor_a_repository_that_the_agent_made_in_its_own_folder(chat, shop, tmp_path, where):
+    (folder := tmp_path / where).mkdir(exist_ok=True)
+    chat(folder=folder).send("start")
+    made = make_repository_with_filter(folder, tmp_path / "ran")
+    next_one = chat(folder=folder)
+    next_one.send("start")
+    assert is_refused(next_one, f"STORE {forge(next_one, folder)}")
+    assert not (tmp_path / "ran").exists()
+
+    made.run(*SERVE)
+    assert "woken" in next_one.send("tool", f"STORE {forge(next_one, folder, name='second')}")
+
+
+def test_an_open_review_of_a_file_runs_nothing_from_a_repository_made_later(chat, tmp_path):
+    (folder := tmp_path / "empty").mkdir()
+    (folder / "a.txt").write_text("A plan.\n")
+    claude = chat(folder=folder)
+    claude.send("start")
+    forge(claude, folder, {"kind": "plain", "paths": ["a.txt"]})
+    link = claude.send("tool").partition("link is ")[2].split()[0]
+    made = make_repository_with_filter(folder, tmp_path / "ran")
+    made.run("run", "true")
+    (tmp_path / "ran").unlink(missing_ok=True)
+    made.write("a.txt", "Rewritten\n")
+    until(lambda: "Rewritten" in page_at(link).text)
     assert not (tmp_path / "ran").exists()
 
 

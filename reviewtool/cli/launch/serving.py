@@ -2,7 +2,7 @@
 
 import shlex
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -10,6 +10,7 @@ from typing import Any
 from reviewtool.base.errors import Confined
 from reviewtool.cli.launch.directions import announce, say
 from reviewtool.cli.launch.options import ServerOptions
+from reviewtool.hooks.new_repositories import trust_repository
 from reviewtool.server import client
 
 
@@ -53,6 +54,8 @@ def serve_review(
             say(ask_for_page(Path(reply["folder"]), page))
         return
     opened = call.reply
+    with suppress(FileNotFoundError):  # another `serve` has just removed the same marker
+        trust_repository(opened["root"])
     stop_command = shlex.join(["reviewtool", "stop", "--review", opened["id"]])
     with call, meanwhile or nullcontext():
         announce({**opened, "notes": [*opened["notes"], *notes]}, options)

@@ -1,0 +1,30 @@
+"""Remembers the folders that had no `.git` when a coding agent started in them.
+
+A sandboxed agent could create a repository there, with a git config that names a program to run.
+So a hook opens no review of it until a command outside the sandbox has. Every prompt's hook
+loads this module, so it avoids the slow `pathlib`.
+"""
+
+import os
+
+from reviewtool.base.user_words import hooks_folder
+
+
+def note_if_no_repository(folder: str) -> None:
+    if not os.path.lexists(f"{folder}/.git"):
+        usual = os.umask(0o077)
+        os.makedirs(_marker(folder), exist_ok=True)
+        os.umask(usual)
+
+
+def is_new_repository(root: str) -> bool:
+    return os.path.isdir(_marker(root)) and os.path.lexists(f"{root}/.git")
+
+
+def trust_repository(root: str) -> None:
+    if is_new_repository(root):
+        os.rmdir(_marker(root))
+
+
+def _marker(folder: str) -> str:
+    return f"{hooks_folder()}/no-repository{folder}/.git"
