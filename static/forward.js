@@ -7,7 +7,7 @@ const SECRETS = ["token", "ticket", "pair"];
 const refused = location.pathname.match(/^\/s\/(\w+)/)?.[1];
 const sessions = [];
 try {
-  // An unpaired browser has no inbox, so the bare address leads to the review that it last opened.
+  // A browser that is not signed in to the inbox goes from `/` to the review that it last opened.
   const isBare = location.pathname === "/" && !SECRETS.some((secret) => query.has(secret));
   if (isBare && !localStorage.getItem("reviewtool session")) {
     review = localStorage.getItem("reviewtool last review");

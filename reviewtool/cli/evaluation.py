@@ -1,4 +1,4 @@
-"""The `eval` command, which measures how well a model grades answers."""
+"""The `eval` command, which measures how well a model grades quiz answers."""
 
 import sys
 from pathlib import Path

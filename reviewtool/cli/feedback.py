@@ -53,7 +53,7 @@ def feedback(
     words = " ".join(text) or (click.prompt("What went wrong?", default="") if asks else "")
     report = gather(review, words, problems=problems)
     collector = None if output else collector_url()
-    # Saved in the current folder, the report would join the change and an agent might commit it.
+    # Default to the temporary folder, since in the repository an agent might commit the report.
     path = _chosen_path(start, output, report) or Path(tempfile.gettempdir(), report.filename)
 
     _show(report, review.id if review else None)

@@ -1,4 +1,4 @@
-"""The `inbox` command, which starts the server and pairs a browser."""
+"""The `inbox` command, which starts the server and signs a browser in to the list of reviews."""
 
 from functools import partial
 from typing import Any

@@ -9,7 +9,7 @@ from reviewtool.inbox import service
 
 
 def set_up_notifications(url: str) -> None:
-    """Stores and tests the URL. A running server rereads it for each message."""
+    """Saves the notification URL and sends a test message. The value "none" removes the URL."""
     if url == "none":
         service.remove_service()
         click.echo("Notifications are off.")

@@ -1,4 +1,4 @@
-"""The `list` command, which prints the reviews and whose turn each is."""
+"""The `list` command, which prints the reviews and whether each awaits the user or the agent."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""`install-skill`: puts the skill where coding agents look for it, and the hooks too."""
+"""The `install-skill` command, which installs SKILL.md and hooks for the user's coding agents."""
 
 import json
 from collections.abc import Iterator
@@ -28,7 +28,7 @@ class Part(NamedTuple):
     """Files that are installed together, and reported on one line of the output."""
 
     label: str
-    files: dict[Path, bytes | None]  # None deletes a file; the first path is printed
+    files: dict[Path, bytes | None]  # each file's new content, or None to delete the file
     agent: str = ""  # the agent's name, if these files hold its hooks
 
 

@@ -146,7 +146,7 @@ def comment(file: str, strict: bool, start: Path, review_id: str | None) -> None
 
 
 def _report(submit: Callable[..., Any], *arguments: Any, **options: Any) -> None:
-    """Calls `submit` and prints its report, even if --strict fails, to show what to fix."""
+    """Calls `submit` and prints its JSON report, even when --strict rejects the submission."""
     from reviewtool.review.agent.strict import StrictRefusal
 
     try:

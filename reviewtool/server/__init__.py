@@ -1,1 +1,1 @@
-"""The user's one server: its front process, its workers, and the client that commands use."""
+"""The HTTP server for all reviews: its main process, workers, and the client that commands use."""

@@ -1,7 +1,7 @@
-"""How commands and hooks call the server, starting or replacing it if need be.
+"""The client with which commands and hooks call the server, starting or upgrading it if needed.
 
-A call is one line of JSON over a Unix socket, and so is its reply. This module imports little,
-since its time is added to every launch.
+A call is one line of JSON over a Unix socket, and so is its reply. This module has few imports,
+since every command would wait for them.
 """
 
 import json
@@ -54,7 +54,7 @@ class Call:
                 pass
 
     def receive(self) -> Json | None:
-        """Reads the next message, and raises if it is an error. None if the server has gone."""
+        """Returns the server's next message, or None if it has disconnected. Raises on an error."""
         try:
             line = self._lines.readline()
         except ConnectionError:
@@ -79,7 +79,7 @@ def open_review(
     listening: Listening | None = None,
     hold: bool = False,
 ) -> Call:
-    """Asks the server to open a review. `target` has the fields of `TargetOptions`.
+    """Asks the server to open a review. `target` says what to review, as `TargetOptions` fields.
 
     With `hold`, the server closes the review when this call's connection closes.
     """
@@ -101,7 +101,7 @@ def open_review(
 
 
 def call(action: str, *, seconds: float | None = None, **arguments: object) -> Call:
-    """Calls one of the actions in `control.py`. Use the result in a `with` block."""
+    """Sends `action`, such as "open" or "stop", to the server. Use the result in `with`."""
     if _is_outdated(read_record()):
         _replace_server()
     return _call(action, arguments, seconds)
@@ -120,13 +120,13 @@ def is_running() -> bool:
 
 
 def stop(key: str | None) -> bool:
-    """Closes that review, or with None ends the server. False if there was nothing to stop."""
+    """Closes review `key`, or ends the server if it is None. Returns whether anything stopped."""
     if not (is_running() or record.has_work(read_record())):
         return False
     try:
         stopping = call("stop", seconds=_STOP_SECONDS, key=key)
     except TimeoutError:
-        # This is safe: all is on disk, and the next server reopens the other reviews.
+        # Killing the hung server is safe: its state is on disk, and the next one restores it.
         _kill_server()
         stopping = call("stop", key=key)
         stopping.reply["stopped"] = True
@@ -161,7 +161,7 @@ def _call(action: str, arguments: Json, seconds: float | None) -> Call:
 
 
 def proof_file(proof: str) -> Path:
-    """The file that vouches for a call. Its name is a hash, since a sandbox can list the folder."""
+    """The path of a call's proof-of-write-access file. `proof` is hashed, as others can list it."""
     return server_folder() / f"call-{sha256(proof.encode()).hexdigest()}"
 
 
@@ -228,7 +228,7 @@ def _dial() -> socket.socket | None:
 
 @contextmanager
 def _inside(folder: Path) -> Iterator[None]:
-    """Changes to `folder` for a while, since a Unix socket's path is limited to about 100 bytes."""
+    """Temporarily changes into `folder`, since a Unix socket's path is limited to ~100 bytes."""
     here = os.open(".", os.O_RDONLY)
     try:
         os.chdir(folder)
@@ -257,7 +257,7 @@ def _is_outdated(last: Json) -> bool:
 
 
 def _replace_server() -> None:
-    """Replaces the running server, and passes each review's environment on to the new one.
+    """Restarts an outdated server, and passes each review's environment variables to the new one.
 
     Those variables may hold API keys, so they exist only in the old server's memory.
     """

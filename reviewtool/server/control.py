@@ -24,7 +24,7 @@ from reviewtool.server.record import Listening
 from reviewtool.server.workers.opening import Opened, OpenRequest
 from reviewtool.store.presence import ServerInfo, record_server
 
-# A call may hold a patch, and JSON can escape each of its bytes as six.
+# The limit on one JSON request, which may hold a patch whose every byte is escaped as six.
 _LINE_BYTES = 7 * limits.PATCH_BYTES
 _logger = logging.getLogger(__name__)
 
@@ -132,15 +132,15 @@ class _Caller:
         )
 
     def _demo_inbox(self, review: OpenReview, way: Listening) -> Json:
-        """Returns pairing links for the demo's inbox, and unpairs those browsers when it ends.
+        """Returns links that sign a browser in to the demo's inbox, until the demo's review closes.
 
-        While any browser is paired, a review's link cannot give a verdict. Trying the demo must not
-        leave the user in that state.
+        While any browser is signed in (paired), only paired browsers can approve a review. Trying
+        the demo must not leave that restriction on.
         """
         front, before = self._front, self._front.browsers()
 
         def unpair(closed: object) -> None:
-            # A user who already uses the inbox keeps the pairings.
+            # Sign the demo's browsers out, unless the user has also set up the real inbox.
             if not (before or front.remembered):
                 for browser in front.browsers():
                     front.unpair(browser.id)
@@ -182,7 +182,7 @@ class _Caller:
             front.stopped_by_command.set()
             await asyncio.gather(*map(front.reviews.close, list(front.reviews.open)))
             self._send({"stopped": True})
-            # Let foreground commands be sent "ended" before the server exits.
+            # Give commands that wait in the foreground time to be told that the server has stopped.
             await asyncio.sleep(0.01)
             front.ending.set()
         else:
@@ -196,9 +196,9 @@ class _Caller:
         self._send({})
 
     async def _retire(self, build: int) -> None:
-        """Exits and hands over the reviews' environments, if the caller's build is newer.
+        """If the caller's `build` is newer, sends it the reviews' environment variables and exits.
 
-        It may not be newer, since another command may have just replaced the old server.
+        The build is checked because another command may have just upgraded the server.
         """
         is_older = build > record.BUILD
         reviews = self._front.reviews.open.items() if is_older else ()
@@ -208,14 +208,14 @@ class _Caller:
             self._front.ending.set()
 
     async def _resume_listening(self) -> None:
-        """Starts listening for the reviews restored after a restart, even if this call failed."""
+        """Reopens the HTTP ports after a restart, if reviews or the inbox need them."""
         front = self._front
         if (front.reviews.open or front.is_kept) and not front.listeners.ways:
             with suppress(ReviewError):
                 await front.listen(None)
 
     async def _hold(self, review: OpenReview) -> None:
-        """Waits for the foreground command or its review to end, and then ends the other."""
+        """Closes the review when the foreground `serve` exits, or tells it if the review closes."""
         await self._first_of(asyncio.shield(review.closed))
         if not review.closed.done():
             await self._front.reviews.close(review.key)

@@ -28,13 +28,13 @@ _logger = logging.getLogger(__name__)
 
 
 def drop_words_hourly() -> None:
-    """Deletes the user's expired messages to agents, now and every hour, even if no hook runs."""
+    """Deletes expired copies of the user's prompts to coding agents, now and then every hour."""
     drop_words()
     asyncio.get_running_loop().call_later(3600, drop_words_hourly)
 
 
 class Front:
-    """Holds the main process's state. It implements `Host`, the inbox's interface to the server."""
+    """The state of the server's main process. The inbox uses it through the `Host` interface."""
 
     def __init__(self, forks: Forks) -> None:
         self._last = last = record.read_record()
@@ -82,10 +82,10 @@ class Front:
         await self.listeners.close()
 
     async def listen(self, asked: Listening | None, *, alone: bool = False) -> list[str]:
-        """Listens as `asked`, and as before unless `alone` is set. Returns warnings."""
+        """Listens on the `asked` address, and on earlier ones unless `alone`. Returns warnings."""
         earlier = [] if alone else self.listeners.ways or self._earlier_ways()
         notes = await self.listeners.listen(asked or Listening(), earlier)
-        await self.sites.update()  # start the live-page proxies of restored reviews
+        await self.sites.update()  # restart the proxies to reviews' dev servers (--page)
         self._write_record()
         return notes
 

@@ -1,4 +1,4 @@
-"""Starts the server's main process, called the front, which accepts all connections."""
+"""Starts the server's main process, which accepts all connections."""
 
 import asyncio
 import gc
@@ -14,7 +14,7 @@ from reviewtool.server.record import LOCK, server_folder
 from reviewtool.store.durable import StoreError
 from reviewtool.store.locks import holding
 
-# Each open review holds two lock files, and macOS allows only 256 open files by default.
+# The open-file limit to request. macOS defaults to 256, and each open review holds two lock files.
 _OPEN_FILES = 4096
 _ENDING_SECONDS = 10
 

@@ -1,4 +1,4 @@
-"""An open review: its link works, and its worktree folder and data folder are synchronised."""
+"""A review that is being served: its link's token, its lock, and the syncing of its files."""
 
 import asyncio
 from contextlib import ExitStack, suppress
@@ -36,13 +36,12 @@ class OpenReview:
         self.store = store
         self.key = data_folder.key_of(store.places.trusted)
         self.launch = launch
-        # Whether a foreground command opened it; it then closes when that command exits.
+        # Whether a foreground `serve` opened the review, which then closes when that command exits.
         self.is_held = is_held
         self.has_model = False
         self.page: Address | None = None  # the dev server's address, given with --page
         self.token: str | None = None
-        # Resolves when the review closes: to an error message if a failure closed it, or else to
-        # None.
+        # Resolves when the review closes, to an error message or, after a normal close, to None.
         self.closed: asyncio.Future[str | None] = asyncio.get_running_loop().create_future()
         self._locks = ExitStack()
         self._serving = Serving(store)
@@ -60,7 +59,7 @@ class OpenReview:
     def issue_token(self, taken: set[str | None]) -> None:
         """Sets the link's token. The stored one is reused, unless another review has `taken` it."""
         self.token = ensure_token(self.store.folder, taken)
-        # This also writes the token to the data folder, so that it survives `git clean`.
+        # Also save the token in the user's data folder, so that it survives `git clean`.
         self.store.write_file(TOKEN, f"{self.token}\n".encode())
 
     def is_link_withdrawn(self) -> bool:
@@ -69,7 +68,7 @@ class OpenReview:
         return True
 
     def sync_if_changed(self) -> bool:
-        """Syncs the review's two folders after they change, and returns whether it did.
+        """Syncs the review's data in the worktree and the user's folder. Returns whether it did.
 
         Raises if the review must be closed, because it was deleted or asked to stop.
         """
@@ -81,7 +80,7 @@ class OpenReview:
             return False
         store.read_meta()  # raises if the review was deleted
         store.sync()
-        # If this fails, the lock in the data folder still marks the review as served.
+        # If the worktree's lock file cannot be retaken, the data folder's lock is still held.
         with suppress(ReviewError):
             self._serving.renew()
         if self.token and not fingerprint(store.folder / TOKEN):

@@ -17,12 +17,12 @@ _FIRST_SECONDS = 2.0  # the first poll waits, to leave the CPU to the review's f
 _TICK_SECONDS = 5.0
 _ON_SCREEN_SECONDS = 60
 _UNWATCHED_SECONDS = 300
-# Used when the page is not on screen and the branch has no open pull request.
+# The polling interval when nobody is viewing the review and it has no open pull request.
 _NONE_OPEN_SECONDS = 1800
 
 
 async def keep_polling(review: OpenReview, forks: Forks, is_on_screen: Callable[[], bool]) -> None:
-    """Polls until the review closes, each time in a subprocess with the review's environment."""
+    """Fetches the review's pull request from GitHub periodically, until the review closes."""
     asked_at, is_open, places = 0.0, False, review.store.places
     pause = _FIRST_SECONDS
     while not (await asyncio.wait([review.closed], timeout=pause))[0]:

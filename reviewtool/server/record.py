@@ -19,7 +19,7 @@ BUILD = Path(reviewtool.__file__).stat().st_mtime_ns
 
 
 class Listening(NamedTuple):
-    """The options --host, --port, --phone and --allow-host of one command: a "way" to listen."""
+    """Where the server should listen: one command's --host, --port, --phone and --allow-host."""
 
     host: str | None = None
     port: int | None = None

@@ -105,7 +105,7 @@ class Reviews:
         }
 
     async def give_environment(self, key: str, environment: dict[str, str]) -> None:
-        """Gives a restored review its environment variables back, and stops its worker."""
+        """Restores a review's environment variables after a restart. Its next worker uses them."""
         if (review := self.open.get(key)) and review.launch.environment is None:
             review.launch = replace(review.launch, environment=environment)
             await self._end_worker(key)
@@ -118,9 +118,9 @@ class Reviews:
         return key in self._workers and self._workers[key].tabs_in_use > 0
 
     async def worker_for(self, key: str) -> Worker | None:
-        """Returns the review's worker, starting one if need be. None if the key is unknown.
+        """Returns the review's worker process, starting one if needed. None if `key` is unknown.
 
-        A paired browser can view a closed review too. That worker has no model back end.
+        A closed review gets a worker too, without an LLM, so that it can be viewed from the inbox.
         """
         if key not in self.open and (data := self._folders.get(key)) and not data.is_dir():
             # The review was deleted while a paired browser was showing it.
@@ -166,7 +166,7 @@ class Reviews:
             task.add_done_callback(self._upkeep.discard)
 
     async def _open_again(self, review: OpenReview, launch: Launch, opened: Opened) -> None:
-        """Handles `serve` on an open review, which keeps its model unless another is named."""
+        """Handles a second `serve` of an open review, switching the LLM if `launch` names one."""
         before = review.launch
         if (launch.agent or launch.model) and launch != before:
             review.launch, review.has_model = launch, opened.agent is not None
@@ -191,7 +191,7 @@ class Reviews:
             await ending.end()
 
     async def _keep_in_sync(self, review: OpenReview) -> None:
-        """Checks the review's folders every few seconds, until the review is closed."""
+        """Syncs the review's worktree copy with the data folder every few seconds while open."""
         pause = _UPKEEP_SECONDS
         while not (await asyncio.wait([review.closed], timeout=pause))[0]:
             try:
@@ -211,5 +211,5 @@ class Reviews:
                 if has_changed and review.has_model and not review.closed.done():
                     # If the worker cannot start, the page shows the error.
                     with suppress(ReviewError):
-                        # The change may be a request for the model, which runs in the worker.
+                        # Start the worker, since the new data may be a request for its LLM.
                         await self.worker_for(review.key)

@@ -21,7 +21,7 @@ WAY_OUT = (
 
 
 def check_sandbox() -> str | None:
-    """Raises if a server started here could not work. Returns a warning if it might not."""
+    """Raises if a sandbox would block or kill the server. Returns a warning if it only might."""
     if _listening_is_forbidden():
         raise Confined("This runs in a sandbox that forbids listening on a port.")
     flags, for_this_command = _bubblewrap()

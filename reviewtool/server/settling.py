@@ -18,7 +18,7 @@ class Settling:
         return time.monotonic() - self._changed_at
 
     def is_due(self, fingerprint: object) -> bool:
-        """Returns True once after `fingerprint` has changed and then stayed the same a while."""
+        """Returns True once per change of `fingerprint`, after it has been stable for 1.5 s."""
         if fingerprint != self._fingerprint:
             self._fingerprint, self._changed_at, self._is_settled = (
                 fingerprint,

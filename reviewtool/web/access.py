@@ -1,4 +1,4 @@
-"""What the sender of a request may do. The server's guard puts this in the ASGI scope."""
+"""The permissions of a request's sender, which authentication puts in the ASGI scope."""
 
 from msgspec import Struct
 
@@ -16,8 +16,8 @@ class Forbidden(ReviewError):
 
 
 class Access(Struct, frozen=True):
-    browser: str | None  # a paired browser's id, or None for someone who has only the review's link
-    may_judge: bool  # may give a verdict, publish, dismiss a lead or remove a message
+    browser: str | None  # the signed-in browser's id, or None if only the review's link was used
+    may_judge: bool  # may approve or reject, publish, dismiss a warning or remove a message
     live_page: LivePage | None = None
     # The request is from an HTML preview, which may load only preview files.
     is_preview: bool = False

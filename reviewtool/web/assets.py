@@ -1,4 +1,4 @@
-"""Scripts and styles. Their address names their version, so a browser can cache them for good."""
+"""Serves scripts and styles. Their URLs include a version hash, so browsers cache them forever."""
 
 import re
 from functools import cache
@@ -43,7 +43,7 @@ def modules(*entries: str) -> list[str]:
 
 @cache
 def styles(name: str) -> Markup:
-    """That style sheet with those that it imports. A page inlines it, which saves a round trip."""
+    """Returns the named style sheet with its @imports expanded, minified for inlining in a page."""
     css = _STYLE_IMPORT.sub(lambda rule: _read(_resolve(name, rule[1])), _read(name))
     return Markup(cssmin(css))
 
@@ -62,7 +62,7 @@ def asset_app() -> ASGIApp:
 
 class _Assets(StaticFiles):
     async def get_response(self, path: str, scope: Scope) -> Response:
-        # The version is ignored, so that a tab that outlives an upgrade can still load a diagram.
+        # Ignore the URL's version hash, so that a tab opened before an upgrade can load scripts.
         name = path.partition("/")[2]
         response = await super().get_response(name, scope)
         if isinstance(response, FileResponse) and name.endswith(".js") and "vendor/" not in name:

@@ -10,7 +10,7 @@ from reviewtool.base.user_folder import cache_folder
 
 
 class CompiledTemplates(FileSystemBytecodeCache):
-    """Saves about 150 ms on a new server's first page. Any failure falls back to compiling."""
+    """Caches compiled templates, which saves 150 ms at startup. On any error it recompiles."""
 
     def __init__(self, settings: bytes) -> None:
         """`settings` is hashed into each checksum, so that changing it invalidates the cache."""

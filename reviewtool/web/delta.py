@@ -21,8 +21,8 @@ class Announcement(Struct, frozen=True):
 
 
 class Delta(Struct, frozen=True):
-    cards: frozenset[str] = frozenset()  # ids of cards that changed without moving
-    # Paths to draw again; None means the top of the page.
+    cards: frozenset[str] = frozenset()  # ids of comments or questions that changed in place
+    # The paths of the files to render again. None stands for the page's header section.
     files: frozenset[str | None] = frozenset()
     listing: bool = False  # the list of files must be drawn again
     news: tuple[Announcement, ...] = ()
@@ -45,7 +45,7 @@ def delta_between(old: PageState, new: PageState) -> Delta:
 
 
 def _links_delta(old: PageState, new: PageState) -> Delta:
-    """Finds the messages with a `path:line` link into a file that has been edited."""
+    """Finds the comments and questions to re-render because their `path:line` links moved."""
     if old.change is new.change or not new.state.cited:
         return Delta()
 
@@ -80,7 +80,7 @@ def _pull_request_delta(old: PageState, new: PageState) -> Delta:
 
 
 def _waits_delta(old: PageState, new: PageState) -> Delta:
-    """Finds the cards whose waiting status changed, such as when a model's job fails."""
+    """Finds the comments and questions whose "waiting for the agent" status has changed."""
     if (old.jobs, old.is_over, old.agent) == (new.jobs, new.is_over, new.agent):
         return Delta()
     waiting = [card for card in new.placement.cards.values() if card.item.asks]
@@ -93,7 +93,7 @@ def _waits_delta(old: PageState, new: PageState) -> Delta:
 
 
 def _runs_delta(old: PageState, new: PageState) -> Delta:
-    """Finds the cards that may show a test run, if any run was added or became outdated."""
+    """Finds the comments and questions that may embed a test run, if the runs have changed."""
     if old.evidence.runs == new.evidence.runs:
         return Delta()
     cards = new.placement.cards.values()
@@ -135,9 +135,9 @@ def _placement_delta(old: PageState, new: PageState) -> Delta:
 
 
 def _same_place(was: Card, now: Card) -> bool:
-    """Whether the card can be swapped alone, without drawing its file again."""
+    """Whether a comment or question can be replaced in the page without re-rendering its file."""
     if was.number != now.number and now.position.stamp.kind == "area":
-        return False  # the number is also drawn on the image, which is part of the file
+        return False  # a question's number is also drawn on the image that it marks
     return (was.slot, was.position, was.item.withdrawn) == (
         now.slot,
         now.position,

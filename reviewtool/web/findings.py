@@ -1,7 +1,6 @@
-"""Finds and caches a change's moved code and leads.
+"""Finds and caches a change's moved code and its leads (warnings about risky edits).
 
-A small change is searched at once. A large one is searched in steps after the first screen is
-shown.
+A small change is searched at once, and a large one in steps after the first screen is shown.
 """
 
 from collections.abc import Iterator, Sequence
@@ -20,13 +19,11 @@ from reviewtool.review.layout.locator import Locator
 from reviewtool.store.store import Store
 from reviewtool.web.page_state import PageState
 
-# The most changed lines for which each search runs during a request: about 0.1 to 0.2 s of work.
+# The most changed lines for which a request waits (0.1 to 0.2 s) for moved code or for warnings.
 QUICK_MOVES = 8_000
 QUICK_LEADS = 1_000
-QUICK_AGAIN = 15_000  # changed lines; a repeat search reads only edited files, so it can take more
-CHILD_PROCESS_LINES = (
-    15_000  # a larger change is searched in a child process, which takes 1 s to start
-)
+QUICK_AGAIN = 15_000  # the limit in changed lines for a repeat search, which is faster
+CHILD_PROCESS_LINES = 15_000  # a change with more changed lines is searched in a child process
 
 
 class Findings(Struct, frozen=True, dict=True):
@@ -36,10 +33,9 @@ class Findings(Struct, frozen=True, dict=True):
     is_complete: bool = True
 
     def by_file(self, dismissed: frozenset[str]) -> dict[str, list[Lead]]:
-        """Groups the leads by path.
+        """Groups the warnings about risky edits by file path.
 
-        Dismissed findings are merged separately from the others, so that a new finding is never
-        hidden inside a dismissed lead.
+        Similar warnings are merged, but never a dismissed one with another, which it would hide.
         """
         if (grouped := self._by_dismissed.get(dismissed)) is None:
             found = [each for lead in self.leads for each in lead.findings]
@@ -58,7 +54,7 @@ class Findings(Struct, frozen=True, dict=True):
 
 _NOTHING_YET = Findings(NO_MOVES, [], has_all_moves=False, is_complete=False)
 
-# Each version of the change has its own Locator.
+# Search results for each version of the change, keyed by that version's Locator.
 _found: WeakKeyDictionary[Locator, Findings] = WeakKeyDictionary()
 _latest: WeakKeyDictionary[Store, tuple[Change, Findings]] = WeakKeyDictionary()
 _children: WeakKeyDictionary[Store, tuple[Change, Iterator[None]]] = WeakKeyDictionary()
@@ -66,7 +62,7 @@ _searching = Lock()
 
 
 def findings_so_far(page: PageState) -> Findings:
-    """Returns the findings without blocking for long, so a large change's may be incomplete."""
+    """Returns the moved code and warnings known so far. Only a small change is searched at once."""
     locator, change = page.placement.locator, page.change
     if found := _found.get(locator):
         return found
@@ -77,12 +73,12 @@ def findings_so_far(page: PageState) -> Findings:
 
 
 def is_large(change: Change) -> bool:
-    """Whether the change is too large for its leads to be found before the first screen."""
+    """Whether the change is too large to check for risky edits before the page is first shown."""
     return change.added + change.removed > QUICK_LEADS
 
 
 def put_off_leads(page: PageState) -> None:
-    """Lets the first page of a small change be drawn without leads. It fetches them afterwards."""
+    """Defers a small change's risky-edit warnings, so that its first page is rendered sooner."""
     if not is_large(page.change):
         _for_now(page, _NOTHING_YET)
 
@@ -97,7 +93,7 @@ def find_quick_leads(page: PageState) -> None:
 
 
 def search_further(pages: Sequence[PageState]) -> bool:
-    """Advances the first unfinished search by one step. Returns whether all are now complete."""
+    """Runs one more step of the search for moved code and warnings. Returns whether it is done."""
     unfinished = (page for page in pages if not findings_so_far(page).is_complete)
     if page := next(unfinished, None):
         _step(page)
@@ -105,7 +101,7 @@ def search_further(pages: Sequence[PageState]) -> bool:
 
 
 def _step(page: PageState) -> None:
-    """Finds the moves, or if those are known, the leads, which take ten times as long."""
+    """Finds the moved code or, if that is already known, the warnings about risky edits."""
     if findings_so_far(page).has_all_moves:
         all_findings(page)
         return
@@ -131,7 +127,7 @@ def all_findings(page: PageState) -> Findings:
 
 
 def known_leads(page: PageState) -> Iterator[Lead]:
-    """Every lead that a request can refer to: those of the diff shown and of the whole change."""
+    """Yields the risky-edit warnings of the diff on the page, then those of the whole change."""
     for each in (page, page.whole):
         for leads in all_findings(each).by_file(page.state.dismissed_leads).values():
             yield from leads
@@ -160,7 +156,7 @@ def _child_steps(page: PageState) -> Iterator[None]:
 
 
 def _turn(page: PageState) -> AbstractContextManager[object]:
-    """The lock that keeps two tabs from both searching the whole change, but not a part of it."""
+    """Returns the lock for searching the whole change, or a no-op if the page shows only a part."""
     return nullcontext() if page.span else _searching
 
 
@@ -168,7 +164,7 @@ def _carried(earlier: Change, found: Findings, change: Change) -> Findings:
     """Reuses an earlier search's results for the files that have not been edited since."""
     same = {file.path for file in set(earlier.files).intersection(change.files)}
     moves = found.moves.where(lambda move: {move.source.file, move.target.file} <= same)
-    # Also drop files that code moved into from an edited file, since their leads may be stale.
+    # Also drop a file that received moved code from an edited file: its warnings may be stale.
     same -= {move.target.file for move in found.moves if move.source.file not in same}
     leads = fold([x for lead in found.leads for x in lead.findings if x.file in same])
     return Findings(moves, leads, has_all_moves=False, is_complete=False)
@@ -179,10 +175,10 @@ def _moves(page: PageState) -> Moves:
 
 
 def _leads(page: PageState) -> list[Lead]:
-    """Finds the leads. A partial diff has its own, such as a test weakened since last round."""
+    """Finds the risky edits in the diff that the page shows. A historical diff gets none."""
     leads = [] if page.is_past else find_leads(page.change)
     if not page.span:
         return leads
-    # A partial diff shows no old line numbers, so a lead on a removed line goes atop its file.
+    # A partial diff has no old line numbers, so a warning on a removed line goes on the whole file.
     found = (each for lead in leads for each in lead.findings)
     return fold([each if each.side == "new" else replace(each, line=None) for each in found])

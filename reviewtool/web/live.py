@@ -24,7 +24,7 @@ from reviewtool.web.picks import MarkedImages
 
 log = logging.getLogger(__name__)
 
-# The file watcher starts late, to leave the CPU to the first page. It misses no edit.
+# The delay before the file watcher starts, which leaves the CPU free to render the first page.
 _FIRST_PAGE_SECONDS = 0.3
 
 
@@ -45,7 +45,7 @@ class LiveReview:
         self._is_gone = review.is_gone
         self._seen: object = None
         self._kept: tuple[object, SavedPullRequest] = None, SavedPullRequest()
-        # Recent versions, each with the delta that leads to the next.
+        # Recent versions of the page state, each with what changed between it and the next.
         self._steps: deque[tuple[str, Delta]] = deque(maxlen=200)
         self._recent_changes: deque[Change] = deque(maxlen=30)
         self._watcher = threading.Thread(target=self._follow_files, name="files", daemon=True)
@@ -65,8 +65,8 @@ class LiveReview:
             self._watcher.join(timeout=1)
 
     def current_version(self) -> str | None:
-        """Returns the version without blocking, or None if the state has to be rebuilt first."""
-        # Listing a model's jobs may read the logs, which would block.
+        """Returns the page state's version without blocking, or None if it may be out of date."""
+        # With an LLM attached, the check would have to read its jobs from disk, which blocks.
         page = None if self.runner else self._page
         return page.version if page and self._seen == self._fingerprint() else None
 
@@ -81,7 +81,7 @@ class LiveReview:
             return self._page
 
     def since(self, version: str) -> tuple[PageState, Delta | None]:
-        """Returns the current state and what changed since `version`, or None if unknown."""
+        """Returns the page state and its changes since `version` (None if that is too old)."""
         self.current()
         with self._lock:
             page, steps = self._page, list(self._steps)
@@ -92,14 +92,14 @@ class LiveReview:
         return page, reduce(or_, (delta for _, delta in steps[versions.index(version) :]), Delta())
 
     def change_showing(self, path: str, version: str) -> Change | None:
-        """Finds a recent change in which the file had the version that the page showed."""
+        """Returns the latest remembered diff in which the file at `path` had this `version`."""
         for change in reversed(list(self._recent_changes)):
             if path in change.by_path and change.by_path[path].version == version:
                 return change
         return None
 
     def changed_since(self, digest: str, today: Change) -> list[str]:
-        """Lists the paths edited since the state with this digest. Empty if that is unknown."""
+        """Lists the paths edited since the page had this `review_digest`, or [] if not known."""
         state = self.review.state()
         then = next(
             (c for c in list(self._recent_changes) if review_digest(state, c) == digest), today
@@ -132,7 +132,7 @@ class LiveReview:
         old, trouble = self._page, self._source_trouble
         try:
             if old and self.review.state().seq > old.state.seq:
-                # Back up the agent's new records before showing them.
+                # Copy the agent's new log records to the user's data folder before showing them.
                 self.review.store.sync(restore=False)
             state = self.review.state()
         except ReviewError as error:

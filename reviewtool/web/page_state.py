@@ -28,7 +28,7 @@ class Span(Struct, frozen=True):
     name: str  # identifies the diff in the page's URL, such as "since-1"
     title: str
     locator: Locator
-    round: Round | None = None  # the round that the diff shows or starts from
+    round: Round | None = None  # the review round that the diff shows or starts from
     message: str = ""
     ends_today: bool = False
 
@@ -48,7 +48,7 @@ class PageState(Struct, frozen=True, dict=True):
     pull_request: SavedPullRequest = field(default_factory=SavedPullRequest)
     span: Span | None = None
     made_from: "PageState | None" = None
-    spans: "dict[str, PageState | None]" = {}  # cached pages of partial diffs, by `Span.name`
+    spans: "dict[str, PageState | None]" = {}  # cached states of partial diffs, by `Span.name`
     hidden_threads: int = 0  # how many GitHub threads are hidden from this viewer
 
     @property
@@ -58,7 +58,7 @@ class PageState(Struct, frozen=True, dict=True):
 
     @cached_property
     def without_threads(self) -> "PageState":
-        """This state without the pull request's threads, for a link that the agent also holds."""
+        """A copy without GitHub's comment threads, which an agent with the link must not read."""
         hidden = sum(card.item.kind == "remote" for card in self.placement.cards.values())
         if not hidden:
             return self
@@ -75,12 +75,12 @@ class PageState(Struct, frozen=True, dict=True):
 
     @property
     def is_since(self) -> bool:
-        """Whether this shows the edits from some point up to now, such as "Since round 1"."""
+        """Whether the page shows only the edits from an earlier point to now ("Since round 1")."""
         return self.span is not None and self.span.ends_today
 
     @cached_property
     def digest(self) -> str:
-        """A hash of the round and every file's version, to detect a verdict on outdated code."""
+        """A hash of the round number and file versions, to detect approval of outdated code."""
         return review_digest(self.state, self.change)
 
     @property
@@ -93,7 +93,7 @@ class PageState(Struct, frozen=True, dict=True):
 
     @property
     def is_over(self) -> bool:
-        """Whether the review is approved. After a request for changes it goes on."""
+        """Whether the reviewer has approved. Requesting changes does not end the review."""
         return self.state.verdict == "approved"
 
     @cached_property

@@ -43,13 +43,13 @@ def _peeked(anchor: Anchor, change: Change) -> Text | None:
 
 
 def is_peeked_version(anchor: Anchor, version: str, change: Change) -> bool:
-    """Whether `version` is the current content hash of an anchored file outside the change."""
+    """Whether the anchor's file is outside the diff and its content hash is still `version`."""
     text = None if anchor.file in change.by_path else _peeked(anchor, change)
     return text is not None and text.digest == version
 
 
 def found_again(anchor: Anchor, lines: list[str], change: Change) -> Anchor:
-    """Moves the anchor to the nearest lines that equal `lines`, for a file that has been edited."""
+    """Relocates a new comment to the nearest copy of `lines` in its edited file, or raises."""
     if anchor.kind == "area":
         raise BadInput(f"The image has changed since you marked it. Mark the area again. {_KEPT}")
     file = change.by_path.get(anchor.file or "")

@@ -1,4 +1,4 @@
-"""Renders the Markdown of comments and tours safely: no raw HTML, and no remote images."""
+"""Renders the Markdown of comments and summaries safely: no raw HTML, and no remote images."""
 
 import re
 from functools import cache, lru_cache
@@ -61,7 +61,7 @@ def _dunder(state: "StateInline", silent: bool) -> bool:
 
 
 def _bracket(state: "StateInline", silent: bool) -> bool:
-    """An inline rule that skips a [ which starts no link. The link rule is slow on many."""
+    """A Markdown rule that emits a non-link `[` as text, bypassing the slow built-in link rule."""
     if state.src[state.pos] != "[" or _LINK_TEXT.match(state.src, state.pos, state.posMax):
         return False
     state.pending += "" if silent else "["
@@ -90,7 +90,7 @@ def _direction(state: "StateCore") -> None:
                 token.attrSet("dir", "auto")
 
 
-# Cached because an open list of 500 cards is redrawn on every update, which would take 55 ms.
+# Cached, since rendering a list of 500 comments on every page update would take 55 ms.
 @lru_cache(maxsize=2_000)
 def prose(source: str) -> Markup:
     html = _markdown().render(printable(source))

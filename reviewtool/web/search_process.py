@@ -1,4 +1,4 @@
-"""Searches a very large change for moves and leads in a child process.
+"""Searches a very large change for moved code and risky edits in a child process.
 
 In a thread, the search would slow the page, and Python would never return the memory it used.
 """
@@ -19,9 +19,9 @@ from reviewtool.store.store import Store
 
 
 def search_in_child(store: Store, change: Change) -> Generator[None, None, None]:
-    """Caches a child process's results. It yields once, after moved code and before leads.
+    """Finds moved code, yields, then finds risky edits, in a child process. Caches both results.
 
-    If the child reads a different version of the change, nothing is copied.
+    If the files have changed by the time the child reads them, nothing is cached.
     """
     command, pipe = [sys.executable, "-P", "-m", __name__], subprocess.PIPE
     with (

@@ -42,12 +42,12 @@ def span_page(page: PageState, name: str) -> PageState | None:
 
 
 def this_round(page: PageState) -> PageState | None:
-    """The state for the edits that the agent made since the previous round, or None in round 1."""
+    """The page state for the agent's edits since the previous review round, or None in round 1."""
     return span_page(page, f"since-{page.state.round - 1}")
 
 
 def since_verdict(page: PageState) -> PageState | None:
-    """The state for the edits since the current verdict, or None if there is no checkpoint."""
+    """The page state for the edits since the reviewer's verdict, or None if none can be shown."""
     return span_page(page, f"since-{page.state.round}") if page.state.verdict else None
 
 

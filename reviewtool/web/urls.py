@@ -15,7 +15,7 @@ def url(route: str, /, **fields: object) -> str:
 
 
 def peek_fragment(route: str, /, **fields: object) -> str:
-    """Builds a `#route?query` link, which static/js/peek/steps.js opens as a sheet."""
+    """Builds a `#route?query` link, which static/js/peek/steps.js opens in a code lookup panel."""
     return url(route, **fields).replace("ui/", "#", 1)
 
 

@@ -25,7 +25,7 @@ import { connect } from "./updates/live.js";
 if ("paired" in root.dataset) await import("../inbox/way-back.js");
 const features = loadFeaturesIn(document.body);
 decorate(document.body);
-// The composer is restored before connecting, because an update may act on its draft. These steps
+// Restore the comment draft before live updates start, since an update may act on it. These steps
 // may need the server, so a failure is only logged and the page still works.
 await resumeComposer().finally(connect).then(resumePlace).then(resumePeek).catch(console.error);
 await features;

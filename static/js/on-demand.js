@@ -54,8 +54,8 @@ export function resumePeek() {
   return followPeekLink(hash);
 }
 
-// Reopens the preview after a reload. After Back or Forward it stays closed, because a page under
-// review that had sent the tab elsewhere could do so again.
+// Reopens the web page preview after a reload, but not after Back or Forward: if the previewed page
+// had redirected this tab, reopening it would redirect the tab again.
 export function resumePage() {
   const [{ type } = {}] = performance.getEntriesByType("navigation");
   if (type === "back_forward") thisTab.set("page", null);
@@ -83,7 +83,7 @@ on("paste", "[data-attach] + textarea", ({ form }, { clipboardData }) => {
 on("click", "[data-open-page]", ({ dataset }) =>
   openPage({ file: dataset.previewOf, card: dataset.pinOf, confirm: dataset.confirm }),
 );
-// A jump to a question about an element of the live page opens that page too.
+// Jumping to a quiz question about an element of the previewed site also opens the preview.
 document.addEventListener("reviewtool:landed", () => {
   const isOnPage =
     root.dataset.pagePort && landing()?.matches("[data-card=question]:has(.pin-place)");

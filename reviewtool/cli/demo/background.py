@@ -1,4 +1,4 @@
-"""`demo --background`. The demo forks, since its scripted agent and clean-up need a process."""
+"""Implements `demo --background` by forking, so that the demo's scripted agent keeps running."""
 
 import os
 import signal
@@ -10,9 +10,9 @@ from reviewtool.cli.launch.directions import say
 
 
 def detach() -> Callable[[str], None]:
-    """Returns only in the child, with a function to call with the stop command once it is ready.
+    """Forks into the background. The child gets a callback to call once the demo is ready.
 
-    The parent exits at that call, or with the child's status if the child fails first.
+    The callback prints how to stop the demo and lets the parent exit. The parent never returns.
     """
     waiting, ready = os.pipe()
     if child := os.fork():

@@ -1,4 +1,4 @@
-"""Builds the sample repository, and a review of it with a tour, a quiz and a suggestion."""
+"""Builds the demo's repository, and its review with a walkthrough, a quiz and a suggested edit."""
 
 import json
 import os
@@ -25,7 +25,7 @@ from reviewtool.store.catalogue import stores_in
 from reviewtool.store.task import editing_task, user_message
 
 _HERE = Path(__file__).parent
-# The sample change ignores the last sentence, to show how the page flags a missed instruction.
+# The demo's user prompt. The change disobeys its last sentence, to show how that is flagged.
 _ASKED = (
     "Please retry payments when the gateway is flaky, and email me when it gives up. "
     "Leave the other settings alone."
@@ -35,7 +35,7 @@ _ASKED = (
 @contextmanager
 def sample_reviews() -> Iterator[list[Review]]:
     """Builds the demo's reviews, the main one first, and deletes them on exit."""
-    # These variables would point commands at the user's own repository or review.
+    # Unset the variables that would point git or reviewtool at the user's own repository or review.
     for name in list(os.environ):
         if name == "REVIEWTOOL_REVIEW" or (name.startswith("GIT_") and name != "GIT_EXEC_PATH"):
             del os.environ[name]

@@ -113,7 +113,7 @@ def _edit(review: Review, item: SuggestionItem, claim: Claim) -> None:
 
 
 def _replace(file: Path, edits: dict[str, str]) -> None:
-    """Makes all the replacements or none, so that a second call changes nothing."""
+    """Applies the {old: new} replacements to the file, but only if every old text is found."""
     text = file.read_text(encoding="utf-8")
     if all(before in text for before in edits):
         for before, after in edits.items():

@@ -35,14 +35,14 @@ def open_confined(
     fresh: bool,
     with_quiz: bool,
 ) -> Json:
-    """Creates the review and returns its link, which works once a hook has told the server."""
+    """Creates the review from inside a sandbox. Its link works once a hook has told the server."""
     options = TargetOptions(**target)
     store = open_review(start, options, review_id=review_id, fresh=fresh).review.store
     server = running_server(store)
     is_open = bool(server and stored_token(store.folder))
     if not (is_open or _has_hooks()):
         raise Confined(f"{cause} {WAY_OUT}")
-    # If that port turns out to be busy, the hook tells the agent the real link.
+    # Guess the server's port. If the guess is wrong, the hook tells the agent the real link.
     origin = f"http://{LOOPBACK}:{read_record().get('port') or DEFAULT_PORT}"
     if server:
         origin = f"{server.scheme}://{Authority(server.host, server.port)}"
@@ -64,12 +64,12 @@ def _has_hooks() -> bool:
     """
     if conversations := shell_conversations():
         return any(each.noted_at or untaken_words(each.name) for each in conversations)
-    # Each agent sets its variable in its shell.
+    # Gemini CLI and Cursor are recognised by a variable that each sets in its shell.
     agents = {"gemini": "GEMINI_CLI", "cursor": "CURSOR_AGENT"}
     return any(os.environ.get(name) and installed_events(agent) for agent, name in agents.items())
 
 
 def ask_for_page(folder: Path, address: str) -> str:
-    """Stores a request for the user to allow this site. Returns a note for the agent."""
+    """Asks the user, on the review's page, to allow a dev server. Returns a note for the agent."""
     replace_file(folder / REQUEST_FILE, address.encode(), durable=False)
     return "A sandbox can only ask for a live page. Tell the user to press Allow in the review."

@@ -26,9 +26,9 @@ def say(note: str) -> None:
 
 def announce(reply: Json, options: ServerOptions) -> None:
     """Prints the READY line for the server's `reply`, and opens a browser unless told not to."""
-    # Only the demo's reply has `inbox_url`. No conversation should be linked to its sample.
+    # Tell the agent's hooks about the review, unless it is the demo (which has `inbox_url`).
     if "data" in reply and "inbox_url" not in reply:
-        with suppress(ReviewError):  # the request only informs hooks; the review is open without it
+        with suppress(ReviewError):  # the review is open even if the hooks cannot be told
             leave_request(Path(reply["data"]).name, reply["url"])
     store = f"\nSTORE {printable(reply['folder'])}" if "folder" in reply else ""
     click.echo(f"READY {reply['url']}{store}")

@@ -27,7 +27,7 @@ def serve_review(
     meanwhile: AbstractContextManager[object] | None = None,
     on_ready: Callable[[], None] = lambda: say("To stop: Ctrl-C"),
 ) -> None:
-    """Opens the review and prints its link. `meanwhile` stays entered until this returns."""
+    """Opens the review and prints its link. The `meanwhile` context is active while serving."""
     hold, page = not options.background, options.page and str(options.page)
     opening = partial(
         client.open_review, start, agent=options.agent, model=options.model, page=page, hold=hold
@@ -54,7 +54,7 @@ def serve_review(
             say(ask_for_page(Path(reply["folder"]), page))
         return
     opened = call.reply
-    with suppress(FileNotFoundError):  # another `serve` has just removed the same marker
+    with suppress(FileNotFoundError):  # a concurrent `serve` may have just marked it as trusted
         trust_repository(opened["root"])
     stop_command = shlex.join(["reviewtool", "stop", "--review", opened["id"]])
     with call, meanwhile or nullcontext():

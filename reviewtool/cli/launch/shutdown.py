@@ -19,7 +19,7 @@ _PATIENCE_SECONDS = 8.0
 def until_stopped() -> Iterator[None]:
     """Turns Ctrl-C, `kill` and a closed terminal into an orderly end of the block."""
     numbers = [signal.SIGINT, signal.SIGTERM]
-    # Nohup ignores SIGHUP, and that must stay so.
+    # Under `nohup`, SIGHUP is ignored and must stay ignored.
     if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
         numbers.append(signal.SIGHUP)
 

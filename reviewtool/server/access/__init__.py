@@ -1,1 +1,1 @@
-"""Authentication: the guard that checks each request, paired browsers, and error pages."""
+"""Authentication: the check of each request, the signed-in (paired) browsers, and error pages."""

@@ -1,4 +1,4 @@
-"""Stores the paired browsers, and issues the one-time codes that sign a browser in."""
+"""Stores the browsers that are signed in to all reviews (paired), and issues one-time codes."""
 
 import secrets
 import time
@@ -58,14 +58,14 @@ class Browsers:
 
     @property
     def is_any_paired(self) -> bool:
-        """Also True if the list is damaged, so that damage never lets a link give verdicts."""
+        """Whether any browser is paired. A corrupt file counts as yes, which restricts access."""
         return bool(self._paired) or self._is_damaged
 
     def all(self) -> list[Browser]:
         return list(self._paired.values())
 
     def new_code(self, key: str | None = None) -> str:
-        """Issues a one-time code. It pairs a browser or, given `key`, opens only that review."""
+        """Issues a one-time code that signs a browser in to all reviews, or only to `key`."""
         now = time.time()
         self._codes = {code: held for code, held in self._codes.items() if held[0] > now}
         code = secrets.token_hex(16)

@@ -1,13 +1,13 @@
-"""The one gate in front of everything. A route is private unless it is a static asset.
+"""Authenticates and routes every HTTP request. Only static assets are served without a secret.
 
-| Path | Is |
+| Path | Serves |
 |---|---|
-| `/`, `/r/KEY/` | Public addresses, from which a script forwards a browser to its session |
-| `/s/SESSION/` | The inbox, for a paired browser |
+| `/`, `/r/KEY/` | A script that redirects a signed-in browser to its session's URL |
+| `/s/SESSION/` | The list of reviews, for a browser signed in to all of them (paired) |
 | `/s/SESSION/r/KEY/` | A review, for a paired browser or one that opened its link |
 | `/p/PASS/` | The files of a preview, for its sandboxed frame, which has no cookies |
 
-With `Authorization: Bearer TOKEN`, every path is that review's.
+With `Authorization: Bearer TOKEN`, paths need no prefix and go to the review with that token.
 """
 
 import re
@@ -70,7 +70,7 @@ class Guard:
         await answer(scope, receive, with_headers(send, headers))
 
     def cut_off(self, browser: str) -> None:
-        """Ends the event streams of a browser that was removed."""
+        """Cancels the open GET requests, such as event streams, of a browser that is signed out."""
         for reading, reader in self._reading.items():
             if reader == browser:
                 reading.cancel()
@@ -119,7 +119,7 @@ class Guard:
         page = self._sites.of(key or "")
         access = replace(access, live_page=page)
         request.scope.update(path=rest, raw_path=quote(rest).encode(), access=access)
-        # Each visit renews the cookie, so that a browser in use stays paired.
+        # Each page load renews the cookie, so that a browser in use stays signed in.
         is_visit = browser and rest == "/"
         headers = {"set-cookie": session_cookie(request, session)} if is_visit else {}
         if page and rest == "/":
@@ -192,8 +192,8 @@ class Guard:
         if not (review and review.token):
             return refusals.WRONG_TOKEN.response(request)
         session = Session.for_link(review.token)
-        # This request carries no session cookie, so the server cannot tell whether the browser is
-        # paired. Send a script that prefers the paired session if there is one.
+        # The browser may already be signed in to all reviews, but sends no cookie to this path. So
+        # return a script that looks in localStorage for that session, and prefers it.
         if self._browsers.is_any_paired and refusals.wants_page(request):
             response = refusals.FORWARDING.response(request, review=review.key, link=session.name)
         else:

@@ -68,14 +68,13 @@ def with_headers(send: Send, added: dict[str, str]) -> Send:
 
 
 def cookie_name(session_name: str) -> str:
-    """Returns an unguessable name, so that a page on another port cannot shadow the cookie."""
+    """Returns an unguessable cookie name, so that a site on another port cannot shadow it."""
     return f"reviewtool-{session_name[:8]}"
 
 
 def session_cookie(request: Request, session: Session) -> str:
     is_https = "https" in (request.scope["scheme"], request.headers.get("x-forwarded-proto"))
-    # SameSite is Lax because a Strict cookie is not sent after a link is followed from another
-    # site.
+    # SameSite is Lax, since a Strict cookie is not sent when a link on another site is followed.
     return (
         f"{cookie_name(session.name)}={session.cookie}; Path=/s/{session.name}/; "
         f"Max-Age={_COOKIE_SECONDS}; HttpOnly; SameSite=Lax{'; Secure' * is_https}"

@@ -20,14 +20,13 @@ _MARGIN = timedelta(days=30)
 
 
 class Certificate:
-    """Loads the certificate for an address, or creates it if it is missing or about to expire.
+    """Loads the TLS certificate for an address, or creates it if missing or about to expire.
 
-    Each address has its own, so a phone does not warn again when the laptop returns to a network.
+    One is kept per address, so a phone does not warn again when the laptop returns to a network.
     """
 
     def __init__(self, host: str) -> None:
         path = server_folder() / "certificates" / f"{host}.pem"
-        # If the file is missing or damaged, a new one is issued below.
         with suppress(OSError, ValueError):
             self._load(path)
             if self.is_current:

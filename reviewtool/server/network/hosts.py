@@ -55,7 +55,7 @@ class Hosts:
         self._any_address = any(map(is_every_address, own))
 
     def allows(self, host: Authority) -> bool:
-        """Whether the server answers to this host, on any port, since a tunnel may change that."""
+        """Whether this Host header is accepted. Its port is ignored, as a tunnel may change it."""
         return host.name in self._names or (self._any_address and bool(as_address(host.name)))
 
     def is_own_origin(self, origin: str, host: Authority) -> bool:

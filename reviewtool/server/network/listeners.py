@@ -63,7 +63,7 @@ class _Route(NamedTuple):
 class Listeners:
     def __init__(self, last_port: int | None, *, websockets: bool = False) -> None:
         self.app: ASGIApp | None = None
-        # Every requested host and port setting, even one that the current network does not allow.
+        # The listening options of every command so far, including any that now cannot be bound.
         self.ways: list[Listening] = []
         self.port = last_port
         self.hosts = Hosts()
@@ -88,10 +88,10 @@ class Listeners:
         return max(origins, key=lambda origin: origin.startswith("https:"), default=None)
 
     async def listen(self, asked: Listening, earlier: Sequence[Listening] = ()) -> list[str]:
-        """Listens as `asked` and `earlier` say, closes other sockets, and returns warnings.
+        """Listens on the `asked` and `earlier` addresses only, and returns warnings.
 
-        If `asked` fails, this raises and nothing changes. An earlier way that fails is retried at
-        each check of the network.
+        If `asked` cannot be bound, this raises and nothing changes. An `earlier` address that
+        cannot be bound is retried periodically.
         """
         async with self._changing:
             notes = [] if self._open else self._choose_port(asked)
@@ -106,7 +106,6 @@ class Listeners:
                 await self._apply()
                 raise ReviewError(problem)
             self._following = self._following or asyncio.create_task(self._follow_network())
-        # Forget the extra listeners that have been closed.
         self._others = [other for other in self._others if other.ways]
         for other in self._others:
             await self._share_ways_with(other)
@@ -116,8 +115,7 @@ class Listeners:
     async def beside(self, app: ASGIApp, last_port: int | None = None) -> "Listeners":
         """Serves another app, with WebSockets, on a second port of the same addresses.
 
-        Its URLs have this server's scheme and host, and the `port` of the result. The caller closes
-        it.
+        Returns that app's listeners, whose `port` is the one chosen. The caller must close them.
         """
         other = Listeners(last_port, websockets=True)
         other.app = app
@@ -202,8 +200,8 @@ class Listeners:
     async def _route(self, way: Listening, *, is_asked: bool) -> _Route:
         port, last, notes = way.port or self.port or 0, self._routes.get(way), []
         if way.phone and not way.host:
-            # Asking Tailscale for HTTPS starts a process, so skip it if it had none last time and
-            # the address is the same.
+            # Asking Tailscale for HTTPS starts a process, so do not ask again if HTTPS was
+            # unavailable last time and this machine's address has not changed.
             is_settled = last and not last.proxy and last.linked == _phone_address()
             try:
                 if (is_asked or not is_settled) and (proxy := await self._proxy(port)):
@@ -213,7 +211,7 @@ class Listeners:
         linked = host = _host_for(way)
         bound = Endpoint(host, port)
         if way.host:
-            # Check each time, since a socket gives no error when its address is removed.
+            # Recheck the address, since a socket gives no error if the machine loses it.
             require_own(host)
         if is_every_address(host):  # a link cannot use 0.0.0.0 or ::, so pick a real address
             linked = (way.phone and _phone_address()) or ("::1" if ":" in host else LOOPBACK)

@@ -14,8 +14,8 @@ _NEXT_PORTS = 100
 def listen(hosts: Sequence[str], port: int | None, last_port: int | None) -> list[socket.socket]:
     """Opens a listening socket for each host, all on the same port.
 
-    A given `port` is required, and 0 means any. With None, it tries `last_port`, then the ports
-    from 7878 up, then any.
+    If `port` is given, only that port is tried; 0 lets the system choose. If it is None, this tries
+    `last_port`, then the ports from 7878 up, then any free port.
     """
     usual = [last_port] if last_port else []
     usual += range(DEFAULT_PORT, DEFAULT_PORT + _NEXT_PORTS)

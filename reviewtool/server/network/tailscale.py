@@ -17,7 +17,7 @@ _TIED_TO_INPUT = '"$@" 2>&1 & exec >&-; read -r _; kill $!; wait'
 
 
 class TailnetProxy:
-    """A running `tailscale serve`. It is run without --bg, which would replace the user's own."""
+    """A running `tailscale serve`. It avoids --bg, which would overwrite the user's own setup."""
 
     def __init__(self, name: str, process: Process) -> None:
         assert process.stdout

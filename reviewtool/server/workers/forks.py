@@ -20,14 +20,14 @@ from reviewtool.base.errors import BadInput, ReviewError
 from reviewtool.server.workers.channel import Channel, receive_now, send_now
 from reviewtool.server.workers.warm_up import warm_up
 
-# The fork server warms up only after this long without a job, so as not to slow a page load.
+# The fork server preloads modules only after this long without a job, so as not to slow a page.
 _QUIET_SECONDS = 2.5
 _EXIT_SECONDS = 3
 _logger = logging.getLogger(__name__)
 
 
 class Continued(NamedTuple):
-    """A job returns this to stay alive: `result` is sent back, and then `then` gets the socket."""
+    """Returned by a forked function to keep running: `result` is sent, then `then(socket)` runs."""
 
     result: object
     then: Callable[[socket.socket], None]
@@ -107,7 +107,7 @@ def _next_child(orders: socket.socket) -> socket.socket:
     # Ignoring SIGCHLD makes the system reap children, so none becomes a zombie.
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     steps, quiet = warm_up(), _QUIET_SECONDS
-    # Do the first step now, while the main process is still starting and has no job for us.
+    # Run the first preloading step now, while the main process is still starting.
     next(steps)
     while True:
         while not select.select([orders], [], [], quiet)[0] and next(steps, False):
@@ -116,7 +116,7 @@ def _next_child(orders: socket.socket) -> socket.socket:
         _, descriptors, _, _ = socket.recv_fds(orders, 1, 1)
         if not descriptors:
             os._exit(0)
-        # Otherwise garbage collection in a child would write to shared memory, and so copy it.
+        # Freeze the heap, or garbage collection in a child would copy the pages that it shares.
         gc.freeze()
         try:
             pid = os.fork()

@@ -40,8 +40,7 @@ class Opened(Struct, frozen=True):
 
 def open_requested(request: OpenRequest, highlighter: Highlighter) -> tuple[LiveReview, Opened]:
     start = Path(request.start)
-    # Check --agent against a dummy review first, so that a typo fails before --fresh archives the
-    # real one.
+    # Validate --agent first, on a dummy review, so that a typo cannot let --fresh archive a review.
     nothing = Store(start.resolve() / STORE_NAME / "reviews" / "-")
     runner_for(Review(start, nothing), request.agent, request.model)
 

@@ -27,7 +27,7 @@ class Worker:
     """An ASGI app in the main process that forwards each request to one worker process."""
 
     def __init__(self, forked: Forked) -> None:
-        # How many tabs are being looked at, counted by their event streams with `?in_use`.
+        # The number of browser tabs in active use, each of which holds `/events?in_use` open.
         self.tabs_in_use = 0
         self._forked = forked
         self._channel = forked.channel

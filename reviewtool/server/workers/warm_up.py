@@ -36,7 +36,7 @@ _SAMPLE_EDIT = """--- a/{0}
 
 
 def warm_up() -> Iterator[bool]:
-    """Does the work in short steps, and yields after each so that the caller can take a job."""
+    """Preloads modules and templates, yielding after each step so that the caller can fork."""
     all_routes()
     yield True
     for name in _MODULES:
@@ -61,7 +61,7 @@ def warm_up() -> Iterator[bool]:
 
 
 def _search_sample(path: str) -> None:
-    """Searches a tiny patch for leads, only to compile their regular expressions, which is slow."""
+    """Runs the risky-edit checks on a tiny patch, only to compile their regexes in advance."""
     from reviewtool.sources.patch_source import PATCH_NAME, PatchSource
 
     with TemporaryDirectory(prefix="reviewtool-") as name:

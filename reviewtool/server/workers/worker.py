@@ -1,6 +1,6 @@
 """A worker process, which serves one review's page. It starts on demand and exits when idle.
 
-So each review has its own environment variables, and its memory use or a crash affects no other.
+With a process each, reviews have separate environment variables, and a crash affects only one.
 """
 
 import asyncio
@@ -34,12 +34,12 @@ from reviewtool.web.live import LiveReview
 from reviewtool.web.preferences import Preferences
 
 IDLE_SECONDS = 60
-# The idle limit for a very large change, whose slow search for leads a new worker would repeat.
+# The idle timeout for a very large change, since a new worker would repeat its slow analysis.
 _COSTLY_IDLE_SECONDS = 600
 _CHECK_SECONDS = 0.5
 _FIRST_FILES = 5
 _FIRST_PAGE_SECONDS = 0.4
-# Freed memory is returned to the system after this many seconds of CPU time.
+# Freed memory is returned to the system each time the worker has used this many CPU seconds.
 _WORK_BETWEEN_TRIMS = 0.05
 # Python's thread switch interval. It is short so that requests stay quick while another thread
 # searches a large change.
@@ -87,13 +87,13 @@ def _serve(live: LiveReview, connection: socket.socket) -> None:
 
 
 def _prepare(live: LiveReview) -> None:
-    """Do the first page's slow work while the user is still on the way to the link."""
+    """Fills the caches that the first page needs, before the browser requests that page."""
     from reviewtool.web.routes.page import first_screen
 
     with suppress(Exception):  # the first request will meet the same error, and report it
         page = live.current()
         live.highlighter.expect([file.path for file in page.placement.files[:_FIRST_FILES]])
-        # A new server has yet to import the rules for risky edits, so show the code first.
+        # If the risky-edit checks are not imported yet, show the diff without waiting for them.
         if "reviewtool.leads.finder" not in sys.modules:
             put_off_leads(page)
         first_screen(page, Preferences())

@@ -32,10 +32,10 @@ class _Lexed(Struct):
 
 
 class Highlighter:
-    """Splits lines of code into coloured pieces. It is safe to share between threads."""
+    """A thread-safe syntax highlighter, which splits lines into (CSS class, text) pieces."""
 
     def __init__(self, *, batch_seconds: float = 1.0) -> None:
-        """A file's remaining lines stay plain once a batch takes `batch_seconds` of CPU."""
+        """If 50 lines take over `batch_seconds` of CPU to lex, the rest is left uncoloured."""
         self._pool = Pool(batch_seconds)
         self._cache: Cache[str, _Lexed] = Cache(_CACHE_BYTES, _Lexed.weight)
         self._lock = Lock()
@@ -74,7 +74,7 @@ class Highlighter:
         return found
 
     def snippet_line(self, language: str, lines: Sequence[str], index: int) -> Pieces:
-        """The pieces of one line of a Markdown code block."""
+        """Highlights line `index` of a Markdown code block, as (CSS class, text) pairs."""
         text = Text(tuple(lines))
         return _pieces(text, self._styles(language_named(language), "", text, len(lines)), index)
 
@@ -106,7 +106,7 @@ class Highlighter:
 
 
 def _stretches(text: Text) -> list[str]:
-    """Splits a patch's text at its gaps, since a gap may hide the end of a string."""
+    """Splits a partly known file at its missing lines, so that each part is lexed separately."""
     lines = [line if len(line) <= LONGEST_LINE else "" for line in text.lines]
     groups = [lines] if text.complete else [[*g] for _, g in groupby(lines, UNKNOWN_LINE.__eq__)]
     sources = ("\n".join(group) + "\n" for group in groups)

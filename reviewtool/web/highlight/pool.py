@@ -1,4 +1,4 @@
-"""A pool of lexer processes. It keeps one, and starts more only while a slow file blocks it."""
+"""A pool of lexer processes. One is kept idle, and more start only while the others are busy."""
 
 import marshal
 import subprocess

@@ -26,7 +26,7 @@ from reviewtool.web.views.rounds import banner_view
 
 routes = Routes()
 
-# An update includes at most this many cards. Past that, their files are refetched when scrolled to.
+# The most comments and questions in one live update. With more, the page refetches their files.
 _CARDS_SENT = 6
 
 
@@ -109,7 +109,7 @@ def actions(ctx: Context) -> Reply:
 
 @routes.get("/ui/next")
 def next_targets(ctx: Context) -> Reply:
-    """Lists where Next can go: cards that need the reviewer, or else files not yet viewed."""
+    """Lists the Next button's targets: items that await the reviewer, or else unviewed files."""
     page = ctx.shown
     cards = [
         {**jump_target(card), "unread": bool(card.item.unread), "question": bool(card.number)}
@@ -131,7 +131,7 @@ def _page_offer(ctx: Context) -> dict[str, Any]:
 
 
 def _about_drafts(ctx: Context) -> dict[str, list[str]]:
-    """Tells the page which of its drafts were stored after all, and which have lost their card."""
+    """Lists the browser's drafts that were already saved, and the threads that no longer exist."""
     page = ctx.page
     return {
         "stored": [key for key in ctx.fields.getlist("sent") if is_stored(page.state, key)],
@@ -140,7 +140,7 @@ def _about_drafts(ctx: Context) -> dict[str, list[str]]:
 
 
 def _in_span(delta: Delta, page: PageState) -> Delta:
-    """Widens an update for a partial diff, where any edit or verdict can affect every file."""
+    """Adapts a live update to a one-round or one-commit diff, where an edit redraws every file."""
     is_redrawn = bool(delta.files) or delta.listing or delta.verdict
     cards = page.whole.placement.cards
     touched = (cards[id].slot.file for id in delta.cards if id in cards)

@@ -1,13 +1,13 @@
-// Saves this browser's session name, so that forward.js can redirect a public address to it.
+// Saves this browser's session name, so that forward.js can redirect `/` and `/r/KEY/` to it.
 const [, session, review] = location.pathname.match(/^\/s\/(\w+)\/(?:r\/(\w+)\/)?/) ?? [];
 const isPaired = !review || "paired" in document.documentElement.dataset;
 const PAIRED = "reviewtool session";
 const name = isPaired ? PAIRED : `${PAIRED} ${review}`;
 
-// This is the address to share, because the one in the address bar holds the secret session name.
+// The URL that is safe to share. The one in the address bar holds the secret session name.
 export const publicAddress = `${location.origin}/${review ? `r/${review}/` : ""}`;
 
-// If the browser has been paired in another tab, this tab reloads under the paired session.
+// Reloads this tab under the new session if another tab has signed in to all reviews (paired).
 function followPairing() {
   const paired = localStorage.getItem(PAIRED);
   if (!paired || paired === session || document.hidden) return;
@@ -20,7 +20,7 @@ try {
   if (session) {
     localStorage.setItem(name, session);
     if (!isPaired) localStorage.setItem("reviewtool last review", review);
-    // The earlier session is ended, or a browser that pairs again would be listed twice.
+    // Sign out the old session, or a browser that signs in again would be listed twice.
     if (isPaired && earlier && earlier !== session) {
       fetch(`/s/${earlier}/sign-out`, { method: "POST" }).catch(() => {});
     }
