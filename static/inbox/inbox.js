@@ -1,4 +1,5 @@
 // The inbox page's entry point. htmx fetches the list of reviews and the dialogs.
+import "../js/core/activity.js";
 import { showAges } from "../js/core/ages.js";
 import "../js/core/session.js";
 import htmx from "../vendor/htmx/htmx.esm.min.js";
@@ -88,6 +89,10 @@ sheet.addEventListener("click", async ({ target }) => {
   await setNotifying(!isNotifying());
   showSwitch();
   if (Notification.permission === "denied") showProblem(BLOCKED);
+});
+addEventListener("click", ({ target }) => {
+  const mode = target.closest("[data-deleting]")?.dataset.deleting;
+  if (mode) byId("deleting").hidden = mode === "off";
 });
 addEventListener("keydown", (event) => {
   if (event.key !== "/" || sheet.open || event.target.matches("input")) return;

@@ -47,7 +47,7 @@ function draw() {
   byId("page-pin").disabled = !state;
   const names = [...leftOut].slice(0, NAMED).join(", ");
   const more = leftOut.size > NAMED ? ` and ${leftOut.size - NAMED} more` : "";
-  const note = trouble.length ? trouble : [names && `Left out: ${names}${more}`].filter(Boolean);
+  const note = trouble.length ? trouble : [names && `Not loaded: ${names}${more}`].filter(Boolean);
   byId("page-note").replaceChildren(...(isPicking() ? ["Tap an element, or drag a box."] : note));
   thisTab.set("page", view);
 }
@@ -219,7 +219,7 @@ addEventListener("securitypolicyviolation", ({ effectiveDirective, blockedURI })
   unload();
 });
 
-// After a live update the pins are fetched again, and a preview reloads if its files have changed.
+// After a live update, refetch the pinned comments, and reload a preview if the code has changed.
 afterSwap(async () => {
   if (!known || known.version === root.dataset.version) return;
   const { stamp } = known;

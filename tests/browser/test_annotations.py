@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.menus import from_more
 from tests.browser.reviewer import (
     DESKTOP,
     assert_seen,
@@ -84,7 +85,7 @@ def test_a_comment_follows_an_edit_gets_a_reply_and_is_resolved(shop, serve, vis
 @both_sizes
 def test_a_suggestion_is_accepted_applied_undone_and_reverted(shop, serve, visit, size):
     page = visit(serve(shop), size)
-    from_menu(page, "Ask for suggestions")
+    from_more(page, "Ask for suggestions")
     assert [each["need"] for each in shop.json("watch")["queue"]] == ["suggest"]
     shop.json("suggest", "--file", "-", stdin=[suggestion(), suggestion(proposed="")])
     edit, rival = card(page, "s1"), card(page, "s2")
@@ -95,7 +96,7 @@ def test_a_suggestion_is_accepted_applied_undone_and_reverted(shop, serve, visit
     press(button(edit, "Accept"))
     expect(rival).to_contain_text("Rejected")
     press(button(page, "Finish"))
-    expect(sheet(page)).to_contain_text("1 of your objections is still open")
+    expect(sheet(page)).to_contain_text("1 suggestion for the agent to apply or undo")
     close_sheet(page)
     assert [each["need"] for each in shop.json("watch")["queue"]] == ["apply"]
     assert shop.run("applied", "s1").returncode == 2
@@ -184,7 +185,7 @@ def test_unfolded_context_a_file_and_the_whole_change_take_comments(shop, serve,
     button(page, "More for notes.md").tap()
     button(sheet(page), "Comment on this file").tap()
     send_comment(page, "This file.")
-    from_menu(page, "Comment on the whole change")
+    from_more(page, "Comment on the whole change")
     assert_seen(send_comment(page, "All of it.").locator(".prose"))
     assert [(each["kind"], each["file"]) for each in queue(shop)] == [
         ("line", PAYMENT),
@@ -214,7 +215,7 @@ def test_a_comment_is_edited_deleted_and_brought_back(shop, serve, visit):
 @pytest.mark.slow
 def test_a_paused_queue_sends_its_comments_together(shop, serve, visit):
     page = visit(serve(shop))
-    from_menu(page, "Hold my comments", role="switch")
+    from_more(page, "Hold my comments", role="switch")
     close_sheet(page)
     for line in (3, 8):
         row(page, PAYMENT, line).tap()
@@ -243,7 +244,7 @@ def test_the_list_filters_and_jumps_and_the_review_copies_as_markdown(shop, serv
     page.evaluate(
         "window.real = navigator.clipboard; Object.defineProperty(navigator, 'clipboard', {})"
     )
-    from_menu(page, "Copy as Markdown")
+    from_more(page, "Copy as Markdown")
     button(sheet(page), "Copy").tap()
     expect(page.locator("#toast")).to_have_text("Copied")
     copied = page.evaluate("real.readText()")

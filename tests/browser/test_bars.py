@@ -89,13 +89,13 @@ def test_after_approving_nothing_says_that_it_will_be_handled(shop, serve, visit
     expect(page.locator("#agent")).to_have_text("Approved")
     button(page, "Quiz me").tap()
     expect(page.locator("#toast")).to_contain_text("nobody is watching")
-    expect(button(page, "Quiz on hold")).to_be_visible()
+    expect(button(page, "Quiz me On hold")).to_be_visible()
     row(page, PAYMENT, 8).tap()
     note = send_comment(page, "One more thing.")
     expect(page.locator(".tag:visible")).to_have_text(["Nobody is watching"] * 2)
     button(note, "Reopen the review").tap()
     expect(page.locator(".tag:visible")).to_have_text(["Queued"] * 2)
-    expect(button(page, "Quiz requested…")).to_be_visible()
+    expect(button(page, "Quiz me Requested…")).to_be_visible()
 
 
 @pytest.mark.slow
@@ -108,7 +108,7 @@ def test_a_model_that_cannot_be_reached_is_not_listening(shop, serve, visit, hom
     request = page.locator(".request")
     expect(request.locator(".tag")).to_have_text("Failed")
     assert_seen(button(request, "Retry"))
-    expect(button(page, "Quiz on hold")).to_be_visible()
+    expect(button(page, "Quiz me On hold")).to_be_visible()
 
 
 @pytest.mark.slow

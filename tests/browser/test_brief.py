@@ -18,6 +18,7 @@ from tests.browser.reviewer import (
     set_view,
     sheet,
     top,
+    unfold,
 )
 
 FILES = {
@@ -50,7 +51,10 @@ def test_the_brief_says_what_this_is_and_a_tour_is_offered_then_followed(repo, s
     page = visit(serve(repo), size)
     brief = page.locator("[data-brief]")
     assert_seen(brief.get_by_role("heading", name="Refund cancelled orders"))
-    expect(brief).to_contain_text("127 lines of source 2 of tests 1 other")
+    press(button(page, "Menu"))
+    unfold(page, "More")
+    expect(sheet(page).get_by_text("127 lines of source · 2 of tests · 1 other")).to_be_visible()
+    close_sheet(page)
     assert paths(page) == READING
     assert_seen(row(page, "shop/views.py", 2))
     press(button(brief, "1 commit"))
@@ -58,7 +62,7 @@ def test_the_brief_says_what_this_is_and_a_tour_is_offered_then_followed(repo, s
     close_sheet(page)
 
     press(button(brief, "Walk me through it"))
-    expect(brief).to_contain_text("Tour requested")
+    expect(page.locator(".request")).to_contain_text("Tour requested")
     assert [each["need"] for each in queue(repo)] == ["tour"]
     reading = row(page, "shop/views.py", 30)
     scroll_to(reading, 300)
@@ -127,6 +131,7 @@ def test_nothing_that_loads_late_moves_the_brief_or_the_chapter_that_was_tapped(
     assert page.evaluate("scrollY") == 0
     expect(page.locator(".repository")).not_to_be_in_viewport()
 
+    press(page.get_by_role("button", name="2 chapters"))
     press(page.locator("[data-brief]").get_by_role("button", name="End"))
     expect(row(page, "b.py", 30)).to_be_attached()
     assert round(top(page.locator('[data-chapter="2"]'))) == 48

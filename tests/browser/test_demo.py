@@ -35,7 +35,8 @@ def test_a_newcomer_is_led_through_the_quiz_to_the_score_and_round_two(repo, ser
     assert_seen(page.locator("[data-brief]").get_by_text("The agent's summary"))
     assert_seen(page.locator('[data-run="r1"][data-freshness="current"]'))
     assert_seen(page.get_by_text("3 changed lines never ran"))
-    assert row(page, CHECKOUT, 4).bounding_box()["y"] < 1.5 * page.viewport_size["height"]
+    assert_seen(page.get_by_text("The 2 new tests fail without the change"))
+    assert_seen(row(page, CHECKOUT, 6))
 
     def go_on(answered, id):
         press(button(answered, "Continue"))

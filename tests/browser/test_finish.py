@@ -1,4 +1,4 @@
-"""Finish leads with the reviewer's own objections."""
+"""Finish leads with the reviewer's open comments."""
 
 import re
 
@@ -8,7 +8,7 @@ from tests.browser.reviewer import answer, assert_seen, button, card, press, she
 from tests.support.payments import choice, quiz, suggestion
 
 
-def test_an_objection_comes_first_until_it_is_done_and_approving_settles_it(shop, serve, visit):
+def test_an_open_comment_comes_first_until_it_is_done_and_approving_settles_it(shop, serve, visit):
     shop.json("quiz", "--file", "-", stdin=quiz(choice(), choice()))
     shop.json("suggest", "--file", "-", stdin=suggestion())
     shop.write("src/zz_far.py", "TIMEOUT = 5\n" * 200)
@@ -22,9 +22,12 @@ def test_an_objection_comes_first_until_it_is_done_and_approving_settles_it(shop
 
     press(button(page, "Finish"))
     lines = sheet(page).locator(".point:visible")
-    expect(lines).to_have_count(3)
-    expect(lines.first).to_have_text("1 of your objections is still open")
-    expect(lines.last).to_contain_text("1 comment for you · Quiz: 1 of 1 right, 1 left")
+    expect(lines).to_have_text(
+        ["1 of your comments is still open", re.compile("not seen"), "1 edit to check", "2 more"]
+    )
+    press(lines.last)
+    expect(lines.nth(4)).to_have_text("1 comment for you")
+    expect(lines.last).to_have_text("Quiz: 1 of 1 right, 1 left")
     expect(button(sheet(page), "Request changes")).to_have_class(main)
     press(lines.first)
     press(sheet(page).get_by_role("link", name="Charge it once."))

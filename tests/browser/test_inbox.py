@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 from reviewtool.base.user_folder import data_folder
 from reviewtool.review.agent import replies
+from tests.browser.menus import from_more
 from tests.browser.reviewer import (
     DESKTOP,
     PHONE,
@@ -88,7 +89,7 @@ def test_a_day_with_three_repositories_is_played_from_notifications_alone(desk, 
 
     notes = desk.serve("notes")
     tap_notification("notes: New review")
-    from_menu(page, "Comment on the whole change")
+    from_more(page, "Comment on the whole change")
     send_comment(page, "Why retry at all?")
     put_away()
     (asked,) = notes.json("watch")["queue"]
@@ -149,7 +150,7 @@ def test_a_tab_that_nobody_uses_stays_live_and_holds_back_no_notification(desk, 
     eventually(page, lambda: "shop: New review" in phone.titles)
 
     with page.expect_request("**/events?in_use=1"):
-        from_menu(page, "Comment on the whole change")
+        from_more(page, "Comment on the whole change")
     comment = send_comment(page, "Why retry at all?")
     scroll_to(comment, 150)
     with page.expect_request("**/events"):
@@ -207,11 +208,15 @@ def test_a_review_leads_back_and_can_be_deleted_and_a_link_alone_sees_no_inbox(d
     follow(page, "Inbox: 1 other review waits")
     expect(page.locator(".dot")).to_have_count(1)
 
+    expect(page.locator("#list").get_by_role("button")).to_have_count(0)
+    from_menu(page, "Delete reviews")
     press(page.locator("li", has_text="shop").get_by_role("button"))
     press(button(sheet(page), "Delete"))
     expect(sheet(page)).to_be_hidden()
     expect(page.locator("[data-review]")).to_have_count(1)
     assert shop.json("list", "--json")["reviews"] == []
+    press(button(page, "Done"))
+    expect(page.locator("#list").get_by_role("button")).to_have_count(0)
 
     desk.url = notes.link
     linked = visit(desk, at_once=True)

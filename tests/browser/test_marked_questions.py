@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from reviewtool.store.presence import note_agent
+from tests.browser.menus import from_question_menu
 from tests.browser.reviewer import (
     DESKTOP,
     PHONE,
@@ -47,17 +48,19 @@ def test_a_value_is_typed_and_a_miss_goes_to_oneself_or_to_the_agent(shop, serve
         question.get_by_placeholder("Your answer").fill(text)
         page.keyboard.press("Enter")
         assert_seen(question.locator(".verdict"))
+        expect(page.locator("#finish")).to_be_visible()  # the bar is back, and must not cover it
+        assert_seen(button(question, "Continue"))
     expect(first.locator(".verdict")).to_have_text("Right")
     expect(second.locator(".settled pre")).to_have_text(["*seven*", "7"])
 
-    button(second, "I meant the same").tap()
+    from_question_menu(second, "I meant the same")
     second.get_by_role("checkbox", name="means the same").tap()
     assert queue(shop) == []
     button(second, "Save my marks").tap()
     expect(second.locator(".verdict")).to_have_text("Right · self-graded")
 
     note_agent(Scene.of(shop).review.store, "listening", 600)
-    button(third, "I meant the same").tap()
+    from_question_menu(third, "I meant the same")
     expect(third.locator(".verdict")).to_have_text("Waiting for a grade.")
     shop.json("grade", "z1:q3", "--file", "-", stdin={"met": [True], "feedback": "In German."})
     expect(third.locator(".verdict")).to_have_text("Right")
@@ -134,6 +137,7 @@ def test_a_line_to_find_comes_after_the_code_and_its_pick_follows_an_edit(shop, 
 def test_a_line_is_picked_by_keyboard(shop, serve, visit):
     page, question = asked(shop, serve, visit, locate(), size=DESKTOP)
     button(question, "Pick the line").press("Enter")
+    expect(page.locator("#locating")).to_be_visible()
     page.keyboard.press("Escape")
     expect(page.locator("#locating")).to_have_count(0)
     button(question, "Pick the line").press("Enter")
@@ -153,7 +157,7 @@ def test_the_change_is_explained_back_and_the_overview_tells_what_was_checked(sh
     shop.json("quiz", "--file", "-", "--guesses", "../guesses.json", stdin=quiz(predict()))
     page = visit(serve(shop))
     page.locator("#progress").tap()
-    unfold(page, "Quizzes")
+    unfold(page, "Quiz settings and details")
     assert_seen(sheet(page).get_by_text("got question 1 wrong, on the word of the agent"))
     close_sheet(page)
     card(page, "z1:q1").get_by_placeholder("Your answer").fill("7")

@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from reviewtool.review.reviewer import verdicts
-from tests.browser.reviewer import assert_seen, button, press, sheet
+from tests.browser.reviewer import assert_seen, button, press, sheet, unfold
 from tests.support.payments import quiz
 from tests.support.scene import Scene
 
@@ -16,6 +16,9 @@ def test_the_repository_is_named_once_and_the_longest_menu_fits_a_phone(shop, se
     expect(named).to_have_count(1)
     assert_seen(named)
     press(button(page, "Menu"))
-    for name in ("Put the questions away", "Rounds and commits", "Report a problem"):
-        assert_seen(button(sheet(page), name))
+    assert_seen(button(sheet(page), "Rounds and commits"))
+    expect(sheet(page).locator(".item:visible")).to_have_count(7)
     assert sheet(page).evaluate("dialog => dialog.scrollHeight <= dialog.clientHeight")
+    unfold(page, "More")
+    for name in ("Put the questions away", "Report a problem"):
+        expect(button(sheet(page), name)).to_be_visible()

@@ -29,7 +29,9 @@ def test_one_token_edited_in_a_long_move_shows_with_nothing_opened(repo, serve, 
     assert_seen(lead)
     assert page.locator(".row").count() < 10
     expect(file(page, "client.py").locator(".counts")).to_contain_text("+1 ⇄399")
-    expect(page.locator("[data-brief]")).to_contain_text("798 only moved")
+    button(page, "Menu").tap()
+    expect(sheet(page)).to_contain_text("798 only moved")
+    close_sheet(page)
 
     button(lead, "Dismiss").tap()
     expect(lead).to_have_count(0)
@@ -60,7 +62,6 @@ def test_moves_that_are_found_late_are_folded_only_off_the_screen(repo, serve, v
     repo.write("b.py", "import os\n")
     repo.write("notes.txt", long_file(QUICK_MOVES))
     page = visit(serve(repo), at_once=True)
-    expect(page.locator("[data-brief]")).to_contain_text("800 lines only moved")
     expect(file(page, "a.py").locator(".counts")).to_contain_text("⇄400")
     assert_seen(row(page, "a.py", 10))
     assert page.evaluate("scrollY") == 0

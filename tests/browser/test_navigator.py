@@ -3,6 +3,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.menus import from_more
 from tests.browser.reviewer import (
     DESKTOP,
     answer,
@@ -110,12 +111,12 @@ def test_folds_survive_a_reload_and_a_tap_opens_them(shop, serve, visit):
 def test_the_navigator_stays_away_until_it_is_asked_for_or_a_new_quiz_comes(shop, serve, visit):
     shop.json("quiz", "--file", "-", stdin=quiz())
     page = visit(serve(shop))
-    from_menu(page, "Put the questions away")
+    from_more(page, "Put the questions away")
     reload(page)
     expect(badges(page)).to_be_hidden()
     button(page, "Show the questions").tap()
     assert_seen(badges(page))
-    from_menu(page, "Put the questions away")
+    from_more(page, "Put the questions away")
     shop.json("quiz", "--file", "-", stdin=quiz())
     assert_seen(badges(page).nth(1))
 

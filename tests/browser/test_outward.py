@@ -6,9 +6,9 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.menus import from_more
 from tests.browser.reviewer import (
     button,
-    from_menu,
     lose_the_answer,
     sheet,
 )
@@ -40,7 +40,7 @@ def test_a_report_is_delivered_once_and_can_be_downloaded_instead(shop, collecto
     page = visit(serve(shop))
 
     def fail_to_send(words):
-        from_menu(page, "Report a problem")
+        from_more(page, "Report a problem")
         sheet(page).get_by_label("What went wrong?").fill(words)
         button(sheet(page), "Send the report").tap()
         expect(sheet(page).get_by_role("alert")).to_contain_text("HTTP 500")

@@ -34,11 +34,12 @@ def test_a_preview_has_both_sides_and_a_pin_is_a_comment_on_source_lines(site, s
     heading, save = framed(page).get_by_role("heading"), framed(page).get_by_role("button")
     expect(heading).to_have_css("color", "rgb(0, 0, 255)")
     expect(framed(page).get_by_alt_text("A dot")).not_to_have_js_property("naturalWidth", 0)
-    expect(page.locator("#page-note")).to_have_text("Left out: site/secrets/.env")
+    expect(page.locator("#page-note")).to_have_text("Not loaded: site/secrets/.env")
 
     start_pinning(page)
     press(save, force=True)
     assert_seen(page.locator("#composer"))
+    expect(page.locator("#composer").get_by_role("button")).to_have_text(["", "Cancel", "Send"])
     page.locator("#composer textarea").fill("A typo.")
     press(button(page.locator("#composer"), "Send"))
     expect(button(page.locator("footer"), "Comment at pin 1")).to_be_visible()

@@ -3,12 +3,12 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.menus import from_more, from_question_menu
 from tests.browser.reviewer import (
     answer,
     assert_seen,
     button,
     card,
-    from_menu,
     queue,
     reload,
     reply,
@@ -51,7 +51,9 @@ def test_options_keep_their_places_and_are_shuffled_again_on_a_retake(shop, serv
     (record,) = shop.json("status", "--json")["quizzes"][0]["questions"]
     assert (record["confidence"], record["certain_but_wrong"]) == ("certain", True)
 
-    button(question, "Try again").tap()
+    actions = question.locator(".card-actions").get_by_role("button")
+    expect(actions).to_have_text(["Reply", "", "Change this", "Continue"])
+    from_question_menu(question, "Try again")
     expect(question.get_by_role("radio")).to_have_count(3)
     expect(question.locator(":checked")).to_have_count(0)
     assert options.all_inner_texts() != order
@@ -93,7 +95,7 @@ def test_an_open_answer_is_graded_by_points_then_tried_again_and_self_graded(sho
     )
     expect(page.get_by_text("1/1 answered · 0 right")).to_be_visible()
 
-    button(question, "Try again").tap()
+    from_question_menu(question, "Try again")
     expect(question.locator(".answer textarea")).to_have_value("Time-outs pass.")
     write(question, "Time-outs pass, and declines recur.")
     button(question, "Mark it myself").tap()
@@ -148,8 +150,7 @@ def test_steering_queues_requests_and_leaves_picks_alone(shop, serve, visit):
     second, third = card(page, "z1:q2"), card(page, "z1:q3")
     answer(first, "The retry is ignored")
     third.get_by_role("radio", name="refunded").tap()
-    button(second, "Steer this question").tap()
-    button(second, "Make it harder").tap()
+    from_question_menu(second, "Make it harder")
     expect(page.locator(".request")).to_contain_text("Harder question requested")
     shop.json(
         "quiz", "--merge", "--file", "-", stdin=quiz(choice(id="q2", prompt="Harder?"), id="z1")
@@ -161,8 +162,8 @@ def test_steering_queues_requests_and_leaves_picks_alone(shop, serve, visit):
     page.get_by_text("1/3 answered").tap()
     expect(sheet(page).locator(".scorecard")).to_be_hidden()
     expect(button(sheet(page), "Publish to the pull request")).to_have_count(0)  # no remote
-    for name in ("Score by kind", "to check, with no question", "The quiz covers 1 of 2 files"):
-        unfold(page, name)
+    unfold(page, "Quiz settings and details")
+    expect(sheet(page).get_by_text("The quiz covers 1 of 2 files")).to_be_visible()
     expect(sheet(page).locator(".scorecard")).to_contain_text(re.compile(r"consequence\s*0 of 3"))
     lead = sheet(page).locator("[data-leads] .item").first
     button(lead, "Add to quiz").tap()
@@ -227,7 +228,7 @@ def test_a_running_call_can_be_cancelled_and_reported(shop, serve, visit, home):
         button(page.locator(".request"), "Cancel").tap()
         expect(button(page, "Quiz me")).to_be_visible()
         assert queue(shop) == []
-        from_menu(page, "Report a problem")
+        from_more(page, "Report a problem")
         sheet(page).get_by_label("What went wrong?").fill("It looked stuck.")
         expect(sheet(page)).to_contain_text("quote")
         with page.expect_download() as download:

@@ -22,6 +22,7 @@ from tests.browser.reviewer import (
     reload,
     reply,
     row,
+    scroll_to,
     sheet,
     unfold,
 )
@@ -53,7 +54,7 @@ def test_the_whole_loop(shop, serve, visit):
     watcher = start_watching(shop)
     expect(page.get_by_text("Agent listening")).to_be_visible()
     button(page, "Quiz me").tap()
-    expect(button(page, "Quiz requested…")).to_be_visible()
+    expect(button(page, "Quiz me Requested…")).to_be_visible()
     (request,) = result_of(watcher)["queue"]
     assert request["need"] == "quiz"
     expect(page.get_by_text("Agent working")).to_be_visible()
@@ -152,17 +153,24 @@ def test_a_request_is_made_once_shows_in_every_tab_and_can_be_cancelled(shop, se
     page, other = visit(server), visit(server)
     keep_toasts(page)
     button(page, "Quiz me").tap()
-    expect(page.locator("#toast")).to_have_text("Quiz requested")
-    expect(button(other, "Quiz requested…")).to_be_visible()
+    expect(page.locator("#announcer")).to_have_text("Quiz requested")
+    expect(page.locator("#toast")).to_be_empty()
+    assert_seen(page.locator(".request", has_text="Quiz requested"))
+    expect(button(other, "Quiz me Requested…")).to_be_visible()
     assert_seen(page.get_by_text("No agent. Have yours run reviewtool watch"))
     reload(page)
     assert "Do not edit any file" not in page.content()
-    button(page, "Quiz requested…").tap()
+    button(page, "Quiz me Requested…").tap()
     expect(sheet(page)).to_contain_text("--review retry`, then `reviewtool watch`")
     assert len(queue(shop)) == 1
     button(sheet(page), "Cancel request").tap()
     expect(button(other, "Quiz me")).to_be_visible()
     assert queue(shop) == []
+
+    keep_toasts(other)
+    scroll_to(row(other, PAYMENT, 14), 150)
+    button(other, "Quiz me").tap()
+    expect(other.locator("#toast")).to_have_text("Quiz requested")  # its card is off screen
 
 
 @pytest.mark.slow
@@ -204,7 +212,7 @@ def test_a_quiz_can_be_put_away_and_brought_back(shop, serve, visit):
     shop.json("quiz", "--file", "-", stdin=quiz())
     page = visit(serve(shop))
     page.get_by_text("0/1 answered").tap()
-    unfold(page, "Quizzes")
+    unfold(page, "Quiz settings and details")
     button(sheet(page), "Put away").tap()
     expect(badges(page)).to_have_count(0)
     expect(card(page, "z1:q1")).to_have_count(0)
@@ -226,6 +234,7 @@ def test_a_review_ends_at_the_score_then_with_a_last_word_and_no_alarm(shop, ser
     sheet(page).get_by_role("textbox").fill("Move the key out of __init__.py.")
     button(sheet(page), "Request changes").tap()
     expect(card(page, "c1")).to_contain_text("Move the key out of __init__.py.")
+    expect(page.locator("#finished")).to_be_visible()
     snapshot = shop.json("watch")
     assert (snapshot["verdict"], len(snapshot["queue"])) == ("changes-requested", 1)
     server.stop()

@@ -19,7 +19,6 @@ def test_the_brief_says_what_arrived_and_links_to_what_did_not(repo, serve, visi
     page = visit(serve(repo))
     brief = page.locator("[data-brief]")
     assert_seen(brief.get_by_role("heading", name="4 of 6 functions are unchanged"))
-    expect(brief).not_to_contain_text("only moved")
 
     press(brief.get_by_role("link", name="void"))
     assert_seen(page.get_by_text("def void(order, gateway):"))

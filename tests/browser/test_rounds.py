@@ -103,7 +103,7 @@ def test_three_rounds_with_a_rebase_and_a_restart(repo, serve, visit):
     expect(sheet(page)).not_to_contain_text("skip")
     close_sheet(page)
     press(button(page, "Quiz me"))
-    expect(page.locator("#quiz-me")).to_contain_text("requested")
+    expect(page.locator("#quiz-me")).to_contain_text("Requested")
     assert "--since-verdict" in queue(repo)[0]["prompt"]
     repo.json("done", "c3")
     press(button(page, "More for test_pay.py"))
@@ -196,7 +196,7 @@ def test_a_plan_outside_any_repository_gets_a_second_draft(tmp_path, serve, visi
     expect(button(page, "Show me")).to_have_count(0)
     send_comment(page, "Time-outs should be tried again.")
     press(button(page, "Quiz me"))
-    expect(page.locator("#quiz-me")).to_contain_text("requested")
+    expect(page.locator("#quiz-me")).to_contain_text("Requested")
     assert [each["from_line"] for each in queue(folder)] == [7, None]
     question = choice(from_line=3, to_line=3, quote="A charge is tried")
     folder.json("quiz", "--file", "-", stdin=quiz(question, file="plan.md"))

@@ -193,4 +193,4 @@ def test_a_tap_that_comes_before_the_scripts_is_not_lost(shop, serve, visit):
     eventually(page, lambda: held)
     button(page, "Quiz me").tap()
     held[0].continue_()
-    expect(button(page, "Quiz requested…")).to_be_visible()
+    expect(button(page, "Quiz me Requested…")).to_be_visible()

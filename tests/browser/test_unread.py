@@ -3,16 +3,21 @@
 import pytest
 from playwright.sync_api import expect
 
+from reviewtool.anchors.anchor import Anchor
+from reviewtool.review.reviewer.comments import add_comment
 from tests.browser.reviewer import (
+    DESKTOP,
     assert_seen,
     badges,
     button,
     card,
+    eventually,
     from_menu,
     keep_toasts,
     long_file,
     reload,
     row,
+    sheet,
 )
 from tests.support.payments import choice, quiz
 from tests.support.scene import Scene
@@ -26,6 +31,13 @@ def scene(repo):
     questions = [choice(from_line=2, to_line=2), choice(from_line=140, to_line=140, prompt=tall)]
     repo.json("quiz", "--file", "-", stdin=quiz(*questions, file="a.py"))
     return Scene.of(repo)
+
+
+def replied_to(repo, scene):
+    id = add_comment(scene.review, scene.review.change(), Anchor(kind="file"), "Why?")
+    repo.json("reply", id, "--body", "I think so.")
+    assert scene.item(id).unread
+    return id
 
 
 def test_a_reply_is_marked_and_first_in_next_until_it_has_been_seen(repo, scene, serve, visit):
@@ -49,6 +61,28 @@ def test_a_reply_is_marked_and_first_in_next_until_it_has_been_seen(repo, scene,
     expect(card(page, "z1:q1")).to_have_attribute("data-unread", str(scene.item("z1:q1").unread))
     page.get_by_text("Up here.").scroll_into_view_if_needed()
     expect(page.locator("[data-unread]")).to_have_count(0)
+
+
+def test_opening_the_page_on_a_phone_reads_the_reply_on_screen(repo, scene, serve, visit):
+    id = replied_to(repo, scene)
+    page = visit(serve(repo))
+    eventually(page, lambda: scene.item(id).unread is None)
+
+
+def test_a_desktop_reads_replies_only_while_somebody_is_there(repo, scene, serve, visit):
+    id = replied_to(repo, scene)
+    page = visit(serve(repo), DESKTOP)
+    assert_seen(page.get_by_text("I think so."))
+    page.wait_for_timeout(1500)
+    assert scene.item(id).unread
+    page.keyboard.press("F")
+    expect(button(sheet(page), "Approve")).to_be_visible()
+    assert scene.item(id).unread is None
+
+    repo.json("reply", id, "--body", "I am sure.")
+    assert scene.item(id).unread  # the sheet covers it
+    reload(page)  # as the next round does, with no input after it
+    eventually(page, lambda: scene.item(id).unread is None)
 
 
 @pytest.mark.slow

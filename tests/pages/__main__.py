@@ -139,7 +139,7 @@ def previews(browser, repo):
     browser.press("Preview", '//*[@data-file="mock-up.html"]')
     wait_for(browser, "getComputedStyle(document.querySelector('h1')).color == 'rgb(255, 0, 0)'")
     shows(browser, "Drawn")
-    wait_for(browser, "document.body.innerText.includes('Left out: gone.png')", framed=False)
+    wait_for(browser, "document.body.innerText.includes('Not loaded: gone.png')", framed=False)
     assert pin(browser, repo, "h1")["from_line"] == 2
 
 

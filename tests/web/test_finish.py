@@ -7,9 +7,11 @@ import pytest
 from reviewtool.anchors.anchor import Anchor
 from reviewtool.records.comment import EXPLAIN_THIS
 from reviewtool.review.agent import replies
+from reviewtool.review.agent.submissions import submit_suggestions
 from reviewtool.review.lookup import find_review
 from reviewtool.review.reviewer import comments
-from tests.support.payments import choice
+from reviewtool.web.views.finish import finish_view
+from tests.support.payments import choice, suggestion
 from tests.web.page import Page
 
 
@@ -28,13 +30,13 @@ def done(page):
     return id
 
 
-def test_an_objection_is_open_until_it_is_done_or_resolved(page):
+def test_a_comment_is_open_until_it_is_done_or_resolved(page):
     assert main_button(page) == "approved"
     first, second = page.comment(), page.comment()
-    assert "2 of your objections are still open" in finish(page)
+    assert "2 of your comments are still open" in finish(page)
     replies.done(page.review, [first], None)
     replies.reply(page.review, second, "I would rather not.")
-    assert "1 of your objections is still open" in finish(page)
+    assert "1 of your comments is still open" in finish(page)
     assert main_button(page) == "changes-requested"
     page.post("/ui/resolve", id=second, on=1)
     assert main_button(page) == "approved"
@@ -42,7 +44,7 @@ def test_an_objection_is_open_until_it_is_done_or_resolved(page):
     assert main_button(page) == "changes-requested"
 
 
-def test_a_held_comment_is_an_objection_and_asking_for_an_explanation_is_none(page):
+def test_a_held_comment_is_open_and_asking_for_an_explanation_is_not(page):
     comments.add_comment(page.review, page.review.change(), Anchor(kind="file"), EXPLAIN_THIS)
     assert main_button(page) == "approved"
     page.post("/ui/pause", on=1)
@@ -50,11 +52,25 @@ def test_a_held_comment_is_an_objection_and_asking_for_an_explanation_is_none(pa
     assert "is still open. Finishing sends what you held" in finish(page)
 
 
-def test_what_was_written_with_an_approval_is_no_objection_to_it(page):
+def test_what_was_written_with_an_approval_is_not_open(page):
     page.post("/ui/finish", verdict="approved", body="Thanks.")
-    assert "of your objections" not in finish(page)
+    assert "of your comments" not in finish(page)
     page.comment()
-    assert "1 of your objections" in finish(page)
+    assert "1 of your comments" in finish(page)
+
+
+def test_each_line_gives_one_fact_and_the_least_serious_are_counted(page):
+    page.comment(), done(page)
+    submit_suggestions(page.review, [suggestion()])
+    page.decide("s1", "accepted")
+    page.quiz(choice())
+    page.answer("z1:q1", 1)
+    view = finish_view(page.live.current())
+    assert [line.text for line in view.lines[:2]] == [
+        "1 of your comments is still open",
+        "1 suggestion for the agent to apply or undo",
+    ]
+    assert len(view.lines) == 3 and f"<span>{len(view.rest)} more</span>" in finish(page)
 
 
 def test_a_quiz_is_mentioned_only_once_it_is_begun(page):

@@ -58,7 +58,7 @@ def test_the_latest_run_is_shown_and_an_earlier_failure_stays_in_its_history(sho
     assert "No run" not in brief_of(shop)
     shop.write("other.py", "")
     assert finish_line(shop) == ("warning", "No run on this code")
-    assert "No run on this code" in brief_of(shop)
+    assert "Outdated: other.py changed since" in brief_of(shop) and "No run" not in brief_of(shop)
 
 
 def test_a_command_that_is_tried_again_with_a_python_path_keeps_one_row(shop):
@@ -91,7 +91,7 @@ def test_run_again_asks_once_and_anew_after_an_answer(shop):
     assert (
         entry["need"] == "run" and "reviewtool run --junit=../j.xml -- ../pytest" in entry["body"]
     )
-    assert "objection" not in page.get("/ui/finish").text
+    assert "still open" not in page.get("/ui/finish").text
     assert len(shop.json("status", "--json")["runs"]) == 1
     done(page.review, ["c1"], None)
     page.post("/ui/run-again", id="r1")

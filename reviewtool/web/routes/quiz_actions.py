@@ -23,7 +23,7 @@ routes = Routes()
 
 
 def _requested(ctx: Context, id: str) -> Reply:
-    return {"toast": ctx.review.state().get(id, RequestItem).request.title}
+    return {"toast": ctx.review.state().get(id, RequestItem).request.title, "about": card_id(id)}
 
 
 @routes.post("/ui/request")
@@ -93,8 +93,9 @@ def dispute(ctx: Context) -> None:
 
 @routes.post("/ui/object")
 def object_to(ctx: Context) -> Reply:
-    comments.object_to(ctx.review, ctx.page.locator, ctx.text("id"), ctx.text("body"), ctx.send_key)
-    return {"toast": "Your comment is on the lines"}
+    question, body = ctx.text("id"), ctx.text("body")
+    id = comments.object_to(ctx.review, ctx.page.locator, question, body, ctx.send_key)
+    return {"toast": "Your comment is on the lines", "about": card_id(id)}
 
 
 @routes.get("/ui/explain")

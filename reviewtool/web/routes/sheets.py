@@ -14,6 +14,7 @@ from reviewtool.web.dom_ids import file_id
 from reviewtool.web.routes.context import Context, Reply, Routes
 from reviewtool.web.views.agent import conversation_view, queue_lines
 from reviewtool.web.views.bars import bars_view
+from reviewtool.web.views.brief.brief import line_counts
 from reviewtool.web.views.card_links import card_link
 from reviewtool.web.views.finish import finish_view
 from reviewtool.web.views.rounds import names_of
@@ -45,6 +46,7 @@ def menu(ctx: Context) -> Reply:
         can_publish=ctx.page.pull_request.fetched is not None,
         suggest=asking(ctx.page, "suggest"),
         paused=ctx.page.state.paused,
+        line_counts=line_counts(ctx.shown),
     )
 
 
@@ -68,7 +70,6 @@ def prompts(ctx: Context) -> Reply:
 
 @routes.get("/ui/agent")
 def agent(ctx: Context) -> Reply:
-
     runner, standing = ctx.live.runner, review_status(ctx.page)
     return ctx.render(
         "sheets/agent.html",
@@ -97,7 +98,6 @@ def comments(ctx: Context) -> Reply:
 
 @routes.get("/ui/search")
 def search(ctx: Context) -> Reply:
-
     view = search_view(ctx.shown.placement, ctx.text("q")[:200])
     return ctx.render("sheets/search.html", search=view)
 
@@ -108,7 +108,6 @@ def finish(ctx: Context) -> Reply:
 
     The `seen` field is a hash of the code from when the dialog first opened.
     """
-
     page = ctx.page
     seen = ctx.text("seen") or page.digest
     return ctx.render(
@@ -131,7 +130,6 @@ def hand_in(ctx: Context) -> Reply:
 
 @routes.get("/ui/export")
 def export(ctx: Context) -> Reply:
-
     changed = changed_since_verdict(ctx.review, ctx.page.state, ctx.page.change)
     task = read_task(ctx.review.store.places.data)
     markdown = export_markdown(ctx.page.placement, changed, task=task)

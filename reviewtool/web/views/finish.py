@@ -49,16 +49,21 @@ class FinishView(Struct, frozen=True):
     rest: list[FinishPoint]  # The less serious checklist lines, which are collapsed into one row.
     advice: str | None  # The verdict whose button is emphasised, or None for neither.
 
+    @property
+    def more(self) -> str:
+        return f"{len(self.rest)} more"
+
 
 def finish_view(page: PageState) -> FinishView:
     cards = [card for card in page.placement.cards.values() if not card.item.withdrawn]
-    objections = [card for card in cards if _is_objection(page, card)]
+    still_open = [card for card in cards if _is_open(page, card)]
     unseen, drift = unseen_in(page), edits_since_verdict(page)
     runs = list(_runs(page))
     failed = [each for each in runs if each.icon == "wrong"]
     points = [
-        *_objections(page, objections),
+        *_open_comments(page, still_open),
         *failed,
+        *_open_suggestions(page, still_open),
         *_choices(page, cards),
         *_other_code(page, unseen, drift),
         *(each for each in runs if each.icon == "warning"),
@@ -68,17 +73,17 @@ def finish_view(page: PageState) -> FinishView:
         *_quiz(page.placement.score, unseen),
     ]
     has_doubts = unseen.edited or failed
-    alone = _LINES - (len(points) > _LINES)
+    alone = _LINES if len(points) > _LINES + 1 else len(points)
     return FinishView(
         verdict=verdict_words(page.state) or None,
         can_judge=not page.state.verdict or bool(drift and drift.count and not drift.is_elsewhere),
         lines=points[:alone],
         rest=points[alone:],
-        advice="changes-requested" if objections else None if has_doubts else "approved",
+        advice="changes-requested" if still_open else None if has_doubts else "approved",
     )
 
 
-def _is_objection(page: PageState, card: Card) -> bool:
+def _is_open(page: PageState, card: Card) -> bool:
     """Return whether the item is a reviewer's comment or accepted edit that is not yet done."""
     item = card.item
     if isinstance(item, SuggestionItem):
@@ -93,11 +98,17 @@ def _is_objection(page: PageState, card: Card) -> bool:
     )
 
 
-def _objections(page: PageState, cards: list[Card]) -> Iterator[FinishPoint]:
-    if cards:
-        text = f"{len(cards):,} of your objections {'is' if len(cards) == 1 else 'are'} still open"
+def _open_comments(page: PageState, still_open: list[Card]) -> Iterator[FinishPoint]:
+    if cards := [card for card in still_open if card.item.kind == "comment"]:
+        text = f"{len(cards):,} of your comments {'is' if len(cards) == 1 else 'are'} still open"
         sends = ". Finishing sends what you held" if any(map(_is_held, cards)) else ""
-        yield FinishPoint("objections", "wrong", text + sends, _names(page, cards))
+        yield FinishPoint("open-comments", "wrong", text + sends, _names(page, cards))
+
+
+def _open_suggestions(page: PageState, still_open: list[Card]) -> Iterator[FinishPoint]:
+    if cards := [card for card in still_open if card.item.kind == "suggestion"]:
+        text = f"{counted(len(cards), 'suggestion')} for the agent to apply or undo"
+        yield FinishPoint("open-suggestions", "warning", text, _names(page, cards))
 
 
 def _awaits_choice(card: Card) -> bool:
@@ -145,9 +156,8 @@ def _unread(unseen: Unseen) -> Iterator[FinishPoint]:
         text = f"{counted(len(unseen.files), 'source file')} not seen in full"
         yield FinishPoint("unseen-files", "warning", text, unseen.files)
     if unseen.leads:
-        yield FinishPoint(
-            "unseen-leads", "warning", f"{len(unseen.leads):,} to check", unseen.leads
-        )
+        text = f"{counted(len(unseen.leads), 'edit')} to check"
+        yield FinishPoint("unseen-leads", "warning", text, unseen.leads)
     elif not unseen.is_searched:
         yield FinishPoint("searching", "pending", "Still looking for things to check")
 
@@ -156,7 +166,7 @@ def _comments(page: PageState) -> Iterator[FinishPoint]:
     waiting, done = [], []
     for card in page.placement.cards.values():
         item = card.item
-        if _awaits_choice(card) or (_is_objection(page, card) and not item.withdrawn):
+        if _awaits_choice(card) or (_is_open(page, card) and not item.withdrawn):
             continue
         if item.unread:
             waiting.append(card)

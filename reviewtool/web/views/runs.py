@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 
 from markupsafe import Markup
 from msgspec import Struct
+from msgspec.structs import replace
 
 from reviewtool.base.text import counted
 from reviewtool.diff.change import FileDiff
@@ -80,13 +81,10 @@ def runs_view(page: PageState) -> RunsView:
     styles = assets.styles("runs/runs.css") if has_rows else Markup()
     if page.is_past:
         return RunsView(styles)
-    rows = run_rows(page)
-    if not rows:
-        paths = page.whole.change.by_path
-        is_prose = all(path.lower().endswith((".md", ".markdown", ".mdx")) for path in paths)
-        is_missed = not is_prose and page.review.target.kind != "plain"
-        return RunsView(styles, warning="No run is recorded for this change." * is_missed)
-    warning = "" if any(each.is_current for each in evidence.latest) else "No run on this code."
+    rows, paths = run_rows(page), page.whole.change.by_path
+    is_prose = all(path.lower().endswith((".md", ".markdown", ".mdx")) for path in paths)
+    is_missed = not (evidence.latest or is_prose or page.review.target.kind == "plain")
+    warning = "No run is recorded for this change." if is_missed else ""
     # Keep one row of each status visible. Other passed and outdated runs may be collapsed.
     firsts = {row.icon: row for row in reversed(rows)}.values()
     folded = [row for row in rows if row.icon in ("right", "pending") and row not in firsts]
@@ -106,11 +104,15 @@ def run_rows(page: PageState) -> list[RunRow]:
 def _rows(page: PageState) -> Iterator[RunRow]:
     evidence = page.evidence
     by_weight = sorted(evidence.latest, key=lambda each: _weight(each.run), reverse=True)
-    yield from (run_row(page, latest) for latest in by_weight)
+    rows = {latest.run.id: run_row(page, latest) for latest in by_weight}
     tried = filter(None, map(evidence.on_base, reversed(by_weight)))
     for found, id in {on_base_of(each.run): each.run.id for each in tried}.items():
-        if found:
-            yield RunRow(f"{id}-base", ICONS[found.grade], found.text, url("run", id=id))
+        if found and found.grade == "good" and id in rows and rows[id].icon == "right":
+            rows[id] = replace(rows[id], detail=found.text)
+        elif found:
+            key = f"{id}-base"
+            rows[key] = RunRow(key, ICONS[found.grade], found.text, url("run", id=id))
+    yield from rows.values()
     if checks := checks_line(page.review, page.pull_request.fetched):
         yield RunRow("checks", checks.icon, checks.text, url("checks"), checks.detail)
     missed, unmeasured = evidence.lines_not_run, len(evidence.unmeasured)

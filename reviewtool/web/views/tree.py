@@ -11,9 +11,6 @@ from reviewtool.web.findings import findings_so_far
 from reviewtool.web.page_state import PageState
 from reviewtool.web.views.leads import count_to_check
 
-# In a change with more files than this, files are not labelled "no question".
-_FEW_FILES = 15
-
 
 class FileLabel(Struct, frozen=True):
     id: str
@@ -63,12 +60,6 @@ def entry(page: PageState, file: FileDiff) -> TreeEntry:
     questions = kinds.pop("question", 0)
     holds = [counted(questions, "question")] if questions else []
     holds += [counted(kinds.total(), min(kinds) if len(kinds) == 1 else "comment")] if kinds else []
-    if (
-        page.placement.questions
-        and not (holds or page.span)
-        and len(page.change.files) <= _FEW_FILES
-    ):
-        holds = ["no question"]
     return TreeEntry(
         file=file_label(page, file),
         viewed=page.is_viewed(file),

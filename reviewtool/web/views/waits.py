@@ -6,7 +6,6 @@ from reviewtool.llm.runner import Job
 from reviewtool.review.layout.placement import Card
 from reviewtool.review.output.presenters import presenter
 from reviewtool.review.reviewer.prompts import RequestNeed, load_library
-from reviewtool.review.reviewer.requests import SUBJECTS
 from reviewtool.review.state.items import Item
 from reviewtool.store.conversations import conversation_of
 from reviewtool.web.dom_ids import file_id
@@ -73,14 +72,13 @@ def status_of(page: PageState, card: Card) -> str:
     return presented.status
 
 
-def requested(page: PageState, subject: str = "", item: Item | None = None) -> str:
-    """Return the label of a button whose request is pending, such as "Quiz requested…".
+def requested(page: PageState, item: Item | None = None) -> str:
+    """Return "On hold" if a queued request will get no answer, and otherwise "Requested…".
 
-    The label says "on hold" if `item`, or by default any quiz request, will get no answer.
+    Without `item`, every request for a quiz is checked.
     """
     items = [item] if item else [e for e in page.state.requests if e.request.need == "quiz"]
-    is_stuck = any(wait_for(page, each).obstacle for each in items)
-    return f"{subject} {'on hold' if is_stuck else 'requested…'}".strip().capitalize()
+    return "On hold" if any(wait_for(page, each).obstacle for each in items) else "Requested…"
 
 
 class RequestButton(Struct, frozen=True):
@@ -93,11 +91,10 @@ class RequestButton(Struct, frozen=True):
 
 
 def asking(page: PageState, need: RequestNeed, path: str | None = None) -> RequestButton:
-    wanted, subject = (need, None, path), SUBJECTS[need]
     labels = (
-        requested(page, subject, item)
+        requested(page, item)
         for item in page.state.requests
-        if (item.request.need, item.request.steer, item.record.file) == wanted
+        if (item.request.need, item.request.steer, item.record.file) == (need, None, path)
     )
     library = load_library(need)
     return RequestButton(

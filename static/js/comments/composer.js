@@ -44,7 +44,6 @@ function show() {
   // Send the selected lines' text too, so that the server can find them if the file has changed.
   form.elements.lines.value = subject.texts.join("\n").slice(0, MOST_QUOTED);
   form.querySelector("[data-place]").textContent = subject.label ?? describe(subject.anchor);
-  form.querySelector("[data-copy-link]").hidden = !citesLines(anchor) || peekedFile();
   updateDraft(form.dataset.draft, { place: subject });
 }
 
@@ -211,9 +210,11 @@ form.addEventListener("reviewtool:sent", ({ detail: { isEmpty } }) => {
   show();
 });
 on("click", "#composer [data-cancel]", closeComposer);
-on("click", "#composer [data-copy-link]", () =>
-  copy(permalink(byId(subject.file), subject.anchor.side, subject.anchor.from_line)),
-);
+on("click", "[data-copy-link]", ({ dataset: { copyLink: id } }) => {
+  const { side, from_line } = subject?.file === id ? subject.anchor : {};
+  closeSheet();
+  copy(permalink(byId(id), side, from_line));
+});
 on("click", "[data-compose]", (button) => {
   const file = byId(button.dataset.compose);
   closeSheet();

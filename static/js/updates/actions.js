@@ -11,8 +11,8 @@ import { byId, focus, make, parse, withCode } from "../core/dom.js";
 import { explain, post, SIGNED_OUT, spanHeader } from "../core/server.js";
 import { closeSheet, openSheet } from "../core/sheet.js";
 import { swap } from "../core/swap.js";
-import { toast } from "../core/toast.js";
-import { jump } from "../navigation/jump.js";
+import { announce, toast } from "../core/toast.js";
+import { isReadable, jump } from "../navigation/jump.js";
 import { sync } from "./live.js";
 
 const NO_ANSWER = "The server did not answer. Nothing you wrote is lost: try again.";
@@ -76,7 +76,14 @@ async function succeeded(source, sending, outcome) {
   if (outcome.file) saveFile(outcome.file);
   if (outcome.jump) await jump(outcome.jump);
   if (outcome.focus && isEmpty && !byId("composer")) focus(byId(outcome.focus));
-  if (outcome.toast) toast(outcome.toast, offerIn(outcome));
+  if (outcome.toast) acknowledge(outcome);
+}
+
+// Shows the server's confirmation as a toast, unless the item that it is about is plain to see.
+function acknowledge(outcome) {
+  const [card, offer] = [byId(outcome.about), offerIn(outcome)];
+  if (card && isReadable(card) && !offer && !byId("sheet").open) announce(outcome.toast);
+  else toast(outcome.toast, offer);
 }
 
 function offerIn({ undo, reopen }) {

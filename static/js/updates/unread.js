@@ -3,6 +3,7 @@
 import { isInUse } from "../core/activity.js";
 import { all, byId } from "../core/dom.js";
 import { post, url } from "../core/server.js";
+import { beforeSheet } from "../core/sheet.js";
 import { afterSwap } from "../core/swap.js";
 import { isReadable, lastWordsOn } from "../navigation/jump.js";
 
@@ -20,11 +21,10 @@ async function report(card) {
 
 function look() {
   if (document.hidden || !isInUse() || byId("sheet").open) return;
-  for (const card of all("[data-card][data-unread]")) {
-    // A comment behind the preview panel has `visibility: hidden`, and must not count as read.
-    const isCovered = getComputedStyle(card).visibility === "hidden";
-    if (!isCovered && isReadable(lastWordsOn(card))) report(card);
-  }
+  // A comment behind the preview panel has `visibility: hidden`, and must not count as read.
+  const isCovered = (card) => getComputedStyle(card).visibility === "hidden";
+  const unread = all("[data-card][data-unread]").filter((card) => !isCovered(card));
+  return Promise.all(unread.filter((card) => isReadable(lastWordsOn(card))).map(report));
 }
 
 function lookSoon() {
@@ -39,3 +39,5 @@ document.addEventListener("visibilitychange", lookSoon);
 document.addEventListener("reviewtool:activity", lookSoon);
 document.addEventListener("reviewtool:landed", look);
 afterSwap(lookSoon);
+// Mark the replies on screen as read before Finish opens, so that it does not list them as unread.
+beforeSheet((address) => address === url("finish") && look());

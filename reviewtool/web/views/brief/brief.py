@@ -23,19 +23,12 @@ _WORTH_A_TOUR = 5
 _SHARES = {"source": "of source", "test": "of tests", "moved": "only moved", "other": "other"}
 _NAMED = 3
 _SHORT_CHARS = 140
-_CHAPTER_ROWS = 4
 
 
 class CommitView(Struct, frozen=True):
     subject: str
     body: str
     id: str
-
-
-class Share(Struct, frozen=True):
-    name: str
-    lines: int
-    words: str
 
 
 class CollapsibleText(Struct, frozen=True):
@@ -67,13 +60,9 @@ class Brief(Struct, frozen=True):
     text: CollapsibleText
     runs: RunsView
     refactor: RefactorView | None
-    shares: list[Share]  # changed lines by kind, for the size chart; empty for a refactor
-    is_small: bool
-    # In a large change, moved code and warnings are found only after the page loads.
     is_large: bool
     chapters: list[ChapterView]
-    folded_chapters: list[ChapterView]
-    folded_count: int
+    chapter_count: int
     left_out: ChapterView | None
     hidden_chapters: int  # How many walkthrough chapters are hidden by sorting the files by path.
     leads: str
@@ -98,8 +87,6 @@ def brief_view(page: PageState) -> Brief:
     is_small = len(change.files) < _WORTH_A_TOUR
     chapters = chapter_views(page)
     left_out = chapters.pop() if chapters and not chapters[-1].number else None
-    shown = _CHAPTER_ROWS - (len(chapters) > _CHAPTER_ROWS)
-    refactor = refactor_view(page)
     return Brief(
         tour=tour_id(page),
         outsider=tour.model if tour else None,
@@ -107,13 +94,10 @@ def brief_view(page: PageState) -> Brief:
         task=task_view(page),
         text=CollapsibleText(tour.summary if tour else text),
         runs=runs_view(page),
-        refactor=refactor,
-        shares=[] if refactor else _shares(page),
-        is_small=is_small,
+        refactor=refactor_view(page),
         is_large=is_large(change),
-        chapters=chapters[:shown],
-        folded_chapters=chapters[shown:],
-        folded_count=len(chapters[shown:]),
+        chapters=chapters,
+        chapter_count=len(chapters),
         left_out=left_out,
         hidden_chapters=len(tour.chapters) if tour and page.state.by_path else 0,
         leads=to_check(page),
@@ -172,7 +156,8 @@ def _in_short(about: About) -> tuple[str, str]:
     return first.subject, "Then: " + " · ".join(c.subject for c in rest) if rest else first.body
 
 
-def _shares(page: PageState) -> list[Share]:
+def line_counts(page: PageState) -> str:
+    """Count the changed lines by kind, as in "55 lines of source · 23 of tests"."""
     moves = findings_so_far(page).moves
     lines: Counter[str] = Counter()
     for file in page.change.files:
@@ -182,7 +167,6 @@ def _shares(page: PageState) -> list[Share]:
         lines[part if part in _SHARES else "other"] += file.added + file.removed - moved
     names = [name for name in _SHARES if lines[name]]
     amounts = [f"{lines[n]:,}" if i else counted(lines[n], "line") for i, n in enumerate(names)]
-    return [
-        Share(name, lines[name], amount if names == ["other"] else f"{amount} {_SHARES[name]}")
-        for name, amount in zip(names, amounts, strict=True)
-    ]
+    if names == ["other"]:
+        return amounts[0]
+    return " · ".join(f"{n} {_SHARES[name]}" for name, n in zip(names, amounts, strict=True))
