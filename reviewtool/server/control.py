@@ -88,8 +88,8 @@ class _Caller:
         environment: dict[str, str],
         listening: Json,
         hold: bool,
-        with_inbox: bool = False,
-        page: str | None = None,
+        with_inbox: bool,
+        page: str | None,
     ) -> None:
         front, way = self._front, Listening.from_json(listening)
         try:

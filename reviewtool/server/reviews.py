@@ -74,7 +74,7 @@ class Reviews:
     async def restore(self, listed: dict[str, dict[str, Any]]) -> None:
         """Reopens the previous server's reviews. One that fails is logged and skipped."""
 
-        async def restore_one(key: str, entry: dict[str, Any]) -> None:
+        async def restore_one(entry: dict[str, Any]) -> None:
             store = Store(Path(entry["copy"]), data=Path(entry["data"]))
             store.read_meta()
             review = OpenReview(store, Launch(entry["agent"], entry["model"]), is_held=False)
@@ -82,7 +82,7 @@ class Reviews:
             review.page = page_address(entry["page"]) if entry.get("page") else None
             await self._add(review)
 
-        restoring = (restore_one(key, entry) for key, entry in listed.items())
+        restoring = map(restore_one, listed.values())
         for key, error in zip(
             listed, await asyncio.gather(*restoring, return_exceptions=True), strict=True
         ):

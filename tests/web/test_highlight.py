@@ -10,6 +10,7 @@ import pytest
 
 from reviewtool.diff.change import UNKNOWN_LINE, Text
 from reviewtool.web.highlight import Highlighter
+from reviewtool.web.highlight.languages import language_of
 from reviewtool.web.highlight.pool import LexerProcess
 from reviewtool.web.highlight.restart_points import section_starts
 from tests.support.models import Held
@@ -77,6 +78,20 @@ def test_the_pieces_join_to_exactly_the_line(highlighter, path):
 )
 def test_a_file_gets_the_lexer_of_its_language(highlighter, path, line, piece):
     assert piece in styled(highlighter, path, line)[0]
+
+
+@pytest.mark.parametrize(
+    ("first_line", "language"),
+    [
+        ("#!/bin/bash -e", "bash"),
+        ("#!/usr/bin/env -S python3.12 -u", "python"),
+        ("#!/usr/share/node/bin/node", "javascript"),
+        ("#!/usr/bin/env pwsh", None),
+        ("#!/usr/bin/tclsh", None),
+    ],
+)
+def test_a_script_is_known_by_the_whole_name_of_its_interpreter(first_line, language):
+    assert language_of("bin/run", first_line) == language
 
 
 def test_error_tokens_are_plain(highlighter):

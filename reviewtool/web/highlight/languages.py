@@ -1,5 +1,6 @@
 """Maps file names to Pygments lexers, for files where Pygments' own guess is wrong or missing."""
 
+import re
 from pathlib import PurePosixPath
 
 PLAIN = "text"
@@ -47,7 +48,8 @@ _SUFFIXES = {
     PLAIN: ".txt .log .csv .tsv .lock",
 }
 _BY_SUFFIX = {suffix: name for name, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
-_BY_INTERPRETER = {"python": "python", "node": "javascript", "ruby": "ruby", "sh": "bash"}
+_BY_INTERPRETER = {"python": "python", "node": "javascript", "nodejs": "javascript", "ruby": "ruby"}
+_BY_INTERPRETER |= dict.fromkeys(("sh", "bash", "dash", "ksh", "zsh"), "bash")
 
 
 def language_of(path: str, first_line: str = "") -> str | None:
@@ -56,7 +58,8 @@ def language_of(path: str, first_line: str = "") -> str | None:
     if known := _BY_NAME.get(file.name) or _BY_SUFFIX.get(file.suffix):
         return known
     if not file.suffix and first_line.startswith("#!"):
-        return next((name for word, name in _BY_INTERPRETER.items() if word in first_line), None)
+        programs = re.findall(r"[a-z]+", first_line)
+        return next(filter(None, map(_BY_INTERPRETER.get, reversed(programs))), None)
     return None
 
 
