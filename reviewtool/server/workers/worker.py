@@ -7,6 +7,7 @@ import asyncio
 import ctypes
 import logging
 import os
+import re
 import socket
 import sys
 import threading
@@ -32,12 +33,14 @@ from reviewtool.web.findings import find_quick_leads, put_off_leads, was_searche
 from reviewtool.web.highlight import Highlighter
 from reviewtool.web.live import LiveReview
 from reviewtool.web.preferences import Preferences
+from reviewtool.web.templates import environment
 
 IDLE_SECONDS = 60
 # The idle timeout for a very large change, since a new worker would repeat its slow analysis.
 _COSTLY_IDLE_SECONDS = 600
 _CHECK_SECONDS = 0.5
 _FIRST_FILES = 5
+_FIRST_TEMPLATES = re.compile("pages|bars|brief|files|partials")
 _FIRST_PAGE_SECONDS = 0.4
 # Freed memory is returned to the system each time the worker has used this many CPU seconds.
 _WORK_BETWEEN_TRIMS = 0.05
@@ -68,6 +71,8 @@ def load_and_serve(copy: Path, data: Path, agent: str | None, model: str | None)
 
 
 def _serve(live: LiveReview, connection: socket.socket) -> None:
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    threading.Thread(target=_prepare, args=(live,), name="first page", daemon=True).start()
     # If the review already has a worker, the main process closes the socket without sending
     # anything, and this one exits.
     if not connection.recv(1, socket.MSG_PEEK):
@@ -77,9 +82,7 @@ def _serve(live: LiveReview, connection: socket.socket) -> None:
     with suppress(ReviewError):  # a review in a read-only folder is served without a log
         start_logging(store.folder, stored_token(store.folder))
     _logger.info("Serving as process %s", os.getpid())
-    sys.setswitchinterval(_SWITCH_SECONDS)
     live.start()
-    threading.Thread(target=_prepare, args=(live,), name="first page", daemon=True).start()
     # Avoid `asyncio.run`, which on exit would wait for any thread that is stuck in git.
     asyncio.new_event_loop().run_until_complete(_answer(live, connection))
     live.close()
@@ -97,7 +100,10 @@ def _prepare(live: LiveReview) -> None:
         if "reviewtool.leads.finder" not in sys.modules:
             put_off_leads(page)
         first_screen(page, Preferences())
-        live.ended.wait(_FIRST_PAGE_SECONDS)
+        if live.ended.wait(_FIRST_PAGE_SECONDS):
+            return
+        for name in environment().list_templates(filter_func=_FIRST_TEMPLATES.match):
+            environment().get_template(name)
         find_quick_leads(page)
     live.review.store.tidy()
 
