@@ -5,6 +5,7 @@ import pytest
 
 from reviewtool.base.errors import BadInput, ReviewError
 from reviewtool.review.lookup import open_review
+from reviewtool.sources.git import SPARE_REPOSITORIES
 from reviewtool.sources.targets.target import TargetOptions, stored_target
 from tests.sources.changes import (
     TEN,
@@ -148,6 +149,28 @@ def test_a_pushed_file_that_someone_then_edits_stays_in_view_with_their_edit(rep
     push(colleague, {"mine": "1\n2\n", "b": "theirs\n", "theirs": "x\n"})
     repo.git("pull", "-q")
     assert [edits(file) for file in review.change().files] == [["-b", "+theirs"], ["+1", "+2"]]
+
+
+@pytest.mark.parametrize("rewrite", ["commit -q --amend -m Other", "rebase -qf main"])
+def test_work_that_was_rewritten_on_another_branch_is_pulled_like_anyones(
+    colleague, feature, rewrite
+):
+    feature.shell(f"git {rewrite}; git push -q origin feature; git switch -q main")
+    feature.write("in-hand", "1\n")
+    review = opened(feature)
+    colleague.shell("git fetch -q; git merge -q --no-ff --no-edit origin/feature; git push -q")
+    feature.git("pull", "-q")
+    assert (paths(review.change()), messages(review)) == (["in-hand"], [])
+
+
+def test_a_plain_pull_needs_nowhere_to_write_objects(repo, colleague, monkeypatch):
+    repo.write("mine", "1\n")
+    review = opened(repo)
+    push(colleague, {"theirs": "x\n"})
+    repo.git("pull", "-q")
+    monkeypatch.setattr(os, "access", lambda path, mode: mode != os.W_OK)
+    assert paths(review.change()) == ["mine"]
+    assert repo.root not in SPARE_REPOSITORIES
 
 
 def test_merging_several_branches_shows_none_of_them(repo):

@@ -8,13 +8,19 @@ from msgspec import Struct
 
 from reviewtool.sources.git import Git
 from reviewtool.sources.targets.checkout import reflog
-from reviewtool.sources.targets.scratch_merges import allow_new_objects, merged_tree, reverted
+from reviewtool.sources.targets.scratch_merges import merged_tree, reverted
 from reviewtool.sources.targets.target import Target
 
 # Matches a reflog message's command, up to the first ": ". A URL's colon does not end it.
 _COMMAND = r"(?:(?!: ).)*"
 _MADE = re.compile(rf"(commit|cherry-pick|revert|am)\b(?!: fast-forward)|{_COMMAND}: Merge made by")
 _REWRITTEN = re.compile(rf"{_COMMAND}\((amend|pick|reword|edit|squash|fixup|continue|merge)\):")
+# Matches a reflog message that says which branch the entries before it were on. It captures no
+# branch for a detached HEAD, or at the start of a rebase, which may have switched branches.
+_EARLIER_BRANCH = re.compile(
+    r"(?:checkout: moving from (?:[0-9a-f]{40,}|(\S+)) to "
+    rf"|{_COMMAND}\((?:start\)|\w+\): returning to refs/heads/(\S+)))"
+)
 _REMOTE_MOVES = 200
 _JJ_MOVE = "export from jj"
 
@@ -41,7 +47,12 @@ def own_commits(git: Git, target: Target, branches: Sequence[str]) -> tuple[set[
     entries = reflog(git, "HEAD")
     if not entries:
         return set(git.lines("rev-list", "-1000", "HEAD", "--not", "--remotes", "--")), set()
-    rewritten = {entry.commit for entry in entries if _REWRITTEN.match(entry.action)}
+    rewritten, on = set(), None
+    for entry in reversed(entries):
+        if earlier := _EARLIER_BRANCH.match(entry.action):
+            on = earlier[1] or earlier[2]
+        elif _REWRITTEN.match(entry.action) and (not branches or on in (None, *branches)):
+            rewritten.add(entry.commit)
     if any(entry.action == _JJ_MOVE for entry in entries):
         rewritten |= _made_with_jj(git, target)
     logs = [reflog(git, f"refs/heads/{branch}") for branch in branches]
@@ -77,7 +88,6 @@ def pinned_base(
     tips = git.lines("merge-base", "--independent", *parts)
     parts = [part for part in parts if part in tips] or parts
     commits = (*parts, *filter(None, [copy]))
-    allow_new_objects(git)
     # Pulled commits can sit on top of local ones that were pushed. Undo the local ones in the base,
     # or they would drop out of the review.
     sides, pushed = [], set[str]()

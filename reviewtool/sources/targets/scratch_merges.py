@@ -16,7 +16,7 @@ from reviewtool.sources.scratch import ScratchGit
 _SIGNED = "author reviewtool <> 0 +0000\ncommitter reviewtool <> 0 +0000\n\nThe base of a review\n"
 
 
-def allow_new_objects(git: Git) -> None:
+def _allow_new_objects(git: Git) -> None:
     """If .git is read-only, as in Codex's sandbox, sends new git objects to a temporary folder."""
     objects = git.common_folder / "objects"
     if git.root not in SPARE_REPOSITORIES and not os.access(objects, os.W_OK):
@@ -26,6 +26,7 @@ def allow_new_objects(git: Git) -> None:
 
 def merged_tree(git: Git, commits: Sequence[str], *, may_conflict: bool) -> str | None:
     """Merges `commits` into a tree. A conflict gives None, or markers if `may_conflict`."""
+    _allow_new_objects(git)
     merged = commits[0]
     try:
         for commit in commits[1:]:
@@ -43,6 +44,7 @@ def reverted(git: Git, tip: str, ranges: Sequence[tuple[str | None, str]]) -> st
 
     If undoing a range conflicts in a file, that whole file goes back to how the parent had it.
     """
+    _allow_new_objects(git)
     try:
         tree = _tree_of(git, tip)
         for parent, last in ranges:
