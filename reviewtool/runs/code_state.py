@@ -135,11 +135,11 @@ def _split_untracked(git: Git, untracked: list[str]) -> tuple[list[str], dict[st
     return to_hash, withheld
 
 
-def unchanged_secrets(root: Path, code: CodeState) -> set[str]:
-    """Returns the secret files, such as .env, that are unedited since `code` was recorded."""
-    statuses = {path: status_of(Git(root), path) for path in code.withheld}
+def unchanged_secrets(root: Path, code: CodeState, paths: set[str]) -> set[str]:
+    """Returns the secret files in `paths`, such as .env, unedited since `code` was recorded."""
+    statuses = {path: status_of(Git(root), path) for path in paths.intersection(code.withheld)}
     now = {path: each and withheld_version(root, path, each) for path, each in statuses.items()}
-    return {path for path, version in code.withheld.items() if now[path] == version}
+    return {path for path, version in now.items() if code.withheld[path] == version}
 
 
 def _hashed(git: Git, head: str, paths: list[str]) -> Tree:

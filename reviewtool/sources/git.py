@@ -171,7 +171,7 @@ def display_path(path: str) -> str:
 def status_of(git: Git, path: str) -> os.stat_result | None:
     try:
         return os.lstat(f"{git.root}/{path}")
-    except OSError:
+    except (OSError, ValueError):
         return None
 
 

@@ -3,6 +3,7 @@
 import shutil
 
 import pytest
+from msgspec.structs import replace
 
 from reviewtool.base import limits
 from reviewtool.review.lookup import open_review
@@ -46,6 +47,14 @@ def test_a_withheld_file_outdates_a_run_if_it_is_edited_and_not_if_it_is_touched
     assert shop.freshness() == ["current"]
     shop.write(".env", "KEY=2\n")
     assert shop.freshness() == ["outdated"]
+
+
+def test_a_run_cannot_have_files_read_by_calling_them_withheld(shop):
+    shop.run("run", "true")
+    log = RunLog(shop.root)
+    [run] = log.read()
+    log.add(replace(run, code=replace(run.code, withheld={"no\0path": ""})))
+    assert shop.freshness() == ["current", "current"]
 
 
 def test_undoing_an_edit_makes_a_run_current_again(shop):

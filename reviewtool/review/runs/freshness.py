@@ -47,7 +47,7 @@ class RunComparer:
         paths = differing(then, self._entries).difference(self._unhashed)
         paths.update(path for path in self._unhashed if self._is_newer(path, run))
         if run.code and self._target.reads_work_tree:
-            paths -= unchanged_secrets(self._root, run.code)
+            paths -= unchanged_secrets(self._root, run.code, paths)
         return sorted(path for path in paths if self._outdates_run(path, run))
 
     def edits_during(self, run: Run) -> list[str]:
