@@ -20,6 +20,11 @@ def is_private(path: str) -> bool:
     return parts[0] == STORE_NAME or ".git" in parts
 
 
+def is_private_if_untracked(path: str) -> bool:
+    """Like `is_private`, but also true for a .reviewtool that was moved to a subfolder."""
+    return any(map(is_private, path.split("/")))
+
+
 def is_within(path: str, filters: Sequence[str]) -> bool:
     return not filters or any(f"{path}/".startswith(f"{each}/") for each in filters)
 

@@ -34,8 +34,10 @@ def store_folder(root: Path) -> Path:
     """Returns a worktree's `.reviewtool/`, which is at its root unless `move_store` moved it."""
     with suppress(OSError):
         holder = root / os.fsdecode(read_no_follow(f"{root}/{STORE_NAME}/{_MOVED_TO}", 4096))
-        # An agent can write the moved-to file, so ignore a path that leads out of this repository.
-        if holder.is_dir() and str(holder) == os.path.realpath(holder) and _top_of(holder) == root:
+        # An agent can write the moved-to file, so ignore a path outside this worktree or in .git.
+        is_plain = holder.is_dir() and str(holder) == os.path.realpath(holder)
+        is_in_git = f"{holder}/".lower().startswith(f"{root}/.git/".lower())
+        if is_plain and not is_in_git and _top_of(holder) == root:
             return holder / STORE_NAME
     return root / STORE_NAME
 
@@ -54,6 +56,7 @@ def move_store(holder: Path) -> bool:
     root, new = _top_of(holder), holder / STORE_NAME
     if root is None or root == holder or store_folder(root) == new:
         return False
+    require_plain_folder(root / STORE_NAME)
     require_plain_folder(new)
     if not new.exists():
         with explained(new):

@@ -1,6 +1,7 @@
 """Tells whether a review is being served, and whether an agent is listening or working on it."""
 
 import json
+import os
 import time
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -10,7 +11,6 @@ from msgspec import DecodeError, Struct
 from msgspec.json import decode
 from msgspec.structs import asdict
 
-from reviewtool.base.fingerprint import fingerprint
 from reviewtool.store.conversations import conversation_of
 from reviewtool.store.durable import StoreError, read_file, replace_file
 from reviewtool.store.folders import SERVER_LOCK
@@ -44,7 +44,7 @@ class Serving:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._locks = ExitStack()
-        self._held: dict[Path, object] = {}
+        self._held: list[os.stat_result] = []
 
     def __enter__(self) -> Self:
         self.renew()
@@ -57,10 +57,17 @@ class Serving:
         """Takes the review's server locks, or takes one again if its file was replaced."""
         busy = AlreadyServing(f"Review {self._store.id} is already being served.")
         for path in (folder / SERVER_LOCK for folder in self._store.places.both):
-            if (fingerprint(path) or (None,))[0] != self._held.get(path, 0):
+            if not self._holds(path):
                 # Wait briefly, since `is_served` takes the lock for a moment to test it.
                 self._locks.enter_context(holding(path, seconds=2, busy=busy))
-                self._held[path] = (fingerprint(path) or (0,))[0]
+                with suppress(OSError):
+                    self._held.append(path.stat())
+
+    def _holds(self, path: Path) -> bool:
+        """Compares inodes and not paths, since a lock stays held when its folder is moved."""
+        with suppress(OSError):
+            return any(os.path.samestat(path.stat(), each) for each in self._held)
+        return False
 
 
 def is_served(store: Store) -> bool:

@@ -14,11 +14,13 @@ from reviewtool.review.reviewer import verdicts
 from reviewtool.review.state.queue import queue
 from reviewtool.server.record import RECORD, read_record, server_folder
 from reviewtool.store.catalogue import every_store
-from reviewtool.store.folders import move_store, store_folder
-from reviewtool.store.presence import is_served, running_server
+from reviewtool.store.durable import StoreError
+from reviewtool.store.folders import SERVER_LOCK, move_store, store_folder
+from reviewtool.store.locks import is_held
+from reviewtool.store.presence import Serving, is_served, running_server
 from tests.cli.test_serve_sandbox import AGENTS as ISOLATED
 from tests.hooks.chat import SERVE
-from tests.sources.changes import opened, push, with_colleague
+from tests.sources.changes import opened, paths, push, with_colleague
 from tests.support.repo import Repo
 from tests.support.scene import Scene
 from tests.support.waiting import until
@@ -141,12 +143,39 @@ def test_from_a_subfolder_no_path_outside_it_can_be_named(chat, shop):
     assert is_refused(claude)
 
 
-@pytest.mark.parametrize("named", ["..", "/", "link", "nested", "missing", "a\0"])
+@pytest.mark.parametrize("named", ["..", "/", "link", "nested", "missing", "a\0", ".git/refs"])
 def test_the_store_moves_only_within_its_own_repository(shop, tmp_path, named):
     (shop.root / "link").symlink_to(tmp_path)
     Repo.create(shop.root / "nested")
     shop.write(".reviewtool/moved-to", named)
     assert store_folder(shop.root) == shop.root / ".reviewtool"
+
+
+@pytest.mark.parametrize("was_moved", [False, True])
+def test_a_move_writes_through_no_symbolic_link(shop, tmp_path, was_moved):
+    (outside := tmp_path / "outside").mkdir()
+    (shop.root / ".reviewtool").symlink_to(outside)
+    if was_moved:
+        (shop.root / "src/.reviewtool").mkdir()
+    with pytest.raises(StoreError, match="symbolic link"):
+        move_store(shop.root / "src")
+    assert list(outside.iterdir()) == []
+
+
+def test_a_moved_store_is_no_part_of_the_change_even_without_its_gitignore(shop):
+    review = opened(shop)
+    before = paths(review.change())
+    assert move_store(shop.root / "src")
+    (shop.root / "src/.reviewtool/.gitignore").unlink()
+    assert paths(review.change()) == before
+
+
+def test_a_server_keeps_its_locks_through_a_move(shop):
+    store = opened(shop).store
+    with Serving(store) as serving:
+        assert move_store(shop.root / "src")
+        serving.renew()
+        assert is_held(store.places.copy / SERVER_LOCK)
 
 
 def test_a_read_only_git_folder_still_keeps_pulled_commits_out(chat, shop, sandbox):

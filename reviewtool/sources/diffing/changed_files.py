@@ -14,7 +14,7 @@ from reviewtool.diff.patch.sections import SUBMODULE_MODE, SYMLINK_MODE
 from reviewtool.sources.diffing.private_index import PrivateIndex
 from reviewtool.sources.diffing.submodules import Dirty, dirty_submodules, gitlinks_in
 from reviewtool.sources.diffing.withholding import reason_to_withhold
-from reviewtool.sources.disk import is_private
+from reviewtool.sources.disk import is_private, is_private_if_untracked
 from reviewtool.sources.git import Git, GitError, join_z, literal, split_z, status_of
 from reviewtool.sources.targets.comparison import Comparison
 
@@ -92,7 +92,7 @@ def list_files(
             else _staged_rows(private, filters, untracked and on_disk)
         )
         rows = [(tag.decode(), os.fsdecode(row)) for tag, row in _ODD_ROW.findall(b"\0" + staged)]
-        new = [row for tag, row in rows if tag == "?" and not is_private(row)]
+        new = [row for tag, row in rows if tag == "?" and not is_private_if_untracked(row)]
         deferred, withheld = _add_untracked(private, new, paths if named is None else named)
         diff = (*_DIFF, *comparison.arguments)
         raw = ("--raw", "-z", "--no-abbrev", *filters)
