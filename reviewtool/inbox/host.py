@@ -15,7 +15,7 @@ Arguments = TypeVarTuple("Arguments")
 
 
 class Browser(Struct, frozen=True):
-    """A paired browser. The times are in seconds since the epoch."""
+    """A browser that was given lasting access to the server. The times are Unix timestamps."""
 
     id: str
     name: str

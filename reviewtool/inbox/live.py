@@ -51,7 +51,7 @@ class LiveInbox:
                 tab.put_nowait(None)
 
     async def catch_up(self) -> None:
-        """Rereads recently active reviews that have changed, before the inbox is rendered."""
+        """Rereads changed reviews and checks approved ones for edits, then updates open tabs."""
         await self.reviews.refresh(_READ_WAIT_SECONDS, may_sweep=False)
         await self.edits.check_unchecked(_READ_WAIT_SECONDS)
         self.publish()

@@ -14,13 +14,13 @@ from reviewtool.review.waiting import Wait
 from reviewtool.store.durable import StoreError
 
 _OLD_SECONDS = 24 * 3600
-# Kinds of news that come in bursts. A repeat within `_TRICKLE_SECONDS` sends no notification.
+# Events that come in bursts. While one is unseen, a repeat soon after sends no notification.
 _TRICKLING = ("reply", "comment", "suggestion")
 _TRICKLE_SECONDS = 300
 
 
 class SeenAndTold(Struct):
-    """By kind of event, the newest log sequence number that the reviewer saw and was told of."""
+    """For one review, the newest log sequence numbers seen and notified, by kind of event."""
 
     seen: dict[str, int] = {}
     told: dict[str, int] = {}

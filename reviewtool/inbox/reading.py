@@ -117,7 +117,7 @@ def _filled(summary: Summary, review: Review) -> Summary:
 
 
 def _with_threads(found: Waiting, arrivals: list[int]) -> Waiting:
-    """Adds unread GitHub comments to `found`. Only the inbox does, as agents must not see them."""
+    """Adds a count of unread GitHub comments to `found`, the things that await the reviewer."""
     if not arrivals:
         return found
     wait = Wait("thread", max(arrivals), f"{counted(len(arrivals), 'new comment')} on GitHub")

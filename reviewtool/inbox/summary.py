@@ -30,7 +30,7 @@ class CodeSummary(Struct, frozen=True):
 
 class Summary(Struct, frozen=True, kw_only=True):
     data: str  # the review's folder under the user's data folder
-    copy: str  # the path of the review's second folder, inside the worktree
+    copy: str  # the review's folder inside the worktree, which a sandboxed agent can write to
     root: str
     # a hash of the log files' sizes and times, to detect that this summary is stale
     fingerprint: str

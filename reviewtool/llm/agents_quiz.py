@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 def paper_and_guesser(review: Review, payload: Any) -> Json:
-    """Return the quiz with no code or answers, and the name of any model that can guess it."""
+    """Return a prompt for guessing the quiz without the code, and the configured model's name."""
     report, agent = blind_paper(review, payload), _named_model(review)
     return report | ({"guesser": agent.label} if agent else {})
 
@@ -44,7 +44,7 @@ def submit_checked(review: Review, payload: Any, **options: Any) -> Json:
 
 
 def _named_model(review: Review) -> "Agent | None":
-    """Return the model that should guess quizzes: the server's, or else config.toml's."""
+    """Return the running server's model, else config.toml's. None if quiz guessing is off."""
     config = load_config()
     name, model = config.agent, None
     # Read the server's choice of model only from the data folder: the agent can edit the worktree.

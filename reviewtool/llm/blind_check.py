@@ -1,4 +1,4 @@
-"""The blind check: a model guesses a draft quiz without the code, to find too easy questions."""
+"""Finds questions that are too easy, by having a model answer a draft quiz without the code."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -20,12 +20,12 @@ from reviewtool.review.review import Review
 
 
 class Checked(Struct, frozen=True):
-    """A draft quiz, and which of its questions (from 1) a model guessed without the code."""
+    """A draft quiz, with the results of a model's attempt to answer it without seeing the code."""
 
     draft: Draft
-    misses: dict[int, Any] = {}  # the wrong guesses, by question number
+    misses: dict[int, Any] = {}  # question number -> the wrong answer a model gave without the code
     hits: frozenset[int] = frozenset()  # the numbers of the questions that were guessed right
-    failure: ModelFailure | None = None  # why the model could not make its guesses
+    failure: ModelFailure | None = None  # the error, if asking a model to answer the quiz failed
 
     @property
     def guessed(self) -> list[Json]:
@@ -46,7 +46,7 @@ class Checked(Struct, frozen=True):
 
     @property
     def guesses(self) -> dict[int, Any] | None:
-        """The wrong guesses for the questions in `kept`, keyed by position there, from 1."""
+        """The model's wrong answers to the questions that are kept, renumbered from 1, or None."""
         staying = [n for n in range(1, len(self.draft.sound) + 1) if n not in self.hits]
         kept = enumerate(staying[: self.draft.keep], 1)
         return {at: self.misses[n] for at, n in kept if n in self.misses} or None
@@ -97,5 +97,5 @@ def guess(
 
     conversation.report("Guessing the answers without the code")
     prompt = build_prompt(["guess"], guesses_schema(numbered), {"paper": paper(review, questions)})
-    # `drafts=1` allows no retries, which saves calls under the rate limit for redrafting the quiz.
+    # Do not retry a bad reply (`drafts=1`): calls are rate limited, and a new quiz may be needed.
     return replace(conversation, need="blind").ask(prompt, accept, drafts=1)

@@ -46,7 +46,7 @@ class Briefing(Struct, frozen=True):
 
 
 def brief(review: Review, budget: int, focus: str | None = None, only: bool = False) -> Briefing:
-    """Fit the change into `budget` characters for a prompt: file `focus` first, or `only`."""
+    """Fit the change into `budget` characters. File `focus` has priority; `only` omits the rest."""
     change = review.change()
     files = [file for file in change.files if not only or file.path == focus]
     left_out: dict[str, list[str]] = defaultdict(list)

@@ -17,7 +17,7 @@ from reviewtool.review.output.item_json import Json
 from reviewtool.review.review import Review
 from reviewtool.review.state.questions import QuestionItem
 
-# One of the reasons for dropping a drafted question. They are vague, since the reviewer sees them.
+# A reason for dropping a drafted question. The reviewer sees it, so it must reveal no answer.
 _MALFORMED = "malformed"
 _UNGROUNDED = "not grounded in the change"
 _GIVEAWAY = "answerable without reading"

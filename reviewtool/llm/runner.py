@@ -171,8 +171,8 @@ class Runner:
         return entry
 
     def _run(self, entry: QueueEntry) -> None:
-        # Record a failure even after success. It shows only if the request is somehow still queued,
-        # and stops the model from being called for it in an endless loop.
+        # Mark the job as failed even if the handler succeeds. If the request then stays queued, the
+        # reviewer sees this message, and the model is not called again in an endless loop.
         failure: str | None = "The result could not be matched to its request. Retry."
         try:
             self._handler(entry, partial(self._check_cancelled, entry), self._report)

@@ -42,7 +42,7 @@ def with_source_lines(html: str) -> str:
         name = _NAME.match(html, starts[tag.first - 1] + tag.column)
         assert name
         pieces += html[done : name.end()], f' data-reviewtool-lines="{tag.first} {tag.last}"'
-        # An empty `rel` disables a preconnect link, as browsers use the first of two.
+        # Disable a preconnect link by putting `rel=""` first: browsers ignore a repeated attribute.
         pieces.append(' rel=""' * tag.is_hint)
         done = name.end()
     return "".join([*pieces, html[done:]])

@@ -13,7 +13,7 @@ from starlette.requests import HTTPConnection
 
 
 class Holder(NamedTuple):
-    """A paired browser or access link that is given a token for viewing a review's web pages."""
+    """A signed-in browser or shared link that gets tokens for a review's HTML previews."""
 
     key: str  # the review's unique id
     name: str  # the id of the paired browser, or the token of the shared link

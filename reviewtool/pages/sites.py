@@ -73,7 +73,7 @@ class Sites:
                 self._open[key] = pages[key], await self._listen(proxy)
 
     async def answer(self, holder: Holder, scope: Scope, receive: Receive, send: Send) -> None:
-        """Answers a POST for preview tokens. Its `confirm` field allows a requested dev server."""
+        """Answers a POST with preview tokens. Its `confirm` field approves a dev server's URL."""
         request = Request(scope, receive)
         try:
             if confirmed := (await request.form(max_files=0)).get("confirm"):

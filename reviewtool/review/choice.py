@@ -13,7 +13,7 @@ from reviewtool.sources.targets.identity import belongs_to, is_same_subject, tit
 def pick_review(
     git: Git, now: Checkout, served: Sequence[Review], latest: Callable[[], Review | None]
 ) -> Review | None:
-    """Picks the checked-out work's review from those open on the server and the branch's newest."""
+    """Returns the `served` review of the checked-out code, or else the branch's `latest` one."""
     if here := [review for review in served if _is_of_this_work(git, review, now)]:
         return _one_of(here)
     # Reviews of a document or a patch belong to no branch, so they are candidates on any branch.

@@ -39,7 +39,7 @@ class OpenedReview(Struct, frozen=True):
 def open_review(
     start: Path, options: TargetOptions, *, review_id: str | None = None, fresh: bool = False
 ) -> OpenedReview:
-    """Resumes the review of the code that `options` select, or creates one, for `serve`."""
+    """For `serve`: resumes the review of the code that `options` select, or creates a review."""
     found = root_or_none(start)
     if options.rev:
         from reviewtool.sources.plain.target import with_file_as_plain
@@ -59,7 +59,7 @@ def open_review(
         earlier = _latest_of(root, target, is_default=options.is_default, fresh=fresh)
         if earlier and not fresh and _can_resume(earlier):
             earlier.store.sync()
-            if os.access(earlier.store.places.trusted, os.W_OK):  # false in an agent's sandbox
+            if os.access(earlier.store.places.trusted, os.W_OK):  # read-only in an agent's sandbox
                 _keep_patch(earlier.store, options.patch)
                 _bring_up_to_date(earlier, target)
             return _resume(earlier)
@@ -119,7 +119,7 @@ def reviews_in(root: Path) -> list[Review]:
 
 
 def _convert_editions(review: Review) -> None:
-    """Converts code saved by an old release to git trees, before `git gc` prunes its objects."""
+    """Migrates an old reviewtool's code snapshots to git trees, before `git gc` can lose them."""
     if keys := unconverted_editions(review.store.places):
         with review.checkpoints.lock:
             for key in keys:

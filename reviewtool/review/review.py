@@ -60,13 +60,13 @@ class Review:
         return self.latest_target()
 
     def latest_target(self) -> Target:
-        """Loads what is under review. If that is a commit that was amended, returns the new one."""
+        """Returns which code is under review. An amended commit is replaced by its new version."""
         target = stored_target(self.store.read_meta())
         if target.kind != "commit" or not (moved_to := self.state().moved_to):
             return target
         if self._moved is None or self._moved.head != moved_to:
             git = Git(self.root)
-            is_commit = git.commit(moved_to) == moved_to  # the agent's commit id is untrusted
+            is_commit = git.commit(moved_to) == moved_to  # the agent wrote this id, so verify it
             self._moved = commit_target(git, target, moved_to) if is_commit else None
         return self._moved or target
 
@@ -109,7 +109,7 @@ class Review:
         if not self.keeps_checkpoints:
             return None
         with self.checkpoints.lock:
-            self.checkpoints.load(self._last_checkpoint())  # caches file hashes for `record`
+            self.checkpoints.load(self._last_checkpoint())  # caches file hashes, to save rehashing
             return self.checkpoints.keep(self.checkpoints.record(change))[0]
 
     def change(self, only: Collection[str] | None = None) -> Change:
@@ -159,7 +159,7 @@ class Review:
             yield (writer := Writer(self.store, self.state()))
             self.store.add(writer.records)
         if mentions := mentions_in(chain(*writer.records.values())):
-            with suppress(ReviewError):  # the message is stored, so its sender must not retry
+            with suppress(ReviewError):  # raising would make the sender resend a stored message
                 self._save_mentions(mentions)
 
     def _save_mentions(self, mentions: list[Mention]) -> None:

@@ -58,7 +58,7 @@ def root_or_none(start: Path) -> Path | None:
         )
         holders = (up for up in inside if os.path.lexists(up / STORE_NAME) or ids_for(up))
         return next(holders, None)
-    store = reviews_folder(root).parent.relative_to(root)  # raises if the store is a symlink
+    store = reviews_folder(root).parent.relative_to(root)  # raises if `.reviewtool` is a symlink
     for name in dict.fromkeys((STORE_NAME, str(store))):
         if Git(root).run("ls-files", "-z", "--", f":(icase,literal){name}"):
             raise ReviewError(

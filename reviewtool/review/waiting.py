@@ -59,10 +59,10 @@ def waiting(state: State, *, is_changed: bool = False, outdated: Container[str] 
     turn: Party | None = "agent" if is_agents_turn else None if state.verdict else "reviewer"
     judged = state.last_judged
     verdict_seq = judged.given.seq if judged and judged.given else -1
-    # Ignore what the agent did before the reviewer's last verdict or pending message.
+    # Only agent activity after the reviewer's last verdict or queued message counts as news.
     handed_over = max([verdict_seq, *(entry.last for entry in entries)])
     waits = list(_from_agent(state, handed_over, outdated, is_reviewers_turn=turn == "reviewer"))
-    # Report the agent's unanswered multiple-choice comments however old: it needs the answers.
+    # An agent's multiple-choice comment waits for the reviewer until answered, however old it is.
     asked = [each.record.seq for each in state.all(CommentItem) if each.awaits_choice]
     if asked and state.verdict != "approved":
         text = f"The agent asks you to make {counted(len(asked), 'choice')}"
@@ -117,7 +117,7 @@ def _from_agent(
     state: State, after: int, outdated: Container[str], *, is_reviewers_turn: bool
 ) -> Iterator[Wait]:
     comments = state.all(CommentItem)
-    # Report finished comments only once the agent has no work left, but replies at once.
+    # Comments that the agent marked done are announced only once its whole queue is empty.
     handled = (each for each in comments if each.is_done and is_reviewers_turn)
     done = [max(each.last_active, each.done_seq) for each in handled]
     unread = (each for each in state.items.values() if each.has_card and not _is_done(each))

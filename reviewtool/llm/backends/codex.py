@@ -36,7 +36,7 @@ _SETTINGS = (
     "tools.experimental_request_user_input.enabled=false",
     "tools.update_plan.enabled=false",
 )
-# Overrides for each model's entry in Codex's catalog, to turn off the tools that it enables.
+# Fields to override in each entry of Codex's model catalog, so that no model is given tools.
 _NO_TOOLS: dict[str, Any] = {
     "tool_mode": None,
     "multi_agent_version": None,

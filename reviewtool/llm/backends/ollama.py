@@ -9,7 +9,7 @@ from reviewtool.llm.backends.endpoint import ChatEndpoint, base_url
 
 OLLAMA_PORT = 11434
 
-_BYTES_A_TOKEN = 3  # errs low, since code takes more tokens than prose
+_BYTES_A_TOKEN = 3  # a low estimate of bytes per token, since code is denser in tokens than prose
 _REPLY_TOKENS = 4_096
 _LEAST_CONTEXT = 16_384
 _REQUEST_FIELDS = ("format", "think", "keep_alive", "truncate", "shift")

@@ -96,7 +96,7 @@ def write_quiz(review: Review, item: RequestItem, conversation: ModelConversatio
 
 
 def _checked_draft(conversation: ModelConversation, spec: _DraftSpec) -> Checked:
-    """Draft a quiz and have the model guess it without the code. Redraft once if all is guessed."""
+    """Draft a quiz. If a model can answer every question without the code, draft one more."""
     if not conversation.agent.blind_check:
         return Checked(_best_draft(conversation, spec))
     check = partial(check_blind, spec.checker.review, conversation)

@@ -65,7 +65,7 @@ def _faulty_notes(
     review: Review, briefing: Briefing, tour: Tour, report: Json
 ) -> Iterator[tuple[int, str]]:
     for index, (note, found) in enumerate(zip(tour.notes, report["notes"], strict=True)):
-        # Check for a hidden file first, since the error for a bad citation could quote that file.
+        # Check first for a file withheld from the model, as a citation error could quote its text.
         if note.file and briefing.hides(path_spellings(note.file, [str(review.root)])):
             yield index, "cite only files that are in the diff that you were shown"
         elif found["grounding"] == "ungrounded":

@@ -75,7 +75,7 @@ def _lines(number: int, question: Question) -> Iterator[str]:
 
 
 def _order(question: Question) -> list[int]:
-    """Shuffles the options, seeded by the question's text so every command gets the same order."""
+    """Returns the options' indexes, shuffled the same way each time for the same question."""
     return option_order(question, "paper", 1, 1)
 
 

@@ -33,7 +33,7 @@ def mark_edits(review: Review, ids: Sequence[str], claim: Claim) -> Json:
 
 
 def _check(item: SuggestionItem, claim: Claim, locator: Locator) -> tuple[AgentMark, Text]:
-    """Raises unless the file holds the suggestion's proposed (or, if reverted, original) text."""
+    """Returns the log record for `claim` and the file's text. Raises if the file disproves it."""
     found = locator.edit_in_file(item)
     path = locator.locate(item).file or item.record.file
     if found is None:

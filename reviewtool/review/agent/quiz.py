@@ -121,7 +121,7 @@ def _refuse_false_runs(review: Review, quiz: Quiz, change: Change) -> None:
 
 def _diff_of_cited_files(review: Review, quiz: Quiz) -> Change:
     """Diffs only the files that the quiz cites, which keeps `quiz` quick on a huge change."""
-    if any(each.run for each in quiz.questions):  # cited test runs are checked against all files
+    if any(each.run for each in quiz.questions):  # a cited run is outdated by an edit to any file
         return review.change()
     cited = {path for each in quiz.questions for path in cited_files(each)}
     cited |= {quiz.file} if quiz.file else set()
@@ -140,8 +140,8 @@ class _QuizSubmission(Struct, frozen=True):
 
     quiz: Quiz
     claims: list[Claims]
-    guessed: dict[int, bool]  # question number -> whether a model guessed it without the code
-    left_out: dict[int, str]  # question number -> why it was dropped
+    guessed: dict[int, bool]  # question number -> whether a model guessed right without the code
+    left_out: dict[int, str]  # question number -> why the question is dropped from the quiz
     merge: bool
     locator: Locator
 

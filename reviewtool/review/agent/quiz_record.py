@@ -56,7 +56,7 @@ def quiz_record(
 
 
 def _earlier_if_unmatched(fresh: tuple[Stamp, ...], before: tuple[Stamp, ...]) -> tuple[Stamp, ...]:
-    """Returns a resent question's earlier locations if its citations no longer match the code."""
+    """Returns the locations `fresh`, or any stored `before` if a citation no longer matches."""
     return before if before and any(stamp.grounding != "ok" for stamp in fresh) else fresh
 
 
@@ -76,7 +76,7 @@ def _revision(question: Question, before: QuestionItem | None) -> int:
 
 
 def _stamp(question: Question, fresh: Stamp, before: QuestionItem | None) -> Stamp:
-    """Returns a question's location: the one just found, or the old one if edits made it stale."""
+    """Returns a question's location: `fresh`, or the stored one if it is resent for old lines."""
     if before is None or before.stamp is None or before.stamp.grounding != "ok":
         return fresh
     if before.question.anchor_fields() != question.anchor_fields():

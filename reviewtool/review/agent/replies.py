@@ -93,7 +93,7 @@ def grade(review: Review, id: str, payload: Any, *, model: str | None = None) ->
 
 
 def handled(review: Review, ids: Sequence[str]) -> Json:
-    """Builds a command's JSON output, which lists those of `ids` that still have pending work."""
+    """Returns JSON with the review's id, and the `ids` that are still in the agent's queue."""
     items = review.state().items
     return {
         "review": review.id,
@@ -151,7 +151,7 @@ def _done(item: Item, checkpoint: str | None = None, note: str | None = None) ->
 
 
 def _rewrite_requests(state: State, withdrawn: Sequence[str]) -> list[RequestItem]:
-    """Returns the reviewer's requests to rewrite any of the questions being withdrawn."""
+    """Returns pending requests to rewrite a `withdrawn` question, if the agent has seen them."""
     return [
         item
         for item in state.requests

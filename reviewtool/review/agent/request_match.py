@@ -24,7 +24,7 @@ def request_problem(
         pending = ", ".join(each.id for each in _pending(state, need)) or "none"
         return f"request: {request_id:.64} is not a {need} request (pending: {pending})"
     old = state.quizzes.get(quiz_id or "")
-    # An existing quiz may name a request that it already fulfilled, but not one for a new quiz.
+    # A pending request for a new quiz cannot be fulfilled by resending a stored quiz.
     if old and item.request.quiz is None and not item.fulfilled:
         return (
             f"id: {request_id} asks for a new quiz, and {quiz_id} is an old one; leave the id out"
@@ -58,7 +58,7 @@ def requests_for_quiz(
     if quiz.request:
         main = state.get(quiz.request, RequestItem)
     elif stored is None:
-        # Match requests for the quiz's `file` only if no question cites a different file.
+        # The quiz counts as being about `quiz.file` only if no question cites another file.
         main = _oldest_covered(pending, quiz.file if added <= {quiz.file, None} else None, added)
     elif added:
         steering = [item for item in pending if item.request.quiz == quiz.id]
@@ -106,7 +106,7 @@ def _pending(state: State, need: str) -> list[RequestItem]:
 def _oldest_covered(
     pending: list[RequestItem], scope: str | None, cited: Collection[str | None]
 ) -> RequestItem | None:
-    """Picks the oldest request for exactly the `cited` files, or else the oldest that overlaps."""
+    """Picks the first request for file `scope` or the sole `cited` file, else one that overlaps."""
     general = [item for item in pending if item.request.question is None]
     scopes = {scope, *(cited if len(cited) == 1 else ())}
     exact = [item for item in general if item.record.file in scopes]

@@ -171,7 +171,7 @@ def _with_claims(record: TourRecord, tour: Tour, cited: dict[str, list[Grounded]
 
 
 def _note_ids(tour: Tour, state: State) -> Iterator[str]:
-    """Yields an id for each tour note, reusing an old note's if the text or quote matches."""
+    """Yields an id for each tour note. A note with an earlier one's text or quote keeps its id."""
     earlier, fresh = state.all(NoteItem), fresh_ids("n", state.named_ids)
     alike: dict[object, deque[str]] = defaultdict(deque)
     for item in earlier:

@@ -20,18 +20,18 @@ _WAY_OUT = "`reviewtool diff --summary` lists every lead."
 
 
 def untouched_report(review: Review, record: QuizRecord, cited: Change) -> Json:
-    """Lists the risky edits that no quiz question covers, given a diff of the `cited` files."""
+    """Returns JSON of the risky edits no question covers. `cited` is the quiz's files' diff."""
     change = cited
     try:
         if cited.unread and len(cited.files) + cited.unread <= QUIZ_LEAD_FILES:
             change = review.change()
         leads, note = _leads(change, record)
-        if leads and change.unread:  # an apparent edit may be a move to or from an undiffed file
+        if leads and change.unread:  # diff all files, as a risky edit may be just moved code
             leads, note = _leads(change := review.change(), record)
         state = review.state()
         locator = Locator(review.store, change)
         asked = list(_asked(state, record, locator))
-    except ReviewError as error:  # the quiz is stored, and a failure would make the agent resend it
+    except ReviewError as error:  # raising would make the agent resend the already stored quiz
         return {"untouched_leads": [], "leads_note": f"Leads could not be looked for. {error}"}
     listed = [describe_lead(lead) for lead in untouched(leads, asked, state, change)]
     return {"untouched_leads": listed, **({"leads_note": note} if note else {})}

@@ -58,7 +58,7 @@ def _cursor(since: str | None, review: Review) -> int:
         return -1
     if not (since.isdecimal() and len(since) < 20):
         raise BadInput(f"{since!r:.40} is not a cursor. Pass the `cursor` of the last `watch`.")
-    # Ignore a `--since` past the last log record: it is another review's, and would hide work.
+    # A `--since` beyond this review's last log record would hide new work, so it is ignored.
     return int(since) if int(since) <= review.state().seq else -1
 
 

@@ -63,8 +63,8 @@ def untouched(
         if not any(request.is_about(lead) for request in answered)
         and not any(
             _touches(each.position, part, change)
-            # A warning with many locations is near some question by chance, so only a question
-            # about a design decision covers it.
+            # A warning about many places is likely to be near some question by chance, so only a
+            # question about a design decision counts as covering such a warning.
             and (not lead.parts or each.probe == "decision")
             for part in lead.findings
             for each in by_file.get(part.file, ())

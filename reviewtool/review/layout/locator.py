@@ -54,7 +54,7 @@ class Locator:
         return [self.follow(claim) for claim in claims]
 
     def _check_cited_code(self, item: QuestionItem, position: Position) -> Position:
-        """Flags a question's position if the code behind its answer is missing or was edited."""
+        """Marks `position` "ungrounded" if the answer's line is missing, "outdated" if edited."""
         targets = self.targets(item)
         if any(target.grounding != "ok" for target in targets):
             # The message names no line, since that would reveal the question's answer.
@@ -87,9 +87,9 @@ class Locator:
         return Evidence(Review(self.store.places.root, self.store), self.change)
 
     def edit_in_file(self, item: SuggestionItem) -> tuple[EditState, Stamp, Text] | None:
-        """Finds whether the file on disk holds the suggestion's original or proposed text.
+        """Finds whether the file holds the suggestion's "original" or "proposed" text or "neither".
 
-        Returns which of them it holds, where, and the file's text, or None if it is unreadable.
+        Returns that word, the lines' location and the file's text; None if the file is unreadable.
         """
         position = self.locate(item)
         stamp, path = position.stamp, position.file or item.record.file or ""

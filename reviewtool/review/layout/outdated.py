@@ -6,12 +6,12 @@ from reviewtool.anchors.sides import citable_text
 from reviewtool.diff.change import FileDiff, Text
 from reviewtool.review.layout.locator import Locator
 
-# Text that replaced cited lines may be this many lines longer. Anything past that is unrelated.
+# When cited lines are replaced by a longer block, their comment moves down at most this many lines.
 _MAX_EXTRA_LINES = 5
 
 
 def line_in_its_place(stamp: Stamp, file: FileDiff, locator: Locator) -> int | None:
-    """Returns the last line that replaced the cited ones, or the line above if none did."""
+    """Returns the line that now stands where the last cited line was, or the line above the gap."""
 
     today = citable_text(locator.change, file, stamp.side)
     if not (today and today.lines):

@@ -175,7 +175,7 @@ def place_in_span(whole: Placement, locator: Locator, since: int | None) -> Plac
 
 
 def _in_span(card: Card, locator: Locator) -> Card:
-    """Repositions an item for a partial diff, whose old side differs from the whole diff's."""
+    """Returns `card` positioned in `locator`'s diff, which shows only part of the change."""
     if card.position.file is None or (card.position.is_inline and card.position.side == "new"):
         return card
     if card.slot.file in locator.change.by_path and card.position.side == "new":
@@ -196,7 +196,7 @@ def question_numbers(state: State, locator: Locator) -> dict[str, int]:
 
 def _card(item: Item, locator: Locator) -> Card:
     position = locator.locate(item)
-    if item.follows_code:  # such a question is about the whole change, so it goes last
+    if item.follows_code:  # a question about the whole change goes below the last file
         return Card(item, position, Slot(is_foot=True), rank=(item.author == "reviewer",))
     slot = _slot(position, locator)
     if item.kind == "remote" and slot.file is None:  # a GitHub thread on no file goes last

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from reviewtool.diff.change import Change, FileDiff
 from reviewtool.diff.file_roles import is_code, is_vendored, role_of
 
-# In a larger change, dependencies between files are not analysed, as that would delay the page.
+# With more changed code files than this, finding which use which is too slow, and is skipped.
 _MOST_FILES = 80
 _MOST_LINES = 10_000
 
@@ -88,7 +88,7 @@ def _added_code(file: FileDiff) -> list[str]:
 
 
 def _top_down(sources: list[FileDiff], uses: dict[str, Counter[str]]) -> list[FileDiff]:
-    """Orders source files top down: the one that depends on most others, then those it uses."""
+    """Sorts files so that each is followed by those it uses, starting with the one using most."""
     users = Counter(path for file in sources for path in uses.get(file.path, ()))
 
     def rank(file: FileDiff) -> tuple[int, ...]:

@@ -57,7 +57,7 @@ def diff_text(
 ) -> str:
     heading = _heading(change)
     if not files:
-        # If there is a notice, the diff may have been unreadable, so do not say "No changes".
+        # A notice may mean that the diff could not be read, so "No changes" could be false.
         ending = "No files are shown." if change.notice else "No changes."
         return "\n".join([*heading, ending, ""])
     moves = NO_MOVES if full else find_moves(change)
@@ -159,7 +159,7 @@ def _files_at(change: Change, path: str, root: Path, cwd: Path) -> list[str]:
 
 
 def _whole_at(change: Change, path: str, cwd: Path) -> list[str]:
-    """Returns the files under `path` in a `--plain` review. `path` may be real or as displayed."""
+    """Returns a `--plain` review's files under `path`: a path on disk, or as the page shows it."""
     whole, roots = os.path.normpath(cwd.resolve() / path), change.contents.roots
     for wanted in (*path_spellings(whole, roots), *path_spellings(path, roots)):
         if found := [each for each in change.by_path if wanted == "." or is_within(each, [wanted])]:

@@ -23,7 +23,7 @@ def pictures_json(item: Item, store: Store) -> list[dict[str, Any]]:
 
 
 def _path(picture: Picture, store: Store) -> str | None:
-    """Copies the picture to a name with an extension, which agents need to recognise an image."""
+    """Returns the path of a copy of the image, named with the file extension that agents need."""
     data = store.load_bytes(picture.digest) or b""
     if (format := picture_format(data)) is None:
         return None

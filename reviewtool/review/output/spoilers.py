@@ -1,4 +1,4 @@
-"""Removes a quiz question's model answer from any agent text that the reviewer will read."""
+"""Removes a quiz question's reference solution from agent text that the reviewer will read."""
 
 from msgspec.structs import replace
 

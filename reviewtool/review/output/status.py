@@ -96,7 +96,7 @@ def _tour(tour: TourRecord, task: Task, state: State, locator: Locator) -> Json:
 
 
 def results(review: Review) -> Json:
-    """Returns the `status` JSON without the agent's queue, whose entries reveal quiz answers."""
+    """Returns the verdict, comments, suggestions, quiz scores and runs as JSON, without answers."""
     whole = {"quizzes": [], "verdict": None, **status_json(review)}
     names = (*_RESULT_FIELDS, *_ROUND_FIELDS, "runs", "task")
     return {name: whole[name] for name in names if name in whole}

@@ -1,4 +1,4 @@
-"""Formats the user's instructions to the agent, and which it says it did, as JSON and Markdown."""
+"""Formats the user's instructions, and the agent's report on each one, as JSON and Markdown."""
 
 from collections.abc import Iterator, Sequence
 

@@ -46,7 +46,7 @@ def foreign_draft(saved: SavedPullRequest, fetched: Fetched) -> Post | None:
 
 
 def settle(saved: SavedPullRequest, fetched: Fetched) -> None:
-    """Marks as published the comments that an interrupted publish attempt did get onto GitHub."""
+    """Updates `saved` with the posts and thread resolutions that `fetched` shows reached GitHub."""
     review = review_of(saved.attempt, fetched)
     if saved.attempt and review and not review.is_pending:
         said = said_in(fetched, review.id)

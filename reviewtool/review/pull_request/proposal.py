@@ -38,13 +38,13 @@ class ReviewPart(Struct, frozen=True):
     kind: Kind
     label: str
     text: str = ""
-    is_ticked: bool = False  # whether it is selected for publishing by default
+    is_ticked: bool = False  # whether this comment or verdict is preselected for publishing
     note: str = ""
     thread: str | None = None
     line: LineComment | None = None
     comment: str | None = None
     event: ReviewEvent = "COMMENT"
-    last_post_id: str = ""  # when resolving a thread, the id of its latest post by someone else
+    last_post_id: str = ""  # the id of the last post by someone else in the thread to be resolved
 
     @property
     def version(self) -> str:

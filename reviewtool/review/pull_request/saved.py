@@ -30,7 +30,7 @@ class Fetched(Struct, frozen=True):
     conversation: Discussion
     base: str  # the pull request's merge base commit; "" if its commits could not be fetched
     places: dict[str, ThreadPlace]  # each thread's lines, by GitHub thread id
-    arrivals: dict[str, int]  # post id -> order of arrival, or 0 if it never counts as unread
+    arrivals: dict[str, int]  # post id -> its number in the order fetched; 0 if already read
     last_arrival: int
     checks: tuple[Check, ...]
     # the error message, if the latest attempt to refresh this data failed

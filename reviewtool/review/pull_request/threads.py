@@ -80,7 +80,7 @@ def remote_items(saved: SavedPullRequest, state: State) -> dict[str, RemoteItem]
 
 
 def page_items(saved: SavedPullRequest, state: State) -> dict[str, Item]:
-    """Returns GitHub threads by id, each next to the local comments that started or quote it."""
+    """Returns, by id, each GitHub thread and the local comments that started or forward it."""
     groups = ((x.started_by, x, x.sent_as) for x in remote_items(saved, state).values())
     return {item.id: item for group in groups for item in group if item}
 

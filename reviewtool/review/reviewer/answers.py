@@ -30,7 +30,7 @@ def answer(
     row: PickedRow | None = None,
     confidence: Confidence | None = None,
 ) -> None:
-    """Stores a quiz answer. `positions` index the options as shown. A retry changes nothing."""
+    """Stores a quiz answer, which is final. `positions` index the options in the order shown."""
     with review.writing() as writer:
         item = writer.state.get(id, QuestionItem)
         if item.withdrawn:

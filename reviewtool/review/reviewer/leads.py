@@ -13,7 +13,7 @@ _PLACES = 20
 
 
 def set_dismissed(review: Review, lead: Lead, on: bool) -> None:
-    """Dismisses or restores a warning, by content hash so that an edit brings it back."""
+    """Dismisses or restores a risky-edit warning. A dismissal lasts until that code is edited."""
     with review.writing() as writer:
         dismissed = writer.state.dismissed_leads
         digests = (each.digest for each in lead.findings if (each.digest in dismissed) != on)
@@ -33,7 +33,7 @@ def pin_dismissals(review: Review, leads: list[Lead]) -> None:
 
 
 def dismissed_keys(state: State) -> set[str]:
-    # only old-style keys contain ":"
+    # Old releases stored a dismissed warning by a key containing ":". Newer ones store a hash.
     return {each for each in state.dismissed_leads if ":" in each}
 
 

@@ -38,7 +38,7 @@ def decide(
         others = [each for each in writer.state.all(SuggestionItem) if each.id != id]
         records = [Verdict(item=id, revision=revision, verdict=verdict)]
         position = locator.locate(item)
-        # the edit was undone unreported; log that, or Accept does nothing
+        # If the edit was undone but the agent never said so, log that, or Accept would do nothing.
         if item.is_put_back(position):
             undone = AgentMark(mark="reverted", item=id, revision=revision)
             writer.add(review.store.agent_marks, undone)
@@ -63,7 +63,7 @@ def decide(
 
 
 def _note_if_applied(review: Review, writer: Writer, locator: Locator, id: str) -> None:
-    """Records a suggestion as applied if the file already holds it, so Undo queues a revert."""
+    """Logs an accepted suggestion as applied if the file holds its text, so it can be reverted."""
     item = writer.state.get(id, SuggestionItem)
     if item.status == "accepted" and (found := locator.edit_in_file(item)):
         state, stamp, text = found
@@ -154,7 +154,7 @@ def viewed_marks(state: State, change: Change) -> dict[str, ReviewerMark]:
         for file in change.files
         if (mark := state.viewed.get(file.path) or state.viewed.get(_renamed_from(file)))
     }
-    # The diff does not show the renaming of a newly added file, so match other files by content.
+    # Git shows no rename for a file that is new in this change, so find such a file by its content.
     taken = {mark.item for mark in marks.values()}
     strays = {
         mark.snapshot: mark

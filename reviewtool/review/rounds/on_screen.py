@@ -16,10 +16,10 @@ EVERY_LINE: Ranges = [(0, 1 << 40)]
 
 
 class ReadingProgress(Struct, frozen=True):
-    """Three versions of the code, whose differences are the lines the reviewer has yet to see."""
+    """The code `now`, and two copies of it that lack edits the reviewer has not had on screen."""
 
     now: Checkpoint
-    seen: Checkpoint  # the current code, without the mid-review edits that were never on screen
+    seen: Checkpoint  # the current code, minus unseen edits made after the review was opened
     read: Checkpoint  # the current code, without any changed line that was never on screen
 
 
@@ -63,7 +63,7 @@ def progress(review: Review, change: Change) -> ReadingProgress | None:
 
 
 def keep_progress(review: Review, change: Change) -> tuple[str | None, str | None]:
-    """Saves the versions of the code that the reviewer has seen and read, and returns their ids."""
+    """Saves the two snapshots that lack unseen edits (see `ReadingProgress`). Returns their ids."""
     with review.checkpoints.lock:
         looked = _looked(review)
         if caught_up := _progress(review, change, looked):
@@ -119,7 +119,7 @@ def _switch_to(review: Review, change: Change, looked: Looked) -> Looked:
 
 
 def _save(review: Review, shown: str, seen: str | None = None, read: str | None = None) -> Looked:
-    """Stores the ids of new code versions, and clears the on-screen line ranges of the old one."""
+    """Stores these code snapshots' ids, and resets the record of which lines were on screen."""
     update_looked(review.store, shown=shown, seen=seen, read=read, lines={})
     return read_looked(review.store)
 

@@ -10,7 +10,7 @@ _TYPES = ("predict", "choice", "true-false")
 
 
 def probe_problem(question: Question, evidence: Evidence) -> str | None:
-    """Returns why the run that a question cites does not print its correct answer, or None."""
+    """Returns why the recorded run that a question cites fails to prove its answer, or None."""
     if question.run is None:
         return None
     if question.type not in _TYPES:

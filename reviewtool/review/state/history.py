@@ -49,7 +49,7 @@ class History:
         self._threads: dict[str, list[Message]] = defaultdict(list)
         self._about: dict[str, list[AgentMark | ReviewerMark]] = defaultdict(list)
         self._closed: dict[str, int] = {}  # item id -> sequence number of its last handled message
-        # comment id -> sequence number of the resolving approval
+        # comment id -> sequence number of the review's approval that resolved the comment
         self._settled: dict[str, int] = {}
         self._pauses: list[tuple[int, int | None]] = []
 
@@ -133,7 +133,7 @@ class History:
 
     def _fulfil_by(self, record: QuizRecord | SuggestionRecord | TourRecord) -> None:
         if record.request and (asked := self.comments["reviewer"].get(record.request)):
-            # A hand-written record lacks `closes`, so close the request but no later messages.
+            # `closes` is the last message that the record answers. If absent, assume the request.
             self._fulfil(record.request, asked[0].seq if record.closes is None else record.closes)
 
     def _fulfil(self, request: str, closes: int | None) -> None:
@@ -227,7 +227,7 @@ class History:
             self._closed[self._touch(item)] = closes
 
     def _find_pauses(self) -> list[tuple[int, int | None]]:
-        """Returns the start and end sequence numbers of each period when comments were held."""
+        """Returns the start and end sequence numbers of each pause of the agent's queue."""
         finishes = [(each.seq, False) for each in self.verdicts.get(REVIEW, ()) if each.verdict]
         switches = [(mark.seq, mark.on) for mark in self.marks(REVIEW, "paused")]
         pauses: list[tuple[int, int | None]] = []
@@ -245,7 +245,7 @@ class History:
         return bool(self._pauses) and self._pauses[-1][1] is None
 
     def _released(self, ask: Ask) -> Ask:
-        """Holds a comment made while the queue was paused, and dates it to the end of the pause."""
+        """Withholds a comment written in a queue pause. Afterwards, dates it to the pause's end."""
         if ask.need == "comment":
             for began, ended in self._pauses:
                 if began < ask.seq and (ended is None or ask.seq < ended):

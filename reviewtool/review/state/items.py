@@ -50,7 +50,7 @@ class Item(Struct, frozen=True, kw_only=True):
     asks: tuple[Ask, ...]
     shown: int | None  # the sequence number of the newest reviewer message shown to the agent
     unread: int | None  # the sequence number of the agent's last reply or grade; None once read
-    # the sequence number of the reviewer's last read receipt or self-grade on the item
+    # the log sequence number at which the reviewer last marked the item read or self-graded it
     attended: int
 
     @property
@@ -78,7 +78,7 @@ class Item(Struct, frozen=True, kw_only=True):
 
     @property
     def secret(self) -> tuple[str | None, tuple[str, ...]]:
-        """A model answer to hide from the reviewer, and the passages of it that need no hiding."""
+        """A question's reference solution, and the passages of it that the reviewer may see."""
         return None, ()
 
     def needs_reviewer(self, position: Position) -> bool:
@@ -155,7 +155,7 @@ class CommentItem(Remark, frozen=True, kw_only=True):
 
     @property
     def is_done(self) -> bool:
-        """Whether the agent has marked the comment done, and the reviewer has yet to resolve it."""
+        """Whether the comment is handled, other than by a reply, and is not yet resolved."""
         return self.status == "done" and not self.replied
 
 

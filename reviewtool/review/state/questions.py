@@ -17,7 +17,7 @@ class Attempt(Struct, frozen=True):
     held: bool  # true in exam mode, which hides results until the reviewer hands in all answers
     # the result of comparing the answer with the answer key, if possible
     marked: Result | None = None
-    waiting_since: int | None = None  # the sequence number of the pending request to grade it
+    waiting_since: int | None = None  # the log sequence number since which a grade is awaited
     grade: Grade | None = None
     self_graded: bool = False
     graders: Grade | None = None  # the agent's or model's grade, even if a self-grade overrides it
@@ -56,7 +56,7 @@ class QuestionItem(Item, frozen=True, kw_only=True):
     checked: bool  # true if a model tried to guess the answer without seeing the code, and failed
     guesser: str | None  # the name of the model that tried to guess the answer without the code
     explains: bool  # true for the question that asks the reviewer to explain the whole change
-    public: tuple[str, ...]  # passages of the model answer that also appear in the reviewed code
+    public: tuple[str, ...]  # the reference solution's passages that the reviewed code also shows
 
     @property
     def has_card(self) -> bool:
@@ -79,7 +79,7 @@ class QuestionItem(Item, frozen=True, kw_only=True):
 
     @property
     def self_graded(self) -> bool:
-        """Whether any attempt was self-graded, so that a retake does not remove the label."""
+        """Whether the reviewer graded their own answer, in this attempt or an earlier one."""
         return any(attempt.self_graded for attempt in self.attempts)
 
     def needs_reviewer(self, position: Position) -> bool:

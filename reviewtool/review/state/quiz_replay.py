@@ -14,7 +14,7 @@ from reviewtool.review.state.questions import Attempt, QuestionItem, QuizItem
 
 _COMPARED_CHARS = 1_000
 _MIN_SIMILARITY = (
-    0.7  # a question at least this similar (0 to 1) to its last version is a rewording
+    0.7  # an edited question this similar (0 to 1) to its last version counts as only reworded
 )
 
 

@@ -47,7 +47,7 @@ class Replay:
     def state(self) -> State:
         self._store.read_meta()  # raises if a newer reviewtool wrote this review's files
         logs = self._store.logs
-        # Read the last sequence number first, so that it never covers an unread record.
+        # Read the logs twice: the first read gives a `seq` that never includes an unseen record.
         entries = [log.read() for log in logs]
         self._catch_up({log: log.read().records for log in logs})
         history = self._history
@@ -114,7 +114,7 @@ def _remark(records: list[CommentRecord], author: Author, history: History) -> R
     thread = conversation["thread"]
     asked_at = max((m.seq for m in thread if m.author == "reviewer"), default=-1)
     asked_at = max([asked_at, *(ask.seq for ask in own)])
-    # A resolved request is hidden from the page, so an agent's reply reopens it to be visible.
+    # The page hides resolved requests, so an agent's reply reopens one, or nobody would see it.
     reopened_at = max([asked_at, *(each.seq for each in thread if record.request)])
     switches = [*history.marks(id, "resolved"), *history.marks(id, "deleted")]
     restored, asks = max((m.seq for m in switches if not m.on), default=-1), conversation["asks"]

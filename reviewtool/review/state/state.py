@@ -31,11 +31,11 @@ class State(Struct, frozen=True, dict=True):
     exam: bool
     # true if the page sorts files by path, rather than in the suggested reading order
     by_path: bool
-    cited: dict[str, tuple[AgentMark, ...]]  # the code that each `path:line` in a message meant
+    cited: dict[str, tuple[AgentMark, ...]]  # the code locations of `path:line` links in messages
     send_keys: dict[str, str]  # a POST's idempotency key -> the id of the item that it wrote to
     named_ids: frozenset[str]  # every item id used so far, so that no id is reused
     bad_lines: tuple[BadLine, ...]
-    # The reviewer's log records up to this sequence number were imported, so may be forged.
+    # Reviewer records up to this sequence number came from the worktree, so may be agent forgeries.
     imported_through: int
 
     def all(self, kind: type[T]) -> list[T]:

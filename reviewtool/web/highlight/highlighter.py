@@ -59,7 +59,7 @@ class Highlighter:
     def lines(self, path: str, text: Text, numbers: Iterable[int]) -> dict[int, Pieces]:
         """Returns each line as (CSS class, unescaped text) pieces, by line number.
 
-        In a long file, only the sections that hold those lines are lexed.
+        A long file is split at definitions, and only the parts that hold those lines are lexed.
         """
         wanted = sorted(number for number in numbers if 0 < number <= len(text.lines))
         starts = section_starts(path, text) if wanted else []
@@ -106,7 +106,7 @@ class Highlighter:
 
 
 def _stretches(text: Text) -> list[str]:
-    """Splits a partly known file at its missing lines, so that each part is lexed separately."""
+    """Returns the text to lex, with long lines blanked, split wherever a patch omits lines."""
     lines = [line if len(line) <= LONGEST_LINE else "" for line in text.lines]
     groups = [lines] if text.complete else [[*g] for _, g in groupby(lines, UNKNOWN_LINE.__eq__)]
     sources = ("\n".join(group) + "\n" for group in groups)

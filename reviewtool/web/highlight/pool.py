@@ -35,7 +35,7 @@ class LexerProcess:
         return self._process.poll() is None
 
     def ask(self, request: tuple[Any, ...]) -> Iterator[list[str]]:
-        """Sends a request and yields batches of styled lines, until it ends or times out."""
+        """Sends a lexing request and yields batches of line colours. A timeout kills the lexer."""
         requests, replies = self._process.stdin, self._process.stdout
         assert requests and replies
         deadline = Timer(_REQUEST_SECONDS, self.kill)

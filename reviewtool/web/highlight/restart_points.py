@@ -36,7 +36,7 @@ _known: Cache[tuple[str, str], list[int]] = Cache(200)
 
 
 def section_starts(path: str, text: Text) -> list[int]:
-    """Returns the line indexes at which sections start: 0, then definitions after a blank line."""
+    """Returns the line indexes where lexing can start: 0, and definitions 100+ lines apart."""
     pattern = _PATTERNS.get(PurePosixPath(path).suffix.lower())
     if pattern is None or len(text.lines) <= _SECTION_LINES:
         return [0]

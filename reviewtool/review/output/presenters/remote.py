@@ -1,4 +1,4 @@
-"""Formats a GitHub pull request thread for the page. Agents must not read it, so it has no JSON."""
+"""Formats a GitHub pull request thread for the web page only, since agents must not read it."""
 
 from typing import Self
 
