@@ -187,7 +187,7 @@ class Stamp(Model):
 
 
 class Position(Struct, frozen=True):
-    """Where a comment's cited lines are now. If they are gone, it has their original numbers."""
+    """A comment's current place in the code, or its original line numbers if its lines are gone."""
 
     stamp: Stamp
     freshness: Freshness = "current"

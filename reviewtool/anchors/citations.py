@@ -20,7 +20,7 @@ class FalseClaim(Exception):
 
 
 def cited_span(anchor: Anchor, file: FileDiff, text: Text, picked: bool) -> tuple[TextRange, bool]:
-    """Return the range that `anchor` cites, and whether its quote had to correct its numbers."""
+    """Return (cited range, whether the quote corrected the line numbers), or raise FalseClaim."""
     cited = _as_cited(anchor)
     if anchor.quote is not None:
         return _quoted_span(anchor, anchor.quote, cited, text)
@@ -36,7 +36,7 @@ def cited_span(anchor: Anchor, file: FileDiff, text: Text, picked: bool) -> tupl
 
 
 def whole_lines_span(anchor: Anchor, original: Sequence[str], text: Text) -> tuple[TextRange, bool]:
-    """Return where the `original` lines are in `text`, and whether `anchor` cited them wrongly."""
+    """Return (where `original` is in `text`, whether `anchor` was off), or raise FalseClaim."""
     places = [TextRange(i + 1, i + len(original)) for i in occurrences(original, text.lines)]
     cited = _as_cited(anchor)
     for place in places:

@@ -127,7 +127,7 @@ def _was_replaced(after: _Version, done: range, before: _Version, now: Text) -> 
 
 
 def _has_remnant(version: _Version, found: range, other: _Version, now: Text) -> bool:
-    """Whether `now` has, near `found`, an edited form of a line in `other` but not in `version`."""
+    """Whether `now` keeps, near `found`, a near copy of a line that only `other` should have."""
     extra = [*(Counter(other.lines) - Counter(version.lines))][:_LINES_WEIGHED]
     for old, new in line_map(version.text, now).gaps():
         is_here = old.start <= version.place.stop and version.place.start <= old.stop

@@ -24,7 +24,7 @@ class Arrival(Struct, frozen=True):
 
 
 def traces_of(origin: Text, cited: range, left_behind: Text) -> frozenset[int]:
-    """Return hashes of the lines removed around `cited`. Empty if too few to identify it."""
+    """Hash the lines near `cited` that the file lost, to find where they moved. Empty if few."""
     near = range(max(0, cited.start - CONTEXT), min(len(origin.lines), cited.stop + CONTEXT))
     gone = _gone(origin, near, left_behind)
     return line_hashes(gone) if _is_distinctive(gone) else frozenset()
@@ -33,7 +33,7 @@ def traces_of(origin: Text, cited: range, left_behind: Text) -> frozenset[int]:
 def possible_targets(
     traces: frozenset[int], home: FileDiff | None, change: Change
 ) -> list[FileDiff]:
-    """Return the files, except `home`, that are alone in adding several of the hashed lines."""
+    """Return each file, except `home`, that is the only one to add 2+ of the hashed lines."""
     if not traces:
         return []
     paths = Counter(map(sole_adders(change).get, traces))

@@ -43,7 +43,7 @@ def file_by_content(stamp: Stamp, origin: Text | None, change: Change) -> FileDi
 
 
 def file_renamed_by_base(stamp: Stamp, origin: Text | None, change: Change) -> FileDiff | None:
-    """Return the modified file most like a comment's missing file, for a rename from a rebase."""
+    """Find a comment's file, by content or name, after a rebase brought in its renaming."""
     if stamp.base_file is None or change.contents.exists(stamp.file or ""):
         return None
     edited = [file for file in change.files if file.status == "modified"]
@@ -66,7 +66,7 @@ def _most_alike(
     files: list[FileDiff],
     hashes_of: Callable[[FileDiff], Collection[int]],
 ) -> FileDiff | None:
-    """The file that shares the most lines with `origin`. An equal base name breaks a tie."""
+    """Return the file most like `origin`, or None if none is half alike or the best are tied."""
     known, name, scores = line_hashes(origin.lines), _name(stamp.file or ""), {}
     for file in files:
         lines = hashes_of(file)

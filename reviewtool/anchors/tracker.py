@@ -56,7 +56,7 @@ def _follow_lines(
 ) -> Position:
     key = stamp.snapshot, cited, stamp.side, file and (file.path, file.version)
     found = _found.get(key) or _look_in(stamp, cited, change, file, load_snapshot)
-    if found.code:  # empty if the stored copy of the file is missing; it may arrive later
+    if found.code:  # do not cache a search that failed because the file's saved copy is missing
         _found.put(key, found)
     start = found.start
     targets = possible_targets(found.traces, file, change)

@@ -83,7 +83,7 @@ class AgentSettings(Model):
 
 class Limits(Model):
     calls_per_hour: Integer = Field(default=30, ge=1)
-    # The maximum number of model calls about one question or other item within five minutes.
+    # The most model calls about any one quiz question, comment or request in five minutes.
     calls_per_question: Integer = Field(default=5, ge=1)
     drafts: Integer = Field(default=3, ge=1, le=10)
 

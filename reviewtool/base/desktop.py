@@ -11,7 +11,7 @@ def is_over_ssh() -> bool:
 
 
 def open_browser(url: str) -> None:
-    """Open the URL from a detached process, since some browsers block or take over the terminal."""
+    """Open the URL if there is a desktop. It runs detached, since some browsers block."""
     desktop = ("BROWSER", "DISPLAY", "WAYLAND_DISPLAY")
     if sys.platform == "darwin" or any(map(os.environ.get, desktop)):
         with suppress(OSError):

@@ -1,4 +1,4 @@
-"""Helpers for hosts, and settings for requests to the URLs that the user has configured."""
+"""Host-and-port values, a loopback test, and httpx options for the URLs that the user set."""
 
 from ipaddress import ip_address
 from typing import Any, NamedTuple

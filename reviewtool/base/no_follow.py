@@ -1,4 +1,4 @@
-"""Reads files that an agent may have replaced. Every hook loads this, so it imports only `os`."""
+"""Reads a file without following a symlink. It imports only `os`, so agent hooks start fast."""
 
 import os
 

@@ -71,7 +71,7 @@ def has_private_key(data: bytes) -> bool:
 
 
 def secret_in(path: str, read: Callable[[], bytes]) -> str | None:
-    """Return the reason to withhold a changed file from the review, or None to show it."""
+    """Return why a changed file seems to hold secrets, by name or content, or None to show it."""
     file = _original(path)
     is_suspect = has_secret_name(path) and not (
         _FOR_SHARING.search(file.name) or is_code_or_prose(file.name)

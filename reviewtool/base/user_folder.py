@@ -21,6 +21,6 @@ def state_folder() -> Path:
 
 
 def _folder(variable: str, usual: str) -> Path:
-    """Return reviewtool's XDG folder. A relative path is ignored: it would be in the repository."""
+    """Return reviewtool's folder in `$variable` if that path is absolute, or else in ~/`usual`."""
     chosen = Path(os.environ.get(variable, ""))
     return (chosen if chosen.is_absolute() else Path.home() / usual) / "reviewtool"

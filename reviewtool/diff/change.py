@@ -30,10 +30,10 @@ IMAGE_TYPES = {
 
 # A placeholder for a line whose text is unknown, because it lies outside a patch's hunks.
 UNKNOWN_LINE = "\0"
-# Separates the two hashes in "CURRENT+EARLIER", the `version` of a file diff that compares the file
-# with an earlier state of itself.
+# When a file is diffed against an earlier state of itself, its `version` joins two hashes with this
+# character: that of its diff in the whole change, then that of the diff from the earlier state.
 SPAN_MARK = "+"
-_KEPT_TEXTS = 128  # search results whose text stays cached, since some are read twice
+_KEPT_TEXTS = 128  # how many files found by a search keep their text cached for a second read
 
 
 def other_side(side: Side) -> Side:
@@ -177,11 +177,11 @@ class Matches:
 
 
 class Contents(Protocol):
-    """Reads the files of the project under review. No method follows a symlink or leaves it."""
+    """Reads the reviewed project's files, never through a symlink or outside the project."""
 
     @property
     def roots(self) -> Sequence[str]:
-        """The spellings of the project root's path, used to make absolute paths relative."""
+        """The absolute paths that name the project's root, for making other paths relative."""
 
     def text(self, file: FileDiff, side: Side) -> Text | None:
         """Return the file's old or new text, or None if it is missing, binary or too large."""
@@ -226,7 +226,7 @@ class Change:
     comparison: str = ""  # what the change is compared with, such as "vs main"
     notice: str | None = None  # a warning for the reviewer, such as why live updates have stopped
     remark: str | None = None  # information for the reviewer that is not a warning
-    # the git id of the commit or tree that is compared with; None outside git
+    # The git id of the commit or tree that the change is diffed against. None outside git.
     base: str | None = None
     # The id of the commit under review, or of HEAD when the working tree is under review.
     head: str | None = field(default=None, compare=False)

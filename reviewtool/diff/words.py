@@ -11,7 +11,7 @@ from reviewtool.diff.tokens import is_unspaced, tokens_of
 
 CharRange = tuple[int, int]
 
-_PAIRED_BY_CHARS = 10_000  # only this many characters of a line are compared to pair it up
+_PAIRED_BY_CHARS = 10_000  # characters compared when matching a removed line with an added one
 _ALIGNED_CHARS = 2 * limits.SHOWN_LINE_CHARS  # longer lines are word-diffed in pieces
 _LONGEST_WORD = 200
 _LANDMARK = 40  # characters in the substring that is searched for to align two very long lines
@@ -182,6 +182,6 @@ def _marks(text: str, changes: list[CharRange]) -> list[CharRange]:
 
 
 def _is_slight(between: str) -> bool:
-    """Whether the text between two changed words is so short that one highlight should cover it."""
+    """Whether only spaces, or one Chinese or similar character, lie between two changed words."""
     words = tokens_of(between[:_LONGEST_WORD])
     return len(words) == 1 and (between.isspace() or is_unspaced(words[0]))

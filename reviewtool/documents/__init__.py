@@ -16,4 +16,4 @@ def is_notebook(path: str) -> bool:
 
 
 class Unrenderable(Exception):
-    """Raised if a document cannot be rendered. The message follows "Shown as source, since"."""
+    """Raised if a document must be shown as source. The message is the reason, as a clause."""

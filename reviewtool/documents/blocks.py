@@ -58,7 +58,7 @@ class Container(Struct, frozen=True):
 
     kind: str  # "item", "footnote", "quote", or an alert's type, such as "warning"
     marker: str = ""  # the list item's bullet or number, as displayed
-    written: str = ""  # the item's number or the footnote's label as in the source, or "+"
+    written: str = ""  # the list number, "+" bullet or footnote label as typed in the Markdown
     ticked: bool | None = None
     opens: bool = True
 
@@ -168,7 +168,7 @@ def _container(token: Token, lists: list[list[int]]) -> Container:
         return Container(token.info.lower() or "quote")
     start, before = lists[-1]
     lists[-1][1] += 1
-    # Keep a "+" bullet visible as "+", since the author may have meant a sum that wrapped.
+    # Show a "+" bullet as "+": it may be a plus sign that line wrapping put at the start of a line.
     marker, written = ("+", "+") if token.markup == "+" else ("•", token.info)
     if token.info:
         # A list written as 1. 1. 1. is numbered 1, 2, 3. Other numbers are shown as written.

@@ -17,7 +17,7 @@ from reviewtool.documents.drafts import CACHED_LINES, ParsedDraft, draft_of
 
 State = Literal["kept", "edited", "added", "removed"]
 
-_SHORT = 60  # a block this short that replaces another is shown as an edit, however different
+_SHORT = 60  # a paragraph and its replacement show as one edit if at most this many characters
 _COMPARED = 1_000
 
 
@@ -109,13 +109,13 @@ def _replaced(old: list[Block], new: list[Block]) -> Iterator[BlockEntry]:
 
 
 def _unlike(old: list[Block], new: list[Block]) -> Iterator[BlockEntry]:
-    """Yield dissimilar blocks as removed and added. A lone short pair counts as one edit."""
+    """Yield the blocks as removed and added, or as one edit if one short block replaced another."""
     if len(old) == len(new) == 1 and old[0].kind == new[0].kind:
         is_short = max(len(old[0].text), len(new[0].text)) <= _SHORT and old[0].kind != "code"
         if is_short or old[0].kind in ("header", "diagram"):
             yield BlockEntry("edited", new[0], old[0])
             return
-    # Emit the rows that continue the table or code block above first, so it is not split in two.
+    # First yield any leading table rows or code lines, to keep them with the table or code above.
     i, j = (len(list(takewhile(lambda block: block.is_inner, side))) for side in (old, new))
     for removed, added in ((old[:i], new[:j]), (old[i:], new[j:])):
         yield from (BlockEntry("removed", block) for block in removed)

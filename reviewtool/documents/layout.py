@@ -44,7 +44,7 @@ def layout(
     """
     entries = comparison.entries
     wanted = {index for each in opened for index in comparison.within(*each)}
-    # Expand a notebook output only if an opened line range ends inside it.
+    # A notebook's output is expanded only if a line range in `opened` ends inside that output.
     asked = {index for side, _, last in opened for index in comparison.within(side, last, last)}
     parts: list[Part] = [[]]
     size = 0

@@ -109,7 +109,7 @@ def _key(word: Word) -> str:
 
 
 def _is_slight(between: list[Word]) -> bool:
-    """Whether the unchanged words between two edits are so few that one highlight covers all."""
+    """Whether the text between two edits is just spaces, or one URL or Chinese-like character."""
     text = "".join(word.text for word in between).strip()
     is_chance = len(between) == len(text) == 1 and (
         between[0].role == "target" or is_unspaced(text)

@@ -35,7 +35,7 @@ class Definitions(Struct, frozen=True):
 
 
 class Work(Struct, frozen=True):
-    """An amount of Markdown parsing work, counted in steps so that CPU load cannot affect it."""
+    """A budget for parsing Markdown, or the amount used, in parser steps and tokens, not time."""
 
     steps: int
     tokens: int

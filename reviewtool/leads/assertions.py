@@ -48,7 +48,7 @@ _BOUND = re.compile(
 )
 _FIELD = re.compile(r"\w(?:=(?!=)|: )")
 _PART = re.compile(r"\) ?\.\w+\(| and | && ")
-# Matches values that an assertion's name can imply, as `assertTrue(a)` implies `a == true`.
+# Matches values such as true or 0, which may move into the name: `a == true` to `assertTrue(a)`.
 _NAMEABLE = re.compile(r"(?i)true|false|empty|zero|\b0\b|nil|null|none|\[\]|\{\}")
 # Matches an assertion that ends in a failure message. Group 1 is the part before the message.
 _MESSAGE = re.compile(
@@ -84,7 +84,7 @@ def assertions(excerpt: Excerpt) -> Iterator[Fact]:
     # Skip tests that were added or removed whole, since another rule reports those.
     replaced = {test for test in set(by_line.values()) if is_replaced(excerpt, test)}
     rewritten = {names.get(n) for n in changed if _calls_a_helper(side.edit_at(n))}
-    # A test in which one assertion was replaced counts as rewritten, so may lose others unreported.
+    # If a test has an assertion replaced, do not warn about other assertions removed from it.
     edits = ((at.start, side.edit_at(at.start)) for _, at in found)
     rewritten |= {names.get(n, "") for n, edit in edits if ASSERTION.search(edit.opposite)}
     branches = {n for each in excerpt.constructs("branch") for n in each.lines[1:_LINES]}
@@ -129,7 +129,7 @@ def contrast(old: Fact, new: Fact) -> str | None:
     is_split = len(ASSERTION.findall(now.edit.code)) > len(ASSERTION.findall(was.edit.code))
     if is_split or (now.test and now.reworked[now.test] and not is_vacuous):
         return ""
-    # If several assertions got new expected values, this old and new pair may be a mismatch.
+    # A multi-line edit with new exact values is not "looser": its assertions may be paired wrongly.
     is_restated = _is_exact(now.text) and len(now.edit.lines) > 1 and _has_new_literals(now.edit)
     if is_vacuous or (_is_looser(was.text, now.text) and not is_restated):
         return "assertion-changed/looser"
@@ -165,7 +165,7 @@ def _inputs(text: str) -> list[str]:
 def _is_looser(was: str, now: str) -> bool:
     before, after = (re.sub(_NO_MATCHER, '""', each) for each in (was, now))
     had, has = _operands(was), _operands(now)
-    # A Go test's `if` states when the test fails, so it needs rules of its own.
+    # Go asserts with `if failed { t.Error() }`, so a stricter condition makes a looser assertion.
     if was.startswith("if ") or now.startswith("if "):
         gains = any(after.count(x) > before.count(x) for x in ("&&", "len("))
         return was[:3] == now[:3] and (gains or _is_exact(before) > _is_exact(after))

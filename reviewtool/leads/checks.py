@@ -60,7 +60,7 @@ _LEVEL = re.compile(
       (?P<word> (?:error|forbid|deny|strict|warn|basic|off|allow)(?=["'])
       | (?<=["']:\ )[012](?=[,\]]|$) )"""
 )
-# lint rule severities; all others are 2
+# Ranks a lint rule's severity, to detect that it was lowered. Any other, such as "error", ranks 2.
 _LEVELS = {"warn": 1, "basic": 1, "1": 1, "off": 0, "allow": 0, "0": 0}
 _LIST = re.compile(r"([\"']?)(?P<key>[\w*./-]+)\1 ?[:=](?P<rest>.*)")
 _TURNS_OFF = re.compile(

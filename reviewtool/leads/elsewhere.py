@@ -112,7 +112,7 @@ class RestOfChange:
             sum(x in added for x in each) / max(len(each), 1)
             for each in (fact.keywords, fact.words)
         )
-        # Require more than a short word or two, which could match by chance.
+        # Code counts as rewritten if enough of its words were added; a short word may be chance.
         return (
             keywords + words > 1
             if fact.words
@@ -134,7 +134,7 @@ class RestOfChange:
 
     @cached_property
     def _traces(self) -> dict[Side, Counter[str]]:
-        """For the old and new side, count each changed line, and each word and string in those."""
+        """Count the removed ("old") and added ("new") lines, words and strings, to spot moves."""
         found: dict[Side, Counter[str]] = {"old": Counter(), "new": Counter()}
         for line in _lines(self._change, lambda x: role_of(x) != "docs" or x.endswith(".txt")):
             if line.kind != "context":

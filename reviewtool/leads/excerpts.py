@@ -19,7 +19,7 @@ from reviewtool.syntax.rust_tests import RUST_TEST
 LINE_CHARS = 500
 _MATCHES_PER_LINE = 3
 _EDIT_CHARS = 4_000
-_APART = 8  # an edit counts as isolated if no other edit is within this many lines
+_APART = 8  # an edit is isolated if its function has no other edit within this many lines
 # Words such as `pass` that do no real work, so adding one does not count as replacing code.
 _FILLER = words_in(
     "pass let _ await void ok if else end return true True false False nil null None "
@@ -37,7 +37,7 @@ class Edit(Struct, frozen=True, dict=True):
 
     @cached_property
     def other_words(self) -> set[str]:
-        """The words in the code on the other side of this edit, but not on this side."""
+        """The words that only `opposite` (the edit's other version) has, except logs and filler."""
         return words_in(without_logging(self.opposite)) - words_in(self.code) - _FILLER
 
 
@@ -137,7 +137,7 @@ class FileSide:
 
     @cached_property
     def whole(self) -> list[Excerpt]:
-        """A one-item list of the file's full text, or its hunks if the full text is unknown."""
+        """The file's full text as one excerpt, or an excerpt per hunk if the text is unknown."""
         text = self._change.text(self._file, self.name) if self._hunks else None
         return [Excerpt(self, 1, text.lines)] if text and text.complete else self.hunks
 
@@ -201,7 +201,7 @@ class FileSide:
 
     @cached_property
     def opposite_words(self) -> set[str]:
-        """The words in all the changed code on the other side of the diff."""
+        """The words in the file's added lines (for the old side) or removed lines (new side)."""
         lines = (x for hunk in self._hunks for x in hunk.lines if not x.number(self.name))
         return words_in(code_of(line.text[:LINE_CHARS] for line in lines))
 
@@ -229,7 +229,7 @@ class FileSide:
         return is_deep or self._file.status in ("added", "deleted")
 
     def keeps(self, line: int, code: str) -> bool:
-        """Whether `line` is unchanged, or `code` is also on the other side of its edit."""
+        """Whether `line` is unchanged, or its edit has `code` in the file's other version too."""
         is_unchanged = not self.changed_in(range(line, line + 1))
         return is_unchanged or "" != squeezed(code) in squeezed(self.opposite(line))
 

@@ -10,7 +10,7 @@ from msgspec import Struct
 from reviewtool.leads.excerpts import Excerpt
 from reviewtool.leads.lead import shortened
 
-# Each finding in the new text is compared with at most this many old ones, to keep huge hunks fast.
+# Each rule match in the new code is compared with at most this many in the old code, for speed.
 _TRIED = 20
 
 
@@ -21,10 +21,10 @@ class Fact(Struct, frozen=True, kw_only=True):
     line: int  # the matched code's first changed line, or else its first line
     changed: Sequence[int]  # the numbers of the matched code's changed lines
     hunk: int | None
-    identity: Hashable  # an old and a new finding with equal `identity` are the same code
-    likeness: Hashable = None  # an old and a new finding with equal `likeness` differ harmlessly
-    key: Hashable = None  # an old and a new finding with equal `key` are compared as an edit
-    kind: str = ""  # the warning (a key in kinds.toml) if the code was added or removed, or ""
+    identity: Hashable  # code matched in the old and new file is unchanged if this value is equal
+    likeness: Hashable = None  # if this is equal for old and new code, their edit gets no warning
+    key: Hashable = None  # pairs old with new code for comparing; if None, they are paired by hunk
+    kind: str = ""  # the warning (in kinds.toml) to give, if any, if this code is added or removed
     shown: str = ""  # the matched value, such as a new limit, to quote in the warning
     trace: str = ""  # text to search other files for, to tell whether the matched code moved
     # The matched code's distinctive words, used to look for it elsewhere in the change.

@@ -71,7 +71,7 @@ def search(change: Change, only: Container[str] | None) -> list[Lead]:
         searches = _SEARCHES if len(change.files) <= _SEARCHED_FILES and not change.unread else 0
         progress = _progress[change] = _Progress(searches, {})
     files = [file for file in change.files if only is None or file.path in only]
-    # These two indexes use much memory, so they are rebuilt for each search and not cached.
+    # The indexes of moved and of changed code use much memory, so they are not kept between calls.
     moved, elsewhere = MovedEdits(change), RestOfChange(change)
     for file in (file for file in files if file.path not in progress.found):
         leads = list(_whole_file_leads(file))
@@ -97,7 +97,7 @@ def _numbered_copies(leads: list[Lead]) -> Iterator[Lead]:
         key, digest = lead.key, lead.digest
         if keys[key]:
             lead = replace(lead, subject=f"{lead.subject} {keys[key]}")
-        # Hash the number of copies too, so that a new copy undoes the others' dismissal.
+        # Include the count of identical warnings, so that one more brings back those dismissed.
         if copies[digest] > 1:
             lead = replace(lead, evidence=f"{digest} {digests[digest]} of {copies[digest]}")
         keys[key] += 1

@@ -63,7 +63,7 @@ def guards(excerpt: Excerpt) -> Iterator[Fact]:
         # An early exit is often just a shortcut, so report only its isolated removal.
         elif outcome == "leaves":
             is_lost = is_only_cut and len(edit.lines) <= min(len(branch.lines) + 3, _LINES)
-        # Report other branches only if an access check's `if` went, so its body now always runs.
+        # For an `if` with no exit, warn only if it checked access and its body now always runs.
         else:
             inner = squeezed(excerpt.code(branch.lines[1:])).removesuffix("}")
             is_lost = bool(terms_in(condition) & _PROTECTS) and squeezed(edit.opposite) == inner

@@ -61,7 +61,7 @@ def handlers(excerpt: Excerpt) -> Iterator[Fact]:
         returns_words = re.search(r"""(?:return|=) f?["'`]\w""", body)
         drops = bool(_DROPS.fullmatch(acts)) and not returns_words
         tried, name = _tried(excerpt, handler), function.name if function else ""
-        # If the line above the handler is new too, the `try` may have moved from another file.
+        # If the whole `try` is new, it may have moved here, so other files are searched for it.
         is_all_new = side.changed_in(range(start - 1, start)) and not side.opposite(start)
         yield fact(
             excerpt,
@@ -96,7 +96,7 @@ def discards(excerpt: Excerpt) -> Iterator[Fact]:
         if not (is_bare or _DISCARDED.search(line)) or len(edit.lines) > 6 or is_old:
             continue
         called = re.search(r"(?<![\w.:])[\w.:]+\(", _DISCARDED.sub(" ", line))
-        # A Go call with no assignment ignores an error only if its result used to be assigned.
+        # Warn about a bare Go call only if the old code assigned its result, as in `err := f()`.
         kept = "= " if is_bare else ""
         is_same = kept + called[0] in edit.opposite if called else len(edit.lines) == 1
         checks_less = len(_CHECKED.findall(edit.code)) < len(_CHECKED.findall(edit.opposite))

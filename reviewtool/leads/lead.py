@@ -10,7 +10,7 @@ from reviewtool.base.text import counted
 from reviewtool.diff.change import Side
 
 _ITEMS_SHOWN = 3
-# These rules' warnings are listed singly unless there are more than _FEW; others merge at two.
+# Warnings of these kinds are merged only if over _FEW share a heading. Other kinds merge from two.
 _KEPT_APART = ("secret", "permissions", "security", "constant", "limit")
 _FEW = 3
 
@@ -56,7 +56,7 @@ class Lead:
         return self.parts or (self,)
 
     def is_among(self, dismissed: Collection[str]) -> bool:
-        """Whether `dismissed` has this warning's digest, or its key as older releases stored."""
+        """Whether the reviewer dismissed this warning or, if it is a merged one, all its parts."""
         if self.parts or not dismissed:
             return bool(dismissed) and all(part.is_among(dismissed) for part in self.parts)
         whole_file = replace(self, subject=" ".join([*self.subject.split(" ")[:2], ""]))
@@ -64,7 +64,7 @@ class Lead:
 
 
 def fold(findings: Sequence[Lead]) -> list[Lead]:
-    """Merge warnings that have the same heading into one, at the position of the first."""
+    """Merge warnings with the same heading at the first one's place. Some kinds stay separate."""
     groups: defaultdict[object, list[Lead]] = defaultdict(list)
     for each in findings:
         groups[_heading(each)].append(each)
@@ -83,7 +83,7 @@ def _heading(lead: Lead) -> tuple[str, str]:
 
 
 def _folded(parts: list[Lead]) -> Lead:
-    """Merge warnings into one that quotes only the first: a model may not see the others' files."""
+    """Merge warnings, quoting only the first, since an LLM may be barred from the other files."""
     first, files = parts[0], len({part.file for part in parts})
     more = f"{len(parts) - 1:,} more in {counted(files, 'file') if files > 1 else 'this file'}"
     return replace(

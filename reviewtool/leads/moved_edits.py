@@ -146,7 +146,7 @@ class MovedEdits:
         )
 
     def _outside_functions(self, move: Move) -> Iterator[MoveEdit]:
-        """Yield a move's edits, except in new functions and those already compared whole."""
+        """Yield the edits in moved code, except in new functions or ones diffed separately."""
         source, target = move.source.file, move.target.file
         before, after = self._compared[source, "old"], self._compared[target, "new"]
         for edit in move.edits:
@@ -157,7 +157,7 @@ class MovedEdits:
             is_replaced = any(line.text.strip() for line in added)
             if not is_replaced and edit.line in after and edit.line - 1 in after:
                 continue
-            # Keep a line removed from an already compared function only if it was replaced.
+            # Drop removed lines that the per-function diff covers, unless new code replaced them.
             removed = tuple(
                 x
                 for x in edit.removed

@@ -29,7 +29,7 @@ class FileFunction(Struct, frozen=True):
 class FunctionPair(Struct, frozen=True):
     old: FileFunction
     new: FileFunction
-    # True if `old` was merged into `new`, which also has its own old version
+    # True if `old` is a second old function of the same name that was merged into `new`.
     is_merged: bool = False
 
     @property
@@ -124,7 +124,7 @@ class _Pairing:
             self._take((a, b) for score, a, b in scored if -score >= least)
 
     def merge_leftovers(self) -> None:
-        """Pair each unmatched old function with an edited one of its name that took its body."""
+        """Pair each unmatched old function with a similar edited function of the same name."""
         changed = {pair.new.function.name: pair.new for pair in self.pairs if not pair.is_same}
         for index, old in list(self.old.items()):
             new = changed.get(old.function.name)

@@ -47,7 +47,7 @@ class Patterns(Struct, frozen=True):
                 return found not in edit.opposite
             is_of_style = found.startswith("Enabled") and OF_STYLE.match(excerpt.line(span[0] - 1))
             return self.kind != "ci/lenient" or not (is_of_style or side.is_new_block(span.start))
-        # Do not warn about a removal if the same call, or a broader `strict` setting, was added.
+        # Do not warn about removed code that the file adds back, or that a `strict` setting covers.
         successor = "strict" if self.kind == "ci/strict" else edit.opposite and found.lstrip(".")
         is_replaced = successor in side.opposite_words or len(edit.other_words) > 1
         return side.stays(span.start) and not is_replaced

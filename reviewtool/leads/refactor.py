@@ -71,7 +71,7 @@ class Refactor(Struct, frozen=True):
 
     @property
     def lists(self) -> dict[str, list[FunctionPlace]]:
-        """The changed, missing and new functions by heading, most serious first. None is empty."""
+        """Map headings such as "Missing" to their functions, worst first, omitting empty lists."""
         lists = {
             "Missing": self.missing,
             "Defined twice": self.twice,

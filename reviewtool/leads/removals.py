@@ -51,7 +51,7 @@ _SAFEGUARD = re.compile(
     | \b(protectedProcedure) | :\ (CurrentUser)\b
     | \b(timingSafeEqual|secure_compare|compare_digest|(?-i:jwt))\b"""
 )
-# Matches a line on which a bare name can be an access check: a route, middleware, class or `if`.
+# Matches routes, middleware, classes and conditions, where even an uncalled name may check access.
 _GATES = re.compile(
     r"""(?x) ["']/ | (?i:use|with|layer|wrap|depends)\( | permission_classes | Handler:
     | ^(?:class|return|if|unless)\b | && | \ and\ """
@@ -89,7 +89,7 @@ def removals(excerpt: Excerpt) -> Iterator[Fact]:
         for name, kind, is_sure in _candidates(line, is_decorator, edit):
             is_lone = side.is_alone(span.start) and name not in side.opposite_words
             is_plain = is_sure and len(edit.lines) < 3 and name not in words_in(edit.opposite)
-            # A check also counts as removed if it was replaced by a name or two that check nothing.
+            # A safety check also counts as removed if a short line with no check replaced it.
             put = terms_in(" ".join(edit.other_words))
             is_swapped = len(edit.lines) == 1 and len(put) < 3 and not put & (ACCESS | _CHECKS)
             is_swapped = is_swapped and bool(kind == "guard/call" or _SAFEGUARD.search(line))
@@ -110,7 +110,7 @@ def removals(excerpt: Excerpt) -> Iterator[Fact]:
                 if is_demoted or (is_decorator and function)
                 else side.distinctive(name),
             )
-            # Give a finding all of its edit's lines, so that the edit gets only one warning.
+            # Claim every line of the edit for this warning, so that the edit gets no second one.
             yield found if is_decorator else replace(found, changed=edit.lines)
 
 

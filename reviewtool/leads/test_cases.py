@@ -138,7 +138,7 @@ def tests(excerpt: Excerpt) -> Iterator[Fact]:
         is_shifted = edit.lines and edit.opposite.partition("\n")[0] in excerpt.text
         is_gone = is_unmarked or is_shifted or is_replaced(excerpt, test)
         kind = "test-deleted/commented" if edit.is_commented_out else "test-deleted"
-        # A test that is still here, commented out or renamed, has not moved to another file.
+        # If the test was only commented out or lost its `test` marker, do not search for a move.
         is_here = is_unmarked or edit.is_commented_out
         trace = test.name if test.name.isidentifier() else excerpt.code(head[:1])
         yield fact(

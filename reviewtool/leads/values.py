@@ -45,7 +45,7 @@ def values(excerpt: Excerpt) -> Iterator[Fact]:
         for index, match in enumerate(found if len(found) <= _MOST_ON_A_LINE else ()):
             before = line[found[index - 1].end() if index else 0 : match.start()]
             name, kind = _named(before or line, match[0])
-            # Detect a `None` that means "not given", where the function's body picks the value.
+            # Ignore a `None` that is only tested for, or is a default that the function fills in.
             below = excerpt.code(side.changed_in(range(span.stop, span.stop + 9)))
             is_chosen = line.startswith("if") or (is_parameter and (not kind or name in below))
             if terms_in(name) & _BOOKKEEPING or (is_chosen and match[0] in ("None", "nil", "null")):

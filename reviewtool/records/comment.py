@@ -45,7 +45,7 @@ class Request(Model):
     steer: Steer | None = None
     quiz: str | None = None  # the id of the quiz to add questions to; None asks for a new quiz
     question: str | None = None  # the id of the question to rewrite, as "QUIZ:QUESTION"
-    # the id of the risky-edit warning that the new question should be about
+    # The id of a warning about a risky edit, if the reviewer asked for a quiz question about it.
     lead: str | None = None
     since_verdict: bool = False  # True to cover only the edits since the reviewer's last verdict
 

@@ -35,7 +35,7 @@ _FLOWCHART_PIECE = re.compile(
     re.M,
 )
 _MIRROR = str.maketrans("[({", "])}")
-# For each kind of diagram, the free text that could be mistaken for a statement.
+# Regexes for comments and notes in each kind of diagram, which are removed before it is checked.
 _FREE_TEXT = {
     "sequenceDiagram": re.compile(r"#.*"),
     "stateDiagram": re.compile(
@@ -45,7 +45,7 @@ _FREE_TEXT = {
 _ARROW = re.compile(r"[-=.~]{2,}[>)]*|-[>)]+")
 _NOT_DRAWN = re.compile(r"(?:direction|classDef|style|linkStyle|title|autonumber|end)(?:\s|$)|}$")
 
-# The HTML tags that are refused in a diagram. They are listed so that List<String> is allowed.
+# The HTML tags that a diagram may not use. Other text in <>, as in List<String>, is allowed.
 _TAGS = (
     "a|b|i|u|s|p|em|strong|small|big|sub|sup|code|pre|span|div|font|center|hr|h[1-6]|ul|ol|li"
     "|table|tr|td|img|image|svg|math|script|style|link|meta|base|iframe|object|embed|form|input"

@@ -28,7 +28,7 @@ class AgentMark(Record):
         "shown", "done", "fulfilled", "applied", "reverted", "withdrawn", "graded", "ready", "cited"
     ]
     item: str  # the id of the comment or other item, or "" for a mark on the whole review
-    # This record answers the reviewer's messages on the item up to this sequence number.
+    # The sequence number of the reviewer's last message on the item that the agent has dealt with.
     closes: int | None = None
     revision: int | None = None
     attempt: AttemptNumber | None = None
@@ -83,5 +83,5 @@ class Verdict(Record):
     read: str | None = None
     settles: tuple[str, ...] = ()  # the ids of the comments that this approval resolves
     then: AfterApproval | None = None  # what the agent is to do with an approved change
-    # The commit to review from now on, if the reviewed commit was amended before reopening.
+    # If the review is reopened after its commit was amended, the new commit to review.
     moved_to: str | None = None

@@ -65,7 +65,7 @@ def refusal(noun: str, problems: list[str]) -> BadInput:
 
 def _unfenced(text: str) -> str:
     """Return the text inside a Markdown code fence, if any, padded to keep its line numbers."""
-    # This cannot match inside valid JSON, since a JSON string cannot contain a line break.
+    # A fence is a line of its own, so it cannot be inside a JSON string, which has no line breaks.
     fences = list(_FENCE.finditer(text))
     if not fences:
         return text

@@ -49,12 +49,12 @@ class QuizRecord(Quiz, Record):
     revisions: dict[str, int] = Field(default_factory=dict)
     # For each coding question, the parts of its secret solution that the diff shows anyway.
     public: dict[str, tuple[str, ...]] = Field(default_factory=dict)
-    # If this submission was merged into an existing quiz, the ids of the questions in it.
+    # The ids of the questions just submitted, if they were merged into an existing quiz.
     merged: tuple[str, ...] | None = None
-    # This quiz answers the reviewer's request for one, as of this sequence number.
+    # If the reviewer requested this quiz, the sequence number of the last message it answers.
     closes: int | None = None
     model: str | None = None  # the model that wrote the quiz, if reviewtool called one
-    # tells the reviewer of files the model did not see, or questions dropped
+    # Tells the reviewer of files that the quiz-writing model did not see, or of dropped questions.
     note: str | None = None
     # The ids of the questions that a model failed to guess without seeing the code.
     checked: tuple[str, ...] = ()

@@ -1,4 +1,4 @@
-"""Redacts a coding question's model solution from text that is shown to the reviewer."""
+"""Redacts a coding question's reference solution from text that is shown to the reviewer."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence

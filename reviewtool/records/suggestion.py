@@ -67,7 +67,7 @@ class SuggestionRecord(Suggestion, Record):
     id: Id
     stamp: Stamp | None = None
     revision: int = 1
-    # This suggestion answers the reviewer's request for suggestions, as of this sequence number.
+    # If the reviewer requested this suggestion, the sequence number of the last message answered.
     closes: int | None = None
 
     def substance(self) -> tuple[object, ...]:

@@ -55,7 +55,7 @@ class Tour(Model):
 
     @property
     def claims(self) -> dict[str, Asked | Unasked]:
-        """The agent's claims of work requested and not, keyed as "asked.0" or "unasked.0"."""
+        """The agent's lists of requested and of extra work, keyed as "asked.0" or "unasked.0"."""
         asked = {f"asked.{n}": each for n, each in enumerate(self.asked)}
         return asked | {f"unasked.{n}": each for n, each in enumerate(self.unasked)}
 
@@ -78,6 +78,6 @@ class TourRecord(Tour, Record):
     # The verified location of each "see also" link, by note id.
     see_stamps: dict[str, tuple[Stamp, ...]] = Field(default_factory=dict)
     claim_stamps: dict[str, tuple[Stamp, ...]] = Field(default_factory=dict)
-    # This walkthrough answers the reviewer's request for one, as of this sequence number.
+    # If the reviewer requested this walkthrough, the sequence number of the last message answered.
     closes: int | None = None
     model: str | None = None  # the model that wrote the walkthrough, if reviewtool called one

@@ -38,7 +38,7 @@ class Function(Struct, frozen=True):
 
 class Functions(Struct, frozen=True):
     all: list[Function]
-    prose: frozenset[int]  # the line numbers of docstrings, and of comments past their first line
+    prose: frozenset[int]  # the numbers of docstring lines, and of a block comment's later lines
 
 
 def functions_of(path: str, text: str) -> Functions | None:

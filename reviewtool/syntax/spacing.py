@@ -11,7 +11,7 @@ from reviewtool.syntax.trees import parse
 _FREE_FORM = re.compile(r"\.(?:jsonc?|s?css|less|toml|proto|[ch]|cc|[ch]pp|cs|kts?)$")
 _LONG_STRING = re.compile(r'"""|\'\'\'|R"|@\$?"|`')
 _VERBATIM = re.compile(r"string|heredoc|regex|char|rune|symbol|template_literal|uninterpreted")
-# Matches syntax nodes, such as comments, whose indentation is ignored but inner spaces are not.
+# Node types (comments and JSX) whose text is compared line by line, ignoring only indentation.
 _BY_LINE = re.compile(r"comment|jsx_element")
 _SPACE = " \t"
 

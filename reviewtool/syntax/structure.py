@@ -33,7 +33,7 @@ class Construct(Struct, frozen=True, eq=False):
     text: str  # the branch, call or handler's code, on one line and without comments
     parts: Mapping[str, str]
     lines: range
-    head: range  # the construct's lines up to the end of its condition, or of the called name
+    head: range  # the lines from the start of a branch or call through its condition or called name
     outer: "Construct | None"
 
 

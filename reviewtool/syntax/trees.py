@@ -64,7 +64,7 @@ class Tree:
 
 
 def parse(path: str, text: str, shift: int = 0) -> Tree | None:
-    """Parse the text. Return None for an unknown language, a huge text or too many errors."""
+    """Parse the text. None for an unknown language, a huge text, a timeout or many errors."""
     grammar = grammar_of(path)
     if grammar is None or len(data := text.encode("utf-8", "replace")) > PARSED_BYTES:
         return None

@@ -40,7 +40,7 @@ def find_blocks(old: Track, new: Track) -> list[MatchedBlock]:
 class _Matcher:
     def __init__(self, old: LinePool, new: LinePool) -> None:
         self._old, self._new = old, new
-        self._floor = 0  # added lines before this index are skipped in the current pass
+        self._floor = 0  # the search for moves skips the added lines before this index
 
     def blocks(self, size: int) -> Iterator[MatchedBlock]:
         places: dict[int, list[int]] = defaultdict(list)
@@ -120,7 +120,7 @@ class _Matcher:
         return runs[:kept]
 
     def _after_edit(self, i: int, j: int, step: int) -> tuple[int, int] | None:
-        """Return the nearest identical (removed, added) lines from (i, j), stepping by `step`."""
+        """Skip an edit: return the indexes of the next identical removed and added lines."""
         old, new = self._old, self._new
         nearest: dict[str, int] = {}
         for b in self._within_edit(new, j, step):

@@ -86,7 +86,7 @@ class _Edges:
         return _both(_rest_of_body(self._old, block.old), _rest_of_body(self._new, block.new))
 
     def alike(self, block: MatchedBlock, step: int) -> Counts:
-        """Count the similar (removed, added) lines beside the block, such as a renamed `def`."""
+        """Count the similar line pairs just above or below a moved block, as in a renamed `def`."""
         old, new = self._old, self._new
         i, j = _beyond(block.old, step), _beyond(block.new, step)
         for count in range(_ALIKE_LINES):
@@ -101,7 +101,7 @@ class _Edges:
         return _ALIKE_LINES, _ALIKE_LINES
 
     def left_behind(self, block: MatchedBlock, step: int) -> Counts:
-        """Return (count, 0) for the lines beside the block's source that were simply deleted."""
+        """Return (n, 0) if n lines next to a moved block's old place were deleted, not moved."""
         old, new = self._old, self._new
         i, j = _beyond(block.old, step), _beyond(block.new, step)
         if old.depths[i - step] == BLANK or (new.free[j] and new.track.significant[j]):
@@ -152,7 +152,7 @@ def _stray_tail(pool: LinePool, run: range) -> int:
 
 
 def _attributes(pool: LinePool, block: range) -> int | None:
-    """Count the decorator lines above a moved block. None if any cannot join the move."""
+    """Count the decorator lines above a moved block. None if one is unchanged or already used."""
     depth, count = pool.depths[block.start], 0
     for size in range(1, LONGEST_EDIT + 1) if depth != BLANK else ():
         n = block.start - size
@@ -166,7 +166,7 @@ def _attributes(pool: LinePool, block: range) -> int | None:
 
 
 def _rest_of_body(pool: LinePool, block: range) -> int | None:
-    """Count the lines below a moved block that finish its body. None if they cannot join it."""
+    """Count the lines needed to finish a moved function's body. None if they cannot be moved."""
     depths = pool.depths
     outermost = min(depths[n] for n in block if depths[n] != BLANK)
     count = whole_paragraphs = 0
@@ -180,7 +180,7 @@ def _rest_of_body(pool: LinePool, block: range) -> int | None:
             break
         if depths[n - 1] == BLANK:
             opening, whole_paragraphs = depths[n], count
-        # A paragraph with nested lines may be the next method, so end the moved block before it.
+        # After a blank line, code with its own body may be the next method, so stop before it.
         if opening is not None and (depths[n] > opening or pool.pinned[n]):
             return whole_paragraphs
         if not (pool.could_be_edit(range(block.stop, n + 1)) and pool.is_changed(n)):

@@ -8,7 +8,7 @@ from reviewtool.diff.moves.indentation import moves_of
 from reviewtool.diff.moves.move import Moves
 from reviewtool.diff.moves.track import Track
 
-# A file is estimated to cost this many times less to search once its changed lines are cached.
+# Divides the estimated cost of searching a file for moved code if its changed lines are cached.
 _READ_ALREADY = 8
 
 _moves: WeakKeyDictionary[Change, Moves] = WeakKeyDictionary()

@@ -140,7 +140,7 @@ class MoveLayout(Struct, frozen=True):
 
 
 def unfolded(fold: Fold, opened: Sequence[tuple[int, int]]) -> Iterator[Fold | MovedRow]:
-    """Yield a collapsed range as visible rows for the `opened` lines, and collapsed otherwise."""
+    """Expand the `opened` line ranges of collapsed moved code. Yield rows and what stays hidden."""
     at = fold.first
     for start, end in sorted(opened):
         start, end = max(start, at), min(end, fold.last)

@@ -14,7 +14,7 @@ from reviewtool.diff.moves.move import LineRange, Move, Shift
 from reviewtool.diff.moves.pool import MatchedBlock
 from reviewtool.diff.moves.track import Track
 
-# This many consecutive lines that are re-indented unlike the rest of a block form their own move.
+# A moved block is split in two where this many consecutive lines get a different indentation shift.
 _OWN_MOVE = 12
 _NO_SHIFT = Shift()
 

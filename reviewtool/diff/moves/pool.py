@@ -18,7 +18,7 @@ BLANK = -1  # stands in for the indentation depth of a blank line
 _NOT_LETTERS = re.compile(r"[\W_]+")
 _PUNCTUATION_WORDS = {"end", "else", "fi", "done", "esac", "try", "break", "return", "pass"}
 _CLOSER = re.compile(r"\s*(?:[)\]}]|</|(?:end|fi|done|esac)\b)")
-_NESTING = 8  # blocks nested deeper than this are matched line by line, and not whole
+_NESTING = 8  # code nested deeper than this is checked for moves by line, not as whole blocks
 
 
 class MatchedBlock(Struct):
@@ -38,7 +38,7 @@ class LinePool:
         self.depths = [_depth(line.text) for line in track.lines]
         self._shared = bytearray(map(letters.__contains__, track.keys))
         self.pinned = bytearray(len(track.keys))
-        # Each line's weight as evidence of a move: its letter count if on both sides, else 0.
+        # Each line's weight as evidence of a move: its letter count if removed and added, else 0.
         self.worth = [
             significant and letters.get(key, 0)
             for key, significant in zip(track.keys, track.significant, strict=True)
@@ -54,7 +54,7 @@ class LinePool:
                 yield start, hash(tuple(self.keys[start:end]))
 
     def ahead(self, start: int, step: int) -> Iterator[int]:
-        """Yield consecutive unmatched line indexes from `start`, up to an edit's maximum length."""
+        """Yield the indexes of the next few unmatched lines from `start`, down (1) or up (-1)."""
         for index in range(start, start + step * (LONGEST_EDIT + 1), step):
             if not self.free[index]:
                 return

@@ -13,7 +13,7 @@ BREAK = "\n"
 # Matches the start of a decorator, annotation or attribute, which belongs to the code below it.
 ATTRIBUTE = re.compile(r"\s*(?:@\w|#\[|\[[A-Z]\w*[(\]]|//go:)")
 
-# A moved block may span this many short context lines, which a diff often matches by chance.
+# Up to this many short unchanged lines, such as braces, may lie inside a block of moved code.
 _CHANCE_LINES = 4
 _CHANCE_CHARS = 16
 IMPORT = re.compile(

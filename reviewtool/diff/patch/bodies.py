@@ -29,7 +29,7 @@ def body_of_addition(data: bytes) -> bytes:
 def rows_between(
     old_start: int, old: Sequence[bytes], new_start: int, new: Sequence[bytes]
 ) -> Iterator[bytes]:
-    """Yield the unified diff of two pieces of a file. Each `start` counts the lines above one."""
+    """Yield the unified diff of two slices of a file, which begin at the given 0-based lines."""
     before, after = ([line.decode("latin-1") for line in side] for side in (old, new))
     for hunk in hunks_around(gaps(matching_runs(before, after), len(old), len(new)), before, after):
         starts = old_start + hunk.old_start, new_start + hunk.new_start

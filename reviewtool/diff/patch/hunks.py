@@ -88,7 +88,7 @@ def apply_hunks(old: Text, hunks: Iterable[Hunk]) -> Text:
 
 
 def shown_text(hunks: Sequence[Hunk], side: Side, *, whole: bool) -> Text:
-    """Rebuild a file's old or new text from its hunks. `whole` says that no lines follow them."""
+    """Rebuild a file's old or new text from its hunks. `whole` means they reach the file's end."""
     lines: list[str] = []
     for hunk in hunks:
         lines += [UNKNOWN_LINE] * (hunk.indexes(side).start - len(lines))

@@ -226,7 +226,7 @@ def _added_end(header: bytes) -> bytes:
 
 
 def _joined(named: Section, section: Section) -> Section:
-    """Merge a file's heading (`named`) with its diff. A heading's add, delete or rename wins."""
+    """Merge what a line like "Index: a.py" said (`named`) into the diff of the same file."""
     paths = named if named.old_path != named.new_path else section
     return replace(
         section,

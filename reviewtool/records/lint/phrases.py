@@ -48,8 +48,8 @@ _ABSOLUTE = re.compile(
     r"(?:cases?|circumstances|conditions|situations?))\b",
     re.I,
 )
-# If the right option has one of these words, it sounds as absolute as wrong ones with "always" or
-# "never", so they get no warning.
+# The lint warning that only wrong options say "always" or "never" is skipped if the right option
+# has one of these words, since it then sounds just as absolute.
 _SWEEPING = re.compile(r"\b(?:all|every\w*|none|nothing)\b", re.I)
 
 
