@@ -27,11 +27,14 @@ def _inlined(part: Any, definitions: dict[str, Any]) -> Any:
     if not isinstance(part, dict):
         return part
     part = {**definitions.get(part.get("$ref", "").rpartition("/")[2], {}), **part}
-    return {
+    inlined = {
         "anyOf" if name == "oneOf" else name: _inlined(value, definitions)
         for name, value in part.items()
-        if name not in ("$ref", "title") and (name, value) != ("default", None)
+        if name not in ("$ref", "title", "properties") and (name, value) != ("default", None)
     }
+    if fields := part.get("properties"):  # a field may have a keyword's name, such as "title"
+        inlined["properties"] = {name: _inlined(each, definitions) for name, each in fields.items()}
+    return inlined
 
 
 # Typed as Any, so that the MCP SDK publishes the schema but leaves validation to reviewtool.

@@ -120,6 +120,14 @@ async def test_the_tools_are_the_agents_commands_and_none_acts_for_the_reviewer(
     assert names == set(AGENT_COMMANDS) - {"mcp", "run"} | {"serve", "stop", "status", "list"}
 
 
+async def test_a_tour_with_titles_fits_the_schema_that_its_tool_publishes(client):
+    (tool,) = (each for each in (await client.list_tools()).tools if each.name == "tour")
+    chapter = {"title": "Retries", "body": "Three attempts.", "files": [PAYMENT]}
+    arguments = {"tour": {"title": "Retry", "summary": "It retries.", "chapters": [chapter]}}
+    Draft202012Validator(tool.input_schema).validate(arguments)
+    await call(client, "tour", **arguments)
+
+
 async def test_payload_schemas_are_real_and_self_contained(client):
     schemas = {tool.name: tool.input_schema for tool in (await client.list_tools()).tools}
     assert "$ref" not in json.dumps(schemas)
