@@ -1,4 +1,4 @@
-"""Updates a snapshot of the code with only those edits that were on the reviewer's screen."""
+"""Tracks what the reviewer has seen, by applying the edits that were on screen to a snapshot."""
 
 from collections.abc import Mapping, Sequence
 
@@ -8,7 +8,7 @@ from reviewtool.checkpoints.objects import Objects
 from reviewtool.diff.change import FileDiff
 from reviewtool.diff.patch.bodies import split_lines
 
-# Inclusive ranges of line numbers. Line 0 is the file's top, and last + 1 its bottom.
+# Inclusive ranges of line numbers. 0 means above the first line, and last + 1 below the last.
 Ranges = Sequence[tuple[int, int]]
 
 

@@ -26,7 +26,7 @@ class Details(Struct, frozen=True, omit_defaults=True):
     comparison: str = ""
     is_whole: bool = False
     generated: tuple[str, ...] = ()
-    conflicts: tuple[str, ...] = ()  # paths that conflicted when moved onto a newer base commit
+    conflicts: tuple[str, ...] = ()  # the files that had conflicts when the snapshot was rebased
     # True if git was too old to rebase the snapshot, so that diffs from it include upstream's
     # edits.
     has_bases_edits: bool = False

@@ -52,7 +52,7 @@ def interdiff(
 
 
 def edited_paths(checkpoints: Checkpoints, earlier: Checkpoint, later: Checkpoint) -> set[str]:
-    """Returns the paths that differ between two code snapshots. A rename gives both its paths."""
+    """Returns the paths edited between two code snapshots, except by a rebase or merge."""
     before, after = side_by_side(rebased(checkpoints, earlier, later), later)
     return before.keys() | after.keys()
 
@@ -127,7 +127,7 @@ class _Contents(Overlay):
     def __init__(self, own: Change, today: Change | None, current: set[str]) -> None:
         super().__init__((today or own).contents)
         self._own, self._today = own, today
-        self._current = current  # paths whose content has not changed since the later snapshot
+        self._current = current  # the paths that are the same today as in the newer diffed snapshot
 
     @property
     def reach(self) -> str:

@@ -1,4 +1,4 @@
-"""Reads and writes git objects in a temporary repository, which can also read a review's packs."""
+"""Reads and writes git objects in a temporary repository, with a review's packs as alternates."""
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
@@ -11,8 +11,8 @@ from reviewtool.sources.blobs import Blobs
 from reviewtool.sources.git import GitError, split_z
 from reviewtool.sources.scratch import ScratchGit
 
-# The `git fast-import` arguments. It always writes a pack, because `pack-objects --local` could not
-# tell a loose object from one that is already stored.
+# These arguments make `git fast-import` write packs and never loose objects. Otherwise
+# `pack-objects --local` would fail to skip the objects that the review has already saved.
 _IMPORT = (
     *("-c", "fastimport.unpackLimit=0", "-c", "pack.compression=1"),
     *("fast-import", "--quiet", "--force", "--done"),
@@ -67,7 +67,7 @@ class Objects:
         return {path: f"{mode} {id}" for mode, _, id, _, path in rows}
 
     def pack(self, commits: Sequence[str]) -> Mapping[str, bytes]:
-        """Packs the commits' objects that no saved pack has. Returns the .pack and .idx files."""
+        """Packs the commits' objects that are not yet saved. Returns the .pack and .idx files."""
         options = ("-q", "--revs", "--local", "--non-empty", "--delta-base-offset", "--window=0")
         prefix, wanted = self.git.root / "pack", "".join(f"{id}\n" for id in commits).encode()
         name = self.git.run("pack-objects", *options, str(prefix), stdin=wanted).decode().strip()

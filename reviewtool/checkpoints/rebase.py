@@ -93,7 +93,7 @@ def _settled(
         return b"".join(line for line in lines if line.rstrip(b"\r\n") not in known) + conflict[1]
 
     settled = _CONFLICT.sub(with_lost_lines, text)
-    # An empty diff would hide that the lines which the change removed are back, so show markers.
+    # If the resolved file equals today's, the diff would be empty, so keep the conflict markers.
     if settled == today:
         settled = _CONFLICT.sub(rb"<<<<<<< the base\n\1=======\n\3>>>>>>> as you saw it\n", text)
     return f"{marked.split()[0]} {objects.add(settled)}"

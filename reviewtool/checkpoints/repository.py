@@ -57,7 +57,7 @@ class Checkpoints:
         return self._recorded[1]
 
     def _record(self, change: Change) -> Checkpoint:
-        """Reads the changed files. Generated ones go last, so a size limit drops them first."""
+        """Snapshots the changed files up to a size limit. Generated files are left out first."""
         trees: dict[Side, Tree] = {"old": {}, "new": {}}
         files, room = limits.KEPT_FILES, limits.KEPT_BYTES
 
@@ -92,7 +92,7 @@ class Checkpoints:
         return self._entries.get(key) or self._add(key, mode, read(), why)
 
     def name(self, *checkpoints: Checkpoint) -> list[str]:
-        """Returns ids for the snapshots without saving them, so only this process can load them."""
+        """Commits the snapshots in a temporary repository only, and returns their commit ids."""
         self._borrow()
         ids = self.objects.commit([self._as_tree(each) for each in checkpoints])
         for id, checkpoint in zip(ids, checkpoints, strict=True):
@@ -116,7 +116,7 @@ class Checkpoints:
         return ids
 
     def load(self, id: str | None) -> Checkpoint | None:
-        """Loads a code snapshot whose id the reviewer saved, and so is trusted. None if missing."""
+        """Loads a trusted code snapshot, or None, and caches its metadata for new snapshots."""
         checkpoint = self.load_untrusted(id)
         if checkpoint and not checkpoint.details.aliases.items() <= self._entries.items():
             self._entries |= checkpoint.details.aliases
@@ -126,7 +126,7 @@ class Checkpoints:
         return checkpoint
 
     def load_untrusted(self, id: str | None) -> Checkpoint | None:
-        """Loads a code snapshot that an agent may have forged, so caches nothing that it claims."""
+        """Loads a code snapshot that may be forged. Its metadata is not reused in new ones."""
         return self._loaded.get_or_load(id, lambda: self._read(id)) if id else None
 
     def _read(self, id: str) -> Checkpoint | None:
@@ -186,7 +186,7 @@ class Checkpoints:
         }
 
     def _borrow(self) -> None:
-        """Lets git read the review's saved packs. Only a sandbox also reads the worktree's."""
+        """Lets git read the packs in the data folder, and in a sandbox also the worktree's."""
         places = self.store.places
         is_outside = places.data and os.access(places.data, os.W_OK)
         folders = [places.trusted] if is_outside else places.both

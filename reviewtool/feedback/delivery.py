@@ -31,7 +31,7 @@ def outbox() -> Path:
 
 
 def deliver(report: Report, key: str | None = None) -> str:
-    """Upload the report, and return a message. `key` is an idempotency key for retries."""
+    """Save and upload the report, and return a confirmation. The same `key` is sent only once."""
     if key:
         digest = sha256(key.encode(errors="replace")).hexdigest()
         report = replace(report, name=f"reviewtool-report-{digest[:16]}")

@@ -17,7 +17,7 @@ _SPREAD_CHARS = 6
 
 _START = r"(?:(?<![\w.~-])|(?<=\\[nrt]))"
 _SEGMENT = r"""[^\s"'`<>|,;:()\[\]]"""
-# Matches the rest of a path after its root. It continues past a space if the next word has a slash.
+# Matches a path after its leading "/" or "C:\", including a space if the next word has a slash.
 _PATH_REST = rf"{_SEGMENT}+(?: [\w.-]{{1,100}}[/\\]{_SEGMENT}+)*"
 _DIAGNOSTIC = [
     (re.compile(r"""\b[a-zA-Z][\w+.-]{0,20}://[^\s"'<>]*[^\s"'<>.,;:)]"""), "[url]"),
@@ -57,7 +57,7 @@ class Redactor:
         return text
 
     def record(self, value: Any) -> Any:
-        """Redact each string in parsed JSON. In raw JSON, an escape could hide a secret."""
+        """Redact each string in parsed JSON. In unparsed JSON, escapes could hide a secret."""
         if isinstance(value, dict):
             return {
                 self.content(name): MASK if is_secret_field(name) else self.record(each)

@@ -56,7 +56,7 @@ def _depth(value: Any) -> int:
 
 
 def head_and_tail(text: str) -> str:
-    """Cut the middle out of a long text. Redact it first, or a secret could be cut in half."""
+    """Cut the middle out of a long text. The caller must redact first, or a secret may be split."""
     if len(text) <= ATTACHED_CHARS:
         return text
     head, tail = text[: ATTACHED_CHARS // 2], text[-ATTACHED_CHARS // 2 :]

@@ -21,7 +21,7 @@ def of_records(review: Review) -> Iterator[NamedCounts]:
     yield "question_types", Counter(item.question.type for item in questions)
     yield "results", Counter(item.result for item in questions)
     yield "queue", Counter(entry.need for entry in queue(state))
-    # Lint each quiz's current questions, since its record has only its last submission's warnings.
+    # Lint the quizzes again, since the stored warnings cover only each one's last submission.
     live = [
         [q.question for q in quiz.questions if not q.removed] for quiz in state.quizzes.values()
     ]

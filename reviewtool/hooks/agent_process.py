@@ -23,7 +23,7 @@ def agent_pid() -> int:
 
 
 def can_be_woken(event: Event, pid: int) -> bool:
-    """Whether the agent can be woken when idle. One-shot runs, such as `claude -p`, cannot."""
+    """Whether a hook can start a new turn for the idle agent: only interactive Claude or Codex."""
     if event.agent == "claude":
         return os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") != "0"
     if event.agent != "codex" or not codex_program(pid):

@@ -80,14 +80,14 @@ class Event:
         return self.kind == "tool" and "hook moves the store" in self.text
 
     def add_context(self, message: str) -> None:
-        """Prints the hook reply that shows `message` to the model, without starting a new turn."""
+        """Adds `message` to the model's context. Cursor accepts one only at session start."""
         if self.agent != "cursor":
             self.answer(additionalContext=message)
         elif self.kind == "start":
             print(json.dumps({"additional_context": message}))
 
     def continue_with(self, message: str) -> None:
-        """Prints the hook reply that stops the agent ending its turn, and prompts `message`."""
+        """Prints the hook reply that makes the agent keep working, with `message` as its prompt."""
         blocked = {"decision": "block", "reason": message}
         print(json.dumps({"followup_message": message} if self.agent == "cursor" else blocked))
 

@@ -42,7 +42,7 @@ def home_of(agent: str) -> Path:
 
 
 def settings_file(agent: str) -> Path:
-    """The file that holds an agent's hooks. For Claude Code it is in the skill's own folder."""
+    """The agent's hook settings file. For Claude Code it is in the reviewtool skill's folder."""
     names = {"claude": "skills/reviewtool/hooks/hooks.json", "gemini": "settings.json"}
     return home_of(agent) / names.get(agent, "hooks.json")
 

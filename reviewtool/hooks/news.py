@@ -50,7 +50,7 @@ def entries(review: Review) -> list[QueueEntry]:
 
 
 def work_notice(review: Review) -> str:
-    """Returns the message that tells an agent to fetch its waiting work."""
+    """Returns the message that tells an agent to fetch the reviewer's new requests or verdict."""
     what = "given a verdict" if review.state().verdict else "asked for something"
     return (
         f"The reviewer has {what}. Run `{command(review, 'watch --brief --timeout 0')}`, and "

@@ -44,7 +44,7 @@ class Refused(ReviewError):
 
 
 def grant(request: ServeRequest, event: Event, conversation: Conversation, wakes: bool) -> str:
-    """Opens the requested review for the agent, or refuses. Returns a message for it, or ""."""
+    """Opens the review and links it to the session, or refuses. Returns text for the agent."""
     folders = [Path(each) for each in event.folders]
     try:
         if request.root is None:
@@ -65,7 +65,7 @@ def grant(request: ServeRequest, event: Event, conversation: Conversation, wakes
 
 
 def _already_open(request: ServeRequest, folders: list[Path]) -> Path | None:
-    """Returns the folder of the already open review that `request` names, or None to refuse.
+    """Deletes the request file and returns its open review's folder. Returns None to refuse.
 
     An agent can read any review's link. So if the request matched only by its link, the review's
     worktree must also be inside, or contain, one of the agent's `folders`.
@@ -92,7 +92,7 @@ def _open_from_worktree(
     is_open = _was_served(store) and is_held(store.places.trusted / SERVER_LOCK)
     if not (around := [folder for folder in folders if holder.is_relative_to(folder)]):
         if is_open:
-            # The review is already open, so say nothing, but do not link it to this agent.
+            # A review open outside the agent's folders is no error, but is not linked to it.
             return None, ""
         raise Refused("it is outside the folder that this conversation was started in.")
     if not (own := next((folder for folder in around if folder.is_relative_to(root)), None)):
@@ -105,8 +105,8 @@ def _open_from_worktree(
     if not _was_served(store):
         _require_confined(store.read_meta(), root, own)
         store.sync()
-        # Check the imported copy of review.json too, since the agent may have edited the original
-        # after the first check.
+        # Check review.json again now that it is copied to the data folder, since the agent may have
+        # edited it after the first check.
         _require_confined(store.read_meta(), root, own)
     if store.places.data is None:
         raise Refused("it belongs to another account or container.")
@@ -130,7 +130,7 @@ def _was_served(store: Store) -> bool:
 
 
 def _require_confined(meta: dict[str, Any], root: Path, folder: Path) -> None:
-    """Raises Refused if review.json names a setting, a pull request or a path outside `folder`."""
+    """Raises Refused if review.json has extra keys, a pull request or a path outside `folder`."""
     target = stored_target(meta)
     if target.kind == "pr" or not _PLAIN_META.issuperset(meta):
         raise Refused("it names an address or a setting, which only the user may choose.")

@@ -40,7 +40,7 @@ def review_plan(event: Event, conversation: Conversation, pid: int) -> None:
     plan = given["plan"].encode() if isinstance(given, dict) else b""
     if not 0 < len(plan.strip()) <= limits.FILE_BYTES:
         return
-    # Recording this state makes any hook that still waits on an earlier draft of the plan exit.
+    # Saving the "planning" state ends any hook that still waits on an earlier draft of the plan.
     conversation.note("planning", pid)
     asked_at = conversation.noted_at
     with holding(conversation.plan_lock, 5, StoreError("An earlier draft's hook is stuck.")):
@@ -113,8 +113,8 @@ def _decision(review: Review, given: object) -> dict[str, object] | None:
         e for e in news.entries(review) if e not in comments and e.last > (e.item.shown or -1)
     ]
     if others:
-        # Mark the requests as shown, or an agent that ignores them would have its plan denied for
-        # ever.
+        # Mark the reviewer's requests as shown to the agent. Otherwise, if it ignored them, every
+        # later plan would be denied because of them.
         mark_shown(review, others)
         told += f"\n\n{news.work_notice(review)}"
     return {"behavior": "deny", "message": f"{SIGNATURE} {told}"} if verdict or others else None

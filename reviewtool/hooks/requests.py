@@ -85,9 +85,9 @@ def _holder_of(folder: str) -> str:
 
 
 def _other_roots(event: Event) -> list[str]:
-    """Returns the worktrees named in the "STORE path" lines of a `reviewtool serve`'s output.
+    """Returns the worktrees that `reviewtool serve` printed in "STORE path" lines in the event.
 
-    A request from another worktree may be refused, but the agent must then be told why.
+    The hook may refuse to open a review in another worktree, but must find it to tell the agent.
     """
     lines = (after.partition("/.reviewtool/reviews/") for after in event.text.split("STORE /")[1:])
     return [f"/{root}" for root, is_store, _ in lines if is_store]

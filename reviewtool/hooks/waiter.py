@@ -53,7 +53,7 @@ def wake_up_message(news: list[str]) -> str:
 
 
 def take_news(conversation: Conversation) -> list[str]:
-    """Returns a message for each of the session's reviews with work not yet reported to it."""
+    """Returns a message for each review with new work for the agent, and marks that as reported."""
     return [news for data in conversation.reviews() if (news := check(data, "told"))]
 
 
@@ -133,8 +133,8 @@ def _serve_codex(conversation: Conversation) -> None:
         try:
             subprocess.run([program, "queue", *message], check=True, timeout=30)
         except (OSError, subprocess.SubprocessError):
-            # Codex could not be woken. Mark the work as unreported, so that Codex is told of it
-            # when its next turn ends.
+            # Codex could not be woken. Mark the reviewer's requests as unreported, so that Codex is
+            # told of them when its next turn ends.
             for data in conversation.reviews():
                 with changing_link(data) as link:
                     link.update(told=-1, told_sizes=None)

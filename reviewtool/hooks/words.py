@@ -1,4 +1,4 @@
-"""Saves the prompts that the user typed to the agent with the review that they concern."""
+"""Saves the user's prompts to the coding agent, each in the folder of the review that it led to."""
 
 from datetime import datetime
 from pathlib import Path
@@ -30,8 +30,8 @@ def add_new_messages(conversation: Conversation) -> None:
         return
     if not _is_approved(data):
         _move_untaken(conversation, data)
-    # A plan remains the latest review after approval, so that the review of the resulting code
-    # inherits the user's prompts.
+    # Stop saving prompts with an approved review. But stay linked to an approved plan's review, so
+    # that the review of the resulting code inherits its prompts.
     elif _target(data).kind != "plain":
         conversation.drop_latest_review()
 

@@ -29,7 +29,7 @@ class BaseCopy:
         self.root = root
 
     def copy_in(self, paths: Iterable[str]) -> None:
-        """Copies `paths` from the user's work tree to this checkout, deleting any missing there."""
+        """Makes `paths` in this checkout match the work tree, by copying or deleting them."""
         for path in sorted(paths, key=lambda path: os.path.lexists(self.original / path)):
             source, target = self.original / path, self._cleared(path)
             if source.is_file() or source.is_symlink():
@@ -54,7 +54,7 @@ class BaseCopy:
 
     @contextmanager
     def preserving(self, paths: Iterable[Path]) -> Iterator[None]:
-        """Afterwards restores those of `paths` that are outside the repository.
+        """Backs up those of `paths` that are outside the repository, and restores them on exit.
 
         A run in this checkout may overwrite the first run's test report, if that is in /tmp or the
         like.
@@ -98,7 +98,7 @@ class BaseCopy:
                 (self.root / path).symlink_to(target)
 
     def _cleared(self, path: str) -> Path:
-        """Deletes `path` and any symlinked parent, so that writing it stays in this checkout."""
+        """Deletes `path` and any parent that is a symlink or file, and returns its full path."""
         for part in [*reversed(Path(path).parents), Path(path)]:
             if (self.root / part).is_symlink() or (self.root / part).is_file():
                 (self.root / part).unlink()

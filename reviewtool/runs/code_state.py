@@ -1,4 +1,4 @@
-"""Identifies the code that a command ran on, without writing to the repository."""
+"""Records HEAD and the edited files' hashes, to tell later which code a command ran on."""
 
 import os
 import re
@@ -20,7 +20,7 @@ from reviewtool.sources.disk import Disk
 from reviewtool.sources.git import Git, display_path, join_z, split_z, status_of
 
 _STATUS = ("status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames")
-# By the first character of a `git status --porcelain=v2` row, the number of fields before its path.
+# Maps the first character of a `git status --porcelain=v2` row to its field count before the path.
 _FIELDS = {"1": 8, "u": 10, "?": 1}
 _UNTRACKED_FILES = 20_000
 _UNTRACKED_BYTES = 100_000_000
@@ -116,7 +116,7 @@ def _between(root: Path, old: str, new: str) -> dict[str, tuple[str, str]]:
 
 
 def _split_untracked(git: Git, untracked: list[str]) -> tuple[list[str], dict[str, str]]:
-    """Returns the untracked files to hash, and a version for each that holds secrets.
+    """Returns the untracked files to hash, and a short checksum for each one that holds secrets.
 
     A secret file is not hashed, since its hash would let someone confirm a guessed password.
     """
@@ -143,7 +143,7 @@ def unchanged_secrets(root: Path, code: CodeState, paths: set[str]) -> set[str]:
 
 
 def _hashed(git: Git, head: str, paths: list[str]) -> Tree:
-    """Hashes the files in a copy of git's index, so line endings and modes match a commit's."""
+    """Returns the "MODE ID" that git would commit for each of `paths` that differs from `head`."""
     readable = (path for path in paths if not _is_unreadable(git.root / path))
     with PrivateIndex(git).copy() as private:
         options = ("--add", "--remove", "--replace", "--info-only", "-z", "--stdin")

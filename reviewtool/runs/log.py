@@ -30,7 +30,7 @@ class RunLog:
         return run_folders(self._root)[0]
 
     def add(self, run: Run) -> Run:
-        """Stores the run, and returns it with the id that it was given."""
+        """Stores the run, deletes the oldest past the limit, and returns it with its new id."""
         make_store_folder(self._root)
         require_plain_folder(self._own)
         make_folder(self._own)
@@ -50,8 +50,8 @@ class RunLog:
         if seen == (now := runs_fingerprint((self._own, self._kept))):
             return runs
         found, files = {}, list(self._files().items())
-        # Delete the runs past the limit here too, since a sandboxed writer cannot delete their
-        # backups.
+        # Delete the oldest runs past the limit when reading too, since a sandboxed `reviewtool run`
+        # cannot delete their backups in the data folder.
         self._remove([name for name, _ in files[: -limits.RUNS]])
         for name, path in files[-limits.RUNS :]:
             if run := known.get(name) or self._load(path):
@@ -78,7 +78,7 @@ class RunLog:
         self._remove([name for name, run in loaded if run and run.started in times])
 
     def remove_copies(self) -> None:
-        """Deletes the runs' backups in the data folder. Call it once the worktree has no review."""
+        """Deletes the runs' backups in the data folder. Call it when no review is left."""
         shutil.rmtree(self._kept, ignore_errors=True)
         with suppress(OSError):
             self._kept.parent.rmdir()

@@ -38,7 +38,7 @@ class Finished(Struct, frozen=True):
 
 
 def run_attached(command: Sequence[str], folder: Path, input_copy: IO[bytes] | None) -> Finished:
-    """Runs the command on this process's streams, and copies piped input to `input_copy`."""
+    """Runs the command, both showing and capturing its output. Saves stdin to `input_copy`."""
     # If stdout and stderr are the same file, capture them with one pipe, which keeps their order.
     shared = os.path.sameopenfile(1, 2)
     channels = {stream: _channel(stream) for stream in ([1] if shared else [1, 2])}
@@ -58,7 +58,7 @@ def run_captured(
     stdin: IO[bytes],
     seconds: float,
 ) -> Finished:
-    """Runs the command without showing its output. After `seconds`, kills its process group."""
+    """Runs the command, capturing its output without showing it. Kills it after `seconds`."""
     reader, writer = os.pipe()
     stdin.seek(0)
     streams = os.dup(stdin.fileno()), writer, writer
@@ -135,14 +135,14 @@ def _channel(stream: int) -> tuple[int, int]:
 def _pass_on(
     targets: dict[int, int | None], output: Output, child: "subprocess.Popen[bytes] | None"
 ) -> None:
-    """Relays output until the command exits, even if a background child holds the pipe open."""
+    """Captures and echoes output until the command exits, even if its children keep a pipe open."""
     reading_left = _DRAIN_SECONDS
     while targets and reading_left > 0:
         has_ended = child is None or child.poll() is not None
         began = time.monotonic()
         ready = select.select(list(targets), [], [], _POLL_SECONDS)[0]
-        # Once the command has exited, only time spent waiting counts towards the timeout, so a slow
-        # consumer loses no output.
+        # After the command exits, keep reading briefly. Count only the time spent waiting for
+        # output, so that none is lost when writing it out is slow.
         if has_ended:
             reading_left -= max(time.monotonic() - began, 0.001)
         for reader in ready:
@@ -150,7 +150,7 @@ def _pass_on(
                 output.add(chunk := os.read(reader, _CHUNK))
                 if (target := targets[reader]) is not None:
                     _write_all(target, chunk)
-            # The pty or our own output has closed. Closing the pipe passes that on to the command.
+            # If the pty or our stdout closed, close the pipe so the command's writes fail too.
             except OSError:
                 chunk = b""
             if not chunk:

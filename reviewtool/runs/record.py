@@ -43,7 +43,7 @@ class OnBase(Struct, frozen=True, omit_defaults=True):
     reason: str = ""  # why it is unknown whether the command fails without the change
     exit: int | None = None  # None if the command was not run on the base
     output: str = ""
-    # The number of tests that the change adds, according to the JUnit report.
+    # The number of tests that the change adds and that pass with it, from the JUnit report.
     new_tests: int = 0
     passing: tuple[str, ...] = ()
 
@@ -57,7 +57,7 @@ class Run(Struct, frozen=True, omit_defaults=True, kw_only=True):
     folder: str = "."  # where the command ran, relative to the repository's root
     label: str | None = None
     probe: bool = False
-    options: tuple[str, ...] = ()  # the options of `reviewtool run`, for repeating it
+    options: tuple[str, ...] = ()  # the `reviewtool run` options used, to show how to rerun
     exit: int
     input: str = ""  # the command's standard input, stored only with --probe
     output: str = ""  # the command's stdout and stderr, interleaved

@@ -17,7 +17,7 @@ class Blobs:
         self._end: Callable[[], object] = lambda: None
 
     def sizes(self, ids: Collection[str]) -> dict[str, int]:
-        """The size in bytes of each of these objects that git has."""
+        """Returns each git object's size in bytes, by id. Missing objects are left out."""
         if not ids:
             return {}
         output = self._git.run("cat-file", "--batch-check", stdin="\n".join([*ids, ""]).encode())

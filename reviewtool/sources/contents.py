@@ -94,8 +94,8 @@ class RepositoryContents(RepositoryFiles):
             return data
         if data is not None and self._git.object_id("blob", data) == entry.new_id:
             return data
-        # A git filter makes a file's hash differ from its blob id, so use its times to detect an
-        # edit.
+        # A git filter makes a file's hash differ from its blob id, so compare the file's size and
+        # times to tell if it was edited after the diff was read.
         if file.content == "binary":
             is_unedited = diffed.fingerprint in (
                 None,

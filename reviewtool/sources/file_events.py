@@ -141,7 +141,7 @@ class _Watch:
         return frozenset(touched)
 
     def _is_outdated(self, paths: Collection[Path], *, is_first: bool) -> bool:
-        # A folder that was removed and made again has lost its watch.
+        # If a watched folder itself changed, it may have been re-created, which ends its watch.
         if not self._watched().isdisjoint(paths):
             return True
         may_differ = is_first or self._may_ignore_others(paths) or any(map(_is_folder, paths))
@@ -259,7 +259,7 @@ class _Watch:
         return {*files, *(str(folder) for file in files for folder in Path(file).parents)}
 
     def _let_git_finish(self, stop: threading.Event) -> None:
-        """Waits up to 2 s for index.lock to go, since in mid-checkout files do not match HEAD."""
+        """Waits up to 2 s for git to release index.lock, so as not to diff a half-done checkout."""
         with suppress(OSError):
             lock = self._git.folder / "index.lock"
             while 0 <= time.time() - lock.stat().st_ctime < _SETTLE_SECONDS:

@@ -39,7 +39,7 @@ _CLEARED = frozenset(
         "GIT_WORK_TREE",
     }
 )
-# By repository root, a temporary repository that takes the new objects of a read-only one.
+# Maps the root of each read-only repository to a temporary one, where git writes new objects.
 SPARE_REPOSITORIES: dict[Path, "Git"] = {}
 
 

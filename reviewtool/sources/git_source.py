@@ -44,8 +44,8 @@ class RepositorySource:
         self._watched = False
         self._relister = Relister(self._git, untracked=target.untracked)
         self._listing: FileListing | None = None  # the changed files, as of the last complete read
-        # Holds the paths that the file watcher last reported. It is thread-local, since only the
-        # watcher's thread may re-read just those paths.
+        # The paths that the file watcher last reported as changed. Only the watcher's thread sees
+        # them and diffs just those paths again. Other threads check every file.
         self._news = threading.local()
 
     def read(self, only: Collection[str] | None = None) -> Change:
@@ -95,8 +95,8 @@ class RepositorySource:
             for touched in watch_repository(
                 self._git, stop, work_tree=self.target.follows_checkout
             ):
-                # If the previous batch of changed paths was never read, None makes the next read
-                # list every file.
+                # If the previous changed paths have not been diffed yet, store None, which makes
+                # the next read check every file.
                 news["touched"] = None if news else touched
                 yield
         finally:
@@ -178,7 +178,7 @@ class RepositorySource:
         )
 
     def _note_branch(self, checkout: Checkout | None) -> None:
-        """If the work is now on another branch, saves its name so the review resumes there."""
+        """Saves the checked-out branch if it is new to the review, so the review reopens on it."""
         branch = checkout and checkout.branch
         if (
             self._watched

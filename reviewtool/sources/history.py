@@ -21,7 +21,7 @@ class CommitReader:
         """Returns git's "MODE ID" for each of `paths` in the commit. None if there is no commit."""
         if not paths:
             return {}
-        # A non-ASCII path may have been decoded from other bytes, so it cannot be passed to git.
+        # A non-ASCII path's real bytes may not be UTF-8, so list the whole tree to find it.
         can_name = len(paths) <= _NAMED_PATHS and all(path.isascii() for path in paths)
         try:
             output = self._git.run("ls-tree", "-rz", commit, "--", *literal(paths) * can_name)

@@ -8,7 +8,7 @@ from reviewtool.sources.targets.target import Target
 
 
 def is_outgrown(git: Git, target: Target, now: Checkout) -> bool:
-    """Whether all of the reviewed work was committed, and other files were edited afterwards."""
+    """Whether the reviewed edits were committed and more edits followed, needing a new review."""
     if target.kind not in ("uncommitted", "staged") or now.head in (None, target.head):
         return False
     if target.branch not in (None, now.branch) and git.commit(f"refs/heads/{target.branch}"):
@@ -33,8 +33,7 @@ def _commits_since_opening(git: Git, target: Target, now: Checkout) -> list[tupl
     own, _ = own_commits(git, target, lineage_of(git, target, now).branches)
     known = [f"^{target.head}"] if git.commit(target.head) else []
     options = ("-z", "-500", "--reverse", "--no-merges", "--name-only", "--no-renames")
-    # Each commit's header is printed with a leading slash, which tells it from the paths that
-    # follow.
+    # Start each commit's header with a slash, to distinguish it from the file paths after it.
     command = ("log", *options, "--format=/%H %ct", "HEAD", *known, "--", *literal(target.paths))
     commits: list[tuple[int, set[str]]] = []
     paths: set[str] = set()

@@ -157,8 +157,8 @@ class RepositoryFiles(ChangeOnlyContents):
         prefix = f"{head}:" if side == "commit" else ""
         files = (each.partition("\n") for each in os.fsdecode(output).split("\n\n"))
         lines = {display_path(path.removeprefix(prefix)): rows for path, _, rows in files}
-        # Search in Python the changed files that `git grep` cannot: untracked or re-encoded ones,
-        # and all of them for non-ASCII text.
+        # Use Python to search the changed files that are untracked or re-encoded, since `git grep`
+        # cannot. If the search text is not ASCII, use Python for all the changed files.
         own = self._changed.keys() - (self._greppable if text.isascii() else set())
         # Skip the untracked files that were too many to diff, since there may be thousands.
         read = filter(among.admits, own - set(map(display_path, self._deferred)))
@@ -217,7 +217,6 @@ class RepositoryFiles(ChangeOnlyContents):
         return self._excluded[1]
 
     def _list_ignored_or_encrypted(self) -> set[str]:
-        """Lists the tracked files that .gitignore matches, or that a git filter encrypts."""
         state, run = self._state, self._repository.run
         tree = [f"--with-tree={state.head or state.base}"] if state.new_side == "commit" else []
         ignored = run("ls-files", "-z", "--cached", "--ignored", "--exclude-standard", *tree)

@@ -20,14 +20,14 @@ ASK_SECONDS = 60
 
 
 class PullRequestSource:
-    """Reads a pull request's diff. It saves each new head commit, so all processes see the same."""
+    """Reads a pull request's diff. New head commits are saved, so that all processes use them."""
 
     def __init__(self, root: Path, folder: Path, keeper: TargetKeeper) -> None:
         self._git = Git(root)
         self._keeper = keeper
         self._commits = RepositorySource(root, keeper.latest_target(), folder)
         self._asked_at = keeper.retargeted_at()
-        # The remote-tracking branch's commit that last made us query GitHub.
+        # The last pushed commit that GitHub was asked about, kept so as not to ask about it twice.
         self._asked_about: str | None = None
         self._doubt: str | None = None
 
@@ -51,7 +51,7 @@ class PullRequestSource:
         self._commits.close()
 
     def ask_if_due(self) -> bool:
-        """Asks GitHub for the head commit, at most once a minute. True if it may have changed."""
+        """Refetches the pull request at most once a minute. True if it may have changed."""
         if (stored_at := self._keeper.retargeted_at()) > self._asked_at:
             self._asked_at, self._doubt = stored_at, None
             return True

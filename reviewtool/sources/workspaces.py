@@ -33,7 +33,7 @@ class Workspace(Struct, frozen=True):
 
 
 def other_workspace(start: Path, git_root: Path | None) -> Workspace | None:
-    """Returns the checkout of Mercurial, jj or the like around `start`, unless git tracks it."""
+    """Returns the Mercurial, jj or similar checkout that contains `start`, unless git tracks it."""
     for folder in (start, *start.parents):
         if folder == git_root:
             break

@@ -40,7 +40,7 @@ def load_snapshot(places: Places, digest: str) -> bytes | None:
 
 
 def keep(copy: Path, data: Path) -> None:
-    """Copies new snapshots and git packs from the folder `copy` to `data`, checking each hash."""
+    """Backs up new files and git packs from the worktree's `copy` to `data`, checking hashes."""
     for name in missing(SNAPSHOTS, copy, data):
         if (content := _checked(copy, name)) is not None:
             add(data / SNAPSHOTS / name, content, durable=True)

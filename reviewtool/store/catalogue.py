@@ -60,7 +60,7 @@ def store_with_key(key: str) -> Store | None:
 
 
 def gone_stores(root: Path | None) -> list[Store]:
-    """Returns the reviews of removed worktrees: of the repository at `root`, or of all if None."""
+    """Returns the reviews whose worktree is gone, limited to the repository at `root` if given."""
     here = origin_of(root) if root else None
     return [
         store

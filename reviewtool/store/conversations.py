@@ -27,17 +27,17 @@ AGENT_NAMES = {
     "gemini": "Gemini CLI",
     "cursor": "Cursor",
 }
-# Most agents run no hook when the user interrupts a turn. These are the lines that Claude Code,
-# Codex and Gemini CLI then add to their transcripts. Text that a line quotes has escaped quotes.
+# Most agents run no hook when the user interrupts a turn, so look for these strings in the
+# transcripts of Claude Code, Codex and Gemini CLI. A quoted copy is escaped, so it cannot match.
 _INTERRUPTED = (
     b'"text":"[Request interrupted by user',
     b'"type":"turn_aborted"',
     b'"content":"Request cancelled."',
 )
 _TRANSCRIPT_BYTES = 1 << 16
-# An interrupted turn may go unnoticed. So an agent that is silent for a minute is sent its work,
-# which it queues if it is still busy. After ten silent minutes, the page stops showing it as
-# working.
+# A hook may miss that the user interrupted the agent. So after a minute of inactivity the agent is
+# sent the reviewer's requests, and queues them if it is still busy. After ten minutes, the page
+# stops showing the agent as working.
 _SEND_AFTER_SECONDS = 60
 _OVER_AFTER_SECONDS = 600
 _LINK = "conversation.json"
@@ -123,7 +123,7 @@ class Conversation:
 
     @property
     def latest_review(self) -> Path | None:
-        """The folder of the review with which the user's next prompts to this agent are saved."""
+        """The folder of this session's latest review, where the user's next prompts are saved."""
         data = self._latest.readlink() if self._latest.is_symlink() else None
         return data if data in self.reviews() else None
 
@@ -170,7 +170,7 @@ def linked_reviews(root: Path) -> list[Path]:
 
 
 def read_link(data: Path) -> dict[str, Any]:
-    """Reads which agent session owns the review in `data`, and how much it has been told."""
+    """Reads which agent session owns the review in `data`, and the last record reported to it."""
     return _read(data / _LINK)
 
 

@@ -73,8 +73,8 @@ def find(root: Path, id: str) -> Path | None:
         origin, is_named = read_origin(data), key_of(data) == copy.get("key")
         if origin is None:
             found += [(True, True, data)] if is_named else []
-        # If the worktree's copy says that a reviewer uses another data folder, as outside an
-        # agent's container, ignore an unrelated review with the same id here.
+        # Accept a stored review of this worktree. But if the worktree's copy has a reviewer, skip a
+        # review that only shares its id and was never served, as in an agent's container.
         elif origin.is_of(root) and (origin.served or is_named or not copy.get("reviewed")):
             found.append((origin.served, is_named, data))
     return max(found)[2] if found else None
@@ -100,7 +100,7 @@ def begin(root: Path, id: str, origin: Origin) -> Path:
 
 
 def has_reviewer() -> bool:
-    """Whether a server has ever opened a review on this account. False in an agent's container."""
+    """Whether a human has opened any review in this data folder. False in an agent's container."""
     return any(origin.served for origin in filter(None, map(read_origin, every_review())))
 
 

@@ -60,7 +60,7 @@ def replace_file(path: Path, data: bytes, *, durable: bool = True) -> None:
 
 
 def add_file(path: Path, data: bytes, *, durable: bool) -> None:
-    """Writes a file atomically, without the slow search for temporary files of killed writers."""
+    """Writes a file atomically. Faster than `replace_file`, as it leaves stale temp files."""
     with explained(path):
         descriptor, temporary = _claim_temporary(path.parent)
         try:

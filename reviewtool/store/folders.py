@@ -24,7 +24,7 @@ META_NAME = "review.json"
 # Neither is copied to the worktree.
 PULL_REQUEST_NAME, THREAD_SNAPSHOTS = "pull-request.json", "thread-snapshots"
 SERVER_LOCK = "server.lock"
-# This file in the root's `.reviewtool/` names the subfolder that the store was moved to.
+# The file in ROOT/.reviewtool/ that names the subfolder to which its contents were moved.
 _MOVED_TO = "moved-to"
 _NOT_ALLOWED = (errno.EACCES, errno.EPERM, errno.EROFS)
 _LOCK_SECONDS = 30
@@ -84,7 +84,7 @@ def reviews_folder(root: Path) -> Path:
 
 
 def review_path(root: Path, id: str) -> Path:
-    """Returns ROOT/.reviewtool/reviews/ID, which `Store` takes even if that folder was moved."""
+    """Returns ROOT/.reviewtool/reviews/ID. `Store` opens this path even if the files were moved."""
     return root / STORE_NAME / "reviews" / id
 
 
@@ -145,7 +145,7 @@ def locked(path: Path) -> Iterator[None]:
 
 @contextmanager
 def locked_for_writing(folders: Iterable[Path]) -> Iterator[None]:
-    """Takes each folder's write lock. A read-only folder is skipped, since writes there fail."""
+    """Holds each folder's write lock. Skips read-only folders, where nothing can be written."""
     with ExitStack() as held:
         for folder in dict.fromkeys(folders):
             try:

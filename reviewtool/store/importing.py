@@ -36,7 +36,7 @@ def create_review(places: Places, logs: Sequence[Log[Any]], meta: dict[str, Any]
 
 
 def can_be_imported(places: Places) -> bool:
-    """False if the worktree's review belongs to another data folder, as outside a container."""
+    """Whether the worktree's review has not yet been copied to any user's data folder."""
     return "key" not in data_folder.meta_in(places.copy)
 
 

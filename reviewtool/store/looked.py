@@ -1,4 +1,4 @@
-"""Saves which code has been on the reviewer's screen. Writing it does not refresh open pages."""
+"""Saves which code has been on the reviewer's screen, without triggering a page update."""
 
 import msgspec
 
@@ -12,9 +12,9 @@ class Looked(msgspec.Struct, frozen=True):
     """The reviewer's reading progress. `shown`, `seen` and `read` are ids of code snapshots."""
 
     shown: str | None = None  # id of a snapshot of the code that the page last displayed
-    # Id of a snapshot of the code as first displayed, plus the later edits that were on screen.
+    # Id of a snapshot of the change as first shown, plus only the later edits the reviewer saw.
     seen: str | None = None
-    # Id of a snapshot of the original code, plus the changed lines that were on screen.
+    # Id of a snapshot of the code before the change, plus only the changed lines the reviewer saw.
     read: str | None = None
     # By path, the line ranges that were on screen but are not yet in the `seen` and `read`
     # snapshots.

@@ -76,7 +76,7 @@ class Mirror:
             self._compared = fingerprints
 
     def make_folders(self, *, restore: bool) -> bool:
-        """Creates the review's folder in the worktree. True if `restore` must then refill it."""
+        """Creates the review's worktree folder if needed. True if the caller must refill it."""
         places = self._places
         is_restoring = restore and self._can_restore()
         if is_restoring or not (places.trusted / META_NAME).exists():
@@ -149,7 +149,7 @@ def _last_seq(log: bytes | None) -> int:
 
 
 def _follows(kept: bytes, written: bytes, last_seq: int) -> bool:
-    """Whether the log `written` is `kept` plus records that are numbered above `last_seq`."""
+    """Whether the worktree's log `written` is its backup `kept` plus records after `last_seq`."""
     first = _SEQ.search(written, len(kept))
     return written.startswith(kept) and not (first and 0 < int(first[1]) <= last_seq)
 

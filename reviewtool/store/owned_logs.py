@@ -38,7 +38,7 @@ class LogLine(Struct, Generic[R], frozen=True):
 
     @property
     def identity(self) -> str:
-        """A hash of the log line. A record that was given a new id keeps its original's hash."""
+        """A hash of the log line as first written, before any change to its record's id."""
         return (self.record and self.record.copy_of) or sha256(self.data).hexdigest()[:24]
 
 

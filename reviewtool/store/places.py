@@ -69,6 +69,6 @@ def run_folders(root: Path) -> tuple[Path, Path]:
 
 
 def runs_fingerprint(folders: tuple[Path, Path]) -> object:
-    """Returns a hash of the file names in `folders`. Their mtimes could miss a new file."""
+    """Returns a hash of the run files' names, to detect new runs more reliably than by mtime."""
     listings = ([path.name for path in data_folder.entries_in(each)] for each in folders)
     return tuple(crc32(repr(names).encode()) for names in listings)

@@ -64,7 +64,7 @@ class Serving:
                     self._held.append(path.stat())
 
     def _holds(self, path: Path) -> bool:
-        """Compares inodes and not paths, since a lock stays held when its folder is moved."""
+        """Whether this server holds the lock file `path`. Goes by inode, as paths may move."""
         with suppress(OSError):
             return any(os.path.samestat(path.stat(), each) for each in self._held)
         return False
@@ -97,7 +97,7 @@ def agent_presence(store: Store) -> AgentPresence:
 
 
 def presence_in(folder: Path, data: Path | None) -> AgentPresence:
-    """Returns the agent's status. "listening" means that it waits in `watch`, or can be woken."""
+    """Returns the agent's status. "listening" means it waits for the reviewer or can be woken."""
     conversation = conversation_of(data)
     if conversation is None:
         return _noted_presence(folder, since=0)

@@ -39,8 +39,8 @@ def renumbered(
 
 def _new_names(old: Lines, known: Lines, new: Lines) -> dict[str, str]:
     kept = {line.identity: line for line in old}
-    # The worktree's records may have been given new ids before, so map their ids to the stored
-    # ones.
+    # An earlier sync may have given some records new ids in the backup. Map each one's id in the
+    # worktree to its id in the backup.
     names = {
         given: stored
         for line in known

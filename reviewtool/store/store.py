@@ -39,7 +39,7 @@ from reviewtool.store.task import TASK_NAME
 
 
 class Store:
-    """One review's files on disk. With `pending_meta`, the first write creates the review."""
+    """One review's files on disk. For a new review, the first write saves `pending_meta`."""
 
     def __init__(
         self, folder: Path, pending_meta: dict[str, Any] | None = None, data: Path | None = None
@@ -172,7 +172,7 @@ class Store:
         return importing.opened_at(self.places)
 
     def delete(self) -> None:
-        """Deletes the review: first the worktree's copy, so that a crash cannot revive it."""
+        """Deletes the review. The worktree's copy goes first, so it cannot be re-imported."""
         for folder in reversed(self.places.both):
             with explained(folder):
                 (folder / META_NAME).unlink(missing_ok=True)

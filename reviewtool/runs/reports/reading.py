@@ -18,7 +18,7 @@ _CLOCK_SLACK = 2  # a report's mtime may be this many seconds early, as file sys
 
 
 class Reports:
-    """The report files of one command. Create it before the command runs, to detect stale files."""
+    """One command's test and coverage reports. Create this first, so stale ones are detected."""
 
     def __init__(self, folder: Path, junit: Sequence[str], coverage: Sequence[str]) -> None:
         self.problems: list[str] = []
@@ -53,7 +53,7 @@ class Reports:
     def missed(
         self, files: ProjectFiles, changed: Callable[[], Collection[str]]
     ) -> dict[str, LineRanges] | None:
-        """Returns the unexecuted lines by path. If there are too many, only for `changed` files."""
+        """Returns each file's uncovered lines. Past a size limit, only `changed` files are kept."""
         reports = dict(self._read(self._coverage, lambda file: read_coverage(file, files)))
         for name in (name for name, marks in reports.items() if not marks):
             self._note(name, "names no file of this repository")

@@ -52,7 +52,7 @@ class FileEntry(Struct, frozen=True):
 
 
 class FileListing(Struct, frozen=True):
-    git: Git  # runs git with a temporary copy of the index
+    git: Git  # a git runner that uses a temporary copy of the index
     diff: tuple[str, ...]  # the `git diff` arguments, without format options or paths
     comparison: Comparison
     paths: Sequence[str]
@@ -64,7 +64,7 @@ class FileListing(Struct, frozen=True):
     flagged: dict[str, str]  # blob ids of the files marked assume-unchanged or skip-worktree
     dirty: dict[str, Dirty]  # the submodules that hold uncommitted work
     git_error: str | None  # git's error, if it could not detect renames or check a submodule
-    # After a partial update, the entries that were listed again. None after a full listing.
+    # If only some paths were checked again, the changed files among them. None if all paths were.
     fresh: frozenset[FileEntry] | None = None
 
 

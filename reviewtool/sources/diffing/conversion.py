@@ -28,14 +28,14 @@ class Reading(Struct, frozen=True):
     filter: str | None = None
     declared: str | None = None
     encodings: Encodings = Encodings()
-    diffed_here: bool = False  # reviewtool computed the hunks, because git could not
+    diffed_here: bool = False  # true if reviewtool, and not git, computed the file's hunks
 
 
 class Converted(Struct, frozen=True):
     section: Section
     reading: Reading = Reading()
     missing: tuple[Side, ...] = ()
-    excess: int = 0  # the file's size, if it is too large to show
+    excess: int = 0  # the file's size in bytes if it is too large to show, or else 0
 
 
 def convert(
@@ -68,7 +68,7 @@ def _filter_of(
     smudge = sides.setting(f"filter.{name}.process") or sides.setting(f"filter.{name}.smudge")
     if not smudge and not sides.setting(f"filter.{name}.clean"):
         return None, [f"Shown as stored: its filter, {name}, is not set up in this clone"]
-    # Run the filter only if the stored form is unreadable, as with encryption.
+    # Run the smudge filter only if the blob in git is unreadable, as when it is encrypted.
     hides = section.binary or sides.setting(f"diff.{attributes.driver}.textconv")
     if hides and smudge not in (None, "", "cat"):
         return name, [f"Stored through the filter {name}, and shown as it is checked out"]

@@ -90,7 +90,7 @@ class Differ:
                     before = Diffed(
                         self._deferred(listing, path, status), FileEntry(None, name), fingerprint
                     )
-                # After `git rm --cached` the file is both deleted and untracked, so it is modified.
+                # After `git rm --cached` a file is both deleted and untracked. Show it as modified.
                 became: Status = "modified" if name in done else "added"
                 if before.file.content == "withheld" and before.file.status != became:
                     before = structs.replace(before, file=replace(before.file, status=became))
@@ -107,8 +107,8 @@ class Differ:
 
     def _deferred(self, listing: FileListing, path: str, status: os.stat_result) -> FileDiff:
         reason = listing.withheld.get(path)
-        # Scan an undiffed file for secrets now, unless it is source code or prose. Those may be
-        # thousands, and are scanned when opened.
+        # Scan an untracked file that was not diffed for secrets now. Source code and prose files
+        # are scanned only when opened, since there may be thousands of them.
         if not (reason or is_code_or_prose(path)):
             reason = reason_to_withhold(self._git.root, path, status, listing.paths, HEAD_BYTES)
         if reason:
@@ -200,8 +200,8 @@ class Differ:
 
 
 def _is_current(before: Diffed, entry: FileEntry, fingerprint: object) -> bool:
-    # Never cache an unreadable file, which may since have been fetched, or a submodule, whose edits
-    # change no id.
+    # Always diff a file again if git lacked its content, which may since have been fetched, or if
+    # it is a submodule, whose uncommitted edits change no object id.
     if (
         before.file.content == "unavailable"
         or before.file.missing

@@ -1,4 +1,4 @@
-"""Runs `git diff` on the changed files, so that an unreadable file does not fail the rest."""
+"""Runs `git diff` on the changed files. A file that git cannot read does not stop the others."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -27,7 +27,7 @@ def sections_of(
             listing, entries, [*literal(listing.paths), *literal(skipped, exclude=True)]
         )
     except GitError:
-        # Set aside files with missing objects first, or git would try to fetch for each one.
+        # Leave out the files whose git objects are missing, or git would try to download each one.
         lost = _lost(listing, entries)
         return lost | _apart(listing, [entry for entry in entries if entry not in lost])
 
@@ -45,7 +45,7 @@ def _sections(
     for entry in entries:
         bare = bare_section(entry)
         pair = (bare.old_path, bare.new_path)
-        # If this `git diff` paired renames differently from the listing, diff the file on its own.
+        # If git detected renames differently than when it listed the files, diff this file alone.
         section = found.get(pair) or _diff(listing, _named([entry])).get(pair)
         if entry.path in listing.dirty:
             section = _as_dirty(section or bare, listing.dirty[entry.path].head)

@@ -1,4 +1,4 @@
-"""Copies git's index for our own commands, since locking the real one could fail a commit."""
+"""Copies git's index for reviewtool's use, since locking the real one could block a commit."""
 
 import os
 import tempfile
@@ -46,7 +46,7 @@ class PrivateIndex:
 
     @contextmanager
     def noticing_refresh(self, private: Git) -> Iterator[None]:
-        """Notes whether the enclosed `git diff` rewrote the index, which means it is stale."""
+        """Marks the index as needing a refresh if a `git diff` in the `with` block rewrote it."""
         before = fingerprint(private.index)
         yield
         self._is_stale = fingerprint(private.index) != before
@@ -58,8 +58,8 @@ class PrivateIndex:
             saved = self._refreshed or _read(self._git.index)
             private.index.write_bytes(saved.data)
             os.utime(private.index, ns=(saved.written_ns, saved.written_ns))
-            # Refresh a stale index only when it is copied again, since most commands diff only
-            # once.
+            # Refresh the index's outdated file times now, on its next use. Doing it sooner would be
+            # wasted, since most reviewtool commands diff only once.
             if self._is_stale:
                 private.ask("update-index", "-q", "--unmerged", "--ignore-submodules", "--refresh")
                 self._refreshed, self._is_stale = _read(private.index), False

@@ -33,7 +33,7 @@ class Relister:
     def relist(
         self, last: FileListing, comparison: Comparison, touched: Collection[str]
     ) -> Iterator[FileListing | None]:
-        """Yields the list of changed files `last`, updated for `touched`, or None if it cannot."""
+        """Yields `last` updated for the edited paths `touched`. None if it must be rebuilt."""
         scope = _scope(last, touched)
         is_usable = comparison == last.comparison and not (comparison.held or last.git_error)
         rows = self._rows_within(scope) if is_usable and len(scope) <= _MOST_PATHS else None

@@ -36,7 +36,7 @@ class Sides:
         self._new_on_disk = new_on_disk
 
     def read(self, entry: FileEntry, side: Side, limit: int, filter: str | None = None) -> bytes:
-        """Reads the file's old or new bytes through git's `filter`. LFS never downloads here."""
+        """Reads the file's old or new bytes through git's `filter`. Never downloads an LFS file."""
         id = entry.old_id if side == "old" else entry.new_id
         if side == "new" and self._new_on_disk:
             data = self._from_disk(entry, limit, as_stored=filter is None)

@@ -24,8 +24,8 @@ _FETCH = (
 
 def pull_request_target(git: Git, target: Target, found: PullRequest) -> Target:
     remote, base, head = fetch_commits(git, found)
-    # Follow the remote-tracking branch, which `git push` moves, unless the pull request is from a
-    # fork or has ended.
+    # Use the remote-tracking branch to notice new pushes, unless the pull request is from a fork,
+    # or is merged or closed.
     is_followed = not (found.from_fork or found.ended)
     head_ref = f"refs/remotes/{remote}/{found.head_branch}" if is_followed else None
     pushed = git.commit(head_ref)

@@ -43,7 +43,7 @@ def pull_request_of(root: Path, target: Target) -> PullRequest:
 
 
 def description_of(root: Path, target: Target) -> str:
-    """The description of the pull request under review, or else of the branch's."""
+    """Returns the description of the reviewed pull request, or of the reviewed branch's one."""
     if target.kind == "pr":
         return pull_request_of(root, target).body
     git = Git(root)

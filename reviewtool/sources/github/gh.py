@@ -23,7 +23,7 @@ _UNEXPECTED = "gh did not describe the pull request as expected. Upgrade gh."
 
 
 class NoPullRequest(ReviewError):
-    """No pull request holds the code that was asked about."""
+    """GitHub has no pull request for the branch or commit under review."""
 
 
 class PullRequest(Struct, frozen=True):

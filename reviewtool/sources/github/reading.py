@@ -110,7 +110,7 @@ def conversation(root: Path, pull_request: PullRequest) -> Discussion:
 
 
 def checks(root: Path, pull_request: PullRequest) -> tuple[Check, ...]:
-    """Returns the head commit's CI checks, in a separate query as a token may be denied them."""
+    """Returns the head commit's CI checks. Queried separately, since a token may lack access."""
     rollup = f"... on Commit {{ statusCheckRollup {{ id {_page('contexts', _CHECK)} }} }}"
     query = (
         "query($owner: String!, $name: String!, $head: GitObjectID) "

@@ -1,4 +1,4 @@
-"""Posts a review to a GitHub pull request. It is a private draft until it is submitted."""
+"""Posts a review to a GitHub pull request, first as a private draft that is then submitted."""
 
 from pathlib import Path
 from typing import Any, Literal

@@ -107,7 +107,7 @@ class PlainSource:
 
 
 def _fingerprint(survey: Survey) -> object:
-    """Returns a value that changes when any file does. A just-written file makes it unique."""
+    """Returns a value that changes when any file does, and on each call if one was just written."""
     fingerprints = {
         name: edit_fingerprint(found.status) or object() for name, found in survey.files.items()
     }

@@ -20,12 +20,12 @@ def was_recreated(git: Git, target: Target, branch: str | None, mark: str | None
     `mark` is the time and commit that the branch's first reflog entry had then.
     """
     first = _first_entry(git, branch)
-    # If the reflog no longer has the branch's creation, the branch is old, and so was not
+    # If the reflog entry for the branch's creation has expired, the branch is too old to have been
     # re-created.
     if not (first and (created := _CREATED.match(first.action))):
         return False
     if created[1].endswith(f"/{branch}") and git.is_ancestor(target.head or "", first.commit):
-        return False  # the branch was checked out again from a remote, with the reviewed commits
+        return False  # a branch restored from a remote with the reviewed commits is not new
     if mark:
         return mark != _mark_of(first)
     # With no saved reflog entry to compare, check whether the branch is newer than the review.

@@ -30,7 +30,7 @@ class ReflogEntry(Struct, frozen=True):
 
 
 class Lineage(Struct, frozen=True):
-    branches: tuple[str, ...]  # the review's first branch, then each that its work moved to
+    branches: tuple[str, ...]  # the review's original branch, then any it continued on
     is_checked_out: bool
 
 
@@ -70,7 +70,7 @@ def reflog_mark(git: Git) -> ReflogMark:
 def lineage_of(git: Git, target: Target, now: Checkout, moved: str | None = None) -> Lineage:
     """Finds the branches that the reviewed work has been on, by replaying HEAD's reflog.
 
-    `moved` is a branch that the server saw the work move to, in case the reflog has expired.
+    `moved` is the last such branch that the server saved. It is used if the reflog has expired.
     """
     branches = [target.branch] if target.branch else []
     if target.head is None and now.branch and not git.commit(f"refs/heads/{target.branch}"):
@@ -118,7 +118,7 @@ def last_commit_on(git: Git, target: Target, branches: Sequence[str]) -> str | N
 
 
 def moved_to(folder: Path) -> tuple[str | None, str | None]:
-    """Returns the saved (branch, first reflog entry) that a review's work moved to, or Nones."""
+    """Returns the new branch that a review continued on, and its first reflog entry, or Nones."""
     branch, _, rest = _read(folder / _MOVED_TO).partition("\n")
     return branch or None, rest.strip() or None
 

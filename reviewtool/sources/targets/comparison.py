@@ -42,7 +42,7 @@ class Comparison(Struct, frozen=True):
     notice: str | None = None
     held: bool = False  # true if another branch is checked out, so the diff is frozen
     base_commits: tuple[str, ...] = ()  # the commits that were merged to make the old side, if any
-    pushed: tuple[str, ...] = ()  # reviewed commits that were pushed, and are now below pulled ones
+    pushed: tuple[str, ...] = ()  # reviewed commits that were pushed and had others pulled on top
     branch: str | None = None  # the branch that the reviewed work is on
     remark: str | None = None  # an informational note to show to the reviewer
     successor: str | None = None
@@ -172,9 +172,9 @@ def _is_trunk(git: Git, target: Target, branch: str) -> bool:
 
 
 def _pull_request_head(git: Git, target: Target, pushed: str | None) -> str | None:
-    """Returns `pushed` if the branch moved after GitHub was last asked, else GitHub's head."""
-    # The branch's earlier commit was not saved, so count it as moved only if it is ahead of
-    # GitHub's head.
+    """Returns `pushed` if it was pushed after GitHub was last queried, or else GitHub's head."""
+    # If the remote-tracking branch's earlier commit was not saved, assume a new push only if the
+    # branch is ahead of the head commit that GitHub reported.
     if target.head_ref_was is None:
         has_moved = git.is_ancestor(target.head or "", pushed or "")
     else:

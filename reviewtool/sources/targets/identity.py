@@ -15,9 +15,9 @@ def is_same_subject(stored: Target, wanted: Target, *, is_default: bool) -> bool
         return False
     if stored.kind == "uncommitted":
         if is_default and stored.branch != wanted.branch:
-            return True  # uncommitted work that began on main may have moved to this branch
+            return True  # uncommitted edits may have been carried over to the current branch
         if not is_default and stored.base != stored.head:
-            return False  # the stored review includes the last commit, which --uncommitted must not
+            return False  # --uncommitted must not reuse a review that includes the last commit
     return _identity(stored) == _identity(wanted)
 
 
@@ -26,8 +26,8 @@ def belongs_to(
 ) -> bool:
     """Whether the review is of the work that is checked out `now`.
 
-    A review follows its work to a new branch only while the server has it open, or if the old
-    branch is gone.
+    A review continues on a new branch only if the server has the review open, or if the review's
+    old branch no longer exists.
     """
     if not target.follows_checkout:
         return target.branch == now.branch and not own_branch_was_recreated(git, target)

@@ -1,4 +1,4 @@
-"""Finds what to diff uncommitted work against, so local commits show and pulled ones do not."""
+"""Chooses the diff's base so that commits made during the review show, and pulled ones do not."""
 
 import re
 from collections.abc import Sequence
@@ -15,8 +15,8 @@ from reviewtool.sources.targets.target import Target
 _COMMAND = r"(?:(?!: ).)*"
 _MADE = re.compile(rf"(commit|cherry-pick|revert|am)\b(?!: fast-forward)|{_COMMAND}: Merge made by")
 _REWRITTEN = re.compile(rf"{_COMMAND}\((amend|pick|reword|edit|squash|fixup|continue|merge)\):")
-# Matches a reflog message that says which branch the entries before it were on. It captures no
-# branch for a detached HEAD, or at the start of a rebase, which may have switched branches.
+# Matches a checkout or rebase in HEAD's reflog, and captures the branch that HEAD was on before.
+# Nothing is captured for a detached HEAD, or for a rebase's start, which may switch branches.
 _EARLIER_BRANCH = re.compile(
     r"(?:checkout: moving from (?:[0-9a-f]{40,}|(\S+)) to "
     rf"|{_COMMAND}\((?:start\)|\w+\): returning to refs/heads/(\S+)))"
@@ -88,8 +88,8 @@ def pinned_base(
     tips = git.lines("merge-base", "--independent", *parts)
     parts = [part for part in parts if part in tips] or parts
     commits = (*parts, *filter(None, [copy]))
-    # Pulled commits can sit on top of local ones that were pushed. Undo the local ones in the base,
-    # or they would drop out of the review.
+    # Pulled commits may descend from reviewed commits that were pushed. Revert the reviewed ones in
+    # the diff's base, or their edits would disappear from the diff.
     sides, pushed = [], set[str]()
     for part in parts:
         held = own.intersection(git.lines("rev-list", part, *known, "--"))
@@ -134,10 +134,10 @@ def _ranges(commits: Sequence[LoggedCommit]) -> list[tuple[str | None, str]]:
 def _what_remains(
     git: Git, base: str | None, heads: Sequence[str], copies: dict[str, str]
 ) -> tuple[str | None, str | None]:
-    """Returns the part of `base`'s history that `heads` still hold, and its rewritten copy.
+    """Returns the newest commit in `base`'s history that `heads` contain, as is or rewritten.
 
-    The first is a commit id. The second is None unless that commit was amended or rebased. `copies`
-    maps the author and date of each rewritten commit to its id.
+    The result is (its id, the id of its amended or rebased version or None). `copies` maps the
+    author and date of each rewritten commit to its id.
     """
     if base is None:
         return None, None

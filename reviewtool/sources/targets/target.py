@@ -62,7 +62,7 @@ class Target(Struct, frozen=True, omit_defaults=True):
     # The commit that the diff started from when the review was opened; None for the empty tree.
     base: CommitId | None = None
     head: CommitId | None = None  # the head commit when the review was opened, if there was one
-    # The ref that the diff starts from as it moves. For kind "branch", the default branch's name.
+    # The ref whose current commit the diff starts from. For kind "branch", a name such as "main".
     base_ref: str | None = None
     head_ref: str | None = None
     merge_base: bool = False  # whether to diff from the merge base, as A...B does
