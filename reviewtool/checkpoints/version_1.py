@@ -6,7 +6,6 @@ endings, so the exact bytes are first looked for in git and on disk.
 
 import codecs
 from collections.abc import Callable, Iterator
-from functools import partial
 from hashlib import sha256
 
 import msgspec
@@ -54,23 +53,37 @@ def checkpoint_of_edition(
         files = msgspec.json.decode(data or b"", type=list[_File])
     except msgspec.DecodeError:
         return None
-    trees: dict[Side, Tree] = {"old": {}, "new": {}}
-    for file in files:
+
+    def entry(file: _File, side: Side) -> str:
+        name = file.ids[side == "new"] if file.ids else f"{side} {file.version}"
+        mode, _, id = name.partition(" ") if file.ids else (FILE_MODE, "", "")
+        content = _bytes_of(store, history, file, side, id)
+        if content is not None and not _is_as_named(content, file, id):
+            # New snapshots reuse content by its name, so a forged copy must not keep that name.
+            name = f"{mode} copy {blob_id(content)}"
         is_plain = file.content in ("text", "binary")
         why = UNKEPT if is_plain else OmittedFile(file.content, file.notes)
-        for index, (side, tree) in enumerate(trees.items()):
-            if file.status not in (("added", "copied"), ("deleted",))[index]:
-                name = file.ids[index] if file.ids else f"{side} {file.version}"
-                mode, _, id = name.partition(" ") if file.ids else (FILE_MODE, "", "")
-                read = partial(_bytes_of, store, history, file, side, id)
-                path = (side == "old" and file.old_path) or file.path
-                tree[path] = entry_for(name, mode, read, why)
+        return entry_for(name, mode, lambda: content, why)
+
+    old: Tree = {
+        file.old_path or file.path: entry(file, "old")
+        for file in files
+        if file.status not in ("added", "copied")
+    }
+    new: Tree = {file.path: entry(file, "new") for file in files if file.status != "deleted"}
     details = Details(
         base="" if history else None,
         is_whole=any(file.is_whole for file in files),
         generated=tuple(file.path for file in files if file.generated),
     )
-    return Checkpoint(trees["old"], trees["new"], details)
+    return Checkpoint(old, new, details)
+
+
+def _is_as_named(content: bytes, file: _File, id: str) -> bool:
+    """Whether the content has the hash that the old snapshot gives for it. A patch gives none."""
+    if file.ids:
+        return blob_id(content) == id
+    return not file.is_whole or version_of(sha256(content).digest()) == file.version
 
 
 def _bytes_of(

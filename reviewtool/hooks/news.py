@@ -40,13 +40,15 @@ def entries(review: Review) -> list[QueueEntry]:
     That leaves out requests imported from the worktree, which could be forged, and those that
     reviewtool's own model calls will answer.
     """
+    if review.is_gone:
+        return []
     state, server = review.state(), running_server(review.store)
     asked = [each for each in queue(state) if each.last > state.imported_through]
     if server and server.agent:
         from reviewtool.llm.runner import Runner
 
         return [each for each in asked if not Runner.handles(each)]
-    return [] if review.is_gone else asked
+    return asked
 
 
 def work_notice(review: Review) -> str:

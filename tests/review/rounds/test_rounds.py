@@ -1,10 +1,12 @@
 import json
+from hashlib import sha256
 
 import pytest
 
 from reviewtool.anchors.anchor import Anchor
 from reviewtool.base import limits
 from reviewtool.base.errors import BadInput
+from reviewtool.checkpoints.objects import blob_id
 from reviewtool.review.agent import replies
 from reviewtool.review.agent.quiz import submit_quiz
 from reviewtool.review.agent.watch import wait_for_work
@@ -234,3 +236,18 @@ def test_an_idle_watch_repeats_nothing(tmp_path):
         [second],
         1,
     )
+
+
+def test_a_forged_snapshot_of_format_1_hides_no_later_edit(repo, scene):
+    review, later = scene.review, "loose\nslipped in\n"
+    verdicts.finish(review, "changes-requested")
+    review.store.save_snapshot(b"loose\n")
+    claim = {"path": "loose", "status": "added", "version": "0"}
+    claim |= {"ids": ["", f"100644 {blob_id(later.encode())}"]}
+    claim |= {"text": sha256(b"loose\n").hexdigest()}
+    (editions := review.store.places.trusted / "editions").mkdir()
+    (editions / ("f" * 64)).write_text(json.dumps([claim]))
+    with review.checkpoints.lock:
+        assert review.checkpoints.load_untrusted("f" * 64)
+    repo.write("loose", later)
+    assert list(since_last_verdict(review, review.change()).by_path) == ["loose"]
