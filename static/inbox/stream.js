@@ -2,7 +2,7 @@
 // the most recently shown tab holds the one stream and broadcasts its events to the other tabs.
 
 const RETRY = 1_000;
-const SILENCE = 40_000; // Reconnect after this many silent ms. The server sends every 15 s.
+const SILENCE = 40_000; // Reconnect after this many ms of silence. The server sends every 15 s.
 const NAME = "reviewtool inbox";
 const MUTED = "reviewtool notifications off";
 

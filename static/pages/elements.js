@@ -3,7 +3,8 @@
 
 const TEXT = 200;
 const AROUND = 60;
-const COMPARED = 300; // With more elements of a tag than this, skip searching them for edited text.
+// Skip the search for an edited element if more than this many share its tag name.
+const COMPARED = 300;
 const UNREAD = /^(script|style|noscript|template|textarea|head)$/;
 const INLINE = /^(a|abbr|b|code|em|i|mark|s|small|span|strong|sub|sup|time|u)$/;
 const IDENTITY = /^[\w-]*(#[\w-]+|\[data-test(id)?=[^\]]+\])$/;
@@ -117,8 +118,8 @@ function findReworded({ selector, landmarks }) {
   const alike = matching(CSS.escape(tag));
   const between = alike.length > COMPARED ? [] : alike.filter((each) => isBetween(each, landmarks));
   if (between.length) return before || after ? only(between) : null;
-  // The text on one side may have changed too. Fall back on the selector only if it is not
-  // positional and the element had no look-alikes.
+  // The text before or after the pinned element may have been edited too. Fall back on its CSS
+  // selector, but only if that has no :nth- part and the element was unique.
   if (!named || landmarks.twins || selector.includes(":nth-")) return null;
   const now = around(named);
   const isNeighbour = `${before} ${after}`.includes(textOf(named).slice(0, 20));

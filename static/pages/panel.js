@@ -15,8 +15,8 @@ const NAMED = 4;
 const NO_PAGE = "This review has no live page. `reviewtool serve --page URL` adds one.";
 
 let view = null; // What the panel shows: { file, side } for a preview, or { path } for a site.
-let entry = null; // The server's response that gives the URLs which the iframe may load.
-let known = null; // The pinned comments last fetched, with the page version at that time.
+let entry = null;
+let known = null;
 let frame = null;
 let state = null;
 let trouble = [];

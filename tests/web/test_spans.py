@@ -217,7 +217,7 @@ def test_either_page_of_a_large_round_has_the_leads_of_both_found(repo, span):
     skipped = "sed -i '1i @pytest.mark.skip' " + TEST
     page = second_round(repo, f"seq {QUICK_LEADS} > big; {skipped}")
     assert any(page.get("/ui/findings", span=span).json()["complete"] for _ in range(4))
-    assert "1 to check" in page.get("/ui/finish", span=span).text
+    assert "1 edit to check" in page.get("/ui/finish", span=span).text
     assert "New this round" in page.get("/ui/file", file=file_id(TEST), part=0).text
 
 

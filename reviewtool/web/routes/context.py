@@ -49,7 +49,7 @@ class Context:
         return self.permitted(self.live.current())
 
     def permitted(self, page: PageState) -> PageState:
-        """Hide the GitHub threads in `page` if the request lacks the right to give a verdict."""
+        """Return `page`, without its GitHub threads unless the requester may give a verdict."""
         return page if self.access.may_judge else page.without_threads
 
     @cached_property

@@ -58,7 +58,7 @@ def preview(ctx: Context) -> Reply:
         proposal = publishing.propose(ctx.review, placement)
     except ReviewError as error:
         if ctx.has("destination"):
-            raise  # On a refresh, fail with an error so that the form keeps its ticked boxes.
+            raise
         scorecard = scorecard_comment(placement) if ctx.flag("scorecard") else None
         return ctx.render("pull_request/obstacle.html", obstacle=str(error), scorecard=scorecard)
     shown = ctx.text("shown").split()

@@ -1,4 +1,4 @@
-"""Routes that show recorded runs and ask the agent for more. The server itself runs nothing."""
+"""Routes that show recorded test runs and ask the agent for more. The server runs nothing."""
 
 from reviewtool.base.errors import BadInput
 from reviewtool.review.reviewer import runs

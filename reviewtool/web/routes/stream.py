@@ -13,7 +13,7 @@ from reviewtool.web.live import LiveReview
 
 _BUSY_POLL, _QUIET_POLL = 0.1, 0.5
 _BUSY_SECONDS = 10  # After a change, poll at the fast rate for this long, as more may follow.
-_BEAT_SECONDS = 10  # The heartbeat interval, which lets the browser detect a dead connection.
+_BEAT_SECONDS = 10
 
 
 async def _versions(live: LiveReview) -> AsyncIterator[str]:

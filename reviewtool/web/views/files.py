@@ -34,7 +34,7 @@ from reviewtool.web.views.tree import FileLabel, file_label
 
 CARD_ROWS = 8
 _AROUND = 2
-_LONGEST_OPENED = 400  # At most this many unchanged lines are expanded for a comment on them.
+_LONGEST_OPENED = 400  # A comment on unchanged lines expands at most this many of them.
 
 # The state of a file's moved code: collapsed, absent, left open as the file is being read
 # ("withheld"), turned off in the settings, or not applicable to a rendered document.
@@ -59,7 +59,7 @@ class WantedParts(Struct, frozen=True):
     cards: Collection[str] = ()
     line: tuple[Side, int] | None = None
     unfolded: bool = False
-    no_new_folds: bool = False  # True while the file is on screen, so nothing more may collapse.
+    no_new_folds: bool = False
     # The `findings_digest` and `Folding` that the browser's copy of the file was rendered with.
     kept_as: tuple[str, str] | None = None
 
@@ -92,10 +92,11 @@ class FileView(Struct, frozen=True):
     folded: bool
     spacing: Spacing | None
     span: str | None
-    viewed: bool | None  # The state of the Viewed checkbox, or None if the file gets none.
+    viewed: bool | None
     changed_since_viewed: bool
     latest_only: bool
-    is_redrafted: bool  # True if a file that is shown whole, such as a plan, has edits marked.
+    # True if a file shown in full, such as a plan, was edited during the review.
+    is_redrafted: bool
     findings: str
     is_searched: bool
     folding: Folding

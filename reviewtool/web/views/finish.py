@@ -31,7 +31,7 @@ class FinishPoint(Struct, frozen=True):
     names: list[JumpLink] = []  # The links that appear when this line of the checklist is expanded.
     # The name of the diff that this line links to, such as that of the unseen edits.
     span: str = ""
-    runs: list[RunRow] = []  # The test runs that appear when this line is expanded.
+    runs: list[RunRow] = []
 
     @property
     def listed(self) -> list[JumpLink]:
@@ -92,7 +92,7 @@ def _is_open(page: PageState, card: Card) -> bool:
         return False
     given = page.state.rounds[-1].given
     if given and page.is_over and item.last_active < given.seq:
-        return False  # The approval came after this comment, and so settles it.
+        return False
     return not (
         item.resolved or item.is_done or item.record.body == EXPLAIN_THIS or item.record.need
     )

@@ -31,7 +31,7 @@ class LeadView(Struct, frozen=True):
     is_fix_asked: bool
     is_dismissed: bool
     is_new: bool
-    others: Sequence["LeadView"] = ()  # The warning's other locations, if similar ones were merged.
+    others: Sequence["LeadView"] = ()
 
     @property
     def stamp(self) -> str:

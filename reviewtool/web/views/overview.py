@@ -50,7 +50,7 @@ class Overview(Struct, frozen=True):
     quiz_me: RequestButton
     quizzes: list[QuizLine]
     leads: list[LeadView]
-    pending: str  # The label that replaces "Add to quiz" once that button has been pressed.
+    pending: str
     lead_count: int
     unlisted_leads: int
     coverage: Coverage

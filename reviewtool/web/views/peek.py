@@ -54,7 +54,8 @@ class DefinitionView(Struct, frozen=True):
 class NameView(Struct, frozen=True):
     name: str
     state: str
-    definition: DefinitionView | None  # Of the name's definitions, the closest to the tapped file.
+    # The definition nearest to the file where the name was tapped.
+    definition: DefinitionView | None
     other_definitions: Occurrences
     uses: Occurrences
     reach: str
@@ -77,7 +78,7 @@ class RowsWithCards(Struct, frozen=True):
 class PeekedPart(Struct, frozen=True):
     index: int
     size: int
-    passages: list[RowsWithCards] | None  # None for a chunk of the file that is not loaded yet.
+    passages: list[RowsWithCards] | None
 
 
 class PeekedFile(Struct, frozen=True):

@@ -36,7 +36,7 @@ class Banner(Struct, frozen=True):
     shown: str  # The name of the displayed diff, such as "since-1"; empty for the whole change.
     is_unknown: bool
     is_lost: bool
-    runs: RunsView | None  # The test runs, if the banner stands in for the summary that lists them.
+    runs: RunsView | None
     claims: list[Claim]
 
 
@@ -81,7 +81,7 @@ def _claims(page: PageState) -> list[Claim]:
 
 
 def _unread(page: PageState) -> tuple[int, str] | None:
-    """Return how many files have lines left unread in earlier rounds, and their diff's name."""
+    """Count the files left partly unread in earlier rounds, and name the diff that shows them."""
     given, checkpoints = page.state.rounds[-2].given, page.review.checkpoints
     if not (given and given.read):
         return None

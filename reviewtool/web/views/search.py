@@ -20,7 +20,7 @@ class SearchView(Struct, frozen=True):
     results: list[JumpLink]
     count: int
     has_more: bool
-    beyond: str  # The URL fragment that repeats this search in the whole repository.
+    beyond: str  # A link that repeats this search in the whole repository.
     reach: str
 
 

@@ -24,7 +24,7 @@ class Unseen(Struct, frozen=True):
     files: list[JumpLink]
     leads: list[JumpLink]
     unasked: list[JumpLink]
-    is_searched: bool  # True once the search for risky edits has finished.
+    is_searched: bool
     edited: list[str]
     span: str  # The name, for use in a URL, of the diff of the edits not yet seen.
 

@@ -18,7 +18,7 @@ class JobView(Struct, frozen=True):
     message: str
     started: float | None
     halted: bool
-    can_stop: bool  # False for a model call that writes a quiz, as its request has Cancel.
+    can_stop: bool
 
 
 def job_view(job: Job) -> JobView:

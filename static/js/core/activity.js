@@ -1,5 +1,5 @@
-// Tracks whether someone is at this tab. A tab that is merely open must not count as being read,
-// or it would hold back the notifications of a reviewer who has walked away.
+// Tracks whether a person is using this tab. An unattended tab must not mark anything as read, or
+// stop the server from sending notifications.
 
 const IDLE_AFTER = 120_000;
 const LAST_INPUT = "reviewtool last input";

@@ -5,7 +5,7 @@ const CONTROL = "button, a, label, summary";
 const MOMENT = 500;
 const WATCHED = 5_000; // For this many ms after a tap, a button that appears under it is guarded.
 
-let tap = null; // The last tap's position and time, and the button and label under it.
+let tap = null;
 
 const wordsOf = (control) => control.textContent.trim();
 

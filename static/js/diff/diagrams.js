@@ -36,7 +36,7 @@ function theme() {
 const upright = (source) =>
   innerWidth < 600 ? source.replace(/^(\s*(?:flowchart|graph)\s+)(?:LR|RL)\b/m, "$1TD") : source;
 
-// Renders Mermaid source to a data URL for an <img>, where SVG cannot run scripts or restyle us.
+// Renders Mermaid source to a data URL for an <img>, where the SVG cannot run scripts.
 async function render(mermaid, source, theme) {
   mermaid.initialize({
     startOnLoad: false,

@@ -18,7 +18,7 @@ const READABLE = 80; // a tall element counts as readable once this many pixels 
 const SIDES = { o: "old", n: "new" };
 let landed = null;
 let jumps = 0;
-let signed = null; // The id of the comment or question that has the "↑ Line N" link to its code.
+let signed = null;
 
 // Returns the element that was last jumped to, or null if the page has scrolled since.
 export function landing() {

@@ -10,7 +10,7 @@ import { arriveAtFile, placeInFile } from "./file.js";
 
 const sheet = byId("sheet");
 const leftAt = new Map();
-let shown = null; // The history entry of the code lookup in the dialog: { address, depth, key }.
+let shown = null;
 
 const stepTo = (address, depth) => ({ address, depth, key: Math.random() });
 

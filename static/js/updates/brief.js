@@ -11,7 +11,7 @@ import { loadTree } from "../diff/tree.js";
 
 let known = {};
 let offered = null;
-let asked = null; // The page version for which the search for moved code and warnings finished.
+let asked = null;
 let running = Promise.resolve();
 
 const isBehind = (file) => file.dataset.findings !== (known.files[file.id] ?? "");

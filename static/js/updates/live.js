@@ -14,7 +14,7 @@ import { loadTree, updateEntries } from "../diff/tree.js";
 import { isReadable, jump, lastWordsOn } from "../navigation/jump.js";
 
 const RETRY = 1_000;
-const SILENCE = 25_000; // Reconnect after this many silent ms. The server sends every 10 s.
+const SILENCE = 25_000; // Reconnect after this many ms of silence. The server sends every 10 s.
 
 let stream = null;
 let timer = null;

@@ -43,7 +43,7 @@ class CollapsibleText(Struct, frozen=True):
 
 class ChapterView(Struct, frozen=True):
     id: str
-    number: int | None  # None for the extra chapter of files that the agent's walkthrough omits.
+    number: int | None  # The chapter's number. None for the last group, of files in no chapter.
     of: int
     title: str
     body: CollapsibleText

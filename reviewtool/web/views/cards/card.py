@@ -58,7 +58,7 @@ class CardView(Struct, frozen=True):
     unread: int | None
     awaits_reply: bool
     wait: QueueStatus
-    content: object  # The data specific to this kind of item, such as a CommentView.
+    content: object
 
 
 class CommentView(Struct, frozen=True):
@@ -71,7 +71,7 @@ class CommentView(Struct, frozen=True):
     changed: bool | None
     is_asking: bool
     choices: tuple[str, ...]  # The answers that the agent offers as buttons, until one is chosen.
-    quotes: str | None  # If the comment forwards a GitHub thread to the agent, its author.
+    quotes: str | None  # The author of the GitHub thread that this comment forwards, if any.
     is_published: bool
 
 

@@ -25,7 +25,8 @@ class MovedView(Struct, frozen=True):
     target: str
     remarks: str
     heading: str
-    opens: str | None  # The lines that the Show button expands, such as "3-22"; None if shown.
+    # The line range that the Show button expands, such as "3-22". None if already expanded.
+    opens: str | None
 
 
 def moved_view(fold: Fold, *, is_shown: bool = False) -> MovedView:

@@ -52,7 +52,7 @@ class Cell(Struct, frozen=True):
 class Diagram(Struct, frozen=True):
     id: str  # The HTML id, which hashes the diagram's source so that an edit forces a redraw.
     source: str
-    # True to show the Mermaid source too, when the drawing alone could hide an edit.
+    # True to show a diagram's Mermaid source too, as the drawing alone could hide an edit.
     shows_source: bool
 
 
@@ -68,7 +68,7 @@ class BlockView(Struct, frozen=True):
     markup: Markup
     diagram: Diagram | None
     first: int
-    hooks: dict[str, object]  # The block's data-* attributes, which the page's scripts read.
+    hooks: dict[str, object]
     stack: Stack | None = None
     leads: Sequence[LeadView] = ()
 

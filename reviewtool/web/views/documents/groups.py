@@ -11,7 +11,7 @@ from reviewtool.web.views.documents.blocks import BlockView, Cell
 
 _CHARACTER = 9  # A generous estimate of one character's width, in pixels.
 _CELL_PADDING = 20
-_NARROWEST_PROSE = 10  # A table column's minimum width in characters. groups.css has it too.
+_NARROWEST_PROSE = 10
 # The width in pixels that a table can use on a desktop ("always") and on a phone ("narrow").
 _ROOM = {"always": 760, "narrow": 330}
 

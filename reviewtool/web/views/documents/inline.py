@@ -1,4 +1,4 @@
-"""Renders a block's inline text as HTML. The document's own text is always escaped."""
+"""Renders the text of a Markdown paragraph or heading as HTML, escaping any HTML in the source."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
