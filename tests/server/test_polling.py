@@ -26,7 +26,7 @@ def test_github_is_asked_less_often_in_an_hour_when_nobody_looks(
         review = SimpleNamespace(
             closed=asyncio.Future(),
             launch=SimpleNamespace(environment={"GH_TOKEN": "dummy"}),
-            store=SimpleNamespace(places=SimpleNamespace(copy=None, trusted=None)),
+            store=SimpleNamespace(places=SimpleNamespace(path=None, trusted=None)),
         )
 
         def tick():

@@ -60,6 +60,22 @@ def add_comment(
         )
 
 
+def write_verdict_comment(
+    review: Review,
+    writer: Writer,
+    change: Change,
+    body: str,
+    key: str | None,
+    checkpoint: str | None,
+) -> None:
+    """Adds the comment on the whole change that goes with a verdict, unless `key` shows a retry."""
+    anchor = Anchor(kind="file")
+    key = _send_key(key, anchor.model_dump(exclude={"quote"}), body)
+    if key not in writer.state.send_keys:
+        grounded = ground_anywhere(anchor, change)
+        write_comment(review, writer, anchor, grounded, body, key=key, checkpoint=checkpoint)
+
+
 def object_to(review: Review, locator: Locator, id: str, body: str, key: str | None = None) -> str:
     """Adds a comment on the code that quiz question `id` is about, and returns the comment's id."""
     item = review.state().get(id, QuestionItem)

@@ -15,6 +15,7 @@ from reviewtool.records.marks import (
 )
 from reviewtool.review.layout.locator import Locator
 from reviewtool.review.review import Review, Writer
+from reviewtool.review.reviewer.comments import write_verdict_comment
 from reviewtool.review.rounds.on_screen import keep_progress, note_shown
 from reviewtool.review.state.items import CommentItem, SuggestionItem
 from reviewtool.review.state.state import State
@@ -78,11 +79,17 @@ def finish(
     verdict: ReviewVerdict | None,
     change: Change | None = None,
     then: AfterApproval | None = None,
+    *,
+    body: str = "",
+    key: str | None = None,
 ) -> None:
     """Approves or requests changes, ending any exam or pause. A None verdict reopens the review."""
     change = change or review.change()
     record = _verdict_on(review, change) if verdict else Verdict(verdict=None)
     with review.writing() as writer:
+        # Store the comment and the verdict together, or the agent would wake for the comment alone.
+        if verdict and body.strip():
+            write_verdict_comment(review, writer, change, body, key, record.checkpoint)
         given = writer.state.rounds[-1].given
         is_of_other_code = verdict and given and given.checkpoint != record.checkpoint
         if verdict == writer.state.verdict and not is_of_other_code:

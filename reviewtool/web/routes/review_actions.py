@@ -94,12 +94,9 @@ def finish(ctx: Context) -> None:
     change, seen = ctx.review.change(), ctx.text("seen")
     if verdict and seen and seen != review_digest(ctx.review.state(), change):
         raise BadInput("The code has just changed. Look at it before you give a verdict on it.")
-    if verdict and ctx.text("body").strip():
-        comments.add_comment(
-            ctx.review, change, Anchor(kind="file"), ctx.text("body"), ctx.send_key
-        )
     has_choice = verdict == "approved" and after_approval.is_offered(ctx.review)
-    verdicts.finish(ctx.review, verdict, change, then if has_choice else None)
+    then = then if has_choice else None
+    verdicts.finish(ctx.review, verdict, change, then, body=ctx.text("body"), key=ctx.send_key)
     if has_choice:
         after_approval.remember(ctx.review, then)
 

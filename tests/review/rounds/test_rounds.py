@@ -251,3 +251,13 @@ def test_a_forged_snapshot_of_format_1_hides_no_later_edit(repo, scene):
         assert review.checkpoints.load_untrusted("f" * 64)
     repo.write("loose", later)
     assert list(since_last_verdict(review, review.change()).by_path) == ["loose"]
+
+
+def test_a_verdict_and_its_comment_are_stored_together_and_once(scene, monkeypatch):
+    review, writes = scene.review, []
+    add = review.store.add
+    monkeypatch.setattr(review.store, "add", lambda logs: (writes.append(set(logs)), add(logs)))
+    for _ in range(2):
+        verdicts.finish(review, "changes-requested", body="Name it better.", key="sent")
+    assert [each for each in writes if each] == [{review.store.comments, review.store.verdicts}]
+    assert (review.state().verdict, scene.queued()) == ("changes-requested", [("c1", "comment")])
