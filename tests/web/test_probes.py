@@ -6,6 +6,7 @@ import pytest
 
 from reviewtool.review.agent import replies
 from reviewtool.review.lookup import find_review
+from reviewtool.review.output.status import results
 from tests.support.runs import AFTER, write_change
 from tests.web.page import Page
 from tests.web.route_tables import SHEETS
@@ -72,11 +73,16 @@ def test_the_run_reaches_the_page_with_the_verdict_and_by_no_route_before(shop):
         sent += [page.client.get("/ui/run", params={"id": id}) for id in ("r1", "r2")]
         return "".join(each.text for each in sent) + page.whole_file("shop.py")
 
+    def exported():
+        return [run["id"] for run in results(page.review)["runs"]]
+
     assert "so it costs" not in everything() and "once its question is answered" in everything()
+    assert exported() == []
     page.post("/ui/exam", on=1)
     page.answer("z1:q1", "4922")
     assert "so it costs" not in everything()
     page.post("/ui/hand-in")
+    assert exported() == ["r1", "r2"]
     assert page.whole_file("shop.py").count('data-run="r1"') == 2
     assert "so it costs\n7383" in page.get("/ui/run", id="r1").text
     page.post("/ui/retake")

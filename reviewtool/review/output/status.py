@@ -1,5 +1,7 @@
 """Builds the JSON that `watch` and `status` print."""
 
+from collections.abc import Collection
+
 from reviewtool.diff.change import Change
 from reviewtool.records.tour import TourRecord
 from reviewtool.review.layout.asked import ground_asked
@@ -20,6 +22,7 @@ from reviewtool.review.output.task import asked_json, task_json
 from reviewtool.review.review import Review
 from reviewtool.review.rounds.spans import changed_since_verdict
 from reviewtool.review.runs.evidence import Evidence
+from reviewtool.review.runs.probes import sealed_probes
 from reviewtool.review.state.items import NoteItem, Remark, SuggestionItem
 from reviewtool.review.state.questions import QuestionItem, QuizItem
 from reviewtool.review.state.queue import queue
@@ -69,7 +72,7 @@ def verdict_coverage(review: Review, state: State, change: Change) -> Json:
     return {name: value for name, value in fields.items() if value}
 
 
-def status_json(review: Review) -> Json:
+def status_json(review: Review, hidden_runs: Collection[str] = ()) -> Json:
     state, locator = review.state(), Locator(review.store, review.change())
     task = read_task(review.store.places.data)
     return {
@@ -79,7 +82,7 @@ def status_json(review: Review) -> Json:
         "files": [describe_file(file) for file in locator.change.files],
         "comments": [describe_item(item, locator, {}) for item in state.all(Remark)],
         "suggestions": [describe_item(item, locator, {}) for item in state.all(SuggestionItem)],
-        "runs": runs_json(Evidence(review, locator.change)),
+        "runs": runs_json(Evidence(review, locator.change, hidden_runs)),
         "task": task_json(task),
         **({"tour": _tour(state.tour, task, state, locator)} if state.tour else {}),
     }
@@ -97,7 +100,7 @@ def _tour(tour: TourRecord, task: Task, state: State, locator: Locator) -> Json:
 
 def results(review: Review) -> Json:
     """Returns the verdict, comments, suggestions, quiz scores and runs as JSON, without answers."""
-    whole = {"quizzes": [], "verdict": None, **status_json(review)}
+    whole = {"quizzes": [], "verdict": None, **status_json(review, sealed_probes(review.state()))}
     names = (*_RESULT_FIELDS, *_ROUND_FIELDS, "runs", "task")
     return {name: whole[name] for name in names if name in whole}
 
