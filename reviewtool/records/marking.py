@@ -47,7 +47,10 @@ def is_key(text: str, question: BaseQuestion) -> bool:
     """Whether the text matches the question's right answer."""
     if isinstance(question, PredictQuestion):
         spellings = {text, _without_unit(text, question.prompt)}
-        return any(_matches(s, key, question.exact) for key in question.answer for s in spellings)
+        keys = list(question.answer)
+        if not question.exact:
+            keys += [_without_unit(str(key), question.prompt) for key in keys]
+        return any(_matches(s, key, question.exact) for key in keys for s in spellings)
     choices = None if isinstance(question, MultiQuestion) else choices_of(question)
     return bool(choices and _matches(text, choices.options[min(choices.right)].strip(), False))
 
@@ -64,8 +67,9 @@ def _matches(typed: str, key: str | float, exact: bool) -> bool:
         given = typed.strip() if key == key.strip() else typed
         return _as_typed(given) == _as_typed(key)
     given, wanted = _plain(typed), _plain(str(key))
-    if (value := _number(wanted)) is not None:
-        return value == _number(given.replace(",", "") if _GROUPED.fullmatch(given) else given)
+    # A comma and a space separate the items of a list, so "100, 200" is not one number.
+    if ", " not in str(key) and (value := _number(wanted)) is not None:
+        return value == _number(given)
     return given == wanted
 
 
@@ -81,4 +85,5 @@ def _plain(text: str) -> str:
 
 
 def _number(text: str) -> Decimal | None:
+    text = text.replace(",", "") if _GROUPED.fullmatch(text) else text
     return Decimal(text) if _NUMBER.fullmatch(text) else None

@@ -26,6 +26,8 @@ def result(question, **given):
         (0.1, ["0.10"], ["0.11"]),
         (-1, ["−1", "- 1"], ["1"]),
         (1500, ["1,500", "1_500", "1 500"], ["1,50", "1.500"]),
+        ("1,500", ["1,500", "1500", "1500.0"], ["1.500", "150"]),
+        ("100, 200", ["100,200"], ["100200"]),
         (2**64, ["18446744073709551616"], ["18446744073709551617"]),
         ("None", ["none", "`None`", "“None”"], ["null", "No"]),
         (True, ["True"], ["1"]),
@@ -42,9 +44,11 @@ def test_a_typed_value_matches_however_it_is_spelt(key, right, wrong):
     assert results == dict.fromkeys(right, "right") | dict.fromkeys(wrong, "wrong")
 
 
-def test_a_number_may_come_with_the_unit_that_was_asked_for():
-    question = predict(answer=1, prompt="After 2 minutes, for how many seconds does it wait?")
-    right, wrong = ["1 second", "1 Seconds. ", "1.0seconds"], ["1 minute", "11 seconds", "seconds"]
+@pytest.mark.parametrize("key", [1, "1 second"])
+def test_a_number_may_come_with_the_unit_that_was_asked_for(key):
+    question = predict(answer=key, prompt="After 2 minutes, for how many seconds does it wait?")
+    right = ["1", "1 second", "1 Seconds. ", "1.0seconds"]
+    wrong = ["1 minute", "11 seconds", "seconds"]
     results = {text: result(question, text=text) for text in [*right, *wrong]}
     assert results == dict.fromkeys(right, "right") | dict.fromkeys(wrong, "wrong")
 
