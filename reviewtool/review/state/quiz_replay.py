@@ -118,7 +118,7 @@ def _has_same_answer(before: Question, after: Question) -> bool:
         return False
     if after.type != "true-false" and _key(before) == _key(after):
         return True
-    answers = [getattr(each, "answer", None) for each in (before, after)]
+    answers = [targets_of(each) or getattr(each, "answer", None) for each in (before, after)]
     return answers[0] == answers[1] and not _asks_something_else(before, after)
 
 

@@ -1,5 +1,6 @@
 import pytest
 
+from reviewtool.anchors.anchor import Anchor
 from reviewtool.base.errors import BadInput
 from reviewtool.review.agent import replies, shown
 from reviewtool.review.output.markdown import export_markdown
@@ -126,6 +127,16 @@ def test_the_first_attempt_stands_unless_the_key_that_was_shown_is_of_no_help(
     scene.answer("z1:q1", str(again["answer"]))
     (quiz,) = scene.status()["quizzes"]
     assert (quiz["score"], quiz["first_score"]) == (1, first_score)
+
+
+def test_a_first_attempt_at_a_line_to_find_does_not_stand_once_the_target_is_corrected(scene):
+    picked = Anchor(file=PAYMENT, quote="key=uuid4()", from_line=14)
+    scene.quiz(locate(target={"quote": "ATTEMPTS = 3"}))
+    scene.answer("z1:q1", picked)
+    scene.quiz(locate(id="q1"), id="z1", merge=True)
+    scene.answer("z1:q1", picked)
+    (quiz,) = scene.status()["quizzes"]
+    assert (quiz["score"], quiz["first_score"]) == (1, 1)
 
 
 def test_an_explanation_corrected_before_its_grade_is_one_attempt(scene):
