@@ -178,6 +178,16 @@ def test_a_question_about_a_secret_file_is_left_to_a_watching_agent(scene, model
     assert model.requests == []
 
 
+def test_a_rewrite_does_not_send_a_quote_from_a_secret_file_that_is_only_linked(scene, model):
+    scene.review.files[".env"] = "", "A=planted\n"
+    scene.quiz(asked(see=[{"file": ".env", "quote": "A=planted"}]))
+    locator = Locator(scene.review.store, scene.review.change())
+    requests.rewrite_question(scene.review, locator, "z1:q1", "replace")
+    model.script(*[{"questions": []}] * 3)
+    scene.settle()
+    assert "<question-to-rewrite" in model.prompts[0] and "planted" not in model.prompts[0]
+
+
 def test_lines_from_the_middle_of_a_private_key_are_not_sent(scene, model):
     scene.review.files["deploy.txt"] = "", "-----BEGIN " + "PRIVATE KEY-----\n" + "filler\n" * 9
     scene.quiz(payments.written(file="deploy.txt", from_line=4))

@@ -56,7 +56,8 @@ def write_quiz(review: Review, item: RequestItem, conversation: ModelConversatio
         **briefing.sections,
         "since-verdict": this_round(review, briefing, for_round) if for_round else "",
         "already-asked": "\n".join(f"- {prompt[:300]}" for prompt in asked[-30:]),
-        "question-to-rewrite": rewrites.question.model_dump_json(exclude_none=True)
+        # A question's `see` links are left out, since they may quote a file that holds secrets.
+        "question-to-rewrite": rewrites.question.model_dump_json(exclude={"see"}, exclude_none=True)
         if rewrites
         else "",
         "request": item.record.body,
