@@ -10,7 +10,7 @@ from reviewtool.anchors.anchor import Area, Viewport
 from reviewtool.base import limits
 from reviewtool.records.citation import Citation
 from reviewtool.records.question import QUESTION_TYPES
-from reviewtool.records.tour import Chapter, Note
+from reviewtool.records.tour import Asked, Chapter, Note, Unasked
 
 # Maps wrong field names that agents often use to the right ones, for "did you mean" hints.
 _SYNONYMS = {
@@ -38,6 +38,8 @@ _INNER: dict[str | int, type[BaseModel]] = {
     "see": Citation,
     "chapters": Chapter,
     "notes": Note,
+    "asked": Asked,
+    "unasked": Unasked,
 }
 _PLAIN_WORDS = {
     "missing": "is required",

@@ -50,6 +50,16 @@ def test_bad_input_gets_every_problem_at_once_and_stores_nothing(scene):
     assert not tour(scene, check=True)["stored"] and not scene.review.store.folder.exists()
 
 
+def test_a_misnamed_field_of_what_was_asked_gets_that_lists_own_field_as_its_hint(scene):
+    asked = [{"quote": "retry", "status": "done", "text": "Three times."}]
+    with pytest.raises(BadInput) as refusal:
+        tour(scene, asked=asked, unasked=[{"body": "It sleeps.", "seee": []}])
+    assert list(refusal.value.problems) == [
+        "asked.0.text: is not a field; did you mean body?",
+        "unasked.0.seee: is not a field; did you mean see?",
+    ]
+
+
 def test_a_note_is_grounded_follows_edits_and_never_needs_the_reviewer(scene):
     with pytest.raises(BadInput, match="n1: ungrounded"):
         tour(scene, {"notes": [NOTE | {"quote": "ATTEMPTS = 9"}]}, strict=True)
