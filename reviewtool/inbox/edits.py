@@ -11,6 +11,7 @@ from pathlib import Path
 from reviewtool.base.errors import ReviewError
 from reviewtool.inbox.host import Host, run_in_time
 from reviewtool.inbox.reading import read_code
+from reviewtool.inbox.retries import Retries
 from reviewtool.inbox.reviews import ReviewIndex
 from reviewtool.inbox.summary import CodeSummary, InboxEntry, Summary
 from reviewtool.sources.git import Git, split_z
@@ -36,6 +37,7 @@ class EditWatcher:
         self._is_asked = asyncio.Event()
         self._first_checks: asyncio.Task[None] | None = None
         self._wait_until = 0.0
+        self._retries = Retries()
 
     async def check_unchecked(self, timeout: float) -> None:
         """Checks the approved reviews not yet checked by this server, for up to `timeout` seconds.
@@ -58,7 +60,7 @@ class EditWatcher:
         entries, long_ago = self._reviews.entries, time.monotonic() - _FRESH_SECONDS
         followed = [each for each in entries if each.is_followed]
         shown = [each for each in entries if each.whom == "reviewer" and not each.summary.problem]
-        keys = [each.key for each in [*followed, *shown][:_MOST_ASKED]]
+        keys = dict.fromkeys(each.key for each in [*shown[:_MOST_ASKED], *followed[:_MOST_ASKED]])
         self._asked = [key for key in keys if self._checked_at.get(key, long_ago) <= long_ago]
         self._is_asked.set()
 
@@ -84,8 +86,14 @@ class EditWatcher:
         try:
             found = await asyncio.to_thread(probe, summary)
             cost, known = time.monotonic() - began, summary.code
-            if known is None or (known.probe, known.verdict_seq) != (found, summary.verdict_seq):
-                self._reviews.note_code(entry.key, await self._read(summary, found))
+            if (
+                known is None
+                or (known.probe, known.verdict_seq) != (found, summary.verdict_seq)
+                or (known.has_failed and self._retries.is_due(entry.key))
+            ):
+                code = await self._read(summary, found)
+                self._retries.note(entry.key, has_failed=code.has_failed)
+                self._reviews.note_code(entry.key, code)
         finally:
             self._checked_at[entry.key] = began
         return cost
@@ -93,7 +101,9 @@ class EditWatcher:
     async def _read(self, summary: Summary, probed: str) -> CodeSummary:
         with suppress(ReviewError):  # an unreadable diff is reported by the review's own page
             return await run_in_time(self._host, read_code, Path(summary.data), probed)
-        return CodeSummary(summary.verdict_seq, probed)
+        known = summary.code
+        was_changed = bool(known and known.verdict_seq == summary.verdict_seq and known.is_changed)
+        return CodeSummary(summary.verdict_seq, probed, is_changed=was_changed, has_failed=True)
 
 
 def probe(summary: Summary) -> str:

@@ -13,6 +13,7 @@ from reviewtool.base.user_folder import cache_folder
 from reviewtool.inbox import json_files
 from reviewtool.inbox.host import Host, run_in_time
 from reviewtool.inbox.reading import outline, summarise
+from reviewtool.inbox.retries import Retries
 from reviewtool.inbox.summary import CodeSummary, InboxEntry, Summary, fingerprint_of
 from reviewtool.store import data_folder
 from reviewtool.store.durable import StoreError
@@ -38,6 +39,7 @@ class ReviewIndex:
         # Separate limits on concurrent reads of small (key False) and large (True) reviews.
         self._semaphores = {False: asyncio.Semaphore(2), True: asyncio.Semaphore(2)}
         self._recent: dict[str, None] = {}
+        self._retries = Retries()
         self.entries: list[InboxEntry] = []  # every review, the most recently updated first
         self.by_key: dict[str, InboxEntry] = {}
         self._arrange()
@@ -60,6 +62,8 @@ class ReviewIndex:
                 await self._sweep()
         recent = filter(None, map(self._summaries.get, self._recent))
         self._read([Path(each.data) for each in recent if _is_stale(each)])
+        failed = (each for each in self.entries if each.summary.problem)
+        self._read([Path(each.summary.data) for each in failed if self._retries.is_due(each.key)])
         if self._quick:
             await asyncio.wait(self._quick, timeout=timeout)
 
@@ -122,6 +126,7 @@ class ReviewIndex:
                 del self._reading[data_folder.key_of(data)]
         for summary in sorted(summaries, key=lambda each: each.updated_at):
             before = self._summaries.pop(summary.key, None)
+            self._retries.note(summary.key, has_failed=bool(summary.problem))
             if Path(summary.data).is_dir():
                 self._summaries[summary.key] = replace(summary, code=before and before.code)
                 self.poll_often(summary.key)
@@ -167,7 +172,7 @@ def _entry(key: str, summary: Summary, is_open: bool, is_latest: bool) -> InboxE
 
 
 def _is_stale(summary: Summary) -> bool:
-    return fingerprint_of(summary.data, summary.copy) != summary.fingerprint
+    return fingerprint_of(summary.data, summary.copy, summary.root) != summary.fingerprint
 
 
 def _survey(known: dict[str, Summary]) -> tuple[set[str], list[Path], float]:

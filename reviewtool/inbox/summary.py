@@ -26,6 +26,7 @@ class CodeSummary(Struct, frozen=True):
     is_changed: bool = False  # true if the code was edited after the latest verdict
     # true if the reviewed edits were committed unchanged after the verdict
     is_committed: bool = False
+    has_failed: bool = False  # true if the latest attempt to read the diff failed
 
 
 class Summary(Struct, frozen=True, kw_only=True):
@@ -71,9 +72,9 @@ class InboxEntry(Struct, frozen=True):
     is_followed: bool  # true if the review is approved and its code is still watched for edits
 
 
-def fingerprint_of(data: str, copy: str) -> str:
+def fingerprint_of(data: str, copy: str, root: str) -> str:
     """Returns a hash that changes when a review's logs do, or its worktree appears or vanishes."""
-    stats: list[object] = [os.path.lexists(Path(copy).parents[2] / name) for name in ("", ".git")]
+    stats: list[object] = [os.path.lexists(Path(root, name)) for name in ("", ".git")]
     for folder in (data, copy):
         with suppress(OSError), os.scandir(folder) as entries:
             for entry in entries:

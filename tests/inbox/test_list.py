@@ -1,11 +1,12 @@
 import json
 import os
 import shutil
+from types import SimpleNamespace
 
 import pytest
 
 from reviewtool.base.errors import ReviewError
-from reviewtool.inbox import reading, views
+from reviewtool.inbox import edits, reading, retries, views
 from reviewtool.review.agent import replies
 from reviewtool.review.agent.tour import submit_tour
 from reviewtool.review.lookup import open_review
@@ -14,6 +15,7 @@ from reviewtool.sources.targets.target import TargetOptions
 from reviewtool.store.catalogue import every_store
 from reviewtool.store.conversations import Conversation
 from reviewtool.store.durable import StoreError
+from reviewtool.store.folders import move_store
 from reviewtool.store.locks import holding
 from reviewtool.store.presence import note_agent
 from tests.support import payments
@@ -243,3 +245,46 @@ def test_it_says_whether_the_agent_is_working_can_be_woken_or_has_gone(inbox):
     with holding(conversation.waiter_lock, 1, StoreError()):
         assert said("idle").endswith("the agent is listening")
     assert said("ended").endswith("the agent has gone")
+
+
+@pytest.mark.parametrize("job", ["summarise", "read_code"])
+@pytest.mark.parametrize("restarts", [False, True])
+def test_a_failed_read_is_tried_again_after_a_growing_pause(inbox, monkeypatch, job, restarts):
+    monkeypatch.setattr(retries, "time", SimpleNamespace(monotonic=lambda: inbox.now))
+    scene, run, failed_at = inbox.serve(), inbox.host.run_in_child, []
+    finish(scene.review, "approved")
+    scene.repo.replace(payments.PAYMENT, "ATTEMPTS = 3", "ATTEMPTS = 4")
+
+    async def fail_twice(function, *args):
+        if function.__name__ == job and len(failed_at) < 2:
+            failed_at.append(inbox.now)
+            raise ReviewError("The process ended early.")
+        return await run(function, *args)
+
+    inbox.host.run_in_child = fail_twice
+    for inbox.now in (0, 14, 15, 44):
+        inbox.check_code()
+    assert failed_at == [0, 15] and CHANGED not in inbox.rows()[0][1]
+    if restarts:
+        inbox.restart()
+    else:
+        inbox.now = 45
+    inbox.check_code()
+    assert CHANGED in inbox.rows()[0][1]
+
+
+def test_many_approved_reviews_do_not_keep_a_waiting_one_from_being_checked(inbox, monkeypatch):
+    monkeypatch.setattr(edits, "_MOST_ASKED", 1)
+    approved, waits = inbox.serve("shop"), inbox.serve("notes")
+    finish(approved.review, "approved")
+    inbox.tick()
+    inbox.app.live.edits.check_soon()
+    assert inbox.app.live.edits._asked == [waits.key, approved.key]
+
+
+def test_a_removed_repository_is_noticed_when_the_store_is_in_a_subfolder(inbox):
+    scene = inbox.serve()
+    assert move_store(scene.repo.root / "src")
+    assert whom(inbox) == ["reviewer"]
+    shutil.rmtree(scene.repo.root / ".git")
+    assert "worktree removed" in inbox.rows()[0][1]

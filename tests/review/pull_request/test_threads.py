@@ -212,11 +212,11 @@ def test_new_words_wait_in_the_inbox_until_they_have_been_on_screen(page, github
     thread["posts"][0]["createdAt"] = "2020-01-01T00:00:00Z"
     page.poll()
     assert waits() == []
-    sign = fingerprint_of(str(places.data), str(places.copy))
+    sign = fingerprint_of(str(places.data), str(places.copy), str(places.root))
     github.reply(thread, "Mine", "me")
     github.reply(thread, "Theirs")
     (card,) = page.poll().values()
-    assert sign != fingerprint_of(str(places.data), str(places.copy))
+    assert sign != fingerprint_of(str(places.data), str(places.copy), str(places.root))
     assert waits() == [("1 new comment on GitHub", 1)]
     page.post("/ui/seen", id=card.item.id, seq=card.item.unread)
     assert waits() == []
