@@ -154,7 +154,8 @@ def _write(file: Path, content: bytes | None) -> bool:
     if read_file(real) == content:
         return False
     with explained(file):
-        if content is None and not file.is_symlink():
+        # A linked JSON settings file is emptied, to keep the link. Any other link is deleted.
+        if content is None and not (file.is_symlink() and file.suffix == ".json"):
             file.unlink()
             _remove_empty_folders(file.parent)
         else:

@@ -122,3 +122,12 @@ def test_a_link_out_of_the_project_is_not_written_through(repo, home):
     done = repo.run("install-skill", "--project")
     assert done.returncode == 1 and "symbolic link" in done.stderr
     assert not (home / "skills").exists() and not (repo.root / ".claude").exists()
+
+
+def test_removing_a_linked_skill_file_leaves_its_target_alone(repo, home):
+    link, target = home / INSTALLED[0], home / "mine.md"
+    target.write_text("My own skill.")
+    link.parent.mkdir(parents=True)
+    link.symlink_to(target)
+    assert repo.run("install-skill", "--remove", "--no-hooks").returncode == 0
+    assert target.read_text() == "My own skill." and not link.is_symlink()
