@@ -15,6 +15,8 @@ from reviewtool.store.folders import review_path
 from reviewtool.store.presence import running_server
 from reviewtool.store.store import Store
 
+_SAME_OPTIONS = "Give every command for that review the same -C and --review."
+
 
 def review_at(data: Path) -> Review:
     origin = data_folder.read_origin(data)
@@ -56,7 +58,7 @@ def work_notice(review: Review) -> str:
     what = "given a verdict" if review.state().verdict else "asked for something"
     return (
         f"The reviewer has {what}. Run `{command(review, 'watch --brief --timeout 0')}`, and "
-        "handle what it returns as the reviewtool skill says."
+        f"handle what it returns as the reviewtool skill says. {_SAME_OPTIONS}"
     )
 
 
@@ -66,7 +68,8 @@ def handover(review: Review) -> str:
         "A review in this worktree has work waiting, and the conversation that opened it has "
         "ended. Tell the user. If they want you to take it up, run "
         f"`{command(review, 'serve --background --no-open')}` and then "
-        f"`{command(review, 'watch --brief --timeout 0')}`, and follow the reviewtool skill."
+        f"`{command(review, 'watch --brief --timeout 0')}`, and follow the reviewtool skill. "
+        f"{_SAME_OPTIONS}"
     )
 
 

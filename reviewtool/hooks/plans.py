@@ -16,7 +16,7 @@ from reviewtool.hooks.opening import serve
 from reviewtool.hooks.waiter import POLL_SECONDS
 from reviewtool.hooks.words import take_review
 from reviewtool.review.agent import replies
-from reviewtool.review.agent.shown import mark_shown, note_verdict_shown
+from reviewtool.review.agent.shown import mark_shown, note_verdict_shown, was_verdict_shown
 from reviewtool.review.layout.locator import Locator
 from reviewtool.review.review import Review
 from reviewtool.review.reviewer.verdicts import finish
@@ -76,7 +76,8 @@ def _publish(plan: bytes, folder: Path, conversation: Conversation) -> Review:
     label = f"Plan: {heading[1][:100]}".removesuffix(": ") if heading else "Plan"
     review.retarget(Target("plain", label=label, paths=(str(data.resolve() / _PLAN),)))
     take_review(conversation, data)
-    if review.state().verdict == "changes-requested":
+    # A request for changes that the agent has not seen stays in force, and denies this draft.
+    if review.state().verdict == "changes-requested" and was_verdict_shown(review):
         returned = [each.item.id for each in _comments(review) if each.item.was_shown(each.need)]
         if returned and is_redrafted:
             replies.done(review, returned)

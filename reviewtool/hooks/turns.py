@@ -82,8 +82,8 @@ def _note_turn(event: Event, conversation: Conversation, pid: int) -> None:
         turn = turn if event.get("source") == "compact" and turn != "ended" else "idle"
     elif event.kind != "tool":
         turn = _TURNS[event.kind]
-    elif turn == "idle" and event.get("agent_id"):
-        return  # a sub-agent's tool call does not start a new turn
+    elif turn in ("idle", "planning") and event.get("agent_id"):
+        return  # a sub-agent's tool call does not mean that the main agent has stopped waiting
     else:
         turn = "idle" if event.fields.get("is_interrupt") else "working"
     conversation.note(turn, pid, event.get("transcript_path"))

@@ -41,6 +41,7 @@ def test_comments_go_back_the_next_draft_is_round_two_and_approval_lets_it_go_on
     claude = chat()
     hook, scene = present(claude, shop, FIRST)
     assert scene.status()["title"] == "Plan: Offline drafts"
+    claude.send("tool", agent_id="a-sub-agent")
     assert agent_presence(scene.review.store) == "listening"
     comment(scene, "Too often.")
     verdicts.finish(scene.review, "changes-requested")
@@ -83,7 +84,8 @@ def test_quiz_me_on_a_plan_reaches_the_agent_once(chat, shop):
     claude = chat()
     hook, scene = present(claude, shop, FIRST)
     scene.request()
-    assert "reviewtool watch" in decision(hook)["message"]
+    message = decision(hook)["message"]
+    assert "reviewtool watch" in message and "the same -C and --review" in message
     hook, scene = present(claude, shop, FIRST)
     until(lambda: claude.conversation.awaits_verdict_on_plan)
     verdicts.finish(scene.review, "approved")
@@ -106,3 +108,14 @@ def test_a_folder_without_git_can_have_a_plan(chat, tmp_path):
     claude = chat(folder=tmp_path / "new")
     claude.start_hook("plan", FIRST)
     until(lambda: "every edit" in claude.shell("diff")[1])
+
+
+def test_changes_requested_while_no_hook_waited_deny_the_next_draft(chat, shop):
+    claude = chat()
+    hook, scene = present(claude, shop, FIRST)
+    claude.conversation.note("working")
+    assert hook.result() == (0, "", "")
+    comment(scene, "Too often.")
+    verdicts.finish(scene.review, "changes-requested")
+    assert decision(claude.start_hook("plan", SECOND))["message"].endswith("Too often.")
+    present(claude, shop, SECOND, round=2)
