@@ -29,7 +29,7 @@ def _handle(event: Event, *, only_waits: bool) -> int:
         if event.typed:
             keep_words(event.conversation, event.typed)
     if event.kind in ("start", "prompt"):
-        from reviewtool.hooks.new_repositories import note_if_no_repository
+        from reviewtool.base.new_repositories import note_if_no_repository
 
         for folder in event.folders:
             note_if_no_repository(folder)

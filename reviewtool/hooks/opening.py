@@ -11,8 +11,8 @@ from typing import Any
 
 from reviewtool.base.desktop import is_over_ssh, open_browser
 from reviewtool.base.errors import ReviewError
+from reviewtool.base.new_repositories import is_new_repository
 from reviewtool.hooks.event import Event
-from reviewtool.hooks.new_repositories import is_new_repository
 from reviewtool.hooks.requests import ServeRequest
 from reviewtool.hooks.words import take_review
 from reviewtool.server import client

@@ -26,6 +26,7 @@ from reviewtool.mcp_server.arguments import (
     objects_of,
 )
 from reviewtool.mcp_server.processes import start_server, stop_server
+from reviewtool.mcp_server.repositories import RepositoryGuard
 from reviewtool.records.payload import only_item
 from reviewtool.records.schemas import payload_schema
 from reviewtool.review.agent import replies, shown, watch
@@ -50,6 +51,7 @@ class Tools:
     def __init__(self, start: Path, review_id: str | None) -> None:
         self._start = start
         self._review_id = review_id
+        self._repositories = RepositoryGuard(start)
 
     def serve(
         self,
@@ -294,4 +296,5 @@ class Tools:
         start = self._start / directory
         if not start.is_dir():
             raise BadInput(f"directory: {start} is not a folder. Name one in the repository.")
+        self._repositories.check(start)
         return start, review or self._review_id

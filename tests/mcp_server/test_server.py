@@ -9,12 +9,14 @@ import pytest
 from jsonschema import Draft202012Validator
 from mcp import Client, StdioServerParameters
 
+from reviewtool.base.new_repositories import trust_repository
 from reviewtool.cli.group import AGENT_COMMANDS
 from reviewtool.mcp_server.server import build_server
 from reviewtool.review.lookup import find_review
 from reviewtool.review.reviewer import verdicts
 from reviewtool.store.presence import Serving, agent_presence, is_served
 from tests.support.payments import PAYMENT, choice, comment, quiz, suggestion, write_change, written
+from tests.support.repo import Repo
 from tests.support.scene import Scene
 
 pytestmark = pytest.mark.anyio
@@ -195,3 +197,21 @@ def test_a_missing_extra_is_explained(repo):
     )
     assert done.returncode == 1 and "'.[mcp]'" in done.stderr
     assert "install reviewtool" not in done.stderr and "reviewtool[" not in done.stderr
+
+
+async def test_a_repository_made_since_the_start_is_refused_until_the_user_opens_it(repo, tmp_path):
+    (empty := tmp_path / "empty").mkdir()
+    async with Client(build_server(empty, None)) as client:
+        await anyio.sleep(0.05)  # a file's times lag the clock by a few milliseconds
+        repo.git("config", "branch.retry.remote", "origin")
+        repo.git("worktree", "add", "-b", "other", str(tmp_path / "other"))
+        for old in (repo.root, tmp_path / "other"):
+            await call(client, "list", directory=str(old))
+        made = write_change(Repo.create(tmp_path / "made")).root
+        for tool in ("serve", "diff"):
+            assert "made by an agent" in await refusal(client, tool, directory=str(made / "src"))
+        trust_repository(str(made))
+        await call(client, "list", directory=str(made))
+    repo.git("init", str(empty))
+    async with Client(build_server(empty, None)) as client:
+        assert "made by an agent" in await refusal(client, "serve")

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from reviewtool.base.errors import Confined
+from reviewtool.base.new_repositories import trust_repository
 from reviewtool.cli.launch.directions import announce, say
 from reviewtool.cli.launch.options import ServerOptions
-from reviewtool.hooks.new_repositories import trust_repository
 from reviewtool.server import client
 
 

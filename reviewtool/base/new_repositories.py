@@ -1,8 +1,8 @@
 """Remembers the folders that had no `.git` when a coding agent started in them.
 
 A sandboxed agent could create a repository there, with a git config that names a program to run.
-So a hook opens no review of it until a command outside the sandbox has. Every prompt's hook
-loads this module, so it avoids the slow `pathlib`.
+So no hook or MCP tool opens a review of it until a command outside the sandbox has. Every prompt's
+hook loads this module, so it avoids the slow `pathlib`.
 """
 
 import os
@@ -12,8 +12,14 @@ from reviewtool.base.user_words import hooks_folder
 
 def note_if_no_repository(folder: str) -> None:
     if not os.path.lexists(f"{folder}/.git"):
-        usual = os.umask(0o077)
-        os.makedirs(_marker(folder), exist_ok=True)
+        distrust_repository(folder)
+
+
+def distrust_repository(root: str) -> None:
+    usual = os.umask(0o077)
+    try:
+        os.makedirs(_marker(root), exist_ok=True)
+    finally:
         os.umask(usual)
 
 

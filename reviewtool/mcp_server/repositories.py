@@ -1,0 +1,49 @@
+"""Keeps the MCP server, which runs outside the agent's sandbox, out of the agent's repositories.
+
+An agent can create a repository whose git config names a program, which git would then run.
+"""
+
+import os
+import shutil
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from reviewtool.base.errors import ReviewError
+from reviewtool.base.new_repositories import (
+    distrust_repository,
+    is_new_repository,
+    note_if_no_repository,
+)
+from reviewtool.sources.git import Git, repository_root
+
+
+class RepositoryGuard:
+    def __init__(self, start: Path) -> None:
+        self._began = time.time()
+        self._dated: set[tuple[Path, Path]] = set()
+        with suppress(OSError):
+            note_if_no_repository(str(start.resolve()))
+
+    def check(self, folder: Path) -> None:
+        """Raises ReviewError if `folder` is in a new repository that the user has not opened."""
+        if not shutil.which("git") or (root := repository_root(folder)) is None:
+            return
+        # `git rev-parse` runs no program from the config. A new worktree shares the old config.
+        common = root / os.fsdecode(Git(root).run("rev-parse", "--git-common-dir")[:-1])
+        is_younger = (root, common) not in self._dated and self._is_younger(common)
+        if is_younger:
+            distrust_repository(str(root))
+        if os.path.lexists(root / ".git"):  # a bare repository cannot be trusted, so check it again
+            self._dated.add((root, common))
+        if is_younger or is_new_repository(str(root)):
+            raise ReviewError(
+                f"The repository {root} may have been made by an agent, and its git config could "
+                "name a program. Ask the user to run `reviewtool serve` there in their terminal."
+            )
+
+    def _is_younger(self, git_folder: Path) -> bool:
+        """Whether the repository was created after the server started. A ctime cannot be forged."""
+        # git rewrites `config` often, but writes `description` only when it creates a repository.
+        files = [git_folder / "config", git_folder / "description"]
+        return all(file.lstat().st_ctime > self._began for file in files if os.path.lexists(file))
