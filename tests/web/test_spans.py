@@ -8,7 +8,7 @@ from reviewtool.review.agent import replies
 from reviewtool.review.reviewer import verdicts
 from reviewtool.web.dom_ids import file_id
 from reviewtool.web.findings import QUICK_LEADS
-from tests.support.payments import choice, written
+from tests.support.payments import choice, locate, written
 from tests.support.scene import Scene
 from tests.web.page import LONG, PNG, Page, card_ids
 
@@ -99,6 +99,33 @@ def test_what_is_done_in_a_round_holds_for_the_whole_change(repo):
     assert state.is_viewed(state.change.by_path["a"])
     for span in ("since-1", "whole"):
         assert card_ids(page.get("/", span=span).text).count("c2") == 1
+
+
+@pytest.mark.parametrize(("side", "line"), [("new", 100), ("old", 101)])
+def test_a_line_is_picked_as_an_answer_in_a_round(repo, side, line):
+    repo.replace("a", "line 1\n", "line 0\nline 1\n")
+    page = second_round(repo, "sed -i '/^line 0$/d; s/^line 100$/hundred/' a")
+    quote = "hundred" if side == "new" else "line 100"
+    page.quiz(locate(target={"quote": quote, "side": side}), file="a")
+    picked = {
+        "anchor": json.dumps({"file": "a", "side": side, "from_line": line}),
+        "version": version_in(page, "since-1", "a"),
+    }
+    page.post("/ui/answer", id="z1:q1", revision=1, attempt=1, span="since-1", **picked)
+    assert 'data-result="right"' in page.get("/").text.partition("<body>")[2]
+
+
+def test_a_draft_on_a_rounds_old_line_keeps_to_its_text_in_the_whole_change(repo):
+    repo.replace("a", "line 1\n", "line 0\nline 1\n")
+    page = second_round(repo, "sed -i '/^line 0$/d; /^line 100$/d' a")
+
+    def send(line, text):
+        anchor = json.dumps({"file": "a", "side": "old", "from_line": line})
+        fields = {"anchor": anchor, "lines": text, "version": version_in(page, "since-1", "a")}
+        return page.client.post("/ui/comment", data={**fields, "body": "Why?"}).status_code
+
+    assert [send(1, "line 0"), send(101, "line 100")] == [400, 200]
+    assert [each["code"] for each in page.status()["queue"]] == ["line 100"]
 
 
 def test_since_i_viewed_it_leaves_out_what_a_rebase_brought(repo):

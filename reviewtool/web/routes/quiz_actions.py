@@ -4,6 +4,7 @@ from typing import get_args
 
 from reviewtool.anchors.anchor import Anchor
 from reviewtool.base.errors import BadInput
+from reviewtool.diff.change import without_span
 from reviewtool.records.answer import Confidence
 from reviewtool.records.question import rubric_of
 from reviewtool.review.reviewer import answers, comments, requests
@@ -76,7 +77,11 @@ def answer(ctx: Context) -> None:
 
 def _row(ctx: Context) -> PickedRow:
     anchor = ctx.json("anchor", Anchor, "line")
-    seen = ctx.live.change_showing(anchor.file or "", ctx.text("version"))
+    path, version, shown = anchor.file or "", ctx.text("version"), ctx.shown.change
+    seen = ctx.live.change_showing(path, without_span(version))
+    # A round's diff has its own old side, whose line numbers differ from the full diff's.
+    if anchor.side == "old" and version != without_span(version):
+        seen = shown if path in shown.by_path and shown.by_path[path].version == version else None
     if seen is None:
         raise BadInput("The file has changed since it was shown. Pick the line again.")
     return pick_row(seen, anchor, ctx.page.locator)

@@ -41,9 +41,9 @@ def _as_seen(ctx: Context, anchor: Anchor) -> tuple[Change, Anchor]:
     """Return the diff that the reviewer saw when commenting, and the comment's position in it."""
     today, path, version = ctx.page.change, anchor.file, ctx.text("version")
     shown, lines = ctx.shown.change, re.split(r"\r?\n", ctx.text("lines"))
+    is_old = anchor.side == "old" and anchor.kind != "file"
     if ctx.shown.span and (then := shown.by_path.get(path or "")):
         # A round's or commit's diff has old lines, and maybe files, that the full diff lacks.
-        is_old = anchor.side == "old" and anchor.kind != "file"
         is_own = (
             ctx.shown.is_past or is_old or (anchor.kind == "file" and path not in today.by_path)
         )
@@ -51,6 +51,9 @@ def _as_seen(ctx: Context, anchor: Anchor) -> tuple[Change, Anchor]:
             return shown, anchor
         if is_old:
             return shown, found_again(anchor, lines, shown)
+    # A draft that was begun in a round's diff has that diff's old line numbers.
+    if is_old and version != without_span(version):
+        return today, found_again(anchor, lines, today)
     version = without_span(version)
     if not (path and version) or is_peeked_version(anchor, version, today):
         return today, anchor
