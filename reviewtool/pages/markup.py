@@ -63,13 +63,14 @@ class _Tags(HTMLParser):
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         line, column = self.getpos()
-        last = line + (self.get_starttag_text() or "").count("\n")
+        source = self.get_starttag_text() or ""
+        last = line + source.count("\n")
         is_hint = not _PRECONNECT_RELS.isdisjoint((dict(attrs).get("rel") or "").lower().split())
         self.found.append(found := _Tag(tag, line, column, last, is_hint))
         self._open.append(found)
         self._open_names[tag] += 1
         # These elements contain only text, but older versions of HTMLParser look for tags in them.
-        if tag in ("textarea", "title"):
+        if tag in ("textarea", "title") and not source.endswith("/>"):
             self.set_cdata_mode(tag)
 
     def handle_endtag(self, tag: str) -> None:

@@ -41,8 +41,14 @@ function boxOf(pin, element) {
   return [left + x * width, top + y * height, w * width, h * height];
 }
 
+// Returns the element on these source lines. Of nested ones, as in `<li><a>`, it is the outermost.
+function elementOn(lines) {
+  const [first, ...others] = document.querySelectorAll(`[${LINES}="${CSS.escape(lines)}"]`);
+  return others.every((each) => first.contains(each)) ? first : null;
+}
+
 function elementOf(pin) {
-  if (pin.lines) return find({ selector: `[${LINES}="${pin.lines}"]` });
+  if (pin.lines) return elementOn(pin.lines);
   return pin.selector || pin.text ? find(pin) : pin.area && document.documentElement;
 }
 

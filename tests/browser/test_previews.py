@@ -55,6 +55,14 @@ def test_a_preview_has_both_sides_and_a_pin_is_a_comment_on_source_lines(site, s
     ]
 
 
+def test_a_pin_outlines_the_outermost_of_the_elements_on_its_line(repo, serve, visit):
+    repo.write("menu.html", '<ul>\n<li><a href="#">Home</a></li>\n</ul>\n')
+    page = visit(serve(repo, "--plain", "menu.html"), DESKTOP)
+    press(button(page, "Preview"))
+    pin(page, framed(page).get_by_role("link"), "Why?")
+    assert_pinned(page, framed(page).get_by_role("listitem"))
+
+
 @pytest.mark.slow
 def test_a_plain_file_is_previewed_beside_its_source_and_follows_edits(repo, serve, visit):
     repo.write("report.html", "<h1>Report</h1>\n<p>First</p>\n")

@@ -18,6 +18,7 @@ def lines_of(html):
     [
         ("<div\n  id=a>\n<b>x</b>\n</div>", "div 1 4, b 3 3"),
         ("<ul>\n<li>a\n<li>b<br/>\n</ul>", "ul 1 4, li 2 2, li 3 3, br 3 3"),
+        ("<svg><title/></svg>\n<p>", "svg 1 1, title 1 1, p 2 2"),
         ("<main>" + "\n" * 30 + "</main>", "main 1 1"),
         (
             "<!-- <p> -->\n<script>'<p>'</script><textarea><p></textarea>",
