@@ -28,6 +28,20 @@ def test_shortcuts_work_on_a_russian_layout_and_keep_their_letters_on_dvorak(sho
     expect(sheet(page)).to_contain_text("Finish the review")
 
 
+def test_the_keys_of_an_input_method_stay_with_it(shop, serve, visit):
+    page = visit(serve(shop), DESKTOP)
+    page.keyboard.press("/")
+    field = sheet(page).get_by_role("searchbox")
+    field.fill("uuid4")
+    expect(sheet(page).locator("a.item").first).to_be_visible()
+    for key in ("Enter", "Escape"):
+        for sign in ({"isComposing": True}, {"keyCode": 229}):
+            field.dispatch_event("keydown", {"key": key, **sign})
+            expect(field).to_be_focused()
+    field.press("Enter")
+    expect(sheet(page)).to_be_hidden()
+
+
 @pytest.mark.slow
 def test_each_block_of_a_comment_runs_the_way_of_its_script(shop, serve, visit):
     body = "למה `two` ולא שלוש?\n\n- אחת\n\nAnd in English."

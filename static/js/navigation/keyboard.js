@@ -129,9 +129,14 @@ function shortcutOf({ key, code, shiftKey, altKey }) {
   return shiftKey ? letter : letter.toLowerCase();
 }
 
+// A key that an input method uses, such as Enter to confirm a Japanese word, reaches no handler.
+// Safari has already cleared `isComposing` for that Enter, but still gives it the key code 229.
+const isForInputMethod = (event) => event.isComposing || event.keyCode === 229;
+addEventListener("keydown", (event) => isForInputMethod(event) && event.stopPropagation(), true);
+
 document.addEventListener("keydown", (event) => {
   const { key, target } = event;
-  if (event.isComposing || event.defaultPrevented) return;
+  if (event.defaultPrevented) return;
   // AltGr is reported as Ctrl+Alt, and some layouts need it to type [ and ].
   const modified = event.metaKey || (event.ctrlKey && !event.altKey);
   const name = shortcutOf(event);

@@ -3,7 +3,7 @@ import { byId, focus, on } from "../core/dom.js";
 
 // Enter submits a one-line quiz answer, instead of adding a line break.
 on("keydown", "textarea.value", (field, event) => {
-  if (event.key !== "Enter" || event.isComposing) return;
+  if (event.key !== "Enter") return;
   event.preventDefault();
   field.form.requestSubmit();
 });
