@@ -126,6 +126,16 @@ def test_each_tab_keeps_its_own_draft_and_a_closed_tab_hands_its_draft_on(shop, 
     assert stored(shop) == [(3, "From the second."), (8, "From the first.")]
 
 
+def test_a_view_setting_does_not_undo_one_from_another_tab(shop, serve, visit):
+    first = visit(serve(shop), DESKTOP)
+    second = another_tab(first)
+    first.keyboard.press("s")
+    eventually(second, lambda: "split" in second.evaluate("document.cookie"))
+    second.keyboard.press("w")
+    reload(second)
+    expect(second.locator("html")).to_have_attribute("data-view", "split nospace")
+
+
 def test_what_is_typed_during_a_slow_send_is_kept(shop, serve, visit):
     shop.json("comment", "--file", "-", stdin=comment(from_line=4))
     page = visit(serve(shop), DESKTOP)

@@ -13,10 +13,12 @@ import { refreshAll } from "./files.js";
 const YEAR = 365 * 24 * 3600;
 const THEMES = ["light", "dark"];
 const chosen = () => root.dataset.view.split(" ").filter(Boolean);
+// Returns the view settings in the cookie, which another tab may have changed.
+const saved = () => document.cookie.match(/(?:^|; )reviewtool-view=([\w.]*)/)?.[1].split(".") ?? [];
 
 // Turns off the view settings in `rivals`, turns on `name` unless it is empty, and redraws.
 async function prefer(name, rivals) {
-  const names = [...chosen().filter((each) => !rivals.includes(each)), name].filter(Boolean);
+  const names = [...saved().filter((each) => !rivals.includes(each)), name].filter(Boolean);
   document.cookie = `reviewtool-view=${names.join(".")}; path=/; max-age=${YEAR}; samesite=lax`;
   keepPlace(() => (root.dataset.view = names.join(" ")));
   const isTheme = THEMES.includes(rivals[0]);
