@@ -106,8 +106,10 @@ class GitHub:
     def reply(self, thread, body, author="ana", **fields):
         thread["posts"].append(self.post(body, author, diffHunk="", **fields))
 
-    def check(self, name, conclusion):
-        self.checks.append({"__typename": "CheckRun", "name": name, "conclusion": conclusion})
+    def check(self, name, conclusion, started=None, workflow="CI", event="push"):
+        suite = {"workflowRun": {"event": event, "workflow": {"name": workflow}}}
+        run = {"name": name, "conclusion": conclusion, "startedAt": started, "checkSuite": suite}
+        self.checks.append({"__typename": "CheckRun", **run})
 
     def published(self):
         """The user's words that others can see, as (path, side, first, last, body)."""

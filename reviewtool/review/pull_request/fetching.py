@@ -65,7 +65,7 @@ def fetch(review: Review) -> Fetched:
 
 def _ask(review: Review, before: Fetched | None) -> Fetched:
     root, git = review.root, Git(review.root)
-    found = pull_request_of(root, review.target)
+    found = pull_request_of(root, review.target, before.pull_request.url if before else "")
     conversation = reading.conversation(root, found)
     base, places, checks = "", {}, tuple[reading.Check, ...]()
     if before and before.base and _commits_of(before.pull_request) == _commits_of(found):

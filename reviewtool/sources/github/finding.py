@@ -17,8 +17,11 @@ _OWNER = re.compile(r"[:/]([^:/]+)/[^/]+/?$")
 _OR_NAME_IT = "or review the pull request itself with `--pr NUMBER`."
 
 
-def pull_request_of(root: Path, target: Target) -> PullRequest:
-    """Returns the pull request that holds the reviewed code. Raises ReviewError if none does."""
+def pull_request_of(root: Path, target: Target, known_url: str = "") -> PullRequest:
+    """Returns the pull request that holds the reviewed code. Raises ReviewError if none does.
+
+    The one at `known_url`, found earlier for this review, is kept for as long as it is open.
+    """
     if target.kind == "pr":
         return gh.find_pull_request(root, target.origin or "")
     if not target.needs_git:
@@ -34,7 +37,8 @@ def pull_request_of(root: Path, target: Target) -> PullRequest:
     for found in _of_branch(git, target, shown):
         # An open pull request matches its branch, even if the branch has unpushed commits or was
         # rebased.
-        if (target.kind in ("branch", "rev") and not found.ended) or _holds(git, found, shown.head):
+        is_same_work = target.kind in ("branch", "rev") or found.url == known_url
+        if (is_same_work and not found.ended) or _holds(git, found, shown.head):
             return found
     raise NoPullRequest(
         f"{found.url} does not hold the code under review: commit {shown.head[:7]} is not one of "

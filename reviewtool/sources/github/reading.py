@@ -25,7 +25,8 @@ _THREAD = (
 )
 _LISTS = {"reviewThreads": _THREAD, "reviews": f"{_SAID} state", "comments": _SAID}
 _CHECK = (
-    "... on CheckRun { name state: conclusion url: detailsUrl } "
+    "... on CheckRun { name state: conclusion url: detailsUrl startedAt "
+    "checkSuite { workflowRun { event workflow { name } } } } "
     "... on StatusContext { name: context result: state url: targetUrl }"
 )
 _OUTCOMES: dict[str | None, CheckOutcome] = {
@@ -121,7 +122,10 @@ def checks(root: Path, pull_request: PullRequest) -> tuple[Check, ...]:
         if not (found := data["repository"]["object"]["statusCheckRollup"]):
             return ()
         nodes = _every(root, pull_request, found, "StatusCheckRollup", "contexts", _CHECK)
-        return tuple(map(_check, nodes))
+        # GitHub also lists superseded runs, so keep the newest for each name, workflow and event.
+        by_age = sorted(nodes, key=_check_order)
+        newest = {(node["name"], str(node.get("checkSuite"))): node for node in by_age}
+        return tuple(map(_check, newest.values()))
 
 
 def changed_files(root: Path, pull_request: PullRequest) -> dict[str, ChangedFile]:
@@ -217,6 +221,11 @@ def _thread(root: Path, pull_request: PullRequest, node: Json) -> Thread:
         can_reply=node["viewerCanReply"],
         can_resolve=node["viewerCanResolve"],
     )
+
+
+def _check_order(node: Json) -> tuple[bool, str]:
+    """A sort key for CI runs by start time, with queued runs last."""
+    return not (node.get("startedAt") or node.get("state")), node.get("startedAt") or ""
 
 
 def _check(node: Json) -> Check:

@@ -75,7 +75,7 @@ def test_a_file_on_a_later_page_of_the_diff_takes_comments(repo, page, github, r
 def ready(page, github, monkeypatch):
     """A comment, two replies and a thread to resolve: five writes in all."""
     # These tests fetch often and stay on one branch, so skip the git calls that identify it.
-    monkeypatch.setattr(fetching, "pull_request_of", lambda root, _: gh.view(root, []))
+    monkeypatch.setattr(fetching, "pull_request_of", lambda root, *_: gh.view(root, []))
     for body in ("One", "Two"):
         github.thread(body, "pay.py", 10)
     for body, card in page.poll().items():

@@ -245,6 +245,28 @@ def test_checks_stand_with_the_runs_and_say_which_commit_they_are_of(repo, page,
     assert f"On commit {github.head[:7]}<" in page.get("/").text
 
 
+def test_only_the_newest_run_of_a_check_counts(page, github):
+    early, late = "2025-01-01T10:00:00Z", "2025-01-01T11:00:00Z"
+    github.check("test", "SUCCESS", late)
+    github.check("test", "CANCELLED", early)
+    github.check("test", "FAILURE", early, workflow="Nightly")
+    github.check("test", "SKIPPED", early, event="pull_request")
+    github.check("lint", None)
+    github.check("lint", "FAILURE", early)
+    page.poll()
+    assert "Checks on #7: 1 failed, 1 running, 1 passed, 1 skipped" in page.get("/").text
+
+
+def test_a_range_keeps_its_threads_after_a_local_commit(repo, github):
+    review = opened(repo, rev="main..retry")
+    review.store.admit_reviewer()
+    page = Reviewer(review)
+    github.thread("Why?", "pay.py", 10)
+    assert list(page.poll()) == ["Why?"]
+    repo.commit({"more.py": "x = 1\n"})
+    assert list(page.poll()) == ["Why?"]
+
+
 def test_a_branch_with_no_pull_request_is_reviewed_as_before(repo, github, real_gh):
     repo.git("checkout", "-qb", "other")
     review = opened(repo)
