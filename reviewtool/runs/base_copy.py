@@ -1,5 +1,6 @@
 """A temporary checkout of the base commit, for running a command without the change."""
 
+import filecmp
 import os
 import re
 import shutil
@@ -54,19 +55,16 @@ class BaseCopy:
 
     @contextmanager
     def preserving(self, paths: Iterable[Path]) -> Iterator[None]:
-        """Backs up those of `paths` that are outside the repository, and restores them on exit.
-
-        A run in this checkout may overwrite the first run's test report, if that is in /tmp or the
-        like.
-        """
-        outside = [path for path in paths if not path.is_relative_to(self.original)]
-        spares = {path: self.root.parents[1] / f"spare{n}" for n, path in enumerate(outside)}
+        """Backs up the test reports at `paths`, and on exit restores any that were overwritten."""
+        spares = {path: self.root.parents[1] / f"spare{n}" for n, path in enumerate(paths)}
         saved = {path: shutil.copy2(path, to) for path, to in spares.items() if path.is_file()}
         try:
             yield
         finally:
             for path, spare in saved.items():
-                shutil.copy2(spare, path)
+                if not (path.is_file() and filecmp.cmp(spare, path)):
+                    path.parent.mkdir(parents=True, exist_ok=True)
+                    shutil.copy2(spare, path)
 
     def moved(self, arguments: Sequence[str]) -> list[str]:
         """Rewrites the work tree's absolute paths in `arguments` to point into this checkout.

@@ -29,12 +29,19 @@ _CACHE = re.compile(
     r"|\.hypothesis|[^/]+\.egg-info)/|(?:^|/)\.coverage(?:\.[^/]+)?$"
 )
 _REPORT = re.compile(r"(?:cover(?:age)?|junit|report|results?)\b|\.(?:log|out|info|lcov)$")
-_BUILT = re.compile(r"(?:^|/)(?:build|dist|target|coverage)/")
+_BUILT = re.compile(r"(?:^|/)(?:_?build|dist|target|coverage)/")
+_SCRIPT = re.compile(r"\.(?:sql|(?:ba|z)?sh|ps1|s[ac]ss|less|j2|jinja2?|erb|graphql|proto|tf)$")
 
 
 def is_cache(path: str) -> bool:
     """Whether the path is a tool's cache, such as __pycache__, even if git does not ignore it."""
     return bool(_CACHE.search(path))
+
+
+def is_authored(path: str) -> bool:
+    """Whether the path looks like source that someone wrote, and not like a command's output."""
+    is_page = path.endswith((".html", ".css")) and not _REPORT.search(path)
+    return bool(is_page or is_code(path) or _SCRIPT.search(path)) and not _BUILT.search(path)
 
 
 def read_code_state(git: Git) -> CodeState:
@@ -92,9 +99,9 @@ def written_between(
     untracked = set(after.untracked)
     made, edited = {}, []
     for path in sorted({path for path, _ in was.items() ^ now.items()}):
-        is_new = path not in was and (not is_code(path) or _BUILT.search(path))
-        is_product = path in outputs or (_REPORT.search(path) and not is_code(path))
-        if (is_new or is_product) and (path in untracked or path in before.untracked):
+        is_report = _REPORT.search(path) and not is_code(path)
+        is_product = path in outputs or ((path not in was or is_report) and not is_authored(path))
+        if is_product and (path in untracked or path in before.untracked):
             made[path] = now.get(path, "")
         else:
             edited.append(path)

@@ -9,6 +9,7 @@ code.
 import os
 import re
 from collections.abc import Sequence
+from itertools import accumulate
 from pathlib import Path, PurePosixPath
 from typing import IO
 
@@ -24,7 +25,7 @@ from reviewtool.runs.record import OnBase
 from reviewtool.runs.reports.junit import Case
 from reviewtool.runs.reports.reading import Reports
 from reviewtool.sources.disk import Disk
-from reviewtool.sources.git import Git
+from reviewtool.sources.git import Git, split_z
 
 # A command on the base commit may take 60 s plus five times its first duration, since the temporary
 # checkout has no build cache.
@@ -35,6 +36,11 @@ _PARAMETERS = re.compile(r"(?s)\[.*\]\Z|\(.*\)\Z|(?<=\w)/\S*\Z")
 _TITLE = re.compile(r"""\b(?:it|test|specify)(?:\.\w+)*[( ]\s*(["'`])(.{1,300}?)\1""")
 _FUNCTION = re.compile(r"\b(?:def|func|fn|fun|void|function) +(\w+)")
 _IMPORT = re.compile(r"(?m)^(?:from|import) +(\w+)")
+_SNAPSHOT_OR_MOCK = re.compile(
+    r"(?:^|/)__(?:\w*snapshots|mocks|fixtures)__/|\.[jt]sx?-snapshots/|\.(?:snap|snapshot|golden)$"
+)
+# Go's JUnit reporters give these names to a test case that stands for a whole failed package.
+_PACKAGE_FAILURES = ("[build failed]", "[setup failed]", "TestMain")
 _CANNOT_RUN = (
     "It fails in the scratch copy even with the whole change, so it needs something that git does "
     "not track, such as a dependency or a build"
@@ -62,44 +68,54 @@ class BaseTrial(Struct, frozen=True):
     reports: Reports | None
 
 
+def is_snapshot_or_mock(path: str) -> bool:
+    return bool(_SNAPSHOT_OR_MOCK.search(path))
+
+
 def try_on_base(git: Git, base: str, changed: Sequence[str], trial: BaseTrial) -> OnBase:
     written = trial.reports.paths() if trial.reports else []
     with base_copy(git, base) as copy, copy.preserving(map(Path.resolve, written)):
         scripts = _named_files(copy.original, trial)
-        is_new = {path for path in changed if not os.path.lexists(copy.root / path)}
-        tests = [p for p in changed if is_test(p) or (p in scripts and p in is_new)]
+        new_scripts = {path for path in scripts if not os.path.lexists(copy.root / path)}
+        tests = [p for p in changed if is_test(p) or is_snapshot_or_mock(p) or p in new_scripts]
         rest = sorted(set(changed).difference(tests))
         rust = [path for path in rest if path.endswith(".rs")]
         names = _names_in(copy.original, tests + rust) - _names_in(copy.root, tests + rust)
         # Read the first run's test report now, since the run on the base commit may overwrite it.
         new = _passed(trial.reports, names)
+        fails_with_change = _has_failed(trial.finished, trial.reports)
         copy.copy_in(tests)
         left_out = [path for path in rust if not copy.lay_inline_tests(path)]
-        reports = Reports(copy.root / trial.folder, copy.moved(trial.junit), ())
-        before = _run_in(copy, trial)
-        passing = sorted(name for _, name in new & _passed(reports, names))
+        before, reports = _run_in(copy, trial)
+        fails = _has_failed(before, reports)
+        passing = new & _passed(reports, names)
+        not_run = new - passing - _failed(reports, new)
+        # A run that wrote no report, as after a compile error, tells nothing of single tests.
+        has_report = reports.has(lambda _: True)
+        new_tests, unreached = (len(new), len(not_run)) if has_report else (0, 0)
         if not rest:
-            doubt = "" if before.exit == trial.finished.exit else _CANNOT_RUN
-        elif before.exit == 0 and left_out and not trial.is_probe:
+            is_same = (before.exit, fails) == (trial.finished.exit, fails_with_change)
+            doubt = "" if is_same else _CANNOT_RUN
+        elif fails and fails_with_change:
+            doubt = "It fails with the change too"
+        elif fails:
+            doubt = _doubt_of_failure(copy, trial, before, rest)
+        elif left_out and not trial.is_probe:
             doubt = f"The tests inside {left_out[0][:200]} could not be laid over the base"
-        elif before.exit == 0:
+        else:
             is_proof = trial.is_probe and before.output != trial.finished.output
             doubt = "" if is_proof else _doubt_of_pass(copy, trial, tests, rest, scripts)
-        else:
-            doubt = _doubt_of_failure(copy, trial, before, rest)
     result = OnBase("unknown", doubt, before.exit, before.output)
     if doubt:
         return result
-    shown = tuple(plain(name)[:300].strip() for name in passing)
-    outcome = replace(result, outcome="fails" if before.exit else "passes")
-    return replace(outcome, new_tests=len(new), passing=shown)
+    shown = tuple(sorted(plain(name)[:300].strip() for _, name in passing))
+    outcome = replace(result, outcome="fails" if fails else "passes")
+    return replace(outcome, new_tests=new_tests, passing=shown, not_run=unreached)
 
 
 def _doubt_of_failure(copy: BaseCopy, trial: BaseTrial, before: Finished, rest: list[str]) -> str:
-    if trial.finished.exit:
-        return "It fails with the change too"
     copy.copy_in(rest)
-    if _run_in(copy, trial).exit:
+    if _has_failed(*_run_in(copy, trial)):
         return _CANNOT_RUN
     own = {part.partition(".")[0] for path in rest for part in path.split("/")}
     if missing := sorted(set(_MISSING_MODULE.findall(before.output)) - own):
@@ -116,6 +132,10 @@ def _doubt_of_pass(
     said = b"\n".join([*texts, trial.stdin.read(limits.FILE_BYTES)]).decode(errors="replace")
     said = "\n".join([said, *trial.command])
     code = [path for path in rest if is_code(path) and path not in scripts]
+    if not code and not scripts.issuperset(rest):
+        # Code finds a template or data file from its own location, so check where code is loaded.
+        tracked = split_z(Git(copy.original).run("ls-files", "-z"))
+        code = [path for path in tracked if is_source(path) and path not in scripts]
     edited = [path for path in code if (copy.root / path).is_file()]
     added = {_top_module(copy.original, path) for path in set(code).difference(edited)}
     if found := sorted(added.intersection(_IMPORT.findall(said))):
@@ -123,7 +143,7 @@ def _doubt_of_pass(
     # Corrupt the edited files, to see if the tests load them. If the change only adds files,
     # corrupt the other source files in their folders.
     copy.break_files(edited or {each for path in code for each in _beside(copy, path)} - scripts)
-    if not code or _run_in(copy, trial).exit:
+    if not code or _has_failed(*_run_in(copy, trial)):
         return ""
     names = {word for path in code for word in re.findall(r"\w+", path.rpartition(".")[0])}
     if tests and names.isdisjoint(re.findall(r"\w+", said)):
@@ -146,7 +166,7 @@ def _beside(copy: BaseCopy, path: str) -> list[str]:
     return list(filter(is_source, paths))
 
 
-def _run_in(copy: BaseCopy, trial: BaseTrial) -> Finished:
+def _run_in(copy: BaseCopy, trial: BaseTrial) -> tuple[Finished, Reports]:
     folder, command = copy.root / trial.folder, copy.moved(trial.command)
     folder.mkdir(parents=True, exist_ok=True)
     # An untracked program, such as .venv/bin/pytest, exists only in the user's work tree, so run it
@@ -160,10 +180,16 @@ def _run_in(copy: BaseCopy, trial: BaseTrial) -> Finished:
         environment.pop(name, None)
     # If the change fixes an endless loop, its test never ends on the base commit, so set a timeout.
     seconds = _LEAST_SECONDS + _SLOWER * trial.seconds
+    reports = Reports(folder, copy.moved(trial.junit), ())
     finished = run_captured(command, folder, environment, trial.stdin, seconds)
     if finished.is_interrupted:
         raise BaseRunInterrupted
-    return replace(finished, output=finished.output.replace(str(copy.root), str(copy.original)))
+    output = finished.output.replace(str(copy.root), str(copy.original))
+    return replace(finished, output=output), reports
+
+
+def _has_failed(finished: Finished, reports: Reports | None) -> bool:
+    return bool(finished.exit or (reports and reports.has(lambda case: case.result == "failed")))
 
 
 def _named_files(root: Path, trial: BaseTrial) -> set[str]:
@@ -186,4 +212,16 @@ def _passed(reports: Reports | None, names: set[str]) -> set[tuple[str, str]]:
     def is_new(case: Case) -> bool:
         return _PARAMETERS.sub("", case.name) in names or f" {case.name}".endswith(endings)
 
-    return reports.passed_names(is_new) if reports and names else set()
+    return reports.names("passed", is_new) if reports and names else set()
+
+
+def _failed(reports: Reports, tests: set[tuple[str, str]]) -> set[tuple[str, str]]:
+    """Returns the (group, name) pairs in `tests` that failed, or whose file failed to load."""
+    failed = reports.names("failed", lambda _: True) if tests else set()
+    # pytest and Vitest report a file that cannot be loaded as a test that is named after the file.
+    unloaded = {group if name in _PACKAGE_FAILURES else name for group, name in failed}
+
+    def is_unloaded(group: str) -> bool:
+        return not unloaded.isdisjoint(accumulate(group.split("."), "{}.{}".format))
+
+    return {test for test in tests if test in failed or is_unloaded(test[0])}

@@ -46,6 +46,7 @@ class OnBase(Struct, frozen=True, omit_defaults=True):
     # The number of tests that the change adds and that pass with it, from the JUnit report.
     new_tests: int = 0
     passing: tuple[str, ...] = ()
+    not_run: int = 0  # how many of the change's new tests were skipped or never reached on the base
 
 
 class Run(Struct, frozen=True, omit_defaults=True, kw_only=True):

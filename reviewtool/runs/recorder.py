@@ -128,7 +128,12 @@ class Recorder:
         )
 
     def _on_base(self, run: Run, finished: Finished) -> OnBase:
-        from reviewtool.runs.on_base import BaseRunInterrupted, BaseTrial, try_on_base
+        from reviewtool.runs.on_base import (
+            BaseRunInterrupted,
+            BaseTrial,
+            is_snapshot_or_mock,
+            try_on_base,
+        )
 
         if finished.is_interrupted:
             return OnBase("unknown", "The run was interrupted")
@@ -148,7 +153,8 @@ class Recorder:
             base, paths = self._find_change()
             if not (self._git and base):
                 return OnBase("unknown", "This review has no base in git")
-            return try_on_base(self._git, base, [p for p in paths if p not in products], trial)
+            changed = [path for path in paths if path not in products or is_snapshot_or_mock(path)]
+            return try_on_base(self._git, base, changed, trial)
         except BaseRunInterrupted:
             return OnBase("unknown", "The run on the base was interrupted")
         except (ReviewError, OSError) as error:

@@ -38,9 +38,15 @@ def on_base_of(run: Run) -> Finding | None:
     if base.outcome == "unknown":
         return Finding("doubt", "Unknown whether the tests need the change")
     new, passing = base.new_tests, len(base.passing)
+    rest = f", and {base.not_run:,} did not run" if base.not_run else ""
     if passing and passing < new:
         verb = "passes" if passing == 1 else "pass"
-        return Finding("doubt", f"{passing:,} of {new:,} new tests {verb} without the change")
+        return Finding("doubt", f"{passing:,} of {new:,} new tests {verb} without the change{rest}")
+    if base.outcome == "fails" and base.not_run:
+        if not (failing := new - base.not_run):
+            return Finding("doubt", f"Without the change, {counted(new, 'new test')} did not run")
+        verb = "fails" if failing == 1 else "fail"
+        return Finding("doubt", f"{failing:,} of {new:,} new tests {verb} without the change{rest}")
     passes = base.outcome == "passes" or passing > 0
     if base.outcome == "passes" and not passing:
         new = 0  # without a JUnit report, the number of new tests is not known

@@ -80,6 +80,8 @@ def test_a_rebase_onto_other_code_outdates_a_run(shop):
     [
         ("echo '# x' >> shop.py", "shop.py"),
         ("echo x > new.py", "new.py"),
+        ("echo x > add_report.sql", "add_report.sql"),
+        ("echo x > page.html; echo x > report.html", "page.html"),
         ("git stash -q; git stash pop -q", "shop.py"),
     ],
 )
@@ -88,6 +90,15 @@ def test_a_run_during_which_source_changed_proves_nothing(shop, script, path):
     [run] = shop.runs()
     assert (run["freshness"], run["changed_while_running"]) == ("outdated", [path])
     assert "proves nothing" in shop.run("status").stdout
+
+
+def test_an_edit_during_a_run_is_seen_outside_git(tmp_path):
+    folder = Repo(tmp_path / "plain")
+    folder.write("shop.py", "x = 1\n")
+    review = opened(folder, plain=(".",))
+    folder.run("run", "sh", "-c", "sleep 0.1; echo x >> shop.py; echo x > out.txt; sleep 0.1")
+    [run] = folder.json("status", "--json", *review)["runs"]
+    assert (run["freshness"], run["changed_while_running"]) == ("outdated", ["shop.py"])
 
 
 def test_what_runs_leave_behind_outdates_none_until_somebody_edits_it(shop):

@@ -60,6 +60,40 @@ def test_one_that_imports_a_new_module_fails(shop):
     assert run["on_base"] == "fails"
 
 
+def test_tests_that_a_collection_error_kept_from_running_are_not_said_to_fail(shop):
+    shop.write("tax.py", "RATE = 1\n")
+    shop.write("tests/test_tax.py", "import tax\nclass TestTax:\n    def test_rate(self): pass\n")
+    _, said = tried(shop, NEEDS_IT, DOES_NOT)
+    assert "1 of 3 new tests fails without the change, and 2 did not run" in said
+
+
+def test_a_failure_in_the_report_counts_although_the_command_exits_0(shop):
+    case = "<testsuite><testcase name='a'>$(grep -q Error shop.py || echo '<failure/>')</testcase>"
+    shop.run("run", "--on-base", "--junit", "j.xml", "sh", "-c", f'echo "{case}</testsuite>">j.xml')
+    assert shop.runs()[0]["on_base"] == "fails"
+
+
+def test_a_snapshot_that_the_run_wrote_is_laid_over_the_base(shop):
+    snapshot = "__snapshots__/shop.snap"
+    script = (
+        f"mkdir -p __snapshots__; [ -f {snapshot} ] || cp shop.py {snapshot}; cmp shop.py __*/*"
+    )
+    shop.run("run", "--on-base", "sh", "-c", script)
+    assert shop.runs()[0]["on_base"] == "fails"
+
+
+@pytest.mark.parametrize(("is_editable", "outcome"), [(True, "unknown"), (False, "passes")])
+def test_a_change_of_data_alone_is_checked_for_an_editable_install(
+    repo, monkeypatch, is_editable, outcome
+):
+    repo.commit({"src/store/__init__.py": "", "src/store/page.html": "old"})
+    repo.write("src/store/page.html", "new")
+    monkeypatch.setenv("PYTHONPATH", str(repo.root / "src") if is_editable else "src")
+    repo.write("test_page.py", "import store\n")
+    repo.run("run", "--on-base", "--", sys.executable, "-B", "test_page.py")
+    assert repo.json("status", "--json")["runs"][0]["on_base"] == outcome
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("module", ["old", "new"])
 def test_an_editable_install_makes_it_unknown(shop, monkeypatch, module):
@@ -107,8 +141,10 @@ def test_the_version_file_that_an_install_wrote_is_in_the_copy(shop):
     assert run["on_base"] == "fails"
 
 
-def test_a_report_outside_the_tree_is_left_as_the_real_run_wrote_it(shop, tmp_path):
-    report = tmp_path / "j.xml"
+@pytest.mark.parametrize("folder", ["..", "build"])
+def test_a_report_with_an_absolute_path_is_left_as_the_real_run_wrote_it(shop, folder):
+    report = (shop.root / folder / "j.xml").resolve()
+    report.parent.mkdir(exist_ok=True)
     script = f"echo \"<testsuite n='$(grep -c Error shop.py)'/>\" > {report}"
     shop.run("run", "--on-base", "--junit", str(report), "sh", "-c", script)
     assert report.read_text() == "<testsuite n='1'/>\n"

@@ -73,6 +73,12 @@ def test_coverage_gives_the_lines_that_never_ran(project, report, source, lines)
     assert set(run["not_measured"]) == set(SOURCES) - {SOURCES[source]}
 
 
+def test_a_test_whose_status_says_that_it_never_ran_is_skipped():
+    cases = "".join(f"<testcase status='{each}'/>" for each in ("run", "notrun", "disabled"))
+    report = io.BytesIO(f"<testsuite>{cases}</testsuite>".encode())
+    assert [case.result for case in read_cases(report)] == ["passed", "skipped", "skipped"]
+
+
 def test_only_changed_lines_count_and_only_until_their_file_is_edited(shop, tmp_path):
     report = tmp_path / "report"
     report.write_text(

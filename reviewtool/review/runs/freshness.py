@@ -1,5 +1,6 @@
 """Decides which recorded command runs belong to a review, and what was edited after each run."""
 
+import math
 from contextlib import suppress
 from datetime import datetime
 from functools import lru_cache
@@ -9,7 +10,7 @@ from reviewtool.base.errors import ReviewError
 from reviewtool.checkpoints.checkpoint import Tree, differing
 from reviewtool.diff.change import Change
 from reviewtool.review.review import Review
-from reviewtool.runs.code_state import is_cache, over_base, unchanged_secrets
+from reviewtool.runs.code_state import is_authored, is_cache, over_base, unchanged_secrets
 from reviewtool.runs.record import CodeState, Run
 from reviewtool.sources.disk import is_within
 from reviewtool.sources.git import Git
@@ -44,14 +45,20 @@ class RunComparer:
         then = self._entries_of(run.code) if self._change.base else {}
         if then is None:
             return None
+        ended = run.started + run.seconds
         paths = differing(then, self._entries).difference(self._unhashed)
-        paths.update(path for path in self._unhashed if self._is_newer(path, run))
+        paths.update(path for path in self._unhashed if self._written_at(path) > ended)
         if run.code and self._target.reads_work_tree:
             paths -= unchanged_secrets(self._root, run.code, paths)
         return sorted(path for path in paths if self._outdates_run(path, run))
 
     def edits_during(self, run: Run) -> list[str]:
         files = self._change.by_path
+        if run.code is None and self._target.kind == "plain":
+            # Outside git only modification times are known, so skip what the command may produce.
+            named = self._target.paths
+            own = (p for p in self._unhashed if p in named or (is_authored(p) and not is_cache(p)))
+            return [p for p in own if 0 < self._written_at(p) - run.started <= run.seconds]
         undone = (path for path in run.rewritten if path in files and not files[path].generated)
         return [path for path in (*run.edited, *undone) if is_within(path, self._target.paths)]
 
@@ -72,11 +79,11 @@ class RunComparer:
             return False
         return bool(file) or is_within(path, self._target.paths)
 
-    def _is_newer(self, path: str, run: Run) -> bool:
+    def _written_at(self, path: str) -> float:
         try:
-            return (self._root / path).lstat().st_mtime > run.started + run.seconds
+            return (self._root / path).lstat().st_mtime
         except OSError:
-            return True
+            return math.inf
 
 
 class RunFilter:

@@ -42,6 +42,8 @@ def read_cases(file: IO[bytes]) -> Iterator[Case]:
                 yield case
             name, group, path = (fields.get(each, "") for each in ("name", "classname", "file"))
             case = Case(name, group, path) if kind == "start" else None
+            if case and fields.get("status") in ("notrun", "disabled", "skipped"):
+                case.result = "skipped"
         elif case and value in ("failure", "error"):
             is_in_trace = kind == "start"
             case.result, case.message = "failed", case.message or fields.get("message", "")

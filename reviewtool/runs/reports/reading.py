@@ -41,14 +41,19 @@ class Reports:
             failures=tuple(f for each in counts for f in each.failures)[: limits.RUN_FAILURES],
         )
 
-    def passed_names(self, is_wanted: Callable[[Case], bool]) -> set[tuple[str, str]]:
-        """Returns (group, name) for each test that passed and that `is_wanted` accepts."""
+    def names(self, result: str, is_wanted: Callable[[Case], bool]) -> set[tuple[str, str]]:
+        """Returns (group, name) for each test that has `result` and that `is_wanted` accepts."""
 
         def read(file: IO[bytes]) -> set[tuple[str, str]]:
-            passed = (case for case in read_cases(file) if case.result == "passed")
-            return {(case.group, case.name) for case in passed if is_wanted(case)}
+            cases = (case for case in read_cases(file) if case.result == result)
+            return {(case.group, case.name) for case in cases if is_wanted(case)}
 
         return {name for _, names in self._read(self._junit, read) for name in names}
+
+    def has(self, is_wanted: Callable[[Case], bool]) -> bool:
+        """Whether any JUnit report has a test that `is_wanted` accepts."""
+        found = self._read(self._junit, lambda file: any(map(is_wanted, read_cases(file))))
+        return any(each for _, each in found)
 
     def missed(
         self, files: ProjectFiles, changed: Callable[[], Collection[str]]
