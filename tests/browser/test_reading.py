@@ -135,6 +135,16 @@ def test_search_and_permalinks_reach_lines_that_are_not_loaded(repo, serve, visi
     assert_seen(row(tab, "d.py", 445))
 
 
+def test_a_link_to_a_removed_line_names_the_diff_that_numbers_it(shop, serve, visit):
+    page = visit(serve(shop), permissions=["clipboard-read", "clipboard-write"])
+    keep_toasts(page)
+    file(page, PAYMENT).locator(".row.removed").first.tap()
+    button(page, f"More for {PAYMENT.rpartition('/')[2]}").tap()
+    sheet(page).get_by_role("button", name="Copy link").tap()
+    expect(page.locator("#toast")).to_have_text("Copied")
+    assert "/?span=whole#" in page.evaluate("navigator.clipboard.readText()")
+
+
 def test_a_viewed_mark_folds_clears_on_an_edit_and_shows_only_what_is_new(shop, serve, visit):
     page = visit(serve(shop))
     viewed = file(page, PAYMENT).get_by_role("checkbox", name="Viewed")

@@ -126,6 +126,17 @@ def test_each_tab_keeps_its_own_draft_and_a_closed_tab_hands_its_draft_on(shop, 
     assert stored(shop) == [(3, "From the second."), (8, "From the first.")]
 
 
+def test_a_draft_outlives_a_tab_that_a_phone_closes_while_it_is_hidden(shop, serve, visit):
+    first = visit(serve(shop))
+    row(first, PAYMENT, 8).tap()
+    text_box(first).fill("Half a thought")
+    first.evaluate("""() => {
+      Object.defineProperty(document, "hidden", { value: true });
+      document.dispatchEvent(new Event("visibilitychange"));
+    }""")
+    expect(text_box(another_tab(first))).to_have_value("Half a thought")
+
+
 def test_a_view_setting_does_not_undo_one_from_another_tab(shop, serve, visit):
     first = visit(serve(shop), DESKTOP)
     second = another_tab(first)

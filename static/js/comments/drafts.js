@@ -153,16 +153,24 @@ const tab = thisTab.get("id") ?? newKey();
 thisTab.set("id", tab);
 const holdsWork = (draft) => draft?.ticks?.length || isWritten(draft);
 const hasDrafts = () => Object.values(thisTab.get("drafts") ?? {}).some(holdsWork);
+const leftByOthers = () => (kept.get("left drafts") ?? []).filter((each) => each.tab !== tab);
+
+function offerDrafts(isLeaving) {
+  const left = leftByOthers();
+  if (isLeaving && hasDrafts()) left.push({ tab, drafts: thisTab.get("drafts") });
+  kept.set("left drafts", left.length ? left : null);
+}
 
 function takeBack() {
-  const left = (kept.get("left drafts") ?? []).filter((each) => each.tab !== tab);
+  const left = leftByOthers();
   if (!hasDrafts() && left.length) thisTab.set("drafts", left.pop().drafts);
   kept.set("left drafts", left.length ? left : null);
 }
 
-addEventListener("pagehide", () => {
-  const mine = { tab, drafts: thisTab.get("drafts") };
-  if (hasDrafts()) kept.set("left drafts", [...(kept.get("left drafts") ?? []), mine]);
-});
+addEventListener("pagehide", () => offerDrafts(true));
+// A phone can close a hidden tab without any further event.
+if (matchMedia("(pointer: coarse)").matches) {
+  document.addEventListener("visibilitychange", () => offerDrafts(document.hidden));
+}
 addEventListener("pageshow", (event) => event.persisted && takeBack());
 takeBack();

@@ -161,6 +161,8 @@ export function targetOf(hash, file) {
 const hashOf = ({ card, file, side, line }) => card ?? (line ? `${file}-${side[0]}${line}` : file);
 
 export function permalink(file, side, line) {
-  const span = root.dataset.span && `?span=${encodeURIComponent(root.dataset.span)}`;
+  // An old line's number differs in each diff, and a later round opens on a diff of its own.
+  const name = root.dataset.span || (side === "old" ? "whole" : "");
+  const span = name && `?span=${encodeURIComponent(name)}`;
   return `${publicAddress}${span}#${hashOf({ file: file.id, side, line })}`;
 }
