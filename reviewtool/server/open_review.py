@@ -1,6 +1,7 @@
 """A review that is being served: its link's token, its lock, and the syncing of its files."""
 
 import asyncio
+import time
 from contextlib import ExitStack, suppress
 
 from msgspec import Struct
@@ -46,6 +47,14 @@ class OpenReview:
         self._locks = ExitStack()
         self._serving = Serving(store)
         self.settling = Settling()
+
+    async def is_open_after(self, seconds: float) -> bool:
+        """Waits at most `seconds`, or until the review closes. Returns whether it is still open.
+
+        The wait ends at a multiple of `seconds`, so an idle server wakes once for all its reviews.
+        """
+        await asyncio.wait([self.closed], timeout=seconds - time.monotonic() % seconds)
+        return not self.closed.done()
 
     def claim(self) -> None:
         self._locks.enter_context(self._serving)

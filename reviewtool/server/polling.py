@@ -24,9 +24,8 @@ _NONE_OPEN_SECONDS = 1800
 async def keep_polling(review: OpenReview, forks: Forks, is_on_screen: Callable[[], bool]) -> None:
     """Fetches the review's pull request from GitHub periodically, until the review closes."""
     asked_at, is_open, places = 0.0, False, review.store.places
-    pause = _FIRST_SECONDS
-    while not (await asyncio.wait([review.closed], timeout=pause))[0]:
-        pause = _TICK_SECONDS
+    await asyncio.wait([review.closed], timeout=_FIRST_SECONDS)
+    while not review.closed.done():
         unwatched = _UNWATCHED_SECONDS if is_open else _NONE_OPEN_SECONDS
         interval = _ON_SCREEN_SECONDS if is_on_screen() else unwatched
         # Use the wall clock, since the monotonic one stops while a laptop sleeps.
@@ -37,6 +36,7 @@ async def keep_polling(review: OpenReview, forks: Forks, is_on_screen: Callable[
                     _poll, places.path, places.trusted, environment=environment
                 )
             asked_at = time.time()
+        await review.is_open_after(_TICK_SECONDS)
 
 
 def _poll(copy: Path, data: Path) -> bool:

@@ -24,7 +24,7 @@ from reviewtool.store.store import Store
 
 _UPKEEP_SECONDS = 1.0
 # A review that has not changed for a while is checked less often, to save CPU.
-_QUIET_UPKEEP_SECONDS, _QUIET_AFTER_SECONDS = 3.0, 30
+_QUIET_UPKEEP_SECONDS, _QUIET_AFTER_SECONDS = 5.0, 30
 _logger = logging.getLogger(__name__)
 
 
@@ -193,7 +193,7 @@ class Reviews:
     async def _keep_in_sync(self, review: OpenReview) -> None:
         """Syncs the review's worktree copy with the data folder every few seconds while open."""
         pause = _UPKEEP_SECONDS
-        while not (await asyncio.wait([review.closed], timeout=pause))[0]:
+        while await review.is_open_after(pause):
             try:
                 # Closing takes this lock too. Otherwise a check that is still running could
                 # restore the files, or retake the lock file, of a review that has been closed.

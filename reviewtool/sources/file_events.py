@@ -95,7 +95,7 @@ class _Watch:
     def run(self, stop: threading.Event, also_when: Callable[[], bool]) -> Iterator[Touched]:
         """Yields each batch of changed paths. Returns when the watcher must be restarted."""
         try:
-            with closing(_batches(self._folders, stop, wait=100, step=50)) as batches:
+            with closing(_batches(self._folders, stop, wait=200, step=100)) as batches:
                 for number, batch in enumerate(batches):
                     late = next(self._late_batches, set()) if self._late_batches else set()
                     paths = self._that_matter(batch | late)

@@ -74,9 +74,10 @@ class Store:
 
     def fingerprint(self) -> tuple[object, ...]:
         """A value that changes when the review's logs, run results or saved prompts do."""
-        task = fingerprint(self.places.trusted / TASK_NAME)
-        runs = runs_fingerprint(run_folders(self.places.root))
-        return *(log.fingerprint() for log in self.logs), runs, task
+        trusted, copy = self.places.trusted, self.places.copy
+        paths = [f"{trusted}/{name}" for name in (TASK_NAME, *(log.name for log in self.logs))]
+        paths += [f"{copy}/{log.name}" for log in self.logs if isinstance(log, AgentLog)]
+        return *map(fingerprint, paths), runs_fingerprint(run_folders(self.places.root))
 
     def read_meta(self) -> dict[str, Any]:
         if self._pending_meta is not None and self.places.data is None and not self.exists():

@@ -188,8 +188,7 @@ def test_the_server_inherits_no_key_whose_name_begins_like_a_setting(monkeypatch
     assert {name for name, value in given.items() if value == "dummy"} == set(settings)
 
 
-def test_closing_a_review_waits_for_a_sync_that_is_under_way(monkeypatch):
-    monkeypatch.setattr(reviews, "_UPKEEP_SECONDS", 0)
+def test_closing_a_review_waits_for_a_sync_that_is_under_way():
     events, has_begun, may_end = [], threading.Event(), threading.Event()
 
     def sync_if_changed():
@@ -201,6 +200,7 @@ def test_closing_a_review_waits_for_a_sync_that_is_under_way(monkeypatch):
         review = Mock(key="key", closed=asyncio.Future(), sync_if_changed=sync_if_changed)
         review.release = lambda: events.append("released")
         review.settling.quiet_seconds = 0
+        review.is_open_after = lambda seconds: asyncio.sleep(0, not review.closed.done())
         all_reviews = reviews.Reviews(Mock(), lambda: None)
         await all_reviews._add(review)
         await asyncio.to_thread(has_begun.wait, 20)

@@ -16,7 +16,6 @@ def test_github_is_asked_less_often_in_an_hour_when_nobody_looks(
     clock = SimpleNamespace(now=start - 10, time=lambda: clock.now)
     monkeypatch.setattr(polling, "time", clock)
     monkeypatch.setattr(polling, "_FIRST_SECONDS", 0)
-    monkeypatch.setattr(polling, "_TICK_SECONDS", 0)
 
     async def run(*_, environment):
         environments.append(environment)
@@ -25,6 +24,7 @@ def test_github_is_asked_less_often_in_an_hour_when_nobody_looks(
     async def an_hour():
         review = SimpleNamespace(
             closed=asyncio.Future(),
+            is_open_after=lambda seconds: asyncio.sleep(0),
             launch=SimpleNamespace(environment={"GH_TOKEN": "dummy"}),
             store=SimpleNamespace(places=SimpleNamespace(path=None, trusted=None)),
         )

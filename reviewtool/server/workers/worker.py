@@ -7,7 +7,6 @@ import asyncio
 import ctypes
 import logging
 import os
-import re
 import socket
 import sys
 import threading
@@ -38,9 +37,9 @@ from reviewtool.web.templates import environment
 IDLE_SECONDS = 60
 # The idle timeout for a very large change, since a new worker would repeat its slow analysis.
 _COSTLY_IDLE_SECONDS = 600
-_CHECK_SECONDS = 0.5
+_CHECK_SECONDS = 1.0
 _FIRST_FILES = 5
-_FIRST_TEMPLATES = re.compile("pages|bars|brief|files|partials")
+_FIRST_TEMPLATES = ("pages/", "bars/", "brief/", "files/", "partials/")
 _FIRST_PAGE_SECONDS = 0.4
 # Freed memory is returned to the system each time the worker has used this many CPU seconds.
 _WORK_BETWEEN_TRIMS = 0.05
@@ -102,8 +101,9 @@ def _prepare(live: LiveReview) -> None:
         first_screen(page, Preferences())
         if live.ended.wait(_FIRST_PAGE_SECONDS):
             return
-        for name in environment().list_templates(filter_func=_FIRST_TEMPLATES.match):
-            environment().get_template(name)
+        for name in environment().list_templates():
+            if name.startswith(_FIRST_TEMPLATES):
+                environment().get_template(name)
         find_quick_leads(page)
     live.review.store.tidy()
 
