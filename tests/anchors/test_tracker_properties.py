@@ -2,6 +2,7 @@
 
 from itertools import count
 
+import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
@@ -60,6 +61,7 @@ edits = st.one_of(
 @settings(max_examples=300)
 @example([([], ([], [UNIQUE] * 4), []), (["end"], (["}", "}", "end"], []), ["end"])])
 @given(st.lists(st.tuples(stretches, edits, stretches), min_size=1, max_size=3))
+@pytest.mark.slow
 def test_a_card_on_untouched_lines_is_never_outdated(sections):
     numbers = count()
     origin, edited, untouched = [], [], []

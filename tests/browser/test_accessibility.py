@@ -86,6 +86,7 @@ def test_syntax_colours_can_be_read_on_every_tint(shop, serve, visit):
         assert [name for name, ratio in page.evaluate(contrasts) if ratio < 4.5] == []
 
 
+@pytest.mark.slow
 def test_arrivals_are_announced_and_take_no_focus(shop, serve, visit):
     page = visit(serve(shop), DESKTOP)
     button(page, "Next").focus()

@@ -12,6 +12,7 @@ def choice(page):
     return picker
 
 
+@pytest.mark.slow
 def test_the_choice_reaches_the_agent_and_is_remembered_on_another_device(shop, serve, visit):
     server = serve(shop)
     page = visit(server)

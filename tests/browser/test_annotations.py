@@ -51,6 +51,7 @@ def drag(page, start, end):
 
 
 @both_sizes
+@pytest.mark.slow
 def test_a_comment_follows_an_edit_gets_a_reply_and_is_resolved(shop, serve, visit, size):
     page = visit(serve(shop), size)
     press(gutter(page, PAYMENT, 8))
@@ -83,6 +84,7 @@ def test_a_comment_follows_an_edit_gets_a_reply_and_is_resolved(shop, serve, vis
 
 
 @both_sizes
+@pytest.mark.slow
 def test_a_suggestion_is_accepted_applied_undone_and_reverted(shop, serve, visit, size):
     page = visit(serve(shop), size)
     from_more(page, "Ask for suggestions")
@@ -116,6 +118,7 @@ def test_a_suggestion_is_accepted_applied_undone_and_reverted(shop, serve, visit
 
 
 @both_sizes
+@pytest.mark.slow
 def test_dragging_a_box_on_an_image_makes_an_area_comment(repo, serve, visit, size):
     repo.commit({"logo.svg": logo("red")})
     repo.write("logo.svg", logo("blue"))
@@ -142,6 +145,7 @@ def test_dragging_a_box_on_an_image_makes_an_area_comment(repo, serve, visit, si
     expect(page.locator(".area[data-for]")).to_have_count(2)
 
 
+@pytest.mark.slow
 def test_two_taps_make_a_range_and_a_removed_line_is_on_the_old_side(shop, serve, visit):
     page = visit(serve(shop))
     row(page, PAYMENT, 12).tap()
@@ -156,6 +160,7 @@ def test_two_taps_make_a_range_and_a_removed_line_is_on_the_old_side(shop, serve
     assert [cited(each) for each in queue(shop)] == [("line", "new", 12, 14), ("line", "old", 7, 7)]
 
 
+@pytest.mark.slow
 def test_a_mouse_drags_shift_clicks_and_selects_text(shop, serve, visit):
     page = visit(serve(shop), DESKTOP)
     gutter(page, PAYMENT, 3).drag_to(gutter(page, PAYMENT, 4))
@@ -194,6 +199,7 @@ def test_unfolded_context_a_file_and_the_whole_change_take_comments(shop, serve,
     ]
 
 
+@pytest.mark.slow
 def test_a_comment_is_edited_deleted_and_brought_back(shop, serve, visit):
     page = visit(serve(shop))
     keep_toasts(page)

@@ -124,6 +124,7 @@ def test_a_refused_key_is_called_that_and_its_advice_shows_code_as_code(shop, se
         expect(page.locator(".request")).not_to_contain_text("`")
 
 
+@pytest.mark.slow
 def test_a_wait_for_the_model_shows_its_time_one_cancel_and_then_retry(shop, serve, visit, home):
     shop.json("quiz", "--file", "-", stdin=quiz(written()))
     with ModelServer(Held(), Held(), {"met": [True, True], "feedback": "Yes."}) as model:
@@ -144,6 +145,7 @@ def test_a_wait_for_the_model_shows_its_time_one_cancel_and_then_retry(shop, ser
         expect(card(page, "z1:q1").locator(".verdict")).to_contain_text("Pass")
 
 
+@pytest.mark.slow
 def test_a_second_tap_does_not_press_what_has_just_appeared(shop, serve, visit):
     page = visit(serve(shop), hasty=True)
     row(page, PAYMENT, 3).tap()

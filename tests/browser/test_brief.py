@@ -44,6 +44,7 @@ def paths(page):
 
 
 @both_sizes
+@pytest.mark.slow
 def test_the_brief_says_what_this_is_and_a_tour_is_offered_then_followed(repo, serve, visit, size):
     repo.commit({"LICENSE": "None.\n"})
     repo.git("switch", "-c", "refunds")

@@ -56,6 +56,7 @@ def pick(target):
 
 
 @both_sizes
+@pytest.mark.slow
 def test_comments_on_a_table_row_and_on_text_follow_a_live_edit(plan, serve, visit, size):
     page = visit(serve(plan), size)
     opening, time_out = block(page, "A charge is tried"), block(page, "Time-out")
@@ -250,6 +251,7 @@ def test_a_plan_that_is_edited_before_any_verdict_shows_marks(repo, serve, visit
 
 
 @both_sizes
+@pytest.mark.slow
 def test_a_notebook_shows_its_code_and_opens_its_outputs(repo, serve, visit, size):
     repo.commit({NOTEBOOK: written(study())})
     repo.write(NOTEBOOK, new := written(study(0.9, run=2)))

@@ -2,12 +2,14 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.reviewer import answer, assert_seen, button, card, press, sheet
 from tests.support.payments import choice, quiz, suggestion
 
 
+@pytest.mark.slow
 def test_an_open_comment_comes_first_until_it_is_done_and_approving_settles_it(shop, serve, visit):
     shop.json("quiz", "--file", "-", stdin=quiz(choice(), choice()))
     shop.json("suggest", "--file", "-", stdin=suggestion())

@@ -140,6 +140,7 @@ def test_a_day_with_three_repositories_is_played_from_notifications_alone(desk, 
     assert phone.titles == titles
 
 
+@pytest.mark.slow
 def test_a_tab_that_nobody_uses_stays_live_and_holds_back_no_notification(desk, visit, phone):
     assert desk.run("inbox", "--notify", phone.url).returncode == 0
     shop = desk.serve("shop")
@@ -166,6 +167,7 @@ def test_a_tab_that_nobody_uses_stays_live_and_holds_back_no_notification(desk, 
     assert "ERROR" not in (server_folder() / "server.log").read_text()
 
 
+@pytest.mark.slow
 def test_the_list_is_live_in_every_tab_and_keeps_what_is_typed_or_unfolded(desk, visit):
     shop = desk.serve("shop")
     page = visit(desk, DESKTOP, at_once=True)
@@ -195,6 +197,7 @@ def test_the_list_is_live_in_every_tab_and_keeps_what_is_typed_or_unfolded(desk,
     assert_seen(listed(page, "shop"))
 
 
+@pytest.mark.slow
 def test_a_review_leads_back_and_can_be_deleted_and_a_link_alone_sees_no_inbox(desk, visit):
     shop, notes = desk.serve("shop"), desk.serve("notes")
     page = visit(desk, at_once=True)

@@ -29,6 +29,7 @@ def server(shop, serve, site):
     return serve(shop, "--page", f"{site.origin}/checkout")
 
 
+@pytest.mark.slow
 def test_a_pin_made_by_touch_reaches_the_agent_and_stays_on_the_mended_button(
     shop, site, server, visit
 ):

@@ -41,6 +41,7 @@ def asked(shop, serve, visit, *questions, size=PHONE):
     return page, card(page, "z1:q1")
 
 
+@pytest.mark.slow
 def test_a_value_is_typed_and_a_miss_goes_to_oneself_or_to_the_agent(shop, serve, visit):
     page, first = asked(shop, serve, visit, predict(), predict(), predict())
     second, third = card(page, "z1:q2"), card(page, "z1:q3")
@@ -92,6 +93,7 @@ def test_the_verdict_tells_each_options_truth(shop, serve, visit):
     }
 
 
+@pytest.mark.slow
 def test_a_line_is_found_far_from_its_question_which_stays_in_reach(shop, serve, visit):
     shop.write("src/a_long.py", long_file(300))
     page, question = asked(shop, serve, visit, locate())
@@ -177,6 +179,7 @@ def test_the_change_is_explained_back_and_the_overview_tells_what_was_checked(sh
     expect(explanation.locator(".verdict")).to_have_text("Partial: 1 of 3 points")
 
 
+@pytest.mark.slow
 def test_an_answer_to_outdated_code_is_called_neither_right_nor_wrong(shop, serve, visit):
     page, question = asked(shop, serve, visit, predict(from_line=8, to_line=8, answer=3), choice())
     shop.replace(PAYMENT, "ATTEMPTS = 3", "ATTEMPTS = 5")
@@ -226,6 +229,7 @@ def test_a_card_follows_the_file_and_says_replied_when_nothing_was_done(shop, se
     assert [each["need"] for each in queue(shop)] == ["apply"]
 
 
+@pytest.mark.slow
 def test_a_choice_is_made_with_one_tap(shop, serve, visit):
     asks = {"file": PAYMENT, "from_line": 17, "body": "What should the caller get?"}
     shop.json("comment", "--file", "-", stdin={**asks, "choices": ["`None`, as now", "An error"]})

@@ -18,6 +18,7 @@ from tests.browser.reviewer import (
 BLOCK = "".join(f"total_{n} = compute(items[{n}], rate)\n" for n in range(1, 401))
 
 
+@pytest.mark.slow
 def test_one_token_edited_in_a_long_move_shows_with_nothing_opened(repo, serve, visit):
     repo.commit({"api.py": "import os\n" + BLOCK})
     repo.write("api.py", "import os\n")

@@ -61,6 +61,7 @@ def test_a_tap_loads_the_file_and_lands_on_the_question_and_its_code(
         expect(current(page)).to_have_text(str(index + 1))
 
 
+@pytest.mark.slow
 def test_the_current_badge_follows_the_scroll_with_no_request(long_change, serve, visit):
     page = visit(serve(long_change), DESKTOP)
     badges(page).nth(1).click()
@@ -87,6 +88,7 @@ def test_the_current_badge_follows_the_scroll_with_no_request(long_change, serve
     expect(current(page)).to_have_text("5")
 
 
+@pytest.mark.slow
 def test_folds_survive_a_reload_and_a_tap_opens_them(shop, serve, visit):
     head = choice(kind="file", from_line=None, to_line=None)
     shop.json("quiz", "--file", "-", stdin=quiz(choice(), choice(), head))
@@ -121,6 +123,7 @@ def test_the_navigator_stays_away_until_it_is_asked_for_or_a_new_quiz_comes(shop
     assert_seen(badges(page).nth(1))
 
 
+@pytest.mark.slow
 def test_badges_tell_results_apart_by_shape_and_by_name(shop, serve, visit):
     questions = [choice(), choice(), choice(), choice(from_line=300, to_line=300)]
     shop.json("quiz", "--file", "-", stdin=quiz(*questions))
@@ -135,6 +138,7 @@ def test_badges_tell_results_apart_by_shape_and_by_name(shop, serve, visit):
     assert len({each.evaluate(shape) for each in badges(page).all()}) == 4
 
 
+@pytest.mark.slow
 def test_next_walks_through_what_still_needs_the_reviewer(long_change, serve, visit):
     long_change.json(
         "comment", "--file", "-", stdin={"file": "c.py", "from_line": 5, "body": "Look"}

@@ -36,6 +36,7 @@ def collector(home):
         server.shutdown()
 
 
+@pytest.mark.slow
 def test_a_report_is_delivered_once_and_can_be_downloaded_instead(shop, collector, serve, visit):
     page = visit(serve(shop))
 

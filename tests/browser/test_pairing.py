@@ -24,6 +24,7 @@ def public_address(repo):
     return next(each["url"] for each in reviews if each["repository"] == str(repo.root))
 
 
+@pytest.mark.slow
 def test_a_desktop_pairs_a_phone_once_and_removes_it_at_once(desk, visit):
     address = public_address(desk.serve("shop"))
     page = visit(desk, DESKTOP, at_once=True)

@@ -52,6 +52,7 @@ def assert_at(target, y):
 
 
 @both_sizes
+@pytest.mark.slow
 def test_from_a_name_to_its_definition_a_comment_there_and_back(shop, serve, visit, size):
     page = visit(serve(shop), size)
     call = row(page, PAYMENT, 14)
@@ -142,6 +143,7 @@ def test_explain_this_keeps_the_draft_and_its_answer_links_to_a_peek(shop, serve
     expect(page.get_by_role("searchbox")).to_have_value("-cents")
 
 
+@pytest.mark.slow
 def test_a_comment_in_a_peek_leaves_the_one_being_written_in_the_diff_alone(shop, serve, visit):
     page = visit(serve(shop))
     composer = page.locator("#composer")
@@ -170,6 +172,7 @@ def test_a_comment_in_a_peek_leaves_the_one_being_written_in_the_diff_alone(shop
     ]
 
 
+@pytest.mark.slow
 def test_the_keyboard_alone_reaches_a_definition_and_comments_on_it(shop, serve, visit):
     page = visit(serve(shop), DESKTOP)
     row(page, PAYMENT, 14).evaluate("row => { row.tabIndex = -1; row.focus(); }")

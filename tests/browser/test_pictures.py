@@ -39,6 +39,7 @@ def attach(form, data, type="image/png"):
 
 
 @both_sizes
+@pytest.mark.slow
 def test_the_agents_picture_takes_a_comment_on_an_area(shop, serve, visit, tmp_path, size):
     (shot := tmp_path / "shot.png").write_bytes(png())
     shop.json(
@@ -75,6 +76,7 @@ def test_a_large_picture_is_shrunk_to_fit_and_kept_in_the_draft(shop, serve, vis
     assert sent.suffix == ".jpeg" and 100_000 < sent.stat().st_size <= 750_000
 
 
+@pytest.mark.slow
 def test_a_picture_is_pasted_into_a_reply(shop, serve, visit):
     shop.json("comment", "--file", "-", stdin=comment())
     page = visit(serve(shop), DESKTOP)

@@ -28,6 +28,7 @@ def site(repo):
     return repo
 
 
+@pytest.mark.slow
 def test_a_preview_has_both_sides_and_a_pin_is_a_comment_on_source_lines(site, serve, visit):
     page = visit(serve(site))
     press(button(page, "Preview"))

@@ -22,6 +22,7 @@ from tests.support.server import Server
 
 
 @pytest.mark.skipif(not shutil.which("gh"), reason="gh is not installed")
+@pytest.mark.slow
 def test_a_thread_goes_to_the_agent_into_a_fix_and_back(shop, home, visit):
     shop.commit()
     with serving(shop) as github:

@@ -32,6 +32,7 @@ def write(question, text):
     expect(question.locator(".verdict")).to_be_visible()
 
 
+@pytest.mark.slow
 def test_options_keep_their_places_and_are_shuffled_again_on_a_retake(shop, serve, visit):
     page, question = asked(shop, serve, visit, choice())
     options = question.locator(".option .prose")
@@ -59,6 +60,7 @@ def test_options_keep_their_places_and_are_shuffled_again_on_a_retake(shop, serv
     assert options.all_inner_texts() != order
 
 
+@pytest.mark.slow
 def test_diagrams_are_drawn_and_one_that_fails_can_be_reported(shop, serve, visit):
     sound, broken = (
         "flowchart TD\n  Pay --> Retry\n  Retry --> Done",
@@ -79,6 +81,7 @@ def test_diagrams_are_drawn_and_one_that_fails_can_be_reported(shop, serve, visi
     assert page.evaluate("document.documentElement.scrollWidth") == 390
 
 
+@pytest.mark.slow
 def test_an_open_answer_is_graded_by_points_then_tried_again_and_self_graded(shop, serve, visit):
     page, question = asked(shop, serve, visit, written())
     assert "A decline would recur" not in page.content()
@@ -129,6 +132,7 @@ def test_a_code_question_gives_hints_on_demand_and_never_its_reference(shop, ser
     assert not (shop.root / "ran").exists()
 
 
+@pytest.mark.slow
 def test_an_exam_holds_every_verdict_until_it_is_handed_in(shop, serve, visit):
     page, question = asked(shop, serve, visit, choice(), choice())
     set_quiz(page, "Exam mode")

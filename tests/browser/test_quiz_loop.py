@@ -121,6 +121,7 @@ def test_the_whole_loop(shop, serve, visit):
     assert_seen(button(page, "Approved"))
 
 
+@pytest.mark.slow
 def test_grounded_absent_and_ungrounded_questions_look_different(shop, serve, visit):
     shop.json("quiz", "--file", "-", stdin=THREE_STATES)
     page = visit(serve(shop))

@@ -25,6 +25,7 @@ from tests.browser.reviewer import (
 from tests.support.payments import NOTES, PAYMENT, choice, comment, quiz
 
 
+@pytest.mark.slow
 def test_the_split_view_pairs_lines_and_takes_comments_on_either_side(shop, serve, visit):
     page = visit(serve(shop), DESKTOP)
     expect(row(page, PAYMENT, 6).locator(".word").first).to_contain_text("Timeout")
@@ -94,6 +95,7 @@ def test_long_lines_wrap_or_scroll_within_their_file_and_copy_clean(repo, serve,
     assert page.evaluate("document.documentElement.scrollWidth") == 390
 
 
+@pytest.mark.slow
 def test_the_tree_counts_filters_and_jumps(shop, serve, visit):
     shop.json("quiz", "--file", "-", stdin=quiz())
     page = visit(serve(shop), DESKTOP)
@@ -108,6 +110,7 @@ def test_the_tree_counts_filters_and_jumps(shop, serve, visit):
     expect(tree.get_by_role("link")).to_have_attribute("aria-current", "location")
 
 
+@pytest.mark.slow
 def test_search_and_permalinks_reach_lines_that_are_not_loaded(repo, serve, visit):
     repo.commit()
     for name in "abcd":
@@ -145,6 +148,7 @@ def test_a_link_to_a_removed_line_names_the_diff_that_numbers_it(shop, serve, vi
     assert "/?span=whole#" in page.evaluate("navigator.clipboard.readText()")
 
 
+@pytest.mark.slow
 def test_a_viewed_mark_folds_clears_on_an_edit_and_shows_only_what_is_new(shop, serve, visit):
     page = visit(serve(shop))
     viewed = file(page, PAYMENT).get_by_role("checkbox", name="Viewed")
@@ -181,6 +185,7 @@ def test_the_theme_switch_overrides_the_system_and_is_remembered(shop, serve, vi
     expect(page.locator("body")).to_have_css("background-color", "rgb(255, 255, 255)")
 
 
+@pytest.mark.slow
 def test_markup_in_any_text_stays_text(repo, serve, visit):
     markup = "<img src=x onerror=alert(1)>"
     path = f"{markup}'.svg"
@@ -221,6 +226,7 @@ def test_a_key_pressed_right_after_escape_keeps_its_effect(shop, serve, visit):
     expect(row(page, PAYMENT, 1)).to_be_focused()
 
 
+@pytest.mark.slow
 def test_a_review_can_be_done_by_keyboard_alone(shop, serve, visit):
     shop.json("quiz", "--file", "-", stdin=quiz())
     page = visit(serve(shop), DESKTOP)

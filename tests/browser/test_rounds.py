@@ -142,6 +142,7 @@ def test_three_rounds_with_a_rebase_and_a_restart(repo, serve, visit):
     assert "changed_since_verdict" not in repo.json("watch")
 
 
+@pytest.mark.slow
 def test_an_approval_is_of_the_code_that_was_shown(repo, serve, visit):
     begin(repo)
     page = visit(serve(repo))
@@ -166,6 +167,7 @@ def test_an_approval_is_of_the_code_that_was_shown(repo, serve, visit):
     expect(page.locator("[data-drift]")).to_have_count(0)
 
 
+@pytest.mark.slow
 def test_a_round_that_began_while_the_reviewer_was_away_opens_at_its_top(repo, serve, visit):
     repo.commit({"README.md": "Shop\n"})
     repo.write(PAY, long_file(120))

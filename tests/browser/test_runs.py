@@ -7,6 +7,7 @@ from tests.browser.reviewer import assert_seen, button, card, gutter, row, sheet
 from tests.support.runs import FAILED, LCOV, PASSED, probe, run_tests, write_change
 
 
+@pytest.mark.slow
 def test_the_first_screen_follows_runs_and_edits(repo, serve, visit):
     page = visit(serve(write_change(repo)))
     assert_seen(page.get_by_text("No run is recorded"))
@@ -31,6 +32,7 @@ def test_the_first_screen_follows_runs_and_edits(repo, serve, visit):
     assert_seen(sheet(page).get_by_text("1 test passed"))
 
 
+@pytest.mark.slow
 def test_show_me_is_answered_with_a_real_run_that_an_edit_outdates(repo, serve, visit):
     page = visit(serve(write_change(repo)))
     gutter(page, "shop.py", 5).tap()

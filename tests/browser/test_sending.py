@@ -56,6 +56,7 @@ def never_say_what_was_stored(route):
     route.continue_(url=route.request.url.partition("&")[0])
 
 
+@pytest.mark.slow
 def test_a_key_is_used_again_only_for_the_same_words_in_the_same_place(shop, serve, visit):
     page, keys = visit(serve(shop), DESKTOP), []
     page.on(
@@ -106,6 +107,7 @@ def test_a_last_comment_is_stored_once_whichever_verdict_the_retry_gives(shop, s
     assert stored(shop) == [(None, "One."), (None, "Two.")]
 
 
+@pytest.mark.slow
 def test_each_tab_keeps_its_own_draft_and_a_closed_tab_hands_its_draft_on(shop, serve, visit):
     first = visit(serve(shop))
     row(first, PAYMENT, 8).tap()
@@ -147,6 +149,7 @@ def test_a_view_setting_does_not_undo_one_from_another_tab(shop, serve, visit):
     expect(second.locator("html")).to_have_attribute("data-view", "split nospace")
 
 
+@pytest.mark.slow
 def test_what_is_typed_during_a_slow_send_is_kept(shop, serve, visit):
     shop.json("comment", "--file", "-", stdin=comment(from_line=4))
     page = visit(serve(shop), DESKTOP)

@@ -38,6 +38,7 @@ def line_reading(page, text):
 
 
 @both_sizes
+@pytest.mark.slow
 def test_nothing_that_arrives_above_moves_what_is_being_read(long_change, serve, visit, size):
     page = visit(serve(long_change), size)
     keep_toasts(page)
@@ -71,6 +72,7 @@ def test_at_the_very_top_what_arrives_above_the_code_is_let_in(long_change, serv
     assert page.evaluate("scrollY") == 0
 
 
+@pytest.mark.slow
 def test_an_update_keeps_the_focus_the_caret_the_draft_and_the_pick(shop, serve, visit):
     shop.json("quiz", "--file", "-", stdin=quiz())
     page = visit(serve(shop))
@@ -92,6 +94,7 @@ def test_an_update_keeps_the_focus_the_caret_the_draft_and_the_pick(shop, serve,
 
 
 @pytest.mark.parametrize("edit", [("import time\n", "import os\nimport time\n"), ("= 3", "= 4")])
+@pytest.mark.slow
 def test_a_comment_being_written_stays_about_the_code_that_was_picked(shop, serve, visit, edit):
     page = visit(serve(shop))
     row(page, PAYMENT, 8).tap()
@@ -107,6 +110,7 @@ def test_a_comment_being_written_stays_about_the_code_that_was_picked(shop, serv
     assert queue(shop)[0]["code"] == "ATTEMPTS = 3"
 
 
+@pytest.mark.slow
 def test_the_place_survives_a_reload_deep_in_a_long_file(long_change, serve, visit):
     long_change.json(
         "quiz", "--file", "-", stdin=quiz(choice(from_line=600, to_line=600), file="c.py")
@@ -118,6 +122,7 @@ def test_the_place_survives_a_reload_deep_in_a_long_file(long_change, serve, vis
     assert top(row(page, "c.py", 560)) == pytest.approx(200, abs=1.5)
 
 
+@pytest.mark.slow
 def test_a_lost_connection_is_shown_and_the_tab_catches_up_after_a_restart(shop, serve, visit):
     server = serve(shop)
     page = visit(server)

@@ -86,6 +86,7 @@ def test_a_last_comment_whose_answer_is_lost_is_not_offered_again(shop, serve, v
     assert bodies(shop) == ["Add a test."]
 
 
+@pytest.mark.slow
 def test_a_comment_or_reply_whose_answer_is_lost_clears_once_it_is_known_to_be_stored(
     shop, serve, visit
 ):
@@ -141,6 +142,7 @@ def test_an_edit_replaces_another_tabs_only_after_saying_so(shop, tabs, meanwhil
 
 
 @pytest.mark.parametrize("opener", ["Edit", "Reply"])
+@pytest.mark.slow
 def test_typing_goes_on_in_the_composer_when_another_tab_deletes_the_comment(shop, tabs, opener):
     page, other = tabs
     button(card(page, "c1"), opener).tap()

@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.reviewer import assert_seen, both_sizes, button, close_sheet, press, sheet
@@ -15,6 +16,7 @@ TOUR = {
 
 
 @both_sizes
+@pytest.mark.slow
 def test_the_first_screen_shows_what_was_asked_and_passed_over(shop, serve, visit, size):
     server = serve(shop)
     scene = Scene.of(shop)

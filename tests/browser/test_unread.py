@@ -40,6 +40,7 @@ def replied_to(repo, scene):
     return id
 
 
+@pytest.mark.slow
 def test_a_reply_is_marked_and_first_in_next_until_it_has_been_seen(repo, scene, serve, visit):
     page = visit(serve(repo))
     repo.json("reply", "z1:q2", "--body", "Look again.")
@@ -69,6 +70,7 @@ def test_opening_the_page_on_a_phone_reads_the_reply_on_screen(repo, scene, serv
     eventually(page, lambda: scene.item(id).unread is None)
 
 
+@pytest.mark.slow
 def test_a_desktop_reads_replies_only_while_somebody_is_there(repo, scene, serve, visit):
     id = replied_to(repo, scene)
     page = visit(serve(repo), DESKTOP)

@@ -1,5 +1,6 @@
 """Finish tells what was never on screen."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.reviewer import (
@@ -26,6 +27,7 @@ def names(page, group):
     return sheet(page).locator(f"#unseen-{group} a")
 
 
+@pytest.mark.slow
 def test_finish_names_what_a_jump_flew_past_on_any_device(repo, serve, visit):
     repo.write("README.md", "A shop.\n")
     repo.git("add", ".")

@@ -90,6 +90,7 @@ def test_a_strict_refusal_prints_its_report_too(repo):
         (["diff", "README.md"], 2, "not in the change"),
     ],
 )
+@pytest.mark.slow
 def test_a_failure_names_its_cause_and_makes_no_review(repo, args, status, message):
     done = repo.run(*args)
     assert (done.returncode, done.stdout) == (status, "")
@@ -159,6 +160,7 @@ def test_status_is_a_table_that_reports_skipped_lines(repo):
     assert repo.json("export", "--format", "json")["quizzes"][0]["score"] == 1
 
 
+@pytest.mark.slow
 def test_a_finished_review_takes_what_it_waits_for_and_revisions_but_nothing_new(repo):
     scene = Scene.of(repo)
     scene.request()

@@ -26,6 +26,7 @@ def reviewed_paths(repo):
     return sorted(file["path"] for file in repo.json("status", "--json")["files"])
 
 
+@pytest.mark.slow
 def test_the_link_and_a_signed_in_tab_survive_a_kill_and_a_restart(repo):
     with Server(repo) as server, httpx.Client(trust_env=False) as tab:
         assert re.fullmatch(r"http://127\.0\.0\.1:\d+/\?token=[0-9a-f]{40}", server.url)
@@ -49,6 +50,7 @@ def test_the_link_and_a_signed_in_tab_survive_a_kill_and_a_restart(repo):
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+@pytest.mark.slow
 def test_a_signal_ends_the_command_and_its_server_cleanly_with_a_tab_open(repo, number):
     was = signal.signal(signal.SIGHUP, signal.SIG_DFL)  # the tests may run under nohup
     try:
@@ -100,6 +102,7 @@ def test_serves_that_start_at_once_agree_on_one_server(repo):
     assert len({run.stdout for run in runs}) == 1
 
 
+@pytest.mark.slow
 def test_a_server_whose_data_is_removed_ends_and_says_why(repo):
     with Server(repo) as server:
         shutil.rmtree(Store(server.store).places.data)
@@ -119,6 +122,7 @@ def test_a_server_whose_data_is_removed_ends_and_says_why(repo):
         (["--host", "localhost:80"], "--host localhost --port 80"),
     ],
 )
+@pytest.mark.slow
 def test_bad_input_fails_before_ready_and_writes_nothing(repo, args, cause):
     done = repo.run("serve", "--port", "0", *args, stdin="only words\n")
     assert (done.returncode, done.stdout) == (2, "")

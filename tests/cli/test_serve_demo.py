@@ -35,6 +35,7 @@ def test_the_sample_shows_several_types_and_an_uncovered_lead(tmp_path):
     assert {"constant", "dependency"} <= {lead.rule for lead in leads}
 
 
+@pytest.mark.slow
 def test_the_demo_ignores_the_users_git_and_agent_and_is_removed_on_exit(repo, home):
     (home / "hooks").mkdir()
     (home / "hooks/pre-commit").write_text("#!/bin/sh\nexit 1\n")

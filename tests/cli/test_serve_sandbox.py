@@ -44,6 +44,7 @@ def sandboxed(repo):
     [AGENTS, ["--die-with-parent", "--unshare-pid"], ["--unshare-net"]],
     ids=["as an agent's", "with the network", "outliving the command"],
 )
+@pytest.mark.slow
 def test_a_server_that_would_die_or_be_out_of_reach_is_refused(sandboxed, flags):
     status, printed, said = sandboxed(*SERVE, flags=flags)
     assert (status, printed) == (1, "")
@@ -67,6 +68,7 @@ def test_a_sandbox_that_forbids_listening_is_named(sandboxed):
         assert "sandbox that forbids listening" in said and "install-skill" in said
 
 
+@pytest.mark.slow
 def test_a_program_that_lives_in_the_sandbox_is_served_with_a_warning(sandboxed):
     code = f"import subprocess; subprocess.run({SERVE}, check=True)"
     status, printed, said = sandboxed(sys.executable, "-c", code)

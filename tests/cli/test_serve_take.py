@@ -42,6 +42,7 @@ def take(review):
     return ask_for_quiz(review, review.change(), has_agent=False)
 
 
+@pytest.mark.slow
 def test_take_asks_once_and_resumes_whether_or_not_it_is_the_server(repo, review):
     with Server(repo, "take") as server:
         assert repo.run("take", "--no-open").stdout.split()[1] == server.url

@@ -81,6 +81,7 @@ def play(repo, examples):
     return repo.json("status", "--json")
 
 
+@pytest.mark.slow
 def test_the_main_examples_open_a_review_store_a_quiz_and_empty_the_queue(repo):
     opening = next(each for each in EXAMPLES if "reviewtool serve" in each)
     assert re.findall(r"(?m)^reviewtool (\w+)", opening) == ["serve", "tour"]

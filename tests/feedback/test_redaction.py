@@ -125,5 +125,6 @@ def test_diagnostics_name_neither_the_repository_nor_a_folder_under_home(monkeyp
 @pytest.mark.parametrize(
     "unit", ["a", "a.", "/a ", "sk-", "token", "token= ", '"/', "--", "://", "curl ", "://:a@"]
 )
+@pytest.mark.slow
 def test_repetitive_text_takes_no_undue_time(unit):
     in_linear_time(lambda count: redacted(unit * count, "diagnostic"), 50_000 // len(unit))

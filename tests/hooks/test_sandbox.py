@@ -118,6 +118,7 @@ def in_subfolder(chat, shop, sandbox):
 
 
 @pytest.mark.parametrize("was_open", [False, True])
+@pytest.mark.slow
 def test_an_agent_that_can_write_only_a_subfolder_works_there(chat, shop, sandbox, was_open):
     claude, sandbox = in_subfolder(chat, shop, sandbox)
     before = shop.git("status", "--short")
@@ -227,6 +228,7 @@ def test_if_the_link_had_the_wrong_port_the_agent_is_told_the_real_one(claude, s
     ],
     ids=str,
 )
+@pytest.mark.slow
 def test_a_request_names_no_outside_path_address_back_end_or_page(claude, shop, tmp_path, named):
     (shop.root / "link").symlink_to(tmp_path)
     forge(claude, shop.root, **named)
@@ -253,6 +255,7 @@ def make_repository_with_filter(folder, ran):
 
 
 @pytest.mark.parametrize("where", ["empty", "repo/src"])
+@pytest.mark.slow
 def test_nor_a_repository_that_the_agent_made_in_its_own_folder(chat, shop, tmp_path, where):
     (folder := tmp_path / where).mkdir(exist_ok=True)
     chat(folder=folder).send("start")

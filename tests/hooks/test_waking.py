@@ -145,6 +145,7 @@ def test_codex_is_woken_through_its_queue_again_and_again(chat, shop, codex_call
         codex.send("prompt", "[reviewtool] ...")
 
 
+@pytest.mark.slow
 def test_if_codex_cannot_be_woken_the_page_says_so_and_nothing_is_lost(
     chat, shop, home, codex_calls
 ):
@@ -158,6 +159,7 @@ def test_if_codex_cannot_be_woken_the_page_says_so_and_nothing_is_lost(
 
 
 @pytest.mark.parametrize("agent", AT_TURNS_END)
+@pytest.mark.slow
 def test_waiting_work_is_handed_over_once_when_a_turn_ends(chat, shop, agent):
     mine, other = chat(agent), chat(agent)
     assert ("end your turn" in mine.open_unserved()) == (agent == "codex")
@@ -195,6 +197,7 @@ def test_an_answer_that_marks_itself_and_a_held_comment_wake_nobody(chat, shop):
 
 
 @pytest.mark.parametrize("agent", AGENTS)
+@pytest.mark.slow
 def test_the_next_conversation_is_told_what_waits_and_can_take_it_up(chat, shop, agent):
     first, early, second, third = chat("gemini"), chat(), chat(agent), chat()
     first.open_unserved()
@@ -214,6 +217,7 @@ def test_the_next_conversation_is_told_what_waits_and_can_take_it_up(chat, shop,
     assert first.send("start", source="resume") == "" == first.send("stop")
 
 
+@pytest.mark.slow
 def test_a_conversation_that_is_killed_has_gone(chat, shop):
     claude = chat()
     claude.open_unserved()

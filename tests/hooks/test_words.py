@@ -27,6 +27,7 @@ def files_with(text, folder):
 
 
 @pytest.mark.parametrize("agent", AGENTS)
+@pytest.mark.slow
 def test_a_review_shows_what_led_to_it_and_what_comes_later(chat, shop, agent):
     mine, other = chat(agent), chat(agent)
     mine.send("prompt", WORDS)
@@ -84,6 +85,7 @@ def test_expired_words_are_never_used_and_the_server_deletes_them(shop, home, mo
     assert not files_with(b"Long ago.", home)
 
 
+@pytest.mark.slow
 def test_what_follows_an_approval_belongs_to_the_next_review(chat, shop):
     claude = chat()
     claude.send("prompt", "First task.")
@@ -128,6 +130,7 @@ def test_a_tour_in_the_same_command_as_serve_is_grounded(chat):
     assert [each["grounding"] for each in reply["asked"]] == ["ok", "ungrounded"]
 
 
+@pytest.mark.slow
 def test_the_code_has_its_plans_task_and_links_the_plan(chat, shop):
     claude = chat()
     claude.send("prompt", "Plan offline drafts.")

@@ -33,6 +33,7 @@ def test_with_no_reviews_it_says_how_to_start_one(inbox):
     assert "<title>Reviews</title>" in page
 
 
+@pytest.mark.slow
 def test_what_waits_comes_first_then_the_agents_then_what_is_done(inbox):
     waits, asked, approved = map(inbox.serve, ("shop", "notes", "ledger"))
     submit_tour(waits.review, {"title": "Retry <b>charges</b>", "summary": "Three times."})

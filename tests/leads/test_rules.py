@@ -457,6 +457,7 @@ def leads_of(path, old, new):
 
 
 @pytest.mark.parametrize(("rule", "path", "before", "after", "near_miss"), EDITS)
+@pytest.mark.slow
 def test_a_rule_finds_its_edit_and_not_the_near_miss(rule, path, before, after, near_miss):
     (lead,) = leads_of(path, before, after)
     assert lead.rule == rule
@@ -466,6 +467,7 @@ def test_a_rule_finds_its_edit_and_not_the_near_miss(rule, path, before, after, 
 
 
 @pytest.mark.parametrize(("rule", "path", "before", "after", "near_miss"), EDITS)
+@pytest.mark.slow
 def test_code_that_moves_within_a_file_is_no_lead(rule, path, before, after, near_miss):
     rest = "\n".join(f"step{number}();" for number in range(20))
     leads = leads_of(path, f"{after}\n{rest}", f"{rest}\n{after}")

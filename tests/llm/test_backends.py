@@ -351,6 +351,7 @@ def printed(event):
         ("gemini", {"stdout": "x" * 4_000_001}, "nonsense", "was stopped"),
     ],
 )
+@pytest.mark.slow
 def test_each_failure_of_a_program_has_its_own_message(
     scene, programs, preset, step, outcome, message
 ):

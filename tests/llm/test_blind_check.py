@@ -182,6 +182,7 @@ def test_an_agents_quiz_is_kept_unchecked_if_the_call_fails(repo, model):
 
 
 @pytest.mark.parametrize("is_named", [True, False])
+@pytest.mark.slow
 def test_the_model_that_the_review_is_served_with_comes_before_the_configured_one(
     repo, model, is_named
 ):

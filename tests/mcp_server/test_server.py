@@ -100,6 +100,7 @@ async def play_the_loop(client, scene):
     assert (report["reason"], report["queue"], report["quizzes"][0]["score"]) == ("finished", [], 1)
 
 
+@pytest.mark.slow
 async def test_a_plan_outside_any_repository_goes_through_two_rounds(tmp_path):
     (plans := tmp_path / "plans").mkdir()
     (plans / "plan.md").write_text("# Plan\n\nRetry three times.\n")
@@ -142,6 +143,7 @@ async def test_payload_schemas_are_real_and_self_contained(client):
         assert validator.is_valid({argument: good}) and not validator.is_valid({argument: bad})
 
 
+@pytest.mark.slow
 async def test_comments_and_suggestions_go_round(client, repo):
     await call(client, "comment", comments=json.dumps(comment()))
     await call(client, "suggest", suggestions=[suggestion()])
@@ -172,6 +174,7 @@ async def test_comments_and_suggestions_go_round(client, repo):
         ("serve", {"target": "no-such-branch"}, "no-such-branch"),
     ],
 )
+@pytest.mark.slow
 async def test_an_error_reaches_the_agent_in_plain_words(client, tool, arguments, message):
     assert message in await refusal(client, tool, **arguments)
 

@@ -139,6 +139,7 @@ def test_any_text_gets_a_verdict_of_one_line(body):
 @pytest.mark.parametrize(
     "start", [">", ">-. ", "-. ", ";link a:", "note a\n", "[", "|", "@{", "![", "<a ", " ", "\n"]
 )
+@pytest.mark.slow
 def test_a_source_full_of_starts_is_read_once(monkeypatch, start):
     """At this length, reading on from each start would run far past the time-out."""
     monkeypatch.setattr("reviewtool.records.diagram.MAX_CHARS", 10**7)

@@ -192,6 +192,7 @@ def test_questions_without_shuffled_options_pass():
 
 
 @pytest.mark.parametrize("piece", ["the option ", "`"])
+@pytest.mark.slow
 def test_the_largest_quiz_is_linted_in_linear_time(piece):
     def warnings(count):
         text = piece * count

@@ -30,6 +30,7 @@ objects = st.lists(st.dictionaries(st.text(max_size=4), values, max_size=3), min
     st.sampled_from(["\n", "\r\n"]),
     st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"]),
 )
+@pytest.mark.slow
 def test_a_payload_reads_the_same_however_it_was_sent(items, layout, wrapping, ending, encoding):
     if layout == "lines":
         text = "\n".join(json.dumps(item, ensure_ascii=False) for item in items)
@@ -68,6 +69,7 @@ SAMPLES = [
 
 @settings(max_examples=400)
 @given(st.sampled_from(SAMPLES), st.data(), st.none() | st.floats() | values)
+@pytest.mark.slow
 def test_any_value_in_any_field_is_refused_or_survives_being_stored(sample, data, value):
     model, fields = sample
     fields = {**fields, data.draw(st.sampled_from(sorted(fields))): value}
@@ -160,6 +162,7 @@ def test_a_bad_question_is_refused_with_its_way_out(question, problem):
         (lambda n: json.dumps({f"field{i}": 0 for i in range(n)}), 100_000, "and 99,001 more"),
     ],
 )
+@pytest.mark.slow
 def test_input_past_a_limit_is_refused_quickly(make, size, cause):
     def problems(size):
         try:

@@ -53,6 +53,7 @@ def test_a_served_review_of_other_work_is_never_taken(repo, options):
 
 
 @pytest.mark.parametrize("options", OTHERS)
+@pytest.mark.slow
 def test_a_review_opened_beside_the_branchs_own_leaves_a_doubt_until_that_is_opened_again(
     repo, options
 ):

@@ -90,6 +90,7 @@ def test_a_plan_that_git_clean_took_is_shown_as_it_was_last_seen(repo):
 
 
 @pytest.mark.parametrize("place", ["task", "elsewhere/task"])
+@pytest.mark.slow
 def test_a_new_worktree_of_the_same_name_for_another_task_inherits_nothing(repo, task, place):
     with Server(task) as server:
         two_rounds(task, server)

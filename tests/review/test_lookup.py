@@ -157,6 +157,7 @@ def merge_and_remake_topic(repo, how="--ff-only"):
         for column, options in enumerate([{}, {"rev": "main"}, {"rev": "main...topic"}])
     ],
 )
+@pytest.mark.slow
 def test_a_new_branch_with_an_old_name_gets_a_new_review(repo, how, options):
     begin_topic(repo)
     dead = opened(repo, **options)

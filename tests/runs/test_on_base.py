@@ -32,12 +32,14 @@ def files_of(shop):
     return {path: path.stat().st_mtime_ns for path in paths if path.is_file()}
 
 
+@pytest.mark.slow
 def test_a_test_that_needs_the_change_fails_on_the_base(shop):
     run, said = tried(shop, NEEDS_IT)
     assert (run["exit"], run["on_base"], run["freshness"]) == (0, "fails", "current")
     assert "The new test fails without the change" in said
 
 
+@pytest.mark.slow
 def test_one_that_does_not_passes_there_even_once_committed(shop):
     shop.commit()
     run, said = tried(shop, DOES_NOT)
@@ -127,6 +129,7 @@ def test_a_run_that_never_ends_on_the_base_is_stopped_with_its_children(shop, mo
     assert result.outcome == "fails" and "stopped after 2 s" in result.output
 
 
+@pytest.mark.slow
 def test_a_dependency_that_the_copy_lacks_makes_it_unknown(shop):
     shop.write(".git/info/exclude", "built.py\n")
     shop.write("built.py", "")

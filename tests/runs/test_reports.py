@@ -67,6 +67,7 @@ def test_junit_gives_counts_and_each_failures_line(project, report, file, line, 
         ("jacoco.xml", 3, (6, 6)),
     ],
 )
+@pytest.mark.slow
 def test_coverage_gives_the_lines_that_never_ran(project, report, source, lines):
     run = recorded(project, "--coverage", REPORTS / report)
     assert run["not_run"] == [{"file": SOURCES[source], "from_line": lines[0], "to_line": lines[1]}]
@@ -108,6 +109,7 @@ def test_only_changed_lines_count_and_only_until_their_file_is_edited(shop, tmp_
         ("--coverage", "SF:lib/shop.py\nDA:3,0\nend_of_record\n", "names no file"),
     ],
 )
+@pytest.mark.slow
 def test_a_bad_report_is_named_and_the_run_is_kept(shop, tmp_path, option, text, problem):
     (tmp_path / "report").write_text(text)
     run = recorded(shop, option, tmp_path / "report")

@@ -94,6 +94,7 @@ def test_an_unpaired_browser_gets_nothing_even_with_the_address(
             assert statuses(stranger, prefix, inbox_routes) == {401}
 
 
+@pytest.mark.slow
 def test_a_removed_browser_is_shut_out_at_once_and_for_good(machine, review_routes, inbox_routes):
     repo, phone = machine.serve("shop"), machine.pair()
     removal = re.search(r"browsers/remove/\w+", phone.get("browsers").text)[0]

@@ -73,6 +73,7 @@ def test_the_inbox_keeps_the_server_until_it_is_stopped_as_a_whole(machine):
 
 
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM], ids=["crash", "reboot"])
+@pytest.mark.slow
 def test_any_command_brings_back_the_reviews_and_the_way_of_listening(machine, number):
     paired = machine.pair()
     one, two = machine.serve("one", "--allow-host=box.example"), machine.serve("two")
@@ -141,6 +142,7 @@ def test_each_review_keeps_its_own_environment_and_none_is_written_down(machine,
     assert [path for path in files if b"key-of-" in path.read_bytes()] == []
 
 
+@pytest.mark.slow
 def test_a_second_serve_can_give_an_open_review_a_model(machine):
     repo = machine.serve("shop")
     with ModelServer() as model:
@@ -150,6 +152,7 @@ def test_a_second_serve_can_give_an_open_review_a_model(machine):
         assert "only in shop" in model.prompts[0]
 
 
+@pytest.mark.slow
 def test_a_newer_command_replaces_the_server_and_open_pages_carry_on(machine, home, monkeypatch):
     with ModelServer() as model:
         model.configure(home, 'key_env = "MODEL_KEY"')

@@ -104,6 +104,7 @@ def test_an_open_review_follows_a_push_from_here_and_asks_github_once_about_it(r
 
 @pytest.mark.parametrize("state", ["MERGED", "CLOSED"])
 @pytest.mark.parametrize("start", ["retry", "main"])
+@pytest.mark.slow
 def test_one_that_has_ended_keeps_its_own_head_when_its_branch_goes_on(repo, github, state, start):
     check_out(repo)
     review = opened(repo, pr="7")
@@ -126,6 +127,7 @@ def test_a_server_notices_that_it_was_closed_and_that_it_was_reopened(repo, gith
 
 
 @pytest.mark.parametrize("was_read", [True, False])
+@pytest.mark.slow
 def test_pruning_its_branch_does_not_bring_back_an_old_head(repo, github, was_read):
     check_out(repo)
     review = opened(repo, pr="7")
@@ -223,6 +225,7 @@ def test_main_merged_in_elsewhere_is_not_either_whatever_base_github_names(repo,
 
 
 @pytest.mark.parametrize("tells_base", [True, False])
+@pytest.mark.slow
 def test_a_merged_pull_request_still_shows_its_change(repo, github, tells_base):
     review = opened(repo, pr="7")
     github.advance_main({"later": "x\n"})
@@ -333,6 +336,7 @@ def test_the_pull_request_is_that_of_the_reviewed_branch(repo, github):
 @pytest.mark.parametrize(
     "options", [{}, {"commit": "HEAD"}, {"rev": "main"}, {"rev": "main..origin/retry"}]
 )
+@pytest.mark.slow
 def test_a_pull_request_holds_its_commits_even_once_others_add_to_them(repo, github, options):
     check_out(repo)
     target = opened(repo, **options).target
@@ -352,6 +356,7 @@ def test_a_pull_request_holds_its_commits_even_once_others_add_to_them(repo, git
         ({"staged": True}, "is committed"),
     ],
 )
+@pytest.mark.slow
 def test_other_code_is_not_given_the_branchs_pull_request(repo, github, options, why):
     repo.git("checkout", "-qb", "theirs")
     repo.commit({"theirs": "x\n"})

@@ -107,6 +107,7 @@ def test_amending_the_work_into_the_base_shows_only_the_work(repo):
 @pytest.mark.parametrize("unpushed", [False, True])
 @pytest.mark.parametrize("committed", [False, True])
 @pytest.mark.parametrize("how", ["--rebase", "--no-rebase"])
+@pytest.mark.slow
 def test_a_pull_never_shows_other_peoples_commits(repo, colleague, how, committed, unpushed):
     if unpushed:
         repo.commit({"earlier": "x\n"}, "Earlier")
@@ -121,6 +122,7 @@ def test_a_pull_never_shows_other_peoples_commits(repo, colleague, how, committe
 
 
 @pytest.mark.parametrize("how", ["--rebase", "--no-rebase"])
+@pytest.mark.slow
 def test_pushed_work_stays_in_view_after_a_pull(repo, colleague, how):
     repo.commit({"earlier": "x\n"}, "Earlier")
     repo.write("a", f"mine\n{TEN}")

@@ -107,6 +107,7 @@ def test_threads_can_read_at_once(review):
     assert others == [first] * 3
 
 
+@pytest.mark.slow
 def test_an_agent_committing_in_a_loop_never_meets_a_lock(repo, review):
     done = threading.Event()
 

@@ -116,6 +116,7 @@ def test_a_shallow_clone_says_so_only_while_it_lacks_part_of_the_branch(topic):
 
 @pytest.mark.parametrize("options", [{}, {"rev": "main..topic"}])
 @pytest.mark.parametrize("damage", [None, b"", b"rubbish"])
+@pytest.mark.slow
 def test_a_lost_object_costs_only_its_own_file_and_only_for_now(topic, options, damage):
     topic.git("mv", "same", "moved")
     topic.commit({"moved": "1\n2\n"})
@@ -210,6 +211,7 @@ def test_a_real_jj_workspace_is_refused_with_a_command_that_works(jj):
 
 
 @needs("jj")
+@pytest.mark.slow
 def test_jjs_commits_keep_the_work_in_view_and_what_is_fetched_stays_out(jj):
     colleague = with_colleague(jj)
     jj.write("one", "1\n")

@@ -9,6 +9,7 @@ from tests.store.writes import AGENT_KINDS, agent_write, marks_in, page_write, r
 from tests.support.server import Server
 
 
+@pytest.mark.slow
 def test_eight_commands_and_two_tabs_writing_at_once_lose_and_repeat_nothing(repo):
     before = marks_in(start_review(repo))
     by_agents = [[f"agent {n} write {m}" for m in range(8)] for n in range(8)]

@@ -39,6 +39,7 @@ def read_only(folder):
 
 
 @pytest.mark.parametrize("kind", AGENT_KINDS)
+@pytest.mark.slow
 def test_on_a_full_disk_a_command_fails_and_leaves_no_part_of_its_record(repo, kind):
     review = start_review(repo)
     assert Forked(repo, [agent_write(kind, "first")]).wait() == 0
@@ -85,6 +86,7 @@ def test_a_disk_that_turns_out_full_only_on_syncing_is_no_success(repo, monkeypa
     [*(agent_write(kind, "refused") for kind in AGENT_KINDS), (["serve", "--port", "0"], None)],
     ids=lambda command: command[0][0],
 )
+@pytest.mark.slow
 def test_a_read_only_store_is_refused_with_the_way_out(repo, command):
     start_review(repo)
     store = repo.root / ".reviewtool"

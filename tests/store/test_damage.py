@@ -76,6 +76,7 @@ def test_a_damaged_review_is_kept_when_a_fresh_one_takes_its_place(repo):
 
 @pytest.mark.parametrize("command", COMMANDS, ids=lambda command: command[0][0])
 @pytest.mark.parametrize("name", ["review.json", "quiz.jsonl"])
+@pytest.mark.slow
 def test_a_store_from_a_newer_version_is_refused_untouched(repo, name, command):
     folder = start_review(repo).store.folder
     (folder / name).write_text(json.dumps({**json.loads((folder / name).read_text()), "v": 3}))

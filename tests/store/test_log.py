@@ -40,6 +40,7 @@ def bodies_in(log):
 
 
 @given(sides, st.lists(st.one_of(batches, junk), max_size=8))
+@pytest.mark.slow
 def test_every_record_and_every_stray_byte_is_kept_whatever_comes_between(tmp_path, side, steps):
     log, expected, before = new_log(tmp_path, side), [], b""
     for step in steps:

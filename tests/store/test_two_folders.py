@@ -82,6 +82,7 @@ def test_a_stash_loses_nothing_and_can_still_be_popped(repo, scene):
     assert "And mine" in (review.store.places.copy / "replies.jsonl").read_text()
 
 
+@pytest.mark.slow
 def test_a_server_outlives_git_clean_and_its_link_a_restart(repo, scene, in_container):
     with Server(repo) as server:
         token = server.token

@@ -106,6 +106,7 @@ def lines_lexed(requests):
     return sum(stop - start for _, (*_, start, stop) in requests)
 
 
+@pytest.mark.slow
 def test_the_first_page_of_a_large_change_is_small_and_reads_few_files(large, calls):
     parsed, gits, lexed = calls(hunks, "_parse"), calls(Git, "start"), calls(LexerProcess, "ask")
     page = large.get("/")
@@ -123,6 +124,7 @@ def test_the_first_page_of_a_large_change_is_small_and_reads_few_files(large, ca
     assert sum(each.num_bytes_downloaded for each in responses) < 90_000
 
 
+@pytest.mark.slow
 def test_a_reply_or_an_answer_redoes_and_sends_one_card_among_many(large, calls):
     large.annotate(questions=50, comments=500)
     large.get("/")
@@ -142,6 +144,7 @@ def test_a_reply_or_an_answer_redoes_and_sends_one_card_among_many(large, calls)
     assert (len(folded), gits, lexed) == (1, [], [])
 
 
+@pytest.mark.slow
 def test_only_a_saved_file_is_highlighted_and_sent_again(large, repo, calls):
     large.annotate(questions=5, comments=20)
     large.get("/")
@@ -154,6 +157,7 @@ def test_only_a_saved_file_is_highlighted_and_sent_again(large, repo, calls):
     assert 0 < lines_lexed(lexed) <= 150
 
 
+@pytest.mark.slow
 def test_placing_cards_parses_no_hunks(large, calls):
     large.annotate(questions=5, comments=100)
     review = open_review(large.review.root, TargetOptions()).review
@@ -217,6 +221,7 @@ def test_templates_are_compiled_once_and_a_damaged_cache_does_no_harm(home):
 
 
 @pytest.mark.parametrize("is_edited_meanwhile", [False, True])
+@pytest.mark.slow
 def test_a_very_large_change_is_searched_apart_with_the_same_findings(
     repo, monkeypatch, is_edited_meanwhile
 ):

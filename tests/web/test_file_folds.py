@@ -43,6 +43,7 @@ def head_of(repo):
         ("a.js", "f()\n", "\ufefff() \n", (False,)),
     ],
 )
+@pytest.mark.slow
 def test_white_space_alone_is_said_and_folded_only_where_it_means_nothing(
     head_of, path, old, new, expected
 ):

@@ -208,6 +208,7 @@ def is_running(pid):
 
 
 @pytest.mark.parametrize("state", ["idle", "busy"])
+@pytest.mark.slow
 def test_the_worker_dies_with_a_parent_that_never_imported_pygments(state):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with subprocess.Popen([sys.executable, "-c", PARENT, state], **pipes) as parent:

@@ -66,6 +66,7 @@ def test_an_edit_before_the_verdict_is_in_the_next_round_unless_it_was_on_screen
     assert rows(page, "") == ["+@skip"]
 
 
+@pytest.mark.slow
 def test_it_stays_in_every_round_until_it_is_seen_whatever_verdicts_come_between(repo):
     page = opened(repo)
     page.post("/ui/finish", verdict="changes-requested")
@@ -138,6 +139,7 @@ def test_with_no_report_from_a_page_a_round_begins_at_what_was_last_sent(repo):
 
 
 @pytest.mark.parametrize("left", ["", "line 1\n", "line 300\n"])
+@pytest.mark.slow
 def test_a_long_removal_is_seen_only_once_both_of_its_ends_have_been(repo, left):
     repo.git("checkout", "a")
     opened(repo)

@@ -62,6 +62,7 @@ def test_any_edit_outdates_the_question_with_its_run_until_it_is_undone(shop):
     assert freshness() == ("current", "current")
 
 
+@pytest.mark.slow
 def test_the_run_reaches_the_page_with_the_verdict_and_by_no_route_before(shop):
     record(shop, "--probe")  # the same again, as r2
     send(shop, question(prompt="What is paid? run:r1"))

@@ -15,6 +15,7 @@ def test_every_route_is_tried_here_or_has_tests_of_its_own(page):
 
 
 @pytest.mark.parametrize("route", ROUTES)
+@pytest.mark.slow
 def test_a_bad_field_is_refused_in_words_and_nothing_is_written(busy, route):
     (method, path), (good, bad) = route.split(), ROUTES[route]
 

@@ -240,6 +240,7 @@ def test_a_question_stays_in_the_round_once_it_is_marked_or_its_reply_is_read(re
 
 
 @pytest.mark.parametrize("span", ["since-1", "whole"])
+@pytest.mark.slow
 def test_either_page_of_a_large_round_has_the_leads_of_both_found(repo, span):
     skipped = "sed -i '1i @pytest.mark.skip' " + TEST
     page = second_round(repo, f"seq {QUICK_LEADS} > big; {skipped}")

@@ -75,6 +75,7 @@ def test_what_the_server_writes_for_a_model_reads_no_file(scene, shot):
     assert not scene.review.store.has_snapshot(DIGEST)
 
 
+@pytest.mark.slow
 def test_each_command_copies_its_picture_into_the_store(repo, tmp_path):
     write_change(repo)
     before, shots = repo.git("status", "--short"), [png(9, height) for height in range(1, 5)]

@@ -40,6 +40,7 @@ def test_the_command_gives_them_as_diff_does_from_uncited_files_too(repo, shop):
 
 
 @pytest.mark.parametrize("check", [True, False])
+@pytest.mark.slow
 def test_every_standing_question_counts_and_a_replaced_one_does_not(shop, check):
     assert (PAYMENT, 15) not in places(send(shop, choice(**ON_THE_LEAD), check=check))
     send(shop, choice(id="a", **ON_THE_LEAD), id="z9")

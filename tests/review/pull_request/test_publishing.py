@@ -13,6 +13,7 @@ def reviews(github):
     return [(each["state"], each["body"]) for each in github.reviews]
 
 
+@pytest.mark.slow
 def test_comments_go_to_their_lines_or_into_the_summary_and_unpushed_ones_wait(repo, page, github):
     github.push({"pay.py": NEW.replace("wait = 1", "wait = 2")})
     page.write("Since changed", 11)
@@ -96,6 +97,7 @@ def assert_published_once(page, github):
 @pytest.mark.parametrize(
     "fault", [(1, "lost"), (2, "lost"), (4, "lost"), (5, "lost"), (3, "limit")]
 )
+@pytest.mark.slow
 def test_a_retry_goes_on_from_where_it_stopped(page, github, ready, fault, request):
     github.faults = dict([fault])
     if fault in ((5, "lost"), (3, "limit")):  # between them, each write and each error of `gh`
@@ -130,6 +132,7 @@ def test_half_a_draft_that_was_submitted_on_github_is_not_posted_again(page, git
 
 
 @pytest.mark.parametrize("begun_here", [False, True])
+@pytest.mark.slow
 def test_a_draft_with_the_users_own_words_is_left_alone(page, github, ready, begun_here):
     if begun_here:
         github.faults = {2: "limit"}
@@ -145,6 +148,7 @@ def test_a_draft_with_the_users_own_words_is_left_alone(page, github, ready, beg
 
 
 @pytest.mark.parametrize("change", ["head", "closed", "edit", "reply"])
+@pytest.mark.slow
 def test_nothing_is_posted_if_the_preview_no_longer_holds(page, github, ready, change):
     if change == "head":
         github.push({"more.py": "x = 1\n"})
@@ -184,6 +188,7 @@ def test_a_refresh_keeps_the_ticks_and_a_reply_outlives_its_thread(page, github,
         ("one path", "COMMENT", "only a part"),
     ],
 )
+@pytest.mark.slow
 def test_only_a_verdict_on_all_that_is_pushed_counts_as_one(repo, github, case, event, words):
     review = opened(repo, paths=("pay.py",) * (case == "one path"))
     page = Reviewer(review)

@@ -152,6 +152,7 @@ def by_agent(lines):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.slow
 def test_a_round_shows_each_unseen_line_and_none_of_the_bases(repo, seed):
     story, seen = Story(repo, seed), set()
     story.look(seen)

@@ -107,6 +107,7 @@ def test_ready_follows_a_request_for_changes_and_nothing_else(repo, scene):
         ("echo >> p.png", {"p.png": ["modified"]}),
     ],
 )
+@pytest.mark.slow
 def test_an_approval_is_of_the_files_content(repo, scene, script, expected):
     verdicts.finish(scene.review, "approved")
     repo.shell(script)
@@ -130,6 +131,7 @@ def test_what_a_rebase_brings_is_not_the_agents(repo, scene):
     assert "since round 1" in printed and "21 + twenty" in printed and "five" not in printed
 
 
+@pytest.mark.slow
 def test_every_output_names_what_changed_after_an_approval(repo, scene):
     verdicts.finish(scene.review, "approved")
     repo.write("new", "newer\n")
@@ -207,6 +209,7 @@ def test_a_request_to_put_a_file_back_carries_its_text(repo, scene):
         ask("new")
 
 
+@pytest.mark.slow
 def test_a_quiz_can_be_asked_of_this_round_alone(repo, scene):
     verdicts.finish(scene.review, "changes-requested")
     replies.ready(scene.review)

@@ -48,6 +48,7 @@ def restore(review, path):
         ("mv a z", "mv z a", {"a": ("renamed", 0, 0)}),
     ],
 )
+@pytest.mark.slow
 def test_it_does_not_matter_what_git_takes_for_a_rename(repo, before, after, expected):
     repo.shell(before)
     review = approved(repo)
@@ -108,6 +109,7 @@ def test_looking_at_a_viewed_file_does_not_make_it_changed(repo):
         ("echo one > z", "chmod +x z"),
     ],
 )
+@pytest.mark.slow
 def test_a_text_that_would_not_put_the_file_back_is_not_sent(repo, before, after):
     repo.shell(before)
     review = approved(repo)

@@ -70,6 +70,7 @@ def test_two_insertions_and_a_rebase_change_nothing_and_a_restore_keeps_the_base
         ("git checkout --theirs a; sed -i 's/line 5$/five/' a", ["-line 5", "+five"]),
     ],
 )
+@pytest.mark.slow
 def test_a_settled_conflict_shows_and_no_line_of_the_base_looks_new(repo, keep, rows):
     review = judged(repo)
     merge_main(repo, LINES.replace("line 6\n", "SIX\n").replace("line 30\n", "LAST\n"))
@@ -141,6 +142,7 @@ def test_an_edit_between_the_approval_and_the_merge_is_still_named(repo):
 
 
 @pytest.mark.parametrize("commit", ["commit -qm Work", "commit -q --amend -m Work"])
+@pytest.mark.slow
 def test_staged_work_stays_in_its_review_once_it_is_committed(repo, commit):
     repo.commit({"c": "c\n"}, "Earlier")
     repo.shell("echo more >> a; git add a")
@@ -173,6 +175,7 @@ def test_new_staged_work_gets_a_review_of_its_own_unless_changes_were_requested(
         f"git commit -qa --amend --no-edit; {PRUNE}",
     ],
 )
+@pytest.mark.slow
 def test_ready_moves_the_review_of_a_commit_to_the_amended_one(repo, amend):
     repo.commit(message="Work")
     review = open_review(repo.root, TargetOptions(commit="HEAD")).review

@@ -53,6 +53,7 @@ def test_a_file_that_mixes_encodings_keeps_its_lines_and_so_its_digest(repo):
 
 @pytest.mark.parametrize("form", ["utf-16", "utf-16-le", "utf-16-be", "utf-32"])
 @pytest.mark.parametrize("options", [{}, {"commit": "HEAD"}])
+@pytest.mark.slow
 def test_wide_text_has_lines(repo, form, options):
     old, new = (f"{TEN}SELECT '上{n}';\r\n" for n in (1, 2))
     change, file = changed(repo, old.encode(form), new.encode(form), **options)

@@ -21,6 +21,7 @@ def lfs(repo):
 
 @needs("git-lfs")
 @pytest.mark.parametrize("options", [{}, {"staged": True}, {"commit": "HEAD"}])
+@pytest.mark.slow
 def test_lfs_files_show_their_content_and_not_their_pointers(lfs, options):
     if options:
         lfs.commit() if "commit" in options else lfs.git("add", ".")

@@ -76,6 +76,7 @@ def test_saves_and_new_folders_give_git_few_files_and_scan_no_others(repo, index
 
 
 @pytest.mark.parametrize("narrowed", [(), ("src",)])
+@pytest.mark.slow
 def test_it_finds_what_a_full_listing_finds(repo, monkeypatch, narrowed):
     repo.git("switch", "-qc", "topic")
     repo.commit({"src/committed": TEN, "src/b": "b\n", "src/flagged": "f\n"})

@@ -87,6 +87,7 @@ def test_saves_while_it_is_served_change_its_version_and_reveal_nothing(repo, mo
 
 
 @pytest.mark.parametrize("ignored", ["", ".env\n"])
+@pytest.mark.slow
 def test_no_page_command_or_citation_brings_it_out_or_into_the_store(repo, home, ignored):
     repo.write(".git/info/exclude", ignored)
     repo.write(".env", "A=1\nTOKEN=canary\n")
