@@ -197,7 +197,7 @@ class Position(Struct, frozen=True):
     code: tuple[str, ...] = ()  # the text of the cited lines
     # Whether the file now has a suggested edit's original text, its proposed text or neither.
     edit: EditState | None = None
-    outdated_by: str | None = None  # why the comment is outdated, if not by an edit to its lines
+    outdated_by: str | None = None  # names other code whose change outdated a quiz question
 
     @property
     def grounding(self) -> Grounding:

@@ -36,7 +36,7 @@ def cited_span(anchor: Anchor, file: FileDiff, text: Text, picked: bool) -> tupl
 
 
 def whole_lines_span(anchor: Anchor, original: Sequence[str], text: Text) -> tuple[TextRange, bool]:
-    """Return (where `original` is in `text`, whether `anchor` was off), or raise FalseClaim."""
+    """Return (the range of `original` in `text`, whether `anchor` cited other line numbers)."""
     places = [TextRange(i + 1, i + len(original)) for i in occurrences(original, text.lines)]
     cited = _as_cited(anchor)
     for place in places:
@@ -133,7 +133,7 @@ def _columns_agree(span: TextRange, quote: str, text: Text) -> bool:
 def _touches_hunk(anchor: Anchor, span: TextRange, file: FileDiff) -> bool:
     for hunk in file.hunks:
         lines = hunk.indexes(anchor.side)
-        # A hunk that is empty in this version of the file touches the lines above and below it.
+        # A hunk with no lines on the cited side (old or new) counts as the two lines around it.
         first, last = (lines.start + 1, lines.stop) if lines else (lines.start, lines.start + 1)
         if span.from_line <= last and first <= span.to_line:
             return True

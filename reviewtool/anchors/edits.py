@@ -101,7 +101,6 @@ def _fits_better(after: _Version, done: range, before: _Version, undone: range, 
 
 
 def _passage(version: _Version, found: range, now: Text) -> range:
-    """Return the range `found`, widened over adjacent lines that match in `now` and `version`."""
     lines, shift = version.text.lines, found.start - version.place.start
     passage = shared_passage(lines, version.place, now.lines, found.start, len(lines))
     return range(passage.start + shift, passage.stop + shift)
@@ -127,7 +126,7 @@ def _was_replaced(after: _Version, done: range, before: _Version, now: Text) -> 
 
 
 def _has_remnant(version: _Version, found: range, other: _Version, now: Text) -> bool:
-    """Whether `now` keeps, near `found`, a near copy of a line that only `other` should have."""
+    """Whether a line of `now` by `found` resembles one that `other` has and `version` lacks."""
     extra = [*(Counter(other.lines) - Counter(version.lines))][:_LINES_WEIGHED]
     for old, new in line_map(version.text, now).gaps():
         is_here = old.start <= version.place.stop and version.place.start <= old.stop

@@ -11,7 +11,7 @@ from reviewtool.anchors.relocation import CONTEXT, line_map, sole_best
 from reviewtool.anchors.sides import citable_text
 from reviewtool.diff.change import Change, FileDiff, Text
 
-# Fewer lines or letters than these could match in another file by chance, so do not count as moved.
+# Code counts as moved to another file only with this many lines and letters; less may be chance.
 _LEAST_LINES = 2
 _LEAST_LETTERS = 20
 _LINES_BEYOND_CHANCE = 5
@@ -24,7 +24,7 @@ class Arrival(Struct, frozen=True):
 
 
 def traces_of(origin: Text, cited: range, left_behind: Text) -> frozenset[int]:
-    """Hash the lines near `cited` that the file lost, to find where they moved. Empty if few."""
+    """Hash the lines around `cited` in `origin` that `left_behind` lacks. Empty if too few."""
     near = range(max(0, cited.start - CONTEXT), min(len(origin.lines), cited.stop + CONTEXT))
     gone = _gone(origin, near, left_behind)
     return line_hashes(gone) if _is_distinctive(gone) else frozenset()
@@ -33,7 +33,7 @@ def traces_of(origin: Text, cited: range, left_behind: Text) -> frozenset[int]:
 def possible_targets(
     traces: frozenset[int], home: FileDiff | None, change: Change
 ) -> list[FileDiff]:
-    """Return each file, except `home`, that is the only one to add 2+ of the hashed lines."""
+    """Return the files, except `home`, that alone add two or more lines hashed in `traces`."""
     if not traces:
         return []
     paths = Counter(map(sole_adders(change).get, traces))

@@ -59,7 +59,7 @@ def sole_best(candidates: Sequence[T], score: Callable[[T], Any]) -> T | None:
 
 
 class _Fit(Struct, frozen=True, order=True):
-    heading: bool  # True if the candidate copy shares the original's block header and context
+    heading: bool  # True if a copy of commented lines has their enclosing block and a neighbour
     neighbours: int
 
 
@@ -133,7 +133,6 @@ def _between_unique_lines(
 
 
 def _is_under_another_heading(origin: Text, at: int, today: Text, start: int) -> bool:
-    """Whether `today[start]` lies in a different, already existing block from `origin[at]`."""
     heading = headings(today)[start]
     is_other = heading != headings(origin)[at] and heading in origin.lines
     return is_other and has_words(origin.lines[at])

@@ -43,7 +43,7 @@ def file_by_content(stamp: Stamp, origin: Text | None, change: Change) -> FileDi
 
 
 def file_renamed_by_base(stamp: Stamp, origin: Text | None, change: Change) -> FileDiff | None:
-    """Find a comment's file, by content or name, after a rebase brought in its renaming."""
+    """Return a commented file that the base branch renamed, matched by content or file name."""
     if stamp.base_file is None or change.contents.exists(stamp.file or ""):
         return None
     edited = [file for file in change.files if file.status == "modified"]

@@ -8,7 +8,7 @@ class ReviewError(Exception):
 
 
 class Confined(ReviewError):
-    """Raised when a sandbox, or the like, blocks writing the data folder or reaching the server."""
+    """Raised if a sandbox, say, stops this process from saving data or reaching its server."""
 
 
 class BadInput(ReviewError):

@@ -15,8 +15,8 @@ from pydantic import (
 )
 from pydantic_core import CoreSchema, core_schema
 
-# The pydantic validation context for records that are read back from disk. It turns off the rules
-# for new input, so that a stricter rule in a later release cannot reject old records.
+# The pydantic validation context for JSON that is read back from disk. It turns off the checks on
+# new input, so that a stricter check in a later release cannot reject data saved earlier.
 STORED = {"stored": True}
 
 

@@ -1,8 +1,8 @@
 """Remembers the folders that had no `.git` when a coding agent started in them.
 
 A sandboxed agent could create a repository there, with a git config that names a program to run.
-So no hook or MCP tool opens a review of it until a command outside the sandbox has. Every prompt's
-hook loads this module, so it avoids the slow `pathlib`.
+So agent hooks and MCP tools refuse such a repository until `reviewtool serve` is run on it outside
+the sandbox. A hook imports this module on every user prompt, so it avoids the slow `pathlib`.
 """
 
 import os

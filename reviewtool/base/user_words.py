@@ -7,7 +7,7 @@ import os
 import re
 import time
 
-# Saved prompts must be gone within a week. Clean-up is irregular, so they expire after six days.
+# A user's saved prompts expire after six days, so that irregular clean-ups delete them in a week.
 _LIFETIME_NANOSECONDS = 6 * 24 * 3600 * 10**9
 
 

@@ -116,7 +116,7 @@ def _align(old: Sequence[str], new: Sequence[str]) -> Iterator[Pair]:
         right = [new[j] for j in new_at[y : y + _WINDOW]]
         is_last = max(len(old_at) - x, len(new_at) - y) <= _WINDOW
         for a, b, same in _longest_common_path(left, right):
-            # Use only a window's first half, since items past its end could realign the rest.
+            # Keep only the first half of each window's alignment: later items may change the rest.
             if not is_last and max(a, b) >= _WINDOW // 2:
                 x, y = x + a, y + b
                 break
@@ -127,7 +127,7 @@ def _align(old: Sequence[str], new: Sequence[str]) -> Iterator[Pair]:
 
 
 def _longest_common_path(old: list[str], new: list[str]) -> Iterator[tuple[int, int, bool]]:
-    """Walk a longest common subsequence (Hyyrö's algorithm), yielding (old, new, is match)."""
+    """Yield (old index, new index, items equal) along a longest common subsequence (Hyyrö)."""
     masks, full = bit_masks(new[::-1]), (1 << len(new)) - 1
     rows = [full]
     for item in reversed(old):

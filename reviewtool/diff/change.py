@@ -30,8 +30,8 @@ IMAGE_TYPES = {
 
 # A placeholder for a line whose text is unknown, because it lies outside a patch's hunks.
 UNKNOWN_LINE = "\0"
-# When a file is diffed against an earlier state of itself, its `version` joins two hashes with this
-# character: that of its diff in the whole change, then that of the diff from the earlier state.
+# Joins the two hashes in `FileDiff.version` when only a file's recent edits are shown: the hash of
+# the file's full diff, then the hash of the diff of those edits.
 SPAN_MARK = "+"
 _KEPT_TEXTS = 128  # how many files found by a search keep their text cached for a second read
 
@@ -169,7 +169,7 @@ class Matches:
     def texts(
         self, order: Callable[[str], Any], wanted: Callable[[str], object] = bool, like: str = ""
     ) -> Iterator[tuple[str, Text]]:
-        """Yield (path, text) for each `wanted` file whose search hits match the regex `like`."""
+        """Yield (path, text) for each `wanted` path with a found line matching the regex `like`."""
         pattern = re.compile(like)
         for path in sorted(filter(wanted, self._lines), key=order):
             if pattern.search(self._lines[path]) and (text := self._peek(path)):
@@ -200,7 +200,7 @@ class Contents(Protocol):
 
     @property
     def reach(self) -> str:
-        """A phrase for messages that names where files can be opened, such as "the repository"."""
+        """Where files can be opened from, as a phrase for error messages: "the repository"."""
 
     def peek(self, path: str) -> Text | None:
         """Return the new text of any project file, changed or not. None if it may not be shown."""

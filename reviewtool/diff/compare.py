@@ -76,7 +76,7 @@ def _hunk(old: Sequence[str], new: Sequence[str], group: list[Difference], conte
 
 
 def _known_stretches(hunks: Sequence[Hunk], new: Text | None) -> Sequence[Hunk]:
-    """Return one hunk that covers the whole file, or `hunks` as they are if `new` is incomplete."""
+    """Merge `hunks` into one for the whole file. Return them as is without the full `new` text."""
     if new is None or not new.complete or not hunks:
         return hunks
     ending = next((line.ending for line in hunks[0].lines if line.new and line.ending), "\n")

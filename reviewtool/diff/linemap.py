@@ -19,13 +19,13 @@ class LineMap:
         return run.new + index - run.old if index < run.old_end else None
 
     def boundary_before(self, index: int) -> tuple[int, int]:
-        """Return (old, new) indexes for old line `index`, or for its edit's start if changed."""
+        """Return (old, new) indexes of old line `index` or, if changed, of its hunk's start."""
         run = self._last_run_from(index)
         offset = min(max(index - run.old, 0), run.size)
         return run.old + offset, run.new + offset
 
     def boundary_after(self, index: int) -> tuple[int, int]:
-        """Return (old, new) indexes for old line `index`, or for its edit's end if changed."""
+        """Return (old, new) indexes of old line `index` or, if changed, of the next kept line."""
         run = self._last_run_from(index)
         if index < run.old_end:
             return index, run.new + index - run.old

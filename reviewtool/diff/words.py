@@ -11,7 +11,7 @@ from reviewtool.diff.tokens import is_unspaced, tokens_of
 
 CharRange = tuple[int, int]
 
-_PAIRED_BY_CHARS = 10_000  # characters compared when matching a removed line with an added one
+_PAIRED_BY_CHARS = 10_000  # only this much of a line is read to pair removed and added lines
 _ALIGNED_CHARS = 2 * limits.SHOWN_LINE_CHARS  # longer lines are word-diffed in pieces
 _LONGEST_WORD = 200
 _LANDMARK = 40  # characters in the substring that is searched for to align two very long lines
@@ -155,7 +155,7 @@ def _changes(old: str, new: str, x: int, y: int) -> Iterator[tuple[CharRange, Ch
 
 
 def _shared_place(old: str, new: str) -> tuple[int, int] | None:
-    """Return an index near the middle of each text at which both have the same substring."""
+    """Return where a substring from mid-`old` starts in (`old`, `new`). None if 3 tries fail."""
     for i in (len(old) // 2, len(old) // 3, len(old) * 2 // 3):
         landmark, near = old[i : i + _LANDMARK], i * len(new) // max(len(old), 1)
         before = new.rfind(landmark, len(new) // 8, near + _LANDMARK)

@@ -49,7 +49,6 @@ def marked(comparison: DocumentComparison, entry: BlockEntry) -> Marked:
 
 
 def renumbered(was: Block, block: Block) -> dict[int, Container]:
-    """The old list items and footnotes whose number or label changed, keyed by depth."""
     pairs = enumerate(zip(was.nesting, block.nesting, strict=False))
     return {depth: old for depth, (old, new) in pairs if old.written != new.written}
 
@@ -109,7 +108,6 @@ def _key(word: Word) -> str:
 
 
 def _is_slight(between: list[Word]) -> bool:
-    """Whether the text between two edits is just spaces, or one URL or Chinese-like character."""
     text = "".join(word.text for word in between).strip()
     is_chance = len(between) == len(text) == 1 and (
         between[0].role == "target" or is_unspaced(text)

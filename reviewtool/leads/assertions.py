@@ -48,7 +48,7 @@ _BOUND = re.compile(
 )
 _FIELD = re.compile(r"\w(?:=(?!=)|: )")
 _PART = re.compile(r"\) ?\.\w+\(| and | && ")
-# Matches values such as true or 0, which may move into the name: `a == true` to `assertTrue(a)`.
+# Matches expected values that an assertion's name can state, as `assertTrue(a)` does `a == true`.
 _NAMEABLE = re.compile(r"(?i)true|false|empty|zero|\b0\b|nil|null|none|\[\]|\{\}")
 # Matches an assertion that ends in a failure message. Group 1 is the part before the message.
 _MESSAGE = re.compile(
@@ -145,7 +145,7 @@ def _has_new_literals(edit: Edit) -> bool:
 
 
 def replacement(old: Fact, new: Fact) -> str | None:
-    """Return "" (no warning) if a removed and an added assertion share a test, or else None."""
+    """Return "" (no warning) if the removed and added assertion are in one test, else None."""
     was, now = old.detail.test, new.detail.test
     return "" if was == now or (was and now and was in now) else None
 

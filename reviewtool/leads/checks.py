@@ -138,7 +138,6 @@ def _narrower_paths(line: str, before: str) -> list[str]:
 
 
 def swapping(old: Fact, new: Fact) -> str | None:
-    """Return "" (no warning) if one CI check replaces another, unless tests became a linter."""
     is_alike = _TESTER.search(new.name) or not _TESTER.search(old.name)
     return "" if old.kind == new.kind and is_alike else None
 

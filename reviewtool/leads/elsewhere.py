@@ -61,7 +61,7 @@ class RestOfChange:
         self._own = cache(lambda path: _tally(_removed_tests(change, path)))
 
     def accounts_for(self, path: str, side: Side, fact: Fact) -> bool:
-        """Whether other edits, such as a move, explain why `fact`'s code was added or removed."""
+        """Whether the rest of the change explains the added or removed code, as a move would."""
         if fact.kind == "dependency" and fact.name in self._listed_before:
             return True
         is_of_a_test = fact.kind.startswith(("test", "assertion"))

@@ -1,4 +1,4 @@
-"""Gives the rules that detect risky edits a view of one version (old or new) of a changed file."""
+"""Exposes the lines and syntax of a changed file's old or new version, to detect risky edits."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -19,7 +19,7 @@ from reviewtool.syntax.rust_tests import RUST_TEST
 LINE_CHARS = 500
 _MATCHES_PER_LINE = 3
 _EDIT_CHARS = 4_000
-_APART = 8  # an edit is isolated if its function has no other edit within this many lines
+_APART = 8  # changed lines are isolated if their function has no others within this many lines
 # Words such as `pass` that do no real work, so adding one does not count as replacing code.
 _FILLER = words_in(
     "pass let _ await void ok if else end return true True false False nil null None "
@@ -37,7 +37,7 @@ class Edit(Struct, frozen=True, dict=True):
 
     @cached_property
     def other_words(self) -> set[str]:
-        """The words that only `opposite` (the edit's other version) has, except logs and filler."""
+        """The words in `opposite` (the diff's other side) but not `code`, less logs and filler."""
         return words_in(without_logging(self.opposite)) - words_in(self.code) - _FILLER
 
 
@@ -185,14 +185,13 @@ class FileSide:
         return found
 
     def edit_at(self, line: int) -> Edit:
-        """Return the edit that contains this line, or an empty one if the line is unchanged."""
         return self._edits.get(line) or Edit()
 
     def opposite(self, line: int) -> str:
         return self.edit_at(line).opposite
 
     def is_alone(self, line: int) -> bool:
-        """Whether the edit at this line has no other edit near it in the same function."""
+        """Whether `line` is in a block of changed lines with no other near it in its function."""
         own, function = self.edit_at(line).lines, self.function_at(line)
         within = function.lines if function else range(own.start - 2, own.stop + 2)
         above = range(max(own.start - _APART, within.start), own.start - 1)
@@ -229,7 +228,6 @@ class FileSide:
         return is_deep or self._file.status in ("added", "deleted")
 
     def keeps(self, line: int, code: str) -> bool:
-        """Whether `line` is unchanged, or its edit has `code` in the file's other version too."""
         is_unchanged = not self.changed_in(range(line, line + 1))
         return is_unchanged or "" != squeezed(code) in squeezed(self.opposite(line))
 

@@ -1,4 +1,4 @@
-"""Diffs what a rule found in a file's old and new text, to see what was lost, added or edited."""
+"""Compares the `Fact`s (code matched by a rule for risky edits) in a file's old and new text."""
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Sequence, Set
@@ -10,27 +10,27 @@ from msgspec import Struct
 from reviewtool.leads.excerpts import Excerpt
 from reviewtool.leads.lead import shortened
 
-# Each rule match in the new code is compared with at most this many in the old code, for speed.
+# To find an edited piece of code's old version, at most this many candidates are tried, for speed.
 _TRIED = 20
 
 
 class Fact(Struct, frozen=True, kw_only=True):
-    """Something that a rule found in a file's old or new text, such as a dependency or a test."""
+    """A piece of code, such as a test or a dependency, that a rule for risky edits has matched."""
 
     name: str
     line: int  # the matched code's first changed line, or else its first line
     changed: Sequence[int]  # the numbers of the matched code's changed lines
     hunk: int | None
     identity: Hashable  # code matched in the old and new file is unchanged if this value is equal
-    likeness: Hashable = None  # if this is equal for old and new code, their edit gets no warning
-    key: Hashable = None  # pairs old with new code for comparing; if None, they are paired by hunk
+    likeness: Hashable = None  # old and new code with an equal value here gets no warning
+    key: Hashable = None  # old and new code is compared if this is equal; if None, within a hunk
     kind: str = ""  # the warning (in kinds.toml) to give, if any, if this code is added or removed
     shown: str = ""  # the matched value, such as a new limit, to quote in the warning
     trace: str = ""  # text to search other files for, to tell whether the matched code moved
     # The matched code's distinctive words, used to look for it elsewhere in the change.
     keywords: Set[str] = frozenset()
     words: Set[str] = frozenset()  # all the words in a test's body, used to recognise a rewrite
-    detail: Any = None  # extra data that the rule uses to compare an old and a new finding
+    detail: Any = None  # extra data for the function that compares this code's old and new version
 
     @property
     def is_untouched(self) -> bool:
@@ -43,19 +43,19 @@ def fact(excerpt: Excerpt, span: range, name: str, **fields: Any) -> Fact:
     return Fact(name=name, line=(changed or span)[0], changed=changed, hunk=hunk, **fields)
 
 
-# A function that judges an old and a new finding. It returns the kind of warning to give, "" if the
-# edit is harmless, or None if the two are unrelated.
+# Compares two `Fact`s: a piece of old code and one of new. Returns the kind of warning to show the
+# reviewer, "" if the edit is harmless, or None if the new code is not a version of the old.
 Contrast = Callable[[Fact, Fact], str | None]
 
 
-# The findings only in the old code, those only in the new, and (old, new, warning kind) for edits.
+# `Fact`s (pieces of code) as: those removed, those added, and (old, new, warning kind) if edited.
 Difference = tuple[list[Fact], list[Fact], list[tuple[Fact, Fact, str]]]
 
 
 def compare(old: Sequence[Fact], new: Sequence[Fact], contrasts: Sequence[Contrast]) -> Difference:
-    """Diff a rule's findings in the old and new code. Return those lost, gained and edited."""
+    """Pair old with new pieces of code. Return the removed, the added and the riskily edited."""
     lost, gained = ([each for each in side if each.hunk is not None] for side in (old, new))
-    # Match findings on unchanged lines first, so that among duplicates the edited one is left over.
+    # Cancel out equal old and new code, unchanged lines first, so that an edited duplicate remains.
     for same in (("identity", "is_untouched"), ("identity",), ("likeness",)):
         lost, gained, _ = _paired(lost, gained, attrgetter(*same), lambda *_: "")
     changed = []

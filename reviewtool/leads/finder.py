@@ -97,7 +97,7 @@ def _numbered_copies(leads: list[Lead]) -> Iterator[Lead]:
         key, digest = lead.key, lead.digest
         if keys[key]:
             lead = replace(lead, subject=f"{lead.subject} {keys[key]}")
-        # Include the count of identical warnings, so that one more brings back those dismissed.
+        # Hash in the number of identical warnings, so that a new one undoes the others' dismissal.
         if copies[digest] > 1:
             lead = replace(lead, evidence=f"{digest} {digests[digest]} of {copies[digest]}")
         keys[key] += 1

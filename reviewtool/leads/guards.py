@@ -60,7 +60,7 @@ def guards(excerpt: Excerpt) -> Iterator[Fact]:
                 each <= side.opposite_words for each in (names, words_in(body))
             )
             is_lost = is_only_cut or not (is_akin or is_passed_on or _BRANCHES.search(put))
-        # An early exit is often just a shortcut, so report only its isolated removal.
+        # An early exit is often a shortcut, so warn of its removal only if nothing near changed.
         elif outcome == "leaves":
             is_lost = is_only_cut and len(edit.lines) <= min(len(branch.lines) + 3, _LINES)
         # For an `if` with no exit, warn only if it checked access and its body now always runs.

@@ -117,7 +117,7 @@ def _tried(excerpt: Excerpt, handler: Construct) -> str:
 
 
 def _is_suspect(excerpt: Excerpt, handler: Construct, body: str) -> bool:
-    """Whether a handler that drops its error is worth reporting, since many do so on purpose."""
+    """Whether a handler that ignores its error deserves a warning; many do so on purpose."""
     side, start, caught = excerpt.side, handler.lines.start, handler.parts.get("caught", "")
     tried = _tried(excerpt, handler)
     if is_test(side.path):

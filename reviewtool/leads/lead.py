@@ -10,7 +10,7 @@ from reviewtool.base.text import counted
 from reviewtool.diff.change import Side
 
 _ITEMS_SHOWN = 3
-# Warnings of these kinds are merged only if over _FEW share a heading. Other kinds merge from two.
+# Warnings of these kinds are merged only if more than _FEW have one title; for others, two suffice.
 _KEPT_APART = ("secret", "permissions", "security", "constant", "limit")
 _FEW = 3
 
@@ -64,7 +64,7 @@ class Lead:
 
 
 def fold(findings: Sequence[Lead]) -> list[Lead]:
-    """Merge warnings with the same heading at the first one's place. Some kinds stay separate."""
+    """Replace each group of same-titled warnings with one, except small groups of some kinds."""
     groups: defaultdict[object, list[Lead]] = defaultdict(list)
     for each in findings:
         groups[_heading(each)].append(each)
@@ -83,7 +83,7 @@ def _heading(lead: Lead) -> tuple[str, str]:
 
 
 def _folded(parts: list[Lead]) -> Lead:
-    """Merge warnings, quoting only the first, since an LLM may be barred from the other files."""
+    """Merge warnings into "FIRST, and N more". The rest may quote files that an LLM may not see."""
     first, files = parts[0], len({part.file for part in parts})
     more = f"{len(parts) - 1:,} more in {counted(files, 'file') if files > 1 else 'this file'}"
     return replace(

@@ -146,7 +146,7 @@ class MovedEdits:
         )
 
     def _outside_functions(self, move: Move) -> Iterator[MoveEdit]:
-        """Yield the edits in moved code, except in new functions or ones diffed separately."""
+        """Yield the changes to moved code, except in functions that are new or diffed whole."""
         source, target = move.source.file, move.target.file
         before, after = self._compared[source, "old"], self._compared[target, "new"]
         for edit in move.edits:
@@ -185,7 +185,7 @@ class MovedEdits:
 
     @cached_property
     def _compared(self) -> dict[tuple[str, Side], dict[int | None, bool]]:
-        """Map (path, side) to {line number: is its function unchanged}, for paired functions."""
+        """Map (path, side) to {line: is unchanged} for lines of moved or unchanged functions."""
         lines = defaultdict[tuple[str, Side], dict[int | None, bool]](dict)
         same = (pair for pair in self._paired.pairs if pair.is_same)
         for pair in (*same, *(pair for each in self._moved_pairs.values() for pair in each)):

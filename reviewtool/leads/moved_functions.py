@@ -97,7 +97,7 @@ def _without_name(each: FileFunction) -> Hashable:
 
 
 class _Pairing:
-    """Pairs old and new functions in passes, each of which groups the unpaired ones by a key."""
+    """Pairs a change's old functions with its new ones in passes, such as by name or by text."""
 
     def __init__(self, old: list[FileFunction], new: list[FileFunction]) -> None:
         self.old, self.new = dict(enumerate(old)), dict(enumerate(new))
@@ -111,7 +111,10 @@ class _Pairing:
     def by_likeness(
         self, key: Callable[[FileFunction], Hashable], *, only_sole: bool = False, least: float = 0
     ) -> None:
-        """Pair functions with equal keys, most similar first. `only_sole` skips overloads."""
+        """Pair old and new functions with equal `key(f)`, most similar first.
+
+        Skips pairs less similar than `least` and, with `only_sole`, values repeated on one side.
+        """
         shared = {
             each for side in self._all for each, n in Counter(map(key, side)).items() if n > 1
         }

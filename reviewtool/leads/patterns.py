@@ -54,7 +54,7 @@ class Patterns(Struct, frozen=True):
 
 
 def narrowing(old: Fact, new: Fact) -> str | None:
-    """Return "" (no warning) for an edited `noqa` or the like, unless it now covers all rules."""
+    """Return "" (no warning) if a `noqa` or the like was edited but not made blanket, else None."""
     (was, old_codes), (now, new_codes) = _parts(old), _parts(new)
     is_same = was == now or (was, now) in (("ts-ignore", "ts-expect-error"), ("allow", "expect"))
     return "" if is_same and (new_codes or not old_codes or was != now) else None

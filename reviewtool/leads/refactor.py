@@ -49,7 +49,7 @@ class Refactor(Struct, frozen=True):
         FunctionPlace
     ]  # the methods that moved to another class, grouped by old and new class
     new: list[FunctionPlace]
-    gained: int  # how many lines outside functions were added
+    gained: int
     lost: int
 
     @property

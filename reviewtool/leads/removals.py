@@ -15,7 +15,7 @@ ACCESS = words_in(
     "authorization permission permissions perm perms permitted privilege role roles acl can admin "
     "staff superuser sudo owner tenant login logged csrf protect secured guards restrict"
 )
-# These words mean access control only when joined with a word in _CHECKS, as in `verify_token`.
+# Words that make a name an access check only beside a verb from _CHECKS, as in `verify_token`.
 _CREDENTIALS = words_in("access token signature jwt password origin scope scopes user policy")
 # Names such as `setOwner` or `login_url`, which mention access but do not check it.
 _OTHER_JOB = re.compile(
@@ -51,7 +51,7 @@ _SAFEGUARD = re.compile(
     | \b(protectedProcedure) | :\ (CurrentUser)\b
     | \b(timingSafeEqual|secure_compare|compare_digest|(?-i:jwt))\b"""
 )
-# Matches routes, middleware, classes and conditions, where even an uncalled name may check access.
+# Matches lines, such as routes or conditions, where a name may check access without being called.
 _GATES = re.compile(
     r"""(?x) ["']/ | (?i:use|with|layer|wrap|depends)\( | permission_classes | Handler:
     | ^(?:class|return|if|unless)\b | && | \ and\ """
@@ -110,7 +110,7 @@ def removals(excerpt: Excerpt) -> Iterator[Fact]:
                 if is_demoted or (is_decorator and function)
                 else side.distinctive(name),
             )
-            # Claim every line of the edit for this warning, so that the edit gets no second one.
+            # Cover the whole block of changed lines, so that no other rule warns about it too.
             yield found if is_decorator else replace(found, changed=edit.lines)
 
 
@@ -119,7 +119,7 @@ def _only_logs(body: str) -> bool:
 
 
 def _candidates(line: str, is_decorator: bool, edit: Edit) -> Iterator[tuple[str, str, bool]]:
-    """Yield (name, warning kind, is certain) for each name on the line that may be a check."""
+    """Yield (name, warning kind, is certain) for each possible safety check on the line."""
     is_all_that_went = edit.code.startswith(line) and len(edit.lines) <= 5
     is_exit = _EXIT.match(line) and (FAILS.search(edit.code) or line.startswith("if"))
     if is_all_that_went and is_exit and not FAILS.search(edit.opposite):

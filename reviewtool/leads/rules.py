@@ -45,7 +45,7 @@ class Rule(Struct, frozen=True, eq=False):
 
     read: Callable[[Excerpt], Iterable[Fact]]
     event: Literal["gained", "lost"]  # whether to report code that was added, or removed
-    # Functions that compare an old and a new finding, and return the kind of warning to give.
+    # Functions that compare the old and new version of matched code and return a kind of warning.
     contrasts: tuple[Contrast, ...] = ()
     applies: Callable[[str], object] = is_source  # whether the rule checks the file at a path
     reads_hunks: bool = False  # True if the rule needs only the hunks, not the whole file

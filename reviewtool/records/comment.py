@@ -50,7 +50,6 @@ class Request(Model):
     since_verdict: bool = False  # True to cover only the edits since the reviewer's last verdict
 
     def topic_at(self, anchor: Anchor) -> str:
-        """Return a key for the request's subject, used to detect duplicate requests."""
         if self.question:
             return f"question {self.question}"
         if self.steer == "lead":

@@ -43,7 +43,7 @@ Prose = Annotated[
 ]
 
 
-# The id of a saved snapshot of the code under review. Older stores call this field `edition`.
+# The id of a saved snapshot of the code under review. Older saved reviews call it `edition`.
 CheckpointId = Annotated[str | None, Field(validation_alias=AliasChoices("checkpoint", "edition"))]
 
 
@@ -64,7 +64,7 @@ class Record(Model):
 
     v: Literal[1] = 1
     at: str = ""
-    # The record's sequence number, shared by all of a review's logs, so order never needs a clock.
+    # This entry's position across all of a review's log files, so that order never needs a clock.
     seq: int = 0
-    # If merging two copies of a log renumbered this record, the hash of the original.
+    # If merging two copies of a log file gave this entry a new `seq`, the original entry's hash.
     copy_of: str | None = None

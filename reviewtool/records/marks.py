@@ -1,4 +1,4 @@
-"""Log records of status changes, such as "resolved", "viewed" or a verdict."""
+"""Log entries for a review's status changes, such as a comment resolved or a change approved."""
 
 from typing import Literal
 
@@ -10,14 +10,14 @@ ReviewVerdict = Literal["approved", "changes-requested"]
 AfterApproval = Literal["commit", "pull-request"]
 SuggestionVerdict = Literal["accepted", "rejected"]
 
-# Flags that the reviewer turns on or off. For each flag and item, the latest record wins.
+# Flags that the reviewer turns on or off for a comment, file, quiz or review. The latest one wins.
 Switch = Literal[
     "resolved",  # a comment is resolved
-    "deleted",  # a comment, a request or a withdrawn item is deleted
+    "deleted",  # the reviewer deleted a comment, or something that the agent had withdrawn
     "viewed",  # a file is marked as viewed
     "put-away",  # a quiz is archived
     "dismissed",  # a warning about a risky edit is dismissed
-    "paused",  # the reviewer has paused the delivery of work to the agent
+    "paused",  # the reviewer's comments are held back from the agent for now
     "by-path",  # the review's files are listed in path order
     "exam",  # quiz results are hidden until the whole quiz is handed in
 ]
@@ -27,8 +27,8 @@ class AgentMark(Record):
     mark: Literal[
         "shown", "done", "fulfilled", "applied", "reverted", "withdrawn", "graded", "ready", "cited"
     ]
-    item: str  # the id of the comment or other item, or "" for a mark on the whole review
-    # The sequence number of the reviewer's last message on the item that the agent has dealt with.
+    item: str  # the id of a comment, suggestion or question, or "" for the whole review
+    # The agent has dealt with the reviewer's messages in this thread up to this log position.
     closes: int | None = None
     revision: int | None = None
     attempt: AttemptNumber | None = None
@@ -57,10 +57,10 @@ class ReviewerMark(Record):
     version: str | None = None  # the version hash of the file that was marked as viewed
     snapshot: str | None = None  # the hash of the viewed file's new text
     checkpoint: CheckpointId = None  # the id of a snapshot of the code when the file was viewed
-    # The git id that the viewed file was diffed against, used if the record has no `checkpoint`.
+    # The git id that the viewed file was diffed against, used if no snapshot of the code was saved.
     base: str | None = None
-    url: str | None = None  # only in old stores: the URL where the review's score was published
-    # the sequence number of the last agent message that the reviewer saw
+    url: str | None = None  # only in old saved reviews: the URL where the score was published
+    # The log position (`seq`) of the last message from the agent that the reviewer has seen.
     through: int | None = None
 
 
@@ -73,12 +73,12 @@ class Verdict(Record):
     item: str = ""
     verdict: ReviewVerdict | SuggestionVerdict | None
     revision: int | None = None
-    # The id of an accepted suggestion, if accepting it rejected this conflicting one.
+    # If this suggested edit was rejected because a conflicting one was accepted, that one's id.
     because: str | None = None
     checkpoint: CheckpointId = None  # the id of a snapshot of the code that was judged
     commit: str | None = None  # the commit at HEAD when the verdict was given
     uncommitted: bool = False  # True if there were uncommitted edits when the verdict was given
-    # The id of a snapshot of the code as the reviewer had seen it on screen by this verdict.
+    # The id of a snapshot of the code as the reviewer had seen it, when approving or rejecting it.
     seen: str | None = None
     read: str | None = None
     settles: tuple[str, ...] = ()  # the ids of the comments that this approval resolves

@@ -51,7 +51,7 @@ class QuizRecord(Quiz, Record):
     public: dict[str, tuple[str, ...]] = Field(default_factory=dict)
     # The ids of the questions just submitted, if they were merged into an existing quiz.
     merged: tuple[str, ...] | None = None
-    # If the reviewer requested this quiz, the sequence number of the last message it answers.
+    # If the reviewer asked for this quiz, the log position of their last message that it answers.
     closes: int | None = None
     model: str | None = None  # the model that wrote the quiz, if reviewtool called one
     # Tells the reviewer of files that the quiz-writing model did not see, or of dropped questions.

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 LEAK_CHARS = 30
-# Two ways to split text for comparing. The second collapses white space, to catch re-indenting.
+# Regexes that split text into characters for comparing; the second treats a gap of spaces as one.
 _UNITS = (r"(?s).", r"\s+|\S")
 
 

@@ -9,7 +9,7 @@ class Reply(Record):
     item: str
     body: Prose
     key: str | None = None  # an idempotency key, so that a retry makes no duplicate
-    # For an agent's reply: it answers the reviewer's messages up to this sequence number.
+    # In an agent's reply, the log position (`seq`) of the last reviewer message that it answers.
     closes: int | None = None
 
 

@@ -73,11 +73,11 @@ class TourRecord(Tour, Record):
 
     # Each changed file's version hash when the walkthrough was written, by path.
     versions: dict[str, str] = Field(default_factory=dict)
-    note_ids: tuple[str, ...] = ()  # each note's id, in order; may be empty in a hand-edited record
+    note_ids: tuple[str, ...] = ()  # ids of the walkthrough's remarks; may be empty if hand-edited
     stamps: tuple[Stamp, ...] = ()
-    # The verified location of each "see also" link, by note id.
+    # For each remark in the walkthrough, by id, the verified code locations of its "see also" list.
     see_stamps: dict[str, tuple[Stamp, ...]] = Field(default_factory=dict)
     claim_stamps: dict[str, tuple[Stamp, ...]] = Field(default_factory=dict)
-    # If the reviewer requested this walkthrough, the sequence number of the last message answered.
+    # If the reviewer asked for this walkthrough, the log position of their last message it answers.
     closes: int | None = None
     model: str | None = None  # the model that wrote the walkthrough, if reviewtool called one

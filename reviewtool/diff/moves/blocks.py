@@ -1,4 +1,4 @@
-"""Finds moved code by matching runs of removed lines with runs of added lines.
+"""Finds moved code by matching consecutive removed lines with consecutive added lines.
 
 A match starts from a few identical lines (a seed), and grows up and down while identical lines
 outweigh edited ones. Long seeds are tried first, so that boilerplate cannot split a large block.
@@ -23,7 +23,7 @@ from reviewtool.diff.moves.track import Track
 
 _SEED_SIZES = (64, 16, 4, 2, 1)
 _PLACES_TRIED = 8
-_EDITED_LINE_COST = 0.6  # an edited line's penalty in a match's score; an identical line adds 1
+_EDITED_LINE_COST = 0.6  # an edited line's cost in a moved block's score; an equal line adds 1
 _EDITS_ON_CREDIT = 4
 
 
@@ -40,7 +40,7 @@ def find_blocks(old: Track, new: Track) -> list[MatchedBlock]:
 class _Matcher:
     def __init__(self, old: LinePool, new: LinePool) -> None:
         self._old, self._new = old, new
-        self._floor = 0  # the search for moves skips the added lines before this index
+        self._floor = 0
 
     def blocks(self, size: int) -> Iterator[MatchedBlock]:
         places: dict[int, list[int]] = defaultdict(list)
@@ -81,7 +81,10 @@ class _Matcher:
         return joined
 
     def _best_run(self, places: list[int], j: int) -> MatchingRun | None:
-        """Return the longest run matching added line `j` to an unused removed line in `places`."""
+        """Return the longest stretch of identical lines through added line `j`, or None.
+
+        Tries only the last 8 unmatched removed-line indexes in `places`, popping matched ones.
+        """
         tried: list[int] = []
         while places and len(tried) < _PLACES_TRIED:
             if self._old.free[i := places.pop()]:
@@ -102,9 +105,9 @@ class _Matcher:
         return abs(i - start)
 
     def _grown(self, i: int, j: int, step: int) -> list[MatchingRun]:
-        """Return the further runs that extend a match from removed line `i` and added line `j`.
+        """Return the identical stretches that continue a moved block past small edits in it.
 
-        `step` is 1 for down or -1 for up. An edit is crossed only if enough identical lines follow.
+        Starts at removed line `i` and added line `j`. `step` is 1 for down or -1 for up.
         """
         runs: list[MatchingRun] = []
         kept, credit = 0, 0.0
@@ -120,7 +123,7 @@ class _Matcher:
         return runs[:kept]
 
     def _after_edit(self, i: int, j: int, step: int) -> tuple[int, int] | None:
-        """Skip an edit: return the indexes of the next identical removed and added lines."""
+        """Return the nearest identical (removed, added) lines within a few of `i` and `j`."""
         old, new = self._old, self._new
         nearest: dict[str, int] = {}
         for b in self._within_edit(new, j, step):
@@ -142,7 +145,7 @@ class _Matcher:
         return map(min, old, new)
 
     def _block(self, runs: list[MatchingRun]) -> MatchedBlock:
-        """Build a moved block from runs of matching lines, trimming diff context off both ends."""
+        """Join stretches of identical lines into one moved block, less diff context at its ends."""
         filled = runs[:1]
         for above, below in pairwise(runs):
             between = range(above.old_end, below.old), range(above.new_end, below.new)

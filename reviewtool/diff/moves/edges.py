@@ -101,7 +101,7 @@ class _Edges:
         return _ALIKE_LINES, _ALIKE_LINES
 
     def left_behind(self, block: MatchedBlock, step: int) -> Counts:
-        """Return (n, 0) if n lines next to a moved block's old place were deleted, not moved."""
+        """Return (n, 0) if the n lines above (`step` -1) or below moved code were just deleted."""
         old, new = self._old, self._new
         i, j = _beyond(block.old, step), _beyond(block.new, step)
         if old.depths[i - step] == BLANK or (new.free[j] and new.track.significant[j]):
@@ -152,7 +152,7 @@ def _stray_tail(pool: LinePool, run: range) -> int:
 
 
 def _attributes(pool: LinePool, block: range) -> int | None:
-    """Count the decorator lines above a moved block. None if one is unchanged or already used."""
+    """Count decorator lines above moved code. None if one is unchanged or in another move."""
     depth, count = pool.depths[block.start], 0
     for size in range(1, LONGEST_EDIT + 1) if depth != BLANK else ():
         n = block.start - size
@@ -166,7 +166,7 @@ def _attributes(pool: LinePool, block: range) -> int | None:
 
 
 def _rest_of_body(pool: LinePool, block: range) -> int | None:
-    """Count the lines needed to finish a moved function's body. None if they cannot be moved."""
+    """Count the lines below `block` that end its function. None if they cannot join the move."""
     depths = pool.depths
     outermost = min(depths[n] for n in block if depths[n] != BLANK)
     count = whole_paragraphs = 0

@@ -8,7 +8,7 @@ from reviewtool.diff.moves.indentation import moves_of
 from reviewtool.diff.moves.move import Moves
 from reviewtool.diff.moves.track import Track
 
-# Divides the estimated cost of searching a file for moved code if its changed lines are cached.
+# Searching a file for moved code is taken to be this many times faster once its lines are cached.
 _READ_ALREADY = 8
 
 _moves: WeakKeyDictionary[Change, Moves] = WeakKeyDictionary()

@@ -35,7 +35,7 @@ class Fold(Struct, frozen=True):
 
     @property
     def other(self) -> LineRange:
-        """The same lines at the move's other end: the source for a destination, and vice versa."""
+        """The matching lines at the move's source if these are its destination, and vice versa."""
         there = self.move.span(other_side(self.side))
         if self.side == "old" and self.size == self.move.source.size:
             return there

@@ -54,7 +54,7 @@ class MoveEdit(Struct, frozen=True):
 class Move(Struct, frozen=True, eq=False, dict=True):
     source: LineRange  # where the code moved from, in old line numbers
     target: LineRange  # where the code moved to, in new line numbers
-    runs: tuple[MatchingRun, ...]  # the runs of lines that moved without being edited
+    runs: tuple[MatchingRun, ...]  # the stretches of lines that moved without being edited
     shift: Shift
     shifted: tuple[int, ...]  # new line numbers of the lines re-indented unlike the rest
     in_place: bool  # True if the block was only re-indented, and did not move

@@ -18,7 +18,7 @@ BLANK = -1  # stands in for the indentation depth of a blank line
 _NOT_LETTERS = re.compile(r"[\W_]+")
 _PUNCTUATION_WORDS = {"end", "else", "fi", "done", "esac", "try", "break", "return", "pass"}
 _CLOSER = re.compile(r"\s*(?:[)\]}]|</|(?:end|fi|done|esac)\b)")
-_NESTING = 8  # code nested deeper than this is checked for moves by line, not as whole blocks
+_NESTING = 8  # only this many nesting levels of code are searched for whole moved blocks
 
 
 class MatchedBlock(Struct):
@@ -38,7 +38,7 @@ class LinePool:
         self.depths = [_depth(line.text) for line in track.lines]
         self._shared = bytearray(map(letters.__contains__, track.keys))
         self.pinned = bytearray(len(track.keys))
-        # Each line's weight as evidence of a move: its letter count if removed and added, else 0.
+        # Per line, the evidence of a move: its letter count if the text is on both sides, else 0.
         self.worth = [
             significant and letters.get(key, 0)
             for key, significant in zip(track.keys, track.significant, strict=True)
@@ -88,7 +88,6 @@ class LinePool:
         return units
 
     def pin(self, lines: range, name: int) -> None:
-        """Tag the lines with `name`, so that they can match only lines with the same tag."""
         for index in lines:
             self.keys[index] += f"\n{name}"
             self.pinned[index] = True
@@ -97,7 +96,7 @@ class LinePool:
         """Yield the index range of each block: a line, and the more indented lines below it."""
         depths = self.depths
         around: list[int] = []
-        last = 0  # the index of the latest line that is not blank
+        last = 0
         for index, depth in enumerate(depths):
             is_break = not self.free[index]
             if depth == BLANK and not is_break:

@@ -30,7 +30,7 @@ class Track(Struct):
     keys: list[str] = []  # each line without its indentation, for comparing
     lines: list[Line] = []
     significant: bytearray = bytearray()  # for each line, 1 if it is changed and not an import
-    # Each line's (file path, group number). Removed lines and their replacements share a group.
+    # For each line, (file path, group number). Removed lines share a group with their replacements.
     places: list[tuple[str, int]] = []
 
     @classmethod

@@ -21,7 +21,7 @@ _NAMES = {
 
 
 class Encodings(Struct, frozen=True):
-    """The fallback encoding of each side, used only for lines that are not valid UTF-8."""
+    """The encodings of a file's old and new version, used only for lines that are not UTF-8."""
 
     old: str = WESTERN
     new: str = WESTERN
@@ -87,8 +87,8 @@ def name_of(codec: str) -> str:
 
 
 def _guessed(before: list[bytes], after: list[bytes]) -> Encodings:
-    # Guesses for the old and new lines often differ by chance. Trust the difference only if it
-    # makes an old and a new line decode to the same text.
+    # The encodings guessed for the old and new lines often differ by chance. Use both only if they
+    # make an old and a new line decode to the same text.
     if before and after and set(before).isdisjoint(after):
         old, new = (guess_encoding(b"\n".join(lines)) for lines in (before, after))
         spelled = {decode_line(line, old) for line in before}

@@ -1,4 +1,4 @@
-"""Notes that explain invisible differences: line ends, encodings and look-alike characters."""
+"""Tells the reviewer of invisible changes: line ends, encodings and look-alike characters."""
 
 import re
 import unicodedata

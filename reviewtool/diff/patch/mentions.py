@@ -94,7 +94,6 @@ def amended(section: Section, line: bytes) -> Section:
 
 
 def property_note(line: bytes) -> str | None:
-    """Turn a line under Subversion's "Property changes on" into a note."""
     named = _PROPERTY.fullmatch(decode_line(line).rstrip())
     return named and f"Property {named[2]} {named[1].lower().replace('name', 'changed')}"
 

@@ -110,7 +110,7 @@ class Scanner:
         self._only_named, self._in_properties = is_heading, False
 
     def _close_last(self) -> None:
-        """Add a note to the latest file if the patch omits its lines, lest it look unchanged."""
+        """Flag the last parsed file if the patch says that it changed but omits the lines."""
         if not self._found or (last := self._found[-1]).body or last.binary or last.unread:
             return
         is_edit = last.old_path and last.new_path

@@ -24,7 +24,7 @@ def fold_series(patches: Iterable[Sequence[Section]]) -> list[Section]:
     chains: list[list[Section]] = []
     by_path: dict[str, list[Section]] = {}
     for patch in patches:
-        # Hold renamed files aside until the patch ends, since it may also reuse an old name.
+        # Index renamed files by new name only after this patch, which may also rename that name.
         renamed: dict[str, list[Section]] = {}
         for section in patch:
             chain = None if section.copied else by_path.pop(section.old_path or section.path, None)

@@ -33,7 +33,7 @@ def shown_words(question: BaseQuestion) -> str:
 
 
 def leak(question: BaseQuestion, places: Mapping[str, str]) -> str | None:
-    """Return a warning if the right answer appears in any text in `places`, keyed by name."""
+    """Return a warning if a text in `places` (name: text) gives away the right answer verbatim."""
     own = words_of(question.prompt[:READ_CHARS])
     wrong = list(map(words_of, _options(question, right=False)))
     for key in _keys(question):

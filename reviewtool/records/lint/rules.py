@@ -53,7 +53,10 @@ RULE_NAMES: tuple[str, ...] = (*_QUESTION_RULES, "key-in-question", "key-in-tour
 def lint(
     questions: Sequence[BaseQuestion], beside: Sequence[BaseQuestion] = (), tour: str = ""
 ) -> list[LintWarning]:
-    """Return the lint warnings for new quiz questions. `beside` are those already stored."""
+    """Return lint warnings for new quiz `questions`, such as an answer that is given away.
+
+    `beside` is the questions already stored, and `tour` the agent's summary of the change.
+    """
     warnings = [warning for question in questions for warning in _warnings_of(question)]
     warnings += _leaks_between(questions, beside)
     warnings += keys_in_tour(questions, tour)
