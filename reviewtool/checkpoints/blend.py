@@ -15,7 +15,7 @@ Ranges = Sequence[tuple[int, int]]
 def blended(
     objects: Objects, known: Checkpoint, shown: Checkpoint, lines: Mapping[str, Ranges]
 ) -> Checkpoint:
-    """Returns the snapshot `known`, plus the edits in `shown` that lie within `lines`.
+    """Returns the code snapshot `known`, updated to match `shown` only within the ranges `lines`.
 
     Both snapshots must have the same base commit.
     """

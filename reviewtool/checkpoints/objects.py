@@ -1,4 +1,4 @@
-"""Reads and writes git objects in a temporary repository, with a review's packs as alternates."""
+"""Reads and writes git objects in a temporary repository that can read a review's git packs."""
 
 import os
 from collections.abc import Iterator, Mapping, Sequence

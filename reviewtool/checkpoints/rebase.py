@@ -78,8 +78,8 @@ def _settled(
     """Resolves a rebase conflict in one file. Returns its "MODE ID", or None for no file.
 
     `marked` is the file with conflict markers, `bases` the new base commit's version, `own` the
-    change's, and `now` today's. The base's lines win, so that they are not shown as the agent's.
-    The result always differs from `now`, or the agent's own resolution would go unreviewed.
+    change's, and `now` today's. Keeps the base's lines, and any of the change's that `now` lost.
+    The result is made to differ from `now`, so that the agent's own resolution shows in the diff.
     """
     text = (marked and objects.read(marked)) or b""
     if not (marked and _CONFLICT.search(text)):

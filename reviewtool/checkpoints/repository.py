@@ -116,7 +116,7 @@ class Checkpoints:
         return ids
 
     def load(self, id: str | None) -> Checkpoint | None:
-        """Loads a trusted code snapshot, or None, and caches its metadata for new snapshots."""
+        """Loads a trusted code snapshot, or None. Caches its blob ids for use in new snapshots."""
         checkpoint = self.load_untrusted(id)
         if checkpoint and not checkpoint.details.aliases.items() <= self._entries.items():
             self._entries |= checkpoint.details.aliases
@@ -126,7 +126,7 @@ class Checkpoints:
         return checkpoint
 
     def load_untrusted(self, id: str | None) -> Checkpoint | None:
-        """Loads a code snapshot that may be forged. Its metadata is not reused in new ones."""
+        """Loads a code snapshot that an agent may have forged, without caching its details.json."""
         return self._loaded.get_or_load(id, lambda: self._read(id)) if id else None
 
     def _read(self, id: str) -> Checkpoint | None:
@@ -186,7 +186,7 @@ class Checkpoints:
         }
 
     def _borrow(self) -> None:
-        """Lets git read the packs in the data folder, and in a sandbox also the worktree's."""
+        """Lets the temporary repository read the review's saved git packs, as git alternates."""
         places = self.store.places
         is_outside = places.data and os.access(places.data, os.W_OK)
         folders = [places.trusted] if is_outside else places.both

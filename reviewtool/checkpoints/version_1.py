@@ -59,7 +59,7 @@ def checkpoint_of_edition(
         mode, _, id = name.partition(" ") if file.ids else (FILE_MODE, "", "")
         content = _bytes_of(store, history, file, side, id)
         if content is not None and not _is_as_named(content, file, id):
-            # New snapshots reuse content by its name, so a forged copy must not keep that name.
+            # `name` is a cache key, so rename content that fails its hash, as it may be forged.
             name = f"{mode} copy {blob_id(content)}"
         is_plain = file.content in ("text", "binary")
         why = UNKEPT if is_plain else OmittedFile(file.content, file.notes)
@@ -80,7 +80,7 @@ def checkpoint_of_edition(
 
 
 def _is_as_named(content: bytes, file: _File, id: str) -> bool:
-    """Whether the content has the hash that the old snapshot gives for it. A patch gives none."""
+    """Whether `content` matches the hash saved for `file`. True for a patch, which saves none."""
     if file.ids:
         return blob_id(content) == id
     return not file.is_whole or version_of(sha256(content).digest()) == file.version

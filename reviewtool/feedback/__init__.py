@@ -1,4 +1,4 @@
-"""Problem reports: a redacted archive of logs and records, for reviewtool's maintainers."""
+"""Builds bug reports for reviewtool's maintainers: redacted archives of a review's logs."""
 
 from reviewtool.feedback.attachments import gather
 from reviewtool.feedback.delivery import collector_url, deliver

@@ -1,4 +1,4 @@
-"""Collects a problem report. A part that cannot be read is noted, and the rest is attached."""
+"""Collects the files of a bug report. One that cannot be read is listed as an error and skipped."""
 
 import json
 import os
@@ -70,7 +70,7 @@ class _Collected(Struct):
 def gather(
     review: Review | None, words: str, browser: str | None = None, problems: Iterable[str] = ()
 ) -> Report:
-    """Build a problem report from the user's description (`words`) and any earlier errors."""
+    """Build a redacted bug report from the user's description (`words`) and the review's logs."""
     if len(words) > limits.PROSE_CHARS:
         raise BadInput(f"The description is over {limits.PROSE_CHARS:,} characters. Shorten it.")
     found, build = _Collected(list(problems)), build_facts(browser)
@@ -117,7 +117,7 @@ def _read_review(review: Review, found: _Collected) -> None:
 
 
 def _without_user_words(record: Any) -> Any:
-    """Remove a record's `asked` field, which quotes the user's private prompts to their agent."""
+    """Remove a log entry's `asked` field, which quotes the user's private prompts to an agent."""
     if isinstance(record, dict):
         return {name: value for name, value in record.items() if name != "asked"}
     return record.partition('"asked"')[0] if isinstance(record, str) else record

@@ -31,7 +31,7 @@ def outbox() -> Path:
 
 
 def deliver(report: Report, key: str | None = None) -> str:
-    """Save and upload the report, and return a confirmation. The same `key` is sent only once."""
+    """Upload a bug report, keeping a copy on failure. A repeated `key` is not uploaded again."""
     if key:
         digest = sha256(key.encode(errors="replace")).hexdigest()
         report = replace(report, name=f"reviewtool-report-{digest[:16]}")

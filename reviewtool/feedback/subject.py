@@ -10,7 +10,7 @@ from reviewtool.review.root import find_root
 
 
 def review_to_report(start: Path, review_id: str | None) -> tuple[Review | None, list[str]]:
-    """Return the review, if any, and the errors from trying to open it normally."""
+    """Return the review for a bug report, even a damaged one, and any error from opening it."""
     try:
         return find_review(start, review_id, create="never"), []
     except (ReviewError, OSError) as error:

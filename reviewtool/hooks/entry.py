@@ -8,7 +8,7 @@ from reviewtool.hooks.event import Event
 
 
 def run(arguments: list[str]) -> None:
-    """Handles the agent's hook event on standard input, then exits. Errors are not printed."""
+    """Handles the agent's hook event on stdin, then exits. Only REVIEWTOOL_DEBUG shows errors."""
     status = 0
     try:
         # Always read the input, or the agent would get a broken pipe when it writes the event.

@@ -25,13 +25,13 @@ def review_at(data: Path) -> Review:
 
 
 def newest_unseen(review: Review) -> int:
-    """The sequence number of the newest request or verdict that the agent has not seen, or -1."""
+    """The log position of the reviewer's newest request or verdict unseen by the agent, or -1."""
     unseen = [each.last for each in entries(review) if each.last > (each.item.shown or -1)]
     return max([*unseen, -1 if was_verdict_shown(review) else _verdict_seq(review)])
 
 
 def newest_unhandled(review: Review) -> int:
-    """The sequence number of the newest request or verdict that no agent has dealt with, or -1."""
+    """The log position of the reviewer's newest request or verdict still to be acted on, or -1."""
     is_owed = review.state().verdict == "changes-requested" or _is_order_unseen(review)
     return max([*(each.last for each in entries(review)), _verdict_seq(review) if is_owed else -1])
 

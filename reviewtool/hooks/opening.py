@@ -1,7 +1,6 @@
 """Opens the review that an agent's `reviewtool serve` asked for, and links it to that agent.
 
-Hooks run outside the sandbox, and the agent can write anything in a worktree. So a request file
-from a worktree is validated first.
+Hooks run outside the sandbox, so whatever they read from the agent's worktree is validated first.
 """
 
 import os
@@ -44,7 +43,10 @@ class Refused(ReviewError):
 
 
 def grant(request: ServeRequest, event: Event, conversation: Conversation, wakes: bool) -> str:
-    """Opens the review and links it to the session, or refuses. Returns text for the agent."""
+    """Opens the review that `reviewtool serve` asked for, and links it to the agent's session.
+
+    Returns a message for the agent, such as why the review was refused, or "".
+    """
     folders = [Path(each) for each in event.folders]
     try:
         if request.root is None:
@@ -65,9 +67,9 @@ def grant(request: ServeRequest, event: Event, conversation: Conversation, wakes
 
 
 def _already_open(request: ServeRequest, folders: list[Path]) -> Path | None:
-    """Deletes the request file and returns its open review's folder. Returns None to refuse.
+    """Returns the folder of the review that `request` names and deletes its file, or returns None.
 
-    An agent can read any review's link. So if the request matched only by its link, the review's
+    An agent can read any review's URL. So if `request` lacks the agent's session id, the review's
     worktree must also be inside, or contain, one of the agent's `folders`.
     """
     for data in data_folder.every_review():
@@ -92,7 +94,7 @@ def _open_from_worktree(
     is_open = _was_served(store) and is_held(store.places.trusted / SERVER_LOCK)
     if not (around := [folder for folder in folders if holder.is_relative_to(folder)]):
         if is_open:
-            # A review open outside the agent's folders is no error, but is not linked to it.
+            # The review is already open, but outside the agent's folders, so leave it unlinked.
             return None, ""
         raise Refused("it is outside the folder that this conversation was started in.")
     if not (own := next((folder for folder in around if folder.is_relative_to(root)), None)):

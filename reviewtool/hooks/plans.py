@@ -40,7 +40,7 @@ def review_plan(event: Event, conversation: Conversation, pid: int) -> None:
     plan = given["plan"].encode() if isinstance(given, dict) else b""
     if not 0 < len(plan.strip()) <= limits.FILE_BYTES:
         return
-    # Saving the "planning" state ends any hook that still waits on an earlier draft of the plan.
+    # Save that the agent awaits plan approval. A hook waiting on an earlier draft then exits.
     conversation.note("planning", pid)
     asked_at = conversation.noted_at
     with holding(conversation.plan_lock, 5, StoreError("An earlier draft's hook is stuck.")):
@@ -76,7 +76,7 @@ def _publish(plan: bytes, folder: Path, conversation: Conversation) -> Review:
     label = f"Plan: {heading[1][:100]}".removesuffix(": ") if heading else "Plan"
     review.retarget(Target("plain", label=label, paths=(str(data.resolve() / _PLAN),)))
     take_review(conversation, data)
-    # A request for changes that the agent has not seen stays in force, and denies this draft.
+    # Start a new round of review only if the agent was told of the "changes requested" verdict.
     if review.state().verdict == "changes-requested" and was_verdict_shown(review):
         returned = [each.item.id for each in _comments(review) if each.item.was_shown(each.need)]
         if returned and is_redrafted:

@@ -1,8 +1,8 @@
 """Reads and writes the files by which `reviewtool serve` tells a hook which review it opened.
 
 A file is named after its review. It is in the user's data folder or, if `serve` ran in a sandbox,
-in the worktree. Its first line is the start of the link's token, and the other lines are the
-agent's session ids. A hook takes the file if its event has the token or one of the ids.
+in the worktree. It holds the start of the token in the review's URL, then the agent's session ids.
+A hook acts on the file if the agent's event contains that token or one of those ids.
 """
 
 import os
@@ -14,7 +14,7 @@ from reviewtool.hooks.event import Event
 
 _LIFETIME_SECONDS = 3600
 _MOST_BYTES = 1024
-# This line in a request file asks for a quiz too. It cannot be mistaken for a session id.
+# In the file that `reviewtool serve` leaves for a hook, this line asks for a quiz with the review.
 _WITH_QUIZ = "+quiz"
 
 
@@ -24,10 +24,10 @@ class ServeRequest:
     ) -> None:
         self.path = path
         self.name = os.path.basename(path)
-        # The folder whose `.reviewtool/` holds the request file; None for the user's data folder.
+        # The worktree folder where `serve` left the file; None if in the user's data folder.
         self.root = root
-        # True if the request file has the agent's session id; False if only the link's token
-        # matched.
+        # True if the file that `reviewtool serve` left for the hook has the agent's session id;
+        # False if it matched only by the token in the review's URL.
         self.names_session = names_session
         self.with_quiz = with_quiz
 
@@ -110,7 +110,7 @@ def _files_in(worktree: str | None) -> list[str]:
 
 
 def _read(path: str) -> str:
-    """Returns a request file's text, or "" if it is expired, a symbolic link or unreadable."""
+    """Returns the file's first 1 KB, or "" if it is over an hour old, a symlink or unreadable."""
     try:
         is_fresh = time.time() - os.lstat(path).st_mtime < _LIFETIME_SECONDS
         return os.fsdecode(read_no_follow(path, _MOST_BYTES)) if is_fresh else ""

@@ -90,7 +90,7 @@ def _note_turn(event: Event, conversation: Conversation, pid: int) -> None:
 
 
 def _left_behind(root: Path, event: Event, conversation: Conversation) -> list[str]:
-    """Returns one-time notices of the reviews in `root` whose agent exited with work unfinished."""
+    """Returns a message, once, for each review in `root` whose agent exited with work undone."""
     if event.agent == "cursor" and event.kind != "start":
         return []  # Cursor's prompt hook cannot send the model a message
     owners = ((data, conversation_of(data)) for data in linked_reviews(root))

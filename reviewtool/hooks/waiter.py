@@ -20,8 +20,8 @@ from reviewtool.store.conversations import Conversation, changing_link, read_lin
 from reviewtool.store.durable import StoreError
 from reviewtool.store.locks import holding, is_held
 
-# The names of two saved positions in a review's logs. "told" is the last record reported to the
-# agent session that opened the review, and "announced" the last one reported to any later session.
+# Keys in conversation.json, each holding how far into a review's logs an agent has been notified:
+# "told" for the agent session that opened the review, "announced" for any later session.
 Cursor = Literal["told", "announced"]
 
 POLL_SECONDS = 0.25
@@ -53,14 +53,14 @@ def wake_up_message(news: list[str]) -> str:
 
 
 def take_news(conversation: Conversation) -> list[str]:
-    """Returns a message for each review with new work for the agent, and marks that as reported."""
+    """Returns a message for each review with new work for the agent. Each is returned only once."""
     return [news for data in conversation.reviews() if (news := check(data, "told"))]
 
 
 def check(data: Path, cursor: Cursor) -> str:
-    """Returns a message if the review in `data` has unreported work for the agent, or else "".
+    """Returns a message if the review in the folder `data` has new work for the agent, else "".
 
-    `cursor` names the saved position of the last reported record, which this function advances.
+    Saves the work's log position under the key `cursor`, so that it is announced only once.
     """
     sizes, checked, link = log_sizes(data), f"{cursor}_sizes", read_link(data)
     if link.get(checked) == sizes and time.time() < link.get("retry_at", math.inf):
@@ -78,7 +78,7 @@ def check(data: Path, cursor: Cursor) -> str:
 
 
 def log_sizes(data: Path) -> int:
-    """Returns the total size of a review's logs. They only grow, so any new record changes it."""
+    """Returns the total bytes of the .jsonl logs in a review's folder, to detect new lines."""
     with os.scandir(data) as files:
         return sum(file.stat().st_size for file in files if file.name.endswith(".jsonl"))
 

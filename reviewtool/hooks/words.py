@@ -37,10 +37,10 @@ def add_new_messages(conversation: Conversation) -> None:
 
 
 def _inherit(task: Task, data: Path, earlier: Path, opened_at: float) -> None:
-    """Copies the user's prompts from the review in `earlier` to `task`, which is a new review's.
+    """Adds the user's prompts saved with the review in the folder `earlier` to `task`.
 
-    All are copied if `earlier` reviewed a plan or the same branch. Otherwise only those typed after
-    `opened_at` are, or all of them if none was.
+    All are added if that review was of a plan, or of the same branch as the new review in `data`.
+    Otherwise only those typed after `opened_at` are, or all of them if none was.
     """
     before, target = read_task(earlier), _target(earlier)
     is_plan = target.kind == "plain"
@@ -69,7 +69,7 @@ def _target(data: Path) -> Target:
 
 def _is_approved(data: Path) -> bool:
     if not (data / "verdicts.jsonl").exists():
-        # With no verdict log, skip loading the review, which would delay the user's prompt.
+        # Nothing was approved or rejected yet, so skip the slow loading of the review.
         return False
     from reviewtool.hooks.news import review_at
 

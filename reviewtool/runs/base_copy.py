@@ -96,7 +96,7 @@ class BaseCopy:
                 (self.root / path).symlink_to(target)
 
     def _cleared(self, path: str) -> Path:
-        """Deletes `path` and any parent that is a symlink or file, and returns its full path."""
+        """Unlinks `path` and its parents if they are files or symlinks. Returns its full path."""
         for part in [*reversed(Path(path).parents), Path(path)]:
             if (self.root / part).is_symlink() or (self.root / part).is_file():
                 (self.root / part).unlink()

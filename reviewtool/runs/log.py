@@ -1,4 +1,4 @@
-"""Stores the results of `reviewtool run` for each worktree, since a run may precede any review."""
+"""Stores the results of `reviewtool run` per worktree, since no review may exist yet."""
 
 import re
 import shutil
@@ -18,7 +18,7 @@ _NAME = re.compile(r"r(\d{1,9})-([0-9a-f]{12})\.json")
 
 
 class RunLog:
-    """Stores each command's result as a file in the worktree, with a backup in the data folder."""
+    """Stores each command's result in the worktree, with a backup in the user's data folder."""
 
     def __init__(self, root: Path) -> None:
         self._root = root
@@ -30,7 +30,7 @@ class RunLog:
         return run_folders(self._root)[0]
 
     def add(self, run: Run) -> Run:
-        """Stores the run, deletes the oldest past the limit, and returns it with its new id."""
+        """Saves a command's result, and returns it with a new id. Prunes the oldest results."""
         make_store_folder(self._root)
         require_plain_folder(self._own)
         make_folder(self._own)
@@ -45,7 +45,7 @@ class RunLog:
         return run
 
     def read(self) -> list[Run]:
-        """Returns the recorded runs, oldest first. The list is cached until the files change."""
+        """Returns the saved command results, oldest first. Also backs them up and prunes them."""
         seen, known, runs = self._known
         if seen == (now := runs_fingerprint((self._own, self._kept))):
             return runs
@@ -56,8 +56,8 @@ class RunLog:
         for name, path in files[-limits.RUNS :]:
             if run := known.get(name) or self._load(path):
                 found[name] = run
-        # Two runs can have the same id after `git clean`. The newest keeps it, and the others use
-        # their file names as ids.
+        # Two command results can have the same id after `git clean`. The newest keeps the id, and
+        # the others use their file names as ids.
         in_order = sorted(found.items(), key=lambda each: each[1].started + each[1].seconds)
         holders = {run.id: name for name, run in in_order}
         runs = [
@@ -68,7 +68,7 @@ class RunLog:
         return runs
 
     def latest_outputs(self) -> set[str]:
-        """Returns the paths of the files, such as reports, that the last few runs produced."""
+        """Returns the files, such as test reports, that the last ten recorded commands wrote."""
         runs = map(self._load, list(self._files().values())[-10:])
         return {path for run in runs if run for path in run.outputs}
 
@@ -78,13 +78,13 @@ class RunLog:
         self._remove([name for name, run in loaded if run and run.started in times])
 
     def remove_copies(self) -> None:
-        """Deletes the runs' backups in the data folder. Call it when no review is left."""
+        """Deletes the backups of the worktree's command results, for when it has no review left."""
         shutil.rmtree(self._kept, ignore_errors=True)
         with suppress(OSError):
             self._kept.parent.rmdir()
 
     def _files(self) -> dict[str, Path]:
-        """Returns the runs' files by name, in id order, preferring a backup to its original."""
+        """Returns the files of command results by name, in id order. Prefers each one's backup."""
         files: dict[str, Path] = {}
         for folder in self._folders():
             with suppress(OSError):
@@ -105,7 +105,7 @@ class RunLog:
         return None
 
     def _keep(self, name: str, data: bytes) -> None:
-        """Backs up a run's file in the user's data folder. The next read retries a failure."""
+        """Backs up a command's result file in the user's data folder. Ignores write errors."""
         with suppress(OSError, StoreError):
             self._kept.mkdir(mode=0o700, exist_ok=True)
             add_file(self._kept / name, data, durable=True)

@@ -52,7 +52,7 @@ _LEADS_BACK = (
 
 
 class BaseRunInterrupted(Exception):
-    """A signal ended the command while it ran in the temporary copy of the base."""
+    """reviewtool got a signal, such as Ctrl-C, while running a command on the base commit."""
 
 
 class BaseTrial(Struct, frozen=True):
@@ -90,7 +90,7 @@ def try_on_base(git: Git, base: str, changed: Sequence[str], trial: BaseTrial) -
         fails = _has_failed(before, reports)
         passing = new & _passed(reports, names)
         not_run = new - passing - _failed(reports, new)
-        # A run that wrote no report, as after a compile error, tells nothing of single tests.
+        # With no JUnit report, as after a compile error, the results of single tests are unknown.
         has_report = reports.has(lambda _: True)
         new_tests, unreached = (len(new), len(not_run)) if has_report else (0, 0)
         if not rest:
@@ -133,7 +133,8 @@ def _doubt_of_pass(
     said = "\n".join([said, *trial.command])
     code = [path for path in rest if is_code(path) and path not in scripts]
     if not code and not scripts.issuperset(rest):
-        # Code finds a template or data file from its own location, so check where code is loaded.
+        # Only templates or data changed. Code loads those from beside itself, so check instead
+        # whether the tests load any of this checkout's source files.
         tracked = split_z(Git(copy.original).run("ls-files", "-z"))
         code = [path for path in tracked if is_source(path) and path not in scripts]
     edited = [path for path in code if (copy.root / path).is_file()]

@@ -58,7 +58,7 @@ class Run(Struct, frozen=True, omit_defaults=True, kw_only=True):
     folder: str = "."  # where the command ran, relative to the repository's root
     label: str | None = None
     probe: bool = False
-    options: tuple[str, ...] = ()  # the `reviewtool run` options used, to show how to rerun
+    options: tuple[str, ...] = ()  # the options given to `reviewtool run`, such as --junit=FILE
     exit: int
     input: str = ""  # the command's standard input, stored only with --probe
     output: str = ""  # the command's stdout and stderr, interleaved

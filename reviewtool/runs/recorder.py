@@ -1,4 +1,4 @@
-"""Runs a command, and builds its record from the output, the reports and the code's state."""
+"""Runs a command, and saves its output, test results and the version of the code that it ran on."""
 
 import os
 import tempfile

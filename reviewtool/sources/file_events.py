@@ -99,8 +99,7 @@ class _Watch:
                 for number, batch in enumerate(batches):
                     late = next(self._late_batches, set()) if self._late_batches else set()
                     paths = self._that_matter(batch | late)
-                    # Always report a change at the start, to cover edits made before the watch
-                    # began.
+                    # The first batch always counts as a change, to cover edits made before it.
                     is_unknown = also_when() or number == 0
                     if not (is_unknown or paths):
                         continue

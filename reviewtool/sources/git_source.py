@@ -178,7 +178,7 @@ class RepositorySource:
         )
 
     def _note_branch(self, checkout: Checkout | None) -> None:
-        """Saves the checked-out branch if it is new to the review, so the review reopens on it."""
+        """Saves the name of a new branch that the work moved to, so that the review follows it."""
         branch = checkout and checkout.branch
         if (
             self._watched

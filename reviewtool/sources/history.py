@@ -18,7 +18,7 @@ class CommitReader:
         self._blobs = Blobs(git)
 
     def entries(self, commit: str, paths: Collection[str]) -> dict[str, str] | None:
-        """Returns git's "MODE ID" for each of `paths` in the commit. None if there is no commit."""
+        """Returns git's "MODE ID" for each of `paths` in `commit`. None if git cannot read that."""
         if not paths:
             return {}
         # A non-ASCII path's real bytes may not be UTF-8, so list the whole tree to find it.

@@ -167,7 +167,7 @@ class RepositoryFiles(ChangeOnlyContents):
 
     @cached_property
     def _greppable(self) -> set[str]:
-        """The files that `git grep` can search, because it sees the same text as the reviewer."""
+        """The tracked files whose bytes, as `git grep` reads them, are the text that is shown."""
         on_disk = self._state.new_side == "work-tree"
         paths = (each.path for each in self._tracked if not (on_disk and each.id))
         return {display_path(path) for path in paths if "\n" not in path} - self._converted

@@ -20,7 +20,7 @@ ASK_SECONDS = 60
 
 
 class PullRequestSource:
-    """Reads a pull request's diff. New head commits are saved, so that all processes use them."""
+    """Reads a pull request's diff. After a push, saves the new head commit in review.json."""
 
     def __init__(self, root: Path, folder: Path, keeper: TargetKeeper) -> None:
         self._git = Git(root)
@@ -76,7 +76,7 @@ class PullRequestSource:
         self._asked_at = time()
 
     def _moved_branch(self, target: Target) -> str | None:
-        """The remote-tracking branch's new commit. None if it has not moved, "" if pruned."""
+        """The remote-tracking branch's commit ("" if deleted), or None if the same as was saved."""
         if target.head_ref is None or target.head_ref_was is None:
             return None
         tip = self._git.commit(target.head_ref) or ""

@@ -1,4 +1,4 @@
-"""Stores a review's copies of cited files and its git packs, each named by its content's hash."""
+"""Stores a review's git packs and its copies of source files, each named by its content's hash."""
 
 import os
 import re
@@ -14,7 +14,7 @@ from reviewtool.store.folders import require_plain_folder
 from reviewtool.store.places import Places
 
 SNAPSHOTS, EDITIONS, OBJECTS = "snapshots", "editions", "objects"
-# A folder that maps the ids of code snapshots in store format 1 to their ids in today's format.
+# The folder that maps each code snapshot's id in storage format 1 to its id in the current format.
 CONVERTED = "converted-editions"
 PACKS = f"{OBJECTS}/pack"
 FOLDERS = (SNAPSHOTS, EDITIONS, PACKS)
@@ -23,7 +23,7 @@ _INDEX = re.compile(r"pack-[0-9a-f]{40}\.idx")
 
 
 def save(places: Places, kind: str, name: str, data: bytes) -> None:
-    """Saves a review's file in the user's data folder, or in the worktree if that write fails."""
+    """Writes `kind/name` in the review's folder under the user's home, or else in the worktree."""
     try:
         add(places.trusted / kind / name, data, durable=True)
     except StoreError:
@@ -40,7 +40,7 @@ def load_snapshot(places: Places, digest: str) -> bytes | None:
 
 
 def keep(copy: Path, data: Path) -> None:
-    """Backs up new files and git packs from the worktree's `copy` to `data`, checking hashes."""
+    """Copies new saved files and git packs, if intact, from the review folder `copy` to `data`."""
     for name in missing(SNAPSHOTS, copy, data):
         if (content := _checked(copy, name)) is not None:
             add(data / SNAPSHOTS / name, content, durable=True)

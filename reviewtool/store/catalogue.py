@@ -13,7 +13,7 @@ from reviewtool.store.store import Store
 
 
 def stores_in(root: Path) -> list[Store]:
-    """Returns a worktree's reviews, last opened first, importing new ones into the data folder."""
+    """Returns a worktree's reviews, last opened first. Backs up new ones under the user's home."""
     data_folder.follow_move(root)
     ids = data_folder.ids_for(root).union(each.name for each in review_folders(root))
     stores = [store for id in ids if (store := Store(review_path(root, id))).exists()]
@@ -27,7 +27,7 @@ def stores_in(root: Path) -> list[Store]:
 
 
 def new_store(root: Path, name: str, meta: dict[str, Any]) -> Store:
-    """A store for a new review. Nothing is created on disk until its first write."""
+    """Returns a new review's `Store`, with an unused id based on `name`. Writes nothing yet."""
     kept = (id for id in data_folder.ids_for(root) if data_folder.find(root, id))
     return Store(review_path(root, free_review_id(root, name, kept)), pending_meta=meta)
 
@@ -43,7 +43,7 @@ def opening() -> Iterator[None]:
 
 
 def every_store() -> list[Store]:
-    """All the reviews in the data folder, of any repository, last opened first."""
+    """Returns all of the user's stored reviews, of every repository, last opened first."""
     return _latest_first(list(filter(None, map(store_at, data_folder.every_review()))))
 
 

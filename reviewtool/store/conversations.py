@@ -65,7 +65,6 @@ class Conversation:
 
     @property
     def pid(self) -> int:
-        """The process id of the agent program."""
         return int(_read(self._state).get("pid", 0))
 
     @property
@@ -83,7 +82,7 @@ class Conversation:
 
     @property
     def is_free(self) -> bool:
-        """Whether the agent can be sent a message now: it is between turns, or has gone silent."""
+        """Whether the agent can be sent a message: it is idle, or has been inactive for 60 s."""
         if (turn := self.turn) == "working":
             return self._silence() >= _SEND_AFTER_SECONDS
         return not (self.awaits_verdict_on_plan or turn in ("woken", "ended"))
@@ -123,7 +122,7 @@ class Conversation:
 
     @property
     def latest_review(self) -> Path | None:
-        """The folder of this session's latest review, where the user's next prompts are saved."""
+        """The folder of the review that this agent session opened last, if it still owns one."""
         data = self._latest.readlink() if self._latest.is_symlink() else None
         return data if data in self.reviews() else None
 
@@ -140,7 +139,7 @@ class Conversation:
         return [data for data in linked if read_link(data).get("conversation") == self.name]
 
     def take(self, data: Path) -> None:
-        """Makes this agent session the owner of the review in `data`, replacing any other."""
+        """Links the review in the folder `data` to this agent session, in place of any other."""
         for link in (self.folder / f"{data.name}.review", self._latest):
             link.unlink(missing_ok=True)
             link.symlink_to(data)
@@ -170,7 +169,10 @@ def linked_reviews(root: Path) -> list[Path]:
 
 
 def read_link(data: Path) -> dict[str, Any]:
-    """Reads which agent session owns the review in `data`, and the last record reported to it."""
+    """Returns the conversation.json of the review in the folder `data`, or {} if it is unreadable.
+
+    That file names the review's agent session, and tracks which comments it has been told about.
+    """
     return _read(data / _LINK)
 
 

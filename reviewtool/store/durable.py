@@ -17,7 +17,7 @@ _WAYS_OUT = {
     errno.EFBIG: "Raise the limit on file size and try again.",
     errno.ELOOP: "It is a symbolic link, which the store never follows. Remove the link.",
 }
-# The agent's hook looks for the words "hook moves the store" in a command's output, so keep them.
+# Advice added to a write error. Keep the words "hook moves the store": hooks/event.py matches them.
 _IN_A_SANDBOX = (
     " In a sandbox that covers only a subfolder, run the command again, since reviewtool's hook "
     "moves the store there. Without hooks, the agent must be started at the repository's root."
@@ -26,7 +26,7 @@ _TEMPORARY = ".unfinished-"
 
 
 class StoreError(ReviewError):
-    """The store could not be read or written."""
+    """A review's files on disk could not be read, written or locked."""
 
 
 @contextmanager
@@ -60,7 +60,7 @@ def replace_file(path: Path, data: bytes, *, durable: bool = True) -> None:
 
 
 def add_file(path: Path, data: bytes, *, durable: bool) -> None:
-    """Writes a file atomically. Faster than `replace_file`, as it leaves stale temp files."""
+    """Writes a file atomically. Unlike `replace_file`, skips deleting stale temporary files."""
     with explained(path):
         descriptor, temporary = _claim_temporary(path.parent)
         try:
@@ -99,7 +99,7 @@ def remove_leftovers(folder: Path) -> None:
 
 
 def append_lines(path: Path, lines: bytes) -> None:
-    """Appends lines and syncs them to disk. The caller holds the store's lock."""
+    """Appends `lines` to the file and fsyncs it. The caller must lock out other writers."""
     with explained(path):
         descriptor = os.open(path, os.O_RDWR | os.O_APPEND | os.O_CREAT | os.O_NOFOLLOW, 0o600)
         try:

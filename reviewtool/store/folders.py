@@ -20,8 +20,8 @@ from reviewtool.store.locks import holding
 
 STORE_NAME = ".reviewtool"
 META_NAME = "review.json"
-# The saved comment threads of a pull request, and the copies of the files that they comment on.
-# Neither is copied to the worktree.
+# The file that caches a pull request's comment threads, and the folder of copies of the source
+# files that they comment on. Both are kept under the user's home, never in the worktree.
 PULL_REQUEST_NAME, THREAD_SNAPSHOTS = "pull-request.json", "thread-snapshots"
 SERVER_LOCK = "server.lock"
 # The file in ROOT/.reviewtool/ that names the subfolder to which its contents were moved.
@@ -84,7 +84,7 @@ def reviews_folder(root: Path) -> Path:
 
 
 def review_path(root: Path, id: str) -> Path:
-    """Returns ROOT/.reviewtool/reviews/ID. `Store` opens this path even if the files were moved."""
+    """Returns the path that identifies a review, even if its files were moved to a subfolder."""
     return root / STORE_NAME / "reviews" / id
 
 

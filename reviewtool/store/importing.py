@@ -1,4 +1,4 @@
-"""Creates reviews, and imports into the data folder those that are only in a worktree.
+"""Creates reviews, and copies those that are only in a worktree to the user's data folder.
 
 Callers must hold the review's write lock.
 """
@@ -26,7 +26,7 @@ from reviewtool.store.places import Places
 
 
 def create_review(places: Places, logs: Sequence[Log[Any]], meta: dict[str, Any]) -> None:
-    """Writes review.json if there is none, and copies the review to the data folder if allowed."""
+    """Writes review.json if missing, and tries to copy the review to the user's data folder."""
     places.use(data_folder.find(places.root, places.path.name))
     if not (places.trusted / META_NAME).exists():
         write_meta(places.copy, meta)
@@ -41,7 +41,7 @@ def can_be_imported(places: Places) -> bool:
 
 
 def admit_reviewer(places: Places, logs: Sequence[Log[Any]]) -> None:
-    """Marks the review as opened by a human, first importing it from the worktree if needed."""
+    """Marks the review as opened by a human, first copying it to the user's data folder if new."""
     if places.data is None:
         if is_held(places.copy / SERVER_LOCK):
             raise StoreError(

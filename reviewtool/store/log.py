@@ -70,7 +70,7 @@ class Log(Generic[R]):
         return read_file(self.path) or b""
 
     def read(self) -> Entries[R]:
-        """All the records. Only lines that were added since the last read are parsed."""
+        """Returns the log's parsed lines and its bad ones. If it only grew, parses just the end."""
         seen, known, entries = self._known
         current = self.fingerprint()
         if current == seen:
@@ -84,7 +84,7 @@ class Log(Generic[R]):
         return entries
 
     def add(self, records: Sequence[R]) -> None:
-        """Writes the records, all or none. The caller holds the store's lock."""
+        """Appends `records` to the log, all or none. The caller holds the review's write lock."""
         lines = b"".join(map(encode, records))
         # Append only a single record. Several are written by replacing the file, since a crash
         # during an append could leave only some of them.

@@ -9,21 +9,21 @@ _NAME = "looked.json"
 
 
 class Looked(msgspec.Struct, frozen=True):
-    """The reviewer's reading progress. `shown`, `seen` and `read` are ids of code snapshots."""
+    """Tracks which lines of the diff have been on the reviewer's screen."""
 
     shown: str | None = None  # id of a snapshot of the code that the page last displayed
     # Id of a snapshot of the change as first shown, plus only the later edits the reviewer saw.
     seen: str | None = None
     # Id of a snapshot of the code before the change, plus only the changed lines the reviewer saw.
     read: str | None = None
-    # By path, the line ranges that were on screen but are not yet in the `seen` and `read`
-    # snapshots.
+    # By path, the line ranges that the reviewer has had on screen, and that are still to be merged
+    # into the saved snapshots of the code that they have seen.
     lines: dict[str, list[tuple[int, int]]] = {}
-    leads: dict[str, str] = {}  # the text of each risky-edit warning that was seen, by its key
+    leads: dict[str, str] = {}  # the warnings about risky edits that the reviewer saw, by id
 
 
 def read_looked(store: Store) -> Looked:
-    """Loads the reading progress. A missing or damaged file means that nothing was seen."""
+    """Loads which code the reviewer has had on screen. Empty if the file is missing or damaged."""
     try:
         return msgspec.json.decode(read_file(store.places.trusted / _NAME) or b"", type=Looked)
     except (msgspec.DecodeError, RecursionError):

@@ -29,7 +29,7 @@ from reviewtool.store.places import Places
 from reviewtool.store.renumbering import renumbered
 
 OPENED, ORDER, SERVER, TOKEN = "opened", "reading-order", "server.json", "token"
-# The files, besides the reviewer's logs, that are copied to the worktree for the agent's commands.
+# Files copied from the user's data folder to the worktree, where a sandboxed agent can read them.
 # review.json is copied last, so its presence means that the copy is complete.
 REVIEWER_FILES = (
     *("change.patch", "model-calls.jsonl", "moved-to-branch"),
@@ -56,7 +56,7 @@ class Mirror:
         return self._places.copy
 
     def fingerprints(self) -> dict[str, object]:
-        """Returns each file's size and times in both of the review's folders, to detect writes."""
+        """Returns each synced file's size and times, in the user's data folder and the worktree."""
         names = [*attachments.FOLDERS, *(log.name for log in self._agent_logs), *self._files]
         data, copy = self._data, self._copy
         return {name: (fingerprint(data / name), fingerprint(copy / name)) for name in names}
@@ -65,7 +65,7 @@ class Mirror:
         return self.fingerprints() != self._compared
 
     def run(self, *, after_own_write: bool = False) -> None:
-        """Copies changed files between the review's two folders. A failure is retried next time."""
+        """Syncs the review between the worktree and the user's data folder. Ignores I/O errors."""
         if not (self._places.data and self._places.has_copy):
             return
         fingerprints = self.fingerprints()
@@ -76,7 +76,7 @@ class Mirror:
             self._compared = fingerprints
 
     def make_folders(self, *, restore: bool) -> bool:
-        """Creates the review's worktree folder if needed. True if the caller must refill it."""
+        """Creates the review's worktree folder if needed. True if it must now be restored."""
         places = self._places
         is_restoring = restore and self._can_restore()
         if is_restoring or not (places.trusted / META_NAME).exists():
@@ -105,7 +105,7 @@ class Mirror:
         places = self._places
         if places.data is None or places.has_copy or places.is_gone:
             return False
-        has_nowhere_else = not os.access(places.data, os.W_OK)  # a sandbox cannot write there
+        has_nowhere_else = not os.access(places.data, os.W_OK)  # true when run in a sandbox
         return has_nowhere_else or not is_stashed(places.root, places.copy / META_NAME)
 
     def _keep_agents_records(self, changed: set[str], are_numbered_right: bool) -> None:
@@ -149,13 +149,13 @@ def _last_seq(log: bytes | None) -> int:
 
 
 def _follows(kept: bytes, written: bytes, last_seq: int) -> bool:
-    """Whether the worktree's log `written` is its backup `kept` plus records after `last_seq`."""
+    """Whether log `written` starts with `kept`, and continues above sequence number `last_seq`."""
     first = _SEQ.search(written, len(kept))
     return written.startswith(kept) and not (first and 0 < int(first[1]) <= last_seq)
 
 
 def _extend(path: Path, content: bytes) -> None:
-    """Sets the file's content, by appending if possible, so that `tail -f` keeps working."""
+    """Sets the file's content. A single new line is appended, so that `tail -f` keeps working."""
     before = read_file(path) or b""
     if before == content:
         return

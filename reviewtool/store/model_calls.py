@@ -31,7 +31,7 @@ Stage = Literal["starting", "waiting", "receiving", "received"]
 class ModelCall(Record):
     """A log record of one LLM call. It is written at the start, and again at the end."""
 
-    # `copy_of` is inherited from Record, but only the agent's logs use it, so it is never stored.
+    # Leaves this inherited field out of the JSON, since only the coding agent's logs use it.
     copy_of: None = Field(default=None, exclude=True)
     id: str
     item: str  # id of the quiz question or reviewer's request that the call is for
@@ -52,7 +52,7 @@ class ModelCall(Record):
 
 
 class CallLog:
-    """A review's log of LLM calls. Unlike its other logs, writing this one triggers no reload."""
+    """A review's log of LLM calls. Writing to it does not make the review page reload."""
 
     def __init__(self, store: Store) -> None:
         self._store = store

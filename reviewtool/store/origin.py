@@ -20,7 +20,7 @@ class Origin(Struct, frozen=True):
     linked: int | None = None  # when `git worktree add` ran, in ns; None for the main worktree
     branch: str | None = None  # the branch checked out in a linked worktree
     commit: str | None = None  # a commit id, used to recognise a new clone of the same repository
-    served: bool = False  # whether a human has opened the review from this data folder
+    served: bool = False  # whether this user has opened the review, as opposed to only an agent
 
     @property
     def main_worktree(self) -> str:

@@ -21,7 +21,7 @@ class _OwnedLog(Log[R]):
 
 
 class ReviewerLog(_OwnedLog[R]):
-    """A log that only the reviewer writes. The copy in the worktree is read only as a fallback."""
+    """A log of the reviewer's actions, read from their data folder, or else from the worktree."""
 
     @property
     def path(self) -> Path:
@@ -38,12 +38,12 @@ class LogLine(Struct, Generic[R], frozen=True):
 
     @property
     def identity(self) -> str:
-        """A hash of the log line as first written, before any change to its record's id."""
+        """A hash of the log line as first written, which stays the same if it is renumbered."""
         return (self.record and self.record.copy_of) or sha256(self.data).hexdigest()[:24]
 
 
 class AgentLog(_OwnedLog[R]):
-    """A log that the agent writes in the worktree. Reading merges in the data folder's backup."""
+    """A log that the agent writes in the worktree. Reads add any lost lines from its backup."""
 
     appends = True
 

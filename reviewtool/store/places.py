@@ -22,7 +22,7 @@ class Places:
 
     @property
     def copy(self) -> Path:
-        store = store_folder(self.root)  # looked up each time, since a hook may move the store
+        store = store_folder(self.root)  # not cached, since a hook may move `.reviewtool/`
         return self.path if store == self._usual_store else store / "reviews" / self.path.name
 
     def use(self, data: Path | None) -> None:
@@ -47,7 +47,7 @@ class Places:
 
     @property
     def shared(self) -> Path:
-        """The review's folder in the worktree, or its data folder if the former is missing."""
+        """The review's folder in the worktree, or in the user's data folder if that is missing."""
         return self.copy if self.data is None or self.has_copy else self.data
 
     @property
@@ -69,6 +69,6 @@ def run_folders(root: Path) -> tuple[Path, Path]:
 
 
 def runs_fingerprint(folders: tuple[Path, Path]) -> object:
-    """Returns a hash of the run files' names, to detect new runs more reliably than by mtime."""
+    """Returns a hash of each folder's file names, to detect new `reviewtool run` results."""
     listings = ([path.name for path in data_folder.entries_in(each)] for each in folders)
     return tuple(crc32(repr(names).encode()) for names in listings)

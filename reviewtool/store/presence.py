@@ -54,7 +54,7 @@ class Serving:
         self._locks.close()
 
     def renew(self) -> None:
-        """Takes the review's server locks, or takes one again if its file was replaced."""
+        """Takes each lock file that marks the review as served, unless it is already held."""
         busy = AlreadyServing(f"Review {self._store.id} is already being served.")
         for path in (folder / SERVER_LOCK for folder in self._store.places.both):
             if not self._holds(path):
@@ -97,7 +97,7 @@ def agent_presence(store: Store) -> AgentPresence:
 
 
 def presence_in(folder: Path, data: Path | None) -> AgentPresence:
-    """Returns the agent's status. "listening" means it waits for the reviewer or can be woken."""
+    """Returns "working", "listening" (the agent awaits the reviewer or can wake) or "missing"."""
     conversation = conversation_of(data)
     if conversation is None:
         return _noted_presence(folder, since=0)
@@ -112,7 +112,7 @@ def presence_in(folder: Path, data: Path | None) -> AgentPresence:
 
 
 def standing_in(folder: Path, data: Path) -> AgentPresence | Literal["gone"]:
-    """Returns the agent's status, such as "listening", or "gone" if its session has ended."""
+    """Returns whether the review's agent is listening, working, missing, or "gone" (exited)."""
     presence, conversation = presence_in(folder, data), conversation_of(data)
     has_gone = presence == "missing" and conversation and conversation.has_gone()
     return "gone" if has_gone else presence

@@ -1,7 +1,7 @@
-"""Gives new ids to records that an agent wrote after its logs were reverted or deleted.
+"""Gives new ids to the quizzes and comments that an agent wrote after its logs were rolled back.
 
-After `git clean` or `git stash pop`, an agent in a container sees no earlier records, and so reuses
-their ids. Its new quiz `z1` must not be confused with the `z1` that the reviewer has answered.
+After `git clean` or `git stash pop`, an agent in a container sees no earlier log lines, and so
+reuses ids. Its new quiz `z1` must not be confused with the `z1` that the reviewer has answered.
 """
 
 from collections.abc import Iterable, Iterator, Mapping
@@ -19,7 +19,7 @@ Lines = list[LogLine[Any]]
 def renumbered(
     logs: Mapping[AgentLog[Any], tuple[Lines, Lines, Lines]], last_seq: int
 ) -> dict[AgentLog[Any], Lines]:
-    """Appends each log's new lines to its backed-up ones, with ids that are not yet in use.
+    """Returns each log's backed-up lines plus its new ones, whose clashing ids are replaced.
 
     `logs` holds the results of `AgentLog.compare`. New sequence numbers start after `last_seq`.
     """
@@ -39,8 +39,8 @@ def renumbered(
 
 def _new_names(old: Lines, known: Lines, new: Lines) -> dict[str, str]:
     kept = {line.identity: line for line in old}
-    # An earlier sync may have given some records new ids in the backup. Map each one's id in the
-    # worktree to its id in the backup.
+    # A quiz or comment may already have been given a new id in the log's backup. Map its id in the
+    # worktree's log to that new id.
     names = {
         given: stored
         for line in known

@@ -39,7 +39,7 @@ from reviewtool.store.task import TASK_NAME
 
 
 class Store:
-    """One review's files on disk. For a new review, the first write saves `pending_meta`."""
+    """One review's files on disk. For a new review, the first write also creates review.json."""
 
     def __init__(
         self, folder: Path, pending_meta: dict[str, Any] | None = None, data: Path | None = None
@@ -73,7 +73,7 @@ class Store:
         return (self.places.trusted / META_NAME).exists()
 
     def fingerprint(self) -> tuple[object, ...]:
-        """A value that changes when the review's logs, run results or saved prompts do."""
+        """A value that changes with the review's logs, `reviewtool run` results or user prompts."""
         trusted, copy = self.places.trusted, self.places.copy
         paths = [f"{trusted}/{name}" for name in (TASK_NAME, *(log.name for log in self.logs))]
         paths += [f"{copy}/{log.name}" for log in self.logs if isinstance(log, AgentLog)]
@@ -111,7 +111,7 @@ class Store:
             self._mirror.run(after_own_write=True)
 
     def add(self, records: Mapping[Log[Any], Sequence[Any]]) -> None:
-        """Adds records to several logs, undoing all if one fails. The caller holds the lock."""
+        """Appends to several logs, undoing all if one fails. The caller must hold `lock()`."""
         if records and self.places.is_gone:
             raise BadInput("This review's worktree is gone, so it can only be read.")
         if any(isinstance(log, ReviewerLog) for log in records):
@@ -139,18 +139,18 @@ class Store:
                 pass
 
     def signs(self) -> object:
-        """A value that changes when either copy of the review does, so `sync` is needed."""
+        """A value that changes when the review's files do, in the worktree or in their backup."""
         return self.places.data and (self._mirror.fingerprints(), self.places.is_gone)
 
     def admit_reviewer(self) -> None:
-        """Marks the review as opened by a human, first importing it from the worktree if needed."""
+        """Marks the review as opened by a human, and copies it to the user's data folder if new."""
         with self.lock():
             importing.admit_reviewer(self.places, self.logs)
 
     def imported_through(self) -> int:
-        """The sequence number up to which the reviewer's records could be forged, or -1.
+        """Returns the last sequence number in the reviewer's logs that could be forged, or -1.
 
-        Those records came from the worktree, where an agent can write.
+        Log lines up to that number came from the worktree, where an agent can write.
         """
         if self.places.data is None and data_folder.has_reviewer():
             return sys.maxsize if self.places.copy_has_reviewer() else -1
@@ -158,7 +158,7 @@ class Store:
         return last if isinstance(last, int) else -1
 
     def has_unverified_import(self) -> bool:
-        """Whether the review has records that an agent could have forged, and was never opened."""
+        """Whether the reviewer's logs could be forged, and this user never opened the review."""
         if self.places.origin and self.places.origin.served:
             return False
         with suppress(StoreError):

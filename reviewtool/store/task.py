@@ -28,7 +28,7 @@ class UserMessage(msgspec.Struct, frozen=True):
 class Task(msgspec.Struct, omit_defaults=True):
     messages: list[UserMessage] = []
     has_gaps: bool = False  # whether some of the user's prompts were cut short or removed
-    plan: str = ""  # the key of the earlier review in which the user approved the agent's plan
+    plan: str = ""  # the unique id of the earlier review in which the user approved a plan
 
     def add(self, messages: Iterable[UserMessage]) -> None:
         """Adds the user's prompts. Past the limit, the first and the newest ones are kept."""

@@ -25,7 +25,7 @@ _JSON_ENTRY_CHARS = 16_000_000
 
 
 def read_coverage(file: IO[bytes], files: ProjectFiles) -> dict[str, bytearray]:
-    """Returns each file's coverage: a _RAN or _MISSED byte per line. ValueError if malformed."""
+    """Parses a coverage report into a byte of _RAN and _MISSED flags per line of each file."""
     marks: dict[str, bytearray] = {}
 
     @lru_cache(maxsize=1_000)

@@ -42,7 +42,7 @@ class ProjectFiles:
         return None
 
     def _by_ending(self, name: str) -> str | None:
-        """Matches by path suffix, for a report that omits src/ or was written in a container."""
+        """Finds a project file by path suffix, as a report may omit src/ or add a prefix."""
         named = self._by_name.get(name.rpartition("/")[2], [])
         if name.startswith("/"):
             return max((path for path in named if name.endswith(f"/{path}")), key=len, default=None)

@@ -1,4 +1,4 @@
-"""Reads the test and coverage reports that a command wrote. A bad one is noted and skipped."""
+"""Reads the test and coverage reports that a command wrote. A bad one is skipped with a warning."""
 
 import time
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -18,7 +18,7 @@ _CLOCK_SLACK = 2  # a report's mtime may be this many seconds early, as file sys
 
 
 class Reports:
-    """One command's test and coverage reports. Create this first, so stale ones are detected."""
+    """A command's test and coverage reports. Create it before the command, to detect stale ones."""
 
     def __init__(self, folder: Path, junit: Sequence[str], coverage: Sequence[str]) -> None:
         self.problems: list[str] = []

@@ -64,7 +64,7 @@ class FileListing(Struct, frozen=True):
     flagged: dict[str, str]  # blob ids of the files marked assume-unchanged or skip-worktree
     dirty: dict[str, Dirty]  # the submodules that hold uncommitted work
     git_error: str | None  # git's error, if it could not detect renames or check a submodule
-    # If only some paths were checked again, the changed files among them. None if all paths were.
+    # After an update of only the just-edited paths, the changed files among them; otherwise None.
     fresh: frozenset[FileEntry] | None = None
 
 

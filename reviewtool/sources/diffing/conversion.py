@@ -59,7 +59,7 @@ def convert(
 def _filter_of(
     section: Section, attributes: GitAttributes, sides: Sides
 ) -> tuple[str | None, list[str]]:
-    """The smudge filter to run before diffing, if any, and the notes for the reviewer."""
+    """Returns the git smudge filter to run before diffing, if any, and messages that explain it."""
     name = attributes.filter
     if name == LFS or POINTER_START in section.body[:100]:
         return LFS, []
@@ -133,7 +133,7 @@ def _is_marked_wide(data: bytes) -> bool:
 
 
 def _is_text(text: Unicode | None, attributes: GitAttributes) -> bool:
-    """Whether to show a file as text. If .gitattributes calls it binary, it must be UTF-8."""
+    """Whether to show a file as text. One marked binary in .gitattributes must be valid UTF-8."""
     if text is None or is_utf8(text.data):
         return text is not None
     return not (attributes.undiffed or (attributes.filter == LFS and b"\0" in text.data))

@@ -107,8 +107,8 @@ class Differ:
 
     def _deferred(self, listing: FileListing, path: str, status: os.stat_result) -> FileDiff:
         reason = listing.withheld.get(path)
-        # Scan an untracked file that was not diffed for secrets now. Source code and prose files
-        # are scanned only when opened, since there may be thousands of them.
+        # Look for secrets now in this untracked file, which was listed but not diffed. Source code
+        # and prose files are scanned only when opened, since there may be thousands of them.
         if not (reason or is_code_or_prose(path)):
             reason = reason_to_withhold(self._git.root, path, status, listing.paths, HEAD_BYTES)
         if reason:

@@ -30,7 +30,6 @@ class PrivateIndex:
 
     @contextmanager
     def copy(self) -> Iterator[Git]:
-        """Yields a `Git` that uses a temporary copy of the index."""
         try:
             with tempfile.TemporaryDirectory(prefix="reviewtool-") as folder:
                 # In a sandbox the temporary folder may be in the work tree, so git must ignore it.
@@ -58,8 +57,8 @@ class PrivateIndex:
             saved = self._refreshed or _read(self._git.index)
             private.index.write_bytes(saved.data)
             os.utime(private.index, ns=(saved.written_ns, saved.written_ns))
-            # Refresh the index's outdated file times now, on its next use. Doing it sooner would be
-            # wasted, since most reviewtool commands diff only once.
+            # The last `git diff` found outdated file times in the index, so refresh and cache it.
+            # That is put off until now since most reviewtool commands diff only once.
             if self._is_stale:
                 private.ask("update-index", "-q", "--unmerged", "--ignore-submodules", "--refresh")
                 self._refreshed, self._is_stale = _read(private.index), False

@@ -33,7 +33,7 @@ class Relister:
     def relist(
         self, last: FileListing, comparison: Comparison, touched: Collection[str]
     ) -> Iterator[FileListing | None]:
-        """Yields `last` updated for the edited paths `touched`. None if it must be rebuilt."""
+        """Yields the file list `last` with `touched` rechecked, or None if all paths must be."""
         scope = _scope(last, touched)
         is_usable = comparison == last.comparison and not (comparison.held or last.git_error)
         rows = self._rows_within(scope) if is_usable and len(scope) <= _MOST_PATHS else None
@@ -63,7 +63,7 @@ class Relister:
                 yield whole if len(part.entries) + len(part.deferred) <= _MOST_PATHS else None
 
     def _rows_within(self, scope: Sequence[str]) -> list[bytes] | None:
-        """The index rows under these paths. None for sparse checkouts, submodules or conflicts."""
+        """Returns git's index rows under `scope`, or None if too many or not all ordinary files."""
         if (self._git.folder / "info/sparse-checkout").exists():
             return None
         if (identity := fingerprint(self._git.index)) != self._fingerprint:

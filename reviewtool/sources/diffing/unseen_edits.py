@@ -13,7 +13,7 @@ _LISTED = 5
 
 
 def submodule_edits(git: Git, path: str, names: list[str]) -> tuple[str, object]:
-    """Returns (a note naming a submodule's uncommitted files, their names, sizes and mtimes)."""
+    """Returns a warning that lists a submodule's uncommitted files, and a fingerprint of them."""
     statuses = (status_of(git, f"{path}/{name}") for name in names)
     note = (
         f"Its uncommitted changes are not shown here: {_some(names)}. "

@@ -20,7 +20,7 @@ _OR_NAME_IT = "or review the pull request itself with `--pr NUMBER`."
 def pull_request_of(root: Path, target: Target, known_url: str = "") -> PullRequest:
     """Returns the pull request that holds the reviewed code. Raises ReviewError if none does.
 
-    The one at `known_url`, found earlier for this review, is kept for as long as it is open.
+    An open pull request at `known_url` is accepted even if it lacks the reviewed commit.
     """
     if target.kind == "pr":
         return gh.find_pull_request(root, target.origin or "")
@@ -35,8 +35,8 @@ def pull_request_of(root: Path, target: Target, known_url: str = "") -> PullRequ
             f"Commit and push it, {_OR_NAME_IT}"
         )
     for found in _of_branch(git, target, shown):
-        # An open pull request matches its branch, even if the branch has unpushed commits or was
-        # rebased.
+        # In a review of a whole branch, accept the branch's open pull request even if it lacks the
+        # reviewed commit, which may be unpushed or rebased.
         is_same_work = target.kind in ("branch", "rev") or found.url == known_url
         if (is_same_work and not found.ended) or _holds(git, found, shown.head):
             return found

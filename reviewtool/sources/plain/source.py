@@ -107,7 +107,7 @@ class PlainSource:
 
 
 def _fingerprint(survey: Survey) -> object:
-    """Returns a value that changes when any file does, and on each call if one was just written."""
+    """Returns a value that changes with any file, and on every call just after a file's write."""
     fingerprints = {
         name: edit_fingerprint(found.status) or object() for name, found in survey.files.items()
     }

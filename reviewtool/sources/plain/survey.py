@@ -29,7 +29,7 @@ class SurveyedFile(Struct, frozen=True):
 
 
 class Survey(Struct):
-    """The files found and skipped, keyed by their names in the review."""
+    """The files that a --plain review includes or skips, keyed by their displayed paths."""
 
     files: dict[str, SurveyedFile] = {}
     skipped: dict[str, str] = {}  # why each skipped file was left out, by its name

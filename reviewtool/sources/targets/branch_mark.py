@@ -17,11 +17,10 @@ def branch_mark(git: Git, branch: str | None) -> str | None:
 def was_recreated(git: Git, target: Target, branch: str | None, mark: str | None) -> bool:
     """Whether the branch was deleted and created again since the review was opened.
 
-    `mark` is the time and commit that the branch's first reflog entry had then.
+    `mark` is the time and commit of the branch's first reflog entry, as saved with the review.
     """
     first = _first_entry(git, branch)
-    # If the reflog entry for the branch's creation has expired, the branch is too old to have been
-    # re-created.
+    # A branch so old that its creation has expired from the reflog was not just re-created.
     if not (first and (created := _CREATED.match(first.action))):
         return False
     if created[1].endswith(f"/{branch}") and git.is_ancestor(target.head or "", first.commit):

@@ -30,7 +30,7 @@ class ReflogEntry(Struct, frozen=True):
 
 
 class Lineage(Struct, frozen=True):
-    branches: tuple[str, ...]  # the review's original branch, then any it continued on
+    branches: tuple[str, ...]  # the review's original branch, then those that its work moved to
     is_checked_out: bool
 
 
@@ -118,7 +118,7 @@ def last_commit_on(git: Git, target: Target, branches: Sequence[str]) -> str | N
 
 
 def moved_to(folder: Path) -> tuple[str | None, str | None]:
-    """Returns the new branch that a review continued on, and its first reflog entry, or Nones."""
+    """Reads the branch that the reviewed work moved to and its first reflog entry, or Nones."""
     branch, _, rest = _read(folder / _MOVED_TO).partition("\n")
     return branch or None, rest.strip() or None
 

@@ -44,13 +44,12 @@ class Comparison(Struct, frozen=True):
     base_commits: tuple[str, ...] = ()  # the commits that were merged to make the old side, if any
     pushed: tuple[str, ...] = ()  # reviewed commits that were pushed and had others pulled on top
     branch: str | None = None  # the branch that the reviewed work is on
-    remark: str | None = None  # an informational note to show to the reviewer
+    remark: str | None = None  # a sentence about the diff for the reviewer, not a warning
     successor: str | None = None
     is_lost: bool = False
 
     @property
     def arguments(self) -> list[str]:
-        """The revision arguments for `git diff`."""
         if self.new_side == "commit":
             return [self.base, self.head or self.base]
         return ["--cached", self.base] if self.new_side == "index" else [self.base]
@@ -172,7 +171,7 @@ def _is_trunk(git: Git, target: Target, branch: str) -> bool:
 
 
 def _pull_request_head(git: Git, target: Target, pushed: str | None) -> str | None:
-    """Returns `pushed` if it was pushed after GitHub was last queried, or else GitHub's head."""
+    """Returns the remote-tracking commit `pushed` if newer than the saved head, else that head."""
     # If the remote-tracking branch's earlier commit was not saved, assume a new push only if the
     # branch is ahead of the head commit that GitHub reported.
     if target.head_ref_was is None:

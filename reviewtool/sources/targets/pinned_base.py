@@ -27,7 +27,7 @@ _JJ_MOVE = "export from jj"
 
 class Base(Struct, frozen=True):
     id: str | None  # the commit or tree to diff against; None for the empty tree
-    commits: tuple[str, ...] = ()  # the commits merged to make this base, if any, latest first
+    commits: tuple[str, ...] = ()  # the commits merged to make the diff's old side, latest first
     pushed: tuple[str, ...] = ()  # already pushed commits of the work under review, oldest first
 
 
@@ -56,8 +56,7 @@ def own_commits(git: Git, target: Target, branches: Sequence[str]) -> tuple[set[
     if any(entry.action == _JJ_MOVE for entry in entries):
         rewritten |= _made_with_jj(git, target)
     logs = [reflog(git, f"refs/heads/{branch}") for branch in branches]
-    # Use the branches' own reflogs, or HEAD's if HEAD is detached or one of the branches was
-    # deleted.
+    # Use the branches' own reflogs, or HEAD's if HEAD is detached or a branch was deleted.
     made = [entry for log in (logs if logs and all(logs) else [entries]) for entry in log]
     return rewritten | {entry.commit for entry in made if _MADE.match(entry.action)}, rewritten
 

@@ -66,7 +66,7 @@ class Target(Struct, frozen=True, omit_defaults=True):
     base_ref: str | None = None
     head_ref: str | None = None
     merge_base: bool = False  # whether to diff from the merge base, as A...B does
-    # The only paths to review. Each is relative to the root, or absolute if it is outside the root.
+    # Limits the review to these paths: relative to the project's root, or absolute if outside it.
     paths: tuple[str, ...] = ()
     untracked: bool = True
     origin: str | None = None  # a pull request's URL, or a patch's digest
