@@ -18,7 +18,7 @@ try {
     if (link && name.endsWith(review)) localStorage.setItem(name, link);
   }
 } catch {
-  // The browser blocks storage, so only the session from the link can be used.
+  // The browser blocks storage, so only the session of the URL just opened can be used.
 }
 const session = sessions[0] ?? link ?? sessions[1];
 if (session) {

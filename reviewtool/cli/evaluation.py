@@ -65,7 +65,7 @@ def eval(
             except ReviewError as error:
                 stopped = ReviewError(f"Stopped at answer {number} of {len(answers)}. {error}")
                 break
-    # Model calls cost money, so a run that stopped early still prints its results, with no rating.
+    # LLM calls cost money, so print the results even after an error, but do not rate the model.
     if trials:
         result = {
             "agent": grader.label,
@@ -85,7 +85,7 @@ def _lines(result: dict[str, Any]) -> list[str]:
     seconds, tokens, confusion = result["seconds"], result["tokens"], result["confusion"]
     used = [f"{n:,} {name}" for name, n in tokens.items() if n is not None] or ["not reported"]
     labelled = "model-labelled sample answer" if "labels" in result else "answer"
-    # Rounded down, so that 79.6% never reads as 80% beside "Borderline".
+    # Round down, so that 79.6% is not shown as 80%, which would contradict the model's rating.
     percent = 100 * result["agreed"] // result["answers"]
     table = [["label \\ grade", *confusion["pass"]]]
     table += [[label, *row.values()] for label, row in confusion.items()]

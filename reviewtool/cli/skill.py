@@ -132,7 +132,7 @@ def _encoded(settings: object) -> bytes:
 
 
 def _apply(part: Part, remove: bool) -> bool:
-    """Writes the part's files and prints the outcome. Returns whether any file changed."""
+    """Writes or deletes `part.files` and prints the outcome. Returns whether any changed."""
     named = next(iter(part.files))
     was_there = named.exists()
     changed = any([_write(file, content) for file, content in part.files.items()])  # noqa: C419

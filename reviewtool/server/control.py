@@ -140,7 +140,7 @@ class _Caller:
         front, before = self._front, self._front.browsers()
 
         def unpair(closed: object) -> None:
-            # Sign the demo's browsers out, unless the user has also set up the real inbox.
+            # Sign all browsers out, unless one predates the demo or the user has run `inbox`.
             if not (before or front.remembered):
                 for browser in front.browsers():
                     front.unpair(browser.id)
@@ -215,7 +215,7 @@ class _Caller:
                 await front.listen(None)
 
     async def _hold(self, review: OpenReview) -> None:
-        """Closes the review when the foreground `serve` exits, or tells it if the review closes."""
+        """Closes the review when the `serve` command exits, or tells `serve` if it closes first."""
         await self._first_of(asyncio.shield(review.closed))
         if not review.closed.done():
             await self._front.reviews.close(review.key)

@@ -82,7 +82,7 @@ class Front:
         await self.listeners.close()
 
     async def listen(self, asked: Listening | None, *, alone: bool = False) -> list[str]:
-        """Listens on the `asked` address, and on earlier ones unless `alone`. Returns warnings."""
+        """Listens on `asked`, and on the addresses used so far unless `alone`. Returns warnings."""
         earlier = [] if alone else self.listeners.ways or self._earlier_ways()
         notes = await self.listeners.listen(asked or Listening(), earlier)
         await self.sites.update()  # restart the proxies to reviews' dev servers (--page)

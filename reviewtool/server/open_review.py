@@ -66,7 +66,7 @@ class OpenReview:
         self._locks.close()
 
     def issue_token(self, taken: set[str | None]) -> None:
-        """Sets the link's token. The stored one is reused, unless another review has `taken` it."""
+        """Sets and saves the secret for the review's URL, reusing the old one unless `taken`."""
         self.token = ensure_token(self.store.folder, taken)
         # Also save the token in the user's data folder, so that it survives `git clean`.
         self.store.write_file(TOKEN, f"{self.token}\n".encode())
@@ -89,11 +89,11 @@ class OpenReview:
             return False
         store.read_meta()  # raises if the review was deleted
         store.sync()
-        # If the worktree's lock file cannot be retaken, the data folder's lock is still held.
+        # Failing to relock the worktree's copy is harmless, as the data folder stays locked.
         with suppress(ReviewError):
             self._serving.renew()
         if self.token and not fingerprint(store.folder / TOKEN):
-            # The user deleted the token to withdraw the link. Delete our copy too, or it would be
+            # The user deleted the token to revoke the URL. Delete its backup too, or it would be
             # restored after a `git clean`.
             (places.trusted / TOKEN).unlink(missing_ok=True)
         return True

@@ -41,7 +41,7 @@ class Reviews:
     async def open_requested(
         self, request: OpenRequest, environment: dict[str, str], *, hold: bool
     ) -> tuple[OpenReview, Opened, bool]:
-        """Opens a review for a command. The returned flag is False if it was already open."""
+        """Opens a review, and returns it, its details, and False if it was already open."""
         forked = await self._forks.start(worker.open_and_serve, request, environment=environment)
         opened: Opened = forked.result
         launch = Launch(request.agent, request.model, environment)
@@ -61,7 +61,7 @@ class Reviews:
                     await self._remove(review.key, None)
                 raise
             if is_new:
-                # A paired browser may have started a worker while the review was closed.
+                # Viewing the closed review from the inbox may have started a worker.
                 await self._end_worker(review.key)
                 self._workers[review.key] = started
                 started.wake()
@@ -123,7 +123,7 @@ class Reviews:
         A closed review gets a worker too, without an LLM, so that it can be viewed from the inbox.
         """
         if key not in self.open and (data := self._folders.get(key)) and not data.is_dir():
-            # The review was deleted while a paired browser was showing it.
+            # The review was deleted while a browser was showing it.
             await self._end_worker(key)
         if (found := self._workers.get(key)) and found.is_usable:
             return found

@@ -17,7 +17,7 @@ class Forbidden(ReviewError):
 
 class Access(Struct, frozen=True):
     browser: str | None  # the signed-in browser's id, or None if only the review's link was used
-    may_judge: bool  # may approve or reject, publish, dismiss a warning or remove a message
+    may_judge: bool  # the sender may act as the reviewer: approve, reject, publish and so on
     live_page: LivePage | None = None
     # The request is from an HTML preview, which may load only preview files.
     is_preview: bool = False

@@ -26,7 +26,7 @@ class Delta(Struct, frozen=True):
     files: frozenset[str | None] = frozenset()
     listing: bool = False  # the list of files must be drawn again
     news: tuple[Announcement, ...] = ()
-    verdict: bool = False  # a verdict was given or withdrawn, or a round began
+    verdict: bool = False  # the review's verdict or its round number changed
 
     def __or__(self, later: "Delta") -> "Delta":
         return Delta(

@@ -54,7 +54,7 @@ class Findings(Struct, frozen=True, dict=True):
 
 _NOTHING_YET = Findings(NO_MOVES, [], has_all_moves=False, is_complete=False)
 
-# Search results for each version of the change, keyed by that version's Locator.
+# The moved code and risky edits found in each version of the diff. A version has one Locator.
 _found: WeakKeyDictionary[Locator, Findings] = WeakKeyDictionary()
 _latest: WeakKeyDictionary[Store, tuple[Change, Findings]] = WeakKeyDictionary()
 _children: WeakKeyDictionary[Store, tuple[Change, Iterator[None]]] = WeakKeyDictionary()
@@ -156,12 +156,12 @@ def _child_steps(page: PageState) -> Iterator[None]:
 
 
 def _turn(page: PageState) -> AbstractContextManager[object]:
-    """Returns the lock for searching the whole change, or a no-op if the page shows only a part."""
+    """Returns the lock for analysing the full diff, or a no-op for one round's or commit's diff."""
     return nullcontext() if page.span else _searching
 
 
 def _carried(earlier: Change, found: Findings, change: Change) -> Findings:
-    """Reuses an earlier search's results for the files that have not been edited since."""
+    """Keeps the moved code and warnings `found` in `earlier` for files not edited since then."""
     same = {file.path for file in set(earlier.files).intersection(change.files)}
     moves = found.moves.where(lambda move: {move.source.file, move.target.file} <= same)
     # Also drop a file that received moved code from an edited file: its warnings may be stale.
@@ -175,10 +175,10 @@ def _moves(page: PageState) -> Moves:
 
 
 def _leads(page: PageState) -> list[Lead]:
-    """Finds the risky edits in the diff that the page shows. A historical diff gets none."""
+    """Finds risky edits in the displayed diff, or none if it ends before the current code."""
     leads = [] if page.is_past else find_leads(page.change)
     if not page.span:
         return leads
-    # A partial diff has no old line numbers, so a warning on a removed line goes on the whole file.
+    # A round's or commit's diff shows no old line numbers, so removed-line warnings go on the file.
     found = (each for lead in leads for each in lead.findings)
     return fold([each if each.side == "new" else replace(each, line=None) for each in found])

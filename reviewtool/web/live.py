@@ -1,4 +1,4 @@
-"""Keeps the page state up to date with the files, the store and the agent."""
+"""Rebuilds the page state when the code, the saved review or the agent's status changes."""
 
 import logging
 import secrets
@@ -66,7 +66,7 @@ class LiveReview:
 
     def current_version(self) -> str | None:
         """Returns the page state's version without blocking, or None if it may be out of date."""
-        # With an LLM attached, the check would have to read its jobs from disk, which blocks.
+        # With an LLM, checking for changes would block on reading its pending calls from disk.
         page = None if self.runner else self._page
         return page.version if page and self._seen == self._fingerprint() else None
 
@@ -99,7 +99,7 @@ class LiveReview:
         return None
 
     def changed_since(self, digest: str, today: Change) -> list[str]:
-        """Lists the paths edited since the page had this `review_digest`, or [] if not known."""
+        """Lists the paths edited since the diff whose hash is `digest`, or [] if it is unknown."""
         state = self.review.state()
         then = next(
             (c for c in list(self._recent_changes) if review_digest(state, c) == digest), today
@@ -120,19 +120,19 @@ class LiveReview:
         )
 
     def _model(self) -> tuple[tuple[Job, ...], str | None]:
-        """Returns the model back end's jobs, and why it cannot be reached, if so."""
+        """Returns the status of the LLM's calls, and an error message if the LLM is unreachable."""
         if self.runner is None:
             return (), None
         try:
             return self.runner.jobs(), self.runner.trouble
-        except ReviewError:  # `_next_page` reports an unreadable store
+        except ReviewError:  # the review's data is unreadable, which `_next_page` reports
             return (), self.runner.trouble
 
     def _next_page(self) -> PageState:
         old, trouble = self._page, self._source_trouble
         try:
             if old and self.review.state().seq > old.state.seq:
-                # Copy the agent's new log records to the user's data folder before showing them.
+                # Back up the agent's additions to the review before the page shows them.
                 self.review.store.sync(restore=False)
             state = self.review.state()
         except ReviewError as error:

@@ -40,10 +40,10 @@ class PageState(Struct, frozen=True, dict=True):
     locator: Locator
     highlighter: Highlighter
     agent: AgentPresence
-    runner: Runner | None  # runs the model back end, if the user named one
+    runner: Runner | None  # makes the LLM calls, if the user chose an LLM
     jobs: tuple[Job, ...]
     model_trouble: str | None  # why the model cannot be reached
-    trouble: str | None  # why the files or the store can no longer be read
+    trouble: str | None  # the error message if the code or the review's data is unreadable
     is_sample: bool
     pull_request: SavedPullRequest = field(default_factory=SavedPullRequest)
     span: Span | None = None
@@ -58,7 +58,7 @@ class PageState(Struct, frozen=True, dict=True):
 
     @cached_property
     def without_threads(self) -> "PageState":
-        """A copy without GitHub's comment threads, which an agent with the link must not read."""
+        """A copy without GitHub's comments, for a viewer who could be the coding agent."""
         hidden = sum(card.item.kind == "remote" for card in self.placement.cards.values())
         if not hidden:
             return self

@@ -70,7 +70,7 @@ def _bracket(state: "StateInline", silent: bool) -> bool:
 
 
 def _picture(state: "StateInline", silent: bool) -> bool:
-    """An inline rule that draws a picture from the review's store as a thumbnail."""
+    """A Markdown rule that renders a picture attached to the review as a thumbnail."""
     match = PICTURE.match(state.src, state.pos, state.posMax)
     if match and not silent:
         picture = Picture.of(match)

@@ -1,5 +1,5 @@
-// Runs on a review's page in a paired browser. It shows how many other reviews wait, and offers the
-// next one after a verdict.
+// Runs on a review's page if the browser is signed in to all reviews. It shows how many others are
+// waiting, and offers the next one after a verdict.
 import { byId, make } from "../js/core/dom.js";
 import { afterSwap } from "../js/core/swap.js";
 import { follow } from "./stream.js";

@@ -54,7 +54,7 @@ def serve_review(
             say(ask_for_page(Path(reply["folder"]), page))
         return
     opened = call.reply
-    with suppress(FileNotFoundError):  # a concurrent `serve` may have just marked it as trusted
+    with suppress(FileNotFoundError):  # a concurrent `serve` may have just trusted the repository
         trust_repository(opened["root"])
     stop_command = shlex.join(["reviewtool", "stop", "--review", opened["id"]])
     with call, meanwhile or nullcontext():

@@ -65,7 +65,7 @@ class Browsers:
         return list(self._paired.values())
 
     def new_code(self, key: str | None = None) -> str:
-        """Issues a one-time code that signs a browser in to all reviews, or only to `key`."""
+        """Issues a one-time code that signs a browser in to the review with id `key`, or to all."""
         now = time.time()
         self._codes = {code: held for code, held in self._codes.items() if held[0] > now}
         code = secrets.token_hex(16)

@@ -134,7 +134,7 @@ class Guard:
         return RequestBodyLimitMiddleware(app, limits.PAYLOAD_BYTES)
 
     def _has_access(self, name: str) -> bool:
-        """Whether `name`, a paired browser's id or a link's token, still gives access."""
+        """Whether `name`, a signed-in browser's id or a review URL's token, is still valid."""
         is_paired = any(browser.id == name for browser in self._browsers.all())
         return is_paired or self._reviews.linked_by(name) is not None
 
@@ -149,7 +149,7 @@ class Guard:
     async def _admit(
         self, key: str | None, headers: dict[str, str], scope: Scope, receive: Receive, send: Send
     ) -> None:
-        """Passes an authenticated request to the review's worker, or with no key to the inbox."""
+        """Passes a request to the process serving review `key`, or if None to the review list."""
         try:
             app = await self._reviews.worker_for(key) if key else self._inbox
         except ReviewError as error:

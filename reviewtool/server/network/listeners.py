@@ -42,7 +42,7 @@ class Endpoint(NamedTuple):
 
 
 class Reach(NamedTuple):
-    """The origins at which browsers reach the server for one `Listening`, and advice to print."""
+    """The server's base URLs for one command's --host/--port options, and advice to print."""
 
     origin: str
     local: str  # the origin for a browser on this machine
@@ -51,7 +51,7 @@ class Reach(NamedTuple):
 
 
 class _Route(NamedTuple):
-    """The address, certificate and proxy that a `Listening` resolves to on the current network."""
+    """The address, certificate and proxy used for one command's --host, --port and --phone."""
 
     bound: Endpoint
     linked: str  # the host name or address to put in links
@@ -243,7 +243,7 @@ class Listeners:
         return self._proxies.get(port)
 
     async def _open_for(self, routes: dict[Listening, _Route]) -> dict[Listening, str]:
-        """Opens a socket for each route, and one on loopback. Returns why any route failed."""
+        """Opens sockets for `routes` and loopback, and closes others. Returns the first failure."""
         bound = [route.bound for route in routes.values()]
         ports = [self.port or 0, *(each.port for each in bound)] if self.ways else []
         wanted = _without_overlaps([*(Endpoint(LOOPBACK, port) for port in ports), *bound])

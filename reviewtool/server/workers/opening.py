@@ -48,7 +48,7 @@ def open_requested(request: OpenRequest, highlighter: Highlighter) -> tuple[Live
         start, _target(request.target), review_id=request.review_id, fresh=request.fresh
     )
     review, places = found.review, found.review.store.places
-    review.state()  # raises if a newer reviewtool wrote the store, before we write anything to it
+    review.state()  # raises, before we write anything, if a newer reviewtool saved this review
     _admit_reviewer(review.store)
     runner = runner_for(review, request.agent, request.model)
     live = LiveReview(review, runner, highlighter)

@@ -40,7 +40,7 @@ class Worker:
         return self._channel.is_sending
 
     def wake(self) -> None:
-        """Tells the worker to start watching the files and running the model."""
+        """Tells the worker process to start watching the reviewed files and making LLM calls."""
         self._channel.send((0, None))
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:

@@ -11,7 +11,7 @@ _SKIP = re.compile(r"^[ \t>*_`-]*(<!--\s*)?quiz:[ \t]*skip[ \t*_`.]*(-->)?\s*$",
 
 
 def ask_for_quiz(review: Review, change: Change, *, has_agent: bool) -> str:
-    """Requests a quiz unless one exists or the PR opts out. Returns a message to print."""
+    """Requests a quiz unless one exists, nothing changed or the PR opts out. Returns a message."""
     from reviewtool.review.reviewer.requests import request
 
     for quiz in review.state().quizzes.values():

@@ -138,6 +138,6 @@ def _return_freed_memory() -> None:
 
 def _save_shown_code(review: Review) -> None:
     """Saves the code as the page last showed it, so that later edits can be pointed out."""
-    # If the store cannot be written, the reviewer's next action reports it.
+    # Ignore a write error, which the reviewer's next action will hit and report.
     with suppress(ReviewError):
         keep_sent(review)

@@ -103,7 +103,7 @@ class Context:
 
     def render(self, template: str, **context: Any) -> str:
         html = render(template, preferences=self.preferences, **context)
-        # HTML with no code or run references needs no review data, which may be unreadable.
+        # Read the review, which can fail, only if the HTML cites a `path:line` or a command run.
         if "<span data-" not in html:
             return html
         return with_places_linked(with_runs_shown(html, self.page), self.page.placement)

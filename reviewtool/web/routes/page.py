@@ -131,7 +131,7 @@ def _page_offer(ctx: Context) -> dict[str, Any]:
 
 
 def _about_drafts(ctx: Context) -> dict[str, list[str]]:
-    """Lists the browser's drafts that were already saved, and the threads that no longer exist."""
+    """Lists which `sent` idempotency keys were saved, and which `card` (comment) ids are gone."""
     page = ctx.page
     return {
         "stored": [key for key in ctx.fields.getlist("sent") if is_stored(page.state, key)],

@@ -1,4 +1,4 @@
-"""Routes to comment, mark replies as read, hold comments, give a verdict, or retry a model call."""
+"""Routes to comment, mark replies read, delay comments, give a verdict, or retry an LLM call."""
 
 import re
 from typing import get_args
@@ -51,7 +51,7 @@ def _as_seen(ctx: Context, anchor: Anchor) -> tuple[Change, Anchor]:
             return shown, anchor
         if is_old:
             return shown, found_again(anchor, lines, shown)
-    # A draft that was begun in a round's diff has that diff's old line numbers.
+    # Relocate a comment begun in one round's diff, whose old line numbers are not the full diff's.
     if is_old and version != without_span(version):
         return today, found_again(anchor, lines, today)
     version = without_span(version)

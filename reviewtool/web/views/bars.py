@@ -28,7 +28,7 @@ class Bars(Struct, frozen=True):
     removed: int
     viewed: int | None
     span_notice: str | None
-    # True if the review's history was imported from the worktree and no verdict was given since.
+    # True if the reviewer's data came from the agent-writable worktree, with no verdict since.
     is_imported: bool
     is_sample: bool
     hidden_threads: int

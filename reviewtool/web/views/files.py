@@ -60,7 +60,7 @@ class WantedParts(Struct, frozen=True):
     line: tuple[Side, int] | None = None
     unfolded: bool = False
     no_new_folds: bool = False
-    # The `findings_digest` and `Folding` that the browser's copy of the file was rendered with.
+    # How the browser's copy was drawn: (hash of its warnings and moved code, `Folding` state).
     kept_as: tuple[str, str] | None = None
 
 

@@ -29,7 +29,7 @@ class FinishPoint(Struct, frozen=True):
     icon: str
     text: str
     names: list[JumpLink] = []  # The links that appear when this line of the checklist is expanded.
-    # The name of the diff that this line links to, such as that of the unseen edits.
+    # The URL name of the diff that this checklist entry links to, such as "unseen-ID".
     span: str = ""
     runs: list[RunRow] = []
 
@@ -84,7 +84,7 @@ def finish_view(page: PageState) -> FinishView:
 
 
 def _is_open(page: PageState, card: Card) -> bool:
-    """Return whether the item is a reviewer's comment or accepted edit that is not yet done."""
+    """Return whether `card` is a reviewer's open comment, or a suggestion yet to apply or undo."""
     item = card.item
     if isinstance(item, SuggestionItem):
         return item.status_at(card.position) in ("accepted", "undoing")

@@ -96,7 +96,7 @@ def lead_views(page: PageState, leads: Iterable[Lead]) -> list[LeadView]:
 
 
 def _note(lead: Lead) -> str:
-    """Return the text of a risky-edit warning, adding its summary if it has no line or no note."""
+    """Return a warning's text: its detail if it is on a line, else its summary and any detail."""
     if lead.line and lead.note:
         return lead.note
     first = lead.findings[0]

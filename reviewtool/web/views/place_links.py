@@ -1,4 +1,4 @@
-"""Links to code: into the diff if the file is in the change, and otherwise to a peek."""
+"""Links to code: into the diff if the file is in it, and otherwise to a file viewer dialog."""
 
 import re
 from functools import cache
@@ -22,7 +22,7 @@ class PlaceLink(Struct, frozen=True):
 
 
 class JumpLink(Struct, frozen=True):
-    """An entry of a list, which scrolls the page to a line, a file or a card."""
+    """A link in a list, which scrolls the page to a line, file, comment or question."""
 
     label: str
     place: str  # the smaller text beside the label

@@ -29,7 +29,7 @@ class Banner(Struct, frozen=True):
     is_agents: bool
     facts: list[str]
     leads: str
-    earlier: int  # How many earlier comments and questions appear only under "Whole change".
+    earlier: int  # How many earlier comments and questions are left out of the displayed diff.
     # How many files have lines left unread in earlier rounds, and the name of a diff of those.
     unread: tuple[int, str] | None
     since: int | None
@@ -106,7 +106,7 @@ def _size(change: Change) -> str:
 
 
 class EditsSinceVerdict(Struct, frozen=True):
-    count: int | None  # The number of edited files, or None if the judged code was not recorded.
+    count: int | None  # How many files were edited since the verdict, or None if unknown.
     names: str
     span: str
     # True if the edits are in an amended commit that the review has not switched to yet.

@@ -105,7 +105,7 @@ def _script(run: Run) -> str:
 
 def _outputs(run: Run) -> list[OutputView]:
     base = run.on_base
-    # Omit the output from before the change if that run is missing, or too unreliable to show.
+    # Show one output if the command did not finish on the old code, or its result there is unclear.
     if base is None or base.exit is None or (run.probe and base.outcome == "unknown"):
         return [OutputView("", run.output.rstrip(), run.exit)]
     before = OutputView("Before the change", base.output.rstrip(), base.exit)

@@ -29,7 +29,7 @@ _NEAR_LINES = 5  # Untested ranges at most this many lines apart share one note.
 
 
 class RunRow(Struct, frozen=True):
-    """One line in the list of runs: a run, the CI checks, or a result such as missing coverage."""
+    """One row of the test results: a recorded command, the CI checks, or missing coverage."""
 
     key: str
     icon: str

@@ -1,4 +1,4 @@
-"""The review's status: the notices on the page, and the badge in the top bar."""
+"""Data for the banners (errors, verdict, no agent) and for the status badge in the top bar."""
 
 from msgspec import Struct
 

@@ -49,18 +49,18 @@ class QueueStatus(Struct, frozen=True):
 
 def wait_for(page: PageState, item: Item) -> QueueStatus:
     job = next((job_view(job) for job in page.jobs if job.item == item.id), None)
-    # Work that the agent has already received may still be answered after an approval.
+    # Approval ends the review, but the agent may still answer requests that it already received.
     is_unseen = not item.was_shown(*(ask.need for ask in item.asks))
     return QueueStatus(job, job is None and page.is_over and is_unseen and not is_attended(page))
 
 
 def is_attended(page: PageState) -> bool:
-    """Return whether an agent is connected by hooks, which deliver work even after an approval."""
+    """Return whether an agent is present whose hooks pass it requests even after approval."""
     return page.agent != "missing" and bool(conversation_of(page.review.store.places.data))
 
 
 def status_of(page: PageState, card: Card) -> str:
-    """Return an item's status label, with "Running", "Failed" or the like in place of "Queued"."""
+    """Return a comment's or question's status, refining "Queued" to "Running", "Failed" etc."""
     presented, word = (
         presenter(card),
         wait_for(page, card.item).word if card.item.asks else "queued",

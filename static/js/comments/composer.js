@@ -124,8 +124,8 @@ function putAway() {
   mark();
 }
 
-// Loads the right draft into the comment form. The diff has one draft, and each file opened in the
-// dialog has its own, so that commenting there leaves a half-written comment in the diff alone.
+// Loads the right unsent text into the comment form. The diff has one draft, and each file opened
+// in the file viewer dialog has its own, so that they do not overwrite each other.
 function switchDraft() {
   const name = peekedFile() ? `peek ${pathOf(peekedFile())}` : "composer";
   if (form.dataset.draft === name) return;

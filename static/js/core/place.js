@@ -54,7 +54,7 @@ function find(place) {
   if (place.id) return byId(place.id);
   const file = byId(place.file);
   if (!file) return null;
-  // A rendered block is found by its old line number, which stays the same when its text is edited.
+  // Find a Markdown block by its old line number, which stays the same when its text is edited.
   const block = place.side === "old" && rowAt(file, "old", place.line);
   if (block && isBlock(block)) return block;
   return findRows(file, place.side, place.line, [place.text])?.[0];

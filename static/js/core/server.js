@@ -30,8 +30,8 @@ export const whyUnreachable = (response) =>
 export function showConnection(problem) {
   const strip = byId("offline");
   strip.hidden = !problem;
-  // A finished review is normally closed, which is no error. Without a paired browser the server
-  // may exit as well, so there a lost connection also counts as closed.
+  // A review is normally closed after its verdict, which is no error. Unless this browser is signed
+  // in to the inbox, the server may then exit, so a lost connection also counts as closed.
   const isClosed = problem === CLOSED || (problem === OFFLINE && !("paired" in root.dataset));
   const isOver = isClosed && Boolean(byId("finished"));
   const hasDrifted = Boolean(document.querySelector("#notices .warning[data-drift]"));

@@ -39,7 +39,7 @@ export function foldFile(file, fold) {
   });
 }
 
-// When a file's Viewed checkbox changes, forget any manual collapse, so that the server's applies.
+// When a file's Viewed checkbox changes, forget that the reviewer collapsed or expanded the file.
 beforeSwap((replacement, old) => {
   const viewed = (file) => file.querySelector(".viewed")?.getAttribute("aria-checked");
   if (old.matches(".file:not([data-lazy])") && viewed(old) !== viewed(replacement)) {

@@ -32,7 +32,7 @@ export const togglePreference = (name) => prefer(chosen().includes(name) ? "" : 
 on("click", "[data-prefer]", async (button) => {
   const file = button.closest(".file");
   await prefer(button.dataset.prefer, button.dataset.insteadOf.split(" "));
-  // If the button was in a file's banner, scroll to that file's top, where the new view is named.
+  // If the button was inside a file, scroll to that file's top, which shows the new setting.
   if (file) jump({ file: file.id });
 });
 

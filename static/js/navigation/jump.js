@@ -161,7 +161,7 @@ export function targetOf(hash, file) {
 const hashOf = ({ card, file, side, line }) => card ?? (line ? `${file}-${side[0]}${line}` : file);
 
 export function permalink(file, side, line) {
-  // An old line's number differs in each diff, and a later round opens on a diff of its own.
+  // Name the diff in the URL, since old-side line numbers differ between the rounds' diffs.
   const name = root.dataset.span || (side === "old" ? "whole" : "");
   const span = name && `?span=${encodeURIComponent(name)}`;
   return `${publicAddress}${span}#${hashOf({ file: file.id, side, line })}`;

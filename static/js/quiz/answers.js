@@ -8,8 +8,8 @@ on("keydown", "textarea.value", (field, event) => {
   field.form.requestSubmit();
 });
 
-// Opens the form for grading one's own answer after "I meant the same". If an agent took the answer
-// to grade it again, that form has left the page and nothing happens.
+// Opens the self-grading form after the reviewer disputes a wrong answer ("I meant the same"). If
+// an agent will regrade the answer instead, that form has left the page and nothing happens.
 function offerSelfMarking(button) {
   const form = byId(button.dataset.orOpen);
   if (!form) return;

@@ -79,7 +79,8 @@ async function succeeded(source, sending, outcome) {
   if (outcome.toast) acknowledge(outcome);
 }
 
-// Shows the server's confirmation as a toast, unless the item that it is about is plain to see.
+// Shows the server's confirmation as a toast. If the comment or question concerned is in view and
+// there is no Undo or Reopen to offer, only screen readers get it.
 function acknowledge(outcome) {
   const [card, offer] = [byId(outcome.about), offerIn(outcome)];
   if (card && isReadable(card) && !offer && !byId("sheet").open) announce(outcome.toast);

@@ -77,8 +77,7 @@ on("click", "[data-to-chapter]", (button) => {
   history.pushState({ places: notePlace() }, "");
 });
 
-// Refetch a file that was rendered before the search for moved code and warnings had finished, if
-// it arrives after that search's results.
+// Refetch a file whose HTML predates the search for moved code and warnings, but arrived after it.
 afterSwap((element) => {
   if (!element.matches(".file[data-unsearched]") || asked !== root.dataset.version) return;
   queueMicrotask(() => refresh([element.id]));

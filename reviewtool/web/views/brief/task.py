@@ -27,7 +27,7 @@ ShownCharacters = Mapping[str, Collection[int]]
 
 class Segment(Struct, frozen=True):
     text: str
-    # "done", "partly" or "not-done" as the agent reports, "passed-over" if ignored, or None.
+    # The agent's report on this request: "done", "partly", "not-done", "passed-over" or None.
     status: str | None
 
 
@@ -101,7 +101,7 @@ def _sentences(messages: Sequence[UserMessage], quotes: Sequence[Quoted]) -> Ite
         is_follow_up = bool(quotes) and number < len(messages) - start
         for found in _SENTENCE.finditer(message.text[: None if marked else 2 * _BRIEF_CHARS]):
             characters = range(*found.span())
-            # A message that the agent never quotes may be a log, so flag just its first sentence.
+            # An unquoted message may be a pasted log, so only its first sentence counts as ignored.
             counts = bool(marked) or (is_follow_up and not found.start())
             yield Sentence(message, characters, counts and marked.isdisjoint(characters))
 

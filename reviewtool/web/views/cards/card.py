@@ -81,7 +81,7 @@ class RequestView(Struct, frozen=True):
 
 
 class NoteView(Struct, frozen=True):
-    outsider: str | None  # The model that wrote the note, or None if the coding agent did.
+    outsider: str | None  # The LLM that wrote this walkthrough note; None for the coding agent.
 
 
 class SuggestionView(Struct, frozen=True):
@@ -104,7 +104,7 @@ def stack_of(page: PageState, cards: Iterable[Card]) -> Stack | None:
 
 
 def _is_changed_as_asked(page: PageState, card: Card) -> bool:
-    """Return whether an outdated comment's code changed only as the agent handled the comment."""
+    """Return whether an outdated comment's file was last edited to address that comment."""
     file, item = page.whole.change.by_path.get(card.slot.file or ""), card.item
     if not (file and card.slot.line and card.position.freshness == "outdated"):
         return False

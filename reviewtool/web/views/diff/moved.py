@@ -59,7 +59,7 @@ def move_heading(move: Move, side: Side) -> MovedView:
 
 
 def _place(here: str, other: LineRange) -> str:
-    """Label the far end of a code move in the file `here`: "line 7", "b.py:7" or "src/a.py:7"."""
+    """Name `other` briefly, as seen from the file `here`: "line 7", "b.py:7" or "src/a.py:7"."""
     if other.file == here:
         return f"line {other.first}"
     name = other.file.rpartition("/")[2]

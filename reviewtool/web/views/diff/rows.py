@@ -85,7 +85,7 @@ class _Code(Struct, frozen=True):
     path: str
     side: Side
     number: int
-    # For a moved line, its move and whether this is the source ("old") or destination ("new").
+    # For moved code: the `Move`, and whether this line is its origin ("old") or target ("new").
     end: tuple[Move, Side] | None = None
     spans: Sequence[Mark] = ()
     ending: str = ""
