@@ -1,4 +1,4 @@
-"""The inbox's HTTP routes. Only paired browsers can reach them, and they link by relative URLs."""
+"""HTTP routes of the inbox, the page that lists all reviews. Only signed-in browsers reach them."""
 
 from pathlib import Path
 from typing import Any

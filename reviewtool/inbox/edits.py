@@ -27,7 +27,7 @@ _STATUS = ("status", "-z", "--porcelain", "--no-renames", "-uall", "--ignore-sub
 
 
 class EditWatcher:
-    """Polls for code edits: always in approved reviews, and in others when the inbox is viewed."""
+    """Polls worktrees for edits: approved reviews' always, and others' when the inbox is viewed."""
 
     def __init__(self, host: Host, reviews: ReviewIndex) -> None:
         self._host = host
@@ -40,9 +40,9 @@ class EditWatcher:
         self._retries = Retries()
 
     async def check_unchecked(self, timeout: float) -> None:
-        """Checks the approved reviews not yet checked by this server, for up to `timeout` seconds.
+        """Starts each approved review's first check for edits, and waits up to `timeout` seconds.
 
-        Their code may have been edited while no server ran, in which case they are not done.
+        Code may have been edited while no server ran, and then needs to be reviewed again.
         """
         followed = [each for each in self._reviews.entries if each.is_followed][:_MOST_ASKED]
         unchecked = [each for each in followed if each.key not in self._checked_at]

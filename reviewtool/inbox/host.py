@@ -42,7 +42,7 @@ class Host(Protocol):
     def unpair(self, id: str) -> None: ...
 
     def pairing_link(self) -> str | None:
-        """Returns a one-time link that pairs another device, or None if only loopback is served."""
+        """Returns a one-time sign-in link for another device, or None if serving only locally."""
 
     def public_origin(self) -> str:
         """Returns the origin at which a phone reaches the server, with no access token in it."""

@@ -117,7 +117,6 @@ class LiveInbox:
 
 
 async def _for_ever(step: Callable[[], Awaitable[None]]) -> None:
-    """Repeats `step`, and logs its errors, so that one failure does not stop notifications."""
     while True:
         try:
             await step()

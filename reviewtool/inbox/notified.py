@@ -31,7 +31,7 @@ class Notified:
     def __init__(self) -> None:
         self._file = data_folder() / "announced.json"
         self._known = json_files.load(self._file, dict[str, SeenAndTold]) or {}
-        self.version = 0  # incremented whenever the reviewer views a review that had unseen news
+        self.version = 0  # incremented whenever the reviewer views a review with unseen activity
 
     def is_unseen(self, entry: InboxEntry) -> bool:
         return bool(self._unseen(entry))
@@ -75,7 +75,7 @@ class Notified:
             wait
             for wait in entry.waits
             if wait.seq > seen.get(wait.kind, -1)
-            # Skip "new review" and "round is ready" if the reviewer has acted in the review since.
+            # Skip "ready for review" events if the reviewer has since acted in that review.
             and not (wait.kind in ("review", "round") and entry.summary.reviewer_seq > wait.seq)
         ]
 
@@ -84,7 +84,7 @@ class Notified:
         told = known.told.get(wait.kind, -1)
         if wait.seq <= told:
             return False
-        if wait.kind == "changed":  # edits after a review is closed are usually unrelated work
+        if wait.kind == "changed":  # code edits matter only while the review is open on the server
             return entry.is_open
         has_looked = max(entry.summary.reviewer_seq, known.seen.get(wait.kind, -1)) >= told
         is_more_of_it = entry.summary.updated_at - known.told_at < _TRICKLE_SECONDS

@@ -78,7 +78,7 @@ def _review(data: Path) -> Review:
 
 
 def _summary(data: Path) -> Summary:
-    # `outline` notes the log sizes before the read, so a concurrent write is noticed later.
+    # Fingerprint the log files before reading them, so that a concurrent write is noticed later.
     summary = outline(data)
     try:
         return _filled(summary, _review(data))
@@ -117,7 +117,6 @@ def _filled(summary: Summary, review: Review) -> Summary:
 
 
 def _with_threads(found: Waiting, arrivals: list[int]) -> Waiting:
-    """Adds a count of unread GitHub comments to `found`, the things that await the reviewer."""
     if not arrivals:
         return found
     wait = Wait("thread", max(arrivals), f"{counted(len(arrivals), 'new comment')} on GitHub")

@@ -10,7 +10,7 @@ class Retries:
     """Exponential backoff for each review's key. A key with no recorded failure is due at once."""
 
     def __init__(self) -> None:
-        self._failed: dict[str, tuple[float, float]] = {}  # each key's pause, and when that began
+        self._failed: dict[str, tuple[float, float]] = {}  # review key -> (retry delay, failed at)
 
     def note(self, key: str, *, has_failed: bool) -> None:
         pause, _ = self._failed.pop(key, (0, 0))

@@ -22,7 +22,7 @@ _RECENT = 12  # this many recently active reviews are polled often; the rest onl
 _SCAN_PAUSE_FACTOR = 500  # pause this many times as long as a full scan took: 0.2% CPU
 _BATCH = 50
 _LARGE_BYTES = 500_000  # logs over this size are read in their own process, in the background
-_FOLLOWED_SECONDS = 24 * 3600  # how long an approved review is watched for edits once closed
+_FOLLOWED_SECONDS = 24 * 3600  # how long an idle, approved review is watched for code edits
 
 
 class ReviewIndex:
@@ -163,7 +163,7 @@ def _entry(key: str, summary: Summary, is_open: bool, is_latest: bool) -> InboxE
     code = summary.code
     if code and code.verdict_seq != summary.verdict_seq:
         code = None
-    # A day after a closed review's last activity, edits count as new work and are not watched for.
+    # Stop watching for edits a day after the last activity, unless the review is open.
     is_recent = time.time() - summary.updated_at < _FOLLOWED_SECONDS
     is_current = is_open or (is_recent and not (code and code.is_committed))
     is_followed = summary.is_approved and is_latest and is_current

@@ -17,7 +17,7 @@ _WATCHED = (".jsonl", META_NAME, PULL_REQUEST_NAME, "origin.json", "moved-to-bra
 class CodeSummary(Struct, frozen=True):
     """The inbox's data about a review that comes from its diff and test runs, not from its logs."""
 
-    verdict_seq: int  # the sequence number of the verdict that the code was compared with, or -1
+    verdict_seq: int  # the log position of the verdict in force when the diff was read, or -1
     probe: str  # a hash of the files' sizes and times when the diff was read, to detect edits
     added: int = 0
     removed: int = 0

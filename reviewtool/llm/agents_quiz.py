@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 
 
 def paper_and_guesser(review: Review, payload: Any) -> Json:
-    """Return a prompt for guessing the quiz without the code, and the configured model's name."""
     report, agent = blind_paper(review, payload), _named_model(review)
     return report | ({"guesser": agent.label} if agent else {})
 
@@ -44,7 +43,7 @@ def submit_checked(review: Review, payload: Any, **options: Any) -> Json:
 
 
 def _named_model(review: Review) -> "Agent | None":
-    """Return the running server's model, else config.toml's. None if quiz guessing is off."""
+    """Return the model that guesses quiz answers: the server's, else config.toml's, or None."""
     config = load_config()
     name, model = config.agent, None
     # Read the server's choice of model only from the data folder: the agent can edit the worktree.

@@ -21,7 +21,7 @@ class Availability:
         is_remote = url and not is_loopback(urlsplit(url).hostname or "")
         self._slowness = _REMOTE_SLOWNESS if is_remote else 1
         self._down: ModelFailure | None = None
-        # A login or credit failure. A probe cannot detect these, so only a real call clears it.
+        # A login or billing error. Health checks cannot see these, so only a real call clears one.
         self._account_failure: ModelFailure | None = None
 
     @property

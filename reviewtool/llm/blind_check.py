@@ -97,5 +97,5 @@ def guess(
 
     conversation.report("Guessing the answers without the code")
     prompt = build_prompt(["guess"], guesses_schema(numbered), {"paper": paper(review, questions)})
-    # Do not retry a bad reply (`drafts=1`): calls are rate limited, and a new quiz may be needed.
+    # `drafts=1` disables retries, to save rate-limited model calls for rewriting the quiz.
     return replace(conversation, need="blind").ask(prompt, accept, drafts=1)

@@ -46,7 +46,10 @@ class Briefing(Struct, frozen=True):
 
 
 def brief(review: Review, budget: int, focus: str | None = None, only: bool = False) -> Briefing:
-    """Fit the change into `budget` characters. File `focus` has priority; `only` omits the rest."""
+    """Build about `budget` characters of prompt text: the diff, commit messages and test results.
+
+    Secret and generated files are left out. File `focus` has priority; `only` omits other files.
+    """
     change = review.change()
     files = [file for file in change.files if not only or file.path == focus]
     left_out: dict[str, list[str]] = defaultdict(list)
@@ -130,7 +133,7 @@ def _holds_key(file: FileDiff, listing: str, change: Change) -> bool:
 
 
 def _fit(listings: dict[str, str], room: int, focus: str | None) -> dict[str, str]:
-    """Truncate each file's diff so that all fit in `room` characters, sharing the room fairly."""
+    """Truncate or drop files' diffs to fit `room` characters. File `focus` gets the most room."""
     fitted: dict[str, str] = {}
     needed = sum(len(listing) + 1 for listing in listings.values())
     for index, (path, listing) in enumerate(listings.items()):

@@ -136,7 +136,7 @@ def _as_payload(given: Any) -> Any:
 
 
 def filled(fields: Any) -> Any:
-    """Drop the empty fields that a strict JSON Schema forces a model to write."""
+    """Drop the empty values and zero line numbers that a strict schema makes a model write."""
     if not isinstance(fields, dict):
         return fields
     return {

@@ -17,8 +17,8 @@ class Holder(NamedTuple):
 
     key: str  # the review's unique id
     name: str  # the id of the paired browser, or the token of the shared link
-    origin: str  # the origin at which this holder opened the review
-    is_admitted: Callable[[], bool]  # checks whether the holder can still open the review
+    origin: str  # the scheme, host and port at which the browser opened the review
+    is_admitted: Callable[[], bool]  # checks that the browser or link still has access
 
 
 class Passes:

@@ -21,7 +21,7 @@ _HEADERS = {
     "content-security-policy": "sandbox allow-scripts allow-forms; frame-ancestors 'self'; "
     "default-src 'self' data: blob: 'unsafe-inline' 'unsafe-eval'; form-action 'none'",
     "x-dns-prefetch-control": "off",
-    # To the sandbox's unique origin, even the preview's own fonts and modules are cross-origin.
+    # A sandboxed page has its own origin, so even its own fonts and modules need CORS.
     "access-control-allow-origin": "*",
     "cross-origin-resource-policy": "cross-origin",
 }

@@ -13,7 +13,10 @@ from reviewtool.sources.targets.identity import belongs_to, is_same_subject, tit
 def pick_review(
     git: Git, now: Checkout, served: Sequence[Review], latest: Callable[[], Review | None]
 ) -> Review | None:
-    """Returns the `served` review of the checked-out code, or else the branch's `latest` one."""
+    """Picks a review: one open on the server for the checked-out code, or else `latest()`.
+
+    Open reviews of a document or patch count too. Raises BadInput if the choice is ambiguous.
+    """
     if here := [review for review in served if _is_of_this_work(git, review, now)]:
         return _one_of(here)
     # Reviews of a document or a patch belong to no branch, so they are candidates on any branch.

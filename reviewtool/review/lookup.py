@@ -59,7 +59,7 @@ def open_review(
         earlier = _latest_of(root, target, is_default=options.is_default, fresh=fresh)
         if earlier and not fresh and _can_resume(earlier):
             earlier.store.sync()
-            if os.access(earlier.store.places.trusted, os.W_OK):  # read-only in an agent's sandbox
+            if os.access(earlier.store.places.trusted, os.W_OK):  # false in an agent's sandbox
                 _keep_patch(earlier.store, options.patch)
                 _bring_up_to_date(earlier, target)
             return _resume(earlier)
@@ -74,7 +74,7 @@ def open_review(
 def find_review(
     start: Path, review_id: str | None, *, create: Literal["never", "if-none", "if-finished"]
 ) -> Review:
-    """Finds the review for any command but `serve`. A new review is saved at its first write."""
+    """Returns the named review, or else the current one, creating one if `create` allows that."""
     if name := given_name(review_id):
         return _load(store_named(root_or_none(start), name))
     root = find_root(start)
@@ -162,7 +162,7 @@ def _latest_of(root: Path, target: Target, *, is_default: bool, fresh: bool) -> 
 
 
 def _readable(reviews: list[Review], wanted: str | None) -> Iterator[Review]:
-    """Yields the readable reviews. Raises if an unreadable review's id looks like `wanted`."""
+    """Skips reviews with unreadable metadata, but raises if such a review is named `wanted`."""
     for review in reviews:
         try:
             stored_target(review.store.read_meta())

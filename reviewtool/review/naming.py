@@ -17,7 +17,7 @@ def given_name(review_id: str | None) -> str | None:
 
 
 def store_named(root: Path | None, name: str) -> Store:
-    """Finds a review by its id, its folder's path, or its unique name in the data folder."""
+    """Returns the storage of the review with this id, folder path or folder name, or raises."""
     own = stores_in(root) if root else []
     if found := _called(name, own):
         return found[0]

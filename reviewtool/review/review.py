@@ -216,7 +216,7 @@ class Writer:
             self.records.setdefault(log, []).extend(map(self._numbered, records))
 
     def keep(self, *snapshots: Text | bytes | None) -> None:
-        """Saves file contents now, so that they are on disk before a log record refers to them."""
+        """Saves file contents now, so they are on disk before a log entry refers to them."""
         for snapshot in dict.fromkeys(snapshots):
             if snapshot is not None:
                 self._store.save_snapshot(snapshot)

@@ -44,7 +44,6 @@ class Waiting(Struct, frozen=True):
 
     @property
     def whom(self) -> Party | None:
-        """Who should act next: the reviewer if anything waits for them, else whose turn it is."""
         return "reviewer" if self.for_reviewer else self.turn
 
 
@@ -59,7 +58,7 @@ def waiting(state: State, *, is_changed: bool = False, outdated: Container[str] 
     turn: Party | None = "agent" if is_agents_turn else None if state.verdict else "reviewer"
     judged = state.last_judged
     verdict_seq = judged.given.seq if judged and judged.given else -1
-    # Only agent activity after the reviewer's last verdict or queued message counts as news.
+    # Report only what the agent did after the reviewer's last verdict or unhandled message.
     handed_over = max([verdict_seq, *(entry.last for entry in entries)])
     waits = list(_from_agent(state, handed_over, outdated, is_reviewers_turn=turn == "reviewer"))
     # An agent's multiple-choice comment waits for the reviewer until answered, however old it is.
@@ -78,7 +77,6 @@ def waiting(state: State, *, is_changed: bool = False, outdated: Container[str] 
 
 
 def undecided_items(state: State) -> list[Item]:
-    """Returns the unanswered quiz questions and the suggestions not yet accepted or rejected."""
     return [*_unanswered(state, ()), *_undecided(state, ())]
 
 

@@ -60,7 +60,7 @@ class Interrupted(Exception):
 
 class Backend(Protocol):
     def complete(self, prompt: Prompt, trace: Trace, check_cancelled: Callable[[], None]) -> str:
-        """Return the model's reply. Call `check_cancelled` often, which raises to cancel."""
+        """Return the model's reply. Must poll `check_cancelled`, which raises to abort the call."""
 
     def probe(self) -> None:
         """Raise ModelFailure if the model cannot be reached. It spends no tokens."""
@@ -104,7 +104,7 @@ def dig(value: Any, *path: str | int) -> Any:
 
 
 def parsed(text: str) -> Any:
-    """Parse the first JSON value that starts a line, skipping any banner. None on failure."""
+    """Parse the first JSON object, or list of objects, that starts a line. None on failure."""
     start = re.search(r"(?m)^(?:\{|\[\s*\{)", text)
     with suppress(ValueError, RecursionError):
         return json.JSONDecoder().raw_decode(text, start.start())[0] if start else None

@@ -61,7 +61,6 @@ class Codex(Program, frozen=True):
         return Program.complete(confined, prompt, trace, check_cancelled)
 
     def with_settings(self, *settings: str) -> Self:
-        """Return a copy of this Codex command with a `-c` option for each setting."""
         options = [part for each in settings for part in ("-c", each)]
         return replace(self, arguments=[*self.arguments[:-1], *options, self.arguments[-1]])
 

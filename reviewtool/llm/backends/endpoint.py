@@ -61,7 +61,6 @@ class ChatEndpoint(Struct, frozen=True, dict=True):
             "stream": False,
         }
         response, body = self._send(request, trace, check_cancelled)
-        # If the server rejects JSON Schema output, retry in plain JSON mode.
         if _refuses_schema(request, response, body):
             request["response_format"] = {"type": "json_object"}
             response, body = self._send(request, trace, check_cancelled)

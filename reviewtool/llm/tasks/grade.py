@@ -1,4 +1,4 @@
-"""Has a model grade an answer, given only the question, its rubric and its code."""
+"""Has a model grade the reviewer's quiz answer against the question's rubric and the code."""
 
 from collections.abc import Sequence
 

@@ -56,7 +56,7 @@ def write_quiz(review: Review, item: RequestItem, conversation: ModelConversatio
         **briefing.sections,
         "since-verdict": this_round(review, briefing, for_round) if for_round else "",
         "already-asked": "\n".join(f"- {prompt[:300]}" for prompt in asked[-30:]),
-        # A question's `see` links are left out, since they may quote a file that holds secrets.
+        # Omit `see`, the question's extra citations, which may quote a file that holds secrets.
         "question-to-rewrite": rewrites.question.model_dump_json(exclude={"see"}, exclude_none=True)
         if rewrites
         else "",
@@ -117,7 +117,7 @@ def _listed(questions: list[Json]) -> str:
 
 
 def _best_draft(conversation: ModelConversation, spec: _DraftSpec, guessed: str = "") -> Draft:
-    """Return the first faultless draft, or else the one with the most valid questions."""
+    """Have the model draft a quiz, retrying until all questions are valid. Else keep the best."""
     drafts: list[Draft] = []
 
     def accept(reply: Json) -> Draft:

@@ -1,4 +1,4 @@
-"""Has a model write a walkthrough of the change, for "Walk me through it"."""
+"""Has a model write a guided tour of the change, when the reviewer asks for one."""
 
 from collections.abc import Iterator
 from itertools import count

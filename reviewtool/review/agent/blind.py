@@ -41,7 +41,6 @@ def paper(review: Review, questions: Sequence[Question]) -> str:
 
 
 def can_be_guessed(question: Question) -> bool:
-    """Whether a guess can be marked automatically: true for choices and predicted values."""
     return question.type == "predict" or choices_of(question) is not None
 
 

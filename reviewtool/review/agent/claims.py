@@ -41,7 +41,7 @@ def cited_files(item: Anchor) -> list[str]:
 
 
 def grounding_report(name: str, stamps: Mapping[str, tuple[Stamp, tuple[Stamp, ...]]]) -> Json:
-    """Returns JSON that says, per item id, whether its main and extra citations were found."""
+    """Returns JSON saying whether each comment, suggestion or question cites lines that exist."""
     entries = [
         describe_grounding(id, own) | ({"see": list(map(describe_stamp, see))} if see else {})
         for id, (own, see) in stamps.items()

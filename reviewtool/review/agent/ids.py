@@ -4,7 +4,7 @@ from reviewtool.review.state.state import State
 
 
 def id_problem(state: State, id: str | None, kind: str) -> str | None:
-    """Returns why the agent cannot use this id for an item of this kind, or None if it can."""
+    """Returns an error message if `id` belongs to the reviewer or to another `kind` of thing."""
     item = state.items.get(id or "")
     if item and item.author == "reviewer":
         return f"id: {id} is the reviewer's {item.kind}; leave the id out"

@@ -15,7 +15,7 @@ GRACE_SECONDS = 20.0
 
 @contextmanager
 def at_work(review: Review) -> Iterator[None]:
-    """Wraps an agent command, and afterwards updates the agent's working or listening status."""
+    """After the wrapped command, updates whether the page shows the agent as busy or waiting."""
     held = _holds_an_item(review.state())
     yield
     state = review.state()

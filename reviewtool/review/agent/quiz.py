@@ -120,8 +120,8 @@ def _refuse_false_runs(review: Review, quiz: Quiz, change: Change) -> None:
 
 
 def _diff_of_cited_files(review: Review, quiz: Quiz) -> Change:
-    """Diffs only the files that the quiz cites, which keeps `quiz` quick on a huge change."""
-    if any(each.run for each in quiz.questions):  # a cited run is outdated by an edit to any file
+    """Diffs only the cited files, for speed, or all files if a question cites command output."""
+    if any(each.run for each in quiz.questions):  # any edit outdates a cited command's output
         return review.change()
     cited = {path for each in quiz.questions for path in cited_files(each)}
     cited |= {quiz.file} if quiz.file else set()

@@ -56,7 +56,7 @@ def quiz_record(
 
 
 def _earlier_if_unmatched(fresh: tuple[Stamp, ...], before: tuple[Stamp, ...]) -> tuple[Stamp, ...]:
-    """Returns the locations `fresh`, or any stored `before` if a citation no longer matches."""
+    """Returns the code locations `fresh`, or `before`, if given, when one of `fresh` is invalid."""
     return before if before and any(stamp.grounding != "ok" for stamp in fresh) else fresh
 
 
@@ -76,7 +76,10 @@ def _revision(question: Question, before: QuestionItem | None) -> int:
 
 
 def _stamp(question: Question, fresh: Stamp, before: QuestionItem | None) -> Stamp:
-    """Returns a question's location: `fresh`, or the stored one if it is resent for old lines."""
+    """Returns where a question points: `fresh`, or its stored location if that is more reliable.
+
+    A resent question may repeat line numbers that edits to the file have since made stale.
+    """
     if before is None or before.stamp is None or before.stamp.grounding != "ok":
         return fresh
     if before.question.anchor_fields() != question.anchor_fields():

@@ -39,7 +39,7 @@ def done(
     review: Review, ids: Sequence[str], body: str | None = None, pictures: Sequence[bytes] = ()
 ) -> Json:
     known = dict.fromkeys(review.state().get(id, Remark).id for id in ids)
-    # The message goes inside the "done" record, so a crash cannot store one without the other.
+    # Store the message and the "done" flag in one log entry, so a crash cannot separate them.
     note = validate(AgentMark, {"mark": "done", "item": "", "body": body}, "message").body
     change = review.change()
     checkpoint = review.checkpoint(latest_code(review, change))
@@ -93,7 +93,6 @@ def grade(review: Review, id: str, payload: Any, *, model: str | None = None) ->
 
 
 def handled(review: Review, ids: Sequence[str]) -> Json:
-    """Returns JSON with the review's id, and the `ids` that are still in the agent's queue."""
     items = review.state().items
     return {
         "review": review.id,

@@ -84,7 +84,6 @@ def request_for_tour(state: State, named: str | None) -> RequestItem | None:
 
 
 def _distance(item: RequestItem, stamps: list[Stamp], locator: Locator) -> int:
-    """Counts the lines from the risky edit that a request asks about to the nearest question."""
     if item.request.steer != "lead" or item.record.file not in {each.file for each in stamps}:
         return _FAR_LINES
     position = locator.locate(item)
@@ -106,7 +105,10 @@ def _pending(state: State, need: str) -> list[RequestItem]:
 def _oldest_covered(
     pending: list[RequestItem], scope: str | None, cited: Collection[str | None]
 ) -> RequestItem | None:
-    """Picks the first request for file `scope` or the sole `cited` file, else one that overlaps."""
+    """Picks the first request about file `scope` or, if only one file is `cited`, about that file.
+
+    Failing that, picks the first request about any `cited` file or about the whole change.
+    """
     general = [item for item in pending if item.request.question is None]
     scopes = {scope, *(cited if len(cited) == 1 else ())}
     exact = [item for item in general if item.record.file in scopes]

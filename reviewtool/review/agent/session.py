@@ -24,7 +24,7 @@ def attending(start: Path, review_id: str | None) -> Iterator[Review]:
 def submitting(
     start: Path, review_id: str | None, kind: Submission, items: Sequence[Any]
 ) -> Iterator[Review]:
-    """Yields the review to store `items` in: a new one if the last is approved and unrelated."""
+    """Yields the current review, or a new one if it is approved and `items` do not refer to it."""
     review = find_review(start, review_id, create="if-none")
     state = review.state()
     if state.verdict == "approved" and not _continues(state, kind, items):

@@ -1,4 +1,4 @@
-"""Records which reviewer messages the agent has been shown, since its replies clear only those."""
+"""Tracks which reviewer messages the agent has seen. Its reply marks only those as handled."""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -32,7 +32,7 @@ def show(review: Review, id: str) -> Json:
 
 
 def mark_shown(review: Review, entries: Iterable[QueueEntry]) -> None:
-    """Records that the agent has seen these queue entries, so its next reply can clear them."""
+    """Logs that the agent has seen these pending tasks, so its next reply marks them handled."""
     newest = {entry.item.id: entry for entry in sorted(entries, key=lambda entry: entry.last)}
     marks = [
         AgentMark(mark="shown", item=id, closes=entry.last)
@@ -40,7 +40,7 @@ def mark_shown(review: Review, entries: Iterable[QueueEntry]) -> None:
         if entry.item.shown is None or entry.item.shown < entry.last
     ]
     if marks:
-        # Ignore a read-only store: without this record, the item only stays queued for longer.
+        # Ignore a failed write: the only effect is that the agent is given these tasks again.
         with suppress(StoreError), review.writing() as writer:
             writer.add(review.store.agent_marks, *marks)
 

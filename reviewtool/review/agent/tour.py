@@ -33,7 +33,6 @@ from reviewtool.review.state.questions import QuestionItem
 from reviewtool.review.state.state import State
 from reviewtool.store.task import Task, expected_task
 
-# At most this many wrong paths are reported, to keep the error short.
 _LISTED_PATHS = 50
 _MISQUOTED = "The user did not write this. Copy their words from `task` in `status --json`."
 
@@ -78,7 +77,7 @@ def submit_tour(
 
 
 def _read(payload: Any, state: State, change: Change) -> Tour:
-    """Validates the tour, and expands each folder in a chapter into its changed files."""
+    """Validates a guided tour, replacing each folder that it lists by the changed files inside."""
     if not isinstance(payload, dict):
         raise refusal("tour", ['a tour is one object: {"summary": "...", "chapters": [...]}'])
     files, problems = _files_by_chapter(payload.get("chapters"), change)
@@ -171,7 +170,7 @@ def _with_claims(record: TourRecord, tour: Tour, cited: dict[str, list[Grounded]
 
 
 def _note_ids(tour: Tour, state: State) -> Iterator[str]:
-    """Yields an id for each tour note. A note with an earlier one's text or quote keeps its id."""
+    """Yields an id for each of the tour's code annotations, reusing a stored match's id."""
     earlier, fresh = state.all(NoteItem), fresh_ids("n", state.named_ids)
     alike: dict[object, deque[str]] = defaultdict(deque)
     for item in earlier:

@@ -20,7 +20,10 @@ _WAY_OUT = "`reviewtool diff --summary` lists every lead."
 
 
 def untouched_report(review: Review, record: QuizRecord, cited: Change) -> Json:
-    """Returns JSON of the risky edits no question covers. `cited` is the quiz's files' diff."""
+    """Returns JSON listing the risky edits that no quiz question asks about.
+
+    `record` is the quiz just submitted, and `cited` is the diff of the files that it cites.
+    """
     change = cited
     try:
         if cited.unread and len(cited.files) + cited.unread <= QUIZ_LEAD_FILES:
@@ -56,7 +59,7 @@ def _leads(change: Change, record: QuizRecord) -> tuple[list[Lead], str | None]:
 
 
 def _asked(state: State, record: QuizRecord, locator: Locator) -> Iterator[AskedPlace]:
-    """Yields each code location that a question of `record`, or of any other quiz, is about."""
+    """Yields the code locations of the still valid questions in quiz `record` and other quizzes."""
     replaced = state.quizzes[record.id].questions if record.id in state.quizzes else ()
     requests = {str(item.question.id): item.request for item in replaced}
     for question in record.questions:

@@ -36,7 +36,7 @@ def wait_for_work(
     cancel = cancel or threading.Event()
     cursor = _cursor(since, review)
     reason, state = _wait(review, cursor, timeout, cancel)
-    # If the review is finished or stopped, report all pending work, even with `only_new`.
+    # After a verdict or a server shutdown, report all pending work, even with `only_new`.
     after = cursor if only_new and reason in ("work", "timeout") else -1
     report = progress_json(review, state, Locator(review.store, review.change()), after)
     # the caller cancelled and will not read the report, so mark nothing as shown

@@ -30,7 +30,7 @@ def questions_by_file(placement: Placement) -> dict[str, list[Card]]:
 
 
 def files_asked_about(placement: Placement) -> set[str]:
-    """Returns the paths that scored questions cite, except any that would reveal an answer."""
+    """Returns the files that valid quiz questions cite, unless naming one reveals an answer."""
     locator, paths = placement.locator, set()
     for item in placement.counted:
         is_revealed = item.attempt and item.attempt.has_verdict
@@ -63,8 +63,8 @@ def untouched(
         if not any(request.is_about(lead) for request in answered)
         and not any(
             _touches(each.position, part, change)
-            # A warning about many places is likely to be near some question by chance, so only a
-            # question about a design decision counts as covering such a warning.
+            # A warning that spans many code locations is often near some question by chance, so
+            # only a question about a design decision counts as covering that warning.
             and (not lead.parts or each.probe == "decision")
             for part in lead.findings
             for each in by_file.get(part.file, ())
@@ -75,7 +75,7 @@ def untouched(
 def _touches(position: Position, lead: Lead, change: Change) -> bool:
     first, last, side = position.from_line, position.to_line, position.side
     if lead.line is None or first is None or last is None:
-        return False  # a question about a whole file covers no particular line
+        return False  # a question or warning on a whole file has no line to compare
     if side == lead.side:
         return first - _NEAR <= lead.line <= last + _NEAR
     for hunk in change.by_path[lead.file].hunks:

@@ -54,7 +54,7 @@ class Locator:
         return [self.follow(claim) for claim in claims]
 
     def _check_cited_code(self, item: QuestionItem, position: Position) -> Position:
-        """Marks `position` "ungrounded" if the answer's line is missing, "outdated" if edited."""
+        """Flags a question's `position` if the code that it relies on is missing or was edited."""
         targets = self.targets(item)
         if any(target.grounding != "ok" for target in targets):
             # The message names no line, since that would reveal the question's answer.
@@ -111,7 +111,7 @@ class Locator:
             stamp, origin = live.stamp, live.text
         first, last = stamp.from_line, stamp.to_line
         if stamp.grounding != "ok" or origin is None or first is None or last is None:
-            # The file was not saved with the suggestion, so search for the original lines instead.
+            # The suggestion has no usable saved location, so search for its `original` text.
             origin = Text(lines_of(record.original))
             first, last = 1, len(origin.lines)
         return locate_edit(origin, first, last, lines_of(record.proposed), today), today

@@ -11,7 +11,7 @@ _MAX_EXTRA_LINES = 5
 
 
 def line_in_its_place(stamp: Stamp, file: FileDiff, locator: Locator) -> int | None:
-    """Returns the line that now stands where the last cited line was, or the line above the gap."""
+    """Maps the last line that `stamp` cites to the nearest line of the edited file, if any."""
 
     today = citable_text(locator.change, file, stamp.side)
     if not (today and today.lines):

@@ -38,11 +38,11 @@ class Card:
     slot: Slot
     number: int | None = None  # the number shown on a quiz question; None for other items
     is_last: bool = False  # true for the last quiz question on the page
-    rank: tuple[int, ...] = field(default=(), compare=False)  # the sort key among a file's items
+    rank: tuple[int, ...] = field(default=(), compare=False)  # sorts comments etc. within a file
 
     @property
     def lines(self) -> range:
-        """The line numbers that the item refers to, on its side (old or new) of the diff."""
+        """The old or new line numbers that this comment, suggestion or question is attached to."""
         if not (last := self.slot.line):
             return range(0)
         return range((self.position.is_inline and self.position.from_line) or last, last + 1)
@@ -175,7 +175,7 @@ def place_in_span(whole: Placement, locator: Locator, since: int | None) -> Plac
 
 
 def _in_span(card: Card, locator: Locator) -> Card:
-    """Returns `card` positioned in `locator`'s diff, which shows only part of the change."""
+    """Repositions a comment or question, `card`, for the partial diff that `locator` holds."""
     if card.position.file is None or (card.position.is_inline and card.position.side == "new"):
         return card
     if card.slot.file in locator.change.by_path and card.position.side == "new":
@@ -221,7 +221,7 @@ def _slot(position: Position, locator: Locator) -> Slot:
 
 
 def _former_line(position: Position) -> int:
-    """Returns an outdated item's original line number, to order items that now share a line."""
+    """A sort tie-breaker: a comment's original line number if its code was edited, else 0."""
     return (position.to_line or 0) if position.freshness == "outdated" else 0
 
 

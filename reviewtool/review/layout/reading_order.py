@@ -88,7 +88,7 @@ def _added_code(file: FileDiff) -> list[str]:
 
 
 def _top_down(sources: list[FileDiff], uses: dict[str, Counter[str]]) -> list[FileDiff]:
-    """Sorts files so that each is followed by those it uses, starting with the one using most."""
+    """Sorts files depth-first by dependency, starting with the file that depends on most others."""
     users = Counter(path for file in sources for path in uses.get(file.path, ()))
 
     def rank(file: FileDiff) -> tuple[int, ...]:

@@ -15,7 +15,7 @@ class Score(Struct, frozen=True):
     answered: int
     right: int
     right_at_first: int
-    pending: int  # the number of answers that wait for a grade, or that exam mode still hides
+    pending: int  # the number of answers that await a grade, or whose result is still hidden
     held: int
     certain_but_wrong: int
     self_graded: int

@@ -55,5 +55,5 @@ def settle_order(change: Change, store: Store) -> None:
     settled = store.read_order()
     paths = [file.path for file in reading_order(change, settled)]
     if len(paths) > 1 and not set(paths).issubset(settled) and store.exists():
-        with suppress(StoreError):  # if the store is read-only, the order is not saved
+        with suppress(StoreError):  # the review's folder may be read-only
             store.write_order(paths)

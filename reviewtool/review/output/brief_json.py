@@ -26,7 +26,6 @@ def _said_once(entry: Json) -> Json:
 
 
 def _without(fields: Json, **repeated: object) -> Json:
-    """Drops each field whose value is None, [], or the value given for its name in `repeated`."""
     return {
         name: value for name, value in fields.items() if value not in (None, [], repeated.get(name))
     }

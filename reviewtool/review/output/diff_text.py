@@ -32,7 +32,7 @@ _UNSHOWN = {
 
 
 def select_files(review: Review, change: Change, paths: Sequence[str], cwd: Path) -> list[FileDiff]:
-    """Returns the changed files at or under `paths` (relative to `cwd`), or all if none."""
+    """Returns the changed files at or under `paths` (relative to `cwd`). No paths selects all."""
     if not paths:
         return list(change.files)
     chosen: set[str] = set()
@@ -57,7 +57,7 @@ def diff_text(
 ) -> str:
     heading = _heading(change)
     if not files:
-        # A notice may mean that the diff could not be read, so "No changes" could be false.
+        # `change.notice` is a warning that may say the diff is unreadable, rather than empty.
         ending = "No files are shown." if change.notice else "No changes."
         return "\n".join([*heading, ending, ""])
     moves = NO_MOVES if full else find_moves(change)
@@ -159,7 +159,7 @@ def _files_at(change: Change, path: str, root: Path, cwd: Path) -> list[str]:
 
 
 def _whole_at(change: Change, path: str, cwd: Path) -> list[str]:
-    """Returns a `--plain` review's files under `path`: a path on disk, or as the page shows it."""
+    """Lists the reviewed files under `path`, when whole files are reviewed instead of a diff."""
     whole, roots = os.path.normpath(cwd.resolve() / path), change.contents.roots
     for wanted in (*path_spellings(whole, roots), *path_spellings(path, roots)):
         if found := [each for each in change.by_path if wanted == "." or is_within(each, [wanted])]:

@@ -24,7 +24,7 @@ def fenced(code: str, language: str = "") -> str:
 
 
 def quoted(prose: str) -> str:
-    """Wraps prose in a block quote, so that an unclosed fence in it cannot affect what follows."""
+    """Block-quotes Markdown, as a code block if it has HTML, images or unsafe links."""
     prose = with_pictures_named(prose)
     text = fenced(prose, "text") if _MORE_THAN_TEXT.search(prose) else printable(prose)
     return "\n".join(f"> {line}" if line else ">" for line in text.split("\n"))

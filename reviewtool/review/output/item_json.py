@@ -32,7 +32,6 @@ def describe_file(file: FileDiff) -> Json:
 
 
 def describe_grounding(id: str, stamp: Stamp) -> Json:
-    """Returns JSON saying whether the lines that item `id` cites were found, and where."""
     return {"id": id, **describe_stamp(stamp)}
 
 
@@ -82,7 +81,7 @@ def describe_position(position: Position) -> Json:
 
 
 def describe_item(item: Item, locator: Locator, numbers: Numbers) -> Json:
-    """Returns an item's full JSON, which for a quiz question includes the correct answer."""
+    """Returns a comment, suggestion or question as JSON, including a question's correct answer."""
     shown = presenter(Card(item, locator.locate(item), Slot(), numbers.get(item.id)))
     needs = list(dict.fromkeys(ask.need for ask in item.asks if not ask.held))
     described = {"id": item.id, "item": shown.family, **_shared(item, locator)}

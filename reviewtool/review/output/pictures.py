@@ -11,7 +11,7 @@ from reviewtool.store.store import Store
 
 
 def pictures_json(item: Item, store: Store) -> list[dict[str, Any]]:
-    """Returns the path and marked area of each image that the reviewer attached to the item."""
+    """Lists the reviewer's images in a thread: each one's path, and any region that they boxed."""
     texts = [item.record.body] if isinstance(item, CommentItem) and item.author != "agent" else []
     texts += [each.body for each in item.thread if each.author == "reviewer"]
     return [
@@ -23,7 +23,7 @@ def pictures_json(item: Item, store: Store) -> list[dict[str, Any]]:
 
 
 def _path(picture: Picture, store: Store) -> str | None:
-    """Returns the path of a copy of the image, named with the file extension that agents need."""
+    """Copies the image to a file with an extension, which agents need, and returns its path."""
     data = store.load_bytes(picture.digest) or b""
     if (format := picture_format(data)) is None:
         return None

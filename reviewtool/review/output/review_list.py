@@ -36,7 +36,7 @@ def list_json(
     everywhere: bool = False,
     server: str | None = None,
 ) -> Json:
-    """Lists the repository's reviews, or all with `everywhere`. Links start with `server`."""
+    """Lists this repository's reviews or, with `everywhere`, every repository's, with URLs."""
     root = root_or_none(start) if everywhere else find_root(start)
     stores, problems = stores_in(root) if root else [], []
     for sibling in sibling_worktrees(root) if root else ():

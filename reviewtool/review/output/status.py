@@ -34,7 +34,7 @@ _ROUND_FIELDS = ("round", "changed_since_verdict", "verdict_files_unknown", "ver
 
 
 def progress_json(review: Review, state: State, locator: Locator, after: int = -1) -> Json:
-    """Returns JSON for the agent's queue and quiz results newer than sequence number `after`."""
+    """Returns JSON of the agent's pending tasks and quiz results logged after entry `after`."""
     numbers = question_numbers(state, locator)
     standing = (quiz for quiz in state.quizzes.values() if not quiz.withdrawn)
     quizzes = [quiz_json(quiz, locator, numbers) for quiz in standing if quiz.touched > after]
@@ -99,7 +99,7 @@ def _tour(tour: TourRecord, task: Task, state: State, locator: Locator) -> Json:
 
 
 def results(review: Review) -> Json:
-    """Returns the verdict, comments, suggestions, quiz scores and runs as JSON, without answers."""
+    """Returns the review's verdict, comments, scores etc. as JSON that reveals no quiz answer."""
     whole = {"quizzes": [], "verdict": None, **status_json(review, sealed_probes(review.state()))}
     names = (*_RESULT_FIELDS, *_ROUND_FIELDS, "runs", "task")
     return {name: whole[name] for name in names if name in whole}

@@ -34,7 +34,7 @@ def gist(prose: str, width: int) -> str:
 
 
 def place_of(position: Position) -> str | None:
-    """Formats a position as "src/a.py:3-5". Returns None if it is on the whole change."""
+    """Formats a position as "src/a.py:3-5", or a web page's URL. None means the whole change."""
     if position.file is None:
         return position.stamp.url and one_line(position.stamp.url)
     return place_text(position.file, position.from_line, position.to_line, position.side)
@@ -93,7 +93,7 @@ def verdict_words(state: State) -> str:
 
 
 def drift_line(changed: Sequence[str] | None, spell: Callable[[str], str] = one_line) -> str:
-    """Returns a line that names the files changed since the verdict, or "" if there are none."""
+    """Returns a line naming the files `changed` since the verdict. None means they are unknown."""
     if changed is None:
         return f"{UNKNOWN}."
     return f"Changed since that verdict: {', '.join(map(spell, changed))}" if changed else ""

@@ -12,7 +12,7 @@ def own_reviews(fetched: Fetched) -> list[Post]:
 
 
 def said_in(fetched: Fetched, review: str) -> set[tuple[str | None, str]]:
-    """Returns (thread id, text) for each post of a GitHub review. A new thread's id is None."""
+    """Returns (thread id, text) for a GitHub review's comments. Only replies have the id."""
     return {
         (thread.id if index else None, post.body)
         for thread in fetched.threads

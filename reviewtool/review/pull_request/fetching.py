@@ -96,7 +96,7 @@ def _commits_of(pull_request: PullRequest) -> tuple[str, ...]:
 
 
 class _ThreadLocator:
-    """Saves the file version that each GitHub thread's lines refer to, to track later edits."""
+    """Finds each GitHub thread's lines, and saves that version of the file to track later edits."""
 
     def __init__(self, review: Review, pull_request: PullRequest, base: str) -> None:
         self._git = Git(review.root)

@@ -48,7 +48,7 @@ class ReviewPart(Struct, frozen=True):
 
     @property
     def version(self) -> str:
-        """The key plus a hash of the content, used to refuse publishing from a stale preview."""
+        """This comment's or verdict's id and content hash, to detect a change since the preview."""
         digest = digest_of(self.kind, self.text, self.line, self.event, self.last_post_id)
         return f"{self.key} {digest[:8]}"
 

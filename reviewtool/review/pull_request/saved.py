@@ -30,7 +30,7 @@ class Fetched(Struct, frozen=True):
     conversation: Discussion
     base: str  # the pull request's merge base commit; "" if its commits could not be fetched
     places: dict[str, ThreadPlace]  # each thread's lines, by GitHub thread id
-    arrivals: dict[str, int]  # post id -> its number in the order fetched; 0 if already read
+    arrivals: dict[str, int]  # GitHub comment id -> a counter in fetch order; 0 if never unread
     last_arrival: int
     checks: tuple[Check, ...]
     # the error message, if the latest attempt to refresh this data failed
@@ -69,7 +69,7 @@ class PublishAttempt(Struct):
 
 class SavedPullRequest(Struct):
     fetched: Fetched | None = None
-    seen: dict[str, int] = {}  # thread id -> the arrival number of the last post that was read
+    seen: dict[str, int] = {}  # thread id -> the `Fetched.arrivals` value of its last read comment
     replies: dict[str, PendingReply] = {}  # the reviewer's draft replies, by thread id
     resolving: list[str] = []
     published: dict[str, PublishedPart] = {}  # what has been posted to GitHub, by `ReviewPart.key`

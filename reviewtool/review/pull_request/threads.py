@@ -40,7 +40,7 @@ def remote_items(saved: SavedPullRequest, state: State) -> dict[str, RemoteItem]
         return {}
     comments = {each.id: each for each in state.all(CommentItem)}
     sent_on = {each.record.remote.url: each for each in comments.values() if each.record.remote}
-    # Hide the summaries of reviews published from here, and link their threads to local comments.
+    # Hide the summaries of GitHub reviews that reviewtool posted, as the page has their content.
     reviews = {each.review for each in saved.published.values()}
     started: dict[tuple[str, str], list[str]] = {}  # (GitHub review id, text) -> local comment ids
     for each in saved.published.values():
@@ -80,13 +80,13 @@ def remote_items(saved: SavedPullRequest, state: State) -> dict[str, RemoteItem]
 
 
 def page_items(saved: SavedPullRequest, state: State) -> dict[str, Item]:
-    """Returns, by id, each GitHub thread and the local comments that started or forward it."""
+    """Returns, by id, the GitHub threads and the local comments that started or quote them."""
     groups = ((x.started_by, x, x.sent_as) for x in remote_items(saved, state).values())
     return {item.id: item for group in groups for item in group if item}
 
 
 def unread_posts(saved: SavedPullRequest, state: State) -> Iterator[tuple[int, Post]]:
-    """Yields (arrival number, post) for each unread GitHub post written since the last verdict."""
+    """Yields (number in fetch order, comment) for unread GitHub comments since the last verdict."""
     judged = state.last_judged
     since = judged.given.at if judged and judged.given else ""
     arrivals = saved.fetched.arrivals if saved.fetched else {}

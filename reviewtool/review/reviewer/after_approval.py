@@ -33,6 +33,5 @@ def remember(review: Review, choice: AfterApproval | None) -> None:
 
 
 def _file(review: Review) -> Path:
-    """Returns the file that stores this repository's choice of what follows an approval."""
     repository = os.fsencode(origin_of(review.root).main_worktree)
     return data_folder() / "after-approvals" / sha256(repository).hexdigest()[:12]

@@ -61,7 +61,7 @@ def dispute(review: Review, id: str, *, revision: int, attempt: int) -> None:
 
 
 def retake(review: Review, ids: Sequence[str]) -> None:
-    """Starts a new attempt at each of these questions that has been answered and marked."""
+    """Lets the reviewer answer these questions again, skipping any that have no result yet."""
     with review.writing() as writer:
         items = [writer.state.get(id, QuestionItem) for id in ids]
         marks = [

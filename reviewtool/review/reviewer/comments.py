@@ -37,7 +37,7 @@ def add_comment(
     """Adds a comment on `change`, the diff that was on screen, and returns the comment's id.
 
     `key` and `once` are idempotency keys. A second call with the same `once` adds nothing. With the
-    same `key`, it adds nothing only if the place and the text are the same too.
+    same `key`, it adds nothing only if the commented lines and the text are the same too.
     """
     checkpoint = note_shown(review, today or change)
     grounded = ground_anywhere(anchor, change)
@@ -168,7 +168,7 @@ def add_reply(review: Review, id: str, body: str, key: str | None = None) -> Non
 
 
 def mark_seen(review: Review, id: str, seq: int) -> None:
-    """Marks the agent's replies under this item as read, up to sequence number `seq`."""
+    """Marks the agent's replies in thread `id` as read, unless one came after entry `seq`."""
     with review.writing() as writer:
         unread = writer.state.get(id, Item).unread
         if unread and seq >= unread:

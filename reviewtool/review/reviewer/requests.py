@@ -147,7 +147,6 @@ def _enqueue(review: Review, change: Change, anchor: Anchor, asked: Request, bod
         earlier = pending.request
         if (earlier.steer, earlier.prompt_name) != (asked.steer, asked.prompt_name):
             raise BadInput(f"Another request is waiting: “{earlier.title}”. Cancel that first.")
-        # the pending request's prompt is out of date, so rewrite it
         if pending.record.body != body:
             write_comment(review, writer, anchor, grounded, body, request=asked, id=pending.id)
         return pending.id

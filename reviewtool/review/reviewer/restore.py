@@ -1,4 +1,4 @@
-"""Asks the agent to restore a file to its text in an earlier round of the review."""
+"""Asks the agent to restore a file to the text that it had at one of the reviewer's verdicts."""
 
 from reviewtool.anchors.anchor import Anchor
 from reviewtool.anchors.grounding import ground
@@ -55,7 +55,7 @@ def text_to_restore(
 
 
 def _text_is_enough(file: FileDiff, edits: Change) -> bool:
-    """Whether writing back the old text undoes the edit. False for a symlink or mode change."""
+    """Whether rewriting the old text can undo the edit: not if only its mode or type changed."""
     is_text = file.content == "text" and file.status != "type-changed"
     return is_text and (
         file.status != "modified" or edits.text(file, "old") != edits.text(file, "new")

@@ -31,7 +31,7 @@ class PickedRow(Struct, frozen=True):
 
 
 def pick_row(seen: Change, anchor: Anchor, locator: Locator) -> PickedRow:
-    """Checks the picked line against `seen`, the diff that was on the reviewer's screen."""
+    """Validates a line that the reviewer clicked in the diff `seen`. Raises BadInput if invalid."""
     if anchor.kind != "line":
         raise BadInput("Pick a line.")
     grounded = ground(anchor, seen, picked=True)

@@ -15,7 +15,6 @@ _SCRIPT_CHARS = 5_000
 
 
 def show_me(case: str) -> str:
-    """Returns the text of a comment that asks the agent to demonstrate a case by running it."""
     return f"Show me, by running it: {case}" if case.strip() else "Show me a case that runs this."
 
 

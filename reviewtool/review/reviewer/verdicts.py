@@ -39,7 +39,7 @@ def decide(
         others = [each for each in writer.state.all(SuggestionItem) if each.id != id]
         records = [Verdict(item=id, revision=revision, verdict=verdict)]
         position = locator.locate(item)
-        # If the edit was undone but the agent never said so, log that, or Accept would do nothing.
+        # If the suggested edit was undone in the file, log it as reverted, so Accept works again.
         if item.is_put_back(position):
             undone = AgentMark(mark="reverted", item=id, revision=revision)
             writer.add(review.store.agent_marks, undone)
@@ -83,7 +83,11 @@ def finish(
     body: str = "",
     key: str | None = None,
 ) -> None:
-    """Approves or requests changes, ending any exam or pause. A None verdict reopens the review."""
+    """Approves the change or requests changes. A `verdict` of None reopens the review instead.
+
+    A verdict also posts `body` as a comment, reveals hidden quiz results, and sends the agent any
+    comments that were held back. Approval resolves the comments that the agent marked done.
+    """
     change = change or review.change()
     record = _verdict_on(review, change) if verdict else Verdict(verdict=None)
     with review.writing() as writer:
@@ -155,7 +159,7 @@ def set_viewed(review: Review, change: Change, path: str, on: bool) -> None:
 
 
 def viewed_marks(state: State, change: Change) -> dict[str, ReviewerMark]:
-    """Returns the record of each file ticked as Viewed, by current path, even if edited since."""
+    """Maps each file's current path to the log entry that ticked it as Viewed, if there is one."""
     marks = {
         file.path: mark
         for file in change.files

@@ -16,10 +16,10 @@ EVERY_LINE: Ranges = [(0, 1 << 40)]
 
 
 class ReadingProgress(Struct, frozen=True):
-    """The code `now`, and two copies of it that lack edits the reviewer has not had on screen."""
+    """Snapshots of the code: as it is `now`, and without the edits that were never on screen."""
 
     now: Checkpoint
-    seen: Checkpoint  # the current code, minus unseen edits made after the review was opened
+    seen: Checkpoint  # the current code, minus edits made mid-review and never on screen
     read: Checkpoint  # the current code, without any changed line that was never on screen
 
 
@@ -57,13 +57,16 @@ def note_lines(review: Review, change: Change, lines: Mapping[str, Ranges]) -> N
 
 
 def progress(review: Review, change: Change) -> ReadingProgress | None:
-    """Returns how much of the diff has been on screen, or None if no browser has reported that."""
+    """Returns snapshots of the code that has been on screen, or None if that is not tracked."""
     with review.checkpoints.lock:
         return _progress(review, change, _looked(review))
 
 
 def keep_progress(review: Review, change: Change) -> tuple[str | None, str | None]:
-    """Saves the two snapshots that lack unseen edits (see `ReadingProgress`). Returns their ids."""
+    """Saves snapshots of the code as far as the reviewer has seen it, and returns their ids.
+
+    The first omits unseen edits made during the review. The second omits every unseen edit.
+    """
     with review.checkpoints.lock:
         looked = _looked(review)
         if caught_up := _progress(review, change, looked):
@@ -110,7 +113,7 @@ def _start_tracking(review: Review, change: Change, looked: Looked) -> Looked:
 
 def _switch_to(review: Review, change: Change, looked: Looked) -> Looked:
     checkpoints = review.checkpoints
-    shown = checkpoints.load(looked.shown)  # loading caches file hashes, which speeds up `record`
+    shown = checkpoints.load(looked.shown)  # also caches file hashes, speeding up the next line
     now = checkpoints.record(change)
     if shown and shown.is_same_as(now):
         return looked

@@ -23,7 +23,7 @@ UNKNOWN = "It is unknown which files that verdict was given on"
 
 
 def latest_code(review: Review, today: Change) -> Change:
-    """Returns the diff `today`, or a fresh one if its commit was amended or its file deleted."""
+    """Returns the diff `today`, reread if the reviewed commit was amended or the file deleted."""
     if today.is_lost and review.target.kind == "plain":
         return review.source.read()
     if today.successor is None:
@@ -44,10 +44,10 @@ def since(review: Review, id: str | None, today: Change, comparison: str = "") -
 
 
 def start_of(round: Round, state: State) -> str | None:
-    """Returns the id of the saved code version that the diff "since round N" starts from.
+    """Returns the id of the code snapshot to diff against, to show edits since `round`'s verdict.
 
-    For the current round, this is the code that its verdict was given on. For an earlier round, it
-    is only the code that had been on screen, so that edits the reviewer missed are shown again.
+    If the agent has since submitted a new version, the snapshot leaves out the edits that the
+    reviewer never had on screen, so that those are shown again.
     """
     seen = round.given.seen if round.given and round.number < state.round else None
     return seen or round.checkpoint

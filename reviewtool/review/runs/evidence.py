@@ -46,7 +46,7 @@ class Evidence:
         commands are left out.
         """
         self.change = change
-        self.runs: list[CheckedRun] = []  # the review's recorded runs, oldest first
+        self.runs: list[CheckedRun] = []  # the review's `reviewtool run` executions, oldest first
         self.sealed: set[str] = set()
         if recorded := review.runs.read():
             commands = {_same(run) for run in recorded if run.id in sealed}
@@ -66,11 +66,11 @@ class Evidence:
 
     @cached_property
     def latest(self) -> list[CheckedRun]:
-        """The latest run of each command, except runs recorded only to prove a quiz answer."""
+        """Each recorded command's latest result, except those run only to prove a quiz answer."""
         return list({_same(each.run): each for each in self.runs if not each.run.probe}.values())
 
     def on_base(self, latest: CheckedRun) -> CheckedRun | None:
-        """Returns this command's newest up-to-date run that was also tried without the change."""
+        """Returns the newest up-to-date result of this command that also ran on the base commit."""
         tried = (each for each in reversed(self.history(latest.run)) if each.run.on_base)
         return next((each for each in tried if each.is_current), None)
 
@@ -82,7 +82,7 @@ class Evidence:
 
     @cached_property
     def not_run(self) -> dict[str, list[MissedLines]]:
-        """The added lines that were not executed according to every coverage report, by path."""
+        """By path, the added lines that every coverage report on that file says never ran."""
         runs = [each.run for each in self.measuring]
         files = self.change.files if runs else ()
         return {file.path: lines for file in files if (lines := _not_run(file, runs))}
@@ -100,7 +100,7 @@ class Evidence:
         return [path for path in paths if path not in measured]
 
     def not_run_by(self, checked: CheckedRun) -> list[MissedLines]:
-        """The added lines that this run never executed. Files edited since are left out."""
+        """The added lines that the command `checked` did not execute, in files not edited since."""
         if checked.edits_since is None:
             return []
         edited = {*checked.edits_since, *checked.edits_during}

@@ -18,7 +18,7 @@ from reviewtool.sources.targets.checkout import moved_to
 
 
 class RunComparer:
-    """Finds the files that differ between the code that a run used and the code under review."""
+    """Finds the files that were edited since, or while, a command such as a test suite ran."""
 
     def __init__(self, review: Review, change: Change, runs: list[Run]) -> None:
         self._root, self._target, self._change = review.root, review.target, change
@@ -55,7 +55,7 @@ class RunComparer:
     def edits_during(self, run: Run) -> list[str]:
         files = self._change.by_path
         if run.code is None and self._target.kind == "plain":
-            # Outside git only modification times are known, so skip what the command may produce.
+            # Without git, only file times reveal edits, so skip files that the command may write.
             named = self._target.paths
             own = (p for p in self._unhashed if p in named or (is_authored(p) and not is_cache(p)))
             return [p for p in own if 0 < self._written_at(p) - run.started <= run.seconds]
@@ -105,7 +105,7 @@ class RunFilter:
         if code.branch in self._branches:
             is_later = run.started >= self._opened or not target.base
             return is_later or _descends(self._root, code.head, target.base or "")
-        # Also accept a run of uncommitted work on the base branch, made before branching off.
+        # Also accept a command run on uncommitted edits before they were moved to this branch.
         return (code.branch, code.head) == (target.label, target.base) and bool(code.edits)
 
 

@@ -10,7 +10,7 @@ _TYPES = ("predict", "choice", "true-false")
 
 
 def probe_problem(question: Question, evidence: Evidence) -> str | None:
-    """Returns why the recorded run that a question cites fails to prove its answer, or None."""
+    """Returns why the command output that a question cites fails to prove its answer, or None."""
     if question.run is None:
         return None
     if question.type not in _TYPES:
@@ -28,7 +28,7 @@ def probe_problem(question: Question, evidence: Evidence) -> str | None:
 
 
 def sealed_probes(state: State) -> set[str]:
-    """Returns the ids of recorded runs that would reveal the answer to an open quiz question."""
+    """Returns the ids of recorded commands whose output would reveal a still hidden quiz answer."""
     questions = (each for each in state.items.values() if isinstance(each, QuestionItem))
     return {
         each.question.run

@@ -22,7 +22,7 @@ REVIEW = ""  # the `item` value of a log record that applies to the whole review
 
 
 class History:
-    """An index of a review's log records by item id. Ids with new records are in `touched`."""
+    """Indexes a review's log entries by the id of their comment, suggestion or question."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -97,7 +97,7 @@ class History:
         self._taken = records
 
     def _touch(self, id: str) -> str:
-        """Marks an item for rebuilding. A question id such as z1:q3 also marks its quiz, z1."""
+        """Flags `id` as having new log entries, and for a question (z1:q3) its quiz (z1) too."""
         ids = id, id.partition(":")[0]
         self.touched.update(ids)
         self.named_ids.update(ids)
@@ -133,7 +133,7 @@ class History:
 
     def _fulfil_by(self, record: QuizRecord | SuggestionRecord | TourRecord) -> None:
         if record.request and (asked := self.comments["reviewer"].get(record.request)):
-            # `closes` is the last message that the record answers. If absent, assume the request.
+            # `closes` numbers the last reviewer message answered. It defaults to the first one.
             self._fulfil(record.request, asked[0].seq if record.closes is None else record.closes)
 
     def _fulfil(self, request: str, closes: int | None) -> None:
@@ -149,13 +149,12 @@ class History:
         return sorted(found, key=lambda each: each.seq)
 
     def round_records(self) -> list[Verdict | AgentMark]:
-        """Returns the reviewer's verdicts and the agent's "ready for review" records, in order."""
         records: list[Verdict | AgentMark] = [*self.verdicts.get(REVIEW, ())]
         records += self.agent_marks(REVIEW, "ready")
         return sorted(records, key=lambda each: each.seq)
 
     def switched_on_at(self, item: str, switch: Switch) -> int:
-        """The sequence number of the log record that turned `switch` on, or -1 if it is off."""
+        """The number of the log entry that set `item`'s flag `switch`, or -1 if it is unset."""
         marks = self.marks(item, switch)
         return marks[-1].seq if marks and marks[-1].on else -1
 
@@ -167,14 +166,13 @@ class History:
         )
 
     def last_write(self, item: str, submitted: int) -> int:
-        """The sequence number of the item's last revision, reply, answer or grade."""
         written = [*self._threads.get(item, ()), *self.answers.get(item, ())]
         return max(
             [submitted, *(each.seq for each in [*written, *self.agent_marks(item, "graded")])]
         )
 
     def last_marked(self, item: str) -> int:
-        """The sequence number of the item's last status change, not counting being marked read."""
+        """The sequence number of the last log entry that flags `item`, other than as read, or 0."""
         marks = self._about.get(item, ())
         return max((each.seq for each in marks if each.mark not in ("shown", "seen")), default=0)
 
@@ -202,7 +200,7 @@ class History:
         to `asks`. Work with a sequence number up to `quiet_until` is dropped. `graded` is the
         sequence number of the latest grade that the reviewer may see.
         """
-        # Hand-written messages may share a sequence number. The reviewer's then sorts first.
+        # In a hand-edited log, messages may share a sequence number. Put the reviewer's first.
         thread = sorted(self._threads.get(item, ()), key=lambda m: (m.seq, m.author == "agent"))
         replies = [Ask(reply_need, each.seq) for each in thread if each.author == "reviewer"]
         closed = self._closed.get(item, -1)
@@ -227,7 +225,7 @@ class History:
             self._closed[self._touch(item)] = closes
 
     def _find_pauses(self) -> list[tuple[int, int | None]]:
-        """Returns the start and end sequence numbers of each pause of the agent's queue."""
+        """Returns the ranges of the log in which the reviewer kept comments from the agent."""
         finishes = [(each.seq, False) for each in self.verdicts.get(REVIEW, ()) if each.verdict]
         switches = [(mark.seq, mark.on) for mark in self.marks(REVIEW, "paused")]
         pauses: list[tuple[int, int | None]] = []
@@ -245,7 +243,10 @@ class History:
         return bool(self._pauses) and self._pauses[-1][1] is None
 
     def _released(self, ask: Ask) -> Ask:
-        """Withholds a comment written in a queue pause. Afterwards, dates it to the pause's end."""
+        """Flags a comment as `held` while the reviewer holds comments back from the agent.
+
+        Once they are released, it takes the release's sequence number, so that it counts as new.
+        """
         if ask.need == "comment":
             for began, ended in self._pauses:
                 if began < ask.seq and (ended is None or ask.seq < ended):

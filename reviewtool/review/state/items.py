@@ -1,4 +1,4 @@
-"""Defines `Item` and its subclasses: comments, requests, suggestions, notes and PR threads."""
+"""Defines `Item` and its subclasses: things shown beside the diff that have a reply thread."""
 
 from typing import TYPE_CHECKING, ClassVar, Literal
 
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 Need = Literal["comment", "quiz", "suggest", "tour", "reply", "apply", "revert", "grade", "run"]
 ItemKind = Literal["comment", "request", "suggestion", "question", "note", "remote"]
 SuggestionStatus = Literal["open", "accepted", "rejected", "applied", "undoing"]
-# The kinds of agent work that come from a reviewer's message, rather than from Accept or Undo.
+# The kinds of agent task that a reviewer's message creates, and that an agent's reply completes.
 _MESSAGE_NEEDS: tuple[Need, ...] = ("comment", "quiz", "suggest", "tour", "reply", "run")
 
 
@@ -28,7 +28,7 @@ class Ask(Struct, frozen=True):
 
     need: Need
     seq: int
-    held: bool = False  # true if it is withheld from the agent, as the reviewer paused the queue
+    held: bool = False  # true while the reviewer is holding back their comments from the agent
 
 
 class Item(Struct, frozen=True, kw_only=True):
@@ -39,13 +39,13 @@ class Item(Struct, frozen=True, kw_only=True):
 
     id: str
     author: Author | Literal["remote"] = "agent"
-    revision: int = 1  # incremented by each edit to the item that voids its answers or acceptance
+    revision: int = 1  # incremented when a question or suggestion is changed in substance
     anchor: Anchor
-    stamp: Stamp | None  # where `anchor` was found when the item was written; None if never checked
+    stamp: Stamp | None  # the verified code location at the time of writing; None if not verified
     see: tuple[Stamp, ...] = ()  # other places in the code that the item cites
     order: int  # the sequence number of the log record that created the item
-    withdrawn: bool  # true if the agent has retracted the item
-    dismissed: bool  # true if the reviewer has deleted or hidden the item
+    withdrawn: bool  # true if the agent has retracted this comment, suggestion or question
+    dismissed: bool  # true if the reviewer deleted or hid this comment, suggestion or question
     thread: tuple[Message, ...]
     asks: tuple[Ask, ...]
     shown: int | None  # the sequence number of the newest reviewer message shown to the agent
@@ -73,12 +73,11 @@ class Item(Struct, frozen=True, kw_only=True):
 
     @property
     def last_active(self) -> int:
-        """The log sequence number of the item's latest message, or of its creation."""
         return max([self.order, *(message.seq for message in self.thread)])
 
     @property
     def secret(self) -> tuple[str | None, tuple[str, ...]]:
-        """A question's reference solution, and the passages of it that the reviewer may see."""
+        """A question's reference solution, and texts whose overlap with it need not be redacted."""
         return None, ()
 
     def needs_reviewer(self, position: Position) -> bool:
@@ -95,7 +94,6 @@ class Item(Struct, frozen=True, kw_only=True):
         return None
 
     def was_shown(self, *needs: Need) -> bool:
-        """Whether the agent has been shown all of the item's pending work of the given types."""
         return all(ask.seq <= (self.shown or -1) for ask in self.asks if ask.need in needs)
 
     @property
@@ -113,7 +111,7 @@ class Item(Struct, frozen=True, kw_only=True):
 
 
 class Remark(Item, frozen=True, kw_only=True):
-    """The base class of comments and requests, which can both be resolved and deleted."""
+    """A comment, or a reviewer's request for e.g. a quiz. Either can be resolved or deleted."""
 
     kind: ClassVar[ItemKind] = "comment"
 
@@ -155,7 +153,7 @@ class CommentItem(Remark, frozen=True, kw_only=True):
 
     @property
     def is_done(self) -> bool:
-        """Whether the comment is handled, other than by a reply, and is not yet resolved."""
+        """Whether the comment is unresolved but handled: marked done, or a choice was picked."""
         return self.status == "done" and not self.replied
 
 
@@ -188,7 +186,7 @@ class RequestItem(Remark, frozen=True, kw_only=True):
         request, anchor = self.request, self.record
         if request.lead or request.steer != "lead":
             return request.lead == lead.key
-        # Older requests do not store which warning they are about, so compare file and line.
+        # Old releases did not store which risky edit a request is about, so compare file and line.
         return (anchor.file, anchor.from_line) == (lead.file, lead.line)
 
 
@@ -203,7 +201,7 @@ class SuggestionItem(Item, frozen=True, kw_only=True):
         return self.status == "open" and position.is_inline
 
     def status_at(self, position: Position) -> SuggestionStatus:
-        """Returns the suggestion's status: "accepted", not "applied", if its edit was undone."""
+        """Returns `status`, but "applied" becomes "accepted" if the file has its old text again."""
         return (
             "accepted" if self.status == "applied" and self.is_put_back(position) else self.status
         )
@@ -227,12 +225,12 @@ class SuggestionItem(Item, frozen=True, kw_only=True):
 
 
 class NoteItem(Item, frozen=True, kw_only=True):
-    """A note that the agent's guided tour attaches to some lines. It cannot be resolved."""
+    """An explanation that the agent's guided tour of the change attaches to some lines of code."""
 
     kind = "note"
 
     note: Note
-    model: str | None  # the name of the model that wrote the note; None if the agent did
+    model: str | None  # the language model that wrote this annotation; None if the agent did
 
 
 class RemoteItem(Item, frozen=True, kw_only=True):

@@ -13,8 +13,8 @@ from reviewtool.review.state.items import Item
 
 class Attempt(Struct, frozen=True):
     answer: Answer
-    result: Result  # "pending" until the answer is graded, or until exam mode reveals it
-    held: bool  # true in exam mode, which hides results until the reviewer hands in all answers
+    result: Result  # "pending" while the answer awaits a grade, or its result is hidden
+    held: bool  # true while the result is hidden, until the reviewer submits the whole quiz
     # the result of comparing the answer with the answer key, if possible
     marked: Result | None = None
     waiting_since: int | None = None  # the log sequence number since which a grade is awaited
@@ -22,7 +22,7 @@ class Attempt(Struct, frozen=True):
     self_graded: bool = False
     graders: Grade | None = None  # the agent's or model's grade, even if a self-grade overrides it
     graded_at: int = 0  # the sequence number of the log record with the agent's or model's grade
-    first_sent: int = 0  # for an ungraded answer, the sequence number of its first version
+    first_sent: int = 0  # log position of an ungraded answer as first sent, before corrections
 
     @property
     def has_verdict(self) -> bool:
@@ -56,7 +56,7 @@ class QuestionItem(Item, frozen=True, kw_only=True):
     checked: bool  # true if a model tried to guess the answer without seeing the code, and failed
     guesser: str | None  # the name of the model that tried to guess the answer without the code
     explains: bool  # true for the question that asks the reviewer to explain the whole change
-    public: tuple[str, ...]  # the reference solution's passages that the reviewed code also shows
+    public: tuple[str, ...]  # reference solution passages that the code shows, so are not secret
 
     @property
     def has_card(self) -> bool:
@@ -79,7 +79,6 @@ class QuestionItem(Item, frozen=True, kw_only=True):
 
     @property
     def self_graded(self) -> bool:
-        """Whether the reviewer graded their own answer, in this attempt or an earlier one."""
         return any(attempt.self_graded for attempt in self.attempts)
 
     def needs_reviewer(self, position: Position) -> bool:

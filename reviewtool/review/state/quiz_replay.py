@@ -108,7 +108,6 @@ def _scope(first: QuizRecord, questions: tuple[QuestionItem, ...], history: Hist
 
 
 def _first_result(attempts: list[Attempt]) -> Result:
-    """Returns the result of the first marked or graded attempt, or else of the first attempt."""
     judged = [each for each in attempts if each.marked or each.grade] or attempts
     return judged[0].unaided_result if judged else "unanswered"
 

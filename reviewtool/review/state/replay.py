@@ -47,7 +47,7 @@ class Replay:
     def state(self) -> State:
         self._store.read_meta()  # raises if a newer reviewtool wrote this review's files
         logs = self._store.logs
-        # Read the logs twice: the first read gives a `seq` that never includes an unseen record.
+        # Take `seq` from an earlier read, so it never counts an entry that the state lacks.
         entries = [log.read() for log in logs]
         self._catch_up({log: log.read().records for log in logs})
         history = self._history
@@ -86,7 +86,6 @@ class Replay:
         history.catch_up(records)
 
         def touched(grouped: dict[str, T]) -> Iterable[tuple[str, T]]:
-            """Returns the items with new records, or all items after a review-wide record."""
             if REVIEW in history.touched:
                 return grouped.items()
             return [(id, grouped[id]) for id in filter(history.touched.__contains__, grouped)]
@@ -171,8 +170,8 @@ def _suggestion(records: list[SuggestionRecord], history: History) -> Suggestion
         status = "rejected" if verdict and verdict.verdict else "open"
     asks = []
     if verdict and status in ("accepted", "undoing"):
-        # If the agent's edit came after the reviewer's Accept or Undo, use the edit's sequence
-        # number, so that `watch --since` reports the work as new.
+        # Date the agent's task to the later of the reviewer's decision and the agent's last edit,
+        # so that `reviewtool watch --since` reports the task as new.
         seq = max(verdict.seq, edit.seq if edit else 0)
         asks.append(Ask("apply" if accepted else "revert", seq))
     withdrawn = history.withdrawn_since(id, record.seq)
@@ -192,7 +191,7 @@ def _suggestion(records: list[SuggestionRecord], history: History) -> Suggestion
 
 
 def _notes(tours: Sequence[TourRecord], history: History) -> Iterator[NoteItem]:
-    """Yields the notes of every version of the tour. Those not in the latest are withdrawn."""
+    """Yields the guided tour's code annotations, as withdrawn if its latest version lacks them."""
     latest: dict[str, tuple[TourRecord, Note, Stamp | None]] = {}
     for number, tour in enumerate(tours, 1):
         ids = tour.note_ids or [f"tour{number}-{n}" for n in range(1, len(tour.notes) + 1)]

@@ -9,13 +9,13 @@ from reviewtool.review.state.history import History
 
 class Round(Struct, frozen=True):
     number: int
-    ready: AgentMark | None = None  # the agent's record that began the round; None in round 1
+    ready: AgentMark | None = None  # the agent's "ready for review again" entry; None at first
     given: Verdict | None = None  # the round's latest verdict, even if the reviewer then undid it
     verdict: ReviewVerdict | None = None  # the current verdict; None if the round is open
 
     @property
     def checkpoint(self) -> str | None:
-        """The id of the saved version of the code that this round's verdict was given on."""
+        """The id of the code snapshot taken when the reviewer gave `given`, their verdict."""
         return self.given.checkpoint if self.given else None
 
 

@@ -35,11 +35,10 @@ class State(Struct, frozen=True, dict=True):
     send_keys: dict[str, str]  # a POST's idempotency key -> the id of the item that it wrote to
     named_ids: frozenset[str]  # every item id used so far, so that no id is reused
     bad_lines: tuple[BadLine, ...]
-    # Reviewer records up to this sequence number came from the worktree, so may be agent forgeries.
+    # Reviewer log entries up to this number were copied from files that the agent could forge.
     imported_through: int
 
     def all(self, kind: type[T]) -> list[T]:
-        """Returns the items of class `kind`, except withdrawn and deleted ones."""
         return [item for item in self.items.values() if isinstance(item, kind) and not item.removed]
 
     def find(self, id: str | None, kind: type[T]) -> T | None:
@@ -88,7 +87,7 @@ class State(Struct, frozen=True, dict=True):
 
     @property
     def holds_verdicts(self) -> bool:
-        """Whether quiz results are hidden, as in exam mode until all answers are handed in."""
+        """Whether quiz results are hidden until the reviewer submits all their answers."""
         attempts = (question.attempt for question in self.all(QuestionItem))
         return self.exam and not self.verdict and any(not each or each.held for each in attempts)
 

@@ -19,7 +19,7 @@ T = TypeVar("T", bound=Item)
 
 
 class StatusChange(Struct, frozen=True):
-    """A change in an item's status, which the web page announces to the reviewer."""
+    """A status change of a comment, suggestion or question, for the web page to announce."""
 
     words: str
     expected: bool  # true if the change needs no alert, such as when the reviewer caused it
@@ -38,16 +38,15 @@ class Presenter(ABC, Generic[T]):
     @property
     @abstractmethod
     def text(self) -> str:
-        """The item's main text, for showing in a list. It never reveals a question's answer."""
+        """The comment's or question's text, for showing in a list. It never reveals an answer."""
 
     @property
     @abstractmethod
     def state(self) -> str:
-        """The item's state as one word, for lists and CSS classes."""
+        """The status of the comment, suggestion or question as one word, such as "resolved"."""
 
     @property
     def status(self) -> str:
-        """The item's state as the label that the web page shows, such as "Withdrawn"."""
         return "Withdrawn" if self.item.withdrawn else self._status()
 
     def _status(self) -> str:

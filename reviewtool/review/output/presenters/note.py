@@ -1,4 +1,4 @@
-"""Formats a note from the agent's guided tour as text, JSON and Markdown."""
+"""Formats a code annotation from the agent's guided tour as text, JSON and Markdown."""
 
 from collections.abc import Iterator
 
