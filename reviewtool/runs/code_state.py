@@ -28,8 +28,9 @@ _CACHE = re.compile(
     r"(?:^|/)(?:__pycache__|node_modules|htmlcov|lcov-report|\.nyc_output|\.\w+_cache"
     r"|\.hypothesis|[^/]+\.egg-info)/|(?:^|/)\.coverage(?:\.[^/]+)?$"
 )
-_REPORT = re.compile(r"(?:cover(?:age)?|junit|report|results?)\b|\.(?:log|out|info|lcov)$")
+_REPORT = re.compile(r"(?:cover(?:age)?|junit|reports?|results?)\b|\.(?:log|out|info|lcov)$")
 _BUILT = re.compile(r"(?:^|/)(?:_?build|dist|target|coverage)/")
+_BUILT_SITE = re.compile(r"^(?:_?site|out)/")
 _SCRIPT = re.compile(r"\.(?:sql|(?:ba|z)?sh|ps1|s[ac]ss|less|j2|jinja2?|erb|graphql|proto|tf)$")
 
 
@@ -40,7 +41,8 @@ def is_cache(path: str) -> bool:
 
 def is_authored(path: str) -> bool:
     """Whether the path looks like source that someone wrote, and not like a command's output."""
-    is_page = path.endswith((".html", ".css")) and not _REPORT.search(path)
+    is_output = _REPORT.search(path) or _BUILT_SITE.search(path)
+    is_page = path.endswith((".html", ".css")) and not is_output
     return bool(is_page or is_code(path) or _SCRIPT.search(path)) and not _BUILT.search(path)
 
 

@@ -82,6 +82,7 @@ def test_a_rebase_onto_other_code_outdates_a_run(shop):
         ("echo x > new.py", "new.py"),
         ("echo x > add_report.sql", "add_report.sql"),
         ("echo x > page.html; echo x > report.html", "page.html"),
+        ("mkdir reports site; echo x | tee reports/a.html site/a.html page.html", "page.html"),
         ("git stash -q; git stash pop -q", "shop.py"),
     ],
 )

@@ -67,6 +67,7 @@ def test_tests_that_a_collection_error_kept_from_running_are_not_said_to_fail(sh
     shop.write("tests/test_tax.py", "import tax\nclass TestTax:\n    def test_rate(self): pass\n")
     _, said = tried(shop, NEEDS_IT, DOES_NOT)
     assert "1 of 3 new tests fails without the change, and 2 did not run" in said
+    assert shop.runs()[0]["not_run_on_base"] == 2
 
 
 def test_a_failure_in_the_report_counts_although_the_command_exits_0(shop):

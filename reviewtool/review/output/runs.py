@@ -66,9 +66,11 @@ def overall(evidence: Evidence) -> Finding | None:
 
 
 def _doubts(evidence: Evidence, current: list[CheckedRun]) -> Iterator[str]:
-    tried = (each.run.on_base for each in map(evidence.on_base, current) if each)
+    tried = [each.run.on_base for each in map(evidence.on_base, current) if each]
     if any(each and (each.outcome == "passes" or each.passing) for each in tried):
         yield "a new test passes without the change"
+    if any(each and each.not_run for each in tried):
+        yield "a new test did not run without the change"
     if evidence.lines_not_run:
         yield f"{counted(evidence.lines_not_run, 'changed line')} never ran"
     if any(each.run.tests and not each.run.tests.passed for each in current):
@@ -108,5 +110,6 @@ def _run_json(checked: CheckedRun, evidence: Evidence) -> Json:
         "on_base": run.on_base and run.on_base.outcome,
         "on_base_reason": run.on_base and run.on_base.reason,
         "pass_on_base": run.on_base and list(run.on_base.passing),
+        "not_run_on_base": run.on_base and run.on_base.not_run,
     }
     return found | {name: value for name, value in optional.items() if value}
