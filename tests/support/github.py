@@ -106,8 +106,9 @@ class GitHub:
     def reply(self, thread, body, author="ana", **fields):
         thread["posts"].append(self.post(body, author, diffHunk="", **fields))
 
-    def check(self, name, conclusion, started=None, workflow="CI", event="push"):
-        suite = {"workflowRun": {"event": event, "workflow": {"name": workflow}}}
+    def check(self, name, conclusion, started=None, workflow="CI", event="push", suite=None):
+        workflow_run = {"event": event, "workflow": {"name": workflow}}
+        suite = {"id": suite or f"suite {len(self.checks)}", "workflowRun": workflow_run}
         run = {"name": name, "conclusion": conclusion, "startedAt": started, "checkSuite": suite}
         self.checks.append({"__typename": "CheckRun", **run})
 

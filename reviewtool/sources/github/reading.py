@@ -26,7 +26,7 @@ _THREAD = (
 _LISTS = {"reviewThreads": _THREAD, "reviews": f"{_SAID} state", "comments": _SAID}
 _CHECK = (
     "... on CheckRun { name state: conclusion url: detailsUrl startedAt "
-    "checkSuite { workflowRun { event workflow { name } } } } "
+    "checkSuite { id workflowRun { event workflow { name } } } } "
     "... on StatusContext { name: context result: state url: targetUrl }"
 )
 _OUTCOMES: dict[str | None, CheckOutcome] = {
@@ -122,10 +122,15 @@ def checks(root: Path, pull_request: PullRequest) -> tuple[Check, ...]:
         if not (found := data["repository"]["object"]["statusCheckRollup"]):
             return ()
         nodes = _every(root, pull_request, found, "StatusCheckRollup", "contexts", _CHECK)
-        # GitHub also lists superseded runs, so keep the newest for each name, workflow and event.
+        # GitHub also lists superseded runs of a workflow. Jobs of one run may share a name.
         by_age = sorted(nodes, key=_check_order)
-        newest = {(node["name"], str(node.get("checkSuite"))): node for node in by_age}
-        return tuple(map(_check, newest.values()))
+        newest = {_job(node): node.get("checkSuite") for node in by_age}
+        return tuple(_check(n) for n in by_age if n.get("checkSuite") == newest[_job(n)])
+
+
+def _job(check: Json) -> tuple[str, str]:
+    """Identifies a CI job by its name, workflow and event, which a repeated run has too."""
+    return check["name"], str(check.get("checkSuite", {}).get("workflowRun"))
 
 
 def changed_files(root: Path, pull_request: PullRequest) -> dict[str, ChangedFile]:

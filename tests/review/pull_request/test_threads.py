@@ -259,6 +259,13 @@ def test_only_the_newest_run_of_a_check_counts(page, github):
     assert "Checks on #7: 1 failed, 1 running, 1 passed, 1 skipped" in page.get("/").text
 
 
+def test_jobs_of_one_run_that_share_a_name_all_count(page, github):
+    github.check("test", "FAILURE", "2025-01-01T10:00:00Z", suite="one")
+    github.check("test", "SUCCESS", "2025-01-01T10:00:01Z", suite="one")
+    page.poll()
+    assert "Checks on #7: 1 failed, 1 passed" in page.get("/").text
+
+
 def test_a_range_keeps_its_threads_after_a_local_commit(repo, github):
     review = opened(repo, rev="main..retry")
     review.store.admit_reviewer()
