@@ -136,7 +136,12 @@ def test_a_draft_outlives_a_tab_that_a_phone_closes_while_it_is_hidden(shop, ser
       Object.defineProperty(document, "hidden", { value: true });
       document.dispatchEvent(new Event("visibilitychange"));
     }""")
-    expect(text_box(another_tab(first))).to_have_value("Half a thought")
+    second = another_tab(first)
+    expect(text_box(second)).to_have_value("Half a thought")
+    for tab in (second, first):
+        send(tab)
+        expect(text_box(tab)).to_be_hidden()
+    assert stored(shop) == [(8, "Half a thought")]
 
 
 def test_a_view_setting_does_not_undo_one_from_another_tab(shop, serve, visit):

@@ -61,20 +61,26 @@ function restore(form) {
   if (form.matches(".disclosure") && differs) openDisclosure(form);
 }
 
-// Saves the form's draft as being sent, and returns a record of the attempt. Sending the same
-// values again reuses the same idempotency key.
+// Returns the idempotency key for the form's values. The same values always get the same key.
+function keyFor(form) {
+  const what = JSON.stringify([form.getAttribute("hx-post"), ...new FormData(form)]);
+  const keys = { [what]: newKey(), ...draftNamed(form.dataset.draft)?.keys };
+  updateDraft(form.dataset.draft, { keys });
+  return keys[what];
+}
+
+// Saves the form's draft as being sent, and returns a record of the attempt.
 export function beginSending(form) {
   const name = form.dataset.draft;
-  const what = JSON.stringify([form.getAttribute("hx-post"), ...new FormData(form)]);
-  const keys = { [what]: newKey(), ...draftNamed(name)?.keys };
+  const key = keyFor(form);
   const content = contentOf(form);
   // Text typed during a send normally starts the next message. A quiz answer or an edited comment
   // cannot be split that way, so its whole text is kept.
   const isOneText = form.matches(".answer") || all(TYPED, form).some((each) => each.defaultValue);
   const { texts, revision } = content;
-  const isRetry = draftNamed(name)?.sending?.key === keys[what];
-  const sending = { name, key: keys[what], texts, revision, isOneText, isRetry };
-  updateDraft(name, { keys, sending, ...content });
+  const isRetry = draftNamed(name)?.sending?.key === key;
+  const sending = { name, key, texts, revision, isOneText, isRetry };
+  updateDraft(name, { sending, ...content });
   onItsWay.add(name);
   return sending;
 }
@@ -156,6 +162,8 @@ const hasDrafts = () => Object.values(thisTab.get("drafts") ?? {}).some(holdsWor
 const leftByOthers = () => (kept.get("left drafts") ?? []).filter((each) => each.tab !== tab);
 
 function offerDrafts(isLeaving) {
+  // Choose the keys now, so that a draft which both tabs send is stored only once.
+  for (const form of writtenDrafts().map(([name]) => formNamed(name))) if (form) keyFor(form);
   const left = leftByOthers();
   if (isLeaving && hasDrafts()) left.push({ tab, drafts: thisTab.get("drafts") });
   kept.set("left drafts", left.length ? left : null);
