@@ -16,6 +16,8 @@ from reviewtool.base.new_repositories import (
     note_if_no_repository,
 )
 from reviewtool.sources.git import Git, repository_root
+from reviewtool.store.data_folder import origins_for
+from reviewtool.store.origin import origin_of
 
 
 class RepositoryGuard:
@@ -31,7 +33,8 @@ class RepositoryGuard:
             return
         # `git rev-parse` runs no program from the config. A new worktree shares the old config.
         common = root / os.fsdecode(Git(root).run("rev-parse", "--git-common-dir")[:-1])
-        is_younger = (root, common) not in self._dated and self._is_younger(common)
+        is_undated = (root, common) not in self._dated
+        is_younger = is_undated and self._is_younger(common) and not _was_served(root)
         if is_younger:
             distrust_repository(str(root))
         if os.path.lexists(root / ".git"):  # a bare repository cannot be trusted, so check it again
@@ -47,3 +50,9 @@ class RepositoryGuard:
         # git rewrites `config` often, but writes `description` only when it creates a repository.
         files = [git_folder / "config", git_folder / "description"]
         return all(file.lstat().st_ctime > self._began for file in files if os.path.lexists(file))
+
+
+def _was_served(root: Path) -> bool:
+    """Whether a review of this very repository has been opened, which the user must allow."""
+    created = origin_of(root).created
+    return any(o.served and o.repository and o.created == created for o in origins_for(root))

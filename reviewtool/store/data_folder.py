@@ -66,6 +66,10 @@ def ids_for(root: Path) -> set[str]:
     return {id_of(data) for data in _reviews_in(worktree_data_folder(root))}
 
 
+def origins_for(root: Path) -> list[Origin]:
+    return list(filter(None, map(read_origin, _reviews_in(worktree_data_folder(root)))))
+
+
 def find(root: Path, id: str) -> Path | None:
     """Returns the folder, in the user's data folder, of the worktree's review with this id."""
     copy, found = meta_in(store_folder(root) / "reviews" / id), []

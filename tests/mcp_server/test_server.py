@@ -215,6 +215,9 @@ async def test_a_repository_made_since_the_start_is_refused_until_the_user_opens
             assert "made by an agent" in await refusal(client, tool, directory=str(made / "src"))
         trust_repository(str(made))
         await call(client, "list", directory=str(made))
+        opened_first = write_change(Repo.create(tmp_path / "opened"))
+        Scene.of(opened_first).review.store.admit_reviewer()
+        await call(client, "diff", directory=str(opened_first.root))
     repo.git("init", str(empty))
     async with Client(build_server(empty, None)) as client:
         assert "made by an agent" in await refusal(client, "serve")
