@@ -185,7 +185,7 @@ class Runner:
                 self._availability.note_call(error)
             _log.warning("%s for %s failed: %s", entry.need, entry.item.id, error)
         except Exception as error:
-            failure = f"Unexpected {type(error).__name__}. Retry, or use Report a problem."
+            failure = f"Unexpected {type(error).__name__}. Retry, or use More → Report a problem."
             _log.exception("%s for %s failed", entry.need, entry.item.id)
         with self._lock:
             if failure and self._running:

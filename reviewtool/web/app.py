@@ -49,5 +49,5 @@ def _in_plain_words(problem: str) -> str:
 
 def _apologise(request: Request, error: Exception) -> Response:
     return PlainTextResponse(
-        "reviewtool met a fault of its own. Please use Report a problem in the menu.", 500
+        "reviewtool met a fault of its own. Please use More → Report a problem, in the menu.", 500
     )
