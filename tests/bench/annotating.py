@@ -2,7 +2,7 @@
 
 from contextlib import contextmanager
 
-from tests.bench.tools import REVIEWTOOL, agent, serving
+from tests.bench.tools import REVIEWTOOL, agent, serving, until_searched
 
 # Small has only as many questions as get answered, so that the comparison is a hard one.
 _QUESTIONS = {"small": 15, "large": 50}
@@ -24,6 +24,7 @@ def reviewing(bench, repo):
     with serving(REVIEWTOOL, repo) as server, bench.tab() as tab:
         tab.open(server.url)
         tab.page.wait_for_selector("html[data-ready]")
+        until_searched(server)
         tab.settle()
         yield server, tab
 

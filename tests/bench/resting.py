@@ -5,8 +5,8 @@ from functools import partial
 
 from reviewtool.server.workers.worker import IDLE_SECONDS
 from tests.bench.figures import share, size, under
-from tests.bench.processes import idle_share, once_idle, resident_bytes
-from tests.bench.tools import REVIEWTOOL, connected, serving
+from tests.bench.processes import idle_share, resident_bytes
+from tests.bench.tools import REVIEWTOOL, serving, until_searched
 from tests.bench.workloads import release_pair, ten_times_large
 
 _WATCHED_SECONDS = 10
@@ -43,12 +43,5 @@ def _on_screen(bench, name, repo, limit):
 
 
 def _read(server, tab):
-    """Until the leads have been found."""
     tab.page.goto(server.url)
-    with connected(server) as client:
-        is_complete = False
-        while not is_complete:
-            reply = client.get("/ui/findings", timeout=None)
-            assert reply.is_success, reply.text
-            is_complete = reply.json()["complete"]
-    once_idle(server.pid)
+    until_searched(server)

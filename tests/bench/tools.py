@@ -138,6 +138,17 @@ def connected(server):
         yield made
 
 
+def until_searched(server):
+    """Waits until the moves and leads have been found, and the server is idle."""
+    with connected(server) as client:
+        is_complete = False
+        while not is_complete:
+            reply = client.get("/ui/findings", timeout=None)
+            assert reply.is_success, reply.text
+            is_complete = reply.json()["complete"]
+    once_idle(server.pid)
+
+
 def agent(repo, *args, payload=None):
     """Runs an agent's command, and returns what it printed."""
     stdin = json.dumps(payload).encode()
