@@ -1,6 +1,7 @@
 """Classifies a file by its path: source, test, docs or settings, and its language."""
 
 import re
+from functools import lru_cache
 from typing import Literal
 
 Role = Literal["source", "test", "docs", "settings"]
@@ -39,6 +40,7 @@ _SETTINGS = re.compile(
 )
 
 
+@lru_cache(maxsize=20_000)  # every update of the page asks again for each changed file
 def role_of(path: str) -> Role:
     """Classify a path. Anything unrecognised, such as a template or a script, is source."""
     if is_test(path):

@@ -93,7 +93,8 @@ export function connect() {
     clearTimeout(timer);
     timer = setTimeout(findOutWhy, SILENCE);
     showConnection(null);
-    if (version !== root.dataset.version || doubts().length) sync();
+    // An update that is being fetched may already bring this version.
+    running.then(() => (version !== root.dataset.version || doubts().length) && sync());
   };
 }
 
