@@ -63,9 +63,10 @@ def progress(review: Review, change: Change) -> ReadingProgress | None:
 
 
 def keep_progress(review: Review, change: Change) -> tuple[str | None, str | None]:
-    """Saves snapshots of the code as far as the reviewer has seen it, and returns their ids.
+    """Saves two snapshots of what the reviewer has had on screen, and returns their ids.
 
-    The first omits unseen edits made during the review. The second omits every unseen edit.
+    The first is the change as first shown, plus the later edits that they saw. The second is the
+    code before the change, plus the changed lines that they saw.
     """
     with review.checkpoints.lock:
         looked = _looked(review)
