@@ -1,9 +1,7 @@
 """Stores the results of `reviewtool run` per worktree, since no review may exist yet."""
 
-import re
 import shutil
 from contextlib import suppress
-from hashlib import sha256
 from pathlib import Path
 
 import msgspec
@@ -13,8 +11,7 @@ from reviewtool.runs.record import Run
 from reviewtool.store.durable import StoreError, add_file, make_folder, read_file
 from reviewtool.store.folders import locked, make_store_folder, require_plain_folder
 from reviewtool.store.places import run_folders, runs_fingerprint
-
-_NAME = re.compile(r"r(\d{1,9})-([0-9a-f]{12})\.json")
+from reviewtool.store.run_files import back_up_runs, files_of_runs, name_of, number_of, safe_folders
 
 
 class RunLog:
@@ -36,16 +33,16 @@ class RunLog:
         make_folder(self._own)
         with locked(self._own.with_suffix(".lock")):
             names = list(self._files())
-            run = msgspec.structs.replace(run, id=f"r{max(map(_number, names), default=0) + 1}")
+            run = msgspec.structs.replace(run, id=f"r{max(map(number_of, names), default=0) + 1}")
             data = msgspec.json.encode(run) + b"\n"
-            name = f"{run.id}-{sha256(data).hexdigest()[:12]}.json"
-            add_file(self._own / name, data, durable=True)
-            self._keep(name, data)
+            add_file(self._own / name_of(run.id, data), data, durable=True)
+            back_up_runs(self._root)
             self._remove(names[: max(len(names) + 1 - limits.RUNS, 0)])
         return run
 
     def read(self) -> list[Run]:
         """Returns the saved command results, oldest first. Also backs them up and prunes them."""
+        back_up_runs(self._root)
         seen, known, runs = self._known
         if seen == (now := runs_fingerprint((self._own, self._kept))):
             return runs
@@ -85,37 +82,17 @@ class RunLog:
 
     def _files(self) -> dict[str, Path]:
         """Returns the files of command results by name, in id order. Prefers each one's backup."""
-        files: dict[str, Path] = {}
-        for folder in self._folders():
-            with suppress(OSError):
-                files |= {p.name: p for p in folder.iterdir() if _NAME.fullmatch(p.name)}
-        return dict(sorted(files.items(), key=lambda each: _number(each[0])))
-
-    def _folders(self) -> list[Path]:
-        is_linked = self._own.is_symlink() or self._own.parent.is_symlink()
-        return [self._kept] if is_linked else [self._own, self._kept]
+        return files_of_runs(safe_folders(self._root))
 
     def _load(self, path: Path) -> Run | None:
         with suppress(OSError, StoreError, msgspec.DecodeError, UnicodeError, RecursionError):
             data = read_file(path) if path.lstat().st_size <= limits.IMAGE_BYTES else None
             run = msgspec.json.decode(data or b"", type=Run)
-            if data and path.parent == self._own:
-                self._keep(path.name, data)
             return msgspec.structs.replace(run, id=path.name.partition("-")[0])
         return None
 
-    def _keep(self, name: str, data: bytes) -> None:
-        """Backs up a command's result file in the user's data folder. Ignores write errors."""
-        with suppress(OSError, StoreError):
-            self._kept.mkdir(mode=0o700, exist_ok=True)
-            add_file(self._kept / name, data, durable=True)
-
     def _remove(self, names: list[str]) -> None:
-        for folder in self._folders():
+        for folder in safe_folders(self._root):
             for name in names:
                 with suppress(OSError):
                     (folder / name).unlink()
-
-
-def _number(name: str) -> int:
-    return int(name[1:].partition("-")[0])

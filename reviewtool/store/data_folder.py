@@ -131,6 +131,8 @@ def follow_move(root: Path) -> None:
                 moved = data.rename(worktree_data_folder(root) / data.name)
                 sync_folder(moved.parent)
                 write_origin(moved, replace(here, commit=origin.commit, served=origin.served))
+                if not _reviews_in(data.parent):  # the runs' backups follow the last review
+                    (data.parent / "runs").rename(moved.parent / "runs")
 
 
 def _left_behind() -> Iterator[tuple[Path, Origin]]:

@@ -35,6 +35,7 @@ from reviewtool.store.meta import STORE_VERSION, read_meta, write_meta
 from reviewtool.store.mirror import OPENED, ORDER, Mirror
 from reviewtool.store.owned_logs import AgentLog, ReviewerLog
 from reviewtool.store.places import Places, run_folders, runs_fingerprint
+from reviewtool.store.run_files import back_up_runs
 from reviewtool.store.task import TASK_NAME
 
 
@@ -126,6 +127,8 @@ class Store:
     def sync(self, *, restore: bool = True) -> None:
         """Syncs the review between the worktree and the user's data folder. Ignores errors."""
         places = self.places
+        if places.data and not places.is_gone:
+            back_up_runs(places.root)
         if not (
             self._mirror.is_due()
             if places.data

@@ -9,6 +9,8 @@ from reviewtool.base import limits
 from reviewtool.review.lookup import open_review
 from reviewtool.runs.log import RunLog
 from reviewtool.sources.targets.target import TargetOptions
+from reviewtool.store.catalogue import stores_in
+from reviewtool.store.places import run_folders
 from tests.support.repo import Repo
 
 
@@ -203,3 +205,26 @@ def test_forgetting_a_review_deletes_its_runs_and_no_others(shop, home):
     assert shop.run("forget", *second, "--yes").returncode == 0
     assert RunLog(shop.root).read() == []
     assert list(home.glob(".local/share/reviewtool/reviews/*")) == []
+
+
+@pytest.mark.parametrize("later", ["read", "sync", "run"])
+def test_a_run_whose_backup_failed_is_backed_up_later(shop, later):
+    review = open_review(shop.root, TargetOptions()).review
+    (blocked := run_folders(shop.root)[1]).touch()
+    shop.run("run", "false")
+    assert len(review.runs.read()) == 1
+    blocked.unlink()
+    ways = {"read": review.runs.read, "sync": review.store.sync}
+    ways.get(later, lambda: shop.run("run", "true"))()
+    shop.git("clean", "-xfdq")
+    assert [run.exit for run in RunLog(shop.root).read()] == [1, *[0] * (later == "run")]
+
+
+def test_the_backups_of_runs_follow_a_moved_worktree(shop, tmp_path):
+    opened(shop)
+    shop.run("run", "false")
+    shop.git("clean", "-xfdq")
+    left = run_folders(shop.root)[1]
+    moved = shop.root.rename(tmp_path / "moved")
+    assert stores_in(moved) and not left.exists()
+    assert [run.exit for run in RunLog(moved).read()] == [1]

@@ -1,0 +1,50 @@
+"""Finds the files of `reviewtool run` results, and backs them up in the user's data folder."""
+
+import re
+from contextlib import suppress
+from hashlib import sha256
+from pathlib import Path
+
+from reviewtool.base import limits
+from reviewtool.base.no_follow import read_no_follow
+from reviewtool.store.durable import StoreError, add_file
+from reviewtool.store.places import run_folders
+
+_NAME = re.compile(r"r(\d{1,9})-([0-9a-f]{12})\.json")
+
+
+def name_of(id: str, data: bytes) -> str:
+    return f"{id}-{sha256(data).hexdigest()[:12]}.json"
+
+
+def number_of(name: str) -> int:
+    return int(name[1:].partition("-")[0])
+
+
+def safe_folders(root: Path) -> list[Path]:
+    """Returns the folders of runs and of their backups, without one that is behind a symlink."""
+    own, kept = run_folders(root)
+    return [kept] if own.is_symlink() or own.parent.is_symlink() else [own, kept]
+
+
+def files_of_runs(folders: list[Path]) -> dict[str, Path]:
+    """Returns the files of runs by name, in id order. Prefers the file in a later folder."""
+    files: dict[str, Path] = {}
+    for folder in folders:
+        with suppress(OSError):
+            files |= {p.name: p for p in folder.iterdir() if _NAME.fullmatch(p.name)}
+    return dict(sorted(files.items(), key=lambda each: number_of(each[0])))
+
+
+def back_up_runs(root: Path) -> None:
+    """Copies the runs that have no backup yet. A copy that fails is left to the next call."""
+    folders = safe_folders(root)
+    kept = folders[-1]
+    for name, path in list(files_of_runs(folders).items())[-limits.RUNS :]:
+        if path.parent != kept:
+            with suppress(OSError, StoreError):
+                # This fails until the worktree has a review, since only `forget` deletes backups.
+                kept.mkdir(mode=0o700, exist_ok=True)
+                data = read_no_follow(path, limits.IMAGE_BYTES)
+                if name == name_of(name.partition("-")[0], data):  # skip a damaged file
+                    add_file(kept / name, data, durable=True)
