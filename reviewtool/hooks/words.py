@@ -3,7 +3,9 @@
 from datetime import datetime
 from pathlib import Path
 
+from reviewtool.base.errors import BadInput
 from reviewtool.base.user_words import untaken_words
+from reviewtool.documents import is_document
 from reviewtool.sources.targets.target import Target, stored_target
 from reviewtool.store import data_folder
 from reviewtool.store.conversations import Conversation
@@ -32,7 +34,7 @@ def add_new_messages(conversation: Conversation) -> None:
         _move_untaken(conversation, data)
     # Stop saving prompts with an approved review. But stay linked to an approved plan's review, so
     # that the review of the resulting code inherits its prompts.
-    elif _target(data).kind != "plain":
+    elif not _is_plan(data):
         conversation.drop_latest_review()
 
 
@@ -43,7 +45,7 @@ def _inherit(task: Task, data: Path, earlier: Path, opened_at: float) -> None:
     Otherwise only those typed after `opened_at` are, or all of them if none was.
     """
     before, target = read_task(earlier), _target(earlier)
-    is_plan = target.kind == "plain"
+    is_plan = _is_plan(earlier)
     if is_plan or (earlier.parent, target.branch) == (data.parent, _target(data).branch):
         task.plan = (
             data_folder.key_of(earlier) if is_plan and _is_approved(earlier) else before.plan
@@ -65,6 +67,21 @@ def _move_untaken(conversation: Conversation, data: Path) -> None:
 
 def _target(data: Path) -> Target:
     return stored_target(data_folder.meta_in(data))
+
+
+def _is_plan(data: Path) -> bool:
+    """Whether the review shows only whole documents, as opposed to a diff, scripts or images."""
+    target, origin = _target(data), data_folder.read_origin(data)
+    if target.kind != "plain" or origin is None:
+        return False
+    from reviewtool.sources.plain.places import places_of
+    from reviewtool.sources.plain.survey import survey_of
+
+    try:
+        survey = survey_of(places_of(Path(origin.root), target))
+    except BadInput:  # the folder has grown too large to review
+        return False
+    return all(map(is_document, [*survey.files, *survey.missing]))
 
 
 def _is_approved(data: Path) -> bool:

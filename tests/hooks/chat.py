@@ -107,9 +107,9 @@ class Chat:
         self.link = printed.split()[1]
         return self.send("tool", printed)
 
-    def open_unserved(self, **options):
+    def open_unserved(self, target=None, **options):
         """Like `open`, but does `serve`'s part in this process, which saves starting a server."""
-        store = open_review(self.folder, TargetOptions(), **options).review.store
+        store = open_review(self.folder, target or TargetOptions(), **options).review.store
         store.admit_reviewer()
         link = f"http://127.0.0.1/?token={uuid4().hex}"
         leave_request(store.places.data.name, link)

@@ -7,9 +7,11 @@ import pytest
 
 from reviewtool.base import user_words
 from reviewtool.base.user_folder import data_folder
+from reviewtool.hooks.news import review_at
 from reviewtool.review.reviewer import verdicts
+from reviewtool.sources.targets.target import TargetOptions
 from reviewtool.store.data_folder import key_of
-from reviewtool.store.task import editing_task
+from reviewtool.store.task import editing_task, read_task
 from tests.hooks.chat import AGENTS, SERVE
 from tests.hooks.test_plans import FIRST, decision, present
 from tests.support.scene import Scene
@@ -63,7 +65,7 @@ def test_they_are_masked_and_private_from_the_start(chat, home, monkeypatch):
     assert not any(each.stat().st_mode & 0o077 for each in (kept, kept.parent, data_folder()))
 
 
-def test_what_no_review_takes_is_dropped_within_a_week(chat, shop, home, monkeypatch):
+def test_what_no_review_takes_is_dropped_by_a_later_hook(chat, shop, home, monkeypatch):
     claude, now = chat(), time.time_ns()
     for days in (7, 5):
         with monkeypatch.context() as past:
@@ -142,3 +144,17 @@ def test_the_code_has_its_plans_task_and_links_the_plan(chat, shop):
     assert task(shop, "--review=retry") == ["Plan offline drafts.", "Use SQLite."]
     brief = Page(Scene.of(shop).review).get("/ui/findings").json()["brief"]
     assert f'href="../{key_of(plan.review.store.places.data)}/"' in brief
+
+
+@pytest.mark.parametrize(("name", "is_plan"), [("plan.md", True), ("deploy.sh", False)])
+def test_only_a_plain_review_of_documents_is_a_plan(chat, shop, name, is_plan):
+    claude = chat()
+    shop.write(f"drafts/{name}", "# Go\n")
+    claude.send("prompt", "First task.")
+    claude.open_unserved(TargetOptions(plain=("drafts",)))
+    first = claude.conversation.latest_review
+    verdicts.finish(review_at(first), "approved")
+    claude.send("prompt", "Second task.")
+    claude.open_unserved()
+    assert task(shop, "--review=retry") == [*["First task."] * is_plan, "Second task."]
+    assert read_task(claude.conversation.latest_review).plan == key_of(first) * is_plan
