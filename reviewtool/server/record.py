@@ -13,9 +13,22 @@ from reviewtool.base.user_folder import data_folder
 
 LOOPBACK = "127.0.0.1"
 LOCK, RECORD, SOCKET = "server.lock", "server.json", "control.sock"
-# The time of installation tells which copy of reviewtool is newer. The version number cannot, since
-# many commits share it.
-BUILD = Path(reviewtool.__file__).stat().st_mtime_ns
+
+
+def _build() -> int:
+    """Returns when this copy of reviewtool was installed or, in a checkout, last updated by git.
+
+    That tells which copy is newer. The version number cannot, since many commits share it.
+    """
+    package = Path(reviewtool.__file__)
+    installed = package.stat().st_mtime_ns
+    # Every pull or switch adds to HEAD's reflog. Checking each source file would slow all commands.
+    with suppress(OSError):
+        return max(installed, (package.parents[1] / ".git/logs/HEAD").stat().st_mtime_ns)
+    return installed
+
+
+BUILD = _build()
 
 
 class Listening(NamedTuple):

@@ -16,7 +16,7 @@ from unittest.mock import Mock
 import httpx
 import pytest
 
-from reviewtool.server import client, reviews
+from reviewtool.server import client, record, reviews
 from tests.support import payments
 from tests.support.models import Held, ModelServer
 from tests.support.repo import Repo
@@ -214,3 +214,20 @@ def test_closing_a_review_waits_for_a_sync_that_is_under_way():
 
     asyncio.run(close_during_sync())
     assert events == ["synced", "released"]
+
+
+def test_a_checkout_that_git_has_updated_is_a_newer_build(repo):
+    def build():
+        code = "from reviewtool.server.record import BUILD; print(BUILD)"
+        return int(subprocess.check_output([sys.executable, "-c", code], cwd=repo.root))
+
+    package = Path(record.__file__).parents[1]
+    names = "__init__", "base/__init__", "base/user_folder", "server/__init__", "server/record"
+    repo.commit({f"reviewtool/{n}.py": (package / f"{n}.py").read_text() for n in names})
+    repo.git("switch", "-qc", "upstream")
+    repo.commit({"reviewtool/new.py": ""})
+    repo.git("switch", "-q", "main")
+    before = build()
+    assert build() == before
+    repo.git("pull", "-q", ".", "upstream")
+    assert build() > before
