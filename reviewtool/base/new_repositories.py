@@ -6,8 +6,11 @@ the sandbox. A hook imports this module on every user prompt, so it avoids the s
 """
 
 import os
+import time
 
 from reviewtool.base.user_words import hooks_folder
+
+_KEPT_SECONDS = 30 * 24 * 3600
 
 
 def note_if_no_repository(folder: str) -> None:
@@ -19,6 +22,7 @@ def distrust_repository(root: str) -> None:
     usual = os.umask(0o077)
     try:
         os.makedirs(_marker(root), exist_ok=True)
+        os.utime(_marker(root))
     finally:
         os.umask(usual)
 
@@ -30,6 +34,25 @@ def is_new_repository(root: str) -> bool:
 def trust_repository(root: str) -> None:
     if is_new_repository(root):
         os.rmdir(_marker(root))
+
+
+def forget_removed_folders() -> None:
+    """Forgets the temporary folders that are gone, and that no agent has used for a month.
+
+    Any other missing folder may be on an unplugged disk, and come back with a repository in it.
+    """
+    from contextlib import suppress
+    from tempfile import gettempdir
+
+    markers = f"{hooks_folder()}/no-repository"
+    for temporary in {os.path.realpath(each) for each in (gettempdir(), "/tmp")}:
+        for path, _, _ in os.walk(markers + temporary, topdown=False):
+            folder = path.removeprefix(markers).removesuffix("/.git")
+            with suppress(OSError):  # rmdir fails while there is a marker inside
+                age = time.time() - os.stat(path).st_mtime
+                is_recent = path.endswith("/.git") and age < _KEPT_SECONDS
+                if not (is_recent or os.path.lexists(folder)):
+                    os.rmdir(path)
 
 
 def _marker(folder: str) -> str:

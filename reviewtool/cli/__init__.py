@@ -2,14 +2,30 @@
 
 import sys
 
+_SHARED_OPTIONS = ("-C", "--review")
+
+
+def command_first(args: list[str]) -> list[str]:
+    """Lets -C and --review come before the command, and makes `serve` the default."""
+    start = 0
+    while start < len(args) and args[start].startswith(_SHARED_OPTIONS):
+        start += 2 if args[start] in _SHARED_OPTIONS else 1
+    shared, rest = args[:start], args[start:]
+    if rest[:1] in (["--help"], ["-h"], ["--version"]):
+        return rest
+    if not rest or rest[0].startswith("-"):
+        return ["serve", *args]
+    return [rest[0], *shared, *rest[1:]]
+
 
 def main() -> None:
     # Agents run a hook after every command, so hooks skip click, which is slow to import. Click
     # also exits with status 2 on a usage error, which an agent would read as "blocked".
-    if sys.argv[1:2] == ["hook"] and not {"-h", "--help"}.intersection(sys.argv):
+    name, *arguments = command_first(sys.argv[1:])
+    if name == "hook" and not {"-h", "--help"}.intersection(arguments):
         from reviewtool.hooks.entry import run
 
-        run(sys.argv[2:])
+        run(arguments)
     else:
         from reviewtool.cli import group
 

@@ -9,6 +9,7 @@ import click
 
 from reviewtool.base.errors import ReviewError
 from reviewtool.base.text import printable
+from reviewtool.cli import command_first
 from reviewtool.server.record import RECORD, server_folder
 
 # Each command's name maps to the module in reviewtool.cli that defines it.
@@ -49,7 +50,6 @@ AGENT_COMMANDS = {
 }
 _MODULES = REVIEWER_COMMANDS | AGENT_COMMANDS
 _CALL_THE_SERVER = ("serve", "take", "inbox", "demo")
-_SHARED_OPTIONS = ("-C", "--review")
 
 
 class Commands(click.Group):
@@ -64,7 +64,7 @@ class Commands(click.Group):
         return command
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        return super().parse_args(ctx, args if ctx.resilient_parsing else _command_first(args))
+        return super().parse_args(ctx, args if ctx.resilient_parsing else command_first(args))
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]
@@ -93,19 +93,6 @@ def _no_such_command(name: str) -> str:
         else f"To review a branch, commit or range, run `reviewtool serve {name}`."
     )
     return printable(f"There is no command {name!r}. {way_out}")
-
-
-def _command_first(args: list[str]) -> list[str]:
-    """Lets -C and --review come before the command, and makes `serve` the default."""
-    start = 0
-    while start < len(args) and args[start].startswith(_SHARED_OPTIONS):
-        start += 2 if args[start] in _SHARED_OPTIONS else 1
-    shared, rest = args[:start], args[start:]
-    if rest[:1] in (["--help"], ["-h"], ["--version"]):
-        return rest
-    if not rest or rest[0].startswith("-"):
-        return ["serve", *args]
-    return [rest[0], *shared, *rest[1:]]
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})

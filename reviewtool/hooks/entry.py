@@ -4,7 +4,7 @@ import os
 import sys
 
 from reviewtool.base.user_words import drop_words, hooks_folder, keep_words
-from reviewtool.hooks.event import Event
+from reviewtool.hooks.event import EVENTS, Event
 
 
 def run(arguments: list[str]) -> None:
@@ -14,7 +14,9 @@ def run(arguments: list[str]) -> None:
         # Always read the input, or the agent would get a broken pipe when it writes the event.
         text = sys.stdin.buffer.read().decode(errors="replace")
         if not os.environ.get("REVIEWTOOL_NO_HOOKS"):
-            status = _handle(Event(arguments[0], text), only_waits=arguments[1:] == ["--wait"])
+            # Skip other arguments, such as -C: the event itself says where the agent is.
+            agent = [each for each in arguments if each in EVENTS][-1]
+            status = _handle(Event(agent, text), only_waits="--wait" in arguments)
         sys.stdout.flush()
         sys.stderr.flush()
     except BaseException:

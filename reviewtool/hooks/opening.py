@@ -10,7 +10,7 @@ from typing import Any
 
 from reviewtool.base.desktop import is_over_ssh, open_browser
 from reviewtool.base.errors import ReviewError
-from reviewtool.base.new_repositories import is_new_repository
+from reviewtool.base.new_repositories import forget_removed_folders, is_new_repository
 from reviewtool.hooks.event import Event
 from reviewtool.hooks.requests import ServeRequest
 from reviewtool.hooks.words import take_review
@@ -63,6 +63,7 @@ def grant(request: ServeRequest, event: Event, conversation: Conversation, wakes
         return ""
     take_review(conversation, data)
     drop_unused_conversations()
+    forget_removed_folders()
     return f"{note} {_WILL_WAKE if wakes else ''}".strip()
 
 

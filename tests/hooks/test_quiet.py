@@ -3,11 +3,14 @@
 import os
 import subprocess
 import sys
+import time
+from pathlib import Path
 
 import pytest
 
+from reviewtool.base import new_repositories
 from reviewtool.base.user_folder import data_folder
-from reviewtool.base.user_words import hooks_folder
+from reviewtool.base.user_words import hooks_folder, untaken_words
 from tests.hooks.chat import AGENTS, REVIEWTOOL, Command
 
 SILENCE = (0, "", "")
@@ -63,3 +66,27 @@ def test_the_quiet_path_finds_the_same_data_folder(monkeypatch, chosen):
     if chosen:
         monkeypatch.setenv("XDG_DATA_HOME", chosen)
     assert hooks_folder() == os.fspath(data_folder() / "hooks")
+
+
+@pytest.mark.parametrize(
+    "line", ["-C . hook claude", "hook -C . claude", "--review=main hook claude -C ."]
+)
+def test_the_options_that_every_command_takes_are_ignored(chat, shop, line):
+    claude = chat()
+    assert Command(line.split(), claude.event("prompt", "Hello."), shop.root).result() == SILENCE
+    assert len(untaken_words(claude.conversation.name)) == 1
+
+
+def test_only_temporary_folders_that_are_long_gone_are_forgotten(chat, tmp_path):
+    names = "gone/deep", "empty", "made", "just-gone"
+    folders = [*(str(tmp_path / name) for name in names), "/unplugged/disk"]
+    for folder in folders:
+        new_repositories.note_if_no_repository(folder)
+        os.utime(new_repositories._marker(folder), (0, time.time() - 31 * 86400))
+    (tmp_path / "empty").mkdir()
+    (tmp_path / "made/.git").mkdir(parents=True)
+    new_repositories.note_if_no_repository(str(tmp_path / "just-gone"))
+    chat().open_unserved()
+    kept = [each for each in folders if Path(new_repositories._marker(each)).is_dir()]
+    assert kept == folders[1:]
+    assert not Path(f"{hooks_folder()}/no-repository{tmp_path}/gone").exists()
