@@ -7,7 +7,7 @@ import os
 import re
 import time
 
-# A user's saved prompts expire after six days, so that irregular clean-ups delete them in a week.
+# An older prompt is never used. It stays on disk until a hook or the server next runs.
 _LIFETIME_NANOSECONDS = 6 * 24 * 3600 * 10**9
 
 

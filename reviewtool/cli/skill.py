@@ -20,7 +20,8 @@ _SKILL = Path("skills", "reviewtool")
 _PLUGIN = {"name": "reviewtool", "description": "Wakes the conversation that opened a review."}
 _KEEPS_WORDS = (
     "The hooks keep what you type to the agent in your data folder, to show it in that "
-    "conversation's review. What no review takes is dropped within a week."
+    "conversation's review. What no review takes expires after six days, and is then deleted "
+    "when a hook or the server next runs."
 )
 
 
