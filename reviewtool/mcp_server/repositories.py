@@ -15,6 +15,7 @@ from reviewtool.base.new_repositories import (
     is_new_repository,
     note_if_no_repository,
 )
+from reviewtool.review.review import Review
 from reviewtool.sources.git import Git, repository_root
 from reviewtool.store.data_folder import origins_for
 from reviewtool.store.origin import origin_of
@@ -50,6 +51,21 @@ class RepositoryGuard:
         # git rewrites `config` often, but writes `description` only when it creates a repository.
         files = [git_folder / "config", git_folder / "description"]
         return all(file.lstat().st_ctime > self._began for file in files if os.path.lexists(file))
+
+
+def confined(review: Review) -> Review:
+    """Returns `review`, or raises ReviewError if only its review.json names a path outside it.
+
+    An agent can write that file, and the user is not asked about a tool call that only reads.
+    """
+    origin, target, root = review.store.places.origin, review.target, review.root
+    is_outside = any(not (root / path).resolve().is_relative_to(root) for path in target.paths)
+    if target.kind == "plain" and is_outside and not (origin and origin.served):
+        raise ReviewError(
+            f"Review {review.id} names a path outside {root}, and has not been opened. "
+            "Call `serve` with that path in `plain`."
+        )
+    return review
 
 
 def _was_served(root: Path) -> bool:

@@ -221,3 +221,20 @@ async def test_a_repository_made_since_the_start_is_refused_until_the_user_opens
     repo.git("init", str(empty))
     async with Client(build_server(empty, None)) as client:
         assert "made by an agent" in await refusal(client, "serve")
+
+
+@pytest.mark.parametrize("named", [{}, {"review": "planted"}])
+async def test_a_file_in_the_worktree_cannot_name_an_outside_path(client, repo, tmp_path, named):
+    (outside := tmp_path / "diary.md").write_text("Dear diary.\n")
+    target = {"kind": "plain", "branch": "retry", "paths": [str(outside)]}
+    repo.write(".reviewtool/reviews/planted/review.json", json.dumps({"v": 2, "target": target}))
+    for tool, arguments in [
+        ("diff", {}),
+        ("status", {}),
+        ("watch", {"timeout": 0}),
+        ("comment", {"comments": [comment()]}),
+        *[("serve", {})] * bool(named),
+    ]:
+        assert "outside" in await refusal(client, tool, **arguments, **named)
+    find_review(repo.root, "planted", create="never").store.admit_reviewer()
+    assert "Dear diary." in (await call(client, "diff", **named))["diff"]
