@@ -2,6 +2,7 @@ import json
 
 from reviewtool.anchors.anchor import Anchor
 from reviewtool.review.reviewer import comments, verdicts
+from reviewtool.server.record import read_record
 from reviewtool.store.presence import agent_presence, is_served
 from tests.support.scene import Scene
 from tests.support.waiting import until
@@ -107,7 +108,8 @@ def test_a_folder_without_git_can_have_a_plan(chat, tmp_path):
     (tmp_path / "new").mkdir()
     claude = chat(folder=tmp_path / "new")
     claude.start_hook("plan", FIRST)
-    until(lambda: "every edit" in claude.shell("diff")[1])
+    until(lambda: read_record().get("open"))
+    assert "every edit" in claude.shell("diff")[1]
 
 
 def test_changes_requested_while_no_hook_waited_deny_the_next_draft(chat, shop):
