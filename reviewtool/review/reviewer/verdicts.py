@@ -94,14 +94,15 @@ def finish(
         # Store the comment and the verdict together, or the agent would wake for the comment alone.
         if verdict and body.strip():
             write_verdict_comment(review, writer, change, body, key, record.checkpoint)
-        given = writer.state.rounds[-1].given
-        is_of_other_code = verdict and given and given.checkpoint != record.checkpoint
-        if verdict == writer.state.verdict and not is_of_other_code:
+        state = writer.state
+        is_of_other_code = verdict and state.rounds[-1].checkpoint != record.checkpoint
+        is_repeat = (verdict, then) == (state.verdict, state.then) and not is_of_other_code
+        if is_repeat and not state.verdict_is_imported:
             return
-        if verdict and writer.state.exam:
+        if verdict and state.exam:
             writer.add(review.store.marks, ReviewerMark(mark="handed-in"))
         if verdict == "approved":
-            settles = tuple(each.id for each in writer.state.all(CommentItem) if each.is_done)
+            settles = tuple(each.id for each in state.all(CommentItem) if each.is_done)
             extras = {"settles": settles, "then": then}
             record = record.model_copy(update={name: v for name, v in extras.items() if v})
         moves = {"moved_to": change.successor} if change.successor and not verdict else {}

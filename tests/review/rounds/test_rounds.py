@@ -9,11 +9,14 @@ from reviewtool.base.errors import BadInput
 from reviewtool.checkpoints.objects import blob_id
 from reviewtool.review.agent import replies
 from reviewtool.review.agent.quiz import submit_quiz
+from reviewtool.review.agent.shown import was_verdict_shown
 from reviewtool.review.agent.watch import wait_for_work
+from reviewtool.review.review import Review
 from reviewtool.review.reviewer import comments, requests, verdicts
 from reviewtool.review.reviewer.restore import ask_to_restore
 from reviewtool.review.rounds.spans import done_for, since_last_verdict
 from reviewtool.store.presence import Serving
+from reviewtool.store.store import Store
 from tests.support import payments
 from tests.support.scene import MemoryReview, Scene
 
@@ -264,3 +267,22 @@ def test_a_verdict_and_its_comment_are_stored_together_and_once(scene, monkeypat
         verdicts.finish(review, "changes-requested", body="Name it better.", key="sent")
     assert [each for each in writes if each] == [{review.store.comments, review.store.verdicts}]
     assert (review.state().verdict, scene.queued()) == ("changes-requested", [("c1", "comment")])
+
+
+def test_the_last_order_given_with_an_approval_stands_and_a_retry_adds_nothing(scene):
+    review = scene.review
+    for count, then in enumerate((None, "commit", "pull-request", None), 1):
+        for _ in range(2):
+            verdicts.finish(review, "approved", then=then)
+        assert not was_verdict_shown(review)
+        assert (scene.watch()["then"], len(review.store.verdicts.read().records)) == (then, count)
+
+
+def test_approving_again_replaces_an_imported_approval(scene, monkeypatch):
+    verdicts.finish(scene.review, "approved")
+    imported = scene.review.state().seq
+    monkeypatch.setattr(Store, "imported_through", lambda _: imported)
+    review = Review(scene.review.root, scene.review.store)
+    assert review.state().verdict_is_imported
+    verdicts.finish(review, "approved")
+    assert not review.state().verdict_is_imported
