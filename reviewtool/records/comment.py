@@ -63,6 +63,7 @@ class Restore(Model):
     round: int
     snapshot: str | None  # the hash of the stored text to restore; None if the file did not exist
     former_path: str | None = None  # the file's path in the version to restore, if renamed since
+    executable: bool | None = None  # whether the file was executable, if that has changed since
 
 
 class Remote(Model):

@@ -121,4 +121,5 @@ def _restore(restore: Restore, item: Item, locator: Locator) -> Json:
         "round": restore.round,
         "file": restore.former_path or item.anchor.file,
         **(text if data is not None or not restore.snapshot else {}),
+        **({} if restore.executable is None else {"executable": restore.executable}),
     }

@@ -1,10 +1,14 @@
-"""Asks the agent to restore a file to the text that it had at one of the reviewer's verdicts."""
+"""Asks the agent to restore a file to how it was at one of the reviewer's verdicts."""
+
+from contextlib import suppress
+from hashlib import sha256
 
 from reviewtool.anchors.anchor import Anchor
 from reviewtool.anchors.grounding import ground
 from reviewtool.base.errors import BadInput
 from reviewtool.checkpoints.interdiff import CONFLICT, NOT_KEPT
 from reviewtool.diff.change import Change, FileDiff, Text
+from reviewtool.diff.patch.hunks import text_of
 from reviewtool.records.comment import Restore
 from reviewtool.review.review import Review
 from reviewtool.review.reviewer.comments import write_comment
@@ -17,8 +21,12 @@ from reviewtool.review.state.rounds import Round
 def ask_to_restore(review: Review, today: Change, round: Round, path: str) -> str:
     """Adds a comment asking the agent to restore `path`, unless one is pending. Returns its id."""
     edits, file, text = text_to_restore(review, today, round, path)
+    data = _as_written(edits, file, text) if text else None
     restore = Restore(
-        round=round.number, snapshot=text.digest if text else None, former_path=file.old_path
+        round=round.number,
+        snapshot=None if data is None else sha256(data).hexdigest(),
+        former_path=file.old_path,
+        executable=_executable_to_restore(file),
     )
     anchor = Anchor(kind="file", file=file.path)
     body = f"Put this file back as it was in round {round.number}."
@@ -28,7 +36,7 @@ def ask_to_restore(review: Review, today: Change, round: Round, path: str) -> st
         for item in writer.state.all(CommentItem):
             if item.asks and (item.record.file, item.record.restore) == (file.path, restore):
                 return item.id
-        writer.keep(text)
+        writer.keep(data)
         return write_comment(
             review, writer, anchor, grounded, body, restore=restore, checkpoint=checkpoint
         )
@@ -52,6 +60,23 @@ def text_to_restore(
     if not is_known or (file.has_side("old") and not (text and _text_is_enough(file, edits))):
         raise BadInput(f"There is no text that would put {path} back. Ask for it in a comment.")
     return edits, file, text
+
+
+def _as_written(edits: Change, file: FileDiff, text: Text) -> bytes:
+    """Returns the old text as UTF-8, with its own line ends if the file was stored that way."""
+    data = edits.contents.data(file, "old")
+    with suppress(UnicodeDecodeError):
+        if data and data.decode() and text_of(data) == text:
+            return data
+    return text.encode()
+
+
+def _executable_to_restore(file: FileDiff) -> bool | None:
+    """Whether the file was executable, or None if writing its text leaves the mode right."""
+    if not (file.ids and file.has_side("old")):
+        return None
+    was, now = (each.startswith("100755") for each in (file.ids.old, file.ids.new))
+    return None if was == now else was
 
 
 def _text_is_enough(file: FileDiff, edits: Change) -> bool:

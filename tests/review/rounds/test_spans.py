@@ -2,6 +2,7 @@ import pytest
 
 from reviewtool.base import limits
 from reviewtool.base.errors import BadInput
+from reviewtool.review.agent.shown import show
 from reviewtool.review.review import Review
 from reviewtool.review.reviewer import verdicts
 from reviewtool.review.reviewer.restore import ask_to_restore
@@ -116,6 +117,26 @@ def test_a_text_that_would_not_put_the_file_back_is_not_sent(repo, before, after
     repo.shell(after)
     with pytest.raises(BadInput, match="Ask for it in a comment"):
         restore(review, "z")
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "expected"),
+    [
+        ("echo one > z", "echo two > z; chmod +x z", {"text": "one\n", "executable": False}),
+        ("echo a > z; chmod +x z", "echo b > z; chmod -x z", {"text": "a\n", "executable": True}),
+        ("echo one > z; chmod +x z", "rm z", {"text": "one\n", "executable": True}),
+        ("echo one > z", "mv z y; chmod +x y", {"text": "one\n", "executable": False}),
+        ("echo one > z", "rm z", {"text": "one\n"}),
+        ("printf one > z", "echo two > z", {"text": "one"}),
+        ("printf 'one\\r\\n' > z", "echo two > z", {"text": "one\r\n"}),
+        ("printf 'caf\\351 noir\\n' > z", "echo two > z", {"text": "café noir\n"}),
+    ],
+)
+def test_a_restore_carries_all_that_it_takes_to_put_the_file_back(repo, before, after, expected):
+    repo.shell(before)
+    review = approved(repo)
+    repo.shell(after)
+    assert show(review, restore(review, "z"))["restore"] == {"round": 1, "file": "z", **expected}
 
 
 def test_the_base_is_not_sent_for_a_text_that_was_not_kept(repo, monkeypatch):
