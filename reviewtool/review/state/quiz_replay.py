@@ -113,12 +113,10 @@ def _first_result(attempts: list[Attempt]) -> Result:
 
 
 def _has_same_answer(before: Question, after: Question) -> bool:
-    if before.type != after.type:
+    """Whether the key is the same word for word, since one new word can reverse its meaning."""
+    if before.type != after.type or _key(before) != _key(after):
         return False
-    if after.type != "true-false" and _key(before) == _key(after):
-        return True
-    answers = [targets_of(each) or getattr(each, "answer", None) for each in (before, after)]
-    return answers[0] == answers[1] and not _asks_something_else(before, after)
+    return after.type != "true-false" or not _asks_something_else(before, after)
 
 
 def _key(question: Question) -> object:

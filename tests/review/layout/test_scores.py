@@ -129,6 +129,32 @@ def test_the_first_attempt_stands_unless_the_key_that_was_shown_is_of_no_help(
     assert (quiz["score"], quiz["first_score"]) == (1, first_score)
 
 
+@pytest.mark.parametrize(
+    ("options", "answer", "first_score"),
+    [
+        (["The retry is ignored", "The card never pays twice", "The money is refunded"], 1, 1),
+        (["The card pays twice", "The retry is ignored", "The money is refunded"], 1, 1),
+        (["The card pays twice", "The retry is ignored", "The money is refunded"], 0, 0),
+        (["Nothing happens", "The card pays twice", "It is refunded"], 1, 0),
+    ],
+)
+def test_the_key_is_the_right_options_text_and_not_its_place(scene, options, answer, first_score):
+    scene.quiz(choice())
+    scene.answer("z1:q1", 0)
+    scene.quiz(choice(id="q1", options=options, answer=answer), id="z1", merge=True)
+    scene.answer("z1:q1", answer)
+    (quiz,) = scene.status()["quizzes"]
+    assert (quiz["score"], quiz["first_score"]) == (1, first_score)
+
+
+def test_a_first_grade_does_not_stand_once_the_rubric_is_corrected(scene):
+    for rubric, met in (("A time-out would recur", False), ("A time-out may pass", True)):
+        scene.quiz(written(id="q1", rubric=[rubric]), id="z1")
+        scene.answer("z1:q1", "It may pass.")
+        replies.grade(scene.review, "z1:q1", {"met": [met]})
+    assert scene.status()["quizzes"][0]["first_score"] == 1
+
+
 def test_a_first_attempt_at_a_line_to_find_does_not_stand_once_the_target_is_corrected(scene):
     picked = Anchor(file=PAYMENT, quote="key=uuid4()", from_line=14)
     scene.quiz(locate(target={"quote": "ATTEMPTS = 3"}))
