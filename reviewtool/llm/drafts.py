@@ -8,6 +8,7 @@ from reviewtool.anchors.paths import path_spellings
 from reviewtool.base.errors import BadInput
 from reviewtool.base.text import counted
 from reviewtool.llm.briefing import Briefing
+from reviewtool.records.lint.leaks import leak, shown_words
 from reviewtool.records.payload import validate
 from reviewtool.records.question import Question
 from reviewtool.records.quiz import Quiz
@@ -21,6 +22,7 @@ from reviewtool.review.state.questions import QuestionItem
 _MALFORMED = "malformed"
 _UNGROUNDED = "not grounded in the change"
 _GIVEAWAY = "answerable without reading"
+_TELLING = "giving away an open question's answer"
 _NO_LEAD = "about a decision with no lead"
 _REPEATED = "already asked"
 _SURPLUS = "more than was asked for"
@@ -92,11 +94,19 @@ class DraftChecker(Struct, frozen=True):
             return _UNGROUNDED, "cite only files that are in the diff that you were shown"
         if question.prompt in prompts:
             return _REPEATED, "this was asked already; ask something else"
+        if self._gives_away_an_answer(question):
+            return _TELLING, "it holds the answer to a question that is still open; ask another"
         led = any(lead.file in paths for lead in self.briefing.leads)
         inherited = self.rewrites and self.rewrites.question.probe == "decision"
         if question.probe == "decision" and not (led or inherited):
             return _NO_LEAD, "a decision question must cite a file under `leads`; use another probe"
         return None
+
+    def _gives_away_an_answer(self, question: Question) -> bool:
+        shown, replaced = {"it": shown_words(question)}, self.rewrites and self.rewrites.id
+        stored = self.review.state().all(QuestionItem)
+        unanswered = (each for each in stored if not each.attempts and each.id != replaced)
+        return any(leak(each.question, shown) for each in unanswered)
 
     def _drop_unsound(self, valid: dict[int, Json], draft: Draft) -> bool:
         report = submit_quiz(self.review, {"questions": list(valid.values())}, check=True)

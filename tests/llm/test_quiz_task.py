@@ -162,6 +162,18 @@ def test_rewriting_a_question_leaves_the_other_answers(scene, model, how):
     assert {call.item for call in scene.calls()} == {"z1:q1"}
 
 
+@pytest.mark.parametrize("is_answered", [False, True])
+def test_an_added_question_may_not_give_away_an_open_ones_answer(scene, model, is_answered):
+    scene.quiz(payments.predict(answer=7125))
+    if is_answered:
+        scene.answer("z1:q1", "1")
+    telling = asked(prompt="After its 7125 seconds of waiting, what happens?")
+    model.script(draft(telling), draft(NEW))
+    requests.focus_on_file(scene.review, scene.review.change(), payments.PAYMENT)
+    assert scene.settle() == ()
+    assert scene.stored_quiz().questions[1].prompt == (telling if is_answered else NEW)["prompt"]
+
+
 def test_other_steering_adds_to_the_quiz(scene, model):
     scene.quiz()
     scene.answer("z1:q1", 0)

@@ -60,6 +60,23 @@ def test_a_tour_that_cannot_be_mended_keeps_its_sound_notes(scene, model):
     assert [each.quote for each in scene.review.state().tour.notes] == ["key=uuid4()"]
 
 
+def test_a_tour_that_gives_away_an_answer_is_never_stored(scene, model):
+    scene.quiz(payments.predict(answer=7125))
+    model.script(*[tour(summary="It waits 7125 s.")] * 3)
+    scene.request("tour")
+    [job] = scene.settle()
+    assert "gave away" in job.message and "7125" not in job.message
+    assert (scene.review.state().tour, scene.queued()) == (None, [("c1", "tour")])
+
+
+def test_an_earlier_draft_is_kept_in_place_of_one_that_gives_away_an_answer(scene, model):
+    scene.quiz(payments.predict(answer=7125))
+    model.script(tour(note("no such line")), *[tour(summary="It waits 7125 s.")] * 2)
+    scene.request("tour")
+    assert scene.settle() == ()
+    assert scene.review.state().tour.summary.endswith("A charge is retried.")
+
+
 def test_explain_this_is_answered_and_what_follows_is_left_to_a_watching_agent(scene, model):
     model.script({"reply": "It makes a new key."})
     scene.comment(EXPLAIN_THIS, line=14), scene.comment("Explain this. Then fix it.")

@@ -36,9 +36,11 @@ def write_tour(review: Review, item: RequestItem, conversation: ModelConversatio
         except BadInput as refusal:
             raise BadInput("its tour was malformed.", refusal.problems) from None
         faults = dict(_faulty_notes(review, briefing, tour, report))
-        usable.append(_without_notes(sent, faults))
         problems = [f"note {index + 1}: {fault}" for index, fault in faults.items()]
-        if problems := problems + [warning["message"] for warning in report["warnings"]]:
+        if leaks := [warning["message"] for warning in report["warnings"]]:
+            raise BadInput("its tour gave away an open question's answer.", problems + leaks)
+        usable.append(_without_notes(sent, faults))
+        if problems:
             raise BadInput("its tour was faulty.", problems)
 
     conversation.report("Writing the tour")
