@@ -4,14 +4,16 @@ import logging
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import DecodeError, Struct, json
 from msgspec.structs import replace
 
 from reviewtool.base.config import config_path, load_config
 from reviewtool.base.errors import BadInput, ReviewError
+from reviewtool.base.text import printable
 from reviewtool.llm.availability import Availability
 from reviewtool.llm.backends.backend import Interrupted, ModelFailure
 from reviewtool.records.comment import EXPLAIN_THIS
@@ -20,6 +22,7 @@ from reviewtool.review.state.items import CommentItem, Need
 from reviewtool.review.state.questions import QuestionItem
 from reviewtool.review.state.queue import QueueEntry, queue
 from reviewtool.review.state.state import State
+from reviewtool.store.durable import StoreError, read_file, replace_file
 
 JobState = Literal["waiting", "running", "failed", "cancelled"]
 # A function that answers one queued request. Its other arguments are a callback that raises
@@ -80,8 +83,13 @@ class Runner:
         self._known: tuple[State | None, list[QueueEntry]] = (None, [])
         self._running: tuple[QueueEntry, Job] | None = None
         # Failed or cancelled jobs, each with the sequence number of its request. The job is not run
-        # again until the reviewer retries or sends a newer message.
+        # again until the reviewer retries or sends a newer message. They are saved, so that a
+        # restart does not repeat a paid call.
         self._halted: dict[tuple[str, Need], tuple[int, Job]] = {}
+        self._halted_file = review.store.places.trusted / "halted-jobs.json"
+        with suppress(StoreError, DecodeError):
+            saved = json.decode(read_file(self._halted_file) or b"[]", type=list[tuple[int, Job]])
+            self._halted = {(job.item, job.need): (seq, job) for seq, job in saved}
 
     @property
     def trouble(self) -> str | None:
@@ -118,6 +126,9 @@ class Runner:
         with self._lock:
             return tuple(map(self._job, entries))
 
+    def is_busy(self) -> bool:
+        return any(job.state in ("waiting", "running") for job in self.jobs())
+
     def cancel(self, item_id: str) -> None:
         """Stop the model's work on an item, leaving it queued for a retry or for the agent."""
         entries = [entry for entry in self._entries() if entry.item.id == item_id]
@@ -131,6 +142,7 @@ class Runner:
     def retry(self, item_id: str) -> None:
         with self._lock:
             self._halted = {key: halt for key, halt in self._halted.items() if key[0] != item_id}
+            self._save_halted()
 
     def _entries(self) -> list[QueueEntry]:
         state, (seen, entries) = self._review.state(), self._known
@@ -148,8 +160,13 @@ class Runner:
         return Job(entry.item.id, entry.need, "waiting", "Waiting for the model")
 
     def _halt(self, entry: QueueEntry, state: JobState, message: str) -> None:
-        job = Job(entry.item.id, entry.need, state, message)
+        job = Job(entry.item.id, entry.need, state, printable(message))
         self._halted[job.item, job.need] = entry.last, job
+        self._save_halted()
+
+    def _save_halted(self) -> None:
+        with suppress(StoreError):
+            replace_file(self._halted_file, json.encode(list(self._halted.values())), durable=False)
 
     def _work(self) -> None:
         while not self._closed.is_set():

@@ -132,6 +132,21 @@ def test_a_request_taken_back_or_answered_meanwhile_stores_nothing(scene, model,
     assert len(scene.review.state().quizzes) == answered
 
 
+def test_a_failed_or_cancelled_job_waits_for_retry_after_a_restart(scene, model):
+    model.script(Raw(500), held := Held(draft()), draft())
+    scene.request(), scene.request(file=payments.NOTES), scene.request("tour"), scene.start()
+    until(held.arrived.is_set)
+    assert scene.runner.is_busy()
+    scene.runner.cancel("c3"), scene.runner.cancel("c2")
+    halted = scene.settle()
+    assert [job.state for job in halted] == ["failed", "cancelled", "cancelled"]
+    scene.runner.close(), scene.start()
+    assert (scene.settle(), len(model.requests)) == (halted, 2)
+    assert not scene.runner.is_busy()
+    scene.runner.close(), scene.runner.retry("c1"), scene.start()
+    assert (scene.settle(), len(model.requests)) == (halted[1:], 3)
+
+
 def test_the_hourly_cap_outlives_a_restart(scene, model, home):
     model.configure(home, "[limits]\ncalls_per_hour = 1")
     model.script(draft())

@@ -122,9 +122,7 @@ async def _answer(live: LiveReview, connection: socket.socket) -> None:
             trimmed_at = time.process_time()
             _return_freed_memory()
         patience = _COSTLY_IDLE_SECONDS if was_searched_in_child(review.store) else IDLE_SECONDS
-        # Stay alive while the model has jobs, even failed ones. A new worker would not know of a
-        # failure, and would repeat the paid call.
-        if responder.idle_seconds > patience and not (live.runner and live.runner.jobs()):
+        if responder.idle_seconds > patience and not (live.runner and live.runner.is_busy()):
             channel.send(IDLE)
     with suppress(ConnectionError):
         await channel.flush()
