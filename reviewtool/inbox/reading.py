@@ -15,7 +15,7 @@ from reviewtool.review.output.runs import overall
 from reviewtool.review.pull_request.saved import read_saved
 from reviewtool.review.pull_request.threads import unread_posts
 from reviewtool.review.review import Review
-from reviewtool.review.rounds.spans import changed_since_verdict
+from reviewtool.review.rounds.spans import changed_since_verdict, is_next_work
 from reviewtool.review.runs.evidence import Evidence
 from reviewtool.review.runs.removal import delete_with_runs
 from reviewtool.review.state.state import State
@@ -51,7 +51,7 @@ def outline(data: Path, problem: str | None = None) -> Summary:
 def read_code(data: Path, probe: str) -> CodeSummary:
     review = _review(data)
     state, change = review.state(), review.change()
-    is_changed = not change.is_lost and bool(changed_since_verdict(review, state, change))
+    changed = [] if change.is_lost else changed_since_verdict(review, state, change) or []
     given = state.rounds[-1].given
     has_moved_on = bool(given and given.uncommitted and given.commit != change.head)
     runs = overall(Evidence(review, change))
@@ -62,8 +62,8 @@ def read_code(data: Path, probe: str) -> CodeSummary:
         change.removed,
         tests=runs.text if runs else "",
         grade=runs.grade if runs else "",
-        is_changed=is_changed,
-        is_committed=has_moved_on and not is_changed,
+        is_changed=bool(changed) and not is_next_work(review, state, change, changed),
+        is_committed=has_moved_on and not changed,
     )
 
 

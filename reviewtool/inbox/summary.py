@@ -23,7 +23,7 @@ class CodeSummary(Struct, frozen=True):
     removed: int = 0
     tests: str = ""  # a summary of the test runs on the current code, such as "2 tests passed"
     grade: str = ""  # the rating of the test results: "good", "doubt", "bad", or "" if none
-    is_changed: bool = False  # true if the code was edited after the latest verdict
+    is_changed: bool = False  # true if the code was edited after the verdict, other than new work
     # true if the reviewed edits were committed unchanged after the verdict
     is_committed: bool = False
     has_failed: bool = False  # true if the latest attempt to read the diff failed

@@ -123,6 +123,28 @@ def test_an_edit_to_an_approved_plain_file_waits(inbox, repo):
     assert CHANGED in inbox.rows()[0][1]
 
 
+@pytest.mark.parametrize("is_open", [True, False])
+def test_an_edit_beside_approved_and_committed_work_waits_once_it_is_committed(inbox, is_open):
+    scene = inbox.serve()
+    scene.repo.write("more.py", "x = 1\n")
+    finish(scene.review, "approved", then="commit")
+    if not is_open:
+        inbox.host.open.remove(scene.key)
+
+    def waits_after(script):
+        scene.repo.shell(script)
+        inbox.check_code()
+        return CHANGED in str(inbox.rows())
+
+    assert waits_after("echo 1 > next.py")  # the agent's commit could take it along
+    assert not waits_after("git add -A; git reset -q next.py; git commit -qm Approved")
+    assert scene.status()["changed_since_verdict"] == ["next.py"]
+    assert scene.repo.json("list", "--json")["reviews"][0]["waits"] == []
+    assert waits_after("echo 2 >> more.py")
+    assert not waits_after("git checkout -q more.py")
+    assert waits_after("git add -A; git commit -q --amend --no-edit; echo 2 >> next.py")
+
+
 def test_the_next_task_is_no_change_to_an_approval(inbox):
     committed, followed = inbox.serve("shop"), inbox.serve("notes")
     for scene in (committed, followed):

@@ -12,6 +12,7 @@ from reviewtool.review.output.status import verdict_coverage
 from reviewtool.review.output.terms import VERDICTS, one_line
 from reviewtool.review.review import Review
 from reviewtool.review.root import find_root, root_or_none
+from reviewtool.review.rounds.spans import is_next_work
 from reviewtool.review.waiting import open_counts, undecided_items, waiting
 from reviewtool.sources.targets.identity import title_of
 from reviewtool.sources.worktrees import sibling_worktrees
@@ -92,15 +93,18 @@ def _entry(review: Review) -> Json:
         skipped = counted(len(state.bad_lines), "damaged or unknown line")
         entry["problem"] = f"{skipped} skipped, which `status` lists."
     coverage, outdated, undecided = Json(), set(), undecided_items(state)
+    is_changed = False
     try:
         if state.verdict or (undecided and not places.is_gone):
             locator = Locator(review.store, review.change())
             coverage = verdict_coverage(review, state, locator.change)
+            if changed := coverage.get("changed_since_verdict"):
+                is_changed = not is_next_work(review, state, locator.change, changed)
             outdated = {x.id for x in undecided if not x.needs_reviewer(locator.locate(x))}
     except ReviewError as error:
         entry["problem"] = str(error)
         coverage = {"verdict_files_unknown": True} if state.verdict else {}
-    waits = waiting(state, is_changed="changed_since_verdict" in coverage, outdated=outdated)
+    waits = waiting(state, is_changed=is_changed, outdated=outdated)
     return entry | {
         "round": state.round,
         "verdict": state.verdict,

@@ -81,6 +81,21 @@ def changed_since_verdict(review: Review, state: State, today: Change) -> list[s
     return list(change.by_path) if change else None
 
 
+def is_next_work(review: Review, state: State, today: Change, changed: list[str]) -> bool:
+    """Whether the `changed` paths are new work beside an approved change that is now committed.
+
+    They must be other files, and in no commit, or they could be pushed under the approval.
+    """
+    given = state.rounds[-1].given
+    if not (given and given.uncommitted and today.base and today.head):
+        return False
+    if today.head == given.commit:
+        return False
+    committed = _read(review, today.base, today.head)
+    is_apart = committed.by_path.keys().isdisjoint(changed)
+    return is_apart and changed_since_verdict(review, state, committed) == []
+
+
 def done_for(review: Review, comment: CommentItem, today: Change) -> Change | None:
     """Returns the edits made between writing the comment and the agent marking it done."""
     checkpoints = review.checkpoints
