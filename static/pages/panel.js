@@ -40,7 +40,10 @@ function draw() {
       ? each.dataset.pageSide === view.side
       : each.dataset.pageWidth === width;
   }
-  keepPlace(() => root.toggleAttribute("data-covered", !desktop.matches || width === "full"));
+  keepPlace(() => {
+    root.dataset.panel = width;
+    root.toggleAttribute("data-covered", !desktop.matches || width === "full");
+  });
   byId("page-title").textContent = view.file ? "Preview" : "Live page";
   byId("page-path").textContent = view.file ? (state?.source.file ?? "") : (view.path ?? "");
   byId("page-sides").hidden = !(known?.paths?.old && known.paths.new);

@@ -24,6 +24,7 @@ from tests.browser.reviewer import (
 )
 from tests.support.models import Held, ModelServer, Raw
 from tests.support.payments import PAYMENT, choice, quiz, written
+from tests.support.repo import Repo
 from tests.support.scene import Scene
 
 _COVERED = """() => {
@@ -179,3 +180,22 @@ def test_handing_in_asks_first_while_questions_are_unanswered(shop, serve, visit
     from_menu(page, "Next")
     button(sheet(page), "Hand in").tap()
     expect(sheet(page)).to_contain_text("2/2 answered · 2 right")
+
+
+def test_controls_that_write_are_hidden_while_the_worktree_is_gone(repo, tmp_path, serve, visit):
+    repo.commit({"app.py": "size = 1\n"})
+    repo.git("worktree", "add", "-qb", "work", str(tmp_path / "task"))
+    task = Repo(tmp_path / "task")
+    task.commit({"app.py": "size = 2\n"})
+    page = visit(serve(task))
+    finish = page.locator("#finish")
+    expect(finish).to_be_visible()
+
+    repo.git("worktree", "remove", str(task.root))
+    expect(finish).to_be_hidden()
+    page.reload()
+    expect(page.get_by_text("can only be read")).to_be_visible()
+    expect(finish).to_be_hidden()
+
+    repo.git("worktree", "add", "-q", str(task.root), "work")
+    expect(finish).to_be_visible()

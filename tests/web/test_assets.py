@@ -42,6 +42,12 @@ def test_no_folder_has_over_22_scripts():
     assert max(Counter(name.rpartition("/")[0] for name in own("*.js")).values()) <= 22
 
 
+def test_no_has_selector_is_on_the_whole_page():
+    """Chromium would then restyle every comment on the page after each edit to the DOM."""
+    for name in own("*.css"):
+        assert not re.search(r"\b(root|html|body|main):has\(", assets.styles(name)), name
+
+
 def test_colours_work_in_safari_before_light_dark():
     assert not any("light-dark(" in assets.styles(name) for name in own("*.css"))
     assert "--light:initial;--dark:}" in assets.styles("css/review.css")

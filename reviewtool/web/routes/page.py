@@ -75,7 +75,8 @@ def updates(ctx: Context) -> Reply:
     stale = delta.files | {card.slot.file for card in changed[len(sent) :]}
     files = [page.change.by_path[path] for path in stale if path in page.change.by_path]
 
-    swaps = [ctx.render("bars/all.html", bars=bars_view(page))]
+    bars = bars_view(page)
+    swaps = [ctx.render("bars/all.html", bars=bars)]
     swaps.append(ctx.render("rounds/banner.html", banner=banner_view(page)))
     swaps.append(ctx.render("live/offer.html", **_page_offer(ctx)))
     if page.span:
@@ -87,6 +88,7 @@ def updates(ctx: Context) -> Reply:
     update: dict[str, Any] = {
         "version": page.version,
         "span": page.span_name,
+        "is_read_only": bars.standing.is_read_only,
         "swaps": "".join(swaps),
         "stale": [file_id(file.path) for file in files],
         "news": [_told(news, page.whole) for news in delta.news[-20:]],

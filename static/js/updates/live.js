@@ -29,6 +29,7 @@ async function catchUp() {
   settleDrafts(update);
   if (update.version === root.dataset.version) return;
   root.dataset.version = update.version;
+  root.toggleAttribute("data-read-only", update.is_read_only);
   const replacements = parse(update.swaps).children;
   if (update.stale.length || [...replacements].some((each) => each.dataset.card)) noteUpdate();
   swap(replacements);
