@@ -20,8 +20,6 @@ _PACKAGE_CACHES = (".cache", ".vite", ".vite-temp", ".tmp")
 # Matches git-ignored version files, such as setuptools-scm's _version.py, which a package needs in
 # order to be imported.
 _VERSION_FILE = re.compile(r"(?:^|/)_*version_*\.\w+$")
-# This text is a syntax error in any language, so a test that loads a file with it fails.
-_BROKEN = b")]} reviewtool broke this file to see whether it is loaded\n"
 
 
 class BaseCopy:
@@ -49,9 +47,10 @@ class BaseCopy:
             self._cleared(path).write_bytes(f"{old_code}\n{tests}\n".encode())
         return "test]" not in (code + tests if old is None else code)
 
-    def break_files(self, paths: Iterable[str]) -> None:
-        for path in paths:
-            self._cleared(path).write_bytes(_BROKEN)
+    def overwrite(self, paths: Iterable[str], content: bytes) -> None:
+        for target in map(self._cleared, paths):
+            target.parent.mkdir(parents=True, exist_ok=True)
+            target.write_bytes(content)
 
     @contextmanager
     def preserving(self, paths: Iterable[Path]) -> Iterator[None]:

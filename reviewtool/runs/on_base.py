@@ -6,9 +6,12 @@ pass counts only if corrupting the checkout's code makes it fail, or if the test
 code.
 """
 
+import glob
 import os
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Collection, Sequence
+from fnmatch import fnmatchcase
 from itertools import accumulate
 from pathlib import Path, PurePosixPath
 from typing import IO
@@ -33,7 +36,12 @@ _LEAST_SECONDS, _SLOWER = 60, 5
 _MISSING_MODULE = re.compile(r"(?:No module named|Cannot find (?:module|package)) ['\"](\w[\w-]*)")
 # Matches the parameters that a test runner appends to a test's name, as in test_x[1].
 _PARAMETERS = re.compile(r"(?s)\[.*\]\Z|\(.*\)\Z|(?<=\w)/\S*\Z")
-_TITLE = re.compile(r"""\b(?:it|test|specify)(?:\.\w+)*[( ]\s*(["'`])(.{1,300}?)\1""")
+# Matches the title in `it("...")`, or after the table in `it.each([...])("...")`.
+_TITLE = re.compile(
+    r"\b(?:it|test|specify)(?:\.\w+)*(?:[( ]|\.(?:each|for)[(`<](?s:.{1,5000}?)[)`]\()"
+    r"""\s*(["'`])(.{1,300}?)\1"""
+)
+_PLACEHOLDER = re.compile(r"%[sdifjopO#$]|\$\{[^}]*\}|\$\w+(?:\.\w+)*")
 _FUNCTION = re.compile(r"\b(?:def|func|fn|fun|void|function) +(\w+)")
 _IMPORT = re.compile(r"(?m)^(?:from|import) +(\w+)")
 _SNAPSHOT_OR_MOCK = re.compile(
@@ -41,6 +49,8 @@ _SNAPSHOT_OR_MOCK = re.compile(
 )
 # Go's JUnit reporters give these names to a test case that stands for a whole failed package.
 _PACKAGE_FAILURES = ("[build failed]", "[setup failed]", "TestMain")
+# This text is a syntax error in any language, so a test that loads a file with it fails.
+_BROKEN = b")]} reviewtool broke this file to see whether it is loaded\n"
 _CANNOT_RUN = (
     "It fails in the scratch copy even with the whole change, so it needs something that git does "
     "not track, such as a dependency or a build"
@@ -91,8 +101,8 @@ def try_on_base(git: Git, base: str, changed: Sequence[str], trial: BaseTrial) -
         passing = new & _passed(reports, names)
         not_run = new - passing - _failed(reports, new)
         # With no JUnit report, as after a compile error, the results of single tests are unknown.
-        has_report = reports.has(lambda _: True)
-        new_tests, unreached = (len(new), len(not_run)) if has_report else (0, 0)
+        if not reports.has(lambda _: True):
+            new = not_run = set()
         if not rest:
             is_same = (before.exit, fails) == (trial.finished.exit, fails_with_change)
             doubt = "" if is_same else _CANNOT_RUN
@@ -105,12 +115,24 @@ def try_on_base(git: Git, base: str, changed: Sequence[str], trial: BaseTrial) -
         else:
             is_proof = trial.is_probe and before.output != trial.finished.output
             doubt = "" if is_proof else _doubt_of_pass(copy, trial, tests, rest, scripts)
+        if passing and not doubt:  # it may be an old test that only shares a new one's name
+            new -= _old_tests(git, base, tests, trial)
     result = OnBase("unknown", doubt, before.exit, before.output)
     if doubt:
         return result
-    shown = tuple(sorted(plain(name)[:300].strip() for _, name in passing))
+    shown = tuple(sorted(plain(name)[:300].strip() for _, name in passing & new))
     outcome = replace(result, outcome="fails" if fails else "passes")
-    return replace(outcome, new_tests=new_tests, passing=shown, not_run=unreached)
+    return replace(outcome, new_tests=len(new), passing=shown, not_run=len(not_run & new))
+
+
+def _old_tests(git: Git, base: str, changed: list[str], trial: BaseTrial) -> set[tuple[str, str]]:
+    """Runs the command on the base's own tests, and returns the (group, name) of each."""
+    with base_copy(git, base) as copy:
+        # A runner stops if it is given a file that is missing. Go is given packages, and refuses
+        # an empty file.
+        added = (path for path in changed if not os.path.lexists(copy.root / path))
+        copy.overwrite((path for path in added if not path.endswith(".go")), b"")
+        return _run_in(copy, trial)[1].names(lambda _: True)
 
 
 def _doubt_of_failure(copy: BaseCopy, trial: BaseTrial, before: Finished, rest: list[str]) -> str:
@@ -143,7 +165,8 @@ def _doubt_of_pass(
         return f"It imports {found[0]}, which the base does not have. {_LEADS_BACK}"
     # Corrupt the edited files, to see if the tests load them. If the change only adds files,
     # corrupt the other source files in their folders.
-    copy.break_files(edited or {each for path in code for each in _beside(copy, path)} - scripts)
+    broken = edited or {each for path in code for each in _beside(copy, path)} - scripts
+    copy.overwrite(broken, _BROKEN)
     if not code or _has_failed(*_run_in(copy, trial)):
         return ""
     names = {word for path in code for word in re.findall(r"\w+", path.rpartition(".")[0])}
@@ -200,25 +223,32 @@ def _named_files(root: Path, trial: BaseTrial) -> set[str]:
     return {path for path in paths if Disk(root).head(path, 1)}
 
 
-def _names_in(root: Path, tests: list[str]) -> set[str]:
-    """Returns the function names and the `it("...")` titles in the files `tests`."""
+def _names_in(root: Path, tests: list[str]) -> Counter[str]:
+    """Counts each function name and `it("...")` title in the files `tests`."""
     texts = [Disk(root).head(path, limits.FILE_BYTES).decode(errors="replace") for path in tests]
-    titles = {match[2].strip() for text in texts for match in _TITLE.finditer(text)}
-    return titles.union(*map(_FUNCTION.findall, texts))
+    titles = [match[2].strip() for text in texts for match in _TITLE.finditer(text)]
+    return Counter(titles + [name for text in texts for name in _FUNCTION.findall(text)])
 
 
-def _passed(reports: Reports | None, names: set[str]) -> set[tuple[str, str]]:
+def _passed(reports: Reports | None, names: Collection[str]) -> set[tuple[str, str]]:
     endings = tuple(f" {name}" for name in names)
+    # A title such as "adds %i" is filled in when the test runs.
+    templates = (_PLACEHOLDER.split(each) for each in endings if _PLACEHOLDER.search(each))
+    patterns = ["*" + "*".join(map(glob.escape, parts)) for parts in templates]
 
-    def is_new(case: Case) -> bool:
-        return _PARAMETERS.sub("", case.name) in names or f" {case.name}".endswith(endings)
+    def is_wanted(case: Case) -> bool:
+        return case.result == "passed" and (
+            _PARAMETERS.sub("", case.name) in names
+            or f" {case.name}".endswith(endings)
+            or any(fnmatchcase(f" {case.name}", pattern) for pattern in patterns)
+        )
 
-    return reports.names("passed", is_new) if reports and names else set()
+    return reports.names(is_wanted) if reports and names else set()
 
 
 def _failed(reports: Reports, tests: set[tuple[str, str]]) -> set[tuple[str, str]]:
     """Returns the (group, name) pairs in `tests` that failed, or whose file failed to load."""
-    failed = reports.names("failed", lambda _: True) if tests else set()
+    failed = reports.names(lambda case: case.result == "failed") if tests else set()
     # pytest and Vitest report a file that cannot be loaded as a test that is named after the file.
     unloaded = {group if name in _PACKAGE_FAILURES else name for group, name in failed}
 

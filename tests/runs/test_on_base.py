@@ -52,6 +52,48 @@ def test_it_is_named_among_others_that_fail(shop):
     assert "1 of 2 new tests passes without the change" in said
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("old_file", ["tests/test_shop.py", "tests/test_old.py"])
+def test_a_new_test_is_told_from_an_old_one_of_the_same_name(shop, old_file):
+    old = "class TestOld:\n    def test_triples(self): pass\n    def test_free(self): pass\n"
+    shop.git("stash")
+    shop.git("switch", "main")
+    shop.commit({old_file: old})
+    shop.git("stash", "pop")
+    shop.write("tests/test_more.py", "from shop import price\n" + NEEDS_IT)
+    kept = old * (old_file == "tests/test_shop.py")
+    shop.write("tests/test_shop.py", f"from shop import price\n{kept}{DOES_NOT}")
+    files = sorted({old_file, "tests/test_more.py", "tests/test_shop.py"})
+    done = shop.run("run", "--on-base", "--junit", "j.xml", "--", *PYTEST, *files)
+    assert "1 of 2 new tests passes without the change" in done.stderr
+    assert shop.runs()[0]["pass_on_base"] == ["test_free"]
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("node"), reason="node is not installed")
+def test_nodes_own_runner_with_repeated_and_generated_titles_and_a_todo(repo):
+    old = """const { describe, it } = require("node:test"), { ok } = require("assert");
+        const { rate } = require("./tax.js");
+        it.each = (rows) => (title, test) => rows.map((row) => it(title.replace("%i", row), test));
+        describe("old", () => it("works", () => {}));"""
+    new = """describe("new", () => {
+        it("works", () => ok(rate === 2));
+        for (const n of [1]) it(`is over ${n - 1}`, () => ok(rate));
+        it.each([
+          7,
+        ])("is not %i", () => ok(rate));
+        it("is exact", { todo: true }, () => ok(false));
+        });"""
+    repo.commit({"tax.js": "exports.rate = 1;", "tax.test.js": old})
+    repo.write("tax.js", "exports.rate = 2;")
+    repo.write("tax.test.js", old + new)
+    node = ("node", "--test", "--test-reporter=junit", "--test-reporter-destination=j.xml")
+    done = repo.run("run", "--on-base", "--junit", "j.xml", "--", *node)
+    [run] = repo.json("status", "--json")["runs"]
+    assert run["tests"] == {"passed": 4, "failed": 0, "skipped": 1}
+    assert run["pass_on_base"] == ["is not 7", "is over 0"] and "2 of 3 new tests" in done.stderr
+
+
 def test_one_that_never_loads_the_code_passes(shop):
     assert tried(shop, "def test_nothing():\n    assert True\n", start="")[0]["on_base"] == "passes"
 

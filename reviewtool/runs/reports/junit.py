@@ -30,25 +30,30 @@ class Case(Struct):
 
 def read_cases(file: IO[bytes]) -> Iterator[Case]:
     case: Case | None = None
-    is_in_trace, events = False, xml_events(file)
+    is_in_trace, is_todo, suites, events = False, False, list[str](), xml_events(file)
     if next(events)[1] not in ("testsuites", "testsuite"):
         raise ValueError("it is not JUnit XML")
     for kind, value, fields in events:
         if kind == "text":
             if case and is_in_trace:
                 case.trace = (case.trace + value)[:_TRACE_CHARS]
+        elif value == "testsuite":
+            suites = [*suites, fields.get("name", "")] if kind == "start" else suites[:-1]
         elif value == "testcase":
             if case:
                 yield case
             name, group, path = (fields.get(each, "") for each in ("name", "classname", "file"))
-            case = Case(name, group, path) if kind == "start" else None
+            # Node's runner gives every test the class "test", so its suites tell them apart.
+            group = " ".join([group, *suites]) if group == "test" else group
+            case, is_todo = Case(name, group, path) if kind == "start" else None, False
             if case and fields.get("status") in ("notrun", "disabled", "skipped"):
                 case.result = "skipped"
-        elif case and value in ("failure", "error"):
+        elif case and value in ("failure", "error") and not is_todo:
             is_in_trace = kind == "start"
             case.result, case.message = "failed", case.message or fields.get("message", "")
-        elif case and value == "skipped" and case.result == "passed":
-            case.result = "skipped"
+        elif case and (kind, value) == ("start", "skipped") and case.result == "passed":
+            # Node also writes the failure of a todo test, which does not fail the run.
+            case.result, is_todo = "skipped", fields.get("type") == "todo"
 
 
 def count_cases(cases: Iterable[Case], files: ProjectFiles) -> Tests:

@@ -41,12 +41,11 @@ class Reports:
             failures=tuple(f for each in counts for f in each.failures)[: limits.RUN_FAILURES],
         )
 
-    def names(self, result: str, is_wanted: Callable[[Case], bool]) -> set[tuple[str, str]]:
-        """Returns (group, name) for each test that has `result` and that `is_wanted` accepts."""
+    def names(self, is_wanted: Callable[[Case], bool]) -> set[tuple[str, str]]:
+        """Returns (group, name) for each test that `is_wanted` accepts."""
 
         def read(file: IO[bytes]) -> set[tuple[str, str]]:
-            cases = (case for case in read_cases(file) if case.result == result)
-            return {(case.group, case.name) for case in cases if is_wanted(case)}
+            return {(case.group, case.name) for case in read_cases(file) if is_wanted(case)}
 
         return {name for _, names in self._read(self._junit, read) for name in names}
 
