@@ -25,7 +25,9 @@ async function catchUp() {
     const list = byId("files").dataset;
     const isOtherTour = found.tour !== list.tour;
     if (found.order !== list.order && !isOtherTour) relist(await fetchText(url("list")));
-    swap(parse(found.brief).children);
+    // A new tour waits to be taken, but the runs and the user's words must not go stale with it.
+    const brief = parse(found.brief);
+    swap(isOtherTour ? brief.querySelectorAll("#task, #brief-runs") : brief.children);
     known = found;
     root.toggleAttribute("data-ui-tour-offered", isOtherTour);
     if (isOtherTour) offerTour();

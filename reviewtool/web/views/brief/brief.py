@@ -1,5 +1,6 @@
 """Data for the summary at the top of the page, and for the chapters of the agent's walkthrough."""
 
+import re
 from collections import Counter
 
 from msgspec import Struct
@@ -23,6 +24,7 @@ _WORTH_A_TOUR = 5
 _SHARES = {"source": "of source", "test": "of tests", "moved": "only moved", "other": "other"}
 _NAMED = 3
 _SHORT_CHARS = 140
+_RUN = re.compile(r"\brun:r\d")
 
 
 class CommitView(Struct, frozen=True):
@@ -38,7 +40,8 @@ class CollapsibleText(Struct, frozen=True):
     def is_long(self) -> bool:
         # The Markdown of the first embedded picture does not count towards the text's length.
         words = PICTURE.sub("", self.text, count=1).strip()
-        return len(words) > _SHORT_CHARS or words.count("\n") > 1
+        # A cited run is drawn with its output, which can fill a phone's screen.
+        return len(words) > _SHORT_CHARS or words.count("\n") > 1 or bool(_RUN.search(words))
 
 
 class ChapterView(Struct, frozen=True):
