@@ -62,7 +62,7 @@ def read_code(data: Path, probe: str) -> CodeSummary:
         change.removed,
         tests=runs.text if runs else "",
         grade=runs.grade if runs else "",
-        is_changed=bool(changed) and not is_next_work(review, state, change, changed),
+        is_changed=bool(changed) and not is_next_work(review, state, change),
         is_committed=has_moved_on and not changed,
     )
 

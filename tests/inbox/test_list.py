@@ -142,6 +142,8 @@ def test_an_edit_beside_approved_and_committed_work_waits_once_it_is_committed(i
     assert scene.repo.json("list", "--json")["reviews"][0]["waits"] == []
     assert waits_after("echo 2 >> more.py")
     assert not waits_after("git checkout -q more.py")
+    assert waits_after("git mv more.py moved.py")
+    assert not waits_after("git mv moved.py more.py")
     assert waits_after("git add -A; git commit -q --amend --no-edit; echo 2 >> next.py")
 
 

@@ -98,8 +98,8 @@ def _entry(review: Review) -> Json:
         if state.verdict or (undecided and not places.is_gone):
             locator = Locator(review.store, review.change())
             coverage = verdict_coverage(review, state, locator.change)
-            if changed := coverage.get("changed_since_verdict"):
-                is_changed = not is_next_work(review, state, locator.change, changed)
+            if "changed_since_verdict" in coverage:
+                is_changed = not is_next_work(review, state, locator.change)
             outdated = {x.id for x in undecided if not x.needs_reviewer(locator.locate(x))}
     except ReviewError as error:
         entry["problem"] = str(error)

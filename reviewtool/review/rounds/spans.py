@@ -81,10 +81,10 @@ def changed_since_verdict(review: Review, state: State, today: Change) -> list[s
     return list(change.by_path) if change else None
 
 
-def is_next_work(review: Review, state: State, today: Change, changed: list[str]) -> bool:
-    """Whether the `changed` paths are new work beside an approved change that is now committed.
+def is_next_work(review: Review, state: State, today: Change) -> bool:
+    """Whether the edits since an approval are new work beside a change that is now committed.
 
-    They must be other files, and in no commit, or they could be pushed under the approval.
+    They must be in other files, and in no commit, or they could be pushed under the approval.
     """
     given = state.rounds[-1].given
     if not (given and given.uncommitted and today.base and today.head):
@@ -92,8 +92,14 @@ def is_next_work(review: Review, state: State, today: Change, changed: list[str]
     if today.head == given.commit:
         return False
     committed = _read(review, today.base, today.head)
-    is_apart = committed.by_path.keys().isdisjoint(changed)
-    return is_apart and changed_since_verdict(review, state, committed) == []
+    edits = since(review, state.rounds[-1].checkpoint, today)
+    if edits is None or _paths_touched(edits) & _paths_touched(committed):
+        return False
+    return changed_since_verdict(review, state, committed) == []
+
+
+def _paths_touched(change: Change) -> set[str]:
+    return {path for file in change.files for path in (file.path, file.old_path) if path}
 
 
 def done_for(review: Review, comment: CommentItem, today: Change) -> Change | None:
