@@ -55,7 +55,10 @@ class Serving:
 
     def renew(self) -> None:
         """Takes each lock file that marks the review as served, unless it is already held."""
-        busy = AlreadyServing(f"Review {self._store.id} is already being served.")
+        busy = AlreadyServing(
+            f"Review {self._store.id} is already being served by another process. "
+            f"Run `reviewtool stop --review {self._store.id}` in its worktree, and try again."
+        )
         for path in (folder / SERVER_LOCK for folder in self._store.places.both):
             if not self._holds(path):
                 # Wait briefly, since `is_served` takes the lock for a moment to test it.
