@@ -14,13 +14,13 @@ from reviewtool.records.fields import digest_of
 from reviewtool.records.pictures import with_pictures_named
 from reviewtool.review.layout.placement import Card, Placement
 from reviewtool.review.output.escapes import fenced, span
-from reviewtool.review.output.terms import gist, place_of, place_text, verdict_words
+from reviewtool.review.output.terms import gist, one_line, place_of, place_text, verdict_words
 from reviewtool.review.pull_request.checks import shows_commit
 from reviewtool.review.pull_request.saved import Fetched, SavedPullRequest
 from reviewtool.review.pull_request.threads import remote_items
 from reviewtool.review.review import Review
 from reviewtool.review.reviewer.scorecard import scorecard_comment
-from reviewtool.review.rounds.spans import UNKNOWN, changed_since_verdict
+from reviewtool.review.rounds.spans import UNKNOWN, as_judged, changed_since_verdict
 from reviewtool.review.state.items import CommentItem, RemoteItem
 from reviewtool.sources.git import Git, literal
 from reviewtool.sources.github.reading import ChangedFile, hunk_lines
@@ -112,7 +112,10 @@ class Proposal:
                 lines.append(f"**Since then, {counted(len(changed), 'file')} changed.**")
             lines.append(f"**The pull request is at {head[:7]}, which it does not cover.**")
         # The review may cover only some paths, or only the pull request's later commits.
-        starts_late = change.base and not self._git.is_ancestor(change.base, self.fetched.base)
+        # Ask where the judged code began, since a local rebase may have moved the review's base.
+        judged = as_judged(self._review, state.rounds[-1], change) if is_exact else None
+        base = (judged and judged.base) or change.base
+        starts_late = covers and base and not self._git.is_ancestor(base, self.fetched.base)
         is_whole = not (starts_late or self._review.target.paths)
         lines += [] if is_whole else ["**It is of only a part of the pull request.**"]
         obstacles = {
@@ -176,7 +179,8 @@ class Proposal:
         """
         position, stamp = card.position, card.position.stamp
         if position.file is None:
-            return f"On {span(stamp.url)}:" if stamp.url else ""
+            named = [span(one_line(x)) for x in (stamp.text or stamp.selector, stamp.url) if x]
+            return f"On {' at '.join(named)}:" if named else ""
         is_old, is_pushed = stamp.side == "old", self._review.target.kind == "pr"
         names = [name for name in (position.file, stamp.file, stamp.base_file) if name]
         path = next((name for name in names if name in self._files), position.file)

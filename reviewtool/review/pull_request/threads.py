@@ -56,6 +56,7 @@ def remote_items(saved: SavedPullRequest, state: State) -> dict[str, RemoteItem]
         draft, id = saved.replies.get(thread.id), ID_PREFIX + thread.id
         arrival = max(fetched.arrivals.get(post.id, 0) for post in posts)
         is_news = arrival > saved.seen.get(thread.id, 0) and not thread.is_resolved
+        sent = sent_on.get(posts[0].url)
         items[id] = RemoteItem(
             id=id,
             author="remote",
@@ -72,7 +73,8 @@ def remote_items(saved: SavedPullRequest, state: State) -> dict[str, RemoteItem]
             source=thread,
             posts=posts,
             started_by=own,
-            sent_as=sent_on.get(posts[0].url),
+            sent_as=sent,
+            is_sent=sent is not None and sent.record.body == quotation(posts),
             reply=draft.body if draft else None,
             is_resolving=thread.id in saved.resolving,
         )
@@ -97,15 +99,15 @@ def unread_posts(saved: SavedPullRequest, state: State) -> Iterator[tuple[int, P
                 yield arrival, post
 
 
-def quotation(item: RemoteItem) -> str:
+def quotation(thread: tuple[Post, ...]) -> str:
     """Quotes a GitHub thread for the agent. Posts are fenced, so none can pose as the reviewer."""
-    posts = item.posts if len(item.posts) <= 100 else item.posts[:1] + item.posts[-99:]
+    posts = thread if len(thread) <= 100 else thread[:1] + thread[-99:]
     blocks = [_INTRODUCTION, *(f"{post.author} wrote:\n{fenced(post.body)}" for post in posts)]
     room = limits.PROSE_CHARS // len(posts)
     while sum(map(len, blocks)) + 2 * len(blocks) > limits.PROSE_CHARS - 100:
         blocks[1:] = (f"{x.author} wrote:\n{fenced(_cut(x.body, room))}" for x in posts)
         room //= 2
-    left_out = len(item.posts) - len(posts)
+    left_out = len(thread) - len(posts)
     blocks += [f"{left_out} replies are left out."] * bool(left_out)
     return _INVISIBLE.sub("", "\n\n".join(blocks))
 
@@ -113,7 +115,7 @@ def quotation(item: RemoteItem) -> str:
 def send_on(review: Review, change: Change, id: str, version: str) -> None:
     """Forwards a GitHub thread to the agent as a comment. Forwarding again updates the comment."""
     item = _find(review, read_saved(review.store), id)
-    body, first, stamp = quotation(item), item.posts[0], item.stamp
+    body, first, stamp = quotation(item.posts), item.posts[0], item.stamp
     if digest_of(body) != version:
         raise BadInput("The thread has changed since it was shown. Read it again, then send it.")
     assert stamp

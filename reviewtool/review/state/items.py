@@ -243,6 +243,7 @@ class RemoteItem(Item, frozen=True, kw_only=True):
     # the local comment that was published as the thread's first post
     started_by: CommentItem | None
     sent_as: CommentItem | None  # the local comment that forwards the thread to the agent
+    is_sent: bool  # true if that comment quotes the thread as it is now
     reply: str | None  # the reviewer's draft reply to the thread, not yet published
     is_resolving: bool  # true if the reviewer resolved the thread here, but not yet on GitHub
 
@@ -255,5 +256,5 @@ class RemoteItem(Item, frozen=True, kw_only=True):
         return bool(self.shown_posts)
 
     def needs_reviewer(self, position: Position) -> bool:
-        is_answered = self.posts[-1].is_own or self.reply or self.is_resolving or self.sent_as
+        is_answered = self.posts[-1].is_own or self.reply or self.is_resolving or self.is_sent
         return self.source.can_reply and not (self.source.is_resolved or is_answered)

@@ -2,7 +2,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from reviewtool.anchors.anchor import Anchor
 from reviewtool.review.pull_request import fetching
+from reviewtool.review.reviewer.comments import add_comment
 from reviewtool.sources.github import gh
 from tests.review.pull_request.conftest import NEW, Reviewer
 from tests.sources.changes import opened
@@ -224,3 +226,21 @@ def test_on_ones_own_pull_request_nothing_said_to_the_agent_starts_ticked(repo, 
     assert (github.published(), reviews(github)) == ([], [("COMMENT", preview.texts("body")[0])])
     assert "1 of 1 right" in reviews(github)[0][1]
     assert page.preview(scorecard=1).texts("body") == []
+
+
+@pytest.mark.slow
+def test_an_approval_of_the_pushed_commit_outlasts_a_rebase_that_is_not_pushed(repo, page, github):
+    page.post("/ui/finish", verdict="approved")
+    repo.git("checkout", "-q", "main")
+    repo.commit({"other.py": "x = 1\n"})
+    repo.git("rebase", "main", "retry")
+    assert page.preview().publish(everything=True) is None
+    assert reviews(github) == [("APPROVE", f"Verdict: Approved, on commit {github.head[:7]}")]
+
+
+def test_a_pin_is_published_with_its_element(page):
+    pin = Anchor(kind="region", url="http://localhost:5173/cart", selector="#pay", text="Pay nwo")
+    add_comment(page.review, page.review.change(), pin, "A typo.")
+    assert page.preview().texts("body") == [
+        "On `Pay nwo` at `http://localhost:5173/cart`:\n\nA typo."
+    ]

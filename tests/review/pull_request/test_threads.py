@@ -156,6 +156,15 @@ def test_later_words_wait_for_another_tap_and_only_what_was_shown_is_sent(page, 
     assert "Make it five" in entry["body"]
 
 
+def test_a_thread_that_was_sent_needs_the_reviewer_again_once_it_goes_on(page, github):
+    thread = github.thread("Why three?", "pay.py", 10)
+    page.send_on(page.poll()["Why three?"])()
+    card = page.poll()["Why three?"]
+    assert not card.item.needs_reviewer(card.position)
+    github.reply(thread, "It is still wrong")
+    assert page.poll()["Why three?"].item.needs_reviewer(card.position)
+
+
 def test_a_later_round_keeps_an_open_thread_and_its_answer_together(repo, page, github):
     page.write("Mine", 10)
     github.thread("Why three?", "pay.py", 10)
@@ -175,7 +184,7 @@ def test_a_thread_too_long_for_one_comment_is_cut_and_says_so(page, github):
     for _ in range(3):
         github.reply(thread, "`" * 60_000)
     card = page.poll()["Long"]
-    assert "too long to quote" in quotation(card.item)
+    assert "too long to quote" in quotation(card.item.posts)
     assert page.send_on(card)().status_code == 200
 
 

@@ -46,7 +46,6 @@ class RemoteView(Struct, frozen=True):
 
 
 def remote_view(item: RemoteItem, context: CardContext) -> RemoteView:
-    quoted, sent = quotation(item), item.sent_as.record.body if item.sent_as else None
     return RemoteView(
         url=item.posts[0].url,
         posts=[PostView(each, list(_blocks(each.body, context))) for each in item.shown_posts],
@@ -57,8 +56,8 @@ def remote_view(item: RemoteItem, context: CardContext) -> RemoteView:
         can_resolve=item.source.can_resolve and not item.source.is_resolved,
         reply=item.reply,
         is_resolving=item.is_resolving,
-        was_sent=sent is not None,
-        version=None if quoted == sent else digest_of(quoted),
+        was_sent=item.sent_as is not None,
+        version=None if item.is_sent else digest_of(quotation(item.posts)),
     )
 
 
