@@ -41,15 +41,17 @@ function boxOf(pin, element) {
   return [left + x * width, top + y * height, w * width, h * height];
 }
 
-// Returns the element on these source lines. Of nested ones, as in `<li><a>`, it is the outermost.
+// Returns the element on these source lines, which are "FIRST LAST" or only "FIRST". Of nested
+// ones, as in `<li><a>`, it is the outermost.
 function elementOn(lines) {
-  const [first, ...others] = document.querySelectorAll(`[${LINES}="${CSS.escape(lines)}"]`);
+  const selector = `[${LINES}="${lines}"], [${LINES}^="${lines} "]`;
+  const [first, ...others] = document.querySelectorAll(selector);
   return others.every((each) => first.contains(each)) ? first : null;
 }
 
 function elementOf(pin) {
   if (pin.lines) return elementOn(pin.lines);
-  return pin.selector || pin.text ? find(pin) : pin.area && document.documentElement;
+  return pin.selector || pin.text ? find(pin) : document.documentElement;
 }
 
 function findAll() {
@@ -110,12 +112,13 @@ function pick(element, dragged) {
   const box = element.getBoundingClientRect();
   const described = describe(element);
   if (dragged) described.landmarks.part = fractionOf(dragged, box);
+  const lines = element.closest(`[${LINES}]`)?.getAttribute(LINES);
   tell("picked", {
     ...described,
     area: fractionOf(dragged ?? box, pageBox()),
     viewport: { width: innerWidth, height: innerHeight },
-    lines: element.closest(`[${LINES}]`)?.getAttribute(LINES),
-    hasSource: element.hasAttribute(LINES),
+    lines,
+    isOnItsOwn: Boolean(lines) && elementOn(lines) === element,
   });
   setPicking(false);
   // Keep blocking input briefly, so the click that picked the element does not also activate it.

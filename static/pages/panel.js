@@ -63,9 +63,23 @@ async function learnPins() {
   setPins(found.pins, view.file ? null : entry.live.url);
 }
 
+// The pins on the page in the iframe. A link in a preview may have led to a file that has none.
+function pinsShown() {
+  const hasLeft = view.file && state && state.source.file !== byId(view.file)?.dataset.file;
+  return hasLeft ? [] : pinsOn(view);
+}
+
 function sendPins() {
-  const isOfFile = !view.file || state?.source.file === byId(view.file)?.dataset.file;
-  if (state) tell("pins", { pins: pinsOn(isOfFile ? view : {}) });
+  if (state) tell("pins", { pins: pinsShown() });
+}
+
+// If a link in a preview led to another changed file, shows that file's pins and versions.
+async function followLink() {
+  const file = view.file && all(".file").find((each) => each.dataset.file === state.source.file);
+  if (!file || file.id === view.file) return;
+  view.file = file.id;
+  await dock(null);
+  await learnPins().catch(() => {});
 }
 
 async function address() {
@@ -155,7 +169,7 @@ async function showPin(card) {
   toShow = pin && card;
   if (!pin || !view) return;
   const elsewhere = view.file ? { side: pin.side } : { path: pin.path ?? view.path };
-  if (pinsOn(view).some(({ id }) => id === card)) return sendPins();
+  if (pinsShown().some(({ id }) => id === card)) return sendPins();
   Object.assign(view, elsewhere);
   await load();
 }
@@ -182,7 +196,7 @@ const HEARD = {
   },
   unloaded: unload,
   left: () => setPicking(false),
-  state({ path, source, places, marked }) {
+  async state({ path, source, places, marked }) {
     const last = state?.path;
     state = { path, source: { ...source } };
     if (!view.file)
@@ -190,6 +204,8 @@ const HEARD = {
         .replace(/^\w+:\/\/[^/]+/, "")
         .slice(0, 2000);
     if (path !== last) {
+      await followLink();
+      if (!view) return;
       draw();
       return sendPins();
     }

@@ -174,8 +174,8 @@ export async function composeOn(pick, { url, file: path, side, version }) {
   if (file) await reveal({ file: file.id, side, line: to_line });
   // Make the comment form visible before opening it, or it could not take the focus.
   if (isDockable(file)) root.dataset.dock = "composer";
-  // Text that a script generated is not in the source lines, so the comment quotes it.
-  const quote = url || pick.hasSource || !text ? "" : `> ${text}\n\n`;
+  // Quote an element that its lines do not identify: a script made it, or others share them.
+  const quote = url || pick.isOnItsOwn || !text ? "" : `> ${text}\n\n`;
   const hint = url ? "" : `${side === "old" ? "old " : ""}line ${from_line}`;
   const isStale = version !== file?.dataset.version;
   compose(file, anchor, {

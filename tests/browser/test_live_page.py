@@ -139,6 +139,14 @@ def test_an_agents_question_on_a_region_is_in_the_navigator_and_is_seen_with_its
 
 
 @pytest.mark.slow
+def test_a_comment_that_names_only_a_page_is_on_all_of_it(shop, site, server, visit):
+    shop.json("comment", "--file", "-", stdin={"kind": "region", "url": "/checkout", "body": "New"})
+    page = visit(server, has_live_page=True)
+    press(button(page, "Live page"))
+    expect(page.locator("#page-marks > *")).to_have_css("width", "390px")
+
+
+@pytest.mark.slow
 def test_allowing_an_address_a_port_that_is_not_reached_and_a_box_dragged_by_touch(
     shop, site, serve, visit
 ):

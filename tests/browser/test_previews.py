@@ -75,3 +75,42 @@ def test_a_plain_file_is_previewed_beside_its_source_and_follows_edits(repo, ser
     repo.replace("report.html", "<p>", "<p>Added</p>\n<p>")
     expect(framed(page).get_by_text("Added")).to_be_visible()
     assert_pinned(page, framed(page).get_by_text("First"))
+
+
+@pytest.mark.slow
+def test_a_pin_stays_on_its_mended_element_and_moves_to_no_other(repo, serve, visit):
+    repo.write("a.html", "<h1>Form</h1>\n<button>Sned</button>\n<button>Cancel</button>\n")
+    page = visit(serve(repo, "--plain", "a.html"))
+    press(button(page, "Preview"))
+    comment = pin(page, button(framed(page), "Sned"), "A typo.")
+    repo.replace("a.html", "<button>Sned", "<p>Ready?</p>\n<button class=main>Send")
+    assert_pinned(page, button(framed(page), "Send"))
+
+    repo.replace("a.html", "<button class=main>Send</button>\n", "")
+    expect(button(framed(page), "Send")).to_have_count(0)
+    press(button(page.locator("footer"), "Comment at pin 1"))
+    expect(comment).to_contain_text("Outdated")
+    expect(page.locator("#page-marks > *")).to_have_count(0)
+
+
+@pytest.mark.slow
+def test_pins_on_pages_that_link_to_each_other(repo, serve, visit):
+    repo.commit({"c.html": "<h1>Unchanged</h1>\n"})
+    repo.write("a.html", '<a href="b.html">Next</a>\n')
+    repo.write("b.html", '<b>One</b> <b>Two</b>\n<p><a href="c.html">Last</a></p>\n')
+    page = visit(serve(repo))
+    press(button(page, "Preview").first)
+    press(framed(page).get_by_text("Next"))
+    expect(page.locator("#page-path")).to_have_text("b.html")
+    pin(page, framed(page).get_by_text("Last"), "Why?")
+    assert_pinned(page, framed(page).get_by_role("paragraph"))
+
+    start_pinning(page)
+    press(framed(page).get_by_text("Two"))  # its line alone would not tell the agent which
+    expect(page.locator("#composer textarea")).to_have_value("> Two\n\n")
+    press(button(page.locator("#composer"), "Cancel"))
+
+    framed(page).get_by_text("Last").evaluate("link => (location = link.href)")
+    expect(page.locator("#page-path")).to_have_text("c.html")
+    press(button(page.locator("footer"), "Comment at pin 1"))
+    assert_pinned(page, framed(page).get_by_role("paragraph"))

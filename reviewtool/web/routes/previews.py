@@ -1,9 +1,13 @@
 """Routes for the panel that shows an HTML preview or a live site, and for its pinned comments."""
 
+import re
 from typing import Any
 
-from reviewtool.anchors.anchor import Position
+from reviewtool.anchors.relocation import line_map
+from reviewtool.anchors.sides import citable_text
 from reviewtool.base.errors import BadInput
+from reviewtool.diff.change import Text
+from reviewtool.review.layout.locator import Locator
 from reviewtool.review.layout.placement import Card
 from reviewtool.review.output.presenters import presenter
 from reviewtool.web import assets
@@ -18,6 +22,7 @@ routes = Routes()
 
 # The fields that locate a comment's element. The untrusted page in the iframe gets no others.
 _PLACE = {"selector", "text", "area", "landmarks"}
+_TAG = re.compile(r"<[\w-]+")
 
 
 @routes.get("/ui/page-panel")
@@ -30,20 +35,20 @@ def pins(ctx: Context) -> Reply:
     """Lists the comments pinned on a previewed file, or on the live site if no file is named."""
     page, file = ctx.shown, ctx.file() if ctx.has("file") else None
     if file:
-        cards = [c for c in page.placement.by_file.get(file.path, ()) if c.position.is_inline]
+        cards = [c for c in page.placement.by_file.get(file.path, ()) if c.slot.line]
     else:
         cards = [
             c for c in page.whole.placement.cards.values() if c.position.stamp.kind == "region"
         ]
     paths = file and {"old": file.old_path or file.path, "new": file.path}
     return {
-        "pins": [_pin(card) for card in cards if not card.item.withdrawn],
+        "pins": [_pin(card, page.placement.locator) for card in cards if not card.item.withdrawn],
         "paths": file and paths and {side: paths[side] for side in SIDES if file.can_show(side)},
         "stamp": review_digest(page.state, page.change),
     }
 
 
-def _pin(card: Card) -> dict[str, Any]:
+def _pin(card: Card, locator: Locator) -> dict[str, Any]:
     presented, position = presenter(card), card.position
     return {
         **jump_target(card),
@@ -52,14 +57,36 @@ def _pin(card: Card) -> dict[str, Any]:
         "is_resolved": presented.state == "resolved",
         "url": position.stamp.url,
         "side": position.side,
-        "place": _place(position),
+        "place": _place(card, locator),
     }
 
 
-def _place(position: Position) -> dict[str, Any]:
+def _place(card: Card, locator: Locator) -> dict[str, Any]:
+    position, stamp = card.position, card.position.stamp
+    if stamp.kind == "region":
+        return stamp.model_dump(include=_PLACE, exclude_none=True)
     if position.is_inline:
         return {"lines": f"{position.from_line} {position.to_line}"}
-    return position.stamp.model_dump(include=_PLACE, exclude_none=True)
+    origin = locator.load_snapshot(stamp.snapshot or "")
+    file = locator.change.by_path.get(card.slot.file or "")
+    today = file and citable_text(locator.change, file, stamp.side)
+    line = origin and today and stamp.from_line and _edited_tag(origin, stamp.from_line, today)
+    return {"lines": str(line or 0)}  # no element is on line 0
+
+
+def _edited_tag(origin: Text, line: int, today: Text) -> int | None:
+    """Returns today's line for the element that began on `line`, unless it is gone or in doubt."""
+    mapping = line_map(origin, today)
+    if (kept := mapping.new_index(line - 1)) is not None:
+        return kept + 1
+    if not (name := _TAG.findall(origin.lines[line - 1])[:1]):
+        return None
+    edit = map(range, mapping.boundary_before(line - 1), mapping.boundary_after(line - 1))
+    before, after = (
+        [n + 1 for n in lines if _TAG.findall(text.lines[n])[:1] == name]
+        for text, lines in zip((origin, today), edit, strict=True)
+    )
+    return after[0] if len(before) == len(after) == 1 else None
 
 
 @routes.get("/preview/{side}/{span}/{path:path}")
