@@ -80,6 +80,23 @@ def _run(
     output, (stdin, stdout, stderr) = Output(), streams
     child: subprocess.Popen[bytes] | None = None
 
+    def start(arguments: Sequence[str]) -> "subprocess.Popen[bytes]":
+        try:
+            return subprocess.Popen(
+                arguments,
+                cwd=folder,
+                env=environment,
+                stdin=stdin,
+                stdout=stdout,
+                stderr=stderr,
+                close_fds=False,  # the command may need inherited descriptors, as for <(...)
+                start_new_session=seconds is not None,
+            )
+        except OSError as error:
+            if error.errno != errno.ENOEXEC or arguments is not command:
+                raise
+            return start(["/bin/sh", "-c", '"$@"', "sh", *command])  # a script with no #! line
+
     def send(number: int) -> None:
         if child and seconds:
             with suppress(OSError):
@@ -93,16 +110,7 @@ def _run(
 
     with _forwarding_signals(send) as received:
         try:
-            child = subprocess.Popen(
-                command,
-                cwd=folder,
-                env=environment,
-                stdin=stdin,
-                stdout=stdout,
-                stderr=stderr,
-                close_fds=False,  # the command may need inherited descriptors, as for <(...)
-                start_new_session=seconds is not None,
-            )
+            child = start(command)
         except OSError as error:
             status = 127 if error.errno == errno.ENOENT else 126
             why = "command not found" if status == 127 else error.strerror

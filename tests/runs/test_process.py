@@ -41,6 +41,13 @@ def test_a_command_that_is_not_installed_is_a_recorded_failure(shop):
     ]
 
 
+def test_a_script_with_no_shebang_runs_as_it_does_in_a_shell(shop):
+    shop.write("check", 'echo "$1"\n')
+    (shop.root / "check").chmod(0o755)
+    done = shop.run("run", "./check", "a b")
+    assert (done.returncode, done.stdout) == (0, "a b\n")
+
+
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_output_streams_and_a_signal_reaches_the_command(shop, number):
     def heed_it():  # a test suite that is run in the background inherits an ignored SIGINT
