@@ -27,7 +27,7 @@ async function catchUp() {
     if (found.order !== list.order && !isOtherTour) relist(await fetchText(url("list")));
     // A new tour waits to be taken, but the runs and the user's words must not go stale with it.
     const brief = parse(found.brief);
-    swap(isOtherTour ? brief.querySelectorAll("#task, #brief-runs") : brief.children);
+    swap(isOtherTour ? brief.querySelectorAll("#brief-task, #brief-runs") : brief.children);
     known = found;
     root.toggleAttribute("data-ui-tour-offered", isOtherTour);
     if (isOtherTour) offerTour();
