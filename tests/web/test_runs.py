@@ -81,9 +81,6 @@ def test_only_what_passed_or_is_outdated_is_folded(shop):
     shown, _, folded = brief_of(shop).partition('<details id="runs-more">')
     assert (shown.count("failed, exit 1"), folded.count("data-run=")) == (5, 4)
     assert "Also 4 passed" in folded
-    shop.write("other.py", "")
-    shown, _, folded = brief_of(shop).partition('<details id="runs-more">')
-    assert shown.count("failed, exit 1") == 5 and "failed" not in folded
 
 
 def test_run_again_asks_once_and_anew_after_an_answer(shop):

@@ -85,11 +85,9 @@ def runs_view(page: PageState) -> RunsView:
     is_prose = all(path.lower().endswith((".md", ".markdown", ".mdx")) for path in paths)
     is_missed = not (evidence.latest or is_prose or page.review.target.kind == "plain")
     warning = "No run is recorded for this change." if is_missed else ""
-    # Keep one row of each status visible, and every failure, even if it is outdated.
+    # Keep one row of each status visible. Other passed and outdated runs may be collapsed.
     firsts = {row.icon: row for row in reversed(rows)}.values()
-    failed = {each.run.id for each in evidence.latest if each.run.has_failed}
-    quiet = (row for row in rows if row.icon in ("right", "pending") and row.run not in failed)
-    folded = [row for row in quiet if row not in firsts]
+    folded = [row for row in rows if row.icon in ("right", "pending") and row not in firsts]
     if len(rows) <= _ROWS or len(folded) < 2:
         return RunsView(styles, rows, warning=warning)
     outdated = sum(row.icon == "pending" for row in folded)
