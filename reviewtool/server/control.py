@@ -161,7 +161,9 @@ class _Caller:
     async def _inbox(self, listening: Json, hold: bool) -> None:
         front, way = self._front, Listening.from_json(listening)
         is_given = way != Listening()
-        way = way if is_given else front.remembered or way
+        if (last := front.remembered) and not way.host:  # only --host starts afresh
+            host = None if way.phone else last.host
+            way = Listening(host, way.port, way.phone or last.phone, way.proxies or last.proxies)
         try:
             notes = await front.listen(way, alone=is_given)
         except ReviewError:

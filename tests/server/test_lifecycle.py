@@ -6,6 +6,7 @@ import os
 import re
 import shutil
 import signal
+import socket
 import subprocess
 import sys
 import threading
@@ -96,8 +97,24 @@ def test_only_the_inbox_remembers_how_it_listens(machine):
     machine.link("inbox", "--allow-host=box.example")
     machine.run("stop", "--all")
     assert is_proxied(machine.open(machine.link("serve", repo=repo)))
+    machine.link("inbox", f"--port={repo.page.base_url.port}")
+    assert is_proxied(repo.page)
     machine.link("inbox", "--host=127.0.0.1")
     assert not is_proxied(repo.page)
+
+
+@pytest.mark.slow
+def test_serves_options_do_not_move_the_address_that_browsers_are_paired_with(machine):
+    paired = machine.open(machine.link("inbox", "--port=0", "--allow-host=box.example"))
+    machine.run("stop", "--all")
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    repo = machine.serve("shop", f"--port={port}", "--allow-host=other.example")
+    assert repo.page.base_url.port == port and paired.get("").status_code == 200
+    (listed,) = repo.json("list", "--all", "--json")["reviews"]
+    assert listed["url"] == f"https://box.example/r/{repo.key}/"
+    machine.run("stop", "--all")
+    assert machine.link("inbox").startswith(f"{paired.origin}/")
 
 
 @pytest.mark.slow

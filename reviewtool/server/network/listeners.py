@@ -83,8 +83,11 @@ class Listeners:
 
     @property
     def phone_origin(self) -> str | None:
-        """The origin at which a phone can reach the server, if any. HTTPS is preferred."""
-        origins = [origin for way in reversed(self.ways) if (origin := self.reach(way).phone)]
+        """The origin at which a phone can reach the server, if any.
+
+        HTTPS is preferred, and then the oldest way, since a phone is paired with one origin.
+        """
+        origins = [origin for way in self.ways if (origin := self.reach(way).phone)]
         return max(origins, key=lambda origin: origin.startswith("https:"), default=None)
 
     async def listen(self, asked: Listening, earlier: Sequence[Listening] = ()) -> list[str]:
@@ -94,7 +97,9 @@ class Listeners:
         cannot be bound is retried periodically.
         """
         async with self._changing:
-            notes = [] if self._open else self._choose_port(asked)
+            # Pairings and links hold the earlier port, so a new one is opened beside it.
+            first = asked._replace(port=None) if earlier and self.port else asked
+            notes = [] if self._open else self._choose_port(first)
             asked = asked._replace(port=asked.port or None)
             before = self.ways, self.port
             self.ways = list(dict.fromkeys([*earlier, asked]))
