@@ -24,9 +24,12 @@ from reviewtool.review.root import root_or_none
 from reviewtool.review.rounds.spans import changed_since_verdict
 from reviewtool.review.state.items import CommentItem
 from reviewtool.review.state.queue import QueueEntry
+from reviewtool.server import client
+from reviewtool.server.record import read_record
 from reviewtool.sources.targets.target import Target
 from reviewtool.store.catalogue import new_store, opening
 from reviewtool.store.conversations import Conversation
+from reviewtool.store.data_folder import key_of
 from reviewtool.store.durable import StoreError, read_file
 from reviewtool.store.locks import holding
 from reviewtool.store.presence import is_served
@@ -48,7 +51,7 @@ def review_plan(event: Event, conversation: Conversation, pid: int) -> None:
         while not (decision := _decision(review, given)):
             time.sleep(POLL_SECONDS)
             is_answered = conversation.noted_at != asked_at or conversation.has_gone()
-            if is_answered or not is_served(review.store):
+            if is_answered or not _is_open(review):
                 return
         conversation.note("working")
     event.answer(decision=decision)
@@ -59,6 +62,15 @@ def note_accepted(conversation: Conversation) -> None:
     if review := _open_plan(conversation):
         finish(review, "approved")
         note_verdict_shown(review, review.state())
+
+
+def _is_open(review: Review) -> bool:
+    """Whether the review is served, once a server that crashed or is being upgraded is back."""
+    key = key_of(review.store.places.trusted)
+    if not is_served(review.store) and key in read_record().get("open", {}):
+        with client.call("resume", environments={}):
+            pass
+    return is_served(review.store)
 
 
 def _open_plan(conversation: Conversation) -> Review | None:

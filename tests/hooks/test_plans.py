@@ -1,10 +1,13 @@
 import json
 
+import pytest
+
 from reviewtool.anchors.anchor import Anchor
 from reviewtool.review.reviewer import comments, verdicts
 from reviewtool.server.record import read_record
 from reviewtool.store.presence import agent_presence, is_served
 from tests.support.scene import Scene
+from tests.support.server import end_server
 from tests.support.waiting import until
 
 FIRST = "# Offline drafts\n\nSave on every edit.\n"
@@ -121,3 +124,14 @@ def test_changes_requested_while_no_hook_waited_deny_the_next_draft(chat, shop):
     verdicts.finish(scene.review, "changes-requested")
     assert decision(claude.start_hook("plan", SECOND))["message"].endswith("Too often.")
     present(claude, shop, SECOND, round=2)
+
+
+@pytest.mark.slow
+def test_a_plan_can_still_be_approved_after_the_server_has_crashed(chat, shop):
+    hook, scene = present(chat(), shop, FIRST)
+    until(lambda: read_record().get("open"))
+    crashed = read_record()["pid"]
+    end_server()
+    until(lambda: read_record()["pid"] != crashed or not hook.is_running())
+    verdicts.finish(scene.review, "approved")
+    assert decision(hook)["behavior"] == "allow"
