@@ -7,7 +7,14 @@ from reviewtool.base.errors import ReviewError
 from reviewtool.hooks import agent_process, waiter
 from reviewtool.hooks.event import SIGNATURE, Event
 from reviewtool.hooks.requests import ServeRequest
-from reviewtool.store.conversations import Conversation, Turn, conversation_of, linked_reviews
+from reviewtool.store.conversations import (
+    Conversation,
+    Turn,
+    changing_link,
+    conversation_of,
+    linked_reviews,
+    read_link,
+)
 from reviewtool.store.folders import move_store, worktree_of
 
 _TURNS: dict[str, Turn] = {"prompt": "working", "stop": "idle", "abort": "idle", "end": "ended"}
@@ -99,4 +106,17 @@ def _left_behind(root: Path, event: Event, conversation: Conversation) -> list[s
         for data, owner in owners
         if owner and owner.name != conversation.name and owner.has_gone()
     ]
-    return [note for data in orphans if (note := waiter.check(data, "announced"))]
+    return [note for data in orphans if (note := _hand_over(data, event))]
+
+
+def _hand_over(data: Path, event: Event) -> str:
+    # A model says nothing until its user types, so until then other sessions are told too.
+    if "unprompted" in read_link(data):
+        with changing_link(data) as link:
+            if link.pop("unprompted", event.conversation) != event.conversation:
+                link.update(announced=-1, announced_sizes=None)
+    note = waiter.check(data, "announced")
+    if note and event.kind == "start" and event.agent != "cursor":
+        with changing_link(data) as link:
+            link["unprompted"] = event.conversation
+    return note

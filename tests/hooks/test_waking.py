@@ -218,6 +218,17 @@ def test_the_next_conversation_is_told_what_waits_and_can_take_it_up(chat, shop,
 
 
 @pytest.mark.slow
+def test_a_conversation_in_which_nothing_is_typed_does_not_use_up_the_news(chat, shop):
+    first, unused, used, later = chat("gemini"), chat(), chat(), chat()
+    first.open_unserved()
+    first.send("end")
+    Scene.of(shop).comment()
+    assert "has work waiting" in unused.send("start")
+    assert "has work waiting" in used.send("start")
+    assert used.send("prompt") == "" == later.send("start")
+
+
+@pytest.mark.slow
 def test_a_conversation_that_is_killed_has_gone(chat, shop):
     claude = chat()
     claude.open_unserved()
