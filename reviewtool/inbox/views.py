@@ -1,10 +1,12 @@
 """Builds the inbox's list of reviews for its templates, grouped by whose turn it is."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from reviewtool.base.text import counted, printable
 from reviewtool.inbox.notified import Notified
@@ -61,8 +63,11 @@ def listing(
     `agents` maps a review's key to the status of its agent, such as "working".
     """
     words, groups = query.casefold().split(), {id: list[InboxRow]() for id in _SECTIONS}
+    names = Counter((each.summary.root, each.summary.title) for each in entries)
     for entry in entries:
         row = row_of(entry, notified.is_unseen(entry), agents.get(entry.key, "missing"))
+        if names[entry.summary.root, row.title] > 1:  # as after `serve --fresh`
+            row = replace(row, facts=_joined([row.facts, row.id], but=row.title))
         if all(word in f"{row.title} {row.text} {row.facts} {row.id}".casefold() for word in words):
             groups["broken" if entry.summary.problem else entry.whom or "done"].append(row)
     done = [] if words else groups.pop("done")

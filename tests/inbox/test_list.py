@@ -58,6 +58,11 @@ def test_what_waits_comes_first_then_the_agents_then_what_is_done(inbox):
     assert "No review matches “&lt;x&gt;”" in inbox.client.get("/list?q=<x>").text
 
 
+def test_two_reviews_of_one_branch_are_told_apart_by_their_ids(inbox):
+    inbox.serve(repo=inbox.serve().repo)
+    assert ["retry-2" in text for _, text in inbox.rows()] == [True, False]
+
+
 def test_next_leads_to_a_review_that_waits_and_at_last_to_the_inbox(inbox):
     def onward(**query):
         return inbox.client.get("/next", params=query, follow_redirects=False).headers["location"]
