@@ -31,6 +31,9 @@ class Host(Protocol):
     def is_on_screen(self, key: str) -> bool:
         """Whether a visible tab shows the review, and someone has used that tab lately."""
 
+    def heard_at(self, key: str) -> float:
+        """When the browser of such a tab last made a request, as a Unix timestamp."""
+
     async def close(self, key: str) -> None:
         """Closes the review on the server, so that it can be deleted."""
 

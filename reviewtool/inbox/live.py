@@ -100,7 +100,10 @@ class LiveInbox:
         for entry in self.reviews.entries:
             if (entry.waits or entry.is_open) and self._host.is_on_screen(entry.key):
                 self.reviews.poll_often(entry.key)
-                self.notified.note_seen(entry)
+                # The stream of a phone that has lost its signal stays open for many minutes. Only
+                # a page that has since fetched its update can be showing what is new.
+                if self._host.heard_at(entry.key) >= entry.summary.updated_at:
+                    self.notified.note_seen(entry)
         self.notifier.tick()
         if self._tabs:
             self.publish()

@@ -13,6 +13,7 @@ from reviewtool.inbox.summary import InboxEntry
 
 QUIET_SECONDS = 4.0  # notify only after this long with no new activity, to batch a burst
 LONGEST_BURST_SECONDS = 20.0
+ANSWER_SECONDS = 10.0  # how long a page that is on screen has to fetch an update
 RETRY_SECONDS = (30.0, 300.0)
 _MOST_LINES = 5
 
@@ -37,9 +38,7 @@ class Notifier:
         self.failure: str | None = None  # the error, if the sending process crashed or timed out
 
     def tick(self) -> None:
-        entries = [
-            each for each in self._reviews.entries if each.waits and self._notified.untold(each)
-        ]
+        entries = [each for each in self._reviews.entries if each.waits and self._is_due(each)]
         burst: list[object] = [(each.summary.fingerprint, each.waits) for each in entries]
         now = time.monotonic()
         if burst != self._burst:
@@ -51,6 +50,12 @@ class Notifier:
         is_free = self._sending is None or self._sending.done()
         if entries and is_over and is_free and not (is_retry and now < self._retry_at):
             self._announce(entries, is_retry)
+
+    def _is_due(self, entry: InboxEntry) -> bool:
+        is_arriving = self._host.is_on_screen(entry.key) and (
+            time.time() - entry.summary.updated_at < ANSWER_SECONDS
+        )
+        return not is_arriving and bool(self._notified.untold(entry))
 
     def _announce(self, entries: list[InboxEntry], is_retry: bool) -> None:
         if not is_retry:

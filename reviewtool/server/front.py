@@ -103,6 +103,9 @@ class Front:
     def is_on_screen(self, key: str) -> bool:
         return self.reviews.is_on_screen(key)
 
+    def heard_at(self, key: str) -> float:
+        return self.reviews.heard_at(key)
+
     async def close(self, key: str) -> None:
         await self.reviews.close(key)
 

@@ -115,7 +115,10 @@ class Reviews:
         return next((review for review in found if not review.is_link_withdrawn()), None)
 
     def is_on_screen(self, key: str) -> bool:
-        return key in self._workers and self._workers[key].tabs_in_use > 0
+        return key in self._workers and bool(self._workers[key].tabs_in_use)
+
+    def heard_at(self, key: str) -> float:
+        return self._workers[key].heard_at if key in self._workers else 0
 
     async def worker_for(self, key: str) -> Worker | None:
         """Returns the review's worker process, starting one if needed. None if `key` is unknown.

@@ -168,6 +168,22 @@ def test_a_tab_that_nobody_uses_stays_live_and_holds_back_no_notification(desk, 
 
 
 @pytest.mark.slow
+def test_a_phone_that_drops_off_the_network_with_the_review_open_is_told(desk, visit, phone):
+    shop = desk.serve("shop")
+    page = visit(desk, at_once=True)
+    with page.expect_request("**/events?in_use=1"):
+        press(listed(page, "shop"))
+    ready(page)
+    eventually(page, lambda: is_seen("review"))
+    assert desk.run("inbox", "--notify", phone.url).returncode == 0
+    # As with a lost signal, the server sees the stream stay open, and hears nothing more.
+    page.route("**/*", lambda route: None)
+    shop.json("quiz", "--file", "-", stdin=payments.quiz())
+    eventually(page, lambda: "shop: A quiz of 1 question" in phone.titles)
+    page.unroute_all(behavior="ignoreErrors")
+
+
+@pytest.mark.slow
 def test_the_list_is_live_in_every_tab_and_keeps_what_is_typed_or_unfolded(desk, visit):
     shop = desk.serve("shop")
     page = visit(desk, DESKTOP, at_once=True)

@@ -3,6 +3,7 @@
 import asyncio
 import pickle
 import re
+import time
 from html import unescape
 from types import SimpleNamespace
 
@@ -33,6 +34,9 @@ class StandIn:
 
     def is_on_screen(self, key):
         return key in self.on_screen
+
+    def heard_at(self, key):
+        return time.time()
 
     async def close(self, key):
         self.open.discard(key)
@@ -116,7 +120,8 @@ def inbox(tmp_path, monkeypatch):
     inbox = Inbox(TestClient(app), tmp_path)
     monkeypatch.setattr(reviews, "_SCAN_PAUSE_FACTOR", 0)
     monkeypatch.setattr(live, "_READ_WAIT_SECONDS", 60)
-    monkeypatch.setattr(notifier, "time", SimpleNamespace(monotonic=lambda: inbox.now))
+    clock = SimpleNamespace(monotonic=lambda: inbox.now, time=time.time)
+    monkeypatch.setattr(notifier, "time", clock)
     with inbox.client:
         yield inbox
 

@@ -8,6 +8,7 @@ the number 0, the main process tells the worker to begin, and the worker reports
 import asyncio
 import itertools
 import logging
+import time
 from collections.abc import Callable
 
 from starlette.requests import ClientDisconnect, Request
@@ -27,8 +28,9 @@ class Worker:
     """An ASGI app in the main process that forwards each request to one worker process."""
 
     def __init__(self, forked: Forked) -> None:
-        # The number of browser tabs in active use, each of which holds `/events?in_use` open.
-        self.tabs_in_use = 0
+        # The browser of each tab in active use, which holds `/events?in_use` open.
+        self.tabs_in_use: list[str | None] = []
+        self.heard_at = 0.0  # when one of those browsers last made a request
         self._forked = forked
         self._channel = forked.channel
         self._numbers = itertools.count(1)
@@ -47,7 +49,11 @@ class Worker:
         number = next(self._numbers)
         is_in_use = scope["path"] == "/events" and "in_use" in Request(scope).query_params
         self._responses[number] = responses = asyncio.Queue[Message | None]()
-        self.tabs_in_use += is_in_use
+        browser = scope["access"].browser
+        if is_in_use:
+            self.tabs_in_use.append(browser)
+        if browser in self.tabs_in_use:
+            self.heard_at = time.time()
         leaving, has_begun = None, False
         try:
             body = await Request(scope, receive).body()
@@ -65,7 +71,8 @@ class Worker:
         finally:
             if leaving:
                 leaving.cancel()
-            self.tabs_in_use -= is_in_use
+            if is_in_use:
+                self.tabs_in_use.remove(browser)
             del self._responses[number]
 
     async def end(self) -> None:
