@@ -30,10 +30,11 @@ function offer() {
   onward.hidden = !(isJudged && byId("finished"));
 }
 
-document.addEventListener("htmx:after:request", ({ detail: { ctx } }) => {
-  if (ctx.sourceElement.closest("#verdict") && ctx.response.status < 300) isJudged = true;
-  offer();
+// Noted when the verdict is sent, since it may be stored although the answer is lost.
+document.addEventListener("htmx:before:request", ({ detail: { ctx } }) => {
+  if (ctx.sourceElement.closest("#verdict")) isJudged = true;
 });
+document.addEventListener("htmx:after:request", offer);
 close.addEventListener("click", () => {
   isJudged = false;
   offer();

@@ -17,6 +17,7 @@ from tests.browser.reviewer import (
     eventually,
     file,
     from_menu,
+    lose_the_answer,
     press,
     ready,
     row,
@@ -181,6 +182,20 @@ def test_a_phone_that_drops_off_the_network_with_the_review_open_is_told(desk, v
     shop.json("quiz", "--file", "-", stdin=payments.quiz())
     eventually(page, lambda: "shop: A quiz of 1 question" in phone.titles)
     page.unroute_all(behavior="ignoreErrors")
+
+
+@pytest.mark.slow
+def test_a_verdict_whose_answer_is_lost_still_leads_on(desk, visit):
+    desk.serve("shop")
+    page = visit(desk, at_once=True)
+    follow(page, "shop")
+    press(page.locator("#finish"))
+    assert_seen(button(sheet(page), "Approve"))
+    page.route("**/ui/finish*", lose_the_answer, times=1)
+    press(button(sheet(page), "Approve"))
+    assert_seen(sheet(page).get_by_role("heading", name="Approved"))
+    press(button(sheet(page), "Close"))
+    assert_seen(page.locator("#onward"))
 
 
 @pytest.mark.slow
