@@ -15,8 +15,14 @@ try {
   for (const name of ["reviewtool session", `reviewtool session ${review}`]) {
     if (localStorage.getItem(name) === refused) localStorage.removeItem(name);
     sessions.push(localStorage.getItem(name));
-    if (link && name.endsWith(review)) localStorage.setItem(name, link);
   }
+  // A paired browser must not save a link, which would still let it in once it is removed. The tab
+  // holds the link only until session.js finds that the pairing works.
+  const spare = `reviewtool link ${review}`;
+  link ??= sessionStorage.getItem(spare);
+  sessionStorage.removeItem(spare);
+  if (link && sessions[0]) sessionStorage.setItem(spare, link);
+  else if (link) localStorage.setItem(`reviewtool session ${review}`, link);
 } catch {
   // The browser blocks storage, so only the session of the URL just opened can be used.
 }

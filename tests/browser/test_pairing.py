@@ -50,6 +50,23 @@ def test_a_desktop_pairs_a_phone_once_and_removes_it_at_once(desk, visit):
 
 
 @pytest.mark.slow
+def test_a_removed_browser_keeps_no_link_that_it_opened_while_paired(desk, visit):
+    shop = desk.serve("shop")
+    desktop = visit(desk, DESKTOP, at_once=True)
+    phones = [visit(at(desk, desk.pairing_link()), at_once=True) for _ in range(2)]
+    ready(go(phones[0], shop.link))
+    go(phones[1], "about:blank")
+    from_menu(desktop, "Paired browsers")
+    for left in (2, 1):
+        press(button(sheet(desktop).locator(".item", has_text="Last seen").first, "Remove"))
+        expect(button(sheet(desktop), "Remove")).to_have_count(left)
+    phones[0].reload(wait_until="commit")
+    assert_seen(phones[0].get_by_text("This browser is not signed in"))
+    ready(go(phones[1], shop.link))  # it learns of its removal only now, and the link still works
+    ready(go(phones[1], public_address(shop)))
+
+
+@pytest.mark.slow
 def test_public_addresses_lead_each_browser_to_what_it_may_see(desk, visit):
     shop, notes = desk.serve("shop"), desk.serve("notes")
     paired = visit(desk, at_once=True)

@@ -19,6 +19,7 @@ try {
   const earlier = localStorage.getItem(name);
   if (session) {
     localStorage.setItem(name, session);
+    sessionStorage.removeItem(`reviewtool link ${review}`);
     if (!isPaired) localStorage.setItem("reviewtool last review", review);
     // Sign out the old session, or a browser that signs in again would be listed twice.
     if (isPaired && earlier && earlier !== session) {
