@@ -229,7 +229,7 @@ class Change:
     # The git id of the commit or tree that the change is diffed against. None outside git.
     base: str | None = None
     # The id of the commit under review, or of HEAD when the working tree is under review.
-    head: str | None = field(default=None, compare=False)
+    head: str | None = None
     successor: str | None = None  # the commit that replaced the reviewed one in an amend or rebase
     # True if the reviewed code can no longer be read, so `files` may be wrong
     is_lost: bool = False

@@ -89,7 +89,7 @@ class Proposal:
 
     @cached_property
     def shows_head(self) -> bool:
-        return shows_commit(self._review, self._head)
+        return shows_commit(self._review, self._review.change(), self._head)
 
     def _key(self, *what: object) -> str:
         return digest_of(self.fetched.pull_request.url, *what)[:12]

@@ -17,6 +17,7 @@ from reviewtool.review.layout.locator import Locator
 from reviewtool.review.review import Review, Writer
 from reviewtool.review.reviewer.comments import write_verdict_comment
 from reviewtool.review.rounds.on_screen import keep_progress, note_shown
+from reviewtool.review.rounds.undone import undone_paths
 from reviewtool.review.state.items import CommentItem, SuggestionItem
 from reviewtool.review.state.state import State
 from reviewtool.sources.git import Git
@@ -95,7 +96,9 @@ def finish(
         if verdict and body.strip():
             write_verdict_comment(review, writer, change, body, key, record.checkpoint)
         state = writer.state
-        is_of_other_code = verdict and state.rounds[-1].checkpoint != record.checkpoint
+        is_of_other_code = verdict and (
+            state.rounds[-1].checkpoint != record.checkpoint or undone_paths(review, state, change)
+        )
         is_repeat = (verdict, then) == (state.verdict, state.then) and not is_of_other_code
         if is_repeat and not state.verdict_is_imported:
             return

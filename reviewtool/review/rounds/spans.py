@@ -11,6 +11,7 @@ from reviewtool.diff.change import Change, FileDiff, Text
 from reviewtool.diff.patch.hunks import text_of
 from reviewtool.records.marks import ReviewerMark
 from reviewtool.review.review import Review
+from reviewtool.review.rounds.undone import undone_paths
 from reviewtool.review.state.items import CommentItem
 from reviewtool.review.state.rounds import Round
 from reviewtool.review.state.state import State
@@ -78,7 +79,9 @@ def changed_since_verdict(review: Review, state: State, today: Change) -> list[s
     if not state.verdict:
         return []
     change = since(review, state.rounds[-1].checkpoint, today)
-    return list(change.by_path) if change else None
+    if change is None:
+        return None
+    return list(dict.fromkeys([*change.by_path, *undone_paths(review, state, today)]))
 
 
 def is_next_work(review: Review, state: State, today: Change) -> bool:

@@ -146,7 +146,7 @@ def _other_code(
 def _runs(page: PageState) -> Iterator[FinishPoint]:
     if found := overall(page.evidence):
         yield FinishPoint("all-runs", ICONS[found.grade], found.text, runs=run_rows(page))
-    checks = checks_line(page.review, page.pull_request.fetched)
+    checks = checks_line(page.review, page.whole.change, page.pull_request.fetched)
     if checks and checks.icon == "wrong":
         yield FinishPoint("failed-checks", checks.icon, checks.text)
 

@@ -8,6 +8,7 @@ from reviewtool.base.text import counted
 from reviewtool.checkpoints.interdiff import edited_paths
 from reviewtool.diff.change import Change, FileDiff
 from reviewtool.review.output.terms import VERDICTS
+from reviewtool.review.rounds.undone import last_commit_to, undone_paths
 from reviewtool.review.state.items import CommentItem
 from reviewtool.web.page_state import PageState
 from reviewtool.web.spans import since_verdict, this_round
@@ -118,13 +119,13 @@ def edits_since_verdict(page: PageState) -> EditsSinceVerdict | None:
         return None
     if (since := since_verdict(page)) is None or since.span is None:
         return EditsSinceVerdict(None, "", "")
-    paths = list(since.change.by_path)
-    is_elsewhere = bool(page.whole.change.successor)
-    return (
-        EditsSinceVerdict(len(paths), names_of(paths), since.span.name, is_elsewhere)
-        if paths
-        else None
-    )
+    paths, span, today = list(since.change.by_path), since.span.name, page.whole.change
+    undone = [path for path in undone_paths(page.review, page.state, today) if path not in paths]
+    if undone and not paths:
+        span = f"commit-{last_commit_to(page.review, undone)}"
+    paths += undone
+    is_elsewhere = bool(today.successor)
+    return EditsSinceVerdict(len(paths), names_of(paths), span, is_elsewhere) if paths else None
 
 
 def names_of(paths: list[str]) -> str:

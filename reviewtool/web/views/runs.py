@@ -113,7 +113,7 @@ def _rows(page: PageState) -> Iterator[RunRow]:
             key = f"{id}-base"
             rows[key] = RunRow(key, ICONS[found.grade], found.text, url("run", id=id))
     yield from rows.values()
-    if checks := checks_line(page.review, page.pull_request.fetched):
+    if checks := checks_line(page.review, page.whole.change, page.pull_request.fetched):
         yield RunRow("checks", checks.icon, checks.text, url("checks"), checks.detail)
     missed, unmeasured = evidence.lines_not_run, len(evidence.unmeasured)
     facts = [f"{counted(missed, 'changed line')} never ran"] if missed else []
