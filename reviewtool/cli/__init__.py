@@ -1,5 +1,6 @@
 """The command line: argument parsing and printing."""
 
+import os
 import sys
 
 _SHARED_OPTIONS = ("-C", "--review")
@@ -18,7 +19,17 @@ def command_first(args: list[str]) -> list[str]:
     return [rest[0], *shared, *rest[1:]]
 
 
+def _open_closed_streams() -> None:
+    """Points a closed standard stream at /dev/null, so that no other file takes its number."""
+    for name in ("stdin", "stdout", "stderr"):
+        if getattr(sys, name) is None:
+            descriptor = os.open(os.devnull, os.O_RDWR)  # gets the lowest free number
+            os.set_inheritable(descriptor, True)
+            setattr(sys, name, os.fdopen(descriptor, "r" if name == "stdin" else "w"))
+
+
 def main() -> None:
+    _open_closed_streams()
     # Agents run a hook after every command, so hooks skip click, which is slow to import. Click
     # also exits with status 2 on a usage error, which an agent would read as "blocked".
     name, *arguments = command_first(sys.argv[1:])

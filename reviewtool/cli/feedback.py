@@ -49,7 +49,7 @@ def feedback(
     from reviewtool.feedback.subject import review_to_report
 
     review, problems = review_to_report(start, review_id)
-    asks = sys.stdin is not None and sys.stdin.isatty() and not yes
+    asks = sys.stdin.isatty() and not yes
     words = " ".join(text) or (click.prompt("What went wrong?", default="") if asks else "")
     report = gather(review, words, problems=problems)
     collector = None if output else collector_url()

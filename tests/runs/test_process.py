@@ -130,3 +130,21 @@ def test_it_does_not_pay_for_importing_pydantic(shop):
     command = [sys.executable, "-X", "importtime", *REVIEWTOOL[1:], "run", "true"]
     done = subprocess.run(command, cwd=shop.root, capture_output=True, text=True)
     assert "recorded as r1" in done.stderr and "pydantic" not in done.stderr
+
+
+def with_closed(shop, streams, *args):
+    command = ["sh", "-c", f'"$@" {streams}', "sh", *REVIEWTOOL, *args]
+    return subprocess.run(command, cwd=shop.root, capture_output=True, text=True, input="")
+
+
+@pytest.mark.parametrize("streams", [">&-", "2>&-", "<&- >&- 2>&-"])
+def test_it_runs_and_records_with_a_standard_stream_closed(shop, streams):
+    script = "cat; echo out; echo err >&2; exit 3"
+    assert with_closed(shop, streams, "run", "--probe", "sh", "-c", script).returncode == 3
+    run = last(shop)
+    assert (run.exit, run.input, sorted(run.output.split())) == (3, "", ["err", "out"])
+
+
+def test_other_commands_take_a_closed_stream_as_an_empty_one(shop):
+    assert with_closed(shop, ">&-", "status", "--json").returncode == 0
+    assert "The payload is empty" in with_closed(shop, "<&-", "quiz", "--file", "-").stderr
