@@ -98,7 +98,8 @@ def test_only_changed_lines_count_and_only_until_their_file_is_edited(shop, tmp_
     ("option", "text", "problem"),
     [
         ("--junit", "<testsuite><testcase name='a'/>", "is damaged"),
-        ("--junit", "", "is damaged"),
+        ("--junit", "", "is empty"),
+        ("--coverage", "", "is empty"),
         ("--junit", "<coverage/>", "not JUnit"),
         ("--junit", "<!DOCTYPE a [<!ENTITY b 'c'>]><testsuite/>", "entity"),
         ("--coverage", "SF:shop.py\nDA:3,0\n", "ends in the middle"),

@@ -78,6 +78,9 @@ class Reports:
                 shown = name if path == self._folder / name else f"{name}/{path.name}"
                 try:
                     with path.open("rb") as file:
+                        if not file.peek(1):
+                            self._note(shown, "is empty")
+                            continue
                         result = read(file)
                 except OSError as error:
                     self._note(shown, f"could not be read: {error.strerror}")
