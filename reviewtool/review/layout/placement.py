@@ -83,25 +83,24 @@ class Placement(Struct, frozen=True, dict=True):
         return [card for card in self.cards.values() if card.number is not None]
 
     @cached_property
-    def _all_questions(self) -> list[QuestionItem]:
-        """The questions on the page, plus the answered questions of quizzes the reviewer hid."""
+    def counted(self) -> list[QuestionItem]:
+        """The questions to score: those on the page, and answered ones that the reviewer hid."""
         items = (card.item for card in self.cards.values())
         put_away = (quiz for quiz in self.state.quizzes.values() if quiz.put_away)
-        return [
+        questions = [
             *(item for item in items if isinstance(item, QuestionItem)),
             *(item for quiz in put_away for item in quiz.questions if item.attempt),
         ]
-
-    @cached_property
-    def counted(self) -> list[QuestionItem]:
-        return [item for item in self._all_questions if item.counts(self.locator.locate(item))]
+        return [item for item in questions if item.counts(self.locator.locate(item))]
 
     @cached_property
     def score(self) -> Score:
+        counted = {item.id for item in self.counted}
         lapsed = (
-            item.withdrawn or self.locator.locate(item).freshness == "outdated"
-            for item in self._all_questions
-            if item.attempt
+            item.answered_old_key or item.id not in counted
+            for quiz in self.state.quizzes.values()
+            for item in quiz.questions
+            if item.attempts or item.answered_before
         )
         return score(self.counted, sum(lapsed))
 

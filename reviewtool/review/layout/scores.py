@@ -19,7 +19,7 @@ class Score(Struct, frozen=True):
     held: int
     certain_but_wrong: int
     self_graded: int
-    lapsed: int  # the number of answers not scored, as their questions are outdated or withdrawn
+    lapsed: int  # the number of answers whose questions are outdated, gone or given a new key
 
 
 def score(questions: Iterable[QuestionItem], lapsed: int = 0) -> Score:

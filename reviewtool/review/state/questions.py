@@ -50,6 +50,7 @@ class QuestionItem(Item, frozen=True, kw_only=True):
     first_result: Result  # the first attempt's result, even if the question was reworded since
     attempt_number: int  # the number of the current attempt, from 1, which may still be unanswered
     answered_before: bool  # true if an earlier revision of the question was answered
+    answered_old_key: bool  # true if it was answered before the agent changed its correct answer
     request: str | None  # the id of the reviewer's request that the question was written for
     model: str | None
     targets: tuple[Stamp, ...]  # for a find-the-line question, the lines that are correct answers

@@ -55,6 +55,9 @@ def load_quiz(records: list[QuizRecord], history: History) -> QuizItem:
             for number, wording in wordings[id].items()
         }
         attempts = by_revision[revision]
+        first_answered = min(
+            (a.revision for a in history.answers.get(full_id, ())), default=revision
+        )
         retakes = [
             m.attempt or 1 for m in history.marks(full_id, "retake") if m.revision == revision
         ]
@@ -82,7 +85,8 @@ def load_quiz(records: list[QuizRecord], history: History) -> QuizItem:
             attempts=attempts,
             first_result=_first_result([*chain(*by_revision.values())]),
             attempt_number=number,
-            answered_before=any(a.revision < revision for a in history.answers.get(full_id, ())),
+            answered_before=first_answered < revision,
+            answered_old_key=first_answered < min(by_revision),
             request=requests.get(id),
             model=given_in[id].model,
             checked=id in given_in[id].checked,

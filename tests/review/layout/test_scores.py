@@ -184,3 +184,38 @@ def test_a_line_to_find_and_an_explanation_come_after_the_code_and_shift_no_numb
     cards = scene.placement().questions
     assert [card.item.id for card in cards] == ["z1:q1", "z1:q2", "e1:q1"]
     assert cards[1].position.grounding == "ok"
+
+
+@pytest.mark.parametrize(
+    ("steps", "lapsed"),
+    [
+        ("fix correct", 1),
+        ("fix correct answer", 1),
+        ("fix correct withdraw", 1),
+        ("retake fix", 1),
+        ("retake put-away", 1),
+        ("reword fix", 1),
+        ("reword withdraw", 1),
+        ("reword", 0),
+        ("retake", 0),
+        ("put-away", 0),
+    ],
+)
+def test_a_miss_that_leaves_the_score_is_still_told(scene, steps, lapsed):
+    def send(**fields):
+        scene.quiz(predict(id="q1", from_line=8, to_line=8, **fields), id="z1")
+
+    actions = {
+        "fix": lambda: scene.review.edit("ATTEMPTS = 3", "ATTEMPTS = 4"),
+        "correct": lambda: send(answer=15),
+        "reword": lambda: send(prompt="For how many seconds is checkout stuck?"),
+        "answer": lambda: scene.answer("z1:q1", "15"),
+        "retake": lambda: answers.retake(scene.review, ["z1:q1"]),
+        "put-away": lambda: answers.put_away(scene.review, "z1", True),
+        "withdraw": lambda: replies.withdraw(scene.review, ["z1"]),
+    }
+    send()
+    scene.answer("z1:q1", "1")
+    for step in steps.split():
+        actions[step]()
+    assert scene.placement().score.lapsed == lapsed
