@@ -8,6 +8,8 @@ from hashlib import sha256
 from itertools import islice
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from reviewtool.base.errors import ReviewError
 from reviewtool.inbox.host import Host, run_in_time
 from reviewtool.inbox.reading import read_code
@@ -75,7 +77,7 @@ class EditWatcher:
                 with suppress(TimeoutError):
                     await asyncio.wait_for(self._is_asked.wait(), left)
             else:
-                quiet = [e for e in self._reviews.entries if e.is_followed and e.whom is None]
+                quiet = [e for e in self._reviews.entries if e.is_followed and not e.waits]
                 entry = min(quiet, key=lambda e: self._checked_at.get(e.key, 0), default=None)
                 cost = await self._check(entry) if entry else 0
                 due = time.monotonic() + max(REST_SECONDS, cost * _CHECK_PAUSE_FACTOR)
@@ -84,7 +86,7 @@ class EditWatcher:
         """Rereads a review's diff if its files changed. Returns the seconds spent checking."""
         summary, began = entry.summary, time.monotonic()
         try:
-            found = await asyncio.to_thread(probe, summary)
+            found, written_at = await asyncio.to_thread(probe, summary)
             cost, known = time.monotonic() - began, summary.code
             if (
                 known is None
@@ -93,7 +95,10 @@ class EditWatcher:
             ):
                 code = await self._read(summary, found)
                 self._retries.note(entry.key, has_failed=code.has_failed)
-                self._reviews.note_code(entry.key, code)
+                # A commit or an undone edit leaves no file to date it, but followed the last check.
+                ago = time.monotonic() - self._checked_at.get(entry.key, began)
+                edited_at = min(max(written_at, time.time() - ago), time.time())
+                self._reviews.note_code(entry.key, replace(code, edited_at=edited_at))
         finally:
             self._checked_at[entry.key] = began
         return cost
@@ -106,9 +111,9 @@ class EditWatcher:
         return CodeSummary(summary.verdict_seq, probed, is_changed=was_changed, has_failed=True)
 
 
-def probe(summary: Summary) -> str:
-    """Returns a hash that changes when the review's code or test runs do, without diffing."""
-    root = Path(summary.root)
+def probe(summary: Summary) -> tuple[str, float]:
+    """Returns a hash that changes with the code or test runs, and when a file was last written."""
+    root, written_at = Path(summary.root), 0.0
     signs: list[object] = [runs_fingerprint(run_folders(root))]
     git, paths = Git(root), [root / path for path in summary.plain_paths]
     for folder in list(paths):
@@ -124,4 +129,7 @@ def probe(summary: Summary) -> str:
         with suppress(OSError):
             stat = path.lstat()
             signs.append((stat.st_size, stat.st_mtime_ns))
-    return sha256(repr(signs).encode()).hexdigest()[:16]
+        with suppress(OSError):  # a deletion is dated by its folder
+            dated = path if os.path.lexists(path) else path.parent
+            written_at = max(written_at, dated.lstat().st_mtime)
+    return sha256(repr(signs).encode()).hexdigest()[:16], written_at

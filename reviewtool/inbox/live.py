@@ -102,7 +102,7 @@ class LiveInbox:
                 self.reviews.poll_often(entry.key)
                 # The stream of a phone that has lost its signal stays open for many minutes. Only
                 # a page that has since fetched its update can be showing what is new.
-                if self._host.heard_at(entry.key) >= entry.summary.updated_at:
+                if self._host.heard_at(entry.key) >= entry.news_at:
                     self.notified.note_seen(entry)
         self.notifier.tick()
         if self._tabs:

@@ -53,7 +53,7 @@ class Notifier:
 
     def _is_due(self, entry: InboxEntry) -> bool:
         is_arriving = self._host.is_on_screen(entry.key) and (
-            time.time() - entry.summary.updated_at < ANSWER_SECONDS
+            time.time() - entry.news_at < ANSWER_SECONDS
         )
         return not is_arriving and bool(self._notified.untold(entry))
 

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from reviewtool.base.errors import ReviewError
 from reviewtool.base.text import counted, printable
 from reviewtool.inbox.summary import CodeSummary, Summary, fingerprint_of
+from reviewtool.review.agent.shown import was_verdict_shown
 from reviewtool.review.output.runs import overall
 from reviewtool.review.pull_request.saved import read_saved
 from reviewtool.review.pull_request.threads import unread_posts
@@ -102,12 +103,15 @@ def _filled(summary: Summary, review: Review) -> Summary:
         subject=subject,
         created_at=_latest(stamps[:1]),
         updated_at=_latest(stamps),
+        opened_at=store.opened_at(),
+        replaces=str(meta.get("replaces", "")),
         is_gone=review.is_gone,
         is_sample=bool(meta.get("sample")),
         is_offered=bool(state.items or state.tour or max(own) or (origin and origin.served)),
         verdict_seq=_verdict_seq(state),
         reviewer_seq=max(own),
         is_approved=state.verdict == "approved",
+        order=None if was_verdict_shown(review) else state.then,
         from_logs=_with_threads(waiting(state), list(unread)),
         if_changed=_with_threads(waiting(state, is_changed=True), list(unread)),
         follows_checkout=target.follows_checkout or target.kind == "commit",

@@ -146,10 +146,13 @@ class ReviewIndex:
         """Rebuilds `entries`. An unchanged list is not replaced, as callers compare with `is`."""
         by_age = sorted(self._summaries.items(), key=lambda each: each[1].created_at)
         latest = {(each.root, each.subject): key for key, each in by_age}
-        entries = [
-            _entry(key, each, key in self._open, latest[each.root, each.subject] == key)
-            for key, each in by_age
-        ]
+        successors = {(each.root, each.replaces): each for _, each in by_age if each.replaces}
+        entries = []
+        for key, each in by_age:
+            entry = _entry(key, each, key in self._open, latest[each.root, each.subject] == key)
+            if (newer := successors.get((each.root, each.id))) and _is_replaced(each, newer):
+                entry = InboxEntry(key, each, None, (), entry.is_open, False, newer.id)
+            entries.append(entry)
         entries.sort(key=lambda each: each.summary.updated_at, reverse=True)
         if entries != self.entries:
             self.entries, self.by_key = entries, {each.key: each for each in entries}
@@ -168,7 +171,15 @@ def _entry(key: str, summary: Summary, is_open: bool, is_latest: bool) -> InboxE
     is_current = is_open or (is_recent and not (code and code.is_committed))
     is_followed = summary.is_approved and is_latest and is_current
     now = summary.if_changed if is_followed and code and code.is_changed else summary.from_logs
-    return InboxEntry(key, summary, now.whom, now.for_reviewer, is_open, is_followed)
+    is_carried_out = summary.order == "commit" and code and code.is_committed
+    is_owed = summary.order and is_latest and not is_carried_out
+    whom = now.whom or ("agent" if is_owed else None)
+    return InboxEntry(key, summary, whom, now.for_reviewer, is_open, is_followed)
+
+
+def _is_replaced(old: Summary, new: Summary) -> bool:
+    """Whether nobody has gone back to `old`, or written in it, since `new` took its place."""
+    return old.opened_at < new.opened_at and old.updated_at <= new.created_at
 
 
 def _is_stale(summary: Summary) -> bool:

@@ -7,11 +7,17 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from reviewtool.records.marks import AfterApproval
+from reviewtool.review.agent.shown import VERDICT_SHOWN
 from reviewtool.review.waiting import Party, Wait, Waiting
 from reviewtool.store import data_folder
 from reviewtool.store.folders import META_NAME, PULL_REQUEST_NAME
+from reviewtool.store.mirror import OPENED
 
-_WATCHED = (".jsonl", META_NAME, PULL_REQUEST_NAME, "origin.json", "moved-to-branch")
+_WATCHED = (
+    *(".jsonl", "origin.json", "moved-to-branch"),
+    *(META_NAME, PULL_REQUEST_NAME, OPENED, VERDICT_SHOWN),
+)
 
 
 class CodeSummary(Struct, frozen=True):
@@ -27,6 +33,7 @@ class CodeSummary(Struct, frozen=True):
     # true if the reviewed edits were committed unchanged after the verdict
     is_committed: bool = False
     has_failed: bool = False  # true if the latest attempt to read the diff failed
+    edited_at: float = 0  # the latest edit to the code was made at this Unix time, or soon after
 
 
 class Summary(Struct, frozen=True, kw_only=True):
@@ -40,6 +47,8 @@ class Summary(Struct, frozen=True, kw_only=True):
     subject: str = ""  # the name of what is reviewed: a branch, commit or file
     created_at: float = 0
     updated_at: float = 0
+    opened_at: int = 0  # when `serve` last opened the review, in nanoseconds
+    replaces: str = ""  # the id of the review in whose place `--fresh` started this one
     problem: str | None = None  # the error message, if the review cannot be read
     is_gone: bool = False
     is_sample: bool = False
@@ -47,6 +56,7 @@ class Summary(Struct, frozen=True, kw_only=True):
     verdict_seq: int = -1
     reviewer_seq: int = 0  # the sequence number of the reviewer's latest log record
     is_approved: bool = False
+    order: AfterApproval | None = None  # what is to follow the approval, until an agent is told
     from_logs: Waiting = Waiting(None, 0, ())
     if_changed: Waiting = Waiting(None, 0, ())
     follows_checkout: bool = False
@@ -70,6 +80,13 @@ class InboxEntry(Struct, frozen=True):
     waits: tuple[Wait, ...]
     is_open: bool
     is_followed: bool  # true if the review is approved and its code is still watched for edits
+    replaced_by: str = ""  # the id of the review that `--fresh` started in this one's place
+
+    @property
+    def news_at(self) -> float:
+        """When the newest thing that waits happened. The logs do not record edits to the code."""
+        code, is_changed = self.summary.code, any(wait.kind == "changed" for wait in self.waits)
+        return max(self.summary.updated_at, code.edited_at if code and is_changed else 0)
 
 
 def fingerprint_of(data: str, copy: str, root: str) -> str:

@@ -16,6 +16,7 @@ MOST_DONE = 200
 _MOST_WAITS = 2
 _CLASSES = {"good": "plus", "doubt": "caution", "bad": "minus"}
 _AGENTS = {"listening": "the agent is listening", "gone": "the agent has gone"}
+_ORDERS = {"commit": "commit", "pull-request": "open a pull request"}
 _SECTIONS = {
     "reviewer": "Waiting for you",
     "agent": "With the agent",
@@ -117,13 +118,16 @@ def _standing(entry: InboxEntry, agent: str) -> str:
     if summary.problem:
         return ""
     if entry.whom is None:
-        return _joined(["approved" * summary.is_approved, "worktree removed" * summary.is_gone])
+        replaced = entry.replaced_by and f"replaced by {entry.replaced_by}"
+        gone = "worktree removed" * summary.is_gone
+        return _joined(["approved" * summary.is_approved, replaced, gone])
     if summary.from_logs.turn == "reviewer":
         return "not opened yet"
-    work = counted(queued, "item") if queued else "your changes"
+    order = summary.order and f"your order to {_ORDERS[summary.order]}"
+    work = counted(queued, "item") if queued else order or "your changes"
     if agent == "working":
         return f"working on {work}"
-    waits = f"{work} wait{'s' * (queued == 1)}" if queued else "changes requested"
+    waits = f"{work} wait{'s' * (queued < 2)}" if queued or order else "changes requested"
     return f"{waits}; {_AGENTS.get(agent, 'no agent is watching')}"
 
 

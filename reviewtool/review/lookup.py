@@ -63,7 +63,8 @@ def open_review(
                 _keep_patch(earlier.store, options.patch)
                 _bring_up_to_date(earlier, target)
             return _resume(earlier)
-        store = new_store(root, name_for(target), {"target": target.to_json()})
+        replaced = {"replaces": earlier.id} if earlier and fresh else {}
+        store = new_store(root, name_for(target), {"target": target.to_json(), **replaced})
         store.update_meta()
         _keep_patch(store, options.patch)
         return OpenedReview(

@@ -60,7 +60,42 @@ def test_what_waits_comes_first_then_the_agents_then_what_is_done(inbox):
 
 def test_two_reviews_of_one_branch_are_told_apart_by_their_ids(inbox):
     inbox.serve(repo=inbox.serve().repo)
-    assert ["retry-2" in text for _, text in inbox.rows()] == [True, False]
+    assert [text.endswith("shop · retry-2") for _, text in inbox.rows()] == [True, False]
+
+
+def test_a_review_that_fresh_replaced_is_done_until_it_is_used_again(inbox):
+    old = inbox.serve()
+    inbox.serve(repo=old.repo, staged=True)
+    assert whom(inbox) == ["reviewer", "reviewer"]  # another target replaces nothing
+    new = inbox.serve(repo=old.repo)
+    assert inbox.rows()[2] == ("", "retry shop · replaced by retry-2")
+    for scene, waits in ((old, True), (new, False)):
+        open_review(old.repo.root, TargetOptions(), review_id=scene.review.id)
+        inbox.tick()
+        assert (old.key in inbox.app.live.waiting_keys()) == waits
+    old.append("tour.jsonl", {"summary": "More.", "at": "2999-01-01T00:00:00Z"})
+    assert whom(inbox) == ["reviewer"] * 3
+
+
+@pytest.mark.parametrize(
+    ("then", "order"), [("commit", "commit"), ("pull-request", "open a pull request")]
+)
+def test_an_approval_is_not_done_until_its_order_has_reached_an_agent(inbox, then, order):
+    scene = inbox.serve()
+    finish(scene.review, "approved", then=then)
+    waits = f"retry shop · your order to {order} waits; no agent is watching"
+    assert inbox.rows() == [("agent", waits)]
+    scene.watch()
+    assert inbox.rows() == [("", "retry shop · approved")]
+
+
+def test_an_order_to_commit_is_done_once_you_commit_the_work_yourself(inbox):
+    scene = inbox.serve()
+    scene.repo.write("more.py", "x = 1\n")
+    finish(scene.review, "approved", then="commit")
+    scene.repo.commit()
+    inbox.check_code()
+    assert whom(inbox) == [""]
 
 
 def test_next_leads_to_a_review_that_waits_and_at_last_to_the_inbox(inbox):

@@ -1,6 +1,7 @@
 import io
 import logging
 import stat
+import time
 
 import pytest
 
@@ -97,6 +98,26 @@ def test_nothing_is_sent_for_what_is_or_was_on_screen(inbox, phone):
     replies.reply(scene.review, scene.comment(), "Yes.")
     inbox.settle()
     assert phone.titles == ["shop: A reply"]
+
+
+@pytest.mark.parametrize("has_signal", [True, False])
+@pytest.mark.parametrize("edit", ["echo 1 >> {}", "rm {}"])
+def test_an_edit_after_approval_is_told_unless_the_open_page_fetched_it(
+    inbox, phone, monkeypatch, edit, has_signal
+):
+    monkeypatch.setattr(notifier, "ANSWER_SECONDS", 0)
+    scene = inbox.serve()
+    inbox.host.on_screen.add(scene.key)
+    finish(scene.review, "approved")
+    inbox.check_code()
+    before = time.time()
+    time.sleep(0.02)  # a file's time can lag the clock by a tick
+    scene.repo.shell(edit.format(payments.PAYMENT))
+    heard_at = time.time() if has_signal else before
+    inbox.host.heard_at = lambda key: heard_at
+    inbox.check_code()
+    inbox.settle()
+    assert phone.titles == ([] if has_signal else ["shop: Changed since you approved"])
 
 
 def test_a_sample_sends_nothing(inbox, phone):

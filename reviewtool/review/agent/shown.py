@@ -14,7 +14,7 @@ from reviewtool.review.state.queue import QueueEntry, entries_of
 from reviewtool.review.state.state import State
 from reviewtool.store.durable import StoreError, read_file, replace_file
 
-_VERDICT_SHOWN = "verdict-shown"
+VERDICT_SHOWN = "verdict-shown"
 
 
 def show(review: Review, id: str) -> Json:
@@ -48,11 +48,11 @@ def mark_shown(review: Review, entries: Iterable[QueueEntry]) -> None:
 def note_verdict_shown(review: Review, state: State) -> None:
     if state.verdict and (given := state.rounds[-1].given):
         with suppress(StoreError):
-            replace_file(review.store.folder / _VERDICT_SHOWN, b"%d" % given.seq, durable=False)
+            replace_file(review.store.folder / VERDICT_SHOWN, b"%d" % given.seq, durable=False)
 
 
 def was_verdict_shown(review: Review) -> bool:
     given = review.state().rounds[-1].given
     with suppress(StoreError):
-        return bool(given and read_file(review.store.folder / _VERDICT_SHOWN) == b"%d" % given.seq)
+        return bool(given and read_file(review.store.folder / VERDICT_SHOWN) == b"%d" % given.seq)
     return False
