@@ -77,8 +77,8 @@ class EditWatcher:
                 with suppress(TimeoutError):
                     await asyncio.wait_for(self._is_asked.wait(), left)
             else:
-                quiet = [e for e in self._reviews.entries if e.is_followed and not e.waits]
-                entry = min(quiet, key=lambda e: self._checked_at.get(e.key, 0), default=None)
+                followed = [each for each in self._reviews.entries if each.is_followed]
+                entry = min(followed, key=lambda e: self._checked_at.get(e.key, 0), default=None)
                 cost = await self._check(entry) if entry else 0
                 due = time.monotonic() + max(REST_SECONDS, cost * _CHECK_PAUSE_FACTOR)
 

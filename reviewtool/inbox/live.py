@@ -98,6 +98,8 @@ class LiveInbox:
     async def tick(self) -> None:
         await self.reviews.refresh(TICK_SECONDS)
         for entry in self.reviews.entries:
+            if (code := entry.summary.code) and not (code.is_changed or code.has_failed):
+                self.notified.note_unchanged(entry.key)
             if (entry.waits or entry.is_open) and self._host.is_on_screen(entry.key):
                 self.reviews.poll_often(entry.key)
                 # The stream of a phone that has lost its signal stays open for many minutes. Only

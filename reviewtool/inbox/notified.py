@@ -45,6 +45,13 @@ class Notified:
             self.version += 1
             self._save()
 
+    def note_unchanged(self, key: str) -> None:
+        """Forgets an edit after approval that has been undone, so that the next one is news."""
+        if (known := self._known.get(key)) and "changed" in known.seen | known.told:
+            known.seen.pop("changed", None)
+            known.told.pop("changed", None)
+            self._save()
+
     def note_told(
         self, entries: list[InboxEntry], every_key: Collection[str]
     ) -> dict[str, SeenAndTold]:

@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 from reviewtool.base.user_folder import data_folder
 from reviewtool.review.agent import replies
+from reviewtool.review.reviewer.verdicts import finish
 from tests.browser.menus import from_more
 from tests.browser.reviewer import (
     DESKTOP,
@@ -196,6 +197,16 @@ def test_a_verdict_whose_answer_is_lost_still_leads_on(desk, visit):
     assert_seen(sheet(page).get_by_role("heading", name="Approved"))
     press(button(sheet(page), "Close"))
     assert_seen(page.locator("#onward"))
+
+
+@pytest.mark.slow
+def test_an_open_inbox_notices_that_an_edit_after_approval_was_undone(desk, visit):
+    shop = desk.serve("shop")
+    finish(Scene.of(shop).review, "approved", then="commit")
+    page = visit(desk, at_once=True)
+    for old, new, whom in ((3, 4, "reviewer"), (4, 3, "agent")):
+        shop.replace(payments.PAYMENT, f"ATTEMPTS = {old}", f"ATTEMPTS = {new}")
+        expect(listed(page, "shop")).to_have_attribute("data-waiting-for", whom)
 
 
 @pytest.mark.slow

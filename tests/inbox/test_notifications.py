@@ -120,6 +120,16 @@ def test_an_edit_after_approval_is_told_unless_the_open_page_fetched_it(
     assert phone.titles == ([] if has_signal else ["shop: Changed since you approved"])
 
 
+def test_an_edit_after_approval_is_told_again_if_the_last_was_undone(inbox, phone):
+    scene = inbox.serve()
+    finish(scene.review, "approved")
+    for old, new, told in ((3, 4, 1), (4, 5, 1), (5, 3, 1), (3, 6, 2)):
+        scene.repo.replace(payments.PAYMENT, f"ATTEMPTS = {old}", f"ATTEMPTS = {new}")
+        inbox.check_code()
+        inbox.settle()
+        assert phone.titles == ["shop: Changed since you approved"] * told
+
+
 def test_a_sample_sends_nothing(inbox, phone):
     inbox.serve().review.store.update_meta(sample=True)
     inbox.settle()
