@@ -209,8 +209,8 @@ def _key(file: FileDiff, side: Side) -> str:
 
 
 def _mode(file: FileDiff, side: Side) -> str:
-    if file.ids:
-        return str(getattr(file.ids, side)).partition(" ")[0]
+    if file.ids:  # a file with a conflict has no mode in the index
+        return str(getattr(file.ids, side)).partition(" ")[0] or FILE_MODE
     return SYMLINK_MODE if file.content == "symlink" else FILE_MODE
 
 

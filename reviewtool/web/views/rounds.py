@@ -1,12 +1,14 @@
 """Data about review rounds: the banner, edits since a verdict, and the edits made for a comment."""
 
 from collections.abc import Sequence
+from weakref import WeakKeyDictionary
 
 from msgspec import Struct
 
 from reviewtool.base.text import counted
 from reviewtool.checkpoints.interdiff import edited_paths
 from reviewtool.diff.change import Change, FileDiff
+from reviewtool.review.layout.locator import Locator
 from reviewtool.review.output.terms import VERDICTS
 from reviewtool.review.rounds.undone import last_commit_to, undone_paths
 from reviewtool.review.state.items import CommentItem
@@ -20,6 +22,9 @@ from reviewtool.web.views.runs import RunsView, runs_view
 
 _NAMED = 4
 _ROWS_IN_A_SHEET = 300
+
+# Asking git takes as long as reading the diff, so ask once for each diff and verdict.
+_undone_by_diff: WeakKeyDictionary[Locator, dict[int, tuple[list[str], str]]] = WeakKeyDictionary()
 
 
 class Banner(Struct, frozen=True):
@@ -119,13 +124,20 @@ def edits_since_verdict(page: PageState) -> EditsSinceVerdict | None:
         return None
     if (since := since_verdict(page)) is None or since.span is None:
         return EditsSinceVerdict(None, "", "")
-    paths, span, today = list(since.change.by_path), since.span.name, page.whole.change
-    undone = [path for path in undone_paths(page.review, page.state, today) if path not in paths]
-    if undone and not paths:
-        span = f"commit-{last_commit_to(page.review, undone)}"
-    paths += undone
-    is_elsewhere = bool(today.successor)
+    undone, commit = _undone(page.whole)
+    paths = list(dict.fromkeys([*since.change.by_path, *undone]))
+    span = since.span.name if since.change.files else f"commit-{commit}"
+    is_elsewhere = bool(page.whole.change.successor)
     return EditsSinceVerdict(len(paths), names_of(paths), span, is_elsewhere) if paths else None
+
+
+def _undone(page: PageState) -> tuple[list[str], str]:
+    """The files with a committed edit that the work tree undoes, and the commit to show."""
+    known, given = _undone_by_diff.setdefault(page.locator, {}), page.state.rounds[-1].given
+    if (key := given.seq if given else 0) not in known:
+        paths = undone_paths(page.review, page.state, page.change)
+        known[key] = paths, last_commit_to(page.review, paths[0]) if paths else ""
+    return known[key]
 
 
 def names_of(paths: list[str]) -> str:
