@@ -71,6 +71,7 @@ class Remote(Model):
 
     author: str
     url: str
+    thread: str = ""  # GitHub's id for the thread, which outlives its first post
 
 
 class CommentRecord(Comment, Record):

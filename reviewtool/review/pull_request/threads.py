@@ -39,7 +39,7 @@ def remote_items(saved: SavedPullRequest, state: State) -> dict[str, RemoteItem]
     if (fetched := saved.fetched) is None:
         return {}
     comments = {each.id: each for each in state.all(CommentItem)}
-    sent_on = {each.record.remote.url: each for each in comments.values() if each.record.remote}
+    sent_on = _sent_on(state)
     # Hide the summaries of GitHub reviews that reviewtool posted, as the page has their content.
     reviews = {each.review for each in saved.published.values()}
     started: dict[tuple[str, str], list[str]] = {}  # (GitHub review id, text) -> local comment ids
@@ -56,7 +56,7 @@ def remote_items(saved: SavedPullRequest, state: State) -> dict[str, RemoteItem]
         draft, id = saved.replies.get(thread.id), ID_PREFIX + thread.id
         arrival = max(fetched.arrivals.get(post.id, 0) for post in posts)
         is_news = arrival > saved.seen.get(thread.id, 0) and not thread.is_resolved
-        sent = sent_on.get(posts[0].url)
+        sent = sent_on.get(thread.id)
         items[id] = RemoteItem(
             id=id,
             author="remote",
@@ -121,14 +121,13 @@ def send_on(review: Review, change: Change, id: str, version: str) -> None:
     assert stamp
     checkpoint = note_shown(review, change)
     with review.writing() as writer:
-        comments = writer.state.all(CommentItem)
-        earlier = [x for x in comments if x.record.remote and x.record.remote.url == first.url]
-        if earlier and earlier[0].record.body == body:
+        earlier = _sent_on(writer.state).get(item.source.id)
+        if earlier and earlier.record.body == body:
             return
         fields = {
             **stamp.model_dump(include={"kind", "file", "side", "from_line", "to_line"}),
-            "id": earlier[0].id if earlier else next(fresh_ids("c", writer.state.named_ids)),
-            "remote": Remote(author=first.author, url=first.url),
+            "id": earlier.id if earlier else next(fresh_ids("c", writer.state.named_ids)),
+            "remote": Remote(author=first.author, url=first.url, thread=item.source.id),
             **{"body": body, "stamp": stamp, "checkpoint": checkpoint},
         }
         writer.keep(review.store.load_snapshot(stamp.snapshot or ""))
@@ -159,6 +158,11 @@ def mark_seen(review: Review, id: str, arrival: int) -> None:
         item = _find(review, saved, id)
         if item.unread and arrival >= item.unread:
             saved.seen[item.source.id] = item.unread
+
+
+def _sent_on(state: State) -> dict[str, CommentItem]:
+    """The comments that forward a thread to the agent, by the thread's id."""
+    return {x.record.remote.thread: x for x in state.all(CommentItem) if x.record.remote}
 
 
 def _find(review: Review, saved: SavedPullRequest, id: str) -> RemoteItem:

@@ -165,6 +165,18 @@ def test_a_thread_that_was_sent_needs_the_reviewer_again_once_it_goes_on(page, g
     assert page.poll()["Why three?"].item.needs_reviewer(card.position)
 
 
+def test_a_thread_keeps_its_answer_when_its_first_post_is_deleted(repo, page, github):
+    thread = github.thread("Why three?", "pay.py", 10)
+    github.reply(thread, "I wondered too", "bo")
+    page.send_on(page.poll()["Why three?"])()
+    repo.json("reply", "c1", "--body", "The gateway allows three.")
+    del thread["posts"][0]
+    card = page.poll()["I wondered too"]
+    assert page.preview().texts("reply") == ["The gateway allows three."]
+    page.send_on(card)()
+    assert len(page.cards("comment")) == 1
+
+
 def test_a_later_round_keeps_an_open_thread_and_its_answer_together(repo, page, github):
     page.write("Mine", 10)
     github.thread("Why three?", "pay.py", 10)

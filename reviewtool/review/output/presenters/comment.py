@@ -54,7 +54,8 @@ class CommentPresenter(RemarkPresenter[CommentItem]):
         }
 
     def _remote(self) -> Json:
-        return {"remote": remote.model_dump()} if (remote := self.item.record.remote) else {}
+        remote = self.item.record.remote
+        return {"remote": {"author": remote.author, "url": remote.url}} if remote else {}
 
     @property
     def text(self) -> str:
