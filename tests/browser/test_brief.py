@@ -70,6 +70,9 @@ def test_the_brief_says_what_this_is_and_a_tour_is_offered_then_followed(repo, s
     repo.json("tour", "--file", "-", stdin=TOUR)
     expect(button(brief, "Take the tour")).to_be_visible()
     assert (paths(page), round(top(reading))) == (READING, 300)
+    expect(brief).to_contain_text("Give money back")
+    expect(brief.get_by_role("button", name="2 chapters")).to_be_hidden()
+    expect(brief.get_by_role("button", name="Not in the tour")).to_be_hidden()
 
     press(button(brief, "Take the tour"))
     for _ in ("taken", "reloaded"):
@@ -90,6 +93,29 @@ def test_the_brief_says_what_this_is_and_a_tour_is_offered_then_followed(repo, s
     press(button(brief, "Follow the tour"))
     expect(page.locator("[data-chapter]")).to_have_count(3)
     expect(button(brief, "Follow the tour")).to_have_count(0)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("chapters", [[], TOUR["chapters"]], ids=["summary", "chapters"])
+def test_a_tour_that_keeps_the_order_shows_at_once(repo, serve, visit, chapters):
+    repo.commit({"LICENSE": "None.\n"})
+    repo.git("switch", "-c", "refunds")
+    repo.commit(FILES)
+    server = serve(repo)
+    tour = {"summary": "Refunds work.", "chapters": chapters}
+    if chapters:
+        repo.json("tour", "--file", "-", stdin=tour)
+    page = visit(server)
+    reading = row(page, "shop/views.py", 30)
+    scroll_to(reading, 300)
+
+    tour["asked"] = [{"quote": "refund orders", "status": "not-done", "body": "No gateway."}]
+    tour["chapters"] = [{**each, "title": "Reworded"} for each in chapters]
+    repo.json("tour", "--file", "-", stdin=tour)
+    expect(page.locator('[data-asked="not-done"]')).to_contain_text("No gateway.")
+    expect(page.locator(".chapter", has_text="Reworded")).to_have_count(len(chapters))
+    expect(button(page, "Take the tour")).to_have_count(0)
+    assert round(top(reading)) == 300
 
 
 @pytest.mark.slow

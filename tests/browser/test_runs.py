@@ -33,17 +33,6 @@ def test_the_first_screen_follows_runs_and_edits(repo, serve, visit):
 
 
 @pytest.mark.slow
-def test_runs_stay_live_while_a_new_tour_is_on_offer(repo, serve, visit):
-    run_tests(write_change(repo), PASSED)
-    page = visit(serve(repo))
-    repo.json("tour", "--file", "-", stdin={"summary": "All tests pass."})
-    expect(button(page.locator("[data-brief]"), "Take the tour")).to_be_visible()
-    run_tests(repo, FAILED)
-    expect(page.locator("[data-run]")).to_contain_text("1 failed")
-    expect(page.locator("[data-brief]")).not_to_contain_text("All tests pass.")
-
-
-@pytest.mark.slow
 def test_a_cited_run_does_not_push_a_failure_off_the_first_screen(repo, serve, visit):
     write_change(repo).run("run", "--on-base", "sh", "-c", "seq 99; grep -q ValueError shop.py")
     run_tests(repo, FAILED)

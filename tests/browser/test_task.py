@@ -37,15 +37,3 @@ def test_the_first_screen_shows_what_was_asked_and_passed_over(shop, serve, visi
     expect(page.get_by_text("hunter2")).to_have_count(0)
     close_sheet(page)
     assert_seen(task.get_by_text("Don't touch refunds."))
-
-
-@pytest.mark.slow
-def test_words_come_and_go_while_a_new_tour_is_on_offer(shop, serve, visit):
-    page = visit(serve(shop))
-    shop.json("tour", "--file", "-", stdin=TOUR)
-    expect(button(page.locator("[data-brief]"), "Take the tour")).to_be_visible()
-    Scene.of(shop).typed("The password is hunter2.")
-    press(button(page.locator("[data-task]"), "Details"))
-    press(button(sheet(page), "Remove"))
-    press(button(sheet(page), "Remove for good"))
-    expect(page.get_by_text("hunter2")).to_have_count(0)

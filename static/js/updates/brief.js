@@ -4,7 +4,7 @@ import { all, byId, focus, on, parse, root, topOf } from "../core/dom.js";
 import { notePlace, stuckTop } from "../core/place.js";
 import { fetchJson, fetchText, url } from "../core/server.js";
 import { closeSheet } from "../core/sheet.js";
-import { afterSwap, decorate, swap } from "../core/swap.js";
+import { afterSwap, swap } from "../core/swap.js";
 import { toast } from "../core/toast.js";
 import { refresh, relist } from "../diff/files.js";
 import { loadTree } from "../diff/tree.js";
@@ -25,9 +25,7 @@ async function catchUp() {
     const list = byId("files").dataset;
     const isOtherTour = found.tour !== list.tour;
     if (found.order !== list.order && !isOtherTour) relist(await fetchText(url("list")));
-    // A new tour waits to be taken, but the runs and the user's words must not go stale with it.
-    const brief = parse(found.brief);
-    swap(isOtherTour ? brief.querySelectorAll("#brief-task, #brief-runs") : brief.children);
+    swap(parse(found.brief).children);
     known = found;
     root.toggleAttribute("data-ui-tour-offered", isOtherTour);
     if (isOtherTour) offerTour();
@@ -46,6 +44,7 @@ function catchUpSoon() {
   running = running.then(catchUp).catch(() => {});
 }
 
+// Reordering the files would lose the reviewer's place, so it waits for a tap.
 function offerTour() {
   if (offered === known.tour) return;
   offered = known.tour;
@@ -59,11 +58,8 @@ async function takeTour() {
     return toast(error.message);
   }
   closeSheet();
-  const brief = parse(known.brief).firstElementChild;
-  document.querySelector("[data-brief]").replaceWith(brief);
-  decorate(brief);
   delete root.dataset.uiTourOffered;
-  focus(brief);
+  focus(byId("brief"));
   scrollTo(0, 0);
   loadTree().catch(() => {});
 }

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from reviewtool.base.errors import ReviewError
 from reviewtool.base.text import counted
+from reviewtool.records.fields import digest_of
 from reviewtool.records.pictures import PICTURE
 from reviewtool.review.layout.reading_order import part_of
 from reviewtool.review.layout.sections import LEFT_OUT
@@ -56,7 +57,7 @@ class ChapterView(Struct, frozen=True):
 
 
 class Brief(Struct, frozen=True):
-    tour: str
+    has_tour: bool
     outsider: str | None  # The model that wrote the summary, or None if the coding agent did.
     title: str
     task: TaskView
@@ -91,7 +92,7 @@ def brief_view(page: PageState) -> Brief:
     chapters = chapter_views(page)
     left_out = chapters.pop() if chapters and not chapters[-1].number else None
     return Brief(
-        tour=tour_id(page),
+        has_tour=tour is not None,
         outsider=tour.model if tour else None,
         title=(tour and tour.title) or title,
         task=task_view(page),
@@ -116,8 +117,9 @@ def about_view(review: Review) -> About:
 
 
 def tour_id(page: PageState) -> str:
+    """Return a hash of the tour's file order. An open page asks before it takes a new one."""
     tour = None if page.span else page.state.tour
-    return f"t{tour.seq}" if tour else ""
+    return digest_of([each.files for each in tour.chapters] if tour else [])
 
 
 def chapter_views(page: PageState) -> list[ChapterView]:
