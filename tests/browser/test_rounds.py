@@ -17,6 +17,7 @@ from tests.browser.reviewer import (
     queue,
     ready,
     row,
+    scroll_to,
     send_comment,
     sheet,
 )
@@ -111,6 +112,12 @@ def test_three_rounds_with_a_rebase_and_a_restart(repo, serve, visit):
     expect(card(page, "c4")).to_be_attached()
     follow(page, banner.get_by_role("link", name="Whole change"))
     assert len(paths(page)) == 3
+    expect(banner).not_to_contain_text("files changed")
+    # The next round depends on what has been on screen, which opening Finish reports at once.
+    for path in (PAY, TEST):
+        scroll_to(file(page, path), 100)
+        press(page.locator("#finish"))
+        close_sheet(page)
     give(page, "Request changes")
 
     restore = repo.json("watch")["queue"][0]["restore"]

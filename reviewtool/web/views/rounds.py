@@ -52,10 +52,10 @@ def banner_view(page: PageState, *, is_lost: bool = False) -> Banner:
     title = f"Round {state.round}{' is ready' * is_ready}" if state.round > 1 else ""
     tab_title = " · ".join(filter(None, [title, page.whole.change.title, "reviewtool"]))
     ready = state.rounds[-1].ready
-    words, counted_in, done = (ready and ready.body) or "", round, _done(page)
+    words, done = (ready and ready.body) or "", _done(page)
     is_other = span is not None and page is not round
     if span and is_other:
-        title, words, counted_in, done = span.title, span.message, page, 0
+        title, words, done = span.title, span.message, 0
     judged = span.round if span and span.ends_today else round and round.span and round.span.round
     earlier = len(page.whole.placement.cards) - len(page.placement.cards) if page.is_since else 0
     return Banner(
@@ -65,7 +65,7 @@ def banner_view(page: PageState, *, is_lost: bool = False) -> Banner:
         words=CollapsibleText(words),
         is_agents=not is_other or bool(span and span.round),
         facts=[
-            *([_size(counted_in.change)] if counted_in else []),
+            *([_size(page.change)] if span else []),
             *([f"{counted(done, 'comment')} done"] if done else []),
         ],
         leads=to_check(page, "new to check") if span else "",
