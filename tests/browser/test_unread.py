@@ -71,6 +71,17 @@ def test_opening_the_page_on_a_phone_reads_the_reply_on_screen(repo, scene, serv
 
 
 @pytest.mark.slow
+def test_a_reply_on_screen_needs_no_toast(repo, scene, serve, visit):
+    id = replied_to(repo, scene)
+    page = visit(serve(repo))
+    keep_toasts(page)
+    repo.json("reply", id, "--body", "On second thoughts, no.")
+    assert_seen(page.get_by_text("On second thoughts, no."))
+    expect(page.locator("#announcer")).to_contain_text("the agent replied")
+    expect(page.locator("#toast")).to_be_empty(timeout=1000)
+
+
+@pytest.mark.slow
 def test_a_desktop_reads_replies_only_while_somebody_is_there(repo, scene, serve, visit):
     id = replied_to(repo, scene)
     page = visit(serve(repo), DESKTOP)

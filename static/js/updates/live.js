@@ -58,7 +58,8 @@ function tell(news) {
   announce(news.map((each) => each.text).join(". "));
   const { text, target } = news.findLast((each) => !each.quiet) ?? {};
   const show = target && !isInView(target) && { label: "Show", run: () => jump(target) };
-  if (text) toast(text, show, { silent: true });
+  const isReplyInView = target?.reply && !show;
+  if (text && !isReplyInView) toast(text, show, { silent: true });
 }
 
 function disconnect() {
