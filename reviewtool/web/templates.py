@@ -37,6 +37,11 @@ def _with_places(text: str) -> Markup:
     return with_places_marked(escape(printable(text)), text)
 
 
+def _path(text: str) -> Markup:
+    """Escapes a path, and lets it wrap after a slash instead of inside its name or line number."""
+    return escape(printable(text)).replace("/", Markup("/<wbr>"))
+
+
 @cache
 def environment() -> Environment:
     made = Environment(
@@ -50,7 +55,7 @@ def environment() -> Environment:
     )
     made.globals.update(page_url=page_url, url=url)
     made.filters.update(prose=_prose, summary=summary, counted=counted, printable=printable)
-    made.filters.update(with_code=with_code, with_places=_with_places)
+    made.filters.update(with_code=with_code, with_places=_with_places, path=_path)
     return made
 
 

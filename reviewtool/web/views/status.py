@@ -52,7 +52,7 @@ def _what_follows(page: PageState) -> str:
         if was_verdict_shown(page.review):
             return f"The agent was told to {order}."
         return f"The {'next ' * (page.agent == 'missing')}agent will be told to {order}."
-    return "You can still ask the agent." if is_attended(page) else "Nobody is watching it now."
+    return "You can still ask the agent." if is_attended(page) else ""
 
 
 class StatusBadge(Struct, frozen=True):
