@@ -260,6 +260,9 @@ def _summary(edit: MoveEdit) -> str:
     # Keep the name after a removed prefix: show `request.user → user`, not just `request.`.
     if tail and differing[-1:] == ["."]:
         tail -= 1
+    # Keep the opening bracket too: show `(f) => f`, not `f) => f`.
+    if head and old[head - 1][0] == "(" and differing.count(")") > differing.count("("):
+        head -= 1
     lost, gained = (
         shortened(text[own[0].start() : own[-1].end()].strip(", "), _QUOTED) if own else ""
         for text, tokens in ((was, old), (now, new))

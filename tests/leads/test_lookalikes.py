@@ -120,3 +120,11 @@ def test_a_function_that_became_a_method_is_a_lead_only_for_its_other_edits():
 
     assert moved(method) == []
     assert moved(method.replace("scale=7", "size=7")) == ["Edited while it moved: scale → size"]
+
+
+def test_an_edit_to_moved_code_is_quoted_with_its_opening_bracket():
+    steps = "".join(f"  total += weigh(request.part{n}, {n});\n" for n in range(12))
+    old = f"function count(request) {{\n{steps}  send(all.map((f) => f.path));\n{steps}}}\n"
+    new = old.replace("(f) => f.", "(file) => file.")
+    said = summaries({"a.js": (old, ""), "b.js": ("", new)})
+    assert said == ["Edited while it moved: (f) => f → (file) => file"]

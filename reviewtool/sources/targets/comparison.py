@@ -124,7 +124,7 @@ def _default_tips(git: Git, branch: str) -> list[str]:
 
 def _remark_on(git: Git, commit: str, successor: str | None) -> str | None:
     if successor:
-        return f"This commit has been replaced by {successor[:7]}. The next round shows that one."
+        return f"This commit has been replaced by {successor[:7]}. A new round or Reopen shows it."
     if git.commit(f"{commit}^2"):
         return "This is a merge, so it includes the merged branch's changes."
     return None
