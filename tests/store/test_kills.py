@@ -22,6 +22,7 @@ from tests.store.writes import (
     start_review,
 )
 from tests.support.server import Server
+from tests.support.waiting import until
 
 MOMENTS = ("before", "midway", "after")
 
@@ -94,7 +95,7 @@ def test_what_the_server_acknowledged_survives_twenty_kills(repo, seed):
     assert len(acknowledged) >= 10
     with Server(repo) as server:
         assert page_write(server.client, "reply", "after all that").is_success
-        assert not list(server.store.rglob("*.tmp"))
+        until(lambda: not list(server.store.rglob("*.tmp")))  # it tidies after the first page
     assert_intact(repo, {*acknowledged, "after all that"})
 
 
