@@ -9,7 +9,7 @@ from tests.bench.processes import idle_share, resident_bytes
 from tests.bench.tools import REVIEWTOOL, serving, until_searched
 from tests.bench.workloads import release_pair, ten_times_large
 
-_WATCHED_SECONDS = 10
+_WATCHED_SECONDS = 60  # a whole cycle, as the server looks for a pull request once a minute
 
 
 def ten_open(bench):
