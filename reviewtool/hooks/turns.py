@@ -37,6 +37,11 @@ def handle(
             review_plan(event, conversation, pid)
         return 0
 
+    # Cursor reports these statuses when the user interrupted the turn, or the turn failed.
+    was_aborted = event.get("status") in ("aborted", "error")
+    may_continue = event.kind == "stop" and event.agent != "claude" and not was_aborted
+    # Look for work before the turn is noted as over, or Codex's waiting process may take it first.
+    news = waiter.take_news(conversation) if may_continue else []
     if requests or conversation.folder.exists():
         _note_turn(event, conversation, pid)
     if event.typed and conversation.latest_review and not only_waits:
@@ -71,9 +76,9 @@ def handle(
         # until the reviewer acts.
         is_background = only_waits or event.kind in ("stop", "abort")
         return waiter.wait_as_hook(conversation) if is_background else 0
-    # Cursor reports these statuses when the user interrupted the turn, or the turn failed.
-    was_aborted = event.get("status") in ("aborted", "error")
-    if event.kind == "stop" and not was_aborted and (news := waiter.take_news(conversation)):
+    if may_continue and requests:  # a review that was opened just now may have work too
+        news += waiter.take_news(conversation)
+    if news:
         conversation.note("working")
         event.continue_with(waiter.wake_up_message(news))
     if agent_process.can_be_woken(event, pid):
