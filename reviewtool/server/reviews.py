@@ -20,6 +20,7 @@ from reviewtool.server.workers.forks import Forks
 from reviewtool.server.workers.opening import Opened, OpenRequest
 from reviewtool.server.workers.relay import Worker
 from reviewtool.store.catalogue import store_with_key
+from reviewtool.store.folders import META_NAME
 from reviewtool.store.store import Store
 
 _UPKEEP_SECONDS = 1.0
@@ -125,7 +126,8 @@ class Reviews:
 
         A closed review gets a worker too, without an LLM, so that it can be viewed from the inbox.
         """
-        if key not in self.open and (data := self._folders.get(key)) and not data.is_dir():
+        data = self._folders.get(key)
+        if key not in self.open and data and not (data / META_NAME).exists():
             # The review was deleted while a browser was showing it.
             await self._end_worker(key)
         if (found := self._workers.get(key)) and found.is_usable:

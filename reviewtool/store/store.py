@@ -180,7 +180,8 @@ class Store:
         for folder in reversed(self.places.both):
             with explained(folder):
                 (folder / META_NAME).unlink(missing_ok=True)
-                shutil.rmtree(folder)
+                # Rename it first, as the worker of an open page may be about to add a file.
+                shutil.rmtree(folder.rename(folder.with_name(f".deleted-{os.getpid()}")))
         if self.places.data:
             with suppress(OSError):  # rmdir fails if the worktree still has other reviews
                 self.places.data.parent.rmdir()

@@ -75,7 +75,7 @@ def test_public_addresses_lead_each_browser_to_what_it_may_see(desk, visit):
     ready(go(paired, f"{public_address(notes)}?span=whole#main"))
     expect(paired.locator(".repository")).to_have_text("notes")
     expect(paired).to_have_url(re.compile(r"/s/\w+/r/\w+/\?span=whole#main$"))
-    notes.run("forget", "--review", "retry", "--yes")
+    assert notes.run("forget", "--review", "retry", "--yes").stdout == "Deleted retry.\n"
     assert_seen(paired.get_by_text("This review was deleted."))
     paired.reload()
     press(paired.get_by_role("link", name="Go to the inbox"))
