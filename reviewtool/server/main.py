@@ -23,6 +23,10 @@ def main() -> None:
     os.chdir(server_folder())
     gc.disable()  # importing creates no garbage, so collecting would only slow the start
     # Import before forking, so that every worker starts with these modules and shares their memory.
+    from reviewtool.web.highlight.pool import lexer_parent
+
+    with suppress(OSError):  # a page can be shown without colours
+        lexer_parent()
     import reviewtool.server.workers.worker  # noqa: F401
     from reviewtool.server.workers.forks import Forks
 

@@ -29,12 +29,10 @@ _FIRST_PAGE_SECONDS = 0.3
 
 
 class LiveReview:
-    def __init__(
-        self, review: Review, runner: Runner | None = None, highlighter: Highlighter | None = None
-    ) -> None:
+    def __init__(self, review: Review, runner: Runner | None = None) -> None:
         self.review = review
         self.runner = runner
-        self.highlighter = highlighter or Highlighter()
+        self.highlighter = Highlighter()
         self.marked_images = MarkedImages()
         self.meta = review.store.read_meta()
         self.ended = threading.Event()
@@ -51,7 +49,6 @@ class LiveReview:
         self._watcher = threading.Thread(target=self._follow_files, name="files", daemon=True)
 
     def start(self) -> None:
-        self.highlighter.start()
         self._watcher.start()
         if self.runner:
             self.runner.start()

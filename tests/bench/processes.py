@@ -15,7 +15,7 @@ _MAPPING = re.compile(
 def resident_bytes(pid):
     """What they share, such as the C library or pages from before a fork, counts once."""
     private, mapped = 0, Counter()
-    for member in _family(pid):
+    for member in family(pid):
         own = Counter()
         with suppress(OSError, TypeError):  # it has ended
             totals = Path(f"/proc/{member}/smaps_rollup").read_text()
@@ -37,9 +37,9 @@ def idle_share(pid, wait, seconds):
 
 def processor_seconds(pid):
     """With descendants that have ended since."""
-    family = _family(pid)
-    ended = sum(int(fields[13]) + int(fields[14]) for fields in family.values())
-    return ended / os.sysconf("SC_CLK_TCK") + sum(map(_own_seconds, family))
+    members = family(pid)
+    ended = sum(int(fields[13]) + int(fields[14]) for fields in members.values())
+    return ended / os.sysconf("SC_CLK_TCK") + sum(map(_own_seconds, members))
 
 
 def once_idle(pid):
@@ -58,13 +58,13 @@ def _own_seconds(pid):
     return 0
 
 
-def _family(pid):
+def family(pid):
     """The fields of /proc/PID/stat that follow the name, by process."""
     everyone = {}
     for path in Path("/proc").glob("[0-9]*/stat"):
         with suppress(OSError):
             everyone[int(path.parent.name)] = path.read_text().rpartition(")")[2].split()
-    family = [pid]
-    for member in family:
-        family += [child for child, fields in everyone.items() if int(fields[1]) == member]
-    return {member: everyone[member] for member in family if member in everyone}
+    found = [pid]
+    for member in found:
+        found += [child for child, fields in everyone.items() if int(fields[1]) == member]
+    return {member: everyone[member] for member in found if member in everyone}

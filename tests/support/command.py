@@ -68,7 +68,7 @@ class _Fork:
 
 def _fork_server(listener, environment):
     from reviewtool.server.main import main
-    from reviewtool.web.highlight import Highlighter
+    from reviewtool.web.highlight import Highlighter, pool
 
     if os.fork():
         return
@@ -77,7 +77,7 @@ def _fork_server(listener, environment):
             module, _, constant = name.rpartition(".")
             setattr(import_module(module), constant, value)
         if os.environ.get(NO_COLOURS):
-            Highlighter.start = Highlighter.lines = lambda *_: {}
+            pool.lexer_parent = Highlighter.lines = lambda *_: {}
         os.setsid()
         os.dup2(listener.fileno(), 0)
         for number in (1, 2):

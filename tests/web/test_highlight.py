@@ -11,8 +11,9 @@ import pytest
 from reviewtool.diff.change import UNKNOWN_LINE, Text
 from reviewtool.web.highlight import Highlighter
 from reviewtool.web.highlight.languages import language_of
-from reviewtool.web.highlight.pool import LexerProcess
+from reviewtool.web.highlight.pool import LexerProcess, lexer_parent
 from reviewtool.web.highlight.restart_points import section_starts
+from tests.bench.processes import family
 from tests.support.models import Held
 from tests.support.waiting import PATIENCE, until
 
@@ -23,7 +24,6 @@ PATHOLOGICAL = "a.tsx", Text(("const a = 1",) * 50 + ('\\"' * 400,) * 400)
 @pytest.fixture(scope="module")
 def highlighter():
     highlighter = Highlighter()
-    highlighter.start()
     yield highlighter
     highlighter.close()
 
@@ -126,7 +126,7 @@ def test_lexing_goes_on_in_the_state_where_it_stopped(highlighter, calls):
         [("s", '"""')],
         [("k", "pass")],
     ]
-    assert [start for _, (*_, start, _) in asked] == [0, 50, 0, 0, 0, 0, 0, 150]
+    assert [start for _, (*_, start, _) in asked] == [0, 10, 0, 0, 0, 0, 0, 120]
 
 
 def test_a_pathological_file_is_given_up_once(own_highlighter, calls):
@@ -165,9 +165,9 @@ def test_many_threads_each_get_their_own_file(highlighter):
 
 def test_after_closing_everything_is_plain(own_highlighter):
     highlighter = own_highlighter()
-    highlighter.start()
+    assert styled(highlighter, "a.py", "pass") == [[("k", "pass")]]
     highlighter.close()
-    assert styled(highlighter, "a.py", "pass") == [[("", "pass")]]
+    assert styled(highlighter, "a.py", "return") == [[("", "return")]]
 
 
 def test_the_worker_imports_nothing_from_the_current_folder(own_highlighter, tmp_path, monkeypatch):
@@ -176,18 +176,33 @@ def test_the_worker_imports_nothing_from_the_current_folder(own_highlighter, tmp
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PYTHONPATH", f".{os.pathsep}{tmp_path}")
     monkeypatch.setattr(sys, "path", ["", str(tmp_path), *sys.path])
+    end_lexer_parent()
     assert styled(own_highlighter(), "a.py", "pass") == [[("k", "pass")]]
+
+
+def end_lexer_parent():
+    _, process = lexer_parent()
+    process.kill()
+    process.wait()
+
+
+def test_colours_go_on_after_the_lexers_parent_has_died(own_highlighter):
+    earlier = own_highlighter()
+    assert styled(earlier, "a.py", "pass") == [[("k", "pass")]]
+    end_lexer_parent()
+    for highlighter in (earlier, own_highlighter()):
+        assert styled(highlighter, "a.py", "return") == [[("k", "return")]]
 
 
 PARENT = """
 import marshal, sys
 from reviewtool.diff.change import Text
 from reviewtool.web.highlight import Highlighter
+from reviewtool.web.highlight.pool import lexer_parent
 highlighter = Highlighter(batch_seconds=0.5)
 highlighter.snippet_line("tsx", ["const a = 1"], 0)
-worker = highlighter._pool._idle._process.pid
 def wait_to_be_killed(*_):
-    print(worker, "pygments" in sys.modules, flush=True)
+    print("pygments" in sys.modules, lexer_parent()[1].pid, flush=True)
     input()
 if sys.argv[1] == "busy":
     marshal.load = wait_to_be_killed  # the request has been sent by then
@@ -209,13 +224,14 @@ def is_running(pid):
 
 @pytest.mark.parametrize("state", ["idle", "busy"])
 @pytest.mark.slow
-def test_the_worker_dies_with_a_parent_that_never_imported_pygments(state):
+def test_the_lexers_die_with_a_server_that_never_imported_pygments(state):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with subprocess.Popen([sys.executable, "-c", PARENT, state], **pipes) as parent:
-        worker, has_pygments = parent.stdout.readline().split()
+        has_pygments, first = parent.stdout.readline().split()
+        lexers = list(family(int(first)))
         parent.send_signal(signal.SIGKILL)
-    assert has_pygments == "False"
-    until(lambda: not is_running(worker))
+    assert (has_pygments, len(lexers)) == ("False", 2)
+    until(lambda: not any(map(is_running, lexers)))
 
 
 @pytest.mark.parametrize(
@@ -239,7 +255,7 @@ def test_the_end_of_a_long_file_is_lexed_as_it_would_be_from_the_top(
     assert highlighter.lines(path, text, numbers) == dict(zip(numbers, whole, strict=True))
 
 
-@pytest.mark.parametrize(("path", "count"), [("a.py", 50), ("a.md", 5_000), ("a.php", 5_000)])
+@pytest.mark.parametrize(("path", "count"), [("a.py", 15), ("a.md", 5_000), ("a.php", 5_000)])
 def test_a_short_file_or_one_with_nested_languages_is_lexed_whole(path, count):
     assert section_starts(path, Text(("", "class A:") * count)) == [0]
 

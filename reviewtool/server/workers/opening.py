@@ -15,7 +15,6 @@ from reviewtool.store.durable import StoreError
 from reviewtool.store.folders import STORE_NAME
 from reviewtool.store.presence import running_server
 from reviewtool.store.store import Store
-from reviewtool.web.highlight import Highlighter
 from reviewtool.web.live import LiveReview
 
 
@@ -38,7 +37,7 @@ class Opened(Struct, frozen=True):
     notes: list[str]
 
 
-def open_requested(request: OpenRequest, highlighter: Highlighter) -> tuple[LiveReview, Opened]:
+def open_requested(request: OpenRequest) -> tuple[LiveReview, Opened]:
     start = Path(request.start)
     # Validate --agent first, on a dummy review, so that a typo cannot let --fresh archive a review.
     nothing = Store(start.resolve() / STORE_NAME / "reviews" / "-")
@@ -51,7 +50,7 @@ def open_requested(request: OpenRequest, highlighter: Highlighter) -> tuple[Live
     review.state()  # raises, before we write anything, if a newer reviewtool saved this review
     _admit_reviewer(review.store)
     runner = runner_for(review, request.agent, request.model)
-    live = LiveReview(review, runner, highlighter)
+    live = LiveReview(review, runner)
     change, notes = live.current().change, [lookup.reopen_hint(found)]
     if request.with_quiz:
         running = running_server(review.store)

@@ -29,7 +29,6 @@ from reviewtool.server.workers.relay import IDLE, Responder
 from reviewtool.store.store import Store
 from reviewtool.web.app import ReviewApp
 from reviewtool.web.findings import find_quick_leads, put_off_leads, was_searched_in_child
-from reviewtool.web.highlight import Highlighter
 from reviewtool.web.live import LiveReview
 from reviewtool.web.preferences import Preferences
 from reviewtool.web.templates import environment
@@ -38,7 +37,6 @@ IDLE_SECONDS = 60
 # The idle timeout for a very large change, since a new worker would repeat its slow analysis.
 _COSTLY_IDLE_SECONDS = 600
 _CHECK_SECONDS = 1.0
-_FIRST_FILES = 5
 _FIRST_TEMPLATES = ("pages/", "bars/", "brief/", "files/", "partials/")
 _FIRST_PAGE_SECONDS = 0.4
 # Freed memory is returned to the system each time the worker has used this many CPU seconds.
@@ -51,9 +49,7 @@ _logger = logging.getLogger(__name__)
 
 def open_and_serve(request: OpenRequest) -> Continued:
     """Opens a review for a command, and then serves it, reusing the diff that it has just read."""
-    highlighter = Highlighter()
-    highlighter.start()
-    live, opened = open_requested(request, highlighter)
+    live, opened = open_requested(request)
     return Continued(opened, partial(_serve, live))
 
 
@@ -94,7 +90,6 @@ def _prepare(live: LiveReview) -> None:
 
     with suppress(Exception):  # the first request will meet the same error, and report it
         page = live.current()
-        live.highlighter.expect([file.path for file in page.placement.files[:_FIRST_FILES]])
         # If the risky-edit checks are not imported yet, show the diff without waiting for them.
         if "reviewtool.leads.finder" not in sys.modules:
             put_off_leads(page)

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 from pathlib import PurePosixPath
-from threading import Lock, Thread
+from threading import Lock
 
 from msgspec import Struct, field
 
@@ -13,7 +13,7 @@ from reviewtool.diff.change import UNKNOWN_LINE, Text
 from reviewtool.web.highlight.languages import PLAIN, language_named, language_of
 from reviewtool.web.highlight.pool import Pool
 from reviewtool.web.highlight.restart_points import section_starts
-from reviewtool.web.highlight.worker import BATCH_LINES, CLASSES
+from reviewtool.web.highlight.worker import CLASSES
 
 Pieces = Sequence[tuple[str, str]]
 
@@ -39,19 +39,6 @@ class Highlighter:
         self._pool = Pool(batch_seconds)
         self._cache: Cache[str, _Lexed] = Cache(_CACHE_BYTES, _Lexed.weight)
         self._lock = Lock()
-
-    def start(self) -> None:
-        """Starts a lexer process in the background, so the first page need not wait for one."""
-        self._pool.warm()
-
-    def expect(self, paths: Iterable[str]) -> None:
-        """Compiles the lexers for these paths in the background."""
-
-        def compile_lexers() -> None:
-            for path in paths:
-                self.lines(path, Text(("",)), [1])
-
-        Thread(target=compile_lexers, name="lexers", daemon=True).start()
 
     def close(self) -> None:
         self._pool.close()
@@ -94,7 +81,7 @@ class Highlighter:
     ) -> None:
         if lexed.is_final or len(lexed.styles) >= upto:
             return
-        stop = upto + -upto % BATCH_LINES
+        stop = upto
         request = key, language, name, _stretches(text), len(lexed.styles), stop
         with self._pool.worker() as worker:
             if worker is None:

@@ -1,65 +1,73 @@
 """A pool of lexer processes. One is kept idle, and more start only while the others are busy."""
 
 import marshal
+import socket
 import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from importlib.machinery import PathFinder
 from pathlib import Path
-from threading import Condition, Timer
+from threading import Condition
 from typing import Any
 
 from reviewtool.web.highlight import worker
 
 _MOST_WORKERS = 4
 _PATIENCE_SECONDS = 0.25
-_REQUEST_SECONDS = 15
+_REPLY_SECONDS = 15
+
+
+@cache
+def lexer_parent() -> tuple[socket.socket, "subprocess.Popen[bytes]"]:
+    """Starts the process that lexers are forked from, and returns a socket to it.
+
+    Forks of the caller share it, and it exits when the last of them does.
+    """
+    ours, theirs = socket.socketpair()
+    # Run isolated, so that Python imports nothing from the unreviewed repository.
+    command = [sys.executable, "-I", "-S", worker.__file__, _pygments_folder()]
+    nowhere = subprocess.DEVNULL
+    with theirs:
+        return ours, subprocess.Popen(
+            command, stdin=theirs.fileno(), stdout=nowhere, stderr=nowhere, cwd="/"
+        )
 
 
 class LexerProcess:
     def __init__(self, batch_seconds: float) -> None:
-        # Run isolated, so that Python imports nothing from the unreviewed repository.
-        flags = ["-I", "-P", "-S"]
-        self._process = subprocess.Popen(
-            [sys.executable, *flags, worker.__file__, _pygments_folder(), str(batch_seconds)],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            cwd=Path(sys.executable).anchor,
-            start_new_session=True,  # so that Ctrl-C reaches only the server
-        )
-
-    @property
-    def is_alive(self) -> bool:
-        return self._process.poll() is None
+        self.is_alive = True
+        self._connection, theirs = socket.socketpair()
+        self._connection.settimeout(_REPLY_SECONDS)
+        self._replies = self._connection.makefile("rb")
+        with theirs:
+            try:
+                socket.send_fds(lexer_parent()[0], [b"."], [theirs.fileno()])
+            except OSError:  # the parent has died
+                lexer_parent.cache_clear()
+                socket.send_fds(lexer_parent()[0], [b"."], [theirs.fileno()])
+        self._connection.sendall(marshal.dumps(batch_seconds))
 
     def ask(self, request: tuple[Any, ...]) -> Iterator[list[str]]:
-        """Sends a lexing request and yields batches of line colours. A timeout kills the lexer."""
-        requests, replies = self._process.stdin, self._process.stdout
-        assert requests and replies
-        deadline = Timer(_REQUEST_SECONDS, self.kill)
-        deadline.daemon = True
-        deadline.start()
+        """Sends a lexing request and yields batches of line colours, until the lexer gives up."""
         try:
-            requests.write(marshal.dumps(request))
-            requests.flush()
-            while (batch := marshal.load(replies)) is not None:
+            self._connection.sendall(marshal.dumps(request))
+            while (batch := marshal.load(self._replies)) is not None:
                 yield batch
         except (OSError, EOFError, ValueError):
-            self.kill()
-        finally:
-            deadline.cancel()
+            self.hang_up()
 
-    def kill(self) -> None:
-        self._process.kill()
-        self._process.wait()
+    def hang_up(self) -> None:
+        """Ends an `ask` in any thread. The process exits when it next reads or writes."""
+        self.is_alive = False
+        with suppress(OSError):
+            self._connection.shutdown(socket.SHUT_RDWR)
 
     def close(self) -> None:
-        self.kill()
-        for pipe in filter(None, (self._process.stdin, self._process.stdout)):
-            with suppress(OSError):
-                pipe.close()
+        self.hang_up()
+        self._replies.close()
+        self._connection.close()
 
 
 class Pool:
@@ -69,11 +77,6 @@ class Pool:
         self._busy: set[LexerProcess] = set()
         self._is_closed = False
         self._changed = Condition()
-
-    def warm(self) -> None:
-        with self._changed:
-            if not (self._idle or self._busy):
-                self._idle = self._spawn()
 
     @contextmanager
     def worker(self) -> Iterator[LexerProcess | None]:
@@ -89,7 +92,7 @@ class Pool:
         with self._changed:
             self._is_closed = True
             for busy in self._busy:
-                busy.kill()
+                busy.hang_up()
             if self._idle:
                 self._idle.close()
             self._idle = None
@@ -98,11 +101,8 @@ class Pool:
         with self._changed:
             self._changed.wait_for(lambda: self._idle or not self._busy, _PATIENCE_SECONDS)
             self._changed.wait_for(lambda: self._idle or len(self._busy) < _MOST_WORKERS)
-            taken, self._idle = self._idle, None
-            if taken and not taken.is_alive:
-                taken.close()
-                taken = None
-            if taken := taken or self._spawn():
+            taken, self._idle = self._idle or self._spawn(), None
+            if taken:
                 self._busy.add(taken)
             return taken
 

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from reviewtool.base.cache import Cache
 from reviewtool.diff.change import Text
 
-_SECTION_LINES = 100
+_SECTION_LINES = 30
 _DEFINITION = r"[ \t]*(?:class|def|export|fn|func|function|impl|private|pub|public|static) "
 _ONE_LINE = r""""(?:\\.|[^"\\\n])*+"?|'(?:\\.|[^'\\\n])*+'?"""
 _COMMENT = r"//[^\n]*|/\*.*?(?:\*/|\Z)"
@@ -36,7 +36,7 @@ _known: Cache[tuple[str, str], list[int]] = Cache(200)
 
 
 def section_starts(path: str, text: Text) -> list[int]:
-    """Returns the line indexes where lexing can start: 0, and definitions 100+ lines apart."""
+    """Returns the line indexes where lexing can start: 0, and definitions 30+ lines apart."""
     pattern = _PATTERNS.get(PurePosixPath(path).suffix.lower())
     if pattern is None or len(text.lines) <= _SECTION_LINES:
         return [0]

@@ -1,11 +1,14 @@
-"""The process that runs Pygments. It is run as a script, and imports nothing of reviewtool.
+"""The processes that run Pygments. This is run as a script, and imports nothing of reviewtool.
 
-It reads marshalled requests, and answers each with batches of styled lines and then None.
+It forks a child for each socket that it is sent. A child reads marshalled requests from its socket,
+and answers each with batches of styled lines and then None.
 A styled line has one character for each piece, whose code is `length * 8 + class`.
 """
 
 import marshal
+import os
 import signal
+import socket
 import sys
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
@@ -14,8 +17,10 @@ from itertools import islice
 from typing import Any
 
 CLASSES = ("", "k", "s", "c", "n", "f", "t", "a")
-BATCH_LINES = 50
+_BATCH_LINES = 50
 _OPEN_FILES = 4
+# These lexers are compiled before any child is forked. They are common, and the slowest to compile.
+_PRELOADED = ("python", "typescript")
 
 _CLASS_OF_TOKEN = {
     "Comment": "c",
@@ -42,6 +47,20 @@ _CLASS_OF_TOKEN = {
 }
 
 
+def fork_on_demand() -> None:
+    """Returns only in each new child, with the child's socket as its standard input and output."""
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # the system then reaps the children
+    orders = socket.socket(fileno=os.dup(0))
+    while descriptors := socket.recv_fds(orders, 1, 1)[1]:
+        if os.fork() == 0:
+            orders.close()
+            os.dup2(descriptors[0], 0)
+            os.dup2(descriptors[0], 1)
+            return
+        os.close(descriptors[0])
+    sys.exit()
+
+
 def serve(batch_seconds: float) -> None:
     open_files: dict[str, tuple[Iterator[str], int]] = {}
     while True:
@@ -54,7 +73,7 @@ def serve(batch_seconds: float) -> None:
             lines, done = _styled(_lexer(language, name), stretches), 0
         while done < stop:
             _die_after(batch_seconds)
-            batch = list(islice(lines, min(BATCH_LINES, stop - done)))
+            batch = list(islice(lines, min(_BATCH_LINES, stop - done)))
             if not batch:
                 break
             _send(batch[max(0, start - done) :])
@@ -140,5 +159,7 @@ def _style(token: tuple[str, ...], is_called: bool) -> int:
 
 if __name__ == "__main__":
     sys.path.append(sys.argv[1])
-    _lexer("text", "")  # loads Pygments before the first request
-    serve(float(sys.argv[2]))
+    for preloaded in _PRELOADED:
+        _lexer(preloaded, "")
+    fork_on_demand()
+    serve(marshal.load(sys.stdin.buffer))
