@@ -3,7 +3,8 @@
 import hashlib
 import os
 import subprocess
-from collections.abc import Iterable
+import tempfile
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 
@@ -95,9 +96,24 @@ class Git:
                 process.kill()
                 raise GitError(self.root, f"no answer in {seconds} s") from None
         if process.returncode not in ok:
-            cause = errors.decode(errors="replace").strip() or f"exit {process.returncode}"
-            raise GitError(self.root, cause)
+            raise self._failure(process.returncode, errors)
         return output
+
+    def stream(self, *args: str) -> Iterator[bytes]:
+        """Yields git's output as it arrives, so that the caller can work while git does."""
+        # Errors go to a file, since git would block once an unread pipe was full.
+        with tempfile.TemporaryFile() as errors:
+            with self.start(*args, stderr=errors.fileno()) as process:
+                assert process.stdin and process.stdout
+                process.stdin.close()
+                while chunk := os.read(process.stdout.fileno(), 1 << 16):
+                    yield chunk
+            if process.returncode:
+                errors.seek(0)
+                raise self._failure(process.returncode, errors.read())
+
+    def _failure(self, status: int, errors: bytes) -> GitError:
+        return GitError(self.root, errors.decode(errors="replace").strip() or f"exit {status}")
 
     def ask(self, *args: str) -> str | None:
         """Runs git and returns its output as text, or None if it fails or prints nothing."""

@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 
 from msgspec import Struct, structs
@@ -12,7 +12,7 @@ from reviewtool.base.secret_files import is_code_or_prose
 from reviewtool.diff.change import FileDiff, Ids, Status
 from reviewtool.diff.generated import looks_generated
 from reviewtool.diff.patch.file_diffs import file_of, version_of
-from reviewtool.diff.patch.sections import SUBMODULE_MODE
+from reviewtool.diff.patch.sections import SUBMODULE_MODE, Section
 from reviewtool.sources.blobs import Blobs
 from reviewtool.sources.diffing.attributes import GitAttributes, attributes_of
 from reviewtool.sources.diffing.changed_files import FileEntry, FileListing
@@ -142,12 +142,10 @@ class Differ:
         pending: dict[FileEntry, object],
         skipped: list[str],
     ) -> dict[str, Diffed]:
+        attributes = attributes_of(listing.git, [entry.path for entry in pending])
         sections = sections_of(listing, list(pending), skipped)
-        attributes = attributes_of(listing.git, [entry.path for entry in sections])
-        binaries = [section for section in sections.values() if section.binary]
-        sizes = self._blobs.sizes({id for s in binaries for id in (s.old_id, s.new_id) if id})
         done = {}
-        for listed, section in sections.items():
+        for listed, section, sizes in self._with_blob_sizes(sections):
             new_id = listed.new_id if section.unread else section.new_id or listed.old_id
             entry = structs.replace(listed, new_id=new_id if listed.new_path else "")
             section = replace(section, old_mode=entry.old_mode, new_mode=entry.new_mode)
@@ -161,6 +159,20 @@ class Differ:
             body = converted.section.body
             done[entry.path] = Diffed(file, entry, pending[listed], body, converted.reading)
         return done
+
+    def _with_blob_sizes(
+        self, sections: Iterable[tuple[FileEntry, Section]]
+    ) -> Iterator[tuple[FileEntry, Section, dict[str, int]]]:
+        """Passes text files on at once. Binary ones come last, sized by a single git command."""
+        binaries = {}
+        for entry, section in sections:
+            if section.binary:
+                binaries[entry] = section
+            else:
+                yield entry, section, {}
+        ids = {id for each in binaries.values() for id in (each.old_id, each.new_id) if id}
+        sizes = self._blobs.sizes(ids)
+        yield from ((entry, section, sizes) for entry, section in binaries.items())
 
     def _size(self, entry: FileEntry, stored: dict[str, int]) -> int:
         """The size in bytes of the file's old or new version, whichever is larger."""

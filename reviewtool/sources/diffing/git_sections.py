@@ -1,9 +1,9 @@
 """Runs `git diff` on the changed files. A file that git cannot read does not stop the others."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from reviewtool.diff.patch.sections import SUBMODULE_MODE, Section, split_git_diff
+from reviewtool.diff.patch.sections import GIT_HEADER, SUBMODULE_MODE, Section, split_git_diff
 from reviewtool.diff.patch.series import fold
 from reviewtool.sources.diffing.changed_files import FileEntry, FileListing
 from reviewtool.sources.git import GitError, display_path, literal, status_of
@@ -18,40 +18,53 @@ _NAMED_FILES = 200
 
 def sections_of(
     listing: FileListing, entries: Sequence[FileEntry], skipped: Collection[str]
-) -> dict[FileEntry, Section]:
-    """Returns the `git diff` output of each file. One that no longer differs is left out."""
+) -> Iterator[tuple[FileEntry, Section]]:
+    """Yields each file's `git diff` output as it arrives, unless the file no longer differs."""
+    everything = [*literal(listing.paths), *literal(skipped, exclude=True)]
+    paths, done = _named(entries) if len(entries) <= _NAMED_FILES else everything, set()
     try:
-        if len(entries) <= _NAMED_FILES:
-            return _sections(listing, entries, _named(entries))
-        return _sections(
-            listing, entries, [*literal(listing.paths), *literal(skipped, exclude=True)]
-        )
+        for entry, section in _sections(listing, entries, paths):
+            done.add(entry)
+            yield entry, section
     except GitError:
         # Leave out the files whose git objects are missing, or git would try to download each one.
-        lost = _lost(listing, entries)
-        return lost | _apart(listing, [entry for entry in entries if entry not in lost])
+        rest = [entry for entry in entries if entry not in done]
+        lost = _lost(listing, rest)
+        yield from (lost | _apart(listing, [entry for entry in rest if entry not in lost])).items()
 
 
 def bare_section(entry: FileEntry) -> Section:
-    old, new = (path and display_path(path) for path in (entry.old_path, entry.new_path))
-    return Section(old, new, old_mode=entry.old_mode, new_mode=entry.new_mode)
+    return Section(*_names(entry), old_mode=entry.old_mode, new_mode=entry.new_mode)
 
 
 def _sections(
     listing: FileListing, entries: Sequence[FileEntry], paths: list[str]
-) -> dict[FileEntry, Section]:
-    found = _diff(listing, paths)
-    sections = {}
-    for entry in entries:
-        bare = bare_section(entry)
-        pair = (bare.old_path, bare.new_path)
-        # If git detected renames differently than when it listed the files, diff this file alone.
-        section = found.get(pair) or _diff(listing, _named([entry])).get(pair)
+) -> Iterator[tuple[FileEntry, Section]]:
+    for entry, section in _matched(listing, entries, paths):
         if entry.path in listing.dirty:
-            section = _as_dirty(section or bare, listing.dirty[entry.path].head)
+            section = _as_dirty(section or bare_section(entry), listing.dirty[entry.path].head)
         if section or entry.conflicted:
-            sections[entry] = section or bare
-    return sections
+            yield entry, section or bare_section(entry)
+
+
+def _matched(
+    listing: FileListing, entries: Sequence[FileEntry], paths: list[str]
+) -> Iterator[tuple[FileEntry, Section | None]]:
+    by_names = {_names(entry): entry for entry in entries}
+    waiting = dict.fromkeys(entries)
+    for section in _diff(listing, paths):
+        if (entry := by_names.pop((section.old_path, section.new_path), None)) is not None:
+            del waiting[entry]
+            yield entry, section
+    # If git detected renames differently than when it listed the files, diff each file alone.
+    for entry in waiting:
+        found = {(each.old_path, each.new_path): each for each in _diff(listing, _named([entry]))}
+        yield entry, found.get(_names(entry))
+
+
+def _names(entry: FileEntry) -> tuple[str | None, str | None]:
+    old, new = entry.old_path, entry.new_path
+    return old and display_path(old), new and display_path(new)
 
 
 def _as_dirty(section: Section, head: str) -> Section:
@@ -64,7 +77,7 @@ def _apart(listing: FileListing, entries: Sequence[FileEntry]) -> dict[FileEntry
     """Diffs the files in ever smaller halves, to isolate those on which git fails."""
     try:
         if len(entries) <= _NAMED_FILES:
-            return _sections(listing, entries, _named(entries)) if entries else {}
+            return dict(_sections(listing, entries, _named(entries))) if entries else {}
     except GitError as error:
         if len(entries) == 1:
             why = f"git could not read it: {error.cause}"
@@ -106,16 +119,26 @@ def _named(entries: Sequence[FileEntry]) -> list[str]:
     return literal(path for entry in entries for path in entry.paths)
 
 
-def _diff(listing: FileListing, paths: list[str]) -> dict[tuple[str | None, str | None], Section]:
-    output = listing.git.run(*listing.diff, *_PATCH, "--", *paths)
-    # Drop the "* Unmerged path" lines, which git prints in place of a patch.
-    if listing.comparison.new_side == "index":
-        rows = output.split(b"\n")
-        output = b"\n".join(row for row in rows if not row.startswith(b"* Unmerged path "))
-    found: dict[tuple[str | None, str | None], Section] = {}
-    for section in split_git_diff(output):
-        # git prints a change of file type as a deletion and an addition, so join them.
-        if section.old_path is None and (deletion := found.pop((section.path, None), None)):
-            section = fold([deletion, section]) or section
-        found[section.old_path, section.new_path] = section
-    return found
+def _diff(listing: FileListing, paths: list[str]) -> Iterator[Section]:
+    previous = None
+    for output in _whole_files(listing.git.stream(*listing.diff, *_PATCH, "--", *paths)):
+        # Drop the "* Unmerged path" lines, which git prints in place of a patch.
+        if listing.comparison.new_side == "index":
+            rows = output.split(b"\n")
+            output = b"\n".join(row for row in rows if not row.startswith(b"* Unmerged path "))
+        for section in split_git_diff(output):
+            # git prints a change of file type as a deletion and an addition, so join them.
+            if previous and previous.path == section.path and section.old_path is None:
+                section = fold([previous, section]) or section
+            yield (previous := section)
+
+
+def _whole_files(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """Regroups the chunks of a diff, so that each ends where a file's patch does."""
+    pending = bytearray()
+    for chunk in chunks:
+        pending += chunk
+        if end := pending.rfind(b"\n" + GIT_HEADER, -len(chunk)) + 1:
+            yield bytes(pending[:end])
+            del pending[:end]
+    yield bytes(pending)

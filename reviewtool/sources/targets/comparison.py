@@ -57,6 +57,8 @@ class Comparison(Struct, frozen=True):
 
 def default_branch(git: Git, branch: str) -> str | None:
     """The default branch, such as main. None if there is none, or if `branch` is itself one."""
+    if branch in _USUAL_DEFAULTS:
+        return None
     named = [
         ref.removeprefix(f"refs/remotes/{remote}/")
         for remote in _REMOTES
