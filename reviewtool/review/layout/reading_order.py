@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from weakref import WeakKeyDictionary
 
 from reviewtool.diff.change import Change, FileDiff
 from reviewtool.diff.file_roles import is_code, is_vendored, role_of
@@ -23,6 +24,8 @@ _ENTRY_POINT = re.compile(
 _TEST_AFFIX = re.compile(r"^test_|[_-](?:tests?|spec)$|(?:Tests?|IT|Spec)$")
 _LATER = ("test", "docs", "settings", "generated")
 
+_sorted: WeakKeyDictionary[Change, list[FileDiff]] = WeakKeyDictionary()
+
 
 def part_of(file: FileDiff) -> str:
     """Returns the file's group: "source", "test", "docs", "settings" or "generated"."""
@@ -36,7 +39,9 @@ def reading_order(change: Change, settled: Sequence[str] = ()) -> list[FileDiff]
         return known
     paths, previous = set(settled), None
     after: dict[str | None, list[FileDiff]] = defaultdict(list)
-    for file in _sorted_for_reading(change):
+    if change not in _sorted:
+        _sorted[change] = _sorted_for_reading(change)
+    for file in _sorted[change]:
         if file.path in paths:
             previous = file.path
         else:
