@@ -28,16 +28,19 @@ def untouched_report(review: Review, record: QuizRecord, cited: Change) -> Json:
     try:
         if cited.unread and len(cited.files) + cited.unread <= QUIZ_LEAD_FILES:
             change = review.change()
-        leads, note = _leads(change, record)
+        leads, note = _untouched(review, record, change)
         if leads and change.unread:  # diff all files, as a risky edit may be just moved code
-            leads, note = _leads(change := review.change(), record)
-        state = review.state()
-        locator = Locator(review.store, change)
-        asked = list(_asked(state, record, locator))
+            leads, note = _untouched(review, record, review.change())
     except ReviewError as error:  # raising would make the agent resend the already stored quiz
         return {"untouched_leads": [], "leads_note": f"Leads could not be looked for. {error}"}
-    listed = [describe_lead(lead) for lead in untouched(leads, asked, state, change)]
+    listed = [describe_lead(lead) for lead in leads]
     return {"untouched_leads": listed, **({"leads_note": note} if note else {})}
+
+
+def _untouched(review: Review, record: QuizRecord, change: Change) -> tuple[list[Lead], str | None]:
+    state, (leads, note) = review.state(), _leads(change, record)
+    asked = list(_asked(state, record, Locator(review.store, change)))
+    return list(untouched(leads, asked, state, change)), note
 
 
 def _leads(change: Change, record: QuizRecord) -> tuple[list[Lead], str | None]:
