@@ -91,14 +91,13 @@ def finish(
     """
     change = change or review.change()
     record = _verdict_on(review, change) if verdict else Verdict(verdict=None)
+    undone = undone_paths(review, review.state(), change) if verdict else []
     with review.writing() as writer:
         # Store the comment and the verdict together, or the agent would wake for the comment alone.
         if verdict and body.strip():
             write_verdict_comment(review, writer, change, body, key, record.checkpoint)
         state = writer.state
-        is_of_other_code = verdict and (
-            state.rounds[-1].checkpoint != record.checkpoint or undone_paths(review, state, change)
-        )
+        is_of_other_code = undone or (verdict and state.rounds[-1].checkpoint != record.checkpoint)
         is_repeat = (verdict, then) == (state.verdict, state.then) and not is_of_other_code
         if is_repeat and not state.verdict_is_imported:
             return
