@@ -115,7 +115,11 @@ def _left_behind(root: Path, event: Event, conversation: Conversation) -> list[s
 
 
 def _hand_over(data: Path, event: Event) -> str:
-    # A model says nothing until its user types, so until then other sessions are told too.
+    """Returns the review's waiting work that the agent has not been told about.
+
+    An agent that is told at start-up does nothing until its user types. So if the next event comes
+    from another conversation, that one is told again.
+    """
     if "unprompted" in read_link(data):
         with changing_link(data) as link:
             if link.pop("unprompted", event.conversation) != event.conversation:

@@ -95,7 +95,8 @@ class EditWatcher:
             ):
                 code = await self._read(summary, found)
                 self._retries.note(entry.key, has_failed=code.has_failed)
-                # A commit or an undone edit leaves no file to date it, but followed the last check.
+                # The edit came after the last check. Use that time if no file is newer, as after a
+                # commit.
                 ago = time.monotonic() - self._checked_at.get(entry.key, began)
                 edited_at = min(max(written_at, time.time() - ago), time.time())
                 self._reviews.note_code(entry.key, replace(code, edited_at=edited_at))

@@ -1,11 +1,11 @@
 """Asks the agent to restore a file to how it was at one of the reviewer's verdicts."""
 
-from contextlib import suppress
 from hashlib import sha256
 
 from reviewtool.anchors.anchor import Anchor
 from reviewtool.anchors.grounding import ground
 from reviewtool.base.errors import BadInput
+from reviewtool.base.text import is_utf8
 from reviewtool.checkpoints.interdiff import CONFLICT, NOT_KEPT
 from reviewtool.diff.change import Change, FileDiff, Text
 from reviewtool.diff.patch.hunks import text_of
@@ -65,10 +65,7 @@ def text_to_restore(
 def _as_written(edits: Change, file: FileDiff, text: Text) -> bytes:
     """Returns the old text as UTF-8, with its own line ends if the file was stored that way."""
     data = edits.contents.data(file, "old")
-    with suppress(UnicodeDecodeError):
-        if data and data.decode() and text_of(data) == text:
-            return data
-    return text.encode()
+    return data if data and is_utf8(data) and text_of(data) == text else text.encode()
 
 
 def _executable_to_restore(file: FileDiff) -> bool | None:

@@ -41,6 +41,7 @@ def last_commit_to(review: Review, path: str) -> str:
 
 
 def _undone(review: Review, approved: str, head: str, today: Change) -> list[str]:
+    """Lists the files where commit `head` differs both from commit `approved` and from the disk."""
     git, base = Git(review.root), today.base or head
     if (now := current_checkout(git)).head != head:
         return []
