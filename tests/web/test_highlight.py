@@ -31,7 +31,7 @@ def highlighter():
 @pytest.fixture
 def own_highlighter():
     made = []
-    yield lambda **options: made.append(Highlighter(**options)) or made[-1]
+    yield lambda: made.append(Highlighter()) or made[-1]
     for highlighter in made:
         highlighter.close()
 
@@ -163,13 +163,6 @@ def test_many_threads_each_get_their_own_file(highlighter):
         assert list(results) == [[[("n", str(n % 20))]] for n in range(60)]
 
 
-def test_after_closing_everything_is_plain(own_highlighter):
-    highlighter = own_highlighter()
-    assert styled(highlighter, "a.py", "pass") == [[("k", "pass")]]
-    highlighter.close()
-    assert styled(highlighter, "a.py", "return") == [[("", "return")]]
-
-
 def test_the_worker_imports_nothing_from_the_current_folder(own_highlighter, tmp_path, monkeypatch):
     for name in ("pygments", "fnmatch", "sitecustomize"):
         (tmp_path / f"{name}.py").write_text("raise SystemExit")
@@ -194,12 +187,22 @@ def test_colours_go_on_after_the_lexers_parent_has_died(own_highlighter):
         assert styled(highlighter, "a.py", "return") == [[("k", "return")]]
 
 
+def test_colours_go_on_after_an_idle_lexer_has_died(own_highlighter):
+    highlighter, parent = own_highlighter(), lexer_parent()[1].pid
+    before = {parent, *family(parent)}
+    styled(highlighter, "a.py", "pass")
+    (lexer,) = family(parent).keys() - before
+    os.kill(lexer, signal.SIGKILL)
+    until(lambda: not is_running(lexer))
+    assert styled(highlighter, "a.py", "return") == [[("k", "return")]]
+
+
 PARENT = """
 import marshal, sys
 from reviewtool.diff.change import Text
 from reviewtool.web.highlight import Highlighter
 from reviewtool.web.highlight.pool import lexer_parent
-highlighter = Highlighter(batch_seconds=0.5)
+highlighter = Highlighter()
 highlighter.snippet_line("tsx", ["const a = 1"], 0)
 def wait_to_be_killed(*_):
     print("pygments" in sys.modules, lexer_parent()[1].pid, flush=True)

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from itertools import groupby
 from pathlib import PurePosixPath
 from threading import Lock
@@ -34,14 +35,13 @@ class _Lexed(Struct):
 class Highlighter:
     """A thread-safe syntax highlighter, which splits lines into (CSS class, text) pieces."""
 
-    def __init__(self, *, batch_seconds: float = 1.0) -> None:
-        """If 50 lines take over `batch_seconds` of CPU to lex, the rest is left uncoloured."""
-        self._pool = Pool(batch_seconds)
+    def __init__(self) -> None:
+        self._pool = Pool()
         self._cache: Cache[str, _Lexed] = Cache(_CACHE_BYTES, _Lexed.weight)
         self._lock = Lock()
 
     def close(self) -> None:
-        self._pool.close()
+        self._pool.close_idle()
 
     def lines(self, path: str, text: Text, numbers: Iterable[int]) -> dict[int, Pieces]:
         """Returns each line as (CSS class, unescaped text) pieces, by line number.
@@ -71,25 +71,17 @@ class Highlighter:
         key = f"{text.digest} {language or '/' + name}"
         with self._lock:
             lexed = self._cache.get_or_make(key, _Lexed)
-        if len(lexed.styles) < upto:
-            with lexed.lock:
-                self._lex(lexed, key, language, name, text, upto)
+        if len(lexed.styles) >= upto:
+            return lexed.styles
+        with lexed.lock, suppress(OSError):  # if no lexer can start, the lines stay plain
+            if not lexed.is_final and len(lexed.styles) < upto:
+                request = key, language, name, _stretches(text), len(lexed.styles), upto
+                with self._pool.worker() as worker:
+                    for batch in worker.ask(request):
+                        lexed.styles += batch
+                lexed.is_final = len(lexed.styles) < upto
+                self._cache.put(key, lexed)
         return lexed.styles
-
-    def _lex(
-        self, lexed: _Lexed, key: str, language: str | None, name: str, text: Text, upto: int
-    ) -> None:
-        if lexed.is_final or len(lexed.styles) >= upto:
-            return
-        stop = upto
-        request = key, language, name, _stretches(text), len(lexed.styles), stop
-        with self._pool.worker() as worker:
-            if worker is None:
-                return
-            for batch in worker.ask(request):
-                lexed.styles += batch
-        lexed.is_final = len(lexed.styles) < stop
-        self._cache.put(key, lexed)
 
 
 def _stretches(text: Text) -> list[str]:

@@ -36,90 +36,68 @@ def lexer_parent() -> tuple[socket.socket, "subprocess.Popen[bytes]"]:
 
 
 class LexerProcess:
-    def __init__(self, batch_seconds: float) -> None:
-        self.is_alive = True
+    """A connection to one lexer, which exits when the connection closes."""
+
+    def __init__(self) -> None:
         self._connection, theirs = socket.socketpair()
         self._connection.settimeout(_REPLY_SECONDS)
-        self._replies = self._connection.makefile("rb")
         with theirs:
             try:
                 socket.send_fds(lexer_parent()[0], [b"."], [theirs.fileno()])
             except OSError:  # the parent has died
                 lexer_parent.cache_clear()
                 socket.send_fds(lexer_parent()[0], [b"."], [theirs.fileno()])
-        self._connection.sendall(marshal.dumps(batch_seconds))
+
+    def is_alive(self) -> bool:
+        with suppress(OSError):
+            self._connection.send(b"")  # fails if either end has closed
+            return True
+        return False
 
     def ask(self, request: tuple[Any, ...]) -> Iterator[list[str]]:
         """Sends a lexing request and yields batches of line colours, until the lexer gives up."""
         try:
             self._connection.sendall(marshal.dumps(request))
-            while (batch := marshal.load(self._replies)) is not None:
-                yield batch
+            with self._connection.makefile("rb") as replies:
+                while (batch := marshal.load(replies)) is not None:
+                    yield batch
         except (OSError, EOFError, ValueError):
-            self.hang_up()
-
-    def hang_up(self) -> None:
-        """Ends an `ask` in any thread. The process exits when it next reads or writes."""
-        self.is_alive = False
-        with suppress(OSError):
-            self._connection.shutdown(socket.SHUT_RDWR)
+            self.close()
 
     def close(self) -> None:
-        self.hang_up()
-        self._replies.close()
         self._connection.close()
 
 
 class Pool:
-    def __init__(self, batch_seconds: float) -> None:
-        self._batch_seconds = batch_seconds
+    def __init__(self) -> None:
         self._idle: LexerProcess | None = None
-        self._busy: set[LexerProcess] = set()
-        self._is_closed = False
+        self._busy = 0
         self._changed = Condition()
 
     @contextmanager
-    def worker(self) -> Iterator[LexerProcess | None]:
-        """Lends out a lexer process, or None if the pool is closed or none could be started."""
-        taken = self._take()
+    def worker(self) -> Iterator[LexerProcess]:
+        """Lends out a lexer process. Raises OSError if none can be started."""
+        with self._changed:
+            self._changed.wait_for(lambda: self._idle or not self._busy, _PATIENCE_SECONDS)
+            self._changed.wait_for(lambda: self._idle or self._busy < _MOST_WORKERS)
+            if self._idle and not self._idle.is_alive():
+                self.close_idle()
+            taken, self._idle = self._idle or LexerProcess(), None
+            self._busy += 1
         try:
             yield taken
         finally:
-            if taken:
-                self._give_back(taken)
+            with self._changed:
+                self.close_idle()
+                self._idle = taken
+                self._busy -= 1
+                self._changed.notify_all()
 
-    def close(self) -> None:
+    def close_idle(self) -> None:
         with self._changed:
-            self._is_closed = True
-            for busy in self._busy:
-                busy.hang_up()
             if self._idle:
                 self._idle.close()
             self._idle = None
-
-    def _take(self) -> LexerProcess | None:
-        with self._changed:
-            self._changed.wait_for(lambda: self._idle or not self._busy, _PATIENCE_SECONDS)
-            self._changed.wait_for(lambda: self._idle or len(self._busy) < _MOST_WORKERS)
-            taken, self._idle = self._idle or self._spawn(), None
-            if taken:
-                self._busy.add(taken)
-            return taken
-
-    def _give_back(self, taken: LexerProcess) -> None:
-        with self._changed:
-            self._busy.remove(taken)
-            if taken.is_alive and not self._idle:
-                self._idle = taken
-            else:
-                taken.close()
-            self._changed.notify_all()
-
-    def _spawn(self) -> LexerProcess | None:
-        try:
-            return None if self._is_closed else LexerProcess(self._batch_seconds)
-        except OSError:
-            return None
 
 
 def _pygments_folder() -> str:

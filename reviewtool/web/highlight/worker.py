@@ -17,7 +17,8 @@ from itertools import islice
 from typing import Any
 
 CLASSES = ("", "k", "s", "c", "n", "f", "t", "a")
-_BATCH_LINES = 50
+# If a batch takes more CPU time than this, the rest of the file is left uncoloured.
+_BATCH_LINES, _BATCH_SECONDS = 50, 1.0
 _OPEN_FILES = 4
 # These lexers are compiled before any child is forked. They are common, and the slowest to compile.
 _PRELOADED = ("python", "typescript")
@@ -61,7 +62,7 @@ def fork_on_demand() -> None:
     sys.exit()
 
 
-def serve(batch_seconds: float) -> None:
+def serve() -> None:
     open_files: dict[str, tuple[Iterator[str], int]] = {}
     while True:
         try:
@@ -72,7 +73,7 @@ def serve(batch_seconds: float) -> None:
         if lines is None or done > start:
             lines, done = _styled(_lexer(language, name), stretches), 0
         while done < stop:
-            _die_after(batch_seconds)
+            _die_after(_BATCH_SECONDS)
             batch = list(islice(lines, min(_BATCH_LINES, stop - done)))
             if not batch:
                 break
@@ -162,4 +163,4 @@ if __name__ == "__main__":
     for preloaded in _PRELOADED:
         _lexer(preloaded, "")
     fork_on_demand()
-    serve(marshal.load(sys.stdin.buffer))
+    serve()
