@@ -20,7 +20,7 @@ from itertools import islice
 
 from reviewtool.diff.change import Change
 from reviewtool.diff.generated import looks_generated
-from reviewtool.diff.moves import find_moves
+from reviewtool.diff.moves.finder import find_moves
 from reviewtool.diff.patch.file_diffs import file_of, version_of
 from reviewtool.diff.patch.sections import split_git_diff
 from reviewtool.review.output.diff_text import numbered_diff

@@ -122,19 +122,15 @@ def load_config() -> Config:
         return Config()
     except OSError as error:
         raise BadInput(f"Cannot read {path}: {error.strerror}. Mend or remove it.") from None
-    return parse_config(data, str(path))
-
-
-def parse_config(data: bytes, name: str) -> Config:
     if len(data) > _MAX_BYTES:
-        raise BadInput(f"{name} is over {_MAX_BYTES:,} bytes. Keep only settings in it.")
-    text = decode_text(data, name)
+        raise BadInput(f"{path} is over {_MAX_BYTES:,} bytes. Keep only settings in it.")
+    text = decode_text(data, str(path))
     try:
         return Config.model_validate(tomllib.loads(text))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise BadInput(f"{name} is not TOML: {error}. {_likely_cause(text, error)}") from None
+        raise BadInput(f"{path} is not TOML: {error}. {_likely_cause(text, error)}") from None
     except ValidationError as error:
-        raise BadInput(f"{name} needs mending:", map(_problem, error.errors())) from None
+        raise BadInput(f"{path} needs mending:", map(_problem, error.errors())) from None
 
 
 def _likely_cause(text: str, error: Exception) -> str:

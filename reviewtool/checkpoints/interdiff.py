@@ -128,10 +128,7 @@ class _Contents(Overlay):
         super().__init__((today or own).contents)
         self._own, self._today = own, today
         self._current = current  # the paths that are the same today as in the newer diffed snapshot
-
-    @property
-    def reach(self) -> str:
-        return super().reach if self._today else "the change"
+        self.reach = today.contents.reach if today else "the change"
 
     def text(self, file: FileDiff, side: Side) -> Text | None:
         contents, stored = self._source(file, side)
@@ -143,10 +140,10 @@ class _Contents(Overlay):
 
     def exists(self, path: str) -> bool:
         file = self._own.by_path.get(path)
-        return file.has_side("new") if file else super().exists(path)
+        return file.has_side("new") if file else self._under.exists(path)
 
     def peek(self, path: str) -> Text | None:
-        return self._own.contents.peek(path) if path in self._own.by_path else super().peek(path)
+        return (self._own.contents if path in self._own.by_path else self._under).peek(path)
 
     def _source(self, file: FileDiff, side: Side) -> tuple[Contents, FileDiff]:
         """Returns where to read one side of `file`: today's code if it matches, else a snapshot."""

@@ -8,7 +8,7 @@ from pathlib import Path
 from reviewtool.base import limits
 from reviewtool.checkpoints.checkpoint import Tree
 from reviewtool.sources.blobs import Blobs
-from reviewtool.sources.git import GitError, split_z
+from reviewtool.sources.git import GitError
 from reviewtool.sources.scratch import ScratchGit
 
 # These arguments make `git fast-import` write packs and never loose objects. Otherwise
@@ -61,7 +61,8 @@ class Objects:
             output = self.git.run("ls-tree", "-rz", "--long", commit)
         except GitError:
             return None
-        rows = [(*fields.split(), path) for fields, path in _split_rows(output)]
+        pairs = (row.split("\t", 1) for row in output.decode(errors="replace").split("\0")[:-1])
+        rows = [(*fields.split(), path) for fields, path in pairs]
         if any(size == "BAD" for *_, size, _ in rows):
             return None
         return {path: f"{mode} {id}" for mode, _, id, _, path in rows}
@@ -71,19 +72,12 @@ class Objects:
         options = ("-q", "--revs", "--local", "--non-empty", "--delta-base-offset", "--window=0")
         prefix, wanted = self.git.root / "pack", "".join(f"{id}\n" for id in commits).encode()
         name = self.git.run("pack-objects", *options, str(prefix), stdin=wanted).decode().strip()
-        # Put the .idx file after the .pack, since git treats a pack as complete once its .idx
-        # exists.
+        # The .idx goes last, since git takes it as the sign of a complete pack.
         paths = [Path(f"{prefix}-{name}.{suffix}") for suffix in ("pack", "idx") if name]
         files = {path.name: path.read_bytes() for path in paths}
         for path in paths:
             path.unlink()
         return files
-
-
-def _split_rows(output: bytes) -> Iterator[tuple[str, str]]:
-    for row in split_z(output):
-        fields, _, path = row.partition("\t")
-        yield fields, os.fsencode(path).decode(errors="replace")
 
 
 def _commit(tree: Tree, mark: int, parent: int | None) -> Iterator[bytes]:

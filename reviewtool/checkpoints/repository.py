@@ -162,8 +162,7 @@ class Checkpoints:
         if mode == SUBMODULE_MODE and _ID.fullmatch(key.partition(" ")[2]):
             entry = key
         elif data is None or mode == SUBMODULE_MODE:
-            # Store a dummy blob. Its zero byte makes it binary, so that git never merges it line by
-            # line.
+            # Store a dummy blob. Its zero byte keeps git from merging it as text.
             entry = f"{FILE_MODE} {self.objects.add(bytes(1) + key.encode())}"
             self.placeholders[entry] = why
         else:

@@ -179,9 +179,8 @@ class Matches:
 class Contents(Protocol):
     """Reads the reviewed project's files, never through a symlink or outside the project."""
 
-    @property
-    def roots(self) -> Sequence[str]:
-        """The absolute paths that name the project's root, for making other paths relative."""
+    roots: Sequence[str]  # the absolute paths that name the project's root
+    reach: str  # where files can be opened from, as a phrase for error messages: "the repository"
 
     def text(self, file: FileDiff, side: Side) -> Text | None:
         """Return the file's old or new text, or None if it is missing, binary or too large."""
@@ -197,10 +196,6 @@ class Contents(Protocol):
 
     def working_text(self, path: str) -> Text | None:
         """The current text on disk of any file, whether or not it is in the change."""
-
-    @property
-    def reach(self) -> str:
-        """Where files can be opened from, as a phrase for error messages: "the repository"."""
 
     def peek(self, path: str) -> Text | None:
         """Return the new text of any project file, changed or not. None if it may not be shown."""

@@ -6,8 +6,8 @@ from typing import ClassVar
 from msgspec import Struct
 
 from reviewtool.diff.change import UNKNOWN_LINE, Hunk, Line, Side, Text
-from reviewtool.diff.moves import NO_MOVES, Moves
 from reviewtool.diff.moves.folds import Fold, Folded, MovedRow, MoveLayout, unfolded
+from reviewtool.diff.moves.move import NO_MOVES, Moves
 
 Range = tuple[Side, int, int]
 

@@ -43,12 +43,8 @@ def line_of(comparison: DocumentComparison, fragment: str) -> int | None:
     return next((section.line for section in sections(comparison) if section.slug == slug), None)
 
 
-def footnote_line(comparison: DocumentComparison, label: str) -> int | None:
-    return _footnotes(comparison).get(label)
-
-
 @lru_cache(8)
-def _footnotes(comparison: DocumentComparison) -> dict[str, int]:
+def footnote_lines(comparison: DocumentComparison) -> dict[str, int]:
     return {
         each.written: block.first
         for block in comparison.drafts["new"].blocks

@@ -10,7 +10,7 @@ from functools import cache, cached_property
 
 from reviewtool.diff.change import Change, Line, LineKind, Side
 from reviewtool.diff.file_roles import is_source, is_test, may_hold_tests, role_of
-from reviewtool.diff.moves import find_moves
+from reviewtool.diff.moves.finder import find_moves
 from reviewtool.leads.excerpts import LINE_CHARS, FileSide
 from reviewtool.leads.facts import Fact
 from reviewtool.leads.lexer import STRING, code_of, squeezed, terms_in, words_in

@@ -12,8 +12,9 @@ from msgspec import Struct
 from reviewtool.diff.change import Change, FileDiff, Hunk, Side
 from reviewtool.diff.file_roles import language_of
 from reviewtool.leads.lexer import code_of, enclosure, squeezed, without_logging, words_in
-from reviewtool.syntax import Construct, Declaration, Structure, structure_of
+from reviewtool.syntax.declarations import Declaration
 from reviewtool.syntax.rust_tests import RUST_TEST
+from reviewtool.syntax.structure import Construct, Structure, structure_of
 
 # Longer lines are taken for data or minified code, and are skipped or cut to keep regexes fast.
 LINE_CHARS = 500

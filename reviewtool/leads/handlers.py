@@ -7,7 +7,7 @@ from reviewtool.diff.file_roles import is_test
 from reviewtool.leads.excerpts import Excerpt
 from reviewtool.leads.facts import Fact, fact
 from reviewtool.leads.lexer import squeezed, without_logging, without_strings, words_in
-from reviewtool.syntax import Construct
+from reviewtool.syntax.structure import Construct
 
 FAILS = re.compile(
     r"""(?x) \b(?: throw | panic | bail | unreachable | abort | [eE]xit | Fatal\w* )\b

@@ -11,7 +11,8 @@ from reviewtool.base.text import counted
 from reviewtool.diff.align import common_ends, gaps, matching_runs
 from reviewtool.diff.change import Change, Line, LineKind, Side
 from reviewtool.diff.file_roles import is_code, is_source, is_test, language_of
-from reviewtool.diff.moves import Move, MoveEdit, Moves, find_moves
+from reviewtool.diff.moves.finder import find_moves
+from reviewtool.diff.moves.move import Move, MoveEdit, Moves
 from reviewtool.diff.moves.track import IMPORT
 from reviewtool.leads.elsewhere import shown_code
 from reviewtool.leads.lead import Lead, shortened
@@ -25,7 +26,7 @@ from reviewtool.leads.moved_functions import (
     pair_functions,
 )
 from reviewtool.leads.test_cases import ASSERTION
-from reviewtool.syntax import parsed_language
+from reviewtool.syntax.grammars import parsed_language
 
 _DECLARED = re.compile(
     r"\b(?:def|class|fn|func|function|let|const|var|for|as|type|struct|enum|void) (\w+)"

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from reviewtool.diff.change import Change
 from reviewtool.diff.file_roles import is_test, language_of
 from reviewtool.leads.excerpts import FileSide
-from reviewtool.syntax import definitions, identifier_lines
+from reviewtool.syntax.names import definitions, identifier_lines
 
 # A name that is in more files than this is too common for a search by name to be reliable.
 _FILES = 30

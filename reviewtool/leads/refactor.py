@@ -12,7 +12,8 @@ from reviewtool.base.text import counted
 from reviewtool.diff.align import common_ends
 from reviewtool.diff.change import Change, FileDiff, Side
 from reviewtool.diff.file_roles import is_code, language_of
-from reviewtool.diff.moves import Moves, find_moves
+from reviewtool.diff.moves.finder import find_moves
+from reviewtool.diff.moves.move import Moves
 from reviewtool.leads.moved_functions import (
     FileFunction,
     FunctionPair,
@@ -20,7 +21,7 @@ from reviewtool.leads.moved_functions import (
     functions_in,
     pair_functions,
 )
-from reviewtool.syntax import parsed_language
+from reviewtool.syntax.grammars import parsed_language
 from reviewtool.syntax.spacing import Tokens, lines_agree, tokens_of
 
 MOST_FILES = 300
@@ -45,9 +46,7 @@ class Refactor(Struct, frozen=True):
     respaced: list[FunctionPlace]  # functions that were only reformatted
     missing: list[FunctionPlace]
     twice: list[FunctionPlace]  # functions now defined twice in the same scope
-    rehomed: list[
-        FunctionPlace
-    ]  # the methods that moved to another class, grouped by old and new class
+    rehomed: list[FunctionPlace]  # the methods that moved to another class
     new: list[FunctionPlace]
     gained: int
     lost: int

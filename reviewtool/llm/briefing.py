@@ -8,7 +8,8 @@ from msgspec import Struct
 from reviewtool.base.credentials import PRIVATE_KEY
 from reviewtool.base.errors import ReviewError
 from reviewtool.diff.change import UNKNOWN_LINE, Change, FileDiff
-from reviewtool.diff.moves import Moves, find_moves
+from reviewtool.diff.moves.finder import find_moves
+from reviewtool.diff.moves.move import Moves
 from reviewtool.leads import Lead, find_leads
 from reviewtool.llm.withheld_files import SECRET, holds_private_key, reason_to_withhold
 from reviewtool.review.output.diff_text import numbered_diff

@@ -19,7 +19,8 @@ from typing import Any, Self
 from reviewtool.base.errors import BadInput, Confined, ReviewError
 from reviewtool.server import record
 from reviewtool.server.record import BUILD, LOCK, SOCKET, Listening, read_record, server_folder
-from reviewtool.store.locks import holding, is_held
+from reviewtool.store.durable import StoreError, make_folder
+from reviewtool.store.locks import holding, is_held, process_space
 
 Json = dict[str, Any]
 
@@ -171,8 +172,6 @@ def _proof() -> Iterator[str]:
 
     The server requires it, because a sandboxed program may be able to reach the socket.
     """
-    from reviewtool.store.durable import StoreError, make_folder
-
     proof = os.urandom(16).hex()
     try:
         make_folder(server_folder())
@@ -187,7 +186,6 @@ def _proof() -> Iterator[str]:
 
 def _connect() -> socket.socket:
     from reviewtool.server.sandbox import check_sandbox
-    from reviewtool.store.durable import StoreError
 
     if connection := _dial():
         return connection
@@ -212,18 +210,13 @@ def _connect() -> socket.socket:
 
 def _dial() -> socket.socket | None:
     try:
-        connection = socket.socket(socket.AF_UNIX)
-        try:
-            with _inside(server_folder()):
-                connection.connect(SOCKET)
-        except OSError:
-            connection.close()
-            raise
+        with socket.socket(socket.AF_UNIX) as connection, _inside(server_folder()):
+            connection.connect(SOCKET)
+            return connection.dup()
     except (FileNotFoundError, ConnectionRefusedError):
         return None
     except PermissionError as error:
         raise Confined("This runs in a sandbox that forbids calling the server.") from error
-    return connection
 
 
 @contextmanager
@@ -274,7 +267,7 @@ def _replace_server() -> None:
 def _kill_server() -> None:
     last = read_record()
     pid = last.get("pid", 0)
-    if not (is_running() and pid > 0 and last.get("process_space") == record.process_space()):
+    if not (is_running() and pid > 0 and last.get("process_space") == process_space()):
         raise ReviewError(
             f"The server, process {pid}, does not answer. It runs outside this sandbox or "
             "container, so stop it there."

@@ -20,6 +20,7 @@ from reviewtool.server.record import Listening
 from reviewtool.server.reviews import Reviews
 from reviewtool.server.workers.forks import Forks
 from reviewtool.store.durable import StoreError, replace_file
+from reviewtool.store.locks import process_space
 
 T = TypeVar("T")
 Arguments = TypeVarTuple("Arguments")
@@ -145,7 +146,7 @@ class Front:
         ways = [way._asdict() for way in self.listeners.ways]
         values: dict[str, Any] = {
             "pid": os.getpid(),
-            "process_space": record.process_space(),
+            "process_space": process_space(),
             "build": record.BUILD,
             "port": self.listeners.port,
             "origin": self.public_origin() if ways else self._last.get("origin"),

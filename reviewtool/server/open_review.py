@@ -23,8 +23,7 @@ class Launch(Struct, frozen=True):
 
     agent: str | None = "none"
     model: str | None = None
-    # The variables of the command that opened the review. They may hold API keys, so they are never
-    # saved to disk.
+    # The opening command's variables. They may hold API keys, so they are never saved.
     environment: dict[str, str] | None = None
 
 

@@ -59,10 +59,3 @@ def read_record() -> dict[str, Any]:
 def has_work(record: dict[str, Any]) -> bool:
     """Whether a server should be running, because a review is open or `inbox` started it."""
     return bool(record.get("kept") or record.get("open"))
-
-
-def process_space() -> str:
-    """Identifies this PID namespace. A saved process id is valid only in the same namespace."""
-    with suppress(OSError):
-        return str(Path("/proc/self/ns/pid").readlink())
-    return ""

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from secrets import compare_digest
 from typing import Any
 
 from msgspec.structs import replace
@@ -14,7 +15,6 @@ from reviewtool.base.errors import ReviewError
 from reviewtool.pages.address import page_address
 from reviewtool.server.open_review import Launch, OpenReview, StopRequested
 from reviewtool.server.polling import keep_polling
-from reviewtool.server.token import is_token
 from reviewtool.server.workers import worker
 from reviewtool.server.workers.forks import Forks
 from reviewtool.server.workers.opening import Opened, OpenRequest
@@ -111,8 +111,10 @@ class Reviews:
             review.launch = replace(review.launch, environment=environment)
             await self._end_worker(key)
 
-    def linked_by(self, token: str | None) -> OpenReview | None:
-        found = (r for r in self.open.values() if r.token and is_token(token, r.token))
+    def linked_by(self, token: str) -> OpenReview | None:
+        sent = token.encode(errors="replace")
+        tokens = ((review, review.token) for review in self.open.values())
+        found = (review for review, own in tokens if own and compare_digest(sent, own.encode()))
         return next((review for review in found if not review.is_link_withdrawn()), None)
 
     def is_on_screen(self, key: str) -> bool:

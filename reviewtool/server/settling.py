@@ -20,11 +20,8 @@ class Settling:
     def is_due(self, fingerprint: object) -> bool:
         """Returns True once per change of `fingerprint`, after it has been stable for 1.5 s."""
         if fingerprint != self._fingerprint:
-            self._fingerprint, self._changed_at, self._is_settled = (
-                fingerprint,
-                time.monotonic(),
-                False,
-            )
+            self._fingerprint, self._changed_at = fingerprint, time.monotonic()
+            self._is_settled = False
         elif not self._is_settled and self.quiet_seconds >= _QUIET_SECONDS:
             self._is_settled = True
             return True

@@ -27,7 +27,3 @@ def ensure_token(folder: Path, taken: Collection[str | None] = ()) -> str:
     token = secrets.token_hex(20)
     replace_file(folder / TOKEN, f"{token}\n".encode())
     return token
-
-
-def is_token(given: str | None, token: str) -> bool:
-    return secrets.compare_digest((given or "").encode(errors="replace"), token.encode())

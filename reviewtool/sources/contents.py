@@ -1,6 +1,6 @@
 """Reads the whole old and new text of a repository's changed files."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
 
 from reviewtool.base import limits
 from reviewtool.base.cache import Cache
@@ -14,7 +14,7 @@ from reviewtool.sources.blobs import Blobs
 from reviewtool.sources.diffing.changed_files import FileEntry, FileListing
 from reviewtool.sources.diffing.differ import Diffed
 from reviewtool.sources.diffing.sides import Sides
-from reviewtool.sources.disk import Disk, edit_fingerprint
+from reviewtool.sources.disk import edit_fingerprint
 from reviewtool.sources.git import Git, literal, status_of
 from reviewtool.sources.peekable import RepositoryFiles
 
@@ -42,23 +42,14 @@ class RepositoryContents(RepositoryFiles):
         diffed: dict[str, Diffed],
     ) -> None:
         super().__init__(git, blobs, listing, diffed.values())
-        comparison = listing.comparison
-        self._git = git
-        self._sides = Sides(git, blobs, new_on_disk=comparison.new_side == "work-tree")
+        self._sides = Sides(git, blobs, new_on_disk=listing.comparison.new_side == "work-tree")
         self._texts = texts
-        self._comparison = comparison
         self._diffed = diffed
-        self._disk = Disk(git.root)
-
-    @property
-    def roots(self) -> Sequence[str]:
-        return self._disk.roots
 
     def text(self, file: FileDiff, side: Side) -> Text | None:
         diffed = self._diffed.get(file.path)
-        if not (
-            diffed and file.has_side(side) and file.content in ("text", "symlink", "submodule")
-        ):
+        has_text = file.has_side(side) and file.content in ("text", "symlink", "submodule")
+        if not (diffed and has_text):
             return None
         if self._is_withheld(diffed.entry.path):
             return None
@@ -97,11 +88,8 @@ class RepositoryContents(RepositoryFiles):
         # A git filter makes a file's hash differ from its blob id, so compare the file's size and
         # times to tell if it was edited after the diff was read.
         if file.content == "binary":
-            is_unedited = diffed.fingerprint in (
-                None,
-                edit_fingerprint(status_of(self._git, entry.path)),
-            )
-            return data if reading.filter and is_unedited else None
+            now = edit_fingerprint(status_of(self._git, entry.path))
+            return data if reading.filter and diffed.fingerprint in (None, now) else None
         old = self.data(file, "old") if file.has_side("old") else b""
         lines = as_lines(old) if old is not None and reading.diffed_here else None
         return None if old is None else apply_body(lines.data if lines else old, diffed.body)
@@ -124,8 +112,7 @@ class RepositoryContents(RepositoryFiles):
         if not entry.old_id or entry.old_mode == SUBMODULE_MODE:
             return shown_text(file.hunks, side, whole=True)
         if side == "new":
-            # The file on disk is not what was diffed, so rebuild the new text from the old text and
-            # the hunks.
+            # The file on disk is not what was diffed, so apply the hunks to the old text.
             old = self.text(file, "old")
             return old and apply_hunks(old, file.hunks)
         data = self._sides.find(entry, "old", limits.FILE_BYTES, reading.filter)

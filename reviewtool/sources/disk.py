@@ -20,11 +20,6 @@ def is_private(path: str) -> bool:
     return parts[0] == STORE_NAME or ".git" in parts
 
 
-def is_private_if_untracked(path: str) -> bool:
-    """Like `is_private`, but also true for a .reviewtool that was moved to a subfolder."""
-    return any(map(is_private, path.split("/")))
-
-
 def is_within(path: str, filters: Sequence[str]) -> bool:
     return not filters or any(f"{path}/".startswith(f"{each}/") for each in filters)
 
@@ -61,15 +56,12 @@ class Disk:
             return False
         return True
 
-    def read(self, path: str, limit: int) -> bytes | None:
-        """Reads a regular file. None if it is missing, of another type, or over `limit` bytes."""
-        return self._read(path, limit, whole=True)
-
     def head(self, path: str, most: int) -> bytes:
         """The first bytes of a regular file of any size."""
-        return self._read(path, most, whole=False) or b""
+        return self.read(path, most, whole=False) or b""
 
-    def _read(self, path: str, limit: int, *, whole: bool) -> bytes | None:
+    def read(self, path: str, limit: int, *, whole: bool = True) -> bytes | None:
+        """Reads a regular file. None if it is missing, of another type, or over `limit` bytes."""
         try:
             with self._parent(path) as (folder, name):
                 # Without O_NONBLOCK, opening a named pipe would wait for a writer.

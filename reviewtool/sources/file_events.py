@@ -167,8 +167,7 @@ class _Watch:
             self._tracked = self._tracked_but_ignored()
             known, self._submodules = self._submodules, set(self._submodules_in(self._root))
             for path in self._submodules - known:
-                # A commit in a submodule writes only to the submodule's git folder, so watch that
-                # folder too.
+                # A commit in a submodule writes only to its own git folder.
                 with suppress(GitError):
                     self._git_folders.add(Git(self._root / path).folder.resolve())
             self._git_folders = set(filter(Path.is_dir, self._git_folders))

@@ -129,11 +129,9 @@ class Git:
         """Resolves a revision to a commit id. None if there is no such commit."""
         if not name or name.startswith(("-", "^")) or "\0" in name:
             return None
-        # Resolve a `:/text` commit search first, or git would take an added "^{commit}" as search
-        # text.
+        # Resolve a `:/text` search first, or git would search for "^{commit}" too.
         if name.startswith(":/"):
-            name = self.ask("rev-parse", "--verify", "-q", name) or "-"
-            return self.commit(name)
+            return self.commit(self.ask("rev-parse", "--verify", "-q", name))
         return self.ask("rev-parse", "--verify", "-q", f"{name}^{{commit}}")
 
     def merge_base(self, commit: str, *others: str) -> str | None:

@@ -161,6 +161,7 @@ class RepositorySource:
                 f"{len(listing.deferred):,} untracked files are listed without their line counts. "
                 "Add them to .gitignore, or use --no-untracked."
             )
+        listed = len(listing.entries) + len(listing.deferred)
         return Change(
             files=tuple(sorted((each.file for each in diffed), key=tree_order)),
             contents=RepositoryContents(self._git, self._blobs, self._texts, listing, by_path),
@@ -172,17 +173,12 @@ class RepositorySource:
             head=comparison.head,
             successor=comparison.successor,
             is_lost=comparison.is_lost,
-            unread=0
-            if only is None
-            else len(listing.entries) + len(listing.deferred) - len(diffed),
+            unread=0 if only is None else listed - len(diffed),
         )
 
     def _note_branch(self, checkout: Checkout | None) -> None:
         """Saves the name of a new branch that the work moved to, so that the review follows it."""
         branch = checkout and checkout.branch
-        if (
-            self._watched
-            and branch
-            and branch not in (self.target.branch, moved_to(self._folder)[0])
-        ):
+        known = self.target.branch, moved_to(self._folder)[0]
+        if self._watched and branch and branch not in known:
             note_move(self._folder, branch, branch_mark(self._git, branch))

@@ -44,11 +44,10 @@ class CommitReader:
         """Maps old paths to new paths, for the files renamed between two commits."""
         options = ("-r", "-z", "-M", "-l1000", "--diff-filter=R", "--name-status")
         try:
-            fields = list(
-                map(display_path, split_z(self._git.run("diff-tree", *options, old, new)))
-            )
+            output = self._git.run("diff-tree", *options, old, new)
         except GitError:
             return {}
+        fields = list(map(display_path, split_z(output)))
         return dict(zip(fields[1::3], fields[2::3], strict=True))
 
     def read(self, id: str) -> bytes | None:

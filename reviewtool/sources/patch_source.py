@@ -17,13 +17,13 @@ from reviewtool.sources.contents import TextCache
 from reviewtool.sources.diffing.sides import POINTER_START
 from reviewtool.sources.disk import STORE_NAME, Disk, is_private, is_within
 from reviewtool.sources.peekable import ChangeOnlyContents
-from reviewtool.sources.source import Commit
+from reviewtool.sources.source import Commit, Source
 from reviewtool.sources.targets.target import Target
 
 PATCH_NAME = "change.patch"
 
 
-class PatchSource:
+class PatchSource(Source):
     def __init__(self, root: Path, target: Target, folder: Path) -> None:
         self._root = root
         self._target = target
@@ -40,9 +40,6 @@ class PatchSource:
     def watch(self, stop: threading.Event) -> Iterator[None]:
         yield
         stop.wait()
-
-    def close(self) -> None:
-        """Does nothing, since no file or process is kept open."""
 
     def _load(self) -> tuple[Change, tuple[str, ...]]:
         with self._lock:
@@ -91,21 +88,16 @@ def _file(section: Section) -> FileDiff:
             if is_pointer
             else "A patch's pictures are not shown"
         )
-        notes = (*file.notes, why)
-        return replace(file, notes=notes, missing=("old", "new"))
+        return replace(file, notes=(*file.notes, why), missing=("old", "new"))
     return file
 
 
 class _PatchContents(ChangeOnlyContents):
     def __init__(self, disk: Disk, sections: dict[str, Section], files: list[FileDiff]) -> None:
-        super().__init__(files)
+        super().__init__(files, disk.roots)
         self._disk = disk
         self._sections = sections
         self._texts = TextCache()
-
-    @property
-    def roots(self) -> Sequence[str]:
-        return self._disk.roots
 
     def text(self, file: FileDiff, side: Side) -> Text | None:
         if not file.has_side(side) or file.content in ("binary", "unavailable"):

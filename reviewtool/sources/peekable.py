@@ -5,7 +5,7 @@ All readers of file contents inherit from these classes, so access is granted on
 
 import os
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 from time import monotonic
 
@@ -22,7 +22,7 @@ from reviewtool.sources.diffing.conversion import Reading
 from reviewtool.sources.diffing.differ import Diffed
 from reviewtool.sources.diffing.sides import LFS, Sides
 from reviewtool.sources.diffing.withholding import reason_to_withhold
-from reviewtool.sources.disk import is_private, is_within
+from reviewtool.sources.disk import Disk, is_private, is_within
 from reviewtool.sources.git import Git, display_path, literal, split_z, status_of
 
 _REGULAR = "100"  # the mode prefix of a regular file, as opposed to a symlink or submodule
@@ -38,16 +38,13 @@ _AS_STORED = Reading()
 class ChangeOnlyContents(Contents):
     """Lets the reviewer open and search only the changed files, as in a review of a patch."""
 
-    def __init__(self, files: Collection[FileDiff]) -> None:
+    def __init__(self, files: Collection[FileDiff], roots: Sequence[str]) -> None:
+        self.roots, self.reach = roots, "the change"
         self._changed = {
             file.path: file
             for file in files
             if file.has_side("new") and file.content in ("text", "binary")
         }
-
-    @property
-    def reach(self) -> str:
-        return "the change"
 
     def as_diffed(self, file: FileDiff, side: Side) -> bytes | None:
         return self.data(file, side)
@@ -92,20 +89,18 @@ class RepositoryFiles(ChangeOnlyContents):
     def __init__(
         self, git: Git, blobs: Blobs, listing: FileListing, diffed: Collection[Diffed]
     ) -> None:
-        super().__init__(files := [each.file for each in diffed])
+        self._disk = Disk(git.root)
+        super().__init__(files := [each.file for each in diffed], self._disk.roots)
+        self.reach = ", ".join(listing.paths) or "the repository"
         self._converted = {each.file.path for each in diffed if each.reading != _AS_STORED}
-        self._repository = git
+        self._git = git
         self._bytes = Sides(git, blobs, new_on_disk=True)
-        self._state = listing.comparison
+        self._comparison = listing.comparison
         self._within = listing.paths
         self._entries = listing.entries
         self._deferred = frozenset(listing.deferred)
         self._diffed_paths = {file.path for file in files}
         self._excluded: tuple[object, set[str]] = None, set()
-
-    @property
-    def reach(self) -> str:
-        return ", ".join(self._within) or "the repository"
 
     def peek(self, path: str) -> Text | None:
         if path in self._diffed_paths:
@@ -118,7 +113,8 @@ class RepositoryFiles(ChangeOnlyContents):
         return self._read(path, limits.IMAGE_BYTES)
 
     def files_called(self, name: str) -> list[str]:
-        others = (path for path in _ending_in(name, self._others) if self._is_readable(path))
+        named = _ending_in(name, self._others)
+        others = (path for path in named if self._read(path, limits.FILE_BYTES) is not None)
         return sorted([*super().files_called(name), *others])
 
     def _read(self, path: str, limit: int) -> bytes | None:
@@ -138,18 +134,14 @@ class RepositoryFiles(ChangeOnlyContents):
 
     def _is_withheld(self, path: str) -> bool:
         """Whether `path` is an untracked file that now seems to hold secrets."""
-        status = status_of(self._repository, path) if path in self._deferred else None
-        root = self._repository.root
-        return bool(status and reason_to_withhold(root, path, status, self._within))
-
-    def _is_readable(self, path: str) -> bool:
-        return self._read(path, limits.FILE_BYTES) is not None
+        status = status_of(self._git, path) if path in self._deferred else None
+        return bool(status and reason_to_withhold(self._git.root, path, status, self._within))
 
     def _lines_holding(self, text: str, whole_word: bool, among: Suffix) -> dict[str, str]:
-        side, head = self._state.new_side, self._state.head or self._state.base
+        side, head = self._comparison.new_side, self._comparison.head or self._comparison.base
         where = {"work-tree": [], "index": ["--cached"], "commit": [head]}[side]
         suffix = [f":({'' if among.is_wanted else 'exclude'})*{among.text}"] if among.text else []
-        output = self._repository.run(
+        output = self._git.run(
             *(*_GREP, "--word-regexp" if whole_word else "--ignore-case", "-e", text),
             *(*where, "--", *(literal(self._within) or suffix)),
             ok=(0, 1),
@@ -168,7 +160,7 @@ class RepositoryFiles(ChangeOnlyContents):
     @cached_property
     def _greppable(self) -> set[str]:
         """The tracked files whose bytes, as `git grep` reads them, are the text that is shown."""
-        on_disk = self._state.new_side == "work-tree"
+        on_disk = self._comparison.new_side == "work-tree"
         paths = (each.path for each in self._tracked if not (on_disk and each.id))
         return {display_path(path) for path in paths if "\n" not in path} - self._converted
 
@@ -182,7 +174,7 @@ class RepositoryFiles(ChangeOnlyContents):
     @cached_property
     def _listed(self) -> dict[str, _RepositoryFile]:
         """All changed regular files, including any that were listed but not diffed."""
-        on_disk = self._state.new_side == "work-tree"
+        on_disk = self._comparison.new_side == "work-tree"
         regular = (entry for entry in self._entries if entry.new_mode.startswith(_REGULAR))
         files = [_RepositoryFile(entry.path, "" if on_disk else entry.new_id) for entry in regular]
         files += (_RepositoryFile(path, "") for path in self._deferred)
@@ -190,13 +182,13 @@ class RepositoryFiles(ChangeOnlyContents):
 
     @cached_property
     def _tracked(self) -> list[_RepositoryFile]:
-        side, within = self._state.new_side, ["--", *literal(self._within)]
+        side, within = self._comparison.new_side, ["--", *literal(self._within)]
         if side == "commit":
-            command = ["ls-tree", "-rz", self._state.head or self._state.base]
+            command = ["ls-tree", "-rz", self._comparison.head or self._comparison.base]
         else:
             command = ["ls-files", "-zv", "--stage"]
         files = []
-        for row in split_z(self._repository.run(*command, *within)):
+        for row in split_z(self._git.run(*command, *within)):
             fields, _, path = row.partition("\t")
             if side == "commit":
                 mode, _, id = fields.split()
@@ -211,18 +203,15 @@ class RepositoryFiles(ChangeOnlyContents):
 
     def _ignored_or_encrypted(self) -> set[str]:
         """The tracked files that are git-ignored or encrypted, cached for up to one second."""
-        now = int(monotonic()), fingerprint(self._repository.common_folder / "info/exclude")
+        now = int(monotonic()), fingerprint(self._git.common_folder / "info/exclude")
         if self._excluded[0] != now:
-            self._excluded = now, self._list_ignored_or_encrypted()
+            state, run = self._comparison, self._git.run
+            tree = [f"--with-tree={state.head or state.base}"] if state.new_side == "commit" else []
+            ignored = run("ls-files", "-z", "--cached", "--ignored", "--exclude-standard", *tree)
+            self._excluded = now, set(split_z(ignored + run("ls-files", "-z", "--", *_ENCRYPTED)))
         return self._excluded[1]
 
-    def _list_ignored_or_encrypted(self) -> set[str]:
-        state, run = self._state, self._repository.run
-        tree = [f"--with-tree={state.head or state.base}"] if state.new_side == "commit" else []
-        ignored = run("ls-files", "-z", "--cached", "--ignored", "--exclude-standard", *tree)
-        return set(split_z(ignored + run("ls-files", "-z", "--", *_ENCRYPTED)))
 
-
-def _ending_in(name: str, paths: Mapping[str, object]) -> list[str]:
+def _ending_in(name: str, paths: Iterable[str]) -> list[str]:
     tail = f"/{name}"
     return sorted(path for path in paths if path.endswith(tail) or path == name)

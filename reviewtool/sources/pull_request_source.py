@@ -85,8 +85,7 @@ class PullRequestSource:
     def _take_in_target(self) -> None:
         if (target := self._keeper.latest_target()) != self._commits.target:
             self._commits.target, self._doubt = target, None
-        # The remote-tracking branch has moved, so ask GitHub whether the pull request includes the
-        # new commit.
+        # If the remote-tracking branch has moved, ask GitHub whether the pull request has too.
         if (tip := self._moved_branch(target)) not in (None, self._asked_about):
             self._asked_about = tip
             self._ask(target)

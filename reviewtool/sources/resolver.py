@@ -79,7 +79,7 @@ def _work_tree(git: Git, target: Target, options: TargetOptions) -> Target:
             return replace(target, kind="branch", label=name, base=base, base_ref=name)
     edited = uncommitted_paths(git, target, head)
     if options.is_default and head and not edited and not lacks_parents(git, head):
-        return replace(target, base=_parent(git, head))
+        return replace(target, base=git.commit(f"{head}^"))
     return replace(target, base=head, uncommitted_paths=tuple(edited[:_REMEMBERED_PATHS]))
 
 
@@ -141,10 +141,6 @@ def _commit(git: Git, name: str) -> str:
             f"To read it whole: reviewtool serve --plain {name}"
         )
     raise BadInput(f"{name!r:.100} is not a branch, tag or commit of this repository. {way_out}")
-
-
-def _parent(git: Git, commit: str) -> str | None:
-    return git.commit(f"{commit}^")
 
 
 def _ref(git: Git, name: str) -> str | None:

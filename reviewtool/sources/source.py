@@ -26,6 +26,7 @@ class Source(Protocol):
 
     def commits(self) -> list[Commit]:
         """Returns the commits under review, oldest first."""
+        return []
 
     def watch(self, stop: threading.Event) -> Iterator[None]:
         """Yields whenever the diff may have changed, until `stop` is set.
@@ -33,7 +34,9 @@ class Source(Protocol):
         It also yields once at the start, to cover edits made since the last read.
         """
 
-    def close(self) -> None: ...
+    def close(self) -> None:
+        """Ends any process that is kept for reading."""
+        return
 
 
 class TargetKeeper(Protocol):

@@ -32,17 +32,10 @@ def save(places: Places, kind: str, name: str, data: bytes) -> None:
         add(places.shared / kind / name, data, durable=True)
 
 
-def load_snapshot(places: Places, digest: str) -> bytes | None:
-    if not DIGEST.fullmatch(digest):
-        return None
-    data = _checked(places.trusted, digest)
-    return _checked(places.shared, digest) if data is None else data
-
-
 def keep(copy: Path, data: Path) -> None:
     """Copies new saved files and git packs, if intact, from the review folder `copy` to `data`."""
     for name in missing(SNAPSHOTS, copy, data):
-        if (content := _checked(copy, name)) is not None:
+        if (content := checked(copy, name)) is not None:
             add(data / SNAPSHOTS / name, content, durable=True)
     for index in filter(_INDEX.fullmatch, missing(PACKS, copy, data)):
         name = index.replace(".idx", ".pack")
@@ -85,7 +78,7 @@ def _indexed(name: str, pack: bytes) -> Iterator[Path]:
             yield from (path, path.with_suffix(".idx"))
 
 
-def _checked(folder: Path, digest: str) -> bytes | None:
+def checked(folder: Path, digest: str) -> bytes | None:
     data = read_file(folder / SNAPSHOTS / digest)
     return data if data is not None and sha256(data).hexdigest() == digest else None
 

@@ -13,9 +13,9 @@ from pathlib import Path
 from typing import Any, Literal
 
 from reviewtool.base.user_folder import data_folder
-from reviewtool.store.durable import StoreError, make_folder, read_file, replace_file
+from reviewtool.store.durable import make_folder, read_json, replace_file
 from reviewtool.store.folders import locked
-from reviewtool.store.locks import is_held
+from reviewtool.store.locks import is_held, process_space
 
 # What a coding agent is doing. "woken" means that a wake-up message was sent and has not yet
 # arrived. "planning" means that the agent is waiting for a verdict on its plan.
@@ -60,16 +60,16 @@ class Conversation:
 
     @property
     def turn(self) -> Turn:
-        turn: Turn = _read(self._state).get("turn", "ended")
+        turn: Turn = read_json(self._state).get("turn", "ended")
         return turn
 
     @property
     def pid(self) -> int:
-        return int(_read(self._state).get("pid", 0))
+        return int(read_json(self._state).get("pid", 0))
 
     @property
     def noted_at(self) -> float:
-        return float(_read(self._state).get("at", 0))
+        return float(read_json(self._state).get("at", 0))
 
     @property
     def is_busy(self) -> bool:
@@ -93,15 +93,15 @@ class Conversation:
 
     def has_gone(self) -> bool:
         """Whether the agent has exited, going by its session-end event or, if visible, its pid."""
-        state = _read(self._state)
+        state = read_json(self._state)
         if state.get("turn", "ended") == "ended":
             return True
-        return state.get("space") == _process_space() and _began(self.pid) != (state["began"] or "")
+        return state.get("space") == process_space() and _began(self.pid) != (state["began"] or "")
 
     def note(self, turn: Turn, pid: int | None = None, transcript: str = "") -> None:
         make_folder(self.folder)
-        state = _read(self._state) | ({"transcript": transcript} if transcript else {})
-        state |= {"pid": pid, "began": _began(pid), "space": _process_space()} if pid else {}
+        state = read_json(self._state) | ({"transcript": transcript} if transcript else {})
+        state |= {"pid": pid, "began": _began(pid), "space": process_space()} if pid else {}
         state["transcript_size"] = 0
         with suppress(OSError, KeyError):
             state["transcript_size"] = Path(state["transcript"]).stat().st_size
@@ -109,7 +109,7 @@ class Conversation:
 
     def _silence(self) -> float:
         """Seconds since the agent ran a hook or wrote its transcript. Infinite if interrupted."""
-        state = _read(self._state)
+        state = read_json(self._state)
         latest = float(state.get("at", 0))
         with suppress(OSError, KeyError), Path(state["transcript"]).open("rb") as transcript:
             status = os.fstat(transcript.fileno())
@@ -173,7 +173,7 @@ def read_link(data: Path) -> dict[str, Any]:
 
     That file names the review's agent session, and tracks which comments it has been told about.
     """
-    return _read(data / _LINK)
+    return read_json(data / _LINK)
 
 
 @contextmanager
@@ -202,19 +202,6 @@ def _began(pid: int) -> str | None:
         state, *fields = Path(f"/proc/{pid}/stat").read_bytes().rpartition(b") ")[2].split()
         return None if state == b"Z" else fields[18].decode()
     return ""
-
-
-def _process_space() -> str:
-    with suppress(OSError):
-        return str(Path("/proc/self/ns/pid").readlink())
-    return ""
-
-
-def _read(path: Path) -> dict[str, Any]:
-    with suppress(StoreError, ValueError):
-        if isinstance(fields := json.loads(read_file(path) or b""), dict):
-            return fields
-    return {}
 
 
 def _write(path: Path, fields: dict[str, Any]) -> None:

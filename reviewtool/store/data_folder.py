@@ -7,7 +7,6 @@ import json
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
@@ -21,7 +20,7 @@ from reviewtool.store.durable import (
     StoreError,
     explained,
     make_folder,
-    read_file,
+    read_json,
     replace_file,
     sync_folder,
 )
@@ -40,8 +39,8 @@ def key_of(data: Path) -> str:
 
 
 def read_origin(data: Path) -> Origin | None:
-    with suppress(StoreError, ValueError, ValidationError, RecursionError):
-        return convert(json.loads(read_file(data / _ORIGIN) or b""), Origin)
+    with suppress(ValueError, ValidationError):
+        return convert(read_json(data / _ORIGIN), Origin)
     return None
 
 
@@ -50,15 +49,12 @@ def write_origin(data: Path, origin: Origin) -> None:
 
 
 def meta_in(folder: Path) -> dict[str, Any]:
-    """The content of the folder's review.json. Empty if it is missing or damaged."""
-    with suppress(StoreError, ValueError, RecursionError):
-        if isinstance(meta := json.loads(read_file(folder / META_NAME) or b""), dict):
-            return meta
-    return {}
+    return read_json(folder / META_NAME)
 
 
 def every_review() -> list[Path]:
-    return [data for parent in entries_in(_worktrees_folder()) for data in _reviews_in(parent)]
+    worktrees = entries_in(data_folder() / "reviews")
+    return [data for parent in worktrees for data in _reviews_in(parent)]
 
 
 def ids_for(root: Path) -> set[str]:
@@ -123,7 +119,9 @@ def follow_move(root: Path) -> None:
     if own and keys <= set(map(key_of, own)):
         return
     here = origin_of(root)
-    for data, origin in _left_behind():
+    for data in every_review():
+        if not (origin := read_origin(data)) or origin.is_of(Path(origin.root)):
+            continue  # its worktree is still at the recorded path
         is_same = (origin.created, origin.linked) == (here.created, here.linked)
         if (origin.created and is_same) or (key_of(data) in keys and origin.is_of(root)):
             with suppress(StoreError), explained(data):
@@ -135,19 +133,9 @@ def follow_move(root: Path) -> None:
                     (data.parent / "runs").rename(moved.parent / "runs")
 
 
-def _left_behind() -> Iterator[tuple[Path, Origin]]:
-    """Yields each stored review whose worktree is no longer at its recorded path."""
-    for data in every_review():
-        if (origin := read_origin(data)) and not origin.is_of(Path(origin.root)):
-            yield data, origin
-
-
-def _worktrees_folder() -> Path:
-    return data_folder() / "reviews"
-
-
 def worktree_data_folder(root: Path) -> Path:
-    return _worktrees_folder() / f"{slug(root.name)}-{sha256(os.fsencode(root)).hexdigest()[:12]}"
+    name = f"{slug(root.name)}-{sha256(os.fsencode(root)).hexdigest()[:12]}"
+    return data_folder() / "reviews" / name
 
 
 def _reviews_in(parent: Path, id: str | None = None) -> list[Path]:

@@ -2,11 +2,13 @@
 
 import errno
 import fcntl
+import json
 import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from reviewtool.base.errors import ReviewError
 from reviewtool.base.no_follow import read_no_follow
@@ -51,6 +53,14 @@ def read_file(path: Path) -> bytes | None:
     except OSError as error:
         way_out = _WAYS_OUT.get(error.errno or 0, "Make it readable and try again.")
         raise StoreError(f"Could not read {path}: {error.strerror}. {way_out}") from error
+
+
+def read_json(path: Path) -> dict[str, Any]:
+    """Reads a JSON object. Empty if the file is missing, unreadable or damaged."""
+    with suppress(StoreError, ValueError, RecursionError):
+        if isinstance(fields := json.loads(read_file(path) or b""), dict):
+            return fields
+    return {}
 
 
 def replace_file(path: Path, data: bytes, *, durable: bool = True) -> None:

@@ -109,8 +109,7 @@ def make_store_folder(root: Path) -> Path:
 
 def ignore_in_git(folder: Path) -> None:
     if not read_file(folder / ".gitignore"):
-        # Append, since an atomic replace makes a temporary file that a concurrent `git add` could
-        # stage.
+        # Append, since a concurrent `git add` could stage the temporary file of a replace.
         append_lines(folder / ".gitignore", b"*\n")
 
 

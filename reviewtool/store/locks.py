@@ -8,7 +8,7 @@ import fcntl
 import os
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from reviewtool.store.durable import StoreError, explained
@@ -39,11 +39,17 @@ def is_held(path: Path) -> bool:
     except OSError:
         return False
     try:
-        # Test with a shared lock, so that two simultaneous tests do not mistake each other for a
-        # holder.
+        # Use a shared lock, so that two tests at once do not take each other for a holder.
         return not _take(descriptor, fcntl.LOCK_SH)
     finally:
         os.close(descriptor)
+
+
+def process_space() -> str:
+    """Identifies this PID namespace. A saved process id is valid only in the same namespace."""
+    with suppress(OSError):
+        return str(Path("/proc/self/ns/pid").readlink())
+    return ""
 
 
 def _take(descriptor: int, kind: int) -> bool:

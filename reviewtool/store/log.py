@@ -15,6 +15,7 @@ from reviewtool.base.fingerprint import fingerprint
 from reviewtool.records.fields import Record
 from reviewtool.records.problems import describe
 from reviewtool.store.durable import StoreError, append_lines, read_file, replace_file
+from reviewtool.store.places import Places
 
 R = TypeVar("R", bound=Record)
 
@@ -51,9 +52,9 @@ def refuse_if_newer(stored: Any, path: Path, known: int) -> None:
 class Log(Generic[R]):
     appends = False  # if True, `add` appends a single record in place of rewriting the file
 
-    def __init__(self, path: Path, model: type[R]) -> None:
-        self.name = path.name
-        self._path = path
+    def __init__(self, places: Places, name: str, model: type[R]) -> None:
+        self.name = name
+        self._places = places
         self._model = model
         # The file's last seen stat, bytes and parsed records. They are one tuple, so that another
         # thread never sees them half updated.
@@ -61,7 +62,7 @@ class Log(Generic[R]):
 
     @property
     def path(self) -> Path:
-        return self._path
+        return self._places.trusted / self.name
 
     def fingerprint(self) -> object:
         return fingerprint(self.path)

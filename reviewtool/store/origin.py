@@ -34,8 +34,7 @@ class Origin(Struct, frozen=True):
         now = origin_of(root)
         if now.repository is None:
             return False
-        # A worktree that was re-created at the same path counts as the original only if it has the
-        # same branch.
+        # A worktree added again at the same path counts only if it has the same branch.
         is_same_task = self.branch is not None and self.branch == now.branch
         if self.linked not in (None, now.linked) and not is_same_task:
             return False

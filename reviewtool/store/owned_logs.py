@@ -11,21 +11,10 @@ from msgspec import Struct
 from reviewtool.base.fingerprint import fingerprint
 from reviewtool.store.durable import read_file
 from reviewtool.store.log import Log, R
-from reviewtool.store.places import Places
 
 
-class _OwnedLog(Log[R]):
-    def __init__(self, places: Places, name: str, model: type[R]) -> None:
-        super().__init__(Path(name), model)
-        self._places = places
-
-
-class ReviewerLog(_OwnedLog[R]):
+class ReviewerLog(Log[R]):
     """A log of the reviewer's actions, read from their data folder, or else from the worktree."""
-
-    @property
-    def path(self) -> Path:
-        return self._places.trusted / self.name
 
     def content(self) -> bytes:
         is_trusted = self._places.data or self._places.copy_has_reviewer()
@@ -42,7 +31,7 @@ class LogLine(Struct, Generic[R], frozen=True):
         return (self.record and self.record.copy_of) or sha256(self.data).hexdigest()[:24]
 
 
-class AgentLog(_OwnedLog[R]):
+class AgentLog(Log[R]):
     """A log that the agent writes in the worktree. Reads add any lost lines from its backup."""
 
     appends = True
@@ -76,8 +65,7 @@ class AgentLog(_OwnedLog[R]):
         """
         own = list(self._lines(written))
         identities = {line.identity for line in own}
-        # Drop an unparsable line from the backup once it is deleted in the worktree. Keep all valid
-        # records.
+        # A damaged line leaves the backup once it is deleted in the worktree. No other does.
         old = [line for line in self._lines(kept) if line.record or line.identity in identities]
         unmatched = Counter(line.identity for line in old)
         known: list[LogLine[R]] = []

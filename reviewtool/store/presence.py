@@ -12,7 +12,7 @@ from msgspec.json import decode
 from msgspec.structs import asdict
 
 from reviewtool.store.conversations import conversation_of
-from reviewtool.store.durable import StoreError, read_file, replace_file
+from reviewtool.store.durable import StoreError, read_file, read_json, replace_file
 from reviewtool.store.folders import SERVER_LOCK
 from reviewtool.store.locks import holding, is_held
 from reviewtool.store.mirror import SERVER
@@ -34,10 +34,6 @@ class ServerInfo(Struct, frozen=True):
     scheme: str = "http"
 
 
-class AlreadyServing(StoreError):
-    pass
-
-
 class Serving:
     """Holds the file locks that tell other processes that a server has this review open."""
 
@@ -55,7 +51,7 @@ class Serving:
 
     def renew(self) -> None:
         """Takes each lock file that marks the review as served, unless it is already held."""
-        busy = AlreadyServing(
+        busy = StoreError(
             f"Review {self._store.id} is already being served by another process. "
             f"Run `reviewtool stop --review {self._store.id}` in its worktree, and try again."
         )
@@ -122,8 +118,8 @@ def standing_in(folder: Path, data: Path) -> AgentPresence | Literal["gone"]:
 
 
 def _noted_presence(folder: Path, since: float) -> AgentPresence:
-    with suppress(ValueError, TypeError, KeyError, StoreError, RecursionError):
-        note = json.loads(read_file(folder / _AGENT_NOTE) or b"null")
+    note = read_json(folder / _AGENT_NOTE)
+    with suppress(TypeError, KeyError):
         is_current = note["until"] > time.time() and note.get("at", 0) >= since
         if is_current and note["presence"] != "missing":
             return "listening" if note["presence"] == "listening" else "working"

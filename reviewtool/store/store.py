@@ -192,12 +192,12 @@ class Store:
         if self.load_bytes(digest) is None:
             attachments.save(self.places, attachments.SNAPSHOTS, digest, data)
 
-    def has_snapshot(self, digest: str) -> bool:
-        return self.load_bytes(digest) is not None
-
     def load_bytes(self, digest: str) -> bytes | None:
         """Returns the saved file copy with this SHA-256, or None if it is missing or damaged."""
-        return attachments.load_snapshot(self.places, digest)
+        if not attachments.DIGEST.fullmatch(digest):
+            return None
+        data = attachments.checked(self.places.trusted, digest)
+        return attachments.checked(self.places.shared, digest) if data is None else data
 
     def load_snapshot(self, digest: str) -> Text | None:
         """Returns the saved text file with this SHA-256. None if missing, damaged or an image."""

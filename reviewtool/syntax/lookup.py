@@ -135,13 +135,9 @@ def _definitions(
             return tuple(found), True
         parsed.add(path)
         room -= len(source) if path != near else 0
-        named = (each for each in definitions(path, source) or () if _is_called(each, name))
+        named = (x for x in definitions(path, source) or () if x.name.removeprefix("#") == name)
         found += (Defined(path, text, each) for each in named)
     return tuple(found), False
-
-
-def _is_called(definition: Definition, name: str) -> bool:
-    return definition.name.removeprefix("#") == name
 
 
 def _uses(

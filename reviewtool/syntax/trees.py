@@ -78,7 +78,8 @@ def parse(path: str, text: str, shift: int = 0) -> Tree | None:
 
     # tree-sitter has no timeout, so stop the parse by faking the end of the text once time is up.
     tree = parser.parse(lambda at, _: b"" if is_late() else data[at : at + _CHUNK_BYTES])
-    if is_late() or _has_too_many_errors(tree.root_node):
+    strays = (node.child_count - node.named_child_count for node in _errors(tree.root_node))
+    if is_late() or max(strays, default=0) > _STRAY_TOKENS:
         return None
     deadline = None
     return Tree(grammar, data, tree.root_node, shift)
@@ -88,10 +89,6 @@ def lines_of(node: "Node") -> range:
     """Return the numbers of the node's lines, counted from 1."""
     (first, _), (last, column) = node.start_point, node.end_point
     return range(first + 1, max(first + 1, last + bool(column)) + 1)
-
-
-def _has_too_many_errors(root: "Node") -> bool:
-    return any(node.child_count - node.named_child_count > _STRAY_TOKENS for node in _errors(root))
 
 
 def _errors(root: "Node") -> Iterator["Node"]:

@@ -138,11 +138,8 @@ def _same_place(was: Card, now: Card) -> bool:
     """Whether a comment or question can be replaced in the page without re-rendering its file."""
     if was.number != now.number and now.position.stamp.kind == "area":
         return False  # a question's number is also drawn on the image that it marks
-    return (was.slot, was.position, was.item.withdrawn) == (
-        now.slot,
-        now.position,
-        now.item.withdrawn,
-    )
+    before, after = ((card.slot, card.position, card.item.withdrawn) for card in (was, now))
+    return before == after
 
 
 def _changed_files(old: PageState, new: PageState) -> Iterator[str]:

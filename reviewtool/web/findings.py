@@ -6,14 +6,14 @@ A small change is searched at once, and a large one in steps after the first scr
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
-from functools import cached_property
 from threading import Lock
 from weakref import WeakKeyDictionary
 
 from msgspec import Struct
 
 from reviewtool.diff.change import Change
-from reviewtool.diff.moves import NO_MOVES, Moves, find_moves, finding_cost
+from reviewtool.diff.moves.finder import find_moves, finding_cost
+from reviewtool.diff.moves.move import NO_MOVES, Moves
 from reviewtool.leads import Lead, find_leads, fold
 from reviewtool.review.layout.locator import Locator
 from reviewtool.store.store import Store
@@ -26,11 +26,12 @@ QUICK_AGAIN = 15_000  # the limit in changed lines for a repeat search, which is
 CHILD_PROCESS_LINES = 15_000  # a change with more changed lines is searched in a child process
 
 
-class Findings(Struct, frozen=True, dict=True):
+class Findings(Struct, frozen=True):
     moves: Moves
     leads: list[Lead]
     has_all_moves: bool = True
     is_complete: bool = True
+    _by_dismissed: dict[frozenset[str], dict[str, list[Lead]]] = {}  # the last result of `by_file`
 
     def by_file(self, dismissed: frozenset[str]) -> dict[str, list[Lead]]:
         """Groups the warnings about risky edits by file path.
@@ -46,10 +47,6 @@ class Findings(Struct, frozen=True, dict=True):
             self._by_dismissed.clear()
             self._by_dismissed[dismissed] = grouped
         return grouped
-
-    @cached_property
-    def _by_dismissed(self) -> dict[frozenset[str], dict[str, list[Lead]]]:
-        return {}
 
 
 _NOTHING_YET = Findings(NO_MOVES, [], has_all_moves=False, is_complete=False)

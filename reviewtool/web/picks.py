@@ -4,6 +4,7 @@ from collections import deque
 from dataclasses import replace
 
 from reviewtool.anchors.anchor import Anchor
+from reviewtool.anchors.passages import occurrences
 from reviewtool.anchors.sides import citable_text
 from reviewtool.base.errors import BadInput
 from reviewtool.diff.change import Change, Contents, FileDiff, Side, Text
@@ -21,7 +22,7 @@ class _HeldImage(Overlay):
 
     def data(self, file: FileDiff, side: Side) -> bytes | None:
         is_held = (file.path, file.version, side) == self._marked
-        return self._image if is_held else super().data(file, side)
+        return self._image if is_held else self._under.data(file, side)
 
 
 class MarkedImages:
@@ -55,14 +56,8 @@ def found_again(anchor: Anchor, lines: list[str], change: Change) -> Anchor:
     file = change.by_path.get(anchor.file or "")
     text = citable_text(change, file, anchor.side) if file else _peeked(anchor, change)
     first, count = anchor.from_line or 0, len(lines)
-    if text and (anchor.to_line or first) == first + count - 1:
-        wanted = tuple(lines)
-        starts = [
-            index + 1
-            for index, line in enumerate(text.lines)
-            if line == wanted[0] and tuple(text.lines[index : index + count]) == wanted
-        ]
-        if starts:
-            start = min(starts, key=lambda each: abs(each - first))
-            return anchor.model_copy(update={"from_line": start, "to_line": start + count - 1})
+    is_whole = (anchor.to_line or first) == first + count - 1
+    if text and is_whole and (found := occurrences(lines, text.lines)):
+        start = min((index + 1 for index in found), key=lambda each: abs(each - first))
+        return anchor.model_copy(update={"from_line": start, "to_line": start + count - 1})
     raise BadInput(f"That code has changed since you picked it. Pick the place again. {_KEPT}")

@@ -12,7 +12,7 @@ from collections.abc import Generator
 from contextlib import suppress
 
 from reviewtool.diff.change import Change
-from reviewtool.diff.moves import cache_moves, find_moves
+from reviewtool.diff.moves.finder import cache_moves, find_moves
 from reviewtool.leads import finder
 from reviewtool.review.review import Review
 from reviewtool.store.store import Store

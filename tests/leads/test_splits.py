@@ -2,7 +2,7 @@
 
 import pytest
 
-from reviewtool.diff.moves import find_moves
+from reviewtool.diff.moves.finder import find_moves
 from reviewtool.diff.moves.folds import MovedRow
 from reviewtool.diff.outline import outline
 from reviewtool.leads import find_leads

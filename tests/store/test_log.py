@@ -2,6 +2,7 @@ import os
 import stat
 import tempfile
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
@@ -25,8 +26,12 @@ def no_waiting_for_the_disk(monkeypatch):
     monkeypatch.setattr(os, "fsync", lambda descriptor: None)
 
 
+def log_in(folder):
+    return Log(SimpleNamespace(trusted=folder), "log.jsonl", Reply)
+
+
 def new_log(tmp_path, side):
-    log = Log(Path(tempfile.mkdtemp(dir=tmp_path)) / "log.jsonl", Reply)
+    log = log_in(Path(tempfile.mkdtemp(dir=tmp_path)))
     log.appends = side == "agent"
     return log
 
@@ -51,7 +56,7 @@ def test_every_record_and_every_stray_byte_is_kept_whatever_comes_between(tmp_pa
             add(log, *step)
             expected += step
         assert bodies_in(log) == expected
-        assert log.read() == Log(log.path, Reply).read()
+        assert log.read() == log_in(log.path.parent).read()
         assert log.path.read_bytes().startswith(before)
         before = log.path.read_bytes()
 

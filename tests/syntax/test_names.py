@@ -6,7 +6,8 @@ import sys
 import pytest
 from msgspec.structs import astuple
 
-from reviewtool.syntax import definitions, identifier_lines, parsed_language
+from reviewtool.syntax.grammars import parsed_language
+from reviewtool.syntax.names import definitions, identifier_lines
 from reviewtool.syntax.trees import PARSED_BYTES
 
 # The text, its definitions, and the lines that use `total`.
@@ -136,5 +137,5 @@ def test_deep_nesting_is_cut_off():
 
 
 def test_tree_sitter_loads_only_when_something_is_parsed():
-    code = "import sys, reviewtool.syntax as s; s.parsed_language('a.py'); print(*sys.modules)"
+    code = "import sys, reviewtool.syntax.structure; print(*sys.modules)"
     assert "tree_sitter" not in subprocess.check_output([sys.executable, "-c", code], text=True)

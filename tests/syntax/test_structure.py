@@ -1,8 +1,7 @@
 """Declarations and constructs, of a whole file and of a hunk."""
 
-from reviewtool.syntax import structure_of
 from reviewtool.syntax.fragments import without_unwanted_bodies
-from reviewtool.syntax.structure import READ_CHARS
+from reviewtool.syntax.structure import READ_CHARS, structure_of
 
 
 def everything(_):

@@ -4,19 +4,3 @@
 `blocks` to match removed with added lines, `edges` to adjust where each match ends, and
 `indentation` to turn matches into `Move` objects. `folds` lays the moves out for display.
 """
-
-from reviewtool.diff.moves.finder import cache_moves, find_moves, finding_cost
-from reviewtool.diff.moves.move import NO_MOVES, LineRange, Move, MoveEdit, Moves, Shift, Tally
-
-__all__ = [
-    "NO_MOVES",
-    "LineRange",
-    "Move",
-    "MoveEdit",
-    "Moves",
-    "Shift",
-    "Tally",
-    "cache_moves",
-    "find_moves",
-    "finding_cost",
-]

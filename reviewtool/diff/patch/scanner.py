@@ -17,7 +17,7 @@ from reviewtool.diff.patch.mentions import (
     on_one_side,
     property_note,
 )
-from reviewtool.diff.patch.sections import GIT_HEADER, Section, is_header_field, parse_header
+from reviewtool.diff.patch.sections import GIT_HEADER, HEADER_FIELD, Section, parse_header
 
 # A hunk past this line number is refused, since every line above it needs a placeholder in memory.
 LAST_LINE = 2_000_000
@@ -129,7 +129,7 @@ class Scanner:
         first = self._peek()
         header = [first]
         if first.startswith(GIT_HEADER):
-            while is_header_field(self._peek(len(header))) and not header[-1].startswith(b"+++"):
+            while HEADER_FIELD.match(self._peek(len(header))) and not header[-1].startswith(b"+++"):
                 header.append(self._peek(len(header)))
         elif first.startswith(b"--- "):
             header.append(self._peek(1))

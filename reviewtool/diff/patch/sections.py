@@ -11,7 +11,7 @@ from reviewtool.diff.patch.encodings import Encodings
 
 _QUOTED = rb'"(?:[^"\\]|\\.)*"'
 _QUOTED_PAIR = re.compile(rb"(%s) (.+)|([^\"]+) (%s)" % (_QUOTED, _QUOTED))
-_FIELD = re.compile(
+HEADER_FIELD = re.compile(
     rb"(old mode|new mode|new file mode|deleted file mode|index|(?:dis)?similarity index"
     rb"|rename from|rename to|copy from|copy to|---|\+\+\+|Binary files|GIT binary) (.*)"
 )
@@ -58,13 +58,9 @@ def split_git_diff(output: bytes) -> Iterator[Section]:
         yield parse_header(header.split(b"\n"), body and body.removesuffix(b"\n") + b"\n")
 
 
-def is_header_field(line: bytes) -> bool:
-    return bool(_FIELD.match(line))
-
-
 def parse_header(lines: Sequence[bytes], body: bytes) -> Section:
     """Parse a git header, the `---` and `+++` lines of `diff -u`, or a "Binary files" line."""
-    fields = {match[1].decode(): match[2] for line in lines if (match := _FIELD.match(line))}
+    fields = {match[1].decode(): match[2] for line in lines if (match := HEADER_FIELD.match(line))}
     old, new = _paths(lines[0], fields)
     old_id = new_id = mode = b""
     if index := _INDEX.match(fields.get("index", b"")):

@@ -11,8 +11,9 @@ from reviewtool.base.text import counted
 from reviewtool.diff.change import Change, FileDiff, Hunk, Line
 from reviewtool.diff.compare import with_context
 from reviewtool.diff.cuts import cuts_in
-from reviewtool.diff.moves import NO_MOVES, Moves, find_moves
+from reviewtool.diff.moves.finder import find_moves
 from reviewtool.diff.moves.folds import AROUND_EDITS, Fold, MovedRow, MoveLayout
+from reviewtool.diff.moves.move import NO_MOVES, Moves
 from reviewtool.diff.words import CharRange, changed_words
 from reviewtool.leads import Lead, find_leads
 from reviewtool.leads.refactor import refactor_of

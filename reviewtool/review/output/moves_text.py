@@ -2,8 +2,8 @@
 
 from reviewtool.base.text import counted
 from reviewtool.diff.change import Side, other_side
-from reviewtool.diff.moves import LineRange, Move, Tally
 from reviewtool.diff.moves.folds import Fold
+from reviewtool.diff.moves.move import LineRange, Move, Tally
 from reviewtool.leads.refactor import Refactor
 from reviewtool.review.output.item_json import Json
 from reviewtool.review.output.terms import gist, one_line

@@ -19,8 +19,7 @@ _IDLE_SECONDS = 75  # keep idle connections long, since reconnecting is slow on 
 class Listener:
     def __init__(self, listening: socket.socket, app: ASGIApp, *, websockets: bool) -> None:
         self.tls: ssl.SSLContext | None = None
-        # The addresses, besides loopback, where plain HTTP is served. On any other it is redirected
-        # to HTTPS.
+        # Besides loopback, only these addresses get plain HTTP. Others redirect to HTTPS.
         self.plain_hosts: set[str] = set()
         self.address: str = listening.getsockname()[0]
         self._socket, self._state = listening, ServerState()
@@ -49,8 +48,7 @@ class Listener:
             task.add_done_callback(self._tasks.discard)
 
     async def _hand_over(self, connection: socket.socket) -> None:
-        # Ignore connection errors: a browser aborts the TLS handshake until the user accepts the
-        # certificate.
+        # A browser aborts the TLS handshake until the user accepts the certificate.
         with connection, suppress(OSError):
             tls = self.tls if self.tls and await _first_byte(connection) == _TLS_HANDSHAKE else None
             called = connection.getsockname()[0]

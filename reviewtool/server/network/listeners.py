@@ -117,14 +117,14 @@ class Listeners:
         said = dict.fromkeys(self._problems.values())
         return notes + [f"The server is not listening as it did before. {each}" for each in said]
 
-    async def beside(self, app: ASGIApp, last_port: int | None = None) -> "Listeners":
+    async def beside(self, app: ASGIApp) -> "Listeners":
         """Serves another app, with WebSockets, on a second port of the same addresses.
 
         Returns that app's listeners, whose `port` is the one chosen. The caller must close them.
         """
-        other = Listeners(last_port, websockets=True)
+        other = Listeners(None, websockets=True)
         other.app = app
-        other._choose_port(Listening(port=None if last_port else 0))
+        other._choose_port(Listening(port=0))
         await self._share_ways_with(other)
         self._others.append(other)
         return other

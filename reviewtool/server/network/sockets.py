@@ -19,8 +19,7 @@ def listen(hosts: Sequence[str], port: int | None, last_port: int | None) -> lis
     """
     usual = [last_port] if last_port else []
     usual += range(DEFAULT_PORT, DEFAULT_PORT + _NEXT_PORTS)
-    # Try port 0 several times, since the port that the system picks for one host may be busy on the
-    # next.
+    # Try port 0 several times, since a port that is free on one host may be busy on the next.
     for candidate in [port] if port else [*(usual if port is None else []), 0, 0, 0]:
         try:
             return _listen_on(hosts, candidate)

@@ -22,13 +22,8 @@ def send_now(connection: socket.socket, message: object) -> None:
 
 def receive_now(connection: socket.socket) -> Any:
     """Blocks until one message arrives. Raises EOFError if the other side has closed."""
-    # Unbuffered, so that it does not consume the start of the next message.
-    with connection.makefile("rb", buffering=0) as stream:
-        size = int.from_bytes(connection.recv(_LENGTH_BYTES, socket.MSG_WAITALL))
-        data = bytearray()
-        while len(data) < size and (more := stream.read(size - len(data))):
-            data += more
-    return pickle.loads(data)
+    size = int.from_bytes(connection.recv(_LENGTH_BYTES, socket.MSG_WAITALL))
+    return pickle.loads(connection.recv(size, socket.MSG_WAITALL))
 
 
 class Channel:

@@ -31,13 +31,11 @@ from reviewtool.web.app import ReviewApp
 from reviewtool.web.findings import find_quick_leads, put_off_leads, was_searched_in_child
 from reviewtool.web.live import LiveReview
 from reviewtool.web.preferences import Preferences
-from reviewtool.web.templates import environment
 
 IDLE_SECONDS = 60
 # The idle timeout for a very large change, since a new worker would repeat its slow analysis.
 _COSTLY_IDLE_SECONDS = 600
 _CHECK_SECONDS = 1.0
-_FIRST_TEMPLATES = ("pages/", "bars/", "brief/", "files/", "partials/")
 _FIRST_PAGE_SECONDS = 0.4
 # Freed memory is returned to the system each time the worker has used this many CPU seconds.
 _WORK_BETWEEN_TRIMS = 0.05
@@ -96,9 +94,6 @@ def _prepare(live: LiveReview) -> None:
         first_screen(page, Preferences())
         if live.ended.wait(_FIRST_PAGE_SECONDS):
             return
-        for name in environment().list_templates():
-            if name.startswith(_FIRST_TEMPLATES):
-                environment().get_template(name)
         find_quick_leads(page)
     live.review.store.tidy()
 

@@ -14,7 +14,7 @@ from reviewtool.diff.patch.sections import SUBMODULE_MODE, SYMLINK_MODE
 from reviewtool.sources.diffing.private_index import PrivateIndex
 from reviewtool.sources.diffing.submodules import Dirty, dirty_submodules, gitlinks_in
 from reviewtool.sources.diffing.withholding import reason_to_withhold
-from reviewtool.sources.disk import is_private, is_private_if_untracked
+from reviewtool.sources.disk import is_private
 from reviewtool.sources.git import Git, GitError, join_z, literal, split_z, status_of
 from reviewtool.sources.targets.comparison import Comparison
 
@@ -86,13 +86,12 @@ def list_files(
     on_disk = comparison.new_side == "work-tree"
     with index.copy() as private:
         filters = ["--", *literal(paths)]
-        staged = (
-            b""
-            if comparison.new_side == "commit"
-            else _staged_rows(private, filters, untracked and on_disk)
-        )
+        others = ["--others", "--exclude-standard"] if untracked and on_disk else []
+        listed = ("ls-files", "-z", "-v", "--stage", *others, *filters)
+        staged = b"" if comparison.new_side == "commit" else private.run(*listed)
         rows = [(tag.decode(), os.fsdecode(row)) for tag, row in _ODD_ROW.findall(b"\0" + staged)]
-        new = [row for tag, row in rows if tag == "?" and not is_private_if_untracked(row)]
+        # Check each part of the path, since .reviewtool may have been moved to a subfolder.
+        new = [row for tag, row in rows if tag == "?" and not any(map(is_private, row.split("/")))]
         deferred, withheld = _add_untracked(private, new, paths if named is None else named)
         diff = (*_DIFF, *comparison.arguments)
         raw = ("--raw", "-z", "--no-abbrev", *filters)
@@ -108,7 +107,7 @@ def list_files(
             output, git_error = private.run(*diff, *raw), error.cause
         conflicts = {row.partition("\t")[2] for tag, row in rows if tag in "Mm"}
         entries = [entry for entry in _entries(output, conflicts) if not is_private(entry.path)]
-        for path in sorted(dirty.keys() - {entry.path for entry in entries} if dirty else ()):
+        for path in sorted(dirty.keys() - {entry.path for entry in entries}):
             entries.append(FileEntry(path, path, SUBMODULE_MODE, SUBMODULE_MODE, dirty[path].head))
         # Pick the `ls-files -v` tags for assume-unchanged (h) and skip-worktree (s, S). A sparse
         # checkout sets skip-worktree on every absent file, so ignore it there.
@@ -118,11 +117,6 @@ def list_files(
         yield FileListing(
             private, diff, comparison, paths, entries, deferred, withheld, flagged, dirty, git_error
         )
-
-
-def _staged_rows(private: Git, filters: list[str], with_untracked: bool) -> bytes:
-    others = ["--others", "--exclude-standard"] if with_untracked else []
-    return private.run("ls-files", "-z", "-v", "--stage", *others, *filters)
 
 
 def _add_untracked(

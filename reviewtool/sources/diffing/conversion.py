@@ -93,7 +93,8 @@ def _from_sides(
             causes[side] = str(error)
             continue
         # If git diffed the file as text, treat it as text too, since .gitattributes can force that.
-        as_git_saw = section.body and not reading.filter and not _is_marked_wide(data)
+        is_marked_wide = encoding_of(data) in ("utf-16", "utf-32")
+        as_git_saw = section.body and not reading.filter and not is_marked_wide
         texts[side] = Unicode(data) if as_git_saw else as_lines(data, attributes.encoding)
         if not is_image and not _is_text(texts[side], attributes):
             return Converted(_noted(binary, *_unrun_textconv(attributes, sides)), reading)
@@ -126,10 +127,6 @@ def _as_text(
     return Converted(
         section, structs.replace(reading, encodings=encodings, diffed_here=diffed_here)
     )
-
-
-def _is_marked_wide(data: bytes) -> bool:
-    return encoding_of(data) in ("utf-16", "utf-32")
 
 
 def _is_text(text: Unicode | None, attributes: GitAttributes) -> bool:

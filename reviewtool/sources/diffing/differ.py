@@ -81,15 +81,10 @@ class Differ:
                 status := status_of(self._git, name)
             ):
                 before, fingerprint = known.get(name), edit_fingerprint(status)
-                if not (
-                    before
-                    and fingerprint
-                    and before.fingerprint == fingerprint
-                    and not before.entry.new_mode
-                ):
-                    before = Diffed(
-                        self._deferred(listing, path, status), FileEntry(None, name), fingerprint
-                    )
+                is_same = before and fingerprint and before.fingerprint == fingerprint
+                if not (before and is_same) or before.entry.new_mode:
+                    file = self._deferred(listing, path, status)
+                    before = Diffed(file, FileEntry(None, name), fingerprint)
                 # After `git rm --cached` a file is both deleted and untracked. Show it as modified.
                 became: Status = "modified" if name in done else "added"
                 if before.file.content == "withheld" and before.file.status != became:
@@ -192,8 +187,7 @@ class Differ:
             notes.append(note)
             parts.append(state)
             ids = structs.replace(ids, new=f"{ids.new} {version_of(state)}")
-        # A file's version hash must also change when its content becomes readable, or its encoding
-        # changes.
+        # The version must also change when the file becomes readable, or its encoding changes.
         if section.unread or converted.missing or (reading.declared and section.notes):
             parts += (section.unread, converted.missing, reading.encodings)
         if any(display_path(path) != path for path in entry.paths):

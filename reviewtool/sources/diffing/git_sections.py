@@ -89,8 +89,7 @@ def _apart(listing: FileListing, entries: Sequence[FileEntry]) -> dict[FileEntry
 def _lost(listing: FileListing, entries: Sequence[FileEntry]) -> dict[FileEntry, Section]:
     needs = {entry: ids for entry in entries if (ids := _stored_ids(listing, entry))}
     wanted = "".join(f"{id}\n" for ids in needs.values() for id in ids).encode()
-    # Unlike `git cat-file`, `git rev-list` does not download the objects that a partial clone
-    # lacks.
+    # Unlike `cat-file`, `rev-list` does not download the objects that a partial clone lacks.
     command = ("rev-list", "--objects", "--no-walk", "--ignore-missing", "--missing=allow-any")
     try:
         here = set(listing.git.run(*command, "--stdin", stdin=wanted).decode().split())

@@ -6,16 +6,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from msgspec import Struct
-
 from reviewtool.base.errors import ReviewError
 from reviewtool.base.fingerprint import fingerprint
 from reviewtool.sources.git import Git
 
-
-class _Saved(Struct, frozen=True):
-    data: bytes
-    written_ns: int  # the index's mtime, which git needs to detect racy edits
+# An index's bytes, and its mtime in ns, which git needs to detect racy edits.
+_Saved = tuple[bytes, int]
 
 
 class PrivateIndex:
@@ -54,9 +50,9 @@ class PrivateIndex:
         if (real := fingerprint(self._git.index)) != self._fingerprint:
             self._fingerprint, self._refreshed, self._is_stale = real, None, False
         with suppress(FileNotFoundError):
-            saved = self._refreshed or _read(self._git.index)
-            private.index.write_bytes(saved.data)
-            os.utime(private.index, ns=(saved.written_ns, saved.written_ns))
+            data, written_ns = self._refreshed or _read(self._git.index)
+            private.index.write_bytes(data)
+            os.utime(private.index, ns=(written_ns, written_ns))
             # The last `git diff` found outdated file times in the index, so refresh and cache it.
             # That is put off until now since most reviewtool commands diff only once.
             if self._is_stale:
@@ -78,4 +74,4 @@ class PartialIndex(PrivateIndex):
 
 def _read(path: Path) -> _Saved:
     with path.open("rb") as file:
-        return _Saved(file.read(), os.fstat(file.fileno()).st_mtime_ns)
+        return file.read(), os.fstat(file.fileno()).st_mtime_ns

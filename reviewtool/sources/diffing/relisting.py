@@ -69,8 +69,7 @@ class Relister:
         if (identity := fingerprint(self._git.index)) != self._fingerprint:
             self._rows = self._git.run("ls-files", "-z", "-v", "--stage").split(b"\0")[:-1]
             self._fingerprint = identity
-        # Fall back to a full listing if a path is in a nested repository, or in a folder that
-        # replaced a file.
+        # Give up on a path in a nested repository, or in a folder that replaced a file.
         for folder in {str(up) for path in scope for up in PurePosixPath(path).parents} - {"."}:
             if self._between(folder, f"{folder}\0") or status_of(self._git, f"{folder}/.git"):
                 return None

@@ -96,8 +96,7 @@ def _selectors(git: Git, branch: str) -> Iterator[list[str]]:
     # `gh` would read a numeric branch name as a pull request's number, so skip such a name.
     if not branch.removeprefix("#").isdigit():
         yield ["--", branch]
-    # `gh` finds a fork's branch only as OWNER:BRANCH, so take the possible owners from the remotes'
-    # URLs.
+    # `gh` finds a fork's branch only as OWNER:BRANCH, so try the owner of each remote.
     keys = (f"branch.{branch}.pushRemote", "remote.pushDefault", f"branch.{branch}.remote")
     remotes = [*filter(None, (git.ask("config", key) for key in keys)), *git.lines("remote")]
     urls = (git.ask("config", f"remote.{remote}.url") or remote for remote in remotes)

@@ -205,8 +205,7 @@ def _thread(root: Path, pull_request: PullRequest, node: Json) -> Thread:
     def lines(first: int | None, last: int | None) -> tuple[int, int] | None:
         if not last or node["subjectType"] == "FILE":
             return None
-        # A GitHub range can start on a removed line and end on an added one. Then only its last
-        # line is used.
+        # Of a range from a removed line to an added one, only the last line is used.
         is_range = first and first < last and node["startDiffSide"] in (None, node["diffSide"])
         return (first if first and is_range else last), last
 

@@ -27,7 +27,7 @@ from reviewtool.sources.git import display_path
 from reviewtool.sources.peekable import ChangeOnlyContents
 from reviewtool.sources.plain.places import places_of, root_spellings
 from reviewtool.sources.plain.survey import MOST_ENTRIES, SECRET, Survey, SurveyedFile, survey_of
-from reviewtool.sources.source import Commit
+from reviewtool.sources.source import Source
 from reviewtool.sources.targets.target import Target
 
 _POLL_SECONDS = 0.15
@@ -41,7 +41,7 @@ class _Loaded(Struct, frozen=True):
     has_key: bool
 
 
-class PlainSource:
+class PlainSource(Source):
     def __init__(self, root: Path, target: Target) -> None:
         self._title = target.label
         self._places = places_of(root, target)
@@ -78,9 +78,6 @@ class PlainSource:
             is_lost=bool(survey.missing) and not served,
         )
 
-    def commits(self) -> list[Commit]:
-        return []
-
     def watch(self, stop: threading.Event) -> Iterator[None]:
         """Polls the files for changes, since a file watcher would miss a renamed parent folder."""
         seen: object = None
@@ -90,9 +87,6 @@ class PlainSource:
                 yield
             seen = current
             stop.wait(_POLL_SECONDS + survey.entries / MOST_ENTRIES)
-
-    def close(self) -> None:
-        """Does nothing, since no file or process is kept open."""
 
     def _current(self, name: str, found: SurveyedFile) -> _Loaded:
         before, fingerprint = self._known.get(name), edit_fingerprint(found.status)
@@ -146,14 +140,9 @@ class _PlainContents(ChangeOnlyContents):
     """The contents of a --plain review's files, from memory, so that no other file can be read."""
 
     def __init__(self, loaded: Sequence[_Loaded], roots: Sequence[str], texts: TextCache) -> None:
-        super().__init__([each.file for each in loaded])
+        super().__init__([each.file for each in loaded], roots)
         self._data: Mapping[str, bytes | None] = {each.file.path: each.data for each in loaded}
-        self._roots = roots
         self._texts = texts
-
-    @property
-    def roots(self) -> Sequence[str]:
-        return self._roots
 
     def text(self, file: FileDiff, side: Side) -> Text | None:
         if side == "old" or file.content != "text":

@@ -31,8 +31,7 @@ def plain_target(root: Path, start: Path, typed: tuple[str, ...], branch: str | 
     target = Target(
         "plain",
         branch=branch,
-        # Paths are stored relative to the project's root where possible, so that the project can be
-        # moved.
+        # Relative to the root where possible, so that the project can be moved.
         paths=tuple(sorted(_from(root, path) for path in paths)),
         started_in=_from(root, start),
         typed_paths=typed,

@@ -145,8 +145,7 @@ def compare_checkout(
     if lineage.is_checked_out and not _left_behind(git, target, now, latest):
         return replace(_compare(git, target, now, lineage), branch=now.branch)
 
-    # Another branch is checked out, so diff the reviewed branch's last commit and not the work
-    # tree.
+    # Another branch is checked out, so diff the reviewed branch's last commit.
     tip = git.commit(f"refs/heads/{target.branch}") if target.branch else None
     last = tip or last_commit_on(git, target, lineage.branches)
     home = latest or Checkout(target.branch, last or git.commit(target.head))
@@ -207,8 +206,7 @@ def _compare(git: Git, target: Target, at: Checkout, lineage: Lineage) -> Compar
     heads = [head for head in (at.head, at.merging) if head]
     empty = git.object_id("tree")
     if target.kind in ("staged", "uncommitted"):
-        # Compare with HEAD as it was when the review was opened, so that later commits stay in the
-        # diff.
+        # Compare with HEAD as it was on opening, so that later commits stay in the diff.
         opened = replace(target, base=target.head) if target.kind == "staged" else target
         pinned = pinned_base(git, opened, tuple(heads), lineage.branches)
         base = pinned.id
@@ -237,8 +235,7 @@ def _compare(git: Git, target: Target, at: Checkout, lineage: Lineage) -> Compar
     bases = [base for head in heads if (base := git.merge_base(head, *others))]
     # During a merge the work tree already has the incoming commits, so use the newer merge base.
     base = bases[-1] if bases and git.is_ancestor(bases[0], bases[-1]) else next(iter(bases), None)
-    # A merged branch is its own merge base, which would give an empty diff. Use its base from
-    # before the merge.
+    # A merged branch is its own merge base, which would give an empty diff.
     if target.kind == "branch" and base and base == at.head:
         base = base_before_merge(git, target, base, others, lineage.branches) or base
     notice = _CUT_OFF if at.head and others and is_cut_off(git, at.head, others) else None

@@ -73,8 +73,7 @@ class Target(Struct, frozen=True, omit_defaults=True):
     uncommitted_paths: tuple[str, ...] = ()  # up to 50 files that had uncommitted edits on opening
     reflog_mark: ReflogMark = ()  # HEAD's latest reflog entry when the review was opened
     branch_mark: str | None = None  # the branch's first reflog entry, to detect reuse of its name
-    # The remote-tracking branch's commit when GitHub was last asked; "" if there was no such
-    # branch.
+    # The remote-tracking branch's commit when GitHub was last asked; "" if it had none.
     head_ref_was: str | None = None
     ended: str = ""  # "merged" or "closed", once a pull request is no longer open
     started_in: str = "."  # the folder where --plain was run, relative to the root

@@ -8,8 +8,8 @@ from msgspec import Struct
 
 from reviewtool.diff.change import FileDiff, Hunk, Line, Side, Text
 from reviewtool.diff.compare import compare, ignoring_whitespace
-from reviewtool.diff.moves import NO_MOVES, Moves
 from reviewtool.diff.moves.folds import Fold, MovedRow
+from reviewtool.diff.moves.move import NO_MOVES, Moves
 from reviewtool.diff.outline import FoldedPart, Range, outline
 from reviewtool.documents.layout import layout
 from reviewtool.records.fields import digest_of

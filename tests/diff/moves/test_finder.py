@@ -6,7 +6,8 @@ from hypothesis import given, settings
 from msgspec import structs
 
 from reviewtool.diff.change import Hunk
-from reviewtool.diff.moves import LineRange, Shift, Tally, find_moves, finding_cost
+from reviewtool.diff.moves.finder import find_moves, finding_cost
+from reviewtool.diff.moves.move import LineRange, Shift, Tally
 from tests.support.moved_code import change_of, function, indented, moved, refactors
 
 PAY = function("pay", 20)

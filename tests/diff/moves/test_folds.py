@@ -2,8 +2,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from reviewtool.diff.change import Line
-from reviewtool.diff.moves import LineRange, find_moves
+from reviewtool.diff.moves.finder import find_moves
 from reviewtool.diff.moves.folds import Fold, MovedRow
+from reviewtool.diff.moves.move import LineRange
 from reviewtool.diff.outline import Gap, outline
 from tests.support.moved_code import change_of, function, indented, moved, refactors
 

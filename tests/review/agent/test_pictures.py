@@ -72,7 +72,7 @@ def test_a_link_does_not_lead_out_of_the_allowed_folders(tmp_path, shot):
 def test_what_the_server_writes_for_a_model_reads_no_file(scene, shot):
     submit_tour(scene.review, {"summary": f"![It]({shot})"}, model="small")
     replies.reply(scene.review, scene.comment(), f"![It]({shot})")
-    assert not scene.review.store.has_snapshot(DIGEST)
+    assert scene.review.store.load_bytes(DIGEST) is None
 
 
 @pytest.mark.slow

@@ -3,7 +3,7 @@ from types import SimpleNamespace
 
 from reviewtool.base import limits
 from reviewtool.diff.change import FileDiff, Hunk, Line
-from reviewtool.diff.moves import find_moves
+from reviewtool.diff.moves.finder import find_moves
 from reviewtool.review.output.diff_text import diff_json, diff_text, numbered_diff, summary_text
 from tests.support.changes import make_change
 from tests.support.moved_code import change_of, function, indented, moved

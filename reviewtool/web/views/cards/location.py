@@ -42,7 +42,7 @@ def place_view(card: Card, store: Store, *, is_aside: bool) -> PlaceView:
     if is_aside and path:
         label = " · ".join(filter(None, [path, label]))
     box = position.stamp.area if is_outdated and position.stamp.kind == "area" else None
-    is_kept = box is not None and store.has_snapshot(position.stamp.snapshot or "")
+    is_kept = box is not None and bool(store.load_bytes(position.stamp.snapshot or ""))
     return PlaceView(
         grounding=position.grounding,
         freshness=position.freshness,

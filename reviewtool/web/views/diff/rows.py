@@ -9,8 +9,8 @@ from msgspec.structs import replace
 
 from reviewtool.base import limits
 from reviewtool.diff.change import Line, Side, Text
-from reviewtool.diff.moves import Move
 from reviewtool.diff.moves.folds import Fold, Folded, MovedRow
+from reviewtool.diff.moves.move import Move
 from reviewtool.diff.outline import Gap, Range
 from reviewtool.diff.words import changed_words
 from reviewtool.review.layout.placement import Card

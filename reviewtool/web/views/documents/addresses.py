@@ -10,7 +10,7 @@ from reviewtool.base import limits
 from reviewtool.diff.change import FileDiff, Side, image_type_of
 from reviewtool.documents import Unrenderable, is_document
 from reviewtool.documents.comparison import DocumentComparison
-from reviewtool.documents.sections import footnote_line, line_of
+from reviewtool.documents.sections import footnote_lines, line_of
 from reviewtool.web.dom_ids import file_id, line_id
 from reviewtool.web.page_state import PageState
 from reviewtool.web.urls import url
@@ -46,7 +46,7 @@ class Addresses(Struct, frozen=True):
         return peek_link(path, line).attributes
 
     def footnote(self, label: str) -> Attributes | None:
-        line = footnote_line(self.comparison, label)
+        line = footnote_lines(self.comparison).get(label)
         return _jump(self.path, line) if line else None
 
     def image(self, address: str) -> str | None:
