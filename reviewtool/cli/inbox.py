@@ -1,11 +1,12 @@
 """The `inbox` command, which starts the server and signs a browser in to the list of reviews."""
 
+import sys
 from functools import partial
 from typing import Any
 
 import click
 
-from reviewtool.base.errors import BadInput, Confined
+from reviewtool.base.errors import BadInput, Confined, ReviewError
 from reviewtool.cli.launch.directions import announce, say
 from reviewtool.cli.launch.options import ServerOptions, listening_options
 from reviewtool.cli.launch.serving import hold_open
@@ -39,9 +40,7 @@ def inbox(notify: str | None, **given: Any) -> None:
     if notify is not None:
         if options.listening != Listening():
             raise BadInput("--notify starts no server. Say how to listen in a command of its own.")
-        from reviewtool.cli.notify import set_up_notifications
-
-        set_up_notifications(notify)
+        _set_up_notifications(notify)
         return
     calling = partial(client.call, "inbox", hold=not options.background)
     try:
@@ -52,3 +51,16 @@ def inbox(notify: str | None, **given: Any) -> None:
                 hold_open(call, partial(calling, listening=Listening()._asdict()))
     except Confined as cause:
         raise Confined(f"{cause} Run `reviewtool inbox` in your own terminal.") from None
+
+
+def _set_up_notifications(url: str) -> None:
+    from reviewtool.inbox import service
+
+    if url == "none":
+        service.remove_service()
+        click.echo("Notifications are off.")
+        return
+    stored = service.store_service(sys.stdin.readline() if url == "-" else url)
+    if failure := service.send(service.TEST):
+        raise ReviewError(f"The URL is stored, but its test failed. {failure} Check it.")
+    click.echo(f"Notifications go to {stored.name}. A test message was sent.")

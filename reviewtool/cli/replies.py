@@ -7,7 +7,13 @@ import click
 from reviewtool.base import limits
 from reviewtool.base.errors import BadInput
 from reviewtool.base.text import decode_text
-from reviewtool.cli.shared import file_option, print_json, read_input, read_objects, review_options
+from reviewtool.cli.shared import (
+    file_option,
+    print_json,
+    read_input,
+    read_object,
+    review_options,
+)
 
 _ids = click.argument("ids", metavar="ID...", nargs=-1, required=True)
 
@@ -143,10 +149,9 @@ def grade(id: str, file: str, start: Path, review_id: str | None) -> None:
     Example:
       echo '{"met": [true, false], "feedback": "See line 9."}' | reviewtool grade z1:q4 --file -
     """
-    from reviewtool.records.payload import only_item
     from reviewtool.review.agent import replies
     from reviewtool.review.agent.session import attending
 
-    payload = only_item(read_objects(file, start), "grade")
+    payload = read_object(file, start, "grade")
     with attending(start, review_id) as review:
         print_json(replies.grade(review, id, payload))

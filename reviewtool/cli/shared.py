@@ -62,6 +62,12 @@ def read_objects(name: str, start: Path) -> list[Any]:
     return read_payload(read_input(name, start, limits.PAYLOAD_BYTES))
 
 
+def read_object(name: str, start: Path, noun: str) -> Any:
+    from reviewtool.records.payload import only_item
+
+    return only_item(read_objects(name, start), noun)
+
+
 def print_text(text: str) -> None:
     """Prints in UTF-8 whatever the locale is, so that quoted source code comes out unchanged."""
     click.echo(text.removesuffix("\n").encode("utf-8", "replace"))

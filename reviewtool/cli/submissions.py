@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from reviewtool.base.errors import BadInput
-from reviewtool.cli.shared import file_option, print_json, read_objects, review_options
+from reviewtool.cli.shared import file_option, print_json, read_object, read_objects, review_options
 
 
 @click.command()
@@ -44,14 +44,13 @@ def quiz(
       reviewtool quiz --file - --strict < quiz.json
     """
     from reviewtool.llm.agents_quiz import submit_checked
-    from reviewtool.records.payload import only_item
-    from reviewtool.review.agent.session import submitting
+    from reviewtool.review.agent.session import attending
 
     if file == guesses == "-":
         raise BadInput("Standard input can hold the quiz or the guesses. Put the other in a file.")
-    payload = only_item(read_objects(file, start), "quiz")
-    guessed = guesses and only_item(read_objects(guesses, start), "set of guesses")
-    with submitting(start, review_id, "quiz", [payload]) as review:
+    payload = read_object(file, start, "quiz")
+    guessed = guesses and read_object(guesses, start, "set of guesses")
+    with attending(start, review_id, "quiz", [payload]) as review:
         flags = {"strict": strict, "check": check, "merge": merge}
         _report(submit_checked, review, payload, **flags, guesses=guessed, keep=keep, leads=True)
 
@@ -70,13 +69,12 @@ def tour(file: str, strict: bool, check: bool, start: Path, review_id: str | Non
     Example:
       echo '{"summary": "Fixes the off-by-one. The tests pass."}' | reviewtool tour --file -
     """
-    from reviewtool.records.payload import only_item
     from reviewtool.review.agent.pictures import take_pictures
-    from reviewtool.review.agent.session import submitting
+    from reviewtool.review.agent.session import attending
     from reviewtool.review.agent.tour import submit_tour
 
-    payload = only_item(read_objects(file, start), "tour")
-    with submitting(start, review_id, "tour", [payload]) as review:
+    payload = read_object(file, start, "tour")
+    with attending(start, review_id, "tour", [payload]) as review:
         payload, pictures = take_pictures(payload, [start, review.root])
         _report(submit_tour, review, payload, strict=strict, check=check, pictures=pictures)
 
@@ -94,10 +92,9 @@ def blind(file: str, start: Path, review_id: str | None) -> None:
       reviewtool blind --file quiz.json
     """
     from reviewtool.llm.agents_quiz import paper_and_guesser
-    from reviewtool.records.payload import only_item
     from reviewtool.review.agent.session import attending
 
-    payload = only_item(read_objects(file, start), "quiz")
+    payload = read_object(file, start, "quiz")
     with attending(start, review_id) as review:
         print_json(paper_and_guesser(review, payload))
 
@@ -114,11 +111,11 @@ def suggest(file: str, start: Path, review_id: str | None) -> None:
     Example:
       reviewtool suggest --file suggestions.json
     """
-    from reviewtool.review.agent.session import submitting
+    from reviewtool.review.agent.session import attending
     from reviewtool.review.agent.submissions import submit_suggestions
 
     payload = read_objects(file, start)
-    with submitting(start, review_id, "suggest", payload) as review:
+    with attending(start, review_id, "suggest", payload) as review:
         print_json(submit_suggestions(review, payload))
 
 
@@ -136,11 +133,11 @@ def comment(file: str, strict: bool, start: Path, review_id: str | None) -> None
       echo '{"kind": "file", "body": "Start with the tests."}' | reviewtool comment --file -
     """
     from reviewtool.review.agent.pictures import take_pictures
-    from reviewtool.review.agent.session import submitting
+    from reviewtool.review.agent.session import attending
     from reviewtool.review.agent.submissions import submit_comments
 
     payload = read_objects(file, start)
-    with submitting(start, review_id, "comment", payload) as review:
+    with attending(start, review_id, "comment", payload) as review:
         payload, pictures = take_pictures(payload, [start, review.root])
         _report(submit_comments, review, payload, strict=strict, pictures=pictures)
 

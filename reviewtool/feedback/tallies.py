@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from reviewtool.records.lint import lint
+from reviewtool.records.lint.rules import lint
 from reviewtool.review.layout.locator import Locator
 from reviewtool.review.review import Review
 from reviewtool.review.state.items import Item

@@ -32,7 +32,8 @@ def newest_unseen(review: Review) -> int:
 
 def newest_unhandled(review: Review) -> int:
     """The log position of the reviewer's newest request or verdict still to be acted on, or -1."""
-    is_owed = review.state().verdict == "changes-requested" or _is_order_unseen(review)
+    state = review.state()
+    is_owed = state.verdict == "changes-requested" or (state.then and not was_verdict_shown(review))
     return max([*(each.last for each in entries(review)), _verdict_seq(review) if is_owed else -1])
 
 
@@ -75,10 +76,6 @@ def handover(review: Review) -> str:
 
 def command(review: Review, name: str) -> str:
     return f"reviewtool {name} {shlex.join(['-C', str(review.root), '--review', review.id])}"
-
-
-def _is_order_unseen(review: Review) -> bool:
-    return bool(review.state().then) and not was_verdict_shown(review)
 
 
 def _verdict_seq(review: Review) -> int:

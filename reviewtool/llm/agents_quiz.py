@@ -26,14 +26,14 @@ def submit_checked(review: Review, payload: Any, **options: Any) -> Json:
     if not (wanted and (agent := _named_model(review))):
         return submit_quiz(review, payload, **options)
     from reviewtool.llm.blind_check import guess, unchecked_note
-    from reviewtool.llm.caps import CappedLog
     from reviewtool.llm.conversation import ModelConversation
+    from reviewtool.store.model_calls import CallLog
 
     questions = read_draft(payload, review.state(), options["merge"]).questions
     # Validate the whole draft first, so that no model call is paid for and then wasted.
     submit_quiz(review, payload, strict=options["strict"], merge=options["merge"], check=True)
-    draft = f"draft {digest_of(payload)}"
-    conversation = ModelConversation(agent, draft, "blind", CappedLog(review.store, agent.limits))
+    draft, log = f"draft {digest_of(payload)}", CallLog(review.store)
+    conversation = ModelConversation(agent, draft, "blind", log.add, log.calls)
     try:
         options |= {"guesses": guess(review, conversation, questions), "guesser": agent.label}
     except ReviewError as failure:

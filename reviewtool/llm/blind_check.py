@@ -28,17 +28,8 @@ class Checked(Struct, frozen=True):
     failure: ModelFailure | None = None  # the error, if asking a model to answer the quiz failed
 
     @property
-    def guessed(self) -> list[Json]:
-        return [each for n, each in enumerate(self.draft.sound, 1) if n in self.hits]
-
-    @property
     def survivors(self) -> list[Json]:
         return [each for n, each in enumerate(self.draft.sound, 1) if n not in self.hits]
-
-    @property
-    def worth(self) -> tuple[int, bool]:
-        """A sort key for drafts: how many questions could not be guessed without the code."""
-        return (0, True) if self.failure else (len(self.survivors), False)
 
     @property
     def kept(self) -> list[Json]:

@@ -5,20 +5,9 @@ import math
 from reviewtool.base.config import Limits
 from reviewtool.base.text import counted
 from reviewtool.llm.backends.backend import ModelFailure
-from reviewtool.store.model_calls import CallLog, ModelCall
-from reviewtool.store.store import Store
+from reviewtool.store.model_calls import ModelCall
 
 _REFUSED = ("missing-program", "unreachable", "login", "rate-limited", "no-credit", "capped")
-
-
-class CappedLog(CallLog):
-    def __init__(self, store: Store, limits: Limits) -> None:
-        super().__init__(store)
-        self._limits = limits
-
-    def admit(self, call: ModelCall) -> None:
-        _check_caps(self.calls(), call.item, self._limits, call.started)
-        self.add(call)
 
 
 def _was_refused(call: ModelCall) -> bool:
@@ -27,7 +16,7 @@ def _was_refused(call: ModelCall) -> bool:
     return (failed or call.outcome in _REFUSED) and not call.output_tokens
 
 
-def _check_caps(calls: list[ModelCall], item: str, limits: Limits, now: float) -> None:
+def check_caps(calls: list[ModelCall], item: str, limits: Limits, now: float) -> None:
     paid = [call for call in calls if not _was_refused(call)]
     same = [call for call in paid if call.item == item]
     for setting, cap, among, seconds, period in (

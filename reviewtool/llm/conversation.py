@@ -5,7 +5,7 @@ import re
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Protocol, TypeVar
+from typing import TypeVar
 from uuid import uuid4
 
 from msgspec import Struct
@@ -23,6 +23,7 @@ from reviewtool.llm.backends.backend import (
     cut_off,
 )
 from reviewtool.llm.backends.registry import Agent
+from reviewtool.llm.caps import check_caps
 from reviewtool.llm.prompt import section
 from reviewtool.records.payload import read_payload
 from reviewtool.review.output.item_json import Json
@@ -34,13 +35,6 @@ _OBJECT = re.compile(r'\{\s*"')
 _ECHOED_CHARS = 12_000
 
 
-class CallRecorder(Protocol):
-    def admit(self, call: ModelCall) -> None:
-        """Record a call that is about to start, or raise ModelFailure if it is over a limit."""
-
-    def add(self, call: ModelCall) -> None: ...
-
-
 class NotJson(BadInput):
     pass
 
@@ -49,7 +43,8 @@ class ModelConversation(Struct, frozen=True):
     agent: Agent
     item: str
     need: str
-    recorder: CallRecorder
+    record: Callable[[ModelCall], None]
+    recorded: Callable[[], list[ModelCall]] = list  # the calls that count towards the caps
     # Called often during a model call. It raises Interrupted if the call should be abandoned.
     check_cancelled: Callable[[], None] = lambda: None
     report: Callable[[str], None] = lambda _: None
@@ -96,7 +91,8 @@ class ModelConversation(Struct, frozen=True):
         trace, began = Trace(), time.monotonic()
         outcome: Outcome = "error"
         try:
-            self.recorder.admit(call)
+            check_caps(self.recorded(), self.item, self.agent.limits, call.started)
+            self.record(call)
             replies.append(self._complete(prompt, call, trace))
             accepted = accept(self._parsed(replies[-1]))
             outcome = "ok"
@@ -111,7 +107,7 @@ class ModelConversation(Struct, frozen=True):
             raise
         finally:
             ended = {"outcome": outcome, "seconds": round(time.monotonic() - began, 3)}
-            self.recorder.add(call.model_copy(update=asdict(trace) | ended))
+            self.record(call.model_copy(update=asdict(trace) | ended))
         return accepted
 
     def _complete(self, prompt: Prompt, call: ModelCall, trace: Trace) -> str:
@@ -123,7 +119,7 @@ class ModelConversation(Struct, frozen=True):
             # Log each stage that the call reaches, so that a stuck call can be diagnosed.
             if trace.stage != logged_stage:
                 logged_stage = trace.stage
-                self.recorder.add(call.model_copy(update=asdict(trace)))
+                self.record(call.model_copy(update=asdict(trace)))
             if time.monotonic() > deadline:
                 raise ModelFailure(
                     "timeout",

@@ -50,14 +50,6 @@ class GradingTrial(Struct, frozen=True):
         return self.verdict != NO_GRADE and (self.verdict == "pass") == (self.label == "pass")
 
 
-class _Calls(dict[str, ModelCall]):
-    def admit(self, call: ModelCall) -> None:
-        self.add(call)
-
-    def add(self, call: ModelCall) -> None:
-        self[call.id] = call
-
-
 def read_answers(data: bytes) -> list[LabelledAnswer]:
     valid, problems = validate_each(LabelledAnswer, read_payload(data), "answer")
     if problems:
@@ -66,10 +58,10 @@ def read_answers(data: bytes) -> list[LabelledAnswer]:
 
 
 def run_trial(agent: Agent, given: LabelledAnswer, number: int) -> GradingTrial:
-    id, calls = given.id or str(number), _Calls()
+    id, calls = given.id or str(number), dict[str, ModelCall]()
     try:
         grade = ask_for_grade(
-            ModelConversation(agent, id, "grade", calls),
+            ModelConversation(agent, id, "grade", lambda call: calls.update({call.id: call})),
             **given.model_dump(exclude={"id", "label"}),
         )
     except ModelFailure as failure:

@@ -69,24 +69,15 @@ _QUESTION = {
         ),
     ]
 }
+THREAD_SCHEMA = _object(reply=_TEXT, questions=_list(_QUESTION, 0, 1))
+EXPLANATION_SCHEMA = _object(reply=_TEXT)
+_NOTES = _list(_object(**_PLACE, body=_TEXT), 0, 5)
+_CHAPTER = _object(title=_TEXT, body=_TEXT, files=_list(_TEXT, 1, 300), notes=_NOTES)
+TOUR_SCHEMA = _object(title=_TEXT, summary=_TEXT, chapters=_list(_CHAPTER, 0, 12))
 
 
 def quiz_schema(most: int) -> Json:
     return _object(questions=_list(_QUESTION, 0, most), wanted=_INTEGER, nothing_to_ask=_TEXT)
-
-
-def thread_schema() -> Json:
-    return _object(reply=_TEXT, questions=_list(_QUESTION, 0, 1))
-
-
-def explanation_schema() -> Json:
-    return _object(reply=_TEXT)
-
-
-def tour_schema() -> Json:
-    notes = _list(_object(**_PLACE, body=_TEXT), 0, 5)
-    chapter = _object(title=_TEXT, body=_TEXT, files=_list(_TEXT, 1, 300), notes=notes)
-    return _object(title=_TEXT, summary=_TEXT, chapters=_list(chapter, 0, 12))
 
 
 def grade_schema(points: int) -> Json:

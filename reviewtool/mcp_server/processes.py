@@ -11,10 +11,8 @@ from reviewtool.review.output.item_json import Json
 _COMMAND_SECONDS = 120
 
 
-def start_server(
-    start: Path, review_id: str | None, options: list[str], paths: tuple[str, ...]
-) -> Json:
-    done = _run(start, review_id, ["serve", "--background", "--no-open", *options], paths)
+def start_server(start: Path, options: list[str]) -> Json:
+    done = _run(start, "serve", "--background", "--no-open", *options)
     lines = dict(line.partition(" ")[::2] for line in done.stdout.splitlines())
     return {
         "review": Path(lines["STORE"]).name,
@@ -26,19 +24,16 @@ def start_server(
 
 def stop_server(start: Path, review_id: str | None) -> Json:
     found = find_review(start, review_id, create="never")
-    done = _run(start, found.id, ["stop"])
+    done = _run(start, "stop", f"--review={found.id}")
     return {"review": found.id, "notes": (done.stdout + done.stderr).strip()}
 
 
-def _run(
-    start: Path, review_id: str | None, arguments: list[str], paths: tuple[str, ...] = ()
-) -> subprocess.CompletedProcess[str]:
+def _run(start: Path, *arguments: str) -> subprocess.CompletedProcess[str]:
     # -P stops Python from importing a `reviewtool` folder that is in the reviewed repository.
     command = [sys.executable, "-P", "-m", "reviewtool", *arguments]
-    command += [f"--review={review_id}"] if review_id else []
     try:
         done = subprocess.run(
-            [*command, *(["--", *paths] if paths else [])],
+            command,
             cwd=start,
             # the child must not read our stdin, which carries MCP messages
             stdin=subprocess.DEVNULL,

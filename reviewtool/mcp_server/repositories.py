@@ -15,6 +15,7 @@ from reviewtool.base.new_repositories import (
     is_new_repository,
     note_if_no_repository,
 )
+from reviewtool.review.lookup import Create, find_review
 from reviewtool.review.review import Review
 from reviewtool.sources.git import Git, repository_root
 from reviewtool.store.data_folder import origins_for
@@ -53,11 +54,12 @@ class RepositoryGuard:
         return all(file.lstat().st_ctime > self._began for file in files if os.path.lexists(file))
 
 
-def confined(review: Review) -> Review:
-    """Returns `review`, or raises ReviewError if only its review.json names a path outside it.
+def find_confined(start: Path, review_id: str | None, *, create: Create) -> Review:
+    """Finds the review, but refuses it if only its review.json names a path outside its root.
 
     An agent can write that file, and the user is not asked about a tool call that only reads.
     """
+    review = find_review(start, review_id, create=create)
     origin, target, root = review.store.places.origin, review.target, review.root
     is_outside = any(not (root / path).resolve().is_relative_to(root) for path in target.paths)
     if target.kind == "plain" and is_outside and not (origin and origin.served):

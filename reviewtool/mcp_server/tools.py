@@ -1,8 +1,8 @@
 """The agent's commands as MCP tools. Each tool's docstring is its description for the agent."""
 
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from functools import partial
 from pathlib import Path
 from tempfile import gettempdir
@@ -28,16 +28,15 @@ from reviewtool.mcp_server.arguments import (
     objects_of,
 )
 from reviewtool.mcp_server.processes import start_server, stop_server
-from reviewtool.mcp_server.repositories import RepositoryGuard, confined
+from reviewtool.mcp_server.repositories import RepositoryGuard, find_confined
 from reviewtool.records.payload import only_item
 from reviewtool.records.schemas import payload_schema
 from reviewtool.review.agent import replies, shown, watch
 from reviewtool.review.agent.edits import mark_edits
 from reviewtool.review.agent.pictures import take_pictures
-from reviewtool.review.agent.session import Submission, attending, submitting
+from reviewtool.review.agent.session import Submission, attending
 from reviewtool.review.agent.submissions import submit_comments, submit_suggestions
 from reviewtool.review.agent.tour import submit_tour
-from reviewtool.review.lookup import find_review
 from reviewtool.review.output import diff_text, review_list, status
 from reviewtool.review.output.item_json import Json
 from reviewtool.review.review import Review
@@ -85,8 +84,9 @@ class Tools:
         options += [f"--plain={path}" for path in plain]
         start, review_id = self._at(directory, review)
         if review_id:
-            confined(find_review(start, review_id, create="never"))
-        return start_server(start, review_id, options, paths)
+            find_confined(start, review_id, create="never")
+            options.append(f"--review={review_id}")
+        return start_server(start, [*options, "--", *paths])
 
     def stop(self, directory: Directory = "", review: ReviewId = "") -> Json:
         """Stop the review's server, once the reviewer has approved. The review is kept."""
@@ -107,11 +107,11 @@ class Tools:
         and watch again; otherwise watch no more.
         """
         cancel = threading.Event()
-        find = partial(find_review, *self._at(directory, review), create="never")
+        find = partial(find_confined, *self._at(directory, review), create="never")
         try:
             return await anyio.to_thread.run_sync(
                 lambda: watch.wait_for_work(
-                    confined(find()), str(since) or None, timeout, cancel, only_new=only_new
+                    find(), str(since) or None, timeout, cancel, only_new=only_new
                 ),
                 abandon_on_cancel=True,
             )
@@ -153,8 +153,7 @@ class Tools:
 
     def status(self, directory: Directory = "", review: ReviewId = "") -> Json:
         """The whole review at once: files, queue, quizzes, comments and suggestions."""
-        found = find_review(*self._at(directory, review), create="if-none")
-        return status.status_json(confined(found))
+        return status.status_json(find_confined(*self._at(directory, review), create="if-none"))
 
     def tour(
         self,
@@ -171,7 +170,7 @@ class Tools:
         did not check. It replaces the last.
         """
         payload = only_item(objects_of(tour), "tour")
-        with self._submitting(directory, review, "tour", [payload]) as found:
+        with self._attending(directory, review, "tour", [payload]) as found:
             payload, pictures = self._with_pictures(payload, found, directory)
             return submit_tour(found, payload, strict=strict, check=check, pictures=pictures)
 
@@ -196,7 +195,7 @@ class Tools:
         """
         payload = only_item(objects_of(quiz), "quiz")
         guessed = only_item(objects_of(guesses), "set of guesses") if guesses else None
-        with self._submitting(directory, review, "quiz", [payload]) as found:
+        with self._attending(directory, review, "quiz", [payload]) as found:
             flags = {"strict": strict, "check": check, "merge": merge}
             return submit_checked(found, payload, **flags, guesses=guessed, keep=keep, leads=True)
 
@@ -215,7 +214,7 @@ class Tools:
     ) -> Json:
         """Propose edits. Edit no file until `watch` reports need: apply."""
         payload = objects_of(suggestions)
-        with self._submitting(directory, review, "suggest", payload) as found:
+        with self._attending(directory, review, "suggest", payload) as found:
             return submit_suggestions(found, payload)
 
     def comment(
@@ -227,7 +226,7 @@ class Tools:
     ) -> Json:
         """Leave comments for the reviewer on lines, on a file or on the whole change."""
         payload = objects_of(comments)
-        with self._submitting(directory, review, "comment", payload) as found:
+        with self._attending(directory, review, "comment", payload) as found:
             payload, pictures = self._with_pictures(payload, found, directory)
             return submit_comments(found, payload, strict=strict, pictures=pictures)
 
@@ -281,17 +280,10 @@ class Tools:
         """The JSON Schema of a payload."""
         return payload_schema(name)
 
-    @contextmanager
-    def _attending(self, directory: str, review: str) -> Iterator[Review]:
-        with attending(*self._at(directory, review)) as found:
-            yield confined(found)
-
-    @contextmanager
-    def _submitting(
-        self, directory: str, review: str, kind: Submission, items: list[Any]
-    ) -> Iterator[Review]:
-        with submitting(*self._at(directory, review), kind, items) as found:
-            yield confined(found)
+    def _attending(
+        self, directory: str, review: str, kind: Submission | None = None, items: Sequence[Any] = ()
+    ) -> AbstractContextManager[Review]:
+        return attending(*self._at(directory, review), kind, items, find_confined)
 
     def _with_pictures(self, prose: T, review: Review, directory: str) -> tuple[T, list[bytes]]:
         """Load the images that `prose` links to, from the repository or temporary folder only.
@@ -301,7 +293,7 @@ class Tools:
         folders = [self._at(directory, "")[0], review.root]
         return take_pictures(prose, folders, [review.root, Path(gettempdir()), Path("/tmp")])
 
-    # This method must come last, since its name hides the built-in `list` in annotations below it.
+    # This method hides the built-in `list` from any annotation below it.
     def list(self, directory: Directory = "") -> Json:
         """The `reviews` of every worktree, with what waits for whom.
 

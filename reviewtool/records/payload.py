@@ -15,7 +15,7 @@ from reviewtool.records.problems import describe
 M = TypeVar("M", bound=BaseModel)
 
 _FENCE = re.compile(r"^[ \t]*+(?:```++|~~~++)[ \t]*+\w*+[ \t]*+$", re.MULTILINE)
-_SPACE = re.compile(r"[\s\ufeff]*")
+_NOT_SPACE = re.compile(r"[^\s\ufeff]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -77,10 +77,10 @@ def _unfenced(text: str) -> str:
 
 def _values(text: str) -> Iterator[Any]:
     decoder = json.JSONDecoder(object_pairs_hook=_object, parse_constant=_no_constant)
-    position = _skip_space(text, 0)
-    while position < len(text):
+    position = 0
+    while start := _NOT_SPACE.search(text, position):
         try:
-            value, position = decoder.raw_decode(text, position)
+            value, position = decoder.raw_decode(text, start.start())
         except json.JSONDecodeError as error:
             raise BadInput(
                 f"The payload is not JSON: {error.msg.removesuffix(' at')} at line {error.lineno}, "
@@ -91,12 +91,6 @@ def _values(text: str) -> Iterator[Any]:
         except ValueError:
             raise BadInput("The payload holds a number too long to read.") from None
         yield value
-        position = _skip_space(text, position)
-
-
-def _skip_space(text: str, position: int) -> int:
-    match = _SPACE.match(text, position)
-    return match.end() if match else position
 
 
 def _likely_cause(text: str, position: int) -> str:

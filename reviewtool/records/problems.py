@@ -60,18 +60,14 @@ def describe(error: ValidationError, given: Any, model: type[BaseModel]) -> list
     return [*problems, f"and {unlisted:,} more"] if unlisted else problems
 
 
-def question_label(index: int, id: object) -> str:
-    named = f" ({id})" if isinstance(id, str | int) and 0 < len(str(id)) <= 64 else ""
-    return f"question {index + 1}{named}"
-
-
 def _describe(details: ErrorDetails, given: Any, model: type[BaseModel]) -> str:
     path = list(details["loc"])
     parts = []
     if path[:1] == ["questions"] and len(path) > 1 and isinstance(path[1], int):
         question = given["questions"][path[1]]
         id = question.get("id") if isinstance(question, dict) else None
-        parts.append(question_label(path[1], id))
+        named = f" ({id})" if isinstance(id, str | int) and 0 < len(str(id)) <= 64 else ""
+        parts.append(f"question {path[1] + 1}{named}")
         if len(path) > 2:
             model = QUESTION_TYPES[str(path[2])]
         path = path[3:]

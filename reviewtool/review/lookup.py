@@ -29,10 +29,11 @@ from reviewtool.store.catalogue import new_store, opening, stores_in
 from reviewtool.store.presence import is_served
 from reviewtool.store.store import Store
 
+Create = Literal["never", "if-none", "if-finished"]
+
 
 class OpenedReview(Struct, frozen=True):
     review: Review
-    resumed: bool
     previous: str | None = None  # when a new review was created, the id of the one before it
 
 
@@ -67,14 +68,10 @@ def open_review(
         store = new_store(root, name_for(target), {"target": target.to_json(), **replaced})
         store.update_meta()
         _keep_patch(store, options.patch)
-        return OpenedReview(
-            Review(root, store), resumed=False, previous=earlier.id if earlier else None
-        )
+        return OpenedReview(Review(root, store), previous=earlier.id if earlier else None)
 
 
-def find_review(
-    start: Path, review_id: str | None, *, create: Literal["never", "if-none", "if-finished"]
-) -> Review:
+def find_review(start: Path, review_id: str | None, *, create: Create) -> Review:
     """Returns the named review, or else the current one, creating one if `create` allows that."""
     if name := given_name(review_id):
         return _load(store_named(root_or_none(start), name))
@@ -136,7 +133,7 @@ def _load(store: Store) -> Review:
 
 def _resume(review: Review) -> OpenedReview:
     review.store.note_opened()
-    return OpenedReview(review, resumed=True)
+    return OpenedReview(review)
 
 
 def _current_review(root: Path, reviews: list[Review], served: list[Review]) -> Review | None:

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from reviewtool.base.errors import BadInput
-from reviewtool.llm.reply_schemas import grade_schema, quiz_schema, thread_schema, tour_schema
+from reviewtool.llm.reply_schemas import THREAD_SCHEMA, TOUR_SCHEMA, grade_schema, quiz_schema
 from tests.support import payments
 from tests.support.driven import asked, draft, until
 from tests.support.models import HANG_UP, Held, ModelServer, Raw, completion, says, write_config
@@ -177,9 +177,7 @@ def test_a_refusal_is_shown_and_not_asked_again(scene, model, reply):
     assert scene.outcomes() == ["declined"]
 
 
-@pytest.mark.parametrize(
-    "schema", [quiz_schema(12), thread_schema(), grade_schema(3), tour_schema()]
-)
+@pytest.mark.parametrize("schema", [quiz_schema(12), THREAD_SCHEMA, grade_schema(3), TOUR_SCHEMA])
 def test_a_schema_holds_nothing_that_a_strict_endpoint_refuses(schema):
     text = json.dumps(schema)
     assert "maxItems" not in text

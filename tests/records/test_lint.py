@@ -1,7 +1,7 @@
 import pytest
 
 from reviewtool.base import limits
-from reviewtool.records.lint import RULE_NAMES, lint
+from reviewtool.records.lint.rules import RULE_NAMES, lint
 from reviewtool.records.question import with_ids
 from reviewtool.records.quiz import Quiz
 from tests.support.growth import in_linear_time

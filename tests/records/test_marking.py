@@ -2,7 +2,7 @@ import pytest
 
 from reviewtool.base.errors import BadInput
 from reviewtool.records.answer import Answer
-from reviewtool.records.lint import lint
+from reviewtool.records.lint.rules import lint
 from reviewtool.records.marking import mark
 from reviewtool.records.payload import validate
 from reviewtool.records.question import with_ids

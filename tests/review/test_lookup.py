@@ -26,6 +26,11 @@ def serve(repo, **options):
     return open_review(repo.root, TargetOptions(), **options)
 
 
+def resumes(repo):
+    before = {folder.name for folder in review_folders(repo.root)}
+    return serve(repo).review.id in before
+
+
 def found(repo, create="never", id=None):
     return find_review(repo.root, id, create=create)
 
@@ -45,11 +50,11 @@ def test_the_root_is_found_from_any_folder_and_its_absence_explained(repo, tmp_p
 
 def test_serve_resumes_until_the_review_is_finished_or_a_fresh_one_is_asked_for(repo):
     first = serve(repo)
-    assert (first.review.id, first.resumed, reopen_hint(first)) == ("main", False, None)
-    assert serve(repo).resumed
+    assert (first.review.id, reopen_hint(first)) == ("main", None)
+    assert resumes(repo)
     finish(first.review)
     second = serve(repo)
-    assert (second.review.id, second.resumed, second.previous) == ("main-2", False, "main")
+    assert (second.review.id, second.previous) == ("main-2", "main")
     assert reopen_hint(second).endswith("reviewtool --review main")
     assert serve(repo, fresh=True).previous == "main-2"
     assert serve(repo).review.id == "main-3"
@@ -58,7 +63,7 @@ def test_serve_resumes_until_the_review_is_finished_or_a_fresh_one_is_asked_for(
 
 def test_a_request_for_changes_does_not_end_the_review(repo):
     finish(opened(repo), "changes-requested")
-    assert serve(repo).resumed
+    assert resumes(repo)
     assert found(repo, "if-finished").id == "main"
     assert serve(repo, fresh=True).previous == "main"
 
@@ -87,7 +92,7 @@ def test_each_branch_and_target_has_its_own_review(repo):
 def test_a_forgotten_review_gives_way_once_its_work_is_committed_and_new_work_begins(repo):
     serve(repo)
     repo.commit()
-    assert serve(repo).resumed
+    assert resumes(repo)
     repo.write("next", "1\n")
     later = serve(repo)
     assert (later.previous, paths(later.review.change())) == ("main", ["next"])
@@ -111,12 +116,12 @@ def test_work_that_is_only_partly_committed_keeps_its_review(repo):
     repo.git("add", "work")
     repo.git("commit", "-qm", "Part")
     repo.write("rest", "2\n")
-    assert serve(repo).resumed
+    assert resumes(repo)
     repo.write("late", "1\n")
     os.utime(repo.root / "late", (1, 1))
     repo.git("add", "rest")
     repo.git("commit", "-qm", "Another part")
-    assert serve(repo).resumed
+    assert resumes(repo)
 
 
 def test_a_new_branch_keeps_the_running_review_even_after_a_restart(repo):
@@ -178,10 +183,10 @@ def test_a_review_from_before_branches_were_told_apart_goes_by_the_time(repo, mo
     meta = store.read_meta()
     del meta["target"]["branch_mark"]
     store.update_meta(**meta)
-    assert serve(repo).resumed
+    assert resumes(repo)
     monkeypatch.setenv("GIT_COMMITTER_DATE", "2030-01-02T00:00:00Z")
     merge_and_remake_topic(repo)
-    assert not serve(repo).resumed
+    assert not resumes(repo)
 
 
 def test_a_review_that_was_taken_along_ends_with_that_branch(repo):
@@ -202,16 +207,16 @@ def test_the_same_work_checked_out_again_keeps_its_review(repo):
     repo.git("checkout", "-q", "main")
     repo.git("branch", "-qD", "topic")
     repo.git("checkout", "-q", "topic")
-    assert serve(repo).resumed
+    assert resumes(repo)
     repo.git("reflog", "expire", "--expire=all", "--all")
     repo.git("commit", "-q", "--amend", "-m", "Reworded")
-    assert serve(repo).resumed
+    assert resumes(repo)
 
 
 def test_two_at_once_make_one_review(repo):
     with ThreadPoolExecutor(4) as pool:
         results = list(pool.map(lambda _: serve(repo), range(4)))
-    assert sorted(result.resumed for result in results) == [False, True, True, True]
+    assert {result.review.id for result in results} == {"main"}
     assert len(review_folders(repo.root)) == 1
 
 

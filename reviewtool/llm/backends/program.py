@@ -105,29 +105,20 @@ class Program(Struct, frozen=True):
         child = self._spawn(command, folder)
         try:
             with watched(child.pid, folder):
-                self._wait(child, folder, trace, check_cancelled)
+                while trace.exit_status is None:
+                    trace.stage = "receiving" if trace.received_bytes else "waiting"
+                    check_cancelled()
+                    with suppress(subprocess.TimeoutExpired):
+                        trace.exit_status = child.wait(POLL_SECONDS)
+                    trace.received_bytes = (folder / "output").stat().st_size
+                    if max(trace.received_bytes, (folder / "errors").stat().st_size) > REPLY_BYTES:
+                        raise too_long(self.name)
+            trace.stage = "received"
         finally:
             # Kill the whole process group, since the program may have started children.
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(child.pid, signal.SIGKILL)
             child.wait()
-
-    def _wait(
-        self,
-        child: "subprocess.Popen[bytes]",
-        folder: Path,
-        trace: Trace,
-        check_cancelled: Callable[[], None],
-    ) -> None:
-        while trace.exit_status is None:
-            trace.stage = "receiving" if trace.received_bytes else "waiting"
-            check_cancelled()
-            with suppress(subprocess.TimeoutExpired):
-                trace.exit_status = child.wait(POLL_SECONDS)
-            trace.received_bytes = (folder / "output").stat().st_size
-            if max(trace.received_bytes, (folder / "errors").stat().st_size) > REPLY_BYTES:
-                raise too_long(self.name)
-        trace.stage = "received"
 
     def _spawn(self, command: list[str], folder: Path) -> "subprocess.Popen[bytes]":
         empty, temporary = folder / "empty", folder / "tmp"

@@ -3,18 +3,17 @@
 from collections.abc import Callable
 
 from reviewtool.llm.backends.registry import Agent
-from reviewtool.llm.caps import CappedLog
 from reviewtool.llm.conversation import ModelConversation
-from reviewtool.llm.tasks.explanation import explain_place
 from reviewtool.llm.tasks.grade import grade_answer
 from reviewtool.llm.tasks.quiz import write_quiz
-from reviewtool.llm.tasks.thread import answer_thread
+from reviewtool.llm.tasks.thread import answer_thread, explain_place
 from reviewtool.llm.tasks.tour import write_tour
 from reviewtool.review.agent.shown import mark_shown
 from reviewtool.review.review import Review
 from reviewtool.review.state.items import RequestItem
 from reviewtool.review.state.questions import QuestionItem
 from reviewtool.review.state.queue import QueueEntry
+from reviewtool.store.model_calls import CallLog
 
 
 def handle(
@@ -28,9 +27,9 @@ def handle(
     mark_shown(review, [entry])
     # Rewriting a question counts towards that question's own limit on model calls.
     rewrites = item.request.question if isinstance(item, RequestItem) else None
-    log = CappedLog(review.store, agent.limits)
+    log = CallLog(review.store)
     conversation = ModelConversation(
-        agent, rewrites or item.id, entry.need, log, check_cancelled, report
+        agent, rewrites or item.id, entry.need, log.add, log.calls, check_cancelled, report
     )
     if isinstance(item, RequestItem):
         (write_tour if entry.need == "tour" else write_quiz)(review, item, conversation)

@@ -105,15 +105,11 @@ def _checked_draft(conversation: ModelConversation, spec: _DraftSpec) -> Checked
     if first.survivors or first.draft.nothing or conversation.agent.limits.drafts == 1:
         return first
     conversation.report("All were guessed. Writing them again")
+    guessed = "\n".join(json.dumps(each, ensure_ascii=False) for each in first.draft.sound)
     try:
-        second = check(_best_draft(conversation, spec, guessed=_listed(first.guessed)))
+        return check(_best_draft(conversation, spec, guessed))
     except ModelFailure:
         return first
-    return max(second, first, key=lambda each: each.worth)
-
-
-def _listed(questions: list[Json]) -> str:
-    return "\n".join(json.dumps(each, ensure_ascii=False) for each in questions)
 
 
 def _best_draft(conversation: ModelConversation, spec: _DraftSpec, guessed: str = "") -> Draft:

@@ -1,4 +1,4 @@
-"""Has a model reply in a quiz question's thread, and revise the question if it was faulty."""
+"""Has a model explain some lines, or answer a dispute and revise a faulty question."""
 
 import json
 import re
@@ -9,7 +9,7 @@ from reviewtool.llm.briefing import brief
 from reviewtool.llm.conversation import ModelConversation
 from reviewtool.llm.drafts import Draft, DraftChecker
 from reviewtool.llm.prompt import build_prompt, transcript
-from reviewtool.llm.reply_schemas import thread_schema
+from reviewtool.llm.reply_schemas import EXPLANATION_SCHEMA, THREAD_SCHEMA
 from reviewtool.llm.withheld_files import cited_position
 from reviewtool.records.payload import validate
 from reviewtool.records.question import Question, choices_of
@@ -18,8 +18,10 @@ from reviewtool.records.thread import Reply
 from reviewtool.review.agent import replies
 from reviewtool.review.agent.quiz import submit_quiz
 from reviewtool.review.output.item_json import Json
+from reviewtool.review.output.terms import place_of
 from reviewtool.review.review import Review
 from reviewtool.review.reviewer.answers import shown_order
+from reviewtool.review.state.items import Item
 from reviewtool.review.state.questions import QuestionItem
 
 _PUBLIC_FIELDS = {"type", "probe", "prompt", "language"}
@@ -49,12 +51,29 @@ def answer_thread(review: Review, item: QuestionItem, conversation: ModelConvers
 
     conversation.report("Writing a reply")
     try:
-        conversation.ask(build_prompt(pages, thread_schema(), material), accept)
+        conversation.ask(build_prompt(pages, THREAD_SCHEMA, material), accept)
     except ModelFailure:
         if not drafts:
             raise
     conversation.check_cancelled()
     _store(review, item, *drafts[-1], model=conversation.agent.label)
+
+
+def explain_place(review: Review, item: Item, conversation: ModelConversation) -> None:
+    position, agent = cited_position(review, item), conversation.agent
+    briefing = brief(review, agent.budget, position.file)
+    cited = "\n".join([place_of(position) or "The whole change", *position.code])
+    material = {**briefing.sections, "cited-code": cited[: agent.budget // 4]}
+
+    def accept(reply: Json) -> str:
+        credit = f"From {agent.label}, which did not write this change."
+        # Validate again, since adding the credit line may have made the reply too long.
+        return reply_text({"reply": f"{reply_text(reply)}\n\n{credit}"})
+
+    conversation.report("Writing an explanation")
+    text = conversation.ask(build_prompt(["explain"], EXPLANATION_SCHEMA, material), accept)
+    conversation.check_cancelled()
+    replies.reply(review, item.id, text)
 
 
 def reply_text(reply: Json) -> str:

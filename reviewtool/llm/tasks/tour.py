@@ -10,7 +10,7 @@ from reviewtool.llm.briefing import Briefing, brief
 from reviewtool.llm.conversation import ModelConversation
 from reviewtool.llm.drafts import filled
 from reviewtool.llm.prompt import build_prompt, transcript
-from reviewtool.llm.reply_schemas import tour_schema
+from reviewtool.llm.reply_schemas import TOUR_SCHEMA
 from reviewtool.records.payload import validate
 from reviewtool.records.tour import Tour
 from reviewtool.review.agent.tour import submit_tour
@@ -45,7 +45,7 @@ def write_tour(review: Review, item: RequestItem, conversation: ModelConversatio
 
     conversation.report("Writing the tour")
     try:
-        conversation.ask(build_prompt(["tour"], tour_schema(), material), accept)
+        conversation.ask(build_prompt(["tour"], TOUR_SCHEMA, material), accept)
     except ModelFailure:
         if not usable:
             raise

@@ -44,10 +44,7 @@ _QUESTION_RULES: dict[str, tuple[type | UnionType, Callable[[Any], str | None]]]
     "unlike-diagrams": (DiagramQuestion, sizes.unlike_diagrams),
     "unknown-rule": (BaseQuestion, _unknown_rule),
 }
-_QUIZ_RULES: dict[str, Callable[[Sequence[BaseQuestion]], str | None]] = {
-    "length-pattern": sizes.length_pattern,
-}
-RULE_NAMES: tuple[str, ...] = (*_QUESTION_RULES, "key-in-question", "key-in-tour", *_QUIZ_RULES)
+RULE_NAMES: tuple[str, ...] = (*_QUESTION_RULES, "key-in-question", "key-in-tour", "length-pattern")
 
 
 def lint(
@@ -60,9 +57,8 @@ def lint(
     warnings = [warning for question in questions for warning in _warnings_of(question)]
     warnings += _leaks_between(questions, beside)
     warnings += keys_in_tour(questions, tour)
-    for rule, check in _QUIZ_RULES.items():
-        if message := check([question for question in questions if rule not in question.allow]):
-            warnings.append(LintWarning(None, rule, message))
+    if message := sizes.length_pattern([q for q in questions if "length-pattern" not in q.allow]):
+        warnings.append(LintWarning(None, "length-pattern", message))
     return warnings
 
 

@@ -23,6 +23,7 @@ _CLOSING = """\
 Reply with one JSON object and nothing else, from each question's number to your guess: a letter \
 where you pick one, a list of letters where you pick all that apply, and a text where you type the \
 value. For example: {"1": "B", "2": ["A", "C"], "3": "12"}"""
+_REFUSED = "The guesses were refused, and nothing was stored. Mend and resend:"
 _HOW = {"multi": "pick all that apply", "predict": "type the value"}
 _LETTER = re.compile(r"\(?([A-Ha-h])[.):]?")
 _LABELLED = re.compile(r"\(?([A-H])[.):] ")
@@ -47,7 +48,7 @@ def can_be_guessed(question: Question) -> bool:
 def mark_guesses(questions: Sequence[Question], guesses: Any) -> dict[int, bool]:
     """Returns whether each guess is right, by question number (counted from 1)."""
     if not isinstance(guesses, Mapping):
-        raise _refusal(['give one object from numbers to guesses, such as {"1": "B"}'])
+        raise BadInput(_REFUSED, ['give one object from numbers to guesses, such as {"1": "B"}'])
     numbers = {str(number): number for number in range(1, len(questions) + 1)}
     marked, problems = {}, []
     for name, guess in guesses.items():
@@ -60,7 +61,7 @@ def mark_guesses(questions: Sequence[Question], guesses: Any) -> dict[int, bool]
             except ValueError as problem:
                 problems.append(f"{number}: {problem}")
     if problems:
-        raise _refusal(problems)
+        raise BadInput(_REFUSED, problems)
     return marked
 
 
@@ -108,7 +109,3 @@ def _option(pick: str, choices: Choices, order: list[int]) -> int:
     if pick.casefold() in (caseless := [text.casefold() for text in texts]):
         return caseless.index(pick.casefold())
     raise ValueError(f"{pick!r:.60} is neither a letter from A to {letters[-1]} nor an option")
-
-
-def _refusal(problems: list[str]) -> BadInput:
-    return BadInput("The guesses were refused, and nothing was stored. Mend and resend:", problems)

@@ -8,7 +8,6 @@ from reviewtool.anchors.anchor import Anchor, Stamp
 from reviewtool.anchors.elsewhere import ground_anywhere
 from reviewtool.anchors.grounding import Grounded, ground
 from reviewtool.diff.change import Change
-from reviewtool.records.citation import Citation
 from reviewtool.review.layout.locator import ground_annotation
 from reviewtool.review.output.item_json import Json, describe_grounding, describe_stamp
 
@@ -22,8 +21,8 @@ class Claims(Struct, frozen=True):
     def of(cls, item: Anchor, change: Change) -> "Claims":
         return cls(
             ground_annotation(item, change),
-            tuple(ground(each.anchor(), change) for each in _cited(item, "target")),
-            tuple(ground_anywhere(each.anchor(), change) for each in _cited(item, "see")),
+            tuple(ground(each.anchor(), change) for each in getattr(item, "target", ())),
+            tuple(ground_anywhere(each.anchor(), change) for each in getattr(item, "see", ())),
         )
 
     @property
@@ -36,7 +35,7 @@ def every_grounding(claims: Iterable[Claims]) -> Iterator[Grounded]:
 
 
 def cited_files(item: Anchor) -> list[str]:
-    further = (*_cited(item, "target"), *_cited(item, "see"))
+    further = (*getattr(item, "target", ()), *getattr(item, "see", ()))
     return [*([item.file] if item.file else []), *(each.file for each in further)]
 
 
@@ -48,7 +47,3 @@ def grounding_report(name: str, stamps: Mapping[str, tuple[Stamp, tuple[Stamp, .
     ]
     further = [{"id": entry["id"], **each} for entry in entries for each in entry.get("see", ())]
     return {name: entries, **({"see": further} if further else {})}
-
-
-def _cited(item: Anchor, field: str) -> tuple[Citation, ...]:
-    return getattr(item, field, ())

@@ -9,10 +9,10 @@ from reviewtool.anchors.paths import path_spellings, resolve_path
 from reviewtool.base.errors import BadInput
 from reviewtool.diff.change import Change
 from reviewtool.records.fields import fresh_ids
-from reviewtool.records.lint import lint
+from reviewtool.records.lint.rules import lint
 from reviewtool.records.marks import AgentMark
 from reviewtool.records.payload import refusal
-from reviewtool.records.question import Question, with_ids
+from reviewtool.records.question import with_ids
 from reviewtool.records.quiz import NO_SURPRISES, Quiz, QuizRecord
 from reviewtool.review.agent.blind import mark_guesses, paper
 from reviewtool.review.agent.claims import Claims, cited_files, every_grounding, grounding_report
@@ -62,11 +62,12 @@ def submit_quiz(
 
     def prepare(state: State) -> tuple[QuizRecord, list[AgentMark], Json]:
         record, marks, report = submission.prepare(state)
-        dropped = {"dropped": submission.dropped(state)} if guesses is not None or keep else {}
-        report = {"review": review.id, **report, **dropped}
+        if guesses is None and not keep:
+            del report["dropped"]
+        report = {"review": review.id, **report}
         if strict:
             refuse_if_unsound("quiz", report, report["questions"])
-        credits = {"model": model, "note": note} | ({"guesser": guesser} if guesser else {})
+        credits = {"model": model, "note": note, "guesser": guesser}
         return record.model_copy(update=credits), marks, report
 
     state = review.state()
@@ -125,14 +126,9 @@ def _diff_of_cited_files(review: Review, quiz: Quiz) -> Change:
         return review.change()
     cited = {path for each in quiz.questions for path in cited_files(each)}
     cited |= {quiz.file} if quiz.file else set()
-    roots = (
-        review.change(only=()).contents.roots if any(_is_absolute(path) for path in cited) else []
-    )
+    is_absolute = any(path.startswith(("/", "\\")) or path[1:2] == ":" for path in cited)
+    roots = review.change(only=()).contents.roots if is_absolute else []
     return review.change(only={each for path in cited for each in path_spellings(path, roots)})
-
-
-def _is_absolute(path: str) -> bool:
-    return path.startswith(("/", "\\")) or path[1:2] == ":"
 
 
 class _QuizSubmission(Struct, frozen=True):
@@ -146,7 +142,9 @@ class _QuizSubmission(Struct, frozen=True):
     locator: Locator
 
     def prepare(self, state: State) -> tuple[QuizRecord, list[AgentMark], Json]:
-        id, numbered = self._ids(state)
+        id = self.quiz.id or next(fresh_ids("z", state.named_ids))
+        used = {x.removeprefix(f"{id}:") for x in state.named_ids if x.startswith(f"{id}:")}
+        numbered = dict(enumerate(with_ids(self.quiz.questions, used).values(), 1))
         if problem := id_problem(state, id, "quiz"):
             raise refusal("quiz", [problem])
         staying = {n: question for n, question in numbered.items() if n not in self.left_out}
@@ -169,9 +167,8 @@ class _QuizSubmission(Struct, frozen=True):
             "request": request.id if request else None,
             "closes": (request.handled_through or 0) if request else None,
             "lint": tuple(warning.rule for warning in warnings),
+            "checked": tuple(x.id for n, x in staying.items() if self.guessed.get(n) is False),
         }
-        if checked := [each.id for n, each in staying.items() if self.guessed.get(n) is False]:
-            update["checked"] = tuple(checked)
         marks = [
             AgentMark(mark="fulfilled", item=each.id, closes=each.handled_through)
             for each in requests[1:]
@@ -189,22 +186,12 @@ class _QuizSubmission(Struct, frozen=True):
                 }
                 for w in warnings
             ],
+            "dropped": [
+                {"question": f"{id}:{numbered[n].id}", "number": n, "reason": reason}
+                for n, reason in self.left_out.items()
+            ],
         }
         return record.model_copy(update=update), marks, report
-
-    def dropped(self, state: State) -> list[Json]:
-        id, numbered = self._ids(state)
-        return [
-            {"question": f"{id}:{numbered[n].id}", "number": n, "reason": reason}
-            for n, reason in self.left_out.items()
-        ]
-
-    def _ids(self, state: State) -> tuple[str, dict[int, Question]]:
-        id = self.quiz.id or next(fresh_ids("z", state.named_ids))
-        used = {
-            each.removeprefix(f"{id}:") for each in state.named_ids if each.startswith(f"{id}:")
-        }
-        return id, dict(enumerate(with_ids(self.quiz.questions, used).values(), 1))
 
 
 def _groundings(record: QuizRecord, keys: Collection[str]) -> Json:

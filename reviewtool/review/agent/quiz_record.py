@@ -39,20 +39,17 @@ def quiz_record(
         if old and old.question.see == question.see:
             see[key] = _earlier_if_unmatched(see[key], old.see)
         revisions[key] = _revision(question, before.get(key))
-    record = QuizRecord(
+    return QuizRecord(
         id=id,
         file=stored.record.file if stored and merge else file,
         questions=tuple(questions.values()),
         stamps=stamps,
         revisions=revisions,
         merged=tuple(given) if merge else None,
+        targets={key: each for key, each in targets.items() if each},
+        see_stamps={key: each for key, each in see.items() if each},
+        public=_public(new, change),
     )
-    extras = {
-        "targets": {key: each for key, each in targets.items() if each},
-        "see_stamps": {key: each for key, each in see.items() if each},
-        "public": _public(new, change),
-    }
-    return record.model_copy(update={name: each for name, each in extras.items() if each})
 
 
 def _earlier_if_unmatched(fresh: tuple[Stamp, ...], before: tuple[Stamp, ...]) -> tuple[Stamp, ...]:

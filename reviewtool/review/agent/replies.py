@@ -53,12 +53,11 @@ def done(
 def ready(review: Review, body: str | None = None, pictures: Sequence[bytes] = ()) -> Json:
     mark = validate(AgentMark, {"mark": "ready", "item": "", "body": body}, "message")
     _check_turn(review.state())
-    if successor := review.change().successor:
-        mark = mark.model_copy(update={"moved_to": successor})
+    successor = review.change().successor
     with review.writing() as writer:
         _check_turn(writer.state)
         writer.keep(*pictures)
-        writer.add(review.store.agent_marks, mark)
+        writer.add(review.store.agent_marks, mark.model_copy(update={"moved_to": successor}))
     state, change = review.state(), review.change()
     edits = since_round(review, writer.state.rounds[-1], change)
     is_fixed = review.target.kind in ("commit", "patch") and not successor

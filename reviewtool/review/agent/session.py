@@ -1,36 +1,53 @@
 """Opens the review for an agent command, and updates the agent's status afterwards."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Literal
 
-from reviewtool.review.agent.presence import at_work
 from reviewtool.review.lookup import find_review
 from reviewtool.review.review import Review
+from reviewtool.review.state.queue import queue
 from reviewtool.review.state.state import State
+from reviewtool.store.presence import agent_presence, note_agent
 
 Submission = Literal["quiz", "suggest", "comment", "tour"]
+HOLDING_SECONDS = 600.0
+# The agent stops counting as listening after this long without running `reviewtool watch`.
+GRACE_SECONDS = 20.0
 
 
 @contextmanager
-def attending(start: Path, review_id: str | None) -> Iterator[Review]:
-    review = find_review(start, review_id, create="if-none")
-    with at_work(review):
-        yield review
-
-
-@contextmanager
-def submitting(
-    start: Path, review_id: str | None, kind: Submission, items: Sequence[Any]
+def attending(
+    start: Path,
+    review_id: str | None,
+    kind: Submission | None = None,
+    items: Sequence[Any] = (),
+    find: Callable[..., Review] = find_review,
 ) -> Iterator[Review]:
-    """Yields the current review, or a new one if it is approved and `items` do not refer to it."""
-    review = find_review(start, review_id, create="if-none")
+    """Yields the current review. Submitted `items` start a new one, if they follow an approval."""
+    review = find(start, review_id, create="if-none")
     state = review.state()
-    if state.verdict == "approved" and not _continues(state, kind, items):
-        review = find_review(start, review_id, create="if-finished")
+    if kind and state.verdict == "approved" and not _continues(state, kind, items):
+        review = find(start, review_id, create="if-finished")
     with at_work(review):
         yield review
+
+
+@contextmanager
+def at_work(review: Review) -> Iterator[None]:
+    """After the wrapped command, updates whether the page shows the agent as busy or waiting."""
+    held = _holds_an_item(review.state())
+    yield
+    state = review.state()
+    if _holds_an_item(state):
+        note_agent(review.store, "working", HOLDING_SECONDS)
+    elif held or agent_presence(review.store) == "working":
+        note_agent(review.store, "listening", 0 if state.verdict else GRACE_SECONDS)
+
+
+def _holds_an_item(state: State) -> bool:
+    return any(entry.first <= (entry.item.shown or -1) for entry in queue(state))
 
 
 def _continues(state: State, kind: Submission, items: Sequence[Any]) -> bool:

@@ -104,9 +104,7 @@ def _suggestion_record(
 
 def _comment_record(id: str, comment: Comment, claims: Claims) -> CommentRecord:
     fields = {**comment.model_dump(exclude_unset=True), "id": id, "stamp": claims.own.stamp}
-    return CommentRecord.model_validate(
-        fields | ({"see_stamps": claims.see_stamps} if claims.see else {})
-    )
+    return CommentRecord(**fields, see_stamps=claims.see_stamps)
 
 
 def _report(name: str, ids: list[str], claims: list[Claims]) -> Json:

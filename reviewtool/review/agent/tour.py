@@ -57,15 +57,14 @@ def submit_tour(
     task = expected_task(review.store.places.data)
 
     def prepare(state: State) -> tuple[TourRecord, Json]:
-        record = _record(tour, claims, state, change, model)
-        record = _with_claims(record, tour, cited) if cited else record
+        record = _record(tour, claims, cited, state, change, model)
         report = {"review": review.id, **_report(record, state, change)}
         report |= _claims_report(record, task, state, report.get("see", []))
         if strict:
             refuse_if_unsound("tour", report, [*report["notes"], *report.get("asked", ())])
         return record, report
 
-    record, report = prepare(review.state())
+    _, report = prepare(review.state())
     if check:
         return report
     with review.writing() as writer:
@@ -142,7 +141,12 @@ def _with_folders(path: str) -> list[str]:
 
 
 def _record(
-    tour: Tour, claims: list[Claims], state: State, change: Change, model: str | None
+    tour: Tour,
+    claims: list[Claims],
+    cited: dict[str, list[Grounded]],
+    state: State,
+    change: Change,
+    model: str | None,
 ) -> TourRecord:
     request = request_for_tour(state, tour.request)
     paths = [path for chapter in tour.chapters for path in chapter.files]
@@ -150,6 +154,8 @@ def _record(
     return TourRecord(
         title=tour.title,
         summary=tour.summary,
+        asked=tuple(each.model_copy(update={"quote": masked(each.quote)}) for each in tour.asked),
+        unasked=tour.unasked,
         chapters=tour.chapters,
         request=request.id if request else None,
         closes=(request.handled_through or 0) if request else None,
@@ -157,15 +163,8 @@ def _record(
         note_ids=tuple(noted),
         stamps=tuple(each.own.stamp for each in claims),
         see_stamps={id: each.see_stamps for id, each in noted.items() if each.see},
+        claim_stamps={name: tuple(x.stamp for x in places) for name, places in cited.items()},
         model=model,
-    )
-
-
-def _with_claims(record: TourRecord, tour: Tour, cited: dict[str, list[Grounded]]) -> TourRecord:
-    stamps = {name: tuple(each.stamp for each in places) for name, places in cited.items()}
-    asked = tuple(each.model_copy(update={"quote": masked(each.quote)}) for each in tour.asked)
-    return record.model_copy(
-        update={"asked": asked, "unasked": tour.unasked, "claim_stamps": stamps}
     )
 
 

@@ -16,8 +16,6 @@ from reviewtool.review.review import Review
 from reviewtool.review.state.questions import QuestionItem
 from reviewtool.review.state.state import State
 
-_WAY_OUT = "`reviewtool diff --summary` lists every lead."
-
 
 def untouched_report(review: Review, record: QuizRecord, cited: Change) -> Json:
     """Returns JSON listing the risky edits that no quiz question asks about.
@@ -56,7 +54,8 @@ def _leads(change: Change, record: QuizRecord) -> tuple[list[Lead], str | None]:
     some = "" if len(read) == len(cited) else f"{len(read)} of "
     note = (
         f"The change has over {QUIZ_LEAD_FILES} files or {QUIZ_LEAD_LINES:,} changed lines, so "
-        f"leads were looked for only in {some}the files that this quiz cites. {_WAY_OUT}"
+        f"leads were looked for only in {some}the files that this quiz cites. "
+        "`reviewtool diff --summary` lists every lead."
     )
     return find_leads(change, read), note
 

@@ -5,7 +5,7 @@ import time
 from typing import Literal
 
 from reviewtool.base.errors import BadInput
-from reviewtool.review.agent.presence import GRACE_SECONDS, HOLDING_SECONDS
+from reviewtool.review.agent.session import GRACE_SECONDS, HOLDING_SECONDS
 from reviewtool.review.agent.shown import mark_shown, note_verdict_shown
 from reviewtool.review.layout.locator import Locator
 from reviewtool.review.output.item_json import Json

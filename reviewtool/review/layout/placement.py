@@ -204,7 +204,9 @@ def _card(item: Item, locator: Locator) -> Card:
         row = (-2 if slot.is_head else -1, 0)
     else:
         row = _row_order(locator.change.by_path[slot.file], slot.side, slot.line)
-    return Card(item, position, slot, rank=(*row, _former_line(position)))
+    # Items whose code was edited may share a row, so they sort by the line that they had.
+    former_line = (position.to_line or 0) if position.freshness == "outdated" else 0
+    return Card(item, position, slot, rank=(*row, former_line))
 
 
 def _slot(position: Position, locator: Locator) -> Slot:
@@ -217,11 +219,6 @@ def _slot(position: Position, locator: Locator) -> Slot:
         return Slot(file.path, stamp.side if file.image_type else None)
     line = position.to_line if position.is_inline else line_in_its_place(stamp, file, locator)
     return Slot(file.path, stamp.side, line) if line else Slot(file.path)
-
-
-def _former_line(position: Position) -> int:
-    """A sort tie-breaker: a comment's original line number if its code was edited, else 0."""
-    return (position.to_line or 0) if position.freshness == "outdated" else 0
 
 
 def _row_order(file: FileDiff, side: Side, line: int) -> tuple[int, int]:

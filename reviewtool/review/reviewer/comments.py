@@ -9,7 +9,7 @@ from reviewtool.anchors.elsewhere import ground_anywhere
 from reviewtool.anchors.grounding import Grounded
 from reviewtool.base.errors import BadInput
 from reviewtool.diff.change import Change
-from reviewtool.records.comment import CommentRecord, Request
+from reviewtool.records.comment import CommentRecord
 from reviewtool.records.fields import digest_of, fresh_ids
 from reviewtool.records.marks import ReviewerMark
 from reviewtool.records.payload import validate
@@ -107,16 +107,12 @@ def write_comment(
     grounded: Grounded,
     body: str,
     *,
-    key: str | None = None,
-    request: Request | None = None,
     id: str | None = None,
     **extras: object,
 ) -> str:
     id = id or next(fresh_ids("c", writer.state.named_ids))
     fields = {**anchor.model_dump(exclude_unset=True), "id": id, "body": body}
-    fields |= {"stamp": grounded.stamp, "key": key, "request": request}
-    fields |= {name: value for name, value in extras.items() if value}
-    record = validate(CommentRecord, fields, "comment")
+    record = validate(CommentRecord, {**fields, "stamp": grounded.stamp, **extras}, "comment")
     writer.keep(grounded.snapshot)
     writer.add(review.store.comments, record)
     return id

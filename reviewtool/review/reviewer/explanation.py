@@ -53,10 +53,8 @@ def explain(review: Review, text: str) -> str:
         }
         answer = validate(Answer, fields, "answer")
         if item is None:
-            question, stamp = (
-                OpenQuestion.model_validate(_QUESTION),
-                Stamp(grounding="absent", kind="file"),
-            )
+            question = OpenQuestion.model_validate(_QUESTION)
+            stamp = Stamp(grounding="absent", kind="file")
             quiz = QuizRecord(
                 id=quiz_id, questions=(question,), stamps={"q1": stamp}, explains=True
             )

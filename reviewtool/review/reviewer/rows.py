@@ -6,7 +6,7 @@ from reviewtool.anchors.anchor import Anchor
 from reviewtool.anchors.grounding import Grounded, ground
 from reviewtool.anchors.tracker import follow
 from reviewtool.base.errors import BadInput
-from reviewtool.diff.change import Change, FileDiff, Side
+from reviewtool.diff.change import Change, FileDiff, Side, other_side
 from reviewtool.review.layout.locator import Locator
 from reviewtool.review.state.questions import QuestionItem
 
@@ -42,8 +42,7 @@ def pick_row(seen: Change, anchor: Anchor, locator: Locator) -> PickedRow:
 
 def _numbers(file: FileDiff, side: Side, number: int) -> dict[Side, int]:
     """Returns a diff row's old and new line numbers. An added or removed row has only one."""
-    other: Side = "old" if side == "new" else "new"
-    shift = 0
+    other, shift = other_side(side), 0
     for line in (line for hunk in file.hunks for line in hunk.lines):
         here, there = line.number(side), line.number(other)
         if here is not None and here >= number:

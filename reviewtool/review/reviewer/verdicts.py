@@ -90,7 +90,8 @@ def finish(
     comments that were held back. Approval resolves the comments that the agent marked done.
     """
     change = change or review.change()
-    record = _verdict_on(review, change) if verdict else Verdict(verdict=None)
+    reopening = Verdict(verdict=None, moved_to=change.successor)
+    record = _verdict_on(review, change, verdict) if verdict else reopening
     undone = undone_paths(review, review.state(), change) if verdict else []
     with review.writing() as writer:
         # Store the comment and the verdict together, or the agent would wake for the comment alone.
@@ -105,18 +106,20 @@ def finish(
             writer.add(review.store.marks, ReviewerMark(mark="handed-in"))
         if verdict == "approved":
             settles = tuple(each.id for each in state.all(CommentItem) if each.is_done)
-            extras = {"settles": settles, "then": then}
-            record = record.model_copy(update={name: v for name, v in extras.items() if v})
-        moves = {"moved_to": change.successor} if change.successor and not verdict else {}
-        writer.add(review.store.verdicts, record.model_copy(update={"verdict": verdict, **moves}))
+            record = record.model_copy(update={"settles": settles, "then": then})
+        writer.add(review.store.verdicts, record)
 
 
-def _verdict_on(review: Review, change: Change) -> Verdict:
+def _verdict_on(review: Review, change: Change, verdict: ReviewVerdict) -> Verdict:
     seen, read = keep_progress(review, change)
-    kept = {"checkpoint": note_shown(review, change), "seen": seen, "read": read}
-    commit = {"commit": change.head, "uncommitted": has_uncommitted_edits(review, change)}
-    fields = {name: value for name, value in {**kept, **commit}.items() if value}
-    return Verdict.model_validate({"verdict": None, **fields})
+    return Verdict(
+        verdict=verdict,
+        checkpoint=note_shown(review, change),
+        seen=seen,
+        read=read,
+        commit=change.head,
+        uncommitted=has_uncommitted_edits(review, change),
+    )
 
 
 def has_uncommitted_edits(review: Review, change: Change) -> bool:
@@ -197,6 +200,5 @@ def _digest(change: Change, file: FileDiff) -> str | None:
 def _overlap(one: Position, other: Position) -> bool:
     if not (one.is_inline and other.is_inline and one.file == other.file):
         return False
-    return (one.from_line or 0) <= (other.to_line or 0) and (other.from_line or 0) <= (
-        one.to_line or 0
-    )
+    first = max(one.from_line or 0, other.from_line or 0)
+    return first <= min(one.to_line or 0, other.to_line or 0)

@@ -13,9 +13,7 @@ from reviewtool.review.state.items import Ask
 from reviewtool.review.state.questions import Attempt, QuestionItem, QuizItem
 
 _COMPARED_CHARS = 1_000
-_MIN_SIMILARITY = (
-    0.7  # an edited question this similar (0 to 1) to its last version counts as only reworded
-)
+_MIN_SIMILARITY = 0.7  # an edited question that is this similar, of 1, counts as only reworded
 
 
 def load_quiz(records: list[QuizRecord], history: History) -> QuizItem:
@@ -68,6 +66,7 @@ def load_quiz(records: list[QuizRecord], history: History) -> QuizItem:
         shown = history.shown(full_id) or -1
         waiting = [each.waiting_since for each in attempts[-1:] if each.waiting_since is not None]
         ungraded = [Ask("grade", seq) for seq in waiting if not (gone and seq <= shown)]
+        graded_at = next((each.graded_at for each in attempts[-1:] if not each.held), 0)
         return QuestionItem(
             id=full_id,
             author="reviewer" if record.explains else "agent",
@@ -93,7 +92,7 @@ def load_quiz(records: list[QuizRecord], history: History) -> QuizItem:
             guesser=given_in[id].guesser or given_in[id].model,
             explains=record.explains,
             public=given_in[id].public.get(id, ()),
-            **history.conversation(full_id, "reply", ungraded, graded=_graded_at(attempts)),
+            **history.conversation(full_id, "reply", ungraded, graded=graded_at),
         )
 
     questions = tuple(load(id) for id in {**current, **latest})
@@ -172,7 +171,3 @@ def _attempts(
         graded_at, graders = by_grader[-1] if by_grader else (0, None)
         result = "pending" if held else grade.result
         yield Attempt(answer, result, held, own, None, grade, self_graded, graders, graded_at)
-
-
-def _graded_at(attempts: tuple[Attempt, ...]) -> int:
-    return next((each.graded_at for each in attempts[-1:] if not each.held), 0)

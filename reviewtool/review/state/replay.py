@@ -88,7 +88,7 @@ class Replay:
         def touched(grouped: dict[str, T]) -> Iterable[tuple[str, T]]:
             if REVIEW in history.touched:
                 return grouped.items()
-            return [(id, grouped[id]) for id in filter(history.touched.__contains__, grouped)]
+            return [(id, records) for id, records in grouped.items() if id in history.touched]
 
         for id, quizzes in touched(history.quizzes):
             self._quizzes[id] = load_quiz(quizzes, history)

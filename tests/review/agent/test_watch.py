@@ -5,7 +5,7 @@ import pytest
 
 from reviewtool.base.errors import BadInput
 from reviewtool.review.agent import replies, watch
-from reviewtool.review.agent.presence import at_work
+from reviewtool.review.agent.session import at_work
 from reviewtool.review.reviewer import verdicts
 from reviewtool.review.state.history import History
 from reviewtool.store.presence import Serving, agent_presence

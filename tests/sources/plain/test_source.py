@@ -157,7 +157,7 @@ def test_a_second_draft_resumes_the_review_from_any_branch_and_folder(repo):
     repo.write("docs/plan.md", "Second\n")
     repo.git("switch", "-qc", "topic")
     again = open_review(repo.root / "docs", TargetOptions(rev="plan.md"))
-    assert (again.resumed, again.review.id) == (True, review.id)
+    assert again.review.id == review.id
     assert paths(again.review.change()) == ["docs/plan.md"]
     assert find_review(repo.root, None, create="never").id == review.id
 
