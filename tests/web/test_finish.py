@@ -7,7 +7,7 @@ import pytest
 from reviewtool.anchors.anchor import Anchor
 from reviewtool.records.comment import EXPLAIN_THIS
 from reviewtool.review.agent import replies
-from reviewtool.review.agent.submissions import submit_suggestions
+from reviewtool.review.agent.submissions import submit_comments, submit_suggestions
 from reviewtool.review.lookup import find_review
 from reviewtool.review.reviewer import comments
 from reviewtool.web.views.finish import finish_view
@@ -42,6 +42,15 @@ def test_a_comment_is_open_until_it_is_done_or_resolved(page):
     assert main_button(page) == "approved"
     page.say(first, "That is not what I meant.")
     assert main_button(page) == "changes-requested"
+
+
+def test_an_answer_to_the_agent_is_open_until_the_agent_has_acted_on_it(page):
+    submit_comments(page.review, [{"kind": "file", "body": "Which?", "choices": ["This", "That"]}])
+    page.say("a1", "That")
+    assert "1 of your comments is still open" in finish(page)
+    assert main_button(page) == "changes-requested"
+    replies.done(page.review, ["a1"], None)
+    assert main_button(page) == "approved"
 
 
 def test_a_held_comment_is_open_and_asking_for_an_explanation_is_not(page):

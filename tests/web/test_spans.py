@@ -191,7 +191,7 @@ def test_a_round_leaves_out_old_notes_and_answers_until_they_are_in_hand_again(r
     page = second_round(repo, "echo more >> a")
     html = page.get("/").text
     assert card_ids(html) == [] and "line 6" not in html
-    assert "3 earlier comments" in html
+    assert "3 earlier items" in html
     assert 'aria-label="Questions"' not in html
     assert not page.get("/ui/next", span="since-1").json()["complete"]
     assert len(card_ids(page.get("/", span="whole").text)) == 3

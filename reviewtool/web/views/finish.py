@@ -49,10 +49,6 @@ class FinishView(Struct, frozen=True):
     rest: list[FinishPoint]  # The less serious checklist lines, which are collapsed into one row.
     advice: str | None  # The verdict whose button is emphasised, or None for neither.
 
-    @property
-    def more(self) -> str:
-        return f"{len(self.rest)} more"
-
 
 def finish_view(page: PageState) -> FinishView:
     cards = [card for card in page.placement.cards.values() if not card.item.withdrawn]
@@ -84,11 +80,11 @@ def finish_view(page: PageState) -> FinishView:
 
 
 def _is_open(page: PageState, card: Card) -> bool:
-    """Return whether `card` is a reviewer's open comment, or a suggestion yet to apply or undo."""
+    """Return whether `card` is an open comment or queued reply, or an edit to apply or undo."""
     item = card.item
     if isinstance(item, SuggestionItem):
         return item.status_at(card.position) in ("accepted", "undoing")
-    if not isinstance(item, CommentItem) or item.author != "reviewer":
+    if not isinstance(item, CommentItem) or not (item.author == "reviewer" or item.asks):
         return False
     given = page.state.rounds[-1].given
     if given and page.is_over and item.last_active < given.seq:
@@ -101,7 +97,8 @@ def _is_open(page: PageState, card: Card) -> bool:
 def _open_comments(page: PageState, still_open: list[Card]) -> Iterator[FinishPoint]:
     if cards := [card for card in still_open if card.item.kind == "comment"]:
         text = f"{len(cards):,} of your comments {'is' if len(cards) == 1 else 'are'} still open"
-        sends = ". Finishing sends what you held" if any(map(_is_held, cards)) else ""
+        is_held = any(ask.held for card in cards for ask in card.item.asks)
+        sends = ". Finishing sends what you held" * is_held
         yield FinishPoint("open-comments", "wrong", text + sends, _names(page, cards))
 
 
@@ -121,10 +118,6 @@ def _choices(page: PageState, cards: list[Card]) -> Iterator[FinishPoint]:
         yield FinishPoint("choices", "warning", text, _names(page, asking))
 
 
-def _is_held(card: Card) -> bool:
-    return any(ask.held for ask in card.item.asks)
-
-
 def _other_code(
     page: PageState, unseen: Unseen, drift: EditsSinceVerdict | None
 ) -> Iterator[FinishPoint]:
@@ -136,9 +129,8 @@ def _other_code(
         text = f"Changed since {'you approved' if page.is_over else 'your verdict'}: {drift.names}"
         yield FinishPoint("changed-since", "warning", text, span=drift.span)
     elif drift:
-        yield FinishPoint(
-            "changed-since", "warning", "It is unknown which files this verdict was on"
-        )
+        text = "It is unknown which files this verdict was on"
+        yield FinishPoint("changed-since", "warning", text)
     if page.change.remark and page.review.target.kind == "staged":
         yield FinishPoint("unstaged", "warning", page.change.remark.removesuffix("."))
 
@@ -179,9 +171,8 @@ def _comments(page: PageState) -> Iterator[FinishPoint]:
         text = f"{counted(len(waiting), 'comment')} for you"
         yield FinishPoint("waiting", "warning", text, _names(page, waiting))
     if done:
-        yield FinishPoint(
-            "done", "right", f"{counted(len(done), 'comment')} done", _names(page, done)
-        )
+        text = f"{counted(len(done), 'comment')} done"
+        yield FinishPoint("done", "right", text, _names(page, done))
 
 
 def _quiz(score: Score, unseen: Unseen) -> Iterator[FinishPoint]:
