@@ -9,10 +9,11 @@ from reviewtool.review.output.presenters import presenter
 from reviewtool.review.reviewer import after_approval
 from reviewtool.review.reviewer.prompts import RequestNeed, load_library
 from reviewtool.review.rounds.spans import changed_since_verdict
+from reviewtool.store.conversations import AGENT_NAMES, conversation_of
 from reviewtool.store.task import read_task
 from reviewtool.web.dom_ids import file_id
 from reviewtool.web.routes.context import Context, Reply, Routes
-from reviewtool.web.views.agent import conversation_view, queue_lines
+from reviewtool.web.views.agent import queue_lines
 from reviewtool.web.views.bars import bars_view
 from reviewtool.web.views.brief.brief import line_counts
 from reviewtool.web.views.card_links import card_link
@@ -71,13 +72,15 @@ def prompts(ctx: Context) -> Reply:
 @routes.get("/ui/agent")
 def agent(ctx: Context) -> Reply:
     runner, standing = ctx.live.runner, review_status(ctx.page)
+    conversation = conversation_of(ctx.review.store.places.data)
     return ctx.render(
         "sheets/agent.html",
         status=status_view(ctx.page, standing),
         standing=standing,
         model_trouble=ctx.page.model_trouble,
         presence=ctx.page.agent,
-        conversation=conversation_view(ctx.page),
+        conversation=conversation,
+        agent=conversation and AGENT_NAMES.get(conversation.agent, "The agent"),
         queue=queue_lines(ctx.page),
         model=runner and runner.name,
         is_sample=ctx.page.is_sample,

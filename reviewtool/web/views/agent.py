@@ -1,10 +1,9 @@
-"""Data for the agent status dialog: the agent's chat session, and the work queued for the agent."""
+"""Data for the agent status dialog: the work queued for the agent."""
 
 from msgspec import Struct
 
 from reviewtool.review.output.presenters import presenter
 from reviewtool.review.state.queue import QueueEntry, queue
-from reviewtool.store.conversations import AGENT_NAMES, conversation_of
 from reviewtool.web.page_state import PageState
 from reviewtool.web.views.waits import JobView, job_view
 
@@ -19,20 +18,6 @@ _NEEDS = {
     "run": "Something to run",
     "grade": "An answer to grade",
 }
-
-
-class ConversationView(Struct, frozen=True):
-    agent: str
-    can_be_woken: bool
-    has_gone: bool
-
-
-def conversation_view(page: PageState) -> ConversationView | None:
-    """Describe the agent's chat session that opened the review, or return None if unknown."""
-    if conversation := conversation_of(page.review.store.places.data):
-        name = AGENT_NAMES.get(conversation.agent, "The agent")
-        return ConversationView(name, conversation.can_be_woken, conversation.has_gone())
-    return None
 
 
 class QueueLine(Struct, frozen=True):

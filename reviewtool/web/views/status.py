@@ -85,10 +85,7 @@ def status_view(page: PageState, standing: ReviewStatus) -> StatusBadge:
         return StatusBadge(page.agent, f"Agent {page.agent}")
     if standing.verdict:
         return StatusBadge("missing", standing.verdict)
-    if standing.is_unattended:
-        return StatusBadge("missing" if page.is_sample else "warning", "No agent")
-    return (
-        StatusBadge("listening", f"{model} listening")
-        if model
-        else StatusBadge("missing", "No agent")
-    )
+    if model and not standing.is_unattended:
+        return StatusBadge("listening", f"{model} listening")
+    is_urgent = standing.is_unattended and not page.is_sample
+    return StatusBadge("warning" if is_urgent else "missing", "No agent")
