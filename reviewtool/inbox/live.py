@@ -114,7 +114,9 @@ class LiveInbox:
             self.reviews.save()
 
     def _state(self) -> dict[str, object]:
-        return {"version": self.version, "waiting": self.waiting_keys(), "browsers": self.browsers}
+        replaced = {old.key: old.replaced_by.key for old in self.reviews.entries if old.replaced_by}
+        reviews = {"waiting": self.waiting_keys(), "replaced": replaced}
+        return {"version": self.version, "browsers": self.browsers, **reviews}
 
     def _tell_tabs(self, message: Notification) -> None:
         for tab in self._tabs:

@@ -150,8 +150,10 @@ class ReviewIndex:
         entries = []
         for key, each in by_age:
             entry = _entry(key, each, key in self._open, latest[each.root, each.subject] == key)
-            if (newer := successors.get((each.root, each.id))) and _is_replaced(each, newer):
-                entry = InboxEntry(key, each, None, (), entry.is_open, False, newer.id)
+            newer = successors.get((each.root, each.id))
+            # A review stays replaced until someone goes back to it, or writes in it.
+            if newer and each.opened_at < newer.opened_at and each.updated_at <= newer.created_at:
+                entry = InboxEntry(key, each, None, (), entry.is_open, False, newer)
             entries.append(entry)
         entries.sort(key=lambda each: each.summary.updated_at, reverse=True)
         if entries != self.entries:
@@ -175,11 +177,6 @@ def _entry(key: str, summary: Summary, is_open: bool, is_latest: bool) -> InboxE
     is_owed = summary.order and is_latest and not is_carried_out
     whom = now.whom or ("agent" if is_owed else None)
     return InboxEntry(key, summary, whom, now.for_reviewer, is_open, is_followed)
-
-
-def _is_replaced(old: Summary, new: Summary) -> bool:
-    """Whether nobody has gone back to `old`, or written in it, since `new` took its place."""
-    return old.opened_at < new.opened_at and old.updated_at <= new.created_at
 
 
 def _is_stale(summary: Summary) -> bool:

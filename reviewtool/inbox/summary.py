@@ -80,7 +80,7 @@ class InboxEntry(Struct, frozen=True):
     waits: tuple[Wait, ...]
     is_open: bool
     is_followed: bool  # true if the review is approved and its code is still watched for edits
-    replaced_by: str = ""  # the id of the review that `--fresh` started in this one's place
+    replaced_by: Summary | None = None  # the review that `--fresh` started in this one's place
 
     @property
     def news_at(self) -> float:

@@ -118,7 +118,7 @@ def _standing(entry: InboxEntry, agent: str) -> str:
     if summary.problem:
         return ""
     if entry.whom is None:
-        replaced = entry.replaced_by and f"replaced by {entry.replaced_by}"
+        replaced = f"replaced by {entry.replaced_by.id}" if entry.replaced_by else ""
         gone = "worktree removed" * summary.is_gone
         return _joined(["approved" * summary.is_approved, replaced, gone])
     if summary.from_logs.turn == "reviewer":

@@ -1,5 +1,5 @@
 // Runs on a review's page if the browser is signed in to all reviews. It shows how many others are
-// waiting, and offers the next one after a verdict.
+// waiting, and offers the next one after a verdict, or the one that `--fresh` put in its place.
 import { byId, make } from "../js/core/dom.js";
 import { afterSwap } from "../js/core/swap.js";
 import { follow } from "./stream.js";
@@ -7,7 +7,7 @@ import { follow } from "./stream.js";
 const back = byId("back");
 const own = location.pathname.split("/").at(-2);
 const words = make("span", { role: "status" });
-const link = make("a", { className: "button primary", href: `${back.href}next?after=${own}` });
+const link = make("a", { className: "button primary" });
 const close = make("button", {
   className: "quiet square",
   textContent: "×",
@@ -17,28 +17,36 @@ const onward = make("div", { id: "onward", className: "strip", hidden: true });
 onward.append(words, link, close);
 byId("toast").after(onward);
 
-function show(count) {
+let inbox = { waiting: [], replaced: {} };
+let isJudged = false;
+let declined = null; // The key of a replacement that the reviewer chose not to open.
+
+function show() {
+  const count = inbox.waiting.filter((key) => key !== own).length;
   const others = count === 1 ? "1 other review waits" : `${count} other reviews wait`;
   back.lastElementChild.textContent = count || "";
   back.ariaLabel = count ? `Inbox: ${others}` : "Inbox";
-  words.textContent = count ? `${others}.` : "Nothing else waits for you.";
-  link.textContent = count ? "Next review" : "Inbox";
-}
-
-let isJudged = false;
-function offer() {
-  onward.hidden = !(isJudged && byId("finished"));
+  const newer = inbox.replaced[own];
+  const next = count ? [`${others}.`, "Next review"] : ["Nothing else waits for you.", "Inbox"];
+  const [text, label] = newer ? ["A new review replaced this one.", "Open it"] : next;
+  // Screen readers announce every write to a status, so write only a change.
+  if (words.textContent !== text) [words.textContent, link.textContent] = [text, label];
+  link.href = back.href + (newer ? `r/${newer}/` : `next?after=${own}`);
+  onward.hidden = !((newer && newer !== declined) || (isJudged && byId("finished")));
 }
 
 // Noted when the verdict is sent, since it may be stored although the answer is lost.
 document.addEventListener("htmx:before:request", ({ detail: { ctx } }) => {
   if (ctx.sourceElement.closest("#verdict")) isJudged = true;
 });
-document.addEventListener("htmx:after:request", offer);
+document.addEventListener("htmx:after:request", show);
 close.addEventListener("click", () => {
-  isJudged = false;
-  offer();
+  [isJudged, declined] = [false, inbox.replaced[own]];
+  show();
 });
-afterSwap(offer);
-show(0);
-follow(back.href, (state) => state && show(state.waiting.filter((key) => key !== own).length));
+afterSwap(show);
+show();
+follow(back.href, (state) => {
+  inbox = state ?? inbox;
+  show();
+});

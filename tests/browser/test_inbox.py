@@ -200,6 +200,24 @@ def test_a_verdict_whose_answer_is_lost_still_leads_on(desk, visit):
 
 
 @pytest.mark.slow
+def test_a_page_whose_review_fresh_replaced_leads_to_the_new_one(desk, visit):
+    shop = desk.serve("shop")
+    page = visit(desk, at_once=True)
+    follow(page, "shop")
+    old, notice = page.url, page.get_by_text("A new review replaced this one.")
+    assert shop.run("serve", "--background", "--no-open", "--fresh").returncode == 0
+    assert_seen(notice)
+    press(button(page, "Stay here"))
+    press(page.locator("#finish"))
+    assert_seen(button(sheet(page), "Approve"))
+    expect(notice).to_be_hidden()
+    page.goto(old)
+    follow(page, "Open it")
+    assert page.url != old
+    expect(page.locator("#onward")).to_be_hidden()
+
+
+@pytest.mark.slow
 def test_an_open_inbox_notices_that_an_edit_after_approval_was_undone(desk, visit):
     shop = desk.serve("shop")
     finish(Scene.of(shop).review, "approved", then="commit")

@@ -1,6 +1,7 @@
 """The output of `list`: the reviews of every worktree, and what each is waiting for."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from reviewtool.base.errors import BadInput, ReviewError
@@ -20,6 +21,7 @@ from reviewtool.store.catalogue import every_store, gone_stores, stores_in
 from reviewtool.store.data_folder import key_of
 from reviewtool.store.origin import origin_of
 from reviewtool.store.presence import agent_presence, is_served
+from reviewtool.store.store import Store
 
 _FOR_REVIEWER = {
     "questions": "unanswered question",
@@ -49,11 +51,15 @@ def list_json(
     others = every_store() if everywhere else gone_stores(root)
     unlisted = (store for store in others if store.places.trusted not in listed)
     stores += sorted(unlisted, key=lambda store: (store.places.root, store.places.is_gone))
+    successors = {(each.places.root, _replaces(each)): each for each in reversed(stores)}
     if review_id and not (stores := [each for each in stores if each.id == review_id]):
         raise BadInput(f"No worktree has a review {review_id!r:.80}. Leave out --review.")
     reviews = [_entry(Review(store.places.root, store)) for store in stores]
-    if everywhere:
-        for entry, store in zip(reviews, stores, strict=True):
+    for entry, store in zip(reviews, stores, strict=True):
+        newer = successors.get((store.places.root, store.id))
+        if newer and newer.opened_at() > store.opened_at():
+            entry["replaced_by"] = newer.id
+        if everywhere:
             data = store.places.data
             entry["url"] = f"{server}/r/{key_of(data)}/" if server and data else None
     return {"reviews": reviews, **({"problems": problems} if problems else {})}
@@ -67,6 +73,12 @@ def list_text(listed: Json) -> str:
         rows += _rows(entry)
     rows = rows[1:] or ["There are no reviews yet. Open one with `reviewtool`."]
     return "\n".join(map(one_line, [*rows, *listed.get("problems", ())]))
+
+
+def _replaces(store: Store) -> str:
+    with suppress(ReviewError, OSError):  # the review's own entry reports the problem
+        return str(store.read_meta().get("replaces", ""))
+    return ""
 
 
 def _entry(review: Review) -> Json:
@@ -118,6 +130,8 @@ def _entry(review: Review) -> Json:
 
 
 def _rows(entry: Json) -> Iterator[str]:
+    whom = {"agent": "the agent", "reviewer": "you"}.get(entry.get("waiting_for", ""))
+    newer = entry.get("replaced_by")
     facts = [
         entry["round"] and f"round {entry['round']}",
         entry["verdict"] and VERDICTS[entry["verdict"]].lower(),
@@ -126,8 +140,7 @@ def _rows(entry: Json) -> Iterator[str]:
         and f"{counted(len(changed), 'file')} changed since",
         entry.get("verdict_files_unknown") and "on unknown files",
         "running" if entry["running"] else "stopped",
-        (whom := entry.get("waiting_for"))
-        and f"waiting for {'the agent' if whom == 'agent' else 'you'}",
+        f"replaced by {newer}" if newer else whom and f"waiting for {whom}",
     ]
     title = "" if entry["title"] == entry["id"] else f" ({entry['title']})"
     yield f"  {entry['id']}{title}: {', '.join(filter(None, facts))}"

@@ -48,6 +48,17 @@ def test_it_says_what_waits_for_whom_in_every_worktree(repo, linked):
     assert token not in json.dumps(listed) + printed
 
 
+def test_a_review_is_replaced_by_fresh_until_it_is_opened_again(repo, linked):
+    opened(repo), opened(linked)
+    open_review(repo.root, TargetOptions(), fresh=True)
+    listed = list_json(repo.root)
+    assert [each.get("replaced_by") for each in listed["reviews"]] == [None, "main-2", None]
+    assert "  main: round 1, stopped, replaced by main-2\n" in list_text(listed)
+    assert list_json(repo.root, "main")["reviews"][0]["replaced_by"] == "main-2"
+    open_review(repo.root, TargetOptions(), review_id="main")
+    assert "replaced by" not in list_text(list_json(repo.root))
+
+
 def test_what_cannot_be_read_does_not_fail_the_rest(repo, linked, tmp_path):
     assert "no reviews yet" in list_text(list_json(repo.root))
     damaged, newer, _ = (
