@@ -49,6 +49,10 @@ class FinishView(Struct, frozen=True):
     rest: list[FinishPoint]  # The less serious checklist lines, which are collapsed into one row.
     advice: str | None  # The verdict whose button is emphasised, or None for neither.
 
+    @property
+    def more(self) -> str:
+        return f"{len(self.rest)} more"
+
 
 def finish_view(page: PageState) -> FinishView:
     cards = [card for card in page.placement.cards.values() if not card.item.withdrawn]
@@ -187,10 +191,8 @@ def _quiz(score: Score, unseen: Unseen) -> Iterator[FinishPoint]:
             lapsed_words(score) if score.lapsed else "",
         ]
         text = f"Quiz: {', '.join(filter(None, parts))}"
-        is_clean = score.right == score.answered and not score.lapsed
-        yield FinishPoint(
-            "unseen-unasked", "right" if is_clean else "partial", text, unseen.unasked
-        )
+        icon = "right" if score.right == score.answered and not score.lapsed else "partial"
+        yield FinishPoint("unseen-unasked", icon, text, unseen.unasked)
 
 
 def _names(page: PageState, cards: list[Card]) -> list[JumpLink]:
