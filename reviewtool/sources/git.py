@@ -1,10 +1,12 @@
 """Runs git with fixed settings, so that the user's config cannot change its output."""
 
+import fcntl
 import hashlib
 import os
 import subprocess
 import tempfile
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
@@ -106,6 +108,9 @@ class Git:
             with self.start(*args, stderr=errors.fileno()) as process:
                 assert process.stdin and process.stdout
                 process.stdin.close()
+                # Only Linux can enlarge a pipe, which lets git run ahead of a busy caller.
+                with suppress(AttributeError, OSError):
+                    fcntl.fcntl(process.stdout, fcntl.F_SETPIPE_SZ, 1 << 20)
                 while chunk := os.read(process.stdout.fileno(), 1 << 16):
                     yield chunk
             if process.returncode:
