@@ -1,7 +1,6 @@
 """The `serve`, `take`, `demo` and `stop` commands. They import lazily, to start quickly."""
 
 import shlex
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -90,7 +89,7 @@ def demo(**given: Any) -> None:
             stop_command = shlex.join(["reviewtool", "stop", "-C", str(review.root)])
             serve_review(
                 review.root,
-                replace(options, background=False, agent=options.agent or "none"),
+                options._replace(background=False, agent=options.agent or "none"),
                 review_id=review.id,
                 notes=sample_notes(review, options.agent),
                 with_inbox=True,

@@ -4,7 +4,6 @@ import errno
 import fcntl
 import json
 import os
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -89,6 +88,8 @@ def add_file(path: Path, data: bytes, *, durable: bool) -> None:
 
 def _claim_temporary(folder: Path) -> tuple[int, Path]:
     """Creates and locks a temporary file. The lock keeps `remove_leftovers` from deleting it."""
+    import tempfile  # slow to import, and `serve` calls the server before it writes anything
+
     while True:
         descriptor, name = tempfile.mkstemp(dir=folder, prefix=_TEMPORARY, suffix=".tmp")
         with suppress(OSError):  # a file system without flock is still usable

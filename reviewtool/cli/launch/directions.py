@@ -4,7 +4,6 @@ import getpass
 import io
 import socket
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -33,7 +32,7 @@ def announce(reply: Json, options: ServerOptions) -> None:
     store = f"\nSTORE {printable(reply['folder'])}" if "folder" in reply else ""
     click.echo(f"READY {reply['url']}{store}")
     if reply.get("is_confined"):
-        if replace(options, no_open=False, background=False) != ServerOptions():
+        if options._replace(no_open=False, background=False) != ServerOptions():
             say("A sandbox can only name what to review, so the other options had no effect.")
         return
     if "browser_url" in reply and not (options.no_open or is_over_ssh()):

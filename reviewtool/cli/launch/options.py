@@ -1,8 +1,7 @@
 """The options that say what to review and how to serve it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, fields
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import click
 
@@ -14,8 +13,7 @@ from reviewtool.server.network.sockets import require_own
 from reviewtool.server.record import LOOPBACK, Listening
 
 
-@dataclass(frozen=True)
-class ServerOptions:
+class ServerOptions(NamedTuple):
     host: str | None = None
     port: int | None = None
     phone: bool = False
@@ -28,9 +26,7 @@ class ServerOptions:
 
     @classmethod
     def among(cls, given: dict[str, Any]) -> Self:
-        return cls(
-            **{field.name: given[field.name] for field in fields(cls) if field.name in given}
-        )
+        return cls(**{name: given[name] for name in cls._fields if name in given})
 
     @property
     def listening(self) -> Listening:
