@@ -12,5 +12,6 @@ class Overlay:
     def __getattr__(self, name: str) -> Any:
         return getattr(self._under, name)
 
-    def as_diffed(self, file: FileDiff, side: Side) -> Any:
-        return self.data(file, side)
+    def as_diffed(self, file: FileDiff, side: Side) -> bytes | None:
+        data: bytes | None = self.data(file, side)
+        return data
