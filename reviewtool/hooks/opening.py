@@ -31,7 +31,7 @@ from reviewtool.store.store import Store
 # A review's id is quoted in messages to the agent, so only ids that reviewtool could have generated
 # are accepted.
 _REVIEW_ID = re.compile(r"\w[\w.-]{0,79}", re.ASCII)
-_PLAIN_META = {"v", "created_at", "target", "key", "reviewed", "imported_through"}
+_PLAIN_META = {"v", "created_at", "target", "key", "reviewed", "imported_through", "replaces"}
 _WILL_WAKE = (
     "You will be woken when the reviewer needs you. Once the tour is sent, give the user the link "
     "and end your turn: do not wait in `watch`."

@@ -101,6 +101,19 @@ def test_the_link_printed_inside_works_and_no_option_is_passed_on(claude, shop, 
     assert claude.link == printed.split()[1] and page_at(claude.link).status_code == 200
 
 
+def test_a_review_that_replaces_another_is_opened(claude, shop):
+    forge(claude, shop.root, replaces=opened(shop).id)
+    assert "You will be woken" in claude.send("tool", "")
+
+
+@pytest.mark.slow
+def test_fresh_starts_another_review(claude, shop, sandbox):
+    for options in ([], ["--fresh"]):
+        assert "You will be woken" in claude.open(*options, through=sandbox)
+    assert page_at(claude.link).status_code == 200
+    assert "replaced by retry-2" in shop.run("list").stdout
+
+
 @pytest.mark.parametrize("target", ["--patch=-", "--plain=src"])
 @pytest.mark.slow
 def test_a_patch_or_a_folder_can_be_opened_twice(claude, shop, sandbox, target):
