@@ -91,9 +91,7 @@ def _filled(summary: Summary, review: Review) -> Summary:
     store, target, state = review.store, review.target, review.state()
     meta, origin = store.read_meta(), store.places.origin
     subject = _short(title_of(target, store.places.trusted))
-    # Skip the log of flags such as "seen", or just reading a review would move it up the inbox.
-    logs = [log.read().records for log in store.logs if log is not store.marks]
-    stamps = [meta.get("created_at"), *(records[-1].at for records in logs if records)]
+    stamps = [meta.get("created_at"), *store.write_times()]
     own = [log.read().last_seq for log in store.logs if isinstance(log, ReviewerLog)]
     unread = dict(unread_posts(read_saved(store), state))
     stamps += [post.at for post in unread.values()]

@@ -175,6 +175,11 @@ class Store:
     def opened_at(self) -> int:
         return importing.opened_at(self.places)
 
+    def write_times(self) -> list[str]:
+        """When each log was last added to. Marks are left out, since reading a review adds some."""
+        logs = (log.read().records for log in self.logs if log is not self.marks)
+        return [records[-1].at for records in logs if records]
+
     def delete(self) -> None:
         """Deletes the review. The worktree's copy goes first, so it cannot be re-imported."""
         for folder in reversed(self.places.both):

@@ -51,13 +51,14 @@ def list_json(
     others = every_store() if everywhere else gone_stores(root)
     unlisted = (store for store in others if store.places.trusted not in listed)
     stores += sorted(unlisted, key=lambda store: (store.places.root, store.places.is_gone))
-    successors = {(each.places.root, _replaces(each)): each for each in reversed(stores)}
+    by_age = sorted(stores, key=lambda store: _meta(store, "created_at"))
+    successors = {(each.places.root, _meta(each, "replaces")): each for each in by_age}
     if review_id and not (stores := [each for each in stores if each.id == review_id]):
         raise BadInput(f"No worktree has a review {review_id!r:.80}. Leave out --review.")
     reviews = [_entry(Review(store.places.root, store)) for store in stores]
     for entry, store in zip(reviews, stores, strict=True):
         newer = successors.get((store.places.root, store.id))
-        if newer and newer.opened_at() > store.opened_at():
+        if newer and _is_unused_since(store, newer):
             entry["replaced_by"] = newer.id
         if everywhere:
             data = store.places.data
@@ -75,10 +76,17 @@ def list_text(listed: Json) -> str:
     return "\n".join(map(one_line, [*rows, *listed.get("problems", ())]))
 
 
-def _replaces(store: Store) -> str:
+def _meta(store: Store, name: str) -> str:
     with suppress(ReviewError, OSError):  # the review's own entry reports the problem
-        return str(store.read_meta().get("replaces", ""))
+        return str(store.read_meta().get(name, ""))
     return ""
+
+
+def _is_unused_since(old: Store, new: Store) -> bool:
+    with suppress(ReviewError, OSError):
+        is_unwritten = max(old.write_times(), default="") <= _meta(new, "created_at")
+        return is_unwritten and old.opened_at() < new.opened_at()
+    return False
 
 
 def _entry(review: Review) -> Json:

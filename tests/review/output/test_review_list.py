@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from reviewtool.base.errors import BadInput
+from reviewtool.records.marks import ReviewerMark
 from reviewtool.review.agent.quiz import submit_quiz
 from reviewtool.review.agent.submissions import submit_comments, submit_suggestions
 from reviewtool.review.lookup import find_review, open_review
@@ -57,6 +58,25 @@ def test_a_review_is_replaced_by_fresh_until_it_is_opened_again(repo, linked):
     assert list_json(repo.root, "main")["reviews"][0]["replaced_by"] == "main-2"
     open_review(repo.root, TargetOptions(), review_id="main")
     assert "replaced by" not in list_text(list_json(repo.root))
+
+
+def test_a_replaced_review_waits_again_once_something_is_written_in_it(repo, linked):
+    old = opened(repo)
+    submit_comments(old, [{"kind": "file", "body": "Before."}])
+    open_review(repo.root, TargetOptions(), fresh=True)
+    with old.writing() as writer:
+        writer.add(old.store.marks, ReviewerMark(mark="seen", item="a1"))
+    assert list_json(repo.root, "main")["reviews"][0]["replaced_by"] == "main-2"
+    submit_comments(old, [{"kind": "file", "body": "After."}])
+    assert "  main: round 1, stopped, waiting for you\n" in list_text(list_json(repo.root))
+
+
+def test_a_review_that_was_replaced_twice_names_the_newer_one(repo, linked):
+    opened(repo)
+    for reopened in ("main", "main-2"):
+        open_review(repo.root, TargetOptions(), fresh=True)
+        open_review(repo.root, TargetOptions(), review_id=reopened)
+    assert list_json(repo.root, "main")["reviews"][0]["replaced_by"] == "main-3"
 
 
 def test_what_cannot_be_read_does_not_fail_the_rest(repo, linked, tmp_path):
