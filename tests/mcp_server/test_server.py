@@ -238,3 +238,13 @@ async def test_a_file_in_the_worktree_cannot_name_an_outside_path(client, repo, 
         assert "outside" in await refusal(client, tool, **arguments, **named)
     find_review(repo.root, "planted", create="never").store.admit_reviewer()
     assert "Dear diary." in (await call(client, "diff", **named))["diff"]
+
+
+async def test_a_planted_approval_does_not_skip_the_check_of_paths(client, repo, tmp_path):
+    target = {"kind": "plain", "branch": "retry", "paths": [str(tmp_path / "diary.md")]}
+    meta = {"v": 2, "target": target, "reviewed": True}
+    repo.write(".reviewtool/reviews/planted/review.json", json.dumps(meta))
+    repo.write(".reviewtool/reviews/planted/verdicts.jsonl", '{"seq": 1, "verdict": "approved"}\n')
+    assert find_review(repo.root, None, create="never").state().verdict == "approved"
+    assert "outside" in await refusal(client, "comment", comments=[comment()])
+    assert [each["id"] for each in (await call(client, "list"))["reviews"]] == ["planted"]
