@@ -39,9 +39,9 @@ def reading_order(change: Change, settled: Sequence[str] = ()) -> list[FileDiff]
         return known
     paths, previous = set(settled), None
     after: dict[str | None, list[FileDiff]] = defaultdict(list)
-    if change not in _sorted:
-        _sorted[change] = _sorted_for_reading(change)
-    for file in _sorted[change]:
+    if (files := _sorted.get(change)) is None:
+        files = _sorted[change] = _sorted_for_reading(change)
+    for file in files:
         if file.path in paths:
             previous = file.path
         else:

@@ -1,3 +1,4 @@
+from reviewtool.diff.change import Change
 from reviewtool.review.layout.reading_order import reading_order
 from reviewtool.review.layout.sections import settle_order
 from reviewtool.review.reviewer import verdicts
@@ -63,3 +64,17 @@ def test_the_agents_numbers_outlast_an_edit_and_follow_the_order_by_path(scene):
     assert numbers() == (2, 1)
     verdicts.set_by_path(review, True)
     assert numbers() == (1, 2)
+
+
+def test_an_equal_change_may_be_freed_while_the_order_is_looked_up(monkeypatch):
+    files = {"b.py": "freed = 1\n", "a.md": "Freed.\n"}
+    held = [make_change(added(files))]
+    reading_order(held[0])
+    hash_of, steps = Change.__hash__, iter([lambda: None, held.clear])
+
+    def hash_while_another_thread_runs(change):
+        next(steps, lambda: None)()
+        return hash_of(change)
+
+    monkeypatch.setattr(Change, "__hash__", hash_while_another_thread_runs)
+    assert order(files) == ["b.py", "a.md"]
