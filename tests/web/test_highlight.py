@@ -1,3 +1,4 @@
+import itertools
 import os
 import signal
 import subprocess
@@ -136,6 +137,15 @@ def test_a_pathological_file_is_given_up_once(own_highlighter, calls):
     assert lines[449] == [("", PATHOLOGICAL[1].lines[449])]
     asked = calls(LexerProcess, "ask")
     assert (len(tokens(highlighter, *PATHOLOGICAL, 450)), asked) == (450, [])
+
+
+def test_a_file_that_is_slow_throughout_is_given_up_at_the_deadline(own_highlighter, monkeypatch):
+    clock = itertools.count(0, 10)  # each batch of 50 lines seems to take ten seconds
+    monkeypatch.setattr("reviewtool.web.highlight.pool.monotonic", clock.__next__)
+    highlighter = own_highlighter()
+    lines = tokens(highlighter, "a.py", Text(("pass",) * 200), 200)
+    assert (lines[99], lines[100]) == ([("k", "pass")], [("", "pass")])
+    assert styled(highlighter, "b.py", "pass") == [[("k", "pass")]]
 
 
 def test_a_slow_file_holds_up_no_other(own_highlighter, monkeypatch):

@@ -10,6 +10,7 @@ from functools import cache
 from importlib.machinery import PathFinder
 from pathlib import Path
 from threading import Condition
+from time import monotonic
 from typing import Any
 
 from reviewtool.web.highlight import worker
@@ -56,11 +57,14 @@ class LexerProcess:
 
     def ask(self, request: tuple[Any, ...]) -> Iterator[list[str]]:
         """Sends a lexing request and yields batches of line colours, until the lexer gives up."""
+        deadline = monotonic() + _REPLY_SECONDS
         try:
             self._connection.sendall(marshal.dumps(request))
             with self._connection.makefile("rb") as replies:
                 while (batch := marshal.load(replies)) is not None:
                     yield batch
+                    if monotonic() > deadline:
+                        raise TimeoutError
         except (OSError, EOFError, ValueError):
             self.close()
 
