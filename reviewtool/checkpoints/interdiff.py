@@ -10,7 +10,7 @@ from reviewtool.checkpoints.rebase import rebased
 from reviewtool.checkpoints.repository import Checkpoints
 from reviewtool.diff.change import SPAN_MARK, Change, Contents, FileDiff, Side, Text
 from reviewtool.diff.overlay import Overlay
-from reviewtool.diff.patch.file_diffs import tree_order
+from reviewtool.diff.patch.file_diffs import in_tree_order
 from reviewtool.sources.contents import RepositoryContents, TextCache
 from reviewtool.sources.diffing.changed_files import list_files
 from reviewtool.sources.diffing.differ import Differ
@@ -72,8 +72,8 @@ def diff_trees(objects: Objects, old: Tree, new: Tree) -> Change:
     comparison = Comparison(base, head, "commit", "", "")
     with list_files(git, comparison, (), untracked=False, index=_NoIndex(git)) as listing:
         diffed = {each.file.path: each for each in Differ(git, blobs).diff(listing, None)}
-    files = sorted((each.file for each in diffed.values()), key=tree_order)
-    return Change(tuple(files), RepositoryContents(git, blobs, TextCache(), listing, diffed))
+    files = in_tree_order(each.file for each in diffed.values())
+    return Change(files, RepositoryContents(git, blobs, TextCache(), listing, diffed))
 
 
 def _change(

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from reviewtool.diff.change import Change
-from reviewtool.diff.patch.file_diffs import tree_order
+from reviewtool.diff.patch.file_diffs import in_tree_order
 from reviewtool.sources.blobs import Blobs
 from reviewtool.sources.contents import RepositoryContents, TextCache
 from reviewtool.sources.diffing.changed_files import UNTRACKED_FILES, FileListing, list_files
@@ -163,7 +163,7 @@ class RepositorySource:
             )
         listed = len(listing.entries) + len(listing.deferred)
         return Change(
-            files=tuple(sorted((each.file for each in diffed), key=tree_order)),
+            files=in_tree_order(each.file for each in diffed),
             contents=RepositoryContents(self._git, self._blobs, self._texts, listing, by_path),
             title=comparison.title,
             comparison=words,

@@ -9,7 +9,7 @@ from reviewtool.base.errors import ReviewError
 from reviewtool.base.text import counted
 from reviewtool.diff.change import Change, FileDiff, Side, Text
 from reviewtool.diff.generated import looks_generated
-from reviewtool.diff.patch.file_diffs import file_of, is_bitmap, tree_order, version_of
+from reviewtool.diff.patch.file_diffs import file_of, in_tree_order, is_bitmap, version_of
 from reviewtool.diff.patch.hunks import shown_text
 from reviewtool.diff.patch.reader import Patch, parse_patch
 from reviewtool.diff.patch.sections import Section
@@ -62,7 +62,7 @@ class PatchSource(Source):
         if private := sum(is_private(section.path) for section in patch.sections):
             remarks.append(f"Left out: {counted(private, 'file')} under .git or {STORE_NAME}.")
         return Change(
-            files=tuple(sorted(files, key=tree_order)),
+            files=in_tree_order(files),
             contents=_PatchContents(Disk(self._root), sections, files),
             title=self._target.label,
             comparison=f"a patch, in {', '.join(paths)}" if paths else "a patch",

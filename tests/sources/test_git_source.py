@@ -5,7 +5,7 @@ import pytest
 from msgspec.structs import astuple
 
 from reviewtool.base import limits
-from reviewtool.base.errors import BadInput
+from reviewtool.base.errors import BadInput, ReviewError
 from reviewtool.review.lookup import open_review
 from reviewtool.sources.diffing import changed_files
 from reviewtool.sources.targets.target import TargetOptions
@@ -43,6 +43,15 @@ def test_a_path_that_is_not_utf8_is_readable(repo):
     change = change_of(repo)
     assert paths(change) == ["café.txt"]
     assert change.text(change.files[0], "new").lines == ("x",)
+
+
+@pytest.mark.parametrize("options", [{"uncommitted": True}, {"plain": (".",)}])
+def test_two_names_that_read_alike_are_refused_since_one_would_hide_the_other(repo, options):
+    repo.commit()
+    repo.write("café.txt", "harmless\n")
+    repo.write(os.fsdecode(b"caf\xe9.txt"), "hidden\n")
+    with pytest.raises(ReviewError, match=r"Two files read as café\.txt"):
+        change_of(repo, **options)
 
 
 def test_git_settings_and_the_start_folder_change_nothing(repo, monkeypatch):

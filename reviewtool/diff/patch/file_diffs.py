@@ -1,10 +1,12 @@
 """Turns one file's section of a diff into a `FileDiff`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from hashlib import sha256
+from itertools import pairwise
 from posixpath import splitext
 
+from reviewtool.base.errors import ReviewError
 from reviewtool.diff.change import IMAGE_TYPES, Content, FileDiff, Status
 from reviewtool.diff.patch.hunks import parse_hunks
 from reviewtool.diff.patch.line_notes import final_newline_notes, line_end_notes, spelling_notes
@@ -34,7 +36,19 @@ def version_of(*parts: object) -> str:
     return sha256(repr(parts).encode()).hexdigest()[:16]
 
 
-def tree_order(file: FileDiff) -> list[tuple[bool, str, str]]:
+def in_tree_order(files: Iterable[FileDiff]) -> tuple[FileDiff, ...]:
+    """Sorts a change's files. It refuses two with one path, since either would hide the other."""
+    ordered = tuple(sorted(files, key=_tree_order))
+    for file, following in pairwise(ordered):
+        if file.path == following.path:
+            raise ReviewError(
+                f"Two files read as {file.path}, because one name is not UTF-8. "
+                "Rename one, or review them one at a time."
+            )
+    return ordered
+
+
+def _tree_order(file: FileDiff) -> list[tuple[bool, str, str]]:
     parts = file.path.split("/")
     return [(depth == len(parts), part.lower(), part) for depth, part in enumerate(parts, 1)]
 

@@ -17,7 +17,7 @@ from reviewtool.diff.change import Change, FileDiff, Side, Text
 from reviewtool.diff.generated import looks_generated
 from reviewtool.diff.patch.bodies import body_of_addition
 from reviewtool.diff.patch.encodings import as_lines, choose_encodings, wide_notes
-from reviewtool.diff.patch.file_diffs import file_of, is_bitmap, tree_order, version_of
+from reviewtool.diff.patch.file_diffs import file_of, in_tree_order, is_bitmap, version_of
 from reviewtool.diff.patch.hunks import shown_text
 from reviewtool.diff.patch.sections import Section
 from reviewtool.sources.contents import TextCache
@@ -70,7 +70,7 @@ class PlainSource(Source):
             _skipped_notice([*survey.skipped.values(), *[SECRET] * len(keys)]),
         )
         return Change(
-            files=tuple(sorted((each.file for each in served), key=tree_order)),
+            files=in_tree_order(each.file for each in served),
             contents=_PlainContents(served, self._roots, self._texts),
             title=self._title,
             comparison="as a whole",
