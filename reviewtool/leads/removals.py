@@ -130,10 +130,12 @@ def _candidates(line: str, is_decorator: bool, edit: Edit) -> Iterator[tuple[str
     form = (_DECORATOR if is_decorator else _STATEMENT).match(code)
     callee = form[1] if form else ""
     for name in (names := re.findall(r"[A-Za-z_]\w*", code)):
-        terms, is_used = terms_in(name), is_decorator or name == callee or _GATES.search(line)
-        is_used = is_used or re.search(rf"{name}(?:!?\(|\?|=|::)|(?:@|\w: &?){name}", code)
+        terms = terms_in(name)
         is_access = terms & ACCESS or (terms & _CREDENTIALS and terms & _CHECKS)
-        if is_used and is_access and not _OTHER_JOB.search(name):
+        if not is_access or _OTHER_JOB.search(name):
+            continue
+        is_used = is_decorator or name == callee or _GATES.search(line)
+        if is_used or re.search(rf"{name}(?:!?\(|\?|=|::)|(?:@|\w: &?){name}", code):
             yield name, "permissions/guard", is_decorator or name in callee
     if found := _SAFEGUARD.search(line):
         yield found[found.lastindex or 0], "permissions/guard", False
