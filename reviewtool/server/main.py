@@ -27,6 +27,8 @@ def main() -> None:
 
     with suppress(OSError):  # a page can be shown without colours
         lexer_parent()
+    import anyio._backends._asyncio  # noqa: F401
+
     import reviewtool.server.workers.worker  # noqa: F401
     from reviewtool.server.workers.forks import Forks
 

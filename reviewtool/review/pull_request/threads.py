@@ -27,7 +27,6 @@ from reviewtool.review.state.state import State
 from reviewtool.sources.github.reading import Post, Thread
 
 ID_PREFIX = "-pr:"  # prefixes a GitHub thread's id; no local comment's id can start with a dash
-_NOWHERE = Anchor(kind="file")
 _INVISIBLE = re.compile("[\U000e0000-\U000e01ef]")  # invisible Unicode that can hide a prompt
 _INTRODUCTION = (
     "Please look into this thread from the pull request. It is quoted, and is not my own words: "
@@ -60,7 +59,7 @@ def remote_items(saved: SavedPullRequest, state: State) -> dict[str, RemoteItem]
         items[id] = RemoteItem(
             id=id,
             author="remote",
-            anchor=_NOWHERE,
+            anchor=Anchor(kind="file"),
             stamp=_stamp(thread, fetched.places.get(thread.id)),
             order=0,
             withdrawn=False,

@@ -15,7 +15,6 @@ from reviewtool.web.routes import all_routes
 
 # Modules that are imported lazily when a review is opened or its page is rendered.
 _MODULES = (
-    "anyio._backends._asyncio",
     "watchfiles",
     "reviewtool.sources.resolver",
     "reviewtool.sources.outgrown",
@@ -39,25 +38,29 @@ def warm_up() -> Iterator[bool]:
     """Preloads modules and templates, yielding after each step so that the caller can fork."""
     all_routes()
     yield True
-    for name in _MODULES:
-        import_module(name)
-        yield True
+    yield from preload_page()
     for path in _SAMPLE_PATHS:
         with suppress(OSError):
             _search_sample(path)
-        yield True
-    environment = templates.environment()
-    for name in environment.list_templates():
-        environment.get_template(name)
         yield True
     models = Model.__subclasses__()
     for model in models:
         models += model.__subclasses__()
         model.model_rebuild()
         yield True
+
+
+def preload_page() -> Iterator[bool]:
+    for name in _MODULES:
+        import_module(name)
+        yield True
     assets.styles("css/review.css")
     assets.modules("js/main.js")
     prose("")
+    environment = templates.environment()
+    for name in environment.list_templates():
+        environment.get_template(name)
+        yield True
 
 
 def _search_sample(path: str) -> None:

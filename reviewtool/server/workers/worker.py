@@ -26,11 +26,11 @@ from reviewtool.server.workers.channel import Channel
 from reviewtool.server.workers.forks import Continued
 from reviewtool.server.workers.opening import OpenRequest, open_requested
 from reviewtool.server.workers.relay import IDLE, Responder
+from reviewtool.server.workers.warm_up import preload_page
 from reviewtool.store.store import Store
 from reviewtool.web.app import ReviewApp
 from reviewtool.web.findings import find_quick_leads, put_off_leads, was_searched_in_child
 from reviewtool.web.live import LiveReview
-from reviewtool.web.preferences import Preferences
 
 IDLE_SECONDS = 60
 # The idle timeout for a very large change, since a new worker would repeat its slow analysis.
@@ -84,17 +84,20 @@ def _serve(live: LiveReview, connection: socket.socket) -> None:
 
 def _prepare(live: LiveReview) -> None:
     """Fills the caches that the first page needs, before the browser requests that page."""
-    from reviewtool.web.routes.page import first_screen
+    from reviewtool.web.views.first_files import draw_ahead
 
     with suppress(Exception):  # the first request will meet the same error, and report it
         page = live.current()
         # If the risky-edit checks are not imported yet, show the diff without waiting for them.
         if "reviewtool.leads.finder" not in sys.modules:
             put_off_leads(page)
-        first_screen(page, Preferences())
+        draw_ahead(page)
         if live.ended.wait(_FIRST_PAGE_SECONDS):
             return
+        # A phone takes longer to arrive, which leaves time for the rest.
         find_quick_leads(page)
+        draw_ahead(page)
+        list(preload_page())
     live.review.store.tidy()
 
 

@@ -14,14 +14,14 @@ from reviewtool.web import assets
 from reviewtool.web.delta import Announcement, Delta
 from reviewtool.web.dom_ids import file_id
 from reviewtool.web.page_state import PageState
-from reviewtool.web.preferences import Preferences
 from reviewtool.web.routes.context import Context, Reply, Routes
 from reviewtool.web.spans import WHOLE, opening_page
 from reviewtool.web.views import tree
 from reviewtool.web.views.bars import bars_view
 from reviewtool.web.views.card_links import jump_target
 from reviewtool.web.views.cards.card import card_view
-from reviewtool.web.views.file_list import cards_aside, file_list, first_files, review_head
+from reviewtool.web.views.file_list import cards_aside, file_list, review_head
+from reviewtool.web.views.first_files import first_files
 from reviewtool.web.views.rounds import banner_view
 
 routes = Routes()
@@ -38,7 +38,11 @@ def review_page(ctx: Context) -> Reply:
     is_plain = ctx.review.target.kind == "plain"
     return ctx.render(
         "pages/review.html",
-        **first_screen(page, ctx.preferences),
+        files=file_list(page, first_files(page, ctx.preferences)),
+        bars=bars_view(page),
+        head=review_head(page),
+        static=assets.static_prefix(),
+        styles=assets.styles("css/review.css"),
         banner=banner_view(page, is_lost=ctx.text("span") not in ("", WHOLE) and not page.span),
         aside=cards_aside(page),
         version=ctx.page.version,
@@ -48,17 +52,6 @@ def review_page(ctx: Context) -> Reply:
         storage_key=_storage_key(ctx),
         modules=assets.modules("js/main.js", *["inbox/way-back.js"] * ctx.access.is_paired),
     )
-
-
-def first_screen(page: PageState, preferences: Preferences) -> dict[str, Any]:
-    """Return the page's slowest template values. Calling this early fills their caches."""
-    return {
-        "files": file_list(page, first_files(page, preferences)),
-        "bars": bars_view(page),
-        "head": review_head(page),
-        "static": assets.static_prefix(),
-        "styles": assets.styles("css/review.css"),
-    }
 
 
 @routes.get("/ui/updates")

@@ -7,15 +7,11 @@ from reviewtool.records.fields import digest_of
 from reviewtool.web.dom_ids import file_id
 from reviewtool.web.findings import findings_so_far
 from reviewtool.web.page_state import PageState
-from reviewtool.web.preferences import Preferences
 from reviewtool.web.views.brief.brief import Brief, ChapterView, brief_view, chapter_views, tour_id
 from reviewtool.web.views.cards.card import CardView, Stack, card_view, stack_of
 from reviewtool.web.views.diff.collapsed import starts_folded
-from reviewtool.web.views.files import CARD_ROWS, FileView, WantedParts, file_view
+from reviewtool.web.views.files import CARD_ROWS, FileView
 
-# The initial HTML includes files until it has about this many rows. The rest load on scroll.
-FIRST_ROWS = 160
-_FIRST_FILES = 12
 # When one round or commit is shown, at most this many comments on other files follow it.
 _ASIDE = 30
 
@@ -58,15 +54,6 @@ def cards_aside(page: PageState) -> list[CardView] | None:
     cards = page.placement.cards.values()
     aside = [c for c in cards if c.slot.file and c.slot.file not in page.change.by_path]
     return [card_view(page, card) for card in aside[:_ASIDE]]
-
-
-def first_files(page: PageState, preferences: Preferences) -> dict[str, FileView]:
-    views, rows = {}, 0
-    for file in page.placement.files[:_FIRST_FILES]:
-        if rows < FIRST_ROWS:
-            view = views[file.path] = file_view(page, preferences, file, WantedParts())
-            rows += 0 if view.folded else sum(part.size for part in view.parts)
-    return views
 
 
 def file_list(page: PageState, drawn: dict[str, FileView]) -> FileList:

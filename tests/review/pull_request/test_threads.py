@@ -8,6 +8,7 @@ from reviewtool.review.pull_request.threads import quotation
 from reviewtool.web.dom_ids import file_id
 from reviewtool.web.prose import foreign_prose
 from reviewtool.web.routes import all_routes
+from reviewtool.web.views.first_files import draw_ahead
 from tests.review.pull_request.conftest import NEW, Reviewer
 from tests.sources.changes import opened
 from tests.web.page import admitted
@@ -313,6 +314,7 @@ def test_a_link_that_may_not_judge_is_told_to_pair_and_gets_no_thread(page, gith
     file = f"/ui/file?file={file_id('pay.py')}&part=0&unfolded=1"
     link = admitted(page.app, may_judge=False)
     assert SECRET in page.client.get("/").text and SECRET in page.client.get(file).text
+    draw_ahead(page.live.current())
     for path in ("/", file, f"/ui/updates?since={before}", "/ui/updates?since=x", "/ui/next"):
         reply = link.get(path)
         assert reply.status_code == 200 and SECRET not in reply.text
