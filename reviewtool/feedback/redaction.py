@@ -17,7 +17,7 @@ _SPREAD_CHARS = 6
 
 _START = r"(?:(?<![\w.~-])|(?<=\\[nrt]))"
 _SEGMENT = r"""[^\s"'`<>|,;:()\[\]]"""
-# Matches a path after its leading "/" or "C:\", including a space if the next word has a slash.
+# Matches the rest of a path after "/" or "C:\". A space counts if a slash follows the next word.
 _PATH_REST = rf"{_SEGMENT}+(?: [\w.-]{{1,100}}[/\\]{_SEGMENT}+)*"
 _DIAGNOSTIC = [
     (re.compile(r"""\b[a-zA-Z][\w+.-]{0,20}://[^\s"'<>]*[^\s"'<>.,;:)]"""), "[url]"),

@@ -56,7 +56,7 @@ class Attachment(Struct, frozen=True):
 
 class Report(Struct, frozen=True):
     name: str
-    created: int  # when the report was made, in Unix time
+    created: int  # Unix time
     attachments: tuple[Attachment, ...]
 
     @property

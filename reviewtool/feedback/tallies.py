@@ -21,7 +21,7 @@ def of_records(review: Review) -> Iterator[NamedCounts]:
     yield "question_types", Counter(item.question.type for item in questions)
     yield "results", Counter(item.result for item in questions)
     yield "queue", Counter(entry.need for entry in queue(state))
-    # Lint the quizzes again, since the stored warnings cover only each one's last submission.
+    # Lint each whole quiz, since its stored warnings cover only the questions submitted last.
     live = [
         [q.question for q in quiz.questions if not q.removed] for quiz in state.quizzes.values()
     ]

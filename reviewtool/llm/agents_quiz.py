@@ -21,7 +21,7 @@ def paper_and_guesser(review: Review, payload: Any) -> Json:
 
 
 def submit_checked(review: Review, payload: Any, **options: Any) -> Json:
-    """Submit a quiz. With the `keep` option, first drop what the configured model can guess."""
+    """Submit a quiz. With `keep`, first drop questions that a model can answer without the code."""
     wanted = options["keep"] and options["guesses"] is None and not options["check"]
     if not (wanted and (agent := _named_model(review))):
         return submit_quiz(review, payload, **options)
@@ -46,7 +46,7 @@ def _named_model(review: Review) -> "Agent | None":
     """Return the model that guesses quiz answers: the server's, else config.toml's, or None."""
     config = load_config()
     name, model = config.agent, None
-    # Read the server's choice of model only from the data folder: the agent can edit the worktree.
+    # Trust the server's choice only if saved outside the worktree, which a coding agent can edit.
     if review.store.places.data and (server := running_server(review.store)):
         name, _, model = (server.agent or "none").partition(" · ")
         name = server.agent_url if name == "endpoint" else name

@@ -37,7 +37,7 @@ class Checked(Struct, frozen=True):
 
     @property
     def guesses(self) -> dict[int, Any] | None:
-        """The model's wrong answers to the questions that are kept, renumbered from 1, or None."""
+        """The model's wrong guesses, keyed by 1-based position in `kept`. None if it made none."""
         staying = [n for n in range(1, len(self.draft.sound) + 1) if n not in self.hits]
         kept = enumerate(staying[: self.draft.keep], 1)
         return {at: self.misses[n] for at, n in kept if n in self.misses} or None

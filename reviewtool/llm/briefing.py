@@ -34,7 +34,7 @@ class Briefing(Struct, frozen=True):
     note: str  # tells the reviewer what the model was not shown
 
     def hides(self, spellings: Iterable[str]) -> bool:
-        """Whether these spellings of a path name a changed file that the model was not shown."""
+        """Whether a changed file was kept from the model. `spellings` are variants of its path."""
         paths = set(spellings)
         return bool(paths & self.unshown) and not paths & self.shown
 

@@ -44,7 +44,7 @@ class ModelConversation(Struct, frozen=True):
     item: str
     need: str
     record: Callable[[ModelCall], None]
-    recorded: Callable[[], list[ModelCall]] = list  # the calls that count towards the caps
+    recorded: Callable[[], list[ModelCall]] = list  # returns past calls, to enforce rate limits
     # Called often during a model call. It raises Interrupted if the call should be abandoned.
     check_cancelled: Callable[[], None] = lambda: None
     report: Callable[[str], None] = lambda _: None

@@ -18,7 +18,7 @@ from reviewtool.review.output.item_json import Json
 from reviewtool.review.review import Review
 from reviewtool.review.state.questions import QuestionItem
 
-# A reason for dropping a drafted question. The reviewer sees it, so it must reveal no answer.
+# Reasons for dropping a drafted question. The reviewer sees them, so they must reveal no answer.
 _MALFORMED = "malformed"
 _UNGROUNDED = "not grounded in the change"
 _GIVEAWAY = "answerable without reading"
@@ -117,7 +117,8 @@ class DraftChecker(Struct, frozen=True):
                 draft.drop(indexes[each["id"]], _UNGROUNDED, f"ungrounded: {each['reason']}")
         leaks = [each for each in report["warnings"] if each["rule"] == "key-in-question"]
         others = [each for each in report["warnings"] if each not in leaks]
-        # Questions that reveal each other's answers are dropped last, and one at a time.
+        # If questions reveal each other's answers, dropping one may be enough. So drop one per
+        # pass, and only once no other problem is left.
         is_settled = not others and len(draft.dropped) == before
         for warning in leaks[-1:] if is_settled else others:
             detail = f"{warning['rule']}: {warning['message']}"
@@ -146,7 +147,7 @@ def _as_payload(given: Any) -> Any:
 
 
 def filled(fields: Any) -> Any:
-    """Drop the empty values and zero line numbers that a strict schema makes a model write."""
+    """Drop empty values and line numbers of 0: a model's filler for fields that it cannot omit."""
     if not isinstance(fields, dict):
         return fields
     return {

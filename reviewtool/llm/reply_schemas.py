@@ -49,7 +49,7 @@ _PLACE = {
 
 
 def _question(*types: str, **own: Json) -> Json:
-    # A find-the-line question has a `target` but no location, since that would reveal the answer.
+    # If the answer is a line of code (`target`), omit the question's location, which reveals it.
     place = {} if "target" in own else _PLACE
     kind = {"type": _one_of(*types), "probe": _one_of(*get_args(Probe))}
     return _object(**kind, **place, prompt=_TEXT, **own, why=_TEXT)
@@ -81,7 +81,7 @@ def quiz_schema(most: int) -> Json:
 
 
 def grade_schema(points: int) -> Json:
-    # `feedback` comes before `met`, so that the model reasons before it grades.
+    # `feedback` is first, so that the model reasons before it marks each rubric point as `met`.
     return _object(feedback=_TEXT, met=_list(_BOOLEAN, points, points))
 
 

@@ -82,8 +82,8 @@ class Runner:
         self._lock = threading.Lock()
         self._known: tuple[State | None, list[QueueEntry]] = (None, [])
         self._running: tuple[QueueEntry, Job] | None = None
-        # Failed or cancelled jobs, each with the sequence number of its request. The job is not run
-        # again until the reviewer retries or sends a newer message. They are saved, so that a
+        # Failed or cancelled jobs, each with its request's sequence number. A job is not run again
+        # until the reviewer retries or sends a newer message. These are saved to disk, so that a
         # restart does not repeat a paid call.
         self._halted: dict[tuple[str, Need], tuple[int, Job]] = {}
         self._halted_file = review.store.places.trusted / "halted-jobs.json"
@@ -105,7 +105,7 @@ class Runner:
     def handles(entry: QueueEntry) -> bool:
         item = entry.item
         if isinstance(item, CommentItem):
-            # Handle only "Explain this". Other comments may ask for edits, which need the agent.
+            # The model handles only "Explain this". Other comments may need a coding agent's edits.
             return (
                 item.author == "reviewer" and item.record.body == EXPLAIN_THIS and not item.thread
             )
@@ -130,7 +130,7 @@ class Runner:
         return any(job.state in ("waiting", "running") for job in self.jobs())
 
     def cancel(self, item_id: str) -> None:
-        """Stop the model's work on an item, leaving it queued for a retry or for the agent."""
+        """Stop the model's work on a request. It stays queued, for a retry or a coding agent."""
         entries = [entry for entry in self._entries() if entry.item.id == item_id]
         with self._lock:
             for entry in entries:
@@ -188,8 +188,8 @@ class Runner:
         return entry
 
     def _run(self, entry: QueueEntry) -> None:
-        # Mark the job as failed even if the handler succeeds. If the request then stays queued, the
-        # reviewer sees this message, and the model is not called again in an endless loop.
+        # A successful handler removes the request from the queue, so this message is never seen.
+        # If the request stays queued, the failure stops the model from being called in a loop.
         failure: str | None = "The result could not be matched to its request. Retry."
         try:
             self._handler(entry, partial(self._check_cancelled, entry), self._report)

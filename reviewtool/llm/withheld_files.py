@@ -14,7 +14,7 @@ SECRET = "likely to hold secrets"
 
 
 def reason_to_withhold(file: FileDiff) -> str | None:
-    """Return why the file must not be sent, or None. It does not read the file."""
+    """Return why the file must not be sent to a model, or None. It does not read the file."""
     if file.content == "withheld" or any(map(has_secret_name, (file.path, file.old_path or ""))):
         return SECRET
     if file.generated:

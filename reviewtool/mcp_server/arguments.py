@@ -10,7 +10,7 @@ from reviewtool.records.schemas import PAYLOADS
 
 
 def objects_of(payload: Any) -> list[Any]:
-    """Parse a tool's argument with the same rules and limits as JSON on standard input."""
+    """Parse an MCP tool's argument with the same rules and limits as the CLI's JSON input."""
     text = payload if isinstance(payload, str) else json.dumps(payload, ensure_ascii=False)
     return read_payload(text.encode("utf-8", "surrogatepass"))
 
@@ -32,7 +32,7 @@ def _inlined(part: Any, definitions: dict[str, Any]) -> Any:
         for name, value in part.items()
         if name not in ("$ref", "title", "properties") and (name, value) != ("default", None)
     }
-    if fields := part.get("properties"):  # a field may have a keyword's name, such as "title"
+    if fields := part.get("properties"):  # done apart, so that a field named "title" is kept
         inlined["properties"] = {name: _inlined(each, definitions) for name, each in fields.items()}
     return inlined
 

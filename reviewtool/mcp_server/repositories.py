@@ -30,16 +30,17 @@ class RepositoryGuard:
             note_if_no_repository(str(start.resolve()))
 
     def check(self, folder: Path) -> None:
-        """Raises ReviewError if `folder` is in a new repository that the user has not opened."""
+        """Raises if an agent may have created `folder`'s repository, unless the user opened it."""
         if not shutil.which("git") or (root := repository_root(folder)) is None:
             return
-        # `git rev-parse` runs no program from the config. A new worktree shares the old config.
+        # Check the age of the .git folder that all worktrees share, since it holds the config.
+        # `git rev-parse` is safe on an untrusted repository: it runs no program from that config.
         common = root / os.fsdecode(Git(root).run("rev-parse", "--git-common-dir")[:-1])
         is_undated = (root, common) not in self._dated
         is_younger = is_undated and self._is_younger(common) and not _was_served(root)
         if is_younger:
             distrust_repository(str(root))
-        if os.path.lexists(root / ".git"):  # a bare repository cannot be trusted, so check it again
+        if os.path.lexists(root / ".git"):  # `is_new_repository` misses bare ones, so never cache
             self._dated.add((root, common))
         if is_younger or is_new_repository(str(root)):
             raise ReviewError(
@@ -48,16 +49,16 @@ class RepositoryGuard:
             )
 
     def _is_younger(self, git_folder: Path) -> bool:
-        """Whether the repository was created after the server started. A ctime cannot be forged."""
+        """Whether the repository is newer than this server, by ctime, which cannot be backdated."""
         # git rewrites `config` often, but writes `description` only when it creates a repository.
         files = [git_folder / "config", git_folder / "description"]
         return all(file.lstat().st_ctime > self._began for file in files if os.path.lexists(file))
 
 
 def find_confined(start: Path, review_id: str | None, *, create: Create) -> Review:
-    """Finds the review, but refuses it if only its review.json names a path outside its root.
+    """Finds the review, but raises if it covers paths outside its root and was never opened.
 
-    An agent can write that file, and the user is not asked about a tool call that only reads.
+    An agent could list any path in review.json, then read it by a tool that needs no approval.
     """
     review = find_review(start, review_id, create=create)
     origin, target, root = review.store.places.origin, review.target, review.root
@@ -71,6 +72,6 @@ def find_confined(start: Path, review_id: str | None, *, create: Create) -> Revi
 
 
 def _was_served(root: Path) -> bool:
-    """Whether a review of this very repository has been opened, which the user must allow."""
+    """Whether the user has opened a review of this repository (not an earlier one at this path)."""
     created = origin_of(root).created
     return any(o.served and o.repository and o.created == created for o in origins_for(root))

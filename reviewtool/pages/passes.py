@@ -13,9 +13,9 @@ from starlette.requests import HTTPConnection
 
 
 class Holder(NamedTuple):
-    """A signed-in browser or shared link that gets tokens for a review's HTML previews."""
+    """Who a preview token was issued to: a signed-in browser, or anyone with the review's link."""
 
-    key: str  # the review's unique id
+    key: str  # the id of the review that the token opens
     name: str  # the id of the paired browser, or the token of the shared link
     origin: str  # the scheme, host and port at which the browser opened the review
     is_admitted: Callable[[], bool]  # checks that the browser or link still has access

@@ -45,7 +45,7 @@ def preview(change: Change, side: Side, path: str) -> Response:
     wanted = rest if is_rooted else path
     wanted += "index.html" * (not wanted or wanted.endswith("/"))
     if is_rooted:
-        # The site's root folder is unknown, so redirect to the nearest parent that has the file.
+        # For a URL like /app.css, the site's root is unknown, so try each folder from the page up.
         parts = folder.split("/")[:-1]
         for up in range(len(parts) + 1):
             if _find(change, side, posixpath.join(*parts[: len(parts) - up], wanted)):

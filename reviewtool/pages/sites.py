@@ -73,7 +73,7 @@ class Sites:
                 self._open[key] = pages[key], await self._listen(proxy)
 
     async def answer(self, holder: Holder, scope: Scope, receive: Receive, send: Send) -> None:
-        """Responds with access tokens for previews, first allowing any dev server in `confirm`."""
+        """Issues preview tokens. The form's `confirm` is a dev server URL that the user allows."""
         request = Request(scope, receive)
         try:
             if confirmed := (await request.form(max_files=0)).get("confirm"):

@@ -162,7 +162,7 @@ def _call(action: str, arguments: Json, seconds: float | None) -> Call:
 
 
 def proof_file(proof: str) -> Path:
-    """The path of a call's proof-of-write-access file. `proof` is hashed, as others can list it."""
+    """Returns the path of `_proof`'s file. The secret is hashed, as others can list the folder."""
     return server_folder() / f"call-{sha256(proof.encode()).hexdigest()}"
 
 

@@ -132,7 +132,7 @@ class _Caller:
         )
 
     def _demo_inbox(self, review: OpenReview, way: Listening) -> Json:
-        """Returns links that sign a browser in to the demo's inbox, until the demo's review closes.
+        """Returns sign-in links for the inbox (the review list), undone when the demo closes.
 
         While any browser is signed in (paired), only paired browsers can approve a review. Trying
         the demo must not leave that restriction on.
@@ -140,7 +140,7 @@ class _Caller:
         front, before = self._front, self._front.browsers()
 
         def unpair(closed: object) -> None:
-            # Sign all browsers out, unless one predates the demo or the user has run `inbox`.
+            # Keep the sign-ins if any predates the demo, or the user has run `reviewtool inbox`.
             if not (before or front.remembered):
                 for browser in front.browsers():
                     front.unpair(browser.id)
@@ -161,7 +161,7 @@ class _Caller:
     async def _inbox(self, listening: Json, hold: bool) -> None:
         front, way = self._front, Listening.from_json(listening)
         is_given = way != Listening()
-        if (last := front.remembered) and not way.host:  # only --host starts afresh
+        if (last := front.remembered) and not way.host:  # without --host, reuse the last options
             host = None if way.phone else last.host
             way = Listening(host, way.port, way.phone or last.phone, way.proxies or last.proxies)
         try:
@@ -198,9 +198,9 @@ class _Caller:
         self._send({})
 
     async def _retire(self, build: int) -> None:
-        """If the caller's `build` is newer, sends it the reviews' environment variables and exits.
+        """Exits for an upgrade, first sending the caller each review's environment variables.
 
-        The build is checked because another command may have just upgraded the server.
+        Does nothing unless the caller's `build` is newer: another command may have just upgraded.
         """
         is_older = build > record.BUILD
         reviews = self._front.reviews.open.items() if is_older else ()

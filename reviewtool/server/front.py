@@ -35,7 +35,7 @@ def drop_words_hourly() -> None:
 
 
 class Front:
-    """The state of the server's main process. The inbox uses it through the `Host` interface."""
+    """The state of the server's main process. It is also the inbox (review list) page's `Host`."""
 
     def __init__(self, forks: Forks) -> None:
         self._last = last = record.read_record()
@@ -91,7 +91,7 @@ class Front:
         return notes
 
     def enter(self) -> None:
-        """Counts a command's call as in progress, which keeps the server running until `leave`."""
+        """Counts a CLI request as in progress, which keeps the server running until `leave`."""
         self._callers += 1
 
     def leave(self) -> None:

@@ -25,7 +25,7 @@ def main() -> None:
     # Import before forking, so that every worker starts with these modules and shares their memory.
     from reviewtool.web.highlight.pool import lexer_parent
 
-    with suppress(OSError):  # a page can be shown without colours
+    with suppress(OSError):  # pages still work without syntax highlighting
         lexer_parent()
     import anyio._backends._asyncio  # noqa: F401
 

@@ -23,7 +23,7 @@ class Launch(Struct, frozen=True):
 
     agent: str | None = "none"
     model: str | None = None
-    # The opening command's variables. They may hold API keys, so they are never saved.
+    # The environment of the command that opened the review. Never saved, as it may hold API keys.
     environment: dict[str, str] | None = None
 
 
@@ -65,7 +65,7 @@ class OpenReview:
         self._locks.close()
 
     def issue_token(self, taken: set[str | None]) -> None:
-        """Sets and saves the secret for the review's URL, reusing the old one unless `taken`."""
+        """Sets and saves the secret in the review's URL, keeping the old one if not in `taken`."""
         self.token = ensure_token(self.store.folder, taken)
         # Also save the token in the user's data folder, so that it survives `git clean`.
         self.store.write_file(TOKEN, f"{self.token}\n".encode())
@@ -76,7 +76,7 @@ class OpenReview:
         return True
 
     def sync_if_changed(self) -> bool:
-        """Syncs the review's data in the worktree and the user's folder. Returns whether it did.
+        """Syncs the review's two copies (worktree and user data folder). Returns whether it did.
 
         Raises if the review must be closed, because it was deleted or asked to stop.
         """
@@ -88,7 +88,7 @@ class OpenReview:
             return False
         store.read_meta()  # raises if the review was deleted
         store.sync()
-        # Failing to relock the worktree's copy is harmless, as the data folder stays locked.
+        # Retake the worktree's lock file. Failure is harmless, as the data folder stays locked.
         with suppress(ReviewError):
             self._serving.renew()
         if self.token and not fingerprint(store.folder / TOKEN):

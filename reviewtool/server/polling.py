@@ -13,7 +13,7 @@ from reviewtool.server.open_review import OpenReview
 from reviewtool.server.workers.forks import Forks
 from reviewtool.store.store import Store
 
-_FIRST_SECONDS = 2.0  # the first poll waits, to leave the CPU to the review's first page
+_FIRST_SECONDS = 2.0  # delays the first poll, so that it does not slow the first page load
 _TICK_SECONDS = 5.0
 _ON_SCREEN_SECONDS = 60
 _UNWATCHED_SECONDS = 300

@@ -91,7 +91,7 @@ class Reviews:
                 _logger.warning("Review %s could not be opened again: %s", key, error)
 
     def to_json(self) -> dict[str, dict[str, Any]]:
-        """Lists the open reviews for `restore`, except those of foreground commands."""
+        """Lists the open reviews for `restore`, except those that end with a foreground `serve`."""
         return {
             key: {
                 "copy": str(review.store.places.path),

@@ -50,7 +50,7 @@ _WAY_OUT = "Name another agent with --agent, or give Codex a `command` of your o
 class Codex(Program, frozen=True):
     def complete(self, prompt: Prompt, trace: Trace, check_cancelled: Callable[[], None]) -> str:
         confined = self._with_toolless_catalog(check_cancelled)
-        # Codex ignores unknown settings, so check a trial request to be sure it has no tools.
+        # Codex ignores settings it does not know, so check in a dry run that its tools are off.
         request = confined._trial_request(prompt.schema, check_cancelled)
         if tools := sorted(set(_tools_in(request))):
             raise ModelFailure(
@@ -148,7 +148,7 @@ def _read(output: str, trace: Trace) -> str:
 
 
 def _login_store() -> list[str]:
-    """Return the user's login storage setting, which --ignore-user-config would lose."""
+    """Return the setting for where Codex keeps its login, which --ignore-user-config would drop."""
     name, home = "cli_auth_credentials_store", os.environ.get("CODEX_HOME") or "~/.codex"
     with suppress(OSError, ValueError, KeyError):
         store = tomllib.loads(Path(home, "config.toml").expanduser().read_text("utf-8"))[name]

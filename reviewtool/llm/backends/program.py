@@ -35,7 +35,7 @@ class ProgramError(Exception):
 class Program(Struct, frozen=True):
     """A back end that runs a command. `arguments` may hold {schema}, {schema_file} and {model}.
 
-    Each of `files` is written to a temporary folder, and {NAME} is replaced by its path.
+    `files` maps NAME to a temporary file's text. {NAME} in `arguments` becomes that file's path.
     """
 
     arguments: Sequence[str]

@@ -43,7 +43,7 @@ class Agent(Struct, frozen=True):
 
 def choose_agent(config: Config, name: str, model: str | None) -> Agent:
     name, settings = _settings(config, name)
-    # config.toml's top-level `model` applies only to its top-level `agent`.
+    # The default `model` in config.toml applies only if the default `agent` is the one chosen.
     usual = config.agent is None or _settings(config, config.agent) == (name, settings)
     model = model or (config.model if usual else None) or settings.model
     if model and model.startswith("-"):

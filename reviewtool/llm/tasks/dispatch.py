@@ -25,7 +25,7 @@ def handle(
 ) -> None:
     item = entry.item
     mark_shown(review, [entry])
-    # Rewriting a question counts towards that question's own limit on model calls.
+    # Model calls are limited per question, so charge a rewrite to the question being rewritten.
     rewrites = item.request.question if isinstance(item, RequestItem) else None
     log = CallLog(review.store)
     conversation = ModelConversation(

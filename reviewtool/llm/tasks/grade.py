@@ -21,7 +21,7 @@ def grade_answer(review: Review, item: QuestionItem, conversation: ModelConversa
     question, position = item.question, cited_position(review, item)
     is_value = question.type == "predict"
     code, left_out, note, asked = "\n".join(position.code), "", "", ""
-    # Give the grader the diff too if no lines are cited, or if a predicted value may depend on it.
+    # Add the diff if the question cites no code, or asks for a value that other code may affect.
     if is_value or not code:
         briefing = brief(review, conversation.agent.budget, position.file, only=bool(position.file))
         code = "\n\n".join(filter(None, [code, briefing.sections["diff"]]))

@@ -97,7 +97,7 @@ def write_quiz(review: Review, item: RequestItem, conversation: ModelConversatio
 
 
 def _checked_draft(conversation: ModelConversation, spec: _DraftSpec) -> Checked:
-    """Draft a quiz. If a model can answer every question without the code, draft one more."""
+    """Draft a quiz. If a model can answer every question without the code, redraft it once."""
     if not conversation.agent.blind_check:
         return Checked(_best_draft(conversation, spec))
     check = partial(check_blind, spec.checker.review, conversation)
@@ -113,7 +113,7 @@ def _checked_draft(conversation: ModelConversation, spec: _DraftSpec) -> Checked
 
 
 def _best_draft(conversation: ModelConversation, spec: _DraftSpec, guessed: str = "") -> Draft:
-    """Have the model draft a quiz, retrying until all questions are valid. Else keep the best."""
+    """Have the model draft a quiz. If every retry has invalid questions, return the best draft."""
     drafts: list[Draft] = []
 
     def accept(reply: Json) -> Draft:

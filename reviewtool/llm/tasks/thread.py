@@ -88,7 +88,7 @@ def _store(review: Review, item: QuestionItem, body: str, draft: Draft, model: s
         payload = {"id": item.quiz_id, "questions": [{**draft.sound[0], "id": item.question.id}]}
         note = review.state().quizzes[item.quiz_id].record.note
         submit_quiz(review, payload, merge=True, model=model, note=note)
-    # A revised question is unanswered again, so redact the answers of its old and new versions.
+    # The reviewer must answer a revised question again, so hide its old and new solutions.
     for version in (item, review.state().get(item.id, QuestionItem)):
         body = without_reference(body, getattr(version.question, "reference", None))
         if _hides_answer(version):

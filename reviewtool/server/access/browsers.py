@@ -43,7 +43,7 @@ class Session(NamedTuple):
 
 
 class _Pairings(Struct):
-    by_digest: dict[str, Browser] = {}  # an agent can read the file, so it holds only hashes
+    by_digest: dict[str, Browser] = {}  # keyed by session hash, since an agent can read the file
 
 
 class Browsers:
@@ -58,7 +58,7 @@ class Browsers:
 
     @property
     def is_any_paired(self) -> bool:
-        """Whether any browser is paired. A corrupt file counts as yes, which restricts access."""
+        """Whether any browser is signed in. True if the saved list is corrupt, to fail closed."""
         return bool(self._paired) or self._is_damaged
 
     def all(self) -> list[Browser]:

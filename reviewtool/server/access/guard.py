@@ -192,8 +192,8 @@ class Guard:
         if not (review and review.token):
             return refusals.WRONG_TOKEN.response(request)
         session = Session.for_link(review.token)
-        # The browser may already be signed in to all reviews, but sends no cookie to this path. So
-        # return a script that looks in localStorage for that session, and prefers it.
+        # The browser may already have a session for all reviews, whose cookie is not sent to this
+        # path. So return a script that finds that session in localStorage, and redirects to it.
         if self._browsers.is_any_paired and refusals.wants_page(request):
             response = refusals.FORWARDING.response(request, review=review.key, link=session.name)
         else:

@@ -32,8 +32,8 @@ def live_page_policy(authority: Authority) -> dict[str, str]:
     return policy_header({**POLICY, "frame-src": reached, "connect-src": reached})
 
 
-# Scripts get only this header. The others have no effect on a script, and would add bytes to each
-# of the dozens that a page loads.
+# Scripts get only this security header. The rest have no effect on a script, and would add bytes to
+# each of the dozens of scripts that a page loads.
 _SCRIPT_HEADERS = {"x-content-type-options": "nosniff"}
 _ASSET_HEADERS = {
     **_SCRIPT_HEADERS,

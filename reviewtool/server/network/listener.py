@@ -48,7 +48,7 @@ class Listener:
             task.add_done_callback(self._tasks.discard)
 
     async def _hand_over(self, connection: socket.socket) -> None:
-        # A browser aborts the TLS handshake until the user accepts the certificate.
+        # Ignore errors: a browser aborts the TLS handshake until the user accepts the certificate.
         with connection, suppress(OSError):
             tls = self.tls if self.tls and await _first_byte(connection) == _TLS_HANDSHAKE else None
             called = connection.getsockname()[0]

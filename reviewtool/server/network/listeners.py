@@ -85,7 +85,7 @@ class Listeners:
     def phone_origin(self) -> str | None:
         """The origin at which a phone can reach the server, if any.
 
-        HTTPS is preferred, and then the oldest way, since a phone is paired with one origin.
+        Prefers HTTPS, and then the earliest address, since a phone's sign-in is tied to one origin.
         """
         origins = [origin for way in self.ways if (origin := self.reach(way).phone)]
         return max(origins, key=lambda origin: origin.startswith("https:"), default=None)
@@ -97,7 +97,7 @@ class Listeners:
         cannot be bound is retried periodically.
         """
         async with self._changing:
-            # Pairings and links hold the earlier port, so a new one is opened beside it.
+            # Existing links use the earlier port, so it stays the main one. --port adds a second.
             first = asked._replace(port=None) if earlier and self.port else asked
             notes = [] if self._open else self._choose_port(first)
             asked = asked._replace(port=asked.port or None)
@@ -248,7 +248,7 @@ class Listeners:
         return self._proxies.get(port)
 
     async def _open_for(self, routes: dict[Listening, _Route]) -> dict[Listening, str]:
-        """Opens sockets for `routes` and loopback, and closes others. Returns the first failure."""
+        """Listens only on `routes` and loopback. If a bind fails, returns its error by route."""
         bound = [route.bound for route in routes.values()]
         ports = [self.port or 0, *(each.port for each in bound)] if self.ways else []
         wanted = _without_overlaps([*(Endpoint(LOOPBACK, port) for port in ports), *bound])

@@ -46,7 +46,7 @@ def require_own(host: str) -> None:
 
 def _socket_for(host: str) -> socket.socket:
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
-    # asyncio turns off Nagle's delay only on sockets that name the protocol.
+    # asyncio sets TCP_NODELAY only on sockets that were created with an explicit IPPROTO_TCP.
     return socket.socket(family, socket.SOCK_STREAM, socket.IPPROTO_TCP)
 
 

@@ -27,8 +27,6 @@ def receive_now(connection: socket.socket) -> Any:
 
 
 class Channel:
-    """Sends and receives the pickled messages with asyncio."""
-
     def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         self._reader, self._writer = reader, writer
         self.is_sending = True

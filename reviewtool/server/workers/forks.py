@@ -20,7 +20,7 @@ from reviewtool.base.errors import BadInput, ReviewError
 from reviewtool.server.workers.channel import Channel, receive_now, send_now
 from reviewtool.server.workers.warm_up import warm_up
 
-# The fork server preloads modules only after this long without a job, so as not to slow a page.
+# The fork server preloads modules only after idling this long, so as not to slow a page load.
 _QUIET_SECONDS = 2.5
 _EXIT_SECONDS = 3
 _logger = logging.getLogger(__name__)

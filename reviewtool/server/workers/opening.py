@@ -39,7 +39,7 @@ class Opened(Struct, frozen=True):
 
 def open_requested(request: OpenRequest) -> tuple[LiveReview, Opened]:
     start = Path(request.start)
-    # Validate --agent first, on a dummy review, so that a typo cannot let --fresh archive a review.
+    # Validate --agent on a dummy review, so a typo fails before --fresh archives the real one.
     nothing = Store(start.resolve() / STORE_NAME / "reviews" / "-")
     runner_for(Review(start, nothing), request.agent, request.model)
 

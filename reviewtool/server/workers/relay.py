@@ -28,7 +28,7 @@ class Worker:
     """An ASGI app in the main process that forwards each request to one worker process."""
 
     def __init__(self, forked: Forked) -> None:
-        # The browser of each tab in active use, which holds `/events?in_use` open.
+        # One browser id for each tab in active use. Such a tab keeps `/events?in_use` open.
         self.tabs_in_use: list[str | None] = []
         self.heard_at = 0.0  # when one of those browsers last made a request
         self._forked = forked

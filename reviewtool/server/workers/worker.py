@@ -46,7 +46,7 @@ _logger = logging.getLogger(__name__)
 
 
 def open_and_serve(request: OpenRequest) -> Continued:
-    """Opens a review for a command, and then serves it, reusing the diff that it has just read."""
+    """Opens a review and serves it from the same process, so that its diff is read only once."""
     live, opened = open_requested(request)
     return Continued(opened, partial(_serve, live))
 
@@ -88,13 +88,13 @@ def _prepare(live: LiveReview) -> None:
 
     with suppress(Exception):  # the first request will meet the same error, and report it
         page = live.current()
-        # If the risky-edit checks are not imported yet, show the diff without waiting for them.
+        # If the checks that flag risky edits are not imported yet, show the diff without them.
         if "reviewtool.leads.finder" not in sys.modules:
             put_off_leads(page)
         draw_ahead(page)
         if live.ended.wait(_FIRST_PAGE_SECONDS):
             return
-        # A phone takes longer to arrive, which leaves time for the rest.
+        # Do the slower work after the wait, so that it does not delay a local browser's first page.
         find_quick_leads(page)
         draw_ahead(page)
         list(preload_page())
