@@ -52,10 +52,10 @@ def _seen_text(file: FileDiff, old: bytes, new: bytes, ranges: Ranges) -> bytes:
         for line in hunk.lines:
             if line.new:
                 above = line.new
-                # Rendered Markdown hides blank lines, so one is seen with the line above it.
+                # Count a blank line as seen if the line above was: rendered Markdown omits it.
                 is_seen = above in seen or (not line.text.strip() and above - 1 in seen)
                 kept += [after[above - 1]] if line.old or is_seen else []
-            # A removed line is seen only if the lines on both sides of it were.
+            # Keep a removed line, unless the reviewer had the lines above and below it on screen.
             elif line.old and not {above, above + 1} <= seen:
                 kept.append(before[line.old - 1])
     *others, last = [*kept, *before[done:]] or [b""]

@@ -27,7 +27,7 @@ class Details(Struct, frozen=True, omit_defaults=True):
     is_whole: bool = False
     generated: tuple[str, ...] = ()
     conflicts: tuple[str, ...] = ()  # the files that had conflicts when the snapshot was rebased
-    # True if git was too old to rebase it, so its diffs include upstream's edits.
+    # True if git was too old to rebase this snapshot, so diffs from it include upstream's edits.
     has_bases_edits: bool = False
     # Maps a file's "MODE ID" in the user's repository to its "MODE ID" in this snapshot, if they
     # differ, as they do for Git LFS files.

@@ -127,7 +127,7 @@ class _Contents(Overlay):
     def __init__(self, own: Change, today: Change | None, current: set[str]) -> None:
         super().__init__((today or own).contents)
         self._own, self._today = own, today
-        self._current = current  # the paths that are the same today as in the newer diffed snapshot
+        self._current = current  # paths whose content in the newer snapshot is still up to date
         self.reach = today.contents.reach if today else "the change"
 
     def text(self, file: FileDiff, side: Side) -> Text | None:

@@ -116,7 +116,7 @@ class Checkpoints:
         return ids
 
     def load(self, id: str | None) -> Checkpoint | None:
-        """Loads a trusted code snapshot, or None. Caches its blob ids for use in new snapshots."""
+        """Loads a code snapshot, or None. Trusts its metadata, and reuses it in later snapshots."""
         checkpoint = self.load_untrusted(id)
         if checkpoint and not checkpoint.details.aliases.items() <= self._entries.items():
             self._entries |= checkpoint.details.aliases
@@ -126,7 +126,7 @@ class Checkpoints:
         return checkpoint
 
     def load_untrusted(self, id: str | None) -> Checkpoint | None:
-        """Loads a code snapshot that an agent may have forged, without caching its details.json."""
+        """Loads a code snapshot, or None. Does not reuse its metadata, which may be forged."""
         return self._loaded.get_or_load(id, lambda: self._read(id)) if id else None
 
     def _read(self, id: str) -> Checkpoint | None:

@@ -59,7 +59,7 @@ def checkpoint_of_edition(
         mode, _, id = name.partition(" ") if file.ids else (FILE_MODE, "", "")
         content = _bytes_of(store, history, file, side, id)
         if content is not None and not _is_as_named(content, file, id):
-            # `name` is a cache key, so rename content that fails its hash, as it may be forged.
+            # The content may be forged, so cache it under its real hash, not the one claimed.
             name = f"{mode} copy {blob_id(content)}"
         is_plain = file.content in ("text", "binary")
         why = UNKEPT if is_plain else OmittedFile(file.content, file.notes)
@@ -80,7 +80,7 @@ def checkpoint_of_edition(
 
 
 def _is_as_named(content: bytes, file: _File, id: str) -> bool:
-    """Whether `content` matches the hash saved for `file`. True for a patch, which saves none."""
+    """Whether `content` has the hash saved for `file`. True for a patch file: it has no hash."""
     if file.ids:
         return blob_id(content) == id
     return not file.is_whole or version_of(sha256(content).digest()) == file.version

@@ -48,7 +48,7 @@ _BOUND = re.compile(
 )
 _FIELD = re.compile(r"\w(?:=(?!=)|: )")
 _PART = re.compile(r"\) ?\.\w+\(| and | && ")
-# Matches expected values that an assertion's name can state, as `assertTrue(a)` does `a == true`.
+# Matches values that an assertion's name can imply: `assertTrue(a)` implies the value `true`.
 _NAMEABLE = re.compile(r"(?i)true|false|empty|zero|\b0\b|nil|null|none|\[\]|\{\}")
 # Matches an assertion that ends in a failure message. Group 1 is the part before the message.
 _MESSAGE = re.compile(
@@ -84,7 +84,7 @@ def assertions(excerpt: Excerpt) -> Iterator[Fact]:
     # Skip tests that were added or removed whole, since another rule reports those.
     replaced = {test for test in set(by_line.values()) if is_replaced(excerpt, test)}
     rewritten = {names.get(n) for n in changed if _calls_a_helper(side.edit_at(n))}
-    # If a test has an assertion replaced, do not warn about other assertions removed from it.
+    # If one of a test's assertions was replaced, do not warn that others were removed from it.
     edits = ((at.start, side.edit_at(at.start)) for _, at in found)
     rewritten |= {names.get(n, "") for n, edit in edits if ASSERTION.search(edit.opposite)}
     branches = {n for each in excerpt.constructs("branch") for n in each.lines[1:_LINES]}
@@ -124,12 +124,12 @@ def contrast(old: Fact, new: Fact) -> str | None:
         is_wrapped = now.is_conditional and not was.reworked[was.test] and len(now.edit.lines) <= 5
         return "assertion-changed/looser" if is_wrapped else ""
     if "=>" in was.text and old.changed and was.last_line - old.changed[-1] > _STEPS:
-        return ""  # no warning: the edit is in a callback, far above the expected value
+        return ""  # no warning: the edit is in a callback's body, not in the expected value
     # Do not warn if the assertion was split into several, or if the test's other lines changed too.
     is_split = len(ASSERTION.findall(now.edit.code)) > len(ASSERTION.findall(was.edit.code))
     if is_split or (now.test and now.reworked[now.test] and not is_vacuous):
         return ""
-    # A multi-line edit with new exact values is not "looser": its assertions may be paired wrongly.
+    # If several lines now expect new exact values, they were rewritten rather than weakened.
     is_restated = _is_exact(now.text) and len(now.edit.lines) > 1 and _has_new_literals(now.edit)
     if is_vacuous or (_is_looser(was.text, now.text) and not is_restated):
         return "assertion-changed/looser"
@@ -171,7 +171,7 @@ def _is_looser(was: str, now: str) -> bool:
         return was[:3] == now[:3] and (gains or _is_exact(before) > _is_exact(after))
     if re.match(rf"{re.escape(squeezed(was))}\.(?!or\b)", squeezed(now)):
         return False  # the new assertion is the old one plus a chained check, so not looser
-    # An assertion that lists a new field is not looser, even if that field accepts any value.
+    # Checking an extra field does not weaken an assertion, even if any value is accepted for it.
     is_extended = len(_FIELD.findall(after)) > len(_FIELD.findall(before))
     if len(_LOOSE_MATCHER.findall(after)) > len(_LOOSE_MATCHER.findall(before)):
         is_exact_anyway = _is_exact(after) and (not _is_exact(before) or _NAMEABLE.search(was))
@@ -179,7 +179,7 @@ def _is_looser(was: str, now: str) -> bool:
     if _is_exact(before) > _is_exact(after):
         is_restated = _NAMEABLE.search(was) and not _NEGATED.search(after)
         return len(has - had) < 2 and bool(had - has) and not is_restated
-    # An assertion is also looser if it just lost an expected message, a clause or a chained check.
+    # An assertion is weaker if its only edit removes an expected message, clause or chained check.
     is_cut = has < had and any(f"{x}." not in was for x in had - has)
     if is_cut and set(_inputs(now)) <= set(_inputs(was)):
         loses_a_part = len(_PART.findall(after)) < len(_PART.findall(before))

@@ -61,7 +61,7 @@ class RestOfChange:
         self._own = cache(lambda path: _tally(_removed_tests(change, path)))
 
     def accounts_for(self, path: str, side: Side, fact: Fact) -> bool:
-        """Whether the rest of the change explains the added or removed code, as a move would."""
+        """Whether this added or removed code needs no warning, for example because it moved."""
         if fact.kind == "dependency" and fact.name in self._listed_before:
             return True
         is_of_a_test = fact.kind.startswith(("test", "assertion"))
@@ -95,7 +95,7 @@ class RestOfChange:
         return set(removed - added)
 
     def _follows_source(self, path: str, fact: Fact) -> bool:
-        """Whether a name or literal that a test lost was also removed from the code under test."""
+        """Whether a name or literal removed from a test was also removed from the tested code."""
         return any(
             self._on("removed", _is_tested)[x] - self._own(path)[x]
             > self._on("added", _is_tested)[x]
@@ -112,7 +112,7 @@ class RestOfChange:
             sum(x in added for x in each) / max(len(each), 1)
             for each in (fact.keywords, fact.words)
         )
-        # Code counts as rewritten if enough of its words were added; a short word may be chance.
+        # Require most of the words to reappear. A single short keyword could match by chance.
         return (
             keywords + words > 1
             if fact.words
@@ -129,7 +129,7 @@ class RestOfChange:
         if not (trace := squeezed(fact.trace)):
             return False
         removed, added = self._traces["old"][trace], self._traces["new"][trace]
-        # Removed code moved if it is added anywhere. Added code moved if it is removed as often.
+        # Added code counts as moved only if at least as many copies of it were removed.
         return added > 0 if side == "old" else removed >= max(added, 1)
 
     @cached_property

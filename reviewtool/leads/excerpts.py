@@ -20,7 +20,7 @@ from reviewtool.syntax.structure import Construct, Structure, structure_of
 LINE_CHARS = 500
 _MATCHES_PER_LINE = 3
 _EDIT_CHARS = 4_000
-_APART = 8  # changed lines are isolated if their function has no others within this many lines
+_APART = 8  # two edits to a function count as separate if more than this many lines apart
 # Words such as `pass` that do no real work, so adding one does not count as replacing code.
 _FILLER = words_in(
     "pass let _ await void ok if else end return true True false False nil null None "
@@ -38,7 +38,7 @@ class Edit(Struct, frozen=True, dict=True):
 
     @cached_property
     def other_words(self) -> set[str]:
-        """The words in `opposite` (the diff's other side) but not `code`, less logs and filler."""
+        """The words that only the diff's other side has here, ignoring logging and `pass` etc."""
         return words_in(without_logging(self.opposite)) - words_in(self.code) - _FILLER
 
 
@@ -192,7 +192,7 @@ class FileSide:
         return self.edit_at(line).opposite
 
     def is_alone(self, line: int) -> bool:
-        """Whether `line` is in a block of changed lines with no other near it in its function."""
+        """Whether `line` is changed, and its function has no other block of changes nearby."""
         own, function = self.edit_at(line).lines, self.function_at(line)
         within = function.lines if function else range(own.start - 2, own.stop + 2)
         above = range(max(own.start - _APART, within.start), own.start - 1)

@@ -21,9 +21,9 @@ class Fact(Struct, frozen=True, kw_only=True):
     line: int  # the matched code's first changed line, or else its first line
     changed: Sequence[int]  # the numbers of the matched code's changed lines
     hunk: int | None
-    identity: Hashable  # code matched in the old and new file is unchanged if this value is equal
-    likeness: Hashable = None  # old and new code with an equal value here gets no warning
-    key: Hashable = None  # old and new code is compared if this is equal; if None, within a hunk
+    identity: Hashable  # old and new code with the same value here counts as unchanged
+    likeness: Hashable = None  # like `identity`, but looser: a match means a harmless edit
+    key: Hashable = None  # pairs old code with its edited version; if None, they pair by hunk
     kind: str = ""  # the warning (in kinds.toml) to give, if any, if this code is added or removed
     shown: str = ""  # the matched value, such as a new limit, to quote in the warning
     trace: str = ""  # text to search other files for, to tell whether the matched code moved
@@ -48,14 +48,16 @@ def fact(excerpt: Excerpt, span: range, name: str, **fields: Any) -> Fact:
 Contrast = Callable[[Fact, Fact], str | None]
 
 
-# `Fact`s (pieces of code) as: those removed, those added, and (old, new, warning kind) if edited.
+# The result of comparing old with new code: (removed, added, edited). Each edited item is
+# (old version, new version, the kind of warning to show).
 Difference = tuple[list[Fact], list[Fact], list[tuple[Fact, Fact, str]]]
 
 
 def compare(old: Sequence[Fact], new: Sequence[Fact], contrasts: Sequence[Contrast]) -> Difference:
     """Pair old with new pieces of code. Return the removed, the added and the riskily edited."""
     lost, gained = ([each for each in side if each.hunk is not None] for side in (old, new))
-    # Cancel out equal old and new code, unchanged lines first, so that an edited duplicate remains.
+    # Drop code that is in both versions. Match unchanged lines first, so that if code occurs
+    # twice, the copy that was edited is the one left to report.
     for same in (("identity", "is_untouched"), ("identity",), ("likeness",)):
         lost, gained, _ = _paired(lost, gained, attrgetter(*same), lambda *_: "")
     changed = []

@@ -22,7 +22,7 @@ from reviewtool.leads.values import extent
 CACHED_FILES = 8_192
 # A file with more changed lines than this is taken for data, and not searched for risky edits.
 CHANGED_LINES = 20_000
-# The most changed constants whose uses are looked up in one change; each searches the repository.
+# Search the repository for the uses of at most this many changed constants, as searching is slow.
 _SEARCHES = 10
 _SEARCHED_FILES = 200
 
@@ -31,8 +31,7 @@ class _RuleHit(Struct, frozen=True):
     kind: str
     fact: Fact  # the matched code, at whose line the warning is shown
     side: Side
-    # The old and new version of the code, if it was edited and not added or removed.
-    edit: tuple[Fact, Fact] | None
+    edit: tuple[Fact, Fact] | None  # the old and new code; None if it was added or removed whole
 
 
 class _Progress(Struct):
@@ -67,7 +66,8 @@ def import_cache(change: Change, cached: CachedLeads) -> None:
 def search(change: Change, only: Container[str] | None) -> list[Lead]:
     """Return the unmerged warnings about risky edits, in the `only` paths or in all files."""
     if (progress := _progress.get(change)) is None:
-        # Do not look up constants' uses if files were not loaded, as those would look unchanged.
+        # If some changed files were not loaded, their uses of a constant would wrongly look
+        # unchanged, so do not search for uses.
         searches = _SEARCHES if len(change.files) <= _SEARCHED_FILES and not change.unread else 0
         progress = _progress[change] = _Progress(searches, {})
     files = [file for file in change.files if only is None or file.path in only]
@@ -97,7 +97,7 @@ def _numbered_copies(leads: list[Lead]) -> Iterator[Lead]:
         key, digest = lead.key, lead.digest
         if keys[key]:
             lead = replace(lead, subject=f"{lead.subject} {keys[key]}")
-        # Hash in the number of identical warnings, so that a new one undoes the others' dismissal.
+        # Put the count in the hash, so that adding a duplicate brings back dismissed warnings.
         if copies[digest] > 1:
             lead = replace(lead, evidence=f"{digest} {digests[digest]} of {copies[digest]}")
         keys[key] += 1
@@ -142,9 +142,8 @@ def _line_leads(
                 note += f" Also affects {listed(readers)}."
         event = "changed" if edit else "gained" if side == "new" else "lost"
         subject = f"{kind.partition('/')[0]} {event} {fact.name}"
-        # Omit the old value, so a warning stays dismissed when the diff's base changes.
+        # Dismissals are keyed by this. It omits the old value, which a rebase may change.
         evidence = f"{kind} {new.identity!r}"
-        # A warning about a guard clause is shown at the guard's last changed line.
         line = fact.changed[-1] if kind.endswith("guard") else fact.line
         yield _lead(
             kind, file.path, line, side, name, subject=subject, note=note, evidence=evidence

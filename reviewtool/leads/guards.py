@@ -60,7 +60,7 @@ def guards(excerpt: Excerpt) -> Iterator[Fact]:
                 each <= side.opposite_words for each in (names, words_in(body))
             )
             is_lost = is_only_cut or not (is_akin or is_passed_on or _BRANCHES.search(put))
-        # An early exit is often a shortcut, so warn of its removal only if nothing near changed.
+        # An early exit may be just an optimisation, so warn only if nothing else near it changed.
         elif outcome == "leaves":
             is_lost = is_only_cut and len(edit.lines) <= min(len(branch.lines) + 3, _LINES)
         # For an `if` with no exit, warn only if it checked access and its body now always runs.
@@ -117,7 +117,7 @@ def contrast(old: Fact, new: Fact) -> str | None:
     either, both = (_OR, _AND)[:: -1 if was.is_negated else 1]
     before, after = (set(either.split(each.condition)) for each in (was, now))
     had, has = (set(both.split(each.condition)) for each in (was, now))
-    # A clause removed from the condition weakens the guard only if it was not added elsewhere.
+    # Removing a clause weakens the guard, unless the clause moved elsewhere in the file.
     is_narrower = (
         (after < before and words_in(" ".join(before - after)) - was.opposite_words - {"not", "in"})
         or (had < has and not re.search("instance|typeof", " ".join(has - had)))

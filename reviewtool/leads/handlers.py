@@ -61,7 +61,7 @@ def handlers(excerpt: Excerpt) -> Iterator[Fact]:
         returns_words = re.search(r"""(?:return|=) f?["'`]\w""", body)
         drops = bool(_DROPS.fullmatch(acts)) and not returns_words
         tried, name = _tried(excerpt, handler), function.name if function else ""
-        # If the whole `try` is new, it may have moved here, so other files are searched for it.
+        # If the protected line is new too, the `try` may have been moved here from another file.
         is_all_new = side.changed_in(range(start - 1, start)) and not side.opposite(start)
         yield fact(
             excerpt,

@@ -10,7 +10,7 @@ from reviewtool.base.text import counted
 from reviewtool.diff.change import Side
 
 _ITEMS_SHOWN = 3
-# Warnings of these kinds are merged only if more than _FEW have one title; for others, two suffice.
+# Same-titled warnings are merged, but those of these kinds only if there are more than _FEW.
 _KEPT_APART = ("secret", "permissions", "security", "constant", "limit")
 _FEW = 3
 
@@ -45,7 +45,7 @@ class Lead:
 
     @cached_property
     def digest(self) -> str:
-        """A hash of the flagged code. It changes if that code is edited, but not if it shifts."""
+        """A hash of the flagged code's text, which does not depend on its line number."""
         found = [part.digest for part in self.parts] or [
             self.evidence or self.subject + self.summary
         ]
@@ -83,7 +83,7 @@ def _heading(lead: Lead) -> tuple[str, str]:
 
 
 def _folded(parts: list[Lead]) -> Lead:
-    """Merge warnings into "FIRST, and N more". The rest may quote files that an LLM may not see."""
+    """Merge warnings. Quote only the first, as others may be in files kept secret from LLMs."""
     first, files = parts[0], len({part.file for part in parts})
     more = f"{len(parts) - 1:,} more in {counted(files, 'file') if files > 1 else 'this file'}"
     return replace(

@@ -65,7 +65,7 @@ _FORMATS = (
         r"""^[ \t]*(?!test)\w+[ (]+(?:platform\()?["']([\w.-]+:[\w.-]+)(?::([^"'\n]+))?["']""",
     ),
 )
-# Matches a manifest that lists only development tools: a library's Gemfile, or a list with pytest.
+# Matches a dependency file that is only for development: a gem's Gemfile, or one listing pytest.
 _FOR_TOOLS = re.compile(r"^(?:gemspec\b|pytest(?:[=>]=|$))", re.M)
 _TO_HEADING = re.compile(r"(?:(?!\n\[)(?s:.))*+")
 _TO_BRACKET = re.compile(rf"(?:{STRING}|#.*|\[(?:{STRING}|[^\[\]])*+\]|[^\])}}])*+")

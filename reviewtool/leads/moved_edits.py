@@ -38,7 +38,7 @@ _CONTINUATION = re.compile(r"""\s*(?:[-+*|&.)\]}]|[rf]?["']|(?:and|or)\b)|.*,$""
 _METHOD = re.compile(r"\bdef \w+\(\s*self\b")
 _RECEIVER = re.compile(r"\bself\b(?:\.|, ?)?")
 _CLOSING = re.compile(r"[\s)\]};,]*|\s*end")
-# Up to this many edits in a file's moved code always get a warning each; more may be merged.
+# A file may always have this many separate warnings about edits to moved code; more may be merged.
 _FEW = 3
 _LINES_PER_LEAD = 30
 _MOST_ALIKE = 2  # more identical edits than this are merged into one warning
@@ -100,7 +100,7 @@ class MovedEdits:
                 groups += [(summary, [edit]) for edit in edits]
         if len(groups) <= max(_FEW, self._moves.tally(path).moved_in // _LINES_PER_LEAD):
             return groups
-        # Too many edits to list: merge all but a few deletions, which are easiest to miss.
+        # Too many to warn of singly. Merge them, except a few deletions, which are easiest to miss.
         lost = [group for group in groups if _is_loss(group[1][0])][:_FEW]
         rest = [edit for group in groups if group not in lost for edit in group[1]]
         return [*lost, (f"Edited while it moved, in {counted(len(rest), 'place')}", rest)]
@@ -147,7 +147,7 @@ class MovedEdits:
         )
 
     def _outside_functions(self, move: Move) -> Iterator[MoveEdit]:
-        """Yield the changes to moved code, except in functions that are new or diffed whole."""
+        """Yield the edits in a moved block, except in new functions or ones compared separately."""
         source, target = move.source.file, move.target.file
         before, after = self._compared[source, "old"], self._compared[target, "new"]
         for edit in move.edits:
@@ -158,7 +158,7 @@ class MovedEdits:
             is_replaced = any(line.text.strip() for line in added)
             if not is_replaced and edit.line in after and edit.line - 1 in after:
                 continue
-            # Drop removed lines that the per-function diff covers, unless new code replaced them.
+            # Skip lines of functions compared separately, unless edited and replaced by new code.
             removed = tuple(
                 x
                 for x in edit.removed
@@ -186,7 +186,7 @@ class MovedEdits:
 
     @cached_property
     def _compared(self) -> dict[tuple[str, Side], dict[int | None, bool]]:
-        """Map (path, side) to {line: is unchanged} for lines of moved or unchanged functions."""
+        """Map (path, side) to {line: is its function unchanged}, for moved or unchanged ones."""
         lines = defaultdict[tuple[str, Side], dict[int | None, bool]](dict)
         same = (pair for pair in self._paired.pairs if pair.is_same)
         for pair in (*same, *(pair for each in self._moved_pairs.values() for pair in each)):
@@ -261,7 +261,7 @@ def _summary(edit: MoveEdit) -> str:
     # Keep the name after a removed prefix: show `request.user → user`, not just `request.`.
     if tail and differing[-1:] == ["."]:
         tail -= 1
-    # Keep the opening bracket too: show `(f) => f`, not `f) => f`.
+    # Include the `(` that matches a differing `)`: show `(f) => f`, not `f) => f`.
     if head and old[head - 1][0] == "(" and differing.count(")") > differing.count("("):
         head -= 1
     lost, gained = (

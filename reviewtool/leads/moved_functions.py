@@ -29,7 +29,7 @@ class FileFunction(Struct, frozen=True):
 class FunctionPair(Struct, frozen=True):
     old: FileFunction
     new: FileFunction
-    # True if `old` is a second old function of the same name that was merged into `new`.
+    # True if several old functions of one name became `new`, and `old` is not the first of them.
     is_merged: bool = False
 
     @property

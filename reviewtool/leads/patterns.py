@@ -47,21 +47,21 @@ class Patterns(Struct, frozen=True):
                 return found not in edit.opposite
             is_of_style = found.startswith("Enabled") and OF_STYLE.match(excerpt.line(span[0] - 1))
             return self.kind != "ci/lenient" or not (is_of_style or side.is_new_block(span.start))
-        # Do not warn about removed code that the file adds back, or that a `strict` setting covers.
+        # Do not warn if the removed code was replaced, such as one strictness flag by `strict`.
         successor = "strict" if self.kind == "ci/strict" else edit.opposite and found.lstrip(".")
         is_replaced = successor in side.opposite_words or len(edit.other_words) > 1
         return side.stays(span.start) and not is_replaced
 
 
 def narrowing(old: Fact, new: Fact) -> str | None:
-    """Return "" (no warning) if a `noqa` or the like was edited but not made blanket, else None."""
+    """Return "" (no warning) if a `noqa` etc. was edited but not widened to all rules, or None."""
     (was, old_codes), (now, new_codes) = _parts(old), _parts(new)
     is_same = was == now or (was, now) in (("ts-ignore", "ts-expect-error"), ("allow", "expect"))
     return "" if is_same and (new_codes or not old_codes or was != now) else None
 
 
 def silencers(read: Patterns, excerpt: Excerpt) -> Iterator[Fact]:
-    """Yield lint suppressions such as `noqa`. On new code, only a blanket one gets a warning."""
+    """Yield lint suppressions like `noqa`. On new code, warn only of those that name no rule."""
     side = excerpt.side
     for each in read(excerpt):
         own = excerpt.code([each.line])

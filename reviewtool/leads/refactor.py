@@ -41,7 +41,7 @@ class FunctionPlace(Struct, frozen=True):
 
 class Refactor(Struct, frozen=True):
     total: int  # the number of functions that the changed files had before the change
-    languages: str  # the languages counted, as "Go and Rust"; "" if all changed code was counted
+    languages: str  # e.g. "Go and Rust" if only those languages' functions were counted, else ""
     changed: list[FunctionPlace]
     respaced: list[FunctionPlace]  # functions that were only reformatted
     missing: list[FunctionPlace]

@@ -15,7 +15,7 @@ ACCESS = words_in(
     "authorization permission permissions perm perms permitted privilege role roles acl can admin "
     "staff superuser sudo owner tenant login logged csrf protect secured guards restrict"
 )
-# Words that make a name an access check only beside a verb from _CHECKS, as in `verify_token`.
+# These words mark a name as an access check only along with a word from _CHECKS: `verify_token`.
 _CREDENTIALS = words_in("access token signature jwt password origin scope scopes user policy")
 # Names such as `setOwner` or `login_url`, which mention access but do not check it.
 _OTHER_JOB = re.compile(
@@ -110,7 +110,7 @@ def removals(excerpt: Excerpt) -> Iterator[Fact]:
                 if is_demoted or (is_decorator and function)
                 else side.distinctive(name),
             )
-            # Cover the whole block of changed lines, so that no other rule warns about it too.
+            # Claim all the adjacent changed lines, so that other rules do not also warn of them.
             yield found if is_decorator else replace(found, changed=edit.lines)
 
 
@@ -119,7 +119,7 @@ def _only_logs(body: str) -> bool:
 
 
 def _candidates(line: str, is_decorator: bool, edit: Edit) -> Iterator[tuple[str, str, bool]]:
-    """Yield (name, warning kind, is certain) for each possible safety check on the line."""
+    """Yield (name, warning kind, whether it is surely a check) for the line's likely checks."""
     is_all_that_went = edit.code.startswith(line) and len(edit.lines) <= 5
     is_exit = _EXIT.match(line) and (FAILS.search(edit.code) or line.startswith("if"))
     if is_all_that_went and is_exit and not FAILS.search(edit.opposite):

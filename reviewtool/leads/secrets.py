@@ -44,7 +44,7 @@ def secrets(excerpt: Excerpt) -> Iterator[Fact]:
     for number in side.changed_in(range(excerpt.start, excerpt.start + len(excerpt.lines))):
         index = number - excerpt.start
         line, *following = (text[:_LINE_CHARS] for text in excerpt.lines[index : index + 2])
-        # Check tests and docs less strictly, since they are full of made-up passwords and keys.
+        # Tests and docs are full of made-up passwords, so only API tokens are looked for in them.
         is_shipped = (
             role_of(side.path) in ("source", "settings") and "benchmark" not in side.path.lower()
         )

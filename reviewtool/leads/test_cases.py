@@ -133,12 +133,12 @@ def tests(excerpt: Excerpt) -> Iterator[Fact]:
         is_unmarked = is_unmarked and test.name.isidentifier()
         # Deleting a test that was already skipped is not reported.
         is_idle = _IDLE.search(excerpt.code(head))
-        # A diff may show a deleted test as if it were renamed to the test below it.
+        # If a deleted test resembles the next one, the diff may show only its header as replaced.
         edit = side.edit_at(head[-1])
         is_shifted = edit.lines and edit.opposite.partition("\n")[0] in excerpt.text
         is_gone = is_unmarked or is_shifted or is_replaced(excerpt, test)
         kind = "test-deleted/commented" if edit.is_commented_out else "test-deleted"
-        # If the test was only commented out or lost its `test` marker, do not search for a move.
+        # A test that was commented out or lost its `test` marker has not moved to another file.
         is_here = is_unmarked or edit.is_commented_out
         trace = test.name if test.name.isidentifier() else excerpt.code(head[:1])
         yield fact(
@@ -228,7 +228,7 @@ def _early_returns(excerpt: Excerpt, found: set[Test]) -> Iterator[int]:
 
 
 def _helpers(code: str) -> set[str]:
-    """Return the names that the code defines or imports from test helpers, which may assert."""
+    """Return the names of possible test helpers: those defined, or imported from test code."""
     return words_in(" ".join(map("".join, _HELPERS.findall(code))))
 
 

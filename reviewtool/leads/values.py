@@ -40,7 +40,7 @@ def values(excerpt: Excerpt) -> Iterator[Fact]:
         function, edit = side.function_at(span.start), side.edit_at(span.start)
         is_parameter = function and span.start in function.header
         is_default = is_parameter or "default" in line.lower() or not is_code(side.path)
-        # Mask the line's values and quoted digits, so that its old and new forms compare equal.
+        # Blank out the values and any digits in strings, to match the line's old and new versions.
         rest = _VALUE.sub(lambda x: "#" if x["value"] else re.sub(r"\d", "", x[0]), line)
         for index, match in enumerate(found if len(found) <= _MOST_ON_A_LINE else ()):
             before = line[found[index - 1].end() if index else 0 : match.start()]
@@ -73,7 +73,7 @@ def _named(before: str, value: str) -> tuple[str, str]:
     if constant := _CONSTANT.match(f"{before}0"):
         return constant[1], "constant"
     names = re.findall(r"[A-Za-z_]\w*", before) or ["number"]
-    # Look for a word like "timeout" in the keyword before the value, or else anywhere before it.
+    # Look for a word like "timeout" in the argument's name or, if unnamed, earlier on the line.
     limits = [x for x in re.findall(r"(\w+)(?:=|: )$", before) or names if terms_in(x) & _LIMITS]
     is_compared = _CUT_OFF.search(before) and not re.fullmatch("[0-4]", value)
     is_limit = (limits or is_compared or re.search(_UNIT, value)) and not re.match(

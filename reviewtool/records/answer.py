@@ -25,8 +25,7 @@ class Answer(Record):
     choices: tuple[int, ...] | None = None  # the ticked options' indexes, for a `multi` question
     text: Code | None = None
     line: Stamp | None = None  # the line that the reviewer picked in a find-the-line question
-    # whether the picked line was right, as judged when the answer was given
-    hit: bool | None = None
+    hit: bool | None = None  # whether the picked line was right, as judged at the time of answering
     confidence: Confidence | None = None
     exam: bool = False  # True if the result is hidden until the whole quiz is handed in
 

@@ -64,7 +64,7 @@ class Record(Model):
 
     v: Literal[1] = 1
     at: str = ""
-    # This entry's position across all of a review's log files, so that order never needs a clock.
+    # This entry's sequence number. One counter orders all of a review's log files, without a clock.
     seq: int = 0
-    # If merging two copies of a log file gave this entry a new `seq`, the original entry's hash.
+    # If this entry was renumbered when its log was merged with a backup, the hash it had before.
     copy_of: str | None = None

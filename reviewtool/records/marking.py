@@ -63,7 +63,7 @@ def _without_unit(text: str, prompt: str) -> str:
 
 def _matches(typed: str, key: str | float, exact: bool) -> bool:
     if exact and isinstance(key, str):
-        # Strip the space that phone keyboards append, unless the right answer has such spaces.
+        # Phone keyboards append a space, so trim the input, unless the answer itself is padded.
         given = typed.strip() if key == key.strip() else typed
         return _as_typed(given) == _as_typed(key)
     given, wanted = _plain(typed), _plain(str(key))

@@ -13,7 +13,7 @@ SuggestionVerdict = Literal["accepted", "rejected"]
 # Flags that the reviewer turns on or off for a comment, file, quiz or review. The latest one wins.
 Switch = Literal[
     "resolved",  # a comment is resolved
-    "deleted",  # the reviewer deleted a comment, or something that the agent had withdrawn
+    "deleted",  # a comment is deleted, or an item that the agent withdrew is removed from view
     "viewed",  # a file is marked as viewed
     "put-away",  # a quiz is archived
     "dismissed",  # a warning about a risky edit is dismissed
@@ -28,7 +28,7 @@ class AgentMark(Record):
         "shown", "done", "fulfilled", "applied", "reverted", "withdrawn", "graded", "ready", "cited"
     ]
     item: str  # the id of a comment, suggestion or question, or "" for the whole review
-    # The agent has dealt with the reviewer's messages in this thread up to this log position.
+    # The sequence number (`seq`) of the last reviewer message on `item` that the agent dealt with.
     closes: int | None = None
     revision: int | None = None
     attempt: AttemptNumber | None = None
@@ -78,7 +78,7 @@ class Verdict(Record):
     checkpoint: CheckpointId = None  # the id of a snapshot of the code that was judged
     commit: str | None = None  # the commit at HEAD when the verdict was given
     uncommitted: bool = False  # True if there were uncommitted edits when the verdict was given
-    # The id of a snapshot of the code as the reviewer had seen it, when approving or rejecting it.
+    # The id of a snapshot of the judged code, minus mid-review edits that were never on screen.
     seen: str | None = None
     read: str | None = None
     settles: tuple[str, ...] = ()  # the ids of the comments that this approval resolves

@@ -256,7 +256,7 @@ def in_file(question: dict[str, Any], file: Any) -> dict[str, Any]:
     """Return a submitted question with `file` filled in from the quiz, unless it has its own."""
     if _type_of(question) != "locate":
         return {"file": file, **question}
-    # A `locate` question asks where code is, so it gets the quiz's file only if it cites lines.
+    # Naming the file would hint at a find-the-line answer, so do so only if lines are cited.
     cites_lines = "from_line" in question or "quote" in question
     own = {"file": file} if cites_lines else {"kind": "file"}
     targets = (

@@ -47,16 +47,16 @@ class QuizRecord(Quiz, Record):
     targets: dict[str, tuple[Stamp, ...]] = Field(default_factory=dict)
     see_stamps: dict[str, tuple[Stamp, ...]] = Field(default_factory=dict)
     revisions: dict[str, int] = Field(default_factory=dict)
-    # For each coding question, the parts of its secret solution that the diff shows anyway.
+    # For each coding question, the parts of its solution that are in the diff, so need no hiding.
     public: dict[str, tuple[str, ...]] = Field(default_factory=dict)
     # The ids of the questions just submitted, if they were merged into an existing quiz.
     merged: tuple[str, ...] | None = None
-    # If the reviewer asked for this quiz, the log position of their last message that it answers.
+    # If the reviewer requested this quiz, the sequence number of the last message that it answers.
     closes: int | None = None
     model: str | None = None  # the model that wrote the quiz, if reviewtool called one
-    # Tells the reviewer of files that the quiz-writing model did not see, or of dropped questions.
+    # A notice for the reviewer: files that the quiz's model did not see, or questions dropped.
     note: str | None = None
-    # The ids of the questions that a model failed to guess without seeing the code.
+    # The ids of the questions that proved hard to guess: a model without the code got them wrong.
     checked: tuple[str, ...] = ()
     guesser: str | None = None  # the model that tried to guess the answers without seeing the code
     explains: bool = False  # True if the quiz just asks the reviewer to explain the change

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 LEAK_CHARS = 30
-# Regexes that split text into characters for comparing; the second treats a gap of spaces as one.
+# Two ways to split text for matching: by character, and with each run of white space as one unit.
 _UNITS = (r"(?s).", r"\s+|\S")
 
 

@@ -7,7 +7,7 @@ from reviewtool.records.question import BaseQuestion, OptionsQuestion, choices_o
 
 
 def option_order(question: BaseQuestion, id: str, revision: int, attempt: int) -> list[int]:
-    """Return the options' indexes in display order, which is fixed for each attempt."""
+    """Return the options' indexes in display order. The same attempt always gets the same order."""
     if not isinstance(question, OptionsQuestion):
         choices = choices_of(question)
         return list(range(len(choices.options))) if choices else []

@@ -67,7 +67,7 @@ class SuggestionRecord(Suggestion, Record):
     id: Id
     stamp: Stamp | None = None
     revision: int = 1
-    # If the reviewer asked for this edit, the log position of their last message that it answers.
+    # If the reviewer requested this edit, the sequence number of the last message that it answers.
     closes: int | None = None
 
     def substance(self) -> tuple[object, ...]:

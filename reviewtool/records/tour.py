@@ -55,7 +55,7 @@ class Tour(Model):
 
     @property
     def claims(self) -> dict[str, Asked | Unasked]:
-        """The agent's lists of requested and of extra work, keyed as "asked.0" or "unasked.0"."""
+        """The agent's reports of requested work (keys "asked.N") and extra work ("unasked.N")."""
         asked = {f"asked.{n}": each for n, each in enumerate(self.asked)}
         return asked | {f"unasked.{n}": each for n, each in enumerate(self.unasked)}
 
@@ -73,11 +73,11 @@ class TourRecord(Tour, Record):
 
     # Each changed file's version hash when the walkthrough was written, by path.
     versions: dict[str, str] = Field(default_factory=dict)
-    note_ids: tuple[str, ...] = ()  # ids of the walkthrough's remarks; may be empty if hand-edited
+    note_ids: tuple[str, ...] = ()  # an id for each code annotation; may be empty if hand-edited
     stamps: tuple[Stamp, ...] = ()
-    # For each remark in the walkthrough, by id, the verified code locations of its "see also" list.
+    # For each code annotation, by id, the verified locations of the other code that it refers to.
     see_stamps: dict[str, tuple[Stamp, ...]] = Field(default_factory=dict)
     claim_stamps: dict[str, tuple[Stamp, ...]] = Field(default_factory=dict)
-    # If the reviewer asked for this walkthrough, the log position of their last message it answers.
+    # If the reviewer requested this tour, the sequence number of the last message that it answers.
     closes: int | None = None
     model: str | None = None  # the model that wrote the walkthrough, if reviewtool called one

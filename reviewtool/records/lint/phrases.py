@@ -12,7 +12,7 @@ from reviewtool.records.lint.question_text import (
 )
 from reviewtool.records.question import ChoiceQuestion, DiagramQuestion, OptionsQuestion
 
-# Warn if the right option echoes this many more of the prompt's words than any wrong option.
+# Warn if the right option repeats this many more of the question's words than any wrong one does.
 ECHO_WEIGHT = 3
 RARE_WORD_LETTERS = 10
 

@@ -14,7 +14,7 @@ _ALL_OR_NONE = re.compile(
     r"(?: (?:is|are) (?:right|correct|true))?\W*$",
     re.I,
 )
-# "None of them" is allowed, since it is a normal answer to "Which callers break?".
+# Matches options like "None of them", which are allowed: they can answer "Which callers break?".
 _PLAIN_COUNT = re.compile(r"\W*\w+ of them\W*", re.I)
 
 _NOUN = r"(?i:option|choice|answer|distractor|diagram)"
