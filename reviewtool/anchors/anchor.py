@@ -195,9 +195,9 @@ class Position(Struct, frozen=True):
     from_line: int | None = None
     to_line: int | None = None
     code: tuple[str, ...] = ()  # the text of the cited lines
-    # Whether the file now has a suggested edit's original text, its proposed text or neither.
+    # For a suggested edit: whether the file now has the original text, the proposed or neither.
     edit: EditState | None = None
-    outdated_by: str | None = None  # names other code whose change outdated a quiz question
+    outdated_by: str | None = None  # for a quiz question, names related code that was since edited
 
     @property
     def grounding(self) -> Grounding:

@@ -20,7 +20,7 @@ class FalseClaim(Exception):
 
 
 def cited_span(anchor: Anchor, file: FileDiff, text: Text, picked: bool) -> tuple[TextRange, bool]:
-    """Return (cited range, whether the quote corrected the line numbers), or raise FalseClaim."""
+    """Return (cited range, True if the quote was not at the given lines), or raise FalseClaim."""
     cited = _as_cited(anchor)
     if anchor.quote is not None:
         return _quoted_span(anchor, anchor.quote, cited, text)
@@ -36,7 +36,7 @@ def cited_span(anchor: Anchor, file: FileDiff, text: Text, picked: bool) -> tupl
 
 
 def whole_lines_span(anchor: Anchor, original: Sequence[str], text: Text) -> tuple[TextRange, bool]:
-    """Return (the range of `original` in `text`, whether `anchor` cited other line numbers)."""
+    """Return (where the lines `original` are in `text`, True if `anchor` misnumbered them)."""
     places = [TextRange(i + 1, i + len(original)) for i in occurrences(original, text.lines)]
     cited = _as_cited(anchor)
     for place in places:

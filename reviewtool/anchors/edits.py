@@ -20,7 +20,7 @@ _LINES_WEIGHED = 30
 
 class EditLocation(Struct, frozen=True):
     state: EditState
-    from_line: int | None = None  # where the suggested edit is now; for a deletion, the line above
+    from_line: int | None = None  # the edit's current first line; for a deletion, the line above
     to_line: int | None = None
 
 
@@ -94,7 +94,7 @@ def _fits_better(after: _Version, done: range, before: _Version, undone: range, 
     explained, rival = _passage(after, done, now), _passage(before, undone, now)
     is_apart = explained.stop <= undone.start or undone.stop <= explained.start
     if is_apart and not _is_part(after, before) and not _is_part(before, after):
-        return False  # the proposed text was added, but the original is still there
+        return False  # the file has both the proposed and the original text, so it is unapplied
     if len(explained) != len(rival):
         return len(explained) > len(rival)
     return _differing_lines(after, now) < _differing_lines(before, now)
@@ -126,7 +126,7 @@ def _was_replaced(after: _Version, done: range, before: _Version, now: Text) -> 
 
 
 def _has_remnant(version: _Version, found: range, other: _Version, now: Text) -> bool:
-    """Whether a line of `now` by `found` resembles one that `other` has and `version` lacks."""
+    """Whether `now` has, next to `found`, a near copy of a line in `other` but not in `version`."""
     extra = [*(Counter(other.lines) - Counter(version.lines))][:_LINES_WEIGHED]
     for old, new in line_map(version.text, now).gaps():
         is_here = old.start <= version.place.stop and version.place.start <= old.stop

@@ -96,7 +96,7 @@ def _on_image(anchor: Anchor, change: Change, file: FileDiff) -> Grounded:
 def _at_head(
     anchor: Anchor, change: Change, file: FileDiff, grounding: Grounding, reason: str | None = None
 ) -> Grounded:
-    # Store the file's text too, so that the comment can follow it by content after a rename.
+    # Save the file's text, so that if the file is renamed it can be found again by its content.
     text = citable_text(change, file, "new")
     digest = text.digest if text else image_digest(change, file, "new")
     return Grounded(_stamp(anchor, grounding, **_names(file), reason=reason, snapshot=digest), text)

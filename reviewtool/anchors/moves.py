@@ -24,7 +24,7 @@ class Arrival(Struct, frozen=True):
 
 
 def traces_of(origin: Text, cited: range, left_behind: Text) -> frozenset[int]:
-    """Hash the lines around `cited` in `origin` that `left_behind` lacks. Empty if too few."""
+    """Hash the lines near `origin[cited]` that have left the file. Empty if too few to trace."""
     near = range(max(0, cited.start - CONTEXT), min(len(origin.lines), cited.stop + CONTEXT))
     gone = _gone(origin, near, left_behind)
     return line_hashes(gone) if _is_distinctive(gone) else frozenset()
@@ -33,7 +33,7 @@ def traces_of(origin: Text, cited: range, left_behind: Text) -> frozenset[int]:
 def possible_targets(
     traces: frozenset[int], home: FileDiff | None, change: Change
 ) -> list[FileDiff]:
-    """Return the files, except `home`, that alone add two or more lines hashed in `traces`."""
+    """Return the files that code may have moved to from `home`, given its line hashes, `traces`."""
     if not traces:
         return []
     paths = Counter(map(sole_adders(change).get, traces))
@@ -52,7 +52,7 @@ def moved_elsewhere(
             passage = shared_passage(origin.lines, cited, text.lines, start, CONTEXT)
             gone = _gone(origin, passage, left_behind)
             arrived = [line for line in gone if adders.get(hash(line)) == file.path]
-            # If most of the passage is still in its own file, it was copied and not moved.
+            # If most of these lines are still in the original file, they were copied and not moved.
             has_left = 2 * len(gone) > sum(has_words(origin.lines[i]) for i in passage)
             is_block = len(arrived) >= _LINES_BEYOND_CHANCE or _is_most_of_what_went(
                 origin, cited, passage, left_behind

@@ -28,7 +28,7 @@ def occurrences(block: Sequence[str], lines: Sequence[str]) -> list[int]:
 def shared_passage(
     old: Sequence[str], cited: range, new: Sequence[str], start: int, reach: int
 ) -> range:
-    """Widen `old[cited]` by up to `reach` lines that also surround its copy at `new[start]`."""
+    """Widen `cited` by up to `reach` lines each way, while `old` matches a copy at `new[start]`."""
     shift = start - cited.start
     first, last = cited.start, cited.stop
     lowest = max(0, -shift, first - reach)
@@ -41,7 +41,7 @@ def shared_passage(
 
 
 def has_words(line: str) -> bool:
-    """Whether the line has a word character, unlike blanks and brackets, which match by chance."""
+    """Whether the line has a word character. Other lines, such as `}`, often match by chance."""
     return _WORD.search(line) is not None
 
 

@@ -20,7 +20,7 @@ class TextRange(Struct, frozen=True):
 def find_quote(
     quote: str, lines: Sequence[str], side: Side, first_line: int = 1
 ) -> Iterator[TextRange]:
-    """Yield each place where `quote` is in `lines`, ignoring spaces and any diff signs."""
+    """Yield each match of `quote` in `lines`, ignoring white space and a diff's + or - prefixes."""
     if UNKNOWN_LINE in quote:
         return
     bare = [without_whitespace(line) for line in lines]
@@ -33,7 +33,7 @@ def find_quote(
     while at >= 0:
         end = at + len(needle)
         first, last = bisect_right(starts, at) - 1, bisect_right(starts, end - 1) - 1
-        # A quote stripped of its diff signs must match whole lines, in case they were operators.
+        # A stripped + or - may have been an operator, so such a quote must match whole lines.
         if not is_signed or (starts[first], starts[last + 1]) == (at, end):
             yield TextRange(
                 first + first_line,

@@ -59,7 +59,7 @@ def sole_best(candidates: Sequence[T], score: Callable[[T], Any]) -> T | None:
 
 
 class _Fit(Struct, frozen=True, order=True):
-    heading: bool  # True if a copy of commented lines has their enclosing block and a neighbour
+    heading: bool  # True if a match has the cited lines' enclosing block and some of their context
     neighbours: int
 
 
@@ -80,7 +80,7 @@ def _agreement(origin: Text, cited: range, today: Text, start: int) -> tuple[int
 def _singled_out_by_context(
     origin: Text, cited: range, today: Text, copies: list[int]
 ) -> int | None:
-    """Return the start in `copies` whose context best matches the cited lines'. None if unsure."""
+    """Return which index in `copies` has the context most like `origin[cited]`. None if unsure."""
     if len(copies) > _MOST_COPIES:
         return None
     copy = sole_best(copies, lambda start: _fit(origin, cited, today, start))
@@ -94,7 +94,7 @@ def _singled_out_by_context(
 def _kept_by_equal_edit(origin: Text, cited: range, today: Text, copies: list[int]) -> int | None:
     """Return the cited lines' index in `today`, if any minimal diff leaves them unchanged.
 
-    If one of two identical lines is deleted, either may be the survivor, so both keep comments.
+    If one of two identical lines is deleted, a comment on either one moves to the remaining line.
     """
     mapping = line_map(origin, today)
     old_first, new_first = mapping.boundary_before(cited.start - CONTEXT)

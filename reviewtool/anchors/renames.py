@@ -24,7 +24,7 @@ def file_by_name(stamp: Stamp, change: Change) -> FileDiff | None:
     for name in names:
         if file := renamed.get(name):
             return file
-        # Use the file's old path only if the new one is gone, as when a rename is undone.
+        # If the commented file is gone, its rename may have been undone, so try its former path.
         is_undone = name != stamp.file and not change.contents.exists(stamp.file or "")
         if is_undone and name in change.by_path:
             return change.by_path[name]
@@ -66,7 +66,7 @@ def _most_alike(
     files: list[FileDiff],
     hashes_of: Callable[[FileDiff], Collection[int]],
 ) -> FileDiff | None:
-    """Return the file most like `origin`, or None if none is half alike or the best are tied."""
+    """Return the file most like `origin`. None on a tie, or if under half of the lines match."""
     known, name, scores = line_hashes(origin.lines), _name(stamp.file or ""), {}
     for file in files:
         lines = hashes_of(file)

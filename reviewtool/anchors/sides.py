@@ -6,7 +6,7 @@ from reviewtool.diff.change import UNKNOWN_LINE, Change, FileDiff, Side, Text
 
 
 def citable_text(change: Change, file: FileDiff, side: Side) -> Text | None:
-    """Return the file's old or new text. If there is none, as for a submodule, use its hunks."""
+    """Return the file's old or new text, rebuilt from its hunks if needed, as for a submodule."""
     if not file.has_side(side):
         return None
     if (text := change.text(file, side)) is not None:

@@ -18,7 +18,7 @@ LoadSnapshot = Callable[[str], Text | None]
 class _LineSearch(Struct, frozen=True):
     start: int | None  # the cited lines' current index; None if they are no longer in the file
     code: tuple[str, ...]
-    traces: frozenset[int] = frozenset()  # hashes of lines removed near a comment, to trace a move
+    traces: frozenset[int] = frozenset()  # hashes of removed lines, to look for in other files
 
 
 # The results of searching for cited lines, keyed by file version so that each search runs once.

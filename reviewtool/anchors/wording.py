@@ -19,5 +19,5 @@ def find_wording(quote: str, text: str) -> range | None:
 
 @lru_cache(maxsize=512)
 def _squeezed(text: str) -> str:
-    # "İ" becomes two characters in lower case, which would shift the offsets.
+    # Replace "İ" first: `lower` turns it into two characters, which would shift later offsets.
     return _NOISE.sub("", text).replace("İ", "i").lower()

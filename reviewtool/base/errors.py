@@ -8,7 +8,7 @@ class ReviewError(Exception):
 
 
 class Confined(ReviewError):
-    """Raised if a sandbox, say, stops this process from saving data or reaching its server."""
+    """Raised if this process may not save data, or run or call the server, as in a sandbox."""
 
 
 class BadInput(ReviewError):

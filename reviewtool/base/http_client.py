@@ -21,7 +21,7 @@ def client_options(url: str) -> dict[str, Any]:
     parts = urlsplit(url)
     is_local = is_loopback(parts.hostname or "")
     is_plain = is_local and parts.scheme == "http"
-    # Local plain HTTP never uses TLS, so an empty context saves loading the CA certificates.
+    # Plain HTTP needs no CA certificates, so pass an empty SSL context to avoid loading them.
     verify = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT) if is_plain else True
     return {"trust_env": not is_local, "follow_redirects": False, "verify": verify}
 

@@ -37,9 +37,9 @@ def trust_repository(root: str) -> None:
 
 
 def forget_removed_folders() -> None:
-    """Forgets the temporary folders that are gone, and that no agent has used for a month.
+    """Stop distrusting temporary folders that were deleted and that no agent has used for a month.
 
-    Any other missing folder may be on an unplugged disk, and come back with a repository in it.
+    Other missing folders stay distrusted, since they may only be on an unplugged disk.
     """
     from contextlib import suppress
     from tempfile import gettempdir
@@ -48,7 +48,7 @@ def forget_removed_folders() -> None:
     for temporary in {os.path.realpath(each) for each in (gettempdir(), "/tmp")}:
         for path, _, _ in os.walk(markers + temporary, topdown=False):
             folder = path.removeprefix(markers).removesuffix("/.git")
-            with suppress(OSError):  # rmdir fails while there is a marker inside
+            with suppress(OSError):  # rmdir fails, as intended, on a folder that is not empty
                 age = time.time() - os.stat(path).st_mtime
                 is_recent = path.endswith("/.git") and age < _KEPT_SECONDS
                 if not (is_recent or os.path.lexists(folder)):

@@ -7,12 +7,12 @@ import os
 import re
 import time
 
-# An older prompt is never used. It stays on disk until a hook or the server next runs.
+# A saved user prompt expires after this long, and is deleted when a hook or the server next runs.
 _LIFETIME_NANOSECONDS = 6 * 24 * 3600 * 10**9
 
 
 def hooks_folder() -> str:
-    """Return the folder for the agent hooks' data. It avoids `user_folder`'s slow `pathlib`."""
+    """Return the agent hooks' data folder, without importing `pathlib`, which is slow to load."""
     chosen = os.environ.get("XDG_DATA_HOME", "")
     data = chosen if os.path.isabs(chosen) else os.path.expanduser("~/.local/share")
     return f"{data}/reviewtool/hooks"

@@ -30,10 +30,10 @@ IMAGE_TYPES = {
 
 # A placeholder for a line whose text is unknown, because it lies outside a patch's hunks.
 UNKNOWN_LINE = "\0"
-# Joins the two hashes in `FileDiff.version` when only a file's recent edits are shown: the hash of
-# the file's full diff, then the hash of the diff of those edits.
+# When a file is diffed against an earlier point in the review, `FileDiff.version` is the hash of
+# its full diff, then this separator, then the hash of the diff since that point.
 SPAN_MARK = "+"
-_KEPT_TEXTS = 128  # how many files found by a search keep their text cached for a second read
+_KEPT_TEXTS = 128  # the number of files whose text a repository search caches
 
 
 def other_side(side: Side) -> Side:
@@ -157,7 +157,7 @@ ANY_SUFFIX = Suffix("")
 class Matches:
     """The files that a repository search found, read lazily since there may be thousands.
 
-    Permission to show a file is checked only on reading it, so no count or path list is exposed.
+    Some may be files that must not be shown. Only reading checks that, so no path list is exposed.
     """
 
     def __init__(self, lines: Mapping[str, str], peek: Callable[[str], Text | None]) -> None:
@@ -169,7 +169,7 @@ class Matches:
     def texts(
         self, order: Callable[[str], Any], wanted: Callable[[str], object] = bool, like: str = ""
     ) -> Iterator[tuple[str, Text]]:
-        """Yield (path, text) for each `wanted` path with a found line matching the regex `like`."""
+        """Yield (path, text) for each `wanted` file whose search hits also match regex `like`."""
         pattern = re.compile(like)
         for path in sorted(filter(wanted, self._lines), key=order):
             if pattern.search(self._lines[path]) and (text := self._peek(path)):
@@ -180,7 +180,7 @@ class Contents(Protocol):
     """Reads the reviewed project's files, never through a symlink or outside the project."""
 
     roots: Sequence[str]  # the absolute paths that name the project's root
-    reach: str  # where files can be opened from, as a phrase for error messages: "the repository"
+    reach: str  # names the set of readable files in messages to the user, such as "the repository"
 
     def text(self, file: FileDiff, side: Side) -> Text | None:
         """Return the file's old or new text, or None if it is missing, binary or too large."""

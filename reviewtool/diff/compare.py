@@ -76,7 +76,7 @@ def _hunk(old: Sequence[str], new: Sequence[str], group: list[Difference], conte
 
 
 def _known_stretches(hunks: Sequence[Hunk], new: Text | None) -> Sequence[Hunk]:
-    """Merge `hunks` into one for the whole file. Return them as is without the full `new` text."""
+    """Merge `hunks` into one hunk that spans the whole file, if all of the `new` text is known."""
     if new is None or not new.complete or not hunks:
         return hunks
     ending = next((line.ending for line in hunks[0].lines if line.new and line.ending), "\n")

@@ -19,13 +19,13 @@ class LineMap:
         return run.new + index - run.old if index < run.old_end else None
 
     def boundary_before(self, index: int) -> tuple[int, int]:
-        """Return (old, new) indexes of old line `index` or, if changed, of its hunk's start."""
+        """Map old line `index` to (old, new) indexes. A changed line maps to its edit's start."""
         run = self._last_run_from(index)
         offset = min(max(index - run.old, 0), run.size)
         return run.old + offset, run.new + offset
 
     def boundary_after(self, index: int) -> tuple[int, int]:
-        """Return (old, new) indexes of old line `index` or, if changed, of the next kept line."""
+        """Map old line `index` to (old, new) indexes. A changed line maps to its edit's end."""
         run = self._last_run_from(index)
         if index < run.old_end:
             return index, run.new + index - run.old
@@ -60,7 +60,7 @@ def _ending_at_blank_lines(
 ) -> list[MatchingRun]:
     """Slide each insertion or deletion up to end at a blank line, if the diff stays equivalent.
 
-    Otherwise, when a new function starts like the one below it, the diff splits them mid-function.
+    Otherwise a function added above one with the same first lines appears to start inside that one.
     """
     runs = [*runs, MatchingRun(len(old), len(new), 0)]
     for index in range(1, len(runs)):

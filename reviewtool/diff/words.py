@@ -11,7 +11,7 @@ from reviewtool.diff.tokens import is_unspaced, tokens_of
 
 CharRange = tuple[int, int]
 
-_PAIRED_BY_CHARS = 10_000  # only this much of a line is read to pair removed and added lines
+_PAIRED_BY_CHARS = 10_000  # characters per line compared when pairing removed and added lines
 _ALIGNED_CHARS = 2 * limits.SHOWN_LINE_CHARS  # longer lines are word-diffed in pieces
 _LONGEST_WORD = 200
 _LANDMARK = 40  # characters in the substring that is searched for to align two very long lines
@@ -64,7 +64,7 @@ class _Words:
         shared = _weight(self.words & other.words)
         if not shared:
             return 0
-        # Average the Dice and overlap coefficients, so that a much extended line still matches.
+        # Average the Dice and overlap coefficients, so a line still matches after it grows a lot.
         return shared / (self.weight + other.weight) + shared / min(self.weight, other.weight) / 2
 
 
@@ -155,7 +155,7 @@ def _changes(old: str, new: str, x: int, y: int) -> Iterator[tuple[CharRange, Ch
 
 
 def _shared_place(old: str, new: str) -> tuple[int, int] | None:
-    """Return where a substring from mid-`old` starts in (`old`, `new`). None if 3 tries fail."""
+    """Find a substring near the middle of both long lines. Return its offset in each, or None."""
     for i in (len(old) // 2, len(old) // 3, len(old) * 2 // 3):
         landmark, near = old[i : i + _LANDMARK], i * len(new) // max(len(old), 1)
         before = new.rfind(landmark, len(new) // 8, near + _LANDMARK)

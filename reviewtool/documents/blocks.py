@@ -64,7 +64,7 @@ class Container(Struct, frozen=True):
 
     @property
     def shape(self) -> tuple[str, bool, bool]:
-        """(kind, has a marker, is numbered), for comparing. All alerts count as one kind."""
+        """Return (kind, has a bullet or number, is numbered). All GitHub alerts are one kind."""
         kind = self.kind if self.kind in ("item", "footnote", "quote") else "alert"
         return kind, bool(self.marker), self.written.isdigit()
 
@@ -138,7 +138,7 @@ def _unwrapped(text: str) -> str:
 def blocks_of(tokens: list[Token], lines: tuple[str, ...]) -> Iterator[Block]:
     nesting: tuple[Container, ...] = ()
     lists: list[list[int]] = []  # [first number, items so far] for each open list
-    empty_at = 0  # the line number of a list item or quote that has no content yet, or 0
+    empty_at = 0  # the line of the list item or quote just opened, while it is empty; otherwise 0
     for index, token in enumerate(tokens):
         name = token.type.rpartition("_")[0]
         found: list[Block] = []

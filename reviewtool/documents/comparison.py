@@ -17,7 +17,7 @@ from reviewtool.documents.drafts import CACHED_LINES, ParsedDraft, draft_of
 
 State = Literal["kept", "edited", "added", "removed"]
 
-_SHORT = 60  # a replaced paragraph shows as one edit if both versions fit this many characters
+_SHORT = 60  # a paragraph rewritten within this many characters shows as edited, not replaced
 _COMPARED = 1_000
 
 
@@ -109,7 +109,7 @@ def _replaced(old: list[Block], new: list[Block]) -> Iterator[BlockEntry]:
 
 
 def _unlike(old: list[Block], new: list[Block]) -> Iterator[BlockEntry]:
-    """Yield `old` as removed and `new` as added. A lone short block or diagram is one edit."""
+    """Yield `old` as removed and `new` as added, but a single short block or diagram as edited."""
     if len(old) == len(new) == 1 and old[0].kind == new[0].kind:
         is_short = max(len(old[0].text), len(new[0].text)) <= _SHORT and old[0].kind != "code"
         if is_short or old[0].kind in ("header", "diagram"):

@@ -17,17 +17,17 @@ _REMOVED_LINES_SHOWN = 12
 
 
 class BlockFold(Struct, frozen=True):
-    """A collapsed range of a document's blocks: unchanged, removed, or notebook details."""
+    """Collapsed document blocks: unchanged or removed text, or notebook output or metadata."""
 
     of: Literal["kept", "removed", "details"]
     indexes: range
 
 
-Part = list[int | BlockFold]  # a chunk that loads in one request; an int is a visible block's index
+Part = list[int | BlockFold]  # a lazily loaded chunk of a document; an int indexes a visible block
 
 
 def rows(block: Block) -> int:
-    """Estimate a document block's height on a phone, in lines of code."""
+    """Estimate a document block's height on a phone screen, in multiples of a code line."""
     if block.family == "diagram":
         return 15
     if block.is_detail:
@@ -65,7 +65,7 @@ def _opened(
 ) -> Iterator[int | BlockFold]:
     shown: set[int] = set()
     for index in fold.indexes:
-        # A notebook cell's outputs are expanded with the cell; `_details` may collapse them again.
+        # Include an expanded notebook cell's output, which `_details` then folds separately.
         if index in wanted or (entries[index].block.is_detail and index - 1 in shown):
             shown.add(index)
     for is_open, run in groupby(fold.indexes, shown.__contains__):

@@ -35,7 +35,7 @@ class Definitions(Struct, frozen=True):
 
 
 class Work(Struct, frozen=True):
-    """A budget for parsing Markdown, or the amount used, in parser steps and tokens, not time."""
+    """An amount of Markdown parsing work, either allowed or used, in parser steps and tokens."""
 
     steps: int
     tokens: int
@@ -114,7 +114,7 @@ def _formula(state: StateBlock, start: int, end: int, silent: bool) -> bool:
         return bool(opening)
     closing = {"$$": "$$", "\\[": "\\]"}.get(opening[0], f"\\end{opening[1]}")
     rest, after = text(start)[opening.end() :], start + 1
-    # A formula may contain blank lines only if its opener stands alone, with text on the next line.
+    # Allow blank lines in a formula only if `$$` or the like is on its own line, followed by text.
     spans_blanks = not rest and after < end and not state.isEmpty(after)
     while closing not in rest and after < end and not (rest := text(after)).startswith("#"):
         if not (state.sCount[after] >= state.blkIndent if rest else spans_blanks):

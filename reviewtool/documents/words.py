@@ -94,7 +94,7 @@ class _Reader:
             for mark in filter(None, (each.written, "]" * (each.ticked is not None))):
                 if (found := self._source.find(mark, start)) >= 0:
                     start = found + len(mark)
-        # A list marker may be on an earlier line, so never start past where the block's text is.
+        # If a list number is on an earlier line, the search above may overshoot, so cap `start`.
         text = (block.cells or [block.text])[0].partition("\n")[0]
         found = self._source.partition("\n")[0].rfind(text) if not block.cells else start
         return min(start, found) if found >= 0 else start

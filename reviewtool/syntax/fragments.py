@@ -9,8 +9,8 @@ _BRACKET = re.compile(
 )
 _CLOSER = {"(": ")", "[": "]", "{": "}"}
 _BLOCK = {"go": "if _ {", "rust": "fn _() {", "ruby": "{", "python": "{"}
-# For Python and Ruby: pairs of a pattern for a line that continues a block, such as `except`, and
-# the opening line to put above it so that a diff hunk parses.
+# A diff hunk may start mid-block, as at `except`, and then needs an opening line such as `try:`
+# to parse. These are (pattern for a line of the hunk, opening line to put above it).
 _CONTINUATIONS = {
     "python": ((r"except\b|finally:", "try:"), (r"[^)\]}]", "if _:")),
     "ruby": (
@@ -53,7 +53,7 @@ def completions(text: str, language: str, heading: str) -> Iterator[tuple[str, s
 
 
 def without_unwanted_bodies(text: str, is_wanted: Callable[[range], bool]) -> str:
-    """Blank the body of each outer block whose lines `is_wanted` rejects, to speed up parsing."""
+    """To speed up parsing, blank out function and class bodies whose lines `is_wanted` rejects."""
     pieces: list[str] = []
     done, at, line = 0, 0, 1
     while block := _OUTER_BLOCK.search(text, at):

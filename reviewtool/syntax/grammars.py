@@ -16,7 +16,7 @@ class Grammar(Struct, frozen=True):
     suffixes: str
     folders: tuple[str, ...]  # the folders in queries/ that hold the language's tree-sitter queries
     entry: str = "language"  # the name of the function that loads the grammar from its package
-    # Whether to use the tags.scm query from the grammar's own package. Some packages' are too slow.
+    # Whether to use the tags.scm query shipped with the grammar. For some grammars it is too slow.
     uses_wheel_tags: bool = False
 
     @property

@@ -13,7 +13,7 @@ from reviewtool.syntax.grammars import parsed_language
 from reviewtool.syntax.names import Definition, definitions, identifier_lines
 
 PLACES = 100
-# A name lookup parses at most this many characters (50 ms) for definitions, and as many for uses.
+# Characters that a name lookup may parse (about 50 ms) to find definitions, and again to find uses.
 _PARSED_CHARS = 120_000
 # Keywords that come before a name that is being defined. ")" ends a Go method's receiver.
 _INTRODUCERS = """

@@ -62,7 +62,7 @@ def defined_in(
         node = match[tag]
         if not is_wanted(tree.numbered(lines_of(node))):
             continue
-        # Pop the scopes that have ended. In `a, b = ...`, `a` does not enclose `b`.
+        # Pop ended scopes, and siblings: in `a, b = ...` both names have the same syntax node.
         while around and (around[-1][1].end_byte <= node.start_byte or around[-1][1] == node):
             around.pop()
         definition = _definition(tree, match, tag, around[-1][0] if around else None)

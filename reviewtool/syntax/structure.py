@@ -54,7 +54,7 @@ def structure_of(
 ) -> Structure | None:
     """Parse the declarations, branches, calls and handlers on the wanted lines, or return None.
 
-    `is_edited` further filters all but the declarations, to save time. If `text` is a diff hunk,
+    To save time, `is_edited` can narrow the lines for all but declarations. If `text` is a hunk,
     `start` is its first line's number, and `heading` is the text after its @@ marker.
     """
     if path.endswith(_COMPONENTS):
@@ -66,7 +66,7 @@ def structure_of(
         (before + text + after, max(start - 1, 0) - before.count("\n"))
         for before, after in completions(text, language, heading)
     )
-    # A whole file (`start` is 0) is first parsed unpadded, since it is usually valid code.
+    # A whole file (`start` is 0) is usually valid, so try it first without a prefix or suffix.
     as_it_is = (
         () if start else dict.fromkeys(((without_unwanted_bodies(text, is_wanted), 0), (text, 0)))
     )

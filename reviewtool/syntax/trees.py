@@ -14,7 +14,7 @@ PARSED_BYTES = 1_000_000
 _SECONDS = 0.2
 _SECONDS_PER_BYTE = 3e-6
 _CHUNK_BYTES = 1_024
-# A parse is discarded if one error node has more tokens than this, since queries become quadratic.
+# Discard a parse if an error node has more tokens than this, since queries take quadratic time.
 _STRAY_TOKENS = 2_000
 _DEPTH = 200
 _OPEN_MATCHES = 256

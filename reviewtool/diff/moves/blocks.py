@@ -23,7 +23,7 @@ from reviewtool.diff.moves.track import Track
 
 _SEED_SIZES = (64, 16, 4, 2, 1)
 _PLACES_TRIED = 8
-_EDITED_LINE_COST = 0.6  # an edited line's cost in a moved block's score; an equal line adds 1
+_EDITED_LINE_COST = 0.6  # a moved block's score falls this much per edited line; a match adds 1
 _EDITS_ON_CREDIT = 4
 
 
@@ -83,7 +83,7 @@ class _Matcher:
     def _best_run(self, places: list[int], j: int) -> MatchingRun | None:
         """Return the longest stretch of identical lines through added line `j`, or None.
 
-        Tries only the last 8 unmatched removed-line indexes in `places`, popping matched ones.
+        `places` lists candidate removed lines. Only 8 are tried, and any already used are dropped.
         """
         tried: list[int] = []
         while places and len(tried) < _PLACES_TRIED:
@@ -123,7 +123,7 @@ class _Matcher:
         return runs[:kept]
 
     def _after_edit(self, i: int, j: int, step: int) -> tuple[int, int] | None:
-        """Return the nearest identical (removed, added) lines within a few of `i` and `j`."""
+        """Skip a small edit at removed line `i` and added line `j`, to the next identical pair."""
         old, new = self._old, self._new
         nearest: dict[str, int] = {}
         for b in self._within_edit(new, j, step):
@@ -145,7 +145,7 @@ class _Matcher:
         return map(min, old, new)
 
     def _block(self, runs: list[MatchingRun]) -> MatchedBlock:
-        """Join stretches of identical lines into one moved block, less diff context at its ends."""
+        """Join runs of identical lines into a moved block. Trim context lines from its ends."""
         filled = runs[:1]
         for above, below in pairwise(runs):
             between = range(above.old_end, below.old), range(above.new_end, below.new)

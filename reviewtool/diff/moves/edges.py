@@ -27,7 +27,7 @@ def settle_edges(blocks: list[MatchedBlock], old: LinePool, new: LinePool) -> No
     edges = _Edges(old, new)
     for block in blocks:
         edges.trim(block)
-    # Give each block the decorators above it first, so that no other block can claim them.
+    # Extend each moved block over its decorators first, so that no other block takes those lines.
     for step, claim in ((UP, edges.attributes), (DOWN, edges.rest_of_body)):
         for block in blocks:
             edges.extend(block, step, claim(block))
@@ -101,7 +101,7 @@ class _Edges:
         return _ALIKE_LINES, _ALIKE_LINES
 
     def left_behind(self, block: MatchedBlock, step: int) -> Counts:
-        """Return (n, 0) if the n lines above (`step` -1) or below moved code were just deleted."""
+        """Count the lines next to a moved block that were deleted instead of moving with it."""
         old, new = self._old, self._new
         i, j = _beyond(block.old, step), _beyond(block.new, step)
         if old.depths[i - step] == BLANK or (new.free[j] and new.track.significant[j]):
@@ -152,7 +152,7 @@ def _stray_tail(pool: LinePool, run: range) -> int:
 
 
 def _attributes(pool: LinePool, block: range) -> int | None:
-    """Count decorator lines above moved code. None if one is unchanged or in another move."""
+    """Count the decorator lines above `block`. None if any is unchanged or part of another move."""
     depth, count = pool.depths[block.start], 0
     for size in range(1, LONGEST_EDIT + 1) if depth != BLANK else ():
         n = block.start - size
@@ -166,7 +166,7 @@ def _attributes(pool: LinePool, block: range) -> int | None:
 
 
 def _rest_of_body(pool: LinePool, block: range) -> int | None:
-    """Count the lines below `block` that end its function. None if they cannot join the move."""
+    """Count the lines from moved `block` to its function's end. None if the move can't take all."""
     depths = pool.depths
     outermost = min(depths[n] for n in block if depths[n] != BLANK)
     count = whole_paragraphs = 0

@@ -8,7 +8,7 @@ from reviewtool.diff.moves.indentation import moves_of
 from reviewtool.diff.moves.move import Moves
 from reviewtool.diff.moves.track import Track
 
-# Searching a file for moved code is taken to be this many times faster once its lines are cached.
+# The estimated speed-up in searching a file for moved code when its parsed lines are cached.
 _READ_ALREADY = 8
 
 _moves: WeakKeyDictionary[Change, Moves] = WeakKeyDictionary()

@@ -19,7 +19,7 @@ _SIDES: tuple[Side, Side] = ("old", "new")
 class Fold(Struct, frozen=True):
     """A collapsed range of moved lines, from line `first` to `last` of the file's `side`.
 
-    At the destination (the new side) none of them was edited. At the source, some may have been.
+    At the destination of a move it hides only unedited lines. At the source it hides edits too.
     """
 
     shape: ClassVar[str] = "fold"
@@ -35,7 +35,7 @@ class Fold(Struct, frozen=True):
 
     @property
     def other(self) -> LineRange:
-        """The matching lines at the move's source if these are its destination, and vice versa."""
+        """The lines at the other end of the move that correspond to these collapsed lines."""
         there = self.move.span(other_side(self.side))
         if self.side == "old" and self.size == self.move.source.size:
             return there

@@ -14,7 +14,7 @@ from reviewtool.diff.moves.move import LineRange, Move, Shift
 from reviewtool.diff.moves.pool import MatchedBlock
 from reviewtool.diff.moves.track import Track
 
-# A moved block is split in two where this many consecutive lines get a different indentation shift.
+# This many consecutive lines, re-indented unlike the lines above them, count as a separate move.
 _OWN_MOVE = 12
 _NO_SHIFT = Shift()
 
@@ -52,7 +52,7 @@ def _shift(old: str, new: str) -> Shift | None:
 def _sections(pairs: list[_Pair]) -> Iterator[tuple[Shift, int]]:
     """Group matched lines by their change of indentation. Yield (change, end index) for each.
 
-    Each group takes in the first line of the next, so that the difference is shown as an edit.
+    A group also includes the next group's first line, so the indentation change shows as an edit.
     """
     shifts = [(pair.shift, index) for index, pair in enumerate(pairs) if pair.shift is not None]
     current = None

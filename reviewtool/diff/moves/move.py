@@ -56,7 +56,7 @@ class Move(Struct, frozen=True, eq=False, dict=True):
     target: LineRange  # where the code moved to, in new line numbers
     runs: tuple[MatchingRun, ...]  # the stretches of lines that moved without being edited
     shift: Shift
-    shifted: tuple[int, ...]  # new line numbers of the lines re-indented unlike the rest
+    shifted: tuple[int, ...]  # new line numbers of lines re-indented differently from the block
     in_place: bool  # True if the block was only re-indented, and did not move
     old_lines: tuple[Line, ...]
     new_lines: tuple[Line, ...]

@@ -9,7 +9,7 @@ from msgspec import Struct
 from reviewtool.diff.align import MatchingRun, matching_runs
 from reviewtool.diff.moves.track import BREAK, Track
 
-# A block counts as moved only with this many lines and letters, apart from braces and imports.
+# The minimum lines and letters for a block to count as moved. Braces and imports are not counted.
 LEAST_LINES = 3
 LEAST_LETTERS = 40
 LONGEST_EDIT = 12
@@ -18,7 +18,7 @@ BLANK = -1  # stands in for the indentation depth of a blank line
 _NOT_LETTERS = re.compile(r"[\W_]+")
 _PUNCTUATION_WORDS = {"end", "else", "fi", "done", "esac", "try", "break", "return", "pass"}
 _CLOSER = re.compile(r"\s*(?:[)\]}]|</|(?:end|fi|done|esac)\b)")
-_NESTING = 8  # only this many nesting levels of code are searched for whole moved blocks
+_NESTING = 8  # functions and other blocks nested deeper than this are not matched as a whole
 
 
 class MatchedBlock(Struct):
@@ -38,7 +38,7 @@ class LinePool:
         self.depths = [_depth(line.text) for line in track.lines]
         self._shared = bytearray(map(letters.__contains__, track.keys))
         self.pinned = bytearray(len(track.keys))
-        # Per line, the evidence of a move: its letter count if the text is on both sides, else 0.
+        # Each line's weight as evidence of a move: its letter count if both removed and added.
         self.worth = [
             significant and letters.get(key, 0)
             for key, significant in zip(track.keys, track.significant, strict=True)

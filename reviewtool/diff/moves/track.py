@@ -30,7 +30,7 @@ class Track(Struct):
     keys: list[str] = []  # each line without its indentation, for comparing
     lines: list[Line] = []
     significant: bytearray = bytearray()  # for each line, 1 if it is changed and not an import
-    # For each line, (file path, group number). Removed lines share a group with their replacements.
+    # Per line, (file path, edit number). Removed lines and their replacements share an edit number.
     places: list[tuple[str, int]] = []
 
     @classmethod
@@ -51,7 +51,7 @@ class Track(Struct):
         for hunk in file.hunks:
             for stays, passage in _passages(hunk.lines):
                 place = file.path, next(numbers)
-                # Lines that a copied file lacks did not move: the original file still has them.
+                # In a copied file, removed lines cannot have moved, since the original keeps them.
                 old._add(passage, "old", place, stays=stays or file.status == "copied")
                 new._add(passage, "new", place, stays=stays)
             old._add_break()
@@ -85,7 +85,7 @@ class Track(Struct):
 
 
 def _passages(lines: Sequence[Line]) -> Iterator[tuple[bool, list[Line]]]:
-    """Split a hunk into (is context, lines) groups. Short context after a change is merged in."""
+    """Split a hunk into (is context, lines) groups. A few short context lines count as changed."""
     passage: list[Line] = []
     for is_context, group in groupby(lines, lambda line: line.kind == "context"):
         run = list(group)

@@ -97,7 +97,7 @@ def _number(commit: PatchCommit) -> int:
 
 
 def _links(order: list[PatchCommit]) -> int:
-    """Score a commit order by how many file diffs start from the blob that an earlier one made."""
+    """Score a commit order: count the file diffs whose old blob is an earlier diff's new blob."""
     left: set[tuple[str | None, str]] = set()
     count = 0
     for section in (section for commit in order for section in commit.sections):

@@ -87,8 +87,8 @@ def name_of(codec: str) -> str:
 
 
 def _guessed(before: list[bytes], after: list[bytes]) -> Encodings:
-    # The encodings guessed for the old and new lines often differ by chance. Use both only if they
-    # make an old and a new line decode to the same text.
+    # Separate guesses for the old and new lines often differ by chance. So assume that the encoding
+    # changed only if some old line and some new line then decode to the same text.
     if before and after and set(before).isdisjoint(after):
         old, new = (guess_encoding(b"\n".join(lines)) for lines in (before, after))
         spelled = {decode_line(line, old) for line in before}

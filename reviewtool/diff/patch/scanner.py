@@ -99,7 +99,7 @@ class Scanner:
 
     def _add(self, section: Section, *, is_heading: bool = False, is_diff: bool = False) -> None:
         last = self._found[-1] if self._found else None
-        # Some tools name a file twice with different prefixes, so compare the paths' ends.
+        # A file's "Index:" line and its diff header may differ in prefix, so compare path suffixes.
         short, long = sorted((f"/{last.path if last else ''}", f"/{section.path}"), key=len)
         is_same = long.endswith(short) if is_diff and self._only_named else long == short
         if last and is_same and not last.body and (self._only_named or not is_diff):

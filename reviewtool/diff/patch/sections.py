@@ -35,7 +35,7 @@ class Section:
     new_id: str = ""
     binary: bool = False
     copied: bool = False
-    # Stored file versions are hashes of this class's repr, so a new field must set `repr=False`.
+    # Saved reviews identify a diff by a hash of this repr, so a new field must set `repr=False`.
     encodings: Encodings = field(default_factory=Encodings, repr=False)
     notes: tuple[str, ...] = field(default=(), repr=False)
     # `has_lines` is False if the patch names the file but omits its changed lines.

@@ -10,9 +10,9 @@ from reviewtool.diff.patch.sections import Section
 
 
 class _FileLine(Struct):
-    """One line of a patched file. An unchanged line is one object in both the old and new file."""
+    """One line of a patched file. The old and new file share the object if it is unchanged."""
 
-    text: bytes | None = None  # the line and its ending; None until some patch reveals it
+    text: bytes | None = None  # the line and its ending; None if no hunk so far includes it
 
 
 class _DoesNotApply(Exception):
@@ -24,7 +24,7 @@ def fold_series(patches: Iterable[Sequence[Section]]) -> list[Section]:
     chains: list[list[Section]] = []
     by_path: dict[str, list[Section]] = {}
     for patch in patches:
-        # Index renamed files by new name only after this patch, which may also rename that name.
+        # Apply a patch's renames together at its end, since it may rename a to b and also b to c.
         renamed: dict[str, list[Section]] = {}
         for section in patch:
             chain = None if section.copied else by_path.pop(section.old_path or section.path, None)
