@@ -85,8 +85,8 @@ class RepositoryContents(RepositoryFiles):
             return data
         if data is not None and self._git.object_id("blob", data) == entry.new_id:
             return data
-        # A git filter makes a file's hash differ from its blob id, so compare the file's size and
-        # times to tell if it was edited after the diff was read.
+        # With a git filter, the file on disk never hashes to its blob id. So use its size and
+        # times to tell whether it was edited after the diff was read.
         if file.content == "binary":
             now = edit_fingerprint(status_of(self._git, entry.path))
             return data if reading.filter and diffed.fingerprint in (None, now) else None

@@ -57,7 +57,7 @@ class Disk:
         return True
 
     def head(self, path: str, most: int) -> bytes:
-        """The first bytes of a regular file of any size."""
+        """Returns up to `most` bytes from the start of a regular file, however large it is."""
         return self.read(path, most, whole=False) or b""
 
     def read(self, path: str, limit: int, *, whole: bool = True) -> bytes | None:

@@ -54,7 +54,7 @@ def watch_repository(
 def _batches(
     folders: Iterable[Path], stop: threading.Event, *, wait: int, step: int
 ) -> Generator[set[Path], None, None]:
-    """Yields sets of changed paths once `step` ms pass quietly, or an empty set after `wait` ms."""
+    """Yields changed paths, debounced by `step` ms, or an empty set after `wait` ms with none."""
     from watchfiles import watch
 
     batches = watch(
@@ -99,7 +99,7 @@ class _Watch:
                 for number, batch in enumerate(batches):
                     late = next(self._late_batches, set()) if self._late_batches else set()
                     paths = self._that_matter(batch | late)
-                    # The first batch always counts as a change, to cover edits made before it.
+                    # Report the first batch even if empty, to cover edits from before the watch.
                     is_unknown = also_when() or number == 0
                     if not (is_unknown or paths):
                         continue

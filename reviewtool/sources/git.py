@@ -108,7 +108,7 @@ class Git:
             with self.start(*args, stderr=errors.fileno()) as process:
                 assert process.stdin and process.stdout
                 process.stdin.close()
-                # Only Linux can enlarge a pipe, which lets git run ahead of a busy caller.
+                # Enlarge the pipe (Linux only), so git can keep writing while the caller is busy.
                 with suppress(AttributeError, OSError):
                     fcntl.fcntl(process.stdout, fcntl.F_SETPIPE_SZ, 1 << 20)
                 while chunk := os.read(process.stdout.fileno(), 1 << 16):

@@ -177,7 +177,7 @@ class RepositorySource:
         )
 
     def _note_branch(self, checkout: Checkout | None) -> None:
-        """Saves the name of a new branch that the work moved to, so that the review follows it."""
+        """Saves the checked-out branch's name if it is new, so the review can be resumed there."""
         branch = checkout and checkout.branch
         known = self.target.branch, moved_to(self._folder)[0]
         if self._watched and branch and branch not in known:

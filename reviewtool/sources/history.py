@@ -18,7 +18,7 @@ class CommitReader:
         self._blobs = Blobs(git)
 
     def entries(self, commit: str, paths: Collection[str]) -> dict[str, str] | None:
-        """Returns git's "MODE ID" for each of `paths` in `commit`. None if git cannot read that."""
+        """Maps each of `paths` in `commit` to "MODE OBJECT_ID". None if git cannot list them."""
         if not paths:
             return {}
         # A non-ASCII path's real bytes may not be UTF-8, so list the whole tree to find it.

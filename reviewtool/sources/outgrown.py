@@ -12,7 +12,7 @@ def is_outgrown(git: Git, target: Target, now: Checkout) -> bool:
     if target.kind not in ("uncommitted", "staged") or now.head in (None, target.head):
         return False
     if target.branch not in (None, now.branch) and git.commit(f"refs/heads/{target.branch}"):
-        return False  # the work moved to a new branch, and the review follows it there
+        return False  # another branch is checked out, and the same review may continue on it
     commits = _commits_since_opening(git, target, now)
     edited = set(uncommitted_paths(git, target, now.head))
     waiting = set(target.uncommitted_paths)

@@ -76,7 +76,7 @@ class PullRequestSource:
         self._asked_at = time()
 
     def _moved_branch(self, target: Target) -> str | None:
-        """The remote-tracking branch's commit ("" if deleted), or None if the same as was saved."""
+        """The remote-tracking branch's commit ("" if deleted), or None if it has not moved."""
         if target.head_ref is None or target.head_ref_was is None:
             return None
         tip = self._git.commit(target.head_ref) or ""

@@ -35,7 +35,7 @@ class Source(Protocol):
         """
 
     def close(self) -> None:
-        """Ends any process that is kept for reading."""
+        """Stops any helper process, such as `git cat-file`, kept running to read file contents."""
         return
 
 

@@ -33,7 +33,7 @@ def save(places: Places, kind: str, name: str, data: bytes) -> None:
 
 
 def keep(copy: Path, data: Path) -> None:
-    """Copies new saved files and git packs, if intact, from the review folder `copy` to `data`."""
+    """Backs up a review's new, undamaged file snapshots and git packs from `copy` to `data`."""
     for name in missing(SNAPSHOTS, copy, data):
         if (content := checked(copy, name)) is not None:
             add(data / SNAPSHOTS / name, content, durable=True)

@@ -28,7 +28,7 @@ AGENT_NAMES = {
     "cursor": "Cursor",
 }
 # Most agents run no hook when the user interrupts a turn, so look for these strings in the
-# transcripts of Claude Code, Codex and Gemini CLI. A quoted copy is escaped, so it cannot match.
+# JSON transcripts of Claude Code, Codex and Gemini CLI. Chat text cannot match: JSON escapes `"`.
 _INTERRUPTED = (
     b'"text":"[Request interrupted by user',
     b'"type":"turn_aborted"',
@@ -139,7 +139,7 @@ class Conversation:
         return [data for data in linked if read_link(data).get("conversation") == self.name]
 
     def take(self, data: Path) -> None:
-        """Links the review in the folder `data` to this agent session, in place of any other."""
+        """Makes this agent session the sole owner of the review that is stored in `data`."""
         for link in (self.folder / f"{data.name}.review", self._latest):
             link.unlink(missing_ok=True)
             link.symlink_to(data)

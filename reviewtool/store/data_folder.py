@@ -73,8 +73,8 @@ def find(root: Path, id: str) -> Path | None:
         origin, is_named = read_origin(data), key_of(data) == copy.get("key")
         if origin is None:
             found += [(True, True, data)] if is_named else []
-        # Accept a stored review of this worktree. But if the worktree's copy has a reviewer, skip a
-        # review that only shares its id and was never served, as in an agent's container.
+        # If a human opened the worktree's review, skip a stored one with another key that no human
+        # opened. That is a different review with the same id, as made in an agent's container.
         elif origin.is_of(root) and (origin.served or is_named or not copy.get("reviewed")):
             found.append((origin.served, is_named, data))
     return max(found)[2] if found else None
@@ -121,7 +121,7 @@ def follow_move(root: Path) -> None:
     here = origin_of(root)
     for data in every_review():
         if not (origin := read_origin(data)) or origin.is_of(Path(origin.root)):
-            continue  # its worktree is still at the recorded path
+            continue  # this review's worktree is unknown or has not moved
         is_same = (origin.created, origin.linked) == (here.created, here.linked)
         if (origin.created and is_same) or (key_of(data) in keys and origin.is_of(root)):
             with suppress(StoreError), explained(data):
@@ -129,7 +129,7 @@ def follow_move(root: Path) -> None:
                 moved = data.rename(worktree_data_folder(root) / data.name)
                 sync_folder(moved.parent)
                 write_origin(moved, replace(here, commit=origin.commit, served=origin.served))
-                if not _reviews_in(data.parent):  # the runs' backups follow the last review
+                if not _reviews_in(data.parent):  # all reviews moved, so move `reviewtool run` data
                     (data.parent / "runs").rename(moved.parent / "runs")
 
 

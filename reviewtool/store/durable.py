@@ -88,7 +88,7 @@ def add_file(path: Path, data: bytes, *, durable: bool) -> None:
 
 def _claim_temporary(folder: Path) -> tuple[int, Path]:
     """Creates and locks a temporary file. The lock keeps `remove_leftovers` from deleting it."""
-    import tempfile  # slow to import, and `serve` calls the server before it writes anything
+    import tempfile  # imported late, since it is slow to load and would delay `serve`'s startup
 
     while True:
         descriptor, name = tempfile.mkstemp(dir=folder, prefix=_TEMPORARY, suffix=".tmp")

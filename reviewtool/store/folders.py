@@ -24,7 +24,8 @@ META_NAME = "review.json"
 # files that they comment on. Both are kept under the user's home, never in the worktree.
 PULL_REQUEST_NAME, THREAD_SNAPSHOTS = "pull-request.json", "thread-snapshots"
 SERVER_LOCK = "server.lock"
-# The file in ROOT/.reviewtool/ that names the subfolder to which its contents were moved.
+# A sandboxed agent may be able to write only in a subfolder, so .reviewtool/ can be moved there.
+# This file, left in ROOT/.reviewtool/, then names that subfolder.
 _MOVED_TO = "moved-to"
 _NOT_ALLOWED = (errno.EACCES, errno.EPERM, errno.EROFS)
 _LOCK_SECONDS = 30
@@ -84,7 +85,7 @@ def reviews_folder(root: Path) -> Path:
 
 
 def review_path(root: Path, id: str) -> Path:
-    """Returns the path that identifies a review, even if its files were moved to a subfolder."""
+    """Returns ROOT/.reviewtool/reviews/ID. It names a review, whose files may be elsewhere."""
     return root / STORE_NAME / "reviews" / id
 
 
@@ -109,7 +110,7 @@ def make_store_folder(root: Path) -> Path:
 
 def ignore_in_git(folder: Path) -> None:
     if not read_file(folder / ".gitignore"):
-        # Append, since a concurrent `git add` could stage the temporary file of a replace.
+        # Append, since an atomic write uses a temporary file that a concurrent `git add` may stage.
         append_lines(folder / ".gitignore", b"*\n")
 
 

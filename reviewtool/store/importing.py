@@ -36,7 +36,7 @@ def create_review(places: Places, logs: Sequence[Log[Any]], meta: dict[str, Any]
 
 
 def can_be_imported(places: Places) -> bool:
-    """Whether the review is only in the worktree. Importing it adds "key" to its metadata."""
+    """Whether the review was never copied to the user's data folder, which adds a "key" field."""
     return "key" not in data_folder.meta_in(places.copy)
 
 

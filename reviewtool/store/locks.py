@@ -39,7 +39,7 @@ def is_held(path: Path) -> bool:
     except OSError:
         return False
     try:
-        # Use a shared lock, so that two tests at once do not take each other for a holder.
+        # Probe with a shared lock, so that concurrent `is_held` calls do not block each other.
         return not _take(descriptor, fcntl.LOCK_SH)
     finally:
         os.close(descriptor)

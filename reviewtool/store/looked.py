@@ -12,12 +12,12 @@ class Looked(msgspec.Struct, frozen=True):
     """Tracks which lines of the diff have been on the reviewer's screen."""
 
     shown: str | None = None  # id of a snapshot of the code that the page last displayed
-    # Id of a snapshot of the change as first shown, plus only the later edits the reviewer saw.
+    # Id of a snapshot of the code as first shown, with only those later edits the reviewer saw.
     seen: str | None = None
     # Id of a snapshot of the code before the change, plus only the changed lines the reviewer saw.
     read: str | None = None
-    # By path, the line ranges that the reviewer has had on screen, and that are still to be merged
-    # into the saved snapshots of the code that they have seen.
+    # By path, the line ranges that the reviewer has had on screen since the displayed code last
+    # changed. They are not yet applied to the `seen` and `read` snapshots.
     lines: dict[str, list[tuple[int, int]]] = {}
     leads: dict[str, str] = {}  # the warnings about risky edits that the reviewer saw, by id
 

@@ -76,7 +76,7 @@ class Mirror:
             self._compared = fingerprints
 
     def make_folders(self, *, restore: bool) -> bool:
-        """Creates the review's worktree folder if needed. True if it must now be restored."""
+        """Creates the review's folder in the worktree. True if the caller must run `restore()`."""
         places = self._places
         is_restoring = restore and self._can_restore()
         if is_restoring or not (places.trusted / META_NAME).exists():

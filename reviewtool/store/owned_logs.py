@@ -27,7 +27,7 @@ class LogLine(Struct, Generic[R], frozen=True):
 
     @property
     def identity(self) -> str:
-        """A hash of the log line as first written, which stays the same if it is renumbered."""
+        """A hash of the log line as first written, kept even if its sequence number is changed."""
         return (self.record and self.record.copy_of) or sha256(self.data).hexdigest()[:24]
 
 
@@ -65,7 +65,7 @@ class AgentLog(Log[R]):
         """
         own = list(self._lines(written))
         identities = {line.identity for line in own}
-        # A damaged line leaves the backup once it is deleted in the worktree. No other does.
+        # Keep every backed-up line, except a damaged one that was deleted from the worktree's log.
         old = [line for line in self._lines(kept) if line.record or line.identity in identities]
         unmatched = Counter(line.identity for line in old)
         known: list[LogLine[R]] = []

@@ -57,7 +57,7 @@ class Places:
     def copy_has_reviewer(self) -> bool:
         """Whether the worktree's review.json says that a human has opened the review.
 
-        If not, any reviewer's logs in the worktree were forged.
+        If not, any reviewer's comments or verdicts in the worktree must be forged, and are ignored.
         """
         meta = data_folder.meta_in(self.copy)
         return bool(meta and (meta.get("reviewed") or meta.get("v", 1) == 1))

@@ -96,7 +96,7 @@ def agent_presence(store: Store) -> AgentPresence:
 
 
 def presence_in(folder: Path, data: Path | None) -> AgentPresence:
-    """Returns "working", "listening" (the agent awaits the reviewer or can wake) or "missing"."""
+    """The agent's status: "working", "listening" (waiting, or idle but wakeable) or "missing"."""
     conversation = conversation_of(data)
     if conversation is None:
         return _noted_presence(folder, since=0)

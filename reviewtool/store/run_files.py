@@ -22,13 +22,13 @@ def number_of(name: str) -> int:
 
 
 def safe_folders(root: Path) -> list[Path]:
-    """Returns the folders of runs and of their backups, without one that is behind a symlink."""
+    """The folders of `reviewtool run` results: the worktree's (unless symlinked) and its backup."""
     own, kept = run_folders(root)
     return [kept] if own.is_symlink() or own.parent.is_symlink() else [own, kept]
 
 
 def files_of_runs(folders: list[Path]) -> dict[str, Path]:
-    """Returns the files of runs by name, in id order. Prefers the file in a later folder."""
+    """Returns `reviewtool run` result files by name, in id order. Later folders take priority."""
     files: dict[str, Path] = {}
     for folder in folders:
         with suppress(OSError):
@@ -37,13 +37,14 @@ def files_of_runs(folders: list[Path]) -> dict[str, Path]:
 
 
 def back_up_runs(root: Path) -> None:
-    """Copies the runs that have no backup yet. A copy that fails is left to the next call."""
+    """Backs up new `reviewtool run` results. A copy that fails is retried on the next call."""
     folders = safe_folders(root)
     kept = folders[-1]
     for name, path in list(files_of_runs(folders).items())[-limits.RUNS :]:
         if path.parent != kept:
             with suppress(OSError, StoreError):
-                # This fails until the worktree has a review, since only `forget` deletes backups.
+                # Omit `parents`, to fail if the worktree has no review: `reviewtool forget` deletes
+                # backups along with reviews, so nothing would ever delete these.
                 kept.mkdir(mode=0o700, exist_ok=True)
                 data = read_no_follow(path, limits.IMAGE_BYTES)
                 if name == name_of(name.partition("-")[0], data):  # skip a damaged file

@@ -151,9 +151,9 @@ class Store:
             importing.admit_reviewer(self.places, self.logs)
 
     def imported_through(self) -> int:
-        """Returns the last sequence number in the reviewer's logs that could be forged, or -1.
+        """Returns the sequence number of the last reviewer's record that may be forged, or -1.
 
-        Log lines up to that number came from the worktree, where an agent can write.
+        Records up to that number were imported from the worktree, where an agent can write.
         """
         if self.places.data is None and data_folder.has_reviewer():
             return sys.maxsize if self.places.copy_has_reviewer() else -1
@@ -176,7 +176,7 @@ class Store:
         return importing.opened_at(self.places)
 
     def write_times(self) -> list[str]:
-        """When each log was last added to. Marks are left out, since reading a review adds some."""
+        """When each log was last added to, except marks.jsonl, which grows by mere viewing."""
         logs = (log.read().records for log in self.logs if log is not self.marks)
         return [records[-1].at for records in logs if records]
 
@@ -185,7 +185,7 @@ class Store:
         for folder in reversed(self.places.both):
             with explained(folder):
                 (folder / META_NAME).unlink(missing_ok=True)
-                # Rename it first, as the worker of an open page may be about to add a file.
+                # Rename the folder first, so that a running server cannot add a file mid-delete.
                 shutil.rmtree(folder.rename(folder.with_name(f".deleted-{os.getpid()}")))
         if self.places.data:
             with suppress(OSError):  # rmdir fails if the worktree still has other reviews

@@ -62,7 +62,7 @@ def untaken_messages(files: dict[int, str]) -> list[UserMessage]:
 
 
 def expected_task(data: Path | None) -> Task:
-    """Returns the user's prompts saved with the review, plus those that a hook will soon add."""
+    """Returns the user's prompts saved with the review, plus the calling agent session's."""
     task = read_task(data)
     with suppress(StoreError, OSError):
         for conversation in shell_conversations():

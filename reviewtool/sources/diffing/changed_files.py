@@ -64,7 +64,7 @@ class FileListing(Struct, frozen=True):
     flagged: dict[str, str]  # blob ids of the files marked assume-unchanged or skip-worktree
     dirty: dict[str, Dirty]  # the submodules that hold uncommitted work
     git_error: str | None  # git's error, if it could not detect renames or check a submodule
-    # After an update of only the just-edited paths, the changed files among them; otherwise None.
+    # If only some paths were rechecked, the entries found for them. None if all were checked.
     fresh: frozenset[FileEntry] | None = None
 
 
@@ -90,7 +90,7 @@ def list_files(
         listed = ("ls-files", "-z", "-v", "--stage", *others, *filters)
         staged = b"" if comparison.new_side == "commit" else private.run(*listed)
         rows = [(tag.decode(), os.fsdecode(row)) for tag, row in _ODD_ROW.findall(b"\0" + staged)]
-        # Check each part of the path, since .reviewtool may have been moved to a subfolder.
+        # Leave out untracked files in .reviewtool/ at any depth, as it is not always at the root.
         new = [row for tag, row in rows if tag == "?" and not any(map(is_private, row.split("/")))]
         deferred, withheld = _add_untracked(private, new, paths if named is None else named)
         diff = (*_DIFF, *comparison.arguments)
@@ -124,8 +124,8 @@ def _add_untracked(
 ) -> tuple[list[str], dict[str, str]]:
     """Adds untracked files to a temporary index, so that `git diff` shows them.
 
-    Returns the paths left out, and why each secret one was. Unlike `git add -N`, this writes no
-    object, and tolerates a file that has just been deleted.
+    Returns the paths left out, and {path: reason} for those that seem to hold secrets. Unlike
+    `git add -N`, this writes no object, and tolerates a file that has just been deleted.
     """
     crowds = Counter(path.partition("/")[0] for path in untracked)
     records: list[str] = []

@@ -158,7 +158,7 @@ class Differ:
     def _with_blob_sizes(
         self, sections: Iterable[tuple[FileEntry, Section]]
     ) -> Iterator[tuple[FileEntry, Section, dict[str, int]]]:
-        """Passes text files on at once. Binary ones come last, sized by a single git command."""
+        """Yields text files at once, then binary ones with blob sizes from a single git command."""
         binaries = {}
         for entry, section in sections:
             if section.binary:
@@ -187,7 +187,7 @@ class Differ:
             notes.append(note)
             parts.append(state)
             ids = structs.replace(ids, new=f"{ids.new} {version_of(state)}")
-        # The version must also change when the file becomes readable, or its encoding changes.
+        # Hash these too, so the file's version id changes when its readability or encoding does.
         if section.unread or converted.missing or (reading.declared and section.notes):
             parts += (section.unread, converted.missing, reading.encodings)
         if any(display_path(path) != path for path in entry.paths):

@@ -133,7 +133,7 @@ def _diff(listing: FileListing, paths: list[str]) -> Iterator[Section]:
 
 
 def _whole_files(chunks: Iterable[bytes]) -> Iterator[bytes]:
-    """Regroups the chunks of a diff, so that each ends where a file's patch does."""
+    """Regroups chunks of `git diff` output, so that no file's patch is split between two."""
     pending = bytearray()
     for chunk in chunks:
         pending += chunk

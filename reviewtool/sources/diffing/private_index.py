@@ -10,7 +10,7 @@ from reviewtool.base.errors import ReviewError
 from reviewtool.base.fingerprint import fingerprint
 from reviewtool.sources.git import Git
 
-# An index's bytes, and its mtime in ns, which git needs to detect racy edits.
+# A git index's bytes and mtime (ns). git uses the mtime to spot edits as recent as the index.
 _Saved = tuple[bytes, int]
 
 

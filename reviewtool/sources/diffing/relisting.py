@@ -33,7 +33,7 @@ class Relister:
     def relist(
         self, last: FileListing, comparison: Comparison, touched: Collection[str]
     ) -> Iterator[FileListing | None]:
-        """Yields the file list `last` with `touched` rechecked, or None if all paths must be."""
+        """Yields `last` updated for the `touched` paths, or None if a full listing is needed."""
         scope = _scope(last, touched)
         is_usable = comparison == last.comparison and not (comparison.held or last.git_error)
         rows = self._rows_within(scope) if is_usable and len(scope) <= _MOST_PATHS else None
@@ -69,7 +69,7 @@ class Relister:
         if (identity := fingerprint(self._git.index)) != self._fingerprint:
             self._rows = self._git.run("ls-files", "-z", "-v", "--stage").split(b"\0")[:-1]
             self._fingerprint = identity
-        # Give up on a path in a nested repository, or in a folder that replaced a file.
+        # Require a full listing if a path is in a nested repository, or a folder that was a file.
         for folder in {str(up) for path in scope for up in PurePosixPath(path).parents} - {"."}:
             if self._between(folder, f"{folder}\0") or status_of(self._git, f"{folder}/.git"):
                 return None

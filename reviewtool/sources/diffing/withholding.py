@@ -37,7 +37,7 @@ def _reason(root: Path, path: str, most: int, _fingerprint: object) -> str | Non
 
 
 def withheld_version(root: Path, path: str, status: os.stat_result) -> str:
-    """Returns a value that changes with a secret file's content, but cannot confirm a guess at it.
+    """Returns a version id that detects edits to a secret file, without revealing its content.
 
     It uses only 12 bits of a hash, salted with the root's inode number, which is never stored.
     """

@@ -47,7 +47,7 @@ def pull_request_of(root: Path, target: Target, known_url: str = "") -> PullRequ
 
 
 def description_of(root: Path, target: Target) -> str:
-    """Returns the description of the reviewed pull request, or of the reviewed branch's one."""
+    """Returns the description of the pull request that is reviewed, or is for the same branch."""
     if target.kind == "pr":
         return pull_request_of(root, target).body
     git = Git(root)
@@ -72,7 +72,7 @@ def _of_branch(git: Git, target: Target, shown: Comparison) -> Iterator[PullRequ
     branch = shown.branch if target.follows_checkout else _branch_of(target)
     is_elsewhere = branch != current_checkout(git).branch
     refusal, any_found = ReviewError(f"Check out {branch} first, {_OR_NAME_IT}"), False
-    # For the checked-out branch, pass no selector, since `gh` finds where it was pushed.
+    # For the checked-out branch, `gh pr view` needs no argument to find the pull request.
     for selector in _selectors(git, branch) if branch and is_elsewhere else [[]]:
         try:
             yield gh.view(git.root, selector)

@@ -41,8 +41,6 @@ _HUNK_HEADER = re.compile(r"@@ -(\d+)(?:,\d+)? \+(\d+)")
 
 
 class Post(Struct, frozen=True):
-    """One message on the pull request."""
-
     id: str
     url: str
     author: str
@@ -122,14 +120,14 @@ def checks(root: Path, pull_request: PullRequest) -> tuple[Check, ...]:
         if not (found := data["repository"]["object"]["statusCheckRollup"]):
             return ()
         nodes = _every(root, pull_request, found, "StatusCheckRollup", "contexts", _CHECK)
-        # GitHub also lists superseded runs of a workflow. Jobs of one run may share a name.
+        # GitHub also lists superseded runs. Keep the newest run's jobs, even if names repeat.
         by_age = sorted(nodes, key=_check_order)
         newest = {_job(node): node.get("checkSuite") for node in by_age}
         return tuple(_check(n) for n in by_age if n.get("checkSuite") == newest[_job(n)])
 
 
 def _job(check: Json) -> tuple[str, str]:
-    """Identifies a CI job by its name, workflow and event, which a repeated run has too."""
+    """Returns a key that is the same for all runs of a CI job: its name, workflow and event."""
     return check["name"], str(check.get("checkSuite", {}).get("workflowRun"))
 
 
@@ -205,7 +203,7 @@ def _thread(root: Path, pull_request: PullRequest, node: Json) -> Thread:
     def lines(first: int | None, last: int | None) -> tuple[int, int] | None:
         if not last or node["subjectType"] == "FILE":
             return None
-        # Of a range from a removed line to an added one, only the last line is used.
+        # If a comment's range spans both the old and the new file, keep only its last line.
         is_range = first and first < last and node["startDiffSide"] in (None, node["diffSide"])
         return (first if first and is_range else last), last
 

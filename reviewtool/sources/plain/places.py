@@ -39,7 +39,7 @@ def places_of(root: Path, target: Target) -> list[NamedPath]:
 
 
 def root_spellings(root: Path, target: Target, places: Sequence[NamedPath]) -> list[str]:
-    """Returns each way, such as ".." or "~/plans", to write the folders that hold the files."""
+    """Returns the prefixes, such as ".." or "~/plans", that a path to a reviewed file may have."""
     spellings: list[str] = []
     for base in dict.fromkeys(place.base for place in places):
         spellings += Disk(base).roots

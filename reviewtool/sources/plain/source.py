@@ -101,7 +101,7 @@ class PlainSource(Source):
 
 
 def _fingerprint(survey: Survey) -> object:
-    """Returns a value that changes with any file, and on every call just after a file's write."""
+    """Returns a value to compare to detect edits. It never matches if a file was just written."""
     fingerprints = {
         name: edit_fingerprint(found.status) or object() for name, found in survey.files.items()
     }

@@ -20,7 +20,7 @@ def was_recreated(git: Git, target: Target, branch: str | None, mark: str | None
     `mark` is the time and commit of the branch's first reflog entry, as saved with the review.
     """
     first = _first_entry(git, branch)
-    # A branch so old that its creation has expired from the reflog was not just re-created.
+    # If the branch's creation has expired from the reflog, it is too old to count as re-created.
     if not (first and (created := _CREATED.match(first.action))):
         return False
     if created[1].endswith(f"/{branch}") and git.is_ancestor(target.head or "", first.commit):

@@ -30,7 +30,7 @@ class ReflogEntry(Struct, frozen=True):
 
 
 class Lineage(Struct, frozen=True):
-    branches: tuple[str, ...]  # the review's original branch, then those that its work moved to
+    branches: tuple[str, ...]  # the review's first branch, then any that it was continued on
     is_checked_out: bool
 
 
@@ -61,7 +61,7 @@ def reflog(git: Git, ref: str) -> list[ReflogEntry]:
 def reflog_mark(git: Git) -> ReflogMark:
     """Returns the time of HEAD's latest reflog entry, and how many entries have that time.
 
-    An index would not identify the entry for long, since old entries expire.
+    The pair identifies that entry. Its position in the reflog would shift as old entries expire.
     """
     seconds = [entry.second for entry in reflog(git, "HEAD")]
     return (seconds[-1], seconds.count(seconds[-1])) if seconds else ()
@@ -118,13 +118,13 @@ def last_commit_on(git: Git, target: Target, branches: Sequence[str]) -> str | N
 
 
 def moved_to(folder: Path) -> tuple[str | None, str | None]:
-    """Reads the branch that the reviewed work moved to and its first reflog entry, or Nones."""
+    """Reads (branch, its first reflog entry) if the review continued on a new branch, or Nones."""
     branch, _, rest = _read(folder / _MOVED_TO).partition("\n")
     return branch or None, rest.strip() or None
 
 
 def note_move(folder: Path, branch: str, mark: str | None) -> None:
-    # If the new branch cannot be saved, the review only fails to resume there automatically.
+    # Ignore a write error, which only keeps the review from resuming on `branch` automatically.
     with suppress(OSError):
         draft = folder / f".{_MOVED_TO}.tmp"
         draft.write_bytes(os.fsencode(f"{branch}\n{mark or ''}\n"))

@@ -41,8 +41,8 @@ class Comparison(Struct, frozen=True):
     words: str
     notice: str | None = None
     held: bool = False  # true if another branch is checked out, so the diff is frozen
-    base_commits: tuple[str, ...] = ()  # the commits that were merged to make the old side, if any
-    pushed: tuple[str, ...] = ()  # reviewed commits that were pushed and had others pulled on top
+    base_commits: tuple[str, ...] = ()  # if `base` is a merged tree, the commits merged into it
+    pushed: tuple[str, ...] = ()  # reviewed commits that are ancestors of commits pulled in later
     branch: str | None = None  # the branch that the reviewed work is on
     remark: str | None = None  # a sentence about the diff for the reviewer, not a warning
     successor: str | None = None
@@ -195,7 +195,7 @@ def _as_opened(git: Git, target: Target) -> Comparison:
 
 
 def _left_behind(git: Git, target: Target, now: Checkout, latest: Checkout | None) -> bool:
-    """Whether the work was committed on a new branch, and the old one is checked out again."""
+    """Whether the reviewed edits were committed on a new branch, but HEAD is back on the old."""
     if target.kind != "uncommitted" or latest is None or now.branch != target.branch:
         return False
     return bool(latest.head and now.head and not git.is_ancestor(latest.head, now.head))
@@ -206,7 +206,7 @@ def _compare(git: Git, target: Target, at: Checkout, lineage: Lineage) -> Compar
     heads = [head for head in (at.head, at.merging) if head]
     empty = git.object_id("tree")
     if target.kind in ("staged", "uncommitted"):
-        # Compare with HEAD as it was on opening, so that later commits stay in the diff.
+        # Diff against HEAD as of when the review was opened, so later commits stay in the diff.
         opened = replace(target, base=target.head) if target.kind == "staged" else target
         pinned = pinned_base(git, opened, tuple(heads), lineage.branches)
         base = pinned.id
@@ -235,7 +235,7 @@ def _compare(git: Git, target: Target, at: Checkout, lineage: Lineage) -> Compar
     bases = [base for head in heads if (base := git.merge_base(head, *others))]
     # During a merge the work tree already has the incoming commits, so use the newer merge base.
     base = bases[-1] if bases and git.is_ancestor(bases[0], bases[-1]) else next(iter(bases), None)
-    # A merged branch is its own merge base, which would give an empty diff.
+    # Once a branch is merged, the merge base is its own tip, which would give an empty diff.
     if target.kind == "branch" and base and base == at.head:
         base = base_before_merge(git, target, base, others, lineage.branches) or base
     notice = _CUT_OFF if at.head and others and is_cut_off(git, at.head, others) else None

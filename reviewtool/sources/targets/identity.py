@@ -10,7 +10,7 @@ from reviewtool.sources.targets.target import Target
 
 
 def is_same_subject(stored: Target, wanted: Target, *, is_default: bool) -> bool:
-    """Whether a stored review compares what the command asks for, whatever branch it is on."""
+    """Whether a stored review is of the same diff as `wanted`, ignoring which branch it is on."""
     if (stored.paths, stored.untracked) != (wanted.paths, wanted.untracked):
         return False
     if stored.kind == "uncommitted":

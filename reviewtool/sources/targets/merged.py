@@ -34,7 +34,7 @@ def base_before_merge(
         return None
     if point := branching_point(git, head, tips):
         return point
-    # A fast-forward leaves no merge commit, so only the reflog has the earlier tip.
+    # A fast-forward leaves no merge commit, so get the base branch's pre-merge tip from its reflog.
     before = git.commit(f"{ref}@{{{len(later)}}}") if later else None
     point = before and git.merge_base(head, before)
     if point and point != head:

@@ -11,7 +11,7 @@ from reviewtool.sources.targets.checkout import reflog
 from reviewtool.sources.targets.scratch_merges import merged_tree, reverted
 from reviewtool.sources.targets.target import Target
 
-# Matches a reflog message's command, up to the first ": ". A URL's colon does not end it.
+# Matches the command that starts a reflog message, such as "pull URL", up to the first ": ".
 _COMMAND = r"(?:(?!: ).)*"
 _MADE = re.compile(rf"(commit|cherry-pick|revert|am)\b(?!: fast-forward)|{_COMMAND}: Merge made by")
 _REWRITTEN = re.compile(rf"{_COMMAND}\((amend|pick|reword|edit|squash|fixup|continue|merge)\):")
@@ -73,7 +73,7 @@ def pinned_base(
     known = [f"^{target.base}"] if target.base else []
     since = log(git, "--topo-order", *heads, *known)
     own, rewritten = own_commits(git, target, branches)
-    # A review that was opened on the last commit keeps that commit in the diff, whoever made it.
+    # If the review began by showing the last commit, keep it in the diff even if it was pulled.
     if target.head and target.head != target.base:
         own.update(git.lines("rev-list", target.head, *known, "--"))
 

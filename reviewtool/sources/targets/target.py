@@ -70,7 +70,7 @@ class Target(Struct, frozen=True, omit_defaults=True):
     paths: tuple[str, ...] = ()
     untracked: bool = True
     origin: str | None = None  # a pull request's URL, or a patch's digest
-    uncommitted_paths: tuple[str, ...] = ()  # up to 50 files that had uncommitted edits on opening
+    uncommitted_paths: tuple[str, ...] = ()  # up to 50 files uncommitted when the review began
     reflog_mark: ReflogMark = ()  # HEAD's latest reflog entry when the review was opened
     branch_mark: str | None = None  # the branch's first reflog entry, to detect reuse of its name
     # The remote-tracking branch's commit when GitHub was last asked; "" if it had none.
