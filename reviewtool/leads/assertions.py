@@ -39,7 +39,7 @@ _LOOSE_MATCHER = re.compile(
       | type_?of | MatchObject | assertIn\( | be_present | is\dxx | is_err\(
       | \(!\S*is_?empty )
     | \b(?: any\w* | sorted | sort | set | lower | toLowerCase | isArray | hasattr | isinstance )\(
-    | \b(?:len|length|size|count|ANY)\b | Length | Len\( | Size\(                # only how many
+    | \b(?:len|length|size|count|ANY)\b | Length | Len\( | Size\(        # checks only a count
     | (?i: not_?[\ (.]?(?:to\w*[\ (.]?)?(?:be_?)?(?:nil|null|none|empty|undefined) )  # any value
     | [(\ ] (?: (?:Base|Runtime)?Exception | (?:Standard)?Error | Throwable ) (?:\.class|[),]|$)"""
 )

@@ -20,7 +20,7 @@ _SETTINGS = re.compile(
     | (?:eslint|next|jest|vitest|playwright)\.config\.\w+
     | \.?(?:mypy|pytest|tox)\.ini | (?:\.?ruff|pyproject)\.toml | setup\.cfg          # Python
     | \.flake8 | \.coveragerc | \.?pylintrc | pyrightconfig\.json | conftest\.py
-    | \.(?:rubocop|golangci|standard)[^/]*\.(?:ya?ml|toml) | \.simplecov | \.rspec    # the rest
+    | \.(?:rubocop|golangci|standard)[^/]*\.(?:ya?ml|toml) | \.simplecov | \.rspec    # Ruby and Go
     | (?:spec|test)_helper\.rb | Cargo\.toml | pom\.xml | build\.gradle(?:\.kts)? )$"""
 )
 _CHECKER = re.compile(

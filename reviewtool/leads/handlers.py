@@ -11,7 +11,7 @@ from reviewtool.syntax.structure import Construct
 
 FAILS = re.compile(
     r"""(?x) \b(?: throw | panic | bail | unreachable | abort | [eE]xit | Fatal\w* )\b
-    | \braise\b (?!\ [\w.]*\b(?:Return|StopIteration)\b)  # those two end a generator
+    | \braise\b (?!\ [\w.]*\b(?:Return|StopIteration)\b)  # except to end a generator
     | \breject\( | \bfail\ ["A-Z] | \bErr\( | \b(?:next|cb|callback|done)\((?:e|err|error)\)
     | \breturn\b [^;]{0,120} (?: \berr(?:or|[A-Z]\w*)?\b | \bErr | Error(?:f|\b) | \berrors\. )"""
 )

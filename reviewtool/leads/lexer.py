@@ -12,7 +12,7 @@ _TRAILING_COMMA = re.compile(r"[,;](?=[)\]}]|$)")
 _COMMENT_LINE = re.compile(r"\s*(?:#(?![\[!]|define )|//|/\*|\*(?:\s|/|$))")
 _TERM = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _LOGGING = re.compile(
-    r"""(?ix) (?:[\w@]+(?:\.|::))*  # what it is called on
+    r"""(?ix) (?:[\w@]+(?:\.|::))*  # the logger object, if any
     (?: _?log(?:f|ger|ging)? | slog | console | warn\w* | debug | dbg | info | trace | error(?=!)
       | (?:fmt\.f?|e)?print\w* | puts ) \b (?!\.Fatal) [\w.:!]*
     (?: \( (?:[^()]|\((?:[^()]|\([^()]*\))*\))* \) | \ (?:""|[\w.]+$) )  # its arguments"""

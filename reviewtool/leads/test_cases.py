@@ -57,13 +57,13 @@ ASSERTION = re.compile(
 # Matches an assertion that passes whatever the code does, such as `assert True`.
 VACUOUS = re.compile(
     r"""(?mx) (?:\b(?:\w+\.)?assert\w*(?:\.\w+)?!?|\bexpect|\brequire\.\w+|\bt\.\w+) [\ (] (?:t,\ )?
-      (?: (?:[Tt]rue|1)\)? (?:\.(?:to|is)\w*[\ (]?.*|,\ ["'].*)? ;?$  # of a constant
+      (?: (?:[Tt]rue|1)\)? (?:\.(?:to|is)\w*[\ (]?.*|,\ ["'].*)? ;?$  # asserts a constant
         | ([\w.]+) (?:,\ |\ ==\ |\)\.(?:to|is)\w*(?:\(|\ eq[\ (])) \1 \)*;?$ )  # a equals a
-    | ^.*(?:assert|expect).* (?:\ or\ True|\|\|\ true|_ok\(\)\ \|\|\ \S+_err)\b.*  # either way
+    | ^.*(?:assert|expect).* (?:\ or\ True|\|\|\ true|_ok\(\)\ \|\|\ \S+_err)\b.*  # always true
     | ^(?:assert|expect).* \b(?:len|length|size)\b[\w.()]* (?:\ >=\ |OrEqual\()0\)?;?$
-    | ^expect\(.*\)\.to(?:Be|Have)\w+;?$ | ^[\w.]+\.assert_\w+$  # not called
-    | ^assert\ \([^()]*,\ "[^"]*"\)$  # of a tuple
-    | ^(?:expect|assertThat)\((?:[^(),]|\([^()]*\))*\);?$(?!\n\.)  # no matcher"""
+    | ^expect\(.*\)\.to(?:Be|Have)\w+;?$ | ^[\w.]+\.assert_\w+$  # lacks the call's ()
+    | ^assert\ \([^()]*,\ "[^"]*"\)$  # asserts a tuple, which is always true
+    | ^(?:expect|assertThat)\((?:[^(),]|\([^()]*\))*\);?$(?!\n\.)  # compares with nothing"""
 )
 # Matches code that might make a test fail. A test with no match is reported as asserting nothing.
 _MAY_ASSERT = re.compile(
