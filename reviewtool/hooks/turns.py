@@ -71,6 +71,8 @@ def handle(
     if not is_linked:
         return 0
 
+    # In a child, or the server would descend from a waiting hook and could be killed with it.
+    waiter.in_child(_revive_server)
     if event.agent == "claude":
         # Claude Code runs its stop hooks and `--wait` hooks in the background, so they can block
         # until the reviewer acts.
@@ -84,6 +86,13 @@ def handle(
     if agent_process.can_be_woken(event, pid):
         waiter.start_detached(conversation)
     return 0
+
+
+def _revive_server() -> str:
+    from reviewtool.server.client import revive
+
+    revive()
+    return ""
 
 
 def _note_turn(event: Event, conversation: Conversation, pid: int) -> None:

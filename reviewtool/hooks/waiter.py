@@ -68,7 +68,7 @@ def check(data: Path, cursor: Cursor) -> str:
     with changing_link(data) as link:
         link[checked] = sizes
         link.pop("retry_at", None)
-        newest, _, notice = _in_child(lambda: _read_news(data, cursor)).partition(" ")
+        newest, _, notice = in_child(lambda: _read_news(data, cursor)).partition(" ")
         if not newest:
             link["retry_at"] = time.time() + _RETRY_SECONDS
         elif int(newest) > link.get(cursor, -1):
@@ -92,7 +92,7 @@ def _read_news(data: Path, cursor: Cursor) -> str:
     return f"{news.newest_unhandled(review)} {news.handover(review)}"
 
 
-def _in_child(work: Callable[[], str]) -> str:
+def in_child(work: Callable[[], str]) -> str:
     """Calls `work` in a forked process, and returns its result, or "" if it fails."""
     reading, writing = os.pipe()
     if (child := os.fork()) == 0:

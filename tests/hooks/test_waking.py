@@ -6,6 +6,7 @@ import shlex
 import sys
 import time
 
+import httpx
 import pytest
 
 from reviewtool.review.reviewer import verdicts
@@ -14,6 +15,7 @@ from reviewtool.store.presence import agent_presence
 from tests.hooks.chat import AGENTS, SERVE
 from tests.support.payments import choice
 from tests.support.scene import Scene
+from tests.support.server import end_server, server_pid
 from tests.support.waiting import until
 
 AT_TURNS_END = ["codex", "gemini", "cursor"]
@@ -64,6 +66,22 @@ def test_claude_is_woken_for_a_request_a_comment_a_reply_and_a_verdict(chat, sho
         assert expected not in message and presence(shop) == "working"
         claude.send("prompt", message)
         assert expected in obey(claude, message)
+
+
+@pytest.mark.parametrize(("agent", "kind"), [("claude", "tool"), ("gemini", "stop")])
+def test_a_hook_restarts_a_server_that_crashed_but_not_one_that_was_stopped(
+    chat, shop, agent, kind
+):
+    mine = chat(agent)
+    mine.open()
+    end_server()
+    chat(agent).send(kind)  # a conversation with no review does nothing
+    assert server_pid() is None
+    assert mine.send(kind) == ""
+    assert httpx.get(mine.link, follow_redirects=True, trust_env=False).status_code == 200
+    shop.run("stop", "--all")
+    mine.send(kind)
+    assert server_pid() is None
 
 
 def test_an_agent_that_ignores_its_wake_up_is_not_woken_again(chat, shop):
