@@ -74,11 +74,16 @@ def since_last_verdict(review: Review, today: Change) -> Change:
     return change
 
 
-def changed_since_verdict(review: Review, state: State, today: Change) -> list[str] | None:
-    """Lists the paths edited since the current verdict. Returns None if that is unknown."""
+def changed_since_verdict(
+    review: Review, state: State, today: Change, edits: Change | None = None
+) -> list[str] | None:
+    """Lists the paths edited since the current verdict. Returns None if that is unknown.
+
+    `edits` is the diff since that verdict, if the caller already has it.
+    """
     if not state.verdict:
         return []
-    change = since(review, state.rounds[-1].checkpoint, today)
+    change = edits or since(review, state.rounds[-1].checkpoint, today)
     if change is None:
         return None
     return list(dict.fromkeys([*change.by_path, *undone_paths(review, state, today)]))

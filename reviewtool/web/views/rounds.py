@@ -10,7 +10,8 @@ from reviewtool.checkpoints.interdiff import edited_paths
 from reviewtool.diff.change import Change, FileDiff
 from reviewtool.review.layout.locator import Locator
 from reviewtool.review.output.terms import VERDICTS
-from reviewtool.review.rounds.undone import last_commit_to, undone_paths
+from reviewtool.review.rounds.spans import changed_since_verdict
+from reviewtool.review.rounds.undone import last_commit_to
 from reviewtool.review.state.items import CommentItem
 from reviewtool.web.page_state import PageState
 from reviewtool.web.spans import since_verdict, this_round
@@ -24,7 +25,7 @@ _NAMED = 4
 _ROWS_IN_A_SHEET = 300
 
 # Asking git takes as long as reading the diff, so ask once for each diff and verdict.
-_undone_by_diff: WeakKeyDictionary[Locator, dict[int, tuple[list[str], str]]] = WeakKeyDictionary()
+_edits_by_diff: WeakKeyDictionary[Locator, dict[int, tuple[list[str], str]]] = WeakKeyDictionary()
 
 
 class Banner(Struct, frozen=True):
@@ -124,20 +125,17 @@ def edits_since_verdict(page: PageState) -> EditsSinceVerdict | None:
         return None
     if (since := since_verdict(page)) is None or since.span is None:
         return EditsSinceVerdict(None, "", "")
-    undone, commit = _undone(page.whole)
-    paths = list(dict.fromkeys([*since.change.by_path, *undone]))
-    span = since.span.name if since.change.files else f"commit-{commit}"
-    is_elsewhere = bool(page.whole.change.successor)
-    return EditsSinceVerdict(len(paths), names_of(paths), span, is_elsewhere) if paths else None
-
-
-def _undone(page: PageState) -> tuple[list[str], str]:
-    """The files with a committed edit that the work tree undoes, and the commit to show."""
-    known, given = _undone_by_diff.setdefault(page.locator, {}), page.state.rounds[-1].given
+    whole, edits, given = page.whole, since.change, page.state.rounds[-1].given
+    known = _edits_by_diff.setdefault(whole.locator, {})
     if (key := given.seq if given else 0) not in known:
-        paths = undone_paths(page.review, page.state, page.change)
-        known[key] = paths, last_commit_to(page.review, paths[0]) if paths else ""
-    return known[key]
+        paths = changed_since_verdict(page.review, page.state, whole.change, edits) or []
+        span = since.span.name
+        if paths and not edits.files:  # only a commit has the edit, as the work tree undoes it
+            span = f"commit-{last_commit_to(page.review, paths[0])}"
+        known[key] = paths, span
+    paths, span = known[key]
+    is_elsewhere = bool(whole.change.successor)
+    return EditsSinceVerdict(len(paths), names_of(paths), span, is_elsewhere) if paths else None
 
 
 def names_of(paths: list[str]) -> str:
