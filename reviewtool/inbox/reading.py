@@ -94,13 +94,13 @@ def _filled(summary: Summary, review: Review) -> Summary:
     stamps = [meta.get("created_at"), *store.write_times()]
     own = [log.read().last_seq for log in store.logs if isinstance(log, ReviewerLog)]
     unread = dict(unread_posts(read_saved(store), state))
-    stamps += [post.at for post in unread.values()]
     return replace(
         summary,
         title=_short(state.tour.title) if state.tour and state.tour.title else subject,
         subject=subject,
         created_at=_latest(stamps[:1]),
-        updated_at=_latest(stamps),
+        written_at=_latest(stamps),
+        updated_at=_latest([*stamps, *(post.at for post in unread.values())]),
         opened_at=store.opened_at(),
         replaces=str(meta.get("replaces", "")),
         is_gone=review.is_gone,

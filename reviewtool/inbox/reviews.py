@@ -152,7 +152,7 @@ class ReviewIndex:
             entry = _entry(key, each, key in self._open, latest[each.root, each.subject] == key)
             newer = successors.get((each.root, each.id))
             # A review stays replaced until someone goes back to it, or writes in it.
-            if newer and each.opened_at < newer.opened_at and each.updated_at <= newer.created_at:
+            if newer and each.opened_at < newer.opened_at and each.written_at <= newer.created_at:
                 entry = InboxEntry(key, each, None, (), entry.is_open, False, newer)
             entries.append(entry)
         entries.sort(key=lambda each: each.summary.updated_at, reverse=True)

@@ -46,7 +46,8 @@ class Summary(Struct, frozen=True, kw_only=True):
     repository: str = ""  # the repository's name, without its path
     subject: str = ""  # the name of what is reviewed: a branch, commit or file
     created_at: float = 0
-    updated_at: float = 0
+    written_at: float = 0  # when the reviewer or the agent last wrote in the review
+    updated_at: float = 0  # the later of that and the newest unread comment on GitHub
     opened_at: int = 0  # when `serve` last opened the review, in nanoseconds
     replaces: str = ""  # the id of the review in whose place `--fresh` started this one
     problem: str | None = None  # the error message, if the review cannot be read

@@ -1,14 +1,20 @@
+import asyncio
 import json
 
 import pytest
 
 from reviewtool.inbox.reading import summarise
+from reviewtool.inbox.reviews import ReviewIndex
 from reviewtool.inbox.summary import fingerprint_of
+from reviewtool.review.lookup import open_review
+from reviewtool.review.output.review_list import list_json
 from reviewtool.review.pull_request.threads import quotation
+from reviewtool.sources.targets.target import TargetOptions
 from reviewtool.web.dom_ids import file_id
 from reviewtool.web.prose import foreign_prose
 from reviewtool.web.routes import all_routes
 from reviewtool.web.views.first_files import draw_ahead
+from tests.inbox.conftest import StandIn
 from tests.review.pull_request.conftest import NEW, Reviewer
 from tests.sources.changes import opened
 from tests.web.page import admitted
@@ -247,6 +253,20 @@ def test_new_words_wait_in_the_inbox_until_they_have_been_on_screen(page, github
     github.thread("Another", "pay.py", 11)
     page.poll()
     assert waits() == [("1 new comment on GitHub", 2)]
+
+
+def test_new_words_do_not_bring_back_a_review_that_fresh_replaced(repo, page, github):
+    page.poll()
+    newer = open_review(repo.root, TargetOptions(), fresh=True).review
+    thread = github.thread("Later", "pay.py", 10)
+    thread["posts"][0]["createdAt"] = "2999-01-01T00:00:00Z"
+    page.poll()
+    inbox = ReviewIndex(StandIn())
+    asyncio.run(inbox.refresh(60))
+    (old,) = (each for each in inbox.entries if each.summary.id == page.review.id)
+    assert "thread" in [wait.kind for wait in old.summary.from_logs.for_reviewer]
+    assert old.whom is None and old.replaced_by.id == newer.id
+    assert list_json(repo.root, page.review.id)["reviews"][0]["replaced_by"] == newer.id
 
 
 def test_checks_stand_with_the_runs_and_say_which_commit_they_are_of(repo, page, github):
