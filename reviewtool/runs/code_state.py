@@ -89,6 +89,13 @@ def over_base(root: Path, code: CodeState, base: str) -> Tree:
     return {p: new for p, new in entries.items() if p not in between or between[p][0] != new}
 
 
+@lru_cache(maxsize=32)
+def arrived(root: Path, head: str, base: str) -> Collection[str]:
+    """Returns the paths edited by the commits that `base` has and `head` lacks."""
+    fork = Git(root).merge_base(head, base)
+    return _between(root, fork, base) if fork else ()
+
+
 def written_between(
     git: Git, before: CodeState, after: CodeState, outputs: Collection[str]
 ) -> tuple[Tree, list[str]]:

@@ -67,10 +67,13 @@ def test_undoing_an_edit_makes_a_run_current_again(shop):
     assert shop.freshness() == ["current"]
 
 
-def test_a_rebase_onto_other_code_outdates_a_run(shop):
-    shop.commit()
-    opened(shop)
+@pytest.mark.parametrize("paths", [(), ("shop.py",)])
+def test_a_rebase_onto_other_code_outdates_a_run(shop, paths):
+    shop.commit({"notes.txt": "Outside the narrowed review."})
+    opened(shop, paths=paths)
     shop.run("run", "true")
+    shop.shell("git switch -q main; git commit -q --allow-empty -m None; git rebase -q main work")
+    assert shop.freshness() == ["current"]
     shop.shell("git switch -q main; echo x >> other.py; git commit -qam On; git switch -q work")
     assert shop.freshness() == ["current"]
     shop.git("rebase", "main")

@@ -10,7 +10,7 @@ from reviewtool.base.errors import ReviewError
 from reviewtool.checkpoints.checkpoint import Tree, differing
 from reviewtool.diff.change import Change
 from reviewtool.review.review import Review
-from reviewtool.runs.code_state import is_authored, is_cache, over_base, unchanged_secrets
+from reviewtool.runs.code_state import arrived, is_authored, is_cache, over_base, unchanged_secrets
 from reviewtool.runs.record import CodeState, Run
 from reviewtool.sources.disk import is_within
 from reviewtool.sources.git import Git
@@ -50,7 +50,11 @@ class RunComparer:
         paths.update(path for path in self._unhashed if self._written_at(path) > ended)
         if run.code and self._target.reads_work_tree:
             paths -= unchanged_secrets(self._root, run.code, paths)
-        return sorted(path for path in paths if self._outdates_run(path, run))
+        outdating = {path for path in paths if self._outdates_run(path, run)}
+        if run.code and self._change.base and self._target.paths:
+            # What a rebase brought in counts even outside the paths that the review is narrowed to.
+            outdating |= paths.intersection(arrived(self._root, run.code.head, self._change.base))
+        return sorted(outdating)
 
     def edits_during(self, run: Run) -> list[str]:
         files = self._change.by_path
