@@ -60,7 +60,7 @@ def open_review(
         earlier = _latest_of(root, target, is_default=options.is_default, fresh=fresh)
         if earlier and not fresh and _can_resume(earlier):
             earlier.store.sync()
-            if os.access(earlier.store.places.trusted, os.W_OK):  # false in an agent's sandbox
+            if os.access(earlier.store.places.trusted, os.W_OK):  # read-only if sandboxed
                 _keep_patch(earlier.store, options.patch)
                 _bring_up_to_date(earlier, target)
             return _resume(earlier)
@@ -93,7 +93,7 @@ def find_review(start: Path, review_id: str | None, *, create: Create) -> Review
 
     require_repository(root)
     target = resolve_target(root, root, TargetOptions())
-    # Pick the new id before searching, so that two concurrent commands use the same review.
+    # Choose the new id before the search, so two racing commands get the same id and one review.
     store = new_store(root, name_for(target), {"target": target.to_json()})
     earlier = _latest_of(root, target, is_default=True, fresh=False)
     if earlier and _can_resume(earlier):
@@ -117,7 +117,7 @@ def reviews_in(root: Path) -> list[Review]:
 
 
 def _convert_editions(review: Review) -> None:
-    """Migrates an old reviewtool's code snapshots to git trees, before `git gc` can lose them."""
+    """Converts old-format code snapshots to git trees, before `git gc` prunes their objects."""
     if keys := unconverted_editions(review.store.places):
         with review.checkpoints.lock:
             for key in keys:
@@ -195,7 +195,7 @@ def _bring_up_to_date(review: Review, target: Target) -> None:
     Except for pull requests, the commits of a review that is open on the server stay unchanged,
     since the agent and the browser would otherwise see different code.
     """
-    if target.kind == "plain":  # keep the reviewed paths, even if resumed from another folder
+    if target.kind == "plain":  # a review of whole files keeps its paths, wherever it is resumed
         typed = tuple(dict.fromkeys((*review.target.typed_paths, *target.typed_paths)))
         review.retarget(replace(review.target, branch=target.branch, typed_paths=typed))
     elif target.kind == "pr" or not (

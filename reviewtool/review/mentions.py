@@ -20,7 +20,7 @@ _MAX_PER_WRITE = 200
 
 class Mention(Struct, frozen=True):
     text_hash: str  # a hash of the message that mentions the line
-    path: str  # the path as the message spells it, which may be only its last segments
+    path: str  # the path as written in the message, possibly shortened ("a.py" for "src/a.py")
     line: int
 
     @property

@@ -66,7 +66,7 @@ class Review:
             return target
         if self._moved is None or self._moved.head != moved_to:
             git = Git(self.root)
-            is_commit = git.commit(moved_to) == moved_to  # the agent wrote this id, so verify it
+            is_commit = git.commit(moved_to) == moved_to  # the agent's commit id is untrusted
             self._moved = commit_target(git, target, moved_to) if is_commit else None
         return self._moved or target
 
@@ -159,7 +159,7 @@ class Review:
             yield (writer := Writer(self.store, self.state()))
             self.store.add(writer.records)
         if mentions := mentions_in(chain(*writer.records.values())):
-            with suppress(ReviewError):  # raising would make the sender resend a stored message
+            with suppress(ReviewError):  # the message is stored; an error would prompt a resend
                 self._save_mentions(mentions)
 
     def _save_mentions(self, mentions: list[Mention]) -> None:

@@ -24,7 +24,7 @@ def find_root(start: Path) -> Path:
 
 def root_for(options: TargetOptions, start: Path, found: Path | None) -> Path:
     if options.plain:
-        # Outside git, ignore a parent's `.reviewtool`, or unrelated documents would share it.
+        # Outside git, use `start` and not a parent folder, so unrelated documents share no storage.
         return found if found and (found / ".git").exists() else start.resolve()
     if options.patch is not None:
         return found or start.resolve()

@@ -115,7 +115,7 @@ def _from_agent(
     state: State, after: int, outdated: Container[str], *, is_reviewers_turn: bool
 ) -> Iterator[Wait]:
     comments = state.all(CommentItem)
-    # Comments that the agent marked done are announced only once its whole queue is empty.
+    # Notify the reviewer of comments marked done only when the agent has no pending work left.
     handled = (each for each in comments if each.is_done and is_reviewers_turn)
     done = [max(each.last_active, each.done_seq) for each in handled]
     unread = (each for each in state.items.values() if each.has_card and not _is_done(each))

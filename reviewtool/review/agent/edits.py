@@ -33,7 +33,7 @@ def mark_edits(review: Review, ids: Sequence[str], claim: Claim) -> Json:
 
 
 def _check(item: SuggestionItem, claim: Claim, locator: Locator) -> tuple[AgentMark, Text]:
-    """Checks that the suggestion was applied or reverted. Returns a log entry and file text."""
+    """Verifies that the agent applied or reverted a suggestion. Returns (log entry, file text)."""
     found = locator.edit_in_file(item)
     path = locator.locate(item).file or item.record.file
     if found is None:

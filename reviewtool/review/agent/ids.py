@@ -4,7 +4,7 @@ from reviewtool.review.state.state import State
 
 
 def id_problem(state: State, id: str | None, kind: str) -> str | None:
-    """Returns an error message if `id` belongs to the reviewer or to another `kind` of thing."""
+    """Returns an error message if the agent's `id` is taken by the reviewer or another `kind`."""
     item = state.items.get(id or "")
     if item and item.author == "reviewer":
         return f"id: {id} is the reviewer's {item.kind}; leave the id out"

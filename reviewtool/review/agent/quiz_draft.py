@@ -30,7 +30,7 @@ def read_draft(payload: Any, state: State, merge: bool) -> Quiz:
 
 
 def _with_implied_fields(payload: Json, state: State, merge: bool) -> Json:
-    """Shortens question ids such as z1:q3 to q3. With `merge`, infers the quiz's id and file."""
+    """Strips the "<quiz id>:" prefix from question ids. With `merge`, infers quiz id and file."""
     questions = payload.get("questions")
     if not isinstance(questions, list):
         return payload

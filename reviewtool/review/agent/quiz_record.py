@@ -53,7 +53,7 @@ def quiz_record(
 
 
 def _earlier_if_unmatched(fresh: tuple[Stamp, ...], before: tuple[Stamp, ...]) -> tuple[Stamp, ...]:
-    """Returns the code locations `fresh`, or `before`, if given, when one of `fresh` is invalid."""
+    """Returns the new code locations, `fresh`, or the stored ones if any new one is invalid."""
     return before if before and any(stamp.grounding != "ok" for stamp in fresh) else fresh
 
 

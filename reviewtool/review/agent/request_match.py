@@ -10,7 +10,7 @@ from reviewtool.review.state.items import RequestItem
 from reviewtool.review.state.state import State
 
 _NEAR_LINES = 2
-# The distance in lines assumed between a question and a request that has no line in the same file.
+# When matching new questions to the reviewer's requests, the distance used if none is measurable.
 _FAR_LINES = 20
 
 
@@ -24,7 +24,6 @@ def request_problem(
         pending = ", ".join(each.id for each in _pending(state, need)) or "none"
         return f"request: {request_id:.64} is not a {need} request (pending: {pending})"
     old = state.quizzes.get(quiz_id or "")
-    # A pending request for a new quiz cannot be fulfilled by resending a stored quiz.
     if old and item.request.quiz is None and not item.fulfilled:
         return (
             f"id: {request_id} asks for a new quiz, and {quiz_id} is an old one; leave the id out"

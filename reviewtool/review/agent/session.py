@@ -25,7 +25,7 @@ def attending(
     items: Sequence[Any] = (),
     find: Callable[..., Review] = find_review,
 ) -> Iterator[Review]:
-    """Yields the current review. Submitted `items` start a new one, if they follow an approval."""
+    """Yields the review for an agent's command. New work after an approval starts a new review."""
     review = find(start, review_id, create="if-none")
     state = review.state()
     if kind and state.verdict == "approved" and not _continues(state, kind, items):

@@ -169,7 +169,7 @@ def _record(
 
 
 def _note_ids(tour: Tour, state: State) -> Iterator[str]:
-    """Yields an id for each of the tour's code annotations, reusing a stored match's id."""
+    """Yields an id for each code annotation, keeping its id if an earlier tour had it too."""
     earlier, fresh = state.all(NoteItem), fresh_ids("n", state.named_ids)
     alike: dict[object, deque[str]] = defaultdict(deque)
     for item in earlier:

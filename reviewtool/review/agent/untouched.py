@@ -27,7 +27,7 @@ def untouched_report(review: Review, record: QuizRecord, cited: Change) -> Json:
         if cited.unread and len(cited.files) + cited.unread <= QUIZ_LEAD_FILES:
             change = review.change()
         leads, note = _untouched(review, record, change)
-        if leads and change.unread:  # diff all files, as a risky edit may be just moved code
+        if leads and change.unread:  # a risky edit may be code moved from an undiffed file
             leads, note = _untouched(review, record, review.change())
     except ReviewError as error:  # raising would make the agent resend the already stored quiz
         return {"untouched_leads": [], "leads_note": f"Leads could not be looked for. {error}"}

@@ -39,7 +39,7 @@ def wait_for_work(
     # After a verdict or a server shutdown, report all pending work, even with `only_new`.
     after = cursor if only_new and reason in ("work", "timeout") else -1
     report = progress_json(review, state, Locator(review.store, review.change()), after)
-    # the caller cancelled and will not read the report, so mark nothing as shown
+    # The caller cancelled and will not read the report, so do not log its tasks as delivered.
     if cancel.is_set():
         note_agent(review.store, "missing", 0)
     else:

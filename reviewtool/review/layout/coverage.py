@@ -30,7 +30,7 @@ def questions_by_file(placement: Placement) -> dict[str, list[Card]]:
 
 
 def files_asked_about(placement: Placement) -> set[str]:
-    """Returns the files that valid quiz questions cite, unless naming one reveals an answer."""
+    """Returns the files that quiz questions cite, omitting citations that would spoil an answer."""
     locator, paths = placement.locator, set()
     for item in placement.counted:
         is_revealed = item.attempt and item.attempt.has_verdict

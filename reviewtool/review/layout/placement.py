@@ -38,7 +38,7 @@ class Card:
     slot: Slot
     number: int | None = None  # the number shown on a quiz question; None for other items
     is_last: bool = False  # true for the last quiz question on the page
-    rank: tuple[int, ...] = field(default=(), compare=False)  # sorts comments etc. within a file
+    rank: tuple[int, ...] = field(default=(), compare=False)  # the card's sort key within its file
 
     @property
     def lines(self) -> range:
@@ -204,7 +204,7 @@ def _card(item: Item, locator: Locator) -> Card:
         row = (-2 if slot.is_head else -1, 0)
     else:
         row = _row_order(locator.change.by_path[slot.file], slot.side, slot.line)
-    # Items whose code was edited may share a row, so they sort by the line that they had.
+    # Items whose lines were rewritten can land on one diff row, so sort them by their former line.
     former_line = (position.to_line or 0) if position.freshness == "outdated" else 0
     return Card(item, position, slot, rank=(*row, former_line))
 

@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 from reviewtool.diff.change import Change, FileDiff
 from reviewtool.diff.file_roles import is_code, is_vendored, role_of
 
-# With more changed code files than this, finding which use which is too slow, and is skipped.
+# Above this many changed code files, dependency analysis is too slow and is skipped.
 _MOST_FILES = 80
 _MOST_LINES = 10_000
 
@@ -99,7 +99,7 @@ def _top_down(sources: list[FileDiff], uses: dict[str, Counter[str]]) -> list[Fi
     def rank(file: FileDiff) -> tuple[int, ...]:
         reach = len(_reached(file.path, uses, {}))
         is_beside_the_point = file.status == "deleted" or not file.added or not is_code(file.path)
-        # if no file uses another, ignore size and keep path order
+        # If no changed file depends on another, sort by path rather than by added lines.
         size = file.added if users else 0
         return (
             is_beside_the_point,

@@ -19,7 +19,7 @@ class Score(Struct, frozen=True):
     held: int
     certain_but_wrong: int
     self_graded: int
-    lapsed: int  # the number of answers whose questions are outdated, gone or given a new key
+    lapsed: int  # answers not scored, as the question is outdated, gone or has a new answer key
 
 
 def score(questions: Iterable[QuestionItem], lapsed: int = 0) -> Score:

@@ -58,7 +58,7 @@ def diff_text(
 ) -> str:
     heading = _heading(change)
     if not files:
-        # `change.notice` is a warning that may say the diff is unreadable, rather than empty.
+        # With a warning, the diff may be unreadable rather than empty, so avoid "No changes".
         ending = "No files are shown." if change.notice else "No changes."
         return "\n".join([*heading, ending, ""])
     moves = NO_MOVES if full else find_moves(change)

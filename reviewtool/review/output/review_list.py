@@ -39,7 +39,6 @@ def list_json(
     everywhere: bool = False,
     server: str | None = None,
 ) -> Json:
-    """Lists this repository's reviews or, with `everywhere`, every repository's, with URLs."""
     root = root_or_none(start) if everywhere else find_root(start)
     stores, problems = stores_in(root) if root else [], []
     for sibling in sibling_worktrees(root) if root else ():
@@ -77,7 +76,7 @@ def list_text(listed: Json) -> str:
 
 
 def _meta(store: Store, name: str) -> str:
-    with suppress(ReviewError, OSError):  # the review's own entry reports the problem
+    with suppress(ReviewError, OSError):  # the error is shown in this review's row of the list
         return str(store.read_meta().get(name, ""))
     return ""
 

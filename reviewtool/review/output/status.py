@@ -34,7 +34,7 @@ _ROUND_FIELDS = ("round", "changed_since_verdict", "verdict_files_unknown", "ver
 
 
 def progress_json(review: Review, state: State, locator: Locator, after: int = -1) -> Json:
-    """Returns JSON of the agent's pending tasks and quiz results logged after entry `after`."""
+    """Returns JSON of the agent's tasks and quiz results newer than log sequence number `after`."""
     numbers = question_numbers(state, locator)
     standing = (quiz for quiz in state.quizzes.values() if not quiz.withdrawn)
     quizzes = [quiz_json(quiz, locator, numbers) for quiz in standing if quiz.touched > after]

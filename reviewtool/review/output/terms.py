@@ -93,7 +93,7 @@ def verdict_words(state: State) -> str:
 
 
 def drift_line(changed: Sequence[str] | None, spell: Callable[[str], str] = one_line) -> str:
-    """Returns a line naming the files `changed` since the verdict. None means they are unknown."""
+    """Returns a line naming the files edited since the verdict. `changed` is None if unknown."""
     if changed is None:
         return f"{UNKNOWN}."
     return f"Changed since that verdict: {', '.join(map(spell, changed))}" if changed else ""

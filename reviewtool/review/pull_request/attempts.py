@@ -12,7 +12,7 @@ def own_reviews(fetched: Fetched) -> list[Post]:
 
 
 def said_in(fetched: Fetched, review: str) -> set[tuple[str | None, str]]:
-    """Returns (thread id, text) for a GitHub review's comments. Only replies have the id."""
+    """Returns (thread id, text) for a GitHub review's comments. Non-replies have the id None."""
     return {
         (thread.id if index else None, post.body)
         for thread in fetched.threads

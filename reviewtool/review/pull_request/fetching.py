@@ -138,7 +138,7 @@ class _ThreadLocator:
 
     def _keep(self, text: Text) -> None:
         if not (path := self._folder / text.digest).exists():
-            with explained(path):  # `parents=True` would recreate a deleted review's folder
+            with explained(path):  # no `parents=True`: it would recreate a deleted review
                 self._folder.mkdir(mode=0o700, exist_ok=True)
             add_file(path, text.encode(), durable=False)
 

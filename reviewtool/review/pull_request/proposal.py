@@ -112,7 +112,7 @@ class Proposal:
                 lines.append(f"**Since then, {counted(len(changed), 'file')} changed.**")
             lines.append(f"**The pull request is at {head[:7]}, which it does not cover.**")
         # The review may cover only some paths, or only the pull request's later commits.
-        # Ask where the judged code began, since a local rebase may have moved the review's base.
+        # Use the base commit from the time of the verdict, as a rebase may have moved it since.
         judged = as_judged(self._review, state.rounds[-1], change) if is_exact else None
         base = (judged and judged.base) or change.base
         starts_late = covers and base and not self._git.is_ancestor(base, self.fetched.base)

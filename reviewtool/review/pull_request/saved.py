@@ -30,7 +30,7 @@ class Fetched(Struct, frozen=True):
     conversation: Discussion
     base: str  # the pull request's merge base commit; "" if its commits could not be fetched
     places: dict[str, ThreadPlace]  # each thread's lines, by GitHub thread id
-    arrivals: dict[str, int]  # GitHub comment id -> a counter in fetch order; 0 if never unread
+    arrivals: dict[str, int]  # GitHub comment id -> arrival order from 1, or 0 if read by default
     last_arrival: int
     checks: tuple[Check, ...]
     # the error message, if the latest attempt to refresh this data failed

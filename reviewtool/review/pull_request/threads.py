@@ -160,7 +160,7 @@ def mark_seen(review: Review, id: str, arrival: int) -> None:
 
 
 def _sent_on(state: State) -> dict[str, CommentItem]:
-    """The comments that forward a thread to the agent, by the thread's id."""
+    """The local comments that forward GitHub threads to the agent, by GitHub thread id."""
     return {x.record.remote.thread: x for x in state.all(CommentItem) if x.record.remote}
 
 

@@ -14,7 +14,7 @@ from reviewtool.store.origin import origin_of
 
 
 def is_offered(review: Review) -> bool:
-    """Whether Approve offers to have the agent commit or open a PR: only for checked-out work."""
+    """Whether approving can tell the agent to commit or open a PR. The code must be checked out."""
     return review.target.follows_checkout
 
 

@@ -68,7 +68,7 @@ def write_verdict_comment(
     key: str | None,
     checkpoint: str | None,
 ) -> None:
-    """Adds the comment on the whole change that goes with a verdict, unless `key` shows a retry."""
+    """Adds the summary comment sent with a verdict, unless its idempotency `key` was used."""
     anchor = Anchor(kind="file")
     key = _send_key(key, anchor.model_dump(exclude={"quote"}), body)
     if key not in writer.state.send_keys:
@@ -164,7 +164,7 @@ def add_reply(review: Review, id: str, body: str, key: str | None = None) -> Non
 
 
 def mark_seen(review: Review, id: str, seq: int) -> None:
-    """Marks the agent's replies in thread `id` as read, unless one came after entry `seq`."""
+    """Marks the agent's replies in thread `id` read, unless one is later than log entry `seq`."""
     with review.writing() as writer:
         unread = writer.state.get(id, Item).unread
         if unread and seq >= unread:

@@ -36,7 +36,10 @@ def explanation(state: State) -> QuestionItem | None:
 
 
 def explain(review: Review, text: str) -> str:
-    """Stores the explanation, replacing an ungraded earlier one. Returns its question's id."""
+    """Stores the reviewer's account of the change as a quiz answer. Returns the question's id.
+
+    An earlier account is replaced if it has not been graded yet.
+    """
     if not text.strip():
         raise BadInput("Write what the change does first.")
     with review.writing() as writer:

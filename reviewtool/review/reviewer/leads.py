@@ -21,7 +21,7 @@ def set_dismissed(review: Review, lead: Lead, on: bool) -> None:
 
 
 def pin_dismissals(review: Review, leads: list[Lead]) -> None:
-    """Migrates dismissed warnings that an old release stored by `Lead.key` to content hashes."""
+    """Converts dismissed warnings from their old identifier, `Lead.key`, to a content hash."""
     with review.writing() as writer:
         keys = dismissed_keys(writer.state)
         digests = {each.digest for lead in leads for each in lead.findings if each.is_among(keys)}
@@ -47,7 +47,7 @@ def ask_to_fix(review: Review, change: Change, lead: Lead) -> str:
     if anchor.file and lead.line:
         anchor = Anchor(file=lead.file, side=lead.side, from_line=lead.line)
     body = lead.fix or _FIX
-    # List the warning's locations in the comment, unless the comment is attached to its only line.
+    # A comment attaches to one line, so list the locations if the warning has several, or no line.
     if lead.parts or not lead.line:
         listed = [_described(each) for each in lead.findings[:_PLACES]]
         listed += [f"and {len(lead.parts) - _PLACES:,} more"] * (len(lead.parts) > _PLACES)

@@ -63,13 +63,13 @@ def text_to_restore(
 
 
 def _as_written(edits: Change, file: FileDiff, text: Text) -> bytes:
-    """Returns the old text as UTF-8, with its own line ends if the file was stored that way."""
+    """Returns the bytes to restore: the file's original bytes if UTF-8, or else `text` encoded."""
     data = edits.contents.data(file, "old")
     return data if data and is_utf8(data) and text_of(data) == text else text.encode()
 
 
 def _executable_to_restore(file: FileDiff) -> bool | None:
-    """Whether the file was executable, or None if writing its text leaves the mode right."""
+    """Returns whether the old file was executable, or None if that bit needs no restoring."""
     if not (file.ids and file.has_side("old")):
         return None
     was, now = (each.startswith("100755") for each in (file.ids.old, file.ids.new))

@@ -171,7 +171,7 @@ def viewed_marks(state: State, change: Change) -> dict[str, ReviewerMark]:
         for file in change.files
         if (mark := state.viewed.get(file.path) or state.viewed.get(_renamed_from(file)))
     }
-    # Git shows no rename for a file that is new in this change, so find such a file by its content.
+    # Git cannot report the rename of a file that the base lacks, so match such files by content.
     taken = {mark.item for mark in marks.values()}
     strays = {
         mark.snapshot: mark

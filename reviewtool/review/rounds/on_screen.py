@@ -16,7 +16,7 @@ EVERY_LINE: Ranges = [(0, 1 << 40)]
 
 
 class ReadingProgress(Struct, frozen=True):
-    """Snapshots of the code: as it is `now`, and without the edits that were never on screen."""
+    """Code snapshots that are diffed to find the lines that the reviewer has not yet seen."""
 
     now: Checkpoint
     seen: Checkpoint  # the current code, minus edits made mid-review and never on screen
@@ -114,7 +114,7 @@ def _start_tracking(review: Review, change: Change, looked: Looked) -> Looked:
 
 def _switch_to(review: Review, change: Change, looked: Looked) -> Looked:
     checkpoints = review.checkpoints
-    shown = checkpoints.load(looked.shown)  # also caches file hashes, speeding up the next line
+    shown = checkpoints.load(looked.shown)  # caches file hashes, which speeds up `record` below
     now = checkpoints.record(change)
     if shown and shown.is_same_as(now):
         return looked
@@ -123,7 +123,7 @@ def _switch_to(review: Review, change: Change, looked: Looked) -> Looked:
 
 
 def _save(review: Review, shown: str, seen: str | None = None, read: str | None = None) -> Looked:
-    """Stores these code snapshots' ids, and resets the record of which lines were on screen."""
+    """Saves the snapshot ids that track reading progress, and clears the on-screen line ranges."""
     update_looked(review.store, shown=shown, seen=seen, read=read, lines={})
     return read_looked(review.store)
 

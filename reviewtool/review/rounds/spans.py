@@ -24,7 +24,7 @@ UNKNOWN = "It is unknown which files that verdict was given on"
 
 
 def latest_code(review: Review, today: Change) -> Change:
-    """Returns the diff `today`, reread if the reviewed commit was amended or the file deleted."""
+    """Returns the diff `today`, or a fresh one if its commit was amended or its file deleted."""
     if today.is_lost and review.target.kind == "plain":
         return review.source.read()
     if today.successor is None:

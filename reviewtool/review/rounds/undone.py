@@ -31,7 +31,7 @@ def undone_paths(review: Review, state: State, today: Change) -> list[str]:
         return []
     try:
         return [] if review.is_gone else _undone(review, approved, today.head, today)
-    except ReviewError:  # such as an object that a partial clone lacks
+    except ReviewError:  # for example, a partial clone lacks a git object that is needed
         return []
 
 
@@ -47,7 +47,7 @@ def _undone(review: Review, approved: str, head: str, today: Change) -> list[str
         return []
     paths = set(map(display_path, uncommitted_paths(git, review.target, head)))
     paths |= {file.old_path for file in today.files if file.old_path and file.path in paths}
-    # After a reset or an amend, HEAD may hold files as an earlier commit had them.
+    # Compare with the merge base too: a reset or amend can restore its files, which is no new edit.
     shared = git.merge_base(approved, head)
     earlier = {approved, shared} if shared else set()
     history = CommitReader(git)
@@ -59,7 +59,7 @@ def _undone(review: Review, approved: str, head: str, today: Change) -> list[str
         return []
 
     def edits_in(commit: str) -> Edits:
-        # During a merge, today's base is already the incoming one.
+        # Diff each commit from its fork point. For HEAD that is `base`, except during a merge.
         fork = git.merge_base(commit, base) if commit != head or now.merging else None
         comparison = Comparison(fork or base, commit, "commit", "", "")
         with list_files(git, comparison, review.target.paths, untracked=False) as listing:
@@ -71,7 +71,7 @@ def _undone(review: Review, approved: str, head: str, today: Change) -> list[str
     strays = at_head - on_disk
     for edits in known.values():
         strays &= at_head - edits
-    if shared == approved:  # a later commit may also have dropped some of the approved work
+    if shared == approved:  # also count approved edits that are on disk but that HEAD dropped
         strays += (known[approved] & on_disk) - at_head
     names = {file.old_path: file.path for file in today.files if file.status == "renamed"}
     return sorted({names.get(path, path) for path, _, _ in strays})

@@ -70,7 +70,7 @@ class Evidence:
         return list({_same(each.run): each for each in self.runs if not each.run.probe}.values())
 
     def on_base(self, latest: CheckedRun) -> CheckedRun | None:
-        """Returns the newest up-to-date result of this command that also ran on the base commit."""
+        """Returns this command's newest up-to-date run that has a result for the base commit."""
         tried = (each for each in reversed(self.history(latest.run)) if each.run.on_base)
         return next((each for each in tried if each.is_current), None)
 

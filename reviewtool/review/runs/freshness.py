@@ -52,7 +52,7 @@ class RunComparer:
             paths -= unchanged_secrets(self._root, run.code, paths)
         outdating = {path for path in paths if self._outdates_run(path, run)}
         if run.code and self._change.base and self._target.paths:
-            # What a rebase brought in counts even outside the paths that the review is narrowed to.
+            # Files changed by a rebase outdate the run, even if outside the reviewed paths.
             outdating |= paths.intersection(arrived(self._root, run.code.head, self._change.base))
         return sorted(outdating)
 
@@ -109,7 +109,7 @@ class RunFilter:
         if code.branch in self._branches:
             is_later = run.started >= self._opened or not target.base
             return is_later or _descends(self._root, code.head, target.base or "")
-        # Also accept a command run on uncommitted edits before they were moved to this branch.
+        # Also accept a run made on the base branch while the reviewed edits were uncommitted there.
         return (code.branch, code.head) == (target.label, target.base) and bool(code.edits)
 
 

@@ -48,7 +48,8 @@ class History:
         self._marks: dict[tuple[str, str], list[ReviewerMark]] = defaultdict(list)
         self._threads: dict[str, list[Message]] = defaultdict(list)
         self._about: dict[str, list[AgentMark | ReviewerMark]] = defaultdict(list)
-        self._closed: dict[str, int] = {}  # item id -> sequence number of its last handled message
+        # thread id -> sequence number of the last reviewer message that the agent has dealt with
+        self._closed: dict[str, int] = {}
         # comment id -> sequence number of the review's approval that resolved the comment
         self._settled: dict[str, int] = {}
         self._pauses: list[tuple[int, int | None]] = []
@@ -97,7 +98,7 @@ class History:
         self._taken = records
 
     def _touch(self, id: str) -> str:
-        """Flags `id` as having new log entries, and for a question (z1:q3) its quiz (z1) too."""
+        """Flags `id` as having new log entries. A "<quiz>:<question>" id flags the quiz too."""
         ids = id, id.partition(":")[0]
         self.touched.update(ids)
         self.named_ids.update(ids)
@@ -133,7 +134,7 @@ class History:
 
     def _fulfil_by(self, record: QuizRecord | SuggestionRecord | TourRecord) -> None:
         if record.request and (asked := self.comments["reviewer"].get(record.request)):
-            # `closes` numbers the last reviewer message answered. It defaults to the first one.
+            # `closes` is the sequence number of the last message answered; by default, the request.
             self._fulfil(record.request, asked[0].seq if record.closes is None else record.closes)
 
     def _fulfil(self, request: str, closes: int | None) -> None:
@@ -154,7 +155,7 @@ class History:
         return sorted(records, key=lambda each: each.seq)
 
     def switched_on_at(self, item: str, switch: Switch) -> int:
-        """The number of the log entry that set `item`'s flag `switch`, or -1 if it is unset."""
+        """The sequence number of the log entry that turned `switch` on for `item`, or -1 if off."""
         marks = self.marks(item, switch)
         return marks[-1].seq if marks and marks[-1].on else -1
 
@@ -172,7 +173,7 @@ class History:
         )
 
     def last_marked(self, item: str) -> int:
-        """The sequence number of the last log entry that flags `item`, other than as read, or 0."""
+        """The sequence number of `item`'s last status change, ignoring read receipts. 0 if none."""
         marks = self._about.get(item, ())
         return max((each.seq for each in marks if each.mark not in ("shown", "seen")), default=0)
 
@@ -225,7 +226,7 @@ class History:
             self._closed[self._touch(item)] = closes
 
     def _find_pauses(self) -> list[tuple[int, int | None]]:
-        """Returns when each pause in sending comments to the agent began, and ended if it has."""
+        """Returns the log range of each pause in sending the agent comments. None means no end."""
         finishes = [(each.seq, False) for each in self.verdicts.get(REVIEW, ()) if each.verdict]
         switches = [(mark.seq, mark.on) for mark in self.marks(REVIEW, "paused")]
         pauses: list[tuple[int, int | None]] = []

@@ -77,7 +77,7 @@ class Item(Struct, frozen=True, kw_only=True):
 
     @property
     def secret(self) -> tuple[str | None, tuple[str, ...]]:
-        """A question's reference solution, and texts whose overlap with it need not be redacted."""
+        """The reference solution to redact from agent replies, and texts exempt from redaction."""
         return None, ()
 
     def needs_reviewer(self, position: Position) -> bool:
@@ -220,7 +220,7 @@ class SuggestionItem(Item, frozen=True, kw_only=True):
 
     @property
     def in_file(self) -> bool:
-        """Whether the agent last said that the file holds the proposed text."""
+        """Whether the suggestion is applied to the file, according to the log and not the disk."""
         return self.status in ("applied", "undoing")
 
 
@@ -243,7 +243,7 @@ class RemoteItem(Item, frozen=True, kw_only=True):
     # the local comment that was published as the thread's first post
     started_by: CommentItem | None
     sent_as: CommentItem | None  # the local comment that forwards the thread to the agent
-    is_sent: bool  # true if that comment quotes the thread as it is now
+    is_sent: bool  # true if the thread has not changed since it was forwarded to the agent
     reply: str | None  # the reviewer's draft reply to the thread, not yet published
     is_resolving: bool  # true if the reviewer resolved the thread here, but not yet on GitHub
 

@@ -15,14 +15,14 @@ class Attempt(Struct, frozen=True):
     answer: Answer
     result: Result  # "pending" while the answer awaits a grade, or its result is hidden
     held: bool  # true while the result is hidden, until the reviewer submits the whole quiz
-    # the result of comparing the answer with the answer key, if possible
+    # the result of automatic marking against the answer key; None if a grader must decide
     marked: Result | None = None
-    waiting_since: int | None = None  # the log sequence number since which a grade is awaited
+    waiting_since: int | None = None  # the log sequence number at which grading was requested
     grade: Grade | None = None
     self_graded: bool = False
     graders: Grade | None = None  # the agent's or model's grade, even if a self-grade overrides it
     graded_at: int = 0  # the sequence number of the log record with the agent's or model's grade
-    first_sent: int = 0  # log position of an ungraded answer as first sent, before corrections
+    first_sent: int = 0  # the log sequence number of an ungraded answer's first version
 
     @property
     def has_verdict(self) -> bool:
@@ -57,7 +57,7 @@ class QuestionItem(Item, frozen=True, kw_only=True):
     checked: bool  # true if a model tried to guess the answer without seeing the code, and failed
     guesser: str | None  # the name of the model that tried to guess the answer without the code
     explains: bool  # true for the question that asks the reviewer to explain the whole change
-    public: tuple[str, ...]  # reference solution passages that the code shows, so are not secret
+    public: tuple[str, ...]  # reference solution passages that are in the code, so not redacted
 
     @property
     def has_card(self) -> bool:

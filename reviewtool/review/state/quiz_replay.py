@@ -13,7 +13,8 @@ from reviewtool.review.state.items import Ask
 from reviewtool.review.state.questions import Attempt, QuestionItem, QuizItem
 
 _COMPARED_CHARS = 1_000
-_MIN_SIMILARITY = 0.7  # an edited question that is this similar, of 1, counts as only reworded
+# An edited question counts as only reworded if its similarity (0 to 1) is at least this.
+_MIN_SIMILARITY = 0.7
 
 
 def load_quiz(records: list[QuizRecord], history: History) -> QuizItem:
@@ -60,7 +61,6 @@ def load_quiz(records: list[QuizRecord], history: History) -> QuizItem:
             m.attempt or 1 for m in history.marks(full_id, "retake") if m.revision == revision
         ]
         number = max([1, *retakes, *(attempt.answer.attempt for attempt in attempts)])
-        # A question counts as withdrawn if the quiz's latest version leaves it out.
         gone = withdrawn or id not in current or history.withdrawn_since(full_id, given_in[id].seq)
         holder = record if id in current else given_in[id]
         shown = history.shown(full_id) or -1
@@ -116,7 +116,7 @@ def _first_result(attempts: list[Attempt]) -> Result:
 
 
 def _has_same_answer(before: Question, after: Question) -> bool:
-    """Whether the key is the same word for word, since one new word can reverse its meaning."""
+    """Whether the correct answer is identical. No fuzzy match, as one word can reverse it."""
     if before.type != after.type or _key(before) != _key(after):
         return False
     return after.type != "true-false" or not _asks_something_else(before, after)
@@ -144,7 +144,7 @@ def _attempts(
             answers.setdefault(answer.attempt, []).append(answer)
     hand_ins = history.marks(REVIEW, "handed-in")
     for number, sent in sorted(answers.items()):
-        # An attempt's first answer is final, except for the reviewer's explanation of the change.
+        # The first answer sent counts, but the reviewer may correct their summary of the change.
         answer = sent[-1 if takes_corrections else 0]
         held = answer.exam and not (hand_ins and hand_ins[-1].seq > answer.seq)
         own = mark(answer, question)

@@ -47,7 +47,8 @@ class Replay:
     def state(self) -> State:
         self._store.read_meta()  # raises if a newer reviewtool wrote this review's files
         logs = self._store.logs
-        # Take `seq` from an earlier read, so it never counts an entry that the state lacks.
+        # Read the logs twice, taking `State.seq` from the first read, so that a concurrent write
+        # cannot put `seq` ahead of the records in the state.
         entries = [log.read() for log in logs]
         self._catch_up({log: log.read().records for log in logs})
         history = self._history
@@ -113,7 +114,7 @@ def _remark(records: list[CommentRecord], author: Author, history: History) -> R
     thread = conversation["thread"]
     asked_at = max((m.seq for m in thread if m.author == "reviewer"), default=-1)
     asked_at = max([asked_at, *(ask.seq for ask in own)])
-    # The page hides resolved requests, so an agent's reply reopens one, or nobody would see it.
+    # An agent's reply reopens a resolved request, as the page would otherwise hide the reply.
     reopened_at = max([asked_at, *(each.seq for each in thread if record.request)])
     switches = [*history.marks(id, "resolved"), *history.marks(id, "deleted")]
     restored, asks = max((m.seq for m in switches if not m.on), default=-1), conversation["asks"]

@@ -9,13 +9,12 @@ from reviewtool.review.state.history import History
 
 class Round(Struct, frozen=True):
     number: int
-    ready: AgentMark | None = None  # the agent's "ready for review again" entry; None at first
+    ready: AgentMark | None = None  # the agent's resubmission that began it; None in round 1
     given: Verdict | None = None  # the round's latest verdict, even if the reviewer then undid it
     verdict: ReviewVerdict | None = None  # the current verdict; None if the round is open
 
     @property
     def checkpoint(self) -> str | None:
-        """The id of the code snapshot taken when the reviewer gave `given`, their verdict."""
         return self.given.checkpoint if self.given else None
 
 

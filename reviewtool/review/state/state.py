@@ -25,17 +25,15 @@ class State(Struct, frozen=True, dict=True):
     viewed: dict[str, ReviewerMark]  # the files ticked as Viewed, by path, even if edited since
     dismissed_leads: frozenset[str]  # hashes of the risky-edit warnings that the reviewer dismissed
     rounds: tuple[Round, ...]
-    # if the reviewed commit was amended, the id of the commit that replaced it
-    moved_to: str | None
+    moved_to: str | None  # if the reviewed commit was amended, the id of its replacement
     paused: bool
     exam: bool
-    # true if the page sorts files by path, rather than in the suggested reading order
-    by_path: bool
+    by_path: bool  # true if the page sorts files by path, not in the suggested reading order
     cited: dict[str, tuple[AgentMark, ...]]  # the code locations of `path:line` links in messages
-    send_keys: dict[str, str]  # a POST's idempotency key -> the id of the item that it wrote to
+    send_keys: dict[str, str]  # idempotency key -> id of the comment or thread that was posted to
     named_ids: frozenset[str]  # every item id used so far, so that no id is reused
     bad_lines: tuple[BadLine, ...]
-    # Reviewer log entries up to this number were copied from files that the agent could forge.
+    # The last log sequence number imported from agent-writable files. Such entries may be forged.
     imported_through: int
 
     def all(self, kind: type[T]) -> list[T]:
@@ -76,7 +74,7 @@ class State(Struct, frozen=True, dict=True):
 
     @property
     def then(self) -> AfterApproval | None:
-        """What the reviewer told the agent to do after approval. None if that may be forged."""
+        """The reviewer's order to commit or open a PR on approval. None if it could be forged."""
         given = self.rounds[-1].given
         is_approved = self.verdict == "approved" and not self.verdict_is_imported
         return given.then if given and is_approved else None
