@@ -7,7 +7,7 @@ _SHARED_OPTIONS = ("-C", "--review")
 
 
 def command_first(args: list[str]) -> list[str]:
-    """Lets -C and --review come before the command, and makes `serve` the default."""
+    """Moves the subcommand ahead of any -C or --review, or inserts `serve` if there is none."""
     start = 0
     while start < len(args) and args[start].startswith(_SHARED_OPTIONS):
         start += 2 if args[start] in _SHARED_OPTIONS else 1
@@ -20,7 +20,7 @@ def command_first(args: list[str]) -> list[str]:
 
 
 def _open_closed_streams() -> None:
-    """Points a closed standard stream at /dev/null, so that no other file takes its number."""
+    """Opens /dev/null on any closed standard stream, so that no file reuses its descriptor."""
     for name in ("stdin", "stdout", "stderr"):
         if getattr(sys, name) is None:
             descriptor = os.open(os.devnull, os.O_RDWR)  # gets the lowest free number

@@ -65,7 +65,7 @@ def eval(
             except ReviewError as error:
                 stopped = ReviewError(f"Stopped at answer {number} of {len(answers)}. {error}")
                 break
-    # LLM calls cost money, so print the results even after an error, but do not rate the model.
+    # LLM calls cost money, so print partial results after an error, but with no overall rating.
     if trials:
         result = {
             "agent": grader.label,

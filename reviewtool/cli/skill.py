@@ -155,7 +155,7 @@ def _write(file: Path, content: bytes | None) -> bool:
     if read_file(real) == content:
         return False
     with explained(file):
-        # A linked JSON settings file is emptied, to keep the link. Any other link is deleted.
+        # To uninstall, delete the file, but keep a symlink to JSON settings and write {} to it.
         if content is None and not (file.is_symlink() and file.suffix == ".json"):
             file.unlink()
             _remove_empty_folders(file.parent)

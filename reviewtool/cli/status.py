@@ -63,7 +63,7 @@ def export(format: str, start: Path, review_id: str | None) -> None:
 
 
 def _placed(review: "Review") -> tuple["Placement", list[str] | None, list[tuple[str, str, str]]]:
-    """Returns the located comments and questions, paths edited since the verdict, and test runs."""
+    """Returns comments' and questions' places in the diff, files edited post-verdict, and runs."""
     from reviewtool.review.layout.locator import Locator
     from reviewtool.review.layout.placement import place
     from reviewtool.review.output.runs import run_lines

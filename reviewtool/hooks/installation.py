@@ -147,8 +147,7 @@ def _entries(agent: str, plans: bool) -> dict[str, Json]:
 def _command(agent: str) -> str:
     """Returns the hook's shell command, which does nothing if reviewtool has been uninstalled.
 
-    The command has reviewtool's full path, so that a project's PATH cannot substitute another
-    program.
+    It uses reviewtool's full path, so that a project's PATH cannot substitute another program.
     """
     places = (sys.argv[0], Path(sys.executable).parent / "reviewtool", shutil.which("reviewtool"))
     for program in (Path(place).absolute() for place in places if place):

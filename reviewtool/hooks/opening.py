@@ -39,7 +39,7 @@ _WILL_WAKE = (
 
 
 class Refused(ReviewError):
-    """The hook will not open a review. The agent sees the message, so quote no untrusted text."""
+    """A hook's refusal to open a review. The agent reads the message: quote no untrusted text."""
 
 
 def grant(request: ServeRequest, event: Event, conversation: Conversation, wakes: bool) -> str:
@@ -68,7 +68,7 @@ def grant(request: ServeRequest, event: Event, conversation: Conversation, wakes
 
 
 def _already_open(request: ServeRequest, folders: list[Path]) -> Path | None:
-    """Returns the folder of the review that `request` names and deletes its file, or returns None.
+    """Finds the folder of the review that `request` names. If found, deletes the request's file.
 
     An agent can read any review's URL. So if `request` lacks the agent's session id, the review's
     worktree must also be inside, or contain, one of the agent's `folders`.
@@ -95,7 +95,7 @@ def _open_from_worktree(
     is_open = _was_served(store) and is_held(store.places.trusted / SERVER_LOCK)
     if not (around := [folder for folder in folders if holder.is_relative_to(folder)]):
         if is_open:
-            # The review is already open, but outside the agent's folders, so leave it unlinked.
+            # The review is open but outside the agent's folders, so do not link it to this agent.
             return None, ""
         raise Refused("it is outside the folder that this conversation was started in.")
     if not (own := next((folder for folder in around if folder.is_relative_to(root)), None)):

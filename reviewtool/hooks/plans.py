@@ -43,7 +43,7 @@ def review_plan(event: Event, conversation: Conversation, pid: int) -> None:
     plan = given["plan"].encode() if isinstance(given, dict) else b""
     if not 0 < len(plan.strip()) <= limits.FILE_BYTES:
         return
-    # Save that the agent awaits plan approval. A hook waiting on an earlier draft then exits.
+    # Record that the agent awaits approval. This makes a hook that waits on an older plan exit.
     conversation.note("planning", pid)
     asked_at = conversation.noted_at
     with holding(conversation.plan_lock, 5, StoreError("An earlier draft's hook is stuck.")):
@@ -65,7 +65,7 @@ def note_accepted(conversation: Conversation) -> None:
 
 
 def _is_open(review: Review) -> bool:
-    """Whether the review is served, once a server that crashed or is being upgraded is back."""
+    """Whether the review is being served. First restarts the server if it crashed or upgraded."""
     key = key_of(review.store.places.trusted)
     if not is_served(review.store) and key in read_record().get("open", {}):
         with client.call("resume", environments={}):

@@ -24,10 +24,9 @@ class ServeRequest:
     ) -> None:
         self.path = path
         self.name = os.path.basename(path)
-        # The worktree folder where `serve` left the file; None if in the user's data folder.
+        # The worktree in which `serve` left this request; None if it used the user's data folder.
         self.root = root
-        # True if the file that `reviewtool serve` left for the hook has the agent's session id;
-        # False if it matched only by the token in the review's URL.
+        # Whether the request matched by the agent's session id, and not just by the URL's token.
         self.names_session = names_session
         self.with_quiz = with_quiz
 
@@ -75,7 +74,10 @@ def requests_of(event: Event) -> list[ServeRequest]:
 
 
 def _holder_of(folder: str) -> str:
-    """Returns `folder`, or the subfolder to which its `.reviewtool/` has been moved."""
+    """Returns the folder that holds `.reviewtool/`, which is normally `folder` itself.
+
+    If a sandboxed agent could write only in a subfolder, `.reviewtool/` was moved there.
+    """
     try:
         moved = read_no_follow(f"{folder}/.reviewtool/moved-to", _MOST_BYTES)
     except OSError:

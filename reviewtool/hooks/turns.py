@@ -40,7 +40,8 @@ def handle(
     # Cursor reports these statuses when the user interrupted the turn, or the turn failed.
     was_aborted = event.get("status") in ("aborted", "error")
     may_continue = event.kind == "stop" and event.agent != "claude" and not was_aborted
-    # Look for work before the turn is noted as over, or Codex's waiting process may take it first.
+    # Fetch the reviewer's new requests before marking the agent idle. Otherwise the background
+    # process that wakes an idle Codex could fetch them first.
     news = waiter.take_news(conversation) if may_continue else []
     if requests or conversation.folder.exists():
         _note_turn(event, conversation, pid)
@@ -71,7 +72,7 @@ def handle(
     if not is_linked:
         return 0
 
-    # In a child, or the server would descend from a waiting hook and could be killed with it.
+    # Restart a crashed server from a forked process, so that killing this hook does not kill it.
     waiter.in_child(_revive_server)
     if event.agent == "claude":
         # Claude Code runs its stop hooks and `--wait` hooks in the background, so they can block
@@ -98,8 +99,7 @@ def _revive_server() -> str:
 def _note_turn(event: Event, conversation: Conversation, pid: int) -> None:
     turn = conversation.turn
     if event.kind == "start":
-        # A session-start event also fires when the context is compacted, which does not end the
-        # turn.
+        # Compacting the context also fires a session-start event, but does not end the turn.
         turn = turn if event.get("source") == "compact" and turn != "ended" else "idle"
     elif event.kind != "tool":
         turn = _TURNS[event.kind]
@@ -124,10 +124,10 @@ def _left_behind(root: Path, event: Event, conversation: Conversation) -> list[s
 
 
 def _hand_over(data: Path, event: Event) -> str:
-    """Returns the review's waiting work that the agent has not been told about.
+    """Returns a message, once, about the work that an exited agent left in a review, or "".
 
-    An agent that is told at start-up does nothing until its user types. So if the next event comes
-    from another conversation, that one is told again.
+    An agent that gets the message at start-up does nothing until its user types. So the message is
+    repeated if the next hook event comes from a different agent session.
     """
     if "unprompted" in read_link(data):
         with changing_link(data) as link:

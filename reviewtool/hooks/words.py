@@ -32,8 +32,8 @@ def add_new_messages(conversation: Conversation) -> None:
         return
     if not _is_approved(data):
         _move_untaken(conversation, data)
-    # Stop saving prompts with an approved review. But stay linked to an approved plan's review, so
-    # that the review of the resulting code inherits its prompts.
+    # After an approval, forget the review, so that the next one does not inherit its prompts.
+    # A plan is the exception: the review of the code that implements it should inherit them.
     elif not _is_plan(data):
         conversation.drop_latest_review()
 
@@ -42,7 +42,7 @@ def _inherit(task: Task, data: Path, earlier: Path, opened_at: float) -> None:
     """Adds the user's prompts saved with the review in the folder `earlier` to `task`.
 
     All are added if that review was of a plan, or of the same branch as the new review in `data`.
-    Otherwise only those typed after `opened_at` are, or all of them if none was.
+    Otherwise, if some were typed after it was opened (at `opened_at`), only those are added.
     """
     before, target = read_task(earlier), _target(earlier)
     is_plan = _is_plan(earlier)
@@ -70,7 +70,7 @@ def _target(data: Path) -> Target:
 
 
 def _is_plan(data: Path) -> bool:
-    """Whether the review shows only whole documents, as opposed to a diff, scripts or images."""
+    """Whether the review counts as a plan: it shows only documents, with no diff, code or image."""
     target, origin = _target(data), data_folder.read_origin(data)
     if target.kind != "plain" or origin is None:
         return False

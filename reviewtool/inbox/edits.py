@@ -29,7 +29,7 @@ _STATUS = ("status", "-z", "--porcelain", "--no-renames", "-uall", "--ignore-sub
 
 
 class EditWatcher:
-    """Polls worktrees for edits: approved reviews' always, and others' when the inbox is viewed."""
+    """Polls for code edits: continually in approved reviews, in others when the inbox is viewed."""
 
     def __init__(self, host: Host, reviews: ReviewIndex) -> None:
         self._host = host
@@ -95,8 +95,8 @@ class EditWatcher:
             ):
                 code = await self._read(summary, found)
                 self._retries.note(entry.key, has_failed=code.has_failed)
-                # The edit came after the last check. Use that time if no file is newer, as after a
-                # commit.
+                # Date the edit by the newest file's mtime, but no earlier than the previous check,
+                # since a commit changes the diff without changing any mtime.
                 ago = time.monotonic() - self._checked_at.get(entry.key, began)
                 edited_at = min(max(written_at, time.time() - ago), time.time())
                 self._reviews.note_code(entry.key, replace(code, edited_at=edited_at))
@@ -113,7 +113,7 @@ class EditWatcher:
 
 
 def probe(summary: Summary) -> tuple[str, float]:
-    """Returns a hash that changes with the code or test runs, and when a file was last written."""
+    """Returns a hash of the review's code state and test runs, and its files' newest mtime."""
     root, written_at = Path(summary.root), 0.0
     signs: list[object] = [runs_fingerprint(run_folders(root))]
     git, paths = Git(root), [root / path for path in summary.plain_paths]
@@ -130,7 +130,7 @@ def probe(summary: Summary) -> tuple[str, float]:
         with suppress(OSError):
             stat = path.lstat()
             signs.append((stat.st_size, stat.st_mtime_ns))
-        with suppress(OSError):  # a deletion is dated by its folder
+        with suppress(OSError):  # for a deleted file, use its folder's mtime
             dated = path if os.path.lexists(path) else path.parent
             written_at = max(written_at, dated.lstat().st_mtime)
     return sha256(repr(signs).encode()).hexdigest()[:16], written_at

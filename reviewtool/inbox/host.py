@@ -32,7 +32,7 @@ class Host(Protocol):
         """Whether a visible tab shows the review, and someone has used that tab lately."""
 
     def heard_at(self, key: str) -> float:
-        """When the browser of such a tab last made a request, as a Unix timestamp."""
+        """The Unix time of the last request from a browser that is actively showing the review."""
 
     async def close(self, key: str) -> None:
         """Closes the review on the server, so that it can be deleted."""

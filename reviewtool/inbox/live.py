@@ -102,8 +102,8 @@ class LiveInbox:
                 self.notified.note_unchanged(entry.key)
             if (entry.waits or entry.is_open) and self._host.is_on_screen(entry.key):
                 self.reviews.poll_often(entry.key)
-                # The stream of a phone that has lost its signal stays open for many minutes. Only
-                # a page that has since fetched its update can be showing what is new.
+                # A phone that loses its signal still looks connected for minutes. So mark new
+                # activity as seen only if the browser has made a request since that activity.
                 if self._host.heard_at(entry.key) >= entry.news_at:
                     self.notified.note_seen(entry)
         self.notifier.tick()

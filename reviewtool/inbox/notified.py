@@ -14,13 +14,13 @@ from reviewtool.review.waiting import Wait
 from reviewtool.store.durable import StoreError
 
 _OLD_SECONDS = 24 * 3600
-# Events that come in bursts. While one is unseen, a repeat soon after sends no notification.
+# Event kinds that come in bursts. A quick repeat is not notified while the first is still unseen.
 _TRICKLING = ("reply", "comment", "suggestion")
 _TRICKLE_SECONDS = 300
 
 
 class SeenAndTold(Struct):
-    """For one review, the newest log sequence numbers seen and notified, by kind of event."""
+    """By event kind, the last log entry of a review that the reviewer saw, or was notified of."""
 
     seen: dict[str, int] = {}
     told: dict[str, int] = {}
@@ -46,7 +46,7 @@ class Notified:
             self._save()
 
     def note_unchanged(self, key: str) -> None:
-        """Forgets an edit after approval that has been undone, so that the next one is news."""
+        """Records that the code is back as approved, so that the next edit is notified again."""
         if (known := self._known.get(key)) and "changed" in known.seen | known.told:
             known.seen.pop("changed", None)
             known.told.pop("changed", None)

@@ -13,7 +13,7 @@ from reviewtool.inbox.summary import InboxEntry
 
 QUIET_SECONDS = 4.0  # notify only after this long with no new activity, to batch a burst
 LONGEST_BURST_SECONDS = 20.0
-ANSWER_SECONDS = 10.0  # how long a page that is on screen has to fetch an update
+ANSWER_SECONDS = 10.0  # delay before notifying, to let a visible tab show the update instead
 RETRY_SECONDS = (30.0, 300.0)
 _MOST_LINES = 5
 

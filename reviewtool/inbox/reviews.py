@@ -151,7 +151,7 @@ class ReviewIndex:
         for key, each in by_age:
             entry = _entry(key, each, key in self._open, latest[each.root, each.subject] == key)
             newer = successors.get((each.root, each.id))
-            # A review stays replaced until someone goes back to it, or writes in it.
+            # Show a review as superseded by `serve --fresh`, unless since reopened or written to.
             if newer and each.opened_at < newer.opened_at and each.written_at <= newer.created_at:
                 entry = InboxEntry(key, each, None, (), entry.is_open, False, newer)
             entries.append(entry)

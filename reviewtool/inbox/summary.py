@@ -29,11 +29,12 @@ class CodeSummary(Struct, frozen=True):
     removed: int = 0
     tests: str = ""  # a summary of the test runs on the current code, such as "2 tests passed"
     grade: str = ""  # the rating of the test results: "good", "doubt", "bad", or "" if none
-    is_changed: bool = False  # true if the code was edited after the verdict, other than new work
-    # true if the reviewed edits were committed unchanged after the verdict
-    is_committed: bool = False
+    # true if the code was edited after the verdict. Once an approved change is committed,
+    # uncommitted edits to other files do not count.
+    is_changed: bool = False
+    is_committed: bool = False  # true if the code was committed, unedited, after the verdict
     has_failed: bool = False  # true if the latest attempt to read the diff failed
-    edited_at: float = 0  # the latest edit to the code was made at this Unix time, or soon after
+    edited_at: float = 0  # the estimated Unix time of the latest edit to the code
 
 
 class Summary(Struct, frozen=True, kw_only=True):
@@ -47,9 +48,9 @@ class Summary(Struct, frozen=True, kw_only=True):
     subject: str = ""  # the name of what is reviewed: a branch, commit or file
     created_at: float = 0
     written_at: float = 0  # when the reviewer or the agent last wrote in the review
-    updated_at: float = 0  # the later of that and the newest unread comment on GitHub
+    updated_at: float = 0  # the later of `written_at` and the newest unread GitHub comment's time
     opened_at: int = 0  # when `serve` last opened the review, in nanoseconds
-    replaces: str = ""  # the id of the review in whose place `--fresh` started this one
+    replaces: str = ""  # the id of the older review that this one superseded, by `serve --fresh`
     problem: str | None = None  # the error message, if the review cannot be read
     is_gone: bool = False
     is_sample: bool = False
@@ -57,7 +58,8 @@ class Summary(Struct, frozen=True, kw_only=True):
     verdict_seq: int = -1
     reviewer_seq: int = 0  # the sequence number of the reviewer's latest log record
     is_approved: bool = False
-    order: AfterApproval | None = None  # what is to follow the approval, until an agent is told
+    # what the reviewer asked the agent to do after approval; None once the agent has been told
+    order: AfterApproval | None = None
     from_logs: Waiting = Waiting(None, 0, ())
     if_changed: Waiting = Waiting(None, 0, ())
     follows_checkout: bool = False
@@ -81,11 +83,11 @@ class InboxEntry(Struct, frozen=True):
     waits: tuple[Wait, ...]
     is_open: bool
     is_followed: bool  # true if the review is approved and its code is still watched for edits
-    replaced_by: Summary | None = None  # the review that `--fresh` started in this one's place
+    replaced_by: Summary | None = None  # the review that superseded this one, by `serve --fresh`
 
     @property
     def news_at(self) -> float:
-        """When the newest thing that waits happened. The logs do not record edits to the code."""
+        """The Unix time of the latest activity, including a code edit that needs a new review."""
         code, is_changed = self.summary.code, any(wait.kind == "changed" for wait in self.waits)
         return max(self.summary.updated_at, code.edited_at if code and is_changed else 0)
 

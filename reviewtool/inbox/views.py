@@ -67,7 +67,7 @@ def listing(
     names = Counter((each.summary.root, each.summary.title) for each in entries)
     for entry in entries:
         row = row_of(entry, notified.is_unseen(entry), agents.get(entry.key, "missing"))
-        if names[entry.summary.root, row.title] > 1:  # as after `serve --fresh`
+        if names[entry.summary.root, row.title] > 1:  # two reviews share a title, so add the id
             row = replace(row, facts=_joined([row.facts, row.id], but=row.title))
         if all(word in f"{row.title} {row.text} {row.facts} {row.id}".casefold() for word in words):
             groups["broken" if entry.summary.problem else entry.whom or "done"].append(row)

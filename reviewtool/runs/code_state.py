@@ -70,7 +70,7 @@ def read_code_state(git: Git) -> CodeState:
 
 
 def _changed_entries(raw: bytes) -> dict[str, tuple[str, str]]:
-    """Parses `git diff --raw -z` into each path's old and new "mode id". A missing side is ""."""
+    """Parses `git diff --raw -z` into each path's old and new "<mode> <blob id>", "" if absent."""
     fields = split_z(raw)
     entries = {}
     for row, path in zip(fields[::2], fields[1::2], strict=True):
@@ -81,7 +81,7 @@ def _changed_entries(raw: bytes) -> dict[str, tuple[str, str]]:
 
 
 def over_base(root: Path, code: CodeState, base: str) -> Tree:
-    """Returns the "MODE ID" of each file in which `code` differs from the commit `base`."""
+    """Returns "<mode> <blob id>" for each file in which `code` differs from the commit `base`."""
     if code.head == base:
         return code.edits
     between = _between(root, base, code.head)
@@ -159,7 +159,7 @@ def unchanged_secrets(root: Path, code: CodeState, paths: set[str]) -> set[str]:
 
 
 def _hashed(git: Git, head: str, paths: list[str]) -> Tree:
-    """Returns the "MODE ID" that git would commit for each of `paths` that differs from `head`."""
+    """Returns git's "<mode> <blob id>" for each of `paths` that differs on disk from `head`."""
     readable = (path for path in paths if not _is_unreadable(git.root / path))
     with PrivateIndex(git).copy() as private:
         options = ("--add", "--remove", "--replace", "--info-only", "-z", "--stdin")

@@ -53,8 +53,8 @@ class RunLog:
         for name, path in files[-limits.RUNS :]:
             if run := known.get(name) or self._load(path):
                 found[name] = run
-        # Two command results can have the same id after `git clean`. The newest keeps the id, and
-        # the others use their file names as ids.
+        # Ids can restart after `git clean`, so a new result may share its id with a backed-up one.
+        # The newest keeps the id, and the others use their file names as ids.
         in_order = sorted(found.items(), key=lambda each: each[1].started + each[1].seconds)
         holders = {run.id: name for name, run in in_order}
         runs = [

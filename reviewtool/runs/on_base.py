@@ -30,8 +30,8 @@ from reviewtool.runs.reports.reading import Reports
 from reviewtool.sources.disk import Disk
 from reviewtool.sources.git import Git, split_z
 
-# A command on the base commit may take 60 s plus five times its first duration, since the temporary
-# checkout has no build cache.
+# The timeout on the base commit is 60 s plus five times the command's duration on the changed code,
+# since the temporary checkout has no build cache.
 _LEAST_SECONDS, _SLOWER = 60, 5
 _MISSING_MODULE = re.compile(r"(?:No module named|Cannot find (?:module|package)) ['\"](\w[\w-]*)")
 # Matches the parameters that a test runner appends to a test's name, as in test_x[1].
@@ -115,7 +115,8 @@ def try_on_base(git: Git, base: str, changed: Sequence[str], trial: BaseTrial) -
         else:
             is_proof = trial.is_probe and before.output != trial.finished.output
             doubt = "" if is_proof else _doubt_of_pass(copy, trial, tests, rest, scripts)
-        if passing and not doubt:  # it may be an old test that only shares a new one's name
+        # An existing test may share its name with a new one, so do not count it as new.
+        if passing and not doubt:
             new -= _old_tests(git, base, tests, trial)
     result = OnBase("unknown", doubt, before.exit, before.output)
     if doubt:
@@ -126,10 +127,10 @@ def try_on_base(git: Git, base: str, changed: Sequence[str], trial: BaseTrial) -
 
 
 def _old_tests(git: Git, base: str, changed: list[str], trial: BaseTrial) -> set[tuple[str, str]]:
-    """Runs the command on the base's own tests, and returns the (group, name) of each."""
+    """Runs the command without the change's tests, and returns each test's (class, name)."""
     with base_copy(git, base) as copy:
-        # A runner stops if it is given a file that is missing. Go is given packages, and refuses
-        # an empty file.
+        # Create the new test files empty, since a test runner fails if given a missing file.
+        # Skip Go files: `go test` takes packages instead, and rejects an empty file.
         added = (path for path in changed if not os.path.lexists(copy.root / path))
         copy.overwrite((path for path in added if not path.endswith(".go")), b"")
         return _run_in(copy, trial)[1].names(lambda _: True)
@@ -155,8 +156,8 @@ def _doubt_of_pass(
     said = "\n".join([said, *trial.command])
     code = [path for path in rest if is_code(path) and path not in scripts]
     if not code and not scripts.issuperset(rest):
-        # Only templates or data changed. Code loads those from beside itself, so check instead
-        # whether the tests load any of this checkout's source files.
+        # Only templates or data changed. Code usually finds those relative to its own file, so
+        # check instead whether the tests load any of this checkout's source files.
         tracked = split_z(Git(copy.original).run("ls-files", "-z"))
         code = [path for path in tracked if is_source(path) and path not in scripts]
     edited = [path for path in code if (copy.root / path).is_file()]
@@ -193,8 +194,7 @@ def _beside(copy: BaseCopy, path: str) -> list[str]:
 def _run_in(copy: BaseCopy, trial: BaseTrial) -> tuple[Finished, Reports]:
     folder, command = copy.root / trial.folder, copy.moved(trial.command)
     folder.mkdir(parents=True, exist_ok=True)
-    # An untracked program, such as .venv/bin/pytest, exists only in the user's work tree, so run it
-    # from there.
+    # An untracked program, such as .venv/bin/pytest, must be run from the user's work tree.
     if "/" in command[0] and not (folder / command[0]).exists():
         command[0] = str(copy.original / trial.folder / command[0])
     # Turn off .pyc files, since Python would reuse one after a same-size edit within one second.
@@ -232,7 +232,7 @@ def _names_in(root: Path, tests: list[str]) -> Counter[str]:
 
 def _passed(reports: Reports | None, names: Collection[str]) -> set[tuple[str, str]]:
     endings = tuple(f" {name}" for name in names)
-    # A title such as "adds %i" is filled in when the test runs.
+    # The test runner fills in placeholders, as in "adds %i", so match them as wildcards.
     templates = (_PLACEHOLDER.split(each) for each in endings if _PLACEHOLDER.search(each))
     patterns = ["*" + "*".join(map(glob.escape, parts)) for parts in templates]
 
@@ -247,7 +247,7 @@ def _passed(reports: Reports | None, names: Collection[str]) -> set[tuple[str, s
 
 
 def _failed(reports: Reports, tests: set[tuple[str, str]]) -> set[tuple[str, str]]:
-    """Returns the (group, name) pairs in `tests` that failed, or whose file failed to load."""
+    """Returns the (class, name) pairs in `tests` that failed, or whose file failed to load."""
     failed = reports.names(lambda case: case.result == "failed") if tests else set()
     # pytest and Vitest report a file that cannot be loaded as a test that is named after the file.
     unloaded = {group if name in _PACKAGE_FAILURES else name for group, name in failed}

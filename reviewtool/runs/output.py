@@ -8,8 +8,8 @@ from reviewtool.base.secret_finder import without_labelled
 from reviewtool.base.text import printable
 
 _END = limits.RUN_OUTPUT_CHARS // 2
-# The bytes to buffer at each end of the output. It is more than is stored, so that a secret which
-# straddles the cut can still be masked.
+# Only the start and end of a long output are stored. Buffer extra bytes at each, so that a secret
+# that straddles the truncation point can still be recognised and masked.
 _HELD = _END + 12_000
 _ESCAPE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\(B|[78=>])")
 

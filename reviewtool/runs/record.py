@@ -17,7 +17,7 @@ class CodeState(Struct, frozen=True, omit_defaults=True):
 
     head: CommitId  # the commit at HEAD, or the empty tree if there are no commits
     branch: str | None = None
-    edits: Tree = {}  # git's "MODE ID" of each file that differs from HEAD; "" if deleted
+    edits: Tree = {}  # "<mode> <blob id>" of each file that differs from HEAD; "" if deleted
     untracked: tuple[str, ...] = ()  # the changed files that git does not track
     withheld: dict[str, str] = {}  # a short checksum of each untracked secret file, by path
 
@@ -77,7 +77,7 @@ class Run(Struct, frozen=True, omit_defaults=True, kw_only=True):
 
     @property
     def bare_command(self) -> tuple[str, ...]:
-        """The command, minus any leading `env PYTHONPATH=...` that was added for --on-base."""
+        """The command without a leading `env PYTHONPATH=...`, which users add for --on-base."""
         is_prefixed = len(self.command) > 2 and self.command_line.startswith("env PYTHONPATH=")
         return self.command[2:] if is_prefixed else self.command
 

@@ -22,8 +22,7 @@ from reviewtool.sources.git import Git, split_z
 if TYPE_CHECKING:
     from reviewtool.runs.reports.reading import Reports
 
-# A callback that returns the review's base commit and changed paths. It is slow, so it is called
-# only when needed.
+# A slow callback, called only when needed, that returns the review's base commit and changed paths.
 FindChange = Callable[[], tuple[str | None, list[str]]]
 
 

@@ -35,7 +35,7 @@ def open_confined(
     fresh: bool,
     with_quiz: bool,
 ) -> Json:
-    """Creates the review from inside a sandbox. Its link works once a hook has told the server."""
+    """Creates a review in a sandbox, and leaves a file asking the agent's hook to serve it."""
     options = TargetOptions(**target)
     store = open_review(start, options, review_id=review_id, fresh=fresh).review.store
     server = running_server(store)
@@ -51,7 +51,7 @@ def open_confined(
         holder = str(store.places.copy.parents[2])
         leave_request(store.id, url, worktree=holder, with_quiz=with_quiz)
     except ReviewError:
-        if _has_hooks():  # without hooks, nothing would read the request
+        if _has_hooks():  # the request file is only for hooks, so otherwise ignore the error
             raise
     return {"folder": str(store.folder), "url": url, "is_confined": True}
 

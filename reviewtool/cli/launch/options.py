@@ -60,7 +60,7 @@ def _host(ctx: click.Context, option: click.Parameter, given: str | None) -> str
     host = named_host(given, "--host")
     if host.port is not None:
         raise click.BadParameter(f"give the port apart: --host {host.name} --port {host.port}")
-    require_own(host.name)  # checked early, so that a bad address fails before anything is written
+    require_own(host.name)  # fail before writing anything if this is not a local address
     return host.name
 
 

@@ -54,7 +54,7 @@ def serve_review(
             say(ask_for_page(Path(reply["folder"]), page))
         return
     opened = call.reply
-    with suppress(FileNotFoundError):  # a concurrent `serve` may have just trusted the repository
+    with suppress(FileNotFoundError):  # another `serve` may have just deleted the distrust marker
         trust_repository(opened["root"])
     stop_command = shlex.join(["reviewtool", "stop", "--review", opened["id"]])
     with call, meanwhile or nullcontext():
@@ -70,7 +70,7 @@ def serve_review(
 
 
 def hold_open(call: client.Call, call_again: Callable[[], client.Call]) -> None:
-    """Blocks until the server closes the call. If the server crashes or restarts, it reconnects."""
+    """Blocks until the review is closed. Reconnects with `call_again` if the server goes away."""
     is_over = call.receive() is not None
     while not is_over:
         with call_again() as again:

@@ -25,7 +25,7 @@ _JSON_ENTRY_CHARS = 16_000_000
 
 
 def read_coverage(file: IO[bytes], files: ProjectFiles) -> dict[str, bytearray]:
-    """Parses a coverage report into a byte of _RAN and _MISSED flags per line of each file."""
+    """Parses a coverage report. Maps each path to _RAN and _MISSED bit flags, by line number."""
     marks: dict[str, bytearray] = {}
 
     @lru_cache(maxsize=1_000)
@@ -33,7 +33,7 @@ def read_coverage(file: IO[bytes], files: ProjectFiles) -> dict[str, bytearray]:
         path = files.find(name, sources)
         if path is None or not (files.root / path).is_file():
             return None
-        # Cap line numbers at the file's size, so that a corrupt one cannot exhaust memory.
+        # Cap line numbers at the file's size in bytes, so a corrupt report cannot exhaust memory.
         return marks.setdefault(path, bytearray()), (files.root / path).stat().st_size + 1
 
     for name, sources, first, last, has_run in _spans(file):
@@ -93,8 +93,7 @@ def _go(lines: Iterator[str]) -> Iterator[MeasuredLines]:
     for line in lines:
         if block := _GO_BLOCK.fullmatch(line):
             first, last, column, statements, count = map(int, block.groups()[1:])
-            # Skip a Go block with no statements. One that ends at column 1 does not include its
-            # last line.
+            # A Go coverage block that ends at column 1 does not include its last line.
             if statements:
                 yield block[1], (), first, last - (column == 1), count > 0
         elif line and not line.startswith("mode:"):

@@ -43,7 +43,7 @@ def read_cases(file: IO[bytes]) -> Iterator[Case]:
             if case:
                 yield case
             name, group, path = (fields.get(each, "") for each in ("name", "classname", "file"))
-            # Node's runner gives every test the class "test", so its suites tell them apart.
+            # Node's test runner sets every classname to "test", so add the suite names to it.
             group = " ".join([group, *suites]) if group == "test" else group
             case, is_todo = Case(name, group, path) if kind == "start" else None, False
             if case and fields.get("status") in ("notrun", "disabled", "skipped"):
@@ -52,7 +52,7 @@ def read_cases(file: IO[bytes]) -> Iterator[Case]:
             is_in_trace = kind == "start"
             case.result, case.message = "failed", case.message or fields.get("message", "")
         elif case and (kind, value) == ("start", "skipped") and case.result == "passed":
-            # Node also writes the failure of a todo test, which does not fail the run.
+            # Node reports a failing `todo` test as both skipped and failed. Count it as skipped.
             case.result, is_todo = "skipped", fields.get("type") == "todo"
 
 

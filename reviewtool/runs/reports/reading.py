@@ -18,7 +18,7 @@ _CLOCK_SLACK = 2  # a report's mtime may be this many seconds early, as file sys
 
 
 class Reports:
-    """A command's test and coverage reports. Create it before the command, to detect stale ones."""
+    """A command's test and coverage reports. Construct before it runs, to spot leftover files."""
 
     def __init__(self, folder: Path, junit: Sequence[str], coverage: Sequence[str]) -> None:
         self.problems: list[str] = []
@@ -42,7 +42,7 @@ class Reports:
         )
 
     def names(self, is_wanted: Callable[[Case], bool]) -> set[tuple[str, str]]:
-        """Returns (group, name) for each test that `is_wanted` accepts."""
+        """Returns (class, name) for each test in the JUnit reports that `is_wanted` accepts."""
 
         def read(file: IO[bytes]) -> set[tuple[str, str]]:
             return {(case.group, case.name) for case in read_cases(file) if is_wanted(case)}
@@ -50,7 +50,6 @@ class Reports:
         return {name for _, names in self._read(self._junit, read) for name in names}
 
     def has(self, is_wanted: Callable[[Case], bool]) -> bool:
-        """Whether any JUnit report has a test that `is_wanted` accepts."""
         found = self._read(self._junit, lambda file: any(map(is_wanted, read_cases(file))))
         return any(each for _, each in found)
 
