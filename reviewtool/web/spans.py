@@ -16,6 +16,7 @@ from reviewtool.review.layout.locator import Locator
 from reviewtool.review.layout.placement import place_in_span
 from reviewtool.review.rounds import spans
 from reviewtool.review.state.items import CommentItem
+from reviewtool.review.state.state import State
 from reviewtool.web.page_state import PageState, Span
 
 WHOLE = "whole"
@@ -33,12 +34,22 @@ def span_page(page: PageState, name: str) -> PageState | None:
         span = _span(whole, name)
         if span is None:
             return None
-        began = span.round.given.seq if span.round and span.round.given else whole.state.seq
-        placement = place_in_span(whole.placement, span.locator, began if span.ends_today else None)
+        began = _began(whole.state, span) if span.ends_today else None
+        placement = place_in_span(whole.placement, span.locator, began)
         whole.spans[name] = replace(
             whole, placement=placement, span=span, made_from=whole, spans={}
         )
     return whole.spans[name]
+
+
+def _began(state: State, span: Span) -> int:
+    """The log position after which an item's activity keeps it on the page of `span`.
+
+    It must not move as the reviewer works, or a question would vanish as soon as it is answered.
+    """
+    rounds = [span.round] if span.round else state.rounds[:-1]
+    first = state.tour.seq if state.tour else 0  # leaves out the tour's notes
+    return max((each.given.seq for each in rounds if each.given), default=first)
 
 
 def this_round(page: PageState) -> PageState | None:

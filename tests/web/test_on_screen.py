@@ -8,8 +8,9 @@ import pytest
 from reviewtool.review.agent import replies
 from reviewtool.web.dom_ids import file_id
 from tests.review.rounds.test_rounds import rebase
+from tests.support.payments import choice
 from tests.support.scene import Scene
-from tests.web.page import LONG, Page
+from tests.web.page import LONG, Page, card_ids
 from tests.web.test_spans import version_in
 
 TEST = "def test_a():\n    assert total() == 3\n"
@@ -64,6 +65,23 @@ def test_an_edit_before_the_verdict_is_in_the_next_round_unless_it_was_on_screen
     assert rows(page, unseen_span(page)) == ["+@skip"]
     assert next_round(page) == ["test"]
     assert rows(page, "") == ["+@skip"]
+
+
+@pytest.mark.parametrize("is_second_round", [False, True])
+def test_a_question_stays_among_the_unseen_edits_once_it_is_answered(repo, is_second_round):
+    page = opened(repo)
+    look(page, "a")
+    if is_second_round:
+        next_round(page)
+    repo.replace("a", "five", "5")
+    page = opened(repo)
+    page.quiz(choice(file="a", from_line=5, to_line=5))
+    span = unseen_span(page)
+    page.answer("z1:q1", 0)
+    assert span
+    assert card_ids(page.get("/", span=span).text) == ["z1:q1"]
+    page.post("/ui/finish", verdict="approved")
+    assert card_ids(page.get("/", span=span).text) == ["z1:q1"]
 
 
 @pytest.mark.slow
