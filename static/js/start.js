@@ -2,10 +2,12 @@
 // delays that paint by about a third of a second on a slow phone.
 let pressed = null;
 
-// A button may be pressed before its script has loaded, so the press is saved and repeated later.
+const NEEDS_SCRIPT = "button, a[data-jump], .row, [data-block]";
+
+// A button or line may be tapped before its script has loaded, so the tap is repeated later.
 function hold(event) {
-  const control = event.target.closest("button, a[data-jump]");
-  if (!control) return;
+  const control = event.target.closest(`${NEEDS_SCRIPT}, a, summary, label, textarea`);
+  if (!control?.matches(NEEDS_SCRIPT)) return;
   event.preventDefault();
   event.stopPropagation();
   pressed = control;

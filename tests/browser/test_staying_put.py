@@ -190,12 +190,13 @@ def test_the_dock_returns_when_the_keyboard_is_put_away(shop, serve, visit):
     assert_seen(button(page, "Finish"))
 
 
-def test_a_tap_that_comes_before_the_scripts_is_not_lost(shop, serve, visit):
+@pytest.mark.parametrize("is_on_line", [False, True])
+def test_a_tap_that_comes_before_the_scripts_is_not_lost(shop, serve, visit, is_on_line):
     page = visit(serve(shop))
     held = []
     page.route("**/js/main.js", lambda route: held.append(route))
     page.reload(wait_until="domcontentloaded")
     eventually(page, lambda: held)
-    button(page, "Quiz me").tap()
+    (row(page, PAYMENT, 8) if is_on_line else button(page, "Quiz me")).tap()
     held[0].continue_()
-    expect(button(page, "Quiz me Requested…")).to_be_visible()
+    expect(button(page, "Send" if is_on_line else "Quiz me Requested…")).to_be_visible()

@@ -18,7 +18,8 @@ const isNumbered = (row) => Boolean(row?.matches(ROW) && (row.dataset.new || row
 const isGone = (row) =>
   Boolean(row?.matches('.removed, [data-state="removed"]')) && !isNumbered(row);
 const PRESS = 400;
-let pointer = "mouse";
+// The first guess serves a tap that came before this script, which start.js repeats.
+let pointer = matchMedia("(pointer: coarse)").matches ? "touch" : "mouse";
 let dragFrom = null;
 
 // Returns { side, rows } for the diff rows from `start` to `end`. `side` is "old" or "new",
