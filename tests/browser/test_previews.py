@@ -114,3 +114,15 @@ def test_pins_on_pages_that_link_to_each_other(repo, serve, visit):
     expect(page.locator("#page-path")).to_have_text("c.html")
     press(button(page.locator("footer"), "Comment at pin 1"))
     assert_pinned(page, framed(page).get_by_role("paragraph"))
+
+
+@pytest.mark.slow
+def test_a_preview_can_be_left_while_the_server_is_away(site, serve, visit):
+    server = serve(site)
+    page = visit(server)
+    press(button(page, "Preview"))
+    expect(framed(page).get_by_role("heading")).to_be_visible()
+    server.kill()
+    assert_seen(page.locator("#offline"))
+    press(page.locator("#page-close"))
+    expect(page.locator("#page-panel")).to_be_hidden()
