@@ -18,6 +18,7 @@ class Announcement(Struct, frozen=True):
     card: str
     quiet: bool = False  # read out by screen readers only, since the change is already visible
     is_reply: bool = False
+    is_plain: bool = False  # needs no toast if its card is on screen
 
 
 class Delta(Struct, frozen=True):
@@ -155,7 +156,9 @@ def _arrivals(cards: list[Card]) -> Iterator[Announcement]:
     agents = [card for card in cards if card.item.author == "agent"]
     for kind in ("comment", "suggestion", "question"):
         if new := [card for card in agents if card.item.kind == kind]:
-            yield Announcement(f"{counted(len(new), f'new {kind}')} from the agent", new[0].item.id)
+            text = f"{counted(len(new), f'new {kind}')} from the agent"
+            is_plain = len(new) == 1 or kind == "question"  # the bar numbers the other questions
+            yield Announcement(text, new[0].item.id, is_plain=is_plain)
 
 
 def _withdrawals(old: PageState, new: PageState) -> Iterator[Announcement]:
@@ -176,7 +179,7 @@ def _withdrawals(old: PageState, new: PageState) -> Iterator[Announcement]:
 def _developments(was: Card, now: Card) -> Iterator[Announcement]:
     old, new, name = was.item, now.item, presenter(now).name
     if any(message.author == "agent" for message in new.thread[len(old.thread) :]):
-        yield Announcement(f"{name}: the agent replied", new.id, is_reply=True)
+        yield Announcement(f"{name}: the agent replied", new.id, is_reply=True, is_plain=True)
     elif old.revision != new.revision:
         yield Announcement(f"{name} was revised", new.id)
     elif status_change := presenter(now).status_change(presenter(was)):

@@ -82,6 +82,15 @@ def test_a_reply_on_screen_needs_no_toast(repo, scene, serve, visit):
 
 
 @pytest.mark.slow
+def test_a_new_question_on_screen_needs_no_toast(repo, scene, serve, visit):
+    page = visit(serve(repo))
+    keep_toasts(page)
+    scene.quiz(choice(file="a.py", from_line=1, to_line=1))
+    expect(page.locator("#announcer")).to_contain_text("1 new question")
+    expect(page.locator("#toast")).to_be_empty(timeout=1000)
+
+
+@pytest.mark.slow
 def test_a_desktop_reads_replies_only_while_somebody_is_there(repo, scene, serve, visit):
     id = replied_to(repo, scene)
     page = visit(serve(repo), DESKTOP)

@@ -145,7 +145,7 @@ def _in_span(delta: Delta, page: PageState) -> Delta:
 
 def _told(news: Announcement, page: PageState) -> dict[str, Any]:
     card = page.placement.cards.get(news.card)
-    target = card and {**jump_target(card), "reply": news.is_reply}
+    target = card and {**jump_target(card), "reply": news.is_reply, "plain": news.is_plain}
     return {"text": news.text, "quiet": news.quiet, "target": target}
 
 

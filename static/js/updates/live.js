@@ -58,8 +58,7 @@ function tell(news) {
   announce(news.map((each) => each.text).join(". "));
   const { text, target } = news.findLast((each) => !each.quiet) ?? {};
   const show = target && !isInView(target) && { label: "Show", run: () => jump(target) };
-  const isReplyInView = target?.reply && !show;
-  if (text && !isReplyInView) toast(text, show, { silent: true });
+  if (text && (show || !target?.plain)) toast(text, show, { silent: true });
 }
 
 function disconnect() {
