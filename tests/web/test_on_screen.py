@@ -136,6 +136,7 @@ def test_lines_that_were_never_reached_are_offered_with_the_next_round(repo):
     link = re.search(r'id="unread"[^>]*span=([^"]+)">([^<]+)', page.get("/").text)
     assert link[2].strip().endswith("in 1 file")
     assert sorted(rows(page, link[1])) == sorted(["+guard", *edit])
+    assert "Since round 1" in page.get("/", span=link[1]).text
 
 
 def test_a_renamed_file_that_is_seen_leaves_nothing_behind(repo):

@@ -57,7 +57,8 @@ def banner_view(page: PageState, *, is_lost: bool = False) -> Banner:
     is_other = span is not None and page is not round
     if span and is_other:
         title, words, done = span.title, span.message, 0
-    judged = span.round if span and span.ends_today else round and round.span and round.span.round
+    judged = span.round if span and span.ends_today else None
+    judged = judged or (round.span.round if round and round.span else None)
     earlier = len(page.whole.placement.cards) - len(page.placement.cards) if page.is_since else 0
     return Banner(
         round=state.round,
