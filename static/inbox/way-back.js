@@ -1,5 +1,5 @@
-// Runs on a review's page if the browser is signed in to all reviews. It shows how many others are
-// waiting, and offers the next one after a verdict, or the one that `--fresh` put in its place.
+// Runs on a review's page if the browser is signed in to all reviews. Shows how many others wait,
+// and links to the next one after a verdict, or to a newer review that replaced this one.
 import { byId, make } from "../js/core/dom.js";
 import { afterSwap } from "../js/core/swap.js";
 import { follow } from "./stream.js";
@@ -29,13 +29,13 @@ function show() {
   const newer = inbox.replaced[own];
   const next = count ? [`${others}.`, "Next review"] : ["Nothing else waits for you.", "Inbox"];
   const [text, label] = newer ? ["A new review replaced this one.", "Open it"] : next;
-  // Screen readers announce every write to a status, so write only a change.
+  // Screen readers announce every write to a `status` element, so skip unchanged text.
   if (words.textContent !== text) [words.textContent, link.textContent] = [text, label];
   link.href = back.href + (newer ? `r/${newer}/` : `next?after=${own}`);
   onward.hidden = !((newer && newer !== declined) || (isJudged && byId("finished")));
 }
 
-// Noted when the verdict is sent, since it may be stored although the answer is lost.
+// Record the verdict when it is sent, since the server may store it even if the response is lost.
 document.addEventListener("htmx:before:request", ({ detail: { ctx } }) => {
   if (ctx.sourceElement.closest("#verdict")) isJudged = true;
 });

@@ -3,7 +3,7 @@
 
 const TEXT = 200;
 const AROUND = 60;
-// Skip the search for an edited element if more than this many share its tag name.
+// `findReworded` skips comparing surrounding text if more than this many elements share the tag.
 const COMPARED = 300;
 const UNREAD = /^(script|style|noscript|template|textarea|head)$/;
 const INLINE = /^(a|abbr|b|code|em|i|mark|s|small|span|strong|sub|sup|time|u)$/;

@@ -41,8 +41,8 @@ function boxOf(pin, element) {
   return [left + x * width, top + y * height, w * width, h * height];
 }
 
-// Returns the element on these source lines, which are "FIRST LAST" or only "FIRST". Of nested
-// ones, as in `<li><a>`, it is the outermost.
+// Returns the element whose HTML source spans `lines`, given as "FIRST LAST" or "FIRST" line
+// numbers. If several match, returns the one that contains the rest, or null if none does.
 function elementOn(lines) {
   const selector = `[${LINES}="${lines}"], [${LINES}^="${lines} "]`;
   const [first, ...others] = document.querySelectorAll(selector);

@@ -63,7 +63,7 @@ async function learnPins() {
   setPins(found.pins, view.file ? null : entry.live.url);
 }
 
-// The pins on the page in the iframe. A link in a preview may have led to a file that has none.
+// Returns the comments pinned to the iframe's page, or none if a link led away from `view.file`.
 function pinsShown() {
   const hasLeft = view.file && state && state.source.file !== byId(view.file)?.dataset.file;
   return hasLeft ? [] : pinsOn(view);
@@ -73,7 +73,7 @@ function sendPins() {
   if (state) tell("pins", { pins: pinsShown() });
 }
 
-// If a link in a preview led to another changed file, shows that file's pins and versions.
+// If a link in the preview led to another changed file, switches the panel to that file.
 async function followLink() {
   const file = view.file && all(".file").find((each) => each.dataset.file === state.source.file);
   if (!file || file.id === view.file) return;
@@ -91,8 +91,7 @@ async function address() {
   }
   const { pathname, search, hash } = new URL(entry.live.url);
   view.path ??= pathname + search + hash;
-  // Test the proxy's port first, as an iframe cannot show a certificate warning or connection
-  // error.
+  // Probe the proxy first, as an iframe cannot show a certificate warning or connection error.
   const href = `${proxyOrigin()}/__reviewtool/ready`;
   if (await fetch(href, { mode: "no-cors", signal: AbortSignal.timeout(10_000) }).catch(() => {})) {
     return proxyOrigin() + view.path;
@@ -114,7 +113,7 @@ async function load() {
   try {
     entry = await enter();
     if (!view.file && !entry.live) throw new Error(NO_PAGE);
-    // The page's CSP allows only the proxy port known when it loaded, so reload if that changed.
+    // The review page's CSP allows only the proxy port it was loaded with, so reload on a change.
     if (!view.file && String(entry.live.port) !== root.dataset.pagePort) return location.reload();
     await learnPins();
     src = await address();

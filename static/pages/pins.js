@@ -174,7 +174,8 @@ export async function composeOn(pick, { url, file: path, side, version }) {
   if (file) await reveal({ file: file.id, side, line: to_line });
   // Make the comment form visible before opening it, or it could not take the focus.
   if (isDockable(file)) root.dataset.dock = "composer";
-  // Quote an element that its lines do not identify: a script made it, or others share them.
+  // Quote the element's text if line numbers cannot identify it, as when a script created it or
+  // other elements share its source lines.
   const quote = url || pick.isOnItsOwn || !text ? "" : `> ${text}\n\n`;
   const hint = url ? "" : `${side === "old" ? "old " : ""}line ${from_line}`;
   const isStale = version !== file?.dataset.version;

@@ -79,8 +79,8 @@ function placeAt(file, anchor, hint = "", seen = {}) {
   keepPlace(open, rows.at(-1));
 }
 
-// Opens the new-comment form at `anchor` in `file`. `type` focuses its text box, `quote` prefills
-// it, and `seen` overrides what the comment is about, for an element of a previewed page.
+// Opens the new-comment form at `anchor` in `file`. `type` focuses its text box and `quote`
+// prefills it. `seen` overrides fields of `subject`, for a comment on a previewed page's element.
 export function compose(file, anchor, { type = true, hint = "", quote = "", seen } = {}) {
   const { body } = form.elements;
   // Prefill the box with the new quotation, unless the reviewer has typed something of their own.

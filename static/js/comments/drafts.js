@@ -74,8 +74,8 @@ export function beginSending(form) {
   const name = form.dataset.draft;
   const key = keyFor(form);
   const content = contentOf(form);
-  // Text typed during a send normally starts the next message. A quiz answer or an edited comment
-  // cannot be split that way, so its whole text is kept.
+  // Text typed during a send normally becomes the next message. In a quiz answer or a comment being
+  // edited, it continues the sent text, so the draft keeps both.
   const isOneText = form.matches(".answer") || all(TYPED, form).some((each) => each.defaultValue);
   const { texts, revision } = content;
   const isRetry = draftNamed(name)?.sending?.key === key;
@@ -92,7 +92,7 @@ export function failSending({ name, isRetry }, { isRefused }) {
   if (isRefused && !isRetry && draftNamed(name)) updateDraft(name, { sending: null });
 }
 
-// Bases a comment's edit draft on the revision now shown, so that the server accepts the next Save.
+// Rebases a draft edit onto the comment's latest revision, so that the next Save does not conflict.
 export function catchUpWithRevision({ name }) {
   if (draftNamed(name)) updateDraft(name, { revision: formNamed(name)?.dataset.revision });
 }
@@ -162,7 +162,7 @@ const hasDrafts = () => Object.values(thisTab.get("drafts") ?? {}).some(holdsWor
 const leftByOthers = () => (kept.get("left drafts") ?? []).filter((each) => each.tab !== tab);
 
 function offerDrafts(isLeaving) {
-  // Choose the keys now, so that a draft which both tabs send is stored only once.
+  // Set the idempotency keys now, so a draft sent by this tab and an adopting tab is stored once.
   for (const form of writtenDrafts().map(([name]) => formNamed(name))) if (form) keyFor(form);
   const left = leftByOthers();
   if (isLeaving && hasDrafts()) left.push({ tab, drafts: thisTab.get("drafts") });
@@ -176,7 +176,7 @@ function takeBack() {
 }
 
 addEventListener("pagehide", () => offerDrafts(true));
-// A phone can close a hidden tab without any further event.
+// A phone can kill a hidden tab without firing `pagehide`, so copy the drafts when it is hidden.
 if (matchMedia("(pointer: coarse)").matches) {
   document.addEventListener("visibilitychange", () => offerDrafts(document.hidden));
 }

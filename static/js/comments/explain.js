@@ -1,5 +1,5 @@
 // The comment form's one-tap buttons. "Explain this" asks the agent about the selected lines, and
-// leaves any typed text unsent. "Show me" sends the typed text as a case for the agent to run.
+// leaves typed text unsent. "Show me" asks the agent to run the code on the example typed in.
 
 import { on } from "../core/dom.js";
 import { post } from "../core/server.js";

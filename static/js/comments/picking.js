@@ -18,7 +18,7 @@ const isNumbered = (row) => Boolean(row?.matches(ROW) && (row.dataset.new || row
 const isGone = (row) =>
   Boolean(row?.matches('.removed, [data-state="removed"]')) && !isNumbered(row);
 const PRESS = 400;
-// The first guess serves a tap that came before this script, which start.js repeats.
+// The last pointer type. Guessed at first, as start.js replays early clicks with no pointerdown.
 let pointer = matchMedia("(pointer: coarse)").matches ? "touch" : "mouse";
 let dragFrom = null;
 

@@ -57,7 +57,7 @@ export function oncePerFrame(work) {
   };
 }
 
-// Finds the index of the last item that passes, by binary search. Passing items must come first.
+// Binary-searches for the last index where `passes(item)` is true, or -1. Such items must be first.
 export function lastPassing(items, passes) {
   let [low, high] = [0, items.length];
   while (low < high) {

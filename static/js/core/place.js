@@ -78,8 +78,8 @@ export function returnTo(places) {
 // Returns the distance from the window's top at which a file's sticky header rests.
 export const stuckTop = () => parseFloat(getComputedStyle(byId("main")).paddingTop);
 
-// True at the very top of the page with no comment in use. The scroll position is not preserved
-// there, or content that arrives above the code would be scrolled away unseen.
+// True if the page is scrolled to the top and no comment is focused or being written. Scrolling is
+// not adjusted then, so that content inserted above the code comes into view.
 const isReadingTheTop = () =>
   scrollY < 1 && !byId("composing") && !document.activeElement?.closest(".card");
 

@@ -83,7 +83,7 @@ export function post(address, values = {}, { quiet = false } = {}) {
   });
 }
 
-// Returns the message for an error response. Only plain text is ours; HTML may be from a proxy.
+// Returns the message for an error response. An HTML body is ignored, as it may come from a proxy.
 export function explain(headers, body) {
   const isOurs = headers.get("content-type")?.startsWith("text/plain");
   return isOurs ? body : "The server could not do that. Try again.";

@@ -1,10 +1,10 @@
-// Saves this browser's session name, so that forward.js can redirect `/` and `/r/KEY/` to it.
+// Saves the URL's session token, so that forward.js can redirect `/` and `/r/KEY/` to this session.
 const [, session, review] = location.pathname.match(/^\/s\/(\w+)\/(?:r\/(\w+)\/)?/) ?? [];
 const isPaired = !review || "paired" in document.documentElement.dataset;
 const PAIRED = "reviewtool session";
 const name = isPaired ? PAIRED : `${PAIRED} ${review}`;
 
-// The URL that is safe to share. The one in the address bar holds the secret session name.
+// The URL that is safe to share. The one in the address bar holds the secret session token.
 export const publicAddress = `${location.origin}/${review ? `r/${review}/` : ""}`;
 
 // Reloads this tab under the new session if another tab has signed in to all reviews (paired).
@@ -21,7 +21,7 @@ try {
     localStorage.setItem(name, session);
     sessionStorage.removeItem(`reviewtool link ${review}`);
     if (!isPaired) localStorage.setItem("reviewtool last review", review);
-    // Sign out the old session, or a browser that signs in again would be listed twice.
+    // Sign out the old session, or the list of signed-in browsers would show this one twice.
     if (isPaired && earlier && earlier !== session) {
       fetch(`/s/${earlier}/sign-out`, { method: "POST" }).catch(() => {});
     }
@@ -30,5 +30,5 @@ try {
     followPairing();
   }
 } catch {
-  // The browser blocks storage. This page still works, but public addresses will not redirect.
+  // The browser blocks storage. This page works, but URLs without the token will not redirect here.
 }

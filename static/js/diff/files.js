@@ -50,8 +50,8 @@ function markNear() {
   for (const each of [...was, ...near]) each.toggleAttribute("data-ui-near", near.has(each));
 }
 
-// True if the file is on screen with none of its moved code collapsed. Moves found later must not
-// collapse until the file leaves the screen, or they would hide what is being read.
+// True if the file is on screen and none of its moved code is collapsed. If the server then detects
+// moved code, it stays expanded until the file is off screen, so text being read does not vanish.
 const isReadWithoutFolds = (file) =>
   ["none", "withheld"].includes(file.dataset.folding) &&
   !distance(file) &&
@@ -91,8 +91,7 @@ function query(file, extra) {
   if (!parts.length) fields.push(["part", 0]);
   if (file.dataset.uiFold === "open") fields.push(["unfolded", 1]);
   if (isReadWithoutFolds(file)) fields.push(["no_new_folds", 1]);
-  // Also request the focused comment or question, which an edit may have moved to an unloaded
-  // chunk.
+  // Ask for the focused comment's chunk too, as an edit may have moved it to an unloaded one.
   const inUse =
     file.contains(document.activeElement) && document.activeElement.closest("[data-card]");
   if (inUse) fields.push(["card", inUse.id]);

@@ -1,5 +1,4 @@
-// Loads the file tree into a desktop's sidebar, filters it, and highlights the file that is in
-// view.
+// Loads the file tree into the desktop sidebar, filters it, and highlights the file in view.
 import { all, allIn, byId, clearArea, desktop, on, oncePerFrame, parse } from "../core/dom.js";
 import { fileAt } from "../core/place.js";
 import { fetchText, url } from "../core/server.js";

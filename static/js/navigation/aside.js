@@ -5,7 +5,7 @@ import { rowAt } from "../core/lines.js";
 import { keepPlace } from "../core/place.js";
 import { afterSwap } from "../core/swap.js";
 
-// Comments this short in pixels stay, as the button that replaces them is as tall.
+// Comments are not hidden if they total at most this many pixels, the height of the Show button.
 const SMALL = 48;
 let cleared = null;
 let hidden = [];

@@ -35,7 +35,8 @@ export function standIn({ card, file }) {
   return [element, row, part].find((each) => each && isShown(each)) ?? byId(file) ?? byId("head");
 }
 
-// Loads and expands a comment, line or chapter without scrolling. Returns it, or else its file.
+// Loads and expands a comment, line or walkthrough chapter without scrolling. Returns its element,
+// or the file's element if it is not found.
 export async function reveal({ file: id, card, side, line, chapter }) {
   if (chapter) return byId(chapter);
   const file = byId(id);
@@ -75,8 +76,8 @@ export function isReadable(element) {
   return box.height > 0 && inView >= Math.min(box.height - 2, READABLE);
 }
 
-// Returns the element of a comment or question's unread reply or grade, or else of its newest
-// message, or else `card` itself.
+// Returns the element to read first in a comment or question (`card`): its unread reply or quiz
+// grade, or else its newest message, or else `card` itself.
 export function lastWordsOn(card) {
   const unread = card.querySelector(`[data-message="${card.dataset.unread}"]`);
   const grade = card.dataset.unread && card.querySelector(".verdict");
@@ -161,7 +162,7 @@ export function targetOf(hash, file) {
 const hashOf = ({ card, file, side, line }) => card ?? (line ? `${file}-${side[0]}${line}` : file);
 
 export function permalink(file, side, line) {
-  // Name the diff in the URL, since old-side line numbers differ between the rounds' diffs.
+  // Put which diff is shown in the URL, since old-side line numbers differ from diff to diff.
   const name = root.dataset.span || (side === "old" ? "whole" : "");
   const span = name && `?span=${encodeURIComponent(name)}`;
   return `${publicAddress}${span}#${hashOf({ file: file.id, side, line })}`;

@@ -129,8 +129,8 @@ function shortcutOf({ key, code, shiftKey, altKey }) {
   return shiftKey ? letter : letter.toLowerCase();
 }
 
-// A key that an input method uses, such as Enter to confirm a Japanese word, reaches no handler.
-// Safari has already cleared `isComposing` for that Enter, but still gives it the key code 229.
+// True if an input method (IME) is using the key, such as Enter to confirm a Japanese word. Safari
+// has already cleared `isComposing` for that Enter, but still gives it the key code 229.
 const isForInputMethod = (event) => event.isComposing || event.keyCode === 229;
 addEventListener("keydown", (event) => isForInputMethod(event) && event.stopPropagation(), true);
 
@@ -142,7 +142,7 @@ document.addEventListener("keydown", (event) => {
   const name = shortcutOf(event);
   let action = null;
   if (key === "Enter" && target.form && (modified || target.type === "radio")) {
-    // Where a form has several submit buttons, as Finish does, focus the first and submit nothing.
+    // If the form has several submit buttons, such as the verdicts, only focus the first.
     const choice = target.form.querySelector("button[name]");
     action = () => (choice ? choice.focus() : target.form.requestSubmit());
   } else if (byId("sheet").open && !(peekedFile() && IN_A_PEEK.includes(name))) return;

@@ -17,8 +17,8 @@ function neighbour(targets, step, from) {
   return targets.at((at + step) % targets.length);
 }
 
-// Returns the chapter that contains the target file if its heading is still further down the page,
-// so that Next stops at the heading first. Returns null otherwise.
+// Returns the walkthrough chapter that contains the target file, so that Next stops at its heading
+// first. Returns null if that heading has already been reached.
 function chapterBefore({ card, file }, from) {
   let head = card ? null : byId(file);
   while (head && !head.matches(".chapter")) head = head.previousElementSibling;

@@ -39,7 +39,7 @@ function problemWith({ response, text }) {
   return response.status < 300 ? null : explain(response.headers, text);
 }
 
-// Scrolls a quiz answer's explanation into view as far as it fits, with the result always visible.
+// Scrolls to show as much of a quiz answer's explanation as fits, keeping its grade in view.
 function showVerdict(card) {
   for (const part of ["[data-next]", ".why", ".verdict"]) {
     card?.querySelector(part)?.scrollIntoView({ block: "nearest" });
@@ -79,8 +79,8 @@ async function succeeded(source, sending, outcome) {
   if (outcome.toast) acknowledge(outcome);
 }
 
-// Shows the server's confirmation as a toast. If the comment or question concerned is in view and
-// there is no Undo or Reopen to offer, only screen readers get it.
+// Shows the server's confirmation as a toast. If the affected comment or question is in view and
+// there is no Undo or Reopen to offer, it is only announced to screen readers.
 function acknowledge(outcome) {
   const [card, offer] = [byId(outcome.about), offerIn(outcome)];
   if (card && isReadable(card) && !offer && !byId("sheet").open) announce(outcome.toast);

@@ -44,7 +44,7 @@ function catchUpSoon() {
   running = running.then(catchUp).catch(() => {});
 }
 
-// Reordering the files would lose the reviewer's place, so it waits for a tap.
+// Offers the agent's walkthrough in a toast, since applying it unasked would reorder the files.
 function offerTour() {
   if (offered === known.tour) return;
   offered = known.tour;
@@ -75,7 +75,7 @@ on("click", "[data-to-chapter]", (button) => {
   history.pushState({ places: notePlace() }, "");
 });
 
-// Refetch a file whose HTML predates the search for moved code and warnings, but arrived after it.
+// Refetch a file that the server rendered before it finished detecting moved code and risky edits.
 afterSwap((element) => {
   if (!element.matches(".file[data-unsearched]") || asked !== root.dataset.version) return;
   queueMicrotask(() => refresh([element.id]));

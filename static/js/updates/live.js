@@ -1,5 +1,4 @@
-// Keeps the page current. The event stream announces each new version, and `sync` fetches the
-// changes.
+// Keeps the page current: the event stream announces each new version, and `sync` fetches it.
 
 import { keepComposer } from "../comments/composer.js";
 import { doubts, settleDrafts } from "../comments/stranded.js";
@@ -73,7 +72,7 @@ function reconnectSoon(error) {
   timer = setTimeout(connect, RETRY);
 }
 
-// An EventSource does not report its HTTP status, so an ordinary request finds out why it failed.
+// Finds out why the event stream failed with an ordinary request, as EventSource hides the status.
 async function findOutWhy() {
   disconnect();
   const response = await fetch(url("next"), { signal: AbortSignal.timeout(3 * RETRY) }).catch(
@@ -82,7 +81,8 @@ async function findOutWhy() {
   if (!stream) reconnectSoon(new Error(whyUnreachable(response)));
 }
 
-// Reopens the event stream, or only closes it in a hidden tab, as browsers allow six connections.
+// Reopens the event stream. A hidden tab only closes it, as browsers allow just six connections to
+// a server.
 export function connect() {
   disconnect();
   if (document.hidden) return;
@@ -94,7 +94,7 @@ export function connect() {
     clearTimeout(timer);
     timer = setTimeout(findOutWhy, SILENCE);
     showConnection(null);
-    // An update that is being fetched may already bring this version.
+    // Wait for any fetch in progress, which may bring this version and make a sync needless.
     running.then(() => (version !== root.dataset.version || doubts().length) && sync());
   };
 }

@@ -1,4 +1,5 @@
-// Reports which lines and warnings have been on screen, so that Finish can list those never seen.
+// Reports which lines and warnings have been on screen, so that the Finish dialog can list those
+// that the reviewer never saw.
 import { isInUse } from "../core/activity.js";
 import { all, byId, clearArea, isShown, lastPassing, root, topOf } from "../core/dom.js";
 import { spanHeader, url } from "../core/server.js";
@@ -14,8 +15,8 @@ const END = 999_999_999;
 const LEAD = [-1, -1]; // A dummy line range, used to record that a risky-edit warning was seen.
 
 const sheet = byId("sheet");
-// Maps "FILE-ID VERSION" to the line ranges seen so far, and a seen warning's hash to a dummy
-// range.
+// The line ranges seen so far, keyed by "FILE-ID VERSION". A risky-edit warning that was seen is
+// stored under its hash, with the dummy range `LEAD`.
 const noted = new Map();
 const unsent = [];
 let lastLook = new Map();
@@ -112,8 +113,7 @@ async function send() {
   }
 }
 
-// Before Finish opens, what is on screen is reported at once, so that Finish does not list it as
-// unseen.
+// Report what is on screen before the Finish dialog opens, so that it is not listed as unseen.
 beforeSheet((address) => {
   if (address !== url("finish")) return;
   for (const each of onScreen()) note(...each);

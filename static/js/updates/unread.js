@@ -39,5 +39,5 @@ document.addEventListener("visibilitychange", lookSoon);
 document.addEventListener("reviewtool:activity", lookSoon);
 document.addEventListener("reviewtool:landed", look);
 afterSwap(lookSoon);
-// Mark the replies on screen as read before Finish opens, so that it does not list them as unread.
+// Mark visible replies as read before the Finish dialog opens, so they are not listed as unread.
 beforeSheet((address) => address === url("finish") && look());
