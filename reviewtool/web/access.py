@@ -16,7 +16,7 @@ class Forbidden(ReviewError):
 
 
 class Access(Struct, frozen=True):
-    browser: str | None  # the signed-in browser's id, or None if only the review's link was used
+    browser: str | None  # the paired browser's id, or None if the sender has only the review's URL
     may_judge: bool  # the sender may act as the reviewer: approve, reject, publish and so on
     live_page: LivePage | None = None
     # The request is from an HTML preview, which may load only preview files.

@@ -18,7 +18,7 @@ class Announcement(Struct, frozen=True):
     card: str
     quiet: bool = False  # read out by screen readers only, since the change is already visible
     is_reply: bool = False
-    is_plain: bool = False  # needs no toast if its card is on screen
+    is_plain: bool = False  # True to skip the toast if the comment or question is on screen
 
 
 class Delta(Struct, frozen=True):
@@ -69,7 +69,7 @@ def _links_delta(old: PageState, new: PageState) -> Delta:
 
 
 def _pull_request_delta(old: PageState, new: PageState) -> Delta:
-    """Finds new GitHub threads. It also redraws the top of the page, where the CI checks are."""
+    """Returns the page update for the pull request's new threads, comments and CI results."""
     was, now = old.pull_request.fetched, new.pull_request.fetched
     is_stale = was != now or (now and now.checks and old.change is not new.change)
     before, cards = old.placement.cards, new.placement.cards if is_stale else {}
@@ -94,7 +94,7 @@ def _waits_delta(old: PageState, new: PageState) -> Delta:
 
 
 def _runs_delta(old: PageState, new: PageState) -> Delta:
-    """Finds the comments and questions that may embed a test run, if the runs have changed."""
+    """If the recorded command runs changed, finds the comments and questions that may show one."""
     if old.evidence.runs == new.evidence.runs:
         return Delta()
     cards = new.placement.cards.values()
@@ -157,7 +157,7 @@ def _arrivals(cards: list[Card]) -> Iterator[Announcement]:
     for kind in ("comment", "suggestion", "question"):
         if new := [card for card in agents if card.item.kind == kind]:
             text = f"{counted(len(new), f'new {kind}')} from the agent"
-            is_plain = len(new) == 1 or kind == "question"  # the bar numbers the other questions
+            is_plain = len(new) == 1 or kind == "question"  # the question bar shows new questions
             yield Announcement(text, new[0].item.id, is_plain=is_plain)
 
 

@@ -19,7 +19,8 @@ from reviewtool.review.layout.locator import Locator
 from reviewtool.store.store import Store
 from reviewtool.web.page_state import PageState
 
-# The most changed lines for which a request waits (0.1 to 0.2 s) for moved code or for warnings.
+# Up to these sizes in changed lines, a request waits (0.1 to 0.2 s) for the search for moved code
+# (QUICK_MOVES) or for risky edits (QUICK_LEADS). Larger changes are searched after the page loads.
 QUICK_MOVES = 8_000
 QUICK_LEADS = 1_000
 QUICK_AGAIN = 15_000  # the limit in changed lines for a repeat search, which is faster
@@ -36,7 +37,7 @@ class Findings(Struct, frozen=True):
     def by_file(self, dismissed: frozenset[str]) -> dict[str, list[Lead]]:
         """Groups the warnings about risky edits by file path.
 
-        Similar warnings are merged, but never a dismissed one with another, which it would hide.
+        Similar warnings are merged. Dismissed ones are merged separately, so they hide no others.
         """
         if (grouped := self._by_dismissed.get(dismissed)) is None:
             found = [each for lead in self.leads for each in lead.findings]
@@ -59,7 +60,7 @@ _searching = Lock()
 
 
 def findings_so_far(page: PageState) -> Findings:
-    """Returns the moved code and warnings known so far. Only a small change is searched at once."""
+    """Returns the moved code and risky edits found so far. Searches first if the diff is small."""
     locator, change = page.placement.locator, page.change
     if found := _found.get(locator):
         return found
@@ -137,10 +138,9 @@ def _for_now(page: PageState, found: Findings) -> Findings:
 
 
 def _child_steps(page: PageState) -> Iterator[None]:
-    """The remaining steps of the child process that searches a very large change.
+    """Returns an iterator that waits for a child process to find moved code, then risky edits.
 
-    For any other change there are none. A newer change replaces the iterator, which ends the old
-    process.
+    It is empty unless the change is very large. A call with a newer change ends the old process.
     """
     change, store = page.change, page.placement.locator.store
     if page.span or change.added + change.removed <= CHILD_PROCESS_LINES:
@@ -158,7 +158,7 @@ def _turn(page: PageState) -> AbstractContextManager[object]:
 
 
 def _carried(earlier: Change, found: Findings, change: Change) -> Findings:
-    """Keeps the moved code and warnings `found` in `earlier` for files not edited since then."""
+    """Reuses the results `found` for the `earlier` diff, for files that `change` has unaltered."""
     same = {file.path for file in set(earlier.files).intersection(change.files)}
     moves = found.moves.where(lambda move: {move.source.file, move.target.file} <= same)
     # Also drop a file that received moved code from an edited file: its warnings may be stale.
@@ -172,7 +172,7 @@ def _moves(page: PageState) -> Moves:
 
 
 def _leads(page: PageState) -> list[Lead]:
-    """Finds risky edits in the displayed diff, or none if it ends before the current code."""
+    """Finds risky edits in the displayed diff. A diff of past versions of the code gets none."""
     leads = [] if page.is_past else find_leads(page.change)
     if not page.span:
         return leads

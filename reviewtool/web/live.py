@@ -63,7 +63,7 @@ class LiveReview:
 
     def current_version(self) -> str | None:
         """Returns the page state's version without blocking, or None if it may be out of date."""
-        # With an LLM, checking for changes would block on reading its pending calls from disk.
+        # `runner` makes the LLM calls. Checking their status reads the disk, which could block.
         page = None if self.runner else self._page
         return page.version if page and self._seen == self._fingerprint() else None
 
@@ -129,7 +129,7 @@ class LiveReview:
         old, trouble = self._page, self._source_trouble
         try:
             if old and self.review.state().seq > old.state.seq:
-                # Back up the agent's additions to the review before the page shows them.
+                # Back up new log records, such as the agent's comments, before showing them.
                 self.review.store.sync(restore=False)
             state = self.review.state()
         except ReviewError as error:

@@ -58,7 +58,7 @@ class PageState(Struct, frozen=True, dict=True):
 
     @cached_property
     def without_threads(self) -> "PageState":
-        """A copy without GitHub's comments, for a viewer who could be the coding agent."""
+        """A copy without GitHub comments, which the coding agent must not read via the page."""
         hidden = sum(card.item.kind == "remote" for card in self.placement.cards.values())
         if not hidden:
             return self

@@ -50,7 +50,7 @@ def is_peeked_version(anchor: Anchor, version: str, change: Change) -> bool:
 
 
 def found_again(anchor: Anchor, lines: list[str], change: Change) -> Anchor:
-    """Relocates a new comment to the nearest copy of `lines` in its edited file, or raises."""
+    """Moves `anchor` to where the selected `lines` are after an edit, or raises BadInput."""
     if anchor.kind == "area":
         raise BadInput(f"The image has changed since you marked it. Mark the area again. {_KEPT}")
     file = change.by_path.get(anchor.file or "")

@@ -31,7 +31,8 @@ _BOX = Markup('<span class="area" style="--x:{x};--y:{y};--w:{w};--h:{h}"></span
 _WORD = re.compile(r"[^\W\d_]+")
 # Source text that rendering hides harmlessly: a link's URL, a fence's language, an entity's name.
 _UNSHOWN = re.compile(r"\]\(https?://[^\s()]{0,999}\)|```\w{1,20}$|&\w{1,9};", re.MULTILINE)
-# Finds `run:r2` and `path:line` in HTML. Links, code blocks and tags match too, only to be skipped.
+# Finds references in HTML to a line (`app.py:12`) or to a recorded command run by id (`run:r2`).
+# Links, code blocks and tags match too, so that references inside them are skipped.
 _CANDIDATE = re.compile(
     r"(?s)(?P<code><code>)?(?<![\w/.:-])run:(?P<run>r\d{1,9})\b(?(code)</code>)\.?"
     rf"|<a .*?</a>|<pre.*?</pre>|<[^>]*>|{PATH_AND_LINE}"
@@ -113,10 +114,10 @@ def foreign_prose(source: str) -> Markup:
 
 @lru_cache(maxsize=2_000)
 def with_places_marked(html: Markup, source: str, seq: int = 0) -> Markup:
-    """Wraps each `path:line` and `run:r2` in a span, which `Context.render` later makes a link.
+    """Marks each reference to a line or a command run with a <span>, for `Context.render` to fill.
 
-    `source` is the message that `html` was rendered from. Its log record's sequence number, `seq`,
-    tells it from an earlier message with the same text.
+    `source` is the message that `html` was rendered from. `seq` is its sequence number in the
+    review's log, which distinguishes messages with the same text.
     """
 
     def marked(match: re.Match[str]) -> str:

@@ -23,7 +23,7 @@ WHOLE = "whole"
 _MERGE = "A merge. This shows only what differs from what git would have made by itself."
 _NOT_ON_SCREEN = {"unseen": "Edits that you have not seen", "unread": "What you have not read"}
 
-# Caches recent partial diffs for each version of the change, so that an edit drops them.
+# Caches the diffs of single rounds or commits. An edit replaces the weak key, which frees them.
 _locators: WeakKeyDictionary[Locator, Cache[Hashable, Locator]] = WeakKeyDictionary()
 
 
@@ -43,12 +43,12 @@ def span_page(page: PageState, name: str) -> PageState | None:
 
 
 def _began(state: State, span: Span) -> int:
-    """The log position after which an item's activity keeps it on the page of `span`.
+    """The log position where `span` starts. Its page keeps comments and questions active later.
 
-    It must not move as the reviewer works, or a question would vanish as soon as it is answered.
+    It must stay fixed as the reviewer works, or a question would vanish as soon as it is answered.
     """
     rounds = [span.round] if span.round else state.rounds[:-1]
-    first = state.tour.seq if state.tour else 0  # leaves out the tour's notes
+    first = state.tour.seq if state.tour else 0  # so the walkthrough's notes count as old
     return max((each.given.seq for each in rounds if each.given), default=first)
 
 

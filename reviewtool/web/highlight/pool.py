@@ -24,7 +24,7 @@ _REPLY_SECONDS = 15
 def lexer_parent() -> tuple[socket.socket, "subprocess.Popen[bytes]"]:
     """Starts the process that lexers are forked from, and returns a socket to it.
 
-    Forks of the caller share it, and it exits when the last of them does.
+    The process exits once the caller and all the caller's forks have closed the socket.
     """
     ours, theirs = socket.socketpair()
     # Run isolated, so that Python imports nothing from the unreviewed repository.
@@ -45,7 +45,7 @@ class LexerProcess:
         with theirs:
             try:
                 socket.send_fds(lexer_parent()[0], [b"."], [theirs.fileno()])
-            except OSError:  # the parent has died
+            except OSError:  # the process that forks lexers has died, so restart it
                 lexer_parent.cache_clear()
                 socket.send_fds(lexer_parent()[0], [b"."], [theirs.fileno()])
 
@@ -56,7 +56,7 @@ class LexerProcess:
         return False
 
     def ask(self, request: tuple[Any, ...]) -> Iterator[list[str]]:
-        """Sends a lexing request and yields batches of line colours, until the lexer gives up."""
+        """Sends a lexing request and yields batches of line colours. Stops early on a timeout."""
         deadline = monotonic() + _REPLY_SECONDS
         try:
             self._connection.sendall(marshal.dumps(request))

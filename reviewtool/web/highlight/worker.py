@@ -17,7 +17,7 @@ from itertools import islice
 from typing import Any
 
 CLASSES = ("", "k", "s", "c", "n", "f", "t", "a")
-# If a batch takes more CPU time than this, the rest of the file is left uncoloured.
+# If lexing this many lines takes more CPU seconds than this, the rest of the file stays plain.
 _BATCH_LINES, _BATCH_SECONDS = 50, 1.0
 _OPEN_FILES = 4
 # These lexers are compiled before any child is forked. They are common, and the slowest to compile.
@@ -49,7 +49,7 @@ _CLASS_OF_TOKEN = {
 
 
 def fork_on_demand() -> None:
-    """Returns only in each new child, with the child's socket as its standard input and output."""
+    """Forks for each socket sent to stdin. Only the child returns, with that socket as stdio."""
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # the system then reaps the children
     orders = socket.socket(fileno=os.dup(0))
     while descriptors := socket.recv_fds(orders, 1, 1)[1]:

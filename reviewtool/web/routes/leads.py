@@ -39,7 +39,7 @@ def named_lead(ctx: Context) -> Lead:
     if not named:
         raise BadInput("That is no longer in the change.")
     dismissed = ctx.page.state.dismissed_leads
-    # Dismissing a warning can change its hash, so a retried dismissal is not rejected as stale.
+    # Dismissing a warning can change its hash, so skip the hash check if it is already dismissed.
     is_retry = ctx.flag("on") and named[0].is_among(dismissed)
     if lead := next((x for x in named if seen in ("", x.digest) or is_retry), None):
         return lead

@@ -126,7 +126,7 @@ def _page_offer(ctx: Context) -> dict[str, Any]:
 
 
 def _about_drafts(ctx: Context) -> dict[str, list[str]]:
-    """Lists which `sent` idempotency keys were saved, and which `card` (comment) ids are gone."""
+    """Tells the browser which of its drafts were saved, and which reply to comments now gone."""
     page = ctx.page
     return {
         "stored": [key for key in ctx.fields.getlist("sent") if is_stored(page.state, key)],
@@ -135,7 +135,7 @@ def _about_drafts(ctx: Context) -> dict[str, list[str]]:
 
 
 def _in_span(delta: Delta, page: PageState) -> Delta:
-    """Adapts a live update to a one-round or one-commit diff, where an edit redraws every file."""
+    """Adapts an update for a page that shows one round or commit: an edit redraws all its files."""
     is_redrawn = bool(delta.files) or delta.listing or delta.verdict
     cards = page.whole.placement.cards
     touched = (cards[id].slot.file for id in delta.cards if id in cards)

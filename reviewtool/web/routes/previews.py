@@ -71,11 +71,11 @@ def _place(card: Card, locator: Locator) -> dict[str, Any]:
     file = locator.change.by_path.get(card.slot.file or "")
     today = file and citable_text(locator.change, file, stamp.side)
     line = origin and today and stamp.from_line and _edited_tag(origin, stamp.from_line, today)
-    return {"lines": str(line or 0)}  # no element is on line 0
+    return {"lines": str(line or 0)}  # line 0 matches no element, so no pin is drawn
 
 
 def _edited_tag(origin: Text, line: int, today: Text) -> int | None:
-    """Returns today's line for the element that began on `line`, unless it is gone or in doubt."""
+    """Maps the `line` of an HTML tag in `origin` to `today`. Returns None if gone or ambiguous."""
     mapping = line_map(origin, today)
     if (kept := mapping.new_index(line - 1)) is not None:
         return kept + 1

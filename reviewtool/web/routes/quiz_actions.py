@@ -79,7 +79,7 @@ def _row(ctx: Context) -> PickedRow:
     anchor = ctx.json("anchor", Anchor, "line")
     path, version, shown = anchor.file or "", ctx.text("version"), ctx.shown.change
     seen = ctx.live.change_showing(path, without_span(version))
-    # A round's diff has its own old side, whose line numbers differ from the full diff's.
+    # An old line picked in one round's diff is numbered differently in the full diff.
     if anchor.side == "old" and version != without_span(version):
         seen = shown if path in shown.by_path and shown.by_path[path].version == version else None
     if seen is None:

@@ -43,7 +43,7 @@ def _as_seen(ctx: Context, anchor: Anchor) -> tuple[Change, Anchor]:
     shown, lines = ctx.shown.change, re.split(r"\r?\n", ctx.text("lines"))
     is_old = anchor.side == "old" and anchor.kind != "file"
     if ctx.shown.span and (then := shown.by_path.get(path or "")):
-        # A round's or commit's diff has old lines, and maybe files, that the full diff lacks.
+        # Use the displayed round's or commit's diff if the full diff may lack the commented code.
         is_own = (
             ctx.shown.is_past or is_old or (anchor.kind == "file" and path not in today.by_path)
         )

@@ -28,7 +28,7 @@ class Bars(Struct, frozen=True):
     removed: int
     viewed: int | None
     span_notice: str | None
-    # True if the reviewer's data came from the agent-writable worktree, with no verdict since.
+    # True if the review was imported from the agent-writable worktree and has had no verdict since.
     is_imported: bool
     is_sample: bool
     hidden_threads: int
@@ -52,7 +52,7 @@ def bars_view(shown: PageState) -> Bars:
     page, change, state = shown.whole, shown.change, shown.state
     standing = review_status(page)
     quizzes = [quiz for quiz in state.quizzes.values() if not (quiz.withdrawn or quiz.put_away)]
-    # Leave out the question numbers if only recent edits are shown and no question is on them.
+    # Hide the links to quiz questions if the page shows only recent edits, and they have none.
     questions = [] if shown.is_since and not shown.placement.questions else page.placement.questions
     return Bars(
         title=page.change.title,

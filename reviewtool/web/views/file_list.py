@@ -12,7 +12,7 @@ from reviewtool.web.views.cards.card import CardView, Stack, card_view, stack_of
 from reviewtool.web.views.diff.collapsed import starts_folded
 from reviewtool.web.views.files import CARD_ROWS, FileView
 
-# When one round or commit is shown, at most this many comments on other files follow it.
+# The most comments on other files that are listed below the diff of one round or commit.
 _ASIDE = 30
 
 

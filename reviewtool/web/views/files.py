@@ -36,8 +36,8 @@ CARD_ROWS = 8
 _AROUND = 2
 _LONGEST_OPENED = 400  # A comment on unchanged lines expands at most this many of them.
 
-# The state of a file's moved code: collapsed, absent, left open as the file is being read
-# ("withheld"), turned off in the settings, or not applicable to a rendered document.
+# Whether a file's moved code is collapsed ("folded"), or why not: it has "none", the reviewer is
+# already reading it ("withheld"), collapsing is "off", or the file is a "rendered" document.
 Folding = Literal["folded", "none", "withheld", "off", "rendered"]
 Rows = Sequence[Row | SplitRow | GapView | MovedView | DocumentRow]
 
@@ -60,7 +60,7 @@ class WantedParts(Struct, frozen=True):
     line: tuple[Side, int] | None = None
     unfolded: bool = False
     no_new_folds: bool = False
-    # How the browser's copy was drawn: (hash of its warnings and moved code, `Folding` state).
+    # The `findings_digest` and `Folding` of the browser's chunks. If outdated, `keep` is ignored.
     kept_as: tuple[str, str] | None = None
 
 
@@ -101,7 +101,7 @@ class FileView(Struct, frozen=True):
     is_searched: bool
     folding: Folding
     rendering: Rendering
-    leads: list[LeadView]  # The risky-edit warnings that have no row, shown at the file's top.
+    leads: list[LeadView]  # Risky-edit warnings on no displayed line, shown at the file's top.
     head: Stack | None
     images: list[ImageView]
     parts: list[PartView]

@@ -29,7 +29,7 @@ class FinishPoint(Struct, frozen=True):
     icon: str
     text: str
     names: list[JumpLink] = []  # The links that appear when this line of the checklist is expanded.
-    # The URL name of the diff that this checklist entry links to, such as "unseen-ID".
+    # The diff that this checklist entry links to, as named in URLs: "since-1", for example.
     span: str = ""
     runs: list[RunRow] = []
 
@@ -84,7 +84,7 @@ def finish_view(page: PageState) -> FinishView:
 
 
 def _is_open(page: PageState, card: Card) -> bool:
-    """Return whether `card` is an open comment or queued reply, or an edit to apply or undo."""
+    """Return whether the agent has a comment or reply to handle, or an edit to apply or undo."""
     item = card.item
     if isinstance(item, SuggestionItem):
         return item.status_at(card.position) in ("accepted", "undoing")

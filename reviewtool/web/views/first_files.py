@@ -28,16 +28,16 @@ def first_files(page: PageState, preferences: Preferences) -> dict[str, FileView
 
 
 def draw_ahead(page: PageState) -> None:
-    """Draw the first files for the next request, which waits for them and does not draw again."""
+    """Render the page's first files before the browser asks, for `first_files` to reuse."""
     with _drawing_ahead:
-        # Another process does the lexing, so it can run during the search for warnings and moves.
+        # Highlighting runs in another process, so overlap it with the search for moved code.
         Thread(target=_highlight, args=(page,), daemon=True).start()
         inputs = _inputs(page, Preferences())
         _drawn_ahead[inputs] = _draw(page, Preferences())
 
 
 def _inputs(page: PageState, preferences: Preferences) -> object:
-    """Return a key that differs whenever the drawn files would."""
+    """Return the cache key for the pre-rendered files."""
     found = findings_so_far(page)
     searched = found.has_all_moves, found.is_complete
     return page.version, page.span_name, page.hidden_threads, preferences, searched
@@ -56,7 +56,7 @@ def _highlight(page: PageState) -> None:
     files = (file for file in page.placement.files[:_FILES] if not file.generated)
     rows = ((file, line) for file in files for hunk in file.hunks for line in hunk.lines)
     wanted = defaultdict[tuple[FileDiff, Side], list[int]](list)
-    with suppress(ReviewError):  # drawing the file will report it
+    with suppress(ReviewError):  # the error is reported when the file is rendered
         for file, line in islice(rows, _ROWS):
             wanted[file, "new" if line.new else "old"].append(line.new or line.old or 0)
         for (file, side), numbers in wanted.items():

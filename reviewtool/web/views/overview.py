@@ -44,7 +44,7 @@ class Overview(Struct, frozen=True):
     questions: list[CardLink]
     by_probe: list[tuple[str, Score]]
     outdated: int
-    # Sentences that name the questions which a model got wrong when it could not see the code.
+    # Notes on which questions are hard to guess: a model without the code answered them wrongly.
     checks: list[str]
     has_missed: bool
     quiz_me: RequestButton

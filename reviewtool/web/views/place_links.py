@@ -53,7 +53,7 @@ def _label(path: str, line: int | None) -> str:
 
 
 def with_places_linked(html: str, placement: Placement) -> str:
-    """Links each `path:line` that `with_places_marked` found to where that line is now."""
+    """Turns each marked `path:line` reference in `html` into a link to where that line is now."""
 
     @cache
     def linked(text_hash: str, seq: str, text: str, path: str, line: str) -> str:

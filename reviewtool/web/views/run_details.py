@@ -77,7 +77,7 @@ class InlineRun(Struct, frozen=True):
 
 
 def with_runs_shown(html: str, page: PageState) -> str:
-    """Replace each placeholder for a cited run, such as `run:r2`, with its command and output."""
+    """Replace each reference to a recorded command run in `html` with its command and output."""
 
     def shown(mark: re.Match[str]) -> str:
         checked = page.evidence.find(mark[1])
@@ -105,7 +105,7 @@ def _script(run: Run) -> str:
 
 def _outputs(run: Run) -> list[OutputView]:
     base = run.on_base
-    # Show one output if the command did not finish on the old code, or its result there is unclear.
+    # `base` is the same command run before the change. Omit it if it has no clear result.
     if base is None or base.exit is None or (run.probe and base.outcome == "unknown"):
         return [OutputView("", run.output.rstrip(), run.exit)]
     before = OutputView("Before the change", base.output.rstrip(), base.exit)

@@ -146,7 +146,7 @@ def run_row(page: PageState, checked: CheckedRun) -> RunRow:
 
 
 def _weight(run: Run) -> tuple[bool, int, float]:
-    """Return a key that, sorted descending, puts failed runs first, then larger, then newer."""
+    """Return a key that ranks runs by failure, then by number of passed tests, then by recency."""
     return run.has_failed, run.tests.passed if run.tests else 0, run.started
 
 
@@ -155,7 +155,7 @@ def _rank(row: RunRow) -> int:
 
 
 def not_run_in(page: PageState, file: FileDiff) -> list[NotRun]:
-    """Return a note for each group of the file's untested changed lines. Old versions get none."""
+    """Return a note per group of untested changed lines, or none if the page shows past code."""
     groups: list[list[MissedLines]] = []
     for lines in () if page.is_past else page.evidence.not_run.get(file.path, ()):
         if groups and lines.from_line - groups[-1][-1].to_line <= _NEAR_LINES:

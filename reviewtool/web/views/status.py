@@ -24,7 +24,7 @@ class ReviewStatus(Struct, frozen=True):
 
 def review_status(page: PageState) -> ReviewStatus:
     state, runner = page.state, page.runner
-    # Queued comments raise no "No agent" warning, as reviewers often write them with no agent.
+    # Reviewers often comment while no agent runs, so comments do not cause the "No agent" warning.
     awaited = [entry for entry in queue(state) if entry.need != "comment"]
     left = [entry for entry in awaited if not (runner and runner.handles(entry))]
     held = sum(any(ask.held for ask in item.asks) for item in state.items.values())

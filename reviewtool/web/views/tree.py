@@ -84,7 +84,7 @@ class Folder(Struct, frozen=True):
 
 
 def root_folder(page: PageState) -> Folder:
-    """Build the file tree: by folder if files are sorted by path, and else by chapter or role."""
+    """Build the file tree: by folder, walkthrough chapter or kind of file (such as tests)."""
     if page.state.by_path:
         return _folder("", [(file.path, entry(page, file)) for file in page.placement.files])
     sections = page.placement.sections

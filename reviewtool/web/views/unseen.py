@@ -16,7 +16,7 @@ from reviewtool.web.page_state import PageState
 from reviewtool.web.views.leads import leads_in
 from reviewtool.web.views.place_links import JumpLink, jump_link
 
-# With at most this many source files, all read, do not warn about files that no quiz covers.
+# Files with no quiz question get no warning if the change has this few source files, all read.
 _SMALL = 4
 
 
@@ -57,7 +57,7 @@ def unseen_in(page: PageState) -> Unseen:
 
 
 def _not_on_screen(page: PageState) -> tuple[list[str], str, set[str]]:
-    """Return the paths edited since last shown, that diff's URL name, and paths not fully read."""
+    """Return (paths with unseen edits, the name of those edits' diff, paths not fully read)."""
     review, change = page.review, page.change
     caught_up = progress(review, change)
     with review.checkpoints.lock:

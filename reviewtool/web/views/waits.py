@@ -28,7 +28,7 @@ def job_view(job: Job) -> JobView:
 
 
 class QueueStatus(Struct, frozen=True):
-    """Whether a model is working on a queued comment or request, or nobody is watching for it."""
+    """The progress of a queued comment or request that waits for the agent or an LLM."""
 
     job: JobView | None  # The model call that handles this comment or request, if there is one.
     is_unwatched: bool
@@ -55,7 +55,7 @@ def wait_for(page: PageState, item: Item) -> QueueStatus:
 
 
 def is_attended(page: PageState) -> bool:
-    """Return whether an agent is present whose hooks pass it requests even after approval."""
+    """Return whether a running agent session will still receive requests after approval."""
     return page.agent != "missing" and bool(conversation_of(page.review.store.places.data))
 
 

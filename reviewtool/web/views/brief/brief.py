@@ -41,7 +41,7 @@ class CollapsibleText(Struct, frozen=True):
     def is_long(self) -> bool:
         # The Markdown of the first embedded picture does not count towards the text's length.
         words = PICTURE.sub("", self.text, count=1).strip()
-        # A cited run is drawn with its output, which can fill a phone's screen.
+        # Text that cites a command run is long, as the run's output is shown inside it.
         return len(words) > _SHORT_CHARS or words.count("\n") > 1 or bool(_RUN.search(words))
 
 
@@ -117,7 +117,7 @@ def about_view(review: Review) -> About:
 
 
 def tour_id(page: PageState) -> str:
-    """Return a hash of the tour's file order. An open page asks before it takes a new one."""
+    """Hash the walkthrough's file order, so the browser can ask before it reorders the files."""
     tour = None if page.span else page.state.tour
     return digest_of([each.files for each in tour.chapters] if tour else [])
 

@@ -90,10 +90,7 @@ def task_view(page: PageState, *, whole: bool = False) -> TaskView:
 
 
 def _sentences(messages: Sequence[UserMessage], quotes: Sequence[Quoted]) -> Iterator[Sentence]:
-    """Yield the messages' sentences, starting at the first message that the agent quotes.
-
-    Messages older than that one follow at the end, newest first.
-    """
+    """Yield the user's sentences from the first message the agent quotes on, then older ones."""
     quoted = {each.message for each in quotes}
     start = next((n for n, each in enumerate(messages) if each.id in quoted), 0)
     for number, message in enumerate([*messages[start:], *reversed(messages[:start])]):
@@ -101,7 +98,8 @@ def _sentences(messages: Sequence[UserMessage], quotes: Sequence[Quoted]) -> Ite
         is_follow_up = bool(quotes) and number < len(messages) - start
         for found in _SENTENCE.finditer(message.text[: None if marked else 2 * _BRIEF_CHARS]):
             characters = range(*found.span())
-            # An unquoted message may be a pasted log, so only its first sentence counts as ignored.
+            # A message that the agent never quotes may be a pasted log, so flag at most its first
+            # sentence as overlooked.
             counts = bool(marked) or (is_follow_up and not found.start())
             yield Sentence(message, characters, counts and marked.isdisjoint(characters))
 

@@ -27,7 +27,7 @@ class PlaceView(Struct, frozen=True):
 
 
 def place_view(card: Card, store: Store, *, is_aside: bool) -> PlaceView:
-    """Describe where a comment or question points. With `is_aside`, the label names its file."""
+    """Describe a comment's or question's location. `is_aside` adds the path to the label."""
     position, path = card.position, card.slot.file
     is_outdated = position.freshness == "outdated"
     if card.slot.is_foot:

@@ -50,7 +50,7 @@ class AttemptView(Struct, frozen=True):
     settled: list[ShownAnswer]
     result: str
     verdict: str
-    # The checklist for grading one's own answer. Empty if it is right, or its result is hidden.
+    # The points for self-grading an answer. Empty if the answer is right or its result is hidden.
     rubric: tuple[str, ...]
     can_dispute: bool
 

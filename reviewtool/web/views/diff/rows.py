@@ -225,7 +225,7 @@ def _changed_words(codes: dict[int, _Code]) -> dict[int, list[Mark]]:
 
 
 def _change_of(each: _Code | GapView | MovedView) -> object:
-    """Return the `groupby` key that pairs up adjacent changed lines, or None for other rows."""
+    """Key changed lines by their move, if any, for `groupby`. Other rows get None."""
     if isinstance(each, _Code) and each.line.kind != "context":
         return each.end or "unmoved"
     return None

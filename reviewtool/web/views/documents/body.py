@@ -89,7 +89,7 @@ class DocumentBody(Struct, frozen=True):
 
 
 def _in_lists(views: list[DocumentRow]) -> list[DocumentRow]:
-    """Nest a flat sequence of blocks into lists. A collapsed row stays in the current item."""
+    """Rebuild a document's nested lists from flat rows. Collapsed rows join the current item."""
     top: list[DocumentRow] = []
     lists: list[ListView] = []
     for view in views:

@@ -36,7 +36,7 @@ class InlineRenderer(Struct, frozen=True):
     # The (line, column) start and end of each stretch of text that a comment quotes.
     quoted: Sequence[tuple[Place, Place]] = ()
     colour: Callable[[Word], str] = lambda _: ""
-    # Whether words carry their source column. A notebook's do not, as its source is JSON.
+    # Whether each word's column in the source file is known. False for a notebook, which is JSON.
     has_columns: bool = True
 
     def html(self, words: Sequence[Word]) -> Markup:
