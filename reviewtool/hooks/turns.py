@@ -79,7 +79,7 @@ def handle(
         # until the reviewer acts.
         is_background = only_waits or event.kind in ("stop", "abort")
         return waiter.wait_as_hook(conversation) if is_background else 0
-    if may_continue and requests:  # a review that was opened just now may have work too
+    if may_continue and requests:  # this hook just opened a review, so check that one as well
         news += waiter.take_news(conversation)
     if news:
         conversation.note("working")

@@ -40,7 +40,7 @@ _LOOSE_MATCHER = re.compile(
       | \(!\S*is_?empty )
     | \b(?: any\w* | sorted | sort | set | lower | toLowerCase | isArray | hasattr | isinstance )\(
     | \b(?:len|length|size|count|ANY)\b | Length | Len\( | Size\(        # checks only a count
-    | (?i: not_?[\ (.]?(?:to\w*[\ (.]?)?(?:be_?)?(?:nil|null|none|empty|undefined) )  # any value
+    | (?i: not_?[\ (.]?(?:to\w*[\ (.]?)?(?:be_?)?(?:nil|null|none|empty|undefined) )
     | [(\ ] (?: (?:Base|Runtime)?Exception | (?:Standard)?Error | Throwable ) (?:\.class|[),]|$)"""
 )
 _BOUND = re.compile(

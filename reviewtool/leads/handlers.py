@@ -26,8 +26,9 @@ _PASSES_ON = re.compile(
     r"(?i)err|exc|fail|\Brais|rais(?!e\b)|throw|retry|handle|report|should|expect|assert"
     r'|\b(?:ex?|t)\b|= f?""'
 )
+# Matches a value that says nothing about an error, such as None, 0 or an object with no error key.
 _PLAIN_VALUE = r"""(?: None | nil | null | undefined | [Ff]alse | [Tt]rue | -?\d+ | "" | \[\]
-    | Ok\(\(\)\) | \(?\{ (?!.*(?i:err|fail|message|\be\b)) [\w\s:,"]* (?:\}\)?)?  # an object
+    | Ok\(\(\)\) | \(?\{ (?!.*(?i:err|fail|message|\be\b)) [\w\s:,"]* (?:\}\)?)?
     | (?i:default|fallback)\w* | (?:[\w.]*(?:empty|of)\w*|list|dict|set|new\ \w+<>)\(\) )"""
 _DROPS = re.compile(
     rf"""(?x) | pass | \.\.\. | \(\) | return | continue | break | next

@@ -11,11 +11,12 @@ _STRING_OR_COMMENT = re.compile(rf"({STRING})|{COMMENT}")
 _TRAILING_COMMA = re.compile(r"[,;](?=[)\]}]|$)")
 _COMMENT_LINE = re.compile(r"\s*(?:#(?![\[!]|define )|//|/\*|\*(?:\s|/|$))")
 _TERM = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+# Matches a call that logs or prints, with its arguments.
 _LOGGING = re.compile(
-    r"""(?ix) (?:[\w@]+(?:\.|::))*  # the logger object, if any
+    r"""(?ix) (?:[\w@]+(?:\.|::))*
     (?: _?log(?:f|ger|ging)? | slog | console | warn\w* | debug | dbg | info | trace | error(?=!)
       | (?:fmt\.f?|e)?print\w* | puts ) \b (?!\.Fatal) [\w.:!]*
-    (?: \( (?:[^()]|\((?:[^()]|\([^()]*\))*\))* \) | \ (?:""|[\w.]+$) )  # its arguments"""
+    (?: \( (?:[^()]|\((?:[^()]|\([^()]*\))*\))* \) | \ (?:""|[\w.]+$) )"""
 )
 
 

@@ -16,7 +16,7 @@ _WEBHOOK = re.compile(
 _SCHEME = re.compile(r"\b(?:Bearer|Basic|Token) ([\w.+/=-]{20,})")
 # Matches a name like `password`, and the quoted value that is assigned to it or passed with it.
 _NAMED = re.compile(
-    rf"""(?ix) (?:{SECRET_NAME}|(?:_|\b)pass|pwd) (?:_?key)? ["'\])]* (?::\ ?[\w&]+)?  # a type
+    rf"""(?ix) (?:{SECRET_NAME}|(?:_|\b)pass|pwd) (?:_?key)? ["'\])]* (?::\ ?[\w&]+)?  # a type hint
     \ ?(?: :?= | : | => | , | \( | \|\| | \?\? | or )\ ? (?:\[\]byte\()?
     ["']([^"'\s]{{8,200}})["']"""
 )
@@ -32,10 +32,11 @@ _UNQUOTED = re.compile(
     rf"(?i)(?:{SECRET_NAME}|_pass|pwd)(?:_?key)?(?: ?= ?|: )([^\"'\s]{{8,200}})$"
 )
 _MADE_UP = re.compile(r"(?i)example|xxx|12345|abcde")
+# Matches a value that is no real secret: a placeholder, a template, a pattern or a path.
 _PLACEHOLDER = re.compile(
     r"""(?ix) example | sample | dummy | fake | test | change_?me | placeholder | your | passw
     | xxx | 0000 | 1234 | abcd | \*\* | \.\.\.
-    | ^\$ | [{}<>\[\]\\] | %[(sd] | \(\) | ^[/.] | ://  # a template, a pattern or a path"""
+    | ^\$ | [{}<>\[\]\\] | %[(sd] | \(\) | ^[/.] | ://"""
 )
 
 

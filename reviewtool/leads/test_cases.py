@@ -37,10 +37,11 @@ _SKIPS = {
         | \bassume[A-Z]\w+\( | Assumptions\.abort""",
     "other": r"(?x) \b(?:GTEST_SKIP|markTestSkipped|XCTSkip) | [@\[](?:Ignore|Disabled) | \(Skip",
 }
+# Matches signs that a test is skipped only under some condition.
 _CONDITIONAL = re.compile(
-    r"""(?imx) (?:if|unless|\b(?:except|catch|rescue|else|case|default))\b | ^[?:]\  # in a branch
+    r"""(?imx) (?:if|unless|\b(?:except|catch|rescue|else|case|default))\b | ^[?:][ ]
     | cfg(?!\(any\(\)) | assume\w+\((?!false) | abled(?:On|For|In) | importor | go:build | skip_\w
-    | skip:\ (?!true|['"]) | (?:xfail|skip)\(\s*(?!reason)[a-z]\w+[.\ ]  # given a condition"""
+    | skip:\ (?!true|['"]) | (?:xfail|skip)\(\s*(?!reason)[a-z]\w+[.\ ]"""
 )
 _GIVES_UP = re.compile(
     r"(?:if\b.*\W)?(?:return|next)(?: (?:if|unless) .*| [\w.]+\((?:\(\))?\))?;?(?: \})?"
@@ -71,15 +72,16 @@ _MAY_ASSERT = re.compile(
     | fail | fatal | panic | warns | snapshot | unwrap | reject | wait_?for | (?:get|find)By
     | \b(?:cy|page)\. | \b(?:run|done|exec|pass\(|flunk) | \.then\(\)
     | ^(?![\w\ ]+\ =\ ).* (?:check|error|match|equal|compar|valid|ensure|test|expected)
-    | \bt\.(?!log|parallel|helper) | ^self\.\w+\( | [(,]\ ?[tf][,)]  # given the test's context
-    | \?[;.] | \b(?!e?print|vec|format|dbg)\w+!\ ?[({\[]             # Rust's `?`, or a macro"""
+    | \bt\.(?!log|parallel|helper) | ^self\.\w+\( | [(,]\ ?[tf][,)]  # passes Go's `t` to a helper
+    | \?[;.] | \b(?!e?print|vec|format|dbg)\w+!\ ?[({\[]             # in Rust, these can fail"""
 )
 _CALLS = re.compile(r"(?<![\w.:])\w+")  # matches a name, unless it follows a dot as in `a.check`
 _BARE_CALL = re.compile(r"(?m)^(?!end$|pass$|puts )[a-z_]\w*(?:$|\(| (?!=))")
+# Matches the name of a function that a test file defines, or imports from other test code.
 _HELPERS = re.compile(
-    r"""(?mx) \b(?:def|fn|func|function|void|struct|class)\ (\w+)  # defined here
+    r"""(?mx) \b(?:def|fn|func|function|void|struct|class)\ (\w+)
     | \bconst\ (\w+)\ =\ (?:async\ )?(?:\(|function)
-    | ^from\ (?:\.|\S*(?:test|helper))\S*\ import\ (\([^()]*|.*)   # taken from other test code
+    | ^from\ (?:\.|\S*(?:test|helper))\S*\ import\ (\([^()]*|.*)
     | ^import\ static\ .*(?:Test|Helper).*\.(\w+)
     | ^(?:import|const)\ (\{[^{}]*\}|\w+)\ (?:from\ |=\ require\()\S*(?:test|helper|util)"""
 )

@@ -11,9 +11,10 @@ from reviewtool.leads.lexer import STRING, squeezed, terms_in, words_in
 
 _NUMBER = re.compile(r"(?<![\w.])\d[\d_]*(?:\.\d+)?")
 _UNIT = r"(?i:(?:milli|micro|nano)?sec(?:ond)?|milli|min(?:ute)?|hour|day|week|month|year)[sS]?"
-_AMOUNT = rf"""(?: (?:(?:\w++(?:\.|::))*+(?:from_|of){_UNIT}|Some)\(\d[\d_\ *]*\)  # from_secs(5)
+# Matches a setting's value, such as 30, `from_secs(5)`, "5/minute", MAX_INT or true.
+_AMOUNT = rf"""(?: (?:(?:\w++(?:\.|::))*+(?:from_|of){_UNIT}|Some)\(\d[\d_\ *]*\)
     | (?:{_UNIT}=)? -?\d\w*(?:\.\d+)? (?:\.{_UNIT}\b|\.\w*bytes?|,\ TimeUnit\.\w+)?
-    | ["']\d+[\ /]?[A-Za-z]+["']                                              # "5/minute"
+    | ["']\d+[\ /]?[A-Za-z]+["']
     | (?:\w++(?:\.|::))++ (?:MAX\w*|Max(?:Int|Uint)\d*|inf|(?=[A-Z]){_UNIT})\b | Infinity\b
     | (?:[Tt]rue|[Ff]alse|None|null|nil)\b )"""
 _VALUE = re.compile(

@@ -134,7 +134,7 @@ def _between(root: Path, old: str, new: str) -> dict[str, tuple[str, str]]:
 def _split_untracked(git: Git, untracked: list[str]) -> tuple[list[str], dict[str, str]]:
     """Returns the untracked files to hash, and a short checksum for each one that holds secrets.
 
-    A secret file is not hashed, since its hash would let someone confirm a guessed password.
+    A full hash would let someone confirm a guessed password. The checksum is too short for that.
     """
     to_hash, withheld = [], {}
     room = _UNTRACKED_BYTES

@@ -115,7 +115,7 @@ def try_on_base(git: Git, base: str, changed: Sequence[str], trial: BaseTrial) -
         else:
             is_proof = trial.is_probe and before.output != trial.finished.output
             doubt = "" if is_proof else _doubt_of_pass(copy, trial, tests, rest, scripts)
-        # An existing test may share its name with a new one, so do not count it as new.
+        # A test that passes on the base may only look new, so remove the names that the base has.
         if passing and not doubt:
             new -= _old_tests(git, base, tests, trial)
     result = OnBase("unknown", doubt, before.exit, before.output)

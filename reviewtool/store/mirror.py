@@ -105,8 +105,8 @@ class Mirror:
         places = self._places
         if places.data is None or places.has_copy or places.is_gone:
             return False
-        has_nowhere_else = not os.access(places.data, os.W_OK)  # true when run in a sandbox
-        return has_nowhere_else or not is_stashed(places.root, places.copy / META_NAME)
+        is_sandboxed = not os.access(places.data, os.W_OK)  # then only the worktree is writable
+        return is_sandboxed or not is_stashed(places.root, places.copy / META_NAME)
 
     def _keep_agents_records(self, changed: set[str], are_numbered_right: bool) -> None:
         with suppress(StoreError):  # a sandbox cannot write the data folder

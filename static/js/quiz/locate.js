@@ -5,8 +5,8 @@ import { findRows, lastOf, numberOf, ROW, sideOf, textsOf } from "../core/lines.
 import { afterSwap, decorate } from "../core/swap.js";
 import { jump } from "../navigation/jump.js";
 
-// The "find the line" question being answered: its bar's `form`, and the HTML ids of its `card`,
-// `file` and `attempt`. Once a row is picked, `find()` returns that row, even after an edit.
+// The "find the line" question being answered, or null. It holds the `form` that sends the answer
+// and the HTML ids of the question's elements. `find()` returns the picked row, even after an edit.
 let asked = null;
 
 function mark(row) {
