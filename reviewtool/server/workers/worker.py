@@ -88,16 +88,17 @@ def _prepare(live: LiveReview) -> None:
 
     with suppress(Exception):  # the first request will meet the same error, and report it
         page = live.current()
-        # If the checks that flag risky edits are not imported yet, show the diff without them.
-        if "reviewtool.leads.finder" not in sys.modules:
+        # A new server has not yet imported the checks for risky edits, so show the diff first.
+        if is_new_server := "reviewtool.leads.finder" not in sys.modules:
             put_off_leads(page)
         draw_ahead(page)
         if live.ended.wait(_FIRST_PAGE_SECONDS):
             return
-        # Do the slower work after the wait, so that it does not delay a local browser's first page.
-        find_quick_leads(page)
-        draw_ahead(page)
-        list(preload_page())
+        # A local browser has its page by now. Load the rest before a phone's request arrives.
+        if is_new_server:
+            find_quick_leads(page)
+            draw_ahead(page)
+            list(preload_page())
     live.review.store.tidy()
 
 
