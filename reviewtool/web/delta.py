@@ -18,7 +18,7 @@ class Announcement(Struct, frozen=True):
     card: str
     quiet: bool = False  # read out by screen readers only, since the change is already visible
     is_reply: bool = False
-    is_plain: bool = False  # True to skip the toast if the comment or question is on screen
+    quiet_in_view: bool = False  # shows no toast if its comment or question is on screen
 
 
 class Delta(Struct, frozen=True):
@@ -157,8 +157,9 @@ def _arrivals(cards: list[Card]) -> Iterator[Announcement]:
     for kind in ("comment", "suggestion", "question"):
         if new := [card for card in agents if card.item.kind == kind]:
             text = f"{counted(len(new), f'new {kind}')} from the agent"
-            is_plain = len(new) == 1 or kind == "question"  # the question bar shows new questions
-            yield Announcement(text, new[0].item.id, is_plain=is_plain)
+            # Seeing the first is enough if it is the only one, or the question bar lists the rest.
+            is_all_shown = len(new) == 1 or kind == "question"
+            yield Announcement(text, new[0].item.id, quiet_in_view=is_all_shown)
 
 
 def _withdrawals(old: PageState, new: PageState) -> Iterator[Announcement]:
@@ -179,7 +180,7 @@ def _withdrawals(old: PageState, new: PageState) -> Iterator[Announcement]:
 def _developments(was: Card, now: Card) -> Iterator[Announcement]:
     old, new, name = was.item, now.item, presenter(now).name
     if any(message.author == "agent" for message in new.thread[len(old.thread) :]):
-        yield Announcement(f"{name}: the agent replied", new.id, is_reply=True, is_plain=True)
+        yield Announcement(f"{name}: the agent replied", new.id, is_reply=True, quiet_in_view=True)
     elif old.revision != new.revision:
         yield Announcement(f"{name} was revised", new.id)
     elif status_change := presenter(now).status_change(presenter(was)):

@@ -126,7 +126,7 @@ def _page_offer(ctx: Context) -> dict[str, Any]:
 
 
 def _about_drafts(ctx: Context) -> dict[str, list[str]]:
-    """Tells the browser which of its drafts were saved, and which reply to comments now gone."""
+    """Tells the browser which drafts were saved, and which belong to a comment that is gone."""
     page = ctx.page
     return {
         "stored": [key for key in ctx.fields.getlist("sent") if is_stored(page.state, key)],
@@ -145,8 +145,13 @@ def _in_span(delta: Delta, page: PageState) -> Delta:
 
 def _told(news: Announcement, page: PageState) -> dict[str, Any]:
     card = page.placement.cards.get(news.card)
-    target = card and {**jump_target(card), "reply": news.is_reply, "plain": news.is_plain}
-    return {"text": news.text, "quiet": news.quiet, "target": target}
+    target = card and {**jump_target(card), "reply": news.is_reply}
+    return {
+        "text": news.text,
+        "quiet": news.quiet,
+        "quiet_in_view": news.quiet_in_view,
+        "target": target,
+    }
 
 
 def _storage_key(ctx: Context) -> str:

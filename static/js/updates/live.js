@@ -55,9 +55,10 @@ function isInView({ card: id, reply }) {
 
 function tell(news) {
   announce(news.map((each) => each.text).join(". "));
-  const { text, target } = news.findLast((each) => !each.quiet) ?? {};
+  const { text, target, quiet_in_view } = news.findLast((each) => !each.quiet) ?? {};
   const show = target && !isInView(target) && { label: "Show", run: () => jump(target) };
-  if (text && (show || !target?.plain)) toast(text, show, { silent: true });
+  const isAlreadySeen = quiet_in_view && target && !show;
+  if (text && !isAlreadySeen) toast(text, show, { silent: true });
 }
 
 function disconnect() {
