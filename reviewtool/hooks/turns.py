@@ -72,7 +72,7 @@ def handle(
     if not is_linked:
         return 0
 
-    # Restart a crashed server from a forked process, so that killing this hook does not kill it.
+    # Restart the server if it crashed. Fork first, or killing this hook could kill the server too.
     waiter.in_child(_revive_server)
     if event.agent == "claude":
         # Claude Code runs its stop hooks and `--wait` hooks in the background, so they can block

@@ -27,6 +27,7 @@ def main() -> None:
 
     with suppress(OSError):  # pages still work without syntax highlighting
         lexer_parent()
+    # anyio would otherwise import its back end during the first request, in each process.
     import anyio._backends._asyncio  # noqa: F401
 
     import reviewtool.server.workers.worker  # noqa: F401

@@ -43,7 +43,7 @@ def span_page(page: PageState, name: str) -> PageState | None:
 
 
 def _began(state: State, span: Span) -> int:
-    """The log position where `span` starts. Its page keeps comments and questions active later.
+    """The log position where `span` starts. Its page shows threads that were active since then.
 
     It must stay fixed as the reviewer works, or a question would vanish as soon as it is answered.
     """
