@@ -3,16 +3,20 @@
 A paragraph, a heading, a list item's text and a table row are blocks, and so is each line of code.
 """
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterator
 from html import unescape
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
-from markdown_it.token import Token
 from msgspec import Struct
 from msgspec.structs import replace
 
 from reviewtool.diff.tokens import is_unspaced
+
+if TYPE_CHECKING:
+    from markdown_it.token import Token
 
 Kind = Literal[
     "paragraph",

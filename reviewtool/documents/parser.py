@@ -1,23 +1,24 @@
 """Configures markdown-it for GitHub's Markdown, with limits on its work."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Callable
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from markdown_it import MarkdownIt, rules_inline
-from markdown_it.rules_block import StateBlock
-from markdown_it.rules_inline import StateInline
-from markdown_it.token import Token
-from mdit_py_plugins.dollarmath import dollarmath_plugin
-from mdit_py_plugins.footnote import footnote_plugin
-from mdit_py_plugins.gfm_autolink import gfm_autolink_plugin
 from msgspec import Struct
 
 from reviewtool.base import limits
 from reviewtool.documents import Unrenderable
 
-_InlineRule = Callable[[StateInline, bool], bool]
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.rules_block import StateBlock
+    from markdown_it.rules_inline import StateInline
+    from markdown_it.token import Token
+
+    _InlineRule = Callable[[StateInline, bool], bool]
 
 _STEPS_PER_LINE = 10
 _SPARE_STEPS = 5_000
@@ -41,10 +42,10 @@ class Work(Struct, frozen=True):
     tokens: int
 
     @classmethod
-    def allowed_for(cls, lines: int) -> "Work":
+    def allowed_for(cls, lines: int) -> Work:
         return cls(_SPARE_STEPS + _STEPS_PER_LINE * lines, _MOST_TOKENS)
 
-    def less(self, done: "Work") -> "Work":
+    def less(self, done: Work) -> Work:
         return Work(self.steps - done.steps, self.tokens - done.tokens)
 
 
@@ -78,6 +79,12 @@ def inline_tokens(text: str, definitions: Definitions) -> list[Token]:
 
 @cache
 def _markdown() -> MarkdownIt:
+    # These are slow to import, and a page of code does not need them.
+    from markdown_it import MarkdownIt, rules_inline
+    from mdit_py_plugins.dollarmath import dollarmath_plugin
+    from mdit_py_plugins.footnote import footnote_plugin
+    from mdit_py_plugins.gfm_autolink import gfm_autolink_plugin
+
     options = ("html", "tasklists", "alerts", "strikethrough_single_tilde", "inline_definitions")
     markdown = MarkdownIt("js-default", dict.fromkeys(options, True))
     markdown.use(footnote_plugin, inline=False, move_to_end=False)

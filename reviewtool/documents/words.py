@@ -1,16 +1,21 @@
 """Splits a block into its rendered words, each with its style and its source position."""
 
+from __future__ import annotations
+
 import re
 from collections import Counter
 from itertools import groupby
+from typing import TYPE_CHECKING
 
-from markdown_it.token import Token
 from msgspec import Struct
 
 from reviewtool.diff.tokens import tokens_of
 from reviewtool.documents.blocks import Block, pictures_in, wraps_without_space
 from reviewtool.documents.drafts import ParsedDraft
 from reviewtool.documents.parser import inline_tokens
+
+if TYPE_CHECKING:
+    from markdown_it.token import Token
 
 EMPHASES = {"strong": "bold", "em": "italic", "s": "struck out", "code": "code"}
 

@@ -16,6 +16,9 @@ from reviewtool.web.routes import all_routes
 # Modules that are imported lazily when a review is opened or its page is rendered.
 _MODULES = (
     "watchfiles",
+    "mdit_py_plugins.dollarmath",
+    "mdit_py_plugins.footnote",
+    "mdit_py_plugins.gfm_autolink",
     "reviewtool.sources.resolver",
     "reviewtool.sources.outgrown",
     "reviewtool.sources.git_source",
