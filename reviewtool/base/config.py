@@ -97,8 +97,8 @@ class Config(Model):
     model: Name | None = None
     blind_check: bool = True  # drop quiz questions that a model can guess without the code
     agents: dict[str, AgentSettings] = Field(default_factory=dict)
-    limits: Limits = Field(default_factory=Limits)
-    feedback: FeedbackSettings = Field(default_factory=FeedbackSettings)
+    limits: Limits = Field(default_factory=Limits.model_construct)
+    feedback: FeedbackSettings = Field(default_factory=FeedbackSettings.model_construct)
 
 
 _TABLES: dict[str, type[Model]] = {
@@ -119,7 +119,7 @@ def load_config() -> Config:
         with path.open("rb") as file:
             data = file.read(_MAX_BYTES + 1)
     except (FileNotFoundError, NotADirectoryError):
-        return Config()
+        return Config.model_construct()  # skips building a validator, which slows a launch
     except OSError as error:
         raise BadInput(f"Cannot read {path}: {error.strerror}. Mend or remove it.") from None
     if len(data) > _MAX_BYTES:

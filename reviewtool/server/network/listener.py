@@ -8,6 +8,7 @@ from contextlib import suppress
 import uvicorn
 from starlette.middleware.httpsredirect import HTTPSRedirectMiddleware
 from starlette.types import ASGIApp
+from uvicorn.protocols.http.h11_impl import H11Protocol
 from uvicorn.server import ServerState
 
 from reviewtool.base.http_client import is_loopback
@@ -55,9 +56,7 @@ class Listener:
             is_served = tls or is_loopback(called) or self.plain_hosts & {called, self.address}
             config = self._serving if is_served else self._redirecting
             await asyncio.get_running_loop().connect_accepted_socket(
-                lambda: config.http_protocol_class(config, self._state, {}),  # type: ignore[call-arg]
-                connection.dup(),
-                ssl=tls,
+                lambda: H11Protocol(config, self._state, {}), connection.dup(), ssl=tls
             )
 
 
@@ -76,6 +75,7 @@ def _config(app: ASGIApp, websockets: bool) -> uvicorn.Config:
     config = uvicorn.Config(
         app,
         interface="asgi3",
+        http=H11Protocol,
         lifespan="off",
         ws="auto" if websockets else "none",
         log_config=None,
