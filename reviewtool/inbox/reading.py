@@ -1,9 +1,5 @@
 """Reads reviews to summarise them for the inbox, in a child process since a review may be huge."""
 
-import time
-from collections.abc import Iterable
-from contextlib import suppress
-from datetime import datetime
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -15,6 +11,7 @@ from reviewtool.review.agent.shown import was_verdict_shown
 from reviewtool.review.output.runs import overall
 from reviewtool.review.pull_request.saved import read_saved
 from reviewtool.review.pull_request.threads import unread_posts
+from reviewtool.review.replaced import Lifetime, latest, lifetime_of
 from reviewtool.review.review import Review
 from reviewtool.review.rounds.spans import changed_since_verdict, is_next_work
 from reviewtool.review.runs.evidence import Evidence
@@ -41,7 +38,7 @@ def outline(data: Path, problem: str | None = None) -> Summary:
     return Summary(
         data=str(data),
         copy=copy,
-        root=str(root),
+        lifetime=Lifetime(str(root), id),
         fingerprint=fingerprint_of(str(data), copy, str(root)),
         title=_short(id),
         repository=_short(Path(origin.main_worktree).name.removesuffix(".git")) if origin else "",
@@ -91,18 +88,15 @@ def _filled(summary: Summary, review: Review) -> Summary:
     store, target, state = review.store, review.target, review.state()
     meta, origin = store.read_meta(), store.places.origin
     subject = _short(title_of(target, store.places.trusted))
-    stamps = [meta.get("created_at"), *store.write_times()]
+    lifetime = lifetime_of(store)
     own = [log.read().last_seq for log in store.logs if isinstance(log, ReviewerLog)]
     unread = dict(unread_posts(read_saved(store), state))
     return replace(
         summary,
         title=_short(state.tour.title) if state.tour and state.tour.title else subject,
         subject=subject,
-        created_at=_latest(stamps[:1]),
-        written_at=_latest(stamps),
-        updated_at=_latest([*stamps, *(post.at for post in unread.values())]),
-        opened_at=store.opened_at(),
-        replaces=str(meta.get("replaces", "")),
+        lifetime=lifetime,
+        updated_at=max(lifetime.written_at, latest(post.at for post in unread.values())),
         is_gone=review.is_gone,
         is_sample=bool(meta.get("sample")),
         is_offered=bool(state.items or state.tour or max(own) or (origin and origin.served)),
@@ -128,15 +122,6 @@ def _with_threads(found: Waiting, arrivals: list[int]) -> Waiting:
 def _verdict_seq(state: State) -> int:
     given = state.rounds[-1].given
     return given.seq if given and state.verdict else -1
-
-
-def _latest(stamps: Iterable[object]) -> float:
-    """The newest valid timestamp, capped at now, since a hand-edited log may hold any value."""
-    times = [0.0]
-    for stamp in stamps:
-        with suppress(ValueError, OverflowError):
-            times.append(datetime.fromisoformat(str(stamp)).timestamp())
-    return min(max(times), time.time())
 
 
 def _short(name: str) -> str:

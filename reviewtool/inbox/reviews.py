@@ -15,6 +15,7 @@ from reviewtool.inbox.host import Host, run_in_time
 from reviewtool.inbox.reading import outline, summarise
 from reviewtool.inbox.retries import Retries
 from reviewtool.inbox.summary import CodeSummary, InboxEntry, Summary, fingerprint_of
+from reviewtool.review.replaced import replacements
 from reviewtool.store import data_folder
 from reviewtool.store.durable import StoreError
 
@@ -144,15 +145,14 @@ class ReviewIndex:
 
     def _arrange(self) -> None:
         """Rebuilds `entries`. An unchanged list is not replaced, as callers compare with `is`."""
-        by_age = sorted(self._summaries.items(), key=lambda each: each[1].created_at)
+        by_age = sorted(self._summaries.items(), key=lambda each: each[1].lifetime.created_at)
         latest = {(each.root, each.subject): key for key, each in by_age}
-        successors = {(each.root, each.replaces): each for _, each in by_age if each.replaces}
+        replaced = replacements({key: each.lifetime for key, each in by_age})
         entries = []
         for key, each in by_age:
             entry = _entry(key, each, key in self._open, latest[each.root, each.subject] == key)
-            newer = successors.get((each.root, each.id))
-            # Show a review as superseded by `serve --fresh`, unless since reopened or written to.
-            if newer and each.opened_at < newer.opened_at and each.written_at <= newer.created_at:
+            if key in replaced:
+                newer = self._summaries[replaced[key]]
                 entry = InboxEntry(key, each, None, (), entry.is_open, False, newer)
             entries.append(entry)
         entries.sort(key=lambda each: each.summary.updated_at, reverse=True)

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from reviewtool.records.marks import AfterApproval
 from reviewtool.review.agent.shown import VERDICT_SHOWN
+from reviewtool.review.replaced import Lifetime
 from reviewtool.review.waiting import Party, Wait, Waiting
 from reviewtool.store import data_folder
 from reviewtool.store.folders import META_NAME, PULL_REQUEST_NAME
@@ -40,17 +41,13 @@ class CodeSummary(Struct, frozen=True):
 class Summary(Struct, frozen=True, kw_only=True):
     data: str  # the review's folder under the user's data folder
     copy: str  # the review's folder inside the worktree, which a sandboxed agent can write to
-    root: str
+    lifetime: Lifetime
     # a hash of the log files' sizes and times, to detect that this summary is stale
     fingerprint: str
     title: str
     repository: str = ""  # the repository's name, without its path
     subject: str = ""  # the name of what is reviewed: a branch, commit or file
-    created_at: float = 0
-    written_at: float = 0  # when the reviewer or the agent last wrote in the review
-    updated_at: float = 0  # the later of `written_at` and the newest unread GitHub comment's time
-    opened_at: int = 0  # when `serve` last opened the review, in nanoseconds
-    replaces: str = ""  # the id of the older review that this one superseded, by `serve --fresh`
+    updated_at: float = 0  # the time of the latest write, or of a later unread GitHub comment
     problem: str | None = None  # the error message, if the review cannot be read
     is_gone: bool = False
     is_sample: bool = False
@@ -72,8 +69,8 @@ class Summary(Struct, frozen=True, kw_only=True):
         return data_folder.key_of(Path(self.data))
 
     @property
-    def id(self) -> str:
-        return data_folder.id_of(Path(self.data))
+    def root(self) -> str:
+        return self.lifetime.root
 
 
 class InboxEntry(Struct, frozen=True):

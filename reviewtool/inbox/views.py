@@ -96,7 +96,7 @@ def row_of(entry: InboxEntry, is_unseen: bool = False, agent: str = "missing") -
         facts.append(_standing(entry, agent))
     return InboxRow(
         key=entry.key,
-        id=summary.id,
+        id=summary.lifetime.id,
         title=summary.title,
         whom=entry.whom or "",
         text=summary.problem or " · ".join(wait.text for wait in entry.waits[:_MOST_WAITS]),
@@ -118,7 +118,7 @@ def _standing(entry: InboxEntry, agent: str) -> str:
     if summary.problem:
         return ""
     if entry.whom is None:
-        replaced = f"replaced by {entry.replaced_by.id}" if entry.replaced_by else ""
+        replaced = f"replaced by {entry.replaced_by.lifetime.id}" if entry.replaced_by else ""
         gone = "worktree removed" * summary.is_gone
         return _joined(["approved" * summary.is_approved, replaced, gone])
     if summary.from_logs.turn == "reviewer":

@@ -11,6 +11,7 @@ from reviewtool.review.naming import command_for
 from reviewtool.review.output.item_json import Json
 from reviewtool.review.output.status import verdict_coverage
 from reviewtool.review.output.terms import VERDICTS, one_line
+from reviewtool.review.replaced import lifetime_of, replacements
 from reviewtool.review.review import Review
 from reviewtool.review.root import find_root, root_or_none
 from reviewtool.review.rounds.spans import is_next_work
@@ -21,7 +22,6 @@ from reviewtool.store.catalogue import every_store, gone_stores, stores_in
 from reviewtool.store.data_folder import key_of
 from reviewtool.store.origin import origin_of
 from reviewtool.store.presence import agent_presence, is_served
-from reviewtool.store.store import Store
 
 _FOR_REVIEWER = {
     "questions": "unanswered question",
@@ -50,14 +50,16 @@ def list_json(
     others = every_store() if everywhere else gone_stores(root)
     unlisted = (store for store in others if store.places.trusted not in listed)
     stores += sorted(unlisted, key=lambda store: (store.places.root, store.places.is_gone))
-    by_age = sorted(stores, key=lambda store: _meta(store, "created_at"))
-    successors = {(each.places.root, _meta(each, "replaces")): each for each in by_age}
+    lifetimes = {}
+    for store in stores:
+        with suppress(ReviewError, OSError):  # the error is shown in this review's row of the list
+            lifetimes[store] = lifetime_of(store)
+    replaced = replacements(lifetimes)
     if review_id and not (stores := [each for each in stores if each.id == review_id]):
         raise BadInput(f"No worktree has a review {review_id!r:.80}. Leave out --review.")
     reviews = [_entry(Review(store.places.root, store)) for store in stores]
     for entry, store in zip(reviews, stores, strict=True):
-        newer = successors.get((store.places.root, store.id))
-        if newer and _is_unused_since(store, newer):
+        if newer := replaced.get(store):
             entry["replaced_by"] = newer.id
         if everywhere:
             data = store.places.data
@@ -73,19 +75,6 @@ def list_text(listed: Json) -> str:
         rows += _rows(entry)
     rows = rows[1:] or ["There are no reviews yet. Open one with `reviewtool`."]
     return "\n".join(map(one_line, [*rows, *listed.get("problems", ())]))
-
-
-def _meta(store: Store, name: str) -> str:
-    with suppress(ReviewError, OSError):  # the error is shown in this review's row of the list
-        return str(store.read_meta().get(name, ""))
-    return ""
-
-
-def _is_unused_since(old: Store, new: Store) -> bool:
-    with suppress(ReviewError, OSError):
-        is_unwritten = max(old.write_times(), default="") <= _meta(new, "created_at")
-        return is_unwritten and old.opened_at() < new.opened_at()
-    return False
 
 
 def _entry(review: Review) -> Json:

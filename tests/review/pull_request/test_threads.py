@@ -263,9 +263,9 @@ def test_new_words_do_not_bring_back_a_review_that_fresh_replaced(repo, page, gi
     page.poll()
     inbox = ReviewIndex(StandIn())
     asyncio.run(inbox.refresh(60))
-    (old,) = (each for each in inbox.entries if each.summary.id == page.review.id)
+    (old,) = (each for each in inbox.entries if each.summary.lifetime.id == page.review.id)
     assert "thread" in [wait.kind for wait in old.summary.from_logs.for_reviewer]
-    assert old.whom is None and old.replaced_by.id == newer.id
+    assert old.whom is None and old.replaced_by.lifetime.id == newer.id
     assert list_json(repo.root, page.review.id)["reviews"][0]["replaced_by"] == newer.id
 
 
