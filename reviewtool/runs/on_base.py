@@ -36,9 +36,10 @@ _LEAST_SECONDS, _SLOWER = 60, 5
 _MISSING_MODULE = re.compile(r"(?:No module named|Cannot find (?:module|package)) ['\"](\w[\w-]*)")
 # Matches the parameters that a test runner appends to a test's name, as in test_x[1].
 _PARAMETERS = re.compile(r"(?s)\[.*\]\Z|\(.*\)\Z|(?<=\w)/\S*\Z")
-# Matches the title in `it("...")`, or after the table in `it.each([...])("...")`.
+# Matches the title in `it("...")`, or after the table in `it.each([...])("...")`. An `it.todo`
+# is no test, though jest-junit reports that it passed.
 _TITLE = re.compile(
-    r"\b(?:it|test|specify)(?:\.\w+)*(?:[( ]|\.(?:each|for)[(`<](?s:.{1,5000}?)[)`]\()"
+    r"\b(?:it|test|specify)(?:\.(?!todo\b)\w+)*(?:[( ]|\.(?:each|for)[(`<](?s:.{1,5000}?)[)`]\()"
     r"""\s*(["'`])(.{1,300}?)\1"""
 )
 _PLACEHOLDER = re.compile(r"%[sdifjopO#$]|\$\{[^}]*\}|\$\w+(?:\.\w+)*")

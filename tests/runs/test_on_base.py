@@ -94,6 +94,14 @@ def test_nodes_own_runner_with_repeated_and_generated_titles_and_a_todo(repo):
     assert run["pass_on_base"] == ["is not 7", "is over 0"] and "2 of 3 new tests" in done.stderr
 
 
+def test_a_todo_that_jest_writes_as_a_pass_is_no_new_test(shop):
+    shop.write("shop.test.js", 'it.todo("rounds"); it("triples", () => ok(price(1) === 3));')
+    triples = "<testcase name='triples'>$(grep -q Error shop.py || echo '<failure/>')</testcase>"
+    script = f"echo \"<testsuite><testcase name='rounds'/>{triples}</testsuite>\" > j.xml"
+    done = shop.run("run", "--on-base", "--junit", "j.xml", "sh", "-c", script)
+    assert "The new test fails without the change" in done.stderr
+
+
 def test_one_that_never_loads_the_code_passes(shop):
     assert tried(shop, "def test_nothing():\n    assert True\n", start="")[0]["on_base"] == "passes"
 

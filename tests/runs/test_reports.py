@@ -80,6 +80,21 @@ def test_a_test_whose_status_says_that_it_never_ran_is_skipped():
     assert [case.result for case in read_cases(report)] == ["passed", "skipped", "skipped"]
 
 
+@pytest.mark.parametrize(
+    ("totals", "passed"),
+    [
+        ('errors="0" failures="1" skipped="1" timestamp="" time="0.3" tests="3"', 1),  # Jest
+        ('time="0.3" tests="0" errors="0" skipped="0" failures="0"', 3),  # Surefire's can be low
+    ],
+)
+def test_a_todo_that_jest_writes_as_a_pass_is_skipped(shop, totals, passed):
+    cases = "<testcase/>" * 3 + "<testcase><skipped/></testcase><testcase><failure/></testcase>"
+    suite = f'<testsuite name="price" {totals}>{cases}</testsuite>'
+    report = io.BytesIO(f"<testsuites>{suite * 2}</testsuites>".encode())
+    tests = count_cases(read_cases(report), ProjectFiles(shop.root, shop.root, []))
+    assert (tests.passed, tests.failed, tests.skipped) == (2 * passed, 2, 2 * (4 - passed))
+
+
 def test_only_changed_lines_count_and_only_until_their_file_is_edited(shop, tmp_path):
     report = tmp_path / "report"
     report.write_text(

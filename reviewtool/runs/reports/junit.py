@@ -1,5 +1,6 @@
 """Parses JUnit XML. Its dialects disagree on totals, so this counts the <testcase> elements."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -17,6 +18,8 @@ from reviewtool.runs.reports.xml_stream import xml_events
 _TRACE_CHARS = 20_000
 _SHOWN_CHARS = 300
 _PLACE = re.compile(r"""(?<![^\s("'])([^\s("']{1,500}\.\w{1,8})(?::|", line |:line )(\d{1,8})""")
+# The attributes of a <testsuite> as jest-junit writes them, in an order that is its own.
+_JEST_SUITE = ["name", "errors", "failures", "skipped", "timestamp", "time", "tests"]
 
 
 class Case(Struct):
@@ -26,10 +29,14 @@ class Case(Struct):
     result: Literal["passed", "failed", "skipped"] = "passed"
     message: str = ""
     trace: str = ""
+    # jest-junit writes an `it.todo` as a pass, but leaves it out of its suite's totals. That tells
+    # how many there are and not which, so this marks the passes beyond the total, for counting.
+    is_surplus: bool = False
 
 
 def read_cases(file: IO[bytes]) -> Iterator[Case]:
     case: Case | None = None
+    passes_left = math.inf
     is_in_trace, is_todo, suites, events = False, False, list[str](), xml_events(file)
     if next(events)[1] not in ("testsuites", "testsuite"):
         raise ValueError("it is not JUnit XML")
@@ -39,8 +46,11 @@ def read_cases(file: IO[bytes]) -> Iterator[Case]:
                 case.trace = (case.trace + value)[:_TRACE_CHARS]
         elif value == "testsuite":
             suites = [*suites, fields.get("name", "")] if kind == "start" else suites[:-1]
+            passes_left = _jest_passes(fields)
         elif value == "testcase":
             if case:
+                passes_left -= case.result == "passed"
+                case.is_surplus = case.result == "passed" and passes_left < 0
                 yield case
             name, group, path = (fields.get(each, "") for each in ("name", "classname", "file"))
             # Node's test runner sets every classname to "test", so add the suite names to it.
@@ -59,13 +69,20 @@ def read_cases(file: IO[bytes]) -> Iterator[Case]:
 def count_cases(cases: Iterable[Case], files: ProjectFiles) -> Tests:
     counts, failures = Counter[str](), list[Failure]()
     for case in cases:
-        counts[case.result] += 1
+        counts["skipped" if case.is_surplus else case.result] += 1
         if case.result == "failed" and len(failures) < limits.RUN_FAILURES:
             is_vague = case.message in ("", "Failed")  # go-junit-report's message is only "Failed"
             message = (case.trace if is_vague else case.message).strip()[:_TRACE_CHARS]
             name, message = (plain(text)[:_SHOWN_CHARS] for text in (case.name, message))
             failures.append(Failure(name.strip(), message, *_place_of(case, files)))
     return Tests(counts["passed"], counts["failed"], counts["skipped"], tuple(failures))
+
+
+def _jest_passes(suite: dict[str, str]) -> float:
+    """Returns how many tests of a Jest suite passed. Other runners' totals set no limit."""
+    if list(suite) != _JEST_SUITE:
+        return math.inf
+    return int(suite["tests"]) - int(suite["failures"]) - int(suite["skipped"])
 
 
 def _place_of(case: Case, files: ProjectFiles) -> tuple[str | None, int | None]:
