@@ -5,7 +5,6 @@ this hook fails, it prints nothing, and the user still has that dialog.
 """
 
 import re
-import time
 from pathlib import Path
 
 from reviewtool.base import limits
@@ -13,7 +12,7 @@ from reviewtool.base.errors import ReviewError
 from reviewtool.hooks import news
 from reviewtool.hooks.event import SIGNATURE, Event
 from reviewtool.hooks.opening import serve
-from reviewtool.hooks.waiter import POLL_SECONDS
+from reviewtool.hooks.waiter import polls
 from reviewtool.hooks.words import take_review
 from reviewtool.review.agent import replies
 from reviewtool.review.agent.shown import mark_shown, note_verdict_shown, was_verdict_shown
@@ -24,7 +23,6 @@ from reviewtool.review.root import root_or_none
 from reviewtool.review.rounds.spans import changed_since_verdict
 from reviewtool.review.state.items import CommentItem
 from reviewtool.review.state.queue import QueueEntry
-from reviewtool.server import client
 from reviewtool.server.record import read_record
 from reviewtool.sources.targets.target import Target
 from reviewtool.store.catalogue import new_store, opening
@@ -48,13 +46,14 @@ def review_plan(event: Event, conversation: Conversation, pid: int) -> None:
     asked_at = conversation.noted_at
     with holding(conversation.plan_lock, 5, StoreError("An earlier draft's hook is stuck.")):
         review = _publish(plan, Path(event.folders[0]), conversation)
-        while not (decision := _decision(review, given)):
-            time.sleep(POLL_SECONDS)
+        for _ in polls():
             is_answered = conversation.noted_at != asked_at or conversation.has_gone()
             if is_answered or not _is_open(review):
                 return
-        conversation.note("working")
-    event.answer(decision=decision)
+            if decision := _decision(review, given):
+                conversation.note("working")
+                event.answer(decision=decision)
+                return
 
 
 def note_accepted(conversation: Conversation) -> None:
@@ -65,12 +64,9 @@ def note_accepted(conversation: Conversation) -> None:
 
 
 def _is_open(review: Review) -> bool:
-    """Whether the review is being served. First restarts the server if it crashed or upgraded."""
+    """Whether the review is being served, or will be again when the server restarts."""
     key = key_of(review.store.places.trusted)
-    if not is_served(review.store) and key in read_record().get("open", {}):
-        with client.call("resume", environments={}):
-            pass
-    return is_served(review.store)
+    return is_served(review.store) or key in read_record().get("open", {})
 
 
 def _open_plan(conversation: Conversation) -> Review | None:

@@ -72,8 +72,7 @@ def handle(
     if not is_linked:
         return 0
 
-    # Restart the server if it crashed. Fork first, or killing this hook could kill the server too.
-    waiter.in_child(_revive_server)
+    waiter.revive_server()
     if event.agent == "claude":
         # Claude Code runs its stop hooks and `--wait` hooks in the background, so they can block
         # until the reviewer acts.
@@ -87,13 +86,6 @@ def handle(
     if agent_process.can_be_woken(event, pid):
         waiter.start_detached(conversation)
     return 0
-
-
-def _revive_server() -> str:
-    from reviewtool.server.client import revive
-
-    revive()
-    return ""
 
 
 def _note_turn(event: Event, conversation: Conversation, pid: int) -> None:

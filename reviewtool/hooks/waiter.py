@@ -9,13 +9,14 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
 from reviewtool.hooks.agent_process import codex_program
 from reviewtool.hooks.event import SIGNATURE
+from reviewtool.server.record import LOCK, has_work, read_record, server_folder
 from reviewtool.store.conversations import Conversation, changing_link, read_link
 from reviewtool.store.durable import StoreError
 from reviewtool.store.locks import holding, is_held
@@ -24,7 +25,7 @@ from reviewtool.store.locks import holding, is_held
 # "told" for the agent session that opened the review, "announced" for any later session.
 Cursor = Literal["told", "announced"]
 
-POLL_SECONDS = 0.25
+_POLL_SECONDS = 0.25
 _RETRY_SECONDS = 30
 _WAKES = 2  # the exit status by which a background hook wakes Claude Code
 
@@ -107,6 +108,39 @@ def in_child(work: Callable[[], str]) -> str:
     return os.fsdecode(result)
 
 
+def revive_server() -> None:
+    """Restarts a server that is down or outdated.
+
+    A child does it, to keep this process small, and so that killing this hook spares the server.
+    """
+
+    def revive() -> str:
+        from reviewtool.server import client
+
+        client.revive()
+        return ""
+
+    in_child(revive)
+
+
+def polls() -> Iterator[None]:
+    """Paces a wait for the reviewer, who needs a server. So it restarts one that has crashed."""
+    due, pause = 0.0, 1
+    while True:
+        yield
+        if time.monotonic() >= due and _has_crashed():
+            revive_server()
+            # Back off, since a server that cannot start would otherwise be tried for weeks.
+            due, pause = time.monotonic() + pause, pause * 2
+        time.sleep(_POLL_SECONDS)
+
+
+def _has_crashed() -> bool:
+    """Whether the server is down though it has work, and nobody asked it to end."""
+    last = {} if is_held(server_folder() / LOCK) else read_record()
+    return has_work(last) and not last.get("signalled")
+
+
 def _wait(conversation: Conversation) -> list[str]:
     """Blocks until the reviewer has new work for the agent, and returns messages that say so.
 
@@ -115,14 +149,15 @@ def _wait(conversation: Conversation) -> list[str]:
     pid = conversation.pid
     # Wait up to a second for the lock, in case the process that held it is just exiting.
     with suppress(StoreError), holding(conversation.waiter_lock, 1, StoreError("Taken.")):
-        while conversation.pid == pid and conversation.reviews():
+        for _ in polls():
+            if conversation.pid != pid or not conversation.reviews():
+                break
             if conversation.has_gone():
                 conversation.note("ended")
                 break
             if conversation.is_free and (news := take_news(conversation)):
                 conversation.note("woken")
                 return news
-            time.sleep(POLL_SECONDS)
     return []
 
 

@@ -59,15 +59,13 @@ class Front:
         self.listeners.app = self._guard
         self.listeners.on_network_change = self._write_record
         self._callers = 0
-        self._is_restored = False
+        self._is_restored = self._was_signalled = False
         self._notifying: asyncio.Task[None] | None = None
         forks.on_failure = self.ending.set
 
     async def start(self) -> None:
-        # On a signal, exit but leave the reviews listed in server.json, so that the next command
-        # reopens them.
         for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
-            asyncio.get_running_loop().add_signal_handler(number, self.ending.set)
+            asyncio.get_running_loop().add_signal_handler(number, self._end_on_signal)
         _logger.info("Started as process %s", os.getpid())
         self._write_record()
         await self.reviews.restore(self._last.get("open", {}))
@@ -129,6 +127,12 @@ class Front:
     def public_origin(self) -> str:
         return self.listeners.phone_origin or self.listeners.local_origin
 
+    def _end_on_signal(self) -> None:
+        """Leaves the reviews listed for the next command to reopen, but not for a waiting hook."""
+        self._was_signalled = True
+        self._write_record()
+        self.ending.set()
+
     def _earlier_ways(self) -> list[Listening]:
         interrupted = self._last.get("listening", []) if record.has_work(self._last) else []
         return [*filter(None, [self.remembered]), *map(Listening.from_json, interrupted)]
@@ -153,6 +157,7 @@ class Front:
             "listening": ways or self._last.get("listening", []),
             "inbox": self.remembered and self.remembered._asdict(),
             "kept": self.is_kept,
+            "signalled": self._was_signalled,
             "open": self.reviews.to_json() if self._is_restored else self._last.get("open", {}),
         }
         path, data = record.server_folder() / record.RECORD, json.dumps(values).encode()

@@ -3,12 +3,17 @@
 import json
 import os
 import shlex
+import signal
 import sys
 import time
+from contextlib import suppress
+from itertools import islice
+from types import SimpleNamespace
 
 import httpx
 import pytest
 
+from reviewtool.hooks import waiter
 from reviewtool.review.reviewer import verdicts
 from reviewtool.store import conversations
 from reviewtool.store.presence import agent_presence
@@ -39,12 +44,16 @@ def obey(chat, message):
     return printed
 
 
+def is_up(link):
+    with suppress(httpx.TransportError):
+        return httpx.get(link, follow_redirects=True, trust_env=False).status_code == 200
+    return False
+
+
 def has_looked(shop):
     """Whether the waiter has read the review's logs to their end."""
-    from reviewtool.hooks.waiter import log_sizes
-
     data = Scene.of(shop).review.store.places.data
-    return conversations.read_link(data).get("told_sizes") == log_sizes(data)
+    return conversations.read_link(data).get("told_sizes") == waiter.log_sizes(data)
 
 
 def test_claude_is_woken_for_a_request_a_comment_a_reply_and_a_verdict(chat, shop):
@@ -78,10 +87,51 @@ def test_a_hook_restarts_a_server_that_crashed_but_not_one_that_was_stopped(
     chat(agent).send(kind)  # a conversation with no review does nothing
     assert server_pid() is None
     assert mine.send(kind) == ""
-    assert httpx.get(mine.link, follow_redirects=True, trust_env=False).status_code == 200
+    assert is_up(mine.link)
     shop.run("stop", "--all")
     mine.send(kind)
     assert server_pid() is None
+
+
+@pytest.mark.parametrize("agent", ["claude", "codex"])
+@pytest.mark.slow
+def test_a_server_that_crashes_while_the_agent_is_idle_comes_back(chat, shop, agent):
+    mine = chat(agent)
+    mine.open()
+    mine.go_idle()
+    for _ in range(2):
+        crashed = server_pid()
+        end_server()
+        until(lambda: server_pid() not in (None, crashed))  # noqa: B023
+        until(lambda: is_up(mine.link))
+    assert presence(shop) == "listening"
+
+
+@pytest.mark.parametrize("how", ["stop", "stop --all", "kill"])
+@pytest.mark.slow
+def test_an_idle_agents_hook_leaves_a_server_that_the_user_ended(chat, shop, how):
+    claude = chat()
+    claude.open()
+    hook, scene = claude.go_idle(), Scene.of(shop)
+    if how == "kill":
+        os.kill(server_pid(), signal.SIGTERM)
+    else:
+        shop.run(*how.split())
+    until(lambda: server_pid() is None)
+    for is_by_path in (True, False):  # a whole poll passes between two looks
+        verdicts.set_by_path(scene.review, is_by_path)
+        until(lambda: has_looked(shop))
+    assert server_pid() is None and hook.is_running()
+
+
+def test_a_server_that_cannot_start_is_tried_ever_less_often(monkeypatch):
+    slept, tried_at = [], []
+    clock = SimpleNamespace(sleep=slept.append, monotonic=lambda: sum(slept))
+    monkeypatch.setattr(waiter, "time", clock)
+    monkeypatch.setattr(waiter, "_has_crashed", lambda: True)
+    monkeypatch.setattr(waiter, "revive_server", lambda: tried_at.append(sum(slept)))
+    list(islice(waiter.polls(), 80))
+    assert tried_at == [0, 1, 3, 7, 15]
 
 
 def test_an_agent_that_ignores_its_wake_up_is_not_woken_again(chat, shop):
