@@ -108,8 +108,10 @@ class EditWatcher:
         with suppress(ReviewError):  # an unreadable diff is reported by the review's own page
             return await run_in_time(self._host, read_code, Path(summary.data), probed)
         known = summary.code
-        was_changed = bool(known and known.verdict_seq == summary.verdict_seq and known.is_changed)
-        return CodeSummary(summary.verdict_seq, probed, is_changed=was_changed, has_failed=True)
+        if known is None or known.verdict_seq != summary.verdict_seq:
+            known = CodeSummary(summary.verdict_seq, probed)
+        # Keep only what was known of edits. Old counts and test results could mislead.
+        return replace(known, probe=probed, added=0, removed=0, tests="", has_failed=True)
 
 
 def probe(summary: Summary) -> tuple[str, float]:

@@ -63,7 +63,7 @@ class Notified:
         self._known = {key: known for key, known in self._known.items() if key in every_key}
         for entry in entries:
             known = self._known.setdefault(entry.key, SeenAndTold())
-            known.told |= _seqs(entry.waits)
+            known.told |= _seqs(entry.notifiable)
             known.told_at = time.time()
         self._save()
         return before
@@ -89,10 +89,10 @@ class Notified:
     def _is_worth_telling(self, entry: InboxEntry, wait: Wait) -> bool:
         known = self._known.get(entry.key) or SeenAndTold()
         told = known.told.get(wait.kind, -1)
-        if wait.seq <= told:
+        if wait.seq <= told or wait not in entry.notifiable:
             return False
-        if wait.kind == "changed":  # code edits matter only while the review is open on the server
-            return entry.is_open
+        if wait.kind == "changed":  # an edit is in no log, so the times below say nothing of it
+            return True
         has_looked = max(entry.summary.reviewer_seq, known.seen.get(wait.kind, -1)) >= told
         is_more_of_it = entry.summary.updated_at - known.told_at < _TRICKLE_SECONDS
         if wait.kind in _TRICKLING and is_more_of_it and not has_looked:

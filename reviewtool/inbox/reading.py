@@ -13,7 +13,11 @@ from reviewtool.review.pull_request.saved import read_saved
 from reviewtool.review.pull_request.threads import unread_posts
 from reviewtool.review.replaced import Lifetime, latest, lifetime_of
 from reviewtool.review.review import Review
-from reviewtool.review.rounds.spans import changed_since_verdict, is_next_work
+from reviewtool.review.rounds.spans import (
+    changed_since_verdict,
+    committed_as_approved,
+    is_next_work,
+)
 from reviewtool.review.runs.evidence import Evidence
 from reviewtool.review.runs.removal import delete_with_runs
 from reviewtool.review.state.state import State
@@ -52,6 +56,7 @@ def read_code(data: Path, probe: str) -> CodeSummary:
     changed = [] if change.is_lost else changed_since_verdict(review, state, change) or []
     given = state.rounds[-1].given
     has_moved_on = bool(given and given.uncommitted and given.commit != change.head)
+    is_changed = bool(changed) and not is_next_work(review, state, change)
     runs = overall(Evidence(review, change))
     return CodeSummary(
         _verdict_seq(state),
@@ -60,7 +65,8 @@ def read_code(data: Path, probe: str) -> CodeSummary:
         change.removed,
         tests=runs.text if runs else "",
         grade=runs.grade if runs else "",
-        is_changed=bool(changed) and not is_next_work(review, state, change),
+        is_changed=is_changed,
+        is_head_approved=is_changed and committed_as_approved(review, state, change) is not None,
         is_committed=has_moved_on and not changed,
     )
 

@@ -33,6 +33,8 @@ class CodeSummary(Struct, frozen=True):
     # true if the code was edited after the verdict. Once an approved change is committed,
     # uncommitted edits to other files do not count.
     is_changed: bool = False
+    # true if the approved work is committed, and none of the edits that `is_changed` counts is
+    is_head_approved: bool = False
     is_committed: bool = False  # true if the code was committed, unedited, after the verdict
     has_failed: bool = False  # true if the latest attempt to read the diff failed
     edited_at: float = 0  # the estimated Unix time of the latest edit to the code
@@ -81,6 +83,17 @@ class InboxEntry(Struct, frozen=True):
     is_open: bool
     is_followed: bool  # true if the review is approved and its code is still watched for edits
     replaced_by: Summary | None = None  # the review that superseded this one, by `serve --fresh`
+
+    @property
+    def notifiable(self) -> list[Wait]:
+        """The waits that may be notified.
+
+        An edit after approval is not, once the review is closed, or while the commits hold just
+        what was approved: it is then most likely the agent's next task.
+        """
+        code = self.summary.code
+        do_edits_count = self.is_open and not (code and code.is_head_approved)
+        return [wait for wait in self.waits if wait.kind != "changed" or do_edits_count]
 
     @property
     def news_at(self) -> float:

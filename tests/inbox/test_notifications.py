@@ -130,6 +130,26 @@ def test_an_edit_after_approval_is_told_again_if_the_last_was_undone(inbox, phon
         assert phone.titles == ["shop: Changed since you approved"] * told
 
 
+def test_the_next_task_in_an_approved_and_committed_file_is_told_once_it_is_committed(inbox, phone):
+    scene = inbox.serve()
+    scene.repo.write("more.py", "x = 1\n")
+    finish(scene.review, "approved")
+    scene.repo.commit()
+
+    def told():
+        inbox.check_code()
+        inbox.settle()
+        return [title.removeprefix("shop: ") for title in phone.titles]
+
+    scene.repo.write("more.py", "x = 2\n")
+    assert told() == [] and "Changed since you approved" in inbox.rows()[0][1]
+    comment = scene.comment()
+    replies.reply(scene.review, comment, "Yes.")
+    assert told() == ["A reply"]
+    scene.repo.commit()
+    assert told() == ["A reply", "Changed since you approved"]
+
+
 def test_a_sample_sends_nothing(inbox, phone):
     inbox.serve().review.store.update_meta(sample=True)
     inbox.settle()

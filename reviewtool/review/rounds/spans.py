@@ -94,16 +94,21 @@ def is_next_work(review: Review, state: State, today: Change) -> bool:
 
     They must be in other files, and in no commit, or they could be pushed under the approval.
     """
+    if (committed := committed_as_approved(review, state, today)) is None:
+        return False
+    edits = since(review, state.rounds[-1].checkpoint, today)
+    return edits is not None and not _paths_touched(edits) & _paths_touched(committed)
+
+
+def committed_as_approved(review: Review, state: State, today: Change) -> Change | None:
+    """Returns the diff of the commits, if they came after the approval and hold just that work."""
     given = state.rounds[-1].given
     if not (given and given.uncommitted and today.base and today.head):
-        return False
+        return None
     if today.head == given.commit:
-        return False
+        return None
     committed = _read(review, today.base, today.head)
-    edits = since(review, state.rounds[-1].checkpoint, today)
-    if edits is None or _paths_touched(edits) & _paths_touched(committed):
-        return False
-    return changed_since_verdict(review, state, committed) == []
+    return committed if changed_since_verdict(review, state, committed) == [] else None
 
 
 def _paths_touched(change: Change) -> set[str]:
