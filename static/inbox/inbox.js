@@ -41,7 +41,9 @@ function hear(state) {
   if (!state) return findOutWhy();
   say("");
   showCount(state.waiting.length);
-  if (state.version !== byId("list").dataset.version) htmx.trigger(byId("search"), "news");
+  // The server rereads diffs and runs only when the list is fetched, so do that on heartbeats too.
+  const isOld = state.version !== byId("list").dataset.version;
+  if (isOld || !document.hidden) htmx.trigger(byId("search"), "news");
   const code = sheet.open && sheet.querySelector("[data-browsers]");
   if (code && state.browsers > code.dataset.browsers) htmx.ajax("GET", "browsers", "#sheet");
 }

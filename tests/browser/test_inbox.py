@@ -28,6 +28,7 @@ from tests.browser.reviewer import (
 )
 from tests.browser.test_accessibility import _SIDEWAYS, _SMALL_CONTROLS, _VIOLATIONS, AXE
 from tests.support import payments
+from tests.support.command import SERVER_CONSTANTS
 from tests.support.receiver import SECRET, Receiver
 from tests.support.scene import Scene
 from tests.support.server import end_server, server_folder
@@ -225,6 +226,26 @@ def test_an_open_inbox_notices_that_an_edit_after_approval_was_undone(desk, visi
     for old, new, whom in ((3, 4, "reviewer"), (4, 3, "agent")):
         shop.replace(payments.PAYMENT, f"ATTEMPTS = {old}", f"ATTEMPTS = {new}")
         expect(listed(page, "shop")).to_have_attribute("data-waiting-for", whom)
+
+
+@pytest.mark.slow
+def test_an_open_inbox_keeps_a_rows_counts_and_tests_current(desk, visit, monkeypatch):
+    waits = {
+        "reviewtool.inbox.live._HEARTBEAT_SECONDS": 0.3,
+        "reviewtool.inbox.edits._FRESH_SECONDS": 0,
+    }
+    monkeypatch.setenv(SERVER_CONSTANTS, json.dumps(waits))
+    desk.run("stop", "--all")
+    desk.url = desk.pairing_link()
+    shop = desk.serve("shop")
+    page = visit(desk, at_once=True)
+    assert_seen(listed(page, "shop").get_by_text("+14 −2"))
+    shop.write("more.py", "x = 1\n")  # neither this nor a run is in the review's logs
+    assert_seen(listed(page, "shop").get_by_text("+15 −2"))
+    report = shop.root.parent / "report.xml"
+    script = f"echo '<testsuite><testcase name=\"a\"/></testsuite>' > {report}"
+    shop.run("run", "--junit", str(report), "--", "sh", "-c", script)
+    assert_seen(listed(page, "shop").get_by_text("1 test passed"))
 
 
 @pytest.mark.slow
