@@ -22,7 +22,7 @@ from starlette.routing import Route
 from reviewtool.base.errors import BadInput, ReviewError
 from reviewtool.base.http_client import is_loopback
 from reviewtool.inbox import reading, service
-from reviewtool.inbox.host import Host, run_in_time
+from reviewtool.inbox.host import Host
 from reviewtool.inbox.live import LiveInbox
 from reviewtool.inbox.summary import InboxEntry
 from reviewtool.inbox.views import row_of, timestamp
@@ -60,10 +60,6 @@ class InboxApp(Starlette):
         self._host = host
         self.live = LiveInbox(host)
         self._drawn = "", Markup()
-
-    async def run(self) -> None:
-        """Keeps the inbox up to date until cancelled, which also ends the event streams."""
-        await self.live.run()
 
     async def _page(self, request: Request) -> Response:
         rows = await self._rows("")
@@ -126,7 +122,7 @@ class InboxApp(Starlette):
     async def _delete(self, request: Request) -> Response:
         if entry := self._entry(request):
             await self._host.close(entry.key)
-            await run_in_time(self._host, reading.delete, Path(entry.summary.data))
+            await self._host.run_in_child(reading.delete, Path(entry.summary.data))
             self.live.reviews.drop(entry.key)
             self.live.publish()
         return HTMLResponse("")
@@ -164,11 +160,11 @@ class InboxApp(Starlette):
 
     async def _set_service(self, request: Request) -> Response:
         url = str((await request.form(max_files=0)).get("url", ""))
-        await run_in_time(self._host, service.store_service, url)
+        await self._host.run_in_child(service.store_service, url)
         return await self._test_service(request)
 
     async def _test_service(self, request: Request) -> Response:
-        failure = await run_in_time(self._host, service.send, service.TEST)
+        failure = await self._host.run_in_child(service.send, service.TEST)
         self.live.notifier.failure = None
         return await self._notifications(request, is_sent=not failure)
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from reviewtool.base.errors import ReviewError
-from reviewtool.inbox.host import Host, run_in_time
+from reviewtool.inbox.host import Host
 from reviewtool.inbox.reading import read_code
 from reviewtool.inbox.retries import Retries
 from reviewtool.inbox.reviews import ReviewIndex
@@ -106,7 +106,7 @@ class EditWatcher:
 
     async def _read(self, summary: Summary, probed: str) -> CodeSummary:
         with suppress(ReviewError):  # an unreadable diff is reported by the review's own page
-            return await run_in_time(self._host, read_code, Path(summary.data), probed)
+            return await self._host.run_in_child(read_code, Path(summary.data), probed)
         known = summary.code
         if known is None or known.verdict_seq != summary.verdict_seq:
             known = CodeSummary(summary.verdict_seq, probed)

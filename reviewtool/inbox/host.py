@@ -1,14 +1,9 @@
 """The interface through which the inbox calls the server that hosts it."""
 
-import asyncio
 from collections.abc import Callable
 from typing import Protocol, TypeVar, TypeVarTuple
 
 from msgspec import Struct
-
-from reviewtool.base.errors import ReviewError
-
-_LONGEST_SECONDS = 90
 
 T = TypeVar("T")
 Arguments = TypeVarTuple("Arguments")
@@ -49,11 +44,3 @@ class Host(Protocol):
 
     def public_origin(self) -> str:
         """Returns the origin at which a phone reaches the server, with no access token in it."""
-
-
-async def run_in_time(host: Host, function: Callable[[*Arguments], T], *args: *Arguments) -> T:
-    """Calls `host.run_in_child` with a timeout, since a stalled disk or network could block it."""
-    try:
-        return await asyncio.wait_for(host.run_in_child(function, *args), _LONGEST_SECONDS)
-    except TimeoutError:
-        raise ReviewError(f"There was no answer in {_LONGEST_SECONDS} s.") from None

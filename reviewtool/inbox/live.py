@@ -43,6 +43,7 @@ class LiveInbox:
         self._ticks = 0
 
     async def run(self) -> None:
+        """Keeps the inbox up to date until cancelled, which also ends the event streams."""
         try:
             await asyncio.gather(_for_ever(self.tick), _for_ever(self.edits.run))
         finally:

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 
 from reviewtool.base.errors import ReviewError
-from reviewtool.inbox.host import Host, run_in_time
+from reviewtool.inbox.host import Host
 from reviewtool.inbox.notified import Notified, SeenAndTold
 from reviewtool.inbox.reviews import ReviewIndex
 from reviewtool.inbox.service import Notification, send, stored_service
@@ -82,7 +82,7 @@ class Notifier:
 
     async def _send(self, message: Notification, before: dict[str, SeenAndTold]) -> None:
         try:
-            failure = await run_in_time(self._host, send, message)
+            failure = await self._host.run_in_child(send, message)
             self.failure = None
         except ReviewError:
             failure = self.failure = "The message could not be sent."

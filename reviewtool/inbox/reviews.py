@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from reviewtool.base.errors import ReviewError
 from reviewtool.base.user_folder import cache_folder
 from reviewtool.inbox import json_files
-from reviewtool.inbox.host import Host, run_in_time
+from reviewtool.inbox.host import Host
 from reviewtool.inbox.reading import outline, summarise
 from reviewtool.inbox.retries import Retries
 from reviewtool.inbox.summary import CodeSummary, InboxEntry, Summary, fingerprint_of
@@ -31,7 +31,7 @@ class ReviewIndex:
         self._host = host
         self._file = cache_folder() / "inbox-1.json"
         self._summaries = json_files.load(self._file, dict[str, Summary]) or {}
-        self._is_saved = True
+        self._saved = dict(self._summaries)
         self._open: set[str] = set()
         self._sweep_at = 0.0
         self._sweeping = asyncio.Lock()
@@ -71,17 +71,15 @@ class ReviewIndex:
     def note_code(self, key: str, code: CodeSummary) -> None:
         if summary := self._summaries.get(key):
             self._summaries[key] = replace(summary, code=code)
-            self._is_saved = False
             self._arrange()
 
     def drop(self, key: str) -> None:
         self._summaries.pop(key, None)
-        self._is_saved = False
         self._arrange()
 
     def save(self) -> None:
-        if not self._is_saved:
-            self._is_saved = True
+        if self._saved != self._summaries:
+            self._saved = dict(self._summaries)
             with suppress(StoreError):  # the file is only a cache, so a failed write loses nothing
                 json_files.save(self._file, self._summaries)
 
@@ -90,7 +88,6 @@ class ReviewIndex:
         self._sweep_at = time.monotonic() + cost * _SCAN_PAUSE_FACTOR
         for key in self._summaries.keys() - keys:
             del self._summaries[key]
-            self._is_saved = False
         self._arrange()
         self._read(stale)
 
@@ -131,12 +128,11 @@ class ReviewIndex:
             if Path(summary.data).is_dir():
                 self._summaries[summary.key] = replace(summary, code=before and before.code)
                 self.poll_often(summary.key)
-        self._is_saved = False
         self._arrange()
 
     async def _summarise(self, folders: list[Path]) -> list[Summary]:
         try:
-            return await run_in_time(self._host, summarise, folders)
+            return await self._host.run_in_child(summarise, folders)
         except ReviewError as error:
             if len(folders) == 1:
                 return [outline(folders[0], str(error))]

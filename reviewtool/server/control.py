@@ -214,7 +214,7 @@ class _Caller:
         front = self._front
         if (front.reviews.open or front.is_kept) and not front.listeners.ways:
             with suppress(ReviewError):
-                await front.listen(None)
+                await front.listen(Listening())
 
     async def _hold(self, review: OpenReview) -> None:
         """Closes the review when the `serve` command exits, or tells `serve` if it closes first."""

@@ -8,6 +8,7 @@ import signal
 from collections.abc import Callable
 from typing import Any, TypeVar, TypeVarTuple, cast
 
+from reviewtool.base.errors import ReviewError
 from reviewtool.base.user_words import drop_words
 from reviewtool.inbox.app import InboxApp
 from reviewtool.inbox.host import Browser
@@ -25,6 +26,7 @@ from reviewtool.store.locks import process_space
 T = TypeVar("T")
 Arguments = TypeVarTuple("Arguments")
 
+_CHILD_SECONDS = 90  # a stalled disk or network could block a child process for ever
 _logger = logging.getLogger(__name__)
 
 
@@ -70,7 +72,7 @@ class Front:
         self._write_record()
         await self.reviews.restore(self._last.get("open", {}))
         self._is_restored = True
-        self._notifying = asyncio.create_task(self._inbox.run())
+        self._notifying = asyncio.create_task(self._inbox.live.run())
         drop_words_hourly()
 
     async def end(self) -> None:
@@ -80,10 +82,10 @@ class Front:
         await self.reviews.end_workers()
         await self.listeners.close()
 
-    async def listen(self, asked: Listening | None, *, alone: bool = False) -> list[str]:
+    async def listen(self, asked: Listening, *, alone: bool = False) -> list[str]:
         """Listens on `asked`, and on the addresses used so far unless `alone`. Returns warnings."""
         earlier = [] if alone else self.listeners.ways or self._earlier_ways()
-        notes = await self.listeners.listen(asked or Listening(), earlier)
+        notes = await self.listeners.listen(asked, earlier)
         await self.sites.update()  # restart the proxies to reviews' dev servers (--page)
         self._write_record()
         return notes
@@ -109,7 +111,11 @@ class Front:
         await self.reviews.close(key)
 
     async def run_in_child(self, function: Callable[[*Arguments], T], *args: *Arguments) -> T:
-        return cast(T, await self._forks.run(function, *args, environment=None))
+        try:
+            async with asyncio.timeout(_CHILD_SECONDS):
+                return cast(T, await self._forks.run(function, *args, environment=None))
+        except TimeoutError:
+            raise ReviewError(f"There was no answer in {_CHILD_SECONDS} s.") from None
 
     def browsers(self) -> list[Browser]:
         return self.paired.all()
