@@ -239,7 +239,7 @@ def test_the_list_filters_and_jumps_and_the_review_copies_as_markdown(shop, serv
     shop.json("quiz", "--file", "-", stdin=quiz())
     page = visit(serve(shop), permissions=["clipboard-read", "clipboard-write"])
     keep_toasts(page)
-    from_menu(page, "Comments")
+    from_menu(page, "Comments and questions 3")
     expect(sheet(page).get_by_role("link")).to_have_count(3)
     button(sheet(page), "Suggestions 1").tap()
     expect(sheet(page).get_by_role("link")).to_have_count(1)
