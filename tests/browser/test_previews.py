@@ -124,5 +124,7 @@ def test_a_preview_can_be_left_while_the_server_is_away(site, serve, visit):
     expect(framed(page).get_by_role("heading")).to_be_visible()
     server.kill()
     assert_seen(page.locator("#offline"))
+    banner, head = (page.locator(x).bounding_box() for x in ("#offline", "#page-panel > header"))
+    assert (banner["y"], banner["height"]) == (head["y"], head["height"])
     press(page.locator("#page-close"))
     expect(page.locator("#page-panel")).to_be_hidden()
