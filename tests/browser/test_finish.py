@@ -25,7 +25,7 @@ def test_an_open_comment_comes_first_until_it_is_done_and_approving_settles_it(s
     press(button(page, "Finish"))
     lines = sheet(page).locator(".point:visible")
     expect(lines).to_have_text(
-        ["1 of your comments is still open", re.compile("not seen"), "1 edit to check", "2 more"]
+        ["1 of your comments is still open", re.compile("not seen"), "1 edit to check +2 more"]
     )
     press(lines.last)
     expect(lines.nth(4)).to_have_text("1 comment for you")

@@ -75,11 +75,21 @@ def test_each_line_gives_one_fact_and_the_least_serious_are_counted(page):
     page.quiz(choice())
     page.answer("z1:q1", 1)
     view = finish_view(page.live.current())
-    assert [line.text for line in view.lines[:2]] == [
+    assert [line.text for line in view.lines] == [
         "1 of your comments is still open",
         "1 suggestion for the agent to apply or undo",
     ]
-    assert len(view.lines) == 3 and f"<span>{len(view.rest)} more</span>" in finish(page)
+    fold = re.search(r'(?s)<details id="the-rest">.*?</summary>', finish(page))[0]
+    assert view.rest[0].text in fold and f"+{len(view.rest) - 1} more" in fold
+
+
+def test_a_reply_that_is_unread_is_not_called_a_comment(page):
+    page.quiz(choice())
+    replies.reply(page.review, "z1:q1", "Look again.")
+    assert "1 unread reply" in finish(page) and "for you" not in finish(page)
+    done(page)
+    submit_comments(page.review, [{"kind": "file", "body": "Is this right?"}])
+    assert "2 unread replies" in finish(page) and "1 comment for you" in finish(page)
 
 
 def test_a_quiz_is_mentioned_only_once_it_is_begun(page):

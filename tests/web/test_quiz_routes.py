@@ -114,4 +114,4 @@ def test_nothing_to_ask_is_an_answer_to_quiz_me(page):
     assert "It only renames." in html and "No surprises" in html and "ui/explain" in html
     assert "Declined" not in html and page.queued() == []
     page.post("/ui/seen", id="c1", seq=page.item("c1").unread)
-    assert "for you" not in page.get("/ui/finish").text
+    assert not re.search("for you|unread repl", page.get("/ui/finish").text)

@@ -46,12 +46,12 @@ class FinishView(Struct, frozen=True):
     verdict: str | None
     can_judge: bool  # False if a verdict was already given and the code has not changed since.
     lines: list[FinishPoint]
-    rest: list[FinishPoint]  # The less serious checklist lines, which are collapsed into one row.
+    rest: list[FinishPoint]  # The less serious lines, folded into one row that shows the first.
     advice: str | None  # The verdict whose button is emphasised, or None for neither.
 
     @property
     def more(self) -> str:
-        return f"{len(self.rest)} more"
+        return f"+{len(self.rest) - 1} more"
 
 
 def finish_view(page: PageState) -> FinishView:
@@ -73,7 +73,7 @@ def finish_view(page: PageState) -> FinishView:
         *_quiz(page.placement.score, unseen),
     ]
     has_doubts = unseen.edited or failed
-    alone = _LINES if len(points) > _LINES + 1 else len(points)
+    alone = _LINES - 1 if len(points) > _LINES else _LINES
     return FinishView(
         verdict=verdict_words(page.state) or None,
         can_judge=not page.state.verdict or bool(drift and drift.count and not drift.is_elsewhere),
@@ -159,18 +159,21 @@ def _unread(unseen: Unseen) -> Iterator[FinishPoint]:
 
 
 def _comments(page: PageState) -> Iterator[FinishPoint]:
-    waiting, done = [], []
+    replied, waiting, done = [], [], []
     for card in page.placement.cards.values():
         item = card.item
         if _awaits_choice(card) or (_is_open(page, card) and not item.withdrawn):
             continue
-        if item.unread:
-            waiting.append(card)
+        if item.unread and item.kind != "remote":
+            replied.append(card)
         elif isinstance(item, CommentItem) and item.is_done:
             done.append(card)
         # Quizzes are optional, so an unanswered question is not listed.
         elif card.needs_reviewer and item.kind != "question":
             waiting.append(card)
+    if replied:
+        text = f"{len(replied):,} unread {'reply' if len(replied) == 1 else 'replies'}"
+        yield FinishPoint("unread-replies", "warning", text, _names(page, replied))
     if waiting:
         text = f"{counted(len(waiting), 'comment')} for you"
         yield FinishPoint("waiting", "warning", text, _names(page, waiting))
