@@ -62,11 +62,11 @@ def run(
     if len(label or "") > _LABEL_CHARS:
         raise BadInput(f"--label takes at most {_LABEL_CHARS} characters.")
     if review_id:  # fail on an unknown review now, before the command has run
-        _change(start, review_id)
+        _base(start, review_id)
     options = Options(
         command, " ".join((label or "").split()) or None, junit, coverage, on_base, probe
     )
-    recorder = Recorder(find_root(start), start, options, partial(_change, start, review_id))
+    recorder = Recorder(find_root(start), start, options, partial(_base, start, review_id))
     finished = recorder.run()
     try:
         lines = run_report(recorder.record(finished))
@@ -81,9 +81,7 @@ def run(
     sys.exit(finished.exit)
 
 
-def _change(start: Path, review_id: str | None) -> tuple[str | None, list[str]]:
+def _base(start: Path, review_id: str | None) -> str | None:
     from reviewtool.review.lookup import find_review
 
-    change = find_review(start, review_id, create="if-finished").change()
-    files = (file for file in change.files if file.content != "withheld")
-    return change.base, [path for file in files for path in (file.path, file.old_path) if path]
+    return find_review(start, review_id, create="if-finished").change(only=()).base

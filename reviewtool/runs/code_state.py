@@ -10,7 +10,7 @@ from pathlib import Path
 
 from reviewtool.base import limits
 from reviewtool.base.secret_files import secret_in
-from reviewtool.checkpoints.checkpoint import Tree
+from reviewtool.checkpoints.checkpoint import Tree, differing
 from reviewtool.diff.file_roles import is_code
 from reviewtool.runs.record import CodeState
 from reviewtool.sources.diffing.private_index import PrivateIndex
@@ -89,11 +89,11 @@ def over_base(root: Path, code: CodeState, base: str) -> Tree:
     return {p: new for p, new in entries.items() if p not in between or between[p][0] != new}
 
 
-@lru_cache(maxsize=32)
-def arrived(root: Path, head: str, base: str) -> Collection[str]:
-    """Returns the paths edited by the commits that `base` has and `head` lacks."""
-    fork = Git(root).merge_base(head, base)
-    return _between(root, fork, base) if fork else ()
+def staged_over(git: Git, base: str) -> Tree:
+    """Returns "<mode> <blob id>" for each file in which git's index differs from `base`."""
+    options = ("--cached", "-z", "--no-renames", "--ita-invisible-in-index")
+    changed = _changed_entries(git.run("diff-index", *options, base, "--"))
+    return {path: new for path, (_, new) in changed.items()}
 
 
 def written_between(
@@ -107,7 +107,7 @@ def written_between(
     was, now = before.edits, over_base(git.root, after, before.head)
     untracked = set(after.untracked)
     made, edited = {}, []
-    for path in sorted({path for path, _ in was.items() ^ now.items()}):
+    for path in sorted(differing(was, now)):
         is_report = _REPORT.search(path) and not is_code(path)
         is_product = path in outputs or ((path not in was or is_report) and not is_authored(path))
         if is_product and (path in untracked or path in before.untracked):
@@ -164,8 +164,7 @@ def _hashed(git: Git, head: str, paths: list[str]) -> Tree:
     with PrivateIndex(git).copy() as private:
         options = ("--add", "--remove", "--replace", "--info-only", "-z", "--stdin")
         private.run("update-index", *options, stdin=join_z(readable))
-        raw = private.run("diff-index", "--cached", "-z", "--no-renames", head, "--")
-    return {path: new for path, (_, new) in _changed_entries(raw).items()}
+        return staged_over(private, head)
 
 
 def _edited_submodule(git: Git, path: str, dirty: Dirty) -> str:

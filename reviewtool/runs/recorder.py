@@ -3,7 +3,7 @@
 import os
 import tempfile
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
@@ -12,7 +12,12 @@ from msgspec.structs import replace
 
 from reviewtool.base import limits
 from reviewtool.base.errors import ReviewError
-from reviewtool.runs.code_state import code_written_since, read_code_state, written_between
+from reviewtool.runs.code_state import (
+    code_written_since,
+    over_base,
+    read_code_state,
+    written_between,
+)
 from reviewtool.runs.log import RunLog
 from reviewtool.runs.output import plain, without_secrets
 from reviewtool.runs.process import Finished, run_attached
@@ -22,8 +27,8 @@ from reviewtool.sources.git import Git, split_z
 if TYPE_CHECKING:
     from reviewtool.runs.reports.reading import Reports
 
-# A slow callback, called only when needed, that returns the review's base commit and changed paths.
-FindChange = Callable[[], tuple[str | None, list[str]]]
+# A slow callback, called only when needed, that returns the review's base commit.
+FindBase = Callable[[], str | None]
 
 
 class Options(Struct, frozen=True):
@@ -45,9 +50,9 @@ class Options(Struct, frozen=True):
 
 
 class Recorder:
-    def __init__(self, root: Path, folder: Path, options: Options, find_change: FindChange) -> None:
+    def __init__(self, root: Path, folder: Path, options: Options, find_base: FindBase) -> None:
         self._root, self._folder = root, folder.resolve()
-        self._options, self._find_change = options, find_change
+        self._options, self._find_base = options, find_base
         self._git = Git(root) if (root / ".git").exists() else None
         self._log = RunLog(root)
         self._reports: Reports | None = None
@@ -96,6 +101,12 @@ class Recorder:
             run = replace(run, on_base=self._on_base(run, finished))
         return self._log.add(run)
 
+    def _change(self) -> tuple[str | None, Collection[str]]:
+        """Returns the base, and every path that differs from it, even outside the review."""
+        if self._code and (base := self._find_base()):
+            return base, over_base(self._root, self._code, base)
+        return None, ()
+
     def _input(self) -> str:
         assert self._stdin
         self._stdin.seek(0)
@@ -121,7 +132,7 @@ class Recorder:
         paths = [*tracked, *(self._code.untracked if self._code else ())]
         files = ProjectFiles(self._root, self._folder, filter(str.isprintable, paths))
         tests = self._reports.tests(files)
-        missed = self._reports.missed(files, lambda: self._find_change()[1])
+        missed = self._reports.missed(files, lambda: self._change()[1])
         return replace(
             run, tests=tests, missed=missed, problems=(*run.problems, *self._reports.problems)
         )
@@ -149,9 +160,10 @@ class Recorder:
             self._reports,
         )
         try:
-            base, paths = self._find_change()
+            base, paths = self._change()
             if not (self._git and base):
                 return OnBase("unknown", "This review has no base in git")
+            paths = sorted({*paths, *run.outputs, *run.edited})
             changed = [path for path in paths if path not in products or is_snapshot_or_mock(path)]
             return try_on_base(self._git, base, changed, trial)
         except BaseRunInterrupted:

@@ -174,6 +174,8 @@ class LiveReview:
         if change != self._change:
             self._change = change
             self._recent_changes.append(change)
+        elif self.review.target.is_partial and self.review.runs.read():
+            self._change = change  # an edit that is not in the diff can still outdate a run
 
     def _follow_files(self) -> None:
         self.ended.wait(_FIRST_PAGE_SECONDS)

@@ -33,6 +33,17 @@ def test_the_first_screen_follows_runs_and_edits(repo, serve, visit):
 
 
 @pytest.mark.slow
+def test_an_edit_outside_a_narrowed_review_outdates_a_run_on_the_open_page(repo, serve, visit):
+    run_tests(write_change(repo), PASSED)
+    run = visit(serve(repo, "--", "shop.py")).locator('[data-run="r1"]')
+    expect(run).to_have_attribute("data-freshness", "current")
+    repo.write("other.py", "")
+    expect(run).to_contain_text("Outdated: other.py changed since")
+    repo.git("checkout", "other.py")
+    expect(run).to_have_attribute("data-freshness", "current")
+
+
+@pytest.mark.slow
 def test_a_cited_run_does_not_push_a_failure_off_the_first_screen(repo, serve, visit):
     write_change(repo).run("run", "--on-base", "sh", "-c", "seq 99; grep -q ValueError shop.py")
     run_tests(repo, FAILED)

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from reviewtool.base import limits
 from reviewtool.review.lookup import open_review
+from reviewtool.review.runs.evidence import Evidence
 from reviewtool.runs.log import RunLog
 from reviewtool.sources.targets.target import TargetOptions
 from reviewtool.store.catalogue import stores_in
@@ -32,7 +33,16 @@ def opened(repo, **options):
         "echo A=1 > .env",
     ],
 )
-def test_any_edit_outdates_a_run_and_a_commit_does_not(shop, edit):
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        pytest.param({"paths": ("shop.py",)}, marks=pytest.mark.slow),
+        pytest.param({"untracked": False}, marks=pytest.mark.slow),
+    ],
+)
+def test_any_edit_outdates_a_run_and_a_commit_does_not(shop, edit, options):
+    opened(shop, **options)
     shop.run("run", "true")
     shop.shell(edit)
     shop.run("run", "true")
@@ -42,12 +52,60 @@ def test_any_edit_outdates_a_run_and_a_commit_does_not(shop, edit):
     assert shop.freshness() == ["outdated", "current"]
 
 
-def test_a_withheld_file_outdates_a_run_if_it_is_edited_and_not_if_it_is_touched(shop):
+@pytest.mark.parametrize("options", [{"paths": ("shop.py",)}, {"untracked": False}])
+def test_an_edit_that_the_review_leaves_out_outdates_a_run(shop, options):
+    shop.write("helper.py", "x = 1\n")
+    review = opened(shop, **options)
+    shop.run("run", "sh", "-c", "echo x > out.txt")
+    assert shop.freshness(*review) == ["current"]
+    shop.run("run", "sh", "-c", "echo x >> helper.py")
+    assert shop.freshness(*review) == ["outdated"] * 2
+    assert shop.runs(*review)[1]["changed_while_running"] == ["helper.py"]
+
+
+def test_a_narrowed_review_of_commits_needs_a_run_of_all_their_code(shop):
+    shop.commit({"other.py": "LIMIT = 2\n"})
+    review = opened(shop, rev="main..work", paths=("shop.py",))
+    shop.run("run", "true")
+    shop.write("other.py", "LIMIT = 3\n")
+    shop.run("run", "true")
+    assert shop.freshness(*review) == ["current", "outdated"]
+    shop.commit()
+    assert shop.freshness(*review) == ["outdated", "current"]
+
+
+def test_a_narrowed_review_runs_no_filter_of_a_repository_that_took_its_place(shop, tmp_path):
+    review = open_review(shop.root, TargetOptions(paths=("shop.py",))).review
+    shop.run("run", "true")
+    change = review.change()
+    (shop.root / ".git").rename(tmp_path / "old.git")
+    shop.git("init", "-q")
+    shop.commit({".gitattributes": "* filter=own\n"})
+    shop.git("config", "filter.own.clean", f"touch {tmp_path}/ran; cat")
+    shop.write("other.py", "LIMIT = 2\n")
+    assert review.is_gone
+    assert len(Evidence(review, change).runs) == 1
+    assert not (tmp_path / "ran").exists()
+
+
+def test_a_narrowed_reviews_run_stays_current_while_another_branch_is_checked_out(shop):
+    shop.commit({"other.py": "LIMIT = 2\n"})
+    review = opened(shop, paths=("shop.py",))
+    shop.run("run", "true")
+    shop.git("switch", "-q", "main")
+    assert shop.freshness(*review) == ["current"]
+
+
+@pytest.mark.parametrize("paths", [(), ("shop.py",)])
+def test_a_withheld_file_outdates_a_run_if_it_is_edited_and_not_if_it_is_touched(shop, paths):
+    opened(shop, paths=paths)
     shop.write(".env", "KEY=1\n")
     shop.run("run", "true")
     shop.shell("cp .env copy; mv copy .env")
     assert shop.freshness() == ["current"]
     shop.write(".env", "KEY=2\n")
+    assert shop.freshness() == ["outdated"]
+    shop.shell("rm .env")
     assert shop.freshness() == ["outdated"]
 
 
@@ -56,7 +114,7 @@ def test_a_run_cannot_have_files_read_by_calling_them_withheld(shop):
     log = RunLog(shop.root)
     [run] = log.read()
     log.add(replace(run, code=replace(run.code, withheld={"no\0path": ""})))
-    assert shop.freshness() == ["current", "current"]
+    assert shop.freshness() == ["current", "outdated"]
 
 
 def test_undoing_an_edit_makes_a_run_current_again(shop):
@@ -107,6 +165,18 @@ def test_an_edit_during_a_run_is_seen_outside_git(tmp_path):
     assert (run["freshness"], run["changed_while_running"]) == ("outdated", ["shop.py"])
 
 
+@pytest.mark.parametrize("named", ["plan.md", ".", "../../plan.md"])
+def test_a_plain_review_finds_its_files_wherever_it_was_opened(shop, named):
+    for path in ("docs/plan.md", "../plan.md"):
+        shop.write(path, "One\n")
+    review = open_review(shop.root / "docs", TargetOptions(plain=(named,))).review
+    shop.run("run", "true")
+    assert shop.freshness("--review", review.id) == ["current"]
+    for path in ("docs/plan.md", "../plan.md"):
+        shop.write(path, "Two\n")
+    assert shop.freshness("--review", review.id) == ["outdated"]
+
+
 def test_what_runs_leave_behind_outdates_none_until_somebody_edits_it(shop):
     for text in "ab":
         shop.run(
@@ -119,13 +189,16 @@ def test_what_runs_leave_behind_outdates_none_until_somebody_edits_it(shop):
     assert shop.freshness() == ["current"] * 2
 
 
-def test_a_review_of_what_is_staged_needs_a_run_of_just_that(shop):
+@pytest.mark.parametrize("paths", [(), ("shop.py",)])
+def test_a_review_of_what_is_staged_needs_a_run_of_just_that(shop, paths):
     shop.git("add", "-A")
-    review = opened(shop, staged=True)
+    review = opened(shop, staged=True, paths=paths)
     shop.run("run", "true")
     shop.write("other.py", "LIMIT = 2\n")
     shop.run("run", "true")
     assert shop.freshness(*review) == ["current", "outdated"]
+    shop.git("add", "-A")
+    assert shop.freshness(*review) == ["outdated", "current"]
 
 
 def test_odd_files_and_a_repository_without_commits(repo, tmp_path):

@@ -6,10 +6,12 @@ from tempfile import TemporaryFile
 
 import pytest
 
+from reviewtool.review.lookup import open_review
 from reviewtool.runs import on_base
 from reviewtool.runs.log import RunLog
 from reviewtool.runs.process import Finished
 from reviewtool.sources.git import Git
+from reviewtool.sources.targets.target import TargetOptions
 
 PYTEST = [sys.executable, "-B", "-m", "pytest", "-q", "-p", "no:cacheprovider", "--junitxml=j.xml"]
 NEEDS_IT = "def test_triples():\n    assert price(1) == 3\n"
@@ -44,6 +46,16 @@ def test_one_that_does_not_passes_there_even_once_committed(shop):
     shop.commit()
     run, said = tried(shop, DOES_NOT)
     assert run["on_base"] == "passes" and "The new test passes without the change" in said
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "options", [{"paths": ("shop.py",)}, {"paths": ("tests",)}, {"untracked": False}]
+)
+def test_the_whole_change_counts_although_the_review_leaves_some_out(shop, options):
+    shop.write("tests/test_shop.py", "")
+    open_review(shop.root, TargetOptions(**options))
+    assert "The new test fails without the change" in tried(shop, NEEDS_IT)[1]
 
 
 def test_it_is_named_among_others_that_fail(shop):

@@ -1,20 +1,32 @@
 """Decides which recorded command runs belong to a review, and what was edited after each run."""
 
 import math
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from reviewtool.base.errors import ReviewError
 from reviewtool.checkpoints.checkpoint import Tree, differing
 from reviewtool.diff.change import Change
 from reviewtool.review.review import Review
-from reviewtool.runs.code_state import arrived, is_authored, is_cache, over_base, unchanged_secrets
+from reviewtool.runs.code_state import (
+    is_authored,
+    is_cache,
+    over_base,
+    read_code_state,
+    staged_over,
+    unchanged_secrets,
+)
 from reviewtool.runs.record import CodeState, Run
 from reviewtool.sources.disk import is_within
 from reviewtool.sources.git import Git
+from reviewtool.sources.plain.places import places_of
 from reviewtool.sources.targets.checkout import moved_to
+from reviewtool.sources.targets.target import Target
 
 
 class RunComparer:
@@ -22,6 +34,8 @@ class RunComparer:
 
     def __init__(self, review: Review, change: Change, runs: list[Run]) -> None:
         self._root, self._target, self._change = review.root, review.target, change
+        # If the worktree has gone, a repository in its place is not trusted to run its filters.
+        self._reads_rest = self._target.is_partial and not review.is_gone
         self._products: dict[str, set[str]] = {}
         for run in runs:
             for path, entry in run.outputs.items():
@@ -37,24 +51,38 @@ class RunComparer:
                 self._entries[file.path] = file.ids.new
             else:
                 self._unhashed.append(file.path)
+        if self._target.kind == "plain":  # its files have short names, not paths from the root
+            self._unhashed = [
+                str(place.base / name).removeprefix(f"{self._root}/")
+                for place in places_of(self._root, self._target)
+                for name in self._unhashed
+                if place.name == "." or is_within(name, [place.name])
+            ]
 
     def edits_since(self, run: Run) -> list[str] | None:
         """Returns the paths edited since the command ran, or None if they cannot be determined."""
         if self._target.kind == "patch":  # a reviewed patch may not match the files on disk
             return None
-        then = self._entries_of(run.code) if self._change.base else {}
-        if then is None:
-            return None
         ended = run.started + run.seconds
-        paths = differing(then, self._entries).difference(self._unhashed)
-        paths.update(path for path in self._unhashed if self._written_at(path) > ended)
-        if run.code and self._target.reads_work_tree:
-            paths -= unchanged_secrets(self._root, run.code, paths)
-        outdating = {path for path in paths if self._outdates_run(path, run)}
-        if run.code and self._change.base and self._target.paths:
-            # Files changed by a rebase outdate the run, even if outside the reviewed paths.
-            outdating |= paths.intersection(arrived(self._root, run.code.head, self._change.base))
-        return sorted(outdating)
+        paths = {path for path in self._unhashed if self._written_at(path) > ended}
+        # A plain review must not run git: the agent may have made the repository and its config.
+        if not (base := self._change.base):
+            return sorted(self._without_products(paths, {}))
+        if run.code is None:
+            return None
+        try:
+            now = self._code_now(base)
+            then = over_base(self._root, run.code, base)
+        except ReviewError:  # git no longer has the commit that the run used
+            return None
+        paths |= differing(then, now.edits).difference(self._unhashed) | now.withheld.keys()
+        if self._target.reads_work_tree:
+            # A withheld file is in neither state's edits, so only its checksum can be compared.
+            deleted = run.code.withheld.keys() - {*paths, *self._unhashed}
+            paths = paths - unchanged_secrets(self._root, run.code, paths) | deleted
+        elif not self._target.untracked:  # no commit or index has the run's untracked files
+            paths -= set(run.code.untracked).difference(self._change.by_path)
+        return sorted(self._without_products(paths, now.edits))
 
     def edits_during(self, run: Run) -> list[str]:
         files = self._change.by_path
@@ -64,24 +92,24 @@ class RunComparer:
             own = (p for p in self._unhashed if p in named or (is_authored(p) and not is_cache(p)))
             return [p for p in own if 0 < self._written_at(p) - run.started <= run.seconds]
         undone = (path for path in run.rewritten if path in files and not files[path].generated)
-        return [path for path in (*run.edited, *undone) if is_within(path, self._target.paths)]
+        return [*run.edited, *undone]
 
-    def _entries_of(self, code: CodeState | None) -> Tree | None:
-        with suppress(ReviewError):  # raised if git no longer has the commit that the run used
-            return over_base(self._root, code, self._change.base or "") if code else None
-        return None
+    def _code_now(self, base: str) -> CodeState:
+        """Returns how all the code differs from the base, including files outside the review."""
+        change, target = self._change, self._target
+        if not self._reads_rest:
+            return CodeState(base, edits=self._entries)
+        reading: object = change.contents  # a new object each time that the diff is read
+        whole = _whole_code(self._root, target, base, change.head, reading)
+        return replace(whole, edits=whole.edits | self._entries)
 
-    def _outdates_run(self, path: str, run: Run) -> bool:
-        """Whether an edit to `path` makes `run` outdated. Test reports and caches do not."""
-        file, entry = self._change.by_path.get(path), self._entries.get(path)
-        if file is None or file.status == "added":
+    def _without_products(self, paths: set[str], entries: Tree) -> Iterator[str]:
+        """Leaves out test reports and caches, which do not make a run outdated."""
+        for path in paths:
+            file, entry = self._change.by_path.get(path), entries.get(path)
             is_product = path in self._products and (not entry or entry in self._products[path])
-            if is_product or is_cache(path):
-                return False
-        is_untracked = run.code is not None and path in run.code.untracked
-        if not file and is_untracked and not self._target.untracked:
-            return False
-        return bool(file) or is_within(path, self._target.paths)
+            if (file and file.status != "added") or not (is_product or is_cache(path)):
+                yield path
 
     def _written_at(self, path: str) -> float:
         try:
@@ -111,6 +139,20 @@ class RunFilter:
             return is_later or _descends(self._root, code.head, target.base or "")
         # Also accept a run made on the base branch while the reviewed edits were uncommitted there.
         return (code.branch, code.head) == (target.label, target.base) and bool(code.edits)
+
+
+@lru_cache(maxsize=1)
+def _whole_code(
+    root: Path, target: Target, base: str, head: str | None, _reading: object
+) -> CodeState:
+    """Reads the code that `target` is part of. It is cached until the diff is read again."""
+    git = Git(root)
+    if target.kind == "staged":
+        return CodeState(base, edits=staged_over(git, base))
+    code = read_code_state(git) if target.reads_work_tree else None
+    if code is None or (head and code.head != head):  # the reviewed commit is not checked out
+        code = CodeState(head or base)
+    return replace(code, head=base, edits=over_base(root, code, base))
 
 
 @lru_cache(maxsize=1_000)

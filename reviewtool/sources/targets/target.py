@@ -94,6 +94,11 @@ class Target(Struct, frozen=True, omit_defaults=True):
         return self.kind not in ("patch", "plain")
 
     @property
+    def is_partial(self) -> bool:
+        """Whether some changed files may be left out of the review."""
+        return bool(self.paths) or not self.untracked
+
+    @property
     def reads_work_tree(self) -> bool:
         return self.kind in ("branch", "uncommitted", "rev")
 
