@@ -25,8 +25,7 @@ from reviewtool.runs.base_copy import BaseCopy, base_copy
 from reviewtool.runs.output import plain
 from reviewtool.runs.process import Finished, run_captured
 from reviewtool.runs.record import OnBase
-from reviewtool.runs.reports.junit import Case
-from reviewtool.runs.reports.reading import Reports
+from reviewtool.runs.reports.reading import Reports, Results, TestIds
 from reviewtool.sources.disk import Disk
 from reviewtool.sources.git import Git, split_z
 
@@ -40,7 +39,7 @@ _PARAMETERS = re.compile(r"(?s)\[.*\]\Z|\(.*\)\Z|(?<=\w)/\S*\Z")
 # is no test, though jest-junit reports that it passed.
 _TITLE = re.compile(
     r"\b(?:it|test|specify)(?:\.(?!todo\b)\w+)*(?:[( ]|\.(?:each|for)[(`<](?s:.{1,5000}?)[)`]\()"
-    r"""\s*(["'`])(.{1,300}?)\1"""
+    r"""\s*(["'`])((?:\\.|[^\\\n]){1,300}?)\1"""
 )
 _PLACEHOLDER = re.compile(r"%[sdifjopO#$]|\$\{[^}]*\}|\$\w+(?:\.\w+)*")
 _FUNCTION = re.compile(r"\b(?:def|func|fn|fun|void|function) +(\w+)")
@@ -72,11 +71,10 @@ class BaseTrial(Struct, frozen=True):
     command: Sequence[str]
     folder: str  # where the command ran, relative to the repository's root
     stdin: IO[bytes]
-    junit: Sequence[str]
     is_probe: bool
     finished: Finished
     seconds: float
-    reports: Reports | None
+    reports: Reports
 
 
 def is_snapshot_or_mock(path: str) -> bool:
@@ -84,7 +82,9 @@ def is_snapshot_or_mock(path: str) -> bool:
 
 
 def try_on_base(git: Git, base: str, changed: Sequence[str], trial: BaseTrial) -> OnBase:
-    written = trial.reports.paths() if trial.reports else []
+    # Read the first run's test report now, since the run on the base commit may overwrite it.
+    with_change, written = trial.reports.results(), trial.reports.paths()
+    fails_with_change = _has_failed(trial.finished, with_change)
     with base_copy(git, base) as copy, copy.preserving(map(Path.resolve, written)):
         scripts = _named_files(copy.original, trial)
         new_scripts = {path for path in scripts if not os.path.lexists(copy.root / path)}
@@ -92,17 +92,15 @@ def try_on_base(git: Git, base: str, changed: Sequence[str], trial: BaseTrial) -
         rest = sorted(set(changed).difference(tests))
         rust = [path for path in rest if path.endswith(".rs")]
         names = _names_in(copy.original, tests + rust) - _names_in(copy.root, tests + rust)
-        # Read the first run's test report now, since the run on the base commit may overwrite it.
-        new = _passed(trial.reports, names)
-        fails_with_change = _has_failed(trial.finished, trial.reports)
+        new = _named(with_change["passed"], names)
         copy.copy_in(tests)
         left_out = [path for path in rust if not copy.lay_inline_tests(path)]
-        before, reports = _run_in(copy, trial)
-        fails = _has_failed(before, reports)
-        passing = new & _passed(reports, names)
-        not_run = new - passing - _failed(reports, new)
+        before, results = _run_in(copy, trial)
+        fails = _has_failed(before, results)
+        passing = new & results["passed"]
+        not_run = new - passing - _failed(new, results["failed"])
         # With no JUnit report, as after a compile error, the results of single tests are unknown.
-        if not reports.has(lambda _: True):
+        if not any(results.values()):
             new = not_run = set()
         if not rest:
             is_same = (before.exit, fails) == (trial.finished.exit, fails_with_change)
@@ -117,8 +115,9 @@ def try_on_base(git: Git, base: str, changed: Sequence[str], trial: BaseTrial) -
             is_proof = trial.is_probe and before.output != trial.finished.output
             doubt = "" if is_proof else _doubt_of_pass(copy, trial, tests, rest, scripts)
         # A test that passes on the base may only look new, so remove the names that the base has.
+        # One that fails there stays, since the base may have had only a todo of that name.
         if passing and not doubt:
-            new -= _old_tests(git, base, tests, trial)
+            new -= (passing | not_run) & _old_tests(git, base, tests, trial)
     result = OnBase("unknown", doubt, before.exit, before.output)
     if doubt:
         return result
@@ -127,14 +126,14 @@ def try_on_base(git: Git, base: str, changed: Sequence[str], trial: BaseTrial) -
     return replace(outcome, new_tests=len(new), passing=shown, not_run=len(not_run & new))
 
 
-def _old_tests(git: Git, base: str, changed: list[str], trial: BaseTrial) -> set[tuple[str, str]]:
+def _old_tests(git: Git, base: str, changed: list[str], trial: BaseTrial) -> TestIds:
     """Runs the command without the change's tests, and returns each test's (class, name)."""
     with base_copy(git, base) as copy:
         # Create the new test files empty, since a test runner fails if given a missing file.
         # Skip Go files: `go test` takes packages instead, and rejects an empty file.
         added = (path for path in changed if not os.path.lexists(copy.root / path))
         copy.overwrite((path for path in added if not path.endswith(".go")), b"")
-        return _run_in(copy, trial)[1].names(lambda _: True)
+        return set().union(*_run_in(copy, trial)[1].values())
 
 
 def _doubt_of_failure(copy: BaseCopy, trial: BaseTrial, before: Finished, rest: list[str]) -> str:
@@ -192,7 +191,7 @@ def _beside(copy: BaseCopy, path: str) -> list[str]:
     return list(filter(is_source, paths))
 
 
-def _run_in(copy: BaseCopy, trial: BaseTrial) -> tuple[Finished, Reports]:
+def _run_in(copy: BaseCopy, trial: BaseTrial) -> tuple[Finished, Results]:
     folder, command = copy.root / trial.folder, copy.moved(trial.command)
     folder.mkdir(parents=True, exist_ok=True)
     # An untracked program, such as .venv/bin/pytest, must be run from the user's work tree.
@@ -205,16 +204,16 @@ def _run_in(copy: BaseCopy, trial: BaseTrial) -> tuple[Finished, Reports]:
         environment.pop(name, None)
     # If the change fixes an endless loop, its test never ends on the base commit, so set a timeout.
     seconds = _LEAST_SECONDS + _SLOWER * trial.seconds
-    reports = Reports(folder, copy.moved(trial.junit), ())
+    reports = Reports(folder, copy.moved(trial.reports.junit), ())
     finished = run_captured(command, folder, environment, trial.stdin, seconds)
     if finished.is_interrupted:
         raise BaseRunInterrupted
     output = finished.output.replace(str(copy.root), str(copy.original))
-    return replace(finished, output=output), reports
+    return replace(finished, output=output), reports.results()
 
 
-def _has_failed(finished: Finished, reports: Reports | None) -> bool:
-    return bool(finished.exit or (reports and reports.has(lambda case: case.result == "failed")))
+def _has_failed(finished: Finished, results: Results) -> bool:
+    return bool(finished.exit or results["failed"])
 
 
 def _named_files(root: Path, trial: BaseTrial) -> set[str]:
@@ -227,29 +226,29 @@ def _named_files(root: Path, trial: BaseTrial) -> set[str]:
 def _names_in(root: Path, tests: list[str]) -> Counter[str]:
     """Counts each function name and `it("...")` title in the files `tests`."""
     texts = [Disk(root).head(path, limits.FILE_BYTES).decode(errors="replace") for path in tests]
-    titles = [match[2].strip() for text in texts for match in _TITLE.finditer(text)]
+    quoted = (match[2].strip() for text in texts for match in _TITLE.finditer(text))
+    titles = [re.sub(r"\\(\W)", r"\1", title) for title in quoted]
     return Counter(titles + [name for text in texts for name in _FUNCTION.findall(text)])
 
 
-def _passed(reports: Reports | None, names: Collection[str]) -> set[tuple[str, str]]:
+def _named(tests: TestIds, names: Collection[str]) -> TestIds:
+    """Returns the `tests` whose function name or title is in `names`."""
     endings = tuple(f" {name}" for name in names)
     # The test runner fills in placeholders, as in "adds %i", so match them as wildcards.
     templates = (_PLACEHOLDER.split(each) for each in endings if _PLACEHOLDER.search(each))
     patterns = ["*" + "*".join(map(glob.escape, parts)) for parts in templates]
 
-    def is_wanted(case: Case) -> bool:
-        return case.result == "passed" and (
-            _PARAMETERS.sub("", case.name) in names
-            or f" {case.name}".endswith(endings)
-            or any(fnmatchcase(f" {case.name}", pattern) for pattern in patterns)
-        )
+    return {
+        (group, name)
+        for group, name in tests
+        if _PARAMETERS.sub("", name) in names
+        or f" {name}".endswith(endings)
+        or any(fnmatchcase(f" {name}", pattern) for pattern in patterns)
+    }
 
-    return reports.names(is_wanted) if reports and names else set()
 
-
-def _failed(reports: Reports, tests: set[tuple[str, str]]) -> set[tuple[str, str]]:
-    """Returns the (class, name) pairs in `tests` that failed, or whose file failed to load."""
-    failed = reports.names(lambda case: case.result == "failed") if tests else set()
+def _failed(tests: TestIds, failed: TestIds) -> TestIds:
+    """Returns the `tests` that are among the `failed`, or whose file failed to load."""
     # pytest and Vitest report a file that cannot be loaded as a test that is named after the file.
     unloaded = {group if name in _PACKAGE_FAILURES else name for group, name in failed}
 

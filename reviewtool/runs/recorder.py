@@ -147,13 +147,12 @@ class Recorder:
 
         if finished.is_interrupted:
             return OnBase("unknown", "The run was interrupted")
-        assert self._stdin
+        assert self._stdin and self._reports
         options, products = self._options, self._log.latest_outputs().union(run.outputs)
         trial = BaseTrial(
             options.command,
             os.path.relpath(self._folder, self._root),
             self._stdin,
-            options.junit,
             options.probe,
             finished,
             self._seconds,

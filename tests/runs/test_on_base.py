@@ -10,6 +10,7 @@ from reviewtool.review.lookup import open_review
 from reviewtool.runs import on_base
 from reviewtool.runs.log import RunLog
 from reviewtool.runs.process import Finished
+from reviewtool.runs.reports.reading import Reports
 from reviewtool.sources.git import Git
 from reviewtool.sources.targets.target import TargetOptions
 
@@ -114,6 +115,19 @@ def test_a_todo_that_jest_writes_as_a_pass_is_no_new_test(shop):
     assert "The new test fails without the change" in done.stderr
 
 
+def test_a_todo_that_gets_a_body_is_new_and_so_is_a_title_with_an_escaped_quote(repo):
+    repo.commit({"rate.txt": "1", "rate.test.js": 'it.todo("is two");'})
+    repo.write("rate.txt", "2")
+    repo.write("rate.test.js", r"it('is two', two); it('isn\'t three', three);")
+    script = """echo "<testsuite><testcase name='is two'>
+        $(grep -q todo rate.test.js || grep -q 2 rate.txt || echo '<failure/>')</testcase>
+        $(grep -q three rate.test.js && echo "<testcase name='isn&apos;t three'/>")
+        </testsuite>" > j.xml"""
+    done = repo.run("run", "--on-base", "--junit", "j.xml", "sh", "-c", script)
+    assert "1 of 2 new tests passes without the change" in done.stderr
+    assert "Passes on the base: isn't three" in done.stderr
+
+
 def test_one_that_never_loads_the_code_passes(shop):
     assert tried(shop, "def test_nothing():\n    assert True\n", start="")[0]["on_base"] == "passes"
 
@@ -187,7 +201,8 @@ def test_a_run_that_never_ends_on_the_base_is_stopped_with_its_children(shop, mo
     monkeypatch.setattr(on_base, "_LEAST_SECONDS", 2)
     command = ["sh", "-c", "grep -q ValueError shop.py || sleep 900 | cat"]
     with TemporaryFile() as stdin:
-        trial = on_base.BaseTrial(command, ".", stdin, (), False, Finished(0, ""), 0, None)
+        reports = Reports(shop.root, (), ())
+        trial = on_base.BaseTrial(command, ".", stdin, False, Finished(0, ""), 0, reports)
         result = on_base.try_on_base(Git(shop.root), "main", ["shop.py"], trial)
     assert result.outcome == "fails" and "stopped after 2 s" in result.output
 

@@ -148,6 +148,12 @@ def test_a_folder_of_reports_is_added_up_without_the_old_ones(shop):
     assert shop.runs()[0]["tests"] == {"passed": 2, "failed": 0, "skipped": 0}
 
 
+def test_a_report_that_is_named_twice_counts_once(shop):
+    script = "mkdir out; echo '<testsuite><testcase/></testsuite>' > out/a.xml"
+    shop.run("run", "--junit", "out", "--junit", "./out/a.xml", "sh", "-c", script)
+    assert shop.runs()[0]["tests"] == {"passed": 1, "failed": 0, "skipped": 0}
+
+
 def test_it_says_when_no_test_ran(shop):
     done = shop.run(
         "run", "--junit", "j.xml", "sh", "-c", "echo '<testsuite tests=\"9\"/>' > j.xml"

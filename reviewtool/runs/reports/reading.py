@@ -10,10 +10,12 @@ from reviewtool.base.fingerprint import fingerprint
 from reviewtool.runs.output import plain
 from reviewtool.runs.record import LineRanges, Tests
 from reviewtool.runs.reports.coverage import missed_lines, read_coverage
-from reviewtool.runs.reports.junit import Case, count_cases, read_cases
+from reviewtool.runs.reports.junit import count_cases, read_cases
 from reviewtool.runs.reports.paths import ProjectFiles
 
 T = TypeVar("T")
+TestIds = set[tuple[str, str]]  # each test's class and name
+Results = dict[str, TestIds]  # under "passed", "failed" and "skipped"
 _CLOCK_SLACK = 2  # a report's mtime may be this many seconds early, as file systems round it
 
 
@@ -22,15 +24,15 @@ class Reports:
 
     def __init__(self, folder: Path, junit: Sequence[str], coverage: Sequence[str]) -> None:
         self.problems: list[str] = []
-        self._folder, self._junit, self._coverage = folder, junit, coverage
+        self._folder, self.junit, self._coverage = folder, junit, coverage
         self._before = {path: fingerprint(path) for path in self.paths()}
         self._started = time.time()
 
     def paths(self) -> list[Path]:
-        return [path for name in (*self._junit, *self._coverage) for path in self._files(name)]
+        return [path for name in (*self.junit, *self._coverage) for path in self._files(name)]
 
     def tests(self, files: ProjectFiles) -> Tests | None:
-        parts = self._read(self._junit, lambda file: count_cases(read_cases(file), files))
+        parts = self._read(self.junit, lambda file: count_cases(read_cases(file), files))
         counts = [each for _, each in parts]
         if not counts:
             return None
@@ -41,17 +43,15 @@ class Reports:
             failures=tuple(f for each in counts for f in each.failures)[: limits.RUN_FAILURES],
         )
 
-    def names(self, is_wanted: Callable[[Case], bool]) -> set[tuple[str, str]]:
-        """Returns (class, name) for each test in the JUnit reports that `is_wanted` accepts."""
+    def results(self) -> Results:
+        def read(file: IO[bytes]) -> list[tuple[str, str, str]]:
+            return [(case.result, case.group, case.name) for case in read_cases(file)]
 
-        def read(file: IO[bytes]) -> set[tuple[str, str]]:
-            return {(case.group, case.name) for case in read_cases(file) if is_wanted(case)}
-
-        return {name for _, names in self._read(self._junit, read) for name in names}
-
-    def has(self, is_wanted: Callable[[Case], bool]) -> bool:
-        found = self._read(self._junit, lambda file: any(map(is_wanted, read_cases(file))))
-        return any(each for _, each in found)
+        found: Results = {"passed": set(), "failed": set(), "skipped": set()}
+        for _, cases in self._read(self.junit, read):
+            for result, group, name in cases:
+                found[result].add((group, name))
+        return found
 
     def missed(
         self, files: ProjectFiles, changed: Callable[[], Collection[str]]
@@ -68,12 +68,14 @@ class Reports:
     def _read(
         self, names: Sequence[str], read: Callable[[IO[bytes]], T]
     ) -> Iterator[tuple[str, T]]:
+        seen = set[Path]()  # a report that is named twice counts once
         for name in names:
             paths = self._files(name)
             fresh = list(filter(self._is_fresh, paths))
             if not fresh:
                 self._note(name, "is older than the run" if paths else "was not written")
-            for path in fresh:
+            for path in (path for path in fresh if path.resolve() not in seen):
+                seen.add(path.resolve())
                 shown = name if path == self._folder / name else f"{name}/{path.name}"
                 try:
                     with path.open("rb") as file:
