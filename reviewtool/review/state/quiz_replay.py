@@ -1,40 +1,40 @@
 """Builds a quiz's current state from its revisions, answers and grades."""
 
 from collections.abc import Iterator
-from difflib import SequenceMatcher
 from itertools import chain
 
 from reviewtool.records.answer import Answer, Result
 from reviewtool.records.marking import fits, mark
-from reviewtool.records.question import Question, choices_of, rubric_of, targets_of, with_ids
+from reviewtool.records.question import Question, rubric_of, with_ids
 from reviewtool.records.quiz import QuizRecord
 from reviewtool.review.state.history import REVIEW, History
 from reviewtool.review.state.items import Ask
 from reviewtool.review.state.questions import Attempt, QuestionItem, QuizItem
-
-_COMPARED_CHARS = 1_000
-# An edited question counts as only reworded if its similarity (0 to 1) is at least this.
-_MIN_SIMILARITY = 0.7
+from reviewtool.review.state.rewording import Wording, asks_something_else, earlier_answers_stand
 
 
 def load_quiz(records: list[QuizRecord], history: History) -> QuizItem:
-    latest: dict[str, Question] = {}
+    latest: dict[str, Wording] = {}
     revisions: dict[str, int] = {}
     given_in: dict[str, QuizRecord] = {}
     requests: dict[str, str] = {}
     asked_since: dict[str, int] = {}
-    wordings: dict[str, dict[int, Question]] = {}
+    wordings: dict[str, dict[int, Question]] = {}  # the revisions whose answers still stand
     for record in records:
         for id, question in with_ids(record.questions).items():
             # A hand-written quiz may have no revision numbers, so also count the question's edits.
-            before = latest.get(id)
-            changed = before is None or before.substance() != question.substance()
+            before, after = latest.get(id), Wording(question, record.targets.get(id, ()))
+            changed = before is None or before.question.substance() != question.substance()
             revisions[id] = max(record.revisions.get(id, 0), revisions.get(id, 0) + changed)
-            if before is None or _asks_something_else(before, question):
+            if before is None or asks_something_else(before.question, question):
                 asked_since[id] = revisions[id]
-            if before is None or not _has_same_answer(before, question):
-                wordings[id] = {}
-            latest[id] = wordings[id][revisions[id]] = question
+            asked = wordings.setdefault(id, {})
+            if before and changed:
+                given = history.answers.get(f"{record.id}:{id}", ())
+                answers = [(each, asked[each.revision]) for each in given if each.revision in asked]
+                if not earlier_answers_stand(before, after, answers):
+                    asked.clear()
+            latest[id], asked[revisions[id]] = after, question
             if changed and record.request:
                 requests[id] = record.request
             if record.merged is None or id in record.merged or id not in given_in:
@@ -48,7 +48,7 @@ def load_quiz(records: list[QuizRecord], history: History) -> QuizItem:
 
     def load(id: str) -> QuestionItem:
         full_id = f"{record.id}:{id}"
-        question, revision = latest[id], revisions[id]
+        question, revision = latest[id].question, revisions[id]
         by_revision = {
             number: tuple(_attempts(full_id, wording, number, history, record.explains))
             for number, wording in wordings[id].items()
@@ -113,26 +113,6 @@ def _scope(first: QuizRecord, questions: tuple[QuestionItem, ...], history: Hist
 def _first_result(attempts: list[Attempt]) -> Result:
     judged = [each for each in attempts if each.marked or each.grade] or attempts
     return judged[0].unaided_result if judged else "unanswered"
-
-
-def _has_same_answer(before: Question, after: Question) -> bool:
-    """Whether the correct answer is identical. No fuzzy match, as one word can reverse it."""
-    if before.type != after.type or _key(before) != _key(after):
-        return False
-    return after.type != "true-false" or not _asks_something_else(before, after)
-
-
-def _key(question: Question) -> object:
-    if choices := choices_of(question):
-        return {choices.options[index] for index in choices.right}
-    return rubric_of(question), [each.quote for each in targets_of(question)]
-
-
-def _asks_something_else(before: Question, after: Question) -> bool:
-    if before.type != after.type or before.prompt == after.prompt:
-        return before.type != after.type
-    old, new = (each.prompt[:_COMPARED_CHARS].split() for each in (before, after))
-    return SequenceMatcher(None, old, new).ratio() < _MIN_SIMILARITY
 
 
 def _attempts(

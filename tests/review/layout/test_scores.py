@@ -114,6 +114,7 @@ def test_a_question_on_a_whole_file_is_outdated_by_an_edit_to_that_file_alone(sc
     [
         (predict(prompt="Each attempt times out at once. How many seconds does it wait?"), 0),
         (predict(prompt="Put another way: for how long is checkout stuck?"), 0),
+        (predict(answer="7.0"), 0),
         (predict(answer=3), 1),  # the key was wrong
         (predict(prompt="How many keys are made in all?", answer=3), 1),
     ],
@@ -132,19 +133,57 @@ def test_the_first_attempt_stands_unless_the_key_that_was_shown_is_of_no_help(
 @pytest.mark.parametrize(
     ("options", "answer", "first_score"),
     [
-        (["The retry is ignored", "The card never pays twice", "The money is refunded"], 1, 1),
+        (["The retry is ignored", "The card never pays twice", "The money is refunded"], 1, 0),
+        (["It is charged twice", "It is refunded", "The retry is ignored"], 0, 0),
+        (["The retry is ignored", "The card pays twice", "The money is refunded"], 2, 1),
+        (["The card is charged twice", "Nothing happens", "The money is refunded"], 1, 1),
         (["The card pays twice", "The retry is ignored", "The money is refunded"], 1, 1),
         (["The card pays twice", "The retry is ignored", "The money is refunded"], 0, 0),
         (["Nothing happens", "The card pays twice", "It is refunded"], 1, 0),
     ],
 )
-def test_the_key_is_the_right_options_text_and_not_its_place(scene, options, answer, first_score):
+def test_a_miss_stands_if_it_is_still_wrong_and_no_option_changed_sides(
+    scene, options, answer, first_score
+):
     scene.quiz(choice())
     scene.answer("z1:q1", 0)
     scene.quiz(choice(id="q1", options=options, answer=answer), id="z1", merge=True)
     scene.answer("z1:q1", answer)
     (quiz,) = scene.status()["quizzes"]
     assert (quiz["score"], quiz["first_score"]) == (1, first_score)
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "first_score"),
+    [
+        (predict(), predict(answer=[7, "seven"]), 0),
+        (predict(), predict(answer=[7, "Six"]), 1),
+        (predict(answer="Six", exact=True), predict(answer="Six"), 1),
+    ],
+)
+def test_a_typed_miss_stands_unless_a_new_spelling_accepts_it(scene, before, after, first_score):
+    scene.quiz(before)
+    scene.answer("z1:q1", "six")
+    scene.quiz(after | {"id": "q1"}, id="z1", merge=True)
+    scene.answer("z1:q1", str(scene.item("z1:q1").question.answer[0]))
+    score = scene.placement().score
+    assert (score.right, score.right_at_first, score.lapsed) == (1, first_score, first_score)
+
+
+def test_a_new_explanation_changes_no_result(scene):
+    scene.quiz(choice())
+    scene.answer("z1:q1", 0)
+    scene.quiz(choice(id="q1", why="The key differs each time."), id="z1", merge=True)
+    assert (scene.item("z1:q1").result, scene.item("z1:q1").first_result) == ("wrong", "wrong")
+
+
+def test_a_miss_at_a_line_to_find_stands_if_the_line_is_only_quoted_otherwise(scene):
+    scene.quiz(locate())
+    scene.answer("z1:q1", Anchor(file=PAYMENT, from_line=8))
+    scene.quiz(locate(id="q1", target={"quote": "return post(card, cents, key"}), id="z1")
+    scene.answer("z1:q1", Anchor(file=PAYMENT, from_line=14))
+    (quiz,) = scene.status()["quizzes"]
+    assert (quiz["score"], quiz["first_score"]) == (1, 0)
 
 
 def test_a_first_grade_does_not_stand_once_the_rubric_is_corrected(scene):
