@@ -85,7 +85,10 @@ def grade(review: Review, id: str, payload: Any, *, model: str | None = None) ->
     _grade_mark(review.state(), id, payload, model)
     with review.writing() as writer:
         mark = _grade_mark(writer.state, id, payload, model)
-        writer.add(review.store.agent_marks, mark)
+        # The same grade, sent again, must not overrule a mark that the reviewer has given since.
+        overruled = (x for x in writer.state.get(id, QuestionItem).attempts if x.self_graded)
+        if not any(x.answer.attempt == mark.attempt and x.graders == mark.grade for x in overruled):
+            writer.add(review.store.agent_marks, mark)
     assert mark.grade
     outcome = {"attempt": mark.attempt, "verdict": mark.grade.verdict}
     return {"id": id, **outcome, **handled(review, [id])}

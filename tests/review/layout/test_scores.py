@@ -258,3 +258,12 @@ def test_a_miss_that_leaves_the_score_is_still_told(scene, steps, lapsed):
     for step in steps.split():
         actions[step]()
     assert scene.placement().score.lapsed == lapsed
+
+
+def test_a_repeated_grade_does_not_overrule_the_reviewers_own_mark(scene):
+    scene.quiz(written())
+    scene.answer("z1:q1", "It may pass.")
+    first = replies.grade(scene.review, "z1:q1", {"met": [True, False]})
+    answers.self_grade(scene.review, "z1:q1", revision=1, attempt=1, met=[True, True])
+    assert replies.grade(scene.review, "z1:q1", {"met": [True, False]}) == first
+    assert scene.item("z1:q1").result == "right"
