@@ -22,7 +22,7 @@ _NAMES = frozenset(
 _ENDINGS = re.compile(
     r"(\.lock|\.lockfile|[.-]min\.(js|css)|\.(m?js|css)\.map|\.pb\.(go|cc|h|swift)|\.pb\.gw\.go"
     r"|_pb2(_grpc)?\.pyi?|_pb\.(js|d\.ts)|\.(g|freezed)\.dart|\.designer\.(cs|vb)"
-    r"|[._]generated\.\w+)$"
+    r"|\.pyc|[._]generated\.\w+)$"
 )
 _FOLDERS = frozenset({"node_modules", "__generated__"})
 

@@ -313,16 +313,16 @@ def test_twenty_thousand_untracked_files_are_listed_and_read_only_on_demand(repo
 
 def test_generated_files_are_told_by_name_or_attribute(repo):
     repo.commit()
-    for path in ("uv.lock", "web/package-lock.json", "app.min.js", "api.py", "clock.py"):
+    for path in ("uv.lock", "web/package-lock.json", "app.min.js", "api.py", "api.pyc", "clock.py"):
         repo.write(path, f"{path}\n")
     review = opened(repo)
 
     def generated():
         return {file.path for file in review.change().files if file.generated}
 
-    assert generated() == {"uv.lock", "web/package-lock.json", "app.min.js"}
+    assert generated() == {"uv.lock", "web/package-lock.json", "app.min.js", "api.pyc"}
     repo.write(".gitattributes", "api.py linguist-generated\n*.js linguist-generated=false\n")
-    assert generated() == {"uv.lock", "web/package-lock.json", "api.py"}
+    assert generated() == {"uv.lock", "web/package-lock.json", "api.py", "api.pyc"}
 
 
 def test_files_come_in_tree_order(repo):
