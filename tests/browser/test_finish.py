@@ -25,9 +25,11 @@ def test_an_open_comment_comes_first_until_it_is_done_and_approving_settles_it(s
     press(button(page, "Finish"))
     lines = sheet(page).locator(".point:visible")
     expect(lines).to_have_text(
-        ["1 of your comments is still open", re.compile("not seen"), "1 edit to check +2 more"]
+        ["1 of your comments is still open", re.compile("not seen"), "1 edit to check +2 more"],
+        use_inner_text=True,
     )
     press(lines.last)
+    expect(sheet(page).get_by_text("1 edit to check").locator("visible=true")).to_have_count(1)
     expect(lines.nth(4)).to_have_text("1 comment for you")
     expect(lines.last).to_have_text("Quiz: 1 of 1 right, 1 left")
     expect(button(sheet(page), "Request changes")).to_have_class(main)
