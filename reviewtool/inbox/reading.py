@@ -56,7 +56,8 @@ def read_code(data: Path, probe: str) -> CodeSummary:
     changed = [] if change.is_lost else changed_since_verdict(review, state, change) or []
     given = state.rounds[-1].given
     has_moved_on = bool(given and given.uncommitted and given.commit != change.head)
-    is_changed = bool(changed) and not is_next_work(review, state, change)
+    committed = committed_as_approved(review, state, change) if changed else None
+    is_changed = bool(changed) and not is_next_work(review, state, change, committed)
     runs = overall(Evidence(review, change))
     return CodeSummary(
         _verdict_seq(state),
@@ -66,7 +67,7 @@ def read_code(data: Path, probe: str) -> CodeSummary:
         tests=runs.text if runs else "",
         grade=runs.grade if runs else "",
         is_changed=is_changed,
-        is_head_approved=is_changed and committed_as_approved(review, state, change) is not None,
+        is_head_approved=is_changed and committed is not None,
         is_committed=has_moved_on and not changed,
     )
 

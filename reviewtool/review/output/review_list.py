@@ -14,7 +14,7 @@ from reviewtool.review.output.terms import VERDICTS, one_line
 from reviewtool.review.replaced import lifetime_of, replacements
 from reviewtool.review.review import Review
 from reviewtool.review.root import find_root, root_or_none
-from reviewtool.review.rounds.spans import is_next_work
+from reviewtool.review.rounds.spans import committed_as_approved, is_next_work
 from reviewtool.review.waiting import open_counts, undecided_items, waiting
 from reviewtool.sources.targets.identity import title_of
 from reviewtool.sources.worktrees import sibling_worktrees
@@ -107,7 +107,8 @@ def _entry(review: Review) -> Json:
             locator = Locator(review.store, review.change())
             coverage = verdict_coverage(review, state, locator.change)
             if "changed_since_verdict" in coverage:
-                is_changed = not is_next_work(review, state, locator.change)
+                committed = committed_as_approved(review, state, locator.change)
+                is_changed = not is_next_work(review, state, locator.change, committed)
             outdated = {x.id for x in undecided if not x.needs_reviewer(locator.locate(x))}
     except ReviewError as error:
         entry["problem"] = str(error)

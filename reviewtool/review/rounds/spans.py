@@ -89,12 +89,13 @@ def changed_since_verdict(
     return list(dict.fromkeys([*change.by_path, *undone_paths(review, state, today)]))
 
 
-def is_next_work(review: Review, state: State, today: Change) -> bool:
+def is_next_work(review: Review, state: State, today: Change, committed: Change | None) -> bool:
     """Whether the edits since an approval are new work beside a change that is now committed.
 
     They must be in other files, and in no commit, or they could be pushed under the approval.
+    `committed` is the result of `committed_as_approved`.
     """
-    if (committed := committed_as_approved(review, state, today)) is None:
+    if committed is None:
         return False
     edits = since(review, state.rounds[-1].checkpoint, today)
     return edits is not None and not _paths_touched(edits) & _paths_touched(committed)
