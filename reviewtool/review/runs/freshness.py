@@ -22,9 +22,8 @@ from reviewtool.runs.code_state import (
     unchanged_secrets,
 )
 from reviewtool.runs.record import CodeState, Run
-from reviewtool.sources.disk import is_within
 from reviewtool.sources.git import Git
-from reviewtool.sources.plain.places import places_of
+from reviewtool.sources.plain.places import paths_from_root
 from reviewtool.sources.targets.checkout import moved_to
 from reviewtool.sources.targets.target import Target
 
@@ -52,12 +51,7 @@ class RunComparer:
             else:
                 self._unhashed.append(file.path)
         if self._target.kind == "plain":  # its files have short names, not paths from the root
-            self._unhashed = [
-                str(place.base / name).removeprefix(f"{self._root}/")
-                for place in places_of(self._root, self._target)
-                for name in self._unhashed
-                if place.name == "." or is_within(name, [place.name])
-            ]
+            self._unhashed = paths_from_root(self._root, self._target, self._unhashed)
 
     def edits_since(self, run: Run) -> list[str] | None:
         """Returns the paths edited since the command ran, or None if they cannot be determined."""

@@ -38,6 +38,14 @@ def places_of(root: Path, target: Target) -> list[NamedPath]:
     return _named(paths, [Path(os.path.commonpath(paths))] * len(paths))
 
 
+def paths_from_root(root: Path, target: Target, names: Sequence[str]) -> list[str]:
+    """Turns files' names in the review into paths from `root`, or absolute ones outside it."""
+    # Names with the same first part have the same base, since `places_of` allows no clash.
+    bases = {place.name.partition("/")[0]: place.base for place in places_of(root, target)}
+    found = ((bases.get(name.partition("/")[0], bases.get(".")), name) for name in names)
+    return [str(base / name).removeprefix(f"{root}/") for base, name in found if base]
+
+
 def root_spellings(root: Path, target: Target, places: Sequence[NamedPath]) -> list[str]:
     """Returns the prefixes, such as ".." or "~/plans", that a path to a reviewed file may have."""
     spellings: list[str] = []
