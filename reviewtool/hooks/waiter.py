@@ -111,7 +111,7 @@ def in_child(work: Callable[[], str]) -> str:
 def revive_server() -> None:
     """Restarts a server that is down or outdated.
 
-    A child does it, to keep this process small, and so that killing this hook spares the server.
+    It forks first, so that this process stays small and killing it does not kill the server.
     """
 
     def revive() -> str:
@@ -124,7 +124,7 @@ def revive_server() -> None:
 
 
 def polls() -> Iterator[None]:
-    """Paces a wait for the reviewer, who needs a server. So it restarts one that has crashed."""
+    """Yields at each poll, for ever. Between polls, it restarts the server if that has crashed."""
     due, pause = 0.0, 1
     while True:
         yield

@@ -33,7 +33,7 @@ class CodeSummary(Struct, frozen=True):
     # true if the code was edited after the verdict. Once an approved change is committed,
     # uncommitted edits to other files do not count.
     is_changed: bool = False
-    # true if the approved work is committed, and none of the edits that `is_changed` counts is
+    # true if `is_changed`, but the commits hold exactly the approved work and none of the edits
     is_head_approved: bool = False
     is_committed: bool = False  # true if the code was committed, unedited, after the verdict
     has_failed: bool = False  # true if the latest attempt to read the diff failed
@@ -86,10 +86,10 @@ class InboxEntry(Struct, frozen=True):
 
     @property
     def notifiable(self) -> list[Wait]:
-        """The waits that may be notified.
+        """The things waiting for the reviewer that may cause a notification.
 
-        An edit after approval is not, once the review is closed, or while the commits hold just
-        what was approved: it is then most likely the agent's next task.
+        An edit after approval is left out if the review is closed, or if the approved work is
+        committed and the edit is not. It is then most likely the agent's next task.
         """
         code = self.summary.code
         do_edits_count = self.is_open and not (code and code.is_head_approved)

@@ -115,7 +115,7 @@ def try_on_base(git: Git, base: str, changed: Sequence[str], trial: BaseTrial) -
             is_proof = trial.is_probe and before.output != trial.finished.output
             doubt = "" if is_proof else _doubt_of_pass(copy, trial, tests, rest, scripts)
         # A test that passes on the base may only look new, so remove the names that the base has.
-        # One that fails there stays, since the base may have had only a todo of that name.
+        # A test that fails there is still new: the base may have had only a todo of that name.
         if passing and not doubt:
             new -= (passing | not_run) & _old_tests(git, base, tests, trial)
     result = OnBase("unknown", doubt, before.exit, before.output)

@@ -134,7 +134,10 @@ class Front:
         return self.listeners.phone_origin or self.listeners.local_origin
 
     def _end_on_signal(self) -> None:
-        """Leaves the reviews listed for the next command to reopen, but not for a waiting hook."""
+        """Exits, and records that this was no crash, so that a waiting hook does not restart it.
+
+        The reviews stay listed in server.json, for the next command to reopen.
+        """
         self._was_signalled = True
         self._write_record()
         self.ending.set()

@@ -139,7 +139,7 @@ class RunFilter:
 def _whole_code(
     root: Path, target: Target, base: str, head: str | None, _reading: object
 ) -> CodeState:
-    """Reads the code that `target` is part of. It is cached until the diff is read again."""
+    """Reads all changed files, even those outside the review. A new `_reading` skips the cache."""
     git = Git(root)
     if target.kind == "staged":
         return CodeState(base, edits=staged_over(git, base))
