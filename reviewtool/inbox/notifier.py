@@ -31,7 +31,7 @@ class Notifier:
         self._notified = notified
         self._tell_tabs = tell_tabs
         self._burst: list[object] = []
-        self._tried: list[object] = []
+        self._undelivered: set[object] = set()  # what the last message said, if it failed
         self._began = self._grew = self._retry_at = 0.0
         self._failures = 0
         self._sending: asyncio.Task[None] | None = None
@@ -46,7 +46,7 @@ class Notifier:
             self._burst, self._grew = burst, now
         is_over = now >= min(self._grew + QUIET_SECONDS, self._began + LONGEST_BURST_SECONDS)
         # A failed notification waits for its retry time, unless there is something new to send.
-        is_retry = all(each in self._tried for each in burst)
+        is_retry = self._news(entries) <= self._undelivered
         is_free = self._sending is None or self._sending.done()
         if entries and is_over and is_free and not (is_retry and now < self._retry_at):
             self._announce(entries, is_retry)
@@ -57,17 +57,22 @@ class Notifier:
         )
         return not is_arriving and bool(self._notified.untold(entry))
 
+    def _news(self, entries: list[InboxEntry]) -> set[object]:
+        untold = self._notified.untold
+        return {(each.key, wait.kind, wait.seq) for each in entries for wait in untold(each)}
+
     def _announce(self, entries: list[InboxEntry], is_retry: bool) -> None:
         if not is_retry:
             self._failures = 0
             self._tell_tabs(self._message(entries, ""))
         real = [each for each in entries if not each.summary.is_sample]
         message = self._message(real, self._host.public_origin() + "/") if real else None
+        news = self._news(real)
         # Mark as sent first, since losing a message in a crash is better than repeating it.
         before = self._notified.note_told(entries, self._reviews.by_key)
-        self._tried, self._burst = self._burst, []
+        self._undelivered, self._burst = set(), []
         if message and stored_service():
-            self._sending = asyncio.create_task(self._send(message, before))
+            self._sending = asyncio.create_task(self._send(message, news, before))
 
     def _message(self, entries: list[InboxEntry], inbox: str) -> Notification:
         """Builds the notification, which quotes no code or comment since it leaves the machine."""
@@ -80,7 +85,9 @@ class Notifier:
         body = "\n".join([*lines, inbox]).strip()
         return Notification(f"{len(entries)} reviews wait for you", body, inbox)
 
-    async def _send(self, message: Notification, before: dict[str, SeenAndTold]) -> None:
+    async def _send(
+        self, message: Notification, news: set[object], before: dict[str, SeenAndTold]
+    ) -> None:
         try:
             failure = await self._host.run_in_child(send, message)
             self.failure = None
@@ -88,5 +95,6 @@ class Notifier:
             failure = self.failure = "The message could not be sent."
         if failure and self._failures < len(RETRY_SECONDS):
             self._notified.undo_notified(before)
+            self._undelivered = news
             self._retry_at = time.monotonic() + RETRY_SECONDS[self._failures]
             self._failures += 1

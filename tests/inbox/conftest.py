@@ -63,12 +63,14 @@ class Inbox:
         self.client, self._folder = client, folder
         self.host = StandIn()
         self.now = 0.0
+        self.told_tabs = []  # the titles of the desktop notifications
         self.restart()
 
     def restart(self):
         if hasattr(self, "app"):
             self.app.live.reviews.save()
         self.app = InboxApp(self.host)
+        self.app.live.notifier._tell_tabs = lambda message: self.told_tabs.append(message.title)
 
     def serve(self, name="shop", repo=None, **options):
         """A review of a new repository, unless one is given."""

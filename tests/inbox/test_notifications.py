@@ -127,7 +127,7 @@ def test_an_edit_after_approval_is_told_again_if_the_last_was_undone(inbox, phon
         scene.repo.replace(payments.PAYMENT, f"ATTEMPTS = {old}", f"ATTEMPTS = {new}")
         inbox.check_code()
         inbox.settle()
-        assert phone.titles == ["shop: Changed since you approved"] * told
+        assert phone.titles == inbox.told_tabs == ["shop: Changed since you approved"] * told
 
 
 def test_the_next_task_in_an_approved_and_committed_file_is_told_once_it_is_committed(inbox, phone):
@@ -172,6 +172,22 @@ def test_a_failure_shows_without_the_url_and_is_tried_again(inbox, phone, monkey
     inbox.tick(notifier.RETRY_SECONDS[0])
     assert phone.titles == ["shop: New review"] * 2
     assert "refused" not in inbox.client.get("/").text
+
+
+def test_after_a_failure_only_news_is_sent_early_or_told_to_the_tabs(inbox, phone):
+    phone.status = 503
+    scene = inbox.serve()
+    inbox.settle()
+    scene.review.store.note_opened()  # a write that is no news to the reviewer
+    inbox.settle()
+    assert phone.titles == inbox.told_tabs == ["shop: New review"]
+
+    inbox.tick(notifier.RETRY_SECONDS[0])
+    assert (phone.titles, inbox.told_tabs) == (["shop: New review"] * 2, ["shop: New review"])
+
+    scene.quiz()
+    inbox.settle()
+    assert "A quiz" in phone.titles[2] and inbox.told_tabs[1:] == phone.titles[2:]
 
 
 def test_a_service_that_stays_down_is_given_up_on(inbox, phone):
