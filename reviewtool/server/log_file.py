@@ -8,6 +8,7 @@ from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
 from reviewtool.base.text import printable
+from reviewtool.server.token import stored_token
 from reviewtool.store.durable import explained
 
 LOG_NAME = "server.log"
@@ -17,12 +18,14 @@ _IN_AN_ADDRESS = r"(?:(?<=token=)|(?<=pair=)|(?<=ticket=)|(?<=/s/))[^\s&'\"/]+"
 
 
 class _Redacting(logging.Formatter):
-    def __init__(self, token: str | None) -> None:
+    def __init__(self, folder: Path) -> None:
         super().__init__("%(asctime)s %(levelname)s %(name)s: %(message)s")
-        self._secrets = re.compile("|".join(filter(None, (token, _IN_AN_ADDRESS))))
+        self._folder = folder
 
     def format(self, record: logging.LogRecord) -> str:
-        return printable(self._secrets.sub("[hidden]", super().format(record)))[:_ENTRY_CHARS]
+        # Read the token each time, since a review's log is opened before its link is issued.
+        secrets = "|".join(filter(None, (stored_token(self._folder), _IN_AN_ADDRESS)))
+        return printable(re.sub(secrets, "[hidden]", super().format(record)))[:_ENTRY_CHARS]
 
 
 class _PrivateFile(RotatingFileHandler):
@@ -34,14 +37,14 @@ class _PrivateFile(RotatingFileHandler):
         """Drops an entry that cannot be written. The base class would print it with its secrets."""
 
 
-def log_handler(folder: Path, token: str | None) -> logging.Handler:
+def log_handler(folder: Path) -> logging.Handler:
     with explained(folder / LOG_NAME):
         handler = _PrivateFile(folder / LOG_NAME, maxBytes=LOG_BYTES, backupCount=1)
-    handler.setFormatter(_Redacting(token))
+    handler.setFormatter(_Redacting(folder))
     return handler
 
 
-def start_logging(folder: Path, token: str | None = None) -> None:
-    logging.basicConfig(handlers=[log_handler(folder, token)], level=logging.WARNING, force=True)
+def start_logging(folder: Path) -> None:
+    logging.basicConfig(handlers=[log_handler(folder)], level=logging.WARNING, force=True)
     logging.getLogger("reviewtool").setLevel(logging.INFO)
     logging.captureWarnings(True)

@@ -5,15 +5,12 @@ import sys
 from reviewtool.server.log_file import LOG_BYTES, log_handler
 from reviewtool.server.token import ensure_token
 
-TOKEN = "ab" * 20
-
 
 def mode_of(path):
     return stat.S_IMODE(path.stat().st_mode)
 
 
-def write(folder, *entries):
-    handler = log_handler(folder, TOKEN)
+def write(handler, *entries):
     for entry in entries:
         handler.handle(logging.makeLogRecord(entry))
     handler.close()
@@ -33,17 +30,19 @@ def test_an_emptied_token_is_replaced_and_does_not_let_everyone_in(tmp_path):
 
 
 def test_the_log_holds_no_token_and_no_control_character(tmp_path):
+    handler = log_handler(tmp_path)
+    token = ensure_token(tmp_path)
     try:
-        raise ValueError(f"Bearer {TOKEN}")
+        raise ValueError(f"Bearer {token}")
     except ValueError:
-        write(tmp_path, {"msg": "GET /?token=another\x1b[2J \x1b", "exc_info": sys.exc_info()})
+        write(handler, {"msg": "GET /?token=another\x1b[2J \x1b", "exc_info": sys.exc_info()})
     text = (tmp_path / "server.log").read_text()
     assert "ValueError: Bearer [hidden]" in text
-    assert not any(part in text for part in (TOKEN, "another", "\x1b"))
+    assert not any(part in text for part in (token, "another", "\x1b"))
 
 
 def test_the_log_is_bounded_and_private(tmp_path):
-    write(tmp_path, *({"msg": f"entry {n} " + "x" * 30_000} for n in range(80)))
+    write(log_handler(tmp_path), *({"msg": f"entry {n} " + "x" * 30_000} for n in range(80)))
     assert sorted(path.name for path in tmp_path.iterdir()) == ["server.log", "server.log.1"]
     for path in tmp_path.iterdir():
         assert path.stat().st_size <= LOG_BYTES

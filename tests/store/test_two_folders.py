@@ -8,8 +8,9 @@ import pytest
 
 from reviewtool.review.agent import replies
 from reviewtool.review.reviewer import verdicts
+from reviewtool.server.workers import worker
 from reviewtool.store.presence import is_served
-from tests.store.forked import Forked, obey_permissions
+from tests.store.forked import Forked, ForkedServer, obey_permissions
 from tests.store.test_bad_disks import read_only
 from tests.store.writes import agent_write, marks_in, page_write, question, reread, start_review
 from tests.support.driven import until
@@ -80,6 +81,21 @@ def test_a_stash_loses_nothing_and_can_still_be_popped(repo, scene):
     review = reread(repo)
     assert marks_in(review) == [*WRITTEN, "Meanwhile", "And mine"]
     assert "And mine" in (review.store.places.copy / "replies.jsonl").read_text()
+
+
+def test_a_slow_worker_adds_no_file_after_ready_as_that_could_fail_a_git_clean(repo, scene):
+    may_serve = repo.root.parent / "may-serve"
+
+    def hold_the_worker():
+        serve = worker._serve
+        worker._serve = lambda *args: until(may_serve.exists) and serve(*args)
+
+    with ForkedServer(repo, hold_the_worker):
+        folder = scene.review.store.folder
+        when_ready = set(folder.iterdir())
+        may_serve.touch()
+        until(lambda: (folder / "server.log").exists() and (folder / "server.log").read_text())
+        assert set(folder.iterdir()) == when_ready
 
 
 @pytest.mark.slow

@@ -21,7 +21,6 @@ from reviewtool.review.review import Review
 from reviewtool.review.rounds.on_screen import keep_sent
 from reviewtool.server.log_file import start_logging
 from reviewtool.server.settling import Settling
-from reviewtool.server.token import stored_token
 from reviewtool.server.workers.channel import Channel
 from reviewtool.server.workers.forks import Continued
 from reviewtool.server.workers.opening import OpenRequest, open_requested
@@ -48,11 +47,14 @@ _logger = logging.getLogger(__name__)
 def open_and_serve(request: OpenRequest) -> Continued:
     """Opens a review and serves it from the same process, so that its diff is read only once."""
     live, opened = open_requested(request)
+    # Create the log before `serve` returns. Later, it could make the user's `git clean` fail.
+    _open_log(live.review.store)
     return Continued(opened, partial(_serve, live))
 
 
 def load_and_serve(copy: Path, data: Path, agent: str | None, model: str | None) -> Continued:
     store = Store(copy, data=data)
+    _open_log(store)
     review = Review(store.places.root, store)
     try:
         runner = runner_for(review, agent, model)
@@ -63,6 +65,11 @@ def load_and_serve(copy: Path, data: Path, agent: str | None, model: str | None)
     return Continued(None, partial(_serve, LiveReview(review, runner)))
 
 
+def _open_log(store: Store) -> None:
+    with suppress(ReviewError):  # a review in a read-only folder is served without a log
+        start_logging(store.folder)
+
+
 def _serve(live: LiveReview, connection: socket.socket) -> None:
     sys.setswitchinterval(_SWITCH_SECONDS)
     threading.Thread(target=_prepare, args=(live,), name="first page", daemon=True).start()
@@ -71,9 +78,6 @@ def _serve(live: LiveReview, connection: socket.socket) -> None:
     if not connection.recv(1, socket.MSG_PEEK):
         live.close()
         return
-    store = live.review.store
-    with suppress(ReviewError):  # a review in a read-only folder is served without a log
-        start_logging(store.folder, stored_token(store.folder))
     _logger.info("Serving as process %s", os.getpid())
     live.start()
     # Avoid `asyncio.run`, which on exit would wait for any thread that is stuck in git.
