@@ -60,6 +60,7 @@ def test_a_signal_ends_the_command_and_its_server_cleanly_with_a_tab_open(repo, 
     with server, server.client.stream("GET", "/events") as events:
         lines = events.iter_lines()
         assert next(lines).startswith("data:")
+        until(lambda: server.stderr)
         assert server.stop(number) == 0
         list(lines)  # raises if the stream was cut off and not ended
         assert server.stderr == "To stop: Ctrl-C\n"
