@@ -38,7 +38,7 @@ class RepositorySource:
         self._index = PrivateIndex(self._git)
         self._texts = TextCache()
         self._lock = threading.Lock()
-        self._last: Change | None = None
+        self._last: Change | None = None  # what to keep showing if other work is checked out
         self._comparison: Comparison | None = None  # the base and head that were last diffed
         self._commits: tuple[Comparison | None, list[Commit]] = None, []
         self._watched = False
@@ -61,6 +61,7 @@ class RepositorySource:
                     if comparison.held and self._last:
                         return replace(self._last, notice=comparison.notice)
                     change = self._read(comparison, wanted, touched if attempt == 1 else None)
+                    is_git_writing = (self._git.folder / "index.lock").exists()
                     if attempt == _ATTEMPTS or self._checkout() == checkout:
                         break
                 except GitError:
@@ -72,7 +73,9 @@ class RepositorySource:
                 vars(self._news).clear()
             self._comparison = comparison
             if not comparison.held:
-                self._last = change if only is None else self._last
+                if only is None:
+                    # git switches the files before HEAD, so this may be half of another branch.
+                    self._last = None if is_git_writing else change
                 self._note_branch(checkout)
             return change
 

@@ -254,6 +254,15 @@ def test_the_page_holds_still_while_other_work_is_checked_out(feature):
     assert (paths(review.change()), review.change().notice) == (["mine"], None)
 
 
+def test_the_page_does_not_hold_on_to_a_half_done_checkout(feature):
+    review = opened(feature)
+    before = review.change()
+    feature.shell("git read-tree -mu HEAD main; touch .git/index.lock")
+    assert review.change().files != before.files
+    feature.shell("rm .git/index.lock; git switch -q main")
+    assert review.change().files == before.files
+
+
 def test_going_back_to_an_older_branch_that_began_here_holds_still(feature):
     feature.git("checkout", "-q", "main")
     review = opened(feature)
