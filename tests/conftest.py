@@ -1,3 +1,4 @@
+import compileall
 import gc
 import os
 
@@ -20,6 +21,12 @@ settings.load_profile("seeded")
 def pytest_configure():
     """Collect garbage seldom, as the command does. The default takes a tenth of the run."""
     gc.set_threshold(100_000)
+
+
+def pytest_sessionstart(session):
+    """Compile once, or the first command to start would take seconds while a test waits for it."""
+    if not hasattr(session.config, "workerinput"):
+        compileall.compile_dir(session.config.rootpath / "reviewtool", quiet=1)
 
 
 def pytest_collection_finish():
