@@ -142,6 +142,12 @@ def reply(annotation, text):
     expect(button(annotation, "Send")).to_be_hidden()
 
 
+def start_picking(question):
+    """Waits for the bar, which comes with a script of its own. An earlier tap starts a comment."""
+    press(button(question, "Pick the line"))
+    expect(question.page.locator("#locating")).to_be_visible()
+
+
 def send_comment(page, text):
     composer = page.locator("#composer")
     composer.locator("textarea").fill(text)

@@ -11,6 +11,7 @@ from tests.browser.reviewer import (
     row,
     scroll_to,
     sheet,
+    start_picking,
 )
 
 CHECKOUT = "payments/checkout.py"
@@ -64,7 +65,7 @@ def test_a_newcomer_is_led_through_the_quiz_to_the_score_and_round_two(repo, ser
     question = go_on(question, "z1:q5")
     answer(question, "Refunds get a single attempt")
     question = go_on(question, "z1:q4")
-    press(button(question, "Pick the line"))
+    start_picking(question)
     press(row(page, CHECKOUT, 61))
     check(question, page.locator("#locating"))
     press(button(question, "Continue"))

@@ -22,6 +22,7 @@ from tests.browser.reviewer import (
     scroll_to,
     send_comment,
     sheet,
+    start_picking,
     top,
 )
 from tests.support.notebooks import NOTEBOOK, study, written
@@ -165,7 +166,7 @@ def test_a_block_answers_with_all_its_lines_and_source_keeps_the_place(plan, ser
     question = locate(target={"file": PLAN, "quote": "waits at most"})
     plan.json("quiz", "--file", "-", stdin=quiz(question, file=PLAN))
     page = visit(serve(plan))
-    press(button(card(page, "z1:q1"), "Pick the line"))
+    start_picking(card(page, "z1:q1"))
     pick(block(page, "A charge is tried"))
     press(button(page.locator("#locating"), "Check answer"))
     expect(card(page, "z1:q1").locator(".verdict")).to_have_text("Right")

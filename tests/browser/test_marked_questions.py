@@ -19,6 +19,7 @@ from tests.browser.reviewer import (
     row,
     set_quiz,
     sheet,
+    start_picking,
     top,
     unfold,
 )
@@ -126,7 +127,7 @@ def test_a_line_to_find_comes_after_the_code_and_its_pick_follows_an_edit(shop, 
     question = card(page, "z1:q2")
     expect(question).to_contain_text("Question 2")
     assert top(question) > top(row(page, PAYMENT, 17))
-    button(question, "Pick the line").tap()
+    start_picking(question)
     row(page, PAYMENT, 14).tap()
     shop.replace(PAYMENT, "ATTEMPTS = 3", "# Three is a guess.\nATTEMPTS = 3")
     expect(page.locator("#locating")).to_contain_text("payment.py:15.")

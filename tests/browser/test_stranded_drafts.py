@@ -74,9 +74,9 @@ def test_a_last_comment_whose_answer_is_lost_is_not_offered_again(shop, serve, v
         server.restart()
     with page.expect_event("load"):
         shop.json("ready")
-        page.unroute("**/ui/updates*")
         if hears == "after a restart":
-            page.reload()
+            page.reload()  # while it is still behind, or it might reload itself at the same time
+    page.unroute("**/ui/updates*")
     ready(page)
     button(page, "Finish").tap()
     expect(sheet(page).get_by_role("textbox")).to_have_value("")
