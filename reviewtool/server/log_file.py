@@ -21,10 +21,12 @@ class _Redacting(logging.Formatter):
     def __init__(self, folder: Path) -> None:
         super().__init__("%(asctime)s %(levelname)s %(name)s: %(message)s")
         self._folder = folder
+        self._token: str | None = None
 
     def format(self, record: logging.LogRecord) -> str:
-        # Read the token each time, since a review's log is opened before its link is issued.
-        secrets = "|".join(filter(None, (stored_token(self._folder), _IN_AN_ADDRESS)))
+        # The log is opened before the link is issued, and stays open if the folder is moved.
+        self._token = stored_token(self._folder) or self._token
+        secrets = "|".join(filter(None, (self._token, _IN_AN_ADDRESS)))
         return printable(re.sub(secrets, "[hidden]", super().format(record)))[:_ENTRY_CHARS]
 
 

@@ -41,6 +41,15 @@ def test_the_log_holds_no_token_and_no_control_character(tmp_path):
     assert not any(part in text for part in (token, "another", "\x1b"))
 
 
+def test_the_token_stays_hidden_once_the_folder_has_moved(tmp_path):
+    (folder := tmp_path / "review").mkdir()
+    handler, token = log_handler(folder), ensure_token(folder)
+    handler.handle(logging.makeLogRecord({"msg": "Serving"}))
+    moved = folder.rename(tmp_path / "moved")
+    write(handler, {"msg": f"Bearer {token}"})
+    assert (moved / "server.log").read_text().endswith("Bearer [hidden]\n")
+
+
 def test_the_log_is_bounded_and_private(tmp_path):
     write(log_handler(tmp_path), *({"msg": f"entry {n} " + "x" * 30_000} for n in range(80)))
     assert sorted(path.name for path in tmp_path.iterdir()) == ["server.log", "server.log.1"]
